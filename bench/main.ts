@@ -1,6 +1,6 @@
 // `npm run bench [JOB...]`. ROUNDS sets how often each contender runs.
 import { cpus, totalmem } from 'node:os';
-import { once } from '../runtime/once.js';
+import { once } from '../runtime/core/once.js';
 import type { Context } from './context.js';
 import { http, stdio } from './jobs/calls.js';
 import { features, surfaces } from './jobs/features.js';

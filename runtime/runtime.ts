@@ -1,5 +1,6 @@
 // A running app: the one router that every surface calls, and what it is made of.
 
+import { ApiClient } from './client/client.js';
 import {
   ACCESS_LEVELS,
   type Access,
@@ -9,25 +10,24 @@ import {
   type Environment,
   type Interceptor,
   lowerAccess,
-} from './call.js';
-import { Catalog, isWithinAccess } from './catalog.js';
-import { now } from './clock.js';
-import type { App } from './declarations.js';
-import { CapsmithError } from './error.js';
-import type { DomainContext } from './handler.js';
-import { ApiClient } from './http/client.js';
-import { once } from './once.js';
-import { dataOf, type Result } from './result.js';
-import { enforceAccess, requireConfirmation } from './router/access.js';
-import { type Audit, type AuditEvent, createAudit } from './router/audit.js';
-import { createSubscriptionCheck, enforceGate, gateAddress } from './router/gate.js';
-import { Handlers } from './router/handlers.js';
-import { maskSecrets } from './router/mask.js';
-import { traceCalls } from './router/trace.js';
-import { validateArguments } from './router/validate.js';
-import { secretsIn } from './secret-variables.js';
-import { Secrets } from './secrets.js';
-import { choiceSetting, integerSetting } from './settings.js';
+} from './core/call.js';
+import { Catalog, isWithinAccess } from './core/catalog.js';
+import { now } from './core/clock.js';
+import { choiceSetting, integerSetting } from './core/config/settings.js';
+import type { App } from './core/declarations.js';
+import { CapsmithError } from './core/error.js';
+import type { DomainContext } from './core/handler.js';
+import { once } from './core/once.js';
+import { dataOf, type Result } from './core/result.js';
+import { enforceAccess, requireConfirmation } from './core/router/access.js';
+import { type Audit, type AuditEvent, createAudit } from './core/router/audit.js';
+import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
+import { Handlers } from './core/router/handlers.js';
+import { maskSecrets } from './core/router/mask.js';
+import { traceCalls } from './core/router/trace.js';
+import { validateArguments } from './core/router/validate.js';
+import { Secrets } from './core/secrets/secrets.js';
+import { secretsIn } from './core/secrets/variables.js';
 
 const DEFAULT_MOST_CALLS = 512;
 

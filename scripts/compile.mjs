@@ -26,7 +26,7 @@ const [command, runtime] = await Promise.all([
     splitting: true,
     chunkNames: 'generator/chunks/[name]-[hash]',
     external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-    alias: { '@modelcontextprotocol/server/_shims': './runtime/mcp/sdk-shims.ts' },
+    alias: { '@modelcontextprotocol/server/_shims': './runtime/node/sdk-shims.ts' },
     minifyWhitespace: true,
     lineLimit: 160,
     banner: { js: REQUIRE },

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { overStdio } from '../clients.js';
 import { type Context, callRate, serveOverHttp, USER, using } from '../context.js';
 import { expectIn, interleave, runScript, timed } from '../measure.js';

@@ -27,11 +27,11 @@ function entriesOf(app: string): Record<string, string> {
   return {
     main: `#!/usr/bin/env node
       import { fileURLToPath } from 'node:url';
-      import { main } from ${JSON.stringify(toolkitPath('dist/runtime/main.js'))};
+      import { main } from ${JSON.stringify(toolkitPath('dist/runtime/cli/main.js'))};
       import { app } from ${generated('app')};
       main(app, fileURLToPath(import.meta.url));`,
     service: `import { fileURLToPath } from 'node:url';
-      import { projectOf } from ${JSON.stringify(toolkitPath('dist/runtime/environment.js'))};
+      import { projectOf } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
       import { Service } from ${generated('service')};
       export { CapsmithError } from 'capsmith/runtime';
       export { Service };
@@ -41,7 +41,11 @@ function entriesOf(app: string): Record<string, string> {
 }
 
 function coreOf(app: string): string {
-  const modules = [toolkitPath('dist/runtime/runtime.js'), toolkitPath('dist/runtime/environment.js'), `./${generatedFolder(app)}/app.js`];
+  const modules = [
+    toolkitPath('dist/runtime/runtime.js'),
+    toolkitPath('dist/runtime/node/environment.js'),
+    `./${generatedFolder(app)}/app.js`,
+  ];
   return modules.map((module) => `import ${JSON.stringify(module)};`).join('');
 }
 
@@ -67,7 +71,7 @@ export async function bundleApp(root: string, app: string, generated: GeneratedF
     // Names stay, for the sake of stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
-    alias: { '@modelcontextprotocol/server/_shims': toolkitPath('dist/runtime/mcp/sdk-shims.js') },
+    alias: { '@modelcontextprotocol/server/_shims': toolkitPath('dist/runtime/node/sdk-shims.js') },
     banner: { js: REQUIRE },
     write: false,
     metafile: true,

@@ -2,7 +2,7 @@
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
-import { storedText } from '../../runtime/stored.js';
+import { storedText } from '../../runtime/node/stored.js';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
 import { fingerprint } from '../fingerprint.js';
 import type { ProjectFile } from '../model/model.js';
@@ -37,7 +37,7 @@ export function dataAsJson(root: string, app: string, files: GeneratedFile[], st
     // Both entries import the app, so its code is in a chunk too.
     return `(id) => readStored(new URL("./${file}", import.meta.url), id)`;
   });
-  const contents = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/stored.js'))};\n${source}`;
+  const contents = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};\n${source}`;
   return {
     name: 'data',
     setup(build) {

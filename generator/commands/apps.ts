@@ -1,7 +1,7 @@
 // Finds the apps that a command is about, and loads their models.
-import { didYouMean } from '../../runtime/suggestion.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
+import { type LoadOptions, loadApp } from '../load/load.js';
 import { listApps } from '../manifest/read.js';
-import { type LoadOptions, loadApp } from '../model/load.js';
 import type { AppModel } from '../model/model.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import { showProgress } from './report.js';

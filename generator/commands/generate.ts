@@ -1,8 +1,8 @@
 // `capsmith generate`. Writing and checking share one plan, and differ only in what they do with it.
 import type { GeneratedFile } from '../emit/file.js';
 import { TypePrinter } from '../emit/types/printer.js';
+import type { LoadOptions } from '../load/load.js';
 import { listApps } from '../manifest/read.js';
-import type { LoadOptions } from '../model/load.js';
 
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';

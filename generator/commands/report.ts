@@ -1,7 +1,7 @@
 // What the command tells its user. It all goes to stderr, since stdout may carry a protocol.
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { CapsmithError } from '../../runtime/error.js';
+import { CapsmithError } from '../../runtime/core/error.js';
 import { portablePath } from '../paths.js';
 import { formatProblem, type Problem, ProblemsError } from '../problems.js';
 

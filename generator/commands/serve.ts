@@ -1,10 +1,10 @@
 // `capsmith serve`: the model goes straight to the runtime, and nothing is written.
-import { readEnvironment } from '../../runtime/environment.js';
-import { serve } from '../../runtime/mcp/serve.js';
+import { readEnvironment } from '../../runtime/node/environment.js';
+import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { declareApp } from '../declare/app.js';
 import { importApi } from '../import/import-api.js';
-import { assembleApp } from '../model/assemble.js';
+import { assembleApp } from '../load/assemble.js';
 import { readDocument } from '../openapi/read.js';
 import { ProblemsError } from '../problems.js';
 import { countOf, reportProblems, say } from './report.js';

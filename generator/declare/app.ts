@@ -1,7 +1,7 @@
 // From the model to a whole App: the facts that start-up needs, and loaders for the rest.
-import { isWithinAccess } from '../../runtime/catalog.js';
-import type { App, Domain, Surface } from '../../runtime/declarations.js';
-import { once } from '../../runtime/once.js';
+import { isWithinAccess } from '../../runtime/core/catalog.js';
+import type { App, Domain, Surface } from '../../runtime/core/declarations.js';
+import { once } from '../../runtime/core/once.js';
 import { type AppModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
 import { declareCapability, declareDefinitions } from './capability.js';
 

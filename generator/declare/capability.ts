@@ -1,6 +1,6 @@
 // From the model to what the router acts on.
-import type { Capability, JsonSchema, Surface } from '../../runtime/declarations.js';
-import { reachableDefinitions } from '../../runtime/schema/walk.js';
+import type { Capability, JsonSchema, Surface } from '../../runtime/core/declarations.js';
+import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf, SURFACES } from '../model/model.js';
 
 export const declareSurfaces = (surfaces: Surface[]): Surface[] | undefined =>

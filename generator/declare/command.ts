@@ -1,10 +1,10 @@
 // A capability as the CLI sees it.
 import { isSwitch, labelOf, takesFile } from '../../runtime/cli/flags.js';
 import { shellWord } from '../../runtime/cli/shell-word.js';
-import type { Command, CommandArgument, JsonSchema, ValueType } from '../../runtime/declarations.js';
-import { stringifyJson } from '../../runtime/json.js';
-import { argumentToFlag, capabilityIdToCliCommand } from '../../runtime/names.js';
-import { alternativesOf, branchesOf, choicesOf, type Definitions, typesOf } from '../../runtime/schema/walk.js';
+import type { Command, CommandArgument, JsonSchema, ValueType } from '../../runtime/core/declarations.js';
+import { stringifyJson } from '../../runtime/core/json.js';
+import { argumentToFlag, capabilityIdToCliCommand } from '../../runtime/core/names.js';
+import { alternativesOf, branchesOf, choicesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { exampleArguments } from './example.js';
 

@@ -1,9 +1,9 @@
 // The arguments of a sample call, for help and for the docs page.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { stringifyJson } from '../../runtime/json.js';
-import { argumentToFlag } from '../../runtime/names.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { alternativesOf, type Definitions, typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { stringifyJson } from '../../runtime/core/json.js';
+import { argumentToFlag } from '../../runtime/core/names.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel } from '../model/model.js';
 
 const DEEPEST = 6;

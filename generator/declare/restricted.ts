@@ -1,6 +1,7 @@
 // The routes that a path value must not lead to, because they are hidden, excluded or stricter than a capability that takes one.
-import type { RestrictedRoute } from '../../runtime/declarations.js';
-import { isStricter } from '../../runtime/http/restricted.js';
+
+import { isStricter } from '../../runtime/client/request/restricted.js';
+import type { RestrictedRoute } from '../../runtime/core/declarations.js';
 import { distinctBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, type Route } from '../model/model.js';
 import { pathPattern } from '../naming/route.js';

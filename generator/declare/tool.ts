@@ -1,8 +1,8 @@
 // From the model to what an MCP client lists.
-import type { Tool } from '../../runtime/declarations.js';
-import { capabilityIdToMcpTool } from '../../runtime/names.js';
-import { listedSchema } from '../../runtime/schema/listed.js';
-import { withoutHalfPair } from '../../runtime/text.js';
+import type { Tool } from '../../runtime/core/declarations.js';
+import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
+import { listedSchema } from '../../runtime/core/schema/listed.js';
+import { withoutHalfPair } from '../../runtime/core/text.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 
 /** Some clients cut a description here, without a word. */

@@ -1,5 +1,5 @@
 // Changes to an app as a whole: its gate, its APIs and its secrets.
-import type { Api, Gate } from '../../runtime/declarations.js';
+import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { compareCapabilities } from './capabilities.js';
 import { breaking, type Change, differ, type Finding, harmless, paired, wider } from './change.js';

@@ -1,5 +1,5 @@
 // Which capabilities are new, gone or renamed, and how the flags of the others changed.
-import { flatten } from '../../runtime/schema/flatten.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
 import { groupBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { isReadMethod } from '../naming/methods.js';

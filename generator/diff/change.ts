@@ -1,6 +1,6 @@
 // One difference between two models, and how much it matters.
 import { isDeepStrictEqual } from 'node:util';
-import { stringifyJson } from '../../runtime/json.js';
+import { stringifyJson } from '../../runtime/core/json.js';
 
 export const KINDS = ['wider', 'breaking', 'harmless'] as const;
 export type Kind = (typeof KINDS)[number];

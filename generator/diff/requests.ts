@@ -1,5 +1,5 @@
 // Changes to what an endpoint sends, and where.
-import type { Endpoint, Parameter, Security } from '../../runtime/declarations.js';
+import type { Endpoint, Parameter, Security } from '../../runtime/core/declarations.js';
 import { type AppModel, type CapabilityModel, targetOf } from '../model/model.js';
 import { inputKey } from '../naming/argument-names.js';
 import { placeholdersOf } from '../naming/route.js';

@@ -1,9 +1,9 @@
 // Finds the values that one schema accepts and another refuses. Where that cannot be told, it says that there are some.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { isRecord } from '../../runtime/json.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { enforceable } from '../../runtime/schema/validator.js';
-import { alternativesOf, choicesOf, type Definitions, reachableDefinitions, typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { enforceable } from '../../runtime/core/schema/validator.js';
+import { alternativesOf, choicesOf, type Definitions, reachableDefinitions, typesOf } from '../../runtime/core/schema/walk.js';
 import { distinctBy } from '../collections.js';
 import { differ, paired } from './change.js';
 

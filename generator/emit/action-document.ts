@@ -1,6 +1,6 @@
 // The OpenAPI document of the action API, `POST /api`.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { type Definitions, mapChildren, reachableDefinitions, referencedName } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { type Definitions, mapChildren, reachableDefinitions, referencedName } from '../../runtime/core/schema/walk.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { type GeneratedFile, jsonFile, noticeOf } from './file.js';

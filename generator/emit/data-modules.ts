@@ -1,6 +1,6 @@
 // The modules that hold declarations as plain data: three for each domain, and the rest for the app.
-import type { Surface } from '../../runtime/declarations.js';
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import type { Surface } from '../../runtime/core/declarations.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { declareCapability, declareDefinitions } from '../declare/capability.js';
 import { declareCommand } from '../declare/command.js';
 import { declareRestrictedRoutes } from '../declare/restricted.js';

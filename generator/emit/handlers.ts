@@ -1,5 +1,5 @@
 // The interface that each domain's code must meet, and the module in which tsc holds the code to it.
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { type AppModel, type CapabilityModel, type DomainModel, exposedOf } from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { domainFileName, typeNameOf, typeNamesOf } from './identifiers.js';

@@ -1,5 +1,5 @@
 // The names that generated code gives to types and files.
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 

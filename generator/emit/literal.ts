@@ -1,5 +1,5 @@
 // Data and text as TypeScript source. Whatever a document says stays data.
-import { escapeUnit } from '../../runtime/text.js';
+import { escapeUnit } from '../../runtime/core/text.js';
 
 /** Source that is printed as it is. */
 export class Code {

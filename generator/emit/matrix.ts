@@ -1,9 +1,9 @@
 // The capability matrix: CAPABILITIES.md for people and capabilities.json for programs. Only here do hidden capabilities show.
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
-import type { Surface } from '../../runtime/declarations.js';
-import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/names.js';
-import { once } from '../../runtime/once.js';
+import type { Surface } from '../../runtime/core/declarations.js';
+import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
+import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFolder, jsonFile, noticeOf } from './file.js';

@@ -1,6 +1,6 @@
 // service.ts: a typed method for each capability.
 import type { MethodDeclarationStructure, OptionalKind, ParameterDeclarationStructure } from 'ts-morph';
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { typeNameOf } from './identifiers.js';

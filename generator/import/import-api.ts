@@ -1,8 +1,8 @@
 // An OpenAPI document, the manifest's changes to it and the name lock become capabilities.
-import type { Paging } from '../../runtime/declarations.js';
-import { CAPABILITY_ACTIONS } from '../../runtime/names.js';
-import { once } from '../../runtime/once.js';
-import { didYouMean } from '../../runtime/suggestion.js';
+import type { Paging } from '../../runtime/core/declarations.js';
+import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
+import { once } from '../../runtime/core/once.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { ApiManifest, Locate } from '../manifest/format.js';
 import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';

@@ -1,6 +1,6 @@
 // The name lock: every id and argument name that an app has ever given out, by method and path.
-import { isRecord } from '../../runtime/json.js';
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { argumentNameFault } from '../naming/argument-names.js';
 import { idFault } from '../naming/id-rules.js';
 import { type Problem, ProblemsError } from '../problems.js';

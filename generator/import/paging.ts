@@ -1,7 +1,7 @@
 // Paging rules: those that an operation suggests, and the first of an API's rules that fits it.
-import type { JsonSchema, Paging } from '../../runtime/declarations.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { type Definitions, typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
 import { distinctBy } from '../collections.js';
 import type { ApiDocument, OperationShape } from '../openapi/document.js';
 import { type Field, fieldsOf, listAmong } from './reply-fields.js';

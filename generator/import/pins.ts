@@ -1,6 +1,6 @@
 // Gives each operation of today's document its id: the lock's, or else a new one.
 
-import { domainOf } from '../../runtime/names.js';
+import { domainOf } from '../../runtime/core/names.js';
 import type { ApiManifest, Locate } from '../manifest/format.js';
 import { inputKey } from '../naming/argument-names.js';
 import { chooseIds } from '../naming/ids.js';

@@ -1,7 +1,7 @@
 // The fields of a reply's schema, as JMESPath expressions.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { branchesOf, type Definitions, typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { branchesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
 import { wordSet, wordsOf } from '../naming/words.js';
 
 export interface Field {

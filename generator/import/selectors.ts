@@ -1,5 +1,5 @@
 // Which operations the manifest's selectors and override keys mean.
-import { didYouMean } from '../../runtime/suggestion.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { ApiManifest, Locate, OperationOverride, Selector } from '../manifest/format.js';
 import { pathPattern } from '../naming/route.js';
 import type { Operation } from '../openapi/document.js';

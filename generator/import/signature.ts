@@ -1,6 +1,6 @@
 // An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's changes.
-import type { Paging } from '../../runtime/declarations.js';
-import { didYouMean } from '../../runtime/suggestion.js';
+import type { Paging } from '../../runtime/core/declarations.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
 import { createMemo } from '../memo.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';

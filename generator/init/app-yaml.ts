@@ -1,6 +1,6 @@
 // The text of a new app.yaml.
 import { Document, stringify } from 'yaml';
-import type { Paging } from '../../runtime/declarations.js';
+import type { Paging } from '../../runtime/core/declarations.js';
 import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
 import type { CapabilityModel } from '../model/model.js';
 import { headline } from '../naming/texts.js';

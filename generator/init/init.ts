@@ -1,7 +1,7 @@
 // `capsmith init`: a new app's manifest, from an OpenAPI document or from nothing.
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { httpUrl } from '../../runtime/http-syntax.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { importApi } from '../import/import-api.js';
 import { LOCK_FILE, printLock } from '../import/lock.js';
 import { copyDocument } from '../openapi/copy.js';

@@ -1,6 +1,6 @@
 // What `init` tells the user when it has finished.
-import type { Credential } from '../../runtime/declarations.js';
-import { capabilityIdToCliCommand, domainOf } from '../../runtime/names.js';
+import type { Credential } from '../../runtime/core/declarations.js';
+import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
 import { countOf } from '../commands/report.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { CapabilityModel } from '../model/model.js';

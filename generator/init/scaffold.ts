@@ -1,5 +1,5 @@
 // The first domain of an app that has no document: one endpoint and one handler.
-import { capabilityIdToServiceMethod, RESERVED_DOMAINS } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod, RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import type { ProjectFile } from '../model/model.js';
 import { capitalised, wordsOf } from '../naming/words.js';
 import { schemaLine } from './app-yaml.js';

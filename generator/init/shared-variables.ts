@@ -1,8 +1,8 @@
 // The apps of a project read one .env, so a variable that two of them read sends one API's credential to the other.
-import type { Api, Credential } from '../../runtime/declarations.js';
+import type { Api, Credential } from '../../runtime/core/declarations.js';
+import { loadApp } from '../load/load.js';
 import { listApps } from '../manifest/read.js';
 import { declareApi } from '../model/api.js';
-import { loadApp } from '../model/load.js';
 import { ProblemsError } from '../problems.js';
 import { type NewApp, SCAFFOLD_CREDENTIALS, scalar } from './app-yaml.js';
 

@@ -1,5 +1,5 @@
 // The manifest format, as it stands once the published JSON Schema has accepted a file.
-import type { FixedValue, Location, Paging, Risk, Serialisation, Surface } from '../../runtime/declarations.js';
+import type { FixedValue, Location, Paging, Risk, Serialisation, Surface } from '../../runtime/core/declarations.js';
 import type { Place } from '../problems.js';
 
 /** Finds the place of a key or value, by its path from the part of the manifest that came with it. */

@@ -1,7 +1,7 @@
 // Finds and reads the manifest files of an app.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord } from '../../runtime/json.js';
+import { isRecord } from '../../runtime/core/json.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import type { AppManifest, DomainManifest, Located } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';

@@ -1,9 +1,9 @@
 // Hand-written schemas, from the manifest's shorthand to plain JSON Schema.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { isRecord } from '../../runtime/json.js';
-import { compileValidator } from '../../runtime/schema/validator.js';
-import { branchesOf, type Definitions, FILE_SCHEMA, referenceTo } from '../../runtime/schema/walk.js';
-import { didYouMean } from '../../runtime/suggestion.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { compileValidator } from '../../runtime/core/schema/validator.js';
+import { branchesOf, type Definitions, FILE_SCHEMA, referenceTo } from '../../runtime/core/schema/walk.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import { fingerprint } from '../fingerprint.js';
 import { Direction } from '../openapi/direction.js';
 import type { Problem } from '../problems.js';

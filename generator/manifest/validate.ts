@@ -1,12 +1,12 @@
 // Checks a manifest against the JSON Schema that editors use, and words what it finds.
 import { readFileSync } from 'node:fs';
 import { Ajv, type ErrorObject } from 'ajv';
-import { httpUrl } from '../../runtime/http-syntax.js';
-import { compileFilter } from '../../runtime/jmespath.js';
-import { isRecord, keyInPointer } from '../../runtime/json.js';
-import { once } from '../../runtime/once.js';
-import { enforceable } from '../../runtime/schema/validator.js';
-import { didYouMean, nearestName } from '../../runtime/suggestion.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
+import { compileFilter } from '../../runtime/core/jmespath.js';
+import { isRecord, keyInPointer } from '../../runtime/core/json.js';
+import { once } from '../../runtime/core/once.js';
+import { enforceable } from '../../runtime/core/schema/validator.js';
+import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
 import { distinctBy } from '../collections.js';
 import type { Problem } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';

@@ -1,6 +1,6 @@
 // One manifest file as plain data that remembers where each key stood.
 import { type Alias, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, visit, type YAMLMap } from 'yaml';
-import { isRecord } from '../../runtime/json.js';
+import { isRecord } from '../../runtime/core/json.js';
 import { type Place, type Problem, ProblemsError } from '../problems.js';
 import type { Locate } from './format.js';
 

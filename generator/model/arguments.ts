@@ -1,6 +1,6 @@
 // From the values that a request can carry to the arguments that callers see.
-import type { FixedValue, JsonSchema, Parameter } from '../../runtime/declarations.js';
-import { secretVariablesBehind } from '../../runtime/secret-variables.js';
+import type { FixedValue, JsonSchema, Parameter } from '../../runtime/core/declarations.js';
+import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
 import type { FixedEntry } from '../manifest/format.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
 import { isAscii } from '../naming/words.js';

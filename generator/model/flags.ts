@@ -1,6 +1,6 @@
 // The one place where a capability's action, method and manifest entry become its flags and its exposure.
-import type { Flags } from '../../runtime/declarations.js';
-import { READ_ACTIONS } from '../../runtime/names.js';
+import type { Flags } from '../../runtime/core/declarations.js';
+import { READ_ACTIONS } from '../../runtime/core/names.js';
 import type { CapabilitySettings, Locate } from '../manifest/format.js';
 import { actionOf } from '../naming/id-rules.js';
 import { isReadMethod } from '../naming/methods.js';

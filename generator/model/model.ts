@@ -1,6 +1,6 @@
 // The one model that every input becomes, and the only thing that emitters read.
-import type { Api, Endpoint, Flags, Gate, JsonSchema, Paging, Surface } from '../../runtime/declarations.js';
-import type { Definitions } from '../../runtime/schema/walk.js';
+import type { Api, Endpoint, Flags, Gate, JsonSchema, Paging, Surface } from '../../runtime/core/declarations.js';
+import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
 
 export const SURFACES: readonly Surface[] = ['mcp', 'cli', 'http', 'service'];

@@ -1,6 +1,6 @@
 // The settings that name a capability's arguments must name ones that it has.
-import { argumentToFlag } from '../../runtime/names.js';
-import { didYouMean } from '../../runtime/suggestion.js';
+import { argumentToFlag } from '../../runtime/core/names.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { CapabilitySettings, Locate } from '../manifest/format.js';
 import type { Problem } from '../problems.js';
 import type { Signature } from './model.js';

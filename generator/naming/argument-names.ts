@@ -1,6 +1,6 @@
 // The camelCase name of each value that a request can carry.
-import type { Location } from '../../runtime/declarations.js';
-import { argumentToFlag } from '../../runtime/names.js';
+import type { Location } from '../../runtime/core/declarations.js';
+import { argumentToFlag } from '../../runtime/core/names.js';
 import { capitalised, wordsOf } from './words.js';
 
 interface Wire {

@@ -1,5 +1,5 @@
 // The domain of each operation: its tag, or else the start of its path.
-import { RESERVED_DOMAINS } from '../../runtime/names.js';
+import { RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { memoised } from '../memo.js';
 import { isChanging } from './verbs.js';

@@ -1,5 +1,5 @@
 // What an operation's words say about its effect, beyond its method. Doubt falls on the safe side.
-import type { Flags } from '../../runtime/declarations.js';
+import type { Flags } from '../../runtime/core/declarations.js';
 import { isReadMethod } from './methods.js';
 import { baseVerb, DANGEROUS, DELETING, isChanging, READING } from './verbs.js';
 import { ARTICLES, openingVerbs, type Phrase, saysRead, type Wording } from './wording.js';

@@ -1,5 +1,5 @@
 // What any id must satisfy, whoever chose it.
-import { domainOf, isCanonicalCapabilityId, MAX_TOOL_NAME_LENGTH, RESERVED_DOMAINS } from '../../runtime/names.js';
+import { domainOf, isCanonicalCapabilityId, MAX_TOOL_NAME_LENGTH, RESERVED_DOMAINS } from '../../runtime/core/names.js';
 
 export const actionOf = (id: string): string => id.slice(id.lastIndexOf('.') + 1);
 

@@ -1,5 +1,5 @@
 // Unique ids for a document's operations, told apart by words, and by a number only where no word will do.
-import { capabilityIdToServiceMethod } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import type { Operation } from '../openapi/document.js';
 import { DISTINCTIONS, type Distinction, distinguish, SCOPE } from './distinctions.js';

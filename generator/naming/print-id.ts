@@ -1,5 +1,5 @@
 // Words as an id that is canonical and short enough, whatever the words are.
-import { MAX_TOOL_NAME_LENGTH } from '../../runtime/names.js';
+import { MAX_TOOL_NAME_LENGTH } from '../../runtime/core/names.js';
 import type { Draft } from './draft.js';
 
 const LONGEST_WORD = 16;

@@ -1,5 +1,5 @@
 // A capability's title and description, from what the document says of its operation.
-import { withoutHalfPair } from '../../runtime/text.js';
+import { withoutHalfPair } from '../../runtime/core/text.js';
 import type { Operation } from '../openapi/document.js';
 import { capitalised } from './words.js';
 

@@ -1,9 +1,9 @@
 // Finds the parameters that are really the credential, in documents that do not say so in a security scheme.
 import { tally } from '../collections.js';
+import type { Spot } from './document-node.js';
 import { mediaOf } from './media-type.js';
 import type { FoundOperation } from './paths.js';
 import type { Scheme } from './security-scheme.js';
-import type { Spot } from './spot.js';
 
 export type KeyScheme = Extract<Scheme, { type: 'key' }>;
 

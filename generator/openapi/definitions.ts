@@ -1,12 +1,12 @@
 // The schemas that references lead to, each under a name that depends only on where it stands.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { childrenOf, mapChildren, referencedName, referenceTo } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { childrenOf, mapChildren, referencedName, referenceTo } from '../../runtime/core/schema/walk.js';
 import { fingerprint } from '../fingerprint.js';
 import { ProblemsError } from '../problems.js';
 import { Direction } from './direction.js';
 import { namedSchemas, Subtypes } from './discriminator.js';
+import type { Spot } from './document-node.js';
 import { type Refer, readSchema } from './schema.js';
-import type { Spot } from './spot.js';
 
 /** The keywords whose schemas apply to the same value as their parent. */
 const IN_PLACE = new Set(['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'dependentSchemas']);

@@ -1,9 +1,9 @@
 // A schema as it holds in one direction: a request has no readOnly properties, and a reply no writeOnly ones.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { flatten, partsOf } from '../../runtime/schema/flatten.js';
-import { alternativesOf, type Definitions, mapChildren, propertiesOf, referenceTo } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
+import { alternativesOf, type Definitions, mapChildren, propertiesOf, referenceTo } from '../../runtime/core/schema/walk.js';
 import { tally } from '../collections.js';
-import type { Spot } from './spot.js';
+import type { Spot } from './document-node.js';
 
 /** Schemas as the document gives them, for both directions. */
 interface Source {

@@ -1,8 +1,8 @@
 // The Discriminator Object: spells out the subtypes of a schema, each with the value that selects it.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { once } from '../../runtime/once.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { once } from '../../runtime/core/once.js';
+import { Spot } from './document-node.js';
 import type { Refer } from './schema.js';
-import { Spot } from './spot.js';
 
 /** `schema` and all that it inherits through `allOf`, by address. */
 function ancestryOf(schema: Spot): Map<string, Spot> {

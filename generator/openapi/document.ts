@@ -1,6 +1,6 @@
 // An OpenAPI document of any version, as the rest of the generator sees it.
-import type { Body, Credential, JsonSchema, Location, Security, Serialisation } from '../../runtime/declarations.js';
-import type { Definitions } from '../../runtime/schema/walk.js';
+import type { Body, Credential, JsonSchema, Location, Security, Serialisation } from '../../runtime/core/declarations.js';
+import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
 
 /** One value that a request can carry. Credentials, and headers that the client sets itself, are not among them. */

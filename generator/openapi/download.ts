@@ -1,6 +1,6 @@
 // Fetches one file of a document that the user named by its URL.
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
-import { isLoopback } from '../../runtime/http-syntax.js';
+import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError } from '../problems.js';
 import { MOST_BYTES, refuseSize } from './sources.js';
 

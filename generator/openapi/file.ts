@@ -1,7 +1,7 @@
 // Where a body can carry bytes, a binary string becomes the object that stands for a file.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { type Definitions, FILE_SCHEMA, mapChildren } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { type Definitions, FILE_SCHEMA, mapChildren } from '../../runtime/core/schema/walk.js';
 import { encodingOf } from './media-type.js';
 
 const MOST_NESTING = 4;

@@ -1,7 +1,8 @@
 // Media types: how each is written, and which to choose where a document offers several.
-import type { Body } from '../../runtime/declarations.js';
-import { essenceOf, FORM_TYPE } from '../../runtime/http/media-type.js';
-import type { Spot } from './spot.js';
+
+import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import type { Body } from '../../runtime/core/declarations.js';
+import type { Spot } from './document-node.js';
 
 /** A Media Type Object, or what Swagger says in its place. */
 export interface Media {

@@ -1,5 +1,5 @@
 // The Operation Object. Its shape is worked out on first use.
-import { once } from '../../runtime/once.js';
+import { once } from '../../runtime/core/once.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
 import { readParameters } from './parameter.js';

@@ -1,9 +1,9 @@
 // The Overlay Specification, 1.0 and 1.1: actions that change a document without touching its file.
 import { exec, type JsonValue } from 'jsonpath-rfc9535';
-import { isRecord } from '../../runtime/json.js';
+import { isRecord } from '../../runtime/core/json.js';
 import { ProblemsError } from '../problems.js';
+import { Spot } from './document-node.js';
 import type { SourceFile } from './sources.js';
-import { Spot } from './spot.js';
 
 interface Match {
   value: unknown;

@@ -1,13 +1,13 @@
 // The Parameter Object of every version, as a value on the wire.
-import type { JsonSchema, Location, Serialisation } from '../../runtime/declarations.js';
-import { HEADER_NAME } from '../../runtime/http-syntax.js';
-import { typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema, Location, Serialisation } from '../../runtime/core/declarations.js';
+import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
+import { typesOf } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
+import type { Spot } from './document-node.js';
 import { byPreference, mediaOf } from './media-type.js';
 import type { FoundOperation } from './paths.js';
 import { examplesOf } from './schema-values.js';
-import type { Spot } from './spot.js';
 
 type Style = NonNullable<Serialisation['style']>;
 

@@ -1,7 +1,7 @@
 // From the text of a YAML or JSON file to plain data, within limits.
 import { createRequire } from 'node:module';
 import type { LoadOptions, Mark } from 'js-yaml';
-import { once } from '../../runtime/once.js';
+import { once } from '../../runtime/core/once.js';
 import { type Place, ProblemsError } from '../problems.js';
 
 const MOST_DEPTH = 200;

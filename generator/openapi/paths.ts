@@ -1,7 +1,7 @@
 // The Paths Object: finds every operation, and notes whatever looks like one and cannot be called.
-import { isRecord } from '../../runtime/json.js';
-import { once } from '../../runtime/once.js';
-import type { Spot } from './spot.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { once } from '../../runtime/core/once.js';
+import type { Spot } from './document-node.js';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query']);
 const UNREADABLE = 'An operation or a path cannot be read, so it is left out.';

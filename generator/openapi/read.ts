@@ -1,15 +1,15 @@
 // Reads a document of any version. Beyond parsing, all work waits until its result is asked for.
 import { resolve } from 'node:path';
-import { once } from '../../runtime/once.js';
+import { once } from '../../runtime/core/once.js';
 import { ProblemsError } from '../problems.js';
 import { DocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
+import { Spot } from './document-node.js';
 import { declareOperation } from './operation.js';
 import { findOperations } from './paths.js';
 import { SecurityReader } from './security.js';
 import { readServers } from './server.js';
 import { isUrl, Sources } from './sources.js';
-import { Spot } from './spot.js';
 
 function checkVersion(top: Spot): void {
   const key = top.at('openapi').exists ? 'openapi' : 'swagger';

@@ -1,16 +1,17 @@
 // The Request Body Object, and Swagger's body and formData parameters.
-import type { Body, JsonSchema, Serialisation } from '../../runtime/declarations.js';
-import { essenceOf, FORM_TYPE } from '../../runtime/http/media-type.js';
-import { flatten } from '../../runtime/schema/flatten.js';
-import { alternativesOf, type Definitions, FILE_SCHEMA, typesOf } from '../../runtime/schema/walk.js';
+
+import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { alternativesOf, type Definitions, FILE_SCHEMA, typesOf } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
+import type { Spot } from './document-node.js';
 import { isBinary, withFiles } from './file.js';
 import { byPreference, encodingOf, isJsonLines, type Media, mediaOf, swaggerTypes } from './media-type.js';
 import { annotated, readParameter, serialisationOf, suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
-import type { Spot } from './spot.js';
 
 export interface RequestBody {
   body?: Body;

@@ -1,13 +1,13 @@
 // The Responses Object: what a successful call gives back.
-import { flatten } from '../../runtime/schema/flatten.js';
-import { FILE_SCHEMA } from '../../runtime/schema/walk.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
+import type { Spot } from './document-node.js';
 import { isBinary } from './file.js';
 import { byPreference, encodingOf, type Media, mediaOf, swaggerTypes } from './media-type.js';
 import { suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
-import type { Spot } from './spot.js';
 
 const LIST_FIELD = /^_?(?:data|items|results?|values?|entries|records|content|elements|objects|list|rows|resources|hits)$/i;
 const PAGING_FIELD =

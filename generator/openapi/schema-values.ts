@@ -1,7 +1,7 @@
 // The keywords that hold values: enum, default and examples, each made to agree with the schema's type.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { isRecord } from '../../runtime/json.js';
-import type { Spot } from './spot.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { isRecord } from '../../runtime/core/json.js';
+import type { Spot } from './document-node.js';
 
 const MOST_EXAMPLES = 3;
 

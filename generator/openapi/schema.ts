@@ -1,9 +1,9 @@
 // The Schema Object of any version, as JSON Schema 2020-12. Only known keywords with well-formed values get through.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { isRecord } from '../../runtime/json.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { isRecord } from '../../runtime/core/json.js';
 import { discriminate } from './discriminator.js';
+import type { Spot } from './document-node.js';
 import { readValues } from './schema-values.js';
-import type { Spot } from './spot.js';
 
 /** Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not the choice among them. */
 export type Refer = (target: Spot, asParent: boolean) => JsonSchema;

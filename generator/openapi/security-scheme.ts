@@ -1,6 +1,6 @@
 // The Security Scheme Object: how one credential travels.
-import type { Credential } from '../../runtime/declarations.js';
-import type { Spot } from './spot.js';
+import type { Credential } from '../../runtime/core/declarations.js';
+import type { Spot } from './document-node.js';
 
 /** A credential before it is given its variables. */
 export type Scheme =

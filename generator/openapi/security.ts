@@ -1,11 +1,11 @@
 // Security Requirement Objects: which credentials each operation sends, and the variable that each one reads.
-import type { Credential, Security } from '../../runtime/declarations.js';
+import type { Credential, Security } from '../../runtime/core/declarations.js';
 import { distinctBy, tally } from '../collections.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
 import type { OperationShape, WireInput } from './document.js';
+import type { Spot } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 import { BEARER, readScheme, type Scheme, slotOf } from './security-scheme.js';
-import type { Spot } from './spot.js';
 
 const AUTHORIZATION = slotOf(BEARER);
 

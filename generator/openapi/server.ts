@@ -1,9 +1,9 @@
 // The Server Object, and Swagger's host, basePath and schemes.
-import { didYouMean } from '../../runtime/suggestion.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
 import { ProblemsError } from '../problems.js';
+import type { Spot } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 import { isUrl } from './sources.js';
-import type { Spot } from './spot.js';
 
 export interface Servers {
   shared: string[];

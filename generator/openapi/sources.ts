@@ -1,13 +1,13 @@
 // The files of one document, and the references between them. A file is read when a reference first leads to it.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { isRecord, keyInPointer } from '../../runtime/json.js';
-import { once } from '../../runtime/once.js';
+import { isRecord, keyInPointer } from '../../runtime/core/json.js';
+import { once } from '../../runtime/core/once.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
+import { Spot } from './document-node.js';
 import { Notes } from './notes.js';
 import { type Layout, layoutOf, parseText } from './parse.js';
-import { Spot } from './spot.js';
 
 export const MOST_BYTES = 256 * 1024 * 1024;
 const DANGLING = 'A $ref leads nowhere, so what it stands for is left open.';

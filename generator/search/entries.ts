@@ -1,8 +1,8 @@
 // What search knows about each capability.
 import { createHash } from 'node:crypto';
-import type { JsonSchema, SearchEntry } from '../../runtime/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/schema/walk.js';
-import { wordsOf } from '../../runtime/search/words.js';
+import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
+import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import { wordsOf } from '../../runtime/tools/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { portraitOf } from './likeness.js';

@@ -1,5 +1,5 @@
 // Many documents give their schemas no names. A thing is then known by its fields, which resemble those of `GET /things/{id}`.
-import { type Definitions, propertiesOf } from '../../runtime/schema/walk.js';
+import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
 import { kindsAlong } from './kinds.js';

@@ -1,6 +1,6 @@
 // Which identifiers a capability takes. Search joins them to what others yield, to offer the look-ups that a call depends on.
-import { type Definitions, propertiesOf } from '../../runtime/schema/walk.js';
-import { wordsOf } from '../../runtime/search/words.js';
+import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf } from './kinds.js';
 

@@ -1,6 +1,6 @@
 // A short sketch of what a capability returns: enough for a model to write a JMESPath filter.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/core/schema/walk.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 

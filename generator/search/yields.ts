@@ -1,7 +1,7 @@
 // Which identifiers a capability's reply holds.
-import type { JsonSchema } from '../../runtime/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, referencedName } from '../../runtime/schema/walk.js';
-import { wordsOf } from '../../runtime/search/words.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { branchesOf, type Definitions, propertiesOf, referencedName } from '../../runtime/core/schema/walk.js';
+import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, pathOf } from './kinds.js';
 import { createRecogniser, type Portrait } from './likeness.js';

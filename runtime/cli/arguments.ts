@@ -1,6 +1,6 @@
 // From scanned words to the arguments of a call, and to the values of the app's own flags.
-import type { Command } from '../declarations.js';
-import { didYouMean } from '../suggestion.js';
+import type { Command } from '../core/declarations.js';
+import { didYouMean } from '../core/suggestion.js';
 import { type Flag, FORMATS, labelOf, namesOf, OWN_FLAGS, type OwnValues } from './flags.js';
 import type { FlagToken, Token } from './scan.js';
 import { usageError } from './usage.js';

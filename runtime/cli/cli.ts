@@ -1,7 +1,7 @@
 // A built app's CLI: finds what the words ask for, and turns the outcome into an exit code.
-import type { Call } from '../call.js';
-import { isWithinAccess } from '../catalog.js';
-import { CapsmithError, type ErrorCode } from '../error.js';
+import type { Call } from '../core/call.js';
+import { isWithinAccess } from '../core/catalog.js';
+import { CapsmithError, type ErrorCode } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import { readArguments, readOwnValues, refuseUnknownFlags } from './arguments.js';
 import { printClientConfig } from './client-config.js';

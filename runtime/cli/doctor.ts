@@ -1,5 +1,5 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no variable's value.
-import { CapsmithError } from '../error.js';
+import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import type { OwnValues } from './flags.js';
 import { Output } from './output.js';
@@ -28,7 +28,7 @@ async function attempt(check: string, work: () => Promise<Omit<Finding, 'check'>
 
 function checkServer(runtime: Runtime): Promise<Finding> {
   return attempt('server', async () => {
-    const { transport } = await (await import('../mcp/serve.js')).prepareServer(runtime, () => {});
+    const { transport } = await (await import('../node/serve.js')).prepareServer(runtime, () => {});
     // This is where a package that a handler imports turns out to be missing.
     for (const { handlers } of runtime.catalog.domains.values()) await handlers?.();
     return { status: 'ok', detail: `Ready to serve over ${transport}.` };

@@ -1,5 +1,5 @@
 // The app's own flags, which every command has.
-import type { CommandArgument } from '../declarations.js';
+import type { CommandArgument } from '../core/declarations.js';
 
 export const FORMATS = ['table', 'json', 'yaml'] as const;
 export type Format = (typeof FORMATS)[number];

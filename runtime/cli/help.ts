@@ -1,5 +1,5 @@
 // Help for the app, a domain, a resource and a command. Each page ends with an example.
-import type { App, ValueType } from '../declarations.js';
+import type { App, ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
 import { type Choice, CLIENTS, type Entry, type Menu, OWN_COMMANDS, SHELLS, warningOf } from './menu.js';

@@ -1,9 +1,9 @@
 // The commands that this caller is shown, level by level. Only the domain that is asked about is loaded.
-import { countWithin, isWithinAccess } from '../catalog.js';
-import type { Capability, Command } from '../declarations.js';
-import { capabilityIdToCliCommand } from '../names.js';
+import { countWithin, isWithinAccess } from '../core/catalog.js';
+import type { Capability, Command } from '../core/declarations.js';
+import { capabilityIdToCliCommand } from '../core/names.js';
+import { nearestName } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
-import { nearestName } from '../suggestion.js';
 import { usageError } from './usage.js';
 
 export interface Entry {

@@ -2,7 +2,7 @@
 import { accessSync, constants, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { CapsmithError } from '../error.js';
+import { CapsmithError } from '../core/error.js';
 import { usageError } from './usage.js';
 
 export type Content = string | Uint8Array | AsyncIterable<string>;

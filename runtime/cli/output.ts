@@ -1,8 +1,8 @@
 // Where a result goes, and in which format.
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseJson, stringifyJson } from '../json.js';
-import { jsonOf, type Result } from '../result.js';
+import { parseJson, stringifyJson } from '../core/json.js';
+import { jsonOf, type Result } from '../core/result.js';
 import type { Format, OwnValues } from './flags.js';
 import { type Content, fileWriter } from './output-file.js';
 import { renderTable } from './table.js';

@@ -1,8 +1,8 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
-import type { Call } from '../call.js';
-import { CapsmithError } from '../error.js';
-import { stringifyJson } from '../json.js';
-import { jsonOf, type Result, WRITE_WAS_DONE } from '../result.js';
+import type { Call } from '../core/call.js';
+import { CapsmithError } from '../core/error.js';
+import { stringifyJson } from '../core/json.js';
+import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { type Entry, warningOf } from './menu.js';
@@ -38,7 +38,7 @@ function queryOf({ jmespath, all }: OwnValues, items: string | undefined): strin
 
 async function loadFilter(expression: string | undefined): Promise<Filter | undefined> {
   if (expression === undefined) return undefined;
-  const { compileFilter, filterResult } = await import('../jmespath.js');
+  const { compileFilter, filterResult } = await import('../core/jmespath.js');
   const filter = compileFilter(expression);
   return (result) => filterResult(result, filter, false);
 }
@@ -94,7 +94,7 @@ export async function runCommand(runtime: Runtime, entry: Entry, call: Call, own
   process.once('SIGINT', interrupt);
   const agreed: Call = { ...call, confirmed: Boolean(warningOf(entry)), signal: interrupted.signal };
   if (own.all) {
-    const pages = withProgress((await import('../paging.js')).pagesOf(runtime, agreed));
+    const pages = withProgress((await import('../client/paging/paging.js')).pagesOf(runtime, agreed));
     return output.canStream && !filter ? output.stream(pages) : deliver(await collect(pages), output, filter, false);
   }
   const result = await runtime.call(agreed);

@@ -1,5 +1,5 @@
 // Lays data out for reading. Nothing is cut: rows too wide for the terminal are shown one below the other.
-import { isRecord, stringifyJson } from '../json.js';
+import { isRecord, stringifyJson } from '../core/json.js';
 import { printable } from './terminal.js';
 
 type Fields = Map<string, unknown>;

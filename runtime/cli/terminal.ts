@@ -1,5 +1,5 @@
 // Everything that the CLI prints goes through here, so no text from an API can drive a terminal.
-import { escapeUnit } from '../text.js';
+import { escapeUnit } from '../core/text.js';
 
 /** Control characters but for tab and line feed, and the marks that reorder text. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;

@@ -1,4 +1,4 @@
-import { isRecord } from '../json.js';
+import { isRecord } from '../core/json.js';
 import { takesFile } from './flags.js';
 import type { Entry } from './menu.js';
 

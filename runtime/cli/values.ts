@@ -1,9 +1,9 @@
 // Turns typed text into the value that a flag's schema asks for.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { ValueType } from '../declarations.js';
-import { CapsmithError } from '../error.js';
-import { isRecord, parseJson } from '../json.js';
+import type { ValueType } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
+import { isRecord, parseJson } from '../core/json.js';
 import { type Flag, isSwitch, labelOf } from './flags.js';
 import type { FlagToken } from './scan.js';
 import { usageError } from './usage.js';

@@ -1,7 +1,7 @@
 // The variables that an app reads, for `doctor` and for a client's configuration.
-import type { Api, FixedValue } from '../declarations.js';
+import type { Api, FixedValue } from '../core/declarations.js';
+import { secretVariablesOf } from '../core/secrets/variables.js';
 import type { Runtime } from '../runtime.js';
-import { secretVariablesOf } from '../secret-variables.js';
 
 export interface Variable {
   name: string;

@@ -1,5 +1,5 @@
 // The four tools of search mode. Their list must stay within 2,000 bytes, so every word here counts.
-import type { JsonSchema, Tool } from '../declarations.js';
+import type { JsonSchema, Tool } from '../core/declarations.js';
 
 export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & { title?: string; annotations: Partial<Tool['annotations']> };
 

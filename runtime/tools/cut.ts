@@ -1,6 +1,6 @@
 // Shortens JSON data to a number of characters, at whole items, and records what was left out.
-import { isRecord, stringifyJson } from '../json.js';
-import { withoutHalfPair } from '../text.js';
+import { isRecord, stringifyJson } from '../core/json.js';
+import { withoutHalfPair } from '../core/text.js';
 
 export interface Omission {
   /** A JMESPath expression for the value that was shortened. */

@@ -1,9 +1,10 @@
 // Turns a result into MCP content that fits a model's context.
-import type { Capability, JsonSchema } from '../declarations.js';
-import { essenceOf } from '../http/media-type.js';
-import { stringifyJson } from '../json.js';
-import { dataOf, type Result, WRITE_WAS_DONE } from '../result.js';
-import { typesOf } from '../schema/walk.js';
+
+import { essenceOf } from '../client/media-type.js';
+import type { Capability, JsonSchema } from '../core/declarations.js';
+import { stringifyJson } from '../core/json.js';
+import { dataOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
+import { typesOf } from '../core/schema/walk.js';
 import { cutToFit, type Omission } from './cut.js';
 
 type Content =

@@ -1,16 +1,16 @@
 // What an MCP client may list and call: each capability as its own tool, or the four tools of search mode.
-import { ACCESS_LEVELS, type Access, type Call, type Caller, lowerAccess } from '../call.js';
-import { countWithin, isWithinAccess } from '../catalog.js';
-import type { JsonSchema, Tool } from '../declarations.js';
-import { CapsmithError } from '../error.js';
-import { parseJson } from '../json.js';
-import { refuseBulk } from '../json-limits.js';
-import { capabilityIdToMcpTool, domainOf } from '../names.js';
-import { once } from '../once.js';
-import { createArgumentReader } from '../router/validate.js';
+import { ACCESS_LEVELS, type Access, type Call, type Caller, lowerAccess } from '../core/call.js';
+import { countWithin, isWithinAccess } from '../core/catalog.js';
+import { choiceSetting, integerSetting, listSetting } from '../core/config/settings.js';
+import type { JsonSchema, Tool } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
+import { parseJson } from '../core/json.js';
+import { refuseBulk } from '../core/json-limits.js';
+import { capabilityIdToMcpTool, domainOf } from '../core/names.js';
+import { once } from '../core/once.js';
+import { createArgumentReader } from '../core/router/validate.js';
+import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
-import { choiceSetting, integerSetting, listSetting } from '../settings.js';
-import { didYouMean } from '../suggestion.js';
 import { CATALOG_TOOLS, EXECUTE_TOOL, type ListedTool, READ_TOOL, SEARCH_TOOL } from './catalog-tools.js';
 import { presentResult, type ToolResult } from './present.js';
 
@@ -52,7 +52,7 @@ export class Toolset {
   readonly #limit: number;
   readonly #lists = new Map<Access, Promise<ListedTool[]>>();
   readonly #ids = new Map<string, string>();
-  readonly #explorer = once(async () => new (await import('../search/explorer.js')).Explorer(this.#runtime));
+  readonly #explorer = once(async () => new (await import('./search/explorer.js')).Explorer(this.#runtime));
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -105,7 +105,7 @@ export class Toolset {
       if (name === READ_TOOL.name && capability.mutates && access !== 'read') {
         throw new CapsmithError('forbidden', `${id} mutates, so ${READ_TOOL.name} refuses it. Call it with ${EXECUTE_TOOL.name}.`);
       }
-      const filters = target.expression ? await import('../jmespath.js') : undefined;
+      const filters = target.expression ? await import('../core/jmespath.js') : undefined;
       const filter = filters?.compileFilter(target.expression ?? '');
       routed = true;
       const result = await runtime.call({ ...call, id, arguments: target.values, surface: 'mcp' });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compareApps } from '../../generator/diff/apps.js';
 import { SchemaComparison } from '../../generator/diff/schemas.js';
-import { compileValidator } from '../../runtime/schema/validator.js';
+import { compileValidator } from '../../runtime/core/schema/validator.js';
 import { documentOf, loadShop } from '../manifest/app.js';
 
 async function expectChanges(before, after, wanted) {

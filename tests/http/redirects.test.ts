@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { unanswered } from '../../runtime/http/exchange.js';
-import { redirected } from '../../runtime/http/redirect.js';
-import { plainRequest } from '../../runtime/http/request.js';
+import { plainRequest } from '../../runtime/client/request/request.js';
+import { unanswered } from '../../runtime/client/transport/exchange.js';
+import { redirected } from '../../runtime/client/transport/redirect.js';
 import { mockApi } from '../support/api.js';
 import { inTurn, keyIn, rig } from './rig.js';
 

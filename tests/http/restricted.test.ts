@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { declareApp } from '../../generator/declare/app.js';
-import { loadApp } from '../../generator/model/load.js';
+import { loadApp } from '../../generator/load/load.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { projectOf } from '../import/documents.js';
 import { startApi } from '../support/api.js';

@@ -1,7 +1,7 @@
 // One endpoint behind the real router, aimed at a loopback API.
 import { devNull } from 'node:os';
 import { describe, onTestFinished } from 'vitest';
-import { dataOf } from '../../runtime/result.js';
+import { dataOf } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';

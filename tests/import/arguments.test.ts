@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bindArguments } from '../../generator/model/arguments.js';
 import { inputKey } from '../../generator/naming/argument-names.js';
-import { argumentToFlag } from '../../runtime/names.js';
-import { createArgumentReader } from '../../runtime/router/validate.js';
+import { argumentToFlag } from '../../runtime/core/names.js';
+import { createArgumentReader } from '../../runtime/core/router/validate.js';
 
 const input = (key, required = false) => {
   const [, place, name] = /^(\S+) ?(.*)$/s.exec(key);

@@ -1,6 +1,6 @@
 // Small OpenAPI documents, and what importing them gives.
 import { importApi } from '../../generator/import/import-api.js';
-import { loadApp } from '../../generator/model/load.js';
+import { loadApp } from '../../generator/load/load.js';
 import { readDocument } from '../../generator/openapi/read.js';
 import { scratchProject, writeFiles } from '../support/project.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { capabilityIdToServiceMethod, isCanonicalCapabilityId, RESERVED_DOMAINS } from '../../runtime/names.js';
+import { capabilityIdToServiceMethod, isCanonicalCapabilityId, RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import { byEndpoint, importOf } from './documents.js';
 
 const idsOf = async (operations) =>

@@ -1,5 +1,5 @@
 // An app named shop, loaded from text.
-import { loadApp } from '../../generator/model/load.js';
+import { loadApp } from '../../generator/load/load.js';
 import { formatProblem, ProblemsError } from '../../generator/problems.js';
 import { scratchProject } from '../support/project.js';
 

@@ -1,5 +1,5 @@
 // A server for the transport tests, which run it as a program of its own.
-import { serve } from '../../runtime/mcp/serve.js';
+import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { declareApp } from '../support/app.js';
 

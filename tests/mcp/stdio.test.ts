@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { LineReader } from '../../runtime/mcp/lines.js';
+import { LineReader } from '../../runtime/node/lines.js';
 import { connect, textOf } from '../support/mcp.js';
 import { cleanEnv, runNode } from '../support/project.js';
 import { until } from '../support/waiting.js';

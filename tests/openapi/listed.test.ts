@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listedSchema } from '../../runtime/schema/listed.js';
+import { listedSchema } from '../../runtime/core/schema/listed.js';
 import { portabilityFaults } from '../support/portability.js';
 
 const ref = (name) => ({ $ref: `#/$defs/${name}` });

@@ -1,8 +1,8 @@
 // Whatever a document holds, reading it gives schemas that compile, end and can be listed.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listedSchema } from '../../runtime/schema/listed.js';
-import { compileValidator } from '../../runtime/schema/validator.js';
+import { listedSchema } from '../../runtime/core/schema/listed.js';
+import { compileValidator } from '../../runtime/core/schema/validator.js';
 import { portabilityFaults } from '../support/portability.js';
 import { inputOf, read, taking } from './read.js';
 

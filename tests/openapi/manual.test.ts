@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadApp } from '../../generator/model/load.js';
+import { loadApp } from '../../generator/load/load.js';
 import { filesOf, readPage } from '../support/manual.js';
 import { scratchProject } from '../support/project.js';
 

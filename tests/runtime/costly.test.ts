@@ -1,6 +1,6 @@
 // Arguments and replies that would take a naive check or cut years, or more stack than there is.
 import { expect, test } from 'vitest';
-import { compileFilter } from '../../runtime/jmespath.js';
+import { compileFilter } from '../../runtime/core/jmespath.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/tools/toolset.js';
 import { rig } from '../http/rig.js';

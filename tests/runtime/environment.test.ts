@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { readEnvironment } from '../../runtime/environment.js';
+import { readEnvironment } from '../../runtime/node/environment.js';
 import { scratchProject } from '../support/project.js';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createArgumentReader } from '../../runtime/router/validate.js';
-import { fitsPlainly } from '../../runtime/schema/plain.js';
+import { createArgumentReader } from '../../runtime/core/router/validate.js';
+import { fitsPlainly } from '../../runtime/core/schema/plain.js';
 
 const name = fc.constantFrom('a', 'b', 'constructor');
 const byName = (value) => fc.dictionary(name, value, { noNullPrototype: true });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compactJson } from '../../runtime/json.js';
-import { Secrets } from '../../runtime/secrets.js';
+import { compactJson } from '../../runtime/core/json.js';
+import { Secrets } from '../../runtime/core/secrets/secrets.js';
 
 const SECRET = 'p4ss/w0rd+é "q"&=';
 const base64 = (text) => Buffer.from(text).toString('base64');

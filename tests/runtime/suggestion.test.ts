@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nearestName } from '../../runtime/suggestion.js';
+import { nearestName } from '../../runtime/core/suggestion.js';
 
 const IDS = ['create', 'enable', 'list'].map((action) => `event.special_event.${action}`);
 

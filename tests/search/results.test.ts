@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { compileFilter } from '../../runtime/jmespath.js';
-import { parseJson, stringifyJson } from '../../runtime/json.js';
+import { compileFilter } from '../../runtime/core/jmespath.js';
+import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/tools/toolset.js';
 import { startApi } from '../support/api.js';

@@ -1,5 +1,5 @@
 // An App declared in memory, for tests of the runtime alone.
-import { capabilityIdToMcpTool, capabilityIdToServiceMethod, domainOf } from '../../runtime/names.js';
+import { capabilityIdToMcpTool, capabilityIdToServiceMethod, domainOf } from '../../runtime/core/names.js';
 
 /** Each entry is a partial Capability; `handler` stands for its code. */
 export function declareApp(entries, overrides = {}) {

@@ -1,6 +1,6 @@
 // The rules that widely used MCP clients put on a tool's input schema.
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { childrenOf } from '../../runtime/schema/walk.js';
+import { childrenOf } from '../../runtime/core/schema/walk.js';
 
 const ajv = new Ajv2020({ strict: false });
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { declareApp } from '../../generator/declare/app.js';
 import { importApi } from '../../generator/import/import-api.js';
-import { assembleApp } from '../../generator/model/assemble.js';
+import { assembleApp } from '../../generator/load/assemble.js';
 import { readDocument } from '../../generator/openapi/read.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/tools/toolset.js';

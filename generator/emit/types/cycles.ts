@@ -1,7 +1,7 @@
 // tsc refuses an alias that reaches itself with no property or array between, as a parent does that lists its subtypes.
-import type { JsonSchema } from '../../../runtime/declarations.js';
-import { partsOf } from '../../../runtime/schema/flatten.js';
-import { branchesOf, type Definitions } from '../../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../../runtime/core/declarations.js';
+import { partsOf } from '../../../runtime/core/schema/flatten.js';
+import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
 import { shapeOf, UNKNOWN, type View } from './shape.js';
 
 /** Whether `start` reaches `goal` by references that are not merged with anything, which stay in the printed type. */

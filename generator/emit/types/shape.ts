@@ -1,7 +1,7 @@
 // Reduces a schema to a shape: one kind of type at each level, which openapi-typescript prints as JSON Schema means it.
 // Given more at once, it joins `properties` and `anyOf` by a union, and drops whatever stands beside a `$ref`.
-import type { JsonSchema } from '../../../runtime/declarations.js';
-import { childrenOf, referencedName } from '../../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../../runtime/core/declarations.js';
+import { childrenOf, referencedName } from '../../../runtime/core/schema/walk.js';
 import { commentText } from '../literal.js';
 
 /** How one side of a call sees a schema. */

@@ -1,6 +1,6 @@
 // The types of one side of a call: what callers give, what handlers receive, or what comes back.
-import type { JsonSchema } from '../../../runtime/declarations.js';
-import { type Definitions, reachableDefinitions } from '../../../runtime/schema/walk.js';
+import type { JsonSchema } from '../../../runtime/core/declarations.js';
+import { type Definitions, reachableDefinitions } from '../../../runtime/core/schema/walk.js';
 import { createMemo } from '../../memo.js';
 import { typeNamesOf } from '../identifiers.js';
 import { viewWithin } from './cycles.js';

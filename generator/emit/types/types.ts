@@ -1,7 +1,7 @@
 // types.ts: what each capability takes and gives.
-import type { JsonSchema, Paging } from '../../../runtime/declarations.js';
-import { flatten } from '../../../runtime/schema/flatten.js';
-import { branchesOf, type Definitions } from '../../../runtime/schema/walk.js';
+import type { JsonSchema, Paging } from '../../../runtime/core/declarations.js';
+import { flatten } from '../../../runtime/core/schema/flatten.js';
+import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../../model/model.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
 import { handledOf } from '../handlers.js';

@@ -1,0 +1,82 @@
+// Puts an app's model together from its parts. It parses and checks nothing, so that `serve` starts fast.
+import type { Api, Gate } from '../../runtime/core/declarations.js';
+import { domainOf } from '../../runtime/core/names.js';
+import type { Definitions } from '../../runtime/core/schema/walk.js';
+import { groupBy } from '../collections.js';
+import type { ImportedApi } from '../import/import-api.js';
+import { type AppManifest, apisOf, type GateManifest } from '../manifest/format.js';
+import { declareApi } from '../model/api.js';
+import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
+import { withManifestAuth } from './imported-auth.js';
+
+/** What an app's domain files declare. */
+export interface WrittenParts {
+  capabilities: CapabilityModel[];
+  /** The APIs that the endpoints use, with the credentials that their paths add. */
+  apis: Record<string, Api>;
+  domainDescriptions: Record<string, string>;
+  secretVariables: string[];
+  inputDefinitions: Definitions;
+  outputDefinitions: Definitions;
+}
+
+function declareGate(gate: GateManifest): Gate {
+  return {
+    urlVariable: gate.urlVariable ?? 'SUBSCRIPTION_URL',
+    ...(gate.defaultUrl && { defaultUrl: gate.defaultUrl }),
+    tokenVariable: gate.tokenVariable ?? 'SUBSCRIPTION_TOKEN',
+    expect: gate.expect,
+    cacheSeconds: gate.cacheSeconds ?? 60,
+    timeoutMs: Math.ceil((gate.timeoutSeconds ?? 10) * 1000),
+  };
+}
+
+function groupByDomain(capabilities: CapabilityModel[], descriptions: Map<string, string>): DomainModel[] {
+  const sorted = capabilities.toSorted((one, other) => (one.id < other.id ? -1 : 1));
+  return [...groupBy(sorted, ({ id }) => domainOf(id))].map(([name, own]) => ({
+    name,
+    description: descriptions.get(name) ?? '',
+    capabilities: own,
+  }));
+}
+
+/** `imported` is by the API's key. The model has no locks and no input files: those belong to a project. */
+export function assembleApp(manifest: AppManifest, imported: Record<string, ImportedApi>, written?: WrittenParts): AppModel {
+  const imports = new Map(Object.entries(imported));
+  const apis = new Map(Object.entries(written?.apis ?? {}));
+  const capabilities = [...(written?.capabilities ?? [])];
+  const manifests = new Map([
+    ...[...imports.keys()].map((key) => [key, {}] as const),
+    ...apisOf(manifest).map(({ key, api }) => [key, api] as const),
+  ]);
+  for (const [key, apiManifest] of manifests) {
+    const part = imports.get(key);
+    const api = apis.get(key) ?? declareApi(key, apiManifest, part?.document);
+    apis.set(key, api);
+    if (part) capabilities.push(...withManifestAuth(part, api, apiManifest));
+  }
+
+  const parts = [...imports.values(), ...(written ? [written] : [])];
+  const documents = [...imports.values()].map(({ document }) => document);
+  const definitionsOf =
+    (direction: 'inputDefinitions' | 'outputDefinitions'): Definitions =>
+    (name) =>
+      documents.reduce((found, document) => found ?? document[direction](name), written?.[direction](name));
+  return {
+    name: manifest.name,
+    version: manifest.version,
+    description: manifest.description ?? documents[0]?.title ?? '',
+    apis: Object.fromEntries([...apis].sort(([one], [other]) => (one === 'main' || (other !== 'main' && one < other) ? -1 : 1))),
+    ...(manifest.gate && { gate: declareGate(manifest.gate) }),
+    secretVariables: [...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)])].sort(),
+    domains: groupByDomain(capabilities, new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions)))),
+    excluded: [...imports.values()].flatMap(({ excluded }) => excluded),
+    inputDefinitions: definitionsOf('inputDefinitions'),
+    outputDefinitions: definitionsOf('outputDefinitions'),
+    locks: [],
+    inputFiles: [],
+    get notes() {
+      return documents.flatMap((document) => document.notes());
+    },
+  };
+}

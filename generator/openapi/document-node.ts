@@ -1,0 +1,116 @@
+// A value in a document that knows where it stands. Documents stray from the standard, so every reading is checked.
+import { isRecord } from '../../runtime/core/json.js';
+import type { Place } from '../problems.js';
+import type { SourceFile } from './sources.js';
+
+const MOST_HOPS = 100;
+
+export class Spot {
+  readonly value: unknown;
+  readonly file: SourceFile;
+  readonly key: string;
+  readonly #parent: Spot | undefined;
+  /** What this spot's `$ref` leads to. The keys written beside the `$ref` win over it. */
+  #target: Spot | undefined;
+
+  constructor(value: unknown, file: SourceFile, parent?: Spot, key = '') {
+    this.value = value;
+    this.file = file;
+    this.key = key;
+    this.#parent = parent;
+  }
+
+  get path(): string[] {
+    return this.#parent ? [...this.#parent.path, this.key] : [];
+  }
+
+  /** The same on any machine. */
+  get address(): string {
+    return `${this.file.name}#/${this.path.join('/')}`;
+  }
+
+  get exists(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  get reference(): string | undefined {
+    return isRecord(this.value) && typeof this.value.$ref === 'string' ? this.value.$ref : undefined;
+  }
+
+  /** Whether it is a `$ref` that leads nowhere. Ask a resolved spot. */
+  get dangles(): boolean {
+    return this.#target ? this.#target.dangles : this.reference !== undefined;
+  }
+
+  place(): Place {
+    return { file: this.file.label, ...this.file.layout().positionOf(this.path) };
+  }
+
+  note(message: string, subject?: string): void {
+    this.file.sources.notes.add(this, message, subject);
+  }
+
+  /** The value under `key`, as written. */
+  at(key: string): Spot {
+    const { value } = this;
+    if (typeof value === 'object' && value !== null && Object.hasOwn(value, key)) {
+      return new Spot((value as Record<string, unknown>)[key], this.file, this, key);
+    }
+    return this.#target?.at(key) ?? new Spot(undefined, this.file, this, key);
+  }
+
+  /** The value under `key`, with its `$ref` followed. */
+  get(key: string): Spot {
+    return this.at(key).resolved();
+  }
+
+  resolved(hops = 0): Spot {
+    const { reference } = this;
+    if (reference === undefined || this.#target) return this;
+    if (hops >= MOST_HOPS) this.note('A $ref leads round in a circle, so what it stands for is left open.');
+    const target = hops < MOST_HOPS ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1) : undefined;
+    if (!target || Object.keys(this.value as object).length === 1) return target ?? this;
+    const merged = new Spot(this.value, this.file, this.#parent, this.key);
+    merged.#target = target;
+    return merged;
+  }
+
+  keys(): string[] {
+    const own = typeof this.value === 'object' && this.value !== null ? Object.keys(this.value) : [];
+    if (this.reference === undefined) return own;
+    return [...new Set([...(this.#target?.keys() ?? []), ...own])].filter((key) => key !== '$ref');
+  }
+
+  /** A list's items or a map's values, as written. */
+  children(): Spot[] {
+    return this.keys().map((key) => this.at(key));
+  }
+
+  /** Text is never taken through a `$ref`, which could name a file that is no part of the document. */
+  text(key: string): string | undefined {
+    const { value } = this.at(key);
+    return typeof value === 'string' ? value : typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
+  }
+
+  /** A list of words. A single one may stand bare. */
+  words(key: string): string[] {
+    return [this.at(key).value].flat().flatMap((word) => (['string', 'number', 'boolean'].includes(typeof word) ? String(word) : []));
+  }
+
+  flag(key: string): boolean | undefined {
+    const text = this.text(key)?.toLowerCase();
+    return text === 'true' ? true : text === 'false' ? false : undefined;
+  }
+
+  /** Like `text`, but a number keeps its spelling, which costs a second parse. */
+  exactText(key: string): string | undefined {
+    return typeof this.at(key).value === 'number' ? this.at(key).spelling() : this.text(key);
+  }
+
+  /** A number as its author wrote it. */
+  spelling(): string {
+    const spelled = this.file.layout().spellingOf(this.path);
+    // An overlay may have put another value here.
+    return typeof spelled === 'string' && Number(spelled) === this.value ? spelled : String(this.value);
+  }
+}

@@ -1,0 +1,150 @@
+// The HTTP client: the only code that talks to an app's APIs.
+import { DEFAULT_TIMEOUT_MS, type Environment, type RoutedCall } from '../core/call.js';
+import { Deadline } from '../core/deadline.js';
+import type { Api, App, Endpoint } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
+import type { ApiRequest } from '../core/handler.js';
+import { httpUrl } from '../core/http-syntax.js';
+import { once } from '../core/once.js';
+import type { Result } from '../core/result.js';
+import { MASK, Secrets } from '../core/secrets/secrets.js';
+import { type Chosen, credentialField } from './credentials/credentials.js';
+import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
+import { callFailure, failureOf } from './reply/failure.js';
+import { replyText, resultOf } from './reply/reply.js';
+import { addressOf } from './request/address.js';
+import { endpointFor } from './request/free-request.js';
+import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
+import { buildRequest, plainRequest, showRequest } from './request/request.js';
+import { barredShapes, guardMethod, type Shape } from './request/restricted.js';
+import type { Reply } from './transport/exchange.js';
+import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
+import { type Delivered, isSuccess, Transport } from './transport/transport.js';
+
+const PROBE_TIMEOUT_MS = 10_000;
+
+function broughtBy({ caller: { credentials } }: RoutedCall, apiKey: string): string | undefined {
+  return credentials && Object.hasOwn(credentials, apiKey) ? credentials[apiKey] : undefined;
+}
+
+export class ApiClient {
+  readonly #app: App;
+  readonly #env: Environment;
+  readonly #secrets: Secrets;
+  readonly #plans = new WeakMap<Endpoint, Plan>();
+  readonly #barred = new WeakMap<Endpoint, Shape[]>();
+  readonly #restrictedRoutes = once(async () => (await this.#app.restrictedRoutes?.()) ?? []);
+  readonly #transport: Transport;
+  readonly #tokens: AccessTokens;
+
+  /** `serving` says that the process will live long and make many requests. */
+  constructor(app: App, env: Environment, secrets: Secrets, serving: boolean) {
+    this.#app = app;
+    this.#env = env;
+    this.#secrets = secrets;
+    this.#transport = new Transport(env, serving);
+    this.#tokens = new AccessTokens(env, secrets, this.#transport);
+  }
+
+  /** Calls a capability's endpoint. */
+  async send(call: RoutedCall): Promise<Result> {
+    const { endpoint, mutates, idempotent } = call.capability;
+    if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
+    const brought = broughtBy(call, endpoint.api);
+    let plan = brought ? undefined : this.#plans.get(endpoint);
+    if (!plan) {
+      if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
+        this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
+      plan = planOf(this.#api(endpoint.api), endpoint, this.#env, brought, this.#barred.get(endpoint));
+      if (!brought) this.#plans.set(endpoint, plan);
+    }
+    return this.#perform(plan, call, { repeatable: !mutates || idempotent });
+  }
+
+  /** Sends a handler's request, which stays under the base URL through every redirect. */
+  async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
+    const { api: key = 'main', query = {}, body } = request;
+    const api = this.#api(key);
+    const plan = planOf(api, endpointFor(request, key, api), this.#env, broughtBy(call, key));
+    guardMethod({ in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' }, call.capability);
+    const { mutates, idempotent } = call.capability;
+    // That a whole handler is idempotent says nothing of each write that it makes.
+    const repeatable = !mutates || (idempotent && isSafeMethod(plan.endpoint.method));
+    const given = { query: Object.keys(query).length > 0 ? query : undefined, body };
+    return this.#perform(plan, { ...call, arguments: given, pageUrl: undefined }, { repeatable, within: plan.address });
+  }
+
+  /** A GET with no credentials and no retry. The address may itself be a secret, so redirects stay on its origin. */
+  async get(address: string, timeoutMs: number): Promise<{ status: number; text: string }> {
+    const reply = await this.#visit(address, timeoutMs);
+    if (reply.fault) throw failureOf(reply);
+    return { status: reply.status, text: replyText(reply) };
+  }
+
+  /** Whether an API answers at all. Any status will do. */
+  async probe(apiKey: string): Promise<{ address: string; status: number }> {
+    const { origin, basePath } = addressOf(this.#api(apiKey), this.#env);
+    const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS);
+    if (reply.status === 0) throw failureOf(reply);
+    return { address: origin + basePath, status: reply.status };
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  #api(key: string): Api {
+    const api = Object.hasOwn(this.#app.apis, key) ? this.#app.apis[key] : undefined;
+    if (!api) throw new CapsmithError('misconfigured', `${this.#app.name} has no API named "${key}". Declare it in app.yaml.`);
+    return api;
+  }
+
+  async #visit(address: string, timeoutMs: number): Promise<Reply> {
+    const url = httpUrl(address);
+    if (!url) throw new CapsmithError('misconfigured', 'The address is not an http or https one.');
+    const deadline = new Deadline(timeoutMs);
+    const rules = onOrigin(url, false);
+    return this.#transport.deliver(plainRequest('GET', url, DEFAULT_ACCEPT), deadline, rules).finally(() => deadline.release());
+  }
+
+  async #perform(plan: Plan, call: RoutedCall, { repeatable, within }: Omit<RedirectRules, 'holdsSecret'>): Promise<Result> {
+    const { chosen, advice } = plan.credentials;
+    const usesGrant = chosen.some(({ secret }) => secret === undefined);
+    if (call.dryRun || usesGrant) {
+      const fixed = plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field));
+      // With a grant, this refuses a bad argument before a token is fetched for it.
+      const masked = buildRequest(plan, call, [...fixed, ...chosen.map((each) => credentialField(each, MASK))]);
+      if (call.dryRun) return showRequest(masked);
+    }
+
+    const callersOwn = once(() => new Secrets(Object.values(call.caller.credentials ?? {})));
+    const holdsSecret = (text: string): boolean => callersOwn().mask(this.#secrets.mask(text)) !== text;
+    const deadline = new Deadline(call.capability.timeoutMs ?? DEFAULT_TIMEOUT_MS, call.signal);
+    const deliver = async (): Promise<Delivered> => {
+      const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
+      const request = buildRequest(plan, call, [...plan.fixed, ...ready.map((each) => credentialField(each, each.secret ?? ''))]);
+      const reply = await this.#transport.deliver(request, deadline, { repeatable, holdsSecret, within });
+      if (usesGrant && reply.status === 401) for (const { secret } of ready) this.#tokens.discard(secret);
+      return reply;
+    };
+    try {
+      let reply = await deliver();
+      if (usesGrant && reply.status === 401 && repeatable) reply = await deliver();
+      if (isSuccess(reply.status) && !reply.fault) return await resultOf(reply, plan.accept);
+      const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
+      throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '');
+    } finally {
+      deadline.release();
+    }
+  }
+
+  /** If the deadline passes first, the secrets stay absent and the transport sends nothing. */
+  async #granted(chosen: Chosen[], { address }: Plan, deadline: Deadline): Promise<Chosen[]> {
+    const withToken = async (each: Chosen): Promise<Chosen> => {
+      const { credential, secret } = each;
+      if (secret !== undefined || credential.type !== 'oauth2') return each;
+      return { ...each, secret: await this.#tokens.get(credential, tokenUrlOf(credential, address)) };
+    };
+    return (await deadline.race(Promise.all(chosen.map(withToken)))) ?? chosen;
+  }
+}

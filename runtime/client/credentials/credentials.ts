@@ -1,0 +1,128 @@
+// Which credentials a request carries, and how each is written.
+import type { Environment } from '../../core/call.js';
+import type { Api, Credential, Endpoint, Location } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
+import { MASK } from '../../core/secrets/secrets.js';
+import type { Field } from '../request/field.js';
+
+export interface Chosen {
+  credential: Credential;
+  /** Absent where an OAuth2 grant has yet to give it. */
+  secret: string | undefined;
+  /** What an error calls it. */
+  source: string;
+}
+
+export interface Choice {
+  chosen: Chosen[];
+  /** What to tell someone whom the API answered with 401. */
+  advice: string;
+}
+
+const isIn = (credential: Credential, location: string): boolean => credential.type === 'key' && credential.in === location;
+
+/** The names of the API's keys that travel in `location`. */
+export const keyNamesIn = ({ credentials }: Api, location: Location): string[] =>
+  Object.values(credentials).flatMap((each) => (each.type === 'key' && each.in === location ? each.name : []));
+
+/** Reads the variables that hold credentials and fixed values. */
+export interface Variables {
+  read(name: string): string | undefined;
+  /** What an error calls it. */
+  sourceOf(name: string): string;
+  /** The one that the caller's own credential stands in for. */
+  replaced: string | undefined;
+}
+
+function mainVariableOf({ credentials, security, baseUrlVariable }: Api): string | undefined {
+  const variables = Object.values(credentials).map(({ variable }) => variable);
+  const usual = baseUrlVariable.replace(/BASE_URL$/, 'TOKEN');
+  return variables.includes(usual) ? usual : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
+}
+
+/** `brought` replaces the main credential wherever it is used, so that none of the call runs as the operator. */
+export function variablesFor(api: Api, env: Environment, brought?: string): Variables {
+  const replaced = brought ? mainVariableOf(api) : undefined;
+  return {
+    read: (name) => (name === replaced ? brought : env[name]?.trim() || undefined),
+    sourceOf: (name) => (name === replaced ? 'the credential that you brought' : name),
+    replaced,
+  };
+}
+
+/** The alternatives that this endpoint has a place for. */
+function alternativesOf(api: Api, endpoint: Endpoint): Credential[][] {
+  const fits = (credential: Credential): boolean => {
+    if (credential.type === 'key' && credential.in === 'path') return endpoint.path.includes(`{${credential.name}}`);
+    return !isIn(credential, 'body') || ['json', 'form', 'multipart'].includes(endpoint.body?.encoding ?? '');
+  };
+  // A placeholder must be filled, whatever the security says.
+  const isParameter = (name: string): boolean => endpoint.parameters.some((each) => each.in === 'path' && each.name === name);
+  const inPath = Object.values(api.credentials).filter(
+    (each) => each.type === 'key' && each.in === 'path' && fits(each) && !isParameter(each.name),
+  );
+  const listed = (endpoint.security ?? api.security).map((names) => names.flatMap((name) => api.credentials[name] ?? []).filter(fits));
+  const alternatives = listed.filter((credentials) => credentials.length > 0);
+  return (alternatives.length > 0 ? alternatives : [[]]).map((credentials) => [...new Set([...inPath, ...credentials])]);
+}
+
+function whatToSet(credential: Credential): string {
+  if (credential.type === 'oauth2')
+    return `${credential.clientIdVariable} and ${credential.clientSecretVariable} (or ${credential.variable})`;
+  return credential.type === 'basic' ? `${credential.variable} (as user:password)` : credential.variable;
+}
+
+const describe = (credentials: Credential[]): string => [...new Set(credentials.map(whatToSet))].join(' and ');
+
+function adviceFor(alternatives: Credential[][], chosen: Chosen[], missing: Credential[]): string {
+  const sent = [...new Set(chosen.map(({ source }) => source))].join(' and ');
+  if (chosen.some(({ secret }) => secret === undefined))
+    return `The next call gets a new token. If that fails too, check ${sent} and the scopes.`;
+  if (sent) return missing.length > 0 ? `The API wants ${describe(missing)} as well as ${sent}.` : `Check ${sent}.`;
+  const wanted = [...new Set(alternatives.map(describe))].filter(Boolean).join(', or ');
+  return wanted ? `No credential was sent. Set ${wanted}.` : 'No credential was sent, because none is declared for this operation.';
+}
+
+/** The first alternative that is whole, or else the fullest. One that uses the caller's own credential comes before any other. */
+export function chooseCredentials(api: Api, endpoint: Endpoint, { read, sourceOf, replaced }: Variables): Choice {
+  const available = (credential: Credential): Chosen[] => {
+    const secret = read(credential.variable);
+    if (secret) return [{ credential, secret, source: sourceOf(credential.variable) }];
+    if (credential.type !== 'oauth2' || !read(credential.clientIdVariable) || !read(credential.clientSecretVariable)) return [];
+    return [{ credential, secret: undefined, source: credential.clientSecretVariable }];
+  };
+
+  const alternatives = alternativesOf(api, endpoint);
+  const callersOwn = alternatives.filter((credentials) => credentials.some(({ variable }) => variable === replaced));
+  const candidates = (callersOwn.length > 0 ? callersOwn : alternatives).map((credentials) => ({
+    chosen: credentials.flatMap(available),
+    missing: credentials.filter((credential) => available(credential).length === 0),
+  }));
+  const { chosen, missing } =
+    candidates.find((each) => each.missing.length === 0) ??
+    candidates.reduce((best, each) => (each.chosen.length > best.chosen.length ? each : best));
+  const unfilled = missing.find((credential) => isIn(credential, 'path'));
+  if (unfilled) {
+    throw new CapsmithError(
+      'misconfigured',
+      `${unfilled.variable} is not set, and this path needs it. Set it in the environment or in .env.`,
+    );
+  }
+  return { chosen, advice: adviceFor(alternatives, chosen, missing) };
+}
+
+export function credentialField({ credential, source }: Chosen, secret: string): Field {
+  if (credential.type === 'key') {
+    // A server compares a cookie with the text that it issued, so that one is not percent-encoded.
+    const style = credential.in === 'cookie' ? 'cookie' : undefined;
+    return { in: credential.in, name: credential.name, style, value: (credential.prefix ?? '') + secret, source, pinned: true };
+  }
+  const value = credential.type === 'basic' ? basic((credential.prefix ?? '') + secret) : (credential.prefix ?? 'Bearer ') + secret;
+  return { in: 'header', name: 'Authorization', value, source, pinned: true };
+}
+
+/** RFC 7617 needs the colon even where a key is the user name and there is no password. */
+export function basic(userAndPassword: string): string {
+  if (userAndPassword.endsWith(MASK)) return `Basic ${MASK}`;
+  return `Basic ${Buffer.from(userAndPassword.includes(':') ? userAndPassword : `${userAndPassword}:`).toString('base64')}`;
+}

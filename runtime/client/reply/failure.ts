@@ -1,0 +1,61 @@
+// Says what went wrong with a request, and what became of a write.
+import { CapsmithError, type ErrorCode } from '../../core/error.js';
+import { WRITE_WAS_DONE } from '../../core/result.js';
+import { type Fault, headerOf, type Reply } from '../transport/exchange.js';
+import { type Delivered, isSuccess } from '../transport/transport.js';
+import { shownBody } from './reply.js';
+
+const CODES: Record<Fault['kind'], ErrorCode> = {
+  timeout: 'timeout',
+  cancelled: 'cancelled',
+  network: 'api_unreachable',
+  too_large: 'api_error',
+  unreadable: 'api_error',
+  redirect: 'api_error',
+};
+const OUTCOME_UNKNOWN = 'The outcome is unknown: the write may have been done. Check before repeating it.';
+
+// Only the origin is named, since the rest of an address may hold a credential.
+function describeFault(reply: Reply, { kind, detail }: Fault): string {
+  const { origin } = reply.request;
+  switch (kind) {
+    case 'timeout':
+      return `The call timed out: ${origin} did not ${reply.status ? 'finish its reply' : 'answer'} within ${detail}.`;
+    case 'cancelled':
+      return 'The call was cancelled.';
+    case 'network':
+      return reply.sent ? `The connection to ${origin} was lost: ${detail}.` : `${origin} could not be reached: ${detail}.`;
+    case 'too_large':
+      return `The reply is too large: over ${detail} bytes. Ask for less, or raise MAX_REPLY_BYTES.`;
+    case 'unreadable':
+      return `The reply could not be decompressed: ${detail}.`;
+    case 'redirect':
+      return `The redirect to ${headerOf(reply, 'location')} was not followed, because ${detail}.`;
+  }
+}
+
+function describeWrite({ accepted, sent, status }: Delivered): string {
+  if (accepted) return WRITE_WAS_DONE;
+  if (!sent) return 'Nothing was sent.';
+  const wasTurnedAway = (status >= 400 && status < 500) || [304, 307, 308].includes(status);
+  return wasTurnedAway ? '' : OUTCOME_UNKNOWN;
+}
+
+/** `advice` comes last, and the API's whole body before it: the router masks, then shortens the middle. */
+export function failureOf(reply: Reply, advice = '', speaker = 'The API'): CapsmithError {
+  const { status, fault } = reply;
+  const refused = status !== 0 && !isSuccess(status);
+  const body = fault ? '' : shownBody(reply);
+  const retryAfter = refused && headerOf(reply, 'retry-after');
+  const lines = [
+    refused && `${speaker} answered ${`${status} ${reply.statusText}`.trim()}${body ? `: ${body}` : '.'}`,
+    fault && describeFault(reply, fault),
+    retryAfter && `Retry-After: ${retryAfter}`,
+    advice,
+  ];
+  return new CapsmithError(fault ? CODES[fault.kind] : 'api_error', lines.filter(Boolean).join('\n'), refused ? status : undefined);
+}
+
+export function callFailure(reply: Delivered, mutates: boolean, advice: string): CapsmithError {
+  return failureOf(reply, [advice, mutates && describeWrite(reply)].filter(Boolean).join(' '));
+}

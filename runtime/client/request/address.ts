@@ -1,0 +1,61 @@
+// Where an API's requests go, and whether credentials may go there too.
+import type { Environment } from '../../core/call.js';
+import type { Api } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
+import { httpUrl, isLoopback, withoutEndSlash } from '../../core/http-syntax.js';
+
+export interface Address {
+  origin: string;
+  /** With no slash at the end. */
+  basePath: string;
+  query: string;
+  /** The user chose it, or it is loopback. */
+  trusted: boolean;
+}
+
+function addressAt(url: URL, trusted: boolean): Address {
+  return { origin: url.origin, basePath: withoutEndSlash(url.pathname), query: url.search.slice(1), trusted };
+}
+
+/** The value is not repeated in an error, since a mistyped one may hold a password. */
+function chosenAddress(text: string, source: string): Address {
+  const url = httpUrl(text);
+  if (!url)
+    throw new CapsmithError('misconfigured', `${source} is not an http or https address. Write it like https://api.example.com/v1.`);
+  if (url.username || url.password) {
+    throw new CapsmithError('misconfigured', `${source} holds a user name or password. Remove it, and use the credential's own variable.`);
+  }
+  return addressAt(url, true);
+}
+
+function listServers({ servers = [] }: Api, own?: string): string {
+  const all = [...new Set(own ? [own, ...servers] : servers)];
+  return all.length > 0 ? ` The document's servers: ${all.join(', ')}` : '';
+}
+
+/** `server` is the operation's own. */
+export function addressOf(api: Api, env: Environment, server?: string): Address {
+  const named = withoutEndSlash(server ?? api.servers?.[0] ?? '');
+  const mapped = Object.entries(api.serverMap ?? {}).find(([from]) => withoutEndSlash(from) === named)?.[1];
+  if (mapped) return chosenAddress(mapped, `The manifest's address for ${named}`);
+  const variable = env[api.baseUrlVariable]?.trim();
+  if (variable) return chosenAddress(variable, api.baseUrlVariable);
+  if (api.baseUrl) return chosenAddress(api.baseUrl, "The manifest's baseUrl");
+
+  const first = api.servers?.find((each) => !each.includes('{') && httpUrl(each));
+  const url = server?.includes('{') ? undefined : httpUrl(server ?? first, first);
+  if (url) return addressAt(url, isLoopback(url.hostname));
+  throw new CapsmithError(
+    'misconfigured',
+    `The API has no usable address. Set ${api.baseUrlVariable} to its address, with its base path.${listServers(api, server)}`,
+  );
+}
+
+/** A document's first server may be a public demo. */
+export function untrustedAddress(api: Api, { origin }: Address, variables: string[], server?: string): CapsmithError {
+  return new CapsmithError(
+    'misconfigured',
+    `Nothing was sent: ${[...new Set(variables)].join(' and ')} would go to ${origin}, which only the document names. ` +
+      `Set ${api.baseUrlVariable} to the address that you mean.${listServers(api, server)}`,
+  );
+}

@@ -1,0 +1,54 @@
+// A handler's request, whose path may come from a model, as an endpoint that cannot leave the base URL.
+import { unescape as percentDecode } from 'node:querystring';
+import type { Api, Endpoint } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
+import type { ApiRequest } from '../../core/handler.js';
+import { keyNamesIn } from '../credentials/credentials.js';
+import { DOT_SEGMENT } from './target.js';
+
+/** CONNECT opens a tunnel, and TRACE echoes the credentials. */
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'QUERY'];
+const MOST_DECODINGS = 3;
+
+function refuse(why: string): never {
+  throw new CapsmithError('invalid_arguments', `${why} Nothing was sent.`);
+}
+
+/** Each proxy on the way may decode the path once more, so it must be harmless however often that happens. */
+export function faultInPath(path: string): string | undefined {
+  if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path)) return 'must be a path under the base URL, such as /users, with no scheme or host.';
+  let decoded = path.split(/[?#]/, 1)[0] ?? '';
+  for (let round = 0; round <= MOST_DECODINGS; round++) {
+    if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
+    const segments = decoded.normalize('NFKC').split(/[/?#]/);
+    if (segments.some((segment) => DOT_SEGMENT.test(segment.trim()))) return 'holds a "." or ".." segment. Write the path in full.';
+    const next = percentDecode(decoded);
+    if (next === decoded) return undefined;
+    decoded = next;
+  }
+  return `is percent-encoded more than ${MOST_DECODINGS} times over. Encode it once.`;
+}
+
+/** Only a credential's placeholder is one. Any other brace is text. */
+function escapeBraces(path: string, api: Api): string {
+  const placeholders = keyNamesIn(api, 'path').map((name) => `{${name}}`);
+  return path.replace(/\{\w+\}|[{}]/g, (text) => (placeholders.includes(text) ? text : encodeURIComponent(text)));
+}
+
+/** Its arguments are `query` and `body`. */
+export function endpointFor(request: ApiRequest, key: string, api: Api): Endpoint {
+  const method = request.method.toUpperCase();
+  if (!METHODS.includes(method)) refuse(`method must be one of ${METHODS.join(', ')}.`);
+  const fault = faultInPath(request.path);
+  if (fault) refuse(`path ${fault}`);
+  return {
+    api: key,
+    method,
+    path: escapeBraces(request.path, api),
+    parameters: [
+      { in: 'query', name: '', argument: 'query' },
+      { in: 'body', name: '', argument: 'body' },
+    ],
+    body: request.body === undefined ? undefined : { contentType: 'application/json', encoding: 'json' },
+  };
+}

@@ -1,0 +1,107 @@
+// Puts a request together from an endpoint's plan and a call's values.
+import type { RoutedCall } from '../../core/call.js';
+import { CapsmithError } from '../../core/error.js';
+import { httpUrl } from '../../core/http-syntax.js';
+import { stringifyJson } from '../../core/json.js';
+import type { Result } from '../../core/result.js';
+import { MASK } from '../../core/secrets/secrets.js';
+import { type Outgoing, urlOf } from '../transport/exchange.js';
+import { type Content, encodeBody } from './body.js';
+import type { Field } from './field.js';
+import { addHeaders, type HeaderMap, setHeader } from './headers.js';
+import type { Plan } from './plan.js';
+import { guardMethod, guardPath } from './restricted.js';
+import { percentEncode } from './styles.js';
+import { buildQuery, buildTarget } from './target.js';
+
+const ENCODED_MASK = percentEncode(MASK);
+
+function defaultHeaders(accept: string, content?: Content): HeaderMap {
+  const headers: HeaderMap = new Map();
+  headers.set('accept', ['Accept', accept]);
+  headers.set('accept-encoding', ['Accept-Encoding', 'gzip, deflate, br']);
+  headers.set('user-agent', ['User-Agent', 'capsmith']);
+  if (content) headers.set('content-type', ['Content-Type', content.contentType]);
+  return headers;
+}
+
+export function plainRequest(method: string, url: URL, accept: string, content?: Content): Outgoing {
+  return { method, origin: url.origin, target: url.pathname + url.search, headers: defaultHeaders(accept, content), content };
+}
+
+function argumentFields({ endpoint }: Plan, { arguments: given, capability }: RoutedCall): Field[] {
+  const fields: Field[] = [];
+  for (const { in: location, name, argument, style, explode, allowReserved, contentType } of endpoint.parameters) {
+    const value = argument !== undefined && Object.hasOwn(given, argument) ? given[argument] : undefined;
+    if (value === undefined) continue;
+    fields.push({
+      in: location,
+      name,
+      style,
+      explode,
+      allowReserved,
+      contentType,
+      value,
+      source: argument ?? name,
+      mustArrive: capability.mutates,
+    });
+  }
+  for (const field of fields) guardMethod(field, capability);
+  return fields;
+}
+
+const joinTarget = (path: string, query: string): string => (query ? `${path || '/'}?${query}` : path || '/');
+
+/** The link stands for the arguments in the path and query. Credentials and fixed values are ours to set again. */
+function pageTarget({ address }: Plan, pageUrl: string, firstPage: string, pinned: Field[]): string {
+  const url = httpUrl(pageUrl, address.origin + firstPage);
+  if (url?.origin !== address.origin) {
+    const where = url ? `is on ${url.origin}, not on ${address.origin}` : 'is not an http or https address';
+    throw new CapsmithError('api_error', `The link to the next page ${where}, so it was not followed and the list is not whole.`);
+  }
+  // A link that was read from a result has had a credential in its path masked.
+  const ours = firstPage.split(/[/?]/);
+  const path = url.pathname.split('/').map((segment, index) => (segment.includes(MASK) ? ours[index] : segment));
+  return joinTarget(path.join('/'), buildQuery(url.search.slice(1).split('&').filter(Boolean), pinned, []));
+}
+
+function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
+  const { endpoint, address } = plan;
+  // Pinned values come first, so that they are what fills a placeholder.
+  const fields = [...pinned, ...argumentFields(plan, call)];
+  const { path, query } = buildTarget(plan.template, fields, plan.queryKeys);
+  guardPath(path, fields, plan.barred);
+  const target = joinTarget(address.basePath + path, query);
+  const content = encodeBody(
+    fields.filter((field) => field.in === 'body'),
+    endpoint.body,
+  );
+  const headers = defaultHeaders(plan.accept, content);
+  addHeaders(headers, fields);
+  // No other Content-Type knows the boundary.
+  if (content && endpoint.body?.encoding === 'multipart') setHeader(headers, 'Content-Type', content.contentType);
+  return {
+    method: endpoint.method,
+    origin: address.origin,
+    target: call.pageUrl ? pageTarget(plan, call.pageUrl, target, pinned) : target,
+    headers,
+    content,
+  };
+}
+
+/** `pinned` holds the credentials and fixed values. */
+export function buildRequest(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
+  try {
+    return assemble(plan, call, pinned);
+  } catch (error) {
+    if (!(error instanceof URIError)) throw error;
+    throw new CapsmithError('invalid_arguments', 'An argument holds half of a surrogate pair, which is not text. Nothing was sent.');
+  }
+}
+
+/** What a dry run answers, for a request that was built with masks for secrets. */
+export function showRequest(request: Outgoing): Result {
+  const headers = Object.fromEntries([...request.headers].map(([name, [, value]]) => [name, value]));
+  const shown = { method: request.method, url: urlOf(request), headers, body: request.content?.shown };
+  return { kind: 'json', text: stringifyJson(shown).replaceAll(ENCODED_MASK, MASK) };
+}

@@ -1,0 +1,87 @@
+// Keeps a call's values from turning it into another operation: `POST /items/{id}` with `purge` is `POST /items/purge`.
+import { posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
+import type { Capability, RestrictedRoute, Restrictions } from '../../core/declarations.js';
+import { isRecord } from '../../core/json.js';
+import { type Field, refuse } from './field.js';
+
+/** Each segment of a template, as the literal text around its placeholders. */
+export type Shape = string[][];
+
+const OVERRIDE_NAME = /^(?:_method|x-(?:http-)?method(?:-override)?)$/i;
+const WRITE_METHOD = /^\s*(?:POST|PUT|PATCH|MERGE|DELETE)\s*$/i;
+
+/** Whether `route` asks for more than `own` does, or is kept off one of its surfaces. */
+export function isStricter(route: Restrictions, own: Restrictions): boolean {
+  const { surfaces } = route;
+  return Boolean(
+    (route.mutates && !own.mutates) ||
+      (route.destructive && !own.destructive) ||
+      (route.risk === 'high' && own.risk !== 'high') ||
+      (surfaces !== undefined && (own.surfaces?.some((surface) => !surfaces.includes(surface)) ?? true)),
+  );
+}
+
+/** As the most lenient server reads a path: decoded before routing, in any case, with dots and empty segments resolved. */
+function segmentsOf(path: string): string[] {
+  return posix
+    .normalize(`/${percentDecode(path).toLowerCase().replaceAll('\\', '/')}`)
+    .split('/')
+    .filter(Boolean);
+}
+
+const templateSegments = (template: string): string[] => segmentsOf(template.replace(/\{[^{}]*\}/g, '{}').split(/[?#]/, 1)[0] ?? '');
+
+function fitsSegment(literals: string[], text: string): boolean {
+  const [first = '', last = ''] = [literals[0], literals.at(-1)];
+  if (literals.length === 1) return text === first;
+  let end = first.length;
+  for (const literal of literals.slice(1, -1)) {
+    const start = text.indexOf(literal, end + 1);
+    if (start < 0) return false;
+    end = start + literal.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && text.length - last.length > end;
+}
+
+const fits = (shape: Shape, segments: string[]): boolean =>
+  shape.length === segments.length && shape.every((literals, index) => fitsSegment(literals, segments[index] ?? ''));
+
+/** A route that fits the endpoint's template itself is the more general of the two, so a server prefers the endpoint. */
+export function barredShapes(routes: RestrictedRoute[], capability: Capability): Shape[] {
+  const { api, method, path = '' } = capability.endpoint ?? {};
+  const own = templateSegments(path);
+  return routes
+    .filter((route) => route.api === api && route.method === method && isStricter(route, capability))
+    .map((route) => templateSegments(route.path).map((segment) => segment.split('{}')))
+    .filter((shape) => !fits(shape, own));
+}
+
+/** The error does not say what the path would reach, since that may be hidden. */
+export function guardPath(path: string, fields: Field[], barred: Shape[]): void {
+  const given = barred.length > 0 ? fields.filter((field) => field.in === 'path' && !field.pinned) : [];
+  if (!given[0]) return;
+  // Other servers keep an encoded slash inside its segment, and some read the `.json` of `purge.json` as a format.
+  const spellings = new Set([path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')]);
+  if (![...spellings].map(segmentsOf).some((segments) => barred.some((shape) => fits(shape, segments)))) return;
+  const source = given.map((field) => field.source).join(' or ');
+  refuse({ ...given[0], source }, 'would make the path address something else. Give another value.');
+}
+
+/** What a field would send under `_method` without declaring it, as a key of an object or in a ready-made form. */
+function undeclaredMethod({ in: location, name, value }: Field): unknown {
+  if (location === 'body' && name !== '') return undefined;
+  if (isRecord(value)) return value._method;
+  const isForm = typeof value === 'string' && (location === 'body' || location === 'querystring');
+  return isForm ? /(?:^|&)(?:_|%5F)method=([^&]*)/i.exec(value)?.[1] : undefined;
+}
+
+/** Many frameworks run the method that `_method` or a header names. A declared one may name a write that the flags already allow. */
+export function guardMethod(field: Field, { mutates, destructive, risk }: Restrictions): void {
+  const isDeclared = OVERRIDE_NAME.test(field.name);
+  const named = isDeclared ? field.value : undeclaredMethod(field);
+  if (named === undefined || (mutates && risk === 'high')) return;
+  const methods = [named].flat().filter((each) => typeof each === 'string' && WRITE_METHOD.test(percentDecode(each)));
+  if (methods.length === 0 || (isDeclared && mutates && (destructive || !/delete/i.test(percentDecode(methods.join()))))) return;
+  refuse(field, "would override the request's method, which makes it another operation. Leave that out.");
+}

@@ -1,0 +1,118 @@
+// OpenAPI's parameter styles, which follow RFC 6570.
+import { isRecord, stringifyJson } from '../../core/json.js';
+import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
+import { type Field, refuse } from './field.js';
+
+export type Encode = (text: string) => string;
+/** A name as it was given, and its encoded value. */
+export type Pair = [name: string, value: string];
+
+export const verbatim: Encode = (text) => text;
+
+const UNRESERVED = /^[\w.~-]*$/;
+const DELIMITERS: Record<string, string> = { spaceDelimited: ' ', pipeDelimited: '|', tabDelimited: '\t' };
+
+/** Throws a URIError for half of a surrogate pair. */
+export const percentEncode: Encode = (text) =>
+  UNRESERVED.test(text)
+    ? text
+    : encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+
+/** Encodes what `illegal` matches, and a percent sign that starts no escape. */
+export function encodeOnly(illegal: RegExp): Encode {
+  const pattern = new RegExp(`${illegal.source}|%(?![0-9A-Fa-f]{2})`, 'gu');
+  return (text) => text.replace(pattern, percentEncode);
+}
+
+// Even with allowReserved, a value must not end its own pair or segment, and a plus must not turn into a space.
+const reservedInQuery = encodeOnly(/[^\w.~:/?@!$'()*,;=%-]/);
+const reservedInPath = encodeOnly(/[^\w.~:@!$&'()*+,;=%-]/);
+
+export function encoderOf({ in: location, allowReserved }: Field): Encode {
+  if (!allowReserved || location === 'cookie') return percentEncode;
+  return location === 'path' ? reservedInPath : reservedInQuery;
+}
+
+/** No style says how to nest, so what is nested goes as JSON. */
+export function textOf(value: unknown): string {
+  return typeof value === 'object' ? stringifyJson(value) : String(value);
+}
+
+export function contentOf({ contentType = '', ...field }: Field): string {
+  const isForm = essenceOf(contentType) === FORM_TYPE && isRecord(field.value);
+  if (isForm) return pairsOf(field, percentEncode).map(joinPair).join('&');
+  return isJsonType(contentType) ? stringifyJson(field.value) : textOf(field.value);
+}
+
+/** RFC 6570 writes nothing for null, an empty list or an empty object. */
+export function isWritten(field: Field, value: unknown): boolean {
+  const empty = value === null || value === undefined || (typeof value === 'object' && Object.keys(value).length === 0);
+  if (empty && field.mustArrive) {
+    const holds = value === field.value ? 'is' : 'holds';
+    refuse(
+      field,
+      `${holds} ${stringifyJson(value)}, which would vanish from the request and could widen it. Give a value, or leave it out.`,
+    );
+  }
+  return !empty;
+}
+
+const itemsOf = (field: Field, list: unknown[]): unknown[] => list.filter((item) => isWritten(field, item));
+const entriesOf = (field: Field, record: object): [string, unknown][] =>
+  Object.entries(record).filter(([, item]) => isWritten(field, item));
+
+/** A value's encoded pieces: one for a scalar, the items of a list, or the keys and values of an object. */
+function piecesOf(field: Field, encode: Encode, explode: boolean): string[] {
+  const { value } = field;
+  if (field.contentType) return [encode(contentOf(field))];
+  if (!isWritten(field, value)) return [];
+  if (Array.isArray(value)) return itemsOf(field, value).map((item) => encode(textOf(item)));
+  if (!isRecord(value)) return [encode(String(value))];
+  return entriesOf(field, value).map(([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(textOf(item))}`);
+}
+
+/** The simple, label and matrix styles, for paths and headers. */
+export function expand(field: Field, encode: Encode): string | undefined {
+  const { style = 'simple', explode = false } = field;
+  const pieces = piecesOf(field, encode, explode);
+  if (pieces.length === 0) return undefined;
+  if (style === 'label') return `.${pieces.join(explode ? '.' : ',')}`;
+  if (style !== 'matrix') return pieces.join(delimiterOf(field, encode));
+  if (explode && isRecord(field.value)) return `;${pieces.join(';')}`;
+  return (explode ? pieces : [pieces.join(',')]).map((piece) => `;${percentEncode(field.name)}${piece && '='}${piece}`).join('');
+}
+
+function delimiterOf({ style = 'form' }: Field, encode: Encode): string {
+  const delimiter = DELIMITERS[style];
+  return delimiter ? encode(delimiter) : ',';
+}
+
+/** Lists take indexes, because `items[][price]` cannot say where one object ends. */
+function bracketed(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
+  if (typeof value !== 'object' || value === null) return [[name, encode(String(value))]];
+  const entries = Array.isArray(value) ? [...itemsOf(field, value).entries()] : entriesOf(field, value);
+  return entries.flatMap(([key, item]) => bracketed(field, `${name.replace(/\[\]$/, '')}[${key}]`, item, encode));
+}
+
+function exploded(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
+  if (!Array.isArray(value)) return bracketed(field, name, value, encode);
+  return itemsOf(field, value).map((item) => [name, encode(textOf(item))]);
+}
+
+/** The styles that write `name=value`, for queries, cookies and forms. */
+export function pairsOf(field: Field, encode: Encode): Pair[] {
+  const { name, value, style = 'form', explode = style === 'form' || style === 'cookie' } = field;
+  if (field.contentType) return [[name, encode(contentOf(field))]];
+  if (!isWritten(field, value)) return [];
+  if (style === 'deepObject' || typeof value !== 'object') return bracketed(field, name, value, encode);
+  if (explode) {
+    const entries: [string, unknown][] = isRecord(value) ? entriesOf(field, value) : [[name, value]];
+    return entries.flatMap(([key, item]) => exploded(field, key, item, encode));
+  }
+  const pieces = (isRecord(value) ? entriesOf(field, value).flat() : itemsOf(field, value as unknown[])).map((item) =>
+    encode(textOf(item)),
+  );
+  return pieces.length === 0 ? [] : [[name, pieces.join(delimiterOf(field, encode))]];
+}
+
+export const joinPair = ([name, value]: Pair): string => `${percentEncode(name)}=${value}`;

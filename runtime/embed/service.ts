@@ -1,0 +1,82 @@
+// The base of every generated service: typed methods, through the same router as the other surfaces.
+import { ACCESS_LEVELS, type Access, type Call, type Environment } from '../core/call.js';
+import type { App } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
+import { parseJson, stringifyJson } from '../core/json.js';
+import { dataOf } from '../core/result.js';
+import { readEnvironment } from '../node/environment.js';
+import { Runtime } from '../runtime.js';
+
+export interface ServiceOptions {
+  /** Used in place of the process's variables and any env file. */
+  env?: Environment;
+  /** The folder whose `.env` is read if ENV_FILE is unset. For a service in `build/APP/`, it is by default the project's. */
+  project?: string;
+  /** `write` by default. If MCP_ACCESS is set, it is the ceiling. */
+  access?: Access;
+  /** Cancels every call of this service. */
+  signal?: AbortSignal;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Agrees to this one high-risk call. */
+  confirmed?: boolean;
+}
+
+export class ServiceClient {
+  readonly #options: ServiceOptions;
+  readonly #open: () => Promise<Runtime>;
+  #runtime: Promise<Runtime> | undefined;
+
+  constructor(app: App, options: ServiceOptions = {}) {
+    this.#options = options;
+    this.#open = async () => {
+      const env = options.env ?? (await readEnvironment(options.project));
+      return new Runtime(app, { ...env, MCP_ACCESS: env.MCP_ACCESS?.trim() || options.access });
+    };
+  }
+
+  /** Waits for the calls in flight, then releases connections and stores. A later call opens them again. */
+  async close(): Promise<void> {
+    const opened = this.#runtime;
+    this.#runtime = undefined;
+    await opened?.then(
+      (runtime) => runtime.close(),
+      // The call that failed to open it has already been told why.
+      () => {},
+    );
+  }
+
+  /** Rejects only with a CapsmithError. An integer past 2^53 comes back as a string of digits. */
+  protected async call<Output>(id: string, input: object = {}, options: CallOptions = {}): Promise<Output> {
+    this.#runtime ??= this.#open();
+    const runtime = await this.#runtime;
+    const result = await runtime.call(this.#callOf(runtime, id, input, options));
+    return (result.kind === 'json' ? parseJson(result.text, String) : dataOf(result)) as Output;
+  }
+
+  /** Every item of every page. A page is fetched only once the one before it is used up. */
+  protected async *items<Item>(id: string, input: object = {}, options: CallOptions = {}): AsyncGenerator<Item> {
+    this.#runtime ??= this.#open();
+    const [runtime, { pagesOf }] = await Promise.all([this.#runtime, import('../client/paging/paging.js')]);
+    for await (const page of pagesOf(runtime, this.#callOf(runtime, id, input, options))) {
+      yield* parseJson(stringifyJson(page), String) as Item[];
+    }
+  }
+
+  #callOf(runtime: Runtime, id: string, input: object, { signal, confirmed }: CallOptions): Call {
+    const { access = runtime.access, signal: shared } = this.#options;
+    if (!ACCESS_LEVELS.includes(access)) {
+      throw new CapsmithError('misconfigured', `The access option is "${access}". Set it to one of: ${ACCESS_LEVELS.join(', ')}.`);
+    }
+    return {
+      id,
+      arguments: input as Call['arguments'],
+      caller: { ...runtime.localCaller, access },
+      surface: 'service',
+      signal: signal && shared ? AbortSignal.any([signal, shared]) : (signal ?? shared),
+      confirmed: confirmed === true,
+    };
+  }
+}

@@ -1,0 +1,90 @@
+// The HTTP server: its time limits, and a stop that loses no call.
+
+import { once } from 'node:events';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import { type AddressInfo, Server as NetServer } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { now } from '../core/clock.js';
+import { integerSetting } from '../core/config/settings.js';
+import { CapsmithError } from '../core/error.js';
+import type { Runtime } from '../runtime.js';
+import { ACTION_PATH } from '../server/actions.js';
+import { type Address, readAddress } from '../server/address.js';
+import type { ToolServers } from '../server/mcp/servers.js';
+import { createHandler } from '../server/routes.js';
+import type { Listener } from './serve.js';
+
+const DEFAULT_RECEIVE_MS = 120_000;
+const HEADERS_MS = 10_000;
+/** Longer than a balancer keeps an idle connection, so that it never sends on one that we are closing. */
+const KEEP_ALIVE_MS = 620_000;
+const MOST_CONNECTIONS = 10_000;
+/** How long an idle connection stays open after SIGTERM, in case a request is already on its way. */
+const LINGER_MS = 1000;
+
+function explain(error: NodeJS.ErrnoException, { host, port }: Address): CapsmithError {
+  const causes: Record<string, string> = {
+    EADDRINUSE: `Port ${port} on ${host} is already in use. Stop the program that holds it, or set PORT to another.`,
+    EACCES: `This user may not listen on port ${port}. Set PORT to one above 1023.`,
+  };
+  const otherwise = `The server cannot listen on ${host} (${error.code}). Set HOST to an address of this machine, or to 0.0.0.0 for all.`;
+  return new CapsmithError('misconfigured', causes[error.code ?? ''] ?? otherwise);
+}
+
+/** Closing the port resets connections that the system has queued for us, so those are taken first. */
+async function acceptQueued(server: Server): Promise<void> {
+  const deadline = now() + LINGER_MS;
+  let quietTurns = 0;
+  server.on('connection', () => {
+    quietTurns = 0;
+  });
+  while (quietTurns++ < 2 && now() < deadline) await nextTurn();
+}
+
+export async function prepareWeb(runtime: Runtime, servers: ToolServers, transport: 'streamable-http' | 'http' | 'sse'): Promise<Listener> {
+  const path = transport === 'sse' ? '/sse' : '/mcp';
+  const address = readAddress(runtime.env, path);
+  const mcp =
+    transport === 'sse'
+      ? (await import('./sse.js')).sseRoutes(runtime, servers, address.publicUrl)
+      : await (await import('../server/mcp/streamable.js')).streamableRoutes(servers);
+  const handle = await createHandler(runtime, servers.toolset, address, mcp);
+  const requestTimeout = integerSetting(runtime.env, 'MAX_RECEIVE_MS', DEFAULT_RECEIVE_MS, 1, 3_600_000);
+  const headersTimeout = Math.min(HEADERS_MS, requestTimeout);
+
+  const unanswered = new Set<ServerResponse>();
+  let stopping = false;
+  const closeAfter = (response: ServerResponse): unknown => response.headersSent || response.setHeader('connection', 'close');
+  const server = createServer({ requestTimeout, headersTimeout, connectionsCheckingInterval: 1000 }, (request, response) => {
+    if (stopping) closeAfter(response);
+    unanswered.add(response.on('close', () => unanswered.delete(response)));
+    void handle(request, response);
+  });
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
+  server.maxConnections = MOST_CONNECTIONS;
+
+  return {
+    async start() {
+      await once(server.listen(address.port, address.host), 'listening').catch((error) => {
+        throw explain(error, address);
+      });
+      server.on('error', (error) => runtime.log(`A connection could not be accepted: ${error.message}`));
+      const origin = `http://${address.host.includes(':') ? `[${address.host}]` : address.host}:${(server.address() as AddressInfo).port}`;
+      const { name, version } = runtime.app;
+      runtime.log(`${name} ${version} serves MCP at ${origin}${path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`);
+    },
+    async stop() {
+      await acceptQueued(server);
+      // The HTTP server's own close() would also drop idle connections at once.
+      const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
+      stopping = true;
+      unanswered.forEach(closeAfter);
+      const sweep = setInterval(() => {
+        if (unanswered.size === 0) server.closeAllConnections();
+      }, LINGER_MS);
+      await mcp.close?.();
+      await closed;
+      clearInterval(sweep);
+    },
+  };
+}

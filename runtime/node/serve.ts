@@ -1,0 +1,74 @@
+// A server's life: it starts on the chosen transport, and ends once its calls are answered.
+import { inspect } from 'node:util';
+import { choiceSetting, integerSetting } from '../core/config/settings.js';
+import type { Runtime } from '../runtime.js';
+import { ToolServers } from '../server/mcp/servers.js';
+import { captureOutput, type Write } from './output.js';
+import { prepareStdio } from './stdio.js';
+
+const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse'] as const;
+const DEFAULT_SHUTDOWN_TIMEOUT_MS = 60_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A transport whose settings are checked, and that has accepted nobody yet. */
+export interface Listener {
+  /** Calls `onGone` when no caller can come any more. */
+  start(onGone: () => void): Promise<void>;
+  /** Resolves once every call that was accepted has been answered. */
+  stop(): Promise<void>;
+}
+
+interface PreparedServer {
+  transport: string;
+  timeoutMs: number;
+  servers: ToolServers;
+  listener: Listener;
+}
+
+/** Reads and checks every setting, and starts nothing. */
+export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
+  const transport = choiceSetting(runtime.env, 'TRANSPORT', TRANSPORTS, 'stdio');
+  const timeoutMs = integerSetting(runtime.env, 'SHUTDOWN_TIMEOUT_MS', DEFAULT_SHUTDOWN_TIMEOUT_MS, 1, LONGEST_TIMER_MS);
+  const servers = new ToolServers(runtime);
+  const listener =
+    transport === 'stdio'
+      ? prepareStdio(runtime, servers, writeStdout)
+      : await (await import('./listener.js')).prepareWeb(runtime, servers, transport);
+  await servers.toolset.check();
+  return { transport, timeoutMs, servers, listener };
+}
+
+/** Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left a timer running. */
+export async function serve(runtime: Runtime): Promise<void> {
+  const { timeoutMs, servers, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
+
+  let requestStop = (): void => {};
+  const stopRequested = new Promise<void>((resolve) => {
+    requestStop = resolve;
+  });
+  // A repeated SIGTERM changes nothing, because wrappers such as npm pass on a signal that the whole group has had.
+  process.on('SIGTERM', requestStop).once('SIGINT', requestStop);
+  let exitCode = 0;
+  // Left to Node, a handler's stray error would be printed unmasked, and would cut off everyone's calls.
+  process.on('uncaughtException', (error) => {
+    runtime.log(`Stopping, because of an error that nothing caught: ${inspect(error)}`);
+    exitCode = 1;
+    requestStop();
+  });
+
+  try {
+    await runtime.startServing();
+    await listener.start(requestStop);
+    await stopRequested;
+    setTimeout(() => {
+      runtime.log(`Stopped with work unfinished after ${timeoutMs / 1000} s. SHUTDOWN_TIMEOUT_MS sets how long to wait.`);
+      process.exit(1);
+    }, timeoutMs);
+    servers.stopAsking();
+    await listener.stop();
+  } finally {
+    await runtime.close();
+  }
+  await new Promise((resolve) => process.stderr.write('', resolve));
+  process.exit(exitCode);
+}

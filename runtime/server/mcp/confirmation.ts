@@ -1,0 +1,116 @@
+// Asks the person, through the client, before a high-risk call runs. Nothing that a model writes is read as an answer.
+import {
+  acceptedContent,
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type ElicitRequestFormParams,
+  INVALID_PARAMS,
+  type InputRequiredResult,
+  inputRequired,
+  ProtocolError,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { Visitor } from '../../core/call.js';
+import { integerSetting } from '../../core/config/settings.js';
+import { CapsmithError } from '../../core/error.js';
+import type { Runtime } from '../../runtime.js';
+import type { Toolset } from '../../tools/toolset.js';
+import { Tickets } from './confirmation-tokens.js';
+import { questionFor } from './question.js';
+
+const DEFAULT_CONFIRMATION_SECONDS = 300;
+const QUESTION = 'confirmation';
+
+export type Outcome = CallToolResult | InputRequiredResult;
+
+interface ToolCall extends Visitor {
+  name: string;
+  input: Record<string, unknown>;
+  server: Server;
+  context: ServerContext;
+  run: (confirmed: boolean) => Promise<Outcome>;
+}
+
+/** The 2026 revision declares them with each request, and older ones once, in the handshake. */
+function declaredWithRequest({ mcpReq }: ServerContext): ClientCapabilities | undefined {
+  return (mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+}
+
+/** A client that names no mode shows forms. */
+function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+const isYes = (answers: Record<string, unknown> | undefined): boolean => acceptedContent(answers, QUESTION)?.confirm === true;
+
+export class Confirmations {
+  readonly #runtime: Runtime;
+  readonly #toolset: Toolset;
+  readonly #stopping: AbortSignal;
+  readonly #seconds: number;
+  readonly #tickets: Tickets;
+
+  constructor(runtime: Runtime, toolset: Toolset, stopping: AbortSignal) {
+    this.#runtime = runtime;
+    this.#toolset = toolset;
+    this.#stopping = stopping;
+    this.#seconds = integerSetting(runtime.env, 'MCP_CONFIRMATION_SECONDS', DEFAULT_CONFIRMATION_SECONDS, 1, 86_400);
+    this.#tickets = new Tickets(this.#seconds);
+  }
+
+  async runOrAsk(call: ToolCall): Promise<Outcome> {
+    const ticket = call.context.mcpReq.requestState();
+    if (typeof ticket === 'string') {
+      const fault = await this.#tickets.redeem(ticket, call.token, [call.name, call.input]);
+      if (fault) throw new ProtocolError(INVALID_PARAMS, await this.#refusal(call, fault));
+      return this.#runIfAgreed(call, call.context.mcpReq.inputResponses);
+    }
+    try {
+      return await call.run(false);
+    } catch (thrown) {
+      const capabilities = declaredWithRequest(call.context) ?? call.server.getClientCapabilities();
+      if (CapsmithError.from(thrown).code !== 'confirmation_required' || !showsForms(capabilities)) throw thrown;
+      const target = await this.#toolset.target(call.name, call.input);
+      // Otherwise the refusal came from a call that a handler made, and that handler must not be run a second time.
+      if ((await this.#runtime.catalog.find(target.id, 'mcp', call.caller.access)).risk !== 'high') throw thrown;
+      return this.#ask(call, questionFor(this.#runtime, target.id, target.arguments));
+    }
+  }
+
+  async #ask(call: ToolCall, question: ElicitRequestFormParams): Promise<Outcome> {
+    if (declaredWithRequest(call.context)) {
+      const requestState = await this.#tickets.issue(call.token, [call.name, call.input]);
+      return inputRequired({ inputRequests: { [QUESTION]: inputRequired.elicit(question) }, requestState });
+    }
+    const { send, signal } = call.context.mcpReq;
+    const options = { signal: AbortSignal.any([signal, this.#stopping]), timeout: this.#seconds * 1000 };
+    return send({ method: 'elicitation/create', params: question }, options).then(
+      (answer) => this.#runIfAgreed(call, { [QUESTION]: answer }),
+      () => this.#refuse(call, 'the client gave no answer to the request for confirmation. Call it again to ask anew'),
+    );
+  }
+
+  #runIfAgreed(call: ToolCall, answers: Record<string, unknown> | undefined): Promise<Outcome> {
+    return isYes(answers) ? call.run(true) : this.#refuse(call, 'the person did not confirm it. Do not try again unless they ask for it');
+  }
+
+  async #refuse(call: ToolCall, reason: string): Promise<never> {
+    throw new CapsmithError('forbidden', await this.#refusal(call, reason));
+  }
+
+  /** Audits the refusal, and gives its message. */
+  async #refusal({ name, input, caller }: ToolCall, reason: string): Promise<string> {
+    const target = await this.#toolset.target(name, input);
+    this.#runtime.audit({
+      caller: caller.name,
+      surface: 'mcp',
+      capability: target.id,
+      outcome: 'forbidden',
+      confirmed: false,
+      durationMs: 0,
+    });
+    return `${target.id} was not run: ${reason}.`;
+  }
+}

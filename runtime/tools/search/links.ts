@@ -1,0 +1,69 @@
+// Joins the identifiers that capabilities need to those that others yield. Capabilities go by their position among the entries.
+import type { SearchEntry } from '../../core/declarations.js';
+import { domainOf } from '../../core/names.js';
+import { WEIGHTS } from './weights.js';
+
+export interface Need {
+  /** The kinds of thing that the identifier may stand for. */
+  kinds: string[];
+  /** From 0 to 1: how good a source of the identifier each provider is, whatever the request. */
+  fitness: Map<number, number>;
+}
+
+function byKind(entries: SearchEntry[], kindsOf: (entry: SearchEntry) => string[]): Map<string, number[]> {
+  const positions = new Map<string, number[]>();
+  for (const [position, entry] of entries.entries()) {
+    for (const kind of new Set(kindsOf(entry))) {
+      if (!positions.has(kind)) positions.set(kind, []);
+      positions.get(kind)?.push(position);
+    }
+  }
+  return positions;
+}
+
+export class Links {
+  readonly #entries: SearchEntry[];
+  readonly #providers: Map<string, number[]>;
+  readonly #consumers: Map<string, number[]>;
+  readonly #needs = new Map<number, Need[]>();
+
+  constructor(entries: SearchEntry[]) {
+    this.#entries = entries;
+    // Making a thing gives its identifier, but is no way to look one up.
+    this.#providers = byKind(entries, ({ id, yields = {} }) => (id.endsWith('.create') ? [] : Object.keys(yields)));
+    this.#consumers = byKind(entries, ({ needs = [] }) => needs.flat());
+  }
+
+  consumersOf(kind: string): number[] {
+    return this.#consumers.get(kind) ?? [];
+  }
+
+  needsOf(consumer: number): Need[] {
+    const needs = this.#needs.get(consumer) ?? this.#join(this.#entries[consumer] as SearchEntry);
+    this.#needs.set(consumer, needs);
+    return needs;
+  }
+
+  #join({ id, needs = [] }: SearchEntry): Need[] {
+    const held = new Set(needs.flat());
+    return needs.map((named) => {
+      const kinds = named.filter((kind) => this.#providers.has(kind));
+      const fitness = new Map<number, number>();
+      for (const kind of kinds) {
+        for (const position of this.#providers.get(kind) ?? []) {
+          const provider = this.#entries[position] as SearchEntry;
+          const own = provider.needs ?? [];
+          // What needs this very identifier cannot be the way to find it.
+          if (own.some((each) => each.includes(kind))) continue;
+          const further = own.filter((each) => !each.some((other) => held.has(other))).length;
+          const kinship = provider.findsByName || domainOf(provider.id) === domainOf(id) ? 1 : WEIGHTS.stranger;
+          fitness.set(
+            position,
+            Math.max((provider.yields?.[kind] ?? 0) * WEIGHTS.further ** further * kinship, fitness.get(position) ?? 0),
+          );
+        }
+      }
+      return { kinds, fitness };
+    });
+  }
+}
