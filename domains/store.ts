@@ -9,7 +9,7 @@ import envPaths from 'env-paths';
 
 export type Store = Sqlite.Database;
 
-const LONGEST_WAIT_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 
 /** Each connection's settings. With FULL, a commit is on the disk before it is acknowledged. */
 export const CONNECTION_SETTINGS = ['synchronous = FULL', `journal_size_limit = ${64 * 2 ** 20}`];
@@ -33,8 +33,8 @@ export async function whenUnlocked<T>(work: () => T | Promise<T>, signal?: Abort
     } catch (error) {
       if (!String(Object(error).code).startsWith('SQLITE_BUSY')) throw error;
     }
-    if (performance.now() - started > LONGEST_WAIT_MS) {
-      throw new CapsmithError('overloaded', `The store stayed locked for ${LONGEST_WAIT_MS / 1000} s, so nothing was changed. Try again.`);
+    if (performance.now() - started > MAX_WAIT_MS) {
+      throw new CapsmithError('overloaded', `The store stayed locked for ${MAX_WAIT_MS / 1000} s, so nothing was changed. Try again.`);
     }
     await sleep(Math.random() * Math.min(attempt, 20));
   }

@@ -29,7 +29,7 @@ import { validateArguments } from './core/router/validate.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 
-const DEFAULT_MOST_CALLS = 512;
+const DEFAULT_MAX_CALLS = 512;
 
 export class Runtime {
   readonly app: App;
@@ -45,7 +45,7 @@ export class Runtime {
   readonly apiClient: () => ApiClient;
   readonly #handlers: Handlers;
   readonly #route: Dispatch;
-  readonly #mostCalls: number;
+  readonly #maxCalls: number;
   #openedClient: ApiClient | undefined;
   #inFlight = 0;
   #onIdle: (() => void)[] = [];
@@ -55,7 +55,7 @@ export class Runtime {
     this.app = app;
     this.env = env;
     this.access = choiceSetting(env, 'MCP_ACCESS', ACCESS_LEVELS, 'write');
-    this.#mostCalls = integerSetting(env, 'MAX_CALLS_IN_FLIGHT', DEFAULT_MOST_CALLS);
+    this.#maxCalls = integerSetting(env, 'MAX_CALLS_IN_FLIGHT', DEFAULT_MAX_CALLS);
     this.catalog = new Catalog(app, env);
     this.secrets = new Secrets(secretsIn(env, app));
     this.audit = createAudit(env, this.secrets, () => this.#serving);
@@ -99,11 +99,8 @@ export class Runtime {
       arguments: call.arguments,
     };
     try {
-      if (this.#inFlight++ >= this.#mostCalls) {
-        throw new CapsmithError(
-          'overloaded',
-          `${this.#mostCalls} calls are already in flight, so this one was not run. Try again shortly.`,
-        );
+      if (this.#inFlight++ >= this.#maxCalls) {
+        throw new CapsmithError('overloaded', `${this.#maxCalls} calls are already in flight, so this one was not run. Try again shortly.`);
       }
       const capability = await this.catalog.find(call.id, call.surface, caller.access);
       event.mutates = capability.mutates && !call.dryRun;

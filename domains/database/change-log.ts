@@ -13,7 +13,7 @@ export type NewEntry = Omit<Entry, 'id' | 'time' | 'details'> & { details: objec
 
 export const READ_COUNTER = 'PRAGMA user_version';
 
-const LONGEST_DETAIL = 16_000;
+const MAX_DETAIL_LENGTH = 16_000;
 
 /** Their number is the version of the whole domain's storage, the data file's conventions included. Only ever add to them. */
 const MIGRATIONS = [
@@ -36,7 +36,7 @@ const UNCOMMITTED = '(id = (SELECT max(id) FROM entry) AND counter = :counter)';
 function printDetails(details: object): string {
   const kept = Object.entries(details).map(([name, value]) => {
     const { length } = stringifyJson(value);
-    return [name, length > LONGEST_DETAIL ? `(${length} characters, left out)` : value];
+    return [name, length > MAX_DETAIL_LENGTH ? `(${length} characters, left out)` : value];
   });
   return stringifyJson(Object.fromEntries(kept));
 }

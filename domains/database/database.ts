@@ -9,7 +9,7 @@ import { findNamed, offerNames } from './names.js';
 import { readTable, type Table } from './table.js';
 import type { Stored } from './values.js';
 
-const MOST_KEPT_STATEMENTS = 200;
+const MAX_KEPT_STATEMENTS = 200;
 
 /** A change, as its handler reports it. */
 export interface Change<Answer> {
@@ -60,7 +60,7 @@ export class Database {
   prepare(sql: string): Statement<Stored[][], Stored[]> {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      if (this.#statements.size >= MOST_KEPT_STATEMENTS) this.#statements.clear();
+      if (this.#statements.size >= MAX_KEPT_STATEMENTS) this.#statements.clear();
       statement = this.store.prepare<Stored[][], Stored[]>(sql).safeIntegers();
       this.#statements.set(sql, statement.reader ? statement.raw() : statement);
     }

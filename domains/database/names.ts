@@ -1,7 +1,7 @@
 // The names of tables and columns: which are allowed, and which count as the same.
 import { CapsmithError, didYouMean } from 'capsmith/runtime';
 
-const MOST_LISTED_NAMES = 30;
+const MAX_LISTED_NAMES = 30;
 
 /** Text without its case, in any script. SQLite's own folding knows only ASCII. */
 export function fold(text: string): string {
@@ -20,7 +20,7 @@ export function findNamed<Named extends { name: string }>(name: string, named: r
 /** The end of a message about an unknown name. */
 export function offerNames(typed: string, names: readonly string[]): string {
   if (names.length === 0) return ' There are none yet, so create it first.';
-  const listed = names.slice(0, MOST_LISTED_NAMES).map((name) => JSON.stringify(name));
+  const listed = names.slice(0, MAX_LISTED_NAMES).map((name) => JSON.stringify(name));
   return didYouMean(typed, names) || ` Choose from ${listed.join(', ')}${names.length > listed.length ? ', …' : '.'}`;
 }
 

@@ -6,7 +6,7 @@ import { fromCursor, orderClause, printStored, rangesAfter, sortKeysOf, toCursor
 import { columnOf, nameList, toRow } from './table.js';
 import type { Stored } from './values.js';
 
-const MOST_WALKS = 32;
+const MAX_WALKS = 32;
 
 /** What a list's last page has told us. It spares the next page from counting, and from stepping over `offset` rows. */
 interface Walk {
@@ -29,7 +29,7 @@ export function createRowLister(database: Database): (input: DatabaseRowListArgu
     let walk = walks.get(id);
     if (walk?.version !== version) {
       walk = { version, total: database.number(`SELECT count(*) ${sourceOf(table, filter)}`, filter.values) };
-      if (walks.size >= MOST_WALKS) walks.clear();
+      if (walks.size >= MAX_WALKS) walks.clear();
       walks.set(id, walk);
     }
 

@@ -23,7 +23,7 @@ export type Reply = { outcome: Outcome } | { error: { code: string; message: str
  * It may therefore use nothing from outside itself, and name no inner function, which a bundler might decorate.
  */
 export function serveStatements(load: NodeJS.Require, driver: string, parent: number): void {
-  const mostBytes = 16 * 2 ** 20;
+  const maxBytes = 16 * 2 ** 20;
   const Connection: typeof Sqlite = load(driver);
   let connection: Sqlite.Database;
 
@@ -50,7 +50,7 @@ export function serveStatements(load: NodeJS.Require, driver: string, parent: nu
           // A statement with RETURNING has made all its changes by its first row, so stopping early loses none.
           for (const row of statement.raw().iterate(bindings)) {
             for (const value of row) bytes += (value as { length?: number } | null)?.length ?? 8;
-            outcome.truncated = outcome.rows.length === mostRows || bytes > mostBytes;
+            outcome.truncated = outcome.rows.length === mostRows || bytes > maxBytes;
             if (outcome.truncated) break;
             outcome.rows.push(row);
           }

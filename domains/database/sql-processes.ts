@@ -5,7 +5,7 @@ import { CapsmithError, type Environment, integerSetting } from 'capsmith/runtim
 import { whenUnlocked } from '../store.js';
 import { type Outcome, type Reply, type Request, serveStatements } from './sql-child.js';
 
-const MOST_PROCESSES = 8;
+const MAX_PROCESSES = 8;
 const IDLE_MS = 60_000;
 
 export class SqlProcess {
@@ -75,7 +75,7 @@ export class SqlProcesses {
 
   /** Lends a process to `work`. Its connection is closed afterwards, so that nothing carries over to the next call. */
   async use<Answer>(signal: AbortSignal, work: (child: SqlProcess) => Promise<Answer>): Promise<Answer> {
-    if (this.#lent++ >= MOST_PROCESSES) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    if (this.#lent++ >= MAX_PROCESSES) await new Promise<void>((resolve) => this.#waiting.push(resolve));
     let child: SqlProcess | undefined;
     const cancel = (): void => child?.kill(signal.reason);
     signal.addEventListener('abort', cancel);

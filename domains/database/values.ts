@@ -6,7 +6,7 @@ export type Stored = string | number | bigint | Uint8Array | null;
 
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?$/;
 const LONE_SURROGATE = /\p{Cs}/u;
-const LONGEST_SHOWN = 80;
+const MAX_SHOWN_LENGTH = 80;
 
 function isDate(text: string): boolean {
   const day = DATE.exec(text)?.[1];
@@ -60,7 +60,7 @@ const RULES: Record<ColumnType, Rule> = {
 /** A value for a message. A long one is described and not cut, since a cut secret would escape masking. */
 export function show(value: unknown): string {
   const text = stringifyJson(value);
-  return text.length > LONGEST_SHOWN ? `a value of ${text.length} characters` : text;
+  return text.length > MAX_SHOWN_LENGTH ? `a value of ${text.length} characters` : text;
 }
 
 export function wantedBy(column: Column): string {

@@ -14,9 +14,9 @@ export const GRACE_MS = 30_000;
 
 /** Asking the store, where a timer for each task would do, is what notices the tasks of other processes. */
 const POLL_MS = 200;
-const MOST_RUNS_AT_ONCE = 32;
+const MAX_RUNS_AT_ONCE = 32;
 const KEPT_RUNS = 1000;
-const LONGEST_RESULT = 16_000;
+const MAX_RESULT_LENGTH = 16_000;
 
 /** A task's runs never overlap. A server leaves to others the tasks whose calls it may not make, as under MCP_ACCESS=read. */
 const DUE = `
@@ -62,7 +62,7 @@ export class Runner {
   async #poll(capabilities: string): Promise<void> {
     const { signal } = this.#stopping;
     const statement = this.#store.prepare<object, TaskRecord>(DUE);
-    const due = (now: number): TaskRecord[] => statement.all({ now, capabilities, room: MOST_RUNS_AT_ONCE - this.#runs.size });
+    const due = (now: number): TaskRecord[] => statement.all({ now, capabilities, room: MAX_RUNS_AT_ONCE - this.#runs.size });
     let lastFault = '';
     while (!signal.aborted) {
       let isBusy = false;
@@ -118,7 +118,7 @@ export class Runner {
     try {
       const result = await this.#domain.call(task.capability, argumentsOf(task), { name: `task:${task.id}`, access: task.access });
       const { length } = stringifyJson(result);
-      return { result: length > LONGEST_RESULT ? `(${length} characters, left out)` : result };
+      return { result: length > MAX_RESULT_LENGTH ? `(${length} characters, left out)` : result };
     } catch (thrown) {
       const { code, message } = CapsmithError.from(thrown);
       return { error: { code, message } };

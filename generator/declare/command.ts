@@ -8,9 +8,9 @@ import { alternativesOf, branchesOf, choicesOf, type Definitions, typesOf } from
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { exampleArguments } from './example.js';
 
-const LONGEST_DESCRIPTION = 800;
-const LONGEST_ARGUMENT_DESCRIPTION = 320;
-const MOST_FIELDS = 16;
+const MAX_DESCRIPTION_LENGTH = 800;
+const MAX_ARGUMENT_DESCRIPTION_LENGTH = 320;
+const MAX_FIELDS = 16;
 
 function shorten(text: string, longest: number): string {
   return text.length <= longest ? text : `${text.slice(0, longest).replace(/\s+\S{0,40}$|[\ud800-\udbff]$/, '')} …`;
@@ -19,7 +19,7 @@ function shorten(text: string, longest: number): string {
 /** Markdown as prose for a terminal: links keep their text, and lines that were wrapped by hand are joined for wrapping anew. */
 function proseOf(markdown: string): string {
   return markdown
-    .slice(0, LONGEST_DESCRIPTION * 4)
+    .slice(0, MAX_DESCRIPTION_LENGTH * 4)
     .trim()
     .replaceAll('\r\n', '\n')
     .replace(/\[([^[\]]*)\]\([^()\s]*\)|\*\*([^*\n]+)\*\*/g, '$1$2')
@@ -46,8 +46,8 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
   const fields = [...new Set(objects.flatMap((branch) => Object.keys(branch.properties ?? {})))];
   const fallback = branches.find((branch) => branch.default !== undefined && branch.default !== null)?.default;
   return [
-    shorten(proseOf(written).replace(/\s+/g, ' '), LONGEST_ARGUMENT_DESCRIPTION),
-    fields.length > 0 && `(fields: ${fields.slice(0, MOST_FIELDS).join(', ')}${fields.length > MOST_FIELDS ? ', …' : ''})`,
+    shorten(proseOf(written).replace(/\s+/g, ' '), MAX_ARGUMENT_DESCRIPTION_LENGTH),
+    fields.length > 0 && `(fields: ${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`,
     fallback !== undefined && `(default: ${shorten(stringifyJson(fallback), 60)})`,
   ]
     .filter(Boolean)
@@ -95,7 +95,7 @@ export function declareCommand(capability: CapabilityModel, model: AppModel): Co
   const example = Object.entries(exampleArguments(capability, model.inputDefinitions)).flatMap(([name, value]) =>
     declared.filter(({ argument }) => argument === name).map((argument) => exampleWords(argument, value, positional.includes(name))),
   );
-  const description = shorten(proseOf(capability.description), LONGEST_DESCRIPTION);
+  const description = shorten(proseOf(capability.description), MAX_DESCRIPTION_LENGTH);
   return {
     id: capability.id,
     path: capabilityIdToCliCommand(capability.id),

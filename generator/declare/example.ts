@@ -7,8 +7,8 @@ import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/sc
 import type { CapabilityModel } from '../model/model.js';
 
 const DEEPEST = 6;
-const LONGEST_EXAMPLE = 160;
-const MOST_ITEMS = 4;
+const MAX_EXAMPLE_LENGTH = 160;
+const MAX_ITEMS = 4;
 const BY_FORMAT = new Map([
   ['date', '2030-01-31'],
   ['date-time', '2030-01-31T09:00:00Z'],
@@ -39,7 +39,7 @@ function offeredValue(flat: JsonSchema, types: Set<string>): unknown {
     const fits = Array.isArray(value)
       ? types.has('array') && value.length > 0
       : types.has(typeof value) || (types.has('integer') && Number.isSafeInteger(value));
-    return typeof value !== 'bigint' && (fits || types.size === 0) && stringifyJson(value).length <= LONGEST_EXAMPLE;
+    return typeof value !== 'bigint' && (fits || types.size === 0) && stringifyJson(value).length <= MAX_EXAMPLE_LENGTH;
   });
 }
 
@@ -50,7 +50,7 @@ function sampleNumber({ minimum, maximum, exclusiveMinimum }: JsonSchema): numbe
 
 function sampleText({ format = '', minLength, maxLength }: JsonSchema, name: string): string {
   const placeholder = argumentToFlag(name).replaceAll('-', '_').toUpperCase();
-  const padded = placeholder.padEnd(Math.min(Number(minLength ?? 0), LONGEST_EXAMPLE), 'X');
+  const padded = placeholder.padEnd(Math.min(Number(minLength ?? 0), MAX_EXAMPLE_LENGTH), 'X');
   return BY_FORMAT.get(format) ?? padded.slice(0, typeof maxLength === 'number' ? maxLength : undefined);
 }
 
@@ -66,7 +66,7 @@ function sampleValue(schema: JsonSchema, name: string, definitions: Definitions,
   if (type !== 'array' && type !== 'object') return sampleText(flat, name);
   if (depth >= DEEPEST) return type === 'array' ? [] : {};
   if (type === 'array') {
-    const length = Math.min(Math.max(Number(flat.minItems ?? 1), 1), MOST_ITEMS);
+    const length = Math.min(Math.max(Number(flat.minItems ?? 1), 1), MAX_ITEMS);
     return Array.from({ length }, (_, index) => sampleValue(flat.prefixItems?.[index] ?? flat.items ?? {}, name, definitions, depth + 1));
   }
   const { properties = {}, required = [] } = flat;

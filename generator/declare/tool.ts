@@ -6,12 +6,12 @@ import { withoutHalfPair } from '../../runtime/core/text.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 
 /** Some clients cut a description here, without a word. */
-const LONGEST_DESCRIPTION = 2048;
+const MAX_DESCRIPTION_LENGTH = 2048;
 
 function describe({ title, description, deprecated }: CapabilityModel): string {
   const text = `${deprecated ? 'Deprecated. ' : ''}${description.trim() || title}`;
-  if (text.length <= LONGEST_DESCRIPTION) return text;
-  return `${withoutHalfPair(text.slice(0, LONGEST_DESCRIPTION - 1))}…`;
+  if (text.length <= MAX_DESCRIPTION_LENGTH) return text;
+  return `${withoutHalfPair(text.slice(0, MAX_DESCRIPTION_LENGTH - 1))}…`;
 }
 
 export function declareTool(capability: CapabilityModel, model: AppModel): Tool {

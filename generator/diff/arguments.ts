@@ -5,7 +5,7 @@ import { breaking, differ, type Finding, harmless, paired, wider } from './chang
 import { parametersOf } from './requests.js';
 import type { Gap, SchemaComparison } from './schemas.js';
 
-const MOST_GAPS = 5;
+const MAX_GAPS = 5;
 
 /** The old name of each argument that keeps its place in the request under a new one. */
 function renamesOf(was: Signature, is: Signature): Map<string, string> {
@@ -90,10 +90,10 @@ export function* compareArguments(old: CapabilityModel, now: CapabilityModel, sc
 
     if (schemas.areSame(earlier, later)) continue;
     const { narrowed, loosened } = schemas.compare(earlier, later);
-    yield* narrowed.slice(0, MOST_GAPS).map((gap) => narrowing(name, gap));
-    yield* loosened.slice(0, MOST_GAPS).map((gap) => loosening(name, gap, freer));
-    if (narrowed.length > MOST_GAPS) yield breaking`${name} is narrowed in further ways.`;
-    if (loosened.length > MOST_GAPS) yield freer`${name} is loosened in further ways.`;
+    yield* narrowed.slice(0, MAX_GAPS).map((gap) => narrowing(name, gap));
+    yield* loosened.slice(0, MAX_GAPS).map((gap) => loosening(name, gap, freer));
+    if (narrowed.length > MAX_GAPS) yield breaking`${name} is narrowed in further ways.`;
+    if (loosened.length > MAX_GAPS) yield freer`${name} is loosened in further ways.`;
     if (narrowed.length + loosened.length === 0 && oldDefault === newDefault)
       yield harmless`${name} is described differently, and takes the same values.`;
   }

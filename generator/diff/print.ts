@@ -11,10 +11,10 @@ export interface Report {
   unreviewed: string[];
 }
 
-const LONGEST_VALUE = 400;
+const MAX_VALUE_LENGTH = 400;
 /** GitHub refuses a comment of over 65,536 characters. */
-const LONGEST_MARKDOWN = 60_000;
-const MOST_LISTED_FILES = 20;
+const MAX_MARKDOWN_LENGTH = 60_000;
+const MAX_LISTED_FILES = 20;
 const HEADINGS: Record<Kind, { title: string; meaning: string; colour: 'red' | 'yellow' | 'green' }> = {
   wider: { title: 'Wider', meaning: 'callers can do more, or requests go elsewhere', colour: 'red' },
   breaking: { title: 'Breaking', meaning: 'calls that worked may fail', colour: 'yellow' },
@@ -25,7 +25,7 @@ type Quote = (value: string) => string;
 
 function oneLine(value: string): string {
   const line = plainLine(value);
-  return line.length > LONGEST_VALUE ? `${line.slice(0, LONGEST_VALUE)}…` : line;
+  return line.length > MAX_VALUE_LENGTH ? `${line.slice(0, MAX_VALUE_LENGTH)}…` : line;
 }
 
 const plainQuote: Quote = (value) => (/^["[{]|^[\w.-]+$/.test(value) ? oneLine(value) : `"${oneLine(value)}"`);
@@ -47,8 +47,8 @@ function summaryOf(report: Report, quote: Quote): string {
 }
 
 function unreviewedOf({ unreviewed }: Report, quote: Quote): string[] {
-  const more = unreviewed.length > MOST_LISTED_FILES ? ` and ${unreviewed.length - MOST_LISTED_FILES} more` : '';
-  const files = unreviewed.slice(0, MOST_LISTED_FILES).map(quote).join(', ');
+  const more = unreviewed.length > MAX_LISTED_FILES ? ` and ${unreviewed.length - MAX_LISTED_FILES} more` : '';
+  const files = unreviewed.slice(0, MAX_LISTED_FILES).map(quote).join(', ');
   return files ? [`Handler code changed too, and is not compared. Read ${files}${more}.`] : [];
 }
 
@@ -66,7 +66,7 @@ function forTerminal(report: Report): string {
 
 function asMarkdown(report: Report): string {
   const blocks = ['## What callers can do', summaryOf(report, codeSpan), ...unreviewedOf(report, codeSpan)];
-  let room = LONGEST_MARKDOWN - blocks.join('').length;
+  let room = MAX_MARKDOWN_LENGTH - blocks.join('').length;
   for (const kind of KINDS) {
     const items = ofKind(report, kind).map(
       ({ app, capability, sentence }) => `- ${codeSpan(app)}${capability ? ` ${codeSpan(capability)}` : ''}: ${words(sentence, codeSpan)}`,

@@ -17,7 +17,7 @@ export interface Gap {
 }
 
 /** Enough to show what kind of change it is. A shared schema could otherwise repeat its gaps along very many paths. */
-const MOST_KEPT = 8;
+const MAX_KEPT = 8;
 /** By the type that they apply to. */
 const RULES = {
   string: ['minLength', 'maxLength', 'pattern', 'format'],
@@ -59,7 +59,7 @@ class GapFinder {
       // A recursive schema that meets itself adds nothing new.
       this.#known.set(key, []);
       const gaps = this.#inUnions(flatten(one, this.#accepting), flatten(other, this.#demanding));
-      this.#known.set(key, distinctBy(gaps, (gap) => JSON.stringify(gap)).slice(0, MOST_KEPT));
+      this.#known.set(key, distinctBy(gaps, (gap) => JSON.stringify(gap)).slice(0, MAX_KEPT));
     }
     return this.#known.get(key) ?? [];
   }

@@ -60,7 +60,7 @@ interface ImportedOperation {
 }
 
 export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
-const LONGEST_DOMAIN_DESCRIPTION = 160;
+const MAX_DOMAIN_DESCRIPTION_LENGTH = 160;
 
 function importOperation(named: NamedOperation, options: ImportOptions, problems: Problem[]): ImportedOperation {
   const { key: api, manifest, document, source } = options;
@@ -117,7 +117,7 @@ function importOperation(named: NamedOperation, options: ImportOptions, problems
 function describeDomains({ tags }: ApiDocument): Record<string, string> {
   return Object.fromEntries(
     tags.toReversed().flatMap(({ name, description }) => {
-      const text = headline(description, LONGEST_DOMAIN_DESCRIPTION);
+      const text = headline(description, MAX_DOMAIN_DESCRIPTION_LENGTH);
       return text ? [[singularPhrase(tagWords(name)).join('_'), text.replace(/[^.!?…]$/u, '$&.')]] : [];
     }),
   );

@@ -13,7 +13,7 @@ export interface NewApp {
   from?: { openapi: string; imported: ImportedApi };
 }
 
-const LONGEST_DESCRIPTION = 200;
+const MAX_DESCRIPTION_LENGTH = 200;
 /** The credential of an app that has no document. */
 export const SCAFFOLD_CREDENTIALS = { main: { type: 'bearer', variable: 'TOKEN' } } as const;
 
@@ -92,7 +92,7 @@ function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['f
 
 export function printAppYaml(app: NewApp): string {
   const { name, from } = app;
-  const description = headline(from?.imported.document.title, LONGEST_DESCRIPTION) || `The ${name} app.`;
+  const description = headline(from?.imported.document.title, MAX_DESCRIPTION_LENGTH) || `The ${name} app.`;
   const api = from ? documentLines(app, from) : [...addressLines(app), '  auth:', `    main: ${inline(SCAFFOLD_CREDENTIALS.main)}`];
   return [schemaLine('app'), `name: ${scalar(name)}`, 'version: 0.1.0', `description: ${scalar(description)}`, '', 'api:', ...api, ''].join(
     '\n',

@@ -8,7 +8,7 @@ import { formatProblem } from '../problems.js';
 import { destructiveOf, type NewApp, oneLine, SCAFFOLD_CREDENTIALS } from './app-yaml.js';
 import { scaffoldDomain } from './scaffold.js';
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', heading, ...lines.map((line) => `  ${line}`)] : [];
@@ -19,8 +19,8 @@ function table(rows: [string, string][]): string[] {
 }
 
 function listed(capabilities: CapabilityModel[]): string[] {
-  const lines = table(capabilities.slice(0, MOST_LISTED).map(({ id, http }) => [id, `${http?.method} ${http?.path}`]));
-  return capabilities.length > MOST_LISTED ? [...lines, `and ${capabilities.length - MOST_LISTED} more`] : lines;
+  const lines = table(capabilities.slice(0, MAX_LISTED).map(({ id, http }) => [id, `${http?.method} ${http?.path}`]));
+  return capabilities.length > MAX_LISTED ? [...lines, `and ${capabilities.length - MAX_LISTED} more`] : lines;
 }
 
 function credentialRows(credential: Credential): [string, string][] {

@@ -7,7 +7,7 @@ import type { AppManifest, DomainManifest, Located } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
 import { parseYaml } from './yaml.js';
 
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * 1024 * 1024;
 const OPENAPI_KEY = /^["']?(?:openapi|swagger|overlay)["']?\s*:/m;
 const DOMAIN_KEY = /^["']?(?:domain|capabilities)["']?\s*:/m;
 
@@ -47,7 +47,7 @@ function parseManifest<Manifest>(kind: ManifestKind, text: string, file: string,
   const refuse = (message: string): never => {
     throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
   };
-  if (Buffer.byteLength(text) > MOST_BYTES) refuse(`A manifest may be up to ${MOST_BYTES / 1024 ** 2} MB. Split this one by domain.`);
+  if (Buffer.byteLength(text) > MAX_BYTES) refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
   const parsed = parseYaml(text, file);
   if (!isRecord(parsed.data))
     refuse(`This manifest must be a mapping that begins with ${kind === 'app' ? '"name:" and "version:"' : '"domain:"'}.`);

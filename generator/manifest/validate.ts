@@ -15,7 +15,7 @@ import type { YamlFile } from './yaml.js';
 
 export type ManifestKind = 'app' | 'domain';
 
-const MOST_LISTED_KEYS = 24;
+const MAX_LISTED_KEYS = 24;
 /** Required keys that the later checks can do without, so that what holds them is still checked. */
 const MAY_LACK = ['name', 'version', 'domain', 'description'];
 const TYPE_WORDS: Record<string, string> = {
@@ -88,7 +88,7 @@ function adviceForKey(key: string, error: ErrorObject): string {
   if (key === 'nullable') return ' Write "type: [string, null]" or the like.';
   if ((error.data as Record<string, unknown>)[key] === null && key.includes(' '))
     return ' Inside { }, put a text that holds a comma in quotes.';
-  return didYouMean(key, known) || (known.length <= MOST_LISTED_KEYS ? ` Use one of: ${known.join(', ')}.` : ' Remove it.');
+  return didYouMean(key, known) || (known.length <= MAX_LISTED_KEYS ? ` Use one of: ${known.join(', ')}.` : ' Remove it.');
 }
 
 /** A value is never repeated, since a misplaced one may be a secret. */

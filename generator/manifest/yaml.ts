@@ -4,8 +4,8 @@ import { isRecord } from '../../runtime/core/json.js';
 import { type Place, type Problem, ProblemsError } from '../problems.js';
 import type { Locate } from './format.js';
 
-const MOST_DEPTH = 64;
-const MOST_VALUES = 500_000;
+const MAX_DEPTH = 64;
+const MAX_VALUES = 500_000;
 /** Under these keys a number goes out as text, so `2.0` and `2` are different requests. */
 const SENT_AS_WRITTEN = ['fixed', 'headers'];
 
@@ -50,7 +50,7 @@ export function parseYaml(text: string, file: string): YamlFile {
   const refuse = (offset: number, message: string): never => {
     throw new ProblemsError([{ place: placeAt(offset), message }]);
   };
-  const tooDeep = `This is nested more than ${MOST_DEPTH} levels deep. Move the inner part to "schemas", and use $ref for recursion.`;
+  const tooDeep = `This is nested more than ${MAX_DEPTH} levels deep. Move the inner part to "schemas", and use $ref for recursion.`;
 
   // Later syntax errors mostly follow from the first.
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
@@ -68,7 +68,7 @@ export function parseYaml(text: string, file: string): YamlFile {
   visit(document, {
     Node(_, node, ancestors) {
       // A mapping and its pair are two ancestors.
-      if (ancestors.length > 2 * MOST_DEPTH + 2) refuse(startOf(node), tooDeep);
+      if (ancestors.length > 2 * MAX_DEPTH + 2) refuse(startOf(node), tooDeep);
       if (isAlias(node)) targets.set(node, anchors.get(node.source));
       else if (node.anchor) anchors.set(node.anchor, node);
     },
@@ -106,9 +106,8 @@ export function parseYaml(text: string, file: string): YamlFile {
   };
 
   const read = (node: unknown, path: string[]): unknown => {
-    if (path.length > MOST_DEPTH) refuse(startOf(node), tooDeep);
-    if (++values > MOST_VALUES)
-      refuse(startOf(node), `With its aliases this file holds over ${MOST_VALUES} values. Share schemas by $ref.`);
+    if (path.length > MAX_DEPTH) refuse(startOf(node), tooDeep);
+    if (++values > MAX_VALUES) refuse(startOf(node), `With its aliases this file holds over ${MAX_VALUES} values. Share schemas by $ref.`);
     if (isAlias(node))
       return read(targets.get(node) ?? refuse(startOf(node), 'This alias has no anchor. Put a text that begins with * in quotes.'), path);
     if (isMap(node)) return readMap(node, path);

@@ -8,13 +8,13 @@ import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js'
 
 const EMPTY_TAGS = wordSet('default deprecated beta alpha preview experimental internal other misc api apis');
 const TAG_NOISE = wordSet('api apis controller service resource endpoint endpoints operations management rest');
-const LONGEST_DOMAIN = 20;
+const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
-const MOST_UNDER_ONE_TAG = 20;
+const MAX_UNDER_ONE_TAG = 20;
 const FEWEST_MENTIONS = 5;
 
 const isLatin = (text: string): boolean => !/(?!\p{Script=Latin})\p{L}/u.test(text);
-const isShort = (words: string[]): boolean => words.length < 3 || words.join('_').length < LONGEST_DOMAIN;
+const isShort = (words: string[]): boolean => words.length < 3 || words.join('_').length < MAX_DOMAIN_LENGTH;
 
 /** "Classifications on files (beta)" is `classifications`. */
 export function tagWords(tag: string): string[] {
@@ -71,13 +71,13 @@ function domainOfTag(tag: string, tagged: Wording[], usualStart: string | undefi
 /** The word that opens most of a large API's paths, such as `accounts`, which therefore tells none of them apart. */
 function usualStartOf(wordings: Wording[]): string | undefined {
   const byStart = groupBy(wordings, ({ route }) => route.segments[0]?.words.join() ?? '');
-  return [...byStart].find(([, { length }]) => length > MOST_UNDER_ONE_TAG && length > wordings.length / 2)?.[0];
+  return [...byStart].find(([, { length }]) => length > MAX_UNDER_ONE_TAG && length > wordings.length / 2)?.[0];
 }
 
 export function chooseDomains(wordings: Wording[]): string[][] {
   const usable = new Set([...new Set(wordings.flatMap(({ operation }) => operation.tags))].filter((tag) => tagWords(tag).length > 0));
   const byTag = groupBy(wordings, ({ operation }) => operation.tags.find((tag) => usable.has(tag)) ?? '');
-  const tagsSayNothing = byTag.size === 1 && wordings.length > MOST_UNDER_ONE_TAG;
+  const tagsSayNothing = byTag.size === 1 && wordings.length > MAX_UNDER_ONE_TAG;
   const usualStart = usualStartOf(wordings);
   const found = new Map<Wording, string>();
   for (const [tag, tagged] of byTag) {

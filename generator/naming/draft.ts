@@ -18,8 +18,8 @@ const ADJECTIVES = wordSet(
 );
 /** With these the plural is the point, since one call takes the whole collection. */
 const WHOLE = wordSet('get update replace set delete remove');
-const LONGEST_PHRASE = 3;
-const LONGEST_REPEAT = 16;
+const MAX_PHRASE_LENGTH = 3;
+const MAX_REPEAT_LENGTH = 16;
 
 const isAdjective = (word: string): boolean => ADJECTIVES.has(word) || /^[a-z]{3,}[^e]ed$|^un[a-z]{3,}[ai]ble$/.test(word);
 const startsWith = (words: string[], start: string[]): boolean =>
@@ -61,8 +61,8 @@ function splitAtDomain(phrases: string[][], domain: string[]): { before: string[
 /** The last two phrases, or the last alone if it is long. Those before them are left over. */
 function lastNouns(phrases: string[][]): { words: string[]; left: string[][] } {
   const [parent, last] = [phrases.at(-2) ?? [], singularPhrase(phrases.at(-1) ?? [])];
-  const isLong = parent.length + last.length > LONGEST_PHRASE + 1;
-  if (isLong && last.length >= LONGEST_PHRASE) return { words: last, left: phrases.slice(0, -1) };
+  const isLong = parent.length + last.length > MAX_PHRASE_LENGTH + 1;
+  if (isLong && last.length >= MAX_PHRASE_LENGTH) return { words: last, left: phrases.slice(0, -1) };
   const start = singularPhrase(isLong ? parent.slice(-2) : parent);
   // `/apps/approved` holds approved apps.
   return { words: last.every(isAdjective) ? joinPhrases(last, start) : joinPhrases(start, last), left: phrases.slice(0, -2) };
@@ -73,7 +73,7 @@ function withNoun(words: string[], domain: string[], phrases: string[][]): strin
   const lacksNoun = words.every(isAdjective);
   if (!lacksNoun && (words[0] === 'id' || !FILLERS.has(words[0] ?? ''))) return words;
   const isSaid = phrases.some((phrase) => singular(phrase.at(-1) ?? '') === domain.at(-1)) && !domain.includes('of');
-  const noun = isSaid || domain.join('_').length > LONGEST_REPEAT ? domain.slice(-1) : domain;
+  const noun = isSaid || domain.join('_').length > MAX_REPEAT_LENGTH ? domain.slice(-1) : domain;
   return lacksNoun ? [...words, ...noun] : [...noun, ...words];
 }
 
@@ -101,7 +101,7 @@ export function draftId(wording: Wording, domain: string[]): Draft {
   // A lone word such as `df` or `me` says less than the operationId does.
   const isLoneWord = words.length === Math.min(1, route.segments.length) && !leafIsVerb && !route.isPlural && !route.isItem;
   const object = isLoneWord ? namedObject(wording, domain) : [];
-  const isBetter = object.length > 0 && object.length <= LONGEST_PHRASE && object[0] !== words[0];
+  const isBetter = object.length > 0 && object.length <= MAX_PHRASE_LENGTH && object[0] !== words[0];
   const resource = withNoun(isBetter ? singularPhrase(object) : words, domain, phrases);
 
   const lastWord = (leafIsVerb ? leaf.rest : route.segments.at(-1)?.words)?.at(-1) ?? '';

@@ -30,7 +30,7 @@ const DELETION = /^(?:deletes|deletions?|removals?|erasures?|purges)$/;
 /** A warning of lost data: "erases all existing data", "its issues will be deleted". */
 const LOSS =
   /\b(?:delet|eras|destroy|wip|remov)(?:es|s|ing|e) (?:all|data)\b|\bfactory[ _-]?reset|\bwill be (?:permanently )?(?:deleted|erased|destroyed|wiped|lost)\b/i;
-const LONGEST_WARNING = 400;
+const MAX_WARNING_LENGTH = 400;
 /** These lose only what the call itself replaces. */
 const EDITS = wordSet('create add update replace set upsert upload');
 const DELETING_IN_OTHER_SCRIPTS = /削除|删除|刪除|삭제|удал/i;
@@ -98,7 +98,7 @@ const namesProgram = (words: string[]): boolean =>
 const hintsAtDeleting = ({ leaf, operation }: Wording, action: string): boolean =>
   (!EDITS.has(action) &&
     !READING.has(action) &&
-    [operation.path, operation.summary, operation.description].some((text = '') => LOSS.test(text.slice(0, LONGEST_WARNING)))) ||
+    [operation.path, operation.summary, operation.description].some((text = '') => LOSS.test(text.slice(0, MAX_WARNING_LENGTH)))) ||
   leaf.rest.some((word) => DELETION.test(word)) ||
   DELETING_IN_OTHER_SCRIPTS.test(operation.summary ?? '') ||
   [operation.summary, operation.description]

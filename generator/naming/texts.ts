@@ -3,9 +3,9 @@ import { withoutHalfPair } from '../../runtime/core/text.js';
 import type { Operation } from '../openapi/document.js';
 import { capitalised } from './words.js';
 
-const LONGEST_TITLE = 80;
+const MAX_TITLE_LENGTH = 80;
 /** Clients cut a description at 2 KB, wherever that falls. */
-const LONGEST_DESCRIPTION = 1900;
+const MAX_DESCRIPTION_LENGTH = 1900;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
 
 /** Only text that opens as HTML is read as HTML; in any other, angle brackets may be meant. */
@@ -30,13 +30,13 @@ function shortened(text: string, length: number): string {
 const cleaned = (text = ''): string =>
   withoutHtml(
     text
-      .slice(0, LONGEST_DESCRIPTION * 4)
+      .slice(0, MAX_DESCRIPTION_LENGTH * 4)
       .replaceAll('\r\n', '\n')
       .trim(),
   );
 
 /** The first sentence, on one short line. */
-export function headline(text: string | undefined, length = LONGEST_TITLE): string {
+export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): string {
   const [sentence = ''] = cleaned(text?.slice(0, length * 5)).split(/(?<!\b(?:e\.g|i\.e|etc|vs))\.(?:\s|$)|。|\n\s*[\n*-]/, 1);
   return shortened(
     sentence
@@ -57,5 +57,5 @@ export function descriptionOf(operation: Operation, title: string): string {
   const details = cleaned(operation.description);
   const repeats = details.slice(0, summary.length).toLowerCase().startsWith(summary.toLowerCase().replace(/\.$/, ''));
   const text = (repeats ? details : `${summary}\n\n${details}`.trim()) || `${title} (${operation.method} ${operation.path}).`;
-  return shortened(operation.deprecated && !/^\W*deprecated/i.test(text) ? `Deprecated. ${text}` : text, LONGEST_DESCRIPTION);
+  return shortened(operation.deprecated && !/^\W*deprecated/i.test(text) ? `Deprecated. ${text}` : text, MAX_DESCRIPTION_LENGTH);
 }

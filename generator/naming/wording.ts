@@ -35,7 +35,7 @@ const OPENINGS =
 /** What frameworks add: `UsersController_list`, `POST_ListUsers`, `listUsingGET_1`. */
 const FRAMEWORK_PREFIX = /^(?:\w*?(?:Controller|Service)(?:V\d+)?[_.]|(?:GET|POST)_(?=[A-Z][a-z])|[\w-]+\/)(?=[A-Za-z][^/]*$)/;
 const FRAMEWORK_SUFFIX = /Using(?:GET|POST|PUT|PATCH|DELETE|HEAD)\w*$|_\d+$|(?<=[a-z]{2})\d$/;
-const LONGEST_SENTENCE = 160;
+const MAX_SENTENCE_LENGTH = 160;
 const FEW_PATHS = 10;
 export const ARTICLES = wordSet('a an the all this your one');
 
@@ -61,7 +61,7 @@ const tagStems = memoised((tag) => wordsOf(tag).map(singular));
 
 function readOperationId({ operationId = '', method, tags }: Operation, { segments, variant }: Route, toldVerb?: string): Phrase {
   const methodWord = method.toLowerCase();
-  let all = wordsWithVerbs(operationId.slice(0, LONGEST_SENTENCE).replace(FRAMEWORK_PREFIX, '').replace(FRAMEWORK_SUFFIX, ''));
+  let all = wordsWithVerbs(operationId.slice(0, MAX_SENTENCE_LENGTH).replace(FRAMEWORK_PREFIX, '').replace(FRAMEWORK_SUFFIX, ''));
   if (all.includes(methodWord)) {
     const isFromPath = (word: string): boolean =>
       segments.some(({ words, keys }) => words.includes(word) || keys.some((key) => key.includes(word))) ||
@@ -88,7 +88,7 @@ function readOperationId({ operationId = '', method, tags }: Operation, { segmen
 
 function sentenceWords(text = ''): string[] {
   const [sentence = ''] = text
-    .slice(0, LONGEST_SENTENCE)
+    .slice(0, MAX_SENTENCE_LENGTH)
     .replace(OPENINGS, '')
     .split(/\.\s|\n/, 1);
   const words = isAscii(sentence.charAt(0)) ? wordsWithVerbs(sentence) : [];

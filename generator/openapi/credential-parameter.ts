@@ -1,6 +1,6 @@
 // Finds the parameters that are really the credential, in documents that do not say so in a security scheme.
 import { tally } from '../collections.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { mediaOf } from './media-type.js';
 import type { FoundOperation } from './paths.js';
 import type { Scheme } from './security-scheme.js';
@@ -25,24 +25,24 @@ const LOCATIONS: Record<string, KeyScheme['in']> = { header: 'header', query: 'q
 
 interface Candidate {
   scheme: KeyScheme;
-  spot: Spot;
+  node: DocumentNode;
 }
 
 function candidatesOf(operation: FoundOperation, isWanted: (name: string) => boolean): Candidate[] {
-  const fields = mediaOf(operation.spot.get('requestBody')).flatMap(({ schema }) => schema.resolved().get('properties').children());
+  const fields = mediaOf(operation.node.get('requestBody')).flatMap(({ schema }) => schema.resolved().get('properties').children());
   const values = [
     ...operation
       .parameters()
-      .map((spot) => ({ spot, name: spot.text('name') ?? '', location: LOCATIONS[`${spot.text('in')}`.toLowerCase()] })),
-    ...fields.map((spot) => ({ spot, name: spot.key, location: 'body' as const })),
+      .map((node) => ({ node, name: node.text('name') ?? '', location: LOCATIONS[`${node.text('in')}`.toLowerCase()] })),
+    ...fields.map((node) => ({ node, name: node.key, location: 'body' as const })),
   ];
-  return values.flatMap(({ spot, name, location }) =>
-    location && isWanted(name) ? { spot, scheme: { type: 'key', in: location, name } } : [],
+  return values.flatMap(({ node, name, location }) =>
+    location && isWanted(name) ? { node, scheme: { type: 'key', in: location, name } } : [],
   );
 }
 
-function isEvidence({ scheme, spot }: Candidate, hasSchemes: boolean, areMany: boolean): boolean {
-  const description = spot.text('description') ?? '';
+function isEvidence({ scheme, node }: Candidate, hasSchemes: boolean, areMany: boolean): boolean {
+  const description = node.text('description') ?? '';
   if (isOtherValue(description)) return false;
   if (SAYS_AUTHENTICATION.test(description)) return true;
   // A path and a body hold what the request is about, which may be somebody else's key.
@@ -68,9 +68,9 @@ export function findCredentialParameters(operations: FoundOperation[], hasScheme
   const found = new Map<string, KeyScheme>();
   for (const operation of names.size > 0 ? operations : []) {
     for (const candidate of candidatesOf(operation, (name) => names.has(name))) {
-      const { scheme, spot } = candidate;
+      const { scheme, node } = candidate;
       if (!isEvidence(candidate, hasSchemes, areMany) || found.has(`${scheme.in} ${scheme.name}`)) continue;
-      spot.note('A parameter is really the credential, so it is read from its variable.', `${scheme.in} ${scheme.name}`);
+      node.note('A parameter is really the credential, so it is read from its variable.', `${scheme.in} ${scheme.name}`);
       found.set(`${scheme.in} ${scheme.name}`, scheme);
     }
   }

@@ -5,15 +5,15 @@ import { fingerprint } from '../fingerprint.js';
 import { ProblemsError } from '../problems.js';
 import { Direction } from './direction.js';
 import { namedSchemas, Subtypes } from './discriminator.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { type Refer, readSchema } from './schema.js';
 
 /** The keywords whose schemas apply to the same value as their parent. */
 const IN_PLACE = new Set(['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'dependentSchemas']);
 const AS_PARENT = '.base';
 /** Each link of a chain is merged with all those below it, so the work grows faster than the chain. */
-const LONGEST_CHAIN = 100;
-const TOO_LONG = `This schema builds on a chain of over ${LONGEST_CHAIN} others, through allOf, anyOf, oneOf or $ref. Merge some of them.`;
+const MAX_CHAIN_LENGTH = 100;
+const TOO_LONG = `This schema builds on a chain of over ${MAX_CHAIN_LENGTH} others, through allOf, anyOf, oneOf or $ref. Merge some of them.`;
 
 function namesInPlace(schema: JsonSchema): string[] {
   const inPlace = Object.fromEntries(Object.entries(schema).filter(([keyword]) => IN_PLACE.has(keyword)));
@@ -26,19 +26,19 @@ export class DocumentSchemas {
   /** Schemas as a reply holds them. */
   readonly output: Direction;
   readonly #prefix: string;
-  readonly #named: Spot;
+  readonly #named: DocumentNode;
   readonly #subtypes: Subtypes;
-  readonly #names = new Map<Spot, string>();
-  readonly #spots = new Map<string, { spot: Spot; asParent: boolean }>();
+  readonly #names = new Map<DocumentNode, string>();
+  readonly #nodes = new Map<string, { node: DocumentNode; asParent: boolean }>();
   readonly #written = new Map<string, JsonSchema>();
   readonly #finite = new Map<string, JsonSchema>();
 
-  constructor(top: Spot, prefix: string) {
+  constructor(top: DocumentNode, prefix: string) {
     this.#prefix = prefix;
     this.#named = namedSchemas(top);
     this.#subtypes = new Subtypes(top);
     const source = {
-      read: (spot: Spot) => readSchema(spot, this.#refer),
+      read: (node: DocumentNode) => readSchema(node, this.#refer),
       find: (name: string) => this.#find(name),
       nameFor: (schema: JsonSchema) => `${prefix}merged_${fingerprint(JSON.stringify(schema))}`,
     };
@@ -48,16 +48,16 @@ export class DocumentSchemas {
 
   readonly #refer: Refer = (target, wantsParent) => {
     const asParent = wantsParent && this.#subtypes.isParent(target.resolved());
-    const spot = asParent ? target.resolved() : target;
-    const own = this.#names.get(spot) ?? this.#nameOf(spot);
-    this.#names.set(spot, own);
+    const node = asParent ? target.resolved() : target;
+    const own = this.#names.get(node) ?? this.#nameOf(node);
+    this.#names.set(node, own);
     const name = asParent ? own + AS_PARENT : own;
-    this.#spots.set(name, { spot, asParent });
+    this.#nodes.set(name, { node, asParent });
     return { $ref: referenceTo(name) };
   };
 
-  #nameOf(spot: Spot): string {
-    const { address, key, file } = spot;
+  #nameOf(node: DocumentNode): string {
+    const { address, key, file } = node;
     if (/^[\w.-]+$/.test(key) && !key.endsWith(AS_PARENT) && key !== '__proto__' && this.#named.at(key).address === address)
       return this.#prefix + key;
     const words = (key || file.name.replace(/^.*\/|\.\w+$/g, '')).replace(/[^\w.-]+/g, '_').replace(/^_+|_+$/g, '');
@@ -66,17 +66,17 @@ export class DocumentSchemas {
 
   #read(name: string): JsonSchema | undefined {
     const known = this.#written.get(name);
-    const found = this.#spots.get(name);
+    const found = this.#nodes.get(name);
     if (known || !found) return known;
-    const { spot, asParent } = found;
-    const own = readSchema(spot, this.#refer, 'named');
-    const choice = asParent ? undefined : this.#subtypes.choiceOf(spot, this.#refer);
+    const { node, asParent } = found;
+    const own = readSchema(node, this.#refer, 'named');
+    const choice = asParent ? undefined : this.#subtypes.choiceOf(node, this.#refer);
     const { anyOf, oneOf, ...inherited } = own;
     const { description, type } = own;
     const nothing = [type].flat().includes('null') ? [{ type: 'null' }] : [];
     const schema = choice
       ? { ...(description && { description }), anyOf: [...choice, ...nothing] }
-      : asParent && (spot.at('oneOf').exists || spot.at('anyOf').exists)
+      : asParent && (node.at('oneOf').exists || node.at('anyOf').exists)
         ? inherited
         : own;
     this.#written.set(name, schema);
@@ -91,7 +91,7 @@ export class DocumentSchemas {
     const leadsBack = (start: string): boolean => {
       const depths = new Map([[start, 1]]);
       for (const [other, depth] of depths) {
-        if (depth > LONGEST_CHAIN) throw new ProblemsError([{ place: this.#spots.get(name)?.spot.place(), message: TOO_LONG }]);
+        if (depth > MAX_CHAIN_LENGTH) throw new ProblemsError([{ place: this.#nodes.get(name)?.node.place(), message: TOO_LONG }]);
         for (const next of namesInPlace(this.#read(other) ?? {})) if (!depths.has(next)) depths.set(next, depth + 1);
       }
       return depths.has(name);
@@ -101,7 +101,7 @@ export class DocumentSchemas {
       return $ref && !leadsBack(referencedName($ref)) ? { $ref, ...rest } : rest;
     };
     const loops = namesInPlace(written).some(leadsBack);
-    if (loops) this.#spots.get(name)?.spot.note('A schema is defined by itself, so that part of it is left open.');
+    if (loops) this.#nodes.get(name)?.node.note('A schema is defined by itself, so that part of it is left open.');
     const schema = loops ? cut(written) : written;
     this.#finite.set(name, schema);
     return schema;

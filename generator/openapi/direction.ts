@@ -3,11 +3,11 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
 import { alternativesOf, type Definitions, mapChildren, propertiesOf, referenceTo } from '../../runtime/core/schema/walk.js';
 import { tally } from '../collections.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 
 /** Schemas as the document gives them, for both directions. */
 interface Source {
-  read(spot: Spot): JsonSchema;
+  read(node: DocumentNode): JsonSchema;
   find: Definitions;
   nameFor(schema: JsonSchema): string;
 }
@@ -35,8 +35,8 @@ export class Direction {
     this.#keyword = keywordOfAbsent;
   }
 
-  read(spot: Spot): JsonSchema {
-    return this.#direct(this.#source.read(spot), [], true);
+  read(node: DocumentNode): JsonSchema {
+    return this.#direct(this.#source.read(node), [], true);
   }
 
   readonly find: Definitions = (name) => {

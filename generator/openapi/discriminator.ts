@@ -1,58 +1,59 @@
 // The Discriminator Object: spells out the subtypes of a schema, each with the value that selects it.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
-import { Spot } from './document-node.js';
+import { DocumentNode } from './document-node.js';
 import type { Refer } from './schema.js';
 
 /** `schema` and all that it inherits through `allOf`, by address. */
-function ancestryOf(schema: Spot): Map<string, Spot> {
+function ancestryOf(schema: DocumentNode): Map<string, DocumentNode> {
   const found = new Map([[schema.address, schema]]);
-  for (const spot of found.values()) {
-    const parts = spot.reference ? [spot.file.sources.follow(spot, spot.reference)] : [];
-    for (const part of [...parts, ...spot.at('allOf').children()]) if (part) found.set(part.address, part);
+  for (const node of found.values()) {
+    const parts = node.reference ? [node.file.sources.follow(node, node.reference)] : [];
+    for (const part of [...parts, ...node.at('allOf').children()]) if (part) found.set(part.address, part);
   }
   return found;
 }
 
-export function namedSchemas(top: Spot): Spot {
+export function namedSchemas(top: DocumentNode): DocumentNode {
   return top.at('swagger').exists ? top.get('definitions') : top.get('components').get('schemas');
 }
 
-const propertyOf = (schema: Spot): string | undefined => schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
+const propertyOf = (schema: DocumentNode): string | undefined =>
+  schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
 
-const alternativesOf = (schema: Spot): Spot[] => [...schema.at('oneOf').children(), ...schema.at('anyOf').children()];
+const alternativesOf = (schema: DocumentNode): DocumentNode[] => [...schema.at('oneOf').children(), ...schema.at('anyOf').children()];
 
 /** The values that the mapping gives each subtype, by its address. */
-function mappingOf(schema: Spot): Map<string, { subtype: Spot; values: string[] }> {
+function mappingOf(schema: DocumentNode): Map<string, { subtype: DocumentNode; values: string[] }> {
   const { entry } = schema.file.sources;
-  const mapping = new Map<string, { subtype: Spot; values: string[] }>();
-  for (const spot of schema.at('discriminator').at('mapping').children()) {
-    const named = namedSchemas(new Spot(entry.data, entry)).at(String(spot.value));
-    const subtype = (named.exists ? named : spot.file.sources.follow(spot, String(spot.value)))?.resolved();
-    if (subtype) mapping.set(subtype.address, { subtype, values: [...(mapping.get(subtype.address)?.values ?? []), spot.key] });
+  const mapping = new Map<string, { subtype: DocumentNode; values: string[] }>();
+  for (const node of schema.at('discriminator').at('mapping').children()) {
+    const named = namedSchemas(new DocumentNode(entry.data, entry)).at(String(node.value));
+    const subtype = (named.exists ? named : node.file.sources.follow(node, String(node.value)))?.resolved();
+    if (subtype) mapping.set(subtype.address, { subtype, values: [...(mapping.get(subtype.address)?.values ?? []), node.key] });
   }
   return mapping;
 }
 
-function selected(branch: JsonSchema, subtype: Spot, property: string, values: string[] | undefined, name: string): JsonSchema {
+function selected(branch: JsonSchema, subtype: DocumentNode, property: string, values: string[] | undefined, name: string): JsonSchema {
   const declared = [...ancestryOf(subtype).values()].map((part) => part.get('properties').get(property)).filter(({ exists }) => exists);
-  const isPinned = declared.some((spot) => spot.at('const').exists || spot.words('enum').length === 1);
-  const isText = declared.every((spot) => [undefined, 'string'].includes(spot.words('type')[0]));
-  const choices = declared.flatMap((spot) => spot.words('enum'));
+  const isPinned = declared.some((node) => node.at('const').exists || node.words('enum').length === 1);
+  const isText = declared.every((node) => [undefined, 'string'].includes(node.words('type')[0]));
+  const choices = declared.flatMap((node) => node.words('enum'));
   const given = values ?? [subtype.text('x-discriminator-value') ?? subtype.text('x-ms-discriminator-value') ?? name];
   if (isPinned || !isText || (choices.length > 0 && !given.every((value) => choices.includes(value)))) return branch;
   // By the standard a subtype's name selects it, but published APIs often differ, so only a mapping is enforced.
   return { allOf: [branch], properties: { [property]: { type: 'string', [values ? 'enum' : 'examples']: given } } };
 }
 
-/** Adds the selecting value to each alternative of `schema`, which was read from `spot`. */
-export function discriminate(spot: Spot, schema: JsonSchema): void {
-  const property = propertyOf(spot);
+/** Adds the selecting value to each alternative of `schema`, which was read from `node`. */
+export function discriminate(node: DocumentNode, schema: JsonSchema): void {
+  const property = propertyOf(node);
   const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
   if (!property || !schema[keyword]) return;
-  const mapping = mappingOf(spot);
+  const mapping = mappingOf(node);
   schema[keyword] = schema[keyword].map((branch, index) => {
-    const written = spot.at(keyword).at(String(index));
+    const written = node.at(keyword).at(String(index));
     const subtype = written.resolved();
     const name = written.reference?.split('/').at(-1);
     return name && !subtype.dangles ? selected(branch, subtype, property, mapping.get(subtype.address)?.values, name) : branch;
@@ -61,13 +62,13 @@ export function discriminate(spot: Spot, schema: JsonSchema): void {
 
 export class Subtypes {
   /** The named schemas that inherit from each schema, by its address. */
-  readonly #heirs: () => Map<string, Spot[]>;
+  readonly #heirs: () => Map<string, DocumentNode[]>;
 
   readonly #parents = new Map<string, boolean>();
 
-  constructor(top: Spot) {
+  constructor(top: DocumentNode) {
     this.#heirs = once(() => {
-      const heirs = new Map<string, Spot[]>();
+      const heirs = new Map<string, DocumentNode[]>();
       for (const named of namedSchemas(top).children()) {
         const ancestors = named.resolved().at('allOf').exists ? [...ancestryOf(named.resolved()).keys()].slice(1) : [];
         for (const address of ancestors) if (!heirs.get(address)?.push(named)) heirs.set(address, [named]);
@@ -77,7 +78,7 @@ export class Subtypes {
   }
 
   /** Whether `schema` stands both for a choice among subtypes and for what they inherit. */
-  isParent(schema: Spot): boolean {
+  isParent(schema: DocumentNode): boolean {
     const { address } = schema;
     const isParent = this.#parents.get(address) ?? this.#hasHeirs(schema);
     this.#parents.set(address, isParent);
@@ -85,7 +86,7 @@ export class Subtypes {
   }
 
   /** The choice among the subtypes of a parent that does not list them itself. */
-  choiceOf(parent: Spot, refer: Refer): JsonSchema[] | undefined {
+  choiceOf(parent: DocumentNode, refer: Refer): JsonSchema[] | undefined {
     const property = propertyOf(parent);
     if (!property || alternativesOf(parent).length > 0 || !this.isParent(parent)) return undefined;
     const subtypes = [...this.#subtypesOf(parent).values()];
@@ -97,13 +98,13 @@ export class Subtypes {
     return [...branches, { ...refer(parent, true), ...untaken }];
   }
 
-  #hasHeirs(schema: Spot): boolean {
+  #hasHeirs(schema: DocumentNode): boolean {
     const alternatives = alternativesOf(schema);
-    if (alternatives.length > 0) return alternatives.some((spot) => spot.reference && ancestryOf(spot).has(schema.address));
+    if (alternatives.length > 0) return alternatives.some((node) => node.reference && ancestryOf(node).has(schema.address));
     return propertyOf(schema) !== undefined && this.#subtypesOf(schema).size > 0;
   }
 
-  #subtypesOf(parent: Spot): Map<string, { subtype: Spot; values?: string[]; name: string }> {
+  #subtypesOf(parent: DocumentNode): Map<string, { subtype: DocumentNode; values?: string[]; name: string }> {
     const heirs = (this.#heirs().get(parent.address) ?? []).map((named) => ({ subtype: named.resolved(), name: named.key }));
     const mapped = [...mappingOf(parent).values()].map((entry) => ({ ...entry, name: entry.subtype.key }));
     return new Map([...heirs, ...mapped].map((entry) => [entry.subtype.address, entry]));

@@ -3,17 +3,17 @@ import { isRecord } from '../../runtime/core/json.js';
 import type { Place } from '../problems.js';
 import type { SourceFile } from './sources.js';
 
-const MOST_HOPS = 100;
+const MAX_HOPS = 100;
 
-export class Spot {
+export class DocumentNode {
   readonly value: unknown;
   readonly file: SourceFile;
   readonly key: string;
-  readonly #parent: Spot | undefined;
-  /** What this spot's `$ref` leads to. The keys written beside the `$ref` win over it. */
-  #target: Spot | undefined;
+  readonly #parent: DocumentNode | undefined;
+  /** What this node's `$ref` leads to. The keys written beside the `$ref` win over it. */
+  #target: DocumentNode | undefined;
 
-  constructor(value: unknown, file: SourceFile, parent?: Spot, key = '') {
+  constructor(value: unknown, file: SourceFile, parent?: DocumentNode, key = '') {
     this.value = value;
     this.file = file;
     this.key = key;
@@ -37,7 +37,7 @@ export class Spot {
     return isRecord(this.value) && typeof this.value.$ref === 'string' ? this.value.$ref : undefined;
   }
 
-  /** Whether it is a `$ref` that leads nowhere. Ask a resolved spot. */
+  /** Whether it is a `$ref` that leads nowhere. Ask a resolved node. */
   get dangles(): boolean {
     return this.#target ? this.#target.dangles : this.reference !== undefined;
   }
@@ -51,26 +51,26 @@ export class Spot {
   }
 
   /** The value under `key`, as written. */
-  at(key: string): Spot {
+  at(key: string): DocumentNode {
     const { value } = this;
     if (typeof value === 'object' && value !== null && Object.hasOwn(value, key)) {
-      return new Spot((value as Record<string, unknown>)[key], this.file, this, key);
+      return new DocumentNode((value as Record<string, unknown>)[key], this.file, this, key);
     }
-    return this.#target?.at(key) ?? new Spot(undefined, this.file, this, key);
+    return this.#target?.at(key) ?? new DocumentNode(undefined, this.file, this, key);
   }
 
   /** The value under `key`, with its `$ref` followed. */
-  get(key: string): Spot {
+  get(key: string): DocumentNode {
     return this.at(key).resolved();
   }
 
-  resolved(hops = 0): Spot {
+  resolved(hops = 0): DocumentNode {
     const { reference } = this;
     if (reference === undefined || this.#target) return this;
-    if (hops >= MOST_HOPS) this.note('A $ref leads round in a circle, so what it stands for is left open.');
-    const target = hops < MOST_HOPS ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1) : undefined;
+    if (hops >= MAX_HOPS) this.note('A $ref leads round in a circle, so what it stands for is left open.');
+    const target = hops < MAX_HOPS ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1) : undefined;
     if (!target || Object.keys(this.value as object).length === 1) return target ?? this;
-    const merged = new Spot(this.value, this.file, this.#parent, this.key);
+    const merged = new DocumentNode(this.value, this.file, this.#parent, this.key);
     merged.#target = target;
     return merged;
   }
@@ -82,7 +82,7 @@ export class Spot {
   }
 
   /** A list's items or a map's values, as written. */
-  children(): Spot[] {
+  children(): DocumentNode[] {
     return this.keys().map((key) => this.at(key));
   }
 

@@ -2,7 +2,7 @@
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError } from '../problems.js';
-import { MOST_BYTES, refuseSize } from './sources.js';
+import { MAX_BYTES, refuseSize } from './sources.js';
 
 const TIMEOUT_SECONDS = 60;
 
@@ -27,7 +27,7 @@ export async function download(address: string, { mayBeMissing = false } = {}): 
     let size = 0;
     for await (const chunk of response.body ?? []) {
       size += chunk.length;
-      if (size > MOST_BYTES) refuseSize(label);
+      if (size > MAX_BYTES) refuseSize(label);
       chunks.push(chunk);
     }
     return new TextDecoder().decode(Buffer.concat(chunks));

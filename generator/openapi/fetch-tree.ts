@@ -3,9 +3,9 @@ import { ProblemsError } from '../problems.js';
 import type { CopiedFile } from './copy.js';
 import { download } from './download.js';
 import { parseText } from './parse.js';
-import { decode, MOST_BYTES, referencesIn, refuseSize, type SourceFile } from './sources.js';
+import { decode, MAX_BYTES, referencesIn, refuseSize, type SourceFile } from './sources.js';
 
-const MOST_FILES = 10_000;
+const MAX_FILES = 10_000;
 const AT_ONCE = 8;
 const RELATIVE_FILE = /^[^/\\?:][^?:]*\.(?:json|ya?ml)$/i;
 /** Such a part of a path is not hidden, does not climb, and cannot be read as a drive or as two parts. */
@@ -31,12 +31,12 @@ export async function fetchTree({ location, text, data, label }: SourceFile, spa
   const waiting = filesBeside(entry, data).filter(isNew);
   let size = text.length;
   while (waiting.length > 0) {
-    if (asked.size > MOST_FILES) throw new ProblemsError([{ message: `${label} refers to over ${MOST_FILES} files. Bundle it first.` }]);
+    if (asked.size > MAX_FILES) throw new ProblemsError([{ message: `${label} refers to over ${MAX_FILES} files. Bundle it first.` }]);
     const batch = waiting.splice(0, AT_ONCE).map(async (url) => ({ url, text: await download(url.href, { mayBeMissing: true }) }));
     for (const { url, text } of await Promise.all(batch)) {
       if (text === '') continue;
       size += text.length;
-      if (size > MOST_BYTES) refuseSize(label);
+      if (size > MAX_BYTES) refuseSize(label);
       files.push({ text, parts: partsOf(url) });
       waiting.push(...filesBeside(url, parseText(text, url.href).data).filter(isNew));
     }

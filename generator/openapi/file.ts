@@ -4,7 +4,7 @@ import { flatten } from '../../runtime/core/schema/flatten.js';
 import { type Definitions, FILE_SCHEMA, mapChildren } from '../../runtime/core/schema/walk.js';
 import { encodingOf } from './media-type.js';
 
-const MOST_NESTING = 4;
+const MAX_NESTING = 4;
 
 /** `partType` is the media type that the Encoding Object gives the value. */
 export function isBinary(schema: JsonSchema, partType?: string): boolean {
@@ -24,7 +24,7 @@ export function withFiles(schema: JsonSchema, find: Definitions, levels: number,
   let changed = false;
   const copy = mapChildren(flat, (child, keyword) => {
     const isField = keyword === 'properties' || keyword === 'additionalProperties';
-    if (nesting > MOST_NESTING || (isField && levels === 0)) return child;
+    if (nesting > MAX_NESTING || (isField && levels === 0)) return child;
     const replaced = withFiles(child, find, isField ? levels - 1 : levels, partType, nesting + 1);
     changed ||= replaced !== child;
     return replaced;

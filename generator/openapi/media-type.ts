@@ -2,14 +2,14 @@
 
 import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
 import type { Body } from '../../runtime/core/declarations.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 
 /** A Media Type Object, or what Swagger says in its place. */
 export interface Media {
   type: string;
-  schema: Spot;
+  schema: DocumentNode;
   /** Holds the examples and the encodings. */
-  holder: Spot;
+  holder: DocumentNode;
 }
 
 const PREFERENCE = [
@@ -38,7 +38,7 @@ export function encodingOf(type: string): Body['encoding'] | undefined {
   return /^text\/|[/+-](?:xml|ya?ml|toml|csv|sql|graphql|jwt|sdp|javascript)$/.test(essence) ? 'text' : undefined;
 }
 
-export function mediaOf(holder: Spot): Media[] {
+export function mediaOf(holder: DocumentNode): Media[] {
   return holder
     .get('content')
     .children()
@@ -61,6 +61,6 @@ export function byPreference(offered: Media[]): Media[] {
 }
 
 /** Swagger lists `consumes` and `produces` apart from the schema, on the operation or else on the document. */
-export function swaggerTypes({ spot, top }: { spot: Spot; top: Spot }, key: 'consumes' | 'produces'): string[] {
-  return (spot.at(key).exists ? spot : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
+export function swaggerTypes({ node, top }: { node: DocumentNode; top: DocumentNode }, key: 'consumes' | 'produces'): string[] {
+  return (node.at(key).exists ? node : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
 }

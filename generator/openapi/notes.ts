@@ -7,7 +7,7 @@ interface Located {
   place(): Place;
 }
 
-const MOST_SUBJECTS = 5;
+const MAX_SUBJECTS = 5;
 
 export class Notes {
   readonly #kinds = new Map<string, Map<string, { where: Located; subject?: string }>>();
@@ -22,8 +22,8 @@ export class Notes {
     return [...this.#kinds].map(([message, found]) => {
       const occurrences = [...found.values()];
       const subjects = [...new Set(occurrences.flatMap(({ subject }) => subject ?? []))];
-      const shown = subjects.slice(0, MOST_SUBJECTS).map((subject) => JSON.stringify(subject));
-      const details = [...shown, ...(subjects.length > MOST_SUBJECTS ? ['…'] : [])].join(', ');
+      const shown = subjects.slice(0, MAX_SUBJECTS).map((subject) => JSON.stringify(subject));
+      const details = [...shown, ...(subjects.length > MAX_SUBJECTS ? ['…'] : [])].join(', ');
       const tail = [found.size > 1 ? `${found.size} places` : '', details].filter(Boolean).join(': ');
       return { place: located ? occurrences[0]?.where.place() : undefined, message: tail ? `${message} (${tail})` : message };
     });

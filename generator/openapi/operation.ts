@@ -27,16 +27,16 @@ function shapeOf(operation: FoundOperation, { definitions, security, servers }: 
 }
 
 export function declareOperation(operation: FoundOperation, readers: Readers): Operation {
-  const { method, path, spot, pathItem } = operation;
+  const { method, path, node, pathItem } = operation;
   return {
     method,
     path,
-    operationId: spot.text('operationId'),
-    tags: spot.words('tags'),
-    summary: spot.text('summary') ?? pathItem.text('summary'),
-    description: spot.text('description') ?? pathItem.text('description'),
-    deprecated: spot.flag('deprecated') ?? false,
-    place: () => spot.place(),
+    operationId: node.text('operationId'),
+    tags: node.words('tags'),
+    summary: node.text('summary') ?? pathItem.text('summary'),
+    description: node.text('description') ?? pathItem.text('description'),
+    deprecated: node.flag('deprecated') ?? false,
+    place: () => node.place(),
     reply: once(() => replyKind(operation)),
     shape: once(() => shapeOf(operation, readers)),
   };

@@ -2,7 +2,7 @@
 import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { isRecord } from '../../runtime/core/json.js';
 import { ProblemsError } from '../problems.js';
-import { Spot } from './document-node.js';
+import { DocumentNode } from './document-node.js';
 import type { SourceFile } from './sources.js';
 
 interface Match {
@@ -11,8 +11,8 @@ interface Match {
   key: string;
 }
 
-function refuse(spot: Spot, message: string): never {
-  throw new ProblemsError([{ place: spot.place(), message }]);
+function refuse(node: DocumentNode, message: string): never {
+  throw new ProblemsError([{ place: node.place(), message }]);
 }
 
 /** A copy in which YAML aliases share nothing, so that a change reaches only its target. */
@@ -25,7 +25,7 @@ function merged(value: unknown, update: unknown): unknown {
   return { ...value, ...Object.fromEntries(changed) };
 }
 
-function select(top: { document: unknown }, query: Spot): Match[] {
+function select(top: { document: unknown }, query: DocumentNode): Match[] {
   const matches = new Map<string, Match>();
   try {
     exec(top.document as JsonValue, String(query.value), (value, path) => {
@@ -52,7 +52,7 @@ function remove(matches: Match[]): void {
   }
 }
 
-function change(matches: Match[], action: Spot, top: { document: unknown }): void {
+function change(matches: Match[], action: DocumentNode, top: { document: unknown }): void {
   const copied = action.at('copy').exists ? select(top, action.at('copy')) : [];
   if (copied.length > 1) refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
   const update = copied[0] ? copied[0].value : action.at('update').value;
@@ -67,7 +67,7 @@ function change(matches: Match[], action: Spot, top: { document: unknown }): voi
 
 /** Gives `document` with the overlay's actions applied in order. */
 export function applyOverlay(document: unknown, file: SourceFile): unknown {
-  const overlay = new Spot(file.data, file);
+  const overlay = new DocumentNode(file.data, file);
   if (!/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') || !Array.isArray(overlay.at('actions').value)) {
     refuse(overlay, 'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".');
   }

@@ -4,7 +4,7 @@ import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { typesOf } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { byPreference, mediaOf } from './media-type.js';
 import type { FoundOperation } from './paths.js';
 import { examplesOf } from './schema-values.js';
@@ -29,16 +29,16 @@ const DELIMITED = new Map<unknown, Style>([
 const CLIENT_HEADERS = /^(?:accept|accept-encoding|content-type|content-length|transfer-encoding|connection|host)$/i;
 
 /** A Parameter or Encoding Object's style. */
-export function serialisationOf(spot: Spot, location: Location): Serialisation {
-  const written = spot.text('style');
+export function serialisationOf(node: DocumentNode, location: Location): Serialisation {
+  const written = node.text('style');
   const style = STYLES[location].find((known) => known === written);
-  if (written && !style) spot.note("A style does not suit its parameter's location, so the default is used.", written);
-  const [explode, allowReserved] = [spot.flag('explode'), spot.flag('allowReserved')];
+  if (written && !style) node.note("A style does not suit its parameter's location, so the default is used.", written);
+  const [explode, allowReserved] = [node.flag('explode'), node.flag('allowReserved')];
   return { ...(style && { style }), ...(explode !== undefined && { explode }), ...(allowReserved && { allowReserved }) };
 }
 
 /** Swagger joins a list with commas unless it says otherwise, where OpenAPI 3 repeats the name. */
-function collectionOf(parameter: Spot, location: Location): Serialisation {
+function collectionOf(parameter: DocumentNode, location: Location): Serialisation {
   const format = parameter.text('collectionFormat');
   const style = DELIMITED.get(format);
   if (style) return { style, explode: false };
@@ -46,7 +46,7 @@ function collectionOf(parameter: Spot, location: Location): Serialisation {
 }
 
 /** `schema` with the description and examples that stand beside it in a parameter, a body or a media type. */
-export function annotated(schema: JsonSchema, holder: Spot): JsonSchema {
+export function annotated(schema: JsonSchema, holder: DocumentNode): JsonSchema {
   const description = holder.text('description');
   const examples = examplesOf(holder, schema);
   return {
@@ -57,7 +57,12 @@ export function annotated(schema: JsonSchema, holder: Spot): JsonSchema {
   };
 }
 
-export function readParameter(parameter: Spot, location: Location, { top }: FoundOperation, definitions: DocumentSchemas): WireInput {
+export function readParameter(
+  parameter: DocumentNode,
+  location: Location,
+  { top }: FoundOperation,
+  definitions: DocumentSchemas,
+): WireInput {
   const [media] = byPreference(mediaOf(parameter));
   const declared = media?.schema ?? parameter.at('schema');
   // Swagger writes the schema's keywords in the parameter itself.
@@ -74,7 +79,7 @@ export function readParameter(parameter: Spot, location: Location, { top }: Foun
 }
 
 /** Gives one path input for each placeholder, in the path's order, and then the other inputs. */
-function fillPath({ path, spot }: FoundOperation, inputs: WireInput[]): WireInput[] {
+function fillPath({ path, node }: FoundOperation, inputs: WireInput[]): WireInput[] {
   const bare = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
   const [address = '', query = ''] = (path.split('#', 1)[0] ?? '').replace(/\{[?&][^{}]*\}/g, '').split('?');
   const namesIn = (template: string): string[] => [...template.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => `${name}`);
@@ -87,12 +92,12 @@ function fillPath({ path, spot }: FoundOperation, inputs: WireInput[]): WireInpu
       inputs.find((other) => other.in === 'path' && !placeholders.has(other.name) && bare(other.name) === bare(name)) ??
       inputs.find((other) => other.in === 'query' && other.name === name);
     if (input) rest.delete(input);
-    else spot.note('A path parameter is not declared, so it is taken as text.', name);
+    else node.note('A path parameter is not declared, so it is taken as text.', name);
     const declared = input?.in === 'path' ? input : { schema: input?.schema ?? { type: 'string' } };
     return { ...declared, in: 'path', name, required: true };
   });
   const others = [...rest].filter((input) => input.in !== 'path');
-  for (const input of rest) if (input.in === 'path') spot.note('A path parameter is not in its path, so it is left out.', input.name);
+  for (const input of rest) if (input.in === 'path') node.note('A path parameter is not in its path, so it is left out.', input.name);
   return [...filled, ...others];
 }
 
@@ -112,7 +117,7 @@ export function readParameters(operation: FoundOperation, definitions: DocumentS
 
 /** The media type that an Accept or Content-Type parameter suggests. It counts only where nothing else names one. */
 export function suggestedType(operation: FoundOperation, header: string): string | undefined {
-  const parameter = operation.parameters().find((spot) => spot.text('in') === 'header' && spot.text('name')?.toLowerCase() === header);
+  const parameter = operation.parameters().find((node) => node.text('in') === 'header' && node.text('name')?.toLowerCase() === header);
   const holders = parameter ? [parameter, parameter.get('schema')] : [];
   const types = ['default', 'const', 'enum', 'example'].flatMap((key) => holders.flatMap((holder) => holder.words(key)));
   return types.find((type) => /^[\w.+-]+\/[\w.+-]+(?:;[ -~]*)?$/.test(type));

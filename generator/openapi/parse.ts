@@ -4,10 +4,10 @@ import type { LoadOptions, Mark } from 'js-yaml';
 import { once } from '../../runtime/core/once.js';
 import { type Place, ProblemsError } from '../problems.js';
 
-const MOST_DEPTH = 200;
-const MOST_ALIASED_VALUES = 2_000_000;
-const TOO_DEEP = `The document is nested more than ${MOST_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
-const TOO_ALIASED = `YAML aliases add more than ${MOST_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
+const MAX_DEPTH = 200;
+const MAX_ALIASED_VALUES = 2_000_000;
+const TOO_DEEP = `The document is nested more than ${MAX_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
+const TOO_ALIASED = `YAML aliases add more than ${MAX_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
 
 // A JSON document never pays for the import, and files are read in the middle of synchronous work.
 const yaml = once((): typeof import('js-yaml') => createRequire(import.meta.url)('js-yaml'));
@@ -23,7 +23,7 @@ const schemas = once(() => {
 });
 
 function loadYaml(text: string, options: LoadOptions): unknown {
-  const limits = { maxDepth: MOST_DEPTH + 2, maxTotalMergeKeys: MOST_ALIASED_VALUES };
+  const limits = { maxDepth: MAX_DEPTH + 2, maxTotalMergeKeys: MAX_ALIASED_VALUES };
   // A closing `---` leaves an empty second document.
   const documents = yaml().loadAll(text, null, { ...limits, ...options });
   const [first, second] = documents.filter((document) => document !== null);
@@ -39,11 +39,11 @@ function checkLimits(data: unknown, mayAlias: boolean, place: Place): void {
   const seen = mayAlias ? new Set<object>() : undefined;
   let aliased = 0;
   const visit = (value: object, depth: number, isAliased: boolean): void => {
-    if (depth > MOST_DEPTH) refuse(place, TOO_DEEP);
+    if (depth > MAX_DEPTH) refuse(place, TOO_DEEP);
     const repeats = isAliased || seen?.has(value) === true;
     seen?.add(value);
     const step = (child: unknown): void => {
-      if (repeats && ++aliased > MOST_ALIASED_VALUES) refuse(place, TOO_ALIASED);
+      if (repeats && ++aliased > MAX_ALIASED_VALUES) refuse(place, TOO_ALIASED);
       if (typeof child === 'object' && child !== null) visit(child, depth + 1, repeats);
     };
     if (Array.isArray(value)) for (const item of value) step(item);

@@ -1,7 +1,7 @@
 // The Paths Object: finds every operation, and notes whatever looks like one and cannot be called.
 import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 
 const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query']);
 const UNREADABLE = 'An operation or a path cannot be read, so it is left out.';
@@ -10,16 +10,16 @@ export interface FoundOperation {
   /** In upper case. */
   method: string;
   path: string;
-  spot: Spot;
-  pathItem: Spot;
+  node: DocumentNode;
+  pathItem: DocumentNode;
   /** The whole document. */
-  top: Spot;
+  top: DocumentNode;
   /** Its own Parameter Objects, and those of its path that it does not replace. */
-  parameters(): Spot[];
+  parameters(): DocumentNode[];
 }
 
-function parametersOf(...holders: Spot[]): Spot[] {
-  const parameters = new Map<string, Spot>();
+function parametersOf(...holders: DocumentNode[]): DocumentNode[] {
+  const parameters = new Map<string, DocumentNode>();
   for (const written of holders.flatMap((holder) => holder.get('parameters').children())) {
     const parameter = written.resolved();
     const location = parameter.text('in')?.toLowerCase();
@@ -30,7 +30,7 @@ function parametersOf(...holders: Spot[]): Spot[] {
   return [...parameters.values()];
 }
 
-function readPath(written: Spot, parameters: () => Spot[]): string {
+function readPath(written: DocumentNode, parameters: () => DocumentNode[]): string {
   const path = written.key.startsWith('/') ? written.key : `/${written.key}`;
   const mended = path.replace(/(?<=\/):(\w+)/g, (whole, name) =>
     parameters().some((parameter) => parameter.text('in') === 'path' && parameter.text('name') === name) ? `{${name}}` : whole,
@@ -39,7 +39,7 @@ function readPath(written: Spot, parameters: () => Spot[]): string {
   return mended;
 }
 
-function operationsOf(written: Spot, top: Spot): FoundOperation[] {
+function operationsOf(written: DocumentNode, top: DocumentNode): FoundOperation[] {
   const pathItem = written.resolved();
   if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value))) written.note(UNREADABLE, written.key);
   const entries = pathItem.children().flatMap((entry) => {
@@ -50,27 +50,27 @@ function operationsOf(written: Spot, top: Spot): FoundOperation[] {
   });
   return entries.flatMap((entry) => {
     const method = entry.key.toUpperCase();
-    const spot = entry.resolved();
-    if (spot.dangles || !isRecord(spot.value) || !/^[A-Z][A-Z0-9_-]*$/.test(method)) {
+    const node = entry.resolved();
+    if (node.dangles || !isRecord(node.value) || !/^[A-Z][A-Z0-9_-]*$/.test(method)) {
       entry.note(UNREADABLE, `${method} ${written.key}`);
       return [];
     }
-    const parameters = once(() => parametersOf(pathItem, spot));
-    return { method, path: readPath(written, parameters), spot, pathItem, top, parameters };
+    const parameters = once(() => parametersOf(pathItem, node));
+    return { method, path: readPath(written, parameters), node, pathItem, top, parameters };
   });
 }
 
-export function findOperations(top: Spot): FoundOperation[] {
+export function findOperations(top: DocumentNode): FoundOperation[] {
   const found = new Map<string, FoundOperation>();
   for (const written of [...top.get('paths').children(), ...top.get('x-ms-paths').children()]) {
     for (const operation of written.key.startsWith('x-') ? [] : operationsOf(written, top)) {
       const key = `${operation.method} ${operation.path}`;
-      if (found.has(key)) operation.spot.note('An operation is declared twice, so only the last counts.', key);
+      if (found.has(key)) operation.node.note('An operation is declared twice, so only the last counts.', key);
       found.set(key, operation);
     }
   }
   const webhooks = top.get('webhooks').children();
-  const callbacks = [...found.values()].flatMap(({ spot }) => spot.at('callbacks').children());
+  const callbacks = [...found.values()].flatMap(({ node }) => node.at('callbacks').children());
   for (const sent of [...webhooks, ...callbacks])
     sent.note('Webhooks and callbacks are sent by the API, so they are not capabilities.', sent.key);
   return [...found.values()];

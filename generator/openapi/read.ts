@@ -4,14 +4,14 @@ import { once } from '../../runtime/core/once.js';
 import { ProblemsError } from '../problems.js';
 import { DocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
-import { Spot } from './document-node.js';
+import { DocumentNode } from './document-node.js';
 import { declareOperation } from './operation.js';
 import { findOperations } from './paths.js';
 import { SecurityReader } from './security.js';
 import { readServers } from './server.js';
 import { isUrl, Sources } from './sources.js';
 
-function checkVersion(top: Spot): void {
+function checkVersion(top: DocumentNode): void {
   const key = top.at('openapi').exists ? 'openapi' : 'swagger';
   const version = top.text(key) ?? top.text('swaggerVersion');
   if (/^[23](?:\.|$)/.test(version ?? '')) return;
@@ -25,7 +25,7 @@ export async function openDocument(file: string, root: string): Promise<Sources>
   const sources = isUrl(file)
     ? new Sources(file, root, await (await import('./download.js')).download(file))
     : new Sources(resolve(root, file), root);
-  checkVersion(new Spot(sources.entry.data, sources.entry));
+  checkVersion(new DocumentNode(sources.entry.data, sources.entry));
   return sources;
 }
 
@@ -35,7 +35,7 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
   const { entry } = sources;
   for (const overlay of overlays) entry.data = (await import('./overlay.js')).applyOverlay(entry.data, new Sources(overlay, root).entry);
 
-  const top = new Spot(entry.data, entry);
+  const top = new DocumentNode(entry.data, entry);
   const found = findOperations(top);
   const servers = readServers(top, found, serverVariables);
   const security = new SecurityReader(top, found, variablePrefix);

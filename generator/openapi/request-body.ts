@@ -7,7 +7,7 @@ import { alternativesOf, type Definitions, FILE_SCHEMA, typesOf } from '../../ru
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { isBinary, withFiles } from './file.js';
 import { byPreference, encodingOf, isJsonLines, type Media, mediaOf, swaggerTypes } from './media-type.js';
 import { annotated, readParameter, serialisationOf, suggestedType } from './parameter.js';
@@ -26,7 +26,7 @@ const bodyOf = (contentType: string, encoding: Body['encoding'], required: boole
   ...(required && { required }),
 });
 
-function readFormData(fields: Spot[], operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
+function readFormData(fields: DocumentNode[], operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
   const plain = fields.map((field) => readParameter(field, 'body', operation, definitions));
   const inputs = plain.map((input) => {
     const schema = withFiles(input.schema, definitions.input.find, 0);
@@ -54,12 +54,12 @@ function objectOf(schema: JsonSchema, find: Definitions): JsonSchema | undefined
 }
 
 function readEncoding(media: Media, name: string, encoding: Body['encoding'], part: JsonSchema = {}): Serialisation {
-  const spot = media.holder.get('encoding').get(name);
-  const serialisation = serialisationOf(spot, 'body');
+  const node = media.holder.get('encoding').get(name);
+  const serialisation = serialisationOf(node, 'body');
   // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject` is there on purpose.
-  const isOld = /^3(?:\.0|$)/.test(`${Object(spot.file.sources.entry.data).openapi}`);
+  const isOld = /^3(?:\.0|$)/.test(`${Object(node.file.sources.entry.data).openapi}`);
   const isStyled = encoding === 'form' || !isOld || serialisation.style === 'deepObject';
-  const contentType = (spot.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')).trim();
+  const contentType = (node.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')).trim();
   // A list, or a range such as image/*, says what is allowed and not what is sent.
   return { ...(isStyled && serialisation), ...(/^[^,*]+$/.test(contentType) && { contentType }) };
 }
@@ -130,7 +130,7 @@ function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema
   };
 }
 
-function readContent(holder: Spot, media: Media, operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
+function readContent(holder: DocumentNode, media: Media, operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
   const { find } = definitions.input;
   const required = holder.flag('required') ?? false;
   const declared = definitions.input.read(media.schema);
@@ -165,9 +165,9 @@ function readContent(holder: Spot, media: Media, operation: FoundOperation, defi
 }
 
 export function readRequestBody(operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
-  const within = (location: string): Spot[] => operation.parameters().filter((spot) => spot.text('in')?.toLowerCase() === location);
+  const within = (location: string): DocumentNode[] => operation.parameters().filter((node) => node.text('in')?.toLowerCase() === location);
   const [parameter] = within('body');
-  const holder = parameter ?? operation.spot.get('requestBody');
+  const holder = parameter ?? operation.node.get('requestBody');
   const fields = within('formdata');
   if (!holder.exists) return fields.length > 0 ? readFormData(fields, operation, definitions) : { inputs: [] };
   for (const field of fields) field.note('A form field stands beside a body, so it is left out.', field.text('name'));

@@ -3,7 +3,7 @@ import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { isBinary } from './file.js';
 import { byPreference, encodingOf, type Media, mediaOf, swaggerTypes } from './media-type.js';
 import { suggestedType } from './parameter.js';
@@ -12,10 +12,10 @@ import type { FoundOperation } from './paths.js';
 const LIST_FIELD = /^_?(?:data|items|results?|values?|entries|records|content|elements|objects|list|rows|resources|hits)$/i;
 const PAGING_FIELD =
   /total|count$|^count|page|next|prev|cursor|offset|limit|more|link|meta|incomplete|^(?:ok|success|size|start|end|uri)$/i;
-const MOST_NESTING = 4;
+const MAX_NESTING = 4;
 
-function successes({ spot }: FoundOperation): Spot[] {
-  const responses = spot.get('responses');
+function successes({ node }: FoundOperation): DocumentNode[] {
+  const responses = node.get('responses');
   const statuses = responses.keys().filter((status) => status.startsWith('2'));
   // Beside a redirect or an error, `default` is the success only when nothing else can be.
   return (statuses.length > 0 ? statuses : responses.keys().filter((status) => status === 'default')).map((status) =>
@@ -58,12 +58,13 @@ export function readResponses(operation: FoundOperation, definitions: DocumentSc
   return { ...(accept && { accept }), output, responseHeaders };
 }
 
-function partsOf(schema: Spot, nesting = 0): Spot[] {
-  const parts = nesting < MOST_NESTING ? [...schema.get('allOf').children(), ...schema.get('anyOf').children().slice(0, 1)] : [];
+function partsOf(schema: DocumentNode, nesting = 0): DocumentNode[] {
+  const parts = nesting < MAX_NESTING ? [...schema.get('allOf').children(), ...schema.get('anyOf').children().slice(0, 1)] : [];
   return [schema, ...parts.flatMap((part) => partsOf(part.resolved(), nesting + 1))];
 }
 
-const isList = (schema: Spot): boolean => partsOf(schema).some((part) => part.words('type').includes('array') || part.at('items').exists);
+const isList = (schema: DocumentNode): boolean =>
+  partsOf(schema).some((part) => part.words('type').includes('array') || part.at('items').exists);
 
 /** Reads the schema as written, since naming asks this of every operation before any is used. */
 export function replyKind(operation: FoundOperation): ReturnType<Operation['reply']> {

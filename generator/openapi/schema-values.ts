@@ -1,9 +1,9 @@
 // The keywords that hold values: enum, default and examples, each made to agree with the schema's type.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 
-const MOST_EXAMPLES = 3;
+const MAX_EXAMPLES = 3;
 
 const isRounded = (value: unknown): boolean => Number.isInteger(value) && !Number.isSafeInteger(value);
 
@@ -13,38 +13,39 @@ function fits(value: unknown, types: string[]): boolean {
 }
 
 /** Unquoted YAML turns `1.0` and `true` into other types, and quotes do the reverse. Gives nothing for a value that cannot fit. */
-function valueAt(spot: Spot, { type = [] }: JsonSchema, isExact = false): unknown {
-  const { value } = spot;
+function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false): unknown {
+  const { value } = node;
   const types = [type].flat();
-  if (isRounded(value)) return spot.spelling();
+  if (isRounded(value)) return node.spelling();
   if (fits(value, types) || value === undefined) return value;
-  if (types.includes('string') && typeof value !== 'object') return isExact && typeof value === 'number' ? spot.spelling() : String(value);
+  if (types.includes('string') && typeof value !== 'object') return isExact && typeof value === 'number' ? node.spelling() : String(value);
   if (types.includes('array') && typeof value !== 'object') return [value];
   const read = typeof value === 'string' && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(value) ? JSON.parse(value) : undefined;
   return isRounded(read) ? value : fits(read, types) ? read : undefined;
 }
 
 /** The examples of a schema or a parameter, in whichever of the three forms they are written. */
-export function examplesOf(holder: Spot, schema: JsonSchema): unknown[] | undefined {
+export function examplesOf(holder: DocumentNode, schema: JsonSchema): unknown[] | undefined {
   const listed = holder.at('examples');
-  const named = (example: Spot): Spot => example.resolved().at(example.resolved().at('dataValue').exists ? 'dataValue' : 'value');
-  const spots = [
+  const named = (example: DocumentNode): DocumentNode =>
+    example.resolved().at(example.resolved().at('dataValue').exists ? 'dataValue' : 'value');
+  const nodes = [
     holder.at('example'),
     holder.at('x-example'),
     ...(isRecord(listed.value) ? listed.children().map(named) : listed.children()),
   ];
-  const examples = spots
-    .filter((spot) => spot.exists && spot.reference === undefined)
-    .slice(0, MOST_EXAMPLES)
-    .map((spot) => valueAt(spot, schema))
+  const examples = nodes
+    .filter((node) => node.exists && node.reference === undefined)
+    .slice(0, MAX_EXAMPLES)
+    .map((node) => valueAt(node, schema))
     .filter((value) => value !== undefined);
   return examples.length > 0 ? examples : undefined;
 }
 
 /** Sets `enum` on `schema`, from `enum` or `const`. */
-function readChoices(spot: Spot, schema: JsonSchema): void {
-  const listed = spot.get('enum');
-  const written = spot.at('const').value !== undefined ? [spot.at('const')] : Array.isArray(listed.value) ? listed.children() : [];
+function readChoices(node: DocumentNode, schema: JsonSchema): void {
+  const listed = node.get('enum');
+  const written = node.at('const').value !== undefined ? [node.at('const')] : Array.isArray(listed.value) ? listed.children() : [];
   if (written.length === 0) return;
   const isOfItems = schema.type === 'array' && written.every(({ value }) => !Array.isArray(value));
   if (isOfItems) {
@@ -59,12 +60,12 @@ function readChoices(spot: Spot, schema: JsonSchema): void {
   else listed.note("An enum does not fit its schema's type, so it is not enforced.");
 }
 
-/** Adds what `spot` says of values to `schema`, which already has its type and items. */
-export function readValues(spot: Spot, schema: JsonSchema): void {
-  readChoices(spot, schema);
-  const examples = examplesOf(spot, schema);
+/** Adds what `node` says of values to `schema`, which already has its type and items. */
+export function readValues(node: DocumentNode, schema: JsonSchema): void {
+  readChoices(node, schema);
+  const examples = examplesOf(node, schema);
   if (examples) schema.examples = examples;
-  const written = spot.at('default');
+  const written = node.at('default');
   if (!written.exists) return;
   const value = valueAt(written, schema);
   if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true))) schema.default = value;

@@ -2,11 +2,11 @@
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { discriminate } from './discriminator.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import { readValues } from './schema-values.js';
 
 /** Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not the choice among them. */
-export type Refer = (target: Spot, asParent: boolean) => JsonSchema;
+export type Refer = (target: DocumentNode, asParent: boolean) => JsonSchema;
 
 const TYPES: [RegExp, string][] = [
   [/^(?:string|str|text|file|date|date-?time|uuid)$/, 'string'],
@@ -30,28 +30,28 @@ const KEYWORDS = new Map(
   }).flatMap(([kind, keywords]) => keywords.map((keyword) => [keyword, kind])),
 );
 
-function readType(spot: Spot): JsonSchema {
-  const written = [spot.at('type').value ?? []].flat().map((word) => String(word).toLowerCase());
+function readType(node: DocumentNode): JsonSchema {
+  const written = [node.at('type').value ?? []].flat().map((word) => String(word).toLowerCase());
   const known = written.flatMap((word) => TYPES.find(([spelling]) => spelling.test(word))?.[1] ?? []);
   if (known.join() !== written.join() && written[0] !== 'file')
-    spot.note('A type is not one of JSON Schema, so it is read as the nearest one or left open.');
+    node.note('A type is not one of JSON Schema, so it is read as the nearest one or left open.');
   // Before 3.1 a schema had one type, so a format had to say that there are two.
-  const second = spot.text('format') === 'int-or-string' ? ['string', 'integer'] : [];
+  const second = node.text('format') === 'int-or-string' ? ['string', 'integer'] : [];
   const types = known.length === written.length ? [...new Set([...known, ...second])] : [];
   return { ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }), ...(written[0] === 'file' && { format: 'binary' }) };
 }
 
-function readNumber(spot: Spot, keyword: string, kind: string): number | undefined {
+function readNumber(node: DocumentNode, keyword: string, kind: string): number | undefined {
   // Before 3.1 a flag made the bound beside it exclusive.
-  const source = spot.flag(keyword) && keyword.startsWith('exclusive') ? keyword.slice('exclusive'.length).toLowerCase() : keyword;
-  const number = Number(spot.text(source) || Number.NaN);
+  const source = node.flag(keyword) && keyword.startsWith('exclusive') ? keyword.slice('exclusive'.length).toLowerCase() : keyword;
+  const number = Number(node.text(source) || Number.NaN);
   const isSound = kind === 'count' ? Number.isSafeInteger(number) && number >= 0 : keyword !== 'multipleOf' || number > 0;
   return Number.isFinite(number) && isSound ? number : undefined;
 }
 
-function readRequired(spot: Spot): string[] {
-  const listed = Array.isArray(spot.at('required').value) ? spot.words('required') : [];
-  const flagged = spot
+function readRequired(node: DocumentNode): string[] {
+  const listed = Array.isArray(node.at('required').value) ? node.words('required') : [];
+  const flagged = node
     .get('properties')
     .children()
     .filter((property) => property.flag('required'));
@@ -59,7 +59,7 @@ function readRequired(spot: Spot): string[] {
   return [...new Set([...listed, ...flagged.map(({ key }) => key)])];
 }
 
-function readMap(map: Spot, read: (child: Spot) => JsonSchema, refer: Refer): Record<string, JsonSchema> {
+function readMap(map: DocumentNode, read: (child: DocumentNode) => JsonSchema, refer: Refer): Record<string, JsonSchema> {
   const target = map.resolved();
   // A $ref for the whole map often names a schema, meaning its properties, and may lead back here.
   const isSchema = map.reference !== undefined && (target.text('type') !== undefined || target.keys().join() === 'properties');
@@ -67,16 +67,16 @@ function readMap(map: Spot, read: (child: Spot) => JsonSchema, refer: Refer): Re
   return Object.fromEntries(entries.map((entry) => [entry.key, map.reference === undefined ? read(entry) : refer(entry, false)]));
 }
 
-function readKeyword(spot: Spot, keyword: string, kind: string, read: (child: Spot) => JsonSchema, refer: Refer): unknown {
-  const child = spot.at(keyword);
+function readKeyword(node: DocumentNode, keyword: string, kind: string, read: (child: DocumentNode) => JsonSchema, refer: Refer): unknown {
+  const child = node.at(keyword);
 
-  if (kind === 'text') return spot.text(keyword) || undefined;
-  if (kind === 'flag') return spot.flag(keyword) || undefined;
-  if (kind === 'count' || kind === 'number') return readNumber(spot, keyword, kind);
+  if (kind === 'text') return node.text(keyword) || undefined;
+  if (kind === 'flag') return node.flag(keyword) || undefined;
+  if (kind === 'count' || kind === 'number') return readNumber(node, keyword, kind);
   if (kind === 'list') return Array.isArray(child.value) && child.value.length > 0 ? child.children().map(read) : undefined;
   if (kind === 'map') return isRecord(child.value) ? readMap(child, read, refer) : undefined;
   if (Array.isArray(child.value)) return keyword === 'items' && child.value.length > 0 ? oneOrAny(child.children().map(read)) : undefined;
-  if (kind === 'schemaOrFlag' && !isRecord(child.value)) return spot.flag(keyword);
+  if (kind === 'schemaOrFlag' && !isRecord(child.value)) return node.flag(keyword);
   // Left open, a schema fits everything, so its negation would refuse every call.
   return child.exists && !(keyword === 'not' && child.resolved().dangles) ? read(child) : undefined;
 }
@@ -99,30 +99,30 @@ function orNull(schema: JsonSchema): JsonSchema {
 }
 
 /** `role` is `parent` for a schema that another extends, and `named` for one that a `$ref` leads to. */
-export function readSchema(spot: Spot, refer: Refer, role?: 'parent' | 'named'): JsonSchema {
-  if (!isRecord(spot.value)) return spot.value === false ? { not: {} } : {};
-  const hasFields = spot.at('properties').exists;
-  const parts = spot.at('allOf').children();
+export function readSchema(node: DocumentNode, refer: Refer, role?: 'parent' | 'named'): JsonSchema {
+  if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
+  const hasFields = node.at('properties').exists;
+  const parts = node.at('allOf').children();
   // Within another schema, an allOf with one substantial part is only the old way to describe a $ref.
   const isHeir = role !== undefined || hasFields || parts.filter((part) => part.reference || part.at('properties').exists).length > 1;
 
-  const target = spot.reference === undefined ? undefined : spot.file.sources.follow(spot, spot.reference);
-  const schema: JsonSchema = { ...(target && refer(target, role === 'parent' || hasFields)), ...readType(spot) };
-  for (const keyword of Object.keys(spot.value)) {
+  const target = node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
+  const schema: JsonSchema = { ...(target && refer(target, role === 'parent' || hasFields)), ...readType(node) };
+  for (const keyword of Object.keys(node.value)) {
     const kind = KEYWORDS.get(keyword);
-    const read = (child: Spot): JsonSchema => readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
-    const value = kind && readKeyword(spot, keyword, kind, read, refer);
+    const read = (child: DocumentNode): JsonSchema => readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
+    const value = kind && readKeyword(node, keyword, kind, read, refer);
     if (value !== undefined) schema[keyword] = value;
   }
-  if (spot.flag('exclusiveMinimum')) delete schema.minimum;
-  if (spot.flag('exclusiveMaximum')) delete schema.maximum;
-  const required = readRequired(spot);
+  if (node.flag('exclusiveMinimum')) delete schema.minimum;
+  if (node.flag('exclusiveMaximum')) delete schema.maximum;
+  const required = readRequired(node);
   if (required.length > 0) schema.required = required;
-  const dependents = spot.at('dependentRequired');
+  const dependents = node.at('dependentRequired');
   if (isRecord(dependents.value))
     schema.dependentRequired = Object.fromEntries(dependents.keys().map((key) => [key, dependents.words(key)]));
-  readValues(spot, schema);
-  if (spot.at('discriminator').exists) discriminate(spot, schema);
-  const isNullable = spot.flag('nullable') || spot.flag('x-nullable') || schema.enum?.includes(null);
+  readValues(node, schema);
+  if (node.at('discriminator').exists) discriminate(node, schema);
+  const isNullable = node.flag('nullable') || node.flag('x-nullable') || schema.enum?.includes(null);
   return isNullable ? orNull(schema) : schema;
 }

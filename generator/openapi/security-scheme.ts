@@ -1,6 +1,6 @@
 // The Security Scheme Object: how one credential travels.
 import type { Credential } from '../../runtime/core/declarations.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 
 /** A credential before it is given its variables. */
 export type Scheme =
@@ -17,16 +17,16 @@ function httpScheme(name: string): Scheme | undefined {
   return /^(?:digest|negotiate|ntlm|hoba|mutual|scram.*)$|[^\w-]/i.test(name) ? undefined : { type: 'bearer', prefix: `${name} ` };
 }
 
-export function readScheme(spot: Spot): Scheme | undefined {
-  const type = spot.text('type')?.toLowerCase();
-  if (type === 'http') return httpScheme(spot.text('scheme') || 'bearer');
+export function readScheme(node: DocumentNode): Scheme | undefined {
+  const type = node.text('type')?.toLowerCase();
+  if (type === 'http') return httpScheme(node.text('scheme') || 'bearer');
   if (type === 'basic' || type === 'bearer') return { type };
   if (type === 'oauth2' || type === 'openidconnect') {
-    const tokenUrl = (spot.text('flow') === 'application' ? spot : spot.get('flows').get('clientCredentials')).text('tokenUrl');
+    const tokenUrl = (node.text('flow') === 'application' ? node : node.get('flows').get('clientCredentials')).text('tokenUrl');
     return tokenUrl ? { type: 'oauth2', tokenUrl } : BEARER;
   }
-  const location = (['header', 'query', 'cookie', 'path'] as const).find((known) => known === spot.text('in')?.toLowerCase());
-  const name = spot.text('name');
+  const location = (['header', 'query', 'cookie', 'path'] as const).find((known) => known === node.text('in')?.toLowerCase());
+  const name = node.text('name');
   return type === 'apikey' && location && name ? { type: 'key', in: location, name } : undefined;
 }
 

@@ -3,7 +3,7 @@ import type { Credential, Security } from '../../runtime/core/declarations.js';
 import { distinctBy, tally } from '../collections.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
 import type { OperationShape, WireInput } from './document.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 import { BEARER, readScheme, type Scheme, slotOf } from './security-scheme.js';
 
@@ -36,7 +36,7 @@ export class SecurityReader {
   readonly #required = new Map<FoundOperation, Security>();
   readonly #main: string;
 
-  constructor(top: Spot, operations: FoundOperation[], variablePrefix: string) {
+  constructor(top: DocumentNode, operations: FoundOperation[], variablePrefix: string) {
     for (const written of [...top.get('securityDefinitions').children(), ...top.get('components').get('securitySchemes').children()]) {
       const scheme = readScheme(written.resolved());
       if (written.resolved().text('type') === 'http') this.#plain.add(written.key);
@@ -47,7 +47,7 @@ export class SecurityReader {
       }
     }
     const general = this.#readRequirements(top);
-    const own = operations.map(({ spot }) => this.#readRequirements(spot));
+    const own = operations.map(({ node }) => this.#readRequirements(node));
     const named = own.flatMap((security) => (security ?? general ?? []).flat());
     const declared = named.length > 0 ? named : [...this.#schemes.keys()];
     this.#inferSchemes(operations);
@@ -86,7 +86,7 @@ export class SecurityReader {
     return name;
   }
 
-  #readRequirements(holder: Spot): Security | undefined {
+  #readRequirements(holder: DocumentNode): Security | undefined {
     const list = holder.get('security');
     if (!list.exists) return undefined;
     const alternatives = (Array.isArray(list.value) ? list.children() : [list]).map((requirement) => {
@@ -108,7 +108,7 @@ export class SecurityReader {
     for (const scheme of findCredentialParameters(operations, slots.size > 0)) {
       if (!slots.has(slotOf(scheme))) this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
     }
-    const isAuthorization = (spot: Spot): boolean => slotOf({ in: spot.text('in'), name: spot.text('name') }) === AUTHORIZATION;
+    const isAuthorization = (node: DocumentNode): boolean => slotOf({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
     // With no scheme at all, the main credential is a bearer token already.
     if (this.#schemes.size === 0 || slots.has(AUTHORIZATION)) return;
     if (operations.some(({ parameters }) => parameters().some(isAuthorization))) this.#add('authorization', BEARER);

@@ -1,7 +1,7 @@
 // The Server Object, and Swagger's host, basePath and schemes.
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { ProblemsError } from '../problems.js';
-import type { Spot } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 import { isUrl } from './sources.js';
 
@@ -24,7 +24,7 @@ function absolute(url: string, base: string | undefined): string {
   return origin + pathname;
 }
 
-function swaggerUrls(top: Spot): string[] {
+function swaggerUrls(top: DocumentNode): string[] {
   const basePath = top.text('basePath')?.replace(/^\/*/, '/') ?? '';
   const host = top.text('host')?.replace(/\/+$/, '');
   if (!host) return basePath ? [basePath] : [];
@@ -32,7 +32,7 @@ function swaggerUrls(top: Spot): string[] {
   return isUrl(host) ? [host + basePath] : (schemes.length ? schemes : [schemeFor(host)]).map((scheme) => `${scheme}://${host}${basePath}`);
 }
 
-function refuseUnknownVariables(holders: Spot[], chosen: string[]): void {
+function refuseUnknownVariables(holders: DocumentNode[], chosen: string[]): void {
   const urls = holders.flatMap((holder) => holder.get('servers').children()).map((server) => server.resolved().text('url') ?? '');
   const known = urls.flatMap((url) => [...url.matchAll(VARIABLE)].map(([, name]) => `${name}`));
   const unknown = chosen.filter((name) => !known.includes(name));
@@ -41,10 +41,10 @@ function refuseUnknownVariables(holders: Spot[], chosen: string[]): void {
     throw new ProblemsError(unknown.map((name) => ({ place: holders[0]?.at('servers').place(), message: explain(name) })));
 }
 
-export function readServers(top: Spot, operations: FoundOperation[], chosen: Record<string, string>): Servers {
+export function readServers(top: DocumentNode, operations: FoundOperation[], chosen: Record<string, string>): Servers {
   const names = Object.keys(chosen);
-  if (names.length) refuseUnknownVariables([top, ...operations.flatMap(({ spot, pathItem }) => [spot, pathItem])], names);
-  const fill = (server: Spot): string[] => {
+  if (names.length) refuseUnknownVariables([top, ...operations.flatMap(({ node, pathItem }) => [node, pathItem])], names);
+  const fill = (server: DocumentNode): string[] => {
     const url = server.text('url')?.replace(VARIABLE, (whole, name) => {
       const variable = server.get('variables').get(name);
       return names.includes(name) ? String(chosen[name]) : (variable.exactText('default') ?? variable.words('enum')[0] ?? whole);
@@ -52,7 +52,7 @@ export function readServers(top: Spot, operations: FoundOperation[], chosen: Rec
     if (url?.includes('{')) server.note('A server variable has no default. Set it under serverVariables, or set BASE_URL.', url);
     return url?.trim() ? [url.trim()] : [];
   };
-  const urlsOf = (holder: Spot): string[] =>
+  const urlsOf = (holder: DocumentNode): string[] =>
     holder
       .get('servers')
       .children()
@@ -64,8 +64,8 @@ export function readServers(top: Spot, operations: FoundOperation[], chosen: Rec
   const shared = [...new Set((declared.length || !origin ? declared : ['/']).map((url) => absolute(url, origin)))];
   return {
     shared,
-    of({ spot, pathItem }) {
-      const [url] = [...urlsOf(spot), ...urlsOf(pathItem)];
+    of({ node, pathItem }) {
+      const [url] = [...urlsOf(node), ...urlsOf(pathItem)];
       const own = url && absolute(url, origin ?? shared.find(isUrl));
       return own && own !== shared[0] ? own : undefined;
     },

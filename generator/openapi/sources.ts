@@ -5,11 +5,11 @@ import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
-import { Spot } from './document-node.js';
+import { DocumentNode } from './document-node.js';
 import { Notes } from './notes.js';
 import { type Layout, layoutOf, parseText } from './parse.js';
 
-export const MOST_BYTES = 256 * 1024 * 1024;
+export const MAX_BYTES = 256 * 1024 * 1024;
 const DANGLING = 'A $ref leads nowhere, so what it stands for is left open.';
 const REMOTE = 'A $ref to an address is never fetched, so what it stands for is left open. Save that file and refer to it by its path.';
 const MISSING =
@@ -37,14 +37,14 @@ export interface SourceFile {
 export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
 
 export function refuseSize(label: string): never {
-  throw new ProblemsError([{ message: `${label}: the document is over ${MOST_BYTES >> 20} MB. Split it into several APIs.` }]);
+  throw new ProblemsError([{ message: `${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.` }]);
 }
 
-function readText(path: string, label: string, mostBytes = MOST_BYTES): string {
+function readText(path: string, label: string, maxBytes = MAX_BYTES): string {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory()) throw new ProblemsError([{ message: `${label || '.'}: this is a folder. Give the document's file.` }]);
   if (!found) throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
-  if (found.size > mostBytes) refuseSize(label);
+  if (found.size > maxBytes) refuseSize(label);
   return new TextDecoder().decode(readFileSync(path));
 }
 
@@ -72,10 +72,10 @@ export function referencesIn(value: unknown, found = new Set<string>()): Set<str
   return found;
 }
 
-function* spotsHolding(keys: string[], spot: Spot): Generator<Spot> {
-  if (typeof spot.value !== 'object' || spot.value === null) return;
-  if (keys.some((key) => Object.hasOwn(spot.value as object, key))) yield spot;
-  for (const child of spot.children()) yield* spotsHolding(keys, child);
+function* nodesHolding(keys: string[], node: DocumentNode): Generator<DocumentNode> {
+  if (typeof node.value !== 'object' || node.value === null) return;
+  if (keys.some((key) => Object.hasOwn(node.value as object, key))) yield node;
+  for (const child of node.children()) yield* nodesHolding(keys, child);
 }
 
 export class Sources {
@@ -84,8 +84,8 @@ export class Sources {
   readonly #root: string;
   /** Each file, or the reason why it cannot be used. */
   readonly #files = new Map<string, SourceFile | string>();
-  readonly #targets = new Map<string, Spot | string>();
-  readonly #anchors = new Map<SourceFile, Map<string, Spot>>();
+  readonly #targets = new Map<string, DocumentNode | string>();
+  readonly #anchors = new Map<SourceFile, Map<string, DocumentNode>>();
   #size = 0;
 
   /** `fetched` is the text at `location`, when that is a URL. */
@@ -95,11 +95,11 @@ export class Sources {
     if (this.entry.fault) throw this.entry.fault;
     this.#files.set(location, this.entry);
     // A server reads schemas only when they are used, which is too late to tell anyone.
-    if (fetched && RELATIVE_REFERENCE.test(fetched)) new Spot(this.entry.data, this.entry).note(MISSING);
+    if (fetched && RELATIVE_REFERENCE.test(fetched)) new DocumentNode(this.entry.data, this.entry).note(MISSING);
   }
 
   /** What `reference`, written at `from`, leads to. If nothing, a note says why. */
-  follow(from: Spot, reference: string, hops = 0): Spot | undefined {
+  follow(from: DocumentNode, reference: string, hops = 0): DocumentNode | undefined {
     const key = `${from.file.name}\n${reference}`;
     let target = this.#targets.get(key);
     if (target === undefined) {
@@ -132,7 +132,7 @@ export class Sources {
   #open(location: string, name: string, fetched?: string): SourceFile {
     // An address may hold a password or a key.
     const label = isUrl(location) ? new URL(location).origin + new URL(location).pathname : portablePath(this.#root, location);
-    const text = fetched ?? readText(location, label, MOST_BYTES - this.#size);
+    const text = fetched ?? readText(location, label, MAX_BYTES - this.#size);
     this.#size += text.length;
     const { data, duplicate, fault } = parseText(text, label);
     if (duplicate) this.notes.add({ address: name, place: () => duplicate }, 'A key appears twice, so only its last value counts.');
@@ -161,30 +161,30 @@ export class Sources {
     return (route.startsWith('../') || isAbsolute(route)) && !describesApi(file.data) ? FOREIGN : file;
   }
 
-  #find(from: SourceFile, reference: string, hops: number): Spot | string {
+  #find(from: SourceFile, reference: string, hops: number): DocumentNode | string {
     const [address = '', ...rest] = reference.split('#');
     const fragment = rest.join('#');
     const file = this.#fileAt(from, address);
     if (typeof file !== 'string' && file.fault) throw file.fault;
-    const top = typeof file === 'string' ? this.#anchored(from, address) : new Spot(file.data, file);
+    const top = typeof file === 'string' ? this.#anchored(from, address) : new DocumentNode(file.data, file);
     if (!top) return file as string;
     if (/^[^/]+$/.test(fragment)) return this.#anchored(top.file, `#${fragment}`) ?? DANGLING;
-    let spot = top;
+    let node = top;
     for (const token of fragment.split('/').slice(fragment.startsWith('/') ? 1 : 0)) {
       const key = keyInPointer(decode(token));
       if (key === '') continue;
-      const child = spot.at(key);
-      spot = child.exists ? child : spot.resolved(hops + 1).at(key);
+      const child = node.at(key);
+      node = child.exists ? child : node.resolved(hops + 1).at(key);
     }
-    return spot.exists ? spot : DANGLING;
+    return node.exists ? node : DANGLING;
   }
 
   /** JSON Schema also names schemas by `$id` and `$anchor`. */
-  #anchored(file: SourceFile, name: string): Spot | undefined {
+  #anchored(file: SourceFile, name: string): DocumentNode | undefined {
     let anchors = this.#anchors.get(file);
     if (!anchors) {
-      const named = /\$(?:id|anchor)\b/.test(file.text) ? [...spotsHolding(['$id', '$anchor'], new Spot(file.data, file))] : [];
-      anchors = new Map(named.flatMap((spot) => [`${spot.text('$id')}`, `#${spot.text('$anchor')}`].map((key) => [key, spot] as const)));
+      const named = /\$(?:id|anchor)\b/.test(file.text) ? [...nodesHolding(['$id', '$anchor'], new DocumentNode(file.data, file))] : [];
+      anchors = new Map(named.flatMap((node) => [`${node.text('$id')}`, `#${node.text('$anchor')}`].map((key) => [key, node] as const)));
       this.#anchors.set(file, anchors);
     }
     return anchors.get(name);

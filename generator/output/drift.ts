@@ -3,17 +3,17 @@ import { structuredPatch } from 'diff';
 import type { Problem } from '../problems.js';
 import type { Change } from './changes.js';
 
-const MOST_FILES = 30;
-const MOST_DIFFS = 6;
-const MOST_LINES = 12;
-const LONGEST_LINE = 200;
+const MAX_FILES = 30;
+const MAX_DIFFS = 6;
+const MAX_LINES = 12;
+const MAX_LINE_LENGTH = 200;
 /** A diff can cost the square of its length, so it covers only this many lines. */
 const COMPARED_LINES = 500;
 
 /** Enough of a long line to show what is at `column`. */
 function excerpt(line: string, column: number): string {
-  const start = Math.max(Math.min(column - LONGEST_LINE / 2, line.length - LONGEST_LINE), 0);
-  return `${start > 0 ? '…' : ''}${line.slice(start, start + LONGEST_LINE)}${line.length > start + LONGEST_LINE ? '…' : ''}`;
+  const start = Math.max(Math.min(column - MAX_LINE_LENGTH / 2, line.length - MAX_LINE_LENGTH), 0);
+  return `${start > 0 ? '…' : ''}${line.slice(start, start + MAX_LINE_LENGTH)}${line.length > start + MAX_LINE_LENGTH ? '…' : ''}`;
 }
 
 /** The first difference, which is found in linear time, and a diff of the lines from there on. */
@@ -27,7 +27,7 @@ function firstDifference(found: string, wanted: string): { line: number; diff: s
   const column = `${before[at]}\n`.split('').findIndex((character, index) => character !== after[at]?.[index]);
   const shown = (sign: string): string[] => {
     const signed = lines.filter((line) => line.startsWith(sign));
-    const cut = signed.slice(0, MOST_LINES / 2).map((line, index) => sign + excerpt(line.slice(1), index === 0 ? column : 0));
+    const cut = signed.slice(0, MAX_LINES / 2).map((line, index) => sign + excerpt(line.slice(1), index === 0 ? column : 0));
     return signed.length > cut.length ? [...cut, `${sign} …`] : cut;
   };
   return { line: at + 1, diff: [...shown('-'), ...shown('+')] };
@@ -38,10 +38,10 @@ function describe({ path, found, wanted }: Change, index: number): Problem {
   if (found === undefined) return at(1, 'This file is missing.');
   if (wanted === undefined) return at(1, 'This file is stale: no manifest leads to it any more.');
   const { line, diff } = firstDifference(found, wanted);
-  return at(line, ['This file differs from what the manifests generate.', ...(index < MOST_DIFFS ? diff : [])].join('\n  '));
+  return at(line, ['This file differs from what the manifests generate.', ...(index < MAX_DIFFS ? diff : [])].join('\n  '));
 }
 
 export function describeDrift(changes: Change[]): Problem[] {
   const files = changes.length === 1 ? '1 file has' : `${changes.length} files have`;
-  return [...changes.slice(0, MOST_FILES).map(describe), { message: `${files} drifted. Run "capsmith generate" and commit the result.` }];
+  return [...changes.slice(0, MAX_FILES).map(describe), { message: `${files} drifted. Run "capsmith generate" and commit the result.` }];
 }

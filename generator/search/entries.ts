@@ -9,17 +9,17 @@ import { portraitOf } from './likeness.js';
 import { identifiersNeeded } from './needs.js';
 import { createYieldFinder } from './yields.js';
 
-const LONGEST_DESCRIPTION = 400;
-const MOST_WORDS = 60;
-const MOST_CHOICES = 12;
+const MAX_DESCRIPTION_LENGTH = 400;
+const MAX_WORDS = 60;
+const MAX_CHOICES = 12;
 const FREE_TEXT = /^(?:q|query|search|term|keyword|search(?:Term|Text|Query|String))$/;
 
-const distinctWords = (texts: string[]): string => [...new Set(texts.flatMap(wordsOf))].slice(0, MOST_WORDS).join(' ');
+const distinctWords = (texts: string[]): string => [...new Set(texts.flatMap(wordsOf))].slice(0, MAX_WORDS).join(' ');
 
 function choicesOf(schema: JsonSchema, definitions: Definitions): string[] {
   const branches = branchesOf(schema, definitions);
   const choices = branches.flatMap((branch) => branch.enum ?? branch.items?.enum ?? []).filter((choice) => typeof choice === 'string');
-  return choices.length <= MOST_CHOICES ? choices : [];
+  return choices.length <= MAX_CHOICES ? choices : [];
 }
 
 function typeName(schema: JsonSchema, definitions: Definitions): string {
@@ -55,7 +55,7 @@ const describe = perCapability((capability, { inputDefinitions, outputDefinition
       .replace(/\]\([^)]*\)|https?:\/\/\S+|<[^<>]{0,200}>/g, ' ')
       .replace(/\s+/g, ' ')
       .replace(/^[. ]+/, '')
-      .slice(0, LONGEST_DESCRIPTION),
+      .slice(0, MAX_DESCRIPTION_LENGTH),
     mutates,
     risk,
     required: Object.fromEntries(required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)])),

@@ -4,10 +4,10 @@ import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
 import { kindsAlong } from './kinds.js';
 
-const LEAST_SHARED_FIELDS = 3;
-const LEAST_LIKENESS = 0.4;
+const MIN_SHARED_FIELDS = 3;
+const MIN_LIKENESS = 0.4;
 /** A field that more kinds than this have tells none of them apart. */
-const MOST_HOLDERS = 24;
+const MAX_HOLDERS = 24;
 
 /** What one `GET /things/{id}` says a thing looks like. */
 export interface Portrait {
@@ -32,7 +32,7 @@ export function createRecogniser(portraits: Portrait[]): (fields: string[]) => s
       const having = holders.get(field) ?? [];
       const rarity = Math.log(1 + portraits.length / Math.max(having.length, 2));
       whole += rarity;
-      for (const { kinds } of having.length > MOST_HOLDERS ? [] : having) {
+      for (const { kinds } of having.length > MAX_HOLDERS ? [] : having) {
         const match = shared.get(kinds.join()) ?? { kinds, fields: new Set(), weight: 0 };
         if (!match.fields.has(field)) match.weight += rarity;
         match.fields.add(field);
@@ -40,6 +40,6 @@ export function createRecogniser(portraits: Portrait[]): (fields: string[]) => s
       }
     }
     const [best] = [...shared.values()].sort((one, other) => other.weight - one.weight);
-    return best && best.fields.size >= LEAST_SHARED_FIELDS && best.weight >= whole * LEAST_LIKENESS ? best.kinds : [];
+    return best && best.fields.size >= MIN_SHARED_FIELDS && best.weight >= whole * MIN_LIKENESS ? best.kinds : [];
   };
 }

@@ -6,11 +6,11 @@ import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf } from './kinds.j
 
 /** These identify something only in a path. */
 const HANDLE = /^(?:key|number|slug|name|code|sha|ref)$/;
-const MOST_TOLD_WORDS = 30;
+const MAX_DESCRIPTION_WORDS = 30;
 
 /** For a bare `ids`, whose description usually says of what, as in "the track or episode IDs". */
-function kindsToldIn(description: string): string[] {
-  const words = wordsOf(description.replace(/\]\([^)]*\)/g, '')).slice(0, MOST_TOLD_WORDS);
+function kindsDescribedIn(description: string): string[] {
+  const words = wordsOf(description.replace(/\]\([^)]*\)/g, '')).slice(0, MAX_DESCRIPTION_WORDS);
   return words.flatMap((word, index) =>
     words.slice(Math.max(0, index - 3), index + 6).some((near) => IDENTIFIER.test(near)) ? kindsIn(word) : [],
   );
@@ -33,8 +33,8 @@ export function identifiersNeeded(capability: CapabilityModel, definitions: Defi
     const byName = kindsNamedBy((HANDLE.test(last) ? words.slice(0, -1) : words).join(' '));
     const byPath = inPath ? (kindsAlong(path.split(`{${parameter?.name}}`)[0] ?? '').at(-1) ?? []) : [];
     const named = [...byName, ...byPath];
-    const told = named.length > 0 ? named : kindsToldIn(description);
-    return [...new Set(told.length > 0 ? told : kindsAlong(path).at(-1))];
+    const described = named.length > 0 ? named : kindsDescribedIn(description);
+    return [...new Set(described.length > 0 ? described : kindsAlong(path).at(-1))];
   });
   return needs.filter((kinds) => kinds.length > 0);
 }

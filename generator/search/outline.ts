@@ -4,8 +4,8 @@ import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runti
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
-const LONGEST_OUTLINE = 1500;
-const DEEPEST_OUTLINE = 4;
+const MAX_OUTLINE_LENGTH = 1500;
+const MAX_OUTLINE_DEPTH = 4;
 
 /** An object takes one level of `depth`, and a list half of one. */
 type Sketcher = (schema: JsonSchema, depth: number) => string;
@@ -24,7 +24,7 @@ function createSketcher(definitions: Definitions): Sketcher {
   const sketch = (schema: JsonSchema, depth: number): string => {
     const drawn = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, drawn);
-    drawn[depth * 2] ??= draw(schema, depth).slice(0, LONGEST_OUTLINE + 1);
+    drawn[depth * 2] ??= draw(schema, depth).slice(0, MAX_OUTLINE_LENGTH + 1);
     return drawn[depth * 2] ?? '';
   };
   return sketch;
@@ -34,11 +34,12 @@ const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | unde
   const { output } = signature();
   if (!output) return undefined;
   let best = '';
-  for (let depth = 1.5; depth < DEEPEST_OUTLINE + 1; depth++) {
+  for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
     const drawn = sketch(output, depth);
     if (drawn === best) break;
     // A cut outline that names an envelope's items says more than a whole one that does not.
-    if (drawn.length > LONGEST_OUTLINE) return best.length > LONGEST_OUTLINE / 8 ? best : `${drawn.slice(0, drawn.lastIndexOf(', '))}, …`;
+    if (drawn.length > MAX_OUTLINE_LENGTH)
+      return best.length > MAX_OUTLINE_LENGTH / 8 ? best : `${drawn.slice(0, drawn.lastIndexOf(', '))}, …`;
     best = drawn;
   }
   return best;

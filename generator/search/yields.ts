@@ -9,11 +9,11 @@ import { createRecogniser, type Portrait } from './likeness.js';
 /** Weights by kind. */
 type Found = Map<string, number>;
 
-const DEEPEST_LOOK = 4;
+const MAX_LOOK_DEPTH = 4;
 const MAIN = 1;
 const LIKELY = 0.7;
 const ALONG = 0.4;
-const MOST_ENVELOPE_FIELDS = 6;
+const MAX_ENVELOPE_FIELDS = 6;
 /** Stands for a thing that neither its schema's name nor its fields explain, until its position does. */
 const UNNAMED = '';
 const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login)$/i;
@@ -36,7 +36,7 @@ export function createYieldFinder(
     const fields = [...properties.keys()];
     // An envelope may repeat the id that was asked for beside its list.
     const isEnvelope =
-      fields.length <= MOST_ENVELOPE_FIELDS &&
+      fields.length <= MAX_ENVELOPE_FIELDS &&
       !properties.has('name') &&
       [...properties.values()].some(({ items }) => items && items.type !== 'string');
     const isThing = !isEnvelope && fields.some((field) => OWN_IDENTIFIER.test(field));
@@ -70,7 +70,7 @@ export function createYieldFinder(
 
   return (capability) => {
     const { output } = capability.signature();
-    const found = new Map(output ? look(output, DEEPEST_LOOK) : []);
+    const found = new Map(output ? look(output, MAX_LOOK_DEPTH) : []);
     const path = pathOf(capability);
     const [last = [], before = []] = kindsAlong(path).reverse();
     const isExplained = !found.delete(UNNAMED) && [...found.values()].includes(MAIN);

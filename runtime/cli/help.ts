@@ -5,20 +5,20 @@ import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './fla
 import { type Choice, CLIENTS, type Entry, type Menu, OWN_COMMANDS, SHELLS, warningOf } from './menu.js';
 import { shellWord } from './shell-word.js';
 
-const WIDEST_PAGE = 110;
-const WIDEST_TERM = 34;
-const MOST_CHOICES = 20;
+const MAX_PAGE_WIDTH = 110;
+const MAX_TERM_WIDTH = 34;
+const MAX_CHOICES = 20;
 const PLACEHOLDERS: Partial<Record<ValueType, string>> = { string: 'text', object: 'json', array: 'json', file: '@file' };
 
 function wrap(text: string, indent: number): string {
-  const width = Math.max(Math.min(process.stdout.columns || WIDEST_PAGE, WIDEST_PAGE) - indent - 1, 24);
+  const width = Math.max(Math.min(process.stdout.columns || MAX_PAGE_WIDTH, MAX_PAGE_WIDTH) - indent - 1, 24);
   const lines = text.split(/\r?\n/).flatMap((line) => line.match(new RegExp(`.{1,${width}}(?:\\s+|$)|\\S+\\s*`, 'g')) ?? '');
   return lines.map((line) => line.trimEnd()).join(`\n${' '.repeat(indent)}`);
 }
 
 function section(title: string, rows: readonly Choice[]): string {
   if (rows.length === 0) return '';
-  const indent = 4 + Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= WIDEST_TERM));
+  const indent = 4 + Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= MAX_TERM_WIDTH));
   const lines = rows.map(([term, description]) => {
     const start = term.length + 4 > indent ? `  ${term}\n${' '.repeat(indent)}` : `  ${term}`.padEnd(indent);
     return (start + wrap(description, indent)).trimEnd();
@@ -39,7 +39,7 @@ function describe({ description, types, choices = [] }: Flag, ...remarks: (strin
   const lead = types.filter((type) => type !== 'null').length > 1 ? 'Or one of' : 'One of';
   const listed =
     choices.length > 0 &&
-    `${lead}: ${choices.slice(0, MOST_CHOICES).map(shellWord).join(', ')}${choices.length > MOST_CHOICES ? ', …' : '.'}`;
+    `${lead}: ${choices.slice(0, MAX_CHOICES).map(shellWord).join(', ')}${choices.length > MAX_CHOICES ? ', …' : '.'}`;
   return [description, listed, ...remarks].filter(Boolean).join(' ');
 }
 

@@ -14,7 +14,7 @@ export interface Entry {
 /** A word that may come next, with what it is for. */
 export type Choice = [word: string, description: string];
 
-const MOST_LISTED = 24;
+const MAX_LISTED = 24;
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 export const CLIENTS = ['claude-desktop', 'claude-code', 'cursor', 'vscode', 'opencode'] as const;
@@ -83,7 +83,7 @@ export class Menu {
       if (words.includes(typed)) continue;
       const nearest = nearestName(typed, words);
       const meant = (await this.#spelledOtherwise(path)) ?? (nearest && [...known, nearest].join(' '));
-      const listed = words.length > 0 && words.length <= MOST_LISTED ? ` Choose from: ${words.join(', ')}.` : '';
+      const listed = words.length > 0 && words.length <= MAX_LISTED ? ` Choose from: ${words.join(', ')}.` : '';
       throw usageError(
         `There is no command ${JSON.stringify([...known, typed].join(' '))}.${meant ? ` Did you mean "${meant}"?` : listed}`,
       );

@@ -23,7 +23,7 @@ import { type Delivered, isSuccess, Transport } from './transport/transport.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 
-function broughtBy({ caller: { credentials } }: RoutedCall, apiKey: string): string | undefined {
+function callerCredentialOf({ caller: { credentials } }: RoutedCall, apiKey: string): string | undefined {
   return credentials && Object.hasOwn(credentials, apiKey) ? credentials[apiKey] : undefined;
 }
 
@@ -50,13 +50,13 @@ export class ApiClient {
   async send(call: RoutedCall): Promise<Result> {
     const { endpoint, mutates, idempotent } = call.capability;
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
-    const brought = broughtBy(call, endpoint.api);
-    let plan = brought ? undefined : this.#plans.get(endpoint);
+    const callerCredential = callerCredentialOf(call, endpoint.api);
+    let plan = callerCredential ? undefined : this.#plans.get(endpoint);
     if (!plan) {
       if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
         this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
-      plan = planOf(this.#api(endpoint.api), endpoint, this.#env, brought, this.#barred.get(endpoint));
-      if (!brought) this.#plans.set(endpoint, plan);
+      plan = planOf(this.#api(endpoint.api), endpoint, this.#env, callerCredential, this.#barred.get(endpoint));
+      if (!callerCredential) this.#plans.set(endpoint, plan);
     }
     return this.#perform(plan, call, { repeatable: !mutates || idempotent });
   }
@@ -65,7 +65,7 @@ export class ApiClient {
   async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
     const { api: key = 'main', query = {}, body } = request;
     const api = this.#api(key);
-    const plan = planOf(api, endpointFor(request, key, api), this.#env, broughtBy(call, key));
+    const plan = planOf(api, endpointFor(request, key, api), this.#env, callerCredentialOf(call, key));
     guardMethod({ in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' }, call.capability);
     const { mutates, idempotent } = call.capability;
     // That a whole handler is idempotent says nothing of each write that it makes.

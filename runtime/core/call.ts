@@ -19,7 +19,7 @@ export interface Caller {
 }
 
 /** A caller, with the bearer token that it showed. */
-export interface Visitor {
+export interface AuthenticatedCaller {
   caller: Caller;
   token: string;
 }

@@ -13,9 +13,9 @@ interface Node {
   children?: unknown[];
 }
 
-const LONGEST_EXPRESSION = 2000;
+const MAX_EXPRESSION_LENGTH = 2000;
 /** Chained multi-selects multiply a reply: twenty `[@,@]` in a row would make a million copies. */
-const MOST_COPIES = 4096;
+const MAX_COPIES = 4096;
 const BIG_LITERAL = /`\s*(-?\d{16,})\s*`/g;
 const parse = (jmespath as unknown as { compile(expression: string): Node }).compile;
 
@@ -90,10 +90,10 @@ function search(data: unknown, expression: string): unknown {
 /** Throws at once for a bad expression, so that it is refused before anything is sent. */
 export function compileFilter(expression: string): Filter {
   try {
-    if (expression.length > LONGEST_EXPRESSION) throw new Error(`it is longer than ${LONGEST_EXPRESSION} characters`);
+    if (expression.length > MAX_EXPRESSION_LENGTH) throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
     const tree = parse(expression);
     checkFunctions(tree);
-    if (copiesMadeBy(tree) > MOST_COPIES) throw new Error('it copies the reply too many times');
+    if (copiesMadeBy(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
   } catch (error) {
     throw new CapsmithError(
       'invalid_arguments',

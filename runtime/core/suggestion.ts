@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-const LONGEST_NAME = 200;
+const MAX_NAME_LENGTH = 200;
 
 const wordsOf = (name: string): string[] => name.toLowerCase().split(/[-_.]/);
 
@@ -8,7 +8,7 @@ const wordsOf = (name: string): string[] => name.toLowerCase().split(/[-_.]/);
 export function nearestName(typed: string, known: Iterable<string>): string | undefined {
   const fold = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
   const byFolded = new Map([...known].map((name) => [fold(name), name]));
-  if (byFolded.size === 0 || typed.length > LONGEST_NAME) return undefined;
+  if (byFolded.size === 0 || typed.length > MAX_NAME_LENGTH) return undefined;
   const folded = fold(typed);
   const best = closest(folded, [...byFolded.keys()]);
   const name = byFolded.get(best) ?? '';

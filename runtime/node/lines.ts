@@ -15,13 +15,13 @@ function endsOf(bytes: Buffer): Buffer {
 }
 
 export class LineReader {
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   readonly #onLine: (line: Line) => void;
   #pieces: Buffer[] = [];
   #length = 0;
 
-  constructor(mostBytes: number, onLine: (line: Line) => void) {
-    this.#mostBytes = mostBytes;
+  constructor(maxBytes: number, onLine: (line: Line) => void) {
+    this.#maxBytes = maxBytes;
     this.#onLine = onLine;
   }
 
@@ -41,12 +41,12 @@ export class LineReader {
     const length = this.#length;
     this.#pieces = [];
     this.#length = 0;
-    if (length > 0) this.#onLine({ bytes: length > this.#mostBytes ? undefined : bytes, ends: () => endsOf(bytes).toString() });
+    if (length > 0) this.#onLine({ bytes: length > this.#maxBytes ? undefined : bytes, ends: () => endsOf(bytes).toString() });
   }
 
   #keep(piece: Buffer): void {
     this.#pieces.push(piece);
     this.#length += piece.length;
-    if (this.#length > this.#mostBytes) this.#pieces = [endsOf(Buffer.concat(this.#pieces))];
+    if (this.#length > this.#maxBytes) this.#pieces = [endsOf(Buffer.concat(this.#pieces))];
   }
 }

@@ -18,7 +18,7 @@ const DEFAULT_RECEIVE_MS = 120_000;
 const HEADERS_MS = 10_000;
 /** Longer than a balancer keeps an idle connection, so that it never sends on one that we are closing. */
 const KEEP_ALIVE_MS = 620_000;
-const MOST_CONNECTIONS = 10_000;
+const MAX_CONNECTIONS = 10_000;
 /** How long an idle connection stays open after SIGTERM, in case a request is already on its way. */
 const LINGER_MS = 1000;
 
@@ -61,7 +61,7 @@ export async function prepareWeb(runtime: Runtime, servers: ToolServers, transpo
     void handle(request, response);
   });
   server.keepAliveTimeout = KEEP_ALIVE_MS;
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS;
 
   return {
     async start() {

@@ -8,7 +8,7 @@ import { prepareStdio } from './stdio.js';
 
 const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse'] as const;
 const DEFAULT_SHUTDOWN_TIMEOUT_MS = 60_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** A transport whose settings are checked, and that has accepted nobody yet. */
 export interface Listener {
@@ -28,7 +28,7 @@ interface PreparedServer {
 /** Reads and checks every setting, and starts nothing. */
 export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
   const transport = choiceSetting(runtime.env, 'TRANSPORT', TRANSPORTS, 'stdio');
-  const timeoutMs = integerSetting(runtime.env, 'SHUTDOWN_TIMEOUT_MS', DEFAULT_SHUTDOWN_TIMEOUT_MS, 1, LONGEST_TIMER_MS);
+  const timeoutMs = integerSetting(runtime.env, 'SHUTDOWN_TIMEOUT_MS', DEFAULT_SHUTDOWN_TIMEOUT_MS, 1, MAX_TIMER_MS);
   const servers = new ToolServers(runtime);
   const listener =
     transport === 'stdio'

@@ -7,10 +7,10 @@ import type { Runtime } from '../runtime.js';
 import { authInfoOf, type ToolServers } from '../server/mcp/servers.js';
 import type { Exchange, McpRoutes } from '../server/reply.js';
 
-const DEFAULT_MOST_SESSIONS = 256;
+const DEFAULT_MAX_SESSIONS = 256;
 /** Balancers close a stream that stays silent for a minute. */
 const HEARTBEAT_MS = 15_000;
-const MOST_UNREAD_BYTES = 64 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 
 interface Session {
   owner: string;
@@ -19,12 +19,12 @@ interface Session {
 }
 
 export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL | undefined): McpRoutes {
-  const most = integerSetting(runtime.env, 'MAX_SSE_SESSIONS', DEFAULT_MOST_SESSIONS);
+  const most = integerSetting(runtime.env, 'MAX_SSE_SESSIONS', DEFAULT_MAX_SESSIONS);
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
   let closed = false;
 
-  const open = async ({ response: stream, visitor }: Exchange): Promise<void> => {
+  const open = async ({ response: stream, authenticated }: Exchange): Promise<void> => {
     if (stream.destroyed) return;
     if (closed) throw new CapsmithError('overloaded', 'The server is stopping. Connect again.');
     if (sessions.size >= most)
@@ -33,7 +33,7 @@ export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL
         `${most} SSE sessions are already open. Close one, or have the operator raise MAX_SSE_SESSIONS.`,
       );
     const transport = new SSEServerTransport(messagesPath, stream);
-    sessions.set(transport.sessionId, { owner: visitor.caller.name, stream, transport });
+    sessions.set(transport.sessionId, { owner: authenticated.caller.name, stream, transport });
     const heartbeat = setInterval(() => stream.writableEnded || stream.write(':\n\n'), HEARTBEAT_MS);
     // Otherwise nginx holds events back until its buffer is full.
     stream.setHeader('x-accel-buffering', 'no').on('close', () => {
@@ -43,16 +43,16 @@ export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL
     await servers.create().connect(transport as Transport);
   };
 
-  const receive = async ({ request, response, visitor, body }: Exchange): Promise<void> => {
+  const receive = async ({ request, response, authenticated, body }: Exchange): Promise<void> => {
     const session = sessions.get(new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '');
-    if (session?.owner !== visitor.caller.name) {
+    if (session?.owner !== authenticated.caller.name) {
       // Another caller's session looks like none at all, but the attempt is worth a line.
-      if (session) runtime.audit({ caller: visitor.caller.name, surface: 'mcp', outcome: 'forbidden', durationMs: 0 });
+      if (session) runtime.audit({ caller: authenticated.caller.name, surface: 'mcp', outcome: 'forbidden', durationMs: 0 });
       throw new CapsmithError('not_found', 'This caller has no such session. Open one with GET /sse.');
     }
-    if (session.stream.writableLength > MOST_UNREAD_BYTES)
+    if (session.stream.writableLength > MAX_UNREAD_BYTES)
       throw new CapsmithError('overloaded', "This session's earlier answers are still unread. Read its stream, then try again.");
-    await session.transport.handleMessage(body, { authInfo: authInfoOf(visitor) }).catch(() => {
+    await session.transport.handleMessage(body, { authInfo: authInfoOf(authenticated) }).catch(() => {
       throw new CapsmithError('invalid_arguments', 'The body is not a JSON-RPC 2.0 message. Send one in each request.');
     });
     response.writeHead(202).end();

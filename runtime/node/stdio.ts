@@ -4,7 +4,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
 import type { Runtime } from '../runtime.js';
-import { mostRequestBytes, parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
+import { maxRequestBytes, parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
 import type { ToolServers } from '../server/mcp/servers.js';
 import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';
@@ -19,17 +19,17 @@ class LineTransport implements Transport {
   onmessage?: Transport['onmessage'];
   readonly #runtime: Runtime;
   readonly #write: Write;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   #unsent = '';
 
   constructor(runtime: Runtime, write: Write) {
     this.#runtime = runtime;
-    this.#mostBytes = mostRequestBytes(runtime.env);
+    this.#maxBytes = maxRequestBytes(runtime.env);
     this.#write = write;
   }
 
   async start(): Promise<void> {
-    const lines = new LineReader(this.#mostBytes, (line) => this.#receive(line));
+    const lines = new LineReader(this.#maxBytes, (line) => this.#receive(line));
     process.stdin.on('data', (chunk: Buffer) => lines.push(chunk)).on('end', () => lines.end());
   }
 
@@ -54,7 +54,7 @@ class LineTransport implements Transport {
 
   #receive(line: Line): void {
     try {
-      if (!line.bytes) throw tooManyBytes(this.#mostBytes);
+      if (!line.bytes) throw tooManyBytes(this.#maxBytes);
       const message = parseRequest(line.bytes);
       // The SDK drops a malformed request in silence, which would leave its sender waiting.
       if (!isRecord(message) || ('method' in message && 'id' in message && !isJSONRPCRequest(message)))

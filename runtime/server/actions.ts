@@ -10,7 +10,7 @@ export const ACTION_PATH = '/api';
 export function actionRoutes(runtime: Runtime): Routes {
   return {
     [ACTION_PATH]: {
-      async POST({ response, visitor: { caller }, body }) {
+      async POST({ response, authenticated: { caller }, body }) {
         const { action, ...input } = isRecord(body) ? body : { action: undefined };
         if (typeof action !== 'string')
           throw new CapsmithError('invalid_arguments', 'Send an object with a capability\'s id in "action", and its arguments beside it.');

@@ -3,14 +3,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isJsonContentType } from '@modelcontextprotocol/server';
 import type { Environment } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
-import { mostRequestBytes, parseRequest, tooManyBytes } from './mcp/request-limits.js';
+import { maxRequestBytes, parseRequest, tooManyBytes } from './mcp/request-limits.js';
 import { Refusal } from './reply.js';
 
 /** All unanswered requests together may hold this many times what one may. */
 const FULL_REQUESTS_AT_ONCE = 4;
 
 export function createBodyReader(env: Environment): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
-  const most = mostRequestBytes(env);
+  const most = maxRequestBytes(env);
   let held = 0;
 
   const collect = (request: IncomingMessage, response: ServerResponse): Promise<Buffer> =>

@@ -1,13 +1,13 @@
 // What goes back over HTTP, and how a request is turned away before it reaches the router.
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import type { Visitor } from '../core/call.js';
+import type { AuthenticatedCaller } from '../core/call.js';
 import { CapsmithError, type ErrorCode } from '../core/error.js';
 
 /** A request whose sender is known. `body` is a POST's JSON. */
 export interface Exchange {
   request: IncomingMessage;
   response: ServerResponse;
-  visitor: Visitor;
+  authenticated: AuthenticatedCaller;
   body: unknown;
 }
 

@@ -2,7 +2,7 @@
 
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { INVALID_REQUEST, PARSE_ERROR } from '@modelcontextprotocol/server';
-import type { Visitor } from '../core/call.js';
+import type { AuthenticatedCaller } from '../core/call.js';
 import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
@@ -47,7 +47,7 @@ export async function createHandler(runtime: Runtime, toolset: Toolset, address:
     if (path === HEALTH_PATH) return sendJson(response, 200, '{"ok":true}');
     const started = now();
     const surface = path === ACTION_PATH ? 'http' : 'mcp';
-    let visitor: Visitor | undefined;
+    let authenticated: AuthenticatedCaller | undefined;
     let capability: string | undefined;
     let body: unknown;
     try {
@@ -55,19 +55,19 @@ export async function createHandler(runtime: Runtime, toolset: Toolset, address:
       if (answerPreflight(request, response)) return;
       const document = method === 'GET' && oauth?.documents.get(path);
       if (document) return sendJson(response, 200, document);
-      visitor = await identify(request);
+      authenticated = await identify(request);
       const route = findRoute(routes, path, method);
       if (method === 'POST') body = await readBody(request, response);
-      const stepUp = oauth && (await oauth.stepUp(visitor.caller, body, surface));
+      const stepUp = oauth && (await oauth.stepUp(authenticated.caller, body, surface));
       capability = stepUp?.capability;
       if (stepUp) throw stepUp.refusal;
-      await route({ request, response, visitor, body });
+      await route({ request, response, authenticated, body });
     } catch (thrown) {
       const error = CapsmithError.from(thrown);
       error.message = runtime.secrets.mask(error.message);
       const durationMs = Math.round(now() - started);
-      runtime.audit({ caller: visitor?.caller.name ?? 'anonymous', surface, capability, outcome: error.code, durationMs });
-      const rpcText = Object.hasOwn(mcp.routes, path) ? jsonRpcError(error, visitor !== undefined && body === undefined) : undefined;
+      runtime.audit({ caller: authenticated?.caller.name ?? 'anonymous', surface, capability, outcome: error.code, durationMs });
+      const rpcText = Object.hasOwn(mcp.routes, path) ? jsonRpcError(error, authenticated !== undefined && body === undefined) : undefined;
       if (response.headersSent) response.destroy();
       else sendError(response, error, rpcText);
     }

@@ -11,8 +11,8 @@ export interface Omission {
 }
 
 /** With less room than this for each large property, an object is treated as a list of entries. */
-const LEAST_USEFUL_SHARE = 400;
-const DEEPEST_CUT = 16;
+const MIN_USEFUL_SHARE = 400;
+const MAX_CUT_DEPTH = 16;
 const MANY_KEYS = 1000;
 
 const manyKeys = new WeakMap<object, string[]>();
@@ -86,7 +86,7 @@ export function cutToFit(data: unknown, characters: number): { data: unknown; om
     }
     if (Array.isArray(value)) {
       const whole = countFitting(value, room);
-      const intoFirst = whole === 0 && depth < DEEPEST_CUT;
+      const intoFirst = whole === 0 && depth < MAX_CUT_DEPTH;
       record('items', intoFirst ? 1 : whole, value.length);
       return intoFirst ? [fit(value[0], room - 2, `${path}[0]`, depth + 1)] : value.slice(0, whole);
     }
@@ -95,13 +95,13 @@ export function cutToFit(data: unknown, characters: number): { data: unknown; om
     const entries = keys.slice(0, Math.max(0, room)).map((key): [string, unknown] => [key, value[key]]);
     const roomForValues = room - sizeOf(keys, room) - keys.length;
     const share =
-      roomForValues > 0 && depth < DEEPEST_CUT
+      roomForValues > 0 && depth < MAX_CUT_DEPTH
         ? fairShare(
             entries.map(([, item]) => sizeOf(item, room)),
             roomForValues,
           )
         : 0;
-    if (share >= LEAST_USEFUL_SHARE) {
+    if (share >= MIN_USEFUL_SHARE) {
       const pathTo = (key: string): string => (path ? `${path}.` : '') + (/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key));
       return Object.fromEntries(entries.map(([key, item]) => [key, fit(item, share, pathTo(key), depth + 1)]));
     }

@@ -17,9 +17,9 @@ export type ToolResult = { content: Content[] };
 type Subject = Pick<Capability, 'mutates' | 'paging' | 'endpoint'> & { input?: Capability['input'] };
 
 /** Clients hand images and audio to the model as media, not as text, and refuse larger ones. */
-const MOST_MEDIA_BYTES = 5_000_000;
-const MOST_LISTED_OMISSIONS = 8;
-const LONGEST_SHOWN_ADDRESS = 1000;
+const MAX_MEDIA_BYTES = 5_000_000;
+const MAX_LISTED_OMISSIONS = 8;
+const MAX_SHOWN_ADDRESS_LENGTH = 1000;
 
 const text = (value: string): Content => ({ type: 'text', text: value });
 
@@ -40,7 +40,7 @@ function nextPageOf(url: string, { endpoint, input }: Subject): object {
     return [argument, schema?.items ? query.getAll(name).map((value) => typed(value, schema.items)) : typed(query.get(name) ?? '', schema)];
   });
   return {
-    url: url.length > LONGEST_SHOWN_ADDRESS ? undefined : url,
+    url: url.length > MAX_SHOWN_ADDRESS_LENGTH ? undefined : url,
     arguments: values.length > 0 ? Object.fromEntries(values) : undefined,
   };
 }
@@ -63,7 +63,7 @@ function cutResult(result: Result, subject: Subject, nextPage: object | undefine
   // The note's own length depends on the cut, so make room for it until both fit.
   for (let room = limit - 500; ; ) {
     const { data, omissions } = cutToFit(whole, room);
-    const leftOut = omissions.slice(0, MOST_LISTED_OMISSIONS).map((omission) => ({ ...omission, path: omission.path.slice(0, 100) }));
+    const leftOut = omissions.slice(0, MAX_LISTED_OMISSIONS).map((omission) => ({ ...omission, path: omission.path.slice(0, 100) }));
     const more = omissions.length > leftOut.length ? ` ${omissions.length - leftOut.length} more values were shortened.` : '';
     const note = `The reply is over ${limit} characters, so part of it was left out.${more} ${adviceFor(result.kind, subject, leftOut[0])}`;
     const reply = stringifyJson({ truncated: { note, leftOut }, nextPage, data });
@@ -86,7 +86,7 @@ function cutAnyResult(result: Exclude<Result, { kind: 'bytes' }>, subject: Subje
 function presentBytes({ bytes, contentType }: Extract<Result, { kind: 'bytes' }>, subject: Subject, limit: number): Content {
   const mimeType = essenceOf(contentType);
   const type = (['image', 'audio'] as const).find((media) => mimeType.startsWith(`${media}/`));
-  if (bytes.length > (type ? MOST_MEDIA_BYTES : (limit * 3) / 4)) {
+  if (bytes.length > (type ? MAX_MEDIA_BYTES : (limit * 3) / 4)) {
     const advice = subject.mutates ? WRITE_WAS_DONE : 'The CLI can save it to a file.';
     return text(
       JSON.stringify({ truncated: { note: `The reply, ${bytes.length} bytes of ${mimeType}, is too large and was left out. ${advice}` } }),

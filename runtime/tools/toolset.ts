@@ -5,7 +5,7 @@ import { choiceSetting, integerSetting, listSetting } from '../core/config/setti
 import type { JsonSchema, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson } from '../core/json.js';
-import { refuseBulk } from '../core/json-limits.js';
+import { assertJsonLimits } from '../core/json-limits.js';
 import { capabilityIdToMcpTool, domainOf } from '../core/names.js';
 import { once } from '../core/once.js';
 import { createArgumentReader } from '../core/router/validate.js';
@@ -19,7 +19,7 @@ export type ToolCall = Pick<Call, 'arguments' | 'caller' | 'signal' | 'confirmed
 type Values = Record<string, unknown>;
 
 /** Some clients take no more tools than this. */
-const MOST_DIRECT_TOOLS = 40;
+const MAX_DIRECT_TOOLS = 40;
 const DEFAULT_RESULT_CHARACTERS = 40_000;
 const FILTER_SCHEMA: JsonSchema = { type: 'string', description: 'Optional JMESPath filter for the reply.' };
 
@@ -36,7 +36,7 @@ function listed({ id, risk, ...tool }: Tool): ListedTool {
 
 function innerArguments(given: unknown): Values {
   if (typeof given !== 'string') return (given ?? {}) as Values;
-  refuseBulk(given);
+  assertJsonLimits(given);
   try {
     return parseJson(given) as Values;
   } catch {
@@ -59,7 +59,7 @@ export class Toolset {
     const mode = choiceSetting(runtime.env, 'MCP_TOOLS', ['auto', 'all', 'search'], 'auto');
     const toolsWithin = (access: Access): number =>
       [...runtime.catalog.domains.values()].reduce((count, { toolCounts }) => count + countWithin(toolCounts, access), 0);
-    this.#searching = ACCESS_LEVELS.filter((access) => (mode === 'auto' ? toolsWithin(access) > MOST_DIRECT_TOOLS : mode === 'search'));
+    this.#searching = ACCESS_LEVELS.filter((access) => (mode === 'auto' ? toolsWithin(access) > MAX_DIRECT_TOOLS : mode === 'search'));
     this.#pinned = listSetting(runtime.env, 'MCP_PINNED');
     this.#limit = integerSetting(runtime.env, 'MAX_RESULT_CHARACTERS', DEFAULT_RESULT_CHARACTERS, 1000);
   }

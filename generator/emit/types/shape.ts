@@ -20,14 +20,14 @@ const NEVER: JsonSchema = { enum: [] };
 const ANY_OBJECT: JsonSchema = { type: 'object', additionalProperties: true };
 const EMPTY_OBJECT: JsonSchema = { type: 'object' };
 const ANY_ARRAY: JsonSchema = { type: 'array' };
-const LONGEST_COMMENT = 300;
+const MAX_COMMENT_LENGTH = 300;
 
 export const named = (typeName: string): JsonSchema => ({ $ref: `#/${typeName}` });
 
 /** openapi-typescript prints a title as the comment. */
 export function commented(shape: JsonSchema, text: string | undefined, deprecated?: unknown): JsonSchema {
   if (!text && !deprecated) return shape;
-  const short = text && text.length > LONGEST_COMMENT ? `${text.slice(0, LONGEST_COMMENT).replace(/\s+\S*$/, '')}…` : text;
+  const short = text && text.length > MAX_COMMENT_LENGTH ? `${text.slice(0, MAX_COMMENT_LENGTH).replace(/\s+\S*$/, '')}…` : text;
   return { ...shape, title: short && commentText(short), deprecated: deprecated === true || undefined };
 }
 

@@ -40,11 +40,11 @@ function mainVariableOf({ credentials, security, baseUrlVariable }: Api): string
   return variables.includes(usual) ? usual : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
 }
 
-/** `brought` replaces the main credential wherever it is used, so that none of the call runs as the operator. */
-export function variablesFor(api: Api, env: Environment, brought?: string): Variables {
-  const replaced = brought ? mainVariableOf(api) : undefined;
+/** `callerCredential` replaces the main credential wherever it is used, so that none of the call runs as the operator. */
+export function variablesFor(api: Api, env: Environment, callerCredential?: string): Variables {
+  const replaced = callerCredential ? mainVariableOf(api) : undefined;
   return {
-    read: (name) => (name === replaced ? brought : env[name]?.trim() || undefined),
+    read: (name) => (name === replaced ? callerCredential : env[name]?.trim() || undefined),
     sourceOf: (name) => (name === replaced ? 'the credential that you brought' : name),
     replaced,
   };

@@ -8,7 +8,7 @@ import { DOT_SEGMENT } from './target.js';
 
 /** CONNECT opens a tunnel, and TRACE echoes the credentials. */
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'QUERY'];
-const MOST_DECODINGS = 3;
+const MAX_DECODINGS = 3;
 
 function refuse(why: string): never {
   throw new CapsmithError('invalid_arguments', `${why} Nothing was sent.`);
@@ -18,7 +18,7 @@ function refuse(why: string): never {
 export function faultInPath(path: string): string | undefined {
   if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path)) return 'must be a path under the base URL, such as /users, with no scheme or host.';
   let decoded = path.split(/[?#]/, 1)[0] ?? '';
-  for (let round = 0; round <= MOST_DECODINGS; round++) {
+  for (let round = 0; round <= MAX_DECODINGS; round++) {
     if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
     const segments = decoded.normalize('NFKC').split(/[/?#]/);
     if (segments.some((segment) => DOT_SEGMENT.test(segment.trim()))) return 'holds a "." or ".." segment. Write the path in full.';
@@ -26,7 +26,7 @@ export function faultInPath(path: string): string | undefined {
     if (next === decoded) return undefined;
     decoded = next;
   }
-  return `is percent-encoded more than ${MOST_DECODINGS} times over. Encode it once.`;
+  return `is percent-encoded more than ${MAX_DECODINGS} times over. Encode it once.`;
 }
 
 /** Only a credential's placeholder is one. Any other brace is text. */

@@ -41,10 +41,10 @@ function fixedField({ fixed, ...parameter }: Parameter, api: Api, { read, source
   );
 }
 
-/** `brought` is a caller's own credential, and a plan made with one is for that call alone. */
-export function planOf(api: Api, endpoint: Endpoint, env: Environment, brought?: string, barred: Shape[] = []): Plan {
+/** `callerCredential` is a caller's own credential, and a plan made with one is for that call alone. */
+export function planOf(api: Api, endpoint: Endpoint, env: Environment, callerCredential?: string, barred: Shape[] = []): Plan {
   const address = addressOf(api, env, endpoint.server);
-  const variables = variablesFor(api, env, brought);
+  const variables = variablesFor(api, env, callerCredential);
   const headers = Object.entries(api.headers ?? {}).map(([name, fixed]): Parameter => ({ in: 'header', name, fixed }));
   const fixed = [...headers, ...endpoint.parameters].flatMap((parameter) => fixedField(parameter, api, variables));
   const credentials = chooseCredentials(api, endpoint, variables);

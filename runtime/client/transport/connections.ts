@@ -35,9 +35,9 @@ export interface Connections {
   destroy(): Promise<unknown>;
 }
 
-const DEFAULT_MOST_CONNECTIONS = 64;
+const DEFAULT_MAX_CONNECTIONS = 64;
 /** Cookies and security policies can pass Node's own 16 KiB. */
-const MOST_HEADER_BYTES = 128 * 1024;
+const MAX_HEADER_BYTES = 128 * 1024;
 
 function proxyFrom(env: Environment, name: string): string {
   const text = (env[name.toLowerCase()] || env[name] || '').trim();
@@ -47,7 +47,7 @@ function proxyFrom(env: Environment, name: string): string {
 }
 
 export async function openConnections(env: Environment, serving: boolean): Promise<Connections> {
-  const limits = { connections: integerSetting(env, 'MAX_API_CONNECTIONS', DEFAULT_MOST_CONNECTIONS), maxHeaderSize: MOST_HEADER_BYTES };
+  const limits = { connections: integerSetting(env, 'MAX_API_CONNECTIONS', DEFAULT_MAX_CONNECTIONS), maxHeaderSize: MAX_HEADER_BYTES };
   const [httpProxy, httpsProxy] = [proxyFrom(env, 'HTTP_PROXY'), proxyFrom(env, 'HTTPS_PROXY')];
   if (!serving && !httpProxy && !httpsProxy) return builtInConnections(limits);
   const { pooledConnections, proxiedConnections } = await import('../../node/connections/pooled-connections.js');

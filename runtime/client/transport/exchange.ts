@@ -55,16 +55,16 @@ function causeOf(error: Error & { code?: string }): string {
 
 class Exchange implements WireHandler {
   readonly #reply: Reply;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   readonly #resolve: (reply: Reply) => void;
   readonly #chunks: Buffer[] = [];
   #size = 0;
   #controller: Controller | undefined;
   #settled = false;
 
-  constructor(request: Outgoing, mostBytes: number, resolve: (reply: Reply) => void) {
+  constructor(request: Outgoing, maxBytes: number, resolve: (reply: Reply) => void) {
     this.#reply = unanswered(request);
-    this.#mostBytes = mostBytes;
+    this.#maxBytes = maxBytes;
     this.#resolve = resolve;
   }
 
@@ -90,7 +90,7 @@ class Exchange implements WireHandler {
 
   onResponseData(_: unknown, chunk: Buffer): void {
     this.#size += chunk.length;
-    if (this.#size > this.#mostBytes) this.abort({ kind: 'too_large', detail: `${this.#mostBytes}` });
+    if (this.#size > this.#maxBytes) this.abort({ kind: 'too_large', detail: `${this.#maxBytes}` });
     else this.#chunks.push(chunk);
   }
 
@@ -113,9 +113,9 @@ class Exchange implements WireHandler {
 }
 
 /** Never rejects. */
-export function exchange(connections: Connections, request: Outgoing, deadline: Deadline, mostBytes: number): Promise<Reply> {
+export function exchange(connections: Connections, request: Outgoing, deadline: Deadline, maxBytes: number): Promise<Reply> {
   return new Promise((resolve) => {
-    const handler = new Exchange(request, mostBytes, resolve);
+    const handler = new Exchange(request, maxBytes, resolve);
     deadline.interrupt = () => handler.abort({ kind: deadline.ending ?? 'timeout', detail: `${deadline.timeoutMs / 1000} s` });
     if (deadline.ending) return deadline.interrupt();
     const headers: string[] = [];

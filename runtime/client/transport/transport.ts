@@ -11,9 +11,9 @@ export interface Delivered extends Reply {
   accepted: boolean;
 }
 
-const DEFAULT_MOST_REPLY_BYTES = 64 * 1024 * 1024;
+const DEFAULT_MAX_REPLY_BYTES = 64 * 1024 * 1024;
 const DEFAULT_RETRIES = 2;
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 const FIRST_BACKOFF_MS = 200;
 const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
 
@@ -31,23 +31,23 @@ function delayAfter(reply: Reply, retries: number): number | undefined {
 
 export class Transport {
   readonly #open: () => Promise<Connections>;
-  readonly #mostBytes: number;
+  readonly #maxBytes: number;
   readonly #retries: number;
   #connections: Promise<Connections> | undefined;
 
   constructor(env: Environment, serving: boolean) {
     this.#open = () => openConnections(env, serving);
-    this.#mostBytes = integerSetting(env, 'MAX_REPLY_BYTES', DEFAULT_MOST_REPLY_BYTES);
+    this.#maxBytes = integerSetting(env, 'MAX_REPLY_BYTES', DEFAULT_MAX_REPLY_BYTES);
     this.#retries = integerSetting(env, 'API_RETRIES', DEFAULT_RETRIES, 0, 10);
   }
 
   /** One attempt, whose reply is decompressed. */
   async #attempt(request: Outgoing, deadline: Deadline): Promise<Reply> {
     this.#connections ??= this.#open();
-    const reply = await exchange(await this.#connections, request, deadline, this.#mostBytes);
+    const reply = await exchange(await this.#connections, request, deadline, this.#maxBytes);
     const encoding = headerOf(reply, 'content-encoding');
     if (reply.body.length === 0 || encoding === undefined) return reply;
-    return (await import('../../node/connections/decompress.js')).decompress(reply, encoding, this.#mostBytes);
+    return (await import('../../node/connections/decompress.js')).decompress(reply, encoding, this.#maxBytes);
   }
 
   async deliver(first: Outgoing, deadline: Deadline, rules: RedirectRules): Promise<Delivered> {
@@ -59,7 +59,7 @@ export class Transport {
       sent ||= reply.sent;
       accepted ||= isSuccess(reply.status) || reply.status === 303;
       if (isRedirect(reply)) {
-        const next = redirects++ < MOST_REDIRECTS ? redirected(reply, rules) : `there were more than ${MOST_REDIRECTS} redirects`;
+        const next = redirects++ < MAX_REDIRECTS ? redirected(reply, rules) : `there were more than ${MAX_REDIRECTS} redirects`;
         if (typeof next === 'string') return { ...reply, accepted, fault: { kind: 'redirect', detail: next } };
         request = next;
         continue;

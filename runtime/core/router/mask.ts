@@ -2,7 +2,7 @@ import type { Caller, Interceptor } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { Secrets } from '../secrets/secrets.js';
 
-const MOST_REMEMBERED_CALLERS = 256;
+const MAX_REMEMBERED_CALLERS = 256;
 
 /** Nothing leaves the router unmasked, and every failure leaves it as a CapsmithError. */
 export function maskSecrets(secrets: Secrets): Interceptor {
@@ -10,7 +10,7 @@ export function maskSecrets(secrets: Secrets): Interceptor {
   const secretsOf = ({ credentials }: Caller): Secrets[] => {
     if (!credentials) return [secrets];
     const key = JSON.stringify(credentials);
-    if (brought.size >= MOST_REMEMBERED_CALLERS) brought.clear();
+    if (brought.size >= MAX_REMEMBERED_CALLERS) brought.clear();
     const own = brought.get(key) ?? new Secrets(Object.values(credentials));
     brought.set(key, own);
     return [own, secrets];
@@ -28,10 +28,10 @@ export function maskSecrets(secrets: Secrets): Interceptor {
   };
 }
 
-const LONGEST_MESSAGE = 8000;
+const MAX_MESSAGE_LENGTH = 8000;
 
 /** Done after masking, since a cut could leave half of a secret that no longer matches. The end holds the advice. */
 function shorten(message: string): string {
-  if (message.length <= LONGEST_MESSAGE) return message;
-  return `${message.slice(0, LONGEST_MESSAGE - 1000)} … (${message.length - LONGEST_MESSAGE} characters left out) … ${message.slice(-1000)}`;
+  if (message.length <= MAX_MESSAGE_LENGTH) return message;
+  return `${message.slice(0, MAX_MESSAGE_LENGTH - 1000)} … (${message.length - MAX_MESSAGE_LENGTH} characters left out) … ${message.slice(-1000)}`;
 }

@@ -10,7 +10,7 @@ import { didYouMean } from '../suggestion.js';
 
 type Reader = (input: Record<string, unknown>) => Record<string, unknown>;
 
-const MOST_LISTED_NAMES = 40;
+const MAX_LISTED_NAMES = 40;
 
 const hasReference = (schema: JsonSchema): boolean => schema.$ref !== undefined || childrenOf(schema).some(hasReference);
 
@@ -25,7 +25,7 @@ function refuseUnknown(input: Record<string, unknown>, properties: Record<string
   if (unknown.length === 0) return;
   const known = Object.keys(properties);
   const faults = unknown.slice(0, 5).map((name) => `${JSON.stringify(name)} is not an argument.${didYouMean(name, known)}`);
-  const choices = known.length === 0 ? ' It takes none.' : known.length <= MOST_LISTED_NAMES ? ` It takes: ${known.join(', ')}.` : '';
+  const choices = known.length === 0 ? ' It takes none.' : known.length <= MAX_LISTED_NAMES ? ` It takes: ${known.join(', ')}.` : '';
   throw new CapsmithError('invalid_arguments', faults.join(' ') + choices);
 }
 

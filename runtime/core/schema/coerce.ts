@@ -2,10 +2,10 @@
 import type { JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { isRecord, parseJson } from '../json.js';
-import { refuseBulk } from '../json-limits.js';
+import { assertJsonLimits } from '../json-limits.js';
 import { alternativesOf, branchesOf, type Definitions, typesOf } from './walk.js';
 
-const MOST_ARGUMENT_DEPTH = 64;
+const MAX_ARGUMENT_DEPTH = 64;
 
 /** What a schema says about one position in a value. Kept per position, so a call repeats none of this work. */
 export class Position {
@@ -60,7 +60,7 @@ function readText(text: string, { types, formats }: Position): unknown {
     if (formats.has('int64') || formats.has('uint64')) return Number(text);
   }
   if (!/^\s*[[{]/.test(text) || [...types].some((type) => !['object', 'array', 'null'].includes(type))) return text;
-  refuseBulk(text);
+  assertJsonLimits(text);
   try {
     return parseJson(text);
   } catch {
@@ -81,8 +81,8 @@ export function coerceArguments(input: Record<string, unknown>, root: Position):
     throw new CapsmithError('invalid_arguments', `${path.join('.')} ${why}`);
   };
   const copy = (source: object, position: Position): object => {
-    if (path.length >= MOST_ARGUMENT_DEPTH)
-      throw new CapsmithError('too_large', `${path[0]} is nested more than ${MOST_ARGUMENT_DEPTH} levels deep.`);
+    if (path.length >= MAX_ARGUMENT_DEPTH)
+      throw new CapsmithError('too_large', `${path[0]} is nested more than ${MAX_ARGUMENT_DEPTH} levels deep.`);
     const isList = Array.isArray(source);
     const target: object = isList ? [] : {};
     for (const [key, given] of isList ? source.entries() : Object.entries(source)) {

@@ -6,14 +6,14 @@ import { Listing } from './listing.js';
 import type { Definitions } from './walk.js';
 
 const BUDGET_BYTES = 16_000;
-const MOST_BYTES = 64_000;
+const MAX_BYTES = 64_000;
 /** A few words on an argument are worth going over the budget for. */
 const ESSENTIAL_BYTES = 400;
-const MOST_LEVELS = 24;
+const MAX_LEVELS = 24;
 /** Ever more detail: each level first in brief, and then in full. */
 const STEPS = [
   { levels: -1, fullness: BRIEF },
-  ...Array.from({ length: MOST_LEVELS }, (_, levels) => [BRIEF, FULL].map((fullness) => ({ levels, fullness }))).flat(),
+  ...Array.from({ length: MAX_LEVELS }, (_, levels) => [BRIEF, FULL].map((fullness) => ({ levels, fullness }))).flat(),
 ];
 
 type Entry = [name: string, schema: JsonSchema];
@@ -32,7 +32,7 @@ function deepen(sources: Entry[], definitions: Definitions, frameBytes: number, 
       .toSorted((one, other) => one.size - other.size)
       .filter((argument) => {
         const others = used - argument.size;
-        const room = Math.min(Math.max(budgetBytes - others, essential), MOST_BYTES - others);
+        const room = Math.min(Math.max(budgetBytes - others, essential), MAX_BYTES - others);
         const listing = new Listing(definitions, room, fullness);
         const listed = listing.write(argument.source, levels);
         const size = listing.overflowed ? Number.POSITIVE_INFINITY : sizeOf(listed);
@@ -57,7 +57,7 @@ export function listedSchema(schema: JsonSchema, definitions: Definitions, budge
     ...(additionalProperties === false && { additionalProperties }),
   });
   const listing = new Listing(definitions, budgetBytes, WHOLE);
-  const whole = rootOf(sources.map(([name, source]) => [name, listing.write(source, MOST_LEVELS)]));
-  if (!listing.overflowed && sizeOf(whole) <= Math.min(budgetBytes, MOST_BYTES)) return whole;
+  const whole = rootOf(sources.map(([name, source]) => [name, listing.write(source, MAX_LEVELS)]));
+  if (!listing.overflowed && sizeOf(whole) <= Math.min(budgetBytes, MAX_BYTES)) return whole;
   return rootOf(deepen(sources, definitions, sizeOf(rootOf(sources.map(([name]) => [name, {}]))), budgetBytes));
 }

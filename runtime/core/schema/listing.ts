@@ -5,8 +5,8 @@ import { flatten } from './flatten.js';
 import { addToDescription, BRIEF, FULL, type Fullness, ownKeywords, shorten, sizeOf, typeOnly, WHOLE } from './listed-keywords.js';
 import { alternativesOf, choicesOf, type Definitions } from './walk.js';
 
-const MOST_NESTING = 48;
-const MOST_KEYS_LENGTH = 400;
+const MAX_NESTING = 48;
+const MAX_KEYS_LENGTH = 400;
 
 type Write = (child: JsonSchema) => JsonSchema;
 
@@ -78,7 +78,7 @@ export class Listing {
     this.#room -= sizeOf(own);
     // Flattening keeps these objects, so to meet one again inside itself is recursion.
     const inside = [given.$ref, schema.properties, schema.items, schema.anyOf, schema.oneOf].filter(Boolean);
-    const isTooDeep = levels < 0 || nesting > MOST_NESTING;
+    const isTooDeep = levels < 0 || nesting > MAX_NESTING;
     const isLast = levels === 0 && (Object.keys(schema.properties ?? {}).length > 0 || isRecord(otherProperties(schema)));
     this.isCut ||= fullness === BRIEF || isLast;
     if (isTooDeep || isLast || inside.some((part) => this.#open.has(part))) return this.#collapse(schema, own, fullness);
@@ -101,7 +101,7 @@ export class Listing {
       return required.includes(name) ? { rank: 1, text: `${name} (required)` } : { rank: 2, text: name };
     });
     const texts = keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text);
-    const hint = shorten(texts.join(', '), Math.min(fullness.description, MOST_KEYS_LENGTH));
+    const hint = shorten(texts.join(', '), Math.min(fullness.description, MAX_KEYS_LENGTH));
     if (hint) addToDescription(own, `Keys: ${hint}`);
     this.#room -= hint.length;
     return { ...own, ...typeOnly(own.type ? own : schema, this.#definitions) };

@@ -4,7 +4,7 @@ import { once } from '../once.js';
 
 const TIME_LIMIT_MS = 500;
 /** Up to this many steps in the worst case, a check runs without the limit, which costs a thread. */
-const MOST_UNTIMED_STEPS = 1e8;
+const MAX_UNTIMED_STEPS = 1e8;
 const NEEDS_LIMIT = new Error('needs a time limit');
 
 type Mode = 'untimed' | 'timed' | 'skipping';
@@ -28,7 +28,7 @@ export class PatternClock {
     const worstCase = worstCaseOf(pattern.source);
     const test = (text: string): boolean => {
       this.#steps += worstCase(text.length);
-      if (this.#steps <= MOST_UNTIMED_STEPS || this.#mode === 'timed') return pattern.test(text);
+      if (this.#steps <= MAX_UNTIMED_STEPS || this.#mode === 'timed') return pattern.test(text);
       if (this.#mode === 'skipping') return true;
       throw NEEDS_LIMIT;
     };

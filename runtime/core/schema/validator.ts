@@ -11,10 +11,10 @@ import { childrenOf, type Definitions, mapChildren, reachableDefinitions, refere
 /** Gives what is wrong with a value, or nothing. */
 export type Validator = (value: unknown) => string | undefined;
 
-const MOST_FAULTS = 8;
-const MOST_KEPT_ERRORS = 64;
+const MAX_FAULTS = 8;
+const MAX_KEPT_ERRORS = 64;
 const TOO_SLOW = 'A value takes too long to check against its pattern. Give a shorter one that fits it.';
-const MOST_CHOICES = 30;
+const MAX_CHOICES = 30;
 const { date, uuid, email, ipv4, ipv6, int32, 'iso-date-time': dateTime } = fullFormats;
 /** Other formats mean different things to different APIs, so they never block a call. */
 const FORMATS = { date, uuid, email, ipv4, ipv6, int32, 'date-time': dateTime };
@@ -66,7 +66,7 @@ function explain({ instancePath, keyword, params, message, parentSchema, propert
   if (keyword === 'const') return `${at()} must be ${JSON.stringify(params.allowedValue)}.`;
   if (keyword === 'enum') {
     const choices: string[] = params.allowedValues.map((choice: unknown) => JSON.stringify(choice));
-    return `${at()} must be one of ${choices.slice(0, MOST_CHOICES).join(', ')}${choices.length > MOST_CHOICES ? ', …' : '.'}`;
+    return `${at()} must be one of ${choices.slice(0, MAX_CHOICES).join(', ')}${choices.length > MAX_CHOICES ? ', …' : '.'}`;
   }
   return keyword === 'anyOf' ? `${at()} fits none of its alternatives, so mend it for the one that you mean.` : `${at()} ${message}.`;
 }
@@ -94,7 +94,7 @@ function compileOnDemand(ajv: Ajv2020, schema: JsonSchema, shared: Record<string
     compiled.set(name, known);
     const { validate, verdicts } = known;
     // Alternatives that share a recursive property would otherwise double the work at each level.
-    const errors: ErrorObject[] = verdicts.get(value) ?? (validate(value, context) ? [] : (validate.errors ?? []).slice(-MOST_KEPT_ERRORS));
+    const errors: ErrorObject[] = verdicts.get(value) ?? (validate(value, context) ? [] : (validate.errors ?? []).slice(-MAX_KEPT_ERRORS));
     if (typeof value === 'object' && value !== null) verdicts.set(value, errors);
     check.errors = [...errors];
     return errors.length === 0;
@@ -134,6 +134,6 @@ export function compileValidator(schema: JsonSchema, definitions: Definitions, h
       })
     : compileOnDemand(ajv, schema, shared);
   const faultIn: Validator = (value) =>
-    validate(value) ? undefined : [...new Set(validate.errors?.map(explain))].slice(-MOST_FAULTS).join(' ');
+    validate(value) ? undefined : [...new Set(validate.errors?.map(explain))].slice(-MAX_FAULTS).join(' ');
   return (value) => clock.run(() => faultIn(value), handWritten ? TOO_SLOW : undefined);
 }

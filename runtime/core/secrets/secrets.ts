@@ -13,9 +13,9 @@ const UNUSUAL_LENGTH = 5;
 const KEY_LENGTH = 16;
 const WORD = /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{Lu}+)$/u;
 /** Secrets that arrive while running, such as access tokens, replace the oldest of their kind past this count. */
-const MOST_ADDED = 32;
+const MAX_ADDED = 32;
 /** Past this, one pass of the pattern is quicker than a pass for each anchor. */
-const LONGEST_SIFTED_TEXT = 100_000;
+const MAX_SIFTED_TEXT_LENGTH = 100_000;
 const LABEL = '(?:Bearer|Basic|[Tt]oken|[Kk]ey|[Pp]assword|[Ss]ecret)(?:: ?| )';
 const JSON_SCALAR = new RegExp(String.raw`${JSON_STRING}(?:\s*:)?|-?\d[\d.eE+-]*`, 'g');
 const HTML_NAMES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
@@ -97,7 +97,7 @@ export class Secrets {
 
   add(secret: string): void {
     if (!secret || this.#added.includes(secret)) return;
-    this.#added = [secret, ...this.#added].slice(0, MOST_ADDED);
+    this.#added = [secret, ...this.#added].slice(0, MAX_ADDED);
     this.#search = undefined;
   }
 
@@ -145,7 +145,7 @@ export class Secrets {
       };
     }
     const { anchors, pattern } = this.#search;
-    const mayHoldOne = text.length > LONGEST_SIFTED_TEXT ? anchors.length > 0 : anchors.some((anchor) => text.includes(anchor));
+    const mayHoldOne = text.length > MAX_SIFTED_TEXT_LENGTH ? anchors.length > 0 : anchors.some((anchor) => text.includes(anchor));
     return mayHoldOne && text.search(pattern()) >= 0 ? pattern() : undefined;
   }
 }

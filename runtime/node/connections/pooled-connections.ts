@@ -6,7 +6,7 @@ import type { Connections, Limits } from '../../client/transport/connections.js'
 
 const Pool: typeof PoolClass = UntypedPool;
 /** Redirects can name any number of origins. */
-const MOST_POOLS = 64;
+const MAX_POOLS = 64;
 
 /** The call's deadline is the only limit on a reply, so the library's own two are off. */
 const poolFor = (origin: string | URL, limits: Limits, options?: object): PoolClass =>
@@ -17,7 +17,7 @@ export function pooledConnections(limits: Limits): Connections {
   const pools = new Map<string, PoolClass>();
   const open = (origin: string): PoolClass => {
     const [oldest = ''] = pools.keys();
-    if (pools.size >= MOST_POOLS) {
+    if (pools.size >= MAX_POOLS) {
       pools.get(oldest)?.close(() => {});
       pools.delete(oldest);
     }

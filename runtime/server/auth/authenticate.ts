@@ -1,6 +1,6 @@
 // Who sent a request: a bearer token from the list or from the OAuth issuer, and any API credential that came with it.
 import type { IncomingMessage } from 'node:http';
-import type { Caller, Visitor } from '../../core/call.js';
+import type { AuthenticatedCaller, Caller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import { Refusal } from '../reply.js';
@@ -9,7 +9,10 @@ import { readTokens } from './tokens.js';
 
 const BEARER = /^bearer +(\S+)$/i;
 
-export function createIdentifier(runtime: Runtime, oauth: ResourceServer | undefined): (request: IncomingMessage) => Promise<Visitor> {
+export function createIdentifier(
+  runtime: Runtime,
+  oauth: ResourceServer | undefined,
+): (request: IncomingMessage) => Promise<AuthenticatedCaller> {
   const listedCaller = readTokens(runtime);
   if (!listedCaller && !oauth)
     throw new CapsmithError(

@@ -3,7 +3,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createRequestStateCodec } from '@modelcontextprotocol/server';
 import { inKeyOrder } from '../../core/json.js';
 
-export class Tickets {
+export class ConfirmationTokens {
   readonly #seconds: number;
   /** When each used ticket may be forgotten, earliest first. */
   readonly #used = new Map<string, number>();

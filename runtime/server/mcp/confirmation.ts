@@ -12,12 +12,12 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Visitor } from '../../core/call.js';
+import type { AuthenticatedCaller } from '../../core/call.js';
 import { integerSetting } from '../../core/config/settings.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../tools/toolset.js';
-import { Tickets } from './confirmation-tokens.js';
+import { ConfirmationTokens } from './confirmation-tokens.js';
 import { questionFor } from './question.js';
 
 const DEFAULT_CONFIRMATION_SECONDS = 300;
@@ -25,7 +25,7 @@ const QUESTION = 'confirmation';
 
 export type Outcome = CallToolResult | InputRequiredResult;
 
-interface ToolCall extends Visitor {
+interface ToolCall extends AuthenticatedCaller {
   name: string;
   input: Record<string, unknown>;
   server: Server;
@@ -50,14 +50,14 @@ export class Confirmations {
   readonly #toolset: Toolset;
   readonly #stopping: AbortSignal;
   readonly #seconds: number;
-  readonly #tickets: Tickets;
+  readonly #tickets: ConfirmationTokens;
 
   constructor(runtime: Runtime, toolset: Toolset, stopping: AbortSignal) {
     this.#runtime = runtime;
     this.#toolset = toolset;
     this.#stopping = stopping;
     this.#seconds = integerSetting(runtime.env, 'MCP_CONFIRMATION_SECONDS', DEFAULT_CONFIRMATION_SECONDS, 1, 86_400);
-    this.#tickets = new Tickets(this.#seconds);
+    this.#tickets = new ConfirmationTokens(this.#seconds);
   }
 
   async runOrAsk(call: ToolCall): Promise<Outcome> {

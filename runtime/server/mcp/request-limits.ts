@@ -3,15 +3,15 @@ import { constants } from 'node:buffer';
 import type { Environment } from '../../core/call.js';
 import { integerSetting } from '../../core/config/settings.js';
 import { CapsmithError } from '../../core/error.js';
-import { refuseBulk } from '../../core/json-limits.js';
+import { assertJsonLimits } from '../../core/json-limits.js';
 
 /** Room for a file of 70 MB in base64. */
-const DEFAULT_MOST_BYTES = 100 * 1024 * 1024;
+const DEFAULT_MAX_BYTES = 100 * 1024 * 1024;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export function mostRequestBytes(env: Environment): number {
-  return integerSetting(env, 'MAX_REQUEST_BYTES', DEFAULT_MOST_BYTES, 1, constants.MAX_STRING_LENGTH);
+export function maxRequestBytes(env: Environment): number {
+  return integerSetting(env, 'MAX_REQUEST_BYTES', DEFAULT_MAX_BYTES, 1, constants.MAX_STRING_LENGTH);
 }
 
 export function tooManyBytes(most: number): CapsmithError {
@@ -22,7 +22,7 @@ export function tooManyBytes(most: number): CapsmithError {
 export function parseRequest(bytes: Uint8Array): unknown {
   try {
     const text = utf8.decode(bytes);
-    refuseBulk(text);
+    assertJsonLimits(text);
     return JSON.parse(text);
   } catch (error) {
     if (error instanceof CapsmithError) throw error;

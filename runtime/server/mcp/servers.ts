@@ -10,7 +10,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Caller, Visitor } from '../../core/call.js';
+import type { AuthenticatedCaller, Caller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import { once } from '../../core/once.js';
 import type { Runtime } from '../../runtime.js';
@@ -22,7 +22,7 @@ import { LeanServer } from './lean-server.js';
 const LIST_CACHE = { ttlMs: 60_000, cacheScope: 'private' } as const;
 
 /** Carries a web caller through the SDK, to the handler of its request. */
-export function authInfoOf({ caller, token }: Visitor): AuthInfo {
+export function authInfoOf({ caller, token }: AuthenticatedCaller): AuthInfo {
   return { token, clientId: caller.name, scopes: [], extra: { caller } };
 }
 

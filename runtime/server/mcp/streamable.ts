@@ -52,7 +52,7 @@ export async function streamableRoutes(servers: ToolServers): Promise<McpRoutes>
   );
   const openLegacyCalls = new Set<OpenCall>();
 
-  const answerShared = (era: 'modern' | 'legacy', { response, visitor, body }: Exchange): void => {
+  const answerShared = (era: 'modern' | 'legacy', { response, authenticated, body }: Exchange): void => {
     const message = body as JSONRPCRequest;
     let status = 400;
     const reply = (answer: unknown): void => {
@@ -60,7 +60,7 @@ export async function streamableRoutes(servers: ToolServers): Promise<McpRoutes>
       sendJson(response, status, JSON.stringify(answer));
     };
     const call: OpenCall = {
-      token: visitor.token,
+      token: authenticated.token,
       id: message.id,
       cancel() {
         withdraw();
@@ -68,26 +68,26 @@ export async function streamableRoutes(servers: ToolServers): Promise<McpRoutes>
       },
     };
     if (era === 'legacy') openLegacyCalls.add(call);
-    const withdraw = transports[era].request(message, { authInfo: authInfoOf(visitor) }, reply);
+    const withdraw = transports[era].request(message, { authInfo: authInfoOf(authenticated) }, reply);
     // As in the SDK's handler, only a request that is turned down on the spot, for its envelope, is an HTTP error.
     status = 200;
     onDropped(response, call.cancel);
   };
 
   /** An old client cancels in a request of its own. Clients that share a token may use the same id, and then nothing is cancelled. */
-  const cancelLegacy = ({ visitor, body }: Exchange): void => {
+  const cancelLegacy = ({ authenticated, body }: Exchange): void => {
     if (!isRecord(body) || body.method !== 'notifications/cancelled' || !isRecord(body.params)) return;
     const { requestId } = body.params;
-    const [call, another] = [...openLegacyCalls].filter(({ token, id }) => id === requestId && token === visitor.token);
+    const [call, another] = [...openLegacyCalls].filter(({ token, id }) => id === requestId && token === authenticated.token);
     if (!another) call?.cancel();
   };
 
   const POST = async (exchange: Exchange): Promise<void> => {
-    const { request, response, visitor, body } = exchange;
+    const { request, response, authenticated, body } = exchange;
     const era = eraOf(request.headers, body);
     if (era) return answerShared(era, exchange);
     cancelLegacy(exchange);
-    await (await loadStandard())(Object.assign(request, { auth: authInfoOf(visitor) }), response, body);
+    await (await loadStandard())(Object.assign(request, { auth: authInfoOf(authenticated) }), response, body);
   };
 
   return { routes: { '/mcp': { POST } } };

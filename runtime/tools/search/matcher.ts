@@ -16,8 +16,8 @@ export interface Match {
   isGuess?: true;
 }
 
-const SHORTEST_MISTYPED_TERM = 5;
-const MOST_PROSE_MENTIONS = 3;
+const MIN_MISTYPED_TERM_LENGTH = 5;
+const MAX_PROSE_MENTIONS = 3;
 
 /** From 0 to 1: the weight of the best field in which a hit has the term. */
 function prominenceOf({ match }: SearchResult): number {
@@ -52,7 +52,7 @@ export class Matcher {
       const share = related.length > 0 ? WEIGHTS.related : WEIGHTS.inferred;
       for (const [position, score] of this.#lookUp(other).scores) scores.set(position, Math.max(score * share, scores.get(position) ?? 0));
     }
-    if (scores.size > 0 || isName || term.length < SHORTEST_MISTYPED_TERM) return { scores, meanings: [term, ...related, ...inferred] };
+    if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH) return { scores, meanings: [term, ...related, ...inferred] };
     const { hits, scores: near } = this.#search(term, { fuzzy: 0.22, maxFuzzy: 2 }, WEIGHTS.mistyped);
     return { scores: near, meanings: hits[0]?.terms ?? [], isGuess: true };
   }
@@ -68,7 +68,7 @@ export class Matcher {
 
   /** A document is its own thesaurus: where only the prose of reads that return one kind of thing has a word, the word may mean that thing. */
   #infer(hits: SearchResult[]): string[] {
-    if (hits.length > MOST_PROSE_MENTIONS || !hits.every(({ match }) => Object.values(match).join() === 'description')) return [];
+    if (hits.length > MAX_PROSE_MENTIONS || !hits.every(({ match }) => Object.values(match).join() === 'description')) return [];
     const mainKinds = hits.flatMap(({ id }) => Object.entries(this.#entries[id]?.yields ?? {}).filter(([, weight]) => weight === 1));
     const kinds = [...new Set(mainKinds.map(([kind]) => kind.split(' ').at(-1) ?? kind))];
     return kinds.length === 1 ? kinds : [];

@@ -8,7 +8,7 @@ import { type Intent, intentsOf } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 import { termsOf } from './words.js';
 
-const MOST_UNSAID = 4;
+const MAX_UNSAID = 4;
 
 interface Profile {
   entry: SearchEntry;
@@ -70,7 +70,7 @@ export class Ranker {
         return weight === 1 ? scores : new Map([...scores].map(([position, score]) => [position, score * weight]));
       }),
       suitability: this.#profiles.map((profile) => {
-        const counts = profile.subjects.map((subject) => Math.min(MOST_UNSAID, subject.filter((term) => !mentioned.has(term)).length));
+        const counts = profile.subjects.map((subject) => Math.min(MAX_UNSAID, subject.filter((term) => !mentioned.has(term)).length));
         const unsaid = counts.reduce((sum, each) => sum + each) / counts.length;
         return agreement(profile, request, mentioned) * WEIGHTS.unsaid ** unsaid * (profile.entry.deprecated ? WEIGHTS.deprecated : 1);
       }),

@@ -12,14 +12,14 @@ export interface Request {
   whole: string;
 }
 
-const LONGEST_REQUEST = 1000;
+const MAX_REQUEST_LENGTH = 1000;
 const PIECE = /(?<=^|\s)(?:'[^']+'|"[^"]+"|“[^”]+”)(?=$|[\s.,;:!?])|「[^」]+」|\S+/g;
 /** Words that pick among a reply's items or address the agent. */
 const FILLER = /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|something|more)\b/gi;
 const QUESTION = /^\s*(?:who|what|which|when|where|how many|search)\b/i;
 
 export function readRequest(query: string): Request {
-  const asked = query.slice(0, LONGEST_REQUEST);
+  const asked = query.slice(0, MAX_REQUEST_LENGTH);
   const text = asked.replace(FILLER, '').replace(/\b(?:a|an) new\b/gi, 'create');
   const terms = new Map<string, boolean>();
   const changes = new Set<Intent>();

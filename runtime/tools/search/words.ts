@@ -31,7 +31,7 @@ export function wordsOf(text: string): string[] {
 }
 
 const stems = new Map<string, string>();
-const MOST_REMEMBERED_STEMS = 50_000;
+const MAX_REMEMBERED_STEMS = 50_000;
 
 function termsOfWord(word: string): string[] {
   if (STOP_WORDS.has(word)) return [];
@@ -42,7 +42,7 @@ function termsOfWord(word: string): string[] {
     return characters.length === 1 ? characters : characters.slice(1).map((character, index) => characters[index] + character);
   }
   const stem = stems.get(word) ?? stemmer(word);
-  if (stems.size < MOST_REMEMBERED_STEMS) stems.set(word, stem);
+  if (stems.size < MAX_REMEMBERED_STEMS) stems.set(word, stem);
   return [stem];
 }
 
