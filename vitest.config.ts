@@ -2,14 +2,24 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const shared = {
-  resolve: { alias: { 'capsmith/runtime': fileURLToPath(new URL('runtime/index.ts', import.meta.url)) } },
+  resolve: {
+    alias: { 'capsmith/runtime': fileURLToPath(new URL('runtime/index.ts', import.meta.url)) },
+  },
 };
 const limits = { testTimeout: 60_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
     projects: [
-      { ...shared, test: { ...limits, name: 'main', include: ['tests/**/*.test.ts'], exclude: ['tests/interop/**'] } },
+      {
+        ...shared,
+        test: {
+          ...limits,
+          name: 'main',
+          include: ['tests/**/*.test.ts'],
+          exclude: ['tests/interop/**'],
+        },
+      },
       // These need other people's programs, which each suite installs for itself.
       {
         ...shared,

@@ -40,7 +40,8 @@ function sessionOf(child: ChildProcess, send: Send): Session {
     tools: async () => (await send('tools/list', {})).result?.tools ?? [],
     async call(name, input) {
       const { result, error } = await send('tools/call', { name, arguments: input });
-      if (!result || result.isError) throw new Error(`${name} failed: ${JSON.stringify(error ?? result).slice(0, 500)}`);
+      if (!result || result.isError)
+        throw new Error(`${name} failed: ${JSON.stringify(error ?? result).slice(0, 500)}`);
       return result.content?.[0]?.text ?? '';
     },
     close: () => (child.kill('SIGKILL') ? once(child, 'exit') : Promise.resolve()),
@@ -48,7 +49,10 @@ function sessionOf(child: ChildProcess, send: Send): Session {
 }
 
 /** Hands each answer on a stream of lines, or of server-sent events, to whoever waits for its id. */
-function deliverFrom(input: Readable, waiting: Map<number | undefined, (answer: Answer) => void>): void {
+function deliverFrom(
+  input: Readable,
+  waiting: Map<number | undefined, (answer: Answer) => void>,
+): void {
   createInterface({ input })
     .on('error', () => {})
     .on('line', (line) => {
@@ -60,8 +64,14 @@ function deliverFrom(input: Readable, waiting: Map<number | undefined, (answer: 
     });
 }
 
-export async function overStdio(args: string[], env: Record<string, string> = {}): Promise<Session> {
-  const child = spawn(process.execPath, args, { env: childEnv(env), stdio: ['pipe', 'pipe', 'ignore'] });
+export async function overStdio(
+  args: string[],
+  env: Record<string, string> = {},
+): Promise<Session> {
+  const child = spawn(process.execPath, args, {
+    env: childEnv(env),
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
   deliverFrom(child.stdout, waiting);
@@ -112,21 +122,35 @@ export async function overHttp(
     'content-type': 'application/json',
     accept: 'application/json, text/event-stream',
   };
-  const post = (path: string, body: string, more = {}) => pool.request({ method: 'POST', path, body, headers: { ...common, ...more } });
+  const post = (path: string, body: string, more = {}) =>
+    pool.request({ method: 'POST', path, body, headers: { ...common, ...more } });
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
   const send: Send = async (method, params) => {
     const id = ++lastId;
-    const onStream = common['mcp-session-id'] && new Promise<Answer>((resolve) => waiting.set(id, resolve));
-    const modern = era === 'new' && { 'mcp-protocol-version': '2026-07-28', 'mcp-method': method, 'mcp-name': String(params.name ?? '') };
+    const onStream =
+      common['mcp-session-id'] && new Promise<Answer>((resolve) => waiting.set(id, resolve));
+    const modern = era === 'new' && {
+      'mcp-protocol-version': '2026-07-28',
+      'mcp-method': method,
+      'mcp-name': String(params.name ?? ''),
+    };
     const { headers, body } = await post(
       '/mcp',
-      JSON.stringify({ jsonrpc: '2.0', id, method, params: modern ? { ...params, _meta: MODERN } : params }),
+      JSON.stringify({
+        jsonrpc: '2.0',
+        id,
+        method,
+        params: modern ? { ...params, _meta: MODERN } : params,
+      }),
       modern || {},
     );
-    if (method === 'initialize' && headers['mcp-session-id']) common['mcp-session-id'] = String(headers['mcp-session-id']);
+    if (method === 'initialize' && headers['mcp-session-id'])
+      common['mcp-session-id'] = String(headers['mcp-session-id']);
     const text = await body.text();
-    return onStream && !text.includes('"result"') ? onStream : JSON.parse(text.slice(text.indexOf('{')));
+    return onStream && !text.includes('"result"')
+      ? onStream
+      : JSON.parse(text.slice(text.indexOf('{')));
   };
   if (era === 'old') {
     await send('initialize', HELLO);
@@ -144,5 +168,8 @@ export async function overHttp(
     await (await post('/mcp', INITIALIZED)).body.dump();
     await sleep(200);
   }
-  return { ...sessionOf(child, send), post: async (path, body) => (await post(path, body)).body.text() };
+  return {
+    ...sessionOf(child, send),
+    post: async (path, body) => (await post(path, body)).body.text(),
+  };
 }

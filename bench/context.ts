@@ -16,12 +16,25 @@ const IN_FLIGHT = 32;
 const WARM_UP_MS = 1500;
 const MEASURED_MS = 3000;
 
-export function serveOverHttp(entry: string, env: Record<string, string>, era: 'old' | 'new' = 'new'): Promise<WebSession> {
-  return overHttp((port) => ({ args: [entry, 'mcp'], env: { ...env, TRANSPORT: 'http', PORT: port, MCP_BEARER_TOKEN: BEARER } }), era);
+export function serveOverHttp(
+  entry: string,
+  env: Record<string, string>,
+  era: 'old' | 'new' = 'new',
+): Promise<WebSession> {
+  return overHttp(
+    (port) => ({
+      args: [entry, 'mcp'],
+      env: { ...env, TRANSPORT: 'http', PORT: port, MCP_BEARER_TOKEN: BEARER },
+    }),
+    era,
+  );
 }
 
 /** Calls a second, with 32 in flight. `call` is given a name that its answer must hold, unless `wanted` is. */
-export async function callRate(call: (name: string) => Promise<string>, wanted?: string): Promise<Sample> {
+export async function callRate(
+  call: (name: string) => Promise<string>,
+  wanted?: string,
+): Promise<Sample> {
   let count = 0;
   const runFor = async (milliseconds: number): Promise<number> => {
     const [started, before] = [performance.now(), count];
@@ -38,7 +51,10 @@ export async function callRate(call: (name: string) => Promise<string>, wanted?:
   return { value: await runFor(MEASURED_MS) };
 }
 
-export async function using<Opened extends Session, T>(opening: Promise<Opened>, work: (session: Opened) => Promise<T>): Promise<T> {
+export async function using<Opened extends Session, T>(
+  opening: Promise<Opened>,
+  work: (session: Opened) => Promise<T>,
+): Promise<T> {
   const session = await opening;
   try {
     return await work(session);

@@ -10,7 +10,13 @@ import { cli, serve, start } from './jobs/start.js';
 import { tokens } from './jobs/tokens.js';
 import { startMock } from './mock.js';
 import { printHead } from './report.js';
-import { buildGeneratedPeer, buildProject, freshFolder, GITHUB, installPeers } from './workspace.js';
+import {
+  buildGeneratedPeer,
+  buildProject,
+  freshFolder,
+  GITHUB,
+  installPeers,
+} from './workspace.js';
 
 const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli };
 const JOBS = { ...AGAINST_PEERS, tokens, surfaces, features, sizes };
@@ -27,13 +33,16 @@ const { origin, close } = await startMock();
 const context: Context = {
   origin,
   env: { BASE_URL: origin, TOKEN: 'bench-api-token-0123456789' },
-  github: once(() => buildProject(freshFolder('github', { 'empty.js': '', 'package.json': '{}' }), GITHUB)),
+  github: once(() =>
+    buildProject(freshFolder('github', { 'empty.js': '', 'package.json': '{}' }), GITHUB),
+  ),
   generatedPeer: once(() => buildGeneratedPeer(origin)),
 };
 
 console.log(
   `Node ${process.versions.node} on ${process.platform}, ${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`,
 );
-if (wanted.some((name) => name in AGAINST_PEERS)) printHead('Against peers', 'Job', 'capsmith', 'Peer', 'Ratio', 'Target');
+if (wanted.some((name) => name in AGAINST_PEERS))
+  printHead('Against peers', 'Job', 'capsmith', 'Peer', 'Ratio', 'Target');
 for (const [name, job] of Object.entries(JOBS)) if (wanted.includes(name)) await job(context);
 close();

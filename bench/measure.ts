@@ -20,19 +20,29 @@ interface RunOptions {
   node?: string;
 }
 
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+const REPORT_PEAK =
+  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
-const median = (values: number[]): number => values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
+const median = (values: number[]): number =>
+  values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
 
 export async function interleave<Name extends string>(
   contenders: Record<Name, () => Promise<Sample>>,
   rounds = ROUNDS,
 ): Promise<Record<Name, Sample>> {
-  const samples = Object.entries<() => Promise<Sample>>(contenders).map(([name, run]) => ({ name, run, taken: [] as Sample[] }));
-  for (let round = 0; round < rounds; round++) for (const { run, taken } of samples) taken.push(await run());
+  const samples = Object.entries<() => Promise<Sample>>(contenders).map(([name, run]) => ({
+    name,
+    run,
+    taken: [] as Sample[],
+  }));
+  for (let round = 0; round < rounds; round++)
+    for (const { run, taken } of samples) taken.push(await run());
   const medians = samples.map(({ name, taken }) => [
     name,
-    { value: median(taken.map(({ value }) => value)), megabytes: median(taken.flatMap(({ megabytes }) => megabytes ?? [])) },
+    {
+      value: median(taken.map(({ value }) => value)),
+      megabytes: median(taken.flatMap(({ megabytes }) => megabytes ?? [])),
+    },
   ]);
   return Object.fromEntries(medians);
 }
@@ -50,7 +60,10 @@ export const childEnv = (env: Record<string, string> = {}): NodeJS.ProcessEnv =>
 });
 
 /** Times a Node script from spawn to exit. It must succeed. */
-export function runScript(args: string[], { cwd, env, weigh, node = process.execPath }: RunOptions = {}): Promise<Run> {
+export function runScript(
+  args: string[],
+  { cwd, env, weigh, node = process.execPath }: RunOptions = {},
+): Promise<Run> {
   const started = performance.now();
   return new Promise((resolve, reject) => {
     execFile(
@@ -58,7 +71,8 @@ export function runScript(args: string[], { cwd, env, weigh, node = process.exec
       weigh ? ['--import', REPORT_PEAK, ...args] : args,
       { cwd, env: childEnv(env), maxBuffer: 1 << 28 },
       (error, stdout, stderr) => {
-        if (error) reject(new Error(`${args.join(' ')} failed:\n${(stdout + stderr).slice(-2000)}`));
+        if (error)
+          reject(new Error(`${args.join(' ')} failed:\n${(stdout + stderr).slice(-2000)}`));
         else
           resolve({
             value: performance.now() - started,
@@ -70,8 +84,10 @@ export function runScript(args: string[], { cwd, env, weigh, node = process.exec
   });
 }
 
-export const residentMegabytes = (pid: number | undefined): number => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+export const residentMegabytes = (pid: number | undefined): number =>
+  Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
 
 export function expectIn(text: string, wanted: string): void {
-  if (!text.includes(wanted)) throw new Error(`A wrong answer: ${JSON.stringify(wanted)} is not in ${text.slice(0, 300)}`);
+  if (!text.includes(wanted))
+    throw new Error(`A wrong answer: ${JSON.stringify(wanted)} is not in ${text.slice(0, 300)}`);
 }

@@ -12,13 +12,21 @@ const issue = (id: number): object => ({
 });
 
 export const LARGE_REPLY_ITEMS = 10_500;
-const LARGE_REPLY = Buffer.from(JSON.stringify(Array.from({ length: LARGE_REPLY_ITEMS }, (_, id) => issue(id))));
+const LARGE_REPLY = Buffer.from(
+  JSON.stringify(Array.from({ length: LARGE_REPLY_ITEMS }, (_, id) => issue(id))),
+);
 
 function replyTo(path: string, received: number): string | Buffer {
   if (path.includes('validaTokenPoliza')) return '{"response":"OK","vigente":true}';
   if (path.endsWith('/issues')) return LARGE_REPLY;
   // The name comes back, so that an answer can be told to be the right one.
-  return JSON.stringify({ login: path.split('/').at(-1), id: 583231, type: 'User', site_admin: false, received });
+  return JSON.stringify({
+    login: path.split('/').at(-1),
+    id: 583231,
+    type: 'User',
+    site_admin: false,
+    received,
+  });
 }
 
 export async function startMock(): Promise<{ origin: string; close(): void }> {
@@ -29,9 +37,17 @@ export async function startMock(): Promise<{ origin: string; close(): void }> {
     });
     request.on('end', () => {
       const body = replyTo(request.url?.split('?')[0] ?? '', received);
-      response.writeHead(200, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) }).end(body);
+      response
+        .writeHead(200, {
+          'content-type': 'application/json',
+          'content-length': Buffer.byteLength(body),
+        })
+        .end(body);
     });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close: () => server.close().closeAllConnections() };
+  return {
+    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: () => server.close().closeAllConnections(),
+  };
 }

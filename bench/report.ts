@@ -11,7 +11,8 @@ export function printHead(title: string, ...columns: string[]): void {
   printRow(...columns.map(() => '---'));
 }
 
-export const figure = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
+export const figure = (value: number): string =>
+  value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
 
 export const withUnit = ({ value, megabytes }: Sample, unit = 'ms'): string =>
   `${figure(value)} ${unit}${megabytes ? `, ${figure(megabytes)} MB` : ''}`;
@@ -27,10 +28,20 @@ interface Comparison {
   unit?: 'ms' | 'calls/s';
 }
 
-export function printComparison({ job, ours, peer, theirs, target, mostMegabytes, unit = 'ms' }: Comparison): void {
+export function printComparison({
+  job,
+  ours,
+  peer,
+  theirs,
+  target,
+  mostMegabytes,
+  unit = 'ms',
+}: Comparison): void {
   const speedUp = unit === 'ms' ? theirs.value / ours.value : ours.value / theirs.value;
-  const ratio = (times: number): string => (times < 1 ? `${(1 / times).toFixed(2)}x its time` : `${times.toFixed(2)}x faster`);
-  const isMet = speedUp >= (target ?? 0) && (!mostMegabytes || (ours.megabytes ?? Number.NaN) < mostMegabytes);
+  const ratio = (times: number): string =>
+    times < 1 ? `${(1 / times).toFixed(2)}x its time` : `${times.toFixed(2)}x faster`;
+  const isMet =
+    speedUp >= (target ?? 0) && (!mostMegabytes || (ours.megabytes ?? Number.NaN) < mostMegabytes);
   const goal = target
     ? `${ratio(target).replace(/\.?0+x/, 'x')}${mostMegabytes ? `, under ${mostMegabytes} MB` : ''}: ${isMet ? 'met' : '**missed**'}`
     : '';

@@ -7,13 +7,21 @@ import { buildSync } from 'esbuild';
 import { runScript } from './measure.js';
 
 /** Orval needs Node 22 or later. On an older one, its job installs a newer Node and runs every contender on that. */
-const NEWER_NODE = Number.parseInt(process.versions.node, 10) < 22 ? `node-${process.platform}-${process.arch}` : undefined;
+const NEWER_NODE =
+  Number.parseInt(process.versions.node, 10) < 22
+    ? `node-${process.platform}-${process.arch}`
+    : undefined;
 
 const PEERS = {
   'openapi-mcp-generator': '4.0.1',
   '@ivotoby/openapi-mcp-server': '1.16.1',
   orval: '8.48.0',
-  ...Object.fromEntries(['cli', 'core', 'plugin-oas', 'plugin-ts', 'plugin-zod', 'plugin-mcp'].map((name) => [`@kubb/${name}`, '~4.39.0'])),
+  ...Object.fromEntries(
+    ['cli', 'core', 'plugin-oas', 'plugin-ts', 'plugin-zod', 'plugin-mcp'].map((name) => [
+      `@kubb/${name}`,
+      '~4.39.0',
+    ]),
+  ),
   '@octokit/openapi': '24.0.0',
   'gpt-tokenizer': '4.1.2',
   ...(NEWER_NODE && { [NEWER_NODE]: '24' }),
@@ -22,11 +30,16 @@ const PEERS = {
 export const SCRATCH = join(tmpdir(), 'capsmith-bench');
 export const CAPSMITH = resolve('dist/generator/main.js');
 export const GITHUB = join(SCRATCH, 'node_modules/@octokit/openapi/generated/api.github.com.json');
-export const ORVAL_NODE = NEWER_NODE ? join(SCRATCH, 'node_modules', NEWER_NODE, 'bin/node') : process.execPath;
+export const ORVAL_NODE = NEWER_NODE
+  ? join(SCRATCH, 'node_modules', NEWER_NODE, 'bin/node')
+  : process.execPath;
 export const peerCommand = (name: string): string => join(SCRATCH, 'node_modules/.bin', name);
 
 const install = (cwd: string, ...more: string[]): unknown =>
-  execFileSync('npm', ['install', '--ignore-scripts', '--loglevel=error', ...more], { cwd, stdio: ['ignore', 2, 2] });
+  execFileSync('npm', ['install', '--ignore-scripts', '--loglevel=error', ...more], {
+    cwd,
+    stdio: ['ignore', 2, 2],
+  });
 
 export function installPeers(): void {
   const wanted = JSON.stringify({ private: true, type: 'module', dependencies: PEERS });
@@ -58,11 +71,18 @@ export interface Project {
 }
 
 export async function buildProject(folder: string, document: string): Promise<Project> {
-  await runScript([CAPSMITH, 'init', 'api', '--from', document, '--allow-destructive'], { cwd: folder });
+  await runScript([CAPSMITH, 'init', 'api', '--from', document, '--allow-destructive'], {
+    cwd: folder,
+  });
   await runScript([CAPSMITH, 'build', 'api'], { cwd: folder });
-  const { capabilities } = JSON.parse(readFileSync(join(folder, 'generated/api/capabilities.json'), 'utf8'));
+  const { capabilities } = JSON.parse(
+    readFileSync(join(folder, 'generated/api/capabilities.json'), 'utf8'),
+  );
   const at = (endpoint: string) =>
-    capabilities.find(({ http }: { http: { method: string; path: string } }) => `${http.method} ${http.path}` === endpoint);
+    capabilities.find(
+      ({ http }: { http: { method: string; path: string } }) =>
+        `${http.method} ${http.path}` === endpoint,
+    );
   return { folder, entry: join(folder, 'build/api/main.mjs'), at };
 }
 
@@ -82,7 +102,12 @@ export async function buildGeneratedPeer(origin: string): Promise<string> {
   const folder = join(SCRATCH, 'generated-peer');
   await runScript(generatorArguments(folder, origin));
   if (!existsSync(join(folder, 'node_modules'))) install(folder, '--omit=dev');
-  buildSync({ entryPoints: [join(folder, 'src/*.ts')], outdir: join(folder, 'build'), format: 'esm', logLevel: 'error' });
+  buildSync({
+    entryPoints: [join(folder, 'src/*.ts')],
+    outdir: join(folder, 'build'),
+    format: 'esm',
+    logLevel: 'error',
+  });
   return join(folder, 'build/index.js');
 }
 

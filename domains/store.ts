@@ -24,7 +24,10 @@ function dataFolder(env: Environment): string {
  * Runs `work`, again and again while another process holds the lock that it needs, so `work` must be all or nothing.
  * SQLite's own busy timeout would stop this process from answering other calls meanwhile.
  */
-export async function whenUnlocked<T>(work: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function whenUnlocked<T>(
+  work: () => T | Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   const started = performance.now();
   for (let attempt = 1; ; attempt++) {
     signal?.throwIfAborted();
@@ -34,7 +37,10 @@ export async function whenUnlocked<T>(work: () => T | Promise<T>, signal?: Abort
       if (!String(Object(error).code).startsWith('SQLITE_BUSY')) throw error;
     }
     if (performance.now() - started > MAX_WAIT_MS) {
-      throw new CapsmithError('overloaded', `The store stayed locked for ${MAX_WAIT_MS / 1000} s, so nothing was changed. Try again.`);
+      throw new CapsmithError(
+        'overloaded',
+        `The store stayed locked for ${MAX_WAIT_MS / 1000} s, so nothing was changed. Try again.`,
+      );
     }
     await sleep(Math.random() * Math.min(attempt, 20));
   }
@@ -59,7 +65,11 @@ function migrate(store: Store, migrations: readonly string[]): void {
 }
 
 /** Opens or creates a file in the data folder. Its version is the number of `migrations` that have been run on it. */
-export async function openStore(env: Environment, file: string, migrations?: readonly string[]): Promise<Store> {
+export async function openStore(
+  env: Environment,
+  file: string,
+  migrations?: readonly string[],
+): Promise<Store> {
   const folder = dataFolder(env);
   let opened: Store | undefined;
   try {

@@ -20,7 +20,8 @@ const users = [
 
 async function addUser(request: IncomingMessage): Promise<Answer> {
   const { usuario } = Object(await json(request).catch(() => undefined)) as { usuario?: unknown };
-  if (typeof usuario !== 'string') return [400, { response: 'NOK', error: 'Send {"usuario": NAME} as JSON.' }];
+  if (typeof usuario !== 'string')
+    return [400, { response: 'NOK', error: 'Send {"usuario": NAME} as JSON.' }];
   users.push({ id: users.length + 1, usuario, activo: true });
   return [201, users.at(-1)];
 }
@@ -31,9 +32,16 @@ async function answer(request: IncomingMessage): Promise<Answer> {
   const active = new URLSearchParams(query).get('activo');
   switch (`${request.method} ${path}`) {
     case `GET /service/servicePoliza.php/validaTokenPoliza/${token}`:
-      return [200, token === SUBSCRIPTION_TOKEN ? { response: 'OK', vigente: true } : { response: 'NOK', vigente: false }];
+      return [
+        200,
+        token === SUBSCRIPTION_TOKEN
+          ? { response: 'OK', vigente: true }
+          : { response: 'NOK', vigente: false },
+      ];
     case `GET /service/serviceListaEmpleados.php/listaEmpleados/${token}`:
-      return token === TOKEN ? [200, employees] : [401, { response: 'NOK', error: `Unknown token ${token}` }];
+      return token === TOKEN
+        ? [200, employees]
+        : [401, { response: 'NOK', error: `Unknown token ${token}` }];
     case 'GET /api/usuarios':
       return [200, users.filter(({ activo }) => active === null || `${activo}` === active)];
     case 'POST /api/usuarios':
@@ -48,9 +56,13 @@ const server = createServer(async (request, response) => {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 });
 server.on('error', ({ message }) => {
-  console.error(`The stand-in ERP cannot listen (${message}). Set ERP_PORT to a free port, and BASE_URL to match.`);
+  console.error(
+    `The stand-in ERP cannot listen (${message}). Set ERP_PORT to a free port, and BASE_URL to match.`,
+  );
   process.exitCode = 1;
 });
 server.listen(Number(process.env.ERP_PORT ?? 8090), '127.0.0.1', () => {
-  console.error(`The stand-in ERP is at http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  console.error(
+    `The stand-in ERP is at http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+  );
 });

@@ -8,7 +8,9 @@ const USAGE_EXIT_CODE = 2;
 const root = process.cwd();
 
 const program = new Command('capsmith')
-  .description('Declare a capability once, and get its MCP tool, CLI command, HTTP action and typed service method.')
+  .description(
+    'Declare a capability once, and get its MCP tool, CLI command, HTTP action and typed service method.',
+  )
   .version(toolkitVersion())
   .showHelpAfterError('Add --help for usage.')
   .exitOverride(({ exitCode }) => process.exit(exitCode && USAGE_EXIT_CODE));
@@ -21,12 +23,18 @@ program
   .option('--fetch-refs', 'also fetch the files beside that URL which the document refers to')
   .option('--base-url <url>', "the API's address, with its base path")
   .option('--allow-destructive', "approve each of the document's destructive operations")
-  .action(async (name, options) => (await import('./init/init.js')).initApp({ root, name, ...options }));
+  .action(async (name, options) =>
+    (await import('./init/init.js')).initApp({ root, name, ...options }),
+  );
 
 program
   .command('generate')
   .description('turn manifests/ into generated/')
-  .addOption(new Option('--check', 'write nothing, and fail if generated/ is out of date').conflicts('watch'))
+  .addOption(
+    new Option('--check', 'write nothing, and fail if generated/ is out of date').conflicts(
+      'watch',
+    ),
+  )
   .option('--watch', 'generate again whenever a manifest or document changes')
   .action(async ({ check, watch }) => {
     if (watch) return (await import('./commands/watch.js')).watchCommand(root);
@@ -53,7 +61,11 @@ program
   .command('diff')
   .description('show what changed in what callers can do')
   .argument('[git-ref]', 'the commit to compare with', 'HEAD')
-  .addOption(new Option('--format <format>', 'how to print it').choices(['terminal', 'markdown', 'json']).default('terminal'))
+  .addOption(
+    new Option('--format <format>', 'how to print it')
+      .choices(['terminal', 'markdown', 'json'])
+      .default('terminal'),
+  )
   .action(async (ref, { format }) => {
     process.exitCode = await (await import('./commands/diff.js')).diffCommand(root, ref, format);
   });
@@ -63,7 +75,9 @@ program
   .description("write an app's capability matrix as one HTML page")
   .argument('<app>')
   .option('--out <file>', 'where to write it (default: build/APP/docs.html)')
-  .action(async (name, { out }) => (await import('./commands/docs.js')).docsCommand(root, name, out));
+  .action(async (name, { out }) =>
+    (await import('./commands/docs.js')).docsCommand(root, name, out),
+  );
 
 try {
   await program.parseAsync();

@@ -31,7 +31,9 @@ export function perCapability<Context, T>(
 }
 
 /** Keeps the result for each text, since a document uses few words many times over. */
-export function memoised<Result extends object | string>(read: (text: string) => Result): (text: string) => Result {
+export function memoised<Result extends object | string>(
+  read: (text: string) => Result,
+): (text: string) => Result {
   const results = new Map<string, Result>();
   return (text) => results.get(text) ?? (results.set(text, read(text)).get(text) as Result);
 }

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 const require = createRequire(import.meta.url);
 
 /** `path` is relative to the toolkit's package. */
-export const toolkitPath = (path: string): string => join(dirname(require.resolve('capsmith/package.json')), path);
+export const toolkitPath = (path: string): string =>
+  join(dirname(require.resolve('capsmith/package.json')), path);
 
 export const toolkitVersion = (): string => require('capsmith/package.json').version;

@@ -64,11 +64,16 @@ export class Runtime {
       return this.#openedClient;
     });
     this.checkSubscription = app.gate
-      ? createSubscriptionCheck(app.gate, env, async (url, timeoutMs) => this.apiClient().get(url, timeoutMs))
+      ? createSubscriptionCheck(app.gate, env, async (url, timeoutMs) =>
+          this.apiClient().get(url, timeoutMs),
+        )
       : () => undefined;
-    this.#handlers = new Handlers(this.catalog.domains, this.#domainContext(), (request, call) => this.apiClient().request(request, call));
+    this.#handlers = new Handlers(this.catalog.domains, this.#domainContext(), (request, call) =>
+      this.apiClient().request(request, call),
+    );
 
-    const dispatch: Dispatch = (call) => (call.capability.endpoint ? this.apiClient().send(call) : this.#handlers.run(call));
+    const dispatch: Dispatch = (call) =>
+      call.capability.endpoint ? this.apiClient().send(call) : this.#handlers.run(call);
     const gate = app.gate ? [enforceGate(this.checkSubscription)] : [];
     const interceptors: Interceptor[] = [
       traceCalls,
@@ -100,7 +105,10 @@ export class Runtime {
     };
     try {
       if (this.#inFlight++ >= this.#maxCalls) {
-        throw new CapsmithError('overloaded', `${this.#maxCalls} calls are already in flight, so this one was not run. Try again shortly.`);
+        throw new CapsmithError(
+          'overloaded',
+          `${this.#maxCalls} calls are already in flight, so this one was not run. Try again shortly.`,
+        );
       }
       const capability = await this.catalog.find(call.id, call.surface, caller.access);
       event.mutates = capability.mutates && !call.dryRun;
@@ -110,7 +118,8 @@ export class Runtime {
       event.outcome = error.code;
       throw error;
     } finally {
-      if (event.mutates || event.outcome !== 'ok') this.audit({ ...event, durationMs: Math.round(now() - started) });
+      if (event.mutates || event.outcome !== 'ok')
+        this.audit({ ...event, durationMs: Math.round(now() - started) });
       if (--this.#inFlight === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
     }
   }
@@ -143,13 +152,16 @@ export class Runtime {
     return {
       env: this.env,
       log: (message) => this.log(message),
-      call: async (id, input, caller) => dataOf(await this.call({ id, arguments: input, caller, surface: 'domain' })),
+      call: async (id, input, caller) =>
+        dataOf(await this.call({ id, arguments: input, caller, surface: 'domain' })),
       check: async (id, input, caller) => {
         await this.call({ id, arguments: input, caller, surface: 'domain', dryRun: true });
       },
       capabilities: async (caller) => {
         const { access } = this.#limited(caller);
-        const shown = (await this.catalog.onSurface('domain')).filter((capability) => isWithinAccess(capability, access));
+        const shown = (await this.catalog.onSurface('domain')).filter((capability) =>
+          isWithinAccess(capability, access),
+        );
         return shown.filter(({ risk }) => risk !== 'high' || access === 'high');
       },
     };

@@ -13,15 +13,28 @@ const BUNDLED = [
   'lossless-json',
   'pluralize',
 ];
-const REQUIRE = "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+const REQUIRE =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const options = { outdir: 'dist', outbase: '.', platform: 'node', format: 'esm', target: 'node20.19', logLevel: 'warning', write: false };
+const options = {
+  outdir: 'dist',
+  outbase: '.',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  logLevel: 'warning',
+  write: false,
+};
 
 const [command, runtime] = await Promise.all([
   build({
     ...options,
-    entryPoints: ['generator/main.ts', 'generator/emit/types/worker.ts', 'generator/build/licences.ts'],
+    entryPoints: [
+      'generator/main.ts',
+      'generator/emit/types/worker.ts',
+      'generator/build/licences.ts',
+    ],
     bundle: true,
     splitting: true,
     chunkNames: 'generator/chunks/[name]-[hash]',
@@ -36,7 +49,9 @@ const [command, runtime] = await Promise.all([
 ]);
 
 // Only what changed is touched, since a command may be running from dist/ meanwhile.
-const outputs = new Map([...command.outputFiles, ...runtime.outputFiles].map(({ path, text }) => [path, text]));
+const outputs = new Map(
+  [...command.outputFiles, ...runtime.outputFiles].map(({ path, text }) => [path, text]),
+);
 for (const [path, text] of outputs) {
   if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
   mkdirSync(dirname(path), { recursive: true });
@@ -46,5 +61,10 @@ for (const name of readdirSync('dist', { recursive: true })) {
   if (name.endsWith('.js') && !outputs.has(resolve('dist', name))) rmSync(resolve('dist', name));
 }
 
-const { LICENCES_FILE, packagesAmong, printLicences } = await import('../dist/generator/build/licences.js');
-writeFileSync(`dist/${LICENCES_FILE}`, printLicences(packagesAmong('.', Object.keys(command.metafile.inputs))));
+const { LICENCES_FILE, packagesAmong, printLicences } = await import(
+  '../dist/generator/build/licences.js'
+);
+writeFileSync(
+  `dist/${LICENCES_FILE}`,
+  printLicences(packagesAmong('.', Object.keys(command.metafile.inputs))),
+);

@@ -2,7 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
+import {
+  capabilityIdToCliCommand,
+  capabilityIdToMcpTool,
+  capabilityIdToServiceMethod,
+} from '../../runtime/core/names.js';
 import { overStdio } from '../clients.js';
 import { type Context, callRate, serveOverHttp, USER, using } from '../context.js';
 import { expectIn, interleave, runScript, timed } from '../measure.js';
@@ -32,18 +36,37 @@ interface Case {
   wantedOverMcp?: string;
 }
 
-async function throughSurfaces({ name, entry, env, id, input, words, wanted, wantedOverMcp = wanted }: Case): Promise<void> {
-  const service = (await import(pathToFileURL(join(dirname(entry), 'service.mjs')).href)).createService({ env });
-  const checked = (call: () => Promise<string>, text: string) => () => timed(async () => expectIn(await call(), text));
+async function throughSurfaces({
+  name,
+  entry,
+  env,
+  id,
+  input,
+  words,
+  wanted,
+  wantedOverMcp = wanted,
+}: Case): Promise<void> {
+  const service = (
+    await import(pathToFileURL(join(dirname(entry), 'service.mjs')).href)
+  ).createService({ env });
+  const checked = (call: () => Promise<string>, text: string) => () =>
+    timed(async () => expectIn(await call(), text));
   const times = await using(overStdio([entry, 'mcp'], env), (mcp) =>
     using(serveOverHttp(entry, env), (web) =>
       interleave({
         mcp: checked(() => mcp.call(capabilityIdToMcpTool(id), input), wantedOverMcp),
         http: checked(() => web.post('/api', JSON.stringify({ action: id, ...input })), wanted),
-        service: checked(async () => JSON.stringify(await service[capabilityIdToServiceMethod(id)](input)), wanted),
+        service: checked(
+          async () => JSON.stringify(await service[capabilityIdToServiceMethod(id)](input)),
+          wanted,
+        ),
         cli: checked(
           async () =>
-            (await runScript([entry, ...capabilityIdToCliCommand(id).split(' '), ...words], { env })).stdout.replace(/": /g, '":'),
+            (
+              await runScript([entry, ...capabilityIdToCliCommand(id).split(' '), ...words], {
+                env,
+              })
+            ).stdout.replace(/": /g, '":'),
           wanted,
         ),
       }),
@@ -57,16 +80,48 @@ export async function surfaces({ github, env }: Context): Promise<void> {
   const { entry, at, folder } = await github();
   const bytes = Buffer.alloc(UPLOAD_BYTES, 'capsmith');
   writeFileSync(join(folder, 'upload.bin'), bytes);
-  const gated = { entry: resolve('build/noterp/main.mjs'), env: { ...env, SUBSCRIPTION_TOKEN: 'bench-subscription-token' } };
-  const synapse = { entry: resolve('build/synapse/main.mjs'), env: { SYNAPSE_DATA_DIR: freshFolder('synapse') } };
+  const gated = {
+    entry: resolve('build/noterp/main.mjs'),
+    env: { ...env, SUBSCRIPTION_TOKEN: 'bench-subscription-token' },
+  };
+  const synapse = {
+    entry: resolve('build/synapse/main.mjs'),
+    env: { SYNAPSE_DATA_DIR: freshFolder('synapse') },
+  };
   const fill =
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) INSERT INTO tasks (title) SELECT 'task ' || i FROM n";
-  await runScript([synapse.entry, 'database', 'table', 'create', 'tasks', '--columns', '[{"name":"title","type":"text"}]'], synapse);
+  await runScript(
+    [
+      synapse.entry,
+      'database',
+      'table',
+      'create',
+      'tasks',
+      '--columns',
+      '[{"name":"title","type":"text"}]',
+    ],
+    synapse,
+  );
   await runScript([synapse.entry, 'database', 'sql', 'execute', '--sql', fill, '--yes'], synapse);
   const repository = { owner: 'octo', repo: 'hello' };
   const cases: Case[] = [
-    { name: 'A small GET', entry, env, id: at(USER).id, input: { username: 'mona' }, words: ['mona'], wanted: '"mona"' },
-    { name: 'The same with the gate on (NotERP)', ...gated, id: 'noterp.user.list', input: {}, words: [], wanted: '"usuarios"' },
+    {
+      name: 'A small GET',
+      entry,
+      env,
+      id: at(USER).id,
+      input: { username: 'mona' },
+      words: ['mona'],
+      wanted: '"mona"',
+    },
+    {
+      name: 'The same with the gate on (NotERP)',
+      ...gated,
+      id: 'noterp.user.list',
+      input: {},
+      words: [],
+      wanted: '"usuarios"',
+    },
     {
       name: 'A 5 MB reply',
       entry,
@@ -82,7 +137,12 @@ export async function surfaces({ github, env }: Context): Promise<void> {
       entry,
       env,
       id: at('POST /repos/{owner}/{repo}/releases/{release_id}/assets').id,
-      input: { ...repository, releaseId: 1, name: 'a.bin', body: { base64: bytes.toString('base64') } },
+      input: {
+        ...repository,
+        releaseId: 1,
+        name: 'a.bin',
+        body: { base64: bytes.toString('base64') },
+      },
       words: ['octo', 'hello', '1', '--name', 'a.bin', '--body', `@${join(folder, 'upload.bin')}`],
       wanted: `"received":${UPLOAD_BYTES}`,
     },
@@ -103,7 +163,14 @@ export async function surfaces({ github, env }: Context): Promise<void> {
       wanted: '"task 100"',
     },
   ];
-  printHead('One call through each surface', 'Call', 'MCP (stdio)', 'Action API', 'Service method', 'CLI (whole process)');
+  printHead(
+    'One call through each surface',
+    'Call',
+    'MCP (stdio)',
+    'Action API',
+    'Service method',
+    'CLI (whole process)',
+  );
   for (const each of cases) await throughSurfaces(each);
 }
 
@@ -113,9 +180,18 @@ export async function features({ github, env }: Context): Promise<void> {
   await using(overStdio([entry, 'mcp'], env), async (session) => {
     const time = (tool: string, input: object, wanted: string) => () =>
       timed(async () => expectIn(await session.call(`catalog_capability_${tool}`, input), wanted));
-    printRow("First search on GitHub's API, which builds the index", withUnit(await time('search', { query: 'list teams' }, '"id"')()));
-    const warm = await interleave(Object.fromEntries(QUERIES.map((query) => [query, time('search', { query }, '"id"')])), 21);
-    printRow('Warm search, the slowest of five queries', withUnit({ value: Math.max(...Object.values(warm).map(({ value }) => value)) }));
+    printRow(
+      "First search on GitHub's API, which builds the index",
+      withUnit(await time('search', { query: 'list teams' }, '"id"')()),
+    );
+    const warm = await interleave(
+      Object.fromEntries(QUERIES.map((query) => [query, time('search', { query }, '"id"')])),
+      21,
+    );
+    printRow(
+      'Warm search, the slowest of five queries',
+      withUnit({ value: Math.max(...Object.values(warm).map(({ value }) => value)) }),
+    );
     const { id } = at('GET /repos/{owner}/{repo}/issues');
     const { describe, filter } = await interleave({
       describe: time('describe', { id }, '"returns"'),
@@ -128,9 +204,17 @@ export async function features({ github, env }: Context): Promise<void> {
     printRow('Describe', withUnit(describe));
     printRow('A 5 MB reply through `jmespath`', withUnit(filter));
   });
-  const gated = overStdio([resolve('build/noterp/main.mjs'), 'mcp'], { ...env, SUBSCRIPTION_TOKEN: 'bench-subscription-token' });
+  const gated = overStdio([resolve('build/noterp/main.mjs'), 'mcp'], {
+    ...env,
+    SUBSCRIPTION_TOKEN: 'bench-subscription-token',
+  });
   printRow(
     'Calls over stdio with the gate on',
-    withUnit(await using(gated, (session) => callRate(() => session.call('noterp_user_list', {}), '"usuarios"')), 'calls/s'),
+    withUnit(
+      await using(gated, (session) =>
+        callRate(() => session.call('noterp_user_list', {}), '"usuarios"'),
+      ),
+      'calls/s',
+    ),
   );
 }

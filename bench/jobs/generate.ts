@@ -3,9 +3,24 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Context } from '../context.js';
-import { childEnv, expectIn, interleave, ROUNDS, runScript, type Sample, timed } from '../measure.js';
+import {
+  childEnv,
+  expectIn,
+  interleave,
+  ROUNDS,
+  runScript,
+  type Sample,
+  timed,
+} from '../measure.js';
 import { printComparison } from '../report.js';
-import { CAPSMITH, freshFolder, GITHUB, generatorArguments, ORVAL_NODE, peerCommand } from '../workspace.js';
+import {
+  CAPSMITH,
+  freshFolder,
+  GITHUB,
+  generatorArguments,
+  ORVAL_NODE,
+  peerCommand,
+} from '../workspace.js';
 
 const ORVAL = `export default { api: { input: ${JSON.stringify(GITHUB)}, output: { mode: 'single', client: 'mcp', target: 'out/handlers.ts', schemas: 'out/schemas' } } };`;
 const KUBB = `
@@ -15,10 +30,21 @@ import { pluginTs } from '@kubb/plugin-ts';
 import { pluginZod } from '@kubb/plugin-zod';
 export default { root: '.', input: { path: ${JSON.stringify(GITHUB)} }, output: { path: 'out', format: false, lint: false }, plugins: [pluginOas(), pluginTs(), pluginZod(), pluginMcp()] };`;
 
-async function generateInto(args: string[], cwd: string, output: string, node?: string): Promise<Sample> {
+async function generateInto(
+  args: string[],
+  cwd: string,
+  output: string,
+  node?: string,
+): Promise<Sample> {
   rmSync(join(cwd, output), { recursive: true, force: true });
-  const run = await runScript(args, { cwd, node, weigh: true, env: { KUBB_DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' } });
-  if (!existsSync(join(cwd, output)) || readdirSync(join(cwd, output)).length === 0) throw new Error(`${args[0]} generated nothing.`);
+  const run = await runScript(args, {
+    cwd,
+    node,
+    weigh: true,
+    env: { KUBB_DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' },
+  });
+  if (!existsSync(join(cwd, output)) || readdirSync(join(cwd, output)).length === 0)
+    throw new Error(`${args[0]} generated nothing.`);
   return run;
 }
 
@@ -45,7 +71,12 @@ export async function generate({ github, origin }: Context): Promise<void> {
   );
   const job = "Generate GitHub's API from nothing, with types";
   printComparison({ job, ours, peer: 'Orval', theirs: orval, target: 4, mostMegabytes: 600 });
-  printComparison({ job: 'The same', ours, peer: 'openapi-mcp-generator (no types or CLI)', theirs: untyped });
+  printComparison({
+    job: 'The same',
+    ours,
+    peer: 'openapi-mcp-generator (no types or CLI)',
+    theirs: untyped,
+  });
 }
 
 /** One round only, since it takes over a minute. */
@@ -70,7 +101,8 @@ export async function watch({ github, origin }: Context): Promise<void> {
   });
   const lines = createInterface({ input: child.stderr })[Symbol.asyncIterator]();
   const settled = async (): Promise<void> => {
-    for (let line = await lines.next(); !line.done && !line.value.startsWith('Watching'); ) line = await lines.next();
+    for (let line = await lines.next(); !line.done && !line.value.startsWith('Watching'); )
+      line = await lines.next();
   };
   let edits = 0;
   const edit = async (): Promise<Sample> => {
@@ -78,7 +110,10 @@ export async function watch({ github, origin }: Context): Promise<void> {
     const sample = await timed(() => {
       writeFileSync(
         manifest,
-        original.replace(/^ {2}operations:\n/m, `$&    GET /users/{username}: { title: ${title}, description: ${title} }\n`),
+        original.replace(
+          /^ {2}operations:\n/m,
+          `$&    GET /users/{username}: { title: ${title}, description: ${title} }\n`,
+        ),
       );
       return settled();
     });
@@ -87,7 +122,10 @@ export async function watch({ github, origin }: Context): Promise<void> {
   };
   try {
     await settled();
-    const { ours, theirs } = await interleave({ ours: edit, theirs: () => generateUntyped(origin) });
+    const { ours, theirs } = await interleave({
+      ours: edit,
+      theirs: () => generateUntyped(origin),
+    });
     printComparison({
       job: 'Regenerate under `--watch` after a manifest edit',
       ours,

@@ -1,10 +1,21 @@
 import { overStdio } from '../clients.js';
 import { type Context, USER, using } from '../context.js';
-import { expectIn, interleave, ROUNDS, residentMegabytes, runScript, type Sample } from '../measure.js';
+import {
+  expectIn,
+  interleave,
+  ROUNDS,
+  residentMegabytes,
+  runScript,
+  type Sample,
+} from '../measure.js';
 import { printComparison } from '../report.js';
 import { CAPSMITH, dynamicPeerArguments, GITHUB } from '../workspace.js';
 
-export function firstList(args: string[], env: Record<string, string>, leastTools: number): Promise<Sample> {
+export function firstList(
+  args: string[],
+  env: Record<string, string>,
+  leastTools: number,
+): Promise<Sample> {
   const started = performance.now();
   return using(overStdio(args, env), async (session) => {
     const { length } = await session.tools();
@@ -24,16 +35,38 @@ export async function start({ github, generatedPeer, env }: Context): Promise<vo
     },
     ROUNDS * 3,
   );
-  printComparison({ job: 'Start to first tool list', ours, peer: 'openapi-mcp-generator', theirs, target: 2, mostMegabytes: 80 });
-  printComparison({ job: 'The same with `MCP_TOOLS=all`', ours: all, peer: 'openapi-mcp-generator', theirs, target: 1.5 });
+  printComparison({
+    job: 'Start to first tool list',
+    ours,
+    peer: 'openapi-mcp-generator',
+    theirs,
+    target: 2,
+    mostMegabytes: 80,
+  });
+  printComparison({
+    job: 'The same with `MCP_TOOLS=all`',
+    ours: all,
+    peer: 'openapi-mcp-generator',
+    theirs,
+    target: 1.5,
+  });
 }
 
 export async function serve({ env, origin }: Context): Promise<void> {
   const { ours, theirs } = await interleave(
-    { ours: () => firstList([CAPSMITH, 'serve', GITHUB], env, 4), theirs: () => firstList(dynamicPeerArguments(origin), {}, 1200) },
+    {
+      ours: () => firstList([CAPSMITH, 'serve', GITHUB], env, 4),
+      theirs: () => firstList(dynamicPeerArguments(origin), {}, 1200),
+    },
     ROUNDS * 3,
   );
-  printComparison({ job: '`capsmith serve` to first tool list', ours, peer: 'ivotoby', theirs, target: 1 });
+  printComparison({
+    job: '`capsmith serve` to first tool list',
+    ours,
+    peer: 'ivotoby',
+    theirs,
+    target: 1,
+  });
 }
 
 export async function cli({ github, env }: Context): Promise<void> {
@@ -44,9 +77,25 @@ export async function cli({ github, env }: Context): Promise<void> {
     return run;
   };
   const { call, help, theirs } = await interleave(
-    { call: command('octocat', '"octocat"'), help: command('--help', 'username'), theirs: () => runScript(['empty.js'], { cwd: folder }) },
+    {
+      call: command('octocat', '"octocat"'),
+      help: command('--help', 'username'),
+      theirs: () => runScript(['empty.js'], { cwd: folder }),
+    },
     ROUNDS * 5,
   );
-  printComparison({ job: 'One CLI command', ours: call, peer: 'an empty Node script', theirs, target: 1 / 2.5 });
-  printComparison({ job: 'Its `--help`', ours: help, peer: 'an empty Node script', theirs, target: 1 / 2.5 });
+  printComparison({
+    job: 'One CLI command',
+    ours: call,
+    peer: 'an empty Node script',
+    theirs,
+    target: 1 / 2.5,
+  });
+  printComparison({
+    job: 'Its `--help`',
+    ours: help,
+    peer: 'an empty Node script',
+    theirs,
+    target: 1 / 2.5,
+  });
 }

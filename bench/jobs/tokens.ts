@@ -6,7 +6,14 @@ import { overStdio, type Session } from '../clients.js';
 import { type Context, using } from '../context.js';
 import { expectIn } from '../measure.js';
 import { figure, printHead, printRow } from '../report.js';
-import { buildProject, dynamicPeerArguments, freshFolder, GITHUB, type Project, SCRATCH } from '../workspace.js';
+import {
+  buildProject,
+  dynamicPeerArguments,
+  freshFolder,
+  GITHUB,
+  type Project,
+  SCRATCH,
+} from '../workspace.js';
 
 const STRIPE = resolve('../shared/corpus/stripe.yaml');
 
@@ -22,8 +29,14 @@ interface Task {
 type Step = [tool: string, input: object];
 
 /** The tokens of the tool list, and of everything. The last step is the call, whose answer must hold `wanted`. */
-function countTokens(opening: Promise<Session>, steps: (tools: { name: string }[]) => Step[], wanted: string[]): Promise<string> {
-  const { countTokens: count } = createRequire(join(SCRATCH, 'package.json'))('gpt-tokenizer') as { countTokens(text: string): number };
+function countTokens(
+  opening: Promise<Session>,
+  steps: (tools: { name: string }[]) => Step[],
+  wanted: string[],
+): Promise<string> {
+  const { countTokens: count } = createRequire(join(SCRATCH, 'package.json'))('gpt-tokenizer') as {
+    countTokens(text: string): number;
+  };
   return using(opening, async (session) => {
     const tools = await session.tools();
     const texts = [JSON.stringify(tools)];
@@ -36,7 +49,10 @@ function countTokens(opening: Promise<Session>, steps: (tools: { name: string }[
   });
 }
 
-async function compare({ api, document, project, query, path, input }: Task, { env, origin }: Context): Promise<void> {
+async function compare(
+  { api, document, project, query, path, input }: Task,
+  { env, origin }: Context,
+): Promise<void> {
   const { id } = project.at(`GET ${path}`);
   const [value = ''] = Object.values(input);
   const peer = dynamicPeerArguments(origin, document);
@@ -50,21 +66,55 @@ async function compare({ api, document, project, query, path, input }: Task, { e
     ['invoke-api-endpoint', { endpoint: path, method: 'GET', params: input }],
   ];
   const direct = (tools: { name: string }[]): Step[] => [
-    [tools.find(({ name }) => /^(?:u?se?rs-get-by-u?se?rname|get-customers-customer)$/.test(name))?.name ?? '', input],
+    [
+      tools.find(({ name }) => /^(?:u?se?rs-get-by-u?se?rname|get-customers-customer)$/.test(name))
+        ?.name ?? '',
+      input,
+    ],
   ];
   printRow(
     `${api}: "${query}"`,
     await countTokens(overStdio([project.entry, 'mcp'], env), () => ours, [`"${id}"`, value]),
     await countTokens(overStdio(peer), direct, [value]),
-    await countTokens(overStdio([...peer, '--tools', 'dynamic']), () => dynamic, [path, '', '"login"']),
+    await countTokens(overStdio([...peer, '--tools', 'dynamic']), () => dynamic, [
+      path,
+      '',
+      '"login"',
+    ]),
   );
 }
 
 export async function tokens(context: Context): Promise<void> {
-  printHead('Tokens: the tool list → a finished call', 'Task', 'capsmith', 'ivotoby, default', 'ivotoby, dynamic mode');
+  printHead(
+    'Tokens: the tool list → a finished call',
+    'Task',
+    'capsmith',
+    'ivotoby, default',
+    'ivotoby, dynamic mode',
+  );
   const github = { api: 'GitHub', document: GITHUB, project: await context.github() };
-  await compare({ ...github, query: 'get a user by username', path: '/users/{username}', input: { username: 'octocat' } }, context);
+  await compare(
+    {
+      ...github,
+      query: 'get a user by username',
+      path: '/users/{username}',
+      input: { username: 'octocat' },
+    },
+    context,
+  );
   if (!existsSync(STRIPE)) return;
-  const stripe = { api: 'Stripe', document: STRIPE, project: await buildProject(freshFolder('stripe'), STRIPE) };
-  await compare({ ...stripe, query: 'get a customer', path: '/v1/customers/{customer}', input: { customer: 'cus_123' } }, context);
+  const stripe = {
+    api: 'Stripe',
+    document: STRIPE,
+    project: await buildProject(freshFolder('stripe'), STRIPE),
+  };
+  await compare(
+    {
+      ...stripe,
+      query: 'get a customer',
+      path: '/v1/customers/{customer}',
+      input: { customer: 'cus_123' },
+    },
+    context,
+  );
 }

@@ -4,7 +4,10 @@
 // value of a counter in the data file's header. Each entry notes the counter as it found it, so if the counter still stands
 // there, the change was never committed: readers pass over that entry, and the next writer removes it.
 import { type Environment, parseJson, stringifyJson } from 'capsmith/runtime';
-import type { DatabaseLogListArguments, DatabaseLogListOutput } from '../../generated/synapse/types.js';
+import type {
+  DatabaseLogListArguments,
+  DatabaseLogListOutput,
+} from '../../generated/synapse/types.js';
 import { openStore, type Store } from '../store.js';
 import { fold } from './names.js';
 
@@ -64,23 +67,39 @@ export class ChangeLog {
   /** Gives the statement that makes the entry count, to be run in the change's own transaction. */
   append(entry: NewEntry, counter: number): string {
     const foldedName = entry.tableName && fold(entry.tableName);
-    this.#append({ ...entry, counter, foldedName, time: new Date().toISOString(), details: printDetails(entry.details) });
+    this.#append({
+      ...entry,
+      counter,
+      foldedName,
+      time: new Date().toISOString(),
+      details: printDetails(entry.details),
+    });
     // The header has room for 32 bits, and wrapping round does no harm.
     return `${READ_COUNTER} = ${(counter + 1) | 0}`;
   }
 
-  list({ tableName, limit, offset = 0 }: DatabaseLogListArguments, data: Store): DatabaseLogListOutput {
+  list(
+    { tableName, limit, offset = 0 }: DatabaseLogListArguments,
+    data: Store,
+  ): DatabaseLogListOutput {
     const store = this.#store;
     return store.transaction(() => {
       // This fixes our view of the log before the counter is read, so only its last entry can be in doubt.
       store.prepare('SELECT max(id) FROM entry').get();
-      const values = { counter: data.prepare(READ_COUNTER).pluck().get(), name: tableName && fold(tableName), limit, offset };
+      const values = {
+        counter: data.prepare(READ_COUNTER).pluck().get(),
+        name: tableName && fold(tableName),
+        limit,
+        offset,
+      };
       const source = `FROM entry WHERE NOT ${UNCOMMITTED} ${tableName === undefined ? '' : 'AND foldedName = :name'}`;
       const page = store.prepare<object, Omit<Entry, 'details'> & { details: string }>(
         `SELECT id, time, caller, capability, tableName, affected, details ${source} ORDER BY id DESC LIMIT :limit OFFSET :offset`,
       );
       return {
-        rows: page.all(values).map((entry) => ({ ...entry, details: parseJson(entry.details) as Entry['details'] })),
+        rows: page
+          .all(values)
+          .map((entry) => ({ ...entry, details: parseJson(entry.details) as Entry['details'] })),
         total: store.prepare(`SELECT count(*) ${source}`).pluck().get(values) as number,
       };
     })();

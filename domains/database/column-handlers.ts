@@ -7,7 +7,10 @@ import { quoteName } from './sql-text.js';
 import { type Column, columnOf, type Table } from './table.js';
 import type { Stored } from './values.js';
 
-type ColumnHandlers = Pick<DatabaseHandlers, Extract<keyof DatabaseHandlers, `database${'Column' | 'Choice'}${string}`>>;
+type ColumnHandlers = Pick<
+  DatabaseHandlers,
+  Extract<keyof DatabaseHandlers, `database${'Column' | 'Choice'}${string}`>
+>;
 
 function choicesOf({ name, type, choices }: Column): string[] {
   if (choices) return choices;
@@ -26,7 +29,13 @@ function checkAmong(value: string, choices: string[], which: string): void {
 }
 
 export function createColumnHandlers(database: Database): ColumnHandlers {
-  const find = ({ tableName, columnName }: { tableName: string; columnName: string }): [Table, Column] => {
+  const find = ({
+    tableName,
+    columnName,
+  }: {
+    tableName: string;
+    columnName: string;
+  }): [Table, Column] => {
     const table = database.table(tableName);
     return [table, columnOf(table, columnName)];
   };
@@ -40,17 +49,26 @@ export function createColumnHandlers(database: Database): ColumnHandlers {
       }),
 
     databaseColumnUpdate: (input, context) =>
-      database.write({ capability: 'database.column.update', input, context, rebuilds: true }, () => {
-        const { tableName, columnName, ...changes } = input;
-        const [table, column] = find(input);
-        if (Object.keys(changes).length === 0) {
-          throw new CapsmithError('invalid_arguments', 'Give at least one of type, choices, required, default and description.');
-        }
-        const choices = (changes.type ?? column.type) === 'choice' ? column.choices : undefined;
-        const fallback = changes.default === undefined ? {} : { default: changes.default ?? undefined, defaultSql: undefined };
-        changeColumn(database, table, column, { ...column, choices, ...changes, ...fallback });
-        return tableChange(database, tableName);
-      }),
+      database.write(
+        { capability: 'database.column.update', input, context, rebuilds: true },
+        () => {
+          const { tableName, columnName, ...changes } = input;
+          const [table, column] = find(input);
+          if (Object.keys(changes).length === 0) {
+            throw new CapsmithError(
+              'invalid_arguments',
+              'Give at least one of type, choices, required, default and description.',
+            );
+          }
+          const choices = (changes.type ?? column.type) === 'choice' ? column.choices : undefined;
+          const fallback =
+            changes.default === undefined
+              ? {}
+              : { default: changes.default ?? undefined, defaultSql: undefined };
+          changeColumn(database, table, column, { ...column, choices, ...changes, ...fallback });
+          return tableChange(database, tableName);
+        },
+      ),
 
     databaseColumnRename: (input, context) =>
       database.write({ capability: 'database.column.rename', input, context }, () => {
@@ -58,7 +76,9 @@ export function createColumnHandlers(database: Database): ColumnHandlers {
         const others = table.columns.filter((other) => other !== column);
         checkNewName('column', input.newName, others);
         database.store
-          .prepare(`ALTER TABLE ${quoteName(table.name)} RENAME ${quoteName(column.name)} TO ${quoteName(input.newName)}`)
+          .prepare(
+            `ALTER TABLE ${quoteName(table.name)} RENAME ${quoteName(column.name)} TO ${quoteName(input.newName)}`,
+          )
           .run();
         return tableChange(database, table.name);
       }),
@@ -67,7 +87,10 @@ export function createColumnHandlers(database: Database): ColumnHandlers {
       database.write({ capability: 'database.column.delete', input, context }, () => {
         const [table, column] = find(input);
         if (column === table.key)
-          throw new CapsmithError('invalid_arguments', `Column ${JSON.stringify(column.name)} is the row id, so it stays.`);
+          throw new CapsmithError(
+            'invalid_arguments',
+            `Column ${JSON.stringify(column.name)} is the row id, so it stays.`,
+          );
         dropColumn(database, table, column);
         return tableChange(database, table.name);
       }),
@@ -76,23 +99,40 @@ export function createColumnHandlers(database: Database): ColumnHandlers {
       database.read(context, () => {
         const [table, column] = find(input);
         const choices = choicesOf(column);
-        const groups = database.prepare(`SELECT ${quoteName(column.name)}, count(*) FROM ${quoteName(table.name)} GROUP BY 1`).all([]);
+        const groups = database
+          .prepare(
+            `SELECT ${quoteName(column.name)}, count(*) FROM ${quoteName(table.name)} GROUP BY 1`,
+          )
+          .all([]);
         const counts = new Map(groups as [Stored, bigint][]);
         const countOf = (value: Stored): number => Number(counts.get(value) ?? 0);
-        return { rows: choices.map((value) => ({ value, count: countOf(value) })), total: choices.length, unset: countOf(null) };
+        return {
+          rows: choices.map((value) => ({ value, count: countOf(value) })),
+          total: choices.length,
+          unset: countOf(null),
+        };
       }),
 
     databaseChoiceUpdate: (input, context) =>
-      database.write({ capability: 'database.choice.update', input, context, rebuilds: true }, () => {
-        const [table, column] = find(input);
-        const before = choicesOf(column);
-        const renames = Object.entries(input.renames ?? {});
-        for (const [from, to] of renames) {
-          checkAmong(from, before, 'present');
-          checkAmong(to, input.choices, 'new');
-        }
-        changeColumn(database, table, column, { ...column, choices: input.choices }, new Map(renames));
-        return { ...tableChange(database, table.name), details: { before } };
-      }),
+      database.write(
+        { capability: 'database.choice.update', input, context, rebuilds: true },
+        () => {
+          const [table, column] = find(input);
+          const before = choicesOf(column);
+          const renames = Object.entries(input.renames ?? {});
+          for (const [from, to] of renames) {
+            checkAmong(from, before, 'present');
+            checkAmong(to, input.choices, 'new');
+          }
+          changeColumn(
+            database,
+            table,
+            column,
+            { ...column, choices: input.choices },
+            new Map(renames),
+          );
+          return { ...tableChange(database, table.name), details: { before } };
+        },
+      ),
   };
 }

@@ -90,7 +90,9 @@ export class Database {
     const name = findNamed(typed, tables)?.name;
     if (name === undefined) {
       const names = tables.map((table) => table.name);
-      const advice = findNamed(typed, views) ? ' It is a view, so query it with database.sql.read.' : offerNames(typed, names);
+      const advice = findNamed(typed, views)
+        ? ' It is a view, so query it with database.sql.read.'
+        : offerNames(typed, names);
       throw new CapsmithError('not_found', `There is no table ${JSON.stringify(typed)}.${advice}`);
     }
     const known = this.#currentSchema().tables;
@@ -105,14 +107,24 @@ export class Database {
   }
 
   /** Makes the change and logs it, or does neither. A preview is the same change, rolled back. */
-  write<Answer extends { affected: number }>(request: WriteRequest, change: () => Change<Answer>): Promise<Answer> {
+  write<Answer extends { affected: number }>(
+    request: WriteRequest,
+    change: () => Change<Answer>,
+  ): Promise<Answer> {
     const { capability, input, context, rebuilds } = request;
     const { tableName, preview, ...given } = input;
     const logged = (): Answer => {
       const { table, answer, details } = change();
       if (preview || answer.affected === 0) return answer;
-      const entry = { caller: context.caller.name, capability, tableName: table.name, affected: answer.affected };
-      this.store.exec(this.log.append({ ...entry, details: { ...given, ...details } }, this.number(READ_COUNTER)));
+      const entry = {
+        caller: context.caller.name,
+        capability,
+        tableName: table.name,
+        affected: answer.affected,
+      };
+      this.store.exec(
+        this.log.append({ ...entry, details: { ...given, ...details } }, this.number(READ_COUNTER)),
+      );
       return answer;
     };
     return this.#explained(() => {
@@ -158,7 +170,9 @@ export class Database {
       // Reading a table makes the connection notice another's changes to the schema, which a pragma does not.
       this.number('SELECT count(*) FROM sqlite_schema');
       const listed = this.store.pragma('main.table_list') as Schema['entries'];
-      const entries = listed.filter(({ name }) => !name.startsWith('sqlite_')).sort((one, other) => (one.name < other.name ? -1 : 1));
+      const entries = listed
+        .filter(({ name }) => !name.startsWith('sqlite_'))
+        .sort((one, other) => (one.name < other.name ? -1 : 1));
       this.#schema = { version, entries, tables: new Map() };
     }
     return this.#schema;

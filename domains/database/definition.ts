@@ -11,19 +11,26 @@ export interface Definition {
   tail: string;
 }
 
-const STORAGE: Record<ColumnType, { declared: string; check?: (name: string, choices: string[]) => string }> = {
+const STORAGE: Record<
+  ColumnType,
+  { declared: string; check?: (name: string, choices: string[]) => string }
+> = {
   text: { declared: 'TEXT' },
   integer: { declared: 'INTEGER', check: (name) => `typeof(${name}) = 'integer'` },
   number: { declared: 'REAL', check: (name) => `typeof(${name}) IN ('real', 'integer')` },
   boolean: { declared: 'INTEGER', check: (name) => `${name} IN (0, 1)` },
   date: { declared: 'TEXT', check: (name) => `julianday(${name}) IS NOT NULL` },
   json: { declared: 'TEXT', check: (name) => `json_valid(${name})` },
-  choice: { declared: 'TEXT', check: (name, choices) => `${name} IN (${choices.map(quoteValue).join(', ')})` },
+  choice: {
+    declared: 'TEXT',
+    check: (name, choices) => `${name} IN (${choices.map(quoteValue).join(', ')})`,
+  },
   any: { declared: '' },
 };
 
 const TYPE_CONSTRAINT = /^is_(integer|number|boolean|date|json|choice)$/;
-const CONSTRAINT_START = /^(?:CONSTRAINT|PRIMARY|NOT|NULL|UNIQUE|CHECK|DEFAULT|COLLATE|REFERENCES|GENERATED|AS)$/i;
+const CONSTRAINT_START =
+  /^(?:CONSTRAINT|PRIMARY|NOT|NULL|UNIQUE|CHECK|DEFAULT|COLLATE|REFERENCES|GENERATED|AS)$/i;
 /** A description is a JSON string in a comment, with no slash that could end the comment. */
 const DESCRIPTION = /^\/\* ("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-f]{4}|[\x7f-\x9f])*") \*\/$/u;
 
@@ -46,8 +53,13 @@ export function parseDefinition(sql: string): Definition {
   const groups = groupsOf(sql);
   const at = groups.findIndex((group) => group.startsWith('('));
   const parts = [''];
-  for (const group of groupsOf(groups[at]?.slice(1, -1) ?? '')) parts.push(group === ',' ? '' : parts.pop() + group);
-  return { head: `${groups.slice(0, at).join('')}(`, parts, tail: `)${groups.slice(at + 1).join('')}` };
+  for (const group of groupsOf(groups[at]?.slice(1, -1) ?? ''))
+    parts.push(group === ',' ? '' : parts.pop() + group);
+  return {
+    head: `${groups.slice(0, at).join('')}(`,
+    parts,
+    tail: `)${groups.slice(at + 1).join('')}`,
+  };
 }
 
 export function printDefinition({ head, parts, tail }: Definition): string {
@@ -59,23 +71,37 @@ export function tableDescription({ parts: [first = ''] }: Definition): string | 
   return descriptionIn(splitAtName(first).before);
 }
 
-export function describedAs({ head, parts: [first = '', ...others], tail }: Definition, description: string | undefined): Definition {
+export function describedAs(
+  { head, parts: [first = '', ...others], tail }: Definition,
+  description: string | undefined,
+): Definition {
   const { name, after } = splitAtName(first);
   return { head, parts: [`${comment(description)}\n  ${name}${after.join('')}`, ...others], tail };
 }
 
 /** What a column's part says that SQLite's own account of the column leaves out. */
-export function readColumnPart(part: string): Partial<Pick<Column, 'type' | 'choices' | 'description'>> {
+export function readColumnPart(
+  part: string,
+): Partial<Pick<Column, 'type' | 'choices' | 'description'>> {
   const { after } = splitAtName(part);
   const words = after.filter(isWord);
   const at = typeConstraintAt(words);
   const type = at < 0 ? undefined : (words[at + 1]?.slice('is_'.length) as ColumnType);
   const values = type === 'choice' ? tokensOf(words[at + 3] ?? '').map(unquoteValue) : undefined;
-  return { type, choices: values?.filter((value) => typeof value === 'string'), description: descriptionIn(after) };
+  return {
+    type,
+    choices: values?.filter((value) => typeof value === 'string'),
+    description: descriptionIn(after),
+  };
 }
 
 function typeConstraintAt(words: string[]): number {
-  return words.findIndex((word, at) => word === 'CONSTRAINT' && TYPE_CONSTRAINT.test(words[at + 1] ?? '') && words[at + 2] === 'CHECK');
+  return words.findIndex(
+    (word, at) =>
+      word === 'CONSTRAINT' &&
+      TYPE_CONSTRAINT.test(words[at + 1] ?? '') &&
+      words[at + 2] === 'CHECK',
+  );
 }
 
 function typeConstraint({ name, type, choices = [] }: Column): string[] {
@@ -84,13 +110,22 @@ function typeConstraint({ name, type, choices = [] }: Column): string[] {
 }
 
 function valueConstraints(column: Column): string[] {
-  const fallback = column.default === undefined ? column.defaultSql : quoteValue(toStored(column, column.default));
-  return [...(column.required ? ['NOT NULL'] : []), ...(fallback === undefined ? [] : [`DEFAULT ${fallback}`])];
+  const fallback =
+    column.default === undefined ? column.defaultSql : quoteValue(toStored(column, column.default));
+  return [
+    ...(column.required ? ['NOT NULL'] : []),
+    ...(fallback === undefined ? [] : [`DEFAULT ${fallback}`]),
+  ];
 }
 
 export function columnPart(column: Column): string {
   const start = quoteName(column.name) + comment(column.description);
-  return [start, STORAGE[column.type].declared, ...valueConstraints(column), ...typeConstraint(column)].join(' ');
+  return [
+    start,
+    STORAGE[column.type].declared,
+    ...valueConstraints(column),
+    ...typeConstraint(column),
+  ].join(' ');
 }
 
 /** `part` made to say what `column` does, with whatever else SQL gave it (UNIQUE, REFERENCES, COLLATE) kept. */
@@ -99,7 +134,8 @@ export function changeColumnPart(part: string, oldType: ColumnType, column: Colu
   const words = after.filter(isWord);
   const firstConstraint = words.findIndex((word) => CONSTRAINT_START.test(word));
   const declared = words.splice(0, firstConstraint < 0 ? words.length : firstConstraint);
-  const isAt = (at: number, ...phrase: string[]): boolean => phrase.every((word, offset) => words[at + offset]?.toUpperCase() === word);
+  const isAt = (at: number, ...phrase: string[]): boolean =>
+    phrase.every((word, offset) => words[at + offset]?.toUpperCase() === word);
   const remove = (at: number, length: number): unknown => at >= 0 && words.splice(at, length);
 
   const isRetyped = column.type !== oldType || column.type === 'choice';
@@ -111,5 +147,11 @@ export function changeColumnPart(part: string, oldType: ColumnType, column: Colu
 
   const start = before.join('') + name + comment(column.description);
   const type = isRetyped ? [STORAGE[column.type].declared] : declared;
-  return [start, ...type, ...words, ...valueConstraints(column), ...(isRetyped ? typeConstraint(column) : [])].join(' ');
+  return [
+    start,
+    ...type,
+    ...words,
+    ...valueConstraints(column),
+    ...(isRetyped ? typeConstraint(column) : []),
+  ].join(' ');
 }

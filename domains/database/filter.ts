@@ -11,7 +11,14 @@ export interface Condition {
   values: Stored[];
 }
 
-const COMPARISONS: Record<string, string> = { $eq: 'IS', $ne: 'IS NOT', $gt: '>', $gte: '>=', $lt: '<', $lte: '<=' };
+const COMPARISONS: Record<string, string> = {
+  $eq: 'IS',
+  $ne: 'IS NOT',
+  $gt: '>',
+  $gte: '>=',
+  $lt: '<',
+  $lte: '<=',
+};
 const OPERATORS = [...Object.keys(COMPARISONS), '$in', '$notIn', '$contains', '$startsWith'];
 
 function sortKeys(value: unknown): unknown {
@@ -24,7 +31,9 @@ function sortKeys(value: unknown): unknown {
 export function defineFilterFunctions(store: Store): void {
   const options = { deterministic: true, directOnly: true, safeIntegers: true };
   store.function('fold', options, (text: Stored) => (text === null ? null : fold(String(text))));
-  store.function('canonical_json', options, (text: Stored) => (text === null ? null : stringifyJson(sortKeys(fromStored('json', text)))));
+  store.function('canonical_json', options, (text: Stored) =>
+    text === null ? null : stringifyJson(sortKeys(fromStored('json', text))),
+  );
 }
 
 /** `operand` in the form in which a column's values are compared: dates by their instant, and JSON whatever its keys' order. */
@@ -35,7 +44,10 @@ export function comparable({ type }: Column, operand: string): string {
 
 export function joinConditions(conditions: Condition[], joiner: 'AND' | 'OR'): Condition {
   const sql = conditions.map((condition) => `(${condition.sql})`).join(` ${joiner} `);
-  return { sql: sql || (joiner === 'AND' ? '1' : '0'), values: conditions.flatMap(({ values }) => values) };
+  return {
+    sql: sql || (joiner === 'AND' ? '1' : '0'),
+    values: conditions.flatMap(({ values }) => values),
+  };
 }
 
 /** A row with no value fails a comparison, so it passes the opposite. */
@@ -48,24 +60,43 @@ function refuse(message: string): never {
 }
 
 /** With `narrows`, no part of the filter may be empty, since an empty part can make it match every row. */
-export function compileWhere(table: Table, where: unknown = {}, { narrows = false } = {}): Condition {
+export function compileWhere(
+  table: Table,
+  where: unknown = {},
+  { narrows = false } = {},
+): Condition {
   const filled = <Part extends { length: number }>(part: Part, path: string): Part =>
     narrows && part.length === 0
-      ? refuse(`${path} is empty, and a bulk change refuses an empty filter. Say which rows you mean; {"id": {"$gt": 0}} means all.`)
+      ? refuse(
+          `${path} is empty, and a bulk change refuses an empty filter. Say which rows you mean; {"id": {"$gt": 0}} means all.`,
+        )
       : part;
   const listAt = (value: unknown, path: string): unknown[] =>
-    Array.isArray(value) ? filled(value, path) : refuse(`${path} must be a list, not ${show(value)}.`);
+    Array.isArray(value)
+      ? filled(value, path)
+      : refuse(`${path} must be a list, not ${show(value)}.`);
 
-  const operation = (column: Column, operator: string, operand: unknown, path: string): Condition => {
+  const operation = (
+    column: Column,
+    operator: string,
+    operand: unknown,
+    path: string,
+  ): Condition => {
     const [left, right] = [comparable(column, quoteName(column.name)), comparable(column, '?')];
     const comparison = COMPARISONS[operator];
     if (comparison) {
-      if (!comparison.startsWith('IS') && (operand === null || column.type === 'json')) refuse(`${path} cannot order null or JSON.`);
-      if (operand === null) return { sql: `${quoteName(column.name)} ${comparison} NULL`, values: [] };
+      if (!comparison.startsWith('IS') && (operand === null || column.type === 'json'))
+        refuse(`${path} cannot order null or JSON.`);
+      if (operand === null)
+        return { sql: `${quoteName(column.name)} ${comparison} NULL`, values: [] };
       // An integer column may be compared with a fraction.
       return {
         sql: `${left} ${comparison} ${right}`,
-        values: [column.type === 'integer' && typeof operand === 'number' ? operand : toStored(column, operand)],
+        values: [
+          column.type === 'integer' && typeof operand === 'number'
+            ? operand
+            : toStored(column, operand),
+        ],
       };
     }
     if (operator === '$in' || operator === '$notIn') {
@@ -74,15 +105,21 @@ export function compileWhere(table: Table, where: unknown = {}, { narrows = fals
       const sql = `${left} IN (${values.map(() => right).join(', ')})${list.includes(null) ? ` OR ${left} IS NULL` : ''}`;
       return operator === '$in' ? { sql, values } : negate({ sql, values });
     }
-    if (!OPERATORS.includes(operator)) refuse(`${path} is not an operator.${offerNames(operator, OPERATORS)}`);
+    if (!OPERATORS.includes(operator))
+      refuse(`${path} is not an operator.${offerNames(operator, OPERATORS)}`);
     if (typeof operand !== 'string') refuse(`${path} must be text, not ${show(operand)}.`);
     const place = operator === '$contains' ? '> 0' : '= 1';
-    return { sql: `instr(fold(${quoteName(column.name)}), ?) ${place}`, values: [fold(filled(operand, path))] };
+    return {
+      sql: `instr(fold(${quoteName(column.name)}), ?) ${place}`,
+      values: [fold(filled(operand, path))],
+    };
   };
 
   const onColumn = (column: Column, wanted: unknown, path: string): Condition => {
     // An object can be a value of a json column, so only there an operator needs its dollar sign.
-    const hasOperators = isRecord(wanted) && (column.type !== 'json' || Object.keys(wanted).some((key) => key.startsWith('$')));
+    const hasOperators =
+      isRecord(wanted) &&
+      (column.type !== 'json' || Object.keys(wanted).some((key) => key.startsWith('$')));
     if (!hasOperators) return operation(column, '$eq', wanted, path);
     const operations = filled(Object.entries(wanted), path).map(([key, operand]) =>
       operation(column, key.startsWith('$') ? key : `$${key}`, operand, `${path}.${key}`),
@@ -94,7 +131,8 @@ export function compileWhere(table: Table, where: unknown = {}, { narrows = fals
     if (!isRecord(given)) refuse(`${path} must be an object of conditions, not ${show(given)}.`);
     const conditions = filled(Object.entries(given), path).map(([key, wanted]) => {
       const at = `${path}.${key}`;
-      if (!['$and', '$or', '$not'].includes(key) || findNamed(key, table.columns)) return onColumn(columnOf(table, key), wanted, at);
+      if (!['$and', '$or', '$not'].includes(key) || findNamed(key, table.columns))
+        return onColumn(columnOf(table, key), wanted, at);
       if (key === '$not') return negate(filter(wanted, at));
       const parts = listAt(wanted, at).map((part, index) => filter(part, `${at}.${index}`));
       return joinConditions(parts, key === '$or' ? 'OR' : 'AND');

@@ -36,14 +36,20 @@ export function orderClause(keys: SortKey[]): string {
 }
 
 /** The rows that come after `place`, as ranges in their order, since SQLite can seek to each in an index. Nulls sort first. */
-export function rangesAfter([key, ...laterKeys]: SortKey[], [value = null, ...laterValues]: Stored[]): Condition[] {
+export function rangesAfter(
+  [key, ...laterKeys]: SortKey[],
+  [value = null, ...laterValues]: Stored[],
+): Condition[] {
   if (!key) return [];
   const ties = rangesAfter(laterKeys, laterValues).map((range) =>
     joinConditions([{ sql: `${key.sql} IS ?`, values: [value] }, range], 'AND'),
   );
-  if (value === null) return key.descending ? ties : [...ties, { sql: `${key.sql} IS NOT NULL`, values: [] }];
+  if (value === null)
+    return key.descending ? ties : [...ties, { sql: `${key.sql} IS NOT NULL`, values: [] }];
   const beyond = { sql: `${key.sql} ${key.descending ? '<' : '>'} ?`, values: [value] };
-  return key.descending && key.nullable ? [...ties, beyond, { sql: `${key.sql} IS NULL`, values: [] }] : [...ties, beyond];
+  return key.descending && key.nullable
+    ? [...ties, beyond, { sql: `${key.sql} IS NULL`, values: [] }]
+    : [...ties, beyond];
 }
 
 function fingerprint(table: Table, keys: SortKey[]): string {
@@ -67,13 +73,16 @@ function parseStored(printed: string | null): Stored {
 }
 
 export function toCursor(table: Table, keys: SortKey[], place: Stored[]): string {
-  return Buffer.from(JSON.stringify([fingerprint(table, keys), ...place.map(printStored)])).toString('base64url');
+  return Buffer.from(
+    JSON.stringify([fingerprint(table, keys), ...place.map(printStored)]),
+  ).toString('base64url');
 }
 
 export function fromCursor(table: Table, keys: SortKey[], cursor: string): Stored[] {
   try {
     const [madeFor, ...place] = JSON.parse(Buffer.from(cursor, 'base64url').toString());
-    if (madeFor === fingerprint(table, keys) && place.length === keys.length) return place.map(parseStored);
+    if (madeFor === fingerprint(table, keys) && place.length === keys.length)
+      return place.map(parseStored);
   } catch {
     // Refused below, as a cursor of another list is.
   }

@@ -1,6 +1,9 @@
 import { CapsmithError } from 'capsmith/runtime';
 import type { DatabaseHandlers } from '../../generated/synapse/handlers.js';
-import type { DatabaseRowCreateOutput, DatabaseRowsCreateOutput } from '../../generated/synapse/types.js';
+import type {
+  DatabaseRowCreateOutput,
+  DatabaseRowsCreateOutput,
+} from '../../generated/synapse/types.js';
 import type { Change, Database } from './database.js';
 import { explainSqliteError } from './errors.js';
 import { type Condition, compileWhere, sourceOf } from './filter.js';
@@ -18,19 +21,29 @@ const PREVIEWED_ROWS = 10;
 function valuesOf(table: Table, data: Row): Values {
   const columns = Object.keys(data).map((name) => columnOf(table, name));
   if (new Set(columns).size < columns.length) {
-    throw new CapsmithError('invalid_arguments', 'data names one column twice, in different cases. Keep one of them.');
+    throw new CapsmithError(
+      'invalid_arguments',
+      'data names one column twice, in different cases. Keep one of them.',
+    );
   }
   const given = Object.values(data);
   return { columns, values: columns.map((column, at) => toStored(column, given[at])) };
 }
 
 function insertSql(table: Table, { columns }: Values): string {
-  const values = columns.length === 0 ? 'DEFAULT VALUES' : `(${nameList(columns)}) VALUES (${columns.map(() => '?').join(', ')})`;
+  const values =
+    columns.length === 0
+      ? 'DEFAULT VALUES'
+      : `(${nameList(columns)}) VALUES (${columns.map(() => '?').join(', ')})`;
   return `INSERT INTO ${quoteName(table.name)} ${values}`;
 }
 
 function updateSql(table: Table, { columns }: Values, { sql }: Condition): string {
-  if (columns.length === 0) throw new CapsmithError('invalid_arguments', 'data is empty. Give at least one column and its new value.');
+  if (columns.length === 0)
+    throw new CapsmithError(
+      'invalid_arguments',
+      'data is empty. Give at least one column and its new value.',
+    );
   return `UPDATE ${quoteName(table.name)} SET ${columns.map(({ name }) => `${quoteName(name)} = ?`).join(', ')} WHERE ${sql}`;
 }
 
@@ -51,20 +64,38 @@ export function createRowHandlers(database: Database): RowHandlers {
   const writeOne = (table: Table, sql: string, values: Stored[]): Row => {
     const [stored] = database.prepare(`${sql} RETURNING ${nameList(table.columns)}`).all(values);
     if (stored) return toRow(table.columns, stored);
-    throw new CapsmithError('conflict', 'The row clashes with another, and this table ignores such rows. Nothing was changed.');
+    throw new CapsmithError(
+      'conflict',
+      'The row clashes with another, and this table ignores such rows. Nothing was changed.',
+    );
   };
 
   const findRow = (table: Table, rowId: unknown): { condition: Condition; row: Row } => {
     const name = JSON.stringify(table.name);
-    if (!table.key) throw new CapsmithError('invalid_arguments', `Table ${name} has no row ids. Use database.rows.update or rows.delete.`);
-    const condition = { sql: `${quoteName(table.key.name)} = ?`, values: [toStored(table.key, rowId)] };
+    if (!table.key)
+      throw new CapsmithError(
+        'invalid_arguments',
+        `Table ${name} has no row ids. Use database.rows.update or rows.delete.`,
+      );
+    const condition = {
+      sql: `${quoteName(table.key.name)} = ?`,
+      values: [toStored(table.key, rowId)],
+    };
     const [row] = select(table, condition, 1);
-    if (!row) throw new CapsmithError('not_found', `Table ${name} has no row ${rowId}. database.row.list gives the ids.`);
+    if (!row)
+      throw new CapsmithError(
+        'not_found',
+        `Table ${name} has no row ${rowId}. database.row.list gives the ids.`,
+      );
     return { condition, row };
   };
 
   /** Calls `write` for each row, and says which row an error is about. */
-  const eachRow = <Written>(table: Table, rows: Row[], write: (given: Values) => Written): Written[] =>
+  const eachRow = <Written>(
+    table: Table,
+    rows: Row[],
+    write: (given: Values) => Written,
+  ): Written[] =>
     rows.map((data, at) => {
       try {
         return write(valuesOf(table, data));
@@ -81,7 +112,9 @@ export function createRowHandlers(database: Database): RowHandlers {
       database.read(context, () => {
         const table = database.table(tableName);
         const condition = compileWhere(table, where);
-        return { total: database.number(`SELECT count(*) ${sourceOf(table, condition)}`, condition.values) };
+        return {
+          total: database.number(`SELECT count(*) ${sourceOf(table, condition)}`, condition.values),
+        };
       }),
 
     databaseRowCreate: (input, context) =>
@@ -97,7 +130,14 @@ export function createRowHandlers(database: Database): RowHandlers {
         const given = valuesOf(table, input.data);
         const { condition, row } = findRow(table, input.rowId);
         const before = Object.fromEntries(given.columns.map(({ name }) => [name, row[name]]));
-        return rowChange(table, writeOne(table, updateSql(table, given, condition), [...given.values, ...condition.values]), before);
+        return rowChange(
+          table,
+          writeOne(table, updateSql(table, given, condition), [
+            ...given.values,
+            ...condition.values,
+          ]),
+          before,
+        );
       }),
 
     databaseRowDelete: (input, context) =>
@@ -109,22 +149,27 @@ export function createRowHandlers(database: Database): RowHandlers {
       }),
 
     databaseRowsCreate: (input, context) =>
-      database.write<DatabaseRowsCreateOutput>({ capability: 'database.rows.create', input, context }, () => {
-        const table = database.table(input.tableName);
-        const rows: Row[] = [];
-        const outcomes = eachRow(table, input.data, (given) => {
-          const outcome = database.prepare(insertSql(table, given)).run(given.values);
-          const id = table.key && outcome.changes > 0 ? outcome.lastInsertRowid : null;
-          if (input.preview && rows.length < PREVIEWED_ROWS)
-            rows.push(id === null ? toRow(given.columns, given.values) : findRow(table, id).row);
-          return { changes: outcome.changes, rowId: fromStored('integer', id) as RowId };
-        });
-        const affected = outcomes.reduce((sum, { changes }) => sum + changes, 0);
-        return {
-          table,
-          answer: input.preview ? { affected, preview: true, rows } : { affected, rowIds: outcomes.map(({ rowId }) => rowId) },
-        };
-      }),
+      database.write<DatabaseRowsCreateOutput>(
+        { capability: 'database.rows.create', input, context },
+        () => {
+          const table = database.table(input.tableName);
+          const rows: Row[] = [];
+          const outcomes = eachRow(table, input.data, (given) => {
+            const outcome = database.prepare(insertSql(table, given)).run(given.values);
+            const id = table.key && outcome.changes > 0 ? outcome.lastInsertRowid : null;
+            if (input.preview && rows.length < PREVIEWED_ROWS)
+              rows.push(id === null ? toRow(given.columns, given.values) : findRow(table, id).row);
+            return { changes: outcome.changes, rowId: fromStored('integer', id) as RowId };
+          });
+          const affected = outcomes.reduce((sum, { changes }) => sum + changes, 0);
+          return {
+            table,
+            answer: input.preview
+              ? { affected, preview: true, rows }
+              : { affected, rowIds: outcomes.map(({ rowId }) => rowId) },
+          };
+        },
+      ),
 
     databaseRowsUpdate: (input, context) =>
       database.write({ capability: 'database.rows.update', input, context }, () => {
@@ -136,7 +181,9 @@ export function createRowHandlers(database: Database): RowHandlers {
           preview: true,
           rows: select(table, condition, PREVIEWED_ROWS).map((row) => ({ ...row, ...changed })),
         };
-        const { changes } = database.prepare(updateSql(table, given, condition)).run([...given.values, ...condition.values]);
+        const { changes } = database
+          .prepare(updateSql(table, given, condition))
+          .run([...given.values, ...condition.values]);
         return { table, answer: { affected: changes, ...shown } };
       }),
 
@@ -144,8 +191,13 @@ export function createRowHandlers(database: Database): RowHandlers {
       database.write({ capability: 'database.rows.delete', input, context }, () => {
         const table = database.table(input.tableName);
         const condition = compileWhere(table, input.where, { narrows: true });
-        const shown = input.preview && { preview: true, rows: select(table, condition, PREVIEWED_ROWS) };
-        const { changes } = database.prepare(`DELETE ${sourceOf(table, condition)}`).run(condition.values);
+        const shown = input.preview && {
+          preview: true,
+          rows: select(table, condition, PREVIEWED_ROWS),
+        };
+        const { changes } = database
+          .prepare(`DELETE ${sourceOf(table, condition)}`)
+          .run(condition.values);
         return { table, answer: { affected: changes, ...shown } };
       }),
   };

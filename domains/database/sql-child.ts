@@ -37,7 +37,11 @@ export function serveStatements(load: NodeJS.Require, driver: string, parent: nu
     const outcome: Outcome = { columns: [], rows: [], truncated: false };
     try {
       if (request.kind === 'open')
-        connection = new Connection(request.file, { readonly: request.readonly, fileMustExist: true, timeout: 0 });
+        connection = new Connection(request.file, {
+          readonly: request.readonly,
+          fileMustExist: true,
+          timeout: 0,
+        });
       if (request.kind === 'parse') connection.prepare(request.sql);
       if (request.kind === 'close') connection?.close();
       if (request.kind === 'run') {

@@ -1,7 +1,10 @@
 // Callers' own SQL. It gets a fresh connection to the data file alone, for one statement.
 import { CapsmithError } from 'capsmith/runtime';
 import type { DatabaseHandlers } from '../../generated/synapse/handlers.js';
-import type { DatabaseSqlReadArguments, DatabaseSqlReadOutput } from '../../generated/synapse/types.js';
+import type {
+  DatabaseSqlReadArguments,
+  DatabaseSqlReadOutput,
+} from '../../generated/synapse/types.js';
 import { CONNECTION_SETTINGS, whenUnlocked } from '../store.js';
 import { READ_COUNTER } from './change-log.js';
 import type { Database } from './database.js';
@@ -16,7 +19,8 @@ type SqlHandlers = Pick<DatabaseHandlers, 'databaseSqlRead' | 'databaseSqlExecut
 /** The statements that stay within the data file and their transaction. A trigger would later run with no time limit and no log. */
 const ALLOWED =
   /^(?:SELECT|VALUES|WITH|INSERT|REPLACE|UPDATE|DELETE|ALTER|DROP|ANALYZE|REINDEX|CREATE (?:TABLE|VIEW|INDEX|UNIQUE|VIRTUAL))\b/i;
-const ONLY_QUERIES = "database.sql.read runs one SELECT and nothing else. To read a pragma, use SELECT * FROM pragma_table_info('tasks').";
+const ONLY_QUERIES =
+  "database.sql.read runs one SELECT and nothing else. To read a pragma, use SELECT * FROM pragma_table_info('tasks').";
 const ONLY_CHANGES =
   'database.sql.execute runs one SELECT, INSERT, UPDATE, DELETE, ALTER, DROP, or CREATE of a table, index or view. It runs no ATTACH, VACUUM or PRAGMA, makes no trigger or temporary table, and is its own transaction.';
 
@@ -33,11 +37,15 @@ function asSubquery(sql: string): string {
 
 function bindingsOf({ sql, params = [] }: DatabaseSqlReadArguments): Bindings {
   if (!Array.isArray(params)) {
-    return Object.fromEntries(Object.entries(params).map(([name, value]) => [name.replace(/^[:@$?]/, ''), toBound(value)]));
+    return Object.fromEntries(
+      Object.entries(params).map(([name, value]) => [name.replace(/^[:@$?]/, ''), toBound(value)]),
+    );
   }
   // The driver takes ?1 and $1 for names.
   const isNumbered = tokensOf(sql).some((token) => /^[?$]\d+$/.test(token));
-  return isNumbered ? Object.fromEntries(params.map((value, at) => [at + 1, toBound(value)])) : params.map(toBound);
+  return isNumbered
+    ? Object.fromEntries(params.map((value, at) => [at + 1, toBound(value)]))
+    : params.map(toBound);
 }
 
 function toResult({ columns: names, rows, truncated }: Outcome): DatabaseSqlReadOutput {
@@ -49,15 +57,31 @@ function toResult({ columns: names, rows, truncated }: Outcome): DatabaseSqlRead
     distinct.add(free);
   }
   const columns = [...distinct];
-  const objects = rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, fromStored('any', row[at] ?? null)])));
+  const objects = rows.map((row) =>
+    Object.fromEntries(columns.map((name, at) => [name, fromStored('any', row[at] ?? null)])),
+  );
   return { columns, rows: objects, total: rows.length, truncated };
 }
 
 export function createSqlHandlers(database: Database, processes: SqlProcesses): SqlHandlers {
-  const runStatement = async (child: SqlProcess, input: DatabaseSqlReadArguments): Promise<DatabaseSqlReadOutput> =>
-    toResult(await child.askInTime({ kind: 'run', sql: input.sql, bindings: bindingsOf(input), mostRows: input.limit }));
+  const runStatement = async (
+    child: SqlProcess,
+    input: DatabaseSqlReadArguments,
+  ): Promise<DatabaseSqlReadOutput> =>
+    toResult(
+      await child.askInTime({
+        kind: 'run',
+        sql: input.sql,
+        bindings: bindingsOf(input),
+        mostRows: input.limit,
+      }),
+    );
 
-  const connected = <Answer>(signal: AbortSignal, readonly: boolean, work: (child: SqlProcess) => Promise<Answer>): Promise<Answer> =>
+  const connected = <Answer>(
+    signal: AbortSignal,
+    readonly: boolean,
+    work: (child: SqlProcess) => Promise<Answer>,
+  ): Promise<Answer> =>
     processes
       .use(signal, async (child) => {
         await child.ask({ kind: 'open', file: database.store.name, readonly });
@@ -77,24 +101,35 @@ export function createSqlHandlers(database: Database, processes: SqlProcesses): 
       connected(signal, true, async (child) => {
         const objection = await objectionTo(child, input.sql);
         if (objection === undefined) return runStatement(child, input);
-        const advice = objection.includes('syntax error') ? ONLY_QUERIES : 'database.overview.get gives the names.';
+        const advice = objection.includes('syntax error')
+          ? ONLY_QUERIES
+          : 'database.overview.get gives the names.';
         throw new CapsmithError('invalid_arguments', `SQLite refused it: ${objection}. ${advice}`);
       }),
 
     databaseSqlExecute: (input, { signal, caller }) =>
       connected(signal, false, async (child) => {
         // A query takes no lock, so even a runaway one holds up no writer.
-        if ((await objectionTo(child, input.sql)) === undefined) return { affected: 0, ...(await runStatement(child, input)) };
-        if (!ALLOWED.test(openingOf(input.sql))) throw new CapsmithError('invalid_arguments', ONLY_CHANGES);
+        if ((await objectionTo(child, input.sql)) === undefined)
+          return { affected: 0, ...(await runStatement(child, input)) };
+        if (!ALLOWED.test(openingOf(input.sql)))
+          throw new CapsmithError('invalid_arguments', ONLY_CHANGES);
 
-        const run = async (sql: string): Promise<number> => Number((await child.ask({ kind: 'run', sql })).rows[0]?.[0]);
+        const run = async (sql: string): Promise<number> =>
+          Number((await child.ask({ kind: 'run', sql })).rows[0]?.[0]);
         for (const setting of CONNECTION_SETTINGS) await run(`PRAGMA ${setting}`);
         await run('BEGIN IMMEDIATE');
         const result = await runStatement(child, input);
         const affected = await run('SELECT changes()');
         const counter = await run(READ_COUNTER);
         const details = { sql: input.sql, params: input.params };
-        const entry = { caller: caller.name, capability: 'database.sql.execute', tableName: null, affected, details };
+        const entry = {
+          caller: caller.name,
+          capability: 'database.sql.execute',
+          tableName: null,
+          affected,
+          details,
+        };
         await run(await whenUnlocked(() => database.log.append(entry, counter), signal));
         await run('COMMIT');
         return { affected, ...result };

@@ -26,8 +26,12 @@ export class SqlProcess {
     this.#child.on('message', (reply: Reply) =>
       'error' in reply ? this.#pending?.reject(reply.error) : this.#pending?.resolve(reply.outcome),
     );
-    this.#child.on('error', ({ message }) => this.kill(new CapsmithError('internal', `The SQL process failed: ${message}.`)));
-    this.#child.on('exit', () => this.kill(new CapsmithError('internal', 'The SQL process died, perhaps for want of memory.')));
+    this.#child.on('error', ({ message }) =>
+      this.kill(new CapsmithError('internal', `The SQL process failed: ${message}.`)),
+    );
+    this.#child.on('exit', () =>
+      this.kill(new CapsmithError('internal', 'The SQL process died, perhaps for want of memory.')),
+    );
     // The deadline's timer keeps the program alive during a call, and nothing should between calls.
     this.#child.unref();
     this.#child.channel?.unref();
@@ -74,8 +78,12 @@ export class SqlProcesses {
   }
 
   /** Lends a process to `work`. Its connection is closed afterwards, so that nothing carries over to the next call. */
-  async use<Answer>(signal: AbortSignal, work: (child: SqlProcess) => Promise<Answer>): Promise<Answer> {
-    if (this.#lent++ >= MAX_PROCESSES) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+  async use<Answer>(
+    signal: AbortSignal,
+    work: (child: SqlProcess) => Promise<Answer>,
+  ): Promise<Answer> {
+    if (this.#lent++ >= MAX_PROCESSES)
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
     let child: SqlProcess | undefined;
     const cancel = (): void => child?.kill(signal.reason);
     signal.addEventListener('abort', cancel);
@@ -103,7 +111,8 @@ export class SqlProcesses {
 
   async #giveBack(child: SqlProcess): Promise<void> {
     await child.ask({ kind: 'close' }).catch(() => child.kill());
-    if (child.isAlive) this.#idle.set(child, setTimeout(() => this.#dismiss(child), IDLE_MS).unref());
+    if (child.isAlive)
+      this.#idle.set(child, setTimeout(() => this.#dismiss(child), IDLE_MS).unref());
   }
 
   #forget(child: SqlProcess): void {

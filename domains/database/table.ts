@@ -2,7 +2,12 @@
 import { CapsmithError } from 'capsmith/runtime';
 import type { DatabaseTableCreateOutput } from '../../generated/synapse/types.js';
 import type { Store } from '../store.js';
-import { type Definition, parseDefinition, readColumnPart, tableDescription } from './definition.js';
+import {
+  type Definition,
+  parseDefinition,
+  readColumnPart,
+  tableDescription,
+} from './definition.js';
 import { findNamed, fold, offerNames } from './names.js';
 import { groupsOf, quoteName, unquoteValue } from './sql-text.js';
 import { fromStored, type Stored } from './values.js';
@@ -55,7 +60,11 @@ const DECLARED_TYPES: [RegExp, ColumnType][] = [
 ];
 
 function readColumn(info: ColumnInfo, part: string): Column {
-  const { type = DECLARED_TYPES.find(([pattern]) => pattern.test(info.type))?.[1] ?? 'any', choices, description } = readColumnPart(part);
+  const {
+    type = DECLARED_TYPES.find(([pattern]) => pattern.test(info.type))?.[1] ?? 'any',
+    choices,
+    description,
+  } = readColumnPart(part);
   const given = info.dflt_value ?? undefined;
   const literal = given === undefined ? undefined : unquoteValue(given);
   // SQLite reports an expression without the parentheses that it needs.
@@ -73,18 +82,24 @@ function readColumn(info: ColumnInfo, part: string): Column {
 }
 
 export function readTable(store: Store, name: string): Table {
-  const sql = store.prepare("SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = ?").pluck().get(name) as string;
+  const sql = store
+    .prepare("SELECT sql FROM sqlite_schema WHERE type = 'table' AND name = ?")
+    .pluck()
+    .get(name) as string;
   const definition = parseDefinition(sql);
   const infos = store.pragma(`table_xinfo(${quoteName(name)})`) as ColumnInfo[];
   const columns = infos.map((info) => readColumn(info, definition.parts[info.cid] ?? ''));
   const primary = columns.filter((_, at) => infos[at]?.pk);
-  if (/\bWITHOUT\b/i.test(definition.tail)) return { name, definition, columns, key: undefined, identity: primary };
+  if (/\bWITHOUT\b/i.test(definition.tail))
+    return { name, definition, columns, key: undefined, identity: primary };
 
   // A primary key is the rowid itself exactly when it has no index of its own.
   const indexes = store.pragma(`index_list(${quoteName(name)})`) as { origin: string }[];
   const alias = indexes.some(({ origin }) => origin === 'pk') ? undefined : primary[0];
   if (alias) return { name, definition, columns, key: alias, identity: [alias] };
-  const free = ['rowId', '_rowid_', 'oid'].find((spelling) => !columns.some((column) => fold(column.name) === fold(spelling)));
+  const free = ['rowId', '_rowid_', 'oid'].find(
+    (spelling) => !columns.some((column) => fold(column.name) === fold(spelling)),
+  );
   if (!free) return { name, definition, columns, key: undefined, identity: columns };
   const key: Column = { name: free, type: 'integer', required: false };
   return { name, definition, columns: [key, ...columns], key, identity: [key] };
@@ -97,7 +112,10 @@ export function columnOf(table: Table, name: string): Column {
     name,
     table.columns.map((other) => other.name),
   );
-  throw new CapsmithError('invalid_arguments', `Table ${JSON.stringify(table.name)} has no column ${JSON.stringify(name)}.${offer}`);
+  throw new CapsmithError(
+    'invalid_arguments',
+    `Table ${JSON.stringify(table.name)} has no column ${JSON.stringify(name)}.${offer}`,
+  );
 }
 
 export function toPublicTable({ name, definition, key, columns }: Table): PublicTable {
@@ -114,5 +132,7 @@ export function nameList(columns: readonly Column[]): string {
 }
 
 export function toRow(columns: readonly Column[], stored: Stored[]): Row {
-  return Object.fromEntries(columns.map(({ name, type }, at) => [name, fromStored(type, stored[at] ?? null)]));
+  return Object.fromEntries(
+    columns.map(({ name, type }, at) => [name, fromStored(type, stored[at] ?? null)]),
+  );
 }

@@ -4,7 +4,8 @@ import type { Column, ColumnType } from './table.js';
 
 export type Stored = string | number | bigint | Uint8Array | null;
 
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?$/;
+const DATE =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?$/;
 const LONE_SURROGATE = /\p{Cs}/u;
 const MAX_SHOWN_LENGTH = 80;
 
@@ -16,20 +17,26 @@ function isDate(text: string): boolean {
 
 function toInteger(value: unknown): bigint | undefined {
   const isWhole =
-    typeof value === 'string' ? /^(?:0|-?[1-9]\d{0,18})$/.test(value) : typeof value === 'bigint' || Number.isSafeInteger(value);
+    typeof value === 'string'
+      ? /^(?:0|-?[1-9]\d{0,18})$/.test(value)
+      : typeof value === 'bigint' || Number.isSafeInteger(value);
   const integer = isWhole ? BigInt(value as string | number | bigint) : undefined;
   return integer !== undefined && BigInt.asIntN(64, integer) === integer ? integer : undefined;
 }
 
 /** Digits are accepted where the number spells them again, so nothing is rounded. */
 function toNumber(value: unknown): number | undefined {
-  if (typeof value !== 'number' && typeof value !== 'string' && typeof value !== 'bigint') return undefined;
-  return Number.isFinite(Number(value)) && String(Number(value)) === String(value) ? Number(value) : undefined;
+  if (typeof value !== 'number' && typeof value !== 'string' && typeof value !== 'bigint')
+    return undefined;
+  return Number.isFinite(Number(value)) && String(Number(value)) === String(value)
+    ? Number(value)
+    : undefined;
 }
 
 /** For a place with no type of its own. A whole number becomes a bigint, which the driver would otherwise bind as a float. */
 export function toBound(value: unknown): Stored {
-  if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as boolean | number);
+  if (typeof value === 'boolean' || Number.isSafeInteger(value))
+    return BigInt(value as boolean | number);
   if (typeof value === 'object' && value !== null) return stringifyJson(value);
   return (value ?? null) as Stored;
 }
@@ -41,17 +48,25 @@ interface Rule {
 }
 
 const RULES: Record<ColumnType, Rule> = {
-  text: { wanted: () => 'text', store: (value) => (typeof value === 'string' && !LONE_SURROGATE.test(value) ? value : undefined) },
+  text: {
+    wanted: () => 'text',
+    store: (value) =>
+      typeof value === 'string' && !LONE_SURROGATE.test(value) ? value : undefined,
+  },
   integer: { wanted: () => 'an integer of at most 64 bits', store: toInteger },
   number: { wanted: () => 'a number', store: toNumber },
-  boolean: { wanted: () => 'true or false', store: (value) => (typeof value === 'boolean' ? BigInt(value) : undefined) },
+  boolean: {
+    wanted: () => 'true or false',
+    store: (value) => (typeof value === 'boolean' ? BigInt(value) : undefined),
+  },
   date: {
     wanted: () => 'an ISO 8601 date, such as "2030-01-31" or "2030-01-31T09:00:00Z"',
     store: (value) => (typeof value === 'string' && isDate(value) ? value : undefined),
   },
   json: { wanted: () => 'JSON', store: (value) => stringifyJson(value) },
   choice: {
-    wanted: ({ choices = [] }) => `one of ${choices.slice(0, 30).map(show).join(', ')}${choices.length > 30 ? ', …' : ''}`,
+    wanted: ({ choices = [] }) =>
+      `one of ${choices.slice(0, 30).map(show).join(', ')}${choices.length > 30 ? ', …' : ''}`,
     store: (value, { choices }) => choices?.find((choice) => choice === value),
   },
   any: { wanted: () => 'any value', store: toBound },
@@ -70,7 +85,10 @@ export function wantedBy(column: Column): string {
 export function toStored(column: Column, value: unknown): Stored {
   const stored = value === null ? null : RULES[column.type].store(value, column);
   if (stored !== undefined) return stored;
-  throw new CapsmithError('invalid_arguments', `Column ${JSON.stringify(column.name)} takes ${wantedBy(column)}, not ${show(value)}.`);
+  throw new CapsmithError(
+    'invalid_arguments',
+    `Column ${JSON.stringify(column.name)} takes ${wantedBy(column)}, not ${show(value)}.`,
+  );
 }
 
 function parseOrKeep(text: string): unknown {
@@ -85,7 +103,8 @@ function parseOrKeep(text: string): unknown {
 export function fromStored(type: ColumnType, stored: Stored): unknown {
   if (typeof stored === 'string') return type === 'json' ? parseOrKeep(stored) : stored;
   if (typeof stored === 'number') return Number.isFinite(stored) ? stored : String(stored);
-  if (typeof stored !== 'bigint') return stored && { base64: Buffer.from(stored).toString('base64') };
+  if (typeof stored !== 'bigint')
+    return stored && { base64: Buffer.from(stored).toString('base64') };
   if (type === 'boolean' && (stored === 0n || stored === 1n)) return stored === 1n;
   return Number.isSafeInteger(Number(stored)) ? Number(stored) : stored;
 }
@@ -95,11 +114,23 @@ export function convert(from: ColumnType, stored: Stored, column: Column): Store
   if (stored === null) return null;
   if (stored instanceof Uint8Array) return undefined;
   const value = fromStored(from, stored);
-  const text = typeof value === 'string' ? value : typeof stored === 'string' ? stored : stringifyJson(value);
+  const text =
+    typeof value === 'string' ? value : typeof stored === 'string' ? stored : stringifyJson(value);
   // The text itself is kept, with its spacing and its numbers' spelling.
-  if (column.type === 'json' && from !== 'json' && /^\s*[[{]/.test(text) && parseOrKeep(text) !== text) return text;
+  if (
+    column.type === 'json' &&
+    from !== 'json' &&
+    /^\s*[[{]/.test(text) &&
+    parseOrKeep(text) !== text
+  )
+    return text;
   const { store } = RULES[column.type];
-  const asBoolean = text === 'true' || text === '1' ? true : text === 'false' || text === '0' ? false : undefined;
+  const asBoolean =
+    text === 'true' || text === '1' ? true : text === 'false' || text === '0' ? false : undefined;
   if (column.type === 'boolean') return store(asBoolean, column);
-  return store(value, column) ?? store(text, column) ?? (typeof value === 'boolean' ? store(Number(value), column) : undefined);
+  return (
+    store(value, column) ??
+    store(text, column) ??
+    (typeof value === 'boolean' ? store(Number(value), column) : undefined)
+  );
 }

@@ -5,7 +5,8 @@ import type { NoterpHandlers } from '../../generated/noterp/handlers.js';
 const createNoterp: DomainFactory<NoterpHandlers> = () => ({
   handlers: {
     noterpRequestRead: ({ path, query }, { request }) => request({ method: 'GET', path, query }),
-    noterpRequestExecute: ({ method, path, query, body }, { request }) => request({ method, path, query, body }),
+    noterpRequestExecute: ({ method, path, query, body }, { request }) =>
+      request({ method, path, query, body }),
   },
 });
 

@@ -1,6 +1,9 @@
 import { type Caller, CapsmithError, type DomainContext, stringifyJson } from 'capsmith/runtime';
 import type { SchedulerHandlers } from '../../generated/synapse/handlers.js';
-import type { SchedulerTaskCreateOutput, SchedulerTaskUpdateArguments } from '../../generated/synapse/types.js';
+import type {
+  SchedulerTaskCreateOutput,
+  SchedulerTaskUpdateArguments,
+} from '../../generated/synapse/types.js';
 import { type Store, whenUnlocked } from '../store.js';
 import { isoTime, type RunRecord, type Task, type TaskRecord, toRun, toTask } from './records.js';
 import { actionsOf, checkCall, rightsOf } from './rights.js';
@@ -10,29 +13,48 @@ import { isAlive, listServers } from './servers.js';
 
 type Changes = Omit<SchedulerTaskUpdateArguments, 'taskId'>;
 
-const SETTINGS = 'name capability arguments cron intervalSeconds at timeZone whenMissed owner access nextRunAt createdAt'.split(' ');
+const SETTINGS =
+  'name capability arguments cron intervalSeconds at timeZone whenMissed owner access nextRunAt createdAt'.split(
+    ' ',
+  );
 const INSERT = `INSERT INTO task (${SETTINGS.join(', ')}) VALUES (${SETTINGS.map((name) => `:${name}`).join(', ')}) RETURNING *`;
 const UPDATE = `UPDATE task SET ${SETTINGS.map((name) => `${name} = :${name}`).join(', ')} WHERE id = :id RETURNING *`;
 
-function withCall(task: TaskRecord, { capability = task.capability, arguments: given }: Changes): TaskRecord {
+function withCall(
+  task: TaskRecord,
+  { capability = task.capability, arguments: given }: Changes,
+): TaskRecord {
   return { ...task, capability, arguments: given ? stringifyJson(given) : task.arguments };
 }
 
 export function createHandlers(store: Store, domain: DomainContext): SchedulerHandlers {
-  const read = <Answer>(work: () => Answer): Promise<Answer> => whenUnlocked(() => store.transaction(work)());
-  const count = (source: string, values = {}): number => store.prepare(`SELECT count(*) FROM ${source}`).pluck().get(values) as number;
+  const read = <Answer>(work: () => Answer): Promise<Answer> =>
+    whenUnlocked(() => store.transaction(work)());
+  const count = (source: string, values = {}): number =>
+    store.prepare(`SELECT count(*) FROM ${source}`).pluck().get(values) as number;
   const lastStatus = store
-    .prepare<[number], Task['lastStatus']>('SELECT status FROM run WHERE taskId = ? ORDER BY id DESC LIMIT 1')
+    .prepare<[number], Task['lastStatus']>(
+      'SELECT status FROM run WHERE taskId = ? ORDER BY id DESC LIMIT 1',
+    )
     .pluck();
   const show = (task: TaskRecord): Task => toTask(task, lastStatus.get(task.id) ?? null);
 
   const find = (taskId: string): TaskRecord => {
-    const task = store.prepare<[string], TaskRecord>('SELECT * FROM task WHERE id = ?').get(/^(?:task:)?(\d+)$/.exec(taskId)?.[1] ?? '');
+    const task = store
+      .prepare<[string], TaskRecord>('SELECT * FROM task WHERE id = ?')
+      .get(/^(?:task:)?(\d+)$/.exec(taskId)?.[1] ?? '');
     if (task) return task;
-    throw new CapsmithError('not_found', `There is no task ${JSON.stringify(taskId)}. scheduler.task.list gives the ids, such as task:1.`);
+    throw new CapsmithError(
+      'not_found',
+      `There is no task ${JSON.stringify(taskId)}. scheduler.task.list gives the ids, such as task:1.`,
+    );
   };
 
-  const save = async (sql: string, signal: AbortSignal, make: () => Omit<TaskRecord, 'id'>): Promise<SchedulerTaskCreateOutput> => {
+  const save = async (
+    sql: string,
+    signal: AbortSignal,
+    make: () => Omit<TaskRecord, 'id'>,
+  ): Promise<SchedulerTaskCreateOutput> => {
     const write = store.transaction(() => show(store.prepare(sql).get(make()) as TaskRecord));
     const task = await whenUnlocked(() => write.immediate(), signal);
     return { affected: 1, taskId: task.id, task };
@@ -50,7 +72,10 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
     return save(UPDATE, signal, () => {
       const old = withCall(find(taskId), changes);
       if (old.capability !== checked.capability || old.arguments !== checked.arguments) {
-        throw new CapsmithError('conflict', `Another caller has just changed what ${taskId} calls. Get the task, and try again.`);
+        throw new CapsmithError(
+          'conflict',
+          `Another caller has just changed what ${taskId} calls. Get the task, and try again.`,
+        );
       }
       const { name = old.name, whenMissed = old.whenMissed } = changes;
       const task = { ...old, name, whenMissed, ...readSchedule(changes, old), ...rightsOf(caller) };
@@ -62,7 +87,9 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
     schedulerTaskList: ({ enabled, limit, offset = 0 }) =>
       read(() => {
         const source = `task ${enabled === undefined ? '' : `WHERE nextRunAt ${enabled ? 'IS NOT' : 'IS'} NULL`}`;
-        const page = store.prepare<object, TaskRecord>(`SELECT * FROM ${source} ORDER BY id LIMIT :limit OFFSET :offset`);
+        const page = store.prepare<object, TaskRecord>(
+          `SELECT * FROM ${source} ORDER BY id LIMIT :limit OFFSET :offset`,
+        );
         return { rows: page.all({ limit, offset }).map(show), total: count(source) };
       }),
 
@@ -88,22 +115,34 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
 
     schedulerTaskUpdate: ({ taskId, ...changes }, context) =>
       takeOver(taskId, changes, context, (task) => {
-        if (Object.keys(changes).length === 0) throw new CapsmithError('invalid_arguments', 'Give at least one setting to change.');
+        if (Object.keys(changes).length === 0)
+          throw new CapsmithError('invalid_arguments', 'Give at least one setting to change.');
         const { cron, intervalSeconds, at, timeZone } = changes;
-        const isRescheduled = (cron ?? intervalSeconds ?? at ?? (task.cron === null ? undefined : timeZone)) !== undefined;
+        const isRescheduled =
+          (cron ?? intervalSeconds ?? at ?? (task.cron === null ? undefined : timeZone)) !==
+          undefined;
         const next = isRescheduled ? firstRun(task, Date.now()) : task.nextRunAt;
         return task.nextRunAt === null ? null : next;
       }),
 
-    schedulerTaskEnable: ({ taskId }, context) => takeOver(taskId, {}, context, (task) => task.nextRunAt ?? firstRun(task, Date.now())),
+    schedulerTaskEnable: ({ taskId }, context) =>
+      takeOver(taskId, {}, context, (task) => task.nextRunAt ?? firstRun(task, Date.now())),
 
-    schedulerTaskDisable: ({ taskId }, { signal }) => save(UPDATE, signal, () => ({ ...find(taskId), nextRunAt: null })),
+    schedulerTaskDisable: ({ taskId }, { signal }) =>
+      save(UPDATE, signal, () => ({ ...find(taskId), nextRunAt: null })),
 
     schedulerRunList: ({ taskId, status = null, limit, offset = 0 }) =>
       read(() => {
-        const values = { taskId: taskId === undefined ? null : find(taskId).id, status, limit, offset };
+        const values = {
+          taskId: taskId === undefined ? null : find(taskId).id,
+          status,
+          limit,
+          offset,
+        };
         const source = `run WHERE (:status IS NULL OR status = :status) ${taskId === undefined ? '' : 'AND taskId = :taskId'}`;
-        const page = store.prepare<object, RunRecord>(`SELECT * FROM ${source} ORDER BY id DESC LIMIT :limit OFFSET :offset`);
+        const page = store.prepare<object, RunRecord>(
+          `SELECT * FROM ${source} ORDER BY id DESC LIMIT :limit OFFSET :offset`,
+        );
         return { rows: page.all(values).map(toRun), total: count(source, values) };
       }),
 
@@ -113,23 +152,31 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
         const servers = listServers(store).filter((server) => isAlive(server, now));
         return {
           firing: servers.length > 0,
-          servers: servers.map(({ host, pid, startedAt }) => ({ host, pid, startedAt: isoTime(startedAt) })),
+          servers: servers.map(({ host, pid, startedAt }) => ({
+            host,
+            pid,
+            startedAt: isoTime(startedAt),
+          })),
           tasks: count('task'),
           enabledTasks: count('task WHERE nextRunAt IS NOT NULL'),
           overdueTasks: count('task WHERE nextRunAt < :since', { since: now - GRACE_MS }),
           runningRuns: count("run WHERE status = 'running'"),
-          nextRunAt: isoTime(store.prepare('SELECT min(nextRunAt) FROM task').pluck().get() as number | null),
+          nextRunAt: isoTime(
+            store.prepare('SELECT min(nextRunAt) FROM task').pluck().get() as number | null,
+          ),
         };
       }),
 
     schedulerActionTypeList: async (_, { caller }) => {
-      const rows = (await actionsOf(domain, caller)).map(({ id, mutates, destructive, input: { properties = {}, required = [] } }) => ({
-        id,
-        mutates,
-        destructive,
-        requiredArguments: required,
-        optionalArguments: Object.keys(properties).filter((name) => !required.includes(name)),
-      }));
+      const rows = (await actionsOf(domain, caller)).map(
+        ({ id, mutates, destructive, input: { properties = {}, required = [] } }) => ({
+          id,
+          mutates,
+          destructive,
+          requiredArguments: required,
+          optionalArguments: Object.keys(properties).filter((name) => !required.includes(name)),
+        }),
+      );
       return { rows, total: rows.length };
     },
   };

@@ -1,6 +1,9 @@
 // What the scheduler stores, and how callers see it.
 import { type Access, parseJson } from 'capsmith/runtime';
-import type { SchedulerRunListOutput, SchedulerTaskGetOutput } from '../../generated/synapse/types.js';
+import type {
+  SchedulerRunListOutput,
+  SchedulerTaskGetOutput,
+} from '../../generated/synapse/types.js';
 import type { Schedule } from './schedule.js';
 
 export type Task = SchedulerTaskGetOutput;
@@ -39,7 +42,9 @@ export const MIGRATIONS = [
    CREATE TABLE server (id TEXT PRIMARY KEY, host TEXT NOT NULL, pid INTEGER NOT NULL, startedAt INTEGER NOT NULL, seenAt INTEGER NOT NULL) STRICT;`,
 ];
 
-export interface TaskRecord extends Schedule, Pick<Task, 'name' | 'capability' | 'whenMissed' | 'owner'> {
+export interface TaskRecord
+  extends Schedule,
+    Pick<Task, 'name' | 'capability' | 'whenMissed' | 'owner'> {
   id: number;
   /** JSON. */
   arguments: string;
@@ -59,8 +64,12 @@ export interface RunRecord extends Pick<Run, 'status'> {
   outcome: string | null;
 }
 
-export function isoTime<Time extends number | null>(time: Time): Time extends number ? string : null {
-  return (time === null ? null : new Date(time).toISOString()) as Time extends number ? string : null;
+export function isoTime<Time extends number | null>(
+  time: Time,
+): Time extends number ? string : null {
+  return (time === null ? null : new Date(time).toISOString()) as Time extends number
+    ? string
+    : null;
 }
 
 export function argumentsOf(task: Pick<TaskRecord, 'arguments'>): Task['arguments'] {
@@ -87,7 +96,15 @@ export function toTask(record: TaskRecord, lastStatus: Task['lastStatus']): Task
   };
 }
 
-export function toRun({ id, taskId, status, scheduledAt, startedAt, finishedAt, outcome }: RunRecord): Run {
+export function toRun({
+  id,
+  taskId,
+  status,
+  scheduledAt,
+  startedAt,
+  finishedAt,
+  outcome,
+}: RunRecord): Run {
   return {
     id: `run:${id}`,
     taskId: `task:${taskId}`,

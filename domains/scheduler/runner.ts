@@ -34,7 +34,13 @@ interface Claim {
 export class Runner {
   readonly #store: Store;
   readonly #domain: DomainContext;
-  readonly #server = { id: randomUUID(), host: hostname(), pid: process.pid, startedAt: Date.now(), seenAt: 0 };
+  readonly #server = {
+    id: randomUUID(),
+    host: hostname(),
+    pid: process.pid,
+    startedAt: Date.now(),
+    seenAt: 0,
+  };
   readonly #stopping = new AbortController();
   readonly #runs = new Set<Promise<void>>();
   #loop: Promise<void> | undefined;
@@ -56,13 +62,16 @@ export class Runner {
     this.#stopping.abort();
     await this.#loop;
     await Promise.all(this.#runs);
-    await this.#write((now) => dismissServers(this.#store, ({ id }) => id === this.#server.id, now));
+    await this.#write((now) =>
+      dismissServers(this.#store, ({ id }) => id === this.#server.id, now),
+    );
   }
 
   async #poll(capabilities: string): Promise<void> {
     const { signal } = this.#stopping;
     const statement = this.#store.prepare<object, TaskRecord>(DUE);
-    const due = (now: number): TaskRecord[] => statement.all({ now, capabilities, room: MAX_RUNS_AT_ONCE - this.#runs.size });
+    const due = (now: number): TaskRecord[] =>
+      statement.all({ now, capabilities, room: MAX_RUNS_AT_ONCE - this.#runs.size });
     let lastFault = '';
     while (!signal.aborted) {
       let isBusy = false;
@@ -70,12 +79,15 @@ export class Runner {
         if (Math.abs(Date.now() - this.#server.seenAt) >= HEARTBEAT_MS) await this.#showAlive();
         isBusy = (await whenUnlocked(() => due(Date.now()))).length > 0;
         // Asked again under the lock, so that of two servers only one finds a task still due.
-        const claims = isBusy ? await this.#write((now) => due(now).flatMap((task) => this.#claim(task, now))) : [];
+        const claims = isBusy
+          ? await this.#write((now) => due(now).flatMap((task) => this.#claim(task, now)))
+          : [];
         for (const claim of claims) this.#track(this.#fire(claim));
         lastFault = '';
       } catch (error) {
         const { message } = CapsmithError.from(error);
-        if (message !== lastFault) this.#domain.log(`The scheduler cannot fire tasks, and will keep trying: ${message}`);
+        if (message !== lastFault)
+          this.#domain.log(`The scheduler cannot fire tasks, and will keep trying: ${message}`);
         [lastFault, isBusy] = [message, false];
       }
       await sleep(isBusy ? 0 : POLL_MS, undefined, { signal, ref: false }).catch(() => {});
@@ -99,12 +111,25 @@ export class Runner {
     const store = this.#store;
     const scheduledAt = task.nextRunAt ?? now;
     const isSkipped = task.whenMissed === 'skip' && now - scheduledAt > GRACE_MS;
-    store.prepare('UPDATE task SET nextRunAt = ? WHERE id = ?').run(nextRun(task, now, scheduledAt), task.id);
-    const { lastInsertRowid } = store
-      .prepare('INSERT INTO run (taskId, serverId, status, scheduledAt, startedAt, finishedAt) VALUES (?, ?, ?, ?, ?, ?)')
-      .run(task.id, this.#server.id, isSkipped ? 'missed' : 'running', scheduledAt, now, isSkipped ? now : null);
     store
-      .prepare(`DELETE FROM run WHERE id IN (SELECT id FROM run WHERE taskId = ? ORDER BY id DESC LIMIT -1 OFFSET ${KEPT_RUNS})`)
+      .prepare('UPDATE task SET nextRunAt = ? WHERE id = ?')
+      .run(nextRun(task, now, scheduledAt), task.id);
+    const { lastInsertRowid } = store
+      .prepare(
+        'INSERT INTO run (taskId, serverId, status, scheduledAt, startedAt, finishedAt) VALUES (?, ?, ?, ?, ?, ?)',
+      )
+      .run(
+        task.id,
+        this.#server.id,
+        isSkipped ? 'missed' : 'running',
+        scheduledAt,
+        now,
+        isSkipped ? now : null,
+      );
+    store
+      .prepare(
+        `DELETE FROM run WHERE id IN (SELECT id FROM run WHERE taskId = ? ORDER BY id DESC LIMIT -1 OFFSET ${KEPT_RUNS})`,
+      )
       .run(task.id);
     return isSkipped ? [] : [{ runId: Number(lastInsertRowid), task }];
   }
@@ -116,7 +141,10 @@ export class Runner {
 
   async #call(task: TaskRecord): Promise<Pick<Run, 'result' | 'error'>> {
     try {
-      const result = await this.#domain.call(task.capability, argumentsOf(task), { name: `task:${task.id}`, access: task.access });
+      const result = await this.#domain.call(task.capability, argumentsOf(task), {
+        name: `task:${task.id}`,
+        access: task.access,
+      });
       const { length } = stringifyJson(result);
       return { result: length > MAX_RESULT_LENGTH ? `(${length} characters, left out)` : result };
     } catch (thrown) {
@@ -138,7 +166,9 @@ export class Runner {
         return;
       } catch (error) {
         if (attempt === 0)
-          this.#domain.log(`The scheduler cannot record run:${runId}, and will keep trying: ${CapsmithError.from(error).message}`);
+          this.#domain.log(
+            `The scheduler cannot record run:${runId}, and will keep trying: ${CapsmithError.from(error).message}`,
+          );
         await sleep(POLL_MS);
       }
     }

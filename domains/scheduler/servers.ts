@@ -28,13 +28,22 @@ export function listServers(store: Store): ServerRecord[] {
 }
 
 /** Forgets the servers that are gone, and closes their runs. Those are never repeated, since their calls may have been made. */
-export function dismissServers(store: Store, isGone: (server: ServerRecord) => boolean, now: number): void {
-  for (const { id } of listServers(store).filter(isGone)) store.prepare('DELETE FROM server WHERE id = ?').run(id);
+export function dismissServers(
+  store: Store,
+  isGone: (server: ServerRecord) => boolean,
+  now: number,
+): void {
+  for (const { id } of listServers(store).filter(isGone))
+    store.prepare('DELETE FROM server WHERE id = ?').run(id);
   store
-    .prepare("UPDATE run SET status = 'interrupted', finishedAt = ? WHERE status = 'running' AND serverId NOT IN (SELECT id FROM server)")
+    .prepare(
+      "UPDATE run SET status = 'interrupted', finishedAt = ? WHERE status = 'running' AND serverId NOT IN (SELECT id FROM server)",
+    )
     .run(now);
 }
 
 export function signIn(store: Store, server: ServerRecord): void {
-  store.prepare('INSERT OR REPLACE INTO server VALUES (:id, :host, :pid, :startedAt, :seenAt)').run(server);
+  store
+    .prepare('INSERT OR REPLACE INTO server VALUES (:id, :host, :pid, :startedAt, :seenAt)')
+    .run(server);
 }

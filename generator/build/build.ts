@@ -7,7 +7,11 @@ import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
 import { packageFiles } from './package.js';
 
-export async function buildApp(root: string, model: AppModel, generated: GeneratedFile[]): Promise<void> {
+export async function buildApp(
+  root: string,
+  model: AppModel,
+  generated: GeneratedFile[],
+): Promise<void> {
   const folder = join(root, 'build', model.name);
   const bundle = await bundleApp(root, model.name, generated, folder);
   const files = [...bundle.files, ...packageFiles(root, model, generated, bundle)];

@@ -17,13 +17,15 @@ export interface Bundle {
 }
 
 /** CommonJS dependencies call `require`, which an ES module lacks. */
-const REQUIRE = "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+const REQUIRE =
+  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
 
 /** esbuild labels a wrapped module with its path from the project, which would tell where this machine keeps the toolkit. */
 const MODULE_LABEL = /(__(?:commonJS|esm)\(\{(?:async ?)?")[^"]*\/(node_modules\/)/g;
 
 function entriesOf(app: string): Record<string, string> {
-  const generated = (name: string): string => JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
+  const generated = (name: string): string =>
+    JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
   return {
     main: `#!/usr/bin/env node
       import { fileURLToPath } from 'node:url';
@@ -50,10 +52,20 @@ function coreOf(app: string): string {
 }
 
 function problemOf({ text, location }: Message): Problem {
-  return { message: text, place: location ? { file: location.file, line: location.line, column: location.column + 1 } : undefined };
+  return {
+    message: text,
+    place: location
+      ? { file: location.file, line: location.line, column: location.column + 1 }
+      : undefined,
+  };
 }
 
-export async function bundleApp(root: string, app: string, generated: GeneratedFile[], outdir: string): Promise<Bundle> {
+export async function bundleApp(
+  root: string,
+  app: string,
+  generated: GeneratedFile[],
+  outdir: string,
+): Promise<Bundle> {
   const entries = entriesOf(app);
   const data: ProjectFile[] = [];
   const external = new Map<string, string>();

@@ -9,13 +9,18 @@ export const readPackage = (folder: string): { name: string; version: string } =
 
 /** The folders of the packages that esbuild's `inputs`, which are relative to `root`, come from. */
 export const packagesAmong = (root: string, inputs: string[]): string[] =>
-  inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []).map((folder) => resolve(root, folder));
+  inputs
+    .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [])
+    .map((folder) => resolve(root, folder));
 
 export function printLicences(packageFolders: string[]): string {
   const notices = [...new Set(packageFolders)].flatMap((folder) =>
     readdirSync(folder)
       .filter((file) => /^(?:licen[cs]e|notice)(?:\.md|\.txt)?$/i.test(file))
-      .map((file) => `===== ${readPackage(folder).name} =====\n\n${readFileSync(join(folder, file), 'utf8')}`),
+      .map(
+        (file) =>
+          `===== ${readPackage(folder).name} =====\n\n${readFileSync(join(folder, file), 'utf8')}`,
+      ),
   );
   return notices.sort().join('\n');
 }

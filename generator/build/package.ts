@@ -28,7 +28,8 @@ function manifestOf({ name, version, description }: AppModel, { external }: Bund
 }
 
 function declarationsOf(model: AppModel, generated: GeneratedFile[]): ProjectFile[] {
-  const types = generated.find(({ path }) => path === `${generatedFolder(model.name)}/types.ts`)?.text ?? '';
+  const types =
+    generated.find(({ path }) => path === `${generatedFolder(model.name)}/types.ts`)?.text ?? '';
   const service = [
     'import { type CallOptions, ServiceClient, type ServiceOptions } from "./runtime.mjs";',
     'import type * as types from "./types.mjs";',
@@ -43,7 +44,16 @@ function declarationsOf(model: AppModel, generated: GeneratedFile[]): ProjectFil
   ];
 }
 
-export function packageFiles(root: string, model: AppModel, generated: GeneratedFile[], bundle: Bundle): ProjectFile[] {
+export function packageFiles(
+  root: string,
+  model: AppModel,
+  generated: GeneratedFile[],
+  bundle: Bundle,
+): ProjectFile[] {
   const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]);
-  return [manifestOf(model, bundle), ...declarationsOf(model, generated), { path: LICENCES_FILE, text: licences }];
+  return [
+    manifestOf(model, bundle),
+    ...declarationsOf(model, generated),
+    { path: LICENCES_FILE, text: licences },
+  ];
 }

@@ -15,8 +15,14 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
   return {
     name: 'entries',
     setup(build) {
-      build.onResolve({ filter: /^entry:/ }, ({ path }) => ({ path: path.slice('entry:'.length), namespace: 'entry' }));
-      build.onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => ({ contents: entries[path], resolveDir: root }));
+      build.onResolve({ filter: /^entry:/ }, ({ path }) => ({
+        path: path.slice('entry:'.length),
+        namespace: 'entry',
+      }));
+      build.onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => ({
+        contents: entries[path],
+        resolveDir: root,
+      }));
     },
   };
 }
@@ -24,7 +30,12 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
 const LAZY_DATA = /\(\) => \(await import\("\.\/([\w/]+)\.js"\)\)\.\w+/g;
 
 /** Stores data modules as JSON files, which load several times faster than modules. Each is added to `stored`. */
-export function dataAsJson(root: string, app: string, files: GeneratedFile[], stored: ProjectFile[]): Plugin {
+export function dataAsJson(
+  root: string,
+  app: string,
+  files: GeneratedFile[],
+  stored: ProjectFile[],
+): Plugin {
   const byPath = new Map(files.map((file) => [file.path, file]));
   const appModule = `${generatedFolder(app)}/app.ts`;
   const source = byPath.get(appModule)?.text.replace(LAZY_DATA, (lazyImport, name: string) => {
@@ -41,7 +52,9 @@ export function dataAsJson(root: string, app: string, files: GeneratedFile[], st
   return {
     name: 'data',
     setup(build) {
-      build.onLoad({ filter: /app\.ts$/ }, ({ path }) => (path === join(root, appModule) ? { contents, loader: 'ts' } : undefined));
+      build.onLoad({ filter: /app\.ts$/ }, ({ path }) =>
+        path === join(root, appModule) ? { contents, loader: 'ts' } : undefined,
+      );
     },
   };
 }
@@ -55,8 +68,11 @@ export function oneCoreChunk(root: string, core: string): Plugin {
     name: 'core',
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, importer, resolveDir }) => {
-        const isOurs = importer.startsWith(toolkitPath('dist/runtime')) || path.startsWith('./factories/');
-        return kind === 'dynamic-import' && isOurs ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' } : undefined;
+        const isOurs =
+          importer.startsWith(toolkitPath('dist/runtime')) || path.startsWith('./factories/');
+        return kind === 'dynamic-import' && isOurs
+          ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
+          : undefined;
       });
       build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
         contents: `${core} export * from ${JSON.stringify(resolve(root, path))};`,
@@ -73,23 +89,37 @@ export function oneCoreChunk(root: string, core: string): Plugin {
 export function projectPackages(root: string, external: Map<string, string>): Plugin {
   const runtime = toolkitPath('dist/runtime');
   const isProjectCode = (file: string): boolean =>
-    isAbsolute(file) && !file.startsWith(toolkitPath('dist') + sep) && !relative(root, file).split(sep).includes('node_modules');
+    isAbsolute(file) &&
+    !file.startsWith(toolkitPath('dist') + sep) &&
+    !relative(root, file).split(sep).includes('node_modules');
   return {
     name: 'packages',
     setup(build) {
-      build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({ path: join(runtime, 'index.js'), sideEffects: false }));
-      build.onResolve({ filter: /^[^./]/ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
-        if (pluginData || isBuiltin(path) || !isProjectCode(importer)) return undefined;
-        const resolved = await build.resolve(path, { importer, resolveDir, kind, pluginData: 'resolving' });
-        const name = PACKAGE_NAME.exec(path)?.[0] ?? path;
-        if (resolved.errors.length > 0) return { errors: [{ text: `"${path}" is not installed. Run "npm install ${name}".` }] };
-        const folder = join(sep, 'node_modules', name, sep);
-        const at = resolved.path.lastIndexOf(folder);
-        // A path alias or a workspace's package is the project's own code.
-        if (at === -1) return undefined;
-        external.set(name, resolved.path.slice(0, at + folder.length));
-        return { path, external: true };
-      });
+      build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({
+        path: join(runtime, 'index.js'),
+        sideEffects: false,
+      }));
+      build.onResolve(
+        { filter: /^[^./]/ },
+        async ({ path, importer, resolveDir, kind, pluginData }) => {
+          if (pluginData || isBuiltin(path) || !isProjectCode(importer)) return undefined;
+          const resolved = await build.resolve(path, {
+            importer,
+            resolveDir,
+            kind,
+            pluginData: 'resolving',
+          });
+          const name = PACKAGE_NAME.exec(path)?.[0] ?? path;
+          if (resolved.errors.length > 0)
+            return { errors: [{ text: `"${path}" is not installed. Run "npm install ${name}".` }] };
+          const folder = join(sep, 'node_modules', name, sep);
+          const at = resolved.path.lastIndexOf(folder);
+          // A path alias or a workspace's package is the project's own code.
+          if (at === -1) return undefined;
+          external.set(name, resolved.path.slice(0, at + folder.length));
+          return { path, external: true };
+        },
+      );
     },
   };
 }

@@ -7,7 +7,8 @@ import { type Problem, ProblemsError } from '../problems.js';
 import { showProgress } from './report.js';
 
 export const NO_APPS: Problem = {
-  message: 'This folder has no manifests/APP/app.yaml. Run capsmith in your project\'s folder, or start one with "capsmith init APP".',
+  message:
+    'This folder has no manifests/APP/app.yaml. Run capsmith in your project\'s folder, or start one with "capsmith init APP".',
 };
 
 /** The named app, or else all of them. */
@@ -16,11 +17,19 @@ export function chooseApps(root: string, name?: string): string[] {
   if (apps.length === 0) throw new ProblemsError([NO_APPS]);
   if (name === undefined) return apps;
   if (apps.includes(name)) return [name];
-  throw new ProblemsError([{ message: `There is no app "${name}".${didYouMean(name, apps)} The apps are: ${apps.join(', ')}.` }]);
+  throw new ProblemsError([
+    {
+      message: `There is no app "${name}".${didYouMean(name, apps)} The apps are: ${apps.join(', ')}.`,
+    },
+  ]);
 }
 
 /** Throws the mistakes of all the apps together. */
-export async function loadApps(root: string, names: string[], options?: LoadOptions): Promise<AppModel[]> {
+export async function loadApps(
+  root: string,
+  names: string[],
+  options?: LoadOptions,
+): Promise<AppModel[]> {
   const models: AppModel[] = [];
   let problems: Problem[] = [];
   for (const name of names) {

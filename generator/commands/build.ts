@@ -9,7 +9,8 @@ export async function buildCommand(root: string, name?: string): Promise<void> {
   chooseApps(root, name);
   const { apps, changes } = await planGeneration(root, { only: name });
   applyChanges(root, changes);
-  if (changes.length > 0) say(`generated/ was out of date, so ${countOf(changes.length, 'file')} changed.`);
+  if (changes.length > 0)
+    say(`generated/ was out of date, so ${countOf(changes.length, 'file')} changed.`);
   for (const { model, files } of apps) {
     showProgress(`Bundling ${model.name}`);
     await buildApp(root, model, files);

@@ -17,19 +17,35 @@ const FOUND_EXIT_CODE = 1;
 const FAILED_EXIT_CODE = 2;
 
 /** What cannot be compared counts as wider, so that it never passes review unseen. */
-async function compareWithPast(app: string, now: AppModel | undefined, pastRoot: string, copy: string): Promise<Change[]> {
+async function compareWithPast(
+  app: string,
+  now: AppModel | undefined,
+  pastRoot: string,
+  copy: string,
+): Promise<Change[]> {
   if (!now || !listApps(pastRoot).includes(app)) return compareApps(app, undefined, now);
   try {
     const old = await loadApp(pastRoot, app);
     const outside = old.inputFiles.find((file) => !realpathSync(file).startsWith(copy + sep));
     const changes = compareApps(app, old, now);
     return outside
-      ? [{ app, ...wider`${outside} is outside the repository, so its changes cannot be seen. Commit a copy.` }, ...changes]
+      ? [
+          {
+            app,
+            ...wider`${outside} is outside the repository, so its changes cannot be seen. Commit a copy.`,
+          },
+          ...changes,
+        ]
       : changes;
   } catch (error) {
     if (!(error instanceof ProblemsError)) throw error;
     const cause = error.problems.map(formatProblem)[0];
-    return [{ app, ...wider`It does not load from the commit's files, so review all of its matrix. The cause there: ${cause}` }];
+    return [
+      {
+        app,
+        ...wider`It does not load from the commit's files, so review all of its matrix. The cause there: ${cause}`,
+      },
+    ];
   }
 }
 
@@ -47,7 +63,10 @@ async function compare(root: string, ref: string): Promise<Report> {
     const apps = [...new Set([...names, ...listApps(pastRoot)])].sort();
     if (apps.length === 0) throw new ProblemsError([NO_APPS]);
     let changes: Change[] = [];
-    for (const app of apps) changes = changes.concat(await compareWithPast(app, models[names.indexOf(app)], pastRoot, copy));
+    for (const app of apps)
+      changes = changes.concat(
+        await compareWithPast(app, models[names.indexOf(app)], pastRoot, copy),
+      );
     return { ref, commit: commit.hash, changes, unreviewed: commit.changedFiles('domains') };
   } finally {
     rmSync(copy, { recursive: true, force: true });
@@ -55,7 +74,11 @@ async function compare(root: string, ref: string): Promise<Report> {
 }
 
 /** Gives the exit code: 1 for a wider or breaking change, and 2 if no comparison could be made. */
-export async function diffCommand(root: string, ref: string, format: keyof typeof PRINTERS): Promise<number> {
+export async function diffCommand(
+  root: string,
+  ref: string,
+  format: keyof typeof PRINTERS,
+): Promise<number> {
   try {
     const report = await compare(root, ref);
     clearProgress();

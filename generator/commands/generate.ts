@@ -25,7 +25,10 @@ export interface PlanOptions {
 }
 
 /** Works out every file in memory, and how the project differs from that. */
-export async function planGeneration(root: string, { only, printer, load }: PlanOptions = {}): Promise<Plan> {
+export async function planGeneration(
+  root: string,
+  { only, printer, load }: PlanOptions = {},
+): Promise<Plan> {
   // Its thread warms up while the manifests are read.
   const types = printer ?? new TypePrinter();
   try {
@@ -33,7 +36,9 @@ export async function planGeneration(root: string, { only, printer, load }: Plan
     const { emitApp } = await import('../emit/emit.js');
     const apps: Plan['apps'] = [];
     for (const model of models) {
-      showProgress(`Generating ${model.name} (${countOf(capabilitiesOf(model).length, 'capability', 'capabilities')})`);
+      showProgress(
+        `Generating ${model.name} (${countOf(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
+      );
       apps.push({ model, files: await emitApp(model, types) });
     }
     const changes = findChanges(
@@ -53,10 +58,16 @@ export function writePlan(root: string, { apps, changes }: Plan): void {
   for (const { model } of apps) {
     const capabilities = capabilitiesOf(model);
     const exposed = capabilities.filter((capability) => capability.exposed).length;
-    say(`${model.name}: ${countOf(exposed, 'capability', 'capabilities')} exposed, ${capabilities.length - exposed} hidden`);
+    say(
+      `${model.name}: ${countOf(exposed, 'capability', 'capabilities')} exposed, ${capabilities.length - exposed} hidden`,
+    );
   }
   const removed = changes.filter(({ wanted }) => wanted === undefined).length;
-  say(changes.length > 0 ? `Wrote ${countOf(changes.length - removed, 'file')} and removed ${removed}.` : 'generated/ is up to date.');
+  say(
+    changes.length > 0
+      ? `Wrote ${countOf(changes.length - removed, 'file')} and removed ${removed}.`
+      : 'generated/ is up to date.',
+  );
 }
 
 export async function generateCommand(root: string): Promise<void> {
@@ -67,6 +78,7 @@ export async function generateCommand(root: string): Promise<void> {
 
 export async function checkCommand(root: string): Promise<void> {
   const { changes } = await planGeneration(root);
-  if (changes.length > 0) throw new ProblemsError((await import('../output/drift.js')).describeDrift(changes));
+  if (changes.length > 0)
+    throw new ProblemsError((await import('../output/drift.js')).describeDrift(changes));
   say('generated/ is up to date.');
 }

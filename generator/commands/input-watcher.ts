@@ -35,7 +35,8 @@ export class InputWatcher {
       }
     }
     // Parents come first, so that no folder can appear unseen.
-    for (const folder of [...new Set([...this.#paths].map(dirname)), this.#manifests].sort()) this.#watch(folder);
+    for (const folder of [...new Set([...this.#paths].map(dirname)), this.#manifests].sort())
+      this.#watch(folder);
   }
 
   /** Waits for a change, and gives the paths that changed since the last call. */
@@ -59,7 +60,9 @@ export class InputWatcher {
   }
 
   #notice(path: string): void {
-    const isManifest = dirname(path) === this.#manifests || (dirname(dirname(path)) === this.#manifests && MANIFEST.test(path));
+    const isManifest =
+      dirname(path) === this.#manifests ||
+      (dirname(dirname(path)) === this.#manifests && MANIFEST.test(path));
     if (!isManifest && !this.#paths.has(path)) return;
     // A folder that was replaced, as by a checkout, needs a new watcher, and so does each one inside it.
     for (const [folder, watcher] of this.#watchers) {
@@ -69,6 +72,9 @@ export class InputWatcher {
     }
     this.#changed.add(path);
     clearTimeout(this.#wake);
-    this.#wake = setTimeout(() => this.#changed.size > 0 && this.#events.emit('settled'), SETTLE_MS);
+    this.#wake = setTimeout(
+      () => this.#changed.size > 0 && this.#events.emit('settled'),
+      SETTLE_MS,
+    );
   }
 }

@@ -35,14 +35,20 @@ function annotationOf(level: 'error' | 'notice', problem: Problem): string {
 }
 
 export function reportProblems(level: 'error' | 'notice', problems: Problem[]): void {
-  for (const problem of problems) say(process.env.GITHUB_ACTIONS ? annotationOf(level, problem) : formatProblem(problem));
+  for (const problem of problems)
+    say(process.env.GITHUB_ACTIONS ? annotationOf(level, problem) : formatProblem(problem));
 }
 
 /** Only a fault of the toolkit's own gets a stack trace. */
 export function reportFailure(error: unknown): void {
   if (error instanceof ProblemsError) reportProblems('error', error.problems);
-  else if (error instanceof CapsmithError || (error instanceof Error && 'syscall' in error)) reportProblems('error', [error]);
-  else say(`capsmith failed unexpectedly. Please report this:\n${error instanceof Error ? error.stack : error}`);
+  else if (error instanceof CapsmithError || (error instanceof Error && 'syscall' in error))
+    reportProblems('error', [error]);
+  else
+    say(
+      `capsmith failed unexpectedly. Please report this:\n${error instanceof Error ? error.stack : error}`,
+    );
 }
 
-export const countOf = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+export const countOf = (count: number, one: string, many = `${one}s`): string =>
+  `${count} ${count === 1 ? one : many}`;

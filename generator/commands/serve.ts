@@ -9,17 +9,36 @@ import { readDocument } from '../openapi/read.js';
 import { ProblemsError } from '../problems.js';
 import { countOf, reportProblems, say } from './report.js';
 
-export async function serveCommand(root: string, source: string, approveAll: boolean): Promise<void> {
+export async function serveCommand(
+  root: string,
+  source: string,
+  approveAll: boolean,
+): Promise<void> {
   const env = await readEnvironment();
   const document = await readDocument(source, { root });
   reportProblems('notice', document.notes({ located: false }));
   const api = { openapi: source };
-  const imported = importApi({ key: 'main', manifest: api, document, source, approveAll, lazy: true });
+  const imported = importApi({
+    key: 'main',
+    manifest: api,
+    document,
+    source,
+    approveAll,
+    lazy: true,
+  });
   if (imported.problems.length > 0) throw new ProblemsError(imported.problems);
   if (imported.capabilities.length === 0)
-    throw new ProblemsError([{ message: 'The document has no operations, so there is nothing to serve.' }]);
-  const model = assembleApp({ name: 'api', version: document.version, description: document.title, api }, { main: imported });
+    throw new ProblemsError([
+      { message: 'The document has no operations, so there is nothing to serve.' },
+    ]);
+  const model = assembleApp(
+    { name: 'api', version: document.version, description: document.title, api },
+    { main: imported },
+  );
   const hidden = imported.capabilities.filter(({ exposed }) => !exposed).length;
-  if (hidden > 0) say(`Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`);
+  if (hidden > 0)
+    say(
+      `Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
+    );
   await serve(new Runtime(declareApp(model), env));
 }

@@ -14,7 +14,9 @@ import { reportFailure, say } from './report.js';
 function appManifests(root: string): string[] {
   const manifests = join(root, 'manifests');
   const entries = existsSync(manifests) ? readdirSync(manifests, { withFileTypes: true }) : [];
-  return entries.filter((entry) => !entry.isFile()).map(({ name }) => join(manifests, name, 'app.yaml'));
+  return entries
+    .filter((entry) => !entry.isFile())
+    .map(({ name }) => join(manifests, name, 'app.yaml'));
 }
 
 export async function watchCommand(root: string): Promise<never> {
@@ -45,10 +47,15 @@ export async function watchCommand(root: string): Promise<never> {
     } catch (error) {
       reportFailure(error);
       const problems = error instanceof ProblemsError ? error.problems : [];
-      watcher.add(problems.flatMap(({ place, missingFile }) => missingFile ?? (place ? resolve(root, place.file) : [])));
+      watcher.add(
+        problems.flatMap(
+          ({ place, missingFile }) => missingFile ?? (place ? resolve(root, place.file) : []),
+        ),
+      );
     }
     say('Watching for changes.');
     const changed = await watcher.changes();
-    for (const [key, { files }] of documents) if (files.some((file) => changed.some((path) => isInside(file, path)))) documents.delete(key);
+    for (const [key, { files }] of documents)
+      if (files.some((file) => changed.some((path) => isInside(file, path)))) documents.delete(key);
   }
 }

@@ -5,15 +5,23 @@ import { once } from '../../runtime/core/once.js';
 import { type AppModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
 import { declareCapability, declareDefinitions } from './capability.js';
 
-export function appFacts(model: AppModel): Pick<App, 'name' | 'version' | 'description' | 'apis' | 'gate' | 'secretVariables'> {
+export function appFacts(
+  model: AppModel,
+): Pick<App, 'name' | 'version' | 'description' | 'apis' | 'gate' | 'secretVariables'> {
   const { name, version, description, apis, gate, secretVariables } = model;
   return { name, version, description, apis, gate, secretVariables };
 }
 
-export function domainFacts({ description, capabilities }: DomainModel): Pick<Domain, 'description' | 'toolCounts' | 'commandCounts'> {
+export function domainFacts({
+  description,
+  capabilities,
+}: DomainModel): Pick<Domain, 'description' | 'toolCounts' | 'commandCounts'> {
   const countOn = (surface: Surface): Domain['toolCounts'] => {
     const shown = exposedOf(capabilities, surface);
-    return { read: shown.filter((capability) => isWithinAccess(capability, 'read')).length, write: shown.length };
+    return {
+      read: shown.filter((capability) => isWithinAccess(capability, 'read')).length,
+      write: shown.length,
+    };
   };
   return { description, toolCounts: countOn('mcp'), commandCounts: countOn('cli') };
 }
@@ -25,19 +33,29 @@ export function declareApp(model: AppModel): App {
     capabilities: once(async () => exposedOf(domain.capabilities).map(declareCapability)),
     tools: once(async () => {
       const { declareTool } = await import('./tool.js');
-      return exposedOf(domain.capabilities, 'mcp').map((capability) => declareTool(capability, model));
+      return exposedOf(domain.capabilities, 'mcp').map((capability) =>
+        declareTool(capability, model),
+      );
     }),
     commands: once(async () => {
       const { declareCommand } = await import('./command.js');
-      return exposedOf(domain.capabilities, 'cli').map((capability) => declareCommand(capability, model));
+      return exposedOf(domain.capabilities, 'cli').map((capability) =>
+        declareCommand(capability, model),
+      );
     }),
   });
   return {
     ...appFacts(model),
-    domains: Object.fromEntries(exposedDomains(model).map((domain) => [domain.name, declareDomain(domain)])),
+    domains: Object.fromEntries(
+      exposedDomains(model).map((domain) => [domain.name, declareDomain(domain)]),
+    ),
     definitions: once(async () => declareDefinitions(model)),
-    restrictedRoutes: once(async () => (await import('./restricted.js')).declareRestrictedRoutes(model)),
-    searchEntries: once(async () => (await import('../search/entries.js')).declareSearchEntries(model)),
+    restrictedRoutes: once(async () =>
+      (await import('./restricted.js')).declareRestrictedRoutes(model),
+    ),
+    searchEntries: once(async () =>
+      (await import('../search/entries.js')).declareSearchEntries(model),
+    ),
     outlines: once(async () => (await import('../search/outline.js')).declareOutlines(model)),
   };
 }

@@ -1,7 +1,13 @@
 // From the model to what the router acts on.
 import type { Capability, JsonSchema, Surface } from '../../runtime/core/declarations.js';
 import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf, SURFACES } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  exposedOf,
+  SURFACES,
+} from '../model/model.js';
 
 export const declareSurfaces = (surfaces: Surface[]): Surface[] | undefined =>
   new Set(surfaces).size === SURFACES.length ? undefined : surfaces;

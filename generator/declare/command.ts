@@ -1,10 +1,21 @@
 // A capability as the CLI sees it.
 import { isSwitch, labelOf, takesFile } from '../../runtime/cli/flags.js';
 import { shellWord } from '../../runtime/cli/shell-word.js';
-import type { Command, CommandArgument, JsonSchema, ValueType } from '../../runtime/core/declarations.js';
+import type {
+  Command,
+  CommandArgument,
+  JsonSchema,
+  ValueType,
+} from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { argumentToFlag, capabilityIdToCliCommand } from '../../runtime/core/names.js';
-import { alternativesOf, branchesOf, choicesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  alternativesOf,
+  branchesOf,
+  choicesOf,
+  type Definitions,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { exampleArguments } from './example.js';
 
@@ -13,7 +24,9 @@ const MAX_ARGUMENT_DESCRIPTION_LENGTH = 320;
 const MAX_FIELDS = 16;
 
 function shorten(text: string, longest: number): string {
-  return text.length <= longest ? text : `${text.slice(0, longest).replace(/\s+\S{0,40}$|[\ud800-\udbff]$/, '')} …`;
+  return text.length <= longest
+    ? text
+    : `${text.slice(0, longest).replace(/\s+\S{0,40}$|[\ud800-\udbff]$/, '')} …`;
 }
 
 /** Markdown as prose for a terminal: links keep their text, and lines that were wrapped by hand are joined for wrapping anew. */
@@ -44,23 +57,34 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
   const written = branches.find((branch) => branch.description)?.description ?? '';
   const objects = [...branches, ...itemBranches].filter((branch) => !branch['x-file']);
   const fields = [...new Set(objects.flatMap((branch) => Object.keys(branch.properties ?? {})))];
-  const fallback = branches.find((branch) => branch.default !== undefined && branch.default !== null)?.default;
+  const fallback = branches.find(
+    (branch) => branch.default !== undefined && branch.default !== null,
+  )?.default;
   return [
     shorten(proseOf(written).replace(/\s+/g, ' '), MAX_ARGUMENT_DESCRIPTION_LENGTH),
-    fields.length > 0 && `(fields: ${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`,
+    fields.length > 0 &&
+      `(fields: ${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`,
     fallback !== undefined && `(default: ${shorten(stringifyJson(fallback), 60)})`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
-function declareArgument(argument: string, schema: JsonSchema, definitions: Definitions): CommandArgument {
+function declareArgument(
+  argument: string,
+  schema: JsonSchema,
+  definitions: Definitions,
+): CommandArgument {
   const branches = branchesOf(schema, definitions);
-  const item: JsonSchema = { anyOf: branches.map((branch) => branch.items).filter((items) => items !== undefined) };
+  const item: JsonSchema = {
+    anyOf: branches.map((branch) => branch.items).filter((items) => items !== undefined),
+  };
   const itemBranches = branchesOf(item, definitions);
   const types = valueTypes(schema, definitions);
   const description = describeArgument(branches, itemBranches);
-  const choices = wordsToChoose(types.includes('string') ? branches : [...branches, ...itemBranches]);
+  const choices = wordsToChoose(
+    types.includes('string') ? branches : [...branches, ...itemBranches],
+  );
   return {
     argument,
     flag: argumentToFlag(argument),
@@ -85,15 +109,20 @@ export function declareCommand(capability: CapabilityModel, model: AppModel): Co
   const { input, positional, aliases } = capability.signature();
   const declared = Object.entries(input.properties ?? {}).map(([name, schema]): CommandArgument => {
     // A hand-written default is applied, so its argument may be left out.
-    const isRequired = input.required?.includes(name) && !(capability.origin === 'manifest' && schema.default !== undefined);
+    const isRequired =
+      input.required?.includes(name) &&
+      !(capability.origin === 'manifest' && schema.default !== undefined);
     return {
       ...declareArgument(name, schema, model.inputDefinitions),
       ...(Object.hasOwn(aliases, name) && { alias: aliases[name] }),
       ...(isRequired && { required: true }),
     };
   });
-  const example = Object.entries(exampleArguments(capability, model.inputDefinitions)).flatMap(([name, value]) =>
-    declared.filter(({ argument }) => argument === name).map((argument) => exampleWords(argument, value, positional.includes(name))),
+  const example = Object.entries(exampleArguments(capability, model.inputDefinitions)).flatMap(
+    ([name, value]) =>
+      declared
+        .filter(({ argument }) => argument === name)
+        .map((argument) => exampleWords(argument, value, positional.includes(name))),
   );
   const description = shorten(proseOf(capability.description), MAX_DESCRIPTION_LENGTH);
   return {

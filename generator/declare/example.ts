@@ -33,28 +33,58 @@ function firstShape(schema: JsonSchema, definitions: Definitions, depth = 0): Js
 /** What the schema's author offers, unless it is too long to read or of the wrong type, as published examples often are. */
 function offeredValue(flat: JsonSchema, types: Set<string>): unknown {
   if ('const' in flat) return flat.const;
-  const offered = [...(Array.isArray(flat.examples) ? flat.examples : []), flat.example, flat.default, ...(flat.enum ?? [])];
+  const offered = [
+    ...(Array.isArray(flat.examples) ? flat.examples : []),
+    flat.example,
+    flat.default,
+    ...(flat.enum ?? []),
+  ];
   return offered.find((value) => {
-    if (value === undefined || value === null || value === '' || (flat.enum && !flat.enum.includes(value))) return false;
+    if (
+      value === undefined ||
+      value === null ||
+      value === '' ||
+      (flat.enum && !flat.enum.includes(value))
+    )
+      return false;
     const fits = Array.isArray(value)
       ? types.has('array') && value.length > 0
       : types.has(typeof value) || (types.has('integer') && Number.isSafeInteger(value));
-    return typeof value !== 'bigint' && (fits || types.size === 0) && stringifyJson(value).length <= MAX_EXAMPLE_LENGTH;
+    return (
+      typeof value !== 'bigint' &&
+      (fits || types.size === 0) &&
+      stringifyJson(value).length <= MAX_EXAMPLE_LENGTH
+    );
   });
 }
 
 function sampleNumber({ minimum, maximum, exclusiveMinimum }: JsonSchema): number {
-  const least = typeof exclusiveMinimum === 'number' ? exclusiveMinimum + 1 : typeof minimum === 'number' ? minimum : 1;
-  return Math.min(Math.max(least, 1), typeof maximum === 'number' ? maximum : Number.MAX_SAFE_INTEGER);
+  const least =
+    typeof exclusiveMinimum === 'number'
+      ? exclusiveMinimum + 1
+      : typeof minimum === 'number'
+        ? minimum
+        : 1;
+  return Math.min(
+    Math.max(least, 1),
+    typeof maximum === 'number' ? maximum : Number.MAX_SAFE_INTEGER,
+  );
 }
 
 function sampleText({ format = '', minLength, maxLength }: JsonSchema, name: string): string {
   const placeholder = argumentToFlag(name).replaceAll('-', '_').toUpperCase();
   const padded = placeholder.padEnd(Math.min(Number(minLength ?? 0), MAX_EXAMPLE_LENGTH), 'X');
-  return BY_FORMAT.get(format) ?? padded.slice(0, typeof maxLength === 'number' ? maxLength : undefined);
+  return (
+    BY_FORMAT.get(format) ?? padded.slice(0, typeof maxLength === 'number' ? maxLength : undefined)
+  );
 }
 
-function sampleValue(schema: JsonSchema, name: string, definitions: Definitions, depth: number): unknown {
+function sampleValue(
+  schema: JsonSchema,
+  name: string,
+  definitions: Definitions,
+  depth: number,
+): unknown {
   const flat = firstShape(schema, definitions);
   if (flat['x-file']) return { base64: 'aGVsbG8=', filename: 'file.txt' };
   const types = typesOf(flat, definitions);
@@ -67,23 +97,36 @@ function sampleValue(schema: JsonSchema, name: string, definitions: Definitions,
   if (depth >= DEEPEST) return type === 'array' ? [] : {};
   if (type === 'array') {
     const length = Math.min(Math.max(Number(flat.minItems ?? 1), 1), MAX_ITEMS);
-    return Array.from({ length }, (_, index) => sampleValue(flat.prefixItems?.[index] ?? flat.items ?? {}, name, definitions, depth + 1));
+    return Array.from({ length }, (_, index) =>
+      sampleValue(flat.prefixItems?.[index] ?? flat.items ?? {}, name, definitions, depth + 1),
+    );
   }
   const { properties = {}, required = [] } = flat;
   // An empty object would teach nothing, so one with no required property shows its first.
   const shown = required.length > 0 || depth > 1 ? required : Object.keys(properties).slice(0, 1);
-  return Object.fromEntries(shown.map((key) => [key, sampleValue(properties[key] ?? {}, key, definitions, depth + 1)]));
+  return Object.fromEntries(
+    shown.map((key) => [key, sampleValue(properties[key] ?? {}, key, definitions, depth + 1)]),
+  );
 }
 
 /**
  * The positional and required arguments, and those for which a manifest gives an example (documents give one for nearly all).
  * Text that the user must supply is its name in capitals.
  */
-export function exampleArguments(capability: CapabilityModel, definitions: Definitions): Record<string, unknown> {
+export function exampleArguments(
+  capability: CapabilityModel,
+  definitions: Definitions,
+): Record<string, unknown> {
   const { input, positional } = capability.signature();
   const { properties = {}, required = [] } = input;
   const hasExample = (name: string): boolean =>
     capability.origin === 'manifest' && 'examples' in flatten(properties[name] ?? {}, definitions);
-  const names = new Set([...positional, ...required, ...Object.keys(properties).filter(hasExample)]);
-  return Object.fromEntries([...names].map((name) => [name, sampleValue(properties[name] ?? {}, name, definitions, 0)]));
+  const names = new Set([
+    ...positional,
+    ...required,
+    ...Object.keys(properties).filter(hasExample),
+  ]);
+  return Object.fromEntries(
+    [...names].map((name) => [name, sampleValue(properties[name] ?? {}, name, definitions, 0)]),
+  );
 }

@@ -10,8 +10,17 @@ import { declareSurfaces } from './capability.js';
 const hidden = (route: Route): RestrictedRoute => ({ ...route, surfaces: [] });
 const keyOf = ({ api, method, path }: Route): string => `${api} ${method} ${pathPattern(path)}`;
 
-function exposedRoute({ http, exposed, mutates, destructive, risk, surfaces }: CapabilityModel): RestrictedRoute[] {
-  return http && exposed ? [{ ...http, mutates, destructive, risk, surfaces: declareSurfaces(surfaces) }] : [];
+function exposedRoute({
+  http,
+  exposed,
+  mutates,
+  destructive,
+  risk,
+  surfaces,
+}: CapabilityModel): RestrictedRoute[] {
+  return http && exposed
+    ? [{ ...http, mutates, destructive, risk, surfaces: declareSurfaces(surfaces) }]
+    : [];
 }
 
 export function declareRestrictedRoutes(model: AppModel): RestrictedRoute[] {
@@ -26,6 +35,8 @@ export function declareRestrictedRoutes(model: AppModel): RestrictedRoute[] {
   const takingValues = exposed.filter(({ path }) => path.includes('{'));
   const kinds = distinctBy(takingValues, (route) => JSON.stringify({ ...route, path: '' }));
   return [...exposed, ...unexposed.map(hidden)].filter((route) =>
-    kinds.some((kind) => kind.api === route.api && kind.method === route.method && isStricter(route, kind)),
+    kinds.some(
+      (kind) => kind.api === route.api && kind.method === route.method && isStricter(route, kind),
+    ),
   );
 }

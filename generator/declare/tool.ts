@@ -23,7 +23,11 @@ export function declareTool(capability: CapabilityModel, model: AppModel): Tool 
     title,
     description: describe(capability),
     // SQL or a shell command can destroy anything, though it needs no approval as a delete does.
-    annotations: { readOnlyHint: !mutates, destructiveHint: destructive || (mutates && risk === 'high'), idempotentHint: idempotent },
+    annotations: {
+      readOnlyHint: !mutates,
+      destructiveHint: destructive || (mutates && risk === 'high'),
+      idempotentHint: idempotent,
+    },
     inputSchema: listedSchema(capability.signature().input, model.inputDefinitions),
   };
 }

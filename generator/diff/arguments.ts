@@ -9,10 +9,14 @@ const MAX_GAPS = 5;
 
 /** The old name of each argument that keeps its place in the request under a new one. */
 function renamesOf(was: Signature, is: Signature): Map<string, string> {
-  const has = ({ input }: Signature, name: string): boolean => Object.hasOwn(input.properties ?? {}, name);
+  const has = ({ input }: Signature, name: string): boolean =>
+    Object.hasOwn(input.properties ?? {}, name);
   return new Map(
     paired(parametersOf(was.endpoint), parametersOf(is.endpoint)).flatMap(([, earlier, later]) =>
-      earlier?.argument && later?.argument && !has(is, earlier.argument) && !has(was, later.argument)
+      earlier?.argument &&
+      later?.argument &&
+      !has(is, earlier.argument) &&
+      !has(was, later.argument)
         ? [[later.argument, earlier.argument]]
         : [],
     ),
@@ -28,7 +32,11 @@ function narrowing(name: string, { path, rule, accepted, demanded }: Gap): Findi
   return breaking`${at} is narrowed: its ${rule} changes from ${accepted} to ${demanded}.`;
 }
 
-function loosening(name: string, { path, rule, accepted, demanded }: Gap, tell: typeof wider): Finding {
+function loosening(
+  name: string,
+  { path, rule, accepted, demanded }: Gap,
+  tell: typeof wider,
+): Finding {
   const at = name + path;
   if (rule === 'property') return tell`${at} is added.`;
   if (rule === 'required') return tell`${at} is no longer required.`;
@@ -37,30 +45,45 @@ function loosening(name: string, { path, rule, accepted, demanded }: Gap, tell: 
   return tell`${at} is loosened: its ${rule} changes from ${demanded} to ${accepted}.`;
 }
 
-function* compareUsage(was: Signature, is: Signature, oldNameOf: (name: string) => string): Generator<Finding> {
+function* compareUsage(
+  was: Signature,
+  is: Signature,
+  oldNameOf: (name: string) => string,
+): Generator<Finding> {
   const positional = is.positional.map(oldNameOf);
   if (differ(was.positional, positional)) {
     const isKept = was.positional.every((name, index) => positional[index] === name);
-    yield (isKept ? harmless : breaking)`Its positional arguments change from ${was.positional} to ${is.positional}.`;
+    yield (isKept
+      ? harmless
+      : breaking)`Its positional arguments change from ${was.positional} to ${is.positional}.`;
   }
   const byAlias = ({ aliases }: Signature): Record<string, string> =>
     Object.fromEntries(Object.entries(aliases).map(([name, alias]) => [`--${alias}`, name]));
   for (const [flag, earlier, later] of paired(byAlias(was), byAlias(is))) {
     if (!earlier) yield harmless`The flag ${flag} is added.`;
-    else if (!later || oldNameOf(later) !== earlier) yield breaking`The flag ${flag} no longer stands for ${earlier}.`;
+    else if (!later || oldNameOf(later) !== earlier)
+      yield breaking`The flag ${flag} no longer stands for ${earlier}.`;
   }
   if (differ(was.paging, is.paging))
-    yield is.paging ? harmless`Its paging changes from ${was.paging} to ${is.paging}.` : breaking`Its paging is removed.`;
+    yield is.paging
+      ? harmless`Its paging changes from ${was.paging} to ${is.paging}.`
+      : breaking`Its paging is removed.`;
 }
 
-export function* compareArguments(old: CapabilityModel, now: CapabilityModel, schemas: SchemaComparison): Generator<Finding> {
+export function* compareArguments(
+  old: CapabilityModel,
+  now: CapabilityModel,
+  schemas: SchemaComparison,
+): Generator<Finding> {
   const [was, is] = [old.signature(), now.signature()];
   const freer = now.mutates || now.risk === 'high' ? wider : harmless;
   const renames = renamesOf(was, is);
   const oldNameOf = (name: string): string => renames.get(name) ?? name;
   const earlierSchemas = new Map(Object.entries(was.input.properties ?? {}));
   const needs = ({ input }: Signature, name: string): string[] =>
-    new Map(Object.entries((input.dependentRequired ?? {}) as Record<string, string[]>)).get(name) ?? [];
+    new Map(Object.entries((input.dependentRequired ?? {}) as Record<string, string[]>)).get(
+      name,
+    ) ?? [];
   // A document's default is left to the API, so it is never sent.
   const defaultOf = ({ origin }: CapabilityModel, schema: JsonSchema): string | undefined =>
     origin === 'manifest' ? JSON.stringify(schema.default) : undefined;
@@ -72,21 +95,30 @@ export function* compareArguments(old: CapabilityModel, now: CapabilityModel, sc
     const oldName = oldNameOf(name);
     const earlier = earlierSchemas.get(oldName);
     earlierSchemas.delete(oldName);
-    const [wasRequired, isRequired] = [was.input.required?.includes(oldName), is.input.required?.includes(name)];
+    const [wasRequired, isRequired] = [
+      was.input.required?.includes(oldName),
+      is.input.required?.includes(name),
+    ];
     if (isRequired && !wasRequired) yield breaking`${name} is now required.`;
     if (!earlier) {
-      if (!wereFixed.includes(name) && (!isRequired || freer === wider)) yield freer`The argument ${name} is added.`;
+      if (!wereFixed.includes(name) && (!isRequired || freer === wider))
+        yield freer`The argument ${name} is added.`;
       continue;
     }
     if (oldName !== name) yield breaking`The argument ${oldName} is renamed to ${name}.`;
     if (wasRequired && !isRequired) yield freer`${name} is no longer required.`;
     const companions = needs(is, name).filter(
-      (other) => !needs(was, oldName).includes(oldNameOf(other)) && !was.input.required?.includes(oldNameOf(other)),
+      (other) =>
+        !needs(was, oldName).includes(oldNameOf(other)) &&
+        !was.input.required?.includes(oldNameOf(other)),
     );
-    if (companions.length > 0) yield breaking`${name} now needs ${companions.join(', ')} beside it.`;
+    if (companions.length > 0)
+      yield breaking`${name} now needs ${companions.join(', ')} beside it.`;
     const [oldDefault, newDefault] = [defaultOf(old, earlier), defaultOf(now, later)];
     if (oldDefault !== newDefault && !wasRequired && !isRequired)
-      yield (freer === wider ? wider : breaking)`The default of ${name} changes from ${oldDefault} to ${newDefault}.`;
+      yield (freer === wider
+        ? wider
+        : breaking)`The default of ${name} changes from ${oldDefault} to ${newDefault}.`;
 
     if (schemas.areSame(earlier, later)) continue;
     const { narrowed, loosened } = schemas.compare(earlier, later);
@@ -99,10 +131,13 @@ export function* compareArguments(old: CapabilityModel, now: CapabilityModel, sc
   }
   for (const name of earlierSchemas.keys()) {
     yield breaking`The argument ${name} is removed.`;
-    const wasAlwaysSent = was.input.required?.includes(name) || defaultOf(old, was.input.properties?.[name] ?? {}) !== undefined;
+    const wasAlwaysSent =
+      was.input.required?.includes(name) ||
+      defaultOf(old, was.input.properties?.[name] ?? {}) !== undefined;
     const slots = paired(parametersOf(was.endpoint), parametersOf(is.endpoint));
     const isUnsent = slots.some(([, earlier, later]) => earlier?.argument === name && !later);
-    if (wasAlwaysSent && isUnsent && freer === wider) yield wider`The write now goes out without ${name}, which it always carried.`;
+    if (wasAlwaysSent && isUnsent && freer === wider)
+      yield wider`The write now goes out without ${name}, which it always carried.`;
   }
   yield* compareUsage(was, is, oldNameOf);
 }

@@ -14,18 +14,29 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
   const { endpoint } = now.signature();
   if (!endpoint) return harmless`A read is added: ${target}.`;
   // Only its author's word makes it a read, and read-only callers may run it.
-  if (!isReadMethod(endpoint.method)) return wider`${target} is exposed, and is declared to change nothing.`;
+  if (!isReadMethod(endpoint.method))
+    return wider`${target} is exposed, and is declared to change nothing.`;
   const own = parametersOf(endpoint);
   const fixesMore = ({ signature }: CapabilityModel): boolean =>
-    Object.entries(parametersOf(signature().endpoint)).some(([slot, { fixed }]) => fixed && differ(fixed, own[slot]?.fixed));
-  const stricter = twins.find((twin) => !twin.exposed || twin.mutates || twin.risk === 'high' || fixesMore(twin));
-  if (stricter) return wider`A read is added at ${target}, the endpoint of ${stricter.id} without its limits.`;
+    Object.entries(parametersOf(signature().endpoint)).some(
+      ([slot, { fixed }]) => fixed && differ(fixed, own[slot]?.fixed),
+    );
+  const stricter = twins.find(
+    (twin) => !twin.exposed || twin.mutates || twin.risk === 'high' || fixesMore(twin),
+  );
+  if (stricter)
+    return wider`A read is added at ${target}, the endpoint of ${stricter.id} without its limits.`;
   if (endpoint.parameters.some((each) => each.in === 'path' && each.argument && each.allowReserved))
     return wider`A read is added at ${target}, whose argument may hold slashes and so reach other paths.`;
   if (endpoint.server && !before.apis[endpoint.api]?.servers?.includes(endpoint.server))
     return wider`A read is added with a server of its own: ${target} at ${endpoint.server}.`;
   for (const { fixed } of endpoint.parameters)
-    if (fixed && 'variable' in fixed && fixed.secret !== false && !before.secretVariables.includes(fixed.variable))
+    if (
+      fixed &&
+      'variable' in fixed &&
+      fixed.secret !== false &&
+      !before.secretVariables.includes(fixed.variable)
+    )
       return wider`A read is added that sends ${fixed.variable}: ${target}.`;
   return harmless`A read is added: ${target}.`;
 }
@@ -33,14 +44,16 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
 function arrival(now: CapabilityModel): Finding | undefined {
   const target = targetOf(now);
   if (!now.exposed) return harmless`Added and hidden: ${target}.`;
-  if (now.destructive) return wider`A destructive write is exposed: ${target}, approved with ${now.exposureReason}.`;
+  if (now.destructive)
+    return wider`A destructive write is exposed: ${target}, approved with ${now.exposureReason}.`;
   if (now.risk === 'high') return wider`A high-risk capability is exposed: ${target}.`;
   return now.mutates ? wider`A write is exposed: ${target}.` : undefined;
 }
 
 function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Finding> {
   if (now.mutates && !old.mutates) yield wider`It was a read, and now changes data.`;
-  if (old.mutates && !now.mutates) yield wider`It is now declared to change nothing, so read-only callers may run it, with no audit line.`;
+  if (old.mutates && !now.mutates)
+    yield wider`It is now declared to change nothing, so read-only callers may run it, with no audit line.`;
   if (old.risk !== now.risk)
     yield now.risk === 'high'
       ? breaking`Its risk is raised, so calls need confirming.`
@@ -50,18 +63,27 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
       ? breaking`It is now marked destructive, so the CLI asks first.`
       : wider`It is no longer marked destructive, so it needs no approval and nobody is asked.`;
   if (old.mutates && now.mutates && old.idempotent !== now.idempotent)
-    yield now.idempotent ? wider`It is now marked idempotent, so a failed write is sent again.` : harmless`It is no longer retried.`;
-  for (const surface of now.surfaces) if (!old.surfaces.includes(surface)) yield wider`It is now on the ${surface} surface too.`;
-  for (const surface of old.surfaces) if (!now.surfaces.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
+    yield now.idempotent
+      ? wider`It is now marked idempotent, so a failed write is sent again.`
+      : harmless`It is no longer retried.`;
+  for (const surface of now.surfaces)
+    if (!old.surfaces.includes(surface)) yield wider`It is now on the ${surface} surface too.`;
+  for (const surface of old.surfaces)
+    if (!now.surfaces.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
   if (old.timeoutMs !== now.timeoutMs)
     yield harmless`Its deadline in milliseconds changes from ${old.timeoutMs ?? 'the default'} to ${now.timeoutMs ?? 'the default'}.`;
-  if (old.exposureReason !== now.exposureReason && now.exposureReason) yield harmless`It is now approved with ${now.exposureReason}.`;
-  if (old.title !== now.title || old.description !== now.description) yield harmless`Its title or description changes.`;
+  if (old.exposureReason !== now.exposureReason && now.exposureReason)
+    yield harmless`It is now approved with ${now.exposureReason}.`;
+  if (old.title !== now.title || old.description !== now.description)
+    yield harmless`Its title or description changes.`;
   if (now.deprecated && !old.deprecated) yield harmless`It is now deprecated.`;
 }
 
 /** Pairs by id, and what is left by endpoint, which finds renames. */
-function pairUp(before: CapabilityModel[], after: CapabilityModel[]): [CapabilityModel | undefined, CapabilityModel | undefined][] {
+function pairUp(
+  before: CapabilityModel[],
+  after: CapabilityModel[],
+): [CapabilityModel | undefined, CapabilityModel | undefined][] {
   const byId = new Map(before.map((capability) => [capability.id, capability]));
   const ids = new Set(after.map(({ id }) => id));
   const gone = new Set(before.filter(({ id }) => !ids.has(id)));
@@ -79,10 +101,12 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     capabilitiesOf(before).filter(({ http }) => http),
     routeOf,
   );
-  const outputOf = ({ signature }: CapabilityModel, model: AppModel): unknown => flatten(signature().output ?? {}, model.outputDefinitions);
+  const outputOf = ({ signature }: CapabilityModel, model: AppModel): unknown =>
+    flatten(signature().output ?? {}, model.outputDefinitions);
 
   function* compare(old?: CapabilityModel, now?: CapabilityModel): Generator<Finding> {
-    if (!now) return yield old?.exposed ? breaking`Removed.` : harmless`Removed, and it was hidden.`;
+    if (!now)
+      return yield old?.exposed ? breaking`Removed.` : harmless`Removed, and it was hidden.`;
     if (!old) return yield arrival(now) ?? newRead(now, byRoute.get(routeOf(now)) ?? [], before);
     if (!old.exposed && now.exposed)
       return yield now.exposureReason
@@ -94,10 +118,15 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareFlags(old, now);
     yield* compareRequests(old, now, before, after);
     yield* compareArguments(old, now, schemas);
-    if (differ(outputOf(old, before), outputOf(now, after))) yield harmless`The declared shape of its result changes.`;
+    if (differ(outputOf(old, before), outputOf(now, after)))
+      yield harmless`The declared shape of its result changes.`;
   }
 
   return pairUp(capabilitiesOf(before), capabilitiesOf(after)).flatMap(([old, now]) =>
-    [...compare(old, now)].map((finding) => ({ app: after.name, capability: (now ?? old)?.id, ...finding })),
+    [...compare(old, now)].map((finding) => ({
+      app: after.name,
+      capability: (now ?? old)?.id,
+      ...finding,
+    })),
   );
 }

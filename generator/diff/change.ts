@@ -22,13 +22,20 @@ export interface Change extends Finding {
 /** Keeps values apart from words, so that each printer can keep them as text. */
 function sentence(words: TemplateStringsArray, ...values: unknown[]): Sentence {
   const show = (value: unknown): string =>
-    value === undefined ? 'none' : typeof value === 'string' && value ? value : stringifyJson(value);
+    value === undefined
+      ? 'none'
+      : typeof value === 'string' && value
+        ? value
+        : stringifyJson(value);
   return words.flatMap((text, index) => (index === 0 ? [text] : [show(values[index - 1]), text]));
 }
 
 const finding =
   (kind: Kind) =>
-  (words: TemplateStringsArray, ...values: unknown[]): Finding => ({ kind, sentence: sentence(words, ...values) });
+  (words: TemplateStringsArray, ...values: unknown[]): Finding => ({
+    kind,
+    sentence: sentence(words, ...values),
+  });
 
 export const wider = finding('wider');
 export const breaking = finding('breaking');
@@ -41,7 +48,14 @@ export function differ(one: unknown, other: unknown): boolean {
 }
 
 /** Each key of either side, with its value on both. */
-export function paired<T>(before: Record<string, T> = {}, after: Record<string, T> = {}): [string, T | undefined, T | undefined][] {
+export function paired<T>(
+  before: Record<string, T> = {},
+  after: Record<string, T> = {},
+): [string, T | undefined, T | undefined][] {
   const [old, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-  return [...new Set([...old.keys(), ...now.keys()])].map((key) => [key, old.get(key), now.get(key)]);
+  return [...new Set([...old.keys(), ...now.keys()])].map((key) => [
+    key,
+    old.get(key),
+    now.get(key),
+  ]);
 }

@@ -21,14 +21,24 @@ function git(folder: string, args: string[], { input = '', env = {} } = {}): str
 }
 
 /** Runs git, and words its failure with `advice`. */
-function ask(folder: string, args: string[], advice: string, options?: Parameters<typeof git>[2]): string {
+function ask(
+  folder: string,
+  args: string[],
+  advice: string,
+  options?: Parameters<typeof git>[2],
+): string {
   try {
     return git(folder, args, options);
   } catch (error) {
     const { code, stderr = '' } = error as { code?: string; stderr?: string };
     const said = stderr.trim() && ` Git says: ${stderr.trim()}`;
     throw new ProblemsError([
-      { message: code === 'ENOENT' ? 'capsmith diff needs git. Install it, and put it on the PATH.' : advice + said },
+      {
+        message:
+          code === 'ENOENT'
+            ? 'capsmith diff needs git. Install it, and put it on the PATH.'
+            : advice + said,
+      },
     ]);
   }
 }
@@ -48,7 +58,11 @@ export class Commit {
     );
     const [up = '', prefix = ''] = where.split('\n');
     const unknown = `Git knows no commit "${ref}". Check the name, commit first, or fetch it (a CI checkout is often shallow).`;
-    this.hash = ask(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`], unknown).trim();
+    this.hash = ask(
+      root,
+      ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`],
+      unknown,
+    ).trim();
     this.#root = root;
     this.#top = resolve(realpathSync(root), up);
     this.#prefix = prefix;
@@ -64,7 +78,8 @@ export class Commit {
         const [mode, , object = ''] = entry.split(/[ \t]/, 3);
         const path = entry.slice(entry.indexOf('\t') + 1);
         const inWorkTree = join(repository, path);
-        if (mode !== SUBMODULE && (mode === SYMLINK || SOURCE.test(path) || wanted.has(inWorkTree))) files.push(path);
+        if (mode !== SUBMODULE && (mode === SYMLINK || SOURCE.test(path) || wanted.has(inWorkTree)))
+          files.push(path);
         if (mode !== SUBMODULE || !existsSync(join(inWorkTree, '.git'))) continue;
         // A submodule that lacks the commit matters only if a document is in it, and that is reported when it is missed.
         if (!git(inWorkTree, ['cat-file', '--batch-check'], { input: object }).includes('missing'))
@@ -72,8 +87,18 @@ export class Commit {
       }
       const env = { GIT_INDEX_FILE: join(folder, `${hash}.index`) };
       const advice = `The files of ${hash} could not be read.`;
-      ask(repository, ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash], advice, { env });
-      ask(repository, ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`], advice, { env, input: files.join('\0') });
+      ask(
+        repository,
+        ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash],
+        advice,
+        { env },
+      );
+      ask(
+        repository,
+        ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`],
+        advice,
+        { env, input: files.join('\0') },
+      );
     };
     copy(this.#top, this.hash, join(folder, 'tree'));
     return join(folder, 'tree', this.#prefix);
@@ -81,7 +106,21 @@ export class Commit {
 
   /** The files below `path` that differ from the commit, as paths in the project. */
   changedFiles(path: string): string[] {
-    const changed = git(this.#root, ['--no-optional-locks', 'diff', '--name-only', '--relative', '-z', this.hash, '--', path]);
-    return (changed + git(this.#root, ['ls-files', '--others', '--exclude-standard', '-z', '--', path])).split('\0').filter(Boolean).sort();
+    const changed = git(this.#root, [
+      '--no-optional-locks',
+      'diff',
+      '--name-only',
+      '--relative',
+      '-z',
+      this.hash,
+      '--',
+      path,
+    ]);
+    return (
+      changed + git(this.#root, ['ls-files', '--others', '--exclude-standard', '-z', '--', path])
+    )
+      .split('\0')
+      .filter(Boolean)
+      .sort();
   }
 }

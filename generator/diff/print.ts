@@ -15,8 +15,15 @@ const MAX_VALUE_LENGTH = 400;
 /** GitHub refuses a comment of over 65,536 characters. */
 const MAX_MARKDOWN_LENGTH = 60_000;
 const MAX_LISTED_FILES = 20;
-const HEADINGS: Record<Kind, { title: string; meaning: string; colour: 'red' | 'yellow' | 'green' }> = {
-  wider: { title: 'Wider', meaning: 'callers can do more, or requests go elsewhere', colour: 'red' },
+const HEADINGS: Record<
+  Kind,
+  { title: string; meaning: string; colour: 'red' | 'yellow' | 'green' }
+> = {
+  wider: {
+    title: 'Wider',
+    meaning: 'callers can do more, or requests go elsewhere',
+    colour: 'red',
+  },
   breaking: { title: 'Breaking', meaning: 'calls that worked may fail', colour: 'yellow' },
   harmless: { title: 'Harmless', meaning: 'nothing to decide', colour: 'green' },
 };
@@ -28,7 +35,8 @@ function oneLine(value: string): string {
   return line.length > MAX_VALUE_LENGTH ? `${line.slice(0, MAX_VALUE_LENGTH)}…` : line;
 }
 
-const plainQuote: Quote = (value) => (/^["[{]|^[\w.-]+$/.test(value) ? oneLine(value) : `"${oneLine(value)}"`);
+const plainQuote: Quote = (value) =>
+  /^["[{]|^[\w.-]+$/.test(value) ? oneLine(value) : `"${oneLine(value)}"`;
 
 /** Nothing in a code span is markup, a link or a mention, so long as its fence is longer than any run of backticks inside. */
 const codeSpan: Quote = (value) => {
@@ -38,8 +46,10 @@ const codeSpan: Quote = (value) => {
   return fence + space + text + space + fence;
 };
 
-const words = (sentence: Sentence, quote: Quote): string => sentence.map((part, index) => (index % 2 ? quote(part) : part)).join('');
-const ofKind = ({ changes }: Report, kind: Kind): Change[] => changes.filter((change) => change.kind === kind);
+const words = (sentence: Sentence, quote: Quote): string =>
+  sentence.map((part, index) => (index % 2 ? quote(part) : part)).join('');
+const ofKind = ({ changes }: Report, kind: Kind): Change[] =>
+  changes.filter((change) => change.kind === kind);
 
 function summaryOf(report: Report, quote: Quote): string {
   const counts = KINDS.map((kind) => `${ofKind(report, kind).length} ${kind}`).join(', ');
@@ -47,7 +57,8 @@ function summaryOf(report: Report, quote: Quote): string {
 }
 
 function unreviewedOf({ unreviewed }: Report, quote: Quote): string[] {
-  const more = unreviewed.length > MAX_LISTED_FILES ? ` and ${unreviewed.length - MAX_LISTED_FILES} more` : '';
+  const more =
+    unreviewed.length > MAX_LISTED_FILES ? ` and ${unreviewed.length - MAX_LISTED_FILES} more` : '';
   const files = unreviewed.slice(0, MAX_LISTED_FILES).map(quote).join(', ');
   return files ? [`Handler code changed too, and is not compared. Read ${files}${more}.`] : [];
 }
@@ -57,26 +68,40 @@ function forTerminal(report: Report): string {
   const sections = KINDS.flatMap((kind) => {
     const { title, meaning, colour } = HEADINGS[kind];
     const lines = ofKind(report, kind).map(
-      ({ app, capability, sentence }) => `  ${oneLine(app)}${capability ? ` ${capability}` : ''}: ${words(sentence, plainQuote)}`,
+      ({ app, capability, sentence }) =>
+        `  ${oneLine(app)}${capability ? ` ${capability}` : ''}: ${words(sentence, plainQuote)}`,
     );
-    return lines.length > 0 ? [`${hasColours ? styleText(['bold', colour], title) : title}: ${meaning}`, ...lines, ''] : [];
+    return lines.length > 0
+      ? [`${hasColours ? styleText(['bold', colour], title) : title}: ${meaning}`, ...lines, '']
+      : [];
   });
-  return [...sections, ...unreviewedOf(report, plainQuote), summaryOf(report, plainQuote)].join('\n');
+  return [...sections, ...unreviewedOf(report, plainQuote), summaryOf(report, plainQuote)].join(
+    '\n',
+  );
 }
 
 function asMarkdown(report: Report): string {
-  const blocks = ['## What callers can do', summaryOf(report, codeSpan), ...unreviewedOf(report, codeSpan)];
+  const blocks = [
+    '## What callers can do',
+    summaryOf(report, codeSpan),
+    ...unreviewedOf(report, codeSpan),
+  ];
   let room = MAX_MARKDOWN_LENGTH - blocks.join('').length;
   for (const kind of KINDS) {
     const items = ofKind(report, kind).map(
-      ({ app, capability, sentence }) => `- ${codeSpan(app)}${capability ? ` ${codeSpan(capability)}` : ''}: ${words(sentence, codeSpan)}`,
+      ({ app, capability, sentence }) =>
+        `- ${codeSpan(app)}${capability ? ` ${codeSpan(capability)}` : ''}: ${words(sentence, codeSpan)}`,
     );
     const shown = items.filter(({ length }) => {
       room -= length + 1;
       return room > 0;
     });
-    if (shown.length < items.length) shown.push(`- … and ${items.length - shown.length} more. Run \`capsmith diff\` for all of them.`);
-    if (items.length > 0) blocks.push(`### ${HEADINGS[kind].title}: ${HEADINGS[kind].meaning}`, shown.join('\n'));
+    if (shown.length < items.length)
+      shown.push(
+        `- … and ${items.length - shown.length} more. Run \`capsmith diff\` for all of them.`,
+      );
+    if (items.length > 0)
+      blocks.push(`### ${HEADINGS[kind].title}: ${HEADINGS[kind].meaning}`, shown.join('\n'));
   }
   return blocks.join('\n\n');
 }
@@ -85,7 +110,11 @@ function asJson(report: Report): string {
   const { ref, commit, unreviewed } = report;
   const lists = KINDS.map((kind) => [
     kind,
-    ofKind(report, kind).map(({ app, capability, sentence }) => ({ app, capability, message: words(sentence, plainQuote) })),
+    ofKind(report, kind).map(({ app, capability, sentence }) => ({
+      app,
+      capability,
+      message: words(sentence, plainQuote),
+    })),
   ]);
   return JSON.stringify({ ref, commit, ...Object.fromEntries(lists), unreviewed }, null, 2);
 }

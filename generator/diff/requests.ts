@@ -11,32 +11,51 @@ const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
 /** Equal for two endpoints that differ only in what their placeholders are called. A credential's placeholder is kept. */
 export function routeOf({ signature }: CapabilityModel): string | undefined {
   const { endpoint } = signature();
-  const path = endpoint?.path.replace(/\{([^{}]*)\}/g, (text, name) => (isParameter(endpoint, name) ? '{}' : text));
+  const path = endpoint?.path.replace(/\{([^{}]*)\}/g, (text, name) =>
+    isParameter(endpoint, name) ? '{}' : text,
+  );
   return endpoint && `${endpoint.api} ${endpoint.method} ${path}`;
 }
 
 /** By their place in the request, which in the path is a position. */
 export function parametersOf(endpoint?: Endpoint): Record<string, Parameter> {
   const slotOf = (parameter: Parameter): string =>
-    parameter.in === 'path' ? `path #${placeholdersOf(endpoint?.path ?? '').indexOf(parameter.name) + 1}` : inputKey(parameter);
-  return Object.fromEntries((endpoint?.parameters ?? []).map((parameter) => [slotOf(parameter), parameter]));
+    parameter.in === 'path'
+      ? `path #${placeholdersOf(endpoint?.path ?? '').indexOf(parameter.name) + 1}`
+      : inputKey(parameter);
+  return Object.fromEntries(
+    (endpoint?.parameters ?? []).map((parameter) => [slotOf(parameter), parameter]),
+  );
 }
 
 function* compareFixed(name: string, old?: Parameter, now?: Parameter): Generator<Finding> {
   if (!differ(old?.fixed, now?.fixed)) return;
-  if (now?.argument) yield wider`${name} was fixed to ${old?.fixed}, and callers now choose it as ${now.argument}.`;
+  if (now?.argument)
+    yield wider`${name} was fixed to ${old?.fixed}, and callers now choose it as ${now.argument}.`;
   else if (!now) yield wider`${name} was fixed to ${old?.fixed}, and is no longer sent.`;
-  else if (old?.fixed) yield wider`The fixed value of ${name} changes from ${old.fixed} to ${now.fixed}.`;
+  else if (old?.fixed)
+    yield wider`The fixed value of ${name} changes from ${old.fixed} to ${now.fixed}.`;
   // Callers could already have sent any literal value, but not a variable's.
-  else yield (old && now.fixed && 'value' in now.fixed ? breaking : wider)`${name} is now fixed to ${now.fixed}.`;
+  else
+    yield (old && now.fixed && 'value' in now.fixed
+      ? breaking
+      : wider)`${name} is now fixed to ${now.fixed}.`;
 }
 
-export function* compareRequests(old: CapabilityModel, now: CapabilityModel, before: AppModel, after: AppModel): Generator<Finding> {
-  if (routeOf(old) !== routeOf(now)) yield wider`Its target changes from ${targetOf(old)} to ${targetOf(now)}.`;
+export function* compareRequests(
+  old: CapabilityModel,
+  now: CapabilityModel,
+  before: AppModel,
+  after: AppModel,
+): Generator<Finding> {
+  if (routeOf(old) !== routeOf(now))
+    yield wider`Its target changes from ${targetOf(old)} to ${targetOf(now)}.`;
   const [was, is] = [old.signature().endpoint, now.signature().endpoint];
   if (!was || !is) return;
-  if (was.server !== is.server) yield wider`Its own server changes from ${was.server} to ${is.server}.`;
-  const securityOf = ({ security, api }: Endpoint, model: AppModel): Security | undefined => security ?? model.apis[api]?.security;
+  if (was.server !== is.server)
+    yield wider`Its own server changes from ${was.server} to ${is.server}.`;
+  const securityOf = ({ security, api }: Endpoint, model: AppModel): Security | undefined =>
+    security ?? model.apis[api]?.security;
   // A change to the API's own security is told once, for the app.
   if (differ(was.security, is.security) && differ(securityOf(was, before), securityOf(is, after)))
     yield wider`It is sent the credentials ${securityOf(is, after)}, in place of ${securityOf(was, before)}.`;
@@ -45,13 +64,17 @@ export function* compareRequests(old: CapabilityModel, now: CapabilityModel, bef
   if (was.accept !== is.accept)
     yield harmless`It asks for ${is.accept ?? 'the default type'}, in place of ${was.accept ?? 'the default type'}.`;
 
-  const oldSlots = new Map(Object.entries(parametersOf(was)).map(([slot, { argument }]) => [argument, slot]));
+  const oldSlots = new Map(
+    Object.entries(parametersOf(was)).map(([slot, { argument }]) => [argument, slot]),
+  );
   for (const [slot, earlier, later] of paired(parametersOf(was), parametersOf(is))) {
     yield* compareFixed(inputKey(later ?? (earlier as Parameter)), earlier, later);
     const from = later?.argument && oldSlots.get(later.argument);
-    if (from && from !== slot) yield wider`${later.argument} is sent as ${slot}, in place of ${from}.`;
+    if (from && from !== slot)
+      yield wider`${later.argument} is sent as ${slot}, in place of ${from}.`;
     if (!earlier || !later) continue;
     for (const key of ['style', 'explode', 'allowReserved', 'contentType'] as const)
-      if (earlier[key] !== later[key]) yield wider`The ${key} of ${inputKey(later)} changes from ${earlier[key]} to ${later[key]}.`;
+      if (earlier[key] !== later[key])
+        yield wider`The ${key} of ${inputKey(later)} changes from ${earlier[key]} to ${later[key]}.`;
   }
 }

@@ -3,7 +3,13 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { enforceable } from '../../runtime/core/schema/validator.js';
-import { alternativesOf, choicesOf, type Definitions, reachableDefinitions, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  alternativesOf,
+  choicesOf,
+  type Definitions,
+  reachableDefinitions,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
 import { distinctBy } from '../collections.js';
 import { differ, paired } from './change.js';
 
@@ -22,7 +28,16 @@ const MAX_KEPT = 8;
 const RULES = {
   string: ['minLength', 'maxLength', 'pattern', 'format'],
   number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'format'],
-  array: ['minItems', 'maxItems', 'uniqueItems', 'contains', 'minContains', 'maxContains', 'prefixItems', 'unevaluatedItems'],
+  array: [
+    'minItems',
+    'maxItems',
+    'uniqueItems',
+    'contains',
+    'minContains',
+    'maxContains',
+    'prefixItems',
+    'unevaluatedItems',
+  ],
   object: [
     'minProperties',
     'maxProperties',
@@ -35,7 +50,8 @@ const RULES = {
 };
 const GENERAL_RULES = ['not', 'if', 'then', 'else'];
 
-const under = (step: string, gaps: Gap[]): Gap[] => gaps.map((gap) => ({ ...gap, path: step + gap.path }));
+const under = (step: string, gaps: Gap[]): Gap[] =>
+  gaps.map((gap) => ({ ...gap, path: step + gap.path }));
 
 /** Each alternative, together with what holds beside it. */
 function casesOf({ anyOf, oneOf, ...rest }: JsonSchema): JsonSchema[] {
@@ -75,8 +91,13 @@ class GapFinder {
     if (choices.length === 0) return this.#inValue(one, other);
     // Any branch may take the value, so the nearest one speaks for the union.
     const distance = (gaps: Gap[]): number =>
-      gaps.reduce((sum, { rule, path }) => sum + (rule === 'type' && !path ? 100 : rule === 'value' ? 10 : 1), 0);
-    return choices.map((each) => this.find(one, each)).reduce((best, gaps) => (distance(gaps) < distance(best) ? gaps : best));
+      gaps.reduce(
+        (sum, { rule, path }) => sum + (rule === 'type' && !path ? 100 : rule === 'value' ? 10 : 1),
+        0,
+      );
+    return choices
+      .map((each) => this.find(one, each))
+      .reduce((best, gaps) => (distance(gaps) < distance(best) ? gaps : best));
   }
 
   #inValue(one: JsonSchema, other: JsonSchema): Gap[] {
@@ -84,36 +105,54 @@ class GapFinder {
     const types = [...typesOf(values ? { enum: values } : { type: one.type }, this.#accepting)];
     const allowedTypes = [other.type ?? []].flat();
     const isAllowed = (type: string): boolean =>
-      !other.type || allowedTypes.includes(type) || (type === 'integer' && allowedTypes.includes('number'));
+      !other.type ||
+      allowedTypes.includes(type) ||
+      (type === 'integer' && allowedTypes.includes('number'));
     const gaps: Gap[] = [];
     if (other.type && (types.length === 0 || !types.every(isAllowed)))
-      gaps.push({ path: '', rule: 'type', accepted: types.filter((type) => !isAllowed(type)).join(', ') || 'any' });
-    if (allowed && !values && types.join() !== 'null') gaps.push({ path: '', rule: 'enum', demanded: allowed });
+      gaps.push({
+        path: '',
+        rule: 'type',
+        accepted: types.filter((type) => !isAllowed(type)).join(', ') || 'any',
+      });
+    if (allowed && !values && types.join() !== 'null')
+      gaps.push({ path: '', rule: 'enum', demanded: allowed });
     const spelled = new Set(allowed?.map((value) => JSON.stringify(value)));
     const refused =
       allowed &&
-      (values ?? (types.join() === 'null' ? [null] : [])).map((value) => JSON.stringify(value)).filter((value) => !spelled.has(value));
+      (values ?? (types.join() === 'null' ? [null] : []))
+        .map((value) => JSON.stringify(value))
+        .filter((value) => !spelled.has(value));
     if (refused?.length) gaps.push({ path: '', rule: 'value', accepted: refused.join(', ') });
 
     const applies = (type: string): boolean =>
       types.length === 0
         ? isAllowed(type) || isAllowed(type.replace('number', 'integer'))
         : types.some((each) => each.replace('integer', 'number') === type && isAllowed(each));
-    const rules = Object.entries(RULES).flatMap(([type, keywords]) => (applies(type) ? keywords : []));
+    const rules = Object.entries(RULES).flatMap(([type, keywords]) =>
+      applies(type) ? keywords : [],
+    );
     for (const rule of new Set([...rules, ...GENERAL_RULES]))
-      if (!this.#keeps(rule, one[rule], other[rule])) gaps.push({ path: '', rule, accepted: one[rule], demanded: other[rule] });
-    if (applies('array') && other.items) gaps.push(...under('[]', this.find(one.items ?? {}, other.items)));
+      if (!this.#keeps(rule, one[rule], other[rule]))
+        gaps.push({ path: '', rule, accepted: one[rule], demanded: other[rule] });
+    if (applies('array') && other.items)
+      gaps.push(...under('[]', this.find(one.items ?? {}, other.items)));
     return applies('object') ? [...gaps, ...this.#inProperties(one, other)] : gaps;
   }
 
   /** Whether whatever keeps the rule as `accepted` states it also keeps it as `demanded` does. */
   #keeps(rule: string, accepted: unknown, demanded: unknown): boolean {
     if (demanded === undefined || (rule === 'uniqueItems' && !demanded)) return true;
-    if (rule === 'pattern' || rule === 'format') return accepted === demanded || !enforceable({ [rule]: demanded })[rule];
-    if (/^(?:min|exclusiveMin)/.test(rule)) return Number(accepted ?? (/imum$/.test(rule) ? Number.NaN : 0)) >= Number(demanded);
+    if (rule === 'pattern' || rule === 'format')
+      return accepted === demanded || !enforceable({ [rule]: demanded })[rule];
+    if (/^(?:min|exclusiveMin)/.test(rule))
+      return Number(accepted ?? (/imum$/.test(rule) ? Number.NaN : 0)) >= Number(demanded);
     if (/^(?:max|exclusiveMax)/.test(rule)) return Number(accepted) <= Number(demanded);
     if (rule === 'multipleOf') return Number.isInteger(Number(accepted) / Number(demanded));
-    const resolved = (value: unknown, definitions: Definitions): unknown => [value, reachableDefinitions([{ [rule]: value }], definitions)];
+    const resolved = (value: unknown, definitions: Definitions): unknown => [
+      value,
+      reachableDefinitions([{ [rule]: value }], definitions),
+    ];
     return !differ(resolved(accepted, this.#accepting), resolved(demanded, this.#demanding));
   }
 
@@ -122,16 +161,27 @@ class GapFinder {
       one.required?.includes(name) ? [] : [{ path: `.${name}`, rule: 'required' }],
     );
     const rest = other.additionalProperties;
-    for (const [name, accepted, demanded = isRecord(rest) ? rest : undefined] of paired(one.properties, other.properties)) {
+    for (const [name, accepted, demanded = isRecord(rest) ? rest : undefined] of paired(
+      one.properties,
+      other.properties,
+    )) {
       if (accepted && demanded) gaps.push(...under(`.${name}`, this.find(accepted, demanded)));
-      else if (accepted && (other.properties || rest === false)) gaps.push({ path: `.${name}`, rule: 'property' });
+      else if (accepted && (other.properties || rest === false))
+        gaps.push({ path: `.${name}`, rule: 'property' });
       // A property of an object that had none declared could hold anything.
       else if (demanded && !one.properties && one.additionalProperties !== false)
-        gaps.push(...under(`.${name}`, this.find(isRecord(one.additionalProperties) ? one.additionalProperties : {}, demanded)));
+        gaps.push(
+          ...under(
+            `.${name}`,
+            this.find(isRecord(one.additionalProperties) ? one.additionalProperties : {}, demanded),
+          ),
+        );
     }
     const { additionalProperties: open = true } = one;
-    if (open && rest === false) gaps.push({ path: '', rule: 'additionalProperties', accepted: true, demanded: false });
-    if (open && isRecord(rest)) gaps.push(...under('.*', this.find(open === true ? {} : open, rest)));
+    if (open && rest === false)
+      gaps.push({ path: '', rule: 'additionalProperties', accepted: true, demanded: false });
+    if (open && isRecord(rest))
+      gaps.push(...under('.*', this.find(open === true ? {} : open, rest)));
     return gaps;
   }
 }
@@ -149,7 +199,10 @@ export class SchemaComparison {
   /** The quick answer for nearly every argument. */
   areSame(earlier: JsonSchema, later: JsonSchema): boolean {
     if (differ(earlier, later)) return false;
-    const [was, is] = [reachableDefinitions([earlier], this.#before), reachableDefinitions([later], this.#after)];
+    const [was, is] = [
+      reachableDefinitions([earlier], this.#before),
+      reachableDefinitions([later], this.#after),
+    ];
     return Object.keys(was).every((name) => {
       if (!this.#same.has(name)) this.#same.set(name, !differ(was[name], is[name]));
       return this.#same.get(name);

@@ -1,6 +1,11 @@
 // The OpenAPI document of the action API, `POST /api`.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { type Definitions, mapChildren, reachableDefinitions, referencedName } from '../../runtime/core/schema/walk.js';
+import {
+  type Definitions,
+  mapChildren,
+  reachableDefinitions,
+  referencedName,
+} from '../../runtime/core/schema/walk.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { type GeneratedFile, jsonFile, noticeOf } from './file.js';
@@ -16,7 +21,11 @@ const FAILURE: JsonSchema = {
   required: ['ok', 'error'],
   properties: {
     ok: { const: false },
-    error: { type: 'object', required: ['code', 'message'], properties: { code: { type: 'string' }, message: { type: 'string' } } },
+    error: {
+      type: 'object',
+      required: ['code', 'message'],
+      properties: { code: { type: 'string' }, message: { type: 'string' } },
+    },
   },
 };
 
@@ -24,13 +33,24 @@ const requestOf = perCapability((capability): JsonSchema => {
   const { id, title, description, deprecated } = capability;
   const { input } = capability.signature();
   const properties = { action: { type: 'string', const: id }, ...input.properties };
-  return { ...input, title, description, deprecated: deprecated || undefined, properties, required: ['action', ...(input.required ?? [])] };
+  return {
+    ...input,
+    title,
+    description,
+    deprecated: deprecated || undefined,
+    properties,
+    required: ['action', ...(input.required ?? [])],
+  };
 });
 
 const printed = createMemo<string>();
 
 /** The members of `components.schemas` for `own` and the definitions that they lead to. No id holds a capital, as `prefix` does. */
-function printComponents(own: [string, JsonSchema][], definitions: Definitions, prefix: string): string[] {
+function printComponents(
+  own: [string, JsonSchema][],
+  definitions: Definitions,
+  prefix: string,
+): string[] {
   const relink = (schema: JsonSchema): JsonSchema => {
     const copy = mapChildren(schema, relink);
     if (copy.$ref) copy.$ref = component(prefix + referencedName(copy.$ref)).$ref;
@@ -50,23 +70,42 @@ function printComponents(own: [string, JsonSchema][], definitions: Definitions, 
 
 export function emitActionDocument(model: AppModel): GeneratedFile {
   const actions = exposedOf(capabilitiesOf(model), 'http');
-  const requests = actions.map((action): [string, JsonSchema] => [action.id, requestOf(action, model)]);
-  const results = actions.map((action): [string, JsonSchema] => [`${action.id}.data`, action.signature().output ?? {}]);
-  const data = { description: 'For each action, the schema named `ACTION.data`.', anyOf: results.map(([name]) => component(name)) };
+  const requests = actions.map((action): [string, JsonSchema] => [
+    action.id,
+    requestOf(action, model),
+  ]);
+  const results = actions.map((action): [string, JsonSchema] => [
+    `${action.id}.data`,
+    action.signature().output ?? {},
+  ]);
+  const data = {
+    description: 'For each action, the schema named `ACTION.data`.',
+    anyOf: results.map(([name]) => component(name)),
+  };
   const post = {
     operationId: 'callAction',
     summary: 'Call the capability that `action` names, with the arguments beside it.',
     // Each request's schema is named after its action, which is all the mapping that the discriminator needs.
     requestBody: {
       required: true,
-      content: asJson({ discriminator: { propertyName: 'action' }, oneOf: requests.map(([name]) => component(name)) }),
+      content: asJson({
+        discriminator: { propertyName: 'action' },
+        oneOf: requests.map(([name]) => component(name)),
+      }),
     },
     responses: {
       200: {
         description: 'The call succeeded.',
-        content: asJson({ type: 'object', required: ['ok', 'data'], properties: { ok: { const: true }, data } }),
+        content: asJson({
+          type: 'object',
+          required: ['ok', 'data'],
+          properties: { ok: { const: true }, data },
+        }),
       },
-      default: { description: 'The call failed. A hidden or unknown action is 404.', content: asJson(component('Failure')) },
+      default: {
+        description: 'The call failed. A hidden or unknown action is 404.',
+        content: asJson(component('Failure')),
+      },
     },
   };
   const { path, text } = jsonFile(model, 'actions.openapi', {
@@ -75,7 +114,10 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
     info: { title: model.name, version: model.version, description: model.description },
     security: [{ bearer: [] }],
     paths: actions.length > 0 ? { '/api': { post } } : {},
-    components: { securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } }, schemas: { Failure: FAILURE } },
+    components: {
+      securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
+      schemas: { Failure: FAILURE },
+    },
   });
   // They are most of the file, so they are printed apart, where --watch can keep them.
   const schemas = [

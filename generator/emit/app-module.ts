@@ -7,7 +7,8 @@ import { domainFileName } from './identifiers.js';
 import { Code } from './literal.js';
 import { exportConstant, importTypes, RUNTIME } from './statements.js';
 
-const loader = (file: string, name: string): Code => new Code(`async () => (await import("./${file}.js")).${name}`);
+const loader = (file: string, name: string): Code =>
+  new Code(`async () => (await import("./${file}.js")).${name}`);
 
 function domainEntry(domain: DomainModel): object {
   const file = domainFileName(domain.name);
@@ -16,18 +17,28 @@ function domainEntry(domain: DomainModel): object {
     capabilities: loader(`capabilities/${file}`, 'capabilities'),
     tools: loader(`tools/${file}`, 'tools'),
     commands: loader(`commands/${file}`, 'commands'),
-    handlers: handledOf(domain.capabilities).length > 0 ? loader(`factories/${file}`, 'factory') : undefined,
+    handlers:
+      handledOf(domain.capabilities).length > 0
+        ? loader(`factories/${file}`, 'factory')
+        : undefined,
   };
 }
 
 export function emitAppModule(model: AppModel, others: GeneratedFile[]): GeneratedFile {
   const app = {
     ...appFacts(model),
-    domains: Object.fromEntries(exposedDomains(model).map((domain) => [domain.name, domainEntry(domain)])),
+    domains: Object.fromEntries(
+      exposedDomains(model).map((domain) => [domain.name, domainEntry(domain)]),
+    ),
     definitions: loader('definitions', 'definitions'),
-    restrictedRoutes: others.some(({ data }) => data?.name === 'restricted') ? loader('restricted', 'restricted') : undefined,
+    restrictedRoutes: others.some(({ data }) => data?.name === 'restricted')
+      ? loader('restricted', 'restricted')
+      : undefined,
     searchEntries: loader('search', 'searchEntries'),
     outlines: loader('outlines', 'outlines'),
   };
-  return moduleFile(model, 'app', [importTypes(['App'], RUNTIME), exportConstant('app', 'App', app)]);
+  return moduleFile(model, 'app', [
+    importTypes(['App'], RUNTIME),
+    exportConstant('app', 'App', app),
+  ]);
 }

@@ -6,7 +6,13 @@ import { declareCommand } from '../declare/command.js';
 import { declareRestrictedRoutes } from '../declare/restricted.js';
 import { declareTool } from '../declare/tool.js';
 import { createMemo, perCapability } from '../memo.js';
-import { type AppModel, type CapabilityModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  type DomainModel,
+  exposedDomains,
+  exposedOf,
+} from '../model/model.js';
 import { declareSearchEntries } from '../search/entries.js';
 import { declareOutlines } from '../search/outline.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -20,16 +26,38 @@ const commandOf = perCapability(declareCommand);
 const printed = createMemo<string>();
 
 /** Each entry is a constant of its own, since tsc gives up on one array of a thousand different literals. */
-function listModule(model: AppModel, file: string, name: string, type: string, value: { id: string }[], sources?: string[]): GeneratedFile {
+function listModule(
+  model: AppModel,
+  file: string,
+  name: string,
+  type: string,
+  value: { id: string }[],
+  sources?: string[],
+): GeneratedFile {
   const print = constantPrinter(type, false);
-  const constants = value.map((entry) => printed(entry, '', () => print(capabilityIdToServiceMethod(entry.id), entry)));
+  const constants = value.map((entry) =>
+    printed(entry, '', () => print(capabilityIdToServiceMethod(entry.id), entry)),
+  );
   const names = value.map(({ id }) => new Code(capabilityIdToServiceMethod(id)));
-  const blocks = [importTypes([type], RUNTIME), ...constants, exportConstant(name, `${type}[]`, names)];
+  const blocks = [
+    importTypes([type], RUNTIME),
+    ...constants,
+    exportConstant(name, `${type}[]`, names),
+  ];
   return { ...moduleFile(model, file, blocks, sources), data: { name, value } };
 }
 
-function recordModule(model: AppModel, name: string, type: string, value: object, imports = ''): GeneratedFile {
-  return { ...moduleFile(model, name, [imports, exportConstant(name, `Record<string, ${type}>`, value)]), data: { name, value } };
+function recordModule(
+  model: AppModel,
+  name: string,
+  type: string,
+  value: object,
+  imports = '',
+): GeneratedFile {
+  return {
+    ...moduleFile(model, name, [imports, exportConstant(name, `Record<string, ${type}>`, value)]),
+    data: { name, value },
+  };
 }
 
 function domainModules(model: AppModel, { name, capabilities }: DomainModel): GeneratedFile[] {
@@ -40,7 +68,9 @@ function domainModules(model: AppModel, { name, capabilities }: DomainModel): Ge
     declare: (capability: CapabilityModel, model: AppModel) => { id: string },
     surface?: Surface,
   ): GeneratedFile => {
-    const entries = exposedOf(capabilities, surface).map((capability) => declare(capability, model));
+    const entries = exposedOf(capabilities, surface).map((capability) =>
+      declare(capability, model),
+    );
     return listModule(model, `${kind}/${domainFileName(name)}`, kind, type, entries, sources);
   };
   return [
@@ -52,14 +82,23 @@ function domainModules(model: AppModel, { name, capabilities }: DomainModel): Ge
 
 function restrictedModules(model: AppModel): GeneratedFile[] {
   const [name, value] = ['restricted', declareRestrictedRoutes(model)];
-  const blocks = [importTypes(['RestrictedRoute'], RUNTIME), exportConstant(name, 'RestrictedRoute[]', value)];
+  const blocks = [
+    importTypes(['RestrictedRoute'], RUNTIME),
+    exportConstant(name, 'RestrictedRoute[]', value),
+  ];
   return value.length > 0 ? [{ ...moduleFile(model, name, blocks), data: { name, value } }] : [];
 }
 
 export function emitDataModules(model: AppModel): GeneratedFile[] {
   return [
     ...exposedDomains(model).flatMap((domain) => domainModules(model, domain)),
-    recordModule(model, 'definitions', 'JsonSchema', declareDefinitions(model), importTypes(['JsonSchema'], RUNTIME)),
+    recordModule(
+      model,
+      'definitions',
+      'JsonSchema',
+      declareDefinitions(model),
+      importTypes(['JsonSchema'], RUNTIME),
+    ),
     ...restrictedModules(model),
     recordModule(model, 'outlines', 'string', declareOutlines(model)),
     listModule(model, 'search', 'searchEntries', 'SearchEntry', declareSearchEntries(model)),

@@ -12,17 +12,31 @@ import { exampleArguments } from '../declare/example.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 
-const SURFACE_NAMES: Record<Surface, string> = { mcp: 'MCP tool', cli: 'CLI', http: 'HTTP action', service: 'Service method' };
+const SURFACE_NAMES: Record<Surface, string> = {
+  mcp: 'MCP tool',
+  cli: 'CLI',
+  http: 'HTTP action',
+  service: 'Service method',
+};
 
 /** A browser reads CRLF as LF before it checks a hash, so a CRLF checkout must give the same text. */
-const template = (name: string): string => readFileSync(toolkitPath(`templates/docs/${name}`), 'utf8').replaceAll('\r\n', '\n');
+const template = (name: string): string =>
+  readFileSync(toolkitPath(`templates/docs/${name}`), 'utf8').replaceAll('\r\n', '\n');
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64');
 
 function typeOf({ types, items }: CommandArgument): string {
-  return types.map((type) => (type === 'array' && items?.length ? `list of ${items.join(' or ')}` : type)).join(' or ') || 'any';
+  return (
+    types
+      .map((type) => (type === 'array' && items?.length ? `list of ${items.join(' or ')}` : type))
+      .join(' or ') || 'any'
+  );
 }
 
-function callsOf(capability: CapabilityModel, command: Command, model: AppModel): Record<Surface, string> {
+function callsOf(
+  capability: CapabilityModel,
+  command: Command,
+  model: AppModel,
+): Record<Surface, string> {
   const { id, risk } = capability;
   const values = exampleArguments(capability, model.inputDefinitions);
   const action = shellWord(stringifyJson({ action: id, ...values }));
@@ -36,16 +50,36 @@ function callsOf(capability: CapabilityModel, command: Command, model: AppModel)
 }
 
 function rowOf(capability: CapabilityModel, model: AppModel): object {
-  const { id, title, description, mutates, destructive, risk, exposed, exposureReason, surfaces, http, deprecated, source } = capability;
+  const {
+    id,
+    title,
+    description,
+    mutates,
+    destructive,
+    risk,
+    exposed,
+    exposureReason,
+    surfaces,
+    http,
+    deprecated,
+    source,
+  } = capability;
   const command = declareCommand(capability, model);
   const calls = callsOf(capability, command, model);
   const access = mutates ? 'write' : 'read';
   const endpoint = http && `${http.method} ${http.path}`;
-  const marks = [destructive && 'destructive', !exposed && 'hidden', deprecated && 'deprecated'].filter(Boolean);
+  const marks = [
+    destructive && 'destructive',
+    !exposed && 'hidden',
+    deprecated && 'deprecated',
+  ].filter(Boolean);
   return {
     id,
     title,
-    description: description.startsWith(`${title}\n`) || description === title ? description.slice(title.length).trim() : description,
+    description:
+      description.startsWith(`${title}\n`) || description === title
+        ? description.slice(title.length).trim()
+        : description,
     endpoint,
     source,
     exposed,
@@ -54,7 +88,11 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
     access: [access, exposed && 'exposed', ...marks].filter(Boolean).join(' '),
     badges: [access, ...(risk === 'high' ? ['high risk'] : []), ...marks],
     words: [capabilityIdToMcpTool(id), command.path, capabilityIdToServiceMethod(id)].join(' '),
-    arguments: command.arguments.map((argument) => ({ ...argument, flag: labelOf(argument), type: typeOf(argument) })),
+    arguments: command.arguments.map((argument) => ({
+      ...argument,
+      flag: labelOf(argument),
+      type: typeOf(argument),
+    })),
     calls: surfaces.map((surface) => ({ surface: SURFACE_NAMES[surface], text: calls[surface] })),
   };
 }
@@ -68,7 +106,10 @@ export function renderDocsPage(model: AppModel): string {
     description: model.description,
     total: capabilities.length,
     exposed: capabilities.filter(({ exposed }) => exposed).length,
-    domains: model.domains.map((domain) => ({ ...domain, rows: domain.capabilities.map((capability) => rowOf(capability, model)) })),
+    domains: model.domains.map((domain) => ({
+      ...domain,
+      rows: domain.capabilities.map((capability) => rowOf(capability, model)),
+    })),
     style,
     script,
     styleHash: hashOf(style),

@@ -21,7 +21,12 @@ export function noticeOf(model: AppModel, sources: string[] = []): string {
 }
 
 /** A TypeScript module. Its blocks are set apart by blank lines. */
-export function moduleFile(model: AppModel, name: string, blocks: string[], sources?: string[]): GeneratedFile {
+export function moduleFile(
+  model: AppModel,
+  name: string,
+  blocks: string[],
+  sources?: string[],
+): GeneratedFile {
   const text = `// ${noticeOf(model, sources)}\n${blocks.filter(Boolean).join('\n\n') || 'export {};'}\n`;
   return { path: `${generatedFolder(model.name)}/${name}.ts`, text };
 }

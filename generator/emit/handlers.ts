@@ -1,13 +1,27 @@
 // The interface that each domain's code must meet, and the module in which tsc holds the code to it.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { type AppModel, type CapabilityModel, type DomainModel, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  type DomainModel,
+  exposedOf,
+} from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { domainFileName, typeNameOf, typeNamesOf } from './identifiers.js';
 import { Code } from './literal.js';
-import { docsOf, exportConstant, importGeneratedTypes, importTypes, printStatement, RUNTIME, StructureKind } from './statements.js';
+import {
+  docsOf,
+  exportConstant,
+  importGeneratedTypes,
+  importTypes,
+  printStatement,
+  RUNTIME,
+  StructureKind,
+} from './statements.js';
 
 /** The capabilities that need a handler. */
-export const handledOf = (capabilities: CapabilityModel[]): CapabilityModel[] => exposedOf(capabilities).filter(({ http }) => !http);
+export const handledOf = (capabilities: CapabilityModel[]): CapabilityModel[] =>
+  exposedOf(capabilities).filter(({ http }) => !http);
 
 function printInterface(name: string, { capabilities }: DomainModel): string {
   return printStatement({
@@ -34,7 +48,10 @@ function factoryModule(model: AppModel, name: string, domain: DomainModel): Gene
     }),
     importTypes([name], '../handlers.js'),
   ];
-  const blocks = [imports.join('\n'), exportConstant('factory', `DomainFactory<${name}>`, new Code('createDomain'))];
+  const blocks = [
+    imports.join('\n'),
+    exportConstant('factory', `DomainFactory<${name}>`, new Code('createDomain')),
+  ];
   const sources = handledOf(domain.capabilities).map(({ source }) => source);
   return moduleFile(model, `factories/${domainFileName(domain.name)}`, blocks, sources);
 }
@@ -48,7 +65,10 @@ export function emitHandlers(model: AppModel): GeneratedFile[] {
   );
   const interfaces = domains.map((domain) => printInterface(names(domain.name), domain));
   return [
-    moduleFile(model, 'handlers', [`${importTypes(['Handler'], RUNTIME)}\n${importGeneratedTypes()}`, ...interfaces]),
+    moduleFile(model, 'handlers', [
+      `${importTypes(['Handler'], RUNTIME)}\n${importGeneratedTypes()}`,
+      ...interfaces,
+    ]),
     ...domains.map((domain) => factoryModule(model, names(domain.name), domain)),
   ];
 }

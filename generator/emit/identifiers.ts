@@ -4,7 +4,9 @@ import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 
 const pascalCase = (name: string): string =>
-  name.replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase()).replace(/^\d/, '_$&');
+  name
+    .replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase())
+    .replace(/^\d/, '_$&');
 
 export const typeNameOf = (id: string, suffix: 'Input' | 'Output' | 'Arguments' | 'Item'): string =>
   pascalCase(capabilityIdToServiceMethod(id)) + suffix;
@@ -22,4 +24,5 @@ export function typeNamesOf(names: string[], suffix: string): (name: string) => 
 }
 
 /** Windows has no file named after a device. No domain ends in `_`, so the substitute is free. */
-export const domainFileName = (domain: string): string => (WINDOWS_DEVICE.test(domain) ? `${domain}_` : domain);
+export const domainFileName = (domain: string): string =>
+  WINDOWS_DEVICE.test(domain) ? `${domain}_` : domain;

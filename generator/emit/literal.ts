@@ -19,7 +19,8 @@ const INVISIBLE = /[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
 export const escapeInvisible = (source: string): string => source.replace(INVISIBLE, escapeUnit);
 
 /** One line with no controls, and no half of a surrogate pair, which a file cannot hold. */
-export const plainLine = (text: string): string => escapeInvisible(text.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim());
+export const plainLine = (text: string): string =>
+  escapeInvisible(text.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim());
 
 /** One line that can neither close a comment nor hold a directive to the compiler. */
 export const commentText = (text: string): string =>
@@ -28,7 +29,8 @@ export const commentText = (text: string): string =>
     .replace(/(?<!\w)@/g, '\\@');
 
 /** A bare or quoted `__proto__` would set the object's prototype. */
-const printKey = (key: string): string => (key === '__proto__' ? '["__proto__"]' : IDENTIFIER.test(key) ? key : JSON.stringify(key));
+const printKey = (key: string): string =>
+  key === '__proto__' ? '["__proto__"]' : IDENTIFIER.test(key) ? key : JSON.stringify(key);
 
 function print(value: unknown, indent: string): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';

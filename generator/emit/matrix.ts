@@ -2,7 +2,11 @@
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
 import type { Surface } from '../../runtime/core/declarations.js';
-import { capabilityIdToCliCommand, capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
+import {
+  capabilityIdToCliCommand,
+  capabilityIdToMcpTool,
+  capabilityIdToServiceMethod,
+} from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
@@ -10,16 +14,23 @@ import { type GeneratedFile, generatedFolder, jsonFile, noticeOf } from './file.
 import { plainLine } from './literal.js';
 
 const template = once(() =>
-  Handlebars.compile(readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8'), { noEscape: true, strict: true }),
+  Handlebars.compile(readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8'), {
+    noEscape: true,
+    strict: true,
+  }),
 );
 
 /** One line of Markdown that renders as the text itself. An underscore inside a word is no emphasis. */
 const markdownText = (text: string): string =>
-  plainLine(text).replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d+)[.)](?= )/gi, '\\$&');
+  plainLine(text).replace(
+    /[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d+)[.)](?= )/gi,
+    '\\$&',
+  );
 
 function rowOf(capability: CapabilityModel): Record<string, string> {
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
-  const on = (surface: Surface, name: string): string => (surfaces.includes(surface) ? `\`${name}\`` : 'none');
+  const on = (surface: Surface, name: string): string =>
+    surfaces.includes(surface) ? `\`${name}\`` : 'none';
   return {
     id,
     title: markdownText(title),
@@ -34,9 +45,30 @@ function rowOf(capability: CapabilityModel): Record<string, string> {
   };
 }
 
-function entryOf({ id, mutates, risk, exposed, http, destructive, surfaces }: CapabilityModel): object {
-  const names = { tool: capabilityIdToMcpTool(id), cli: capabilityIdToCliCommand(id), service: capabilityIdToServiceMethod(id) };
-  return { id, ...names, mutates, risk, exposed, http: http && { method: http.method, path: http.path }, destructive, surfaces };
+function entryOf({
+  id,
+  mutates,
+  risk,
+  exposed,
+  http,
+  destructive,
+  surfaces,
+}: CapabilityModel): object {
+  const names = {
+    tool: capabilityIdToMcpTool(id),
+    cli: capabilityIdToCliCommand(id),
+    service: capabilityIdToServiceMethod(id),
+  };
+  return {
+    id,
+    ...names,
+    mutates,
+    risk,
+    exposed,
+    http: http && { method: http.method, path: http.path },
+    destructive,
+    surfaces,
+  };
 }
 
 export function emitMatrix(model: AppModel): GeneratedFile[] {
@@ -45,9 +77,17 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     description: markdownText(description),
     rows: capabilities.map(rowOf),
   }));
-  const text = template()({ notice: noticeOf(model), name: markdownText(model.name), version: markdownText(model.version), domains });
+  const text = template()({
+    notice: noticeOf(model),
+    name: markdownText(model.name),
+    version: markdownText(model.version),
+    domains,
+  });
   return [
     { path: `${generatedFolder(model.name)}/CAPABILITIES.md`, text },
-    jsonFile(model, 'capabilities', { $comment: noticeOf(model), capabilities: capabilitiesOf(model).map(entryOf) }),
+    jsonFile(model, 'capabilities', {
+      $comment: noticeOf(model),
+      capabilities: capabilitiesOf(model).map(entryOf),
+    }),
   ];
 }

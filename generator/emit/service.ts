@@ -1,10 +1,22 @@
 // service.ts: a typed method for each capability.
-import type { MethodDeclarationStructure, OptionalKind, ParameterDeclarationStructure } from 'ts-morph';
+import type {
+  MethodDeclarationStructure,
+  OptionalKind,
+  ParameterDeclarationStructure,
+} from 'ts-morph';
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { typeNameOf } from './identifiers.js';
-import { docsOf, importGeneratedTypes, importTypes, importValues, printStatement, RUNTIME, StructureKind } from './statements.js';
+import {
+  docsOf,
+  importGeneratedTypes,
+  importTypes,
+  importValues,
+  printStatement,
+  RUNTIME,
+  StructureKind,
+} from './statements.js';
 
 type Method = OptionalKind<MethodDeclarationStructure>;
 
@@ -32,7 +44,10 @@ function iterateProperty(
   paged: CapabilityModel[],
   isDeclared: boolean,
 ): { docs: string[]; name: string; type: string; initializer?: string } {
-  const members = paged.map(({ id }) => `${capabilityIdToServiceMethod(id)}: (input, options) => this.items("${id}", input, options),`);
+  const members = paged.map(
+    ({ id }) =>
+      `${capabilityIdToServiceMethod(id)}: (input, options) => this.items("${id}", input, options),`,
+  );
   return {
     docs: ['Every item of every page, for the capabilities that are paged.'],
     name: 'iterate',
@@ -63,7 +78,8 @@ export function printService(model: AppModel, isDeclared: boolean): string[] {
     hasDeclareKeyword: isDeclared,
     name: 'Service',
     extends: 'ServiceClient',
-    properties: paged.length > 0 ? [{ ...iterateProperty(paged, isDeclared), isReadonly: true }] : [],
+    properties:
+      paged.length > 0 ? [{ ...iterateProperty(paged, isDeclared), isReadonly: true }] : [],
     ctors: [{ parameters: options, statements: 'super(app, options);' }],
     methods: capabilities.map(callMethod),
   });

@@ -10,23 +10,37 @@ const morph: typeof import('ts-morph') = createRequire(import.meta.url)('ts-morp
 export const { StructureKind } = morph;
 export const RUNTIME = 'capsmith/runtime';
 
-export const printStatement = (structure: Structures): string => morph.printStructure(structure, { indentNumberOfSpaces: 2 }).trim();
+export const printStatement = (structure: Structures): string =>
+  morph.printStructure(structure, { indentNumberOfSpaces: 2 }).trim();
 
 export const importValues = (names: string[], moduleSpecifier: string): string =>
   printStatement({ kind: StructureKind.ImportDeclaration, namedImports: names, moduleSpecifier });
 
 export const importTypes = (names: string[], moduleSpecifier: string): string =>
-  printStatement({ kind: StructureKind.ImportDeclaration, isTypeOnly: true, namedImports: names, moduleSpecifier });
+  printStatement({
+    kind: StructureKind.ImportDeclaration,
+    isTypeOnly: true,
+    namedImports: names,
+    moduleSpecifier,
+  });
 
 /** As `types`, so that this line stays the same when a capability comes or goes. */
 export const importGeneratedTypes = (): string =>
-  printStatement({ kind: StructureKind.ImportDeclaration, isTypeOnly: true, namespaceImport: 'types', moduleSpecifier: './types.js' });
+  printStatement({
+    kind: StructureKind.ImportDeclaration,
+    isTypeOnly: true,
+    namespaceImport: 'types',
+    moduleSpecifier: './types.js',
+  });
 
 /**
  * Gives a printer of constants of one type. ts-morph writes a character at a time, which for megabytes of data costs seconds,
  * so it prints the statement once and the literals are put in.
  */
-export function constantPrinter(type: string, isExported: boolean): (name: string, value: unknown) => string {
+export function constantPrinter(
+  type: string,
+  isExported: boolean,
+): (name: string, value: unknown) => string {
   const [start, middle, end] = printStatement({
     kind: StructureKind.VariableStatement,
     isExported,
@@ -36,7 +50,8 @@ export function constantPrinter(type: string, isExported: boolean): (name: strin
   return (name, value) => `${start}${name}${middle}${printLiteral(value)}${end}`;
 }
 
-export const exportConstant = (name: string, type: string, value: unknown): string => constantPrinter(type, true)(name, value);
+export const exportConstant = (name: string, type: string, value: unknown): string =>
+  constantPrinter(type, true)(name, value);
 
 export const docsOf = ({ id, title, deprecated }: CapabilityModel): string[] => [
   `${id}: ${commentText(title)}${deprecated ? ' @deprecated' : ''}`,

@@ -62,11 +62,16 @@ interface ImportedOperation {
 export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
 const MAX_DOMAIN_DESCRIPTION_LENGTH = 160;
 
-function importOperation(named: NamedOperation, options: ImportOptions, problems: Problem[]): ImportedOperation {
+function importOperation(
+  named: NamedOperation,
+  options: ImportOptions,
+  problems: Problem[],
+): ImportedOperation {
   const { key: api, manifest, document, source } = options;
   const { operation, override, pinned } = named;
   const settings = override?.settings ?? {};
-  const locate: Locate | undefined = override && options.locate?.bind(undefined, 'operations', override.key);
+  const locate: Locate | undefined =
+    override && options.locate?.bind(undefined, 'operations', override.key);
   const id = settings.id ?? pinned.id;
   const fault = settings.id && idFault(settings.id);
   if (fault) problems.push({ place: locate?.('id'), message: fault });
@@ -74,7 +79,14 @@ function importOperation(named: NamedOperation, options: ImportOptions, problems
   // The pinned id counts beside the new one, so that no rename lowers a flag.
   const effect = effectOf(named.wording, actionOf(pinned.id));
   const approveAll = options.approveAll ? APPROVED_BY_FLAG : undefined;
-  const resolved = resolveFlags({ id, method: operation.method, suggested: effect, settings, locate, approveAll });
+  const resolved = resolveFlags({
+    id,
+    method: operation.method,
+    suggested: effect,
+    settings,
+    locate,
+    approveAll,
+  });
   problems.push(...resolved.problems);
 
   const isRead = !resolved.flags.mutates;
@@ -92,7 +104,11 @@ function importOperation(named: NamedOperation, options: ImportOptions, problems
       isRead,
     }),
   );
-  const title = once(() => settings.title ?? (settings.description ? headline(settings.description) : titleOf(operation, id)));
+  const title = once(
+    () =>
+      settings.title ??
+      (settings.description ? headline(settings.description) : titleOf(operation, id)),
+  );
   const capability: CapabilityModel = {
     id,
     get title() {
@@ -118,25 +134,45 @@ function describeDomains({ tags }: ApiDocument): Record<string, string> {
   return Object.fromEntries(
     tags.toReversed().flatMap(({ name, description }) => {
       const text = headline(description, MAX_DOMAIN_DESCRIPTION_LENGTH);
-      return text ? [[singularPhrase(tagWords(name)).join('_'), text.replace(/[^.!?…]$/u, '$&.')]] : [];
+      return text
+        ? [[singularPhrase(tagWords(name)).join('_'), text.replace(/[^.!?…]$/u, '$&.')]]
+        : [];
     }),
   );
 }
 
 /** What the manifest says of the whole API must apply to some operation of it. */
-function checkApiSettings({ manifest, document, locate }: ImportOptions, lock: () => ApiLock): Problem[] {
+function checkApiSettings(
+  { manifest, document, locate }: ImportOptions,
+  lock: () => ApiLock,
+): Problem[] {
   const problems: Problem[] = [];
   for (const name of Object.keys(manifest.fixed ?? {})) {
-    if (document.operations.some((operation) => operation.shape().inputs.some((input) => hasWireName(input, name)))) continue;
-    const known = document.operations.flatMap((operation) => operation.shape().inputs.map((input) => input.name));
+    if (
+      document.operations.some((operation) =>
+        operation.shape().inputs.some((input) => hasWireName(input, name)),
+      )
+    )
+      continue;
+    const known = document.operations.flatMap((operation) =>
+      operation.shape().inputs.map((input) => input.name),
+    );
     const hint = didYouMean(name, known) || ' To add a header to every request, use "headers".';
-    problems.push({ place: locate?.('fixed', name), message: `No operation has a parameter with the wire name "${name}".${hint}` });
+    problems.push({
+      place: locate?.('fixed', name),
+      message: `No operation has a parameter with the wire name "${name}".${hint}`,
+    });
   }
-  const known = once(() => new Set(Object.values(lock()).flatMap((entry) => Object.values(entry.arguments ?? {}))));
+  const known = once(
+    () => new Set(Object.values(lock()).flatMap((entry) => Object.values(entry.arguments ?? {}))),
+  );
   manifest.paging?.forEach((rule, index) => {
     if (rule.style === 'link' || known().has(rule.argument)) return;
     const hint = didYouMean(rule.argument, known()) || ' Correct or remove this rule.';
-    problems.push({ place: locate?.('paging', index, 'argument'), message: `No operation has the argument "${rule.argument}".${hint}` });
+    problems.push({
+      place: locate?.('paging', index, 'argument'),
+      message: `No operation has the argument "${rule.argument}".${hint}`,
+    });
   });
   return problems;
 }
@@ -151,11 +187,19 @@ export function importApi(options: ImportOptions): ImportedApi {
   const lock = once((): ApiLock => {
     const entries = imported.map(({ named, details }): [string, LockEntry] => [
       named.key,
-      { id: named.pinned.id, renamed: named.override?.settings.id ?? named.pinned.renamed, arguments: details().pinned },
+      {
+        id: named.pinned.id,
+        renamed: named.override?.settings.id ?? named.pinned.renamed,
+        arguments: details().pinned,
+      },
     ]);
     return { ...pins, ...Object.fromEntries(entries) };
   });
-  if (!options.lazy) problems.push(...imported.flatMap(({ details }) => details().problems), ...checkApiSettings(options, lock));
+  if (!options.lazy)
+    problems.push(
+      ...imported.flatMap(({ details }) => details().problems),
+      ...checkApiSettings(options, lock),
+    );
 
   const actions = new Set(capabilities.map(({ id }) => actionOf(id)));
   for (const action of CAPABILITY_ACTIONS) actions.delete(action);
@@ -170,7 +214,8 @@ export function importApi(options: ImportOptions): ImportedApi {
     actions: [...actions].sort(),
     secretVariables: [...new Set(secrets)].sort(),
     lock,
-    suggestedPaging: () => mergeRules(imported.flatMap(({ details }) => details().suggestedRule ?? [])),
+    suggestedPaging: () =>
+      mergeRules(imported.flatMap(({ details }) => details().suggestedRule ?? [])),
     problems,
   };
 }

@@ -23,19 +23,29 @@ export type Lock = Record<string, ApiLock>;
 
 export function lockedIds(lock: Lock, exceptApiKey?: string): string[] {
   return Object.entries(lock).flatMap(([key, entries]) =>
-    key === exceptApiKey ? [] : Object.values(entries).flatMap(({ id, renamed }) => (renamed ? [id, renamed] : id)),
+    key === exceptApiKey
+      ? []
+      : Object.values(entries).flatMap(({ id, renamed }) => (renamed ? [id, renamed] : id)),
   );
 }
 
-function sortedEntries<T>(record: Record<string, T>, order = (key: string): string => key): [string, T][] {
+function sortedEntries<T>(
+  record: Record<string, T>,
+  order = (key: string): string => key,
+): [string, T][] {
   return Object.entries(record).sort(([one], [other]) => (order(one) < order(other) ? -1 : 1));
 }
 
 /** One line an operation, sorted by path, so that changes merge and review well. */
 export function printLock(lock: Lock): string {
   const byPath = (key: string): string => key.replace(/^(\S+) (.*)/s, '$2 $1');
-  const printEntry = ([key, { id, renamed, arguments: names = {} }]: [string, LockEntry]): string => {
-    const pairs = sortedEntries(names).map(([input, name]) => `${JSON.stringify(input)}: "${name}"`);
+  const printEntry = ([key, { id, renamed, arguments: names = {} }]: [
+    string,
+    LockEntry,
+  ]): string => {
+    const pairs = sortedEntries(names).map(
+      ([input, name]) => `${JSON.stringify(input)}: "${name}"`,
+    );
     const fields = [
       `"id": "${id}"`,
       renamed && `"renamed": ${JSON.stringify(renamed)}`,
@@ -44,17 +54,26 @@ export function printLock(lock: Lock): string {
     return `      ${JSON.stringify(key)}: { ${fields.filter(Boolean).join(', ')} }`;
   };
   const apis = sortedEntries(lock).map(
-    ([key, entries]) => `    ${JSON.stringify(key)}: {\n${sortedEntries(entries, byPath).map(printEntry).join(',\n')}\n    }`,
+    ([key, entries]) =>
+      `    ${JSON.stringify(key)}: {\n${sortedEntries(entries, byPath).map(printEntry).join(',\n')}\n    }`,
   );
   return `{\n  "version": ${VERSION},\n  "apis": {\n${apis.join(',\n')}\n  }\n}\n`;
 }
 
 function entryFault(entry: unknown): string | undefined {
-  if (!isRecord(entry) || typeof entry.id !== 'string' || typeof (entry.renamed ?? '') !== 'string' || !isRecord(entry.arguments ?? {}))
+  if (
+    !isRecord(entry) ||
+    typeof entry.id !== 'string' ||
+    typeof (entry.renamed ?? '') !== 'string' ||
+    !isRecord(entry.arguments ?? {})
+  )
     return 'It must be {"id", "arguments"}.';
   const names = Object.values(entry.arguments ?? {});
   if (new Set(names).size < names.length) return 'It gives one name to two parameters.';
-  return idFault(entry.id) ?? names.map((name) => argumentNameFault(typeof name === 'string' ? name : '')).find(Boolean);
+  return (
+    idFault(entry.id) ??
+    names.map((name) => argumentNameFault(typeof name === 'string' ? name : '')).find(Boolean)
+  );
 }
 
 /** A damaged lock is an error: starting afresh could hand a name, with its approval, to another operation. */
@@ -67,28 +86,42 @@ export function parseLock(text: string, file: string): Lock {
     throw new ProblemsError([problemAt(offset, message)]);
   };
   const conflict = text.search(/^<{7}/m);
-  if (conflict >= 0) refuse(conflict, 'The name lock holds a merge conflict. Keep the entries of both sides.');
+  if (conflict >= 0)
+    refuse(conflict, 'The name lock holds a merge conflict. Keep the entries of both sides.');
   let data: unknown;
   try {
     data = JSON.parse(text.trimStart());
   } catch (error) {
-    refuse(0, `The name lock is not valid JSON (${(error as Error).message}). Restore it from version control.`);
+    refuse(
+      0,
+      `The name lock is not valid JSON (${(error as Error).message}). Restore it from version control.`,
+    );
   }
   const { version, apis } = isRecord(data) ? data : ({} as Record<string, unknown>);
-  if (typeof version === 'number' && version > VERSION) refuse(0, `The name lock has format ${version}, which needs a newer capsmith.`);
+  if (typeof version === 'number' && version > VERSION)
+    refuse(0, `The name lock has format ${version}, which needs a newer capsmith.`);
   if (version !== VERSION || !isRecord(apis) || !Object.values(apis).every(isRecord))
     refuse(0, 'The name lock must hold "version" and "apis". Restore it from version control.');
 
   const problems: Problem[] = [];
   const owners = new Map<string, string>();
-  for (const [key, entry] of Object.values(apis as Lock).flatMap((entries) => Object.entries(entries))) {
+  for (const [key, entry] of Object.values(apis as Lock).flatMap((entries) =>
+    Object.entries(entries),
+  )) {
     let fault = entryFault(entry);
     if (!fault) {
       const name = capabilityIdToServiceMethod(entry.id);
-      if (owners.has(name)) fault = `Its id "${entry.id}" also belongs to ${owners.get(name)}. Remove the newer entry.`;
+      if (owners.has(name))
+        fault = `Its id "${entry.id}" also belongs to ${owners.get(name)}. Remove the newer entry.`;
       owners.set(name, key);
     }
-    if (fault) problems.push(problemAt(text.indexOf(JSON.stringify(key)), `The name lock's entry for ${key} is wrong. ${fault}`));
+    if (fault)
+      problems.push(
+        problemAt(
+          text.indexOf(JSON.stringify(key)),
+          `The name lock's entry for ${key} is wrong. ${fault}`,
+        ),
+      );
   }
   if (problems.length > 0) throw new ProblemsError(problems);
   return apis as Lock;

@@ -27,7 +27,11 @@ const MORE = /\b(?:has more|has next(?: page)?)$/;
 const OFFSET = /^(?:offset|skip|startIndex|startAt|pageOffset)$/;
 const PAGE = /^(?:page|pageNumber|pageNum|pageNo|pageIndex)$/;
 
-export function pageableOf(shape: OperationShape, open: Map<string, JsonSchema>, document: ApiDocument): Pageable {
+export function pageableOf(
+  shape: OperationShape,
+  open: Map<string, JsonSchema>,
+  document: ApiDocument,
+): Pageable {
   const definitions: Definitions = document.outputDefinitions;
   const output = shape.output ?? {};
   const isBare = typesOf(output, definitions).has('array');
@@ -41,14 +45,18 @@ export function pageableOf(shape: OperationShape, open: Map<string, JsonSchema>,
         .filter(
           ([name, schema]) =>
             (OFFSET.test(name) || PAGE.test(name)) &&
-            [...typesOf(schema, document.inputDefinitions)].some((type) => type === 'integer' || type === 'number'),
+            [...typesOf(schema, document.inputDefinitions)].some(
+              (type) => type === 'integer' || type === 'number',
+            ),
         )
         .map(([name]) => name),
     ),
     hasLinkHeader: shape.responseHeaders.includes('link'),
     fields,
     items: list?.expression,
-    itemsHaveIds: item !== undefined && fieldsOf(item, definitions).some(({ expression }) => expression === 'id'),
+    itemsHaveIds:
+      item !== undefined &&
+      fieldsOf(item, definitions).some(({ expression }) => expression === 'id'),
   };
 }
 
@@ -59,22 +67,30 @@ export function suggestRule(pageable: Pageable): Paging | undefined {
   if (pageable.hasLinkHeader) return { style: 'link' };
   const names = [...pageable.arguments.keys()];
   const texts = fields.filter(({ types }) => types.has('string'));
-  const more = fields.find(({ words, types }) => MORE.test(words) && types.has('boolean'))?.expression;
+  const more = fields.find(
+    ({ words, types }) => MORE.test(words) && types.has('boolean'),
+  )?.expression;
   const isAddress = ({ words, schema }: Field): boolean =>
-    /\b(?:url|uri|links?|href)\b/.test(words) || /^ur[il]/.test(schema.format ?? '') || /\b(?:URL|link)\b/i.test(schema.description ?? '');
+    /\b(?:url|uri|links?|href)\b/.test(words) ||
+    /^ur[il]/.test(schema.format ?? '') ||
+    /\b(?:URL|link)\b/i.test(schema.description ?? '');
 
   const cursor = names.find((name) => CURSOR.test(name) && !integers.has(name));
   const tokens = texts.filter((field) => NEXT_CURSOR.test(field.words) && !isAddress(field));
   const token = tokens.find(({ words }) => words.includes('next')) ?? tokens[0];
-  if (cursor && token) return { style: 'cursor', argument: cursor, next: token.expression, ...(more && { more }) };
+  if (cursor && token)
+    return { style: 'cursor', argument: cursor, next: token.expression, ...(more && { more }) };
 
   const link = texts.find((field) => NEXT_LINK.test(field.words) && isAddress(field));
   if (link) return { style: 'link', next: link.expression };
 
   // A bare `after` is often a time, unless the reply is built for paging.
   const after = names.find((name) => AFTER_ITEM.test(name) && (more || name !== 'after'));
-  const lastId = texts.find(({ words }) => words === 'last id')?.expression ?? (pageable.itemsHaveIds ? `${items}[-1].id` : undefined);
-  if (after && lastId) return { style: 'cursor', argument: after, next: lastId, ...(more && { more }) };
+  const lastId =
+    texts.find(({ words }) => words === 'last id')?.expression ??
+    (pageable.itemsHaveIds ? `${items}[-1].id` : undefined);
+  if (after && lastId)
+    return { style: 'cursor', argument: after, next: lastId, ...(more && { more }) };
 
   const offset = [...integers].find((name) => OFFSET.test(name));
   if (offset) return { style: 'offset', argument: offset };
@@ -82,12 +98,16 @@ export function suggestRule(pageable: Pageable): Paging | undefined {
   return page ? { style: 'page', argument: page } : undefined;
 }
 
-const isByLastItem = (rule: Paging): boolean => rule.style === 'cursor' && rule.next.endsWith('[-1].id');
+const isByLastItem = (rule: Paging): boolean =>
+  rule.style === 'cursor' && rule.next.endsWith('[-1].id');
 
 function fits(rule: Paging, pageable: Pageable): boolean {
   const has = (expression: string | undefined): boolean => {
     const start = expression?.match(/^(?:[\w.]|"[^"]*")*/)?.[0];
-    return !expression || (start ? pageable.fields.some((field) => field.expression === start) : pageable.items === '');
+    return (
+      !expression ||
+      (start ? pageable.fields.some((field) => field.expression === start) : pageable.items === '')
+    );
   };
   if (rule.items === undefined ? pageable.items === undefined : !has(rule.items)) return false;
   if (rule.style === 'link' && !rule.next) return pageable.hasLinkHeader;
@@ -97,19 +117,26 @@ function fits(rule: Paging, pageable: Pageable): boolean {
     return has(rule.next) && !(own?.style === 'cursor' && own.next === rule.next);
   }
   if (!pageable.arguments.has(rule.argument)) return false;
-  if (rule.style === 'cursor') return has(rule.next) && has(rule.more) && (pageable.itemsHaveIds || !isByLastItem(rule));
+  if (rule.style === 'cursor')
+    return has(rule.next) && has(rule.more) && (pageable.itemsHaveIds || !isByLastItem(rule));
   return pageable.integers.has(rule.argument) || !CURSOR.test(rule.argument);
 }
 
 function countsFromZero({ default: preset, minimum, description = '' }: JsonSchema): boolean {
   if (preset === 0 || preset === 1) return preset === 0;
-  return minimum === 0 || /\b(?:zero|0)[- ](?:based|indexed)|\b(?:start\w*|count\w*) (?:at|from|with) (?:0|zero)\b/i.test(description);
+  return (
+    minimum === 0 ||
+    /\b(?:zero|0)[- ](?:based|indexed)|\b(?:start\w*|count\w*) (?:at|from|with) (?:0|zero)\b/i.test(
+      description,
+    )
+  );
 }
 
 export function applyRules(rules: Paging[], pageable: Pageable): Paging | undefined {
   const rule = rules.find((rule) => fits(rule, pageable));
   if (!rule) return undefined;
-  const fromZero = rule.style === 'page' && countsFromZero(pageable.arguments.get(rule.argument) ?? {});
+  const fromZero =
+    rule.style === 'page' && countsFromZero(pageable.arguments.get(rule.argument) ?? {});
   return {
     ...rule,
     ...(!rule.items && pageable.items && { items: pageable.items }),
@@ -120,6 +147,10 @@ export function applyRules(rules: Paging[], pageable: Pageable): Paging | undefi
 /** One of each, with those that the API states most plainly first. */
 export function mergeRules(suggested: Paging[]): Paging[] {
   const rank = (rule: Paging): number =>
-    ['link', 'cursor', 'offset', 'page'].indexOf(rule.style) * 4 + (isByLastItem(rule) ? 2 : 0) + ('more' in rule ? 0 : 1);
-  return distinctBy(suggested, (rule) => JSON.stringify(rule)).sort((one, other) => rank(one) - rank(other));
+    ['link', 'cursor', 'offset', 'page'].indexOf(rule.style) * 4 +
+    (isByLastItem(rule) ? 2 : 0) +
+    ('more' in rule ? 0 : 1);
+  return distinctBy(suggested, (rule) => JSON.stringify(rule)).sort(
+    (one, other) => rank(one) - rank(other),
+  );
 }

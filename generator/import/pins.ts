@@ -33,8 +33,13 @@ const operationKey = ({ method, path }: Operation): string => `${method} ${path}
 
 /** A placeholder's name never reaches the API, so its argument follows its position. */
 function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: string): LockEntry {
-  const [before, after] = [oldKey, newKey].map((key) => placeholdersOf(key).map((name) => inputKey({ in: 'path', name })));
-  const names = Object.entries(entry.arguments ?? {}).map(([input, name]) => [after?.[before?.indexOf(input) ?? -1] ?? input, name]);
+  const [before, after] = [oldKey, newKey].map((key) =>
+    placeholdersOf(key).map((name) => inputKey({ in: 'path', name })),
+  );
+  const names = Object.entries(entry.arguments ?? {}).map(([input, name]) => [
+    after?.[before?.indexOf(input) ?? -1] ?? input,
+    name,
+  ]);
   return { ...entry, arguments: Object.fromEntries(names) };
 }
 
@@ -62,7 +67,10 @@ function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiL
 }
 
 /** Excluded operations are named too, so that curating changes no name. `pins` is the lock with the new ids in it. */
-export function nameOperations(sources: NamingSources, problems: Problem[]): { operations: NamedOperation[]; pins: ApiLock } {
+export function nameOperations(
+  sources: NamingSources,
+  problems: Problem[],
+): { operations: NamedOperation[]; pins: ApiLock } {
   const { key: api, document, manifest, locate, lock = {} } = sources;
   const pins = followRenamedPlaceholders(lock, document.operations);
   const wordings = readWordings(document.operations);
@@ -74,16 +82,27 @@ export function nameOperations(sources: NamingSources, problems: Problem[]): { o
     takenIds: [...otherIds, ...renames, ...lockedIds({ pins })],
     qualifier: (domain: string) => (otherDomains.has(domain) ? wordsOf(api) : []),
   };
-  for (const [{ operation }, id] of chooseIds(wordings, unnamed, neighbours)) pins[operationKey(operation)] = { id };
+  for (const [{ operation }, id] of chooseIds(wordings, unnamed, neighbours))
+    pins[operationKey(operation)] = { id };
 
   const entries = wordings.map((wording) => {
     const key = operationKey(wording.operation);
     return { key, wording, operation: wording.operation, pinned: pins[key] as LockEntry };
   });
-  const overrides = findOverrides(new Map(entries.map(({ key, pinned }) => [key, pinned.id])), pins, manifest, locate, problems);
+  const overrides = findOverrides(
+    new Map(entries.map(({ key, pinned }) => [key, pinned.id])),
+    pins,
+    manifest,
+    locate,
+    problems,
+  );
   const operations = entries.map((entry) => {
     const override = overrides.get(entry.key);
-    return { ...entry, override, ids: override?.settings.id ? [entry.pinned.id, override.settings.id] : [entry.pinned.id] };
+    return {
+      ...entry,
+      override,
+      ids: override?.settings.id ? [entry.pinned.id, override.settings.id] : [entry.pinned.id],
+    };
   });
   return { operations, pins };
 }

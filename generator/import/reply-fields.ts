@@ -14,15 +14,21 @@ export interface Field {
 }
 
 const DEEPEST = 3;
-const USUAL_LISTS = wordSet('data items results entries records value values content rows list elements hits');
+const USUAL_LISTS = wordSet(
+  'data items results entries records value values content rows list elements hits',
+);
 const ASIDES = /^(?:errors|warnings|links|included|order|sort|facets)$|^meta/;
 /** Envelopes nest only in these, so the fields of an ordinary record are never walked. */
-const WRAPPERS = /\b(?:meta|metadata|paging|pagination|pages?|info|links|next|cursors?|data|result|response|embedded)$/;
+const WRAPPERS =
+  /\b(?:meta|metadata|paging|pagination|pages?|info|links|next|cursors?|data|result|response|embedded)$/;
 
-const quoted = (name: string): string => (/^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name));
+const quoted = (name: string): string =>
+  /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
 
 export function fieldsOf(schema: JsonSchema, definitions: Definitions, parent?: Field): Field[] {
-  const properties = new Map(branchesOf(schema, definitions).flatMap((branch) => Object.entries(branch.properties ?? {})));
+  const properties = new Map(
+    branchesOf(schema, definitions).flatMap((branch) => Object.entries(branch.properties ?? {})),
+  );
   return [...properties].flatMap(([name, child]) => {
     const field: Field = {
       expression: parent ? `${parent.expression}.${quoted(name)}` : quoted(name),
@@ -31,14 +37,23 @@ export function fieldsOf(schema: JsonSchema, definitions: Definitions, parent?: 
       types: typesOf(child, definitions),
       schema: child,
     };
-    return field.depth < DEEPEST && WRAPPERS.test(field.words) ? [field, ...fieldsOf(child, definitions, field)] : field;
+    return field.depth < DEEPEST && WRAPPERS.test(field.words)
+      ? [field, ...fieldsOf(child, definitions, field)]
+      : field;
   });
 }
 
 /** The list in an envelope, if there is no doubt which it is. */
 export function listAmong(fields: Field[], definitions: Definitions): Field | undefined {
   const lists = fields.filter(({ types, words }) => types.has('array') && !ASIDES.test(words));
-  const outermost = lists.filter(({ depth }) => depth === Math.min(...lists.map((list) => list.depth)));
-  const ofRecords = outermost.filter(({ schema }) => typesOf(flatten(schema, definitions).items ?? {}, definitions).has('object'));
-  return outermost.find(({ words }) => USUAL_LISTS.has(words)) ?? [outermost, ofRecords].find((found) => found.length === 1)?.[0];
+  const outermost = lists.filter(
+    ({ depth }) => depth === Math.min(...lists.map((list) => list.depth)),
+  );
+  const ofRecords = outermost.filter(({ schema }) =>
+    typesOf(flatten(schema, definitions).items ?? {}, definitions).has('object'),
+  );
+  return (
+    outermost.find(({ words }) => USUAL_LISTS.has(words)) ??
+    [outermost, ofRecords].find((found) => found.length === 1)?.[0]
+  );
 }

@@ -40,7 +40,8 @@ const VALUES: Record<keyof Selector, (item: Selectable) => string[]> = {
 };
 
 function matches(key: keyof Selector, wanted: string, item: Selectable): boolean {
-  const comparable = (text: string): string => (key === 'path' ? pathPattern(text) : text.normalize().toLowerCase());
+  const comparable = (text: string): string =>
+    key === 'path' ? pathPattern(text) : text.normalize().toLowerCase();
   return VALUES[key](item).some((value) => matchesGlob(comparable(wanted), comparable(value)));
 }
 
@@ -55,9 +56,13 @@ export function select<Item extends Selectable>(
     new Set(
       manifest[list]?.flatMap((selector, index) => {
         const conditions = Object.entries(selector) as [keyof Selector, string][];
-        const found = items.filter((item) => conditions.every(([key, wanted]) => matches(key, wanted, item)));
+        const found = items.filter((item) =>
+          conditions.every(([key, wanted]) => matches(key, wanted, item)),
+        );
         if (found.length > 0) return found;
-        const [key, wanted = ''] = conditions.find(([key, wanted]) => !items.some((item) => matches(key, wanted, item))) ?? [];
+        const [key, wanted = ''] =
+          conditions.find(([key, wanted]) => !items.some((item) => matches(key, wanted, item))) ??
+          [];
         const message = key
           ? `No operation has the ${key} "${wanted}".${didYouMean(wanted, items.flatMap(VALUES[key])) || ' Correct or remove this selector.'}`
           : 'No operation fits all the keys of this selector. Remove one, or make it a selector of its own.';
@@ -69,7 +74,8 @@ export function select<Item extends Selectable>(
   return items.filter((item) => (!manifest.include || included.has(item)) && !excluded.has(item));
 }
 
-const asOperationKey = (key: string): string => key.replace(/^([A-Za-z]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
+const asOperationKey = (key: string): string =>
+  key.replace(/^([A-Za-z]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
 
 /** Each override by its operation's key. `ids` has the pinned id of every operation in the document, by key. */
 export function findOverrides(
@@ -85,7 +91,8 @@ export function findOverrides(
 
   const byName = new Map<string, string | undefined>();
   // A key keeps its meaning when a placeholder is renamed, unless two paths then look alike.
-  for (const key of ids.keys()) byName.set(pathPattern(key), byName.has(pathPattern(key)) ? undefined : key);
+  for (const key of ids.keys())
+    byName.set(pathPattern(key), byName.has(pathPattern(key)) ? undefined : key);
   for (const [key, id] of ids) byName.set(key, key).set(id, key);
 
   for (const [name, settings] of entries) {
@@ -95,10 +102,14 @@ export function findOverrides(
       overrides.set(key, { key: name, settings });
       continue;
     }
-    const renamer = earlier ? earlier.key : entries.find(([other, { id }]) => id === name && other !== name)?.[0];
+    const renamer = earlier
+      ? earlier.key
+      : entries.find(([other, { id }]) => id === name && other !== name)?.[0];
     // The nearest name is bad advice for an operation that is gone, since it would move an approval to another.
     const gone = Object.keys(pins).find((key) => key === name || pins[key]?.id === name);
-    const advice = gone ? ` ${gone} is no longer in it, so remove this entry.` : didYouMean(name, [...ids].flat());
+    const advice = gone
+      ? ` ${gone} is no longer in it, so remove this entry.`
+      : didYouMean(name, [...ids].flat());
     const message = renamer
       ? `"${name}" and "${renamer}" are the same operation. Put all its settings under "${renamer}".`
       : `"${name}" matches no operation in the document.${advice || ' Correct or remove this entry.'}`;

@@ -38,10 +38,18 @@ export interface ImportedSignature {
 }
 
 /** The names that the manifest gives out are pinned too, so that no parameter takes one later, even once the manifest has dropped it. */
-function pinNames(inputs: WireInput[], { pinned, settings }: SignatureSources): Record<string, string> {
+function pinNames(
+  inputs: WireInput[],
+  { pinned, settings }: SignatureSources,
+): Record<string, string> {
   const settled = pinned ?? nameArguments(inputs);
-  const given = Object.values(settings.arguments ?? {}).filter((name) => !Object.values(settled).includes(name));
-  return nameArguments(inputs, { ...settled, ...Object.fromEntries(given.map((name) => [`renamed ${name}`, name])) });
+  const given = Object.values(settings.arguments ?? {}).filter(
+    (name) => !Object.values(settled).includes(name),
+  );
+  return nameArguments(inputs, {
+    ...settled,
+    ...Object.fromEntries(given.map((name) => [`renamed ${name}`, name])),
+  });
 }
 
 function renamed(
@@ -52,17 +60,26 @@ function renamed(
 ): Record<string, string> {
   const { id, settings, locate } = sources;
   const names = Object.fromEntries(inputs.map(inputKey).map((key) => [key, pinned[key] as string]));
-  const report = (from: string, message: string): void => void problems.push({ place: locate?.('arguments', from), message });
+  const report = (from: string, message: string): void =>
+    void problems.push({ place: locate?.('arguments', from), message });
   const changes = new Map<string, { from: string; to: string }>();
   for (const [from, to] of Object.entries(settings.arguments ?? {})) {
     const byName = inputs.filter((input) => names[inputKey(input)] === from);
-    const keys = (byName.length > 0 ? byName : inputs.filter((input) => hasWireName(input, from))).map(inputKey);
+    const keys = (
+      byName.length > 0 ? byName : inputs.filter((input) => hasWireName(input, from))
+    ).map(inputKey);
     if (keys.length === 1) changes.set(keys[0] as string, { from, to });
     else if (keys.length > 1)
-      report(from, `${id} has several parameters "${from}". Write ${keys.map((key) => `"${names[key]}"`).join(' or ')}.`);
+      report(
+        from,
+        `${id} has several parameters "${from}". Write ${keys.map((key) => `"${names[key]}"`).join(' or ')}.`,
+      );
     else report(from, `${id} has no argument "${from}".${didYouMean(from, Object.values(names))}`);
   }
-  const result = { ...names, ...Object.fromEntries([...changes].map(([key, { to }]) => [key, to])) };
+  const result = {
+    ...names,
+    ...Object.fromEntries([...changes].map(([key, { to }]) => [key, to])),
+  };
   const count = problems.length;
   for (const [key, { from, to }] of changes) {
     const fault = argumentNameFault(
@@ -87,19 +104,31 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
       name,
       inputs.map((input) => input.name),
     );
-    problems.push({ place: locate?.('fixed', name), message: `${id} has no parameter with the wire name "${name}".${hint}` });
+    problems.push({
+      place: locate?.('fixed', name),
+      message: `${id} has no parameter with the wire name "${name}".${hint}`,
+    });
   }
   const fixed = { ...sources.apiFixed, ...settings.fixed };
-  const { input, parameters } = bindArguments(inputs, { bodyRequired: body?.required, names, fixed });
+  const { input, parameters } = bindArguments(inputs, {
+    bodyRequired: body?.required,
+    names,
+    fixed,
+  });
   problems.push(...checkArgumentSettings(id, settings, { input }, locate));
 
   // Rules speak of pinned names, so that a rename does not lose an operation's paging.
   const open = inputs.filter((_, index) => !parameters[index]?.fixed);
   const pageable = sources.isRead
-    ? pageableOf(shape, new Map(open.map((input) => [pinned[inputKey(input)] as string, input.schema])), document)
+    ? pageableOf(
+        shape,
+        new Map(open.map((input) => [pinned[inputKey(input)] as string, input.schema])),
+        document,
+      )
     : undefined;
   const suggestedRule = pageable && suggestRule(pageable);
-  let ruled = pageable && applyRules(sources.rules ?? (suggestedRule ? [suggestedRule] : []), pageable);
+  let ruled =
+    pageable && applyRules(sources.rules ?? (suggestedRule ? [suggestedRule] : []), pageable);
   for (const key of open.map(inputKey)) {
     if (ruled && 'argument' in ruled && ruled.argument === pinned[key]) {
       ruled = { ...ruled, argument: names[key] as string };
@@ -108,12 +137,23 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
   }
 
   const pathArguments = placeholdersOf(operation.path).flatMap(
-    (name) => parameters.find((parameter) => parameter.in === 'path' && parameter.name === name)?.argument ?? [],
+    (name) =>
+      parameters.find((parameter) => parameter.in === 'path' && parameter.name === name)
+        ?.argument ?? [],
   );
   const signature: Signature = {
     input,
     output,
-    endpoint: { api, method: operation.method, path: operation.path, server, parameters, body, accept, security },
+    endpoint: {
+      api,
+      method: operation.method,
+      path: operation.path,
+      server,
+      parameters,
+      body,
+      accept,
+      security,
+    },
     paging: (settings.paging ?? ruled) || undefined,
     positional: settings.positional ?? [...new Set(pathArguments)],
     aliases: settings.aliases ?? {},

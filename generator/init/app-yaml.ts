@@ -23,15 +23,21 @@ export const schemaLine = (kind: 'app' | 'domain'): string =>
 /** Keeps a document's text on the line where it is put, in a comment or on a terminal. */
 export const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
 
-export const scalar = (text: string): string => stringify(oneLine(text), { lineWidth: 0, blockQuote: false }).trimEnd();
-const inline = (value: object): string => new Document(value, { flow: true }).toString({ lineWidth: 0 }).trimEnd();
+export const scalar = (text: string): string =>
+  stringify(oneLine(text), { lineWidth: 0, blockQuote: false }).trimEnd();
+const inline = (value: object): string =>
+  new Document(value, { flow: true }).toString({ lineWidth: 0 }).trimEnd();
 const endpointOf = ({ http }: CapabilityModel): string => oneLine(`${http?.method} ${http?.path}`);
 
 export const destructiveOf = ({ capabilities }: ImportedApi): CapabilityModel[] =>
-  capabilities.filter(({ destructive }) => destructive).sort((one, other) => (one.id < other.id ? -1 : 1));
+  capabilities
+    .filter(({ destructive }) => destructive)
+    .sort((one, other) => (one.id < other.id ? -1 : 1));
 
 function addressLines({ baseUrl, from }: NewApp): string[] {
-  const example = from?.imported.document.servers.find((server) => /^https?:/.test(server)) ?? 'https://api.example.com';
+  const example =
+    from?.imported.document.servers.find((server) => /^https?:/.test(server)) ??
+    'https://api.example.com';
   return [
     '  # Where calls and credentials go. The variable BASE_URL wins over it.',
     baseUrl ? `  baseUrl: ${scalar(baseUrl)}` : `  # baseUrl: ${scalar(example)}`,
@@ -57,7 +63,8 @@ function operationLines(imported: ImportedApi, allowDestructive = false): string
   if (destructive.length === 0) return [...lines, '  # operations:'];
   if (allowDestructive) {
     const approvals = destructive.map(
-      (capability) => `    ${capability.id}: { approved: ${APPROVED_BY_FLAG} } # ${endpointOf(capability)}`,
+      (capability) =>
+        `    ${capability.id}: { approved: ${APPROVED_BY_FLAG} } # ${endpointOf(capability)}`,
     );
     return [
       ...lines,
@@ -70,7 +77,9 @@ function operationLines(imported: ImportedApi, allowDestructive = false): string
     ...lines,
     '  # These are destructive, and hidden. To expose one, uncomment "operations:" and its line, and give the reason.',
     '  # operations:',
-    ...destructive.map((capability) => `    # ${capability.id}: { approved: "" } # ${endpointOf(capability)}`),
+    ...destructive.map(
+      (capability) => `    # ${capability.id}: { approved: "" } # ${endpointOf(capability)}`,
+    ),
   ];
 }
 
@@ -92,9 +101,19 @@ function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['f
 
 export function printAppYaml(app: NewApp): string {
   const { name, from } = app;
-  const description = headline(from?.imported.document.title, MAX_DESCRIPTION_LENGTH) || `The ${name} app.`;
-  const api = from ? documentLines(app, from) : [...addressLines(app), '  auth:', `    main: ${inline(SCAFFOLD_CREDENTIALS.main)}`];
-  return [schemaLine('app'), `name: ${scalar(name)}`, 'version: 0.1.0', `description: ${scalar(description)}`, '', 'api:', ...api, ''].join(
-    '\n',
-  );
+  const description =
+    headline(from?.imported.document.title, MAX_DESCRIPTION_LENGTH) || `The ${name} app.`;
+  const api = from
+    ? documentLines(app, from)
+    : [...addressLines(app), '  auth:', `    main: ${inline(SCAFFOLD_CREDENTIALS.main)}`];
+  return [
+    schemaLine('app'),
+    `name: ${scalar(name)}`,
+    'version: 0.1.0',
+    `description: ${scalar(description)}`,
+    '',
+    'api:',
+    ...api,
+    '',
+  ].join('\n');
 }

@@ -31,14 +31,24 @@ type Origin = { from: string; fetchRefs?: boolean };
 
 const APP_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
 
-function optionFault({ name, from, fetchRefs, baseUrl, allowDestructive }: InitOptions): string | undefined {
-  if (!APP_NAME.test(name)) return `"${name}" cannot name an app. Use lower-case letters, digits and hyphens, with a letter first.`;
+function optionFault({
+  name,
+  from,
+  fetchRefs,
+  baseUrl,
+  allowDestructive,
+}: InitOptions): string | undefined {
+  if (!APP_NAME.test(name))
+    return `"${name}" cannot name an app. Use lower-case letters, digits and hyphens, with a letter first.`;
   if (from === '') return '--from is empty. Give the path or URL of an OpenAPI document.';
-  if (allowDestructive && !from) return '--allow-destructive approves the operations of a document, so it needs --from.';
-  if (fetchRefs && !isUrl(from ?? '')) return '--fetch-refs fetches the files beside an address, so it needs --from with a URL.';
+  if (allowDestructive && !from)
+    return '--allow-destructive approves the operations of a document, so it needs --from.';
+  if (fetchRefs && !isUrl(from ?? ''))
+    return '--fetch-refs fetches the files beside an address, so it needs --from with a URL.';
   if (baseUrl === undefined) return undefined;
   const url = isUrl(baseUrl) ? httpUrl(baseUrl) : undefined;
-  if (!url) return '--base-url must be an http or https address, such as https://api.example.com/v1.';
+  if (!url)
+    return '--base-url must be an http or https address, such as https://api.example.com/v1.';
   if (url.username || url.password || url.search)
     return '--base-url is written to the manifest, so it cannot hold a login or a query. Put the credential in TOKEN.';
   return undefined;
@@ -47,21 +57,35 @@ function optionFault({ name, from, fetchRefs, baseUrl, allowDestructive }: InitO
 /** Whether a checkout of the project holds the file. */
 function isInProject(root: string, file: string): boolean {
   const path = relative(root, file);
-  return !isAbsolute(path) && !path.split(sep).some((part) => part === '..' || part === 'node_modules');
+  return (
+    !isAbsolute(path) && !path.split(sep).some((part) => part === '..' || part === 'node_modules')
+  );
 }
 
 /** Reads the document where it is, if that is wholly in the project, or else a copy of it. */
-async function placeDocument(root: string, folder: string, { from, fetchRefs }: Origin, files: NewFiles): Promise<ApiDocument> {
+async function placeDocument(
+  root: string,
+  folder: string,
+  { from, fetchRefs }: Origin,
+  files: NewFiles,
+): Promise<ApiDocument> {
   const source = isUrl(from) ? from : resolve(root, from);
   const real = existsSync(source) ? realpathSync(source) : undefined;
   if (real && isInProject(root, real)) {
     const document = await readDocument(real, { root });
     if (document.files.every((file) => isInProject(root, file))) return document;
   }
-  return readDocument(await copyDocument(source, files.claim(`${folder}/openapi`), { fetchRefs }), { root });
+  return readDocument(await copyDocument(source, files.claim(`${folder}/openapi`), { fetchRefs }), {
+    root,
+  });
 }
 
-async function importDocument(root: string, folder: string, origin: Origin, files: NewFiles): Promise<NewApp['from']> {
+async function importDocument(
+  root: string,
+  folder: string,
+  origin: Origin,
+  files: NewFiles,
+): Promise<NewApp['from']> {
   const document = await placeDocument(root, folder, origin, files);
   if (document.operations.length === 0)
     throw new ProblemsError([
@@ -70,7 +94,12 @@ async function importDocument(root: string, folder: string, origin: Origin, file
     ]);
   const entry = document.files[0] as string;
   const openapi = portablePath(join(root, folder), entry);
-  const imported = importApi({ key: 'main', manifest: { openapi }, document, source: portablePath(root, entry) });
+  const imported = importApi({
+    key: 'main',
+    manifest: { openapi },
+    document,
+    source: portablePath(root, entry),
+  });
   files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
   return { openapi, imported };
 }
@@ -80,7 +109,8 @@ function updatePackage(root: string): string[] {
   const path = join(root, 'package.json');
   if (!existsSync(path)) return [];
   const change = addScripts(readFileSync(path, 'utf8'));
-  if (!change) return ['package.json could not be read as a JSON object, so no scripts were added to it.'];
+  if (!change)
+    return ['package.json could not be read as a JSON object, so no scripts were added to it.'];
   const { text, added, kept } = change;
   if (added.length > 0) writeFileSync(path, text);
   return [
@@ -103,7 +133,10 @@ export async function initApp(options: InitOptions): Promise<void> {
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
     files.write(`${folder}/app.yaml`, printAppYaml(app));
     const warnings = await sharedVariableLines(root, app);
-    const changes = [...files.written.toSorted().map((path) => `Wrote ${path}`), ...updatePackage(root)];
+    const changes = [
+      ...files.written.toSorted().map((path) => `Wrote ${path}`),
+      ...updatePackage(root),
+    ];
     process.stdout.write(printNextSteps(app, changes, warnings));
   } catch (error) {
     files.undo();

@@ -16,7 +16,9 @@ export class NewFiles {
   refuseExisting(path: string): void {
     if (!existsSync(join(this.#root, path))) return;
     throw new ProblemsError([
-      { message: `${path} already exists, and init never overwrites. Choose another name for the app, or move that away.` },
+      {
+        message: `${path} already exists, and init never overwrites. Choose another name for the app, or move that away.`,
+      },
     ]);
   }
 

@@ -19,13 +19,23 @@ function table(rows: [string, string][]): string[] {
 }
 
 function listed(capabilities: CapabilityModel[]): string[] {
-  const lines = table(capabilities.slice(0, MAX_LISTED).map(({ id, http }) => [id, `${http?.method} ${http?.path}`]));
-  return capabilities.length > MAX_LISTED ? [...lines, `and ${capabilities.length - MAX_LISTED} more`] : lines;
+  const lines = table(
+    capabilities.slice(0, MAX_LISTED).map(({ id, http }) => [id, `${http?.method} ${http?.path}`]),
+  );
+  return capabilities.length > MAX_LISTED
+    ? [...lines, `and ${capabilities.length - MAX_LISTED} more`]
+    : lines;
 }
 
 function credentialRows(credential: Credential): [string, string][] {
-  if (credential.type === 'key') return [[credential.variable, `the key that is sent as "${credential.name}" in the ${credential.in}`]];
-  if (credential.type !== 'oauth2') return [[credential.variable, credential.type === 'basic' ? 'user:password' : 'the bearer token']];
+  if (credential.type === 'key')
+    return [
+      [credential.variable, `the key that is sent as "${credential.name}" in the ${credential.in}`],
+    ];
+  if (credential.type !== 'oauth2')
+    return [
+      [credential.variable, credential.type === 'basic' ? 'user:password' : 'the bearer token'],
+    ];
   return [
     [credential.variable, 'an OAuth access token, or else these two:'],
     [credential.clientIdVariable, "the OAuth client's id"],
@@ -46,17 +56,28 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   const { capabilities, document } = imported;
   const destructive = destructiveOf(imported);
   const highRisk = capabilities.filter(({ risk }) => risk === 'high');
-  const writingReads = capabilities.filter(({ mutates, http }) => mutates && http?.method === 'GET');
+  const writingReads = capabilities.filter(
+    ({ mutates, http }) => mutates && http?.method === 'GET',
+  );
   const domains = new Set(capabilities.map(({ id }) => domainOf(id)));
   const manifest = `manifests/${name}/app.yaml`;
   return [
     `Imported ${countOf(capabilities.length, 'operation')} into ${countOf(domains.size, 'domain')}.`,
     ...(allowDestructive
       ? section(`Destructive, and approved one by one in ${manifest}:`, listed(destructive))
-      : section(`Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`, listed(destructive))),
+      : section(
+          `Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`,
+          listed(destructive),
+        )),
     ...section('High risk, so a person confirms each call:', listed(highRisk)),
-    ...section('Treated as writes, because their names say that these GETs change something:', listed(writingReads)),
-    ...section('Mended while reading the document, which is unchanged:', document.notes().map(formatProblem)),
+    ...section(
+      'Treated as writes, because their names say that these GETs change something:',
+      listed(writingReads),
+    ),
+    ...section(
+      'Mended while reading the document, which is unchanged:',
+      document.notes().map(formatProblem),
+    ),
   ];
 }
 
@@ -64,12 +85,22 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
 export function printNextSteps(app: NewApp, changes: string[], warnings: string[]): string {
   const { name, from } = app;
   const main = `node build/${name}/main.mjs`;
-  const firstCall = from ? '--help' : capabilityIdToCliCommand(`${scaffoldDomain(name)}.greeting.get`);
+  const firstCall = from
+    ? '--help'
+    : capabilityIdToCliCommand(`${scaffoldDomain(name)}.greeting.get`);
   const lines = [
     ...changes,
     ...(from ? importLines(app, from.imported) : []),
-    ...section('Set these in the environment, or in a .env file that you do not commit:', variableLines(app)),
-    ...section('Then run:', ['npx capsmith generate', `npx capsmith build ${name}`, `${main} ${firstCall}`, `${main} mcp`]),
+    ...section(
+      'Set these in the environment, or in a .env file that you do not commit:',
+      variableLines(app),
+    ),
+    ...section('Then run:', [
+      'npx capsmith generate',
+      `npx capsmith build ${name}`,
+      `${main} ${firstCall}`,
+      `${main} mcp`,
+    ]),
     ...warnings,
   ];
   return `${lines.map(oneLine).join('\n')}\n`;

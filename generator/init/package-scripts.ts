@@ -11,12 +11,20 @@ export interface ScriptChange {
 }
 
 /** `newline` is what goes before each member of an object that has none yet. */
-function withMembers(text: string, object: YAMLMap, members: string[], newline: string, closing: string): string {
+function withMembers(
+  text: string,
+  object: YAMLMap,
+  members: string[],
+  newline: string,
+  closing: string,
+): string {
   const [start = 0, end = 0] = object.range ?? [];
   const inside = text.slice(start + 1, end - 1);
   const gap = inside.trim() ? (/^\s*/.exec(inside)?.[0] ?? '') : newline;
   const added = members.map((member) => gap + member).join(',');
-  const body = inside.trim() ? `${inside.trimEnd()},${added}${inside.slice(inside.trimEnd().length)}` : added + closing;
+  const body = inside.trim()
+    ? `${inside.trimEnd()},${added}${inside.slice(inside.trimEnd().length)}`
+    : added + closing;
   return text.slice(0, start + 1) + body + text.slice(end - 1);
 }
 
@@ -35,13 +43,17 @@ export function addScripts(text: string): ScriptChange | undefined {
 
   const entries = Object.entries(SCRIPTS);
   const missing = entries.filter(([name]) => !scripts?.has(name));
-  const kept = entries.filter(([name, command]) => scripts?.has(name) && scripts.get(name) !== command).map(([name]) => name);
+  const kept = entries
+    .filter(([name, command]) => scripts?.has(name) && scripts.get(name) !== command)
+    .map(([name]) => name);
   if (missing.length === 0) return { text, added: [], kept };
 
   const [, lineEnd = '', indent = ''] = /\{(\r?\n)([ \t]*)/.exec(text) ?? [];
   const line = (depth: number): string => lineEnd + indent.repeat(depth);
   const members = missing.map(([name, command]) => `"${name}": "${command}"`);
   const whole = `"scripts": {${members.map((member) => line(2) + member).join(',')}${line(1)}}`;
-  const changed = scripts ? withMembers(text, scripts, members, line(2), line(1)) : withMembers(text, top, [whole], line(1), line(0));
+  const changed = scripts
+    ? withMembers(text, scripts, members, line(2), line(1))
+    : withMembers(text, top, [whole], line(1), line(0));
   return { text: changed, added: missing.map(([name]) => name), kept };
 }

@@ -8,11 +8,15 @@ import { type NewApp, SCAFFOLD_CREDENTIALS, scalar } from './app-yaml.js';
 
 /** Each variable of a credential, by the key that names it in a manifest. */
 const variablesByKey = (credential: Credential): [string, string][] =>
-  Object.entries(credential).flatMap(([key, value]) => (/variable$/i.test(key) ? [[key, String(value)] as [string, string]] : []));
+  Object.entries(credential).flatMap(([key, value]) =>
+    /variable$/i.test(key) ? [[key, String(value)] as [string, string]] : [],
+  );
 
 const variablesOf = ({ baseUrlVariable, credentials }: Api): string[] => [
   baseUrlVariable,
-  ...Object.values(credentials).flatMap((credential) => variablesByKey(credential).map(([, variable]) => variable)),
+  ...Object.values(credentials).flatMap((credential) =>
+    variablesByKey(credential).map(([, variable]) => variable),
+  ),
 ];
 
 /** An app with mistakes is taken to read the default variables. */
@@ -29,15 +33,22 @@ async function apisOfApp(root: string, name: string): Promise<Api[]> {
 function ownVariableLines(name: string, { baseUrlVariable, credentials }: Api): string[] {
   const prefix = `${name.toUpperCase().replaceAll('-', '_')}_`;
   const entries = Object.entries(credentials).map(([scheme, credential]) => {
-    const keys = variablesByKey(credential).map(([key, variable]) => `${key}: ${prefix}${variable}`);
+    const keys = variablesByKey(credential).map(
+      ([key, variable]) => `${key}: ${prefix}${variable}`,
+    );
     return `      ${scalar(scheme)}: { ${keys.join(', ')} }`;
   });
-  return [`    baseUrlVariable: ${prefix}${baseUrlVariable}`, ...(entries.length > 0 ? ['    auth:', ...entries] : [])];
+  return [
+    `    baseUrlVariable: ${prefix}${baseUrlVariable}`,
+    ...(entries.length > 0 ? ['    auth:', ...entries] : []),
+  ];
 }
 
 /** What to tell the user, if another app of the project reads a variable that the new one does. */
 export async function sharedVariableLines(root: string, { name, from }: NewApp): Promise<string[]> {
-  const api = from ? declareApi('main', {}, from.imported.document) : declareApi('main', { auth: SCAFFOLD_CREDENTIALS });
+  const api = from
+    ? declareApi('main', {}, from.imported.document)
+    : declareApi('main', { auth: SCAFFOLD_CREDENTIALS });
   const lines: string[] = [];
   for (const other of listApps(root).filter((each) => each !== name)) {
     const theirs = (await apisOfApp(root, other)).flatMap(variablesOf);

@@ -31,7 +31,10 @@ function declareGate(gate: GateManifest): Gate {
   };
 }
 
-function groupByDomain(capabilities: CapabilityModel[], descriptions: Map<string, string>): DomainModel[] {
+function groupByDomain(
+  capabilities: CapabilityModel[],
+  descriptions: Map<string, string>,
+): DomainModel[] {
   const sorted = capabilities.toSorted((one, other) => (one.id < other.id ? -1 : 1));
   return [...groupBy(sorted, ({ id }) => domainOf(id))].map(([name, own]) => ({
     name,
@@ -41,7 +44,11 @@ function groupByDomain(capabilities: CapabilityModel[], descriptions: Map<string
 }
 
 /** `imported` is by the API's key. The model has no locks and no input files: those belong to a project. */
-export function assembleApp(manifest: AppManifest, imported: Record<string, ImportedApi>, written?: WrittenParts): AppModel {
+export function assembleApp(
+  manifest: AppManifest,
+  imported: Record<string, ImportedApi>,
+  written?: WrittenParts,
+): AppModel {
   const imports = new Map(Object.entries(imported));
   const apis = new Map(Object.entries(written?.apis ?? {}));
   const capabilities = [...(written?.capabilities ?? [])];
@@ -61,15 +68,27 @@ export function assembleApp(manifest: AppManifest, imported: Record<string, Impo
   const definitionsOf =
     (direction: 'inputDefinitions' | 'outputDefinitions'): Definitions =>
     (name) =>
-      documents.reduce((found, document) => found ?? document[direction](name), written?.[direction](name));
+      documents.reduce(
+        (found, document) => found ?? document[direction](name),
+        written?.[direction](name),
+      );
   return {
     name: manifest.name,
     version: manifest.version,
     description: manifest.description ?? documents[0]?.title ?? '',
-    apis: Object.fromEntries([...apis].sort(([one], [other]) => (one === 'main' || (other !== 'main' && one < other) ? -1 : 1))),
+    apis: Object.fromEntries(
+      [...apis].sort(([one], [other]) =>
+        one === 'main' || (other !== 'main' && one < other) ? -1 : 1,
+      ),
+    ),
     ...(manifest.gate && { gate: declareGate(manifest.gate) }),
-    secretVariables: [...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)])].sort(),
-    domains: groupByDomain(capabilities, new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions)))),
+    secretVariables: [
+      ...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)]),
+    ].sort(),
+    domains: groupByDomain(
+      capabilities,
+      new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions))),
+    ),
     excluded: [...imports.values()].flatMap(({ excluded }) => excluded),
     inputDefinitions: definitionsOf('inputDefinitions'),
     outputDefinitions: definitionsOf('outputDefinitions'),

@@ -3,7 +3,15 @@ import type { Api, Credential } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { credentialVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { type ApiManifest, type AppManifest, type AuthEntry, apisOf, type Locate, type Located, within } from '../manifest/format.js';
+import {
+  type ApiManifest,
+  type AppManifest,
+  type AuthEntry,
+  apisOf,
+  type Locate,
+  type Located,
+  within,
+} from '../manifest/format.js';
 import { credentialOf } from '../model/api.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import type { ApiDocument } from '../openapi/document.js';
@@ -20,9 +28,13 @@ const OWN_KEYS: Partial<Record<keyof AuthEntry, Credential['type']>> = {
 };
 
 function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
-  const stray = Object.entries(OWN_KEYS).find(([key, type]) => key in entry && type !== credential.type);
-  if (stray) return `"${stray[0]}" belongs to the type ${stray[1]}, and this is ${credential.type}. Remove it, or change the type.`;
-  if (credential.type === 'key' && !credential.name) return `A key needs "name": the ${credential.in} field that carries it.`;
+  const stray = Object.entries(OWN_KEYS).find(
+    ([key, type]) => key in entry && type !== credential.type,
+  );
+  if (stray)
+    return `"${stray[0]}" belongs to the type ${stray[1]}, and this is ${credential.type}. Remove it, or change the type.`;
+  if (credential.type === 'key' && !credential.name)
+    return `A key needs "name": the ${credential.in} field that carries it.`;
   if (credential.type === 'key' && credential.in === 'header' && !HEADER_NAME.test(credential.name))
     return '"name" must be just the name of the header. Put any text that goes before the secret in "prefix".';
   return credential.type === 'oauth2' && !credential.tokenUrl
@@ -30,7 +42,12 @@ function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
     : undefined;
 }
 
-export function checkAuth(key: string, { auth = {} }: ApiManifest, locate: Locate, document?: ApiDocument): Problem[] {
+export function checkAuth(
+  key: string,
+  { auth = {} }: ApiManifest,
+  locate: Locate,
+  document?: ApiDocument,
+): Problem[] {
   const schemes = new Map(Object.entries(document?.credentials ?? {}));
   const slots = new Map<string, string>();
   return Object.entries(auth).flatMap(([name, entry]) => {
@@ -39,9 +56,11 @@ export function checkAuth(key: string, { auth = {} }: ApiManifest, locate: Locat
     if (!schemes.has(name)) {
       const twin = slots.get(slotOf(credential));
       slots.set(slotOf(credential), name);
-      if (twin) message ??= `"${twin}" and "${name}" would both be sent as the ${slotOf(credential)}. Keep one.`;
+      if (twin)
+        message ??= `"${twin}" and "${name}" would both be sent as the ${slotOf(credential)}. Keep one.`;
       if (document && !entry.type) {
-        const advice = didYouMean(name, schemes.keys()) || ` It has: ${[...schemes.keys()].join(', ')}.`;
+        const advice =
+          didYouMean(name, schemes.keys()) || ` It has: ${[...schemes.keys()].join(', ')}.`;
         message = `The document has no scheme "${name}".${advice} To add a credential, give it a "type".`;
       }
     }
@@ -50,30 +69,52 @@ export function checkAuth(key: string, { auth = {} }: ApiManifest, locate: Locat
 }
 
 /** Two APIs may share a credential only where they can never have different addresses. */
-const addressOf = ({ baseUrlVariable, baseUrl, serverMap }: Api): string => JSON.stringify([baseUrlVariable, baseUrl, serverMap]);
+const addressOf = ({ baseUrlVariable, baseUrl, serverMap }: Api): string =>
+  JSON.stringify([baseUrlVariable, baseUrl, serverMap]);
 
-export function checkCredentialReach(model: AppModel, { manifest, locate }: Located<AppManifest>): Problem[] {
+export function checkCredentialReach(
+  model: AppModel,
+  { manifest, locate }: Located<AppManifest>,
+): Problem[] {
   const paths = new Map(apisOf(manifest).map(({ key, path }) => [key, path]));
   const uses = Object.entries(model.apis).flatMap(([key, api]) => {
     const at = within(locate, ...(paths.get(key) ?? []));
     const inHeaders = Object.entries(api.headers ?? {}).flatMap(([name, fixed]) =>
-      ('variable' in fixed ? [fixed.variable] : []).map((variable) => ({ key, variable, place: () => at('headers', name) })),
+      ('variable' in fixed ? [fixed.variable] : []).map((variable) => ({
+        key,
+        variable,
+        place: () => at('headers', name),
+      })),
     );
-    return [...credentialVariablesOf(api).map((variable) => ({ key, variable, place: () => at('auth') })), ...inHeaders];
+    return [
+      ...credentialVariablesOf(api).map((variable) => ({ key, variable, place: () => at('auth') })),
+      ...inHeaders,
+    ];
   });
   for (const { http, signature, place } of capabilitiesOf(model)) {
     for (const { fixed } of signature().endpoint?.parameters ?? [])
-      if (http && fixed && 'variable' in fixed) uses.push({ key: http.api, variable: fixed.variable, place });
+      if (http && fixed && 'variable' in fixed)
+        uses.push({ key: http.api, variable: fixed.variable, place });
   }
 
   const reported = new Set<string>();
   return uses.flatMap(({ key, variable, place }) => {
     const own = model.apis[key];
-    const owner = Object.entries(model.apis).find(([, api]) => credentialVariablesOf(api).includes(variable));
+    const owner = Object.entries(model.apis).find(([, api]) =>
+      credentialVariablesOf(api).includes(variable),
+    );
     const isForeign = own && owner && addressOf(owner[1]) !== addressOf(own);
-    if ((!isForeign && variable !== 'MCP_BEARER_TOKEN') || reported.has(`${key} ${variable}`)) return [];
+    if ((!isForeign && variable !== 'MCP_BEARER_TOKEN') || reported.has(`${key} ${variable}`))
+      return [];
     reported.add(`${key} ${variable}`);
-    const whose = isForeign ? `is the credential of the API "${owner[0]}"` : "holds the callers' tokens";
-    return [{ place: place(), message: `${variable} ${whose}, and must not reach the API "${key}". Name another variable.` }];
+    const whose = isForeign
+      ? `is the credential of the API "${owner[0]}"`
+      : "holds the callers' tokens";
+    return [
+      {
+        place: place(),
+        message: `${variable} ${whose}, and must not reach the API "${key}". Name another variable.`,
+      },
+    ];
   });
 }

@@ -1,7 +1,12 @@
 // The rules that an app's ids must keep together.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CAPABILITY_ACTIONS, capabilityIdToMcpTool, capabilityIdToServiceMethod, domainOf } from '../../runtime/core/names.js';
+import {
+  CAPABILITY_ACTIONS,
+  capabilityIdToMcpTool,
+  capabilityIdToServiceMethod,
+  domainOf,
+} from '../../runtime/core/names.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { DomainManifest, Located } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
@@ -27,7 +32,9 @@ export function checkWrittenIds(written: CapabilityModel[], addedActions: string
 export function checkCollisions(capabilities: CapabilityModel[]): Problem[] {
   const owners = new Map<string, CapabilityModel>();
   return capabilities.flatMap((capability) => {
-    const names = Object.entries(PUBLIC_NAMES).map(([kind, derive]) => `${kind} ${derive(capability.id)}`);
+    const names = Object.entries(PUBLIC_NAMES).map(
+      ([kind, derive]) => `${kind} ${derive(capability.id)}`,
+    );
     const shared = names.find((name) => owners.has(name));
     const owner = shared && owners.get(shared);
     for (const name of names) if (!owners.has(name)) owners.set(name, capability);
@@ -46,8 +53,14 @@ export function checkDomainFiles(root: string, domains: Located<DomainManifest>[
     const problems: Problem[] = [];
     const first = domains.find((other) => other.manifest.domain === manifest.domain)?.file;
     if (manifest.domain && first !== file)
-      problems.push({ place: locate('domain'), message: `The domain "${manifest.domain}" already has the file ${first}. Merge the two.` });
-    const [id] = Object.entries(manifest.capabilities ?? {}).find(([, entry]) => entry.handler && entry.exposed !== false) ?? [];
+      problems.push({
+        place: locate('domain'),
+        message: `The domain "${manifest.domain}" already has the file ${first}. Merge the two.`,
+      });
+    const [id] =
+      Object.entries(manifest.capabilities ?? {}).find(
+        ([, entry]) => entry.handler && entry.exposed !== false,
+      ) ?? [];
     const code = `domains/${manifest.domain}/index.ts`;
     if (id && domainOf(id) === manifest.domain && !existsSync(join(root, code))) {
       const example = `export default () => ({ handlers: { ${capabilityIdToServiceMethod(id)}: () => ({}) } });`;

@@ -11,20 +11,27 @@ const memo = createMemo<Signature>();
 
 function withoutArguments(input: JsonSchema, names: (string | undefined)[]): JsonSchema {
   const stays = (name: string): boolean => !names.includes(name);
-  const kept = <T>(record: Record<string, T>): [string, T][] => Object.entries(record).filter(([name]) => stays(name));
+  const kept = <T>(record: Record<string, T>): [string, T][] =>
+    Object.entries(record).filter(([name]) => stays(name));
   const dependencies = input.dependentRequired as Record<string, string[]> | undefined;
   return {
     ...input,
     properties: Object.fromEntries(kept(input.properties ?? {})),
     ...(input.required && { required: input.required.filter(stays) }),
     ...(dependencies && {
-      dependentRequired: Object.fromEntries(kept(dependencies).map(([name, others]) => [name, others.filter(stays)])),
+      dependentRequired: Object.fromEntries(
+        kept(dependencies).map(([name, others]) => [name, others.filter(stays)]),
+      ),
     }),
   };
 }
 
 /** Each operation sends those credentials, and a parameter that is really one of them is no longer an argument. */
-export function withManifestAuth({ capabilities, document }: ImportedApi, api: Api, manifest: ApiManifest): CapabilityModel[] {
+export function withManifestAuth(
+  { capabilities, document }: ImportedApi,
+  api: Api,
+  manifest: ApiManifest,
+): CapabilityModel[] {
   if (!manifest.auth) return capabilities;
   const slots = Object.keys(manifest.auth).map((name) => slotOf(api.credentials[name] ?? {}));
   const change = (signature: Signature): Signature => {
@@ -39,7 +46,8 @@ export function withManifestAuth({ capabilities, document }: ImportedApi, api: A
       endpoint: {
         ...endpoint,
         parameters: endpoint.parameters.filter((parameter) => !bound.includes(parameter)),
-        security: endpoint.security && securityWith(endpoint.security, api.credentials, manifest, document),
+        security:
+          endpoint.security && securityWith(endpoint.security, api.credentials, manifest, document),
       },
     };
   };

@@ -5,8 +5,21 @@ import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
 import { distinctBy } from '../collections.js';
 import { type ImportedApi, importApi } from '../import/import-api.js';
 import { LOCK_FILE, type Lock, lockedIds, parseLock, printLock } from '../import/lock.js';
-import { type ApiManifest, type AppManifest, apisOf, type Locate, type Located, within } from '../manifest/format.js';
-import { listDomainFiles, type Manifests, readAppManifest, readDomainManifest, readText } from '../manifest/read.js';
+import {
+  type ApiManifest,
+  type AppManifest,
+  apisOf,
+  type Locate,
+  type Located,
+  within,
+} from '../manifest/format.js';
+import {
+  listDomainFiles,
+  type Manifests,
+  readAppManifest,
+  readDomainManifest,
+  readText,
+} from '../manifest/read.js';
 import { findSecretsInApi, findSecretsInGate } from '../manifest/secrets.js';
 import { variablePrefixOf } from '../model/api.js';
 import type { AppModel } from '../model/model.js';
@@ -33,7 +46,10 @@ interface Loading {
 }
 
 /** Gives nothing for a step that finds mistakes, so that the other steps still run. */
-async function attempt<T>({ problems }: Loading, step: () => T | Promise<T>): Promise<T | undefined> {
+async function attempt<T>(
+  { problems }: Loading,
+  step: () => T | Promise<T>,
+): Promise<T | undefined> {
   try {
     return await step();
   } catch (error) {
@@ -46,16 +62,32 @@ async function attempt<T>({ problems }: Loading, step: () => T | Promise<T>): Pr
 function failure(problems: Problem[]): ProblemsError {
   const distinct = distinctBy(problems, formatProblem);
   const order = ({ place }: Problem): string =>
-    place ? [place.file, ...[place.line, place.column].map((n) => `${n}`.padStart(9))].join('\0') : '';
-  return new ProblemsError(distinct.sort((one, other) => Number(order(one) > order(other)) - Number(order(one) < order(other))));
+    place
+      ? [place.file, ...[place.line, place.column].map((n) => `${n}`.padStart(9))].join('\0')
+      : '';
+  return new ProblemsError(
+    distinct.sort(
+      (one, other) => Number(order(one) > order(other)) - Number(order(one) < order(other)),
+    ),
+  );
 }
 
 /** Backslashes are read as slashes, so that a manifest means the same on every system. */
-const pathIn = ({ root, folder }: Loading, written: string): string => resolve(root, folder, written.replaceAll('\\', '/'));
+const pathIn = ({ root, folder }: Loading, written: string): string =>
+  resolve(root, folder, written.replaceAll('\\', '/'));
 
-async function openApiOf(loading: Loading, key: string, api: ApiManifest, locate: Locate, read: typeof readDocument): Promise<ApiDocument> {
+async function openApiOf(
+  loading: Loading,
+  key: string,
+  api: ApiManifest,
+  locate: Locate,
+  read: typeof readDocument,
+): Promise<ApiDocument> {
   const { openapi = '', overlays = [], serverVariables } = api;
-  const named = [{ written: openapi, at: ['openapi'] }, ...overlays.map((written, index) => ({ written, at: ['overlays', index] }))];
+  const named = [
+    { written: openapi, at: ['openapi'] },
+    ...overlays.map((written, index) => ({ written, at: ['overlays', index] })),
+  ];
   const missing = named.filter(({ written }) => !existsSync(pathIn(loading, written)));
   const adviceFor = (written: string): string =>
     /^https?:/i.test(written)
@@ -63,7 +95,11 @@ async function openApiOf(loading: Loading, key: string, api: ApiManifest, locate
       : `There is no file "${written}". Give its path relative to ${loading.folder}.`;
   if (missing.length > 0)
     throw new ProblemsError(
-      missing.map(({ written, at }) => ({ place: locate(...at), message: adviceFor(written), missingFile: pathIn(loading, written) })),
+      missing.map(({ written, at }) => ({
+        place: locate(...at),
+        message: adviceFor(written),
+        missingFile: pathIn(loading, written),
+      })),
     );
   return read(pathIn(loading, openapi), {
     root: loading.root,
@@ -75,11 +111,17 @@ async function openApiOf(loading: Loading, key: string, api: ApiManifest, locate
   });
 }
 
-async function readDocuments(loading: Loading, app: Located<AppManifest>, read: typeof readDocument): Promise<Map<string, ApiDocument>> {
+async function readDocuments(
+  loading: Loading,
+  app: Located<AppManifest>,
+  read: typeof readDocument,
+): Promise<Map<string, ApiDocument>> {
   const documents = new Map<string, ApiDocument>();
   for (const { key, api, path } of apisOf(app.manifest)) {
     const locate = within(app.locate, ...path);
-    const document = api.openapi ? await attempt(loading, () => openApiOf(loading, key, api, locate, read)) : undefined;
+    const document = api.openapi
+      ? await attempt(loading, () => openApiOf(loading, key, api, locate, read))
+      : undefined;
     if (document) documents.set(key, document);
     if (document || !api.openapi) loading.problems.push(...checkAuth(key, api, locate, document));
     loading.problems.push(...findSecretsInApi(api, locate));
@@ -87,10 +129,18 @@ async function readDocuments(loading: Loading, app: Located<AppManifest>, read: 
   return documents;
 }
 
-async function readDomains(loading: Loading, name: string, documentFiles: string[]): Promise<Manifests['domains']> {
+async function readDomains(
+  loading: Loading,
+  name: string,
+  documentFiles: string[],
+): Promise<Manifests['domains']> {
   const { root, problems } = loading;
-  const files = listDomainFiles(root, name).filter((file) => !documentFiles.includes(resolve(root, file)));
-  const domains = await Promise.all(files.map((file) => attempt(loading, () => readDomainManifest(root, file, problems))));
+  const files = listDomainFiles(root, name).filter(
+    (file) => !documentFiles.includes(resolve(root, file)),
+  );
+  const domains = await Promise.all(
+    files.map((file) => attempt(loading, () => readDomainManifest(root, file, problems))),
+  );
   return domains.filter((domain) => domain !== undefined);
 }
 
@@ -108,7 +158,15 @@ function importDocuments(
     const source = portablePath(loading.root, pathIn(loading, api.openapi ?? ''));
     const own = Object.hasOwn(lock, key) ? lock[key] : undefined;
     const takenIds = [...ids, ...lockedIds(lock, key)];
-    const part = importApi({ key, manifest: api, locate: within(app.locate, ...path), document, source, lock: own, takenIds });
+    const part = importApi({
+      key,
+      manifest: api,
+      locate: within(app.locate, ...path),
+      document,
+      source,
+      lock: own,
+      takenIds,
+    });
     imported[key] = part;
     // An API that is gone keeps its entries, so that its names stay retired.
     lock[key] = part.lock();
@@ -120,7 +178,9 @@ function importDocuments(
 
 /** The main document's schemas and the shared ones have one namespace. */
 function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Problem[] {
-  const shared = [app, ...domains].flatMap(({ manifest, locate }) => Object.keys(manifest.schemas ?? {}).map((name) => ({ name, locate })));
+  const shared = [app, ...domains].flatMap(({ manifest, locate }) =>
+    Object.keys(manifest.schemas ?? {}).map((name) => ({ name, locate })),
+  );
   if (!main || shared.length === 0) return [];
   const signatures = main.capabilities.map(({ signature }) => signature());
   const used = {
@@ -142,11 +202,17 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
 }
 
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */
-export async function loadApp(root: string, name: string, options: LoadOptions = {}): Promise<AppModel> {
+export async function loadApp(
+  root: string,
+  name: string,
+  options: LoadOptions = {},
+): Promise<AppModel> {
   const loading: Loading = { root, folder: `manifests/${name}`, problems: [] };
   const { problems } = loading;
   const app = await attempt(loading, () => readAppManifest(root, name, problems));
-  const documents = app ? await readDocuments(loading, app, options.readDocument ?? readDocument) : new Map<string, ApiDocument>();
+  const documents = app
+    ? await readDocuments(loading, app, options.readDocument ?? readDocument)
+    : new Map<string, ApiDocument>();
   const documentFiles = [...documents.values()].flatMap(({ files }) => files);
   const domains = await readDomains(loading, name, documentFiles);
   if (!app) throw failure(problems);
@@ -154,7 +220,9 @@ export async function loadApp(root: string, name: string, options: LoadOptions =
   const manifests = { app, domains };
   const lockFile = `${loading.folder}/${LOCK_FILE}`;
   const hasLock = existsSync(join(root, lockFile));
-  const lock = hasLock ? await attempt(loading, () => parseLock(readText(root, lockFile), lockFile)) : {};
+  const lock = hasLock
+    ? await attempt(loading, () => parseLock(readText(root, lockFile), lockFile))
+    : {};
   const imported = lock ? importDocuments(loading, manifests, documents, lock) : {};
   const written = declareWritten(manifests, documents, problems);
   const model = assembleApp(app.manifest, imported, written);
@@ -163,16 +231,27 @@ export async function loadApp(root: string, name: string, options: LoadOptions =
     ...findSecretsInGate(app.manifest, app.locate),
     ...checkDomainFiles(root, domains),
     ...checkSchemaNames(manifests, imported.main),
-    ...checkWrittenIds(written.capabilities, [...(app.manifest.actions ?? []), ...imports.flatMap(({ actions }) => actions)]),
-    ...checkCollisions([...imports.flatMap(({ capabilities }) => capabilities), ...written.capabilities]),
+    ...checkWrittenIds(written.capabilities, [
+      ...(app.manifest.actions ?? []),
+      ...imports.flatMap(({ actions }) => actions),
+    ]),
+    ...checkCollisions([
+      ...imports.flatMap(({ capabilities }) => capabilities),
+      ...written.capabilities,
+    ]),
     ...checkCredentialReach(model, app),
   );
   if (problems.length > 0) throw failure(problems);
 
-  const projectFiles = [app.file, ...domains.map(({ file }) => file), ...(hasLock ? [lockFile] : [])];
+  const projectFiles = [
+    app.file,
+    ...domains.map(({ file }) => file),
+    ...(hasLock ? [lockFile] : []),
+  ];
   return {
     ...model,
-    locks: lock && (hasLock || imports.length > 0) ? [{ path: lockFile, text: printLock(lock) }] : [],
+    locks:
+      lock && (hasLock || imports.length > 0) ? [{ path: lockFile, text: printLock(lock) }] : [],
     inputFiles: [...projectFiles.map((file) => resolve(root, file)), ...documentFiles],
   };
 }

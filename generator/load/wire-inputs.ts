@@ -2,16 +2,30 @@
 import type { Body, JsonSchema, Location } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, childrenOf, type Definitions, reachableDefinitions } from '../../runtime/core/schema/walk.js';
+import {
+  alternativesOf,
+  childrenOf,
+  type Definitions,
+  reachableDefinitions,
+} from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { type CapabilityManifest, type Locate, type WireEntry, within } from '../manifest/format.js';
+import {
+  type CapabilityManifest,
+  type Locate,
+  type WireEntry,
+  within,
+} from '../manifest/format.js';
 import type { SchemaReader } from '../manifest/schemas.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
 import type { WireInput } from '../openapi/document.js';
 import { encodingOf } from '../openapi/media-type.js';
 
 const BODY_METHODS = ['POST', 'PUT', 'PATCH', 'QUERY'];
-const STYLES: Partial<Record<Location, string[]>> = { path: ['simple', 'label', 'matrix'], header: ['simple'], cookie: ['form'] };
+const STYLES: Partial<Record<Location, string[]>> = {
+  path: ['simple', 'label', 'matrix'],
+  header: ['simple'],
+  cookie: ['form'],
+};
 const FORM_STYLES = ['form', 'spaceDelimited', 'pipeDelimited', 'deepObject'];
 
 export interface EntryContext {
@@ -27,7 +41,8 @@ export interface WrittenInput extends WireInput {
 }
 
 export const isCamelCase = (name: string): boolean => /^[a-z][A-Za-z0-9]*$/.test(name);
-export const camelCaseOf = (name: string): string => Object.values(nameArguments([{ in: 'query', name }]))[0] ?? name;
+export const camelCaseOf = (name: string): string =>
+  Object.values(nameArguments([{ in: 'query', name }]))[0] ?? name;
 
 /** Splits an argument's entry into how it is sent and what it holds. */
 export function readArgument(
@@ -36,30 +51,52 @@ export function readArgument(
   { schemas, locate }: EntryContext,
 ): { wire: WireEntry; schema: JsonSchema; required: boolean } {
   const written = entry.input?.[key] ?? {};
-  const read = (schema: string | Record<string, unknown>): JsonSchema => schemas.read(schema, within(locate, 'input', key), 'input');
+  const read = (schema: string | Record<string, unknown>): JsonSchema =>
+    schemas.read(schema, within(locate, 'input', key), 'input');
   if (typeof written === 'string') return { wire: {}, schema: read(written), required: false };
   const { in: location, wire, style, explode, allowReserved, contentType, ...schema } = written;
-  const given = Object.entries({ in: location, wire, style, explode, allowReserved, contentType }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return { wire: Object.fromEntries(given), schema: read(schema), required: schemas.isRequired(written) };
+  const given = Object.entries({
+    in: location,
+    wire,
+    style,
+    explode,
+    allowReserved,
+    contentType,
+  }).filter(([, value]) => value !== undefined);
+  return {
+    wire: Object.fromEntries(given),
+    schema: read(schema),
+    required: schemas.isRequired(written),
+  };
 }
 
 function holdsFile(schema: JsonSchema, definitions: Definitions): boolean {
-  const holds = (each: JsonSchema): boolean => each['x-file'] === true || childrenOf(each).some(holds);
+  const holds = (each: JsonSchema): boolean =>
+    each['x-file'] === true || childrenOf(each).some(holds);
   return holds(schema) || Object.values(reachableDefinitions([schema], definitions)).some(holds);
 }
 
-function faultIn(input: WireInput, placeholders: string[], definitions: Definitions): string | undefined {
+function faultIn(
+  input: WireInput,
+  placeholders: string[],
+  definitions: Definitions,
+): string | undefined {
   const styles = STYLES[input.in] ?? FORM_STYLES;
   if (input.in === 'path' && !placeholders.includes(input.name))
     return `The path has no {${input.name}}.${didYouMean(input.name, placeholders) || ' Add it to the endpoint, or remove "in: path".'}`;
-  if (input.in === 'header' && !HEADER_NAME.test(input.name)) return `"${input.name}" cannot name a header. Give its name with "wire".`;
-  if (input.in === 'header' && /^(?:authorization|host|content-(?:type|length)|transfer-encoding|connection)$/i.test(input.name))
+  if (input.in === 'header' && !HEADER_NAME.test(input.name))
+    return `"${input.name}" cannot name a header. Give its name with "wire".`;
+  if (
+    input.in === 'header' &&
+    /^(?:authorization|host|content-(?:type|length)|transfer-encoding|connection)$/i.test(
+      input.name,
+    )
+  )
     return `A caller may not set the ${input.name} header. A credential goes under "auth" in app.yaml, and a body's type in "contentType".`;
   if (input.style && !styles.includes(input.style))
     return `The style "${input.style}" does not apply in the ${input.in}. Use one of: ${styles.join(', ')}.`;
-  if (input.in !== 'body' && holdsFile(input.schema, definitions)) return `A file cannot go in the ${input.in}. Send it in the body.`;
+  if (input.in !== 'body' && holdsFile(input.schema, definitions))
+    return `A file cannot go in the ${input.in}. Send it in the body.`;
   return undefined;
 }
 
@@ -68,7 +105,13 @@ function bodyInputs(entry: CapabilityManifest, { schemas, locate }: EntryContext
   if (entry.body === undefined) return [];
   const schema = schemas.read(entry.body, within(locate, 'body'), 'input');
   const flat = flatten(schema, schemas.inputDefinitions);
-  if (!flat.properties || flat['x-file'] || flat.additionalProperties || flat.patternProperties || alternativesOf(flat).length > 0)
+  if (
+    !flat.properties ||
+    flat['x-file'] ||
+    flat.additionalProperties ||
+    flat.patternProperties ||
+    alternativesOf(flat).length > 0
+  )
     return [{ in: 'body', name: '', required: schemas.isRequired(entry.body, true), schema }];
   return Object.entries(flat.properties).map(([name, property]) => ({
     in: 'body',
@@ -79,12 +122,22 @@ function bodyInputs(entry: CapabilityManifest, { schemas, locate }: EntryContext
 }
 
 /** `placeholders` are those of the path that no credential fills. */
-export function wireInputsOf(entry: CapabilityManifest, method: string, placeholders: string[], context: EntryContext): WrittenInput[] {
+export function wireInputsOf(
+  entry: CapabilityManifest,
+  method: string,
+  placeholders: string[],
+  context: EntryContext,
+): WrittenInput[] {
   const usual = BODY_METHODS.includes(method) && entry.body === undefined ? 'body' : 'query';
   const inputs = new Map<string, WrittenInput>();
   // Set first, so that the path's arguments keep its order.
   for (const name of placeholders)
-    inputs.set(inputKey({ in: 'path', name }), { in: 'path', name, required: true, schema: { type: 'string' } });
+    inputs.set(inputKey({ in: 'path', name }), {
+      in: 'path',
+      name,
+      required: true,
+      schema: { type: 'string' },
+    });
 
   for (const key of Object.keys(entry.input ?? {})) {
     const {
@@ -92,7 +145,8 @@ export function wireInputsOf(entry: CapabilityManifest, method: string, placehol
       schema,
       required,
     } = readArgument(key, entry, context);
-    const fits = (name: string): boolean => (wire === undefined ? name === key || camelCaseOf(name) === key : name === wire);
+    const fits = (name: string): boolean =>
+      wire === undefined ? name === key || camelCaseOf(name) === key : name === wire;
     const placeholder = (stated ?? 'path') === 'path' ? placeholders.find(fits) : undefined;
     const input: WrittenInput = {
       key,
@@ -104,7 +158,8 @@ export function wireInputsOf(entry: CapabilityManifest, method: string, placehol
     };
     const twin = inputs.get(inputKey(input))?.key;
     const fault =
-      (twin && `"${twin}" is already sent as "${input.name}" in the ${input.in}. Give one of them another "wire" name.`) ??
+      (twin &&
+        `"${twin}" is already sent as "${input.name}" in the ${input.in}. Give one of them another "wire" name.`) ??
       (input.in === 'body' && entry.body !== undefined
         ? '"body" already describes the whole body. Move this property into it.'
         : undefined) ??
@@ -115,20 +170,34 @@ export function wireInputsOf(entry: CapabilityManifest, method: string, placehol
   return [...inputs.values(), ...bodyInputs(entry, context)];
 }
 
-export function bodyOf({ contentType }: CapabilityManifest, inputs: WireInput[], { schemas, report }: EntryContext): Body | undefined {
+export function bodyOf(
+  { contentType }: CapabilityManifest,
+  inputs: WireInput[],
+  { schemas, report }: EntryContext,
+): Body | undefined {
   const fields = inputs.filter((input) => input.in === 'body');
   if (fields.length === 0) {
-    if (contentType) report(['contentType'], 'No argument goes in the body. Add one, or remove "contentType".');
+    if (contentType)
+      report(['contentType'], 'No argument goes in the body. Add one, or remove "contentType".');
     return undefined;
   }
   const whole = fields.find(({ name }) => name === '');
-  const isOneFile = whole !== undefined && flatten(whole.schema, schemas.inputDefinitions)['x-file'] === true;
+  const isOneFile =
+    whole !== undefined && flatten(whole.schema, schemas.inputDefinitions)['x-file'] === true;
   const hasFile = fields.some(({ schema }) => holdsFile(schema, schemas.inputDefinitions));
-  const type = contentType ?? (isOneFile ? 'application/octet-stream' : hasFile ? 'multipart/form-data' : 'application/json');
+  const type =
+    contentType ??
+    (isOneFile ? 'application/octet-stream' : hasFile ? 'multipart/form-data' : 'application/json');
   const encoding = isOneFile ? 'bytes' : (encodingOf(type) ?? 'text');
   if (hasFile && !isOneFile && encoding !== 'multipart')
-    report(['contentType'], `${type} cannot carry a file among other values. Use multipart/form-data, or "body: file".`);
+    report(
+      ['contentType'],
+      `${type} cannot carry a file among other values. Use multipart/form-data, or "body: file".`,
+    );
   else if (!whole && (encoding === 'text' || encoding === 'bytes'))
-    report(['contentType'], `${type} has no fields. Describe the whole body with "body: string" or "body: file".`);
+    report(
+      ['contentType'],
+      `${type} has no fields. Describe the whole body with "body: string" or "body: file".`,
+    );
   return { contentType: type, encoding, required: whole?.required ?? true };
 }

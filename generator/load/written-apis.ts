@@ -11,7 +11,8 @@ import type { EntryContext } from './wire-inputs.js';
 
 const LOOKS_SECRET = /^[A-Z_]*(?:TOKEN|SECRET|PASSWORD|API_KEY)$/;
 
-const reads = ({ credentials }: Api, variable: string): boolean => Object.values(credentials).some((each) => each.variable === variable);
+const reads = ({ credentials }: Api, variable: string): boolean =>
+  Object.values(credentials).some((each) => each.variable === variable);
 
 export class WrittenApis {
   readonly declared = new Map<string, Api>();
@@ -26,17 +27,33 @@ export class WrittenApis {
   }
 
   /** Gives the endpoint's API, and its security where that differs from the API's. */
-  bind(key: string, path: string, { report }: EntryContext): { api: Api } & Pick<Endpoint, 'security'> {
+  bind(
+    key: string,
+    path: string,
+    { report }: EntryContext,
+  ): { api: Api } & Pick<Endpoint, 'security'> {
     const api = this.declared.get(key) ?? declareApi(key, {});
     const keys = [...this.declared.keys()];
     if (keys.includes(key) || (key === 'main' && keys.length === 0)) this.declared.set(key, api);
-    else if (key === 'main') report(['endpoint'], `The app has no main API. Add "api:" with one of: ${keys.join(', ')}.`);
-    else report(['api'], `There is no API "${key}".${didYouMean(key, keys) || ' Declare it under "apis" in app.yaml.'}`);
+    else if (key === 'main')
+      report(['endpoint'], `The app has no main API. Add "api:" with one of: ${keys.join(', ')}.`);
+    else
+      report(
+        ['api'],
+        `There is no API "${key}".${didYouMean(key, keys) || ' Declare it under "apis" in app.yaml.'}`,
+      );
 
-    for (const name of placeholdersOf(path).filter((each) => !keyNamesIn(api, 'path').includes(each))) {
+    for (const name of placeholdersOf(path).filter(
+      (each) => !keyNamesIn(api, 'path').includes(each),
+    )) {
       const owner = [...this.declared].find(([, each]) => reads(each, name))?.[0];
       if (name === 'TOKEN' || reads(api, name))
-        api.credentials[`{${name}}`] = { type: 'key', in: 'path', name, variable: name === 'TOKEN' ? mainVariableOf(key) : name };
+        api.credentials[`{${name}}`] = {
+          type: 'key',
+          in: 'path',
+          name,
+          variable: name === 'TOKEN' ? mainVariableOf(key) : name,
+        };
       else if (owner)
         report(
           ['endpoint'],

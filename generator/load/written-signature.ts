@@ -8,12 +8,20 @@ import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Route, Signature } from '../model/model.js';
 import { argumentNameFault, inputKey } from '../naming/argument-names.js';
 import { placeholdersOf } from '../naming/route.js';
-import { bodyOf, camelCaseOf, type EntryContext, isCamelCase, readArgument, wireInputsOf } from './wire-inputs.js';
+import {
+  bodyOf,
+  camelCaseOf,
+  type EntryContext,
+  isCamelCase,
+  readArgument,
+  wireInputsOf,
+} from './wire-inputs.js';
 
 type Arguments = Pick<Signature, 'input' | 'positional' | 'endpoint'>;
 
 function nameFault(name: string, others: string[], forEndpoint: boolean): string | undefined {
-  if (name === 'action' && forEndpoint) return `${argumentNameFault(name)} Declare it under "input" by that name, with "wire: action".`;
+  if (name === 'action' && forEndpoint)
+    return `${argumentNameFault(name)} Declare it under "input" by that name, with "wire: action".`;
   return isCamelCase(name)
     ? argumentNameFault(name, others)
     : `Arguments are named in camelCase. Rename "${name}" to "${camelCaseOf(name)}".`;
@@ -27,7 +35,10 @@ export function handlerArguments(entry: CapabilityManifest, context: EntryContex
     const fault = nameFault(name, [...properties.keys()], false);
     if (fault) context.report(['input', name], fault);
     for (const key of Object.keys(argument.wire))
-      context.report(['input', name, key], `"${key}" is for endpoints, and this is a handler. Remove it.`);
+      context.report(
+        ['input', name, key],
+        `"${key}" is for endpoints, and this is a handler. Remove it.`,
+      );
     properties.set(name, argument.schema);
     if (argument.required) required.push(name);
   }
@@ -42,16 +53,28 @@ export function handlerArguments(entry: CapabilityManifest, context: EntryContex
   };
 }
 
-export function endpointArguments(entry: CapabilityManifest, http: Route, api: Api, context: EntryContext): Arguments {
+export function endpointArguments(
+  entry: CapabilityManifest,
+  http: Route,
+  api: Api,
+  context: EntryContext,
+): Arguments {
   const { report } = context;
   if (/[{}]/.test(http.path.replace(/\{[^{}/]+\}/g, '')))
     report(['endpoint'], 'A brace in the path is not part of a {placeholder}. Close or remove it.');
   if (/(?:^|\/)(?:\.|%2e){1,2}(?:[/?]|$)|^\/\//i.test(http.path))
-    report(['endpoint'], "The path must stay below the API's address. Write it in full, with no dot segment or leading //.");
+    report(
+      ['endpoint'],
+      "The path must stay below the API's address. Write it in full, with no dot segment or leading //.",
+    );
   const [, routeParameter] = /^[^?]*\/:(\w+)/.exec(http.path) ?? [];
   if (routeParameter)
-    report(['endpoint'], `Write the placeholder :${routeParameter} as {${routeParameter}}. For a real colon there, write %3A.`);
-  if (http.path.includes('#')) report(['endpoint'], 'What follows a # is never sent. Remove it, or write a real # as %23.');
+    report(
+      ['endpoint'],
+      `Write the placeholder :${routeParameter} as {${routeParameter}}. For a real colon there, write %3A.`,
+    );
+  if (http.path.includes('#'))
+    report(['endpoint'], 'What follows a # is never sent. Remove it, or write a real # as %23.');
   const open = placeholdersOf(http.path).filter((name) => !keyNamesIn(api, 'path').includes(name));
   const inputs = wireInputsOf(entry, http.method, open, context);
 
@@ -63,9 +86,14 @@ export function endpointArguments(entry: CapabilityManifest, http: Route, api: A
     const slot = Object.entries(api.credentials).find(
       ([, each]) => each.type === 'key' && each.in === input.in && hasWireName(input, each.name),
     );
-    if (slot) report(at, `"${input.name}" is the credential "${slot[0]}", which is sent by itself. Remove this argument.`);
+    if (slot)
+      report(
+        at,
+        `"${input.name}" is the credential "${slot[0]}", which is sent by itself. Remove this argument.`,
+      );
     // A key that is the wire name too is named as an imported parameter is.
-    const isDerived = name === input.name && (input.key === undefined || !isCamelCase(name)) && name !== 'action';
+    const isDerived =
+      name === input.name && (input.key === undefined || !isCamelCase(name)) && name !== 'action';
     if (isFixed || isDerived) continue;
     const fault = nameFault(name, Object.values(names), true);
     if (fault) report(at, fault);
@@ -82,6 +110,10 @@ export function endpointArguments(entry: CapabilityManifest, http: Route, api: A
 
   const body = bodyOf(entry, inputs, context);
   const wired = inputs.map(({ key, ...input }) => input);
-  const { input, parameters, positional } = bindArguments(wired, { bodyRequired: true, names, fixed: entry.fixed });
+  const { input, parameters, positional } = bindArguments(wired, {
+    bodyRequired: true,
+    names,
+    fixed: entry.fixed,
+  });
   return { input, positional, endpoint: { ...http, parameters, ...(body && { body }) } };
 }

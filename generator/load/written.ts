@@ -1,6 +1,11 @@
 // The capabilities that an app's domain files declare.
 import { domainOf } from '../../runtime/core/names.js';
-import { type CapabilityManifest, type DomainManifest, type Located, within } from '../manifest/format.js';
+import {
+  type CapabilityManifest,
+  type DomainManifest,
+  type Located,
+  within,
+} from '../manifest/format.js';
 import type { Manifests } from '../manifest/read.js';
 import { SchemaReader } from '../manifest/schemas.js';
 import { findSecretsInCapability } from '../manifest/secrets.js';
@@ -22,12 +27,20 @@ interface Surroundings {
   problems: Problem[];
 }
 
-function signatureOf(entry: CapabilityManifest, http: Route | undefined, apis: WrittenApis, context: EntryContext): Signature {
+function signatureOf(
+  entry: CapabilityManifest,
+  http: Route | undefined,
+  apis: WrittenApis,
+  context: EntryContext,
+): Signature {
   const { api, security } = http ? apis.bind(http.api, http.path, context) : {};
-  const { input, positional, endpoint } = http && api ? endpointArguments(entry, http, api, context) : handlerArguments(entry, context);
+  const { input, positional, endpoint } =
+    http && api ? endpointArguments(entry, http, api, context) : handlerArguments(entry, context);
   return {
     input,
-    ...(entry.output !== undefined && { output: context.schemas.read(entry.output, within(context.locate, 'output'), 'output') }),
+    ...(entry.output !== undefined && {
+      output: context.schemas.read(entry.output, within(context.locate, 'output'), 'output'),
+    }),
     ...(endpoint && { endpoint: { ...endpoint, security } }),
     ...(entry.paging && { paging: entry.paging }),
     positional: entry.positional ?? positional,
@@ -35,10 +48,19 @@ function signatureOf(entry: CapabilityManifest, http: Route | undefined, apis: W
   };
 }
 
-function declareCapability(id: string, entry: CapabilityManifest, domain: Located<DomainManifest>, around: Surroundings): CapabilityModel {
+function declareCapability(
+  id: string,
+  entry: CapabilityManifest,
+  domain: Located<DomainManifest>,
+  around: Surroundings,
+): CapabilityModel {
   const { apis, schemas, problems } = around;
   const locate = within(domain.locate, 'capabilities', id);
-  const context: EntryContext = { schemas, locate, report: (path, message) => problems.push({ place: locate(...path), message }) };
+  const context: EntryContext = {
+    schemas,
+    locate,
+    report: (path, message) => problems.push({ place: locate(...path), message }),
+  };
   const [method, path] = entry.endpoint?.split(' ') ?? [];
   const http = method && path ? { api: entry.api ?? 'main', method, path } : undefined;
   const resolved = resolveFlags({ id, method, settings: entry, locate });
@@ -46,12 +68,27 @@ function declareCapability(id: string, entry: CapabilityManifest, domain: Locate
 
   // An entry that is neither kind has been reported, and without its kind its arguments cannot be judged.
   const isJudged = Boolean(http) !== Boolean(entry.handler);
-  const signature = signatureOf(entry, http, apis, isJudged ? context : { ...context, report: () => {} });
+  const signature = signatureOf(
+    entry,
+    http,
+    apis,
+    isJudged ? context : { ...context, report: () => {} },
+  );
   if (isJudged) problems.push(...checkArgumentSettings(id, entry, signature, locate));
   if (entry.paging && entry.handler && entry.paging.style === 'link' && !entry.paging.next)
-    context.report(['paging'], 'A handler has no Link header. Use the style cursor, offset or page.');
-  if (domain.manifest.domain && id.split('.').length === 3 && domainOf(id) !== domain.manifest.domain)
-    context.report([], `${id} is in the file of the domain "${domain.manifest.domain}". Begin its id with that word, or move it.`);
+    context.report(
+      ['paging'],
+      'A handler has no Link header. Use the style cursor, offset or page.',
+    );
+  if (
+    domain.manifest.domain &&
+    id.split('.').length === 3 &&
+    domainOf(id) !== domain.manifest.domain
+  )
+    context.report(
+      [],
+      `${id} is in the file of the domain "${domain.manifest.domain}". Begin its id with that word, or move it.`,
+    );
   const description = entry.description?.trim() ?? '';
   return {
     id,
@@ -67,19 +104,31 @@ function declareCapability(id: string, entry: CapabilityManifest, domain: Locate
 }
 
 /** Mistakes are added to `problems`. */
-export function declareWritten({ app, domains }: Manifests, documents: Map<string, ApiDocument>, problems: Problem[]): WrittenParts {
+export function declareWritten(
+  { app, domains }: Manifests,
+  documents: Map<string, ApiDocument>,
+  problems: Problem[],
+): WrittenParts {
   const schemas = new SchemaReader([app, ...domains], problems);
   const around = { apis: new WrittenApis(app.manifest, documents), schemas, problems };
   const entries = domains.flatMap((domain) =>
-    Object.entries(domain.manifest.capabilities ?? {}).map(([id, entry]) => ({ id, entry, domain })),
+    Object.entries(domain.manifest.capabilities ?? {}).map(([id, entry]) => ({
+      id,
+      entry,
+      domain,
+    })),
   );
-  const capabilities = entries.map(({ id, entry, domain }) => declareCapability(id, entry, domain, around));
+  const capabilities = entries.map(({ id, entry, domain }) =>
+    declareCapability(id, entry, domain, around),
+  );
   schemas.checkDefaults();
   return {
     capabilities,
     apis: Object.fromEntries(around.apis.declared),
     domainDescriptions: Object.fromEntries(
-      domains.flatMap(({ manifest }) => (manifest.description ? [[manifest.domain, manifest.description.trim()]] : [])),
+      domains.flatMap(({ manifest }) =>
+        manifest.description ? [[manifest.domain, manifest.description.trim()]] : [],
+      ),
     ),
     secretVariables: secretVariablesIn(entries.map(({ entry }) => entry)),
     inputDefinitions: schemas.inputDefinitions,

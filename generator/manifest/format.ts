@@ -1,5 +1,12 @@
 // The manifest format, as it stands once the published JSON Schema has accepted a file.
-import type { FixedValue, Location, Paging, Risk, Serialisation, Surface } from '../../runtime/core/declarations.js';
+import type {
+  FixedValue,
+  Location,
+  Paging,
+  Risk,
+  Serialisation,
+  Surface,
+} from '../../runtime/core/declarations.js';
 import type { Place } from '../problems.js';
 
 /** Finds the place of a key or value, by its path from the part of the manifest that came with it. */
@@ -157,7 +164,14 @@ export interface Located<Manifest> {
 }
 
 /** Every API of the app with its key, and the path to it in `app.yaml`. */
-export function apisOf({ api, apis = {} }: AppManifest): { key: string; api: ApiManifest; path: string[] }[] {
-  const further = Object.entries(apis).map(([key, each]) => ({ key, api: each, path: ['apis', key] }));
+export function apisOf({
+  api,
+  apis = {},
+}: AppManifest): { key: string; api: ApiManifest; path: string[] }[] {
+  const further = Object.entries(apis).map(([key, each]) => ({
+    key,
+    api: each,
+    path: ['apis', key],
+  }));
   return api ? [{ key: 'main', api, path: ['api'] }, ...further] : further;
 }

@@ -26,7 +26,8 @@ const entriesOf = (folder: string): string[] =>
 /** The folders under `manifests/` that hold an app. `app.yml` counts, so that it is reported and not passed over. */
 export function listApps(root: string): string[] {
   const isApp = (folder: string): boolean =>
-    statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true && entriesOf(folder).some((name) => /^app\.ya?ml$/.test(name));
+    statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
+    entriesOf(folder).some((name) => /^app\.ya?ml$/.test(name));
   return entriesOf(join(root, 'manifests')).filter((name) => isApp(join(root, 'manifests', name)));
 }
 
@@ -43,22 +44,38 @@ export function readText(root: string, file: string): string {
   }
 }
 
-function parseManifest<Manifest>(kind: ManifestKind, text: string, file: string, problems: Problem[]): Located<Manifest> {
+function parseManifest<Manifest>(
+  kind: ManifestKind,
+  text: string,
+  file: string,
+  problems: Problem[],
+): Located<Manifest> {
   const refuse = (message: string): never => {
     throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
   };
-  if (Buffer.byteLength(text) > MAX_BYTES) refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
+  if (Buffer.byteLength(text) > MAX_BYTES)
+    refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
   const parsed = parseYaml(text, file);
   if (!isRecord(parsed.data))
-    refuse(`This manifest must be a mapping that begins with ${kind === 'app' ? '"name:" and "version:"' : '"domain:"'}.`);
-  for (const problem of [...parsed.problems, ...validateManifest(kind, parsed)]) problems.push(problem);
+    refuse(
+      `This manifest must be a mapping that begins with ${kind === 'app' ? '"name:" and "version:"' : '"domain:"'}.`,
+    );
+  for (const problem of [...parsed.problems, ...validateManifest(kind, parsed)])
+    problems.push(problem);
   return { manifest: parsed.data as Manifest, file, locate: parsed.locate };
 }
 
 /** Throws a ProblemsError if nothing can be made of the file. Lesser mistakes are added to `problems`. */
-export function readAppManifest(root: string, name: string, problems: Problem[]): Located<AppManifest> {
+export function readAppManifest(
+  root: string,
+  name: string,
+  problems: Problem[],
+): Located<AppManifest> {
   const file = `manifests/${name}/app.yaml`;
-  if (!existsSync(join(root, file))) throw new ProblemsError([{ message: `There is no ${file}. Create it, or rename app.yml to that.` }]);
+  if (!existsSync(join(root, file)))
+    throw new ProblemsError([
+      { message: `There is no ${file}. Create it, or rename app.yml to that.` },
+    ]);
   const app = parseManifest<AppManifest>('app', readText(root, file), file, problems);
   if (app.manifest.name && app.manifest.name !== name)
     problems.push({
@@ -70,12 +87,20 @@ export function readAppManifest(root: string, name: string, problems: Problem[])
 
 /** The YAML files beside `app.yaml`, as paths in the project. */
 export function listDomainFiles(root: string, name: string): string[] {
-  const files = entriesOf(join(root, 'manifests', name)).filter((file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml');
+  const files = entriesOf(join(root, 'manifests', name)).filter(
+    (file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml',
+  );
   return files.map((file) => `manifests/${name}/${file}`);
 }
 
 /** Gives nothing for an OpenAPI document or an overlay. */
-export function readDomainManifest(root: string, file: string, problems: Problem[]): Located<DomainManifest> | undefined {
+export function readDomainManifest(
+  root: string,
+  file: string,
+  problems: Problem[],
+): Located<DomainManifest> | undefined {
   const text = readText(root, file);
-  return OPENAPI_KEY.test(text) && !DOMAIN_KEY.test(text) ? undefined : parseManifest('domain', text, file, problems);
+  return OPENAPI_KEY.test(text) && !DOMAIN_KEY.test(text)
+    ? undefined
+    : parseManifest('domain', text, file, problems);
 }

@@ -2,14 +2,28 @@
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { compileValidator } from '../../runtime/core/schema/validator.js';
-import { branchesOf, type Definitions, FILE_SCHEMA, referenceTo } from '../../runtime/core/schema/walk.js';
+import {
+  branchesOf,
+  type Definitions,
+  FILE_SCHEMA,
+  referenceTo,
+} from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { fingerprint } from '../fingerprint.js';
 import { Direction } from '../openapi/direction.js';
 import type { Problem } from '../problems.js';
 import { type Locate, type Located, type SchemaEntry, within } from './format.js';
 
-const HOLD_ONE = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not', 'if', 'then', 'else'];
+const HOLD_ONE = [
+  'items',
+  'contains',
+  'additionalProperties',
+  'propertyNames',
+  'not',
+  'if',
+  'then',
+  'else',
+];
 const HOLD_MANY = ['properties', 'patternProperties', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
 const BOUNDS = [
   ['minimum', 'maximum'],
@@ -29,7 +43,10 @@ export class SchemaReader {
   readonly #valued: { schema: JsonSchema; locate: Locate }[] = [];
   readonly #problems: Problem[];
   readonly #find: Definitions = (name) => this.#schemas.get(name);
-  readonly #directions = { input: this.#direction('readOnly'), output: this.#direction('writeOnly') };
+  readonly #directions = {
+    input: this.#direction('readOnly'),
+    output: this.#direction('writeOnly'),
+  };
   readonly inputDefinitions = this.#directions.input.find;
   readonly outputDefinitions = this.#directions.output.find;
 
@@ -40,11 +57,15 @@ export class SchemaReader {
       for (const [name, entry] of Object.entries(manifest.schemas ?? {})) {
         const earlier = this.#declared.get(name)?.locate();
         if (earlier)
-          this.#report(within(locate, 'schemas', name), `The schema "${name}" is also in ${earlier.file}. Rename or remove one.`);
+          this.#report(
+            within(locate, 'schemas', name),
+            `The schema "${name}" is also in ${earlier.file}. Rename or remove one.`,
+          );
         else this.#declared.set(name, { entry, locate: within(locate, 'schemas', name) });
       }
     }
-    for (const [name, { entry, locate }] of this.#declared) this.#schemas.set(name, this.#expand(entry, locate));
+    for (const [name, { entry, locate }] of this.#declared)
+      this.#schemas.set(name, this.#expand(entry, locate));
     for (const [name, schema] of this.#schemas) {
       if (!branchesOf(schema, this.#find).some(({ $ref }) => $ref === referenceTo(name))) continue;
       this.#report(
@@ -66,7 +87,10 @@ export class SchemaReader {
   /** A value that has a default need not be given. */
   isRequired(entry: unknown, usually = false): boolean {
     const stated = this.#inherited(entry, 'required');
-    return (typeof stated === 'boolean' ? stated : usually) && this.#inherited(entry, 'default') === undefined;
+    return (
+      (typeof stated === 'boolean' ? stated : usually) &&
+      this.#inherited(entry, 'default') === undefined
+    );
   }
 
   /** Checks each default that was read against its own schema. A wrong one would fail every call that omits the value. */
@@ -76,8 +100,19 @@ export class SchemaReader {
       const { description, ...rules } = schema;
       const key = JSON.stringify(rules);
       if (!faults.has(key))
-        faults.set(key, compileValidator({ properties: { default: rules } }, this.#find, false)({ default: schema.default }));
-      if (faults.get(key)) this.#report(within(locate, 'default'), `This default does not fit its own schema: ${faults.get(key)}`);
+        faults.set(
+          key,
+          compileValidator(
+            { properties: { default: rules } },
+            this.#find,
+            false,
+          )({ default: schema.default }),
+        );
+      if (faults.get(key))
+        this.#report(
+          within(locate, 'default'),
+          `This default does not fit its own schema: ${faults.get(key)}`,
+        );
     }
   }
 
@@ -102,10 +137,14 @@ export class SchemaReader {
   }
 
   #expand(entry: SchemaEntry, locate: Locate): JsonSchema {
-    const { required, $ref, ...written } = typeof entry === 'string' ? ({ type: entry } as Record<string, unknown>) : entry;
+    const { required, $ref, ...written } =
+      typeof entry === 'string' ? ({ type: entry } as Record<string, unknown>) : entry;
     if (written.type === 'any') return {};
     if (written.type === 'file')
-      return { ...FILE_SCHEMA, ...(typeof written.description === 'string' && { description: written.description }) };
+      return {
+        ...FILE_SCHEMA,
+        ...(typeof written.description === 'string' && { description: written.description }),
+      };
     const schema: JsonSchema = { ...this.#reference($ref, within(locate, '$ref')), ...written };
     // YAML reads a bare null as the value.
     if (Array.isArray(written.type)) schema.type = written.type.map(String);
@@ -117,10 +156,14 @@ export class SchemaReader {
       const children = Object.entries(value as object).map(
         ([key, child]) => [key, this.#expand(child, within(locate, keyword, key))] as const,
       );
-      schema[keyword] = Array.isArray(value) ? children.map(([, child]) => child) : Object.fromEntries(children);
+      schema[keyword] = Array.isArray(value)
+        ? children.map(([, child]) => child)
+        : Object.fromEntries(children);
     }
     const listed: string[] = Array.isArray(required) ? required : [];
-    const marked = Object.entries(written.properties ?? {}).flatMap(([name, property]) => (this.isRequired(property) ? name : []));
+    const marked = Object.entries(written.properties ?? {}).flatMap(([name, property]) =>
+      this.isRequired(property) ? name : [],
+    );
     if (listed.length + marked.length > 0) schema.required = [...new Set([...listed, ...marked])];
     this.#checkSense(schema, listed, locate);
     // The validator applies only a default that stands in the property itself.
@@ -133,7 +176,8 @@ export class SchemaReader {
     if (typeof name !== 'string') return {};
     if (this.#declared.has(name)) return { $ref: referenceTo(name) };
     const advice =
-      didYouMean(name.replace(/^.*\//, ''), this.#declared.keys()) || ' Declare it under "schemas", and refer to it by its bare name.';
+      didYouMean(name.replace(/^.*\//, ''), this.#declared.keys()) ||
+      ' Declare it under "schemas", and refer to it by its bare name.';
     this.#report(locate, `There is no shared schema "${name}".${advice}`);
     return {};
   }
@@ -143,7 +187,10 @@ export class SchemaReader {
     if ('default' in schema) this.#valued.push({ schema, locate });
     for (const [least, most] of BOUNDS) {
       if (Number(schema[least]) > Number(schema[most]))
-        this.#report(within(locate, least), `"${least}" is above "${most}", so no value fits. Change one.`);
+        this.#report(
+          within(locate, least),
+          `"${least}" is above "${most}", so no value fits. Change one.`,
+        );
     }
     if (!schema.properties || schema.$ref || schema.allOf) return;
     const known = Object.keys(schema.properties);

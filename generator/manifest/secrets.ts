@@ -1,21 +1,41 @@
 // Manifests name secrets by variable and never hold them. No message here repeats what it found.
 import type { Problem } from '../problems.js';
-import { type ApiManifest, type AppManifest, type CapabilityManifest, type FixedEntry, type Locate, within } from './format.js';
+import {
+  type ApiManifest,
+  type AppManifest,
+  type CapabilityManifest,
+  type FixedEntry,
+  type Locate,
+  within,
+} from './format.js';
 
 const SECRET_NAME =
   /(?:authorization|^cookie|secret|passw(?:or)?d|(?:api|access|app|auth|private|secret|subscription|licen[cs]e)key|(?<!page|next|sync|continuation)token)$/;
-const SECRET_VALUE = /^(?:Bearer|Basic) +[\w+/=.~-]{8,}$|^eyJ[\w-]+\.[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY/;
+const SECRET_VALUE =
+  /^(?:Bearer|Basic) +[\w+/=.~-]{8,}$|^eyJ[\w-]+\.[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY/;
 /** Longer than any scheme's word, such as `DeepL-Auth-Key`, and with the digits that a word lacks. */
 const SECRET_IN_PREFIX = /(?=[\w+/-]*\d)[\w+/-]{20,}/;
 const NEVER = 'A manifest never holds a secret';
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
+export const isSecretName = (name: string): boolean =>
+  SECRET_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
 
 function inAddress(address: string | undefined, locate: Locate): Problem[] {
   const query = new URLSearchParams(/\?([^#]*)/.exec(address ?? '')?.[1]);
-  const parameter = [...query].find(([name, value]) => isSecretName(name) && value !== '' && !/^\{\w+\}$/.test(value))?.[0];
-  const found = /^\w+:\/\/[^/?#]*@/.test(address ?? '') ? 'a user name or password' : parameter && `a value for "${parameter}"`;
-  return found ? [{ place: locate(), message: `This address holds ${found}. ${NEVER}: declare the credential under "auth".` }] : [];
+  const parameter = [...query].find(
+    ([name, value]) => isSecretName(name) && value !== '' && !/^\{\w+\}$/.test(value),
+  )?.[0];
+  const found = /^\w+:\/\/[^/?#]*@/.test(address ?? '')
+    ? 'a user name or password'
+    : parameter && `a value for "${parameter}"`;
+  return found
+    ? [
+        {
+          place: locate(),
+          message: `This address holds ${found}. ${NEVER}: declare the credential under "auth".`,
+        },
+      ]
+    : [];
 }
 
 function inFixedValues(entries: Record<string, FixedEntry> | undefined, locate: Locate): Problem[] {
@@ -42,10 +62,14 @@ export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
   return [
     ...inAddress(api.baseUrl, within(locate, 'baseUrl')),
     ...inAddress(api.openapi, within(locate, 'openapi')),
-    ...Object.entries(api.servers ?? {}).flatMap(([server, address]) => inAddress(address, within(locate, 'servers', server))),
+    ...Object.entries(api.servers ?? {}).flatMap(([server, address]) =>
+      inAddress(address, within(locate, 'servers', server)),
+    ),
     ...inFixedValues(api.headers, within(locate, 'headers')),
     ...inFixedValues(api.fixed, within(locate, 'fixed')),
-    ...Object.entries(api.operations ?? {}).flatMap(([key, { fixed }]) => inFixedValues(fixed, within(locate, 'operations', key, 'fixed'))),
+    ...Object.entries(api.operations ?? {}).flatMap(([key, { fixed }]) =>
+      inFixedValues(fixed, within(locate, 'operations', key, 'fixed')),
+    ),
     ...Object.entries(api.auth ?? {}).flatMap(([name, { tokenUrl, prefix = '' }]) => [
       ...inAddress(tokenUrl, within(locate, 'auth', name, 'tokenUrl')),
       ...(SECRET_IN_PREFIX.test(prefix)
@@ -63,10 +87,16 @@ export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
 export const findSecretsInGate = ({ gate }: AppManifest, locate: Locate): Problem[] =>
   inAddress(gate?.defaultUrl, within(locate, 'gate', 'defaultUrl'));
 
-export function findSecretsInCapability({ endpoint, fixed, input = {} }: CapabilityManifest, locate: Locate): Problem[] {
+export function findSecretsInCapability(
+  { endpoint, fixed, input = {} }: CapabilityManifest,
+  locate: Locate,
+): Problem[] {
   const defaults = Object.entries(input).filter(
     ([name, entry]) =>
-      typeof entry === 'object' && isSecretName(`${entry.wire ?? name}`) && typeof entry.default === 'string' && entry.default,
+      typeof entry === 'object' &&
+      isSecretName(`${entry.wire ?? name}`) &&
+      typeof entry.default === 'string' &&
+      entry.default,
   );
   return [
     ...inAddress(endpoint, within(locate, 'endpoint')),

@@ -68,7 +68,8 @@ function findErrors(kind: ManifestKind, data: unknown): ErrorObject[] {
   validate?.(data);
   // These only sum up, or spell out, another error in the list.
   return (validate?.errors ?? []).filter(
-    ({ keyword, schemaPath }) => !['if', 'propertyNames'].includes(keyword) && !/\/oneOf\/\d+\/required$/.test(schemaPath),
+    ({ keyword, schemaPath }) =>
+      !['if', 'propertyNames'].includes(keyword) && !/\/oneOf\/\d+\/required$/.test(schemaPath),
   );
 }
 
@@ -79,7 +80,8 @@ function pathOf({ instancePath, params, propertyName }: ErrorObject): string[] {
   return [...steps.map(keyInPointer), ...(key === undefined ? [] : [key])];
 }
 
-const knownKeys = ({ parentSchema }: ErrorObject): string[] => Object.keys(parentSchema?.properties ?? {});
+const knownKeys = ({ parentSchema }: ErrorObject): string[] =>
+  Object.keys(parentSchema?.properties ?? {});
 
 function adviceForKey(key: string, error: ErrorObject): string {
   const known = knownKeys(error);
@@ -88,14 +90,22 @@ function adviceForKey(key: string, error: ErrorObject): string {
   if (key === 'nullable') return ' Write "type: [string, null]" or the like.';
   if ((error.data as Record<string, unknown>)[key] === null && key.includes(' '))
     return ' Inside { }, put a text that holds a comma in quotes.';
-  return didYouMean(key, known) || (known.length <= MAX_LISTED_KEYS ? ` Use one of: ${known.join(', ')}.` : ' Remove it.');
+  return (
+    didYouMean(key, known) ||
+    (known.length <= MAX_LISTED_KEYS ? ` Use one of: ${known.join(', ')}.` : ' Remove it.')
+  );
 }
 
 /** A value is never repeated, since a misplaced one may be a secret. */
 function explain(error: ErrorObject, path: string[]): string {
   const { keyword, params, parentSchema = {}, data, message } = error;
   const key = path.at(-1);
-  const subject = key === undefined ? 'The file' : /^\d+$/.test(key) ? `This item of "${path.at(-2)}"` : `"${key}"`;
+  const subject =
+    key === undefined
+      ? 'The file'
+      : /^\d+$/.test(key)
+        ? `This item of "${path.at(-2)}"`
+        : `"${key}"`;
   switch (keyword) {
     case 'additionalProperties':
       return `${subject} is not a known key here.${adviceForKey(params.additionalProperty, error)}`;
@@ -106,8 +116,10 @@ function explain(error: ErrorObject, path: string[]): string {
     case 'type': {
       const types: string[] = [params.type].flat();
       const isUnquoted = types.includes('string') && typeof data === 'number';
-      const advice = data === null ? ' Give it a value, or remove it.' : isUnquoted ? ' Put it in quotes.' : '';
-      if (isUnquoted && parentSchema.patternErrorMessage) return `${subject} ${parentSchema.patternErrorMessage}`;
+      const advice =
+        data === null ? ' Give it a value, or remove it.' : isUnquoted ? ' Put it in quotes.' : '';
+      if (isUnquoted && parentSchema.patternErrorMessage)
+        return `${subject} ${parentSchema.patternErrorMessage}`;
       return `${subject} must be ${types.map((type) => TYPE_WORDS[type]).join(' or ')}.${advice}`;
     }
     case 'enum': {
@@ -133,7 +145,9 @@ function explain(error: ErrorObject, path: string[]): string {
 }
 
 function remove(data: unknown, path: string[]): void {
-  const holder = path.slice(0, -1).reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], data);
+  const holder = path
+    .slice(0, -1)
+    .reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], data);
   const key = path.at(-1) ?? '';
   if (Array.isArray(holder)) holder.splice(Number(key), 1);
   else if (holder && typeof holder === 'object') Reflect.deleteProperty(holder, key);
@@ -149,7 +163,8 @@ function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile): Problem[] {
   return errors.flatMap((error) => {
     const holder = error.data as Record<string, unknown>;
     const typed = error.params.additionalProperty;
-    const meant = typed !== undefined && !isSecretName(typed) && nearestName(typed, knownKeys(error));
+    const meant =
+      typed !== undefined && !isSecretName(typed) && nearestName(typed, knownKeys(error));
     if (!meant || meant in holder) return [];
     const problem = problemOf(error, file);
     file.rename(holder, typed, meant);
@@ -163,7 +178,8 @@ function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
     ['oneOf', 'uniqueItems'].includes(keyword) || MAY_LACK.includes(params.missingProperty);
   const paths = errors.filter((error) => !isTolerated(error)).map(pathOf);
   // From the last, so that removing a list's item does not move the others.
-  for (const path of distinctBy(paths.reverse(), (each) => JSON.stringify(each))) remove(data, path);
+  for (const path of distinctBy(paths.reverse(), (each) => JSON.stringify(each)))
+    remove(data, path);
   return paths.length > 0;
 }
 
@@ -171,12 +187,19 @@ function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
 function unwrapInputSchemas({ data, locate }: YamlFile): Problem[] {
   const capabilities = isRecord(data) && isRecord(data.capabilities) ? data.capabilities : {};
   return Object.entries(capabilities).flatMap(([id, entry]) => {
-    if (!isRecord(entry) || !isRecord(entry.input) || entry.input.type !== 'object' || !isRecord(entry.input.properties)) return [];
+    if (
+      !isRecord(entry) ||
+      !isRecord(entry.input) ||
+      entry.input.type !== 'object' ||
+      !isRecord(entry.input.properties)
+    )
+      return [];
     const place = locate('capabilities', id, 'input');
     entry.input = entry.input.properties;
     return {
       place,
-      message: '"input" is not one schema: put the arguments straight under it, each with "required: true" if it must be given.',
+      message:
+        '"input" is not one schema: put the arguments straight under it, each with "required: true" if it must be given.',
     };
   });
 }
@@ -185,13 +208,21 @@ function unwrapInputSchemas({ data, locate }: YamlFile): Problem[] {
 export function validateManifest(kind: ManifestKind, file: YamlFile): Problem[] {
   let problems = unwrapInputSchemas(file);
   let errors = findErrors(kind, file.data);
-  for (let found = renameMisspeltKeys(errors, file); found.length > 0; found = renameMisspeltKeys(errors, file)) {
+  for (
+    let found = renameMisspeltKeys(errors, file);
+    found.length > 0;
+    found = renameMisspeltKeys(errors, file)
+  ) {
     problems = problems.concat(found);
     errors = findErrors(kind, file.data);
   }
   // A value of the wrong type breaks its other rules too, and one message is enough.
-  const mistyped = new Set(errors.filter(({ keyword }) => keyword === 'type').map(({ instancePath }) => instancePath));
-  errors = errors.filter(({ keyword, instancePath }) => keyword === 'type' || !mistyped.has(instancePath));
+  const mistyped = new Set(
+    errors.filter(({ keyword }) => keyword === 'type').map(({ instancePath }) => instancePath),
+  );
+  errors = errors.filter(
+    ({ keyword, instancePath }) => keyword === 'type' || !mistyped.has(instancePath),
+  );
   problems = problems.concat(errors.map((error) => problemOf(error, file)));
   while (removeWrongValues(errors, file.data)) errors = findErrors(kind, file.data);
   return problems;

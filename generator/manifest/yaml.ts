@@ -1,5 +1,17 @@
 // One manifest file as plain data that remembers where each key stood.
-import { type Alias, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, visit, type YAMLMap } from 'yaml';
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type Scalar,
+  visit,
+  type YAMLMap,
+} from 'yaml';
 import { isRecord } from '../../runtime/core/json.js';
 import { type Place, type Problem, ProblemsError } from '../problems.js';
 import type { Locate } from './format.js';
@@ -26,9 +38,18 @@ const SYNTAX_ADVICE: Record<string, string> = {
 };
 
 function changesWhenRead({ value, source = '' }: Scalar, path: string[]): boolean {
-  if (typeof value !== 'number' || /m(?:in|ax)imum$/i.test(path.at(-1) ?? '')) return value === Infinity || value === -Infinity;
-  if (!Number.isFinite(value) || /^[-+]?0\d/.test(source) || (/^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value))) return true;
-  return String(value) !== source && SENT_AS_WRITTEN.includes(path.at(path.at(-1) === 'value' ? -3 : -2) ?? '');
+  if (typeof value !== 'number' || /m(?:in|ax)imum$/i.test(path.at(-1) ?? ''))
+    return value === Infinity || value === -Infinity;
+  if (
+    !Number.isFinite(value) ||
+    /^[-+]?0\d/.test(source) ||
+    (/^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value))
+  )
+    return true;
+  return (
+    String(value) !== source &&
+    SENT_AS_WRITTEN.includes(path.at(path.at(-1) === 'value' ? -3 : -2) ?? '')
+  );
 }
 
 /** Throws a ProblemsError if `text` is not YAML or is past a limit. */
@@ -53,7 +74,8 @@ export function parseYaml(text: string, file: string): YamlFile {
   const tooDeep = `This is nested more than ${MAX_DEPTH} levels deep. Move the inner part to "schemas", and use $ref for recursion.`;
 
   // Later syntax errors mostly follow from the first.
-  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  const fault =
+    document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (fault?.code === 'RESOURCE_EXHAUSTION') refuse(fault.pos[0], tooDeep);
   if (fault) {
     const line = text.split(/\r\n?|\n/)[placeAt(fault.pos[0]).line - 1] ?? '';
@@ -83,8 +105,14 @@ export function parseYaml(text: string, file: string): YamlFile {
     const starts = new Map<string, number>();
     const written = new Set<string>();
     for (const { key, value } of items) {
-      const name = isScalar(key) ? `${key.source}` : refuse(startOf(key), 'A key must be text. Put a value that begins with { in quotes.');
-      if (written.has(name)) problems.push({ place: placeAt(startOf(key)), message: `"${name}" is given twice. Remove or rename one.` });
+      const name = isScalar(key)
+        ? `${key.source}`
+        : refuse(startOf(key), 'A key must be text. Put a value that begins with { in quotes.');
+      if (written.has(name))
+        problems.push({
+          place: placeAt(startOf(key)),
+          message: `"${name}" is given twice. Remove or rename one.`,
+        });
       written.add(name);
       const content = read(value, [...path, name]);
       const merged = [content].flat();
@@ -107,9 +135,20 @@ export function parseYaml(text: string, file: string): YamlFile {
 
   const read = (node: unknown, path: string[]): unknown => {
     if (path.length > MAX_DEPTH) refuse(startOf(node), tooDeep);
-    if (++values > MAX_VALUES) refuse(startOf(node), `With its aliases this file holds over ${MAX_VALUES} values. Share schemas by $ref.`);
+    if (++values > MAX_VALUES)
+      refuse(
+        startOf(node),
+        `With its aliases this file holds over ${MAX_VALUES} values. Share schemas by $ref.`,
+      );
     if (isAlias(node))
-      return read(targets.get(node) ?? refuse(startOf(node), 'This alias has no anchor. Put a text that begins with * in quotes.'), path);
+      return read(
+        targets.get(node) ??
+          refuse(
+            startOf(node),
+            'This alias has no anchor. Put a text that begins with * in quotes.',
+          ),
+        path,
+      );
     if (isMap(node)) return readMap(node, path);
     if (isSeq(node)) {
       const list = node.items.map((item, index) => read(item, [...path, `${index}`]));

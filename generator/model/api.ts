@@ -8,18 +8,29 @@ import { toFixedValue } from './arguments.js';
 
 type Auth = Pick<Api, 'credentials' | 'security'>;
 
-export const variablePrefixOf = (key: string): string => (key === 'main' ? '' : `${key.toUpperCase()}_`);
+export const variablePrefixOf = (key: string): string =>
+  key === 'main' ? '' : `${key.toUpperCase()}_`;
 export const mainVariableOf = (key: string): string => `${variablePrefixOf(key)}TOKEN`;
 
 const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
-  entry.type ?? (entry.tokenUrl ? 'oauth2' : entry.in || entry.name ? 'key' : (base?.type ?? 'bearer'));
+  entry.type ??
+  (entry.tokenUrl ? 'oauth2' : entry.in || entry.name ? 'key' : (base?.type ?? 'bearer'));
 
 /** `base` is the document's scheme that `entry` changes. */
 export function credentialOf(key: string, entry: AuthEntry, base?: Credential): Credential {
   const type = typeOfEntry(entry, base);
-  const { variable = base?.variable ?? mainVariableOf(key), ...given }: AuthEntry = { ...(base?.type === type && base), ...entry };
+  const { variable = base?.variable ?? mainVariableOf(key), ...given }: AuthEntry = {
+    ...(base?.type === type && base),
+    ...entry,
+  };
   const shared = { variable, ...(given.prefix !== undefined && { prefix: given.prefix }) };
-  if (type === 'key') return { type, in: given.in ?? 'header', name: given.name ?? (given.in === 'path' ? variable : ''), ...shared };
+  if (type === 'key')
+    return {
+      type,
+      in: given.in ?? 'header',
+      name: given.name ?? (given.in === 'path' ? variable : ''),
+      ...shared,
+    };
   if (type !== 'oauth2') return { type, ...shared };
   return {
     type,
@@ -33,36 +44,68 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
 }
 
 /** What an operation sends once the credentials that only the manifest declares have joined, each pushing out any that it replaces. */
-export function securityWith(security: Security, credentials: Api['credentials'], manifest: ApiManifest, document?: ApiDocument): Security {
-  const added = Object.keys(manifest.auth ?? {}).filter((name) => !document || !Object.hasOwn(document.credentials, name));
+export function securityWith(
+  security: Security,
+  credentials: Api['credentials'],
+  manifest: ApiManifest,
+  document?: ApiDocument,
+): Security {
+  const added = Object.keys(manifest.auth ?? {}).filter(
+    (name) => !document || !Object.hasOwn(document.credentials, name),
+  );
   if (added.length === 0) return security;
   const staying = (name: string): boolean =>
-    Object.hasOwn(credentials, name) && !added.some((other) => slotOf(credentials[other] ?? {}) === slotOf(credentials[name] ?? {}));
-  const alternatives = (security.length > 0 ? security : [[]]).map((names) => [...added, ...names.filter(staying)]);
+    Object.hasOwn(credentials, name) &&
+    !added.some((other) => slotOf(credentials[other] ?? {}) === slotOf(credentials[name] ?? {}));
+  const alternatives = (security.length > 0 ? security : [[]]).map((names) => [
+    ...added,
+    ...names.filter(staying),
+  ]);
   return distinctBy(alternatives, (names) => names.join('\n'));
 }
 
 function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Auth {
   const { auth } = manifest;
-  if (!auth && !document) return { credentials: { token: credentialOf(key, {}) }, security: [['token']] };
+  if (!auth && !document)
+    return { credentials: { token: credentialOf(key, {}) }, security: [['token']] };
   if (auth && Object.keys(auth).length === 0) return { credentials: {}, security: [] };
   const schemes = new Map(Object.entries(document?.credentials ?? {}));
-  const written = Object.entries(auth ?? {}).map(([name, entry]) => [name, credentialOf(key, entry, schemes.get(name))] as const);
+  const written = Object.entries(auth ?? {}).map(
+    ([name, entry]) => [name, credentialOf(key, entry, schemes.get(name))] as const,
+  );
   // A new credential says where its variable goes, so the document's idea of that no longer holds.
-  const claimed = written.filter(([name]) => !schemes.has(name)).map(([, { variable }]) => variable);
-  const credentials = Object.fromEntries([...[...schemes].filter(([, { variable }]) => !claimed.includes(variable)), ...written]);
-  return { credentials, security: securityWith(document?.security ?? [], credentials, manifest, document) };
+  const claimed = written
+    .filter(([name]) => !schemes.has(name))
+    .map(([, { variable }]) => variable);
+  const credentials = Object.fromEntries([
+    ...[...schemes].filter(([, { variable }]) => !claimed.includes(variable)),
+    ...written,
+  ]);
+  return {
+    credentials,
+    security: securityWith(document?.security ?? [], credentials, manifest, document),
+  };
 }
 
 export function declareApi(key: string, manifest: ApiManifest, document?: ApiDocument): Api {
-  const { baseUrl, baseUrlVariable = `${variablePrefixOf(key)}BASE_URL`, servers, headers, callerCredentialHeader } = manifest;
+  const {
+    baseUrl,
+    baseUrlVariable = `${variablePrefixOf(key)}BASE_URL`,
+    servers,
+    headers,
+    callerCredentialHeader,
+  } = manifest;
   return {
     baseUrlVariable,
     ...(baseUrl && { baseUrl }),
     ...(document?.servers.length && { servers: document.servers }),
     ...(servers && { serverMap: servers }),
     ...authOf(key, manifest, document),
-    ...(headers && { headers: Object.fromEntries(Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry)])) }),
+    ...(headers && {
+      headers: Object.fromEntries(
+        Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry)]),
+      ),
+    }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
   };
 }

@@ -24,13 +24,17 @@ export interface BoundArguments {
   names: Record<string, string>;
 }
 
-export const toFixedValue = (entry: FixedEntry): FixedValue => (typeof entry === 'object' ? entry : { value: entry });
+export const toFixedValue = (entry: FixedEntry): FixedValue =>
+  typeof entry === 'object' ? entry : { value: entry };
 
 /** The variables behind fixed values that must be masked. */
 export const secretVariablesIn = (settings: { fixed?: Record<string, FixedEntry> }[]): string[] =>
-  settings.flatMap(({ fixed = {} }) => Object.values(fixed).map(toFixedValue)).flatMap(secretVariablesBehind);
+  settings
+    .flatMap(({ fixed = {} }) => Object.values(fixed).map(toFixedValue))
+    .flatMap(secretVariablesBehind);
 
-export const hasWireName = (input: WireInput, name: string): boolean => inputKey(input) === inputKey({ in: input.in, name });
+export const hasWireName = (input: WireInput, name: string): boolean =>
+  inputKey(input) === inputKey({ in: input.in, name });
 
 export function bindArguments(inputs: WireInput[], options: BindOptions = {}): BoundArguments {
   const names = nameArguments(inputs, options.names);
@@ -43,13 +47,23 @@ export function bindArguments(inputs: WireInput[], options: BindOptions = {}): B
     const argument = names[inputKey(input)] as string;
     parameters.push(fixed ? { ...wire, fixed: toFixedValue(fixed[1]) } : { ...wire, argument });
     // A transliterated name alone tells a reader little.
-    if (!fixed) open.push({ ...input, argument, schema: isAscii(input.name) ? schema : { title: input.name, ...schema } });
+    if (!fixed)
+      open.push({
+        ...input,
+        argument,
+        schema: isAscii(input.name) ? schema : { title: input.name, ...schema },
+      });
   }
-  const argumentsWhere = (test: (input: WireInput) => boolean): string[] => open.filter(test).map(({ argument }) => argument);
+  const argumentsWhere = (test: (input: WireInput) => boolean): string[] =>
+    open.filter(test).map(({ argument }) => argument);
 
-  const bodyIsSent = options.bodyRequired || parameters.some((parameter) => parameter.in === 'body' && parameter.fixed);
+  const bodyIsSent =
+    options.bodyRequired ||
+    parameters.some((parameter) => parameter.in === 'body' && parameter.fixed);
   const required = argumentsWhere((input) => input.required && (input.in !== 'body' || bodyIsSent));
-  const requiredWithBody = bodyIsSent ? [] : argumentsWhere((input) => input.required && input.in === 'body');
+  const requiredWithBody = bodyIsSent
+    ? []
+    : argumentsWhere((input) => input.required && input.in === 'body');
   const dependencies = argumentsWhere((input) => input.in === 'body')
     .map((argument) => [argument, requiredWithBody.filter((other) => other !== argument)] as const)
     .filter(([, others]) => others.length > 0);

@@ -7,7 +7,16 @@ import { isReadMethod } from '../naming/methods.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, SURFACES } from './model.js';
 
-const WRITE_ACTIONS: readonly string[] = ['create', 'update', 'replace', 'rename', 'delete', 'enable', 'disable', 'execute'];
+const WRITE_ACTIONS: readonly string[] = [
+  'create',
+  'update',
+  'replace',
+  'rename',
+  'delete',
+  'enable',
+  'disable',
+  'execute',
+];
 
 const FLAGS = [
   { key: 'mutates', strict: true, meaning: 'changes data' },
@@ -30,17 +39,28 @@ export interface FlagSources {
   approveAll?: string;
 }
 
-export type ResolvedFlags = Flags & Pick<CapabilityModel, 'exposed' | 'exposureReason' | 'surfaces' | 'timeoutMs'>;
+export type ResolvedFlags = Flags &
+  Pick<CapabilityModel, 'exposed' | 'exposureReason' | 'surfaces' | 'timeoutMs'>;
 
 function impliedByAction(action: string): Strictness {
-  return { mutates: WRITE_ACTIONS.includes(action), destructive: action === 'delete', risk: action === 'execute' ? 'high' : 'normal' };
+  return {
+    mutates: WRITE_ACTIONS.includes(action),
+    destructive: action === 'delete',
+    risk: action === 'execute' ? 'high' : 'normal',
+  };
 }
 
-function exposureOf(destructive: boolean, { settings = {}, approveAll }: FlagSources): Pick<ResolvedFlags, 'exposed' | 'exposureReason'> {
-  if (settings.exposed === false) return { exposed: false, exposureReason: 'The manifest hides it.' };
+function exposureOf(
+  destructive: boolean,
+  { settings = {}, approveAll }: FlagSources,
+): Pick<ResolvedFlags, 'exposed' | 'exposureReason'> {
+  if (settings.exposed === false)
+    return { exposed: false, exposureReason: 'The manifest hides it.' };
   const approval = settings.approved ?? (destructive ? approveAll : undefined);
   if (approval) return { exposed: true, exposureReason: approval };
-  return destructive ? { exposed: false, exposureReason: 'Destructive, and not approved in the manifest.' } : { exposed: true };
+  return destructive
+    ? { exposed: false, exposureReason: 'Destructive, and not approved in the manifest.' }
+    : { exposed: true };
 }
 
 /** A flag that may not be as lax as the settings say is reported, and stays strict. */
@@ -52,19 +72,33 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     problems.push({ place: locate?.(key), message: `${id} ${message}` });
   };
   const byAction = impliedByAction(action);
-  const byMethod: Strictness = { mutates: method !== undefined && !isReadMethod(method), destructive: method === 'DELETE' };
+  const byMethod: Strictness = {
+    mutates: method !== undefined && !isReadMethod(method),
+    destructive: method === 'DELETE',
+  };
 
   const [writes, destructive, high] = FLAGS.map(({ key, strict, meaning }) => {
     const stated = settings[key];
-    const cause = byMethod[key] === strict ? `the ${method} method` : suggested[key] === strict ? 'its name in the document' : undefined;
+    const cause =
+      byMethod[key] === strict
+        ? `the ${method} method`
+        : suggested[key] === strict
+          ? 'its name in the document'
+          : undefined;
     if (stated === undefined) return byAction[key] === strict || cause !== undefined;
     if (stated === strict) return true;
     if (byAction[key] === strict) {
-      report(key, `says "${key}: ${stated}", but every "${action}" action ${meaning}. Remove the line, or give it another action.`);
+      report(
+        key,
+        `says "${key}: ${stated}", but every "${action}" action ${meaning}. Remove the line, or give it another action.`,
+      );
       return true;
     }
     if (!cause || settings.reason) return false;
-    report(key, `says "${key}: ${stated}", but ${cause} implies that it ${meaning}. Add "reason:" and say why this one differs.`);
+    report(
+      key,
+      `says "${key}: ${stated}", but ${cause} implies that it ${meaning}. Add "reason:" and say why this one differs.`,
+    );
     return true;
   }) as [boolean, boolean, boolean];
 
@@ -72,10 +106,14 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     report('mutates', 'is destructive, so it changes data. Remove "mutates: false".');
   }
   if (destructive && settings.exposed && !settings.approved && !sources.approveAll) {
-    report('exposed', 'is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.');
+    report(
+      'exposed',
+      'is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.',
+    );
   }
   // Nothing says what a handler with an added action does, so it is taken to write until its entry says otherwise.
-  const unknown = method === undefined && settings.mutates === undefined && !READ_ACTIONS.includes(action);
+  const unknown =
+    method === undefined && settings.mutates === undefined && !READ_ACTIONS.includes(action);
   const mutates = writes || destructive || unknown;
   const flags: ResolvedFlags = {
     mutates,
@@ -84,7 +122,9 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     idempotent: settings.idempotent ?? !mutates,
     ...exposureOf(destructive, sources),
     surfaces: SURFACES.filter((surface) => settings.surfaces?.includes(surface) ?? true),
-    ...(settings.timeoutSeconds !== undefined && { timeoutMs: Math.ceil(settings.timeoutSeconds * 1000) }),
+    ...(settings.timeoutSeconds !== undefined && {
+      timeoutMs: Math.ceil(settings.timeoutSeconds * 1000),
+    }),
   };
   return { flags, problems };
 }

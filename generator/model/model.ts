@@ -1,5 +1,13 @@
 // The one model that every input becomes, and the only thing that emitters read.
-import type { Api, Endpoint, Flags, Gate, JsonSchema, Paging, Surface } from '../../runtime/core/declarations.js';
+import type {
+  Api,
+  Endpoint,
+  Flags,
+  Gate,
+  JsonSchema,
+  Paging,
+  Surface,
+} from '../../runtime/core/declarations.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
 
@@ -82,11 +90,14 @@ export interface AppModel {
 }
 
 /** Hidden ones included. */
-export const capabilitiesOf = (model: AppModel): CapabilityModel[] => model.domains.flatMap((domain) => domain.capabilities);
+export const capabilitiesOf = (model: AppModel): CapabilityModel[] =>
+  model.domains.flatMap((domain) => domain.capabilities);
 
 /** The only capabilities that may reach code: those exposed, on `surface` if one is named. */
 export const exposedOf = (capabilities: CapabilityModel[], surface?: Surface): CapabilityModel[] =>
-  capabilities.filter(({ exposed, surfaces }) => exposed && (!surface || surfaces.includes(surface)));
+  capabilities.filter(
+    ({ exposed, surfaces }) => exposed && (!surface || surfaces.includes(surface)),
+  );
 
 /** A domain whose capabilities are all hidden is hidden too. */
 export const exposedDomains = (model: AppModel): DomainModel[] =>
@@ -94,5 +105,7 @@ export const exposedDomains = (model: AppModel): DomainModel[] =>
 
 /** Where its calls go, for a person to read. */
 export function targetOf({ http }: CapabilityModel): string {
-  return http ? `${http.method} ${http.path}${http.api === 'main' ? '' : ` (${http.api})`}` : 'handler';
+  return http
+    ? `${http.method} ${http.path}${http.api === 'main' ? '' : ` (${http.api})`}`
+    : 'handler';
 }

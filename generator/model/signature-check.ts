@@ -19,17 +19,25 @@ export function checkArgumentSettings(
   };
   const requireArgument = (name: string, ...path: (string | number)[]): void => {
     if (names.includes(name)) return;
-    const advice = didYouMean(name, names) || (names.length > 0 ? ` It takes: ${names.join(', ')}.` : ' It takes none.');
+    const advice =
+      didYouMean(name, names) ||
+      (names.length > 0 ? ` It takes: ${names.join(', ')}.` : ' It takes none.');
     report(path, `"${path[0]}" names "${name}", which is not an argument of ${id}.${advice}`);
   };
 
-  for (const [index, name] of (settings.positional ?? []).entries()) requireArgument(name, 'positional', index);
-  if (settings.paging && 'argument' in settings.paging) requireArgument(settings.paging.argument, 'paging', 'argument');
+  for (const [index, name] of (settings.positional ?? []).entries())
+    requireArgument(name, 'positional', index);
+  if (settings.paging && 'argument' in settings.paging)
+    requireArgument(settings.paging.argument, 'paging', 'argument');
   const owners = new Map(names.map((name) => [argumentToFlag(name), name]));
   for (const [name, alias] of Object.entries(settings.aliases ?? {})) {
     requireArgument(name, 'aliases', name);
     const owner = owners.get(alias);
-    if (owner) report(['aliases', name], `--${alias} is already the flag of "${owner}" in ${id}. Choose another alias.`);
+    if (owner)
+      report(
+        ['aliases', name],
+        `--${alias} is already the flag of "${owner}" in ${id}. Choose another alias.`,
+      );
     owners.set(alias, name);
   }
   return problems;

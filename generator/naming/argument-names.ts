@@ -35,9 +35,13 @@ export function inputKey(input: Wire): string {
 export function argumentNameFault(name: string, others: Iterable<string> = []): string | undefined {
   if (!VALID_NAME.test(name) || name === '__proto__')
     return `"${name}" cannot name an argument. Use up to ${MAX_LENGTH} ASCII letters, digits and underscores, with no digit first.`;
-  if (name === RESERVED) return `"${RESERVED}" cannot name an argument, because the action API uses it. Choose another name.`;
+  if (name === RESERVED)
+    return `"${RESERVED}" cannot name an argument, because the action API uses it. Choose another name.`;
   const twin = [...others].find((other) => argumentToFlag(other) === argumentToFlag(name));
-  return twin && `The arguments "${twin}" and "${name}" would both be the flag --${argumentToFlag(name)}. Rename one.`;
+  return (
+    twin &&
+    `The arguments "${twin}" and "${name}" would both be the flag --${argumentToFlag(name)}. Rename one.`
+  );
 }
 
 function camelCase(words: string[], suffix = ''): string {
@@ -47,8 +51,12 @@ function camelCase(words: string[], suffix = ''): string {
 
 function wordsOfInput(input: Wire, inputs: Wire[]): string[] {
   if (input.name === '')
-    return inputs.some((other) => other.in === 'body' && input.in === 'body' && other.name) ? ['extra', 'fields'] : [input.in];
-  const words = wordsOf(input.name.replace(/[<>!]=|<>|[<>!]|^[+-](?=\d)/g, (sign) => ` ${SIGNS[sign]} `));
+    return inputs.some((other) => other.in === 'body' && input.in === 'body' && other.name)
+      ? ['extra', 'fields']
+      : [input.in];
+  const words = wordsOf(
+    input.name.replace(/[<>!]=|<>|[<>!]|^[+-](?=\d)/g, (sign) => ` ${SIGNS[sign]} `),
+  );
   return words.length > 0 ? words : ['value'];
 }
 
@@ -56,7 +64,10 @@ function wordsOfInput(input: Wire, inputs: Wire[]): string[] {
  * Gives `settled` with a name added for each input that it lacks, by input key.
  * A settled name is never given to another input, even if its own is gone.
  */
-export function nameArguments(inputs: Wire[], settled: Record<string, string> = {}): Record<string, string> {
+export function nameArguments(
+  inputs: Wire[],
+  settled: Record<string, string> = {},
+): Record<string, string> {
   const names = { ...settled };
   const unnamed = inputs.filter((input) => names[inputKey(input)] === undefined);
   if (unnamed.length === 0) return names;

@@ -12,11 +12,21 @@ export interface Distinction {
   apply(draft: Draft, phrases: string[][]): Draft;
 }
 
-const prefixed = (draft: Draft, words: string[]): Draft => ({ ...draft, resource: joinPhrases(words, draft.resource) });
-const suffixed = (draft: Draft, words: string[]): Draft => ({ ...draft, resource: [...draft.resource, ...words] });
+const prefixed = (draft: Draft, words: string[]): Draft => ({
+  ...draft,
+  resource: joinPhrases(words, draft.resource),
+});
+const suffixed = (draft: Draft, words: string[]): Draft => ({
+  ...draft,
+  resource: [...draft.resource, ...words],
+});
 const newWords = ({ domain, resource, action, wording }: Draft, words: string[]): string[][] => {
-  const used = [...domain, ...resource, action, wording.operation.method.toLowerCase()].map(singular);
-  return [...new Set(words)].filter((word) => !FILLERS.has(word) && !used.includes(singular(word))).map((word) => [word]);
+  const used = [...domain, ...resource, action, wording.operation.method.toLowerCase()].map(
+    singular,
+  );
+  return [...new Set(words)]
+    .filter((word) => !FILLERS.has(word) && !used.includes(singular(word)))
+    .map((word) => [word]);
 };
 
 export const SCOPE: Distinction = {
@@ -27,29 +37,38 @@ export const SCOPE: Distinction = {
   }),
 };
 const withSuffix = (draft: Draft, phrases: string[][]): Draft => suffixed(draft, phrases.flat());
-const withPrefix = (draft: Draft, phrases: string[][]): Draft => prefixed(draft, phrases.slice(0, 2).flat());
-const withKey = (draft: Draft, phrases: string[][]): Draft => suffixed(draft, ['by', ...(phrases.at(-1) ?? [])]);
+const withPrefix = (draft: Draft, phrases: string[][]): Draft =>
+  prefixed(draft, phrases.slice(0, 2).flat());
+const withKey = (draft: Draft, phrases: string[][]): Draft =>
+  suffixed(draft, ['by', ...(phrases.at(-1) ?? [])]);
 
 /** A verb that serves as a name has no plural. */
 function inPlural(draft: Draft): Draft {
   const last = draft.resource.at(-1) ?? '';
-  return READING.has(last) ? suffixed(draft, ['list']) : { ...draft, resource: draft.resource.with(-1, plural(last)) };
+  return READING.has(last)
+    ? suffixed(draft, ['list'])
+    : { ...draft, resource: draft.resource.with(-1, plural(last)) };
 }
 
 /** Best first. */
 export const DISTINCTIONS: Distinction[] = [
   { of: (draft) => newWords(draft, draft.wording.route.variant), apply: withSuffix },
-  { of: ({ wording }) => [wording.route.version.filter((word) => word !== 'v1')], apply: withSuffix },
+  {
+    of: ({ wording }) => [wording.route.version.filter((word) => word !== 'v1')],
+    apply: withSuffix,
+  },
   // A change to the collection, beside a change to one item.
   {
-    of: ({ action, wording }) => (wording.hasItems && ['update', 'replace', 'delete'].includes(action) ? [['many']] : []),
+    of: ({ action, wording }) =>
+      wording.hasItems && ['update', 'replace', 'delete'].includes(action) ? [['many']] : [],
     apply: inPlural,
   },
   { of: (draft) => keysOf(draft, -1).filter((key) => key.join() !== 'id'), apply: withKey },
   { of: ({ wording }) => (wording.operation.deprecated ? [['legacy']] : []), apply: withPrefix },
   // PUT beside PATCH.
   {
-    of: ({ action, wording }) => (action === 'update' && wording.operation.method === 'PUT' ? [['replace']] : []),
+    of: ({ action, wording }) =>
+      action === 'update' && wording.operation.method === 'PUT' ? [['replace']] : [],
     apply: (draft) => ({ ...draft, action: 'replace' }),
   },
   { of: (draft) => newWords(draft, draft.wording.named.rest), apply: withPrefix },
@@ -57,7 +76,9 @@ export const DISTINCTIONS: Distinction[] = [
   { of: (draft) => newWords(draft, draft.wording.told.rest), apply: withPrefix },
   {
     of: ({ action, wording: { operation } }) =>
-      operation.method === (READING.has(action) ? 'GET' : 'POST') ? [] : [['via', ...wordsOf(operation.method)]],
+      operation.method === (READING.has(action) ? 'GET' : 'POST')
+        ? []
+        : [['via', ...wordsOf(operation.method)]],
     apply: withSuffix,
   },
   { of: (draft) => keysOf(draft, 0), apply: withKey },
@@ -78,7 +99,10 @@ export function distinguish(rivals: Draft[], distinction: Distinction): void {
   const described = rivals.map(distinction.of);
   const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map(String))]));
   rivals.forEach((draft, index) => {
-    const own = described[index]?.filter((phrase) => phrase.length > 0 && counts.get(String(phrase)) !== rivals.length) ?? [];
+    const own =
+      described[index]?.filter(
+        (phrase) => phrase.length > 0 && counts.get(String(phrase)) !== rivals.length,
+      ) ?? [];
     if (own.length > 0) Object.assign(draft, distinction.apply(draft, own));
   });
 }

@@ -6,23 +6,32 @@ import { isChanging } from './verbs.js';
 import type { Wording } from './wording.js';
 import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js';
 
-const EMPTY_TAGS = wordSet('default deprecated beta alpha preview experimental internal other misc api apis');
-const TAG_NOISE = wordSet('api apis controller service resource endpoint endpoints operations management rest');
+const EMPTY_TAGS = wordSet(
+  'default deprecated beta alpha preview experimental internal other misc api apis',
+);
+const TAG_NOISE = wordSet(
+  'api apis controller service resource endpoint endpoints operations management rest',
+);
 const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
 const MAX_UNDER_ONE_TAG = 20;
 const FEWEST_MENTIONS = 5;
 
 const isLatin = (text: string): boolean => !/(?!\p{Script=Latin})\p{L}/u.test(text);
-const isShort = (words: string[]): boolean => words.length < 3 || words.join('_').length < MAX_DOMAIN_LENGTH;
+const isShort = (words: string[]): boolean =>
+  words.length < 3 || words.join('_').length < MAX_DOMAIN_LENGTH;
 
 /** "Classifications on files (beta)" is `classifications`. */
 export function tagWords(tag: string): string[] {
-  const all = wordsOf(tag.replace(/\([^()]*\)/g, '')).filter((word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word));
-  const isJoin = (word: string): boolean => ['and', 'for', 'on', 'or'].includes(word) && all[0] !== 'add';
+  const all = wordsOf(tag.replace(/\([^()]*\)/g, '')).filter(
+    (word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word),
+  );
+  const isJoin = (word: string): boolean =>
+    ['and', 'for', 'on', 'or'].includes(word) && all[0] !== 'add';
   const end = all.findIndex((word, index) => index > 0 && isJoin(word) && index < all.length - 1);
   const words = end < 0 ? all : all.slice(0, end);
-  while (words.length > 1 && TAG_NOISE.has(words.at(-1) as string) && words.at(-2) !== 'of') words.pop();
+  while (words.length > 1 && TAG_NOISE.has(words.at(-1) as string) && words.at(-2) !== 'of')
+    words.pop();
   return words.length === 1 && EMPTY_TAGS.has(words[0] as string) ? [] : words;
 }
 
@@ -31,7 +40,8 @@ function pathWords({ route: { segments }, leaf }: Wording): string[] | undefined
   const isVerb = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
   const [first, second] = segments;
   if (!first || !isVerb(first.words[0])) return first?.words;
-  if (second) return first.words.length === 1 && first.keys.length === 0 ? second.words : first.words;
+  if (second)
+    return first.words.length === 1 && first.keys.length === 0 ? second.words : first.words;
   return leaf.verb && leaf.rest.length > 0 ? leaf.rest : first.words;
 }
 
@@ -44,8 +54,13 @@ function completed(words: string[], tagged: Wording[]): string[] {
   );
   const [follower = ''] = followers.toSorted().slice(followers.length >> 1);
   const count = followers.filter((other) => other === follower).length;
-  if (count < FEWEST_MENTIONS || count < followers.length * 0.9 || count <= tagged.length / 2) return words;
-  const segments = new Set(tagged.flatMap(({ route }) => route.segments.map((segment) => singularPhrase(segment.words).join())));
+  if (count < FEWEST_MENTIONS || count < followers.length * 0.9 || count <= tagged.length / 2)
+    return words;
+  const segments = new Set(
+    tagged.flatMap(({ route }) =>
+      route.segments.map((segment) => singularPhrase(segment.words).join()),
+    ),
+  );
 
   return follower &&
     segments.has(word ?? '') &&
@@ -57,7 +72,11 @@ function completed(words: string[], tagged: Wording[]): string[] {
 }
 
 /** Gives nothing where each operation's own path makes the better domain. */
-function domainOfTag(tag: string, tagged: Wording[], usualStart: string | undefined): string[] | undefined {
+function domainOfTag(
+  tag: string,
+  tagged: Wording[],
+  usualStart: string | undefined,
+): string[] | undefined {
   const words = tagWords(tag);
   if (isShort(words) && isLatin(tag) && !tag.includes('.')) return completed(words, tagged);
   const starts = tagged.map(pathWords);
@@ -65,25 +84,39 @@ function domainOfTag(tag: string, tagged: Wording[], usualStart: string | undefi
   if (!starts.every(Boolean)) return words;
   // A path reads better than a transliterated tag, or one that only spells the path out, as `admin.users` does.
   if (!isLatin(tag) || (tag.includes('.') && words[0] === start?.[0])) return undefined;
-  return !isShort(words) && start?.join() !== usualStart && starts.every((other) => other?.join() === start?.join()) ? start : words;
+  return !isShort(words) &&
+    start?.join() !== usualStart &&
+    starts.every((other) => other?.join() === start?.join())
+    ? start
+    : words;
 }
 
 /** The word that opens most of a large API's paths, such as `accounts`, which therefore tells none of them apart. */
 function usualStartOf(wordings: Wording[]): string | undefined {
   const byStart = groupBy(wordings, ({ route }) => route.segments[0]?.words.join() ?? '');
-  return [...byStart].find(([, { length }]) => length > MAX_UNDER_ONE_TAG && length > wordings.length / 2)?.[0];
+  return [...byStart].find(
+    ([, { length }]) => length > MAX_UNDER_ONE_TAG && length > wordings.length / 2,
+  )?.[0];
 }
 
 export function chooseDomains(wordings: Wording[]): string[][] {
-  const usable = new Set([...new Set(wordings.flatMap(({ operation }) => operation.tags))].filter((tag) => tagWords(tag).length > 0));
-  const byTag = groupBy(wordings, ({ operation }) => operation.tags.find((tag) => usable.has(tag)) ?? '');
+  const usable = new Set(
+    [...new Set(wordings.flatMap(({ operation }) => operation.tags))].filter(
+      (tag) => tagWords(tag).length > 0,
+    ),
+  );
+  const byTag = groupBy(
+    wordings,
+    ({ operation }) => operation.tags.find((tag) => usable.has(tag)) ?? '',
+  );
   const tagsSayNothing = byTag.size === 1 && wordings.length > MAX_UNDER_ONE_TAG;
   const usualStart = usualStartOf(wordings);
   const found = new Map<Wording, string>();
   for (const [tag, tagged] of byTag) {
     const shared = tag && !tagsSayNothing ? domainOfTag(tag, tagged, usualStart) : undefined;
     for (const wording of tagged) {
-      const words = shared ?? pathWords(wording) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);
+      const words =
+        shared ?? pathWords(wording) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);
       found.set(wording, singularPhrase(words).join(' '));
     }
   }
@@ -93,9 +126,14 @@ export function chooseDomains(wordings: Wording[]): string[][] {
     const words = name.split(' ', 4);
     const starts = words
       .map((_, index) => singularPhrase(words.slice(0, index + 1)))
-      .filter((start, index) => index === 0 || (isShort(start) && (index === words.length - 1 || !FILLERS.has(start.at(-1) ?? ''))));
+      .filter(
+        (start, index) =>
+          index === 0 ||
+          (isShort(start) && (index === words.length - 1 || !FILLERS.has(start.at(-1) ?? ''))),
+      );
     // Beside `subscription`, `subscription item` is one of its resources.
-    const domain = starts.find((start) => names.has(start.join(' '))) ?? (starts.at(-1) as string[]);
+    const domain =
+      starts.find((start) => names.has(start.join(' '))) ?? (starts.at(-1) as string[]);
     return RESERVED_DOMAINS.includes(domain.join('_')) ? [...domain, 'api'] : domain;
   });
   return wordings.map((wording) => shortened(found.get(wording) as string));

@@ -17,10 +17,17 @@ function draftAll(wordings: Wording[]): Draft[] {
   const domains = chooseDomains(wordings);
   const drafts = wordings.map((wording, index) => draftId(wording, domains[index] ?? []));
   // Scopes part resources, not single operations, so that all the operations on one collection share its name.
-  for (const rivals of rivalsBy(drafts, ({ domain, resource }) => `${domain} ${resource.map(singular)}`)) distinguish(rivals, SCOPE);
+  for (const rivals of rivalsBy(
+    drafts,
+    ({ domain, resource }) => `${domain} ${resource.map(singular)}`,
+  ))
+    distinguish(rivals, SCOPE);
   let contested = drafts;
   for (const distinction of [SCOPE, SCOPE, ...DISTINCTIONS]) {
-    const groups = rivalsBy(contested, ({ domain, resource, action }) => `${domain},${resource},${action}`);
+    const groups = rivalsBy(
+      contested,
+      ({ domain, resource, action }) => `${domain},${resource},${action}`,
+    );
     for (const rivals of groups) distinguish(rivals, distinction);
     contested = groups.flat();
   }
@@ -35,7 +42,11 @@ export interface Neighbours {
 }
 
 /** A unique id for each of `wanted`, which are some of `wordings`. */
-export function chooseIds(wordings: Wording[], wanted: Set<Wording>, { takenIds, qualifier }: Neighbours): Map<Wording, string> {
+export function chooseIds(
+  wordings: Wording[],
+  wanted: Set<Wording>,
+  { takenIds, qualifier }: Neighbours,
+): Map<Wording, string> {
   const ids = new Map<Wording, string>();
   if (wanted.size === 0) return ids;
   // Two ids that share a tool name or a command share a service method too.
@@ -53,7 +64,10 @@ export function chooseIds(wordings: Wording[], wanted: Set<Wording>, { takenIds,
   // Sorted, so that the document's order decides nothing.
   const drafts = draftAll(wordings)
     .filter(({ wording }) => wanted.has(wording))
-    .map((draft) => ({ ...draft, domain: [...(qualifier?.(token(draft.domain)) ?? []), ...draft.domain] }))
+    .map((draft) => ({
+      ...draft,
+      domain: [...(qualifier?.(token(draft.domain)) ?? []), ...draft.domain],
+    }))
     .sort((one, other) => (isBefore(one.wording.operation, other.wording.operation) ? -1 : 1));
 
   const lastNumbers = new Map<string, number>();

@@ -31,7 +31,8 @@ const PLACEHOLDER = /\{[^{}]*\}/g;
 /** Equal for two templates that differ only in the names of their placeholders. */
 export const pathPattern = (path: string): string => path.replace(PLACEHOLDER, '{}');
 
-export const placeholdersOf = (path: string): string[] => (path.match(PLACEHOLDER) ?? []).map((placeholder) => placeholder.slice(1, -1));
+export const placeholdersOf = (path: string): string[] =>
+  (path.match(PLACEHOLDER) ?? []).map((placeholder) => placeholder.slice(1, -1));
 
 /** The text between two slashes or placeholders. Dots and colons part it further, as in `chat.delete` and `files:purge`. */
 const readPart = memoised((part: string): { phrases: string[][]; version: string[] } => {
@@ -39,7 +40,9 @@ const readPart = memoised((part: string): { phrases: string[][]; version: string
   const phrases = part.split(/[.:]/).map(wordsWithVerbs);
   const isVersion = (word: string): boolean => /^v\d+$/.test(word);
   return {
-    phrases: phrases.map((words) => words.filter((word) => !isVersion(word))).filter((words) => !words.every((word) => NOISE.has(word))),
+    phrases: phrases
+      .map((words) => words.filter((word) => !isVersion(word)))
+      .filter((words) => !words.every((word) => NOISE.has(word))),
     version: phrases.flat().filter(isVersion),
   };
 });
@@ -65,8 +68,19 @@ export function parseRoute(path: string): Route {
   // In `?Action=DeleteUser` the value says it all, and in `?beta=true` the key does.
   const variant =
     end < path.length
-      ? wordsWithVerbs(pathPattern(path.slice(end)).replace(/=(?:true|\d+)\b|(?<=[#?&])[^#?&=]*=(?!true\b)(?=[A-Za-z])/g, ' '))
+      ? wordsWithVerbs(
+          pathPattern(path.slice(end)).replace(
+            /=(?:true|\d+)\b|(?<=[#?&])[^#?&=]*=(?!true\b)(?=[A-Za-z])/g,
+            ' ',
+          ),
+        )
       : [];
   const last = segments.at(-1);
-  return { segments, variant, version, isItem: Boolean(last?.keys.length), isPlural: isPlural(last?.words.at(-1) ?? '') };
+  return {
+    segments,
+    variant,
+    version,
+    isItem: Boolean(last?.keys.length),
+    isPlural: isPlural(last?.words.at(-1) ?? ''),
+  };
 }

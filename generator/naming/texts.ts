@@ -6,7 +6,14 @@ import { capitalised } from './words.js';
 const MAX_TITLE_LENGTH = 80;
 /** Clients cut a description at 2 KB, wherever that falls. */
 const MAX_DESCRIPTION_LENGTH = 1900;
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: ' ' };
+const ENTITIES: Record<string, string> = {
+  amp: '&',
+  lt: '<',
+  gt: '>',
+  quot: '"',
+  '#39': "'",
+  nbsp: ' ',
+};
 
 /** Only text that opens as HTML is read as HTML; in any other, angle brackets may be meant. */
 function withoutHtml(text: string): string {
@@ -37,7 +44,10 @@ const cleaned = (text = ''): string =>
 
 /** The first sentence, on one short line. */
 export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): string {
-  const [sentence = ''] = cleaned(text?.slice(0, length * 5)).split(/(?<!\b(?:e\.g|i\.e|etc|vs))\.(?:\s|$)|。|\n\s*[\n*-]/, 1);
+  const [sentence = ''] = cleaned(text?.slice(0, length * 5)).split(
+    /(?<!\b(?:e\.g|i\.e|etc|vs))\.(?:\s|$)|。|\n\s*[\n*-]/,
+    1,
+  );
   return shortened(
     sentence
       .replace(/\[([^\]]*)\]\([^)]*\)|^#+ |\*\*/g, '$1')
@@ -49,13 +59,25 @@ export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): s
 
 export function titleOf({ summary, description }: Operation, id: string): string {
   const [, resource, action] = id.split('.');
-  return headline(summary) || headline(description) || capitalised(`${action} ${resource}`.replaceAll('_', ' '));
+  return (
+    headline(summary) ||
+    headline(description) ||
+    capitalised(`${action} ${resource}`.replaceAll('_', ' '))
+  );
 }
 
 export function descriptionOf(operation: Operation, title: string): string {
   const summary = cleaned(operation.summary);
   const details = cleaned(operation.description);
-  const repeats = details.slice(0, summary.length).toLowerCase().startsWith(summary.toLowerCase().replace(/\.$/, ''));
-  const text = (repeats ? details : `${summary}\n\n${details}`.trim()) || `${title} (${operation.method} ${operation.path}).`;
-  return shortened(operation.deprecated && !/^\W*deprecated/i.test(text) ? `Deprecated. ${text}` : text, MAX_DESCRIPTION_LENGTH);
+  const repeats = details
+    .slice(0, summary.length)
+    .toLowerCase()
+    .startsWith(summary.toLowerCase().replace(/\.$/, ''));
+  const text =
+    (repeats ? details : `${summary}\n\n${details}`.trim()) ||
+    `${title} (${operation.method} ${operation.path}).`;
+  return shortened(
+    operation.deprecated && !/^\W*deprecated/i.test(text) ? `Deprecated. ${text}` : text,
+    MAX_DESCRIPTION_LENGTH,
+  );
 }

@@ -33,7 +33,8 @@ const ADVERBS = wordSet(
 const OPENINGS =
   /^(?:<\w+>|\[[^\]]*\]|\W|deprecated\b|(?:use )?this (?:\w+ ){1,2}?(?:to|will) |this (?:endpoint|method|operation|call|api) |the (?:<\w+>)?\w+(?:<\/\w+>)? (?:operation|action|method|endpoint) |(?:allows?|lets?|handles?) (?:\w+ ){1,2}?to )+/i;
 /** What frameworks add: `UsersController_list`, `POST_ListUsers`, `listUsingGET_1`. */
-const FRAMEWORK_PREFIX = /^(?:\w*?(?:Controller|Service)(?:V\d+)?[_.]|(?:GET|POST)_(?=[A-Z][a-z])|[\w-]+\/)(?=[A-Za-z][^/]*$)/;
+const FRAMEWORK_PREFIX =
+  /^(?:\w*?(?:Controller|Service)(?:V\d+)?[_.]|(?:GET|POST)_(?=[A-Z][a-z])|[\w-]+\/)(?=[A-Za-z][^/]*$)/;
 const FRAMEWORK_SUFFIX = /Using(?:GET|POST|PUT|PATCH|DELETE|HEAD)\w*$|_\d+$|(?<=[a-z]{2})\d$/;
 const MAX_SENTENCE_LENGTH = 160;
 const FEW_PATHS = 10;
@@ -54,28 +55,50 @@ function verbIndex(words: string[], toldVerb: string | undefined, anywhere = fal
   if (isSureVerb(words[last] as string)) return last;
   const sure = anywhere ? words.findIndex(isSureVerb) : -1;
   if (sure >= 0) return sure;
-  return [first, last].find((index) => isVerb(words[index] as string)) ?? (anywhere ? words.findIndex(isVerb) : -1);
+  return (
+    [first, last].find((index) => isVerb(words[index] as string)) ??
+    (anywhere ? words.findIndex(isVerb) : -1)
+  );
 }
 
 const tagStems = memoised((tag) => wordsOf(tag).map(singular));
 
-function readOperationId({ operationId = '', method, tags }: Operation, { segments, variant }: Route, toldVerb?: string): Phrase {
+function readOperationId(
+  { operationId = '', method, tags }: Operation,
+  { segments, variant }: Route,
+  toldVerb?: string,
+): Phrase {
   const methodWord = method.toLowerCase();
-  let all = wordsWithVerbs(operationId.slice(0, MAX_SENTENCE_LENGTH).replace(FRAMEWORK_PREFIX, '').replace(FRAMEWORK_SUFFIX, ''));
+  let all = wordsWithVerbs(
+    operationId
+      .slice(0, MAX_SENTENCE_LENGTH)
+      .replace(FRAMEWORK_PREFIX, '')
+      .replace(FRAMEWORK_SUFFIX, ''),
+  );
   if (all.includes(methodWord)) {
     const isFromPath = (word: string): boolean =>
-      segments.some(({ words, keys }) => words.includes(word) || keys.some((key) => key.includes(word))) ||
+      segments.some(
+        ({ words, keys }) => words.includes(word) || keys.some((key) => key.includes(word)),
+      ) ||
       variant.includes(word) ||
       /^(?:id|by|api|v\d+)$/.test(word);
-    if (!isFromPath(methodWord) && all.every((word) => word === methodWord || isFromPath(word))) return { rest: [] };
+    if (!isFromPath(methodWord) && all.every((word) => word === methodWord || isFromPath(word)))
+      return { rest: [] };
     // A closing method only keeps ids apart, as in `read_item_items__id__get`.
-    if (all.at(-1) === methodWord && all.slice(0, -1).some((word) => isSureVerb(word) && !isFromPath(word))) all = all.slice(0, -1);
+    if (
+      all.at(-1) === methodWord &&
+      all.slice(0, -1).some((word) => isSureVerb(word) && !isFromPath(word))
+    )
+      all = all.slice(0, -1);
   }
 
   // The words that say where it belongs come first in `checks_create` and `ExecStart`, and are no verbs there.
   const isPlace = (stem: string): boolean =>
     tagStems(tags[0] ?? '').includes(stem) ||
-    segments.some(({ words }, index) => index < segments.length - 1 && words.some((word) => singular(word) === stem));
+    segments.some(
+      ({ words }, index) =>
+        index < segments.length - 1 && words.some((word) => singular(word) === stem),
+    );
   const start = Math.max(
     0,
     all.findIndex((word, index) => (index === 0 && word === toldVerb) || !isPlace(singular(word))),
@@ -106,15 +129,26 @@ export function openingVerbs(text: string | undefined): string[] {
   return verbs;
 }
 
-function readWording(operation: Operation, route: Route, isCollection: boolean): Pick<Wording, 'leaf' | 'named' | 'told'> {
+function readWording(
+  operation: Operation,
+  route: Route,
+  isCollection: boolean,
+): Pick<Wording, 'leaf' | 'named' | 'told'> {
   const last = route.segments.at(-1)?.words ?? [];
   const [opening = '', ...rest] = sentenceWords(operation.summary?.trim() || operation.description);
   // A word that opens both a write's summary and the end of its path is a verb, though no list knows it.
-  const isEchoed = !isReadMethod(operation.method) && !route.isPlural && singular(opening) === last[0] && ARTICLES.has(rest[0] ?? '');
+  const isEchoed =
+    !isReadMethod(operation.method) &&
+    !route.isPlural &&
+    singular(opening) === last[0] &&
+    ARTICLES.has(rest[0] ?? '');
   const verb = baseVerb(opening) ?? (isEchoed ? last[0] : undefined);
   return {
     // The name of a collection is a noun, however it opens: `/upload_sessions`.
-    leaf: isCollection && !DELETING.has(last[0] ?? '') ? { rest: last } : withVerbAt(last, isEchoed ? 0 : verbIndex(last, verb)),
+    leaf:
+      isCollection && !DELETING.has(last[0] ?? '')
+        ? { rest: last }
+        : withVerbAt(last, isEchoed ? 0 : verbIndex(last, verb)),
     named: readOperationId(operation, route, verb),
     told: verb ? { verb, rest } : { rest: opening ? [opening, ...rest] : [] },
   };
@@ -123,22 +157,30 @@ function readWording(operation: Operation, route: Route, isCollection: boolean):
 /** Drops the opening segments that every path of a large API has, such as `/wp-json/wp`. Each path keeps a noun. */
 function dropSharedSegments(routes: Route[]): void {
   const isShared = ({ segments }: Route): boolean =>
-    segments.length > (segments.at(-1)?.words.every(isVerb) ? 2 : 1) && segments[0]?.words.join() === routes[0]?.segments[0]?.words.join();
-  while (routes.length > FEW_PATHS && routes.every(isShared)) for (const { segments } of routes) segments.shift();
+    segments.length > (segments.at(-1)?.words.every(isVerb) ? 2 : 1) &&
+    segments[0]?.words.join() === routes[0]?.segments[0]?.words.join();
+  while (routes.length > FEW_PATHS && routes.every(isShared))
+    for (const { segments } of routes) segments.shift();
 }
 
 /** Never asks for an operation's shape, which is slow. */
 export function readWordings(operations: Operation[]): Wording[] {
-  const routes = new Map([...new Set(operations.map(({ path }) => path))].map((path) => [path, parseRoute(path)]));
+  const routes = new Map(
+    [...new Set(operations.map(({ path }) => path))].map((path) => [path, parseRoute(path)]),
+  );
   dropSharedSegments([...routes.values()]);
-  const fetched = new Set(operations.filter(({ method }) => method === 'GET').map(({ path }) => path));
+  const fetched = new Set(
+    operations.filter(({ method }) => method === 'GET').map(({ path }) => path),
+  );
   const trimmed = memoised((path) => pathPattern(path).replace(/\/$/, ''));
   const patterns = new Set([...routes.keys()].map(trimmed));
   return operations.map((operation) => {
     const { path } = operation;
     const route = routes.get(path) as Route;
     const hasItems = patterns.has(`${trimmed(path)}/{}`);
-    const isCollection = route.isPlural && (route.isItem ? patterns.has(trimmed(path).slice(0, -'/{}'.length)) : hasItems);
+    const isCollection =
+      route.isPlural &&
+      (route.isItem ? patterns.has(trimmed(path).slice(0, -'/{}'.length)) : hasItems);
     const { leaf, named, told } = readWording(operation, route, isCollection);
     return { operation, route, leaf, named, told, isFetched: fetched.has(path), hasItems };
   });

@@ -4,7 +4,8 @@ import unidecode from 'unidecode';
 import { memoised } from '../memo.js';
 
 // An acronym keeps a plural "s" or a version ("IDs", "IPv6"), and digits stay with the letters before them.
-const WORD = /[A-Z]{2,}(?:s|v\d+)(?![a-z])|OAuth\d*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*/g;
+const WORD =
+  /[A-Z]{2,}(?:s|v\d+)(?![a-z])|OAuth\d*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*/g;
 
 export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 
@@ -23,7 +24,8 @@ export const FILLERS = wordSet(
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Words that name one thing in an API, though a dictionary would change them. */
-const INVARIANT = wordSet(`settings credentials stats analytics contents details extras preferences hours dns hls tls sms ios nfs aws cors
+const INVARIANT =
+  wordSet(`settings credentials stats analytics contents details extras preferences hours dns hls tls sms ios nfs aws cors
   https kubernetes k8s postgres redis canvas alias saas gps rss tos sis ops series news`);
 /** Plurals that the library takes for Latin or Greek. */
 const PLAIN_PLURAL = /(?:base|cache|cookie|sku|[cg]pu)s$/;

@@ -14,7 +14,8 @@ export interface CopiedFile {
 function localFiles(sources: Sources): CopiedFile[] {
   const files = sources.everyFile();
   let base = dirname(sources.entry.location);
-  for (const { location } of files) while (relative(base, location).startsWith(`..${sep}`)) base = dirname(base);
+  for (const { location } of files)
+    while (relative(base, location).startsWith(`..${sep}`)) base = dirname(base);
   return files.map(({ location, text }) => ({ path: relative(base, location), text }));
 }
 
@@ -22,15 +23,24 @@ async function filesOf(sources: Sources, fetchRefs: boolean): Promise<CopiedFile
   const { entry } = sources;
   if (!isUrl(entry.location)) return localFiles(sources);
   const name = /^\s*\{/.test(entry.text) ? 'openapi.json' : 'openapi.yaml';
-  return fetchRefs ? (await import('./fetch-tree.js')).fetchTree(entry, name) : [{ path: name, text: entry.text }];
+  return fetchRefs
+    ? (await import('./fetch-tree.js')).fetchTree(entry, name)
+    : [{ path: name, text: entry.text }];
 }
 
 /** Copies the document at `source`, a path or a URL, with the files that it refers to. Gives the path of the copy's entry. */
-export async function copyDocument(source: string, folder: string, { fetchRefs = false } = {}): Promise<string> {
+export async function copyDocument(
+  source: string,
+  folder: string,
+  { fetchRefs = false } = {},
+): Promise<string> {
   const files = await filesOf(await openDocument(source, process.cwd()), fetchRefs);
   const targets = files.map(({ path }) => join(folder, path));
   const taken = targets.find((target) => existsSync(target));
-  if (taken) throw new ProblemsError([{ message: `${taken} already exists. Move it away, and run this again.` }]);
+  if (taken)
+    throw new ProblemsError([
+      { message: `${taken} already exists. Move it away, and run this again.` },
+    ]);
   for (const [index, target] of targets.entries()) {
     mkdirSync(dirname(target), { recursive: true });
     writeFileSync(target, files[index]?.text ?? '');

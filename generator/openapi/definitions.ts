@@ -1,6 +1,11 @@
 // The schemas that references lead to, each under a name that depends only on where it stands.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { childrenOf, mapChildren, referencedName, referenceTo } from '../../runtime/core/schema/walk.js';
+import {
+  childrenOf,
+  mapChildren,
+  referencedName,
+  referenceTo,
+} from '../../runtime/core/schema/walk.js';
 import { fingerprint } from '../fingerprint.js';
 import { ProblemsError } from '../problems.js';
 import { Direction } from './direction.js';
@@ -9,15 +14,29 @@ import type { DocumentNode } from './document-node.js';
 import { type Refer, readSchema } from './schema.js';
 
 /** The keywords whose schemas apply to the same value as their parent. */
-const IN_PLACE = new Set(['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'dependentSchemas']);
+const IN_PLACE = new Set([
+  'allOf',
+  'anyOf',
+  'oneOf',
+  'not',
+  'if',
+  'then',
+  'else',
+  'dependentSchemas',
+]);
 const AS_PARENT = '.base';
 /** Each link of a chain is merged with all those below it, so the work grows faster than the chain. */
 const MAX_CHAIN_LENGTH = 100;
 const TOO_LONG = `This schema builds on a chain of over ${MAX_CHAIN_LENGTH} others, through allOf, anyOf, oneOf or $ref. Merge some of them.`;
 
 function namesInPlace(schema: JsonSchema): string[] {
-  const inPlace = Object.fromEntries(Object.entries(schema).filter(([keyword]) => IN_PLACE.has(keyword)));
-  return [...(schema.$ref ? [referencedName(schema.$ref)] : []), ...childrenOf(inPlace).flatMap(namesInPlace)];
+  const inPlace = Object.fromEntries(
+    Object.entries(schema).filter(([keyword]) => IN_PLACE.has(keyword)),
+  );
+  return [
+    ...(schema.$ref ? [referencedName(schema.$ref)] : []),
+    ...childrenOf(inPlace).flatMap(namesInPlace),
+  ];
 }
 
 export class DocumentSchemas {
@@ -58,9 +77,16 @@ export class DocumentSchemas {
 
   #nameOf(node: DocumentNode): string {
     const { address, key, file } = node;
-    if (/^[\w.-]+$/.test(key) && !key.endsWith(AS_PARENT) && key !== '__proto__' && this.#named.at(key).address === address)
+    if (
+      /^[\w.-]+$/.test(key) &&
+      !key.endsWith(AS_PARENT) &&
+      key !== '__proto__' &&
+      this.#named.at(key).address === address
+    )
       return this.#prefix + key;
-    const words = (key || file.name.replace(/^.*\/|\.\w+$/g, '')).replace(/[^\w.-]+/g, '_').replace(/^_+|_+$/g, '');
+    const words = (key || file.name.replace(/^.*\/|\.\w+$/g, ''))
+      .replace(/[^\w.-]+/g, '_')
+      .replace(/^_+|_+$/g, '');
     return `${this.#prefix}${words || 'schema'}_${fingerprint(address)}`;
   }
 
@@ -91,17 +117,26 @@ export class DocumentSchemas {
     const leadsBack = (start: string): boolean => {
       const depths = new Map([[start, 1]]);
       for (const [other, depth] of depths) {
-        if (depth > MAX_CHAIN_LENGTH) throw new ProblemsError([{ place: this.#nodes.get(name)?.node.place(), message: TOO_LONG }]);
-        for (const next of namesInPlace(this.#read(other) ?? {})) if (!depths.has(next)) depths.set(next, depth + 1);
+        if (depth > MAX_CHAIN_LENGTH)
+          throw new ProblemsError([
+            { place: this.#nodes.get(name)?.node.place(), message: TOO_LONG },
+          ]);
+        for (const next of namesInPlace(this.#read(other) ?? {}))
+          if (!depths.has(next)) depths.set(next, depth + 1);
       }
       return depths.has(name);
     };
     const cut = (schema: JsonSchema): JsonSchema => {
-      const { $ref, ...rest } = mapChildren(schema, (child, keyword) => (IN_PLACE.has(keyword) ? cut(child) : child));
+      const { $ref, ...rest } = mapChildren(schema, (child, keyword) =>
+        IN_PLACE.has(keyword) ? cut(child) : child,
+      );
       return $ref && !leadsBack(referencedName($ref)) ? { $ref, ...rest } : rest;
     };
     const loops = namesInPlace(written).some(leadsBack);
-    if (loops) this.#nodes.get(name)?.node.note('A schema is defined by itself, so that part of it is left open.');
+    if (loops)
+      this.#nodes
+        .get(name)
+        ?.node.note('A schema is defined by itself, so that part of it is left open.');
     const schema = loops ? cut(written) : written;
     this.#finite.set(name, schema);
     return schema;

@@ -1,7 +1,13 @@
 // A schema as it holds in one direction: a request has no readOnly properties, and a reply no writeOnly ones.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, mapChildren, propertiesOf, referenceTo } from '../../runtime/core/schema/walk.js';
+import {
+  alternativesOf,
+  type Definitions,
+  mapChildren,
+  propertiesOf,
+  referenceTo,
+} from '../../runtime/core/schema/walk.js';
 import { tally } from '../collections.js';
 import type { DocumentNode } from './document-node.js';
 
@@ -15,12 +21,21 @@ interface Source {
 /** Whether the alternatives of `schema` name properties beyond those that hold for all of them. */
 export function branchesAddProperties(schema: JsonSchema, find: Definitions): boolean {
   const flat = flatten(schema, find);
-  return [...propertiesOf(flat, find).keys()].some((name) => !Object.hasOwn(flat.properties ?? {}, name));
+  return [...propertiesOf(flat, find).keys()].some(
+    (name) => !Object.hasOwn(flat.properties ?? {}, name),
+  );
 }
 
 /** No value could meet such a requirement, which is what a renamed property leaves behind. */
-function forbiddenYetRequired({ additionalProperties, patternProperties, properties = {}, required = [] }: JsonSchema): string[] {
-  return additionalProperties === false && !patternProperties ? required.filter((name) => !Object.hasOwn(properties, name)) : [];
+function forbiddenYetRequired({
+  additionalProperties,
+  patternProperties,
+  properties = {},
+  required = [],
+}: JsonSchema): string[] {
+  return additionalProperties === false && !patternProperties
+    ? required.filter((name) => !Object.hasOwn(properties, name))
+    : [];
 }
 
 export class Direction {
@@ -51,21 +66,34 @@ export class Direction {
   #isAbsent(property: JsonSchema): boolean {
     return partsOf(property, this.#source.find).some((part) => {
       const branches = alternativesOf(part).filter(({ type }) => type !== 'null');
-      return part[this.#keyword] || (branches.length === 1 && branches.every((branch) => this.#isAbsent(branch)));
+      return (
+        part[this.#keyword] ||
+        (branches.length === 1 && branches.every((branch) => this.#isAbsent(branch)))
+      );
     });
   }
 
   /** Whether the parts of an allOf say, taken one by one, something other than their author meant. */
   #needsMerging(schema: JsonSchema): boolean {
-    if (!schema.allOf && !(schema.$ref && (schema.properties || schema.required || schema.additionalProperties === false))) return false;
+    if (
+      !schema.allOf &&
+      !(
+        schema.$ref &&
+        (schema.properties || schema.required || schema.additionalProperties === false)
+      )
+    )
+      return false;
     const parts = partsOf(schema, this.#source.find);
-    const namesIn = (part: JsonSchema): Set<string> => new Set([...Object.keys(part.properties ?? {}), ...(part.required ?? [])]);
+    const namesIn = (part: JsonSchema): Set<string> =>
+      new Set([...Object.keys(part.properties ?? {}), ...(part.required ?? [])]);
     const mentions = tally(parts.flatMap((part) => [...namesIn(part)]));
     // A closed part would refuse the others' properties, and another part may require what this one marks as absent.
     return parts.some(
       (part) =>
         (part.additionalProperties === false && namesIn(part).size < mentions.size) ||
-        Object.entries(part.properties ?? {}).some(([name, property]) => mentions.get(name) !== 1 && this.#isAbsent(property)),
+        Object.entries(part.properties ?? {}).some(
+          ([name, property]) => mentions.get(name) !== 1 && this.#isAbsent(property),
+        ),
     );
   }
 
@@ -79,7 +107,8 @@ export class Direction {
     }
     const { readOnly, writeOnly, ...schema } = merges ? flatten(given, this.#source.find) : given;
     // Closed to the letter, it would refuse what its own alternatives offer.
-    if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find)) delete schema.additionalProperties;
+    if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find))
+      delete schema.additionalProperties;
     const entries = Object.entries(schema.properties ?? {});
     const absent = [
       ...inherited,
@@ -92,6 +121,8 @@ export class Direction {
       schema.required = schema.required?.filter((name) => !absent.includes(name));
       if (!schema.required?.length) delete schema.required;
     }
-    return mapChildren(schema, (child, keyword) => this.#direct(child, ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : []));
+    return mapChildren(schema, (child, keyword) =>
+      this.#direct(child, ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : []),
+    );
   }
 }

@@ -9,7 +9,8 @@ function ancestryOf(schema: DocumentNode): Map<string, DocumentNode> {
   const found = new Map([[schema.address, schema]]);
   for (const node of found.values()) {
     const parts = node.reference ? [node.file.sources.follow(node, node.reference)] : [];
-    for (const part of [...parts, ...node.at('allOf').children()]) if (part) found.set(part.address, part);
+    for (const part of [...parts, ...node.at('allOf').children()])
+      if (part) found.set(part.address, part);
   }
   return found;
 }
@@ -21,7 +22,10 @@ export function namedSchemas(top: DocumentNode): DocumentNode {
 const propertyOf = (schema: DocumentNode): string | undefined =>
   schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
 
-const alternativesOf = (schema: DocumentNode): DocumentNode[] => [...schema.at('oneOf').children(), ...schema.at('anyOf').children()];
+const alternativesOf = (schema: DocumentNode): DocumentNode[] => [
+  ...schema.at('oneOf').children(),
+  ...schema.at('anyOf').children(),
+];
 
 /** The values that the mapping gives each subtype, by its address. */
 function mappingOf(schema: DocumentNode): Map<string, { subtype: DocumentNode; values: string[] }> {
@@ -29,21 +33,47 @@ function mappingOf(schema: DocumentNode): Map<string, { subtype: DocumentNode; v
   const mapping = new Map<string, { subtype: DocumentNode; values: string[] }>();
   for (const node of schema.at('discriminator').at('mapping').children()) {
     const named = namedSchemas(new DocumentNode(entry.data, entry)).at(String(node.value));
-    const subtype = (named.exists ? named : node.file.sources.follow(node, String(node.value)))?.resolved();
-    if (subtype) mapping.set(subtype.address, { subtype, values: [...(mapping.get(subtype.address)?.values ?? []), node.key] });
+    const subtype = (
+      named.exists ? named : node.file.sources.follow(node, String(node.value))
+    )?.resolved();
+    if (subtype)
+      mapping.set(subtype.address, {
+        subtype,
+        values: [...(mapping.get(subtype.address)?.values ?? []), node.key],
+      });
   }
   return mapping;
 }
 
-function selected(branch: JsonSchema, subtype: DocumentNode, property: string, values: string[] | undefined, name: string): JsonSchema {
-  const declared = [...ancestryOf(subtype).values()].map((part) => part.get('properties').get(property)).filter(({ exists }) => exists);
-  const isPinned = declared.some((node) => node.at('const').exists || node.words('enum').length === 1);
+function selected(
+  branch: JsonSchema,
+  subtype: DocumentNode,
+  property: string,
+  values: string[] | undefined,
+  name: string,
+): JsonSchema {
+  const declared = [...ancestryOf(subtype).values()]
+    .map((part) => part.get('properties').get(property))
+    .filter(({ exists }) => exists);
+  const isPinned = declared.some(
+    (node) => node.at('const').exists || node.words('enum').length === 1,
+  );
   const isText = declared.every((node) => [undefined, 'string'].includes(node.words('type')[0]));
   const choices = declared.flatMap((node) => node.words('enum'));
-  const given = values ?? [subtype.text('x-discriminator-value') ?? subtype.text('x-ms-discriminator-value') ?? name];
-  if (isPinned || !isText || (choices.length > 0 && !given.every((value) => choices.includes(value)))) return branch;
+  const given = values ?? [
+    subtype.text('x-discriminator-value') ?? subtype.text('x-ms-discriminator-value') ?? name,
+  ];
+  if (
+    isPinned ||
+    !isText ||
+    (choices.length > 0 && !given.every((value) => choices.includes(value)))
+  )
+    return branch;
   // By the standard a subtype's name selects it, but published APIs often differ, so only a mapping is enforced.
-  return { allOf: [branch], properties: { [property]: { type: 'string', [values ? 'enum' : 'examples']: given } } };
+  return {
+    allOf: [branch],
+    properties: { [property]: { type: 'string', [values ? 'enum' : 'examples']: given } },
+  };
 }
 
 /** Adds the selecting value to each alternative of `schema`, which was read from `node`. */
@@ -56,7 +86,9 @@ export function discriminate(node: DocumentNode, schema: JsonSchema): void {
     const written = node.at(keyword).at(String(index));
     const subtype = written.resolved();
     const name = written.reference?.split('/').at(-1);
-    return name && !subtype.dangles ? selected(branch, subtype, property, mapping.get(subtype.address)?.values, name) : branch;
+    return name && !subtype.dangles
+      ? selected(branch, subtype, property, mapping.get(subtype.address)?.values, name)
+      : branch;
   });
 }
 
@@ -70,8 +102,11 @@ export class Subtypes {
     this.#heirs = once(() => {
       const heirs = new Map<string, DocumentNode[]>();
       for (const named of namedSchemas(top).children()) {
-        const ancestors = named.resolved().at('allOf').exists ? [...ancestryOf(named.resolved()).keys()].slice(1) : [];
-        for (const address of ancestors) if (!heirs.get(address)?.push(named)) heirs.set(address, [named]);
+        const ancestors = named.resolved().at('allOf').exists
+          ? [...ancestryOf(named.resolved()).keys()].slice(1)
+          : [];
+        for (const address of ancestors)
+          if (!heirs.get(address)?.push(named)) heirs.set(address, [named]);
       }
       return heirs;
     });
@@ -90,23 +125,36 @@ export class Subtypes {
     const property = propertyOf(parent);
     if (!property || alternativesOf(parent).length > 0 || !this.isParent(parent)) return undefined;
     const subtypes = [...this.#subtypesOf(parent).values()];
-    const branches = subtypes.map(({ subtype, values, name }) => selected(refer(subtype, true), subtype, property, values, name));
+    const branches = subtypes.map(({ subtype, values, name }) =>
+      selected(refer(subtype, true), subtype, property, values, name),
+    );
     if (subtypes.some(({ subtype }) => subtype.address === parent.address)) return branches;
     // The parent stands for itself wherever the value selects no subtype.
     const taken = subtypes.flatMap(({ values = [] }) => values);
-    const untaken = taken.length > 0 && { not: { required: [property], properties: { [property]: { enum: taken } } } };
+    const untaken = taken.length > 0 && {
+      not: { required: [property], properties: { [property]: { enum: taken } } },
+    };
     return [...branches, { ...refer(parent, true), ...untaken }];
   }
 
   #hasHeirs(schema: DocumentNode): boolean {
     const alternatives = alternativesOf(schema);
-    if (alternatives.length > 0) return alternatives.some((node) => node.reference && ancestryOf(node).has(schema.address));
+    if (alternatives.length > 0)
+      return alternatives.some((node) => node.reference && ancestryOf(node).has(schema.address));
     return propertyOf(schema) !== undefined && this.#subtypesOf(schema).size > 0;
   }
 
-  #subtypesOf(parent: DocumentNode): Map<string, { subtype: DocumentNode; values?: string[]; name: string }> {
-    const heirs = (this.#heirs().get(parent.address) ?? []).map((named) => ({ subtype: named.resolved(), name: named.key }));
-    const mapped = [...mappingOf(parent).values()].map((entry) => ({ ...entry, name: entry.subtype.key }));
+  #subtypesOf(
+    parent: DocumentNode,
+  ): Map<string, { subtype: DocumentNode; values?: string[]; name: string }> {
+    const heirs = (this.#heirs().get(parent.address) ?? []).map((named) => ({
+      subtype: named.resolved(),
+      name: named.key,
+    }));
+    const mapped = [...mappingOf(parent).values()].map((entry) => ({
+      ...entry,
+      name: entry.subtype.key,
+    }));
     return new Map([...heirs, ...mapped].map((entry) => [entry.subtype.address, entry]));
   }
 }

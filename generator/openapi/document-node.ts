@@ -34,7 +34,9 @@ export class DocumentNode {
   }
 
   get reference(): string | undefined {
-    return isRecord(this.value) && typeof this.value.$ref === 'string' ? this.value.$ref : undefined;
+    return isRecord(this.value) && typeof this.value.$ref === 'string'
+      ? this.value.$ref
+      : undefined;
   }
 
   /** Whether it is a `$ref` that leads nowhere. Ask a resolved node. */
@@ -67,8 +69,12 @@ export class DocumentNode {
   resolved(hops = 0): DocumentNode {
     const { reference } = this;
     if (reference === undefined || this.#target) return this;
-    if (hops >= MAX_HOPS) this.note('A $ref leads round in a circle, so what it stands for is left open.');
-    const target = hops < MAX_HOPS ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1) : undefined;
+    if (hops >= MAX_HOPS)
+      this.note('A $ref leads round in a circle, so what it stands for is left open.');
+    const target =
+      hops < MAX_HOPS
+        ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1)
+        : undefined;
     if (!target || Object.keys(this.value as object).length === 1) return target ?? this;
     const merged = new DocumentNode(this.value, this.file, this.#parent, this.key);
     merged.#target = target;
@@ -76,7 +82,8 @@ export class DocumentNode {
   }
 
   keys(): string[] {
-    const own = typeof this.value === 'object' && this.value !== null ? Object.keys(this.value) : [];
+    const own =
+      typeof this.value === 'object' && this.value !== null ? Object.keys(this.value) : [];
     if (this.reference === undefined) return own;
     return [...new Set([...(this.#target?.keys() ?? []), ...own])].filter((key) => key !== '$ref');
   }
@@ -89,12 +96,20 @@ export class DocumentNode {
   /** Text is never taken through a `$ref`, which could name a file that is no part of the document. */
   text(key: string): string | undefined {
     const { value } = this.at(key);
-    return typeof value === 'string' ? value : typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
+    return typeof value === 'string'
+      ? value
+      : typeof value === 'number' || typeof value === 'boolean'
+        ? String(value)
+        : undefined;
   }
 
   /** A list of words. A single one may stand bare. */
   words(key: string): string[] {
-    return [this.at(key).value].flat().flatMap((word) => (['string', 'number', 'boolean'].includes(typeof word) ? String(word) : []));
+    return [this.at(key).value]
+      .flat()
+      .flatMap((word) =>
+        ['string', 'number', 'boolean'].includes(typeof word) ? String(word) : [],
+      );
   }
 
   flag(key: string): boolean | undefined {
@@ -111,6 +126,8 @@ export class DocumentNode {
   spelling(): string {
     const spelled = this.file.layout().spellingOf(this.path);
     // An overlay may have put another value here.
-    return typeof spelled === 'string' && Number(spelled) === this.value ? spelled : String(this.value);
+    return typeof spelled === 'string' && Number(spelled) === this.value
+      ? spelled
+      : String(this.value);
   }
 }

@@ -1,5 +1,12 @@
 // An OpenAPI document of any version, as the rest of the generator sees it.
-import type { Body, Credential, JsonSchema, Location, Security, Serialisation } from '../../runtime/core/declarations.js';
+import type {
+  Body,
+  Credential,
+  JsonSchema,
+  Location,
+  Security,
+  Serialisation,
+} from '../../runtime/core/declarations.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
 

@@ -8,19 +8,26 @@ const TIMEOUT_SECONDS = 60;
 
 /** `mayBeMissing` gives no text, and no error, where the server has no such file. */
 export async function download(address: string, { mayBeMissing = false } = {}): Promise<string> {
-  if (!URL.canParse(address)) throw new ProblemsError([{ message: 'The address of the document is not a valid URL.' }]);
+  if (!URL.canParse(address))
+    throw new ProblemsError([{ message: 'The address of the document is not a valid URL.' }]);
   const url = new URL(address);
   const label = url.origin + url.pathname;
   const refuse = (why: string): never => {
     throw new ProblemsError([
-      { message: `${label} could not be fetched: ${why}. Check the address, or save the document and give its path.` },
+      {
+        message: `${label} could not be fetched: ${why}. Check the address, or save the document and give its path.`,
+      },
     ]);
   };
   if (url.username || url.password) refuse('its address holds a user name or password');
   const dispatcher = isLoopback(url.hostname) ? new Agent() : new EnvHttpProxyAgent();
   try {
     const headers = { accept: 'application/json, application/yaml, */*;q=0.8' };
-    const response = await fetch(url, { dispatcher, headers, signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000) });
+    const response = await fetch(url, {
+      dispatcher,
+      headers,
+      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+    });
     if (mayBeMissing && response.status === 404) return '';
     if (!response.ok) refuse(`the server answered ${response.status}`);
     const chunks: Uint8Array[] = [];
@@ -34,7 +41,11 @@ export async function download(address: string, { mayBeMissing = false } = {}): 
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const { name, message, cause } = error as Error & { cause?: Error };
-    return refuse(name === 'TimeoutError' ? `it took over ${TIMEOUT_SECONDS} seconds` : cause?.message || message);
+    return refuse(
+      name === 'TimeoutError'
+        ? `it took over ${TIMEOUT_SECONDS} seconds`
+        : cause?.message || message,
+    );
   } finally {
     await dispatcher.destroy();
   }

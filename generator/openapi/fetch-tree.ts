@@ -22,17 +22,30 @@ function filesBeside(url: URL, data: unknown): URL[] {
 }
 
 /** The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by which the others may refer to it. */
-export async function fetchTree({ location, text, data, label }: SourceFile, spareName: string): Promise<CopiedFile[]> {
+export async function fetchTree(
+  { location, text, data, label }: SourceFile,
+  spareName: string,
+): Promise<CopiedFile[]> {
   const entry = new URL(location);
   const ownParts = partsOf(entry);
-  const files = [{ text, parts: RELATIVE_FILE.test(ownParts.at(-1) ?? '') ? ownParts : ownParts.with(-1, spareName) }];
+  const files = [
+    {
+      text,
+      parts: RELATIVE_FILE.test(ownParts.at(-1) ?? '') ? ownParts : ownParts.with(-1, spareName),
+    },
+  ];
   const asked = new Set(files.map(({ parts }) => parts.join('/')));
   const isNew = (url: URL): boolean => asked.size < asked.add(partsOf(url).join('/')).size;
   const waiting = filesBeside(entry, data).filter(isNew);
   let size = text.length;
   while (waiting.length > 0) {
-    if (asked.size > MAX_FILES) throw new ProblemsError([{ message: `${label} refers to over ${MAX_FILES} files. Bundle it first.` }]);
-    const batch = waiting.splice(0, AT_ONCE).map(async (url) => ({ url, text: await download(url.href, { mayBeMissing: true }) }));
+    if (asked.size > MAX_FILES)
+      throw new ProblemsError([
+        { message: `${label} refers to over ${MAX_FILES} files. Bundle it first.` },
+      ]);
+    const batch = waiting
+      .splice(0, AT_ONCE)
+      .map(async (url) => ({ url, text: await download(url.href, { mayBeMissing: true }) }));
     for (const { url, text } of await Promise.all(batch)) {
       if (text === '') continue;
       size += text.length;
@@ -41,12 +54,15 @@ export async function fetchTree({ location, text, data, label }: SourceFile, spa
       waiting.push(...filesBeside(url, parseText(text, url.href).data).filter(isNew));
     }
   }
-  while (files.every(({ parts }) => parts.length > 1 && parts[0] === files[0]?.parts[0])) for (const { parts } of files) parts.shift();
+  while (files.every(({ parts }) => parts.length > 1 && parts[0] === files[0]?.parts[0]))
+    for (const { parts } of files) parts.shift();
   return files.map(({ parts, text }) => {
     const path = parts.join('/');
     if (parts.every((part) => PLAIN_PART.test(part))) return { path, text };
     throw new ProblemsError([
-      { message: `${label} refers to ${JSON.stringify(path)}, which is not a plain path. Save its files by hand.` },
+      {
+        message: `${label} refers to ${JSON.stringify(path)}, which is not a plain path. Save its files by hand.`,
+      },
     ]);
   });
 }

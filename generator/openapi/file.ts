@@ -9,18 +9,35 @@ const MAX_NESTING = 4;
 /** `partType` is the media type that the Encoding Object gives the value. */
 export function isBinary(schema: JsonSchema, partType?: string): boolean {
   const { type, format, contentMediaType = partType, contentEncoding } = schema;
-  if (format === 'binary' || contentEncoding === 'binary') return !schema.properties && !schema.items;
-  if (typeof contentMediaType !== 'string' || format === 'byte' || format === 'base64' || contentEncoding) return false;
+  if (format === 'binary' || contentEncoding === 'binary')
+    return !schema.properties && !schema.items;
+  if (
+    typeof contentMediaType !== 'string' ||
+    format === 'byte' ||
+    format === 'base64' ||
+    contentEncoding
+  )
+    return false;
 
   if (type === undefined)
-    return !(schema.properties || schema.items || schema.anyOf || schema.oneOf) && encodingOf(contentMediaType) !== 'json';
+    return (
+      !(schema.properties || schema.items || schema.anyOf || schema.oneOf) &&
+      encodingOf(contentMediaType) !== 'json'
+    );
   return [type].flat().includes('string') && (encodingOf(contentMediaType) ?? 'bytes') === 'bytes';
 }
 
 /** `schema` with files for its binaries, looking `levels` of properties down. With none, it is the very same object. */
-export function withFiles(schema: JsonSchema, find: Definitions, levels: number, partType?: string, nesting = 0): JsonSchema {
+export function withFiles(
+  schema: JsonSchema,
+  find: Definitions,
+  levels: number,
+  partType?: string,
+  nesting = 0,
+): JsonSchema {
   const flat = flatten(schema, find);
-  if (isBinary(flat, partType)) return { ...FILE_SCHEMA, ...(flat.description && { description: flat.description }) };
+  if (isBinary(flat, partType))
+    return { ...FILE_SCHEMA, ...(flat.description && { description: flat.description }) };
   let changed = false;
   const copy = mapChildren(flat, (child, keyword) => {
     const isField = keyword === 'properties' || keyword === 'additionalProperties';

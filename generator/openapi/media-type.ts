@@ -33,9 +33,15 @@ export function encodingOf(type: string): Body['encoding'] | undefined {
   if (essence.includes('json')) return 'json';
   if (essence === FORM_TYPE) return 'form';
   if (essence.startsWith('multipart/')) return 'multipart';
-  if (/^(?:image|audio|video|font)\/|octet-stream|[/+-](?:pdf|g?zip|tar|protobuf|cbor|msgpack)$|officedocument/.test(essence))
+  if (
+    /^(?:image|audio|video|font)\/|octet-stream|[/+-](?:pdf|g?zip|tar|protobuf|cbor|msgpack)$|officedocument/.test(
+      essence,
+    )
+  )
     return 'bytes';
-  return /^text\/|[/+-](?:xml|ya?ml|toml|csv|sql|graphql|jwt|sdp|javascript)$/.test(essence) ? 'text' : undefined;
+  return /^text\/|[/+-](?:xml|ya?ml|toml|csv|sql|graphql|jwt|sdp|javascript)$/.test(essence)
+    ? 'text'
+    : undefined;
 }
 
 export function mediaOf(holder: DocumentNode): Media[] {
@@ -61,6 +67,9 @@ export function byPreference(offered: Media[]): Media[] {
 }
 
 /** Swagger lists `consumes` and `produces` apart from the schema, on the operation or else on the document. */
-export function swaggerTypes({ node, top }: { node: DocumentNode; top: DocumentNode }, key: 'consumes' | 'produces'): string[] {
+export function swaggerTypes(
+  { node, top }: { node: DocumentNode; top: DocumentNode },
+  key: 'consumes' | 'produces',
+): string[] {
   return (node.at(key).exists ? node : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
 }

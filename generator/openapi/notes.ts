@@ -24,8 +24,13 @@ export class Notes {
       const subjects = [...new Set(occurrences.flatMap(({ subject }) => subject ?? []))];
       const shown = subjects.slice(0, MAX_SUBJECTS).map((subject) => JSON.stringify(subject));
       const details = [...shown, ...(subjects.length > MAX_SUBJECTS ? ['…'] : [])].join(', ');
-      const tail = [found.size > 1 ? `${found.size} places` : '', details].filter(Boolean).join(': ');
-      return { place: located ? occurrences[0]?.where.place() : undefined, message: tail ? `${message} (${tail})` : message };
+      const tail = [found.size > 1 ? `${found.size} places` : '', details]
+        .filter(Boolean)
+        .join(': ');
+      return {
+        place: located ? occurrences[0]?.where.place() : undefined,
+        message: tail ? `${message} (${tail})` : message,
+      };
     });
   }
 }

@@ -15,7 +15,10 @@ interface Readers {
   servers: Servers;
 }
 
-function shapeOf(operation: FoundOperation, { definitions, security, servers }: Readers): OperationShape {
+function shapeOf(
+  operation: FoundOperation,
+  { definitions, security, servers }: Readers,
+): OperationShape {
   const { body, inputs } = readRequestBody(operation, definitions);
   const server = servers.of(operation);
   return {

@@ -21,7 +21,10 @@ const unshared = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 function merged(value: unknown, update: unknown): unknown {
   if (Array.isArray(value) && Array.isArray(update)) return [...value, ...update];
   if (!isRecord(value) || !isRecord(update)) return update;
-  const changed = Object.entries(update).map(([key, child]) => [key, merged(Object.hasOwn(value, key) ? value[key] : undefined, child)]);
+  const changed = Object.entries(update).map(([key, child]) => [
+    key,
+    merged(Object.hasOwn(value, key) ? value[key] : undefined, child),
+  ]);
   return { ...value, ...Object.fromEntries(changed) };
 }
 
@@ -31,16 +34,25 @@ function select(top: { document: unknown }, query: DocumentNode): Match[] {
     exec(top.document as JsonValue, String(query.value), (value, path) => {
       // The library escapes each key as a normalised path spells it.
       const keys = path.map((key) =>
-        JSON.parse(`"${String(key).replace(/\\.|"/g, (text) => ({ "\\'": "'", '"': '\\"' })[text] ?? text)}"`),
+        JSON.parse(
+          `"${String(key).replace(/\\.|"/g, (text) => ({ "\\'": "'", '"': '\\"' })[text] ?? text)}"`,
+        ),
       );
       const route = ['document', ...keys];
       const holder = route.slice(0, -1).reduce((parent, key) => parent[key], top);
       matches.set(JSON.stringify(route), { value, holder, key: route.at(-1) });
     });
   } catch (error) {
-    refuse(query, `${JSON.stringify(query.value)} is not an RFC 9535 JSONPath. ${(error as Error).message}`);
+    refuse(
+      query,
+      `${JSON.stringify(query.value)} is not an RFC 9535 JSONPath. ${(error as Error).message}`,
+    );
   }
-  if (matches.size === 0) refuse(query, `${JSON.stringify(query.value)} matches nothing in the document. Mend it, or remove the action.`);
+  if (matches.size === 0)
+    refuse(
+      query,
+      `${JSON.stringify(query.value)} matches nothing in the document. Mend it, or remove the action.`,
+    );
   return [...matches.values()];
 }
 
@@ -54,26 +66,38 @@ function remove(matches: Match[]): void {
 
 function change(matches: Match[], action: DocumentNode, top: { document: unknown }): void {
   const copied = action.at('copy').exists ? select(top, action.at('copy')) : [];
-  if (copied.length > 1) refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
+  if (copied.length > 1)
+    refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
   const update = copied[0] ? copied[0].value : action.at('update').value;
   if (update === undefined) refuse(action, 'An action needs "update", "copy" or "remove: true".');
   // A match inside another is changed first, so that the outer one takes the change along.
   for (const { holder, key } of matches.reverse()) {
     const value = holder[key];
-    if (isRecord(value) && !isRecord(update)) refuse(action, 'The target is an object, so its update must be one too.');
-    holder[key] = merged(value, unshared(Array.isArray(value) && !Array.isArray(update) ? [update] : update));
+    if (isRecord(value) && !isRecord(update))
+      refuse(action, 'The target is an object, so its update must be one too.');
+    holder[key] = merged(
+      value,
+      unshared(Array.isArray(value) && !Array.isArray(update) ? [update] : update),
+    );
   }
 }
 
 /** Gives `document` with the overlay's actions applied in order. */
 export function applyOverlay(document: unknown, file: SourceFile): unknown {
   const overlay = new DocumentNode(file.data, file);
-  if (!/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') || !Array.isArray(overlay.at('actions').value)) {
-    refuse(overlay, 'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".');
+  if (
+    !/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') ||
+    !Array.isArray(overlay.at('actions').value)
+  ) {
+    refuse(
+      overlay,
+      'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".',
+    );
   }
   const top = { document: unshared(document) };
   for (const action of overlay.at('actions').children()) {
-    if (!action.text('target')) refuse(action, 'An action needs a "target": a JSONPath such as $.info.');
+    if (!action.text('target'))
+      refuse(action, 'An action needs a "target": a JSONPath such as $.info.');
     const matches = select(top, action.at('target'));
     if (action.flag('remove')) remove(matches);
     else change(matches, action, top);

@@ -16,8 +16,12 @@ const yaml = once((): typeof import('js-yaml') => createRequire(import.meta.url)
 const schemas = once(() => {
   const { CORE_SCHEMA, FAILSAFE_SCHEMA, Type } = yaml();
   const extension = {
-    implicit: [new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' })],
-    explicit: (['scalar', 'sequence', 'mapping'] as const).map((kind) => new Type('', { kind, multi: true })),
+    implicit: [
+      new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' }),
+    ],
+    explicit: (['scalar', 'sequence', 'mapping'] as const).map(
+      (kind) => new Type('', { kind, multi: true }),
+    ),
   };
   return { typed: CORE_SCHEMA.extend(extension), spelled: FAILSAFE_SCHEMA.extend(extension) };
 });
@@ -59,11 +63,15 @@ export interface Parsed {
   fault?: ProblemsError;
 }
 
-const unreadable = (place: Place, message: string): Parsed => ({ data: undefined, fault: new ProblemsError([{ place, message }]) });
+const unreadable = (place: Place, message: string): Parsed => ({
+  data: undefined,
+  fault: new ProblemsError([{ place, message }]),
+});
 
 function positionAt(text: string, offset: number): Omit<Place, 'file'> {
   let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1))
+    line++;
   return { line, column: offset - text.slice(0, offset).lastIndexOf('\n') };
 }
 
@@ -73,7 +81,8 @@ function parseYaml(text: string, file: string, allowDuplicates = false): Parsed 
   } catch (error) {
     const { message, reason = message, mark } = error as Error & { reason?: string; mark?: Mark };
     const place = { file, line: (mark?.line ?? 0) + 1, column: (mark?.column ?? 0) + 1 };
-    if (reason === 'duplicated mapping key') return { ...parseYaml(text, file, true), duplicate: place };
+    if (reason === 'duplicated mapping key')
+      return { ...parseYaml(text, file, true), duplicate: place };
     if (reason.includes('maxDepth')) refuse(place, TOO_DEEP);
     if (reason.includes('maxTotalMergeKeys')) refuse(place, TOO_ALIASED);
     return unreadable(place, `This cannot be read as YAML or JSON: ${reason}.`);
@@ -84,14 +93,21 @@ function parseJson(text: string, file: string): Parsed {
   try {
     return { data: JSON.parse(text) };
   } catch (error) {
-    const [, reason = '', offset = 0] = /^(.*?)(?: is not valid JSON| in JSON at position (\d+).*)?$/s.exec((error as Error).message) ?? [];
-    return unreadable({ file, ...positionAt(text, Number(offset)) }, `This is not valid JSON: ${reason.replace(/\s+/g, ' ')}.`);
+    const [, reason = '', offset = 0] =
+      /^(.*?)(?: is not valid JSON| in JSON at position (\d+).*)?$/s.exec(
+        (error as Error).message,
+      ) ?? [];
+    return unreadable(
+      { file, ...positionAt(text, Number(offset)) },
+      `This is not valid JSON: ${reason.replace(/\s+/g, ' ')}.`,
+    );
   }
 }
 
 export function parseText(text: string, file: string): Parsed {
   const start = { file, line: 1, column: 1 };
-  if (/^\s*</.test(text)) return unreadable(start, 'This is a web page. Give the YAML or JSON document that it shows.');
+  if (/^\s*</.test(text))
+    return unreadable(start, 'This is a web page. Give the YAML or JSON document that it shows.');
   const json = parseJson(text, file);
   // YAML would take a comment in a JSON file for part of the next key.
   const isJson = !json.fault || (/^\s*[{/]/.test(text) && file.endsWith('.json'));
@@ -112,7 +128,8 @@ export function layoutOf(text: string): Layout {
   const open: number[] = [];
   const listener: LoadOptions['listener'] = (event, { position, result }) => {
     const start = event === 'open' ? void open.push(position) : open.pop();
-    if (start !== undefined && typeof result === 'object' && result !== null && !starts.has(result)) starts.set(result, start);
+    if (start !== undefined && typeof result === 'object' && result !== null && !starts.has(result))
+      starts.set(result, start);
   };
   const data = loadYaml(text, { schema: schemas().spelled, json: true, listener });
   const step = (value: unknown, key: string): unknown => Object(value)[key];
@@ -127,7 +144,13 @@ export function layoutOf(text: string): Layout {
         // The parser tells where collections start. A key stands just before its collection, or else somewhere in its parent.
         const start = starts.get(child);
         if (Array.isArray(value)) offset = start ?? offset;
-        else offset = Math.max(offset, start === undefined ? text.indexOf(key, starts.get(value)) : text.lastIndexOf(key, start));
+        else
+          offset = Math.max(
+            offset,
+            start === undefined
+              ? text.indexOf(key, starts.get(value))
+              : text.lastIndexOf(key, start),
+          );
         value = child;
       }
       return positionAt(text, offset);

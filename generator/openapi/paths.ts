@@ -3,7 +3,17 @@ import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import type { DocumentNode } from './document-node.js';
 
-const METHODS = new Set(['get', 'put', 'post', 'delete', 'options', 'head', 'patch', 'trace', 'query']);
+const METHODS = new Set([
+  'get',
+  'put',
+  'post',
+  'delete',
+  'options',
+  'head',
+  'patch',
+  'trace',
+  'query',
+]);
 const UNREADABLE = 'An operation or a path cannot be read, so it is left out.';
 
 export interface FoundOperation {
@@ -24,8 +34,10 @@ function parametersOf(...holders: DocumentNode[]): DocumentNode[] {
     const parameter = written.resolved();
     const location = parameter.text('in')?.toLowerCase();
     const name = location === 'body' ? '' : parameter.text('name');
-    if (location && name !== undefined) parameters.set(`${location} ${location === 'header' ? name.toLowerCase() : name}`, parameter);
-    else if (!parameter.dangles) written.note('A parameter lacks "name" or "in", so it is left out.');
+    if (location && name !== undefined)
+      parameters.set(`${location} ${location === 'header' ? name.toLowerCase() : name}`, parameter);
+    else if (!parameter.dangles)
+      written.note('A parameter lacks "name" or "in", so it is left out.');
   }
   return [...parameters.values()];
 }
@@ -33,19 +45,32 @@ function parametersOf(...holders: DocumentNode[]): DocumentNode[] {
 function readPath(written: DocumentNode, parameters: () => DocumentNode[]): string {
   const path = written.key.startsWith('/') ? written.key : `/${written.key}`;
   const mended = path.replace(/(?<=\/):(\w+)/g, (whole, name) =>
-    parameters().some((parameter) => parameter.text('in') === 'path' && parameter.text('name') === name) ? `{${name}}` : whole,
+    parameters().some(
+      (parameter) => parameter.text('in') === 'path' && parameter.text('name') === name,
+    )
+      ? `{${name}}`
+      : whole,
   );
-  if (mended !== written.key) written.note('A path is not written as /things/{id}, so it is read as if it were.', written.key);
+  if (mended !== written.key)
+    written.note(
+      'A path is not written as /things/{id}, so it is read as if it were.',
+      written.key,
+    );
   return mended;
 }
 
 function operationsOf(written: DocumentNode, top: DocumentNode): FoundOperation[] {
   const pathItem = written.resolved();
-  if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value))) written.note(UNREADABLE, written.key);
+  if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value)))
+    written.note(UNREADABLE, written.key);
   const entries = pathItem.children().flatMap((entry) => {
     if (METHODS.has(entry.key.toLowerCase())) return entry;
     if (entry.key === 'additionalOperations') return entry.resolved().children();
-    if (entry.at('responses').exists) entry.note('An operation has no HTTP method, so it is left out.', `${entry.key} ${written.key}`);
+    if (entry.at('responses').exists)
+      entry.note(
+        'An operation has no HTTP method, so it is left out.',
+        `${entry.key} ${written.key}`,
+      );
     return [];
   });
   return entries.flatMap((entry) => {
@@ -65,13 +90,17 @@ export function findOperations(top: DocumentNode): FoundOperation[] {
   for (const written of [...top.get('paths').children(), ...top.get('x-ms-paths').children()]) {
     for (const operation of written.key.startsWith('x-') ? [] : operationsOf(written, top)) {
       const key = `${operation.method} ${operation.path}`;
-      if (found.has(key)) operation.node.note('An operation is declared twice, so only the last counts.', key);
+      if (found.has(key))
+        operation.node.note('An operation is declared twice, so only the last counts.', key);
       found.set(key, operation);
     }
   }
   const webhooks = top.get('webhooks').children();
   const callbacks = [...found.values()].flatMap(({ node }) => node.at('callbacks').children());
   for (const sent of [...webhooks, ...callbacks])
-    sent.note('Webhooks and callbacks are sent by the API, so they are not capabilities.', sent.key);
+    sent.note(
+      'Webhooks and callbacks are sent by the API, so they are not capabilities.',
+      sent.key,
+    );
   return [...found.values()];
 }

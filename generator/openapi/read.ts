@@ -15,7 +15,9 @@ function checkVersion(top: DocumentNode): void {
   const key = top.at('openapi').exists ? 'openapi' : 'swagger';
   const version = top.text(key) ?? top.text('swaggerVersion');
   if (/^[23](?:\.|$)/.test(version ?? '')) return;
-  const cause = version ? `Version ${version} is not supported.` : 'There is no "openapi" or "swagger" key.';
+  const cause = version
+    ? `Version ${version} is not supported.`
+    : 'There is no "openapi" or "swagger" key.';
   const message = `${cause} Give a Swagger 2.0 or OpenAPI 3 document, in YAML or JSON.`;
   throw new ProblemsError([{ place: top.at(key).place(), message }]);
 }
@@ -30,10 +32,20 @@ export async function openDocument(file: string, root: string): Promise<Sources>
 }
 
 export async function readDocument(file: string, options: ReadOptions): Promise<ApiDocument> {
-  const { root, overlays = [], serverVariables = {}, definitionPrefix = '', variablePrefix = '' } = options;
+  const {
+    root,
+    overlays = [],
+    serverVariables = {},
+    definitionPrefix = '',
+    variablePrefix = '',
+  } = options;
   const sources = await openDocument(file, root);
   const { entry } = sources;
-  for (const overlay of overlays) entry.data = (await import('./overlay.js')).applyOverlay(entry.data, new Sources(overlay, root).entry);
+  for (const overlay of overlays)
+    entry.data = (await import('./overlay.js')).applyOverlay(
+      entry.data,
+      new Sources(overlay, root).entry,
+    );
 
   const top = new DocumentNode(entry.data, entry);
   const found = findOperations(top);
@@ -41,7 +53,11 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
   const security = new SecurityReader(top, found, variablePrefix);
   const definitions = new DocumentSchemas(top, definitionPrefix);
   const info = top.get('info');
-  const files = once(() => [...sources.everyFile().map(({ location }) => location), ...overlays].filter((location) => !isUrl(location)));
+  const files = once(() =>
+    [...sources.everyFile().map(({ location }) => location), ...overlays].filter(
+      (location) => !isUrl(location),
+    ),
+  );
   return {
     title: info.text('title') ?? '',
     version: info.exactText('version') ?? '',
@@ -51,10 +67,16 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
       .get('tags')
       .children()
       .map((tag) => tag.resolved())
-      .flatMap((tag) => (tag.text('name') ? { name: `${tag.text('name')}`, description: tag.text('description') } : [])),
+      .flatMap((tag) =>
+        tag.text('name')
+          ? { name: `${tag.text('name')}`, description: tag.text('description') }
+          : [],
+      ),
     credentials: security.credentials,
     security: security.shared,
-    operations: found.map((operation) => declareOperation(operation, { definitions, security, servers })),
+    operations: found.map((operation) =>
+      declareOperation(operation, { definitions, security, servers }),
+    ),
     inputDefinitions: definitions.input.find,
     outputDefinitions: definitions.output.find,
     get files() {

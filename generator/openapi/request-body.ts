@@ -3,13 +3,25 @@
 import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, FILE_SCHEMA, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  alternativesOf,
+  type Definitions,
+  FILE_SCHEMA,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { isBinary, withFiles } from './file.js';
-import { byPreference, encodingOf, isJsonLines, type Media, mediaOf, swaggerTypes } from './media-type.js';
+import {
+  byPreference,
+  encodingOf,
+  isJsonLines,
+  type Media,
+  mediaOf,
+  swaggerTypes,
+} from './media-type.js';
 import { annotated, readParameter, serialisationOf, suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
@@ -26,48 +38,82 @@ const bodyOf = (contentType: string, encoding: Body['encoding'], required: boole
   ...(required && { required }),
 });
 
-function readFormData(fields: DocumentNode[], operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
+function readFormData(
+  fields: DocumentNode[],
+  operation: FoundOperation,
+  definitions: DocumentSchemas,
+): RequestBody {
   const plain = fields.map((field) => readParameter(field, 'body', operation, definitions));
   const inputs = plain.map((input) => {
     const schema = withFiles(input.schema, definitions.input.find, 0);
-    return schema === input.schema ? input : { in: input.in, name: input.name, required: input.required, schema };
+    return schema === input.schema
+      ? input
+      : { in: input.in, name: input.name, required: input.required, schema };
   });
   const consumes = swaggerTypes(operation, 'consumes').map(essenceOf);
   const isMultipart =
-    inputs.some((input, index) => input !== plain[index]) || (consumes.includes(MULTIPART) && !consumes.includes(FORM_TYPE));
+    inputs.some((input, index) => input !== plain[index]) ||
+    (consumes.includes(MULTIPART) && !consumes.includes(FORM_TYPE));
   const required = inputs.some((input) => input.required);
-  return { inputs, body: isMultipart ? bodyOf(MULTIPART, 'multipart', required) : bodyOf(FORM_TYPE, 'form', required) };
+  return {
+    inputs,
+    body: isMultipart
+      ? bodyOf(MULTIPART, 'multipart', required)
+      : bodyOf(FORM_TYPE, 'form', required),
+  };
 }
 
 /** The body as one object with named fields, or nothing where it is a union, a map or no object at all. */
 function objectOf(schema: JsonSchema, find: Definitions): JsonSchema | undefined {
   const flat = flatten(schema, find);
   const { anyOf, oneOf, ...own } = flat;
-  const [only, ...others] = alternativesOf(flat).filter((branch) => flatten(branch, find).type !== 'null');
+  const [only, ...others] = alternativesOf(flat).filter(
+    (branch) => flatten(branch, find).type !== 'null',
+  );
   if (only && others.length === 0) return objectOf({ allOf: [only, own] }, find);
   const fields = flat.properties ?? {};
-  const isObject = [flat.type ?? 'object'].flat().every((type) => type === 'object' || type === 'null');
+  const isObject = [flat.type ?? 'object']
+    .flat()
+    .every((type) => type === 'object' || type === 'null');
   // Branches that only say which of the fields go together do not make a union.
   const addsFields = branchesAddProperties(flat, find);
   const isClosed = flat.additionalProperties === false && !flat.patternProperties && !only;
   return isObject && !addsFields && (Object.keys(fields).length > 0 || isClosed) ? flat : undefined;
 }
 
-function readEncoding(media: Media, name: string, encoding: Body['encoding'], part: JsonSchema = {}): Serialisation {
+function readEncoding(
+  media: Media,
+  name: string,
+  encoding: Body['encoding'],
+  part: JsonSchema = {},
+): Serialisation {
   const node = media.holder.get('encoding').get(name);
   const serialisation = serialisationOf(node, 'body');
   // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject` is there on purpose.
   const isOld = /^3(?:\.0|$)/.test(`${Object(node.file.sources.entry.data).openapi}`);
   const isStyled = encoding === 'form' || !isOld || serialisation.style === 'deepObject';
-  const contentType = (node.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')).trim();
+  const contentType = (
+    node.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')
+  ).trim();
   // A list, or a range such as image/*, says what is allowed and not what is sent.
   return { ...(isStyled && serialisation), ...(/^[^,*]+$/.test(contentType) && { contentType }) };
 }
 
-function fieldsOf(object: JsonSchema, media: Media, encoding: Body['encoding'], find: Definitions): WireInput[] {
+function fieldsOf(
+  object: JsonSchema,
+  media: Media,
+  encoding: Body['encoding'],
+  find: Definitions,
+): WireInput[] {
   const { properties = {}, required = [] } = object;
-  const undeclared = object.additionalProperties === false ? [] : required.filter((name) => !Object.hasOwn(properties, name));
-  const fields = [...Object.entries(properties), ...undeclared.map((name): [string, JsonSchema] => [name, {}])];
+  const undeclared =
+    object.additionalProperties === false
+      ? []
+      : required.filter((name) => !Object.hasOwn(properties, name));
+  const fields = [
+    ...Object.entries(properties),
+    ...undeclared.map((name): [string, JsonSchema] => [name, {}]),
+  ];
   return fields
     .filter(([name]) => name !== '')
     .map(([name, schema]) => {
@@ -75,17 +121,30 @@ function fieldsOf(object: JsonSchema, media: Media, encoding: Body['encoding'], 
       if (encoding === 'json') return input;
       if (encoding === 'form') return { ...input, ...readEncoding(media, name, encoding) };
       const flat = flatten(schema, find);
-      const part = withFiles(schema, find, 0, media.holder.get('encoding').get(name).text('contentType'));
-      return { ...input, schema: part, ...readEncoding(media, name, encoding, flatten(flat.items ?? flat, find)) };
+      const part = withFiles(
+        schema,
+        find,
+        0,
+        media.holder.get('encoding').get(name).text('contentType'),
+      );
+      return {
+        ...input,
+        schema: part,
+        ...readEncoding(media, name, encoding, flatten(flat.items ?? flat, find)),
+      };
     });
 }
 
 /** One more input for the keys that an object invites and does not name. It cannot stand in for a named one, which has its own checks. */
-function extraFieldsOf({ additionalProperties, patternProperties }: JsonSchema, named: WireInput[]): WireInput[] {
+function extraFieldsOf(
+  { additionalProperties, patternProperties }: JsonSchema,
+  named: WireInput[],
+): WireInput[] {
   if (named.length === 0 || !(additionalProperties || patternProperties)) return [];
   const schema: JsonSchema = {
     type: 'object',
-    description: 'Further keys for the top level of the body, spelled as the API spells them. Not for keys that have their own argument.',
+    description:
+      'Further keys for the top level of the body, spelled as the API spells them. Not for keys that have their own argument.',
     propertyNames: { not: { enum: named.map(({ name }) => name) } },
     ...(patternProperties ? { patternProperties } : {}),
     additionalProperties: additionalProperties ?? true,
@@ -99,9 +158,13 @@ function chooseMedia(offered: Media[], definitions: DocumentSchemas): Media | un
   if (!best || !multipart || best === multipart) return best;
   const { find } = definitions.input;
   const { properties = {}, required = [] } = flatten(definitions.input.read(best.schema), find);
-  const files = Object.entries(properties).filter(([, field]) => withFiles(field, find, 0) !== field);
+  const files = Object.entries(properties).filter(
+    ([, field]) => withFiles(field, find, 0) !== field,
+  );
   // Only multipart can carry a file, but many servers cannot read a nested object from it.
-  const losesFields = encodingOf(best.type) === 'json' && Object.values(properties).some((field) => typesOf(field, find).has('object'));
+  const losesFields =
+    encodingOf(best.type) === 'json' &&
+    Object.values(properties).some((field) => typesOf(field, find).has('object'));
   return files.some(([name]) => required.includes(name) || !losesFields) ? multipart : best;
 }
 
@@ -116,7 +179,8 @@ function chooseEncoding(type: string, schema: JsonSchema, find: Definitions): Bo
   return isText ? 'text' : types.has('object') || types.has('array') ? 'json' : 'bytes';
 }
 
-const hasFields = (schema: JsonSchema, find: Definitions): boolean => Object.keys(flatten(schema, find).properties ?? {}).length > 0;
+const hasFields = (schema: JsonSchema, find: Definitions): boolean =>
+  Object.keys(flatten(schema, find).properties ?? {}).length > 0;
 
 /** The caller writes XML, CSV and the like, so a structure's schema becomes a hint. */
 function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema {
@@ -126,18 +190,28 @@ function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema
   const fields = Object.keys(properties).join(', ');
   return {
     type: 'string',
-    description: [description, `Give it as ${type} text.`, fields && `Fields: ${fields}.`].filter(Boolean).join(' '),
+    description: [description, `Give it as ${type} text.`, fields && `Fields: ${fields}.`]
+      .filter(Boolean)
+      .join(' '),
   };
 }
 
-function readContent(holder: DocumentNode, media: Media, operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
+function readContent(
+  holder: DocumentNode,
+  media: Media,
+  operation: FoundOperation,
+  definitions: DocumentSchemas,
+): RequestBody {
   const { find } = definitions.input;
   const required = holder.flag('required') ?? false;
   const declared = definitions.input.read(media.schema);
   const type = (media.type.includes('*') && suggestedType(operation, 'content-type')) || media.type;
   const encoding = chooseEncoding(type, declared, find);
   const body = bodyOf(type, encoding, required);
-  const whole = (schema: JsonSchema): RequestBody => ({ body, inputs: [{ in: 'body', name: '', required, schema }] });
+  const whole = (schema: JsonSchema): RequestBody => ({
+    body,
+    inputs: [{ in: 'body', name: '', required, schema }],
+  });
 
   const described = annotated(annotated(declared, media.holder), holder);
   const { description } = flatten(described, find);
@@ -160,23 +234,39 @@ function readContent(holder: DocumentNode, media: Media, operation: FoundOperati
     return inputs.length > 0 || required ? { body, inputs } : { inputs };
   }
   // An object whose properties are all read-only is no free-form map.
-  const isEmptied = !hasFields(declared, find) && hasFields(definitions.output.read(media.schema), definitions.output.find);
-  return isEmptied ? { body, inputs: [] } : whole(encoding === 'multipart' ? withFiles(described, find, 1) : described);
+  const isEmptied =
+    !hasFields(declared, find) &&
+    hasFields(definitions.output.read(media.schema), definitions.output.find);
+  return isEmptied
+    ? { body, inputs: [] }
+    : whole(encoding === 'multipart' ? withFiles(described, find, 1) : described);
 }
 
-export function readRequestBody(operation: FoundOperation, definitions: DocumentSchemas): RequestBody {
-  const within = (location: string): DocumentNode[] => operation.parameters().filter((node) => node.text('in')?.toLowerCase() === location);
+export function readRequestBody(
+  operation: FoundOperation,
+  definitions: DocumentSchemas,
+): RequestBody {
+  const within = (location: string): DocumentNode[] =>
+    operation.parameters().filter((node) => node.text('in')?.toLowerCase() === location);
   const [parameter] = within('body');
   const holder = parameter ?? operation.node.get('requestBody');
   const fields = within('formdata');
-  if (!holder.exists) return fields.length > 0 ? readFormData(fields, operation, definitions) : { inputs: [] };
-  for (const field of fields) field.note('A form field stands beside a body, so it is left out.', field.text('name'));
+  if (!holder.exists)
+    return fields.length > 0 ? readFormData(fields, operation, definitions) : { inputs: [] };
+  for (const field of fields)
+    field.note('A form field stands beside a body, so it is left out.', field.text('name'));
 
   // Swagger puts the schema straight in the body, and so do some documents that should not.
   const schema = parameter && !parameter.at('schema').exists ? parameter : holder.at('schema');
   const consumes = swaggerTypes(operation, 'consumes');
-  const implied = consumes.length > 0 ? consumes : [suggestedType(operation, 'content-type') ?? 'application/json'];
-  const offered = schema.exists || holder.dangles ? implied.map((type) => ({ type, schema, holder })) : mediaOf(holder);
+  const implied =
+    consumes.length > 0
+      ? consumes
+      : [suggestedType(operation, 'content-type') ?? 'application/json'];
+  const offered =
+    schema.exists || holder.dangles
+      ? implied.map((type) => ({ type, schema, holder }))
+      : mediaOf(holder);
   const media = chooseMedia(offered, definitions);
   return media ? readContent(holder, media, operation, definitions) : { inputs: [] };
 }

@@ -9,7 +9,8 @@ import { byPreference, encodingOf, type Media, mediaOf, swaggerTypes } from './m
 import { suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
-const LIST_FIELD = /^_?(?:data|items|results?|values?|entries|records|content|elements|objects|list|rows|resources|hits)$/i;
+const LIST_FIELD =
+  /^_?(?:data|items|results?|values?|entries|records|content|elements|objects|list|rows|resources|hits)$/i;
 const PAGING_FIELD =
   /total|count$|^count|page|next|prev|cursor|offset|limit|more|link|meta|incomplete|^(?:ok|success|size|start|end|uri)$/i;
 const MAX_NESTING = 4;
@@ -18,9 +19,9 @@ function successes({ node }: FoundOperation): DocumentNode[] {
   const responses = node.get('responses');
   const statuses = responses.keys().filter((status) => status.startsWith('2'));
   // Beside a redirect or an error, `default` is the success only when nothing else can be.
-  return (statuses.length > 0 ? statuses : responses.keys().filter((status) => status === 'default')).map((status) =>
-    responses.get(status),
-  );
+  return (
+    statuses.length > 0 ? statuses : responses.keys().filter((status) => status === 'default')
+  ).map((status) => responses.get(status));
 }
 
 /** What the successful replies offer: those of the lowest status first, and the best of each first. */
@@ -29,37 +30,53 @@ function offeredBy(operation: FoundOperation): Media[] {
   return successes(operation).flatMap((response) => {
     const schema = response.at('schema');
     const implied = produces.length === 0 && schema.exists ? ['*/*'] : produces;
-    return byPreference([...mediaOf(response), ...implied.map((type) => ({ type, schema, holder: response }))]);
+    return byPreference([
+      ...mediaOf(response),
+      ...implied.map((type) => ({ type, schema, holder: response })),
+    ]);
   });
 }
 
 function acceptOf(offered: Media[]): string | undefined {
-  const types = [...new Set(offered.map(({ type }) => type))].filter((type) => /^[ -~]+\/[ -~]+$/.test(type));
+  const types = [...new Set(offered.map(({ type }) => type))].filter((type) =>
+    /^[ -~]+\/[ -~]+$/.test(type),
+  );
   const json = types.find((type) => encodingOf(type) === 'json' && !type.includes('*'));
   if (!json) return types.every((type) => type === '*/*') ? undefined : types.join(', ');
   // XML and the like are other spellings of the same data, but a picture is not.
-  const others = types.filter((type) => encodingOf(type) === 'bytes' && !/protobuf|cbor|msgpack/.test(type));
+  const others = types.filter(
+    (type) => encodingOf(type) === 'bytes' && !/protobuf|cbor|msgpack/.test(type),
+  );
   return [json, ...others.map((type) => `${type};q=0.9`)].join(', ');
 }
 
-export function readResponses(operation: FoundOperation, definitions: DocumentSchemas): Omit<OperationShape, 'inputs'> {
+export function readResponses(
+  operation: FoundOperation,
+  definitions: DocumentSchemas,
+): Omit<OperationShape, 'inputs'> {
   const offered = offeredBy(operation);
   const accept = acceptOf(offered) ?? suggestedType(operation, 'accept');
-  const responseHeaders = [...new Set(successes(operation).flatMap((response) => response.get('headers').keys()))].map((name) =>
-    name.toLowerCase(),
-  );
+  const responseHeaders = [
+    ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
+  ].map((name) => name.toLowerCase());
   const media =
-    offered.find(({ type, schema }) => schema.exists && encodingOf(type) === 'json') ?? offered.find(({ schema }) => schema.exists);
+    offered.find(({ type, schema }) => schema.exists && encodingOf(type) === 'json') ??
+    offered.find(({ schema }) => schema.exists);
   if (!media) return { ...(accept && { accept }), responseHeaders };
   const schema = definitions.output.read(media.schema);
   const encoding = encodingOf(media.type);
-  const isBytes = encoding === 'bytes' || (encoding !== 'json' && isBinary(flatten(schema, definitions.output.find)));
+  const isBytes =
+    encoding === 'bytes' ||
+    (encoding !== 'json' && isBinary(flatten(schema, definitions.output.find)));
   const output = encoding === 'text' ? { type: 'string' } : isBytes ? FILE_SCHEMA : schema;
   return { ...(accept && { accept }), output, responseHeaders };
 }
 
 function partsOf(schema: DocumentNode, nesting = 0): DocumentNode[] {
-  const parts = nesting < MAX_NESTING ? [...schema.get('allOf').children(), ...schema.get('anyOf').children().slice(0, 1)] : [];
+  const parts =
+    nesting < MAX_NESTING
+      ? [...schema.get('allOf').children(), ...schema.get('anyOf').children().slice(0, 1)]
+      : [];
   return [schema, ...parts.flatMap((part) => partsOf(part.resolved(), nesting + 1))];
 }
 
@@ -74,10 +91,17 @@ export function replyKind(operation: FoundOperation): ReturnType<Operation['repl
   if (!schema) return 'unknown';
   if (isList(schema)) return 'list';
   const fields = partsOf(schema).flatMap((part) => part.get('properties').children());
-  if (fields.length === 0) return /^(?:string|integer|number|boolean)$/.test(schema.words('type')[0] ?? '') ? 'other' : 'unknown';
+  if (fields.length === 0)
+    return /^(?:string|integer|number|boolean)$/.test(schema.words('type')[0] ?? '')
+      ? 'other'
+      : 'unknown';
   if (fields.some(({ key }) => key === 'id')) return 'other';
   const substance = fields.filter(({ key }) => !PAGING_FIELD.test(key));
-  const isEnvelope = substance.length === 1 || (substance.length < fields.length && substance.length <= 3);
-  const holders = [...fields.filter(({ key }) => LIST_FIELD.test(key)), ...(isEnvelope ? substance : [])];
+  const isEnvelope =
+    substance.length === 1 || (substance.length < fields.length && substance.length <= 3);
+  const holders = [
+    ...fields.filter(({ key }) => LIST_FIELD.test(key)),
+    ...(isEnvelope ? substance : []),
+  ];
   return holders.some((field) => isList(field.resolved())) ? 'list' : 'other';
 }

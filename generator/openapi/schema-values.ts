@@ -5,11 +5,16 @@ import type { DocumentNode } from './document-node.js';
 
 const MAX_EXAMPLES = 3;
 
-const isRounded = (value: unknown): boolean => Number.isInteger(value) && !Number.isSafeInteger(value);
+const isRounded = (value: unknown): boolean =>
+  Number.isInteger(value) && !Number.isSafeInteger(value);
 
 function fits(value: unknown, types: string[]): boolean {
   const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-  return types.length === 0 || types.includes(type) || (types.includes('integer') && Number.isInteger(value));
+  return (
+    types.length === 0 ||
+    types.includes(type) ||
+    (types.includes('integer') && Number.isInteger(value))
+  );
 }
 
 /** Unquoted YAML turns `1.0` and `true` into other types, and quotes do the reverse. Gives nothing for a value that cannot fit. */
@@ -18,9 +23,13 @@ function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false)
   const types = [type].flat();
   if (isRounded(value)) return node.spelling();
   if (fits(value, types) || value === undefined) return value;
-  if (types.includes('string') && typeof value !== 'object') return isExact && typeof value === 'number' ? node.spelling() : String(value);
+  if (types.includes('string') && typeof value !== 'object')
+    return isExact && typeof value === 'number' ? node.spelling() : String(value);
   if (types.includes('array') && typeof value !== 'object') return [value];
-  const read = typeof value === 'string' && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(value) ? JSON.parse(value) : undefined;
+  const read =
+    typeof value === 'string' && /^(?:true|false|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/.test(value)
+      ? JSON.parse(value)
+      : undefined;
   return isRounded(read) ? value : fits(read, types) ? read : undefined;
 }
 
@@ -45,7 +54,12 @@ export function examplesOf(holder: DocumentNode, schema: JsonSchema): unknown[] 
 /** Sets `enum` on `schema`, from `enum` or `const`. */
 function readChoices(node: DocumentNode, schema: JsonSchema): void {
   const listed = node.get('enum');
-  const written = node.at('const').value !== undefined ? [node.at('const')] : Array.isArray(listed.value) ? listed.children() : [];
+  const written =
+    node.at('const').value !== undefined
+      ? [node.at('const')]
+      : Array.isArray(listed.value)
+        ? listed.children()
+        : [];
   if (written.length === 0) return;
   const isOfItems = schema.type === 'array' && written.every(({ value }) => !Array.isArray(value));
   if (isOfItems) {
@@ -53,8 +67,11 @@ function readChoices(node: DocumentNode, schema: JsonSchema): void {
     schema.items = { ...schema.items };
   }
   const target = (isOfItems && schema.items) || schema;
-  const choices = written.map((choice) => (choice.value === null ? null : valueAt(choice, target, true)));
-  const isInexact = ![target.type].flat().includes('string') && written.some(({ value }) => isRounded(value));
+  const choices = written.map((choice) =>
+    choice.value === null ? null : valueAt(choice, target, true),
+  );
+  const isInexact =
+    ![target.type].flat().includes('string') && written.some(({ value }) => isRounded(value));
   // The validator sees such an integer rounded, so it could not tell the choices apart.
   if (!choices.includes(undefined)) target[isInexact ? 'examples' : 'enum'] = [...new Set(choices)];
   else listed.note("An enum does not fit its schema's type, so it is not enforced.");
@@ -68,6 +85,7 @@ export function readValues(node: DocumentNode, schema: JsonSchema): void {
   const written = node.at('default');
   if (!written.exists) return;
   const value = valueAt(written, schema);
-  if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true))) schema.default = value;
+  if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true)))
+    schema.default = value;
   else written.note('A default does not fit its own schema, so it is not shown.');
 }

@@ -21,7 +21,16 @@ const KEYWORDS = new Map(
   Object.entries({
     text: ['title', 'description', 'format', 'pattern', 'contentMediaType', 'contentEncoding'],
     flag: ['readOnly', 'writeOnly', 'deprecated', 'uniqueItems'],
-    count: ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties', 'minContains', 'maxContains'],
+    count: [
+      'minLength',
+      'maxLength',
+      'minItems',
+      'maxItems',
+      'minProperties',
+      'maxProperties',
+      'minContains',
+      'maxContains',
+    ],
     number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
     schema: ['items', 'contains', 'propertyNames', 'not', 'if', 'then', 'else'],
     schemaOrFlag: ['additionalProperties', 'unevaluatedProperties'],
@@ -32,20 +41,31 @@ const KEYWORDS = new Map(
 
 function readType(node: DocumentNode): JsonSchema {
   const written = [node.at('type').value ?? []].flat().map((word) => String(word).toLowerCase());
-  const known = written.flatMap((word) => TYPES.find(([spelling]) => spelling.test(word))?.[1] ?? []);
+  const known = written.flatMap(
+    (word) => TYPES.find(([spelling]) => spelling.test(word))?.[1] ?? [],
+  );
   if (known.join() !== written.join() && written[0] !== 'file')
     node.note('A type is not one of JSON Schema, so it is read as the nearest one or left open.');
   // Before 3.1 a schema had one type, so a format had to say that there are two.
   const second = node.text('format') === 'int-or-string' ? ['string', 'integer'] : [];
   const types = known.length === written.length ? [...new Set([...known, ...second])] : [];
-  return { ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }), ...(written[0] === 'file' && { format: 'binary' }) };
+  return {
+    ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }),
+    ...(written[0] === 'file' && { format: 'binary' }),
+  };
 }
 
 function readNumber(node: DocumentNode, keyword: string, kind: string): number | undefined {
   // Before 3.1 a flag made the bound beside it exclusive.
-  const source = node.flag(keyword) && keyword.startsWith('exclusive') ? keyword.slice('exclusive'.length).toLowerCase() : keyword;
+  const source =
+    node.flag(keyword) && keyword.startsWith('exclusive')
+      ? keyword.slice('exclusive'.length).toLowerCase()
+      : keyword;
   const number = Number(node.text(source) || Number.NaN);
-  const isSound = kind === 'count' ? Number.isSafeInteger(number) && number >= 0 : keyword !== 'multipleOf' || number > 0;
+  const isSound =
+    kind === 'count'
+      ? Number.isSafeInteger(number) && number >= 0
+      : keyword !== 'multipleOf' || number > 0;
   return Number.isFinite(number) && isSound ? number : undefined;
 }
 
@@ -55,62 +75,106 @@ function readRequired(node: DocumentNode): string[] {
     .get('properties')
     .children()
     .filter((property) => property.flag('required'));
-  for (const property of flagged) property.note('"required: true" stands on a property, so the property is taken as required.');
+  for (const property of flagged)
+    property.note('"required: true" stands on a property, so the property is taken as required.');
   return [...new Set([...listed, ...flagged.map(({ key }) => key)])];
 }
 
-function readMap(map: DocumentNode, read: (child: DocumentNode) => JsonSchema, refer: Refer): Record<string, JsonSchema> {
+function readMap(
+  map: DocumentNode,
+  read: (child: DocumentNode) => JsonSchema,
+  refer: Refer,
+): Record<string, JsonSchema> {
   const target = map.resolved();
   // A $ref for the whole map often names a schema, meaning its properties, and may lead back here.
-  const isSchema = map.reference !== undefined && (target.text('type') !== undefined || target.keys().join() === 'properties');
-  const entries = (isSchema ? target.get('properties') : target).children().filter(({ value }) => !Array.isArray(value));
-  return Object.fromEntries(entries.map((entry) => [entry.key, map.reference === undefined ? read(entry) : refer(entry, false)]));
+  const isSchema =
+    map.reference !== undefined &&
+    (target.text('type') !== undefined || target.keys().join() === 'properties');
+  const entries = (isSchema ? target.get('properties') : target)
+    .children()
+    .filter(({ value }) => !Array.isArray(value));
+  return Object.fromEntries(
+    entries.map((entry) => [
+      entry.key,
+      map.reference === undefined ? read(entry) : refer(entry, false),
+    ]),
+  );
 }
 
-function readKeyword(node: DocumentNode, keyword: string, kind: string, read: (child: DocumentNode) => JsonSchema, refer: Refer): unknown {
+function readKeyword(
+  node: DocumentNode,
+  keyword: string,
+  kind: string,
+  read: (child: DocumentNode) => JsonSchema,
+  refer: Refer,
+): unknown {
   const child = node.at(keyword);
 
   if (kind === 'text') return node.text(keyword) || undefined;
   if (kind === 'flag') return node.flag(keyword) || undefined;
   if (kind === 'count' || kind === 'number') return readNumber(node, keyword, kind);
-  if (kind === 'list') return Array.isArray(child.value) && child.value.length > 0 ? child.children().map(read) : undefined;
+  if (kind === 'list')
+    return Array.isArray(child.value) && child.value.length > 0
+      ? child.children().map(read)
+      : undefined;
   if (kind === 'map') return isRecord(child.value) ? readMap(child, read, refer) : undefined;
-  if (Array.isArray(child.value)) return keyword === 'items' && child.value.length > 0 ? oneOrAny(child.children().map(read)) : undefined;
+  if (Array.isArray(child.value))
+    return keyword === 'items' && child.value.length > 0
+      ? oneOrAny(child.children().map(read))
+      : undefined;
   if (kind === 'schemaOrFlag' && !isRecord(child.value)) return node.flag(keyword);
   // Left open, a schema fits everything, so its negation would refuse every call.
   return child.exists && !(keyword === 'not' && child.resolved().dangles) ? read(child) : undefined;
 }
 
 /** Older drafts write a tuple as a list under `items`, and many authors mean "any of these" by it. */
-const oneOrAny = (schemas: JsonSchema[]): JsonSchema | undefined => (schemas.length === 1 ? schemas[0] : { anyOf: schemas });
+const oneOrAny = (schemas: JsonSchema[]): JsonSchema | undefined =>
+  schemas.length === 1 ? schemas[0] : { anyOf: schemas };
 
 function orNull(schema: JsonSchema): JsonSchema {
   const { title, description, readOnly, writeOnly, deprecated, ...rules } = schema;
   if (schema.$ref || schema.allOf || schema.anyOf || schema.oneOf) {
-    const outer = Object.entries({ title, description, readOnly, writeOnly, deprecated }).filter(([, value]) => value !== undefined);
-    const alternatives = (Object.keys(rules).length === 1 && (rules.anyOf ?? rules.oneOf)) || [rules];
+    const outer = Object.entries({ title, description, readOnly, writeOnly, deprecated }).filter(
+      ([, value]) => value !== undefined,
+    );
+    const alternatives = (Object.keys(rules).length === 1 && (rules.anyOf ?? rules.oneOf)) || [
+      rules,
+    ];
     return { ...Object.fromEntries(outer), anyOf: [...alternatives, { type: 'null' }] };
   }
   return {
     ...schema,
-    ...(schema.type && schema.type !== 'null' && { type: [...new Set([schema.type, 'null'].flat())] }),
+    ...(schema.type &&
+      schema.type !== 'null' && { type: [...new Set([schema.type, 'null'].flat())] }),
     ...(schema.enum && { enum: [...new Set([...schema.enum, null])] }),
   };
 }
 
 /** `role` is `parent` for a schema that another extends, and `named` for one that a `$ref` leads to. */
-export function readSchema(node: DocumentNode, refer: Refer, role?: 'parent' | 'named'): JsonSchema {
+export function readSchema(
+  node: DocumentNode,
+  refer: Refer,
+  role?: 'parent' | 'named',
+): JsonSchema {
   if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
   const hasFields = node.at('properties').exists;
   const parts = node.at('allOf').children();
   // Within another schema, an allOf with one substantial part is only the old way to describe a $ref.
-  const isHeir = role !== undefined || hasFields || parts.filter((part) => part.reference || part.at('properties').exists).length > 1;
+  const isHeir =
+    role !== undefined ||
+    hasFields ||
+    parts.filter((part) => part.reference || part.at('properties').exists).length > 1;
 
-  const target = node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
-  const schema: JsonSchema = { ...(target && refer(target, role === 'parent' || hasFields)), ...readType(node) };
+  const target =
+    node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
+  const schema: JsonSchema = {
+    ...(target && refer(target, role === 'parent' || hasFields)),
+    ...readType(node),
+  };
   for (const keyword of Object.keys(node.value)) {
     const kind = KEYWORDS.get(keyword);
-    const read = (child: DocumentNode): JsonSchema => readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
+    const read = (child: DocumentNode): JsonSchema =>
+      readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
     const value = kind && readKeyword(node, keyword, kind, read, refer);
     if (value !== undefined) schema[keyword] = value;
   }
@@ -120,9 +184,12 @@ export function readSchema(node: DocumentNode, refer: Refer, role?: 'parent' | '
   if (required.length > 0) schema.required = required;
   const dependents = node.at('dependentRequired');
   if (isRecord(dependents.value))
-    schema.dependentRequired = Object.fromEntries(dependents.keys().map((key) => [key, dependents.words(key)]));
+    schema.dependentRequired = Object.fromEntries(
+      dependents.keys().map((key) => [key, dependents.words(key)]),
+    );
   readValues(node, schema);
   if (node.at('discriminator').exists) discriminate(node, schema);
-  const isNullable = node.flag('nullable') || node.flag('x-nullable') || schema.enum?.includes(null);
+  const isNullable =
+    node.flag('nullable') || node.flag('x-nullable') || schema.enum?.includes(null);
   return isNullable ? orNull(schema) : schema;
 }

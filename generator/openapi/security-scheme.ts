@@ -14,7 +14,9 @@ function httpScheme(name: string): Scheme | undefined {
   if (/^(?:bearer|jwt|oauth2?)$/i.test(name)) return BEARER;
   if (/^basic$/i.test(name)) return { type: 'basic' };
   // These answer a challenge, so no fixed text can stand for them.
-  return /^(?:digest|negotiate|ntlm|hoba|mutual|scram.*)$|[^\w-]/i.test(name) ? undefined : { type: 'bearer', prefix: `${name} ` };
+  return /^(?:digest|negotiate|ntlm|hoba|mutual|scram.*)$|[^\w-]/i.test(name)
+    ? undefined
+    : { type: 'bearer', prefix: `${name} ` };
 }
 
 export function readScheme(node: DocumentNode): Scheme | undefined {
@@ -22,10 +24,14 @@ export function readScheme(node: DocumentNode): Scheme | undefined {
   if (type === 'http') return httpScheme(node.text('scheme') || 'bearer');
   if (type === 'basic' || type === 'bearer') return { type };
   if (type === 'oauth2' || type === 'openidconnect') {
-    const tokenUrl = (node.text('flow') === 'application' ? node : node.get('flows').get('clientCredentials')).text('tokenUrl');
+    const tokenUrl = (
+      node.text('flow') === 'application' ? node : node.get('flows').get('clientCredentials')
+    ).text('tokenUrl');
     return tokenUrl ? { type: 'oauth2', tokenUrl } : BEARER;
   }
-  const location = (['header', 'query', 'cookie', 'path'] as const).find((known) => known === node.text('in')?.toLowerCase());
+  const location = (['header', 'query', 'cookie', 'path'] as const).find(
+    (known) => known === node.text('in')?.toLowerCase(),
+  );
   const name = node.text('name');
   return type === 'apikey' && location && name ? { type: 'key', in: location, name } : undefined;
 }

@@ -9,10 +9,12 @@ import { BEARER, readScheme, type Scheme, slotOf } from './security-scheme.js';
 
 const AUTHORIZATION = slotOf(BEARER);
 
-const isBearer = (scheme: Scheme): boolean => scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
+const isBearer = (scheme: Scheme): boolean =>
+  scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
 
 /** A header keeps a secret out of addresses and logs. */
-const rankOf = (scheme: Scheme): number => (scheme.type === 'key' ? ['header', 'query', 'cookie', 'path', 'body'].indexOf(scheme.in) : 0);
+const rankOf = (scheme: Scheme): number =>
+  scheme.type === 'key' ? ['header', 'query', 'cookie', 'path', 'body'].indexOf(scheme.in) : 0;
 
 /** `apiKey` becomes `API_KEY`. */
 const constantCase = (name: string): string =>
@@ -37,7 +39,10 @@ export class SecurityReader {
   readonly #main: string;
 
   constructor(top: DocumentNode, operations: FoundOperation[], variablePrefix: string) {
-    for (const written of [...top.get('securityDefinitions').children(), ...top.get('components').get('securitySchemes').children()]) {
+    for (const written of [
+      ...top.get('securityDefinitions').children(),
+      ...top.get('components').get('securitySchemes').children(),
+    ]) {
       const scheme = readScheme(written.resolved());
       if (written.resolved().text('type') === 'http') this.#plain.add(written.key);
       if (scheme) this.#schemes.set(written.key, scheme);
@@ -51,32 +56,50 @@ export class SecurityReader {
     const named = own.flatMap((security) => (security ?? general ?? []).flat());
     const declared = named.length > 0 ? named : [...this.#schemes.keys()];
     this.#inferSchemes(operations);
-    this.#main = this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ?? this.#add('bearer', BEARER);
+    this.#main =
+      this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ??
+      this.#add('bearer', BEARER);
 
     // A document that never says what it requires is taken to need its main credential everywhere.
     const fallback = this.#inferred.has(this.#main) ? [] : [[this.#main]];
     const unstated = general?.length ? general : named.length > 0 ? [] : fallback;
-    for (const [index, operation] of operations.entries()) this.#required.set(operation, own[index] ?? unstated);
+    for (const [index, operation] of operations.entries())
+      this.#required.set(operation, own[index] ?? unstated);
     this.credentials = this.#declare(variablePrefix);
     this.shared = general?.length ? this.#ordered(general) : [[this.#main]];
   }
 
   /** Takes the credentials out of `inputs`, and says what the operation sends. */
-  secure(operation: FoundOperation, inputs: WireInput[]): Pick<OperationShape, 'inputs' | 'security'> {
+  secure(
+    operation: FoundOperation,
+    inputs: WireInput[],
+  ): Pick<OperationShape, 'inputs' | 'security'> {
     let security = this.#required.get(operation) ?? [];
     const kept = inputs.filter((input) => {
-      const fills = (name: string): boolean => slotOf(this.#schemes.get(name) ?? {}) === slotOf(input);
+      const fills = (name: string): boolean =>
+        slotOf(this.#schemes.get(name) ?? {}) === slotOf(input);
       const name = [...security.flat(), this.#main, ...this.#schemes.keys()].find(fills);
       if (name === undefined) return true;
-      if (input.in !== 'header' && !security.flat().includes(name) && isOtherValue(input.schema.description)) return true;
+      if (
+        input.in !== 'header' &&
+        !security.flat().includes(name) &&
+        isOtherValue(input.schema.description)
+      )
+        return true;
       // An address ends up in logs, so a secret that is sent anyway stays out of it where it may.
-      const isSent = security.flat().some((other) => this.credentials[other]?.variable === this.credentials[name]?.variable);
+      const isSent = security
+        .flat()
+        .some((other) => this.credentials[other]?.variable === this.credentials[name]?.variable);
       if (input.in === 'query' && !input.required && isSent) return false;
-      if (!security.flat().includes(name)) security = security.length > 0 ? security.map((names) => [...names, name]) : [[name]];
+      if (!security.flat().includes(name))
+        security = security.length > 0 ? security.map((names) => [...names, name]) : [[name]];
       return false;
     });
     const ordered = this.#ordered(security);
-    return { inputs: kept, ...(JSON.stringify(ordered) !== JSON.stringify(this.shared) && { security: ordered }) };
+    return {
+      inputs: kept,
+      ...(JSON.stringify(ordered) !== JSON.stringify(this.shared) && { security: ordered }),
+    };
   }
 
   #add(wanted: string, scheme: Scheme): string {
@@ -89,16 +112,25 @@ export class SecurityReader {
   #readRequirements(holder: DocumentNode): Security | undefined {
     const list = holder.get('security');
     if (!list.exists) return undefined;
-    const alternatives = (Array.isArray(list.value) ? list.children() : [list]).map((requirement) => {
-      const names = typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
-      for (const name of names) {
-        this.#scopes.set(name, new Set([...(this.#scopes.get(name) ?? []), ...requirement.words(name)]));
-        if (this.#schemes.has(name) || this.#unsupported.has(name)) continue;
-        requirement.note('A security scheme is used but not declared, so it is taken as a bearer token.', name);
-        this.#schemes.set(name, BEARER);
-      }
-      return names.filter((name) => this.#schemes.has(name));
-    });
+    const alternatives = (Array.isArray(list.value) ? list.children() : [list]).map(
+      (requirement) => {
+        const names =
+          typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
+        for (const name of names) {
+          this.#scopes.set(
+            name,
+            new Set([...(this.#scopes.get(name) ?? []), ...requirement.words(name)]),
+          );
+          if (this.#schemes.has(name) || this.#unsupported.has(name)) continue;
+          requirement.note(
+            'A security scheme is used but not declared, so it is taken as a bearer token.',
+            name,
+          );
+          this.#schemes.set(name, BEARER);
+        }
+        return names.filter((name) => this.#schemes.has(name));
+      },
+    );
     // An empty alternative only says that a call may go without, as any call does when no variable is set.
     return alternatives.filter((names) => names.length > 0);
   }
@@ -106,12 +138,15 @@ export class SecurityReader {
   #inferSchemes(operations: FoundOperation[]): void {
     const slots = new Set([...this.#schemes.values()].map(slotOf));
     for (const scheme of findCredentialParameters(operations, slots.size > 0)) {
-      if (!slots.has(slotOf(scheme))) this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
+      if (!slots.has(slotOf(scheme)))
+        this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
     }
-    const isAuthorization = (node: DocumentNode): boolean => slotOf({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
+    const isAuthorization = (node: DocumentNode): boolean =>
+      slotOf({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
     // With no scheme at all, the main credential is a bearer token already.
     if (this.#schemes.size === 0 || slots.has(AUTHORIZATION)) return;
-    if (operations.some(({ parameters }) => parameters().some(isAuthorization))) this.#add('authorization', BEARER);
+    if (operations.some(({ parameters }) => parameters().some(isAuthorization)))
+      this.#add('authorization', BEARER);
   }
 
   /** `uses` names a scheme once for each operation that takes it. */
@@ -121,13 +156,18 @@ export class SecurityReader {
       return { name, count, rank: rankOf(scheme), isPassword: Number(scheme.type === 'basic') };
     });
     // People more often hold a token than a password.
-    return candidates.sort((one, other) => one.rank - other.rank || other.count - one.count || one.isPassword - other.isPassword)[0]?.name;
+    return candidates.sort(
+      (one, other) =>
+        one.rank - other.rank || other.count - one.count || one.isPassword - other.isPassword,
+    )[0]?.name;
   }
 
   /** Those that hold the main credential come first. */
   #ordered(security: Security): Security {
     const distinct = distinctBy(security, (names) => names.join('\n'));
-    return distinct.sort((one, other) => Number(other.includes(this.#main)) - Number(one.includes(this.#main)));
+    return distinct.sort(
+      (one, other) => Number(other.includes(this.#main)) - Number(one.includes(this.#main)),
+    );
   }
 
   /** Whether the scheme is the main credential by another name or in another place. */
@@ -135,9 +175,17 @@ export class SecurityReader {
     const main = this.#schemes.get(this.#main) ?? BEARER;
     if (name === this.#main) return true;
     // OAuth2 is one way to come by a bearer token, but two plain bearer schemes are two tokens.
-    if (!this.#inferred.has(name)) return isBearer(main) && isBearer(scheme) && !(this.#plain.has(name) && this.#plain.has(this.#main));
-    const letters = (key: Scheme): string => (key.type === 'key' ? key.name.toLowerCase().replace(/^x-|[-_]/g, '') : '');
-    return isBearer(main) ? /^(?:access)?token$/.test(letters(scheme)) : letters(main) === letters(scheme);
+    if (!this.#inferred.has(name))
+      return (
+        isBearer(main) &&
+        isBearer(scheme) &&
+        !(this.#plain.has(name) && this.#plain.has(this.#main))
+      );
+    const letters = (key: Scheme): string =>
+      key.type === 'key' ? key.name.toLowerCase().replace(/^x-|[-_]/g, '') : '';
+    return isBearer(main)
+      ? /^(?:access)?token$/.test(letters(scheme))
+      : letters(main) === letters(scheme);
   }
 
   #declare(prefix: string): Record<string, Credential> {
@@ -145,15 +193,24 @@ export class SecurityReader {
     const declare = ([name, scheme]: [string, Scheme], index: number): [string, Credential] => {
       // Every variable starts with a word of ours, so a document cannot name one that holds some other secret.
       const own = `_${constantCase(name)}`;
-      const suffix = this.#sharesMain(name, scheme) ? '' : own === '_' || suffixes.has(own) ? `${own}_${index + 1}` : own;
+      const suffix = this.#sharesMain(name, scheme)
+        ? ''
+        : own === '_' || suffixes.has(own)
+          ? `${own}_${index + 1}`
+          : own;
       suffixes.add(suffix);
       const variable = `${prefix}TOKEN${suffix}`;
       if (scheme.type !== 'oauth2') return [name, { ...scheme, variable }];
       const scopes = [...(this.#scopes.get(name) ?? [])];
-      const client = { clientIdVariable: `${prefix}CLIENT_ID${suffix}`, clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}` };
+      const client = {
+        clientIdVariable: `${prefix}CLIENT_ID${suffix}`,
+        clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}`,
+      };
       return [name, { ...scheme, variable, ...(scopes.length > 0 && { scopes }), ...client }];
     };
-    const schemes = [...this.#schemes].sort(([one], [other]) => Number(other === this.#main) - Number(one === this.#main));
+    const schemes = [...this.#schemes].sort(
+      ([one], [other]) => Number(other === this.#main) - Number(one === this.#main),
+    );
     return Object.fromEntries(schemes.map(declare));
   }
 }

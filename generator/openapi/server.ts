@@ -13,11 +13,15 @@ export interface Servers {
 
 const VARIABLE = /\{([^{}]+)\}/g;
 
-const schemeFor = (host: string): string => (/^(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(host) ? 'http' : 'https');
+const schemeFor = (host: string): string =>
+  /^(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(host) ? 'http' : 'https';
 
 function absolute(url: string, base: string | undefined): string {
   if (isUrl(url)) return url;
-  const host = /^(?:\/\/|(?=localhost\b|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d|[\w-]+\.[a-z]{2,}(?:\/|$)))(.*)/.exec(url)?.[1];
+  const host =
+    /^(?:\/\/|(?=localhost\b|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d|[\w-]+\.[a-z]{2,}(?:\/|$)))(.*)/.exec(
+      url,
+    )?.[1];
   if (host) return `${schemeFor(host)}://${host}`;
   if (!base || !URL.canParse(url, base)) return url;
   const { origin, pathname } = new URL(url, base);
@@ -29,27 +33,50 @@ function swaggerUrls(top: DocumentNode): string[] {
   const host = top.text('host')?.replace(/\/+$/, '');
   if (!host) return basePath ? [basePath] : [];
   const schemes = ['https', 'http'].filter((scheme) => top.words('schemes').includes(scheme));
-  return isUrl(host) ? [host + basePath] : (schemes.length ? schemes : [schemeFor(host)]).map((scheme) => `${scheme}://${host}${basePath}`);
+  return isUrl(host)
+    ? [host + basePath]
+    : (schemes.length ? schemes : [schemeFor(host)]).map(
+        (scheme) => `${scheme}://${host}${basePath}`,
+      );
 }
 
 function refuseUnknownVariables(holders: DocumentNode[], chosen: string[]): void {
-  const urls = holders.flatMap((holder) => holder.get('servers').children()).map((server) => server.resolved().text('url') ?? '');
+  const urls = holders
+    .flatMap((holder) => holder.get('servers').children())
+    .map((server) => server.resolved().text('url') ?? '');
   const known = urls.flatMap((url) => [...url.matchAll(VARIABLE)].map(([, name]) => `${name}`));
   const unknown = chosen.filter((name) => !known.includes(name));
-  const explain = (name: string): string => `No server in the document has the variable "${name}".${didYouMean(name, known)}`;
+  const explain = (name: string): string =>
+    `No server in the document has the variable "${name}".${didYouMean(name, known)}`;
   if (unknown.length)
-    throw new ProblemsError(unknown.map((name) => ({ place: holders[0]?.at('servers').place(), message: explain(name) })));
+    throw new ProblemsError(
+      unknown.map((name) => ({ place: holders[0]?.at('servers').place(), message: explain(name) })),
+    );
 }
 
-export function readServers(top: DocumentNode, operations: FoundOperation[], chosen: Record<string, string>): Servers {
+export function readServers(
+  top: DocumentNode,
+  operations: FoundOperation[],
+  chosen: Record<string, string>,
+): Servers {
   const names = Object.keys(chosen);
-  if (names.length) refuseUnknownVariables([top, ...operations.flatMap(({ node, pathItem }) => [node, pathItem])], names);
+  if (names.length)
+    refuseUnknownVariables(
+      [top, ...operations.flatMap(({ node, pathItem }) => [node, pathItem])],
+      names,
+    );
   const fill = (server: DocumentNode): string[] => {
     const url = server.text('url')?.replace(VARIABLE, (whole, name) => {
       const variable = server.get('variables').get(name);
-      return names.includes(name) ? String(chosen[name]) : (variable.exactText('default') ?? variable.words('enum')[0] ?? whole);
+      return names.includes(name)
+        ? String(chosen[name])
+        : (variable.exactText('default') ?? variable.words('enum')[0] ?? whole);
     });
-    if (url?.includes('{')) server.note('A server variable has no default. Set it under serverVariables, or set BASE_URL.', url);
+    if (url?.includes('{'))
+      server.note(
+        'A server variable has no default. Set it under serverVariables, or set BASE_URL.',
+        url,
+      );
     return url?.trim() ? [url.trim()] : [];
   };
   const urlsOf = (holder: DocumentNode): string[] =>
@@ -61,7 +88,9 @@ export function readServers(top: DocumentNode, operations: FoundOperation[], cho
   const origin = isUrl(top.file.location) ? top.file.location : undefined;
   const declared = [...urlsOf(top), ...swaggerUrls(top)];
   // With no server, the standard means the root of wherever the document came from.
-  const shared = [...new Set((declared.length || !origin ? declared : ['/']).map((url) => absolute(url, origin)))];
+  const shared = [
+    ...new Set((declared.length || !origin ? declared : ['/']).map((url) => absolute(url, origin))),
+  ];
   return {
     shared,
     of({ node, pathItem }) {

@@ -11,13 +11,25 @@ import { type Layout, layoutOf, parseText } from './parse.js';
 
 export const MAX_BYTES = 256 * 1024 * 1024;
 const DANGLING = 'A $ref leads nowhere, so what it stands for is left open.';
-const REMOTE = 'A $ref to an address is never fetched, so what it stands for is left open. Save that file and refer to it by its path.';
+const REMOTE =
+  'A $ref to an address is never fetched, so what it stands for is left open. Save that file and refer to it by its path.';
 const MISSING =
   'A $ref names a file that is not here, so what it stands for is left open. Add the file, or fetch it with "capsmith init APP --from URL --fetch-refs".';
-const FOREIGN = 'A $ref names a file that is no part of an API description, so it was not followed.';
+const FOREIGN =
+  'A $ref names a file that is no part of an API description, so it was not followed.';
 const RELATIVE_REFERENCE = /\$ref["']?: *["']?[\w.][^"':#\n]{0,200}\.(?:json|ya?ml)\b/;
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
-const STRUCTURE = ['$ref', 'properties', 'allOf', 'anyOf', 'oneOf', 'enum', 'schema', 'responses', 'in'];
+const STRUCTURE = [
+  '$ref',
+  'properties',
+  'allOf',
+  'anyOf',
+  'oneOf',
+  'enum',
+  'schema',
+  'responses',
+  'in',
+];
 
 export interface SourceFile {
   /** An absolute path, or the entry's URL. */
@@ -37,20 +49,32 @@ export interface SourceFile {
 export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
 
 export function refuseSize(label: string): never {
-  throw new ProblemsError([{ message: `${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.` }]);
+  throw new ProblemsError([
+    {
+      message: `${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.`,
+    },
+  ]);
 }
 
 function readText(path: string, label: string, maxBytes = MAX_BYTES): string {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory()) throw new ProblemsError([{ message: `${label || '.'}: this is a folder. Give the document's file.` }]);
-  if (!found) throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
+  if (found?.isDirectory())
+    throw new ProblemsError([
+      { message: `${label || '.'}: this is a folder. Give the document's file.` },
+    ]);
+  if (!found)
+    throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
   if (found.size > maxBytes) refuseSize(label);
   return new TextDecoder().decode(readFileSync(path));
 }
 
 function describesApi(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  if (isRecord(value) && (STRUCTURE.some((key) => key in value) || TYPES.includes(`${[value.type].flat()[0]}`))) return true;
+  if (
+    isRecord(value) &&
+    (STRUCTURE.some((key) => key in value) || TYPES.includes(`${[value.type].flat()[0]}`))
+  )
+    return true;
   return Object.values(value).some(describesApi);
 }
 
@@ -67,7 +91,8 @@ export function referencesIn(value: unknown, found = new Set<string>()): Set<str
   if (typeof value !== 'object' || value === null) return found;
   const { $ref, propertyName, mapping } = value as Record<string, unknown>;
   if (typeof $ref === 'string') found.add($ref);
-  if (propertyName && isRecord(mapping)) for (const target of Object.values(mapping)) found.add(String(target));
+  if (propertyName && isRecord(mapping))
+    for (const target of Object.values(mapping)) found.add(String(target));
   for (const child of Object.values(value)) referencesIn(child, found);
   return found;
 }
@@ -95,7 +120,8 @@ export class Sources {
     if (this.entry.fault) throw this.entry.fault;
     this.#files.set(location, this.entry);
     // A server reads schemas only when they are used, which is too late to tell anyone.
-    if (fetched && RELATIVE_REFERENCE.test(fetched)) new DocumentNode(this.entry.data, this.entry).note(MISSING);
+    if (fetched && RELATIVE_REFERENCE.test(fetched))
+      new DocumentNode(this.entry.data, this.entry).note(MISSING);
   }
 
   /** What `reference`, written at `from`, leads to. If nothing, a note says why. */
@@ -131,12 +157,27 @@ export class Sources {
 
   #open(location: string, name: string, fetched?: string): SourceFile {
     // An address may hold a password or a key.
-    const label = isUrl(location) ? new URL(location).origin + new URL(location).pathname : portablePath(this.#root, location);
+    const label = isUrl(location)
+      ? new URL(location).origin + new URL(location).pathname
+      : portablePath(this.#root, location);
     const text = fetched ?? readText(location, label, MAX_BYTES - this.#size);
     this.#size += text.length;
     const { data, duplicate, fault } = parseText(text, label);
-    if (duplicate) this.notes.add({ address: name, place: () => duplicate }, 'A key appears twice, so only its last value counts.');
-    return { location, name, label, text, data, fault, layout: once(() => layoutOf(text)), sources: this };
+    if (duplicate)
+      this.notes.add(
+        { address: name, place: () => duplicate },
+        'A key appears twice, so only its last value counts.',
+      );
+    return {
+      location,
+      name,
+      label,
+      text,
+      data,
+      fault,
+      layout: once(() => layoutOf(text)),
+      sources: this,
+    };
   }
 
   #fileAt(from: SourceFile, address: string): SourceFile | string {
@@ -158,7 +199,9 @@ export class Sources {
     const route = portablePath(realpathSync(folder), realpathSync(location));
     if (!/\.(?:json|ya?ml)$/i.test(route) || /(?:^|\/)\.[^.]/.test(route)) return FOREIGN;
     const file = this.#open(location, portablePath(folder, location));
-    return (route.startsWith('../') || isAbsolute(route)) && !describesApi(file.data) ? FOREIGN : file;
+    return (route.startsWith('../') || isAbsolute(route)) && !describesApi(file.data)
+      ? FOREIGN
+      : file;
   }
 
   #find(from: SourceFile, reference: string, hops: number): DocumentNode | string {
@@ -166,7 +209,8 @@ export class Sources {
     const fragment = rest.join('#');
     const file = this.#fileAt(from, address);
     if (typeof file !== 'string' && file.fault) throw file.fault;
-    const top = typeof file === 'string' ? this.#anchored(from, address) : new DocumentNode(file.data, file);
+    const top =
+      typeof file === 'string' ? this.#anchored(from, address) : new DocumentNode(file.data, file);
     if (!top) return file as string;
     if (/^[^/]+$/.test(fragment)) return this.#anchored(top.file, `#${fragment}`) ?? DANGLING;
     let node = top;
@@ -183,8 +227,14 @@ export class Sources {
   #anchored(file: SourceFile, name: string): DocumentNode | undefined {
     let anchors = this.#anchors.get(file);
     if (!anchors) {
-      const named = /\$(?:id|anchor)\b/.test(file.text) ? [...nodesHolding(['$id', '$anchor'], new DocumentNode(file.data, file))] : [];
-      anchors = new Map(named.flatMap((node) => [`${node.text('$id')}`, `#${node.text('$anchor')}`].map((key) => [key, node] as const)));
+      const named = /\$(?:id|anchor)\b/.test(file.text)
+        ? [...nodesHolding(['$id', '$anchor'], new DocumentNode(file.data, file))]
+        : [];
+      anchors = new Map(
+        named.flatMap((node) =>
+          [`${node.text('$id')}`, `#${node.text('$anchor')}`].map((key) => [key, node] as const),
+        ),
+      );
       this.#anchors.set(file, anchors);
     }
     return anchors.get(name);

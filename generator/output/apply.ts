@@ -21,14 +21,21 @@ function stage(files: { file: string; text: string }[]): void {
 
 function removeWithEmptiedFolders(root: string, path: string): void {
   rmSync(join(root, path));
-  for (let folder = dirname(path); dirname(folder) !== '.' && readdirSync(join(root, folder)).length === 0; folder = dirname(folder)) {
+  for (
+    let folder = dirname(path);
+    dirname(folder) !== '.' && readdirSync(join(root, folder)).length === 0;
+    folder = dirname(folder)
+  ) {
     rmdirSync(join(root, folder));
   }
 }
 
 export function applyChanges(root: string, changes: Change[]): void {
-  const written = changes.flatMap(({ path, wanted }) => (wanted === undefined ? [] : [{ file: join(root, path), text: wanted }]));
+  const written = changes.flatMap(({ path, wanted }) =>
+    wanted === undefined ? [] : [{ file: join(root, path), text: wanted }],
+  );
   stage(written);
   for (const { file } of written) renameSync(stagedName(file), file);
-  for (const { path, wanted } of changes) if (wanted === undefined) removeWithEmptiedFolders(root, path);
+  for (const { path, wanted } of changes)
+    if (wanted === undefined) removeWithEmptiedFolders(root, path);
 }

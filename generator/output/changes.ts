@@ -29,22 +29,32 @@ function readText(file: string): string | undefined {
   if (!stats?.isFile()) return undefined;
   const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
   const last = lastRead.get(file);
-  const text = last?.stamp === stamp ? last.text : new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
+  const text =
+    last?.stamp === stamp
+      ? last.text
+      : new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
   lastRead.set(file, { stamp, text });
   return text;
 }
 
 /** The files that earlier runs wrote for `only`, or else for any app, even one that is gone. */
 function inventoriedPaths(root: string, only?: string): Set<string> {
-  const isFolder = (path: string): boolean => statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() ?? false;
-  const apps = only ? [only] : isFolder('generated') ? readdirSync(join(root, 'generated')).sort() : [];
+  const isFolder = (path: string): boolean =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() ?? false;
+  const apps = only
+    ? [only]
+    : isFolder('generated')
+      ? readdirSync(join(root, 'generated')).sort()
+      : [];
   return new Set(
     apps
       .map(generatedFolder)
       .filter(isFolder)
       .flatMap((folder) => {
         const names = readText(join(root, folder, INVENTORY))?.split('\n') ?? [];
-        return [...names.filter((name) => OWN_NAME.test(name)), INVENTORY].map((name) => `${folder}/${name}`);
+        return [...names.filter((name) => OWN_NAME.test(name)), INVENTORY].map(
+          (name) => `${folder}/${name}`,
+        );
       }),
   );
 }
@@ -56,11 +66,15 @@ export function findChanges(root: string, files: ProjectFile[], only?: string): 
     .map(({ path, text }) => ({ path, found: readText(join(root, path)), wanted: text }))
     .filter(({ found, wanted }) => found !== wanted);
   const foreign = changed.filter(({ path, found }) =>
-    found === undefined ? existsSync(join(root, path)) : path.startsWith('generated/') && !inventoried.has(path) && !isMarked(found),
+    found === undefined
+      ? existsSync(join(root, path))
+      : path.startsWith('generated/') && !inventoried.has(path) && !isMarked(found),
   );
   if (foreign.length > 0) {
     const message = 'capsmith did not write this, and needs its name. Move or remove it.';
-    throw new ProblemsError(foreign.map(({ path }) => ({ place: { file: path, line: 1, column: 1 }, message })));
+    throw new ProblemsError(
+      foreign.map(({ path }) => ({ place: { file: path, line: 1, column: 1 }, message })),
+    );
   }
   for (const { path } of files) inventoried.delete(path);
   const stale = [...inventoried].map((path) => ({ path, found: readText(join(root, path)) }));

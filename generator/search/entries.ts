@@ -1,7 +1,12 @@
 // What search knows about each capability.
 import { createHash } from 'node:crypto';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  branchesOf,
+  type Definitions,
+  propertiesOf,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
@@ -14,11 +19,14 @@ const MAX_WORDS = 60;
 const MAX_CHOICES = 12;
 const FREE_TEXT = /^(?:q|query|search|term|keyword|search(?:Term|Text|Query|String))$/;
 
-const distinctWords = (texts: string[]): string => [...new Set(texts.flatMap(wordsOf))].slice(0, MAX_WORDS).join(' ');
+const distinctWords = (texts: string[]): string =>
+  [...new Set(texts.flatMap(wordsOf))].slice(0, MAX_WORDS).join(' ');
 
 function choicesOf(schema: JsonSchema, definitions: Definitions): string[] {
   const branches = branchesOf(schema, definitions);
-  const choices = branches.flatMap((branch) => branch.enum ?? branch.items?.enum ?? []).filter((choice) => typeof choice === 'string');
+  const choices = branches
+    .flatMap((branch) => branch.enum ?? branch.items?.enum ?? [])
+    .filter((choice) => typeof choice === 'string');
   return choices.length <= MAX_CHOICES ? choices : [];
 }
 
@@ -32,54 +40,72 @@ function typeName(schema: JsonSchema, definitions: Definitions): string {
 /** The reply's field names, and those of the items that it lists. */
 function fieldsOf(output: JsonSchema, definitions: Definitions): string[] {
   const itemFields = (schema: JsonSchema): string[] =>
-    branchesOf(schema, definitions).flatMap(({ items }) => (items ? [...propertiesOf(items, definitions).keys()] : []));
+    branchesOf(schema, definitions).flatMap(({ items }) =>
+      items ? [...propertiesOf(items, definitions).keys()] : [],
+    );
   const properties = propertiesOf(output, definitions);
-  return [...itemFields(output), ...properties.keys(), ...(properties.size <= 8 ? [...properties.values()].flatMap(itemFields) : [])];
+  return [
+    ...itemFields(output),
+    ...properties.keys(),
+    ...(properties.size <= 8 ? [...properties.values()].flatMap(itemFields) : []),
+  ];
 }
 
-const searches = ({ id, http }: CapabilityModel): boolean => id.endsWith('.search') || wordsOf(http?.path ?? '').includes('search');
+const searches = ({ id, http }: CapabilityModel): boolean =>
+  id.endsWith('.search') || wordsOf(http?.path ?? '').includes('search');
 
-const describe = perCapability((capability, { inputDefinitions, outputDefinitions }: AppModel): SearchEntry => {
-  const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
-  const { input, output } = capability.signature();
-  const properties = Object.entries(input.properties ?? {});
-  const required = properties.filter(([name]) => input.required?.includes(name));
-  const needs = identifiersNeeded(capability, inputDefinitions);
-  const isSearch = searches(capability);
-  const findsByName = (isSearch || !mutates) && (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
-  const details = description.startsWith(title) ? description.slice(title.length) : description;
-  return {
-    id,
-    summary: title,
-    description: details
-      .replace(/\]\([^)]*\)|https?:\/\/\S+|<[^<>]{0,200}>/g, ' ')
-      .replace(/\s+/g, ' ')
-      .replace(/^[. ]+/, '')
-      .slice(0, MAX_DESCRIPTION_LENGTH),
-    mutates,
-    risk,
-    required: Object.fromEntries(required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)])),
-    names: distinctWords([http?.path.replace(/\{[^}]*\}/g, '') ?? '', ...keywords]),
-    takes: distinctWords(properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)])),
-    returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
-    ...(needs.length > 0 && { needs }),
-    ...(findsByName && { findsByName }),
-    ...(deprecated && { deprecated }),
-  };
-});
+const describe = perCapability(
+  (capability, { inputDefinitions, outputDefinitions }: AppModel): SearchEntry => {
+    const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
+    const { input, output } = capability.signature();
+    const properties = Object.entries(input.properties ?? {});
+    const required = properties.filter(([name]) => input.required?.includes(name));
+    const needs = identifiersNeeded(capability, inputDefinitions);
+    const isSearch = searches(capability);
+    const findsByName =
+      (isSearch || !mutates) &&
+      (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
+    const details = description.startsWith(title) ? description.slice(title.length) : description;
+    return {
+      id,
+      summary: title,
+      description: details
+        .replace(/\]\([^)]*\)|https?:\/\/\S+|<[^<>]{0,200}>/g, ' ')
+        .replace(/\s+/g, ' ')
+        .replace(/^[. ]+/, '')
+        .slice(0, MAX_DESCRIPTION_LENGTH),
+      mutates,
+      risk,
+      required: Object.fromEntries(
+        required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
+      ),
+      names: distinctWords([http?.path.replace(/\{[^}]*\}/g, '') ?? '', ...keywords]),
+      takes: distinctWords(
+        properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
+      ),
+      returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
+      ...(needs.length > 0 && { needs }),
+      ...(findsByName && { findsByName }),
+      ...(deprecated && { deprecated }),
+    };
+  },
+);
 const portraitsOf = perCapability(portraitOf);
 const completed = createMemo<SearchEntry>();
 
 export function declareSearchEntries(model: AppModel): SearchEntry[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'mcp');
-  const portraits = capabilities.flatMap((capability) => portraitsOf(capability, model.outputDefinitions));
+  const portraits = capabilities.flatMap((capability) =>
+    portraitsOf(capability, model.outputDefinitions),
+  );
   const findYields = createYieldFinder(portraits, model.outputDefinitions);
   // What a reply yields depends on other capabilities only through their portraits.
   const others = createHash('sha256').update(JSON.stringify(portraits)).digest('hex');
   return capabilities.map((capability) => {
     const entry = describe(capability, model);
     return completed(entry, others, () => {
-      const givesIdentifiers = !capability.mutates || searches(capability) || /\.(?:list|create)$/.test(capability.id);
+      const givesIdentifiers =
+        !capability.mutates || searches(capability) || /\.(?:list|create)$/.test(capability.id);
       const yields = givesIdentifiers ? findYields(capability) : {};
       return Object.keys(yields).length > 0 ? { ...entry, yields } : entry;
     });

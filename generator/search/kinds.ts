@@ -13,7 +13,9 @@ const WRAPPING = new Set(
 
 /** What a name calls its thing: the whole phrase, then its last word. */
 export const kindsIn = memoised((name): string[] => {
-  const terms = termsOf(name).filter((term) => !WRAPPING.has(term) && !IDENTIFIER.test(term) && !/^\d+$/.test(term));
+  const terms = termsOf(name).filter(
+    (term) => !WRAPPING.has(term) && !IDENTIFIER.test(term) && !/^\d+$/.test(term),
+  );
   return [...new Set([terms.join(' '), terms.at(-1) ?? ''])].filter(Boolean);
 });
 
@@ -21,7 +23,9 @@ export const kindsIn = memoised((name): string[] => {
 export function kindsNamedBy(name: string): string[] {
   return kindsIn(name).length > 0
     ? kindsIn(name)
-    : termsOf(name).filter((term) => !IDENTIFIER.test(term) && !/^(?:v?\d+|api|rest|list|search|json)$/.test(term));
+    : termsOf(name).filter(
+        (term) => !IDENTIFIER.test(term) && !/^(?:v?\d+|api|rest|list|search|json)$/.test(term),
+      );
 }
 
 /** The kinds named by each fixed segment that names one. */
@@ -34,4 +38,5 @@ export function kindsAlong(path: string): string[][] {
   return fixed.map(kindsNamedBy).filter((kinds) => kinds.length > 0);
 }
 
-export const pathOf = ({ http, id }: CapabilityModel): string => http?.path ?? id.split('.', 2).join('/');
+export const pathOf = ({ http, id }: CapabilityModel): string =>
+  http?.path ?? id.split('.', 2).join('/');

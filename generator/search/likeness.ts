@@ -15,7 +15,10 @@ export interface Portrait {
   fields: string[];
 }
 
-export function portraitOf({ http, mutates, signature }: CapabilityModel, definitions: Definitions): Portrait[] {
+export function portraitOf(
+  { http, mutates, signature }: CapabilityModel,
+  definitions: Definitions,
+): Portrait[] {
   const output = http && !mutates && /\}\/?$/.test(http.path) ? signature().output : undefined;
   const kinds = output && kindsAlong(http?.path ?? '').at(-1);
   return output && kinds ? [{ kinds, fields: [...propertiesOf(output, definitions).keys()] }] : [];
@@ -23,7 +26,9 @@ export function portraitOf({ http, mutates, signature }: CapabilityModel, defini
 
 /** Makes a function that gives the kinds of the thing that a list of field names is most like, if any. */
 export function createRecogniser(portraits: Portrait[]): (fields: string[]) => string[] {
-  const mentions = portraits.flatMap(({ kinds, fields }) => fields.map((field) => ({ field, kinds })));
+  const mentions = portraits.flatMap(({ kinds, fields }) =>
+    fields.map((field) => ({ field, kinds })),
+  );
   const holders = groupBy(mentions, ({ field }) => field);
   return (fields) => {
     const shared = new Map<string, { kinds: string[]; fields: Set<string>; weight: number }>();
@@ -40,6 +45,8 @@ export function createRecogniser(portraits: Portrait[]): (fields: string[]) => s
       }
     }
     const [best] = [...shared.values()].sort((one, other) => other.weight - one.weight);
-    return best && best.fields.size >= MIN_SHARED_FIELDS && best.weight >= whole * MIN_LIKENESS ? best.kinds : [];
+    return best && best.fields.size >= MIN_SHARED_FIELDS && best.weight >= whole * MIN_LIKENESS
+      ? best.kinds
+      : [];
   };
 }

@@ -12,11 +12,16 @@ const MAX_DESCRIPTION_WORDS = 30;
 function kindsDescribedIn(description: string): string[] {
   const words = wordsOf(description.replace(/\]\([^)]*\)/g, '')).slice(0, MAX_DESCRIPTION_WORDS);
   return words.flatMap((word, index) =>
-    words.slice(Math.max(0, index - 3), index + 6).some((near) => IDENTIFIER.test(near)) ? kindsIn(word) : [],
+    words.slice(Math.max(0, index - 3), index + 6).some((near) => IDENTIFIER.test(near))
+      ? kindsIn(word)
+      : [],
   );
 }
 
-export function identifiersNeeded(capability: CapabilityModel, definitions: Definitions): string[][] {
+export function identifiersNeeded(
+  capability: CapabilityModel,
+  definitions: Definitions,
+): string[][] {
   const { input, endpoint, positional } = capability.signature();
   const path = pathOf(capability);
   const needs = Object.entries(input.properties ?? {}).map(([argument, schema]) => {
@@ -26,12 +31,16 @@ export function identifiersNeeded(capability: CapabilityModel, definitions: Defi
     const words = wordsOf(parameter?.name ?? argument);
     const last = words.at(-1) ?? '';
     // An optional identifier is needed only by a write that could do little without it.
-    const isWanted = input.required?.includes(argument) || (capability.mutates && words.length === 1);
+    const isWanted =
+      input.required?.includes(argument) || (capability.mutates && words.length === 1);
     // As in `user: {id}`.
-    if (input.required?.includes(argument) && propertiesOf(schema, definitions).has('id')) return kindsIn(argument);
+    if (input.required?.includes(argument) && propertiesOf(schema, definitions).has('id'))
+      return kindsIn(argument);
     if (choices || !(inPath || (IDENTIFIER.test(last) && isWanted))) return [];
     const byName = kindsNamedBy((HANDLE.test(last) ? words.slice(0, -1) : words).join(' '));
-    const byPath = inPath ? (kindsAlong(path.split(`{${parameter?.name}}`)[0] ?? '').at(-1) ?? []) : [];
+    const byPath = inPath
+      ? (kindsAlong(path.split(`{${parameter?.name}}`)[0] ?? '').at(-1) ?? [])
+      : [];
     const named = [...byName, ...byPath];
     const described = named.length > 0 ? named : kindsDescribedIn(description);
     return [...new Set(described.length > 0 ? described : kindsAlong(path).at(-1))];

@@ -1,6 +1,11 @@
 // A short sketch of what a capability returns: enough for a model to write a JMESPath filter.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  branchesOf,
+  type Definitions,
+  propertiesOf,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
@@ -17,7 +22,8 @@ function createSketcher(definitions: Definitions): Sketcher {
     const items = branchesOf(schema, definitions).find((branch) => branch.items)?.items;
     if (items) return depth === 0 ? '[…]' : `[${sketch(items, depth - 0.5)}]`;
     const properties = [...propertiesOf(schema, definitions)];
-    if (properties.length === 0) return [...typesOf(schema, definitions)].filter((type) => type !== 'null').join('|') || 'any';
+    if (properties.length === 0)
+      return [...typesOf(schema, definitions)].filter((type) => type !== 'null').join('|') || 'any';
     if (depth < 1) return '{…}';
     return `{${properties.map(([name, property]) => `${name}: ${sketch(property, Math.floor(depth) - 1)}`).join(', ')}}`;
   };
@@ -39,7 +45,9 @@ const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | unde
     if (drawn === best) break;
     // A cut outline that names an envelope's items says more than a whole one that does not.
     if (drawn.length > MAX_OUTLINE_LENGTH)
-      return best.length > MAX_OUTLINE_LENGTH / 8 ? best : `${drawn.slice(0, drawn.lastIndexOf(', '))}, …`;
+      return best.length > MAX_OUTLINE_LENGTH / 8
+        ? best
+        : `${drawn.slice(0, drawn.lastIndexOf(', '))}, …`;
     best = drawn;
   }
   return best;
@@ -47,6 +55,9 @@ const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | unde
 
 export function declareOutlines(model: AppModel): Record<string, string> {
   const sketch = createSketcher(model.outputDefinitions);
-  const outlines = exposedOf(capabilitiesOf(model), 'mcp').map((capability) => [capability.id, outlineOf(capability, sketch)]);
+  const outlines = exposedOf(capabilitiesOf(model), 'mcp').map((capability) => [
+    capability.id,
+    outlineOf(capability, sketch),
+  ]);
   return Object.fromEntries(outlines.filter(([, outline]) => outline));
 }

@@ -1,6 +1,11 @@
 // Which identifiers a capability's reply holds.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { branchesOf, type Definitions, propertiesOf, referencedName } from '../../runtime/core/schema/walk.js';
+import {
+  branchesOf,
+  type Definitions,
+  propertiesOf,
+  referencedName,
+} from '../../runtime/core/schema/walk.js';
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, pathOf } from './kinds.js';
@@ -41,16 +46,21 @@ export function createYieldFinder(
       [...properties.values()].some(({ items }) => items && items.type !== 'string');
     const isThing = !isEnvelope && fields.some((field) => OWN_IDENTIFIER.test(field));
     if (isThing) {
-      const names = branches.flatMap(({ $ref, title }) => ($ref ? referencedName($ref) : (title ?? []))).slice(0, 4);
+      const names = branches
+        .flatMap(({ $ref, title }) => ($ref ? referencedName($ref) : (title ?? [])))
+        .slice(0, 4);
       const likenesses = (schema.oneOf ?? schema.anyOf ?? [schema]).flatMap((branch) =>
         recognise([...propertiesOf(branch, definitions).keys()]),
       );
       const kinds = [...names.flatMap(kindsIn), ...likenesses];
       keep(found, kinds.length > 0 ? kinds : [UNNAMED], MAIN);
     }
-    for (const field of fields) if (IDENTIFIER.test(wordsOf(field).at(-1) ?? '')) keep(found, kindsIn(field), isThing ? ALONG : LIKELY);
+    for (const field of fields)
+      if (IDENTIFIER.test(wordsOf(field).at(-1) ?? ''))
+        keep(found, kindsIn(field), isThing ? ALONG : LIKELY);
     if (depth === 0) return found;
-    for (const { items } of branches) if (items) for (const [kind, weight] of look(items, depth - 1)) keep(found, [kind], weight);
+    for (const { items } of branches)
+      if (items) for (const [kind, weight] of look(items, depth - 1)) keep(found, [kind], weight);
     for (const [field, property] of properties) {
       for (const [kind, weight] of look(property, depth - 1)) {
         const named = kind === UNNAMED && kindsIn(field).length > 0 ? kindsIn(field) : [kind];
@@ -61,7 +71,17 @@ export function createYieldFinder(
     return found;
   };
   const look = (schema: JsonSchema, depth: number): Found => {
-    if (!(schema.$ref || schema.properties || schema.items || schema.allOf || schema.oneOf || schema.anyOf)) return new Map();
+    if (
+      !(
+        schema.$ref ||
+        schema.properties ||
+        schema.items ||
+        schema.allOf ||
+        schema.oneOf ||
+        schema.anyOf
+      )
+    )
+      return new Map();
     const byDepth = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, byDepth);
     byDepth[depth] ??= explore(schema, depth);

@@ -21,7 +21,13 @@ capabilities:
     description: List the site's user accounts.
     endpoint: GET /api/usuarios
     input:
-      active: { type: boolean, default: true, wire: activo, description: "Active accounts, or else inactive ones." }
+      active:
+        {
+          type: boolean,
+          default: true,
+          wire: activo,
+          description: "Active accounts, or else inactive ones.",
+        }
 
   noterp.request.read:
     description: Send a GET to any path on the site. Some of its paths change data even on a GET, so prefer a dedicated capability.
@@ -38,7 +44,13 @@ capabilities:
     mutates: true
     risk: high
     input:
-      method: { type: string, enum: [GET, POST, PUT, PATCH, DELETE], required: true, description: The HTTP method. }
+      method:
+        {
+          type: string,
+          enum: [GET, POST, PUT, PATCH, DELETE],
+          required: true,
+          description: The HTTP method.,
+        }
       path: { $ref: sitePath, required: true }
       query: { $ref: query }
       body: { type: [object, array], description: Sent as JSON. }

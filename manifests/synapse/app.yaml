@@ -4,6 +4,12 @@ description: A local database and scheduler for an agent. Keep tables of rows, q
 
 schemas:
   Limit: { type: integer, minimum: 1, maximum: 10000, description: The most rows to return. }
-  Offset: { type: integer, minimum: 0, maximum: 1000000000000, description: How many rows to pass over first. }
+  Offset:
+    {
+      type: integer,
+      minimum: 0,
+      maximum: 1000000000000,
+      description: How many rows to pass over first.,
+    }
   Total: { type: integer, description: "How many rows match, on all pages together." }
   Time: { type: string, format: date-time }

@@ -61,7 +61,11 @@ schemas:
     properties:
       name: { type: string }
       description: { type: string }
-      rowIdColumn: { type: [string, "null"], description: The field of a row that holds its rowId. A WITHOUT ROWID table has none. }
+      rowIdColumn:
+        {
+          type: [string, "null"],
+          description: The field of a row that holds its rowId. A WITHOUT ROWID table has none.,
+        }
       columns: { type: array, items: { $ref: Column } }
   TableSummary:
     type: object
@@ -74,7 +78,13 @@ schemas:
     allOf:
       - $ref: Table
       - { type: object, required: [rowCount], properties: { rowCount: { type: integer } } }
-  RowId: { type: integer, format: int64, description: "The row's id, as database.row.list or database.row.create gave it.", examples: [1] }
+  RowId:
+    {
+      type: integer,
+      format: int64,
+      description: "The row's id, as database.row.list or database.row.create gave it.",
+      examples: [1],
+    }
   Row: { type: object, additionalProperties: true, description: Values by column name. }
   Data:
     type: object
@@ -113,9 +123,15 @@ schemas:
     type: object
     required: [affected]
     properties:
-      affected: { type: integer, description: "How many rows were changed, or in a preview would be." }
+      affected:
+        { type: integer, description: "How many rows were changed, or in a preview would be." }
       preview: { type: boolean, description: True if nothing was changed. }
-      rows: { type: array, items: { $ref: Row }, description: "In a preview, up to ten of the rows, as they would be written or deleted." }
+      rows:
+        {
+          type: array,
+          items: { $ref: Row },
+          description: "In a preview, up to ten of the rows, as they would be written or deleted.",
+        }
   QueryResult:
     type: object
     required: [columns, rows, total, truncated]
@@ -132,7 +148,8 @@ schemas:
       time: { $ref: Time }
       caller: { type: string }
       capability: { type: string }
-      tableName: { type: [string, "null"], description: The table's name at the time. SQL has none. }
+      tableName:
+        { type: [string, "null"], description: The table's name at the time. SQL has none. }
       affected: { type: integer }
       details:
         type: object
@@ -148,7 +165,12 @@ capabilities:
       required: [tables, views, recentChanges]
       properties:
         tables: { type: array, items: { $ref: CountedTable } }
-        views: { type: array, items: { type: string }, description: "The names of views, which database.sql.read can query." }
+        views:
+          {
+            type: array,
+            items: { type: string },
+            description: "The names of views, which database.sql.read can query.",
+          }
         recentChanges: { type: array, items: { $ref: LogEntry } }
 
   database.table.list:
@@ -184,7 +206,8 @@ capabilities:
         maxItems: 500
         items: { $ref: NewColumn }
         description: The columns, in order.
-        examples: [[{ name: title, type: text }, { name: status, type: choice, choices: [open, done] }]]
+        examples:
+          [[{ name: title, type: text }, { name: status, type: choice, choices: [open, done] }]]
       description: { $ref: Description }
     output: { $ref: TableChange }
 
@@ -196,7 +219,14 @@ capabilities:
     input:
       tableName: { $ref: TableName, required: true }
       description: { $ref: Description }
-      addColumns: { type: array, minItems: 1, maxItems: 500, items: { $ref: NewColumn }, description: Columns to add at the end. }
+      addColumns:
+        {
+          type: array,
+          minItems: 1,
+          maxItems: 500,
+          items: { $ref: NewColumn },
+          description: Columns to add at the end.,
+        }
     output: { $ref: TableChange }
 
   database.table.rename:
@@ -234,8 +264,13 @@ capabilities:
       columnName: { $ref: NewName, required: true, examples: [notes] }
       type: { $ref: ColumnType, required: true }
       choices: { $ref: Choices }
-      required: { type: boolean, description: Whether every row must have a value. A table with rows then needs a default. }
-      default: { description: "The value of the rows already there, and of any row that gives none." }
+      required:
+        {
+          type: boolean,
+          description: Whether every row must have a value. A table with rows then needs a default.,
+        }
+      default:
+        { description: "The value of the rows already there, and of any row that gives none." }
       description: { $ref: Description }
     output: { $ref: TableChange }
 
@@ -291,7 +326,12 @@ capabilities:
       properties:
         rows:
           type: array
-          items: { type: object, required: [value, count], properties: { value: { type: string }, count: { type: integer } } }
+          items:
+            {
+              type: object,
+              required: [value, count],
+              properties: { value: { type: string }, count: { type: integer } },
+            }
         total: { type: integer, description: How many allowed values there are. }
         unset: { type: integer, description: How many rows have no value. }
 
@@ -327,7 +367,13 @@ capabilities:
         items: { type: string }
         maxItems: 10
         description: 'A column, or a list of them. Add " desc" for descending: "due desc". Ties, and rows by default, go by id.'
-      columns: { type: array, minItems: 1, items: { type: string }, description: "The columns to return, beside the id. By default all." }
+      columns:
+        {
+          type: array,
+          minItems: 1,
+          items: { type: string },
+          description: "The columns to return, beside the id. By default all.",
+        }
       limit: { $ref: Limit, default: 100 }
       offset: { $ref: Offset }
       cursor:
@@ -405,7 +451,12 @@ capabilities:
         - $ref: BulkChange
         - type: object
           properties:
-            rowIds: { type: array, items: { type: [integer, "null"], format: int64 }, description: "The new rows' ids, in order." }
+            rowIds:
+              {
+                type: array,
+                items: { type: [integer, "null"], format: int64 },
+                description: "The new rows' ids, in order.",
+              }
 
   database.rows.update:
     description: Set values in every row that matches a filter, all or none. An empty filter is refused. Preview it first.
@@ -439,7 +490,12 @@ capabilities:
     positional: [tableName]
     paging: { style: offset, argument: offset, items: rows }
     input:
-      tableName: { type: string, description: Only the changes made under this table name., examples: [tasks] }
+      tableName:
+        {
+          type: string,
+          description: Only the changes made under this table name.,
+          examples: [tasks],
+        }
       limit: { $ref: Limit, default: 50 }
       offset: { $ref: Offset }
     output:
@@ -456,7 +512,14 @@ capabilities:
     handler: true
     positional: [sql]
     input:
-      sql: { type: string, required: true, maxLength: 1000000, description: One query., examples: [SELECT count(*) AS n FROM tasks] }
+      sql:
+        {
+          type: string,
+          required: true,
+          maxLength: 1000000,
+          description: One query.,
+          examples: [SELECT count(*) AS n FROM tasks],
+        }
       params: { $ref: Params }
       limit: { $ref: Limit, default: 1000 }
     output: { $ref: QueryResult }
@@ -479,7 +542,12 @@ capabilities:
           examples: [CREATE INDEX by_status ON tasks (status)],
         }
       params: { $ref: Params }
-      limit: { $ref: Limit, default: 1000, description: The most rows of a RETURNING clause to give back. It does not limit the change. }
+      limit:
+        {
+          $ref: Limit,
+          default: 1000,
+          description: The most rows of a RETURNING clause to give back. It does not limit the change.,
+        }
     output:
       allOf:
         - { type: object, required: [affected], properties: { affected: { $ref: Affected } } }

@@ -6,20 +6,41 @@ schemas:
     type: string
     description: A task's id, such as task:1. If you are not sure of it, call scheduler.task.list first.
     examples: ["task:1"]
-  TaskName: { type: string, minLength: 1, maxLength: 200, description: A name for people to know the task by. }
+  TaskName:
+    {
+      type: string,
+      minLength: 1,
+      maxLength: 200,
+      description: A name for people to know the task by.,
+    }
   TaskCapability:
     type: string
     description: The id of the capability to call. scheduler.action_type.list gives those that a task may call.
     examples: [database.table.list]
-  TaskArguments: { type: object, additionalProperties: true, description: The arguments to call it with. }
+  TaskArguments:
+    { type: object, additionalProperties: true, description: The arguments to call it with. }
   Cron:
     type: string
     maxLength: 200
     description: 'A cron expression of five fields, or six with seconds first: "0 9 * * MON-FRI".'
     examples: ["0 9 * * *"]
-  IntervalSeconds: { type: integer, minimum: 1, maximum: 315360000, description: The time from one run to the next. }
-  At: { type: string, description: 'One time to run at, in ISO 8601: "2030-01-01T09:00". Without an offset it is read in timeZone.' }
-  TimeZone: { type: string, description: "The IANA time zone of cron and at, such as Europe/Madrid. A new task's default is UTC." }
+  IntervalSeconds:
+    {
+      type: integer,
+      minimum: 1,
+      maximum: 315360000,
+      description: The time from one run to the next.,
+    }
+  At:
+    {
+      type: string,
+      description: 'One time to run at, in ISO 8601: "2030-01-01T09:00". Without an offset it is read in timeZone.',
+    }
+  TimeZone:
+    {
+      type: string,
+      description: "The IANA time zone of cron and at, such as Europe/Madrid. A new task's default is UTC.",
+    }
   WhenMissed:
     type: string
     enum: [run_once, skip]
@@ -30,7 +51,20 @@ schemas:
     description: An interrupted run's server stopped before it ended, so its call may or may not have been made.
   Task:
     type: object
-    required: [id, name, capability, arguments, timeZone, whenMissed, enabled, owner, nextRunAt, lastStatus, createdAt]
+    required:
+      [
+        id,
+        name,
+        capability,
+        arguments,
+        timeZone,
+        whenMissed,
+        enabled,
+        owner,
+        nextRunAt,
+        lastStatus,
+        createdAt,
+      ]
     properties:
       id: { type: string }
       name: { type: string }
@@ -42,7 +76,11 @@ schemas:
       timeZone: { type: string }
       whenMissed: { $ref: WhenMissed }
       enabled: { type: boolean, description: A task disables itself after its last run. }
-      owner: { type: string, description: "The caller that last created, updated or enabled it, and whose rights bound it." }
+      owner:
+        {
+          type: string,
+          description: "The caller that last created, updated or enabled it, and whose rights bound it.",
+        }
       nextRunAt: { type: [string, "null"], format: date-time }
       lastStatus: { anyOf: [{ $ref: RunStatus }, { type: "null" }] }
       createdAt: { $ref: Time }
@@ -63,8 +101,16 @@ schemas:
       scheduledAt: { $ref: Time }
       startedAt: { $ref: Time }
       finishedAt: { type: [string, "null"], format: date-time }
-      result: { description: "What the capability answered, or a note if that was over 16,000 characters." }
-      error: { type: object, required: [code, message], properties: { code: { type: string }, message: { type: string } } }
+      result:
+        {
+          description: "What the capability answered, or a note if that was over 16,000 characters.",
+        }
+      error:
+        {
+          type: object,
+          required: [code, message],
+          properties: { code: { type: string }, message: { type: string } },
+        }
 
 capabilities:
   scheduler.task.list:
@@ -72,7 +118,11 @@ capabilities:
     handler: true
     paging: { style: offset, argument: offset, items: rows }
     input:
-      enabled: { type: boolean, description: "Only the enabled tasks, or with false only the disabled ones." }
+      enabled:
+        {
+          type: boolean,
+          description: "Only the enabled tasks, or with false only the disabled ones.",
+        }
       limit: { $ref: Limit, default: 100 }
       offset: { $ref: Offset }
     output:
@@ -199,10 +249,15 @@ capabilities:
           items:
             type: object
             required: [host, pid, startedAt]
-            properties: { host: { type: string }, pid: { type: integer }, startedAt: { $ref: Time } }
+            properties:
+              { host: { type: string }, pid: { type: integer }, startedAt: { $ref: Time } }
         tasks: { type: integer }
         enabledTasks: { type: integer }
-        overdueTasks: { type: integer, description: "Tasks over 30 seconds late, since no server that may make their call is running." }
+        overdueTasks:
+          {
+            type: integer,
+            description: "Tasks over 30 seconds late, since no server that may make their call is running.",
+          }
         runningRuns: { type: integer }
         nextRunAt: { type: [string, "null"], format: date-time }
 

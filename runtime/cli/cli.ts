@@ -16,9 +16,17 @@ import { note, print, ReaderGone } from './terminal.js';
 import { addMediaTypes } from './uploads.js';
 import { usageError } from './usage.js';
 
-const WRONG_USAGE: readonly ErrorCode[] = ['invalid_arguments', 'unknown_capability', 'confirmation_required'];
+const WRONG_USAGE: readonly ErrorCode[] = [
+  'invalid_arguments',
+  'unknown_capability',
+  'confirmation_required',
+];
 
-async function runCapability(runtime: Runtime, entry: Entry, { before, rest }: CommandLine): Promise<void> {
+async function runCapability(
+  runtime: Runtime,
+  entry: Entry,
+  { before, rest }: CommandLine,
+): Promise<void> {
   const { command, capability } = entry;
   const call: Call = { id: command.id, arguments: {}, caller: runtime.localCaller, surface: 'cli' };
   // The router words the refusal and records it, before any file is read or question asked.
@@ -34,7 +42,12 @@ async function runCapability(runtime: Runtime, entry: Entry, { before, rest }: C
 }
 
 /** Gives the exit code, or nothing if `path` stops short of a command. */
-async function runOwnCommand(runtime: Runtime, path: string[], own: OwnValues, entryFile: string): Promise<number | undefined> {
+async function runOwnCommand(
+  runtime: Runtime,
+  path: string[],
+  own: OwnValues,
+  entryFile: string,
+): Promise<number | undefined> {
   const [first, second, third] = path;
   if (first === 'doctor') return doctor(runtime, own);
   if (first === 'completion' && second) await print(completionScript(second, runtime.app.name));
@@ -43,7 +56,12 @@ async function runOwnCommand(runtime: Runtime, path: string[], own: OwnValues, e
   return 0;
 }
 
-async function runOther(runtime: Runtime, menu: Menu, { path, before, rest }: CommandLine, entryFile: string): Promise<number> {
+async function runOther(
+  runtime: Runtime,
+  menu: Menu,
+  { path, before, rest }: CommandLine,
+  entryFile: string,
+): Promise<number> {
   // An unknown flag's value has been taken for a part of the path.
   refuseUnknownFlags(before);
   await menu.check(path);
@@ -54,13 +72,18 @@ async function runOther(runtime: Runtime, menu: Menu, { path, before, rest }: Co
     return 0;
   }
   refuseUnknownFlags(tokens);
-  if (tokens.some(({ kind }) => kind === 'positional')) throw usageError(`"${path.join(' ')}" takes no further words.`);
+  if (tokens.some(({ kind }) => kind === 'positional'))
+    throw usageError(`"${path.join(' ')}" takes no further words.`);
   const code = await runOwnCommand(runtime, path, own, entryFile);
   if (code === undefined) note((await menuHelp(runtime.app, menu, path)).trimEnd());
   return code ?? 2;
 }
 
-export async function runCli(runtime: Runtime, words: string[], entryFile: string): Promise<number> {
+export async function runCli(
+  runtime: Runtime,
+  words: string[],
+  entryFile: string,
+): Promise<number> {
   const { name } = runtime.app;
   const menu = new Menu(runtime);
   const line = scanPath(words);
@@ -74,7 +97,8 @@ export async function runCli(runtime: Runtime, words: string[], entryFile: strin
     if (thrown instanceof ReaderGone) return 0;
     const { code, message } = CapsmithError.from(thrown);
     note(`${name}: ${runtime.secrets.mask(message)}`);
-    if (code === 'invalid_arguments') note(`See "${name} help${entry ? ` ${entry.command.path}` : ''}".`);
+    if (code === 'invalid_arguments')
+      note(`See "${name} help${entry ? ` ${entry.command.path}` : ''}".`);
     return WRONG_USAGE.includes(code) ? 2 : 1;
   } finally {
     await runtime.close();

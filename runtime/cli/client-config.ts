@@ -23,8 +23,11 @@ interface Client {
 const CARRIED_SETTINGS = ['MCP_ACCESS', 'MCP_TOOLS', 'MCP_DOMAINS', 'MCP_PINNED'];
 const FROM_ENVIRONMENT = 'The client takes these from its own environment:';
 
-const inputId = (variable: string, app: string): string => `${app}-${variable.toLowerCase().replaceAll('_', '-')}`;
-const typedEntry = (app: string, server: Server): object => ({ [app]: { type: 'stdio', ...server } });
+const inputId = (variable: string, app: string): string =>
+  `${app}-${variable.toLowerCase().replaceAll('_', '-')}`;
+const typedEntry = (app: string, server: Server): object => ({
+  [app]: { type: 'stdio', ...server },
+});
 
 const FORMATS: Record<(typeof CLIENTS)[number], Client> = {
   'claude-desktop': {
@@ -66,23 +69,32 @@ const FORMATS: Record<(typeof CLIENTS)[number], Client> = {
     advice: FROM_ENVIRONMENT,
     config: (app, { command, args, env }) => ({
       $schema: 'https://opencode.ai/config.json',
-      mcp: { [app]: { type: 'local', command: [command, ...args], enabled: true, environment: env } },
+      mcp: {
+        [app]: { type: 'local', command: [command, ...args], enabled: true, environment: env },
+      },
     }),
   },
 };
 
-export async function printClientConfig(runtime: Runtime, clientName: string, entryFile: string): Promise<void> {
+export async function printClientConfig(
+  runtime: Runtime,
+  clientName: string,
+  entryFile: string,
+): Promise<void> {
   const { app, env: settings, secrets } = runtime;
   const client = FORMATS[clientName as keyof typeof FORMATS];
   // The server reads its env file by itself, and an entry for one of that file's variables would override it.
-  const isFromFile = (name: string): boolean => Boolean(settings[name]) && process.env[name] === undefined;
+  const isFromFile = (name: string): boolean =>
+    Boolean(settings[name]) && process.env[name] === undefined;
   // The env file may choose a web transport.
   const env: Server['env'] = { TRANSPORT: 'stdio' };
   if (process.env.ENV_FILE) env.ENV_FILE = resolve(process.env.ENV_FILE);
-  for (const name of CARRIED_SETTINGS) if (settings[name] && !isFromFile(name)) env[name] = settings[name];
+  for (const name of CARRIED_SETTINGS)
+    if (settings[name] && !isFromFile(name)) env[name] = settings[name];
   // Without the app's own folders (APP_…DIR), the client's server would use other data than the CLI.
   const ownFolder = new RegExp(`^${app.name.toUpperCase().replace(/\W/g, '_')}_\\w*DIR$`);
-  for (const [name, folder] of Object.entries(process.env)) if (folder && ownFolder.test(name)) env[name] = resolve(folder);
+  for (const [name, folder] of Object.entries(process.env))
+    if (folder && ownFolder.test(name)) env[name] = resolve(folder);
   const asked: Variable[] = [];
   for (const variable of await variablesOf(runtime)) {
     const { name, secret, hasDefault } = variable;
@@ -98,5 +110,6 @@ export async function printClientConfig(runtime: Runtime, clientName: string, en
   await print(`${JSON.stringify(client.config(app.name, server, asked), null, 2)}\n`);
   if (!process.stderr.isTTY) return;
   note(`\nMerge this into ${client.file}.`);
-  if (asked.length > 0) note([client.advice, ...asked.map(({ name, purpose }) => `  ${name}: ${purpose}`)].join('\n'));
+  if (asked.length > 0)
+    note([client.advice, ...asked.map(({ name, purpose }) => `  ${name}: ${purpose}`)].join('\n'));
 }

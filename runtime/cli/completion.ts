@@ -70,13 +70,19 @@ function valuesOf(flag: Flag, typed: string): Choice[] {
   const words = flag.choices ?? (isSwitch(flag) ? ['true', 'false'] : undefined);
   if (words) return words.map((word) => [word, '']);
   if (flag.placeholder === 'path') return filesAt(typed, '');
-  return takesFile(flag) || (typed.startsWith('@') && !flag.types.includes('string')) ? filesAt(typed, '@') : [];
+  return takesFile(flag) || (typed.startsWith('@') && !flag.types.includes('string'))
+    ? filesAt(typed, '@')
+    : [];
 }
 
 function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
-  const spell = (flag: Flag, prefix: string): Choice[] => namesOf(flag).map((name) => [prefix + name, flag.description ?? '']);
+  const spell = (flag: Flag, prefix: string): Choice[] =>
+    namesOf(flag).map((name) => [prefix + name, flag.description ?? '']);
   return [
-    ...capabilityFlags.flatMap((flag) => [...spell(flag, '--'), ...(isSwitch(flag) ? spell(flag, '--no-') : [])]),
+    ...capabilityFlags.flatMap((flag) => [
+      ...spell(flag, '--'),
+      ...(isSwitch(flag) ? spell(flag, '--no-') : []),
+    ]),
     ...OWN_FLAGS.filter((own) => !isTaken(own, capabilityFlags)).flatMap((own) => spell(own, '--')),
   ];
 }
@@ -88,14 +94,20 @@ async function choicesAfter(menu: Menu, words: string[], typed: string): Promise
   const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];
   if (inline && 'flag' in inline) {
     const prefix = typed.slice(0, typed.indexOf('=') + 1);
-    return valuesOf(inline.flag, inline.text ?? '').map(([word, description]) => [prefix + word, description]);
+    return valuesOf(inline.flag, inline.text ?? '').map(([word, description]) => [
+      prefix + word,
+      description,
+    ]);
   }
   if (typed.startsWith('-')) return flagsOf(flags);
   const tokens = scanArguments(rest, flags);
   const last = (path.length === PATH_LENGTH ? tokens : before).at(-1);
-  if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag)) return valuesOf(last.flag, typed);
+  if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag))
+    return valuesOf(last.flag, typed);
   if (!command) return menu.choices(path);
-  const positional = openPositionals(command, tokens)[tokens.filter(({ kind }) => kind === 'positional').length];
+  const positional = openPositionals(command, tokens)[
+    tokens.filter(({ kind }) => kind === 'positional').length
+  ];
   return positional ? valuesOf(positional, typed) : flagsOf(flags);
 }
 
@@ -104,6 +116,9 @@ export async function complete(menu: Menu, words: string[]): Promise<string> {
   const typed = words.at(-1) ?? '';
   return (await choicesAfter(menu, words.slice(0, -1), typed))
     .filter(([word]) => word !== '' && word.startsWith(typed) && !/\p{Cc}/u.test(word))
-    .map(([word, description]) => `${word}\t${printable(description.replace(/\s+/g, ' ').replace(/(?<=\.) .*/, ''))}\n`)
+    .map(
+      ([word, description]) =>
+        `${word}\t${printable(description.replace(/\s+/g, ' ').replace(/(?<=\.) .*/, ''))}\n`,
+    )
     .join('');
 }

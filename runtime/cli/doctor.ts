@@ -15,14 +15,22 @@ interface Finding {
 /** An unset variable is only a warning, since many calls need no credential. The checks that do need one fail by themselves. */
 function checkVariable({ env }: Runtime, { name: check, purpose, hasDefault }: Variable): Finding {
   const value = env[check]?.trim();
-  if (value === `<${check}>`) return { status: 'failed', check, detail: `Still the placeholder. Set it to ${purpose}.` };
+  if (value === `<${check}>`)
+    return { status: 'failed', check, detail: `Still the placeholder. Set it to ${purpose}.` };
   if (value) return { status: 'ok', check, detail: 'Set.' };
-  if (hasDefault) return { status: 'ok', check, detail: "Not set, so the manifest's address is used." };
+  if (hasDefault)
+    return { status: 'ok', check, detail: "Not set, so the manifest's address is used." };
   return { status: 'warning', check, detail: `Not set. It holds ${purpose}.` };
 }
 
-async function attempt(check: string, work: () => Promise<Omit<Finding, 'check'>>): Promise<Finding> {
-  const { status, detail } = await work().catch((error) => ({ status: 'failed' as const, detail: CapsmithError.from(error).message }));
+async function attempt(
+  check: string,
+  work: () => Promise<Omit<Finding, 'check'>>,
+): Promise<Finding> {
+  const { status, detail } = await work().catch((error) => ({
+    status: 'failed' as const,
+    detail: CapsmithError.from(error).message,
+  }));
   return { status, check, detail };
 }
 
@@ -46,14 +54,21 @@ function checkApi(runtime: Runtime, key: string): Promise<Finding> {
   return attempt(key === 'main' ? 'API' : `API ${key}`, async () => {
     // Few APIs serve anything at their base address, so any answer but a server error shows that one is there.
     const { address, status } = await runtime.apiClient().probe(key);
-    if (status >= 500) return { status: 'warning', detail: `${address} is reachable, but answered with HTTP ${status}.` };
+    if (status >= 500)
+      return {
+        status: 'warning',
+        detail: `${address} is reachable, but answered with HTTP ${status}.`,
+      };
     return { status: 'ok', detail: `${address} is reachable (HTTP ${status}).` };
   });
 }
 
 export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> {
   const { app, access, secrets } = runtime;
-  const remote = [...(app.gate ? [checkGate(runtime)] : []), ...Object.keys(app.apis).map((key) => checkApi(runtime, key))];
+  const remote = [
+    ...(app.gate ? [checkGate(runtime)] : []),
+    ...Object.keys(app.apis).map((key) => checkApi(runtime, key)),
+  ];
   const findings = [
     { status: 'ok', check: 'MCP_ACCESS', detail: `Callers have ${access} access.` },
     ...(await variablesOf(runtime)).map((variable) => checkVariable(runtime, variable)),
@@ -63,7 +78,14 @@ export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> 
   const output = new Output(own);
   if (output.format === 'table' && own.outputFile === undefined) {
     const widest = Math.max(...findings.map(({ check }) => check.length));
-    await print(findings.map(({ status, check, detail }) => `${status.padEnd(7)}  ${check.padEnd(widest)}  ${detail}\n`).join(''));
+    await print(
+      findings
+        .map(
+          ({ status, check, detail }) =>
+            `${status.padEnd(7)}  ${check.padEnd(widest)}  ${detail}\n`,
+        )
+        .join(''),
+    );
   } else await output.result({ kind: 'json', text: JSON.stringify(findings) });
   return findings.some(({ status }) => status === 'failed') ? 1 : 0;
 }

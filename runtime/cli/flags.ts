@@ -32,16 +32,40 @@ export const OWN_FLAGS: readonly (Flag & { argument: keyof OwnValues })[] = [
     placeholder: 'format',
     description: 'By default a table on a terminal, and JSON in a pipe.',
   },
-  { argument: 'outputFile', flag: 'output-file', types: ['string'], placeholder: 'path', description: 'Write the result to a file.' },
-  { argument: 'jmespath', flag: 'jmespath', types: ['string'], placeholder: 'query', description: 'Keep part of the result.' },
+  {
+    argument: 'outputFile',
+    flag: 'output-file',
+    types: ['string'],
+    placeholder: 'path',
+    description: 'Write the result to a file.',
+  },
+  {
+    argument: 'jmespath',
+    flag: 'jmespath',
+    types: ['string'],
+    placeholder: 'query',
+    description: 'Keep part of the result.',
+  },
   { argument: 'all', flag: 'all', types: ['boolean'], description: 'Fetch every page.' },
-  { argument: 'dryRun', flag: 'dry-run', types: ['boolean'], description: 'Show the request, and send nothing.' },
-  { argument: 'yes', flag: 'yes', short: 'y', types: ['boolean'], description: 'Agree to a destructive or high-risk command.' },
+  {
+    argument: 'dryRun',
+    flag: 'dry-run',
+    types: ['boolean'],
+    description: 'Show the request, and send nothing.',
+  },
+  {
+    argument: 'yes',
+    flag: 'yes',
+    short: 'y',
+    types: ['boolean'],
+    description: 'Agree to a destructive or high-risk command.',
+  },
   { argument: 'help', flag: 'help', short: 'h', types: ['boolean'], description: 'Show help.' },
   { argument: 'version', flag: 'version', types: ['boolean'], description: 'Show the version.' },
 ];
 
-export const namesOf = ({ flag, alias }: Flag): string[] => (alias && alias !== flag ? [alias, flag] : [flag]);
+export const namesOf = ({ flag, alias }: Flag): string[] =>
+  alias && alias !== flag ? [alias, flag] : [flag];
 
 /** The name that help and messages use. */
 export const labelOf = ({ flag, alias }: Flag): string => `--${alias ?? flag}`;
@@ -50,7 +74,8 @@ export const labelOf = ({ flag, alias }: Flag): string => `--${alias ?? flag}`;
 export const isSwitch = ({ types }: Flag): boolean =>
   types.includes('boolean') && types.every((type) => type === 'boolean' || type === 'null');
 
-export const takesFile = ({ types, items = [] }: Flag): boolean => types.includes('file') || items.includes('file');
+export const takesFile = ({ types, items = [] }: Flag): boolean =>
+  types.includes('file') || items.includes('file');
 
 /** Whether a capability has taken this name of the app's, which then works only before the command path. */
 export const isTaken = (own: Flag, capabilityFlags: readonly Flag[]): boolean =>

@@ -2,40 +2,67 @@
 import type { App, ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
-import { type Choice, CLIENTS, type Entry, type Menu, OWN_COMMANDS, SHELLS, warningOf } from './menu.js';
+import {
+  type Choice,
+  CLIENTS,
+  type Entry,
+  type Menu,
+  OWN_COMMANDS,
+  SHELLS,
+  warningOf,
+} from './menu.js';
 import { shellWord } from './shell-word.js';
 
 const MAX_PAGE_WIDTH = 110;
 const MAX_TERM_WIDTH = 34;
 const MAX_CHOICES = 20;
-const PLACEHOLDERS: Partial<Record<ValueType, string>> = { string: 'text', object: 'json', array: 'json', file: '@file' };
+const PLACEHOLDERS: Partial<Record<ValueType, string>> = {
+  string: 'text',
+  object: 'json',
+  array: 'json',
+  file: '@file',
+};
 
 function wrap(text: string, indent: number): string {
-  const width = Math.max(Math.min(process.stdout.columns || MAX_PAGE_WIDTH, MAX_PAGE_WIDTH) - indent - 1, 24);
-  const lines = text.split(/\r?\n/).flatMap((line) => line.match(new RegExp(`.{1,${width}}(?:\\s+|$)|\\S+\\s*`, 'g')) ?? '');
+  const width = Math.max(
+    Math.min(process.stdout.columns || MAX_PAGE_WIDTH, MAX_PAGE_WIDTH) - indent - 1,
+    24,
+  );
+  const lines = text
+    .split(/\r?\n/)
+    .flatMap((line) => line.match(new RegExp(`.{1,${width}}(?:\\s+|$)|\\S+\\s*`, 'g')) ?? '');
   return lines.map((line) => line.trimEnd()).join(`\n${' '.repeat(indent)}`);
 }
 
 function section(title: string, rows: readonly Choice[]): string {
   if (rows.length === 0) return '';
-  const indent = 4 + Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= MAX_TERM_WIDTH));
+  const indent =
+    4 +
+    Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= MAX_TERM_WIDTH));
   const lines = rows.map(([term, description]) => {
-    const start = term.length + 4 > indent ? `  ${term}\n${' '.repeat(indent)}` : `  ${term}`.padEnd(indent);
+    const start =
+      term.length + 4 > indent ? `  ${term}\n${' '.repeat(indent)}` : `  ${term}`.padEnd(indent);
     return (start + wrap(description, indent)).trimEnd();
   });
   return [`${title}:`, ...lines].join('\n');
 }
 
-const page = (...parts: (string | false | undefined)[]): string => `${parts.filter(Boolean).join('\n\n')}\n`;
+const page = (...parts: (string | false | undefined)[]): string =>
+  `${parts.filter(Boolean).join('\n\n')}\n`;
 
 function placeholderOf({ types, items, placeholder }: Flag): string {
   const names = (each: readonly ValueType[]): string =>
-    [...new Set(each.filter((type) => type !== 'null').map((type) => PLACEHOLDERS[type] ?? type))].join('|') || 'json';
+    [
+      ...new Set(each.filter((type) => type !== 'null').map((type) => PLACEHOLDERS[type] ?? type)),
+    ].join('|') || 'json';
   const isList = items && types.every((type) => type === 'array' || type === 'null');
   return isList ? `<${names(items)}>...` : `<${placeholder ?? names(types)}>`;
 }
 
-function describe({ description, types, choices = [] }: Flag, ...remarks: (string | false | undefined)[]): string {
+function describe(
+  { description, types, choices = [] }: Flag,
+  ...remarks: (string | false | undefined)[]
+): string {
   const lead = types.filter((type) => type !== 'null').length > 1 ? 'Or one of' : 'One of';
   const listed =
     choices.length > 0 &&
@@ -47,28 +74,47 @@ function flagRow(flag: Flag): Choice {
   const isOwn = OWN_FLAGS.some((own) => own === flag);
   const names = namesOf(flag).map((name) => `--${name}`);
   const negation = `--no-${labelOf(flag).slice(2)}`;
-  const term = [...(flag.short ? [`-${flag.short}`] : []), ...names, ...(isSwitch(flag) && !isOwn ? [negation] : [])].join(', ');
-  const clears = flag.types.includes('null') && !flag.types.includes('boolean') && `(${negation} sends null)`;
+  const term = [
+    ...(flag.short ? [`-${flag.short}`] : []),
+    ...names,
+    ...(isSwitch(flag) && !isOwn ? [negation] : []),
+  ].join(', ');
+  const clears =
+    flag.types.includes('null') && !flag.types.includes('boolean') && `(${negation} sends null)`;
   return [isSwitch(flag) ? term : `${term} ${placeholderOf(flag)}`, describe(flag, clears)];
 }
 
-const exampleOf = (app: App, { command }: Entry): string => `${app.name} ${command.path} ${command.example}`.trimEnd();
+const exampleOf = (app: App, { command }: Entry): string =>
+  `${app.name} ${command.path} ${command.example}`.trimEnd();
 
 export function commandHelp(app: App, entry: Entry): string {
   const { command, capability } = entry;
   const positionals = openPositionals(command, []);
   const flags = command.arguments.filter((flag) => !positionals.includes(flag));
   const required = flags.filter((flag) => flag.required);
-  const own = OWN_FLAGS.filter(({ flag }) => (flag === 'all' ? capability.paging : flag === 'yes' ? warningOf(entry) : flag !== 'version'));
+  const own = OWN_FLAGS.filter(({ flag }) =>
+    flag === 'all' ? capability.paging : flag === 'yes' ? warningOf(entry) : flag !== 'version',
+  );
   const usage = [
     ...positionals.map(({ flag, required }) => (required ? `<${flag}>` : `[${flag}]`)),
-    ...required.map((flag) => (isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${placeholderOf(flag)}`)),
+    ...required.map((flag) =>
+      isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${placeholderOf(flag)}`,
+    ),
   ];
   const takesJson = flags.some((flag) => placeholderOf(flag).includes('json'));
   return page(
-    wrap(command.description?.startsWith(command.summary) ? command.description : page(command.summary, command.description).trim(), 0),
+    wrap(
+      command.description?.startsWith(command.summary)
+        ? command.description
+        : page(command.summary, command.description).trim(),
+      0,
+    ),
     `Usage: ${[app.name, command.path, ...usage].join(' ')} [flags]`,
-    warningOf(entry) && wrap(`This command is ${warningOf(entry)}. It asks first on a terminal, and needs --yes elsewhere.`, 0),
+    warningOf(entry) &&
+      wrap(
+        `This command is ${warningOf(entry)}. It asks first on a terminal, and needs --yes elsewhere.`,
+        0,
+      ),
     section(
       'Arguments',
       positionals.map((flag) => [`<${flag.flag}>`, describe(flag, `(or ${labelOf(flag)})`)]),
@@ -77,7 +123,10 @@ export function commandHelp(app: App, entry: Entry): string {
     section('Flags', flags.filter((flag) => !flag.required).map(flagRow)),
     takesJson && 'A <json> value may also be @file, or - for standard input.',
     section('Global flags', own.filter((flag) => !isTaken(flag, command.arguments)).map(flagRow)),
-    section(`Global flags that go before "${command.path}"`, own.filter((flag) => isTaken(flag, command.arguments)).map(flagRow)),
+    section(
+      `Global flags that go before "${command.path}"`,
+      own.filter((flag) => isTaken(flag, command.arguments)).map(flagRow),
+    ),
     `Example:\n  ${exampleOf(app, entry)}`,
   );
 }
@@ -85,20 +134,26 @@ export function commandHelp(app: App, entry: Entry): string {
 /** The simplest command that changes nothing, which is the safest one to copy. */
 function exampleSection(app: App, entries: readonly Entry[]): string | undefined {
   const cost = ({ command, capability }: Entry): number =>
-    Number(capability.mutates) * 1e6 + command.example.length * 2 + Number(!command.id.endsWith('.list'));
+    Number(capability.mutates) * 1e6 +
+    command.example.length * 2 +
+    Number(!command.id.endsWith('.list'));
   const [simplest] = entries.toSorted((one, other) => cost(one) - cost(other));
   return simplest && `Example:\n  ${exampleOf(app, simplest)}`;
 }
 
 function ownCommandHelp({ name }: App, command: string): string | undefined {
   const description = wrap(OWN_COMMANDS.get('')?.find(([word]) => word === command)?.[1] ?? '', 0);
-  if (command === 'doctor') return page(description, `Usage: ${name} doctor`, `Example:\n  ${name} doctor --output json`);
+  if (command === 'doctor')
+    return page(description, `Usage: ${name} doctor`, `Example:\n  ${name} doctor --output json`);
   if (command === 'mcp') {
     return page(
       description,
       `Usage: ${name} mcp\n       ${name} mcp config <${CLIENTS.join('|')}>`,
       section('Variables', [
-        ['TRANSPORT', 'stdio (default), streamable-http or sse. The last two need MCP_BEARER_TOKEN.'],
+        [
+          'TRANSPORT',
+          'stdio (default), streamable-http or sse. The last two need MCP_BEARER_TOKEN.',
+        ],
         ['HOST, PORT', '127.0.0.1 and 8000 by default.'],
         ['MCP_ACCESS', 'read, write (default) or high.'],
         ['MCP_TOOLS', 'all, search or auto (default).'],
@@ -129,13 +184,19 @@ export async function menuHelp(app: App, menu: Menu, path: readonly string[]): P
       section('Domains', domains),
       section('Other commands', OWN_COMMANDS.get('') ?? []),
       section('Global flags', OWN_FLAGS.map(flagRow)),
-      exampleSection(app, await menu.shown([(menu.domainsFor('read')[0] ?? domains[0])?.[0] ?? ''])),
+      exampleSection(
+        app,
+        await menu.shown([(menu.domainsFor('read')[0] ?? domains[0])?.[0] ?? '']),
+      ),
     );
   }
   const entries = await menu.shown(path);
   const rows = entries.map((entry): Choice => {
     const warning = warningOf(entry);
-    return [entry.command.path.split(' ').slice(path.length).join(' '), entry.command.summary + (warning && ` (${warning})`)];
+    return [
+      entry.command.path.split(' ').slice(path.length).join(' '),
+      entry.command.summary + (warning && ` (${warning})`),
+    ];
   });
   return (
     ownCommandHelp(app, first) ??

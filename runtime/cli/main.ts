@@ -19,7 +19,8 @@ export async function main(app: App, realEntryFile: string): Promise<void> {
   let runtime: Runtime | undefined;
   try {
     runtime = new Runtime(app, await readEnvironment(projectOf(app.name, entryFile)));
-    if (words.length === 1 && words[0] === 'mcp') await (await import('../node/serve.js')).serve(runtime);
+    if (words.length === 1 && words[0] === 'mcp')
+      await (await import('../node/serve.js')).serve(runtime);
     else exit(await runCli(runtime, words, entryFile));
   } catch (error) {
     const { message } = CapsmithError.from(error);

@@ -38,7 +38,9 @@ export const OWN_COMMANDS = new Map<string, Choice[]>([
 
 /** Why a command needs a person's agreement. It is empty for one that needs none. */
 export function warningOf({ capability: { destructive, risk } }: Entry): string {
-  return [destructive && 'destructive', risk === 'high' && 'high risk'].filter(Boolean).join(' and ');
+  return [destructive && 'destructive', risk === 'high' && 'high risk']
+    .filter(Boolean)
+    .join(' and ');
 }
 
 export class Menu {
@@ -56,7 +58,9 @@ export class Menu {
 
   /** The commands below `path` that the caller may run. */
   async shown(path: readonly string[]): Promise<Entry[]> {
-    return (await this.#below(path)).filter(({ capability }) => isWithinAccess(capability, this.#runtime.access));
+    return (await this.#below(path)).filter(({ capability }) =>
+      isWithinAccess(capability, this.#runtime.access),
+    );
   }
 
   /** Also finds a command beyond the caller's access, so that the router can say why it is refused. */
@@ -82,8 +86,10 @@ export class Menu {
       const words = (await this.choices(known)).map(([word]) => word);
       if (words.includes(typed)) continue;
       const nearest = nearestName(typed, words);
-      const meant = (await this.#spelledOtherwise(path)) ?? (nearest && [...known, nearest].join(' '));
-      const listed = words.length > 0 && words.length <= MAX_LISTED ? ` Choose from: ${words.join(', ')}.` : '';
+      const meant =
+        (await this.#spelledOtherwise(path)) ?? (nearest && [...known, nearest].join(' '));
+      const listed =
+        words.length > 0 && words.length <= MAX_LISTED ? ` Choose from: ${words.join(', ')}.` : '';
       throw usageError(
         `There is no command ${JSON.stringify([...known, typed].join(' '))}.${meant ? ` Did you mean "${meant}"?` : listed}`,
       );
@@ -100,14 +106,21 @@ export class Menu {
   }
 
   async #below(path: readonly string[]): Promise<Entry[]> {
-    const domain = [...this.#runtime.catalog.domains].find(([name]) => capabilityIdToCliCommand(name) === path[0])?.[1];
+    const domain = [...this.#runtime.catalog.domains].find(
+      ([name]) => capabilityIdToCliCommand(name) === path[0],
+    )?.[1];
     if (!domain) return [];
     const id = path.join('.').replaceAll('-', '_');
-    const [commands, capabilities] = await Promise.all([domain.commands(id), domain.capabilities(id)]);
+    const [commands, capabilities] = await Promise.all([
+      domain.commands(id),
+      domain.capabilities(id),
+    ]);
     const byId = new Map(capabilities.map((capability) => [capability.id, capability]));
     return commands.flatMap((command) => {
       const capability = byId.get(command.id);
-      return capability && `${command.path} `.startsWith(`${path.join(' ')} `) ? { command, capability } : [];
+      return capability && `${command.path} `.startsWith(`${path.join(' ')} `)
+        ? { command, capability }
+        : [];
     });
   }
 }

@@ -9,7 +9,8 @@ export type Content = string | Uint8Array | AsyncIterable<string>;
 
 function prepare(file: string): (content: Content) => Promise<void> {
   const existing = statSync(file, { throwIfNoEntry: false });
-  if (file === '' || existing?.isDirectory() || /[\\/]$/.test(file)) throw new Error('give the name of a file, not of a folder');
+  if (file === '' || existing?.isDirectory() || /[\\/]$/.test(file))
+    throw new Error('give the name of a file, not of a folder');
   if (existing) accessSync(file, constants.W_OK);
   // A device or a pipe holds nothing to lose, and must stay what it is.
   if (existing && !existing.isFile()) return (content) => writeFile(file, content);
@@ -31,6 +32,8 @@ export function fileWriter(file: string): (content: Content) => Promise<void> {
   try {
     return prepare(file);
   } catch (error) {
-    throw usageError(`--output-file cannot write to "${file}": ${CapsmithError.from(error).message}`);
+    throw usageError(
+      `--output-file cannot write to "${file}": ${CapsmithError.from(error).message}`,
+    );
   }
 }

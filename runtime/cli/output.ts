@@ -17,7 +17,9 @@ async function toYaml(data: unknown): Promise<string> {
 async function* listText(pages: AsyncIterable<unknown[]>, format: Format): AsyncGenerator<string> {
   let isEmpty = true;
   for await (const items of pages) {
-    yield format === 'yaml' ? await toYaml(items) : (isEmpty ? '[' : ',') + stringifyJson(items).slice(1, -1);
+    yield format === 'yaml'
+      ? await toYaml(items)
+      : (isEmpty ? '[' : ',') + stringifyJson(items).slice(1, -1);
     isEmpty = false;
   }
   if (isEmpty) yield '[]\n';
@@ -56,12 +58,20 @@ export class Output {
   async result(result: Result): Promise<void> {
     if (result.kind !== 'json' && (this.#asked ?? 'table') === 'table') {
       if (result.kind === 'bytes') return this.#bytes(result.bytes, result.contentType);
-      return this.#write(this.#isTerminal && !result.text.endsWith('\n') ? `${result.text}\n` : result.text);
+      return this.#write(
+        this.#isTerminal && !result.text.endsWith('\n') ? `${result.text}\n` : result.text,
+      );
     }
     const json = jsonOf(result);
-    if (this.format === 'json') return this.#write(`${this.#isTerminal ? stringifyJson(parseJson(json), 2) : json}\n`);
+    if (this.format === 'json')
+      return this.#write(`${this.#isTerminal ? stringifyJson(parseJson(json), 2) : json}\n`);
     if (this.format === 'yaml') return this.#write(await toYaml(parseJson(json)));
-    return this.#write(await renderTable(parseJson(json), (this.#isTerminal && process.stdout.columns) || Number.POSITIVE_INFINITY));
+    return this.#write(
+      await renderTable(
+        parseJson(json),
+        (this.#isTerminal && process.stdout.columns) || Number.POSITIVE_INFINITY,
+      ),
+    );
   }
 
   stream(pages: AsyncIterable<unknown[]>): Promise<void> {

@@ -14,25 +14,41 @@ type Filter = (result: Result) => Result;
 
 /** How to give one of the app's flags to this command. */
 function spell(name: keyof OwnValues, { command }: Entry): string {
-  const isShadowed = OWN_FLAGS.some((own) => own.argument === name && isTaken(own, command.arguments));
-  return isShadowed ? `--${name} before "${command.path}" (after it, --${name} is the command's own argument)` : `--${name}`;
+  const isShadowed = OWN_FLAGS.some(
+    (own) => own.argument === name && isTaken(own, command.arguments),
+  );
+  return isShadowed
+    ? `--${name} before "${command.path}" (after it, --${name} is the command's own argument)`
+    : `--${name}`;
 }
 
 async function confirm(runtime: Runtime, entry: Entry, call: Call): Promise<void> {
   // Nobody is asked about a call that would be refused anyway.
   await runtime.call({ ...call, dryRun: true });
   const warning = `"${entry.command.path}" is ${warningOf(entry)}`;
-  const values = Object.entries(call.arguments).map(([name, value]) => `  ${name}: ${stringifyJson(value)}\n`);
+  const values = Object.entries(call.arguments).map(
+    ([name, value]) => `  ${name}: ${stringifyJson(value)}\n`,
+  );
   const isAsked = canAsk();
-  if (isAsked && (await ask(`${warning}.\n${runtime.secrets.mask(values.join(''))}Run it?`))) return;
-  runtime.audit({ caller: call.caller.name, surface: 'cli', capability: call.id, outcome: 'confirmation_required' });
+  if (isAsked && (await ask(`${warning}.\n${runtime.secrets.mask(values.join(''))}Run it?`)))
+    return;
+  runtime.audit({
+    caller: call.caller.name,
+    surface: 'cli',
+    capability: call.id,
+    outcome: 'confirmation_required',
+  });
   if (isAsked) throw new CapsmithError('cancelled', 'Nothing was done.');
-  throw new CapsmithError('confirmation_required', `${warning}, so nothing was done. To run it, add ${spell('yes', entry)}.`);
+  throw new CapsmithError(
+    'confirmation_required',
+    `${warning}, so nothing was done. To run it, add ${spell('yes', entry)}.`,
+  );
 }
 
 /** With --all the result is the list itself, where a query that was written for one page, such as `rows[].id`, would find nothing. */
 function queryOf({ jmespath, all }: OwnValues, items: string | undefined): string | undefined {
-  const rest = all && items && jmespath?.startsWith(items) ? jmespath.slice(items.length) : undefined;
+  const rest =
+    all && items && jmespath?.startsWith(items) ? jmespath.slice(items.length) : undefined;
   return rest !== undefined && /^\s*(?:[[|]|$)/.test(rest) ? `@${rest}` : jmespath;
 }
 
@@ -66,7 +82,12 @@ async function collect(pages: AsyncIterable<unknown[]>): Promise<Result> {
 }
 
 /** The call has run, so a failure here is not wrong usage, and the reply to a write must not be lost with it. */
-async function deliver(result: Result, output: Output, filter: Filter | undefined, hasWritten: boolean): Promise<void> {
+async function deliver(
+  result: Result,
+  output: Output,
+  filter: Filter | undefined,
+  hasWritten: boolean,
+): Promise<void> {
   try {
     await output.result(filter ? filter(result) : result);
   } catch (error) {
@@ -76,12 +97,19 @@ async function deliver(result: Result, output: Output, filter: Filter | undefine
   }
 }
 
-export async function runCommand(runtime: Runtime, entry: Entry, call: Call, own: OwnValues): Promise<void> {
+export async function runCommand(
+  runtime: Runtime,
+  entry: Entry,
+  call: Call,
+  own: OwnValues,
+): Promise<void> {
   const { capability, command } = entry;
-  if (own.all && !capability.paging) throw usageError(`--all needs paging, and the manifest declares none for "${command.path}".`);
+  if (own.all && !capability.paging)
+    throw usageError(`--all needs paging, and the manifest declares none for "${command.path}".`);
   const filter = await loadFilter(queryOf(own, capability.paging?.items));
   // A dry run has no reply to filter, and must not replace the file that is meant for one.
-  if (own.dryRun) return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
+  if (own.dryRun)
+    return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
   const output = new Output(own);
   if (warningOf(entry) && !own.yes) await confirm(runtime, entry, call);
 
@@ -92,10 +120,18 @@ export async function runCommand(runtime: Runtime, entry: Entry, call: Call, own
     process.once('exit', () => process.kill(process.pid, 'SIGINT'));
   };
   process.once('SIGINT', interrupt);
-  const agreed: Call = { ...call, confirmed: Boolean(warningOf(entry)), signal: interrupted.signal };
+  const agreed: Call = {
+    ...call,
+    confirmed: Boolean(warningOf(entry)),
+    signal: interrupted.signal,
+  };
   if (own.all) {
-    const pages = withProgress((await import('../client/paging/paging.js')).pagesOf(runtime, agreed));
-    return output.canStream && !filter ? output.stream(pages) : deliver(await collect(pages), output, filter, false);
+    const pages = withProgress(
+      (await import('../client/paging/paging.js')).pagesOf(runtime, agreed),
+    );
+    return output.canStream && !filter
+      ? output.stream(pages)
+      : deliver(await collect(pages), output, filter, false);
   }
   const result = await runtime.call(agreed);
   await deliver(result, output, filter, capability.mutates);

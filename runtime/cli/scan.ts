@@ -1,7 +1,8 @@
 // Sorts the words of a command line into flags, values and positionals. It judges nothing, so completion uses it too.
 import { type Flag, isSwitch, namesOf, OWN_FLAGS } from './flags.js';
 
-export type Token = { kind: 'positional'; text: string } | { kind: 'unknown'; typed: string } | FlagToken;
+export type Token =
+  { kind: 'positional'; text: string } | { kind: 'unknown'; typed: string } | FlagToken;
 
 export interface FlagToken {
   kind: 'own' | 'argument';
@@ -30,11 +31,13 @@ function findFlag(typed: string, capabilityFlags: readonly Flag[]): FlagToken | 
     ['argument', capabilityFlags],
     ['own', OWN_FLAGS],
   ] as const) {
-    const named = (prefix: string): Flag | undefined => flags.find((flag) => namesOf(flag).some((name) => prefix + name === typed));
+    const named = (prefix: string): Flag | undefined =>
+      flags.find((flag) => namesOf(flag).some((name) => prefix + name === typed));
     const flag = named('--') ?? flags.find(({ short }: Flag) => short && `-${short}` === typed);
     if (flag) return { kind, flag };
     const negated = named('--no-');
-    if (negated?.types.some((type) => type === 'boolean' || type === 'null')) return { kind, flag: negated, negated: true };
+    if (negated?.types.some((type) => type === 'boolean' || type === 'null'))
+      return { kind, flag: negated, negated: true };
   }
   return undefined;
 }
@@ -52,7 +55,8 @@ function takeToken(words: string[], capabilityFlags: readonly Flag[]): Token {
   const token = findFlag(typed, capabilityFlags);
   if (!token) return { kind: 'unknown', typed };
   const next = words[0];
-  if (inline !== undefined || token.negated || next === undefined) return { ...token, text: inline };
+  if (inline !== undefined || token.negated || next === undefined)
+    return { ...token, text: inline };
   // Left as a positional, the last word of `--enabled false` would mean the opposite of what was typed.
   const takesNext = isSwitch(token.flag) ? next === 'true' || next === 'false' : isValue(next);
   return takesNext ? { ...token, text: words.shift() } : token;

@@ -7,7 +7,8 @@ type Measure = (text: string) => number;
 
 const GAP = '  ';
 
-const isRows = (value: unknown): value is Record<string, unknown>[] => Array.isArray(value) && value.length > 0 && value.every(isRecord);
+const isRows = (value: unknown): value is Record<string, unknown>[] =>
+  Array.isArray(value) && value.length > 0 && value.every(isRecord);
 
 function cellOf(value: unknown): string {
   if (value === undefined) return '';
@@ -19,7 +20,8 @@ const oneLine = (text: string): string => text.replaceAll('\n', '\\n').replaceAl
 /** Nested objects become dotted names. A name with a dot of its own is quoted, so two fields never share one. */
 function flatten(record: Record<string, unknown>, prefix = '', fields: Fields = new Map()): Fields {
   for (const [key, value] of Object.entries(record)) {
-    const name = prefix + (/^$|[."\\\p{Cc}]/u.test(key) ? printable(JSON.stringify(key)) : printable(key));
+    const name =
+      prefix + (/^$|[."\\\p{Cc}]/u.test(key) ? printable(JSON.stringify(key)) : printable(key));
     if (isRecord(value) && Object.keys(value).length > 0) flatten(value, `${name}.`, fields);
     else fields.set(name, value);
   }
@@ -36,9 +38,13 @@ class Layout {
   lines(data: unknown, width: number): string[] {
     if (isRows(data)) {
       const rows = data.map((row) => flatten(row));
-      return this.#grid(rows, width) ?? rows.flatMap((row, index) => [...(index > 0 ? [''] : []), ...this.#record(row, width)]);
+      return (
+        this.#grid(rows, width) ??
+        rows.flatMap((row, index) => [...(index > 0 ? [''] : []), ...this.#record(row, width)])
+      );
     }
-    if (Array.isArray(data)) return data.length === 0 ? ['(none)'] : data.map((item) => oneLine(cellOf(item)));
+    if (Array.isArray(data))
+      return data.length === 0 ? ['(none)'] : data.map((item) => oneLine(cellOf(item)));
     return isRecord(data) ? this.#record(flatten(data), width) : [cellOf(data)];
   }
 
@@ -78,7 +84,9 @@ class Layout {
         ? [name, ...this.lines(value, width - GAP.length).map((line) => line && GAP + line)]
         : cellOf(value)
             .split('\n')
-            .map((line, index) => (this.#pad(index === 0 ? name : '', widest) + GAP + line).trimEnd()),
+            .map((line, index) =>
+              (this.#pad(index === 0 ? name : '', widest) + GAP + line).trimEnd(),
+            ),
     );
   }
 }

@@ -18,10 +18,14 @@ export function print(data: string | Uint8Array): Promise<void> {
   // The callback reports a failure. Unheard, the event would also end the process with a stack trace.
   if (stdout.listenerCount('error') === 0) stdout.on('error', () => {});
   return new Promise((resolve, reject) => {
-    stdout.write(stdout.isTTY && typeof data === 'string' ? printable(data) : data, (error?: NodeJS.ErrnoException | null) => {
-      if (error) reject(error.code === 'EPIPE' || error.code === 'ECONNRESET' ? new ReaderGone() : error);
-      else resolve();
-    });
+    stdout.write(
+      stdout.isTTY && typeof data === 'string' ? printable(data) : data,
+      (error?: NodeJS.ErrnoException | null) => {
+        if (error)
+          reject(error.code === 'EPIPE' || error.code === 'ECONNRESET' ? new ReaderGone() : error);
+        else resolve();
+      },
+    );
   });
 }
 

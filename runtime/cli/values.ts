@@ -29,9 +29,11 @@ const BRACKET = /^\s*[[{]/;
 const isSource = (text: string): boolean => text === '-' || text.startsWith('@');
 
 function fits(value: unknown, types: readonly ValueType[]): boolean {
-  if (value === null || Array.isArray(value)) return types.includes(value === null ? 'null' : 'array');
+  if (value === null || Array.isArray(value))
+    return types.includes(value === null ? 'null' : 'array');
   if (isRecord(value)) return types.includes('object') || types.includes('file');
-  if (typeof value === 'bigint' || Number.isInteger(value)) return types.includes('integer') || types.includes('number');
+  if (typeof value === 'bigint' || Number.isInteger(value))
+    return types.includes('integer') || types.includes('number');
   return types.includes(typeof value as ValueType);
 }
 
@@ -39,7 +41,9 @@ async function readSource(source: string, label: string): Promise<Buffer> {
   if (source === '-' && process.stdin.readableEnded)
     throw usageError(`${label} cannot read standard input, since another value already has.`);
   try {
-    return source === '-' ? await (await import('node:stream/consumers')).buffer(process.stdin) : readFileSync(source.slice(1));
+    return source === '-'
+      ? await (await import('node:stream/consumers')).buffer(process.stdin)
+      : readFileSync(source.slice(1));
   } catch (error) {
     throw usageError(`${label} cannot read ${source}: ${CapsmithError.from(error).message}`);
   }
@@ -56,8 +60,13 @@ async function readJson(text: string, label: string): Promise<unknown> {
     return parseJson(bytes ? new TextDecoder('utf-8', { fatal: true }).decode(bytes) : text);
   } catch (error) {
     const cause = CapsmithError.from(error).message;
-    if (bytes) throw usageError(`${label} needs JSON in UTF-8, and ${text === '-' ? 'standard input' : text.slice(1)} is not: ${cause}`);
-    throw usageError(`${label} is not valid JSON: ${cause}. Put it in single quotes, or give it as @file or - for standard input.`);
+    if (bytes)
+      throw usageError(
+        `${label} needs JSON in UTF-8, and ${text === '-' ? 'standard input' : text.slice(1)} is not: ${cause}`,
+      );
+    throw usageError(
+      `${label} is not valid JSON: ${cause}. Put it in single quotes, or give it as @file or - for standard input.`,
+    );
   }
 }
 
@@ -65,15 +74,22 @@ async function readJson(text: string, label: string): Promise<unknown> {
 function literalOf(text: string): unknown {
   try {
     const value = parseJson(text);
-    return BRACKET.test(text) || (typeof value !== 'string' && String(value) === text) ? value : text;
+    return BRACKET.test(text) || (typeof value !== 'string' && String(value) === text)
+      ? value
+      : text;
   } catch {
     return text;
   }
 }
 
-async function readOne(text: string, types: readonly ValueType[], { label, choices }: Context): Promise<unknown> {
+async function readOne(
+  text: string,
+  types: readonly ValueType[],
+  { label, choices }: Context,
+): Promise<unknown> {
   if (types.includes('file') && isSource(text)) return readFile(text, label);
-  if (types.length === 0) return isSource(text) || /^\s*[[{"]/.test(text) ? readJson(text, label) : literalOf(text);
+  if (types.length === 0)
+    return isSource(text) || /^\s*[[{"]/.test(text) ? readJson(text, label) : literalOf(text);
   const literal = literalOf(text);
   if (types.includes('string')) {
     // Where any text is allowed, "null" may be somebody's name. `--no-NAME` sends null there.
@@ -81,15 +97,28 @@ async function readOne(text: string, types: readonly ValueType[], { label, choic
     return !isText && fits(literal, types) ? literal : text;
   }
   if (typeof literal !== 'string' && fits(literal, types)) return literal;
-  const number = /^[+-]?\d+$/.test(text) ? literalOf(String(BigInt(text))) : NUMBER.test(text) && Number(text);
+  const number = /^[+-]?\d+$/.test(text)
+    ? literalOf(String(BigInt(text)))
+    : NUMBER.test(text) && Number(text);
   if (number !== false && fits(number, types)) return number;
-  if ((types.includes('object') || types.includes('array')) && (isSource(text) || BRACKET.test(text))) return readJson(text, label);
-  throw usageError(`${label} takes ${types.map((type) => WANTED[type]).join(' or ')}, not ${JSON.stringify(text)}.`);
+  if (
+    (types.includes('object') || types.includes('array')) &&
+    (isSource(text) || BRACKET.test(text))
+  )
+    return readJson(text, label);
+  throw usageError(
+    `${label} takes ${types.map((type) => WANTED[type]).join(' or ')}, not ${JSON.stringify(text)}.`,
+  );
 }
 
 /** One word for a list is the whole list in JSON, or else its only item. */
-async function readList(text: string, items: readonly ValueType[], context: Context): Promise<unknown[]> {
-  const holdsWords = items.includes('string') && items.every((type) => type === 'string' || type === 'null');
+async function readList(
+  text: string,
+  items: readonly ValueType[],
+  context: Context,
+): Promise<unknown[]> {
+  const holdsWords =
+    items.includes('string') && items.every((type) => type === 'string' || type === 'null');
   // In a list of words, "@alice" and "[draft] notes" are items.
   const isJson = holdsWords
     ? /^(?:-|@.*\.json|\s*\[\s*".*|\s*\[.*\]\s*)$/is.test(text)
@@ -100,27 +129,36 @@ async function readList(text: string, items: readonly ValueType[], context: Cont
 
 function textOf({ flag, text, negated }: FlagToken): string {
   const label = labelOf(flag);
-  if (negated) throw usageError(`--no-${label.slice(2)} takes no value, and cannot be given together with ${label}.`);
+  if (negated)
+    throw usageError(
+      `--no-${label.slice(2)} takes no value, and cannot be given together with ${label}.`,
+    );
   if (text === undefined && !isSwitch(flag))
-    throw usageError(`${label} needs a value. Write one that starts with a dash as ${label}=VALUE.`);
+    throw usageError(
+      `${label} needs a value. Write one that starts with a dash as ${label}=VALUE.`,
+    );
   return text ?? 'true';
 }
 
 /** Where text may only be a fixed word, as in "an object, or empty to clear it", any other word is one of the other types. */
 function typesFor(text: string, { types, choices }: Flag): ValueType[] {
   const others = types.filter((type) => type !== 'string');
-  return choices && !choices.includes(text) && others.some((type) => type !== 'null') ? others : types;
+  return choices && !choices.includes(text) && others.some((type) => type !== 'null')
+    ? others
+    : types;
 }
 
 /** `tokens` are all the times that `flag` was given. */
 export async function readValue(flag: Flag, tokens: readonly FlagToken[]): Promise<unknown> {
   const { items = [] } = flag;
-  if (tokens.every(({ negated, text }) => negated && text === undefined)) return flag.types.includes('boolean') ? false : null;
+  if (tokens.every(({ negated, text }) => negated && text === undefined))
+    return flag.types.includes('boolean') ? false : null;
   const context = { label: labelOf(flag), choices: flag.choices };
   const [text = '', ...more] = tokens.map(textOf);
   const types = typesFor(text, flag);
   if (!types.includes('array')) {
-    if (more.some((other) => other !== text)) throw usageError(`${context.label} takes one value, and was given ${tokens.length}.`);
+    if (more.some((other) => other !== text))
+      throw usageError(`${context.label} takes one value, and was given ${tokens.length}.`);
     return readOne(text, types, context);
   }
   if (more.length > 0) {
@@ -128,6 +166,8 @@ export async function readValue(flag: Flag, tokens: readonly FlagToken[]): Promi
     for (const each of [text, ...more]) list.push(await readOne(each, items, context));
     return list;
   }
-  const isOnlyList = types.every((type) => type === 'array' || (type === 'null' && text !== 'null'));
+  const isOnlyList = types.every(
+    (type) => type === 'array' || (type === 'null' && text !== 'null'),
+  );
   return isOnlyList ? readList(text, items, context) : readOne(text, types, context);
 }

@@ -20,7 +20,11 @@ function mentionsOf({ baseUrlVariable, baseUrl, credentials, headers = {} }: Api
   return [
     { name: baseUrlVariable, purpose: "the API's address", hasDefault: baseUrl !== undefined },
     ...Object.values(credentials).flatMap((credential) => [
-      { name: credential.variable, purpose: credential.type === 'basic' ? 'user:password for the API' : 'a credential for the API' },
+      {
+        name: credential.variable,
+        purpose:
+          credential.type === 'basic' ? 'user:password for the API' : 'a credential for the API',
+      },
       ...(credential.type === 'oauth2'
         ? [
             { name: credential.clientIdVariable, purpose: "the OAuth client's id" },
@@ -35,13 +39,19 @@ function mentionsOf({ baseUrlVariable, baseUrl, credentials, headers = {} }: Api
 export async function variablesOf({ app, catalog }: Runtime): Promise<Variable[]> {
   const { gate } = app;
   const secrets = secretVariablesOf(app);
-  const capabilities = await Promise.all([...catalog.domains.values()].map((domain) => domain.capabilities()));
+  const capabilities = await Promise.all(
+    [...catalog.domains.values()].map((domain) => domain.capabilities()),
+  );
   const parameters = capabilities.flat().flatMap(({ endpoint }) => endpoint?.parameters ?? []);
   const mentions: Mention[] = [
     ...Object.values(app.apis).flatMap(mentionsOf),
     ...(gate
       ? [
-          { name: gate.urlVariable, purpose: "the subscription check's address", hasDefault: gate.defaultUrl !== undefined },
+          {
+            name: gate.urlVariable,
+            purpose: "the subscription check's address",
+            hasDefault: gate.defaultUrl !== undefined,
+          },
           { name: gate.tokenVariable, purpose: "the subscription's token" },
         ]
       : []),

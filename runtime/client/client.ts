@@ -23,7 +23,10 @@ import { type Delivered, isSuccess, Transport } from './transport/transport.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 
-function callerCredentialOf({ caller: { credentials } }: RoutedCall, apiKey: string): string | undefined {
+function callerCredentialOf(
+  { caller: { credentials } }: RoutedCall,
+  apiKey: string,
+): string | undefined {
   return credentials && Object.hasOwn(credentials, apiKey) ? credentials[apiKey] : undefined;
 }
 
@@ -55,7 +58,13 @@ export class ApiClient {
     if (!plan) {
       if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
         this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
-      plan = planOf(this.#api(endpoint.api), endpoint, this.#env, callerCredential, this.#barred.get(endpoint));
+      plan = planOf(
+        this.#api(endpoint.api),
+        endpoint,
+        this.#env,
+        callerCredential,
+        this.#barred.get(endpoint),
+      );
       if (!callerCredential) this.#plans.set(endpoint, plan);
     }
     return this.#perform(plan, call, { repeatable: !mutates || idempotent });
@@ -65,13 +74,25 @@ export class ApiClient {
   async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
     const { api: key = 'main', query = {}, body } = request;
     const api = this.#api(key);
-    const plan = planOf(api, endpointFor(request, key, api), this.#env, callerCredentialOf(call, key));
-    guardMethod({ in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' }, call.capability);
+    const plan = planOf(
+      api,
+      endpointFor(request, key, api),
+      this.#env,
+      callerCredentialOf(call, key),
+    );
+    guardMethod(
+      { in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' },
+      call.capability,
+    );
     const { mutates, idempotent } = call.capability;
     // That a whole handler is idempotent says nothing of each write that it makes.
     const repeatable = !mutates || (idempotent && isSafeMethod(plan.endpoint.method));
     const given = { query: Object.keys(query).length > 0 ? query : undefined, body };
-    return this.#perform(plan, { ...call, arguments: given, pageUrl: undefined }, { repeatable, within: plan.address });
+    return this.#perform(
+      plan,
+      { ...call, arguments: given, pageUrl: undefined },
+      { repeatable, within: plan.address },
+    );
   }
 
   /** A GET with no credentials and no retry. The address may itself be a secret, so redirects stay on its origin. */
@@ -95,7 +116,11 @@ export class ApiClient {
 
   #api(key: string): Api {
     const api = Object.hasOwn(this.#app.apis, key) ? this.#app.apis[key] : undefined;
-    if (!api) throw new CapsmithError('misconfigured', `${this.#app.name} has no API named "${key}". Declare it in app.yaml.`);
+    if (!api)
+      throw new CapsmithError(
+        'misconfigured',
+        `${this.#app.name} has no API named "${key}". Declare it in app.yaml.`,
+      );
     return api;
   }
 
@@ -104,27 +129,45 @@ export class ApiClient {
     if (!url) throw new CapsmithError('misconfigured', 'The address is not an http or https one.');
     const deadline = new Deadline(timeoutMs);
     const rules = onOrigin(url, false);
-    return this.#transport.deliver(plainRequest('GET', url, DEFAULT_ACCEPT), deadline, rules).finally(() => deadline.release());
+    return this.#transport
+      .deliver(plainRequest('GET', url, DEFAULT_ACCEPT), deadline, rules)
+      .finally(() => deadline.release());
   }
 
-  async #perform(plan: Plan, call: RoutedCall, { repeatable, within }: Omit<RedirectRules, 'holdsSecret'>): Promise<Result> {
+  async #perform(
+    plan: Plan,
+    call: RoutedCall,
+    { repeatable, within }: Omit<RedirectRules, 'holdsSecret'>,
+  ): Promise<Result> {
     const { chosen, advice } = plan.credentials;
     const usesGrant = chosen.some(({ secret }) => secret === undefined);
     if (call.dryRun || usesGrant) {
       const fixed = plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field));
       // With a grant, this refuses a bad argument before a token is fetched for it.
-      const masked = buildRequest(plan, call, [...fixed, ...chosen.map((each) => credentialField(each, MASK))]);
+      const masked = buildRequest(plan, call, [
+        ...fixed,
+        ...chosen.map((each) => credentialField(each, MASK)),
+      ]);
       if (call.dryRun) return showRequest(masked);
     }
 
     const callersOwn = once(() => new Secrets(Object.values(call.caller.credentials ?? {})));
-    const holdsSecret = (text: string): boolean => callersOwn().mask(this.#secrets.mask(text)) !== text;
+    const holdsSecret = (text: string): boolean =>
+      callersOwn().mask(this.#secrets.mask(text)) !== text;
     const deadline = new Deadline(call.capability.timeoutMs ?? DEFAULT_TIMEOUT_MS, call.signal);
     const deliver = async (): Promise<Delivered> => {
       const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
-      const request = buildRequest(plan, call, [...plan.fixed, ...ready.map((each) => credentialField(each, each.secret ?? ''))]);
-      const reply = await this.#transport.deliver(request, deadline, { repeatable, holdsSecret, within });
-      if (usesGrant && reply.status === 401) for (const { secret } of ready) this.#tokens.discard(secret);
+      const request = buildRequest(plan, call, [
+        ...plan.fixed,
+        ...ready.map((each) => credentialField(each, each.secret ?? '')),
+      ]);
+      const reply = await this.#transport.deliver(request, deadline, {
+        repeatable,
+        holdsSecret,
+        within,
+      });
+      if (usesGrant && reply.status === 401)
+        for (const { secret } of ready) this.#tokens.discard(secret);
       return reply;
     };
     try {
@@ -143,7 +186,10 @@ export class ApiClient {
     const withToken = async (each: Chosen): Promise<Chosen> => {
       const { credential, secret } = each;
       if (secret !== undefined || credential.type !== 'oauth2') return each;
-      return { ...each, secret: await this.#tokens.get(credential, tokenUrlOf(credential, address)) };
+      return {
+        ...each,
+        secret: await this.#tokens.get(credential, tokenUrlOf(credential, address)),
+      };
     };
     return (await deadline.race(Promise.all(chosen.map(withToken)))) ?? chosen;
   }

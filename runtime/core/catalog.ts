@@ -8,12 +8,16 @@ import { once } from './once.js';
 import { didYouMean } from './suggestion.js';
 
 /** Whether a caller is shown a capability. High-risk ones show under `write`, where they need confirming. */
-export function isWithinAccess({ mutates, risk }: Pick<Flags, 'mutates' | 'risk'>, access: Access): boolean {
+export function isWithinAccess(
+  { mutates, risk }: Pick<Flags, 'mutates' | 'risk'>,
+  access: Access,
+): boolean {
   return access !== 'read' || (!mutates && risk !== 'high');
 }
 
 /** How many of a domain's tools or commands a caller is shown. */
-export const countWithin = (counts: Domain['toolCounts'], access: Access): number => (access === 'read' ? counts.read : counts.write);
+export const countWithin = (counts: Domain['toolCounts'], access: Access): number =>
+  access === 'read' ? counts.read : counts.write;
 
 /** A domain may call whatever an agent may. */
 function isOnSurface({ surfaces }: Capability, surface: Call['surface']): boolean {
@@ -34,24 +38,42 @@ export class Catalog {
         'misconfigured',
         `MCP_DOMAINS names "${unknown}", which is not a domain of ${app.name}.${didYouMean(unknown, names)}`,
       );
-    this.domains = new Map(Object.entries(app.domains).filter(([name]) => wanted.length === 0 || wanted.includes(name)));
+    this.domains = new Map(
+      Object.entries(app.domains).filter(([name]) => wanted.length === 0 || wanted.includes(name)),
+    );
     this.#loaders = new Map(
       [...this.domains].map(([name, domain]) => [
         name,
-        once(async () => new Map((await domain.capabilities()).map((capability) => [capability.id, capability]))),
+        once(
+          async () =>
+            new Map((await domain.capabilities()).map((capability) => [capability.id, capability])),
+        ),
       ]),
     );
   }
 
   /** A hidden capability fails exactly as an unknown one does. With `onlyShown`, so does one beyond `access`. */
-  async find(id: string, surface: Call['surface'], access: Access, { onlyShown = false } = {}): Promise<Capability> {
+  async find(
+    id: string,
+    surface: Call['surface'],
+    access: Access,
+    { onlyShown = false } = {},
+  ): Promise<Capability> {
     // A command calls one capability, so the rest of its domain is left unread.
-    const alone = surface === 'cli' ? await this.domains.get(domainOf(id))?.capabilities(id) : undefined;
+    const alone =
+      surface === 'cli' ? await this.domains.get(domainOf(id))?.capabilities(id) : undefined;
     if (alone?.[0]?.id === id && isOnSurface(alone[0], surface)) return alone[0];
     const siblings = await this.#loaders.get(domainOf(id))?.();
     const capability = siblings?.get(id);
-    if (capability && isOnSurface(capability, surface) && (!onlyShown || isWithinAccess(capability, access))) return capability;
-    const shown = [...(siblings?.values() ?? [])].filter((sibling) => isOnSurface(sibling, surface) && isWithinAccess(sibling, access));
+    if (
+      capability &&
+      isOnSurface(capability, surface) &&
+      (!onlyShown || isWithinAccess(capability, access))
+    )
+      return capability;
+    const shown = [...(siblings?.values() ?? [])].filter(
+      (sibling) => isOnSurface(sibling, surface) && isWithinAccess(sibling, access),
+    );
     throw new CapsmithError(
       'unknown_capability',
       `There is no capability ${JSON.stringify(id.slice(0, 200))}.${didYouMean(
@@ -61,8 +83,13 @@ export class Catalog {
     );
   }
 
-  async onSurface(surface: Call['surface'], domains: Iterable<string> = this.domains.keys()): Promise<Capability[]> {
+  async onSurface(
+    surface: Call['surface'],
+    domains: Iterable<string> = this.domains.keys(),
+  ): Promise<Capability[]> {
     const loaded = await Promise.all([...domains].map((name) => this.#loaders.get(name)?.()));
-    return loaded.flatMap((capabilities) => [...(capabilities?.values() ?? [])]).filter((capability) => isOnSurface(capability, surface));
+    return loaded
+      .flatMap((capabilities) => [...(capabilities?.values() ?? [])])
+      .filter((capability) => isOnSurface(capability, surface));
   }
 }

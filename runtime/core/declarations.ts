@@ -69,7 +69,16 @@ export interface Api {
 
 /** How a value is written, in OpenAPI's terms. An absent key has OpenAPI's default for its location. */
 export interface Serialisation {
-  style?: 'simple' | 'label' | 'matrix' | 'form' | 'spaceDelimited' | 'pipeDelimited' | 'tabDelimited' | 'deepObject' | 'cookie';
+  style?:
+    | 'simple'
+    | 'label'
+    | 'matrix'
+    | 'form'
+    | 'spaceDelimited'
+    | 'pipeDelimited'
+    | 'tabDelimited'
+    | 'deepObject'
+    | 'cookie';
   explode?: boolean;
   allowReserved?: boolean;
   /** A content-typed parameter's media type, or a multipart field's. */
@@ -140,7 +149,9 @@ export interface Capability extends Flags {
   paging?: Paging;
 }
 
-export type Restrictions = Partial<Pick<Capability, 'mutates' | 'destructive' | 'risk' | 'surfaces'>>;
+export type Restrictions = Partial<
+  Pick<Capability, 'mutates' | 'destructive' | 'risk' | 'surfaces'>
+>;
 
 /** An operation that a laxer capability's path values must not lead to. A hidden or excluded one is on no surface. */
 export type RestrictedRoute = Pick<Endpoint, 'api' | 'method' | 'path'> & Restrictions;
@@ -156,7 +167,8 @@ export interface Tool {
   annotations: { readOnlyHint: boolean; destructiveHint: boolean; idempotentHint: boolean };
 }
 
-export type ValueType = 'string' | 'integer' | 'number' | 'boolean' | 'object' | 'array' | 'null' | 'file';
+export type ValueType =
+  'string' | 'integer' | 'number' | 'boolean' | 'object' | 'array' | 'null' | 'file';
 
 export interface CommandArgument {
   argument: string;

@@ -37,14 +37,17 @@ export class CapsmithError extends Error {
   /** The action API's status. An API's 401, 403 or 407 is about our credential, not the caller's, so it stays a 502. */
   get httpStatus(): number {
     const status = this.apiStatus ?? 0;
-    return status >= 400 && status < 500 && ![401, 403, 407].includes(status) ? status : HTTP_STATUS[this.code];
+    return status >= 400 && status < 500 && ![401, 403, 407].includes(status)
+      ? status
+      : HTTP_STATUS[this.code];
   }
 
   static from(error: unknown): CapsmithError {
     if (error instanceof CapsmithError) return error;
     const { name, code, message, apiStatus } = Object(error) as Partial<CapsmithError>;
     // A handler's package may bring its own copy of this class.
-    if (name === 'CapsmithError' && code && Object.hasOwn(HTTP_STATUS, code)) return new CapsmithError(code, `${message}`, apiStatus);
+    if (name === 'CapsmithError' && code && Object.hasOwn(HTTP_STATUS, code))
+      return new CapsmithError(code, `${message}`, apiStatus);
     return new CapsmithError('internal', message ?? String(error));
   }
 }

@@ -21,7 +21,10 @@ export interface HandlerContext {
 }
 
 /** Returns JSON data, or `Bytes`. */
-export type Handler<Input = never, Output = unknown> = (input: Input, context: HandlerContext) => Output | Promise<Output>;
+export type Handler<Input = never, Output = unknown> = (
+  input: Input,
+  context: HandlerContext,
+) => Output | Promise<Output>;
 
 export interface DomainContext {
   env: Environment;
@@ -44,4 +47,6 @@ export interface DomainInstance<Handlers = object> {
 }
 
 /** The default export of `domains/<domain>/index.ts`. It runs once, on first use. */
-export type DomainFactory<Handlers = object> = (context: DomainContext) => DomainInstance<Handlers> | Promise<DomainInstance<Handlers>>;
+export type DomainFactory<Handlers = object> = (
+  context: DomainContext,
+) => DomainInstance<Handlers> | Promise<DomainInstance<Handlers>>;

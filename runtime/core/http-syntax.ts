@@ -7,7 +7,8 @@ export function httpUrl(text: string | undefined, base?: string): URL | undefine
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
 }
 
-export const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
+export const isLoopback = (hostname: string): boolean =>
+  /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
 
 /** RFC 9110's token. */
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

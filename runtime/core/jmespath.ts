@@ -28,8 +28,11 @@ function copiesMadeBy(node: Node): number {
   const copies = partsOf(node).map(copiesMadeBy);
   // Each one escapes the backslashes of the one before.
   if (node.name === 'to_string' && node.type === 'Function') return 2 * (copies[0] ?? 1);
-  const sideBySide = node.type.startsWith('MultiSelect') || (node.type === 'Function' && node.name !== 'map');
-  return sideBySide ? copies.reduce((sum, each) => sum + each, 0) : copies.reduce((product, each) => product * each, 1);
+  const sideBySide =
+    node.type.startsWith('MultiSelect') || (node.type === 'Function' && node.name !== 'map');
+  return sideBySide
+    ? copies.reduce((sum, each) => sum + each, 0)
+    : copies.reduce((product, each) => product * each, 1);
 }
 
 /** The library looks at a function's name and arity only when it reaches the call, which would be after the request. */
@@ -45,12 +48,15 @@ function checkFunctions(node: Node): void {
 
 function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change)])) : change(value);
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change)]))
+    : change(value);
 }
 
 function bigIntegersIn(value: unknown, found: Set<bigint>): Set<bigint> {
   if (typeof value === 'bigint') found.add(value);
-  else if (typeof value === 'object' && value !== null) for (const item of Object.values(value)) bigIntegersIn(item, found);
+  else if (typeof value === 'object' && value !== null)
+    for (const item of Object.values(value)) bigIntegersIn(item, found);
   return found;
 }
 
@@ -69,11 +75,16 @@ function search(data: unknown, expression: string): unknown {
   const integers = bigIntegersIn(data, new Set());
   if (integers.size === 0) return jmespath.search(data, expression);
   const literals = [...expression.matchAll(BIG_LITERAL)].map(([, digits = '']) => BigInt(digits));
-  const standIns = standInsFor(new Set([...integers, ...literals.filter((literal) => !Number.isSafeInteger(Number(literal)))]));
+  const standIns = standInsFor(
+    new Set([...integers, ...literals.filter((literal) => !Number.isSafeInteger(Number(literal)))]),
+  );
   const originals = new Map([...standIns].map(([integer, standIn]) => [String(standIn), integer]));
   const found = jmespath.search(
     mapLeaves(data, (leaf) => (typeof leaf === 'bigint' ? standIns.get(leaf) : leaf)),
-    expression.replace(BIG_LITERAL, (_, digits: string) => `\`${standIns.get(BigInt(digits)) ?? digits}\``),
+    expression.replace(
+      BIG_LITERAL,
+      (_, digits: string) => `\`${standIns.get(BigInt(digits)) ?? digits}\``,
+    ),
   );
   const spellsNumbers = expression.includes('to_string');
   const calculates = /\b(?:sum|avg|abs)\s*\(/.test(expression);
@@ -90,7 +101,8 @@ function search(data: unknown, expression: string): unknown {
 /** Throws at once for a bad expression, so that it is refused before anything is sent. */
 export function compileFilter(expression: string): Filter {
   try {
-    if (expression.length > MAX_EXPRESSION_LENGTH) throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
+    if (expression.length > MAX_EXPRESSION_LENGTH)
+      throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
     const tree = parse(expression);
     checkFunctions(tree);
     if (copiesMadeBy(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
@@ -109,7 +121,13 @@ export function filterResult(result: Result, filter: Filter, mutates: boolean): 
     return { ...result, text: stringifyJson(filter(dataOf(result))) };
   } catch (error) {
     const advice = mutates ? WRITE_WAS_DONE : 'Change the expression, or leave it out.';
-    const cause = error instanceof RangeError ? 'it is too large or nested too deeply' : (error as Error).message;
-    throw new CapsmithError('invalid_arguments', `jmespath could not be applied to the reply: ${cause}. ${advice}`);
+    const cause =
+      error instanceof RangeError
+        ? 'it is too large or nested too deeply'
+        : (error as Error).message;
+    throw new CapsmithError(
+      'invalid_arguments',
+      `jmespath could not be applied to the reply: ${cause}. ${advice}`,
+    );
   }
 }

@@ -24,8 +24,15 @@ export function assertJsonLimits(text: string): void {
     else if (character === '}' || character === ']') depth--;
     else if (character === '{' || character === '[' || character === ',') {
       if (character !== ',' && ++depth > MAX_DEPTH)
-        throw new CapsmithError('too_large', `The request is nested more than ${MAX_DEPTH} levels deep. Send flatter data.`);
-      if (++values > MAX_VALUES) throw new CapsmithError('too_large', `The request holds over ${MAX_VALUES} values. Send it in parts.`);
+        throw new CapsmithError(
+          'too_large',
+          `The request is nested more than ${MAX_DEPTH} levels deep. Send flatter data.`,
+        );
+      if (++values > MAX_VALUES)
+        throw new CapsmithError(
+          'too_large',
+          `The request holds over ${MAX_VALUES} values. Send it in parts.`,
+        );
     }
   }
 }
@@ -34,6 +41,7 @@ export function assertJsonLimits(text: string): void {
 export function isTooCrowded(text: string): boolean {
   if (text.length <= 2 * MAX_VALUES) return false;
   let count = 0;
-  for (const bracket of '[{') for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) count++;
+  for (const bracket of '[{')
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1)) count++;
   return count > MAX_VALUES;
 }

@@ -11,7 +11,10 @@ export function parseJson(text: string, fromDigits: (digits: string) => unknown 
   // The built-in parser is many times faster, and exact for anything shorter.
   if (!LONG_INTEGER.test(text)) return JSON.parse(text);
   return parse(text, null, {
-    parseNumber: (number) => (/^-?\d+$/.test(number) && !Number.isSafeInteger(Number(number)) ? fromDigits(number) : Number(number)),
+    parseNumber: (number) =>
+      /^-?\d+$/.test(number) && !Number.isSafeInteger(Number(number))
+        ? fromDigits(number)
+        : Number(number),
     onDuplicateKey: ({ newValue }) => newValue,
   });
 }
@@ -34,7 +37,9 @@ export function compactJson(text: string): string {
 
 /** A replacer with which equal values give the same text, whatever the order of their keys. */
 export function inKeyOrder(_: string, value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1))) : value;
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+    : value;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -42,4 +47,5 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** The key that one step of a JSON pointer stands for. */
-export const keyInPointer = (step: string): string => step.replaceAll('~1', '/').replaceAll('~0', '~');
+export const keyInPointer = (step: string): string =>
+  step.replaceAll('~1', '/').replaceAll('~0', '~');

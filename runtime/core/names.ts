@@ -19,7 +19,15 @@ export const CAPABILITY_ACTIONS = [
 ] as const;
 
 /** The actions that change nothing. */
-export const READ_ACTIONS: readonly string[] = ['list', 'get', 'search', 'count', 'describe', 'inspect', 'read'];
+export const READ_ACTIONS: readonly string[] = [
+  'list',
+  'get',
+  'search',
+  'count',
+  'describe',
+  'inspect',
+  'read',
+];
 
 /** A built app's own commands, which no domain may be named after. */
 export const RESERVED_DOMAINS: readonly string[] = ['mcp', 'doctor', 'completion', 'help'];
@@ -32,7 +40,10 @@ const CANONICAL_ID = new RegExp(`^${TOKEN}\\.${TOKEN}\\.(${TOKEN})$`);
 /** Whether `id` is `<domain>.<resource>.<action>` in lower snake_case, with a standard or added action. */
 export function isCanonicalCapabilityId(id: string, addedActions: readonly string[] = []): boolean {
   const action = CANONICAL_ID.exec(id)?.[1];
-  return action !== undefined && ((CAPABILITY_ACTIONS as readonly string[]).includes(action) || addedActions.includes(action));
+  return (
+    action !== undefined &&
+    ((CAPABILITY_ACTIONS as readonly string[]).includes(action) || addedActions.includes(action))
+  );
 }
 
 export function capabilityIdToMcpTool(id: string): string {

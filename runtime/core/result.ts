@@ -21,7 +21,8 @@ export interface Bytes {
 
 /** The result as data, in which an integer past 2^53 is a bigint. */
 export function dataOf(result: Result): unknown {
-  if (result.kind === 'bytes') return { bytes: result.bytes, contentType: result.contentType } satisfies Bytes;
+  if (result.kind === 'bytes')
+    return { bytes: result.bytes, contentType: result.contentType } satisfies Bytes;
   return result.kind === 'json' ? parseJson(result.text) : result.text;
 }
 
@@ -29,5 +30,8 @@ export function dataOf(result: Result): unknown {
 export function jsonOf(result: Result): string {
   if (result.kind === 'json') return result.text;
   if (result.kind === 'text') return JSON.stringify(result.text);
-  return JSON.stringify({ base64: Buffer.from(result.bytes).toString('base64'), contentType: result.contentType });
+  return JSON.stringify({
+    base64: Buffer.from(result.bytes).toString('base64'),
+    contentType: result.contentType,
+  });
 }

@@ -15,7 +15,9 @@ export function nearestName(typed: string, known: Iterable<string>): string | un
   // The words that two names share do not bring them closer: a.b.delete is no slip for a.b.create.
   const shared = wordsOf(name);
   const differing = wordsOf(typed).filter((word) => !shared.includes(word));
-  return distance(folded, best) <= Math.max(2, (differing.join('') || folded).length / 2.5) ? name : undefined;
+  return distance(folded, best) <= Math.max(2, (differing.join('') || folded).length / 2.5)
+    ? name
+    : undefined;
 }
 
 /** ` Did you mean "name"?`, ready to append to a sentence, or nothing. */

@@ -49,7 +49,11 @@ export class ServiceClient {
   }
 
   /** Rejects only with a CapsmithError. An integer past 2^53 comes back as a string of digits. */
-  protected async call<Output>(id: string, input: object = {}, options: CallOptions = {}): Promise<Output> {
+  protected async call<Output>(
+    id: string,
+    input: object = {},
+    options: CallOptions = {},
+  ): Promise<Output> {
     this.#runtime ??= this.#open();
     const runtime = await this.#runtime;
     const result = await runtime.call(this.#callOf(runtime, id, input, options));
@@ -57,9 +61,16 @@ export class ServiceClient {
   }
 
   /** Every item of every page. A page is fetched only once the one before it is used up. */
-  protected async *items<Item>(id: string, input: object = {}, options: CallOptions = {}): AsyncGenerator<Item> {
+  protected async *items<Item>(
+    id: string,
+    input: object = {},
+    options: CallOptions = {},
+  ): AsyncGenerator<Item> {
     this.#runtime ??= this.#open();
-    const [runtime, { pagesOf }] = await Promise.all([this.#runtime, import('../client/paging/paging.js')]);
+    const [runtime, { pagesOf }] = await Promise.all([
+      this.#runtime,
+      import('../client/paging/paging.js'),
+    ]);
     for await (const page of pagesOf(runtime, this.#callOf(runtime, id, input, options))) {
       yield* parseJson(stringifyJson(page), String) as Item[];
     }
@@ -68,7 +79,10 @@ export class ServiceClient {
   #callOf(runtime: Runtime, id: string, input: object, { signal, confirmed }: CallOptions): Call {
     const { access = runtime.access, signal: shared } = this.#options;
     if (!ACCESS_LEVELS.includes(access)) {
-      throw new CapsmithError('misconfigured', `The access option is "${access}". Set it to one of: ${ACCESS_LEVELS.join(', ')}.`);
+      throw new CapsmithError(
+        'misconfigured',
+        `The access option is "${access}". Set it to one of: ${ACCESS_LEVELS.join(', ')}.`,
+      );
     }
     return {
       id,

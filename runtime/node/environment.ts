@@ -7,7 +7,9 @@ import { CapsmithError } from '../core/error.js';
 /** An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`. */
 export function projectOf(app: string, entryFile: string): string | undefined {
   const folder = dirname(entryFile);
-  return basename(folder) === app && basename(dirname(folder)) === 'build' ? dirname(dirname(folder)) : undefined;
+  return basename(folder) === app && basename(dirname(folder)) === 'build'
+    ? dirname(dirname(folder))
+    : undefined;
 }
 
 /**

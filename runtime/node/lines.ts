@@ -11,7 +11,9 @@ export interface Line {
 }
 
 function endsOf(bytes: Buffer): Buffer {
-  return bytes.length <= 2 * END_BYTES ? bytes : Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(-END_BYTES)]);
+  return bytes.length <= 2 * END_BYTES
+    ? bytes
+    : Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(-END_BYTES)]);
 }
 
 export class LineReader {
@@ -37,11 +39,16 @@ export class LineReader {
 
   /** Ends the line that is being read. */
   end(): void {
-    const bytes = this.#pieces.length === 1 ? (this.#pieces[0] as Buffer) : Buffer.concat(this.#pieces);
+    const bytes =
+      this.#pieces.length === 1 ? (this.#pieces[0] as Buffer) : Buffer.concat(this.#pieces);
     const length = this.#length;
     this.#pieces = [];
     this.#length = 0;
-    if (length > 0) this.#onLine({ bytes: length > this.#maxBytes ? undefined : bytes, ends: () => endsOf(bytes).toString() });
+    if (length > 0)
+      this.#onLine({
+        bytes: length > this.#maxBytes ? undefined : bytes,
+        ends: () => endsOf(bytes).toString(),
+      });
   }
 
   #keep(piece: Buffer): void {

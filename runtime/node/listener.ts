@@ -41,7 +41,11 @@ async function acceptQueued(server: Server): Promise<void> {
   while (quietTurns++ < 2 && now() < deadline) await nextTurn();
 }
 
-export async function prepareWeb(runtime: Runtime, servers: ToolServers, transport: 'streamable-http' | 'http' | 'sse'): Promise<Listener> {
+export async function prepareWeb(
+  runtime: Runtime,
+  servers: ToolServers,
+  transport: 'streamable-http' | 'http' | 'sse',
+): Promise<Listener> {
   const path = transport === 'sse' ? '/sse' : '/mcp';
   const address = readAddress(runtime.env, path);
   const mcp =
@@ -49,17 +53,27 @@ export async function prepareWeb(runtime: Runtime, servers: ToolServers, transpo
       ? (await import('./sse.js')).sseRoutes(runtime, servers, address.publicUrl)
       : await (await import('../server/mcp/streamable.js')).streamableRoutes(servers);
   const handle = await createHandler(runtime, servers.toolset, address, mcp);
-  const requestTimeout = integerSetting(runtime.env, 'MAX_RECEIVE_MS', DEFAULT_RECEIVE_MS, 1, 3_600_000);
+  const requestTimeout = integerSetting(
+    runtime.env,
+    'MAX_RECEIVE_MS',
+    DEFAULT_RECEIVE_MS,
+    1,
+    3_600_000,
+  );
   const headersTimeout = Math.min(HEADERS_MS, requestTimeout);
 
   const unanswered = new Set<ServerResponse>();
   let stopping = false;
-  const closeAfter = (response: ServerResponse): unknown => response.headersSent || response.setHeader('connection', 'close');
-  const server = createServer({ requestTimeout, headersTimeout, connectionsCheckingInterval: 1000 }, (request, response) => {
-    if (stopping) closeAfter(response);
-    unanswered.add(response.on('close', () => unanswered.delete(response)));
-    void handle(request, response);
-  });
+  const closeAfter = (response: ServerResponse): unknown =>
+    response.headersSent || response.setHeader('connection', 'close');
+  const server = createServer(
+    { requestTimeout, headersTimeout, connectionsCheckingInterval: 1000 },
+    (request, response) => {
+      if (stopping) closeAfter(response);
+      unanswered.add(response.on('close', () => unanswered.delete(response)));
+      void handle(request, response);
+    },
+  );
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.maxConnections = MAX_CONNECTIONS;
 
@@ -68,10 +82,14 @@ export async function prepareWeb(runtime: Runtime, servers: ToolServers, transpo
       await once(server.listen(address.port, address.host), 'listening').catch((error) => {
         throw explain(error, address);
       });
-      server.on('error', (error) => runtime.log(`A connection could not be accepted: ${error.message}`));
+      server.on('error', (error) =>
+        runtime.log(`A connection could not be accepted: ${error.message}`),
+      );
       const origin = `http://${address.host.includes(':') ? `[${address.host}]` : address.host}:${(server.address() as AddressInfo).port}`;
       const { name, version } = runtime.app;
-      runtime.log(`${name} ${version} serves MCP at ${origin}${path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`);
+      runtime.log(
+        `${name} ${version} serves MCP at ${origin}${path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`,
+      );
     },
     async stop() {
       await acceptQueued(server);

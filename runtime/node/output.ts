@@ -8,7 +8,10 @@ export function captureOutput(secrets: Secrets): Write {
   const toStdout = process.stdout.write.bind(process.stdout);
   const toStderr = process.stderr.write.bind(process.stderr);
   const log = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-    toStderr(typeof chunk === 'string' ? secrets.mask(chunk) : secrets.maskBytes(chunk), ...(rest as []));
+    toStderr(
+      typeof chunk === 'string' ? secrets.mask(chunk) : secrets.maskBytes(chunk),
+      ...(rest as []),
+    );
     // A writer that was told to wait would listen for `drain` on the wrong stream.
     return true;
   };

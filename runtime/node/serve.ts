@@ -28,7 +28,13 @@ interface PreparedServer {
 /** Reads and checks every setting, and starts nothing. */
 export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
   const transport = choiceSetting(runtime.env, 'TRANSPORT', TRANSPORTS, 'stdio');
-  const timeoutMs = integerSetting(runtime.env, 'SHUTDOWN_TIMEOUT_MS', DEFAULT_SHUTDOWN_TIMEOUT_MS, 1, MAX_TIMER_MS);
+  const timeoutMs = integerSetting(
+    runtime.env,
+    'SHUTDOWN_TIMEOUT_MS',
+    DEFAULT_SHUTDOWN_TIMEOUT_MS,
+    1,
+    MAX_TIMER_MS,
+  );
   const servers = new ToolServers(runtime);
   const listener =
     transport === 'stdio'
@@ -40,7 +46,10 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
 
 /** Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left a timer running. */
 export async function serve(runtime: Runtime): Promise<void> {
-  const { timeoutMs, servers, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
+  const { timeoutMs, servers, listener } = await prepareServer(
+    runtime,
+    captureOutput(runtime.secrets),
+  );
 
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
@@ -61,7 +70,9 @@ export async function serve(runtime: Runtime): Promise<void> {
     await listener.start(requestStop);
     await stopRequested;
     setTimeout(() => {
-      runtime.log(`Stopped with work unfinished after ${timeoutMs / 1000} s. SHUTDOWN_TIMEOUT_MS sets how long to wait.`);
+      runtime.log(
+        `Stopped with work unfinished after ${timeoutMs / 1000} s. SHUTDOWN_TIMEOUT_MS sets how long to wait.`,
+      );
       process.exit(1);
     }, timeoutMs);
     servers.stopAsking();

@@ -18,7 +18,11 @@ interface Session {
   transport: SSEServerTransport;
 }
 
-export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL | undefined): McpRoutes {
+export function sseRoutes(
+  runtime: Runtime,
+  servers: ToolServers,
+  publicUrl: URL | undefined,
+): McpRoutes {
   const most = integerSetting(runtime.env, 'MAX_SSE_SESSIONS', DEFAULT_MAX_SESSIONS);
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
@@ -34,7 +38,10 @@ export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL
       );
     const transport = new SSEServerTransport(messagesPath, stream);
     sessions.set(transport.sessionId, { owner: authenticated.caller.name, stream, transport });
-    const heartbeat = setInterval(() => stream.writableEnded || stream.write(':\n\n'), HEARTBEAT_MS);
+    const heartbeat = setInterval(
+      () => stream.writableEnded || stream.write(':\n\n'),
+      HEARTBEAT_MS,
+    );
     // Otherwise nginx holds events back until its buffer is full.
     stream.setHeader('x-accel-buffering', 'no').on('close', () => {
       clearInterval(heartbeat);
@@ -44,17 +51,36 @@ export function sseRoutes(runtime: Runtime, servers: ToolServers, publicUrl: URL
   };
 
   const receive = async ({ request, response, authenticated, body }: Exchange): Promise<void> => {
-    const session = sessions.get(new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '');
+    const session = sessions.get(
+      new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '',
+    );
     if (session?.owner !== authenticated.caller.name) {
       // Another caller's session looks like none at all, but the attempt is worth a line.
-      if (session) runtime.audit({ caller: authenticated.caller.name, surface: 'mcp', outcome: 'forbidden', durationMs: 0 });
-      throw new CapsmithError('not_found', 'This caller has no such session. Open one with GET /sse.');
+      if (session)
+        runtime.audit({
+          caller: authenticated.caller.name,
+          surface: 'mcp',
+          outcome: 'forbidden',
+          durationMs: 0,
+        });
+      throw new CapsmithError(
+        'not_found',
+        'This caller has no such session. Open one with GET /sse.',
+      );
     }
     if (session.stream.writableLength > MAX_UNREAD_BYTES)
-      throw new CapsmithError('overloaded', "This session's earlier answers are still unread. Read its stream, then try again.");
-    await session.transport.handleMessage(body, { authInfo: authInfoOf(authenticated) }).catch(() => {
-      throw new CapsmithError('invalid_arguments', 'The body is not a JSON-RPC 2.0 message. Send one in each request.');
-    });
+      throw new CapsmithError(
+        'overloaded',
+        "This session's earlier answers are still unread. Read its stream, then try again.",
+      );
+    await session.transport
+      .handleMessage(body, { authInfo: authInfoOf(authenticated) })
+      .catch(() => {
+        throw new CapsmithError(
+          'invalid_arguments',
+          'The body is not a JSON-RPC 2.0 message. Send one in each request.',
+        );
+      });
     response.writeHead(202).end();
   };
 

@@ -1,5 +1,11 @@
 // MCP over stdin and stdout, one message a line.
-import { INVALID_REQUEST, isJSONRPCRequest, type JSONRPCMessage, PARSE_ERROR, type Transport } from '@modelcontextprotocol/server';
+import {
+  INVALID_REQUEST,
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  PARSE_ERROR,
+  type Transport,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
@@ -57,13 +63,25 @@ class LineTransport implements Transport {
       if (!line.bytes) throw tooManyBytes(this.#maxBytes);
       const message = parseRequest(line.bytes);
       // The SDK drops a malformed request in silence, which would leave its sender waiting.
-      if (!isRecord(message) || ('method' in message && 'id' in message && !isJSONRPCRequest(message)))
-        this.#refuse(line, INVALID_REQUEST, 'The line is not a JSON-RPC 2.0 message. Send one object a line.');
+      if (
+        !isRecord(message) ||
+        ('method' in message && 'id' in message && !isJSONRPCRequest(message))
+      )
+        this.#refuse(
+          line,
+          INVALID_REQUEST,
+          'The line is not a JSON-RPC 2.0 message. Send one object a line.',
+        );
       else this.onmessage?.(message as JSONRPCMessage);
     } catch (thrown) {
       const { code, message } = CapsmithError.from(thrown);
       if (line.ends().trim() === '') return;
-      this.#runtime.audit({ caller: this.#runtime.localCaller.name, surface: 'mcp', outcome: code, durationMs: 0 });
+      this.#runtime.audit({
+        caller: this.#runtime.localCaller.name,
+        surface: 'mcp',
+        outcome: code,
+        durationMs: 0,
+      });
       this.#refuse(line, code === 'too_large' ? INVALID_REQUEST : PARSE_ERROR, message);
     }
   }
@@ -71,7 +89,11 @@ class LineTransport implements Transport {
   #refuse(line: Line, code: number, message: string): void {
     const [, first, last] = ID_AT_AN_END.exec(line.ends()) ?? [];
     const id = first ?? last ?? 'null';
-    this.#queue({ jsonrpc: '2.0', id: /^-?\d/.test(id) ? Number(id) : JSON.parse(id), error: { code, message } });
+    this.#queue({
+      jsonrpc: '2.0',
+      id: /^-?\d/.test(id) ? Number(id) : JSON.parse(id),
+      error: { code, message },
+    });
   }
 }
 
@@ -85,8 +107,12 @@ async function greet(runtime: Runtime, { toolset }: ToolServers): Promise<void> 
     words[0] === 'mcp'
       ? `For an entry to paste into its settings, run this with a CLIENT such as claude-code or cursor:\n  ${command} mcp config CLIENT`
       : `Give it this command, to run in this folder:\n  ${command} ${words.map((word) => JSON.stringify(word)).join(' ')}`;
-  runtime.log(`${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${runtime.access} access.`);
-  runtime.log(`It is waiting for an MCP client, which normally starts it; Ctrl+C stops it.\n${advice}`);
+  runtime.log(
+    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${runtime.access} access.`,
+  );
+  runtime.log(
+    `It is waiting for an MCP client, which normally starts it; Ctrl+C stops it.\n${advice}`,
+  );
 }
 
 export function prepareStdio(runtime: Runtime, servers: ToolServers, write: Write): Listener {

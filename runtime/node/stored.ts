@@ -3,7 +3,9 @@ import { readFileSync } from 'node:fs';
 import { escapeUnit } from '../core/text.js';
 
 export function storedText(value: unknown): string {
-  const text = Array.isArray(value) ? `[\n${value.map((item) => JSON.stringify(item)).join(',\n')}\n]` : JSON.stringify(value);
+  const text = Array.isArray(value)
+    ? `[\n${value.map((item) => JSON.stringify(item)).join(',\n')}\n]`
+    : JSON.stringify(value);
   return text.replace(/[\u0080-\uffff]/g, escapeUnit);
 }
 
@@ -15,7 +17,10 @@ export function readStored(file: URL, id?: string): unknown {
   if (id === undefined && parsed.has(file.href)) return parsed.get(file.href);
   const bytes = readFileSync(file);
   const start = id === undefined ? -1 : bytes.indexOf(`\n{"id":${JSON.stringify(id)},`);
-  if (start >= 0) return [JSON.parse(bytes.toString('latin1', start, bytes.indexOf('\n', start + 1)).replace(/,$/, ''))];
+  if (start >= 0)
+    return [
+      JSON.parse(bytes.toString('latin1', start, bytes.indexOf('\n', start + 1)).replace(/,$/, '')),
+    ];
   const whole: unknown = JSON.parse(bytes.toString('latin1'));
   parsed.set(file.href, whole);
   return whole;

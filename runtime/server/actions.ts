@@ -13,14 +13,19 @@ export function actionRoutes(runtime: Runtime): Routes {
       async POST({ response, authenticated: { caller }, body }) {
         const { action, ...input } = isRecord(body) ? body : { action: undefined };
         if (typeof action !== 'string')
-          throw new CapsmithError('invalid_arguments', 'Send an object with a capability\'s id in "action", and its arguments beside it.');
+          throw new CapsmithError(
+            'invalid_arguments',
+            'Send an object with a capability\'s id in "action", and its arguments beside it.',
+          );
         const dropped = new AbortController();
         onDropped(response, () => dropped.abort());
         // The router has audited its own refusals, so they are answered here.
-        await runtime.call({ id: action, arguments: input, caller, surface: 'http', signal: dropped.signal }).then(
-          (result) => sendJson(response, 200, `{"ok":true,"data":${jsonOf(result)}}`),
-          (error) => sendError(response, error),
-        );
+        await runtime
+          .call({ id: action, arguments: input, caller, surface: 'http', signal: dropped.signal })
+          .then(
+            (result) => sendJson(response, 200, `{"ok":true,"data":${jsonOf(result)}}`),
+            (error) => sendError(response, error),
+          );
       },
     },
   };

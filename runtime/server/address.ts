@@ -14,13 +14,18 @@ export interface Address {
 export function webUrl(variable: string, text: string, example: string): URL {
   const url = httpUrl(text);
   if (url && url.href === url.origin + url.pathname) return url;
-  throw new CapsmithError('misconfigured', `${variable} must hold an http or https address with no query or password, such as ${example}.`);
+  throw new CapsmithError(
+    'misconfigured',
+    `${variable} must hold an http or https address with no query or password, such as ${example}.`,
+  );
 }
 
 /** A public address with no path stands for the endpoint at `mcpPath`. */
 export function readAddress(env: Environment, mcpPath: string): Address {
   const text = env.MCP_PUBLIC_URL?.trim();
-  const publicUrl = text ? webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`) : undefined;
+  const publicUrl = text
+    ? webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`)
+    : undefined;
   if (publicUrl?.pathname === '/') publicUrl.pathname = mcpPath;
   return {
     host: env.HOST?.trim().replace(/^\[(.*)\]$/, '$1') || '127.0.0.1',

@@ -9,7 +9,9 @@ import { Refusal } from './reply.js';
 /** All unanswered requests together may hold this many times what one may. */
 const FULL_REQUESTS_AT_ONCE = 4;
 
-export function createBodyReader(env: Environment): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
+export function createBodyReader(
+  env: Environment,
+): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
   const most = maxRequestBytes(env);
   let held = 0;
 
@@ -28,12 +30,19 @@ export function createBodyReader(env: Environment): (request: IncomingMessage, r
         held += chunk.length;
         if (length > most) fail(tooManyBytes(most));
         else if (held > most * FULL_REQUESTS_AT_ONCE)
-          fail(new CapsmithError('overloaded', 'Too many large requests are in flight, so this one was not run. Try again shortly.'));
+          fail(
+            new CapsmithError(
+              'overloaded',
+              'Too many large requests are in flight, so this one was not run. Try again shortly.',
+            ),
+          );
       };
       const cutOff = (): void => fail(new CapsmithError('cancelled', 'The request was cut off.'));
       if (request.destroyed) return cutOff();
       request.on('data', keep).on('error', cutOff);
-      request.on('end', () => resolve(chunks.length === 1 ? (chunks.pop() as Buffer) : Buffer.concat(chunks.splice(0))));
+      request.on('end', () =>
+        resolve(chunks.length === 1 ? (chunks.pop() as Buffer) : Buffer.concat(chunks.splice(0))),
+      );
       response.on('close', () => {
         request.off('data', keep);
         held -= length;
@@ -41,9 +50,17 @@ export function createBodyReader(env: Environment): (request: IncomingMessage, r
     });
 
   return async (request, response) => {
-    const { 'content-type': type, 'content-length': length, 'content-encoding': encoding = 'identity' } = request.headers;
+    const {
+      'content-type': type,
+      'content-length': length,
+      'content-encoding': encoding = 'identity',
+    } = request.headers;
     if ((type !== 'application/json' && !isJsonContentType(type)) || encoding !== 'identity')
-      throw new Refusal('invalid_arguments', 'Send the body as uncompressed JSON, with Content-Type: application/json.', { status: 415 });
+      throw new Refusal(
+        'invalid_arguments',
+        'Send the body as uncompressed JSON, with Content-Type: application/json.',
+        { status: 415 },
+      );
     if (Number(length) > most) throw tooManyBytes(most);
     return parseRequest(await collect(request, response));
   };

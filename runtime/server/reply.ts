@@ -26,7 +26,11 @@ export class Refusal extends CapsmithError {
   readonly headers: OutgoingHttpHeaders;
   readonly #status: number | undefined;
 
-  constructor(code: ErrorCode, message: string, { status, headers = {} }: { status?: number; headers?: OutgoingHttpHeaders }) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    { status, headers = {} }: { status?: number; headers?: OutgoingHttpHeaders },
+  ) {
     super(code, message);
     this.#status = status;
     this.headers = headers;
@@ -37,14 +41,34 @@ export class Refusal extends CapsmithError {
   }
 }
 
-export function sendJson(response: ServerResponse, status: number, text: string, headers?: OutgoingHttpHeaders): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text), ...headers }).end(text);
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  text: string,
+  headers?: OutgoingHttpHeaders,
+): void {
+  response
+    .writeHead(status, {
+      'content-type': 'application/json',
+      'content-length': Buffer.byteLength(text),
+      ...headers,
+    })
+    .end(text);
 }
 
 /** The action API's form. */
-export function sendError(response: ServerResponse, error: CapsmithError, text = errorText(error)): void {
+export function sendError(
+  response: ServerResponse,
+  error: CapsmithError,
+  text = errorText(error),
+): void {
   const headers = error instanceof Refusal ? error.headers : {};
-  sendJson(response, error.httpStatus, text, error.code === 'overloaded' ? { 'retry-after': '1', ...headers } : headers);
+  sendJson(
+    response,
+    error.httpStatus,
+    text,
+    error.code === 'overloaded' ? { 'retry-after': '1', ...headers } : headers,
+  );
 }
 
 function errorText({ code, message }: CapsmithError): string {

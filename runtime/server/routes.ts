@@ -20,11 +20,18 @@ type Handle = (request: IncomingMessage, response: ServerResponse) => Promise<vo
 
 function findRoute(routes: Routes, path: string, method: string): Routes[string][string] {
   const methods = path.startsWith('/') ? routes[path] : undefined;
-  if (!methods) throw new CapsmithError('not_found', `There is no such route. This server has ${Object.keys(routes).join(', ')}.`);
+  if (!methods)
+    throw new CapsmithError(
+      'not_found',
+      `There is no such route. This server has ${Object.keys(routes).join(', ')}.`,
+    );
   const route = methods[method];
   if (route) return route;
   const allow = Object.keys(methods).join(', ');
-  throw new Refusal('not_found', `${path} takes only ${allow}.`, { status: 405, headers: { allow } });
+  throw new Refusal('not_found', `${path} takes only ${allow}.`, {
+    status: 405,
+    headers: { allow },
+  });
 }
 
 function jsonRpcError({ message, httpStatus }: CapsmithError, cameFromBody: boolean): string {
@@ -32,9 +39,21 @@ function jsonRpcError({ message, httpStatus }: CapsmithError, cameFromBody: bool
   return JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } });
 }
 
-export async function createHandler(runtime: Runtime, toolset: Toolset, address: Address, mcp: McpRoutes): Promise<Handle> {
+export async function createHandler(
+  runtime: Runtime,
+  toolset: Toolset,
+  address: Address,
+  mcp: McpRoutes,
+): Promise<Handle> {
   const issuer = runtime.env.MCP_OAUTH_ISSUER?.trim();
-  const oauth = issuer ? new (await import('./auth/oauth.js')).ResourceServer(runtime, toolset, issuer, address.publicUrl) : undefined;
+  const oauth = issuer
+    ? new (await import('./auth/oauth.js')).ResourceServer(
+        runtime,
+        toolset,
+        issuer,
+        address.publicUrl,
+      )
+    : undefined;
   const identify = createIdentifier(runtime, oauth);
   const checkOrigin = createOriginCheck(runtime.env, address);
   const readBody = createBodyReader(runtime.env);
@@ -66,8 +85,16 @@ export async function createHandler(runtime: Runtime, toolset: Toolset, address:
       const error = CapsmithError.from(thrown);
       error.message = runtime.secrets.mask(error.message);
       const durationMs = Math.round(now() - started);
-      runtime.audit({ caller: authenticated?.caller.name ?? 'anonymous', surface, capability, outcome: error.code, durationMs });
-      const rpcText = Object.hasOwn(mcp.routes, path) ? jsonRpcError(error, authenticated !== undefined && body === undefined) : undefined;
+      runtime.audit({
+        caller: authenticated?.caller.name ?? 'anonymous',
+        surface,
+        capability,
+        outcome: error.code,
+        durationMs,
+      });
+      const rpcText = Object.hasOwn(mcp.routes, path)
+        ? jsonRpcError(error, authenticated !== undefined && body === undefined)
+        : undefined;
       if (response.headersSent) response.destroy();
       else sendError(response, error, rpcText);
     }

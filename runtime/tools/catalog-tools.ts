@@ -1,12 +1,19 @@
 // The four tools of search mode. Their list must stay within 2,000 bytes, so every word here counts.
 import type { JsonSchema, Tool } from '../core/declarations.js';
 
-export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & { title?: string; annotations: Partial<Tool['annotations']> };
+export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & {
+  title?: string;
+  annotations: Partial<Tool['annotations']>;
+};
 
 export const DEFAULT_RESULTS = 10;
 
 const text: JsonSchema = { type: 'string' };
-const takes = (properties: Record<string, JsonSchema>, required?: string[]): JsonSchema => ({ type: 'object', properties, required });
+const takes = (properties: Record<string, JsonSchema>, required?: string[]): JsonSchema => ({
+  type: 'object',
+  properties,
+  required,
+});
 const callSchema = takes(
   {
     id: text,
@@ -27,7 +34,13 @@ export const SEARCH_TOOL: ListedTool = {
 const DESCRIBE_TOOL: ListedTool = {
   name: 'catalog_capability_describe',
   description: "Gives a capability's arguments and an outline of its result.",
-  inputSchema: takes({ id: text, path: { ...text, description: 'Expands one argument or nested part, e.g. items.price' } }, ['id']),
+  inputSchema: takes(
+    {
+      id: text,
+      path: { ...text, description: 'Expands one argument or nested part, e.g. items.price' },
+    },
+    ['id'],
+  ),
   annotations: { readOnlyHint: true },
 };
 

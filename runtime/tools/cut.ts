@@ -35,7 +35,10 @@ function sizeOf(value: unknown, most: number): number {
     for (const key of Array.isArray(next) ? next.keys() : keysOf(next)) {
       const item = (next as Record<string | number, unknown>)[key];
       const isNested = typeof item === 'object' && item !== null;
-      size += 1 + (typeof key === 'string' ? JSON.stringify(key).length + 1 : 0) + (isNested ? 2 : sizeOf(item, most));
+      size +=
+        1 +
+        (typeof key === 'string' ? JSON.stringify(key).length + 1 : 0) +
+        (isNested ? 2 : sizeOf(item, most));
       if (isNested) pending.push(item);
       if (size > most) break;
     }
@@ -72,7 +75,10 @@ function fairShare(sizes: number[], room: number): number {
   return room;
 }
 
-export function cutToFit(data: unknown, characters: number): { data: unknown; omissions: Omission[] } {
+export function cutToFit(
+  data: unknown,
+  characters: number,
+): { data: unknown; omissions: Omission[] } {
   const omissions: Omission[] = [];
   const fit = (value: unknown, room: number, path: string, depth: number): unknown => {
     if (sizeOf(value, room) <= room) return value;
@@ -92,7 +98,9 @@ export function cutToFit(data: unknown, characters: number): { data: unknown; om
     }
     if (!isRecord(value)) return value;
     const keys = keysOf(value);
-    const entries = keys.slice(0, Math.max(0, room)).map((key): [string, unknown] => [key, value[key]]);
+    const entries = keys
+      .slice(0, Math.max(0, room))
+      .map((key): [string, unknown] => [key, value[key]]);
     const roomForValues = room - sizeOf(keys, room) - keys.length;
     const share =
       roomForValues > 0 && depth < MAX_CUT_DEPTH
@@ -102,8 +110,11 @@ export function cutToFit(data: unknown, characters: number): { data: unknown; om
           )
         : 0;
     if (share >= MIN_USEFUL_SHARE) {
-      const pathTo = (key: string): string => (path ? `${path}.` : '') + (/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key));
-      return Object.fromEntries(entries.map(([key, item]) => [key, fit(item, share, pathTo(key), depth + 1)]));
+      const pathTo = (key: string): string =>
+        (path ? `${path}.` : '') + (/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key));
+      return Object.fromEntries(
+        entries.map(([key, item]) => [key, fit(item, share, pathTo(key), depth + 1)]),
+      );
     }
     const whole = countFitting(entries, room);
     record('properties', whole, keys.length);

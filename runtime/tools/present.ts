@@ -14,7 +14,9 @@ type Content =
 
 export type ToolResult = { content: Content[] };
 
-type Subject = Pick<Capability, 'mutates' | 'paging' | 'endpoint'> & { input?: Capability['input'] };
+type Subject = Pick<Capability, 'mutates' | 'paging' | 'endpoint'> & {
+  input?: Capability['input'];
+};
 
 /** Clients hand images and audio to the model as media, not as text, and refuse larger ones. */
 const MAX_MEDIA_BYTES = 5_000_000;
@@ -37,7 +39,12 @@ function nextPageOf(url: string, { endpoint, input }: Subject): object {
   };
   const values = named.map(({ name, argument = '' }) => {
     const schema = input?.properties?.[argument];
-    return [argument, schema?.items ? query.getAll(name).map((value) => typed(value, schema.items)) : typed(query.get(name) ?? '', schema)];
+    return [
+      argument,
+      schema?.items
+        ? query.getAll(name).map((value) => typed(value, schema.items))
+        : typed(query.get(name) ?? '', schema),
+    ];
   });
   return {
     url: url.length > MAX_SHOWN_ADDRESS_LENGTH ? undefined : url,
@@ -49,7 +56,9 @@ function adviceFor(kind: Result['kind'], { mutates, paging }: Subject, first?: O
   if (mutates) return `${WRITE_WAS_DONE} To see the rest, call a capability that reads it.`;
   if (kind !== 'json') return 'Ask for less, or use the CLI, which never cuts.';
   const slice =
-    first?.unit === 'items' ? `, such as ${first.path.replace('@', '')}[${first.kept}:${first.kept * 2}] for the next items` : '';
+    first?.unit === 'items'
+      ? `, such as ${first.path.replace('@', '')}[${first.kept}:${first.kept * 2}] for the next items`
+      : '';
   const pages = !paging
     ? ''
     : 'argument' in paging
@@ -58,13 +67,23 @@ function adviceFor(kind: Result['kind'], { mutates, paging }: Subject, first?: O
   return `Call again with jmespath, which sees the whole reply, to pick fields or a part${slice}.${pages}`;
 }
 
-function cutResult(result: Result, subject: Subject, nextPage: object | undefined, limit: number): string {
+function cutResult(
+  result: Result,
+  subject: Subject,
+  nextPage: object | undefined,
+  limit: number,
+): string {
   const whole = dataOf(result);
   // The note's own length depends on the cut, so make room for it until both fit.
   for (let room = limit - 500; ; ) {
     const { data, omissions } = cutToFit(whole, room);
-    const leftOut = omissions.slice(0, MAX_LISTED_OMISSIONS).map((omission) => ({ ...omission, path: omission.path.slice(0, 100) }));
-    const more = omissions.length > leftOut.length ? ` ${omissions.length - leftOut.length} more values were shortened.` : '';
+    const leftOut = omissions
+      .slice(0, MAX_LISTED_OMISSIONS)
+      .map((omission) => ({ ...omission, path: omission.path.slice(0, 100) }));
+    const more =
+      omissions.length > leftOut.length
+        ? ` ${omissions.length - leftOut.length} more values were shortened.`
+        : '';
     const note = `The reply is over ${limit} characters, so part of it was left out.${more} ${adviceFor(result.kind, subject, leftOut[0])}`;
     const reply = stringifyJson({ truncated: { note, leftOut }, nextPage, data });
     if (reply.length <= limit) return reply;
@@ -74,7 +93,12 @@ function cutResult(result: Result, subject: Subject, nextPage: object | undefine
 }
 
 /** JSON that nests deeper than the stack is cut as text. */
-function cutAnyResult(result: Exclude<Result, { kind: 'bytes' }>, subject: Subject, nextPage: object | undefined, limit: number): string {
+function cutAnyResult(
+  result: Exclude<Result, { kind: 'bytes' }>,
+  subject: Subject,
+  nextPage: object | undefined,
+  limit: number,
+): string {
   try {
     return cutResult(result, subject, nextPage, limit);
   } catch (error) {
@@ -83,23 +107,35 @@ function cutAnyResult(result: Exclude<Result, { kind: 'bytes' }>, subject: Subje
   }
 }
 
-function presentBytes({ bytes, contentType }: Extract<Result, { kind: 'bytes' }>, subject: Subject, limit: number): Content {
+function presentBytes(
+  { bytes, contentType }: Extract<Result, { kind: 'bytes' }>,
+  subject: Subject,
+  limit: number,
+): Content {
   const mimeType = essenceOf(contentType);
   const type = (['image', 'audio'] as const).find((media) => mimeType.startsWith(`${media}/`));
   if (bytes.length > (type ? MAX_MEDIA_BYTES : (limit * 3) / 4)) {
     const advice = subject.mutates ? WRITE_WAS_DONE : 'The CLI can save it to a file.';
     return text(
-      JSON.stringify({ truncated: { note: `The reply, ${bytes.length} bytes of ${mimeType}, is too large and was left out. ${advice}` } }),
+      JSON.stringify({
+        truncated: {
+          note: `The reply, ${bytes.length} bytes of ${mimeType}, is too large and was left out. ${advice}`,
+        },
+      }),
     );
   }
   const base64 = Buffer.from(bytes).toString('base64');
-  return type ? { type, data: base64, mimeType } : { type: 'resource', resource: { uri: 'capsmith:reply', mimeType, blob: base64 } };
+  return type
+    ? { type, data: base64, mimeType }
+    : { type: 'resource', resource: { uri: 'capsmith:reply', mimeType, blob: base64 } };
 }
 
 export function presentResult(result: Result, subject: Subject, limit: number): ToolResult {
   if (result.kind === 'bytes') return { content: [presentBytes(result, subject, limit)] };
-  const nextPage = result.nextUrl && !subject.mutates ? nextPageOf(result.nextUrl, subject) : undefined;
+  const nextPage =
+    result.nextUrl && !subject.mutates ? nextPageOf(result.nextUrl, subject) : undefined;
   const pageNote = nextPage ? JSON.stringify({ nextPage }) : '';
-  if (result.text.length + pageNote.length >= limit) return { content: [text(cutAnyResult(result, subject, nextPage, limit))] };
+  if (result.text.length + pageNote.length >= limit)
+    return { content: [text(cutAnyResult(result, subject, nextPage, limit))] };
   return { content: pageNote ? [text(result.text), text(pageNote)] : [text(result.text)] };
 }

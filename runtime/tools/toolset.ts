@@ -11,7 +11,13 @@ import { once } from '../core/once.js';
 import { createArgumentReader } from '../core/router/validate.js';
 import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
-import { CATALOG_TOOLS, EXECUTE_TOOL, type ListedTool, READ_TOOL, SEARCH_TOOL } from './catalog-tools.js';
+import {
+  CATALOG_TOOLS,
+  EXECUTE_TOOL,
+  type ListedTool,
+  READ_TOOL,
+  SEARCH_TOOL,
+} from './catalog-tools.js';
 import { presentResult, type ToolResult } from './present.js';
 
 export type { ListedTool, ToolResult };
@@ -21,12 +27,20 @@ type Values = Record<string, unknown>;
 /** Some clients take no more tools than this. */
 const MAX_DIRECT_TOOLS = 40;
 const DEFAULT_RESULT_CHARACTERS = 40_000;
-const FILTER_SCHEMA: JsonSchema = { type: 'string', description: 'Optional JMESPath filter for the reply.' };
+const FILTER_SCHEMA: JsonSchema = {
+  type: 'string',
+  description: 'Optional JMESPath filter for the reply.',
+};
 
 /** MCP makes this a protocol error. An unknown id given to a catalog tool is that tool's own error. */
 export class UnknownTool extends CapsmithError {}
 
-const readers = new Map(CATALOG_TOOLS.map((tool) => [tool.name, once(() => createArgumentReader(tool.inputSchema, () => undefined))]));
+const readers = new Map(
+  CATALOG_TOOLS.map((tool) => [
+    tool.name,
+    once(() => createArgumentReader(tool.inputSchema, () => undefined)),
+  ]),
+);
 
 function listed({ id, risk, ...tool }: Tool): ListedTool {
   const properties = { ...tool.inputSchema.properties };
@@ -52,16 +66,28 @@ export class Toolset {
   readonly #limit: number;
   readonly #lists = new Map<Access, Promise<ListedTool[]>>();
   readonly #ids = new Map<string, string>();
-  readonly #explorer = once(async () => new (await import('./search/explorer.js')).Explorer(this.#runtime));
+  readonly #explorer = once(
+    async () => new (await import('./search/explorer.js')).Explorer(this.#runtime),
+  );
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     const mode = choiceSetting(runtime.env, 'MCP_TOOLS', ['auto', 'all', 'search'], 'auto');
     const toolsWithin = (access: Access): number =>
-      [...runtime.catalog.domains.values()].reduce((count, { toolCounts }) => count + countWithin(toolCounts, access), 0);
-    this.#searching = ACCESS_LEVELS.filter((access) => (mode === 'auto' ? toolsWithin(access) > MAX_DIRECT_TOOLS : mode === 'search'));
+      [...runtime.catalog.domains.values()].reduce(
+        (count, { toolCounts }) => count + countWithin(toolCounts, access),
+        0,
+      );
+    this.#searching = ACCESS_LEVELS.filter((access) =>
+      mode === 'auto' ? toolsWithin(access) > MAX_DIRECT_TOOLS : mode === 'search',
+    );
     this.#pinned = listSetting(runtime.env, 'MCP_PINNED');
-    this.#limit = integerSetting(runtime.env, 'MAX_RESULT_CHARACTERS', DEFAULT_RESULT_CHARACTERS, 1000);
+    this.#limit = integerSetting(
+      runtime.env,
+      'MAX_RESULT_CHARACTERS',
+      DEFAULT_RESULT_CHARACTERS,
+      1000,
+    );
   }
 
   get instructions(): string {
@@ -97,22 +123,40 @@ export class Toolset {
     let id = name;
     let routed = false;
     try {
-      if (this.#isCatalogTool(name, access) && name !== READ_TOOL.name && name !== EXECUTE_TOOL.name)
+      if (
+        this.#isCatalogTool(name, access) &&
+        name !== READ_TOOL.name &&
+        name !== EXECUTE_TOOL.name
+      )
         return await this.#explore(name, call.arguments, access);
       const target = await this.#resolve(name, call.arguments, access);
       id = target.id;
       const capability = await runtime.catalog.find(id, 'mcp', access);
       if (name === READ_TOOL.name && capability.mutates && access !== 'read') {
-        throw new CapsmithError('forbidden', `${id} mutates, so ${READ_TOOL.name} refuses it. Call it with ${EXECUTE_TOOL.name}.`);
+        throw new CapsmithError(
+          'forbidden',
+          `${id} mutates, so ${READ_TOOL.name} refuses it. Call it with ${EXECUTE_TOOL.name}.`,
+        );
       }
       const filters = target.expression ? await import('../core/jmespath.js') : undefined;
       const filter = filters?.compileFilter(target.expression ?? '');
       routed = true;
       const result = await runtime.call({ ...call, id, arguments: target.values, surface: 'mcp' });
-      return presentResult(filters && filter ? filters.filterResult(result, filter, capability.mutates) : result, capability, this.#limit);
+      return presentResult(
+        filters && filter ? filters.filterResult(result, filter, capability.mutates) : result,
+        capability,
+        this.#limit,
+      );
     } catch (thrown) {
       const { code, message, apiStatus } = CapsmithError.from(thrown);
-      if (!routed) runtime.audit({ caller: call.caller.name, surface: 'mcp', capability: id, outcome: code, durationMs: 0 });
+      if (!routed)
+        runtime.audit({
+          caller: call.caller.name,
+          surface: 'mcp',
+          capability: id,
+          outcome: code,
+          durationMs: 0,
+        });
       if (thrown instanceof UnknownTool) throw thrown;
       throw new CapsmithError(code, runtime.secrets.mask(message).slice(0, this.#limit), apiStatus);
     }
@@ -128,52 +172,79 @@ export class Toolset {
 
   async #makeList(access: Access): Promise<ListedTool[]> {
     const searches = this.#searching.includes(access);
-    const domains = [...this.#runtime.catalog.domains].filter(([name]) => !searches || this.#pinned.some((id) => domainOf(id) === name));
+    const domains = [...this.#runtime.catalog.domains].filter(
+      ([name]) => !searches || this.#pinned.some((id) => domainOf(id) === name),
+    );
     const tools = (await Promise.all(domains.map(([, domain]) => domain.tools()))).flat();
     const direct = tools.filter(
       ({ id, risk, annotations }) =>
-        (!searches || this.#pinned.includes(id)) && isWithinAccess({ mutates: !annotations.readOnlyHint, risk }, access),
+        (!searches || this.#pinned.includes(id)) &&
+        isWithinAccess({ mutates: !annotations.readOnlyHint, risk }, access),
     );
-    const builtIn = searches ? CATALOG_TOOLS.filter((tool) => tool !== EXECUTE_TOOL || access !== 'read') : [];
+    const builtIn = searches
+      ? CATALOG_TOOLS.filter((tool) => tool !== EXECUTE_TOOL || access !== 'read')
+      : [];
     return [...builtIn, ...direct.map(listed)];
   }
 
   async #explore(name: string, given: Values, access: Access): Promise<ToolResult> {
     await this.#runtime.checkSubscription();
     const [values, explorer] = await Promise.all([this.#read(name, given), this.#explorer()]);
-    const answer = await (name === SEARCH_TOOL.name ? explorer.search(values, access) : explorer.describe(values, access));
-    return presentResult({ kind: 'json', text: JSON.stringify(answer) }, { mutates: false }, this.#limit);
+    const answer = await (name === SEARCH_TOOL.name
+      ? explorer.search(values, access)
+      : explorer.describe(values, access));
+    return presentResult(
+      { kind: 'json', text: JSON.stringify(answer) },
+      { mutates: false },
+      this.#limit,
+    );
   }
 
   async #read(name: string, given: Values): Promise<Values> {
     return (await readers.get(name)?.())?.(given) ?? given;
   }
 
-  async #resolve(name: string, given: Values, access: Access): Promise<{ id: string; values: Values; expression?: string }> {
+  async #resolve(
+    name: string,
+    given: Values,
+    access: Access,
+  ): Promise<{ id: string; values: Values; expression?: string }> {
     if (this.#isCatalogTool(name, access)) {
       // The inner arguments are read by the router, against the capability's own schema.
       const { id, jmespath } = await this.#read(name, { ...given, arguments: undefined });
-      return { id: id as string, values: innerArguments(given.arguments), expression: jmespath as string | undefined };
+      return {
+        id: id as string,
+        values: innerArguments(given.arguments),
+        expression: jmespath as string | undefined,
+      };
     }
     const id = this.#ids.get(name) ?? (await this.#idOf(name, access));
     if (given.jmespath === undefined) return { id, values: given };
     const { input } = await this.#runtime.catalog.find(id, 'mcp', access);
     if (input.properties?.jmespath) return { id, values: given };
     const { jmespath, ...values } = given;
-    if (typeof jmespath !== 'string' && jmespath !== null) throw new CapsmithError('invalid_arguments', 'jmespath must be a string.');
+    if (typeof jmespath !== 'string' && jmespath !== null)
+      throw new CapsmithError('invalid_arguments', 'jmespath must be a string.');
     return { id, values, expression: jmespath ?? undefined };
   }
 
   /** A domain's name may hold underscores too, so more than one may begin a tool's name. */
   async #idOf(name: string, access: Access): Promise<string> {
-    const domains = [...this.#runtime.catalog.domains.keys()].filter((domain) => name.startsWith(`${domain}_`));
+    const domains = [...this.#runtime.catalog.domains.keys()].filter((domain) =>
+      name.startsWith(`${domain}_`),
+    );
     const candidates = await this.#runtime.catalog.onSurface('mcp', domains);
     const found = candidates.find(({ id }) => capabilityIdToMcpTool(id) === name);
     if (found) {
       this.#ids.set(name, found.id);
       return found.id;
     }
-    const shown = candidates.filter((capability) => isWithinAccess(capability, access)).map(({ id }) => capabilityIdToMcpTool(id));
-    throw new UnknownTool('unknown_capability', `There is no tool ${JSON.stringify(name.slice(0, 200))}.${didYouMean(name, shown)}`);
+    const shown = candidates
+      .filter((capability) => isWithinAccess(capability, access))
+      .map(({ id }) => capabilityIdToMcpTool(id));
+    throw new UnknownTool(
+      'unknown_capability',
+      `There is no tool ${JSON.stringify(name.slice(0, 200))}.${didYouMean(name, shown)}`,
+    );
   }
 }

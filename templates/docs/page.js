@@ -10,7 +10,9 @@ const texts = new Map();
 /** The sample calls are left out, since their words are the same in every row. */
 function textOf(row) {
   if (!texts.has(row)) {
-    const parts = [...row.querySelectorAll('summary, .description, .origin code, .reason, td')].map((part) => part.textContent);
+    const parts = [...row.querySelectorAll('summary, .description, .origin code, .reason, td')].map(
+      (part) => part.textContent,
+    );
     texts.set(row, fold([row.dataset.words, ...parts].join(' ')));
   }
   return texts.get(row);

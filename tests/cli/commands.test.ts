@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { parse as parseYaml } from 'yaml';
@@ -25,7 +33,11 @@ afterAll(() => shop.api.close());
 async function run(words, { env = {}, input = '', respond = answer } = {}) {
   const api = await startApi(respond);
   const args = Array.isArray(words) ? words : words.split(' ');
-  const result = await runNode([shop.entry, ...args], { cwd: shop.project, env: { BASE_URL: api.origin, TOKEN, ...env }, input });
+  const result = await runNode([shop.entry, ...args], {
+    cwd: shop.project,
+    env: { BASE_URL: api.origin, TOKEN, ...env },
+    input,
+  });
   api.close();
   return { ...result, requests: api.requests };
 }
@@ -43,15 +55,39 @@ describe.concurrent('values are typed by the schema', () => {
       '--code true --count -9007199254740993 --no-enabled --no-note',
       '{"code":"true","count":-9007199254740993,"enabled":false,"note":null}',
     ],
-    ['--code=--dry-run --price 1e3 --enabled=false --note=', '{"code":"--dry-run","price":1000,"enabled":false,"note":""}'],
-    ['--code @alice --enabled false --note - --tags @bob', '{"code":"@alice","enabled":false,"note":"-","tags":["@bob"]}'],
-    ['--code {"a":1} --tags a,b --tags 007 --sizes -1 --sizes 2', '{"code":"{\\"a\\":1}","tags":["a,b","007"],"sizes":[-1,2]}'],
-    ['--tags ["a","b"] --sizes 5 --parts {"name":"x"}', '{"tags":["a","b"],"sizes":[5],"parts":[{"name":"x"}]}'],
-    ['--tags [] --parts {"name":"x"} --parts {"name":"y"}', '{"tags":[],"parts":[{"name":"x"},{"name":"y"}]}'],
+    [
+      '--code=--dry-run --price 1e3 --enabled=false --note=',
+      '{"code":"--dry-run","price":1000,"enabled":false,"note":""}',
+    ],
+    [
+      '--code @alice --enabled false --note - --tags @bob',
+      '{"code":"@alice","enabled":false,"note":"-","tags":["@bob"]}',
+    ],
+    [
+      '--code {"a":1} --tags a,b --tags 007 --sizes -1 --sizes 2',
+      '{"code":"{\\"a\\":1}","tags":["a,b","007"],"sizes":[-1,2]}',
+    ],
+    [
+      '--tags ["a","b"] --sizes 5 --parts {"name":"x"}',
+      '{"tags":["a","b"],"sizes":[5],"parts":[{"name":"x"}]}',
+    ],
+    [
+      '--tags [] --parts {"name":"x"} --parts {"name":"y"}',
+      '{"tags":[],"parts":[{"name":"x"},{"name":"y"}]}',
+    ],
     ['--tags @tags.json --params @params', '{"tags":["a","b"],"params":[1,"x",null]}'],
-    ['--milestone 7 --owners @tags.json --anything 12', '{"milestone":7,"owners":"@tags.json","anything":12}'],
-    ['--milestone 007 --owners a --owners b --anything word', '{"milestone":"007","owners":["a","b"],"anything":"word"}'],
-    ['--milestone 1.5 --owners ["a"] --anything "12"', '{"milestone":"1.5","owners":["a"],"anything":"12"}'],
+    [
+      '--milestone 7 --owners @tags.json --anything 12',
+      '{"milestone":7,"owners":"@tags.json","anything":12}',
+    ],
+    [
+      '--milestone 007 --owners a --owners b --anything word',
+      '{"milestone":"007","owners":["a","b"],"anything":"word"}',
+    ],
+    [
+      '--milestone 1.5 --owners ["a"] --anything "12"',
+      '{"milestone":"1.5","owners":["a"],"anything":"12"}',
+    ],
     ['--labels a', '{"labels":["a"]}'],
     ['--labels=', '{"labels":""}'],
     ['--where-json @where.json', '{"where":{"名前":"é","id":9007199254740993}}'],
@@ -62,7 +98,9 @@ describe.concurrent('values are typed by the schema', () => {
   });
 
   test('JSON comes from standard input, and text may look like an SQL comment', async () => {
-    const { stdout } = await run([...CREATE, '--code', '-- note\nselect 1', '--where', '-'], { input: '\ufeff{"a":\r\n1}\r\n' });
+    const { stdout } = await run([...CREATE, '--code', '-- note\nselect 1', '--where', '-'], {
+      input: '\ufeff{"a":\r\n1}\r\n',
+    });
     expect(JSON.parse(stdout)).toEqual({ code: '-- note\nselect 1', where: { a: 1 } });
   });
 
@@ -77,7 +115,15 @@ describe.concurrent('values are typed by the schema', () => {
   });
 
   test('a file goes out whole, with its name and media type', async () => {
-    const { requests } = await run(['stock', 'picture', 'create', '--picture', '@my photo.png', '--caption', '@my photo.png']);
+    const { requests } = await run([
+      'stock',
+      'picture',
+      'create',
+      '--picture',
+      '@my photo.png',
+      '--caption',
+      '@my photo.png',
+    ]);
     const form = await new Response(requests[0].body, { headers: requests[0].headers }).formData();
     expect(form.get('picture')).toMatchObject({ name: 'my photo.png', type: 'image/png' });
     expect(Buffer.from(await form.get('picture').arrayBuffer())).toEqual(PICTURE);
@@ -123,19 +169,33 @@ describe.concurrent('wrong usage exits 2 and sends nothing', () => {
   });
 
   test('standard input is read once', async () => {
-    expect((await run([...CREATE, '--where', '-', '--params', '-'], { input: '[]' })).stderr).toContain('another value already has');
+    expect(
+      (await run([...CREATE, '--where', '-', '--params', '-'], { input: '[]' })).stderr,
+    ).toContain('another value already has');
   });
 });
 
 describe.concurrent("the app's flags never shadow a capability's", () => {
   const JOB = 'back-office job execute';
   test('after the path, every clashing name is the argument', async () => {
-    const { stdout } = await run(`--yes -o yaml ${JOB} --help --version 2 --yes --dry-run --output pdf --all --jmespath a[`);
-    expect(parseYaml(stdout)).toEqual({ help: true, version: '2', yes: true, dryRun: true, output: 'pdf', all: true, jmespath: 'a[' });
+    const { stdout } = await run(
+      `--yes -o yaml ${JOB} --help --version 2 --yes --dry-run --output pdf --all --jmespath a[`,
+    );
+    expect(parseYaml(stdout)).toEqual({
+      help: true,
+      version: '2',
+      yes: true,
+      dryRun: true,
+      output: 'pdf',
+      all: true,
+      jmespath: 'a[',
+    });
   });
 
   test("the capability's --yes and --dry-run confirm nothing, whatever the access", async () => {
-    const { code, stderr, requests } = await run(`${JOB} --yes --dry-run`, { env: { MCP_ACCESS: 'high' } });
+    const { code, stderr, requests } = await run(`${JOB} --yes --dry-run`, {
+      env: { MCP_ACCESS: 'high' },
+    });
     expect({ code, requests }).toEqual({ code: 2, requests: [] });
     expect(stderr).toContain(`--yes before "${JOB}"`);
   });
@@ -153,7 +213,10 @@ describe.concurrent('help', () => {
     async (words) => {
       const { code, stdout } = await runNode([shop.entry, ...words.split(' ')]);
       expect(code).toBe(0);
-      expect(await run(/Example:\n {2}shop (.*)/.exec(stdout)[1])).toMatchObject({ code: 0, requests: [{ method: 'GET' }] });
+      expect(await run(/Example:\n {2}shop (.*)/.exec(stdout)[1])).toMatchObject({
+        code: 0,
+        requests: [{ method: 'GET' }],
+      });
     },
   );
 
@@ -185,7 +248,9 @@ describe.concurrent('help', () => {
     const env = { MCP_ACCESS: 'read' };
     expect((await run('--help', { env })).stdout).not.toContain('back-office');
     expect((await run('stock --help', { env })).stdout).not.toMatch(/create|delete/);
-    expect((await run('__complete stock item ', { env })).stdout).toBe('get\tShow one item\nlist\tList the items\n');
+    expect((await run('__complete stock item ', { env })).stdout).toBe(
+      'get\tShow one item\nlist\tList the items\n',
+    );
     expect(await run('stock item delete 1 --yes', { env })).toMatchObject({
       code: 1,
       requests: [],
@@ -200,7 +265,9 @@ describe.concurrent('output', () => {
       { name: '抹茶', owner: { id: 1 } },
       { name: '👩‍🔬 é', owner: { id: 22 }, 'k\u009b': '\u001b[2Ja\nb' },
     ];
-    expect((await reply(JSON.stringify({ rows, total: 2 }), '-o', 'table')).stdout.split('\n')).toEqual([
+    expect(
+      (await reply(JSON.stringify({ rows, total: 2 }), '-o', 'table')).stdout.split('\n'),
+    ).toEqual([
       'rows',
       '  name  owner.id  "k\\u009b"',
       '  ────  ────────  ─────────────',
@@ -212,7 +279,13 @@ describe.concurrent('output', () => {
   });
 
   test('YAML and JMESPath keep big integers and ambiguous words', async () => {
-    const { stdout } = await reply('{"a":{"id":9007199254740993,"land":"no","code":"007"}}', '--jmespath', 'a', '--output', 'yaml');
+    const { stdout } = await reply(
+      '{"a":{"id":9007199254740993,"land":"no","code":"007"}}',
+      '--jmespath',
+      'a',
+      '--output',
+      'yaml',
+    );
     expect(stdout).toBe('id: 9007199254740993\nland: "no"\ncode: "007"\n');
   });
 
@@ -222,7 +295,10 @@ describe.concurrent('output', () => {
       base64: PICTURE.toString('base64'),
       contentType: 'image/png',
     });
-    expect(await run('stock picture get --output-file saved.png')).toMatchObject({ code: 0, stdout: '' });
+    expect(await run('stock picture get --output-file saved.png')).toMatchObject({
+      code: 0,
+      stdout: '',
+    });
     expect(readFileSync(join(shop.project, 'saved.png'))).toEqual(PICTURE);
   });
 
@@ -249,7 +325,9 @@ describe.concurrent('output', () => {
   });
 
   test('--dry-run shows the request, masked, and needs no --yes', async () => {
-    const { code, stdout, requests } = await run('stock item delete 7 --dry-run --output-file never.json');
+    const { code, stdout, requests } = await run(
+      'stock item delete 7 --dry-run --output-file never.json',
+    );
     expect({ code, requests }).toEqual({ code: 0, requests: [] });
     expect(stdout).toMatch(/DELETE.*\/items\/7.*Bearer \[masked\]/);
     expect(existsSync(join(shop.project, 'never.json'))).toBe(false);
@@ -257,9 +335,13 @@ describe.concurrent('output', () => {
 
   test('a large reply is never cut, and a reader that leaves early is no failure', async () => {
     const json = Array.from({ length: 50_000 }, (_, id) => ({ id, name: 'x'.repeat(40) }));
-    expect(JSON.parse((await run('stock item list', { respond: () => ({ json }) })).stdout)).toHaveLength(json.length);
+    expect(
+      JSON.parse((await run('stock item list', { respond: () => ({ json }) })).stdout),
+    ).toHaveLength(json.length);
     const api = await startApi(() => ({ json }));
-    const child = spawn(process.execPath, [shop.entry, 'stock', 'item', 'list'], { env: cleanEnv({ BASE_URL: api.origin }) });
+    const child = spawn(process.execPath, [shop.entry, 'stock', 'item', 'list'], {
+      env: cleanEnv({ BASE_URL: api.origin }),
+    });
     child.stdout.once('data', () => child.stdout.destroy());
     const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
     api.close();
@@ -267,8 +349,13 @@ describe.concurrent('output', () => {
   });
 
   test('Ctrl-C cancels the request, and ends the command by its signal', async () => {
-    const child = spawn(process.execPath, [shop.entry, 'stock', 'slow-report', 'get'], { env: cleanEnv(shop.env) });
-    await vi.waitFor(() => expect(shop.api.requests.map(({ url }) => url)).toContain('/slow'), 30_000);
+    const child = spawn(process.execPath, [shop.entry, 'stock', 'slow-report', 'get'], {
+      env: cleanEnv(shop.env),
+    });
+    await vi.waitFor(
+      () => expect(shop.api.requests.map(({ url }) => url)).toContain('/slow'),
+      30_000,
+    );
     child.kill('SIGINT');
     const [stderr, [, signal]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
     expect(signal).toBe('SIGINT');
@@ -279,12 +366,19 @@ describe.concurrent('output', () => {
 describe.concurrent('--all', () => {
   test.for([
     ['', '[{"id":1,"name":"Tea"},{"id":2,"name":"抹茶"},{"id":9007199254740993,"name":"Cocoa"}]\n'],
-    [' -o yaml', '- id: 1\n  name: Tea\n- id: 2\n  name: 抹茶\n- id: 9007199254740993\n  name: Cocoa\n'],
+    [
+      ' -o yaml',
+      '- id: 1\n  name: Tea\n- id: 2\n  name: 抹茶\n- id: 9007199254740993\n  name: Cocoa\n',
+    ],
     [' --jmespath [-1].id', '9007199254740993\n'],
     [' --jmespath rows[-1].id', '9007199254740993\n'],
     [' --page 3', '[]\n'],
   ])('gives one list%s', async ([flags, stdout]) => {
-    expect(await run(`stock item list --all${flags}`)).toMatchObject({ code: 0, stdout, stderr: '' });
+    expect(await run(`stock item list --all${flags}`)).toMatchObject({
+      code: 0,
+      stdout,
+      stderr: '',
+    });
   });
 
   test('replaces a file only with the whole list, through a link and keeping its mode', async () => {
@@ -293,16 +387,21 @@ describe.concurrent('--all', () => {
     chmodSync(file, 0o600);
     symlinkSync(file, link);
     const words = ['stock', 'item', 'list', '--all', '--output-file', link];
-    const respond = (request) => (request.url.includes('page=2') ? { status: 400 } : answer(request));
+    const respond = (request) =>
+      request.url.includes('page=2') ? { status: 400 } : answer(request);
     expect(await run(words, { respond })).toMatchObject({ code: 1 });
-    expect([readFileSync(file, 'utf8'), readdirSync(folder).sort()]).toEqual(['old', ['kept.json', 'link.json']]);
+    expect([readFileSync(file, 'utf8'), readdirSync(folder).sort()]).toEqual([
+      'old',
+      ['kept.json', 'link.json'],
+    ]);
     expect(await run(words)).toMatchObject({ code: 0 });
     expect(JSON.parse(readFileSync(file, 'utf8'))).toHaveLength(3);
     expect(statSync(file).mode & 0o777).toBe(0o600);
   });
 
   test('streams, and a failed page leaves no list that looks whole', async () => {
-    const respond = (request) => (request.url.includes('page=2') ? { status: 400 } : answer(request));
+    const respond = (request) =>
+      request.url.includes('page=2') ? { status: 400 } : answer(request);
     expect(await run('stock item list --all', { respond })).toMatchObject({
       code: 1,
       stdout: '[{"id":1,"name":"Tea"},{"id":2,"name":"抹茶"}',
@@ -311,12 +410,18 @@ describe.concurrent('--all', () => {
 });
 
 describe.concurrent('doctor', () => {
-  const statuses = ({ stdout }) => Object.fromEntries(JSON.parse(stdout).map(({ check, status }) => [check, status]));
+  const statuses = ({ stdout }) =>
+    Object.fromEntries(JSON.parse(stdout).map(({ check, status }) => [check, status]));
 
   test('passes when the API answers, and neither shows nor sends the secret', async () => {
     const result = await run('doctor');
     expect(result.code).toBe(0);
-    expect(statuses(result)).toMatchObject({ BASE_URL: 'ok', TOKEN: 'ok', server: 'ok', API: 'ok' });
+    expect(statuses(result)).toMatchObject({
+      BASE_URL: 'ok',
+      TOKEN: 'ok',
+      server: 'ok',
+      API: 'ok',
+    });
     expect(JSON.stringify(result)).not.toContain(TOKEN);
   });
 
@@ -326,7 +431,9 @@ describe.concurrent('doctor', () => {
       env: { BASE_URL: api.origin, SUBSCRIPTION_TOKEN: TOKEN },
     });
     api.close();
-    expect([result.code, statuses(result).subscription]).toEqual(vigente ? [0, 'ok'] : [1, 'failed']);
+    expect([result.code, statuses(result).subscription]).toEqual(
+      vigente ? [0, 'ok'] : [1, 'failed'],
+    );
     expect(result.stdout + result.stderr).not.toContain(TOKEN);
   });
 
@@ -335,14 +442,20 @@ describe.concurrent('doctor', () => {
     [{ TRANSPORT: 'sse', MCP_BEARER_TOKEN: 'a-token', PORT: 'eighty' }, 'PORT is'],
     [{ MCP_TOOLS: 'some' }, 'MCP_TOOLS is'],
   ])('fails with %j, since the server would not start', async ([env, cause]) => {
-    expect(await run('doctor', { env })).toMatchObject({ code: 1, stdout: expect.stringContaining(cause) });
+    expect(await run('doctor', { env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(cause),
+    });
   });
 
   test('fails with no address, and with one where nothing listens', async () => {
     const unset = await runNode([shop.entry, 'doctor']);
     expect(unset.code).toBe(1);
     expect(statuses(unset)).toMatchObject({ TOKEN: 'warning', API: 'failed' });
-    const gone = await run('doctor', { respond: (_, response) => void response.destroy(), env: { TOKEN: '<TOKEN>' } });
+    const gone = await run('doctor', {
+      respond: (_, response) => void response.destroy(),
+      env: { TOKEN: '<TOKEN>' },
+    });
     expect(statuses(gone)).toMatchObject({ TOKEN: 'failed', API: 'failed' });
   });
 });
@@ -353,18 +466,34 @@ describe.concurrent('mcp config', () => {
     ['claude-desktop', (config) => config.mcpServers.shop.env, '<TOKEN>'],
     ['claude-code', (config) => config.mcpServers.shop.env, reference('TOKEN:-')],
     ['cursor', (config) => config.mcpServers.shop.env, reference('env:TOKEN')],
-    ['vscode', (config) => config.inputs[0].password && config.servers.shop.env, reference('input:shop-token')],
+    [
+      'vscode',
+      (config) => config.inputs[0].password && config.servers.shop.env,
+      reference('input:shop-token'),
+    ],
     ['opencode', (config) => config.mcp.shop.environment, '{env:TOKEN}'],
   ])('%s gets a placeholder for the secret', async ([client, envOf, placeholder]) => {
-    const { stdout } = await runNode([shop.entry, 'mcp', 'config', client], { env: { ...shop.env, MCP_ACCESS: 'read' } });
-    expect(envOf(JSON.parse(stdout))).toEqual({ TRANSPORT: 'stdio', MCP_ACCESS: 'read', BASE_URL: shop.api.origin, TOKEN: placeholder });
+    const { stdout } = await runNode([shop.entry, 'mcp', 'config', client], {
+      env: { ...shop.env, MCP_ACCESS: 'read' },
+    });
+    expect(envOf(JSON.parse(stdout))).toEqual({
+      TRANSPORT: 'stdio',
+      MCP_ACCESS: 'read',
+      BASE_URL: shop.api.origin,
+      TOKEN: placeholder,
+    });
     expect(stdout).toContain(JSON.stringify(shop.entry));
   });
 
   test("an address with a password is not shown, and the env file's variables are left to the file", async () => {
     writeFiles(shop.project, { 'shop.env': `TOKEN=${TOKEN}` });
     const { stdout } = await run('mcp config claude-desktop', {
-      env: { TOKEN: undefined, ENV_FILE: 'shop.env', SHOP_DATA_DIR: 'data', BASE_URL: 'http://me:hunter2@127.0.0.1' },
+      env: {
+        TOKEN: undefined,
+        ENV_FILE: 'shop.env',
+        SHOP_DATA_DIR: 'data',
+        BASE_URL: 'http://me:hunter2@127.0.0.1',
+      },
     });
     expect(JSON.parse(stdout).mcpServers.shop.env).toEqual({
       TRANSPORT: 'stdio',
@@ -386,16 +515,23 @@ test("only an app inside build/APP reads the .env two folders up, and never the 
 });
 
 test("the project's .env holds where build/ is a link, and for the built service", async () => {
-  const [linked, copied] = [scratchProject({ '.env': 'MCP_ACCESS=read' }), scratchProject({ '.env': 'MCP_ACCESS=read' })];
+  const [linked, copied] = [
+    scratchProject({ '.env': 'MCP_ACCESS=read' }),
+    scratchProject({ '.env': 'MCP_ACCESS=read' }),
+  ];
   symlinkSync(join(shop.project, 'build'), join(linked, 'build'), 'junction');
-  expect((await runNode([join(linked, 'build/shop/main.mjs'), 'doctor'], { env: shop.env })).stdout).toContain('read access');
+  expect(
+    (await runNode([join(linked, 'build/shop/main.mjs'), 'doctor'], { env: shop.env })).stdout,
+  ).toContain('read access');
 
   cpSync(join(shop.project, 'build'), join(copied, 'build'), { recursive: true });
   writeFiles(copied, {
     'write.mjs': `import { createService } from './build/shop/service.mjs';
       await createService().stockItemCreate().catch(({ code }) => console.log(code));`,
   });
-  expect((await runNode([join(copied, 'write.mjs')], { env: shop.env })).stdout).toBe('forbidden\n');
+  expect((await runNode([join(copied, 'write.mjs')], { env: shop.env })).stdout).toBe(
+    'forbidden\n',
+  );
 });
 
 test('the built service pages with an iterator, and an open connection does not keep its process alive', async () => {

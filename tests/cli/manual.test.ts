@@ -20,13 +20,21 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-test.for(commands.map((text) => /^(.*?)\n(.*)$/s.exec(text).slice(1)))('%s', async ([command, shown]) => {
-  const env = cleanEnv({ ...store, PATH: pathWith('synapse', join(SYNAPSE, 'main.mjs')), ORIGIN: server.origin, MCP_BEARER_TOKEN: BEARER });
-  const printed = await new Promise((resolve) =>
-    execFile('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env }, (_, stdout) => resolve(stdout)),
-  );
-  expect(printed.trimEnd()).toBe(shown.trimEnd());
-});
+test.for(commands.map((text) => /^(.*?)\n(.*)$/s.exec(text).slice(1)))(
+  '%s',
+  async ([command, shown]) => {
+    const env = cleanEnv({
+      ...store,
+      PATH: pathWith('synapse', join(SYNAPSE, 'main.mjs')),
+      ORIGIN: server.origin,
+      MCP_BEARER_TOKEN: BEARER,
+    });
+    const printed = await new Promise((resolve) =>
+      execFile('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env }, (_, stdout) => resolve(stdout)),
+    );
+    expect(printed.trimEnd()).toBe(shown.trimEnd());
+  },
+);
 
 test('the service example prints what its comments say, and ends without close()', async () => {
   const [program] = blocksOf(MANUAL, 'js');
@@ -34,5 +42,9 @@ test('the service example prints what its comments say, and ends without close()
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(SYNAPSE, join(cwd, 'node_modules', 'synapse'), 'junction');
   const stdout = [...program.matchAll(/\/\/ (.*\n)/g)].map(([, line]) => line).join('');
-  expect(await runNode(['example.mjs'], { cwd, env: store })).toEqual({ code: 0, stdout, stderr: '' });
+  expect(await runNode(['example.mjs'], { cwd, env: store })).toEqual({
+    code: 0,
+    stdout,
+    stderr: '',
+  });
 });

@@ -25,21 +25,29 @@ beforeAll(async () => {
 });
 afterAll(() => api.close());
 
-const serviceWith = ({ env = {}, ...options } = {}) => new ServiceClient(app, { env: { BASE_URL: api.origin, ...env }, ...options });
-const outcomeOf = (promise) => promise.catch((error) => (error instanceof CapsmithError ? error.code : error));
+const serviceWith = ({ env = {}, ...options } = {}) =>
+  new ServiceClient(app, { env: { BASE_URL: api.origin, ...env }, ...options });
+const outcomeOf = (promise) =>
+  promise.catch((error) => (error instanceof CapsmithError ? error.code : error));
 
 test('gives data, with big integers as digits and bytes as bytes', async () => {
   const service = serviceWith();
-  expect((await service.call('stock.item.list', { page: 2 })).rows).toEqual([{ id: '9007199254740993', name: 'Cocoa' }]);
+  expect((await service.call('stock.item.list', { page: 2 })).rows).toEqual([
+    { id: '9007199254740993', name: 'Cocoa' },
+  ]);
   await service.close();
-  expect(await service.call('stock.picture.get')).toEqual({ bytes: PICTURE, contentType: 'image/png' });
+  expect(await service.call('stock.picture.get')).toEqual({
+    bytes: PICTURE,
+    contentType: 'image/png',
+  });
   await service.close();
 });
 
 test('an iterator fetches a page only when it is needed', async () => {
   api.requests.length = 0;
   const seen = [];
-  for await (const { id } of serviceWith().items('stock.item.list')) seen.push([id, api.requests.length]);
+  for await (const { id } of serviceWith().items('stock.item.list'))
+    seen.push([id, api.requests.length]);
   expect(seen).toEqual([
     [1, 1],
     [2, 1],
@@ -51,7 +59,12 @@ test.for([
   ['stock.job.execute', {}, {}, 'confirmation_required'],
   ['stock.job.execute', {}, { confirmed: true }, 'ran'],
   ['stock.job.execute', { access: 'high' }, {}, 'ran'],
-  ['stock.job.execute', { access: 'high', env: { MCP_ACCESS: 'write' } }, {}, 'confirmation_required'],
+  [
+    'stock.job.execute',
+    { access: 'high', env: { MCP_ACCESS: 'write' } },
+    {},
+    'confirmation_required',
+  ],
   ['stock.job.execute', { access: 'read' }, { confirmed: true }, 'forbidden'],
   ['stock.item.create', { access: 'read', env: { MCP_ACCESS: 'high' } }, {}, 'forbidden'],
   ['stock.item.create', { access: 'readonly', env: { MCP_ACCESS: 'high' } }, {}, 'misconfigured'],
@@ -66,7 +79,13 @@ test.for([
 test.for([0, 1])("the service's signal and a call's each cancel it (%i)", async (which) => {
   api.requests.length = 0;
   const controllers = [new AbortController(), new AbortController()];
-  const outcome = outcomeOf(serviceWith({ signal: controllers[0].signal }).call('stock.slow_report.get', {}, controllers[1]));
+  const outcome = outcomeOf(
+    serviceWith({ signal: controllers[0].signal }).call(
+      'stock.slow_report.get',
+      {},
+      controllers[1],
+    ),
+  );
   await vi.waitFor(() => expect(api.requests).toHaveLength(1), 30_000);
   controllers[which].abort();
   expect(await outcome).toBe('cancelled');

@@ -117,7 +117,10 @@ export const SHOP_FILES = {
   'manifests/shop/agent_only.yaml': AGENTS,
 };
 
-const PAGES = ['[{"id":1,"name":"Tea"},{"id":2,"name":"抹茶"}]', '[{"id":9007199254740993,"name":"Cocoa"}]'];
+const PAGES = [
+  '[{"id":1,"name":"Tea"},{"id":2,"name":"抹茶"}]',
+  '[{"id":9007199254740993,"name":"Cocoa"}]',
+];
 
 /** A write is answered with its own body, so a command's output shows what went out. */
 export function answer({ method, url, body, headers }) {
@@ -126,8 +129,13 @@ export function answer({ method, url, body, headers }) {
   if (pathname === '/slow') return undefined;
   if (pathname === '/picture') return { headers: { 'content-type': 'image/png' }, body: PICTURE };
   if (pathname === '/reply')
-    return { status: Number(asked.status ?? 200), headers: { 'content-type': asked.mediaType ?? 'application/json' }, body: asked.text };
-  if (method === 'GET' && pathname === '/items') return { body: `{"rows":${PAGES[(asked.page ?? 1) - 1] ?? '[]'},"total":3}` };
+    return {
+      status: Number(asked.status ?? 200),
+      headers: { 'content-type': asked.mediaType ?? 'application/json' },
+      body: asked.text,
+    };
+  if (method === 'GET' && pathname === '/items')
+    return { body: `{"rows":${PAGES[(asked.page ?? 1) - 1] ?? '[]'},"total":3}` };
   return headers['content-type'] === 'application/json' ? { body } : { json: { method, url } };
 }
 
@@ -135,7 +143,12 @@ export function answer({ method, url, body, headers }) {
 export async function startShop(respond = answer) {
   const project = scratchProject(SHOP_FILES);
   const [entry, api] = await Promise.all([buildApp(project, 'shop'), startApi(respond)]);
-  return { project, entry, api, env: { BASE_URL: api.origin, TOKEN, PATH: pathWith('shop', entry) } };
+  return {
+    project,
+    entry,
+    api,
+    env: { BASE_URL: api.origin, TOKEN, PATH: pathWith('shop', entry) },
+  };
 }
 
 export function pathWith(name, entry) {

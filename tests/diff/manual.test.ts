@@ -19,24 +19,40 @@ function editedProject() {
 test('the edit on the page gives the output on the page', async () => {
   const withoutHash = (text) => text.replace(/\([0-9a-f]{7}\)/, '');
   const { code, stdout } = await capsmith(editedProject(), 'diff');
-  expect([code, withoutHash(stdout)]).toEqual([1, withoutHash(/\$ capsmith diff\n([^`]+)```/.exec(page)[1])]);
+  expect([code, withoutHash(stdout)]).toEqual([
+    1,
+    withoutHash(/\$ capsmith diff\n([^`]+)```/.exec(page)[1]),
+  ]);
 });
 
 test("the CI recipe's steps fail on drift, and on a wider change until it is reviewed", () => {
   const cwd = editedProject();
   commitAll(cwd);
-  const [drift, review] = parse(Object.values(workflow)[0]).jobs.review.steps.filter(({ name }) => name);
+  const [drift, review] = parse(Object.values(workflow)[0]).jobs.review.steps.filter(
+    ({ name }) => name,
+  );
   const GITHUB_STEP_SUMMARY = join(scratchProject(), 'summary.md');
   const run = (step, env) =>
     spawnSync('sh', ['-ec', step.run.replace('npx capsmith', '"$NODE" "$CAPSMITH"')], {
       cwd,
       encoding: 'utf8',
-      env: cleanEnv({ NODE: process.execPath, CAPSMITH, GITHUB_ACTIONS: 'true', GITHUB_STEP_SUMMARY, ...env }),
+      env: cleanEnv({
+        NODE: process.execPath,
+        CAPSMITH,
+        GITHUB_ACTIONS: 'true',
+        GITHUB_STEP_SUMMARY,
+        ...env,
+      }),
     });
 
-  expect(run(drift)).toMatchObject({ status: 1, stderr: expect.stringContaining('::error file=generated/shop/') });
+  expect(run(drift)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('::error file=generated/shop/'),
+  });
   expect(run(review, { REVIEWED: 'false' }).status).toBe(1);
-  expect(readFileSync(GITHUB_STEP_SUMMARY, 'utf8')).toContain('- `shop` `order.order.delete`: It was hidden');
+  expect(readFileSync(GITHUB_STEP_SUMMARY, 'utf8')).toContain(
+    '- `shop` `order.order.delete`: It was hidden',
+  );
   expect(run(review, { REVIEWED: 'true' }).status).toBe(0);
   writeFiles(cwd, { 'manifests/shop/app.yaml': 'name: shop' });
   expect(run(review, { REVIEWED: 'true' })).toMatchObject({

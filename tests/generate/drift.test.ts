@@ -2,7 +2,14 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { describeDrift } from '../../generator/output/drift.js';
-import { CAPSMITH, capsmith, read, runNode, scratchProject, writeFiles } from '../support/project.js';
+import {
+  CAPSMITH,
+  capsmith,
+  read,
+  runNode,
+  scratchProject,
+  writeFiles,
+} from '../support/project.js';
 import { documentOf, edit, replying, SHOP, snapshot } from './shop.js';
 
 let clean = {};
@@ -22,7 +29,9 @@ describe.concurrent('generate and its check', () => {
   });
 
   test('a hidden capability is in the two matrices and nowhere else', () => {
-    const holders = Object.keys(clean).filter((path) => path.startsWith('generated') && /order.?delete/i.test(clean[path]));
+    const holders = Object.keys(clean).filter(
+      (path) => path.startsWith('generated') && /order.?delete/i.test(clean[path]),
+    );
     expect(holders).toEqual(['generated/shop/CAPABILITIES.md', 'generated/shop/capabilities.json']);
     expect(JSON.parse(clean['generated/shop/capabilities.json']).capabilities[1]).toMatchObject({
       id: 'sales.order.delete',
@@ -37,12 +46,21 @@ describe.concurrent('generate and its check', () => {
   });
 
   test('CRLF and a byte order mark are not drift', async () => {
-    const saved = Object.entries(clean).map(([path, text]) => [path, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
-    expect((await capsmith(scratchProject(Object.fromEntries(saved)), 'generate', '--check')).code).toBe(0);
+    const saved = Object.entries(clean).map(([path, text]) => [
+      path,
+      `\ufeff${text.replaceAll('\n', '\r\n')}`,
+    ]);
+    expect(
+      (await capsmith(scratchProject(Object.fromEntries(saved)), 'generate', '--check')).code,
+    ).toBe(0);
   });
 
   test('edited, missing and stale files are reported without writing, and then mended', async () => {
-    const folder = scratchProject({ ...clean, 'generated/shop/service.ts': 'overwritten', 'generated/shop/tools/mine.ts': 'mine' });
+    const folder = scratchProject({
+      ...clean,
+      'generated/shop/service.ts': 'overwritten',
+      'generated/shop/tools/mine.ts': 'mine',
+    });
     edit(folder, 'generated/shop/tools/sales.ts', 'readOnlyHint: false', 'readOnlyHint: true');
     rmSync(join(folder, 'generated/shop/commands/sales.ts'));
     rmSync(join(folder, 'manifests/shop/stock.yaml'));
@@ -50,7 +68,9 @@ describe.concurrent('generate and its check', () => {
 
     const { code, stderr } = await capsmith(folder, 'generate', '--check');
     expect(code).toBe(1);
-    expect(stderr).toMatch(/tools\/sales\.ts:\d+:1: .*\n {2}-.*readOnlyHint: true.*\n {2}\+.*readOnlyHint: false/);
+    expect(stderr).toMatch(
+      /tools\/sales\.ts:\d+:1: .*\n {2}-.*readOnlyHint: true.*\n {2}\+.*readOnlyHint: false/,
+    );
     expect(stderr).toMatch(/commands\/sales\.ts.*missing/);
     expect(stderr).toMatch(/tools\/stock\.ts.*stale/);
     expect(stderr).not.toContain('mine.ts');
@@ -74,7 +94,11 @@ describe.concurrent('generate and its check', () => {
   });
 
   test("a removed app's files go, and other people's stay", async () => {
-    const kept = { 'README.md': 'ours', 'shop/copy.ts': clean['generated/shop/app.ts'], 'other/client.ts': 'another tool' };
+    const kept = {
+      'README.md': 'ours',
+      'shop/copy.ts': clean['generated/shop/app.ts'],
+      'other/client.ts': 'another tool',
+    };
     const folder = scratchProject(clean);
     writeFiles(join(folder, 'generated'), kept);
     rmSync(join(folder, 'manifests/shop'), { recursive: true });
@@ -92,10 +116,16 @@ describe.concurrent('generate and its check', () => {
   });
 
   test("one app's mistake leaves every app's files as they were, and shows as an annotation", async () => {
-    const folder = scratchProject({ ...clean, 'manifests/zoo/app.yaml': 'name: zoo\nversion: 1.0.0\ndescripton: A zoo.\n' });
+    const folder = scratchProject({
+      ...clean,
+      'manifests/zoo/app.yaml': 'name: zoo\nversion: 1.0.0\ndescripton: A zoo.\n',
+    });
     edit(folder, 'manifests/shop/sales.yaml', 'Get one order.', 'Fetch a purchase.');
     const before = snapshot(folder);
-    const { code, stderr } = await runNode([CAPSMITH, 'generate'], { cwd: folder, env: { GITHUB_ACTIONS: 'true' } });
+    const { code, stderr } = await runNode([CAPSMITH, 'generate'], {
+      cwd: folder,
+      env: { GITHUB_ACTIONS: 'true' },
+    });
     expect(code).toBe(1);
     expect(stderr).toMatch(/^::error file=manifests\/zoo\/app\.yaml,line=3,col=1::.*description/m);
     expect(stderr).not.toMatch(/\n\s+at /);
@@ -111,27 +141,40 @@ describe.concurrent('generate and its check', () => {
   });
 
   test('the check covers the lock, and annotates drift', async () => {
-    const folder = scratchProject({ 'api.json': documentOf({ '/pets': { get: { responses: replying({}) } } }) });
+    const folder = scratchProject({
+      'api.json': documentOf({ '/pets': { get: { responses: replying({}) } } }),
+    });
     await capsmith(folder, 'init', 'pets', '--from', 'api.json');
     await capsmith(folder, 'generate');
     rmSync(join(folder, 'manifests/pets/names.lock.json'));
-    const { code, stderr } = await runNode([CAPSMITH, 'generate', '--check'], { cwd: folder, env: { GITHUB_ACTIONS: 'true' } });
+    const { code, stderr } = await runNode([CAPSMITH, 'generate', '--check'], {
+      cwd: folder,
+      env: { GITHUB_ACTIONS: 'true' },
+    });
     expect(code).toBe(1);
     expect(stderr).toMatch(/^::error file=manifests\/pets\/names\.lock\.json,/);
   });
 
   test('wrong usage is told how to mend it', async () => {
-    expect(await capsmith(scratchProject(), 'generate')).toMatchObject({ code: 1, stderr: expect.stringContaining('capsmith init') });
+    expect(await capsmith(scratchProject(), 'generate')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('capsmith init'),
+    });
     expect(await capsmith(scratchProject(SHOP), 'build', 'shpo')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('mean "shop"'),
     });
-    expect(await capsmith(scratchProject(), 'generat')).toMatchObject({ code: 2, stderr: expect.stringContaining('generate') });
+    expect(await capsmith(scratchProject(), 'generat')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('generate'),
+    });
   });
 });
 
 test('the diff of a long line shows the part that differs', () => {
   const row = (state) => `${'| cell '.repeat(100)}| ${state} |\n`;
-  const [{ message }] = describeDrift([{ path: 'CAPABILITIES.md', found: row('hidden'), wanted: row('exposed') }]);
+  const [{ message }] = describeDrift([
+    { path: 'CAPABILITIES.md', found: row('hidden'), wanted: row('exposed') },
+  ]);
   expect(message).toMatch(/\n {2}-….*hidden \|\n {2}\+….*exposed \|$/);
 });

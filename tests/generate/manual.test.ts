@@ -11,5 +11,7 @@ test("the manual's examples run", async () => {
   expect(JSON.parse(output)).toEqual({ greeting: 'Hello, Ada!' });
 
   cpSync(join(cwd, 'build/hello'), join(cwd, 'node_modules/hello'), { recursive: true });
-  expect((await runNode(['--input-type=module', '-e', blocksOf(page, 'js')[0]], { cwd })).stdout).toContain('Hello, Ada!');
+  expect(
+    (await runNode(['--input-type=module', '-e', blocksOf(page, 'js')[0]], { cwd })).stdout,
+  ).toContain('Hello, Ada!');
 });

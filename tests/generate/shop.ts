@@ -40,9 +40,15 @@ export function edit(folder, path, from, to) {
 
 /** Every file under `folder`, by its path from there. */
 export function snapshot(folder) {
-  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
-  const paths = entries.filter((entry) => entry.isFile()).map((entry) => relative(folder, join(entry.parentPath, entry.name)));
-  return Object.fromEntries(paths.sort().map((path) => [path.replaceAll('\\', '/'), read(folder, path)]));
+  const entries = existsSync(folder)
+    ? readdirSync(folder, { recursive: true, withFileTypes: true })
+    : [];
+  const paths = entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
+  return Object.fromEntries(
+    paths.sort().map((path) => [path.replaceAll('\\', '/'), read(folder, path)]),
+  );
 }
 
 export const documentOf = (paths, schemas = {}) => ({
@@ -52,4 +58,6 @@ export const documentOf = (paths, schemas = {}) => ({
   components: { schemas },
 });
 
-export const replying = (schema, type = 'application/json') => ({ 200: { description: 'Done.', content: { [type]: { schema } } } });
+export const replying = (schema, type = 'application/json') => ({
+  200: { description: 'Done.', content: { [type]: { schema } } },
+});

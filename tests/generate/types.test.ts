@@ -12,10 +12,23 @@ const string = { type: 'string' };
 const AWKWARD = '@ts-expect-error */ throw 1; /* ` $& \\ | <b>x</b> \u2028 " \u202e --> [a](b)';
 
 const SCHEMAS = {
-  Pet: object({ kind: string }, { required: ['kind'], oneOf: [ref('Cat'), ref('Dog')], discriminator: { propertyName: 'kind' } }),
+  Pet: object(
+    { kind: string },
+    {
+      required: ['kind'],
+      oneOf: [ref('Cat'), ref('Dog')],
+      discriminator: { propertyName: 'kind' },
+    },
+  ),
   Cat: { allOf: [ref('Pet'), object({ lives: { type: 'integer' } })] },
   Dog: { allOf: [ref('Pet'), object({ friends: { type: 'array', items: ref('Pet') } })] },
-  Json: { anyOf: [string, { type: 'array', items: ref('Json') }, { type: 'object', additionalProperties: ref('Json') }] },
+  Json: {
+    anyOf: [
+      string,
+      { type: 'array', items: ref('Json') },
+      { type: 'object', additionalProperties: ref('Json') },
+    ],
+  },
   Ping: { anyOf: [ref('Pong'), string] },
   Pong: { anyOf: [ref('Ping'), { type: 'number' }] },
   Itself: { allOf: [ref('Itself'), object({ a: string })] },
@@ -26,12 +39,20 @@ const SCHEMAS = {
     {
       id: { type: 'integer', format: 'int64' },
       grid: { type: 'array', items: { type: ['array', 'null'], items: { type: 'number' } } },
-      either: object({ a: string, b: string }, { anyOf: [{ required: ['a'] }, { required: ['b'] }] }),
+      either: object(
+        { a: string, b: string },
+        { anyOf: [{ required: ['a'] }, { required: ['b'] }] },
+      ),
       counts: object({ label: string }, { additionalProperties: { type: 'number' } }),
       state: { type: 'string', enum: [AWKWARD, 'plain'], description: AWKWARD },
       [AWKWARD]: string,
       odd: object({ ['__proto__']: string }),
-      ...Object.fromEntries(['Pet', 'Json', 'Ping', 'Itself', 'my-thing', 'my_thing', '2fa'].map((name) => [name, ref(name)])),
+      ...Object.fromEntries(
+        ['Pet', 'Json', 'Ping', 'Itself', 'my-thing', 'my_thing', '2fa'].map((name) => [
+          name,
+          ref(name),
+        ]),
+      ),
     },
     { required: ['id'] },
   ),
@@ -44,7 +65,10 @@ const PROJECT = {
         post: {
           summary: AWKWARD,
           description: `${AWKWARD}${'😀'.repeat(2000)}`,
-          requestBody: { required: true, content: { 'application/json': { schema: object({ thing: ref('Everything') }) } } },
+          requestBody: {
+            required: true,
+            content: { 'application/json': { schema: object({ thing: ref('Everything') }) } },
+          },
           responses: replying(ref('Everything')),
         },
         get: {
@@ -52,7 +76,9 @@ const PROJECT = {
           responses: replying(object({ data: { type: 'array', items: ref('Cat') } })),
         },
       },
-      '/picture': { get: { responses: replying({ type: 'string', format: 'binary' }, 'image/png') } },
+      '/picture': {
+        get: { responses: replying({ type: 'string', format: 'binary' }, 'image/png') },
+      },
     },
     SCHEMAS,
   ),
@@ -124,17 +150,29 @@ let files = {};
 beforeAll(async () => {
   built = scratchProject(PROJECT);
   await buildApp(built, 'zoo');
-  files = Object.fromEntries(Object.entries(snapshot(built)).filter(([path]) => !path.startsWith('build/')));
+  files = Object.fromEntries(
+    Object.entries(snapshot(built)).filter(([path]) => !path.startsWith('build/')),
+  );
 });
 
 function userProject(packageJson) {
-  const folder = scratchProject({ ...files, 'package.json': packageJson, 'use.ts': usage('./generated/zoo/service.js'), ...SHIPPED_TYPES });
+  const folder = scratchProject({
+    ...files,
+    'package.json': packageJson,
+    'use.ts': usage('./generated/zoo/service.js'),
+    ...SHIPPED_TYPES,
+  });
   linkToolkit(folder);
   return folder;
 }
 
 describe.concurrent('generated code', () => {
-  const strictest = { verbatimModuleSyntax: true, exactOptionalPropertyTypes: true, noUnusedLocals: true, erasableSyntaxOnly: true };
+  const strictest = {
+    verbatimModuleSyntax: true,
+    exactOptionalPropertyTypes: true,
+    noUnusedLocals: true,
+    erasableSyntaxOnly: true,
+  };
   test.each([
     ['an ES module project', { type: 'module' }, strictest],
     ['a CommonJS project', {}, {}],
@@ -156,14 +194,17 @@ describe.concurrent('generated code', () => {
       '() => ({ greeting: 1, other: name',
       /'number' is not assignable to type 'string'/,
     ],
-  ])('fails to compile with a %s handler, even one that names no type', async (_, from, to, error) => {
-    const folder = userProject({ type: 'module' });
-    edit(folder, 'domains/keeper/index.ts', from, to);
-    edit(folder, 'domains/keeper/index.ts', ': DomainFactory<KeeperHandlers>', '');
-    const errors = await typeErrors(folder, ['generated']);
-    expect(errors).toContain('generated/zoo/factories/keeper.ts');
-    expect(errors).toMatch(error);
-  });
+  ])(
+    'fails to compile with a %s handler, even one that names no type',
+    async (_, from, to, error) => {
+      const folder = userProject({ type: 'module' });
+      edit(folder, 'domains/keeper/index.ts', from, to);
+      edit(folder, 'domains/keeper/index.ts', ': DomainFactory<KeeperHandlers>', '');
+      const errors = await typeErrors(folder, ['generated']);
+      expect(errors).toContain('generated/zoo/factories/keeper.ts');
+      expect(errors).toMatch(error);
+    },
+  );
 
   test("keeps a document's text as data, in the source and in the build", async () => {
     const { tools } = await import(pathToFileURL(join(built, 'generated/zoo/tools/class.ts')).href);
@@ -175,8 +216,11 @@ describe.concurrent('generated code', () => {
       expect(description.isWellFormed()).toBe(true);
       expect(inputSchema.properties.thing.properties.state.enum).toEqual([AWKWARD, 'plain']);
     }
-    expect(Object.keys(tools[0].inputSchema.properties.thing.properties.odd.properties)).toEqual(['__proto__']);
-    for (const [path, text] of Object.entries(files)) if (path.startsWith('generated/')) expect(text, path).not.toMatch(/[\u2028\u202e]/);
+    expect(Object.keys(tools[0].inputSchema.properties.thing.properties.odd.properties)).toEqual([
+      '__proto__',
+    ]);
+    for (const [path, text] of Object.entries(files))
+      if (path.startsWith('generated/')) expect(text, path).not.toMatch(/[\u2028\u202e]/);
   });
 
   test('keeps markup out of the matrix, and device names out of the files', () => {

@@ -2,13 +2,23 @@ import { spawn } from 'node:child_process';
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { CAPSMITH, capsmith, cleanEnv, read, scratchProject, writeFiles } from '../support/project.js';
+import {
+  CAPSMITH,
+  capsmith,
+  cleanEnv,
+  read,
+  scratchProject,
+  writeFiles,
+} from '../support/project.js';
 import { eventually } from '../support/waiting.js';
 import { documentOf, edit, replying, SHOP } from './shop.js';
 
 /** Gives what reads its messages so far. */
 function startWatching(folder) {
-  const child = spawn(process.execPath, [CAPSMITH, 'generate', '--watch'], { cwd: folder, env: cleanEnv() });
+  const child = spawn(process.execPath, [CAPSMITH, 'generate', '--watch'], {
+    cwd: folder,
+    env: cleanEnv(),
+  });
   onTestFinished(() => void child.kill());
   let stderr = '';
   child.stderr.on('data', (text) => {
@@ -20,7 +30,9 @@ function startWatching(folder) {
 test('--watch follows manifests and documents, through half-typed files and replaced folders', async () => {
   const pet = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } } });
   const folder = scratchProject({
-    'spec/api.json': documentOf({ '/pets': { get: { responses: replying({ $ref: 'parts/pet.json' }) } } }),
+    'spec/api.json': documentOf({
+      '/pets': { get: { responses: replying({ $ref: 'parts/pet.json' }) } },
+    }),
     'spec/parts/pet.json': pet('nickname'),
     'manifests/pets/app.yaml': 'name: pets\nversion: 1.0.0\napi:\n  openapi: ../../spec/api.json\n',
   });
@@ -56,12 +68,15 @@ test('--watch follows manifests and documents, through half-typed files and repl
 test('--watch wakes when a file that it reported missing is created', async () => {
   const folder = scratchProject({
     'manifests/desk/app.yaml': 'name: desk\nversion: 1.0.0\napi:\n  openapi: ../../spec/api.json\n',
-    'manifests/desk/note.yaml': 'domain: note\ncapabilities:\n  note.text.get: { description: Get the text., handler: true }\n',
+    'manifests/desk/note.yaml':
+      'domain: note\ncapabilities:\n  note.text.get: { description: Get the text., handler: true }\n',
   });
   const stderr = startWatching(folder);
   await eventually(stderr).toMatch(/spec\/api.json.*domains\/note\/index.ts.*Watching/s);
   writeFiles(folder, { 'spec/api.json': documentOf({ '/pets': { get: {} } }) });
-  await eventually(stderr).toMatch(/Watching for changes.\n[^\n]*domains\/note\/index.ts[^\n]*\nWatching for changes.\n$/);
+  await eventually(stderr).toMatch(
+    /Watching for changes.\n[^\n]*domains\/note\/index.ts[^\n]*\nWatching for changes.\n$/,
+  );
   writeFiles(folder, { 'domains/note/index.ts': 'export default () => ({ handlers: {} });' });
   await eventually(stderr).toContain('desk: 2 capabilities exposed');
 });

@@ -7,19 +7,33 @@ const SECRET = 'horse/battery+staple';
 
 test.each([
   ['a Link header', ({ url }) => ({ headers: { link: `<${url}&page=2>; rel="next"` } })],
-  ['a media type', () => ({ headers: { 'content-type': `image/${encodeURIComponent(SECRET)}` }, body: Buffer.from([0, 1]) })],
+  [
+    'a media type',
+    () => ({
+      headers: { 'content-type': `image/${encodeURIComponent(SECRET)}` },
+      body: Buffer.from([0, 1]),
+    }),
+  ],
   ['a redirect', ({ url }) => ({ status: 302, headers: { location: `ftp://127.0.0.1${url}` } })],
   ['Retry-After', () => ({ status: 400, headers: { 'retry-after': SECRET } })],
 ])("a caller's own credential in %s does not reach the model", async (_, respond) => {
   const { runtime } = await rig('GET /items', { api: keyIn('query', 'key'), respond });
   const caller = { ...runtime.localCaller, credentials: { main: SECRET } };
-  const shown = await new Toolset(runtime).call('shop_item_get', { arguments: {}, caller }).then(JSON.stringify, ({ message }) => message);
+  const shown = await new Toolset(runtime)
+    .call('shop_item_get', { arguments: {}, caller })
+    .then(JSON.stringify, ({ message }) => message);
   expect(shown).toContain('[masked]');
   expect(shown).not.toContain('battery');
 });
 
 test("an OAuth client's Basic header is masked", async () => {
-  const oauth = { type: 'oauth2', variable: 'TOKEN', tokenUrl: '/token', clientIdVariable: 'ID', clientSecretVariable: 'SECRET' };
+  const oauth = {
+    type: 'oauth2',
+    variable: 'TOKEN',
+    tokenUrl: '/token',
+    clientIdVariable: 'ID',
+    clientSecretVariable: 'SECRET',
+  };
   const { failure } = await rig('GET /items', {
     api: { credentials: { oauth }, security: [['oauth']] },
     env: { ID: 'client', SECRET },

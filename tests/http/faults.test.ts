@@ -6,7 +6,8 @@ import { inServerAndCommand, inTurn, rig, runtimeFor } from './rig.js';
 
 const reset = (response) => response.destroy();
 const stall = () => {};
-const cut = (response) => response.writeHead(200, { 'content-length': '99' }).write('{', () => response.socket.end());
+const cut = (response) =>
+  response.writeHead(200, { 'content-length': '99' }).write('{', () => response.socket.end());
 const drip = (response) => {
   response.writeHead(200).write(' ');
   const timer = setInterval(() => response.write(' '), 10);
@@ -28,21 +29,35 @@ describe('retries', () => {
     ['POST', {}, {}, 429, 1],
     ['PUT', { idempotent: true }, { API_RETRIES: '1' }, 503, 2],
   ])('%s %j %j with %i is sent %i times', async (method, capability, env, status, times) => {
-    const { failure, requests } = await rig(`${method} /x`, { capability, env, respond: () => ({ status }) });
+    const { failure, requests } = await rig(`${method} /x`, {
+      capability,
+      env,
+      respond: () => ({ status }),
+    });
     expect([(await failure()).apiStatus, requests.length]).toEqual([status, times]);
   });
 
   test('Retry-After is waited for', async () => {
-    const { call } = await rig('GET /x', { respond: inTurn({ status: 429, headers: { 'retry-after': '1' } }, {}) });
+    const { call } = await rig('GET /x', {
+      respond: inTurn({ status: 429, headers: { 'retry-after': '1' } }, {}),
+    });
     const started = performance.now();
     await call();
     expect(performance.now() - started).toBeGreaterThan(950);
   });
 
-  test.each(['120', new Date(Date.now() + 3_600_000).toUTCString()])('a Retry-After past the deadline is passed on', async (wait) => {
-    const { failure, requests } = await rig('GET /x', { respond: () => ({ status: 429, headers: { 'retry-after': wait } }) });
-    expect([(await failure()).message, requests.length]).toEqual([expect.stringContaining(`Retry-After: ${wait}`), 1]);
-  });
+  test.each(['120', new Date(Date.now() + 3_600_000).toUTCString()])(
+    'a Retry-After past the deadline is passed on',
+    async (wait) => {
+      const { failure, requests } = await rig('GET /x', {
+        respond: () => ({ status: 429, headers: { 'retry-after': wait } }),
+      });
+      expect([(await failure()).message, requests.length]).toEqual([
+        expect.stringContaining(`Retry-After: ${wait}`),
+        1,
+      ]);
+    },
+  );
 });
 
 inServerAndCommand((rig) => {
@@ -56,13 +71,27 @@ inServerAndCommand((rig) => {
       ['a 422', { status: 422 }, 'api_error', /^The API answered 422[^\n]*$/],
       ['a dripping reply', drip, 'timeout', /write was done/],
       ['a cut reply', cut, 'api_unreachable', /write was done/],
-      ['a large reply', { body: 'x'.repeat(2001) }, 'api_error', /MAX_REPLY_BYTES.*write was done/s],
-      ['a reply that unpacks large', gzipped(gzipSync('x'.repeat(2001))), 'api_error', /MAX_REPLY_BYTES.*write was done/s],
+      [
+        'a large reply',
+        { body: 'x'.repeat(2001) },
+        'api_error',
+        /MAX_REPLY_BYTES.*write was done/s,
+      ],
+      [
+        'a reply that unpacks large',
+        gzipped(gzipSync('x'.repeat(2001))),
+        'api_error',
+        /MAX_REPLY_BYTES.*write was done/s,
+      ],
       ['a damaged reply', gzipped('not gzip'), 'api_error', /decompressed.*write was done/s],
     ])('after %s', async (_, fault, code, message) => {
       const capability = [stall, drip].includes(fault) ? { timeoutMs: 1000 } : {};
       const env = { MAX_REPLY_BYTES: '2000' };
-      const { runtime, failure, requests } = await rig('POST /x', { respond: inTurn({}, fault), capability, env });
+      const { runtime, failure, requests } = await rig('POST /x', {
+        respond: inTurn({}, fault),
+        capability,
+        env,
+      });
       // Connecting first keeps a busy machine from spending the deadline on it.
       await runtime.apiClient().probe('main');
       expect(await failure()).toMatchObject({ code, message: expect.stringMatching(message) });
@@ -72,7 +101,10 @@ inServerAndCommand((rig) => {
     test('with no connection, nothing was sent', async () => {
       const { failure, close } = await rig('POST /x');
       close();
-      expect(await failure()).toMatchObject({ code: 'api_unreachable', message: expect.stringMatching(/ECONNREFUSED.*Nothing was sent/s) });
+      expect(await failure()).toMatchObject({
+        code: 'api_unreachable',
+        message: expect.stringMatching(/ECONNREFUSED.*Nothing was sent/s),
+      });
     });
   });
 
@@ -82,40 +114,57 @@ inServerAndCommand((rig) => {
       expect([(await call()).text, requests.length]).toEqual(['{"ok":true}', 2]);
     });
 
-    test.each(['GET', 'DELETE', 'POST'])('%s carries a UTF-8 body beside Latin-1 headers', async (method) => {
-      const parameters = ['header', 'body'].map((location) => ({ in: location, name: 'a', argument: location }));
-      const { sent } = await rig(`${method} /x`, { parameters });
-      expect(await sent({ header: 'é', body: 'é' })).toMatchObject({
-        headers: { a: 'é', 'content-length': '10' },
-        body: Buffer.from('{"a":"é"}'),
-      });
-    });
+    test.each(['GET', 'DELETE', 'POST'])(
+      '%s carries a UTF-8 body beside Latin-1 headers',
+      async (method) => {
+        const parameters = ['header', 'body'].map((location) => ({
+          in: location,
+          name: 'a',
+          argument: location,
+        }));
+        const { sent } = await rig(`${method} /x`, { parameters });
+        expect(await sent({ header: 'é', body: 'é' })).toMatchObject({
+          headers: { a: 'é', 'content-length': '10' },
+          body: Buffer.from('{"a":"é"}'),
+        });
+      },
+    );
 
     test('long headers are read', async () => {
-      const { call } = await rig('GET /x', { respond: () => ({ headers: { 'set-cookie': 'a'.repeat(40_000) } }) });
+      const { call } = await rig('GET /x', {
+        respond: () => ({ headers: { 'set-cookie': 'a'.repeat(40_000) } }),
+      });
       expect((await call()).text).toBe('{"ok":true}');
     });
 
     test('early hints are not the reply', async () => {
-      const hinted = (response) => response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('[1]'));
+      const hinted = (response) =>
+        response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('[1]'));
       expect((await (await rig('GET /x', { respond: inTurn(hinted) })).call()).text).toBe('[1]');
     });
 
     test('HEAD has no body, whatever its length says', async () => {
-      const { call } = await rig('HEAD /x', { respond: () => ({ headers: { 'content-length': '999' } }) });
+      const { call } = await rig('HEAD /x', {
+        respond: () => ({ headers: { 'content-length': '999' } }),
+      });
       expect((await call()).text).toBe('null');
     });
 
     test('cancelling a call closes its request', async () => {
       const closed = vi.fn();
-      const { failure, requests } = await rig('GET /x', { respond: inTurn((response) => response.on('close', closed)) });
+      const { failure, requests } = await rig('GET /x', {
+        respond: inTurn((response) => response.on('close', closed)),
+      });
       const controller = new AbortController();
       const failed = failure({}, { signal: controller.signal });
       await until(() => expect(requests).toHaveLength(1));
       controller.abort();
       expect((await failed).code).toBe('cancelled');
       await until(() => expect(closed).toHaveBeenCalled());
-      expect([(await failure({}, { signal: controller.signal })).code, requests.length]).toEqual(['cancelled', 1]);
+      expect([(await failure({}, { signal: controller.signal })).code, requests.length]).toEqual([
+        'cancelled',
+        1,
+      ]);
     });
 
     test('a write that is given up in the queue never goes out', async () => {
@@ -131,7 +180,9 @@ inServerAndCommand((rig) => {
       });
       const first = call({ n: 1 });
       await until(() => expect(held).not.toBeNull());
-      expect((await failure({ n: 2 }, { signal: AbortSignal.timeout(50) })).message).toContain('Nothing was sent');
+      expect((await failure({ n: 2 }, { signal: AbortSignal.timeout(50) })).message).toContain(
+        'Nothing was sent',
+      );
       held.end();
       await Promise.all([first, call({ n: 3 })]);
       expect(requests.map(({ url }) => url)).toEqual(['/x?n=1', '/x?n=3']);
@@ -170,16 +221,22 @@ describe('proxies', () => {
     [{ HTTPS_PROXY: '@' }, false],
   ])('%j', async (variables, proxied) => {
     const proxy = await mockApi();
-    const env = JSON.parse(JSON.stringify(variables).replace('@', proxy.origin.replace('http://', 'me:p%40ss@')));
+    const env = JSON.parse(
+      JSON.stringify(variables).replace('@', proxy.origin.replace('http://', 'me:p%40ss@')),
+    );
     const { call, origin, requests } = await rig('GET /x', { env });
     await Promise.all([call(), call()]);
     const forwarded = [`${origin}/x`, `Basic ${btoa('me:p@ss')}`];
-    expect(proxy.requests.map(({ url, headers }) => [url, headers['proxy-authorization']])).toEqual(proxied ? [forwarded, forwarded] : []);
+    expect(proxy.requests.map(({ url, headers }) => [url, headers['proxy-authorization']])).toEqual(
+      proxied ? [forwarded, forwarded] : [],
+    );
     expect(requests).toHaveLength(proxied ? 0 : 2);
   });
 
   test('a mistyped one is named', async () => {
-    const { failure } = runtimeFor('GET /x', { env: { BASE_URL: (await mockApi()).origin, HTTPS_PROXY: 'ftp://127.0.0.1' } });
+    const { failure } = runtimeFor('GET /x', {
+      env: { BASE_URL: (await mockApi()).origin, HTTPS_PROXY: 'ftp://127.0.0.1' },
+    });
     expect((await failure()).message).toContain('HTTPS_PROXY is not');
   });
 });

@@ -8,18 +8,34 @@ import { inTurn, keyIn } from './rig.js';
 async function site(respond = undefined, api = keyIn('path', 'TOKEN')) {
   const server = await mockApi(respond);
   const input = { type: 'object', properties: { method: {}, path: {}, query: {}, body: {} } };
-  const app = declareApp([{ id: 'site.request.execute', mutates: true, input, handler: (wanted, { request }) => request(wanted) }]);
+  const app = declareApp([
+    {
+      id: 'site.request.execute',
+      mutates: true,
+      input,
+      handler: (wanted, { request }) => request(wanted),
+    },
+  ]);
   Object.assign(app.apis.main, api);
   const runtime = new Runtime(app, { BASE_URL: `${server.origin}/erp`, TOKEN: 'a/secret key' });
   onTestFinished(() => runtime.close());
   const request = (path, more = {}) =>
-    runtime.call({ id: 'site.request.execute', arguments: { method: 'GET', path, ...more }, caller: runtime.localCaller, surface: 'cli' });
+    runtime.call({
+      id: 'site.request.execute',
+      arguments: { method: 'GET', path, ...more },
+      caller: runtime.localCaller,
+      surface: 'cli',
+    });
   return { ...server, runtime, request };
 }
 
 test.each([
   ['/list/{TOKEN}', {}, '/erp/list/a%2Fsecret%20key'],
-  ['list?t={TOKEN}&a=b c#top', { query: { n: [1, 2] } }, '/erp/list?t=a%2Fsecret%20key&a=b%20c&n=1&n=2'],
+  [
+    'list?t={TOKEN}&a=b c#top',
+    { query: { n: [1, 2] } },
+    '/erp/list?t=a%2Fsecret%20key&a=b%20c&n=1&n=2',
+  ],
   ['/{other}/{?x}', { query: {} }, '/erp/%7Bother%7D/%7B?x%7D'],
   ['@elsewhere/año/a%2Fb/..c', {}, '/erp/@elsewhere/a%C3%B1o/a%2Fb/..c'],
   ['/x?back=../y', {}, '/erp/x?back=../y'],
@@ -32,7 +48,11 @@ test.each([
 test('takes a method and a JSON body', async () => {
   const { request, requests } = await site();
   await request('/x', { method: 'patch', body: { a: null } });
-  expect(requests[0]).toMatchObject({ method: 'PATCH', headers: { 'content-type': 'application/json' }, body: Buffer.from('{"a":null}') });
+  expect(requests[0]).toMatchObject({
+    method: 'PATCH',
+    headers: { 'content-type': 'application/json' },
+    body: Buffer.from('{"a":null}'),
+  });
   await expect(request('/x', { method: 'TRACE' })).rejects.toThrow('method must be');
 });
 
@@ -52,14 +72,32 @@ test('a path that could leave the base URL is refused', async () => {
     '/.\t./x',
     '/．．/x',
   ];
-  for (const path of paths) await expect(request(path), path).rejects.toMatchObject({ code: 'invalid_arguments' });
+  for (const path of paths)
+    await expect(request(path), path).rejects.toMatchObject({ code: 'invalid_arguments' });
   expect(requests).toEqual([]);
 });
 
 test('whatever is sent stays under the base path, even once decoded', async () => {
   const { request, requests, origin } = await site();
   const path = fc.string({
-    unit: fc.constantFrom('/', '/', '.', '..', '%2e', '%2f', '%25', '2e', '\\', '?', '#', '@', ';', 'a', '{TOKEN}', '{'),
+    unit: fc.constantFrom(
+      '/',
+      '/',
+      '.',
+      '..',
+      '%2e',
+      '%2f',
+      '%25',
+      '2e',
+      '\\',
+      '?',
+      '#',
+      '@',
+      ';',
+      'a',
+      '{TOKEN}',
+      '{',
+    ),
   });
   const attempt = (text) =>
     request(text).then(
@@ -69,7 +107,8 @@ test('whatever is sent stays under the base path, even once decoded', async () =
   await fc.assert(fc.asyncProperty(path, attempt), { seed: 11, numRuns: 400 });
   expect(requests.length).toBeGreaterThan(100);
   for (const { url } of requests) {
-    for (const form of [url, decodeURIComponent(url)]) expect(new URL(form, origin).pathname).toMatch(/^\/erp(\/|$)/);
+    for (const form of [url, decodeURIComponent(url)])
+      expect(new URL(form, origin).pathname).toMatch(/^\/erp(\/|$)/);
   }
 });
 
@@ -101,5 +140,8 @@ test('the gate and the probe carry no credential, and stay on their origin', asy
   expect(await client.get(`${origin}/check`, 20_000)).toEqual({ status: 503, text: 'down' });
   await expect(client.get(`${origin}/check`, 20_000)).rejects.toThrow('not followed');
   expect(await client.probe('main')).toEqual({ address: `${origin}/erp`, status: 302 });
-  expect([other.requests, requests.filter(({ headers }) => headers.authorization)]).toEqual([[], []]);
+  expect([other.requests, requests.filter(({ headers }) => headers.authorization)]).toEqual([
+    [],
+    [],
+  ]);
 });

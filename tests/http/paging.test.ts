@@ -6,7 +6,11 @@ import { inTurn, keyIn, rig } from './rig.js';
 const ITEMS = [1, 2, 3, 4, 5];
 const two = (from) => ITEMS.slice(from, from + 2);
 
-async function walk(paging, respond, { input = {}, type = 'integer', route = 'GET /x', ...options } = {}) {
+async function walk(
+  paging,
+  respond,
+  { input = {}, type = 'integer', route = 'GET /x', ...options } = {},
+) {
   const parameters = [{ in: 'query', name: 'at', schema: { type } }];
   const at = ({ url }) => Number(new URL(url, 'http://127.0.0.1').searchParams.get('at'));
   const { runtime, callOf, requests } = await rig(route, {
@@ -25,18 +29,37 @@ async function walk(paging, respond, { input = {}, type = 'integer', route = 'GE
   return { items, error, urls: requests.map(({ url }) => url) };
 }
 
-const byHeader = (at) => ({ json: two(at), headers: at < 4 ? { link: `</x?at=${at + 2}>; rel="next"` } : {} });
+const byHeader = (at) => ({
+  json: two(at),
+  headers: at < 4 ? { link: `</x?at=${at + 2}>; rel="next"` } : {},
+});
 const byCursor = (at) => ({ json: { data: two(at), next: at < 4 ? at + 2 : '' } });
 const CURSOR = { style: 'cursor', argument: 'at', items: 'data', next: 'next' };
 
 test.each([
   [{ style: 'link' }, byHeader, 3],
-  [{ style: 'link', items: 'data', next: 'next' }, (at) => ({ json: { data: two(at), next: at < 4 ? `?at=${at + 2}` : null } }), 3],
+  [
+    { style: 'link', items: 'data', next: 'next' },
+    (at) => ({ json: { data: two(at), next: at < 4 ? `?at=${at + 2}` : null } }),
+    3,
+  ],
   [CURSOR, byCursor, 3],
-  [{ ...CURSOR, next: 'data[-1]', more: 'more' }, (at) => ({ json: { data: two(at), more: at < 4 } }), 3],
+  [
+    { ...CURSOR, next: 'data[-1]', more: 'more' },
+    (at) => ({ json: { data: two(at), more: at < 4 } }),
+    3,
+  ],
   [{ style: 'offset', argument: 'at' }, (at) => ({ json: two(at) }), 4],
-  [{ style: 'page', argument: 'at', first: 0, items: 'data' }, (at) => ({ json: at < 3 ? { data: two(at * 2) } : {} }), 4],
-  [{ style: 'page', argument: 'at' }, (at) => (at > 3 ? { status: 404 } : { json: two(Math.max(at - 1, 0) * 2) }), 4],
+  [
+    { style: 'page', argument: 'at', first: 0, items: 'data' },
+    (at) => ({ json: at < 3 ? { data: two(at * 2) } : {} }),
+    4,
+  ],
+  [
+    { style: 'page', argument: 'at' },
+    (at) => (at > 3 ? { status: 404 } : { json: two(Math.max(at - 1, 0) * 2) }),
+    4,
+  ],
 ])('%j', async (paging, respond, count) => {
   for (const type of ['integer', 'string']) {
     const { items, error, urls } = await walk(paging, respond, { type });
@@ -45,11 +68,20 @@ test.each([
 });
 
 test('starts where the caller says', async () => {
-  expect((await walk({ style: 'offset', argument: 'at' }, (at) => ({ json: two(at) }), { input: { at: 3 } })).items).toEqual([4, 5]);
+  expect(
+    (
+      await walk({ style: 'offset', argument: 'at' }, (at) => ({ json: two(at) }), {
+        input: { at: 3 },
+      })
+    ).items,
+  ).toEqual([4, 5]);
 });
 
 test('an empty page with a cursor is not the end, and a big cursor keeps its digits', async () => {
-  const { items, urls } = await walk(CURSOR, inTurn({ body: '{"data":[],"next":9007199254740993}' }, { json: { data: [1] } }));
+  const { items, urls } = await walk(
+    CURSOR,
+    inTurn({ body: '{"data":[],"next":9007199254740993}' }, { json: { data: [1] } }),
+  );
   expect([items, urls[1]]).toEqual([[1], '/x?at=9007199254740993']);
 });
 
@@ -64,13 +96,19 @@ test.each([
 });
 
 test('an error under a 200 is not the end of the list', async () => {
-  const { items, error } = await walk(CURSOR, inTurn(byCursor(0), { json: { ok: false, error: 'ratelimited' } }));
+  const { items, error } = await walk(
+    CURSOR,
+    inTurn(byCursor(0), { json: { ok: false, error: 'ratelimited' } }),
+  );
   expect([items, error]).toEqual([[1, 2], expect.stringContaining('ratelimited')]);
 });
 
 test('a link to another origin is an error, since the list is not whole', async () => {
   const other = await mockApi();
-  const { items, error } = await walk({ style: 'link' }, () => ({ json: [1], headers: { link: `<${other.origin}/x>; rel=next` } }));
+  const { items, error } = await walk({ style: 'link' }, () => ({
+    json: [1],
+    headers: { link: `<${other.origin}/x>; rel=next` },
+  }));
   expect([items, error.includes('not followed'), other.requests]).toEqual([[1], true, []]);
 });
 
@@ -80,7 +118,11 @@ test.each([
   ['path', 'GET /x/{key}', '/x/the-real-key?at=2', '/x/the-real-key?at=2'],
 ])('a credential in the %s reaches the next page', async (location, route, next, url) => {
   const options = { route, api: keyIn(location, 'key'), env: { TOKEN: 'the-real-key' } };
-  const { urls } = await walk({ style: 'link', items: 'data', next: 'next' }, inTurn({ json: { data: [1], next } }, { json: {} }), options);
+  const { urls } = await walk(
+    { style: 'link', items: 'data', next: 'next' },
+    inTurn({ json: { data: [1], next } }, { json: {} }),
+    options,
+  );
   expect(urls[1]).toBe(url);
 });
 

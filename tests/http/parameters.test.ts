@@ -5,7 +5,10 @@ import { keyIn, rig } from './rig.js';
 const LIST = ['blue', 'black', 'brown'];
 const RGB = { R: 100, G: 200, B: 150 };
 const SEEDED = { seed: 20270102, numRuns: 150 };
-const anyText = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'./%2e&=+;,#?[]\\ é') }));
+const anyText = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.string({ unit: fc.constantFrom(...'./%2e&=+;,#?[]\\ é') }),
+);
 
 describe('styles', () => {
   // biome-ignore format: a table
@@ -59,7 +62,11 @@ describe('styles', () => {
   });
 
   test('any text reaches the server as itself, in one segment, pair and cookie', async () => {
-    const parameters = ['path', 'query', 'cookie'].map((location) => ({ in: location, name: 'v', argument: location }));
+    const parameters = ['path', 'query', 'cookie'].map((location) => ({
+      in: location,
+      name: 'v',
+      argument: location,
+    }));
     const { sent } = await rig('GET /a/{v}/z', { parameters });
     const roundTrip = async (text) => {
       fc.pre(!/^\.{0,2}$/.test(text));
@@ -73,15 +80,21 @@ describe('styles', () => {
   });
 
   test('joined items can be told apart again', async () => {
-    const { sent } = await rig('GET /x', { parameters: [{ in: 'query', name: 'v', explode: false }] });
+    const { sent } = await rig('GET /x', {
+      parameters: [{ in: 'query', name: 'v', explode: false }],
+    });
     const roundTrip = async (v) => {
-      expect((await sent({ v })).url.slice('/x?v='.length).split(',').map(decodeURIComponent)).toEqual(v);
+      expect(
+        (await sent({ v })).url.slice('/x?v='.length).split(',').map(decodeURIComponent),
+      ).toEqual(v);
     };
     await fc.assert(fc.asyncProperty(fc.array(anyText, { minLength: 1 }), roundTrip), SEEDED);
   });
 
   test('an omitted argument with an inherited name is not sent', async () => {
-    const { sent } = await rig('GET /x', { parameters: ['constructor', 'toString'].map((name) => ({ in: 'query', name })) });
+    const { sent } = await rig('GET /x', {
+      parameters: ['constructor', 'toString'].map((name) => ({ in: 'query', name })),
+    });
     expect((await sent()).url).toBe('/x');
   });
 
@@ -108,7 +121,9 @@ describe('paths', () => {
     ['/año fiscal/a%20b/100%/{id}', '/a%C3%B1o%20fiscal/a%20b/100%25/7?q=a'],
     ['files/{id}/', '/files/7/?q=a'],
   ])('%s', async (template, url) => {
-    expect((await (await rig(`GET ${template}`, { parameters })).sent({ id: 7, q: 'a' })).url).toBe(url);
+    expect((await (await rig(`GET ${template}`, { parameters })).sent({ id: 7, q: 'a' })).url).toBe(
+      url,
+    );
   });
 
   test("the base URL's path and query are kept", async () => {
@@ -146,7 +161,9 @@ describe('headers and cookies', () => {
     [{ in: 'header' }, '日本', 'Latin-1'],
     [{ in: 'cookie', style: 'cookie' }, 'a; admin=1', 'semicolon'],
   ])('%j refuses %j', async (parameter, note, why) => {
-    const { failure, requests } = await rig('GET /x', { parameters: [{ name: 'note', ...parameter }] });
+    const { failure, requests } = await rig('GET /x', {
+      parameters: [{ name: 'note', ...parameter }],
+    });
     expect((await failure({ note })).message).toMatch(new RegExp(`^note .*${why}`));
     expect(requests).toEqual([]);
   });
@@ -156,33 +173,52 @@ describe('headers and cookies', () => {
       { in: 'header', name: 'plain' },
       { in: 'header', name: 'json', contentType: 'application/json' },
     ];
-    const { headers } = await (await rig('GET /x', { parameters })).sent({ plain: '"é" a/b', json: { path: '/日' } });
+    const { headers } = await (await rig('GET /x', { parameters })).sent({
+      plain: '"é" a/b',
+      json: { path: '/日' },
+    });
     expect(headers).toMatchObject({ plain: '"é" a/b', json: '{"path":"/\\u65e5"}' });
   });
 
   test('a parameter may choose Accept, but not the framing', async () => {
-    const parameters = ['accept', 'Content-Length'].map((name, index) => ({ in: 'header', name, argument: `a${index}` }));
-    const { headers } = await (await rig('POST /x', { parameters })).sent({ a0: 'text/csv', a1: 99 });
+    const parameters = ['accept', 'Content-Length'].map((name, index) => ({
+      in: 'header',
+      name,
+      argument: `a${index}`,
+    }));
+    const { headers } = await (await rig('POST /x', { parameters })).sent({
+      a0: 'text/csv',
+      a1: 99,
+    });
     expect(headers).toMatchObject({ accept: 'text/csv', 'content-length': '0' });
   });
 });
 
 describe('a value that would vanish', () => {
-  const cases = ['query', 'header', 'cookie'].flatMap((location) => [[], {}, null, [null], { ids: [] }].map((value) => [location, value]));
+  const cases = ['query', 'header', 'cookie'].flatMap((location) =>
+    [[], {}, null, [null], { ids: [] }].map((value) => [location, value]),
+  );
 
-  test.each(cases)('in the %s, %j is left out of a read and refused on a write', async (location, filter) => {
-    const parameters = [{ in: location, name: 'filter' }];
-    const { url, headers } = await (await rig('GET /x', { parameters })).sent({ filter });
-    expect([url, headers.filter, headers.cookie]).toEqual(['/x', undefined, undefined]);
-    const { failure, requests } = await rig('DELETE /x', { parameters });
-    expect((await failure({ filter })).message).toMatch(/^filter .* would vanish/);
-    expect(requests).toEqual([]);
-  });
+  test.each(cases)(
+    'in the %s, %j is left out of a read and refused on a write',
+    async (location, filter) => {
+      const parameters = [{ in: location, name: 'filter' }];
+      const { url, headers } = await (await rig('GET /x', { parameters })).sent({ filter });
+      expect([url, headers.filter, headers.cookie]).toEqual(['/x', undefined, undefined]);
+      const { failure, requests } = await rig('DELETE /x', { parameters });
+      expect((await failure({ filter })).message).toMatch(/^filter .* would vanish/);
+      expect(requests).toEqual([]);
+    },
+  );
 });
 
 describe('what the app sets itself', () => {
   const env = { TOKEN: 'the-real-key', TENANT: 'north-tenant' };
-  const tenant = (location, name = 'tenant') => ({ in: location, name, fixed: { variable: 'TENANT' } });
+  const tenant = (location, name = 'tenant') => ({
+    in: location,
+    name,
+    fixed: { variable: 'TENANT' },
+  });
 
   test.each([
     [{ in: 'query' }, { api_key: 'x' }],
@@ -199,15 +235,29 @@ describe('what the app sets itself', () => {
     [{ in: 'header', name: 'Cookie' }, 'a=1; tenant=x'],
     [{ in: 'header', name: 'TENANT' }, 'x'],
   ])('%j cannot override it with %j', async (parameter, value) => {
-    const fixed = [tenant('query'), tenant('query', 'where[org]'), tenant('cookie'), tenant('header')];
+    const fixed = [
+      tenant('query'),
+      tenant('query', 'where[org]'),
+      tenant('cookie'),
+      tenant('header'),
+    ];
     const parameters = [...fixed, { name: 'filter', argument: 'value', ...parameter }];
-    const { failure, requests } = await rig('GET /x?kind=own', { parameters, env, api: keyIn('query', 'api_key') });
-    expect((await failure({ value })).message).toMatch(/^value would set .* which this app sets itself/);
+    const { failure, requests } = await rig('GET /x?kind=own', {
+      parameters,
+      env,
+      api: keyIn('query', 'api_key'),
+    });
+    expect((await failure({ value })).message).toMatch(
+      /^value would set .* which this app sets itself/,
+    );
     expect(requests).toEqual([]);
   });
 
   test('a sibling key is no clash', async () => {
-    const parameters = [tenant('query', 'where[org]'), { in: 'query', name: 'where', style: 'deepObject' }];
+    const parameters = [
+      tenant('query', 'where[org]'),
+      { in: 'query', name: 'where', style: 'deepObject' },
+    ];
     const { url } = await (await rig('GET /x', { parameters, env })).sent({ where: { organ: 1 } });
     expect(decodeURI(url)).toBe('/x?where[org]=north-tenant&where[organ]=1');
   });
@@ -223,11 +273,17 @@ describe('what the app sets itself', () => {
       );
     await fc.assert(fc.asyncProperty(fc.dictionary(text, text), attempt), SEEDED);
     expect(requests.length).toBeGreaterThan(50);
-    for (const { url } of requests) expect(new URL(url, 'http://127.0.0.1').searchParams.getAll('k')).toEqual([env.TOKEN]);
+    for (const { url } of requests)
+      expect(new URL(url, 'http://127.0.0.1').searchParams.getAll('k')).toEqual([env.TOKEN]);
   });
 
   test('a fixed variable that is unset stops the call', async () => {
-    const { failure } = await rig('GET /x', { api: { headers: { 'X-Tenant': { variable: 'TENANT' } } } });
-    expect(await failure()).toMatchObject({ code: 'misconfigured', message: expect.stringContaining('TENANT is not set') });
+    const { failure } = await rig('GET /x', {
+      api: { headers: { 'X-Tenant': { variable: 'TENANT' } } },
+    });
+    expect(await failure()).toMatchObject({
+      code: 'misconfigured',
+      message: expect.stringContaining('TENANT is not set'),
+    });
   });
 });

@@ -11,7 +11,10 @@ const withBody = { parameters: [{ in: 'body', name: 'a', fixed: { value: 1 } }] 
 
 test('on the same origin, credentials stay', async () => {
   const { sent } = await rig('GET /a/x', { env, respond: inTurn(to('../b c'), {}) });
-  expect(await sent()).toMatchObject({ url: '/b%20c', headers: { authorization: `Bearer ${env.TOKEN}` } });
+  expect(await sent()).toMatchObject({
+    url: '/b%20c',
+    headers: { authorization: `Bearer ${env.TOKEN}` },
+  });
 });
 
 test.each([
@@ -43,29 +46,51 @@ test.each([
   [
     'in the body',
     'POST /x',
-    { api: keyIn('body', 'token'), body: { contentType: 'application/json', encoding: 'json' }, capability: { mutates: false } },
+    {
+      api: keyIn('body', 'token'),
+      body: { contentType: 'application/json', encoding: 'json' },
+      capability: { mutates: false },
+    },
     {},
   ],
 ])('a redirect that needs a credential %s stops', async (_, route, options, more) => {
   const other = await mockApi();
-  const { failure } = await rig(route, { env, respond: ({ url }) => to(other.origin + url, 307), ...options });
+  const { failure } = await rig(route, {
+    env,
+    respond: ({ url }) => to(other.origin + url, 307),
+    ...options,
+  });
   expect((await failure({}, more)).message).toMatch(/not followed.*another origin/);
   expect(other.requests).toEqual([]);
 });
 
 test.each([301, 302, 307, 308])('a write is not sent again after %i', async (status) => {
-  const { failure, requests } = await rig('POST /x', { ...withBody, respond: inTurn(to('/y', status), {}) });
+  const { failure, requests } = await rig('POST /x', {
+    ...withBody,
+    respond: inTurn(to('/y', status), {}),
+  });
   const { message } = await failure();
-  expect([message.includes('/y'), message.includes('unknown'), requests.length]).toEqual([true, status < 303, 1]);
+  expect([message.includes('/y'), message.includes('unknown'), requests.length]).toEqual([
+    true,
+    status < 303,
+    1,
+  ]);
 });
 
 test('an idempotent write keeps its method and body', async () => {
-  const { sent } = await rig('PUT /x', { ...withBody, capability: { idempotent: true }, respond: inTurn(to('/y', 308), {}) });
+  const { sent } = await rig('PUT /x', {
+    ...withBody,
+    capability: { idempotent: true },
+    respond: inTurn(to('/y', 308), {}),
+  });
   expect(await sent()).toMatchObject({ method: 'PUT', url: '/y', body: Buffer.from('{"a":1}') });
 });
 
 test('after 303 the result is fetched, and the write stands if that fails', async () => {
-  const { failure, requests } = await rig('POST /x', { ...withBody, respond: inTurn(to('/y', 303), { status: 404 }) });
+  const { failure, requests } = await rig('POST /x', {
+    ...withBody,
+    respond: inTurn(to('/y', 303), { status: 404 }),
+  });
   expect((await failure()).message).toContain('write was done');
   expect(requests[1]).toMatchObject({ method: 'GET', url: '/y', body: Buffer.alloc(0) });
 });

@@ -50,8 +50,15 @@ test.each([
   ['gzip, br', (body) => brotliCompressSync(gzipSync(body))],
   ['identity', (body) => body],
 ])('compressed as %s', async (coding, compress) => {
-  const respond = ({ url }) => ({ status: Number(url.slice(1)), headers: { 'content-encoding': coding }, body: compress('["é"]') });
-  const { call, failure } = await rig('GET /{status}', { parameters: [{ in: 'path', name: 'status' }], respond });
+  const respond = ({ url }) => ({
+    status: Number(url.slice(1)),
+    headers: { 'content-encoding': coding },
+    body: compress('["é"]'),
+  });
+  const { call, failure } = await rig('GET /{status}', {
+    parameters: [{ in: 'path', name: 'status' }],
+    respond,
+  });
   expect(await call({ status: 200 })).toEqual(json('["é"]'));
   expect(await failure({ status: 409 })).toMatchObject({
     code: 'api_error',
@@ -71,6 +78,10 @@ test.each([
 });
 
 test('a 5 MB reply comes through unchanged', async () => {
-  const body = JSON.stringify(Array.from({ length: 100_000 }, (_, id) => ({ id, name: 'é'.repeat(15) })));
-  expect((await (await rig('GET /x', { respond: () => ({ body }) })).call()).text === body).toBe(true);
+  const body = JSON.stringify(
+    Array.from({ length: 100_000 }, (_, id) => ({ id, name: 'é'.repeat(15) })),
+  );
+  expect((await (await rig('GET /x', { respond: () => ({ body }) })).call()).text === body).toBe(
+    true,
+  );
 });

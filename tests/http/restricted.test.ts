@@ -8,7 +8,9 @@ import { buildApp, runNode } from '../support/project.js';
 import { rig } from './rig.js';
 
 describe('a path value', () => {
-  const id = { parameters: [{ name: 'id', in: 'path', required: true, schema: { type: 'string' } }] };
+  const id = {
+    parameters: [{ name: 'id', in: 'path', required: true, schema: { type: 'string' } }],
+  };
   const root = projectOf(
     {
       'POST /items/{id}': id,
@@ -41,25 +43,41 @@ describe('a path value', () => {
   });
   afterAll(() => runtime.close().then(api.close));
   const call = (capability, value) =>
-    runtime.call({ id: capability, arguments: { id: value }, caller: runtime.localCaller, surface: 'mcp' });
+    runtime.call({
+      id: capability,
+      arguments: { id: value },
+      caller: runtime.localCaller,
+      surface: 'mcp',
+    });
 
   test.each([
-    ...['purge', 'PURGE', 'purge.json', 'purge/', '7:destroy', 'a/b:destroy', '7/delete', '7\\delete', 'exec'].map((value) => [
-      'shop.item.update',
-      value,
-    ]),
+    ...[
+      'purge',
+      'PURGE',
+      'purge.json',
+      'purge/',
+      '7:destroy',
+      'a/b:destroy',
+      '7/delete',
+      '7\\delete',
+      'exec',
+    ].map((value) => ['shop.item.update', value]),
     ...['reset', 'payroll', 'local', '../admin/keys'].map((value) => ['shop.thing.get', value]),
   ])('of %s cannot be %s', async (capability, value) => {
     const before = api.requests.length;
     await expect(call(capability, value)).rejects.toMatchObject({
       code: 'invalid_arguments',
-      message: 'id would make the path address something else. Give another value. Nothing was sent.',
+      message:
+        'id would make the path address something else. Give another value. Nothing was sent.',
     });
     expect(api.requests).toHaveLength(before);
   });
 
   test.each([
-    ...['batch', 'purged', 'reset', 'group/project', '7/copy', 'urn:7'].map((value) => ['shop.item.update', value]),
+    ...['batch', 'purged', 'reset', 'group/project', '7/copy', 'urn:7'].map((value) => [
+      'shop.item.update',
+      value,
+    ]),
     ...['me', 'purge'].map((value) => ['shop.thing.get', value]),
   ])('of %s can be %s', async (capability, value) => {
     await call(capability, value);
@@ -68,8 +86,12 @@ describe('a path value', () => {
 
   test('is guarded in a built app too', async () => {
     const entry = await buildApp(root, 'shop');
-    const update = (value) => runNode([entry, 'shop', 'item', 'update', value], { env: { BASE_URL: api.origin } });
-    expect(await update('purge')).toMatchObject({ code: 2, stderr: expect.stringContaining('something else') });
+    const update = (value) =>
+      runNode([entry, 'shop', 'item', 'update', value], { env: { BASE_URL: api.origin } });
+    expect(await update('purge')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('something else'),
+    });
     expect(await update('7')).toMatchObject({ code: 0 });
   });
 });
@@ -89,16 +111,24 @@ describe('a method override', () => {
     ['POST', { in: 'body', name: '' }, 'a=1&_method=DELETE', {}, false],
     ['POST', { in: 'body', name: '' }, { _method: 'cash' }, {}, true],
     ['POST', { in: 'body', name: 'nested' }, { _method: 'DELETE' }, {}, true],
-  ])('on %s in %j as %j with flags %j goes out: %s', async (method, parameter, value, capability, goesOut) => {
-    const parameters = [{ ...parameter, argument: 'value' }];
-    const made = await rig(`${method} /items`, { parameters, capability, body: form });
-    if (goesOut) await made.call({ value });
-    else expect((await made.failure({ value })).message).toContain("would override the request's method");
-    expect(made.requests).toHaveLength(Number(goesOut));
-  });
+  ])(
+    'on %s in %j as %j with flags %j goes out: %s',
+    async (method, parameter, value, capability, goesOut) => {
+      const parameters = [{ ...parameter, argument: 'value' }];
+      const made = await rig(`${method} /items`, { parameters, capability, body: form });
+      if (goesOut) await made.call({ value });
+      else
+        expect((await made.failure({ value })).message).toContain(
+          "would override the request's method",
+        );
+      expect(made.requests).toHaveLength(Number(goesOut));
+    },
+  );
 });
 
 test('an argument cannot choose the Host', async () => {
-  const { sent, origin } = await rig('GET /items', { parameters: [{ in: 'header', name: 'Host' }] });
+  const { sent, origin } = await rig('GET /items', {
+    parameters: [{ in: 'header', name: 'Host' }],
+  });
   expect((await sent({ Host: 'other.localhost' })).headers.host).toBe(new URL(origin).host);
 });

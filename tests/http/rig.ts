@@ -16,10 +16,17 @@ export function inTurn(...replies) {
 }
 
 /** `route` is `METHOD /path`. A parameter's argument is its name, unless it has another or is fixed. */
-export function runtimeFor(route, { parameters = [], api = {}, env = {}, capability = {}, serving = false, ...endpoint } = {}) {
+export function runtimeFor(
+  route,
+  { parameters = [], api = {}, env = {}, capability = {}, serving = false, ...endpoint } = {},
+) {
   const [method, path] = route.split(/ (.*)/);
-  const bound = parameters.map((parameter) => (parameter.fixed ? parameter : { argument: parameter.name || 'body', ...parameter }));
-  const properties = Object.fromEntries(bound.filter(({ argument }) => argument).map(({ argument, schema = {} }) => [argument, schema]));
+  const bound = parameters.map((parameter) =>
+    parameter.fixed ? parameter : { argument: parameter.name || 'body', ...parameter },
+  );
+  const properties = Object.fromEntries(
+    bound.filter(({ argument }) => argument).map(({ argument, schema = {} }) => [argument, schema]),
+  );
   const app = declareApp([
     {
       id: 'shop.item.get',
@@ -49,12 +56,24 @@ export function runtimeFor(route, { parameters = [], api = {}, env = {}, capabil
       (result) => Promise.reject(new Error(`The call succeeded with ${JSON.stringify(result)}`)),
       (error) => error,
     );
-  return { runtime, callOf, call, failure, dryRun: async (input = {}) => dataOf(await call(input, { dryRun: true })) };
+  return {
+    runtime,
+    callOf,
+    call,
+    failure,
+    dryRun: async (input = {}) => dataOf(await call(input, { dryRun: true })),
+  };
 }
 
-export async function rig(route, { respond = undefined, env = {}, basePath = '', ...options } = {}) {
+export async function rig(
+  route,
+  { respond = undefined, env = {}, basePath = '', ...options } = {},
+) {
   const server = await mockApi(respond);
-  const made = runtimeFor(route, { ...options, env: { BASE_URL: server.origin + basePath, ...env } });
+  const made = runtimeFor(route, {
+    ...options,
+    env: { BASE_URL: server.origin + basePath, ...env },
+  });
   const sent = async (input = {}, more = {}) => {
     await made.call(input, more);
     return server.requests.at(-1);
@@ -65,7 +84,9 @@ export async function rig(route, { respond = undefined, env = {}, basePath = '',
 /** A server and a command connect through different libraries. `define` is given a `rig` for each. */
 export function inServerAndCommand(define) {
   for (const serving of [true, false]) {
-    describe(serving ? 'in a server' : 'in a command', () => define((route, options = {}) => rig(route, { ...options, serving })));
+    describe(serving ? 'in a server' : 'in a command', () =>
+      define((route, options = {}) => rig(route, { ...options, serving })),
+    );
   }
 }
 

@@ -26,10 +26,13 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('HTTPS', () => {
       'manifests/shop/app.yaml': { name: 'shop', version: '1.0.0', api: {} },
       'manifests/shop/shop.yaml': {
         domain: 'shop',
-        capabilities: { 'shop.order.list': { description: 'Lists orders.', endpoint: 'GET /orders' } },
+        capabilities: {
+          'shop.order.list': { description: 'Lists orders.', endpoint: 'GET /orders' },
+        },
       },
     });
-    const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert';
+    const request =
+      'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert';
     execFileSync('openssl', request.split(' '), { cwd: project, stdio: 'ignore' });
     const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(project, name)));
     const port = await listen(createServer({ key, cert }, (_, response) => response.end('[1]')));
@@ -54,10 +57,15 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('HTTPS', () => {
   });
 
   const command = async (env) => {
-    const { stdout, stderr } = await runNode([app.entry, 'shop', 'order', 'list'], { env: { ...app.env, ...env } });
+    const { stdout, stderr } = await runNode([app.entry, 'shop', 'order', 'list'], {
+      env: { ...app.env, ...env },
+    });
     return (stdout + stderr).replace(/\s+/g, '');
   };
-  const server = async (env) => textOf(await (await connect(app.entry, { env: { ...app.env, ...env } })).call('shop_order_list'));
+  const server = async (env) =>
+    textOf(
+      await (await connect(app.entry, { env: { ...app.env, ...env } })).call('shop_order_list'),
+    );
 
   test.each([
     ['a command', command],

@@ -9,7 +9,8 @@ const input = (key, required = false) => {
   const [, place, name] = /^(\S+) ?(.*)$/s.exec(key);
   return { in: place, name, required, schema: { type: 'string' } };
 };
-const namesOf = (keys) => bindArguments(keys.map((key) => input(key))).parameters.map(({ argument }) => argument);
+const namesOf = (keys) =>
+  bindArguments(keys.map((key) => input(key))).parameters.map(({ argument }) => argument);
 
 test.each([
   ['user_id', 'userId'],
@@ -67,7 +68,9 @@ test.each([
 ])('%j are %j', (keys, names) => expect(namesOf(keys)).toEqual(names));
 
 test('a transliterated argument shows its wire name', () => {
-  expect(Object.values(bindArguments([input('query 名前')]).input.properties)).toEqual([{ type: 'string', title: '名前' }]);
+  expect(Object.values(bindArguments([input('query 名前')]).input.properties)).toEqual([
+    { type: 'string', title: '名前' },
+  ]);
 });
 
 test("an optional body's fields are demanded only when it is sent", async () => {
@@ -81,28 +84,64 @@ test("an optional body's fields are demanded only when it is sent", async () => 
 });
 
 test('a fixed parameter is no argument, in any location and in any case of a header', () => {
-  const inputs = [input('path tenant', true), input('header X-Tenant', true), input('body tenant'), input('path id', true)];
-  const bound = bindArguments(inputs, { fixed: { tenant: 'acme', 'x-tenant': { variable: 'TENANT' } } });
+  const inputs = [
+    input('path tenant', true),
+    input('header X-Tenant', true),
+    input('body tenant'),
+    input('path id', true),
+  ];
+  const bound = bindArguments(inputs, {
+    fixed: { tenant: 'acme', 'x-tenant': { variable: 'TENANT' } },
+  });
   expect(bound.input).toMatchObject({ required: ['id'], additionalProperties: false });
   expect(Object.keys(bound.input.properties)).toEqual(['id']);
   expect(bound.positional).toEqual(['id']);
-  expect(bound.parameters.map(({ fixed }) => fixed)).toEqual([{ value: 'acme' }, { variable: 'TENANT' }, { value: 'acme' }, undefined]);
+  expect(bound.parameters.map(({ fixed }) => fixed)).toEqual([
+    { value: 'acme' },
+    { variable: 'TENANT' },
+    { value: 'acme' },
+    undefined,
+  ]);
 });
 
 test('any wire names give valid names and distinct flags, in any order', () => {
-  const piece = fc.constantFrom('id', 'Id', 'ID', '_', '-', 'a', 'B', '1', 'body', 'action', '<', '[', 'é', '名', 'x'.repeat(40));
+  const piece = fc.constantFrom(
+    'id',
+    'Id',
+    'ID',
+    '_',
+    '-',
+    'a',
+    'B',
+    '1',
+    'body',
+    'action',
+    '<',
+    '[',
+    'é',
+    '名',
+    'x'.repeat(40),
+  );
   const name = fc.oneof(
     fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join('')),
     fc.string({ unit: 'binary' }),
   );
-  const wire = fc.record({ in: fc.constantFrom('path', 'query', 'header', 'cookie', 'body'), name, schema: fc.constant({}) });
+  const wire = fc.record({
+    in: fc.constantFrom('path', 'query', 'header', 'cookie', 'body'),
+    name,
+    schema: fc.constant({}),
+  });
   fc.assert(
-    fc.property(fc.uniqueArray(wire, { selector: inputKey, maxLength: 30, size: 'max' }), (inputs) => {
-      const { names } = bindArguments(inputs);
-      for (const argument of Object.values(names)) expect(argument).toMatch(/^(?!action$)[A-Za-z_][A-Za-z0-9_]{0,63}$/);
-      expect(new Set(Object.values(names).map(argumentToFlag)).size).toBe(inputs.length);
-      expect(bindArguments(inputs.toReversed()).names).toEqual(names);
-    }),
+    fc.property(
+      fc.uniqueArray(wire, { selector: inputKey, maxLength: 30, size: 'max' }),
+      (inputs) => {
+        const { names } = bindArguments(inputs);
+        for (const argument of Object.values(names))
+          expect(argument).toMatch(/^(?!action$)[A-Za-z_][A-Za-z0-9_]{0,63}$/);
+        expect(new Set(Object.values(names).map(argumentToFlag)).size).toBe(inputs.length);
+        expect(bindArguments(inputs.toReversed()).names).toEqual(names);
+      },
+    ),
     { seed: 1, numRuns: 300 },
   );
 });

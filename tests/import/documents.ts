@@ -4,10 +4,16 @@ import { loadApp } from '../../generator/load/load.js';
 import { readDocument } from '../../generator/openapi/read.js';
 import { scratchProject, writeFiles } from '../support/project.js';
 
-export const query = (name, type = 'string', more = {}) => ({ name, in: 'query', schema: { type, ...more } });
+export const query = (name, type = 'string', more = {}) => ({
+  name,
+  in: 'query',
+  schema: { type, ...more },
+});
 export const object = (properties, more = {}) => ({ type: 'object', properties, ...more });
 export const json = (schema) => ({ content: { 'application/json': { schema } } });
-export const reply = (schema, more = {}) => ({ responses: { 200: { description: 'OK', ...json(schema), ...more } } });
+export const reply = (schema, more = {}) => ({
+  responses: { 200: { description: 'OK', ...json(schema), ...more } },
+});
 
 /** `operations` is keyed by `METHOD /path`. */
 export function documentOf(operations, more = {}) {
@@ -27,13 +33,18 @@ export async function importOf(operations, { manifest = {}, ...options } = {}) {
   return importApi({ key: 'main', manifest, document, source: 'openapi.json', ...options });
 }
 
-export const byEndpoint = (capabilities) => Object.fromEntries(capabilities.map((one) => [`${one.http.method} ${one.http.path}`, one]));
+export const byEndpoint = (capabilities) =>
+  Object.fromEntries(capabilities.map((one) => [`${one.http.method} ${one.http.path}`, one]));
 export const argumentsOf = (capability) => Object.keys(capability.signature().input.properties);
 
 /** `api` is YAML that follows the line which names the document, so its first line is line 5. */
 export function projectOf(operations, api = '', files = {}) {
   const manifest = `name: shop\nversion: 1.0.0\napi:\n  openapi: ../../openapi.json\n${api}`;
-  return scratchProject({ 'openapi.json': documentOf(operations), 'manifests/shop/app.yaml': manifest, ...files });
+  return scratchProject({
+    'openapi.json': documentOf(operations),
+    'manifests/shop/app.yaml': manifest,
+    ...files,
+  });
 }
 
 /** Loads the app and saves its lock, as `generate` does. */

@@ -2,7 +2,10 @@ import { expect, test } from 'vitest';
 import { importOf } from './documents.js';
 
 const kindOf = ({ mutates, destructive, risk }) =>
-  [destructive ? 'destructive' : mutates ? 'write' : 'read', ...(risk === 'high' ? ['high'] : [])].join(' ');
+  [
+    destructive ? 'destructive' : mutates ? 'write' : 'read',
+    ...(risk === 'high' ? ['high'] : []),
+  ].join(' ');
 
 test.each([
   ['GET /session.revoke', {}, 'write'],
@@ -20,7 +23,11 @@ test.each([
   ['GET /clearLog', {}, 'destructive'],
   ['GET /orders/{id}/set-status', {}, 'write'],
   ['POST /accounts/bulk', { summary: 'Account bulk delete' }, 'destructive'],
-  ['PATCH /pools', { summary: 'Bulk pools', description: 'Bulk create, update, and delete pools.' }, 'destructive'],
+  [
+    'PATCH /pools',
+    { summary: 'Bulk pools', description: 'Bulk create, update, and delete pools.' },
+    'destructive',
+  ],
   ['POST /keys/{id}', { description: '<p>Destroys a key.</p>' }, 'destructive'],
   ['GET /system/reboot', {}, 'write high'],
   ['GET /sql', {}, 'write high'],
@@ -34,15 +41,27 @@ test.each([
   ['GET /scan-report', { operationId: 'scanReport' }, 'read'],
   ['GET /alerts', { operationId: 'notifyGetList', summary: 'List alerts' }, 'read'],
   ['GET /watch/rulesets', { operationId: 'watchRuleSet', summary: 'Watch rule sets' }, 'read'],
-  ['GET /boxes/{id}/exec', { operationId: 'connectGetBoxExec', summary: 'Connect to a box' }, 'write high'],
+  [
+    'GET /boxes/{id}/exec',
+    { operationId: 'connectGetBoxExec', summary: 'Connect to a box' },
+    'write high',
+  ],
   ['GET /containers/{id}/attach/ws', {}, 'write high'],
   ['POST /services/{id}/proxy/{path}', { summary: 'Connect to a service' }, 'write high'],
   ['POST /volumes/{id}/attach', {}, 'write'],
   ['POST /hosts/{id}/reimageall', {}, 'destructive'],
-  ['POST /hosts/{id}/rebuild', { description: 'Starts afresh, thereby destroying all data.' }, 'destructive'],
+  [
+    'POST /hosts/{id}/rebuild',
+    { description: 'Starts afresh, thereby destroying all data.' },
+    'destructive',
+  ],
   ['POST /tickets/import', { description: 'Existing tickets will be deleted.' }, 'destructive'],
   ['PUT /hosts/{id}/rules', { description: 'An empty list removes all rules.' }, 'write'],
-  ['POST /rows/write', { description: '<p>The <code>WriteRows</code> operation puts or deletes rows.</p>' }, 'destructive'],
+  [
+    'POST /rows/write',
+    { description: '<p>The <code>WriteRows</code> operation puts or deletes rows.</p>' },
+    'destructive',
+  ],
   ['POST /notes.delete', {}, 'destructive'],
   ['POST /volumes/prune', {}, 'destructive'],
   ['POST /users/bulk-delete', {}, 'destructive'],
@@ -52,7 +71,11 @@ test.each([
   ['POST /accounts/{id}/deletion', {}, 'destructive'],
   ['POST /cache', { operationId: 'purgeEverything' }, 'destructive'],
   ['POST /bills/{id}', { summary: 'Permanently removes a bill' }, 'destructive'],
-  ['POST /bills/{id}', { description: 'This endpoint allows you to destroy a bill.' }, 'destructive'],
+  [
+    'POST /bills/{id}',
+    { description: 'This endpoint allows you to destroy a bill.' },
+    'destructive',
+  ],
   ['PUT /members', { summary: 'Add, update or remove members' }, 'destructive'],
   ['POST /clientes/{id}/eliminar', {}, 'destructive'],
   ['POST /bills/{id}', { summary: '請求書の削除' }, 'destructive'],
@@ -78,7 +101,11 @@ test.each([
   ['GET /post/{id}', {}, 'read'],
   ['GET /importErrors', { operationId: 'import_errors', summary: 'Import Errors' }, 'read'],
   ['GET /build', { summary: 'Build information' }, 'read'],
-  ['GET /songs/{id}/mix', { operationId: 'getInstantMix', summary: 'Creates a playlist from a song' }, 'read'],
+  [
+    'GET /songs/{id}/mix',
+    { operationId: 'getInstantMix', summary: 'Creates a playlist from a song' },
+    'read',
+  ],
 ])('%s %j is %s', async (key, operation, kind) => {
   const [capability] = (await importOf({ [key]: operation })).capabilities;
   expect(kindOf(capability)).toBe(kind);
@@ -90,19 +117,27 @@ test.each([
   ['GET /session.revoke', 'write'],
   ['POST /boxes/{id}/exec', 'write high'],
 ])('renaming %s keeps it %s', async (key, kind) => {
-  const { capabilities } = await importOf({ [key]: {} }, { manifest: { operations: { [key]: { id: 'plain.thing.get' } } } });
+  const { capabilities } = await importOf(
+    { [key]: {} },
+    { manifest: { operations: { [key]: { id: 'plain.thing.get' } } } },
+  );
   expect(capabilities.map(({ id }) => id)).toEqual(['plain.thing.get']);
   expect(capabilities.map(kindOf)).toEqual([kind]);
 });
 
 test('a document that stops saying "delete" lowers nothing', async () => {
   const lock = (await importOf({ 'POST /bills/{id}': { operationId: 'purgeBill' } })).lock();
-  expect((await importOf({ 'POST /bills/{id}': {} }, { lock })).capabilities).toMatchObject([{ destructive: true, exposed: false }]);
+  expect((await importOf({ 'POST /bills/{id}': {} }, { lock })).capabilities).toMatchObject([
+    { destructive: true, exposed: false },
+  ]);
 });
 
 test('a search by POST reads only once the manifest gives a reason', async () => {
   const importWith = (settings) =>
-    importOf({ 'POST /orders/search': {} }, { manifest: { operations: { 'order.order.search': settings } } });
+    importOf(
+      { 'POST /orders/search': {} },
+      { manifest: { operations: { 'order.order.search': settings } } },
+    );
   expect(await importWith({ mutates: false })).toMatchObject({
     capabilities: [{ mutates: true }],
     problems: [{ message: expect.stringContaining('reason') }],

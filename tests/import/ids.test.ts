@@ -1,10 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { capabilityIdToServiceMethod, isCanonicalCapabilityId, RESERVED_DOMAINS } from '../../runtime/core/names.js';
+import {
+  capabilityIdToServiceMethod,
+  isCanonicalCapabilityId,
+  RESERVED_DOMAINS,
+} from '../../runtime/core/names.js';
 import { byEndpoint, importOf } from './documents.js';
 
 const idsOf = async (operations) =>
-  Object.fromEntries(Object.entries(byEndpoint((await importOf(operations)).capabilities)).map(([key, { id }]) => [key, id]));
+  Object.fromEntries(
+    Object.entries(byEndpoint((await importOf(operations)).capabilities)).map(([key, { id }]) => [
+      key,
+      id,
+    ]),
+  );
 
 /** Each row is an endpoint, its id, and what else the document says of it. */
 const STYLES = {
@@ -41,24 +50,48 @@ const STYLES = {
     ['POST /notes.delete', 'note.note.delete', { tags: ['notes'], operationId: 'notes_delete' }],
     ['POST /notes.setColour', 'note.colour.set', { tags: ['notes'] }],
     ['GET /staff.desks.list', 'staff.desk.list', { tags: ['staff.desks'] }],
-    ['GET /staff.desks.reserved.list', 'staff.reserved_desk.list', { tags: ['staff.desks.reserved'] }],
+    [
+      'GET /staff.desks.reserved.list',
+      'staff.reserved_desk.list',
+      { tags: ['staff.desks.reserved'] },
+    ],
   ],
   'verbs that only the operationId knows': [
     ['PUT /Bills', 'bill.bill.create', { operationId: 'createBills' }],
     ['POST /Bills', 'bill.bill.upsert', { operationId: 'updateOrCreateBills' }],
     ['POST /Bills/{BillID}', 'bill.bill.delete', { operationId: 'deleteBill' }],
     ['GET /Bills/{BillID}/Files/{FileID}', 'bill.file.get', { operationId: 'getBillFileById' }],
-    ['GET /Bills/{BillID}/Files/{FileName}', 'bill.file_by_name.get', { operationId: 'getBillFileByName' }],
+    [
+      'GET /Bills/{BillID}/Files/{FileName}',
+      'bill.file_by_name.get',
+      { operationId: 'getBillFileByName' },
+    ],
   ],
   'operationIds from frameworks': [
-    ['GET /api/items/{item_id}', 'item.item.get', { operationId: 'read_item_api_items__item_id__get' }],
+    [
+      'GET /api/items/{item_id}',
+      'item.item.get',
+      { operationId: 'read_item_api_items__item_id__get' },
+    ],
     ['POST /api/items/{id}', 'item.item.update', { operationId: 'PostItemsId' }],
-    ['PUT /api/pets/{id}/owner', 'pet.owner.assign', { tags: ['pet-controller'], operationId: 'assignOwnerUsingPUT_1' }],
-    ['DELETE /api/cats/{id}', 'cat.cat.remove', { tags: ['CatService'], operationId: 'CatsController_removeCat' }],
+    [
+      'PUT /api/pets/{id}/owner',
+      'pet.owner.assign',
+      { tags: ['pet-controller'], operationId: 'assignOwnerUsingPUT_1' },
+    ],
+    [
+      'DELETE /api/cats/{id}',
+      'cat.cat.remove',
+      { tags: ['CatService'], operationId: 'CatsController_removeCat' },
+    ],
   ],
   'one resource in several scopes': [
     ['GET /teams/{team}/builds/secrets', 'build.team_secret.list', { tags: ['builds'] }],
-    ['DELETE /teams/{team}/builds/secrets/{name}', 'build.team_secret.delete', { tags: ['builds'] }],
+    [
+      'DELETE /teams/{team}/builds/secrets/{name}',
+      'build.team_secret.delete',
+      { tags: ['builds'] },
+    ],
     ['GET /sites/{site}/builds/secrets', 'build.site_secret.list', { tags: ['builds'] }],
   ],
   'rivals on one path': [
@@ -80,14 +113,21 @@ const STYLES = {
 };
 
 test.each(Object.entries(STYLES))('%s', async (_, rows) => {
-  const ids = await idsOf(Object.fromEntries(rows.map(([key, , operation = {}]) => [key, operation])));
+  const ids = await idsOf(
+    Object.fromEntries(rows.map(([key, , operation = {}]) => [key, operation])),
+  );
   expect(ids).toEqual(Object.fromEntries(rows.map(([key, id]) => [key, id])));
 });
 
 test('a tag is completed by the word that its summaries put after it', async () => {
   const parts = ['reviews', 'commits', 'files', 'labels', 'notes'];
-  const tagged = parts.map((part) => [`POST /merges/{id}/${part}`, { tags: ['merges'], summary: `Create ${part} for a merge request` }]);
-  expect(Object.values(await idsOf(Object.fromEntries(tagged)))).toContain('merge_request.review.create');
+  const tagged = parts.map((part) => [
+    `POST /merges/{id}/${part}`,
+    { tags: ['merges'], summary: `Create ${part} for a merge request` },
+  ]);
+  expect(Object.values(await idsOf(Object.fromEntries(tagged)))).toContain(
+    'merge_request.review.create',
+  );
 });
 
 test("the search tools' names stay free", async () => {
@@ -97,28 +137,48 @@ test("the search tools' names stay free", async () => {
 });
 
 test("the API's own verbs are its added actions", async () => {
-  const { actions } = await importOf({ 'POST /orders/{id}/cancel': {}, 'PUT /orders/{id}/merge': {}, 'GET /orders': {} });
+  const { actions } = await importOf({
+    'POST /orders/{id}/cancel': {},
+    'PUT /orders/{id}/merge': {},
+    'GET /orders': {},
+  });
   expect(actions).toEqual(['cancel', 'merge']);
 });
 
 test.each([
-  [{ summary: 'List orders.', description: 'Newest first.' }, 'List orders', 'List orders.\n\nNewest first.'],
-  [{ summary: 'List orders', description: 'List orders, newest first.' }, 'List orders', 'List orders, newest first.'],
+  [
+    { summary: 'List orders.', description: 'Newest first.' },
+    'List orders',
+    'List orders.\n\nNewest first.',
+  ],
+  [
+    { summary: 'List orders', description: 'List orders, newest first.' },
+    'List orders',
+    'List orders, newest first.',
+  ],
   [
     { description: '<p>Lists <code>open</code> orders. Paid &amp; unpaid.</p>' },
     'Lists `open` orders',
     'Lists `open` orders. Paid & unpaid.',
   ],
-  [{ summary: 'See [orders](https://example.com/a)', deprecated: true }, 'See orders', 'Deprecated. See [orders](https://example.com/a)'],
+  [
+    { summary: 'See [orders](https://example.com/a)', deprecated: true },
+    'See orders',
+    'Deprecated. See [orders](https://example.com/a)',
+  ],
   [{ description: '<note> <p>Slow.</p> </note>' }, 'Slow', 'Slow.'],
   [{ summary: 'Give <id> here' }, 'Give <id> here', 'Give <id> here'],
   [{}, 'List order', 'List order (GET /orders).'],
 ])('the texts of %j', async (operation, title, description) => {
-  expect((await importOf({ 'GET /orders': operation })).capabilities).toMatchObject([{ title, description }]);
+  expect((await importOf({ 'GET /orders': operation })).capabilities).toMatchObject([
+    { title, description },
+  ]);
 });
 
 test('long texts are cut at a word', async () => {
-  const [{ title, description }] = (await importOf({ 'GET /orders': { description: 'word '.repeat(2000) } })).capabilities;
+  const [{ title, description }] = (
+    await importOf({ 'GET /orders': { description: 'word '.repeat(2000) } })
+  ).capabilities;
   expect(title).toMatch(/^(word ){10,15}word…$/);
   expect(description).toMatch(/^(word ){350,379}word…$/);
 });
@@ -149,17 +209,32 @@ test('any document gives valid ids with distinct public names, in any order', as
     .tuple(fc.constantFrom('GET', 'POST', 'PUT', 'DELETE'), fc.array(word, { maxLength: 4 }))
     .map(([method, words]) => `${method} /${words.join('/')}`);
   const text = fc.oneof(word, fc.string({ unit: 'grapheme' }));
-  const operation = fc.record({ operationId: text, summary: text, tags: fc.array(text, { maxLength: 2 }) }, { requiredKeys: [] });
+  const operation = fc.record(
+    { operationId: text, summary: text, tags: fc.array(text, { maxLength: 2 }) },
+    { requiredKeys: [] },
+  );
   await fc.assert(
-    fc.asyncProperty(fc.dictionary(key, operation, { maxKeys: 40, size: 'max' }), async (operations) => {
-      const { capabilities, actions } = await importOf(operations);
-      expect(capabilities).toHaveLength(Object.keys(operations).length);
-      for (const { id } of capabilities) {
-        expect(isCanonicalCapabilityId(id, actions) && id.length <= 64 && !RESERVED_DOMAINS.includes(id.split('.')[0]), id).toBe(true);
-      }
-      expect(new Set(capabilities.map(({ id }) => capabilityIdToServiceMethod(id))).size).toBe(capabilities.length);
-      expect(await idsOf(Object.fromEntries(Object.entries(operations).toReversed()))).toEqual(await idsOf(operations));
-    }),
+    fc.asyncProperty(
+      fc.dictionary(key, operation, { maxKeys: 40, size: 'max' }),
+      async (operations) => {
+        const { capabilities, actions } = await importOf(operations);
+        expect(capabilities).toHaveLength(Object.keys(operations).length);
+        for (const { id } of capabilities) {
+          expect(
+            isCanonicalCapabilityId(id, actions) &&
+              id.length <= 64 &&
+              !RESERVED_DOMAINS.includes(id.split('.')[0]),
+            id,
+          ).toBe(true);
+        }
+        expect(new Set(capabilities.map(({ id }) => capabilityIdToServiceMethod(id))).size).toBe(
+          capabilities.length,
+        );
+        expect(await idsOf(Object.fromEntries(Object.entries(operations).toReversed()))).toEqual(
+          await idsOf(operations),
+        );
+      },
+    ),
     { seed: 1, numRuns: 40 },
   );
 });

@@ -3,10 +3,20 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addScripts } from '../../generator/init/package-scripts.js';
 import { mockApi } from '../support/api.js';
-import { buildApp, capsmith, read, runNode, scratchProject, writeFiles } from '../support/project.js';
+import {
+  buildApp,
+  capsmith,
+  read,
+  runNode,
+  scratchProject,
+  writeFiles,
+} from '../support/project.js';
 import { byEndpoint, documentOf, load, query, reply } from './documents.js';
 
-const OPERATIONS = { 'GET /orders': { parameters: [query('page', 'integer')], ...reply({ type: 'array' }) }, 'DELETE /orders/{id}': {} };
+const OPERATIONS = {
+  'GET /orders': { parameters: [query('page', 'integer')], ...reply({ type: 'array' }) },
+  'DELETE /orders/{id}': {},
+};
 const SHOP = documentOf(OPERATIONS, { servers: [{ url: 'https://shop.example' }] });
 const entriesOf = (root) =>
   readdirSync(root, { recursive: true })
@@ -16,35 +26,58 @@ const entriesOf = (root) =>
 test('with no document, the endpoint and the handler both work', async () => {
   const root = scratchProject();
   const api = await mockApi(() => ({ json: { up: true } }));
-  expect((await capsmith(root, 'init', 'my-shop', '--base-url', api.origin)).stdout).toContain('my-shop greeting get');
+  expect((await capsmith(root, 'init', 'my-shop', '--base-url', api.origin)).stdout).toContain(
+    'my-shop greeting get',
+  );
   const main = await buildApp(root, 'my-shop');
-  const call = async (...args) => JSON.parse((await runNode([main, 'my-shop', ...args], { env: { TOKEN: 'secret-value' } })).stdout);
+  const call = async (...args) =>
+    JSON.parse(
+      (await runNode([main, 'my-shop', ...args], { env: { TOKEN: 'secret-value' } })).stdout,
+    );
   expect(await call('greeting', 'get', '--name', 'Ada')).toEqual({ greeting: 'Hello, Ada!' });
   expect(await call('home', 'get')).toEqual({ up: true });
-  expect(api.requests).toMatchObject([{ url: '/', headers: { authorization: 'Bearer secret-value' } }]);
+  expect(api.requests).toMatchObject([
+    { url: '/', headers: { authorization: 'Bearer secret-value' } },
+  ]);
 });
 
 test('a document in the project is used in place, and the next steps say what was hidden and mended', async () => {
   const root = scratchProject({ 'specs/shop api.json': SHOP });
   const { stdout } = await capsmith(root, 'init', 'shop', '--from', 'specs/shop api.json');
-  expect(entriesOf(join(root, 'manifests'))).toEqual(['shop', 'shop/app.yaml', 'shop/names.lock.json']);
-  expect(stdout).toMatch(/Hidden because they are destructive.*\n +order.order.delete +DELETE \/orders\/\{id\}/);
+  expect(entriesOf(join(root, 'manifests'))).toEqual([
+    'shop',
+    'shop/app.yaml',
+    'shop/names.lock.json',
+  ]);
+  expect(stdout).toMatch(
+    /Hidden because they are destructive.*\n +order.order.delete +DELETE \/orders\/\{id\}/,
+  );
   expect(stdout).toMatch(/Mended.*\n +specs\/shop api.json:\d+:\d+: /);
   expect(stdout).toMatch(/BASE_URL .*https:\/\/shop.example\n +TOKEN /);
-  expect(read(root, 'manifests/shop/app.yaml')).toMatch(/^# yaml-language-server: \$schema=[\s\S]*- \{ style: page, argument: page \}/);
+  expect(read(root, 'manifests/shop/app.yaml')).toMatch(
+    /^# yaml-language-server: \$schema=[\s\S]*- \{ style: page, argument: page \}/,
+  );
 
   const lock = read(root, 'manifests/shop/names.lock.json');
-  expect(await load(root)).toMatchObject([{ id: 'order.order.delete', exposed: false }, { exposed: true }]);
+  expect(await load(root)).toMatchObject([
+    { id: 'order.order.delete', exposed: false },
+    { exposed: true },
+  ]);
   expect(read(root, 'manifests/shop/names.lock.json')).toBe(lock);
 });
 
 test("the manifest's commented approval works once it has a reason, and not before", async () => {
   const root = scratchProject({ 'shop.json': SHOP });
   await capsmith(root, 'init', 'shop', '--from', 'shop.json');
-  const uncommented = read(root, 'manifests/shop/app.yaml').replace(/# (?=operations:|order\.)/g, '');
+  const uncommented = read(root, 'manifests/shop/app.yaml').replace(
+    /# (?=operations:|order\.)/g,
+    '',
+  );
   writeFiles(root, { 'manifests/shop/app.yaml': uncommented });
   await expect(load(root)).rejects.toThrow(/approved/);
-  writeFiles(root, { 'manifests/shop/app.yaml': uncommented.replace('""', 'Orders can be restored.') });
+  writeFiles(root, {
+    'manifests/shop/app.yaml': uncommented.replace('""', 'Orders can be restored.'),
+  });
   expect(await load(root)).toMatchObject([{ exposed: true }, { exposed: true }]);
 });
 
@@ -52,7 +85,10 @@ test('--allow-destructive approves only the operations of that day', async () =>
   const root = scratchProject({ 'shop.json': SHOP });
   await capsmith(root, 'init', 'shop', '--from', 'shop.json', '--allow-destructive');
   writeFiles(root, { 'shop.json': documentOf({ 'DELETE /orders': {}, ...OPERATIONS }) });
-  expect(byEndpoint(await load(root))).toMatchObject({ 'DELETE /orders/{id}': { exposed: true }, 'DELETE /orders': { exposed: false } });
+  expect(byEndpoint(await load(root))).toMatchObject({
+    'DELETE /orders/{id}': { exposed: true },
+    'DELETE /orders': { exposed: false },
+  });
 });
 
 test('a tree of files outside the project is copied in, and a URL is saved', async () => {
@@ -85,9 +121,17 @@ test("a document's text cannot add lines to the manifest", async () => {
 
 test.each([
   [['shop', '--from', 'missing.yaml'], {}, /missing.yaml/],
-  [['shop', '--from', 'node_modules/a/empty.json'], { 'node_modules/a/empty.json': documentOf({}) }, /no operations/],
+  [
+    ['shop', '--from', 'node_modules/a/empty.json'],
+    { 'node_modules/a/empty.json': documentOf({}) },
+    /no operations/,
+  ],
   [['shop', '--from', 'page.html'], { 'page.html': '<html></html>' }, /web page/],
-  [['shop', '--from', 'shop.json'], { 'shop.json': SHOP, 'manifests/shop/app.yaml': 'mine' }, /never overwrites/],
+  [
+    ['shop', '--from', 'shop.json'],
+    { 'shop.json': SHOP, 'manifests/shop/app.yaml': 'mine' },
+    /never overwrites/,
+  ],
   [['shop'], { 'domains/shop/index.ts': 'mine' }, /domains\/shop\/index.ts already exists/],
   [['shop', '--from', ''], {}, /--from is empty/],
   [['shop', '--from', '.'], {}, /this is a folder/],
@@ -98,7 +142,10 @@ test.each([
 ])('init %j fails and leaves nothing behind', async (args, files, message) => {
   const root = scratchProject({ ...files, 'package.json': '{}' });
   const before = entriesOf(root);
-  expect(await capsmith(root, 'init', ...args)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+  expect(await capsmith(root, 'init', ...args)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(message),
+  });
   expect([entriesOf(root), read(root, 'package.json')]).toEqual([before, '{}']);
 });
 
@@ -113,14 +160,23 @@ test('init adds its scripts to package.json, and keeps one that is there', async
 
 test.each([
   ['{}', `{"scripts": {${GENERATE},${CHECK}}}`],
-  ['{\n  "scripts": {},\n  "a": [1, 2]\n}\n', `{\n  "scripts": {\n    ${GENERATE},\n    ${CHECK}\n  },\n  "a": [1, 2]\n}\n`],
-  ['\ufeff{\r\n\t"a": "é"\r\n}', `\ufeff{\r\n\t"a": "é",\r\n\t"scripts": {\r\n\t\t${GENERATE},\r\n\t\t${CHECK}\r\n\t}\r\n}`],
+  [
+    '{\n  "scripts": {},\n  "a": [1, 2]\n}\n',
+    `{\n  "scripts": {\n    ${GENERATE},\n    ${CHECK}\n  },\n  "a": [1, 2]\n}\n`,
+  ],
+  [
+    '\ufeff{\r\n\t"a": "é"\r\n}',
+    `\ufeff{\r\n\t"a": "é",\r\n\t"scripts": {\r\n\t\t${GENERATE},\r\n\t\t${CHECK}\r\n\t}\r\n}`,
+  ],
   ['{"a": 1,}', undefined],
   ['{"scripts": []}', undefined],
 ])('the formatting of %j is kept', (before, after) => expect(addScripts(before)?.text).toBe(after));
 
 test('a second app is told which variables it shares, and the printed lines keep them apart', async () => {
-  const schemes = { components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Key' } } }, security: [{ key: [] }] };
+  const schemes = {
+    components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Key' } } },
+    security: [{ key: [] }],
+  };
   const api = await mockApi(() => ({ json: [] }));
   const root = scratchProject({
     'shop.json': documentOf(OPERATIONS, schemes),
@@ -130,7 +186,9 @@ test('a second app is told which variables it shares, and the printed lines keep
   const { stdout } = await capsmith(root, 'init', 'my-shop', '--from', 'shop.json');
   expect(stdout).toContain('Warning: the app first also reads BASE_URL, TOKEN.');
   const lines = stdout.slice(stdout.indexOf('    baseUrlVariable')).replace(/^ {2}/gm, '');
-  writeFiles(root, { 'manifests/my-shop/app.yaml': read(root, 'manifests/my-shop/app.yaml') + lines });
+  writeFiles(root, {
+    'manifests/my-shop/app.yaml': read(root, 'manifests/my-shop/app.yaml') + lines,
+  });
   await runNode([await buildApp(root, 'my-shop'), 'order', 'order', 'list']);
   expect(api.requests).toMatchObject([{ headers: { 'x-key': 'second-secret' } }]);
   expect((await capsmith(root, 'init', 'third')).stdout).not.toContain('app my-shop');

@@ -6,14 +6,18 @@ import { argumentsOf, importOf, load, query } from './documents.js';
 
 const page = readPage('docs/importing.md');
 const files = Object.fromEntries(filesOf(page));
-const commandsOf = (program) => [...page.matchAll(new RegExp(`^${program} (.*)`, 'gm'))].map(([, line]) => line.trim().split(' '));
+const commandsOf = (program) =>
+  [...page.matchAll(new RegExp(`^${program} (.*)`, 'gm'))].map(([, line]) =>
+    line.trim().split(' '),
+  );
 
 test("the manual's app is named, flagged and curated as it says", async () => {
   const root = scratchProject({ 'shop.yaml': files['shop.yaml'] });
   const [init, ...later] = commandsOf('npx capsmith');
   expect((await capsmith(root, ...init)).code).toBe(0);
   const rows = (await load(root)).map(({ id, http, mutates, destructive, risk }) => {
-    const flags = risk === 'high' ? 'high risk' : destructive ? 'destructive' : mutates ? 'write' : 'read';
+    const flags =
+      risk === 'high' ? 'high risk' : destructive ? 'destructive' : mutates ? 'write' : 'read';
     return `| \`${http.method} ${http.path}\` | \`${id}\` | ${flags} |`;
   });
   expect(rows.sort()).toEqual(page.match(/^\| `[A-Z]+ \/.*\|/gm).sort());
@@ -21,7 +25,10 @@ test("the manual's app is named, flagged and curated as it says", async () => {
   writeFiles(root, files);
   for (const command of later) expect((await capsmith(root, ...command)).code).toBe(0);
   const api = await mockApi(({ url }) => ({ json: url.includes('page=3') ? [] : [url] }));
-  const { stdout } = await runNode(commandsOf('node')[0], { cwd: root, env: { BASE_URL: api.origin, TENANT_ID: 'acme' } });
+  const { stdout } = await runNode(commandsOf('node')[0], {
+    cwd: root,
+    env: { BASE_URL: api.origin, TENANT_ID: 'acme' },
+  });
   expect(JSON.parse(stdout)).toEqual(['/orders?q=lamp', '/orders?q=lamp&page=2']);
   expect(api.requests[0].headers['x-tenant-id']).toBe('acme');
 });
@@ -33,7 +40,9 @@ test("the manual's argument names are right", async () => {
       .split('##')[0]
       .matchAll(/^\| `(.+?)` \| `(.+?)`/gm),
   ];
-  const { capabilities } = await importOf({ 'GET /a': { parameters: rows.map(([, wire]) => query(wire)) } });
+  const { capabilities } = await importOf({
+    'GET /a': { parameters: rows.map(([, wire]) => query(wire)) },
+  });
   expect(rows).toHaveLength(5);
   expect(argumentsOf(capabilities[0])).toEqual(rows.map(([, , name]) => name));
 });

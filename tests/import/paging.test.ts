@@ -8,8 +8,16 @@ const page = query('page', 'integer');
 
 const CASES = [
   [[page], reply(list, { headers: { Link: { schema: text } } }), { style: 'link' }],
-  [[page], reply(object({ next: { ...text, format: 'uri' }, results: list })), { style: 'link', next: 'next', items: 'results' }],
-  [[], reply(object({ '@odata.nextLink': text, value: list })), { style: 'link', next: '"@odata.nextLink"', items: 'value' }],
+  [
+    [page],
+    reply(object({ next: { ...text, format: 'uri' }, results: list })),
+    { style: 'link', next: 'next', items: 'results' },
+  ],
+  [
+    [],
+    reply(object({ '@odata.nextLink': text, value: list })),
+    { style: 'link', next: '"@odata.nextLink"', items: 'value' },
+  ],
   [
     [query('page_token')],
     reply(object({ nextPageToken: text, orders: list, warnings: list })),
@@ -30,27 +38,42 @@ const CASES = [
     reply(object({ has_more: more, next: text, data: list })),
     { style: 'cursor', argument: 'after', next: 'next', more: 'has_more', items: 'data' },
   ],
-  [[query('starting_after')], reply(list), { style: 'cursor', argument: 'startingAfter', next: '[-1].id' }],
+  [
+    [query('starting_after')],
+    reply(list),
+    { style: 'cursor', argument: 'startingAfter', next: '[-1].id' },
+  ],
   [
     [query('offset', 'integer')],
     reply(object({ data: object({ hits: list }) })),
     { style: 'offset', argument: 'offset', items: 'data.hits' },
   ],
   [[page], reply(list), { style: 'page', argument: 'page' }],
-  [[query('page', 'integer', { default: 0 })], reply(list), { style: 'page', argument: 'page', first: 0 }],
+  [
+    [query('page', 'integer', { default: 0 })],
+    reply(list),
+    { style: 'page', argument: 'page', first: 0 },
+  ],
   [[query('after')], reply(list), undefined],
   [[query('page')], reply(list), undefined],
   [[page], reply(object({ text })), undefined],
   [[page], reply(object({ cats: list, dogs: list })), undefined],
 ];
-const operations = Object.fromEntries(CASES.map(([parameters, responses], index) => [`GET /things${index}`, { parameters, ...responses }]));
+const operations = Object.fromEntries(
+  CASES.map(([parameters, responses], index) => [
+    `GET /things${index}`,
+    { parameters, ...responses },
+  ]),
+);
 const pagingOf = ({ capabilities }) => capabilities.map(({ signature }) => signature().paging);
 
 test('each style is found in the document, and the proposed rules give the same', async () => {
   const imported = await importOf(operations);
   const wanted = CASES.map(([, , paging]) => paging);
   expect(pagingOf(imported)).toEqual(wanted);
-  expect(pagingOf(await importOf(operations, { manifest: { paging: imported.suggestedPaging() } }))).toEqual(wanted);
+  expect(
+    pagingOf(await importOf(operations, { manifest: { paging: imported.suggestedPaging() } })),
+  ).toEqual(wanted);
 });
 
 test.each([
@@ -59,8 +82,18 @@ test.each([
   [{ fixed: { page: 1 } }, undefined],
   [{ operations: { 'GET /orders': { mutates: true } } }, undefined],
   [{ operations: { 'GET /orders': { paging: { style: 'link' } } } }, { style: 'link' }],
-  [{ paging: [{ style: 'page', argument: 'page', first: 0 }] }, { style: 'page', argument: 'page', first: 0 }],
-  [{ operations: { 'GET /orders': { arguments: { page: 'sheet' } } } }, { style: 'page', argument: 'sheet' }],
+  [
+    { paging: [{ style: 'page', argument: 'page', first: 0 }] },
+    { style: 'page', argument: 'page', first: 0 },
+  ],
+  [
+    { operations: { 'GET /orders': { arguments: { page: 'sheet' } } } },
+    { style: 'page', argument: 'sheet' },
+  ],
 ])('under %j the paging is %j', async (manifest, paging) => {
-  expect(pagingOf(await importOf({ 'GET /orders': { parameters: [page], ...reply(list) } }, { manifest }))).toEqual([paging]);
+  expect(
+    pagingOf(
+      await importOf({ 'GET /orders': { parameters: [page], ...reply(list) } }, { manifest }),
+    ),
+  ).toEqual([paging]);
 });

@@ -5,14 +5,28 @@ import { buildApp, scratchProject } from '../support/project.js';
 
 const text = { type: 'string', required: true, description: 'What the note says.' };
 const capabilities = {
-  'desk.note.list': { description: 'Lists the notes.', endpoint: 'GET /notes', input: { limit: 'integer' } },
+  'desk.note.list': {
+    description: 'Lists the notes.',
+    endpoint: 'GET /notes',
+    input: { limit: 'integer' },
+  },
   'desk.note.create': {
     description: 'Adds a note.',
     endpoint: 'POST /notes',
     mutates: true,
-    input: { text, tags: { type: 'array', items: { type: 'string' } }, due: { type: ['string', 'null'] } },
+    input: {
+      text,
+      tags: { type: 'array', items: { type: 'string' } },
+      due: { type: ['string', 'null'] },
+    },
   },
-  'desk.script.execute': { description: 'Runs a script.', endpoint: 'POST /scripts', mutates: true, risk: 'high', input: { text } },
+  'desk.script.execute': {
+    description: 'Runs a script.',
+    endpoint: 'POST /scripts',
+    mutates: true,
+    risk: 'high',
+    input: { text },
+  },
 };
 
 /** The API echoes what is posted to it, after `pause()`. */
@@ -23,7 +37,12 @@ export async function buildNotes(pause = () => undefined) {
   });
   afterAll(api.close);
   const project = scratchProject({
-    'manifests/notes/app.yaml': { name: 'notes', version: '1.0.0', description: 'Notes on a desk.', api: {} },
+    'manifests/notes/app.yaml': {
+      name: 'notes',
+      version: '1.0.0',
+      description: 'Notes on a desk.',
+      api: {},
+    },
     'manifests/notes/desk.yaml': { domain: 'desk', capabilities },
   });
   return { api, entry: await buildApp(project, 'notes'), env: { BASE_URL: api.origin } };

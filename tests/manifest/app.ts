@@ -7,7 +7,9 @@ import { scratchProject } from '../support/project.js';
 export function shopFiles({ app = '', shop = '', files = {} }) {
   return {
     'manifests/shop/app.yaml': `name: shop\nversion: 1.0.0\n${app}\n`,
-    ...(shop && { 'manifests/shop/shop.yaml': `domain: shop\ncapabilities:\n${shop.replace(/^/gm, '  ')}\n` }),
+    ...(shop && {
+      'manifests/shop/shop.yaml': `domain: shop\ncapabilities:\n${shop.replace(/^/gm, '  ')}\n`,
+    }),
     'domains/shop/index.ts': '',
     ...files,
   };
@@ -21,8 +23,15 @@ export async function mistakesIn(parts) {
     return [];
   } catch (error) {
     if (!(error instanceof ProblemsError)) throw error;
-    return error.problems.map((problem) => formatProblem(problem).replaceAll('manifests/shop/', ''));
+    return error.problems.map((problem) =>
+      formatProblem(problem).replaceAll('manifests/shop/', ''),
+    );
   }
 }
 
-export const documentOf = (paths, more = {}) => ({ openapi: '3.1.0', info: { title: 'Sample', version: '1' }, paths, ...more });
+export const documentOf = (paths, more = {}) => ({
+  openapi: '3.1.0',
+  info: { title: 'Sample', version: '1' },
+  paths,
+  ...more,
+});

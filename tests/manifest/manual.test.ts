@@ -12,21 +12,31 @@ const blocks = filesOf(page);
 const isBroken = ([path]) => path.includes('/broken/');
 
 test('each command on the page sends the request beside it', async () => {
-  const cwd = scratchProject({ ...Object.fromEntries(blocks.filter((block) => !isBroken(block))), 'scan.png': 'picture' });
+  const cwd = scratchProject({
+    ...Object.fromEntries(blocks.filter((block) => !isBroken(block))),
+    'scan.png': 'picture',
+  });
   const entry = await buildApp(cwd, 'shop');
   const api = await mockApi();
   const rows = [...page.matchAll(/^\| `shop (.+?)` \| `(.+?)` \| ?`?(.*?)`? \|$/gm)];
   expect(rows).toHaveLength(5);
   for (const [, command, request, body] of rows) {
-    expect(await runNode([entry, ...command.split(' ')], { cwd, env: { BASE_URL: api.origin } })).toMatchObject({ code: 0 });
+    expect(
+      await runNode([entry, ...command.split(' ')], { cwd, env: { BASE_URL: api.origin } }),
+    ).toMatchObject({ code: 0 });
     const sent = api.requests.at(-1);
     expect(`${sent.method} ${sent.url}`).toBe(request);
-    expect(`${sent.body}`).toEqual(body === 'multipart' ? expect.stringMatching(/filename="scan.png".*picture/s) : body);
+    expect(`${sent.body}`).toEqual(
+      body === 'multipart' ? expect.stringMatching(/filename="scan.png".*picture/s) : body,
+    );
   }
 });
 
 test('the broken manifest gives the messages on the page', async () => {
-  const { stderr } = await capsmith(scratchProject(Object.fromEntries(blocks.filter(isBroken))), 'generate');
+  const { stderr } = await capsmith(
+    scratchProject(Object.fromEntries(blocks.filter(isBroken))),
+    'generate',
+  );
   expect(stderr).toBe(blocksOf(page, 'text')[0]);
 });
 
@@ -35,5 +45,8 @@ test('the published schemas are valid draft 7, and alone tell the sound examples
   for (const name of ['app', 'domain', 'shared'].map((kind) => `${kind}.schema.json`))
     ajv.addSchema(JSON.parse(readFileSync(join(ROOT, 'schema', name), 'utf8')), name);
   for (const [path, text] of blocks)
-    expect(ajv.validate(`${path.endsWith('app.yaml') ? 'app' : 'domain'}.schema.json`, parse(text)), path).toBe(!isBroken([path]));
+    expect(
+      ajv.validate(`${path.endsWith('app.yaml') ? 'app' : 'domain'}.schema.json`, parse(text)),
+      path,
+    ).toBe(!isBroken([path]));
 });

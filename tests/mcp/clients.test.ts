@@ -12,15 +12,29 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
       questions.push(question);
       return answer;
     };
-    app = await connect(SAMPLE, { client, transport, onQuestion, env: { BASE_URL: api.origin, TOKEN: 'the-api-secret' } });
+    app = await connect(SAMPLE, {
+      client,
+      transport,
+      onQuestion,
+      env: { BASE_URL: api.origin, TOKEN: 'the-api-secret' },
+    });
   });
   afterAll(() => app.close());
 
   test('lists and calls tools', async () => {
-    if (client === 'v2') expect(app.client.getNegotiatedProtocolVersion()).toBe(transport === 'sse' ? '2025-11-25' : '2026-07-28');
+    if (client === 'v2')
+      expect(app.client.getNegotiatedProtocolVersion()).toBe(
+        transport === 'sse' ? '2025-11-25' : '2026-07-28',
+      );
     expect((await app.tools()).map(({ name }) => name)).toContain('desk_echo_get');
-    expect(textOf(await app.call('desk_echo_get', { text: 'こんにちは\n"\\' }))).toBe('{"text":"こんにちは\\n\\"\\\\"}');
-    expect((await app.call('desk_picture_get')).content).toContainEqual({ type: 'image', data: 'iVBORw==', mimeType: 'image/png' });
+    expect(textOf(await app.call('desk_echo_get', { text: 'こんにちは\n"\\' }))).toBe(
+      '{"text":"こんにちは\\n\\"\\\\"}',
+    );
+    expect((await app.call('desk_picture_get')).content).toContainEqual({
+      type: 'image',
+      data: 'iVBORw==',
+      mimeType: 'image/png',
+    });
   });
 
   test('gets a failure as isError, with the way to mend it', async () => {
@@ -31,7 +45,10 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
 
   test('cannot tell a hidden tool from an unknown one', async () => {
     const refusal = (name) => app.call(name).catch(({ code, message }) => ({ code, message }));
-    const [hidden, unknown] = [await refusal('desk_terminal_get'), await refusal('desk_terminel_get')];
+    const [hidden, unknown] = [
+      await refusal('desk_terminal_get'),
+      await refusal('desk_terminel_get'),
+    ];
     expect(hidden.code).toBe(-32602);
     expect(JSON.stringify(hidden)).toBe(JSON.stringify(unknown).replace('terminel', 'terminal'));
   });
@@ -63,18 +80,28 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
       'sample is about to run desk.script.execute, which is high risk.\ntext: "go \\u{202e} [masked]"',
     ]);
     await until(() =>
-      expect(auditOf(app.stderr()).at(-1)).toMatchObject({ capability: 'desk.script.execute', outcome: 'ok', confirmed: true }),
+      expect(auditOf(app.stderr()).at(-1)).toMatchObject({
+        capability: 'desk.script.execute',
+        outcome: 'ok',
+        confirmed: true,
+      }),
     );
   });
 
-  test.each([{ action: 'decline' }, { action: 'cancel' }, { action: 'accept', content: { confirm: false } }])(
-    'runs nothing after %j',
-    async (given) => {
-      answer = given;
-      const result = await app.call('desk_script_execute', { text: 'go' });
-      expect([result.isError, api.requests]).toEqual([true, []]);
-      expect(textOf(result)).toContain('the person did not confirm it');
-      await until(() => expect(auditOf(app.stderr()).at(-1)).toMatchObject({ capability: 'desk.script.execute', outcome: 'forbidden' }));
-    },
-  );
+  test.each([
+    { action: 'decline' },
+    { action: 'cancel' },
+    { action: 'accept', content: { confirm: false } },
+  ])('runs nothing after %j', async (given) => {
+    answer = given;
+    const result = await app.call('desk_script_execute', { text: 'go' });
+    expect([result.isError, api.requests]).toEqual([true, []]);
+    expect(textOf(result)).toContain('the person did not confirm it');
+    await until(() =>
+      expect(auditOf(app.stderr()).at(-1)).toMatchObject({
+        capability: 'desk.script.execute',
+        outcome: 'forbidden',
+      }),
+    );
+  });
 });

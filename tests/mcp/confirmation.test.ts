@@ -8,23 +8,34 @@ const [one, other] = await Promise.all([startServer(SAMPLE, env), startServer(SA
 const YES = { confirmation: { action: 'accept', content: { confirm: true } } };
 const INPUT = { text: 'go', count: 1 };
 
-async function send(server, { input = INPUT, token = BEARER, name = 'desk_script_execute', ...more } = {}) {
+async function send(
+  server,
+  { input = INPUT, token = BEARER, name = 'desk_script_execute', ...more } = {},
+) {
   const [body, headers] = modernCall(1, name, input, more);
-  const { result, error } = await (await server.post('/mcp', body, { ...headers, ...bearer(token) })).json();
+  const { result, error } = await (
+    await server.post('/mcp', body, { ...headers, ...bearer(token) })
+  ).json();
   return result ?? error;
 }
 
 test('one replica asks and another runs the call, whatever the order of its arguments', async () => {
   const { resultType, requestState } = await send(one);
   expect([resultType, api.requests]).toEqual(['input_required', []]);
-  const result = await send(other, { requestState, inputResponses: YES, input: { count: 1, text: 'go' } });
+  const result = await send(other, {
+    requestState,
+    inputResponses: YES,
+    input: { count: 1, text: 'go' },
+  });
   expect(result.isError).toBeFalsy();
   expect(api.requests).toHaveLength(1);
 });
 
 test('a confirmation runs one call on a replica, even when it is sent several times at once', async () => {
   const { requestState } = await send(one);
-  const results = await Promise.all([1, 2, 3].map(() => send(one, { requestState, inputResponses: YES })));
+  const results = await Promise.all(
+    [1, 2, 3].map(() => send(one, { requestState, inputResponses: YES })),
+  );
   expect(results.filter(({ message }) => message?.includes('was used before'))).toHaveLength(2);
   expect(api.requests).toHaveLength(1);
 });
@@ -37,7 +48,10 @@ test.each([
 ])('a confirmation is no good for %s', async (_, change) => {
   const { requestState } = await send(one);
   const result = await send(one, { requestState, inputResponses: YES, ...change });
-  expect([result, api.requests]).toEqual([{ code: -32602, message: expect.stringContaining('another call or caller') }, []]);
+  expect([result, api.requests]).toEqual([
+    { code: -32602, message: expect.stringContaining('another call or caller') },
+    [],
+  ]);
 });
 
 test('an answer to a question that was never asked confirms nothing', async () => {
@@ -49,7 +63,9 @@ test('a confirmation expires', async () => {
   const server = await startServer(SAMPLE, { ...env, MCP_CONFIRMATION_SECONDS: '1' });
   const { requestState } = await send(server);
   await sleep(2100);
-  expect((await send(server, { requestState, inputResponses: YES })).message).toContain('has expired');
+  expect((await send(server, { requestState, inputResponses: YES })).message).toContain(
+    'has expired',
+  );
   expect(api.requests).toEqual([]);
 });
 
@@ -68,8 +84,13 @@ test('in search mode the person is asked about the capability, and warned of tex
     return YES.confirmation;
   };
   const app = await connect(SAMPLE, { env: { ...env, MCP_TOOLS: 'search' }, onQuestion });
-  await app.call('catalog_capability_execute', { id: 'desk.script.execute', arguments: { data: ' '.repeat(10_098), text: 'go' } });
-  expect(question).toMatch(/^sample is about to run desk\.script\.execute.*WARNING: 100 more characters are not shown\.\ntext: "go"$/s);
+  await app.call('catalog_capability_execute', {
+    id: 'desk.script.execute',
+    arguments: { data: ' '.repeat(10_098), text: 'go' },
+  });
+  expect(question).toMatch(
+    /^sample is about to run desk\.script\.execute.*WARNING: 100 more characters are not shown\.\ntext: "go"$/s,
+  );
   expect(api.requests).toHaveLength(1);
 });
 
@@ -86,5 +107,7 @@ test('with MCP_ACCESS=high nobody is asked', async () => {
 });
 
 test('a handler whose own inner call needs confirming is not run again', async () => {
-  expect(textOf(await send(one, { name: 'desk_errand_create', input: {} }))).toContain('nobody has confirmed');
+  expect(textOf(await send(one, { name: 'desk_errand_create', input: {} }))).toContain(
+    'nobody has confirmed',
+  );
 });

@@ -4,14 +4,29 @@ import { Runtime } from '../../runtime/runtime.js';
 import { declareApp } from '../support/app.js';
 
 const takes = (properties) => ({ type: 'object', properties });
-const input = takes({ text: { type: 'string' }, count: { type: 'integer', format: 'int64' }, data: {} });
-const endpoint = (method) => ({ api: 'main', method, path: '/notes', parameters: [{ in: 'query', name: 'text', argument: 'text' }] });
+const input = takes({
+  text: { type: 'string' },
+  count: { type: 'integer', format: 'int64' },
+  data: {},
+});
+const endpoint = (method) => ({
+  api: 'main',
+  method,
+  path: '/notes',
+  parameters: [{ in: 'query', name: 'text', argument: 'text' }],
+});
 
 const app = declareApp([
   { id: 'desk.echo.get', input, handler: (given) => given },
   { id: 'desk.echo.count', input, handler: ({ text }) => text.length },
-  { id: 'desk.caller.get', handler: (_, { caller }) => ({ name: caller.name, access: caller.access }) },
-  { id: 'desk.picture.get', handler: () => ({ bytes: Uint8Array.of(137, 80, 78, 71), contentType: 'image/png' }) },
+  {
+    id: 'desk.caller.get',
+    handler: (_, { caller }) => ({ name: caller.name, access: caller.access }),
+  },
+  {
+    id: 'desk.picture.get',
+    handler: () => ({ bytes: Uint8Array.of(137, 80, 78, 71), contentType: 'image/png' }),
+  },
   { id: 'desk.terminal.get', surfaces: ['cli'], handler: () => 'only for the CLI' },
   {
     id: 'desk.chatter.get',
@@ -22,11 +37,15 @@ const app = declareApp([
       return 'done';
     },
   },
-  { id: 'desk.fault.get', handler: () => void Promise.reject(new Error(`stray ${process.env.TOKEN}`)) },
+  {
+    id: 'desk.fault.get',
+    handler: () => void Promise.reject(new Error(`stray ${process.env.TOKEN}`)),
+  },
   {
     id: 'desk.errand.create',
     mutates: true,
-    handler: (_, { caller }) => runtime.call({ id: 'desk.script.execute', arguments: {}, caller, surface: 'domain' }),
+    handler: (_, { caller }) =>
+      runtime.call({ id: 'desk.script.execute', arguments: {}, caller, surface: 'domain' }),
   },
   { id: 'desk.note.list', input, endpoint: endpoint('GET') },
   { id: 'desk.note.create', mutates: true, input, endpoint: endpoint('POST') },

@@ -15,7 +15,9 @@ buildSync({
   splitting: true,
   platform: 'node',
   format: 'esm',
-  banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
 });
 export const SAMPLE = join(folder, 'sample-server.mjs');
 
@@ -26,7 +28,8 @@ export const api = await startApi(({ url, headers }, response) => {
   const text = new URL(url, 'http://api').searchParams.get('text');
   if (text === 'missing') return { status: 404, json: { error: 'no such note' } };
   if (!text?.startsWith('hold')) return { json: { text, authorization: headers.authorization } };
-  const release = () => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ text }));
+  const release = () =>
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ text }));
   held.set(text, { release, isAborted: () => response.destroyed && !response.writableEnded });
 });
 afterAll(api.close);

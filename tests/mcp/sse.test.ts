@@ -16,17 +16,25 @@ async function openSession({ url } = server) {
 test('a session belongs to the caller that opened it', async () => {
   const session = await openSession();
   const foreign = await server.post(session.path, toolCall(1, 'desk_note_create'), bearer(OTHER));
-  const unknown = await server.post('/messages?sessionId=none', toolCall(1, 'desk_note_create'), bearer(OTHER));
+  const unknown = await server.post(
+    '/messages?sessionId=none',
+    toolCall(1, 'desk_note_create'),
+    bearer(OTHER),
+  );
   expect([foreign.status, await foreign.text()]).toEqual([404, await unknown.text()]);
   expect(api.requests).toEqual([]);
-  await until(() => expect(auditOf(server.stderr())).toMatchObject([{ caller: 'token-2', outcome: 'forbidden' }]));
+  await until(() =>
+    expect(auditOf(server.stderr())).toMatchObject([{ caller: 'token-2', outcome: 'forbidden' }]),
+  );
   expect((await server.post(session.path, { hello: 1 })).status).toBe(400);
   await session.close();
 });
 
 test('closing the stream aborts its calls', async () => {
   const session = await openSession();
-  expect((await server.post(session.path, toolCall(1, 'desk_note_list', { text: 'hold' }))).status).toBe(202);
+  expect(
+    (await server.post(session.path, toolCall(1, 'desk_note_list', { text: 'hold' }))).status,
+  ).toBe(202);
   const request = await heldRequest('hold');
   await session.close();
   await until(() => expect(request.isAborted()).toBe(true));
@@ -42,7 +50,10 @@ test('a session past the limit is refused until one closes', async () => {
 });
 
 test("behind a balancer's path, messages are posted beside the public address", async () => {
-  const behind = await startServer(SAMPLE, { ...env, MCP_PUBLIC_URL: 'https://tools.example.com/desk/sse' });
+  const behind = await startServer(SAMPLE, {
+    ...env,
+    MCP_PUBLIC_URL: 'https://tools.example.com/desk/sse',
+  });
   expect((await openSession(behind)).path).toMatch(/^\/desk\/messages\?sessionId=/);
 });
 
@@ -50,5 +61,9 @@ test('a session that leaves its answers unread takes no more requests', async ()
   const roomy = await startServer(SAMPLE, { ...env, MAX_RESULT_CHARACTERS: '100000000' });
   const { path } = await openSession(roomy);
   await roomy.post(path, toolCall(1, 'desk_echo_get', { text: 'A'.repeat(70_000_000) }));
-  await until(async () => expect(await (await roomy.post(path, toolCall(2, 'desk_echo_get'))).text()).toContain('still unread'));
+  await until(async () =>
+    expect(await (await roomy.post(path, toolCall(2, 'desk_echo_get'))).text()).toContain(
+      'still unread',
+    ),
+  );
 });

@@ -18,7 +18,11 @@ const hello = line({
   jsonrpc: '2.0',
   id: 'hello',
   method: 'initialize',
-  params: { protocolVersion: '2025-11-25', capabilities: { elicitation: {} }, clientInfo: { name: 'tests', version: '1' } },
+  params: {
+    protocolVersion: '2025-11-25',
+    capabilities: { elicitation: {} },
+    clientInfo: { name: 'tests', version: '1' },
+  },
 });
 
 async function answersTo(input, env = {}) {
@@ -34,11 +38,17 @@ function start() {
     stdout += chunk;
   });
   child.stdin.write(hello);
-  return { child, exited: once(child, 'close').then(([code]) => code), messages: () => messagesOf(stdout) };
+  return {
+    child,
+    exited: once(child, 'close').then(([code]) => code),
+    messages: () => messagesOf(stdout),
+  };
 }
 
 test("a handler's console.log goes to stderr, masked, and its timer does not keep the server alive", async () => {
-  const { code, stderr, answers } = await answersTo(line(toolCall(1, 'desk_chatter_get')), { TOKEN: 'the-api-secret' });
+  const { code, stderr, answers } = await answersTo(line(toolCall(1, 'desk_chatter_get')), {
+    TOKEN: 'the-api-secret',
+  });
   expect([code, stderr]).toEqual([0, 'chatter [masked]\nmore **************\n']);
   expect(answers.map(({ result }) => textOf(result))).toEqual(['"done"']);
 });
@@ -48,11 +58,16 @@ test.each([
   ['SIGTERM', (child) => child.kill('SIGTERM')],
 ])('%s finishes the call in flight, withdraws an open question, and exits 0', async (_, stop) => {
   const { child, exited, messages } = start();
-  child.stdin.write(line(toolCall('slow', 'desk_note_create', { text: 'hold' })) + line(toolCall('risky', 'desk_script_execute')));
+  child.stdin.write(
+    line(toolCall('slow', 'desk_note_create', { text: 'hold' })) +
+      line(toolCall('risky', 'desk_script_execute')),
+  );
   const request = await heldRequest('hold');
   await until(() => expect(messages().map(({ method }) => method)).toContain('elicitation/create'));
   stop(child);
-  await until(() => expect(textOf(messages().find(({ id }) => id === 'risky').result)).toContain('was not run'));
+  await until(() =>
+    expect(textOf(messages().find(({ id }) => id === 'risky').result)).toContain('was not run'),
+  );
   request.release();
   expect(await exited).toBe(0);
   expect(textOf(messages().at(-1).result)).toBe('{"text":"hold"}');
@@ -66,7 +81,9 @@ test('a client that stops reading ends the server', async () => {
 });
 
 test('CRLF, a BOM, blank lines and a last line with no end are read like any other', async () => {
-  const [one, two] = [1, 2].map((id) => JSON.stringify(toolCall(id, 'desk_echo_get', { count: id })));
+  const [one, two] = [1, 2].map((id) =>
+    JSON.stringify(toolCall(id, 'desk_echo_get', { count: id })),
+  );
   const { answers } = await answersTo(`\ufeff${one}\r\n\r\n\n${two}`);
   expect(answers.map(({ result }) => textOf(result))).toEqual(['{"count":1}', '{"count":2}']);
 });
@@ -95,16 +112,21 @@ test('each bad line is answered, by its id where it has one, and the server carr
 
 test('a line as long as a 50 MB file in base64 arrives whole', async () => {
   const app = await connect(SAMPLE, { client: 'v1' });
-  expect(textOf(await app.call('desk_echo_count', { text: 'A'.repeat(70_000_000) }))).toBe('70000000');
+  expect(textOf(await app.call('desk_echo_count', { text: 'A'.repeat(70_000_000) }))).toBe(
+    '70000000',
+  );
 });
 
 test('lines are the same wherever the chunks are cut', () => {
-  const texts = fc.array(fc.string({ unit: 'grapheme', minLength: 1 }).filter((text) => !text.includes('\n')));
+  const texts = fc.array(
+    fc.string({ unit: 'grapheme', minLength: 1 }).filter((text) => !text.includes('\n')),
+  );
   const property = fc.property(texts, fc.integer({ min: 1, max: 30 }), (given, size) => {
     const read = [];
     const reader = new LineReader(20, ({ bytes }) => read.push(bytes?.toString()));
     const bytes = Buffer.from(given.join('\n'));
-    for (let start = 0; start < bytes.length; start += size) reader.push(bytes.subarray(start, start + size));
+    for (let start = 0; start < bytes.length; start += size)
+      reader.push(bytes.subarray(start, start + size));
     reader.end();
     expect(read).toEqual(given.map((text) => (Buffer.byteLength(text) > 20 ? undefined : text)));
   });
@@ -112,7 +134,14 @@ test('lines are the same wherever the chunks are cut', () => {
 });
 
 test('on a terminal it says what it serves and how to connect', async () => {
-  const { stdout, stderr } = await runNode(['--import', 'data:text/javascript,process.stdin.isTTY=true', SAMPLE, 'mcp']);
+  const { stdout, stderr } = await runNode([
+    '--import',
+    'data:text/javascript,process.stdin.isTTY=true',
+    SAMPLE,
+    'mcp',
+  ]);
   expect(stdout).toBe('');
-  expect(stderr).toMatch(/^sample 1\.0\.0 serves 10 MCP tools on stdio, with write access\..*mcp config CLIENT/s);
+  expect(stderr).toMatch(
+    /^sample 1\.0\.0 serves 10 MCP tools on stdio, with write access\..*mcp config CLIENT/s,
+  );
 });

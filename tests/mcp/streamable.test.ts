@@ -4,26 +4,45 @@ import { until } from '../support/waiting.js';
 import { api, bearer, heldRequest, modernCall, SAMPLE, toolCall } from './sample.js';
 
 const OTHER = 'another-callers-token';
-const server = await startServer(SAMPLE, { BASE_URL: api.origin, MCP_BEARER_TOKEN: `${BEARER},${OTHER} access=read` });
+const server = await startServer(SAMPLE, {
+  BASE_URL: api.origin,
+  MCP_BEARER_TOKEN: `${BEARER},${OTHER} access=read`,
+});
 const legacyCall = (...call) => [toolCall(...call), {}];
 const cancel = (requestId, token) =>
-  server.post('/mcp', { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } }, bearer(token));
+  server.post(
+    '/mcp',
+    { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } },
+    bearer(token),
+  );
 
 async function hold(id, text, token, signal = undefined) {
-  const answer = server.post('/mcp', toolCall(id, 'desk_note_list', { text }), bearer(token), signal).then((response) => response.json());
+  const answer = server
+    .post('/mcp', toolCall(id, 'desk_note_list', { text }), bearer(token), signal)
+    .then((response) => response.json());
   return { answer, ...(await heldRequest(text)) };
 }
 
-test.each([legacyCall, modernCall])('callers that use the same id at once each get their own answer (%#)', async (makeCall) => {
-  const [body, headers] = makeCall(7, 'desk_caller_get');
-  const tokens = Array.from({ length: 60 }, (_, index) => (index % 2 ? OTHER : BEARER));
-  const answers = await Promise.all(
-    tokens.map(async (token) => (await server.post('/mcp', body, { ...headers, ...bearer(token) })).json()),
-  );
-  expect(answers.map(({ id, result }) => [id, JSON.parse(textOf(result))])).toEqual(
-    tokens.map((token) => [7, token === OTHER ? { name: 'token-2', access: 'read' } : { name: 'token-1', access: 'write' }]),
-  );
-});
+test.each([legacyCall, modernCall])(
+  'callers that use the same id at once each get their own answer (%#)',
+  async (makeCall) => {
+    const [body, headers] = makeCall(7, 'desk_caller_get');
+    const tokens = Array.from({ length: 60 }, (_, index) => (index % 2 ? OTHER : BEARER));
+    const answers = await Promise.all(
+      tokens.map(async (token) =>
+        (await server.post('/mcp', body, { ...headers, ...bearer(token) })).json(),
+      ),
+    );
+    expect(answers.map(({ id, result }) => [id, JSON.parse(textOf(result))])).toEqual(
+      tokens.map((token) => [
+        7,
+        token === OTHER
+          ? { name: 'token-2', access: 'read' }
+          : { name: 'token-1', access: 'write' },
+      ]),
+    );
+  },
+);
 
 test("a cancellation reaches only its sender's call", async () => {
   const [mine, theirs] = [await hold(1, 'hold mine', BEARER), await hold(1, 'hold theirs', OTHER)];
@@ -38,10 +57,9 @@ test('a cancellation that fits two calls cancels neither', async () => {
   const calls = [await hold(1, 'hold one', BEARER), await hold(1, 'hold two', BEARER)];
   await cancel(1, BEARER);
   for (const call of calls) call.release();
-  expect(await Promise.all(calls.map(async ({ answer }) => textOf((await answer).result)))).toEqual([
-    '{"text":"hold one"}',
-    '{"text":"hold two"}',
-  ]);
+  expect(await Promise.all(calls.map(async ({ answer }) => textOf((await answer).result)))).toEqual(
+    ['{"text":"hold one"}', '{"text":"hold two"}'],
+  );
 });
 
 test('a dropped request aborts its call', async () => {
@@ -53,8 +71,17 @@ test('a dropped request aborts its call', async () => {
 });
 
 test('the server keeps no session, and opens no stream', async () => {
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'tests', version: '1' } };
-  const response = await server.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'initialize', params });
+  const params = {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'tests', version: '1' },
+  };
+  const response = await server.post('/mcp', {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'initialize',
+    params,
+  });
   expect(response.headers.has('mcp-session-id')).toBe(false);
   expect(await response.text()).toContain('"protocolVersion":"2025-06-18"');
   const stream = await fetch(server.url, { headers: bearer(BEARER) });
@@ -62,7 +89,11 @@ test('the server keeps no session, and opens no stream', async () => {
 });
 
 test("a batch of 2025-03-26 runs with its sender's access", async () => {
-  const response = await server.post('/mcp', [toolCall(1, 'desk_caller_get'), toolCall(2, 'desk_note_create')], bearer(OTHER));
+  const response = await server.post(
+    '/mcp',
+    [toolCall(1, 'desk_caller_get'), toolCall(2, 'desk_note_create')],
+    bearer(OTHER),
+  );
   expect(await response.text()).toMatch(/^(?=.*token-2)(?=.*may only read)/s);
   expect(api.requests).toEqual([]);
 });
@@ -87,7 +118,12 @@ test.each([
   [modernCall(1, 'desk_note_create')[1], toolCall(1, 'desk_note_create'), 400],
   [
     modernCall(1, 'desk_note_create')[1],
-    toolCall(1, 'desk_note_create', {}, { _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' } }),
+    toolCall(
+      1,
+      'desk_note_create',
+      {},
+      { _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' } },
+    ),
     400,
   ],
   [{}, modernCall(1, 'desk_note_create')[0], 400],
@@ -96,5 +132,8 @@ test.each([
 ])('a malformed request gets a JSON-RPC error (%#)', async (headers, body, status) => {
   const response = await server.post('/mcp', body, headers);
   expect([response.status, api.requests]).toEqual([status, []]);
-  expect(await response.json()).toMatchObject({ jsonrpc: '2.0', error: { code: expect.any(Number) } });
+  expect(await response.json()).toMatchObject({
+    jsonrpc: '2.0',
+    error: { code: expect.any(Number) },
+  });
 });

@@ -42,7 +42,8 @@ test('anything but "OK" with the boolean true blocks the call, and is never cach
     expect(result.isError, name).toBe(true);
     expect(textOf(result), name).toContain('The subscription check blocked this call');
     expect(site.checks().length, name).toBeGreaterThan(asked);
-    for (const form of formsOf(SUBSCRIPTION_TOKEN)) expect(textOf(result) + stderr()).not.toContain(form);
+    for (const form of formsOf(SUBSCRIPTION_TOKEN))
+      expect(textOf(result) + stderr()).not.toContain(form);
   }
   expect(site.calls()).toEqual([]);
   site.gate = () => VALID;
@@ -54,7 +55,9 @@ test('a check that is never answered times out and blocks the call', async () =>
   site.gate = () => undefined;
   const { app } = await import('../../generated/noterp/app.js');
   vi.spyOn(app.gate, 'timeoutMs', 'get').mockReturnValue(200);
-  await expect(serviceFor(site.env).noterpUserList({})).rejects.toMatchObject({ code: 'subscription_refused' });
+  await expect(serviceFor(site.env).noterpUserList({})).rejects.toMatchObject({
+    code: 'subscription_refused',
+  });
   expect(site.calls()).toEqual([]);
 });
 
@@ -83,7 +86,9 @@ test('SUBSCRIPTION_URL replaces the default address', async () => {
   onTestFinished(licensor.close);
   const { site, call } = await connectToSite({ SUBSCRIPTION_URL: `${licensor.origin}/check/` });
   expect((await call('noterp_user_list')).isError).toBeFalsy();
-  expect(licensor.requests.map(({ method, url }) => `${method} ${url}`)).toEqual([`GET /check/${encodeURIComponent(SUBSCRIPTION_TOKEN)}`]);
+  expect(licensor.requests.map(({ method, url }) => `${method} ${url}`)).toEqual([
+    `GET /check/${encodeURIComponent(SUBSCRIPTION_TOKEN)}`,
+  ]);
   expect(site.checks()).toEqual([]);
 });
 
@@ -104,25 +109,48 @@ test('the CLI, the action API and service methods are gated too, for endpoints a
     ['user', 'list'],
     ['request', 'read', '/x'],
   ])
-    expect(await site.cli(['noterp', ...args])).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('subscription') });
+    expect(await site.cli(['noterp', ...args])).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('subscription'),
+    });
   const server = await startServer(ENTRY, site.env);
-  for (const body of [{ action: 'noterp.user.list' }, { action: 'noterp.request.read', path: '/x' }]) {
+  for (const body of [
+    { action: 'noterp.user.list' },
+    { action: 'noterp.request.read', path: '/x' },
+  ]) {
     const response = await server.post('/api', body);
-    expect([response.status, (await response.json()).error.code]).toEqual([402, 'subscription_refused']);
+    expect([response.status, (await response.json()).error.code]).toEqual([
+      402,
+      'subscription_refused',
+    ]);
   }
   await server.stop();
-  await expect(serviceFor(site.env).noterpRequestRead({ path: '/x' })).rejects.toMatchObject({ code: 'subscription_refused' });
+  await expect(serviceFor(site.env).noterpRequestRead({ path: '/x' })).rejects.toMatchObject({
+    code: 'subscription_refused',
+  });
   expect(site.calls()).toEqual([]);
 });
 
 test('without SUBSCRIPTION_TOKEN no server starts and no command runs, and --help still works', async () => {
   const site = await startSite();
-  const unset = { SUBSCRIPTION_TOKEN: undefined, PORT: '0', MCP_BEARER_TOKEN: 'a-bearer-token-for-tests' };
-  const refused = { code: 1, stdout: '', stderr: expect.stringContaining('SUBSCRIPTION_TOKEN is not set') };
+  const unset = {
+    SUBSCRIPTION_TOKEN: undefined,
+    PORT: '0',
+    MCP_BEARER_TOKEN: 'a-bearer-token-for-tests',
+  };
+  const refused = {
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('SUBSCRIPTION_TOKEN is not set'),
+  };
   for (const TRANSPORT of ['stdio', 'streamable-http', 'sse'])
     expect(await site.cli(['mcp'], { ...unset, TRANSPORT })).toMatchObject(refused);
   expect(await site.cli(['noterp', 'user', 'list'], unset)).toMatchObject(refused);
   for (const args of [['--help'], ['mcp', '--help'], ['noterp', 'user', 'list', '--help']])
-    expect(await site.cli(args, unset)).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage') });
+    expect(await site.cli(args, unset)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('Usage'),
+    });
   expect([...site.checks(), ...site.calls()]).toEqual([]);
 });

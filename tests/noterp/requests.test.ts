@@ -17,8 +17,14 @@ async function connectWith(env, options = {}) {
 test('without TOKEN only a path that needs it fails, and the error names it', async () => {
   const site = await startSite();
   const { call } = await connectWith({ ...site.env, TOKEN: '' });
-  for (const result of [await call('noterp_employee_list'), await call('noterp_request_read', { path: '/x/{TOKEN}' })])
-    expect([result.isError, textOf(result)]).toEqual([true, expect.stringMatching(/\bTOKEN is not set/)]);
+  for (const result of [
+    await call('noterp_employee_list'),
+    await call('noterp_request_read', { path: '/x/{TOKEN}' }),
+  ])
+    expect([result.isError, textOf(result)]).toEqual([
+      true,
+      expect.stringMatching(/\bTOKEN is not set/),
+    ]);
   await call('noterp_user_list');
   await call('noterp_request_read', { path: '/x' });
   expect(site.calls().map(({ url }) => url)).toEqual(['/api/usuarios?activo=true', '/x']);
@@ -30,7 +36,12 @@ test('neither raw request can leave BASE_URL', async () => {
   onTestFinished(elsewhere.close);
   const { host } = new URL(elsewhere.origin);
   const { BASE_URL } = site.env;
-  const { call } = await connectWith({ ...site.env, BASE_URL: `${BASE_URL}/erp`, SUBSCRIPTION_URL: BASE_URL + GATE, MCP_ACCESS: 'high' });
+  const { call } = await connectWith({
+    ...site.env,
+    BASE_URL: `${BASE_URL}/erp`,
+    SUBSCRIPTION_URL: BASE_URL + GATE,
+    MCP_ACCESS: 'high',
+  });
   const both = async (path) => [
     await call('noterp_request_read', { path }),
     await call('noterp_request_execute', { method: 'POST', path }),
@@ -49,7 +60,10 @@ test('neither raw request can leave BASE_URL', async () => {
   expect(site.calls()).toEqual([]);
 
   for (const path of [`@${host}/x`, '-other/x', 'x?y=1']) await both(path);
-  site.respond = () => ({ status: 307, headers: { location: `${elsewhere.origin}/${encodeURIComponent(TOKEN)}` } });
+  site.respond = () => ({
+    status: 307,
+    headers: { location: `${elsewhere.origin}/${encodeURIComponent(TOKEN)}` },
+  });
   await both('/moved/{TOKEN}');
   expect(site.calls().filter(({ url }) => !url.startsWith('/erp/'))).toEqual([]);
   expect(site.calls().length).toBeGreaterThan(0);
@@ -70,15 +84,22 @@ test('a high-risk request runs with MCP_ACCESS=high, --yes or a confirmation, an
     '--body',
     JSON.stringify(input.body),
   ];
-  expect(await site.cli(command)).toMatchObject({ stdout: '', stderr: expect.stringContaining('--yes') });
+  expect(await site.cli(command)).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('--yes'),
+  });
   expect(site.calls()).toEqual([]);
 
   expect((await site.cli([...command, '--yes'])).code).toBe(0);
-  await (await connectWith({ ...site.env, MCP_ACCESS: 'high' })).call('noterp_request_execute', input);
-  await (await connectWith(site.env, { onQuestion: () => ({ action: 'accept', content: { confirm: true } }) })).call(
+  await (await connectWith({ ...site.env, MCP_ACCESS: 'high' })).call(
     'noterp_request_execute',
     input,
   );
+  await (
+    await connectWith(site.env, {
+      onQuestion: () => ({ action: 'accept', content: { confirm: true } }),
+    })
+  ).call('noterp_request_execute', input);
   expect(site.calls().map(({ method, url, body }) => `${method} ${url} ${body}`)).toEqual(
     Array(3).fill(`PUT /u/${encodeURIComponent(TOKEN)}?a=b%20c {"name":"ñ"}`),
   );
@@ -87,7 +108,10 @@ test('a high-risk request runs with MCP_ACCESS=high, --yes or a confirmation, an
 test('a read-only caller has neither raw request', async () => {
   const site = await startSite();
   const { tools, call } = await connectWith({ ...site.env, MCP_ACCESS: 'read' });
-  expect((await tools()).map(({ name }) => name)).toEqual(['noterp_employee_list', 'noterp_user_list']);
+  expect((await tools()).map(({ name }) => name)).toEqual([
+    'noterp_employee_list',
+    'noterp_user_list',
+  ]);
   expect((await call('noterp_request_read', { path: '/x' })).isError).toBe(true);
   expect(site.calls()).toEqual([]);
 });
@@ -97,7 +121,10 @@ test('no secret is in a dry run, a network error or an audit line with arguments
   site.respond = (_, response) => void response.destroy();
   const audited = { AUDIT_LOG: 'stderr', AUDIT_ARGUMENTS: 'true' };
   const dryRun = await site.cli(['noterp', 'employee', 'list', '--dry-run']);
-  const failed = await site.cli(['noterp', 'request', 'read', '/x/{TOKEN}', '--query', JSON.stringify({ key: TOKEN })], audited);
+  const failed = await site.cli(
+    ['noterp', 'request', 'read', '/x/{TOKEN}', '--query', JSON.stringify({ key: TOKEN })],
+    audited,
+  );
   expect(dryRun.stdout).toContain('listaEmpleados/[masked]');
   expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining('"key":"[masked]"') });
   for (const form of formsOf(TOKEN)) expect(dryRun.stdout + failed.stderr).not.toContain(form);
@@ -109,19 +136,43 @@ test('.env.example and the stand-in ERP work together', async () => {
   const erp = spawn(process.execPath, [outfile], { env: { ERP_PORT: '0' } });
   onTestFinished(() => erp.kill());
   const [BASE_URL] = /http:\S+/.exec(await once(erp.stderr, 'data'));
-  const run = (args, env = {}) => runNode([ENTRY, 'noterp', ...args], { env: { ENV_FILE: join(ROOT, '.env.example'), BASE_URL, ...env } });
+  const run = (args, env = {}) =>
+    runNode([ENTRY, 'noterp', ...args], {
+      env: { ENV_FILE: join(ROOT, '.env.example'), BASE_URL, ...env },
+    });
   const dataOf = async (...args) => JSON.parse((await run(args)).stdout);
 
   expect(await dataOf('employee', 'list')).toHaveLength(2);
-  expect(await dataOf('request', 'execute', 'POST', '/api/usuarios', '--body', '{"usuario":"ventas"}', '--yes')).toMatchObject({ id: 4 });
-  expect((await dataOf('user', 'list')).map(({ usuario }) => usuario)).toEqual(['almacen', 'contabilidad', 'ventas']);
-  expect((await run(['employee', 'list'], { TOKEN: 'a-mistyped-token' })).stderr).toContain('Unknown token [masked]');
-  expect((await run(['user', 'list'], { SUBSCRIPTION_TOKEN: 'an-expired-one' })).stderr).toContain('subscription');
+  expect(
+    await dataOf(
+      'request',
+      'execute',
+      'POST',
+      '/api/usuarios',
+      '--body',
+      '{"usuario":"ventas"}',
+      '--yes',
+    ),
+  ).toMatchObject({ id: 4 });
+  expect((await dataOf('user', 'list')).map(({ usuario }) => usuario)).toEqual([
+    'almacen',
+    'contabilidad',
+    'ventas',
+  ]);
+  expect((await run(['employee', 'list'], { TOKEN: 'a-mistyped-token' })).stderr).toContain(
+    'Unknown token [masked]',
+  );
+  expect((await run(['user', 'list'], { SUBSCRIPTION_TOKEN: 'an-expired-one' })).stderr).toContain(
+    'subscription',
+  );
 });
 
 test('a raw read cannot override its method', async () => {
   const site = await startSite();
-  const { stderr } = await runNode([ENTRY, 'noterp', 'request', 'read', '/api/usuarios/7?_method=DELETE'], { env: site.env });
+  const { stderr } = await runNode(
+    [ENTRY, 'noterp', 'request', 'read', '/api/usuarios/7?_method=DELETE'],
+    { env: site.env },
+  );
   expect(stderr).toContain("would override the request's method");
   expect(site.calls()).toEqual([]);
 });

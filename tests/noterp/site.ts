@@ -18,7 +18,9 @@ const ENV_FILE = join(scratchProject({ empty: '' }), 'empty');
 export async function startSite() {
   const site = { gate: () => VALID, respond: () => ({ json: [{ id: 1 }] }) };
   const isCheck = ({ url }) => url.startsWith(GATE);
-  const api = await mockApi((request, response) => (isCheck(request) ? site.gate : site.respond)(request, response));
+  const api = await mockApi((request, response) =>
+    (isCheck(request) ? site.gate : site.respond)(request, response),
+  );
   const env = { ENV_FILE, BASE_URL: api.origin, TOKEN, SUBSCRIPTION_TOKEN };
   return Object.assign(site, {
     env,

@@ -11,9 +11,13 @@ import { HEAD, inputOf, listedInputs, notesOf, read, routesOf, taking } from './
 const TREE = {
   'api/openapi.yaml': `${HEAD}paths: {$ref: paths/index.yaml}\ncomponents: {schemas: {$ref: ../common/index.yaml}}`,
   'api/paths/index.yaml': '/pets: {post: {$ref: "add%20pet.yaml"}}',
-  'api/paths/add pet.yaml': 'requestBody: {content: {application/json: {schema: {$ref: "../openapi.yaml#/components/schemas/Pet"}}}}',
+  'api/paths/add pet.yaml':
+    'requestBody: {content: {application/json: {schema: {$ref: "../openapi.yaml#/components/schemas/Pet"}}}}',
   'common/index.yaml': 'Pet: {$ref: pet.json}',
-  'common/pet.json': { properties: { name: { type: 'string' } }, discriminator: { propertyName: 'kind', mapping: { cat: 'cat.yaml' } } },
+  'common/pet.json': {
+    properties: { name: { type: 'string' } },
+    discriminator: { propertyName: 'kind', mapping: { cat: 'cat.yaml' } },
+  },
   'common/cat.yaml': 'allOf: [{$ref: "index.yaml#/Pet"}, {properties: {lives: {type: integer}}}]',
   'api/unused.yaml': 'type: string',
 };
@@ -28,8 +32,16 @@ describe('several files', () => {
   test('references are followed from the file that holds them', async () => {
     const document = await read(TREE);
     expect(routesOf(document)).toEqual(['POST /pets']);
-    expect(document.operations[0].place()).toEqual({ file: 'api/paths/add pet.yaml', line: 1, column: 1 });
-    expect(Object.keys(listedInputs(document).body.anyOf[0].properties)).toEqual(['name', 'lives', 'kind']);
+    expect(document.operations[0].place()).toEqual({
+      file: 'api/paths/add pet.yaml',
+      line: 1,
+      column: 1,
+    });
+    expect(Object.keys(listedInputs(document).body.anyOf[0].properties)).toEqual([
+      'name',
+      'lives',
+      'kind',
+    ]);
     expect(document.files).toHaveLength(6);
     expect(notesOf(document)).toEqual([]);
   });
@@ -40,13 +52,20 @@ describe('several files', () => {
     expect(filesIn(to)).toEqual(Object.keys(TREE).slice(0, -1).sort());
     const [original, copy] = await Promise.all([read(TREE), readDocument(entry, { root: to })]);
     expect(inputOf(copy.operations[0])).toEqual(inputOf(original.operations[0]));
-    await expect(copyDocument(join(from, 'api/openapi.yaml'), to)).rejects.toThrow('already exists');
+    await expect(copyDocument(join(from, 'api/openapi.yaml'), to)).rejects.toThrow(
+      'already exists',
+    );
   });
 
   test('a broken file is an error only when it is needed', async () => {
-    const files = { 'api.json': { ...taking({ $ref: 'body.yaml' }), 'x-sample': { $ref: 'sample.yaml' } }, 'sample.yaml': 'a: [' };
+    const files = {
+      'api.json': { ...taking({ $ref: 'body.yaml' }), 'x-sample': { $ref: 'sample.yaml' } },
+      'sample.yaml': 'a: [',
+    };
     expect((await read({ ...files, 'body.yaml': 'type: string' })).files).toHaveLength(3);
-    await expect(read({ ...files, 'body.yaml': 'type: [' }).then(notesOf)).rejects.toThrow(/^body\.yaml:\d+:\d+: This cannot be read/);
+    await expect(read({ ...files, 'body.yaml': 'type: [' }).then(notesOf)).rejects.toThrow(
+      /^body\.yaml:\d+:\d+: This cannot be read/,
+    );
   });
 
   test("the user's other files stay out", async () => {
@@ -67,7 +86,9 @@ describe('several files', () => {
       join(root, 'keys.json'),
       `file://${root}/keys.json`,
     ];
-    const properties = Object.fromEntries(references.map(($ref, index) => [`p${index}`, { $ref, description: { $ref } }]));
+    const properties = Object.fromEntries(
+      references.map(($ref, index) => [`p${index}`, { $ref, description: { $ref } }]),
+    );
     const entry = join(root, 'in/api.json');
     writeFiles(root, { 'in/api.json': taking({ properties }) });
     const document = await readDocument(entry, { root });
@@ -79,20 +100,29 @@ describe('several files', () => {
   });
 
   test('a missing entry is named', async () => {
-    await expect(readDocument('gone.yaml', { root: scratchProject() })).rejects.toThrow('gone.yaml: there is no such file');
+    await expect(readDocument('gone.yaml', { root: scratchProject() })).rejects.toThrow(
+      'gone.yaml: there is no such file',
+    );
   });
 });
 
 describe('by URL', () => {
   test('only the document itself is fetched', async () => {
     const api = await mockApi(({ url }) =>
-      url === '/docs/api?key=k' ? { headers: { 'content-encoding': 'gzip' }, body: gzipSync(JSON.stringify(spec)) } : { status: 404 },
+      url === '/docs/api?key=k'
+        ? { headers: { 'content-encoding': 'gzip' }, body: gzipSync(JSON.stringify(spec)) }
+        : { status: 404 },
     );
-    const spec = { ...taking({ anyOf: [{ $ref: 'a.yaml' }, { $ref: `${api.origin}/b.yaml` }] }), servers: [{ url: '/v1' }] };
+    const spec = {
+      ...taking({ anyOf: [{ $ref: 'a.yaml' }, { $ref: `${api.origin}/b.yaml` }] }),
+      servers: [{ url: '/v1' }],
+    };
     const document = await readDocument(`${api.origin}/docs/api?key=k`, { root: '.' });
     expect(document.servers).toEqual([`${api.origin}/v1`]);
     expect(notesOf(document)).toEqual([
-      expect.stringMatching(/\/docs\/api:1:\d+: A \$ref names a file that is not here.*--fetch-refs/),
+      expect.stringMatching(
+        /\/docs\/api:1:\d+: A \$ref names a file that is not here.*--fetch-refs/,
+      ),
       expect.stringMatching(/\/docs\/api:1:\d+: A \$ref to an address is never fetched/),
     ]);
     const entry = await copyDocument(`${api.origin}/docs/api?key=k`, scratchProject());
@@ -102,17 +132,32 @@ describe('by URL', () => {
   });
 
   test('asked to, a copy takes the files beside it, each once, and no other address', async () => {
-    const api = await mockApi(({ url }) => (files[url] ? { body: JSON.stringify(files[url]) } : { status: 404 }));
+    const api = await mockApi(({ url }) =>
+      files[url] ? { body: JSON.stringify(files[url]) } : { status: 404 },
+    );
     const files = {
-      '/v1/docs/api.json': taking({ anyOf: [{ $ref: '../my%20parts/a.json' }, { $ref: `${api.origin}/b.json` }] }),
-      '/v1/my%20parts/a.json': { properties: { b: { $ref: 'b.yaml#/B' }, again: { $ref: 'a.json' } } },
-      '/v1/my%20parts/b.yaml': { B: { type: 'string' }, up: { $ref: '../docs/api.json#/info' }, gone: { $ref: 'c.yaml' } },
+      '/v1/docs/api.json': taking({
+        anyOf: [{ $ref: '../my%20parts/a.json' }, { $ref: `${api.origin}/b.json` }],
+      }),
+      '/v1/my%20parts/a.json': {
+        properties: { b: { $ref: 'b.yaml#/B' }, again: { $ref: 'a.json' } },
+      },
+      '/v1/my%20parts/b.yaml': {
+        B: { type: 'string' },
+        up: { $ref: '../docs/api.json#/info' },
+        gone: { $ref: 'c.yaml' },
+      },
     };
     const root = scratchProject();
     const entry = await copyDocument(`${api.origin}/v1/docs/api.json`, root, { fetchRefs: true });
-    expect(api.requests.map(({ url }) => url)).toEqual([...Object.keys(files), '/v1/my%20parts/c.yaml']);
+    expect(api.requests.map(({ url }) => url)).toEqual([
+      ...Object.keys(files),
+      '/v1/my%20parts/c.yaml',
+    ]);
     const copy = await readDocument(entry, { root });
-    expect(copy.files).toEqual(['docs/api.json', 'my parts/a.json', 'my parts/b.yaml'].map((path) => join(root, path)));
+    expect(copy.files).toEqual(
+      ['docs/api.json', 'my parts/a.json', 'my parts/b.yaml'].map((path) => join(root, path)),
+    );
   });
 
   test('serve says what it leaves out, and how to get it', async () => {
@@ -125,19 +170,27 @@ describe('by URL', () => {
 
   test('a schema in another file has its note before anything reads it', async () => {
     const api = await mockApi(() => ({ body: JSON.stringify(taking({ $ref: './thing.json' })) }));
-    expect((await readDocument(`${api.origin}/api`, { root: '.' })).notes()[0].message).toContain('--fetch-refs');
+    expect((await readDocument(`${api.origin}/api`, { root: '.' })).notes()[0].message).toContain(
+      '--fetch-refs',
+    );
   });
 
   test('a fetched file is never saved outside the folder', async () => {
-    const api = await mockApi(() => ({ body: JSON.stringify(taking({ $ref: '..%2F..%2Fa.json' })) }));
+    const api = await mockApi(() => ({
+      body: JSON.stringify(taking({ $ref: '..%2F..%2Fa.json' })),
+    }));
     const root = scratchProject();
-    await expect(copyDocument(`${api.origin}/api`, join(root, 'a/b'), { fetchRefs: true })).rejects.toThrow('not a plain path');
+    await expect(
+      copyDocument(`${api.origin}/api`, join(root, 'a/b'), { fetchRefs: true }),
+    ).rejects.toThrow('not a plain path');
     expect(readdirSync(root)).toEqual([]);
   });
 
   test('with no server, the API is where the document is', async () => {
     const api = await mockApi(() => ({ body: HEAD }));
-    expect((await readDocument(`${api.origin}/docs/api.yaml`, { root: '.' })).servers).toEqual([`${api.origin}/`]);
+    expect((await readDocument(`${api.origin}/docs/api.yaml`, { root: '.' })).servers).toEqual([
+      `${api.origin}/`,
+    ]);
   });
 
   test('a failure gives its status and leaves out the query', async () => {

@@ -4,7 +4,10 @@ import { portabilityFaults } from '../support/portability.js';
 
 const ref = (name) => ({ $ref: `#/$defs/${name}` });
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const objectOf = (count, make) => ({ type: 'object', properties: Object.fromEntries(times(count, (index) => [`p${index}`, make(index)])) });
+const objectOf = (count, make) => ({
+  type: 'object',
+  properties: Object.fromEntries(times(count, (index) => [`p${index}`, make(index)])),
+});
 const sizeOf = (schema) => Buffer.byteLength(JSON.stringify(schema));
 
 function list(schema, definitions = {}) {
@@ -15,14 +18,33 @@ function list(schema, definitions = {}) {
 }
 
 test('what fits is listed whole', () => {
-  const note = { type: 'string', description: 'long '.repeat(900), examples: ['a'], default: 'b', pattern: '^[a-z]+$' };
-  const schema = { type: 'object', properties: { a: ref('Note'), b: ref('Note') }, required: ['a'], additionalProperties: false };
+  const note = {
+    type: 'string',
+    description: 'long '.repeat(900),
+    examples: ['a'],
+    default: 'b',
+    pattern: '^[a-z]+$',
+  };
+  const schema = {
+    type: 'object',
+    properties: { a: ref('Note'), b: ref('Note') },
+    required: ['a'],
+    additionalProperties: false,
+  };
   expect(list(schema, { Note: note })).toEqual({ ...schema, properties: { a: note, b: note } });
 });
 
 test('the parts of an allOf become one schema', () => {
-  const base = { type: ['object', 'null'], description: 'Base.', properties: { n: { type: 'number', minimum: 1, maximum: 9 } } };
-  const heir = { type: 'object', properties: { n: { type: 'integer', minimum: 0, maximum: 5 } }, required: ['n'] };
+  const base = {
+    type: ['object', 'null'],
+    description: 'Base.',
+    properties: { n: { type: 'number', minimum: 1, maximum: 9 } },
+  };
+  const heir = {
+    type: 'object',
+    properties: { n: { type: 'integer', minimum: 0, maximum: 5 } },
+    required: ['n'],
+  };
   expect(
     list(
       objectOf(1, () => ({ allOf: [ref('Base'), heir], description: 'Own.' })),
@@ -37,7 +59,11 @@ test('the parts of an allOf become one schema', () => {
 });
 
 test('recursion is shown once, and then named', () => {
-  const node = { type: 'object', properties: { name: { type: 'string' }, next: ref('Node') }, required: ['name'] };
+  const node = {
+    type: 'object',
+    properties: { name: { type: 'string' }, next: ref('Node') },
+    required: ['name'],
+  };
   const { next } = list(
     objectOf(1, () => ref('Node')),
     { Node: node },
@@ -47,7 +73,12 @@ test('recursion is shown once, and then named', () => {
 
 test.each([
   ['objects', (index) => objectOf(60, (step) => ref(`T${(index + step + 1) % 700}`))],
-  ['unions', (index) => ({ anyOf: times(60, (step) => ({ type: 'array', items: ref(`T${(index + step + 1) % 700}`) })) })],
+  [
+    'unions',
+    (index) => ({
+      anyOf: times(60, (step) => ({ type: 'array', items: ref(`T${(index + step + 1) % 700}`) })),
+    }),
+  ],
 ])('a megabyte of %s that all refer to each other collapses to the budget', (_, make) => {
   const definitions = Object.fromEntries(times(700, (index) => [`T${index}`, make(index)]));
   expect(sizeOf(definitions)).toBeGreaterThan(1_000_000);
@@ -62,26 +93,45 @@ test.each([
 });
 
 test('a small argument stays whole beside a huge one', () => {
-  const small = objectOf(1, () => objectOf(1, () => objectOf(1, () => ({ type: 'string', description: 'Deep.' }))));
+  const small = objectOf(1, () =>
+    objectOf(1, () => objectOf(1, () => ({ type: 'string', description: 'Deep.' }))),
+  );
   const huge = objectOf(40, () => objectOf(40, () => ({ type: 'string', description: 'Wide.' })));
   const { properties } = list({ properties: { huge, small } });
   expect(properties.small).toEqual(small);
-  expect(properties.huge.properties.p39).toEqual({ type: 'object', description: expect.stringMatching(/^Keys: p0, p1/) });
+  expect(properties.huge.properties.p39).toEqual({
+    type: 'object',
+    description: expect.stringMatching(/^Keys: p0, p1/),
+  });
 });
 
 test('collapsed subtypes keep the value that selects them', () => {
-  const subtype = (index) => ({ allOf: [objectOf(200, () => ({ type: 'string' })), { properties: { kind: { const: `k${index}` } } }] });
+  const subtype = (index) => ({
+    allOf: [
+      objectOf(200, () => ({ type: 'string' })),
+      { properties: { kind: { const: `k${index}` } } },
+    ],
+  });
   const { anyOf } = list(objectOf(1, () => ({ oneOf: times(20, subtype) }))).properties.p0;
-  expect(anyOf.map(({ description }) => description.split(',')[0])).toEqual(times(20, (index) => `Keys: kind="k${index}"`));
+  expect(anyOf.map(({ description }) => description.split(',')[0])).toEqual(
+    times(20, (index) => `Keys: kind="k${index}"`),
+  );
 });
 
 test('a huge enum gives way to examples', () => {
-  const { p0 } = list(objectOf(1, () => ({ type: 'string', enum: times(5000, (index) => `zone-${index}`) }))).properties;
-  expect(p0).toMatchObject({ description: 'One of 5000 fixed values.', examples: expect.arrayContaining(['zone-0']) });
+  const { p0 } = list(
+    objectOf(1, () => ({ type: 'string', enum: times(5000, (index) => `zone-${index}`) })),
+  ).properties;
+  expect(p0).toMatchObject({
+    description: 'One of 5000 fixed values.',
+    examples: expect.arrayContaining(['zone-0']),
+  });
 });
 
 test('a thousand described arguments all stay, within the limit', () => {
-  const { properties } = list(objectOf(1000, () => ({ type: 'string', description: '説明'.repeat(500) })));
+  const { properties } = list(
+    objectOf(1000, () => ({ type: 'string', description: '説明'.repeat(500) })),
+  );
   expect(properties.p0.description).toMatch(/^説明.*…$/);
   expect(properties.p999.type).toBe('string');
 });

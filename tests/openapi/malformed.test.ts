@@ -9,13 +9,16 @@ import { inputOf, read, taking } from './read.js';
 const NAMES = ['A', 'B', 'C'];
 const junk = fc.jsonValue({ maxDepth: 2 });
 const word = fc.constantFrom('a', 'b', 'type', '$ref', 'constructor', '__proto__');
-const reference = fc.constantFrom(...NAMES, 'Gone', 'A/properties', 'B/allOf/0').map((name) => `#/components/schemas/${name}`);
+const reference = fc
+  .constantFrom(...NAMES, 'Gone', 'A/properties', 'B/allOf/0')
+  .map((name) => `#/components/schemas/${name}`);
 const orJunk = (arbitrary) => fc.oneof({ weight: 6, arbitrary }, { weight: 1, arbitrary: junk });
 const someOf = (fields) =>
   fc
     .subarray(Object.keys(fields), { maxLength: Math.min(4, Object.keys(fields).length) })
     .chain((keys) => fc.record(Object.fromEntries(keys.map((key) => [key, orJunk(fields[key])]))));
-const each = (keys, arbitrary) => Object.fromEntries(keys.split(' ').map((key) => [key, arbitrary]));
+const each = (keys, arbitrary) =>
+  Object.fromEntries(keys.split(' ').map((key) => [key, arbitrary]));
 
 function schemaOf(depth) {
   if (depth === 0) return fc.record({ $ref: reference });
@@ -60,17 +63,32 @@ test('any operation', async () => {
     someOf({ schema: schemaOf(1), encoding: junk }),
   );
   const location = fc.constantFrom('path', 'query', 'header', 'body', 'formData');
-  const parameter = fc.record({ name: orJunk(word), in: orJunk(location), schema: orJunk(schemaOf(1)), examples: junk });
+  const parameter = fc.record({
+    name: orJunk(word),
+    in: orJunk(location),
+    schema: orJunk(schemaOf(1)),
+    examples: junk,
+  });
   const shared = {
     parameters: fc.array(orJunk(parameter), { maxLength: 3 }),
     servers: fc.array(someOf({ url: fc.string(), variables: junk })),
     security: fc.array(fc.dictionary(word, junk)),
     ...each('tags consumes produces', junk),
   };
-  const operation = someOf({ ...shared, requestBody: someOf({ content }), responses: fc.record({ 200: someOf({ content }) }) });
-  const top = someOf({ ...shared, ...each('info components host basePath swagger securityDefinitions webhooks', junk) });
+  const operation = someOf({
+    ...shared,
+    requestBody: someOf({ content }),
+    responses: fc.record({ 200: someOf({ content }) }),
+  });
+  const top = someOf({
+    ...shared,
+    ...each('info components host basePath swagger securityDefinitions webhooks', junk),
+  });
   const property = fc.asyncProperty(top, operation, junk, async (rest, post, value) =>
-    exercise(await read({ 'api.json': { ...rest, openapi: '3.0.0', paths: { '/{a}': { post } } } }), value),
+    exercise(
+      await read({ 'api.json': { ...rest, openapi: '3.0.0', paths: { '/{a}': { post } } } }),
+      value,
+    ),
   );
   await fc.assert(property, RUNS);
 });

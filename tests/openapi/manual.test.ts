@@ -6,7 +6,15 @@ import { scratchProject } from '../support/project.js';
 test("the manual's overlay hides and describes", async () => {
   const page = readPage('docs/openapi.md');
   const files = Object.fromEntries(filesOf(page));
-  const shop = { openapi: '3.1.0', paths: { '/orders': { get: {}, post: { 'x-internal': true } } } };
-  const { domains } = await loadApp(scratchProject({ ...files, 'manifests/shop/documents/shop.yaml': shop }), 'shop');
-  expect(domains.flatMap(({ capabilities }) => capabilities)).toMatchObject([{ title: 'List the open orders' }]);
+  const shop = {
+    openapi: '3.1.0',
+    paths: { '/orders': { get: {}, post: { 'x-internal': true } } },
+  };
+  const { domains } = await loadApp(
+    scratchProject({ ...files, 'manifests/shop/documents/shop.yaml': shop }),
+    'shop',
+  );
+  expect(domains.flatMap(({ capabilities }) => capabilities)).toMatchObject([
+    { title: 'List the open orders' },
+  ]);
 });

@@ -16,17 +16,25 @@ function overlaid(...lists) {
     `${index}.yaml`,
     `overlay: 1.1.0\nactions:\n${actions.map((action) => `  - ${action}\n`).join('')}`,
   ]);
-  return read({ 'api.yaml': API, ...Object.fromEntries(overlays) }, { overlays: overlays.map(([name]) => name) });
+  return read(
+    { 'api.yaml': API, ...Object.fromEntries(overlays) },
+    { overlays: overlays.map(([name]) => name) },
+  );
 }
 
 test('an update merges objects and adds to lists, and does not leak through an alias', async () => {
-  const { operations } = await overlaid([`{target: "$.paths['/a'].get", update: {summary: Read, tags: [new]}}`]);
+  const { operations } = await overlaid([
+    `{target: "$.paths['/a'].get", update: {summary: Read, tags: [new]}}`,
+  ]);
   expect(operations[0]).toMatchObject({ summary: 'Read', tags: ['old', 'new'] });
   expect(operations[2]).toMatchObject({ summary: undefined, tags: ['old'] });
 });
 
 test('an update reaches keys of any spelling, a list and a single value', async () => {
-  const document = await overlaid(['{target: "$.paths.*.get.tags", update: more}', '{target: $.info.title, update: Renamed}']);
+  const document = await overlaid([
+    '{target: "$.paths.*.get.tags", update: more}',
+    '{target: $.info.title, update: Renamed}',
+  ]);
   expect(document.operations[2].tags).toEqual(['old', 'more']);
   expect(document.title).toBe('Renamed');
 });
@@ -41,7 +49,10 @@ test('a removal takes exactly what matches', async () => {
 });
 
 test('overlays apply in order, and can copy', async () => {
-  const document = await overlaid(['{target: $.paths, update: {/c: {}}}'], [`{target: "$.paths['/c']", copy: "$.paths['/a']"}`]);
+  const document = await overlaid(
+    ['{target: $.paths, update: {/c: {}}}'],
+    [`{target: "$.paths['/c']", copy: "$.paths['/a']"}`],
+  );
   expect(routesOf(document).slice(-2)).toEqual(['GET /c', 'DELETE /c']);
   expect(document.files).toHaveLength(3);
 });
@@ -57,5 +68,7 @@ test.each([
 });
 
 test('a file that is no overlay is an error', async () => {
-  await expect(read({ 'api.yaml': API }, { overlays: ['api.yaml'] })).rejects.toThrow('not an Overlay file');
+  await expect(read({ 'api.yaml': API }, { overlays: ['api.yaml'] })).rejects.toThrow(
+    'not an Overlay file',
+  );
 });

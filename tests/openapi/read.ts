@@ -10,7 +10,11 @@ export const HEAD = 'openapi: 3.1.0\ninfo: {title: Things, version: "1"}\n';
 /** The first file is the entry. `overlays` names files among the others. */
 export function read(files, { overlays = [], ...options } = {}) {
   const root = scratchProject(files);
-  return readDocument(join(root, Object.keys(files)[0]), { root, overlays: overlays.map((name) => join(root, name)), ...options });
+  return readDocument(join(root, Object.keys(files)[0]), {
+    root,
+    overlays: overlays.map((name) => join(root, name)),
+    ...options,
+  });
 }
 
 /** A document whose one operation takes `schema` as its body. */
@@ -20,17 +24,22 @@ export const taking = (schema, schemas = {}) => ({
   components: { schemas },
 });
 
-export const routesOf = (document) => document.operations.map(({ method, path }) => `${method} ${path}`);
+export const routesOf = (document) =>
+  document.operations.map(({ method, path }) => `${method} ${path}`);
 
 export const inputOf = (operation) => ({
   type: 'object',
-  properties: Object.fromEntries(operation.shape().inputs.map(({ name, schema }) => [name || 'body', schema])),
+  properties: Object.fromEntries(
+    operation.shape().inputs.map(({ name, schema }) => [name || 'body', schema]),
+  ),
 });
 
 /** The first operation's inputs as a client sees them, by wire name. */
-export const listedInputs = (document) => listedSchema(inputOf(document.operations[0]), document.inputDefinitions).properties;
+export const listedInputs = (document) =>
+  listedSchema(inputOf(document.operations[0]), document.inputDefinitions).properties;
 
 export function notesOf(document) {
-  for (const operation of document.operations) listedSchema(inputOf(operation), document.inputDefinitions);
+  for (const operation of document.operations)
+    listedSchema(inputOf(operation), document.inputDefinitions);
   return document.notes().map(formatProblem);
 }

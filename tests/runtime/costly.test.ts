@@ -6,31 +6,64 @@ import { Toolset } from '../../runtime/tools/toolset.js';
 import { rig } from '../http/rig.js';
 import { declareApp } from '../support/app.js';
 
-const branch = (kind) => ({ type: 'object', properties: { child: { $ref: '#/$defs/Node' }, kind: { const: kind } } });
-const nested = (depth, leaf) => (depth === 0 ? leaf : { child: nested(depth - 1, leaf), kind: 'b' });
+const branch = (kind) => ({
+  type: 'object',
+  properties: { child: { $ref: '#/$defs/Node' }, kind: { const: kind } },
+});
+const nested = (depth, leaf) =>
+  depth === 0 ? leaf : { child: nested(depth - 1, leaf), kind: 'b' };
 
 function check(schema, value, more = {}) {
   const input = { type: 'object', properties: { value: schema } };
   const definitions = async () => ({ Node: { anyOf: [branch('a'), branch('b')] } });
-  const runtime = new Runtime(declareApp([{ id: 'a.b.get', input, handler: () => 1, ...more }], { definitions }), {});
-  return runtime.call({ id: 'a.b.get', arguments: { value }, caller: runtime.localCaller, surface: 'mcp' }).then(
-    () => 'accepted',
-    ({ message }) => message,
+  const runtime = new Runtime(
+    declareApp([{ id: 'a.b.get', input, handler: () => 1, ...more }], { definitions }),
+    {},
   );
+  return runtime
+    .call({ id: 'a.b.get', arguments: { value }, caller: runtime.localCaller, surface: 'mcp' })
+    .then(
+      () => 'accepted',
+      ({ message }) => message,
+    );
 }
 
 const SLOW = `${'a'.repeat(60)}!`;
 const ids = { type: 'array', uniqueItems: true, items: { type: 'integer', format: 'int64' } };
 
 test.each([
-  ["a document's backtracking pattern is left to the API", { pattern: '^(a+)+$' }, SLOW, {}, 'accepted'],
-  ['the rules beside it still hold', { allOf: [{ pattern: '^(a+)+$' }, { maxLength: 9 }] }, SLOW, {}, 'more than 9'],
+  [
+    "a document's backtracking pattern is left to the API",
+    { pattern: '^(a+)+$' },
+    SLOW,
+    {},
+    'accepted',
+  ],
+  [
+    'the rules beside it still hold',
+    { allOf: [{ pattern: '^(a+)+$' }, { maxLength: 9 }] },
+    SLOW,
+    {},
+    'more than 9',
+  ],
   ['the pattern holds where it is quick', { pattern: '^(a+)+$' }, 'aa!', {}, 'must match'],
-  ['a hand-written one refuses', { pattern: '^(a+)+$' }, SLOW, { applyDefaults: true }, 'takes too long'],
+  [
+    'a hand-written one refuses',
+    { pattern: '^(a+)+$' },
+    SLOW,
+    { applyDefaults: true },
+    'takes too long',
+  ],
   ['a quadratic pattern', { pattern: '\\s+$' }, `${' '.repeat(2e6)}!`, {}, 'accepted'],
   ['a repeated group over megabytes', { pattern: '^(a|b)*$' }, 'ab'.repeat(2e7), {}, 'accepted'],
   ['brackets inside JSON text', { type: 'array' }, '['.repeat(1e7), {}, 'nested more than'],
-  ['many unique objects', { uniqueItems: true }, Array.from({ length: 100_000 }, (_, id) => ({ id })), {}, 'accepted'],
+  [
+    'many unique objects',
+    { uniqueItems: true },
+    Array.from({ length: 100_000 }, (_, id) => ({ id })),
+    {},
+    'accepted',
+  ],
   [
     'equal objects in another order',
     { uniqueItems: true },
@@ -42,13 +75,27 @@ test.each([
     'same item twice',
   ],
   ['big integers that round alike', ids, ['9007199254740992', '9007199254740993'], {}, 'accepted'],
-  ['alternatives that share a recursive property', { $ref: '#/$defs/Node' }, nested(50, {}), {}, 'accepted'],
-  ['the same with a fault at the bottom', { $ref: '#/$defs/Node' }, nested(50, { kind: 'c' }), {}, 'fits none'],
+  [
+    'alternatives that share a recursive property',
+    { $ref: '#/$defs/Node' },
+    nested(50, {}),
+    {},
+    'accepted',
+  ],
+  [
+    'the same with a fault at the bottom',
+    { $ref: '#/$defs/Node' },
+    nested(50, { kind: 'c' }),
+    {},
+    'fits none',
+  ],
 ])('%s', async (_, schema, value, more, want) => {
   expect(await check(schema, value, more)).toContain(want);
 });
 
-const wide = JSON.stringify(Object.fromEntries(Array.from({ length: 100_000 }, (_, index) => [`k${index}`, index])));
+const wide = JSON.stringify(
+  Object.fromEntries(Array.from({ length: 100_000 }, (_, index) => [`k${index}`, index])),
+);
 
 test.each([
   ['deep', `${'['.repeat(1e5)}1${']'.repeat(1e5)}`],
@@ -56,7 +103,10 @@ test.each([
   ['wide under several levels', `${'{"a":'.repeat(14)}${wide}${'}'.repeat(14)}`],
 ])("a write's reply that is %s is cut", async (_, body) => {
   const { runtime } = await rig('POST /items', { respond: () => ({ body }) });
-  const { content } = await new Toolset(runtime).call('shop_item_get', { arguments: {}, caller: runtime.localCaller });
+  const { content } = await new Toolset(runtime).call('shop_item_get', {
+    arguments: {},
+    caller: runtime.localCaller,
+  });
   expect(content[0].text.length).toBeLessThanOrEqual(40_000);
   expect(JSON.parse(content[0].text).truncated.note).toContain('The write was done');
 });

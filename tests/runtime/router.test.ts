@@ -8,25 +8,48 @@ import { scratchProject } from '../support/project.js';
 function open(entries, env = {}, overrides = {}) {
   const runtime = new Runtime(declareApp(entries, overrides), env);
   const call = async (id, input = {}, more = {}) =>
-    (await runtime.call({ id, arguments: input, caller: runtime.localCaller, surface: 'mcp', ...more })).text;
+    (
+      await runtime.call({
+        id,
+        arguments: input,
+        caller: runtime.localCaller,
+        surface: 'mcp',
+        ...more,
+      })
+    ).text;
   return { runtime, call };
 }
 
 describe('validation', () => {
   const tree = {
     type: 'object',
-    properties: { id: { type: 'integer', format: 'int64' }, parts: { type: 'array', items: { $ref: '#/$defs/Tree' } } },
+    properties: {
+      id: { type: 'integer', format: 'int64' },
+      parts: { type: 'array', items: { $ref: '#/$defs/Tree' } },
+    },
   };
   const echo = (schema, value, more = {}) =>
     open(
-      [{ id: 'a.b.get', input: { type: 'object', properties: { value: schema } }, handler: (input) => input.value, ...more }],
+      [
+        {
+          id: 'a.b.get',
+          input: { type: 'object', properties: { value: schema } },
+          handler: (input) => input.value,
+          ...more,
+        },
+      ],
       {},
       { definitions: async () => ({ Tree: tree }) },
     ).call('a.b.get', { value });
 
   test.each([
     ['JSON text for an object', { type: 'object' }, '{"a":1}', '{"a":1}'],
-    ['JSON text where a string fits too', { anyOf: [{ type: 'object' }, { type: 'string' }] }, '{"a":1}', '"{\\"a\\":1}"'],
+    [
+      'JSON text where a string fits too',
+      { anyOf: [{ type: 'object' }, { type: 'string' }] },
+      '{"a":1}',
+      '"{\\"a\\":1}"',
+    ],
     ['JSON text where anything fits', {}, '[1]', '"[1]"'],
     ['a small int64 as digits', { type: 'integer', format: 'int64' }, '42', '42'],
     [
@@ -37,11 +60,21 @@ describe('validation', () => {
     ],
     ['digits for a string', { type: 'string', format: 'int64' }, '007', '"007"'],
     ['a large double', { type: 'number' }, 6.02e23, '6.02e+23'],
-    ['overlapping oneOf branches', { oneOf: [{ type: 'object' }, { type: 'object', properties: {} }] }, {}, '{}'],
+    [
+      'overlapping oneOf branches',
+      { oneOf: [{ type: 'object' }, { type: 'object', properties: {} }] },
+      {},
+      '{}',
+    ],
     ["another engine's pattern", { type: 'string', pattern: '\\A[[:alpha:]]+\\z' }, 'abc', '"abc"'],
     ['a pattern that does not compile', { type: 'string', pattern: '(?i)^(abc' }, 'x', '"x"'],
     ['a multiple of a decimal', { type: 'number', multipleOf: 0.01 }, 19.99, '19.99'],
-    ['a key named __proto__', { type: 'object' }, JSON.parse('{"__proto__":{"a":1}}'), '{"__proto__":{"a":1}}'],
+    [
+      'a key named __proto__',
+      { type: 'object' },
+      JSON.parse('{"__proto__":{"a":1}}'),
+      '{"__proto__":{"a":1}}',
+    ],
   ])('accepts %s', async (_, schema, value, want) => {
     expect(await echo(schema, value)).toBe(want);
   });
@@ -49,25 +82,51 @@ describe('validation', () => {
   test.each([
     ['digits for a plain integer', { type: 'integer' }, '42', 'value must be integer'],
     ['a rounded integer', { type: 'integer', format: 'int64' }, 2 ** 53 + 2, 'string of digits'],
-    ['a rounded integer in free-form data', { type: 'object' }, { id: 2 ** 60 }, 'value.id is an integer past 2^53'],
+    [
+      'a rounded integer in free-form data',
+      { type: 'object' },
+      { id: 2 ** 60 },
+      'value.id is an integer past 2^53',
+    ],
     ['a value outside the enum', { enum: ['a', 'b'] }, 'c', 'value must be one of "a", "b".'],
-    ['a missing nested property', { type: 'object', required: ['name'] }, {}, 'value.name is required.'],
-    ['a misspelt nested property', { properties: { colour: {} }, additionalProperties: false }, { color: 1 }, 'Did you mean "colour"?'],
+    [
+      'a missing nested property',
+      { type: 'object', required: ['name'] },
+      {},
+      'value.name is required.',
+    ],
+    [
+      'a misspelt nested property',
+      { properties: { colour: {} }, additionalProperties: false },
+      { color: 1 },
+      'Did you mean "colour"?',
+    ],
     ['a broken pattern', { type: 'string', pattern: '^[\\w-.]+$' }, 'a b', 'must match pattern'],
     ['a wrong date', { type: 'string', format: 'date' }, '2024-13-01', 'must match format "date"'],
-    ['endless nesting', {}, JSON.parse(`${'['.repeat(100)}${']'.repeat(100)}`), 'nested more than 64 levels'],
+    [
+      'endless nesting',
+      {},
+      JSON.parse(`${'['.repeat(100)}${']'.repeat(100)}`),
+      'nested more than 64 levels',
+    ],
   ])('refuses %s', async (_, schema, value, want) => {
     await expect(echo(schema, value)).rejects.toThrow(want);
   });
 
   test("applies a hand-written default, and leaves a document's to the API", async () => {
-    expect(await echo({ type: 'boolean', default: true }, undefined, { applyDefaults: true })).toBe('true');
+    expect(await echo({ type: 'boolean', default: true }, undefined, { applyDefaults: true })).toBe(
+      'true',
+    );
     expect(await echo({ type: 'boolean', default: true }, undefined)).toBe('null');
   });
 
   test("leaves the caller's objects as they were", async () => {
     const value = {};
-    expect(await echo({ type: 'object', properties: { a: { default: 1 } } }, value, { applyDefaults: true })).toBe('{"a":1}');
+    expect(
+      await echo({ type: 'object', properties: { a: { default: 1 } } }, value, {
+        applyDefaults: true,
+      }),
+    ).toBe('{"a":1}');
     expect(value).toEqual({});
   });
 });
@@ -120,7 +179,12 @@ test('audit writes a line for each write and refusal, with no values', async () 
   await call('a.b.create', { note: 'private' });
   await call('a.b.get', { extra: 1 }).catch(() => {});
   await call('horse-battery').catch(() => {});
-  const common = { time: expect.stringMatching(/^\d{4}-.*Z$/), caller: 'local', surface: 'mcp', durationMs: expect.any(Number) };
+  const common = {
+    time: expect.stringMatching(/^\d{4}-.*Z$/),
+    caller: 'local',
+    surface: 'mcp',
+    durationMs: expect.any(Number),
+  };
   expect(
     readFileSync(log, 'utf8')
       .trim()
@@ -146,8 +210,13 @@ test("a handler's error is masked before it is shortened", async () => {
 });
 
 test('a handler that hangs meets its deadline, and a write says that its outcome is unknown', async () => {
-  const { call } = open([{ id: 'a.b.create', mutates: true, timeoutMs: 20, handler: () => new Promise(() => {}) }]);
-  await expect(call('a.b.create')).rejects.toMatchObject({ code: 'timeout', message: expect.stringContaining('outcome is unknown') });
+  const { call } = open([
+    { id: 'a.b.create', mutates: true, timeoutMs: 20, handler: () => new Promise(() => {}) },
+  ]);
+  await expect(call('a.b.create')).rejects.toMatchObject({
+    code: 'timeout',
+    message: expect.stringContaining('outcome is unknown'),
+  });
 });
 
 test('calls past the limit are refused, and close waits for the rest', async () => {
@@ -155,9 +224,13 @@ test('calls past the limit are refused, and close waits for the rest', async () 
   const held = new Promise((resolve) => {
     release = resolve;
   });
-  const { runtime, call } = open([{ id: 'a.b.get', handler: () => held }], { MAX_CALLS_IN_FLIGHT: '2' });
+  const { runtime, call } = open([{ id: 'a.b.get', handler: () => held }], {
+    MAX_CALLS_IN_FLIGHT: '2',
+  });
   const order = [];
-  const running = [call('a.b.get'), call('a.b.get')].map((each) => each.then((text) => order.push(text)));
+  const running = [call('a.b.get'), call('a.b.get')].map((each) =>
+    each.then((text) => order.push(text)),
+  );
   await expect(call('a.b.get')).rejects.toMatchObject({ code: 'overloaded' });
   const closed = runtime.close().then(() => order.push('closed'));
   setTimeout(() => release(1), 20);

@@ -5,7 +5,8 @@ import { Secrets } from '../../runtime/core/secrets/secrets.js';
 
 const SECRET = 'p4ss/w0rd+é "q"&=';
 const base64 = (text) => Buffer.from(text).toString('base64');
-const maskJson = (secrets, value) => JSON.parse(secrets.maskResult({ kind: 'json', text: JSON.stringify(value) }).text);
+const maskJson = (secrets, value) =>
+  JSON.parse(secrets.maskResult({ kind: 'json', text: JSON.stringify(value) }).text);
 
 test.each([
   ['raw', SECRET],
@@ -34,12 +35,20 @@ test('masks a secret at any offset inside longer base64', () => {
 });
 
 test('the password of user:password is a secret by itself', () => {
-  expect(new Secrets(['clerk:horse-battery']).mask('clerk typed horse-battery')).toBe('clerk typed [masked]');
+  expect(new Secrets(['clerk:horse-battery']).mask('clerk typed horse-battery')).toBe(
+    'clerk typed [masked]',
+  );
 });
 
 test('a short secret is masked only as a whole value', () => {
   const secrets = new Secrets(['test']);
-  const reply = { test: 'test', note: 'a test run', word: 'latest', url: '/list/test?key=test&x=tests', header: 'Bearer test' };
+  const reply = {
+    test: 'test',
+    note: 'a test run',
+    word: 'latest',
+    url: '/list/test?key=test&x=tests',
+    header: 'Bearer test',
+  };
   expect(maskJson(secrets, reply)).toEqual({
     ...reply,
     test: '[masked]',
@@ -51,7 +60,11 @@ test('a short secret is masked only as a whole value', () => {
 test.each([
   ['abc123', 'Token abc123 has expired;\nabc123.', 'Token [masked] has expired;\n[masked].'],
   ['abc123', 'xabc123 abc1234', 'xabc123 abc1234'],
-  ['54321', 'PIN 54321 is wrong, unlike 0.54321 or 654321', 'PIN [masked] is wrong, unlike 0.54321 or 654321'],
+  [
+    '54321',
+    'PIN 54321 is wrong, unlike 0.54321 or 654321',
+    'PIN [masked] is wrong, unlike 0.54321 or 654321',
+  ],
   ['secret', 'Invalid token: secret. Keep it secret.', 'Invalid token: [masked]. Keep it secret.'],
   ['ann:pw', `got ${base64('ann:pw')} back`, 'got [masked] back'],
   ['k3y', `sent Basic ${base64('k3y:')}, twice`, 'sent Basic [masked], twice'],
@@ -67,18 +80,27 @@ test.each([
 });
 
 test('a short number is masked as a whole number, unless it is too short to tell', () => {
-  expect(maskJson(new Secrets(['54321', '7']), [54321, 54321.5, 7])).toEqual(['[masked]', 54321.5, 7]);
+  expect(maskJson(new Secrets(['54321', '7']), [54321, 54321.5, 7])).toEqual([
+    '[masked]',
+    54321.5,
+    7,
+  ]);
 });
 
 test('a string with millions of escapes is masked', () => {
   const lines = 'x\n'.repeat(8_000_000);
   const text = compactJson(JSON.stringify({ csv: `${lines}horse-battery\\`, empty: '' }, null, 1));
-  const { csv } = JSON.parse(new Secrets(['horse-battery']).maskResult({ kind: 'json', text }).text);
+  const { csv } = JSON.parse(
+    new Secrets(['horse-battery']).maskResult({ kind: 'json', text }).text,
+  );
   expect(csv.slice(lines.length)).toBe('[masked]\\');
 });
 
 test('masked JSON is still JSON, and its other numbers keep their digits', () => {
-  const { text } = new Secrets(['123456789']).maskResult({ kind: 'json', text: '{"a":123456789,"b":9007199254740993,"123456789":1}' });
+  const { text } = new Secrets(['123456789']).maskResult({
+    kind: 'json',
+    text: '{"a":123456789,"b":9007199254740993,"123456789":1}',
+  });
   expect(text).toBe('{"a":"[masked]","b":9007199254740993,"[masked]":1}');
 });
 
@@ -95,11 +117,21 @@ test('no secret survives in a JSON reply', () => {
   const texts = fc.string({ unit: 'grapheme', maxLength: 12 });
   fc.assert(
     fc.property(
-      fc.string({ unit: fc.oneof(fc.string({ minLength: 1, maxLength: 1 }), fc.constantFrom('\n', 'é', '鍵', '🔑')), minLength: 8 }),
+      fc.string({
+        unit: fc.oneof(
+          fc.string({ minLength: 1, maxLength: 1 }),
+          fc.constantFrom('\n', 'é', '鍵', '🔑'),
+        ),
+        minLength: 8,
+      }),
       texts,
       texts,
       (secret, before, after) => {
-        const masked = maskJson(new Secrets([secret]), [before + secret + after, encodeURIComponent(secret), base64(secret)]);
+        const masked = maskJson(new Secrets([secret]), [
+          before + secret + after,
+          encodeURIComponent(secret),
+          base64(secret),
+        ]);
         expect(masked[0]).not.toContain(secret);
         expect(masked.slice(1)).toEqual(['[masked]', '[masked]']);
       },

@@ -15,5 +15,7 @@ test.for([
 
 test("nor is one tool's name a slip for that of its opposite", () => {
   expect(nearestName('scheduler_task_delete', ['scheduler_task_create'])).toBeUndefined();
-  expect(nearestName('scheduler_task_craete', ['scheduler_task_create'])).toBe('scheduler_task_create');
+  expect(nearestName('scheduler_task_craete', ['scheduler_task_create'])).toBe(
+    'scheduler_task_create',
+  );
 });

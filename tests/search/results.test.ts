@@ -14,17 +14,24 @@ async function callTool(entry, input = {}, env = {}) {
     .finally(() => runtime.close());
   return content;
 }
-const answer = async (data, input = {}, entry = {}, env = {}) => (await callTool({ handler: () => data, ...entry }, input, env))[0].text;
+const answer = async (data, input = {}, entry = {}, env = {}) =>
+  (await callTool({ handler: () => data, ...entry }, input, env))[0].text;
 const rows = Array.from({ length: 5000 }, (_, id) => ({ id, name: `row ${id}`, tags: ['a', 'b'] }));
 
 describe('a long result', () => {
   test('is cut at whole items, keeps the fields around them and says how to go on', async () => {
-    const text = await answer({ rows, next: 'c-9' }, {}, { paging: { style: 'cursor', argument: 'after', next: 'next' } });
+    const text = await answer(
+      { rows, next: 'c-9' },
+      {},
+      { paging: { style: 'cursor', argument: 'after', next: 'next' } },
+    );
     const { data, truncated } = JSON.parse(text);
     expect(text.length).toBeLessThanOrEqual(40_000);
     expect(text.length).toBeGreaterThan(38_000);
     expect(data).toEqual({ rows: rows.slice(0, data.rows.length), next: 'c-9' });
-    expect(truncated.leftOut).toEqual([{ path: 'rows', unit: 'items', kept: data.rows.length, total: 5000 }]);
+    expect(truncated.leftOut).toEqual([
+      { path: 'rows', unit: 'items', kept: data.rows.length, total: 5000 },
+    ]);
     expect(truncated.note).toContain('"after"');
     const [slice] = /rows\[\d+:\d+\]/.exec(truncated.note);
     const next = JSON.parse(await answer({ rows }, { jmespath: `${slice}.id` }));
@@ -42,7 +49,9 @@ describe('a long result', () => {
   });
 
   test('is valid JSON within the limit, whatever its shape', async () => {
-    const long = fc.string({ unit: 'binary', minLength: 1, maxLength: 4 }).map((text) => text.repeat(400));
+    const long = fc
+      .string({ unit: 'binary', minLength: 1, maxLength: 4 })
+      .map((text) => text.repeat(400));
     const { value } = fc.letrec((tie) => ({
       value: fc.oneof(
         { maxDepth: 4 },
@@ -56,7 +65,8 @@ describe('a long result', () => {
       fc.asyncProperty(value, async (data) => {
         const text = await answer(data, {}, {}, { MAX_RESULT_CHARACTERS: '3000' });
         expect(text.length).toBeLessThanOrEqual(3000);
-        if (text !== JSON.stringify(data)) expect(JSON.parse(text).truncated.leftOut.length).toBeGreaterThan(0);
+        if (text !== JSON.stringify(data))
+          expect(JSON.parse(text).truncated.leftOut.length).toBeGreaterThan(0);
       }),
       { seed: 11, numRuns: 150 },
     );
@@ -64,19 +74,33 @@ describe('a long result', () => {
 });
 
 test('bytes become a block of their kind, or a note when too large', async () => {
-  const bytes = (contentType, length) => callTool({ handler: () => ({ contentType, bytes: Buffer.alloc(length, 1) }) });
-  expect(await bytes('audio/wav', 3)).toEqual([{ type: 'audio', mimeType: 'audio/wav', data: 'AQEB' }]);
-  expect((await bytes('application/pdf', 3))[0].resource).toMatchObject({ mimeType: 'application/pdf', blob: 'AQEB' });
-  expect((await bytes('application/pdf', 100_000))[0].text).toContain('100000 bytes of application/pdf');
+  const bytes = (contentType, length) =>
+    callTool({ handler: () => ({ contentType, bytes: Buffer.alloc(length, 1) }) });
+  expect(await bytes('audio/wav', 3)).toEqual([
+    { type: 'audio', mimeType: 'audio/wav', data: 'AQEB' },
+  ]);
+  expect((await bytes('application/pdf', 3))[0].resource).toMatchObject({
+    mimeType: 'application/pdf',
+    blob: 'AQEB',
+  });
+  expect((await bytes('application/pdf', 100_000))[0].text).toContain(
+    '100000 bytes of application/pdf',
+  );
 });
 
 test("a Link header's next page reaches the model as arguments, without the credential", async () => {
-  const api = await startApi(() => ({ json: [1], headers: { link: '</items?page_no=2&tag=7&key=horse-battery>; rel="next"' } }));
+  const api = await startApi(() => ({
+    json: [1],
+    headers: { link: '</items?page_no=2&tag=7&key=horse-battery>; rel="next"' },
+  }));
   const parameters = [
     { in: 'query', name: 'page_no', argument: 'pageNo' },
     { in: 'query', name: 'tag', argument: 'tag' },
   ];
-  const input = { type: 'object', properties: { pageNo: { type: 'integer' }, tag: { type: 'string' } } };
+  const input = {
+    type: 'object',
+    properties: { pageNo: { type: 'integer' }, tag: { type: 'string' } },
+  };
   const content = await callTool(
     { input, endpoint: { api: 'main', method: 'GET', path: '/items', parameters } },
     {},
@@ -97,25 +121,41 @@ describe('jmespath', () => {
     '%s is refused before the call',
     async (jmespath) => {
       let calls = 0;
-      await expect(callTool({ handler: () => calls++ }, { jmespath })).rejects.toMatchObject({ code: 'invalid_arguments' });
+      await expect(callTool({ handler: () => calls++ }, { jmespath })).rejects.toMatchObject({
+        code: 'invalid_arguments',
+      });
       expect(calls).toBe(0);
     },
   );
 
   test('that fails on the reply of a write says that the write was done', async () => {
-    await expect(answer({ a: 1 }, { jmespath: 'length(a)' }, { mutates: true })).rejects.toThrow('The write was done');
+    await expect(answer({ a: 1 }, { jmespath: 'length(a)' }, { mutates: true })).rejects.toThrow(
+      'The write was done',
+    );
   });
 
   test('cannot take a secret apart', async () => {
-    expect(await answer({ key: 'horse-battery' }, { jmespath: 'reverse(key)' }, {}, { TOKEN: 'horse-battery' })).toBe('"]deksam["');
+    expect(
+      await answer(
+        { key: 'horse-battery' },
+        { jmespath: 'reverse(key)' },
+        {},
+        { TOKEN: 'horse-battery' },
+      ),
+    ).toBe('"]deksam["');
   });
 
   test("gives way to a capability's own argument of that name", async () => {
-    const entry = { input: { type: 'object', properties: { jmespath: { type: 'string' } } }, handler: (input) => input };
+    const entry = {
+      input: { type: 'object', properties: { jmespath: { type: 'string' } } },
+      handler: (input) => input,
+    };
     expect((await callTool(entry, { jmespath: '[' }))[0].text).toBe('{"jmespath":"["}');
   });
 
-  const ids = parseJson('[{"id":9007199254740993},{"id":9007199254740992},{"id":18446744073709551615},{"id":5}]');
+  const ids = parseJson(
+    '[{"id":9007199254740993},{"id":9007199254740992},{"id":18446744073709551615},{"id":5}]',
+  );
   test.each([
     ['[0].id', '9007199254740993'],
     ['[?id == `9007199254740993`].id', '[9007199254740993]'],

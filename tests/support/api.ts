@@ -9,7 +9,12 @@ export async function startApi(respond: (request, response) => unknown = () => (
     const chunks = [];
     incoming.on('data', (chunk) => chunks.push(chunk));
     await new Promise((resolve) => incoming.on('end', resolve));
-    const request = { method: incoming.method, url: incoming.url, headers: incoming.headers, body: Buffer.concat(chunks) };
+    const request = {
+      method: incoming.method,
+      url: incoming.url,
+      headers: incoming.headers,
+      body: Buffer.concat(chunks),
+    };
     requests.push(request);
     const answer = await respond(request, outgoing);
     if (!answer) return;

@@ -1,5 +1,9 @@
 // An App declared in memory, for tests of the runtime alone.
-import { capabilityIdToMcpTool, capabilityIdToServiceMethod, domainOf } from '../../runtime/core/names.js';
+import {
+  capabilityIdToMcpTool,
+  capabilityIdToServiceMethod,
+  domainOf,
+} from '../../runtime/core/names.js';
 
 /** Each entry is a partial Capability; `handler` stands for its code. */
 export function declareApp(entries, overrides = {}) {
@@ -22,12 +26,21 @@ export function declareApp(entries, overrides = {}) {
         title: id,
         description: id,
         inputSchema: input,
-        annotations: { readOnlyHint: !mutates, destructiveHint: destructive, idempotentHint: idempotent },
+        annotations: {
+          readOnlyHint: !mutates,
+          destructiveHint: destructive,
+          idempotentHint: idempotent,
+        },
       }));
-    const handlers = Object.fromEntries(entries.map(({ id, handler }) => [capabilityIdToServiceMethod(id), handler]));
+    const handlers = Object.fromEntries(
+      entries.map(({ id, handler }) => [capabilityIdToServiceMethod(id), handler]),
+    );
     return {
       description: name,
-      toolCounts: { read: tools.filter((tool) => tool.annotations.readOnlyHint && tool.risk !== 'high').length, write: tools.length },
+      toolCounts: {
+        read: tools.filter((tool) => tool.annotations.readOnlyHint && tool.risk !== 'high').length,
+        write: tools.length,
+      },
       capabilities: async () => own,
       tools: async () => tools,
       commands: async () => [],
@@ -38,8 +51,19 @@ export function declareApp(entries, overrides = {}) {
     name: 'sample',
     version: '1.0.0',
     description: 'An app for tests.',
-    apis: { main: { baseUrlVariable: 'BASE_URL', credentials: { token: { type: 'bearer', variable: 'TOKEN' } }, security: [['token']] } },
-    domains: Object.fromEntries([...new Set(capabilities.map(({ id }) => domainOf(id)))].map((name) => [name, declareDomain(name)])),
+    apis: {
+      main: {
+        baseUrlVariable: 'BASE_URL',
+        credentials: { token: { type: 'bearer', variable: 'TOKEN' } },
+        security: [['token']],
+      },
+    },
+    domains: Object.fromEntries(
+      [...new Set(capabilities.map(({ id }) => domainOf(id)))].map((name) => [
+        name,
+        declareDomain(name),
+      ]),
+    ),
     definitions: async () => ({}),
     searchEntries: async () => [],
     outlines: async () => ({}),

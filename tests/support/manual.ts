@@ -18,7 +18,10 @@ export async function runLines(block, cwd) {
   let printed = '';
   for (const line of block.trim().split('\n')) {
     const [program, ...words] = line.replace(/ +#.*/, '').split(' ');
-    const { code, stdout, stderr } = await runNode(program === 'npx' ? [CAPSMITH, ...words.slice(1)] : words, { cwd });
+    const { code, stdout, stderr } = await runNode(
+      program === 'npx' ? [CAPSMITH, ...words.slice(1)] : words,
+      { cwd },
+    );
     expect(code, `${line}\n${stderr}`).toBe(0);
     printed = stdout;
   }

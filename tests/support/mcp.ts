@@ -1,6 +1,10 @@
 // The official MCP clients, connected to a running app.
 import { spawn } from 'node:child_process';
-import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport as OldSseTransport } from '@modelcontextprotocol/sdk/client/sse.js';
@@ -33,7 +37,9 @@ export async function startServer(entry, env = {}, cwd = undefined) {
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   open.add(() => child.kill('SIGKILL'));
-  const exited = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
+  const exited = new Promise((resolve) =>
+    child.on('close', (code, signal) => resolve(code ?? signal)),
+  );
   let stderr = '';
   const url = await new Promise<string>((resolve, reject) => {
     const findUrl = () => {
@@ -73,9 +79,15 @@ async function connectClient(version, transport, onQuestion, speaks2026) {
   const identity = { name: 'tests', version: '1.0.0' };
   const capabilities = onQuestion ? { elicitation: {} } : {};
   const versionNegotiation = speaks2026 ? { mode: { pin: '2026-07-28' } } : undefined;
-  const client = version === 'v1' ? new OldClient(identity, { capabilities }) : new Client(identity, { capabilities, versionNegotiation });
+  const client =
+    version === 'v1'
+      ? new OldClient(identity, { capabilities })
+      : new Client(identity, { capabilities, versionNegotiation });
   if (onQuestion)
-    client.setRequestHandler(version === 'v1' ? ElicitRequestSchema : 'elicitation/create', ({ params }) => onQuestion(params));
+    client.setRequestHandler(
+      version === 'v1' ? ElicitRequestSchema : 'elicitation/create',
+      ({ params }) => onQuestion(params),
+    );
   const close = () => client.close();
   open.add(close);
   await client.connect(transport);
@@ -87,15 +99,29 @@ async function connectClient(version, transport, onQuestion, speaks2026) {
 }
 
 /** Connects to a server that is already running. */
-export function connectTo(url, { client = 'v2', token = BEARER, headers = {}, onQuestion = undefined } = {}) {
+export function connectTo(
+  url,
+  { client = 'v2', token = BEARER, headers = {}, onQuestion = undefined } = {},
+) {
   const isSse = url.endsWith('/sse');
-  const transports = { v1: isSse ? OldSseTransport : OldHttpTransport, v2: isSse ? SSEClientTransport : StreamableHTTPClientTransport };
+  const transports = {
+    v1: isSse ? OldSseTransport : OldHttpTransport,
+    v2: isSse ? SSEClientTransport : StreamableHTTPClientTransport,
+  };
   const requestInit = { headers: { authorization: `Bearer ${token}`, ...headers } };
-  return connectClient(client, new transports[client](new URL(url), { requestInit }), onQuestion, !isSse);
+  return connectClient(
+    client,
+    new transports[client](new URL(url), { requestInit }),
+    onQuestion,
+    !isSse,
+  );
 }
 
 /** Starts the app and connects: `{client, tools(), call(name, input, options?), stderr(), close()}`, and `server` on the web. */
-export async function connect(entry, { client = 'v2', transport = 'stdio', env = {}, cwd = undefined, ...options } = {}) {
+export async function connect(
+  entry,
+  { client = 'v2', transport = 'stdio', env = {}, cwd = undefined, ...options } = {},
+) {
   if (transport !== 'stdio') {
     const server = await startServer(entry, { TRANSPORT: transport, ...env }, cwd);
     const connection = await connectTo(server.url, { client, ...options });
@@ -106,7 +132,13 @@ export async function connect(entry, { client = 'v2', transport = 'stdio', env =
     return { ...connection, server, stderr: server.stderr, close };
   }
   const Transport = client === 'v1' ? OldStdioTransport : StdioClientTransport;
-  const pipes = new Transport({ command: process.execPath, args: argumentsOf(entry), env: cleanEnv(env), cwd, stderr: 'pipe' });
+  const pipes = new Transport({
+    command: process.execPath,
+    args: argumentsOf(entry),
+    env: cleanEnv(env),
+    cwd,
+    stderr: 'pipe',
+  });
   let stderr = '';
   pipes.stderr.on('data', (chunk) => {
     stderr += chunk;

@@ -7,7 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const CAPSMITH = join(ROOT, JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).bin.capsmith);
+export const CAPSMITH = join(
+  ROOT,
+  JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).bin.capsmith,
+);
 
 const folders = [];
 afterAll(() => {
@@ -20,7 +23,9 @@ export function writeFiles(folder, files) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(
       join(folder, path),
-      typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content, null, 2),
+      typeof content === 'string' || content instanceof Uint8Array
+        ? content
+        : JSON.stringify(content, null, 2),
     );
   }
 }
@@ -39,8 +44,11 @@ export const cleanEnv = (env = {}) => ({ PATH: process.env.PATH, HOME: process.e
 /** Resolves to `{code, stdout, stderr}`, whatever the exit code. */
 export function runNode(args, { cwd = undefined, env = {}, input = '' } = {}) {
   return new Promise((resolve) => {
-    const child = execFile(process.execPath, args, { cwd, env: cleanEnv(env), maxBuffer: 1 << 28 }, (error, stdout, stderr) =>
-      resolve({ code: error ? error.code : 0, stdout, stderr }),
+    const child = execFile(
+      process.execPath,
+      args,
+      { cwd, env: cleanEnv(env), maxBuffer: 1 << 28 },
+      (error, stdout, stderr) => resolve({ code: error ? error.code : 0, stdout, stderr }),
     );
     child.stdin.on('error', () => {}).end(input);
   });

@@ -6,7 +6,8 @@ import { ROOT, runNode, writeFiles } from './project.js';
 /** Makes `capsmith/runtime` resolve as it does once the toolkit is installed. */
 export function linkToolkit(folder) {
   mkdirSync(join(folder, 'node_modules'), { recursive: true });
-  if (!existsSync(join(folder, 'node_modules/capsmith'))) symlinkSync(ROOT, join(folder, 'node_modules/capsmith'), 'junction');
+  if (!existsSync(join(folder, 'node_modules/capsmith')))
+    symlinkSync(ROOT, join(folder, 'node_modules/capsmith'), 'junction');
 }
 
 /** Gives the errors of `tsc --strict`, or '' if there are none. */
@@ -21,6 +22,8 @@ export async function typeErrors(folder, include = ['generated', '*.ts'], option
     ...options,
   };
   writeFiles(folder, { 'tsconfig.json': { compilerOptions, include } });
-  const { code, stdout, stderr } = await runNode([join(ROOT, 'node_modules/typescript/bin/tsc')], { cwd: folder });
+  const { code, stdout, stderr } = await runNode([join(ROOT, 'node_modules/typescript/bin/tsc')], {
+    cwd: folder,
+  });
   return code === 0 ? '' : stdout + stderr || `tsc exited with ${code}`;
 }

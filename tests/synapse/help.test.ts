@@ -16,20 +16,48 @@ const commandsOf = (app) =>
 
 async function runExample(app, entry, command, env) {
   const script = `eval "$(${app} ${command} --help | tail -n 1) --yes"`;
-  const { stdout } = await promisify(execFile)('sh', ['-c', script], { env: cleanEnv({ ...env, PATH: pathWith(app, entry) }) });
+  const { stdout } = await promisify(execFile)('sh', ['-c', script], {
+    env: cleanEnv({ ...env, PATH: pathWith(app, entry) }),
+  });
   return JSON.parse(stdout);
 }
 
 const seeded = newStore();
 beforeAll(async () => {
-  await cli(seeded, 'database', 'table', 'create', 'tasks', '--columns', JSON.stringify(TASK_COLUMNS));
-  await cli(seeded, 'database', 'row', 'create', 'tasks', '--data', '{"title":"Plan","status":"open"}');
-  await cli(seeded, 'scheduler', 'task', 'create', '--capability', 'database.table.list', '--interval-seconds', '60');
+  await cli(
+    seeded,
+    'database',
+    'table',
+    'create',
+    'tasks',
+    '--columns',
+    JSON.stringify(TASK_COLUMNS),
+  );
+  await cli(
+    seeded,
+    'database',
+    'row',
+    'create',
+    'tasks',
+    '--data',
+    '{"title":"Plan","status":"open"}',
+  );
+  await cli(
+    seeded,
+    'scheduler',
+    'task',
+    'create',
+    '--capability',
+    'database.table.list',
+    '--interval-seconds',
+    '60',
+  );
 });
 
 test.concurrent.for(commandsOf('synapse'))('synapse %s', async (command) => {
   const store = newStore();
-  if (command !== 'database table create') cpSync(seeded.SYNAPSE_DATA_DIR, store.SYNAPSE_DATA_DIR, { recursive: true });
+  if (command !== 'database table create')
+    cpSync(seeded.SYNAPSE_DATA_DIR, store.SYNAPSE_DATA_DIR, { recursive: true });
   expect(await runExample('synapse', ENTRY, command, store)).toBeTypeOf('object');
 });
 

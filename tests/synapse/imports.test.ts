@@ -32,16 +32,28 @@ const fileOf = (path, form) => path.replace('.ts', `-${form}.ts`);
 
 let lint = { code: 0, stdout: '' };
 beforeAll(async () => {
-  const files = CASES.flatMap(([path, source]) => Object.entries(FORMS).map(([form, print]) => [fileOf(path, form), print(source)]));
-  const cwd = scratchProject({ ...Object.fromEntries(files), 'biome.json': readFileSync(join(ROOT, 'biome.json')) });
+  const files = CASES.flatMap(([path, source]) =>
+    Object.entries(FORMS).map(([form, print]) => [fileOf(path, form), print(source)]),
+  );
+  const cwd = scratchProject({
+    ...Object.fromEntries(files),
+    'biome.json': readFileSync(join(ROOT, 'biome.json')),
+  });
   const biome = join(ROOT, 'node_modules/@biomejs/biome/bin/biome');
-  lint = await runNode([biome, 'lint', '--vcs-enabled=false', '--reporter=github', '--max-diagnostics=none'], { cwd });
+  lint = await runNode(
+    [biome, 'lint', '--vcs-enabled=false', '--reporter=github', '--max-diagnostics=none'],
+    { cwd },
+  );
 });
 
 test('a broken rule fails the lint', () => expect(lint.code).toBe(1));
 
 test.each(CASES)('%s importing %s is %s', (path, _, verdict) => {
-  const errors = lint.stdout.split('\n').filter((line) => line.startsWith('::error') && line.includes('noRestrictedImports'));
-  const refused = Object.keys(FORMS).filter((form) => errors.some((line) => line.replaceAll('\\', '/').includes(fileOf(path, form))));
+  const errors = lint.stdout
+    .split('\n')
+    .filter((line) => line.startsWith('::error') && line.includes('noRestrictedImports'));
+  const refused = Object.keys(FORMS).filter((form) =>
+    errors.some((line) => line.replaceAll('\\', '/').includes(fileOf(path, form))),
+  );
   expect(refused).toEqual(verdict === 'refused' ? Object.keys(FORMS) : []);
 });

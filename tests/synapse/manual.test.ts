@@ -7,7 +7,8 @@ import { buildApp, ROOT, runNode, scratchProject, writeFiles } from '../support/
 import { cli, newStore, openSynapse } from './synapse.js';
 
 /** The words after `synapse`, as a shell would split them. */
-const wordsOf = (line) => [...line.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(1);
+const wordsOf = (line) =>
+  [...line.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word).slice(1);
 
 test("Synapse's commands and filters work as written", async () => {
   const page = readPage('docs/synapse.md');
@@ -15,13 +16,17 @@ test("Synapse's commands and filters work as written", async () => {
   const lines = blocksOf(page, 'sh').flatMap((block) => block.trim().split('\n'));
   for (const line of lines) await cli(env, ...wordsOf(line));
   const filters = [...page.matchAll(/^\| `(\{.*\})` \|/gm)].map(([, text]) => JSON.parse(text));
-  const matches = await Promise.all(filters.map(async (where) => (await rows('tasks', { where })).length));
+  const matches = await Promise.all(
+    filters.map(async (where) => (await rows('tasks', { where })).length),
+  );
   expect(matches).toEqual([1, 0, 1, 1, 1, 1]);
 });
 
 test('a domain and a capability are added as the manual says', async () => {
   const page = readPage('docs/handlers.md');
-  const [[manifest, entry], [code, method], sessions] = ['yaml', 'ts', 'console'].map((language) => blocksOf(page, language));
+  const [[manifest, entry], [code, method], sessions] = ['yaml', 'ts', 'console'].map((language) =>
+    blocksOf(page, language),
+  );
   const pathOf = (block) => /^\S+ (\S+)/.exec(block)[1];
   const project = scratchProject({
     [pathOf(manifest)]: manifest,
@@ -33,7 +38,12 @@ test('a domain and a capability are added as the manual says', async () => {
       include: [pathOf(code)],
     },
   });
-  for (const path of ['manifests/synapse', 'domains/database', 'domains/scheduler', 'domains/store.ts']) {
+  for (const path of [
+    'manifests/synapse',
+    'domains/database',
+    'domains/scheduler',
+    'domains/store.ts',
+  ]) {
     cpSync(join(ROOT, path), join(project, path), { recursive: true });
   }
   symlinkSync(join(ROOT, 'node_modules'), join(project, 'node_modules'), 'junction');
@@ -50,7 +60,11 @@ test('a domain and a capability are added as the manual says', async () => {
 
   await replay(sessions[0]);
   appendFileSync(join(project, pathOf(manifest)), entry);
-  writeFiles(project, { [pathOf(code)]: code.replace('  handlers: {\n', (opening) => opening + method) });
+  writeFiles(project, {
+    [pathOf(code)]: code.replace('  handlers: {\n', (opening) => opening + method),
+  });
   await replay(sessions[1]);
-  expect(await runNode([join(ROOT, 'node_modules/typescript/bin/tsc')], { cwd: project })).toMatchObject({ code: 0, stdout: '' });
+  expect(
+    await runNode([join(ROOT, 'node_modules/typescript/bin/tsc')], { cwd: project }),
+  ).toMatchObject({ code: 0, stdout: '' });
 });

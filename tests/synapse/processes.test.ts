@@ -33,9 +33,14 @@ function isLocked(env) {
 test('processes that all find the folder empty make one store between them', async () => {
   const env = newStore();
   const names = ['a', 'b', 'c', 'd'];
-  await Promise.all(names.map((name) => cli(env, 'database', 'table', 'create', name, '--columns', '[]')));
+  await Promise.all(
+    names.map((name) => cli(env, 'database', 'table', 'create', name, '--columns', '[]')),
+  );
   const { app } = openSynapse(env);
-  expect([(await app.databaseTableList()).rows.map(({ name }) => name), (await app.databaseLogList()).total]).toEqual([names, 4]);
+  expect([
+    (await app.databaseTableList()).rows.map(({ name }) => name),
+    (await app.databaseLogList()).total,
+  ]).toEqual([names, 4]);
 });
 
 test('a CLI and a server write at once, and nothing is lost', async () => {
@@ -45,7 +50,10 @@ test('a CLI and a server write at once, and nothing is lost', async () => {
   let isCliBusy = true;
   const byServer = async (lane) => {
     for (let n = 0; isCliBusy && n < 2000; n++) {
-      await act(server, 'database.row.create', { tableName, data: { title: `server ${lane} ${n}` } });
+      await act(server, 'database.row.create', {
+        tableName,
+        data: { title: `server ${lane} ${n}` },
+      });
       written.push(`server ${lane} ${n}`);
     }
   };
@@ -90,8 +98,13 @@ test('a server killed mid-write loses no acknowledged row, and leaves no change 
 
 test('a runaway statement dies with its server', async () => {
   const { env } = await openTasks();
-  const server = await startServer(ENTRY, { ...env, MCP_ACCESS: 'high', SYNAPSE_SQL_TIMEOUT_MS: '25000' });
-  const sql = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO tasks (points) SELECT count(*) FROM n';
+  const server = await startServer(ENTRY, {
+    ...env,
+    MCP_ACCESS: 'high',
+    SYNAPSE_SQL_TIMEOUT_MS: '25000',
+  });
+  const sql =
+    'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO tasks (points) SELECT count(*) FROM n';
   const runaway = act(server, 'database.sql.execute', { sql }).catch(() => 'no answer');
   await eventually(() => isLocked(env)).toBe(true);
   expect(await act(server, 'database.row.count', { tableName })).toEqual({ total: 0 });
@@ -109,7 +122,9 @@ test('two servers notice the tasks of a third process, and fire each run once', 
   expect(await Promise.all(servers.map((server) => server.stop()))).toEqual([0, 0]);
   const { rows, total } = await app.schedulerRunList({ limit: 10_000 });
   expect(new Set(rows.map(({ status }) => status))).toEqual(new Set(['succeeded']));
-  expect(new Set(rows.map(({ taskId, scheduledAt }) => `${taskId} ${scheduledAt}`)).size).toBe(total);
+  expect(new Set(rows.map(({ taskId, scheduledAt }) => `${taskId} ${scheduledAt}`)).size).toBe(
+    total,
+  );
   expect(await app.databaseRowCount({ tableName })).toEqual({ total });
 });
 
@@ -125,7 +140,10 @@ test('a task survives a kill, and its interrupted run is recorded and not repeat
   lock.close();
 
   const second = await startServer(ENTRY, env);
-  await eventually(async () => (await runs()).slice(0, 2)).toMatchObject([{ status: 'interrupted' }, { status: 'succeeded' }]);
+  await eventually(async () => (await runs()).slice(0, 2)).toMatchObject([
+    { status: 'interrupted' },
+    { status: 'succeeded' },
+  ]);
   await second.stop();
   const [interrupted, ...later] = await runs();
   expect(later.map(({ scheduledAt }) => scheduledAt)).not.toContain(interrupted.scheduledAt);

@@ -10,7 +10,10 @@ import { expectRefusal, openSynapse, openTasks } from './synapse.js';
 
 const NOW = '2030-03-30T12:00:00.000Z';
 const taskId = 'task:1';
-const ADD_ROW = { capability: 'database.row.create', arguments: { tableName: 'tasks', data: { title: 'tick' } } };
+const ADD_ROW = {
+  capability: 'database.row.create',
+  arguments: { tableName: 'tasks', data: { title: 'tick' } },
+};
 const after = (seconds) => new Date(Date.parse(NOW) + seconds * 1000).toISOString();
 
 const setClock = (time) => void vi.spyOn(Date, 'now').mockReturnValue(Date.parse(time));
@@ -18,13 +21,17 @@ beforeEach(() => setClock(NOW));
 afterEach(() => void vi.restoreAllMocks());
 
 async function serve(env) {
-  const runtime = new Runtime(synapse, { AUDIT_LOG: join(env.SYNAPSE_DATA_DIR, 'audit.log'), ...env });
+  const runtime = new Runtime(synapse, {
+    AUDIT_LOG: join(env.SYNAPSE_DATA_DIR, 'audit.log'),
+    ...env,
+  });
   onTestFinished(() => runtime.close());
   await runtime.startServing();
   return runtime;
 }
 
-const statuses = async (app, id = taskId) => (await app.schedulerRunList({ taskId: id })).rows.map(({ status }) => status);
+const statuses = async (app, id = taskId) =>
+  (await app.schedulerRunList({ taskId: id })).rows.map(({ status }) => status);
 
 describe('schedules', () => {
   test.each([
@@ -40,7 +47,11 @@ describe('schedules', () => {
     [{ at: '2030-07-01T09:00:00.250+02:00', timeZone: 'Asia/Tokyo' }, '2030-07-01T07:00:00.250Z'],
   ])('%j first runs at %s', async (schedule, nextRunAt) => {
     const created = await openSynapse().app.schedulerTaskCreate({ ...ADD_ROW, ...schedule });
-    expect(created).toMatchObject({ affected: 1, taskId, task: { id: taskId, enabled: true, nextRunAt } });
+    expect(created).toMatchObject({
+      affected: 1,
+      taskId,
+      task: { id: taskId, enabled: true, nextRunAt },
+    });
   });
 
   test.each([
@@ -55,62 +66,103 @@ describe('schedules', () => {
     [{ at: '2031-02-30T00:00' }, /ISO 8601/],
     [{ at: 'tomorrow' }, /ISO 8601/],
   ])('%j is refused', (schedule, message) =>
-    expectRefusal(openSynapse().app.schedulerTaskCreate({ ...ADD_ROW, ...schedule }), 'invalid_arguments', message),
+    expectRefusal(
+      openSynapse().app.schedulerTaskCreate({ ...ADD_ROW, ...schedule }),
+      'invalid_arguments',
+      message,
+    ),
   );
 
   test('a time that occurs twice when the clocks go back runs once', async () => {
     const { app, env } = await openTasks();
     setClock('2030-10-26T23:00:00Z');
-    const { task } = await app.schedulerTaskCreate({ ...ADD_ROW, cron: '30 2,14 * * *', timeZone: 'Europe/Madrid' });
+    const { task } = await app.schedulerTaskCreate({
+      ...ADD_ROW,
+      cron: '30 2,14 * * *',
+      timeZone: 'Europe/Madrid',
+    });
     expect(task.nextRunAt).toBe('2030-10-27T00:30:00.000Z');
     setClock(task.nextRunAt);
     await serve(env);
-    await eventually(async () => (await app.schedulerTaskGet({ taskId })).nextRunAt).toBe('2030-10-27T13:30:00.000Z');
+    await eventually(async () => (await app.schedulerTaskGet({ taskId })).nextRunAt).toBe(
+      '2030-10-27T13:30:00.000Z',
+    );
   });
 
   test('an update keeps what it does not name', async () => {
     const { app } = openSynapse();
     const { task } = await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 60 });
     setClock(after(10));
-    expect((await app.schedulerTaskUpdate({ taskId, name: 'Tick' })).task).toEqual({ ...task, name: 'Tick' });
+    expect((await app.schedulerTaskUpdate({ taskId, name: 'Tick' })).task).toEqual({
+      ...task,
+      name: 'Tick',
+    });
     expect((await app.schedulerTaskEnable({ taskId })).task.nextRunAt).toBe(after(60));
-    expect((await app.schedulerTaskDisable({ taskId })).task).toMatchObject({ enabled: false, nextRunAt: null });
+    expect((await app.schedulerTaskDisable({ taskId })).task).toMatchObject({
+      enabled: false,
+      nextRunAt: null,
+    });
     const { task: changed } = await app.schedulerTaskUpdate({ taskId, cron: '@hourly' });
-    expect([changed.cron, changed.intervalSeconds, changed.enabled]).toEqual(['@hourly', undefined, false]);
-    expect([(await app.schedulerTaskList({ enabled: true })).total, (await app.schedulerTaskList({ enabled: false })).total]).toEqual([
-      0, 1,
+    expect([changed.cron, changed.intervalSeconds, changed.enabled]).toEqual([
+      '@hourly',
+      undefined,
+      false,
     ]);
+    expect([
+      (await app.schedulerTaskList({ enabled: true })).total,
+      (await app.schedulerTaskList({ enabled: false })).total,
+    ]).toEqual([0, 1]);
     expect((await app.schedulerTaskEnable({ taskId })).task.nextRunAt).toBe(after(3600));
     await expectRefusal(app.schedulerTaskGet({ taskId: 'task:2' }), 'not_found');
   });
 });
 
 describe('rights', () => {
-  test.each(['database.sql.execute', 'scheduler.task.delete', 'scheduler.task.execute', 'scheduler.task.create', 'no.such.get'])(
-    'not even a caller with high access can schedule %s',
-    async (capability) => {
-      const { app } = openSynapse();
-      await expectRefusal(app.schedulerTaskCreate({ capability, intervalSeconds: 1 }), 'invalid_arguments', /cannot call/);
-      await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 1 });
-      await expectRefusal(app.schedulerTaskUpdate({ taskId, capability }), 'invalid_arguments', /cannot call/);
-      expect((await app.schedulerActionTypeList()).rows.map(({ id }) => id)).not.toContain(capability);
-    },
-  );
+  test.each([
+    'database.sql.execute',
+    'scheduler.task.delete',
+    'scheduler.task.execute',
+    'scheduler.task.create',
+    'no.such.get',
+  ])('not even a caller with high access can schedule %s', async (capability) => {
+    const { app } = openSynapse();
+    await expectRefusal(
+      app.schedulerTaskCreate({ capability, intervalSeconds: 1 }),
+      'invalid_arguments',
+      /cannot call/,
+    );
+    await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 1 });
+    await expectRefusal(
+      app.schedulerTaskUpdate({ taskId, capability }),
+      'invalid_arguments',
+      /cannot call/,
+    );
+    expect((await app.schedulerActionTypeList()).rows.map(({ id }) => id)).not.toContain(
+      capability,
+    );
+  });
 
   test("a task's arguments are checked when it is made", () => {
-    const call = openSynapse().app.schedulerTaskCreate({ ...ADD_ROW, arguments: { table: 'tasks' }, intervalSeconds: 1 });
+    const call = openSynapse().app.schedulerTaskCreate({
+      ...ADD_ROW,
+      arguments: { table: 'tasks' },
+      intervalSeconds: 1,
+    });
     return expectRefusal(call, 'invalid_arguments', /would fail: "table" is not an argument/);
   });
 
   test('whoever changes a task takes it over, and a reader cannot', async () => {
     const { app, env } = openSynapse();
     const runtime = await serve(env);
-    const callAs = (name, access, id, input) => runtime.call({ id, arguments: input, caller: { name, access }, surface: 'http' });
+    const callAs = (name, access, id, input) =>
+      runtime.call({ id, arguments: input, caller: { name, access }, surface: 'http' });
     await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 60, enabled: false });
     await expectRefusal(callAs('reader', 'read', 'scheduler.task.enable', { taskId }), 'forbidden');
     await callAs('writer', 'write', 'scheduler.task.enable', { taskId });
     expect((await app.schedulerTaskGet({ taskId })).owner).toBe('writer');
-    const { rows } = JSON.parse((await callAs('reader', 'read', 'scheduler.action_type.list', {})).text);
+    const { rows } = JSON.parse(
+      (await callAs('reader', 'read', 'scheduler.action_type.list', {})).text,
+    );
     expect(new Set(rows.map(({ mutates }) => mutates))).toEqual(new Set([false]));
   });
 
@@ -122,7 +174,10 @@ describe('rights', () => {
     setClock(after(1));
     await serve({ ...env, MCP_ACCESS: 'high' });
     await eventually(() => statuses(app, 'task:2')).toEqual(['succeeded']);
-    expect([await statuses(app), await app.databaseRowCount({ tableName: 'tasks' })]).toEqual([[], { total: 2 }]);
+    expect([await statuses(app), await app.databaseRowCount({ tableName: 'tasks' })]).toEqual([
+      [],
+      { total: 2 },
+    ]);
   });
 
   test('a server that may only read leaves a writing task for one that may write', async () => {
@@ -143,11 +198,22 @@ describe('runs', () => {
     const { app, env } = await openTasks();
     await serve(env);
     await app.schedulerTaskCreate({ ...ADD_ROW, at: after(1) });
-    await app.schedulerTaskCreate({ capability: 'database.row.count', arguments: { tableName: 'gone' }, intervalSeconds: 2 });
+    await app.schedulerTaskCreate({
+      capability: 'database.row.count',
+      arguments: { tableName: 'gone' },
+      intervalSeconds: 2,
+    });
     setClock(after(2));
     await eventually(async () => (await app.schedulerRunList()).rows).toMatchObject([
       { taskId: 'task:2', status: 'failed', error: { code: 'not_found' } },
-      { id: 'run:1', taskId, status: 'succeeded', scheduledAt: after(1), startedAt: after(2), result: { rowId: 1 } },
+      {
+        id: 'run:1',
+        taskId,
+        status: 'succeeded',
+        scheduledAt: after(1),
+        startedAt: after(2),
+        result: { rowId: 1 },
+      },
     ]);
     expect((await app.schedulerTaskList()).rows).toMatchObject([
       { enabled: false, lastStatus: 'succeeded' },
@@ -162,11 +228,23 @@ describe('runs', () => {
     await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 60 });
     await app.schedulerTaskCreate({ ...ADD_ROW, intervalSeconds: 60, whenMissed: 'skip' });
     setClock(after(3610));
-    expect(await app.schedulerRuntimeInspect()).toMatchObject({ firing: false, servers: [], enabledTasks: 2, overdueTasks: 2 });
+    expect(await app.schedulerRuntimeInspect()).toMatchObject({
+      firing: false,
+      servers: [],
+      enabledTasks: 2,
+      overdueTasks: 2,
+    });
     const server = await serve(env);
-    await eventually(async () => [await statuses(app), await statuses(app, 'task:2')]).toEqual([['succeeded'], ['missed']]);
+    await eventually(async () => [await statuses(app), await statuses(app, 'task:2')]).toEqual([
+      ['succeeded'],
+      ['missed'],
+    ]);
     await server.close();
-    expect(await app.schedulerRuntimeInspect()).toMatchObject({ firing: false, overdueTasks: 0, nextRunAt: after(3660) });
+    expect(await app.schedulerRuntimeInspect()).toMatchObject({
+      firing: false,
+      overdueTasks: 0,
+      nextRunAt: after(3660),
+    });
     expect(await app.databaseRowCount({ tableName: 'tasks' })).toEqual({ total: 1 });
   });
 
@@ -207,6 +285,9 @@ describe('runs', () => {
     new Sqlite(join(env.SYNAPSE_DATA_DIR, 'scheduler.db')).exec(history).close();
     setClock(after(1));
     await serve(env);
-    await eventually(() => app.schedulerRunList({ limit: 1 })).toMatchObject({ total: 1000, rows: [{ id: 'run:1001' }] });
+    await eventually(() => app.schedulerRunList({ limit: 1 })).toMatchObject({
+      total: 1000,
+      rows: [{ id: 'run:1001' }],
+    });
   });
 });

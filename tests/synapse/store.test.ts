@@ -9,7 +9,10 @@ import { cli, expectRefusal, newStore, openSynapse, openTasks } from './synapse.
 const tableName = 'tasks';
 
 describe('versions', () => {
-  const MIGRATIONS = ["CREATE TABLE note (text TEXT); INSERT INTO note VALUES ('kept')", 'ALTER TABLE note ADD COLUMN stars DEFAULT 0'];
+  const MIGRATIONS = [
+    "CREATE TABLE note (text TEXT); INSERT INTO note VALUES ('kept')",
+    'ALTER TABLE note ADD COLUMN stars DEFAULT 0',
+  ];
   const notesAfter = async (env, migrations) => {
     const store = await openStore(env, 'notes.db', migrations);
     const notes = store.prepare('SELECT * FROM note').all();
@@ -20,13 +23,17 @@ describe('versions', () => {
   test('an older store is brought up to date, once, with its data', async () => {
     const env = newStore();
     expect(await notesAfter(env, MIGRATIONS.slice(0, 1))).toEqual([{ text: 'kept' }]);
-    for (const _ of [1, 2]) expect(await notesAfter(env, MIGRATIONS)).toEqual([{ text: 'kept', stars: 0 }]);
+    for (const _ of [1, 2])
+      expect(await notesAfter(env, MIGRATIONS)).toEqual([{ text: 'kept', stars: 0 }]);
   });
 
   test('a migration that fails leaves the older version whole', async () => {
     const env = newStore();
     await notesAfter(env, MIGRATIONS.slice(0, 1));
-    await expectRefusal(notesAfter(env, [...MIGRATIONS, 'DELETE FROM note; NONSENSE']), 'misconfigured');
+    await expectRefusal(
+      notesAfter(env, [...MIGRATIONS, 'DELETE FROM note; NONSENSE']),
+      'misconfigured',
+    );
     expect(await notesAfter(env, MIGRATIONS.slice(0, 1))).toEqual([{ text: 'kept' }]);
   });
 
@@ -48,11 +55,19 @@ test('a file that is no database is named, and left as it is', async () => {
   expect(readFileSync(file, 'utf8')).toBe(text);
 });
 
-test.runIf(process.platform === 'linux')("the default folder is the user's data folder, and ~ is their home", async () => {
-  const HOME = scratchProject();
-  await Promise.all([cli({ HOME }, 'database', 'table', 'list'), cli({ HOME, SYNAPSE_DATA_DIR: '~/mine' }, 'database', 'table', 'list')]);
-  expect(['.local/share/synapse', 'mine'].map((folder) => existsSync(join(HOME, folder, 'data.db')))).toEqual([true, true]);
-});
+test.runIf(process.platform === 'linux')(
+  "the default folder is the user's data folder, and ~ is their home",
+  async () => {
+    const HOME = scratchProject();
+    await Promise.all([
+      cli({ HOME }, 'database', 'table', 'list'),
+      cli({ HOME, SYNAPSE_DATA_DIR: '~/mine' }, 'database', 'table', 'list'),
+    ]);
+    expect(
+      ['.local/share/synapse', 'mine'].map((folder) => existsSync(join(HOME, folder, 'data.db'))),
+    ).toEqual([true, true]);
+  },
+);
 
 test('a write waits for the lock without holding up reads', async () => {
   const { app, env } = await openTasks();
@@ -66,9 +81,14 @@ test('a write waits for the lock without holding up reads', async () => {
 test('a change that fails at its commit, after its entry was written, is not in the log', async () => {
   const { app, execute } = await openTasks();
   await execute('CREATE TABLE notes (task REFERENCES tasks DEFERRABLE INITIALLY DEFERRED)');
-  const logged = async () => (await app.databaseLogList()).rows.map(({ id, capability }) => `${id} ${capability}`);
+  const logged = async () =>
+    (await app.databaseLogList()).rows.map(({ id, capability }) => `${id} ${capability}`);
   const before = await logged();
-  await expectRefusal(app.databaseRowCreate({ tableName: 'notes', data: { task: 9 } }), 'conflict', /FOREIGN KEY/);
+  await expectRefusal(
+    app.databaseRowCreate({ tableName: 'notes', data: { task: 9 } }),
+    'conflict',
+    /FOREIGN KEY/,
+  );
   await expectRefusal(execute('INSERT INTO notes VALUES (9)'), 'conflict', /FOREIGN KEY/);
   expect(await logged()).toEqual(before);
   await app.databaseRowsCreate({ tableName, data: [{}] });
@@ -77,7 +97,8 @@ test('a change that fails at its commit, after its entry was written, is not in 
 
 test('a change that cannot be logged is not made', async () => {
   const { app, env, execute } = await openTasks();
-  const refusal = "CREATE TRIGGER broken BEFORE INSERT ON entry BEGIN SELECT raise(ABORT, 'no room'); END";
+  const refusal =
+    "CREATE TRIGGER broken BEFORE INSERT ON entry BEGIN SELECT raise(ABORT, 'no room'); END";
   new Sqlite(join(env.SYNAPSE_DATA_DIR, 'changes.db')).exec(refusal).close();
   await expect(app.databaseRowCreate({ tableName, data: {} })).rejects.toThrow('no room');
   await expect(execute('INSERT INTO tasks DEFAULT VALUES')).rejects.toThrow('no room');

@@ -18,7 +18,8 @@ export const newStore = (more = {}) => ({ SYNAPSE_DATA_DIR: scratchProject(), ..
 export function openSynapse(env = newStore()) {
   const app = createService({ env, access: 'high' });
   onTestFinished(() => app.close());
-  const rows = async (tableName, more = {}) => (await app.databaseRowList({ tableName, ...more })).rows;
+  const rows = async (tableName, more = {}) =>
+    (await app.databaseRowList({ tableName, ...more })).rows;
   const execute = (sql, params = undefined) => app.databaseSqlExecute({ sql, params });
   const read = async (sql, params = undefined) => (await app.databaseSqlRead({ sql, params })).rows;
   return { app, env, rows, execute, read };
@@ -37,7 +38,10 @@ export async function expectRefusal(call, code, message = /./) {
     (answer) => expect.unreachable(`answered ${JSON.stringify(answer)}`),
     (thrown) => thrown,
   );
-  expect({ code: error.code, message: error.message }).toEqual({ code, message: expect.stringMatching(message) });
+  expect({ code: error.code, message: error.message }).toEqual({
+    code,
+    message: expect.stringMatching(message),
+  });
 }
 
 /** Runs the built CLI, and gives its data. */

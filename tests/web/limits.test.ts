@@ -34,12 +34,18 @@ describe('bad callers', () => {
     });
     sending.write(start);
     const [response] = await once(sending, 'response');
-    expect([response.statusCode, String(await response.toArray())]).toEqual([413, expect.stringContaining('MAX_REQUEST_BYTES')]);
+    expect([response.statusCode, String(await response.toArray())]).toEqual([
+      413,
+      expect.stringContaining('MAX_REQUEST_BYTES'),
+    ]);
     sending.destroy();
   });
 
   test.each(['/api', '/mcp'])('%s refuses deep nesting and millions of values', async (path) => {
-    expect(await failureOf(await usual.post(path, '['.repeat(1_000_000)))).toEqual([413, expect.stringContaining('128 levels')]);
+    expect(await failureOf(await usual.post(path, '['.repeat(1_000_000)))).toEqual([
+      413,
+      expect.stringContaining('128 levels'),
+    ]);
     expect(await failureOf(await usual.post(path, `[${'0,'.repeat(5_000_000)}0]`))).toEqual([
       413,
       expect.stringContaining('5000000 values'),
@@ -48,19 +54,28 @@ describe('bad callers', () => {
 
   test('brackets inside strings are not nesting', async () => {
     const input = { text: '\\', data: `"${'[{'.repeat(200)}` };
-    expect((await (await usual.post('/api', { action: 'desk.echo.get', ...input })).json()).data).toEqual(input);
+    expect(
+      (await (await usual.post('/api', { action: 'desk.echo.get', ...input })).json()).data,
+    ).toEqual(input);
   });
 
   test.each([
     ['calls', 5, '', '5 calls are already in flight'],
     ['bytes', 4, 'x'.repeat(900), 'Too many large requests'],
-  ])('too many %s in flight are refused, and accepted again later', async (_, count, data, message) => {
-    const finish = await holdCalls(count, data);
-    const refused = await small.post('/api', { action: 'desk.echo.get', data });
-    expect([refused.headers.get('retry-after'), ...(await failureOf(refused))]).toEqual(['1', 429, expect.stringContaining(message)]);
-    await finish();
-    expect((await small.post('/api', { action: 'desk.echo.get', data })).status).toBe(200);
-  });
+  ])(
+    'too many %s in flight are refused, and accepted again later',
+    async (_, count, data, message) => {
+      const finish = await holdCalls(count, data);
+      const refused = await small.post('/api', { action: 'desk.echo.get', data });
+      expect([refused.headers.get('retry-after'), ...(await failureOf(refused))]).toEqual([
+        '1',
+        429,
+        expect.stringContaining(message),
+      ]);
+      await finish();
+      expect((await small.post('/api', { action: 'desk.echo.get', data })).status).toBe(200);
+    },
+  );
 
   test('a request that never ends is cut off, and a slow call is not', async () => {
     const server = await startServer(SAMPLE, { ...env, MAX_RECEIVE_MS: '2500' });
@@ -96,7 +111,9 @@ describe.concurrent('SIGTERM', () => {
 
   test('gives up after SHUTDOWN_TIMEOUT_MS, and says so', async ({ expect }) => {
     const server = await startServer(SAMPLE, { ...env, SHUTDOWN_TIMEOUT_MS: '100' });
-    const call = server.post('/api', { action: 'desk.note.list', text: 'hold for ever' }).catch(() => 'cut off');
+    const call = server
+      .post('/api', { action: 'desk.note.list', text: 'hold for ever' })
+      .catch(() => 'cut off');
     await heldRequest('hold for ever');
     expect([await server.stop(), await call]).toEqual([1, 'cut off']);
     expect(server.stderr()).toContain('SHUTDOWN_TIMEOUT_MS');

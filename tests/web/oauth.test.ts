@@ -7,30 +7,49 @@ import { runNode } from '../support/project.js';
 import { until } from '../support/waiting.js';
 
 const RESOURCE = 'https://tools.example.com/mcp';
-const METADATA = 'resource_metadata="https://tools.example.com/.well-known/oauth-protected-resource/mcp"';
+const METADATA =
+  'resource_metadata="https://tools.example.com/.well-known/oauth-protected-resource/mcp"';
 const [keys, foreignKeys] = [await generateKeyPair('ES256'), await generateKeyPair('ES256')];
 
 let isDown = false;
 const login = await startApi(async ({ url }) => {
   if (isDown) return { status: 503 };
-  if (url === '/realm/.well-known/openid-configuration') return { json: { issuer, jwks_uri: `${login.origin}/keys` } };
+  if (url === '/realm/.well-known/openid-configuration')
+    return { json: { issuer, jwks_uri: `${login.origin}/keys` } };
   return url === '/keys' ? { json: { keys: [await exportJWK(keys.publicKey)] } } : { status: 404 };
 });
 afterAll(login.close);
 const issuer = `${login.origin}/realm`;
-const env = { BASE_URL: api.origin, MCP_OAUTH_ISSUER: issuer, MCP_PUBLIC_URL: 'https://tools.example.com', MCP_ACCESS: 'high' };
+const env = {
+  BASE_URL: api.origin,
+  MCP_OAUTH_ISSUER: issuer,
+  MCP_PUBLIC_URL: 'https://tools.example.com',
+  MCP_ACCESS: 'high',
+};
 const server = await startServer(SAMPLE, env);
 
-const claims = { iss: issuer, aud: RESOURCE, sub: 'user-1', scope: 'openid mcp:write', exp: Math.floor(Date.now() / 1000) + 3600 };
+const claims = {
+  iss: issuer,
+  aud: RESOURCE,
+  sub: 'user-1',
+  scope: 'openid mcp:write',
+  exp: Math.floor(Date.now() / 1000) + 3600,
+};
 const sign = (change = {}, key = keys.privateKey, alg = 'ES256') =>
   new SignJWT({ ...claims, ...change }).setProtectedHeader({ alg }).sign(key);
-const whoIs = async (token, to = server) => to.post('/api', { action: 'desk.caller.get' }, bearer(await token));
+const whoIs = async (token, to = server) =>
+  to.post('/api', { action: 'desk.caller.get' }, bearer(await token));
 
 test('a client without a token is led to the metadata, which needs none', async () => {
   const response = await fetch(server.url, { method: 'POST' });
-  expect([response.status, response.headers.get('www-authenticate')]).toEqual([401, `Bearer scope="mcp:read mcp:write", ${METADATA}`]);
+  expect([response.status, response.headers.get('www-authenticate')]).toEqual([
+    401,
+    `Bearer scope="mcp:read mcp:write", ${METADATA}`,
+  ]);
   for (const path of ['', '/mcp'])
-    expect(await (await fetch(`${server.origin}/.well-known/oauth-protected-resource${path}`)).json()).toMatchObject({
+    expect(
+      await (await fetch(`${server.origin}/.well-known/oauth-protected-resource${path}`)).json(),
+    ).toMatchObject({
       resource: RESOURCE,
       authorization_servers: [issuer],
       scopes_supported: ['mcp:read', 'mcp:write'],
@@ -78,8 +97,15 @@ test('too narrow a scope gets the 403 that names a wider one', async () => {
     ]);
   expect((await server.post('/api', { action: 'desk.terminal.get' }, reader)).status).toBe(404);
   expect(api.requests).toEqual([]);
-  const entry = { caller: 'oauth:user-1', surface: 'mcp', capability: 'desk.note.create', outcome: 'forbidden' };
-  await until(() => expect(auditOf(server.stderr())).toContainEqual(expect.objectContaining(entry)));
+  const entry = {
+    caller: 'oauth:user-1',
+    surface: 'mcp',
+    capability: 'desk.note.create',
+    outcome: 'forbidden',
+  };
+  await until(() =>
+    expect(auditOf(server.stderr())).toContainEqual(expect.objectContaining(entry)),
+  );
 });
 
 test('the token never reaches the API, and listed tokens work beside OAuth', async () => {
@@ -91,13 +117,23 @@ test('the token never reaches the API, and listed tokens work beside OAuth', asy
 });
 
 test('an issuer that is down means 503 until it is back; audience and scopes can be renamed', async () => {
-  const renamed = { MCP_BEARER_TOKEN: '', MCP_ACCESS: 'read', MCP_OAUTH_AUDIENCE: 'api://desk', MCP_OAUTH_SCOPES: 'view,edit,admin' };
+  const renamed = {
+    MCP_BEARER_TOKEN: '',
+    MCP_ACCESS: 'read',
+    MCP_OAUTH_AUDIENCE: 'api://desk',
+    MCP_OAUTH_SCOPES: 'view,edit,admin',
+  };
   const other = await startServer(SAMPLE, { ...env, ...renamed });
   const token = await sign({ aud: 'api://desk', scope: 'admin' });
   isDown = true;
   expect((await whoIs(token, other)).status).toBe(503);
   isDown = false;
-  await until(async () => expect((await (await whoIs(token, other)).json()).data).toEqual({ name: 'oauth:user-1', access: 'read' }));
+  await until(async () =>
+    expect((await (await whoIs(token, other)).json()).data).toEqual({
+      name: 'oauth:user-1',
+      access: 'read',
+    }),
+  );
 });
 
 test.each([
@@ -105,6 +141,8 @@ test.each([
   [{ MCP_OAUTH_ISSUER: 'http://login.invalid' }, 'must be an https address'],
   [{ MCP_OAUTH_SCOPES: 'all,all,all' }, 'three different scopes'],
 ])('the server does not start with %j', async (change, message) => {
-  const { code, stderr } = await runNode([SAMPLE], { env: { ...env, TRANSPORT: 'http', PORT: '0', ...change } });
+  const { code, stderr } = await runNode([SAMPLE], {
+    env: { ...env, TRANSPORT: 'http', PORT: '0', ...change },
+  });
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);
 });

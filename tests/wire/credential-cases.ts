@@ -7,31 +7,66 @@ const key = (location, name) => ({ type: 'apiKey', in: location, name });
 
 /** `needs` is the document's own `security`. */
 const secured = (id, securitySchemes, needs, { env, ...rest }) =>
-  wireCase(id, { document: { components: { securitySchemes }, security: needs }, env: { TOKEN, ...env }, ...rest });
-const described = (location, name, description) => parameter(location, name, TEXT, { description, required: true });
+  wireCase(id, {
+    document: { components: { securitySchemes }, security: needs },
+    env: { TOKEN, ...env },
+    ...rest,
+  });
+const described = (location, name, description) =>
+  parameter(location, name, TEXT, { description, required: true });
 
 export const credentialCases = [
-  secured('cookie-key', { a: key('cookie', 'sid') }, [{ a: [] }], { expect: { headers: { cookie: `sid=${TOKEN}` } } }),
-  secured('header-before-query', { q: key('query', 'k'), h: key('header', 'X-K') }, [{ q: [] }, { h: [] }], {
-    expect: { headers: { 'x-k': TOKEN }, rawQuery: '' },
+  secured('cookie-key', { a: key('cookie', 'sid') }, [{ a: [] }], {
+    expect: { headers: { cookie: `sid=${TOKEN}` } },
   }),
-  secured('token-before-password', { b: { type: 'http', scheme: 'basic' }, t: BEARER }, [{ b: [] }, { t: [] }], {
-    expect: { headers: SENT },
-  }),
-  secured('further-alternative', { t: BEARER, apiKey: key('query', 'k') }, [{ t: [] }, { apiKey: [] }], {
-    env: { TOKEN: '', TOKEN_API_KEY: 'other-secret' },
-    expect: { rawQuery: 'k=other-secret', absentHeaders: ['authorization'] },
-  }),
-  secured('combination', { t: BEARER, 'app-id': key('header', 'X-App') }, [{ t: [], 'app-id': [] }], {
-    env: { TOKEN_APP_ID: 'other-secret' },
-    expect: { headers: { ...SENT, 'x-app': 'other-secret' } },
-  }),
-  secured('scheme-cannot-name-a-foreign-variable', { t: BEARER, CLOUD_SECRET: key('query', 'k') }, [{ t: [], CLOUD_SECRET: [] }], {
-    env: { CLOUD_SECRET: 'unrelated' },
-    expect: { rawQuery: '' },
-  }),
+  secured(
+    'header-before-query',
+    { q: key('query', 'k'), h: key('header', 'X-K') },
+    [{ q: [] }, { h: [] }],
+    {
+      expect: { headers: { 'x-k': TOKEN }, rawQuery: '' },
+    },
+  ),
+  secured(
+    'token-before-password',
+    { b: { type: 'http', scheme: 'basic' }, t: BEARER },
+    [{ b: [] }, { t: [] }],
+    {
+      expect: { headers: SENT },
+    },
+  ),
+  secured(
+    'further-alternative',
+    { t: BEARER, apiKey: key('query', 'k') },
+    [{ t: [] }, { apiKey: [] }],
+    {
+      env: { TOKEN: '', TOKEN_API_KEY: 'other-secret' },
+      expect: { rawQuery: 'k=other-secret', absentHeaders: ['authorization'] },
+    },
+  ),
+  secured(
+    'combination',
+    { t: BEARER, 'app-id': key('header', 'X-App') },
+    [{ t: [], 'app-id': [] }],
+    {
+      env: { TOKEN_APP_ID: 'other-secret' },
+      expect: { headers: { ...SENT, 'x-app': 'other-secret' } },
+    },
+  ),
+  secured(
+    'scheme-cannot-name-a-foreign-variable',
+    { t: BEARER, CLOUD_SECRET: key('query', 'k') },
+    [{ t: [], CLOUD_SECRET: [] }],
+    {
+      env: { CLOUD_SECRET: 'unrelated' },
+      expect: { rawQuery: '' },
+    },
+  ),
   secured('optional', { t: BEARER }, [{}, { t: [] }], { expect: { headers: SENT } }),
-  secured('public-operation', { t: BEARER }, [{ t: [] }], { security: [], expect: { absentHeaders: ['authorization'] } }),
+  secured('public-operation', { t: BEARER }, [{ t: [] }], {
+    security: [],
+    expect: { absentHeaders: ['authorization'] },
+  }),
   secured('operation-overrides', { t: BEARER, k: key('query', 'k') }, [{ t: [] }], {
     security: [{ k: [] }],
     expect: { rawQuery: `k=${TOKEN}`, absentHeaders: ['authorization'] },
@@ -40,8 +75,15 @@ export const credentialCases = [
     expect: { headers: { 'x-k': TOKEN }, absentHeaders: ['authorization'] },
   }),
   secured('required-but-never-declared', {}, [{ gone: [] }], { expect: { headers: SENT } }),
-  secured('ready-oauth-token', { o: { type: 'oauth2', flows: { implicit: {} } } }, [{ o: ['read'] }], { expect: { headers: SENT } }),
-  secured('open-id-connect', { o: { type: 'openIdConnect' } }, [{ o: [] }], { expect: { headers: SENT } }),
+  secured(
+    'ready-oauth-token',
+    { o: { type: 'oauth2', flows: { implicit: {} } } },
+    [{ o: ['read'] }],
+    { expect: { headers: SENT } },
+  ),
+  secured('open-id-connect', { o: { type: 'openIdConnect' } }, [{ o: [] }], {
+    expect: { headers: SENT },
+  }),
   secured('own-http-scheme', { t: { type: 'http', scheme: 'Token' } }, [{ t: [] }], {
     expect: { headers: { authorization: `Token ${TOKEN}` } },
   }),
@@ -60,10 +102,16 @@ export const credentialCases = [
   }),
   secured('undeclared-key-parameter', {}, undefined, {
     parameters: [described('query', 'api_key', '')],
-    expect: { rawQuery: `api_key=${TOKEN}`, absentHeaders: ['authorization'], schemaExcludes: ['apiKey'] },
+    expect: {
+      rawQuery: `api_key=${TOKEN}`,
+      absentHeaders: ['authorization'],
+      schemaExcludes: ['apiKey'],
+    },
   }),
   secured('token-parameter-beside-oauth', { o: { type: 'oauth2' } }, [{ o: [] }], {
-    parameters: [described('header', 'token', 'Authentication token. Requires scope: `users:read`')],
+    parameters: [
+      described('header', 'token', 'Authentication token. Requires scope: `users:read`'),
+    ],
     expect: { headers: { ...SENT, token: TOKEN }, schemaExcludes: ['token'] },
   }),
   secured('optional-token-stays-out-of-the-address', { t: BEARER }, [{ t: [] }], {
@@ -71,7 +119,10 @@ export const credentialCases = [
     expect: { headers: SENT, rawQuery: '', schemaExcludes: ['accessToken'] },
   }),
   secured('token-in-a-form', {}, undefined, {
-    requestBody: bodyOf(objectOf({ token: { ...TEXT, description: 'Your auth token.' }, text: TEXT }), 'application/x-www-form-urlencoded'),
+    requestBody: bodyOf(
+      objectOf({ token: { ...TEXT, description: 'Your auth token.' }, text: TEXT }),
+      'application/x-www-form-urlencoded',
+    ),
     given: { text: 'a' },
     expect: { bodyText: `token=${TOKEN}&text=a` },
   }),
@@ -90,7 +141,10 @@ export const credentialCases = [
     secured(`no-credential: ${name} ${description}`, {}, undefined, {
       parameters: [described(location, name, description)],
       given: { [argument]: 'given' },
-      expect: location === 'query' ? { rawQuery: `${name}=given`, headers: SENT } : { headers: { ...SENT, 'idempotency-key': 'given' } },
+      expect:
+        location === 'query'
+          ? { rawQuery: `${name}=given`, headers: SENT }
+          : { headers: { ...SENT, 'idempotency-key': 'given' } },
     }),
   ),
   secured("somebody-else's-key-in-the-body", { t: BEARER }, [{ t: [] }], {

@@ -1,35 +1,60 @@
 import { bodyOf, INTEGER, listOf, objectOf, ref, refused, TEXT, wireCase } from './case.js';
 
 const ID = { ...INTEGER, readOnly: true };
-const closed = (properties, more = {}) => objectOf(properties, { additionalProperties: false, ...more });
+const closed = (properties, more = {}) =>
+  objectOf(properties, { additionalProperties: false, ...more });
 
 /** A body with the one field `v`. */
 const valueCase = (id, schema, v, expect, schemas) =>
   wireCase(id, { schemas, requestBody: bodyOf(objectOf({ v: schema })), given: { v }, expect });
-const takes = (id, schema, v, { schemas, ...more } = {}) => valueCase(id, schema, v, { json: { v }, ...more }, schemas);
+const takes = (id, schema, v, { schemas, ...more } = {}) =>
+  valueCase(id, schema, v, { json: { v }, ...more }, schemas);
 const refuses = (id, schema, v, schemas) => valueCase(id, schema, v, refused('v'), schemas);
 
 const mapping = { cat: '#/components/schemas/Cat', dog: 'Dog' };
-const heir = (field) => ({ allOf: [ref('Pet'), objectOf({ [field]: INTEGER }, { required: [field] })] });
-const pets = (parent) => ({ Pet: objectOf({ kind: TEXT }, { required: ['kind'], ...parent }), Cat: heir('lives'), Dog: heir('bones') });
+const heir = (field) => ({
+  allOf: [ref('Pet'), objectOf({ [field]: INTEGER }, { required: [field] })],
+});
+const pets = (parent) => ({
+  Pet: objectOf({ kind: TEXT }, { required: ['kind'], ...parent }),
+  Cat: heir('lives'),
+  Dog: heir('bones'),
+});
 const INHERITED = pets({ discriminator: { propertyName: 'kind', mapping } });
-const LISTED = pets({ discriminator: { propertyName: 'kind', mapping }, oneOf: [ref('Cat'), ref('Dog')] });
+const LISTED = pets({
+  discriminator: { propertyName: 'kind', mapping },
+  oneOf: [ref('Cat'), ref('Dog')],
+});
 const CHAIN = Object.fromEntries(
-  Array.from({ length: 600 }, (_, index) => [`S${index}`, objectOf({ n: INTEGER, next: ref(`S${(index + 1) % 600}`) })]),
+  Array.from({ length: 600 }, (_, index) => [
+    `S${index}`,
+    objectOf({ n: INTEGER, next: ref(`S${(index + 1) % 600}`) }),
+  ]),
 );
 const SUBTYPES = ['lives', 'bones', '["cat"]', '["dog"]'];
 
 export const schemaCases = [
-  takes('overlapping-one-of', { oneOf: [objectOf({ a: TEXT }), objectOf({ b: TEXT })] }, { a: 'a' }),
-  takes('const-as-enum', { const: 'on' }, 'on', { schemaIncludes: ['"enum":["on"]'], schemaExcludes: ['const'] }),
+  takes(
+    'overlapping-one-of',
+    { oneOf: [objectOf({ a: TEXT }), objectOf({ b: TEXT })] },
+    { a: 'a' },
+  ),
+  takes('const-as-enum', { const: 'on' }, 'on', {
+    schemaIncludes: ['"enum":["on"]'],
+    schemaExcludes: ['const'],
+  }),
   refuses('const-enforced', { const: 'on' }, 'off'),
   takes('list-without-items', { type: 'array' }, [1, 'a']),
   takes('tuple', { type: 'array', prefixItems: [TEXT, INTEGER], items: false }, ['a', 1]),
   refuses('tuple-too-long', { type: 'array', prefixItems: [TEXT], items: false }, ['a', 'b']),
   takes('tuple-of-an-older-draft', { type: 'array', items: [TEXT, INTEGER] }, ['a', 1]),
   takes('boolean-schema', true, { a: 1 }),
-  takes('nullable-reference', { ...ref('Name'), nullable: true }, null, { schemas: { Name: TEXT } }),
-  takes('nullable-all-of', { type: 'string', allOf: [ref('Name')], nullable: true }, null, { schemas: { Name: TEXT } }),
+  takes('nullable-reference', { ...ref('Name'), nullable: true }, null, {
+    schemas: { Name: TEXT },
+  }),
+  takes('nullable-all-of', { type: 'string', allOf: [ref('Name')], nullable: true }, null, {
+    schemas: { Name: TEXT },
+  }),
   takes('nullable-one-of', { oneOf: [TEXT, INTEGER], nullable: true }, null),
   takes('nullable-enum-without-null', { type: 'string', enum: ['a'], nullable: true }, null),
   takes('nullable-without-type', { nullable: true }, null),
@@ -38,36 +63,67 @@ export const schemaCases = [
   refuses('exclusive-bound-enforced', { type: 'number', minimum: 0, exclusiveMinimum: true }, 0),
   takes('exclusive-flag-without-bound', { type: 'number', exclusiveMinimum: true }, -1),
   refuses('bound-as-text', { type: 'integer', maximum: '5' }, 6),
-  takes('malformed-keywords', { type: 'string', minLength: -1, maxLength: 'many', enum: [], required: 'yes', allOf: [], items: 3 }, ''),
+  takes(
+    'malformed-keywords',
+    {
+      type: 'string',
+      minLength: -1,
+      maxLength: 'many',
+      enum: [],
+      required: 'yes',
+      allOf: [],
+      items: 3,
+    },
+    '',
+  ),
   takes('decimal-multiple', { type: 'number', multipleOf: 0.01 }, 19.99),
   takes('type-of-another-language', { type: 'int' }, 1, { schemaIncludes: ['"integer"'] }),
   takes('type-doubled-by-its-format', { type: 'string', format: 'int-or-string' }, 80),
   takes('type-unknown', { type: 'any' }, [1]),
-  takes('pattern-of-another-engine', { type: 'string', pattern: '\\A(?i)[a-z]++\\z' }, 'Abc', { schemaExcludes: ['pattern'] }),
-  takes('pattern-of-another-engine-under-not', { type: 'string', not: { pattern: '(?i)admin' } }, 'guest'),
-  refuses('pattern-enforced', { type: 'string', pattern: '^\\p{L}+$' }, 'é1'),
-  takes('default-outside-its-enum', { type: 'string', enum: ['a'], default: 'b' }, 'a', { schemaExcludes: ['default'] }),
-  takes('foreign-keywords-dropped', { ...TEXT, 'x-go-type': 'T', xml: {}, $id: 'a', example: 'e' }, 'a', {
-    schemaIncludes: ['"examples":["e"]'],
-    schemaExcludes: ['x-go', 'xml', '$id'],
+  takes('pattern-of-another-engine', { type: 'string', pattern: '\\A(?i)[a-z]++\\z' }, 'Abc', {
+    schemaExcludes: ['pattern'],
   }),
+  takes(
+    'pattern-of-another-engine-under-not',
+    { type: 'string', not: { pattern: '(?i)admin' } },
+    'guest',
+  ),
+  refuses('pattern-enforced', { type: 'string', pattern: '^\\p{L}+$' }, 'é1'),
+  takes('default-outside-its-enum', { type: 'string', enum: ['a'], default: 'b' }, 'a', {
+    schemaExcludes: ['default'],
+  }),
+  takes(
+    'foreign-keywords-dropped',
+    { ...TEXT, 'x-go-type': 'T', xml: {}, $id: 'a', example: 'e' },
+    'a',
+    {
+      schemaIncludes: ['"examples":["e"]'],
+      schemaExcludes: ['x-go', 'xml', '$id'],
+    },
+  ),
   refuses('required-on-the-property', objectOf({ a: { ...TEXT, required: true } }), {}),
   takes('reference-with-siblings', { ...ref('Name'), description: 'Near.' }, 'a', {
     schemas: { Name: { ...TEXT, description: 'Far.', maxLength: 3 } },
     schemaIncludes: ['Near.', 'maxLength'],
     schemaExcludes: ['Far.'],
   }),
-  refuses('reference-into-a-schema', ref('Row/properties/n'), 'a', { Row: objectOf({ n: INTEGER }) }),
+  refuses('reference-into-a-schema', ref('Row/properties/n'), 'a', {
+    Row: objectOf({ n: INTEGER }),
+  }),
   takes(
     'references-in-other-scripts',
     objectOf({ a: ref('名前'), b: ref('番号') }),
     { a: 'a', b: 1 },
     { schemas: { 名前: TEXT, 番号: INTEGER } },
   ),
-  refuses('reference-to-an-anchor', { $ref: '#count' }, 'a', { Count: { ...INTEGER, $anchor: 'count' } }),
+  refuses('reference-to-an-anchor', { $ref: '#count' }, 'a', {
+    Count: { ...INTEGER, $anchor: 'count' },
+  }),
   takes('reference-dangling', listOf(ref('Gone')), [1, 'a']),
   takes('reference-dangling-under-not', { not: ref('Gone') }, 1),
-  takes('reference-to-itself', ref('A'), 1, { schemas: { A: ref('B'), B: { anyOf: [ref('A'), TEXT] } } }),
+  takes('reference-to-itself', ref('A'), 1, {
+    schemas: { A: ref('B'), B: { anyOf: [ref('A'), TEXT] } },
+  }),
   takes(
     'reference-for-a-property-map',
     ref('Tree'),
@@ -86,16 +142,34 @@ export const schemaCases = [
       B: objectOf({ a: ref('A') }),
     },
   ),
-  valueCase('long-chain-of-references', ref('S0'), { next: { next: { n: 'x' } } }, refused('v.next.next.n must be integer'), CHAIN),
+  valueCase(
+    'long-chain-of-references',
+    ref('S0'),
+    { next: { next: { n: 'x' } } },
+    refused('v.next.next.n must be integer'),
+    CHAIN,
+  ),
   takes(
     'unevaluated-sees-through-a-reference',
     { ...ref('Row'), unevaluatedProperties: false },
     { a: 'a' },
     { schemas: { Row: objectOf({ a: TEXT }) } },
   ),
-  takes('recursive-list', ref('Json'), [[['a']]], { schemas: { Json: { oneOf: [TEXT, listOf(ref('Json'))] } } }),
-  takes('read-only-nested', listOf(objectOf({ id: ID, a: TEXT }, { required: ['id'] })), [{ a: 'a' }], { schemaExcludes: ['"id"'] }),
-  takes('read-only-by-reference', objectOf({ id: { allOf: [ref('Id')] } }, { required: ['id'] }), {}, { schemas: { Id: ID } }),
+  takes('recursive-list', ref('Json'), [[['a']]], {
+    schemas: { Json: { oneOf: [TEXT, listOf(ref('Json'))] } },
+  }),
+  takes(
+    'read-only-nested',
+    listOf(objectOf({ id: ID, a: TEXT }, { required: ['id'] })),
+    [{ a: 'a' }],
+    { schemaExcludes: ['"id"'] },
+  ),
+  takes(
+    'read-only-by-reference',
+    objectOf({ id: { allOf: [ref('Id')] } }, { required: ['id'] }),
+    {},
+    { schemas: { Id: ID } },
+  ),
   takes(
     'read-only-required-by-another-part',
     { allOf: [ref('Row'), { required: ['id'] }] },
@@ -111,9 +185,22 @@ export const schemaCases = [
       schemaExcludes: ['"id"'],
     },
   ),
-  takes('closed-parts', { allOf: [ref('Row'), closed({ b: TEXT })] }, { a: 'a', b: 'b' }, { schemas: { Row: closed({ a: TEXT }) } }),
-  takes('closed-union', { additionalProperties: false, oneOf: [objectOf({ a: TEXT }), objectOf({ b: TEXT })] }, { b: 'b' }),
-  refuses('closed-parts-stay-closed', { allOf: [closed({ a: TEXT }), closed({ b: TEXT })] }, { c: 'c' }),
+  takes(
+    'closed-parts',
+    { allOf: [ref('Row'), closed({ b: TEXT })] },
+    { a: 'a', b: 'b' },
+    { schemas: { Row: closed({ a: TEXT }) } },
+  ),
+  takes(
+    'closed-union',
+    { additionalProperties: false, oneOf: [objectOf({ a: TEXT }), objectOf({ b: TEXT })] },
+    { b: 'b' },
+  ),
+  refuses(
+    'closed-parts-stay-closed',
+    { allOf: [closed({ a: TEXT }), closed({ b: TEXT })] },
+    { c: 'c' },
+  ),
   takes(
     'closed-parts-recursive',
     ref('Row'),
@@ -128,10 +215,30 @@ export const schemaCases = [
     { x_a: 1 },
     { schemaExcludes: ['{},"additionalProperties":false'] },
   ),
-  takes('subtypes-by-inheritance', ref('Pet'), { kind: 'cat', lives: 9 }, { schemas: INHERITED, schemaIncludes: SUBTYPES }),
-  takes('subtypes-listed-by-their-parent', ref('Pet'), { kind: 'dog', bones: 2 }, { schemas: LISTED, schemaIncludes: SUBTYPES }),
-  takes('subtypes-behind-a-description', { allOf: [ref('Pet')] }, { kind: 'fish' }, { schemas: INHERITED, schemaIncludes: SUBTYPES }),
-  takes('subtype-alone', ref('Cat'), { kind: 'cat', lives: 9 }, { schemas: INHERITED, schemaExcludes: ['bones'] }),
+  takes(
+    'subtypes-by-inheritance',
+    ref('Pet'),
+    { kind: 'cat', lives: 9 },
+    { schemas: INHERITED, schemaIncludes: SUBTYPES },
+  ),
+  takes(
+    'subtypes-listed-by-their-parent',
+    ref('Pet'),
+    { kind: 'dog', bones: 2 },
+    { schemas: LISTED, schemaIncludes: SUBTYPES },
+  ),
+  takes(
+    'subtypes-behind-a-description',
+    { allOf: [ref('Pet')] },
+    { kind: 'fish' },
+    { schemas: INHERITED, schemaIncludes: SUBTYPES },
+  ),
+  takes(
+    'subtype-alone',
+    ref('Cat'),
+    { kind: 'cat', lives: 9 },
+    { schemas: INHERITED, schemaExcludes: ['bones'] },
+  ),
   takes(
     'subtypes-without-mapping',
     ref('Pet'),
@@ -152,8 +259,13 @@ export const schemaCases = [
       schemaExcludes: ['"A"', '"B"'],
     },
   ),
-  valueCase('int64-nested', listOf({ type: 'integer', format: 'int64' }), ['9223372036854775807', 1], {
-    bodyText: '{"v":[9223372036854775807,1]}',
-    schemaIncludes: ['["integer","string"]'],
-  }),
+  valueCase(
+    'int64-nested',
+    listOf({ type: 'integer', format: 'int64' }),
+    ['9223372036854775807', 1],
+    {
+      bodyText: '{"v":[9223372036854775807,1]}',
+      schemaIncludes: ['["integer","string"]'],
+    },
+  ),
 ];

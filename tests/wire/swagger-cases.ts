@@ -1,7 +1,14 @@
 import { INTEGER, objectOf, TEXT, wireCase } from './case.js';
 
-const swagger = (id, { document, ...rest }) => wireCase(`swagger-${id}`, { document: { swagger: '2.0', ...document }, ...rest });
-const list = (location, collectionFormat) => ({ in: location, name: 'v', type: 'array', items: TEXT, collectionFormat });
+const swagger = (id, { document, ...rest }) =>
+  wireCase(`swagger-${id}`, { document: { swagger: '2.0', ...document }, ...rest });
+const list = (location, collectionFormat) => ({
+  in: location,
+  name: 'v',
+  type: 'array',
+  items: TEXT,
+  collectionFormat,
+});
 const collection = (location, format, expect) =>
   swagger(`${location}-${format}`, {
     at: location === 'path' ? 'POST /at/{v}' : 'POST /at',
@@ -48,12 +55,17 @@ export const swaggerCases = [
   }),
   swagger('body-replaces-that-of-the-path', {
     pathItem: { parameters: [{ in: 'body', name: 'old', schema: TEXT }] },
-    parameters: [{ in: 'body', name: 'new', schema: objectOf({ n: { ...INTEGER, 'x-nullable': true } }) }],
+    parameters: [
+      { in: 'body', name: 'new', schema: objectOf({ n: { ...INTEGER, 'x-nullable': true } }) },
+    ],
     given: { n: null },
     expect: { json: { n: null }, contentType: 'application/json' },
   }),
   swagger('base-path-of-one-slash', { document: { basePath: '/' }, expect: { path: '/things' } }),
-  swagger('no-schemes-on-loopback', { document: { schemes: undefined, basePath: 'v1' }, expect: { path: '/v1/things' } }),
+  swagger('no-schemes-on-loopback', {
+    document: { schemes: undefined, basePath: 'v1' },
+    expect: { path: '/v1/things' },
+  }),
   swagger('no-host', {
     document: { host: undefined, basePath: '/v1' },
     expect: { isError: true, noRequest: true, resultIncludes: ['BASE_URL', '/v1'] },

@@ -8,7 +8,9 @@ test("every case's body has types that pass tsc --strict, as a request and as a 
   const cases = [...schemaCases, ...bodyCases];
   const paths = Object.fromEntries(
     cases.map(({ id, spec }) => {
-      const body = { $ref: `${id}.json#/paths/~1things/${Object.keys(spec.paths['/things'])[0]}/requestBody` };
+      const body = {
+        $ref: `${id}.json#/paths/~1things/${Object.keys(spec.paths['/things'])[0]}/requestBody`,
+      };
       return [`/${id}`, { post: { tags: ['case'], requestBody: body, responses: { 200: body } } }];
     }),
   );
@@ -18,7 +20,9 @@ test("every case's body has types that pass tsc --strict, as a request and as a 
     'package.json': { type: 'module' },
   });
   linkToolkit(folder);
-  expect(await capsmith(folder, 'init', 'api', '--from', 'api.json', '--allow-destructive')).toMatchObject({ code: 0 });
+  expect(
+    await capsmith(folder, 'init', 'api', '--from', 'api.json', '--allow-destructive'),
+  ).toMatchObject({ code: 0 });
   expect(await capsmith(folder, 'generate')).toMatchObject({ code: 0 });
   expect(await typeErrors(folder)).toBe('');
 });

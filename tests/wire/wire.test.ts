@@ -16,27 +16,46 @@ import { parameterCases } from './parameter-cases.js';
 import { schemaCases } from './schema-cases.js';
 import { swaggerCases } from './swagger-cases.js';
 
-const reportedCases = JSON.parse(readFileSync(new URL('reported-cases.json', import.meta.url), 'utf8'));
+const reportedCases = JSON.parse(
+  readFileSync(new URL('reported-cases.json', import.meta.url), 'utf8'),
+);
 const CALLER = { name: 'test', access: 'high' };
 
 async function appOf(root, source) {
   const api = { openapi: source };
-  const main = importApi({ key: 'main', manifest: api, document: await readDocument(source, { root }), source, approveAll: true });
+  const main = importApi({
+    key: 'main',
+    manifest: api,
+    document: await readDocument(source, { root }),
+    source,
+    approveAll: true,
+  });
   return declareApp(assembleApp({ name: 'api', version: '1.0.0', api }, { main }));
 }
 
 function answerOf({ text, base64, headers, ...answer } = {}) {
-  if (text !== undefined) return { ...answer, headers: { 'content-type': 'text/plain', ...headers }, body: text };
+  if (text !== undefined)
+    return { ...answer, headers: { 'content-type': 'text/plain', ...headers }, body: text };
   return { ...answer, headers, ...(base64 && { body: Buffer.from(base64, 'base64') }) };
 }
 
 async function partsOf({ headers, body }) {
-  const form = await new Response(body, { headers: { 'content-type': headers['content-type'] } }).formData();
+  const form = await new Response(body, {
+    headers: { 'content-type': headers['content-type'] },
+  }).formData();
   const partOf = async ([name, value]) => {
     // The parser forgets the type of a part that is no file.
-    const contentType = new RegExp(`name="${name}".*\r\ncontent-type: (.*)\r`, 'i').exec(body.toString('latin1'))?.[1];
+    const contentType = new RegExp(`name="${name}".*\r\ncontent-type: (.*)\r`, 'i').exec(
+      body.toString('latin1'),
+    )?.[1];
     const bytes = Buffer.from(typeof value === 'string' ? value : await value.arrayBuffer());
-    return { name, filename: value.name, contentType, text: `${bytes}`, base64: bytes.toString('base64') };
+    return {
+      name,
+      filename: value.name,
+      contentType,
+      text: `${bytes}`,
+      base64: bytes.toString('base64'),
+    };
   };
   return Promise.all([...form].map(partOf));
 }
@@ -54,8 +73,10 @@ const CHECKS = {
   rawQuery: (want, { query }) => expect(query).toBe(want),
   query: (want, { query }) => expect(sortedPairs(query)).toEqual(sortedPairs(want)),
   headers: (want, { request }) => expect(request.headers).toMatchObject(want),
-  absentHeaders: (want, { request }) => expect(want.filter((name) => name in request.headers)).toEqual([]),
-  contentType: (want, { request }) => expect(request.headers['content-type']?.slice(0, want.length)).toBe(want),
+  absentHeaders: (want, { request }) =>
+    expect(want.filter((name) => name in request.headers)).toEqual([]),
+  contentType: (want, { request }) =>
+    expect(request.headers['content-type']?.slice(0, want.length)).toBe(want),
   json: (want, { request }) => expect(JSON.parse(request.body)).toEqual(want),
   form: (want, { request }) => expect(sortedPairs(`${request.body}`)).toEqual(sortedPairs(want)),
   multipart: async (want, { request }) => expect(await partsOf(request)).toMatchObject(want),
@@ -69,33 +90,41 @@ const CHECKS = {
   resultType: (want, { result }) => expect(result.content.map(({ type }) => type)).toContain(want),
 };
 
-describe.each(Object.entries({ reportedCases, parameterCases, bodyCases, schemaCases, swaggerCases, credentialCases }))(
-  '%s',
-  (_, cases) => {
-    test.each(cases)('$id', async ({ spec, env, respond, arguments: given, expect: expected }) => {
-      const { isError, noRequest, requests = noRequest ? 0 : 1, ...wanted } = expected;
-      const api = await mockApi(() => answerOf(respond));
-      const root = scratchProject({ 'api.json': JSON.stringify(spec).replaceAll('127.0.0.1', new URL(api.origin).host) });
-      const runtime = new Runtime(await appOf(root, 'api.json'), { MCP_ACCESS: 'high', ...env });
-      onTestFinished(() => runtime.close());
-      const toolset = new Toolset(runtime);
-
-      const tools = await toolset.list(CALLER);
-      expect(tools).toHaveLength(1);
-      const [{ name, inputSchema }] = tools;
-      expect(portabilityFaults(inputSchema)).toEqual([]);
-      const result = await toolset
-        .call(name, { arguments: given, caller: CALLER })
-        .catch((error) => ({ isError: true, content: [{ type: 'text', text: error.message }] }));
-      const text = result.content.map((block) => block.text).join('\n');
-      expect(Boolean(result.isError), text).toBe(isError);
-      expect(api.requests).toHaveLength(requests);
-
-      const [request] = api.requests;
-      const query = request?.url.split('?').slice(1).join('?');
-      const { jmespath, ...properties } = inputSchema.properties;
-      const seen = { request, query, result, text, schema: JSON.stringify(properties) };
-      for (const [key, want] of Object.entries(wanted)) await CHECKS[key](want, seen);
+describe.each(
+  Object.entries({
+    reportedCases,
+    parameterCases,
+    bodyCases,
+    schemaCases,
+    swaggerCases,
+    credentialCases,
+  }),
+)('%s', (_, cases) => {
+  test.each(cases)('$id', async ({ spec, env, respond, arguments: given, expect: expected }) => {
+    const { isError, noRequest, requests = noRequest ? 0 : 1, ...wanted } = expected;
+    const api = await mockApi(() => answerOf(respond));
+    const root = scratchProject({
+      'api.json': JSON.stringify(spec).replaceAll('127.0.0.1', new URL(api.origin).host),
     });
-  },
-);
+    const runtime = new Runtime(await appOf(root, 'api.json'), { MCP_ACCESS: 'high', ...env });
+    onTestFinished(() => runtime.close());
+    const toolset = new Toolset(runtime);
+
+    const tools = await toolset.list(CALLER);
+    expect(tools).toHaveLength(1);
+    const [{ name, inputSchema }] = tools;
+    expect(portabilityFaults(inputSchema)).toEqual([]);
+    const result = await toolset
+      .call(name, { arguments: given, caller: CALLER })
+      .catch((error) => ({ isError: true, content: [{ type: 'text', text: error.message }] }));
+    const text = result.content.map((block) => block.text).join('\n');
+    expect(Boolean(result.isError), text).toBe(isError);
+    expect(api.requests).toHaveLength(requests);
+
+    const [request] = api.requests;
+    const query = request?.url.split('?').slice(1).join('?');
+    const { jmespath, ...properties } = inputSchema.properties;
+    const seen = { request, query, result, text, schema: JSON.stringify(properties) };
+    for (const [key, want] of Object.entries(wanted)) await CHECKS[key](want, seen);
+  });
+});

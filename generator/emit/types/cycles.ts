@@ -5,7 +5,12 @@ import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.
 import { shapeOf, UNKNOWN, type View } from './shape.js';
 
 /** Whether `start` reaches `goal` by references that are not merged with anything, which stay in the printed type. */
-function leadsByName(start: JsonSchema, goal: JsonSchema, definitions: Definitions, view: View): boolean {
+function leadsByName(
+  start: JsonSchema,
+  goal: JsonSchema,
+  definitions: Definitions,
+  view: View,
+): boolean {
   const reached = new Set([start]);
   const reference = (name: string, isMerged: boolean): JsonSchema => {
     if (!isMerged) reached.add(definitions(name) ?? UNKNOWN);
@@ -19,9 +24,16 @@ function leadsByName(start: JsonSchema, goal: JsonSchema, definitions: Definitio
 export function viewWithin(definition: JsonSchema, definitions: Definitions, view: View): View {
   const reference = (name: string, isMerged: boolean): JsonSchema => {
     const target = definitions(name) ?? UNKNOWN;
-    if (!branchesOf(target, definitions).includes(definition)) return view.reference(name, isMerged);
-    if (!isMerged) return leadsByName(target, definition, definitions, view) ? UNKNOWN : view.reference(name, isMerged);
-    return shapeOf({ allOf: partsOf(target, definitions).map(({ $ref, allOf, anyOf, oneOf, ...own }) => own) }, view);
+    if (!branchesOf(target, definitions).includes(definition))
+      return view.reference(name, isMerged);
+    if (!isMerged)
+      return leadsByName(target, definition, definitions, view)
+        ? UNKNOWN
+        : view.reference(name, isMerged);
+    return shapeOf(
+      { allOf: partsOf(target, definitions).map(({ $ref, allOf, anyOf, oneOf, ...own }) => own) },
+      view,
+    );
   };
   return { ...view, reference, inner: view };
 }

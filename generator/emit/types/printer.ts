@@ -21,7 +21,9 @@ export class TypePrinter {
     this.#worker.postMessage(aliases.filter((alias) => !before?.has(alias)));
     const [fresh] = await Promise.race([this.#failure, once(this.#worker, 'message')]);
     let next = 0;
-    const printed = new Map<string, string>(aliases.map((alias) => [alias, before?.get(alias) ?? fresh[next++]]));
+    const printed = new Map<string, string>(
+      aliases.map((alias) => [alias, before?.get(alias) ?? fresh[next++]]),
+    );
     this.#printed.set(app, printed);
     return [...printed.values()];
   }

@@ -25,10 +25,21 @@ const MAX_COMMENT_LENGTH = 300;
 export const named = (typeName: string): JsonSchema => ({ $ref: `#/${typeName}` });
 
 /** openapi-typescript prints a title as the comment. */
-export function commented(shape: JsonSchema, text: string | undefined, deprecated?: unknown): JsonSchema {
+export function commented(
+  shape: JsonSchema,
+  text: string | undefined,
+  deprecated?: unknown,
+): JsonSchema {
   if (!text && !deprecated) return shape;
-  const short = text && text.length > MAX_COMMENT_LENGTH ? `${text.slice(0, MAX_COMMENT_LENGTH).replace(/\s+\S*$/, '')}…` : text;
-  return { ...shape, title: short && commentText(short), deprecated: deprecated === true || undefined };
+  const short =
+    text && text.length > MAX_COMMENT_LENGTH
+      ? `${text.slice(0, MAX_COMMENT_LENGTH).replace(/\s+\S*$/, '')}…`
+      : text;
+  return {
+    ...shape,
+    title: short && commentText(short),
+    deprecated: deprecated === true || undefined,
+  };
 }
 
 function unionOf(shapes: JsonSchema[]): JsonSchema {
@@ -48,24 +59,42 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   const required = new Set(schema.required);
   const members = new Map<string, JsonSchema>();
   for (const [name, property] of Object.entries(properties)) {
-    members.set(name, commented(shapeOf(property, view), property.description, property.deprecated));
+    members.set(
+      name,
+      commented(shapeOf(property, view), property.description, property.deprecated),
+    );
     if (view.appliesDefaults && property.default !== undefined) required.add(name);
   }
   const isClosed = additionalProperties === false && !patternProperties;
-  const others = patternProperties ? UNKNOWN : additionalProperties ? shapeOf(additionalProperties, view) : undefined;
+  const others = patternProperties
+    ? UNKNOWN
+    : additionalProperties
+      ? shapeOf(additionalProperties, view)
+      : undefined;
   for (const name of required) if (!members.has(name)) members.set(name, others ?? UNKNOWN);
   if (members.size === 0) {
     if (isClosed) return EMPTY_OBJECT;
-    return others && others !== UNKNOWN ? { type: 'object', additionalProperties: others } : ANY_OBJECT;
+    return others && others !== UNKNOWN
+      ? { type: 'object', additionalProperties: others }
+      : ANY_OBJECT;
   }
   // TypeScript applies an index signature to the named properties too, so beside them it must allow anything.
-  return { type: 'object', properties: Object.fromEntries(members), required: [...required], additionalProperties: others && true };
+  return {
+    type: 'object',
+    properties: Object.fromEntries(members),
+    required: [...required],
+    additionalProperties: others && true,
+  };
 }
 
 function shapeOfType(type: string, schema: JsonSchema, view: View): JsonSchema {
   if (type === 'object') return objectShape(schema, view.inner ?? view);
   if (type === 'array') {
-    const items = unionOf([...(schema.prefixItems ?? []), schema.items ?? true].map((item) => shapeOf(item, view.inner ?? view)));
+    const items = unionOf(
+      [...(schema.prefixItems ?? []), schema.items ?? true].map((item) =>
+        shapeOf(item, view.inner ?? view),
+      ),
+    );
     return items === UNKNOWN ? ANY_ARRAY : { type, items };
   }
   const isBig = (type === 'integer' || type === 'number') && /^u?int64$/.test(schema.format ?? '');
@@ -87,12 +116,20 @@ export function shapeOf(schema: JsonSchema | boolean, view: View, isMerged = fal
   if (!$ref && !anyOf && !oneOf && allOf.length === 0) return ownShape(schema, view);
   // The validator applies no default inside an alternative.
   const inUnion = view.appliesDefaults
-    ? { ...view, appliesDefaults: false, inner: view.inner && { ...view.inner, appliesDefaults: false } }
+    ? {
+        ...view,
+        appliesDefaults: false,
+        inner: view.inner && { ...view.inner, appliesDefaults: false },
+      }
     : view;
   return intersectionOf([
-    $ref ? view.reference(referencedName($ref), isMerged || childrenOf(schema).length > 0) : UNKNOWN,
+    $ref
+      ? view.reference(referencedName($ref), isMerged || childrenOf(schema).length > 0)
+      : UNKNOWN,
     ...allOf.map((part) => shapeOf(part, view, true)),
     ownShape(schema, view),
-    ...[anyOf, oneOf].map((branches) => (branches ? unionOf(branches.map((branch) => shapeOf(branch, inUnion))) : UNKNOWN)),
+    ...[anyOf, oneOf].map((branches) =>
+      branches ? unionOf(branches.map((branch) => shapeOf(branch, inUnion))) : UNKNOWN,
+    ),
   ]);
 }

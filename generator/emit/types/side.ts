@@ -19,21 +19,30 @@ export const alias = (name: string, shape: JsonSchema): Alias => JSON.stringify(
 
 const aliases = createMemo<Alias>();
 
-export function sideOf(roots: JsonSchema[], definitions: Definitions, suffix: string, how: Omit<View, 'reference'>): Side {
+export function sideOf(
+  roots: JsonSchema[],
+  definitions: Definitions,
+  suffix: string,
+  how: Omit<View, 'reference'>,
+): Side {
   const reached = reachableDefinitions(roots, definitions);
   const nameOf = typeNamesOf(Object.keys(reached), suffix);
   const view: View = { ...how, reference: (name) => named(nameOf(name)) };
   // The only names that depend on what else the app holds are those that end in a number.
   const settings = JSON.stringify([
     suffix,
-    Object.keys(reached).flatMap((name) => (nameOf(name).endsWith(suffix) ? [] : [name, nameOf(name)])),
+    Object.keys(reached).flatMap((name) =>
+      nameOf(name).endsWith(suffix) ? [] : [name, nameOf(name)],
+    ),
   ]);
   const remembered = (name: string, schema: JsonSchema, shape: () => JsonSchema): Alias =>
     aliases(schema, name + settings, () => alias(name, shape()));
   return {
     aliasOf: (name, schema) => remembered(name, schema, () => shapeOf(schema, view)),
     shared: Object.entries(reached).map(([name, schema]) =>
-      remembered(nameOf(name), schema, () => commented(shapeOf(schema, viewWithin(schema, definitions, view)), schema.description)),
+      remembered(nameOf(name), schema, () =>
+        commented(shapeOf(schema, viewWithin(schema, definitions, view)), schema.description),
+      ),
     ),
   };
 }

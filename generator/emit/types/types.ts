@@ -2,7 +2,12 @@
 import type { JsonSchema, Paging } from '../../../runtime/core/declarations.js';
 import { flatten } from '../../../runtime/core/schema/flatten.js';
 import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  exposedOf,
+} from '../../model/model.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
 import { handledOf } from '../handlers.js';
 import { typeNameOf } from '../identifiers.js';
@@ -16,7 +21,10 @@ const outputOf = (capability: CapabilityModel): JsonSchema => capability.signatu
 
 /** Only a plain path of keys can be followed. Any other expression finds nothing, and its items are unknown. */
 function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Definitions): JsonSchema {
-  const step = (schemas: JsonSchema[], pick: (branch: JsonSchema) => JsonSchema | undefined): JsonSchema[] =>
+  const step = (
+    schemas: JsonSchema[],
+    pick: (branch: JsonSchema) => JsonSchema | undefined,
+  ): JsonSchema[] =>
     schemas
       .flatMap((schema) => branchesOf(schema, definitions))
       .map(pick)
@@ -24,7 +32,9 @@ function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Defini
   let lists = [output];
   for (const key of items?.split('.') ?? []) {
     const name = key.replace(/^"(.*)"$/, '$1');
-    lists = step(lists, ({ properties = {} }) => (Object.hasOwn(properties, name) ? properties[name] : undefined));
+    lists = step(lists, ({ properties = {} }) =>
+      Object.hasOwn(properties, name) ? properties[name] : undefined,
+    );
   }
   const found = step(lists, (list) => list.items);
   return found.length > 0 ? { anyOf: found } : {};
@@ -40,7 +50,8 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
     bigInteger: 'bigint',
     appliesDefaults: true,
   });
-  const isBytes = (capability: CapabilityModel): boolean => flatten(outputOf(capability), outputDefinitions)['x-file'] === true;
+  const isBytes = (capability: CapabilityModel): boolean =>
+    flatten(outputOf(capability), outputDefinitions)['x-file'] === true;
 
   const aliasesOf = (capability: CapabilityModel): Alias[] => {
     const { id, http } = capability;
@@ -48,11 +59,23 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
     const aliases = [given.aliasOf(typeNameOf(id, 'Input'), input)];
     if (!http) aliases.push(received.aliasOf(typeNameOf(id, 'Arguments'), input));
     const outputName = typeNameOf(id, 'Output');
-    aliases.push(isBytes(capability) ? alias(outputName, named('Bytes')) : returned.aliasOf(outputName, output));
-    if (paging) aliases.push(returned.aliasOf(typeNameOf(id, 'Item'), itemSchemaOf(output, paging, outputDefinitions)));
+    aliases.push(
+      isBytes(capability)
+        ? alias(outputName, named('Bytes'))
+        : returned.aliasOf(outputName, output),
+    );
+    if (paging)
+      aliases.push(
+        returned.aliasOf(typeNameOf(id, 'Item'), itemSchemaOf(output, paging, outputDefinitions)),
+      );
     return aliases;
   };
-  const aliases = [...capabilities.flatMap(aliasesOf), ...given.shared, ...received.shared, ...returned.shared];
+  const aliases = [
+    ...capabilities.flatMap(aliasesOf),
+    ...given.shared,
+    ...received.shared,
+    ...returned.shared,
+  ];
   const imports = capabilities.some(isBytes) ? importTypes(['Bytes'], RUNTIME) : '';
   return moduleFile(model, 'types', [imports, ...(await printer.print(model.name, aliases))]);
 }

@@ -19,11 +19,14 @@ export interface Choice {
   advice: string;
 }
 
-const isIn = (credential: Credential, location: string): boolean => credential.type === 'key' && credential.in === location;
+const isIn = (credential: Credential, location: string): boolean =>
+  credential.type === 'key' && credential.in === location;
 
 /** The names of the API's keys that travel in `location`. */
 export const keyNamesIn = ({ credentials }: Api, location: Location): string[] =>
-  Object.values(credentials).flatMap((each) => (each.type === 'key' && each.in === location ? each.name : []));
+  Object.values(credentials).flatMap((each) =>
+    each.type === 'key' && each.in === location ? each.name : [],
+  );
 
 /** Reads the variables that hold credentials and fixed values. */
 export interface Variables {
@@ -37,7 +40,9 @@ export interface Variables {
 function mainVariableOf({ credentials, security, baseUrlVariable }: Api): string | undefined {
   const variables = Object.values(credentials).map(({ variable }) => variable);
   const usual = baseUrlVariable.replace(/BASE_URL$/, 'TOKEN');
-  return variables.includes(usual) ? usual : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
+  return variables.includes(usual)
+    ? usual
+    : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
 }
 
 /** `callerCredential` replaces the main credential wherever it is used, so that none of the call runs as the operator. */
@@ -53,47 +58,75 @@ export function variablesFor(api: Api, env: Environment, callerCredential?: stri
 /** The alternatives that this endpoint has a place for. */
 function alternativesOf(api: Api, endpoint: Endpoint): Credential[][] {
   const fits = (credential: Credential): boolean => {
-    if (credential.type === 'key' && credential.in === 'path') return endpoint.path.includes(`{${credential.name}}`);
-    return !isIn(credential, 'body') || ['json', 'form', 'multipart'].includes(endpoint.body?.encoding ?? '');
+    if (credential.type === 'key' && credential.in === 'path')
+      return endpoint.path.includes(`{${credential.name}}`);
+    return (
+      !isIn(credential, 'body') ||
+      ['json', 'form', 'multipart'].includes(endpoint.body?.encoding ?? '')
+    );
   };
   // A placeholder must be filled, whatever the security says.
-  const isParameter = (name: string): boolean => endpoint.parameters.some((each) => each.in === 'path' && each.name === name);
+  const isParameter = (name: string): boolean =>
+    endpoint.parameters.some((each) => each.in === 'path' && each.name === name);
   const inPath = Object.values(api.credentials).filter(
     (each) => each.type === 'key' && each.in === 'path' && fits(each) && !isParameter(each.name),
   );
-  const listed = (endpoint.security ?? api.security).map((names) => names.flatMap((name) => api.credentials[name] ?? []).filter(fits));
+  const listed = (endpoint.security ?? api.security).map((names) =>
+    names.flatMap((name) => api.credentials[name] ?? []).filter(fits),
+  );
   const alternatives = listed.filter((credentials) => credentials.length > 0);
-  return (alternatives.length > 0 ? alternatives : [[]]).map((credentials) => [...new Set([...inPath, ...credentials])]);
+  return (alternatives.length > 0 ? alternatives : [[]]).map((credentials) => [
+    ...new Set([...inPath, ...credentials]),
+  ]);
 }
 
 function whatToSet(credential: Credential): string {
   if (credential.type === 'oauth2')
     return `${credential.clientIdVariable} and ${credential.clientSecretVariable} (or ${credential.variable})`;
-  return credential.type === 'basic' ? `${credential.variable} (as user:password)` : credential.variable;
+  return credential.type === 'basic'
+    ? `${credential.variable} (as user:password)`
+    : credential.variable;
 }
 
-const describe = (credentials: Credential[]): string => [...new Set(credentials.map(whatToSet))].join(' and ');
+const describe = (credentials: Credential[]): string =>
+  [...new Set(credentials.map(whatToSet))].join(' and ');
 
 function adviceFor(alternatives: Credential[][], chosen: Chosen[], missing: Credential[]): string {
   const sent = [...new Set(chosen.map(({ source }) => source))].join(' and ');
   if (chosen.some(({ secret }) => secret === undefined))
     return `The next call gets a new token. If that fails too, check ${sent} and the scopes.`;
-  if (sent) return missing.length > 0 ? `The API wants ${describe(missing)} as well as ${sent}.` : `Check ${sent}.`;
+  if (sent)
+    return missing.length > 0
+      ? `The API wants ${describe(missing)} as well as ${sent}.`
+      : `Check ${sent}.`;
   const wanted = [...new Set(alternatives.map(describe))].filter(Boolean).join(', or ');
-  return wanted ? `No credential was sent. Set ${wanted}.` : 'No credential was sent, because none is declared for this operation.';
+  return wanted
+    ? `No credential was sent. Set ${wanted}.`
+    : 'No credential was sent, because none is declared for this operation.';
 }
 
 /** The first alternative that is whole, or else the fullest. One that uses the caller's own credential comes before any other. */
-export function chooseCredentials(api: Api, endpoint: Endpoint, { read, sourceOf, replaced }: Variables): Choice {
+export function chooseCredentials(
+  api: Api,
+  endpoint: Endpoint,
+  { read, sourceOf, replaced }: Variables,
+): Choice {
   const available = (credential: Credential): Chosen[] => {
     const secret = read(credential.variable);
     if (secret) return [{ credential, secret, source: sourceOf(credential.variable) }];
-    if (credential.type !== 'oauth2' || !read(credential.clientIdVariable) || !read(credential.clientSecretVariable)) return [];
+    if (
+      credential.type !== 'oauth2' ||
+      !read(credential.clientIdVariable) ||
+      !read(credential.clientSecretVariable)
+    )
+      return [];
     return [{ credential, secret: undefined, source: credential.clientSecretVariable }];
   };
 
   const alternatives = alternativesOf(api, endpoint);
-  const callersOwn = alternatives.filter((credentials) => credentials.some(({ variable }) => variable === replaced));
+  const callersOwn = alternatives.filter((credentials) =>
+    credentials.some(({ variable }) => variable === replaced),
+  );
   const candidates = (callersOwn.length > 0 ? callersOwn : alternatives).map((credentials) => ({
     chosen: credentials.flatMap(available),
     missing: credentials.filter((credential) => available(credential).length === 0),
@@ -115,9 +148,19 @@ export function credentialField({ credential, source }: Chosen, secret: string):
   if (credential.type === 'key') {
     // A server compares a cookie with the text that it issued, so that one is not percent-encoded.
     const style = credential.in === 'cookie' ? 'cookie' : undefined;
-    return { in: credential.in, name: credential.name, style, value: (credential.prefix ?? '') + secret, source, pinned: true };
+    return {
+      in: credential.in,
+      name: credential.name,
+      style,
+      value: (credential.prefix ?? '') + secret,
+      source,
+      pinned: true,
+    };
   }
-  const value = credential.type === 'basic' ? basic((credential.prefix ?? '') + secret) : (credential.prefix ?? 'Bearer ') + secret;
+  const value =
+    credential.type === 'basic'
+      ? basic((credential.prefix ?? '') + secret)
+      : (credential.prefix ?? 'Bearer ') + secret;
   return { in: 'header', name: 'Authorization', value, source, pinned: true };
 }
 

@@ -29,21 +29,31 @@ interface Token {
 const RENEWAL_MARGIN_S = 30;
 
 /** The client secret goes only to an address that the user chose, or to loopback. */
-export function tokenUrlOf({ tokenUrl, tokenUrlChosen, clientSecretVariable }: OAuthCredential, address: Address): URL {
+export function tokenUrlOf(
+  { tokenUrl, tokenUrlChosen, clientSecretVariable }: OAuthCredential,
+  address: Address,
+): URL {
   const url = httpUrl(tokenUrl, `${address.origin}${address.basePath}/`);
-  if (url && (tokenUrlChosen || isLoopback(url.hostname) || url.origin === address.origin)) return url;
+  if (url && (tokenUrlChosen || isLoopback(url.hostname) || url.origin === address.origin))
+    return url;
   const why = url
     ? `${clientSecretVariable} would go to ${url.origin}, which only the document names`
     : 'the token URL is not an http or https address';
-  throw new CapsmithError('misconfigured', `Nothing was sent: ${why}. Set tokenUrl under auth in the manifest.`);
+  throw new CapsmithError(
+    'misconfigured',
+    `Nothing was sent: ${why}. Set tokenUrl under auth in the manifest.`,
+  );
 }
 
 function tokenIn(reply: Reply): Token | undefined {
   try {
     const { access_token: value, expires_in: expiresIn } = JSON.parse(replyText(reply));
     const seconds = Number(expiresIn ?? Number.NaN);
-    const usableSeconds = seconds >= 0 ? Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) : Number.POSITIVE_INFINITY;
-    return value && typeof value === 'string' ? { value, renewAt: now() + usableSeconds * 1000 } : undefined;
+    const usableSeconds =
+      seconds >= 0 ? Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) : Number.POSITIVE_INFINITY;
+    return value && typeof value === 'string'
+      ? { value, renewAt: now() + usableSeconds * 1000 }
+      : undefined;
   } catch {
     return undefined;
   }
@@ -63,7 +73,12 @@ export class AccessTokens {
   }
 
   async get(credential: OAuthCredential, url: URL): Promise<string> {
-    const key = [url.href, credential.clientIdVariable, credential.clientSecretVariable, credential.scopes].join(' ');
+    const key = [
+      url.href,
+      credential.clientIdVariable,
+      credential.clientSecretVariable,
+      credential.scopes,
+    ].join(' ');
     const known = this.#tokens.get(key);
     if (known && now() < known.renewAt) {
       // Another API's short-lived tokens may have pushed it out.
@@ -90,14 +105,23 @@ export class AccessTokens {
     for (const [key, token] of this.#tokens) if (token.value === value) this.#tokens.delete(key);
   }
 
-  async #fetch({ clientIdVariable, clientSecretVariable, scopes = [] }: OAuthCredential, url: URL): Promise<Token> {
-    const [id = '', secret = ''] = [clientIdVariable, clientSecretVariable].map((name) => percentEncode(this.#env[name]?.trim() ?? ''));
+  async #fetch(
+    { clientIdVariable, clientSecretVariable, scopes = [] }: OAuthCredential,
+    url: URL,
+  ): Promise<Token> {
+    const [id = '', secret = ''] = [clientIdVariable, clientSecretVariable].map((name) =>
+      percentEncode(this.#env[name]?.trim() ?? ''),
+    );
     const grant: Pair[] = [['grant_type', 'client_credentials']];
     if (scopes.length > 0) grant.push(['scope', percentEncode(scopes.join(' '))]);
     const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
     const ask = (pairs: Pair[], authorization?: string): Promise<Reply> => {
       const data = pairs.map(joinPair).join('&');
-      const request = plainRequest('POST', url, 'application/json', { contentType: FORM_TYPE, data, shown: data });
+      const request = plainRequest('POST', url, 'application/json', {
+        contentType: FORM_TYPE,
+        data,
+        shown: data,
+      });
       if (authorization) setHeader(request.headers, 'Authorization', authorization);
       return this.#transport.deliver(request, deadline, onOrigin(url, true));
     };
@@ -107,7 +131,8 @@ export class AccessTokens {
       this.#secrets.add(authorization.slice('Basic '.length));
       let reply = await ask(grant, authorization);
       // Every server must take Basic, yet many know a client only by the two form fields.
-      if ([400, 401, 403].includes(reply.status)) reply = await ask([...grant, ['client_id', id], ['client_secret', secret]]);
+      if ([400, 401, 403].includes(reply.status))
+        reply = await ask([...grant, ['client_id', id], ['client_secret', secret]]);
       const advice = `No access token was obtained, so the call was not sent. Check ${clientIdVariable}, ${clientSecretVariable} and the token URL.`;
       if (reply.fault || !isSuccess(reply.status)) {
         // The issuer's status is not the API's, so it is not passed on as one.
@@ -115,7 +140,11 @@ export class AccessTokens {
         throw new CapsmithError(code, message);
       }
       const token = tokenIn(reply);
-      if (!token) throw new CapsmithError('api_error', `The token endpoint's reply holds no access_token.\n${advice}`);
+      if (!token)
+        throw new CapsmithError(
+          'api_error',
+          `The token endpoint's reply holds no access_token.\n${advice}`,
+        );
       return token;
     } finally {
       deadline.release();

@@ -13,7 +13,8 @@ const CODES: Record<Fault['kind'], ErrorCode> = {
   unreadable: 'api_error',
   redirect: 'api_error',
 };
-const OUTCOME_UNKNOWN = 'The outcome is unknown: the write may have been done. Check before repeating it.';
+const OUTCOME_UNKNOWN =
+  'The outcome is unknown: the write may have been done. Check before repeating it.';
 
 // Only the origin is named, since the rest of an address may hold a credential.
 function describeFault(reply: Reply, { kind, detail }: Fault): string {
@@ -24,7 +25,9 @@ function describeFault(reply: Reply, { kind, detail }: Fault): string {
     case 'cancelled':
       return 'The call was cancelled.';
     case 'network':
-      return reply.sent ? `The connection to ${origin} was lost: ${detail}.` : `${origin} could not be reached: ${detail}.`;
+      return reply.sent
+        ? `The connection to ${origin} was lost: ${detail}.`
+        : `${origin} could not be reached: ${detail}.`;
     case 'too_large':
       return `The reply is too large: over ${detail} bytes. Ask for less, or raise MAX_REPLY_BYTES.`;
     case 'unreadable':
@@ -48,12 +51,17 @@ export function failureOf(reply: Reply, advice = '', speaker = 'The API'): Capsm
   const body = fault ? '' : shownBody(reply);
   const retryAfter = refused && headerOf(reply, 'retry-after');
   const lines = [
-    refused && `${speaker} answered ${`${status} ${reply.statusText}`.trim()}${body ? `: ${body}` : '.'}`,
+    refused &&
+      `${speaker} answered ${`${status} ${reply.statusText}`.trim()}${body ? `: ${body}` : '.'}`,
     fault && describeFault(reply, fault),
     retryAfter && `Retry-After: ${retryAfter}`,
     advice,
   ];
-  return new CapsmithError(fault ? CODES[fault.kind] : 'api_error', lines.filter(Boolean).join('\n'), refused ? status : undefined);
+  return new CapsmithError(
+    fault ? CODES[fault.kind] : 'api_error',
+    lines.filter(Boolean).join('\n'),
+    refused ? status : undefined,
+  );
 }
 
 export function callFailure(reply: Delivered, mutates: boolean, advice: string): CapsmithError {

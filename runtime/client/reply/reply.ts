@@ -9,7 +9,11 @@ import { headerOf, type Reply, urlOf } from '../transport/exchange.js';
 
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
-const BYTE_ORDER_MARKS = Object.entries({ '\xef\xbb\xbf': 'utf-8', '\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be' });
+const BYTE_ORDER_MARKS = Object.entries({
+  '\xef\xbb\xbf': 'utf-8',
+  '\xff\xfe': 'utf-16le',
+  '\xfe\xff': 'utf-16be',
+});
 const utf8 = new TextDecoder();
 
 function contentTypeOf({ headers }: Reply): string {
@@ -21,7 +25,11 @@ function contentTypeOf({ headers }: Reply): string {
 function declaredCharset(reply: Reply): string | undefined {
   const start = reply.body.toString('latin1', 0, 100);
   const marked = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark));
-  return marked?.[1] ?? charsetOf(contentTypeOf(reply)) ?? /^<\?xml[^>]* encoding=["']([\w.-]+)/.exec(start)?.[1];
+  return (
+    marked?.[1] ??
+    charsetOf(contentTypeOf(reply)) ??
+    /^<\?xml[^>]* encoding=["']([\w.-]+)/.exec(start)?.[1]
+  );
 }
 
 /** Decodes by the declared charset, or else as UTF-8, and drops a byte order mark. */
@@ -59,13 +67,19 @@ function resultOfBody(reply: Reply, accept: string): Result {
   const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
   const isLabelledText = TEXT_TYPE.test(type);
   // Text in a charset that nobody declared stays bytes, since guessing would damage it.
-  if (!(isLabelledText && declaredCharset(reply)) && (body.includes(0) || !isUtf8(body))) return bytes;
+  if (!(isLabelledText && declaredCharset(reply)) && (body.includes(0) || !isUtf8(body)))
+    return bytes;
   const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
   // A file that happens to hold JSON keeps its own layout.
-  const mayBeJson = isLabelledBinary ? type === BYTES_TYPE && isJsonType(accept) : /json|\*\/\*/.test(accept);
+  const mayBeJson = isLabelledBinary
+    ? type === BYTES_TYPE && isJsonType(accept)
+    : /json|\*\/\*/.test(accept);
   if (isLabelledBinary && !mayBeJson) return bytes;
   const text = replyText(reply);
-  return (mayBeJson && /^\s*[[{]/.test(text) && asJson(text)) || (isLabelledBinary ? bytes : { kind: 'text', text });
+  return (
+    (mayBeJson && /^\s*[[{]/.test(text) && asJson(text)) ||
+    (isLabelledBinary ? bytes : { kind: 'text', text })
+  );
 }
 
 async function nextUrlOf(reply: Reply, header: string): Promise<string | undefined> {
@@ -89,5 +103,7 @@ export function resultOf(reply: Reply, accept: string): Result | Promise<Result>
 export function shownBody(reply: Reply): string {
   const result = resultOfBody(reply, 'application/json');
   if (result.kind !== 'bytes') return reply.body.length === 0 ? '' : result.text.trim();
-  return reply.body.includes(0) ? `${reply.body.length} bytes of ${result.contentType}` : replyText(reply).trim();
+  return reply.body.includes(0)
+    ? `${reply.body.length} bytes of ${result.contentType}`
+    : replyText(reply).trim();
 }

@@ -14,16 +14,27 @@ export interface Address {
 }
 
 function addressAt(url: URL, trusted: boolean): Address {
-  return { origin: url.origin, basePath: withoutEndSlash(url.pathname), query: url.search.slice(1), trusted };
+  return {
+    origin: url.origin,
+    basePath: withoutEndSlash(url.pathname),
+    query: url.search.slice(1),
+    trusted,
+  };
 }
 
 /** The value is not repeated in an error, since a mistyped one may hold a password. */
 function chosenAddress(text: string, source: string): Address {
   const url = httpUrl(text);
   if (!url)
-    throw new CapsmithError('misconfigured', `${source} is not an http or https address. Write it like https://api.example.com/v1.`);
+    throw new CapsmithError(
+      'misconfigured',
+      `${source} is not an http or https address. Write it like https://api.example.com/v1.`,
+    );
   if (url.username || url.password) {
-    throw new CapsmithError('misconfigured', `${source} holds a user name or password. Remove it, and use the credential's own variable.`);
+    throw new CapsmithError(
+      'misconfigured',
+      `${source} holds a user name or password. Remove it, and use the credential's own variable.`,
+    );
   }
   return addressAt(url, true);
 }
@@ -36,7 +47,9 @@ function listServers({ servers = [] }: Api, own?: string): string {
 /** `server` is the operation's own. */
 export function addressOf(api: Api, env: Environment, server?: string): Address {
   const named = withoutEndSlash(server ?? api.servers?.[0] ?? '');
-  const mapped = Object.entries(api.serverMap ?? {}).find(([from]) => withoutEndSlash(from) === named)?.[1];
+  const mapped = Object.entries(api.serverMap ?? {}).find(
+    ([from]) => withoutEndSlash(from) === named,
+  )?.[1];
   if (mapped) return chosenAddress(mapped, `The manifest's address for ${named}`);
   const variable = env[api.baseUrlVariable]?.trim();
   if (variable) return chosenAddress(variable, api.baseUrlVariable);
@@ -52,7 +65,12 @@ export function addressOf(api: Api, env: Environment, server?: string): Address 
 }
 
 /** A document's first server may be a public demo. */
-export function untrustedAddress(api: Api, { origin }: Address, variables: string[], server?: string): CapsmithError {
+export function untrustedAddress(
+  api: Api,
+  { origin }: Address,
+  variables: string[],
+  server?: string,
+): CapsmithError {
   return new CapsmithError(
     'misconfigured',
     `Nothing was sent: ${[...new Set(variables)].join(' and ')} would go to ${origin}, which only the document names. ` +

@@ -15,7 +15,10 @@ export interface Field extends Serialisation {
 }
 
 export function refuse({ source, pinned }: Field, why: string): never {
-  throw new CapsmithError(pinned ? 'misconfigured' : 'invalid_arguments', `${source} ${why} Nothing was sent.`);
+  throw new CapsmithError(
+    pinned ? 'misconfigured' : 'invalid_arguments',
+    `${source} ${why} Nothing was sent.`,
+  );
 }
 
 /** Servers read `Key`, `key[]` and `key[a]` as `key`, and PHP reads a dot or a space as an underscore. */

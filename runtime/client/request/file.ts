@@ -11,7 +11,9 @@ interface FileArgument {
 
 export function isFile(value: unknown): value is FileArgument {
   return (
-    isRecord(value) && typeof value.base64 === 'string' && Object.keys(value).every((key) => /^(base64|filename|contentType)$/.test(key))
+    isRecord(value) &&
+    typeof value.base64 === 'string' &&
+    Object.keys(value).every((key) => /^(base64|filename|contentType)$/.test(key))
   );
 }
 
@@ -21,13 +23,23 @@ export function bytesOf(field: Field, { base64 }: FileArgument): Buffer {
   const text = hasStrays ? base64.replace(/[\r\n]/g, '') : base64;
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));
   const digits = text.length - padding;
-  const malformed = digits % 4 === 1 || (padding > 0 && text.length % 4 !== 0) || text.slice(0, digits).includes('=');
+  const malformed =
+    digits % 4 === 1 ||
+    (padding > 0 && text.length % 4 !== 0) ||
+    text.slice(0, digits).includes('=');
   if (malformed || (hasStrays && /[^\w+/=-]/.test(text)))
-    refuse(field, "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.");
+    refuse(
+      field,
+      "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.",
+    );
   return Buffer.from(text, 'base64');
 }
 
-export function contentTypeOf(field: Field, { contentType }: FileArgument, declared: string | undefined): string {
+export function contentTypeOf(
+  field: Field,
+  { contentType }: FileArgument,
+  declared: string | undefined,
+): string {
   if (contentType && !/^[\w!#$&^.+-]+\/[\x20-\x7e]+$/.test(contentType))
     refuse(field, 'has a contentType that is not a media type such as image/png.');
   return contentType || concreteType(declared, BYTES_TYPE);

@@ -3,7 +3,16 @@ import { isRecord } from '../../core/json.js';
 import { concreteType, isJsonType } from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
 import { bytesOf, contentTypeOf, isFile } from './file.js';
-import { type Encode, encoderOf, isWritten, joinPair, type Pair, pairsOf, textOf, verbatim } from './styles.js';
+import {
+  type Encode,
+  encoderOf,
+  isWritten,
+  joinPair,
+  type Pair,
+  pairsOf,
+  textOf,
+  verbatim,
+} from './styles.js';
 
 export interface Part {
   name: string;
@@ -14,26 +23,43 @@ export interface Part {
 
 /** A whole body's properties, each as a field of its own. */
 export function spread(field: Field): Field[] {
-  if (!isRecord(field.value)) refuse(field, 'must be an object, since its properties are sent as fields.');
-  return Object.entries(field.value).map(([name, value]) => ({ ...field, name, value, contentType: undefined }));
+  if (!isRecord(field.value))
+    refuse(field, 'must be an object, since its properties are sent as fields.');
+  return Object.entries(field.value).map(([name, value]) => ({
+    ...field,
+    name,
+    value,
+    contentType: undefined,
+  }));
 }
 
 /** OpenAPI: a field with none of these is written by its content type, which makes an object JSON. */
-const hasStyle = ({ style, explode, allowReserved }: Field): boolean => (style ?? explode ?? allowReserved) !== undefined;
+const hasStyle = ({ style, explode, allowReserved }: Field): boolean =>
+  (style ?? explode ?? allowReserved) !== undefined;
 
 /** Each item of a list is a field of its own, unless the field is declared to be JSON. */
 function valuesOf(field: Field): unknown[] {
   const { value, contentType = '' } = field;
-  if (Array.isArray(value) ? isJsonType(contentType) && !value.some(isFile) : isRecord(value) || isJsonType(contentType)) return [value];
+  if (
+    Array.isArray(value)
+      ? isJsonType(contentType) && !value.some(isFile)
+      : isRecord(value) || isJsonType(contentType)
+  )
+    return [value];
   if (!isWritten(field, value)) return [];
-  return Array.isArray(value) ? value.filter((item) => isRecord(item) || isWritten(field, item)) : [value];
+  return Array.isArray(value)
+    ? value.filter((item) => isRecord(item) || isWritten(field, item))
+    : [value];
 }
 
-const styledPairs = (field: Field, encode: Encode): Pair[] => pairsOf({ ...field, contentType: undefined }, encode);
+const styledPairs = (field: Field, encode: Encode): Pair[] =>
+  pairsOf({ ...field, contentType: undefined }, encode);
 
 export function formPairsOf(field: Field): Pair[] {
   const encode = encoderOf(field);
-  return hasStyle(field) ? styledPairs(field, encode) : valuesOf(field).map((value) => [field.name, encode(textOf(value))]);
+  return hasStyle(field)
+    ? styledPairs(field, encode)
+    : valuesOf(field).map((value) => [field.name, encode(textOf(value))]);
 }
 
 export function encodeForm(fields: Field[], reserved: string[]): string {
@@ -53,7 +79,10 @@ function partsOfField(field: Field): Part[] {
   }
   return valuesOf(field).map((value) => {
     if (!isFile(value)) {
-      const contentType = concreteType(field.contentType, typeof value === 'object' ? 'application/json' : '');
+      const contentType = concreteType(
+        field.contentType,
+        typeof value === 'object' ? 'application/json' : '',
+      );
       return { name, content: textOf(value), contentType };
     }
     // Servers take a part with no file name for text.
@@ -84,5 +113,9 @@ export function encodeParts(parts: Part[], boundary: string): Buffer {
     content,
     '\r\n',
   ]);
-  return Buffer.concat([...chunks, `--${boundary}--\r\n`].map((chunk) => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk)));
+  return Buffer.concat(
+    [...chunks, `--${boundary}--\r\n`].map((chunk) =>
+      typeof chunk === 'string' ? Buffer.from(chunk) : chunk,
+    ),
+  );
 }

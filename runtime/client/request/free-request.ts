@@ -16,12 +16,14 @@ function refuse(why: string): never {
 
 /** Each proxy on the way may decode the path once more, so it must be harmless however often that happens. */
 export function faultInPath(path: string): string | undefined {
-  if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path)) return 'must be a path under the base URL, such as /users, with no scheme or host.';
+  if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path))
+    return 'must be a path under the base URL, such as /users, with no scheme or host.';
   let decoded = path.split(/[?#]/, 1)[0] ?? '';
   for (let round = 0; round <= MAX_DECODINGS; round++) {
     if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
     const segments = decoded.normalize('NFKC').split(/[/?#]/);
-    if (segments.some((segment) => DOT_SEGMENT.test(segment.trim()))) return 'holds a "." or ".." segment. Write the path in full.';
+    if (segments.some((segment) => DOT_SEGMENT.test(segment.trim())))
+      return 'holds a "." or ".." segment. Write the path in full.';
     const next = percentDecode(decoded);
     if (next === decoded) return undefined;
     decoded = next;
@@ -32,7 +34,9 @@ export function faultInPath(path: string): string | undefined {
 /** Only a credential's placeholder is one. Any other brace is text. */
 function escapeBraces(path: string, api: Api): string {
   const placeholders = keyNamesIn(api, 'path').map((name) => `{${name}}`);
-  return path.replace(/\{\w+\}|[{}]/g, (text) => (placeholders.includes(text) ? text : encodeURIComponent(text)));
+  return path.replace(/\{\w+\}|[{}]/g, (text) =>
+    placeholders.includes(text) ? text : encodeURIComponent(text),
+  );
 }
 
 /** Its arguments are `query` and `body`. */
@@ -49,6 +53,9 @@ export function endpointFor(request: ApiRequest, key: string, api: Api): Endpoin
       { in: 'query', name: '', argument: 'query' },
       { in: 'body', name: '', argument: 'body' },
     ],
-    body: request.body === undefined ? undefined : { contentType: 'application/json', encoding: 'json' },
+    body:
+      request.body === undefined
+        ? undefined
+        : { contentType: 'application/json', encoding: 'json' },
   };
 }

@@ -25,14 +25,34 @@ function defaultHeaders(accept: string, content?: Content): HeaderMap {
   return headers;
 }
 
-export function plainRequest(method: string, url: URL, accept: string, content?: Content): Outgoing {
-  return { method, origin: url.origin, target: url.pathname + url.search, headers: defaultHeaders(accept, content), content };
+export function plainRequest(
+  method: string,
+  url: URL,
+  accept: string,
+  content?: Content,
+): Outgoing {
+  return {
+    method,
+    origin: url.origin,
+    target: url.pathname + url.search,
+    headers: defaultHeaders(accept, content),
+    content,
+  };
 }
 
 function argumentFields({ endpoint }: Plan, { arguments: given, capability }: RoutedCall): Field[] {
   const fields: Field[] = [];
-  for (const { in: location, name, argument, style, explode, allowReserved, contentType } of endpoint.parameters) {
-    const value = argument !== undefined && Object.hasOwn(given, argument) ? given[argument] : undefined;
+  for (const {
+    in: location,
+    name,
+    argument,
+    style,
+    explode,
+    allowReserved,
+    contentType,
+  } of endpoint.parameters) {
+    const value =
+      argument !== undefined && Object.hasOwn(given, argument) ? given[argument] : undefined;
     if (value === undefined) continue;
     fields.push({
       in: location,
@@ -50,19 +70,35 @@ function argumentFields({ endpoint }: Plan, { arguments: given, capability }: Ro
   return fields;
 }
 
-const joinTarget = (path: string, query: string): string => (query ? `${path || '/'}?${query}` : path || '/');
+const joinTarget = (path: string, query: string): string =>
+  query ? `${path || '/'}?${query}` : path || '/';
 
 /** The link stands for the arguments in the path and query. Credentials and fixed values are ours to set again. */
-function pageTarget({ address }: Plan, pageUrl: string, firstPage: string, pinned: Field[]): string {
+function pageTarget(
+  { address }: Plan,
+  pageUrl: string,
+  firstPage: string,
+  pinned: Field[],
+): string {
   const url = httpUrl(pageUrl, address.origin + firstPage);
   if (url?.origin !== address.origin) {
-    const where = url ? `is on ${url.origin}, not on ${address.origin}` : 'is not an http or https address';
-    throw new CapsmithError('api_error', `The link to the next page ${where}, so it was not followed and the list is not whole.`);
+    const where = url
+      ? `is on ${url.origin}, not on ${address.origin}`
+      : 'is not an http or https address';
+    throw new CapsmithError(
+      'api_error',
+      `The link to the next page ${where}, so it was not followed and the list is not whole.`,
+    );
   }
   // A link that was read from a result has had a credential in its path masked.
   const ours = firstPage.split(/[/?]/);
-  const path = url.pathname.split('/').map((segment, index) => (segment.includes(MASK) ? ours[index] : segment));
-  return joinTarget(path.join('/'), buildQuery(url.search.slice(1).split('&').filter(Boolean), pinned, []));
+  const path = url.pathname
+    .split('/')
+    .map((segment, index) => (segment.includes(MASK) ? ours[index] : segment));
+  return joinTarget(
+    path.join('/'),
+    buildQuery(url.search.slice(1).split('&').filter(Boolean), pinned, []),
+  );
 }
 
 function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
@@ -79,7 +115,8 @@ function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
   const headers = defaultHeaders(plan.accept, content);
   addHeaders(headers, fields);
   // No other Content-Type knows the boundary.
-  if (content && endpoint.body?.encoding === 'multipart') setHeader(headers, 'Content-Type', content.contentType);
+  if (content && endpoint.body?.encoding === 'multipart')
+    setHeader(headers, 'Content-Type', content.contentType);
   return {
     method: endpoint.method,
     origin: address.origin,
@@ -95,13 +132,23 @@ export function buildRequest(plan: Plan, call: RoutedCall, pinned: Field[]): Out
     return assemble(plan, call, pinned);
   } catch (error) {
     if (!(error instanceof URIError)) throw error;
-    throw new CapsmithError('invalid_arguments', 'An argument holds half of a surrogate pair, which is not text. Nothing was sent.');
+    throw new CapsmithError(
+      'invalid_arguments',
+      'An argument holds half of a surrogate pair, which is not text. Nothing was sent.',
+    );
   }
 }
 
 /** What a dry run answers, for a request that was built with masks for secrets. */
 export function showRequest(request: Outgoing): Result {
-  const headers = Object.fromEntries([...request.headers].map(([name, [, value]]) => [name, value]));
-  const shown = { method: request.method, url: urlOf(request), headers, body: request.content?.shown };
+  const headers = Object.fromEntries(
+    [...request.headers].map(([name, [, value]]) => [name, value]),
+  );
+  const shown = {
+    method: request.method,
+    url: urlOf(request),
+    headers,
+    body: request.content?.shown,
+  };
   return { kind: 'json', text: stringifyJson(shown).replaceAll(ENCODED_MASK, MASK) };
 }

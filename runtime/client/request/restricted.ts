@@ -18,7 +18,8 @@ export function isStricter(route: Restrictions, own: Restrictions): boolean {
     (route.mutates && !own.mutates) ||
       (route.destructive && !own.destructive) ||
       (route.risk === 'high' && own.risk !== 'high') ||
-      (surfaces !== undefined && (own.surfaces?.some((surface) => !surfaces.includes(surface)) ?? true)),
+      (surfaces !== undefined &&
+        (own.surfaces?.some((surface) => !surfaces.includes(surface)) ?? true)),
   );
 }
 
@@ -30,7 +31,8 @@ function segmentsOf(path: string): string[] {
     .filter(Boolean);
 }
 
-const templateSegments = (template: string): string[] => segmentsOf(template.replace(/\{[^{}]*\}/g, '{}').split(/[?#]/, 1)[0] ?? '');
+const templateSegments = (template: string): string[] =>
+  segmentsOf(template.replace(/\{[^{}]*\}/g, '{}').split(/[?#]/, 1)[0] ?? '');
 
 function fitsSegment(literals: string[], text: string): boolean {
   const [first = '', last = ''] = [literals[0], literals.at(-1)];
@@ -45,27 +47,43 @@ function fitsSegment(literals: string[], text: string): boolean {
 }
 
 const fits = (shape: Shape, segments: string[]): boolean =>
-  shape.length === segments.length && shape.every((literals, index) => fitsSegment(literals, segments[index] ?? ''));
+  shape.length === segments.length &&
+  shape.every((literals, index) => fitsSegment(literals, segments[index] ?? ''));
 
 /** A route that fits the endpoint's template itself is the more general of the two, so a server prefers the endpoint. */
 export function barredShapes(routes: RestrictedRoute[], capability: Capability): Shape[] {
   const { api, method, path = '' } = capability.endpoint ?? {};
   const own = templateSegments(path);
   return routes
-    .filter((route) => route.api === api && route.method === method && isStricter(route, capability))
+    .filter(
+      (route) => route.api === api && route.method === method && isStricter(route, capability),
+    )
     .map((route) => templateSegments(route.path).map((segment) => segment.split('{}')))
     .filter((shape) => !fits(shape, own));
 }
 
 /** The error does not say what the path would reach, since that may be hidden. */
 export function guardPath(path: string, fields: Field[], barred: Shape[]): void {
-  const given = barred.length > 0 ? fields.filter((field) => field.in === 'path' && !field.pinned) : [];
+  const given =
+    barred.length > 0 ? fields.filter((field) => field.in === 'path' && !field.pinned) : [];
   if (!given[0]) return;
   // Other servers keep an encoded slash inside its segment, and some read the `.json` of `purge.json` as a format.
-  const spellings = new Set([path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')]);
-  if (![...spellings].map(segmentsOf).some((segments) => barred.some((shape) => fits(shape, segments)))) return;
+  const spellings = new Set([
+    path,
+    path.replace(/%(?=2F|5C)/gi, '%25'),
+    path.replace(/\.\w+(?=\/?$)/, ''),
+  ]);
+  if (
+    ![...spellings]
+      .map(segmentsOf)
+      .some((segments) => barred.some((shape) => fits(shape, segments)))
+  )
+    return;
   const source = given.map((field) => field.source).join(' or ');
-  refuse({ ...given[0], source }, 'would make the path address something else. Give another value.');
+  refuse(
+    { ...given[0], source },
+    'would make the path address something else. Give another value.',
+  );
 }
 
 /** What a field would send under `_method` without declaring it, as a key of an object or in a ready-made form. */
@@ -81,7 +99,16 @@ export function guardMethod(field: Field, { mutates, destructive, risk }: Restri
   const isDeclared = OVERRIDE_NAME.test(field.name);
   const named = isDeclared ? field.value : undeclaredMethod(field);
   if (named === undefined || (mutates && risk === 'high')) return;
-  const methods = [named].flat().filter((each) => typeof each === 'string' && WRITE_METHOD.test(percentDecode(each)));
-  if (methods.length === 0 || (isDeclared && mutates && (destructive || !/delete/i.test(percentDecode(methods.join()))))) return;
-  refuse(field, "would override the request's method, which makes it another operation. Leave that out.");
+  const methods = [named]
+    .flat()
+    .filter((each) => typeof each === 'string' && WRITE_METHOD.test(percentDecode(each)));
+  if (
+    methods.length === 0 ||
+    (isDeclared && mutates && (destructive || !/delete/i.test(percentDecode(methods.join()))))
+  )
+    return;
+  refuse(
+    field,
+    "would override the request's method, which makes it another operation. Leave that out.",
+  );
 }

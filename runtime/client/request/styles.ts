@@ -10,13 +10,20 @@ export type Pair = [name: string, value: string];
 export const verbatim: Encode = (text) => text;
 
 const UNRESERVED = /^[\w.~-]*$/;
-const DELIMITERS: Record<string, string> = { spaceDelimited: ' ', pipeDelimited: '|', tabDelimited: '\t' };
+const DELIMITERS: Record<string, string> = {
+  spaceDelimited: ' ',
+  pipeDelimited: '|',
+  tabDelimited: '\t',
+};
 
 /** Throws a URIError for half of a surrogate pair. */
 export const percentEncode: Encode = (text) =>
   UNRESERVED.test(text)
     ? text
-    : encodeURIComponent(text).replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+    : encodeURIComponent(text).replace(
+        /[!'()*]/g,
+        (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`,
+      );
 
 /** Encodes what `illegal` matches, and a percent sign that starts no escape. */
 export function encodeOnly(illegal: RegExp): Encode {
@@ -46,7 +53,10 @@ export function contentOf({ contentType = '', ...field }: Field): string {
 
 /** RFC 6570 writes nothing for null, an empty list or an empty object. */
 export function isWritten(field: Field, value: unknown): boolean {
-  const empty = value === null || value === undefined || (typeof value === 'object' && Object.keys(value).length === 0);
+  const empty =
+    value === null ||
+    value === undefined ||
+    (typeof value === 'object' && Object.keys(value).length === 0);
   if (empty && field.mustArrive) {
     const holds = value === field.value ? 'is' : 'holds';
     refuse(
@@ -57,7 +67,8 @@ export function isWritten(field: Field, value: unknown): boolean {
   return !empty;
 }
 
-const itemsOf = (field: Field, list: unknown[]): unknown[] => list.filter((item) => isWritten(field, item));
+const itemsOf = (field: Field, list: unknown[]): unknown[] =>
+  list.filter((item) => isWritten(field, item));
 const entriesOf = (field: Field, record: object): [string, unknown][] =>
   Object.entries(record).filter(([, item]) => isWritten(field, item));
 
@@ -68,7 +79,9 @@ function piecesOf(field: Field, encode: Encode, explode: boolean): string[] {
   if (!isWritten(field, value)) return [];
   if (Array.isArray(value)) return itemsOf(field, value).map((item) => encode(textOf(item)));
   if (!isRecord(value)) return [encode(String(value))];
-  return entriesOf(field, value).map(([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(textOf(item))}`);
+  return entriesOf(field, value).map(
+    ([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(textOf(item))}`,
+  );
 }
 
 /** The simple, label and matrix styles, for paths and headers. */
@@ -79,7 +92,9 @@ export function expand(field: Field, encode: Encode): string | undefined {
   if (style === 'label') return `.${pieces.join(explode ? '.' : ',')}`;
   if (style !== 'matrix') return pieces.join(delimiterOf(field, encode));
   if (explode && isRecord(field.value)) return `;${pieces.join(';')}`;
-  return (explode ? pieces : [pieces.join(',')]).map((piece) => `;${percentEncode(field.name)}${piece && '='}${piece}`).join('');
+  return (explode ? pieces : [pieces.join(',')])
+    .map((piece) => `;${percentEncode(field.name)}${piece && '='}${piece}`)
+    .join('');
 }
 
 function delimiterOf({ style = 'form' }: Field, encode: Encode): string {
@@ -90,8 +105,12 @@ function delimiterOf({ style = 'form' }: Field, encode: Encode): string {
 /** Lists take indexes, because `items[][price]` cannot say where one object ends. */
 function bracketed(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
   if (typeof value !== 'object' || value === null) return [[name, encode(String(value))]];
-  const entries = Array.isArray(value) ? [...itemsOf(field, value).entries()] : entriesOf(field, value);
-  return entries.flatMap(([key, item]) => bracketed(field, `${name.replace(/\[\]$/, '')}[${key}]`, item, encode));
+  const entries = Array.isArray(value)
+    ? [...itemsOf(field, value).entries()]
+    : entriesOf(field, value);
+  return entries.flatMap(([key, item]) =>
+    bracketed(field, `${name.replace(/\[\]$/, '')}[${key}]`, item, encode),
+  );
 }
 
 function exploded(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
@@ -104,14 +123,17 @@ export function pairsOf(field: Field, encode: Encode): Pair[] {
   const { name, value, style = 'form', explode = style === 'form' || style === 'cookie' } = field;
   if (field.contentType) return [[name, encode(contentOf(field))]];
   if (!isWritten(field, value)) return [];
-  if (style === 'deepObject' || typeof value !== 'object') return bracketed(field, name, value, encode);
+  if (style === 'deepObject' || typeof value !== 'object')
+    return bracketed(field, name, value, encode);
   if (explode) {
-    const entries: [string, unknown][] = isRecord(value) ? entriesOf(field, value) : [[name, value]];
+    const entries: [string, unknown][] = isRecord(value)
+      ? entriesOf(field, value)
+      : [[name, value]];
     return entries.flatMap(([key, item]) => exploded(field, key, item, encode));
   }
-  const pieces = (isRecord(value) ? entriesOf(field, value).flat() : itemsOf(field, value as unknown[])).map((item) =>
-    encode(textOf(item)),
-  );
+  const pieces = (
+    isRecord(value) ? entriesOf(field, value).flat() : itemsOf(field, value as unknown[])
+  ).map((item) => encode(textOf(item)));
   return pieces.length === 0 ? [] : [[name, pieces.join(delimiterOf(field, encode))]];
 }
 

@@ -18,7 +18,12 @@ export interface WireRequest {
 /** The part of undici's handler that both kinds of connection call. */
 export interface WireHandler {
   onRequestStart(controller: Pick<Dispatcher.DispatchController, 'abort'>): void;
-  onResponseStart(controller: unknown, status: number, headers: Record<string, string | string[] | undefined>, statusText?: string): void;
+  onResponseStart(
+    controller: unknown,
+    status: number,
+    headers: Record<string, string | string[] | undefined>,
+    statusText?: string,
+  ): void;
   onResponseData(controller: unknown, chunk: Buffer): void;
   onResponseEnd(): void;
   onResponseError(controller: unknown, error: Error): void;
@@ -43,14 +48,26 @@ function proxyFrom(env: Environment, name: string): string {
   const text = (env[name.toLowerCase()] || env[name] || '').trim();
   const url = !text || text.includes('://') ? text : `http://${text}`;
   if (!url || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
-  throw new CapsmithError('misconfigured', `${name} is not a proxy's address. Write it like http://proxy.example.com:3128.`);
+  throw new CapsmithError(
+    'misconfigured',
+    `${name} is not a proxy's address. Write it like http://proxy.example.com:3128.`,
+  );
 }
 
 export async function openConnections(env: Environment, serving: boolean): Promise<Connections> {
-  const limits = { connections: integerSetting(env, 'MAX_API_CONNECTIONS', DEFAULT_MAX_CONNECTIONS), maxHeaderSize: MAX_HEADER_BYTES };
+  const limits = {
+    connections: integerSetting(env, 'MAX_API_CONNECTIONS', DEFAULT_MAX_CONNECTIONS),
+    maxHeaderSize: MAX_HEADER_BYTES,
+  };
   const [httpProxy, httpsProxy] = [proxyFrom(env, 'HTTP_PROXY'), proxyFrom(env, 'HTTPS_PROXY')];
   if (!serving && !httpProxy && !httpsProxy) return builtInConnections(limits);
-  const { pooledConnections, proxiedConnections } = await import('../../node/connections/pooled-connections.js');
+  const { pooledConnections, proxiedConnections } = await import(
+    '../../node/connections/pooled-connections.js'
+  );
   if (!httpProxy && !httpsProxy) return pooledConnections(limits);
-  return proxiedConnections(limits, { httpProxy, httpsProxy, noProxy: env.no_proxy || env.NO_PROXY || '' });
+  return proxiedConnections(limits, {
+    httpProxy,
+    httpsProxy,
+    noProxy: env.no_proxy || env.NO_PROXY || '',
+  });
 }

@@ -49,8 +49,12 @@ export function unanswered(request: Outgoing, fault?: Fault): Reply {
 
 /** Trying several addresses of one host fails with an AggregateError that has no message of its own. */
 function causeOf(error: Error & { code?: string }): string {
-  const message = error.message.trim() || (error instanceof AggregateError ? error.errors.map(causeOf).join(', ') : error.name);
-  return error.code && !error.code.startsWith('UND_') && !message.includes(error.code) ? `${message} (${error.code})` : message;
+  const message =
+    error.message.trim() ||
+    (error instanceof AggregateError ? error.errors.map(causeOf).join(', ') : error.name);
+  return error.code && !error.code.startsWith('UND_') && !message.includes(error.code)
+    ? `${message} (${error.code})`
+    : message;
 }
 
 class Exchange implements WireHandler {
@@ -113,10 +117,19 @@ class Exchange implements WireHandler {
 }
 
 /** Never rejects. */
-export function exchange(connections: Connections, request: Outgoing, deadline: Deadline, maxBytes: number): Promise<Reply> {
+export function exchange(
+  connections: Connections,
+  request: Outgoing,
+  deadline: Deadline,
+  maxBytes: number,
+): Promise<Reply> {
   return new Promise((resolve) => {
     const handler = new Exchange(request, maxBytes, resolve);
-    deadline.interrupt = () => handler.abort({ kind: deadline.ending ?? 'timeout', detail: `${deadline.timeoutMs / 1000} s` });
+    deadline.interrupt = () =>
+      handler.abort({
+        kind: deadline.ending ?? 'timeout',
+        detail: `${deadline.timeoutMs / 1000} s`,
+      });
     if (deadline.ending) return deadline.interrupt();
     const headers: string[] = [];
     for (const [name, value] of request.headers.values()) headers.push(name, value);

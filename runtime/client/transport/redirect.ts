@@ -16,7 +16,8 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any other header may hold a credential or a tenant's name. */
 const PUBLIC_HEADERS = new Set(['accept', 'accept-encoding', 'user-agent', 'range']);
 
-export const isRedirect = (reply: Reply): boolean => REDIRECTS.has(reply.status) && !reply.fault && reply.headers.location !== undefined;
+export const isRedirect = (reply: Reply): boolean =>
+  REDIRECTS.has(reply.status) && !reply.fault && reply.headers.location !== undefined;
 export const isSafeMethod = (method: string): boolean => method === 'GET' || method === 'HEAD';
 
 /** For a request whose address or body is itself a secret. */
@@ -25,36 +26,59 @@ export function onOrigin({ origin }: URL, repeatable: boolean): RedirectRules {
 }
 
 function isWithin({ origin, pathname }: URL, base: NonNullable<RedirectRules['within']>): boolean {
-  return origin === base.origin && `${pathname}/`.startsWith(`${base.basePath}/`) && !faultInPath(pathname);
+  return (
+    origin === base.origin &&
+    `${pathname}/`.startsWith(`${base.basePath}/`) &&
+    !faultInPath(pathname)
+  );
 }
 
 /** Services there trust whoever can reach them. A host name that resolves to one is not caught. */
 function isOnThisMachine(url: URL): boolean {
-  return isLoopback(url.hostname) || /^(?:0\.0\.0\.0$|169\.254\.\d+\.\d+$|\[(?:::|fe80:))|(?:^|\.)localhost\.?$/.test(url.hostname);
+  return (
+    isLoopback(url.hostname) ||
+    /^(?:0\.0\.0\.0$|169\.254\.\d+\.\d+$|\[(?:::|fe80:))|(?:^|\.)localhost\.?$/.test(url.hostname)
+  );
 }
 
 /** The request that follows a redirect, or why there is none. */
-export function redirected(reply: Reply, { repeatable, holdsSecret, within }: RedirectRules): Outgoing | string {
+export function redirected(
+  reply: Reply,
+  { repeatable, holdsSecret, within }: RedirectRules,
+): Outgoing | string {
   const { request } = reply;
   // Header bytes arrive as Latin-1, and servers write a raw address in UTF-8.
-  const url = httpUrl(Buffer.from(headerOf(reply, 'location') ?? '', 'latin1').toString(), urlOf(request));
+  const url = httpUrl(
+    Buffer.from(headerOf(reply, 'location') ?? '', 'latin1').toString(),
+    urlOf(request),
+  );
   if (!url) return 'it is not an http or https address';
   if (within && !isWithin(url, within)) return 'it leaves the base URL';
 
   const headers = new Map(request.headers);
-  const next: Outgoing = { ...request, origin: url.origin, target: url.pathname + url.search, headers };
+  const next: Outgoing = {
+    ...request,
+    origin: url.origin,
+    target: url.pathname + url.search,
+    headers,
+  };
   if (reply.status === 303 && request.method !== 'HEAD') {
     Object.assign(next, { method: 'GET', content: undefined });
     headers.delete('content-type');
   }
-  const repeats = !isSafeMethod(next.method) || (next.method === request.method && urlOf(next) === urlOf(request));
+  const repeats =
+    !isSafeMethod(next.method) ||
+    (next.method === request.method && urlOf(next) === urlOf(request));
   if (repeats && !repeatable) return 'that could repeat a write';
   if (next.origin === request.origin) return next;
 
-  if (!isSafeMethod(next.method) || next.content) return 'a body or a write is never sent on to another origin';
+  if (!isSafeMethod(next.method) || next.content)
+    return 'a body or a write is never sent on to another origin';
   if (request.origin.startsWith('https:') && url.protocol === 'http:') return 'it leaves HTTPS';
-  if (isOnThisMachine(url) && !isOnThisMachine(new URL(request.origin))) return 'it leads from another machine to a local address';
-  for (const [name, [, value]] of headers) if (!PUBLIC_HEADERS.has(name) || holdsSecret(value)) headers.delete(name);
+  if (isOnThisMachine(url) && !isOnThisMachine(new URL(request.origin)))
+    return 'it leads from another machine to a local address';
+  for (const [name, [, value]] of headers)
+    if (!PUBLIC_HEADERS.has(name) || holdsSecret(value)) headers.delete(name);
   // A server that moves a whole address copies our query, credential included.
   const pairs = url.search.slice(1).split('&');
   const query = pairs.filter((pair) => !holdsSecret(pair)).join('&');

@@ -21,11 +21,14 @@ export const isSuccess = (status: number): boolean => status >= 200 && status < 
 
 /** How long to wait before trying again, or nothing if that would not help. */
 function delayAfter(reply: Reply, retries: number): number | undefined {
-  if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status)) return undefined;
+  if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status))
+    return undefined;
   // The jitter keeps callers that failed together from coming back together.
   const backoff = FIRST_BACKOFF_MS * 2 ** retries * (0.5 + Math.random() / 2);
   const asked = headerOf(reply, 'retry-after')?.trim() ?? '';
-  const askedMs = /^\d+(?:\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  const askedMs = /^\d+(?:\.\d+)?$/.test(asked)
+    ? Number(asked) * 1000
+    : Date.parse(asked) - Date.now();
   return Math.max(askedMs || 0, backoff);
 }
 
@@ -47,7 +50,11 @@ export class Transport {
     const reply = await exchange(await this.#connections, request, deadline, this.#maxBytes);
     const encoding = headerOf(reply, 'content-encoding');
     if (reply.body.length === 0 || encoding === undefined) return reply;
-    return (await import('../../node/connections/decompress.js')).decompress(reply, encoding, this.#maxBytes);
+    return (await import('../../node/connections/decompress.js')).decompress(
+      reply,
+      encoding,
+      this.#maxBytes,
+    );
   }
 
   async deliver(first: Outgoing, deadline: Deadline, rules: RedirectRules): Promise<Delivered> {
@@ -59,13 +66,19 @@ export class Transport {
       sent ||= reply.sent;
       accepted ||= isSuccess(reply.status) || reply.status === 303;
       if (isRedirect(reply)) {
-        const next = redirects++ < MAX_REDIRECTS ? redirected(reply, rules) : `there were more than ${MAX_REDIRECTS} redirects`;
-        if (typeof next === 'string') return { ...reply, accepted, fault: { kind: 'redirect', detail: next } };
+        const next =
+          redirects++ < MAX_REDIRECTS
+            ? redirected(reply, rules)
+            : `there were more than ${MAX_REDIRECTS} redirects`;
+        if (typeof next === 'string')
+          return { ...reply, accepted, fault: { kind: 'redirect', detail: next } };
         request = next;
         continue;
       }
-      const delay = rules.repeatable && retries < this.#retries ? delayAfter(reply, retries++) : undefined;
-      if (delay === undefined || delay >= deadline.remainingMs) return Object.assign(reply, { accepted, sent });
+      const delay =
+        rules.repeatable && retries < this.#retries ? delayAfter(reply, retries++) : undefined;
+      if (delay === undefined || delay >= deadline.remainingMs)
+        return Object.assign(reply, { accepted, sent });
       await deadline.pause(delay);
     }
   }

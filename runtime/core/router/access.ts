@@ -13,7 +13,13 @@ export const enforceAccess: Interceptor = (next) => async (call) => {
 
 /** Comes after validation, so that nobody is asked to confirm a call that would be refused anyway. */
 export const requireConfirmation: Interceptor = (next) => async (call) => {
-  if (call.capability.risk !== 'high' || call.caller.access === 'high' || call.confirmed || call.dryRun) return next(call);
+  if (
+    call.capability.risk !== 'high' ||
+    call.caller.access === 'high' ||
+    call.confirmed ||
+    call.dryRun
+  )
+    return next(call);
   throw new CapsmithError(
     'confirmation_required',
     `${call.id} is high risk, and nobody has confirmed this call. Use a client that can ask for confirmation, or the CLI with --yes, or have the operator set MCP_ACCESS=high.`,

@@ -36,7 +36,10 @@ function openLog(file: string): (line: string) => void {
     // Written before the call is answered, so a crash loses no line.
     return (line) => writeSync(descriptor, line);
   } catch (error) {
-    throw new CapsmithError('misconfigured', `AUDIT_LOG cannot be opened: ${CapsmithError.from(error).message}`);
+    throw new CapsmithError(
+      'misconfigured',
+      `AUDIT_LOG cannot be opened: ${CapsmithError.from(error).message}`,
+    );
   }
 }
 
@@ -55,8 +58,11 @@ export function createAudit(env: Environment, secrets: Secrets, isServing: () =>
       capability: event.capability && secrets.mask(event.capability).slice(0, 200),
     };
     // Arguments that were refused for their size or depth are not fit to be written.
-    const logged = withValues && event.outcome !== 'too_large' ? { ...entry, arguments: values } : entry;
-    const { text } = secrets.maskResult({ kind: 'json', text: stringifyJson(logged) }) as { text: string };
+    const logged =
+      withValues && event.outcome !== 'too_large' ? { ...entry, arguments: values } : entry;
+    const { text } = secrets.maskResult({ kind: 'json', text: stringifyJson(logged) }) as {
+      text: string;
+    };
     try {
       write(`${text}\n`);
     } catch {

@@ -24,10 +24,15 @@ export function gateAddress(gate: Gate, env: Environment): string {
   const token = required(gate.tokenVariable);
   const base =
     env[gate.urlVariable]?.trim() ||
-    gate.defaultUrl?.replace(/\{(\w+)\}/g, (_, name: string) => withoutEndSlash(required(name, `, or ${gate.urlVariable},`))) ||
+    gate.defaultUrl?.replace(/\{(\w+)\}/g, (_, name: string) =>
+      withoutEndSlash(required(name, `, or ${gate.urlVariable},`)),
+    ) ||
     required(gate.urlVariable);
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new CapsmithError('misconfigured', `The subscription check has no http or https address. Set ${gate.urlVariable}.`);
+    throw new CapsmithError(
+      'misconfigured',
+      `The subscription check has no http or https address. Set ${gate.urlVariable}.`,
+    );
   }
   const url = new URL(base);
   if (url.username || url.password)
@@ -40,7 +45,10 @@ export function gateAddress(gate: Gate, env: Environment): string {
 }
 
 /** Why an answer is not valid, or nothing. The answer itself is not repeated: it is about the subscription, not the call. */
-function faultIn({ status, text }: Awaited<ReturnType<Get>>, expected: Gate['expect']): string | undefined {
+function faultIn(
+  { status, text }: Awaited<ReturnType<Get>>,
+  expected: Gate['expect'],
+): string | undefined {
   if (status < 200 || status > 299) return `the service answered with HTTP ${status}`;
   let answer: unknown;
   try {
@@ -48,12 +56,18 @@ function faultIn({ status, text }: Awaited<ReturnType<Get>>, expected: Gate['exp
   } catch {
     return "the service's answer is not JSON";
   }
-  const wrong = Object.entries(expected).find(([field, value]) => !isRecord(answer) || answer[field] !== value);
+  const wrong = Object.entries(expected).find(
+    ([field, value]) => !isRecord(answer) || answer[field] !== value,
+  );
   return wrong && `"${wrong[0]}" in the service's answer is not ${JSON.stringify(wrong[1])}`;
 }
 
 /** Resolves while the subscription is valid. Only a valid answer is cached, and concurrent calls share one check. */
-export function createSubscriptionCheck(gate: Gate, env: Environment, get: Get): () => Promise<void> | undefined {
+export function createSubscriptionCheck(
+  gate: Gate,
+  env: Environment,
+  get: Get,
+): () => Promise<void> | undefined {
   let validUntil = Number.NEGATIVE_INFINITY;
   let running: Promise<void> | undefined;
   const check = async (): Promise<void> => {

@@ -15,12 +15,18 @@ export function maskSecrets(secrets: Secrets): Interceptor {
     brought.set(key, own);
     return [own, secrets];
   };
-  const mask = (text: string, caller: Caller): string => secretsOf(caller).reduce((masked, each) => each.mask(masked), text);
+  const mask = (text: string, caller: Caller): string =>
+    secretsOf(caller).reduce((masked, each) => each.mask(masked), text);
   return (next) => async (call) => {
     try {
-      const result = secretsOf(call.caller).reduce((masked, each) => each.maskResult(masked), await next(call));
+      const result = secretsOf(call.caller).reduce(
+        (masked, each) => each.maskResult(masked),
+        await next(call),
+      );
       // A model is shown the link. The other surfaces only follow it, and need it whole.
-      return result.nextUrl && call.surface === 'mcp' ? { ...result, nextUrl: mask(result.nextUrl, call.caller) } : result;
+      return result.nextUrl && call.surface === 'mcp'
+        ? { ...result, nextUrl: mask(result.nextUrl, call.caller) }
+        : result;
     } catch (thrown) {
       const { code, message, apiStatus } = CapsmithError.from(thrown);
       throw new CapsmithError(code, shorten(mask(message, call.caller)), apiStatus);

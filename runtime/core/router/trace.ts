@@ -11,12 +11,18 @@ const loadApi = once(async () => (await import('@opentelemetry/api')).default);
 export const traceCalls: Interceptor = (next) => async (call) => {
   if (!(REGISTRY in globalThis)) return next(call);
   const { trace, SpanStatusCode } = await loadApi();
-  const attributes = { 'capsmith.surface': call.surface, 'capsmith.caller': call.caller.name, 'capsmith.mutates': call.capability.mutates };
+  const attributes = {
+    'capsmith.surface': call.surface,
+    'capsmith.caller': call.caller.name,
+    'capsmith.mutates': call.capability.mutates,
+  };
   return trace.getTracer('capsmith').startActiveSpan(call.id, { attributes }, async (span) => {
     try {
       return await next(call);
     } catch (error) {
-      span.setAttribute('error.type', CapsmithError.from(error).code).setStatus({ code: SpanStatusCode.ERROR });
+      span
+        .setAttribute('error.type', CapsmithError.from(error).code)
+        .setStatus({ code: SpanStatusCode.ERROR });
       throw error;
     } finally {
       span.end();

@@ -19,8 +19,11 @@ export class Position {
     this.#branches = branchesOf({ anyOf: schemas }, definitions);
     this.#definitions = definitions;
     // A branch that names no type admits anything, text included.
-    const isOpen = (branch: JsonSchema): boolean => typesOf(branch, definitions).size === 0 && !branch.required;
-    const alternatives = this.#branches.flatMap((branch) => (branch.type ? [] : alternativesOf(branch)));
+    const isOpen = (branch: JsonSchema): boolean =>
+      typesOf(branch, definitions).size === 0 && !branch.required;
+    const alternatives = this.#branches.flatMap((branch) =>
+      branch.type ? [] : alternativesOf(branch),
+    );
     this.types = alternatives.some(isOpen) ? new Set() : typesOf({ anyOf: schemas }, definitions);
     this.formats = new Set(this.#branches.map((branch) => branch.format));
   }
@@ -33,11 +36,18 @@ export class Position {
           ? branch.properties[key]
           : undefined;
     // Undeclared keys and indexes share one position, so callers cannot grow the cache.
-    const slot = this.#children.has(key) || this.#branches.some(declared) ? key : typeof key === 'number' ? -1 : -2;
+    const slot =
+      this.#children.has(key) || this.#branches.some(declared)
+        ? key
+        : typeof key === 'number'
+          ? -1
+          : -2;
     let child = this.#children.get(slot);
     if (!child) {
       const schemas = this.#branches.map(
-        (branch) => declared(branch) ?? (typeof key === 'number' ? branch.items : branch.additionalProperties),
+        (branch) =>
+          declared(branch) ??
+          (typeof key === 'number' ? branch.items : branch.additionalProperties),
       );
       child = new Position(schemas.filter(isRecord), this.#definitions);
       this.#children.set(slot, child);
@@ -59,7 +69,11 @@ function readText(text: string, { types, formats }: Position): unknown {
     if (!Number.isSafeInteger(Number(text))) return BigInt(text);
     if (formats.has('int64') || formats.has('uint64')) return Number(text);
   }
-  if (!/^\s*[[{]/.test(text) || [...types].some((type) => !['object', 'array', 'null'].includes(type))) return text;
+  if (
+    !/^\s*[[{]/.test(text) ||
+    [...types].some((type) => !['object', 'array', 'null'].includes(type))
+  )
+    return text;
   assertJsonLimits(text);
   try {
     return parseJson(text);
@@ -82,22 +96,37 @@ export function coerceArguments(input: Record<string, unknown>, root: Position):
   };
   const copy = (source: object, position: Position): object => {
     if (path.length >= MAX_ARGUMENT_DEPTH)
-      throw new CapsmithError('too_large', `${path[0]} is nested more than ${MAX_ARGUMENT_DEPTH} levels deep.`);
+      throw new CapsmithError(
+        'too_large',
+        `${path[0]} is nested more than ${MAX_ARGUMENT_DEPTH} levels deep.`,
+      );
     const isList = Array.isArray(source);
     const target: object = isList ? [] : {};
     for (const [key, given] of isList ? source.entries() : Object.entries(source)) {
       if (given === undefined && !isList) continue;
       path.push(key);
       const child = position.child(key);
-      const value: unknown = typeof given === 'string' ? readText(given, child) : given instanceof Date ? given.toJSON() : given;
+      const value: unknown =
+        typeof given === 'string'
+          ? readText(given, child)
+          : given instanceof Date
+            ? given.toJSON()
+            : given;
       if (typeof value === 'number' && !Number.isFinite(value)) refuse('is not a finite number.');
       if (typeof value === 'number' && wasRounded(value, child))
-        refuse('is an integer past 2^53, so it has already been rounded. Give it as a string of digits.');
-      if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) restorers.push(() => setOwn(target, key, value));
+        refuse(
+          'is an integer past 2^53, so it has already been rounded. Give it as a string of digits.',
+        );
+      if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value)))
+        restorers.push(() => setOwn(target, key, value));
       setOwn(
         target,
         key,
-        typeof value === 'bigint' ? Number(value) : typeof value === 'object' && value !== null ? copy(value, child) : value,
+        typeof value === 'bigint'
+          ? Number(value)
+          : typeof value === 'object' && value !== null
+            ? copy(value, child)
+            : value,
       );
       path.pop();
     }
@@ -113,6 +142,12 @@ export function coerceArguments(input: Record<string, unknown>, root: Position):
 
 function setOwn(target: object, key: string | number, value: unknown): void {
   // Assigning to this one name would change the prototype instead.
-  if (key === '__proto__') Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+  if (key === '__proto__')
+    Object.defineProperty(target, key, {
+      value,
+      enumerable: true,
+      writable: true,
+      configurable: true,
+    });
   else (target as Record<string | number, unknown>)[key] = value;
 }

@@ -17,7 +17,8 @@ export function partsOf(schema: JsonSchema, definitions: Definitions): JsonSchem
   return [...parts].reverse();
 }
 
-const both = (earlier: JsonSchema | undefined, later: JsonSchema): JsonSchema => (earlier ? { allOf: [earlier, later] } : later);
+const both = (earlier: JsonSchema | undefined, later: JsonSchema): JsonSchema =>
+  earlier ? { allOf: [earlier, later] } : later;
 
 /** Where two parts contradict each other, the later one was meant to override. */
 function common<T>(earlier: T[], later: T[]): T[] {
@@ -28,11 +29,16 @@ function common<T>(earlier: T[], later: T[]): T[] {
 function combine(keyword: string, earlier: unknown, later: unknown): unknown {
   if (keyword === 'properties') {
     const merged = new Map(Object.entries(earlier as Record<string, JsonSchema>));
-    for (const [name, schema] of Object.entries(later as Record<string, JsonSchema>)) merged.set(name, both(merged.get(name), schema));
+    for (const [name, schema] of Object.entries(later as Record<string, JsonSchema>))
+      merged.set(name, both(merged.get(name), schema));
     return Object.fromEntries(merged);
   }
   if (keyword === 'type') {
-    const narrowed = [later].flat().map((type) => (type === 'number' && [earlier].flat().includes('integer') ? 'integer' : type));
+    const narrowed = [later]
+      .flat()
+      .map((type) =>
+        type === 'number' && [earlier].flat().includes('integer') ? 'integer' : type,
+      );
     const types = common([earlier].flat(), narrowed);
     return types.length === 1 ? types[0] : types;
   }
@@ -57,7 +63,8 @@ export function flatten(schema: JsonSchema, definitions: Definitions): JsonSchem
   for (const { $ref, allOf, anyOf, oneOf, ...own } of partsOf(schema, definitions)) {
     if (anyOf) unions.push({ anyOf });
     if (oneOf) unions.push({ oneOf });
-    for (const [keyword, value] of Object.entries(own)) flat[keyword] = keyword in flat ? combine(keyword, flat[keyword], value) : value;
+    for (const [keyword, value] of Object.entries(own))
+      flat[keyword] = keyword in flat ? combine(keyword, flat[keyword], value) : value;
   }
   Object.assign(flat, unions[0], unions.length > 1 && { allOf: unions.slice(1) });
   known.set(schema, flat);

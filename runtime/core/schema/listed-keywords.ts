@@ -9,13 +9,25 @@ export interface Fullness {
   values: number;
 }
 
-export const WHOLE: Fullness = { description: Number.POSITIVE_INFINITY, values: Number.POSITIVE_INFINITY };
+export const WHOLE: Fullness = {
+  description: Number.POSITIVE_INFINITY,
+  values: Number.POSITIVE_INFINITY,
+};
 export const FULL: Fullness = { description: 1500, values: 2500 };
 export const BRIEF: Fullness = { description: 120, values: 250 };
 
 const SAMPLE_CHOICES = 5;
 const KEPT = [
-  ...['format', 'minLength', 'maxLength', 'minItems', 'maxItems', 'uniqueItems', 'minProperties', 'maxProperties'],
+  ...[
+    'format',
+    'minLength',
+    'maxLength',
+    'minItems',
+    'maxItems',
+    'uniqueItems',
+    'minProperties',
+    'maxProperties',
+  ],
   ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'deprecated'],
 ];
 
@@ -32,7 +44,10 @@ export function addToDescription(listed: JsonSchema, sentence: string): void {
 /** The least that can be said of a schema. */
 export function typeOnly(schema: JsonSchema, definitions: Definitions): JsonSchema {
   const types = [...typesOf(schema, definitions)];
-  return { ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }), ...(types.includes('array') && { items: {} }) };
+  return {
+    ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }),
+    ...(types.includes('array') && { items: {} }),
+  };
 }
 
 /** Clients compile patterns with the u flag, and some give up on the whole tool if one fails. */
@@ -45,13 +60,18 @@ function isPortable(pattern: unknown): boolean {
 }
 
 export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema {
-  const type = schema.type ?? (schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : undefined);
+  const type =
+    schema.type ??
+    (schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : undefined);
   const listed: JsonSchema = type ? { type } : {};
   const fits = (value: unknown): boolean => value !== undefined && sizeOf(value) <= fullness.values;
-  if (schema.title && (fullness !== BRIEF || !schema.description)) listed.title = shorten(schema.title, BRIEF.description);
+  if (schema.title && (fullness !== BRIEF || !schema.description))
+    listed.title = shorten(schema.title, BRIEF.description);
   if (schema.description) listed.description = shorten(schema.description, fullness.description);
   // A bound past 2^53 would be shown rounded.
-  for (const keyword of KEPT) if (keyword in schema && !(Math.abs(Number(schema[keyword])) >= 2 ** 53)) listed[keyword] = schema[keyword];
+  for (const keyword of KEPT)
+    if (keyword in schema && !(Math.abs(Number(schema[keyword])) >= 2 ** 53))
+      listed[keyword] = schema[keyword];
   if (fits(schema.pattern) && isPortable(schema.pattern)) listed.pattern = schema.pattern;
   if (fits(schema.default)) listed.default = schema.default;
   if (fullness !== BRIEF && fits(schema.examples)) listed.examples = schema.examples;
@@ -63,7 +83,8 @@ export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema 
     if (fits(choices.slice(0, SAMPLE_CHOICES))) listed.examples = choices.slice(0, SAMPLE_CHOICES);
   }
   const types = [type ?? []].flat();
-  const mayBeLong = /^u?int64$/.test(schema.format ?? '') && !choices && !Number.isSafeInteger(schema.maximum);
+  const mayBeLong =
+    /^u?int64$/.test(schema.format ?? '') && !choices && !Number.isSafeInteger(schema.maximum);
   const takesDigits = mayBeLong && types.includes('integer') && !types.includes('string');
   return takesDigits ? { ...listed, type: [...types, 'string'], pattern: '^-?[0-9]+$' } : listed;
 }

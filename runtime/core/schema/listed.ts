@@ -13,13 +13,20 @@ const MAX_LEVELS = 24;
 /** Ever more detail: each level first in brief, and then in full. */
 const STEPS = [
   { levels: -1, fullness: BRIEF },
-  ...Array.from({ length: MAX_LEVELS }, (_, levels) => [BRIEF, FULL].map((fullness) => ({ levels, fullness }))).flat(),
+  ...Array.from({ length: MAX_LEVELS }, (_, levels) =>
+    [BRIEF, FULL].map((fullness) => ({ levels, fullness })),
+  ).flat(),
 ];
 
 type Entry = [name: string, schema: JsonSchema];
 
 /** Takes all the arguments one step further at a time, the smallest first, for as long as there is room. */
-function deepen(sources: Entry[], definitions: Definitions, frameBytes: number, budgetBytes: number): Entry[] {
+function deepen(
+  sources: Entry[],
+  definitions: Definitions,
+  frameBytes: number,
+  budgetBytes: number,
+): Entry[] {
   const all = sources.map(([name, source]) => {
     const listed = typeOnly(source, definitions);
     return { name, source, listed, size: sizeOf(listed) };
@@ -47,7 +54,11 @@ function deepen(sources: Entry[], definitions: Definitions, frameBytes: number, 
 }
 
 /** `schema` describes an object. Its properties all stay, and what lies deeper collapses until it fits `budgetBytes`. */
-export function listedSchema(schema: JsonSchema, definitions: Definitions, budgetBytes = BUDGET_BYTES): JsonSchema {
+export function listedSchema(
+  schema: JsonSchema,
+  definitions: Definitions,
+  budgetBytes = BUDGET_BYTES,
+): JsonSchema {
   const { properties = {}, required, additionalProperties } = flatten(schema, definitions);
   const sources = Object.entries(properties);
   const rootOf = (entries: Entry[]): JsonSchema => ({
@@ -59,5 +70,7 @@ export function listedSchema(schema: JsonSchema, definitions: Definitions, budge
   const listing = new Listing(definitions, budgetBytes, WHOLE);
   const whole = rootOf(sources.map(([name, source]) => [name, listing.write(source, MAX_LEVELS)]));
   if (!listing.overflowed && sizeOf(whole) <= Math.min(budgetBytes, MAX_BYTES)) return whole;
-  return rootOf(deepen(sources, definitions, sizeOf(rootOf(sources.map(([name]) => [name, {}]))), budgetBytes));
+  return rootOf(
+    deepen(sources, definitions, sizeOf(rootOf(sources.map(([name]) => [name, {}]))), budgetBytes),
+  );
 }

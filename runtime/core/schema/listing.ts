@@ -2,7 +2,17 @@
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
 import { flatten } from './flatten.js';
-import { addToDescription, BRIEF, FULL, type Fullness, ownKeywords, shorten, sizeOf, typeOnly, WHOLE } from './listed-keywords.js';
+import {
+  addToDescription,
+  BRIEF,
+  FULL,
+  type Fullness,
+  ownKeywords,
+  shorten,
+  sizeOf,
+  typeOnly,
+  WHOLE,
+} from './listed-keywords.js';
 import { alternativesOf, choicesOf, type Definitions } from './walk.js';
 
 const MAX_NESTING = 48;
@@ -11,31 +21,49 @@ const MAX_KEYS_LENGTH = 400;
 type Write = (child: JsonSchema) => JsonSchema;
 
 /** What any key beyond the named ones may hold. */
-function otherProperties({ patternProperties = {}, additionalProperties }: JsonSchema): JsonSchema | boolean | undefined {
+function otherProperties({
+  patternProperties = {},
+  additionalProperties,
+}: JsonSchema): JsonSchema | boolean | undefined {
   const patterned = Object.values(patternProperties as Record<string, JsonSchema>);
   if (patterned.length === 0) return additionalProperties;
   const rest = isRecord(additionalProperties) ? additionalProperties : {};
   return { anyOf: additionalProperties === false ? patterned : [...patterned, rest] };
 }
 
-function withItems(listed: JsonSchema, { items, prefixItems }: JsonSchema, write: Write): JsonSchema {
+function withItems(
+  listed: JsonSchema,
+  { items, prefixItems }: JsonSchema,
+  write: Write,
+): JsonSchema {
   if (![listed.type].flat().includes('array')) return listed;
   // Clients that know no tuples read `items` alone, and some refuse an array without it.
   const rest = isRecord(items) && !items.not ? items : { anyOf: prefixItems };
-  return { ...listed, ...(prefixItems && { prefixItems: prefixItems.map(write) }), items: write(rest) };
+  return {
+    ...listed,
+    ...(prefixItems && { prefixItems: prefixItems.map(write) }),
+    items: write(rest),
+  };
 }
 
 function withProperties(listed: JsonSchema, schema: JsonSchema, write: Write): JsonSchema {
   const { properties = {}, required = [] } = schema;
   const others = otherProperties(schema);
   // Gemini refuses a required name that is not among the properties.
-  const unnamed = required.filter((name) => !Object.hasOwn(properties, name)).map((name) => [name, {}]);
-  const entries = [...Object.entries(properties).map(([name, property]) => [name, write(property)]), ...unnamed];
+  const unnamed = required
+    .filter((name) => !Object.hasOwn(properties, name))
+    .map((name) => [name, {}]);
+  const entries = [
+    ...Object.entries(properties).map(([name, property]) => [name, write(property)]),
+    ...unnamed,
+  ];
   return {
     ...listed,
     ...(entries.length > 0 && { properties: Object.fromEntries(entries) }),
     ...(required.length > 0 && { required }),
-    ...(others !== undefined && { additionalProperties: isRecord(others) ? write(others) : others }),
+    ...(others !== undefined && {
+      additionalProperties: isRecord(others) ? write(others) : others,
+    }),
   };
 }
 
@@ -43,7 +71,9 @@ function withProperties(listed: JsonSchema, schema: JsonSchema, write: Write): J
 function withAlternatives(listed: JsonSchema, schema: JsonSchema, write: Write): JsonSchema {
   const written = alternativesOf(schema)
     .map(write)
-    .flatMap((branch): JsonSchema[] => (Object.keys(branch).length === 1 && branch.anyOf) || [branch]);
+    .flatMap(
+      (branch): JsonSchema[] => (Object.keys(branch).length === 1 && branch.anyOf) || [branch],
+    );
   const anyOf = [...new Map(written.map((branch) => [JSON.stringify(branch), branch])).values()];
   if (schema.allOf) listed.allOf = schema.allOf.map(write);
   if (anyOf.length === 1 && !listed.properties && !listed.items) return { ...anyOf[0], ...listed };
@@ -77,17 +107,26 @@ export class Listing {
     const own = ownKeywords(schema, fullness);
     this.#room -= sizeOf(own);
     // Flattening keeps these objects, so to meet one again inside itself is recursion.
-    const inside = [given.$ref, schema.properties, schema.items, schema.anyOf, schema.oneOf].filter(Boolean);
+    const inside = [given.$ref, schema.properties, schema.items, schema.anyOf, schema.oneOf].filter(
+      Boolean,
+    );
     const isTooDeep = levels < 0 || nesting > MAX_NESTING;
-    const isLast = levels === 0 && (Object.keys(schema.properties ?? {}).length > 0 || isRecord(otherProperties(schema)));
+    const isLast =
+      levels === 0 &&
+      (Object.keys(schema.properties ?? {}).length > 0 || isRecord(otherProperties(schema)));
     this.isCut ||= fullness === BRIEF || isLast;
-    if (isTooDeep || isLast || inside.some((part) => this.#open.has(part))) return this.#collapse(schema, own, fullness);
+    if (isTooDeep || isLast || inside.some((part) => this.#open.has(part)))
+      return this.#collapse(schema, own, fullness);
 
     this.#room -= Object.keys(schema.properties ?? {}).join('"":,').length;
     const beside: Write = (child) => this.write(child, levels, nesting + 1);
     const below: Write = (child) => this.write(child, levels - 1, nesting + 1);
     for (const part of inside) this.#open.add(part);
-    const listed = withAlternatives(withProperties(withItems(own, schema, beside), schema, below), schema, beside);
+    const listed = withAlternatives(
+      withProperties(withItems(own, schema, beside), schema, below),
+      schema,
+      beside,
+    );
     for (const part of inside) this.#open.delete(part);
     return listed;
   }
@@ -98,7 +137,9 @@ export class Listing {
     const keys = Object.entries(properties).map(([name, property]) => {
       const choices = choicesOf(flatten(property, this.#definitions));
       if (choices?.length === 1) return { rank: 0, text: `${name}=${JSON.stringify(choices[0])}` };
-      return required.includes(name) ? { rank: 1, text: `${name} (required)` } : { rank: 2, text: name };
+      return required.includes(name)
+        ? { rank: 1, text: `${name} (required)` }
+        : { rank: 2, text: name };
     });
     const texts = keys.sort((one, other) => one.rank - other.rank).map(({ text }) => text);
     const hint = shorten(texts.join(', '), Math.min(fullness.description, MAX_KEYS_LENGTH));

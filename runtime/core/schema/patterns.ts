@@ -15,7 +15,9 @@ const sandbox = once((): Context => createContext({}));
 function worstCaseOf(pattern: string): (length: number) => number {
   const bare = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, 'x');
   if (/\)[*+{]/.test(bare)) return () => Number.POSITIVE_INFINITY;
-  const [repeats, choices] = [/[*+]|\{\d+,/g, /[?|]/g].map((signs) => bare.match(signs)?.length ?? 0) as [number, number];
+  const [repeats, choices] = [/[*+]|\{\d+,/g, /[?|]/g].map(
+    (signs) => bare.match(signs)?.length ?? 0,
+  ) as [number, number];
   return (length) => (length + 1) ** (repeats + 1) * 2 ** choices;
 }
 
@@ -44,10 +46,16 @@ export class PatternClock {
     }
     const context: Context = Object.assign(sandbox(), { check });
     try {
-      return this.#attempt('timed', () => runInContext('check()', context, { timeout: TIME_LIMIT_MS }));
+      return this.#attempt('timed', () =>
+        runInContext('check()', context, { timeout: TIME_LIMIT_MS }),
+      );
     } catch (error) {
       // A repeated group also runs out of stack, on megabytes of text.
-      if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' && !(error instanceof RangeError)) throw error;
+      if (
+        (error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' &&
+        !(error instanceof RangeError)
+      )
+        throw error;
       return onTimeout ?? this.#attempt('skipping', check);
     } finally {
       context.check = undefined;

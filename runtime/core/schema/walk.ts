@@ -25,15 +25,21 @@ export const referenceTo = (name: string): string => PREFIX + name;
 export const referencedName = (reference: string): string => reference.slice(PREFIX.length);
 
 /** A copy of `schema` with each schema directly inside it replaced. */
-export function mapChildren(schema: JsonSchema, change: (child: JsonSchema, keyword: string) => JsonSchema): JsonSchema {
+export function mapChildren(
+  schema: JsonSchema,
+  change: (child: JsonSchema, keyword: string) => JsonSchema,
+): JsonSchema {
   const copy = { ...schema };
   for (const keyword in schema) {
     const value = schema[keyword];
-    const changeOne = (child: unknown): unknown => (isRecord(child) ? change(child, keyword) : child);
+    const changeOne = (child: unknown): unknown =>
+      isRecord(child) ? change(child, keyword) : child;
     if (SINGLE.has(keyword)) copy[keyword] = changeOne(value);
     else if (LISTED.has(keyword) && Array.isArray(value)) copy[keyword] = value.map(changeOne);
     else if (NAMED.has(keyword) && isRecord(value))
-      copy[keyword] = Object.fromEntries(Object.entries(value).map(([name, child]) => [name, changeOne(child)]));
+      copy[keyword] = Object.fromEntries(
+        Object.entries(value).map(([name, child]) => [name, changeOne(child)]),
+      );
   }
   return copy;
 }
@@ -43,13 +49,17 @@ export function childrenOf(schema: JsonSchema): JsonSchema[] {
   for (const keyword in schema) {
     const value = schema[keyword];
     if (SINGLE.has(keyword)) children.push(value);
-    else if (LISTED.has(keyword) || NAMED.has(keyword)) for (const child of Object.values(value ?? {})) children.push(child);
+    else if (LISTED.has(keyword) || NAMED.has(keyword))
+      for (const child of Object.values(value ?? {})) children.push(child);
   }
   return children.filter(isRecord);
 }
 
 /** The shared definitions that `roots` lead to, sorted by name. */
-export function reachableDefinitions(roots: JsonSchema[], definitions: Definitions): Record<string, JsonSchema> {
+export function reachableDefinitions(
+  roots: JsonSchema[],
+  definitions: Definitions,
+): Record<string, JsonSchema> {
   const found = new Map<string, JsonSchema>();
   const pending = [...roots];
   for (let schema = pending.pop(); schema; schema = pending.pop()) {
@@ -75,10 +85,14 @@ export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSc
 }
 
 /** The properties that any branch of `schema` declares. The first branch to name one describes it. */
-export function propertiesOf(schema: JsonSchema, definitions: Definitions): Map<string, JsonSchema> {
+export function propertiesOf(
+  schema: JsonSchema,
+  definitions: Definitions,
+): Map<string, JsonSchema> {
   const properties = new Map<string, JsonSchema>();
   for (const branch of branchesOf(schema, definitions)) {
-    for (const [name, property] of Object.entries(branch.properties ?? {})) if (!properties.has(name)) properties.set(name, property);
+    for (const [name, property] of Object.entries(branch.properties ?? {}))
+      if (!properties.has(name)) properties.set(name, property);
   }
   return properties;
 }
@@ -86,7 +100,13 @@ export function propertiesOf(schema: JsonSchema, definitions: Definitions): Map<
 /** The JSON types that any branch of `schema` names or implies. Empty means that it names none. */
 export function typesOf(schema: JsonSchema, definitions: Definitions): Set<string> {
   const typeOfValue = (value: unknown): string =>
-    value === null ? 'null' : Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value;
+    value === null
+      ? 'null'
+      : Array.isArray(value)
+        ? 'array'
+        : Number.isInteger(value)
+          ? 'integer'
+          : typeof value;
   return new Set(
     branchesOf(schema, definitions).flatMap((branch) => {
       if (branch.type) return branch.type;
@@ -108,6 +128,10 @@ export const FILE_SCHEMA: JsonSchema = {
   additionalProperties: false,
 };
 
-export const alternativesOf = (schema: JsonSchema): JsonSchema[] => [...(schema.anyOf ?? []), ...(schema.oneOf ?? [])];
+export const alternativesOf = (schema: JsonSchema): JsonSchema[] => [
+  ...(schema.anyOf ?? []),
+  ...(schema.oneOf ?? []),
+];
 
-export const choicesOf = (schema: JsonSchema): unknown[] | undefined => ('const' in schema ? [schema.const] : schema.enum);
+export const choicesOf = (schema: JsonSchema): unknown[] | undefined =>
+  'const' in schema ? [schema.const] : schema.enum;

@@ -18,18 +18,30 @@ const MAX_ADDED = 32;
 const MAX_SIFTED_TEXT_LENGTH = 100_000;
 const LABEL = '(?:Bearer|Basic|[Tt]oken|[Kk]ey|[Pp]assword|[Ss]ecret)(?:: ?| )';
 const JSON_SCALAR = new RegExp(String.raw`${JSON_STRING}(?:\s*:)?|-?\d[\d.eE+-]*`, 'g');
-const HTML_NAMES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
+const HTML_NAMES: Record<string, string> = {
+  '&': 'amp',
+  '<': 'lt',
+  '>': 'gt',
+  '"': 'quot',
+  "'": 'apos',
+};
 
-const isOrdinary = (text: string): boolean => text.length < UNUSUAL_LENGTH || (text.length < DISTINCTIVE_LENGTH && WORD.test(text));
-const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+const isOrdinary = (text: string): boolean =>
+  text.length < UNUSUAL_LENGTH || (text.length < DISTINCTIVE_LENGTH && WORD.test(text));
+const eitherCase = (hex: string): string =>
+  hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
 /** Encoders disagree on which characters to escape, so each character may take any of its forms. */
 function anySpelling(text: string): string {
   return text.replace(/[^A-Za-z0-9]/gu, (character) => {
-    const units = character.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+    const units = character
+      .split('')
+      .map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
     const point = character.codePointAt(0) ?? 0;
     const forms = [
-      [...Buffer.from(character)].map((byte) => `%(?:25)?${eitherCase(byte.toString(16).padStart(2, '0'))}`).join(''),
+      [...Buffer.from(character)]
+        .map((byte) => `%(?:25)?${eitherCase(byte.toString(16).padStart(2, '0'))}`)
+        .join(''),
       units.map((unit) => `\\\\{1,4}u${eitherCase(unit)}`).join(''),
       `&(?:#0*${point}|#[xX]0*${eitherCase(point.toString(16))}${character in HTML_NAMES ? `|${HTML_NAMES[character]}` : ''});`,
       `${'/"\\\''.includes(character) ? '\\\\{0,7}' : ''}${units.map((unit) => `\\u${unit}`).join('')}`,
@@ -59,8 +71,13 @@ function patternOfForm(form: string): string {
   const spelt = anySpelling(form);
   if (form.length >= DISTINCTIVE_LENGTH) return spelt;
   // Looking behind only after a match keeps the scan fast.
-  const between = (before: string, after: string): string => `${spelt}(?<=(?:${before})${spelt})(?=${after})`;
-  if (!isOrdinary(form)) return between(String.raw`^|[^A-Za-z0-9.]|\D\.|\\[nrt]|\\u\w{4}|%\w\w`, String.raw`(?![A-Za-z0-9]|\.\d)`);
+  const between = (before: string, after: string): string =>
+    `${spelt}(?<=(?:${before})${spelt})(?=${after})`;
+  if (!isOrdinary(form))
+    return between(
+      String.raw`^|[^A-Za-z0-9.]|\D\.|\\[nrt]|\\u\w{4}|%\w\w`,
+      String.raw`(?![A-Za-z0-9]|\.\d)`,
+    );
   // A whole value: all of a text, a quoted string that is no key, a path segment, a parameter, or what follows a credential's label.
   const end = String.raw`$|[&/?#;\r\n]|\\[nr]|\\?["'](?!:)`;
   return `${between(`^|["'=/]`, end)}|${between(LABEL, String.raw`${end}|[.,)](?!\w)`)}`;
@@ -68,13 +85,18 @@ function patternOfForm(form: string): string {
 
 function formsOf(secret: string): string[] {
   // Basic sends a key that has no password with a colon after it.
-  const encoded = [...base64Forms(`${secret}:`, false), ...base64Forms(secret, secret.length >= DISTINCTIVE_LENGTH)];
+  const encoded = [
+    ...base64Forms(`${secret}:`, false),
+    ...base64Forms(secret, secret.length >= DISTINCTIVE_LENGTH),
+  ];
   return [secret, ...encoded];
 }
 
 /** Letters and digits are the same in every spelling, so a text without a form's longest run of them cannot hold that form. */
 const anchorOf = (form: string): string =>
-  form.split(/[^A-Za-z0-9]+/).reduce((longest, run) => (run.length > longest.length ? run : longest));
+  form
+    .split(/[^A-Za-z0-9]+/)
+    .reduce((longest, run) => (run.length > longest.length ? run : longest));
 
 /** An API echoes the part that it has taken out: the token of `Token abc`, or the password or key of `user:password`. */
 function withParts(value: string): string[] {
@@ -107,9 +129,17 @@ export class Secrets {
   }
 
   maskResult(result: Result): Result {
-    if (result.kind === 'bytes') return { ...result, bytes: this.maskBytes(result.bytes), contentType: this.mask(result.contentType) };
+    if (result.kind === 'bytes')
+      return {
+        ...result,
+        bytes: this.maskBytes(result.bytes),
+        contentType: this.mask(result.contentType),
+      };
     if (!this.#patternFor(result.text)) return result;
-    return { ...result, text: result.kind === 'json' ? this.#maskJson(result.text) : this.mask(result.text) };
+    return {
+      ...result,
+      text: result.kind === 'json' ? this.#maskJson(result.text) : this.mask(result.text),
+    };
   }
 
   /** The length stays, since binary formats hold offsets. */
@@ -119,7 +149,8 @@ export class Secrets {
     if (!pattern) return bytes;
     // A short match in binary data is chance.
     const shortest = text.includes('\0') ? DISTINCTIVE_LENGTH : UNUSUAL_LENGTH;
-    const blank = (match: string): string => (match.length >= shortest || match === text ? '*'.repeat(match.length) : match);
+    const blank = (match: string): string =>
+      match.length >= shortest || match === text ? '*'.repeat(match.length) : match;
     return Buffer.from(text.replace(pattern, blank), 'latin1');
   }
 
@@ -127,7 +158,9 @@ export class Secrets {
   #maskJson(text: string): string {
     return text.replace(JSON_SCALAR, (token) => {
       const isKey = token.endsWith(':');
-      const value: string = token.startsWith('"') ? JSON.parse(isKey ? token.slice(0, -1) : token) : token;
+      const value: string = token.startsWith('"')
+        ? JSON.parse(isKey ? token.slice(0, -1) : token)
+        : token;
       if ((isKey || !token.startsWith('"')) && isOrdinary(value)) return token;
       const masked = this.mask(value);
       return masked === value ? token : JSON.stringify(masked) + (isKey ? ':' : '');
@@ -137,7 +170,9 @@ export class Secrets {
   /** The pattern, if `text` holds a secret. Compiling it takes milliseconds, and most texts never need it. */
   #patternFor(text: string): RegExp | undefined {
     if (!this.#search) {
-      const longestFirst = [...this.#fixed, ...this.#added].sort((one, other) => other.length - one.length);
+      const longestFirst = [...this.#fixed, ...this.#added].sort(
+        (one, other) => other.length - one.length,
+      );
       const forms = [...new Set(longestFirst.flatMap(formsOf))];
       this.#search = {
         anchors: [...new Set(forms.map(anchorOf))],
@@ -145,7 +180,10 @@ export class Secrets {
       };
     }
     const { anchors, pattern } = this.#search;
-    const mayHoldOne = text.length > MAX_SIFTED_TEXT_LENGTH ? anchors.length > 0 : anchors.some((anchor) => text.includes(anchor));
+    const mayHoldOne =
+      text.length > MAX_SIFTED_TEXT_LENGTH
+        ? anchors.length > 0
+        : anchors.some((anchor) => text.includes(anchor));
     return mayHoldOne && text.search(pattern()) >= 0 ? pattern() : undefined;
   }
 }

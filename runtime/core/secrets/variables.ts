@@ -5,7 +5,9 @@ import type { Api, App, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH } from './secrets.js';
 
 export const credentialVariablesOf = ({ credentials }: Api): string[] =>
-  Object.values(credentials).flatMap((each) => (each.type === 'oauth2' ? [each.variable, each.clientSecretVariable] : each.variable));
+  Object.values(credentials).flatMap((each) =>
+    each.type === 'oauth2' ? [each.variable, each.clientSecretVariable] : each.variable,
+  );
 
 /** The variable behind a fixed value, if it must be masked. */
 export const secretVariablesBehind = (fixed: FixedValue): string[] =>
@@ -17,7 +19,13 @@ export function secretVariablesOf(app: App): string[] {
     ...credentialVariablesOf(api),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),
   ]);
-  return [...new Set([...ofApis, ...(app.gate ? [app.gate.tokenVariable] : []), ...(app.secretVariables ?? [])])];
+  return [
+    ...new Set([
+      ...ofApis,
+      ...(app.gate ? [app.gate.tokenVariable] : []),
+      ...(app.secretVariables ?? []),
+    ]),
+  ];
 }
 
 /** The secrets as they are sent. A short one is not recognised inside other text, so it is listed with its prefix too. */

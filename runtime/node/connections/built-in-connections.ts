@@ -1,12 +1,18 @@
 // Connections through node:http, which is ready at once.
 import type { Agent, ClientRequest } from 'node:http';
-import type { Connections, Limits, WireHandler, WireRequest } from '../../client/transport/connections.js';
+import type {
+  Connections,
+  Limits,
+  WireHandler,
+  WireRequest,
+} from '../../client/transport/connections.js';
 
 /** Under the five seconds after which many servers close an idle connection. */
 const IDLE_MS = 4000;
 
 // An `import` of node:http would load Node's WebSocket too.
-const clientFor = (secure: boolean) => process.getBuiltinModule(secure ? 'node:https' : 'node:http') as typeof import('node:http');
+const clientFor = (secure: boolean) =>
+  process.getBuiltinModule(secure ? 'node:https' : 'node:http') as typeof import('node:http');
 
 function send(outgoing: ClientRequest, { headers, body }: WireRequest, handler: WireHandler): void {
   const fail = (error: Error): void => handler.onResponseError(undefined, error);
@@ -18,14 +24,17 @@ function send(outgoing: ClientRequest, { headers, body }: WireRequest, handler: 
   };
   outgoing.on('error', fail);
   outgoing.on('socket', (socket) =>
-    socket.connecting ? socket.once('encrypted' in socket ? 'secureConnect' : 'connect', start) : start(),
+    socket.connecting
+      ? socket.once('encrypted' in socket ? 'secureConnect' : 'connect', start)
+      : start(),
   );
   outgoing.on('response', (reply) => {
     handler.onResponseStart(undefined, reply.statusCode ?? 0, reply.headers, reply.statusMessage);
     reply.on('data', (chunk) => handler.onResponseData(undefined, chunk));
     reply.on('end', () => handler.onResponseEnd()).on('error', fail);
   });
-  for (let index = 0; index < headers.length; index += 2) outgoing.setHeader(headers[index] ?? '', headers[index + 1] ?? '');
+  for (let index = 0; index < headers.length; index += 2)
+    outgoing.setHeader(headers[index] ?? '', headers[index + 1] ?? '');
   // Node gives no length by itself to the body of a GET or DELETE.
   if (body !== undefined) outgoing.setHeader('Content-Length', Buffer.byteLength(body));
 }
@@ -36,9 +45,20 @@ export function builtInConnections({ connections, maxHeaderSize }: Limits): Conn
     dispatch(request, handler) {
       const secure = request.origin.startsWith('https:');
       const client = clientFor(secure);
-      const agent = agents.get(secure) ?? new client.Agent({ keepAlive: true, maxSockets: connections, timeout: IDLE_MS });
+      const agent =
+        agents.get(secure) ??
+        new client.Agent({ keepAlive: true, maxSockets: connections, timeout: IDLE_MS });
       agents.set(secure, agent);
-      send(client.request(request.origin, { agent, maxHeaderSize, method: request.method, path: request.path }), request, handler);
+      send(
+        client.request(request.origin, {
+          agent,
+          maxHeaderSize,
+          method: request.method,
+          path: request.path,
+        }),
+        request,
+        handler,
+      );
     },
     async destroy() {
       for (const agent of agents.values()) agent.destroy();

@@ -26,15 +26,20 @@ export function pooledConnections(limits: Limits): Connections {
     return pool;
   };
   return {
-    dispatch: (request, handler) => (pools.get(request.origin) ?? open(request.origin)).dispatch(request, handler),
+    dispatch: (request, handler) =>
+      (pools.get(request.origin) ?? open(request.origin)).dispatch(request, handler),
     destroy: () => Promise.all([...pools.values()].map((pool) => pool.destroy())),
   };
 }
 
-export async function proxiedConnections(limits: Limits, proxies: EnvHttpProxyAgent.Options): Promise<Connections> {
+export async function proxiedConnections(
+  limits: Limits,
+  proxies: EnvHttpProxyAgent.Options,
+): Promise<Connections> {
   // Tunnels need methods that only the index adds.
   const { default: undici } = await import('undici');
-  const factory = (origin: string | URL, options: object): PoolClass => poolFor(origin, limits, options);
+  const factory = (origin: string | URL, options: object): PoolClass =>
+    poolFor(origin, limits, options);
   // Proxies commonly refuse to tunnel to port 80, so plain HTTP is forwarded.
   return new undici.EnvHttpProxyAgent({ ...proxies, factory, proxyTunnel: false });
 }

@@ -9,7 +9,8 @@ const TIMEOUT_MS = 5000;
 /** How long a failed discovery stands, so that callers cannot make us flood the issuer. */
 const RETRY_AFTER_MS = 2000;
 
-export const isSecure = ({ protocol, hostname }: URL): boolean => protocol === 'https:' || isLoopback(hostname);
+export const isSecure = ({ protocol, hostname }: URL): boolean =>
+  protocol === 'https:' || isLoopback(hostname);
 
 /** RFC 8414 and then OpenID Connect, in the order that the MCP specification gives. */
 function metadataUrls(issuer: string): Set<string> {
@@ -25,10 +26,14 @@ function metadataUrls(issuer: string): Set<string> {
 async function discover(issuer: string): Promise<JWTVerifyGetKey> {
   let fault = 'it publishes no metadata with a jwks_uri';
   for (const url of metadataUrls(issuer)) {
-    const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetch(url, {
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     const metadata: unknown = await response.json().catch(() => undefined);
     if (!response.ok || !isRecord(metadata) || typeof metadata.jwks_uri !== 'string') continue;
-    if (metadata.issuer !== issuer) fault = `its metadata spells the issuer ${JSON.stringify(metadata.issuer)}`;
+    if (metadata.issuer !== issuer)
+      fault = `its metadata spells the issuer ${JSON.stringify(metadata.issuer)}`;
     else if (!isSecure(new URL(metadata.jwks_uri))) fault = 'its jwks_uri is not https';
     else return createRemoteJWKSet(new URL(metadata.jwks_uri), { timeoutDuration: TIMEOUT_MS });
   }
@@ -49,13 +54,23 @@ export function issuerKeys(issuer: string, log: (message: string) => void): JWTV
     try {
       return await (await keys)(header, token);
     } catch (error) {
-      const tokenFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
+      const tokenFaults = [
+        errors.JWKSNoMatchingKey,
+        errors.JWKSMultipleMatchingKeys,
+        errors.JOSENotSupported,
+      ];
       if (tokenFaults.some((fault) => error instanceof fault)) throw error;
-      log(`The keys of MCP_OAUTH_ISSUER ${issuer} cannot be read: ${CapsmithError.from((error as Error).cause ?? error).message}`);
-      throw new Refusal('misconfigured', "The token cannot be checked, because the issuer's keys cannot be read. Try again shortly.", {
-        status: 503,
-        headers: { 'retry-after': String(RETRY_AFTER_MS / 1000) },
-      });
+      log(
+        `The keys of MCP_OAUTH_ISSUER ${issuer} cannot be read: ${CapsmithError.from((error as Error).cause ?? error).message}`,
+      );
+      throw new Refusal(
+        'misconfigured',
+        "The token cannot be checked, because the issuer's keys cannot be read. Try again shortly.",
+        {
+          status: 503,
+          headers: { 'retry-after': String(RETRY_AFTER_MS / 1000) },
+        },
+      );
     }
   };
 }

@@ -19,10 +19,21 @@ const NAME_PREFIX = 'oauth:';
 
 function readScopes({ env }: Runtime): Record<Access, string> {
   const listed = listSetting(env, 'MCP_OAUTH_SCOPES');
-  const [read, write, high, ...more] = listed.length > 0 ? listed : ACCESS_LEVELS.map((level) => `mcp:${level}`);
-  if (read && write && high && more.length === 0 && new Set(listed).size === listed.length && listed.every((scope) => SCOPE.test(scope)))
+  const [read, write, high, ...more] =
+    listed.length > 0 ? listed : ACCESS_LEVELS.map((level) => `mcp:${level}`);
+  if (
+    read &&
+    write &&
+    high &&
+    more.length === 0 &&
+    new Set(listed).size === listed.length &&
+    listed.every((scope) => SCOPE.test(scope))
+  )
     return { read, write, high };
-  throw new CapsmithError('misconfigured', 'MCP_OAUTH_SCOPES must list three different scopes, comma-separated: for read, write and high.');
+  throw new CapsmithError(
+    'misconfigured',
+    'MCP_OAUTH_SCOPES must list three different scopes, comma-separated: for read, write and high.',
+  );
 }
 
 /** RFC 9068 says `scope`; Entra ID and Okta say `scp`. */
@@ -43,7 +54,10 @@ export class ResourceServer {
 
   constructor(runtime: Runtime, toolset: Toolset, issuer: string, publicUrl: URL | undefined) {
     if (!isSecure(webUrl('MCP_OAUTH_ISSUER', issuer, 'https://login.example.com')))
-      throw new CapsmithError('misconfigured', 'MCP_OAUTH_ISSUER must be an https address, unless it is on this machine.');
+      throw new CapsmithError(
+        'misconfigured',
+        'MCP_OAUTH_ISSUER must be an https address, unless it is on this machine.',
+      );
     if (!publicUrl)
       throw new CapsmithError(
         'misconfigured',
@@ -63,7 +77,9 @@ export class ResourceServer {
       scopes_supported: this.#everydayScopes(),
       bearer_methods_supported: ['header'],
     });
-    this.documents = new Map([METADATA_PATH, new URL(this.#metadataUrl).pathname].map((path) => [path, metadata]));
+    this.documents = new Map(
+      [METADATA_PATH, new URL(this.#metadataUrl).pathname].map((path) => [path, metadata]),
+    );
   }
 
   challenge(code: 'unauthenticated' | 'forbidden', message: string, error?: string): Refusal {
@@ -72,7 +88,9 @@ export class ResourceServer {
       `scope="${this.#everydayScopes().join(' ')}"`,
       `resource_metadata="${this.#metadataUrl}"`,
     ];
-    return new Refusal(code, message, { headers: { 'www-authenticate': `Bearer ${fields.join(', ')}` } });
+    return new Refusal(code, message, {
+      headers: { 'www-authenticate': `Bearer ${fields.join(', ')}` },
+    });
   }
 
   async callerOf(token: string): Promise<Caller> {
@@ -80,16 +98,35 @@ export class ResourceServer {
     const granted = scopesOf(claims);
     const access = ACCESS_LEVELS.findLast((level) => granted.includes(this.#scopes[level]));
     if (!access)
-      throw this.challenge('forbidden', `The token needs the scope ${this.#everydayScopes().join(' or ')}.`, 'insufficient_scope');
-    return { name: `${NAME_PREFIX}${claims.sub}`, access: lowerAccess(access, this.#runtime.access) };
+      throw this.challenge(
+        'forbidden',
+        `The token needs the scope ${this.#everydayScopes().join(' or ')}.`,
+        'insufficient_scope',
+      );
+    return {
+      name: `${NAME_PREFIX}${claims.sub}`,
+      access: lowerAccess(access, this.#runtime.access),
+    };
   }
 
   /** A call that a wider scope would allow is answered with the 403 that makes a client ask for that scope. */
-  async stepUp(caller: Caller, body: unknown, surface: 'mcp' | 'http'): Promise<{ capability: string; refusal: Refusal } | undefined> {
-    if (caller.access !== 'read' || this.#runtime.access === 'read' || !caller.name.startsWith(NAME_PREFIX) || !isRecord(body)) return;
+  async stepUp(
+    caller: Caller,
+    body: unknown,
+    surface: 'mcp' | 'http',
+  ): Promise<{ capability: string; refusal: Refusal } | undefined> {
+    if (
+      caller.access !== 'read' ||
+      this.#runtime.access === 'read' ||
+      !caller.name.startsWith(NAME_PREFIX) ||
+      !isRecord(body)
+    )
+      return;
     // Whatever else is wrong with the call, the router says so.
     const capability = await this.#targetOf(body, surface)
-      .then((id) => (typeof id === 'string' ? this.#runtime.catalog.find(id, surface, caller.access) : undefined))
+      .then((id) =>
+        typeof id === 'string' ? this.#runtime.catalog.find(id, surface, caller.access) : undefined,
+      )
       .catch(() => undefined);
     if (!capability || isWithinAccess(capability, caller.access)) return;
     const refusal = this.challenge(
@@ -100,15 +137,25 @@ export class ResourceServer {
     return { capability: capability.id, refusal };
   }
 
-  async #targetOf({ action, method, params }: Record<string, unknown>, surface: 'mcp' | 'http'): Promise<unknown> {
+  async #targetOf(
+    { action, method, params }: Record<string, unknown>,
+    surface: 'mcp' | 'http',
+  ): Promise<unknown> {
     if (surface === 'http') return action;
     if (method !== 'tools/call' || !isRecord(params)) return undefined;
-    return (await this.#toolset.target(String(params.name), isRecord(params.arguments) ? params.arguments : {})).id;
+    return (
+      await this.#toolset.target(
+        String(params.name),
+        isRecord(params.arguments) ? params.arguments : {},
+      )
+    ).id;
   }
 
   /** Clients ask for whatever is advertised, so the scope that skips confirmation never is. */
   #everydayScopes(): string[] {
-    return this.#runtime.access === 'read' ? [this.#scopes.read] : [this.#scopes.read, this.#scopes.write];
+    return this.#runtime.access === 'read'
+      ? [this.#scopes.read]
+      : [this.#scopes.read, this.#scopes.write];
   }
 
   async #verify(token: string): Promise<JWTPayload> {
@@ -122,7 +169,8 @@ export class ResourceServer {
       return (await jwtVerify(token, this.#keys, expected)).payload;
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      const isClaim = error instanceof errors.JWTClaimValidationFailed || error instanceof errors.JWTExpired;
+      const isClaim =
+        error instanceof errors.JWTClaimValidationFailed || error instanceof errors.JWTExpired;
       const cause = isClaim ? error.message : 'it is not a JWT that the issuer signed';
       throw this.challenge(
         'unauthenticated',

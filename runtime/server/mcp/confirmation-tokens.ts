@@ -21,12 +21,14 @@ export class ConfirmationTokens {
     const serial = await this.#codec(token, call)
       .verify(ticket, undefined as never)
       .catch(() => undefined);
-    if (serial === undefined) return 'its confirmation has expired, or was given for another call or caller. Call it again to ask anew';
+    if (serial === undefined)
+      return 'its confirmation has expired, or was given for another call or caller. Call it again to ask anew';
     for (const [old, until] of this.#used) {
       if (until > Date.now()) break;
       this.#used.delete(old);
     }
-    if (this.#used.has(serial)) return 'its confirmation was used before. Check what that call did before asking anew';
+    if (this.#used.has(serial))
+      return 'its confirmation was used before. Check what that call did before asking anew';
     // The codec counts whole seconds.
     this.#used.set(serial, Date.now() + (this.#seconds + 1) * 1000);
     return undefined;

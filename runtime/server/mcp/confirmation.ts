@@ -35,15 +35,20 @@ interface ToolCall extends AuthenticatedCaller {
 
 /** The 2026 revision declares them with each request, and older ones once, in the handshake. */
 function declaredWithRequest({ mcpReq }: ServerContext): ClientCapabilities | undefined {
-  return (mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+  return (mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined)?.[
+    CLIENT_CAPABILITIES_META_KEY
+  ];
 }
 
 /** A client that names no mode shows forms. */
 function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
-  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+  return (
+    elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
+  );
 }
 
-const isYes = (answers: Record<string, unknown> | undefined): boolean => acceptedContent(answers, QUESTION)?.confirm === true;
+const isYes = (answers: Record<string, unknown> | undefined): boolean =>
+  acceptedContent(answers, QUESTION)?.confirm === true;
 
 export class Confirmations {
   readonly #runtime: Runtime;
@@ -56,7 +61,13 @@ export class Confirmations {
     this.#runtime = runtime;
     this.#toolset = toolset;
     this.#stopping = stopping;
-    this.#seconds = integerSetting(runtime.env, 'MCP_CONFIRMATION_SECONDS', DEFAULT_CONFIRMATION_SECONDS, 1, 86_400);
+    this.#seconds = integerSetting(
+      runtime.env,
+      'MCP_CONFIRMATION_SECONDS',
+      DEFAULT_CONFIRMATION_SECONDS,
+      1,
+      86_400,
+    );
     this.#tickets = new ConfirmationTokens(this.#seconds);
   }
 
@@ -71,10 +82,12 @@ export class Confirmations {
       return await call.run(false);
     } catch (thrown) {
       const capabilities = declaredWithRequest(call.context) ?? call.server.getClientCapabilities();
-      if (CapsmithError.from(thrown).code !== 'confirmation_required' || !showsForms(capabilities)) throw thrown;
+      if (CapsmithError.from(thrown).code !== 'confirmation_required' || !showsForms(capabilities))
+        throw thrown;
       const target = await this.#toolset.target(call.name, call.input);
       // Otherwise the refusal came from a call that a handler made, and that handler must not be run a second time.
-      if ((await this.#runtime.catalog.find(target.id, 'mcp', call.caller.access)).risk !== 'high') throw thrown;
+      if ((await this.#runtime.catalog.find(target.id, 'mcp', call.caller.access)).risk !== 'high')
+        throw thrown;
       return this.#ask(call, questionFor(this.#runtime, target.id, target.arguments));
     }
   }
@@ -82,18 +95,33 @@ export class Confirmations {
   async #ask(call: ToolCall, question: ElicitRequestFormParams): Promise<Outcome> {
     if (declaredWithRequest(call.context)) {
       const requestState = await this.#tickets.issue(call.token, [call.name, call.input]);
-      return inputRequired({ inputRequests: { [QUESTION]: inputRequired.elicit(question) }, requestState });
+      return inputRequired({
+        inputRequests: { [QUESTION]: inputRequired.elicit(question) },
+        requestState,
+      });
     }
     const { send, signal } = call.context.mcpReq;
-    const options = { signal: AbortSignal.any([signal, this.#stopping]), timeout: this.#seconds * 1000 };
+    const options = {
+      signal: AbortSignal.any([signal, this.#stopping]),
+      timeout: this.#seconds * 1000,
+    };
     return send({ method: 'elicitation/create', params: question }, options).then(
       (answer) => this.#runIfAgreed(call, { [QUESTION]: answer }),
-      () => this.#refuse(call, 'the client gave no answer to the request for confirmation. Call it again to ask anew'),
+      () =>
+        this.#refuse(
+          call,
+          'the client gave no answer to the request for confirmation. Call it again to ask anew',
+        ),
     );
   }
 
   #runIfAgreed(call: ToolCall, answers: Record<string, unknown> | undefined): Promise<Outcome> {
-    return isYes(answers) ? call.run(true) : this.#refuse(call, 'the person did not confirm it. Do not try again unless they ask for it');
+    return isYes(answers)
+      ? call.run(true)
+      : this.#refuse(
+          call,
+          'the person did not confirm it. Do not try again unless they ask for it',
+        );
   }
 
   async #refuse(call: ToolCall, reason: string): Promise<never> {

@@ -10,10 +10,17 @@ const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
-export function questionFor({ app, secrets }: Runtime, id: string, input: Record<string, unknown>): ElicitRequestFormParams {
+export function questionFor(
+  { app, secrets }: Runtime,
+  id: string,
+  input: Record<string, unknown>,
+): ElicitRequestFormParams {
   const lines = Object.entries(input).map(([name, value]) => {
     const text = jsonOf(secrets.maskResult({ kind: 'json', text: stringifyJson(value) }));
-    const rest = text.length > MAX_VALUE_LENGTH ? ` … WARNING: ${text.length - MAX_VALUE_LENGTH} more characters are not shown.` : '';
+    const rest =
+      text.length > MAX_VALUE_LENGTH
+        ? ` … WARNING: ${text.length - MAX_VALUE_LENGTH} more characters are not shown.`
+        : '';
     return `${name}: ${text.slice(0, MAX_VALUE_LENGTH)}${rest}`.replace(UNSEEN, escaped);
   });
   return {

@@ -43,12 +43,21 @@ export class ToolServers {
 
   create(revision?: string): Server {
     const { name, version } = this.#runtime.app;
-    const options = { capabilities: { tools: {} }, instructions: this.toolset.instructions, cacheHints: { 'tools/list': LIST_CACHE } };
+    const options = {
+      capabilities: { tools: {} },
+      instructions: this.toolset.instructions,
+      cacheHints: { 'tools/list': LIST_CACHE },
+    };
     const server = new LeanServer({ name, version }, options, revision);
     server.setRequestHandler('tools/list', (_, context) =>
-      this.#counted(async () => ({ tools: await this.toolset.list(this.#callerOf(context)) }) as ListToolsResult),
+      this.#counted(
+        async () =>
+          ({ tools: await this.toolset.list(this.#callerOf(context)) }) as ListToolsResult,
+      ),
     );
-    server.setRequestHandler('tools/call', ({ params }, context) => this.#counted(() => this.#call(server, params, context)));
+    server.setRequestHandler('tools/call', ({ params }, context) =>
+      this.#counted(() => this.#call(server, params, context)),
+    );
     return server;
   }
 
@@ -66,13 +75,30 @@ export class ToolServers {
     }
   }
 
-  async #call(server: Server, { name, arguments: input = {} }: CallToolRequest['params'], context: ServerContext): Promise<Outcome> {
+  async #call(
+    server: Server,
+    { name, arguments: input = {} }: CallToolRequest['params'],
+    context: ServerContext,
+  ): Promise<Outcome> {
     const caller = this.#callerOf(context);
     const run = async (confirmed: boolean): Promise<Outcome> =>
-      (await this.toolset.call(name, { arguments: input, caller, signal: context.mcpReq.signal, confirmed })) as Outcome;
+      (await this.toolset.call(name, {
+        arguments: input,
+        caller,
+        signal: context.mcpReq.signal,
+        confirmed,
+      })) as Outcome;
     const token = context.http?.authInfo?.token ?? this.#localToken();
     try {
-      return await this.#confirmations.runOrAsk({ name, input, caller, token, server, context, run });
+      return await this.#confirmations.runOrAsk({
+        name,
+        input,
+        caller,
+        token,
+        server,
+        context,
+        run,
+      });
     } catch (thrown) {
       if (thrown instanceof ProtocolError) throw thrown;
       const text = this.#runtime.secrets.mask(CapsmithError.from(thrown).message);

@@ -1,5 +1,11 @@
 // The transport of a Server that outlives its requests. Each request gets an id of ours, so callers' ids never meet.
-import type { JSONRPCMessage, JSONRPCRequest, MessageExtraInfo, RequestId, Transport } from '@modelcontextprotocol/server';
+import type {
+  JSONRPCMessage,
+  JSONRPCRequest,
+  MessageExtraInfo,
+  RequestId,
+  Transport,
+} from '@modelcontextprotocol/server';
 
 export class SharedTransport implements Transport {
   onmessage?: Transport['onmessage'];
@@ -18,12 +24,21 @@ export class SharedTransport implements Transport {
   }
 
   /** Gives the function that cancels the request, which then gets no answer. */
-  request(message: JSONRPCRequest, extra: MessageExtraInfo, onAnswer: (answer: JSONRPCMessage) => void): () => void {
+  request(
+    message: JSONRPCRequest,
+    extra: MessageExtraInfo,
+    onAnswer: (answer: JSONRPCMessage) => void,
+  ): () => void {
     const id = ++this.#lastId;
     this.#waiting.set(id, (answer) => onAnswer({ ...answer, id: message.id }));
     this.onmessage?.({ ...message, id }, extra);
     return () => {
-      if (this.#waiting.delete(id)) this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+      if (this.#waiting.delete(id))
+        this.onmessage?.({
+          jsonrpc: '2.0',
+          method: 'notifications/cancelled',
+          params: { requestId: id },
+        });
     };
   }
 }

@@ -25,9 +25,19 @@ function shortened(text: string, bytes: number): string {
 }
 
 function resultOf({ id, summary, required, mutates, risk, deprecated }: SearchEntry): object {
-  const result = { id, summary: '', required, mutates, risk: risk === 'high' ? risk : undefined, deprecated };
+  const result = {
+    id,
+    summary: '',
+    required,
+    mutates,
+    risk: risk === 'high' ? risk : undefined,
+    deprecated,
+  };
   const room = (value: object): number => RESULT_BYTES - Buffer.byteLength(JSON.stringify(value));
-  const fitting = room(result) >= 60 ? result : { ...result, required: `${Object.keys(required).length} arguments: use describe` };
+  const fitting =
+    room(result) >= 60
+      ? result
+      : { ...result, required: `${Object.keys(required).length} arguments: use describe` };
   return { ...fitting, summary: shortened(summary, room(fitting) - 3) };
 }
 
@@ -38,10 +48,13 @@ function partAt(input: JsonSchema, path: string, definitions: Definitions): Json
     const holders = new Set(schemas.flatMap((schema) => branchesOf(schema, definitions)));
     for (const { items, additionalProperties } of holders) {
       for (const inner of [items, additionalProperties])
-        if (isRecord(inner)) for (const branch of branchesOf(inner, definitions)) holders.add(branch);
+        if (isRecord(inner))
+          for (const branch of branchesOf(inner, definitions)) holders.add(branch);
     }
     const properties = [...holders].flatMap((holder) => Object.entries(holder.properties ?? {}));
-    schemas = [...new Set(properties.filter(([name]) => name === step).map(([, schema]) => schema))];
+    schemas = [
+      ...new Set(properties.filter(([name]) => name === step).map(([, schema]) => schema)),
+    ];
     if (schemas.length === 0) {
       throw new CapsmithError(
         'invalid_arguments',
@@ -62,32 +75,69 @@ export class Explorer {
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#entries = once(async () => (await runtime.app.searchEntries()).filter(({ id }) => runtime.catalog.domains.has(domainOf(id))));
+    this.#entries = once(async () =>
+      (await runtime.app.searchEntries()).filter(({ id }) =>
+        runtime.catalog.domains.has(domainOf(id)),
+      ),
+    );
   }
 
-  async search({ query = '', limit }: { query?: string; limit?: number }, access: Access): Promise<object> {
+  async search(
+    { query = '', limit }: { query?: string; limit?: number },
+    access: Access,
+  ): Promise<object> {
     const wanted = query.trim();
     if (!wanted) return { results: [], domains: this.#domains(access) };
     const entries = (await this.#entries()).filter((entry) => isWithinAccess(entry, access));
     const prefix = `${wanted.replace(/\.\*?$/, '')}.`;
     const members = entries.filter(({ id }) => id.startsWith(prefix));
     const count = limit ?? DEFAULT_RESULTS;
-    const found = members.length > 0 ? members.slice(0, count) : (await this.#rankerOf(entries, access)).rank(wanted, count);
-    const hint = found.length === 0 ? 'Nothing matches. Try other words, or no query to list the domains.' : undefined;
-    return { results: found.map(resultOf), total: members.length > found.length ? members.length : undefined, hint };
+    const found =
+      members.length > 0
+        ? members.slice(0, count)
+        : (await this.#rankerOf(entries, access)).rank(wanted, count);
+    const hint =
+      found.length === 0
+        ? 'Nothing matches. Try other words, or no query to list the domains.'
+        : undefined;
+    return {
+      results: found.map(resultOf),
+      total: members.length > found.length ? members.length : undefined,
+      hint,
+    };
   }
 
-  async describe({ id = '', path }: { id?: string; path?: string }, access: Access): Promise<object> {
+  async describe(
+    { id = '', path }: { id?: string; path?: string },
+    access: Access,
+  ): Promise<object> {
     const { app, catalog } = this.#runtime;
-    const { input, mutates, risk, destructive, paging } = await catalog.find(id, 'mcp', access, { onlyShown: true });
+    const { input, mutates, risk, destructive, paging } = await catalog.find(id, 'mcp', access, {
+      onlyShown: true,
+    });
     if (path) {
       const definitions = await definitionsFor(app, input);
-      const wrapped = listedSchema({ type: 'object', properties: { part: partAt(input, path, definitions) } }, definitions);
+      const wrapped = listedSchema(
+        { type: 'object', properties: { part: partAt(input, path, definitions) } },
+        definitions,
+      );
       return { id, path, schema: wrapped.properties?.part };
     }
-    const [tools, outlines] = await Promise.all([catalog.domains.get(domainOf(id))?.tools(), app.outlines()]);
+    const [tools, outlines] = await Promise.all([
+      catalog.domains.get(domainOf(id))?.tools(),
+      app.outlines(),
+    ]);
     const tool = tools?.find((each) => each.id === id);
-    return { id, description: tool?.description, mutates, risk, destructive, arguments: tool?.inputSchema, returns: outlines[id], paging };
+    return {
+      id,
+      description: tool?.description,
+      mutates,
+      risk,
+      destructive,
+      arguments: tool?.inputSchema,
+      returns: outlines[id],
+      paging,
+    };
   }
 
   /** Readers get an index of their own, so that nothing beyond their access shapes their results. */
@@ -99,7 +149,9 @@ export class Explorer {
   }
 
   #domains(access: Access): Record<string, number> {
-    const counts = [...this.#runtime.catalog.domains].map(([name, { toolCounts }]) => [name, countWithin(toolCounts, access)] as const);
+    const counts = [...this.#runtime.catalog.domains].map(
+      ([name, { toolCounts }]) => [name, countWithin(toolCounts, access)] as const,
+    );
     return Object.fromEntries(counts.filter(([, count]) => count > 0));
   }
 }

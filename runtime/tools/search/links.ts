@@ -10,7 +10,10 @@ export interface Need {
   fitness: Map<number, number>;
 }
 
-function byKind(entries: SearchEntry[], kindsOf: (entry: SearchEntry) => string[]): Map<string, number[]> {
+function byKind(
+  entries: SearchEntry[],
+  kindsOf: (entry: SearchEntry) => string[],
+): Map<string, number[]> {
   const positions = new Map<string, number[]>();
   for (const [position, entry] of entries.entries()) {
     for (const kind of new Set(kindsOf(entry))) {
@@ -30,7 +33,9 @@ export class Links {
   constructor(entries: SearchEntry[]) {
     this.#entries = entries;
     // Making a thing gives its identifier, but is no way to look one up.
-    this.#providers = byKind(entries, ({ id, yields = {} }) => (id.endsWith('.create') ? [] : Object.keys(yields)));
+    this.#providers = byKind(entries, ({ id, yields = {} }) =>
+      id.endsWith('.create') ? [] : Object.keys(yields),
+    );
     this.#consumers = byKind(entries, ({ needs = [] }) => needs.flat());
   }
 
@@ -56,10 +61,14 @@ export class Links {
           // What needs this very identifier cannot be the way to find it.
           if (own.some((each) => each.includes(kind))) continue;
           const further = own.filter((each) => !each.some((other) => held.has(other))).length;
-          const kinship = provider.findsByName || domainOf(provider.id) === domainOf(id) ? 1 : WEIGHTS.stranger;
+          const kinship =
+            provider.findsByName || domainOf(provider.id) === domainOf(id) ? 1 : WEIGHTS.stranger;
           fitness.set(
             position,
-            Math.max((provider.yields?.[kind] ?? 0) * WEIGHTS.further ** further * kinship, fitness.get(position) ?? 0),
+            Math.max(
+              (provider.yields?.[kind] ?? 0) * WEIGHTS.further ** further * kinship,
+              fitness.get(position) ?? 0,
+            ),
           );
         }
       }

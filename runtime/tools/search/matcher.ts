@@ -50,10 +50,16 @@ export class Matcher {
     const inferred = isName || related.length > 0 || intentsOf(term).length > 0 ? [] : own.inferred;
     for (const other of [...related, ...inferred]) {
       const share = related.length > 0 ? WEIGHTS.related : WEIGHTS.inferred;
-      for (const [position, score] of this.#lookUp(other).scores) scores.set(position, Math.max(score * share, scores.get(position) ?? 0));
+      for (const [position, score] of this.#lookUp(other).scores)
+        scores.set(position, Math.max(score * share, scores.get(position) ?? 0));
     }
-    if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH) return { scores, meanings: [term, ...related, ...inferred] };
-    const { hits, scores: near } = this.#search(term, { fuzzy: 0.22, maxFuzzy: 2 }, WEIGHTS.mistyped);
+    if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH)
+      return { scores, meanings: [term, ...related, ...inferred] };
+    const { hits, scores: near } = this.#search(
+      term,
+      { fuzzy: 0.22, maxFuzzy: 2 },
+      WEIGHTS.mistyped,
+    );
     return { scores: near, meanings: hits[0]?.terms ?? [], isGuess: true };
   }
 
@@ -68,19 +74,35 @@ export class Matcher {
 
   /** A document is its own thesaurus: where only the prose of reads that return one kind of thing has a word, the word may mean that thing. */
   #infer(hits: SearchResult[]): string[] {
-    if (hits.length > MAX_PROSE_MENTIONS || !hits.every(({ match }) => Object.values(match).join() === 'description')) return [];
-    const mainKinds = hits.flatMap(({ id }) => Object.entries(this.#entries[id]?.yields ?? {}).filter(([, weight]) => weight === 1));
+    if (
+      hits.length > MAX_PROSE_MENTIONS ||
+      !hits.every(({ match }) => Object.values(match).join() === 'description')
+    )
+      return [];
+    const mainKinds = hits.flatMap(({ id }) =>
+      Object.entries(this.#entries[id]?.yields ?? {}).filter(([, weight]) => weight === 1),
+    );
     const kinds = [...new Set(mainKinds.map(([kind]) => kind.split(' ').at(-1) ?? kind))];
     return kinds.length === 1 ? kinds : [];
   }
 
   /** The library weighs a term's rarity field by field, so a common word counts for much wherever it is rare. Here it is weighed once. */
-  #search(term: string, options: SearchOptions, share: number): { hits: SearchResult[]; scores: Scores } {
+  #search(
+    term: string,
+    options: SearchOptions,
+    share: number,
+  ): { hits: SearchResult[]; scores: Scores } {
     const hits = this.#index.search(term, options);
     const [best] = hits;
     if (!best) return { hits, scores: new Map() };
     const spread = hits.reduce((sum, hit) => sum + prominenceOf(hit), 0);
-    const ceiling = share * Math.log(1 + (this.#entries.length + 1) / (spread + 1)) * Math.sqrt(prominenceOf(best));
-    return { hits, scores: new Map(hits.map(({ id, score }) => [id, ceiling * (score / best.score) ** 0.7])) };
+    const ceiling =
+      share *
+      Math.log(1 + (this.#entries.length + 1) / (spread + 1)) *
+      Math.sqrt(prominenceOf(best));
+    return {
+      hits,
+      scores: new Map(hits.map(({ id, score }) => [id, ceiling * (score / best.score) ** 0.7])),
+    };
   }
 }

@@ -38,12 +38,18 @@ export class Plan {
     this.#entries = entries;
     this.#links = links;
     this.#evidence = evidence;
-    this.#words = evidence.matches.map((scores) => ({ scores, best: [...scores.values()].reduce((a, b) => Math.max(a, b), 0), left: 1 }));
+    this.#words = evidence.matches.map((scores) => ({
+      scores,
+      best: [...scores.values()].reduce((a, b) => Math.max(a, b), 0),
+      left: 1,
+    }));
     this.#relevance = this.#unusedRelevance();
     this.#top = this.#relevance.reduce((a, b) => Math.max(a, b), 0) || 1;
     this.#reach = new Float64Array(entries.length);
     this.#detail = new Float64Array(entries.length);
-    const finders = entries.flatMap(({ findsByName }, position): [number, number][] => (findsByName ? [[position, 1]] : []));
+    const finders = entries.flatMap(({ findsByName }, position): [number, number][] =>
+      findsByName ? [[position, 1]] : [],
+    );
     this.#want('', new Map(finders), (this.#top * evidence.namesSomething) / 2);
   }
 
@@ -54,7 +60,8 @@ export class Plan {
     let best: number | undefined;
     let bestValue = 0;
     values.forEach((matched, position) => {
-      const followed = (matched + (support[position] ?? 0)) * (1 + WEIGHTS.follow * (this.#reach[position] ?? 0));
+      const followed =
+        (matched + (support[position] ?? 0)) * (1 + WEIGHTS.follow * (this.#reach[position] ?? 0));
       const value = followed + WEIGHTS.detail * this.#top * (this.#detail[position] ?? 0);
       if (value > bestValue && !this.picked.has(position)) [best, bestValue] = [position, value];
     });
@@ -65,7 +72,8 @@ export class Plan {
 
   pick(position: number, value = this.#top): void {
     this.picked.add(position);
-    for (const word of this.#words) word.left *= 1 - (WEIGHTS.used * (word.scores.get(position) ?? 0)) / (word.best || 1);
+    for (const word of this.#words)
+      word.left *= 1 - (WEIGHTS.used * (word.scores.get(position) ?? 0)) / (word.best || 1);
     const { mentioned, namesSomething } = this.#evidence;
     const urgency = (WEIGHTS.lookup * ((this.#relevance[position] ?? 0) + value)) / 2;
     for (const { kinds, fitness } of this.#links.needsOf(position)) {
@@ -79,7 +87,8 @@ export class Plan {
     const sums = new Float64Array(this.#entries.length);
     for (const { scores, left } of this.#words) {
       for (const [position, score] of scores)
-        sums[position] = (sums[position] ?? 0) + score * left * (this.#evidence.suitability[position] ?? 0);
+        sums[position] =
+          (sums[position] ?? 0) + score * left * (this.#evidence.suitability[position] ?? 0);
     }
     return sums;
   }
@@ -88,14 +97,22 @@ export class Plan {
     if (urgency <= (this.#wants.get(key)?.urgency ?? 0)) return;
     const { suitability, namesSomething } = this.#evidence;
     const appeals = [...fitness].map(([position, fit]): [number, number] => {
-      const byName = this.#entries[position]?.findsByName ? WEIGHTS.finderAppeal * namesSomething : 0;
+      const byName = this.#entries[position]?.findsByName
+        ? WEIGHTS.finderAppeal * namesSomething
+        : 0;
       return [
         position,
-        fit * (WEIGHTS.plainAppeal * (suitability[position] ?? 0) ** 2 + (this.#relevance[position] ?? 0) / this.#top + byName),
+        fit *
+          (WEIGHTS.plainAppeal * (suitability[position] ?? 0) ** 2 +
+            (this.#relevance[position] ?? 0) / this.#top +
+            byName),
       ];
     });
     const most = appeals.reduce((largest, [, appeal]) => Math.max(largest, appeal), 0.1);
-    this.#wants.set(key, { urgency, appeal: new Map(appeals.map(([position, appeal]) => [position, appeal / most])) });
+    this.#wants.set(key, {
+      urgency,
+      appeal: new Map(appeals.map(([position, appeal]) => [position, appeal / most])),
+    });
   }
 
   #support(): Float64Array {
@@ -103,7 +120,10 @@ export class Plan {
     // The best match comes first, and its look-ups after it.
     if (this.picked.size === 0 && this.#relevance.some(Boolean)) return support;
     for (const { urgency, appeal } of this.#wants.values()) {
-      const unmet = [...this.picked].reduce((left, position) => left * (1 - WEIGHTS.met * (appeal.get(position) ?? 0)), urgency);
+      const unmet = [...this.picked].reduce(
+        (left, position) => left * (1 - WEIGHTS.met * (appeal.get(position) ?? 0)),
+        urgency,
+      );
       for (const [position, each] of appeal) {
         const [one, other] = [support[position] ?? 0, unmet * each];
         support[position] = Math.max(one, other) + Math.min(one, other) / 2;
@@ -114,13 +134,17 @@ export class Plan {
 
   #followFrom(picked: number, confidence: number): void {
     for (const [kind, weight] of Object.entries(this.#entries[picked]?.yields ?? {})) {
-      const gain = confidence * weight * (this.#evidence.mentioned.has(kind) ? 1 : WEIGHTS.unmentioned);
+      const gain =
+        confidence * weight * (this.#evidence.mentioned.has(kind) ? 1 : WEIGHTS.unmentioned);
       for (const position of this.#links.consumersOf(kind)) {
         const { id, mutates, needs, yields } = this.#entries[position] as SearchEntry;
         this.#reach[position] = Math.max(this.#reach[position] ?? 0, gain);
         if (mutates || needs?.length !== 1) continue;
         const tellsAll = yields?.[kind] === 1 && id.endsWith('.get');
-        this.#detail[position] = Math.max(this.#detail[position] ?? 0, tellsAll ? gain : gain * WEIGHTS.part);
+        this.#detail[position] = Math.max(
+          this.#detail[position] ?? 0,
+          tellsAll ? gain : gain * WEIGHTS.part,
+        );
       }
     }
   }

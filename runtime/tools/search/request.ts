@@ -15,7 +15,8 @@ export interface Request {
 const MAX_REQUEST_LENGTH = 1000;
 const PIECE = /(?<=^|\s)(?:'[^']+'|"[^"]+"|“[^”]+”)(?=$|[\s.,;:!?])|「[^」]+」|\S+/g;
 /** Words that pick among a reply's items or address the agent. */
-const FILLER = /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|something|more)\b/gi;
+const FILLER =
+  /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|something|more)\b/gi;
 const QUESTION = /^\s*(?:who|what|which|when|where|how many|search)\b/i;
 
 export function readRequest(query: string): Request {
@@ -25,15 +26,19 @@ export function readRequest(query: string): Request {
   const changes = new Set<Intent>();
   let startsSentence = true;
   for (const piece of text.match(PIECE) ?? []) {
-    const isName = /^['"“「]/.test(piece) || (!startsSentence && /^\p{Lu}/u.test(piece) && !/^I\b/.test(piece));
+    const isName =
+      /^['"“「]/.test(piece) || (!startsSentence && /^\p{Lu}/u.test(piece) && !/^I\b/.test(piece));
     for (const term of termsOf(piece)) {
       terms.set(term, isName && (terms.get(term) ?? true));
       // In "the albums I saved" nothing is to be saved.
-      if (!isName && !/ed\W*$/.test(piece)) for (const intent of intentsOf(term)) if (intent !== 'read') changes.add(intent);
+      if (!isName && !/ed\W*$/.test(piece))
+        for (const intent of intentsOf(term)) if (intent !== 'read') changes.add(intent);
     }
     startsSentence = /[.!?]$/.test(piece);
   }
-  const hasReadVerb = [...terms].some(([term, isName]) => !isName && intentsOf(term).includes('read'));
+  const hasReadVerb = [...terms].some(
+    ([term, isName]) => !isName && intentsOf(term).includes('read'),
+  );
   return {
     terms: [...terms].map(([term, isName]) => ({ term, isName })),
     changes,

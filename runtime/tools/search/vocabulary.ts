@@ -6,14 +6,17 @@ export type Intent = 'read' | 'create' | 'update' | 'delete';
 /** Verbs that any API shares. They say which of a thing's capabilities is meant, and nothing about which thing. */
 const VERBS: Record<Intent, string> = {
   read: 'get list show see view display fetch give tell find look retrieve 取得 表示 確認 一覧',
-  create: 'create add make append insert put attach save post submit register upload upsert 作成 追加 登録 発行',
-  update: 'update change edit modify set rename replace adjust fix make turn switch increase decrease mark patch upsert 更新 変更 編集',
+  create:
+    'create add make append insert put attach save post submit register upload upsert 作成 追加 登録 発行',
+  update:
+    'update change edit modify set rename replace adjust fix make turn switch increase decrease mark patch upsert 更新 変更 編集',
   delete: 'delete remove clear erase drop destroy discard wipe purge rid revoke 削除',
 };
 
 const INTENTS = new Map<string, Intent[]>();
 for (const [intent, verbs] of Object.entries(VERBS)) {
-  for (const term of termsOf(verbs)) INTENTS.set(term, [...(INTENTS.get(term) ?? []), intent as Intent]);
+  for (const term of termsOf(verbs))
+    INTENTS.set(term, [...(INTENTS.get(term) ?? []), intent as Intent]);
 }
 
 export const intentsOf = (term: string): Intent[] => INTENTS.get(term) ?? [];

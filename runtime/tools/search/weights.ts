@@ -1,6 +1,13 @@
 // Every number that shapes the ranking. They were chosen together on the task sets that docs/benchmarks.md names.
 
-export const FIELD_WEIGHTS = { id: 2, summary: 3, names: 2, description: 1, takes: 0.5, returns: 0.35 };
+export const FIELD_WEIGHTS = {
+  id: 2,
+  summary: 3,
+  names: 2,
+  description: 1,
+  takes: 0.5,
+  returns: 0.35,
+};
 
 export const WEIGHTS = {
   /** A word that means the same, beside the word itself. */

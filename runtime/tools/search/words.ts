@@ -39,7 +39,9 @@ function termsOfWord(word: string): string[] {
     const characters = [...word];
     // Short runs of hiragana are particles and endings.
     if (characters.length <= 2 && /^\p{sc=Hiragana}/u.test(word)) return [];
-    return characters.length === 1 ? characters : characters.slice(1).map((character, index) => characters[index] + character);
+    return characters.length === 1
+      ? characters
+      : characters.slice(1).map((character, index) => characters[index] + character);
   }
   const stem = stems.get(word) ?? stemmer(word);
   if (stems.size < MAX_REMEMBERED_STEMS) stems.set(word, stem);

@@ -17,7 +17,9 @@ const bulk = Array.from({ length: BULK }, (_, index) => [
   {
     description: `Show thing ${index}.`,
     endpoint: `GET /things/${index}`,
-    input: Object.fromEntries([...'abcdefgh'].map((name) => [name, { type: 'string', description: `The ${name} of it.` }])),
+    input: Object.fromEntries(
+      [...'abcdefgh'].map((name) => [name, { type: 'string', description: `The ${name} of it.` }]),
+    ),
   },
 ]);
 const marked = {
@@ -37,13 +39,20 @@ beforeAll(async () => {
   const project = scratchProject({
     ...SHOP_FILES,
     'manifests/shop/bulk.yaml': { domain: 'bulk', capabilities: Object.fromEntries(bulk) },
-    'manifests/shop/marked.yaml': { domain: 'marked', description: MARKUP, capabilities: { 'marked.menu.get': marked } },
+    'manifests/shop/marked.yaml': {
+      domain: 'marked',
+      description: MARKUP,
+      capabilities: { 'marked.menu.get': marked },
+    },
   });
   expect(await capsmith(project, 'docs', 'shop')).toMatchObject({ code: 0 });
   const file = readdirSync(project, { recursive: true }).find((name) => name.endsWith('.html'));
   address = pathToFileURL(join(project, file)).href;
   const { chromium } = await import('playwright-core');
-  browser = await chromium.launch({ executablePath: debianProgram('chromium'), args: ['--host-resolver-rules=MAP * ~NOTFOUND'] });
+  browser = await chromium.launch({
+    executablePath: debianProgram('chromium'),
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND'],
+  });
   page = await browser.newPage();
   page.on('request', (request) => requests.push(request.url()));
   page.on('console', (message) => complaints.push(message.text()));
@@ -54,8 +63,11 @@ afterAll(() => browser?.close());
 
 async function shownWith({ text = '', domain = '', access = '', risk = '' }) {
   await page.getByLabel('Search').fill(text);
-  for (const [name, value] of Object.entries({ domain, access, risk })) await page.selectOption(`[name=${name}]`, value);
-  return page.$$eval('details', (rows) => rows.filter((row) => row.checkVisibility()).map((row) => row.id));
+  for (const [name, value] of Object.entries({ domain, access, risk }))
+    await page.selectOption(`[name=${name}]`, value);
+  return page.$$eval('details', (rows) =>
+    rows.filter((row) => row.checkVisibility()).map((row) => row.id),
+  );
 }
 
 test.for([
@@ -79,7 +91,9 @@ test('a row opens to its arguments and its call on each of its surfaces', async 
   expect(await shownWith({})).toHaveLength(TOTAL);
   const row = (id) => page.locator(`[id="${id}"]`);
   await row('stock.item.get').locator('summary').click();
-  expect(await row('stock.item.get').locator('tr').last().innerText()).toMatch(/itemId required\s+--item-id\s+integer/);
+  expect(await row('stock.item.get').locator('tr').last().innerText()).toMatch(
+    /itemId required\s+--item-id\s+integer/,
+  );
   expect(await row('stock.item.get').locator('dd').allInnerTexts()).toEqual([
     '{"name":"stock_item_get","arguments":{"shelf":"SHELF","itemId":1}}',
     'shop stock item get SHELF 1',
@@ -96,6 +110,8 @@ test('markup stays text, and the page loads nothing', async () => {
   await row.locator('.description').waitFor();
   expect(await row.locator('.description').textContent()).toBe(marked.description);
   expect(await row.locator('kbd').textContent()).toBe(MARKUP);
-  expect(await page.evaluate(() => [window.ran, document.images.length, document.scripts.length])).toEqual([undefined, 0, 1]);
+  expect(
+    await page.evaluate(() => [window.ran, document.images.length, document.scripts.length]),
+  ).toEqual([undefined, 0, 1]);
   expect({ requests, complaints }).toEqual({ requests: [address], complaints: [] });
 });

@@ -6,21 +6,30 @@ import { CAPSMITH, capsmith, ROOT, runNode, scratchProject } from '../../support
 import { linkToolkit, typeErrors } from '../../support/typecheck.js';
 
 const CORPUS = join(ROOT, '../shared/corpus');
-const documents = existsSync(CORPUS) ? JSON.parse(readFileSync(join(CORPUS, 'index.json'), 'utf8')) : [];
+const documents = existsSync(CORPUS)
+  ? JSON.parse(readFileSync(join(CORPUS, 'index.json'), 'utf8'))
+  : [];
 
 describe.skipIf(documents.length === 0)('the corpus', () => {
   test('generates code that passes tsc --strict', async () => {
     const folder = scratchProject({ 'package.json': { type: 'module' } });
     linkToolkit(folder);
     for (const { name, file } of documents) {
-      expect(await capsmith(folder, 'init', name, '--from', join(CORPUS, file), '--allow-destructive'), name).toMatchObject({ code: 0 });
+      expect(
+        await capsmith(folder, 'init', name, '--from', join(CORPUS, file), '--allow-destructive'),
+        name,
+      ).toMatchObject({ code: 0 });
     }
     expect(await capsmith(folder, 'generate')).toMatchObject({ code: 0 });
     expect(await typeErrors(folder)).toBe('');
   });
 
   test('builds servers whose tools reach the API', async () => {
-    const { code, stdout, stderr } = await runNode([join(CORPUS, '../checks/corpus.mjs'), CAPSMITH, CORPUS]);
+    const { code, stdout, stderr } = await runNode([
+      join(CORPUS, '../checks/corpus.mjs'),
+      CAPSMITH,
+      CORPUS,
+    ]);
     expect(stdout + stderr).toContain(`${documents.length} of ${documents.length} documents whole`);
     expect(code).toBe(0);
   });

@@ -33,11 +33,26 @@ async function pack(folder) {
 /** A repository of the working tree, so that what is not yet committed is tested too. */
 async function repository() {
   const folder = scratchProject();
-  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: ROOT, encoding: 'utf8' });
-  for (const file of files.split('\0')) if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file));
+  const files = execFileSync(
+    'git',
+    ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    { cwd: ROOT, encoding: 'utf8' },
+  );
+  for (const file of files.split('\0'))
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file));
   await run(folder, 'git', 'init');
   await run(folder, 'git', 'add', '--all');
-  await run(folder, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--message', 'Test');
+  await run(
+    folder,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--message',
+    'Test',
+  );
   return `git+${pathToFileURL(folder)}`;
 }
 
@@ -52,12 +67,18 @@ describe.each([
   ['a git URL', repository],
 ])('from %s', (_, source) => {
   test('init, generate and build give a server that runs and can be published', async () => {
-    const folder = await installed(await source(), { 'openapi.json': documentOf({ '/pets': { get: { responses: replying({}) } } }) });
+    const folder = await installed(await source(), {
+      'openapi.json': documentOf({ '/pets': { get: { responses: replying({}) } } }),
+    });
     const capsmith = (...args) => run(folder, 'npx', '--no', '--', 'capsmith', ...args);
     expect(
-      readdirSync(join(folder, 'node_modules/capsmith')).filter((name) => /^(?:manifests|domains|generated|build|tests)$/.test(name)),
+      readdirSync(join(folder, 'node_modules/capsmith')).filter((name) =>
+        /^(?:manifests|domains|generated|build|tests)$/.test(name),
+      ),
     ).toEqual([]);
-    expect(readdirSync(join(folder, 'node_modules')).filter((name) => /sqlite/.test(name))).toEqual([]);
+    expect(readdirSync(join(folder, 'node_modules')).filter((name) => /sqlite/.test(name))).toEqual(
+      [],
+    );
 
     await capsmith('init', 'api', '--from', 'openapi.json');
     await capsmith('init', 'hello');
@@ -83,8 +104,18 @@ describe.each([
 });
 
 test('npm start serves Synapse, with nothing but protocol on stdout', async () => {
-  const child = spawn('npm', ['start', '--silent'], { cwd: ROOT, env: { ...env, SYNAPSE_DATA_DIR: scratchProject() } });
-  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'tests', version: '1' } };
+  const child = spawn('npm', ['start', '--silent'], {
+    cwd: ROOT,
+    env: { ...env, SYNAPSE_DATA_DIR: scratchProject() },
+  });
+  const params = {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name: 'tests', version: '1' },
+  };
   child.stdin.end(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params })}\n`);
-  expect(await json(child.stdout)).toMatchObject({ id: 1, result: { serverInfo: { name: 'synapse' } } });
+  expect(await json(child.stdout)).toMatchObject({
+    id: 1,
+    result: { serverInfo: { name: 'synapse' } },
+  });
 });

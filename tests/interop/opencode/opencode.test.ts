@@ -12,14 +12,33 @@ function chat({ url, body }) {
   if (!url.endsWith('/chat/completions')) return { status: 404 };
   const { messages, tools = [] } = JSON.parse(body);
   const result = messages.find(({ role }) => role === 'tool');
-  const name = tools.map((tool) => tool.function.name).find((candidate) => candidate.endsWith('stock_item_list'));
-  const call = name && !result && { index: 0, id: 'call_1', type: 'function', function: { name, arguments: '{"state":"open"}' } };
+  const name = tools
+    .map((tool) => tool.function.name)
+    .find((candidate) => candidate.endsWith('stock_item_list'));
+  const call = name &&
+    !result && {
+      index: 0,
+      id: 'call_1',
+      type: 'function',
+      function: { name, arguments: '{"state":"open"}' },
+    };
   const choices = [
-    { delta: { role: 'assistant', ...(call ? { tool_calls: [call] } : { content: `The tool said: ${result?.content}` }) } },
+    {
+      delta: {
+        role: 'assistant',
+        ...(call ? { tool_calls: [call] } : { content: `The tool said: ${result?.content}` }),
+      },
+    },
     { delta: {}, finish_reason: call ? 'tool_calls' : 'stop' },
   ];
-  const events = [...choices.map((choice) => JSON.stringify({ id: 'chat', choices: [{ index: 0, ...choice }] })), '[DONE]'];
-  return { headers: { 'content-type': 'text/event-stream' }, body: events.map((event) => `data: ${event}\n\n`).join('') };
+  const events = [
+    ...choices.map((choice) => JSON.stringify({ id: 'chat', choices: [{ index: 0, ...choice }] })),
+    '[DONE]',
+  ];
+  return {
+    headers: { 'content-type': 'text/event-stream' },
+    body: events.map((event) => `data: ${event}\n\n`).join(''),
+  };
 }
 
 test('opencode completes a tool call from the printed configuration', async () => {
@@ -27,12 +46,25 @@ test('opencode completes a tool call from the printed configuration', async () =
   const [shop, model] = await Promise.all([startShop(), startApi(chat)]);
   onTestFinished(shop.api.close);
   onTestFinished(model.close);
-  const { stdout: printed } = await runNode([shop.entry, 'mcp', 'config', 'opencode'], { env: shop.env });
+  const { stdout: printed } = await runNode([shop.entry, 'mcp', 'config', 'opencode'], {
+    env: shop.env,
+  });
   expect(printed).not.toContain(TOKEN);
 
   const [home, cwd] = [scratchProject(), scratchProject({ 'opencode.json': printed })];
-  const provider = { npm: '@ai-sdk/openai-compatible', options: { baseURL: model.origin, apiKey: 'none' }, models: { echo: {} } };
-  const switchedOff = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
+  const provider = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: model.origin, apiKey: 'none' },
+    models: { echo: {} },
+  };
+  const switchedOff = [
+    'AUTOUPDATE',
+    'MODELS_FETCH',
+    'LSP_DOWNLOAD',
+    'DEFAULT_PLUGINS',
+    'CLAUDE_CODE',
+    'EXTERNAL_SKILLS',
+  ];
   const { code, stdout, stderr } = await runProgram(opencode, ['run', 'List the open items.'], {
     cwd,
     timeout: 150_000,
@@ -59,7 +91,9 @@ test('opencode completes a tool call from the printed configuration', async () =
   });
 
   expect(code, stderr).toBe(0);
-  expect(shop.api.requests).toMatchObject([{ url: '/items?state=open', headers: { authorization: `Bearer ${TOKEN}` } }]);
+  expect(shop.api.requests).toMatchObject([
+    { url: '/items?state=open', headers: { authorization: `Bearer ${TOKEN}` } },
+  ]);
   expect(stdout).toMatch(/The tool said: .*抹茶/);
   expect(model.requests.map(({ body }) => body).join('')).not.toContain(TOKEN);
 });

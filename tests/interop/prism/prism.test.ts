@@ -14,25 +14,41 @@ const CORPUS = join(ROOT, '..', 'shared', 'corpus');
 
 async function startPrism(document) {
   const port = await freePort();
-  const child = spawn(process.execPath, [join(npmPackages(HERE), 'prism'), 'mock', '--port', `${port}`, document]);
+  const child = spawn(process.execPath, [
+    join(npmPackages(HERE), 'prism'),
+    'mock',
+    '--port',
+    `${port}`,
+    document,
+  ]);
   onTestFinished(() => void child.kill());
   let log = '';
   child.stdout.on('data', (chunk) => {
     log += chunk;
   });
-  await vi.waitFor(() => expect(log).toContain('Prism is listening'), { timeout: 120_000, interval: 200 });
+  await vi.waitFor(() => expect(log).toContain('Prism is listening'), {
+    timeout: 120_000,
+    interval: 200,
+  });
   /** What Prism logs from now until it has judged a request. */
   const verdictOn = async (act) => {
     log = '';
     const outcome = await act();
-    if (outcome.sent) await vi.waitFor(() => expect(log).toMatch(/Responding with|Request terminated/), { timeout: 30_000, interval: 2 });
+    if (outcome.sent)
+      await vi.waitFor(() => expect(log).toMatch(/Responding with|Request terminated/), {
+        timeout: 30_000,
+        interval: 2,
+      });
     return { ...outcome, accepted: log.includes('The request passed the validation rules'), log };
   };
   return { origin: `http://127.0.0.1:${port}`, verdictOn };
 }
 
 /** The sampler knows nothing of files. */
-const withFiles = (key, value) => (key !== '' && typeof value?.base64 === 'string' ? { base64: 'AQID', filename: 'sample.bin' } : value);
+const withFiles = (key, value) =>
+  key !== '' && typeof value?.base64 === 'string'
+    ? { base64: 'AQID', filename: 'sample.bin' }
+    : value;
 
 test.skipIf(!existsSync(CORPUS)).each([
   ['redocly-museum.yaml'],
@@ -46,12 +62,22 @@ test.skipIf(!existsSync(CORPUS)).each([
   const prism = await startPrism(document);
   const { sample } = createRequire(HERE)('openapi-sampler');
   const project = scratchProject();
-  expect((await capsmith(project, 'init', 'api', '--from', document, '--allow-destructive')).code).toBe(0);
+  expect(
+    (await capsmith(project, 'init', 'api', '--from', document, '--allow-destructive')).code,
+  ).toBe(0);
   const entry = await buildApp(project, 'api');
-  const variables = readFileSync(join(project, 'generated', 'api', 'app.ts'), 'utf8').match(/\bTOKEN\w*/g);
+  const variables = readFileSync(join(project, 'generated', 'api', 'app.ts'), 'utf8').match(
+    /\bTOKEN\w*/g,
+  );
   const credentials = Object.fromEntries(variables.map((name) => [name, 'user:prism-password']));
   const server = await connect(entry, {
-    env: { ...credentials, BASE_URL: prism.origin, MCP_TOOLS: 'all', MCP_ACCESS: 'high', API_RETRIES: '0' },
+    env: {
+      ...credentials,
+      BASE_URL: prism.origin,
+      MCP_TOOLS: 'all',
+      MCP_ACCESS: 'high',
+      API_RETRIES: '0',
+    },
   });
 
   const tools = await server.tools();
@@ -59,13 +85,16 @@ test.skipIf(!existsSync(CORPUS)).each([
   const accepted = new Set();
   for (const { name, inputSchema } of tools) {
     for (const skipNonRequired of [true, false]) {
-      const { jmespath, ...input } = JSON.parse(JSON.stringify(sample(inputSchema, { skipNonRequired, quiet: true }), withFiles));
+      const { jmespath, ...input } = JSON.parse(
+        JSON.stringify(sample(inputSchema, { skipNonRequired, quiet: true }), withFiles),
+      );
       const verdict = await prism.verdictOn(async () => {
         const result = await server.call(name, input);
         return { sent: !result.isError || textOf(result).includes('The API answered') };
       });
       if (verdict.accepted) accepted.add(name);
-      else if (verdict.sent && !(faultOfPrism && verdict.log.includes(faultOfPrism))) refused[name] = verdict.log;
+      else if (verdict.sent && !(faultOfPrism && verdict.log.includes(faultOfPrism)))
+        refused[name] = verdict.log;
     }
   }
   console.info(`${file}: Prism accepted requests from ${accepted.size} of ${tools.length} tools`);
@@ -77,6 +106,12 @@ test.skipIf(!existsSync(CORPUS)).each([
 test.skipIf(!existsSync(CORPUS))('a request that breaks the document is seen to fail', async () => {
   const prism = await startPrism(join(CORPUS, 'redocly-museum.yaml'));
   const headers = { authorization: `Basic ${btoa('user:password')}` };
-  const ask = (query) => prism.verdictOn(async () => ({ sent: await fetch(`${prism.origin}/museum-hours?${query}`, { headers }) }));
-  expect([(await ask('limit=1')).accepted, (await ask('limit=many')).accepted]).toEqual([true, false]);
+  const ask = (query) =>
+    prism.verdictOn(async () => ({
+      sent: await fetch(`${prism.origin}/museum-hours?${query}`, { headers }),
+    }));
+  expect([(await ask('limit=1')).accepted, (await ask('limit=many')).accepted]).toEqual([
+    true,
+    false,
+  ]);
 });

@@ -14,11 +14,24 @@ const METRICS = 'queue_depth{queue="mail & post"} 7\nqueue_depth{queue="año+1"}
 async function startPrometheus() {
   const program = findProgram('prometheus') ?? condaProgram('prometheus');
   let healthy = true;
-  const exporter = await startApi(() => ({ status: healthy ? 200 : 503, headers: { 'content-type': 'text/plain' }, body: METRICS }));
-  const job = { job_name: 'queues', scrape_interval: '1s', static_configs: [{ targets: [new URL(exporter.origin).host] }] };
+  const exporter = await startApi(() => ({
+    status: healthy ? 200 : 503,
+    headers: { 'content-type': 'text/plain' },
+    body: METRICS,
+  }));
+  const job = {
+    job_name: 'queues',
+    scrape_interval: '1s',
+    static_configs: [{ targets: [new URL(exporter.origin).host] }],
+  };
   const folder = scratchProject({ 'prometheus.yml': { scrape_configs: [job] } });
   const address = `127.0.0.1:${await freePort()}`;
-  const flags = ['--config.file=prometheus.yml', '--storage.tsdb.path=data', `--web.listen-address=${address}`, '--web.enable-admin-api'];
+  const flags = [
+    '--config.file=prometheus.yml',
+    '--storage.tsdb.path=data',
+    `--web.listen-address=${address}`,
+    '--web.enable-admin-api',
+  ];
   const child = spawn(program, flags, { cwd: folder, stdio: 'ignore' });
   onTestFinished(() => {
     child.kill('SIGKILL');
@@ -30,37 +43,69 @@ async function startPrometheus() {
   return { baseUrl: `http://${address}/api/v1`, stopExporting };
 }
 
-test.skipIf(!existsSync(DOCUMENT))('an agent finds the longest queue, and deletes its series', async () => {
-  const { baseUrl, stopExporting } = await startPrometheus();
-  const project = scratchProject();
-  expect((await capsmith(project, 'init', 'metrics', '--from', DOCUMENT, '--allow-destructive')).code).toBe(0);
-  const server = await connect(await buildApp(project, 'metrics'), { env: { BASE_URL: baseUrl, MCP_TOOLS: 'all', MCP_ACCESS: 'high' } });
-  const { capabilities } = JSON.parse(readFileSync(join(project, 'generated', 'metrics', 'capabilities.json'), 'utf8'));
-  const call = (route, input) => server.call(capabilities.find(({ http }) => `${http.method} ${http.path}` === route).tool, input);
-  const data = async (route, input) => {
-    const result = await call(route, input);
-    expect(result.isError, textOf(result)).toBeFalsy();
-    return JSON.parse(textOf(result))?.data;
-  };
+test.skipIf(!existsSync(DOCUMENT))(
+  'an agent finds the longest queue, and deletes its series',
+  async () => {
+    const { baseUrl, stopExporting } = await startPrometheus();
+    const project = scratchProject();
+    expect(
+      (await capsmith(project, 'init', 'metrics', '--from', DOCUMENT, '--allow-destructive')).code,
+    ).toBe(0);
+    const server = await connect(await buildApp(project, 'metrics'), {
+      env: { BASE_URL: baseUrl, MCP_TOOLS: 'all', MCP_ACCESS: 'high' },
+    });
+    const { capabilities } = JSON.parse(
+      readFileSync(join(project, 'generated', 'metrics', 'capabilities.json'), 'utf8'),
+    );
+    const call = (route, input) =>
+      server.call(
+        capabilities.find(({ http }) => `${http.method} ${http.path}` === route).tool,
+        input,
+      );
+    const data = async (route, input) => {
+      const result = await call(route, input);
+      expect(result.isError, textOf(result)).toBeFalsy();
+      return JSON.parse(textOf(result))?.data;
+    };
 
-  const queues = () => data('GET /label/{name}/values', { name: 'queue' });
-  await vi.waitFor(async () => expect(await queues()).toEqual(['año+1', 'mail & post']), { timeout: 120_000, interval: 500 });
-  expect((await data('GET /targets', { state: 'active' })).activeTargets).toMatchObject([{ health: 'up' }]);
-  const longest = await data('GET /query', { query: 'topk(1, queue_depth)' });
-  expect(longest.result).toMatchObject([{ metric: { queue: 'año+1' }, value: [expect.any(Number), '35'] }]);
-  const total = await data('POST /query', { query: 'sum(queue_depth{queue=~"mail & post|año.1"}) + 1' });
-  expect(total.result[0].value[1]).toBe('43');
-  const now = Math.ceil(Date.now() / 1000);
-  const history = await data('GET /query_range', { query: 'sum(queue_depth)', start: now - 60, end: now, step: '1s' });
-  expect(history.result[0].values.at(-1)[1]).toBe('42');
-  expect(await data('GET /series', { match: ['{__name__=~"queue_depth|up",queue!="año+1"}'] })).toHaveLength(2);
-  expect(textOf(await call('GET /query', { query: 'sum(' }))).toMatch(/400.*parse error/);
+    const queues = () => data('GET /label/{name}/values', { name: 'queue' });
+    await vi.waitFor(async () => expect(await queues()).toEqual(['año+1', 'mail & post']), {
+      timeout: 120_000,
+      interval: 500,
+    });
+    expect((await data('GET /targets', { state: 'active' })).activeTargets).toMatchObject([
+      { health: 'up' },
+    ]);
+    const longest = await data('GET /query', { query: 'topk(1, queue_depth)' });
+    expect(longest.result).toMatchObject([
+      { metric: { queue: 'año+1' }, value: [expect.any(Number), '35'] },
+    ]);
+    const total = await data('POST /query', {
+      query: 'sum(queue_depth{queue=~"mail & post|año.1"}) + 1',
+    });
+    expect(total.result[0].value[1]).toBe('43');
+    const now = Math.ceil(Date.now() / 1000);
+    const history = await data('GET /query_range', {
+      query: 'sum(queue_depth)',
+      start: now - 60,
+      end: now,
+      step: '1s',
+    });
+    expect(history.result[0].values.at(-1)[1]).toBe('42');
+    expect(
+      await data('GET /series', { match: ['{__name__=~"queue_depth|up",queue!="año+1"}'] }),
+    ).toHaveLength(2);
+    expect(textOf(await call('GET /query', { query: 'sum(' }))).toMatch(/400.*parse error/);
 
-  stopExporting();
-  await vi.waitFor(async () => expect((await data('GET /query', { query: 'up' })).result[0].value[1]).toBe('0'), 60_000);
-  const deletion = 'POST /admin/tsdb/delete_series';
-  expect(textOf(await call(deletion, { match: [] }))).toContain('would vanish');
-  await data(deletion, { match: ['queue_depth{queue="año+1"}'] });
-  const left = await data('GET /query', { query: 'max_over_time(queue_depth[10m])' });
-  expect(left.result.map(({ metric }) => metric.queue)).toEqual(['mail & post']);
-});
+    stopExporting();
+    await vi.waitFor(
+      async () => expect((await data('GET /query', { query: 'up' })).result[0].value[1]).toBe('0'),
+      60_000,
+    );
+    const deletion = 'POST /admin/tsdb/delete_series';
+    expect(textOf(await call(deletion, { match: [] }))).toContain('would vanish');
+    await data(deletion, { match: ['queue_depth{queue="año+1"}'] });
+    const left = await data('GET /query', { query: 'max_over_time(queue_depth[10m])' });
+    expect(left.result.map(({ metric }) => metric.queue)).toEqual(['mail & post']);
+  },
+);

@@ -15,11 +15,25 @@ const startReplica = (port = '0') => startServer(entry, { ...env, PORT: port });
 const replicas = await Promise.all([1, 2, 3].map(() => startReplica()));
 const portOf = ({ origin }) => new URL(origin).port;
 
-const ports = { 8080: await freePort(), 8001: portOf(replicas[0]), 8002: portOf(replicas[1]), 8003: portOf(replicas[2]) };
-const site = readFileSync(join(ROOT, 'deploy/nginx.conf'), 'utf8').replace(/\b80\d\d\b/g, (port) => ports[port]);
-const scratchPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`).join(' ');
-const prefix = scratchProject({ 'nginx.conf': `daemon off; pid nginx.pid; events {} http { access_log off; ${scratchPaths}\n${site} }` });
-const nginx = spawn(program, ['-p', prefix, '-c', 'nginx.conf', '-e', 'error.log'], { stdio: 'inherit' });
+const ports = {
+  8080: await freePort(),
+  8001: portOf(replicas[0]),
+  8002: portOf(replicas[1]),
+  8003: portOf(replicas[2]),
+};
+const site = readFileSync(join(ROOT, 'deploy/nginx.conf'), 'utf8').replace(
+  /\b80\d\d\b/g,
+  (port) => ports[port],
+);
+const scratchPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi']
+  .map((kind) => `${kind}_temp_path ${kind};`)
+  .join(' ');
+const prefix = scratchProject({
+  'nginx.conf': `daemon off; pid nginx.pid; events {} http { access_log off; ${scratchPaths}\n${site} }`,
+});
+const nginx = spawn(program, ['-p', prefix, '-c', 'nginx.conf', '-e', 'error.log'], {
+  stdio: 'inherit',
+});
 afterAll(() => nginx.kill());
 const origin = `http://127.0.0.1:${ports[8080]}`;
 await vi.waitFor(() => fetch(`${origin}/healthz`), { timeout: 30_000 });
@@ -28,7 +42,10 @@ const callsServedBy = (replica) => replica.stderr().split('"outcome":"ok"').leng
 
 test('three replicas are restarted in turn under load, and no call fails or runs twice', async () => {
   const onQuestion = () => ({ action: 'accept', content: { confirm: true } });
-  const [old, modern] = [await connectTo(`${origin}/mcp`, { client: 'v1' }), await connectTo(`${origin}/mcp`, { onQuestion })];
+  const [old, modern] = [
+    await connectTo(`${origin}/mcp`, { client: 'v1' }),
+    await connectTo(`${origin}/mcp`, { onQuestion }),
+  ];
   const kinds = [
     [old, 'desk_note_create'],
     [modern, 'desk_note_create'],
@@ -46,7 +63,8 @@ test('three replicas are restarted in turn under load, and no call fails or runs
       if (answer !== JSON.stringify(input)) failures.push(answer);
     }
   });
-  const untilBusy = (replica) => vi.waitFor(() => expect(callsServedBy(replica)).toBeGreaterThan(100), { timeout: 60_000 });
+  const untilBusy = (replica) =>
+    vi.waitFor(() => expect(callsServedBy(replica)).toBeGreaterThan(100), { timeout: 60_000 });
 
   try {
     await Promise.all(replicas.map(untilBusy));

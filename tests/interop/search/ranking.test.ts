@@ -11,10 +11,23 @@ const ours = readdirSync(join(ROOT, 'bench/search')).map((file) => [
   join('corpus', corpus.find(({ name }) => `${name}.json` === file)?.file ?? ''),
   join(ROOT, 'bench/search', file),
 ]);
-const published = ['RestBench', 'search-tasks/spotify-openapi.json', join(SHARED, 'search-tasks/spotify-tasks.json')];
+const published = [
+  'RestBench',
+  'search-tasks/spotify-openapi.json',
+  join(SHARED, 'search-tasks/spotify-tasks.json'),
+];
 
-test.skipIf(!existsSync(SHARED)).each([published, ...ours])('one search serves 70 in 100 tasks of %s', async (name, document, tasks) => {
-  const { code, stdout, stderr } = await runNode([join(SHARED, 'checks/search.mjs'), CAPSMITH, join(SHARED, document), tasks, '70']);
-  console.log(`${name}: ${stdout}`);
-  expect(code, stdout + stderr).toBe(0);
-});
+test.skipIf(!existsSync(SHARED)).each([published, ...ours])(
+  'one search serves 70 in 100 tasks of %s',
+  async (name, document, tasks) => {
+    const { code, stdout, stderr } = await runNode([
+      join(SHARED, 'checks/search.mjs'),
+      CAPSMITH,
+      join(SHARED, document),
+      tasks,
+      '70',
+    ]);
+    console.log(`${name}: ${stdout}`);
+    expect(code, stdout + stderr).toBe(0);
+  },
+);

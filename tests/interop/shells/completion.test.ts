@@ -7,7 +7,11 @@ import { writeFiles } from '../../support/project.js';
 import { debianProgram, runProgram } from '../programs.js';
 import { openTerminal } from './terminal.js';
 
-const SET_UP = { bash: 'eval "$(shop completion bash)"', zsh: 'eval "$(shop completion zsh)"', fish: 'shop completion fish | source' };
+const SET_UP = {
+  bash: 'eval "$(shop completion bash)"',
+  zsh: 'eval "$(shop completion zsh)"',
+  fish: 'shop completion fish | source',
+};
 
 let shop: Awaited<ReturnType<typeof startShop>>;
 beforeAll(async () => {
@@ -58,8 +62,22 @@ describe.for(Object.keys(SET_UP))('%s', (shell) => {
   });
 
   test("reads an example's words back unchanged", async () => {
-    const words = ["it's", 'a\\\\b\\', '$(x) `y` *', '{"a":"b"}', '', '=x', '~', '%self', 'two\nlines', '@a/b.c'];
-    const { stdout } = await runProgram(debianProgram(shell), ['-c', `printf '%s\\0' ${words.map(shellWord).join(' ')}`]);
+    const words = [
+      "it's",
+      'a\\\\b\\',
+      '$(x) `y` *',
+      '{"a":"b"}',
+      '',
+      '=x',
+      '~',
+      '%self',
+      'two\nlines',
+      '@a/b.c',
+    ];
+    const { stdout } = await runProgram(debianProgram(shell), [
+      '-c',
+      `printf '%s\\0' ${words.map(shellWord).join(' ')}`,
+    ]);
     expect(stdout.split('\0').slice(0, -1)).toEqual(words);
   });
 });

@@ -44,7 +44,9 @@ test('control characters in text and JSON do not reach the terminal', async () =
 test('bytes are kept in a file', async () => {
   enter('stock picture get');
   await terminal.shows('exit 0');
-  expect(readFileSync(/Saved 10 bytes of image\/png to (.*)/.exec(terminal.screen())[1])).toEqual(PICTURE);
+  expect(readFileSync(/Saved 10 bytes of image\/png to (.*)/.exec(terminal.screen())[1])).toEqual(
+    PICTURE,
+  );
 });
 
 test.for([

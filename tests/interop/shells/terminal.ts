@@ -8,15 +8,37 @@ import { debianProgram } from '../programs.js';
 const START = {
   bash: ['--norc', '--noprofile'],
   zsh: ['--no-rcs'],
-  fish: ['--no-config', '--init-command', 'function fish_prompt; echo "> "; end; set fish_autosuggestion_enabled 0'],
+  fish: [
+    '--no-config',
+    '--init-command',
+    'function fish_prompt; echo "> "; end; set fish_autosuggestion_enabled 0',
+  ],
 };
 
 export async function openTerminal(shell, cwd, env) {
   const home = scratchProject();
   const variables = { HOME: home, LANG: 'C.UTF-8', PS1: '> ', TMPDIR: home, ...env };
   const program = debianProgram('tmux');
-  const tmux = (...args) => execFileSync(program, ['-u', '-S', join(home, 'socket'), ...args], { cwd, env: variables, encoding: 'utf8' });
-  tmux('-f', '/dev/null', 'new-session', '-d', '-x', '100', '-y', '50', 'env', 'PS1=> ', debianProgram(shell), ...START[shell]);
+  const tmux = (...args) =>
+    execFileSync(program, ['-u', '-S', join(home, 'socket'), ...args], {
+      cwd,
+      env: variables,
+      encoding: 'utf8',
+    });
+  tmux(
+    '-f',
+    '/dev/null',
+    'new-session',
+    '-d',
+    '-x',
+    '100',
+    '-y',
+    '50',
+    'env',
+    'PS1=> ',
+    debianProgram(shell),
+    ...START[shell],
+  );
   const screen = () => tmux('capture-pane', '-p').trimEnd();
   const terminal = {
     screen,
@@ -25,7 +47,8 @@ export async function openTerminal(shell, cwd, env) {
       if (text) tmux('send-keys', '-l', text);
       if (keys.length > 0) tmux('send-keys', ...keys);
     },
-    shows: (pattern) => vi.waitFor(() => expect(screen()).toMatch(pattern), { timeout: 20_000, interval: 100 }),
+    shows: (pattern) =>
+      vi.waitFor(() => expect(screen()).toMatch(pattern), { timeout: 20_000, interval: 100 }),
     async clear() {
       terminal.type('', 'C-u');
       terminal.type('clear', 'Enter');

@@ -17,8 +17,19 @@ const MANIFESTS = {
   'manifests/soak/shop.yaml': {
     domain: 'shop',
     capabilities: {
-      'shop.order.get': { description: 'Gets an order.', endpoint: 'GET /orders/{number}', input, timeoutSeconds: 3 },
-      'shop.order.create': { description: 'Places an order.', endpoint: 'POST /orders/{number}', input, mutates: true, timeoutSeconds: 3 },
+      'shop.order.get': {
+        description: 'Gets an order.',
+        endpoint: 'GET /orders/{number}',
+        input,
+        timeoutSeconds: 3,
+      },
+      'shop.order.create': {
+        description: 'Places an order.',
+        endpoint: 'POST /orders/{number}',
+        input,
+        mutates: true,
+        timeoutSeconds: 3,
+      },
     },
   },
 };
@@ -33,11 +44,17 @@ const FAULTS = [
   [1009, 'stall', () => {}],
   [1013, 'drip', drip],
   [101, 'reset', (response) => response.destroy()],
-  [103, 'cut', (response) => response.writeHead(200, { 'content-length': '99' }).write('{', () => response.destroy())],
+  [
+    103,
+    'cut',
+    (response) =>
+      response.writeHead(200, { 'content-length': '99' }).write('{', () => response.destroy()),
+  ],
   [107, 'throttle', (response) => response.writeHead(429, { 'retry-after': '0' }).end()],
   [109, 'echo', (response) => response.writeHead(500).end(JSON.stringify(SECRET_FORMS))],
 ];
-const faultOf = (number) => FAULTS.find(([period]) => number % period === period - 1) ?? [0, 'none'];
+const faultOf = (number) =>
+  FAULTS.find(([period]) => number % period === period - 1) ?? [0, 'none'];
 
 /** A fault meets only a call's first request. */
 async function startFaultyApi() {
@@ -46,7 +63,9 @@ async function startFaultyApi() {
     const number = Number(request.url.split('/').at(-1));
     const [, , misbehave] = faultOf(number);
     if (++arrivals[number] === 1 && misbehave) return misbehave(response);
-    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ number, seen: request.headers.authorization }));
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ number, seen: request.headers.authorization }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -58,15 +77,24 @@ function isRightAnswer(number, isWrite, result) {
   const text = textOf(result);
   const succeeds = fault === 'none' || (!isWrite && ['reset', 'cut', 'throttle'].includes(fault));
   if (succeeds) return text === `{"number":${number},"seen":"Bearer [masked]"}`;
-  const ofWrite = { stall: 'outcome is unknown', reset: 'outcome is unknown', drip: 'write was done', cut: 'write was done' };
+  const ofWrite = {
+    stall: 'outcome is unknown',
+    reset: 'outcome is unknown',
+    drip: 'write was done',
+    cut: 'write was done',
+  };
   const ofAny = { stall: 'timed out', drip: 'timed out', throttle: '429', echo: '500' };
   return result.isError && text.includes((isWrite && ofWrite[fault]) || ofAny[fault]);
 }
 
 test('every call is answered, no write is repeated, no secret shows, and memory stays flat', async () => {
   const api = await startFaultyApi();
-  const server = await connect(await buildApp(scratchProject(MANIFESTS), 'soak'), { client: 'v1', env: { BASE_URL: api.origin, TOKEN } });
-  const megabytes = () => Number(execFileSync('ps', ['-o', 'rss=', '-p', `${server.client.transport.pid}`])) / 1024;
+  const server = await connect(await buildApp(scratchProject(MANIFESTS), 'soak'), {
+    client: 'v1',
+    env: { BASE_URL: api.origin, TOKEN },
+  });
+  const megabytes = () =>
+    Number(execFileSync('ps', ['-o', 'rss=', '-p', `${server.client.transport.pid}`])) / 1024;
   const holdsSecret = (text) => SECRET_FORMS.some((form) => text.includes(form));
   const memory = [];
   const wrong = [];
@@ -75,8 +103,11 @@ test('every call is answered, no write is repeated, no secret shows, and memory 
   const work = async () => {
     for (let number = next++; number < CALLS; number = next++) {
       const isWrite = number % 2 === 1;
-      const result = await server.call(isWrite ? 'shop_order_create' : 'shop_order_get', { number });
-      if (!isRightAnswer(number, isWrite, result) || holdsSecret(JSON.stringify(result))) wrong.push([number, textOf(result)]);
+      const result = await server.call(isWrite ? 'shop_order_create' : 'shop_order_get', {
+        number,
+      });
+      if (!isRightAnswer(number, isWrite, result) || holdsSecret(JSON.stringify(result)))
+        wrong.push([number, textOf(result)]);
       if (++answered % (CALLS / 20) === 0) memory.push(Math.round(megabytes()));
     }
   };
