@@ -42,13 +42,11 @@ function candidatesOf(operation: FoundOperation, isWanted: (name: string) => boo
     schema.resolved().get('properties').children(),
   );
   const values = [
-    ...operation
-      .parameters()
-      .map((node) => ({
-        node,
-        name: node.text('name') ?? '',
-        location: LOCATIONS[`${node.text('in')}`.toLowerCase()],
-      })),
+    ...operation.parameters().map((node) => ({
+      node,
+      name: node.text('name') ?? '',
+      location: LOCATIONS[`${node.text('in')}`.toLowerCase()],
+    })),
     ...fields.map((node) => ({ node, name: node.key, location: 'body' as const })),
   ];
   return values.flatMap(({ node, name, location }) =>

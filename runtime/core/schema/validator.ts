@@ -166,15 +166,13 @@ export function compileValidator(
     code: { regExp, optimize: false },
   });
   const error = { message: 'must not hold the same item twice' };
-  ajv
-    .removeKeyword('uniqueItems')
-    .addKeyword({
-      keyword: 'uniqueItems',
-      type: 'array',
-      errors: false,
-      error,
-      validate: hasUniqueItems,
-    });
+  ajv.removeKeyword('uniqueItems').addKeyword({
+    keyword: 'uniqueItems',
+    type: 'array',
+    errors: false,
+    error,
+    validate: hasUniqueItems,
+  });
   // These keywords look through a $ref, which only ajv's own can show them.
   const validate = [schema, ...Object.values(shared)].some(hasUnevaluated)
     ? ajv.compile({
