@@ -97,6 +97,13 @@ async function deliver(
   }
 }
 
+/** On stderr, so that a pipe gets the data alone. */
+function showMeta({ meta: { notes = [], ...rest } = {} }: Result): void {
+  for (const [name, value] of Object.entries(rest))
+    if (value !== undefined) note(`${name}: ${stringifyJson(value)}`);
+  for (const sentence of notes) note(sentence);
+}
+
 export async function runCommand(
   runtime: Runtime,
   entry: Entry,
@@ -135,6 +142,7 @@ export async function runCommand(
   }
   const result = await runtime.call(agreed);
   await deliver(result, output, filter, capability.mutates);
+  showMeta(result);
   if (result.nextUrl && capability.paging && process.stderr.isTTY)
     note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
 }

@@ -16,6 +16,7 @@ const HTTP_STATUS = {
   misconfigured: 500,
   api_error: 502,
   api_unreachable: 502,
+  unavailable: 503,
   timeout: 504,
 } as const;
 

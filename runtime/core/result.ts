@@ -1,5 +1,12 @@
 // What the router hands to every surface.
+import { toBase64 } from './bytes.js';
 import { parseJson } from './json.js';
+
+/** What a caller should know beside the data. Every surface shows it, and none mixes it in. */
+export interface Meta {
+  /** Whole sentences, such as that part of the data is masked. */
+  notes?: string[];
+}
 
 /** JSON stays text until something needs its value, so most replies are never parsed into data. */
 export type Result = (
@@ -9,7 +16,16 @@ export type Result = (
 ) & {
   /** The next page from a Link header, for `Call.pageUrl`. It may hold a credential, and is masked only for MCP. */
   nextUrl?: string;
+  /** Absent when there is nothing to add. */
+  meta?: Meta;
 };
+
+/** Adds to a result's `meta`. Notes are appended, and any other key is replaced. */
+export function withMeta(result: Result, added: Meta): Result {
+  const meta = { ...result.meta, ...added };
+  if (added.notes) meta.notes = [...new Set([...(result.meta?.notes ?? []), ...added.notes])];
+  return { ...result, meta };
+}
 
 export const WRITE_WAS_DONE = 'The write was done and must not be repeated.';
 
@@ -31,7 +47,7 @@ export function jsonOf(result: Result): string {
   if (result.kind === 'json') return result.text;
   if (result.kind === 'text') return JSON.stringify(result.text);
   return JSON.stringify({
-    base64: Buffer.from(result.bytes).toString('base64'),
+    base64: toBase64(result.bytes),
     contentType: result.contentType,
   });
 }

@@ -3,7 +3,7 @@ import { ACCESS_LEVELS, type Access, type Call, type Environment } from '../core
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
-import { dataOf } from '../core/result.js';
+import { dataOf, type Meta } from '../core/result.js';
 import { readEnvironment } from '../node/environment.js';
 import { Runtime } from '../runtime.js';
 
@@ -22,6 +22,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Agrees to this one high-risk call. */
   confirmed?: boolean;
+  /** Is given what there is to know beside the data, if anything. */
+  onMeta?: (meta: Meta) => void;
 }
 
 export class ServiceClient {
@@ -57,6 +59,7 @@ export class ServiceClient {
     this.#runtime ??= this.#open();
     const runtime = await this.#runtime;
     const result = await runtime.call(this.#callOf(runtime, id, input, options));
+    if (result.meta) options.onMeta?.(result.meta);
     return (result.kind === 'json' ? parseJson(result.text, String) : dataOf(result)) as Output;
   }
 

@@ -1,11 +1,16 @@
 // The action API: POST /api with `{"action": ID, ...arguments}`.
 import { CapsmithError } from '../core/error.js';
-import { isRecord } from '../core/json.js';
-import { jsonOf } from '../core/result.js';
+import { isRecord, stringifyJson } from '../core/json.js';
+import { jsonOf, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { onDropped, type Routes, sendError, sendJson } from './reply.js';
 
 export const ACTION_PATH = '/api';
+
+function successText(result: Result): string {
+  const meta = result.meta ? `,"meta":${stringifyJson(result.meta)}` : '';
+  return `{"ok":true,"data":${jsonOf(result)}${meta}}`;
+}
 
 export function actionRoutes(runtime: Runtime): Routes {
   return {
@@ -23,7 +28,7 @@ export function actionRoutes(runtime: Runtime): Routes {
         await runtime
           .call({ id: action, arguments: input, caller, surface: 'http', signal: dropped.signal })
           .then(
-            (result) => sendJson(response, 200, `{"ok":true,"data":${jsonOf(result)}}`),
+            (result) => sendJson(response, 200, successText(result)),
             (error) => sendError(response, error),
           );
       },

@@ -1,6 +1,7 @@
 // Turns a result into MCP content that fits a model's context.
 
 import { essenceOf } from '../client/media-type.js';
+import { toBase64 } from '../core/bytes.js';
 import type { Capability, JsonSchema } from '../core/declarations.js';
 import { stringifyJson } from '../core/json.js';
 import { dataOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
@@ -70,7 +71,7 @@ function adviceFor(kind: Result['kind'], { mutates, paging }: Subject, first?: O
 function cutResult(
   result: Result,
   subject: Subject,
-  nextPage: object | undefined,
+  meta: object | undefined,
   limit: number,
 ): string {
   const whole = dataOf(result);
@@ -85,7 +86,7 @@ function cutResult(
         ? ` ${omissions.length - leftOut.length} more values were shortened.`
         : '';
     const note = `The reply is over ${limit} characters, so part of it was left out.${more} ${adviceFor(result.kind, subject, leftOut[0])}`;
-    const reply = stringifyJson({ truncated: { note, leftOut }, nextPage, data });
+    const reply = stringifyJson({ truncated: { note, leftOut }, ...meta, data });
     if (reply.length <= limit) return reply;
     if (room <= 0) return stringifyJson({ truncated: { note } });
     room = Math.max(0, room - Math.max(reply.length - limit, Math.ceil(limit / 40)));
@@ -96,14 +97,14 @@ function cutResult(
 function cutAnyResult(
   result: Exclude<Result, { kind: 'bytes' }>,
   subject: Subject,
-  nextPage: object | undefined,
+  meta: object | undefined,
   limit: number,
 ): string {
   try {
-    return cutResult(result, subject, nextPage, limit);
+    return cutResult(result, subject, meta, limit);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    return cutResult({ kind: 'text', text: result.text }, subject, nextPage, limit);
+    return cutResult({ kind: 'text', text: result.text }, subject, meta, limit);
   }
 }
 
@@ -124,18 +125,22 @@ function presentBytes(
       }),
     );
   }
-  const base64 = Buffer.from(bytes).toString('base64');
+  const base64 = toBase64(bytes);
   return type
     ? { type, data: base64, mimeType }
     : { type: 'resource', resource: { uri: 'capsmith:reply', mimeType, blob: base64 } };
 }
 
+/** The data comes first. What the model should know beside it is a second block. */
 export function presentResult(result: Result, subject: Subject, limit: number): ToolResult {
-  if (result.kind === 'bytes') return { content: [presentBytes(result, subject, limit)] };
   const nextPage =
     result.nextUrl && !subject.mutates ? nextPageOf(result.nextUrl, subject) : undefined;
-  const pageNote = nextPage ? JSON.stringify({ nextPage }) : '';
-  if (result.text.length + pageNote.length >= limit)
-    return { content: [text(cutAnyResult(result, subject, nextPage, limit))] };
-  return { content: pageNote ? [text(result.text), text(pageNote)] : [text(result.text)] };
+  const meta = result.meta || nextPage ? { ...result.meta, nextPage } : undefined;
+  const metaText = meta ? stringifyJson(meta) : '';
+  const beside = meta ? [text(metaText)] : [];
+  if (result.kind === 'bytes')
+    return { content: [presentBytes(result, subject, limit), ...beside] };
+  if (result.text.length + metaText.length >= limit)
+    return { content: [text(cutAnyResult(result, subject, meta, limit))] };
+  return { content: [text(result.text), ...beside] };
 }

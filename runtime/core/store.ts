@@ -1,0 +1,24 @@
+// State that outlives a process, or that replicas share.
+
+export interface SetOptions {
+  /** The entry is forgotten after this long. Without it, the entry stays. */
+  ttlMs?: number;
+  /** Leaves an existing entry as it is. */
+  ifAbsent?: boolean;
+}
+
+/**
+ * Each method is atomic, across every process that shares the store. A store that cannot be
+ * reached rejects with a CapsmithError whose code is `unavailable`.
+ */
+export interface Store {
+  get(key: string): Promise<string | undefined>;
+  /** Resolves to whether the value was written. */
+  set(key: string, value: string, options?: SetOptions): Promise<boolean>;
+  /** With `ifValue`, removes the entry only if it holds that. Resolves to whether one was removed. */
+  delete(key: string, ifValue?: string): Promise<boolean>;
+  /** Adds one to a count and resolves to it. A new count is forgotten after `ttlMs`. */
+  increment(key: string, ttlMs: number): Promise<number>;
+  keys(prefix: string): Promise<string[]>;
+  close(): Promise<void>;
+}
