@@ -1,11 +1,11 @@
 // A reply as a Result. What the API sent is delivered, even where its label is wrong.
 import { isUtf8 } from 'node:buffer';
-import { httpUrl } from '../../core/http-syntax.js';
 import { compactJson } from '../../core/json.js';
 import { isTooCrowded } from '../../core/json-limits.js';
 import type { Result } from '../../core/result.js';
 import { BYTES_TYPE, charsetOf, essenceOf, isJsonType } from '../media-type.js';
-import { headerOf, type Reply, urlOf } from '../transport/exchange.js';
+import { withReplyHead } from '../paging/reply-head.js';
+import type { Reply } from '../transport/exchange.js';
 
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
@@ -82,21 +82,8 @@ function resultOfBody(reply: Reply, accept: string): Result {
   );
 }
 
-async function nextUrlOf(reply: Reply, header: string): Promise<string | undefined> {
-  const { default: Link } = await import('http-link-header');
-  try {
-    return httpUrl(Link.parse(header).rel('next')[0]?.uri, urlOf(reply.request))?.href;
-  } catch {
-    // A malformed header must not cost the caller the reply.
-    return undefined;
-  }
-}
-
-export function resultOf(reply: Reply, accept: string): Result | Promise<Result> {
-  const result = resultOfBody(reply, accept);
-  const link = headerOf(reply, 'link');
-  if (!link || !/next/i.test(link)) return result;
-  return nextUrlOf(reply, link).then((nextUrl) => (nextUrl ? { ...result, nextUrl } : result));
+export function resultOf(reply: Reply, accept: string): Result {
+  return withReplyHead(resultOfBody(reply, accept), reply);
 }
 
 /** An error's body, for a message. */
