@@ -45,6 +45,8 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
   for (const setting of ['baseUrl', 'baseUrlVariable', 'callerCredentialHeader'] as const)
     if (old[setting] !== now[setting])
       yield wider`The ${setting} of the API ${key} changes from ${old[setting]} to ${now[setting]}.`;
+  if (old.charset !== now.charset)
+    yield breaking`The charset of the API ${key} changes from ${old.charset ?? 'UTF-8'} to ${now.charset ?? 'UTF-8'}.`;
   if (differ(old.servers, now.servers)) {
     const isUsed =
       (!now.baseUrl || now.serverMap) && differ(usedServersOf(old), usedServersOf(now));

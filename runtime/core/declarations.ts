@@ -65,6 +65,8 @@ export interface Api {
   headers?: Record<string, FixedValue>;
   /** The request header in which a web caller may bring the main credential. */
   callerCredentialHeader?: string;
+  /** The encoding of requests, and of replies that name none. Absent means UTF-8. */
+  charset?: string;
 }
 
 /** How a value is written, in OpenAPI's terms. An absent key has OpenAPI's default for its location. */
@@ -81,6 +83,8 @@ export interface Serialisation {
     | 'cookie';
   explode?: boolean;
   allowReserved?: boolean;
+  /** A path value that spans segments, so its slashes are sent as they are. */
+  multiSegment?: boolean;
   /** A content-typed parameter's media type, or a multipart field's. */
   contentType?: string;
 }

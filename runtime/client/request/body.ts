@@ -1,4 +1,5 @@
 // A request's body, in the encoding that its endpoint declares.
+import { utf8Length } from '../../core/bytes.js';
 import type { Body } from '../../core/declarations.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
 import { BYTES_TYPE, concreteType, essenceOf, FORM_TYPE } from '../media-type.js';
@@ -9,7 +10,7 @@ import { textOf } from './styles.js';
 
 export interface Content {
   contentType: string;
-  data: string | Buffer;
+  data: string | Uint8Array;
   /** What a dry run shows. */
   shown: unknown;
 }
@@ -17,7 +18,7 @@ export interface Content {
 const isWhole = ({ name }: Field): boolean => name === '';
 const namedFields = (fields: Field[]): Field[] =>
   fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
-const shownBytes = ({ length }: Buffer): unknown => ({ bytes: length });
+const shownBytes = ({ length }: Uint8Array): unknown => ({ bytes: length });
 
 /** The whole body, or an object of the fields. */
 function mergedValue(fields: Field[], reserved: string[]): unknown {
@@ -47,7 +48,7 @@ function multipart({ contentType }: Body, fields: Field[], reserved: string[]): 
 
 /** Text goes out as UTF-8, and says so where it matters: `text/*` is otherwise read as ASCII or Latin-1. */
 function labelled(contentType: string, text: string): string {
-  if (Buffer.byteLength(text) === text.length || !/^text\/|charset/i.test(contentType))
+  if (utf8Length(text) === text.length || !/^text\/|charset/i.test(contentType))
     return contentType;
   return `${contentType.replace(/\s*;\s*charset=[^;]*/i, '')}; charset=utf-8`;
 }

@@ -1,4 +1,5 @@
 // The `{base64, filename?, contentType?}` object that stands for a file.
+import { fromBase64 } from '../../core/bytes.js';
 import { isRecord } from '../../core/json.js';
 import { BYTES_TYPE, concreteType } from '../media-type.js';
 import { type Field, refuse } from './field.js';
@@ -18,7 +19,7 @@ export function isFile(value: unknown): value is FileArgument {
 }
 
 /** Node's decoder skips what it cannot read, which would upload a damaged file. Wrapped lines and the URL alphabet are fine. */
-export function bytesOf(field: Field, { base64 }: FileArgument): Buffer {
+export function bytesOf(field: Field, { base64 }: FileArgument): Uint8Array {
   const hasStrays = /[^\w+/=-]/.test(base64);
   const text = hasStrays ? base64.replace(/[\r\n]/g, '') : base64;
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));
@@ -32,7 +33,7 @@ export function bytesOf(field: Field, { base64 }: FileArgument): Buffer {
       field,
       "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.",
     );
-  return Buffer.from(text, 'base64');
+  return fromBase64(text);
 }
 
 export function contentTypeOf(

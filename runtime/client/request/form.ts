@@ -1,4 +1,5 @@
 // Bodies made of named fields: URL-encoded forms, and multipart (RFC 7578).
+import { concatBytes, utf8Bytes } from '../../core/bytes.js';
 import { isRecord } from '../../core/json.js';
 import { concreteType, isJsonType } from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
@@ -16,7 +17,7 @@ import {
 
 export interface Part {
   name: string;
-  content: string | Buffer;
+  content: string | Uint8Array;
   filename?: string;
   contentType?: string;
 }
@@ -106,16 +107,16 @@ export function partsOf(fields: Field[], reserved: string[]): Part[] {
 /** As browsers do, and a backslash too, which parsers read as an escape. */
 const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
 
-export function encodeParts(parts: Part[], boundary: string): Buffer {
+export function encodeParts(parts: Part[], boundary: string): Uint8Array {
   const chunks = parts.flatMap(({ name, content, filename, contentType }) => [
     `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${filename ? `; filename=${quoted(filename)}` : ''}\r\n`,
     contentType ? `Content-Type: ${contentType}\r\n\r\n` : '\r\n',
     content,
     '\r\n',
   ]);
-  return Buffer.concat(
+  return concatBytes(
     [...chunks, `--${boundary}--\r\n`].map((chunk) =>
-      typeof chunk === 'string' ? Buffer.from(chunk) : chunk,
+      typeof chunk === 'string' ? utf8Bytes(chunk) : chunk,
     ),
   );
 }

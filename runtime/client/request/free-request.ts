@@ -1,5 +1,5 @@
 // A handler's request, whose path may come from a model, as an endpoint that cannot leave the base URL.
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecode } from './percent.js';
 import type { Api, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { ApiRequest } from '../../core/handler.js';

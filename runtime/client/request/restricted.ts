@@ -1,6 +1,5 @@
 // Keeps a call's values from turning it into another operation: `POST /items/{id}` with `purge` is `POST /items/purge`.
-import { posix } from 'node:path';
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecode } from './percent.js';
 import type { Capability, RestrictedRoute, Restrictions } from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { type Field, refuse } from './field.js';
@@ -25,10 +24,12 @@ export function isStricter(route: Restrictions, own: Restrictions): boolean {
 
 /** As the most lenient server reads a path: decoded before routing, in any case, with dots and empty segments resolved. */
 function segmentsOf(path: string): string[] {
-  return posix
-    .normalize(`/${percentDecode(path).toLowerCase().replaceAll('\\', '/')}`)
-    .split('/')
-    .filter(Boolean);
+  const segments: string[] = [];
+  for (const segment of percentDecode(path).toLowerCase().split(/[/\\]/)) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '' && segment !== '.') segments.push(segment);
+  }
+  return segments;
 }
 
 const templateSegments = (template: string): string[] =>

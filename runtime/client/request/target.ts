@@ -1,5 +1,5 @@
 // A request's path and query.
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecode } from './percent.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import { essenceOf, FORM_TYPE } from '../media-type.js';
