@@ -48,8 +48,7 @@ function multipart({ contentType }: Body, fields: Field[], reserved: string[]): 
 
 /** Text goes out as UTF-8, and says so where it matters: `text/*` is otherwise read as ASCII or Latin-1. */
 function labelled(contentType: string, text: string): string {
-  if (utf8Length(text) === text.length || !/^text\/|charset/i.test(contentType))
-    return contentType;
+  if (utf8Length(text) === text.length || !/^text\/|charset/i.test(contentType)) return contentType;
   return `${contentType.replace(/\s*;\s*charset=[^;]*/i, '')}; charset=utf-8`;
 }
 

@@ -1,9 +1,10 @@
 // A handler's request, whose path may come from a model, as an endpoint that cannot leave the base URL.
-import { percentDecode } from './percent.js';
+
 import type { Api, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { ApiRequest } from '../../core/handler.js';
 import { keyNamesIn } from '../credentials/credentials.js';
+import { percentDecode } from './percent.js';
 import { DOT_SEGMENT } from './target.js';
 
 /** CONNECT opens a tunnel, and TRACE echoes the credentials. */

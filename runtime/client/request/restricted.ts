@@ -1,8 +1,9 @@
 // Keeps a call's values from turning it into another operation: `POST /items/{id}` with `purge` is `POST /items/purge`.
-import { percentDecode } from './percent.js';
+
 import type { Capability, RestrictedRoute, Restrictions } from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { type Field, refuse } from './field.js';
+import { percentDecode } from './percent.js';
 
 /** Each segment of a template, as the literal text around its placeholders. */
 export type Shape = string[][];

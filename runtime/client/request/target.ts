@@ -1,10 +1,11 @@
 // A request's path and query.
-import { percentDecode } from './percent.js';
+
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import { essenceOf, FORM_TYPE } from '../media-type.js';
 import { type Field, guardName, namesClash, refuse } from './field.js';
 import { formPairsOf, spread } from './form.js';
+import { percentDecode } from './percent.js';
 import {
   contentOf,
   encodeOnly,

@@ -12,7 +12,7 @@ export interface WireRequest {
   path: string;
   /** Names and values in turn. */
   headers: string[];
-  body: string | Buffer | undefined;
+  body: string | Uint8Array | undefined;
 }
 
 /** The part of undici's handler that both kinds of connection call. */
