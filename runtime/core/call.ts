@@ -37,6 +37,13 @@ export interface Call {
   dryRun?: boolean;
   /** The next page's address, as an earlier result of the same capability gave it in `nextUrl`. */
   pageUrl?: string;
+  /** Asks for JSON Lines and server-sent events item by item. Calls that this one makes do not. */
+  stream?: boolean;
+  /**
+   * Is handed what gives a large reply's memory back, to run once the answer has been written or
+   * the caller has gone. Without it, that happens as the call ends. It is not for nested calls.
+   */
+  onceAnswered?: (release: () => void) => void;
 }
 
 /** After validation, `arguments` holds an int64 past 2^53 as a bigint. */

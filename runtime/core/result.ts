@@ -6,6 +6,14 @@ import { parseJson } from './json.js';
 export interface Meta {
   /** Whole sentences, such as that part of the data is masked. */
   notes?: string[];
+  /** The API's status. A plain 200 with no headers to show has none. */
+  status?: number;
+  /** The reply's headers that matter, by lower-case name. */
+  headers?: Record<string, string>;
+  /** The call that reads what a 202 or a Location points to. */
+  followUp?: { id: string; arguments: Record<string, unknown> };
+  /** The deadline ended a stream, so the data is only the items that had arrived. */
+  incomplete?: true;
 }
 
 /** JSON stays text until something needs its value, so most replies are never parsed into data. */
