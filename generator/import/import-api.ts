@@ -7,6 +7,8 @@ import type { ApiManifest, Locate } from '../manifest/format.js';
 import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route } from '../model/model.js';
+import { applyRules, type LayeredSettings } from '../model/rules.js';
+import type { Selectable } from '../model/selector.js';
 import { tagWords } from '../naming/domains.js';
 import { effectOf } from '../naming/effect.js';
 import { actionOf, idFault } from '../naming/id-rules.js';
@@ -42,6 +44,8 @@ export interface ImportedApi {
   document: ApiDocument;
   capabilities: CapabilityModel[];
   excluded: Route[];
+  /** Every operation, excluded ones included. */
+  selectable: Selectable[];
   domainDescriptions: Record<string, string>;
   /** The API's own verbs. */
   actions: string[];
@@ -69,24 +73,28 @@ function importOperation(
 ): ImportedOperation {
   const { key: api, manifest, document, source } = options;
   const { operation, override, pinned } = named;
-  const settings = override?.settings ?? {};
-  const locate: Locate | undefined =
-    override && options.locate?.bind(undefined, 'operations', override.key);
-  const id = settings.id ?? pinned.id;
-  const fault = settings.id && idFault(settings.id);
-  if (fault) problems.push({ place: locate?.('id'), message: fault });
+  const own = override && {
+    settings: override.settings,
+    locate: options.locate?.bind(undefined, 'operations', override.key),
+  };
+  const id = own?.settings.id ?? pinned.id;
+  const fault = own?.settings.id && idFault(id);
+  if (fault) problems.push({ place: own?.locate?.('id'), message: fault });
 
   // The pinned id counts beside the new one, so that no rename lowers a flag.
   const effect = effectOf(named.wording, actionOf(pinned.id));
   const approveAll = options.approveAll ? APPROVED_BY_FLAG : undefined;
-  const resolved = resolveFlags({
-    id,
-    method: operation.method,
-    suggested: effect,
-    settings,
-    locate,
-    approveAll,
+  const resolve = (layered: LayeredSettings): ReturnType<typeof resolveFlags> =>
+    resolveFlags({ id, method: operation.method, suggested: effect, ...layered, approveAll });
+  const layered = applyRules({
+    rules: manifest.rules,
+    locate: options.locate,
+    item: named,
+    own,
+    mutates: (each) => resolve(each).flags.mutates,
   });
+  const { settings, locate } = layered;
+  const resolved = resolve(layered);
   problems.push(...resolved.problems);
 
   const isRead = !resolved.flags.mutates;
@@ -96,10 +104,11 @@ function importOperation(
       id,
       document,
       operation,
-      settings,
+      // Like the API, a rule fixes a parameter only in the operations that have it.
+      settings: { ...settings, fixed: own?.settings.fixed },
       locate,
       pinned: pinned.arguments,
-      apiFixed: manifest.fixed,
+      apiFixed: { ...manifest.fixed, ...settings.fixed },
       rules: manifest.paging,
       isRead,
     }),
@@ -147,7 +156,13 @@ function checkApiSettings(
   lock: () => ApiLock,
 ): Problem[] {
   const problems: Problem[] = [];
-  for (const name of Object.keys(manifest.fixed ?? {})) {
+  const fixed = [
+    ...Object.keys(manifest.fixed ?? {}).map((name) => ({ name, at: [] })),
+    ...(manifest.rules ?? []).flatMap((rule, index) =>
+      Object.keys(rule.fixed ?? {}).map((name) => ({ name, at: ['rules', index] })),
+    ),
+  ];
+  for (const { name, at } of fixed) {
     if (
       document.operations.some((operation) =>
         operation.shape().inputs.some((input) => hasWireName(input, name)),
@@ -159,7 +174,7 @@ function checkApiSettings(
     );
     const hint = didYouMean(name, known) || ' To add a header to every request, use "headers".';
     problems.push({
-      place: locate?.('fixed', name),
+      place: locate?.(...at, 'fixed', name),
       message: `No operation has a parameter with the wire name "${name}".${hint}`,
     });
   }
@@ -203,13 +218,18 @@ export function importApi(options: ImportOptions): ImportedApi {
 
   const actions = new Set(capabilities.map(({ id }) => actionOf(id)));
   for (const action of CAPABILITY_ACTIONS) actions.delete(action);
-  const secrets = secretVariablesIn([manifest, ...Object.values(manifest.operations ?? {})]);
+  const secrets = secretVariablesIn([
+    manifest,
+    ...(manifest.rules ?? []),
+    ...Object.values(manifest.operations ?? {}),
+  ]);
   return {
     document,
     capabilities,
     excluded: operations
       .filter((named) => !selected.has(named))
       .map(({ operation: { method, path } }) => ({ api: options.key, method, path })),
+    selectable: operations,
     domainDescriptions: describeDomains(document),
     actions: [...actions].sort(),
     secretVariables: [...new Set(secrets)].sort(),

@@ -2,6 +2,7 @@
 
 import { domainOf } from '../../runtime/core/names.js';
 import type { ApiManifest, Locate } from '../manifest/format.js';
+import type { Selectable } from '../model/selector.js';
 import { inputKey } from '../naming/argument-names.js';
 import { chooseIds } from '../naming/ids.js';
 import { pathPattern, placeholdersOf } from '../naming/route.js';
@@ -10,11 +11,12 @@ import { wordsOf } from '../naming/words.js';
 import type { ApiDocument, Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import { type ApiLock, type LockEntry, lockedIds } from './lock.js';
-import { findOverrides, type Override, type Selectable } from './selectors.js';
+import { findOverrides, type Override } from './selectors.js';
 
 export interface NamedOperation extends Selectable {
   /** `METHOD /path`. */
   key: string;
+  operation: Operation;
   wording: Wording;
   pinned: LockEntry;
   override?: Override;

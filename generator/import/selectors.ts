@@ -1,48 +1,20 @@
 // Which operations the manifest's selectors and override keys mean.
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import type { ApiManifest, Locate, OperationOverride, Selector } from '../manifest/format.js';
+import {
+  type ApiManifest,
+  type Locate,
+  type OperationOverride,
+  within,
+} from '../manifest/format.js';
+import { checkSelector, matches, type Selectable } from '../model/selector.js';
 import { pathPattern } from '../naming/route.js';
-import type { Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import type { ApiLock } from './lock.js';
-
-export interface Selectable {
-  operation: Operation;
-  /** Its pinned id, then the manifest's new id if there is one. */
-  ids: string[];
-}
 
 export interface Override {
   /** As the manifest spells it. */
   key: string;
   settings: OperationOverride;
-}
-
-/** `*` stands for any text, slashes and dots included. */
-function matchesGlob(glob: string, text: string): boolean {
-  const [first = '', ...parts] = glob.split('*');
-  const last = parts.pop();
-  if (last === undefined) return text === glob;
-  let end = first.length;
-  for (const part of parts) {
-    const start = text.indexOf(part, end);
-    if (start < 0) return false;
-    end = start + part.length;
-  }
-  return text.startsWith(first) && text.slice(end).endsWith(last);
-}
-
-const VALUES: Record<keyof Selector, (item: Selectable) => string[]> = {
-  tag: ({ operation }) => operation.tags,
-  path: ({ operation }) => [operation.path],
-  method: ({ operation }) => [operation.method],
-  id: ({ ids }) => ids,
-};
-
-function matches(key: keyof Selector, wanted: string, item: Selectable): boolean {
-  const comparable = (text: string): string =>
-    key === 'path' ? pathPattern(text) : text.normalize().toLowerCase();
-  return VALUES[key](item).some((value) => matchesGlob(comparable(wanted), comparable(value)));
 }
 
 /** The items that `include` admits and `exclude` does not remove. */
@@ -52,26 +24,15 @@ export function select<Item extends Selectable>(
   locate: Locate | undefined,
   problems: Problem[],
 ): Item[] {
-  const matchedBy = (list: 'include' | 'exclude'): Set<Item> =>
-    new Set(
-      manifest[list]?.flatMap((selector, index) => {
-        const conditions = Object.entries(selector) as [keyof Selector, string][];
-        const found = items.filter((item) =>
-          conditions.every(([key, wanted]) => matches(key, wanted, item)),
-        );
-        if (found.length > 0) return found;
-        const [key, wanted = ''] =
-          conditions.find(([key, wanted]) => !items.some((item) => matches(key, wanted, item))) ??
-          [];
-        const message = key
-          ? `No operation has the ${key} "${wanted}".${didYouMean(wanted, items.flatMap(VALUES[key])) || ' Correct or remove this selector.'}`
-          : 'No operation fits all the keys of this selector. Remove one, or make it a selector of its own.';
-        problems.push({ place: key ? locate?.(list, index, key) : locate?.(list, index), message });
-        return [];
-      }),
-    );
-  const [included, excluded] = [matchedBy('include'), matchedBy('exclude')];
-  return items.filter((item) => (!manifest.include || included.has(item)) && !excluded.has(item));
+  for (const list of ['include', 'exclude'] as const)
+    for (const [index, selector] of (manifest[list] ?? []).entries())
+      problems.push(...checkSelector(selector, items, locate && within(locate, list, index)));
+  const { include, exclude = [] } = manifest;
+  return items.filter(
+    (item) =>
+      (include?.some((selector) => matches(selector, item)) ?? true) &&
+      !exclude.some((selector) => matches(selector, item)),
+  );
 }
 
 const asOperationKey = (key: string): string =>

@@ -22,7 +22,8 @@ import {
 } from '../manifest/read.js';
 import { findSecretsInApi, findSecretsInGate } from '../manifest/secrets.js';
 import { variablePrefixOf } from '../model/api.js';
-import type { AppModel } from '../model/model.js';
+import type { AppModel, CapabilityModel } from '../model/model.js';
+import { checkRules } from '../model/rules.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
@@ -30,7 +31,7 @@ import { formatProblem, type Problem, ProblemsError } from '../problems.js';
 import { assembleApp } from './assemble.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
-import { declareWritten } from './written.js';
+import { declareWritten, selectableOf } from './written.js';
 
 export interface LoadOptions {
   /** Lets a watcher keep documents between runs. */
@@ -201,6 +202,24 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
     }));
 }
 
+function checkAllRules(
+  { manifest, locate }: Located<AppManifest>,
+  imported: Record<string, ImportedApi>,
+  written: CapabilityModel[],
+): Problem[] {
+  return apisOf(manifest).flatMap(({ key, api, path }) => {
+    // A document that could not be read has been reported.
+    if (!api.rules || (api.openapi && !imported[key])) return [];
+    const own = written.filter(({ http }) => (http?.api ?? 'main') === key);
+    const items = own.map(({ id, http }) => selectableOf(id, http));
+    return checkRules(
+      api.rules,
+      [...(imported[key]?.selectable ?? []), ...items],
+      within(locate, ...path),
+    );
+  });
+}
+
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */
 export async function loadApp(
   root: string,
@@ -229,6 +248,7 @@ export async function loadApp(
   const imports = Object.values(imported);
   problems.push(
     ...findSecretsInGate(app.manifest, app.locate),
+    ...checkAllRules(app, imported, written.capabilities),
     ...checkDomainFiles(root, domains),
     ...checkSchemaNames(manifests, imported.main),
     ...checkWrittenIds(written.capabilities, [

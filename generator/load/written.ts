@@ -1,8 +1,10 @@
 // The capabilities that an app's domain files declare.
 import { domainOf } from '../../runtime/core/names.js';
 import {
+  apisOf,
   type CapabilityManifest,
   type DomainManifest,
+  type Locate,
   type Located,
   within,
 } from '../manifest/format.js';
@@ -12,6 +14,8 @@ import { findSecretsInCapability } from '../manifest/secrets.js';
 import { secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
+import { applyRules, type LayeredSettings } from '../model/rules.js';
+import type { Selectable } from '../model/selector.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { headline } from '../naming/texts.js';
 import type { ApiDocument } from '../openapi/document.js';
@@ -25,6 +29,45 @@ interface Surroundings {
   apis: WrittenApis;
   schemas: SchemaReader;
   problems: Problem[];
+}
+
+/** A capability's entry with the rules that fit it laid underneath. */
+interface RuledEntry extends Pick<LayeredSettings, 'layerOf'> {
+  entry: CapabilityManifest;
+  locate: Locate;
+}
+
+function routeOf({ endpoint, api = 'main' }: CapabilityManifest): Route | undefined {
+  const [method, path] = endpoint?.split(' ') ?? [];
+  return method && path ? { api, method, path } : undefined;
+}
+
+/** A hand-written capability's tag is its domain. */
+export const selectableOf = (id: string, http?: Route): Selectable => ({
+  operation: { ...http, tags: [domainOf(id)] },
+  ids: [id],
+});
+
+/** A handler takes the rules of the main API. */
+function withRules(
+  id: string,
+  entry: CapabilityManifest,
+  domain: Located<DomainManifest>,
+  app: Manifests['app'],
+): RuledEntry {
+  const http = routeOf(entry);
+  const owner = apisOf(app.manifest).find(({ key }) => key === (http?.api ?? 'main'));
+  const own = { settings: entry, locate: within(domain.locate, 'capabilities', id) };
+  const { settings, locate, layerOf } = applyRules({
+    rules: owner?.api.rules,
+    locate: within(app.locate, ...(owner?.path ?? [])),
+    item: selectableOf(id, http),
+    own,
+    mutates: (layered) => resolveFlags({ id, method: http?.method, ...layered }).flags.mutates,
+  });
+  // A handler sends no request, so a rule has nothing to fix in it.
+  const ruled = http ? settings : { ...settings, fixed: entry.fixed };
+  return { entry: ruled, locate: locate ?? own.locate, layerOf };
 }
 
 function signatureOf(
@@ -50,20 +93,18 @@ function signatureOf(
 
 function declareCapability(
   id: string,
-  entry: CapabilityManifest,
+  { entry, locate, layerOf }: RuledEntry,
   domain: Located<DomainManifest>,
   around: Surroundings,
 ): CapabilityModel {
   const { apis, schemas, problems } = around;
-  const locate = within(domain.locate, 'capabilities', id);
   const context: EntryContext = {
     schemas,
     locate,
     report: (path, message) => problems.push({ place: locate(...path), message }),
   };
-  const [method, path] = entry.endpoint?.split(' ') ?? [];
-  const http = method && path ? { api: entry.api ?? 'main', method, path } : undefined;
-  const resolved = resolveFlags({ id, method, settings: entry, locate });
+  const http = routeOf(entry);
+  const resolved = resolveFlags({ id, method: http?.method, settings: entry, locate, layerOf });
   problems.push(...resolved.problems, ...findSecretsInCapability(entry, locate));
 
   // An entry that is neither kind has been reported, and without its kind its arguments cannot be judged.
@@ -114,12 +155,12 @@ export function declareWritten(
   const entries = domains.flatMap((domain) =>
     Object.entries(domain.manifest.capabilities ?? {}).map(([id, entry]) => ({
       id,
-      entry,
+      ruled: withRules(id, entry, domain, app),
       domain,
     })),
   );
-  const capabilities = entries.map(({ id, entry, domain }) =>
-    declareCapability(id, entry, domain, around),
+  const capabilities = entries.map(({ id, ruled, domain }) =>
+    declareCapability(id, ruled, domain, around),
   );
   schemas.checkDefaults();
   return {
@@ -130,7 +171,7 @@ export function declareWritten(
         manifest.description ? [[manifest.domain, manifest.description.trim()]] : [],
       ),
     ),
-    secretVariables: secretVariablesIn(entries.map(({ entry }) => entry)),
+    secretVariables: secretVariablesIn(entries.map(({ ruled }) => ruled.entry)),
     inputDefinitions: schemas.inputDefinitions,
     outputDefinitions: schemas.outputDefinitions,
   };

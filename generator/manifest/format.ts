@@ -54,12 +54,17 @@ export interface OperationOverride extends CapabilitySettings {
   arguments?: Record<string, string>;
 }
 
-/** Matches the operations that fit all of its keys. `path` and `id` take `*`. */
+/** Matches the operations that fit all of its keys. A value takes `*`, and a list means any. */
 export interface Selector {
-  tag?: string;
-  path?: string;
-  method?: string;
-  id?: string;
+  tag?: string | string[];
+  path?: string | string[];
+  method?: string | string[];
+  id?: string | string[];
+}
+
+/** Settings for every capability that fits `match`, imported or hand-written. */
+export interface Rule extends Omit<OperationOverride, 'id'> {
+  match: Selector & { mutates?: boolean };
 }
 
 /** A whole credential, or changes to the document's scheme of the same name. */
@@ -81,6 +86,8 @@ export interface ApiManifest {
   auth?: Record<string, AuthEntry>;
   headers?: Record<string, FixedEntry>;
   callerCredentialHeader?: string;
+  /** Later rules win, and a capability's own entry wins over all. */
+  rules?: Rule[];
   /** The document, relative to the manifest's folder. The keys below need it. */
   openapi?: string;
   overlays?: string[];

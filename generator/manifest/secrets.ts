@@ -67,6 +67,9 @@ export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
     ),
     ...inFixedValues(api.headers, within(locate, 'headers')),
     ...inFixedValues(api.fixed, within(locate, 'fixed')),
+    ...(api.rules ?? []).flatMap(({ fixed }, index) =>
+      inFixedValues(fixed, within(locate, 'rules', index, 'fixed')),
+    ),
     ...Object.entries(api.operations ?? {}).flatMap(([key, { fixed }]) =>
       inFixedValues(fixed, within(locate, 'operations', key, 'fixed')),
     ),

@@ -132,6 +132,7 @@ function explain(error: ErrorObject, path: string[]): string {
       return `${subject} must be ${FORMATS[params.format]?.words}.`;
     case 'pattern':
       return `${subject} ${parentSchema.patternErrorMessage}`;
+    case 'not':
     case 'oneOf':
       return `${subject} ${parentSchema.errorMessage}`;
     case 'minItems':

@@ -1,11 +1,12 @@
 // The one place where a capability's action, method and manifest entry become its flags and its exposure.
 import type { Flags } from '../../runtime/core/declarations.js';
 import { READ_ACTIONS } from '../../runtime/core/names.js';
-import type { CapabilitySettings, Locate } from '../manifest/format.js';
+import type { CapabilitySettings } from '../manifest/format.js';
 import { actionOf } from '../naming/id-rules.js';
 import { isReadMethod } from '../naming/methods.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, SURFACES } from './model.js';
+import type { LayeredSettings } from './rules.js';
 
 const WRITE_ACTIONS: readonly string[] = [
   'create',
@@ -26,15 +27,12 @@ const FLAGS = [
 
 type Strictness = Partial<Pick<Flags, 'mutates' | 'destructive' | 'risk'>>;
 
-export interface FlagSources {
+export interface FlagSources extends LayeredSettings<CapabilitySettings> {
   id: string;
   /** In upper case; absent for a handler. */
   method?: string;
   /** What an imported operation's own words suggest. It only raises flags, and lowering one again needs a reason. */
   suggested?: Strictness;
-  settings?: CapabilitySettings;
-  /** Finds a key of `settings`. */
-  locate?: Locate;
   /** The reason that approves whatever the settings do not. */
   approveAll?: string;
 }
@@ -52,7 +50,7 @@ function impliedByAction(action: string): Strictness {
 
 function exposureOf(
   destructive: boolean,
-  { settings = {}, approveAll }: FlagSources,
+  { settings, approveAll }: FlagSources,
 ): Pick<ResolvedFlags, 'exposed' | 'exposureReason'> {
   if (settings.exposed === false)
     return { exposed: false, exposureReason: 'The manifest hides it.' };
@@ -65,7 +63,7 @@ function exposureOf(
 
 /** A flag that may not be as lax as the settings say is reported, and stays strict. */
 export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; problems: Problem[] } {
-  const { id, method, suggested = {}, settings = {}, locate } = sources;
+  const { id, method, suggested = {}, settings, locate, layerOf } = sources;
   const action = actionOf(id);
   const problems: Problem[] = [];
   const report = (key: string, message: string): void => {
@@ -94,7 +92,8 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
       );
       return true;
     }
-    if (!cause || settings.reason) return false;
+    // A reason speaks only for the flags that stand beside it.
+    if (!cause || layerOf(key)?.settings.reason) return false;
     report(
       key,
       `says "${key}: ${stated}", but ${cause} implies that it ${meaning}. Add "reason:" and say why this one differs.`,
@@ -105,7 +104,9 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
   if (destructive && !writes && settings.mutates === false) {
     report('mutates', 'is destructive, so it changes data. Remove "mutates: false".');
   }
-  if (destructive && settings.exposed && !settings.approved && !sources.approveAll) {
+  // A rule may show a whole group again, and the destructive ones in it then stay hidden.
+  const isShown = settings.exposed && !layerOf('exposed')?.isRule;
+  if (destructive && isShown && !settings.approved && !sources.approveAll) {
     report(
       'exposed',
       'is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.',
