@@ -39,6 +39,8 @@ export interface CapabilitySettings {
   surfaces?: Surface[];
   timeoutSeconds?: number;
   positional?: string[];
+  /** The placeholders whose values span segments, and so keep their slashes. */
+  multiSegment?: string[];
   /** A further CLI flag, by argument. */
   aliases?: Record<string, string>;
   /** `false` declines the paging that the document suggests. */
@@ -86,6 +88,8 @@ export interface ApiManifest {
   auth?: Record<string, AuthEntry>;
   headers?: Record<string, FixedEntry>;
   callerCredentialHeader?: string;
+  /** The encoding of requests, and of replies that name none. */
+  charset?: string;
   /** Later rules win, and a capability's own entry wins over all. */
   rules?: Rule[];
   /** The document, relative to the manifest's folder. The keys below need it. */

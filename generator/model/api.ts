@@ -94,6 +94,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
     servers,
     headers,
     callerCredentialHeader,
+    charset,
   } = manifest;
   return {
     baseUrlVariable,
@@ -107,5 +108,6 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
       ),
     }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
+    ...(charset && { charset }),
   };
 }
