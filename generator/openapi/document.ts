@@ -33,6 +33,15 @@ export interface OperationShape {
   responseHeaders: string[];
 }
 
+/** A named value of a request or a reply, as the document writes it. */
+export interface Field {
+  name: string;
+  /** The values that it may take, where the document lists them. */
+  choices(): string[];
+  /** Those of its object, or of its list's items. */
+  fields(): Field[];
+}
+
 export interface Operation {
   /** In upper case. */
   method: string;
@@ -46,6 +55,9 @@ export interface Operation {
   place(): Place;
   /** A cheap look at the successful reply, for naming: a list, bare or in an envelope, or something else. */
   reply(): 'list' | 'other' | 'unknown';
+  /** Cheap looks at what is sent and what comes back, for judging its effect. */
+  requestFields(): Field[];
+  replyFields(): Field[];
   /** Worked out once, on first use. */
   shape(): OperationShape;
 }

@@ -2,10 +2,11 @@
 import { once } from '../../runtime/core/once.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
+import { requestFields } from './fields.js';
 import { readParameters } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 import { readRequestBody } from './request-body.js';
-import { readResponses, replyKind } from './response.js';
+import { readResponses, replyFields, replyKind } from './response.js';
 import type { SecurityReader } from './security.js';
 import type { Servers } from './server.js';
 
@@ -41,6 +42,8 @@ export function declareOperation(operation: FoundOperation, readers: Readers): O
     deprecated: node.flag('deprecated') ?? false,
     place: () => node.place(),
     reply: once(() => replyKind(operation)),
+    requestFields: () => requestFields(operation),
+    replyFields: () => replyFields(operation),
     shape: once(() => shapeOf(operation, readers)),
   };
 }

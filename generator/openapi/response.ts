@@ -2,8 +2,9 @@
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
 import type { DocumentSchemas } from './definitions.js';
-import type { Operation, OperationShape } from './document.js';
+import type { Field, Operation, OperationShape } from './document.js';
 import type { DocumentNode } from './document-node.js';
+import { fieldsOf } from './fields.js';
 import { isBinary } from './file.js';
 import { byPreference, encodingOf, type Media, mediaOf, swaggerTypes } from './media-type.js';
 import { suggestedType } from './parameter.js';
@@ -83,11 +84,17 @@ function partsOf(schema: DocumentNode, nesting = 0): DocumentNode[] {
 const isList = (schema: DocumentNode): boolean =>
   partsOf(schema).some((part) => part.words('type').includes('array') || part.at('items').exists);
 
+const writtenSchema = (operation: FoundOperation): DocumentNode | undefined =>
+  offeredBy(operation).find((media) => media.schema.exists)?.schema;
+
+export function replyFields(operation: FoundOperation): Field[] {
+  const schema = writtenSchema(operation);
+  return schema ? fieldsOf(schema) : [];
+}
+
 /** Reads the schema as written, since naming asks this of every operation before any is used. */
 export function replyKind(operation: FoundOperation): ReturnType<Operation['reply']> {
-  const schema = offeredBy(operation)
-    .find((media) => media.schema.exists)
-    ?.schema.resolved();
+  const schema = writtenSchema(operation)?.resolved();
   if (!schema) return 'unknown';
   if (isList(schema)) return 'list';
   const fields = partsOf(schema).flatMap((part) => part.get('properties').children());
