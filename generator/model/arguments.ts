@@ -3,6 +3,7 @@ import type { FixedValue, JsonSchema, Parameter } from '../../runtime/core/decla
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
 import type { FixedEntry } from '../manifest/format.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
+import { suggestsCredential } from '../naming/credential-names.js';
 import { isAscii } from '../naming/words.js';
 import type { WireInput } from '../openapi/document.js';
 
@@ -24,13 +25,20 @@ export interface BoundArguments {
   names: Record<string, string>;
 }
 
-export const toFixedValue = (entry: FixedEntry): FixedValue =>
-  typeof entry === 'object' ? entry : { value: entry };
+/** Unless the manifest says, a variable is a secret only if its name or the wire name suggests so. */
+export function toFixedValue(entry: FixedEntry, name?: string): FixedValue {
+  if (typeof entry !== 'object') return { value: entry };
+  if (!('variable' in entry) || entry.secret !== undefined || name === undefined) return entry;
+  return suggestsCredential(name) || suggestsCredential(entry.variable)
+    ? entry
+    : { ...entry, secret: false };
+}
 
 /** The variables behind fixed values that must be masked. */
 export const secretVariablesIn = (settings: { fixed?: Record<string, FixedEntry> }[]): string[] =>
   settings
-    .flatMap(({ fixed = {} }) => Object.values(fixed).map(toFixedValue))
+    .flatMap(({ fixed = {} }) => Object.entries(fixed))
+    .map(([name, entry]) => toFixedValue(entry, name))
     .flatMap(secretVariablesBehind);
 
 export const hasWireName = (input: WireInput, name: string): boolean =>
@@ -45,7 +53,9 @@ export function bindArguments(inputs: WireInput[], options: BindOptions = {}): B
     const { schema, required, ...wire } = input;
     const fixed = fixedEntries.findLast(([name]) => hasWireName(input, name));
     const argument = names[inputKey(input)] as string;
-    parameters.push(fixed ? { ...wire, fixed: toFixedValue(fixed[1]) } : { ...wire, argument });
+    parameters.push(
+      fixed ? { ...wire, fixed: toFixedValue(fixed[1], fixed[0]) } : { ...wire, argument },
+    );
     // A transliterated name alone tells a reader little.
     if (!fixed)
       open.push({

@@ -1,4 +1,5 @@
 // While a server runs, whatever a handler or a library prints is a log: masked, and never mixed into the protocol.
+import { binaryBytes, binaryString } from '../core/bytes.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 
 export type Write = (text: string, done?: () => void) => unknown;
@@ -8,10 +9,11 @@ export function captureOutput(secrets: Secrets): Write {
   const toStdout = process.stdout.write.bind(process.stdout);
   const toStderr = process.stderr.write.bind(process.stderr);
   const log = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-    toStderr(
-      typeof chunk === 'string' ? secrets.mask(chunk) : secrets.maskBytes(chunk),
-      ...(rest as []),
-    );
+    const masked =
+      typeof chunk === 'string'
+        ? secrets.mask(chunk)
+        : binaryBytes(secrets.mask(binaryString(chunk)));
+    toStderr(masked, ...(rest as []));
     // A writer that was told to wait would listen for `drain` on the wrong stream.
     return true;
   };

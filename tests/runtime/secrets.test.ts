@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { compactJson } from '../../runtime/core/json.js';
 import { Secrets } from '../../runtime/core/secrets/secrets.js';
+import { runAtOnce, SLICE_LENGTH } from '../../runtime/core/slices.js';
 
 const SECRET = 'p4ss/w0rd+é "q"&=';
 const base64 = (text) => Buffer.from(text).toString('base64');
@@ -40,31 +42,63 @@ test('the password of user:password is a secret by itself', () => {
   );
 });
 
-test('a short secret is masked only as a whole value', () => {
-  const secrets = new Secrets(['test']);
-  const reply = {
-    test: 'test',
-    note: 'a test run',
-    word: 'latest',
-    url: '/list/test?key=test&x=tests',
-    header: 'Bearer test',
-  };
-  expect(maskJson(secrets, reply)).toEqual({
-    ...reply,
-    test: '[masked]',
-    url: '/list/[masked]?key=[masked]&x=tests',
-    header: 'Bearer [masked]',
-  });
+describe.each(['test', 'airflow', 'administrator', 'Internationalization', 'contraseñas', '54321'])(
+  'the ordinary secret %s',
+  (word) => {
+    const secrets = new Secrets([word]);
+    test.each([
+      '%',
+      '/opt/%/dags',
+      'a % run',
+      'Basic % plan',
+      '{"owner":"%","key":"%"}',
+      '?user=%',
+      'password: %x',
+      'token=%-2',
+    ])('is data in %j', (template) => {
+      const text = template.replaceAll('%', word);
+      const texts = [text, base64(text), base64(`#!/opt/${word}/bin/python`)];
+      expect(maskJson(secrets, texts)).toEqual(texts);
+    });
+    test.each([
+      'Bearer % was sent',
+      'Authorization: Token %',
+      '/list?key=%&page=2',
+      '/list?access_token=%',
+      '{"password":"%"}',
+      '{"X-Api-Key": ["%"]}',
+      '<password>%</password>',
+      'Invalid API key provided: %.',
+      'The password "%" is wrong',
+      'token % has expired',
+      'postgres://ann:%@db/main',
+    ])('is a credential in %j', (template) => {
+      const [text, want] = [word, '[masked]'].map((value) => template.replace('%', value));
+      expect(secrets.mask(text)).toBe(want);
+      expect(maskJson(secrets, [text])).toEqual([want]);
+    });
+  },
+);
+
+test('an ordinary secret is masked where the app itself sends it', () => {
+  const text = '/list/test?k=test&x=test';
+  expect(new Secrets([{ value: 'test', name: 'k' }]).mask(text)).toBe(
+    '/list/test?k=[masked]&x=test',
+  );
+  expect(new Secrets([{ value: 'test', inPath: true }]).mask(text)).toBe(
+    '/list/[masked]?k=test&x=test',
+  );
 });
 
 test.each([
   ['abc123', 'Token abc123 has expired;\nabc123.', 'Token [masked] has expired;\n[masked].'],
   ['abc123', 'xabc123 abc1234', 'xabc123 abc1234'],
-  [
-    '54321',
-    'PIN 54321 is wrong, unlike 0.54321 or 654321',
-    'PIN [masked] is wrong, unlike 0.54321 or 654321',
-  ],
+  ['54321', 'PIN 54321 is wrong, unlike 654321', 'PIN [masked] is wrong, unlike 654321'],
+  ['20481234', '20481234 at 1720481234567', '[masked] at 1720481234567'],
+  ['airflow:airflow', `/opt/airflow ${base64('airflow:airflow')}`, '/opt/airflow [masked]'],
+  ['my-server:my-server', 'my-server, password=my-server', 'my-server, password=[masked]'],
+  ['qwhfkdjslapeoriu', 'got qwhfkdjslapeoriu', 'got [masked]'],
+  ['supersecret', 'got supersecret', 'got [masked]'],
   ['secret', 'Invalid token: secret. Keep it secret.', 'Invalid token: [masked]. Keep it secret.'],
   ['ann:pw', `got ${base64('ann:pw')} back`, 'got [masked] back'],
   ['k3y', `sent Basic ${base64('k3y:')}, twice`, 'sent Basic [masked], twice'],
@@ -79,12 +113,11 @@ test.each([
   expect(maskJson(secrets, [text])).toEqual([want]);
 });
 
-test('a short number is masked as a whole number, unless it is too short to tell', () => {
-  expect(maskJson(new Secrets(['54321', '7']), [54321, 54321.5, 7])).toEqual([
-    '[masked]',
-    54321.5,
-    7,
-  ]);
+test('a number is masked only if all of it is a secret too long to be chance', () => {
+  const numbers = [20481234, 1720481234567, 20481234.5, 54321];
+  expect(maskJson(new Secrets(['20481234', '54321']), numbers)).toEqual(
+    numbers.with(0, '[masked]'),
+  );
 });
 
 test('a string with millions of escapes is masked', () => {
@@ -104,13 +137,65 @@ test('masked JSON is still JSON, and its other numbers keep their digits', () =>
   expect(text).toBe('{"a":"[masked]","b":9007199254740993,"[masked]":1}');
 });
 
-test('bytes keep their length', () => {
-  const { bytes } = new Secrets(['horse-battery']).maskResult({
-    kind: 'bytes',
-    contentType: 'a/b',
-    bytes: Buffer.from('\xff horse-battery \x00', 'latin1'),
+test('a secret is found wherever it lies across two slices', () => {
+  const secrets = new Secrets([SECRET]);
+  const spelt = encodeURIComponent(SECRET);
+  for (let back = 0; back <= spelt.length; back += 3) {
+    const start = ' '.repeat(SLICE_LENGTH - back);
+    expect(secrets.mask(`${start}${spelt}.`).slice(start.length)).toBe('[masked].');
+    expect(runAtOnce(secrets.isInBytes(Buffer.from(start + spelt)))).toBe(true);
+  }
+});
+
+test('overlapping secrets leave nothing of either', () => {
+  expect(new Secrets(['horse-battery', 'battery-staple']).mask('horse-battery-staple!')).toBe(
+    '[masked]!',
+  );
+});
+
+describe('tokens that arrive while running', () => {
+  const tokenOf = (seed) => createHash('sha256').update(`${seed}`).digest('base64url');
+
+  test('none of thousands is forgotten', () => {
+    const secrets = new Secrets([]);
+    const tokens = Array.from({ length: 2000 }, (_, index) => tokenOf(index));
+    for (const token of tokens) secrets.add(token);
+    const some = tokens.filter((_, index) => index % 40 === 0);
+    expect(maskJson(secrets, [...some, ...some.map(base64), tokenOf('other')])).toEqual([
+      ...Array(100).fill('[masked]'),
+      tokenOf('other'),
+    ]);
   });
-  expect(bytes).toEqual(Buffer.from('\xff ************* \x00', 'latin1'));
+
+  test("one caller's token is masked for that caller and in logs, even mid-call", () => {
+    const secrets = new Secrets([]);
+    const [ann, bob] = [secrets.of({ name: 'ann' }), secrets.of({ name: 'bob' })];
+    secrets.add(tokenOf(1), { owner: 'ann' });
+    expect([ann, secrets, bob].map((masker) => masker.mask(tokenOf(1)))).toEqual([
+      '[masked]',
+      '[masked]',
+      tokenOf(1),
+    ]);
+  });
+
+  test('one is forgotten only a while after it expires or is released', () => {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const secrets = new Secrets([]);
+    for (let index = 0; index < 20; index++) secrets.add(tokenOf(`filler ${index}`));
+    const tokens = [1, 2, 3].map(tokenOf);
+    secrets.add(tokens[0], { expiresAt: Date.now() + 1000, owner: 'ann' });
+    secrets.add(tokens[1]);
+    secrets.release(tokens[1]);
+    secrets.add(tokens[2]);
+    const after = (minutes) => {
+      vi.advanceTimersByTime(minutes * 60_000);
+      secrets.add(tokenOf(`at ${minutes}`));
+      return maskJson(secrets, tokens);
+    };
+    expect(after(5)).toEqual(['[masked]', '[masked]', '[masked]']);
+    expect(after(60)).toEqual([tokens[0], tokens[1], '[masked]']);
+  });
 });
 
 test('no secret survives in a JSON reply', () => {

@@ -1,43 +1,80 @@
-import type { Caller, Interceptor } from '../call.js';
+// Keeps secrets out of all that leaves the router, and masks out of what is written back.
+import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
-import { Secrets } from '../secrets/secrets.js';
+import { findText } from '../find-text.js';
+import { parseJson, stringifyJson } from '../json.js';
+import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
+import { MASK, type Masker } from '../secrets/masker.js';
+import type { Secrets } from '../secrets/secrets.js';
+import { runAtOnce, runInTurns, type Sliced } from '../slices.js';
 
-const MAX_REMEMBERED_CALLERS = 256;
+const MAX_MESSAGE_LENGTH = 8000;
+const KEPT_END_LENGTH = 1000;
+const MASKED_NOTE = `A secret in this result was replaced by ${MASK}. Do not write that text back.`;
+const ANY_MASK = /\[masked\]|%5Bmasked%5D/i;
+
+/** Done after masking, since a cut could leave half of a secret. The end holds the advice. */
+function shorten(message: string): string {
+  if (message.length <= MAX_MESSAGE_LENGTH) return message;
+  const start = message.slice(0, MAX_MESSAGE_LENGTH - KEPT_END_LENGTH);
+  const gap = `(${message.length - MAX_MESSAGE_LENGTH} characters left out)`;
+  return `${start} … ${gap} … ${message.slice(-KEPT_END_LENGTH)}`;
+}
+
+function maskError(thrown: unknown, masker: Masker): CapsmithError {
+  const { code, message, apiStatus } = CapsmithError.from(thrown);
+  return new CapsmithError(code, shorten(masker.mask(message)), apiStatus);
+}
+
+function maskMeta<Reply extends { meta?: Meta }>(reply: Reply, masker: Masker): Reply {
+  if (!reply.meta) return reply;
+  const text = stringifyJson(reply.meta);
+  const masked = runAtOnce(masker.maskInSlices(text, 'json'));
+  if (masked === text) return reply;
+  const meta = parseJson(masked) as Meta;
+  return { ...reply, meta: { ...meta, notes: [...new Set([...(meta.notes ?? []), MASKED_NOTE])] } };
+}
+
+function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
+  if (result.kind !== 'bytes') {
+    const text = yield* masker.maskInSlices(result.text, result.kind);
+    return text === result.text ? result : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
+  }
+  if (!(yield* masker.isInBytes(result.bytes)))
+    return { ...result, contentType: masker.mask(result.contentType) };
+  const outcome = call.capability.mutates ? ` ${WRITE_WAS_DONE}` : '';
+  throw new CapsmithError(
+    'forbidden',
+    `The file that ${call.id} returned holds one of this app's secrets. Masking it would damage the file, so it is not delivered. Fetch it from the API directly.${outcome}`,
+  );
+}
+
+async function maskResult(result: Result, masker: Masker, call: RoutedCall): Promise<Result> {
+  const masked = maskMeta(await runInTurns(maskBody(result, masker, call)), masker);
+  // A model is shown the link. The other surfaces only follow it, and need it whole.
+  return masked.nextUrl && call.surface === 'mcp'
+    ? { ...masked, nextUrl: masker.mask(masked.nextUrl) }
+    : masked;
+}
+
+function refuseMask({ capability, arguments: values }: RoutedCall): void {
+  const place = capability.mutates ? findText(values, ANY_MASK) : undefined;
+  if (place)
+    throw new CapsmithError(
+      'invalid_arguments',
+      `${place.join('.')} holds ${MASK}, which stands for a secret that was hidden in an earlier result. Writing it would overwrite the real value, so nothing was sent. Send only what you mean to change.`,
+    );
+}
 
 /** Nothing leaves the router unmasked, and every failure leaves it as a CapsmithError. */
 export function maskSecrets(secrets: Secrets): Interceptor {
-  const brought = new Map<string, Secrets>();
-  const secretsOf = ({ credentials }: Caller): Secrets[] => {
-    if (!credentials) return [secrets];
-    const key = JSON.stringify(credentials);
-    if (brought.size >= MAX_REMEMBERED_CALLERS) brought.clear();
-    const own = brought.get(key) ?? new Secrets(Object.values(credentials));
-    brought.set(key, own);
-    return [own, secrets];
-  };
-  const mask = (text: string, caller: Caller): string =>
-    secretsOf(caller).reduce((masked, each) => each.mask(masked), text);
   return (next) => async (call) => {
+    const masker = secrets.of(call.caller);
     try {
-      const result = secretsOf(call.caller).reduce(
-        (masked, each) => each.maskResult(masked),
-        await next(call),
-      );
-      // A model is shown the link. The other surfaces only follow it, and need it whole.
-      return result.nextUrl && call.surface === 'mcp'
-        ? { ...result, nextUrl: mask(result.nextUrl, call.caller) }
-        : result;
+      refuseMask(call);
+      return await maskResult(await next(call), masker, call);
     } catch (thrown) {
-      const { code, message, apiStatus } = CapsmithError.from(thrown);
-      throw new CapsmithError(code, shorten(mask(message, call.caller)), apiStatus);
+      throw maskError(thrown, masker);
     }
   };
-}
-
-const MAX_MESSAGE_LENGTH = 8000;
-
-/** Done after masking, since a cut could leave half of a secret that no longer matches. The end holds the advice. */
-function shorten(message: string): string {
-  if (message.length <= MAX_MESSAGE_LENGTH) return message;
-  return `${message.slice(0, MAX_MESSAGE_LENGTH - 1000)} … (${message.length - MAX_MESSAGE_LENGTH} characters left out) … ${message.slice(-1000)}`;
 }

@@ -2,7 +2,8 @@
 import type { Environment } from '../call.js';
 import { listSetting } from '../config/settings.js';
 import type { Api, App, FixedValue } from '../declarations.js';
-import { DISTINCTIVE_LENGTH } from './secrets.js';
+import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
+import type { Secret } from './secrets.js';
 
 export const credentialVariablesOf = ({ credentials }: Api): string[] =>
   Object.values(credentials).flatMap((each) =>
@@ -28,15 +29,32 @@ export function secretVariablesOf(app: App): string[] {
   ];
 }
 
-/** The secrets as they are sent. A short one is not recognised inside other text, so it is listed with its prefix too. */
-export function secretsIn(env: Environment, app: App): (string | undefined)[] {
-  const read = (name: string): string | undefined => env[name]?.trim();
-  const prefixed = Object.values(app.apis)
-    .flatMap((api) => Object.values(api.credentials))
-    .map(({ prefix, variable }) => {
-      const secret = read(variable);
-      return prefix && secret && secret.length < DISTINCTIVE_LENGTH ? prefix + secret : undefined;
-    });
-  const bearerTokens = listSetting(env, 'MCP_BEARER_TOKEN').map((entry) => entry.split(/\s/, 1)[0]);
-  return [...secretVariablesOf(app).map(read), ...prefixed, ...bearerTokens];
+/** The app's secrets, each with the way in which it is sent. */
+export function secretsIn(env: Environment, app: App): Secret[] {
+  const read = (name: string): string => env[name]?.trim() ?? '';
+  const sent = new Map<string, Secret[]>();
+  const add = (variable: string, secret: Partial<Secret>): void =>
+    void sent.set(variable, [...(sent.get(variable) ?? []), { value: read(variable), ...secret }]);
+
+  for (const { credentials, headers = {} } of Object.values(app.apis)) {
+    for (const credential of Object.values(credentials)) {
+      if (!('variable' in credential) || !credential.variable) continue;
+      const { variable, prefix } = credential;
+      const isKey = credential.type === 'key';
+      add(variable, isKey ? { name: credential.name, inPath: credential.in === 'path' } : {});
+      // A short or ordinary secret is not recognised inside other text, but with its prefix it is.
+      const value = read(variable);
+      if (prefix && value && (value.length < DISTINCTIVE_LENGTH || isOrdinary(value)))
+        add(variable, { value: prefix + value });
+    }
+    for (const [name, fixed] of Object.entries(headers))
+      for (const variable of secretVariablesBehind(fixed)) add(variable, { name });
+  }
+  if (app.gate) add(app.gate.tokenVariable, { inPath: true });
+  for (const variable of secretVariablesOf(app)) if (!sent.has(variable)) add(variable, {});
+
+  const bearerTokens = listSetting(env, 'MCP_BEARER_TOKEN').map((entry) => ({
+    value: entry.split(/\s/, 1)[0] ?? '',
+  }));
+  return [...[...sent.values()].flat(), ...bearerTokens];
 }

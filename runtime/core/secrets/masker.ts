@@ -1,0 +1,86 @@
+// Finds secrets in text, JSON and bytes, however they were encoded on the way.
+import { binaryString } from '../bytes.js';
+import type { Result } from '../result.js';
+import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
+import { isSecretAt } from './context.js';
+import type { FormIndex } from './form-index.js';
+import { DISTINCTIVE_LENGTH } from './forms.js';
+import { MAX_SPELLING_LENGTH } from './spellings.js';
+import { applyEdits, jsonEdits, type Span } from './splice.js';
+
+export const MASK = '[masked]';
+
+/** Enough for the label before a secret. */
+const CONTEXT_LENGTH = 256;
+
+export class Masker {
+  readonly #indexes: () => FormIndex[];
+
+  /** The indexes are asked for at each use, since a call may obtain a token after it has begun. */
+  constructor(indexes: () => FormIndex[]) {
+    this.#indexes = indexes;
+  }
+
+  mask(text: string): string {
+    return runAtOnce(this.maskInSlices(text, 'text'));
+  }
+
+  /** Valid JSON stays valid. Bytes are left as they are. */
+  maskResult(result: Result): Result {
+    if (result.kind === 'bytes') return result;
+    return { ...result, text: runAtOnce(this.maskInSlices(result.text, result.kind)) };
+  }
+
+  *maskInSlices(text: string, kind: 'json' | 'text'): Sliced<string> {
+    const spans = yield* this.#find(text);
+    if (spans.length === 0) return text;
+    const edits =
+      kind === 'json'
+        ? yield* jsonEdits(text, spans, MASK)
+        : spans.map(({ start, end }) => ({ start, end, text: MASK }));
+    return yield* applyEdits(text, edits);
+  }
+
+  /** Bytes cannot be masked, because a changed file is a broken one. */
+  *isInBytes(bytes: Uint8Array): Sliced<boolean> {
+    const overlap = this.#overlap() + CONTEXT_LENGTH;
+    for (let from = 0; from < bytes.length; from += SLICE_LENGTH) {
+      const slice = bytes.subarray(from, from + SLICE_LENGTH + overlap);
+      // A short match in binary data is chance.
+      const shortest = slice.includes(0) ? DISTINCTIVE_LENGTH : 0;
+      const spans = yield* this.#find(binaryString(slice));
+      if (spans.some(({ start, end }) => end - start >= shortest)) return true;
+      yield;
+    }
+    return false;
+  }
+
+  /** How far a secret that starts in one slice may reach into the next. */
+  #overlap(): number {
+    return Math.max(...this.#indexes().map(({ maxLength }) => maxLength)) * MAX_SPELLING_LENGTH;
+  }
+
+  /** The places of the secrets, sorted by their start. They may overlap. */
+  *#find(text: string): Sliced<Span[]> {
+    const found: Span[] = [];
+    const overlap = text.length > SLICE_LENGTH ? this.#overlap() : 0;
+    for (let from = 0; from < text.length; from += SLICE_LENGTH) {
+      if (from > 0) yield;
+      const slice = text.slice(from, from + SLICE_LENGTH + overlap);
+      const spans: Span[] = [];
+      for (const index of this.#indexes())
+        for (const form of index.candidatesIn(slice)) {
+          const pattern = form.pattern();
+          pattern.lastIndex = 0;
+          for (let match = pattern.exec(slice); match; match = pattern.exec(slice)) {
+            if (match.index >= SLICE_LENGTH) break;
+            const start = from + match.index;
+            const end = start + match[0].length;
+            if (isSecretAt(form, text, start, end)) spans.push({ start, end });
+          }
+        }
+      for (const span of spans.sort((one, other) => one.start - other.start)) found.push(span);
+    }
+    return found;
+  }
+}
