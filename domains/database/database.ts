@@ -2,10 +2,11 @@
 import type { Statement } from 'better-sqlite3';
 import { CapsmithError, type Environment, type HandlerContext } from 'capsmith/runtime';
 import { openStore, type Store, whenUnlocked } from '../store.js';
-import { ChangeLog, READ_COUNTER } from './change-log.js';
+import { abridge, ChangeLog, READ_COUNTER } from './change-log.js';
 import { explainSqliteError } from './errors.js';
 import { defineFilterFunctions } from './filter.js';
 import { findNamed, offerNames } from './names.js';
+import { type SideEffect, summarize } from './side-effects.js';
 import { readTable, type Table } from './table.js';
 import type { Stored } from './values.js';
 
@@ -15,15 +16,16 @@ const MAX_KEPT_STATEMENTS = 200;
 export interface Change<Answer> {
   table: Pick<Table, 'name'>;
   answer: Answer;
-  /** What the log should keep beside the arguments. */
+  /** What the log keeps beside the arguments, however long it is. */
   details?: object;
+  sideEffects?: SideEffect[];
 }
 
 export interface WriteRequest {
   capability: string;
   input: { tableName: string; preview?: boolean };
   context: HandlerContext;
-  /** Set by a change that rebuilds a table, during which foreign keys must neither cascade nor follow its renaming. */
+  /** Set by a change that rebuilds a table. Foreign keys then neither cascade nor follow it. */
   rebuilds?: boolean;
 }
 
@@ -54,6 +56,8 @@ export class Database {
     this.store = store;
     this.log = log;
     defineFilterFunctions(store);
+    // Without it, a row that ON CONFLICT REPLACE deletes would fire no trigger, and go unreported.
+    store.pragma('recursive_triggers = ON');
   }
 
   /** A statement whose rows are lists, with integers as bigints. */
@@ -76,7 +80,7 @@ export class Database {
     return `${this.number(READ_COUNTER)} ${this.number('PRAGMA data_version')}`;
   }
 
-  /** Tables and views, by name. A virtual table counts as a view, since only SQL can work with it. */
+  /** Tables and views, by name. A virtual table counts as a view, since only SQL can use it. */
   relations(): { tables: { name: string }[]; views: { name: string }[] } {
     const { entries } = this.#currentSchema();
     return {
@@ -114,17 +118,26 @@ export class Database {
     const { capability, input, context, rebuilds } = request;
     const { tableName, preview, ...given } = input;
     const logged = (): Answer => {
-      const { table, answer, details } = change();
+      const { table, answer: direct, details, sideEffects = [] } = change();
+      const answer = { ...direct, ...summarize(sideEffects, preview) };
       if (preview || answer.affected === 0) return answer;
-      const entry = {
-        caller: context.caller.name,
-        capability,
-        tableName: table.name,
-        affected: answer.affected,
-      };
-      this.store.exec(
-        this.log.append({ ...entry, details: { ...given, ...details } }, this.number(READ_COUNTER)),
-      );
+      const common = { caller: context.caller.name, capability };
+      const entries = [
+        // Each table's own log must tell what happened to its rows.
+        ...sideEffects.map(({ tableName, change, affected, rows }) => ({
+          ...common,
+          tableName,
+          affected,
+          details: { sideEffectOf: table.name, change, ...(rows.length > 0 && { before: rows }) },
+        })),
+        {
+          ...common,
+          tableName: table.name,
+          affected: answer.affected,
+          details: { ...abridge(given), ...details, ...summarize(sideEffects) },
+        },
+      ];
+      this.store.exec(this.log.append(entries, this.number(READ_COUNTER)));
       return answer;
     };
     return this.#explained(() => {

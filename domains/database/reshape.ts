@@ -6,6 +6,7 @@ import type {
 } from '../../generated/synapse/types.js';
 import type { Change, Database } from './database.js';
 import { changeColumnPart, columnPart, type Definition, printDefinition } from './definition.js';
+import { comparable } from './filter.js';
 import { checkNewName } from './names.js';
 import { quoteName } from './sql-text.js';
 import { type Column, nameList, type Table, toPublicTable } from './table.js';
@@ -65,7 +66,10 @@ export function addColumn(database: Database, table: Table, given: NewColumn): v
   database.store.prepare(`ALTER TABLE ${name} ADD COLUMN ${columnPart(column)}`).run();
 }
 
-/** Refuses a deletion that would break a view, which SQLite allows, only to refuse every later renaming because of it. */
+/**
+ * Refuses a deletion that would break a view. SQLite allows that, but then refuses every later
+ * renaming because of it.
+ */
 export function sparingViews(database: Database, deletion: () => void): void {
   const works = ({ name }: { name: string }): boolean => {
     try {
@@ -84,7 +88,7 @@ export function sparingViews(database: Database, deletion: () => void): void {
     );
 }
 
-/** Its indexes go with it, but for a unique one over several columns, which is a rule about the others too. */
+/** Its indexes go too, except a unique one over several columns, which also binds the others. */
 export function dropColumn(database: Database, table: Table, column: Column): void {
   try {
     database.store
@@ -101,7 +105,10 @@ export function dropColumn(database: Database, table: Table, column: Column): vo
   }
 }
 
-/** Makes the table anew, with its rows, indexes and id sequence, since ALTER TABLE cannot change a column. Needs `rebuilds`. */
+/**
+ * Makes the table anew, with its rows, indexes and id sequence, since ALTER TABLE cannot change a
+ * column. The write must set `rebuilds`.
+ */
 export function rebuild(
   database: Database,
   table: Table,
@@ -136,6 +143,33 @@ export function rebuild(
 
 function countBrokenReferences(database: Database): number {
   return database.number('SELECT count(*) FROM pragma_foreign_key_check');
+}
+
+/** Throws if two different values, such as 7 and "7" in JSON, would become the same. */
+function checkStillDistinct(
+  database: Database,
+  table: Table,
+  old: Column,
+  wanted: Column,
+  rowId: string,
+): void {
+  const name = quoteName(old.name);
+  const merged = database.store
+    .prepare<[], Stored[]>(
+      `SELECT min(value), max(value)
+       FROM (SELECT ${name} COLLATE BINARY AS value, ${rowId} AS id FROM ${quoteName(table.name)})
+       GROUP BY carry(value, id) HAVING count(DISTINCT ${comparable(old, 'value')}) > 1
+       ORDER BY min(id) LIMIT 1`,
+    )
+    .safeIntegers()
+    .raw()
+    .get();
+  if (!merged) return;
+  const [one, other] = merged.map((stored) => show(fromStored(old.type, stored)));
+  throw new CapsmithError(
+    'conflict',
+    `Column ${JSON.stringify(old.name)} holds both ${one} and ${other}, which would become the same ${wanted.type} value. Nothing was changed. Change one of them first.`,
+  );
 }
 
 /** `renames` gives the new value for some old ones. */
@@ -187,6 +221,7 @@ export function changeColumn(
   const parts = table.definition.parts.map((part, at) =>
     at === old.position ? changeColumnPart(part, old.type, column) : part,
   );
+  if (wanted.type !== old.type) checkStillDistinct(database, table, old, wanted, rowId);
   const brokenBefore = countBrokenReferences(database);
   rebuild(database, table, { ...table.definition, parts }, (each) =>
     each === old ? `carry(${quoteName(each.name)}, ${rowId})` : quoteName(each.name),

@@ -4,10 +4,11 @@ import type {
   DatabaseRowCreateOutput,
   DatabaseRowsCreateOutput,
 } from '../../generated/synapse/types.js';
-import type { Change, Database } from './database.js';
+import type { Change, Database, WriteRequest } from './database.js';
 import { explainSqliteError } from './errors.js';
 import { type Condition, compileWhere, sourceOf } from './filter.js';
 import { createRowLister } from './row-list.js';
+import { watchSideEffects } from './side-effects.js';
 import { quoteName } from './sql-text.js';
 import { type Column, columnOf, nameList, type Row, type Table, toRow } from './table.js';
 import { fromStored, type Stored, toStored } from './values.js';
@@ -55,6 +56,23 @@ function rowChange(table: Table, row: Row, before?: Row): Change<DatabaseRowCrea
 export function createRowHandlers(database: Database): RowHandlers {
   const listRows = createRowLister(database);
 
+  /** A change to the rows of one table, with whatever it does to other rows. */
+  const write = <Answer extends { affected: number }>(
+    request: WriteRequest,
+    kind: 'created' | 'updated' | 'deleted',
+    change: (table: Table) => Change<Answer>,
+  ): Promise<Answer> =>
+    database.write(request, () => {
+      const { capability, input } = request;
+      const table = database.table(input.tableName);
+      // The log keeps all that a change to one row destroys. A bulk change has its preview instead.
+      const isSingle = capability.startsWith('database.row.');
+      const keptRows = isSingle ? Infinity : input.preview ? PREVIEWED_ROWS : 0;
+      const finish = watchSideEffects(database, table, keptRows);
+      const made = change(table);
+      return { ...made, sideEffects: finish({ kind, affected: made.answer.affected }) };
+    });
+
   const select = (table: Table, condition: Condition, limit: number): Row[] =>
     database
       .prepare(`SELECT ${nameList(table.columns)} ${sourceOf(table, condition)} LIMIT ${limit}`)
@@ -90,15 +108,15 @@ export function createRowHandlers(database: Database): RowHandlers {
     return { condition, row };
   };
 
-  /** Calls `write` for each row, and says which row an error is about. */
+  /** Calls `insert` for each row, and says which row an error is about. */
   const eachRow = <Written>(
     table: Table,
     rows: Row[],
-    write: (given: Values) => Written,
+    insert: (given: Values) => Written,
   ): Written[] =>
     rows.map((data, at) => {
       try {
-        return write(valuesOf(table, data));
+        return insert(valuesOf(table, data));
       } catch (thrown) {
         const { code, message } = CapsmithError.from(explainSqliteError(thrown));
         throw new CapsmithError(code, `No row was created, because of data.${at}. ${message}`);
@@ -118,15 +136,13 @@ export function createRowHandlers(database: Database): RowHandlers {
       }),
 
     databaseRowCreate: (input, context) =>
-      database.write({ capability: 'database.row.create', input, context }, () => {
-        const table = database.table(input.tableName);
+      write({ capability: 'database.row.create', input, context }, 'created', (table) => {
         const given = valuesOf(table, input.data);
         return rowChange(table, writeOne(table, insertSql(table, given), given.values));
       }),
 
     databaseRowUpdate: (input, context) =>
-      database.write({ capability: 'database.row.update', input, context }, () => {
-        const table = database.table(input.tableName);
+      write({ capability: 'database.row.update', input, context }, 'updated', (table) => {
         const given = valuesOf(table, input.data);
         const { condition, row } = findRow(table, input.rowId);
         const before = Object.fromEntries(given.columns.map(({ name }) => [name, row[name]]));
@@ -141,18 +157,17 @@ export function createRowHandlers(database: Database): RowHandlers {
       }),
 
     databaseRowDelete: (input, context) =>
-      database.write({ capability: 'database.row.delete', input, context }, () => {
-        const table = database.table(input.tableName);
+      write({ capability: 'database.row.delete', input, context }, 'deleted', (table) => {
         const { condition, row } = findRow(table, input.rowId);
         database.prepare(`DELETE ${sourceOf(table, condition)}`).run(condition.values);
         return rowChange(table, row, row);
       }),
 
     databaseRowsCreate: (input, context) =>
-      database.write<DatabaseRowsCreateOutput>(
+      write<DatabaseRowsCreateOutput>(
         { capability: 'database.rows.create', input, context },
-        () => {
-          const table = database.table(input.tableName);
+        'created',
+        (table) => {
           const rows: Row[] = [];
           const outcomes = eachRow(table, input.data, (given) => {
             const outcome = database.prepare(insertSql(table, given)).run(given.values);
@@ -172,8 +187,7 @@ export function createRowHandlers(database: Database): RowHandlers {
       ),
 
     databaseRowsUpdate: (input, context) =>
-      database.write({ capability: 'database.rows.update', input, context }, () => {
-        const table = database.table(input.tableName);
+      write({ capability: 'database.rows.update', input, context }, 'updated', (table) => {
         const condition = compileWhere(table, input.where, { narrows: true });
         const given = valuesOf(table, input.data);
         const changed = toRow(given.columns, given.values);
@@ -188,8 +202,7 @@ export function createRowHandlers(database: Database): RowHandlers {
       }),
 
     databaseRowsDelete: (input, context) =>
-      database.write({ capability: 'database.rows.delete', input, context }, () => {
-        const table = database.table(input.tableName);
+      write({ capability: 'database.rows.delete', input, context }, 'deleted', (table) => {
         const condition = compileWhere(table, input.where, { narrows: true });
         const shown = input.preview && {
           preview: true,

@@ -6,9 +6,10 @@ import type {
   DatabaseSqlReadOutput,
 } from '../../generated/synapse/types.js';
 import { CONNECTION_SETTINGS, whenUnlocked } from '../store.js';
-import { READ_COUNTER } from './change-log.js';
+import { abridge, READ_COUNTER } from './change-log.js';
 import type { Database } from './database.js';
 import { explainSqliteError } from './errors.js';
+import { HAS_ACTION } from './side-effects.js';
 import type { Bindings, Outcome } from './sql-child.js';
 import type { SqlProcess, SqlProcesses } from './sql-processes.js';
 import { isWord, tokensOf } from './sql-text.js';
@@ -16,13 +17,21 @@ import { fromStored, toBound } from './values.js';
 
 type SqlHandlers = Pick<DatabaseHandlers, 'databaseSqlRead' | 'databaseSqlExecute'>;
 
-/** The statements that stay within the data file and their transaction. A trigger would later run with no time limit and no log. */
+/**
+ * The statements that stay within the data file and their transaction. A trigger would later run
+ * with no time limit and no log.
+ */
 const ALLOWED =
   /^(?:SELECT|VALUES|WITH|INSERT|REPLACE|UPDATE|DELETE|ALTER|DROP|ANALYZE|REINDEX|CREATE (?:TABLE|VIEW|INDEX|UNIQUE|VIRTUAL))\b/i;
 const ONLY_QUERIES =
   "database.sql.read runs one SELECT and nothing else. To read a pragma, use SELECT * FROM pragma_table_info('tasks').";
 const ONLY_CHANGES =
   'database.sql.execute runs one SELECT, INSERT, UPDATE, DELETE, ALTER, DROP, or CREATE of a table, index or view. It runs no ATTACH, VACUUM or PRAGMA, makes no trigger or temporary table, and is its own transaction.';
+
+const TABLE_NAMES = "SELECT name FROM sqlite_schema WHERE type = 'table'";
+const HAS_CASCADES = `
+  SELECT count(*) FROM (${TABLE_NAMES}) AS tables, pragma_foreign_key_list(tables.name)
+  WHERE ${HAS_ACTION}`;
 
 function openingOf(sql: string): string {
   return tokensOf(sql).filter(isWord).slice(0, 2).join(' ');
@@ -119,20 +128,37 @@ export function createSqlHandlers(database: Database, processes: SqlProcesses): 
           Number((await child.ask({ kind: 'run', sql })).rows[0]?.[0]);
         for (const setting of CONNECTION_SETTINGS) await run(`PRAGMA ${setting}`);
         await run('BEGIN IMMEDIATE');
+        const tableNames = async (): Promise<string[]> =>
+          /^(?:ALTER|DROP) TABLE/i.test(openingOf(input.sql))
+            ? (await child.ask({ kind: 'run', sql: TABLE_NAMES, mostRows: Infinity })).rows.map(
+                String,
+              )
+            : [];
+        const before = await tableNames();
+        const hasCascades = await run(HAS_CASCADES);
         const result = await runStatement(child, input);
         const affected = await run('SELECT changes()');
+        const indirect = hasCascades && (await run('SELECT total_changes()')) - affected;
+        const counts = { affected, ...(indirect > 0 && { alsoAffected: indirect }) };
+        const after = await tableNames();
+        // The log follows a table that SQL renames or drops, as it does for the table capabilities.
+        const tableName = before.find((name) => !after.includes(name)) ?? null;
+        const newName = after.find((name) => !before.includes(name));
         const counter = await run(READ_COUNTER);
-        const details = { sql: input.sql, params: input.params };
         const entry = {
           caller: caller.name,
           capability: 'database.sql.execute',
-          tableName: null,
+          tableName,
           affected,
-          details,
+          details: {
+            ...abridge({ sql: input.sql, params: input.params }),
+            alsoAffected: counts.alsoAffected,
+            newName,
+          },
         };
-        await run(await whenUnlocked(() => database.log.append(entry, counter), signal));
+        await run(await whenUnlocked(() => database.log.append([entry], counter), signal));
         await run('COMMIT');
-        return { affected, ...result };
+        return { ...counts, ...result };
       }),
   };
 }

@@ -1,6 +1,7 @@
 import { CapsmithError } from 'capsmith/runtime';
 import type { DatabaseHandlers } from '../../generated/synapse/handlers.js';
 import type { DatabaseTableDescribeOutput } from '../../generated/synapse/types.js';
+import { abridge } from './change-log.js';
 import type { Database } from './database.js';
 import { columnPart, type Definition, describedAs, printDefinition } from './definition.js';
 import { checkNewName, findNamed, fold } from './names.js';
@@ -13,6 +14,7 @@ import {
   sparingViews,
   tableChange,
 } from './reshape.js';
+import { watchSideEffects } from './side-effects.js';
 import { quoteName } from './sql-text.js';
 import { toPublicTable } from './table.js';
 
@@ -23,7 +25,10 @@ type TableHandlers = Pick<
 
 const RECENT_CHANGES = 5;
 
-/** A caller's own integer `id` is the row id. Any other `id` is an ordinary column, and the row id takes another name. */
+/**
+ * A caller's own integer `id` is the row id. Any other `id` is an ordinary column, and the row id
+ * takes another name.
+ */
 function defineTable(name: string, given: NewColumn[]): Definition {
   const columns = given.map((column, at) => newColumn(column, given.slice(0, at)));
   const ownKey = columns.find((column) => fold(column.name) === 'id' && column.type === 'integer');
@@ -68,7 +73,9 @@ export function createTableHandlers(database: Database): TableHandlers {
     databaseOverviewGet: (_, context) =>
       database.read(context, () => {
         // First, since the log must be looked at before the data file is.
-        const recentChanges = database.log.list({ limit: RECENT_CHANGES }, database.store).rows;
+        const recentChanges = database.log
+          .list({ limit: RECENT_CHANGES }, database.store)
+          .rows.map((entry) => ({ ...entry, details: abridge(entry.details) }));
         return {
           tables: describeAll(),
           views: database.relations().views.map(({ name }) => name),
@@ -134,7 +141,20 @@ export function createTableHandlers(database: Database): TableHandlers {
       database.write({ capability: 'database.table.delete', input, context }, () => {
         const table = database.table(input.tableName);
         const deletedRows = countRows(table.name);
+        const finish = watchSideEffects(database, table, 0);
         sparingViews(database, () => run(`DROP TABLE ${quoteName(table.name)}`));
+        const others = finish()
+          .filter(({ tableName }) => tableName !== table.name)
+          .map(
+            ({ tableName, change, affected }) =>
+              `${affected} ${change} in ${JSON.stringify(tableName)}`,
+          );
+        if (others.length > 0) {
+          throw new CapsmithError(
+            'conflict',
+            `Deleting ${JSON.stringify(table.name)} would change other tables' rows through their foreign keys: ${others.join(', ')}. Nothing was changed. Delete those tables first, or empty this one with database.rows.delete.`,
+          );
+        }
         return { table, answer: { affected: 1, deletedRows }, details: { deletedRows } };
       }),
   };

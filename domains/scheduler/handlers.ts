@@ -14,7 +14,7 @@ import { isAlive, listServers } from './servers.js';
 type Changes = Omit<SchedulerTaskUpdateArguments, 'taskId'>;
 
 const SETTINGS =
-  'name capability arguments cron intervalSeconds at timeZone whenMissed owner access nextRunAt createdAt'.split(
+  'name capability arguments cron intervalSeconds at timeZone whenMissed owner access nextRunAt claimedRunAt createdAt'.split(
     ' ',
   );
 const INSERT = `INSERT INTO task (${SETTINGS.join(', ')}) VALUES (${SETTINGS.map((name) => `:${name}`).join(', ')}) RETURNING *`;
@@ -53,14 +53,14 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
   const save = async (
     sql: string,
     signal: AbortSignal,
-    make: () => Omit<TaskRecord, 'id'>,
+    make: () => Omit<TaskRecord, 'id' | 'retryAt'>,
   ): Promise<SchedulerTaskCreateOutput> => {
     const write = store.transaction(() => show(store.prepare(sql).get(make()) as TaskRecord));
     const task = await whenUnlocked(() => write.immediate(), signal);
     return { affected: 1, taskId: task.id, task };
   };
 
-  /** Whoever changes a task or sets it going answers for its call, and lends it no rights but their own. */
+  /** Whoever changes or enables a task answers for its call, and lends it only their rights. */
   const takeOver = async (
     taskId: string,
     changes: Changes,
@@ -79,7 +79,9 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
       }
       const { name = old.name, whenMissed = old.whenMissed } = changes;
       const task = { ...old, name, whenMissed, ...readSchedule(changes, old), ...rightsOf(caller) };
-      return { ...task, nextRunAt: nextRunOf(task) };
+      const nextRunAt = nextRunOf(task);
+      const isMoved = nextRunAt !== old.nextRunAt || task.at !== old.at;
+      return { ...task, nextRunAt, claimedRunAt: isMoved ? null : old.claimedRunAt };
     });
   };
 
@@ -109,7 +111,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
       return save(INSERT, signal, () => {
         const createdAt = Date.now();
         const first = firstRun(task, createdAt);
-        return { ...task, createdAt, nextRunAt: enabled ? first : null };
+        return { ...task, createdAt, nextRunAt: enabled ? first : null, claimedRunAt: null };
       });
     },
 
@@ -129,7 +131,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
       takeOver(taskId, {}, context, (task) => task.nextRunAt ?? firstRun(task, Date.now())),
 
     schedulerTaskDisable: ({ taskId }, { signal }) =>
-      save(UPDATE, signal, () => ({ ...find(taskId), nextRunAt: null })),
+      save(UPDATE, signal, () => ({ ...find(taskId), nextRunAt: null, claimedRunAt: null })),
 
     schedulerRunList: ({ taskId, status = null, limit, offset = 0 }) =>
       read(() => {

@@ -40,6 +40,10 @@ export const MIGRATIONS = [
    CREATE INDEX run_by_task ON run (taskId);
    CREATE INDEX run_in_flight ON run (taskId) WHERE status = 'running';
    CREATE TABLE server (id TEXT PRIMARY KEY, host TEXT NOT NULL, pid INTEGER NOT NULL, startedAt INTEGER NOT NULL, seenAt INTEGER NOT NULL) STRICT;`,
+  `ALTER TABLE task ADD COLUMN claimedRunAt INTEGER;
+   ALTER TABLE task ADD COLUMN retryAt INTEGER;
+   ALTER TABLE task ADD COLUMN ownerId TEXT;
+   ALTER TABLE task ADD COLUMN disabledReason TEXT;`,
 ];
 
 export interface TaskRecord
@@ -51,6 +55,10 @@ export interface TaskRecord
   access: Access;
   /** A task is enabled exactly when it has one. */
   nextRunAt: number | null;
+  /** The time of the last claimed run, to go back to if it is postponed. Disabling clears it. */
+  claimedRunAt: number | null;
+  /** A postponed run waits until then. */
+  retryAt: number | null;
   createdAt: number;
 }
 

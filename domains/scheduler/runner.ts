@@ -12,16 +12,21 @@ import { dismissServers, HEARTBEAT_MS, isAlive, signIn } from './servers.js';
 /** A run that starts later than this counts as missed. */
 export const GRACE_MS = 30_000;
 
-/** Asking the store, where a timer for each task would do, is what notices the tasks of other processes. */
+/** Polling, unlike a timer for each task, notices the tasks that other processes make. */
 const POLL_MS = 200;
+const RETRY_MS = 1000;
 const MAX_RUNS_AT_ONCE = 32;
 const KEPT_RUNS = 1000;
 const MAX_RESULT_LENGTH = 16_000;
 
-/** A task's runs never overlap. A server leaves to others the tasks whose calls it may not make, as under MCP_ACCESS=read. */
+/**
+ * A task's runs never overlap. A server leaves to others the tasks whose calls it may not make, as
+ * under MCP_ACCESS=read.
+ */
 const DUE = `
   SELECT * FROM task
   WHERE nextRunAt <= :now
+    AND (retryAt IS NULL OR :now NOT BETWEEN retryAt - ${RETRY_MS} AND retryAt)
     AND capability IN (SELECT value FROM json_each(:capabilities))
     AND NOT EXISTS (SELECT 1 FROM run WHERE taskId = task.id AND status = 'running')
   ORDER BY nextRunAt LIMIT :room`;
@@ -106,14 +111,18 @@ export class Runner {
     });
   }
 
-  /** Records the run and moves the task on before the call is made, so that no run can be fired twice. */
+  /** Records the run and moves the task on before the call is made, so that no run fires twice. */
   #claim(task: TaskRecord, now: number): Claim[] {
     const store = this.#store;
     const scheduledAt = task.nextRunAt ?? now;
     const isSkipped = task.whenMissed === 'skip' && now - scheduledAt > GRACE_MS;
     store
-      .prepare('UPDATE task SET nextRunAt = ? WHERE id = ?')
-      .run(nextRun(task, now, scheduledAt), task.id);
+      .prepare('UPDATE task SET nextRunAt = ?, claimedRunAt = ?, retryAt = NULL WHERE id = ?')
+      .run(nextRun(task, now, scheduledAt), scheduledAt, task.id);
+    // This attempt stands for the earlier ones, which would otherwise crowd out the history.
+    store
+      .prepare("DELETE FROM run WHERE taskId = ? AND status = 'postponed' AND scheduledAt = ?")
+      .run(task.id, scheduledAt);
     const { lastInsertRowid } = store
       .prepare(
         'INSERT INTO run (taskId, serverId, status, scheduledAt, startedAt, finishedAt) VALUES (?, ?, ?, ?, ?, ?)',
@@ -153,12 +162,24 @@ export class Runner {
     }
   }
 
+  /** Makes the claimed run due again, unless the task was disabled or rescheduled meanwhile. */
+  #postpone({ id }: TaskRecord, now: number): boolean {
+    const restore = this.#store.prepare(
+      'UPDATE task SET nextRunAt = claimedRunAt, retryAt = ? WHERE id = ? AND claimedRunAt NOT NULL',
+    );
+    return restore.run(now + RETRY_MS, id).changes > 0;
+  }
+
   async #fire({ runId, task }: Claim): Promise<void> {
     const outcome = await this.#call(task);
-    const record = (now: number): unknown =>
+    const record = (now: number): void => {
+      // Synapse answers `overloaded` only when it has changed nothing, so trying again is safe.
+      const isPostponed = outcome.error?.code === 'overloaded' && this.#postpone(task, now);
+      const status = isPostponed ? 'postponed' : outcome.error ? 'failed' : 'succeeded';
       this.#store
         .prepare('UPDATE run SET status = ?, finishedAt = ?, outcome = ? WHERE id = ?')
-        .run(outcome.error ? 'failed' : 'succeeded', now, stringifyJson(outcome), runId);
+        .run(status, now, stringifyJson(outcome), runId);
+    };
     // Until it is recorded the task cannot run again, so a full disk must not be the end of it.
     for (let attempt = 0; attempt === 0 || !this.#stopping.signal.aborted; attempt++) {
       try {

@@ -84,8 +84,8 @@ export const definitions: Record<string, JsonSchema> = {
   },
   RunStatus: {
     type: "string",
-    enum: ["running", "succeeded", "failed", "missed", "interrupted"],
-    description: "An interrupted run's server stopped before it ended, so its call may or may not have been made.",
+    enum: ["running", "succeeded", "failed", "missed", "interrupted", "postponed"],
+    description: "An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again.",
   },
   TableName: {
     type: "string",

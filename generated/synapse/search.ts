@@ -84,13 +84,13 @@ const databaseColumnUpdate: SearchEntry = {
 const databaseLogList: SearchEntry = {
   id: "database.log.list",
   summary: "List the changes made to the database, newest first, with who made each",
-  description: "",
+  description: "They are kept for 90 days by default.",
   mutates: false,
   risk: "normal",
   required: {},
   names: "",
   takes: "table name limit offset",
-  returns: "rows total id time caller capability table name affected details",
+  returns: "rows total expired id time caller capability table name affected details",
   needs: [["tabl", "log"]],
   yields: { log: 1 },
 };
@@ -131,7 +131,7 @@ const databaseRowCreate: SearchEntry = {
   required: { tableName: "string", data: "object" },
   names: "",
   takes: "table name data",
-  returns: "affected row id",
+  returns: "affected row id side effects table name change rows",
   needs: [["tabl", "row"]],
   yields: { row: 1, databas: 0.7 },
 };
@@ -145,7 +145,7 @@ const databaseRowDelete: SearchEntry = {
   required: { tableName: "string", rowId: "integer" },
   names: "",
   takes: "table name row id",
-  returns: "affected row id",
+  returns: "affected row id side effects table name change rows",
   needs: [["tabl", "row"], ["row"]],
 };
 
@@ -172,7 +172,7 @@ const databaseRowUpdate: SearchEntry = {
   required: { tableName: "string", rowId: "integer", data: "object" },
   names: "",
   takes: "table name row id data",
-  returns: "affected row id",
+  returns: "affected row id side effects table name change rows",
   needs: [["tabl", "row"], ["row"]],
 };
 
@@ -185,7 +185,7 @@ const databaseRowsCreate: SearchEntry = {
   required: { tableName: "string", data: "array" },
   names: "",
   takes: "table name data preview",
-  returns: "row ids affected preview rows",
+  returns: "row ids affected preview rows side effects table name change",
   needs: [["tabl", "row"]],
   yields: { row: 1, databas: 0.7 },
 };
@@ -199,7 +199,7 @@ const databaseRowsDelete: SearchEntry = {
   required: { tableName: "string", where: "object" },
   names: "",
   takes: "table name where preview",
-  returns: "affected preview rows",
+  returns: "affected preview rows side effects table name change",
   needs: [["tabl", "row"]],
 };
 
@@ -212,7 +212,7 @@ const databaseRowsUpdate: SearchEntry = {
   required: { tableName: "string", where: "object", data: "object" },
   names: "",
   takes: "table name where data preview",
-  returns: "affected preview rows",
+  returns: "affected preview rows side effects table name change",
   needs: [["tabl", "row"]],
 };
 
@@ -225,7 +225,7 @@ const databaseSqlExecute: SearchEntry = {
   required: { sql: "string" },
   names: "",
   takes: "sql params limit",
-  returns: "affected columns rows total truncated",
+  returns: "affected also columns rows total truncated",
   needs: [["sql"]],
 };
 
@@ -260,7 +260,7 @@ const databaseTableCreate: SearchEntry = {
 const databaseTableDelete: SearchEntry = {
   id: "database.table.delete",
   summary: "Delete a table and all its rows, for good",
-  description: "List the tables first, to be sure of the name.",
+  description: "It is refused if that would change another table's rows. List the tables first, to be sure of the name.",
   mutates: true,
   risk: "normal",
   required: { tableName: "string" },
@@ -344,7 +344,7 @@ const schedulerRunList: SearchEntry = {
   risk: "normal",
   required: {},
   names: "",
-  takes: "task id status running succeeded failed missed interrupted limit offset",
+  takes: "task id status running succeeded failed missed interrupted postponed limit offset",
   returns: "rows total id task status scheduled at started finished result error",
   needs: [["task", "run"]],
   yields: { run: 1, task: 0.4 },

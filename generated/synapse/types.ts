@@ -121,14 +121,14 @@ export type DatabaseColumnUpdateArguments = {
 export type DatabaseColumnUpdateOutput = TableChangeReply;
 
 export type DatabaseLogListInput = {
-  /** Only the changes made under this table name. */
+  /** Only the changes to this table, those under its earlier names included. */
   tableName?: string;
   limit?: LimitRequest;
   offset?: OffsetRequest;
 };
 
 export type DatabaseLogListArguments = {
-  /** Only the changes made under this table name. */
+  /** Only the changes to this table, those under its earlier names included. */
   tableName?: string;
   limit: LimitArgument;
   offset?: OffsetArgument;
@@ -137,6 +137,8 @@ export type DatabaseLogListArguments = {
 export type DatabaseLogListOutput = {
   rows: LogEntryReply[];
   total: TotalReply;
+  /** How many older entries, of any table, were removed for their age. Absent if none were. */
+  expired?: number;
 };
 
 export type DatabaseLogListItem = LogEntryReply;
@@ -306,6 +308,8 @@ export type DatabaseSqlExecuteArguments = {
 
 export type DatabaseSqlExecuteOutput = {
   affected: AffectedReply;
+  /** How many more rows SQLite changed as a result, as through foreign keys. Absent if there were none. */
+  alsoAffected?: number;
 } & QueryResultReply;
 
 export type DatabaseSqlReadInput = {
@@ -619,8 +623,8 @@ export type PreviewRequest = boolean;
 /** The row's id, as database.row.list or database.row.create gave it. */
 export type RowIdRequest = number | string;
 
-/** An interrupted run's server stopped before it ended, so its call may or may not have been made. */
-export type RunStatusRequest = "running" | "succeeded" | "failed" | "missed" | "interrupted";
+/** An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again. */
+export type RunStatusRequest = "running" | "succeeded" | "failed" | "missed" | "interrupted" | "postponed";
 
 /** The table's name, in any case. If you are not sure of it, call database.table.list first. */
 export type TableNameRequest = string;
@@ -707,8 +711,8 @@ export type PreviewArgument = boolean;
 /** The row's id, as database.row.list or database.row.create gave it. */
 export type RowIdArgument = number | bigint;
 
-/** An interrupted run's server stopped before it ended, so its call may or may not have been made. */
-export type RunStatusArgument = "running" | "succeeded" | "failed" | "missed" | "interrupted";
+/** An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again. */
+export type RunStatusArgument = "running" | "succeeded" | "failed" | "missed" | "interrupted" | "postponed";
 
 /** The table's name, in any case. If you are not sure of it, call database.table.list first. */
 export type TableNameArgument = string;
@@ -748,6 +752,7 @@ export type BulkChangeReply = {
   preview?: boolean;
   /** In a preview, up to ten of the rows, as they would be written or deleted. */
   rows?: RowReply[];
+  sideEffects?: SideEffectsReply;
 };
 
 export type ColumnReply = {
@@ -770,10 +775,10 @@ export type LogEntryReply = {
   time: TimeReply;
   caller: string;
   capability: string;
-  /** The table's name at the time. SQL has none. */
+  /** The table's name at the time. SQL has one only if it renames or drops a table. */
   tableName: string | null;
   affected: number;
-  /** The call's arguments, and for one row its rowId and what it held before. Long values are left out. */
+  /** The call's arguments, and for one row its rowId and what it held before. Long arguments are left out. */
   details: {
     [key: string]: unknown;
   };
@@ -797,6 +802,7 @@ export type RowChangeReply = {
   affected: AffectedReply;
   rowId: (number | string) | null;
   row: RowReply;
+  sideEffects?: SideEffectsReply;
 };
 
 export type RunReply = {
@@ -814,8 +820,17 @@ export type RunReply = {
   };
 };
 
-/** An interrupted run's server stopped before it ended, so its call may or may not have been made. */
-export type RunStatusReply = "running" | "succeeded" | "failed" | "missed" | "interrupted";
+/** An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again. */
+export type RunStatusReply = "running" | "succeeded" | "failed" | "missed" | "interrupted" | "postponed";
+
+/** The other rows that foreign keys or ON CONFLICT REPLACE changed, which affected does not count. Absent if there were none. */
+export type SideEffectsReply = {
+  tableName: string;
+  change: "deleted" | "updated";
+  affected: AffectedReply;
+  /** In a preview, up to ten of that table's changed rows, as they are now. */
+  rows?: RowReply[];
+}[];
 
 export type TableReply = {
   name: string;

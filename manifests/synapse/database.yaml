@@ -106,6 +106,20 @@ schemas:
     additionalProperties: true
     description: "The values to bind: a list for ? and ?1, or an object for :name. Never write a value into the SQL itself."
   Affected: { type: integer, description: How many rows were changed. }
+  SideEffects:
+    type: array
+    description: The other rows that foreign keys or ON CONFLICT REPLACE changed, which affected does not count. Absent if there were none.
+    items:
+      type: object
+      required: [tableName, change, affected]
+      properties:
+        tableName: { type: string }
+        change: { type: string, enum: [deleted, updated] }
+        affected: { $ref: Affected }
+        rows:
+          type: array
+          items: { $ref: Row }
+          description: In a preview, up to ten of that table's changed rows, as they are now.
   TableChange:
     type: object
     required: [affected, table]
@@ -119,6 +133,7 @@ schemas:
       affected: { $ref: Affected }
       rowId: { type: [integer, "null"], format: int64 }
       row: { $ref: Row }
+      sideEffects: { $ref: SideEffects }
   BulkChange:
     type: object
     required: [affected]
@@ -132,6 +147,7 @@ schemas:
           items: { $ref: Row },
           description: "In a preview, up to ten of the rows, as they would be written or deleted.",
         }
+      sideEffects: { $ref: SideEffects }
   QueryResult:
     type: object
     required: [columns, rows, total, truncated]
@@ -149,12 +165,15 @@ schemas:
       caller: { type: string }
       capability: { type: string }
       tableName:
-        { type: [string, "null"], description: The table's name at the time. SQL has none. }
+        {
+          type: [string, "null"],
+          description: The table's name at the time. SQL has one only if it renames or drops a table.,
+        }
       affected: { type: integer }
       details:
         type: object
         additionalProperties: true
-        description: The call's arguments, and for one row its rowId and what it held before. Long values are left out.
+        description: The call's arguments, and for one row its rowId and what it held before. Long arguments are left out.
 
 capabilities:
   database.overview.get:
@@ -240,7 +259,7 @@ capabilities:
     output: { $ref: TableChange }
 
   database.table.delete:
-    description: Delete a table and all its rows, for good. List the tables first, to be sure of the name.
+    description: Delete a table and all its rows, for good. It is refused if that would change another table's rows. List the tables first, to be sure of the name.
     handler: true
     mutates: true
     approved: An agent that makes tables must be able to remove them, and the change log records who did.
@@ -485,7 +504,7 @@ capabilities:
     output: { $ref: BulkChange }
 
   database.log.list:
-    description: List the changes made to the database, newest first, with who made each.
+    description: List the changes made to the database, newest first, with who made each. They are kept for 90 days by default.
     handler: true
     positional: [tableName]
     paging: { style: offset, argument: offset, items: rows }
@@ -493,7 +512,7 @@ capabilities:
       tableName:
         {
           type: string,
-          description: Only the changes made under this table name.,
+          description: "Only the changes to this table, those under its earlier names included.",
           examples: [tasks],
         }
       limit: { $ref: Limit, default: 50 }
@@ -504,6 +523,9 @@ capabilities:
       properties:
         rows: { type: array, items: { $ref: LogEntry } }
         total: { $ref: Total }
+        expired:
+          type: integer
+          description: How many older entries, of any table, were removed for their age. Absent if none were.
 
   database.sql.read:
     description: >-
@@ -550,5 +572,11 @@ capabilities:
         }
     output:
       allOf:
-        - { type: object, required: [affected], properties: { affected: { $ref: Affected } } }
+        - type: object
+          required: [affected]
+          properties:
+            affected: { $ref: Affected }
+            alsoAffected:
+              type: integer
+              description: How many more rows SQLite changed as a result, as through foreign keys. Absent if there were none.
         - $ref: QueryResult

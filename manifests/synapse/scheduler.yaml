@@ -47,8 +47,10 @@ schemas:
     description: What to do about runs missed while no server ran. run_once, the default, makes one late run for them all.
   RunStatus:
     type: string
-    enum: [running, succeeded, failed, missed, interrupted]
-    description: An interrupted run's server stopped before it ended, so its call may or may not have been made.
+    enum: [running, succeeded, failed, missed, interrupted, postponed]
+    description: >-
+      An interrupted run's server stopped before it ended, so its call may or may not have been made.
+      A postponed run met a busy server or store, changed nothing, and is tried again.
   Task:
     type: object
     required:

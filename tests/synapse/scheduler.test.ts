@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import createSchedulerDomain from '../../domains/scheduler/index.js';
 import { app as synapse } from '../../generated/synapse/app.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { once } from '../../runtime/core/once.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { eventually } from '../support/waiting.js';
 import { expectRefusal, openSynapse, openTasks } from './synapse.js';
@@ -289,5 +292,51 @@ describe('runs', () => {
       total: 1000,
       rows: [{ id: 'run:1001' }],
     });
+  });
+});
+
+describe('a run that meets an overloaded server', () => {
+  /** Refuses every call, after `meanwhile`, as a full router does. */
+  async function serveOverloaded(env, meanwhile = async () => {}) {
+    const scheduler = await createSchedulerDomain({
+      env,
+      capabilities: async () => [{ id: ADD_ROW.capability }],
+      accessOf: async () => 'unknown',
+      call: () => meanwhile().then(() => Promise.reject(new CapsmithError('overloaded', 'Busy.'))),
+    });
+    await scheduler.start();
+    const stop = once(scheduler.stop);
+    onTestFinished(stop);
+    return stop;
+  }
+
+  test('is made later, once, and only then does its task end', async () => {
+    const { app, env, rows } = await openTasks();
+    await app.schedulerTaskCreate({ ...ADD_ROW, at: after(5) });
+    const stop = await serveOverloaded(env);
+    for (const [attempt, seconds] of [5, 7].entries()) {
+      setClock(after(seconds));
+      await eventually(async () =>
+        expect((await app.schedulerRunList()).rows).toMatchObject([
+          { id: `run:${attempt + 1}`, status: 'postponed', error: { code: 'overloaded' } },
+        ]),
+      );
+    }
+    expect(await app.schedulerTaskGet({ taskId })).toMatchObject({ nextRunAt: after(5) });
+    await stop();
+    await serve(env);
+    setClock(after(9));
+    await eventually(async () => expect(await statuses(app)).toEqual(['succeeded']));
+    expect(await rows('tasks')).toHaveLength(1);
+    expect((await app.schedulerTaskGet({ taskId })).enabled).toBe(false);
+  });
+
+  test('does not bring back a task that was disabled meanwhile', async () => {
+    const { app, env } = await openTasks();
+    await app.schedulerTaskCreate({ ...ADD_ROW, at: after(5) });
+    await serveOverloaded(env, () => app.schedulerTaskDisable({ taskId }));
+    setClock(after(5));
+    await eventually(async () => expect(await statuses(app)).toEqual(['failed']));
+    expect((await app.schedulerTaskGet({ taskId })).enabled).toBe(false);
   });
 });

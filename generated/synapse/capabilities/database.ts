@@ -134,7 +134,11 @@ const databaseLogList: Capability = {
   input: {
     type: "object",
     properties: {
-      tableName: { type: "string", description: "Only the changes made under this table name.", examples: ["tasks"] },
+      tableName: {
+        type: "string",
+        description: "Only the changes to this table, those under its earlier names included.",
+        examples: ["tasks"],
+      },
       limit: { $ref: "#/$defs/Limit", default: 50 },
       offset: { $ref: "#/$defs/Offset" },
     },

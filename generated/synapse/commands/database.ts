@@ -241,14 +241,14 @@ const databaseLogList: Command = {
   id: "database.log.list",
   path: "database log list",
   summary: "List the changes made to the database, newest first, with who made each",
-  description: "List the changes made to the database, newest first, with who made each.",
+  description: "List the changes made to the database, newest first, with who made each. They are kept for 90 days by default.",
   positional: ["tableName"],
   arguments: [
     {
       argument: "tableName",
       flag: "table-name",
       types: ["string"],
-      description: "Only the changes made under this table name.",
+      description: "Only the changes to this table, those under its earlier names included.",
     },
     {
       argument: "limit",
@@ -630,7 +630,7 @@ const databaseTableDelete: Command = {
   id: "database.table.delete",
   path: "database table delete",
   summary: "Delete a table and all its rows, for good",
-  description: "Delete a table and all its rows, for good. List the tables first, to be sure of the name.",
+  description: "Delete a table and all its rows, for good. It is refused if that would change another table's rows. List the tables first, to be sure of the name.",
   positional: ["tableName"],
   arguments: [
     {

@@ -28,8 +28,8 @@ const schedulerRunList: Command = {
       argument: "status",
       flag: "status",
       types: ["string"],
-      description: "An interrupted run's server stopped before it ended, so its call may or may not have been made.",
-      choices: ["running", "succeeded", "failed", "missed", "interrupted"],
+      description: "An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again.",
+      choices: ["running", "succeeded", "failed", "missed", "interrupted", "postponed"],
     },
     {
       argument: "limit",

@@ -230,12 +230,16 @@ const databaseLogList: Tool = {
   risk: "normal",
   name: "database_log_list",
   title: "List the changes made to the database, newest first, with who made each",
-  description: "List the changes made to the database, newest first, with who made each.",
+  description: "List the changes made to the database, newest first, with who made each. They are kept for 90 days by default.",
   annotations: { readOnlyHint: true, destructiveHint: false, idempotentHint: true },
   inputSchema: {
     type: "object",
     properties: {
-      tableName: { type: "string", description: "Only the changes made under this table name.", examples: ["tasks"] },
+      tableName: {
+        type: "string",
+        description: "Only the changes to this table, those under its earlier names included.",
+        examples: ["tasks"],
+      },
       limit: { type: "integer", description: "The most rows to return.", minimum: 1, maximum: 10000, default: 50 },
       offset: {
         type: "integer",
@@ -665,7 +669,7 @@ const databaseTableDelete: Tool = {
   risk: "normal",
   name: "database_table_delete",
   title: "Delete a table and all its rows, for good",
-  description: "Delete a table and all its rows, for good. List the tables first, to be sure of the name.",
+  description: "Delete a table and all its rows, for good. It is refused if that would change another table's rows. List the tables first, to be sure of the name.",
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false },
   inputSchema: {
     type: "object",

@@ -28,8 +28,8 @@ const schedulerRunList: Tool = {
       },
       status: {
         type: "string",
-        description: "An interrupted run's server stopped before it ended, so its call may or may not have been made.",
-        enum: ["running", "succeeded", "failed", "missed", "interrupted"],
+        description: "An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again.",
+        enum: ["running", "succeeded", "failed", "missed", "interrupted", "postponed"],
       },
       limit: { type: "integer", description: "The most rows to return.", minimum: 1, maximum: 10000, default: 50 },
       offset: {
