@@ -11,7 +11,7 @@ import { wordsOf } from '../../runtime/tools/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { portraitOf } from './likeness.js';
-import { identifiersNeeded } from './needs.js';
+import { identifiersNeeded, identifiersTaken } from './needs.js';
 import { createYieldFinder } from './yields.js';
 
 const MAX_DESCRIPTION_LENGTH = 400;
@@ -61,6 +61,9 @@ const describe = perCapability(
     const properties = Object.entries(input.properties ?? {});
     const required = properties.filter(([name]) => input.required?.includes(name));
     const needs = identifiersNeeded(capability, inputDefinitions);
+    const mayNeed = identifiersTaken(capability, inputDefinitions).filter(
+      ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),
+    );
     const isSearch = searches(capability);
     const findsByName =
       (isSearch || !mutates) &&
@@ -85,6 +88,7 @@ const describe = perCapability(
       ),
       returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
       ...(needs.length > 0 && { needs }),
+      ...(mayNeed.length > 0 && { mayNeed }),
       ...(findsByName && { findsByName }),
       ...(deprecated && { deprecated }),
     };

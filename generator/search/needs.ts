@@ -1,4 +1,5 @@
 // Which identifiers a capability takes. Search joins them to what others yield, to offer the look-ups that a call depends on.
+import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
@@ -6,6 +7,8 @@ import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf } from './kinds.j
 
 /** These identify something only in a path. */
 const HANDLE = /^(?:key|number|slug|name|code|sha|ref)$/;
+const ENDS_AS_IDENTIFIER = /[a-z](?:Id|ID|_id|Uuid|_uuid)s?$/;
+const MENTIONS_IDENTIFIER = /\b(?:ids?|identifiers?)\b/i;
 const MAX_DESCRIPTION_WORDS = 30;
 
 /** For a bare `ids`, whose description usually says of what, as in "the track or episode IDs". */
@@ -46,4 +49,26 @@ export function identifiersNeeded(
     return [...new Set(described.length > 0 ? described : kindsAlong(path).at(-1))];
   });
   return needs.filter((kinds) => kinds.length > 0);
+}
+
+/** The further things that a write may be given, as in `milestone: 4`, `label_ids` or `user: {id}`. */
+export function identifiersTaken(
+  capability: CapabilityModel,
+  definitions: Definitions,
+): string[][] {
+  if (!capability.mutates) return [];
+  const { input } = capability.signature();
+  const refersToThing = (name: string, schema: JsonSchema): boolean => {
+    const item = schema.items ?? schema;
+    return (
+      ENDS_AS_IDENTIFIER.test(name) ||
+      MENTIONS_IDENTIFIER.test(schema.description?.slice(0, 80) ?? '') ||
+      (item.type === 'integer' && !/[A-Z_]/.test(name)) ||
+      (item.type !== 'string' && propertiesOf(item, definitions).has('id'))
+    );
+  };
+  return Object.entries(input.properties ?? {})
+    .filter(([name, schema]) => !schema.enum && refersToThing(name, schema))
+    .map(([name]) => kindsIn(name))
+    .filter((kinds) => kinds.length > 0);
 }

@@ -1,4 +1,4 @@
-// A short sketch of what a capability returns: enough for a model to write a JMESPath filter.
+// What a capability returns, in compact TypeScript: enough to write a script or a JMESPath filter.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import {
   branchesOf,
@@ -6,11 +6,19 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
+import { field, listOf, typeName, unionOf } from '../../runtime/tools/search/notation.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
 const MAX_OUTLINE_LENGTH = 1500;
+/** Nested objects are written out only while the outline stays this short. */
+const BRIEF_LENGTH = 700;
+/** An outline this short shows an envelope and not yet the things in it. */
+const ENVELOPE_LENGTH = 250;
 const MAX_OUTLINE_DEPTH = 4;
+/** The fields by which an object that is not written out is told from others, the best first. */
+const LABELS = ['id', 'login', 'name', 'number', 'key', 'sha', 'title'];
+const MAX_LABELS = 2;
 
 /** An object takes one level of `depth`, and a list half of one. */
 type Sketcher = (schema: JsonSchema, depth: number) => string;
@@ -20,20 +28,46 @@ function createSketcher(definitions: Definitions): Sketcher {
   const known = new Map<unknown, string[]>();
   const draw = (schema: JsonSchema, depth: number): string => {
     const items = branchesOf(schema, definitions).find((branch) => branch.items)?.items;
-    if (items) return depth === 0 ? '[…]' : `[${sketch(items, depth - 0.5)}]`;
-    const properties = [...propertiesOf(schema, definitions)];
-    if (properties.length === 0)
-      return [...typesOf(schema, definitions)].filter((type) => type !== 'null').join('|') || 'any';
-    if (depth < 1) return '{…}';
-    return `{${properties.map(([name, property]) => `${name}: ${sketch(property, Math.floor(depth) - 1)}`).join(', ')}}`;
+    if (items) return depth < 0 ? 'any[]' : listOf(sketch(items, depth - 0.5));
+    const properties = propertiesOf(schema, definitions);
+    if (properties.size === 0)
+      return unionOf(
+        [...typesOf(schema, definitions)].filter((type) => type !== 'null').map(typeName),
+      );
+    if (depth < -0.5) return '{…}';
+    const names =
+      depth < 1
+        ? LABELS.filter((name) => properties.has(name)).slice(0, MAX_LABELS)
+        : [...properties.keys()];
+    const inner = depth < 1 ? -1 : Math.floor(depth) - 1;
+    const fields = names.map((name) => field(name, sketch(properties.get(name) ?? {}, inner)));
+    return `{${[...fields, ...(names.length < properties.size ? ['…'] : [])].join(', ')}}`;
   };
   const sketch = (schema: JsonSchema, depth: number): string => {
     const drawn = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, drawn);
-    drawn[depth * 2] ??= draw(schema, depth).slice(0, MAX_OUTLINE_LENGTH + 1);
-    return drawn[depth * 2] ?? '';
+    const slot = depth * 2 + 2;
+    // Twice the limit keeps what is too long too long, so that it is never taken for whole.
+    drawn[slot] ??= fitted(draw(schema, depth), MAX_OUTLINE_LENGTH * 2);
+    return drawn[slot];
   };
   return sketch;
+}
+
+/** Leaves out the last fields, and closes whatever that leaves open. */
+function fitted(outline: string, most: number): string {
+  if (outline.length <= most) return outline;
+  const open: number[] = [];
+  let end = 0;
+  const closerOf = new Map<number, string>();
+  let kept: number[] = [];
+  for (const { 0: token, index } of outline.matchAll(/'[^']*'|"(?:\\.|[^"])*"|\{|\}[[\]]*|, /g)) {
+    if (token === '{') open.push(index);
+    else if (token.startsWith('}')) closerOf.set(open.pop() ?? 0, token);
+    else if (token === ', ' && index <= most) [end, kept] = [index, [...open]];
+  }
+  const closers = kept.reverse().map((start) => `, …${closerOf.get(start)}`);
+  return end ? outline.slice(0, end) + closers.join('') : 'object';
 }
 
 const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | undefined => {
@@ -42,13 +76,11 @@ const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | unde
   let best = '';
   for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
     const drawn = sketch(output, depth);
-    if (drawn === best) break;
     // A cut outline that names an envelope's items says more than a whole one that does not.
-    if (drawn.length > MAX_OUTLINE_LENGTH)
-      return best.length > MAX_OUTLINE_LENGTH / 8
-        ? best
-        : `${drawn.slice(0, drawn.lastIndexOf(', '))}, …`;
+    if (drawn.length > BRIEF_LENGTH)
+      return best.length > ENVELOPE_LENGTH ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
     best = drawn;
+    if (!drawn.includes('…')) break;
   }
   return best;
 });

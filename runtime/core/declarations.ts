@@ -231,6 +231,8 @@ export interface SearchEntry {
   returns: string;
   /** For each identifier that it takes, the kinds of thing that it may identify. */
   needs?: string[][];
+  /** The same for those that a write can do without. */
+  mayNeed?: string[][];
   /** The kinds of thing whose identifiers it returns: 1 for its main result, less for what comes along. */
   yields?: Record<string, number>;
   /** Whether it finds things from free text, such as a name. */
@@ -265,6 +267,6 @@ export interface App {
   /** Absent when there are none. */
   restrictedRoutes?: () => Promise<RestrictedRoute[]>;
   searchEntries: () => Promise<SearchEntry[]>;
-  /** A short sketch of each capability's result, by id. */
+  /** Each capability's result in compact TypeScript, by id. */
   outlines: () => Promise<Record<string, string>>;
 }

@@ -1,4 +1,4 @@
-// The four tools of search mode. Their list must stay within 2,000 bytes, so every word here counts.
+// The four tools of search mode. Their list must stay within 2,000 bytes, so every word counts.
 import type { JsonSchema, Tool } from '../core/declarations.js';
 
 export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & {
@@ -7,8 +7,13 @@ export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & {
 };
 
 export const DEFAULT_RESULTS = 10;
+/** How many queries one search takes, and how many ids one describe. */
+const MAX_AT_ONCE = 20;
+const MAX_DESCRIPTION_LENGTH = 300;
+const MAX_DOMAINS_LENGTH = 700;
 
 const text: JsonSchema = { type: 'string' };
+const texts: JsonSchema = { type: 'array', items: text, maxItems: MAX_AT_ONCE };
 const takes = (properties: Record<string, JsonSchema>, required?: string[]): JsonSchema => ({
   type: 'object',
   properties,
@@ -26,21 +31,24 @@ const callSchema = takes(
 export const SEARCH_TOOL: ListedTool = {
   name: 'catalog_capability_search',
   description:
-    'Start here. Finds capabilities for a task in plain words, with the look-ups they depend on. No query lists the domains; a domain name as query lists that domain.',
-  inputSchema: takes({ query: text, limit: { type: 'integer', minimum: 1, maximum: 200 } }),
+    'Start here. Finds capabilities for a task in plain words, with the look-ups they depend on. Give queries for a job of several steps. No query lists the domains; a domain name as query lists that domain.',
+  inputSchema: takes({
+    query: text,
+    queries: texts,
+    limit: { type: 'integer', minimum: 1, maximum: 200 },
+  }),
   annotations: { readOnlyHint: true },
 };
 
 const DESCRIBE_TOOL: ListedTool = {
   name: 'catalog_capability_describe',
-  description: "Gives a capability's arguments and an outline of its result.",
-  inputSchema: takes(
-    {
-      id: text,
-      path: { ...text, description: 'Expands one argument or nested part, e.g. items.price' },
-    },
-    ['id'],
-  ),
+  description:
+    "Gives the TypeScript signatures of ids, with their results' fields. An untyped field is a string. id gives one's full JSON Schema instead.",
+  inputSchema: takes({
+    ids: texts,
+    id: text,
+    path: { ...text, description: 'Expands one argument of id, e.g. items.price' },
+  }),
   annotations: { readOnlyHint: true },
 };
 
@@ -59,3 +67,20 @@ export const EXECUTE_TOOL: ListedTool = {
 };
 
 export const CATALOG_TOOLS = [SEARCH_TOOL, DESCRIBE_TOOL, READ_TOOL, EXECUTE_TOOL];
+
+/** What a client is told at the start. In search mode it names the domains, the largest first. */
+export function instructionsFor(description: string, domains: [string, number][] = []): string {
+  const summary = description.slice(0, MAX_DESCRIPTION_LENGTH);
+  const names = domains
+    .filter(([, count]) => count > 0)
+    .sort(([, one], [, other]) => other - one)
+    .map(([name]) => name);
+  if (names.length === 0) return summary;
+  let room = MAX_DOMAINS_LENGTH;
+  const named = names.filter((name) => {
+    room -= name.length + 2;
+    return room >= 0;
+  });
+  const rest = named.length < names.length ? ` and ${names.length - named.length} more` : '';
+  return `${summary}\nFind capabilities with ${SEARCH_TOOL.name}. Domains: ${named.join(', ')}${rest}.`.trim();
+}

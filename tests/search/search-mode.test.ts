@@ -72,10 +72,11 @@ describe('above 40 tools', () => {
     expect(found).toEqual(expect.arrayContaining(lookups));
   });
 
-  test('words that match nothing give nothing', async () => {
+  test("words that match nothing give the API's own", async () => {
     expect(await agent.ask('search', { query: 'zzzz qqqq' })).toEqual({
       results: [],
       hint: expect.stringContaining('domains'),
+      vocabulary: expect.objectContaining({ loan: 'loan' }),
     });
   });
 
@@ -113,8 +114,7 @@ describe('above 40 tools', () => {
   test('describe gives the arguments, an outline, and a collapsed part on request', async () => {
     expect(await agent.ask('describe', { id: idOf('GET /search/author') })).toMatchObject({
       arguments: { required: ['query'] },
-      returns:
-        '{page: integer, results: [{id: integer, name: string, nationality: string, biography: string, birthday: string}]}',
+      returns: '{page: number, results: {id: number, name, nationality, biography, birthday}[]}',
     });
     const id = idOf('POST /policies');
     expect(JSON.stringify(await agent.ask('describe', { id }))).not.toContain('innermost');

@@ -1,76 +1,35 @@
 // Answers search mode's two questions: which capability, and how to call it.
 import type { Access } from '../../core/call.js';
 import { countWithin, isWithinAccess } from '../../core/catalog.js';
-import type { JsonSchema, SearchEntry } from '../../core/declarations.js';
+import type { Capability, SearchEntry, Tool } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { isRecord } from '../../core/json.js';
 import { domainOf } from '../../core/names.js';
 import { once } from '../../core/once.js';
 import { definitionsFor } from '../../core/router/validate.js';
 import { listedSchema } from '../../core/schema/listed.js';
-import { branchesOf, type Definitions } from '../../core/schema/walk.js';
-import { didYouMean } from '../../core/suggestion.js';
 import type { Runtime } from '../../runtime.js';
 import { DEFAULT_RESULTS } from '../catalog-tools.js';
-import type { Ranker } from './ranker.js';
+import { partAt } from './part.js';
+import { Ranker } from './ranker.js';
+import { resultsOf, vocabularyOf } from './results.js';
+import { type Described, signaturesOf } from './signature.js';
 
-/** Ten results stay under 4,000 bytes. */
-const RESULT_BYTES = 385;
+/** With several queries and no limit, each may add this many results. */
+const RESULTS_PER_QUERY = 3;
 
-function shortened(text: string, bytes: number): string {
-  const characters = [...text];
-  while (characters.length > 0 && Buffer.byteLength(JSON.stringify(characters.join(''))) > bytes)
-    characters.length -= Math.min(characters.length, 4);
-  return characters.length === [...text].length ? text : `${characters.join('')}…`;
-}
+/** A signature shows `api.<id>`, so an id may come back in that form. */
+const withoutPrefix = (id: string): string => id.trim().replace(/^api\.(?=[^.]+\.[^.]+\.)/, '');
 
-function resultOf({ id, summary, required, mutates, risk, deprecated }: SearchEntry): object {
-  const result = {
-    id,
-    summary: '',
-    required,
-    mutates,
-    risk: risk === 'high' ? risk : undefined,
-    deprecated,
-  };
-  const room = (value: object): number => RESULT_BYTES - Buffer.byteLength(JSON.stringify(value));
-  const fitting =
-    room(result) >= 60
-      ? result
-      : { ...result, required: `${Object.keys(required).length} arguments: use describe` };
-  return { ...fitting, summary: shortened(summary, room(fitting) - 3) };
-}
-
-/** The schemas that a dotted path leads to. Lists, maps and unions are passed through. */
-function partAt(input: JsonSchema, path: string, definitions: Definitions): JsonSchema {
-  let schemas = [input];
-  for (const step of path.split(/[./[\]]+/).filter((each) => each && !/^\d+$/.test(each))) {
-    const holders = new Set(schemas.flatMap((schema) => branchesOf(schema, definitions)));
-    for (const { items, additionalProperties } of holders) {
-      for (const inner of [items, additionalProperties])
-        if (isRecord(inner))
-          for (const branch of branchesOf(inner, definitions)) holders.add(branch);
-    }
-    const properties = [...holders].flatMap((holder) => Object.entries(holder.properties ?? {}));
-    schemas = [
-      ...new Set(properties.filter(([name]) => name === step).map(([, schema]) => schema)),
-    ];
-    if (schemas.length === 0) {
-      throw new CapsmithError(
-        'invalid_arguments',
-        `path: there is no ${JSON.stringify(step)} there.${didYouMean(
-          step,
-          properties.map(([name]) => name),
-        )}`,
-      );
-    }
-  }
-  return schemas.length === 1 && schemas[0] ? schemas[0] : { anyOf: schemas };
+/** The best of each list, then the second of each, and so on. */
+function interleave<T>(lists: T[][]): T[] {
+  const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
+  return [...new Set(ranked.sort((one, other) => one.rank - other.rank).map(({ item }) => item))];
 }
 
 export class Explorer {
   readonly #runtime: Runtime;
   readonly #entries: () => Promise<SearchEntry[]>;
+  /** Readers get their own, so that nothing beyond their access shapes their results. */
   readonly #rankers = new Map<boolean, Ranker>();
 
   constructor(runtime: Runtime) {
@@ -83,69 +42,101 @@ export class Explorer {
   }
 
   async search(
-    { query = '', limit }: { query?: string; limit?: number },
+    { query = '', queries = [], limit }: { query?: string; queries?: string[]; limit?: number },
     access: Access,
   ): Promise<object> {
-    const wanted = query.trim();
-    if (!wanted) return { results: [], domains: this.#domains(access) };
+    const wanted = [query, ...queries].map((each) => each.trim()).filter(Boolean);
+    if (wanted.length === 0) return { results: [], domains: this.#domains(access) };
     const entries = (await this.#entries()).filter((entry) => isWithinAccess(entry, access));
-    const prefix = `${wanted.replace(/\.\*?$/, '')}.`;
-    const members = entries.filter(({ id }) => id.startsWith(prefix));
-    const count = limit ?? DEFAULT_RESULTS;
-    const found =
-      members.length > 0
-        ? members.slice(0, count)
-        : (await this.#rankerOf(entries, access)).rank(wanted, count);
-    const hint =
-      found.length === 0
-        ? 'Nothing matches. Try other words, or no query to list the domains.'
-        : undefined;
+    const count = limit ?? Math.max(DEFAULT_RESULTS, wanted.length * RESULTS_PER_QUERY);
+    const answers = wanted.map((text) => {
+      const prefix = `${withoutPrefix(text).replace(/\.\*?$/, '')}.`;
+      const members = entries.filter(({ id }) => id.startsWith(prefix));
+      if (members.length > 0) return { text, found: members };
+      const ranker = this.#rankers.get(access === 'read') ?? new Ranker(entries);
+      this.#rankers.set(access === 'read', ranker);
+      return { text, ...ranker.rank(text, count) };
+    });
+    const all = interleave(answers.map(({ found }) => found));
+    const results = resultsOf(all.slice(0, count), entries);
+    const total = answers.some(({ found }) => found.length > count) ? all.length : undefined;
+    const missed = answers.filter((answer) => 'isMiss' in answer && answer.isMiss);
+    if (missed.length === 0) return { results, total };
+    const which =
+      wanted.length > 1 ? ` query ${missed.map((each) => answers.indexOf(each) + 1)}` : '';
     return {
-      results: found.map(resultOf),
-      total: members.length > found.length ? members.length : undefined,
-      hint,
+      results,
+      total,
+      hint: `No capability has the words of${which || ' this query'}. Try the API's own, or no query to list the domains.`,
+      vocabulary:
+        results.length <= DEFAULT_RESULTS / 2 || which ? vocabularyOf(entries) : undefined,
     };
   }
 
   async describe(
-    { id = '', path }: { id?: string; path?: string },
+    { id, ids = [], path }: { id?: string; ids?: string[]; path?: string },
     access: Access,
   ): Promise<object> {
-    const { app, catalog } = this.#runtime;
-    const { input, mutates, risk, destructive, paging } = await catalog.find(id, 'mcp', access, {
-      onlyShown: true,
-    });
-    if (path) {
-      const definitions = await definitionsFor(app, input);
-      const wrapped = listedSchema(
-        { type: 'object', properties: { part: partAt(input, path, definitions) } },
-        definitions,
-      );
-      return { id, path, schema: wrapped.properties?.part };
-    }
-    const [tools, outlines] = await Promise.all([
-      catalog.domains.get(domainOf(id))?.tools(),
-      app.outlines(),
-    ]);
-    const tool = tools?.find((each) => each.id === id);
+    const wanted = [...new Set([...(id ? [id] : []), ...ids].map(withoutPrefix))];
+    const [first] = wanted;
+    if (first === undefined)
+      throw new CapsmithError('invalid_arguments', 'Give ids, or one id. Search finds them.');
+    if (path && wanted.length > 1)
+      throw new CapsmithError('invalid_arguments', 'path expands an argument of one id.');
+    if (path) return this.#expand(first, path, access);
+    if (ids.length > 0) return this.#signatures(wanted, access);
+    const described = await this.#described(first, access);
+    const { mutates, risk, destructive, paging } = described.capability;
     return {
-      id,
-      description: tool?.description,
+      id: first,
+      signature: signaturesOf([described])[0],
+      description: described.tool.description,
       mutates,
       risk,
       destructive,
-      arguments: tool?.inputSchema,
-      returns: outlines[id],
+      arguments: described.tool.inputSchema,
+      returns: described.returns,
       paging,
     };
   }
 
-  /** Readers get an index of their own, so that nothing beyond their access shapes their results. */
-  async #rankerOf(entries: SearchEntry[], access: Access): Promise<Ranker> {
-    const { Ranker } = await import('./ranker.js');
-    const ranker = this.#rankers.get(access === 'read') ?? new Ranker(entries);
-    this.#rankers.set(access === 'read', ranker);
-    return ranker;
+  /** One wrong id among several costs no second call for the others. */
+  async #signatures(ids: string[], access: Access): Promise<object> {
+    const outcomes = await Promise.allSettled(ids.map((id) => this.#described(id, access)));
+    const described = outcomes.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+    const errors = outcomes.flatMap((each) =>
+      each.status === 'rejected' ? CapsmithError.from(each.reason) : [],
+    );
+    const fault = errors.find(({ code }) => code !== 'unknown_capability');
+    if (fault) throw fault;
+    const messages = errors.map(({ message }) => message);
+    if (described.length === 0) throw new CapsmithError('unknown_capability', messages.join(' '));
+    return { signatures: signaturesOf(described), ...(errors.length > 0 && { errors: messages }) };
+  }
+
+  async #described(id: string, access: Access): Promise<Described> {
+    const { app, catalog } = this.#runtime;
+    const capability = await this.#find(id, access);
+    const [tools = [], outlines] = await Promise.all([
+      catalog.domains.get(domainOf(id))?.tools(),
+      app.outlines(),
+    ]);
+    const tool = tools.find((each) => each.id === id) as Tool;
+    return { capability, tool, returns: outlines[id] };
+  }
+
+  async #expand(id: string, path: string, access: Access): Promise<object> {
+    const { input } = await this.#find(id, access);
+    const definitions = await definitionsFor(this.#runtime.app, input);
+    const wrapped = listedSchema(
+      { type: 'object', properties: { part: partAt(input, path, definitions) } },
+      definitions,
+    );
+    return { id, path, schema: wrapped.properties?.part };
+  }
+
+  #find(id: string, access: Access): Promise<Capability> {
+    return this.#runtime.catalog.find(id, 'mcp', access, { onlyShown: true });
   }
 
   #domains(access: Access): Record<string, number> {

@@ -8,6 +8,10 @@ export interface Need {
   kinds: string[];
   /** From 0 to 1: how good a source of the identifier each provider is, whatever the request. */
   fitness: Map<number, number>;
+  /** It is of something that only holds the thing, as a repository holds an issue. */
+  isOuter: boolean;
+  /** The capability can do without it. */
+  isOptional: boolean;
 }
 
 function byKind(
@@ -49,9 +53,9 @@ export class Links {
     return needs;
   }
 
-  #join({ id, needs = [] }: SearchEntry): Need[] {
+  #join({ id, needs = [], mayNeed = [] }: SearchEntry): Need[] {
     const held = new Set(needs.flat());
-    return needs.map((named) => {
+    return [...needs, ...mayNeed].map((named, index) => {
       const kinds = named.filter((kind) => this.#providers.has(kind));
       const fitness = new Map<number, number>();
       for (const kind of kinds) {
@@ -66,13 +70,21 @@ export class Links {
           fitness.set(
             position,
             Math.max(
-              (provider.yields?.[kind] ?? 0) * WEIGHTS.further ** further * kinship,
+              (provider.yields?.[kind] ?? 0) ** WEIGHTS.along *
+                (provider.deprecated ? WEIGHTS.deprecated : 1) *
+                WEIGHTS.further ** further *
+                kinship,
               fitness.get(position) ?? 0,
             ),
           );
         }
       }
-      return { kinds, fitness };
+      return {
+        kinds,
+        fitness,
+        isOuter: index < needs.length - 1,
+        isOptional: index >= needs.length,
+      };
     });
   }
 }

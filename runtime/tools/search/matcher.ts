@@ -1,108 +1,126 @@
 // How well each capability's text matches one word of a request.
-import MiniSearch, { type SearchOptions, type SearchResult } from 'minisearch';
 import type { SearchEntry } from '../../core/declarations.js';
+import { Corpus, type Hit } from './corpus.js';
 import { intentsOf, relatedTerms } from './vocabulary.js';
 import { FIELD_WEIGHTS, WEIGHTS } from './weights.js';
-import { termsOf } from './words.js';
 
 /** By a capability's position among the entries. */
 export type Scores = Map<number, number>;
 
 export interface Match {
   scores: Scores;
+  /** The highest of the scores. */
+  best: number;
+  /** The capabilities that have the term among their arguments. */
+  takers: number[];
   /** The term, and those that stood in for it. */
   meanings: string[];
   /** No capability has the term, and these are the matches of similar spellings. */
   isGuess?: true;
 }
 
+interface Found {
+  scores: Scores;
+  takers: number[];
+  inferred: string[];
+}
+
 const MIN_MISTYPED_TERM_LENGTH = 5;
+const LETTERS_PER_SLIP = 4.5;
+const MAX_SLIPS = 2;
 const MAX_PROSE_MENTIONS = 3;
 
 /** From 0 to 1: the weight of the best field in which a hit has the term. */
-function prominenceOf({ match }: SearchResult): number {
-  const fields = Object.values(match).flat() as (keyof typeof FIELD_WEIGHTS)[];
-  return Math.max(...fields.map((field) => FIELD_WEIGHTS[field])) / FIELD_WEIGHTS.summary;
+const prominenceOf = ({ fields: [best = 'returns'] }: Hit): number =>
+  FIELD_WEIGHTS[best] / FIELD_WEIGHTS.summary;
+
+export function highest(scores: Scores): number {
+  let most = 0;
+  for (const score of scores.values()) if (score > most) most = score;
+  return most;
 }
 
 export class Matcher {
   readonly #entries: SearchEntry[];
-  readonly #index: MiniSearch;
-  /** Holds only terms of the index, so callers cannot grow it. */
-  readonly #known = new Map<string, { scores: Scores; inferred: string[] }>();
+  readonly #corpus: Corpus;
+  /** Holds only terms that the capabilities have, so callers cannot grow it. */
+  readonly #known = new Map<string, Found>();
 
   constructor(entries: SearchEntry[]) {
     this.#entries = entries;
-    this.#index = new MiniSearch({
-      idField: 'position',
-      fields: Object.keys(FIELD_WEIGHTS),
-      tokenize: termsOf,
-      processTerm: (term) => term,
-      searchOptions: { boost: FIELD_WEIGHTS, tokenize: (term) => [term] },
-    });
-    this.#index.addAll(entries.map((entry, position) => ({ ...entry, position })));
+    this.#corpus = new Corpus(entries);
   }
 
   match(term: string, isName: boolean): Match {
     const own = this.#lookUp(term);
     const scores = new Map(own.scores);
-    const related = relatedTerms(term);
+    const related = isName ? [] : relatedTerms(term);
     const inferred = isName || related.length > 0 || intentsOf(term).length > 0 ? [] : own.inferred;
-    for (const other of [...related, ...inferred]) {
-      const share = related.length > 0 ? WEIGHTS.related : WEIGHTS.inferred;
-      for (const [position, score] of this.#lookUp(other).scores)
-        scores.set(position, Math.max(score * share, scores.get(position) ?? 0));
-    }
+    const matchOf = (meanings: string[]): Match => ({
+      scores,
+      best: highest(scores),
+      takers: own.takers,
+      meanings,
+    });
+    this.#add(scores, related, WEIGHTS.related);
+    this.#add(scores, inferred, WEIGHTS.inferred);
     if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH)
-      return { scores, meanings: [term, ...related, ...inferred] };
-    const { hits, scores: near } = this.#search(
-      term,
-      { fuzzy: 0.22, maxFuzzy: 2 },
-      WEIGHTS.mistyped,
-    );
-    return { scores: near, meanings: hits[0]?.terms ?? [], isGuess: true };
+      return matchOf([term, ...related, ...inferred]);
+    const slips = Math.min(MAX_SLIPS, Math.round(term.length / LETTERS_PER_SLIP));
+    const near = this.#corpus.near(term, slips);
+    this.#add(scores, near, WEIGHTS.mistyped);
+    return { ...matchOf(near), isGuess: true };
   }
 
-  #lookUp(term: string): { scores: Scores; inferred: string[] } {
+  #add(scores: Scores, terms: string[], share: number): void {
+    for (const term of terms) {
+      for (const [position, score] of this.#lookUp(term).scores)
+        scores.set(position, Math.max(score * share, scores.get(position) ?? 0));
+    }
+  }
+
+  #lookUp(term: string): Found {
     const known = this.#known.get(term);
     if (known) return known;
-    const { hits, scores } = this.#search(term, {}, 1);
-    const found = { scores, inferred: this.#infer(hits) };
-    if (hits.length > 0) this.#known.set(term, found);
+    const hits = this.#corpus.find(term);
+    const takers = [...hits.keys()].filter((position) =>
+      hits.get(position)?.fields.includes('takes'),
+    );
+    const found = { scores: this.#scoresOf(hits), takers, inferred: this.#infer(hits) };
+    if (hits.size > 0) this.#known.set(term, found);
     return found;
   }
 
-  /** A document is its own thesaurus: where only the prose of reads that return one kind of thing has a word, the word may mean that thing. */
-  #infer(hits: SearchResult[]): string[] {
-    if (
-      hits.length > MAX_PROSE_MENTIONS ||
-      !hits.every(({ match }) => Object.values(match).join() === 'description')
-    )
-      return [];
-    const mainKinds = hits.flatMap(({ id }) =>
-      Object.entries(this.#entries[id]?.yields ?? {}).filter(([, weight]) => weight === 1),
+  /**
+   * A document is its own thesaurus: where only the prose of reads that return one kind of thing
+   * has a word, the word may mean that thing.
+   */
+  #infer(hits: Map<number, Hit>): string[] {
+    const isOnlyProse = ({ fields }: Hit): boolean => fields.join() === 'description';
+    if (hits.size > MAX_PROSE_MENTIONS || ![...hits.values()].every(isOnlyProse)) return [];
+    const mainKinds = [...hits.keys()].flatMap((position) =>
+      Object.entries(this.#entries[position]?.yields ?? {}).filter(([, weight]) => weight === 1),
     );
     const kinds = [...new Set(mainKinds.map(([kind]) => kind.split(' ').at(-1) ?? kind))];
     return kinds.length === 1 ? kinds : [];
   }
 
-  /** The library weighs a term's rarity field by field, so a common word counts for much wherever it is rare. Here it is weighed once. */
-  #search(
-    term: string,
-    options: SearchOptions,
-    share: number,
-  ): { hits: SearchResult[]; scores: Scores } {
-    const hits = this.#index.search(term, options);
-    const [best] = hits;
-    if (!best) return { hits, scores: new Map() };
-    const spread = hits.reduce((sum, hit) => sum + prominenceOf(hit), 0);
+  /**
+   * BM25 weighs a term's rarity field by field, so a common word counts for much wherever it is
+   * rare. Here the best hit is worth the term's rarity overall, and the others follow from it.
+   */
+  #scoresOf(hits: Map<number, Hit>): Scores {
+    let best: Hit = { score: 0, fields: [] };
+    let spread = 0;
+    for (const hit of hits.values()) {
+      spread += prominenceOf(hit);
+      if (hit.score > best.score) best = hit;
+    }
     const ceiling =
-      share *
-      Math.log(1 + (this.#entries.length + 1) / (spread + 1)) *
-      Math.sqrt(prominenceOf(best));
-    return {
-      hits,
-      scores: new Map(hits.map(({ id, score }) => [id, ceiling * (score / best.score) ** 0.7])),
-    };
+      Math.log(1 + (this.#entries.length + 1) / (spread + 1)) * Math.sqrt(prominenceOf(best));
+    const scores: Scores = new Map();
+    for (const [position, { score }] of hits)
+      scores.set(position, ceiling * (score / best.score) ** WEIGHTS.spread);
+    return scores;
   }
 }

@@ -1,7 +1,8 @@
 // Picks results one at a time. Each pick uses up the words that it matches, and draws in what it depends on and what can follow it.
 import type { SearchEntry } from '../../core/declarations.js';
 import type { Links } from './links.js';
-import type { Scores } from './matcher.js';
+import { highest, type Scores } from './matcher.js';
+import { resourceOf } from './results.js';
 import { WEIGHTS } from './weights.js';
 
 /** One request, weighed against every capability. */
@@ -10,6 +11,8 @@ export interface Evidence {
   matches: Scores[];
   /** From 0 to 1: how well each capability suits the request, apart from its text. */
   suitability: number[];
+  /** For each step of a request that has several, how well each capability serves it. */
+  steps: Scores[];
   mentioned: Set<string>;
   /** From 0 to 1: how surely the request calls some thing by its name. */
   namesSomething: number;
@@ -19,6 +22,8 @@ interface Want {
   urgency: number;
   /** From 0 to 1, by provider. */
   appeal: Scores;
+  /** How much of it the most appealing pick meets. */
+  met: number;
 }
 
 export class Plan {
@@ -33,6 +38,8 @@ export class Plan {
   /** From 0 to 1: how surely a pick has supplied an identifier that the capability takes. */
   readonly #reach: Float64Array;
   readonly #detail: Float64Array;
+  /** From 0 to 1: how surely the capability is another verb of a resource that was picked. */
+  readonly #kinship: Float64Array;
 
   constructor(entries: SearchEntry[], links: Links, evidence: Evidence) {
     this.#entries = entries;
@@ -40,17 +47,28 @@ export class Plan {
     this.#evidence = evidence;
     this.#words = evidence.matches.map((scores) => ({
       scores,
-      best: [...scores.values()].reduce((a, b) => Math.max(a, b), 0),
+      best: highest(scores),
       left: 1,
     }));
     this.#relevance = this.#unusedRelevance();
     this.#top = this.#relevance.reduce((a, b) => Math.max(a, b), 0) || 1;
     this.#reach = new Float64Array(entries.length);
     this.#detail = new Float64Array(entries.length);
+    this.#kinship = new Float64Array(entries.length);
     const finders = entries.flatMap(({ findsByName }, position): [number, number][] =>
       findsByName ? [[position, 1]] : [],
     );
     this.#want('', new Map(finders), (this.#top * evidence.namesSomething) / 2);
+    for (const [index, scores] of evidence.steps.entries()) {
+      const most = highest(scores);
+      this.#wants.set(`step ${index}`, {
+        urgency: this.#top * WEIGHTS.step,
+        appeal: new Map(
+          [...scores].map(([position, score]) => [position, (score / most) ** WEIGHTS.stepFocus]),
+        ),
+        met: WEIGHTS.stepMet,
+      });
+    }
   }
 
   /** False once nothing else has any bearing on the request. */
@@ -62,7 +80,11 @@ export class Plan {
     values.forEach((matched, position) => {
       const followed =
         (matched + (support[position] ?? 0)) * (1 + WEIGHTS.follow * (this.#reach[position] ?? 0));
-      const value = followed + WEIGHTS.detail * this.#top * (this.#detail[position] ?? 0);
+      const value =
+        followed +
+        this.#top *
+          (WEIGHTS.detail * (this.#detail[position] ?? 0) +
+            WEIGHTS.sibling * (this.#kinship[position] ?? 0));
       if (value > bestValue && !this.picked.has(position)) [best, bestValue] = [position, value];
     });
     if (best === undefined) return false;
@@ -76,11 +98,26 @@ export class Plan {
       word.left *= 1 - (WEIGHTS.used * (word.scores.get(position) ?? 0)) / (word.best || 1);
     const { mentioned, namesSomething } = this.#evidence;
     const urgency = (WEIGHTS.lookup * ((this.#relevance[position] ?? 0) + value)) / 2;
-    for (const { kinds, fitness } of this.#links.needsOf(position)) {
-      const isAsked = namesSomething === 1 || kinds.some((kind) => mentioned.has(kind));
-      this.#want(kinds.join(), fitness, isAsked ? urgency : urgency * WEIGHTS.unasked);
+    for (const { kinds, fitness, isOuter, isOptional } of this.#links.needsOf(position)) {
+      const isMentioned = kinds.some((kind) => mentioned.has(kind));
+      if (isOptional && !isMentioned) continue;
+      const isAsked = namesSomething === 1 || isMentioned;
+      const share = (isAsked ? 1 : WEIGHTS.unasked) * (isOuter && !isAsked ? WEIGHTS.outer : 1);
+      this.#want(kinds.join(), fitness, urgency * share);
     }
+    this.#offerSiblingsOf(position, Math.min(1, (this.#relevance[position] ?? 0) / this.#top));
     this.#followFrom(position, Math.min(1, (1.5 * value) / this.#top));
+  }
+
+  /** The right resource is often found by the wrong verb. Entries are sorted by id. */
+  #offerSiblingsOf(picked: number, confidence: number): void {
+    const prefix = `${resourceOf(this.#entries[picked]?.id ?? '')}.`;
+    for (const step of [-1, 1]) {
+      for (let at = picked + step; this.#entries[at]?.id.startsWith(prefix); at += step) {
+        const gain = confidence * (this.#evidence.suitability[at] ?? 0);
+        this.#kinship[at] = Math.max(this.#kinship[at] ?? 0, gain);
+      }
+    }
   }
 
   #unusedRelevance(): Float64Array {
@@ -108,10 +145,25 @@ export class Plan {
             byName),
       ];
     });
+    // However the words fall, the plainest way to look the thing up stays in the running.
+    const plainness = (position: number): number =>
+      (fitness.get(position) ?? 0) ** 2 * (suitability[position] ?? 0);
+    const plainest = key
+      ? [...fitness.keys()].reduce(
+          (best, each) => (plainness(each) > plainness(best) ? each : best),
+          -1,
+        )
+      : -1;
     const most = appeals.reduce((largest, [, appeal]) => Math.max(largest, appeal), 0.1);
     this.#wants.set(key, {
       urgency,
-      appeal: new Map(appeals.map(([position, appeal]) => [position, appeal / most])),
+      met: WEIGHTS.met,
+      appeal: new Map(
+        appeals.map(([position, appeal]) => [
+          position,
+          Math.max(appeal / most, position === plainest ? WEIGHTS.plainest : 0),
+        ]),
+      ),
     });
   }
 
@@ -119,9 +171,9 @@ export class Plan {
     const support = new Float64Array(this.#entries.length);
     // The best match comes first, and its look-ups after it.
     if (this.picked.size === 0 && this.#relevance.some(Boolean)) return support;
-    for (const { urgency, appeal } of this.#wants.values()) {
+    for (const { urgency, appeal, met } of this.#wants.values()) {
       const unmet = [...this.picked].reduce(
-        (left, position) => left * (1 - WEIGHTS.met * (appeal.get(position) ?? 0)),
+        (left, position) => left * (1 - met * (appeal.get(position) ?? 0)),
         urgency,
       );
       for (const [position, each] of appeal) {

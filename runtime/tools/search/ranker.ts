@@ -1,60 +1,31 @@
 // Finds the capabilities that together serve a request.
 import type { SearchEntry } from '../../core/declarations.js';
 import { Links } from './links.js';
-import { Matcher } from './matcher.js';
+import { type Match, Matcher, type Scores } from './matcher.js';
 import { Plan } from './plan.js';
-import { type Request, readRequest } from './request.js';
-import { type Intent, intentsOf } from './vocabulary.js';
+import { type Profile, profileOf, suitability } from './profile.js';
+import { type Ask, OWN, type Request, readRequest } from './request.js';
+import { intentsOf } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
-import { termsOf } from './words.js';
 
-const MAX_UNSAID = 4;
-
-interface Profile {
-  entry: SearchEntry;
-  /** Empty for a verb of the API's own, such as merge. */
-  intents: Intent[];
-  action: string;
-  /** Its id and its summary, as terms. */
-  titles: string[];
-  /** The words of its id, and those of its summary, that say which thing it is about. */
-  subjects: string[][];
+interface Word extends Match {
+  term: string;
+  isName: boolean;
+  /** Whether it says which thing is meant, as a shared verb and "my" do not. */
+  isTopic: boolean;
 }
 
-function profileOf(entry: SearchEntry): Profile {
-  const [action = ''] = termsOf(entry.id.split('.')[2] ?? '');
-  const reads = !entry.mutates || entry.findsByName || action === 'list' || action === 'search';
-  const titles = [entry.id, entry.summary].map(termsOf);
-  const subjects = titles.map((terms) =>
-    [...new Set(terms)].filter((term) => intentsOf(term).length === 0),
-  );
-  const verbs = [action, ...termsOf(entry.summary).slice(0, 1)];
-  const changes = action.startsWith('un')
-    ? ['delete' as const]
-    : verbs.flatMap(intentsOf).filter((intent) => intent !== 'read');
-  return {
-    entry,
-    action,
-    subjects,
-    titles: titles.map((terms) => terms.join(' ')),
-    intents: reads ? ['read'] : changes,
-  };
+const isUnknown = ({ term, isTopic, scores, isGuess }: Word): boolean =>
+  isTopic && (isGuess || scores.size === 0) && !/^\d/.test(term);
+
+/** From 0 to 1: how surely the word is some thing's name. */
+function signOfAName(word: Word): number {
+  if (word.isName && isUnknown(word)) return 1;
+  return word.isName || isUnknown(word) ? WEIGHTS.unknownWord : 0;
 }
 
-/** Whether it does the sort of thing that the request asks for. */
-function agreement(
-  { intents, action }: Profile,
-  { changes, onlyAsks }: Request,
-  mentioned: Set<string>,
-): number {
-  if (intents.includes('read')) return onlyAsks ? 1 : WEIGHTS.read;
-  if (onlyAsks) return WEIGHTS.unwanted;
-  if (mentioned.has(action) || intents.some((intent) => changes.has(intent))) return 1;
-  if (intents.includes('delete')) return WEIGHTS.unwanted;
-  return intents.length > 0 && changes.size > 0
-    ? WEIGHTS.otherChange
-    : Math.sqrt(WEIGHTS.otherChange);
-}
+const meaningsOf = (words: Word[]): Set<string> =>
+  new Set(words.flatMap(({ meanings }) => meanings));
 
 export class Ranker {
   readonly #entries: SearchEntry[];
@@ -69,44 +40,83 @@ export class Ranker {
     this.#links = new Links(entries);
   }
 
-  rank(query: string, count: number): SearchEntry[] {
+  /** `isMiss`: no capability has any word that says what the request is about. */
+  rank(query: string, count: number): { found: SearchEntry[]; isMiss: boolean } {
     const request = readRequest(query);
-    const words = request.terms.map(({ term, isName }) => ({
-      term,
-      isName,
-      ...this.#matcher.match(term, isName),
-    }));
-    if (words.every(({ isName, scores }) => !isName && scores.size === 0)) return [];
-    const mentioned = new Set(words.flatMap(({ meanings }) => meanings));
-    const signsOfAName = words.map(({ term, isName, scores, isGuess }) => {
-      const isUnknown =
-        (isGuess || scores.size === 0) && !/^\d/.test(term) && intentsOf(term).length === 0;
-      return isName && isUnknown ? 1 : isName || isUnknown ? WEIGHTS.unknownWord : 0;
-    });
+    const words = [...request.terms].map((term) => this.#wordOf(term, request));
+    if (words.every(({ isName, scores }) => !isName && scores.size === 0))
+      return { found: [], isMiss: true };
+    const mentioned = meaningsOf(words);
     const plan = new Plan(this.#entries, this.#links, {
       mentioned,
-      namesSomething: Math.max(0, ...signsOfAName),
-      matches: words.map(({ term, isName, scores }) => {
-        const weight = isName ? WEIGHTS.name : intentsOf(term).length > 0 ? WEIGHTS.verb : 1;
-        return weight === 1
-          ? scores
-          : new Map([...scores].map(([position, score]) => [position, score * weight]));
-      }),
-      suitability: this.#profiles.map((profile) => {
-        const counts = profile.subjects.map((subject) =>
-          Math.min(MAX_UNSAID, subject.filter((term) => !mentioned.has(term)).length),
-        );
-        const unsaid = counts.reduce((sum, each) => sum + each) / counts.length;
-        return (
-          agreement(profile, request, mentioned) *
-          WEIGHTS.unsaid ** unsaid *
-          (profile.entry.deprecated ? WEIGHTS.deprecated : 1)
-        );
-      }),
+      namesSomething: Math.max(0, ...words.map(signOfAName)),
+      matches: words.map(({ scores }) => scores),
+      suitability: this.#profiles.map((profile) => suitability(profile, request, mentioned)),
+      steps: request.steps.length > 1 ? this.#stepsOf(request, words) : [],
     });
-    for (const [position, { titles }] of this.#profiles.entries())
-      if (plan.picked.size < count && titles.includes(request.whole)) plan.pick(position);
+    for (const [position, { titles }] of this.#profiles.entries()) {
+      if (plan.picked.size < count && titles.some((terms) => terms.join(' ') === request.whole))
+        plan.pick(position);
+    }
     while (plan.picked.size < count && plan.pickNext());
-    return [...plan.picked].flatMap((position) => this.#entries[position] ?? []);
+    const found = [...plan.picked].flatMap((position) => this.#entries[position] ?? []);
+    const topics = words.filter(({ isTopic }) => isTopic);
+    const isOffTopic = topics.length > 0 && topics.every(({ scores }) => scores.size === 0);
+    return { found, isMiss: found.length === 0 || isOffTopic };
+  }
+
+  #wordOf(term: string, { names, verbs, changes }: Request): Word {
+    const isName = names.has(term);
+    const isVerb = intentsOf(term).length > 0;
+    const match = this.#matcher.match(term, isName);
+    const { scores, best, takers } = match;
+    // In "close an issue" and "set its milestone", the word is an argument of a general write.
+    for (const position of isName || isVerb || term === OWN ? [] : takers) {
+      const { intents } = this.#profiles[position] as Profile;
+      const isSet = changes.has('update') && intents.includes('update');
+      if (isSet || (verbs.has(term) && intents.some((intent) => changes.has(intent))))
+        scores.set(position, Math.max(scores.get(position) ?? 0, best * WEIGHTS.argument));
+    }
+    const weight = isName ? WEIGHTS.name : isVerb ? WEIGHTS.verb : term === OWN ? WEIGHTS.own : 1;
+    if (weight !== 1) for (const [position, score] of scores) scores.set(position, score * weight);
+    return { ...match, term, isName, isTopic: !isVerb && term !== OWN };
+  }
+
+  /** How well each capability serves each step. The other steps' things stand in for "it". */
+  #stepsOf({ steps, verbs }: Request, words: Word[]): Scores[] {
+    let previous: Ask | undefined;
+    return steps.flatMap((step) => {
+      const own = words.filter(({ term }) => step.terms.has(term));
+      // In "list rates and currencies", the second step goes by the verb of the first.
+      const ask =
+        previous && !step.onlyAsks && step.changes.size === 0 && !this.#acts(own[0])
+          ? previous
+          : step;
+      previous = ask;
+      if (own.every(({ isName, scores }) => isName || scores.size === 0)) return [];
+      const context = words.filter(
+        (word) =>
+          word.isTopic && !own.includes(word) && !(verbs.has(word.term) && this.#acts(word)),
+      );
+      const mentioned = meaningsOf([...own, ...context]);
+      const sums: Scores = new Map();
+      for (const { scores } of own)
+        for (const [position, score] of scores)
+          sums.set(position, score + (sums.get(position) ?? 0));
+      const share = own.some((word) => word.isTopic && !this.#acts(word))
+        ? WEIGHTS.context
+        : WEIGHTS.it;
+      for (const [position, sum] of sums) {
+        const around = context.reduce((all, { scores }) => all + (scores.get(position) ?? 0), 0);
+        const profile = this.#profiles[position] as Profile;
+        sums.set(position, (sum + share * around) * suitability(profile, ask, mentioned));
+      }
+      return [sums];
+    });
+  }
+
+  /** Whether the word is the verb of some capability. */
+  #acts(word?: Word): boolean {
+    return this.#profiles.some(({ action }) => action === word?.term);
   }
 }

@@ -1,48 +1,96 @@
 // What a request in plain words asks for.
-import { type Intent, intentsOf } from './vocabulary.js';
+import { type Intent, impliedBy, intentsOf, PHRASES } from './vocabulary.js';
 import { termsOf } from './words.js';
 
-export interface Request {
-  /** `isName`: quoted, or capitalised inside a sentence, and so more likely a thing's name than a word of the API. */
-  terms: { term: string; isName: boolean }[];
+/** A whole request, or one of its steps. */
+export interface Ask {
+  terms: Set<string>;
+  /** The words that open its commands. */
+  verbs: Set<string>;
   /** The sorts of change that its verbs ask for. */
   changes: Set<Intent>;
   onlyAsks: boolean;
+}
+
+export interface Request extends Ask {
+  /** Quoted, or capitalised inside a sentence, and so more likely a thing's name than the API's. */
+  names: Set<string>;
+  /** "Create a release and upload a file" has two. */
+  steps: Ask[];
   /** All of its terms in order, to compare with an id or a summary. */
   whole: string;
 }
 
+/** Stands for "I", "my" and "mine". */
+export const OWN = 'my';
+
 const MAX_REQUEST_LENGTH = 1000;
+const MAX_STEPS = 6;
 const PIECE = /(?<=^|\s)(?:'[^']+'|"[^"]+"|“[^”]+”)(?=$|[\s.,;:!?])|「[^」]+」|\S+/g;
+/** Here "I" only says who is speaking, and nothing about whose things are meant. */
+const COURTESY =
+  /\b(?:I(?:'d| would)? (?:just |really )?(?:want|need|like|wish|have to)(?: you)?(?: to)?|(?:how )?(?:can|could|may|should) (?:I|you|we)|how do I|help me|let me|let's|please|I(?:'m| am) (?:trying|going) to)\b/gi;
 /** Words that pick among a reply's items or address the agent. */
 const FILLER =
-  /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|something|more)\b/gi;
-const QUESTION = /^\s*(?:who|what|which|when|where|how many|search)\b/i;
+  /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|(?:some|any|every)thing|more|still|really|know)\b/gi;
+const QUESTION = /^(?:who|what|which|when|where|why|how|is|are|was|were|do|does|did|search)\b/i;
+const JOINT = /^(?:and|then|also|plus|&|[,;.!?]+)$/i;
+
+/** The pieces of each step. A piece is a word or a quotation. */
+function stepsIn(text: string): { piece: string; isName: boolean }[][] {
+  const steps: ReturnType<typeof stepsIn> = [[]];
+  let startsSentence = true;
+  for (const piece of text.match(PIECE) ?? []) {
+    const isName = /^['"“「]/.test(piece) || (!startsSentence && /^(?!I\b)\p{Lu}/u.test(piece));
+    if (!JOINT.test(piece)) steps.at(-1)?.push({ piece, isName });
+    if (JOINT.test(piece) || /[,;.!?、。]$/.test(piece)) steps.push([]);
+    startsSentence = /[.!?]$/.test(piece);
+  }
+  return steps.filter((step) => step.length > 0);
+}
 
 export function readRequest(query: string): Request {
   const asked = query.slice(0, MAX_REQUEST_LENGTH);
-  const text = asked.replace(FILLER, '').replace(/\b(?:a|an) new\b/gi, 'create');
-  const terms = new Map<string, boolean>();
-  const changes = new Set<Intent>();
-  let startsSentence = true;
-  for (const piece of text.match(PIECE) ?? []) {
-    const isName =
-      /^['"“「]/.test(piece) || (!startsSentence && /^\p{Lu}/u.test(piece) && !/^I\b/.test(piece));
-    for (const term of termsOf(piece)) {
-      terms.set(term, isName && (terms.get(term) ?? true));
-      // In "the albums I saved" nothing is to be saved.
-      if (!isName && !/ed\W*$/.test(piece))
-        for (const intent of intentsOf(term)) if (intent !== 'read') changes.add(intent);
+  const text = PHRASES.reduce(
+    (each, [phrase, meaning]) => each.replace(phrase, meaning),
+    asked.replace(/(?<=\w)’/g, "'").replace(COURTESY, 'to'),
+  ).replace(FILLER, '');
+  const [names, common] = [new Set<string>(), new Set<string>()];
+  const steps: Ask[] = [];
+  for (const pieces of stepsIn(text)) {
+    const isQuestion = QUESTION.test(pieces[0]?.piece ?? '');
+    const step: Ask = { terms: new Set(), verbs: new Set(), changes: new Set(), onlyAsks: false };
+    let reads = isQuestion;
+    for (const { piece, isName } of pieces) {
+      const isOwn = !isName && /^(?:I|my|mine|myself)(?:'\w+)?\W*$/i.test(piece);
+      for (const term of isOwn ? [OWN] : termsOf(piece)) {
+        // In "the albums I saved" nothing is to be saved.
+        const mayBeVerb = !isName && !/ed\W*$/.test(piece);
+        const opens = mayBeVerb && !isQuestion && step.terms.size === 0 && !/[^s]s$/.test(piece);
+        if (opens) step.verbs.add(term);
+        for (const intent of mayBeVerb
+          ? [...intentsOf(term), ...(opens ? impliedBy(term) : [])]
+          : []) {
+          if (intent === 'read') reads = true;
+          else step.changes.add(intent);
+        }
+        step.terms.add(term);
+        (isName ? names : common).add(term);
+      }
     }
-    startsSentence = /[.!?]$/.test(piece);
+    step.onlyAsks = reads && step.changes.size === 0;
+    if (step.terms.size > 0) steps.push(step);
   }
-  const hasReadVerb = [...terms].some(
-    ([term, isName]) => !isName && intentsOf(term).includes('read'),
-  );
+  const all = <T>(pick: (step: Ask) => Set<T>): Set<T> =>
+    new Set(steps.flatMap((step) => [...pick(step)]));
+  const changes = all((step) => step.changes);
   return {
-    terms: [...terms].map(([term, isName]) => ({ term, isName })),
+    terms: all((step) => step.terms),
+    verbs: all((step) => step.verbs),
     changes,
+    onlyAsks: changes.size === 0 && steps.some((step) => step.onlyAsks),
+    names: new Set([...names].filter((term) => !common.has(term))),
+    steps: steps.slice(0, MAX_STEPS),
     whole: termsOf(asked).join(' '),
-    onlyAsks: changes.size === 0 && (hasReadVerb || QUESTION.test(text)),
   };
 }

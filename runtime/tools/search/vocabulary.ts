@@ -3,59 +3,128 @@ import { termsOf } from './words.js';
 
 export type Intent = 'read' | 'create' | 'update' | 'delete';
 
-/** Verbs that any API shares. They say which of a thing's capabilities is meant, and nothing about which thing. */
-const VERBS: Record<Intent, string> = {
-  read: 'get list show see view display fetch give tell find look retrieve 取得 表示 確認 一覧',
-  create:
-    'create add make append insert put attach save post submit register upload upsert 作成 追加 登録 発行',
-  update:
-    'update change edit modify set rename replace adjust fix make turn switch increase decrease mark patch upsert 更新 変更 編集',
-  delete: 'delete remove clear erase drop destroy discard wipe purge rid revoke 削除',
-};
-
-const INTENTS = new Map<string, Intent[]>();
-for (const [intent, verbs] of Object.entries(VERBS)) {
-  for (const term of termsOf(verbs))
-    INTENTS.set(term, [...(INTENTS.get(term) ?? []), intent as Intent]);
+/** Each term on the left of a line, with all that the lines put on its right. */
+function tableOf<T>(lines: [string, T[]][]): Map<string, T[]> {
+  const table = new Map<string, T[]>();
+  for (const [words, values] of lines) {
+    for (const term of termsOf(words))
+      table.set(term, [...new Set([...(table.get(term) ?? []), ...values])]);
+  }
+  return table;
 }
+
+/** Verbs that any API shares. They choose among a thing's capabilities, and name no thing. */
+const INTENTS = tableOf<Intent>([
+  [
+    'get list show see view display fetch give tell find look retrieve 取得 表示 確認 一覧',
+    ['read'],
+  ],
+  [
+    `create add make append insert put attach save post submit register upload upsert
+     作成 追加 登録 発行`,
+    ['create'],
+  ],
+  [
+    `update change edit modify set rename replace adjust fix make put turn switch increase decrease
+     mark patch upsert 更新 変更 編集`,
+    ['update'],
+  ],
+  ['delete remove clear erase drop destroy discard wipe purge rid revoke 削除', ['delete']],
+]);
 
 export const intentsOf = (term: string): Intent[] => INTENTS.get(term) ?? [];
 
-/** Each line: what people say, then what documents say. */
-const EQUIVALENTS: [everyday: string, documented: string][] = [
-  ['find lookup 検索', 'search'],
-  ['stop halt cancel abort kill terminate', 'stop cancel'],
-  ['run launch trigger begin', 'run start execute trigger'],
-  ['restart reboot', 'restart reboot'],
-  ['activate', 'enable'],
-  ['deactivate', 'disable'],
-  ['duplicate clone', 'copy'],
-  ['reply', 'comment message'],
-  ['many', 'count total'],
-  ['i my mine myself', 'me my current authenticated'],
-  ['now today', 'current'],
-  ['newest latest recent last', 'latest recent'],
-  ['best favorite favourite highest', 'top favorite'],
-  ['like', 'similar related'],
-  ['after', 'next'],
-  ['before', 'previous'],
-  ['information info', 'detail'],
-  ['picture photo image avatar thumbnail', 'image photo avatar thumbnail'],
-  ['people person someone account', 'person people user'],
-  ['folder directory', 'folder directory'],
-  ['repo repository', 'repo repository'],
-  ['org organization organisation', 'org organization'],
-  ['settings config configuration preferences', 'settings config configuration'],
-  ['mail email', 'mail email'],
+/** Verbs that some APIs have as their own, and that others leave to a create, update or delete. */
+const IMPLIED = tableOf<Intent>([
+  [
+    `send write open start begin trigger launch run invite schedule book order record log report
+     file raise request comment reply subscribe generate issue place share grant pay refund bill
+     deploy approve reject follow`,
+    ['create'],
+  ],
+  [
+    `close reopen archive unarchive approve reject void publish unpublish assign unassign move
+     resolve complete finish pause resume suspend enable disable activate deactivate lock unlock
+     hide mute scale resize raise lower extend postpone reschedule correct reset cancel promote`,
+    ['update'],
+  ],
+  ['cancel unsubscribe unfollow uninstall unassign dismiss forget leave kick trash', ['delete']],
+]);
+
+/** What a word asks for when it opens a command. */
+export const impliedBy = (term: string): Intent[] => IMPLIED.get(term) ?? [];
+
+const words = (text: string): string[] =>
+  text
+    .trim()
+    .split(/\s*[,\n]\s*/)
+    .filter(Boolean);
+
+/** The words of each group stand in for one another. */
+const SYNONYMS = words(`
+  stop cancel abort terminate, restart reboot, copy duplicate clone, retry rerun, pause suspend
+  resume unpause, rollback revert, validate verify, run execute trigger, subscribe subscription
+  picture photo image avatar thumbnail, people person user, folder directory, repo repository
+  org organization organisation, settings config configuration preferences, mail email
+  app application, customer client, supplier vendor, employee staff, doc document, info information
+  favorite favourite, color colour, catalog catalogue, license licence, spec specification
+  db database, env environment, auth authentication, admin administrator, stats statistics
+  channel conversation, similar related, plugin extension addon, quote estimate, login signin
+  logout signout, reply response, pay payment, deploy deployment, invite invitation
+`);
+
+/** What people say, then what documents say. */
+const EQUIVALENTS = words(`
+  find lookup 検索: search, halt kill quit: stop cancel, launch begin start: run start trigger create
+  bounce reload: restart, freeze: pause suspend, continue: resume, again redo: retry rerun
+  undo: revert rollback restore, recover undelete: restore unarchive, activate: enable
+  deactivate block: disable, check reach: validate test, reply answer: comment message
+  tell say notify: message send, send: post, many: count total, now today: current
+  newest recent last lately: latest recent, best favorite favourite highest: top favorite
+  hot famous: popular trending, like alike: similar related, suggest: recommend
+  after: next, before: previous, information info: detail, someone somebody everyone account: user
+  member teammate colleague coworker: user member, company business firm: organization
+  customer client supplier vendor: contact, product goods: item, bill: invoice, cost: price
+  ticket bug problem: issue, pr: pull, todo: task, meeting appointment: event, note remark: comment
+  machine server host computer: node instance server device, cover logo icon poster: image thumbnail
+  bookmark star: star favorite, alive healthy: health ping status, broken: error fail health
+  happened: event history activity, audit: log event, printed output: log, alert: notification
+  unread inbox: notification, nudge: reminder, online away: presence status, mute silence: snooze
+  space storage: usage disk, access rights: permission collaborator, allowed: permission
+  kick eject: remove, song: track, clip: video, opinion feedback: review comment, score: rating
+  tag: label, label: tag, category: type, workflow pipeline: job run, version: release
+  trigger: dispatch, download: export content, money: balance amount, owe: balance due
+`);
+
+const RELATED = tableOf([
+  ...SYNONYMS.map((group): [string, string[]] => [group, termsOf(group)]),
+  ...EQUIVALENTS.map((line): [string, string[]] => {
+    const [everyday = '', documented = ''] = line.split(':');
+    return [everyday, termsOf(documented)];
+  }),
+  ['my', termsOf('me current authenticated')],
+]);
+
+export const relatedTerms = (term: string): string[] =>
+  RELATED.get(term)?.filter((other) => other !== term) ?? [];
+
+/** Phrases that mean something else than their words do. `$&` keeps the words as well. */
+export const PHRASES: [RegExp, string][] = [
+  [/\b(?:get rid of|throw (?:away|out)|take (?:down|off|out))\b/gi, 'remove'],
+  [/\b(?:throw|take|kick)((?: \S+){1,3}) (?:out of|off)\b/gi, 'remove$1 from'],
+  [/\b(?:turn|switch) off\b/gi, 'disable'],
+  [/\b(?:turn|switch) on\b/gi, 'enable'],
+  [/\bshut (?:down|off)\b/gi, 'stop'],
+  [/\b(?:kick off|fire off)\b/gi, 'trigger'],
+  [/\b(?:set up|spin up|an? new)\b/gi, 'create'],
+  [/\b(?:clean|tidy) up\b/gi, 'prune delete'],
+  [/\b(?:bring|get|put) back\b/gi, 'recover'],
+  [/\broll back\b/gi, 'rollback'],
+  [/\bhook((?: \S+){0,3}) up\b/gi, 'connect$1'],
+  [/\blook (?:up|for)\b/gi, 'find'],
+  [/\bon hold\b/gi, 'pause'],
+  [/\b(?:sign|log)(?: me)? (?:out|off)\b/gi, 'logout session $&'],
+  [/\b(?:sign|log)(?:g?ed)?(?: me)? in\b/gi, 'login $&'],
+  [/\bwho am I\b/gi, 'get my user'],
+  [/\bwho(?: is|'s| are) in\b/gi, 'list members'],
 ];
-
-const RELATED = new Map<string, string[]>();
-for (const [everyday, documented] of EQUIVALENTS) {
-  for (const term of termsOf(everyday))
-    RELATED.set(
-      term,
-      termsOf(documented).filter((related) => related !== term),
-    );
-}
-
-export const relatedTerms = (term: string): string[] => RELATED.get(term) ?? [];

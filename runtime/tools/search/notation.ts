@@ -1,0 +1,26 @@
+// The compact TypeScript in which `describe` writes arguments and results.
+
+const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
+
+/** In single quotes, which need no escape inside JSON text. */
+export function literal(value: unknown): string {
+  const json = JSON.stringify(value);
+  return typeof value === 'string' && !value.includes("'") ? `'${json.slice(1, -1)}'` : json;
+}
+
+/** A field with no type is a string, which is what most fields are. */
+export function field(name: string, type: string, isOptional = false): string {
+  const key = `${IDENTIFIER.test(name) ? name : literal(name)}${isOptional ? '?' : ''}`;
+  return type === 'string' ? key : `${key}: ${type}`;
+}
+
+export const unionOf = (types: string[]): string => [...new Set(types)].join('|') || 'any';
+
+export const listOf = (type: string): string =>
+  /^(?:[\w[\]]+|\{.*\}(?:\[\])*)$/s.test(type) && !/\}[|&]|[|&]\{/.test(type)
+    ? `${type}[]`
+    : `(${type})[]`;
+
+const TYPE_NAMES: Record<string, string> = { integer: 'number', array: 'any[]' };
+
+export const typeName = (jsonType: string): string => TYPE_NAMES[jsonType] ?? jsonType;

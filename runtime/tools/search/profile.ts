@@ -1,0 +1,68 @@
+// How well a capability suits a request, apart from how well its text matches.
+import type { SearchEntry } from '../../core/declarations.js';
+import type { Ask } from './request.js';
+import { type Intent, intentsOf } from './vocabulary.js';
+import { WEIGHTS } from './weights.js';
+import { termsOf } from './words.js';
+
+const MAX_UNSAID = 4;
+/** A capability with one of these in its id is the endless twin of a plain read. */
+const STREAMING = termsOf('watch stream');
+
+export interface Profile {
+  entry: SearchEntry;
+  /** Empty for a verb of the API's own, such as merge. */
+  intents: Intent[];
+  action: string;
+  /** Its id and its summary, as terms. */
+  titles: string[][];
+  /** The words of its id, and those of its summary, that say which thing it is about. */
+  subjects: string[][];
+}
+
+const isSubject = (term: string, index: number, terms: string[]): boolean =>
+  terms.indexOf(term) === index && intentsOf(term).length === 0;
+
+export function profileOf(entry: SearchEntry): Profile {
+  const [action = ''] = termsOf(entry.id.slice(entry.id.lastIndexOf('.')));
+  const reads = !entry.mutates || entry.findsByName || action === 'list' || action === 'search';
+  const titles = [termsOf(entry.id), termsOf(entry.summary)];
+  const changes = (): Intent[] =>
+    action.startsWith('un')
+      ? ['delete']
+      : [action, titles[1]?.[0] ?? ''].flatMap(intentsOf).filter((intent) => intent !== 'read');
+  const subjects = titles.map((terms) => terms.filter(isSubject));
+  return { entry, action, titles, subjects, intents: reads ? ['read'] : changes() };
+}
+
+/** Whether it does the sort of thing that is asked for. */
+function agreement({ intents, action }: Profile, ask: Ask, mentioned: Set<string>): number {
+  const { changes, onlyAsks } = ask;
+  if (intents.includes('read')) return onlyAsks ? 1 : WEIGHTS.read;
+  if (onlyAsks) return WEIGHTS.unwanted;
+  if (mentioned.has(action) || intents.some((intent) => changes.has(intent))) return 1;
+  if (intents.includes('delete')) return WEIGHTS.unwanted;
+  return intents.length > 0 && changes.size > 0
+    ? WEIGHTS.otherChange
+    : Math.sqrt(WEIGHTS.otherChange);
+}
+
+/** From 0 to 1: low for a deprecated capability, and for a streaming one that nobody asked for. */
+export function standing({ entry, action, titles }: Profile, mentioned: Set<string>): number {
+  const streams = STREAMING.includes(action) || (!entry.mutates && titles[1]?.[0] === 'watch');
+  const isUnasked = streams && !STREAMING.some((term) => mentioned.has(term));
+  return (entry.deprecated ? WEIGHTS.deprecated : 1) * (isUnasked ? WEIGHTS.deprecated : 1);
+}
+
+/** From 0 to 1. */
+export function suitability(profile: Profile, ask: Ask, mentioned: Set<string>): number {
+  let unsaid = 0;
+  for (const subject of profile.subjects) {
+    let count = 0;
+    for (const term of subject) if (!mentioned.has(term)) count++;
+    unsaid += Math.min(MAX_UNSAID, count) / profile.subjects.length;
+  }
+  return (
+    agreement(profile, ask, mentioned) * WEIGHTS.unsaid ** unsaid * standing(profile, mentioned)
+  );
+}
