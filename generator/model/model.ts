@@ -8,6 +8,7 @@ import type {
   Paging,
   Surface,
 } from '../../runtime/core/declarations.js';
+import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
 
@@ -27,6 +28,8 @@ export interface Signature {
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;
+  /** Replaces the API's rule. */
+  failure?: FailureRule | false;
   /** The CLI's positional arguments, in order. */
   positional: string[];
   /** A further CLI flag, without dashes, by argument. */
