@@ -1,7 +1,7 @@
 // What `capsmith/runtime` exports.
 export type { Access, Caller, Environment } from './core/call.js';
 export { lowerAccess } from './core/call.js';
-export { integerSetting } from './core/config/settings.js';
+export { integerSetting } from './core/config/readers.js';
 export type * from './core/declarations.js';
 export { CapsmithError, type ErrorCode } from './core/error.js';
 export type * from './core/handler.js';

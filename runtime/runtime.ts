@@ -1,169 +1,163 @@
-// A running app: the one router that every surface calls, and what it is made of.
-
+// A running app. This file only wires the parts together, so it reads as their table of contents.
 import { ApiClient } from './client/client.js';
 import {
-  ACCESS_LEVELS,
   type Access,
   type Call,
   type Caller,
   type Dispatch,
   type Environment,
-  type Interceptor,
-  lowerAccess,
+  LOCAL_CALLER,
 } from './core/call.js';
-import { Catalog, isWithinAccess } from './core/catalog.js';
-import { now } from './core/clock.js';
-import { choiceSetting, integerSetting } from './core/config/settings.js';
+import { Catalog } from './core/catalog.js';
+import { type Config, readConfig } from './core/config/config.js';
 import type { App } from './core/declarations.js';
-import { CapsmithError } from './core/error.js';
-import type { DomainContext } from './core/handler.js';
+import { createDomainContext } from './core/domains/context.js';
+import { Domains } from './core/domains/domains.js';
+import { HandlerRun } from './core/domains/handler-run.js';
+import type { Standing } from './core/handler.js';
 import { once } from './core/once.js';
-import { dataOf, type Result } from './core/result.js';
+import { type Result, resultOf } from './core/result.js';
 import { enforceAccess, requireConfirmation } from './core/router/access.js';
-import { type Audit, type AuditEvent, createAudit } from './core/router/audit.js';
+import { Admission } from './core/router/admission.js';
+import { AuditLog, recordStart } from './core/router/audit.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
-import { Handlers } from './core/router/handlers.js';
+import { chain, type UserInterceptor, validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
+import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
+import type { Store } from './core/store.js';
+import { host } from './host.js';
 
-const DEFAULT_MAX_CALLS = 512;
+export interface RuntimeOptions {
+  /** They run in order, after the access check. */
+  interceptors?: readonly UserInterceptor[];
+}
 
 export class Runtime {
   readonly app: App;
+  /** For the app's own variables. The runtime's are in `config`. */
   readonly env: Environment;
-  /** MCP_ACCESS: no caller gets more. */
-  readonly access: Access;
+  readonly config: Config;
   readonly catalog: Catalog;
   readonly secrets: Secrets;
-  /** For refusals that never reach the router, such as a wrong bearer token. */
-  readonly audit: Audit;
+  readonly admission: Admission;
+  readonly router: Router;
   /** Resolves if the app has no gate or its subscription is valid. */
   readonly checkSubscription: () => Promise<void> | undefined;
-  readonly apiClient: () => ApiClient;
-  readonly #handlers: Handlers;
-  readonly #route: Dispatch;
-  readonly #maxCalls: number;
-  #openedClient: ApiClient | undefined;
-  #inFlight = 0;
-  #onIdle: (() => void)[] = [];
+  readonly #audit: AuditLog;
+  readonly #domains: Domains;
+  #client: ApiClient | undefined;
+  #store: Promise<Store> | undefined;
   #serving = false;
 
-  constructor(app: App, env: Environment) {
+  constructor(app: App, env: Environment, { interceptors = [] }: RuntimeOptions = {}) {
+    const config = readConfig(env);
     this.app = app;
     this.env = env;
-    this.access = choiceSetting(env, 'MCP_ACCESS', ACCESS_LEVELS, 'write');
-    this.#maxCalls = integerSetting(env, 'MAX_CALLS_IN_FLIGHT', DEFAULT_MAX_CALLS);
-    this.catalog = new Catalog(app, env);
-    this.secrets = new Secrets(secretsIn(env, app));
-    this.audit = createAudit(env, this.secrets, () => this.#serving);
-    this.apiClient = once(() => {
-      this.#openedClient = new ApiClient(app, env, this.secrets, this.#serving);
-      return this.#openedClient;
-    });
+    this.config = config;
+    this.catalog = new Catalog(app, config.MCP_DOMAINS);
+    this.secrets = new Secrets(secretsIn(env, app, config));
+    this.admission = new Admission(config, app.name, this.store);
+    this.#audit = new AuditLog(config, this.secrets, host);
     this.checkSubscription = app.gate
-      ? createSubscriptionCheck(app.gate, env, async (url, timeoutMs) =>
-          this.apiClient().get(url, timeoutMs),
-        )
+      ? createSubscriptionCheck(app.gate, env, async (url, ms) => this.apiClient().get(url, ms))
       : () => undefined;
-    this.#handlers = new Handlers(this.catalog.domains, this.#domainContext(), (request, call) =>
-      this.apiClient().request(request, call),
-    );
 
-    const dispatch: Dispatch = (call) =>
-      call.capability.endpoint ? this.apiClient().send(call) : this.#handlers.run(call);
-    const gate = app.gate ? [enforceGate(this.checkSubscription)] : [];
-    const interceptors: Interceptor[] = [
+    const steps = [
       traceCalls,
       maskSecrets(this.secrets),
       enforceAccess,
-      ...gate,
-      validateArguments(app),
+      ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
+      ...validatedInterceptors(interceptors, validateArguments(app)),
       requireConfirmation,
+      recordStart,
     ];
-    this.#route = interceptors.reduceRight((next, intercept) => intercept(next), dispatch);
+    const { catalog, admission } = this;
+    const route = chain(steps, this.#dispatch);
+    this.router = new Router({ app, config, catalog, admission, audit: this.#audit, route });
+    const context = createDomainContext({
+      router: this.router,
+      catalog,
+      env,
+      log: this.log,
+      accessOf: (caller) => this.#accessOf(caller),
+      pagesOf: (call) => this.pagesOf(call),
+    });
+    this.#domains = new Domains(catalog.domains, context);
+  }
+
+  /** MCP_ACCESS: no caller gets more. */
+  get access(): Access {
+    return this.config.MCP_ACCESS;
   }
 
   /** The caller on a surface with no sign-in: stdio, the CLI or a service method. */
   get localCaller(): Caller {
-    return { name: 'local', access: this.access };
+    return { name: LOCAL_CALLER, access: this.access };
   }
 
   /** Rejects only with a CapsmithError. Results and messages are already masked. */
-  async call(call: Call): Promise<Result> {
-    const started = now();
-    const caller = this.#limited(call.caller);
-    const event: AuditEvent = {
-      caller: caller.name,
-      surface: call.surface,
-      capability: call.id,
-      outcome: 'ok',
-      confirmed: call.confirmed,
-      arguments: call.arguments,
-    };
-    try {
-      if (this.#inFlight++ >= this.#maxCalls) {
-        throw new CapsmithError(
-          'overloaded',
-          `${this.#maxCalls} calls are already in flight, so this one was not run. Try again shortly.`,
-        );
-      }
-      const capability = await this.catalog.find(call.id, call.surface, caller.access);
-      event.mutates = capability.mutates && !call.dryRun;
-      return await this.#route({ ...call, caller, capability });
-    } catch (thrown) {
-      const error = CapsmithError.from(thrown);
-      event.outcome = error.code;
-      throw error;
-    } finally {
-      if (event.mutates || event.outcome !== 'ok')
-        this.audit({ ...event, durationMs: Math.round(now() - started) });
-      if (--this.#inFlight === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
-    }
+  call(call: Call): Promise<Result> {
+    return this.router.call(call);
   }
+
+  /** The items of each page of a paged capability. */
+  async *pagesOf(call: Call): AsyncGenerator<unknown[]> {
+    yield* (await import('./client/paging/paging.js')).pagesOf(this, call);
+  }
+
+  apiClient(): ApiClient {
+    this.#client ??= new ApiClient(this.app, this.env, this.secrets, this.#serving, this.config);
+    return this.#client;
+  }
+
+  /** It is opened on first use, so an app that stores nothing needs no writable disk. */
+  readonly store = (): Promise<Store> => {
+    this.#store ??= host.openStore(this.config, this.app.name);
+    return this.#store;
+  };
+
+  /** Writes a line to stderr, with secrets masked. */
+  readonly log = (message: string): void => host.log(this.secrets.mask(message));
 
   /** Called once by a server, before it accepts callers. Throws if the gate lacks its variables. */
   async startServing(): Promise<void> {
     if (this.app.gate) gateAddress(this.app.gate, this.env);
     this.#serving = true;
-    await this.#handlers.start();
+    this.#audit.isOn = true;
+    await this.#domains.start();
   }
 
-  /** Waits for the calls in flight, then releases what the domains and the HTTP client hold. */
+  /** Waits for the calls in flight, then releases what the domains, client and store hold. */
   async close(): Promise<void> {
-    if (this.#inFlight > 0) await new Promise<void>((resolve) => this.#onIdle.push(resolve));
-    await this.#handlers.stop();
-    await this.#openedClient?.close();
+    await this.admission.idle();
+    await this.#domains.stop();
+    await this.#client?.close();
+    await (await this.#store?.catch(() => undefined))?.close();
   }
 
-  /** Writes a line to stderr, with secrets masked. */
-  log(message: string): void {
-    process.stderr.write(`${this.secrets.mask(message)}\n`);
-  }
+  readonly #dispatch: Dispatch = async (call) => {
+    if (call.builtIn) return call.builtIn.run(call);
+    if (call.capability.endpoint) return this.apiClient().send(call);
+    if (call.dryRun) return resultOf({ handler: call.id, arguments: call.arguments });
+    const request = (...given: Parameters<ApiClient['request']>): Promise<Result> =>
+      this.apiClient().request(...given);
+    const run = new HandlerRun(call, {
+      request,
+      log: this.log,
+      mask: (text) => this.secrets.mask(text),
+    });
+    return run.run(await this.#domains.handlerOf(call.id));
+  };
 
-  #limited(caller: Caller): Caller {
-    const access = lowerAccess(caller.access, this.access);
-    return access === caller.access ? caller : { ...caller, access };
-  }
+  readonly #listedTokens = once(async () =>
+    (await import('./server/auth/tokens.js')).ListedTokens.read(this.config),
+  );
 
-  #domainContext(): DomainContext {
-    return {
-      env: this.env,
-      log: (message) => this.log(message),
-      call: async (id, input, caller) =>
-        dataOf(await this.call({ id, arguments: input, caller, surface: 'domain' })),
-      check: async (id, input, caller) => {
-        await this.call({ id, arguments: input, caller, surface: 'domain', dryRun: true });
-      },
-      capabilities: async (caller) => {
-        const { access } = this.#limited(caller);
-        const shown = (await this.catalog.onSurface('domain')).filter((capability) =>
-          isWithinAccess(capability, access),
-        );
-        return shown.filter(({ risk }) => risk !== 'high' || access === 'high');
-      },
-    };
+  async #accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing> {
+    return (await this.#listedTokens()).standingOf(caller);
   }
 }

@@ -1,5 +1,6 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
-import type { Call } from '../core/call.js';
+
+import type { Call, Progress } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
 import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
@@ -7,7 +8,8 @@ import type { Runtime } from '../runtime.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { type Entry, warningOf } from './menu.js';
 import { Output } from './output.js';
-import { ask, canAsk, note, ReaderGone, showProgress } from './terminal.js';
+import { untilSignalled } from './signals.js';
+import { ask, canAsk, note, printable, ReaderGone, showProgress } from './terminal.js';
 import { usageError } from './usage.js';
 
 type Filter = (result: Result) => Result;
@@ -22,27 +24,19 @@ function spell(name: keyof OwnValues, { command }: Entry): string {
     : `--${name}`;
 }
 
+/** Resolves if the person agrees. */
 async function confirm(runtime: Runtime, entry: Entry, call: Call): Promise<void> {
-  // Nobody is asked about a call that would be refused anyway.
-  await runtime.call({ ...call, dryRun: true });
-  const warning = `"${entry.command.path}" is ${warningOf(entry)}`;
+  const warning = `"${entry.command.path}" is ${warningOf(entry) || 'high risk with these arguments'}`;
+  if (!canAsk())
+    throw new CapsmithError(
+      'confirmation_required',
+      `${warning}, so nothing was done. To run it, add ${spell('yes', entry)}.`,
+    );
   const values = Object.entries(call.arguments).map(
     ([name, value]) => `  ${name}: ${stringifyJson(value)}\n`,
   );
-  const isAsked = canAsk();
-  if (isAsked && (await ask(`${warning}.\n${runtime.secrets.mask(values.join(''))}Run it?`)))
-    return;
-  runtime.audit({
-    caller: call.caller.name,
-    surface: 'cli',
-    capability: call.id,
-    outcome: 'confirmation_required',
-  });
-  if (isAsked) throw new CapsmithError('cancelled', 'Nothing was done.');
-  throw new CapsmithError(
-    'confirmation_required',
-    `${warning}, so nothing was done. To run it, add ${spell('yes', entry)}.`,
-  );
+  if (!(await ask(`${warning}.\n${runtime.secrets.mask(values.join(''))}Run it?`)))
+    throw new CapsmithError('cancelled', 'Nothing was done.');
 }
 
 /** With --all the result is the list itself, where a query that was written for one page, such as `rows[].id`, would find nothing. */
@@ -104,6 +98,11 @@ function showMeta({ meta: { notes = [], ...rest } = {} }: Result): void {
   for (const sentence of notes) note(sentence);
 }
 
+function onProgress({ progress, total, message = '' }: Progress): void {
+  const count = total === undefined ? progress : `${progress} of ${total}`;
+  showProgress(printable(`${count} ${message}`).replace(/\s+/g, ' '));
+}
+
 export async function runCommand(
   runtime: Runtime,
   entry: Entry,
@@ -118,31 +117,25 @@ export async function runCommand(
   if (own.dryRun)
     return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
   const output = new Output(own);
-  if (warningOf(entry) && !own.yes) await confirm(runtime, entry, call);
 
-  const interrupted = new AbortController();
-  const interrupt = (): void => {
-    interrupted.abort();
-    // Ending by the signal, and not with an exit code, is what stops a shell's loop too.
-    process.once('exit', () => process.kill(process.pid, 'SIGINT'));
-  };
-  process.once('SIGINT', interrupt);
-  const agreed: Call = {
-    ...call,
-    confirmed: Boolean(warningOf(entry)),
-    signal: interrupted.signal,
-  };
-  if (own.all) {
-    const pages = withProgress(
-      (await import('../client/paging/paging.js')).pagesOf(runtime, agreed),
-    );
-    return output.canStream && !filter
-      ? output.stream(pages)
-      : deliver(await collect(pages), output, filter, false);
-  }
-  const result = await runtime.call(agreed);
-  await deliver(result, output, filter, capability.mutates);
-  showMeta(result);
-  if (result.nextUrl && capability.paging && process.stderr.isTTY)
-    note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
+  const run = (confirmed: boolean): Promise<void> =>
+    untilSignalled(async (signal) => {
+      const made: Call = { ...call, cautious: true, confirmed, signal, onProgress };
+      if (own.all) {
+        const pages = withProgress(runtime.pagesOf(made));
+        return output.canStream && !filter
+          ? output.stream(pages)
+          : deliver(await collect(pages), output, filter, false);
+      }
+      const result = await runtime.call(made).finally(showProgress);
+      await deliver(result, output, filter, capability.mutates);
+      showMeta(result);
+      if (result.nextUrl && capability.paging && process.stderr.isTTY)
+        note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
+    });
+  await run(Boolean(own.yes)).catch(async (error) => {
+    if (CapsmithError.from(error).code !== 'confirmation_required' || own.yes) throw error;
+    await confirm(runtime, entry, call);
+    await run(true);
+  });
 }

@@ -1,5 +1,7 @@
 // The HTTP client: the only code that talks to an app's APIs.
-import { DEFAULT_TIMEOUT_MS, type Environment, type RoutedCall } from '../core/call.js';
+
+import type { Environment, RoutedCall } from '../core/call.js';
+import type { Config } from '../core/config/config.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api, App, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -14,6 +16,7 @@ import { callFailure, failureOf } from './reply/failure.js';
 import { replyText, resultOf } from './reply/reply.js';
 import { addressOf } from './request/address.js';
 import { endpointFor } from './request/free-request.js';
+import { applyHook } from './request/hook.js';
 import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
 import { buildRequest, plainRequest, showRequest } from './request/request.js';
 import { barredShapes, guardMethod, type Shape } from './request/restricted.js';
@@ -41,11 +44,11 @@ export class ApiClient {
   readonly #tokens: AccessTokens;
 
   /** `serving` says that the process will live long and make many requests. */
-  constructor(app: App, env: Environment, secrets: Secrets, serving: boolean) {
+  constructor(app: App, env: Environment, secrets: Secrets, serving: boolean, config: Config) {
     this.#app = app;
     this.#env = env;
     this.#secrets = secrets;
-    this.#transport = new Transport(env, serving);
+    this.#transport = new Transport(config, serving);
     this.#tokens = new AccessTokens(env, secrets, this.#transport);
   }
 
@@ -154,13 +157,14 @@ export class ApiClient {
     const callersOwn = once(() => new Secrets(Object.values(call.caller.credentials ?? {})));
     const holdsSecret = (text: string): boolean =>
       callersOwn().mask(this.#secrets.mask(text)) !== text;
-    const deadline = new Deadline(call.capability.timeoutMs ?? DEFAULT_TIMEOUT_MS, call.signal);
+    const { deadline, onRequest } = call;
     const deliver = async (): Promise<Delivered> => {
       const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
-      const request = buildRequest(plan, call, [
+      const built = buildRequest(plan, call, [
         ...plan.fixed,
         ...ready.map((each) => credentialField(each, each.secret ?? '')),
       ]);
+      const request = onRequest ? await applyHook(built, onRequest) : built;
       const reply = await this.#transport.deliver(request, deadline, {
         repeatable,
         holdsSecret,
@@ -170,15 +174,11 @@ export class ApiClient {
         for (const { secret } of ready) this.#tokens.discard(secret);
       return reply;
     };
-    try {
-      let reply = await deliver();
-      if (usesGrant && reply.status === 401 && repeatable) reply = await deliver();
-      if (isSuccess(reply.status) && !reply.fault) return await resultOf(reply, plan.accept);
-      const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
-      throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '');
-    } finally {
-      deadline.release();
-    }
+    let reply = await deliver();
+    if (usesGrant && reply.status === 401 && repeatable) reply = await deliver();
+    if (isSuccess(reply.status) && !reply.fault) return await resultOf(reply, plan.accept);
+    const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
+    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '');
   }
 
   /** If the deadline passes first, the secrets stay absent and the transport sends nothing. */

@@ -1,5 +1,7 @@
 // One call on its way through the router.
+import type { Deadline } from './deadline.js';
 import type { Capability, Surface } from './declarations.js';
+import type { CapsmithError } from './error.js';
 import type { Result } from './result.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -9,9 +11,14 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 export const ACCESS_LEVELS = ['read', 'write', 'high'] as const;
 export type Access = (typeof ACCESS_LEVELS)[number];
 
+/** The name of the caller on a surface with no sign-in. */
+export const LOCAL_CALLER = 'local';
+
 export interface Caller {
   /** Unique to the caller and never a secret, since it is written to the audit log. */
   name: string;
+  /** Identifies the token that it came with, even if that is renamed. It is not a secret. */
+  id?: string;
   /** The router lowers it to MCP_ACCESS. */
   access: Access;
   /** The caller's own main credential for an API, by the API's key. */
@@ -24,15 +31,55 @@ export interface AuthenticatedCaller {
   token: string;
 }
 
+export interface Progress {
+  /** How much is done. It grows with each report. */
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** A request that is ready to go out, with its credentials. Its origin cannot be changed. */
+export interface OutgoingRequest {
+  readonly method: string;
+  url: URL;
+  headers: Headers;
+  body: string | Uint8Array | undefined;
+}
+
+/** Changes the request in place. */
+export type RequestHook = (request: OutgoingRequest) => unknown;
+
+/** A capability that the runtime itself provides, such as search. */
+export interface BuiltIn {
+  capability: Capability;
+  run: Dispatch;
+}
+
+/** A call's place in the audit log. */
+export interface AuditRecord {
+  mutates: boolean;
+  /** Records that a write is about to be carried out. */
+  start(): void;
+  close(error?: CapsmithError): void;
+}
+
 export interface Call {
   id: string;
   arguments: Record<string, unknown>;
   caller: Caller;
-  /** `domain` is a call that one domain makes to another. */
-  surface: Surface | 'domain';
+  /** A handler's own calls are `handler`. Those that a domain makes by itself are `domain`. */
+  surface: Surface | 'handler' | 'domain';
+  /** The call that makes this one, and whose end also ends it. */
+  parent?: RoutedCall;
   signal?: AbortSignal;
   /** Set by a surface once a person has agreed to this very call. */
   confirmed?: boolean;
+  /** Asks for confirmation of destructive calls too, and whatever the caller's access. */
+  cautious?: boolean;
+  onProgress?: (progress: Progress) => void;
+  /** Is given each request that the call sends to an API. */
+  onRequest?: RequestHook;
+  builtIn?: BuiltIn;
   /** Answers with what would be sent, and sends nothing. */
   dryRun?: boolean;
   /** The next page's address, as an earlier result of the same capability gave it in `nextUrl`. */
@@ -49,6 +96,9 @@ export interface Call {
 /** After validation, `arguments` holds an int64 past 2^53 as a bigint. */
 export interface RoutedCall extends Call {
   capability: Capability;
+  /** The one time limit for all that the call waits on. It also ends if the call is cancelled. */
+  deadline: Deadline;
+  record: AuditRecord;
 }
 
 export type Dispatch = (call: RoutedCall) => Promise<Result>;

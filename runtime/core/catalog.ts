@@ -1,6 +1,5 @@
 // Finds capabilities, loading only the domain that is asked about.
-import type { Access, Call, Environment } from './call.js';
-import { listSetting } from './config/settings.js';
+import type { Access, Call } from './call.js';
 import type { App, Capability, Domain, Flags } from './declarations.js';
 import { CapsmithError } from './error.js';
 import { domainOf } from './names.js';
@@ -21,7 +20,9 @@ export const countWithin = (counts: Domain['toolCounts'], access: Access): numbe
 
 /** A domain may call whatever an agent may. */
 function isOnSurface({ surfaces }: Capability, surface: Call['surface']): boolean {
-  return !surfaces || surfaces.includes(surface === 'domain' ? 'mcp' : surface);
+  return (
+    !surfaces || surfaces.includes(surface === 'domain' || surface === 'handler' ? 'mcp' : surface)
+  );
 }
 
 export class Catalog {
@@ -29,8 +30,7 @@ export class Catalog {
   readonly domains: ReadonlyMap<string, Domain>;
   readonly #loaders: Map<string, () => Promise<Map<string, Capability>>>;
 
-  constructor(app: App, env: Environment) {
-    const wanted = listSetting(env, 'MCP_DOMAINS');
+  constructor(app: App, wanted: readonly string[] = []) {
     const names = Object.keys(app.domains);
     const unknown = wanted.find((name) => !names.includes(name));
     if (unknown)

@@ -22,11 +22,27 @@ const HTTP_STATUS = {
 
 export type ErrorCode = keyof typeof HTTP_STATUS;
 
+const REFUSALS: readonly ErrorCode[] = [
+  'invalid_arguments',
+  'unauthenticated',
+  'subscription_refused',
+  'forbidden',
+  'confirmation_required',
+  'unknown_capability',
+  'too_large',
+  'overloaded',
+];
+
+/** Whether the app turned the call away, as opposed to trying it and failing. */
+export const isRefusal = ({ code }: CapsmithError): boolean => REFUSALS.includes(code);
+
 export class CapsmithError extends Error {
   override readonly name = 'CapsmithError';
   readonly code: ErrorCode;
   /** The status that the API answered with, for `api_error`. */
   readonly apiStatus: number | undefined;
+  /** How long to wait before trying again, where that is known. */
+  declare retryAfterSeconds?: number;
 
   /** `message` gives the cause and the way to mend it. It carries no `cause`, which could hold a secret. */
   constructor(code: ErrorCode, message: string, apiStatus?: number) {

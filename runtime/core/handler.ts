@@ -1,5 +1,5 @@
 // What a domain's own code is given, and what it gives back.
-import type { Caller, Environment } from './call.js';
+import type { Access, Caller, Environment, Progress } from './call.js';
 import type { Capability } from './declarations.js';
 
 /** A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the base URL. */
@@ -18,6 +18,8 @@ export interface HandlerContext {
   /** Aborted when the caller cancels or the deadline passes. */
   signal: AbortSignal;
   request(request: ApiRequest): Promise<unknown>;
+  /** Tells the caller how far the work has got. */
+  progress(progress: Progress): void;
 }
 
 /** Returns JSON data, or `Bytes`. */
@@ -26,14 +28,24 @@ export type Handler<Input = never, Output = unknown> = (
   context: HandlerContext,
 ) => Output | Promise<Output>;
 
+/** The access that a caller has now. It is `unknown` where this process cannot tell. */
+export type Standing = Access | 'revoked' | 'unknown';
+
 export interface DomainContext {
   env: Environment;
   /** The exposed capabilities that `caller` may run with nobody there to confirm. */
   capabilities(caller: Caller): Promise<Capability[]>;
   /** Throws what `call` would throw before it dispatches, and runs nothing. */
   check(id: string, input: Record<string, unknown>, caller: Caller): Promise<void>;
-  /** Calls through the router, with the lower of the caller's access and the process's. */
+  /**
+   * Calls through the router. With the caller that a handler was given, the call shares that
+   * handler's deadline, cancellation and confirmation.
+   */
   call(id: string, input: Record<string, unknown>, caller: Caller): Promise<unknown>;
+  /** Every item of every page of a paged capability. */
+  iterate(id: string, input: Record<string, unknown>, caller: Caller): AsyncGenerator<unknown>;
+  /** For work that is done later in a caller's name, such as a scheduled task. */
+  accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing>;
   /** Writes a line to stderr, with secrets masked. */
   log(message: string): void;
 }

@@ -1,6 +1,6 @@
 // What the router hands to every surface.
 import { toBase64 } from './bytes.js';
-import { parseJson } from './json.js';
+import { isRecord, parseJson, stringifyJson } from './json.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */
 export interface Meta {
@@ -41,6 +41,21 @@ export const WRITE_WAS_DONE = 'The write was done and must not be repeated.';
 export interface Bytes {
   bytes: Uint8Array;
   contentType: string;
+}
+
+/** The result that stands for JSON data, or for bytes. */
+export function resultOf(data: unknown): Result {
+  if (data instanceof Uint8Array)
+    return { kind: 'bytes', bytes: data, contentType: 'application/octet-stream' };
+  if (isRecord(data) && data.bytes instanceof Uint8Array)
+    return { kind: 'bytes', bytes: data.bytes, contentType: String(data.contentType) };
+  return { kind: 'json', text: stringifyJson(data) };
+}
+
+export function isResult(value: unknown): value is Result {
+  if (!isRecord(value)) return false;
+  if (value.kind === 'bytes') return value.bytes instanceof Uint8Array;
+  return (value.kind === 'json' || value.kind === 'text') && typeof value.text === 'string';
 }
 
 /** The result as data, in which an integer past 2^53 is a bigint. */

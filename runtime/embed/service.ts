@@ -1,13 +1,19 @@
 // The base of every generated service: typed methods, through the same router as the other surfaces.
-import { ACCESS_LEVELS, type Access, type Call, type Environment } from '../core/call.js';
+import {
+  ACCESS_LEVELS,
+  type Access,
+  type Call,
+  type Environment,
+  type Progress,
+} from '../core/call.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { dataOf, type Meta } from '../core/result.js';
-import { readEnvironment } from '../node/environment.js';
-import { Runtime } from '../runtime.js';
+import { host } from '../host.js';
+import { Runtime, type RuntimeOptions } from '../runtime.js';
 
-export interface ServiceOptions {
+export interface ServiceOptions extends RuntimeOptions {
   /** Used in place of the process's variables and any env file. */
   env?: Environment;
   /** The folder whose `.env` is read if ENV_FILE is unset. For a service in `build/APP/`, it is by default the project's. */
@@ -24,6 +30,8 @@ export interface CallOptions {
   confirmed?: boolean;
   /** Is given what there is to know beside the data, if anything. */
   onMeta?: (meta: Meta) => void;
+  /** Is given what a handler reports while it works. */
+  onProgress?: (progress: Progress) => void;
 }
 
 export class ServiceClient {
@@ -34,8 +42,12 @@ export class ServiceClient {
   constructor(app: App, options: ServiceOptions = {}) {
     this.#options = options;
     this.#open = async () => {
-      const env = options.env ?? (await readEnvironment(options.project));
-      return new Runtime(app, { ...env, MCP_ACCESS: env.MCP_ACCESS?.trim() || options.access });
+      const env = options.env ?? (await host.readEnvironment(options.project));
+      return new Runtime(
+        app,
+        { ...env, MCP_ACCESS: env.MCP_ACCESS?.trim() || options.access },
+        options,
+      );
     };
   }
 
@@ -79,7 +91,12 @@ export class ServiceClient {
     }
   }
 
-  #callOf(runtime: Runtime, id: string, input: object, { signal, confirmed }: CallOptions): Call {
+  #callOf(
+    runtime: Runtime,
+    id: string,
+    input: object,
+    { signal, confirmed, onProgress }: CallOptions,
+  ): Call {
     const { access = runtime.access, signal: shared } = this.#options;
     if (!ACCESS_LEVELS.includes(access)) {
       throw new CapsmithError(
@@ -94,6 +111,7 @@ export class ServiceClient {
       surface: 'service',
       signal: signal && shared ? AbortSignal.any([signal, shared]) : (signal ?? shared),
       confirmed: confirmed === true,
+      onProgress,
     };
   }
 }

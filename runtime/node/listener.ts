@@ -5,7 +5,6 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { now } from '../core/clock.js';
-import { integerSetting } from '../core/config/settings.js';
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import { ACTION_PATH } from '../server/actions.js';
@@ -14,7 +13,6 @@ import type { ToolServers } from '../server/mcp/servers.js';
 import { createHandler } from '../server/routes.js';
 import type { Listener } from './serve.js';
 
-const DEFAULT_RECEIVE_MS = 120_000;
 const HEADERS_MS = 10_000;
 /** Longer than a balancer keeps an idle connection, so that it never sends on one that we are closing. */
 const KEEP_ALIVE_MS = 620_000;
@@ -47,19 +45,13 @@ export async function prepareWeb(
   transport: 'streamable-http' | 'http' | 'sse',
 ): Promise<Listener> {
   const path = transport === 'sse' ? '/sse' : '/mcp';
-  const address = readAddress(runtime.env, path);
+  const address = readAddress(runtime.config, path);
   const mcp =
     transport === 'sse'
       ? (await import('./sse.js')).sseRoutes(runtime, servers, address.publicUrl)
       : await (await import('../server/mcp/streamable.js')).streamableRoutes(servers);
   const handle = await createHandler(runtime, servers.toolset, address, mcp);
-  const requestTimeout = integerSetting(
-    runtime.env,
-    'MAX_RECEIVE_MS',
-    DEFAULT_RECEIVE_MS,
-    1,
-    3_600_000,
-  );
+  const requestTimeout = runtime.config.MAX_RECEIVE_MS;
   const headersTimeout = Math.min(HEADERS_MS, requestTimeout);
 
   const unanswered = new Set<ServerResponse>();

@@ -1,14 +1,11 @@
 // A server's life: it starts on the chosen transport, and ends once its calls are answered.
+
 import { inspect } from 'node:util';
-import { choiceSetting, integerSetting } from '../core/config/settings.js';
+import { checkConfig } from '../core/config/config.js';
 import type { Runtime } from '../runtime.js';
 import { ToolServers } from '../server/mcp/servers.js';
 import { captureOutput, type Write } from './output.js';
 import { prepareStdio } from './stdio.js';
-
-const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse'] as const;
-const DEFAULT_SHUTDOWN_TIMEOUT_MS = 60_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** A transport whose settings are checked, and that has accepted nobody yet. */
 export interface Listener {
@@ -27,14 +24,8 @@ interface PreparedServer {
 
 /** Reads and checks every setting, and starts nothing. */
 export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
-  const transport = choiceSetting(runtime.env, 'TRANSPORT', TRANSPORTS, 'stdio');
-  const timeoutMs = integerSetting(
-    runtime.env,
-    'SHUTDOWN_TIMEOUT_MS',
-    DEFAULT_SHUTDOWN_TIMEOUT_MS,
-    1,
-    MAX_TIMER_MS,
-  );
+  checkConfig(runtime.config);
+  const { TRANSPORT: transport, SHUTDOWN_TIMEOUT_MS: timeoutMs } = runtime.config;
   const servers = new ToolServers(runtime);
   const listener =
     transport === 'stdio'
@@ -56,7 +47,7 @@ export async function serve(runtime: Runtime): Promise<void> {
     requestStop = resolve;
   });
   // A repeated SIGTERM changes nothing, because wrappers such as npm pass on a signal that the whole group has had.
-  process.on('SIGTERM', requestStop).once('SIGINT', requestStop);
+  process.on('SIGTERM', requestStop).on('SIGHUP', requestStop).once('SIGINT', requestStop);
   let exitCode = 0;
   // Left to Node, a handler's stray error would be printed unmasked, and would cut off everyone's calls.
   process.on('uncaughtException', (error) => {

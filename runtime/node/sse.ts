@@ -1,13 +1,11 @@
 // The HTTP+SSE transport of 2024-11-05: a stream from GET /sse, and requests to POST /messages.
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import type { Transport } from '@modelcontextprotocol/server';
-import { integerSetting } from '../core/config/settings.js';
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import { authInfoOf, type ToolServers } from '../server/mcp/servers.js';
 import type { Exchange, McpRoutes } from '../server/reply.js';
 
-const DEFAULT_MAX_SESSIONS = 256;
 /** Balancers close a stream that stays silent for a minute. */
 const HEARTBEAT_MS = 15_000;
 const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
@@ -23,7 +21,7 @@ export function sseRoutes(
   servers: ToolServers,
   publicUrl: URL | undefined,
 ): McpRoutes {
-  const most = integerSetting(runtime.env, 'MAX_SSE_SESSIONS', DEFAULT_MAX_SESSIONS);
+  const most = runtime.config.MAX_SSE_SESSIONS;
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
   let closed = false;
@@ -57,12 +55,10 @@ export function sseRoutes(
     if (session?.owner !== authenticated.caller.name) {
       // Another caller's session looks like none at all, but the attempt is worth a line.
       if (session)
-        runtime.audit({
-          caller: authenticated.caller.name,
-          surface: 'mcp',
-          outcome: 'forbidden',
-          durationMs: 0,
-        });
+        runtime.router.refuse(
+          { caller: authenticated.caller, surface: 'mcp' },
+          new CapsmithError('forbidden', 'The session is not its own.'),
+        );
       throw new CapsmithError(
         'not_found',
         'This caller has no such session. Open one with GET /sse.',

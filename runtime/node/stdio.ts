@@ -10,7 +10,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
 import type { Runtime } from '../runtime.js';
-import { maxRequestBytes, parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
+import { parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
 import type { ToolServers } from '../server/mcp/servers.js';
 import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';
@@ -30,7 +30,7 @@ class LineTransport implements Transport {
 
   constructor(runtime: Runtime, write: Write) {
     this.#runtime = runtime;
-    this.#maxBytes = maxRequestBytes(runtime.env);
+    this.#maxBytes = runtime.config.MAX_REQUEST_BYTES;
     this.#write = write;
   }
 
@@ -76,12 +76,10 @@ class LineTransport implements Transport {
     } catch (thrown) {
       const { code, message } = CapsmithError.from(thrown);
       if (line.ends().trim() === '') return;
-      this.#runtime.audit({
-        caller: this.#runtime.localCaller.name,
-        surface: 'mcp',
-        outcome: code,
-        durationMs: 0,
-      });
+      this.#runtime.router.refuse(
+        { caller: this.#runtime.localCaller, surface: 'mcp' },
+        CapsmithError.from(thrown),
+      );
       this.#refuse(line, code === 'too_large' ? INVALID_REQUEST : PARSE_ERROR, message);
     }
   }

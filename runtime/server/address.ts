@@ -1,6 +1,5 @@
 // Where the server listens, and the address that its callers know it by.
-import type { Environment } from '../core/call.js';
-import { integerSetting } from '../core/config/settings.js';
+import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
 import { httpUrl } from '../core/http-syntax.js';
 
@@ -21,15 +20,15 @@ export function webUrl(variable: string, text: string, example: string): URL {
 }
 
 /** A public address with no path stands for the endpoint at `mcpPath`. */
-export function readAddress(env: Environment, mcpPath: string): Address {
-  const text = env.MCP_PUBLIC_URL?.trim();
+export function readAddress(config: Config, mcpPath: string): Address {
+  const text = config.MCP_PUBLIC_URL;
   const publicUrl = text
     ? webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`)
     : undefined;
   if (publicUrl?.pathname === '/') publicUrl.pathname = mcpPath;
   return {
-    host: env.HOST?.trim().replace(/^\[(.*)\]$/, '$1') || '127.0.0.1',
-    port: integerSetting(env, 'PORT', 8000, 0, 65_535),
+    host: config.HOST,
+    port: config.PORT,
     publicUrl,
   };
 }

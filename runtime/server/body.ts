@@ -1,18 +1,18 @@
 // Reads a request's JSON within the limits of size.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isJsonContentType } from '@modelcontextprotocol/server';
-import type { Environment } from '../core/call.js';
+import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
-import { maxRequestBytes, parseRequest, tooManyBytes } from './mcp/request-limits.js';
+import { parseRequest, tooManyBytes } from './mcp/request-limits.js';
 import { Refusal } from './reply.js';
 
 /** All unanswered requests together may hold this many times what one may. */
 const FULL_REQUESTS_AT_ONCE = 4;
 
 export function createBodyReader(
-  env: Environment,
+  config: Config,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<unknown> {
-  const most = maxRequestBytes(env);
+  const most = config.MAX_REQUEST_BYTES;
   let held = 0;
 
   const collect = (request: IncomingMessage, response: ServerResponse): Promise<Buffer> =>

@@ -1,8 +1,7 @@
 // Host and Origin checks, which keep a web page from reaching the server through its visitor's browser.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
-import type { Environment } from '../core/call.js';
-import { listSetting } from '../core/config/settings.js';
+import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
 import { isLoopback } from '../core/http-syntax.js';
 import { type Address, webUrl } from './address.js';
@@ -24,16 +23,16 @@ function allowedHostname(entry: string): string {
 
 /** The check throws, or else adds the headers that let an allowed page read the answer. */
 export function createOriginCheck(
-  env: Environment,
+  config: Config,
   { host, publicUrl }: Address,
 ): (request: IncomingMessage, response: ServerResponse) => void {
   const isLocal = isLoopback(host);
   const hostnames = new Set([
     host.toLowerCase(),
     publicUrl?.hostname,
-    ...listSetting(env, 'MCP_ALLOWED_HOSTS').map(allowedHostname),
+    ...config.MCP_ALLOWED_HOSTS.map(allowedHostname),
   ]);
-  const listed = listSetting(env, 'MCP_ALLOWED_ORIGINS').map((entry) =>
+  const listed = config.MCP_ALLOWED_ORIGINS.map((entry) =>
     webUrl('MCP_ALLOWED_ORIGINS', entry, 'https://app.example.com'),
   );
   const origins = new Set([publicUrl, ...listed].map((url) => url?.origin));

@@ -3,7 +3,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { INVALID_REQUEST, PARSE_ERROR } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller } from '../core/call.js';
-import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import type { Toolset } from '../tools/toolset.js';
@@ -45,7 +44,7 @@ export async function createHandler(
   address: Address,
   mcp: McpRoutes,
 ): Promise<Handle> {
-  const issuer = runtime.env.MCP_OAUTH_ISSUER?.trim();
+  const issuer = runtime.config.MCP_OAUTH_ISSUER;
   const oauth = issuer
     ? new (await import('./auth/oauth.js')).ResourceServer(
         runtime,
@@ -54,9 +53,9 @@ export async function createHandler(
         address.publicUrl,
       )
     : undefined;
-  const identify = createIdentifier(runtime, oauth);
-  const checkOrigin = createOriginCheck(runtime.env, address);
-  const readBody = createBodyReader(runtime.env);
+  const identify = await createIdentifier(runtime, oauth);
+  const checkOrigin = createOriginCheck(runtime.config, address);
+  const readBody = createBodyReader(runtime.config);
   const routes = { ...mcp.routes, ...actionRoutes(runtime) };
 
   return async (request, response) => {
@@ -64,7 +63,7 @@ export async function createHandler(
     const path = url.split('?', 1)[0]?.replace(/(?<=.)\/$/, '') ?? '';
     // Probes come by address and without a token, and learn nothing.
     if (path === HEALTH_PATH) return sendJson(response, 200, '{"ok":true}');
-    const started = now();
+
     const surface = path === ACTION_PATH ? 'http' : 'mcp';
     let authenticated: AuthenticatedCaller | undefined;
     let capability: string | undefined;
@@ -84,14 +83,7 @@ export async function createHandler(
     } catch (thrown) {
       const error = CapsmithError.from(thrown);
       error.message = runtime.secrets.mask(error.message);
-      const durationMs = Math.round(now() - started);
-      runtime.audit({
-        caller: authenticated?.caller.name ?? 'anonymous',
-        surface,
-        capability,
-        outcome: error.code,
-        durationMs,
-      });
+      runtime.router.refuse({ caller: authenticated?.caller, surface, id: capability }, error);
       const rpcText = Object.hasOwn(mcp.routes, path)
         ? jsonRpcError(error, authenticated !== undefined && body === undefined)
         : undefined;

@@ -1,32 +1,43 @@
 // What an MCP client may list and call: each capability as its own tool, or the four tools of search mode.
-import { ACCESS_LEVELS, type Access, type Call, type Caller, lowerAccess } from '../core/call.js';
+
+import {
+  ACCESS_LEVELS,
+  type Access,
+  type BuiltIn,
+  type Call,
+  type Caller,
+  lowerAccess,
+} from '../core/call.js';
 import { countWithin, isWithinAccess } from '../core/catalog.js';
-import { choiceSetting, integerSetting, listSetting } from '../core/config/settings.js';
-import type { JsonSchema, Tool } from '../core/declarations.js';
+import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson } from '../core/json.js';
 import { assertJsonLimits } from '../core/json-limits.js';
 import { capabilityIdToMcpTool, domainOf } from '../core/names.js';
 import { once } from '../core/once.js';
+import type { Result } from '../core/result.js';
 import { createArgumentReader } from '../core/router/validate.js';
 import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
-import {
-  CATALOG_TOOLS,
-  EXECUTE_TOOL,
-  type ListedTool,
-  READ_TOOL,
-  SEARCH_TOOL,
-} from './catalog-tools.js';
+import { explorerBuiltIns } from './built-ins.js';
+import { CATALOG_TOOLS, EXECUTE_TOOL, type ListedTool, READ_TOOL } from './catalog-tools.js';
 import { presentResult, type ToolResult } from './present.js';
 
 export type { ListedTool, ToolResult };
-export type ToolCall = Pick<Call, 'arguments' | 'caller' | 'signal' | 'confirmed'>;
+export type ToolCall = Pick<
+  Call,
+  'arguments' | 'caller' | 'signal' | 'confirmed' | 'onProgress' | 'onceAnswered'
+>;
 type Values = Record<string, unknown>;
+
+interface PreparedCall {
+  routed: Call;
+  capability: Capability;
+  filter?: (result: Result) => Result;
+}
 
 /** Some clients take no more tools than this. */
 const MAX_DIRECT_TOOLS = 40;
-const DEFAULT_RESULT_CHARACTERS = 40_000;
 const FILTER_SCHEMA: JsonSchema = {
   type: 'string',
   description: 'Optional JMESPath filter for the reply.',
@@ -66,13 +77,12 @@ export class Toolset {
   readonly #limit: number;
   readonly #lists = new Map<Access, Promise<ListedTool[]>>();
   readonly #ids = new Map<string, string>();
-  readonly #explorer = once(
-    async () => new (await import('./search/explorer.js')).Explorer(this.#runtime),
-  );
+  readonly #builtIns: Map<string, BuiltIn>;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    const mode = choiceSetting(runtime.env, 'MCP_TOOLS', ['auto', 'all', 'search'], 'auto');
+    this.#builtIns = explorerBuiltIns(runtime);
+    const mode = runtime.config.MCP_TOOLS;
     const toolsWithin = (access: Access): number =>
       [...runtime.catalog.domains.values()].reduce(
         (count, { toolCounts }) => count + countWithin(toolCounts, access),
@@ -81,13 +91,8 @@ export class Toolset {
     this.#searching = ACCESS_LEVELS.filter((access) =>
       mode === 'auto' ? toolsWithin(access) > MAX_DIRECT_TOOLS : mode === 'search',
     );
-    this.#pinned = listSetting(runtime.env, 'MCP_PINNED');
-    this.#limit = integerSetting(
-      runtime.env,
-      'MAX_RESULT_CHARACTERS',
-      DEFAULT_RESULT_CHARACTERS,
-      1000,
-    );
+    this.#pinned = runtime.config.MCP_PINNED;
+    this.#limit = runtime.config.MAX_RESULT_CHARACTERS;
   }
 
   get instructions(): string {
@@ -118,47 +123,44 @@ export class Toolset {
 
   /** Rejects with a CapsmithError. */
   async call(name: string, call: ToolCall): Promise<ToolResult> {
-    const runtime = this.#runtime;
-    const access = this.#accessOf(call.caller);
-    let id = name;
-    let routed = false;
     try {
-      if (
-        this.#isCatalogTool(name, access) &&
-        name !== READ_TOOL.name &&
-        name !== EXECUTE_TOOL.name
-      )
-        return await this.#explore(name, call.arguments, access);
-      const target = await this.#resolve(name, call.arguments, access);
-      id = target.id;
-      const capability = await runtime.catalog.find(id, 'mcp', access);
-      if (name === READ_TOOL.name && capability.mutates && access !== 'read') {
+      const { routed, capability, filter } = await this.#prepare(name, call);
+      const result = await this.#runtime.call(routed);
+      return presentResult(filter ? filter(result) : result, capability, this.#limit);
+    } catch (thrown) {
+      const error = CapsmithError.from(thrown);
+      error.message = this.#runtime.secrets.mask(error.message).slice(0, this.#limit);
+      throw error;
+    }
+  }
+
+  /** Turns a tool call into a call for the router. */
+  async #prepare(name: string, call: ToolCall): Promise<PreparedCall> {
+    const { catalog, router } = this.#runtime;
+    const access = this.#accessOf(call.caller);
+    const routed: Call = { ...call, id: name, surface: 'mcp' };
+    const builtIn = this.#isCatalogTool(name, access) && this.#builtIns.get(name);
+    if (builtIn) {
+      const { capability } = builtIn;
+      return { routed: { ...routed, id: capability.id, builtIn }, capability };
+    }
+    try {
+      const { id, values, expression } = await this.#resolve(name, call.arguments, access);
+      Object.assign(routed, { id, arguments: values });
+      const capability = await catalog.find(id, 'mcp', access);
+      if (name === READ_TOOL.name && capability.mutates && access !== 'read')
         throw new CapsmithError(
           'forbidden',
           `${id} mutates, so ${READ_TOOL.name} refuses it. Call it with ${EXECUTE_TOOL.name}.`,
         );
-      }
-      const filters = target.expression ? await import('../core/jmespath.js') : undefined;
-      const filter = filters?.compileFilter(target.expression ?? '');
-      routed = true;
-      const result = await runtime.call({ ...call, id, arguments: target.values, surface: 'mcp' });
-      return presentResult(
-        filters && filter ? filters.filterResult(result, filter, capability.mutates) : result,
-        capability,
-        this.#limit,
-      );
+      if (!expression) return { routed, capability };
+      const { compileFilter, filterResult } = await import('../core/jmespath.js');
+      const compiled = compileFilter(expression);
+      const filter = (result: Result): Result => filterResult(result, compiled, capability.mutates);
+      return { routed, capability, filter };
     } catch (thrown) {
-      const { code, message, apiStatus } = CapsmithError.from(thrown);
-      if (!routed)
-        runtime.audit({
-          caller: call.caller.name,
-          surface: 'mcp',
-          capability: id,
-          outcome: code,
-          durationMs: 0,
-        });
-      if (thrown instanceof UnknownTool) throw thrown;
-      throw new CapsmithError(code, runtime.secrets.mask(message).slice(0, this.#limit), apiStatus);
+      router.refuse(routed, CapsmithError.from(thrown));
+      throw thrown;
     }
   }
 
@@ -185,19 +187,6 @@ export class Toolset {
       ? CATALOG_TOOLS.filter((tool) => tool !== EXECUTE_TOOL || access !== 'read')
       : [];
     return [...builtIn, ...direct.map(listed)];
-  }
-
-  async #explore(name: string, given: Values, access: Access): Promise<ToolResult> {
-    await this.#runtime.checkSubscription();
-    const [values, explorer] = await Promise.all([this.#read(name, given), this.#explorer()]);
-    const answer = await (name === SEARCH_TOOL.name
-      ? explorer.search(values, access)
-      : explorer.describe(values, access));
-    return presentResult(
-      { kind: 'json', text: JSON.stringify(answer) },
-      { mutates: false },
-      this.#limit,
-    );
   }
 
   async #read(name: string, given: Values): Promise<Values> {

@@ -1,8 +1,7 @@
 // Bounded connections to the APIs. undici needs half the CPU of node:http for a request, but it takes longer to load, and
 // compiling its parser holds up a process's exit. So a server uses undici, and a command uses node:http unless there is a proxy.
 import type { Dispatcher } from 'undici';
-import type { Environment } from '../../core/call.js';
-import { integerSetting } from '../../core/config/settings.js';
+import type { Config } from '../../core/config/config.js';
 import { CapsmithError } from '../../core/error.js';
 import { builtInConnections } from '../../node/connections/built-in-connections.js';
 
@@ -40,12 +39,11 @@ export interface Connections {
   destroy(): Promise<unknown>;
 }
 
-const DEFAULT_MAX_CONNECTIONS = 64;
 /** Cookies and security policies can pass Node's own 16 KiB. */
 const MAX_HEADER_BYTES = 128 * 1024;
 
-function proxyFrom(env: Environment, name: string): string {
-  const text = (env[name.toLowerCase()] || env[name] || '').trim();
+function proxyFrom(config: Config, name: 'HTTP_PROXY' | 'HTTPS_PROXY'): string {
+  const text = config[name] ?? '';
   const url = !text || text.includes('://') ? text : `http://${text}`;
   if (!url || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
   throw new CapsmithError(
@@ -54,12 +52,15 @@ function proxyFrom(env: Environment, name: string): string {
   );
 }
 
-export async function openConnections(env: Environment, serving: boolean): Promise<Connections> {
+export async function openConnections(config: Config, serving: boolean): Promise<Connections> {
   const limits = {
-    connections: integerSetting(env, 'MAX_API_CONNECTIONS', DEFAULT_MAX_CONNECTIONS),
+    connections: config.MAX_API_CONNECTIONS,
     maxHeaderSize: MAX_HEADER_BYTES,
   };
-  const [httpProxy, httpsProxy] = [proxyFrom(env, 'HTTP_PROXY'), proxyFrom(env, 'HTTPS_PROXY')];
+  const [httpProxy, httpsProxy] = [
+    proxyFrom(config, 'HTTP_PROXY'),
+    proxyFrom(config, 'HTTPS_PROXY'),
+  ];
   if (!serving && !httpProxy && !httpsProxy) return builtInConnections(limits);
   const { pooledConnections, proxiedConnections } = await import(
     '../../node/connections/pooled-connections.js'
@@ -68,6 +69,6 @@ export async function openConnections(env: Environment, serving: boolean): Promi
   return proxiedConnections(limits, {
     httpProxy,
     httpsProxy,
-    noProxy: env.no_proxy || env.NO_PROXY || '',
+    noProxy: config.NO_PROXY ?? '',
   });
 }

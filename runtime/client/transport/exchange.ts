@@ -124,13 +124,18 @@ export function exchange(
   maxBytes: number,
 ): Promise<Reply> {
   return new Promise((resolve) => {
-    const handler = new Exchange(request, maxBytes, resolve);
-    deadline.interrupt = () =>
+    let stopWaiting = (): void => {};
+    const handler = new Exchange(request, maxBytes, (reply) => {
+      stopWaiting();
+      resolve(reply);
+    });
+    stopWaiting = deadline.onEnd(() =>
       handler.abort({
         kind: deadline.ending ?? 'timeout',
         detail: `${deadline.timeoutMs / 1000} s`,
-      });
-    if (deadline.ending) return deadline.interrupt();
+      }),
+    );
+    if (deadline.ending) return;
     const headers: string[] = [];
     for (const [name, value] of request.headers.values()) headers.push(name, value);
     const { origin, method, target: path, content } = request;

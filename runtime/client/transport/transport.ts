@@ -1,6 +1,5 @@
 // Sees a request through: retries, redirects and decompression, all under one deadline.
-import type { Environment } from '../../core/call.js';
-import { integerSetting } from '../../core/config/settings.js';
+import type { Config } from '../../core/config/config.js';
 import type { Deadline } from '../../core/deadline.js';
 import { type Connections, openConnections } from './connections.js';
 import { exchange, headerOf, type Outgoing, type Reply } from './exchange.js';
@@ -11,8 +10,6 @@ export interface Delivered extends Reply {
   accepted: boolean;
 }
 
-const DEFAULT_MAX_REPLY_BYTES = 64 * 1024 * 1024;
-const DEFAULT_RETRIES = 2;
 const MAX_REDIRECTS = 5;
 const FIRST_BACKOFF_MS = 200;
 const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
@@ -38,10 +35,10 @@ export class Transport {
   readonly #retries: number;
   #connections: Promise<Connections> | undefined;
 
-  constructor(env: Environment, serving: boolean) {
-    this.#open = () => openConnections(env, serving);
-    this.#maxBytes = integerSetting(env, 'MAX_REPLY_BYTES', DEFAULT_MAX_REPLY_BYTES);
-    this.#retries = integerSetting(env, 'API_RETRIES', DEFAULT_RETRIES, 0, 10);
+  constructor(config: Config, serving: boolean) {
+    this.#open = () => openConnections(config, serving);
+    this.#maxBytes = config.MAX_REPLY_BYTES;
+    this.#retries = config.API_RETRIES;
   }
 
   /** One attempt, whose reply is decompressed. */

@@ -1,6 +1,8 @@
-import type { Interceptor } from '../call.js';
+// What a caller may run, and what a person must agree to first.
+import type { Interceptor, RoutedCall } from '../call.js';
 import { isWithinAccess } from '../catalog.js';
 import { CapsmithError } from '../error.js';
+import { isHighRisk } from './risk.js';
 
 export const enforceAccess: Interceptor = (next) => async (call) => {
   if (isWithinAccess(call.capability, call.caller.access)) return next(call);
@@ -11,15 +13,19 @@ export const enforceAccess: Interceptor = (next) => async (call) => {
   );
 };
 
-/** Comes after validation, so that nobody is asked to confirm a call that would be refused anyway. */
+function needsConfirmation(call: RoutedCall): boolean {
+  if (call.confirmed || call.dryRun) return false;
+  return call.cautious
+    ? call.capability.destructive || isHighRisk(call)
+    : call.caller.access !== 'high' && isHighRisk(call);
+}
+
+/**
+ * Comes after validation, so that nobody is asked about a call that would be refused anyway.
+ * Its error always means that nothing ran, so a surface may ask and then make the call again.
+ */
 export const requireConfirmation: Interceptor = (next) => async (call) => {
-  if (
-    call.capability.risk !== 'high' ||
-    call.caller.access === 'high' ||
-    call.confirmed ||
-    call.dryRun
-  )
-    return next(call);
+  if (!needsConfirmation(call)) return next(call);
   throw new CapsmithError(
     'confirmation_required',
     `${call.id} is high risk, and nobody has confirmed this call. Use a client that can ask for confirmation, or the CLI with --yes, or have the operator set MCP_ACCESS=high.`,

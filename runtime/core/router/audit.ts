@@ -1,73 +1,100 @@
-// One JSON line for each call that mutates or is refused.
-import { openSync, writeSync } from 'node:fs';
-import type { Call, Environment } from '../call.js';
-import { choiceSetting } from '../config/settings.js';
-import { CapsmithError, type ErrorCode } from '../error.js';
+// The audit log: a JSON line before each write is sent, and one when a write or a refusal ends.
+import type { AuditRecord, Call, Caller, Interceptor } from '../call.js';
+import { now } from '../clock.js';
+import type { Config } from '../config/config.js';
+import { CapsmithError, isRefusal } from '../error.js';
+import type { Host } from '../host.js';
 import { stringifyJson } from '../json.js';
 import type { Secrets } from '../secrets/secrets.js';
 
-const REFUSALS: readonly ErrorCode[] = [
-  'invalid_arguments',
-  'unauthenticated',
-  'subscription_refused',
-  'forbidden',
-  'confirmation_required',
-  'unknown_capability',
-  'too_large',
-  'overloaded',
-];
+/** As much of a call as is known. A request with no accepted token has no caller. */
+export type RefusedRequest = Pick<Call, 'surface' | 'confirmed'> &
+  Partial<Pick<Call, 'id' | 'arguments'>> & { caller?: Pick<Caller, 'name'> };
 
-export interface AuditEvent {
-  caller: string;
-  surface: Call['surface'];
-  capability?: string;
-  mutates?: boolean;
-  outcome: 'ok' | ErrorCode;
-  durationMs?: number;
-  confirmed?: boolean;
-  arguments?: Record<string, unknown>;
-}
+type WriteLine = (request: RefusedRequest, fields: { outcome: string }) => void;
 
-export type Audit = (event: AuditEvent) => void;
+const MAX_ID_LENGTH = 200;
 
-function openLog(file: string): (line: string) => void {
-  try {
-    const descriptor = openSync(file, 'a', 0o600);
-    // Written before the call is answered, so a crash loses no line.
-    return (line) => writeSync(descriptor, line);
-  } catch (error) {
-    throw new CapsmithError(
-      'misconfigured',
-      `AUDIT_LOG cannot be opened: ${CapsmithError.from(error).message}`,
-    );
+class OpenRecord implements AuditRecord {
+  mutates = false;
+  readonly #request: RefusedRequest;
+  readonly #write: WriteLine;
+  readonly #openedAt = now();
+  /** Joins the two lines of a write. */
+  #callId: string | undefined;
+
+  constructor(request: RefusedRequest, write: WriteLine) {
+    this.#request = request;
+    this.#write = write;
+  }
+
+  start(): void {
+    if (!this.mutates || this.#callId) return;
+    this.#callId = crypto.randomUUID();
+    const fields = { outcome: 'started', callId: this.#callId };
+    this.#write(this.#request, fields);
+  }
+
+  close(error?: CapsmithError): void {
+    if (!this.mutates && !(error && isRefusal(error))) return;
+    const durationMs = Math.round(now() - this.#openedAt);
+    const fields = { outcome: error?.code ?? 'ok', callId: this.#callId, durationMs };
+    this.#write(this.#request, fields);
   }
 }
 
-/** With AUDIT_LOG unset, only a server writes: a command's stderr is for its user, and a library's is its host's. */
-export function createAudit(env: Environment, secrets: Secrets, isServing: () => boolean): Audit {
-  const target = env.AUDIT_LOG?.trim();
-  const withValues = choiceSetting(env, 'AUDIT_ARGUMENTS', ['true', 'false'], 'false') === 'true';
-  const toStderr = (line: string): unknown => process.stderr.write(line);
-  const write = !target || target === 'stderr' ? toStderr : openLog(target);
-  return ({ mutates, arguments: values, ...event }) => {
-    if (!target && !isServing()) return;
-    if (!mutates && (event.outcome === 'ok' || !REFUSALS.includes(event.outcome))) return;
+/** The last step before a call is carried out, so a process that is killed leaves its trace. */
+export const recordStart: Interceptor = (next) => (call) => {
+  call.record.start();
+  return next(call);
+};
+
+export class AuditLog {
+  /** Without AUDIT_LOG only a server writes: a command's stderr is its user's, a library's its host's. */
+  isOn: boolean;
+  readonly #withArguments: boolean;
+  readonly #secrets: Secrets;
+  readonly #host: Host;
+  readonly #append: (line: string) => void;
+
+  constructor({ AUDIT_LOG: target, AUDIT_ARGUMENTS }: Config, secrets: Secrets, host: Host) {
+    this.isOn = target !== undefined;
+    this.#withArguments = AUDIT_ARGUMENTS;
+    this.#secrets = secrets;
+    this.#host = host;
+    try {
+      this.#append = !target || target === 'stderr' ? host.log : host.openLogFile(target);
+    } catch (error) {
+      const { message } = CapsmithError.from(error);
+      throw new CapsmithError('misconfigured', `AUDIT_LOG cannot be opened: ${message}`);
+    }
+  }
+
+  open(request: RefusedRequest): AuditRecord {
+    return new OpenRecord(request, this.#write);
+  }
+
+  readonly #write: WriteLine = (request, fields) => {
+    if (!this.isOn) return;
     const entry = {
       time: new Date().toISOString(),
-      ...event,
-      capability: event.capability && secrets.mask(event.capability).slice(0, 200),
+      caller: request.caller?.name ?? 'anonymous',
+      surface: request.surface,
+      capability: request.id && this.#secrets.mask(request.id).slice(0, MAX_ID_LENGTH),
+      ...fields,
+      confirmed: request.confirmed,
+      // Arguments that were refused for their size or depth are not fit to be written.
+      arguments:
+        this.#withArguments && fields.outcome !== 'too_large' ? request.arguments : undefined,
     };
-    // Arguments that were refused for their size or depth are not fit to be written.
-    const logged =
-      withValues && event.outcome !== 'too_large' ? { ...entry, arguments: values } : entry;
-    const { text } = secrets.maskResult({ kind: 'json', text: stringifyJson(logged) }) as {
-      text: string;
-    };
+    const line = (
+      this.#secrets.maskResult({ kind: 'json', text: stringifyJson(entry) }) as { text: string }
+    ).text;
     try {
-      write(`${text}\n`);
+      this.#append(line);
     } catch {
-      // The call has already run, so a full disk must not turn it into a failure that invites a repeat.
-      toStderr(`${text}\n`);
+      // A full disk must not turn a call that has run into a failure that invites a repeat.
+      this.#host.log(line);
     }
   };
 }

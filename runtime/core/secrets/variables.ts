@@ -1,6 +1,6 @@
 // Which variables hold an app's secrets.
 import type { Environment } from '../call.js';
-import { listSetting } from '../config/settings.js';
+import type { Config } from '../config/config.js';
 import type { Api, App, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
 import type { Secret } from './secrets.js';
@@ -30,7 +30,7 @@ export function secretVariablesOf(app: App): string[] {
 }
 
 /** The app's secrets, each with the way in which it is sent. */
-export function secretsIn(env: Environment, app: App): Secret[] {
+export function secretsIn(env: Environment, app: App, config: Config): Secret[] {
   const read = (name: string): string => env[name]?.trim() ?? '';
   const sent = new Map<string, Secret[]>();
   const add = (variable: string, secret: Partial<Secret>): void =>
@@ -53,8 +53,8 @@ export function secretsIn(env: Environment, app: App): Secret[] {
   if (app.gate) add(app.gate.tokenVariable, { inPath: true });
   for (const variable of secretVariablesOf(app)) if (!sent.has(variable)) add(variable, {});
 
-  const bearerTokens = listSetting(env, 'MCP_BEARER_TOKEN').map((entry) => ({
+  const bearerTokens = config.MCP_BEARER_TOKEN.map((entry) => ({
     value: entry.split(/\s/, 1)[0] ?? '',
   }));
-  return [...[...sent.values()].flat(), ...bearerTokens];
+  return [...[...sent.values()].flat(), ...bearerTokens, { value: config.STORE_KEY ?? '' }];
 }

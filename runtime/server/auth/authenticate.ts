@@ -5,16 +5,16 @@ import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import { Refusal } from '../reply.js';
 import type { ResourceServer } from './oauth.js';
-import { readTokens } from './tokens.js';
+import { ListedTokens } from './tokens.js';
 
 const BEARER = /^bearer +(\S+)$/i;
 
-export function createIdentifier(
+export async function createIdentifier(
   runtime: Runtime,
   oauth: ResourceServer | undefined,
-): (request: IncomingMessage) => Promise<AuthenticatedCaller> {
-  const listedCaller = readTokens(runtime);
-  if (!listedCaller && !oauth)
+): Promise<(request: IncomingMessage) => Promise<AuthenticatedCaller>> {
+  const tokens = await ListedTokens.read(runtime.config);
+  if (tokens.isEmpty && !oauth)
     throw new CapsmithError(
       'misconfigured',
       'A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER.',
@@ -56,7 +56,7 @@ export function createIdentifier(
   return async (request) => {
     const token = BEARER.exec(request.headers.authorization ?? '')?.[1];
     if (!token) throw unknown('Send a token in the header "Authorization: Bearer TOKEN".');
-    const caller = listedCaller?.(token) ?? (await oauth?.callerOf(token));
+    const caller = tokens.callerOf(token) ?? (await oauth?.callerOf(token));
     if (!caller)
       throw unknown(
         'The bearer token is not one of MCP_BEARER_TOKEN. Ask the operator for a current one.',

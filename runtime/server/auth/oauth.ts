@@ -3,7 +3,6 @@ import { getOAuthProtectedResourceMetadataUrl } from '@modelcontextprotocol/serv
 import { errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { ACCESS_LEVELS, type Access, type Caller, lowerAccess } from '../../core/call.js';
 import { isWithinAccess } from '../../core/catalog.js';
-import { listSetting } from '../../core/config/settings.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import type { Runtime } from '../../runtime.js';
@@ -17,10 +16,9 @@ const CLOCK_TOLERANCE_SECONDS = 5;
 const SCOPE = /^[!#-[\]-~]+$/;
 const NAME_PREFIX = 'oauth:';
 
-function readScopes({ env }: Runtime): Record<Access, string> {
-  const listed = listSetting(env, 'MCP_OAUTH_SCOPES');
-  const [read, write, high, ...more] =
-    listed.length > 0 ? listed : ACCESS_LEVELS.map((level) => `mcp:${level}`);
+function readScopes({ config }: Runtime): Record<Access, string> {
+  const listed = config.MCP_OAUTH_SCOPES;
+  const [read, write, high, ...more] = listed;
   if (
     read &&
     write &&
@@ -66,7 +64,7 @@ export class ResourceServer {
     this.#runtime = runtime;
     this.#toolset = toolset;
     this.#issuer = issuer;
-    this.#audience = runtime.env.MCP_OAUTH_AUDIENCE?.trim() || publicUrl.href;
+    this.#audience = runtime.config.MCP_OAUTH_AUDIENCE ?? publicUrl.href;
     this.#scopes = readScopes(runtime);
     this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(publicUrl);
     this.#keys = issuerKeys(issuer, (message) => runtime.log(message));

@@ -1,23 +1,30 @@
-// MCP_BEARER_TOKEN: `TOKEN [access=LEVEL] [name=NAME]`, comma-separated. A bearer token holds no space, so none is misread.
-import { hash, timingSafeEqual } from 'node:crypto';
-import { ACCESS_LEVELS, type Access, type Caller, lowerAccess } from '../../core/call.js';
-import { listSetting } from '../../core/config/settings.js';
+// MCP_BEARER_TOKEN: `TOKEN [access=LEVEL] [name=NAME]`, comma-separated. A bearer token holds no
+// space, so none is misread.
+import { sha256 } from '../../core/bytes.js';
+import {
+  ACCESS_LEVELS,
+  type Access,
+  type Caller,
+  LOCAL_CALLER,
+  lowerAccess,
+} from '../../core/call.js';
+import type { Config } from '../../core/config/config.js';
 import { CapsmithError } from '../../core/error.js';
-import type { Runtime } from '../../runtime.js';
+import type { Standing } from '../../core/handler.js';
 
+const NAME = String.raw`[\w.@-]{1,64}`;
 const OPTION = new RegExp(
-  `^(?:access=(?<access>${ACCESS_LEVELS.join('|')})|name=(?<name>[\\w.@-]{1,64}))$`,
+  `^(?:access=(?<access>${ACCESS_LEVELS.join('|')})|name=(?<name>${NAME}))$`,
 );
+const ID_PREFIX = 'token:';
+const FINGERPRINT_LENGTH = 16;
 
-/** Digests are of one length, so a comparison tells nothing of a token's. */
-const digestOf = (token: string): Buffer => hash('sha256', token, 'buffer');
+interface Entry {
+  token: string;
+  caller: Caller;
+}
 
-function readEntry(
-  entry: string,
-  index: number,
-  entries: string[],
-  ceiling: Access,
-): { token: string; caller: Caller } {
+function readEntry(entry: string, index: number, entries: string[], ceiling: Access): Entry {
   const fail = (fault: string): never => {
     throw new CapsmithError('misconfigured', `Token ${index + 1} of MCP_BEARER_TOKEN ${fault}.`);
   };
@@ -41,19 +48,48 @@ function readEntry(
   return { token, caller };
 }
 
-/** Gives the look-up of a token's caller, or nothing if no token is set. */
-export function readTokens({
-  env,
-  access,
-}: Runtime): ((token: string) => Caller | undefined) | undefined {
-  const entries = listSetting(env, 'MCP_BEARER_TOKEN').map((entry, index, all) =>
-    readEntry(entry, index, all, access),
-  );
-  if (entries.length === 0) return undefined;
-  const known = entries.map(({ token, caller }) => ({ digest: digestOf(token), caller }));
-  return (token) => {
-    const digest = digestOf(token);
+/** Takes a time that depends on the length of `given` alone. Web Crypto has no such comparison. */
+function isSameSecret(given: string, known: string): boolean {
+  let difference = given.length ^ known.length;
+  for (let index = 0; index < given.length; index++)
+    difference |= given.charCodeAt(index) ^ known.charCodeAt(index % known.length);
+  return difference === 0;
+}
+
+export class ListedTokens {
+  readonly #entries: Entry[];
+
+  private constructor(entries: Entry[]) {
+    this.#entries = entries;
+  }
+
+  static async read({ MCP_BEARER_TOKEN, MCP_ACCESS }: Config): Promise<ListedTokens> {
+    const entries = MCP_BEARER_TOKEN.map((entry, index, all) =>
+      readEntry(entry, index, all, MCP_ACCESS),
+    );
+    for (const { token, caller } of entries)
+      caller.id = ID_PREFIX + (await sha256(token)).slice(0, FINGERPRINT_LENGTH);
+    return new ListedTokens(entries);
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.length === 0;
+  }
+
+  callerOf(given: string): Caller | undefined {
     // `filter` compares with every token, where `find` would stop at the match.
-    return known.filter((each) => timingSafeEqual(each.digest, digest))[0]?.caller;
-  };
+    return this.#entries.filter(({ token }) => isSameSecret(given, token))[0]?.caller;
+  }
+
+  /** A caller that was recorded with no id is known only by its name. */
+  standingOf({ name, id }: Pick<Caller, 'name' | 'id'>): Standing {
+    const hadToken = id
+      ? id.startsWith(ID_PREFIX)
+      : name !== LOCAL_CALLER && new RegExp(`^${NAME}$`).test(name);
+    if (!hadToken || this.isEmpty) return 'unknown';
+    const found = this.#entries.find(({ caller }) =>
+      id ? caller.id === id : caller.name === name,
+    );
+    return found?.caller.access ?? 'revoked';
+  }
 }

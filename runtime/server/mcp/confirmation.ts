@@ -13,14 +13,12 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller } from '../../core/call.js';
-import { integerSetting } from '../../core/config/settings.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../tools/toolset.js';
 import { ConfirmationTokens } from './confirmation-tokens.js';
 import { questionFor } from './question.js';
 
-const DEFAULT_CONFIRMATION_SECONDS = 300;
 const QUESTION = 'confirmation';
 
 export type Outcome = CallToolResult | InputRequiredResult;
@@ -61,13 +59,7 @@ export class Confirmations {
     this.#runtime = runtime;
     this.#toolset = toolset;
     this.#stopping = stopping;
-    this.#seconds = integerSetting(
-      runtime.env,
-      'MCP_CONFIRMATION_SECONDS',
-      DEFAULT_CONFIRMATION_SECONDS,
-      1,
-      86_400,
-    );
+    this.#seconds = runtime.config.MCP_CONFIRMATION_SECONDS;
     this.#tickets = new ConfirmationTokens(this.#seconds);
   }
 
@@ -85,9 +77,6 @@ export class Confirmations {
       if (CapsmithError.from(thrown).code !== 'confirmation_required' || !showsForms(capabilities))
         throw thrown;
       const target = await this.#toolset.target(call.name, call.input);
-      // Otherwise the refusal came from a call that a handler made, and that handler must not be run a second time.
-      if ((await this.#runtime.catalog.find(target.id, 'mcp', call.caller.access)).risk !== 'high')
-        throw thrown;
       return this.#ask(call, questionFor(this.#runtime, target.id, target.arguments));
     }
   }
@@ -131,14 +120,11 @@ export class Confirmations {
   /** Audits the refusal, and gives its message. */
   async #refusal({ name, input, caller }: ToolCall, reason: string): Promise<string> {
     const target = await this.#toolset.target(name, input);
-    this.#runtime.audit({
-      caller: caller.name,
-      surface: 'mcp',
-      capability: target.id,
-      outcome: 'forbidden',
-      confirmed: false,
-      durationMs: 0,
-    });
-    return `${target.id} was not run: ${reason}.`;
+    const message = `${target.id} was not run: ${reason}.`;
+    this.#runtime.router.refuse(
+      { caller, surface: 'mcp', id: target.id, confirmed: false },
+      new CapsmithError('forbidden', message),
+    );
+    return message;
   }
 }

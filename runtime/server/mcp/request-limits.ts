@@ -1,24 +1,7 @@
-// How large and how deep a request may be, on every transport.
-import { constants } from 'node:buffer';
-import type { Environment } from '../../core/call.js';
-import { integerSetting } from '../../core/config/settings.js';
 import { CapsmithError } from '../../core/error.js';
 import { assertJsonLimits } from '../../core/json-limits.js';
 
-/** Room for a file of 70 MB in base64. */
-const DEFAULT_MAX_BYTES = 100 * 1024 * 1024;
-
 const utf8 = new TextDecoder('utf-8', { fatal: true });
-
-export function maxRequestBytes(env: Environment): number {
-  return integerSetting(
-    env,
-    'MAX_REQUEST_BYTES',
-    DEFAULT_MAX_BYTES,
-    1,
-    constants.MAX_STRING_LENGTH,
-  );
-}
 
 export function tooManyBytes(most: number): CapsmithError {
   return new CapsmithError(

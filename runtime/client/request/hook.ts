@@ -1,0 +1,34 @@
+// Lets an interceptor change a request that is ready to go out.
+import type { OutgoingRequest, RequestHook } from '../../core/call.js';
+import { CapsmithError } from '../../core/error.js';
+import { BYTES_TYPE } from '../media-type.js';
+import { type Outgoing, urlOf } from '../transport/exchange.js';
+import type { HeaderMap } from './headers.js';
+
+export async function applyHook(request: Outgoing, hook: RequestHook): Promise<Outgoing> {
+  const parsed = new URL(urlOf(request));
+  const view: OutgoingRequest = {
+    method: request.method,
+    url: new URL(parsed),
+    headers: new Headers([...request.headers.values()]),
+    body: request.content?.data,
+  };
+  await hook(view);
+  const { url, body } = view;
+  if (url.origin !== parsed.origin)
+    throw new CapsmithError(
+      'misconfigured',
+      `Nothing was sent: an interceptor moved the request to ${url.origin}, where the API's credentials must not go.`,
+    );
+
+  const headers: HeaderMap = new Map();
+  // `Headers` forgets the declared spelling, which some servers depend on.
+  for (const [name, value] of view.headers)
+    headers.set(name, [request.headers.get(name)?.[0] ?? name, value]);
+  // `URL` encodes some characters anew, so an address that was left alone keeps its own text.
+  const target = url.href === parsed.href ? request.target : url.pathname + url.search;
+  const contentType = view.headers.get('content-type') ?? BYTES_TYPE;
+  const changed = body === undefined ? undefined : { contentType, data: body, shown: body };
+  const content = body === request.content?.data ? request.content : changed;
+  return { ...request, target, headers, content };
+}

@@ -1,0 +1,103 @@
+// One run of a handler: its deadline, and the calls and requests that it makes meanwhile.
+import type { Call, Caller, RoutedCall } from '../call.js';
+import { CapsmithError } from '../error.js';
+import type { ApiRequest, Handler, HandlerContext } from '../handler.js';
+import { dataOf, type Result, resultOf } from '../result.js';
+import { WriteLog } from '../router/write-log.js';
+
+export interface HandlerServices {
+  request(request: ApiRequest, call: RoutedCall): Promise<Result>;
+  log(message: string): void;
+  mask(text: string): string;
+}
+
+/** On the caller that a handler is given, so `domain.call` finds the run through any copy of it. */
+const RUN = Symbol('run');
+
+export const runOf = (caller: Caller): HandlerRun | undefined =>
+  (caller as { [RUN]?: HandlerRun })[RUN];
+
+const isReadMethod = (method: string): boolean => /^(?:GET|HEAD|OPTIONS|QUERY)$/i.test(method);
+
+export class HandlerRun {
+  readonly writes = new WriteLog();
+  readonly #call: RoutedCall;
+  readonly #services: HandlerServices;
+  #hasReturned = false;
+
+  constructor(call: RoutedCall, services: HandlerServices) {
+    this.#call = call;
+    this.#services = services;
+  }
+
+  /**
+   * What a call that this handler makes takes over from it. Work that a handler leaves running
+   * after it has returned takes nothing, but after a cancellation or a time-out it stays stopped.
+   */
+  get inherited(): Partial<Call> {
+    const parent = this.#call;
+    if (this.#hasReturned && !parent.deadline.ending) return {};
+    return { parent, surface: 'handler', confirmed: parent.confirmed };
+  }
+
+  async run(handler: Handler<unknown>): Promise<Result> {
+    const { deadline } = this.#call;
+    if (deadline.ending) throw new CapsmithError('cancelled', 'The call ended before it began.');
+    try {
+      const work = async (): Promise<Result> =>
+        resultOf(await handler(this.#call.arguments, this.#context()));
+      const result = await deadline.race(work());
+      if (result) return result;
+      throw this.#interruption();
+    } catch (thrown) {
+      throw this.#failure(thrown);
+    } finally {
+      this.#hasReturned = true;
+    }
+  }
+
+  #context(): HandlerContext {
+    const call = this.#call;
+    const caller = { ...call.caller, [RUN]: this };
+    return {
+      caller,
+      get signal() {
+        return call.deadline.signal;
+      },
+      progress: ({ message, ...counts }) =>
+        call.onProgress?.({ ...counts, message: message && this.#services.mask(message) }),
+      request: async (request) => dataOf(await this.#request(request)),
+    };
+  }
+
+  #request(request: ApiRequest): Promise<Result> {
+    const send = (): Promise<Result> => this.#services.request(request, this.#call);
+    if (!this.#call.capability.mutates || isReadMethod(request.method)) return send();
+    return this.writes.track(`${request.method.toUpperCase()} ${request.path.split('?')[0]}`, send);
+  }
+
+  #interruption(): CapsmithError {
+    const { id, capability, deadline } = this.#call;
+    const doubt = capability.mutates ? ' Its outcome is unknown: check before repeating it.' : '';
+    return deadline.ending === 'timeout'
+      ? new CapsmithError(
+          'timeout',
+          `${id} did not finish within ${deadline.timeoutMs / 1000} s.${doubt}`,
+        )
+      : new CapsmithError('cancelled', `The call was cancelled.${doubt}`);
+  }
+
+  #failure(thrown: unknown): CapsmithError {
+    const { id } = this.#call;
+    const error = CapsmithError.from(thrown);
+    if (error.code === 'internal' && thrown instanceof Error && thrown.name !== error.name)
+      this.#services.log(`The handler of ${id} failed: ${thrown.stack}`);
+    // Asking now and calling again would run the first part of the handler twice.
+    const isUnconfirmed = error.code === 'confirmation_required';
+    const advice = isUnconfirmed
+      ? `${id} needs it, and must itself say "risk: high" in the manifest to be confirmed.`
+      : '';
+    const message = [error.message, advice, this.writes.summary].filter(Boolean).join('\n');
+    return new CapsmithError(isUnconfirmed ? 'forbidden' : error.code, message, error.apiStatus);
+  }
+}

@@ -1,0 +1,15 @@
+// What the core needs of the place where it runs, and web-standard APIs do not give.
+import type { Environment } from './call.js';
+import type { Config } from './config/config.js';
+import type { Store } from './store.js';
+
+export interface Host {
+  /** The process's variables, over the env file of `project`. */
+  readEnvironment(project?: string): Promise<Environment>;
+  /** Writes a line to stderr, or to what stands for it. */
+  log(line: string): void;
+  /** Gives a function that has appended its line to the file by the time it returns. */
+  openLogFile(path: string): (line: string) => void;
+  /** The store that STORE_URL names. */
+  openStore(config: Config, appName: string): Promise<Store>;
+}

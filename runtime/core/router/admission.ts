@@ -1,0 +1,100 @@
+// Which calls are let in: the one count of work in flight, each caller's share of it, and their rate.
+import { type Call, LOCAL_CALLER } from '../call.js';
+import type { Config } from '../config/config.js';
+import { CapsmithError } from '../error.js';
+import type { Store } from '../store.js';
+
+/**
+ * A caller may hold this many places for each one that is still free. So one caller takes at most
+ * three quarters, the next three quarters of the rest, and a quiet caller always finds room.
+ */
+const SHARE_PER_FREE_PLACE = 3;
+const MAX_NESTING = 32;
+const RATE_WINDOW_MS = 60_000;
+
+const depthOf = ({ parent }: Call): number => (parent ? 1 + depthOf(parent) : 0);
+
+/** Refusing these would leave a handler's job half done, and the handler's own call has been let in. */
+const isHandlersOwn = ({ surface }: Call): boolean => surface === 'handler';
+
+function overloaded(cause: string, retryAfterSeconds = 1): CapsmithError {
+  const when = retryAfterSeconds > 1 ? `in ${retryAfterSeconds} s` : 'shortly';
+  const error = new CapsmithError(
+    'overloaded',
+    `${cause}, so this one was not run. Try again ${when}.`,
+  );
+  return Object.assign(error, { retryAfterSeconds });
+}
+
+export class Admission {
+  readonly limitsRate: boolean;
+  readonly #config: Config;
+  readonly #appName: string;
+  readonly #store: () => Promise<Store>;
+  readonly #callsBy = new Map<string, number>();
+  #calls = 0;
+  #held = 0;
+  #onIdle: (() => void)[] = [];
+
+  constructor(config: Config, appName: string, store: () => Promise<Store>) {
+    this.#config = config;
+    this.#appName = appName;
+    this.#store = store;
+    this.limitsRate = config.MAX_CALLS_PER_MINUTE !== undefined;
+  }
+
+  /** Takes a place for a call, or throws. Gives the function that frees it. */
+  enter(call: Call): () => void {
+    if (depthOf(call) > MAX_NESTING)
+      throw new CapsmithError('too_large', `Calls are nested more than ${MAX_NESTING} deep.`);
+    if (isHandlersOwn(call)) return this.hold();
+    const { name } = call.caller;
+    const own = this.#callsBy.get(name) ?? 0;
+    const free = this.#config.MAX_CALLS_IN_FLIGHT - this.#calls;
+    if (free <= 0) throw overloaded(`${this.#calls} calls are already in flight`);
+    // The local caller shares its process with nobody.
+    if (name !== LOCAL_CALLER && own >= free * SHARE_PER_FREE_PLACE)
+      throw overloaded(`This caller has ${own} calls in flight, which is its share`);
+    this.#callsBy.set(name, own + 1);
+    this.#calls++;
+    return () => {
+      const left = (this.#callsBy.get(name) ?? 1) - 1;
+      if (left > 0) this.#callsBy.set(name, left);
+      else this.#callsBy.delete(name);
+      this.#calls--;
+      this.#wakeIfIdle();
+    };
+  }
+
+  /** Counts work that a stop must wait for, and that no limit refuses. Gives what ends it. */
+  hold(): () => void {
+    this.#held++;
+    return () => {
+      this.#held--;
+      this.#wakeIfIdle();
+    };
+  }
+
+  /** Throws once the caller has made its calls for this minute, on all replicas together. */
+  async countTowardsRate(call: Call): Promise<void> {
+    const max = this.#config.MAX_CALLS_PER_MINUTE;
+    if (max === undefined || isHandlersOwn(call)) return;
+    const time = Date.now();
+    const key = `rate:${this.#appName}:${Math.floor(time / RATE_WINDOW_MS)}:${call.caller.name}`;
+    if ((await (await this.#store()).increment(key, RATE_WINDOW_MS)) <= max) return;
+    const seconds = Math.ceil((RATE_WINDOW_MS - (time % RATE_WINDOW_MS)) / 1000);
+    throw overloaded(`This caller has made its ${max} calls for this minute`, seconds);
+  }
+
+  get isIdle(): boolean {
+    return this.#calls + this.#held === 0;
+  }
+
+  async idle(): Promise<void> {
+    if (!this.isIdle) await new Promise<void>((resolve) => this.#onIdle.push(resolve));
+  }
+
+  #wakeIfIdle(): void {
+    if (this.isIdle) for (const resolve of this.#onIdle.splice(0)) resolve();
+  }
+}

@@ -1,0 +1,80 @@
+// Puts the steps of a call together, and fits a user's interceptors among them.
+import type { Dispatch, Interceptor, RequestHook, RoutedCall } from '../call.js';
+import { CapsmithError } from '../error.js';
+import { isResult, resultOf } from '../result.js';
+
+/** As a user writes one. It may answer with a result or with plain data. */
+export type UserInterceptor = (next: Dispatch) => (call: RoutedCall) => unknown;
+
+export const chain = (steps: readonly Interceptor[], last: Dispatch): Dispatch =>
+  steps.reduceRight((next, step) => step(next), last);
+
+function bothHooks(first: RequestHook, second: RequestHook): RequestHook {
+  return async (request) => {
+    await first(request);
+    await second(request);
+  };
+}
+
+/** Finds the call that an interceptor was given from the one that it passes on, which is a copy. */
+const GIVEN = Symbol('given');
+type Marked = RoutedCall & { [GIVEN]?: RoutedCall };
+
+function passOn(call: Marked): RoutedCall {
+  const given = call?.[GIVEN];
+  if (!given || call.id !== given.id || call.capability !== given.capability)
+    throw new CapsmithError(
+      'misconfigured',
+      'An interceptor must give next() the call, or a copy such as {...call, arguments}, with the same id and capability.',
+    );
+  const [earlier, own] = [given.onRequest, call.onRequest];
+  return earlier && own && earlier !== own ? { ...call, onRequest: bothHooks(earlier, own) } : call;
+}
+
+function fitted(interceptor: UserInterceptor): Interceptor {
+  return (next) => {
+    const intercept = interceptor(async (call) => next(passOn(call)));
+    return async (call) => {
+      const marked: Marked = { ...call, [GIVEN]: call };
+      const answer = await intercept(marked);
+      if (answer === undefined)
+        throw new CapsmithError(
+          'internal',
+          `An interceptor returned nothing for ${call.id}, which may have run. It must return what next() gives, or data of its own.`,
+        );
+      return isResult(answer) ? answer : resultOf(answer);
+    };
+  };
+}
+
+/**
+ * Interceptors see valid arguments as the API will, so that another spelling cannot get past their
+ * rules. Invalid ones are passed as they are, since an interceptor may supply what is missing.
+ */
+function validateIfPossible(validate: Interceptor): Interceptor {
+  return (next) => async (call) => {
+    let isValid = false;
+    const proceed: Dispatch = (validated) => {
+      isValid = true;
+      return next(validated);
+    };
+    return validate(proceed)(call).catch((error: CapsmithError) => {
+      if (isValid || error.code !== 'invalid_arguments') throw error;
+      return next(call);
+    });
+  };
+}
+
+/** The steps that run `interceptors` and then `validate`. */
+export function validatedInterceptors(
+  interceptors: readonly UserInterceptor[],
+  validate: Interceptor,
+): Interceptor[] {
+  if (!Array.isArray(interceptors) || interceptors.some((each) => typeof each !== 'function'))
+    throw new CapsmithError(
+      'misconfigured',
+      'interceptors must be a list of functions, each like (next) => async (call) => next(call).',
+    );
+  if (interceptors.length === 0) return [validate];
+  return [validateIfPossible(validate), ...interceptors.map(fitted), validate];
+}

@@ -1,0 +1,83 @@
+// The one way to a capability. Every surface, handler and script calls it, so no rule can be skipped.
+import {
+  type Call,
+  type Caller,
+  DEFAULT_TIMEOUT_MS,
+  type Dispatch,
+  lowerAccess,
+  type RoutedCall,
+} from '../call.js';
+import type { Catalog } from '../catalog.js';
+import type { Config } from '../config/config.js';
+import { Deadline } from '../deadline.js';
+import type { App, Capability } from '../declarations.js';
+import { CapsmithError } from '../error.js';
+import type { Result } from '../result.js';
+import type { Admission } from './admission.js';
+import type { AuditLog, RefusedRequest } from './audit.js';
+
+export interface RouterParts {
+  app: App;
+  config: Config;
+  catalog: Catalog;
+  admission: Admission;
+  audit: AuditLog;
+  /** The steps of a call, from its access check to its endpoint or handler. */
+  route: Dispatch;
+}
+
+export class Router {
+  readonly #parts: RouterParts;
+
+  constructor(parts: RouterParts) {
+    this.#parts = parts;
+  }
+
+  /** Rejects only with a CapsmithError. Results and messages are already masked. */
+  async call(call: Call): Promise<Result> {
+    const { admission, audit, catalog, route } = this.#parts;
+    const caller = this.limit(call.caller);
+    const record = audit.open(call);
+    let leave: (() => void) | undefined;
+    let deadline: Deadline | undefined;
+    const finish = (error?: CapsmithError): void => {
+      deadline?.release();
+      record.close(error);
+      leave?.();
+    };
+    try {
+      leave = admission.enter(call);
+      if (admission.limitsRate) await admission.countTowardsRate(call);
+      const capability =
+        call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
+      record.mutates = capability.mutates && !call.dryRun;
+      deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
+      const routed: RoutedCall = { ...call, caller, capability, deadline, record };
+      const result = await route(routed);
+      finish();
+      return result;
+    } catch (thrown) {
+      const error = CapsmithError.from(thrown);
+      finish(error);
+      throw error;
+    }
+  }
+
+  /** Records a request that was turned away before it became a call, as for a wrong token. */
+  refuse(request: RefusedRequest, error: CapsmithError): void {
+    this.#parts.audit.open(request).close(error);
+  }
+
+  /** The caller, with no more access than MCP_ACCESS gives. */
+  limit(caller: Caller): Caller {
+    const access = lowerAccess(caller.access, this.#parts.config.MCP_ACCESS);
+    return access === caller.access ? caller : { ...caller, access };
+  }
+
+  #timeoutOf({ timeoutMs }: Capability): number {
+    const { config } = this.#parts;
+    if (timeoutMs !== undefined) return timeoutMs;
+    if (config.CALL_TIMEOUT_SECONDS) return config.CALL_TIMEOUT_SECONDS * 1000;
+    return DEFAULT_TIMEOUT_MS;
+  }
+}
