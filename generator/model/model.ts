@@ -25,6 +25,8 @@ export interface Signature {
   /** An object schema whose properties are the arguments. */
   input: JsonSchema;
   output?: JsonSchema;
+  /** One item, where the reply may be a stream. */
+  item?: JsonSchema;
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;

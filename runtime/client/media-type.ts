@@ -12,6 +12,17 @@ export function isJsonType(contentType: string): boolean {
   return /^[^;]*[/+]json\s*(?:;|$)/i.test(contentType);
 }
 
+/** A reply that is a series of values: JSON Lines, RFC 7464's records, or server-sent events. */
+export type Sequence = 'lines' | 'records' | 'events';
+
+export function sequenceOf(contentType: string): Sequence | undefined {
+  const [, events, records, lines] =
+    /^[^;]*?(?:(\/event-stream)|(json-seq)|(ndjson|jsonl(?!d)|json-?stream|stream\+json))/i.exec(
+      contentType,
+    ) ?? [];
+  return events ? 'events' : records ? 'records' : lines ? 'lines' : undefined;
+}
+
 export function charsetOf(contentType: string): string | undefined {
   return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1];
 }

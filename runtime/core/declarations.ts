@@ -107,6 +107,18 @@ export interface Body {
   required?: boolean;
 }
 
+/** How a successful reply is read. */
+export interface ReplySettings {
+  /** Gives the reply as data. JSON Lines and events that are labelled as such need no setting. */
+  format?: 'csv' | 'xml' | 'lines' | 'events';
+  /** Of CSV. Without it, the first row shows which it is. */
+  delimiter?: string;
+  /** The XML elements that are a list even when there is one. */
+  lists?: string[];
+  /** Headers to show beside the usual ones, in lower case. */
+  headers?: string[];
+}
+
 export interface Endpoint {
   /** A key of `App.apis`. */
   api: string;
@@ -119,6 +131,7 @@ export interface Endpoint {
   parameters: Parameter[];
   body?: Body;
   accept?: string;
+  reply?: ReplySettings;
   /** Replaces the API's. */
   security?: Security;
 }
