@@ -6,6 +6,7 @@ export type * from './core/declarations.js';
 export { CapsmithError, type ErrorCode } from './core/error.js';
 export type * from './core/handler.js';
 export { isRecord, parseJson, stringifyJson } from './core/json.js';
+export { Decimal } from './core/numbers.js';
 export {
   CAPABILITY_ACTIONS,
   capabilityIdToCliCommand,

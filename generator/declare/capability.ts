@@ -24,6 +24,7 @@ export function declareCapability(capability: CapabilityModel): Capability {
     surfaces: declareSurfaces(surfaces),
     timeoutMs,
     applyDefaults: origin === 'manifest' || undefined,
+    validation: origin === 'manifest' ? 'strict' : undefined,
     endpoint,
     paging,
     input,

@@ -2,7 +2,7 @@
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { enforceable } from '../../runtime/core/schema/validator.js';
+import { isEnforced } from '../../runtime/core/schema/rules.js';
 import {
   alternativesOf,
   choicesOf,
@@ -144,7 +144,7 @@ class GapFinder {
   #keeps(rule: string, accepted: unknown, demanded: unknown): boolean {
     if (demanded === undefined || (rule === 'uniqueItems' && !demanded)) return true;
     if (rule === 'pattern' || rule === 'format')
-      return accepted === demanded || !enforceable({ [rule]: demanded })[rule];
+      return accepted === demanded || !isEnforced(rule, String(demanded));
     if (/^(?:min|exclusiveMin)/.test(rule))
       return Number(accepted ?? (/imum$/.test(rule) ? Number.NaN : 0)) >= Number(demanded);
     if (/^(?:max|exclusiveMax)/.test(rule)) return Number(accepted) <= Number(demanded);

@@ -1,7 +1,7 @@
 // Hand-written schemas, from the manifest's shorthand to plain JSON Schema.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import { compileValidator } from '../../runtime/core/schema/validator.js';
+import { faultIn } from '../../runtime/core/schema/validator.js';
 import {
   branchesOf,
   type Definitions,
@@ -102,11 +102,7 @@ export class SchemaReader {
       if (!faults.has(key))
         faults.set(
           key,
-          compileValidator(
-            { properties: { default: rules } },
-            this.#find,
-            false,
-          )({ default: schema.default }),
+          faultIn({ default: schema.default }, { properties: { default: rules } }, this.#find),
         );
       if (faults.get(key))
         this.#report(

@@ -5,7 +5,7 @@ import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { compileFilter } from '../../runtime/core/jmespath.js';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
-import { enforceable } from '../../runtime/core/schema/validator.js';
+import { isEnforced } from '../../runtime/core/schema/rules.js';
 import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
 import { distinctBy } from '../collections.js';
 import type { Problem } from '../problems.js';
@@ -37,7 +37,7 @@ function isFilter(expression: string): boolean {
 
 const FORMATS: Record<string, { validate(text: string): boolean; words: string }> = {
   regex: {
-    validate: (pattern) => 'pattern' in enforceable({ pattern }),
+    validate: (pattern) => isEnforced('pattern', pattern),
     words: 'a JavaScript regular expression, with no slashes around it',
   },
   jmespath: { validate: isFilter, words: 'a JMESPath expression, such as meta.next' },

@@ -159,8 +159,13 @@ export interface Capability extends Flags {
   timeoutMs?: number;
   /** The full schema: an object whose properties are the arguments. */
   input: JsonSchema;
-  /** Set for hand-written capabilities; a document's defaults are left to the API. */
+  /** Fills in the defaults of optional values too. Without it, those are left to the API. */
   applyDefaults?: boolean;
+  /**
+   * `strict` takes the schema at its word, and `off` leaves values to the API. Without either, what
+   * documents often get wrong does not block a call.
+   */
+  validation?: 'strict' | 'off';
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;

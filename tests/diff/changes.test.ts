@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compareApps } from '../../generator/diff/apps.js';
 import { SchemaComparison } from '../../generator/diff/schemas.js';
-import { compileValidator } from '../../runtime/core/schema/validator.js';
+import { faultIn } from '../../runtime/core/schema/validator.js';
 import { documentOf, loadShop } from '../manifest/app.js';
 
 async function expectChanges(before, after, wanted) {
@@ -343,7 +343,7 @@ describe('schemas', () => {
     const none = () => undefined;
     const property = fc.property(schema, schema, (one, other) => {
       const [faultInOne, faultInOther] = [one, other].map((each) =>
-        compileValidator(each, none, false),
+        (value) => faultIn(value, each, none),
       );
       const lost = samples.filter((sample) => !faultInOne(sample) && faultInOther(sample));
       if (lost.length > 0)

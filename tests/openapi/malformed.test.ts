@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { listedSchema } from '../../runtime/core/schema/listed.js';
-import { compileValidator } from '../../runtime/core/schema/validator.js';
+import { faultIn } from '../../runtime/core/schema/validator.js';
 import { portabilityFaults } from '../support/portability.js';
 import { inputOf, read, taking } from './read.js';
 
@@ -42,7 +42,7 @@ function exercise(document, value) {
     const input = inputOf(operation);
     operation.reply();
     expect(portabilityFaults(listedSchema(input, document.inputDefinitions))).toEqual([]);
-    compileValidator(input, document.inputDefinitions, false)({ body: value, a: value });
+    faultIn({ body: value, a: value }, input, document.inputDefinitions, false);
   }
   for (const { place } of document.notes()) expect(place.line).toBeGreaterThan(0);
 }

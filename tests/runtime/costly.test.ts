@@ -51,7 +51,7 @@ test.each([
     'a hand-written one refuses',
     { pattern: '^(a+)+$' },
     SLOW,
-    { applyDefaults: true },
+    { validation: 'strict' },
     'takes too long',
   ],
   ['a quadratic pattern', { pattern: '\\s+$' }, `${' '.repeat(2e6)}!`, {}, 'accepted'],
@@ -87,7 +87,7 @@ test.each([
     { $ref: '#/$defs/Node' },
     nested(50, { kind: 'c' }),
     {},
-    'fits none',
+    'child.kind must be one of "a", "b"',
   ],
 ])('%s', async (_, schema, value, more, want) => {
   expect(await check(schema, value, more)).toContain(want);

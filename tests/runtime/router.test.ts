@@ -80,7 +80,7 @@ describe('validation', () => {
   });
 
   test.each([
-    ['digits for a plain integer', { type: 'integer' }, '42', 'value must be integer'],
+    ['a code for an integer', { type: 'integer' }, '042', 'value must be integer'],
     ['a rounded integer', { type: 'integer', format: 'int64' }, 2 ** 53 + 2, 'string of digits'],
     [
       'a rounded integer in free-form data',

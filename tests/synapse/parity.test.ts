@@ -6,7 +6,7 @@ import { app } from '../../generated/synapse/app.js';
 import { createService } from '../../generated/synapse/service.js';
 import { loadApp } from '../../generator/load/load.js';
 import { domainOf } from '../../runtime/core/names.js';
-import { compileValidator } from '../../runtime/core/schema/validator.js';
+import { faultIn } from '../../runtime/core/schema/validator.js';
 import { connect, startServer, textOf } from '../support/mcp.js';
 import { ROOT, runNode } from '../support/project.js';
 import { cli, ENTRY, newStore, TASK_COLUMNS } from './synapse.js';
@@ -138,7 +138,7 @@ test.each(STORY)('%s gives the same data on every surface, in the shape that it 
     .flatMap((domain) => domain.capabilities)
     .find((capability) => capability.id === id)
     .signature();
-  expect(compileValidator(output, model.outputDefinitions, false)(first)).toBeUndefined();
+  expect(faultIn(first, output, model.outputDefinitions)).toBeUndefined();
 });
 
 test.each(['scheduler.task.delete', 'scheduler.task.execute'])(

@@ -1,16 +1,29 @@
+// The one path by which arguments are read and checked, whatever surface they came from.
 import type { Interceptor } from '../call.js';
 import type { App, Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { isRecord } from '../json.js';
-import { once } from '../once.js';
-import { coerceArguments, Position } from '../schema/coerce.js';
-import { fitsPlainly } from '../schema/plain.js';
+import { Coercion, type CoercionOptions } from '../schema/coerce.js';
+import { describeFaults } from '../schema/faults.js';
+import { type TimeLimit, withPatterns } from '../schema/patterns.js';
+import { Position } from '../schema/position.js';
+import { Validator } from '../schema/validator.js';
 import { childrenOf, type Definitions } from '../schema/walk.js';
-import { didYouMean } from '../suggestion.js';
 
-type Reader = (input: Record<string, unknown>) => Record<string, unknown>;
+type Values = Record<string, unknown>;
+type Reader = (input: Values) => Values;
 
-const MAX_LISTED_NAMES = 40;
+interface ReaderOptions extends CoercionOptions {
+  strict?: boolean;
+  /** What the arguments must fit, where that is less than the whole schema. */
+  enforced?: JsonSchema;
+  timeLimit?: TimeLimit;
+}
+
+/** Actions that make something new, so that no blank can clear a field or widen a selection. */
+const MAKES_NEW =
+  /\.(?:create|add|insert|register|upload|submit|send|post|generate|invite|copy|clone|fork)(?:_|$)/;
+const IN_BULK = /(?:^|[^a-z])(?:bulk|batch|mass|all|many)(?:[^a-z]|$)/i;
 
 const hasReference = (schema: JsonSchema): boolean =>
   schema.$ref !== undefined || childrenOf(schema).some(hasReference);
@@ -21,62 +34,74 @@ export async function definitionsFor(app: App, schema: JsonSchema): Promise<Defi
   return (name) => (Object.hasOwn(shared, name) ? shared[name] : undefined);
 }
 
-function refuseUnknown(
-  input: Record<string, unknown>,
-  properties: Record<string, JsonSchema>,
-): void {
-  const unknown = Object.keys(input).filter(
-    (name) => !Object.hasOwn(properties, name) && input[name] !== undefined,
-  );
-  if (unknown.length === 0) return;
-  const known = Object.keys(properties);
-  const faults = unknown
-    .slice(0, 5)
-    .map((name) => `${JSON.stringify(name)} is not an argument.${didYouMean(name, known)}`);
-  const choices =
-    known.length === 0
-      ? ' It takes none.'
-      : known.length <= MAX_LISTED_NAMES
-        ? ` It takes: ${known.join(', ')}.`
-        : '';
-  throw new CapsmithError('invalid_arguments', faults.join(' ') + choices);
-}
-
-/** Gives a function that checks arguments against `schema`, and returns them as dispatch should see them. */
-export async function createArgumentReader(
+/** Gives a function that checks arguments, and returns a copy as dispatch should see it. */
+export function createArgumentReader(
   schema: JsonSchema,
   definitions: Definitions,
-  applyDefaults = false,
-): Promise<Reader> {
-  const { compileValidator } = await import('../schema/validator.js');
-  const validator = once(() => compileValidator(schema, definitions, applyDefaults));
-  const root = new Position([schema], definitions);
+  options: ReaderOptions = {},
+): Reader {
+  const root = new Position(schema, definitions);
+  // An unknown argument would vanish from the request, so it is refused whatever the schema says.
+  const closed = { ...(options.enforced ?? schema), additionalProperties: false };
   return (input) => {
     if (!isRecord(input))
       throw new CapsmithError('invalid_arguments', 'The arguments must be an object.');
-    refuseUnknown(input, schema.properties ?? {});
-    const { value, restoreDigits } = coerceArguments(input, root);
-    const fault = validator()(value);
-    if (fault) throw new CapsmithError('invalid_arguments', fault);
-    restoreDigits();
+    const { value, faults } = withPatterns((test) => {
+      const validator = new Validator(definitions, test, options.strict ?? false);
+      const coercion = new Coercion(validator, options);
+      const copy = coercion.copy(input, root) as Values;
+      return { value: copy, faults: [...coercion.faults, ...validator.faultsIn(copy, closed)] };
+    }, options.timeLimit);
+    if (faults.length > 0) throw new CapsmithError('invalid_arguments', describeFaults(faults));
     return value;
   };
 }
 
-export function validateArguments(app: App): Interceptor {
-  const readers = new Map<string, Promise<Reader>>();
-  const load = async ({ input, applyDefaults }: Capability): Promise<Reader> =>
-    createArgumentReader(input, await definitionsFor(app, input), applyDefaults);
+function blankDoubtOf({ id, mutates, destructive, endpoint }: Capability): string | undefined {
+  if (!mutates) return undefined;
+  if (destructive || IN_BULK.test(`${id} ${endpoint?.path ?? ''}`))
+    return 'and without it the call could reach more than was meant';
+  // The last part of an id is its action.
+  const isNew = MAKES_NEW.test(id.slice(id.lastIndexOf('.'))) && endpoint?.method !== 'PATCH';
+  return isNew ? undefined : 'and on this write it could mean either "clear it" or "not given"';
+}
+
+/** What holds when validation is left to the API: known names, and what picks a write's target. */
+function namesOnly({ input, endpoint, mutates }: Capability): JsonSchema {
+  const picksTarget = (name: string): boolean =>
+    endpoint?.parameters.some(
+      (each) => each.argument === name && (each.in === 'path' || (mutates && each.in === 'query')),
+    ) ?? true;
+  return {
+    properties: Object.fromEntries(Object.keys(input.properties ?? {}).map((name) => [name, {}])),
+    required: input.required?.filter(picksTarget),
+  };
+}
+
+function optionsFor(capability: Capability): ReaderOptions {
+  const { applyDefaults, validation, endpoint } = capability;
+  const outsideBody = endpoint?.parameters.filter((each) => each.in !== 'body' && !each.contentType);
+  return {
+    applyDefaults,
+    strict: validation === 'strict',
+    blankDoubt: blankDoubtOf(capability),
+    nullless: new Set(outsideBody?.flatMap(({ argument }) => argument ?? [])),
+    ...(validation === 'off' && { asGiven: true, enforced: namesOnly(capability) }),
+  };
+}
+
+/** Reading arguments a second time changes nothing, so the interceptor may stand in a chain twice. */
+export function validateArguments(app: App, timeLimit?: TimeLimit): Interceptor {
+  const readers = new Map<string, Reader>();
+  const load = async (capability: Capability): Promise<Reader> => {
+    const { id, input } = capability;
+    const options = { ...optionsFor(capability), timeLimit };
+    const reader = createArgumentReader(input, await definitionsFor(app, input), options);
+    readers.set(id, reader);
+    return reader;
+  };
   return (next) => async (call) => {
-    // A command makes one call, which is not worth loading ajv for if its arguments are simple.
-    if (
-      call.surface === 'cli' &&
-      !call.capability.applyDefaults &&
-      fitsPlainly(call.arguments, call.capability.input)
-    )
-      return next(call);
-    const reader = readers.get(call.id) ?? load(call.capability);
-    readers.set(call.id, reader);
-    return next({ ...call, arguments: (await reader)(call.arguments) });
+    const read = readers.get(call.id) ?? (await load(call.capability));
+    return next({ ...call, arguments: read(call.arguments) });
   };
 }

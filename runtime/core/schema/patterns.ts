@@ -1,70 +1,120 @@
-// Runs a schema's patterns within a time limit, since one that backtracks can take years over forty characters.
-import { type Context, createContext, runInContext } from 'node:vm';
-import { once } from '../once.js';
+// Runs a schema's patterns within a limit. One that backtracks can take years over forty characters.
+
+/** Gives what `work` returns, or nothing if it had to be stopped. */
+export type TimeLimit = <T>(timeoutMs: number, work: () => T) => T | undefined;
+
+/** Whether text matches, or `slow` if that would take too long to learn. */
+export type PatternTest = (pattern: Pattern, text: string) => boolean | 'slow';
+
+export interface Pattern {
+  expression: RegExp;
+  /** An upper bound on the steps that it takes over text of this length. */
+  worstCase(length: number): number;
+}
 
 const TIME_LIMIT_MS = 500;
 /** Up to this many steps in the worst case, a check runs without the limit, which costs a thread. */
 const MAX_UNTIMED_STEPS = 1e8;
 const NEEDS_LIMIT = new Error('needs a time limit');
+/** What JavaScript accepts and reads differently: other engines' escapes, classes and delimiters. */
+const FOREIGN_SYNTAX = /(?<!\\)\\[AZzhHQRGepP]|\[:\w+:\]|&&|^\/.*\/[a-z]*$/;
+const ATOM = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<\w+>|:)|\{[\d,]+\}|./gs;
+const REPEAT = /^(?:[*+]|\{\d+,\d*\})$/;
+const QUANTIFIER = /^(?:[*+?]|\{[\d,]+\})$/;
 
-type Mode = 'untimed' | 'timed' | 'skipping';
-
-const sandbox = once((): Context => createContext({}));
-
-/** An upper bound: each repeat may stop anywhere in the text, and each choice doubles the work. */
-function worstCaseOf(pattern: string): (length: number) => number {
-  const bare = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, 'x');
-  if (/\)[*+{]/.test(bare)) return () => Number.POSITIVE_INFINITY;
-  const [repeats, choices] = [/[*+]|\{\d+,/g, /[?|]/g].map(
-    (signs) => bare.match(signs)?.length ?? 0,
-  ) as [number, number];
-  return (length) => (length + 1) ** (repeats + 1) * 2 ** choices;
+/** Whether the atom at `index` is a fixed character that `others` cannot match, as `-` in `\d+-`. */
+function separates(atoms: string[], index: number, others: string[]): boolean {
+  const [, character] = /^(?:\\(?=\W)|(?![.^$()|*+?[]))(.)$/s.exec(atoms[index] ?? '') ?? [];
+  if (character === undefined || QUANTIFIER.test(atoms[index + 1] ?? '')) return false;
+  return others.every(
+    (atom) =>
+      QUANTIFIER.test(atom) ||
+      (!/^(?:[()|]|\\[\dpPuxk])|\\[pPu]\{/.test(atom) && !new RegExp(atom).test(character)),
+  );
 }
 
-export class PatternClock {
-  #mode: Mode = 'untimed';
-  #steps = 0;
-
-  /** What ajv takes for a RegExp. It tells them apart by `toString`. */
-  watch(pattern: RegExp): { test(text: string): boolean; toString(): string } {
-    const worstCase = worstCaseOf(pattern.source);
-    const test = (text: string): boolean => {
-      this.#steps += worstCase(text.length);
-      if (this.#steps <= MAX_UNTIMED_STEPS || this.#mode === 'timed') return pattern.test(text);
-      if (this.#mode === 'skipping') return true;
-      throw NEEDS_LIMIT;
-    };
-    return { test, toString: () => pattern.toString() };
+/** Each repeat may stop anywhere in the text, unless a separator fixes where. A choice doubles it. */
+function worstCaseOf(source: string): Pattern['worstCase'] {
+  const atoms: string[] = source.match(ATOM) ?? [];
+  const opened: number[] = [];
+  let repeats = source.startsWith('^') && !atoms.includes('|') ? 0 : 1;
+  let choices = 0;
+  let isExponential = false;
+  for (const [index, atom] of atoms.entries()) {
+    if (atom.startsWith('(')) opened.push(index);
+    else if (atom === '?' || atom === '|') choices++;
+    else if (REPEAT.test(atom) && !separates(atoms, index + 1, [atoms[index - 1] ?? ''])) repeats++;
+    else if (atom === ')') {
+      const body = atoms.slice((opened.pop() ?? 0) + 1, index);
+      const varying = body.filter((each) => /^[*+?|]$|^\{\d+,/.test(each)).length;
+      const isPlain =
+        varying === 0 ||
+        (varying === 1 && body.some((_, at) => separates(body, at, body.toSpliced(at, 1))));
+      if (!isPlain && /^[*+{]/.test(atoms[index + 1] ?? '')) isExponential = true;
+    }
   }
+  return (length) =>
+    (length + 1) ** Math.max(repeats, 1) *
+    2 ** choices *
+    (isExponential ? (repeats + choices + 1) ** length : 1);
+}
 
-  /** Runs `check`, perhaps more than once. If time runs out, it gives `onTimeout`, or without one checks all but the slow patterns. */
-  run<T>(check: () => T, onTimeout?: T): T {
+function compile(source: string): Pattern | undefined {
+  for (const flags of ['u', '']) {
+    if (FOREIGN_SYNTAX.test(flags ? source.replace(/\\[pP]/g, '') : source)) return undefined;
     try {
-      return this.#attempt('untimed', check);
+      return { expression: new RegExp(source, flags), worstCase: worstCaseOf(source) };
+    } catch {
+      // Many published patterns are valid only without the u flag.
+    }
+  }
+  return undefined;
+}
+
+const compiled = new Map<string, Pattern | undefined>();
+
+/** Gives nothing for a pattern that JavaScript cannot run as its author meant it. */
+export function compilePattern(source: string): Pattern | undefined {
+  if (!compiled.has(source)) compiled.set(source, compile(source));
+  return compiled.get(source);
+}
+
+function matches({ expression }: Pattern, text: string): boolean | 'slow' {
+  try {
+    return expression.test(text);
+  } catch {
+    // A repeated group runs out of stack on megabytes of text.
+    return 'slow';
+  }
+}
+
+/**
+ * Runs `check`, perhaps more than once. Where the host has no time limit, or the time runs out,
+ * each test that could be slow is not run and says so.
+ */
+export function withPatterns<T extends object>(
+  check: (test: PatternTest) => T,
+  timeLimit?: TimeLimit,
+): T {
+  const counting = (onSlow: () => 'slow'): PatternTest => {
+    let steps = 0;
+    return (pattern, text) => {
+      const total = steps + pattern.worstCase(text.length);
+      if (total > MAX_UNTIMED_STEPS) return onSlow();
+      steps = total;
+      return matches(pattern, text);
+    };
+  };
+  if (timeLimit) {
+    try {
+      return check(
+        counting(() => {
+          throw NEEDS_LIMIT;
+        }),
+      );
     } catch (error) {
       if (error !== NEEDS_LIMIT) throw error;
     }
-    const context: Context = Object.assign(sandbox(), { check });
-    try {
-      return this.#attempt('timed', () =>
-        runInContext('check()', context, { timeout: TIME_LIMIT_MS }),
-      );
-    } catch (error) {
-      // A repeated group also runs out of stack, on megabytes of text.
-      if (
-        (error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT' &&
-        !(error instanceof RangeError)
-      )
-        throw error;
-      return onTimeout ?? this.#attempt('skipping', check);
-    } finally {
-      context.check = undefined;
-    }
   }
-
-  #attempt<T>(mode: Mode, check: () => T): T {
-    this.#mode = mode;
-    this.#steps = 0;
-    return check();
-  }
+  return timeLimit?.(TIME_LIMIT_MS, () => check(matches)) ?? check(counting(() => 'slow'));
 }

@@ -1,190 +1,244 @@
-// Compiles a schema with ajv, keeping only the rules that we can enforce as their author meant them.
-import type { SchemaValidateFunction } from 'ajv';
-import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
+// Checks a value against JSON Schema 2020-12 by walking both. Nothing is compiled, so it starts at
+// once and runs where code cannot be generated. It departs from the standard only to accept more:
+// what it cannot enforce as the author meant it is left to the API.
 import type { JsonSchema } from '../declarations.js';
-import { inKeyOrder, isRecord, keyInPointer } from '../json.js';
-import { didYouMean } from '../suggestion.js';
-import { PatternClock } from './patterns.js';
+import { isRecord } from '../json.js';
 import {
-  childrenOf,
-  type Definitions,
-  mapChildren,
-  reachableDefinitions,
-  referencedName,
-} from './walk.js';
+  choiceFault,
+  describeFaults,
+  type Fault,
+  MAX_FAULTS,
+  typeFault,
+  unionFaults,
+} from './faults.js';
+import { compilePattern, type PatternTest, withPatterns } from './patterns.js';
+import { brokenRules, hasType, isAmong, isEnforced } from './rules.js';
+import { branchesOf, choicesOf, type Definitions, referencedName } from './walk.js';
 
-/** Gives what is wrong with a value, or nothing. */
-export type Validator = (value: unknown) => string | undefined;
+type Schema = JsonSchema | boolean | undefined;
+type Values = Record<string, unknown>;
 
-const MAX_FAULTS = 8;
-const MAX_KEPT_ERRORS = 64;
-const TOO_SLOW =
-  'A value takes too long to check against its pattern. Give a shorter one that fits it.';
-const MAX_CHOICES = 30;
-const { date, uuid, email, ipv4, ipv6, int32, 'iso-date-time': dateTime } = fullFormats;
-/** Other formats mean different things to different APIs, so they never block a call. */
-const FORMATS = { date, uuid, email, ipv4, ipv6, int32, 'date-time': dateTime };
-/** Syntax that JavaScript would accept and then read differently: other engines' escapes and classes, and /delimiters/. */
-const FOREIGN_PATTERN = /(?<!\\)\\[AZzhHQRGepP]|\[:\w+:\]|&&|^\/.*\/[a-z]*$/;
+const TOO_SLOW = 'takes too long to check against its pattern. Give a shorter value that fits it';
+const OBJECT_TEXT = /^\s*\{\s*["'}]/;
+const SHAPING = /^(?:\$ref|(?:all|any|one)Of|required|\w+Properties|propertyNames|enum|const)$/;
 
-function compilePattern(pattern: string): RegExp | undefined {
-  for (const flags of ['u', '']) {
-    if (FOREIGN_PATTERN.test(flags ? pattern.replace(/\\[pP]/g, '') : pattern)) return undefined;
-    try {
-      return new RegExp(pattern, flags);
-    } catch {
-      // Many published patterns are valid only without the u flag.
+const here = (message: string): Fault => ({ path: [], message });
+
+/** Java and .NET documents write this for a value of any type. */
+function isBareObject(schema: JsonSchema): boolean {
+  return (
+    [schema.type].flat().every((type) => type === 'object' || type === 'null') &&
+    Object.keys(schema.properties ?? {}).length === 0 &&
+    Object.keys(schema).every((keyword) => !SHAPING.test(keyword))
+  );
+}
+
+/** One run of checks. A value must not change during it, since verdicts are remembered. */
+export class Validator {
+  readonly #definitions: Definitions;
+  readonly #test: PatternTest;
+  readonly #strict: boolean;
+  #verdicts: Map<string, Map<unknown, { faults: Fault[]; guesses: number }>> | undefined;
+  /** How often a rule was passed without being checked. */
+  #guesses = 0;
+
+  /** A strict schema means all that it says, and no slow value may slip past its patterns. */
+  constructor(definitions: Definitions, test: PatternTest, strict: boolean) {
+    this.#definitions = definitions;
+    this.#test = test;
+    this.#strict = strict;
+  }
+
+  fits(value: unknown, schema: Schema): boolean {
+    return this.faultsIn(value, schema).length === 0;
+  }
+
+  faultsIn(value: unknown, schema: Schema): Fault[] {
+    if (typeof schema !== 'object') return schema === false ? [here('is not allowed')] : [];
+    const choices = choicesOf(schema);
+    if (choices && !isAmong(value, choices)) return [choiceFault(choices)];
+    if (schema.type && !hasType(value, schema.type) && !this.#standsForAnything(value, schema))
+      return [typeFault([schema.type].flat())];
+    const faults = brokenRules(value, schema).map(here);
+    if (schema.format && !isEnforced('format', schema.format)) this.#guesses++;
+    if (typeof value === 'string') this.#checkPattern(value, schema, faults);
+    else if (Array.isArray(value)) this.#checkItems(value, schema, faults);
+    else if (isRecord(value)) this.#checkProperties(value, schema, faults);
+    this.#checkParts(value, schema, faults);
+    if (faults.length > MAX_FAULTS) faults.length = MAX_FAULTS;
+    return faults;
+  }
+
+  #standsForAnything(value: unknown, schema: JsonSchema): boolean {
+    const wasMeantAsObject = typeof value === 'string' && OBJECT_TEXT.test(value);
+    if (this.#strict || value === null || wasMeantAsObject || !isBareObject(schema)) return false;
+    this.#guesses++;
+    return true;
+  }
+
+  /** Whether the value fits, or nothing if that rests on a rule that was not checked. */
+  #surelyFits(value: unknown, schema: Schema): boolean | undefined {
+    const before = this.#guesses;
+    const fits = this.fits(value, schema);
+    return fits && this.#guesses > before ? undefined : fits;
+  }
+
+  /** Gives nothing for a pattern that is left to the API. */
+  #matches(source: string, text: string, faults: Fault[]): boolean | undefined {
+    const pattern = compilePattern(source);
+    const outcome = pattern && this.#test(pattern, text);
+    if (typeof outcome === 'boolean') return outcome;
+    if (outcome === 'slow' && this.#strict) faults.push(here(TOO_SLOW));
+    this.#guesses++;
+    return undefined;
+  }
+
+  #checkPattern(text: string, { pattern }: JsonSchema, faults: Fault[]): void {
+    if (typeof pattern === 'string' && this.#matches(pattern, text, faults) === false)
+      faults.push(here(`must match pattern "${pattern}"`));
+  }
+
+  #checkChild(key: string | number, value: unknown, schema: Schema, faults: Fault[]): void {
+    for (const fault of this.faultsIn(value, schema))
+      faults.push({ ...fault, path: [key, ...fault.path] });
+  }
+
+  /** The schemas that may evaluate parts of a value, whether or not it fits them. */
+  #evaluating(schema: JsonSchema): JsonSchema[] {
+    this.#guesses++;
+    const found = new Set(branchesOf(schema, this.#definitions));
+    for (const branch of found) {
+      const dependent = Object.values(branch.dependentSchemas ?? {});
+      for (const each of [branch.if, branch.then, branch.else, ...dependent].filter(isRecord))
+        for (const inner of branchesOf(each, this.#definitions)) found.add(inner);
     }
+    return [...found];
   }
-  return undefined;
-}
 
-const isSkipped = (schema: JsonSchema): boolean =>
-  (typeof schema.pattern === 'string' && !compilePattern(schema.pattern)) ||
-  (schema.format !== undefined && !Object.hasOwn(FORMATS, schema.format)) ||
-  childrenOf(schema).some(isSkipped);
-
-export function enforceable(schema: JsonSchema): JsonSchema {
-  const { oneOf, pattern, format, discriminator, nullable, id, $id, $schema, ...kept } =
-    mapChildren(schema, enforceable);
-  // With a rule skipped, more values fit, so a negation would refuse more than its author meant.
-  if (isRecord(schema.not) && isSkipped(schema.not)) delete kept.not;
-  // Published oneOf branches often overlap, and the API is the judge of which one is meant.
-  if (oneOf && kept.anyOf) kept.allOf = [...(kept.allOf ?? []), { anyOf: oneOf }];
-  else if (oneOf) kept.anyOf = oneOf;
-  if (typeof pattern === 'string' && compilePattern(pattern)) kept.pattern = pattern;
-  if (format && Object.hasOwn(FORMATS, format)) kept.format = format;
-  if (kept.patternProperties && !Object.keys(kept.patternProperties).every(compilePattern)) {
-    return { ...kept, patternProperties: {}, additionalProperties: true };
+  #checkItems(items: unknown[], schema: JsonSchema, faults: Fault[]): void {
+    const { prefixItems = [], contains, minContains = 1, maxContains } = schema;
+    let rest: Schema = schema.items;
+    let restStart = prefixItems.length;
+    if (rest === undefined && schema.unevaluatedItems !== undefined) {
+      const branches = this.#evaluating(schema);
+      const takesAll = (branch: JsonSchema): unknown =>
+        branch.items ?? branch.contains ?? (branch !== schema && branch.unevaluatedItems);
+      if (!branches.some(takesAll)) rest = schema.unevaluatedItems as Schema;
+      restStart = Math.max(...branches.map((branch) => branch.prefixItems?.length ?? 0));
+    }
+    for (let index = 0; index < items.length && faults.length < MAX_FAULTS; index++)
+      this.#checkChild(index, items[index], index < restStart ? prefixItems[index] : rest, faults);
+    if (contains === undefined) return;
+    const verdicts = items.map((item) => this.#surelyFits(item, contains as Schema));
+    if (verdicts.filter((fits) => fits !== false).length < Number(minContains))
+      faults.push(here(`must hold at least ${minContains} of ${JSON.stringify(contains)}`));
+    if (verdicts.filter(Boolean).length > Number(maxContains))
+      faults.push(here(`must hold at most ${maxContains} of ${JSON.stringify(contains)}`));
   }
-  return kept;
-}
 
-function explain({
-  instancePath,
-  keyword,
-  params,
-  message,
-  parentSchema,
-  propertyName,
-}: ErrorObject): string {
-  const path = instancePath.split('/').slice(1).map(keyInPointer);
-  const at = (...more: string[]): string => [...path, ...more].join('.') || 'The arguments';
-  if (keyword === 'required') return `${at(params.missingProperty)} is required.`;
-  if (keyword === 'dependentRequired')
-    return `${at(params.missingProperty)} is required when ${at(params.property)} is given.`;
-  if (keyword === 'additionalProperties') {
-    return `${at(params.additionalProperty)} is not a known property.${didYouMean(params.additionalProperty, Object.keys(parentSchema?.properties ?? {}))}`;
+  #checkProperties(record: Values, schema: JsonSchema, faults: Fault[]): void {
+    const { properties, patternProperties, propertyNames, additionalProperties } = schema;
+    const others = (additionalProperties ?? schema.unevaluatedProperties) as Schema;
+    const declaring =
+      additionalProperties === undefined && others !== undefined ? this.#evaluating(schema) : [];
+    for (const key of Object.keys(record)) {
+      if (faults.length >= MAX_FAULTS) return;
+      if (!this.fits(key, propertyNames as Schema))
+        faults.push({ path: [key], message: 'is not an allowed key there' });
+      let isDeclared = properties !== undefined && Object.hasOwn(properties, key);
+      if (isDeclared) this.#checkChild(key, record[key], properties?.[key], faults);
+      for (const [pattern, each] of patternProperties ? Object.entries(patternProperties) : []) {
+        const matches = this.#matches(pattern, key, faults);
+        if (matches) this.#checkChild(key, record[key], each, faults);
+        if (matches !== false) isDeclared = true;
+      }
+      if (isDeclared || declaring.some((each) => this.#evaluates(each, key, schema))) continue;
+      if (others !== false) this.#checkChild(key, record[key], others, faults);
+      else {
+        const keys = [schema, ...declaring].flatMap((each) => Object.keys(each.properties ?? {}));
+        faults.push({ path: [key], message: 'is not a known property', keys: [...new Set(keys)] });
+      }
+    }
+    this.#checkPresence(record, schema, faults);
   }
-  if (keyword === 'propertyNames' || (keyword === 'not' && propertyName))
-    return `${at(propertyName ?? params.propertyName)} is not an allowed key there.`;
-  if (keyword === 'const') return `${at()} must be ${JSON.stringify(params.allowedValue)}.`;
-  if (keyword === 'enum') {
-    const choices: string[] = params.allowedValues.map((choice: unknown) => JSON.stringify(choice));
-    return `${at()} must be one of ${choices.slice(0, MAX_CHOICES).join(', ')}${choices.length > MAX_CHOICES ? ', …' : '.'}`;
+
+  #evaluates(branch: JsonSchema, key: string, asking: JsonSchema): boolean {
+    return (
+      Object.hasOwn(branch.properties ?? {}, key) ||
+      Boolean(branch.additionalProperties ?? (branch !== asking && branch.unevaluatedProperties)) ||
+      Object.keys(branch.patternProperties ?? {}).some(
+        (pattern) => this.#matches(pattern, key, []) !== false,
+      )
+    );
   }
-  return keyword === 'anyOf'
-    ? `${at()} fits none of its alternatives, so mend it for the one that you mean.`
-    : `${at()} ${message}.`;
-}
 
-const hasUnevaluated = (schema: JsonSchema): boolean =>
-  'unevaluatedProperties' in schema ||
-  'unevaluatedItems' in schema ||
-  childrenOf(schema).some(hasUnevaluated);
-
-/** ajv's own compares every pair. An integer past 2^53 is rounded here, so two that look alike may still differ. */
-function hasUniqueItems(wanted: boolean, items: unknown[]): boolean {
-  let count = 0;
-  const exact = (key: string, value: unknown): unknown =>
-    Number.isInteger(value) && !Number.isSafeInteger(value)
-      ? `\0${count++}`
-      : inKeyOrder(key, value);
-  return !wanted || new Set(items.map((item) => JSON.stringify(item, exact))).size === items.length;
-}
-
-/** Compiles each definition when a value first reaches it. ajv would follow every `$ref` at once, and overflow the stack on a large API. */
-function compileOnDemand(
-  ajv: Ajv2020,
-  schema: JsonSchema,
-  shared: Record<string, JsonSchema>,
-): ValidateFunction {
-  const deferred = (given: JsonSchema): JsonSchema => {
-    const { $ref, ...rest } = mapChildren(given, deferred);
-    return $ref ? { ...rest, deferredDefinition: referencedName($ref) } : rest;
-  };
-  const compiled = new Map<
-    string,
-    { validate: ValidateFunction; verdicts: WeakMap<object, ErrorObject[]> }
-  >();
-  const check: SchemaValidateFunction = (name: string, value, _, context) => {
-    const known = compiled.get(name) ?? {
-      validate: ajv.compile(deferred(enforceable(shared[name] ?? {}))),
-      verdicts: new WeakMap(),
+  #checkPresence(record: Values, schema: JsonSchema, faults: Fault[]): void {
+    const demand = (names: string[], message: string): void => {
+      for (const name of names)
+        if (!Object.hasOwn(record, name)) faults.push({ path: [name], message });
     };
-    compiled.set(name, known);
-    const { validate, verdicts } = known;
-    // Alternatives that share a recursive property would otherwise double the work at each level.
-    const errors: ErrorObject[] =
-      verdicts.get(value) ??
-      (validate(value, context) ? [] : (validate.errors ?? []).slice(-MAX_KEPT_ERRORS));
-    if (typeof value === 'object' && value !== null) verdicts.set(value, errors);
-    check.errors = [...errors];
-    return errors.length === 0;
-  };
-  ajv.addKeyword({ keyword: 'deferredDefinition', validate: check });
-  return ajv.compile(deferred(enforceable(schema)));
+    if (schema.required) demand(schema.required, 'is required');
+    for (const [name, needed] of Object.entries(schema.dependentRequired ?? {}))
+      if (Object.hasOwn(record, name)) demand(needed, `is required when ${name} is given`);
+    for (const [name, each] of Object.entries(schema.dependentSchemas ?? {}))
+      if (Object.hasOwn(record, name)) faults.push(...this.faultsIn(record, each));
+  }
+
+  /** The schemas that apply to the same value. */
+  #checkParts(value: unknown, schema: JsonSchema, faults: Fault[]): void {
+    if (schema.$ref) faults.push(...this.#faultsByReference(value, schema.$ref));
+    if (schema.allOf) for (const part of schema.allOf) faults.push(...this.faultsIn(value, part));
+    if (schema.anyOf) faults.push(...this.#faultsInUnion(value, schema.anyOf));
+    if (schema.oneOf) {
+      // Published oneOf branches often overlap, and the API is the judge of which one is meant.
+      this.#guesses++;
+      faults.push(...this.#faultsInUnion(value, schema.oneOf));
+    }
+    if (schema.not !== undefined && this.#surelyFits(value, schema.not as Schema))
+      faults.push(here(`must not fit ${JSON.stringify(schema.not).slice(0, 200)}`));
+    const condition = schema.if === undefined ? undefined : this.#surelyFits(value, schema.if ?? {});
+    if (condition !== undefined)
+      faults.push(...this.faultsIn(value, (condition ? schema.then : schema.else) as Schema));
+  }
+
+  #faultsInUnion(value: unknown, alternatives: JsonSchema[]): Fault[] {
+    const failures: Fault[][] = [];
+    for (const alternative of alternatives) {
+      const faults = this.faultsIn(value, alternative);
+      if (faults.length === 0) return faults;
+      failures.push(faults);
+    }
+    return failures.length > 0 ? unionFaults(failures) : [];
+  }
+
+  /** Alternatives that share a recursive property would otherwise double the work at each level. */
+  #faultsByReference(value: unknown, reference: string): Fault[] {
+    this.#verdicts ??= new Map();
+    const known = this.#verdicts.get(reference) ?? new Map();
+    this.#verdicts.set(reference, known);
+    let verdict = known.get(value);
+    if (verdict) this.#guesses += Math.min(verdict.guesses, 1);
+    else {
+      // A definition that leads back to itself on the same value adds nothing.
+      verdict = { faults: [], guesses: 0 };
+      known.set(value, verdict);
+      const before = this.#guesses;
+      verdict.faults = this.faultsIn(value, this.#definitions(referencedName(reference)));
+      verdict.guesses = this.#guesses - before;
+    }
+    return verdict.faults;
+  }
 }
 
-/**
- * A hand-written schema has its defaults applied, and its patterns are guards that no slow value may slip past. A document's leaves both to the API.
- * A value must not change between two checks.
- */
-export function compileValidator(
+/** What is wrong with a value as it stands, or nothing. */
+export function faultIn(
+  value: unknown,
   schema: JsonSchema,
   definitions: Definitions,
-  handWritten: boolean,
-): Validator {
-  const shared = reachableDefinitions([schema], definitions);
-  const clock = new PatternClock();
-  const regExp = Object.assign(
-    (pattern: string) => clock.watch(compilePattern(pattern) ?? /(?:)/),
-    { code: 'compilePattern' },
+  strict = true,
+): string | undefined {
+  const faults = withPatterns((test) =>
+    new Validator(definitions, test, strict).faultsIn(value, schema),
   );
-  const ajv = new Ajv2020({
-    strict: false,
-    meta: false,
-    validateSchema: false,
-    logger: false,
-    verbose: true,
-    ownProperties: true,
-    inlineRefs: false,
-    multipleOfPrecision: 6,
-    useDefaults: handWritten,
-    formats: FORMATS,
-    code: { regExp, optimize: false },
-  });
-  const error = { message: 'must not hold the same item twice' };
-  ajv.removeKeyword('uniqueItems').addKeyword({
-    keyword: 'uniqueItems',
-    type: 'array',
-    errors: false,
-    error,
-    validate: hasUniqueItems,
-  });
-  // These keywords look through a $ref, which only ajv's own can show them.
-  const validate = [schema, ...Object.values(shared)].some(hasUnevaluated)
-    ? ajv.compile({
-        ...enforceable(schema),
-        $defs: Object.fromEntries(
-          Object.entries(shared).map(([name, each]) => [name, enforceable(each)]),
-        ),
-      })
-    : compileOnDemand(ajv, schema, shared);
-  const faultIn: Validator = (value) =>
-    validate(value)
-      ? undefined
-      : [...new Set(validate.errors?.map(explain))].slice(-MAX_FAULTS).join(' ');
-  return (value) => clock.run(() => faultIn(value), handWritten ? TOO_SLOW : undefined);
+  return faults.length > 0 ? describeFaults(faults) : undefined;
 }

@@ -1,7 +1,7 @@
 // The `requestState` that ties an answer to its question: one caller, one call, once, for a short while.
 import { createHash, randomUUID } from 'node:crypto';
 import { createRequestStateCodec } from '@modelcontextprotocol/server';
-import { inKeyOrder } from '../../core/json.js';
+import { canonicalJson } from '../../core/json.js';
 
 export class ConfirmationTokens {
   readonly #seconds: number;
@@ -40,7 +40,7 @@ export class ConfirmationTokens {
    */
   #codec(token: string, call: unknown): ReturnType<typeof createRequestStateCodec<string>> {
     const key = createHash('sha256')
-      .update(JSON.stringify(['confirmation', token, call], inKeyOrder))
+      .update(canonicalJson(['confirmation', token, call]))
       .digest();
     return createRequestStateCodec<string>({ key, ttlSeconds: this.#seconds });
   }
