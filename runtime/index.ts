@@ -6,7 +6,6 @@ export type * from './core/declarations.js';
 export { CapsmithError, type ErrorCode } from './core/error.js';
 export type * from './core/handler.js';
 export { isRecord, parseJson, stringifyJson } from './core/json.js';
-export { Decimal } from './core/numbers.js';
 export {
   CAPABILITY_ACTIONS,
   capabilityIdToCliCommand,
@@ -14,6 +13,7 @@ export {
   capabilityIdToServiceMethod,
   isCanonicalCapabilityId,
 } from './core/names.js';
+export { Decimal } from './core/numbers.js';
 export { once } from './core/once.js';
 export type { Bytes } from './core/result.js';
 export { didYouMean } from './core/suggestion.js';

@@ -71,7 +71,7 @@ export class Runtime {
       maskSecrets(this.secrets),
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
-      ...validatedInterceptors(interceptors, validateArguments(app)),
+      ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       requireConfirmation,
       recordStart,
     ];

@@ -1,6 +1,7 @@
 // What the core needs of the place where it runs, and web-standard APIs do not give.
 import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
+import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
 
 export interface Host {
@@ -12,4 +13,6 @@ export interface Host {
   openLogFile(path: string): (line: string) => void;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
+  /** Without it, a schema's pattern is not run on a value that could make it slow. */
+  withTimeLimit?: TimeLimit;
 }

@@ -109,5 +109,7 @@ export function addNumbers(one: Numeric, other: Numeric): Numeric {
   if (Math.abs(exponent) > MAX_DIGITS) return exactNumber(`${sum}e${exponent}`);
   if (exponent >= 0) return exactNumber(String(sum * 10n ** BigInt(exponent)));
   const digits = String(sum < 0n ? -sum : sum).padStart(1 - exponent, '0');
-  return exactNumber(`${sum < 0n ? '-' : ''}${digits.slice(0, exponent)}.${digits.slice(exponent)}`);
+  return exactNumber(
+    `${sum < 0n ? '-' : ''}${digits.slice(0, exponent)}.${digits.slice(exponent)}`,
+  );
 }

@@ -342,8 +342,8 @@ describe('schemas', () => {
     }));
     const none = () => undefined;
     const property = fc.property(schema, schema, (one, other) => {
-      const [faultInOne, faultInOther] = [one, other].map((each) =>
-        (value) => faultIn(value, each, none),
+      const [faultInOne, faultInOther] = [one, other].map(
+        (each) => (value) => faultIn(value, each, none),
       );
       const lost = samples.filter((sample) => !faultInOne(sample) && faultInOther(sample));
       if (lost.length > 0)

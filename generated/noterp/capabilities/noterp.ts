@@ -8,6 +8,7 @@ const noterpEmployeeList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   endpoint: {
     api: "main",
     method: "GET",
@@ -24,6 +25,7 @@ const noterpRequestExecute: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -44,6 +46,7 @@ const noterpRequestRead: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { path: { $ref: "#/$defs/sitePath" }, query: { $ref: "#/$defs/query" } },
@@ -59,6 +62,7 @@ const noterpUserList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   endpoint: {
     api: "main",
     method: "GET",

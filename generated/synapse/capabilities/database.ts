@@ -8,6 +8,7 @@ const databaseChoiceUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -32,6 +33,7 @@ const databaseChoiceUsageGet: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" }, columnName: { $ref: "#/$defs/ColumnName" } },
@@ -47,6 +49,7 @@ const databaseColumnCreate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -73,6 +76,7 @@ const databaseColumnDelete: Capability = {
   destructive: true,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" }, columnName: { $ref: "#/$defs/ColumnName" } },
@@ -88,6 +92,7 @@ const databaseColumnRename: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -107,6 +112,7 @@ const databaseColumnUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -130,6 +136,7 @@ const databaseLogList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   paging: { style: "offset", argument: "offset", items: "rows" },
   input: {
     type: "object",
@@ -153,6 +160,7 @@ const databaseOverviewGet: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: { type: "object", properties: {}, additionalProperties: false },
 };
 
@@ -163,6 +171,7 @@ const databaseRowCount: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" }, where: { $ref: "#/$defs/Where" } },
@@ -178,6 +187,7 @@ const databaseRowCreate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" }, data: { $ref: "#/$defs/Data" } },
@@ -193,6 +203,7 @@ const databaseRowDelete: Capability = {
   destructive: true,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" }, rowId: { $ref: "#/$defs/RowId" } },
@@ -208,6 +219,7 @@ const databaseRowList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   paging: { style: "cursor", argument: "cursor", next: "nextCursor", items: "rows" },
   input: {
     type: "object",
@@ -245,6 +257,7 @@ const databaseRowUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -264,6 +277,7 @@ const databaseRowsCreate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -290,6 +304,7 @@ const databaseRowsDelete: Capability = {
   destructive: true,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -309,6 +324,7 @@ const databaseRowsUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -329,6 +345,7 @@ const databaseSqlExecute: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -357,6 +374,7 @@ const databaseSqlRead: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -381,6 +399,7 @@ const databaseTableCreate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -406,6 +425,7 @@ const databaseTableDelete: Capability = {
   destructive: true,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" } },
@@ -421,6 +441,7 @@ const databaseTableDescribe: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { tableName: { $ref: "#/$defs/TableName" } },
@@ -436,6 +457,7 @@ const databaseTableList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: { type: "object", properties: {}, additionalProperties: false },
 };
 
@@ -446,6 +468,7 @@ const databaseTableRename: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -464,6 +487,7 @@ const databaseTableUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {

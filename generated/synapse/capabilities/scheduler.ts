@@ -8,6 +8,7 @@ const schedulerActionTypeList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: { type: "object", properties: {}, additionalProperties: false },
 };
 
@@ -18,6 +19,7 @@ const schedulerRunList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   paging: { style: "offset", argument: "offset", items: "rows" },
   input: {
     type: "object",
@@ -38,6 +40,7 @@ const schedulerRuntimeInspect: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: { type: "object", properties: {}, additionalProperties: false },
 };
 
@@ -48,6 +51,7 @@ const schedulerTaskCreate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {
@@ -73,6 +77,7 @@ const schedulerTaskDisable: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { taskId: { $ref: "#/$defs/TaskId" } },
@@ -88,6 +93,7 @@ const schedulerTaskEnable: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { taskId: { $ref: "#/$defs/TaskId" } },
@@ -103,6 +109,7 @@ const schedulerTaskGet: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: { taskId: { $ref: "#/$defs/TaskId" } },
@@ -118,6 +125,7 @@ const schedulerTaskList: Capability = {
   destructive: false,
   idempotent: true,
   applyDefaults: true,
+  validation: "strict",
   paging: { style: "offset", argument: "offset", items: "rows" },
   input: {
     type: "object",
@@ -137,6 +145,7 @@ const schedulerTaskUpdate: Capability = {
   destructive: false,
   idempotent: false,
   applyDefaults: true,
+  validation: "strict",
   input: {
     type: "object",
     properties: {

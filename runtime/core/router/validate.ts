@@ -80,7 +80,9 @@ function namesOnly({ input, endpoint, mutates }: Capability): JsonSchema {
 
 function optionsFor(capability: Capability): ReaderOptions {
   const { applyDefaults, validation, endpoint } = capability;
-  const outsideBody = endpoint?.parameters.filter((each) => each.in !== 'body' && !each.contentType);
+  const outsideBody = endpoint?.parameters.filter(
+    (each) => each.in !== 'body' && !each.contentType,
+  );
   return {
     applyDefaults,
     strict: validation === 'strict',

@@ -97,7 +97,8 @@ export class Coercion {
     const isLong = typeof other === 'bigint' || other instanceof Decimal;
     if (this.#options.asGiven) return isLong ? other : value;
     // Where the value's own type is wanted too, its fault is the one to report.
-    const hasWantedType = typeof value === 'string' ? position.types.has('string') : takesNumber(position);
+    const hasWantedType =
+      typeof value === 'string' ? position.types.has('string') : takesNumber(position);
     if (!hasWantedType) return other;
     assertDepth(other, MAX_ARGUMENT_DEPTH - this.#path.length, this.#path[0]);
     return this.#validator.fits(other, position.schema) ? other : value;
@@ -132,7 +133,10 @@ export class Coercion {
     if (!blankDoubt && blank === null && this.#path.length === 0 && nullless?.has(key)) return true;
     if (this.#validator.fits(blank, holder.child(key).schema)) return false;
     if (blankDoubt)
-      this.#refuse(`cannot be ${JSON.stringify(blank)}, ${blankDoubt}. Give a value, or leave it out`, key);
+      this.#refuse(
+        `cannot be ${JSON.stringify(blank)}, ${blankDoubt}. Give a value, or leave it out`,
+        key,
+      );
     return true;
   }
 

@@ -79,7 +79,8 @@ const sentenceOf = ({ path, message }: Fault): string => `${nameOf(path) || 'it'
 
 function describeKeys(holder: Fault['path'], keys: string[]): string {
   const more = keys.length > MAX_LISTED_KEYS ? `, and ${keys.length - MAX_LISTED_KEYS} more` : '';
-  const listed = keys.length > 0 ? `: ${keys.slice(0, MAX_LISTED_KEYS).join(', ')}${more}` : ' none';
+  const listed =
+    keys.length > 0 ? `: ${keys.slice(0, MAX_LISTED_KEYS).join(', ')}${more}` : ' none';
   return `${nameOf(holder) || 'It'} takes${listed}.`;
 }
 

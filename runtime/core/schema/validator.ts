@@ -196,7 +196,8 @@ export class Validator {
     }
     if (schema.not !== undefined && this.#surelyFits(value, schema.not as Schema))
       faults.push(here(`must not fit ${JSON.stringify(schema.not).slice(0, 200)}`));
-    const condition = schema.if === undefined ? undefined : this.#surelyFits(value, schema.if ?? {});
+    const condition =
+      schema.if === undefined ? undefined : this.#surelyFits(value, schema.if as Schema);
     if (condition !== undefined)
       faults.push(...this.faultsIn(value, (condition ? schema.then : schema.else) as Schema));
   }
