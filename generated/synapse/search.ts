@@ -160,6 +160,7 @@ const databaseRowList: SearchEntry = {
   takes: "table name where order by columns limit offset cursor",
   returns: "rows total next cursor",
   needs: [["tabl", "row"]],
+  mayNeed: [["column"]],
   yields: { row: 1, databas: 0.7 },
 };
 

@@ -1,6 +1,6 @@
 // Which identifiers a capability takes. Search joins them to what others yield, to offer the look-ups that a call depends on.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import { alternativesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf } from './kinds.js';
@@ -51,19 +51,20 @@ export function identifiersNeeded(
   return needs.filter((kinds) => kinds.length > 0);
 }
 
-/** The further things that a write may be given, as in `milestone: 4`, `label_ids` or `user: {id}`. */
+/** The further things that it may be given, as in `milestone: 4`, `label_ids` or `user: {id}`. */
 export function identifiersTaken(
   capability: CapabilityModel,
   definitions: Definitions,
 ): string[][] {
-  if (!capability.mutates) return [];
   const { input } = capability.signature();
   const refersToThing = (name: string, schema: JsonSchema): boolean => {
     const item = schema.items ?? schema;
     return (
       ENDS_AS_IDENTIFIER.test(name) ||
       MENTIONS_IDENTIFIER.test(schema.description?.slice(0, 80) ?? '') ||
-      (item.type === 'integer' && !/[A-Z_]/.test(name)) ||
+      (capability.mutates &&
+        !/[A-Z_]/.test(name) &&
+        [item, ...alternativesOf(item)].some(({ type }) => type === 'integer')) ||
       (item.type !== 'string' && propertiesOf(item, definitions).has('id'))
     );
   };

@@ -21,7 +21,10 @@ const ALONG = 0.4;
 const MAX_ENVELOPE_FIELDS = 6;
 /** Stands for a thing that neither its schema's name nor its fields explain, until its position does. */
 const UNNAMED = '';
-const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login)$/i;
+const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login|sha)$/i;
+
+/** Who made or owns a thing comes along with it, and is not what the reply is about. */
+const AGENT = /(?:_by|[a-z]By|^owner|^author|^creator)$/;
 
 function keep(found: Found, kinds: string[], weight: number): void {
   for (const kind of kinds) found.set(kind, Math.max(weight, found.get(kind) ?? 0));
@@ -64,7 +67,7 @@ export function createYieldFinder(
     for (const [field, property] of properties) {
       for (const [kind, weight] of look(property, depth - 1)) {
         const named = kind === UNNAMED && kindsIn(field).length > 0 ? kindsIn(field) : [kind];
-        if (!isThing) keep(found, named, weight);
+        if (!isThing) keep(found, named, AGENT.test(field) ? Math.min(weight, ALONG) : weight);
         else if (weight === MAIN && named[0] !== UNNAMED) keep(found, named, ALONG);
       }
     }
@@ -94,7 +97,9 @@ export function createYieldFinder(
     const path = pathOf(capability);
     const [last = [], before = []] = kindsAlong(path).reverse();
     const isExplained = !found.delete(UNNAMED) && [...found.values()].includes(MAIN);
-    if (isExplained) keep(found, last, ALONG);
+    // A top-level list is of what its path says, whatever the reply calls them.
+    const isTopLevelList = before.length === 0 && capability.id.endsWith('.list');
+    if (isExplained) keep(found, last, isTopLevelList ? MAIN : ALONG);
     else {
       keep(found, last, MAIN);
       // In `/films/popular` the last word only qualifies the one before it.

@@ -1,6 +1,5 @@
 // Finds a term in the capabilities' text. A request has a handful of words, and scanning for each
 // is many times faster than indexing every word of a large API, so there is no index to build.
-import { distance } from 'fastest-levenshtein';
 import type { SearchEntry } from '../../core/declarations.js';
 import { FIELD_WEIGHTS } from './weights.js';
 import { isUnspaced, normalised, stemOf } from './words.js';
@@ -86,13 +85,5 @@ export class Corpus {
       }
     }
     return hits;
-  }
-
-  /** The terms of ids and summaries that are at most `slips` letters from this one. */
-  near(term: string, slips: number): string[] {
-    const titles = this.#columns.filter(({ field }) => field === 'summary' || field === 'id');
-    const words = new Set(titles.flatMap(({ text }) => text.match(/[\p{L}\p{N}]{3,}/gu) ?? []));
-    const terms = new Set([...words].flatMap((word) => stemOf(word) ?? []));
-    return [...terms].filter((other) => distance(term, other) <= slips);
   }
 }

@@ -1,6 +1,8 @@
-// Joins the identifiers that capabilities need to those that others yield. Capabilities go by their position among the entries.
+// Joins the identifiers that capabilities need to those that others yield. Capabilities go by
+// their position among the entries.
 import type { SearchEntry } from '../../core/declarations.js';
 import { domainOf } from '../../core/names.js';
+import { synonymsOf } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 
 export interface Need {
@@ -56,7 +58,9 @@ export class Links {
   #join({ id, needs = [], mayNeed = [] }: SearchEntry): Need[] {
     const held = new Set(needs.flat());
     return [...needs, ...mayNeed].map((named, index) => {
-      const kinds = named.filter((kind) => this.#providers.has(kind));
+      const kinds = [...new Set(named.flatMap(synonymsOf))].filter((kind) =>
+        this.#providers.has(kind),
+      );
       const fitness = new Map<number, number>();
       for (const kind of kinds) {
         for (const position of this.#providers.get(kind) ?? []) {

@@ -1,4 +1,5 @@
 // How well each capability's text matches one word of a request.
+import { distance } from 'fastest-levenshtein';
 import type { SearchEntry } from '../../core/declarations.js';
 import { Corpus, type Hit } from './corpus.js';
 import { intentsOf, relatedTerms } from './vocabulary.js';
@@ -34,6 +35,17 @@ const MAX_PROSE_MENTIONS = 3;
 const prominenceOf = ({ fields: [best = 'returns'] }: Hit): number =>
   FIELD_WEIGHTS[best] / FIELD_WEIGHTS.summary;
 
+/** A slip of the pen, or a word of the same root that stemming left apart. */
+function isNear(term: string, other: string): boolean {
+  const slips = Math.min(MAX_SLIPS, Math.round(term.length / LETTERS_PER_SLIP));
+  if (
+    other.length >= MIN_MISTYPED_TERM_LENGTH &&
+    (other.startsWith(term) || term.startsWith(other))
+  )
+    return true;
+  return Math.abs(term.length - other.length) <= slips && distance(term, other) <= slips;
+}
+
 export function highest(scores: Scores): number {
   let most = 0;
   for (const score of scores.values()) if (score > most) most = score;
@@ -43,10 +55,13 @@ export function highest(scores: Scores): number {
 export class Matcher {
   readonly #entries: SearchEntry[];
   readonly #corpus: Corpus;
+  readonly #titleTerms: string[];
   /** Holds only terms that the capabilities have, so callers cannot grow it. */
   readonly #known = new Map<string, Found>();
 
-  constructor(entries: SearchEntry[]) {
+  /** `titleTerms` are those of the ids and summaries. */
+  constructor(entries: SearchEntry[], titleTerms: Set<string>) {
+    this.#titleTerms = [...titleTerms];
     this.#entries = entries;
     this.#corpus = new Corpus(entries);
   }
@@ -66,8 +81,7 @@ export class Matcher {
     this.#add(scores, inferred, WEIGHTS.inferred);
     if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH)
       return matchOf([term, ...related, ...inferred]);
-    const slips = Math.min(MAX_SLIPS, Math.round(term.length / LETTERS_PER_SLIP));
-    const near = this.#corpus.near(term, slips);
+    const near = this.#titleTerms.filter((other) => isNear(term, other));
     this.#add(scores, near, WEIGHTS.mistyped);
     return { ...matchOf(near), isGuess: true };
   }

@@ -6,6 +6,7 @@ import { WEIGHTS } from './weights.js';
 import { termsOf } from './words.js';
 
 const MAX_UNSAID = 4;
+const MIN_COMMON_USES = 40;
 /** A capability with one of these in its id is the endless twin of a plain read. */
 const STREAMING = termsOf('watch stream');
 
@@ -18,12 +19,14 @@ export interface Profile {
   titles: string[][];
   /** The words of its id, and those of its summary, that say which thing it is about. */
   subjects: string[][];
+  /** The words that much of the API is about. */
+  common?: Set<string>;
 }
 
 const isSubject = (term: string, index: number, terms: string[]): boolean =>
   terms.indexOf(term) === index && intentsOf(term).length === 0;
 
-export function profileOf(entry: SearchEntry): Profile {
+function profileOf(entry: SearchEntry): Profile {
   const [action = ''] = termsOf(entry.id.slice(entry.id.lastIndexOf('.')));
   const reads = !entry.mutates || entry.findsByName || action === 'list' || action === 'search';
   const titles = [termsOf(entry.id), termsOf(entry.summary)];
@@ -33,6 +36,22 @@ export function profileOf(entry: SearchEntry): Profile {
       : [action, titles[1]?.[0] ?? ''].flatMap(intentsOf).filter((intent) => intent !== 'read');
   const subjects = titles.map((terms) => terms.filter(isSubject));
   return { entry, action, titles, subjects, intents: reads ? ['read'] : changes() };
+}
+
+/** Also gives every term that their ids and summaries have. */
+export function profilesOf(entries: SearchEntry[]): {
+  profiles: Profile[];
+  titleTerms: Set<string>;
+} {
+  const profiles = entries.map(profileOf);
+  const uses = new Map<string, number>();
+  for (const { subjects } of profiles)
+    for (const term of new Set(subjects.flat())) uses.set(term, (uses.get(term) ?? 0) + 1);
+  // On a code host nearly everything is about a repository, which goes without saying.
+  const most = Math.max(MIN_COMMON_USES, entries.length * WEIGHTS.commonShare);
+  const common = new Set([...uses.keys()].filter((term) => (uses.get(term) ?? 0) > most));
+  for (const profile of profiles) profile.common = common;
+  return { profiles, titleTerms: new Set(uses.keys()) };
 }
 
 /** Whether it does the sort of thing that is asked for. */
@@ -56,12 +75,14 @@ export function standing({ entry, action, titles }: Profile, mentioned: Set<stri
 
 /** From 0 to 1. */
 export function suitability(profile: Profile, ask: Ask, mentioned: Set<string>): number {
-  let unsaid = 0;
-  for (const subject of profile.subjects) {
+  const [byId = 0, bySummary = 0] = profile.subjects.map((subject) => {
     let count = 0;
-    for (const term of subject) if (!mentioned.has(term)) count++;
-    unsaid += Math.min(MAX_UNSAID, count) / profile.subjects.length;
-  }
+    for (const term of subject)
+      if (!mentioned.has(term)) count += profile.common?.has(term) ? WEIGHTS.common : 1;
+    return Math.min(MAX_UNSAID, count);
+  });
+  const unsaid =
+    Math.min(byId, bySummary) * WEIGHTS.closer + Math.max(byId, bySummary) * (1 - WEIGHTS.closer);
   return (
     agreement(profile, ask, mentioned) * WEIGHTS.unsaid ** unsaid * standing(profile, mentioned)
   );

@@ -3,9 +3,9 @@ import type { SearchEntry } from '../../core/declarations.js';
 import { Links } from './links.js';
 import { type Match, Matcher, type Scores } from './matcher.js';
 import { Plan } from './plan.js';
-import { type Profile, profileOf, suitability } from './profile.js';
+import { type Profile, profilesOf, suitability } from './profile.js';
 import { type Ask, OWN, type Request, readRequest } from './request.js';
-import { intentsOf } from './vocabulary.js';
+import { intentsOf, PEOPLE, QUALIFIERS } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 
 interface Word extends Match {
@@ -27,16 +27,35 @@ function signOfAName(word: Word): number {
 const meaningsOf = (words: Word[]): Set<string> =>
   new Set(words.flatMap(({ meanings }) => meanings));
 
+/** "My latest invoice" is no reason to show the current user, or the latest release. */
+function tieQualifiers(words: Word[]): void {
+  const things = words.filter(
+    ({ term, isTopic, isName, scores }) =>
+      isTopic && !isName && scores.size > 0 && !QUALIFIERS.includes(term),
+  );
+  for (const { term, scores } of things.length > 0 ? words : []) {
+    if (!QUALIFIERS.includes(term)) continue;
+    for (const [position, score] of scores) {
+      const fit = Math.max(...things.map((each) => (each.scores.get(position) ?? 0) / each.best));
+      scores.set(position, score * Math.min(1, WEIGHTS.loose + fit * 2));
+    }
+  }
+}
+
+const givesPeople = ({ entry: { yields = {} } }: Profile): boolean =>
+  PEOPLE.some((kind) => yields[kind] === 1);
+
 export class Ranker {
   readonly #entries: SearchEntry[];
   readonly #profiles: Profile[];
+  readonly #titleTerms: Set<string>;
   readonly #matcher: Matcher;
   readonly #links: Links;
 
   constructor(entries: SearchEntry[]) {
     this.#entries = entries;
-    this.#profiles = entries.map(profileOf);
-    this.#matcher = new Matcher(entries);
+    ({ profiles: this.#profiles, titleTerms: this.#titleTerms } = profilesOf(entries));
+    this.#matcher = new Matcher(entries, this.#titleTerms);
     this.#links = new Links(entries);
   }
 
@@ -46,12 +65,22 @@ export class Ranker {
     const words = [...request.terms].map((term) => this.#wordOf(term, request));
     if (words.every(({ isName, scores }) => !isName && scores.size === 0))
       return { found: [], isMiss: true };
+    for (const term of new Set(request.compounds)) {
+      if (!request.terms.has(term) && this.#titleTerms.has(term))
+        words.push(this.#wordOf(term, request));
+    }
+    tieQualifiers(words);
     const mentioned = meaningsOf(words);
+    if (request.asksWho) for (const kind of PEOPLE) mentioned.add(kind);
     const plan = new Plan(this.#entries, this.#links, {
       mentioned,
       namesSomething: Math.max(0, ...words.map(signOfAName)),
       matches: words.map(({ scores }) => scores),
-      suitability: this.#profiles.map((profile) => suitability(profile, request, mentioned)),
+      suitability: this.#profiles.map(
+        (profile) =>
+          suitability(profile, request, mentioned) *
+          (request.asksWho && givesPeople(profile) ? WEIGHTS.who : 1),
+      ),
       steps: request.steps.length > 1 ? this.#stepsOf(request, words) : [],
     });
     for (const [position, { titles }] of this.#profiles.entries()) {

@@ -1,6 +1,6 @@
 // What a request in plain words asks for.
 import { type Intent, impliedBy, intentsOf, PHRASES } from './vocabulary.js';
-import { termsOf } from './words.js';
+import { stemOf, termsOf, wordsOf } from './words.js';
 
 /** A whole request, or one of its steps. */
 export interface Ask {
@@ -17,6 +17,9 @@ export interface Request extends Ask {
   names: Set<string>;
   /** "Create a release and upload a file" has two. */
   steps: Ask[];
+  /** The terms that neighbouring words would be if written as one, as "user group" may be. */
+  compounds: string[];
+  asksWho: boolean;
   /** All of its terms in order, to compare with an id or a summary. */
   whole: string;
 }
@@ -47,6 +50,15 @@ function stepsIn(text: string): { piece: string; isName: boolean }[][] {
     startsSentence = /[.!?]$/.test(piece);
   }
   return steps.filter((step) => step.length > 0);
+}
+
+function compoundsIn(text: string): string[] {
+  const words = wordsOf(text);
+  return words.slice(1).flatMap((second, index) => {
+    const first = words[index] ?? '';
+    const [stem] = termsOf(first);
+    return stem && stemOf(second) ? termsOf(`${first}${second} ${stem}${second}`) : [];
+  });
 }
 
 export function readRequest(query: string): Request {
@@ -91,6 +103,8 @@ export function readRequest(query: string): Request {
     onlyAsks: changes.size === 0 && steps.some((step) => step.onlyAsks),
     names: new Set([...names].filter((term) => !common.has(term))),
     steps: steps.slice(0, MAX_STEPS),
+    compounds: compoundsIn(text),
+    asksWho: /\bwho(?:m|se)?\b/i.test(text),
     whole: termsOf(asked).join(' '),
   };
 }

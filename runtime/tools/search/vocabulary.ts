@@ -54,14 +54,14 @@ const IMPLIED = tableOf<Intent>([
 /** What a word asks for when it opens a command. */
 export const impliedBy = (term: string): Intent[] => IMPLIED.get(term) ?? [];
 
-const words = (text: string): string[] =>
+const itemsOf = (text: string): string[] =>
   text
     .trim()
     .split(/\s*[,\n]\s*/)
     .filter(Boolean);
 
 /** The words of each group stand in for one another. */
-const SYNONYMS = words(`
+const SYNONYMS = itemsOf(`
   stop cancel abort terminate, restart reboot, copy duplicate clone, retry rerun, pause suspend
   resume unpause, rollback revert, validate verify, run execute trigger, subscribe subscription
   picture photo image avatar thumbnail, people person user, folder directory, repo repository
@@ -74,12 +74,12 @@ const SYNONYMS = words(`
 `);
 
 /** What people say, then what documents say. */
-const EQUIVALENTS = words(`
+const EQUIVALENTS = itemsOf(`
   find lookup 検索: search, halt kill quit: stop cancel, launch begin start: run start trigger create
   bounce reload: restart, freeze: pause suspend, continue: resume, again redo: retry rerun
   undo: revert rollback restore, recover undelete: restore unarchive, activate: enable
   deactivate block: disable, check reach: validate test, reply answer: comment message
-  tell say notify: message send, send: post, many: count total, now today: current
+  tell notify: message send, say said: comment message review, send: post, many: count total, now today: current
   newest recent last lately: latest recent, best favorite favourite highest: top favorite
   hot famous: popular trending, like alike: similar related, suggest: recommend
   after: next, before: previous, information info: detail, someone somebody everyone account: user
@@ -93,11 +93,13 @@ const EQUIVALENTS = words(`
   space storage: usage disk, access rights: permission collaborator, allowed: permission
   kick eject: remove, song: track, clip: video, opinion feedback: review comment, score: rating
   tag: label, label: tag, category: type, workflow pipeline: job run, version: release
-  trigger: dispatch, download: export content, money: balance amount, owe: balance due
+  trigger: dispatch, copy: fork, hand move: transfer, download: export content, money: balance amount, owe: balance due
 `);
 
+const GROUPS = SYNONYMS.map((group): [string, string[]] => [group, termsOf(group)]);
+const SAME = tableOf(GROUPS);
 const RELATED = tableOf([
-  ...SYNONYMS.map((group): [string, string[]] => [group, termsOf(group)]),
+  ...GROUPS,
   ...EQUIVALENTS.map((line): [string, string[]] => {
     const [everyday = '', documented = ''] = line.split(':');
     return [everyday, termsOf(documented)];
@@ -107,6 +109,17 @@ const RELATED = tableOf([
 
 export const relatedTerms = (term: string): string[] =>
   RELATED.get(term)?.filter((other) => other !== term) ?? [];
+
+/** The words that may name the same kind of thing in one API. */
+export const synonymsOf = (term: string): string[] => SAME.get(term) ?? [term];
+
+/** What "who" asks for, and what a bare name most often is. */
+export const PEOPLE = termsOf('user person people member');
+
+/** These pick among things of any kind, so they mean little without the thing. */
+export const QUALIFIERS = termsOf(
+  'my newest latest last recent best highest top now today current',
+);
 
 /** Phrases that mean something else than their words do. `$&` keeps the words as well. */
 export const PHRASES: [RegExp, string][] = [

@@ -36,8 +36,19 @@ export const WEIGHTS = {
   it: 0.6,
   /** Another verb of a resource that was picked. */
   sibling: 0.15,
+  /** The read of what a picked update changes, beside any other sibling. */
+  readFirst: 2.5,
   /** For each word of its id and summary that the request does not have. */
   unsaid: 0.75,
+  /** Of id and summary, the share of the one that is closer to the request. */
+  closer: 0.75,
+  /** An unsaid word that more than this share of the capabilities have, beside any other. */
+  commonShare: 0.2,
+  common: 0.4,
+  /** A word such as "latest", where the thing that it qualifies is not matched. */
+  loose: 0.3,
+  /** What returns people, when the question is who. */
+  who: 1.3,
   /** Also a streaming twin that was not asked for. */
   deprecated: 0.35,
   /** A read when a change is asked for, a change of another sort than the one asked for, and one that is clearly unwanted. */
@@ -48,7 +59,7 @@ export const WEIGHTS = {
   used: 0.3,
   /** A look-up, beside the result that needs it, and how much of the need one look-up meets. */
   lookup: 0.9,
-  met: 0.35,
+  met: 0.42,
   /** A need for a kind of thing that the request neither mentions nor seems to name. */
   unasked: 0.75,
   /** A need for what only holds the thing, as a repository holds an issue. */
@@ -61,8 +72,8 @@ export const WEIGHTS = {
   /** The power to which a look-up's yield is raised, against those that only mention the thing. */
   along: 1.3,
   /** A look-up that needs a further identifier, and one from another domain. */
-  further: 0.6,
-  stranger: 0.8,
+  further: 0.5,
+  stranger: 0.9,
   /** A word that no capability has, as a sign that the request names something. */
   unknownWord: 0.6,
   /** What can follow from a result: its match is raised, and a read that tells more about the same thing gains a little regardless. */
