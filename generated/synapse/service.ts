@@ -16,7 +16,7 @@ export interface Iterators {
 }
 
 export class Service extends ServiceClient {
-  /** Every item of every page, for the capabilities that are paged. */
+  /** Every item of a paged list or a stream, as it arrives. */
   readonly iterate: Iterators = {
       databaseLogList: (input, options) => this.items("database.log.list", input, options),
       databaseRowList: (input, options) => this.items("database.row.list", input, options),

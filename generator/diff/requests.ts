@@ -63,6 +63,14 @@ export function* compareRequests(
     yield wider`Its body is sent as ${is.body.contentType}, in place of ${was.body.contentType}.`;
   if (was.accept !== is.accept)
     yield harmless`It asks for ${is.accept ?? 'the default type'}, in place of ${was.accept ?? 'the default type'}.`;
+  for (const key of ['format', 'delimiter', 'lists'] as const)
+    if (differ(was.reply?.[key], is.reply?.[key]))
+      yield breaking`The ${key} of its reply changes from ${was.reply?.[key]} to ${is.reply?.[key]}.`;
+  const [shown, shows] = [was.reply?.headers ?? [], is.reply?.headers ?? []];
+  for (const name of shows.filter((each) => !shown.includes(each)))
+    yield harmless`Callers now see the reply's header ${name}.`;
+  for (const name of shown.filter((each) => !shows.includes(each)))
+    yield breaking`Callers no longer see the reply's header ${name}.`;
 
   const oldSlots = new Map(
     Object.entries(parametersOf(was)).map(([slot, { argument }]) => [argument, slot]),

@@ -29,6 +29,22 @@ const FAILURE: JsonSchema = {
   },
 };
 
+const META: JsonSchema = {
+  description: 'What there is to know beside the data, if anything.',
+  type: 'object',
+  properties: {
+    notes: { type: 'array', items: { type: 'string' } },
+    status: { type: 'integer' },
+    headers: { type: 'object', additionalProperties: { type: 'string' } },
+    followUp: {
+      type: 'object',
+      required: ['id', 'arguments'],
+      properties: { id: { type: 'string' }, arguments: { type: 'object' } },
+    },
+    incomplete: { const: true },
+  },
+};
+
 const requestOf = perCapability((capability): JsonSchema => {
   const { id, title, description, deprecated } = capability;
   const { input } = capability.signature();
@@ -99,7 +115,7 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
         content: asJson({
           type: 'object',
           required: ['ok', 'data'],
-          properties: { ok: { const: true }, data },
+          properties: { ok: { const: true }, data, meta: META },
         }),
       },
       default: {

@@ -49,7 +49,7 @@ function iterateProperty(
       `${capabilityIdToServiceMethod(id)}: (input, options) => this.items("${id}", input, options),`,
   );
   return {
-    docs: ['Every item of every page, for the capabilities that are paged.'],
+    docs: ['Every item of a paged list or a stream, as it arrives.'],
     name: 'iterate',
     type: 'Iterators',
     initializer: isDeclared ? undefined : `{\n  ${members.join('\n  ')}\n}`,
@@ -59,7 +59,7 @@ function iterateProperty(
 /** With `isDeclared`, the statements of a declaration file: the same, without bodies. */
 export function printService(model: AppModel, isDeclared: boolean): string[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'service');
-  const paged = capabilities.filter((capability) => capability.signature().paging);
+  const paged = capabilities.filter(({ signature }) => signature().paging || signature().item);
   const options = [{ name: 'options', type: 'ServiceOptions', hasQuestionToken: true }];
   const iterators = printStatement({
     kind: StructureKind.Interface,

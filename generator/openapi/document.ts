@@ -29,6 +29,8 @@ export interface OperationShape {
   security?: Security;
   /** The successful reply's schema. */
   output?: JsonSchema;
+  /** One item, where the reply may be JSON Lines or server-sent events. */
+  item?: JsonSchema;
   /** The successful reply's header names, in lower case. */
   responseHeaders: string[];
 }

@@ -1,6 +1,9 @@
 // The Responses Object: what a successful call gives back.
+import { sequenceOf } from '../../runtime/client/media-type.js';
+import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
+import { EVENT_SCHEMA } from '../model/reply.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Field, Operation, OperationShape } from './document.js';
 import type { DocumentNode } from './document-node.js';
@@ -51,6 +54,15 @@ function acceptOf(offered: Media[]): string | undefined {
   return [json, ...others.map((type) => `${type};q=0.9`)].join(', ');
 }
 
+/** OpenAPI 3.2 has `itemSchema`. Before it, documents describe the list, one line, or just text. */
+function itemOf({ type, schema, holder }: Media, { output }: DocumentSchemas): JsonSchema {
+  if (sequenceOf(type) === 'events') return EVENT_SCHEMA;
+  if (holder.at('itemSchema').exists) return output.read(holder.at('itemSchema'));
+  const described = schema.exists ? output.read(schema) : {};
+  const flat = flatten(described, output.find);
+  return flat.items ?? (flat.type === 'string' || isBinary(flat) ? {} : described);
+}
+
 export function readResponses(
   operation: FoundOperation,
   definitions: DocumentSchemas,
@@ -60,17 +72,22 @@ export function readResponses(
   const responseHeaders = [
     ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());
+  const stream = offered.find(({ type }) => sequenceOf(type));
+  const item = stream && itemOf(stream, definitions);
+  const common = { ...(accept && { accept }), ...(item && { item }), responseHeaders };
+  if (item && !offered.some(({ type }) => encodingOf(type) === 'json'))
+    return { ...common, output: { type: 'array', items: item } };
   const media =
     offered.find(({ type, schema }) => schema.exists && encodingOf(type) === 'json') ??
     offered.find(({ schema }) => schema.exists);
-  if (!media) return { ...(accept && { accept }), responseHeaders };
+  if (!media) return common;
   const schema = definitions.output.read(media.schema);
   const encoding = encodingOf(media.type);
   const isBytes =
     encoding === 'bytes' ||
     (encoding !== 'json' && isBinary(flatten(schema, definitions.output.find)));
   const output = encoding === 'text' ? { type: 'string' } : isBytes ? FILE_SCHEMA : schema;
-  return { ...(accept && { accept }), output, responseHeaders };
+  return { ...common, output };
 }
 
 function partsOf(schema: DocumentNode, nesting = 0): DocumentNode[] {

@@ -45,7 +45,13 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
   const capabilities = exposedOf(capabilitiesOf(model));
   const asJson = { bigInteger: 'string', appliesDefaults: false } as const;
   const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', asJson);
-  const returned = sideOf(capabilities.map(outputOf), outputDefinitions, 'Reply', asJson);
+  const items = capabilities.map(({ signature }) => signature().item).filter((item) => !!item);
+  const returned = sideOf(
+    [...capabilities.map(outputOf), ...items],
+    outputDefinitions,
+    'Reply',
+    asJson,
+  );
   const received = sideOf(handledOf(capabilities).map(inputOf), inputDefinitions, 'Argument', {
     bigInteger: 'bigint',
     appliesDefaults: true,
@@ -55,7 +61,7 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
 
   const aliasesOf = (capability: CapabilityModel): Alias[] => {
     const { id, http } = capability;
-    const { input, output = {}, paging } = capability.signature();
+    const { input, output = {}, paging, item } = capability.signature();
     const aliases = [given.aliasOf(typeNameOf(id, 'Input'), input)];
     if (!http) aliases.push(received.aliasOf(typeNameOf(id, 'Arguments'), input));
     const outputName = typeNameOf(id, 'Output');
@@ -68,6 +74,7 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
       aliases.push(
         returned.aliasOf(typeNameOf(id, 'Item'), itemSchemaOf(output, paging, outputDefinitions)),
       );
+    else if (item) aliases.push(returned.aliasOf(typeNameOf(id, 'Item'), item));
     return aliases;
   };
   const aliases = [
