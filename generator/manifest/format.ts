@@ -22,8 +22,15 @@ export type SchemaEntry = string | Record<string, unknown>;
 /** A bare scalar is short for `{value}`. */
 export type FixedEntry = string | number | boolean | FixedValue;
 
+/** Each entry is a reply field's name, which counts at any depth, or the end of a path to it. */
+export interface WithholdingSettings {
+  withhold?: string[];
+  /** Credential fields that agents may see. */
+  reveal?: string[];
+}
+
 /** What a hand-written capability and an imported operation's override both may say. */
-export interface CapabilitySettings {
+export interface CapabilitySettings extends WithholdingSettings {
   title?: string;
   description?: string;
   mutates?: boolean;
@@ -82,7 +89,7 @@ export interface AuthEntry {
   clientSecretVariable?: string;
 }
 
-export interface ApiManifest {
+export interface ApiManifest extends WithholdingSettings {
   baseUrl?: string;
   baseUrlVariable?: string;
   auth?: Record<string, AuthEntry>;

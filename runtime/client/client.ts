@@ -9,7 +9,7 @@ import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { once } from '../core/once.js';
 import type { Result } from '../core/result.js';
-import { MASK, Secrets } from '../core/secrets/secrets.js';
+import { MASK, type Secrets } from '../core/secrets/secrets.js';
 import { type Chosen, credentialField } from './credentials/credentials.js';
 import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
 import { callFailure, failureOf } from './reply/failure.js';
@@ -154,10 +154,8 @@ export class ApiClient {
       if (call.dryRun) return showRequest(masked);
     }
 
-    const callersOwn = once(() => new Secrets(Object.values(call.caller.credentials ?? {})));
-    const holdsSecret = (text: string): boolean =>
-      callersOwn().mask(this.#secrets.mask(text)) !== text;
     const { deadline, onRequest } = call;
+    const holdsSecret = (text: string): boolean => this.#secrets.of(call.caller).mayBeIn(text);
     const deliver = async (): Promise<Delivered> => {
       const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
       const built = buildRequest(plan, call, [

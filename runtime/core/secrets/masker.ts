@@ -4,7 +4,7 @@ import type { Result } from '../result.js';
 import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
 import { isSecretAt } from './context.js';
 import type { FormIndex } from './form-index.js';
-import { DISTINCTIVE_LENGTH } from './forms.js';
+import { DISTINCTIVE_LENGTH, type Reach } from './forms.js';
 import { MAX_SPELLING_LENGTH } from './spellings.js';
 import { applyEdits, jsonEdits, type Span } from './splice.js';
 
@@ -29,6 +29,11 @@ export class Masker {
   maskResult(result: Result): Result {
     if (result.kind === 'bytes') return result;
     return { ...result, text: runAtOnce(this.maskInSlices(result.text, result.kind)) };
+  }
+
+  /** For what is about to be sent elsewhere, where an ordinary word counts even with no label. */
+  mayBeIn(text: string): boolean {
+    return runAtOnce(this.#find(text, 'alone')).length > 0;
   }
 
   *maskInSlices(text: string, kind: 'json' | 'text'): Sliced<string> {
@@ -61,7 +66,7 @@ export class Masker {
   }
 
   /** The places of the secrets, sorted by their start. They may overlap. */
-  *#find(text: string): Sliced<Span[]> {
+  *#find(text: string, ordinaryReach: Reach = 'labelled'): Sliced<Span[]> {
     const found: Span[] = [];
     const overlap = text.length > SLICE_LENGTH ? this.#overlap() : 0;
     for (let from = 0; from < text.length; from += SLICE_LENGTH) {
@@ -70,13 +75,14 @@ export class Masker {
       const spans: Span[] = [];
       for (const index of this.#indexes())
         for (const form of index.candidatesIn(slice)) {
+          const judged = form.reach === 'labelled' ? { ...form, reach: ordinaryReach } : form;
           const pattern = form.pattern();
           pattern.lastIndex = 0;
           for (let match = pattern.exec(slice); match; match = pattern.exec(slice)) {
             if (match.index >= SLICE_LENGTH) break;
             const start = from + match.index;
             const end = start + match[0].length;
-            if (isSecretAt(form, text, start, end)) spans.push({ start, end });
+            if (isSecretAt(judged, text, start, end)) spans.push({ start, end });
           }
         }
       for (const span of spans.sort((one, other) => one.start - other.start)) found.push(span);

@@ -44,6 +44,8 @@ export class Secrets extends Masker {
   readonly #byOwner = new Map<string, { index: FormIndex; count: number }>();
   readonly #entries = new Map<string, Entry>();
   readonly #ofCredentials = new Map<string, FormIndex>();
+  /** A caller's own credential is sent as the app's would be. */
+  readonly #sending: Sending;
   #sweepAt = 0;
 
   constructor(secrets: (Secret | string | undefined)[]) {
@@ -55,6 +57,11 @@ export class Secrets extends Masker {
     const all = [shared, new FormIndex()] as const;
     super(() => [...all]);
     [this.#shared, this.#ofAllOwners] = all;
+    const described = secrets.filter((secret) => typeof secret === 'object');
+    this.#sending = {
+      name: described.find(({ name }) => name)?.name,
+      inPath: described.some(({ inPath }) => inPath),
+    };
   }
 
   /** Adding a secret again is cheap, and can only lengthen its life. */
@@ -94,7 +101,7 @@ export class Secrets extends Masker {
     let index = this.#ofCredentials.get(secret);
     if (!index) {
       if (this.#ofCredentials.size >= MAX_CACHED_CREDENTIALS) this.#ofCredentials.clear();
-      index = indexOf(formsOf(secret));
+      index = indexOf(formsOf(secret, this.#sending));
       this.#ofCredentials.set(secret, index);
     }
     return index;
