@@ -1,14 +1,22 @@
 // The routes that a path value must not lead to, because they are hidden, excluded or stricter than a capability that takes one.
 
 import { isStricter } from '../../runtime/client/request/restricted.js';
+import { MANY } from '../../runtime/client/request/segments.js';
 import type { RestrictedRoute } from '../../runtime/core/declarations.js';
 import { distinctBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, type Route } from '../model/model.js';
+import { reachOf, templateOf } from '../model/segments.js';
 import { pathPattern } from '../naming/route.js';
 import { declareSurfaces } from './capability.js';
 
-const hidden = (route: Route): RestrictedRoute => ({ ...route, surfaces: [] });
-const keyOf = ({ api, method, path }: Route): string => `${api} ${method} ${pathPattern(path)}`;
+const reached = (route: Route): RestrictedRoute => ({
+  api: route.api,
+  method: route.method,
+  path: reachOf(templateOf(route)),
+});
+const hidden = (route: RestrictedRoute): RestrictedRoute => ({ ...route, surfaces: [] });
+const keyOf = ({ api, method, path }: RestrictedRoute): string =>
+  `${api} ${method} ${pathPattern(path.replaceAll(MANY, '**'))}`;
 
 function exposedRoute({
   http,
@@ -19,7 +27,7 @@ function exposedRoute({
   surfaces,
 }: CapabilityModel): RestrictedRoute[] {
   return http && exposed
-    ? [{ ...http, mutates, destructive, risk, surfaces: declareSurfaces(surfaces) }]
+    ? [{ ...reached(http), mutates, destructive, risk, surfaces: declareSurfaces(surfaces) }]
     : [];
 }
 
@@ -28,9 +36,9 @@ export function declareRestrictedRoutes(model: AppModel): RestrictedRoute[] {
   const exposed = capabilities.flatMap(exposedRoute);
   // An operation may be excluded only to be written again by hand.
   const exposedKeys = new Set(exposed.map(keyOf));
-  const unexposed = [...capabilities.flatMap(({ http }) => http ?? []), ...model.excluded].filter(
-    (route) => !exposedKeys.has(keyOf(route)),
-  );
+  const unexposed = [...capabilities.flatMap(({ http }) => http ?? []), ...model.excluded]
+    .map(reached)
+    .filter((route) => !exposedKeys.has(keyOf(route)));
   // One of each kind is enough to compare with.
   const takingValues = exposed.filter(({ path }) => path.includes('{'));
   const kinds = distinctBy(takingValues, (route) => JSON.stringify({ ...route, path: '' }));

@@ -26,7 +26,11 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
   );
   if (stricter)
     return wider`A read is added at ${target}, the endpoint of ${stricter.id} without its limits.`;
-  if (endpoint.parameters.some((each) => each.in === 'path' && each.argument && each.allowReserved))
+  if (
+    endpoint.parameters.some(
+      (each) => each.in === 'path' && each.argument && (each.allowReserved || each.segments),
+    )
+  )
     return wider`A read is added at ${target}, whose argument may hold slashes and so reach other paths.`;
   if (endpoint.server && !before.apis[endpoint.api]?.servers?.includes(endpoint.server))
     return wider`A read is added with a server of its own: ${target} at ${endpoint.server}.`;

@@ -81,7 +81,7 @@ export function* compareRequests(
     if (from && from !== slot)
       yield wider`${later.argument} is sent as ${slot}, in place of ${from}.`;
     if (!earlier || !later) continue;
-    for (const key of ['style', 'explode', 'allowReserved', 'contentType'] as const)
+    for (const key of ['style', 'explode', 'allowReserved', 'contentType', 'segments'] as const)
       if (earlier[key] !== later[key])
         yield wider`The ${key} of ${inputKey(later)} changes from ${earlier[key]} to ${later[key]}.`;
   }

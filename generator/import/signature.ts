@@ -5,10 +5,12 @@ import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.j
 import { createMemo } from '../memo.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Signature } from '../model/model.js';
+import { withMultiSegment, withSegments } from '../model/segments.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { argumentNameFault, inputKey, nameArguments } from '../naming/argument-names.js';
 import { placeholdersOf } from '../naming/route.js';
 import type { ApiDocument, Operation, WireInput } from '../openapi/document.js';
+import { readTemplate } from '../openapi/path-template.js';
 import type { Problem } from '../problems.js';
 import { applyRules, pageableOf, suggestRule } from './paging.js';
 
@@ -37,12 +39,26 @@ export interface ImportedSignature {
   problems: Problem[];
 }
 
+/** A lock may hold a placeholder as the document spells it, such as `+slug` for `slug`. */
+function underPlainNames(
+  pinned: Record<string, string>,
+  inputs: WireInput[],
+): Record<string, string> {
+  const keys = inputs.map(inputKey);
+  const plainKey = (key: string): string => {
+    if (!key.startsWith('path ') || keys.includes(key)) return key;
+    const plain = `path ${placeholdersOf(readTemplate(`{${key.slice('path '.length)}}`).path)[0]}`;
+    return keys.includes(plain) && !Object.hasOwn(pinned, plain) ? plain : key;
+  };
+  return Object.fromEntries(Object.entries(pinned).map(([key, name]) => [plainKey(key), name]));
+}
+
 /** The names that the manifest gives out are pinned too, so that no parameter takes one later, even once the manifest has dropped it. */
 function pinNames(
   inputs: WireInput[],
   { pinned, settings }: SignatureSources,
 ): Record<string, string> {
-  const settled = pinned ?? nameArguments(inputs);
+  const settled = pinned ? underPlainNames(pinned, inputs) : nameArguments(inputs);
   const given = Object.values(settings.arguments ?? {}).filter(
     (name) => !Object.values(settled).includes(name),
   );
@@ -136,7 +152,8 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
     }
   }
 
-  const pathArguments = placeholdersOf(operation.path).flatMap(
+  const template = withMultiSegment(operation.template(), settings.multiSegment);
+  const pathArguments = placeholdersOf(template.path).flatMap(
     (name) =>
       parameters.find((parameter) => parameter.in === 'path' && parameter.name === name)
         ?.argument ?? [],
@@ -147,9 +164,9 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
     endpoint: {
       api,
       method: operation.method,
-      path: operation.path,
+      path: template.path,
       server,
-      parameters,
+      parameters: withSegments(parameters, template),
       body,
       accept,
       security,

@@ -6,6 +6,7 @@ import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { CapabilityManifest } from '../manifest/format.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Route, Signature } from '../model/model.js';
+import { templateOf, withSegments } from '../model/segments.js';
 import { argumentNameFault, inputKey } from '../naming/argument-names.js';
 import { placeholdersOf } from '../naming/route.js';
 import {
@@ -60,7 +61,8 @@ export function endpointArguments(
   context: EntryContext,
 ): Arguments {
   const { report } = context;
-  if (/[{}]/.test(http.path.replace(/\{[^{}/]+\}/g, '')))
+  const template = templateOf(http);
+  if (/[{}]/.test(template.path.replace(/\{[^{}/]+\}/g, '')))
     report(['endpoint'], 'A brace in the path is not part of a {placeholder}. Close or remove it.');
   if (/(?:^|\/)(?:\.|%2e){1,2}(?:[/?]|$)|^\/\//i.test(http.path))
     report(
@@ -75,7 +77,9 @@ export function endpointArguments(
     );
   if (http.path.includes('#'))
     report(['endpoint'], 'What follows a # is never sent. Remove it, or write a real # as %23.');
-  const open = placeholdersOf(http.path).filter((name) => !keyNamesIn(api, 'path').includes(name));
+  const open = placeholdersOf(template.path).filter(
+    (name) => !keyNamesIn(api, 'path').includes(name),
+  );
   const inputs = wireInputsOf(entry, http.method, open, context);
 
   const names: Record<string, string> = {};
@@ -115,5 +119,12 @@ export function endpointArguments(
     names,
     fixed: entry.fixed,
   });
-  return { input, positional, endpoint: { ...http, parameters, ...(body && { body }) } };
+  const endpoint = {
+    api: http.api,
+    method: http.method,
+    path: template.path,
+    parameters: withSegments(parameters, template),
+    ...(body && { body }),
+  };
+  return { input, positional, endpoint };
 }

@@ -15,10 +15,12 @@ import { secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
+import { withMultiSegment } from '../model/segments.js';
 import type { Selectable } from '../model/selector.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { headline } from '../naming/texts.js';
 import type { ApiDocument } from '../openapi/document.js';
+import { readTemplate } from '../openapi/path-template.js';
 import type { Problem } from '../problems.js';
 import type { WrittenParts } from './assemble.js';
 import type { EntryContext } from './wire-inputs.js';
@@ -37,9 +39,10 @@ interface RuledEntry extends Pick<LayeredSettings, 'layerOf'> {
   locate: Locate;
 }
 
-function routeOf({ endpoint, api = 'main' }: CapabilityManifest): Route | undefined {
+function routeOf({ endpoint, api = 'main', multiSegment }: CapabilityManifest): Route | undefined {
   const [method, path] = endpoint?.split(' ') ?? [];
-  return method && path ? { api, method, path } : undefined;
+  if (!method || !path) return undefined;
+  return { api, method, path, template: () => withMultiSegment(readTemplate(path), multiSegment) };
 }
 
 /** A hand-written capability's tag is its domain. */

@@ -10,6 +10,7 @@ import type {
 } from '../../runtime/core/declarations.js';
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
+import type { PathTemplate } from '../openapi/path-template.js';
 import type { Place, Problem } from '../problems.js';
 
 export const SURFACES: readonly Surface[] = ['mcp', 'cli', 'http', 'service'];
@@ -38,7 +39,11 @@ export interface Signature {
   aliases: Record<string, string>;
 }
 
-export type Route = Pick<Endpoint, 'api' | 'method' | 'path'>;
+export interface Route extends Pick<Endpoint, 'api' | 'method'> {
+  /** As the source spells it. */
+  path: string;
+  template?(): PathTemplate;
+}
 
 export interface CapabilityModel extends Flags {
   id: string;

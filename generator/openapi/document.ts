@@ -9,6 +9,7 @@ import type {
 } from '../../runtime/core/declarations.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
+import type { PathTemplate } from './path-template.js';
 
 /** One value that a request can carry. Credentials, and headers that the client sets itself, are not among them. */
 export interface WireInput extends Serialisation {
@@ -55,6 +56,8 @@ export interface Operation {
   description?: string;
   deprecated: boolean;
   place(): Place;
+  /** The path with plain placeholders, and the values in it that span segments. */
+  template(): PathTemplate;
   /** A cheap look at the successful reply, for naming: a list, bare or in an envelope, or something else. */
   reply(): 'list' | 'other' | 'unknown';
   /** Cheap looks at what is sent and what comes back, for judging its effect. */

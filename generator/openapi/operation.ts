@@ -3,7 +3,7 @@ import { once } from '../../runtime/core/once.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
 import { requestFields } from './fields.js';
-import { readParameters } from './parameter.js';
+import { readParameters, readPathTemplate } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 import { readRequestBody } from './request-body.js';
 import { readResponses, replyFields, replyKind } from './response.js';
@@ -40,6 +40,7 @@ export function declareOperation(operation: FoundOperation, readers: Readers): O
     summary: node.text('summary') ?? pathItem.text('summary'),
     description: node.text('description') ?? pathItem.text('description'),
     deprecated: node.flag('deprecated') ?? false,
+    template: once(() => readPathTemplate(operation)),
     place: () => node.place(),
     reply: once(() => replyKind(operation)),
     requestFields: () => requestFields(operation),

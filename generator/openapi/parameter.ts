@@ -6,6 +6,7 @@ import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { byPreference, mediaOf } from './media-type.js';
+import { globOfPattern, type PathTemplate, readTemplate } from './path-template.js';
 import type { FoundOperation } from './paths.js';
 import { examplesOf } from './schema-values.js';
 
@@ -31,6 +32,14 @@ const DELIMITED = new Map<unknown, Style>([
   ['tsv', 'tabDelimited'],
   ['pipes', 'pipeDelimited'],
 ]);
+const DELIMITERS = new Map<unknown, string>([
+  ['ssv', ' '],
+  ['tsv', '\t'],
+  ['pipes', '|'],
+]);
+/** Google's documents give a resource name's form in words only: "Format: projects/{project}". */
+const RESOURCE_NAME = /^(?:(?:\w+\.)*name|parent|resource)(?:_\d+)?$/;
+const RESOURCE_FORM = /(?<![\w/.-])[a-z][A-Za-z]+s\/(?:\*|\{\w+\}|\[\w+\]|<\w+>)/;
 /** The client works these out from the body, the replies and the connection. */
 const CLIENT_HEADERS =
   /^(?:accept|accept-encoding|content-type|content-length|transfer-encoding|connection|host)$/i;
@@ -47,6 +56,14 @@ export function serialisationOf(node: DocumentNode, location: Location): Seriali
     ...(explode !== undefined && { explode }),
     ...(allowReserved && { allowReserved }),
   };
+}
+
+/** The delimiter of each list within a Swagger list. */
+function itemDelimitersOf(parameter: DocumentNode): Serialisation {
+  const itemDelimiters: string[] = [];
+  for (let items = parameter.at('items'); items.text('type') === 'array'; items = items.at('items'))
+    itemDelimiters.push(DELIMITERS.get(items.text('collectionFormat')) ?? ',');
+  return itemDelimiters.length > 0 ? { itemDelimiters } : {};
 }
 
 /** Swagger joins a list with commas unless it says otherwise, where OpenAPI 3 repeats the name. */
@@ -85,11 +102,11 @@ export function readParameter(
     top.at('swagger').exists && typesOf(schema, definitions.input.find).has('array');
   const collection =
     isSwaggerList || parameter.at('collectionFormat').exists
-      ? collectionOf(parameter, location)
+      ? { ...collectionOf(parameter, location), ...itemDelimitersOf(parameter) }
       : {};
   return {
     in: location,
-    name: parameter.text('name') ?? '',
+    name: parameter.exactText('name') ?? '',
     required:
       location === 'path' || (parameter.flag('required') ?? declared.flag('required') ?? false),
     schema: annotated(media ? annotated(schema, media.holder) : schema, parameter),
@@ -99,8 +116,42 @@ export function readParameter(
   };
 }
 
+/** The form of a path parameter's values if they span segments, or `false` if it denies that. */
+function globOf(parameter: DocumentNode, path: string): string | false | undefined {
+  const schema = parameter.at('schema').exists ? parameter.get('schema') : parameter;
+  const stated = ['x-multi-segment', 'x-ms-skip-url-encoding']
+    .flatMap((key) => [parameter.flag(key), schema.flag(key)])
+    .find((flag) => flag !== undefined);
+  if (stated === false) return false;
+  const name = parameter.text('name') ?? '';
+  const isResourceName =
+    RESOURCE_NAME.test(name) &&
+    /^\/v\d\w*\/$/.test(path.slice(0, path.indexOf(`{${name}}`))) &&
+    RESOURCE_FORM.test(parameter.text('description') ?? '');
+  const isSpanning = stated || isResourceName;
+  return globOfPattern(schema.text('pattern') ?? '') ?? (isSpanning ? '**' : undefined);
+}
+
+/** The operation's path with plain placeholders, and what its parameters add to it. */
+export function readPathTemplate({ path, parameters }: FoundOperation): PathTemplate {
+  if (!/[{<*]/.test(path)) return readTemplate(path);
+  const declared = new Map(
+    parameters()
+      .filter((parameter) => parameter.text('in')?.toLowerCase() === 'path')
+      .map((parameter) => [parameter.text('name') ?? '', parameter]),
+  );
+  const template = readTemplate(path, (name) => declared.has(name));
+  for (const [name, parameter] of declared) {
+    const glob = globOf(parameter, path);
+    if (glob === false) template.segments.delete(name);
+    else if (glob && (template.segments.get(name) ?? '**') === '**')
+      template.segments.set(name, glob);
+  }
+  return template;
+}
+
 /** Gives one path input for each placeholder, in the path's order, and then the other inputs. */
-function fillPath({ path, node }: FoundOperation, inputs: WireInput[]): WireInput[] {
+function fillPath(path: string, node: DocumentNode, inputs: WireInput[]): WireInput[] {
   const bare = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
   const [address = '', query = ''] = (path.split('#', 1)[0] ?? '')
     .replace(/\{[?&][^{}]*\}/g, '')
@@ -156,7 +207,7 @@ export function readParameters(
     );
     return [];
   });
-  return fillPath(operation, inputs);
+  return fillPath(readPathTemplate(operation).path, operation.node, inputs);
 }
 
 /** The media type that an Accept or Content-Type parameter suggests. It counts only where nothing else names one. */

@@ -83,8 +83,13 @@ export interface Serialisation {
     | 'cookie';
   explode?: boolean;
   allowReserved?: boolean;
-  /** A path value that spans segments, so its slashes are sent as they are. */
-  multiSegment?: boolean;
+  /**
+   * The form of a path value that spans segments and so keeps its slashes, such as `racks/*`.
+   * `*` is one segment, and `**` one or more.
+   */
+  segments?: string;
+  /** What joins the items of each list within a list, outermost first. */
+  itemDelimiters?: string[];
   /** A content-typed parameter's media type, or a multipart field's. */
   contentType?: string;
 }
@@ -105,6 +110,10 @@ export interface Body {
   encoding: 'json' | 'form' | 'multipart' | 'text' | 'bytes';
   /** A required body goes out even when the caller gives none of its fields. */
   required?: boolean;
+  /** The API also takes multipart/form-data, which a call that holds a file uses instead. */
+  multipartForFiles?: boolean;
+  /** The media types of the first parts, where a multipart body is a list. */
+  partTypes?: string[];
 }
 
 /** How a successful reply is read. */
@@ -124,7 +133,7 @@ export interface Endpoint {
   api: string;
   /** In upper case. */
   method: string;
-  /** The template as the source spells it. */
+  /** The template, in which every placeholder is a plain `{name}`. */
   path: string;
   /** The operation's own server, where it has one. */
   server?: string;
@@ -175,7 +184,7 @@ export type Restrictions = Partial<
   Pick<Capability, 'mutates' | 'destructive' | 'risk' | 'surfaces'>
 >;
 
-/** An operation that a laxer capability's path values must not lead to. A hidden or excluded one is on no surface. */
+/** An operation that a laxer capability's path values must not lead to. A hidden or excluded one is on no surface. In its path, `{**}` spans segments. */
 export type RestrictedRoute = Pick<Endpoint, 'api' | 'method' | 'path'> & Restrictions;
 
 export interface Tool {

@@ -9,8 +9,15 @@ export interface ApiRequest {
   /** May hold a query, and a path credential's placeholder such as `{TOKEN}`. */
   path: string;
   query?: Record<string, unknown>;
-  /** Sent as JSON. */
+  /** They cannot replace a credential or a header that the manifest sets. */
+  headers?: Record<string, string | undefined>;
+  /**
+   * Sent as JSON. Under a `Content-Type` header that is not JSON, it is text or a file
+   * (`{base64}`), and is sent as it is.
+   */
   body?: unknown;
+  /** Sent in place of `body`: URL-encoded, or as multipart if a value is a file. */
+  form?: Record<string, unknown>;
 }
 
 export interface HandlerContext {

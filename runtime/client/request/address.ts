@@ -30,6 +30,11 @@ function chosenAddress(text: string, source: string): Address {
       'misconfigured',
       `${source} is not an http or https address. Write it like https://api.example.com/v1.`,
     );
+  if (/\{.*\}|<.*>/.test(text))
+    throw new CapsmithError(
+      'misconfigured',
+      `${source} still holds a placeholder in braces or angle brackets. Put its value there.`,
+    );
   if (url.username || url.password) {
     throw new CapsmithError(
       'misconfigured',

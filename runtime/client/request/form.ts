@@ -1,12 +1,21 @@
 // Bodies made of named fields: URL-encoded forms, and multipart (RFC 7578).
-import { concatBytes, utf8Bytes } from '../../core/bytes.js';
+import { concatBytes } from '../../core/bytes.js';
 import { isRecord } from '../../core/json.js';
-import { concreteType, isJsonType } from '../media-type.js';
+import { charsetOf, concreteType, isJsonType } from '../media-type.js';
+import {
+  assertFits,
+  type Charset,
+  type Charsets,
+  chooseCharset,
+  encodeText,
+  labelled,
+} from './charset.js';
 import { type Field, guardName, refuse } from './field.js';
 import { bytesOf, contentTypeOf, isFile } from './file.js';
 import {
   type Encode,
   encoderOf,
+  isContainer,
   isWritten,
   joinPair,
   type Pair,
@@ -20,6 +29,13 @@ export interface Part {
   content: string | Uint8Array;
   filename?: string;
   contentType?: string;
+  charset?: Charset;
+}
+
+/** `charset` is the whole body's, which a part's own media type may replace. */
+export interface PartEncoding {
+  charsets: Charsets | undefined;
+  charset: Charset | undefined;
 }
 
 /** A whole body's properties, each as a field of its own. */
@@ -73,50 +89,68 @@ export function encodeForm(fields: Field[], reserved: string[]): string {
     .join('&');
 }
 
-function partsOfField(field: Field): Part[] {
+function partOf(field: Field, value: unknown, encoding: PartEncoding): Part {
   const { name } = field;
-  if (hasStyle(field) && ![field.value].flat().some(isFile)) {
-    return styledPairs(field, verbatim).map(([key, content]) => ({ name: key, content }));
-  }
-  return valuesOf(field).map((value) => {
-    if (!isFile(value)) {
-      const contentType = concreteType(
-        field.contentType,
-        typeof value === 'object' ? 'application/json' : '',
-      );
-      return { name, content: textOf(value), contentType };
-    }
-    // Servers take a part with no file name for text.
+  // Servers take a part with no file name for text.
+  if (isFile(value))
     return {
       name,
       content: bytesOf(field, value),
       filename: value.filename || name,
       contentType: contentTypeOf(field, value, field.contentType),
     };
-  });
+  const content = textOf(value);
+  const type = concreteType(field.contentType, isContainer(value) ? 'application/json' : '');
+  const charset = charsetOf(type) ? chooseCharset(encoding.charsets, type) : encoding.charset;
+  if (!charset) return { name, content, contentType: type };
+  assertFits([{ ...field, value }], charset);
+  const contentType = labelled(type || 'text/plain', content, charset);
+  return { name, content, charset, contentType: contentType === 'text/plain' ? type : contentType };
 }
 
-export function partsOf(fields: Field[], reserved: string[]): Part[] {
+function partsOfField(field: Field, encoding: PartEncoding): Part[] {
+  if (hasStyle(field) && ![field.value].flat().some(isFile))
+    return styledPairs(field, verbatim).map(([name, text]) =>
+      partOf({ ...field, name, contentType: undefined }, text, encoding),
+    );
+  return valuesOf(field).map((value) => partOf(field, value, encoding));
+}
+
+export function namedParts(fields: Field[], reserved: string[], encoding: PartEncoding): Part[] {
   return fields.flatMap((field) => {
-    const parts = partsOfField(field);
+    const parts = partsOfField(field, encoding);
     for (const { name } of parts) guardName(field, name, reserved);
     return parts;
   });
 }
 
+/** A list whose items are parts that their order tells apart, as in multipart/mixed. */
+export function orderedParts(field: Field, types: string[], encoding: PartEncoding): Part[] {
+  return (field.value as unknown[]).map((item, index) =>
+    partOf({ ...field, contentType: types[index] || field.contentType }, item, encoding),
+  );
+}
+
 /** As browsers do, and a backslash too, which parsers read as an escape. */
 const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
 
-export function encodeParts(parts: Part[], boundary: string): Uint8Array {
-  const chunks = parts.flatMap(({ name, content, filename, contentType }) => [
-    `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${filename ? `; filename=${quoted(filename)}` : ''}\r\n`,
-    contentType ? `Content-Type: ${contentType}\r\n\r\n` : '\r\n',
-    content,
-    '\r\n',
+function headOf({ name, filename, contentType }: Part): string {
+  const disposition = [
+    name ? `form-data; name=${quoted(name)}` : filename && 'attachment',
+    filename && `filename=${quoted(filename)}`,
+  ].filter(Boolean);
+  return [
+    disposition.length > 0 ? `Content-Disposition: ${disposition.join('; ')}\r\n` : '',
+    contentType ? `Content-Type: ${contentType}\r\n` : '',
+  ].join('');
+}
+
+/** `charset` is that of the parts' names. */
+export function encodeParts(parts: Part[], boundary: string, charset?: Charset): Uint8Array {
+  const chunks = parts.flatMap((part) => [
+    encodeText(`--${boundary}\r\n${headOf(part)}\r\n`, charset),
+    typeof part.content === 'string' ? encodeText(part.content, part.charset) : part.content,
+    encodeText('\r\n'),
   ]);
-  return concatBytes(
-    [...chunks, `--${boundary}--\r\n`].map((chunk) =>
-      typeof chunk === 'string' ? utf8Bytes(chunk) : chunk,
-    ),
-  );
+  return concatBytes([...chunks, encodeText(`--${boundary}--\r\n`)]);
 }

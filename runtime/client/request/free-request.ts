@@ -32,9 +32,17 @@ export function faultInPath(path: string): string | undefined {
   return `is percent-encoded more than ${MAX_DECODINGS} times over. Encode it once.`;
 }
 
-/** Only a credential's placeholder is one. Any other brace is text. */
+/** Only a credential's placeholder is filled. Any other in the path is a slip, and the rest is text. */
 function escapeBraces(path: string, api: Api): string {
   const placeholders = keyNamesIn(api, 'path').map((name) => `{${name}}`);
+  const unfilled = path
+    .split(/[?#]/, 1)[0]
+    ?.match(/\{[A-Za-z_]\w*\}/g)
+    ?.find((text) => !placeholders.includes(text));
+  if (unfilled)
+    refuse(
+      `path holds the placeholder ${unfilled}. Put its value there, or write a real brace as %7B.`,
+    );
   return path.replace(/\{\w+\}|[{}]/g, (text) =>
     placeholders.includes(text) ? text : encodeURIComponent(text),
   );

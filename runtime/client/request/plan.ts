@@ -10,6 +10,7 @@ import {
   variablesFor,
 } from '../credentials/credentials.js';
 import { type Address, addressOf, untrustedAddress } from './address.js';
+import type { Charsets } from './charset.js';
 import type { Field } from './field.js';
 import type { Shape } from './restricted.js';
 import { parseTemplate, type Template } from './target.js';
@@ -29,6 +30,8 @@ export interface Plan {
   queryKeys: string[];
   /** The paths that its values must not make. */
   barred: Shape[];
+  /** Absent where all is UTF-8. */
+  charsets?: Charsets | undefined;
 }
 
 export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';

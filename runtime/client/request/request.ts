@@ -7,11 +7,12 @@ import type { Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
 import { type Outgoing, urlOf } from '../transport/exchange.js';
 import { type Content, encodeBody } from './body.js';
+import { assertFits, chooseCharset, recode } from './charset.js';
 import type { Field } from './field.js';
 import { addHeaders, type HeaderMap, setHeader } from './headers.js';
 import type { Plan } from './plan.js';
 import { guardMethod, guardPath } from './restricted.js';
-import { percentEncode } from './styles.js';
+import { joinItems, percentEncode } from './styles.js';
 import { buildQuery, buildTarget } from './target.js';
 
 const ENCODED_MASK = percentEncode(MASK);
@@ -42,27 +43,21 @@ export function plainRequest(
 
 function argumentFields({ endpoint }: Plan, { arguments: given, capability }: RoutedCall): Field[] {
   const fields: Field[] = [];
-  for (const {
-    in: location,
-    name,
-    argument,
-    style,
-    explode,
-    allowReserved,
-    contentType,
-  } of endpoint.parameters) {
-    const value =
-      argument !== undefined && Object.hasOwn(given, argument) ? given[argument] : undefined;
+  for (const parameter of endpoint.parameters) {
+    const { argument, itemDelimiters } = parameter;
+    if (argument === undefined || !Object.hasOwn(given, argument)) continue;
+    const value = given[argument];
     if (value === undefined) continue;
     fields.push({
-      in: location,
-      name,
-      style,
-      explode,
-      allowReserved,
-      contentType,
-      value,
-      source: argument ?? name,
+      in: parameter.in,
+      name: parameter.name,
+      style: parameter.style,
+      explode: parameter.explode,
+      allowReserved: parameter.allowReserved,
+      contentType: parameter.contentType,
+      segments: parameter.segments,
+      value: itemDelimiters ? joinItems(value, itemDelimiters) : value,
+      source: argument,
       mustArrive: capability.mutates,
     });
   }
@@ -101,21 +96,26 @@ function pageTarget(
   );
 }
 
+const isInAddress = (field: Field): boolean => /^(?:path|query)/.test(field.in);
+
 function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
   const { endpoint, address } = plan;
   // Pinned values come first, so that they are what fills a placeholder.
   const fields = [...pinned, ...argumentFields(plan, call)];
   const { path, query } = buildTarget(plan.template, fields, plan.queryKeys);
   guardPath(path, fields, plan.barred);
-  const target = joinTarget(address.basePath + path, query);
+  const charset = chooseCharset(plan.charsets);
+  if (charset) assertFits(fields.filter(isInAddress), charset);
+  const target = joinTarget(address.basePath + recode(path, charset), recode(query, charset));
   const content = encodeBody(
     fields.filter((field) => field.in === 'body'),
     endpoint.body,
+    plan.charsets,
   );
   const headers = defaultHeaders(plan.accept, content);
   addHeaders(headers, fields);
   // No other Content-Type knows the boundary.
-  if (content && endpoint.body?.encoding === 'multipart')
+  if (content?.contentType.startsWith('multipart/'))
     setHeader(headers, 'Content-Type', content.contentType);
   return {
     method: endpoint.method,

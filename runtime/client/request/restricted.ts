@@ -1,12 +1,13 @@
-// Keeps a call's values from turning it into another operation: `POST /items/{id}` with `purge` is `POST /items/purge`.
+// Keeps a call's values from turning it into another operation:
+// `POST /items/{id}` with `purge` is `POST /items/purge`.
 
 import type { Capability, RestrictedRoute, Restrictions } from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { type Field, refuse } from './field.js';
 import { percentDecode } from './percent.js';
+import { fits, formsOf, routeOf, type Shape, shapeOf } from './segments.js';
 
-/** Each segment of a template, as the literal text around its placeholders. */
-export type Shape = string[][];
+export type { Shape };
 
 const OVERRIDE_NAME = /^(?:_method|x-(?:http-)?method(?:-override)?)$/i;
 const WRITE_METHOD = /^\s*(?:POST|PUT|PATCH|MERGE|DELETE)\s*$/i;
@@ -33,35 +34,20 @@ function segmentsOf(path: string): string[] {
   return segments;
 }
 
-const templateSegments = (template: string): string[] =>
-  segmentsOf(template.replace(/\{[^{}]*\}/g, '{}').split(/[?#]/, 1)[0] ?? '');
-
-function fitsSegment(literals: string[], text: string): boolean {
-  const [first = '', last = ''] = [literals[0], literals.at(-1)];
-  if (literals.length === 1) return text === first;
-  let end = first.length;
-  for (const literal of literals.slice(1, -1)) {
-    const start = text.indexOf(literal, end + 1);
-    if (start < 0) return false;
-    end = start + literal.length;
-  }
-  return text.startsWith(first) && text.endsWith(last) && text.length - last.length > end;
-}
-
-const fits = (shape: Shape, segments: string[]): boolean =>
-  shape.length === segments.length &&
-  shape.every((literals, index) => fitsSegment(literals, segments[index] ?? ''));
-
-/** A route that fits the endpoint's template itself is the more general of the two, so a server prefers the endpoint. */
+/**
+ * A route that fits the endpoint's template itself is the more general of the two, so a server
+ * prefers the endpoint.
+ */
 export function barredShapes(routes: RestrictedRoute[], capability: Capability): Shape[] {
-  const { api, method, path = '' } = capability.endpoint ?? {};
-  const own = templateSegments(path);
+  const { api, method, path = '', parameters = [] } = capability.endpoint ?? {};
+  const own = formsOf(routeOf(path, parameters)).map(segmentsOf);
   return routes
     .filter(
       (route) => route.api === api && route.method === method && isStricter(route, capability),
     )
-    .map((route) => templateSegments(route.path).map((segment) => segment.split('{}')))
-    .filter((shape) => !fits(shape, own));
+    .map((route) => formsOf(route.path).map((form) => shapeOf(segmentsOf(form))))
+    .filter((shapes) => !own.every((form) => shapes.some((shape) => fits(shape, form))))
+    .flat();
 }
 
 /** The error does not say what the path would reach, since that may be hidden. */

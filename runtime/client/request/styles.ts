@@ -40,9 +40,21 @@ export function encoderOf({ in: location, allowReserved }: Field): Encode {
   return location === 'path' ? reservedInPath : reservedInQuery;
 }
 
+export const isContainer = (value: unknown): value is object =>
+  Array.isArray(value) || isRecord(value);
+
+/** Swagger can nest lists, each level with a delimiter of its own. */
+export function joinItems(value: unknown, [delimiter, ...deeper]: string[]): unknown {
+  if (delimiter === undefined || !Array.isArray(value)) return value;
+  return value.map((item) => {
+    const inner = joinItems(item, deeper);
+    return Array.isArray(inner) ? inner.map(textOf).join(delimiter) : inner;
+  });
+}
+
 /** No style says how to nest, so what is nested goes as JSON. */
 export function textOf(value: unknown): string {
-  return typeof value === 'object' ? stringifyJson(value) : String(value);
+  return isContainer(value) ? stringifyJson(value) : String(value);
 }
 
 export function contentOf({ contentType = '', ...field }: Field): string {
@@ -56,7 +68,7 @@ export function isWritten(field: Field, value: unknown): boolean {
   const empty =
     value === null ||
     value === undefined ||
-    (typeof value === 'object' && Object.keys(value).length === 0);
+    (isContainer(value) && Object.keys(value).length === 0);
   if (empty && field.mustArrive) {
     const holds = value === field.value ? 'is' : 'holds';
     refuse(
@@ -104,7 +116,7 @@ function delimiterOf({ style = 'form' }: Field, encode: Encode): string {
 
 /** Lists take indexes, because `items[][price]` cannot say where one object ends. */
 function bracketed(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
-  if (typeof value !== 'object' || value === null) return [[name, encode(String(value))]];
+  if (!isContainer(value)) return [[name, encode(String(value))]];
   const entries = Array.isArray(value)
     ? [...itemsOf(field, value).entries()]
     : entriesOf(field, value);
@@ -123,8 +135,7 @@ export function pairsOf(field: Field, encode: Encode): Pair[] {
   const { name, value, style = 'form', explode = style === 'form' || style === 'cookie' } = field;
   if (field.contentType) return [[name, encode(contentOf(field))]];
   if (!isWritten(field, value)) return [];
-  if (style === 'deepObject' || typeof value !== 'object')
-    return bracketed(field, name, value, encode);
+  if (style === 'deepObject' || !isContainer(value)) return bracketed(field, name, value, encode);
   if (explode) {
     const entries: [string, unknown][] = isRecord(value)
       ? entriesOf(field, value)

@@ -6,6 +6,7 @@ import { essenceOf, FORM_TYPE } from '../media-type.js';
 import { type Field, guardName, namesClash, refuse } from './field.js';
 import { formPairsOf, spread } from './form.js';
 import { percentDecode } from './percent.js';
+import { fitsGlob } from './segments.js';
 import {
   contentOf,
   encodeOnly,
@@ -16,6 +17,7 @@ import {
   type Pair,
   pairsOf,
   percentEncode,
+  textOf,
 } from './styles.js';
 
 /** Literals at even indexes, already encoded, and the names of placeholders at odd ones. */
@@ -40,6 +42,11 @@ const nameOfPair = (pair: string): string =>
 export function parseTemplate(template: string, baseQuery = ''): Template {
   const [, path = '', query = ''] =
     /^\/?([^?#]*)\??([^#]*)/.exec(template.replace(/\{[?&][^{}]*\}/g, '')) ?? [];
+  if (path.split('/').some((segment) => /[{}]/.test(segment.replace(/\{[^{}]+\}/g, ''))))
+    throw new CapsmithError(
+      'misconfigured',
+      `The path ${template} has a brace that is no part of a {placeholder}. Nothing was sent.`,
+    );
   const pairs = `${baseQuery}&${query}`.split('&').filter(Boolean);
   return {
     segments: template === '' ? [] : path.split('/').map(piecesOf),
@@ -50,7 +57,42 @@ export function parseTemplate(template: string, baseQuery = ''): Template {
 const pathField = (fields: Field[], name: string): Field | undefined =>
   fields.find((field) => field.in === 'path' && field.name === name);
 
-function fillSegment(pieces: Pieces, fields: Field[]): string {
+/** OData writes a key as `Folders('{name}')`, and a quote inside such a key is doubled. */
+function isQuoted(pieces: Pieces, index: number): boolean {
+  const quotes = (text = ''): number => text.match(/'|%27/g)?.length ?? 0;
+  const before = pieces.slice(0, index).filter((_, at) => at % 2 === 0);
+  return quotes(before.join('')) % 2 === 1 && quotes(pieces.slice(index + 1).join('')) > 0;
+}
+
+const doubleQuotes = (text: string): string => text.replace(/'|%27/g, '$&$&');
+
+/** Where a placeholder stands in the whole path. */
+interface Position {
+  isFirst: boolean;
+  isLast: boolean;
+}
+
+/** A value that keeps its slashes. Each of its segments is held to the rules of a single one. */
+function spanning(field: Field, glob: string, { isFirst, isLast }: Position): string {
+  const { value } = field;
+  const text = Array.isArray(value) ? value.map(textOf).join('/') : textOf(value);
+  // A resource's id may be a whole path, and an object store's folder ends in a slash.
+  const endsInSlash = isLast && text.length > 1 && text.endsWith('/');
+  const start = isFirst && text.startsWith('/') ? 1 : 0;
+  const segments = text.slice(start, endsInSlash ? -1 : undefined).split('/');
+  if (segments[0] === '' && segments.length > 1)
+    refuse(field, 'begins with a slash, which the path already has there. Leave it out.');
+  const climbs = (segment: string): boolean =>
+    percentDecode(segment)
+      .normalize('NFKC')
+      .split(/[/\\]/)
+      .some((part) => DOT_SEGMENT.test(part.trim()));
+  if (segments.some((segment) => segment === '' || climbs(segment))) refuseSegment(field);
+  if (!fitsGlob(glob, segments)) refuse(field, `must have the form ${glob}.`);
+  return segments.map(encoderOf(field)).join('/') + (endsInSlash ? '/' : '');
+}
+
+function fillSegment(pieces: Pieces, fields: Field[], { isFirst, isLast }: Position): string {
   let field: Field | undefined;
   const filled = pieces.map((piece, index) => {
     if (index % 2 === 0) return piece;
@@ -60,10 +102,16 @@ function fillSegment(pieces: Pieces, fields: Field[]): string {
         'invalid_arguments',
         `The path needs a value for {${piece}}. Nothing was sent.`,
       );
-    const text = expand(field, encoderOf(field));
+    const text =
+      field.segments && field.value !== null
+        ? spanning(field, field.segments, {
+            isFirst: isFirst && index === 1 && pieces[0] === '',
+            isLast: isLast && index === pieces.length - 2 && pieces.at(-1) === '',
+          })
+        : expand(field, encoderOf(field));
     if (!text || (typeof field.value === 'string' && /^\.{0,2}$/.test(field.value)))
       refuseSegment(field);
-    return text;
+    return pieces[0] && isQuoted(pieces, index) ? doubleQuotes(text) : text;
   });
   const segment = filled.join('');
   if (field && DOT_SEGMENT.test(segment)) refuseSegment(field);
@@ -79,8 +127,10 @@ function refuseSegment(field: Field): never {
 
 function buildPath({ segments }: Template, fields: Field[]): string {
   let path = '';
-  for (const pieces of segments)
-    path += `/${pieces.length === 1 ? pieces[0] : fillSegment(pieces, fields)}`;
+  for (const [index, pieces] of segments.entries()) {
+    const position = { isFirst: index === 0, isLast: index === segments.length - 1 };
+    path += `/${pieces.length === 1 ? pieces[0] : fillSegment(pieces, fields, position)}`;
+  }
   return path;
 }
 
@@ -88,8 +138,10 @@ function buildPath({ segments }: Template, fields: Field[]): string {
 function literalPairs({ query }: Template, fields: Field[]): string[] {
   return query.flatMap((pieces) => {
     const filled = pieces.map((piece, index) => {
-      const field = index % 2 ? pathField(fields, piece) : undefined;
-      return index % 2 ? field && expand(field, percentEncode) : piece;
+      if (index % 2 === 0) return piece;
+      const field = pathField(fields, piece);
+      const text = field && expand(field, percentEncode);
+      return text && isQuoted(pieces, index) ? doubleQuotes(text) : text;
     });
     return filled.includes(undefined) ? [] : filled.join('');
   });

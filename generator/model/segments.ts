@@ -1,0 +1,42 @@
+// Which of a path's values span segments: what the template says, and the manifest's `multiSegment`.
+import { routeOf } from '../../runtime/client/request/segments.js';
+import type { Parameter } from '../../runtime/core/declarations.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
+import { placeholdersOf } from '../naming/route.js';
+import { type PathTemplate, readTemplate } from '../openapi/path-template.js';
+import type { Route } from './model.js';
+
+export const templateOf = (route: Route): PathTemplate =>
+  route.template?.() ?? readTemplate(route.path);
+
+/** A rule may name placeholders that only some of its operations have. */
+export function withMultiSegment(template: PathTemplate, names: string[] = []): PathTemplate {
+  const added = names.map((name) => [name, '**'] as const);
+  return added.length > 0
+    ? { ...template, segments: new Map([...template.segments, ...added]) }
+    : template;
+}
+
+export const withSegments = (parameters: Parameter[], { segments }: PathTemplate): Parameter[] =>
+  parameters.map((parameter) =>
+    parameter.in === 'path' && segments.has(parameter.name)
+      ? { ...parameter, segments: segments.get(parameter.name) }
+      : parameter,
+  );
+
+/** The paths that a template can make, as a restricted route spells them. */
+export const reachOf = ({ path, segments }: PathTemplate): string =>
+  routeOf(
+    path,
+    [...segments].map(([name, glob]) => ({ name, segments: glob })),
+  );
+
+/** Why a capability's own `multiSegment` cannot be right, if it cannot. */
+export function multiSegmentFault(
+  { path }: PathTemplate,
+  names: string[] = [],
+): string | undefined {
+  const known = placeholdersOf(path);
+  const stray = names.find((name) => !known.includes(name));
+  return stray && `The path has no {${stray}}.${didYouMean(stray, known) || ' Remove it here.'}`;
+}
