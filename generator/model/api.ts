@@ -104,7 +104,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
     ...authOf(key, manifest, document),
     ...(headers && {
       headers: Object.fromEntries(
-        Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry)]),
+        Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry, name)]),
       ),
     }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
