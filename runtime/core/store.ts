@@ -5,6 +5,8 @@ export interface SetOptions {
   ttlMs?: number;
   /** Leaves an existing entry as it is. */
   ifAbsent?: boolean;
+  /** Writes only over an entry that holds this. */
+  ifValue?: string;
 }
 
 /**
@@ -12,6 +14,8 @@ export interface SetOptions {
  * reached rejects with a CapsmithError whose code is `unavailable`.
  */
 export interface Store {
+  /** Only this user of this machine can read it, so it may keep its own encryption key. */
+  readonly isPrivate?: boolean;
   get(key: string): Promise<string | undefined>;
   /** Resolves to whether the value was written. */
   set(key: string, value: string, options?: SetOptions): Promise<boolean>;

@@ -8,7 +8,7 @@ import { app as synapse } from '../../generated/synapse/app.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { once } from '../../runtime/core/once.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { eventually } from '../support/waiting.js';
+import { eventually, until } from '../support/waiting.js';
 import { expectRefusal, openSynapse, openTasks } from './synapse.js';
 
 const NOW = '2030-03-30T12:00:00.000Z';
@@ -316,7 +316,7 @@ describe('a run that meets an overloaded server', () => {
     const stop = await serveOverloaded(env);
     for (const [attempt, seconds] of [5, 7].entries()) {
       setClock(after(seconds));
-      await eventually(async () =>
+      await until(async () =>
         expect((await app.schedulerRunList()).rows).toMatchObject([
           { id: `run:${attempt + 1}`, status: 'postponed', error: { code: 'overloaded' } },
         ]),
@@ -326,7 +326,7 @@ describe('a run that meets an overloaded server', () => {
     await stop();
     await serve(env);
     setClock(after(9));
-    await eventually(async () => expect(await statuses(app)).toEqual(['succeeded']));
+    await until(async () => expect(await statuses(app)).toEqual(['succeeded']));
     expect(await rows('tasks')).toHaveLength(1);
     expect((await app.schedulerTaskGet({ taskId })).enabled).toBe(false);
   });
@@ -336,7 +336,7 @@ describe('a run that meets an overloaded server', () => {
     await app.schedulerTaskCreate({ ...ADD_ROW, at: after(5) });
     await serveOverloaded(env, () => app.schedulerTaskDisable({ taskId }));
     setClock(after(5));
-    await eventually(async () => expect(await statuses(app)).toEqual(['failed']));
+    await until(async () => expect(await statuses(app)).toEqual(['failed']));
     expect((await app.schedulerTaskGet({ taskId })).enabled).toBe(false);
   });
 });
