@@ -120,6 +120,12 @@ export class Runtime {
     return this.#store;
   };
 
+  /** The same store, for values that must be encrypted. Rejects if it needs STORE_KEY. */
+  readonly secretStore = once(async () => {
+    const { encryptedStore } = await import('./stores/encrypted.js');
+    return encryptedStore(await this.store(), this.app.name, this.config.STORE_KEY);
+  });
+
   /** Writes a line to stderr, with secrets masked. */
   readonly log = (message: string): void => host.log(this.secrets.mask(message));
 

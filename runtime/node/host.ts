@@ -1,6 +1,5 @@
 // Node as the runtime's host.
 import { openSync, writeSync } from 'node:fs';
-import { CapsmithError } from '../core/error.js';
 import type { Host } from '../core/host.js';
 import { readEnvironment } from './environment.js';
 import { withTimeLimit } from './time-limit.js';
@@ -13,5 +12,6 @@ export const nodeHost: Host = {
     const descriptor = openSync(path, 'a', 0o600);
     return (line) => writeSync(descriptor, `${line}\n`);
   },
-  openStore: () => Promise.reject(new CapsmithError('unavailable', 'There is no store.')),
+  openStore: async ({ STORE_URL }, appName) =>
+    (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };
