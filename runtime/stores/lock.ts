@@ -47,7 +47,9 @@ export async function withLock<T>(
   const renew = async (): Promise<void> => {
     const askedAt = Date.now();
     // A store that cannot be reached costs the lock only once the lease has run out.
-    const isRenewed = await store.set(key, holder, { ttlMs: leaseMs, ifValue: holder }).catch(() => {});
+    const isRenewed = await store
+      .set(key, holder, { ttlMs: leaseMs, ifValue: holder })
+      .catch(() => {});
     if (isRenewed) renewedAt = askedAt;
     else if (isWorking && (isRenewed === false || Date.now() - renewedAt >= leaseMs))
       lost.abort(new CapsmithError('unavailable', 'A lock in the store was lost. Try again.'));

@@ -142,7 +142,9 @@ export function testStore(newUrl) {
 
     test('is freed when the work fails, and a lost one is left to its new holder', async () => {
       const store = await open(newUrl());
-      await expect(withLock(store, 'a', () => Promise.reject(new Error('no')))).rejects.toThrow('no');
+      await expect(withLock(store, 'a', () => Promise.reject(new Error('no')))).rejects.toThrow(
+        'no',
+      );
       const lose = async (lost) => {
         await store.set('lock:a', 'another');
         if (!lost.aborted) await once(lost, 'abort');

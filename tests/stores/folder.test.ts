@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach, describe, expect, test, vi } from 'vitest';
@@ -130,7 +138,10 @@ describe('secrets', () => {
 
   test('in the format v1 stay readable', async () => {
     const { store } = await openFolder();
-    await store.set('secret:ana', 'v1:{"ciphertext":"h2CSvIg","iv":"CZbx7yXrzW1RkQb1","tag":"Xi5SW81zWBDlmHLZtZ63jg","protected":"eyJhbGciOiJkaXIiLCJlbmMiOiJBMjU2R0NNIn0"}');
+    await store.set(
+      'secret:ana',
+      'v1:{"ciphertext":"h2CSvIg","iv":"CZbx7yXrzW1RkQb1","tag":"Xi5SW81zWBDlmHLZtZ63jg","protected":"eyJhbGciOiJkaXIiLCJlbmMiOiJBMjU2R0NNIn0"}',
+    );
     expect(await encryptedStore(store, 'shop', STORE_KEY).get('ana')).toBe('token');
   });
 });

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { encryptedStore } from '../../../runtime/stores/encrypted.js';
 import { inProcess, open, testStore } from '../../stores/contract.js';
 import { scratchProject } from '../../support/project.js';
@@ -28,13 +28,8 @@ async function startValkey(...options) {
 
 const unavailable = (cause) => ({ code: 'unavailable', message: expect.stringMatching(cause) });
 
-let port;
-let shared;
-beforeAll(async () => {
-  port = await freePort();
-  shared = await startValkey('--port', port);
-});
-afterAll(() => shared?.stop());
+const port = await freePort();
+beforeAll(async () => (await startValkey('--port', port)).stop);
 
 testStore(() => `${urlOf(port)}/3`);
 
@@ -79,7 +74,8 @@ test('a server that is down, killed or silent fails calls, and they work once it
 test('rediss: checks the certificate', async () => {
   const folder = scratchProject();
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(folder, name));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
   execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
   const own = await freePort();
   const tls = ['--tls-key-file', key, '--tls-cert-file', cert, '--tls-auth-clients', 'no'];
