@@ -15,7 +15,8 @@ import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
 import { callFailure, failureOf } from './reply/failure.js';
 import { replyText, resultOf } from './reply/reply.js';
 import { addressOf } from './request/address.js';
-import { endpointFor } from './request/free-request.js';
+import { loadCharsets } from './request/charset.js';
+import { argumentsFor, endpointFor } from './request/free-request.js';
 import { applyHook } from './request/hook.js';
 import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
 import { buildRequest, plainRequest, showRequest } from './request/request.js';
@@ -68,6 +69,7 @@ export class ApiClient {
         callerCredential,
         this.#barred.get(endpoint),
       );
+      plan.charsets = await loadCharsets(this.#api(endpoint.api), endpoint);
       if (!callerCredential) this.#plans.set(endpoint, plan);
     }
     return this.#perform(plan, call, { repeatable: !mutates || idempotent });
@@ -75,7 +77,7 @@ export class ApiClient {
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
   async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
-    const { api: key = 'main', query = {}, body } = request;
+    const { api: key = 'main' } = request;
     const api = this.#api(key);
     const plan = planOf(
       api,
@@ -83,6 +85,7 @@ export class ApiClient {
       this.#env,
       callerCredentialOf(call, key),
     );
+    plan.charsets = await loadCharsets(api, plan.endpoint);
     guardMethod(
       { in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' },
       call.capability,
@@ -90,10 +93,9 @@ export class ApiClient {
     const { mutates, idempotent } = call.capability;
     // That a whole handler is idempotent says nothing of each write that it makes.
     const repeatable = !mutates || (idempotent && isSafeMethod(plan.endpoint.method));
-    const given = { query: Object.keys(query).length > 0 ? query : undefined, body };
     return this.#perform(
       plan,
-      { ...call, arguments: given, pageUrl: undefined },
+      { ...call, arguments: argumentsFor(request), pageUrl: undefined },
       { repeatable, within: plan.address },
     );
   }

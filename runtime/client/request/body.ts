@@ -41,7 +41,8 @@ interface Draft {
   charsets: Charsets | undefined;
 }
 
-const holdsFile = ({ value }: Field): boolean => [value].flat().some(isFile);
+const holdsFile = ({ name, value }: Field): boolean =>
+  (name === '' && isRecord(value) ? Object.values(value) : [value]).flat().some(isFile);
 
 /** Only a file's name is text, and its bytes may be many. */
 const withoutBytes = (field: Field): Field => ({

@@ -1,9 +1,10 @@
 // A handler's request, whose path may come from a model, as an endpoint that cannot leave the base URL.
 
-import type { Api, Endpoint } from '../../core/declarations.js';
+import type { Api, Body, Endpoint, Parameter } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { ApiRequest } from '../../core/handler.js';
 import { keyNamesIn } from '../credentials/credentials.js';
+import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
 import { percentDecode } from './percent.js';
 import { DOT_SEGMENT } from './target.js';
 
@@ -48,12 +49,42 @@ function escapeBraces(path: string, api: Api): string {
   );
 }
 
-/** Its arguments are `query` and `body`. */
+const definedEntries = (record: object): [string, unknown][] =>
+  Object.entries(record).filter(([, value]) => value !== undefined);
+const isContentType = (name: string): boolean => name.toLowerCase() === 'content-type';
+
+function bodyOf({ headers = {}, body, form }: ApiRequest): Body | undefined {
+  if (body !== undefined && form !== undefined) refuse('Give body or form, and not both.');
+  if (body === undefined && form === undefined) return undefined;
+  const declared = Object.entries(headers).find(([name]) => isContentType(name))?.[1];
+  if (declared && /[^\t -~]/.test(declared)) refuse('Content-Type is not a media type.');
+  const contentType = declared || (form ? FORM_TYPE : 'application/json');
+  const essence = essenceOf(contentType);
+  if (essence.startsWith('multipart/')) return { contentType, encoding: 'multipart' };
+  if (form || essence === FORM_TYPE)
+    return { contentType, encoding: 'form', multipartForFiles: true };
+  return { contentType, encoding: isJsonType(contentType) ? 'json' : 'text' };
+}
+
+/** The values for the arguments of `endpointFor`. */
+export function argumentsFor(request: ApiRequest): Record<string, unknown> {
+  const { query = {}, headers = {}, body, form } = request;
+  return {
+    query: Object.keys(query).length > 0 ? query : undefined,
+    body: form ? Object.fromEntries(definedEntries(form)) : body,
+    ...Object.fromEntries(definedEntries(headers).map(([name, text]) => [`headers.${name}`, text])),
+  };
+}
+
 export function endpointFor(request: ApiRequest, key: string, api: Api): Endpoint {
   const method = request.method.toUpperCase();
   if (!METHODS.includes(method)) refuse(`method must be one of ${METHODS.join(', ')}.`);
   const fault = faultInPath(request.path);
   if (fault) refuse(`path ${fault}`);
+  const body = bodyOf(request);
+  const headers = Object.keys(request.headers ?? {})
+    .filter((name) => !(body && isContentType(name)))
+    .map((name): Parameter => ({ in: 'header', name, argument: `headers.${name}` }));
   return {
     api: key,
     method,
@@ -61,10 +92,8 @@ export function endpointFor(request: ApiRequest, key: string, api: Api): Endpoin
     parameters: [
       { in: 'query', name: '', argument: 'query' },
       { in: 'body', name: '', argument: 'body' },
+      ...headers,
     ],
-    body:
-      request.body === undefined
-        ? undefined
-        : { contentType: 'application/json', encoding: 'json' },
+    body,
   };
 }
