@@ -12,7 +12,7 @@ import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
 const MAX_OUTLINE_LENGTH = 1500;
 /** Nested objects are written out only while the outline stays this short. */
-const BRIEF_LENGTH = 700;
+const BRIEF_LENGTH = 500;
 /** An outline this short shows an envelope and not yet the things in it. */
 const ENVELOPE_LENGTH = 250;
 const MAX_OUTLINE_DEPTH = 4;
@@ -70,15 +70,17 @@ function fitted(outline: string, most: number): string {
   return end ? outline.slice(0, end) + closers.join('') : 'object';
 }
 
-const outlineOf = perCapability(({ signature }, sketch: Sketcher): string | undefined => {
+const outlineOf = perCapability(({ signature, mutates }, sketch: Sketcher): string | undefined => {
   const { output } = signature();
   if (!output) return undefined;
+  // Callers seldom read much of what a write returns.
+  const envelopeLength = mutates ? ENVELOPE_LENGTH / 4 : ENVELOPE_LENGTH;
   let best = '';
   for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
     const drawn = sketch(output, depth);
     // A cut outline that names an envelope's items says more than a whole one that does not.
     if (drawn.length > BRIEF_LENGTH)
-      return best.length > ENVELOPE_LENGTH ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
+      return best.length > envelopeLength ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
     best = drawn;
     if (!drawn.includes('…')) break;
   }

@@ -123,6 +123,33 @@ describe('above 40 tools', () => {
     ).toBe('The innermost rule.');
   });
 
+  test('several queries each get results, and a result shows the other verbs', async () => {
+    const queries = ['create a loan', 'list volunteers', 'zzzz'];
+    const { results, hint } = await agent.ask('search', { queries, limit: 2 });
+    expect(results).toMatchObject([
+      { id: 'loan.loan.create', otherVerbs: 'get list update' },
+      { id: 'volunteer.volunteer.list' },
+    ]);
+    expect(hint).toContain("'zzzz'");
+  });
+
+  test('describe gives signatures for several ids, and names the one that is wrong', async () => {
+    const [add, search] = ['POST /shelves/{id}/entries', 'GET /search/author'].map(idOf);
+    const ids = [add, `api.${search}`, 'loan.loan.lst'];
+    expect(await agent.ask('describe', { ids })).toEqual({
+      signatures: [
+        `api.${add}({id: number, bookId: number}): {id: number} // Create a shelf entry. Mutates`,
+        `api.${search}({query}): {page: number, results: {id: number, name, nationality, biography, birthday}[]} // Search authors`,
+      ],
+      errors: [expect.stringContaining('Did you mean "loan.loan.list"?')],
+    });
+    const { signatures } = await agent.ask('describe', { ids: [idOf('POST /policies')] });
+    expect(signatures[0]).toContain('{…}');
+    expect(signatures[0].length).toBeLessThan(1500);
+    for (const input of [{}, { ids: ['no.such.thing'] }, { ids, path: 'id' }])
+      expect((await agent.call('catalog_capability_describe', input)).isError).toBe(true);
+  });
+
   test('read filters a reply, and refuses whatever mutates', async () => {
     expect(
       await agent.ask('read', { id: idOf('GET /shelves'), jmespath: 'results[].name' }),

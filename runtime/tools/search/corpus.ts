@@ -26,33 +26,44 @@ const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.7;
 const FLOOR = 0.5;
 const LETTER = /[\p{L}\p{M}\p{N}]/u;
-const ENDING = /[a-z\d]*/y;
+/** The generator has already made these into plain words. */
+const PLAIN_FIELDS: Field[] = ['names', 'takes', 'returns'];
 
 function columnOf(field: Field, entries: SearchEntry[]): Column {
-  const lines = entries.map((entry) => entry[field].replaceAll('\n', ' '));
-  const text = normalised(`${lines.join('\n')}\n`);
+  const lines = entries.map((entry) => entry[field]);
+  const text = PLAIN_FIELDS.includes(field)
+    ? `${lines.join('\n')}\n`
+    : normalised(`${lines.map((line) => line.replace(/[\n_]/g, ' ')).join('\n')}\n`);
   const ends: number[] = [];
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) ends.push(at);
   return { field, text, ends };
 }
 
-const continuesWord = (character = ' '): boolean =>
-  character !== ' ' && LETTER.test(character) && !isUnspaced(character);
+/** Whether it is a letter of a spaced script other than English, which `\b` does not know. */
+const isForeignLetter = (character = ' '): boolean =>
+  character > '~' && LETTER.test(character) && !isUnspaced(character);
 
-/** Where the words that have this stem begin. */
-function* placesOf(term: string, text: string): Generator<number> {
+/** Matches the words that may have this stem. A term has only letters and digits. */
+function patternOf(term: string): RegExp {
+  if (isUnspaced(term)) return new RegExp(term, 'g');
   // A stem begins its words but for the last letter, as with "copi" and "copy".
   const start = term.length > 2 ? term.replace(/[eil]$/, '') : term;
-  const isSpaced = !isUnspaced(term);
-  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
-    if (isSpaced) {
-      if (continuesWord(text[at - 1])) continue;
-      ENDING.lastIndex = at + start.length;
-      const word = start + ENDING.exec(text)?.[0];
-      if (continuesWord(text[at + word.length]) || stemOf(word) !== term) continue;
-    }
-    yield at;
+  return new RegExp(`${term < '~' ? '\\b' : ''}${start}[a-z\\d]*`, 'g');
+}
+
+/** How often each line has the term. */
+function countsOf(term: string, pattern: RegExp, { text, ends }: Column): Map<number, number> {
+  const counts = new Map<number, number>();
+  const isWord = !isUnspaced(term);
+  let line = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const isInside =
+      isForeignLetter(text[match.index - 1]) || isForeignLetter(text[pattern.lastIndex]);
+    if (isWord && (isInside || stemOf(match[0]) !== term)) continue;
+    while ((ends[line] as number) < match.index) line++;
+    counts.set(line, (counts.get(line) ?? 0) + 1);
   }
+  return counts;
 }
 
 export class Corpus {
@@ -66,15 +77,12 @@ export class Corpus {
   /** By a capability's position among the entries. */
   find(term: string): Map<number, Hit> {
     const hits = new Map<number, Hit>();
-    for (const { field, text, ends } of this.#columns) {
-      const counts = new Map<number, number>();
-      let line = 0;
-      for (const place of placesOf(term, text)) {
-        while ((ends[line] as number) < place) line++;
-        counts.set(line, (counts.get(line) ?? 0) + 1);
-      }
+    const pattern = patternOf(term);
+    for (const column of this.#columns) {
+      const { field, text, ends } = column;
+      const counts = countsOf(term, pattern, column);
       const rarity = Math.log(1 + (ends.length - counts.size + 0.5) / (counts.size + 0.5));
-      for (const [position, count] of counts) {
+      counts.forEach((count, position) => {
         const length = (ends[position] as number) - (ends[position - 1] ?? 0);
         const dilution = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * length * ends.length) / text.length;
         const density = FLOOR + (count * (SATURATION + 1)) / (count + SATURATION * dilution);
@@ -82,7 +90,7 @@ export class Corpus {
         hit.score += FIELD_WEIGHTS[field] * rarity * density;
         hit.fields.push(field);
         hits.set(position, hit);
-      }
+      });
     }
     return hits;
   }

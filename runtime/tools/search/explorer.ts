@@ -7,15 +7,18 @@ import { domainOf } from '../../core/names.js';
 import { once } from '../../core/once.js';
 import { definitionsFor } from '../../core/router/validate.js';
 import { listedSchema } from '../../core/schema/listed.js';
+import { shorten } from '../../core/schema/listed-keywords.js';
 import type { Runtime } from '../../runtime.js';
 import { DEFAULT_RESULTS } from '../catalog-tools.js';
+import { literal } from './notation.js';
 import { partAt } from './part.js';
-import { Ranker } from './ranker.js';
+import { Ranker, type Ranking } from './ranker.js';
 import { resultsOf, vocabularyOf } from './results.js';
 import { type Described, signaturesOf } from './signature.js';
 
-/** With several queries and no limit, each may add this many results. */
+/** The least that each of several queries gets by default, and the most that a miss gets. */
 const RESULTS_PER_QUERY = 3;
+const MAX_QUOTED_LENGTH = 40;
 
 /** A signature shows `api.<id>`, so an id may come back in that form. */
 const withoutPrefix = (id: string): string => id.trim().replace(/^api\.(?=[^.]+\.[^.]+\.)/, '');
@@ -49,27 +52,29 @@ export class Explorer {
     if (wanted.length === 0) return { results: [], domains: this.#domains(access) };
     const entries = (await this.#entries()).filter((entry) => isWithinAccess(entry, access));
     const count = limit ?? Math.max(DEFAULT_RESULTS, wanted.length * RESULTS_PER_QUERY);
-    const answers = wanted.map((text) => {
+    // Each query fills its share of the results, with some to spare for those that they share.
+    const each = Math.min(count, Math.ceil(count / wanted.length) + DEFAULT_RESULTS);
+    const answers = wanted.map((text): Ranking => {
       const prefix = `${withoutPrefix(text).replace(/\.\*?$/, '')}.`;
       const members = entries.filter(({ id }) => id.startsWith(prefix));
-      if (members.length > 0) return { text, found: members };
+      if (members.length > 0) return { found: members, isMiss: false };
       const ranker = this.#rankers.get(access === 'read') ?? new Ranker(entries);
       this.#rankers.set(access === 'read', ranker);
-      return { text, ...ranker.rank(text, count) };
+      const { found, isMiss } = ranker.rank(text, each);
+      return { found: isMiss ? found.slice(0, RESULTS_PER_QUERY) : found, isMiss };
     });
     const all = interleave(answers.map(({ found }) => found));
     const results = resultsOf(all.slice(0, count), entries);
-    const total = answers.some(({ found }) => found.length > count) ? all.length : undefined;
-    const missed = answers.filter((answer) => 'isMiss' in answer && answer.isMiss);
+    const isCutListing = all.length > count && answers.some(({ found }) => found.length > each);
+    const total = isCutListing ? all.length : undefined;
+    const missed = wanted.filter((_, index) => answers[index]?.isMiss);
     if (missed.length === 0) return { results, total };
-    const which =
-      wanted.length > 1 ? ` query ${missed.map((each) => answers.indexOf(each) + 1)}` : '';
+    const quoted = missed.map((text) => literal(shorten(text, MAX_QUOTED_LENGTH))).join(' or ');
     return {
       results,
       total,
-      hint: `No capability has the words of${which || ' this query'}. Try the API's own, or no query to list the domains.`,
-      vocabulary:
-        results.length <= DEFAULT_RESULTS / 2 || which ? vocabularyOf(entries) : undefined,
+      hint: `Nothing is about ${quoted}. Try the API's own words, or no query for the domains.`,
+      vocabulary: vocabularyOf(entries),
     };
   }
 

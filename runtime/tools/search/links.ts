@@ -16,33 +16,24 @@ export interface Need {
   isOptional: boolean;
 }
 
-function byKind(
-  entries: SearchEntry[],
-  kindsOf: (entry: SearchEntry) => string[],
-): Map<string, number[]> {
-  const positions = new Map<string, number[]>();
-  for (const [position, entry] of entries.entries()) {
-    for (const kind of new Set(kindsOf(entry))) {
-      if (!positions.has(kind)) positions.set(kind, []);
-      positions.get(kind)?.push(position);
-    }
-  }
-  return positions;
-}
-
 export class Links {
   readonly #entries: SearchEntry[];
-  readonly #providers: Map<string, number[]>;
-  readonly #consumers: Map<string, number[]>;
+  readonly #providers = new Map<string, number[]>();
+  readonly #consumers = new Map<string, number[]>();
   readonly #needs = new Map<number, Need[]>();
 
   constructor(entries: SearchEntry[]) {
     this.#entries = entries;
-    // Making a thing gives its identifier, but is no way to look one up.
-    this.#providers = byKind(entries, ({ id, yields = {} }) =>
-      id.endsWith('.create') ? [] : Object.keys(yields),
-    );
-    this.#consumers = byKind(entries, ({ needs = [] }) => needs.flat());
+    entries.forEach(({ id, needs = [], yields = {} }, position) => {
+      const file = (index: Map<string, number[]>, kind: string): void => {
+        const positions = index.get(kind);
+        if (!positions) index.set(kind, [position]);
+        else if (positions.at(-1) !== position) positions.push(position);
+      };
+      // Making a thing gives its identifier, but is no way to look one up.
+      if (!id.endsWith('.create')) for (const kind in yields) file(this.#providers, kind);
+      for (const kinds of needs) for (const kind of kinds) file(this.#consumers, kind);
+    });
   }
 
   consumersOf(kind: string): number[] {
@@ -75,7 +66,7 @@ export class Links {
             position,
             Math.max(
               (provider.yields?.[kind] ?? 0) ** WEIGHTS.along *
-                (provider.deprecated ? WEIGHTS.deprecated : 1) *
+                (provider.deprecated || provider.id.endsWith('.watch') ? WEIGHTS.deprecated : 1) *
                 WEIGHTS.further ** further *
                 kinship,
               fitness.get(position) ?? 0,

@@ -2,7 +2,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { SearchEntry } from '../../core/declarations.js';
 import { Corpus, type Hit } from './corpus.js';
-import { intentsOf, relatedTerms } from './vocabulary.js';
+import { isSharedVerb, relatedTerms } from './vocabulary.js';
 import { FIELD_WEIGHTS, WEIGHTS } from './weights.js';
 
 /** By a capability's position among the entries. */
@@ -48,29 +48,35 @@ function isNear(term: string, other: string): boolean {
 
 export function highest(scores: Scores): number {
   let most = 0;
-  for (const score of scores.values()) if (score > most) most = score;
+  scores.forEach((score) => {
+    if (score > most) most = score;
+  });
   return most;
 }
 
 export class Matcher {
   readonly #entries: SearchEntry[];
   readonly #corpus: Corpus;
-  readonly #titleTerms: string[];
+  readonly #titleTerms: Set<string>;
   /** Holds only terms that the capabilities have, so callers cannot grow it. */
   readonly #known = new Map<string, Found>();
 
   /** `titleTerms` are those of the ids and summaries. */
   constructor(entries: SearchEntry[], titleTerms: Set<string>) {
-    this.#titleTerms = [...titleTerms];
+    this.#titleTerms = titleTerms;
     this.#entries = entries;
     this.#corpus = new Corpus(entries);
+  }
+
+  isInATitle(term: string): boolean {
+    return this.#titleTerms.has(term);
   }
 
   match(term: string, isName: boolean): Match {
     const own = this.#lookUp(term);
     const scores = new Map(own.scores);
     const related = isName ? [] : relatedTerms(term);
-    const inferred = isName || related.length > 0 || intentsOf(term).length > 0 ? [] : own.inferred;
+    const inferred = isName || related.length > 0 || isSharedVerb(term) ? [] : own.inferred;
     const matchOf = (meanings: string[]): Match => ({
       scores,
       best: highest(scores),
@@ -81,7 +87,7 @@ export class Matcher {
     this.#add(scores, inferred, WEIGHTS.inferred);
     if (scores.size > 0 || isName || term.length < MIN_MISTYPED_TERM_LENGTH)
       return matchOf([term, ...related, ...inferred]);
-    const near = this.#titleTerms.filter((other) => isNear(term, other));
+    const near = [...this.#titleTerms].filter((other) => isNear(term, other));
     this.#add(scores, near, WEIGHTS.mistyped);
     return { ...matchOf(near), isGuess: true };
   }

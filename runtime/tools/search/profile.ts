@@ -1,7 +1,7 @@
 // How well a capability suits a request, apart from how well its text matches.
 import type { SearchEntry } from '../../core/declarations.js';
 import type { Ask } from './request.js';
-import { type Intent, intentsOf } from './vocabulary.js';
+import { type Intent, intentsOf, isSharedVerb } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 import { termsOf } from './words.js';
 
@@ -24,7 +24,7 @@ export interface Profile {
 }
 
 const isSubject = (term: string, index: number, terms: string[]): boolean =>
-  terms.indexOf(term) === index && intentsOf(term).length === 0;
+  terms.indexOf(term) === index && !isSharedVerb(term);
 
 function profileOf(entry: SearchEntry): Profile {
   const [action = ''] = termsOf(entry.id.slice(entry.id.lastIndexOf('.')));
@@ -46,7 +46,8 @@ export function profilesOf(entries: SearchEntry[]): {
   const profiles = entries.map(profileOf);
   const uses = new Map<string, number>();
   for (const { subjects } of profiles)
-    for (const term of new Set(subjects.flat())) uses.set(term, (uses.get(term) ?? 0) + 1);
+    for (const term of new Set(subjects[0]?.concat(subjects[1] ?? [])))
+      uses.set(term, (uses.get(term) ?? 0) + 1);
   // On a code host nearly everything is about a repository, which goes without saying.
   const most = Math.max(MIN_COMMON_USES, entries.length * WEIGHTS.commonShare);
   const common = new Set([...uses.keys()].filter((term) => (uses.get(term) ?? 0) > most));

@@ -15,19 +15,22 @@ export interface Ask {
 export interface Request extends Ask {
   /** Quoted, or capitalised inside a sentence, and so more likely a thing's name than the API's. */
   names: Set<string>;
+  /** Used only as things, as "attachment" and "the list" are, though they stem like verbs. */
+  nouns: Set<string>;
   /** "Create a release and upload a file" has two. */
   steps: Ask[];
   /** The terms that neighbouring words would be if written as one, as "user group" may be. */
   compounds: string[];
   asksWho: boolean;
   /** All of its terms in order, to compare with an id or a summary. */
-  whole: string;
+  whole: string[];
 }
 
 /** Stands for "I", "my" and "mine". */
 export const OWN = 'my';
 
 const MAX_REQUEST_LENGTH = 1000;
+const MAX_WORDS = 80;
 const MAX_STEPS = 6;
 const PIECE = /(?<=^|\s)(?:'[^']+'|"[^"]+"|“[^”]+”)(?=$|[\s.,;:!?])|「[^」]+」|\S+/g;
 /** Here "I" only says who is speaking, and nothing about whose things are meant. */
@@ -37,13 +40,22 @@ const COURTESY =
 const FILLER =
   /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|(?:some|any|every)thing|more|still|really|know)\b/gi;
 const QUESTION = /^(?:who|what|which|when|where|why|how|is|are|was|were|do|does|did|search)\b/i;
+const DETERMINER = /^(?:the|an?|my|our|your|this|that|each|every|its|their|of|which)$/i;
+const NOUN_ENDING = /(?:ment|ion|[^s]s)\W*$/;
 const JOINT = /^(?:and|then|also|plus|&|[,;.!?]+)$/i;
 
-/** The pieces of each step. A piece is a word or a quotation. */
-function stepsIn(text: string): { piece: string; isName: boolean }[][] {
-  const steps: ReturnType<typeof stepsIn> = [[]];
+/** A word, or a quotation. */
+interface Piece {
+  piece: string;
+  isName: boolean;
+}
+
+type Role = 'name' | 'noun' | 'other';
+
+function stepsIn(text: string): Piece[][] {
+  const steps: Piece[][] = [[]];
   let startsSentence = true;
-  for (const piece of text.match(PIECE) ?? []) {
+  for (const piece of text.match(PIECE)?.slice(0, MAX_WORDS) ?? []) {
     const isName = /^['"“「]/.test(piece) || (!startsSentence && /^(?!I\b)\p{Lu}/u.test(piece));
     if (!JOINT.test(piece)) steps.at(-1)?.push({ piece, isName });
     if (JOINT.test(piece) || /[,;.!?、。]$/.test(piece)) steps.push([]);
@@ -61,38 +73,40 @@ function compoundsIn(text: string): string[] {
   });
 }
 
+/** `uses` gets each term, under the part that it plays. */
+function readStep(pieces: Piece[], uses: Record<Role, Set<string>>): Ask {
+  const isQuestion = QUESTION.test(pieces[0]?.piece ?? '');
+  const [terms, verbs, intents] = [new Set<string>(), new Set<string>(), new Set<Intent>()];
+  for (const [index, { piece, isName }] of pieces.entries()) {
+    const isOwn = !isName && /^(?:I|my|mine|myself)(?:'\w+)?\W*$/i.test(piece);
+    const followsDeterminer = DETERMINER.test(pieces[index - 1]?.piece ?? '');
+    const isNoun = followsDeterminer || (index > 0 && NOUN_ENDING.test(piece));
+    const role = isName ? 'name' : isNoun ? 'noun' : 'other';
+    // In "the albums I saved" nothing is to be saved.
+    const mayBeVerb = role === 'other' && !/ed\W*$/.test(piece);
+    for (const term of isOwn ? [OWN] : termsOf(piece)) {
+      const opens = mayBeVerb && !isQuestion && terms.size === 0 && !/[^s]s$/.test(piece);
+      if (opens) verbs.add(term);
+      if (mayBeVerb) for (const intent of intentsOf(term)) intents.add(intent);
+      if (opens) for (const intent of impliedBy(term)) intents.add(intent);
+      terms.add(term);
+      uses[role].add(term);
+    }
+  }
+  const reads = intents.delete('read') || isQuestion;
+  return { terms, verbs, changes: intents, onlyAsks: reads && intents.size === 0 };
+}
+
 export function readRequest(query: string): Request {
   const asked = query.slice(0, MAX_REQUEST_LENGTH);
   const text = PHRASES.reduce(
     (each, [phrase, meaning]) => each.replace(phrase, meaning),
     asked.replace(/(?<=\w)’/g, "'").replace(COURTESY, 'to'),
   ).replace(FILLER, '');
-  const [names, common] = [new Set<string>(), new Set<string>()];
-  const steps: Ask[] = [];
-  for (const pieces of stepsIn(text)) {
-    const isQuestion = QUESTION.test(pieces[0]?.piece ?? '');
-    const step: Ask = { terms: new Set(), verbs: new Set(), changes: new Set(), onlyAsks: false };
-    let reads = isQuestion;
-    for (const { piece, isName } of pieces) {
-      const isOwn = !isName && /^(?:I|my|mine|myself)(?:'\w+)?\W*$/i.test(piece);
-      for (const term of isOwn ? [OWN] : termsOf(piece)) {
-        // In "the albums I saved" nothing is to be saved.
-        const mayBeVerb = !isName && !/ed\W*$/.test(piece);
-        const opens = mayBeVerb && !isQuestion && step.terms.size === 0 && !/[^s]s$/.test(piece);
-        if (opens) step.verbs.add(term);
-        for (const intent of mayBeVerb
-          ? [...intentsOf(term), ...(opens ? impliedBy(term) : [])]
-          : []) {
-          if (intent === 'read') reads = true;
-          else step.changes.add(intent);
-        }
-        step.terms.add(term);
-        (isName ? names : common).add(term);
-      }
-    }
-    step.onlyAsks = reads && step.changes.size === 0;
-    if (step.terms.size > 0) steps.push(step);
-  }
+  const uses = { name: new Set<string>(), noun: new Set<string>(), other: new Set<string>() };
+  const steps = stepsIn(text)
+    .map((pieces) => readStep(pieces, uses))
+    .filter(({ terms }) => terms.size > 0);
   const all = <T>(pick: (step: Ask) => Set<T>): Set<T> =>
     new Set(steps.flatMap((step) => [...pick(step)]));
   const changes = all((step) => step.changes);
@@ -101,10 +115,11 @@ export function readRequest(query: string): Request {
     verbs: all((step) => step.verbs),
     changes,
     onlyAsks: changes.size === 0 && steps.some((step) => step.onlyAsks),
-    names: new Set([...names].filter((term) => !common.has(term))),
+    names: new Set([...uses.name].filter((term) => !uses.noun.has(term) && !uses.other.has(term))),
+    nouns: new Set([...uses.noun].filter((term) => !uses.other.has(term))),
     steps: steps.slice(0, MAX_STEPS),
     compounds: compoundsIn(text),
     asksWho: /\bwho(?:m|se)?\b/i.test(text),
-    whole: termsOf(asked).join(' '),
+    whole: termsOf(asked),
   };
 }

@@ -16,7 +16,7 @@ export interface Described {
 const MAX_ARGUMENTS_LENGTH = 1200;
 const MAX_DEPTH = 4;
 const MAX_CHOICES = 16;
-const MAX_NOTE_LENGTH = 90;
+const MAX_NOTE_LENGTH = 120;
 /** What the notes on one capability's optional arguments may take together. */
 const MAX_OPTIONAL_NOTES_LENGTH = 500;
 const MAX_SUMMARY_LENGTH = 160;
@@ -33,6 +33,12 @@ const FORMATTING = /base64|separated|encoded|seconds|cents|deprecated/i;
 /** Nothing in it can end a comment. */
 const oneLine = (text: string, most: number): string =>
   shorten(text.replace(/\s+/g, ' ').replaceAll('*/', '* /').trim(), most);
+
+/** As many whole sentences as fit, without the name and "(optional)" that often open them. */
+function briefly(description: string): string {
+  const text = oneLine(description.replace(/^\w+ \(optional\) (?:is )?/, ''), MAX_NOTE_LENGTH);
+  return text.length > MAX_NOTE_LENGTH ? text.replace(/(?<=.{20})\. (?!.*\. ).*$/, '') : text;
+}
 
 function typeOf(schema: JsonSchema, depth: number, noteOn?: (name: string) => string): string {
   if (schema.enum) {
@@ -68,8 +74,8 @@ function noteOf(name: string, schema: JsonSchema, known: Set<string>): string {
   if (/^(?:date|time)/.test(format)) return format;
   const said = new Set(termsOf(name));
   const telling = termsOf(description).filter((term) => !known.has(term) && !said.has(term));
-  const tells = !schema.enum && new Set(telling).size >= MIN_TELLING_TERMS;
-  if (tells || FORMATTING.test(description)) return oneLine(description, MAX_NOTE_LENGTH);
+  const tells = !schema.enum && !schema.properties && new Set(telling).size >= MIN_TELLING_TERMS;
+  if (tells || FORMATTING.test(description)) return briefly(description);
   return schema.default ? oneLine(`default ${literal(schema.default)}`, MAX_NOTE_LENGTH) : '';
 }
 

@@ -34,6 +34,8 @@ const INTENTS = tableOf<Intent>([
 
 export const intentsOf = (term: string): Intent[] => INTENTS.get(term) ?? [];
 
+export const isSharedVerb = (term: string): boolean => INTENTS.has(term);
+
 /** Verbs that some APIs have as their own, and that others leave to a create, update or delete. */
 const IMPLIED = tableOf<Intent>([
   [

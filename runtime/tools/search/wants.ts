@@ -30,10 +30,8 @@ export class Wants {
   }
 
   addStep(scores: Scores, urgency: number): void {
-    const most = highest(scores);
     const appeal: Scores = new Map();
-    for (const [position, score] of scores)
-      appeal.set(position, (score / most) ** WEIGHTS.stepFocus);
+    for (const [position, score] of scores) appeal.set(position, score ** WEIGHTS.stepFocus);
     const metBy = (position: number): number => WEIGHTS.stepMet * (appeal.get(position) ?? 0);
     this.#wants.set(this.#wants.size, { urgency, appeal, metBy });
   }

@@ -34,6 +34,8 @@ export const WEIGHTS = {
   /** The other steps' words, in a step that names its own thing and in one that does not. */
   context: 0.25,
   it: 0.6,
+  /** The least that is left of a write that suits the request as a whole, but none of its steps. */
+  crossed: 0.6,
   /** Another verb of a resource that was picked. */
   sibling: 0.15,
   /** The read of what a picked update changes, beside any other sibling. */
@@ -63,7 +65,7 @@ export const WEIGHTS = {
   /** A need for a kind of thing that the request neither mentions nor seems to name. */
   unasked: 0.75,
   /** A need for what only holds the thing, as a repository holds an issue. */
-  outer: 0.7,
+  outer: 0.55,
   /** The least appeal of the plainest way to look a thing up. */
   plainest: 0.7,
   /** A look-up's appeal before the request's words are counted, and for a free-text search when the request names something. */

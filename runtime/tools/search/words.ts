@@ -9,6 +9,7 @@ const WORD = new RegExp(
   'gu',
 );
 const NOT_ASCII = /[^\s -~]/;
+const IRREGULAR = /[^\s -~]|\w[A-Z]/;
 
 const STOP_WORDS = new Set(
   `a an the of to in on at by for from with into as and or but if then than that this these those
@@ -36,7 +37,9 @@ export function normalised(text: string): string {
 
 /** Lower-case words, in order. `listPullRequests` and `list_pull-requests` give the same ones. */
 export function wordsOf(text: string): string[] {
-  return normalised(text).match(NOT_ASCII.test(text) ? WORD : /[a-z\d]+/g) ?? [];
+  // Most text is ids and plain sentences, which need only the last step.
+  const lower = IRREGULAR.test(text) ? normalised(text) : text.toLowerCase();
+  return lower.match(NOT_ASCII.test(text) ? WORD : /[a-z\d]+/g) ?? [];
 }
 
 const stems = new Map<string, string>();
