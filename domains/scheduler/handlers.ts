@@ -5,18 +5,19 @@ import type {
   SchedulerTaskUpdateArguments,
 } from '../../generated/synapse/types.js';
 import { type Store, whenUnlocked } from '../store.js';
+import { ownerOf } from './owners.js';
 import { isoTime, type RunRecord, type Task, type TaskRecord, toRun, toTask } from './records.js';
-import { actionsOf, checkCall, rightsOf } from './rights.js';
+import { actionsOf, checkCall, taskAccessOf } from './rights.js';
 import { GRACE_MS } from './runner.js';
 import { firstRun, readSchedule } from './schedule.js';
 import { isAlive, listServers } from './servers.js';
 
+type Rights = Pick<TaskRecord, 'owner' | 'ownerId' | 'access'>;
 type Changes = Omit<SchedulerTaskUpdateArguments, 'taskId'>;
 
 const SETTINGS =
-  'name capability arguments cron intervalSeconds at timeZone whenMissed owner access nextRunAt claimedRunAt createdAt'.split(
-    ' ',
-  );
+  `name capability arguments cron intervalSeconds at timeZone whenMissed owner ownerId
+  access nextRunAt claimedRunAt disabledReason createdAt`.split(/\s+/);
 const INSERT = `INSERT INTO task (${SETTINGS.join(', ')}) VALUES (${SETTINGS.map((name) => `:${name}`).join(', ')}) RETURNING *`;
 const UPDATE = `UPDATE task SET ${SETTINGS.map((name) => `${name} = :${name}`).join(', ')} WHERE id = :id RETURNING *`;
 
@@ -60,6 +61,14 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
     return { affected: 1, taskId: task.id, task };
   };
 
+  /** A task that changes a task passes on its own owner, or it could outlive that owner's token. */
+  const rightsOf = async (caller: Caller): Promise<Rights> => {
+    const { owner, ownerId } = /^task:\d+$/.test(caller.name)
+      ? await read(() => find(caller.name))
+      : await ownerOf(domain, caller);
+    return { owner, ownerId, access: taskAccessOf(caller) };
+  };
+
   /** Whoever changes or enables a task answers for its call, and lends it only their rights. */
   const takeOver = async (
     taskId: string,
@@ -69,6 +78,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
   ): Promise<SchedulerTaskCreateOutput> => {
     const checked = withCall(await read(() => find(taskId)), changes);
     await checkCall(domain, checked, caller);
+    const rights = await rightsOf(caller);
     return save(UPDATE, signal, () => {
       const old = withCall(find(taskId), changes);
       if (old.capability !== checked.capability || old.arguments !== checked.arguments) {
@@ -78,10 +88,15 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
         );
       }
       const { name = old.name, whenMissed = old.whenMissed } = changes;
-      const task = { ...old, name, whenMissed, ...readSchedule(changes, old), ...rightsOf(caller) };
+      const task = { ...old, name, whenMissed, ...readSchedule(changes, old), ...rights };
       const nextRunAt = nextRunOf(task);
       const isMoved = nextRunAt !== old.nextRunAt || task.at !== old.at;
-      return { ...task, nextRunAt, claimedRunAt: isMoved ? null : old.claimedRunAt };
+      return {
+        ...task,
+        nextRunAt,
+        claimedRunAt: isMoved ? null : old.claimedRunAt,
+        disabledReason: nextRunAt === null ? old.disabledReason : null,
+      };
     });
   };
 
@@ -105,7 +120,8 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
         arguments: stringifyJson(input.arguments ?? {}),
         whenMissed,
         ...readSchedule(input),
-        ...rightsOf(caller),
+        ...(await rightsOf(caller)),
+        disabledReason: null,
       };
       await checkCall(domain, task, caller);
       return save(INSERT, signal, () => {
@@ -162,6 +178,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
           tasks: count('task'),
           enabledTasks: count('task WHERE nextRunAt IS NOT NULL'),
           overdueTasks: count('task WHERE nextRunAt < :since', { since: now - GRACE_MS }),
+          revokedTasks: count('task WHERE disabledReason IS NOT NULL'),
           runningRuns: count("run WHERE status = 'running'"),
           nextRunAt: isoTime(
             store.prepare('SELECT min(nextRunAt) FROM task').pluck().get() as number | null,

@@ -52,7 +52,10 @@ export interface TaskRecord
   id: number;
   /** JSON. */
   arguments: string;
+  /** The fingerprint of the owner's token. A task from version 0.1 has null, and only the name. */
+  ownerId: string | null;
   access: Access;
+  disabledReason: string | null;
   /** A task is enabled exactly when it has one. */
   nextRunAt: number | null;
   /** The time of the last claimed run, to go back to if it is postponed. Disabling clears it. */
@@ -97,6 +100,7 @@ export function toTask(record: TaskRecord, lastStatus: Task['lastStatus']): Task
     timeZone,
     whenMissed,
     enabled: record.nextRunAt !== null,
+    disabledReason: record.disabledReason ?? undefined,
     owner,
     nextRunAt: isoTime(record.nextRunAt),
     lastStatus,

@@ -1,5 +1,6 @@
 // What a task may do, which is never more than the caller behind it may.
 import {
+  type Access,
   type Caller,
   type Capability,
   CapsmithError,
@@ -9,21 +10,22 @@ import {
 } from 'capsmith/runtime';
 import { argumentsOf, type TaskRecord } from './records.js';
 
-/** Nobody is there to confirm a task's call, so it never has the access that would run a high-risk one. */
-export function rightsOf({ name, access }: Caller): Pick<TaskRecord, 'owner' | 'access'> {
-  return { owner: name, access: lowerAccess(access, 'write') };
-}
+/** Nobody is there to confirm a task's call, so it never has the access for a high-risk one. */
+export const taskAccessOf = ({ access }: Caller): Access => lowerAccess(access, 'write');
 
 export async function actionsOf(domain: DomainContext, caller: Caller): Promise<Capability[]> {
   const capabilities = await domain.capabilities({
     name: caller.name,
-    access: rightsOf(caller).access,
+    access: taskAccessOf(caller),
   });
   // Tasks that made tasks could multiply without end.
   return capabilities.filter(({ id }) => id !== 'scheduler.task.create');
 }
 
-/** Throws unless `caller` could make the task's call now, unconfirmed. A hidden capability fails as an unknown one does. */
+/**
+ * Throws unless `caller` could make the task's call now, unconfirmed. A hidden capability fails as
+ * an unknown one does.
+ */
 export async function checkCall(
   domain: DomainContext,
   task: Pick<TaskRecord, 'capability' | 'arguments'>,

@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CapsmithError, type DomainContext, stringifyJson } from 'capsmith/runtime';
+import { type Access, CapsmithError, type DomainContext, stringifyJson } from 'capsmith/runtime';
 import { type Store, whenUnlocked } from '../store.js';
+import { verdictOn } from './owners.js';
 import { argumentsOf, type Run, type TaskRecord } from './records.js';
 import { actionsOf } from './rights.js';
 import { nextRun } from './schedule.js';
@@ -21,13 +22,14 @@ const MAX_RESULT_LENGTH = 16_000;
 
 /**
  * A task's runs never overlap. A server leaves to others the tasks whose calls it may not make, as
- * under MCP_ACCESS=read.
+ * under MCP_ACCESS=read, and those whose owners' tokens it cannot check.
  */
 const DUE = `
   SELECT * FROM task
   WHERE nextRunAt <= :now
     AND (retryAt IS NULL OR :now NOT BETWEEN retryAt - ${RETRY_MS} AND retryAt)
     AND capability IN (SELECT value FROM json_each(:capabilities))
+    AND NOT EXISTS (SELECT 1 FROM json_each(:uncheckedOwners) WHERE value = ownerId)
     AND NOT EXISTS (SELECT 1 FROM run WHERE taskId = task.id AND status = 'running')
   ORDER BY nextRunAt LIMIT :room`;
 
@@ -35,6 +37,10 @@ interface Claim {
   runId: number;
   task: TaskRecord;
 }
+
+/** A task that changes hands between its review and its claim waits for the next review. */
+const rightsKey = ({ owner, ownerId, access }: TaskRecord): string =>
+  JSON.stringify([owner, ownerId, access]);
 
 export class Runner {
   readonly #store: Store;
@@ -48,6 +54,7 @@ export class Runner {
   };
   readonly #stopping = new AbortController();
   readonly #runs = new Set<Promise<void>>();
+  readonly #uncheckedOwners = new Set<string | null>();
   #loop: Promise<void> | undefined;
 
   constructor(store: Store, domain: DomainContext) {
@@ -58,6 +65,11 @@ export class Runner {
   async start(): Promise<void> {
     const actions = await actionsOf(this.#domain, { name: 'scheduler', access: 'write' });
     await this.#showAlive();
+    // Tokens change only with a restart, so this shows a revocation long before a task is due.
+    const enabled = this.#store.prepare<[], TaskRecord>(
+      'SELECT * FROM task WHERE nextRunAt NOT NULL',
+    );
+    await this.#review(await whenUnlocked(() => enabled.all()));
     this.#loop = this.#poll(JSON.stringify(actions.map(({ id }) => id)));
   }
 
@@ -76,17 +88,26 @@ export class Runner {
     const { signal } = this.#stopping;
     const statement = this.#store.prepare<object, TaskRecord>(DUE);
     const due = (now: number): TaskRecord[] =>
-      statement.all({ now, capabilities, room: MAX_RUNS_AT_ONCE - this.#runs.size });
+      statement.all({
+        now,
+        capabilities,
+        uncheckedOwners: JSON.stringify([...this.#uncheckedOwners]),
+        room: MAX_RUNS_AT_ONCE - this.#runs.size,
+      });
     let lastFault = '';
     while (!signal.aborted) {
       let isBusy = false;
       try {
         if (Math.abs(Date.now() - this.#server.seenAt) >= HEARTBEAT_MS) await this.#showAlive();
-        isBusy = (await whenUnlocked(() => due(Date.now()))).length > 0;
+        const allowed = await this.#review(await whenUnlocked(() => due(Date.now())));
+        isBusy = allowed.size > 0;
         // Asked again under the lock, so that of two servers only one finds a task still due.
-        const claims = isBusy
-          ? await this.#write((now) => due(now).flatMap((task) => this.#claim(task, now)))
-          : [];
+        const claimAll = (now: number): Claim[] =>
+          due(now).flatMap((task) => {
+            const access = allowed.get(rightsKey(task));
+            return access ? this.#claim({ ...task, access }, now) : [];
+          });
+        const claims = isBusy ? await this.#write(claimAll) : [];
         for (const claim of claims) this.#track(this.#fire(claim));
         lastFault = '';
       } catch (error) {
@@ -109,6 +130,33 @@ export class Runner {
       dismissServers(this.#store, (server) => !isAlive(server, now), now);
       return now;
     });
+  }
+
+  /** Stops the tasks of revoked tokens, and gives the access of those that may run here. */
+  async #review(tasks: TaskRecord[]): Promise<Map<string, Access>> {
+    const allowed = new Map<string, Access>();
+    for (const task of tasks) {
+      const verdict = await verdictOn(this.#domain, task);
+      if (verdict === 'revoked') await this.#revoke(task);
+      else if (verdict !== 'elsewhere') allowed.set(rightsKey(task), verdict);
+      else if (!this.#uncheckedOwners.has(task.ownerId)) {
+        this.#uncheckedOwners.add(task.ownerId);
+        this.#domain.log(
+          `The tasks of ${task.owner} wait for a server that has MCP_BEARER_TOKEN, since this one cannot tell whether their token was revoked.`,
+        );
+      }
+    }
+    return allowed;
+  }
+
+  async #revoke({ id, owner, ownerId }: TaskRecord): Promise<void> {
+    const reason = `The token of its owner, ${owner}, is no longer in MCP_BEARER_TOKEN. Enable the task to run it with your own rights.`;
+    const disable = this.#store.prepare(
+      `UPDATE task SET nextRunAt = NULL, claimedRunAt = NULL, disabledReason = :reason
+       WHERE id = :id AND owner = :owner AND ownerId IS :ownerId AND nextRunAt NOT NULL`,
+    );
+    const { changes } = await this.#write(() => disable.run({ id, owner, ownerId, reason }));
+    if (changes > 0) this.#domain.log(`The scheduler disabled task:${id}. ${reason}`);
   }
 
   /** Records the run and moves the task on before the call is made, so that no run fires twice. */

@@ -360,7 +360,7 @@ const schedulerRuntimeInspect: SearchEntry = {
   required: {},
   names: "",
   takes: "",
-  returns: "firing servers tasks enabled overdue running runs next run at host pid started",
+  returns: "firing servers tasks enabled overdue revoked running runs next run at host pid started",
   yields: { runtim: 1, schedul: 0.7 },
 };
 
@@ -412,7 +412,7 @@ const schedulerTaskGet: SearchEntry = {
   required: { taskId: "string" },
   names: "",
   takes: "task id",
-  returns: "id name capability arguments cron interval seconds at time zone when missed enabled owner next run last status created",
+  returns: "id name capability arguments cron interval seconds at time zone when missed enabled disabled reason owner next run last status created",
   needs: [["task"]],
   yields: { task: 1 },
 };
@@ -426,7 +426,7 @@ const schedulerTaskList: SearchEntry = {
   required: {},
   names: "",
   takes: "enabled limit offset",
-  returns: "rows total id name capability arguments cron interval seconds at time zone when missed enabled owner next run last status created",
+  returns: "rows total id name capability arguments cron interval seconds at time zone when missed enabled disabled reason owner next run last status created",
   yields: { task: 1 },
 };
 

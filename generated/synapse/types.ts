@@ -457,6 +457,8 @@ export type SchedulerRuntimeInspectOutput = {
   enabledTasks: number;
   /** Tasks over 30 seconds late, since no server that may make their call is running. */
   overdueTasks: number;
+  /** Tasks that were disabled because their owner's token was revoked. */
+  revokedTasks: number;
   runningRuns: number;
   nextRunAt: string | null;
 };
@@ -864,6 +866,8 @@ export type TaskReply = {
   whenMissed: WhenMissedReply;
   /** A task disables itself after its last run. */
   enabled: boolean;
+  /** Present if the task was disabled because its owner's token was revoked. */
+  disabledReason?: string;
   /** The caller that last created, updated or enabled it, and whose rights bound it. */
   owner: string;
   nextRunAt: string | null;

@@ -78,6 +78,9 @@ schemas:
       timeZone: { type: string }
       whenMissed: { $ref: WhenMissed }
       enabled: { type: boolean, description: A task disables itself after its last run. }
+      disabledReason:
+        type: string
+        description: Present if the task was disabled because its owner's token was revoked.
       owner:
         {
           type: string,
@@ -243,7 +246,8 @@ capabilities:
     handler: true
     output:
       type: object
-      required: [firing, servers, tasks, enabledTasks, overdueTasks, runningRuns, nextRunAt]
+      required:
+        [firing, servers, tasks, enabledTasks, overdueTasks, revokedTasks, runningRuns, nextRunAt]
       properties:
         firing: { type: boolean, description: Whether any server is running on this store. }
         servers:
@@ -260,6 +264,9 @@ capabilities:
             type: integer,
             description: "Tasks over 30 seconds late, since no server that may make their call is running.",
           }
+        revokedTasks:
+          type: integer
+          description: Tasks that were disabled because their owner's token was revoked.
         runningRuns: { type: integer }
         nextRunAt: { type: [string, "null"], format: date-time }
 

@@ -1,0 +1,107 @@
+// The clock is set by hand, and the timers are real.
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { app as synapse } from '../../generated/synapse/app.js';
+import { host } from '../../runtime/host.js';
+import { Runtime } from '../../runtime/runtime.js';
+import { ListedTokens } from '../../runtime/server/auth/tokens.js';
+import { eventually } from '../support/waiting.js';
+import { openTasks } from './synapse.js';
+
+const [ANA, BO] = ['ana-0123456789abcdef', 'bo-0123456789abcdef'];
+const NOW = Date.parse('2030-03-30T12:00:00Z');
+const setClock = (seconds) => void vi.spyOn(Date, 'now').mockReturnValue(NOW + seconds * 1000);
+const addRow = (title) => ({
+  capability: 'database.row.create',
+  arguments: { tableName: 'tasks', data: { title } },
+  intervalSeconds: 60,
+});
+
+beforeEach(() => {
+  setClock(0);
+  vi.spyOn(host, 'log').mockImplementation(() => {});
+});
+afterEach(() => void vi.restoreAllMocks());
+
+function open(env, MCP_BEARER_TOKEN) {
+  const AUDIT_LOG = join(env.SYNAPSE_DATA_DIR, 'audit.log');
+  const runtime = new Runtime(synapse, { ...env, AUDIT_LOG, MCP_BEARER_TOKEN });
+  onTestFinished(() => runtime.close());
+  const callAs = async (token, id, input) => {
+    const caller = (await ListedTokens.read(runtime.config)).callerOf(token);
+    return runtime.router.call({ id, arguments: input, caller, surface: 'mcp' });
+  };
+  return { runtime, callAs };
+}
+
+/** Ana owns task:1, Bo task:2 and the local user task:3. */
+async function openWithTasks() {
+  const { app, env, rows } = await openTasks();
+  const { callAs } = open(env, `${ANA},${BO}`);
+  await callAs(ANA, 'scheduler.task.create', addRow('ana'));
+  await callAs(BO, 'scheduler.task.create', addRow('bo'));
+  await app.schedulerTaskCreate(addRow('local'));
+  const titles = async () => (await rows('tasks')).map(({ title }) => title).sort();
+  return { app, env, callAs, titles };
+}
+
+test("a revoked token's task stops visibly, although another token now has its name", async () => {
+  const { app, env, titles } = await openWithTasks();
+  const { runtime, callAs } = open(env, BO);
+  await runtime.startServing();
+  expect(await app.schedulerTaskGet({ taskId: 'task:1' })).toMatchObject({
+    enabled: false,
+    disabledReason: expect.stringMatching(/token-1, is no longer in MCP_BEARER_TOKEN/),
+  });
+  expect(host.log).toHaveBeenCalledWith(expect.stringMatching(/disabled task:1/));
+  expect((await app.schedulerRuntimeInspect()).revokedTasks).toBe(1);
+  setClock(60);
+  await eventually(titles).toEqual(['bo', 'local']);
+
+  await callAs(BO, 'scheduler.task.enable', { taskId: 'task:1' });
+  expect((await app.schedulerRuntimeInspect()).revokedTasks).toBe(0);
+  setClock(120);
+  await eventually(titles).toContain('ana');
+});
+
+test('a task that a server with the old tokens makes later is stopped before it runs', async () => {
+  const { app, env, callAs, titles } = await openWithTasks();
+  await open(env, BO).runtime.startServing();
+  await callAs(ANA, 'scheduler.task.create', addRow('late'));
+  setClock(60);
+  await eventually(titles).toEqual(['bo', 'local']);
+  expect((await app.schedulerRuntimeInspect()).revokedTasks).toBe(2);
+});
+
+test('a token that may now only read no longer writes through its task', async () => {
+  const { app, env, titles } = await openWithTasks();
+  await open(env, `${ANA} access=read,${BO}`).runtime.startServing();
+  setClock(60);
+  await eventually(
+    async () => (await app.schedulerRunList({ taskId: 'task:1' })).rows,
+  ).toMatchObject([{ status: 'failed' }]);
+  await eventually(titles).toEqual(['bo', 'local']);
+});
+
+test('a server with no tokens neither runs nor disables their tasks', async () => {
+  const { app, env, titles } = await openWithTasks();
+  await open(env, undefined).runtime.startServing();
+  setClock(100);
+  await eventually(titles).toEqual(['local']);
+  expect(await app.schedulerRuntimeInspect()).toMatchObject({ enabledTasks: 3, overdueTasks: 2 });
+  expect(host.log).toHaveBeenCalledWith(expect.stringMatching(/tasks of token-1 wait/));
+});
+
+test('a task that a task enables has the same owner, and ends with the same token', async () => {
+  const { app, env, callAs } = await openWithTasks();
+  const enabling = { capability: 'scheduler.task.enable', arguments: { taskId: 'task:3' } };
+  await callAs(ANA, 'scheduler.task.update', { taskId: 'task:1', ...enabling });
+  const first = open(env, `${ANA},${BO}`).runtime;
+  await first.startServing();
+  setClock(60);
+  await eventually(async () => (await app.schedulerTaskGet({ taskId: 'task:3' })).owner).toBe(
+    'token-1',
+  );
+  await open(env, BO).runtime.startServing();
+  expect((await app.schedulerTaskList({ enabled: true })).rows).toMatchObject([{ id: 'task:2' }]);
+});
