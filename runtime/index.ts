@@ -13,7 +13,7 @@ export {
   capabilityIdToServiceMethod,
   isCanonicalCapabilityId,
 } from './core/names.js';
-export { Decimal } from './core/numbers.js';
+export { Decimal, decimal } from './core/numbers.js';
 export { once } from './core/once.js';
 export type { Bytes } from './core/result.js';
 export { didYouMean } from './core/suggestion.js';

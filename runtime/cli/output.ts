@@ -1,16 +1,31 @@
 // Where a result goes, and in which format.
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ScalarTag } from 'yaml';
 import { parseJson, stringifyJson } from '../core/json.js';
+import { Decimal } from '../core/numbers.js';
 import { jsonOf, type Result } from '../core/result.js';
 import type { Format, OwnValues } from './flags.js';
 import { type Content, fileWriter } from './output-file.js';
 import { renderTable } from './table.js';
 import { note, print } from './terminal.js';
 
+const DECIMAL_TAG: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  identify: (value) => value instanceof Decimal,
+  resolve: (digits) => new Decimal(digits),
+  stringify: ({ value }) => String(value),
+};
+
 async function toYaml(data: unknown): Promise<string> {
+  const { Document, Scalar } = (await import('yaml')).default;
+  // The library would unwrap a Decimal as it does any Number, so it is handed over as a node.
+  const keepDigits = (_: unknown, value: unknown): unknown =>
+    value instanceof Decimal ? new Scalar(value) : value;
   // Many readers still follow YAML 1.1, where a bare `no` is false.
-  return (await import('yaml')).default.stringify(data, { compat: 'yaml-1.1', lineWidth: 0 });
+  const options = { compat: 'yaml-1.1', customTags: [DECIMAL_TAG] };
+  return new Document(data, keepDigits, options).toString({ lineWidth: 0 });
 }
 
 /** One list, page by page. If a page fails, JSON is left unclosed, so no reader of a pipe takes a part for the whole. */

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import type { ValueType } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
+import { exactNumber, isInteger, isNumeric, type Numeric } from '../core/numbers.js';
 import { type Flag, isSwitch, labelOf } from './flags.js';
 import type { FlagToken } from './scan.js';
 import { usageError } from './usage.js';
@@ -23,7 +24,7 @@ const WANTED: Record<ValueType, string> = {
   null: 'null',
   file: 'a file, as @path or - for standard input',
 };
-const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+const NUMBER = /^(?:\+|(-))?(?=\.?\d)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 const BRACKET = /^\s*[[{]/;
 
 const isSource = (text: string): boolean => text === '-' || text.startsWith('@');
@@ -32,8 +33,8 @@ function fits(value: unknown, types: readonly ValueType[]): boolean {
   if (value === null || Array.isArray(value))
     return types.includes(value === null ? 'null' : 'array');
   if (isRecord(value)) return types.includes('object') || types.includes('file');
-  if (typeof value === 'bigint' || Number.isInteger(value))
-    return types.includes('integer') || types.includes('number');
+  if (isNumeric(value))
+    return types.includes('number') || (types.includes('integer') && isInteger(value));
   return types.includes(typeof value as ValueType);
 }
 
@@ -82,6 +83,14 @@ function literalOf(text: string): unknown {
   }
 }
 
+/** Also reads what JSON would not: `+5`, `007` and `.5`. */
+function numberOf(text: string): Numeric | undefined {
+  const [isNumber, sign = '', whole = '', fraction, exponent = ''] = NUMBER.exec(text) ?? [];
+  if (!isNumber) return undefined;
+  const point = fraction ? `.${fraction}` : '';
+  return exactNumber(`${sign}${whole.replace(/^0+/, '') || 0}${point}${exponent}`);
+}
+
 async function readOne(
   text: string,
   types: readonly ValueType[],
@@ -97,10 +106,8 @@ async function readOne(
     return !isText && fits(literal, types) ? literal : text;
   }
   if (typeof literal !== 'string' && fits(literal, types)) return literal;
-  const number = /^[+-]?\d+$/.test(text)
-    ? literalOf(String(BigInt(text)))
-    : NUMBER.test(text) && Number(text);
-  if (number !== false && fits(number, types)) return number;
+  const number = numberOf(text);
+  if (number !== undefined && fits(number, types)) return number;
   if (
     (types.includes('object') || types.includes('array')) &&
     (isSource(text) || BRACKET.test(text))

@@ -1,28 +1,20 @@
-// Filters a reply with JMESPath, keeping big integers exact.
-import jmespath from 'jmespath';
+// Filters a reply with JMESPath, keeping every digit of its numbers.
 import { CapsmithError } from './error.js';
-import { isRecord, stringifyJson } from './json.js';
+import { evaluate } from './jmespath/evaluate.js';
+import { FUNCTIONS } from './jmespath/functions.js';
+import { type Node, parseExpression, partsOf } from './jmespath/parse.js';
+import { stringifyJson } from './json.js';
 import { dataOf, type Result, WRITE_WAS_DONE } from './result.js';
+import { didYouMean } from './suggestion.js';
 
 export type Filter = (data: unknown) => unknown;
-
-interface Node {
-  type: string;
-  name?: string;
-  value?: unknown;
-  children?: unknown[];
-}
 
 const MAX_EXPRESSION_LENGTH = 2000;
 /** Chained multi-selects multiply a reply: twenty `[@,@]` in a row would make a million copies. */
 const MAX_COPIES = 4096;
-const BIG_LITERAL = /`\s*(-?\d{16,})\s*`/g;
-const parse = (jmespath as unknown as { compile(expression: string): Node }).compile;
+const SEARCHES_TEXT = ['contains', 'starts_with', 'ends_with'];
 
-function partsOf(node: Node): Node[] {
-  if (node.type === 'Literal') return [];
-  return [...(node.children ?? []), node.value].filter((part): part is Node => isRecord(part));
-}
+const nodesIn = (node: Node): Node[] => [node, ...partsOf(node).flatMap(nodesIn)];
 
 function copiesMadeBy(node: Node): number {
   const copies = partsOf(node).map(copiesMadeBy);
@@ -35,67 +27,62 @@ function copiesMadeBy(node: Node): number {
     : copies.reduce((product, each) => product * each, 1);
 }
 
-/** The library looks at a function's name and arity only when it reaches the call, which would be after the request. */
-function checkFunctions(node: Node): void {
-  partsOf(node).forEach(checkFunctions);
-  if (node.type !== 'Function') return;
-  try {
-    jmespath.search(null, `${node.name}(${partsOf(node).map(() => '@')})`);
-  } catch (error) {
-    if (!(error as Error).message.startsWith('TypeError')) throw error;
+/** Finds what would otherwise fail only after the request, or always give null. */
+function checkNode(node: Node, mayBeReference = false): void {
+  const parts = partsOf(node);
+  if (node.type === 'ExpressionReference' && !mayBeReference)
+    throw new Error('& belongs only before the key of map, sort_by, min_by or max_by');
+  if (node.type === 'Subexpression' && parts[0]?.type === 'NotExpression')
+    throw new Error('put what ! applies to in brackets, as in !(user.active)');
+  const called = node.type === 'Function' ? FUNCTIONS.get(node.name) : undefined;
+  if (node.type === 'Function') {
+    if (!called) {
+      const hint = didYouMean(node.name ?? '', FUNCTIONS.keys()).replace(/\?$/, '');
+      throw new Error(`there is no function ${node.name ?? ''}()${hint && `.${hint}`}`);
+    }
+    const { takes, repeats } = called;
+    if (repeats ? parts.length < takes.length : parts.length !== takes.length)
+      throw new Error(`${node.name}() takes (${takes.join(', ')})`);
+  }
+  for (const [index, part] of parts.entries()) {
+    const wantsReference = called?.takes[index] === 'function';
+    if (wantsReference && part.type !== 'ExpressionReference')
+      throw new Error(`put & before the key of ${node.name}(), as in &name`);
+    checkNode(part, wantsReference);
   }
 }
 
-function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
-  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change)]))
-    : change(value);
-}
-
-function bigIntegersIn(value: unknown, found: Set<bigint>): Set<bigint> {
-  if (typeof value === 'bigint') found.add(value);
-  else if (typeof value === 'object' && value !== null)
-    for (const item of Object.values(value)) bigIntegersIn(item, found);
-  return found;
-}
-
-/** The library knows only doubles. Each big integer gets a double of its own, in the same order, so comparing and sorting stay exact. */
-function standInsFor(integers: Set<bigint>): Map<bigint, number> {
-  const standIns = new Map<bigint, number>();
-  let last = Number.NEGATIVE_INFINITY;
-  for (const integer of [...integers].sort((one, other) => (one < other ? -1 : 1))) {
-    last = Number(integer) > last ? Number(integer) : last + Math.abs(last) * Number.EPSILON;
-    standIns.set(integer, last);
-  }
-  return standIns;
-}
-
-function search(data: unknown, expression: string): unknown {
-  const integers = bigIntegersIn(data, new Set());
-  if (integers.size === 0) return jmespath.search(data, expression);
-  const literals = [...expression.matchAll(BIG_LITERAL)].map(([, digits = '']) => BigInt(digits));
-  const standIns = standInsFor(
-    new Set([...integers, ...literals.filter((literal) => !Number.isSafeInteger(Number(literal)))]),
-  );
-  const originals = new Map([...standIns].map(([integer, standIn]) => [String(standIn), integer]));
-  const found = jmespath.search(
-    mapLeaves(data, (leaf) => (typeof leaf === 'bigint' ? standIns.get(leaf) : leaf)),
-    expression.replace(
-      BIG_LITERAL,
-      (_, digits: string) => `\`${standIns.get(BigInt(digits)) ?? digits}\``,
-    ),
-  );
-  const spellsNumbers = expression.includes('to_string');
-  const calculates = /\b(?:sum|avg|abs)\s*\(/.test(expression);
-  return mapLeaves(found, (leaf) => {
-    if (typeof leaf === 'number' && calculates && Math.abs(leaf) > Number.MAX_SAFE_INTEGER)
-      throw new Error('arithmetic past 2^53 would lose digits');
-    if (typeof leaf === 'number') return originals.get(String(leaf)) ?? leaf;
-    return typeof leaf === 'string' && spellsNumbers
-      ? leaf.replace(/-?\d[\d.]*(?:e\+\d+)?/g, (number) => `${originals.get(number) ?? number}`)
-      : leaf;
+/** The fields that stand where a fixed value usually does, as `open` in `[?state=="open"]`. */
+function fieldsLikeValues(tree: Node, expression: string): Set<Node> {
+  const suspects = nodesIn(tree).flatMap(({ type, name, children }) => {
+    const isTest = type === 'Comparator' || (type === 'Function' && SEARCHES_TEXT.includes(name));
+    const [left, right] = isTest ? children : [];
+    if (right?.type !== 'Field' || right.name === 'null' || left?.type === 'Literal') return [];
+    const isOrdering = /^[GL]T/.test(name);
+    return isOrdering && !expression.includes(JSON.stringify(right.name)) ? [] : [right];
   });
+  return new Set(suspects);
+}
+
+/** Such a field is valid JMESPath, so it counts as a slip only if the data has it nowhere. */
+function search(tree: Node, suspects: Set<Node>, data: unknown): unknown {
+  if (suspects.size === 0) return evaluate(tree, data);
+  const found = new Map<Node, boolean>();
+  const refuseSlip = (): void => {
+    const name = [...found].find(([, wasFound]) => !wasFound)?.[0].name;
+    if (name === undefined) return;
+    const literal = /^(?:true|false)$/i.test(name) ? `\`${name.toLowerCase()}\`` : `'${name}'`;
+    throw new Error(
+      `${JSON.stringify(name)} is read as the name of a field, which nothing there has. Write the value as ${literal}, or the field as @.${JSON.stringify(name)}`,
+    );
+  };
+  try {
+    return evaluate(tree, data, (node, wasFound) => {
+      if (suspects.has(node) && !found.get(node)) found.set(node, wasFound);
+    });
+  } finally {
+    refuseSlip();
+  }
 }
 
 /** Throws at once for a bad expression, so that it is refused before anything is sent. */
@@ -103,16 +90,17 @@ export function compileFilter(expression: string): Filter {
   try {
     if (expression.length > MAX_EXPRESSION_LENGTH)
       throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
-    const tree = parse(expression);
-    checkFunctions(tree);
+    const tree = parseExpression(expression);
+    checkNode(tree);
     if (copiesMadeBy(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
+    const suspects = fieldsLikeValues(tree, expression);
+    return (data) => search(tree, suspects, data);
   } catch (error) {
     throw new CapsmithError(
       'invalid_arguments',
       `jmespath is not a usable expression: ${(error as Error).message}. An example is items[].{id: id, name: name}`,
     );
   }
-  return (data) => search(data, expression);
 }
 
 export function filterResult(result: Result, filter: Filter, mutates: boolean): Result {

@@ -67,6 +67,17 @@ export function exactNumber(text: string): Numeric {
   return isKept ? double : new Decimal(text);
 }
 
+/** Digits to send as they are, typed as the number that they stand for. */
+export const decimal = (digits: string): number => new Decimal(digits) as unknown as number;
+
+/** As a service method gives a long number: an integer as its digits, and any other as a Decimal. */
+export function serviceNumber(digits: string): unknown {
+  if (/^-?\d+$/.test(digits)) return digits;
+  // Some servers print every double to 17 places, and 19.989999999999998 is then simply 19.99.
+  const isDouble = canonicalNumber(Number(digits).toPrecision(17)) === canonicalNumber(digits);
+  return isDouble ? Number(digits) : new Decimal(digits);
+}
+
 /** Both numbers as integers on one scale, or nothing if they are too long for that. */
 function onOneScale(...pair: [Numeric, Numeric]): [bigint, bigint, exponent: number] | undefined {
   const parts = pair.map(partsOf);

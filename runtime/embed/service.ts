@@ -9,6 +9,7 @@ import {
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
+import { serviceNumber } from '../core/numbers.js';
 import { dataOf, type Meta } from '../core/result.js';
 import { host } from '../host.js';
 import { Runtime, type RuntimeOptions } from '../runtime.js';
@@ -72,7 +73,9 @@ export class ServiceClient {
     const runtime = await this.#runtime;
     const result = await runtime.call(this.#callOf(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
-    return (result.kind === 'json' ? parseJson(result.text, String) : dataOf(result)) as Output;
+    return (
+      result.kind === 'json' ? parseJson(result.text, serviceNumber) : dataOf(result)
+    ) as Output;
   }
 
   /** Every item of every page. A page is fetched only once the one before it is used up. */
@@ -87,7 +90,7 @@ export class ServiceClient {
       import('../client/paging/paging.js'),
     ]);
     for await (const page of pagesOf(runtime, this.#callOf(runtime, id, input, options))) {
-      yield* parseJson(stringifyJson(page), String) as Item[];
+      yield* parseJson(stringifyJson(page), serviceNumber) as Item[];
     }
   }
 

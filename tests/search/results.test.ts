@@ -167,7 +167,7 @@ describe('jmespath', () => {
     expect(stringifyJson(compileFilter(expression)(ids))).toBe(want);
   });
 
-  test('refuses a sum that would be rounded', () => {
-    expect(() => compileFilter('sum([].id)')(ids)).toThrow('lose digits');
+  test('refuses an average that would be rounded', () => {
+    expect(() => compileFilter('avg([].id)')(ids)).toThrow('lose digits');
   });
 });

@@ -46,6 +46,14 @@ function readText(text: string, position: Position): unknown {
   }
 }
 
+/** A Decimal may come from another copy of the runtime than the one in a built app. */
+function asJson(given: unknown): unknown {
+  if (typeof given !== 'object') return given;
+  if (given instanceof Date) return given.toJSON();
+  if (!(given instanceof Number)) return given;
+  return isJsonNumber(String(given)) ? exactNumber(String(given)) : Number(given);
+}
+
 function otherReading(value: unknown, position: Position): unknown {
   if (typeof value === 'string') return readText(value, position);
   const isExact = Number.isSafeInteger(value) || typeof value === 'bigint';
@@ -85,7 +93,7 @@ export class Coercion {
   }
 
   #read(given: unknown, position: Position, isSettled: boolean): unknown {
-    const value = given instanceof Date ? given.toJSON() : given;
+    const value = asJson(given);
     if (typeof value === 'number') {
       if (!Number.isFinite(value)) this.#refuse('is not a finite number');
       else if (wasRounded(value, position)) this.#refuse(ROUNDED);
