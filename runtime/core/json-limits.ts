@@ -5,7 +5,7 @@ import { CapsmithError } from './error.js';
 const MAX_DEPTH = 128;
 const MAX_VALUES = 5_000_000;
 
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
     let backslashes = 0;
     while (text[end - backslashes - 1] === '\\') backslashes++;

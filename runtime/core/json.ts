@@ -67,8 +67,12 @@ export function stringifyJson(value: unknown, indent?: number): string {
 /** Throws a SyntaxError unless `text` is JSON. Numbers and strings keep their spelling. */
 export function compactJson(text: string): string {
   JSON.parse(text);
-  return /[\n\r\t]|[:,] /.test(text) ? text.replace(STRING_OR_SPACE, '$1') : text.trim();
+  return withoutSpace(text);
 }
+
+/** For valid JSON, or a run of whole tokens from it. */
+export const withoutSpace = (text: string): string =>
+  /[\n\r\t]|[:,] /.test(text) ? text.replace(STRING_OR_SPACE, '$1') : text.trim();
 
 /** The same text for equal values, whatever the order of their keys or the kind of their numbers. */
 export function canonicalJson(value: unknown): string {

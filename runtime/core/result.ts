@@ -1,6 +1,7 @@
 // What the router hands to every surface.
 import { toBase64 } from './bytes.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
+import { SLICE_LENGTH } from './slices.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */
 export interface Meta {
@@ -16,6 +17,9 @@ export interface Meta {
   incomplete?: true;
 }
 
+/** Marks the value that was parsed from a long text. It counts only while the text is unchanged. */
+export const PARSED = Symbol('parsed');
+
 /** JSON stays text until something needs its value, so most replies are never parsed into data. */
 export type Result = (
   | { kind: 'json' /** Valid, compact JSON. No content is `null`. */; text: string }
@@ -26,6 +30,7 @@ export type Result = (
   nextUrl?: string;
   /** Absent when there is nothing to add. */
   meta?: Meta;
+  [PARSED]?: { text: string; data: unknown };
 };
 
 /** Adds to a result's `meta`. Notes are appended, and any other key is replaced. */
@@ -62,7 +67,17 @@ export function isResult(value: unknown): value is Result {
 export function dataOf(result: Result): unknown {
   if (result.kind === 'bytes')
     return { bytes: result.bytes, contentType: result.contentType } satisfies Bytes;
-  return result.kind === 'json' ? parseJson(result.text) : result.text;
+  if (result.kind === 'text') return result.text;
+  const parsed = result[PARSED];
+  return parsed?.text === result.text ? parsed.data : parseJson(result.text);
+}
+
+/** Parses a long result in slices, if that is still to do, so that `dataOf` holds nobody up. */
+export async function withData(result: Result): Promise<Result> {
+  if (result.kind !== 'json' || result.text.length <= SLICE_LENGTH) return result;
+  if (result[PARSED]?.text === result.text) return result;
+  const { readLargeJson } = await import('./large-json.js');
+  return { ...result, ...(await readLargeJson(result.text, true)) };
 }
 
 /** The result as JSON text, in which bytes are `{base64, contentType}`. */

@@ -210,7 +210,14 @@ export const VARIABLES = {
     group: 'limits',
     read: integer(1),
     default: `${64 * MEBIBYTE}`,
-    about: 'The size of one reply from the API, before and after decompression.',
+    about: 'The size of one reply from the API, after decompression.',
+  },
+  REPLY_MEMORY_BYTES: {
+    group: 'limits',
+    read: integer(1),
+    default: `${128 * MEBIBYTE}`,
+    about:
+      'How many bytes of large replies may be held at once. Past it, they are read one at a time.',
   },
   MAX_REQUEST_BYTES: {
     group: 'limits',
