@@ -1,5 +1,7 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
+
 import { ApiClient } from './client/client.js';
+import { attachPage, restorePage } from './client/paging/reply-head.js';
 import {
   type Access,
   type Call,
@@ -71,9 +73,11 @@ export class Runtime {
       maskSecrets(this.secrets),
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
+      ...(interceptors.length > 0 ? [restorePage] : []),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       requireConfirmation,
       recordStart,
+      attachPage,
     ];
     const { catalog, admission } = this;
     const route = chain(steps, this.#dispatch);
@@ -105,8 +109,8 @@ export class Runtime {
   }
 
   /** The items of each page of a paged capability. */
-  async *pagesOf(call: Call): AsyncGenerator<unknown[]> {
-    yield* (await import('./client/paging/paging.js')).pagesOf(this, call);
+  async *pagesOf(call: Call, onResult?: (result: Result) => void): AsyncGenerator<unknown[]> {
+    yield* (await import('./client/paging/paging.js')).pagesOf(this, call, onResult);
   }
 
   apiClient(): ApiClient {

@@ -99,7 +99,7 @@ export function suggestRule(pageable: Pageable): Paging | undefined {
 }
 
 const isByLastItem = (rule: Paging): boolean =>
-  rule.style === 'cursor' && rule.next.endsWith('[-1].id');
+  rule.style === 'cursor' && Boolean(rule.next?.endsWith('[-1].id'));
 
 function fits(rule: Paging, pageable: Pageable): boolean {
   const has = (expression: string | undefined): boolean => {

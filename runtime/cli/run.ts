@@ -1,6 +1,7 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
 
 import type { Call, Progress } from '../core/call.js';
+import type { Paging } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
 import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
@@ -103,6 +104,19 @@ function onProgress({ progress, total, message = '' }: Progress): void {
   showProgress(printable(`${count} ${message}`).replace(/\s+/g, ' '));
 }
 
+async function hasMorePages(result: Result, paging: Paging): Promise<boolean> {
+  const page = await result.page?.();
+  return Boolean(page && (await import('../client/paging/walk.js')).promisesMore(page, paging));
+}
+
+/** Notes that page after page repeats, such as that something was masked, are shown once. */
+function showNewNotes(): (result: Result) => void {
+  const shown = new Set<string>();
+  return ({ meta }) => {
+    for (const text of meta?.notes ?? []) if (shown.size < shown.add(text).size) note(text);
+  };
+}
+
 export async function runCommand(
   runtime: Runtime,
   entry: Entry,
@@ -122,7 +136,7 @@ export async function runCommand(
     untilSignalled(async (signal) => {
       const made: Call = { ...call, cautious: true, confirmed, signal, onProgress };
       if (own.all) {
-        const pages = withProgress(runtime.pagesOf(made));
+        const pages = withProgress(runtime.pagesOf(made, showNewNotes()));
         return output.canStream && !filter
           ? output.stream(pages)
           : deliver(await collect(pages), output, filter, false);
@@ -130,7 +144,11 @@ export async function runCommand(
       const result = await runtime.call(made).finally(showProgress);
       await deliver(result, output, filter, capability.mutates);
       showMeta(result);
-      if (result.nextUrl && capability.paging && process.stderr.isTTY)
+      if (
+        capability.paging &&
+        process.stderr.isTTY &&
+        (await hasMorePages(result, capability.paging))
+      )
         note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
     });
   await run(Boolean(own.yes)).catch(async (error) => {

@@ -1,4 +1,5 @@
 // What generated code declares and the runtime acts on. Everything here is plain data or a lazy loader of it.
+import type { FailureRule } from './failure-rule.js';
 import type { DomainFactory } from './handler.js';
 
 /** JSON Schema 2020-12. A `$ref` is always `#/$defs/NAME`, which names a shared definition. */
@@ -65,6 +66,7 @@ export interface Api {
   headers?: Record<string, FixedValue>;
   /** The request header in which a web caller may bring the main credential. */
   callerCredentialHeader?: string;
+  failure?: FailureRule;
   /** The encoding of requests, and of replies that name none. Absent means UTF-8. */
   charset?: string;
 }
@@ -145,10 +147,19 @@ export interface Endpoint {
   security?: Security;
 }
 
-/** `items`, `next` and `more` are JMESPath expressions over a reply; without `items` the reply is the list. */
-export type Paging = { items?: string } & (
-  | { style: 'link' /** Without it, the Link header gives the next address. */; next?: string }
-  | { style: 'cursor'; argument: string; next: string; more?: string }
+/**
+ * `items`, `next`, `more` and `total` are JMESPath expressions over a reply. Without `items` the
+ * reply is the list. A link that has neither `next` nor `nextHeader` is in the Link header.
+ */
+export type Paging = {
+  items?: string;
+  more?: string;
+  /** `false` ignores the total that a reply gives under one of the usual names. */
+  total?: string | false;
+  totalHeader?: string;
+} & (
+  | { style: 'link'; next?: string; nextHeader?: string }
+  | { style: 'cursor'; argument: string; next?: string; nextHeader?: string }
   | { style: 'offset'; argument: string }
   | { style: 'page'; argument: string; first?: number }
 );
@@ -178,6 +189,8 @@ export interface Capability extends Flags {
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;
+  /** Replaces the rule of each API that it calls. */
+  failure?: FailureRule | false;
 }
 
 export type Restrictions = Partial<

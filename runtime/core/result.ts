@@ -1,6 +1,7 @@
 // What the router hands to every surface.
 import { toBase64 } from './bytes.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
+import type { Page, ReplyHead } from './page.js';
 import { SLICE_LENGTH } from './slices.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */
@@ -13,7 +14,7 @@ export interface Meta {
   headers?: Record<string, string>;
   /** The call that reads what a 202 or a Location points to. */
   followUp?: { id: string; arguments: Record<string, unknown> };
-  /** The deadline ended a stream, so the data is only the items that had arrived. */
+  /** The data is only a part: the deadline ended a stream, or a list cannot go on. */
   incomplete?: true;
 }
 
@@ -26,8 +27,10 @@ export type Result = (
   | { kind: 'text'; text: string }
   | { kind: 'bytes'; bytes: Uint8Array; contentType: string }
 ) & {
-  /** The next page from a Link header, for `Call.pageUrl`. It may hold a credential, and is masked only for MCP. */
-  nextUrl?: string;
+  /** Set by the HTTP client, and taken off by the router's innermost step. */
+  head?: ReplyHead;
+  /** Reads a list's reply as it was before masking. A function, so that nothing prints it. */
+  page?: () => Promise<Page>;
   /** Absent when there is nothing to add. */
   meta?: Meta;
   [PARSED]?: { text: string; data: unknown };

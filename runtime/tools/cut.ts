@@ -1,5 +1,7 @@
-// Shortens JSON data to a number of characters, at whole items, and records what was left out.
-import { isRecord, stringifyJson } from '../core/json.js';
+// Shortens JSON to a number of characters, at whole items, and records what was left out. It works
+// on the text, so what is kept has its own spelling and a huge reply is never parsed.
+import { type Outline, outlineOf, type Span, trimmed } from '../core/json-text.js';
+import { runInTurns, SLICE_LENGTH, type Sliced } from '../core/slices.js';
 import { withoutHalfPair } from '../core/text.js';
 
 export interface Omission {
@@ -10,51 +12,22 @@ export interface Omission {
   total: number;
 }
 
+export interface Cut {
+  /** JSON. */
+  text: string;
+  omissions: Omission[];
+}
+
+/** Cuts one value to any room up to the limit that it was made for. */
+export type Cutter = (room: number) => Promise<Cut>;
+
 /** With less room than this for each large property, an object is treated as a list of entries. */
 const MIN_USEFUL_SHARE = 400;
 const MAX_CUT_DEPTH = 16;
-const MANY_KEYS = 1000;
+/** The length of `\u00e9`. */
+const LONGEST_ESCAPE = 6;
 
-const manyKeys = new WeakMap<object, string[]>();
-
-/** Listing a million keys takes most of a second, and each level above the object asks again. */
-function keysOf(record: object): string[] {
-  const keys = manyKeys.get(record) ?? Object.keys(record);
-  if (keys.length > MANY_KEYS) manyKeys.set(record, keys);
-  return keys;
-}
-
-/** The length of `value` as JSON, or any number over `most` once that is passed. */
-function sizeOf(value: unknown, most: number): number {
-  if (typeof value === 'string' && value.length > most) return value.length;
-  if (typeof value !== 'object' || value === null) return stringifyJson(value).length;
-  let size = 2;
-  const pending: object[] = [value];
-  // A loop, since a reply may nest deeper than the stack.
-  for (let next = pending.pop(); next && size <= most; next = pending.pop()) {
-    for (const key of Array.isArray(next) ? next.keys() : keysOf(next)) {
-      const item = (next as Record<string | number, unknown>)[key];
-      const isNested = typeof item === 'object' && item !== null;
-      size +=
-        1 +
-        (typeof key === 'string' ? JSON.stringify(key).length + 1 : 0) +
-        (isNested ? 2 : sizeOf(item, most));
-      if (isNested) pending.push(item);
-      if (size > most) break;
-    }
-  }
-  return size;
-}
-
-/** How many of the first `items` fit in `room`. */
-function countFitting(items: unknown[], room: number): number {
-  let left = room - 2;
-  const first = items.findIndex((item) => {
-    left -= sizeOf(item, left) + 1;
-    return left < 0;
-  });
-  return first < 0 ? items.length : first;
-}
+const lengthOf = ({ start, end }: Span): number => end - start;
 
 function cutText(text: string, room: number): string {
   let kept = text.slice(0, Math.max(0, room - 2));
@@ -62,6 +35,16 @@ function cutText(text: string, room: number): string {
     kept = kept.slice(0, Math.floor((kept.length * (room - 2)) / JSON.stringify(kept).length));
   const lineEnd = kept.lastIndexOf('\n') + 1;
   return lineEnd > kept.length / 2 ? kept.slice(0, lineEnd) : withoutHalfPair(kept);
+}
+
+/** How many of the first `sizes` fit in `room`, with their brackets and commas. */
+function countFitting(sizes: number[], room: number): number {
+  let left = room - 1;
+  const first = sizes.findIndex((size) => {
+    left -= size + 1;
+    return left < 0;
+  });
+  return first < 0 ? sizes.length : first;
 }
 
 /** The largest size such that everything fits when each larger entry is cut down to it. */
@@ -75,50 +58,136 @@ function fairShare(sizes: number[], room: number): number {
   return room;
 }
 
-export function cutToFit(
-  data: unknown,
-  characters: number,
-): { data: unknown; omissions: Omission[] } {
-  const omissions: Omission[] = [];
-  const fit = (value: unknown, room: number, path: string, depth: number): unknown => {
-    if (sizeOf(value, room) <= room) return value;
-    const record = (unit: Omission['unit'], kept: number, total: number): void => {
-      if (kept < total) omissions.push({ path: path || '@', unit, kept, total });
-    };
-    if (typeof value === 'string') {
-      const kept = cutText(value, room);
-      record('characters', kept.length, value.length);
-      return kept;
+/** A JSON string's length, and its first `wanted` characters or more. */
+function* readString(
+  text: string,
+  { start, end }: Span,
+  wanted: number,
+): Sliced<{ first: string; total: number }> {
+  let [first, total] = ['', 0];
+  for (let from = start + 1; from < end - 1; yield) {
+    let to = from;
+    const stop = Math.min(end - 1, from + SLICE_LENGTH);
+    // A slice ends between escapes, never inside one.
+    for (; to < stop; total++)
+      to += text[to] !== '\\' ? 1 : text[to + 1] === 'u' ? LONGEST_ESCAPE : 2;
+    if (first.length < wanted) first += JSON.parse(`"${text.slice(from, to)}"`);
+    from = to;
+  }
+  return { first, total };
+}
+
+class JsonCutter {
+  readonly #text: string;
+  readonly #limit: number;
+  /** By where they start. A cut is tried a few times, and each value is scanned only once. */
+  readonly #outlines = new Map<number, Outline>();
+  readonly #strings = new Map<number, { first: string; total: number }>();
+  #omissions: Omission[] = [];
+
+  constructor(text: string, limit: number) {
+    this.#text = text;
+    this.#limit = limit;
+  }
+
+  *cut(room: number): Sliced<Cut> {
+    this.#omissions = [];
+    return { text: yield* this.#fit(trimmed(this.#text), room, '', 0), omissions: this.#omissions };
+  }
+
+  #textOf({ start, end }: Span): string {
+    return this.#text.slice(start, end);
+  }
+
+  #record(path: string, unit: Omission['unit'], kept: number, total: number): void {
+    if (kept < total) this.#omissions.push({ path: path || '@', unit, kept, total });
+  }
+
+  *#fit(span: Span, room: number, path: string, depth: number): Sliced<string> {
+    const opening = this.#text[span.start] ?? '';
+    if (lengthOf(span) <= room || !'"[{'.includes(opening)) return this.#textOf(span);
+    if (opening === '"') {
+      const string =
+        this.#strings.get(span.start) ?? (yield* readString(this.#text, span, this.#limit));
+      this.#strings.set(span.start, string);
+      if (JSON.stringify(string.first).length <= room && string.first.length === string.total)
+        return JSON.stringify(string.first);
+      const kept = cutText(string.first, room);
+      this.#record(path, 'characters', kept.length, string.total);
+      return JSON.stringify(kept);
     }
-    if (Array.isArray(value)) {
-      const whole = countFitting(value, room);
-      const intoFirst = whole === 0 && depth < MAX_CUT_DEPTH;
-      record('items', intoFirst ? 1 : whole, value.length);
-      return intoFirst ? [fit(value[0], room - 2, `${path}[0]`, depth + 1)] : value.slice(0, whole);
+    const outline =
+      this.#outlines.get(span.start) ??
+      (yield* outlineOf(this.#text, span, (index) => index < this.#limit / 2));
+    this.#outlines.set(span.start, outline);
+    return yield* opening === '['
+      ? this.#fitList(outline, room, path, depth)
+      : this.#fitObject(outline, room, path, depth);
+  }
+
+  *#fitList(
+    { children, count }: Outline,
+    room: number,
+    path: string,
+    depth: number,
+  ): Sliced<string> {
+    const whole = countFitting(children.map(lengthOf), room);
+    const [first] = children;
+    if (whole > 0 || !first || depth >= MAX_CUT_DEPTH) {
+      this.#record(path, 'items', whole, count);
+      return `[${children.slice(0, whole).map((child) => this.#textOf(child))}]`;
     }
-    if (!isRecord(value)) return value;
-    const keys = keysOf(value);
-    const entries = keys
-      .slice(0, Math.max(0, room))
-      .map((key): [string, unknown] => [key, value[key]]);
-    const roomForValues = room - sizeOf(keys, room) - keys.length;
+    this.#record(path, 'items', 1, count);
+    return `[${yield* this.#fit(first, room - 2, `${path}[0]`, depth + 1)}]`;
+  }
+
+  *#fitObject(
+    { children, count }: Outline,
+    room: number,
+    path: string,
+    depth: number,
+  ): Sliced<string> {
+    const labelOf = ({ key }: Span): string => `${JSON.stringify(key)}:`;
+    const roomForValues = children.reduce(
+      (left, child) => left - labelOf(child).length - 1,
+      room - 1,
+    );
     const share =
       roomForValues > 0 && depth < MAX_CUT_DEPTH
-        ? fairShare(
-            entries.map(([, item]) => sizeOf(item, room)),
-            roomForValues,
-          )
+        ? fairShare(children.map(lengthOf), roomForValues)
         : 0;
+    const entries: string[] = [];
     if (share >= MIN_USEFUL_SHARE) {
-      const pathTo = (key: string): string =>
-        (path ? `${path}.` : '') + (/^[A-Za-z_]\w*$/.test(key) ? key : JSON.stringify(key));
-      return Object.fromEntries(
-        entries.map(([key, item]) => [key, fit(item, share, pathTo(key), depth + 1)]),
-      );
+      for (const child of children) {
+        const step = /^[A-Za-z_]\w*$/.test(child.key ?? '') ? child.key : JSON.stringify(child.key);
+        const inner = `${path ? `${path}.` : ''}${step}`;
+        entries.push(labelOf(child) + (yield* this.#fit(child, share, inner, depth + 1)));
+      }
+      return `{${entries}}`;
     }
-    const whole = countFitting(entries, room);
-    record('properties', whole, keys.length);
-    return Object.fromEntries(entries.slice(0, whole));
+    const whole = countFitting(
+      children.map((child) => labelOf(child).length + lengthOf(child)),
+      room,
+    );
+    this.#record(path, 'properties', whole, count);
+    return `{${children.slice(0, whole).map((child) => labelOf(child) + this.#textOf(child))}}`;
+  }
+}
+
+export function jsonCutter(text: string, limit: number): Cutter {
+  const cutter = new JsonCutter(text, limit);
+  return (room) => runInTurns(cutter.cut(room));
+}
+
+export function textCutter(text: string): Cutter {
+  return async (room) => {
+    const kept = cutText(text, room);
+    const omission: Omission = {
+      path: '@',
+      unit: 'characters',
+      kept: kept.length,
+      total: text.length,
+    };
+    return { text: JSON.stringify(kept), omissions: kept.length < text.length ? [omission] : [] };
   };
-  return { data: fit(data, characters, '', 0), omissions };
 }

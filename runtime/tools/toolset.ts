@@ -9,7 +9,7 @@ import {
   lowerAccess,
 } from '../core/call.js';
 import { countWithin, isWithinAccess } from '../core/catalog.js';
-import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
+import type { JsonSchema, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson } from '../core/json.js';
 import { assertJsonLimits } from '../core/json-limits.js';
@@ -19,9 +19,10 @@ import type { Result } from '../core/result.js';
 import { createArgumentReader } from '../core/router/validate.js';
 import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
+import { answerCall, type PreparedCall } from './answer.js';
 import { explorerBuiltIns } from './built-ins.js';
 import { CATALOG_TOOLS, EXECUTE_TOOL, type ListedTool, READ_TOOL } from './catalog-tools.js';
-import { presentResult, type ToolResult } from './present.js';
+import type { ToolResult } from './present.js';
 
 export type { ListedTool, ToolResult };
 export type ToolCall = Pick<
@@ -29,12 +30,6 @@ export type ToolCall = Pick<
   'arguments' | 'caller' | 'signal' | 'confirmed' | 'onProgress' | 'onceAnswered'
 >;
 type Values = Record<string, unknown>;
-
-interface PreparedCall {
-  routed: Call;
-  capability: Capability;
-  filter?: (result: Result) => Result;
-}
 
 /** Some clients take no more tools than this. */
 const MAX_DIRECT_TOOLS = 40;
@@ -124,9 +119,7 @@ export class Toolset {
   /** Rejects with a CapsmithError. */
   async call(name: string, call: ToolCall): Promise<ToolResult> {
     try {
-      const { routed, capability, filter } = await this.#prepare(name, call);
-      const result = await this.#runtime.call(routed);
-      return presentResult(filter ? filter(result) : result, capability, this.#limit);
+      return await answerCall(this.#runtime, await this.#prepare(name, call), this.#limit);
     } catch (thrown) {
       const error = CapsmithError.from(thrown);
       error.message = this.#runtime.secrets.mask(error.message).slice(0, this.#limit);

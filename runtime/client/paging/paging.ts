@@ -1,123 +1,91 @@
-// Walks a paged list through the router, so that every page is checked, gated and masked like any call.
-import { createHash } from 'node:crypto';
+// Walks a paged list through the router, so that each page is checked and masked like any call.
 import type { Call } from '../../core/call.js';
-import type { Capability, Paging } from '../../core/declarations.js';
+import type { Paging } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { compileFilter } from '../../core/jmespath.js';
-import { isRecord, stringifyJson } from '../../core/json.js';
+import type { PagePlace } from '../../core/page.js';
 import { dataOf, jsonOf, type Result } from '../../core/result.js';
 import type { Runtime } from '../../runtime.js';
-
-interface Page {
-  call: Call;
-  result: Result;
-  data: unknown;
-  items: unknown[];
-}
+import { pick } from './read-page.js';
+import { endsList, type Step, startTrail, stepOver } from './walk.js';
 
 const SHOWN_CHARACTERS = 300;
 
-const pick = (data: unknown, expression: string | undefined): unknown =>
-  expression ? compileFilter(expression)(data) : data;
-const isAbsent = (value: unknown): boolean =>
-  value === undefined || value === null || value === '' || value === false;
+export const callAt = (call: Call, { arguments: changed, pageUrl }: PagePlace): Call => ({
+  ...call,
+  arguments: { ...call.arguments, ...changed },
+  pageUrl,
+});
 
-/** APIs leave an empty list out. A reply that holds another list, or an error, is not such a page. */
-function isEmptyPage(data: unknown): boolean {
-  if (!isRecord(data)) return data === null;
-  return (
-    !data.error && !Object.values(data).some((value) => Array.isArray(value) && value.length > 0)
-  );
-}
-
-function readPage({ id }: Capability, paging: Paging, call: Call, result: Result): Page {
-  const data = dataOf(result);
-  const items = pick(data, paging.items);
-  if (Array.isArray(items) || (items === null && isEmptyPage(data)))
-    return { call, result, data, items: items ?? [] };
-  const where = paging.items ? `at "${paging.items}"` : 'as its reply';
-  const start = jsonOf(result).slice(0, SHOWN_CHARACTERS);
-  throw new CapsmithError(
+/** `result` is masked, so its start can be shown. */
+export function notAPage(id: string, { items }: Paging, result: Result): CapsmithError {
+  const where = items ? `at "${items}"` : 'as its reply';
+  return new CapsmithError(
     'api_error',
-    `${id} gave no list ${where}. Check paging.items in the manifest. The reply starts: ${start}`,
+    `${id} gave an error, or no list ${where}. If the reply is right, check paging.items in the manifest. It starts: ${jsonOf(result).slice(0, SHOWN_CHARACTERS)}`,
   );
 }
 
-/** APIs answer with a number where they ask for text, and the other way round. */
-function withArgument({ input }: Capability, call: Call, name: string, value: unknown): Call {
-  const types = [input.properties?.[name]?.type].flat();
-  const wantsNumber =
-    !types.includes('string') && (types.includes('integer') || types.includes('number'));
-  let fitted = value;
-  if (wantsNumber && typeof value === 'string' && /^-?\d+$/.test(value)) fitted = BigInt(value);
-  if (!wantsNumber && types.includes('string') && typeof value !== 'object') fitted = String(value);
-  return { ...call, arguments: { ...call.arguments, [name]: fitted } };
+async function pagingOf(runtime: Runtime, { id, surface, caller }: Call): Promise<Paging> {
+  const { paging, mutates } = await runtime.catalog.find(id, surface, caller.access);
+  if (paging && !mutates) return paging;
+  throw new CapsmithError(
+    'invalid_arguments',
+    paging
+      ? `${id} changes data, so it is not called once for each page.`
+      : `${id} has no paging. Declare it under paging in the manifest.`,
+  );
 }
 
-function nextCall(
-  capability: Capability,
+async function* walk(
+  runtime: Runtime,
+  first: Call,
   paging: Paging,
-  { call, result, data, items }: Page,
-): Call | undefined {
-  if (paging.style === 'link') {
-    const link = paging.next ? pick(data, paging.next) : result.nextUrl;
-    return isAbsent(link) ? undefined : { ...call, pageUrl: String(link) };
-  }
-  if (paging.style === 'cursor') {
-    if (paging.more && !pick(data, paging.more)) return undefined;
-    const cursor = pick(data, paging.next);
-    return isAbsent(cursor) ? undefined : withArgument(capability, call, paging.argument, cursor);
-  }
-  if (items.length === 0) return undefined;
-  const [start, step] = paging.style === 'offset' ? [0, items.length] : [paging.first ?? 1, 1];
-  return withArgument(
-    capability,
-    call,
-    paging.argument,
-    Number(call.arguments[paging.argument] ?? start) + step,
-  );
-}
-
-/** Gives whether a value is new. It keeps digests, so memory does not grow with the pages' size. */
-function noveltyCheck(): (value: unknown) => boolean {
-  const seen = new Set<string>();
-  return (value) =>
-    seen.size < seen.add(createHash('sha256').update(stringifyJson(value)).digest('base64')).size;
-}
-
-/** Yields each page's items. It stops at a cursor, link or page that it has seen, and throws at a link to another origin. */
-export async function* pagesOf(runtime: Runtime, first: Call): AsyncGenerator<unknown[]> {
-  const capability = await runtime.catalog.find(first.id, first.surface, first.caller.access);
-  const { paging } = capability;
-  if (!paging)
-    throw new CapsmithError(
-      'invalid_arguments',
-      `${first.id} has no paging. Declare it under paging in the manifest.`,
-    );
-  if (capability.mutates)
-    throw new CapsmithError(
-      'invalid_arguments',
-      `${first.id} changes data, so it is not called once for each page.`,
-    );
-  const counts = paging.style === 'offset' || paging.style === 'page';
-  const [isNewPlace, isNewPage] = [noveltyCheck(), noveltyCheck()];
-  const placeOf = (call: Call): unknown =>
-    paging.style === 'link' ? call.pageUrl : call.arguments[paging.argument];
-
-  for (let call: Call | undefined = first; call && isNewPlace(placeOf(call)); ) {
+  onResult?: (result: Result) => void,
+): AsyncGenerator<unknown[]> {
+  let step: Step | undefined;
+  const held: unknown[][] = [];
+  do {
     let result: Result;
     try {
-      result = await runtime.call(call);
+      result = await runtime.call(step?.next ? callAt(first, step.next) : first);
     } catch (error) {
-      // This is how many APIs say that the count has passed the last page.
-      if (counts && call !== first && [404, 416].includes(CapsmithError.from(error).apiStatus ?? 0))
-        return;
-      throw error;
+      if (!step || !endsList(step, paging, CapsmithError.from(error).apiStatus)) throw error;
+      return yield* held;
     }
-    const page = readPage(capability, paging, call, result);
-    call = nextCall(capability, paging, page);
-    // An API that ignores the argument gives the same items for ever.
-    if (!isNewPage([page.items, call && !counts ? placeOf(call) : null])) return;
-    if (page.items.length > 0) yield page.items;
+    const page = await result.page?.();
+    if (step?.seemsLast && page?.kind === 'other') return;
+    if (!page || page.kind === 'other' || result.meta?.incomplete)
+      throw notAPage(first.id, paging, result);
+    const items = page.count > 0 ? pick(dataOf(result), paging.items) : [];
+    if (!Array.isArray(items)) throw notAPage(first.id, paging, result);
+    onResult?.(result);
+    step = stepOver(step?.trail ?? startTrail(page), page, paging);
+    if (items.length > 0) held.push(items);
+    if (step.items === 'new') yield* held.splice(0);
+    if (step.fault) throw new CapsmithError('api_error', step.fault);
+  } while (step.next);
+}
+
+/**
+ * Yields each page's items. It either gives the whole list, or throws and says how far it got.
+ * `onResult` is given each page's result, for its `meta`.
+ */
+export async function* pagesOf(
+  runtime: Runtime,
+  first: Call,
+  onResult?: (result: Result) => void,
+): AsyncGenerator<unknown[]> {
+  const paging = await pagingOf(runtime, first);
+  let count = 0;
+  try {
+    for await (const items of walk(runtime, first, paging, onResult)) {
+      count += items.length;
+      yield items;
+    }
+  } catch (thrown) {
+    if (count === 0) throw thrown;
+    const { code, message, apiStatus } = CapsmithError.from(thrown);
+    const progress = `The list is not whole: it stopped after ${count} item${count === 1 ? '' : 's'}.`;
+    throw new CapsmithError(code, `${progress} ${message}`, apiStatus);
   }
 }

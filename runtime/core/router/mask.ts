@@ -50,11 +50,7 @@ function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Res
 }
 
 async function maskResult(result: Result, masker: Masker, call: RoutedCall): Promise<Result> {
-  const masked = maskMeta(await runInTurns(maskBody(result, masker, call)), masker);
-  // A model is shown the link. The other surfaces only follow it, and need it whole.
-  return masked.nextUrl && call.surface === 'mcp'
-    ? { ...masked, nextUrl: masker.mask(masked.nextUrl) }
-    : masked;
+  return maskMeta(await runInTurns(maskBody(result, masker, call)), masker);
 }
 
 function refuseMask({ capability, arguments: values }: RoutedCall): void {

@@ -1,0 +1,40 @@
+// One page of a list, as the router reads it from an unmasked reply.
+
+export interface ReplyHead {
+  status: number;
+  /** The address that answered. It may hold a credential. */
+  url(): string;
+  header(name: string): string | undefined;
+}
+
+/** What turns a call into the call for another page. */
+export interface PagePlace {
+  arguments?: Record<string, unknown>;
+  pageUrl?: string;
+}
+
+/** Its places and addresses may hold a secret, so a surface shows none that it has not checked. */
+export interface Page {
+  /** `blank` is a reply that leaves the list out. `other` is no page at all, such as an error. */
+  kind: 'list' | 'blank' | 'other';
+  count: number;
+  /** How many items come before it, where the call alone says so. */
+  start?: number;
+  /** Equal for pages of equal items. */
+  digest: string;
+  /** One for each item, unless the page is huge. */
+  itemDigests(): string[] | undefined;
+  /** Items with ids cannot rightly come twice. */
+  hasIds: boolean;
+  next?: PagePlace;
+  /** The address that was asked, and the one that a Link header or the reply names as next. */
+  url?: string;
+  link?: string;
+  /** A 200 with nothing in it, as a proxy may send. */
+  isEmptyBody?: boolean;
+  /** The page size that the call asked for, if it plainly did. */
+  size?: number;
+  /** Whether the reply says that more pages follow. */
+  more?: boolean;
+  total?: number;
+}

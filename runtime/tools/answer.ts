@@ -1,0 +1,33 @@
+// Runs a tool's call, and turns its result into what the model is shown.
+import type { Call } from '../core/call.js';
+import type { Capability } from '../core/declarations.js';
+import type { Result } from '../core/result.js';
+import type { Runtime } from '../runtime.js';
+import type { ListReader } from './pages/list-reader.js';
+import { resumeArgumentOf } from './pages/resume-argument.js';
+import { presentResult, type ToolResult } from './present.js';
+
+export interface PreparedCall {
+  routed: Call;
+  capability: Capability;
+  filter?: (result: Result) => Result | Promise<Result>;
+}
+
+export async function answerCall(
+  runtime: Runtime,
+  { routed, capability, filter }: PreparedCall,
+  limit: number,
+): Promise<ToolResult> {
+  const openReader = async (): Promise<ListReader> =>
+    new (await import('./pages/list-reader.js')).ListReader(runtime, capability, routed);
+  const isList =
+    !capability.mutates &&
+    (capability.paging || routed.arguments?.[resumeArgumentOf(capability.input)] !== undefined);
+  let reader = isList ? await openReader() : undefined;
+  const result = await runtime.call(reader?.call ?? routed);
+  // A Link header makes a list of a read that declares no paging.
+  if (result.page) reader ??= await openReader();
+  if (!reader) return presentResult(filter ? await filter(result) : result, capability, limit);
+  const [shown, continuation] = await reader.read(result, filter);
+  return presentResult(shown, capability, limit, continuation);
+}
