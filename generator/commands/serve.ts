@@ -24,6 +24,7 @@ export async function serveCommand(
     document,
     source,
     approveAll,
+    suggest: true,
     lazy: true,
   });
   if (imported.problems.length > 0) throw new ProblemsError(imported.problems);

@@ -6,11 +6,14 @@ import {
   type CapabilityModel,
   capabilitiesOf,
   exposedOf,
+  type Reach,
   SURFACES,
 } from '../model/model.js';
 
-export const declareSurfaces = (surfaces: Surface[]): Surface[] | undefined =>
-  new Set(surfaces).size === SURFACES.length ? undefined : surfaces;
+export const declareSurfaces = (surfaces: Reach[]): Surface[] | undefined =>
+  SURFACES.every((surface) => surfaces.includes(surface))
+    ? undefined
+    : surfaces.filter((each) => each !== 'handler');
 
 export function declareCapability(capability: CapabilityModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;

@@ -4,19 +4,21 @@ import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
 import { labelOf } from '../../runtime/cli/flags.js';
 import { shellWord } from '../../runtime/cli/shell-word.js';
-import type { Command, CommandArgument, Surface } from '../../runtime/core/declarations.js';
+import type { Command, CommandArgument } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { declareCommand } from '../declare/command.js';
 import { exampleArguments } from '../declare/example.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, capabilitiesOf, type Reach } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
+import { groundsOf } from './grounds.js';
 
-const SURFACE_NAMES: Record<Surface, string> = {
+const SURFACE_NAMES: Record<Reach, string> = {
   mcp: 'MCP tool',
   cli: 'CLI',
   http: 'HTTP action',
   service: 'Service method',
+  handler: 'From a handler',
 };
 
 /** A browser reads CRLF as LF before it checks a hash, so a CRLF checkout must give the same text. */
@@ -36,7 +38,7 @@ function callsOf(
   capability: CapabilityModel,
   command: Command,
   model: AppModel,
-): Record<Surface, string> {
+): Record<Reach, string> {
   const { id, risk } = capability;
   const values = exampleArguments(capability, model.inputDefinitions);
   const action = shellWord(stringifyJson({ action: id, ...values }));
@@ -46,6 +48,7 @@ function callsOf(
     cli: `${model.name} ${command.path} ${command.example}`.trimEnd(),
     http: `curl http://127.0.0.1:8000/api -H "Authorization: Bearer $MCP_BEARER_TOKEN" --json ${action}`,
     service: `await service.${capabilityIdToServiceMethod(id)}(${stringifyJson(values)}${confirmation});`,
+    handler: `await domain.call('${id}', ${stringifyJson(values)}, caller);`,
   };
 }
 
@@ -84,6 +87,7 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
     source,
     exposed,
     exposureReason,
+    grounds: groundsOf(capability, model),
     risk,
     access: [access, exposed && 'exposed', ...marks].filter(Boolean).join(' '),
     badges: [access, ...(risk === 'high' ? ['high risk'] : []), ...marks],

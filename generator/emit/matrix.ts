@@ -11,6 +11,7 @@ import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFolder, jsonFile, noticeOf } from './file.js';
+import { groundsOf } from './grounds.js';
 import { plainLine } from './literal.js';
 
 const template = once(() =>
@@ -27,10 +28,11 @@ const markdownText = (text: string): string =>
     '\\$&',
   );
 
-function rowOf(capability: CapabilityModel): Record<string, string> {
+function rowOf(capability: CapabilityModel, model: AppModel): Record<string, string> {
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
   const on = (surface: Surface, name: string): string =>
     surfaces.includes(surface) ? `\`${name}\`` : 'none';
+  const shown = surfaces.join() === 'handler' ? 'to handlers only' : 'yes';
   return {
     id,
     title: markdownText(title),
@@ -41,7 +43,8 @@ function rowOf(capability: CapabilityModel): Record<string, string> {
     endpoint: markdownText(targetOf(capability)),
     mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
     risk,
-    exposed: `${exposed ? 'yes' : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
+    why: markdownText(groundsOf(capability, model).join(' ')),
+    exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
   };
 }
 
@@ -75,7 +78,7 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
   const domains = model.domains.map(({ name, description, capabilities }) => ({
     name,
     description: markdownText(description),
-    rows: capabilities.map(rowOf),
+    rows: capabilities.map((capability) => rowOf(capability, model)),
   }));
   const text = template()({
     notice: noticeOf(model),

@@ -3,14 +3,14 @@ import type { Paging } from '../../runtime/core/declarations.js';
 import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import type { ApiManifest, Locate } from '../manifest/format.js';
+import { effectOf, type Suggestion } from '../effects/effect.js';
+import type { ApiManifest, Locate, Rule } from '../manifest/format.js';
 import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route } from '../model/model.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
 import type { Selectable } from '../model/selector.js';
 import { tagWords } from '../naming/domains.js';
-import { effectOf } from '../naming/effect.js';
 import { actionOf, idFault } from '../naming/id-rules.js';
 import { descriptionOf, headline, titleOf } from '../naming/texts.js';
 import { singularPhrase } from '../naming/words.js';
@@ -21,6 +21,7 @@ import { mergeRules } from './paging.js';
 import { type NamedOperation, nameOperations } from './pins.js';
 import { select } from './selectors.js';
 import { type ImportedSignature, importSignature } from './signature.js';
+import { suggestRules } from './suggested-rules.js';
 
 export interface ImportOptions {
   /** The API's key in the app. */
@@ -36,6 +37,8 @@ export interface ImportOptions {
   takenIds?: Iterable<string>;
   /** Exposes every destructive operation, for a server that has no manifest. */
   approveAll?: boolean;
+  /** Applies the rules that `init` would write, for a document that has no manifest yet. */
+  suggest?: boolean;
   /** Leaves each signature until its first use, and so finds no mistake in one. */
   lazy?: boolean;
 }
@@ -44,8 +47,8 @@ export interface ImportedApi {
   document: ApiDocument;
   capabilities: CapabilityModel[];
   excluded: Route[];
-  /** Every operation, excluded ones included. */
-  selectable: Selectable[];
+  /** Every operation that a rule may name, excluded ones and those that only the lock remembers. */
+  selectable(): Selectable[];
   domainDescriptions: Record<string, string>;
   /** The API's own verbs. */
   actions: string[];
@@ -54,12 +57,15 @@ export interface ImportedApi {
   lock(): ApiLock;
   /** The paging rules that the document suggests. */
   suggestedPaging(): Paging[];
+  /** Rules for the operations that are milder than they look, such as a search by POST. */
+  suggestedRules(): Rule[];
   problems: Problem[];
 }
 
 interface ImportedOperation {
   named: NamedOperation;
   capability: CapabilityModel;
+  suggestion?: Suggestion;
   details(): ImportedSignature;
 }
 
@@ -82,12 +88,12 @@ function importOperation(
   if (fault) problems.push({ place: own?.locate?.('id'), message: fault });
 
   // The pinned id counts beside the new one, so that no rename lowers a flag.
-  const effect = effectOf(named.wording, actionOf(pinned.id));
+  const { causes, suggestion } = effectOf(named.wording, actionOf(pinned.id));
   const approveAll = options.approveAll ? APPROVED_BY_FLAG : undefined;
   const resolve = (layered: LayeredSettings): ReturnType<typeof resolveFlags> =>
-    resolveFlags({ id, method: operation.method, suggested: effect, ...layered, approveAll });
+    resolveFlags({ id, method: operation.method, causes, ...layered, approveAll });
   const layered = applyRules({
-    rules: manifest.rules,
+    rules: options.suggest && suggestion ? [{ match: {}, ...suggestion }] : manifest.rules,
     locate: options.locate,
     item: named,
     own,
@@ -135,7 +141,7 @@ function importOperation(
     http: { api, method: operation.method, path: operation.path },
     signature: () => details().signature,
   };
-  return { named, capability, details };
+  return { named, capability, suggestion, details };
 }
 
 /** A domain takes the description of the tag that it is named after. */
@@ -229,11 +235,22 @@ export function importApi(options: ImportOptions): ImportedApi {
     excluded: operations
       .filter((named) => !selected.has(named))
       .map(({ operation: { method, path } }) => ({ api: options.key, method, path })),
-    selectable: operations,
+    selectable: () => [
+      ...operations,
+      ...Object.entries(pins).map(([key, { id }]) => {
+        const [, method, path] = /^(\S+) (.*)/s.exec(key) ?? [];
+        return { operation: { method, path, tags: [] }, ids: [id] };
+      }),
+    ],
     domainDescriptions: describeDomains(document),
     actions: [...actions].sort(),
     secretVariables: [...new Set(secrets)].sort(),
     lock,
+    suggestedRules: () =>
+      suggestRules(
+        imported.flatMap(({ named, suggestion }) => (suggestion ? { named, suggestion } : [])),
+        operations,
+      ),
     suggestedPaging: () =>
       mergeRules(imported.flatMap(({ details }) => details().suggestedRule ?? [])),
     problems,

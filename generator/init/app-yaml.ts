@@ -2,6 +2,7 @@
 import { Document, stringify } from 'yaml';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
+import type { Rule } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
 import { headline } from '../naming/texts.js';
 
@@ -54,6 +55,22 @@ function pagingLines(rules: Paging[]): string[] {
   ];
 }
 
+function ruleLines(rules: Rule[]): string[] {
+  const heading = [
+    '',
+    '  # Settings for every operation that fits "match". Later rules win.',
+    '  # To have a person confirm every write, add: - { match: { mutates: true }, risk: high }',
+  ];
+  if (rules.length === 0) return [...heading, '  # rules:'];
+  const lines = stringify(rules, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd();
+  return [
+    ...heading,
+    "  # These were judged from the document's words, and they allow more. Remove any that is wrong.",
+    '  rules:',
+    ...lines.split('\n').map((line) => `    ${line}`),
+  ];
+}
+
 function operationLines(imported: ImportedApi, allowDestructive = false): string[] {
   const destructive = destructiveOf(imported);
   const lines = [
@@ -95,6 +112,7 @@ function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['f
     '  # Fix a parameter wherever it occurs, and hide it from callers.',
     '  # fixed: { X-Tenant-Id: { variable: TENANT_ID } }',
     ...pagingLines(imported.suggestedPaging()),
+    ...ruleLines(imported.suggestedRules()),
     ...operationLines(imported, app.allowDestructive),
   ];
 }

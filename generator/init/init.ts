@@ -99,6 +99,7 @@ async function importDocument(
     manifest: { openapi },
     document,
     source: portablePath(root, entry),
+    suggest: true,
   });
   files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
   return { openapi, imported };

@@ -214,7 +214,7 @@ function checkAllRules(
     const items = own.map(({ id, http }) => selectableOf(id, http));
     return checkRules(
       api.rules,
-      [...(imported[key]?.selectable ?? []), ...items],
+      [...(imported[key]?.selectable() ?? []), ...items],
       within(locate, ...path),
     );
   });

@@ -43,7 +43,7 @@ export interface CapabilitySettings extends WithholdingSettings {
   approved?: string;
   /** `false` hides it. */
   exposed?: boolean;
-  surfaces?: Surface[];
+  surfaces?: (Surface | 'handler')[];
   timeoutSeconds?: number;
   positional?: string[];
   /** The placeholders whose values span segments, and so keep their slashes. */

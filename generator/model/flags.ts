@@ -1,11 +1,13 @@
 // The one place where a capability's action, method and manifest entry become its flags and its exposure.
 import type { Flags } from '../../runtime/core/declarations.js';
 import { READ_ACTIONS } from '../../runtime/core/names.js';
+import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { actionOf } from '../naming/id-rules.js';
 import { isReadMethod } from '../naming/methods.js';
+import { wordSet } from '../naming/words.js';
 import type { Problem } from '../problems.js';
-import { type CapabilityModel, SURFACES } from './model.js';
+import { type CapabilityModel, type Reach, SURFACES } from './model.js';
 import type { LayeredSettings } from './rules.js';
 
 const WRITE_ACTIONS: readonly string[] = [
@@ -19,33 +21,100 @@ const WRITE_ACTIONS: readonly string[] = [
   'execute',
 ];
 
+/** Added actions that are reads on an endpoint whose method is one. */
+const READ_ENDPOINT_ACTIONS = wordSet(`find query filter lookup fetch retrieve show view browse
+  download export preview check validate compare estimate calculate suggest render stream`);
+
+const REACHES: readonly Reach[] = [...SURFACES, 'handler'];
+
 const FLAGS = [
-  { key: 'mutates', strict: true, meaning: 'changes data' },
-  { key: 'destructive', strict: true, meaning: 'is destructive' },
-  { key: 'risk', strict: 'high', meaning: 'is high risk' },
+  { key: 'mutates', strict: true, meaning: 'changes data', lax: 'changes nothing' },
+  { key: 'destructive', strict: true, meaning: 'is destructive', lax: 'is not destructive' },
+  { key: 'risk', strict: 'high', meaning: 'is high risk', lax: 'is not high risk' },
 ] as const;
 
-type Strictness = Partial<Pick<Flags, 'mutates' | 'destructive' | 'risk'>>;
+type Flag = (typeof FLAGS)[number];
 
 export interface FlagSources extends LayeredSettings<CapabilitySettings> {
   id: string;
   /** In upper case; absent for a handler. */
   method?: string;
-  /** What an imported operation's own words suggest. It only raises flags, and lowering one again needs a reason. */
-  suggested?: Strictness;
+  /** What an imported operation's document shows. Lowering such a flag again needs a reason. */
+  causes?: Cause[];
   /** The reason that approves whatever the settings do not. */
   approveAll?: string;
 }
 
 export type ResolvedFlags = Flags &
-  Pick<CapabilityModel, 'exposed' | 'exposureReason' | 'surfaces' | 'timeoutMs'>;
+  Pick<
+    CapabilityModel,
+    'exposed' | 'exposureReason' | 'surfaces' | 'timeoutMs' | 'grounds' | 'trustsArguments'
+  >;
 
-function impliedByAction(action: string): Strictness {
-  return {
-    mutates: WRITE_ACTIONS.includes(action),
-    destructive: action === 'delete',
-    risk: action === 'execute' ? 'high' : 'normal',
-  };
+interface Judgement {
+  isRaised: boolean;
+  ground?: Ground;
+  mistake?: string;
+}
+
+function isImpliedByAction({ key }: Flag, action: string): boolean {
+  if (key === 'mutates') return WRITE_ACTIONS.includes(action);
+  return action === (key === 'risk' ? 'execute' : 'delete');
+}
+
+/** A flag that may not be as lax as the settings say stays raised. */
+function judge(flag: Flag, sources: FlagSources): Judgement {
+  const { key, strict, meaning, lax } = flag;
+  const { id, method, causes, settings, layerOf } = sources;
+  const action = actionOf(id);
+  const byAction = isImpliedByAction(flag, action);
+  const byMethod =
+    key === 'mutates' ? !isReadMethod(method ?? 'GET') : key !== 'risk' && method === 'DELETE';
+  // A manifest that calls it a read has recognised it, and has answered what holds only of writes.
+  const cause = causes?.find(
+    ({ kind, ofWrite }) => KINDS[kind].flag === key && !(ofWrite && settings.mutates === false),
+  );
+  const stated = settings[key];
+  if (stated === undefined) {
+    if (cause) return { isRaised: true, ground: { kind: cause.kind, text: explain(cause) } };
+    if (key === 'mutates' || !(byMethod || byAction)) return { isRaised: byMethod || byAction };
+    const by = byMethod ? `its method is ${method}` : `its action is "${action}"`;
+    const kind = key === 'risk' ? 'code' : 'deletion';
+    return { isRaised: true, ground: { kind, text: explain({ kind, evidence: by }) } };
+  }
+
+  // A reason speaks only for the flags that stand beside it.
+  const layer = layerOf(key);
+  const reason = layer?.settings.reason;
+  const says = (what: string): Ground => ({
+    text: `${layer?.isRule ? 'A rule' : 'The manifest'} says that it ${what}${reason ? `: ${reason}` : '.'}`,
+  });
+  if (stated === strict)
+    return { isRaised: true, ground: key === 'mutates' && byMethod ? undefined : says(meaning) };
+  const refuse = (why: string): Judgement => ({
+    isRaised: true,
+    mistake: `says "${key}: ${stated}", but ${why}`,
+  });
+  // An imported POST is named "create" or "update" for want of a better word.
+  const isGuessed = causes && byMethod && (action === 'create' || action === 'update');
+  if (byAction && !isGuessed)
+    return refuse(
+      `every "${action}" action ${meaning}. Remove the line, or give it another action.`,
+    );
+  if (reason) return { isRaised: false, ground: says(lax) };
+  if (!byMethod && !cause) return { isRaised: false };
+  const by = byMethod
+    ? `the ${method} method implies that it ${meaning}`
+    : `it ${meaning}, as ${cause?.evidence}`;
+  return refuse(`${by}. Add "reason:" and say why this one differs.`);
+}
+
+/** Nothing says what a hand-written capability with an added action does, even on a GET. */
+function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | undefined {
+  const action = actionOf(id);
+  const isRead = READ_ACTIONS.includes(action) || (method && READ_ENDPOINT_ACTIONS.has(action));
+  if (causes || settings.mutates !== undefined || isRead) return undefined;
+  return { text: `It is taken to change data: "${action}" is not known as a read.` };
 }
 
 function exposureOf(
@@ -61,44 +130,18 @@ function exposureOf(
     : { exposed: true };
 }
 
-/** A flag that may not be as lax as the settings say is reported, and stays strict. */
 export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; problems: Problem[] } {
-  const { id, method, suggested = {}, settings, locate, layerOf } = sources;
-  const action = actionOf(id);
+  const { id, settings, locate, layerOf } = sources;
   const problems: Problem[] = [];
   const report = (key: string, message: string): void => {
     problems.push({ place: locate?.(key), message: `${id} ${message}` });
   };
-  const byAction = impliedByAction(action);
-  const byMethod: Strictness = {
-    mutates: method !== undefined && !isReadMethod(method),
-    destructive: method === 'DELETE',
-  };
-
-  const [writes, destructive, high] = FLAGS.map(({ key, strict, meaning }) => {
-    const stated = settings[key];
-    const cause =
-      byMethod[key] === strict
-        ? `the ${method} method`
-        : suggested[key] === strict
-          ? 'its name in the document'
-          : undefined;
-    if (stated === undefined) return byAction[key] === strict || cause !== undefined;
-    if (stated === strict) return true;
-    if (byAction[key] === strict) {
-      report(
-        key,
-        `says "${key}: ${stated}", but every "${action}" action ${meaning}. Remove the line, or give it another action.`,
-      );
-      return true;
-    }
-    // A reason speaks only for the flags that stand beside it.
-    if (!cause || layerOf(key)?.settings.reason) return false;
-    report(
-      key,
-      `says "${key}: ${stated}", but ${cause} implies that it ${meaning}. Add "reason:" and say why this one differs.`,
-    );
-    return true;
+  const grounds: Ground[] = [];
+  const [writes, destructive, high] = FLAGS.map((flag) => {
+    const { isRaised, ground, mistake } = judge(flag, sources);
+    if (mistake) report(flag.key, mistake);
+    if (ground) grounds.push(ground);
+    return isRaised;
   }) as [boolean, boolean, boolean];
 
   if (destructive && !writes && settings.mutates === false) {
@@ -112,17 +155,19 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
       'is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.',
     );
   }
-  // Nothing says what a handler with an added action does, so it is taken to write until its entry says otherwise.
-  const unknown =
-    method === undefined && settings.mutates === undefined && !READ_ACTIONS.includes(action);
-  const mutates = writes || destructive || unknown;
+  const doubt = writes || destructive ? undefined : doubtedAction(sources);
+  if (doubt) grounds.unshift(doubt);
+  const mutates = writes || destructive || doubt !== undefined;
   const flags: ResolvedFlags = {
     mutates,
     risk: high ? 'high' : 'normal',
     destructive,
     idempotent: settings.idempotent ?? !mutates,
+    grounds,
+    ...(settings.risk === 'normal' &&
+      layerOf('risk')?.settings.reason && { trustsArguments: true }),
     ...exposureOf(destructive, sources),
-    surfaces: SURFACES.filter((surface) => settings.surfaces?.includes(surface) ?? true),
+    surfaces: REACHES.filter((each) => settings.surfaces?.includes(each) ?? each !== 'handler'),
     ...(settings.timeoutSeconds !== undefined && {
       timeoutMs: Math.ceil(settings.timeoutSeconds * 1000),
     }),

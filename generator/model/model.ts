@@ -10,8 +10,12 @@ import type {
 } from '../../runtime/core/declarations.js';
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
+import type { Ground } from '../effects/kinds.js';
 import type { PathTemplate } from '../openapi/path-template.js';
 import type { Place, Problem } from '../problems.js';
+
+/** A surface, or the app's own handlers, which also reach whatever is on `mcp`. */
+export type Reach = Surface | 'handler';
 
 export const SURFACES: readonly Surface[] = ['mcp', 'cli', 'http', 'service'];
 
@@ -58,7 +62,11 @@ export interface CapabilityModel extends Flags {
   exposed: boolean;
   /** Why it is hidden, or else the reason for which the manifest approved it. */
   exposureReason?: string;
-  surfaces: Surface[];
+  /** Why its flags are raised, or why the manifest lowered them. */
+  grounds: Ground[];
+  /** The manifest vouches for its risk, even where a call's arguments ask for deletion. */
+  trustsArguments?: boolean;
+  surfaces: Reach[];
   timeoutMs?: number;
   deprecated?: boolean;
   /** The document's own words for it: operationId and tags. */

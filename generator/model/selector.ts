@@ -1,6 +1,7 @@
 // What a manifest's selectors match, and what to say of one that matches nothing.
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { Locate, Selector } from '../manifest/format.js';
+import { memoised } from '../memo.js';
 import { pathPattern } from '../naming/route.js';
 import type { Problem } from '../problems.js';
 
@@ -23,9 +24,9 @@ const KEYS = Object.keys(VALUES) as Key[];
 
 /** `*` stands for any text, slashes and dots included. */
 function matchesGlob(glob: string, text: string): boolean {
+  if (!glob.includes('*')) return text === glob;
   const [first = '', ...parts] = glob.split('*');
-  const last = parts.pop();
-  if (last === undefined) return text === glob;
+  const last = parts.pop() ?? '';
   let end = first.length;
   for (const part of parts) {
     const start = text.indexOf(part, end);
@@ -35,9 +36,11 @@ function matchesGlob(glob: string, text: string): boolean {
   return text.startsWith(first) && text.slice(end).endsWith(last);
 }
 
+const comparablePath = memoised(pathPattern);
+const comparableWord = memoised((text) => text.normalize().toLowerCase());
+
 function matchesValue(key: Key, wanted: string, item: Selectable): boolean {
-  const comparable = (text: string): string =>
-    key === 'path' ? pathPattern(text) : text.normalize().toLowerCase();
+  const comparable = key === 'path' ? comparablePath : comparableWord;
   return VALUES[key](item).some((value) => matchesGlob(comparable(wanted), comparable(value)));
 }
 

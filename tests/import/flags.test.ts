@@ -8,13 +8,13 @@ const kindOf = ({ mutates, destructive, risk }) =>
   ].join(' ');
 
 test.each([
-  ['GET /session.revoke', {}, 'write'],
-  ['GET /sliders/reset', { operationId: 'getSlidersReset' }, 'write'],
+  ['GET /session.revoke', {}, 'write high'],
+  ['GET /sliders/reset', { operationId: 'getSlidersReset' }, 'write high'],
   ['GET /log-out', {}, 'write'],
   ['GET /logout', { operationId: 'getLogout', summary: 'Get Logout' }, 'write'],
-  ['GET /keys/{id}/fresh', { summary: 'Rotates the key' }, 'write'],
+  ['GET /keys/{id}/fresh', { summary: 'Rotates the key' }, 'write high'],
   ['GET /panels.open', { summary: 'Open a panel' }, 'write'],
-  ['GET /jobs/{id}/run', {}, 'write'],
+  ['GET /jobs/{id}/run', {}, 'write high'],
   ['GET /lamp', { operationId: 'setBrightness' }, 'write'],
   ['GET /users/delete/{id}', {}, 'destructive'],
   ['GET /delete/user/{id}', {}, 'destructive'],
@@ -36,7 +36,7 @@ test.each([
   ['PATCH /zones/{id}', { summary: 'Creates/modifies/deletes records' }, 'destructive'],
   ['GET /hooks/{id}/activate', { operationId: 'get_mail_hook_activate' }, 'write'],
   ['GET /apps/{id}/de-authenticate', {}, 'write'],
-  ['GET /profile', { summary: 'Handle GET request to run a test' }, 'write'],
+  ['GET /profile', { summary: 'Handle GET request to run a test' }, 'write high'],
   ['GET /copySheet', { operationId: 'copySheetUsingGET' }, 'write'],
   ['GET /scan-report', { operationId: 'scanReport' }, 'read'],
   ['GET /alerts', { operationId: 'notifyGetList', summary: 'List alerts' }, 'read'],
@@ -114,7 +114,7 @@ test.each([
 
 test.each([
   ['POST /notes.delete', 'destructive'],
-  ['GET /session.revoke', 'write'],
+  ['GET /session.revoke', 'write high'],
   ['POST /boxes/{id}/exec', 'write high'],
 ])('renaming %s keeps it %s', async (key, kind) => {
   const { capabilities } = await importOf(
