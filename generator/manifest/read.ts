@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
 import { type Problem, ProblemsError } from '../problems.js';
+import { textOfFile } from '../text-file.js';
 import type { AppManifest, DomainManifest, Located } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
 import { parseYaml } from './yaml.js';
@@ -33,13 +34,10 @@ export function listApps(root: string): string[] {
 
 export function readText(root: string, file: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(join(root, file)));
+    return textOfFile(readFileSync(join(root, file)), file);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    const message =
-      code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-        ? 'This file is not UTF-8 text. Save it as UTF-8.'
-        : `This file cannot be read (${code}).`;
+    if (error instanceof ProblemsError) throw error;
+    const message = `This file cannot be read (${(error as NodeJS.ErrnoException).code}).`;
     throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
   }
 }

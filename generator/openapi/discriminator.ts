@@ -27,15 +27,28 @@ const alternativesOf = (schema: DocumentNode): DocumentNode[] => [
   ...schema.at('anyOf').children(),
 ];
 
+/** A mapping names a subtype by its name or by a reference. */
+function subtypeAt(node: DocumentNode): DocumentNode | undefined {
+  if (!node.exists) return undefined;
+  const { entry } = node.file.sources;
+  const named = namedSchemas(new DocumentNode(entry.data, entry)).at(String(node.value));
+  return (named.exists ? named : node.file.sources.follow(node, String(node.value)))?.resolved();
+}
+
+/** The subtype for a value that selects no other, or that is absent. */
+const defaultOf = (schema: DocumentNode): DocumentNode | undefined =>
+  subtypeAt(schema.at('discriminator').at('defaultMapping'));
+
+const unlessTaken = (branch: JsonSchema, property: string, taken: string[]): JsonSchema =>
+  taken.length > 0
+    ? { ...branch, not: { required: [property], properties: { [property]: { enum: taken } } } }
+    : branch;
+
 /** The values that the mapping gives each subtype, by its address. */
 function mappingOf(schema: DocumentNode): Map<string, { subtype: DocumentNode; values: string[] }> {
-  const { entry } = schema.file.sources;
   const mapping = new Map<string, { subtype: DocumentNode; values: string[] }>();
   for (const node of schema.at('discriminator').at('mapping').children()) {
-    const named = namedSchemas(new DocumentNode(entry.data, entry)).at(String(node.value));
-    const subtype = (
-      named.exists ? named : node.file.sources.follow(node, String(node.value))
-    )?.resolved();
+    const subtype = subtypeAt(node);
     if (subtype)
       mapping.set(subtype.address, {
         subtype,
@@ -77,19 +90,26 @@ function selected(
 }
 
 /** Adds the selecting value to each alternative of `schema`, which was read from `node`. */
-export function discriminate(node: DocumentNode, schema: JsonSchema): void {
+export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refer): void {
   const property = propertyOf(node);
   const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
   if (!property || !schema[keyword]) return;
   const mapping = mappingOf(node);
-  schema[keyword] = schema[keyword].map((branch, index) => {
+  const fallback = defaultOf(node);
+  const branches = schema[keyword].flatMap<JsonSchema>((branch, index) => {
     const written = node.at(keyword).at(String(index));
     const subtype = written.resolved();
+    if (subtype.address === fallback?.address) return [];
     const name = written.reference?.split('/').at(-1);
     return name && !subtype.dangles
       ? selected(branch, subtype, property, mapping.get(subtype.address)?.values, name)
       : branch;
   });
+  const taken = [...mapping].flatMap(([address, { values }]) =>
+    address === fallback?.address ? [] : values,
+  );
+  if (fallback) branches.push(unlessTaken(refer(fallback, true), property, taken));
+  schema[keyword] = branches;
 }
 
 export class Subtypes {
@@ -124,17 +144,18 @@ export class Subtypes {
   choiceOf(parent: DocumentNode, refer: Refer): JsonSchema[] | undefined {
     const property = propertyOf(parent);
     if (!property || alternativesOf(parent).length > 0 || !this.isParent(parent)) return undefined;
-    const subtypes = [...this.#subtypesOf(parent).values()];
+    const fallback = defaultOf(parent);
+    const subtypes = [...this.#subtypesOf(parent).values()].filter(
+      ({ subtype }) => subtype.address !== fallback?.address,
+    );
     const branches = subtypes.map(({ subtype, values, name }) =>
       selected(refer(subtype, true), subtype, property, values, name),
     );
-    if (subtypes.some(({ subtype }) => subtype.address === parent.address)) return branches;
-    // The parent stands for itself wherever the value selects no subtype.
+    if (!fallback && subtypes.some(({ subtype }) => subtype.address === parent.address))
+      return branches;
+    // With no default, the parent stands for itself wherever the value selects no subtype.
     const taken = subtypes.flatMap(({ values = [] }) => values);
-    const untaken = taken.length > 0 && {
-      not: { required: [property], properties: { [property]: { enum: taken } } },
-    };
-    return [...branches, { ...refer(parent, true), ...untaken }];
+    return [...branches, unlessTaken(refer(fallback ?? parent, true), property, taken)];
   }
 
   #hasHeirs(schema: DocumentNode): boolean {

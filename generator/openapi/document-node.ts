@@ -122,6 +122,14 @@ export class DocumentNode {
     return typeof this.at(key).value === 'number' ? this.at(key).spelling() : this.text(key);
   }
 
+  /** Like `words`, for a list of names, in which `1.10` is not `1.1`. */
+  exactWords(key: string): string[] {
+    const list = this.at(key);
+    if (!Array.isArray(list.value) || !list.value.some((word) => typeof word === 'number'))
+      return this.words(key);
+    return list.keys().flatMap((index) => list.exactText(index) ?? []);
+  }
+
   /** A number as its author wrote it. */
   spelling(): string {
     const spelled = this.file.layout().spellingOf(this.path);

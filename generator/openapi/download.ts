@@ -2,6 +2,7 @@
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError } from '../problems.js';
+import { textOfFile } from '../text-file.js';
 import { MAX_BYTES, refuseSize } from './sources.js';
 
 const TIMEOUT_SECONDS = 60;
@@ -37,7 +38,7 @@ export async function download(address: string, { mayBeMissing = false } = {}): 
       if (size > MAX_BYTES) refuseSize(label);
       chunks.push(chunk);
     }
-    return new TextDecoder().decode(Buffer.concat(chunks));
+    return textOfFile(Buffer.concat(chunks), label);
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const { name, message, cause } = error as Error & { cause?: Error };

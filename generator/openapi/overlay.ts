@@ -3,7 +3,11 @@ import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { isRecord } from '../../runtime/core/json.js';
 import { ProblemsError } from '../problems.js';
 import { DocumentNode } from './document-node.js';
+import type { Notes } from './notes.js';
 import type { SourceFile } from './sources.js';
+
+const NO_MATCH =
+  "An overlay's target matches nothing, so its action changes and removes nothing. Mend it, or remove the action.";
 
 interface Match {
   value: unknown;
@@ -48,11 +52,6 @@ function select(top: { document: unknown }, query: DocumentNode): Match[] {
       `${JSON.stringify(query.value)} is not an RFC 9535 JSONPath. ${(error as Error).message}`,
     );
   }
-  if (matches.size === 0)
-    refuse(
-      query,
-      `${JSON.stringify(query.value)} matches nothing in the document. Mend it, or remove the action.`,
-    );
   return [...matches.values()];
 }
 
@@ -66,7 +65,7 @@ function remove(matches: Match[]): void {
 
 function change(matches: Match[], action: DocumentNode, top: { document: unknown }): void {
   const copied = action.at('copy').exists ? select(top, action.at('copy')) : [];
-  if (copied.length > 1)
+  if (action.at('copy').exists && copied.length !== 1)
     refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
   const update = copied[0] ? copied[0].value : action.at('update').value;
   if (update === undefined) refuse(action, 'An action needs "update", "copy" or "remove: true".');
@@ -83,7 +82,7 @@ function change(matches: Match[], action: DocumentNode, top: { document: unknown
 }
 
 /** Gives `document` with the overlay's actions applied in order. */
-export function applyOverlay(document: unknown, file: SourceFile): unknown {
+export function applyOverlay(document: unknown, file: SourceFile, notes: Notes): unknown {
   const overlay = new DocumentNode(file.data, file);
   if (
     !/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') ||
@@ -99,6 +98,7 @@ export function applyOverlay(document: unknown, file: SourceFile): unknown {
     if (!action.text('target'))
       refuse(action, 'An action needs a "target": a JSONPath such as $.info.');
     const matches = select(top, action.at('target'));
+    if (matches.length === 0) notes.add(action.at('target'), NO_MATCH, action.text('target'));
     if (action.flag('remove')) remove(matches);
     else change(matches, action, top);
   }

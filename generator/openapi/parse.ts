@@ -8,6 +8,8 @@ const MAX_DEPTH = 200;
 const MAX_ALIASED_VALUES = 2_000_000;
 const TOO_DEEP = `The document is nested more than ${MAX_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
 const TOO_ALIASED = `YAML aliases add more than ${MAX_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
+const COLON = /[ \t]*:/y;
+const LAST_WORD = /(?<=([^\s{[,]+)\s*)/y;
 
 // A JSON document never pays for the import, and files are read in the middle of synchronous work.
 const yaml = once((): typeof import('js-yaml') => createRequire(import.meta.url)('js-yaml'));
@@ -75,9 +77,20 @@ function positionAt(text: string, offset: number): Omit<Place, 'file'> {
   return { line, column: offset - text.slice(0, offset).lastIndexOf('\n') };
 }
 
+/** The parser would turn the keys `01`, `1.10` and `True` into `1`, `1.1` and `true`. */
+const keepKeySpelling: LoadOptions['listener'] = (event, state) => {
+  if (event === 'open' || state.kind !== 'scalar' || typeof state.result === 'string') return;
+  const { input, position } = state;
+  COLON.lastIndex = position;
+  if (!COLON.test(input)) return;
+  LAST_WORD.lastIndex = position;
+  state.result = LAST_WORD.exec(input)?.[1] ?? state.result;
+};
+
 function parseYaml(text: string, file: string, allowDuplicates = false): Parsed {
   try {
-    return { data: loadYaml(text, { schema: schemas().typed, json: allowDuplicates }) };
+    const options = { schema: schemas().typed, json: allowDuplicates, listener: keepKeySpelling };
+    return { data: loadYaml(text, options) };
   } catch (error) {
     const { message, reason = message, mark } = error as Error & { reason?: string; mark?: Mark };
     const place = { file, line: (mark?.line ?? 0) + 1, column: (mark?.column ?? 0) + 1 };

@@ -33,7 +33,7 @@ function parametersOf(...holders: DocumentNode[]): DocumentNode[] {
   for (const written of holders.flatMap((holder) => holder.get('parameters').children())) {
     const parameter = written.resolved();
     const location = parameter.text('in')?.toLowerCase();
-    const name = location === 'body' ? '' : parameter.text('name');
+    const name = location === 'body' ? '' : parameter.exactText('name');
     if (location && name !== undefined)
       parameters.set(`${location} ${location === 'header' ? name.toLowerCase() : name}`, parameter);
     else if (!parameter.dangles)

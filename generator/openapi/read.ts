@@ -45,6 +45,7 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
     entry.data = (await import('./overlay.js')).applyOverlay(
       entry.data,
       new Sources(overlay, root).entry,
+      sources.notes,
     );
 
   const top = new DocumentNode(entry.data, entry);

@@ -1,6 +1,6 @@
 // The Request Body Object, and Swagger's body and formData parameters.
 
-import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import { concreteType, essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
@@ -9,11 +9,12 @@ import {
   FILE_SCHEMA,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
+import { isBodyRequired } from './body-presence.js';
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
-import { isBinary, withFiles } from './file.js';
+import { isBinary, orFile, withFiles } from './file.js';
 import {
   byPreference,
   encodingOf,
@@ -50,7 +51,8 @@ function readFormData(
       ? input
       : { in: input.in, name: input.name, required: input.required, schema };
   });
-  const consumes = swaggerTypes(operation, 'consumes').map(essenceOf);
+  const offered = swaggerTypes(operation, 'consumes');
+  const consumes = offered.map(essenceOf);
   const isMultipart =
     inputs.some((input, index) => input !== plain[index]) ||
     (consumes.includes(MULTIPART) && !consumes.includes(FORM_TYPE));
@@ -58,8 +60,8 @@ function readFormData(
   return {
     inputs,
     body: isMultipart
-      ? bodyOf(MULTIPART, 'multipart', required)
-      : bodyOf(FORM_TYPE, 'form', required),
+      ? bodyOf(offered[consumes.indexOf(MULTIPART)] ?? MULTIPART, 'multipart', required)
+      : bodyOf(offered[consumes.indexOf(FORM_TYPE)] ?? FORM_TYPE, 'form', required),
   };
 }
 
@@ -81,6 +83,9 @@ function objectOf(schema: JsonSchema, find: Definitions): JsonSchema | undefined
   return isObject && !addsFields && (Object.keys(fields).length > 0 || isClosed) ? flat : undefined;
 }
 
+const isSince31 = ({ file }: DocumentNode): boolean =>
+  /^3\.[1-9]/.test(`${Object(file.sources.entry.data).openapi}`);
+
 function readEncoding(
   media: Media,
   name: string,
@@ -89,9 +94,9 @@ function readEncoding(
 ): Serialisation {
   const node = media.holder.get('encoding').get(name);
   const serialisation = serialisationOf(node, 'body');
-  // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject` is there on purpose.
-  const isOld = /^3(?:\.0|$)/.test(`${Object(node.file.sources.entry.data).openapi}`);
-  const isStyled = encoding === 'form' || !isOld || serialisation.style === 'deepObject';
+  // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject`
+  // is there on purpose.
+  const isStyled = encoding === 'form' || isSince31(node) || serialisation.style === 'deepObject';
   const contentType = (
     node.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')
   ).trim();
@@ -121,15 +126,11 @@ function fieldsOf(
       if (encoding === 'json') return input;
       if (encoding === 'form') return { ...input, ...readEncoding(media, name, encoding) };
       const flat = flatten(schema, find);
-      const part = withFiles(
-        schema,
-        find,
-        0,
-        media.holder.get('encoding').get(name).text('contentType'),
-      );
+      const partType = media.holder.get('encoding').get(name).text('contentType');
+      const untypedIsBytes = isSince31(media.holder) && !partType;
       return {
         ...input,
-        schema: part,
+        schema: orFile(withFiles(schema, find, 0, partType), find, { name, untypedIsBytes }),
         ...readEncoding(media, name, encoding, flatten(flat.items ?? flat, find)),
       };
     });
@@ -173,7 +174,7 @@ function chooseEncoding(type: string, schema: JsonSchema, find: Definitions): Bo
   const types = typesOf(schema, find);
   const isText = types.size === 1 && types.has('string');
   if (named === 'bytes' || isBinary(flatten(schema, find))) return 'bytes';
-  if (named === 'form' && isText) return 'text';
+  if ((named === 'form' || named === 'multipart') && isText) return 'text';
   if (named) return named;
   if (/^(?:\*|application)\/\*$/.test(essenceOf(type))) return types.size > 0 ? 'json' : 'bytes';
   return isText ? 'text' : types.has('object') || types.has('array') ? 'json' : 'bytes';
@@ -196,6 +197,58 @@ function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema
   };
 }
 
+/** A multipart body that is a list, whose parts are told apart by their order. */
+function orderedParts(
+  media: Media,
+  declared: JsonSchema,
+  definitions: DocumentSchemas,
+): Pick<WireInput, 'schema' | 'contentType'> & Pick<Body, 'partTypes'> {
+  const { find } = definitions.input;
+  const typeIn = (encoding: DocumentNode): string =>
+    concreteType(encoding.resolved().text('contentType'), '');
+  const partTypes = media.holder.at('prefixEncoding').children().map(typeIn);
+  const contentType = typeIn(media.holder.at('itemEncoding'));
+  const part = (schema: JsonSchema, type: string | undefined): JsonSchema =>
+    orFile(withFiles(schema, find, 0, type || undefined), find, { name: '', untypedIsBytes: true });
+  const { prefixItems, items = {}, ...list } = flatten(declared, find);
+  const each = media.holder.at('itemSchema');
+  return {
+    schema: {
+      ...list,
+      type: 'array',
+      ...(prefixItems && { prefixItems: prefixItems.map((one, at) => part(one, partTypes[at])) }),
+      items: part(each.exists ? definitions.input.read(each) : items, contentType),
+    },
+    ...(contentType && { contentType }),
+    ...(partTypes.some(Boolean) && { partTypes }),
+  };
+}
+
+/** Lets the fields that only multipart can carry be files, where the API takes that too. */
+function withUploads(
+  { body, inputs }: RequestBody,
+  multipart: Media | undefined,
+  definitions: DocumentSchemas,
+): RequestBody {
+  if (!body || !multipart || !/json|form/.test(body.encoding)) return { body, inputs };
+  const { find } = definitions.input;
+  const { properties = {} } = flatten(definitions.input.read(multipart.schema), find);
+  const widened = inputs.map((input) => {
+    const { name, schema } = input;
+    const part = Object.hasOwn(properties, name) ? properties[name] : undefined;
+    if (!part) return input;
+    const file = withFiles(part, find, 0);
+    const { description } = schema;
+    if (file !== part)
+      return { ...input, schema: { ...(description && { description }), anyOf: [file, schema] } };
+    const either = orFile(schema, find, { name, untypedIsBytes: false });
+    return either === schema ? input : { ...input, schema: either };
+  });
+  return widened.some((input, index) => input !== inputs[index])
+    ? { body: { ...body, multipartForFiles: true }, inputs: widened }
+    : { body, inputs };
+}
+
 function readContent(
   holder: DocumentNode,
   media: Media,
@@ -203,8 +256,8 @@ function readContent(
   definitions: DocumentSchemas,
 ): RequestBody {
   const { find } = definitions.input;
-  const required = holder.flag('required') ?? false;
   const declared = definitions.input.read(media.schema);
+  const required = isBodyRequired(holder, declared, operation, find);
   const type = (media.type.includes('*') && suggestedType(operation, 'content-type')) || media.type;
   const encoding = chooseEncoding(type, declared, find);
   const body = bodyOf(type, encoding, required);
@@ -227,6 +280,14 @@ function readContent(
     });
   }
   if (encoding === 'text') return whole(textOf(described, type, find));
+  const isList = typesOf(declared, find).has('array') || media.holder.at('itemSchema').exists;
+  if (encoding === 'multipart' && isList && essenceOf(type) !== MULTIPART) {
+    const { partTypes, ...input } = orderedParts(media, described, definitions);
+    return {
+      body: { ...body, ...(partTypes && { partTypes }) },
+      inputs: [{ in: 'body', name: '', required, ...input }],
+    };
+  }
   const object = objectOf(declared, find);
   if (object) {
     const inputs = fieldsOf(object, media, encoding, find);
@@ -268,5 +329,7 @@ export function readRequestBody(
       ? implied.map((type) => ({ type, schema, holder }))
       : mediaOf(holder);
   const media = chooseMedia(offered, definitions);
-  return media ? readContent(holder, media, operation, definitions) : { inputs: [] };
+  if (!media) return { inputs: [] };
+  const multipart = offered.find(({ type }) => essenceOf(type) === MULTIPART);
+  return withUploads(readContent(holder, media, operation, definitions), multipart, definitions);
 }

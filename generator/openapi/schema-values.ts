@@ -84,7 +84,7 @@ export function readValues(node: DocumentNode, schema: JsonSchema): void {
   if (examples) schema.examples = examples;
   const written = node.at('default');
   if (!written.exists) return;
-  const value = valueAt(written, schema);
+  const value = valueAt(written, schema, true);
   if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true)))
     schema.default = value;
   else written.note('A default does not fit its own schema, so it is not shown.');

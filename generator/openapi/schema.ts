@@ -70,7 +70,7 @@ function readNumber(node: DocumentNode, keyword: string, kind: string): number |
 }
 
 function readRequired(node: DocumentNode): string[] {
-  const listed = Array.isArray(node.at('required').value) ? node.words('required') : [];
+  const listed = Array.isArray(node.at('required').value) ? node.exactWords('required') : [];
   const flagged = node
     .get('properties')
     .children()
@@ -185,10 +185,10 @@ export function readSchema(
   const dependents = node.at('dependentRequired');
   if (isRecord(dependents.value))
     schema.dependentRequired = Object.fromEntries(
-      dependents.keys().map((key) => [key, dependents.words(key)]),
+      dependents.keys().map((key) => [key, dependents.exactWords(key)]),
     );
   readValues(node, schema);
-  if (node.at('discriminator').exists) discriminate(node, schema);
+  if (node.at('discriminator').exists) discriminate(node, schema, refer);
   const isNullable =
     node.flag('nullable') || node.flag('x-nullable') || schema.enum?.includes(null);
   return isNullable ? orNull(schema) : schema;

@@ -1,10 +1,11 @@
 // The files of one document, and the references between them. A file is read when a reference first leads to it.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, posix, resolve } from 'node:path';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
+import { textOfFile } from '../text-file.js';
 import { DocumentNode } from './document-node.js';
 import { Notes } from './notes.js';
 import { type Layout, layoutOf, parseText } from './parse.js';
@@ -65,7 +66,15 @@ function readText(path: string, label: string, maxBytes = MAX_BYTES): string {
   if (!found)
     throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
   if (found.size > maxBytes) refuseSize(label);
-  return new TextDecoder().decode(readFileSync(path));
+  return textOfFile(readFileSync(path), label);
+}
+
+/** A relative `$self` is given a made-up origin, which only has to be the same for every file. */
+function selfOf({ data }: SourceFile): URL | undefined {
+  const self = isRecord(data) ? data.$self : undefined;
+  return typeof self === 'string' && URL.canParse(self, 'file:///')
+    ? new URL(self, 'file:///')
+    : undefined;
 }
 
 function describesApi(value: unknown): boolean {
@@ -89,10 +98,11 @@ export function decode(text: string): string {
 
 export function referencesIn(value: unknown, found = new Set<string>()): Set<string> {
   if (typeof value !== 'object' || value === null) return found;
-  const { $ref, propertyName, mapping } = value as Record<string, unknown>;
+  const { $ref, propertyName, mapping, defaultMapping } = value as Record<string, unknown>;
   if (typeof $ref === 'string') found.add($ref);
   if (propertyName && isRecord(mapping))
     for (const target of Object.values(mapping)) found.add(String(target));
+  if (propertyName && typeof defaultMapping === 'string') found.add(defaultMapping);
   for (const child of Object.values(value)) referencesIn(child, found);
   return found;
 }
@@ -182,6 +192,27 @@ export class Sources {
 
   #fileAt(from: SourceFile, address: string): SourceFile | string {
     if (address === '') return from;
+    return this.#identifiedBy(from, address) ?? this.#fileAtPath(from, address);
+  }
+
+  /**
+   * Since 3.2 a file may give its own address in `$self`, and references are resolved against that.
+   * The file that one names is looked for at the same place relative to ours, and never fetched.
+   */
+  #identifiedBy(from: SourceFile, address: string): SourceFile | undefined {
+    const own = selfOf(from);
+    if (!own || !URL.canParse(address, own.href)) return undefined;
+    const wanted = new URL(address, own);
+    const isWanted = (file: SourceFile | string): file is SourceFile =>
+      typeof file !== 'string' && selfOf(file)?.href === wanted.href;
+    const known = [from, this.entry].find(isWanted);
+    if (known || wanted.host !== own.host) return known;
+    const path = posix.relative(own.pathname.replace(/[^/]*$/, ''), wanted.pathname);
+    const files = ['', '.yaml', '.yml', '.json'].map((end) => this.#fileAtPath(from, path + end));
+    return files.find(isWanted) ?? files.find((file) => typeof file !== 'string');
+  }
+
+  #fileAtPath(from: SourceFile, address: string): SourceFile | string {
     if (/^[a-z][a-z0-9+.-]+:|^\/\//i.test(address)) return REMOTE;
     if (isUrl(this.entry.location)) return MISSING;
     const path = decode(address).replaceAll('\\', '/');

@@ -18,7 +18,7 @@ export async function main(app: App, realEntryFile: string): Promise<void> {
   const entryFile = projectOf(app.name, startedAs) ? startedAs : realEntryFile;
   let runtime: Runtime | undefined;
   try {
-    runtime = new Runtime(app, await readEnvironment(projectOf(app.name, entryFile)));
+    runtime = new Runtime(app, await readEnvironment(projectOf(app.name, entryFile), app));
     if (words.length === 1 && words[0] === 'mcp')
       await (await import('../node/serve.js')).serve(runtime);
     else exit(await runCli(runtime, words, entryFile));

@@ -28,6 +28,7 @@ const NUMBER = /^(?:\+|(-))?(?=\.?\d)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 const BRACKET = /^\s*[[{]/;
 
 const isSource = (text: string): boolean => text === '-' || text.startsWith('@');
+const nameOf = (source: string): string => (source === '-' ? 'standard input' : source.slice(1));
 
 function fits(value: unknown, types: readonly ValueType[]): boolean {
   if (value === null || Array.isArray(value))
@@ -55,16 +56,24 @@ async function readFile(source: string, label: string): Promise<unknown> {
   return source === '-' ? { base64 } : { base64, filename: basename(source.slice(1)) };
 }
 
-async function readJson(text: string, label: string): Promise<unknown> {
-  const bytes = isSource(text) ? await readSource(text, label) : undefined;
+async function readText(source: string, label: string): Promise<string> {
+  const bytes = await readSource(source, label);
+  const { decodeTextFile } = await import('../core/text-file.js');
   try {
-    return parseJson(bytes ? new TextDecoder('utf-8', { fatal: true }).decode(bytes) : text);
+    return decodeTextFile(bytes);
+  } catch (error) {
+    throw usageError(`${label}: ${nameOf(source)} ${(error as Error).message}`);
+  }
+}
+
+async function readJson(text: string, label: string): Promise<unknown> {
+  const json = isSource(text) ? await readText(text, label) : text;
+  try {
+    return parseJson(json);
   } catch (error) {
     const cause = CapsmithError.from(error).message;
-    if (bytes)
-      throw usageError(
-        `${label} needs JSON in UTF-8, and ${text === '-' ? 'standard input' : text.slice(1)} is not: ${cause}`,
-      );
+    if (isSource(text))
+      throw usageError(`${label} needs JSON, and ${nameOf(text)} is not: ${cause}`);
     throw usageError(
       `${label} is not valid JSON: ${cause}. Put it in single quotes, or give it as @file or - for standard input.`,
     );

@@ -1,12 +1,14 @@
 // What the core needs of the place where it runs, and web-standard APIs do not give.
+
 import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
+import type { App } from './declarations.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
 
 export interface Host {
   /** The process's variables, over the env file of `project`. */
-  readEnvironment(project?: string): Promise<Environment>;
+  readEnvironment(project?: string, app?: App): Promise<Environment>;
   /** Writes a line to stderr, or to what stands for it. */
   log(line: string): void;
   /** Gives a function that has appended its line to the file by the time it returns. */

@@ -43,7 +43,7 @@ export class ServiceClient {
   constructor(app: App, options: ServiceOptions = {}) {
     this.#options = options;
     this.#open = async () => {
-      const env = options.env ?? (await host.readEnvironment(options.project));
+      const env = options.env ?? (await host.readEnvironment(options.project, app));
       return new Runtime(
         app,
         { ...env, MCP_ACCESS: env.MCP_ACCESS?.trim() || options.access },

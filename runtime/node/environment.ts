@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../core/call.js';
+import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 
 /** An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`. */
@@ -16,19 +17,19 @@ export function projectOf(app: string, entryFile: string): string | undefined {
  * The real environment over ENV_FILE, or else over the `.env` in `projectFolder`.
  * The working folder's is never read, because clients start servers inside unrelated projects.
  */
-export async function readEnvironment(projectFolder?: string): Promise<Environment> {
+export async function readEnvironment(projectFolder?: string, app?: App): Promise<Environment> {
   const named = process.env.ENV_FILE;
   const file = named || (projectFolder && join(projectFolder, '.env'));
   if (!file || (!named && !existsSync(file))) return { ...process.env };
-  const { parse } = (await import('dotenv')).default;
-  let text: string;
+  const [{ parseEnvFile }, { decodeTextFile }] = await Promise.all([
+    import('./env-file.js'),
+    import('../core/text-file.js'),
+  ]);
   try {
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    return { ...parseEnvFile(decodeTextFile(readFileSync(file)), app), ...process.env };
   } catch (error) {
-    throw new CapsmithError(
-      'misconfigured',
-      `${named ? 'ENV_FILE ' : ''}${file} cannot be read as UTF-8 text: ${CapsmithError.from(error).message}`,
-    );
+    const { code, message } = error as NodeJS.ErrnoException;
+    const fault = code ? `cannot be read: ${message}` : message;
+    throw new CapsmithError('misconfigured', `${named ? 'ENV_FILE ' : ''}${file} ${fault}`);
   }
-  return { ...parse(text), ...process.env };
 }

@@ -1,0 +1,49 @@
+// Whether an operation needs its body. The standard's default is that it does not, but many
+// documents never mark a body as required, even one without which nothing can be created.
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import type { DocumentNode } from './document-node.js';
+import type { FoundOperation } from './paths.js';
+
+const SAYS_OPTIONAL =
+  /^\W*optional\b|\boptional (?:request )?(?:body|payload)\b|\b(?:body|payload) (?:is optional|(?:may|can) be (?:omitted|empty|left out))/i;
+/** A word that is no plural, after the thing that it acts on: `/timers/{id}/stop`. */
+const ACTION_ON_ITEM = /\}[^{}]*[^s/{}]\/?$/;
+
+function hasRequiredFields(schema: JsonSchema, find: Definitions): boolean {
+  const demands = ({ required = [] }: JsonSchema): boolean => required.length > 0;
+  const flat = flatten(schema, find);
+  const branches = alternativesOf(flat);
+  return (
+    demands(flat) ||
+    (branches.length > 0 && branches.every((branch) => demands(flatten(branch, find))))
+  );
+}
+
+/**
+ * A read or an action on one thing can be whole with no body, so there an OpenAPI 3 document is
+ * taken at its word. Swagger's generators leave the mark off those bodies as often as any other.
+ */
+function canStandAlone({ method, path, top }: FoundOperation): boolean {
+  if (method === 'GET' || method === 'HEAD') return true;
+  if (top.at('swagger').exists) return false;
+  return method === 'DELETE' || (method === 'POST' && ACTION_ON_ITEM.test(path));
+}
+
+/** `holder` is the Request Body Object, or Swagger's body parameter. */
+export function isBodyRequired(
+  holder: DocumentNode,
+  schema: JsonSchema,
+  operation: FoundOperation,
+  find: Definitions,
+): boolean {
+  const stated = holder.flag('required');
+  if (stated !== undefined) return stated;
+  const isPlainlyOptional =
+    canStandAlone(operation) ||
+    SAYS_OPTIONAL.test(holder.text('description') ?? '') ||
+    typesOf(schema, find).has('null') ||
+    schema.default !== undefined;
+  return !isPlainlyOptional && hasRequiredFields(schema, find);
+}
