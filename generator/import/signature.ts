@@ -171,6 +171,7 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
       accept,
       security,
     },
+    failure: settings.failure,
     paging: (settings.paging ?? ruled) || undefined,
     positional: settings.positional ?? [...new Set(pathArguments)],
     aliases: settings.aliases ?? {},

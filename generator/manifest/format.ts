@@ -7,6 +7,7 @@ import type {
   Serialisation,
   Surface,
 } from '../../runtime/core/declarations.js';
+import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Place } from '../problems.js';
 
 /** Finds the place of a key or value, by its path from the part of the manifest that came with it. */
@@ -52,6 +53,8 @@ export interface CapabilitySettings extends WithholdingSettings {
   aliases?: Record<string, string>;
   /** `false` declines the paging that the document suggests. */
   paging?: Paging | false;
+  /** Replaces the API's rule. `false` says that no 2xx reply is a failure. */
+  failure?: FailureRule | false;
   /** Parameters that callers never see, by wire name. */
   fixed?: Record<string, FixedEntry>;
 }
@@ -95,6 +98,7 @@ export interface ApiManifest extends WithholdingSettings {
   auth?: Record<string, AuthEntry>;
   headers?: Record<string, FixedEntry>;
   callerCredentialHeader?: string;
+  failure?: FailureRule;
   /** The encoding of requests, and of replies that name none. */
   charset?: string;
   /** Later rules win, and a capability's own entry wins over all. */

@@ -107,6 +107,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
         Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry, name)]),
       ),
     }),
+    ...(manifest.failure && { failure: manifest.failure }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
     ...(charset && { charset }),
   };
