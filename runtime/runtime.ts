@@ -28,6 +28,7 @@ import { maskSecrets } from './core/router/mask.js';
 import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
+import { withholdWhereNeeded } from './core/router/withhold.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/store.js';
@@ -74,6 +75,9 @@ export class Runtime {
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
       ...(interceptors.length > 0 ? [restorePage] : []),
+      withholdWhereNeeded(async () =>
+        (await import('./withholding/withholding.js')).withholdFields(app),
+      ),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       requireConfirmation,
       recordStart,

@@ -186,6 +186,10 @@ export interface Capability extends Flags {
    * documents often get wrong does not block a call.
    */
   validation?: 'strict' | 'off';
+  /** Reply fields that no caller sees: names at any depth, or the ends of paths. */
+  withhold?: string[];
+  /** Fields that hold credentials, which agents see only in a call that a person confirmed. */
+  credentialFields?: string[];
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;

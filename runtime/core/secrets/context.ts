@@ -9,7 +9,12 @@ const QUOTE = String.raw`(?:\\{0,7}["'\x60]|&quot;|%22)`;
 const SPACE = String.raw`(?:[ \t+]|%20)`;
 /** What stands between a name and its value in JSON, YAML, XML, a header, a URL or a sentence. */
 const ASSIGNS = String.raw`${QUOTE}?${SPACE}?(?:[:=>]|=>|%3[AD])${SPACE}{0,2}\[?${QUOTE}?`;
-const CREDENTIAL = String.raw`(?:token|secret|pass(?:word|wd|phrase|code)|credentials?|authorization|contraseña|clave|senha|passwort|(?:api|access|app|auth|private|secret|subscription|licen[cs]e)[ _-]?key|(?<![a-z])(?:pass|pwd?|pin|auth))`;
+const CREDENTIAL = `(?:${[
+  'token|secret|pass(?:word|wd|phrase|code)|credentials?|authorization',
+  'contraseña|clave|senha|passwort',
+  '(?:api|access|app|auth|private|secret|subscription|licen[cs]e)[ _-]?key',
+  '(?<![a-z])(?:pass|pwd?|pin|auth)',
+].join('|')})`;
 const SCHEME = `(?:${CREDENTIAL}|(?<![a-z])(?:basic|key))`;
 
 const createPatterns = () => ({

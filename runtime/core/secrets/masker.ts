@@ -6,7 +6,7 @@ import { isSecretAt } from './context.js';
 import type { FormIndex } from './form-index.js';
 import { DISTINCTIVE_LENGTH, type Reach } from './forms.js';
 import { MAX_SPELLING_LENGTH } from './spellings.js';
-import { applyEdits, jsonEdits, type Span } from './splice.js';
+import { applyEdits, jsonEdits, type Span } from '../splice.js';
 
 export const MASK = '[masked]';
 

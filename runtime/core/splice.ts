@@ -1,5 +1,5 @@
 // Replaces parts of a text. JSON is changed in place, so it is not parsed and keeps its numbers.
-import { SLICE_LENGTH, type Sliced } from '../slices.js';
+import { SLICE_LENGTH, type Sliced } from './slices.js';
 
 export interface Span {
   start: number;

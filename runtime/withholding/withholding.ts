@@ -1,0 +1,123 @@
+// The router step that keeps withheld fields from being read, probed or erased.
+import type { AuditRecord, Dispatch, Interceptor, RoutedCall } from '../core/call.js';
+import type { App, Capability } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
+import { stringifyJson } from '../core/json.js';
+import { WITHHELD } from '../core/marks.js';
+import { domainOf } from '../core/names.js';
+import { dataOf } from '../core/result.js';
+import { definitionsFor } from '../core/router/validate.js';
+import { isForAgent } from '../core/router/withhold.js';
+import { Fields } from './fields.js';
+import { refuseProbes } from './probes.js';
+import { withholdInError, withholdInResult } from './replies.js';
+import { keepWithheld, type WriteBack } from './write-back.js';
+
+/** The read before a write is a part of that write, and has no line of its own in the audit log. */
+const UNRECORDED: AuditRecord = { mutates: false, start() {}, close() {} };
+/** A shorter value would match too much of a message by chance. */
+const MIN_ECHO_LENGTH = 3;
+
+const known = new Map<string, Fields>();
+
+function fieldsOf({ withhold = [], credentialFields = [] }: Capability, withCredentials: boolean): Fields {
+  const credentials = withCredentials ? credentialFields : [];
+  const key = JSON.stringify([withhold, credentials]);
+  const fields = known.get(key) ?? new Fields(withhold, credentials);
+  known.set(key, fields);
+  return fields;
+}
+
+/** The GET at a write's own address. It is most often in the same domain. */
+async function readerOf(app: App, { id, endpoint }: Capability): Promise<Capability | undefined> {
+  if (!endpoint) return undefined;
+  const reads = ({ endpoint: other, mutates, risk }: Capability): boolean =>
+    other?.method === 'GET' &&
+    other.path === endpoint.path &&
+    other.api === endpoint.api &&
+    !mutates &&
+    risk !== 'high';
+  for (const name of new Set([domainOf(id), ...Object.keys(app.domains)])) {
+    const reader = (await app.domains[name]?.capabilities())?.find(reads);
+    if (reader) return reader;
+  }
+  return undefined;
+}
+
+/** The write's arguments that say which object is meant, under the reader's names for them. */
+function readArguments(call: RoutedCall, reader: Capability): Record<string, unknown> {
+  const written = call.capability.endpoint?.parameters ?? [];
+  const entries = reader.endpoint?.parameters.flatMap(({ argument, name, in: location }) => {
+    const same = written.find((each) => each.in === location && each.name === name)?.argument;
+    const value = same === undefined ? undefined : call.arguments[same];
+    // A condition on the write, or a choice of fields, would change what the read gives.
+    const isAside = location === 'body' || /^if-|^\$?(?:fields|select)$/i.test(name);
+    return argument && value !== undefined && !isAside ? [[argument, value]] : [];
+  });
+  return Object.fromEntries(entries ?? []);
+}
+
+async function readStored(app: App, call: RoutedCall, next: Dispatch): ReturnType<WriteBack['readStored']> {
+  const reader = await readerOf(app, call.capability);
+  if (!reader) return 'unreadable';
+  const fields = fieldsOf(reader, isForAgent(call));
+  if (fields.all.length === 0 && !call.capability.withhold) return 'absent';
+  const { caller, surface, deadline, signal, parent, onRequest } = call;
+  try {
+    const real = await next({
+      ...{ caller, surface, deadline, signal, parent, onRequest },
+      id: reader.id,
+      capability: reader,
+      arguments: readArguments(call, reader),
+      record: UNRECORDED,
+    });
+    if (real.kind !== 'json') return 'unreadable';
+    const both = { ...reader, withhold: [...(reader.withhold ?? []), ...(call.capability.withhold ?? [])] };
+    const shown = await withholdInResult(real, fieldsOf(both, isForAgent(call)), reader);
+    return { real: dataOf(real), shown: dataOf(shown) };
+  } catch (thrown) {
+    const { code, message, apiStatus } = CapsmithError.from(withholdInError(thrown, fields));
+    if (apiStatus === 404) return 'absent';
+    throw new CapsmithError(
+      code,
+      `${call.id} was not sent, because ${reader.id} could not read the withheld values that it must keep. ${message}`,
+      apiStatus,
+    );
+  }
+}
+
+/** An API that refuses a write may quote a value that was filled in, without naming its field. */
+function withoutEchoes(thrown: unknown, restored: unknown[]): unknown {
+  if (restored.length === 0) return thrown;
+  const { code, message, apiStatus } = CapsmithError.from(thrown);
+  const scalars = stringifyJson(restored).match(/(?<=[[:,]")(?:[^"\\]|\\.)+(?="[\],}])|(?<=[[:,])-?\d[\d.]*/g) ?? [];
+  const echoes = [...scalars, ...restored.filter((value) => typeof value === 'string')]
+    .filter((text) => text.length >= MIN_ECHO_LENGTH)
+    .sort((one, other) => other.length - one.length);
+  const shown = echoes.reduce((text, echo) => text.replaceAll(echo, WITHHELD), message);
+  return new CapsmithError(code, shown, apiStatus);
+}
+
+export function withholdFields(app: App): Interceptor {
+  return (next) => async (call) => {
+    const { capability } = call;
+    const guarded = fieldsOf(capability, isForAgent(call));
+    const hidden = call.confirmed ? fieldsOf(capability, false) : guarded;
+    refuseProbes(call, hidden);
+    const { values, restored } = capability.mutates
+      ? await keepWithheld(call, {
+          definitions: await definitionsFor(app, capability.input),
+          fields: guarded,
+          readStored: () => readStored(app, call, next),
+        })
+      : { values: call.arguments, restored: [] };
+    const send = () => next({ ...call, arguments: values });
+    // A dry run shows only what the caller gave.
+    if (call.dryRun) return send();
+    try {
+      return await withholdInResult(await send(), hidden, capability);
+    } catch (thrown) {
+      throw withoutEchoes(withholdInError(thrown, hidden), restored);
+    }
+  };
+}
