@@ -9,13 +9,14 @@ import {
   type Reach,
   SURFACES,
 } from '../model/model.js';
+import { withheldBy } from '../model/withholding.js';
 
 export const declareSurfaces = (surfaces: Reach[]): Surface[] | undefined =>
   SURFACES.every((surface) => surfaces.includes(surface))
     ? undefined
     : surfaces.filter((each) => each !== 'handler');
 
-export function declareCapability(capability: CapabilityModel): Capability {
+export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
   const { input, endpoint, paging } = capability.signature();
   return {
@@ -28,6 +29,7 @@ export function declareCapability(capability: CapabilityModel): Capability {
     timeoutMs,
     applyDefaults: origin === 'manifest' || undefined,
     validation: origin === 'manifest' ? 'strict' : undefined,
+    ...withheldBy(capability, model),
     endpoint,
     paging,
     input,

@@ -133,6 +133,8 @@ function importOperation(
       return settings.description ?? descriptionOf(operation, title());
     },
     ...resolved.flags,
+    withhold: settings.withhold,
+    reveal: settings.reveal,
     origin: 'document',
     source,
     place: () => (settings.id && locate ? locate('id') : operation.place()),

@@ -7,6 +7,7 @@ import type { ImportedApi } from '../import/import-api.js';
 import { type AppManifest, apisOf, type GateManifest } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
+import { withApiWithholding } from '../model/withholding.js';
 import { withManifestAuth } from './imported-auth.js';
 
 /** What an app's domain files declare. */
@@ -86,7 +87,7 @@ export function assembleApp(
       ...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)]),
     ].sort(),
     domains: groupByDomain(
-      capabilities,
+      withApiWithholding(capabilities, manifests),
       new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions))),
     ),
     excluded: [...imports.values()].flatMap(({ excluded }) => excluded),

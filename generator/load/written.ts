@@ -139,6 +139,8 @@ function declareCapability(
     title: entry.title ?? headline(description),
     description,
     ...resolved.flags,
+    withhold: entry.withhold,
+    reveal: entry.reveal,
     origin: 'manifest',
     source: domain.file,
     place: () => locate(),

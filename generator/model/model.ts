@@ -69,6 +69,10 @@ export interface CapabilityModel extends Flags {
   surfaces: Reach[];
   timeoutMs?: number;
   deprecated?: boolean;
+  /** Reply fields that no caller sees. Once the app is assembled, its API's are among them. */
+  withhold?: string[];
+  /** Credential fields that agents may see. */
+  reveal?: string[];
   /** The document's own words for it: operationId and tags. */
   keywords?: string[];
   /** Absent for a handler. */

@@ -1,0 +1,75 @@
+// Which fields each capability withholds: those that the manifest names, and credentials.
+import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
+import { stepsOf } from '../../runtime/withholding/fields.js';
+import type { WithholdingSettings } from '../manifest/format.js';
+import { perCapability } from '../memo.js';
+import { credentialFieldsIn } from './credential-fields.js';
+import type { AppModel, CapabilityModel } from './model.js';
+
+type Withheld = Pick<Capability, 'withhold' | 'credentialFields'>;
+
+const listOrNothing = (names: string[]): string[] | undefined =>
+  names.length > 0 ? [...new Set(names)].sort() : undefined;
+
+const addressOf = ({ http }: CapabilityModel): string => `${http?.api} ${http?.path}`;
+
+/**
+ * Adds each API's settings to its capabilities. A handler may pass on any API's reply, and a write
+ * answers with the object that the read at its address gives, so they withhold the same.
+ */
+export function withApiWithholding(
+  capabilities: CapabilityModel[],
+  apis: Map<string, WithholdingSettings>,
+): CapabilityModel[] {
+  const ofReads = new Map(
+    capabilities.flatMap((each) =>
+      each.http?.method === 'GET' && each.withhold ? [[addressOf(each), each.withhold]] : [],
+    ),
+  );
+  return capabilities.map((capability) => {
+    const { http } = capability;
+    const sources = [capability, ...(http ? [apis.get(http.api) ?? {}] : apis.values())];
+    const withhold = listOrNothing([
+      ...sources.flatMap((source) => source.withhold ?? []),
+      ...(ofReads.get(addressOf(capability)) ?? []),
+    ]);
+    const reveal = listOrNothing(sources.flatMap((source) => source.reveal ?? []));
+    return withhold || reveal ? { ...capability, withhold, reveal } : capability;
+  });
+}
+
+/** A write's body as one schema. What it accepts, the API may send back. */
+function bodySchemaOf(capability: CapabilityModel): JsonSchema {
+  const { input, endpoint } = capability.signature();
+  const parts = (endpoint?.parameters ?? []).flatMap(({ argument, name, in: location }) => {
+    const schema = location === 'body' && argument && input.properties?.[argument];
+    return schema ? [[name, schema] as const] : [];
+  });
+  return {
+    properties: Object.fromEntries(parts.filter(([name]) => name !== '')),
+    allOf: parts.filter(([name]) => name === '').map(([, schema]) => schema),
+  };
+}
+
+/** Whether `name` in the manifest is `field`, or the end of its path. */
+function covers(name: string, field: string): boolean {
+  const [named, found] = [stepsOf(name), stepsOf(field)];
+  return named.every((step, index) => step === found.at(index - named.length));
+}
+
+/** What a capability withholds. A hand-written capability's author has chosen its fields. */
+export const withheldBy = perCapability((capability, model: AppModel): Withheld => {
+  const { withhold, reveal = [], origin, mutates, id } = capability;
+  if (origin !== 'document') return { withhold };
+  const { output } = capability.signature();
+  const resource = id.split('.')[1] ?? '';
+  const found = [
+    ...(output ? credentialFieldsIn(output, resource, model.outputDefinitions) : []),
+    ...(mutates ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions) : []),
+  ];
+  const settled = [...reveal, ...(withhold ?? [])];
+  const isOpen = (field: string): boolean =>
+    !settled.some((name) => covers(name, field)) &&
+    !(field.includes('.') && found.includes(field.split('.').at(-1) ?? ''));
+  return { withhold, credentialFields: listOrNothing(found.filter(isOpen)) };
+});
