@@ -30,7 +30,9 @@ export function domainFacts({
 export function declareApp(model: AppModel): App {
   const declareDomain = (domain: DomainModel): Domain => ({
     ...domainFacts(domain),
-    capabilities: once(async () => exposedOf(domain.capabilities).map((capability) => declareCapability(capability, model))),
+    capabilities: once(async () =>
+      exposedOf(domain.capabilities).map((capability) => declareCapability(capability, model)),
+    ),
     tools: once(async () => {
       const { declareTool } = await import('./tool.js');
       return exposedOf(domain.capabilities, 'mcp').map((capability) =>

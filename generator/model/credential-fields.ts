@@ -21,7 +21,10 @@ const summaries = new WeakMap<JsonSchema, Summary>();
 /** Whether the value is free text or a list of it, and what the document says of it. */
 function describeText(schema: JsonSchema, definitions: Definitions): JsonSchema | undefined {
   const own = branchesOf(schema, definitions);
-  const branches = [...own, ...own.flatMap(({ items }) => (items ? branchesOf(items, definitions) : []))];
+  const branches = [
+    ...own,
+    ...own.flatMap(({ items }) => (items ? branchesOf(items, definitions) : [])),
+  ];
   const types = typesOf({ anyOf: branches }, definitions);
   const isText = types.has('string') || [...types].every((type) => type === 'null');
   if (!isText || branches.some((each) => each.enum || 'const' in each)) return undefined;
@@ -43,7 +46,9 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
     for (const [name, property] of Object.entries(properties)) {
       if (typeof property !== 'object' || !property) continue;
       pending.push({ schema: property, place: name, owner: name });
-      const verdict = judgeField(name, owner, properties, () => describeText(property, definitions));
+      const verdict = judgeField(name, owner, properties, () =>
+        describeText(property, definitions),
+      );
       if (verdict) summary.paths.push(verdict === 'anywhere' ? name : `${place}.${name}`);
     }
   }
@@ -52,18 +57,24 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
 }
 
 /** Names that count at any depth, and `parent.name` for names that are credentials only there. */
-export function credentialFieldsIn(schema: JsonSchema, name: string, definitions: Definitions): string[] {
+export function credentialFieldsIn(
+  schema: JsonSchema,
+  name: string,
+  definitions: Definitions,
+): string[] {
   const found = new Set<string>();
   const seen = new Set<string>();
   const pending = [{ summary: summarise(schema, name, definitions), at: TOP }];
   for (const { summary, at } of pending) {
-    for (const path of summary.paths) found.add(path.startsWith(`${TOP}.`) ? at + path.slice(1) : path);
+    for (const path of summary.paths)
+      found.add(path.startsWith(`${TOP}.`) ? at + path.slice(1) : path);
     for (const reference of summary.references) {
       const place = reference.place === TOP ? at : reference.place;
       const key = `${place} ${reference.name}`;
       const definition = !seen.has(key) && definitions(reference.name);
       seen.add(key);
-      if (definition) pending.push({ summary: summarise(definition, reference.name, definitions), at: place });
+      if (definition)
+        pending.push({ summary: summarise(definition, reference.name, definitions), at: place });
     }
   }
   return [...found];

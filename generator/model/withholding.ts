@@ -65,7 +65,9 @@ export const withheldBy = perCapability((capability, model: AppModel): Withheld 
   const resource = id.split('.')[1] ?? '';
   const found = [
     ...(output ? credentialFieldsIn(output, resource, model.outputDefinitions) : []),
-    ...(mutates ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions) : []),
+    ...(mutates
+      ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions)
+      : []),
   ];
   const settled = [...reveal, ...(withhold ?? [])];
   const isOpen = (field: string): boolean =>

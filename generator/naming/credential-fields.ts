@@ -33,7 +33,8 @@ const SECRET_TEXT =
 const CREDENTIAL_OWNER = new RegExp(
   `(?:^| )(?:(?:${KEY_KINDS}) ?key|token|secret|credentials?|password)(?: (?:response|result|info|dto|detail|created?|request|item|list|get|model|out|read|provision|resource|object))*$`,
 );
-const SIGN_IN_OWNER = /(?:^| )(?:auth\w*|oauth2?|login|session|credentials?|webhook|hook|config|configuration|settings?|integration|connection)(?: |$)/;
+const SIGN_IN_OWNER =
+  /(?:^| )(?:auth\w*|oauth2?|login|session|credentials?|webhook|hook|config|configuration|settings?|integration|connection)(?: |$)/;
 const PAGE_SIBLING = /^(?:has more|next|page size|limit|is truncated|total|logprob)$/;
 const NOT_SECRET_FORMAT = /^(?:date|date-time|email|uri|url)$/;
 
@@ -66,9 +67,12 @@ export function judgeField(
     if (!(phrase === 'key' && others.includes('value'))) return reach;
   }
   if (/^(?:value|sha1)$/.test(phrase)) return undefined;
-  if (SECRET_TEXT.test(firstSentence) && !(phrase === 'key' && others.includes('value'))) return reach;
-  if (phrase.endsWith('pass')) return others.some((other) => /user/.test(other)) ? reach : undefined;
-  if (!phrase.endsWith('token') || others.some((other) => PAGE_SIBLING.test(other))) return undefined;
+  if (SECRET_TEXT.test(firstSentence) && !(phrase === 'key' && others.includes('value')))
+    return reach;
+  if (phrase.endsWith('pass'))
+    return others.some((other) => /user/.test(other)) ? reach : undefined;
+  if (!phrase.endsWith('token') || others.some((other) => PAGE_SIBLING.test(other)))
+    return undefined;
   const expires = others.some((other) => /^expir|^token type$/.test(other));
   return expires || SIGN_IN_OWNER.test(ownerPhrase) || description === '' ? reach : undefined;
 }

@@ -148,7 +148,9 @@ export function* scanJson(scan: Scan, start: number): Sliced<number> {
       const holdsValue = hasNamedFields && VALUE_KEY.test(text);
       index = frame.keyEnd = closingQuote(text, index) + 1;
       frame.valueStart = holdsValue ? text.indexOf(':', index) + 1 || undefined : undefined;
-      frame.field = pass(scan, index) ? fields.at(keyOf(frame), stepsTo(stack.length - 1)) : undefined;
+      frame.field = pass(scan, index)
+        ? fields.at(keyOf(frame), stepsTo(stack.length - 1))
+        : undefined;
     } else if (frame?.field && !frame.field.isCredential) {
       const end = yield* valueEnd(text, index);
       withhold({ start: index, end }, frame.field);

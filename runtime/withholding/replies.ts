@@ -14,7 +14,8 @@ const MAX_LISTED_NAMES = 10;
 /** The errors that may quote a reply. */
 const QUOTING_CODES: ErrorCode[] = ['api_error', 'internal', 'not_found', 'conflict'];
 /** What follows the API's words in a message, and must outlast them. */
-const ADVICE = /(?:^Retry-After: \d+$|The write was done[^.]*\.|The outcome is unknown:[^.]*\.[^.]*\.)/gm;
+const ADVICE =
+  /(?:^Retry-After: \d+$|The write was done[^.]*\.|The outcome is unknown:[^.]*\.[^.]*\.)/gm;
 
 function notesOn(withheld: Set<Field>): string[] {
   const namesOf = (isCredential: boolean): string =>
@@ -63,7 +64,8 @@ function* withholdInBody(result: Result, fields: Fields, capability: Capability)
       const text = binaryString(bytes);
       yield* withholdIn(text, 'text', findings);
       // Read byte by byte, a name in UTF-8 outside ASCII is not itself.
-      if (/[\x80-\xff]/.test(text)) yield* withholdIn(new TextDecoder().decode(bytes), 'text', findings);
+      if (/[\x80-\xff]/.test(text))
+        yield* withholdIn(new TextDecoder().decode(bytes), 'text', findings);
     }
     refused = findings.loose ?? [...findings.withheld].find(({ isCredential }) => !isCredential);
     findings.withheld.clear();

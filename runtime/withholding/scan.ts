@@ -52,7 +52,11 @@ export function* withholdIn(
   for (let from = 0, count = 1; kind === 'text' && scan.passed < mentions.length; count++) {
     JSON_START.lastIndex = from;
     const start = JSON_START.exec(text)?.index ?? text.length;
-    for (let next = mentions[scan.passed]; next && next.start < start; next = mentions[++scan.passed])
+    for (
+      let next = mentions[scan.passed];
+      next && next.start < start;
+      next = mentions[++scan.passed]
+    )
       unquoted.push(next);
     if (start < text.length) from = yield* scanJson(scan, start);
     if (count % MENTIONS_IN_A_SLICE === 0) yield;

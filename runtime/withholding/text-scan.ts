@@ -50,7 +50,8 @@ function assignedValue(text: string, label: Span, isCredential: boolean): Span |
 /** The element's attributes and content. One that is never closed takes the rest of the text. */
 function elementValue(text: string, name: string, end: number): Edit {
   const tagEnd = text.indexOf('>', end);
-  if (text[tagEnd - 1] === '/') return { start: end, end: tagEnd + 1, text: `>${WITHHELD}</${name}>` };
+  if (text[tagEnd - 1] === '/')
+    return { start: end, end: tagEnd + 1, text: `>${WITHHELD}</${name}>` };
   const close = text.indexOf(`</${name}>`, end);
   return { start: end, end: close < 0 ? text.length : close, text: `>${WITHHELD}` };
 }
@@ -70,7 +71,10 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
 
   const [tag, isClosing, prefix = ''] = ELEMENT_START.exec(before) ?? [];
   if (isClosing) return undefined;
-  const isElement = tag && /^[\s/>]/.test(after) && (!field.isCredential || text.includes(`</${prefix}${label}>`, end));
+  const isElement =
+    tag &&
+    /^[\s/>]/.test(after) &&
+    (!field.isCredential || text.includes(`</${prefix}${label}>`, end));
   const value = isElement ? undefined : assignedValue(text, mention, field.isCredential);
   if (isElement || (value && value.end > value.start)) {
     findings.withheld.add(field);

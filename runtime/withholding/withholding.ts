@@ -20,7 +20,10 @@ const MIN_ECHO_LENGTH = 3;
 
 const known = new Map<string, Fields>();
 
-function fieldsOf({ withhold = [], credentialFields = [] }: Capability, withCredentials: boolean): Fields {
+function fieldsOf(
+  { withhold = [], credentialFields = [] }: Capability,
+  withCredentials: boolean,
+): Fields {
   const credentials = withCredentials ? credentialFields : [];
   const key = JSON.stringify([withhold, credentials]);
   const fields = known.get(key) ?? new Fields(withhold, credentials);
@@ -57,7 +60,11 @@ function readArguments(call: RoutedCall, reader: Capability): Record<string, unk
   return Object.fromEntries(entries ?? []);
 }
 
-async function readStored(app: App, call: RoutedCall, next: Dispatch): ReturnType<WriteBack['readStored']> {
+async function readStored(
+  app: App,
+  call: RoutedCall,
+  next: Dispatch,
+): ReturnType<WriteBack['readStored']> {
   const reader = await readerOf(app, call.capability);
   if (!reader) return 'unreadable';
   const fields = fieldsOf(reader, isForAgent(call));
@@ -72,7 +79,10 @@ async function readStored(app: App, call: RoutedCall, next: Dispatch): ReturnTyp
       record: UNRECORDED,
     });
     if (real.kind !== 'json') return 'unreadable';
-    const both = { ...reader, withhold: [...(reader.withhold ?? []), ...(call.capability.withhold ?? [])] };
+    const both = {
+      ...reader,
+      withhold: [...(reader.withhold ?? []), ...(call.capability.withhold ?? [])],
+    };
     const shown = await withholdInResult(real, fieldsOf(both, isForAgent(call)), reader);
     return { real: dataOf(real), shown: dataOf(shown) };
   } catch (thrown) {
@@ -90,7 +100,9 @@ async function readStored(app: App, call: RoutedCall, next: Dispatch): ReturnTyp
 function withoutEchoes(thrown: unknown, restored: unknown[]): unknown {
   if (restored.length === 0) return thrown;
   const { code, message, apiStatus } = CapsmithError.from(thrown);
-  const scalars = stringifyJson(restored).match(/(?<=[[:,]")(?:[^"\\]|\\.)+(?="[\],}])|(?<=[[:,])-?\d[\d.]*/g) ?? [];
+  const scalars =
+    stringifyJson(restored).match(/(?<=[[:,]")(?:[^"\\]|\\.)+(?="[\],}])|(?<=[[:,])-?\d[\d.]*/g) ??
+    [];
   const echoes = [...scalars, ...restored.filter((value) => typeof value === 'string')]
     .filter((text) => text.length >= MIN_ECHO_LENGTH)
     .sort((one, other) => other.length - one.length);

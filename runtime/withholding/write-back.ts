@@ -47,11 +47,16 @@ const inside = (stored: Stored | undefined, key: string | number): Stored | unde
     : undefined;
 
 /** Gives the stored item that an item of a written list stands for, if only one can be meant. */
-function itemFinder(given: unknown[], list: Stored | undefined): (index: number) => Stored | undefined {
+function itemFinder(
+  given: unknown[],
+  list: Stored | undefined,
+): (index: number) => Stored | undefined {
   const shown = Array.isArray(list?.shown) ? list.shown : [];
   if (shown.length === 0) return () => undefined;
   if (canonicalJson(given) === canonicalJson(shown)) return (index) => inside(list, index);
-  const keys = isRecord(shown[0]) ? Object.keys(shown[0]).filter((key) => IDENTIFIER.test(key)) : [];
+  const keys = isRecord(shown[0])
+    ? Object.keys(shown[0]).filter((key) => IDENTIFIER.test(key))
+    : [];
   const key = keys.find((each) => /id$/i.test(each)) ?? keys[0];
   const identify = (item: unknown): string => canonicalJson(key ? memberOf(item, key) : item);
   const positions = new Map<string, number>();
@@ -69,17 +74,27 @@ function restore(given: unknown, { schema, steps, stored }: Place, walk: Walk): 
   }
   const { definitions, fields } = walk;
   if (Array.isArray(given)) {
-    const items = { anyOf: branchesOf(schema, definitions).flatMap((each) => each.items ?? []) };
+    const items = {
+      anyOf: branchesOf(schema, definitions).flatMap((each) => (each.items ? [each.items] : [])),
+    };
     const storedItem = itemFinder(given, stored);
     // The empty step counts the depth, and marks the items as below the top.
-    const place = (index: number): Place => ({ schema: items, steps: [...steps, ''], stored: storedItem(index) });
+    const place = (index: number): Place => ({
+      schema: items,
+      steps: [...steps, ''],
+      stored: storedItem(index),
+    });
     return given.map((item, index) => restore(item, place(index), walk));
   }
   if (!isRecord(given) || ArrayBuffer.isView(given)) return given;
 
   const properties = propertiesOf(schema, definitions);
   const entries = Object.entries(given).flatMap(([key, value]): [string, unknown][] => {
-    const place = { schema: properties.get(key) ?? {}, steps: [...steps, ...stepsOf(key)], stored: inside(stored, key) };
+    const place = {
+      schema: properties.get(key) ?? {},
+      steps: [...steps, ...stepsOf(key)],
+      stored: inside(stored, key),
+    };
     return value === undefined ? [] : [[key, restore(value, place, walk)]];
   });
   // Even an update that merges may replace a nested object or list whole.
@@ -125,11 +140,13 @@ function alignedWith(body: unknown, stored: Stored): Stored {
 
 /** A write's arguments as the one body that the API gets, and the way back. */
 function bodyOf({ capability, arguments: values }: RoutedCall, definitions: Definitions) {
-  const parts = (capability.endpoint?.parameters ?? []).flatMap(({ argument, name, in: location }) => {
-    if (location !== 'body' || !argument) return [];
-    const schema = capability.input.properties?.[argument] ?? {};
-    return [{ argument, name, schema, value: parsed(values[argument], schema, definitions) }];
-  });
+  const parts = (capability.endpoint?.parameters ?? []).flatMap(
+    ({ argument, name, in: location }) => {
+      if (location !== 'body' || !argument) return [];
+      const schema = capability.input.properties?.[argument] ?? {};
+      return [{ argument, name, schema, value: parsed(values[argument], schema, definitions) }];
+    },
+  );
   const rest = parts.find(({ name }) => name === '');
   const named = parts.filter(({ name }) => name !== '');
   if (rest && named.length === 0)
@@ -173,7 +190,8 @@ function replacesWhole({ endpoint }: Capability): boolean {
 function withoutMarks(value: unknown, depth: number): unknown {
   if (depth === 0) return value;
   const isKept = (member: unknown): boolean => member !== WITHHELD;
-  if (Array.isArray(value)) return value.filter(isKept).map((item) => withoutMarks(item, depth - 1));
+  if (Array.isArray(value))
+    return value.filter(isKept).map((item) => withoutMarks(item, depth - 1));
   if (!isRecord(value) || ArrayBuffer.isView(value)) return value;
   const kept = Object.entries(value).filter(([, member]) => isKept(member));
   return Object.fromEntries(kept.map(([key, member]) => [key, withoutMarks(member, depth - 1)]));

@@ -2,11 +2,11 @@
 import { binaryString } from '../bytes.js';
 import type { Result } from '../result.js';
 import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
+import { applyEdits, jsonEdits, type Span } from '../splice.js';
 import { isSecretAt } from './context.js';
 import type { FormIndex } from './form-index.js';
 import { DISTINCTIVE_LENGTH, type Reach } from './forms.js';
 import { MAX_SPELLING_LENGTH } from './spellings.js';
-import { applyEdits, jsonEdits, type Span } from '../splice.js';
 
 export const MASK = '[masked]';
 
