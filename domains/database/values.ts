@@ -1,5 +1,5 @@
 // Values as callers see them, and as SQLite holds them.
-import { CapsmithError, parseJson, stringifyJson } from 'capsmith/runtime';
+import { CapsmithError, Decimal, parseJson, stringifyJson } from 'capsmith/runtime';
 import type { Column, ColumnType } from './table.js';
 
 export type Stored = string | number | bigint | Uint8Array | null;
@@ -26,6 +26,9 @@ function toInteger(value: unknown): bigint | undefined {
 
 /** Digits are accepted where the number spells them again, so nothing is rounded. */
 function toNumber(value: unknown): number | undefined {
+  // Many programs print a double to 17 digits, and 19.989999999999998 is then simply 19.99.
+  if (value instanceof Decimal)
+    return Number(value).toPrecision(17) === value.digits ? Number(value) : undefined;
   if (typeof value !== 'number' && typeof value !== 'string' && typeof value !== 'bigint')
     return undefined;
   return Number.isFinite(Number(value)) && String(Number(value)) === String(value)
@@ -33,10 +36,14 @@ function toNumber(value: unknown): number | undefined {
     : undefined;
 }
 
-/** For a place with no type of its own. A whole number becomes a bigint, which the driver would otherwise bind as a float. */
+/**
+ * For a place with no type of its own. A whole number becomes a bigint, since the driver would bind
+ * it as a float. A long decimal becomes a double, as it would in the text of a statement.
+ */
 export function toBound(value: unknown): Stored {
   if (typeof value === 'boolean' || Number.isSafeInteger(value))
     return BigInt(value as boolean | number);
+  if (value instanceof Decimal) return Number(value);
   if (typeof value === 'object' && value !== null) return stringifyJson(value);
   return (value ?? null) as Stored;
 }
@@ -54,7 +61,7 @@ const RULES: Record<ColumnType, Rule> = {
       typeof value === 'string' && !LONE_SURROGATE.test(value) ? value : undefined,
   },
   integer: { wanted: () => 'an integer of at most 64 bits', store: toInteger },
-  number: { wanted: () => 'a number', store: toNumber },
+  number: { wanted: () => 'a number that a double holds', store: toNumber },
   boolean: {
     wanted: () => 'true or false',
     store: (value) => (typeof value === 'boolean' ? BigInt(value) : undefined),
@@ -69,10 +76,13 @@ const RULES: Record<ColumnType, Rule> = {
       `one of ${choices.slice(0, 30).map(show).join(', ')}${choices.length > 30 ? ', …' : ''}`,
     store: (value, { choices }) => choices?.find((choice) => choice === value),
   },
-  any: { wanted: () => 'any value', store: toBound },
+  any: {
+    wanted: () => 'any value but a number with more digits than a double holds',
+    store: (value) => (value instanceof Decimal ? toNumber(value) : toBound(value)),
+  },
 };
 
-/** A value for a message. A long one is described and not cut, since a cut secret would escape masking. */
+/** A value for a message. A long one is described, since a cut secret would escape masking. */
 export function show(value: unknown): string {
   const text = stringifyJson(value);
   return text.length > MAX_SHOWN_LENGTH ? `a value of ${text.length} characters` : text;
@@ -109,7 +119,7 @@ export function fromStored(type: ColumnType, stored: Stored): unknown {
   return Number.isSafeInteger(Number(stored)) ? Number(stored) : stored;
 }
 
-/** A value of a column of another type, as `column` would hold it. Nothing if the value could not be had back from that. */
+/** A value of another type, as `column` would hold it. Nothing if that would lose the value. */
 export function convert(from: ColumnType, stored: Stored, column: Column): Stored | undefined {
   if (stored === null) return null;
   if (stored instanceof Uint8Array) return undefined;

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Decimal } from '../../runtime/core/numbers.js';
 import { expectRefusal, newStore, openTasks, TASK_COLUMNS } from './synapse.js';
 
 const tableName = 'tasks';
@@ -319,4 +320,16 @@ test('the log has each change once, newest first, and no failed one', async () =
     total: 3,
     rows: [{ id: 1 }],
   });
+});
+
+test('a decimal with more digits than a double is kept whole or refused', async () => {
+  const columns = ['number', 'json'].map((type) => ({ name: type, type }));
+  const { app, read } = await openTasks([], undefined, columns);
+  const create = (data) => app.databaseRowCreate({ tableName, data });
+  const long = new Decimal('1.000000000000000001');
+  await expectRefusal(create({ number: long }), 'invalid_arguments', /double holds, not 1\.0+1/);
+  await create({ number: new Decimal('19.989999999999998'), json: [long] });
+  expect(await read('SELECT number, json, typeof(?) AS bound FROM tasks', [long])).toEqual([
+    { number: 19.99, json: '[1.000000000000000001]', bound: 'real' },
+  ]);
 });
