@@ -118,7 +118,9 @@ export class Runtime {
   }
 
   apiClient(): ApiClient {
-    this.#client ??= new ApiClient(this.app, this.env, this.secrets, this.#serving, this.config);
+    const { app, env, config, secrets, catalog } = this;
+    const openConnections = () => host.openConnections(config, this.#serving);
+    this.#client ??= new ApiClient({ app, env, config, secrets, catalog, openConnections });
     return this.#client;
   }
 

@@ -1,7 +1,9 @@
 // The HTTP client: the only code that talks to an app's APIs.
 
 import type { Environment, RoutedCall } from '../core/call.js';
+import type { Catalog } from '../core/catalog.js';
 import type { Config } from '../core/config/config.js';
+import type { Connections } from '../core/connections.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api, App, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -13,17 +15,20 @@ import { MASK, type Secrets } from '../core/secrets/secrets.js';
 import { type Chosen, credentialField } from './credentials/credentials.js';
 import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
 import { callFailure, failureOf } from './reply/failure.js';
-import { replyText, resultOf } from './reply/reply.js';
+import { intakeOf, type Receiving, receiveWhole } from './reply/receive.js';
+import { replyText } from './reply/text.js';
 import { addressOf } from './request/address.js';
 import { loadCharsets } from './request/charset.js';
 import { argumentsFor, endpointFor } from './request/free-request.js';
 import { applyHook } from './request/hook.js';
 import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
 import { buildRequest, plainRequest, showRequest } from './request/request.js';
-import { barredShapes, guardMethod, type Shape } from './request/restricted.js';
-import type { Reply } from './transport/exchange.js';
+import { barredShapes, guardMethod, isRestrictedTarget, type Shape } from './request/restricted.js';
+import { isSuccess, type Outgoing, type Reply } from './transport/exchange.js';
 import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
-import { type Delivered, isSuccess, Transport } from './transport/transport.js';
+import { type Delivered, type DeliveryRules, Transport } from './transport/transport.js';
+
+type Repeating = Pick<RedirectRules, 'repeatable' | 'within'>;
 
 const PROBE_TIMEOUT_MS = 10_000;
 
@@ -34,22 +39,34 @@ function callerCredentialOf(
   return credentials && Object.hasOwn(credentials, apiKey) ? credentials[apiKey] : undefined;
 }
 
+export interface ClientParts {
+  app: App;
+  env: Environment;
+  config: Config;
+  secrets: Secrets;
+  catalog: Catalog;
+  openConnections(): Promise<Connections>;
+}
+
 export class ApiClient {
   readonly #app: App;
   readonly #env: Environment;
   readonly #secrets: Secrets;
+  readonly #catalog: Catalog;
+  readonly #maxBytes: number;
   readonly #plans = new WeakMap<Endpoint, Plan>();
   readonly #barred = new WeakMap<Endpoint, Shape[]>();
   readonly #restrictedRoutes = once(async () => (await this.#app.restrictedRoutes?.()) ?? []);
   readonly #transport: Transport;
   readonly #tokens: AccessTokens;
 
-  /** `serving` says that the process will live long and make many requests. */
-  constructor(app: App, env: Environment, secrets: Secrets, serving: boolean, config: Config) {
+  constructor({ app, env, config, secrets, catalog, openConnections }: ClientParts) {
     this.#app = app;
     this.#env = env;
     this.#secrets = secrets;
-    this.#transport = new Transport(config, serving);
+    this.#catalog = catalog;
+    this.#maxBytes = config.MAX_REPLY_BYTES;
+    this.#transport = new Transport(config, openConnections);
     this.#tokens = new AccessTokens(env, secrets, this.#transport);
   }
 
@@ -72,7 +89,10 @@ export class ApiClient {
       plan.charsets = await loadCharsets(this.#api(endpoint.api), endpoint);
       if (!callerCredential) this.#plans.set(endpoint, plan);
     }
-    return this.#perform(plan, call, { repeatable: !mutates || idempotent });
+    if (call.dryRun) return showRequest(this.#maskedRequest(plan, call));
+    const receiving = this.#receiving(plan, call);
+    const reply = await this.#perform(receiving, { repeatable: !mutates || idempotent });
+    return receiveWhole(reply, receiving, this.#catalog);
   }
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
@@ -93,16 +113,29 @@ export class ApiClient {
     const { mutates, idempotent } = call.capability;
     // That a whole handler is idempotent says nothing of each write that it makes.
     const repeatable = !mutates || (idempotent && isSafeMethod(plan.endpoint.method));
-    return this.#perform(
-      plan,
-      { ...call, arguments: argumentsFor(request), pageUrl: undefined },
-      { repeatable, within: plan.address },
-    );
+    // A handler may make many requests, so none holds its memory until the call is answered.
+    const releases: (() => void)[] = [];
+    const own: RoutedCall = {
+      ...call,
+      arguments: argumentsFor(request),
+      pageUrl: undefined,
+      stream: false,
+      acceptsIncomplete: false,
+      onProgress: undefined,
+      onceAnswered: (release) => releases.push(release),
+    };
+    const receiving = { ...this.#receiving(plan, own), withHeaders: request.withHeaders };
+    try {
+      const reply = await this.#perform(receiving, { repeatable, within: plan.address });
+      return await receiveWhole(reply, receiving);
+    } finally {
+      for (const release of releases) release();
+    }
   }
 
-  /** A GET with no credentials and no retry. The address may itself be a secret, so redirects stay on its origin. */
+  /** A GET with no credentials. The address may be a secret, so redirects stay on its origin. */
   async get(address: string, timeoutMs: number): Promise<{ status: number; text: string }> {
-    const reply = await this.#visit(address, timeoutMs);
+    const reply = await this.#visit(address, timeoutMs, true);
     if (reply.fault) throw failureOf(reply);
     return { status: reply.status, text: replyText(reply) };
   }
@@ -110,7 +143,7 @@ export class ApiClient {
   /** Whether an API answers at all. Any status will do. */
   async probe(apiKey: string): Promise<{ address: string; status: number }> {
     const { origin, basePath } = addressOf(this.#api(apiKey), this.#env);
-    const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS);
+    const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS, false);
     if (reply.status === 0) throw failureOf(reply);
     return { address: origin + basePath, status: reply.status };
   }
@@ -129,35 +162,54 @@ export class ApiClient {
     return api;
   }
 
-  async #visit(address: string, timeoutMs: number): Promise<Reply> {
+  async #visit(address: string, timeoutMs: number, repeatable: boolean): Promise<Reply> {
     const url = httpUrl(address);
     if (!url) throw new CapsmithError('misconfigured', 'The address is not an http or https one.');
     const deadline = new Deadline(timeoutMs);
-    const rules = onOrigin(url, false);
+    const rules = onOrigin(url, repeatable);
     return this.#transport
       .deliver(plainRequest('GET', url, DEFAULT_ACCEPT), deadline, rules)
       .finally(() => deadline.release());
   }
 
-  async #perform(
-    plan: Plan,
-    call: RoutedCall,
-    { repeatable, within }: Omit<RedirectRules, 'holdsSecret'>,
-  ): Promise<Result> {
+  #receiving(plan: Plan, call: RoutedCall): Receiving {
+    return { call, plan, charset: this.#api(plan.endpoint.api).charset, maxBytes: this.#maxBytes };
+  }
+
+  #maskedRequest(plan: Plan, call: RoutedCall): Outgoing {
+    return buildRequest(plan, call, [
+      ...plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
+      ...plan.credentials.chosen.map((each) => credentialField(each, MASK)),
+    ]);
+  }
+
+  #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {
+    const { call, plan } = receiving;
+    const { endpoint, address } = plan;
+    return {
+      ...repeating,
+      ...intakeOf(receiving),
+      // A caller's own credential has its own rate limit.
+      account: `${endpoint.api} ${callerCredentialOf(call, endpoint.api) ?? ''}`,
+      holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
+      isRestricted: async (path) => {
+        const isBelow = path.toLowerCase().startsWith(`${address.basePath.toLowerCase()}/`);
+        const below = isBelow ? path.slice(address.basePath.length) : path;
+        return isRestrictedTarget(await this.#restrictedRoutes(), call.capability, endpoint, below);
+      },
+    };
+  }
+
+  /** Sends the request, and gives its reply if that is a success. */
+  async #perform(receiving: Receiving, repeating: Repeating): Promise<Reply> {
+    const { call, plan, charset } = receiving;
     const { chosen, advice } = plan.credentials;
     const usesGrant = chosen.some(({ secret }) => secret === undefined);
-    if (call.dryRun || usesGrant) {
-      const fixed = plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field));
-      // With a grant, this refuses a bad argument before a token is fetched for it.
-      const masked = buildRequest(plan, call, [
-        ...fixed,
-        ...chosen.map((each) => credentialField(each, MASK)),
-      ]);
-      if (call.dryRun) return showRequest(masked);
-    }
+    // This refuses a bad argument before a token is fetched for it.
+    if (usesGrant) this.#maskedRequest(plan, call);
 
     const { deadline, onRequest } = call;
-    const holdsSecret = (text: string): boolean => this.#secrets.of(call.caller).mayBeIn(text);
+    const rules = this.#rulesOf(receiving, repeating);
     const deliver = async (): Promise<Delivered> => {
       const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
       const built = buildRequest(plan, call, [
@@ -165,20 +217,17 @@ export class ApiClient {
         ...ready.map((each) => credentialField(each, each.secret ?? '')),
       ]);
       const request = onRequest ? await applyHook(built, onRequest) : built;
-      const reply = await this.#transport.deliver(request, deadline, {
-        repeatable,
-        holdsSecret,
-        within,
-      });
+      const reply = await this.#transport.deliver(request, deadline, rules);
       if (usesGrant && reply.status === 401)
         for (const { secret } of ready) this.#tokens.discard(secret);
       return reply;
     };
     let reply = await deliver();
-    if (usesGrant && reply.status === 401 && repeatable) reply = await deliver();
-    if (isSuccess(reply.status) && !reply.fault) return await resultOf(reply, plan.accept);
+    if (usesGrant && reply.status === 401 && rules.repeatable) reply = await deliver();
+    // A stream's fault is told after the items that came before it.
+    if (isSuccess(reply.status) && (reply.chunks || !reply.fault)) return reply;
     const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
-    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '');
+    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '', charset);
   }
 
   /** If the deadline passes first, the secrets stay absent and the transport sends nothing. */

@@ -86,6 +86,8 @@ export interface Call {
   pageUrl?: string;
   /** Asks for JSON Lines and server-sent events item by item. Calls that this one makes do not. */
   stream?: boolean;
+  /** The caller is shown `meta`, so a stream that outlasts the deadline gives its items so far. */
+  acceptsIncomplete?: boolean;
   /**
    * Is handed what gives a large reply's memory back, to run once the answer has been written or
    * the caller has gone. Without it, that happens as the call ends. It is not for nested calls.

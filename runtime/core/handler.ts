@@ -16,14 +16,24 @@ export interface ApiRequest {
    * (`{base64}`), and is sent as it is.
    */
   body?: unknown;
+  withHeaders?: boolean;
   /** Sent in place of `body`: URL-encoded, or as multipart if a value is a file. */
   form?: Record<string, unknown>;
+}
+
+export interface ApiResponse {
+  status: number;
+  /** By lower-case name. Cookies are left out. */
+  headers: Record<string, string>;
+  data: unknown;
 }
 
 export interface HandlerContext {
   caller: Caller;
   /** Aborted when the caller cancels or the deadline passes. */
   signal: AbortSignal;
+  /** Gives the reply's data, or with `withHeaders` its status and headers too. */
+  request(request: ApiRequest & { withHeaders: true }): Promise<ApiResponse>;
   request(request: ApiRequest): Promise<unknown>;
   /** Tells the caller how far the work has got. */
   progress(progress: Progress): void;

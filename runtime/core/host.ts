@@ -2,6 +2,7 @@
 
 import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
+import type { Connections } from './connections.js';
 import type { App } from './declarations.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
@@ -13,6 +14,8 @@ export interface Host {
   log(line: string): void;
   /** Gives a function that has appended its line to the file by the time it returns. */
   openLogFile(path: string): (line: string) => void;
+  /** `serving` says that the process will live long and make many requests. */
+  openConnections(config: Config, serving: boolean): Promise<Connections>;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */

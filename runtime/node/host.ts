@@ -1,11 +1,13 @@
 // Node as the runtime's host.
 import { openSync, writeSync } from 'node:fs';
 import type { Host } from '../core/host.js';
+import { openConnections } from './connections/open.js';
 import { readEnvironment } from './environment.js';
 import { withTimeLimit } from './time-limit.js';
 
 export const nodeHost: Host = {
   readEnvironment,
+  openConnections,
   withTimeLimit,
   log: (line) => process.stderr.write(`${line}\n`),
   openLogFile(path) {

@@ -9,14 +9,14 @@ import { httpUrl, isLoopback } from '../../core/http-syntax.js';
 import type { Secrets } from '../../core/secrets/secrets.js';
 import { FORM_TYPE } from '../media-type.js';
 import { failureOf } from '../reply/failure.js';
-import { replyText } from '../reply/reply.js';
+import { replyText } from '../reply/text.js';
 import type { Address } from '../request/address.js';
 import { setHeader } from '../request/headers.js';
 import { plainRequest } from '../request/request.js';
 import { joinPair, type Pair, percentEncode } from '../request/styles.js';
-import type { Reply } from '../transport/exchange.js';
+import { isSuccess, type Reply } from '../transport/exchange.js';
 import { onOrigin } from '../transport/redirect.js';
-import { isSuccess, type Transport } from '../transport/transport.js';
+import type { Transport } from '../transport/transport.js';
 import { basic } from './credentials.js';
 
 export type OAuthCredential = Extract<Credential, { type: 'oauth2' }>;

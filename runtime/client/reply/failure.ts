@@ -1,8 +1,8 @@
 // Says what went wrong with a request, and what became of a write.
 import { CapsmithError, type ErrorCode } from '../../core/error.js';
 import { WRITE_WAS_DONE } from '../../core/result.js';
-import { type Fault, headerOf, type Reply } from '../transport/exchange.js';
-import { type Delivered, isSuccess } from '../transport/transport.js';
+import { type Fault, headerOf, isSuccess, type Reply } from '../transport/exchange.js';
+import type { Delivered } from '../transport/transport.js';
 import { shownBody } from './reply.js';
 
 const CODES: Record<Fault['kind'], ErrorCode> = {
@@ -10,7 +10,9 @@ const CODES: Record<Fault['kind'], ErrorCode> = {
   cancelled: 'cancelled',
   network: 'api_unreachable',
   too_large: 'api_error',
+  no_memory: 'overloaded',
   unreadable: 'api_error',
+  rate_limited: 'api_error',
   redirect: 'api_error',
 };
 const OUTCOME_UNKNOWN =
@@ -30,6 +32,10 @@ function describeFault(reply: Reply, { kind, detail }: Fault): string {
         : `${origin} could not be reached: ${detail}.`;
     case 'too_large':
       return `The reply is too large: over ${detail} bytes. Ask for less, or raise MAX_REPLY_BYTES.`;
+    case 'no_memory':
+      return `Other large replies held the memory that this one needs for all of ${detail}. Ask for less, or raise REPLY_MEMORY_BYTES.`;
+    case 'rate_limited':
+      return `${origin} answered an earlier request with 429 Too Many Requests, so this one was held back.\nRetry-After: ${detail}`;
     case 'unreadable':
       return `The reply could not be decompressed: ${detail}.`;
     case 'redirect':
@@ -45,10 +51,15 @@ function describeWrite({ accepted, sent, status }: Delivered): string {
 }
 
 /** `advice` comes last, and the API's whole body before it: the router masks, then shortens the middle. */
-export function failureOf(reply: Reply, advice = '', speaker = 'The API'): CapsmithError {
+export function failureOf(
+  reply: Reply,
+  advice = '',
+  speaker = 'The API',
+  charset?: string,
+): CapsmithError {
   const { status, fault } = reply;
   const refused = status !== 0 && !isSuccess(status);
-  const body = fault ? '' : shownBody(reply);
+  const body = fault ? '' : shownBody(reply, charset);
   const retryAfter = refused && headerOf(reply, 'retry-after');
   const lines = [
     refused &&
@@ -60,10 +71,21 @@ export function failureOf(reply: Reply, advice = '', speaker = 'The API'): Capsm
   return new CapsmithError(
     fault ? CODES[fault.kind] : 'api_error',
     lines.filter(Boolean).join('\n'),
-    refused ? status : undefined,
+    fault?.kind === 'rate_limited' ? 429 : refused ? status : undefined,
   );
 }
 
-export function callFailure(reply: Delivered, mutates: boolean, advice: string): CapsmithError {
-  return failureOf(reply, [advice, mutates && describeWrite(reply)].filter(Boolean).join(' '));
+/** `overloaded` invites a caller to try again, which a write that went out must not do. */
+export const afterWrite = ({ code, message, apiStatus }: CapsmithError, more = ''): CapsmithError =>
+  new CapsmithError(code === 'overloaded' ? 'timeout' : code, message + more, apiStatus);
+
+export function callFailure(
+  reply: Delivered,
+  mutates: boolean,
+  advice: string,
+  charset?: string,
+): CapsmithError {
+  const outcome = [advice, mutates && describeWrite(reply)].filter(Boolean).join(' ');
+  const error = failureOf(reply, outcome, 'The API', charset);
+  return mutates ? afterWrite(error) : error;
 }

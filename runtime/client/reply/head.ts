@@ -4,9 +4,16 @@ import type { Meta } from '../../core/result.js';
 import { headerOf, type Reply } from '../transport/exchange.js';
 import { decode } from './text.js';
 
-/** Where a new thing or a job is, a version for If-Match, totals and cursors. */
+/** Where a job or a new thing is, best first. */
+export const LEADING_HEADERS = [
+  'operation-location',
+  'azure-asyncoperation',
+  'location',
+  'odata-entityid',
+];
+/** Those, a version for If-Match, totals and cursors. */
 const MATTERS =
-  /^(?:etag|retry-after|content-range|odata-entityid|azure-asyncoperation|(?:content-|operation-)?location)$|total|cursor|continuation|next-?(?:page|token|marker)|has-?more|(?:page|result|item|record)s?-count/;
+  /^(?:etag|retry-after|content-range|odata-entityid|azure-asyncoperation|(?:content-|operation-)?location)$|total(?!-?(?:time|duration))|cursor|continuation|next-?(?:page|token|marker)|has-?more|(?:page|result|item|record)s?-count/;
 /** These describe the transfer, or sign a client in. */
 export const NEVER_SHOWN =
   /^(?:set-cookie2?|(?:proxy-)?authorization|content-(?:type|length|encoding)|transfer-encoding|connection|keep-alive|date|server|vary|access-control-.*)$/;

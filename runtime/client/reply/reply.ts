@@ -1,96 +1,127 @@
-// A reply as a Result. What the API sent is delivered, even where its label is wrong.
-import { isUtf8 } from 'node:buffer';
+// A whole reply's body as a Result. What the API sent is delivered, even where its label is wrong.
+import { binaryString } from '../../core/bytes.js';
+import type { ReplySettings } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
 import { compactJson } from '../../core/json.js';
 import { isTooCrowded } from '../../core/json-limits.js';
-import type { Result } from '../../core/result.js';
-import { BYTES_TYPE, charsetOf, essenceOf, isJsonType } from '../media-type.js';
-import { withReplyHead } from '../paging/reply-head.js';
+import { type Result, withMeta } from '../../core/result.js';
+import { runInTurns, SLICE_LENGTH } from '../../core/slices.js';
+import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
 import type { Reply } from '../transport/exchange.js';
+import {
+  contentTypeOf,
+  declaredEncoding,
+  decode,
+  decodeInSlices,
+  notTextIn,
+  replyText,
+} from './text.js';
+
+export interface Reading {
+  accept: string;
+  /** The API's own, from the manifest. */
+  charset?: string;
+  settings?: ReplySettings;
+  /** Whether the value of a long reply will be needed, and not only its text. */
+  keepsData?: boolean;
+}
 
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
-const BYTE_ORDER_MARKS = Object.entries({
-  '\xef\xbb\xbf': 'utf-8',
-  '\xff\xfe': 'utf-16le',
-  '\xfe\xff': 'utf-16be',
-});
-const utf8 = new TextDecoder();
+const STARTS_LIKE_JSON = /^\s*[[{]/;
 
-function contentTypeOf({ headers }: Reply): string {
-  const value = headers['content-type'];
-  return (Array.isArray(value) ? value.at(-1) : value) ?? '';
-}
-
-/** RFC 7303, 3.2: a byte order mark comes first, then the header, then an XML declaration. */
-function declaredCharset(reply: Reply): string | undefined {
-  const start = reply.body.toString('latin1', 0, 100);
-  const marked = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark));
-  return (
-    marked?.[1] ??
-    charsetOf(contentTypeOf(reply)) ??
-    /^<\?xml[^>]* encoding=["']([\w.-]+)/.exec(start)?.[1]
-  );
-}
-
-/** Decodes by the declared charset, or else as UTF-8, and drops a byte order mark. */
-export function replyText(reply: Reply): string {
-  const charset = declaredCharset(reply);
-  if (!charset || /^utf-?8$/i.test(charset)) return utf8.decode(reply.body);
+async function asJson(text: string, { keepsData = false }: Reading): Promise<Result | undefined> {
   try {
-    const decoder = new TextDecoder(charset);
-    // Without `stream`, some releases of Node read windows-1252 as Latin-1 and lose the euro sign.
-    return decoder.decode(reply.body, { stream: true }) + decoder.decode();
-  } catch {
-    return utf8.decode(reply.body);
+    if (text.length <= SLICE_LENGTH) return { kind: 'json', text: compactJson(text) };
+    if (isTooCrowded(text)) return undefined;
+    return await (await import('../../core/large-json.js')).readLargeJson(text, keepsData);
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof RangeError) return undefined;
+    throw error;
   }
 }
 
-function asJson(text: string): Result | undefined {
-  if (isTooCrowded(text)) return undefined;
+const decodeBody = ({ body }: Reply, encoding: string) =>
+  body.length <= SLICE_LENGTH ? decode(body, encoding) : runInTurns(decodeInSlices(body, encoding));
+
+/** Servers such as PHP label everything UTF-8, so the manifest decides where that is untrue. */
+async function textOf(reply: Reply, charset?: string): Promise<string | undefined> {
+  const encoding = declaredEncoding(reply, charset) ?? 'utf-8';
+  const text = await decodeBody(reply, encoding);
+  return text ?? (charset && encoding === 'utf-8' ? decodeBody(reply, charset) : undefined);
+}
+
+/** CSV or XML as data, unless the API answered in JSON, as many do to report a failure. */
+async function asData(text: string, reading: Reading): Promise<Result> {
+  const json = STARTS_LIKE_JSON.test(text) && (await asJson(text, reading));
+  if (json) return json;
+  const { format, delimiter, lists } = reading.settings ?? {};
   try {
-    return { kind: 'json', text: compactJson(text) };
-  } catch {
-    return undefined;
+    if (/^\s*<(?:!doctype )?html\b/i.test(text)) throw new Error('it is an HTML page');
+    const work =
+      format === 'csv'
+        ? (await import('./csv.js')).readCsv(text, delimiter)
+        : (await import('./xml.js')).readXml(text, lists);
+    return { kind: 'json', text: JSON.stringify(work) };
+  } catch (error) {
+    // Further lines quote the text, where a cut could leave part of a secret.
+    const cause = (error as Error).message.split('\n', 1)[0];
+    throw new CapsmithError(
+      'api_error',
+      `The reply is not the ${format?.toUpperCase()} that "reply" in the manifest expects: ${cause}.`,
+    );
   }
 }
 
-function resultOfBody(reply: Reply, accept: string): Result {
-  const { body } = reply;
-  if (body.length === 0) return { kind: 'json', text: 'null' };
-  const contentType = contentTypeOf(reply);
-  if (isJsonType(contentType)) {
-    const text = replyText(reply);
-    const result = asJson(text) ?? (body.includes(0) ? undefined : { kind: 'text', text });
-    if (result) return result;
-  }
-  const type = essenceOf(contentType);
-  const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
-  const isLabelledText = TEXT_TYPE.test(type);
-  // Text in a charset that nobody declared stays bytes, since guessing would damage it.
-  if (!(isLabelledText && declaredCharset(reply)) && (body.includes(0) || !isUtf8(body)))
-    return bytes;
-  const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
+/** Whether a reply with no trustworthy label is looked at as JSON. */
+function mayBeJson(type: string, accept: string): boolean {
   // A file that happens to hold JSON keeps its own layout.
-  const mayBeJson = isLabelledBinary
-    ? type === BYTES_TYPE && isJsonType(accept)
-    : /json|\*\/\*/.test(accept);
-  if (isLabelledBinary && !mayBeJson) return bytes;
-  const text = replyText(reply);
-  return (
-    (mayBeJson && /^\s*[[{]/.test(text) && asJson(text)) ||
-    (isLabelledBinary ? bytes : { kind: 'text', text })
-  );
+  if (!TEXT_TYPE.test(type) && BINARY_TYPE.test(type))
+    return type === BYTES_TYPE && isJsonType(accept);
+  return /json|\*\/\*/.test(accept);
 }
 
-export function resultOf(reply: Reply, accept: string): Result {
-  return withReplyHead(resultOfBody(reply, accept), reply);
+export async function resultOfBody(reply: Reply, reading: Reading): Promise<Result> {
+  const { body } = reply;
+  const { accept, charset, settings: { format } = {} } = reading;
+  if (body.length === 0) return { kind: 'json', text: format === 'csv' ? '[]' : 'null' };
+  const type = essenceOf(contentTypeOf(reply));
+  const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
+  const isConverted = format === 'csv' || format === 'xml';
+  const isLabelledJson = isJsonType(type);
+  const isLabelledText = isLabelledJson || TEXT_TYPE.test(type);
+  const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
+  const isJsonTried = (): boolean =>
+    mayBeJson(type, accept) &&
+    /^(?:\xef\xbb\xbf)?\s*[[{]/.test(binaryString(body.subarray(0, 1024)));
+  if (!isConverted && isLabelledBinary && !isJsonTried()) return bytes;
+  if (!isConverted && !isLabelledText && body.includes(0)) return bytes;
+
+  const text = await textOf(reply, isLabelledBinary && !isConverted ? undefined : charset);
+  if (text === undefined) {
+    const declared = declaredEncoding(reply, charset);
+    const error = notTextIn(declared ?? 'utf-8');
+    const isText = isLabelledJson || (isLabelledText && (declared || isJsonTried()));
+    if (isConverted || (isText && !body.includes(0))) throw error;
+    // It may be a file, which is right as it is.
+    return isLabelledText ? withMeta(bytes, { notes: [error.message] }) : bytes;
+  }
+  if (isConverted) return asData(text, reading);
+  const isTried = isLabelledJson || (mayBeJson(type, accept) && STARTS_LIKE_JSON.test(text));
+  const json = isTried && (await asJson(text, reading));
+  if (json) return json;
+  const isBinary = isLabelledBinary || (text.includes('\0') && !declaredEncoding(reply));
+  return isBinary ? bytes : { kind: 'text', text };
 }
 
 /** An error's body, for a message. */
-export function shownBody(reply: Reply): string {
-  const result = resultOfBody(reply, 'application/json');
-  if (result.kind !== 'bytes') return reply.body.length === 0 ? '' : result.text.trim();
-  return reply.body.includes(0)
-    ? `${reply.body.length} bytes of ${result.contentType}`
-    : replyText(reply).trim();
+export function shownBody(reply: Reply, charset?: string): string {
+  const text = replyText(reply, charset).trim();
+  if (text.includes('\0'))
+    return `${reply.body.length} bytes of ${essenceOf(contentTypeOf(reply)) || BYTES_TYPE}`;
+  try {
+    return text.length <= SLICE_LENGTH ? compactJson(text) : text;
+  } catch {
+    return text;
+  }
 }

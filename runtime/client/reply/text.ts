@@ -3,7 +3,7 @@ import { binaryString } from '../../core/bytes.js';
 import { CapsmithError } from '../../core/error.js';
 import { SLICE_LENGTH, type Sliced } from '../../core/slices.js';
 import { charsetOf } from '../media-type.js';
-import type { Reply } from '../transport/exchange.js';
+import { escapeByte, type Reply } from '../transport/exchange.js';
 
 const BYTE_ORDER_MARKS = Object.entries({
   '\xef\xbb\xbf': 'utf-8',
@@ -95,9 +95,6 @@ export function* decodeInSlices(bytes: Uint8Array, encoding: string): Sliced<str
 export function replyText(reply: Reply, charset?: string): string {
   return (
     decode(reply.body, declaredEncoding(reply, charset) ?? 'utf-8') ??
-    binaryString(reply.body).replace(
-      /[\x80-\xff]/g,
-      (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
-    )
+    binaryString(reply.body).replace(/[\x80-\xff]/g, escapeByte)
   );
 }

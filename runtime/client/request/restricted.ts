@@ -1,7 +1,12 @@
 // Keeps a call's values from turning it into another operation:
 // `POST /items/{id}` with `purge` is `POST /items/purge`.
 
-import type { Capability, RestrictedRoute, Restrictions } from '../../core/declarations.js';
+import type {
+  Capability,
+  Endpoint,
+  RestrictedRoute,
+  Restrictions,
+} from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { type Field, refuse } from './field.js';
 import { percentDecode } from './percent.js';
@@ -50,23 +55,38 @@ export function barredShapes(routes: RestrictedRoute[], capability: Capability):
     .flat();
 }
 
-/** The error does not say what the path would reach, since that may be hidden. */
-export function guardPath(path: string, fields: Field[], barred: Shape[]): void {
-  const given =
-    barred.length > 0 ? fields.filter((field) => field.in === 'path' && !field.pinned) : [];
-  if (!given[0]) return;
-  // Other servers keep an encoded slash inside its segment, and some read the `.json` of `purge.json` as a format.
+function mayReach(path: string, shapes: Shape[]): boolean {
+  // Other servers keep an encoded slash inside its segment, and some read the `.json` of
+  // `purge.json` as a format.
   const spellings = new Set([
     path,
     path.replace(/%(?=2F|5C)/gi, '%25'),
     path.replace(/\.\w+(?=\/?$)/, ''),
   ]);
-  if (
-    ![...spellings]
-      .map(segmentsOf)
-      .some((segments) => barred.some((shape) => fits(shape, segments)))
-  )
-    return;
+  return [...spellings]
+    .map(segmentsOf)
+    .some((segments) => shapes.some((shape) => fits(shape, segments)));
+}
+
+/** Whether a redirect to `path`, below the base URL, would turn a call into a stricter operation. */
+export function isRestrictedTarget(
+  routes: RestrictedRoute[],
+  capability: Capability,
+  endpoint: Endpoint,
+  path: string,
+): boolean {
+  const own = formsOf(routeOf(endpoint.path, endpoint.parameters)).map(segmentsOf);
+  const staysOwn = own.some((form) => fits(shapeOf(form), segmentsOf(path)));
+  // Away from its own template, the endpoint wins over no other route.
+  const from = staysOwn ? endpoint : { ...endpoint, path: '' };
+  return mayReach(path, barredShapes(routes, { ...capability, endpoint: from }));
+}
+
+/** The error does not say what the path would reach, since that may be hidden. */
+export function guardPath(path: string, fields: Field[], barred: Shape[]): void {
+  const given =
+    barred.length > 0 ? fields.filter((field) => field.in === 'path' && !field.pinned) : [];
+  if (!given[0] || !mayReach(path, barred)) return;
   const source = given.map((field) => field.source).join(' or ');
   refuse(
     { ...given[0], source },

@@ -1,7 +1,7 @@
 // Which redirects are followed, and what they may carry.
 import { httpUrl, isLoopback } from '../../core/http-syntax.js';
 import { faultInPath } from '../request/free-request.js';
-import { headerOf, type Outgoing, type Reply, urlOf } from './exchange.js';
+import { addressIn, type Outgoing, type Reply, urlOf } from './exchange.js';
 
 export interface RedirectRules {
   /** Whether the request may be sent a second time. */
@@ -10,6 +10,8 @@ export interface RedirectRules {
   holdsSecret(text: string): boolean;
   /** An address that no redirect may leave. */
   within?: { origin: string; basePath: string } | undefined;
+  /** Whether a write to this path would be an operation that the call may not make. */
+  isRestricted?(path: string): Promise<boolean>;
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -42,16 +44,12 @@ function isOnThisMachine(url: URL): boolean {
 }
 
 /** The request that follows a redirect, or why there is none. */
-export function redirected(
+export async function redirected(
   reply: Reply,
-  { repeatable, holdsSecret, within }: RedirectRules,
-): Outgoing | string {
+  { repeatable, holdsSecret, within, isRestricted }: RedirectRules,
+): Promise<Outgoing | string> {
   const { request } = reply;
-  // Header bytes arrive as Latin-1, and servers write a raw address in UTF-8.
-  const url = httpUrl(
-    Buffer.from(headerOf(reply, 'location') ?? '', 'latin1').toString(),
-    urlOf(request),
-  );
+  const url = httpUrl(addressIn(reply, 'location') ?? '', urlOf(request));
   if (!url) return 'it is not an http or https address';
   if (within && !isWithin(url, within)) return 'it leaves the base URL';
 
@@ -66,14 +64,17 @@ export function redirected(
     Object.assign(next, { method: 'GET', content: undefined });
     headers.delete('content-type');
   }
-  const repeats =
-    !isSafeMethod(next.method) ||
-    (next.method === request.method && urlOf(next) === urlOf(request));
-  if (repeats && !repeatable) return 'that could repeat a write';
-  if (next.origin === request.origin) return next;
+  const isWrite = !isSafeMethod(next.method);
+  // RFC 9110, 15.4.8: these two say that the request has not been carried out.
+  const isMoved = reply.status === 307 || reply.status === 308;
+  const isSame = next.method === request.method && urlOf(next) === urlOf(request);
+  if (!repeatable && (isSame || (isWrite && !isMoved))) return 'that could repeat a write';
+  if (next.origin === request.origin)
+    return isWrite && (await isRestricted?.(url.pathname))
+      ? 'it would make the call another operation'
+      : next;
 
-  if (!isSafeMethod(next.method) || next.content)
-    return 'a body or a write is never sent on to another origin';
+  if (isWrite || next.content) return 'a body or a write is never sent on to another origin';
   if (request.origin.startsWith('https:') && url.protocol === 'http:') return 'it leaves HTTPS';
   if (isOnThisMachine(url) && !isOnThisMachine(new URL(request.origin)))
     return 'it leads from another machine to a local address';

@@ -66,7 +66,11 @@ export class HandlerRun {
       },
       progress: ({ message, ...counts }) =>
         call.onProgress?.({ ...counts, message: message && this.#services.mask(message) }),
-      request: async (request) => dataOf(await this.#request(request)),
+      request: (async (request: ApiRequest) => {
+        const result = await this.#request(request);
+        const { status, headers } = result.meta ?? {};
+        return request.withHeaders ? { status, headers, data: dataOf(result) } : dataOf(result);
+      }) as HandlerContext['request'],
     };
   }
 

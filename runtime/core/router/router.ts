@@ -40,7 +40,13 @@ export class Router {
     const record = audit.open(call);
     let leave: (() => void) | undefined;
     let deadline: Deadline | undefined;
+    const releases: (() => void)[] = [];
+    let hasEnded = false;
+    const onceAnswered: Call['onceAnswered'] =
+      call.onceAnswered ?? ((release) => (hasEnded ? release() : releases.push(release)));
     const finish = (error?: CapsmithError): void => {
+      hasEnded = true;
+      for (const release of releases) release();
       deadline?.release();
       record.close(error);
       leave?.();
@@ -52,7 +58,7 @@ export class Router {
         call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
       record.mutates = capability.mutates && !call.dryRun;
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
-      const routed: RoutedCall = { ...call, caller, capability, deadline, record };
+      const routed: RoutedCall = { ...call, caller, capability, deadline, record, onceAnswered };
       const result = await route(routed);
       finish();
       return result;

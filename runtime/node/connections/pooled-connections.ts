@@ -1,8 +1,10 @@
-// Connections through undici. Its pool is imported singly, since its index would also load fetch, WebSocket and caches.
-import type { EnvHttpProxyAgent, Pool as PoolClass } from 'undici';
+// Connections through undici. Its index also loads fetch, WebSocket and caches, which takes three
+// times as long as its pool alone. The pool's path is not public, so package.json pins the version.
+import type { Dispatcher, EnvHttpProxyAgent, Pool as PoolClass } from 'undici';
 // @ts-expect-error The file has no types of its own.
 import UntypedPool from 'undici/lib/dispatcher/pool.js';
-import type { Connections, Limits } from '../../client/transport/connections.js';
+import { type Connections, isStreamed, type WireRequest } from '../../core/connections.js';
+import type { Limits } from './open.js';
 
 const Pool: typeof PoolClass = UntypedPool;
 /** Redirects can name any number of origins. */
@@ -11,6 +13,14 @@ const MAX_POOLS = 64;
 /** The call's deadline is the only limit on a reply, so the library's own two are off. */
 const poolFor = (origin: string | URL, limits: Limits, options?: object): PoolClass =>
   new Pool(origin, { ...options, ...limits, headersTimeout: 0, bodyTimeout: 0 });
+
+function optionsOf(request: WireRequest): Dispatcher.DispatchOptions {
+  const { body, headers } = request;
+  if (!isStreamed(body)) return request as Dispatcher.DispatchOptions;
+  const length = body.length === undefined ? [] : ['Content-Length', `${body.length}`];
+  // undici takes any async iterable, though its types name only streams.
+  return { ...request, headers: [...headers, ...length], body: body.open() as never };
+}
 
 /** undici's own Agent starts a second pool when the first has lost its connections but not its queue, which breaks the bound. */
 export function pooledConnections(limits: Limits): Connections {
@@ -27,7 +37,7 @@ export function pooledConnections(limits: Limits): Connections {
   };
   return {
     dispatch: (request, handler) =>
-      (pools.get(request.origin) ?? open(request.origin)).dispatch(request, handler),
+      (pools.get(request.origin) ?? open(request.origin)).dispatch(optionsOf(request), handler),
     destroy: () => Promise.all([...pools.values()].map((pool) => pool.destroy())),
   };
 }
@@ -41,5 +51,9 @@ export async function proxiedConnections(
   const factory = (origin: string | URL, options: object): PoolClass =>
     poolFor(origin, limits, options);
   // Proxies commonly refuse to tunnel to port 80, so plain HTTP is forwarded.
-  return new undici.EnvHttpProxyAgent({ ...proxies, factory, proxyTunnel: false });
+  const agent = new undici.EnvHttpProxyAgent({ ...proxies, factory, proxyTunnel: false });
+  return {
+    dispatch: (request, handler) => agent.dispatch(optionsOf(request), handler),
+    destroy: () => agent.destroy(),
+  };
 }

@@ -1,0 +1,68 @@
+// A streamed reply as a list: item by item, or collected until it ends.
+import { now } from '../../core/clock.js';
+import { CapsmithError } from '../../core/error.js';
+import type { Result } from '../../core/result.js';
+import type { Sequence } from '../media-type.js';
+import type { Reply } from '../transport/exchange.js';
+import { failureOf } from './failure.js';
+import { itemsOf } from './items.js';
+import type { Receiving } from './receive.js';
+
+const PROGRESS_INTERVAL_MS = 250;
+
+const counted = (count: number): string => `${count} ${count === 1 ? 'item' : 'items'}`;
+
+function endedEarly(thrown: unknown, count: number): CapsmithError {
+  const { code, message } = CapsmithError.from(thrown);
+  return new CapsmithError(
+    code,
+    `${message}\nThe list is not whole: it ends after ${counted(count)}.`,
+  );
+}
+
+export async function* streamItems(
+  reply: Reply,
+  sequence: Sequence,
+  { charset, maxBytes }: Receiving,
+): AsyncGenerator<Result> {
+  let count = 0;
+  try {
+    for await (const items of itemsOf(reply, sequence, charset, maxBytes)) {
+      for (const text of items) yield { kind: 'json', text };
+      count += items.length;
+    }
+    if (reply.fault) throw failureOf(reply);
+  } catch (thrown) {
+    throw endedEarly(thrown, count);
+  }
+}
+
+export async function collectItems(
+  reply: Reply,
+  sequence: Sequence,
+  { call, charset, maxBytes }: Receiving,
+): Promise<Result> {
+  const parts: string[] = [];
+  let count = 0;
+  let reportedAt = Number.NEGATIVE_INFINITY;
+  try {
+    for await (const items of itemsOf(reply, sequence, charset, maxBytes)) {
+      parts.push(items.join());
+      count += items.length;
+      if (now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
+      reportedAt = now();
+      // An item is not quoted here, since it has not been masked yet.
+      call.onProgress?.({ progress: count, message: `${counted(count)} so far` });
+    }
+    const list: Result = { kind: 'json', text: `[${parts.join()}]` };
+    if (!reply.fault) return list;
+    if (reply.fault.kind !== 'timeout' || !call.acceptsIncomplete) throw failureOf(reply);
+    const advice = call.capability.mutates
+      ? ' The write was accepted and must not be repeated.'
+      : '';
+    const note = `The stream was still open at the deadline of ${reply.fault.detail}. These are its first ${counted(count)}, and more may follow.${advice}`;
+    return { ...list, meta: { incomplete: true, notes: [note] } };
+  } catch (thrown) {
+    throw endedEarly(thrown, count);
+  }
+}

@@ -1,0 +1,102 @@
+// How one call takes in its successful reply, and the result that it makes of it.
+import type { RoutedCall } from '../../core/call.js';
+import type { Catalog } from '../../core/catalog.js';
+import { CapsmithError } from '../../core/error.js';
+import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
+import { mapStream, type StreamResult } from '../../core/stream.js';
+import { type Sequence, sequenceOf } from '../media-type.js';
+import { withReplyHead } from '../paging/reply-head.js';
+import type { Plan } from '../request/plan.js';
+import type { Intake, Reply } from '../transport/exchange.js';
+import { afterWrite } from './failure.js';
+import { allHeadersOf, headOf, LEADING_HEADERS } from './head.js';
+import { resultOfBody } from './reply.js';
+import { contentTypeOf } from './text.js';
+
+export interface Receiving {
+  call: RoutedCall;
+  plan: Plan;
+  charset: string | undefined;
+  maxBytes: number;
+  /** Gives every header, for a handler that asked. */
+  withHeaders?: boolean;
+}
+
+/** These pass JSON on as text, or read its numbers in their own way. */
+const TEXT_SURFACES = new Set(['http', 'cli', 'service']);
+
+function sequenceIn(reply: Reply, { endpoint }: Plan): Sequence | undefined {
+  const format = endpoint.reply?.format;
+  if (format === 'lines' || format === 'events') return format;
+  return reply.request.method === 'HEAD' ? undefined : sequenceOf(contentTypeOf(reply));
+}
+
+export const intakeOf = ({ call, plan }: Receiving): Intake => ({
+  caller: call.caller.name,
+  isStreamed: (reply) => sequenceIn(reply, plan) !== undefined,
+  isPassedOn: call.stream,
+  hold: call.onceAnswered,
+});
+
+async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
+  const { call, plan, charset } = receiving;
+  const sequence = reply.chunks && sequenceIn(reply, plan);
+  if (sequence) return (await import('./list.js')).collectItems(reply, sequence, receiving);
+  return resultOfBody(reply, {
+    accept: plan.accept,
+    charset,
+    settings: plan.endpoint.reply,
+    keepsData: !TEXT_SURFACES.has(call.surface),
+  });
+}
+
+/** The API has accepted the request, so a write that fails from here on was still done. */
+function failureAfterSuccess(thrown: unknown, { capability }: RoutedCall): CapsmithError {
+  const error = CapsmithError.from(thrown);
+  return capability.mutates ? afterWrite(error, `\n${WRITE_WAS_DONE}`) : error;
+}
+
+/** The reply with its status and headers. With a catalog, it also names its follow-up. */
+export async function receiveWhole(
+  reply: Reply,
+  receiving: Receiving,
+  catalog?: Catalog,
+): Promise<Result> {
+  const { call, plan } = receiving;
+  try {
+    const result = withReplyHead(await bodyOf(reply, receiving), reply);
+    const head = receiving.withHeaders
+      ? { status: reply.status, headers: allHeadersOf(reply) }
+      : headOf(reply, plan.endpoint.reply?.headers);
+    if (!head) return result;
+    const leadsOn = reply.status === 202 || LEADING_HEADERS.some((name) => head.headers?.[name]);
+    if (!catalog || !leadsOn) return withMeta(result, head);
+    const { followUpOf } = await import('./follow-up.js');
+    const followUp = await followUpOf(reply, result, receiving, catalog);
+    return withMeta(result, followUp ? { ...head, followUp } : head);
+  } catch (thrown) {
+    throw failureAfterSuccess(thrown, call);
+  }
+}
+
+/** The same, or a stream if the reply is one and the call asked for it. */
+export async function receive(
+  reply: Reply,
+  receiving: Receiving,
+  catalog: Catalog,
+): Promise<Result | StreamResult> {
+  const { call, plan } = receiving;
+  const sequence = call.stream && reply.chunks && sequenceIn(reply, plan);
+  if (!sequence) return receiveWhole(reply, receiving, catalog);
+  const items = (await import('./list.js')).streamItems(reply, sequence, receiving);
+  const stream: StreamResult = {
+    kind: 'stream',
+    items,
+    meta: headOf(reply, plan.endpoint.reply?.headers),
+  };
+  return mapStream(
+    stream,
+    (item) => item,
+    (thrown) => failureAfterSuccess(thrown, call),
+  );
+}

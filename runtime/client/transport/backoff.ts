@@ -1,0 +1,51 @@
+// How long to wait after a refusal, for the call that met it and for the calls that follow.
+import { now } from '../../core/clock.js';
+import { headerOf, type Reply } from './exchange.js';
+
+const FIRST_BACKOFF_MS = 200;
+/** One mistaken header must not shut an API off for a day. */
+const MAX_SHARED_WAIT_MS = 15 * 60_000;
+const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
+
+/** RFC 9110, 10.2.3: seconds, or a date. Nothing if it is neither. */
+function retryAfterMs(reply: Reply): number | undefined {
+  const asked = headerOf(reply, 'retry-after')?.trim() ?? '';
+  if (/^\d+(?:\.\d+)?$/.test(asked)) return Number(asked) * 1000;
+  // An asctime date names no zone, and is in GMT like the other forms.
+  const date = Date.parse(/:\d\d \d{4}$/.test(asked) ? `${asked} GMT` : asked);
+  return Number.isNaN(date) ? undefined : date - Date.now();
+}
+
+/** The jitter keeps callers that failed together from coming back together. */
+export const backoffMs = (retries: number): number =>
+  FIRST_BACKOFF_MS * 2 ** retries * (0.5 + Math.random() / 2);
+
+/** How long to wait before trying again, or nothing if that would not help. */
+export function delayAfter(reply: Reply, retries: number): number | undefined {
+  if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status))
+    return undefined;
+  return Math.max(retryAfterMs(reply) ?? 0, backoffMs(retries));
+}
+
+/** The waits that 429s have asked for, by whatever the server counts requests against. */
+export class RateLimits {
+  readonly #endsAt = new Map<string, number>();
+
+  get isEmpty(): boolean {
+    return this.#endsAt.size === 0;
+  }
+
+  record(key: string, reply: Reply): void {
+    const time = now();
+    for (const [other, endsAt] of this.#endsAt) if (endsAt <= time) this.#endsAt.delete(other);
+    const wait = Math.min(retryAfterMs(reply) ?? backoffMs(0), MAX_SHARED_WAIT_MS);
+    this.#endsAt.set(key, Math.max(time + wait, this.#endsAt.get(key) ?? 0));
+  }
+
+  /** Zero if requests may go out. */
+  remainingMs(key: string): number {
+    const remaining = (this.#endsAt.get(key) ?? 0) - now();
+    if (remaining <= 0) this.#endsAt.delete(key);
+    return Math.max(0, remaining);
+  }
+}

@@ -1,0 +1,90 @@
+// Shares the connections to each origin between callers. A request cannot be taken off its
+// connection, so no caller is given the last ones that are free.
+import { LOCAL_CALLER } from '../../core/call.js';
+
+export interface Turn {
+  /** Absent if the request may start at once. */
+  ready: Promise<void> | undefined;
+  /** Gives up the connection, or the place in the queue. */
+  leave(): void;
+}
+
+interface Share {
+  held: number;
+  waiting: Set<() => void>;
+}
+
+interface Origin {
+  free: number;
+  /** By caller. Whoever was served longest ago comes first. */
+  shares: Map<string, Share>;
+}
+
+/** Of 64 connections, one busy caller gets 48, a second 12 and a third 3. */
+const MAX_HELD_PER_FREE = 3;
+
+/** Where nobody signs in there is one caller, who has nobody to leave room for. */
+const hasRoom = ({ free }: Origin, caller: string, { held }: Share): boolean =>
+  free > 0 && (held < MAX_HELD_PER_FREE * free || caller === LOCAL_CALLER);
+
+/** Each free connection goes to the waiting caller that holds the fewest. */
+function startWaiting(origin: Origin): void {
+  for (;;) {
+    let next: [string, Share] | undefined;
+    for (const [caller, share] of origin.shares) {
+      if (share.waiting.size === 0 || !hasRoom(origin, caller, share)) continue;
+      if (!next || share.held < next[1].held) next = [caller, share];
+    }
+    if (!next) return;
+    const [caller, share] = next;
+    origin.shares.delete(caller);
+    origin.shares.set(caller, share);
+    share.waiting.values().next().value?.();
+  }
+}
+
+export class Turns {
+  readonly #connections: number;
+  readonly #origins = new Map<string, Origin>();
+
+  constructor(connections: number) {
+    this.#connections = connections;
+  }
+
+  take(address: string, caller: string): Turn {
+    const origin = this.#origins.get(address) ?? { free: this.#connections, shares: new Map() };
+    const share: Share = origin.shares.get(caller) ?? { held: 0, waiting: new Set() };
+    this.#origins.set(address, origin);
+    origin.shares.set(caller, share);
+
+    let wake: (() => void) | undefined;
+    let hasLeft = false;
+    const start = (): void => {
+      share.waiting.delete(start);
+      share.held++;
+      origin.free--;
+      wake?.();
+    };
+    const leave = (): void => {
+      if (hasLeft) return;
+      hasLeft = true;
+      if (!share.waiting.delete(start)) {
+        share.held--;
+        origin.free++;
+        startWaiting(origin);
+      }
+      if (share.held === 0 && share.waiting.size === 0) origin.shares.delete(caller);
+      if (origin.shares.size === 0) this.#origins.delete(address);
+    };
+
+    if (hasRoom(origin, caller, share)) {
+      start();
+      return { ready: undefined, leave };
+    }
+    share.waiting.add(start);
+    const ready = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    return { ready, leave };
+  }
+}
