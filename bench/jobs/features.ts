@@ -181,7 +181,7 @@ export async function features({ github, env }: Context): Promise<void> {
     const time = (tool: string, input: object, wanted: string) => () =>
       timed(async () => expectIn(await session.call(`catalog_capability_${tool}`, input), wanted));
     printRow(
-      "First search on GitHub's API, which builds the index",
+      "First search on GitHub's API",
       withUnit(await time('search', { query: 'list teams' }, '"id"')()),
     );
     const warm = await interleave(

@@ -10,6 +10,7 @@ import {
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import { wordsOfName } from './kinds.js';
 import { portraitOf } from './likeness.js';
 import { identifiersNeeded, identifiersTaken } from './needs.js';
 import { createYieldFinder } from './yields.js';
@@ -19,8 +20,14 @@ const MAX_WORDS = 60;
 const MAX_CHOICES = 12;
 const FREE_TEXT = /^(?:q|query|search|term|keyword|search(?:Term|Text|Query|String))$/;
 
-const distinctWords = (texts: string[]): string =>
-  [...new Set(texts.flatMap(wordsOf))].slice(0, MAX_WORDS).join(' ');
+function distinctWords(names: string[], most = MAX_WORDS): string {
+  const words = new Set<string>();
+  for (const name of names) {
+    if (words.size >= most) break;
+    for (const word of wordsOfName(name)) words.add(word);
+  }
+  return [...words].slice(0, most).join(' ');
+}
 
 function choicesOf(schema: JsonSchema, definitions: Definitions): string[] {
   const branches = branchesOf(schema, definitions);
@@ -82,7 +89,7 @@ const describe = perCapability(
       required: Object.fromEntries(
         required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
       ),
-      names: distinctWords([http?.path.replace(/\{[^}]*\}/g, '') ?? '', ...keywords]),
+      names: distinctWords([http?.path.replace(/\{[^}]*\}/g, '') ?? '', ...keywords], Infinity),
       takes: distinctWords(
         properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
       ),

@@ -1,5 +1,5 @@
 // The kinds of thing that an API identifies, as its names and paths call them.
-import { termsOf } from '../../runtime/tools/search/words.js';
+import { termsOf, wordsOf } from '../../runtime/tools/search/words.js';
 import { memoised } from '../memo.js';
 import type { CapabilityModel } from '../model/model.js';
 
@@ -11,6 +11,9 @@ const WRAPPING = new Set(
     simple simplified full minimal mini brief nested base basic short compact summary detail info nullable public private api rest search v1 v2 v3 json`),
 );
 
+/** The same names come up in hundreds of operations. */
+export const wordsOfName = memoised(wordsOf);
+
 /** What a name calls its thing: the whole phrase, then its last word. */
 export const kindsIn = memoised((name): string[] => {
   const terms = termsOf(name).filter(
@@ -19,24 +22,24 @@ export const kindsIn = memoised((name): string[] => {
   return [...new Set([terms.join(' '), terms.at(-1) ?? ''])].filter(Boolean);
 });
 
-/** What a path segment or an argument calls its thing. Here a word such as `collection` may be the thing itself. */
-export function kindsNamedBy(name: string): string[] {
+/** The same for a path segment or an argument, where `collection` may be the thing itself. */
+export const kindsNamedBy = memoised((name): string[] => {
   return kindsIn(name).length > 0
     ? kindsIn(name)
     : termsOf(name).filter(
         (term) => !IDENTIFIER.test(term) && !/^(?:v?\d+|api|rest|list|search|json)$/.test(term),
       );
-}
+});
 
 /** The kinds named by each fixed segment that names one. */
-export function kindsAlong(path: string): string[][] {
+export const kindsAlong = memoised((path): readonly string[][] => {
   const fixed =
     path
       .split(/[#?]/)[0]
       ?.split('/')
       .filter((segment) => !segment.includes('{')) ?? [];
   return fixed.map(kindsNamedBy).filter((kinds) => kinds.length > 0);
-}
+});
 
 export const pathOf = ({ http, id }: CapabilityModel): string =>
   http?.path ?? id.split('.', 2).join('/');

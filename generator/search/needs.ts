@@ -1,9 +1,10 @@
-// Which identifiers a capability takes. Search joins them to what others yield, to offer the look-ups that a call depends on.
+// Which identifiers a capability takes. Search joins them to what others yield, to offer the
+// look-ups that a call depends on.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { alternativesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
-import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf } from './kinds.js';
+import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf, wordsOfName } from './kinds.js';
 
 /** These identify something only in a path. */
 const HANDLE = /^(?:key|number|slug|name|code|sha|ref)$/;
@@ -21,6 +22,9 @@ function kindsDescribedIn(description: string): string[] {
   );
 }
 
+const holdsId = (schema: JsonSchema, definitions: Definitions): boolean =>
+  (!schema.type || schema.type.includes('object')) && propertiesOf(schema, definitions).has('id');
+
 export function identifiersNeeded(
   capability: CapabilityModel,
   definitions: Definitions,
@@ -31,13 +35,13 @@ export function identifiersNeeded(
     const { description = '', enum: choices } = schema;
     const parameter = endpoint?.parameters.find((each) => each.argument === argument);
     const inPath = parameter ? parameter.in === 'path' : positional.includes(argument);
-    const words = wordsOf(parameter?.name ?? argument);
+    const words = wordsOfName(parameter?.name ?? argument);
     const last = words.at(-1) ?? '';
     // An optional identifier is needed only by a write that could do little without it.
     const isWanted =
       input.required?.includes(argument) || (capability.mutates && words.length === 1);
     // As in `user: {id}`.
-    if (input.required?.includes(argument) && propertiesOf(schema, definitions).has('id'))
+    if (input.required?.includes(argument) && holdsId(schema, definitions))
       return kindsIn(argument);
     if (choices || !(inPath || (IDENTIFIER.test(last) && isWanted))) return [];
     const byName = kindsNamedBy((HANDLE.test(last) ? words.slice(0, -1) : words).join(' '));
@@ -65,7 +69,7 @@ export function identifiersTaken(
       (capability.mutates &&
         !/[A-Z_]/.test(name) &&
         [item, ...alternativesOf(item)].some(({ type }) => type === 'integer')) ||
-      (item.type !== 'string' && propertiesOf(item, definitions).has('id'))
+      holdsId(item, definitions)
     );
   };
   return Object.entries(input.properties ?? {})

@@ -44,6 +44,8 @@ function createSketcher(definitions: Definitions): Sketcher {
     return `{${[...fields, ...(names.length < properties.size ? ['…'] : [])].join(', ')}}`;
   };
   const sketch = (schema: JsonSchema, depth: number): string => {
+    const { type } = schema;
+    if (typeof type === 'string' && type !== 'object' && type !== 'array') return typeName(type);
     const drawn = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, drawn);
     const slot = depth * 2 + 2;

@@ -6,9 +6,8 @@ import {
   propertiesOf,
   referencedName,
 } from '../../runtime/core/schema/walk.js';
-import { wordsOf } from '../../runtime/tools/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
-import { IDENTIFIER, kindsAlong, kindsIn, pathOf } from './kinds.js';
+import { IDENTIFIER, kindsAlong, kindsIn, pathOf, wordsOfName } from './kinds.js';
 import { createRecogniser, type Portrait } from './likeness.js';
 
 /** Weights by kind. */
@@ -59,7 +58,7 @@ export function createYieldFinder(
       keep(found, kinds.length > 0 ? kinds : [UNNAMED], MAIN);
     }
     for (const field of fields)
-      if (IDENTIFIER.test(wordsOf(field).at(-1) ?? ''))
+      if (IDENTIFIER.test(wordsOfName(field).at(-1) ?? ''))
         keep(found, kindsIn(field), isThing ? ALONG : LIKELY);
     if (depth === 0) return found;
     for (const { items } of branches)
@@ -95,7 +94,7 @@ export function createYieldFinder(
     const { output } = capability.signature();
     const found = new Map(output ? look(output, MAX_LOOK_DEPTH) : []);
     const path = pathOf(capability);
-    const [last = [], before = []] = kindsAlong(path).reverse();
+    const [last = [], before = []] = kindsAlong(path).toReversed();
     const isExplained = !found.delete(UNNAMED) && [...found.values()].includes(MAIN);
     // A top-level list is of what its path says, whatever the reply calls them.
     const isTopLevelList = before.length === 0 && capability.id.endsWith('.list');

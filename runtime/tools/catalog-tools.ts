@@ -69,7 +69,7 @@ export const EXECUTE_TOOL: ListedTool = {
 export const CATALOG_TOOLS = [SEARCH_TOOL, DESCRIBE_TOOL, READ_TOOL, EXECUTE_TOOL];
 
 /** What a client is told at the start. In search mode it names the domains, the largest first. */
-export function instructionsFor(description: string, domains: [string, number][] = []): string {
+export function instructionsFor(description: string, domains: [string, number][]): string {
   const summary = description.slice(0, MAX_DESCRIPTION_LENGTH);
   const names = domains
     .filter(([, count]) => count > 0)
@@ -82,5 +82,5 @@ export function instructionsFor(description: string, domains: [string, number][]
     return room >= 0;
   });
   const rest = named.length < names.length ? ` and ${names.length - named.length} more` : '';
-  return `${summary}\nFind capabilities with ${SEARCH_TOOL.name}. Domains: ${named.join(', ')}${rest}.`.trim();
+  return `${summary}\nDomains: ${named.join(', ')}${rest}.`.trim();
 }

@@ -21,7 +21,13 @@ import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
 import { answerCall, type PreparedCall } from './answer.js';
 import { explorerBuiltIns } from './built-ins.js';
-import { CATALOG_TOOLS, EXECUTE_TOOL, type ListedTool, READ_TOOL } from './catalog-tools.js';
+import {
+  CATALOG_TOOLS,
+  EXECUTE_TOOL,
+  instructionsFor,
+  type ListedTool,
+  READ_TOOL,
+} from './catalog-tools.js';
 import type { ToolResult } from './present.js';
 
 export type { ListedTool, ToolResult };
@@ -90,8 +96,14 @@ export class Toolset {
     this.#limit = runtime.config.MAX_RESULT_CHARACTERS;
   }
 
+  /** Every caller gets the same, so it names only the domains in which a reader sees something. */
   get instructions(): string {
-    return this.#runtime.app.description.slice(0, 300);
+    const { app, catalog, access } = this.#runtime;
+    const domains = this.#searching.includes(access) ? [...catalog.domains] : [];
+    return instructionsFor(
+      app.description,
+      domains.map(([name, { toolCounts }]) => [name, toolCounts.read]),
+    );
   }
 
   /** Throws if MCP_PINNED names something that cannot be a tool, so that a server does not start with it. */

@@ -150,6 +150,10 @@ describe('above 40 tools', () => {
       expect((await agent.call('catalog_capability_describe', input)).isError).toBe(true);
   });
 
+  test('the instructions name the domains', () => {
+    expect(agent.client.getInstructions()).toMatch(/Domains: .*\bloan\b/);
+  });
+
   test('read filters a reply, and refuses whatever mutates', async () => {
     expect(
       await agent.ask('read', { id: idOf('GET /shelves'), jmespath: 'results[].name' }),

@@ -1,16 +1,14 @@
 // Ranking quality on published documents, which are kept beside the project and not in it.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CAPSMITH, ROOT, runNode } from '../../support/project.js';
 
 const SHARED = join(ROOT, '..', 'shared');
 const corpus = existsSync(SHARED) ? (await import(join(SHARED, 'corpus/index.json'))).default : [];
-const ours = readdirSync(join(ROOT, 'bench/search')).map((file) => [
-  file,
-  join('corpus', corpus.find(({ name }) => `${name}.json` === file)?.file ?? ''),
-  join(ROOT, 'bench/search', file),
-]);
+const ours = corpus
+  .map(({ name, file }) => [name, join('corpus', file), join(ROOT, `bench/search/${name}.json`)])
+  .filter(([, , tasks]) => existsSync(tasks));
 const published = [
   'RestBench',
   'search-tasks/spotify-openapi.json',
