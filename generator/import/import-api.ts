@@ -9,12 +9,13 @@ import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route } from '../model/model.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
-import type { Selectable } from '../model/selector.js';
+import { multiSegmentFault, withMultiSegment } from '../model/segments.js';
+import { matches, type Selectable } from '../model/selector.js';
 import { tagWords } from '../naming/domains.js';
 import { actionOf, idFault } from '../naming/id-rules.js';
 import { descriptionOf, headline, titleOf } from '../naming/texts.js';
 import { singularPhrase } from '../naming/words.js';
-import type { ApiDocument } from '../openapi/document.js';
+import type { ApiDocument, Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import type { ApiLock, LockEntry } from './lock.js';
 import { mergeRules } from './paging.js';
@@ -72,6 +73,20 @@ interface ImportedOperation {
 export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
 const MAX_DOMAIN_DESCRIPTION_LENGTH = 160;
 
+const routeOf = (api: string, operation: Operation, multiSegment?: string[]): Route => ({
+  api,
+  method: operation.method,
+  path: operation.path,
+  template: () => withMultiSegment(operation.template(), multiSegment),
+});
+
+/** The rules still say which of its values span segments, and so which paths lead to it. */
+function excludedRoute(named: NamedOperation, { key, manifest }: ImportOptions): Route {
+  const rules = (manifest.rules ?? []).filter(({ match }) => matches(match, named));
+  const names = [...rules, named.override?.settings].flatMap((each) => each?.multiSegment ?? []);
+  return routeOf(key, named.operation, names);
+}
+
 function importOperation(
   named: NamedOperation,
   options: ImportOptions,
@@ -102,6 +117,9 @@ function importOperation(
   const { settings, locate } = layered;
   const resolved = resolve(layered);
   problems.push(...resolved.problems);
+
+  const stray = multiSegmentFault(operation.template, own?.settings.multiSegment);
+  if (stray) problems.push({ place: own?.locate?.('multiSegment'), message: stray });
 
   const isRead = !resolved.flags.mutates;
   const details = once(() =>
@@ -140,7 +158,7 @@ function importOperation(
     place: () => (settings.id && locate ? locate('id') : operation.place()),
     ...(operation.deprecated && { deprecated: true }),
     keywords: operation.operationId ? [operation.operationId, ...operation.tags] : operation.tags,
-    http: { api, method: operation.method, path: operation.path },
+    http: routeOf(api, operation, settings.multiSegment),
     signature: () => details().signature,
   };
   return { named, capability, suggestion, details };
@@ -236,7 +254,7 @@ export function importApi(options: ImportOptions): ImportedApi {
     capabilities,
     excluded: operations
       .filter((named) => !selected.has(named))
-      .map(({ operation: { method, path } }) => ({ api: options.key, method, path })),
+      .map((named) => excludedRoute(named, options)),
     selectable: () => [
       ...operations,
       ...Object.entries(pins).map(([key, { id }]) => {

@@ -29,6 +29,7 @@ import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
 import { formatProblem, type Problem, ProblemsError } from '../problems.js';
 import { assembleApp } from './assemble.js';
+import { checkCharset } from './charset-check.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
 import { declareWritten, selectableOf } from './written.js';
@@ -125,7 +126,7 @@ async function readDocuments(
       : undefined;
     if (document) documents.set(key, document);
     if (document || !api.openapi) loading.problems.push(...checkAuth(key, api, locate, document));
-    loading.problems.push(...findSecretsInApi(api, locate));
+    loading.problems.push(...findSecretsInApi(api, locate), ...(await checkCharset(api, locate)));
   }
   return documents;
 }

@@ -15,7 +15,7 @@ import { secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
-import { withMultiSegment } from '../model/segments.js';
+import { multiSegmentFault, withMultiSegment } from '../model/segments.js';
 import type { Selectable } from '../model/selector.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { headline } from '../naming/texts.js';
@@ -119,6 +119,10 @@ function declareCapability(
     isJudged ? context : { ...context, report: () => {} },
   );
   if (isJudged) problems.push(...checkArgumentSettings(id, entry, signature, locate));
+  const stray =
+    !layerOf('multiSegment')?.isRule &&
+    multiSegmentFault(() => readTemplate(http?.path ?? ''), entry.multiSegment);
+  if (stray) context.report(['multiSegment'], stray);
   if (entry.paging && entry.handler && entry.paging.style === 'link' && !entry.paging.next)
     context.report(
       ['paging'],

@@ -33,10 +33,10 @@ export const reachOf = ({ path, segments }: PathTemplate): string =>
 
 /** Why a capability's own `multiSegment` cannot be right, if it cannot. */
 export function multiSegmentFault(
-  { path }: PathTemplate,
-  names: string[] = [],
+  template: () => PathTemplate,
+  names: string[] | undefined,
 ): string | undefined {
-  const known = placeholdersOf(path);
-  const stray = names.find((name) => !known.includes(name));
+  const known = names ? placeholdersOf(template().path) : [];
+  const stray = names?.find((name) => !known.includes(name));
   return stray && `The path has no {${stray}}.${didYouMean(stray, known) || ' Remove it here.'}`;
 }

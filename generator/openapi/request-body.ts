@@ -1,6 +1,6 @@
 // The Request Body Object, and Swagger's body and formData parameters.
 
-import { concreteType, essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
@@ -23,6 +23,7 @@ import {
   mediaOf,
   swaggerTypes,
 } from './media-type.js';
+import { orderedParts, withUploads } from './multipart.js';
 import { annotated, readParameter, serialisationOf, suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
@@ -195,58 +196,6 @@ function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema
       .filter(Boolean)
       .join(' '),
   };
-}
-
-/** A multipart body that is a list, whose parts are told apart by their order. */
-function orderedParts(
-  media: Media,
-  declared: JsonSchema,
-  definitions: DocumentSchemas,
-): Pick<WireInput, 'schema' | 'contentType'> & Pick<Body, 'partTypes'> {
-  const { find } = definitions.input;
-  const typeIn = (encoding: DocumentNode): string =>
-    concreteType(encoding.resolved().text('contentType'), '');
-  const partTypes = media.holder.at('prefixEncoding').children().map(typeIn);
-  const contentType = typeIn(media.holder.at('itemEncoding'));
-  const part = (schema: JsonSchema, type: string | undefined): JsonSchema =>
-    orFile(withFiles(schema, find, 0, type || undefined), find, { name: '', untypedIsBytes: true });
-  const { prefixItems, items = {}, ...list } = flatten(declared, find);
-  const each = media.holder.at('itemSchema');
-  return {
-    schema: {
-      ...list,
-      type: 'array',
-      ...(prefixItems && { prefixItems: prefixItems.map((one, at) => part(one, partTypes[at])) }),
-      items: part(each.exists ? definitions.input.read(each) : items, contentType),
-    },
-    ...(contentType && { contentType }),
-    ...(partTypes.some(Boolean) && { partTypes }),
-  };
-}
-
-/** Lets the fields that only multipart can carry be files, where the API takes that too. */
-function withUploads(
-  { body, inputs }: RequestBody,
-  multipart: Media | undefined,
-  definitions: DocumentSchemas,
-): RequestBody {
-  if (!body || !multipart || !/json|form/.test(body.encoding)) return { body, inputs };
-  const { find } = definitions.input;
-  const { properties = {} } = flatten(definitions.input.read(multipart.schema), find);
-  const widened = inputs.map((input) => {
-    const { name, schema } = input;
-    const part = Object.hasOwn(properties, name) ? properties[name] : undefined;
-    if (!part) return input;
-    const file = withFiles(part, find, 0);
-    const { description } = schema;
-    if (file !== part)
-      return { ...input, schema: { ...(description && { description }), anyOf: [file, schema] } };
-    const either = orFile(schema, find, { name, untypedIsBytes: false });
-    return either === schema ? input : { ...input, schema: either };
-  });
-  return widened.some((input, index) => input !== inputs[index])
-    ? { body: { ...body, multipartForFiles: true }, inputs: widened }
-    : { body, inputs };
 }
 
 function readContent(

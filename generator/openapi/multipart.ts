@@ -1,0 +1,62 @@
+// What only a multipart body can hold: parts in order, and files beside the fields of another type.
+import { concreteType } from '../../runtime/client/media-type.js';
+import type { Body, JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
+import type { DocumentSchemas } from './definitions.js';
+import type { WireInput } from './document.js';
+import type { DocumentNode } from './document-node.js';
+import { orFile, withFiles } from './file.js';
+import type { Media } from './media-type.js';
+import type { RequestBody } from './request-body.js';
+
+/** A multipart body that is a list, whose parts are told apart by their order. */
+export function orderedParts(
+  media: Media,
+  declared: JsonSchema,
+  definitions: DocumentSchemas,
+): Pick<WireInput, 'schema' | 'contentType'> & Pick<Body, 'partTypes'> {
+  const { find } = definitions.input;
+  const typeIn = (encoding: DocumentNode): string =>
+    concreteType(encoding.resolved().text('contentType'), '');
+  const partTypes = media.holder.at('prefixEncoding').children().map(typeIn);
+  const contentType = typeIn(media.holder.at('itemEncoding'));
+  const part = (schema: JsonSchema, type: string | undefined): JsonSchema =>
+    orFile(withFiles(schema, find, 0, type || undefined), find, { name: '', untypedIsBytes: true });
+  const { prefixItems, items = {}, ...list } = flatten(declared, find);
+  const each = media.holder.at('itemSchema');
+  return {
+    schema: {
+      ...list,
+      type: 'array',
+      ...(prefixItems && { prefixItems: prefixItems.map((one, at) => part(one, partTypes[at])) }),
+      items: part(each.exists ? definitions.input.read(each) : items, contentType),
+    },
+    ...(contentType && { contentType }),
+    ...(partTypes.some(Boolean) && { partTypes }),
+  };
+}
+
+/** Lets the fields that only multipart can carry be files, where the API takes that too. */
+export function withUploads(
+  { body, inputs }: RequestBody,
+  multipart: Media | undefined,
+  definitions: DocumentSchemas,
+): RequestBody {
+  if (!body || !multipart || !/json|form/.test(body.encoding)) return { body, inputs };
+  const { find } = definitions.input;
+  const { properties = {} } = flatten(definitions.input.read(multipart.schema), find);
+  const widened = inputs.map((input) => {
+    const { name, schema } = input;
+    const part = Object.hasOwn(properties, name) ? properties[name] : undefined;
+    if (!part) return input;
+    const file = withFiles(part, find, 0);
+    const { description } = schema;
+    if (file !== part)
+      return { ...input, schema: { ...(description && { description }), anyOf: [file, schema] } };
+    const either = orFile(schema, find, { name, untypedIsBytes: false });
+    return either === schema ? input : { ...input, schema: either };
+  });
+  return widened.some((input, index) => input !== inputs[index])
+    ? { body: { ...body, multipartForFiles: true }, inputs: widened }
+    : { body, inputs };
+}
