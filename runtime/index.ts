@@ -15,6 +15,6 @@ export {
 } from './core/names.js';
 export { Decimal, decimal } from './core/numbers.js';
 export { once } from './core/once.js';
-export type { Bytes } from './core/result.js';
+export type { Bytes, Meta } from './core/result.js';
 export { didYouMean } from './core/suggestion.js';
 export { type CallOptions, ServiceClient, type ServiceOptions } from './embed/service.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { ScalarTag } from 'yaml';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { Decimal } from '../core/numbers.js';
-import { jsonOf, type Result } from '../core/result.js';
+import { dataOf, jsonOf, type Result } from '../core/result.js';
 import type { Format, OwnValues } from './flags.js';
 import { type Content, fileWriter } from './output-file.js';
 import { renderTable } from './table.js';
@@ -35,6 +35,18 @@ async function* listText(pages: AsyncIterable<unknown[]>, format: Format): Async
     yield format === 'yaml'
       ? await toYaml(items)
       : (isEmpty ? '[' : ',') + stringifyJson(items).slice(1, -1);
+    isEmpty = false;
+  }
+  if (isEmpty) yield '[]\n';
+  else if (format === 'json') yield ']\n';
+}
+
+/** Each item ends its line at once. For a program they are one JSON list, left open on a failure. */
+async function* itemLines(items: AsyncIterable<Result>, format: Format): AsyncGenerator<string> {
+  let isEmpty = true;
+  for await (const item of items) {
+    const before = format === 'json' ? (isEmpty ? '[' : ',') : '';
+    yield format === 'yaml' ? await toYaml([dataOf(item)]) : `${before}${jsonOf(item)}\n`;
     isEmpty = false;
   }
   if (isEmpty) yield '[]\n';
@@ -91,6 +103,11 @@ export class Output {
 
   stream(pages: AsyncIterable<unknown[]>): Promise<void> {
     return this.#write(listText(pages, this.format));
+  }
+
+  /** Prints a stream as it arrives. Where a table is the default, each item is a line of JSON. */
+  items(items: AsyncIterable<Result>): Promise<void> {
+    return this.#write(itemLines(items, this.format));
   }
 
   /** Bytes would garble a terminal, and the call may not be repeatable, so they are kept in a file. */

@@ -117,6 +117,14 @@ function showNewNotes(): (result: Result) => void {
   };
 }
 
+async function* withNotes(items: AsyncIterable<Result>): AsyncGenerator<Result> {
+  const showNotes = showNewNotes();
+  for await (const item of items) {
+    showNotes(item);
+    yield item;
+  }
+}
+
 export async function runCommand(
   runtime: Runtime,
   entry: Entry,
@@ -141,7 +149,13 @@ export async function runCommand(
           ? output.stream(pages)
           : deliver(await collect(pages), output, filter, false);
       }
-      const result = await runtime.call(made).finally(showProgress);
+      // A filter and a table need the whole list.
+      const stream = !filter && own.output !== 'table' && !capability.paging;
+      const result = await runtime.call({ ...made, stream }).finally(showProgress);
+      if (result.items) {
+        showMeta(result);
+        return output.items(withNotes(result.items));
+      }
       await deliver(result, output, filter, capability.mutates);
       showMeta(result);
       if (

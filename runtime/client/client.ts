@@ -15,7 +15,7 @@ import { MASK, type Secrets } from '../core/secrets/secrets.js';
 import { type Chosen, credentialField } from './credentials/credentials.js';
 import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
 import { callFailure, failureOf } from './reply/failure.js';
-import { intakeOf, type Receiving, receiveWhole } from './reply/receive.js';
+import { intakeOf, type Receiving, receive } from './reply/receive.js';
 import { replyText } from './reply/text.js';
 import { addressOf } from './request/address.js';
 import { loadCharsets } from './request/charset.js';
@@ -92,7 +92,7 @@ export class ApiClient {
     if (call.dryRun) return showRequest(this.#maskedRequest(plan, call));
     const receiving = this.#receiving(plan, call);
     const reply = await this.#perform(receiving, { repeatable: !mutates || idempotent });
-    return receiveWhole(reply, receiving, this.#catalog);
+    return receive(reply, receiving, this.#catalog);
   }
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
@@ -127,7 +127,7 @@ export class ApiClient {
     const receiving = { ...this.#receiving(plan, own), withHeaders: request.withHeaders };
     try {
       const reply = await this.#perform(receiving, { repeatable, within: plan.address });
-      return await receiveWhole(reply, receiving);
+      return await receive(reply, receiving);
     } finally {
       for (const release of releases) release();
     }

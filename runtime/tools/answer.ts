@@ -1,7 +1,7 @@
 // Runs a tool's call, and turns its result into what the model is shown.
 import type { Call } from '../core/call.js';
 import type { Capability } from '../core/declarations.js';
-import type { Result } from '../core/result.js';
+import { type Result, withData } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import type { ListReader } from './pages/list-reader.js';
 import { resumeArgumentOf } from './pages/resume-argument.js';
@@ -24,10 +24,11 @@ export async function answerCall(
     !capability.mutates &&
     (capability.paging || routed.arguments?.[resumeArgumentOf(capability.input)] !== undefined);
   let reader = isList ? await openReader() : undefined;
-  const result = await runtime.call(reader?.call ?? routed);
+  const result = await runtime.call(reader?.call ?? { ...routed, acceptsIncomplete: true });
   // A Link header makes a list of a read that declares no paging.
   if (result.page) reader ??= await openReader();
-  if (!reader) return presentResult(filter ? await filter(result) : result, capability, limit);
+  if (!reader)
+    return presentResult(filter ? await filter(await withData(result)) : result, capability, limit);
   const [shown, continuation] = await reader.read(result, filter);
   return presentResult(shown, capability, limit, continuation);
 }

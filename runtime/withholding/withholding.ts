@@ -5,9 +5,10 @@ import { CapsmithError } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
 import { WITHHELD } from '../core/marks.js';
 import { domainOf } from '../core/names.js';
-import { dataOf } from '../core/result.js';
+import { dataOf, type Result } from '../core/result.js';
 import { definitionsFor } from '../core/router/validate.js';
 import { isForAgent } from '../core/router/withhold.js';
+import { mapItems } from '../core/stream.js';
 import { Fields } from './fields.js';
 import { refuseProbes } from './probes.js';
 import { withholdInError, withholdInResult } from './replies.js';
@@ -126,10 +127,12 @@ export function withholdFields(app: App): Interceptor {
     const send = () => next({ ...call, arguments: values });
     // A dry run shows only what the caller gave.
     if (call.dryRun) return send();
+    const inResult = (result: Result) => withholdInResult(result, hidden, capability);
+    const inError = (thrown: unknown) => withoutEchoes(withholdInError(thrown, hidden), restored);
     try {
-      return await withholdInResult(await send(), hidden, capability);
+      return mapItems(await inResult(await send()), inResult, inError);
     } catch (thrown) {
-      throw withoutEchoes(withholdInError(thrown, hidden), restored);
+      throw inError(thrown);
     }
   };
 }

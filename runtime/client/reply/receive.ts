@@ -3,7 +3,7 @@ import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
 import { CapsmithError } from '../../core/error.js';
 import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
-import { mapStream, type StreamResult } from '../../core/stream.js';
+import { mapItems } from '../../core/stream.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
 import { withReplyHead } from '../paging/reply-head.js';
 import type { Plan } from '../request/plan.js';
@@ -41,7 +41,15 @@ export const intakeOf = ({ call, plan }: Receiving): Intake => ({
 async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
   const { call, plan, charset } = receiving;
   const sequence = reply.chunks && sequenceIn(reply, plan);
-  if (sequence) return (await import('./list.js')).collectItems(reply, sequence, receiving);
+  if (sequence) {
+    const { collectItems, streamItems } = await import('./list.js');
+    if (!call.stream) return collectItems(reply, sequence, receiving);
+    return mapItems(
+      { kind: 'json', text: '[]', items: streamItems(reply, sequence, receiving) },
+      (item) => item,
+      (thrown) => failureAfterSuccess(thrown, call),
+    );
+  }
   return resultOfBody(reply, {
     accept: plan.accept,
     charset,
@@ -57,7 +65,7 @@ function failureAfterSuccess(thrown: unknown, { capability }: RoutedCall): Capsm
 }
 
 /** The reply with its status and headers. With a catalog, it also names its follow-up. */
-export async function receiveWhole(
+export async function receive(
   reply: Reply,
   receiving: Receiving,
   catalog?: Catalog,
@@ -77,26 +85,4 @@ export async function receiveWhole(
   } catch (thrown) {
     throw failureAfterSuccess(thrown, call);
   }
-}
-
-/** The same, or a stream if the reply is one and the call asked for it. */
-export async function receive(
-  reply: Reply,
-  receiving: Receiving,
-  catalog: Catalog,
-): Promise<Result | StreamResult> {
-  const { call, plan } = receiving;
-  const sequence = call.stream && reply.chunks && sequenceIn(reply, plan);
-  if (!sequence) return receiveWhole(reply, receiving, catalog);
-  const items = (await import('./list.js')).streamItems(reply, sequence, receiving);
-  const stream: StreamResult = {
-    kind: 'stream',
-    items,
-    meta: headOf(reply, plan.endpoint.reply?.headers),
-  };
-  return mapStream(
-    stream,
-    (item) => item,
-    (thrown) => failureAfterSuccess(thrown, call),
-  );
 }

@@ -4,7 +4,11 @@ import { CapsmithError } from '../error.js';
 import { isResult, resultOf } from '../result.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
-export type UserInterceptor = (next: Dispatch) => (call: RoutedCall) => unknown;
+export interface UserInterceptor {
+  (next: Dispatch): (call: RoutedCall) => unknown;
+  /** Lets a stream's items go by as `result.items`. Otherwise it is given them as one whole list. */
+  passesStreams?: boolean;
+}
 
 export const chain = (steps: readonly Interceptor[], last: Dispatch): Dispatch =>
   steps.reduceRight((next, step) => step(next), last);
@@ -35,7 +39,8 @@ function fitted(interceptor: UserInterceptor): Interceptor {
   return (next) => {
     const intercept = interceptor(async (call) => next(passOn(call)));
     return async (call) => {
-      const marked: Marked = { ...call, [GIVEN]: call };
+      const stream = call.stream && interceptor.passesStreams;
+      const marked: Marked = { ...call, stream, [GIVEN]: call };
       const answer = await intercept(marked);
       if (answer === undefined)
         throw new CapsmithError(

@@ -7,6 +7,7 @@ import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { runAtOnce, runInTurns, type Sliced } from '../slices.js';
+import { mapItems } from '../stream.js';
 
 const MAX_MESSAGE_LENGTH = 8000;
 const KEPT_END_LENGTH = 1000;
@@ -50,7 +51,11 @@ function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Res
 }
 
 async function maskResult(result: Result, masker: Masker, call: RoutedCall): Promise<Result> {
-  return maskMeta(await runInTurns(maskBody(result, masker, call)), masker);
+  return mapItems(
+    maskMeta(await runInTurns(maskBody(result, masker, call)), masker),
+    (item) => maskResult(item, masker, call),
+    (thrown) => maskError(thrown, masker),
+  );
 }
 
 function refuseMask({ capability, arguments: values }: RoutedCall): void {

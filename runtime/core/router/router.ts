@@ -26,6 +26,27 @@ export interface RouterParts {
   route: Dispatch;
 }
 
+/** Keeps a call open until its stream ends. If nobody reads it, the deadline still ends the call. */
+function untilEnd(
+  items: AsyncIterable<Result>,
+  deadline: Deadline,
+  finish: (error?: CapsmithError) => void,
+): AsyncIterable<Result> {
+  deadline.onEnd(() =>
+    finish(new CapsmithError(deadline.ending ?? 'timeout', 'The stream was cut.')),
+  );
+  return (async function* () {
+    try {
+      yield* items;
+    } catch (thrown) {
+      finish(CapsmithError.from(thrown));
+      throw thrown;
+    } finally {
+      finish();
+    }
+  })();
+}
+
 export class Router {
   readonly #parts: RouterParts;
 
@@ -45,6 +66,7 @@ export class Router {
     const onceAnswered: Call['onceAnswered'] =
       call.onceAnswered ?? ((release) => (hasEnded ? release() : releases.push(release)));
     const finish = (error?: CapsmithError): void => {
+      if (hasEnded) return;
       hasEnded = true;
       for (const release of releases) release();
       deadline?.release();
@@ -60,6 +82,7 @@ export class Router {
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
       const routed: RoutedCall = { ...call, caller, capability, deadline, record, onceAnswered };
       const result = await route(routed);
+      if (result.items) return { ...result, items: untilEnd(result.items, deadline, finish) };
       finish();
       return result;
     } catch (thrown) {
