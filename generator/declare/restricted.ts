@@ -5,14 +5,14 @@ import { MANY } from '../../runtime/client/request/segments.js';
 import type { RestrictedRoute } from '../../runtime/core/declarations.js';
 import { distinctBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, type Route } from '../model/model.js';
-import { reachOf, templateOf } from '../model/segments.js';
+import { reachOf } from '../model/segments.js';
 import { pathPattern } from '../naming/route.js';
 import { declareSurfaces } from './capability.js';
 
 const reached = (route: Route): RestrictedRoute => ({
   api: route.api,
   method: route.method,
-  path: reachOf(templateOf(route)),
+  path: reachOf(route.template()),
 });
 const hidden = (route: RestrictedRoute): RestrictedRoute => ({ ...route, surfaces: [] });
 const keyOf = ({ api, method, path }: RestrictedRoute): string =>

@@ -6,7 +6,7 @@ import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { CapabilityManifest } from '../manifest/format.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Route, Signature } from '../model/model.js';
-import { templateOf, withSegments } from '../model/segments.js';
+import { withSegments } from '../model/segments.js';
 import { argumentNameFault, inputKey } from '../naming/argument-names.js';
 import { placeholdersOf } from '../naming/route.js';
 import {
@@ -61,7 +61,7 @@ export function endpointArguments(
   context: EntryContext,
 ): Arguments {
   const { report } = context;
-  const template = templateOf(http);
+  const template = http.template();
   if (/[{}]/.test(template.path.replace(/\{[^{}/]+\}/g, '')))
     report(['endpoint'], 'A brace in the path is not part of a {placeholder}. Close or remove it.');
   if (/(?:^|\/)(?:\.|%2e){1,2}(?:[/?]|$)|^\/\//i.test(http.path))

@@ -46,7 +46,7 @@ export interface Signature {
 export interface Route extends Pick<Endpoint, 'api' | 'method'> {
   /** As the source spells it. */
   path: string;
-  template?(): PathTemplate;
+  template(): PathTemplate;
 }
 
 export interface CapabilityModel extends Flags {

@@ -3,11 +3,7 @@ import { routeOf } from '../../runtime/client/request/segments.js';
 import type { Parameter } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { placeholdersOf } from '../naming/route.js';
-import { type PathTemplate, readTemplate } from '../openapi/path-template.js';
-import type { Route } from './model.js';
-
-export const templateOf = (route: Route): PathTemplate =>
-  route.template?.() ?? readTemplate(route.path);
+import type { PathTemplate } from '../openapi/path-template.js';
 
 /** A rule may name placeholders that only some of its operations have. */
 export function withMultiSegment(template: PathTemplate, names: string[] = []): PathTemplate {
