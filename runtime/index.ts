@@ -17,4 +17,7 @@ export { Decimal, decimal } from './core/numbers.js';
 export { once } from './core/once.js';
 export type { Bytes, Meta } from './core/result.js';
 export { didYouMean } from './core/suggestion.js';
-export { type CallOptions, ServiceClient, type ServiceOptions } from './embed/service.js';
+export { createAppHandler, type HandlerOptions } from './embed/handler.js';
+export type { ServiceOptions } from './embed/open.js';
+export { type CallOptions, ServiceClient } from './embed/service.js';
+export type { FetchHandler } from './server/fetch.js';

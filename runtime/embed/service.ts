@@ -1,29 +1,11 @@
 // The base of every generated service: typed methods, through the same router as the other surfaces.
-import {
-  ACCESS_LEVELS,
-  type Access,
-  type Call,
-  type Environment,
-  type Progress,
-} from '../core/call.js';
+import type { Call, Progress } from '../core/call.js';
 import type { App } from '../core/declarations.js';
-import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { serviceNumber } from '../core/numbers.js';
 import { dataOf, type Meta } from '../core/result.js';
-import { host } from '../host.js';
-import { Runtime, type RuntimeOptions } from '../runtime.js';
-
-export interface ServiceOptions extends RuntimeOptions {
-  /** Used in place of the process's variables and any env file. */
-  env?: Environment;
-  /** The folder whose `.env` is read if ENV_FILE is unset. For a service in `build/APP/`, it is by default the project's. */
-  project?: string;
-  /** `write` by default. If MCP_ACCESS is set, it is the ceiling. */
-  access?: Access;
-  /** Cancels every call of this service. */
-  signal?: AbortSignal;
-}
+import type { Runtime } from '../runtime.js';
+import { openRuntime, type ServiceOptions } from './open.js';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -42,14 +24,7 @@ export class ServiceClient {
 
   constructor(app: App, options: ServiceOptions = {}) {
     this.#options = options;
-    this.#open = async () => {
-      const env = options.env ?? (await host.readEnvironment(options.project, app));
-      return new Runtime(
-        app,
-        { ...env, MCP_ACCESS: env.MCP_ACCESS?.trim() || options.access },
-        options,
-      );
-    };
+    this.#open = () => openRuntime(app, options);
   }
 
   /** Waits for the calls in flight, then releases connections and stores. A later call opens them again. */
@@ -85,11 +60,8 @@ export class ServiceClient {
     options: CallOptions = {},
   ): AsyncGenerator<Item> {
     this.#runtime ??= this.#open();
-    const [runtime, { pagesOf }] = await Promise.all([
-      this.#runtime,
-      import('../client/paging/paging.js'),
-    ]);
-    for await (const page of pagesOf(runtime, this.#callOf(runtime, id, input, options))) {
+    const runtime = await this.#runtime;
+    for await (const page of runtime.pagesOf(this.#callOf(runtime, id, input, options))) {
       yield* parseJson(stringifyJson(page), serviceNumber) as Item[];
     }
   }
@@ -100,17 +72,11 @@ export class ServiceClient {
     input: object,
     { signal, confirmed, onProgress }: CallOptions,
   ): Call {
-    const { access = runtime.access, signal: shared } = this.#options;
-    if (!ACCESS_LEVELS.includes(access)) {
-      throw new CapsmithError(
-        'misconfigured',
-        `The access option is "${access}". Set it to one of: ${ACCESS_LEVELS.join(', ')}.`,
-      );
-    }
+    const shared = this.#options.signal;
     return {
       id,
       arguments: input as Call['arguments'],
-      caller: { ...runtime.localCaller, access },
+      caller: runtime.localCaller,
       surface: 'service',
       signal: signal && shared ? AbortSignal.any([signal, shared]) : (signal ?? shared),
       confirmed: confirmed === true,

@@ -6,11 +6,12 @@ import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
-import type { Runtime } from '../runtime.js';
 import { ACTION_PATH } from '../server/actions.js';
-import { type Address, readAddress } from '../server/address.js';
-import type { ToolServers } from '../server/mcp/servers.js';
-import { createHandler } from '../server/routes.js';
+import { publicUrlOf } from '../server/address.js';
+import type { McpApp } from '../server/mcp/mcp-app.js';
+import { streamableRoutes } from '../server/mcp/streamable.js';
+import { createServer as createAppServer } from '../server/server.js';
+import { NodeRequest } from './http-request.js';
 import type { Listener } from './serve.js';
 
 const HEADERS_MS = 10_000;
@@ -20,7 +21,7 @@ const MAX_CONNECTIONS = 10_000;
 /** How long an idle connection stays open after SIGTERM, in case a request is already on its way. */
 const LINGER_MS = 1000;
 
-function explain(error: NodeJS.ErrnoException, { host, port }: Address): CapsmithError {
+function explain(error: NodeJS.ErrnoException, host: string, port: number): CapsmithError {
   const causes: Record<string, string> = {
     EADDRINUSE: `Port ${port} on ${host} is already in use. Stop the program that holds it, or set PORT to another.`,
     EACCES: `This user may not listen on port ${port}. Set PORT to one above 1023.`,
@@ -40,17 +41,16 @@ async function acceptQueued(server: Server): Promise<void> {
 }
 
 export async function prepareWeb(
-  runtime: Runtime,
-  servers: ToolServers,
+  app: McpApp,
   transport: 'streamable-http' | 'http' | 'sse',
 ): Promise<Listener> {
-  const path = transport === 'sse' ? '/sse' : '/mcp';
-  const address = readAddress(runtime.config, path);
+  const { runtime, toolset } = app;
+  const { HOST: host, PORT: port } = runtime.config;
   const mcp =
-    transport === 'sse'
-      ? (await import('./sse.js')).sseRoutes(runtime, servers, address.publicUrl)
-      : await (await import('../server/mcp/streamable.js')).streamableRoutes(servers);
-  const handle = await createHandler(runtime, servers.toolset, address, mcp);
+    transport === 'sse' ? (await import('./sse.js')).sseRoutes(app) : streamableRoutes(app);
+  const publicUrl = publicUrlOf(runtime.config, mcp.path);
+  const { handle } = await createAppServer(runtime, { toolset, mcp, publicUrl, listensOn: host });
+
   const requestTimeout = runtime.config.MAX_RECEIVE_MS;
   const headersTimeout = Math.min(HEADERS_MS, requestTimeout);
 
@@ -60,10 +60,13 @@ export async function prepareWeb(
     response.headersSent || response.setHeader('connection', 'close');
   const server = createServer(
     { requestTimeout, headersTimeout, connectionsCheckingInterval: 1000 },
-    (request, response) => {
+    async (incoming, response) => {
       if (stopping) closeAfter(response);
-      unanswered.add(response.on('close', () => unanswered.delete(response)));
-      void handle(request, response);
+      const request = new NodeRequest(incoming, response);
+      unanswered.add(response);
+      request.onClose(() => unanswered.delete(response));
+      const answer = await handle(request);
+      if (answer) await request.send(answer);
     },
   );
   server.keepAliveTimeout = KEEP_ALIVE_MS;
@@ -71,16 +74,16 @@ export async function prepareWeb(
 
   return {
     async start() {
-      await once(server.listen(address.port, address.host), 'listening').catch((error) => {
-        throw explain(error, address);
+      await once(server.listen(port, host), 'listening').catch((error) => {
+        throw explain(error, host, port);
       });
       server.on('error', (error) =>
         runtime.log(`A connection could not be accepted: ${error.message}`),
       );
-      const origin = `http://${address.host.includes(':') ? `[${address.host}]` : address.host}:${(server.address() as AddressInfo).port}`;
+      const origin = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
       const { name, version } = runtime.app;
       runtime.log(
-        `${name} ${version} serves MCP at ${origin}${path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`,
+        `${name} ${version} serves MCP at ${origin}${mcp.path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`,
       );
     },
     async stop() {

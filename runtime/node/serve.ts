@@ -3,9 +3,8 @@
 import { inspect } from 'node:util';
 import { checkConfig } from '../core/config/config.js';
 import type { Runtime } from '../runtime.js';
-import { ToolServers } from '../server/mcp/servers.js';
+import { McpApp } from '../server/mcp/mcp-app.js';
 import { captureOutput, type Write } from './output.js';
-import { prepareStdio } from './stdio.js';
 
 /** A transport whose settings are checked, and that has accepted nobody yet. */
 export interface Listener {
@@ -18,7 +17,7 @@ export interface Listener {
 interface PreparedServer {
   transport: string;
   timeoutMs: number;
-  servers: ToolServers;
+  app: McpApp;
   listener: Listener;
 }
 
@@ -26,21 +25,18 @@ interface PreparedServer {
 export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
   checkConfig(runtime.config);
   const { TRANSPORT: transport, SHUTDOWN_TIMEOUT_MS: timeoutMs } = runtime.config;
-  const servers = new ToolServers(runtime);
+  const app = new McpApp(runtime);
   const listener =
     transport === 'stdio'
-      ? prepareStdio(runtime, servers, writeStdout)
-      : await (await import('./listener.js')).prepareWeb(runtime, servers, transport);
-  await servers.toolset.check();
-  return { transport, timeoutMs, servers, listener };
+      ? (await import('./stdio.js')).prepareStdio(app, writeStdout)
+      : await (await import('./listener.js')).prepareWeb(app, transport);
+  await app.toolset.check();
+  return { transport, timeoutMs, app, listener };
 }
 
 /** Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left a timer running. */
 export async function serve(runtime: Runtime): Promise<void> {
-  const { timeoutMs, servers, listener } = await prepareServer(
-    runtime,
-    captureOutput(runtime.secrets),
-  );
+  const { timeoutMs, app, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
 
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
@@ -66,7 +62,7 @@ export async function serve(runtime: Runtime): Promise<void> {
       );
       process.exit(1);
     }, timeoutMs);
-    servers.stopAsking();
+    app.stopAsking();
     await listener.stop();
   } finally {
     await runtime.close();

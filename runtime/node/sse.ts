@@ -1,10 +1,14 @@
 // The HTTP+SSE transport of 2024-11-05: a stream from GET /sse, and requests to POST /messages.
+
+import type { ServerResponse } from 'node:http';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import type { Transport } from '@modelcontextprotocol/server';
 import { CapsmithError } from '../core/error.js';
-import type { Runtime } from '../runtime.js';
-import { authInfoOf, type ToolServers } from '../server/mcp/servers.js';
-import type { Exchange, McpRoutes } from '../server/reply.js';
+import { publicUrlOf } from '../server/address.js';
+import type { Exchange, HttpResponse, McpRoutes } from '../server/http.js';
+import type { McpApp } from '../server/mcp/mcp-app.js';
+import { authInfoOf, createSdkServer } from '../server/mcp/sdk-server.js';
+import type { NodeRequest } from './http-request.js';
 
 /** Balancers close a stream that stays silent for a minute. */
 const HEARTBEAT_MS = 15_000;
@@ -12,30 +16,31 @@ const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 
 interface Session {
   owner: string;
-  stream: Exchange['response'];
+  stream: ServerResponse;
   transport: SSEServerTransport;
 }
 
-export function sseRoutes(
-  runtime: Runtime,
-  servers: ToolServers,
-  publicUrl: URL | undefined,
-): McpRoutes {
-  const most = runtime.config.MAX_SSE_SESSIONS;
+export function sseRoutes(app: McpApp): McpRoutes {
+  const { runtime } = app;
+  const publicUrl = publicUrlOf(runtime.config, '/sse');
+  const max = runtime.config.MAX_SSE_SESSIONS;
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
   let closed = false;
 
-  const open = async ({ response: stream, authenticated }: Exchange): Promise<void> => {
+  const open = async ({ request, caller, sharedHeaders = {} }: Exchange): Promise<undefined> => {
+    // The SDK's transport writes to Node's own response.
+    const stream = (request as NodeRequest).response;
     if (stream.destroyed) return;
     if (closed) throw new CapsmithError('overloaded', 'The server is stopping. Connect again.');
-    if (sessions.size >= most)
+    if (sessions.size >= max)
       throw new CapsmithError(
         'overloaded',
-        `${most} SSE sessions are already open. Close one, or have the operator raise MAX_SSE_SESSIONS.`,
+        `${max} SSE sessions are already open. Close one, or have the operator raise MAX_SSE_SESSIONS.`,
       );
+    for (const [name, value] of Object.entries(sharedHeaders)) stream.setHeader(name, value);
     const transport = new SSEServerTransport(messagesPath, stream);
-    sessions.set(transport.sessionId, { owner: authenticated.caller.name, stream, transport });
+    sessions.set(transport.sessionId, { owner: caller.name, stream, transport });
     const heartbeat = setInterval(
       () => stream.writableEnded || stream.write(':\n\n'),
       HEARTBEAT_MS,
@@ -45,18 +50,17 @@ export function sseRoutes(
       clearInterval(heartbeat);
       sessions.delete(transport.sessionId);
     });
-    await servers.create().connect(transport as Transport);
+    await createSdkServer(app).connect(transport as Transport);
   };
 
-  const receive = async ({ request, response, authenticated, body }: Exchange): Promise<void> => {
-    const session = sessions.get(
-      new URLSearchParams(request.url?.split('?')[1]).get('sessionId') ?? '',
-    );
-    if (session?.owner !== authenticated.caller.name) {
+  const receive = async (exchange: Exchange): Promise<HttpResponse> => {
+    const { request, caller, body } = exchange;
+    const session = sessions.get(new URLSearchParams(request.query).get('sessionId') ?? '');
+    if (session?.owner !== caller.name) {
       // Another caller's session looks like none at all, but the attempt is worth a line.
       if (session)
         runtime.router.refuse(
-          { caller: authenticated.caller, surface: 'mcp' },
+          { caller, surface: 'mcp' },
           new CapsmithError('forbidden', 'The session is not its own.'),
         );
       throw new CapsmithError(
@@ -69,21 +73,20 @@ export function sseRoutes(
         'overloaded',
         "This session's earlier answers are still unread. Read its stream, then try again.",
       );
-    await session.transport
-      .handleMessage(body, { authInfo: authInfoOf(authenticated) })
-      .catch(() => {
-        throw new CapsmithError(
-          'invalid_arguments',
-          'The body is not a JSON-RPC 2.0 message. Send one in each request.',
-        );
+    const authInfo = authInfoOf(exchange);
+    // The revision 2025-03-26 allows a batch, whose answers go out as events of their own.
+    for (const message of Array.isArray(body) && body.length > 0 ? body : [body])
+      await session.transport.handleMessage(message, { authInfo }).catch(() => {
+        throw new CapsmithError('invalid_arguments', 'The body is not a JSON-RPC 2.0 message.');
       });
-    response.writeHead(202).end();
+    return { status: 202 };
   };
 
   return {
+    path: '/sse',
     routes: { '/sse': { GET: open }, '/messages': { POST: receive } },
     async close() {
-      await servers.idle();
+      await app.idle();
       closed = true;
       for (const { transport } of sessions.values()) await transport.close();
     },

@@ -1,101 +1,15 @@
-// MCP over stdin and stdout, one message a line.
-import {
-  INVALID_REQUEST,
-  isJSONRPCRequest,
-  type JSONRPCMessage,
-  PARSE_ERROR,
-  type Transport,
-} from '@modelcontextprotocol/server';
+// MCP over stdin and stdout.
+import type { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
-import type { Runtime } from '../runtime.js';
-import { parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
-import type { ToolServers } from '../server/mcp/servers.js';
-import { type Line, LineReader } from './lines.js';
+import type { McpApp } from '../server/mcp/mcp-app.js';
+import { answerPlainCall, type PlainCall, plainCallOf } from '../server/mcp/plain-call.js';
+import { createSdkServer, olderClientOf } from '../server/mcp/sdk-server.js';
+import { LineTransport } from './line-transport.js';
 import type { Write } from './output.js';
 import type { Listener } from './serve.js';
 
-const ID = String.raw`"id"\s*:\s*(-?\d{1,15}|"[\w.:-]*")`;
-/** The top-level id comes before the first nested value, or after the last. */
-const ID_AT_AN_END = new RegExp(String.raw`^\s*\{[^{[]*?${ID}|${ID}[^}\]]*\}\s*$`);
-
-/** The SDK's own stops at 10 MB, copies its buffer for each chunk, and writes each answer by itself. */
-class LineTransport implements Transport {
-  onmessage?: Transport['onmessage'];
-  readonly #runtime: Runtime;
-  readonly #write: Write;
-  readonly #maxBytes: number;
-  #unsent = '';
-
-  constructor(runtime: Runtime, write: Write) {
-    this.#runtime = runtime;
-    this.#maxBytes = runtime.config.MAX_REQUEST_BYTES;
-    this.#write = write;
-  }
-
-  async start(): Promise<void> {
-    const lines = new LineReader(this.#maxBytes, (line) => this.#receive(line));
-    process.stdin.on('data', (chunk: Buffer) => lines.push(chunk)).on('end', () => lines.end());
-  }
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.#queue(message);
-  }
-
-  close(): Promise<void> {
-    return new Promise((resolve) => this.#flush(resolve));
-  }
-
-  /** The answers of one turn leave in one write. */
-  #queue(message: unknown): void {
-    if (this.#unsent === '') setImmediate(() => this.#flush());
-    this.#unsent += `${JSON.stringify(message)}\n`;
-  }
-
-  #flush(done?: () => void): void {
-    this.#write(this.#unsent, done);
-    this.#unsent = '';
-  }
-
-  #receive(line: Line): void {
-    try {
-      if (!line.bytes) throw tooManyBytes(this.#maxBytes);
-      const message = parseRequest(line.bytes);
-      // The SDK drops a malformed request in silence, which would leave its sender waiting.
-      if (
-        !isRecord(message) ||
-        ('method' in message && 'id' in message && !isJSONRPCRequest(message))
-      )
-        this.#refuse(
-          line,
-          INVALID_REQUEST,
-          'The line is not a JSON-RPC 2.0 message. Send one object a line.',
-        );
-      else this.onmessage?.(message as JSONRPCMessage);
-    } catch (thrown) {
-      const { code, message } = CapsmithError.from(thrown);
-      if (line.ends().trim() === '') return;
-      this.#runtime.router.refuse(
-        { caller: this.#runtime.localCaller, surface: 'mcp' },
-        CapsmithError.from(thrown),
-      );
-      this.#refuse(line, code === 'too_large' ? INVALID_REQUEST : PARSE_ERROR, message);
-    }
-  }
-
-  #refuse(line: Line, code: number, message: string): void {
-    const [, first, last] = ID_AT_AN_END.exec(line.ends()) ?? [];
-    const id = first ?? last ?? 'null';
-    this.#queue({
-      jsonrpc: '2.0',
-      id: /^-?\d/.test(id) ? Number(id) : JSON.parse(id),
-      error: { code, message },
-    });
-  }
-}
-
-async function greet(runtime: Runtime, { toolset }: ToolServers): Promise<void> {
+async function greet({ runtime, toolset }: McpApp): Promise<void> {
   const { name, version } = runtime.app;
   const { length } = await toolset.list(runtime.localCaller);
   const [, program, ...words] = process.argv;
@@ -113,19 +27,54 @@ async function greet(runtime: Runtime, { toolset }: ToolServers): Promise<void> 
   );
 }
 
-export function prepareStdio(runtime: Runtime, servers: ToolServers, write: Write): Listener {
-  const transport = new LineTransport(runtime, write);
+export function prepareStdio(app: McpApp, write: Write): Listener {
+  const transport = new LineTransport(app.runtime, write);
+  const openCalls = new Map<unknown, AbortController>();
+  const notify = (message: object): void => void transport.send(message);
+  /** What the SDK made of the client's first messages. */
+  let opened: { era: PlainCall['era']; server: Server } | undefined;
   let connection: ReturnType<typeof serveStdio> | undefined;
+
+  const answer = async (call: PlainCall, server: Server): Promise<void> => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const client = call.era === 'legacy' ? olderClientOf(server) : undefined;
+    openCalls.set(call.id, controller);
+    const response = await answerPlainCall(app, call, {
+      ...app.localSender,
+      ...client,
+      signal,
+      notify,
+    });
+    openCalls.delete(call.id);
+    if (!signal.aborted) notify(response);
+  };
+
+  transport.intercept = (message) => {
+    if (message.method === 'notifications/cancelled' && isRecord(message.params))
+      openCalls.get(message.params.requestId)?.abort();
+    const call = plainCallOf(message);
+    if (!call || call.era !== opened?.era) return false;
+    // A call that comes hard on the handshake waits its turn in the SDK.
+    if (call.era === 'legacy' && !opened.server.getClientCapabilities()) return false;
+    void answer(call, opened.server);
+    return true;
+  };
+
   return {
     async start(onGone) {
-      connection = serveStdio(() => servers.create(), { transport });
+      const open = ({ era }: Pick<PlainCall, 'era'>): Server => {
+        opened = { era, server: createSdkServer(app) };
+        return opened.server;
+      };
+      connection = serveStdio(open, { transport });
       process.stdin.on('end', onGone).on('error', onGone);
       process.stdout.on('error', onGone);
-      if (process.stdin.isTTY) await greet(runtime, servers);
+      if (process.stdin.isTTY) await greet(app);
     },
     async stop() {
       process.stdin.pause();
-      await servers.idle();
+      await app.idle();
       await connection?.close();
     },
   };

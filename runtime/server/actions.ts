@@ -3,34 +3,42 @@ import { CapsmithError } from '../core/error.js';
 import { isRecord, stringifyJson } from '../core/json.js';
 import { jsonOf, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
-import { onDropped, type Routes, sendError, sendJson } from './reply.js';
+import {
+  abortOnDrop,
+  errorResponse,
+  type HttpResponse,
+  jsonResponse,
+  type Routes,
+} from './http.js';
 
 export const ACTION_PATH = '/api';
 
-function successText(result: Result): string {
+function successResponse(result: Result): HttpResponse {
   const meta = result.meta ? `,"meta":${stringifyJson(result.meta)}` : '';
-  return `{"ok":true,"data":${jsonOf(result)}${meta}}`;
+  return jsonResponse(200, `{"ok":true,"data":${jsonOf(result)}${meta}}`);
 }
 
 export function actionRoutes(runtime: Runtime): Routes {
   return {
     [ACTION_PATH]: {
-      async POST({ response, authenticated: { caller }, body }) {
+      POST({ request, caller, body }) {
         const { action, ...input } = isRecord(body) ? body : { action: undefined };
         if (typeof action !== 'string')
           throw new CapsmithError(
             'invalid_arguments',
             'Send an object with a capability\'s id in "action", and its arguments beside it.',
           );
-        const dropped = new AbortController();
-        onDropped(response, () => dropped.abort());
-        // The router has audited its own refusals, so they are answered here.
-        await runtime
-          .call({ id: action, arguments: input, caller, surface: 'http', signal: dropped.signal })
-          .then(
-            (result) => sendJson(response, 200, successText(result)),
-            (error) => sendError(response, error),
-          );
+        // The router has recorded its own refusals, so they are answered here.
+        return runtime
+          .call({
+            id: action,
+            arguments: input,
+            caller,
+            surface: 'http',
+            signal: abortOnDrop(request).signal,
+            onceAnswered: (release) => request.onClose(release),
+          })
+          .then(successResponse, errorResponse);
       },
     },
   };

@@ -1,14 +1,7 @@
-// Where the server listens, and the address that its callers know it by.
+// The addresses by which callers know the server.
 import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
 import { httpUrl } from '../core/http-syntax.js';
-
-export interface Address {
-  host: string;
-  port: number;
-  /** MCP_PUBLIC_URL: the MCP endpoint as clients reach it, through any balancer. */
-  publicUrl?: URL;
-}
 
 export function webUrl(variable: string, text: string, example: string): URL {
   const url = httpUrl(text);
@@ -19,16 +12,10 @@ export function webUrl(variable: string, text: string, example: string): URL {
   );
 }
 
-/** A public address with no path stands for the endpoint at `mcpPath`. */
-export function readAddress(config: Config, mcpPath: string): Address {
-  const text = config.MCP_PUBLIC_URL;
-  const publicUrl = text
-    ? webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`)
-    : undefined;
-  if (publicUrl?.pathname === '/') publicUrl.pathname = mcpPath;
-  return {
-    host: config.HOST,
-    port: config.PORT,
-    publicUrl,
-  };
+/** The MCP endpoint as clients reach it. An address with no path stands for the one at `mcpPath`. */
+export function publicUrlOf({ MCP_PUBLIC_URL: text }: Config, mcpPath: string): URL | undefined {
+  if (!text) return undefined;
+  const url = webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`);
+  if (url.pathname === '/') url.pathname = mcpPath;
+  return url;
 }

@@ -1,27 +1,54 @@
-// Who sent a request: a bearer token from the list or from the OAuth issuer, and any API credential that came with it.
-import type { IncomingMessage } from 'node:http';
-import type { AuthenticatedCaller, Caller } from '../../core/call.js';
+// Who sent a request: the embedding program's word for it, a listed token, or an OAuth token.
+import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
-import { Refusal } from '../reply.js';
+import { type HttpRequest, Refusal, type Routes } from '../http.js';
+import type { ServerOptions } from '../server.js';
+import { createCredentialReader } from './caller-credentials.js';
 import type { ResourceServer } from './oauth.js';
 import { ListedTokens } from './tokens.js';
 
+/** Gives the caller, or nothing for a request that it does not know. */
+export type Authenticate = (
+  request: Request,
+) => Caller | undefined | null | Promise<Caller | undefined | null>;
+
+export interface Authenticator {
+  /** Throws unless the sender is known. */
+  identify(request: HttpRequest): Promise<AuthenticatedCaller>;
+  /** The routes that need no token, by their whole path. */
+  openRoutes: Routes<HttpRequest>;
+  stepUp?: ResourceServer['stepUp'];
+}
+
 const BEARER = /^bearer +(\S+)$/i;
 
-export async function createIdentifier(
-  runtime: Runtime,
-  oauth: ResourceServer | undefined,
-): Promise<(request: IncomingMessage) => Promise<AuthenticatedCaller>> {
-  const tokens = await ListedTokens.read(runtime.config);
-  if (tokens.isEmpty && !oauth)
+function checked(caller: Caller): AuthenticatedCaller {
+  if (typeof caller.name !== 'string' || !caller.name || !ACCESS_LEVELS.includes(caller.access))
     throw new CapsmithError(
       'misconfigured',
-      'A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER.',
+      `authenticate() must give nothing, or {name, access} with an access of: ${ACCESS_LEVELS.join(', ')}.`,
     );
-  const credentialHeaders = Object.entries(runtime.app.apis).flatMap(
-    ([api, { callerCredentialHeader: header }]) => (header ? [{ api, header }] : []),
-  );
+  // This caller showed no token, so a confirmation is bound to its name.
+  return { caller, token: `caller:${caller.name}` };
+}
+
+export async function createAuthenticator(
+  runtime: Runtime,
+  { toolset, publicUrl, authenticate, listensOn }: ServerOptions,
+): Promise<Authenticator> {
+  const issuer = runtime.config.MCP_OAUTH_ISSUER;
+  const oauth = issuer
+    ? new (await import('./oauth.js')).ResourceServer(runtime, toolset, issuer, publicUrl)
+    : undefined;
+  const tokens = await ListedTokens.read(runtime.config);
+  const takesTokens = !tokens.isEmpty || oauth !== undefined;
+  if (!takesTokens && !authenticate)
+    throw new CapsmithError(
+      'misconfigured',
+      `A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER${listensOn ? '' : ', or give the option authenticate'}.`,
+    );
+  const withCredentials = createCredentialReader(runtime.app);
 
   const unknown = (message: string, error?: string): Refusal =>
     oauth?.challenge('unauthenticated', message, error) ??
@@ -29,42 +56,23 @@ export async function createIdentifier(
       headers: { 'www-authenticate': `Bearer realm="mcp"${error ? `, error="${error}"` : ''}` },
     });
 
-  const withCredentials = (
-    caller: Caller,
-    token: string,
-    { headersDistinct }: IncomingMessage,
-  ): Caller => {
-    const brought = credentialHeaders.flatMap(({ api, header }) => {
-      const values = headersDistinct[header.toLowerCase()];
-      if (!values) return [];
-      // An empty one is a variable that the client failed to fill in, and must not fall back on the server's credential.
-      if (values.length > 1 || !values[0])
-        throw new CapsmithError(
-          'invalid_arguments',
-          `Send ${header} once and not empty, or not at all.`,
-        );
-      if (values[0].split(' ').includes(token))
-        throw new CapsmithError(
-          'invalid_arguments',
-          `${header} holds this server's token, which never goes to the API. Send the API's own.`,
-        );
-      return [[api, values[0]]];
-    });
-    return brought.length > 0 ? { ...caller, credentials: Object.fromEntries(brought) } : caller;
-  };
-
-  return async (request) => {
-    const token = BEARER.exec(request.headers.authorization ?? '')?.[1];
+  const senderOf = async (request: HttpRequest): Promise<AuthenticatedCaller> => {
+    const vouched = authenticate && (await authenticate(request.toRequest()));
+    if (vouched) return checked(vouched);
+    if (!takesTokens) throw unknown('The server does not know who sent this request. Sign in.');
+    const token = BEARER.exec(request.header('authorization') ?? '')?.[1];
     if (!token) throw unknown('Send a token in the header "Authorization: Bearer TOKEN".');
     const caller = tokens.callerOf(token) ?? (await oauth?.callerOf(token));
-    if (!caller)
-      throw unknown(
-        'The bearer token is not one of MCP_BEARER_TOKEN. Ask the operator for a current one.',
-        'invalid_token',
-      );
-    return {
-      token,
-      caller: credentialHeaders.length > 0 ? withCredentials(caller, token, request) : caller,
-    };
+    if (caller) return { caller, token };
+    throw unknown(
+      'The bearer token is not one of MCP_BEARER_TOKEN. Ask the operator for a current one.',
+      'invalid_token',
+    );
+  };
+
+  return {
+    identify: async (request) => withCredentials(await senderOf(request), request),
+    openRoutes: oauth?.routes ?? {},
+    stepUp: oauth?.stepUp.bind(oauth),
   };
 }

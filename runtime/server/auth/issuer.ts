@@ -3,7 +3,7 @@ import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import { CapsmithError } from '../../core/error.js';
 import { isLoopback } from '../../core/http-syntax.js';
 import { isRecord } from '../../core/json.js';
-import { Refusal } from '../reply.js';
+import { Refusal } from '../http.js';
 
 const TIMEOUT_MS = 5000;
 /** How long a failed discovery stands, so that callers cannot make us flood the issuer. */

@@ -8,7 +8,7 @@ import { isRecord } from '../../core/json.js';
 import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../tools/toolset.js';
 import { webUrl } from '../address.js';
-import { Refusal } from '../reply.js';
+import { type HttpRequest, jsonResponse, Refusal, type Routes } from '../http.js';
 import { isSecure, issuerKeys } from './issuer.js';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
@@ -41,7 +41,7 @@ function scopesOf({ scope, scp }: JWTPayload): unknown[] {
 
 export class ResourceServer {
   /** The protected-resource metadata (RFC 9728), by the paths that it is served at. */
-  readonly documents: Map<string, string>;
+  readonly routes: Routes<HttpRequest>;
   readonly #runtime: Runtime;
   readonly #toolset: Toolset;
   readonly #issuer: string;
@@ -75,9 +75,8 @@ export class ResourceServer {
       scopes_supported: this.#everydayScopes(),
       bearer_methods_supported: ['header'],
     });
-    this.documents = new Map(
-      [METADATA_PATH, new URL(this.#metadataUrl).pathname].map((path) => [path, metadata]),
-    );
+    const methods = { GET: () => jsonResponse(200, metadata) };
+    this.routes = { [METADATA_PATH]: methods, [new URL(this.#metadataUrl).pathname]: methods };
   }
 
   challenge(code: 'unauthenticated' | 'forbidden', message: string, error?: string): Refusal {

@@ -1,47 +1,84 @@
-// The `requestState` that ties an answer to its question: one caller, one call, once, for a short while.
-import { createHash, randomUUID } from 'node:crypto';
+// The `requestState` that ties an answer to its question: one caller, one call, once, for a short
+// while. An answer counts only while its question is on record, so no restart or replica repeats it.
 import { createRequestStateCodec } from '@modelcontextprotocol/server';
+import { sha256 } from '../../core/bytes.js';
 import { canonicalJson } from '../../core/json.js';
+import type { Runtime } from '../../runtime.js';
+import type { ToolRequest } from './tool-request.js';
+
+export type Subject = Pick<ToolRequest, 'token' | 'name' | 'input'>;
+
+/** `unknown` is a sound token whose question is not on record here, or which brought no answer. */
+export type Redemption = 'redeemed' | 'spent' | 'invalid' | 'unknown';
+
+type Codec = ReturnType<typeof createRequestStateCodec<string>>;
+
+const keyOf = (serial: string): string => `confirmation:${serial}`;
 
 export class ConfirmationTokens {
+  readonly #runtime: Runtime;
   readonly #seconds: number;
-  /** When each used ticket may be forgotten, earliest first. */
-  readonly #used = new Map<string, number>();
+  /** The codec counts whole seconds, so a record must outlast its token by one. */
+  readonly #ttlMs: number;
+  /** The questions that only this process knows, earliest first. */
+  readonly #local = new Map<string, { expiresAt: number; isSpent: boolean }>();
 
-  constructor(seconds: number) {
-    this.#seconds = seconds;
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#seconds = runtime.config.MCP_CONFIRMATION_SECONDS;
+    this.#ttlMs = (this.#seconds + 1) * 1000;
   }
 
-  issue(token: string, call: unknown): Promise<string> {
-    return this.#codec(token, call).mint(randomUUID());
+  async issue(subject: Subject): Promise<string> {
+    const serial = crypto.randomUUID();
+    // A caller with no token is on stdio, and talks to this process alone.
+    if (!subject.token || !(await this.#share(serial))) this.#keepLocally(serial);
+    return (await this.#codec(subject)).mint(serial);
   }
 
-  /** Gives the reason, if the ticket is not good. */
-  async redeem(ticket: string, token: string, call: unknown): Promise<string | undefined> {
-    const serial = await this.#codec(token, call)
-      .verify(ticket, undefined as never)
-      .catch(() => undefined);
-    if (serial === undefined)
-      return 'its confirmation has expired, or was given for another call or caller. Call it again to ask anew';
-    for (const [old, until] of this.#used) {
-      if (until > Date.now()) break;
-      this.#used.delete(old);
+  async redeem(state: string, subject: Subject, isAnswered: boolean): Promise<Redemption> {
+    const codec = await this.#codec(subject);
+    const serial = await codec.verify(state, undefined as never).catch(() => undefined);
+    if (serial === undefined) return 'invalid';
+    if (!isAnswered) return 'unknown';
+    const local = this.#local.get(serial);
+    if (local) {
+      const wasSpent = local.isSpent;
+      local.isSpent = true;
+      return wasSpent ? 'spent' : 'redeemed';
     }
-    if (this.#used.has(serial))
-      return 'its confirmation was used before. Check what that call did before asking anew';
-    // The codec counts whole seconds.
-    this.#used.set(serial, Date.now() + (this.#seconds + 1) * 1000);
-    return undefined;
+    return subject.token ? this.#redeemShared(keyOf(serial)).catch(() => 'unknown') : 'unknown';
+  }
+
+  async #redeemShared(key: string): Promise<Redemption> {
+    const store = await this.#runtime.store();
+    if (await store.set(key, 'spent', { ifValue: 'open', ttlMs: this.#ttlMs })) return 'redeemed';
+    return (await store.get(key)) === 'spent' ? 'spent' : 'unknown';
+  }
+
+  /** Without a store that works, this replica can still take the answer, and others ask again. */
+  async #share(serial: string): Promise<boolean> {
+    try {
+      return await (await this.#runtime.store()).set(keyOf(serial), 'open', { ttlMs: this.#ttlMs });
+    } catch {
+      return false;
+    }
+  }
+
+  #keepLocally(serial: string): void {
+    for (const [old, { expiresAt }] of this.#local) {
+      if (expiresAt > Date.now()) break;
+      this.#local.delete(old);
+    }
+    this.#local.set(serial, { expiresAt: Date.now() + this.#ttlMs, isSpent: false });
   }
 
   /**
-   * The key comes from the caller's token, so replicas need no shared secret.
-   * The token's holder gains nothing by knowing it: that client is the one trusted to relay the person's answer.
+   * The key comes from the caller's token, so replicas need no shared secret. The token's holder
+   * gains nothing by knowing it: that client is the one trusted to relay the person's answer.
    */
-  #codec(token: string, call: unknown): ReturnType<typeof createRequestStateCodec<string>> {
-    const key = createHash('sha256')
-      .update(canonicalJson(['confirmation', token, call]))
-      .digest();
+  async #codec({ token, name, input }: Subject): Promise<Codec> {
+    const key = await sha256(canonicalJson(['confirmation', token, name, input]));
     return createRequestStateCodec<string>({ key, ttlSeconds: this.#seconds });
   }
 }

@@ -1,117 +1,62 @@
-// Stateless Streamable HTTP. A well-formed tool request goes to a long-lived Server; the SDK's own handler answers the rest.
-import type { IncomingHttpHeaders } from 'node:http';
-import {
-  createMcpHandler,
-  isJSONRPCRequest,
-  type JSONRPCRequest,
-  PROTOCOL_VERSION_META_KEY,
-  SUPPORTED_PROTOCOL_VERSIONS,
-} from '@modelcontextprotocol/server';
+// Streamable HTTP, with no state between requests.
 import { isRecord } from '../../core/json.js';
 import { once } from '../../core/once.js';
-import { type Exchange, type McpRoutes, onDropped, sendJson } from '../reply.js';
-import { authInfoOf, type ToolServers } from './servers.js';
-import { SharedTransport } from './shared-transport.js';
+import {
+  abortOnDrop,
+  type Exchange,
+  type HttpRequest,
+  type HttpResponse,
+  type McpRoutes,
+} from '../http.js';
+import { respondWith } from './event-stream.js';
+import type { McpApp } from './mcp-app.js';
+import { OpenCalls } from './open-calls.js';
+import { answerPlainCall, type PlainCall, plainCallOf } from './plain-call.js';
+import { MODERN_REVISION } from './tool-request.js';
 
-const MODERN_REVISION = '2026-07-28';
-const CANCELLED = {
-  code: -32800,
-  message:
-    'The call was cancelled. If it changes data, its outcome is unknown: check before repeating it.',
-};
+const OLDER_REVISIONS = [undefined, '2025-11-25', '2025-06-18', '2025-03-26'];
 
-/** The era of a tool request whose headers are plainly in order. Any doubt is for the SDK's handler to judge. */
-function eraOf(headers: IncomingHttpHeaders, body: unknown): 'modern' | 'legacy' | undefined {
-  if (!isJSONRPCRequest(body) || (body.method !== 'tools/call' && body.method !== 'tools/list'))
-    return undefined;
-  const {
-    'mcp-protocol-version': version,
-    'mcp-method': method,
-    'mcp-name': name,
-    accept = '',
-  } = headers as Record<string, string | undefined>;
-  const claimed = body.params?._meta?.[PROTOCOL_VERSION_META_KEY];
-  if (claimed === undefined) {
-    const isSpoken = version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version);
-    return isSpoken && accept.includes('application/json') && accept.includes('text/event-stream')
-      ? 'legacy'
-      : undefined;
-  }
-  const isNamed =
-    body.method === 'tools/list' || (name === body.params?.name && !name?.startsWith('=?'));
-  return claimed === MODERN_REVISION && version === claimed && method === body.method && isNamed
-    ? 'modern'
-    : undefined;
-}
-
-interface OpenCall {
-  token: string;
-  id: unknown;
-  cancel(): void;
-}
-
-export async function streamableRoutes(servers: ToolServers): Promise<McpRoutes> {
-  const transports = { legacy: new SharedTransport(), modern: new SharedTransport() };
-  await servers.create().connect(transports.legacy);
-  await servers.create(MODERN_REVISION).connect(transports.modern);
-  const loadStandard = once(async () =>
-    (await import('@modelcontextprotocol/node')).toNodeHandler(
-      createMcpHandler(() => servers.create()),
-    ),
+/** Whether the headers agree with the call. Any doubt is for the SDK's handler to judge. */
+function hasPlainHeaders(request: HttpRequest, { era, name }: PlainCall): boolean {
+  const version = request.header('mcp-protocol-version');
+  if (era === 'modern')
+    return (
+      version === MODERN_REVISION &&
+      request.header('mcp-method') === 'tools/call' &&
+      request.header('mcp-name') === name &&
+      !name.startsWith('=?')
+    );
+  const accept = request.header('accept') ?? '';
+  return (
+    OLDER_REVISIONS.includes(version) &&
+    accept.includes('application/json') &&
+    accept.includes('text/event-stream')
   );
-  const openLegacyCalls = new Set<OpenCall>();
+}
 
-  const answerShared = (
-    era: 'modern' | 'legacy',
-    { response, authenticated, body }: Exchange,
-  ): void => {
-    const message = body as JSONRPCRequest;
-    let status = 400;
-    const reply = (answer: unknown): void => {
-      openLegacyCalls.delete(call);
-      sendJson(response, status, JSON.stringify(answer));
-    };
-    const call: OpenCall = {
-      token: authenticated.token,
-      id: message.id,
-      cancel() {
-        withdraw();
-        reply({ jsonrpc: '2.0', id: message.id, error: CANCELLED });
-      },
-    };
-    if (era === 'legacy') openLegacyCalls.add(call);
-    const withdraw = transports[era].request(
-      message,
-      { authInfo: authInfoOf(authenticated) },
-      reply,
-    );
-    // As in the SDK's handler, only a request that is turned down on the spot, for its envelope, is an HTTP error.
-    status = 200;
-    onDropped(response, call.cancel);
+export function streamableRoutes(app: McpApp): McpRoutes {
+  const openCalls = new OpenCalls(app);
+  const sdkHandler = once(async () => (await import('./sdk-handler.js')).createSdkHandler(app));
+
+  const answerPlain = (exchange: Exchange, call: PlainCall): Promise<HttpResponse> => {
+    const { request, caller, token } = exchange;
+    const controller = abortOnDrop(request);
+    if (call.era === 'legacy') openCalls.add(exchange, call, controller);
+    const { signal } = controller;
+    return respondWith((notify) => answerPlainCall(app, call, { caller, token, signal, notify }));
   };
 
-  /** An old client cancels in a request of its own. Clients that share a token may use the same id, and then nothing is cancelled. */
-  const cancelLegacy = ({ authenticated, body }: Exchange): void => {
-    if (!isRecord(body) || body.method !== 'notifications/cancelled' || !isRecord(body.params))
-      return;
-    const { requestId } = body.params;
-    const [call, another] = [...openLegacyCalls].filter(
-      ({ token, id }) => id === requestId && token === authenticated.token,
-    );
-    if (!another) call?.cancel();
+  const POST = async (exchange: Exchange): Promise<HttpResponse> => {
+    const { request, body } = exchange;
+    const call = plainCallOf(body);
+    if (call && hasPlainHeaders(request, call)) return answerPlain(exchange, call);
+
+    const { method, params } = isRecord(body) ? body : { method: undefined, params: undefined };
+    if (method === 'notifications/cancelled' && isRecord(params))
+      await openCalls.cancel(exchange, params.requestId);
+    const response = await (await sdkHandler())(exchange);
+    return method === 'initialize' ? OpenCalls.withSession(response) : response;
   };
 
-  const POST = async (exchange: Exchange): Promise<void> => {
-    const { request, response, authenticated, body } = exchange;
-    const era = eraOf(request.headers, body);
-    if (era) return answerShared(era, exchange);
-    cancelLegacy(exchange);
-    await (await loadStandard())(
-      Object.assign(request, { auth: authInfoOf(authenticated) }),
-      response,
-      body,
-    );
-  };
-
-  return { routes: { '/mcp': { POST } } };
+  return { path: '/mcp', routes: { '/mcp': { POST } } };
 }

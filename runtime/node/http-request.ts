@@ -1,0 +1,79 @@
+// Node's request and response in the server's terms, without the cost of the standard classes.
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { cutOff, type HttpRequest, type HttpResponse, splitTarget } from '../server/http.js';
+
+/** An answer holds memory until it is read, so a caller that reads nothing for this long is dropped. */
+const UNREAD_TIMEOUT_MS = 20_000;
+
+export class NodeRequest implements HttpRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly query: string;
+  readonly response: ServerResponse;
+  readonly #incoming: IncomingMessage;
+  #listeners: ((wasDropped: boolean) => void)[] | undefined = [];
+
+  constructor(incoming: IncomingMessage, response: ServerResponse) {
+    const { path, query } = splitTarget(incoming.url ?? '');
+    this.method = incoming.method ?? '';
+    this.path = path;
+    this.query = query;
+    this.response = response;
+    this.#incoming = incoming;
+    response.on('close', () => {
+      const listeners = this.#listeners ?? [];
+      this.#listeners = undefined;
+      for (const listener of listeners) listener(!response.writableEnded);
+    });
+  }
+
+  header(name: string): string | undefined {
+    const value = this.#incoming.headers[name];
+    return Array.isArray(value) ? value.join(', ') : value;
+  }
+
+  readBody(onChunk: (chunk: Uint8Array) => void): Promise<void> {
+    const incoming = this.#incoming;
+    return new Promise((resolve, reject) => {
+      if (incoming.destroyed) return reject(cutOff());
+      const take = (chunk: Buffer): void => {
+        try {
+          onChunk(chunk);
+        } catch (error) {
+          incoming.off('data', take);
+          reject(error);
+        }
+      };
+      incoming.on('data', take).on('end', resolve);
+      incoming.on('error', () => reject(cutOff()));
+    });
+  }
+
+  onClose(listener: (wasDropped: boolean) => void): void {
+    if (this.#listeners) this.#listeners.push(listener);
+    else listener(!this.response.writableEnded);
+  }
+
+  toRequest(): Request {
+    const headers = new Headers();
+    for (const name in this.#incoming.headers) headers.set(name, this.header(name) ?? '');
+    return new Request(`http://localhost${this.#incoming.url}`, { method: this.method, headers });
+  }
+
+  async send({ status, headers, body = '' }: HttpResponse): Promise<void> {
+    const { response } = this;
+    if (response.headersSent) return void response.destroy();
+    if (typeof body === 'string') {
+      const length = status === 204 ? undefined : { 'content-length': Buffer.byteLength(body) };
+      response.writeHead(status, { ...headers, ...length }).end(body);
+    } else {
+      response.writeHead(status, headers).flushHeaders();
+      const { pipeline } = await import('node:stream/promises');
+      // A caller that leaves is no fault of the server's.
+      await pipeline(body, response, { end: false }).catch(() => response.destroy());
+      response.end();
+    }
+    // Node counts any progress of a write as activity, so a slow reader is not dropped.
+    if (response.writableLength > 0) response.setTimeout(UNREAD_TIMEOUT_MS);
+  }
+}

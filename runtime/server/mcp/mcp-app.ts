@@ -1,0 +1,67 @@
+// The app as MCP clients see it, on any transport. Each request names its own caller.
+import type { AuthenticatedCaller } from '../../core/call.js';
+import { CapsmithError } from '../../core/error.js';
+import type { Runtime } from '../../runtime.js';
+import { Toolset, UnknownTool } from '../../tools/toolset.js';
+import { Confirmations } from './confirmation.js';
+import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
+import type { Outcome, ToolRequest } from './tool-request.js';
+
+const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+
+export class McpApp {
+  readonly runtime: Runtime;
+  readonly toolset: Toolset;
+  readonly identity: { name: string; version: string };
+  /** The caller on stdio, who shows no token. */
+  readonly localSender: AuthenticatedCaller;
+  readonly #confirmations: Confirmations;
+  readonly #stopping = new AbortController();
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+    this.localSender = { caller: runtime.localCaller, token: '' };
+    this.toolset = new Toolset(runtime);
+    this.identity = { name: runtime.app.name, version: runtime.app.version };
+    this.#confirmations = new Confirmations(runtime, this.toolset, this.#stopping.signal);
+  }
+
+  /** A tool's failure is a result. It rejects only with a JsonRpcError. */
+  async callTool(request: ToolRequest): Promise<Outcome> {
+    const { name, input, caller, signal, onProgress } = request;
+    const run = (confirmed: boolean): Promise<Outcome> =>
+      this.toolset.call(name, {
+        arguments: input,
+        caller,
+        signal,
+        onProgress,
+        confirmed,
+      }) as Promise<Outcome>;
+    const release = this.runtime.admission.hold();
+    try {
+      return await this.#confirmations.runOrAsk(request, run);
+    } catch (thrown) {
+      if (thrown instanceof JsonRpcError) throw thrown;
+      const text = this.runtime.secrets.mask(CapsmithError.from(thrown).message);
+      if (thrown instanceof UnknownTool) throw new JsonRpcError(INVALID_PARAMS, text);
+      return { isError: true, content: [{ type: 'text', text }] };
+    } finally {
+      release();
+    }
+  }
+
+  /** Withdraws the questions that are waiting for a person, whose answers could no longer arrive. */
+  stopAsking(): void {
+    this.#stopping.abort();
+  }
+
+  /** Resolves once every request is answered. A message takes a turn to come in, and one to go out. */
+  async idle(): Promise<void> {
+    const { admission } = this.runtime;
+    await nextTurn();
+    while (!admission.isIdle) {
+      await admission.idle();
+      await nextTurn();
+    }
+  }
+}
