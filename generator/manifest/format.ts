@@ -99,6 +99,7 @@ export interface ApiManifest extends WithholdingSettings {
   headers?: Record<string, FixedEntry>;
   callerCredentialHeader?: string;
   failure?: FailureRule;
+  timeoutSeconds?: number;
   /** The encoding of requests, and of replies that name none. */
   charset?: string;
   /** Later rules win, and a capability's own entry wins over all. */

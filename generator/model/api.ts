@@ -108,6 +108,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
       ),
     }),
     ...(manifest.failure && { failure: manifest.failure }),
+    ...(manifest.timeoutSeconds && { timeoutMs: Math.ceil(manifest.timeoutSeconds * 1000) }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
     ...(charset && { charset }),
   };

@@ -64,6 +64,8 @@ export interface Api {
   credentials: Record<string, Credential>;
   security: Security;
   headers?: Record<string, FixedValue>;
+  /** The deadline of a call whose capability sets none. The main API's also holds for handlers. */
+  timeoutMs?: number;
   /** The request header in which a web caller may bring the main credential. */
   callerCredentialHeader?: string;
   failure?: FailureRule;

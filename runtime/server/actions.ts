@@ -36,6 +36,7 @@ export function actionRoutes(runtime: Runtime): Routes {
             caller,
             surface: 'http',
             signal: abortOnDrop(request).signal,
+            acceptsIncomplete: true,
             onceAnswered: (release) => request.onClose(release),
           })
           .then(successResponse, errorResponse);

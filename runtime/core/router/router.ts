@@ -103,10 +103,10 @@ export class Router {
     return access === caller.access ? caller : { ...caller, access };
   }
 
-  #timeoutOf({ timeoutMs }: Capability): number {
-    const { config } = this.#parts;
+  #timeoutOf({ timeoutMs, endpoint }: Capability): number {
+    const { app, config } = this.#parts;
     if (timeoutMs !== undefined) return timeoutMs;
     if (config.CALL_TIMEOUT_SECONDS) return config.CALL_TIMEOUT_SECONDS * 1000;
-    return DEFAULT_TIMEOUT_MS;
+    return app.apis[endpoint?.api ?? 'main']?.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   }
 }
