@@ -1,6 +1,7 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
 
 import { ApiClient } from './client/client.js';
+import { judgeReply } from './client/judge-reply.js';
 import { attachPage, restorePage } from './client/paging/reply-head.js';
 import {
   type Access,
@@ -157,10 +158,11 @@ export class Runtime {
 
   readonly #dispatch: Dispatch = async (call) => {
     if (call.builtIn) return call.builtIn.run(call);
-    if (call.capability.endpoint) return this.apiClient().send(call);
+    const { endpoint } = call.capability;
+    if (endpoint) return judgeReply(this.apiClient().send(call), call, this.app.apis[endpoint.api]);
     if (call.dryRun) return resultOf({ handler: call.id, arguments: call.arguments });
     const request = (...given: Parameters<ApiClient['request']>): Promise<Result> =>
-      this.apiClient().request(...given);
+      judgeReply(this.apiClient().request(...given), call, this.app.apis[given[0].api ?? 'main']);
     const run = new HandlerRun(call, {
       request,
       log: this.log,

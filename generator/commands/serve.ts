@@ -3,6 +3,7 @@ import { readEnvironment } from '../../runtime/node/environment.js';
 import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { declareApp } from '../declare/app.js';
+import { suggestFailure } from '../import/failure.js';
 import { importApi } from '../import/import-api.js';
 import { assembleApp } from '../load/assemble.js';
 import { readDocument } from '../openapi/read.js';
@@ -17,7 +18,7 @@ export async function serveCommand(
   const env = await readEnvironment();
   const document = await readDocument(source, { root });
   reportProblems('notice', document.notes({ located: false }));
-  const api = { openapi: source };
+  const api = { failure: suggestFailure(document), openapi: source };
   const imported = importApi({
     key: 'main',
     manifest: api,

@@ -18,7 +18,7 @@ export const declareSurfaces = (surfaces: Reach[]): Surface[] | undefined =>
 
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
-  const { input, endpoint, paging } = capability.signature();
+  const { input, endpoint, paging, failure } = capability.signature();
   return {
     id,
     mutates,
@@ -32,6 +32,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     ...withheldBy(capability, model),
     endpoint,
     paging,
+    failure,
     input,
   };
 }

@@ -3,6 +3,7 @@ import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { compareCapabilities } from './capabilities.js';
 import { breaking, type Change, differ, type Finding, harmless, paired, wider } from './change.js';
+import { compareFailureRules } from './failure.js';
 
 function* compareGates(old?: Gate, now?: Gate): Generator<Finding> {
   if (old && !now) yield wider`The subscription gate is removed.`;
@@ -47,6 +48,7 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
       yield wider`The ${setting} of the API ${key} changes from ${old[setting]} to ${now[setting]}.`;
   if (old.charset !== now.charset)
     yield breaking`The charset of the API ${key} changes from ${old.charset ?? 'UTF-8'} to ${now.charset ?? 'UTF-8'}.`;
+  yield* compareFailureRules(old.failure, now.failure, key);
   if (differ(old.servers, now.servers)) {
     const isUsed =
       (!now.baseUrl || now.serverMap) && differ(usedServersOf(old), usedServersOf(now));

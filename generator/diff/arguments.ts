@@ -2,6 +2,7 @@
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
+import { compareFailureRules } from './failure.js';
 import { parametersOf } from './requests.js';
 import type { Gap, SchemaComparison } from './schemas.js';
 
@@ -64,6 +65,7 @@ function* compareUsage(
     else if (!later || oldNameOf(later) !== earlier)
       yield breaking`The flag ${flag} no longer stands for ${earlier}.`;
   }
+  yield* compareFailureRules(was.failure, is.failure);
   if (differ(was.paging, is.paging))
     yield is.paging
       ? harmless`Its paging changes from ${was.paging} to ${is.paging}.`

@@ -1,6 +1,8 @@
 // The text of a new app.yaml.
 import { Document, stringify } from 'yaml';
 import type { Paging } from '../../runtime/core/declarations.js';
+import type { FailureRule } from '../../runtime/core/failure-rule.js';
+import { suggestFailure } from '../import/failure.js';
 import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
 import type { Rule } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
@@ -43,6 +45,11 @@ function addressLines({ baseUrl, from }: NewApp): string[] {
     '  # Where calls and credentials go. The variable BASE_URL wins over it.',
     baseUrl ? `  baseUrl: ${scalar(baseUrl)}` : `  # baseUrl: ${scalar(example)}`,
   ];
+}
+
+function failureLines(rule: FailureRule | undefined): string[] {
+  if (!rule) return [];
+  return ['', '  # A 2xx reply of which "when" is true is an error.', `  failure: ${inline(rule)}`];
 }
 
 function pagingLines(rules: Paging[]): string[] {
@@ -111,6 +118,7 @@ function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['f
     '',
     '  # Fix a parameter wherever it occurs, and hide it from callers.',
     '  # fixed: { X-Tenant-Id: { variable: TENANT_ID } }',
+    ...failureLines(suggestFailure(imported.document)),
     ...pagingLines(imported.suggestedPaging()),
     ...ruleLines(imported.suggestedRules()),
     ...operationLines(imported, app.allowDestructive),
