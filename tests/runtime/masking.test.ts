@@ -1,0 +1,56 @@
+// Masking never damages data unnoticed.
+import { expect, test } from 'vitest';
+import { declareApp } from '../../generator/declare/app.js';
+import { loadApp } from '../../generator/load/load.js';
+import { dataOf } from '../../runtime/core/result.js';
+import { secretVariablesOf } from '../../runtime/core/secrets/variables.js';
+import { rig } from '../http/rig.js';
+import { projectOf, query } from '../import/documents.js';
+
+const env = { TOKEN: 'horse-battery' };
+const writable = {
+  env,
+  parameters: [{ in: 'body', name: '' }],
+  body: { contentType: 'application/json', encoding: 'json' },
+};
+
+test('a password that is an ordinary word leaves data alone', async () => {
+  const json = { path: '/opt/airflow/dags', owner: 'airflow' };
+  const { call } = await rig('GET /dags', { env: { TOKEN: 'airflow:airflow' }, respond: () => ({ json }) });
+  const result = await call();
+  expect([dataOf(result), result.meta]).toEqual([json, undefined]);
+});
+
+test('a masked result says so, and cannot be written back', async () => {
+  const respond = () => ({ json: { hooks: [{ url: `/in?k=${env.TOKEN}` }] } });
+  const { call, failure, requests } = await rig('PUT /settings', { ...writable, respond });
+  const result = await call({ body: {} });
+  expect(result.meta.notes).toEqual([expect.stringContaining('[masked]')]);
+  const { code, message } = await failure({ body: dataOf(result) });
+  expect([code, requests.length]).toEqual(['invalid_arguments', 1]);
+  expect(message).toContain('body.hooks.0.url holds [masked]');
+});
+
+test('a file is delivered whole or refused', async () => {
+  let body = Buffer.from('PK\x03\x04\0 horse \xff', 'latin1');
+  const respond = () => ({ headers: { 'content-type': 'application/zip' }, body });
+  const { call, failure } = await rig('POST /exports', { env, respond });
+  expect(Buffer.from((await call()).bytes)).toEqual(body);
+  body = Buffer.from(`PK\x03\x04\0${env.TOKEN}\xff`, 'latin1');
+  expect((await failure()).message).toMatch(/not delivered.*The write was done/);
+});
+
+test('a fixed variable is a secret only if a name or the manifest says so', async () => {
+  const api = `  headers:
+    X-Tenant-Id: { variable: TENANT_ID }
+    X-RapidAPI-Key: { variable: RAPID }
+    X-Client: { variable: CLIENT_PASS }
+    X-Site: { variable: SITE, secret: true }
+  fixed:
+    project_key: { variable: PROJECT }
+    sig: { variable: SIGNED }
+`;
+  const operations = { 'GET /items': { parameters: [query('project_key'), query('sig')] } };
+  const secrets = secretVariablesOf(declareApp(await loadApp(projectOf(operations, api), 'shop')));
+  expect(secrets.filter((name) => !name.endsWith('TOKEN')).sort()).toEqual(['CLIENT_PASS', 'RAPID', 'SIGNED', 'SITE']);
+});

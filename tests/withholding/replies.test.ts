@@ -1,0 +1,160 @@
+// A withheld field cannot be read from a reply or an error, nor probed through the arguments.
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { dataOf } from '../../runtime/core/result.js';
+import { runAtOnce } from '../../runtime/core/slices.js';
+import { Toolset } from '../../runtime/tools/toolset.js';
+import { Fields } from '../../runtime/withholding/fields.js';
+import { withholdIn } from '../../runtime/withholding/scan.js';
+import { rig } from '../http/rig.js';
+
+const W = '[withheld]';
+const withhold = ['salario', 'bank.iban', 'owner.id', 'año_alta'];
+const credentialFields = ['apiKey', '$.key'];
+const capability = { withhold, credentialFields };
+const fields = new Fields(withhold, credentialFields);
+const shown = (text, kind = 'json') => runAtOnce(withholdIn(text, kind, { fields, withheld: new Set() }));
+const asAgent = { surface: 'mcp' };
+const typed = (type, body) => () => ({ headers: { 'content-type': type }, body });
+
+test.each([
+  [{ a: [{ salario: 52000, n: 1 }] }, { a: [{ salario: W, n: 1 }] }],
+  [{ SALARIO: null, Salario: { base: [1, '}'] } }, { SALARIO: W, Salario: W }],
+  [{ data: [{ bank: [{ iban: 'ES1' }], iban: 'kept' }] }, { data: [{ bank: [{ iban: W }], iban: 'kept' }] }],
+  [{ 'bank.iban': 'ES1', owner: { id: 1 }, id: 2 }, { 'bank.iban': W, owner: { id: W }, id: 2 }],
+  [{ añoAlta: 1999, 'an\u0303o_alta': 1 }, { añoAlta: W, 'an\u0303o_alta': W }],
+  [{ log: '{"salario":52000,"n":1}' }, { log: `{"salario":"${W}","n":1}` }],
+  [{ bank: JSON.stringify({ iban: 'ES1' }) }, { bank: `{"iban":"${W}"}` }],
+  [[{ old: 1, field: 'salario', newValue: 2, by: 'ann' }], [{ old: W, field: 'salario', newValue: W, by: 'ann' }]],
+  [{ csv: 'name,salario\nAnn,52000' }, { csv: W }],
+  [{ note: 'Review the salario in May', salarios_revisados: 3 }, undefined],
+  [{ api_key: 'k', more: { apiKey: ['k'], APIKEY: null, 'api-key': '' } }, { api_key: W, more: { apiKey: [W], APIKEY: null, 'api-key': '' } }],
+  [[{ key: 'k', tags: [{ key: 'env' }] }], [{ key: W, tags: [{ key: 'env' }] }]],
+])('in %j', (reply, want = reply) => {
+  expect(JSON.parse(shown(JSON.stringify(reply)))).toEqual(want);
+});
+
+test('escaped keys are found, and other numbers keep their digits', () => {
+  expect(shown(String.raw`{"s\u0061lario":1,"a\u00f1o_alta":2,"n":9007199254740993.10}`)).toBe(
+    String.raw`{"s\u0061lario":"${W}","a\u00f1o_alta":"${W}","n":9007199254740993.10}`,
+  );
+});
+
+test.each([
+  ['got {"a":{"salario":52000}} and {"salario":52000', `got {"a":{"salario":"${W}"}} and {"salario":"${W}"`],
+  ['<e><h:salario cur="52000">52000</h:salario><n>1</n></e>', `<e><h:salario>${W}</h:salario><n>1</n></e>`],
+  ['<e salario="52000" n="1"/>', `<e salario="${W}" n="1"/>`],
+  ['<bank><iban>ES1</iban></bank>', `<bank><iban>${W}</iban></bank>`],
+  ['n=1&salario=52000&api_key=k', `n=1&salario=${W}&api_key=${W}`],
+  ['e:\n  salario:\n    base: 52000\n  n: 1', `e:\n  salario:${W}\n  n: 1`],
+  ["{'salario': '52000'}", `{'salario': '${W}'}`],
+  ['Invalid api key: it has expired', undefined],
+])('in the text %j', (text, want = text) => {
+  expect(shown(text, 'text')).toBe(want);
+  expect(JSON.parse(shown(JSON.stringify([text])))).toEqual([want]);
+});
+
+test('any JSON gives what a walk over its data gives', () => {
+  const key = fc.constantFrom('salario', 'bank', 'iban', 'a', 'b"\\');
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof({ maxDepth: 5 }, fc.jsonValue({ maxDepth: 0 }), fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(key, tie('value'))),
+  }));
+  const walk = (data, parent) => {
+    if (Array.isArray(data)) return data.map((item) => walk(item, parent));
+    if (typeof data !== 'object' || data === null) return data;
+    const isWithheld = (name) => name === 'salario' || (name === 'iban' && parent === 'bank');
+    return Object.fromEntries(Object.entries(data).map(([name, member]) => [name, isWithheld(name) ? W : walk(member, name)]));
+  };
+  const check = (data, indent) =>
+    void expect(JSON.stringify(JSON.parse(shown(JSON.stringify(data, null, indent))))).toBe(JSON.stringify(walk(data, '')));
+  fc.assert(fc.property(value, fc.constantFrom(0, 1), check), { seed: 3, numRuns: 300 });
+});
+
+describe('through the router', () => {
+  const json = { name: 'Ann', salario: 52000, apiKey: 'k-123' };
+
+  test.each([
+    [{ surface: 'mcp' }, W],
+    [{ surface: 'http' }, W],
+    [{ surface: 'domain' }, W],
+    [{ surface: 'mcp', confirmed: true }, 'k-123'],
+    [{ surface: 'cli' }, 'k-123'],
+    [{ surface: 'service' }, 'k-123'],
+  ])('%j sees the credential as %s, and never the withheld field', async (how, apiKey) => {
+    const { call } = await rig('GET /staff', { capability, respond: () => ({ json }) });
+    const result = await call({}, how);
+    expect(dataOf(result)).toEqual({ name: 'Ann', salario: W, apiKey });
+    expect(result.meta.notes[0]).toContain('salario');
+  });
+
+  test("an agent's filter sees only the mark", async () => {
+    const { runtime } = await rig('GET /staff', { capability, respond: () => ({ json: [json] }) });
+    const { content } = await new Toolset(runtime).call('shop_item_get', {
+      arguments: { jmespath: '[?salario == `52000`].name' },
+      caller: runtime.localCaller,
+    });
+    expect(content[0].text).toBe('[]');
+  });
+
+  test.each([
+    ['CSV', typed('text/csv', 'name,salario\nAnn,52000\n')],
+    ['HTML', typed('text/html', '<tr><th>Salario</th><td>52000</td></tr>')],
+    ['columns', () => ({ json: { columns: ['name', 'salario'], rows: [['Ann', 52000]] } })],
+    ['columns with types', () => ({ json: { columns: [{ name: 'salario' }], rows: [[52000]] } })],
+    ['a file', typed('application/octet-stream', 'name;salario\nAnn;52000\n')],
+  ])('a reply in %s is refused', async (_, respond) => {
+    const { failure } = await rig('GET /staff', { capability, respond, accept: 'text/*' });
+    const { code, message } = await failure();
+    expect([code, message.includes('52000')]).toEqual(['forbidden', false]);
+  });
+
+  test.each([
+    [{ error: 'Conflict', current: json }, 'Conflict'],
+    [{ error: 'The salario of 52000 is too high' }, 'names salario'],
+    [{ detail: [{ loc: ['body', 'salario'], input: 52000 }] }, 'names salario'],
+    [{ error: 'max_salario 52000 was passed' }, 'names salario'],
+  ])('the error %j', async (body, kept) => {
+    const respond = () => ({ status: 500, json: body });
+    const { failure } = await rig('POST /staff', { capability, respond });
+    const { message, apiStatus } = await failure({}, asAgent);
+    expect(message).not.toMatch(/52000|k-123/);
+    expect(message).toContain(kept);
+    expect(message).toContain('The outcome is unknown');
+    expect(apiStatus).toBe(500);
+  });
+
+  const parameters = [
+    ...['sort', 'q', 'salario__gt', 'minSalario', 'api_key__isw', 'api_key'].map((name) => ({ in: 'query', name })),
+    ...['where', 'salario', 'note'].map((name) => ({ in: 'body', name })),
+  ];
+  const body = { contentType: 'application/json', encoding: 'json' };
+
+  test.each([
+    { sort: '-salario' },
+    { sort: 'name,SALARIO:desc' },
+    { q: 'sal%61rio>5' },
+    { q: "startswith(bank/iban,'ES')" },
+    { salario__gt: 5 },
+    { minSalario: 5 },
+    { where: { and: [{ salario: { gt: 5 } }] } },
+    { sort: 'api_key' },
+    { api_key__isw: 'k' },
+  ])('%j is refused, in a read and in a write', async (values) => {
+    for (const mutates of [false, true]) {
+      const { failure, requests } = await rig('POST /staff', { capability: { ...capability, mutates }, parameters, body });
+      expect((await failure(values, asAgent)).message).toContain('would reveal it');
+      expect(requests).toEqual([]);
+    }
+  });
+
+  test('a write may set the field, and other arguments pass', async () => {
+    const { sent } = await rig('POST /staff', { capability, parameters, body });
+    const values = { salario: 1, note: 'new salario', sort: 'id', api_key: 'k' };
+    expect(JSON.parse((await sent(values, asAgent)).body)).toEqual({ salario: 1, note: 'new salario' });
+  });
+
+  test("a read of the field's own address is refused", async () => {
+    const { failure } = await rig('GET /staff/1/salario', { capability });
+    expect((await failure()).code).toBe('forbidden');
+  });
+});

@@ -1,0 +1,122 @@
+// From a manifest to an API that replaces what it is sent: no withheld value is lost or shown.
+import { devNull } from 'node:os';
+import { expect, onTestFinished, test } from 'vitest';
+import { declareApp } from '../../generator/declare/app.js';
+import { loadApp } from '../../generator/load/load.js';
+import { dataOf } from '../../runtime/core/result.js';
+import { Runtime } from '../../runtime/runtime.js';
+import { json, object, projectOf, reply } from '../import/documents.js';
+import { mockApi } from '../support/api.js';
+
+const W = '[withheld]';
+const text = { type: 'string' };
+const employee = object({
+  name: text,
+  salario: { type: 'number' },
+  api_key: text,
+  accounts: { type: 'array', items: object({ id: { type: 'integer' }, iban: text }) },
+});
+const parameters = [{ name: 'id', in: 'path', required: true, schema: text }];
+const write = { parameters, summary: 'Update an employee', requestBody: json(employee), ...reply(employee) };
+const read = { parameters, ...reply(employee) };
+const ann = () => ({
+  name: 'Ann',
+  salario: 52000,
+  api_key: 'k-123',
+  accounts: [
+    { id: 1, iban: 'ES-1' },
+    { id: 2, iban: 'ES-2' },
+  ],
+});
+
+async function staff({ readable = true, wrap = (data) => data, answer = () => undefined } = {}) {
+  const operations = {
+    ...(readable && { 'GET /employees/{id}': read }),
+    'PUT /employees/{id}': write,
+    'PATCH /employees/{id}': write,
+  };
+  const model = await loadApp(projectOf(operations, '  withhold: [salario, accounts.iban]\n'), 'shop');
+  const state = { stored: ann() };
+  const { origin, requests } = await mockApi((request) => {
+    const given = request.body.length > 0 && JSON.parse(request.body);
+    const own = answer(request, given);
+    if (own) return own;
+    if (given) state.stored = request.method === 'PUT' ? given : { ...state.stored, ...given };
+    return { json: wrap(state.stored) };
+  });
+  const env = { BASE_URL: origin, AUDIT_LOG: devNull, MCP_ACCESS: 'high' };
+  const runtime = new Runtime(declareApp(model), env);
+  onTestFinished(() => runtime.close());
+  const capabilities = model.domains.flatMap((domain) => domain.capabilities);
+  const call = (method, values = {}, more = {}) => {
+    const { id } = capabilities.find(({ http }) => http.method === method);
+    const caller = runtime.localCaller;
+    return runtime.call({ id, arguments: { id: '7', ...values }, caller, surface: 'mcp', ...more }).then(dataOf);
+  };
+  return { call, state, requests };
+}
+
+test.each(['PUT', 'PATCH'])('what was read can be written back by %s', async (method) => {
+  const { call, state } = await staff();
+  const seen = await call('GET');
+  expect(JSON.stringify(seen)).not.toMatch(/52000|k-123|ES-/);
+  const answer = await call(method, { ...seen, name: 'Anna' });
+  expect(state.stored).toEqual({ ...ann(), name: 'Anna' });
+  expect(answer).toEqual({ ...seen, name: 'Anna' });
+});
+
+test.each([
+  ['bare', (data) => data],
+  ['in an envelope', (data) => ({ ok: true, data })],
+])('fields that are left out are kept, when the read is %s', async (_, wrap) => {
+  const { call, state } = await staff({ wrap });
+  await call('PUT', { name: 'Anna', accounts: [{ id: 2 }, { id: 3, iban: 'new' }] });
+  const accounts = [
+    { id: 2, iban: 'ES-2' },
+    { id: 3, iban: 'new' },
+  ];
+  expect(state.stored).toEqual({ ...ann(), name: 'Anna', accounts });
+});
+
+test('a write that touches no withheld field reads nothing first', async () => {
+  const { call, requests } = await staff();
+  await call('PATCH', { name: 'Anna' });
+  await call('PUT', ann());
+  expect(requests.map(({ method }) => method)).toEqual(['PATCH', 'PUT']);
+});
+
+test.each([
+  ['in another field', { name: W }],
+  ['in an item that does not exist', { accounts: [{ id: 9, iban: W }] }],
+])('a mark %s is refused', async (_, values) => {
+  const { call, state } = await staff();
+  await expect(call('PUT', values)).rejects.toThrow('nothing was sent');
+  expect(state.stored).toEqual(ann());
+});
+
+test('with no read, a PUT that would erase is refused, and a PATCH leaves the field alone', async () => {
+  const { call, state } = await staff({ readable: false });
+  await expect(call('PUT', { name: 'Anna' })).rejects.toThrow('leaves out salario');
+  await expect(call('PUT', { ...ann(), salario: W })).rejects.toThrow('nothing was sent');
+  await expect(call('PATCH', { accounts: [{ id: 1 }] })).rejects.toThrow('leaves out accounts.iban');
+  await call('PATCH', { name: 'Anna', salario: W });
+  expect(state.stored).toEqual({ ...ann(), name: 'Anna' });
+});
+
+test('if the read fails, nothing is written', async () => {
+  const { call, state } = await staff({ answer: ({ method }) => method === 'GET' && { status: 403 } });
+  await expect(call('PUT', { name: 'Anna' })).rejects.toThrow('was not sent');
+  expect(state.stored).toEqual(ann());
+});
+
+test('an error does not quote a value that was filled in', async () => {
+  const answer = (_, given) => given && { status: 422, json: `Bad: ${given.salario}, ${given.api_key}` };
+  const { call } = await staff({ answer });
+  await expect(call('PUT', { name: 'Anna' })).rejects.toThrow(`Bad: ${W}, ${W}`);
+});
+
+test('a dry run reads nothing and shows nothing', async () => {
+  const { call, requests } = await staff();
+  const request = await call('PUT', { name: 'Anna', salario: W }, { dryRun: true });
+  expect([request.body, requests]).toEqual([{ name: 'Anna' }, []]);
+});
