@@ -7,6 +7,7 @@ import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
 import { compareRequests, parametersOf, routeOf } from './requests.js';
 import { SchemaComparison } from './schemas.js';
+import { compareWithholding, newlyRevealed } from './withholding.js';
 
 /** A new read is harmless unless it is a way round something. `twins` already had its endpoint. */
 function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppModel): Finding {
@@ -111,7 +112,10 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
   function* compare(old?: CapabilityModel, now?: CapabilityModel): Generator<Finding> {
     if (!now)
       return yield old?.exposed ? breaking`Removed.` : harmless`Removed, and it was hidden.`;
-    if (!old) return yield arrival(now) ?? newRead(now, byRoute.get(routeOf(now)) ?? [], before);
+    if (!old) {
+      const twins = byRoute.get(routeOf(now)) ?? [];
+      return yield arrival(now) ?? newlyRevealed(now, twins, after) ?? newRead(now, twins, before);
+    }
     if (!old.exposed && now.exposed)
       return yield now.exposureReason
         ? wider`It was hidden, and is now exposed: ${targetOf(now)}, approved with ${now.exposureReason}.`
@@ -122,6 +126,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareFlags(old, now);
     yield* compareRequests(old, now, before, after);
     yield* compareArguments(old, now, schemas);
+    yield* compareWithholding(old, now, before, after);
     if (differ(outputOf(old, before), outputOf(now, after)))
       yield harmless`The declared shape of its result changes.`;
   }

@@ -9,6 +9,7 @@ import {
 } from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
+import { withheldBy } from '../model/withholding.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFolder, jsonFile, noticeOf } from './file.js';
 import { groundsOf } from './grounds.js';
@@ -28,6 +29,16 @@ const markdownText = (text: string): string =>
     '\\$&',
   );
 
+function withholdingOf(capability: CapabilityModel, model: AppModel): string[] {
+  if (!capability.exposed) return [];
+  const { withhold, credentialFields } = withheldBy(capability, model);
+  return [
+    ...(withhold ? [`Withholds ${withhold.join(', ')}.`] : []),
+    ...(credentialFields ? [`Withholds from agents ${credentialFields.join(', ')}.`] : []),
+    ...(capability.reveal ? [`Reveals ${capability.reveal.join(', ')}.`] : []),
+  ];
+}
+
 function rowOf(capability: CapabilityModel, model: AppModel): Record<string, string> {
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
   const on = (surface: Surface, name: string): string =>
@@ -43,20 +54,15 @@ function rowOf(capability: CapabilityModel, model: AppModel): Record<string, str
     endpoint: markdownText(targetOf(capability)),
     mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
     risk,
-    why: markdownText(groundsOf(capability, model).join(' ')),
+    why: markdownText(
+      [...groundsOf(capability, model), ...withholdingOf(capability, model)].join(' '),
+    ),
     exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
   };
 }
 
-function entryOf({
-  id,
-  mutates,
-  risk,
-  exposed,
-  http,
-  destructive,
-  surfaces,
-}: CapabilityModel): object {
+function entryOf(capability: CapabilityModel, model: AppModel): object {
+  const { id, mutates, risk, exposed, http, destructive, surfaces, reveal } = capability;
   const names = {
     tool: capabilityIdToMcpTool(id),
     cli: capabilityIdToCliCommand(id),
@@ -71,6 +77,7 @@ function entryOf({
     http: http && { method: http.method, path: http.path },
     destructive,
     surfaces,
+    ...(exposed && { ...withheldBy(capability, model), reveal }),
   };
 }
 
@@ -90,7 +97,7 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     { path: `${generatedFolder(model.name)}/CAPABILITIES.md`, text },
     jsonFile(model, 'capabilities', {
       $comment: noticeOf(model),
-      capabilities: capabilitiesOf(model).map(entryOf),
+      capabilities: capabilitiesOf(model).map((capability) => entryOf(capability, model)),
     }),
   ];
 }

@@ -52,7 +52,7 @@ function bodySchemaOf(capability: CapabilityModel): JsonSchema {
 }
 
 /** Whether `name` in the manifest is `field`, or the end of its path. */
-function covers(name: string, field: string): boolean {
+export function covers(name: string, field: string): boolean {
   const [named, found] = [stepsOf(name), stepsOf(field)];
   return named.every((step, index) => step === found.at(index - named.length));
 }
@@ -61,7 +61,8 @@ function covers(name: string, field: string): boolean {
 export const withheldBy = perCapability((capability, model: AppModel): Withheld => {
   const { withhold, reveal = [], origin, mutates, id } = capability;
   if (origin !== 'document') return { withhold };
-  const { output } = capability.signature();
+  const { output, paging } = capability.signature();
+  const cursor = paging && 'next' in paging ? paging.next?.split('.').at(-1) : undefined;
   const resource = id.split('.')[1] ?? '';
   const found = [
     ...(output ? credentialFieldsIn(output, resource, model.outputDefinitions) : []),
@@ -69,7 +70,7 @@ export const withheldBy = perCapability((capability, model: AppModel): Withheld 
       ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions)
       : []),
   ];
-  const settled = [...reveal, ...(withhold ?? [])];
+  const settled = [...reveal, ...(withhold ?? []), ...(cursor ? [cursor] : [])];
   const isOpen = (field: string): boolean =>
     !settled.some((name) => covers(name, field)) &&
     !(field.includes('.') && found.includes(field.split('.').at(-1) ?? ''));

@@ -14,7 +14,7 @@ const phraseOf = memoised((name: string): string =>
 );
 
 const KEY_KINDS =
-  'api|access|secret|private|signing|encryption|auth|authentication|master|license|licence|app|application|client|shared|subscription|routing|integration|service|account|admin|webhook|stream|ingestion|write|hmac|session|recovery|psk';
+  'api|access|secret|private|signing|encryption|auth|authentication|master|license|licence|app|application|client|shared|subscription|routing|integration|service|account|admin|webhook|stream|ingestion|write|hmac|session|recovery|psk|preshared|unlock|ca|cert|tls|ssl|pgp|gpg|deploy';
 const TOKEN_KINDS =
   'access|refresh|auth|authentication|authorization|oauth|api|bearer|id|session|secret|private|personal|bot|user|app|client|admin|jwt|sas|security|service|account|webhook|registration|runner|join|login|logout|reset|recovery|invite|invitation|deploy|agent|license|identity|verification';
 /** These say "credential" whatever else the document says. */
@@ -24,7 +24,7 @@ const PLAIN = new RegExp(
 /** These may be credentials, or may page, sort or identify. */
 const DOUBTFUL = /(?:^| )(?:token|key|pass|authorization)$|^(?:value|sha1)$/;
 const NOT_SECRET_NAME =
-  /(?:^| )(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|scroll|resume|delta|idempotency|public|publishable|pub|masked|redacted|has|is|use|require|requires|csrf|xsrf)(?: |$)/;
+  /(?:^| )(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|scroll|resume|delta|idempotency|public|publishable|pub|masked|redacted|has|is|use|require|requires|csrf|xsrf|stop|lock|change|version|device)(?: |$)/;
 const NOT_SECRET_TEXT =
   /paginat|\b(?:next|previous|following) (?:page|set|batch)|\bcursor\b|\bcontinuation\b|idempoten|^(?:the |an? )?(?:unique )?(?:name|id|identifier|arn|path|reference|uuid) (?:of|for|to)\b|\bpublic key\b|\bpublishable\b|\b(?:redacted|masked|obfuscated)\b|\blast (?:four|eight|\d+) /i;
 const SECRET_TEXT =
@@ -35,6 +35,9 @@ const CREDENTIAL_OWNER = new RegExp(
 );
 const SIGN_IN_OWNER =
   /(?:^| )(?:auth\w*|oauth2?|login|session|credentials?|webhook|hook|config|configuration|settings?|integration|connection)(?: |$)/;
+const IS_THE_SECRET = /^(?:the|an?) (?:token|secret|password) (?:to|that|used|\w+ can)\b/i;
+const ADDRESS =
+  /^(?:(?:private|public|connection|database) )?(?:uri|dsn)$|^(?:connection|database) url$/;
 const PAGE_SIBLING = /^(?:has more|next|page size|limit|is truncated|total|logprob)$/;
 const NOT_SECRET_FORMAT = /^(?:date|date-time|email|uri|url)$/;
 
@@ -46,9 +49,18 @@ export function judgeField(
   describe: () => JsonSchema | undefined,
 ): Verdict {
   const phrase = phraseOf(name);
+  const others = (): string[] => Object.keys(siblings).map(phraseOf);
+  // An address that stands beside its own parts has the password in it.
+  if (ADDRESS.test(phrase))
+    return ['password', 'host'].every((part) => others().includes(part)) ? 'here' : undefined;
   const isPlain = PLAIN.test(phrase);
   const isMarked = siblings[name]?.format === 'password';
-  if (!isPlain && !isMarked && !DOUBTFUL.test(phrase)) return undefined;
+  if (!isPlain && !isMarked && !DOUBTFUL.test(phrase)) {
+    const isOwned = CREDENTIAL_OWNER.test(phraseOf(owner));
+    return isOwned && IS_THE_SECRET.test(describe()?.description ?? '') ? 'here' : undefined;
+  }
+  // A language model's tokens are counted and listed.
+  if (!isPlain && !isMarked && /tokens$/i.test(name)) return undefined;
   const text = describe();
   if (!text) return undefined;
   // A name of one common word would count far beyond this place.
@@ -61,18 +73,18 @@ export function judgeField(
   if (isPlain) return reach;
 
   const ownerPhrase = phraseOf(owner);
-  const others = Object.keys(siblings).map(phraseOf);
+
   if (CREDENTIAL_OWNER.test(ownerPhrase) && !NOT_SECRET_NAME.test(ownerPhrase)) {
     // In a pair of key and value, the key is only a name.
-    if (!(phrase === 'key' && others.includes('value'))) return reach;
+    if (!(phrase === 'key' && others().includes('value'))) return reach;
   }
   if (/^(?:value|sha1)$/.test(phrase)) return undefined;
-  if (SECRET_TEXT.test(firstSentence) && !(phrase === 'key' && others.includes('value')))
+  if (SECRET_TEXT.test(firstSentence) && !(phrase === 'key' && others().includes('value')))
     return reach;
   if (phrase.endsWith('pass'))
-    return others.some((other) => /user/.test(other)) ? reach : undefined;
-  if (!phrase.endsWith('token') || others.some((other) => PAGE_SIBLING.test(other)))
+    return others().some((other) => /user/.test(other)) ? reach : undefined;
+  if (!phrase.endsWith('token') || others().some((other) => PAGE_SIBLING.test(other)))
     return undefined;
-  const expires = others.some((other) => /^expir|^token type$/.test(other));
+  const expires = others().some((other) => /^expir|^token type$/.test(other));
   return expires || SIGN_IN_OWNER.test(ownerPhrase) || description === '' ? reach : undefined;
 }

@@ -10,6 +10,8 @@ export interface Findings {
   withheld: Set<Field>;
   /** A field that the reply names in a way that does not show where its value is. */
   loose?: Field;
+  /** A field whose name is a part of a longer one, such as `max_salary`. */
+  partial?: Field;
   /** A field that heads a column, whose values stand apart from its name. */
   column?: Field;
 }

@@ -97,7 +97,7 @@ export function withholdInError(thrown: unknown, fields: Fields): unknown {
   if (apiStatus === undefined && !QUOTING_CODES.includes(code)) return thrown;
   const findings: Findings = { fields, withheld: new Set() };
   let shown = runAtOnce(withholdIn(message, 'text', findings));
-  const named = findings.loose ?? findings.column;
+  const named = findings.loose ?? findings.partial ?? findings.column;
   if (named) {
     const start = apiStatus ? `The API answered ${apiStatus}.` : 'The call failed.';
     const reason = `Its message is not shown, because it names ${named.name}, which the app withholds.`;

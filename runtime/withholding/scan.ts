@@ -22,6 +22,7 @@ function* withholdInString(text: string, findings: Findings, place: Place): Slic
   const shown = yield* withholdIn(text, 'text', inner, place);
   if (!inner.column) {
     findings.loose ??= inner.loose;
+    findings.partial ??= inner.partial;
     return shown;
   }
   findings.withheld.add(inner.column);

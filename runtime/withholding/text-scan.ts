@@ -64,7 +64,11 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
   const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
   const after = text.slice(end, end + CONTEXT_LENGTH);
   const field = fields.labelled(label);
-  if (!field || LETTER.test(before.at(-1) ?? '') || LETTER.test(after[0] ?? '')) return undefined;
+  if (!field) return undefined;
+  if (LETTER.test(before.at(-1) ?? '') || LETTER.test(after[0] ?? '')) {
+    if (!field.isCredential) findings.partial ??= fields.namedIn(before + label + after, [field]);
+    return undefined;
+  }
   // The last step of a path may be as common as `id`, and then the step before it must be near.
   if (field.steps.length > 1 && !fields.namedIn(before.replace(/[<>\s]+/g, ' ') + label, [field]))
     return undefined;

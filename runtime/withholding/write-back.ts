@@ -20,6 +20,12 @@ interface Place {
   stored?: Stored;
 }
 
+interface Omission {
+  /** Absent where the schema does not say which fields there are. */
+  field?: Field;
+  isInList: boolean;
+}
+
 /** What to do at each withheld place. */
 interface Walk {
   definitions: Definitions;
@@ -27,7 +33,7 @@ interface Walk {
   /** Whether the write replaces the whole object, so that a top-level field left out is lost. */
   replaces: boolean;
   /** The withheld fields that the write leaves out, and whose values were not found. */
-  omitted: Field[];
+  omitted: Omission[];
   restored: unknown[];
 }
 
@@ -100,8 +106,8 @@ function restore(given: unknown, { schema, steps, stored }: Place, walk: Walk): 
   // Even an update that merges may replace a nested object or list whole.
   if (steps.length === 0 && !walk.replaces) return Object.fromEntries(entries);
   const isFreeForm = properties.size === 0;
-  if (isFreeForm && !stored && walk.replaces)
-    walk.omitted.push(...fields.all.map((field) => ({ ...field, isCredential: true })));
+  const isInList = steps.includes('');
+  if (isFreeForm && !stored && fields.all.length > 0) walk.omitted.push({ isInList });
   for (const key of isFreeForm ? Object.keys(Object(stored?.shown)) : properties.keys()) {
     if (given[key] !== undefined) continue;
     const { real, shown } = inside(stored, key) ?? {};
@@ -110,7 +116,7 @@ function restore(given: unknown, { schema, steps, stored }: Place, walk: Walk): 
       walk.restored.push(real);
     }
     const field = !stored && fields.at(stepsOf(key), () => steps.filter(Boolean));
-    if (field) walk.omitted.push(field);
+    if (field) walk.omitted.push({ field, isInList });
   }
   return Object.fromEntries(entries);
 }
@@ -233,23 +239,27 @@ export async function keepWithheld(
     if (isMarked && mayUpdate) values = withoutMarks(values, MAX_DEPTH) as typeof values;
   } else if (isMarked || omitted.length > 0) {
     const stored = await readStored();
-    const lost = omitted.find(({ isCredential }) => !isCredential);
+    // A credential that nothing can read is one that the API only takes, such as a password.
+    const lost = omitted.find(
+      ({ field, isInList }) => field && !field.isCredential && (isPut || (isPatch && isInList)),
+    )?.field;
     if (typeof stored === 'object') {
       const outcome = run(alignedWith(body, stored));
       ({ restored } = outcome);
       if (restored.length > 0) values = argumentsOf(outcome.body);
+    } else if (stored === 'unreadable' && lost) {
+      throw new CapsmithError(
+        'forbidden',
+        `${id} would replace what is stored, and leaves out ${lost.name}, which the app withholds. The app has no read at the same address from which to keep its value, so nothing was sent.`,
+      );
     } else if (stored === 'unreadable' && isPatch) {
       // A PATCH leaves alone a top-level field that it does not send.
       values = withoutMarks(values, 1) as typeof values;
-    } else if (stored === 'unreadable' && isPut && lost) {
-      throw new CapsmithError(
-        'forbidden',
-        `${id} replaces the whole object, and leaves out ${lost.name}, which the app withholds. The app has no read at the same address from which to keep its value, so nothing was sent.`,
-      );
     }
   }
   const place = findText(values, ANY_WITHHELD);
-  if (place)
+  // Validation has a better message for what is no argument at all.
+  if (place && Object.hasOwn(capability.input.properties ?? {}, place[0] ?? ''))
     throw new CapsmithError(
       'invalid_arguments',
       `${place.join('.')} holds ${WITHHELD}, and the value that it stands for could not be found. Writing it would overwrite the real one, so nothing was sent.`,

@@ -16,7 +16,10 @@ const writable = {
 
 test('a password that is an ordinary word leaves data alone', async () => {
   const json = { path: '/opt/airflow/dags', owner: 'airflow' };
-  const { call } = await rig('GET /dags', { env: { TOKEN: 'airflow:airflow' }, respond: () => ({ json }) });
+  const { call } = await rig('GET /dags', {
+    env: { TOKEN: 'airflow:airflow' },
+    respond: () => ({ json }),
+  });
   const result = await call();
   expect([dataOf(result), result.meta]).toEqual([json, undefined]);
 });
@@ -52,5 +55,10 @@ test('a fixed variable is a secret only if a name or the manifest says so', asyn
 `;
   const operations = { 'GET /items': { parameters: [query('project_key'), query('sig')] } };
   const secrets = secretVariablesOf(declareApp(await loadApp(projectOf(operations, api), 'shop')));
-  expect(secrets.filter((name) => !name.endsWith('TOKEN')).sort()).toEqual(['CLIENT_PASS', 'RAPID', 'SIGNED', 'SITE']);
+  expect(secrets.filter((name) => !name.endsWith('TOKEN')).sort()).toEqual([
+    'CLIENT_PASS',
+    'RAPID',
+    'SIGNED',
+    'SITE',
+  ]);
 });

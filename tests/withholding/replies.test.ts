@@ -13,22 +13,41 @@ const withhold = ['salario', 'bank.iban', 'owner.id', 'año_alta'];
 const credentialFields = ['apiKey', '$.key'];
 const capability = { withhold, credentialFields };
 const fields = new Fields(withhold, credentialFields);
-const shown = (text, kind = 'json') => runAtOnce(withholdIn(text, kind, { fields, withheld: new Set() }));
+const shown = (text, kind = 'json') =>
+  runAtOnce(withholdIn(text, kind, { fields, withheld: new Set() }));
 const asAgent = { surface: 'mcp' };
 const typed = (type, body) => () => ({ headers: { 'content-type': type }, body });
 
 test.each([
   [{ a: [{ salario: 52000, n: 1 }] }, { a: [{ salario: W, n: 1 }] }],
-  [{ SALARIO: null, Salario: { base: [1, '}'] } }, { SALARIO: W, Salario: W }],
-  [{ data: [{ bank: [{ iban: 'ES1' }], iban: 'kept' }] }, { data: [{ bank: [{ iban: W }], iban: 'kept' }] }],
-  [{ 'bank.iban': 'ES1', owner: { id: 1 }, id: 2 }, { 'bank.iban': W, owner: { id: W }, id: 2 }],
-  [{ añoAlta: 1999, 'an\u0303o_alta': 1 }, { añoAlta: W, 'an\u0303o_alta': W }],
+  [
+    { SALARIO: null, Salario: { base: [1, '}'] } },
+    { SALARIO: W, Salario: W },
+  ],
+  [
+    { data: [{ bank: [{ iban: 'ES1' }], iban: 'kept' }] },
+    { data: [{ bank: [{ iban: W }], iban: 'kept' }] },
+  ],
+  [
+    { 'bank.iban': 'ES1', owner: { id: 1 }, id: 2 },
+    { 'bank.iban': W, owner: { id: W }, id: 2 },
+  ],
+  [
+    { añoAlta: 1999, 'an\u0303o_alta': 1 },
+    { añoAlta: W, 'an\u0303o_alta': W },
+  ],
   [{ log: '{"salario":52000,"n":1}' }, { log: `{"salario":"${W}","n":1}` }],
   [{ bank: JSON.stringify({ iban: 'ES1' }) }, { bank: `{"iban":"${W}"}` }],
-  [[{ old: 1, field: 'salario', newValue: 2, by: 'ann' }], [{ old: W, field: 'salario', newValue: W, by: 'ann' }]],
+  [
+    [{ old: 1, field: 'salario', newValue: 2, by: 'ann' }],
+    [{ old: W, field: 'salario', newValue: W, by: 'ann' }],
+  ],
   [{ csv: 'name,salario\nAnn,52000' }, { csv: W }],
   [{ note: 'Review the salario in May', salarios_revisados: 3 }, undefined],
-  [{ api_key: 'k', more: { apiKey: ['k'], APIKEY: null, 'api-key': '' } }, { api_key: W, more: { apiKey: [W], APIKEY: null, 'api-key': '' } }],
+  [
+    { api_key: 'k', more: { apiKey: ['k'], APIKEY: null, 'api-key': '' } },
+    { api_key: W, more: { apiKey: [W], APIKEY: null, 'api-key': '' } },
+  ],
   [[{ key: 'k', tags: [{ key: 'env' }] }], [{ key: W, tags: [{ key: 'env' }] }]],
 ])('in %j', (reply, want = reply) => {
   expect(JSON.parse(shown(JSON.stringify(reply)))).toEqual(want);
@@ -41,8 +60,14 @@ test('escaped keys are found, and other numbers keep their digits', () => {
 });
 
 test.each([
-  ['got {"a":{"salario":52000}} and {"salario":52000', `got {"a":{"salario":"${W}"}} and {"salario":"${W}"`],
-  ['<e><h:salario cur="52000">52000</h:salario><n>1</n></e>', `<e><h:salario>${W}</h:salario><n>1</n></e>`],
+  [
+    'got {"a":{"salario":52000}} and {"salario":52000',
+    `got {"a":{"salario":"${W}"}} and {"salario":"${W}"`,
+  ],
+  [
+    '<e><h:salario cur="52000">52000</h:salario><n>1</n></e>',
+    `<e><h:salario>${W}</h:salario><n>1</n></e>`,
+  ],
   ['<e salario="52000" n="1"/>', `<e salario="${W}" n="1"/>`],
   ['<bank><iban>ES1</iban></bank>', `<bank><iban>${W}</iban></bank>`],
   ['n=1&salario=52000&api_key=k', `n=1&salario=${W}&api_key=${W}`],
@@ -57,16 +82,28 @@ test.each([
 test('any JSON gives what a walk over its data gives', () => {
   const key = fc.constantFrom('salario', 'bank', 'iban', 'a', 'b"\\');
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 5 }, fc.jsonValue({ maxDepth: 0 }), fc.array(tie('value'), { maxLength: 3 }), fc.dictionary(key, tie('value'))),
+    value: fc.oneof(
+      { maxDepth: 5 },
+      fc.jsonValue({ maxDepth: 0 }),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(key, tie('value')),
+    ),
   }));
   const walk = (data, parent) => {
     if (Array.isArray(data)) return data.map((item) => walk(item, parent));
     if (typeof data !== 'object' || data === null) return data;
     const isWithheld = (name) => name === 'salario' || (name === 'iban' && parent === 'bank');
-    return Object.fromEntries(Object.entries(data).map(([name, member]) => [name, isWithheld(name) ? W : walk(member, name)]));
+    return Object.fromEntries(
+      Object.entries(data).map(([name, member]) => [
+        name,
+        isWithheld(name) ? W : walk(member, name),
+      ]),
+    );
   };
   const check = (data, indent) =>
-    void expect(JSON.stringify(JSON.parse(shown(JSON.stringify(data, null, indent))))).toBe(JSON.stringify(walk(data, '')));
+    void expect(JSON.stringify(JSON.parse(shown(JSON.stringify(data, null, indent))))).toBe(
+      JSON.stringify(walk(data, '')),
+    );
   fc.assert(fc.property(value, fc.constantFrom(0, 1), check), { seed: 3, numRuns: 300 });
 });
 
@@ -124,7 +161,10 @@ describe('through the router', () => {
   });
 
   const parameters = [
-    ...['sort', 'q', 'salario__gt', 'minSalario', 'api_key__isw', 'api_key'].map((name) => ({ in: 'query', name })),
+    ...['sort', 'q', 'salario__gt', 'minSalario', 'api_key__isw', 'api_key'].map((name) => ({
+      in: 'query',
+      name,
+    })),
     ...['where', 'salario', 'note'].map((name) => ({ in: 'body', name })),
   ];
   const body = { contentType: 'application/json', encoding: 'json' };
@@ -141,7 +181,11 @@ describe('through the router', () => {
     { api_key__isw: 'k' },
   ])('%j is refused, in a read and in a write', async (values) => {
     for (const mutates of [false, true]) {
-      const { failure, requests } = await rig('POST /staff', { capability: { ...capability, mutates }, parameters, body });
+      const { failure, requests } = await rig('POST /staff', {
+        capability: { ...capability, mutates },
+        parameters,
+        body,
+      });
       expect((await failure(values, asAgent)).message).toContain('would reveal it');
       expect(requests).toEqual([]);
     }
@@ -150,7 +194,10 @@ describe('through the router', () => {
   test('a write may set the field, and other arguments pass', async () => {
     const { sent } = await rig('POST /staff', { capability, parameters, body });
     const values = { salario: 1, note: 'new salario', sort: 'id', api_key: 'k' };
-    expect(JSON.parse((await sent(values, asAgent)).body)).toEqual({ salario: 1, note: 'new salario' });
+    expect(JSON.parse((await sent(values, asAgent)).body)).toEqual({
+      salario: 1,
+      note: 'new salario',
+    });
   });
 
   test("a read of the field's own address is refused", async () => {

@@ -13,16 +13,21 @@ const text = { type: 'string' };
 const employee = object({
   name: text,
   salario: { type: 'number' },
-  api_key: text,
+  apiKey: text,
   accounts: { type: 'array', items: object({ id: { type: 'integer' }, iban: text }) },
 });
 const parameters = [{ name: 'id', in: 'path', required: true, schema: text }];
-const write = { parameters, summary: 'Update an employee', requestBody: json(employee), ...reply(employee) };
+const write = {
+  parameters,
+  summary: 'Update an employee',
+  requestBody: json(employee),
+  ...reply(employee),
+};
 const read = { parameters, ...reply(employee) };
 const ann = () => ({
   name: 'Ann',
   salario: 52000,
-  api_key: 'k-123',
+  apiKey: 'k-123',
   accounts: [
     { id: 1, iban: 'ES-1' },
     { id: 2, iban: 'ES-2' },
@@ -35,7 +40,10 @@ async function staff({ readable = true, wrap = (data) => data, answer = () => un
     'PUT /employees/{id}': write,
     'PATCH /employees/{id}': write,
   };
-  const model = await loadApp(projectOf(operations, '  withhold: [salario, accounts.iban]\n'), 'shop');
+  const model = await loadApp(
+    projectOf(operations, '  withhold: [salario, accounts.iban]\n'),
+    'shop',
+  );
   const state = { stored: ann() };
   const { origin, requests } = await mockApi((request) => {
     const given = request.body.length > 0 && JSON.parse(request.body);
@@ -51,7 +59,9 @@ async function staff({ readable = true, wrap = (data) => data, answer = () => un
   const call = (method, values = {}, more = {}) => {
     const { id } = capabilities.find(({ http }) => http.method === method);
     const caller = runtime.localCaller;
-    return runtime.call({ id, arguments: { id: '7', ...values }, caller, surface: 'mcp', ...more }).then(dataOf);
+    return runtime
+      .call({ id, arguments: { id: '7', ...values }, caller, surface: 'mcp', ...more })
+      .then(dataOf);
   };
   return { call, state, requests };
 }
@@ -98,19 +108,24 @@ test('with no read, a PUT that would erase is refused, and a PATCH leaves the fi
   const { call, state } = await staff({ readable: false });
   await expect(call('PUT', { name: 'Anna' })).rejects.toThrow('leaves out salario');
   await expect(call('PUT', { ...ann(), salario: W })).rejects.toThrow('nothing was sent');
-  await expect(call('PATCH', { accounts: [{ id: 1 }] })).rejects.toThrow('leaves out accounts.iban');
+  await expect(call('PATCH', { accounts: [{ id: 1 }] })).rejects.toThrow(
+    'leaves out accounts.iban',
+  );
   await call('PATCH', { name: 'Anna', salario: W });
   expect(state.stored).toEqual({ ...ann(), name: 'Anna' });
 });
 
 test('if the read fails, nothing is written', async () => {
-  const { call, state } = await staff({ answer: ({ method }) => method === 'GET' && { status: 403 } });
+  const { call, state } = await staff({
+    answer: ({ method }) => method === 'GET' && { status: 403 },
+  });
   await expect(call('PUT', { name: 'Anna' })).rejects.toThrow('was not sent');
   expect(state.stored).toEqual(ann());
 });
 
 test('an error does not quote a value that was filled in', async () => {
-  const answer = (_, given) => given && { status: 422, json: `Bad: ${given.salario}, ${given.api_key}` };
+  const answer = (_, given) =>
+    given && { status: 422, json: `Bad: ${given.salario}, ${given.apiKey}` };
   const { call } = await staff({ answer });
   await expect(call('PUT', { name: 'Anna' })).rejects.toThrow(`Bad: ${W}, ${W}`);
 });
