@@ -62,10 +62,15 @@ const TRIM = `
     SELECT coalesce(min(id) FILTER (WHERE time >= :expiry), max(id))
     FROM (SELECT id, time FROM entry ORDER BY id LIMIT ${MAX_TRIMMED_AT_ONCE + 1}))`;
 
-const IN_SPANS = `id IN (
-  SELECT entry.id FROM json_each(:spans) AS span CROSS JOIN entry
-  WHERE foldedName = span.value ->> 'name'
-    AND entry.id BETWEEN span.value ->> 'first' AND span.value ->> 'last')`;
+const IN_SPAN = `foldedName = span.value ->> 'name'
+  AND entry.id BETWEEN span.value ->> 'first' AND span.value ->> 'last'`;
+const ALL_IN_SPANS = `FROM json_each(:spans) AS span CROSS JOIN entry WHERE ${IN_SPAN}`;
+
+/** Only the newest entries of each span can be on the page, so the rest are never read. */
+const PAGE_OF_SPANS = `
+  SELECT newest.id FROM json_each(:spans) AS span CROSS JOIN entry AS newest
+  WHERE newest.id IN (SELECT id FROM entry WHERE ${IN_SPAN} ORDER BY id DESC LIMIT :offset + :limit)
+  ORDER BY newest.id DESC LIMIT :limit OFFSET :offset`;
 
 /** A call's arguments or an entry's details, with a note in place of each long value. */
 export function abridge(details: object): Entry['details'] {
@@ -133,16 +138,16 @@ export class ChangeLog {
       const counter = data.prepare(READ_COUNTER).pluck().get();
       const last = number(`SELECT ${LAST_COMMITTED_ID}`, { counter });
       const spans = tableName === undefined ? undefined : this.#spans(fold(tableName), last);
-      const source = `FROM entry WHERE ${spans ? IN_SPANS : 'id <= :last - :offset'}`;
       const page = store.prepare<object, StoredEntry>(
-        `SELECT id, time, caller, capability, tableName, affected, details ${source}
-         ORDER BY id DESC LIMIT :limit ${spans ? 'OFFSET :offset' : ''}`,
+        `SELECT id, time, caller, capability, tableName, affected, details FROM entry
+         WHERE ${spans ? `id IN (${PAGE_OF_SPANS})` : 'id <= :last - :offset'}
+         ORDER BY id DESC LIMIT :limit`,
       );
       return {
         rows: page
           .all({ spans, last, limit, offset })
           .map((entry) => ({ ...entry, details: parseJson(entry.details) as Entry['details'] })),
-        total: spans ? number(`SELECT count(*) ${source}`, { spans }) : Math.max(0, last - expired),
+        total: spans ? number(`SELECT count(*) ${ALL_IN_SPANS}`, { spans }) : Math.max(0, last - expired),
         ...(expired > 0 && { expired }),
       };
     })();
@@ -162,7 +167,7 @@ export class ChangeLog {
       .all(last)
       .map((change) => ({ ...change, newName: change.newName && fold(change.newName) }));
     const spans = JSON.stringify(spansOf(name, changes, last));
-    const isUsed = this.#store.prepare(`SELECT 1 FROM entry WHERE ${IN_SPANS}`).get({ spans });
+    const isUsed = this.#store.prepare(`SELECT 1 ${ALL_IN_SPANS}`).get({ spans });
     return isUsed ? spans : JSON.stringify([{ name, first: 0, last }]);
   }
 }

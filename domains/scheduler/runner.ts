@@ -16,6 +16,8 @@ export const GRACE_MS = 30_000;
 /** Polling, unlike a timer for each task, notices the tasks that other processes make. */
 const POLL_MS = 200;
 const RETRY_MS = 1000;
+/** Synapse gives these errors only when it has changed nothing, so trying again is safe. */
+const NOT_RUN = new Set<string | undefined>(['overloaded', 'unavailable']);
 const MAX_RUNS_AT_ONCE = 32;
 const KEPT_RUNS = 1000;
 const MAX_RESULT_LENGTH = 16_000;
@@ -221,8 +223,7 @@ export class Runner {
   async #fire({ runId, task }: Claim): Promise<void> {
     const outcome = await this.#call(task);
     const record = (now: number): void => {
-      // Synapse answers `overloaded` only when it has changed nothing, so trying again is safe.
-      const isPostponed = outcome.error?.code === 'overloaded' && this.#postpone(task, now);
+      const isPostponed = NOT_RUN.has(outcome.error?.code) && this.#postpone(task, now);
       const status = isPostponed ? 'postponed' : outcome.error ? 'failed' : 'succeeded';
       this.#store
         .prepare('UPDATE run SET status = ?, finishedAt = ?, outcome = ? WHERE id = ?')

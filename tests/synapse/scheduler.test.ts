@@ -297,12 +297,12 @@ describe('runs', () => {
 
 describe('a run that meets an overloaded server', () => {
   /** Refuses every call, after `meanwhile`, as a full router does. */
-  async function serveOverloaded(env, meanwhile = async () => {}) {
+  async function serveOverloaded(env, code, meanwhile = async () => {}) {
     const scheduler = await createSchedulerDomain({
       env,
       capabilities: async () => [{ id: ADD_ROW.capability }],
       accessOf: async () => 'unknown',
-      call: () => meanwhile().then(() => Promise.reject(new CapsmithError('overloaded', 'Busy.'))),
+      call: () => meanwhile().then(() => Promise.reject(new CapsmithError(code, 'Busy.'))),
     });
     await scheduler.start();
     const stop = once(scheduler.stop);
@@ -310,15 +310,15 @@ describe('a run that meets an overloaded server', () => {
     return stop;
   }
 
-  test('is made later, once, and only then does its task end', async () => {
+  test.each(['overloaded', 'unavailable'])('(%s) is made later, and only once', async (code) => {
     const { app, env, rows } = await openTasks();
     await app.schedulerTaskCreate({ ...ADD_ROW, at: after(5) });
-    const stop = await serveOverloaded(env);
+    const stop = await serveOverloaded(env, code);
     for (const [attempt, seconds] of [5, 7].entries()) {
       setClock(after(seconds));
       await until(async () =>
         expect((await app.schedulerRunList()).rows).toMatchObject([
-          { id: `run:${attempt + 1}`, status: 'postponed', error: { code: 'overloaded' } },
+          { id: `run:${attempt + 1}`, status: 'postponed', error: { code } },
         ]),
       );
     }
@@ -334,7 +334,7 @@ describe('a run that meets an overloaded server', () => {
   test('does not bring back a task that was disabled meanwhile', async () => {
     const { app, env } = await openTasks();
     await app.schedulerTaskCreate({ ...ADD_ROW, at: after(5) });
-    await serveOverloaded(env, () => app.schedulerTaskDisable({ taskId }));
+    await serveOverloaded(env, 'overloaded', () => app.schedulerTaskDisable({ taskId }));
     setClock(after(5));
     await until(async () => expect(await statuses(app)).toEqual(['failed']));
     expect((await app.schedulerTaskGet({ taskId })).enabled).toBe(false);
