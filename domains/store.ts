@@ -21,8 +21,9 @@ function dataFolder(env: Environment): string {
 }
 
 /**
- * Runs `work`, again and again while another process holds the lock that it needs, so `work` must be all or nothing.
- * SQLite's own busy timeout would stop this process from answering other calls meanwhile.
+ * Runs `work`, again and again while another process holds the lock that it needs, so `work` must
+ * be all or nothing. SQLite's own busy timeout would stop this process from answering other calls
+ * meanwhile.
  */
 export async function whenUnlocked<T>(
   work: () => T | Promise<T>,
@@ -64,7 +65,10 @@ function migrate(store: Store, migrations: readonly string[]): void {
   upgrade.immediate();
 }
 
-/** Opens or creates a file in the data folder. Its version is the number of `migrations` that have been run on it. */
+/**
+ * Opens or creates a file in the data folder. Its version is the number of `migrations` that have
+ * been run on it.
+ */
 export async function openStore(
   env: Environment,
   file: string,

@@ -25,7 +25,9 @@ const DAY_MS = 86_400_000;
 /** A write removes no more expired entries than this, so that none waits for a long backlog. */
 const MAX_TRIMMED_AT_ONCE = 100;
 
-/** The entries that rename or delete a table. The text is part of a migration, so it stays as is. */
+/**
+ * The entries that rename or delete a table. The text is part of a migration, so it stays as is.
+ */
 const CHANGES_NAME = `tableName IS NOT NULL
   AND capability IN ('database.table.rename', 'database.table.delete', 'database.sql.execute')`;
 
@@ -147,7 +149,9 @@ export class ChangeLog {
         rows: page
           .all({ spans, last, limit, offset })
           .map((entry) => ({ ...entry, details: parseJson(entry.details) as Entry['details'] })),
-        total: spans ? number(`SELECT count(*) ${ALL_IN_SPANS}`, { spans }) : Math.max(0, last - expired),
+        total: spans
+          ? number(`SELECT count(*) ${ALL_IN_SPANS}`, { spans })
+          : Math.max(0, last - expired),
         ...(expired > 0 && { expired }),
       };
     })();

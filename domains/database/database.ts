@@ -180,7 +180,8 @@ export class Database {
   #currentSchema(): Schema {
     const version = this.number('PRAGMA schema_version');
     if (this.#schema?.version !== version) {
-      // Reading a table makes the connection notice another's changes to the schema, which a pragma does not.
+      // Reading a table makes the connection notice another's changes to the schema, which a pragma
+      // does not.
       this.number('SELECT count(*) FROM sqlite_schema');
       const listed = this.store.pragma('main.table_list') as Schema['entries'];
       const entries = listed

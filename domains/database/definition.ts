@@ -4,7 +4,10 @@ import { groupsOf, isWord, quoteName, quoteValue, tokensOf, unquoteValue } from 
 import type { Column, ColumnType } from './table.js';
 import { toStored } from './values.js';
 
-/** `head + parts.join(',') + tail` is the statement. The parts are the columns, in order, and then any table constraints. */
+/**
+ * `head + parts.join(',') + tail` is the statement. The parts are the columns, in order, and then
+ * any table constraints.
+ */
 export interface Definition {
   head: string;
   parts: string[];
@@ -128,7 +131,10 @@ export function columnPart(column: Column): string {
   ].join(' ');
 }
 
-/** `part` made to say what `column` does, with whatever else SQL gave it (UNIQUE, REFERENCES, COLLATE) kept. */
+/**
+ * `part` made to say what `column` does, with whatever else SQL gave it (UNIQUE, REFERENCES,
+ * COLLATE) kept.
+ */
 export function changeColumnPart(part: string, oldType: ColumnType, column: Column): string {
   const { before, name, after } = splitAtName(part);
   const words = after.filter(isWord);

@@ -36,7 +36,10 @@ export function defineFilterFunctions(store: Store): void {
   );
 }
 
-/** `operand` in the form in which a column's values are compared: dates by their instant, and JSON whatever its keys' order. */
+/**
+ * `operand` in the form in which a column's values are compared: dates by their instant, and JSON
+ * whatever its keys' order.
+ */
 export function comparable({ type }: Column, operand: string): string {
   if (type === 'date') return `unixepoch(${operand}, 'subsec')`;
   return type === 'json' ? `canonical_json(${operand})` : operand;
@@ -59,7 +62,10 @@ function refuse(message: string): never {
   throw new CapsmithError('invalid_arguments', message);
 }
 
-/** With `narrows`, no part of the filter may be empty, since an empty part can make it match every row. */
+/**
+ * With `narrows`, no part of the filter may be empty, since an empty part can make it match every
+ * row.
+ */
 export function compileWhere(
   table: Table,
   where: unknown = {},

@@ -8,7 +8,10 @@ export function fold(text: string): string {
   return text.toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize('NFC');
 }
 
-/** What `name` stands for among `named`. An exact match wins, since SQL can make names that differ only in case. */
+/**
+ * What `name` stands for among `named`. An exact match wins, since SQL can make names that differ
+ * only in case.
+ */
 export function findNamed<Named extends { name: string }>(
   name: string,
   named: readonly Named[],

@@ -35,7 +35,10 @@ export function orderClause(keys: SortKey[]): string {
   return keys.map(({ sql, descending }) => (descending ? `${sql} DESC` : sql)).join(', ');
 }
 
-/** The rows that come after `place`, as ranges in their order, since SQLite can seek to each in an index. Nulls sort first. */
+/**
+ * The rows that come after `place`, as ranges in their order, since SQLite can seek to each in an
+ * index. Nulls sort first.
+ */
 export function rangesAfter(
   [key, ...laterKeys]: SortKey[],
   [value = null, ...laterValues]: Stored[],
@@ -59,7 +62,9 @@ function fingerprint(table: Table, keys: SortKey[]): string {
     .slice(0, 8);
 }
 
-/** JSON has no bigint, infinity or bytes, so each value goes as text behind a letter for its kind. */
+/**
+ * JSON has no bigint, infinity or bytes, so each value goes as text behind a letter for its kind.
+ */
 export function printStored(value: Stored): string | null {
   if (value instanceof Uint8Array) return `x${Buffer.from(value).toString('hex')}`;
   return value === null ? null : `${(typeof value)[0]}${value}`;

@@ -18,7 +18,10 @@ import type { Stored } from './values.js';
 
 const MAX_WALKS = 32;
 
-/** What a list's last page has told us. It spares the next page from counting, and from stepping over `offset` rows. */
+/**
+ * What a list's last page has told us. It spares the next page from counting, and from stepping
+ * over `offset` rows.
+ */
 interface Walk {
   version: string;
   total: number;

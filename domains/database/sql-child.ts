@@ -19,8 +19,9 @@ export interface Outcome {
 export type Reply = { outcome: Outcome } | { error: { code: string; message: string } };
 
 /**
- * Goes to the process as text, so that it runs alike from source and from any bundle.
- * It may therefore use nothing from outside itself, and name no inner function, which a bundler might decorate.
+ * Goes to the process as text, so that it runs alike from source and from any bundle. It may
+ * therefore use nothing from outside itself, and name no inner function, which a bundler might
+ * decorate.
  */
 export function serveStatements(load: NodeJS.Require, driver: string, parent: number): void {
   const maxBytes = 16 * 2 ** 20;
@@ -51,7 +52,8 @@ export function serveStatements(load: NodeJS.Require, driver: string, parent: nu
         else {
           outcome.columns = statement.columns().map(({ name }) => name);
           let bytes = 0;
-          // A statement with RETURNING has made all its changes by its first row, so stopping early loses none.
+          // A statement with RETURNING has made all its changes by its first row, so stopping early
+          // loses none.
           for (const row of statement.raw().iterate(bindings)) {
             for (const value of row) bytes += (value as { length?: number } | null)?.length ?? 8;
             outcome.truncated = outcome.rows.length === mostRows || bytes > maxBytes;

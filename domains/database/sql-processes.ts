@@ -1,4 +1,5 @@
-// Callers' SQL runs in child processes, since nothing but a kill can stop SQLite in the middle of a statement.
+// Callers' SQL runs in child processes, since nothing but a kill can stop SQLite in the middle of a
+// statement.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { CapsmithError, type Environment, integerSetting } from 'capsmith/runtime';
@@ -73,11 +74,15 @@ export class SqlProcesses {
   #lent = 0;
 
   constructor(env: Environment) {
-    // Below the 30 s deadline of the whole call, whose error could not say that nothing was changed.
+    // Below the 30 s deadline of the whole call, whose error could not say that nothing was
+    // changed.
     this.#limitMs = integerSetting(env, 'SYNAPSE_SQL_TIMEOUT_MS', 10_000, 1, 25_000);
   }
 
-  /** Lends a process to `work`. Its connection is closed afterwards, so that nothing carries over to the next call. */
+  /**
+   * Lends a process to `work`. Its connection is closed afterwards, so that nothing carries over to
+   * the next call.
+   */
   async use<Answer>(
     signal: AbortSignal,
     work: (child: SqlProcess) => Promise<Answer>,

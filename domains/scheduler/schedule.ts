@@ -19,7 +19,10 @@ export interface ScheduleInput {
 
 const TIME =
   /^(\d{4}-\d\d-\d\d)[T ]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/;
-/** So `30 2,14 * * *`, like `30 2 * * *`, runs once for each of its times on a day when the clocks change. */
+/**
+ * So `30 2,14 * * *`, like `30 2 * * *`, runs once for each of its times on a day when the clocks
+ * change.
+ */
 const CRON_OPTIONS = { fixedTimeRule: 'no-wildcard' } as const;
 
 function refuse(message: string): never {
@@ -82,7 +85,10 @@ export function readSchedule(
   };
 }
 
-/** The first run after `now`, if there is one. An interval keeps to the beat of `last`, however late that run was. */
+/**
+ * The first run after `now`, if there is one. An interval keeps to the beat of `last`, however late
+ * that run was.
+ */
 export function nextRun(
   { cron, intervalSeconds, at, timeZone }: Schedule,
   now: number,

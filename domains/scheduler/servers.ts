@@ -12,7 +12,10 @@ export interface ServerRecord {
 
 export const HEARTBEAT_MS = 10_000;
 
-/** The heartbeat covers a server in another container, and a process id that has been given to another program. */
+/**
+ * The heartbeat covers a server in another container, and a process id that has been given to
+ * another program.
+ */
 export function isAlive({ host, pid, seenAt }: ServerRecord, now: number): boolean {
   if (now - seenAt > 6 * HEARTBEAT_MS) return false;
   try {
@@ -27,7 +30,10 @@ export function listServers(store: Store): ServerRecord[] {
   return store.prepare<[], ServerRecord>('SELECT * FROM server ORDER BY startedAt, id').all();
 }
 
-/** Forgets the servers that are gone, and closes their runs. Those are never repeated, since their calls may have been made. */
+/**
+ * Forgets the servers that are gone, and closes their runs. Those are never repeated, since their
+ * calls may have been made.
+ */
 export function dismissServers(
   store: Store,
   isGone: (server: ServerRecord) => boolean,

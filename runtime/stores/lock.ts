@@ -1,5 +1,5 @@
-// A lock among all the processes that share a store. It is a lease, which its holder renews while it
-// works, so the lock of a process that dies frees itself.
+// A lock among all the processes that share a store. It is a lease, which its holder renews while
+// it works, so the lock of a process that dies frees itself.
 import { CapsmithError } from '../core/error.js';
 import type { Store } from '../core/store.js';
 

@@ -105,7 +105,7 @@ afterAll(() => service.close());
 
 const SURFACES = {
   service: ({ service: method }, input) => service[method](input),
-  mcp: async ({ tool }, input) => JSON.parse(textOf(await mcp.call(tool, input))),
+  mcp: async ({ tool }, input) => JSON.parse((await mcp.call(tool, input)).content[0].text),
   http: async ({ id }, input) =>
     (await (await http.post('/api', { action: id, ...input })).json()).data,
   cli: async (capability, input) => cli(stores.cli, ...(await commandLine(capability, input))),

@@ -1,6 +1,7 @@
 // What users stored with version 0.1.0 opens whole. Everything in 0.1.0/ was made by running that
-// version (commit 9cbd0ff): a project after `init`, hand edits and `generate`, with the requests that
-// its app sent, and a Synapse store, dumped as SQL, with the answers that it gave. Never update them.
+// version (commit 9cbd0ff): a project after `init`, edits and `generate`, with the requests that
+// its app sent, and a Synapse store, dumped as SQL, with the answers that it gave. Never update
+// them.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
