@@ -176,7 +176,7 @@ describe('files', () => {
 
 test.each([
   ['text/plain', 'a\r\nb', 'text/plain', 'a\r\nb'],
-  ['text/csv; charset=iso-8859-1', 'é', 'text/csv; charset=utf-8', 'é'],
+  ['text/csv', 'é', 'text/csv; charset=utf-8', 'é'],
   ['application/xml', '<a>é</a>', 'application/xml', '<a>é</a>'],
   ['application/x-ndjson', [{ a: 1 }, { a: 2 }], 'application/x-ndjson', '{"a":1}\n{"a":2}\n'],
 ])('text as %s', async (contentType, body, label, text) => {

@@ -7,7 +7,7 @@ import { inTurn, keyIn } from './rig.js';
 
 async function site(respond = undefined, api = keyIn('path', 'TOKEN')) {
   const server = await mockApi(respond);
-  const input = { type: 'object', properties: { method: {}, path: {}, query: {}, body: {} } };
+  const input = { type: 'object', properties: { method: {}, path: {}, query: {}, body: {}, headers: {}, form: {} } };
   const app = declareApp([
     {
       id: 'site.request.execute',
@@ -36,7 +36,7 @@ test.each([
     { query: { n: [1, 2] } },
     '/erp/list?t=a%2Fsecret%20key&a=b%20c&n=1&n=2',
   ],
-  ['/{other}/{?x}', { query: {} }, '/erp/%7Bother%7D/%7B?x%7D'],
+  ['/{4-2}/{?x={y}', { query: {} }, '/erp/%7B4-2%7D/%7B?x=%7By%7D'],
   ['@elsewhere/año/a%2Fb/..c', {}, '/erp/@elsewhere/a%C3%B1o/a%2Fb/..c'],
   ['/x?back=../y', {}, '/erp/x?back=../y'],
 ])('%s', async (path, more, url) => {
@@ -54,6 +54,43 @@ test('takes a method and a JSON body', async () => {
     body: Buffer.from('{"a":null}'),
   });
   await expect(request('/x', { method: 'TRACE' })).rejects.toThrow('method must be');
+});
+
+test('takes headers, forms, text and files', async () => {
+  const { request, requests } = await site();
+  const post = async (more) => {
+    await request('/x', { method: 'POST', ...more });
+    const { headers, body } = requests.at(-1);
+    return { ...headers, body: `${body}` };
+  };
+  expect(await post({ headers: { 'If-Match': '"7"' }, form: { a: 'b c', n: [1, 2] } })).toMatchObject({
+    'if-match': '"7"',
+    'content-type': 'application/x-www-form-urlencoded',
+    body: 'a=b%20c&n=1&n=2',
+  });
+  expect(await post({ form: { scan: { base64: 'QUJD', filename: 'a.txt' } } })).toMatchObject({
+    'content-type': expect.stringContaining('multipart/form-data; boundary='),
+    body: expect.stringMatching(/name="scan"; filename="a.txt"\r\n.*\r\n\r\nABC\r\n/),
+  });
+  expect(await post({ headers: { 'content-type': 'text/xml' }, body: '<a/>' })).toMatchObject({
+    'content-type': 'text/xml',
+    body: '<a/>',
+  });
+  expect(
+    await post({ headers: { 'Content-Type': 'image/png' }, body: { base64: 'QUJD' } }),
+  ).toMatchObject({ 'content-type': 'image/png', body: 'ABC' });
+});
+
+test.each([
+  ['/users/{id}', {}, 'the placeholder {id}'],
+  ['/x', { body: {}, form: {} }, 'not both'],
+  ['/x', { headers: { 'x-key': 'mine' } }, 'which this app sets itself'],
+  ['/x', { headers: { 'X-Note': 'a\r\nb' } }, 'line break'],
+  ['/x', { headers: { 'X-HTTP-Method-Override': 'DELETE' } }, "override the request's method"],
+])('%s with %j is refused', async (path, more, message) => {
+  const { request, requests } = await site(undefined, keyIn('header', 'X-Key'));
+  await expect(request(path, { method: 'POST', ...more })).rejects.toThrow(message);
+  expect(requests).toEqual([]);
 });
 
 test('a path that could leave the base URL is refused', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HEAD, listedInputs, read, routesOf } from './read.js';
+import { HEAD, listedInputs, notesOf, read, routesOf } from './read.js';
 
 const API = `${HEAD}paths:
   /a:
@@ -58,13 +58,24 @@ test('overlays apply in order, and can copy', async () => {
 });
 
 test.each([
-  [`{target: "$.paths['/gone']", remove: true}`, /^0\.yaml:3:6: .* matches nothing/],
+  ['{target: $.info, copy: $.gone}', /"copy" must match one value, and matches 0/],
   ['{target: "$.paths./a", remove: true}', /^0\.yaml:3:6: .* not an RFC 9535 JSONPath/],
   ['{target: $.info}', /needs "update", "copy" or "remove: true"/],
   ['{target: $.info, update: text}', /update must be one too/],
   ['{update: {}}', /needs a "target"/],
 ])('%s is an error', async (action, message) => {
   await expect(overlaid([action])).rejects.toThrow(message);
+});
+
+test('a target that matches nothing gets a note, and the other actions apply', async () => {
+  const document = await overlaid([
+    '{target: $.gone, remove: true}',
+    '{target: $.info, update: {title: New}}',
+  ]);
+  expect(document.title).toBe('New');
+  expect(notesOf(document)).toContainEqual(
+    expect.stringMatching(/^0\.yaml:3:6: .* matches nothing.*"\$\.gone"/),
+  );
 });
 
 test('a file that is no overlay is an error', async () => {
