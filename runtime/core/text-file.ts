@@ -7,7 +7,7 @@ export class NotTextError extends Error {
 
   constructor(encoding: string, line: number) {
     super(
-      `is not ${encoding.toUpperCase()} text at line ${line}. It may be in Windows-1252 or another older encoding. Save it as UTF-8.`,
+      `is not ${encoding.toUpperCase()} text at line ${line}. It may be in Windows-1252, or in UTF-16 with no byte order mark. Save it as UTF-8.`,
     );
     this.line = line;
   }

@@ -76,7 +76,8 @@ function faultIn(
   }
   // A file that other programs share may have `port` beside PORT.
   if (!name.includes('_') && Object.hasOwn(values, name)) return undefined;
-  const isInValue = Object.values(values).some((text) => text.includes(`\n${line}`));
+  const unquoted = line.replace(/["'`]\s*$/, '');
+  const isInValue = Object.values(values).some((text) => text.includes(`\n${unquoted}`));
   return isInValue
     ? undefined
     : `looks meant for ${name}, but does not set it. Write it as ${name}=VALUE, or remove it.`;

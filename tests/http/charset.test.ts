@@ -15,7 +15,14 @@ test.each([
   [LATIN_1, FORM, 'form', 'plain', 'name=plain', FORM],
   [{ charset: 'cp1252' }, FORM, 'form', '€', 'name=%80', `${FORM}; charset=cp1252`],
   [{ charset: 'Shift_JIS' }, FORM, 'form', '表', 'name=%95%5C', `${FORM}; charset=Shift_JIS`],
-  [LATIN_1, 'application/json', 'json', 'é', '{"name":"é"}', 'application/json; charset=ISO-8859-1'],
+  [
+    LATIN_1,
+    'application/json',
+    'json',
+    'é',
+    '{"name":"é"}',
+    'application/json; charset=ISO-8859-1',
+  ],
 ])('with %j, %s carries %s %j as %s', async (api, contentType, encoding, name, bytes, label) => {
   const { sent } = await rig('POST /x', { api, parameters: NAME, body: { contentType, encoding } });
   const { body, headers } = await sent({ name });

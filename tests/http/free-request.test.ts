@@ -7,7 +7,10 @@ import { inTurn, keyIn } from './rig.js';
 
 async function site(respond = undefined, api = keyIn('path', 'TOKEN')) {
   const server = await mockApi(respond);
-  const input = { type: 'object', properties: { method: {}, path: {}, query: {}, body: {}, headers: {}, form: {} } };
+  const input = {
+    type: 'object',
+    properties: { method: {}, path: {}, query: {}, body: {}, headers: {}, form: {} },
+  };
   const app = declareApp([
     {
       id: 'site.request.execute',
@@ -63,7 +66,9 @@ test('takes headers, forms, text and files', async () => {
     const { headers, body } = requests.at(-1);
     return { ...headers, body: `${body}` };
   };
-  expect(await post({ headers: { 'If-Match': '"7"' }, form: { a: 'b c', n: [1, 2] } })).toMatchObject({
+  expect(
+    await post({ headers: { 'If-Match': '"7"' }, form: { a: 'b c', n: [1, 2] } }),
+  ).toMatchObject({
     'if-match': '"7"',
     'content-type': 'application/x-www-form-urlencoded',
     body: 'a=b%20c&n=1&n=2',

@@ -18,10 +18,11 @@ const files = {
 };
 const app = `api:
   openapi: api.json
-  exclude: [{path: /files/private/*}, {path: "/v1/{secret}"}]
+  exclude: [{path: /files/private/*}]
   operations:
     GET /files/{path}: {id: shop.file.get, multiSegment: [path]}
     GET /files/{+path}:history: {exposed: false}
+    GET /v1/{secret}: {exposed: false}
     GET /v1/{+name}: {id: shop.resource.get}`;
 
 /** Gives the path that goes out, or the error. */

@@ -19,7 +19,7 @@ test.each([
 
 test.each([
   [Buffer.from(YAML, 'latin1'), 3],
-  [Buffer.from(YAML, 'utf16le'), 1],
+  [Buffer.from(HEAD, 'utf16le'), 1],
 ])('a document that is not UTF-8, and has no mark, is refused by name and line', (bytes, line) =>
   expect(read({ 'api.yaml': bytes })).rejects.toThrow(`api.yaml:${line}:1: This file is not UTF-8`),
 );

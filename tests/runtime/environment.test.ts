@@ -36,10 +36,13 @@ test('a UTF-16 file is read by its byte order mark', async () => {
   expect((await read(Buffer.from('\ufeffSAMPLE_A=clé\r\n', 'utf16le'))).SAMPLE_A).toBe('clé');
 });
 
-test.each(['latin1', 'utf16le'] as const)('%s with no mark is refused by name', async (encoding) => {
-  const failure = await read(Buffer.from('SAMPLE_A=clé', encoding)).then(() => '', String);
-  expect(failure).toContain('.env is not UTF-8 text at line 1');
-});
+test.each(['latin1', 'utf16le'] as const)(
+  '%s with no mark is refused by name',
+  async (encoding) => {
+    const failure = await read(Buffer.from('SAMPLE_A=clé', encoding)).then(() => '', String);
+    expect(failure).toContain('.env is not UTF-8 text at line 1');
+  },
+);
 
 test.each([
   ...[

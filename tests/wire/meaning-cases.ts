@@ -1,5 +1,15 @@
 // Bodies and schemas whose documents mean more than they say.
-import { BINARY, bodyOf, listOf, objectOf, parameter, ref, refused, TEXT, wireCase } from './case.js';
+import {
+  BINARY,
+  bodyOf,
+  listOf,
+  objectOf,
+  parameter,
+  ref,
+  refused,
+  TEXT,
+  wireCase,
+} from './case.js';
 
 const SWAGGER = { swagger: '2.0' };
 const V31 = { openapi: '3.1.0' };
@@ -8,9 +18,12 @@ const MULTIPART = 'multipart/form-data';
 const FILE = { base64: 'BAUG', filename: 'n.pdf' };
 const TITLED = objectOf({ title: TEXT, note: TEXT }, { required: ['title'] });
 const unmarked = (schema, more = {}) => ({ content: { 'application/json': { schema } }, ...more });
-const either = (schema) => ({ content: { 'application/json': { schema }, [MULTIPART]: { schema } } });
+const either = (schema) => ({
+  content: { 'application/json': { schema }, [MULTIPART]: { schema } },
+});
 const UPLOAD = objectOf({ scan: { type: 'string', format: 'uri' }, note: TEXT });
-const BATCH = '--b_1\r\nContent-Type: application/http\r\n\r\nGET A HTTP/1.1\r\n\r\n\r\n--b_1--\r\n';
+const BATCH =
+  '--b_1\r\nContent-Type: application/http\r\n\r\nGET A HTTP/1.1\r\n\r\n\r\n--b_1--\r\n';
 const PETS = {
   Pet: {
     oneOf: [ref('Cat')],

@@ -42,7 +42,8 @@ export const templateCases = [
   sends('reserved', '/x/{p}', path('p', SPANS), 'a?b/c#d%', '/x/a%3Fb/c%23d%25'),
   sends('leading-slash', '/x/{p}', path('p', SPANS), '/a', refused('begins with a slash')),
   ...['a/../b', '..', 'a/./b', 'a//b', 'a/%2e%2e/b', 'a\\..\\b', 'a/..;/b', 'a/%2e%2e%2fb'].map(
-    (value) => sends(`climbs ${value}`, '/x/{p}', path('p', SPANS), value, refused('something else')),
+    (value) =>
+      sends(`climbs ${value}`, '/x/{p}', path('p', SPANS), value, refused('something else')),
   ),
   sends('odata', "/Files('{p}')", path('p'), "a')/x('b", "/Files('a%27%27%29%2Fx%28%27%27b')"),
   sends('odata-unquoted', "/A('k')/B({p})", path('p'), "o'n", "/A('k')/B(o%27n)"),
