@@ -1,4 +1,5 @@
 // Paging rules: those that an operation suggests, and the first of an API's rules that fits it.
+import { TOTAL_HEADERS } from '../../runtime/client/paging/signals.js';
 import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
@@ -10,7 +11,10 @@ import { type Field, fieldsOf, listAmong } from './reply-fields.js';
 export interface Pageable {
   arguments: Map<string, JsonSchema>;
   integers: Set<string>;
-  hasLinkHeader: boolean;
+  /** The reply's, in lower case. */
+  headers: string[];
+  /** Whether any operation of the document declares a header. */
+  isDocumented(header: string): boolean;
   fields: Field[];
   /** `''` for a bare list. Absent where the document does not say. */
   items?: string;
@@ -26,6 +30,21 @@ const AFTER_ITEM = /^(?:startingAfter|afterId|after)$/;
 const MORE = /\b(?:has more|has next(?: page)?)$/;
 const OFFSET = /^(?:offset|skip|startIndex|startAt|pageOffset)$/;
 const PAGE = /^(?:page|pageNumber|pageNum|pageNo|pageIndex)$/;
+const NEXT_HEADER =
+  /continuation|next-?(?:page-?)?(?:cursor|token|marker)|(?:cursor|page-?token)(?:-next)?$/;
+const NEXT_LINK_HEADER = /next-?(?:page-?)?(?:link|ur[il])$/;
+
+const documentHeaders = new WeakMap<ApiDocument, Set<string>>();
+
+function headersOf(document: ApiDocument): Set<string> {
+  const headers =
+    documentHeaders.get(document) ??
+    new Set(document.operations.flatMap((operation) => operation.shape().responseHeaders));
+  documentHeaders.set(document, headers);
+  return headers;
+}
+
+const isNumeric = (types: Set<string>): boolean => types.has('integer') || types.has('number');
 
 export function pageableOf(
   shape: OperationShape,
@@ -38,20 +57,23 @@ export function pageableOf(
   const fields = isBare ? [] : fieldsOf(output, definitions);
   const list = isBare ? { expression: '', schema: output } : listAmong(fields, definitions);
   const item = list && flatten(list.schema, definitions).items;
+  // A document may type every query value as text. Then the reply shows that pages are numbered.
+  const echoesPage = fields.some(
+    ({ words, types }) => /^(?:pag\w+ )?page$/.test(words) && isNumeric(types),
+  );
   return {
     arguments: open,
     integers: new Set(
       [...open]
-        .filter(
-          ([name, schema]) =>
-            (OFFSET.test(name) || PAGE.test(name)) &&
-            [...typesOf(schema, document.inputDefinitions)].some(
-              (type) => type === 'integer' || type === 'number',
-            ),
-        )
+        .filter(([name, schema]) => {
+          if (PAGE.test(name) && echoesPage) return true;
+          const isCount = OFFSET.test(name) || PAGE.test(name);
+          return isCount && isNumeric(typesOf(schema, document.inputDefinitions));
+        })
         .map(([name]) => name),
     ),
-    hasLinkHeader: shape.responseHeaders.includes('link'),
+    headers: shape.responseHeaders,
+    isDocumented: (header) => headersOf(document).has(header),
     fields,
     items: list?.expression,
     itemsHaveIds:
@@ -60,11 +82,10 @@ export function pageableOf(
   };
 }
 
-/** Leaves out what `applyRules` finds for each operation, so that one rule serves many. */
-export function suggestRule(pageable: Pageable): Paging | undefined {
-  const { fields, integers, items } = pageable;
+function suggestStyle(pageable: Pageable): Paging | undefined {
+  const { fields, integers, items, headers } = pageable;
   if (items === undefined) return undefined;
-  if (pageable.hasLinkHeader) return { style: 'link' };
+  if (pageable.headers.includes('link')) return { style: 'link' };
   const names = [...pageable.arguments.keys()];
   const texts = fields.filter(({ types }) => types.has('string'));
   const more = fields.find(
@@ -80,6 +101,24 @@ export function suggestRule(pageable: Pageable): Paging | undefined {
   const token = tokens.find(({ words }) => words.includes('next')) ?? tokens[0];
   if (cursor && token)
     return { style: 'cursor', argument: cursor, next: token.expression, ...(more && { more }) };
+
+  // An offset that the reply names may be an item's id, and not a count.
+  const nextOffset = fields.find(({ words }) => /\bnext (?:page )?offset$/.test(words));
+  if (nextOffset && names.includes('offset'))
+    return {
+      style: 'cursor',
+      argument: 'offset',
+      next: nextOffset.expression,
+      ...(more && { more }),
+    };
+
+  const linkHeader = headers.find((name) => NEXT_LINK_HEADER.test(name));
+  if (linkHeader) return { style: 'link', nextHeader: linkHeader };
+  const nextHeader = headers.find((name) => NEXT_HEADER.test(name) && !/prev/.test(name));
+  const taker =
+    cursor ?? names.find((name) => /continuation|cursor$|(?:page|next)token$/i.test(name));
+  if (nextHeader && taker)
+    return { style: 'cursor', argument: taker, nextHeader, ...(more && { more }) };
 
   const link = texts.find((field) => NEXT_LINK.test(field.words) && isAddress(field));
   if (link) return { style: 'link', next: link.expression };
@@ -98,6 +137,25 @@ export function suggestRule(pageable: Pageable): Paging | undefined {
   return page ? { style: 'page', argument: page } : undefined;
 }
 
+/** Leaves out what `applyRules` finds for each operation, so that one rule serves many. */
+export function suggestRule(pageable: Pageable): Paging | undefined {
+  const rule = suggestStyle(pageable);
+  const totalHeader = pageable.headers.find(
+    (name) => TOTAL_HEADERS.includes(name) || /total-?(?:count|items|results|records)$/.test(name),
+  );
+  return rule && { ...rule, ...(totalHeader && { totalHeader }) };
+}
+
+/** A document often leaves the cursor out of some replies that have it. */
+function omitsCursor({ next = '' }: { next?: string }, pageable: Pageable): boolean {
+  const holder = next.includes('.') && next.slice(0, next.lastIndexOf('.'));
+  // With a flag for more pages, a cursor that is really missing is noticed.
+  const isLikely = pageable.fields.some(
+    ({ expression, words }) => expression === holder || MORE.test(words),
+  );
+  return Boolean(holder) && isLikely && !suggestStyle(pageable);
+}
+
 const isByLastItem = (rule: Paging): boolean =>
   rule.style === 'cursor' && Boolean(rule.next?.endsWith('[-1].id'));
 
@@ -110,7 +168,13 @@ function fits(rule: Paging, pageable: Pageable): boolean {
     );
   };
   if (rule.items === undefined ? pageable.items === undefined : !has(rule.items)) return false;
-  if (rule.style === 'link' && !rule.next) return pageable.hasLinkHeader;
+  if ('nextHeader' in rule && rule.nextHeader) {
+    const header = rule.nextHeader.toLowerCase();
+    // A header that the document never mentions is the user's own knowledge.
+    const hasHeader = pageable.headers.includes(header) || !pageable.isDocumented(header);
+    return hasHeader && (rule.style === 'link' || pageable.arguments.has(rule.argument));
+  }
+  if (rule.style === 'link' && !rule.next) return pageable.headers.includes('link');
   if (rule.style === 'link') {
     // One API may call both an address and a token `next`.
     const own = suggestRule(pageable);
@@ -118,7 +182,11 @@ function fits(rule: Paging, pageable: Pageable): boolean {
   }
   if (!pageable.arguments.has(rule.argument)) return false;
   if (rule.style === 'cursor')
-    return has(rule.next) && has(rule.more) && (pageable.itemsHaveIds || !isByLastItem(rule));
+    return (
+      (has(rule.next) || (!isByLastItem(rule) && omitsCursor(rule, pageable))) &&
+      has(rule.more) &&
+      (pageable.itemsHaveIds || !isByLastItem(rule))
+    );
   return pageable.integers.has(rule.argument) || !CURSOR.test(rule.argument);
 }
 
@@ -150,7 +218,11 @@ export function mergeRules(suggested: Paging[]): Paging[] {
     ['link', 'cursor', 'offset', 'page'].indexOf(rule.style) * 4 +
     (isByLastItem(rule) ? 2 : 0) +
     ('more' in rule ? 0 : 1);
-  return distinctBy(suggested, (rule) => JSON.stringify(rule)).sort(
+  // A rule fits whether or not a reply has its total, so the one that names it serves for both.
+  const withTotalFirst = suggested.toSorted(
+    (one, other) => Number('totalHeader' in other) - Number('totalHeader' in one),
+  );
+  return distinctBy(withTotalFirst, ({ totalHeader, ...rule }) => JSON.stringify(rule)).sort(
     (one, other) => rank(one) - rank(other),
   );
 }

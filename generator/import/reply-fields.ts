@@ -14,10 +14,13 @@ export interface Field {
 }
 
 const DEEPEST = 3;
+const MAX_ENVELOPE_FIELDS = 6;
+const ABOUT_THE_PAGE =
+  /total|count|pag(?:e|ing|ination)|next|prev|cursor|offset|limit|more|link|meta|size|first|last|sort|number|empty/;
 const USUAL_LISTS = wordSet(
   'data items results entries records value values content rows list elements hits',
 );
-const ASIDES = /^(?:errors|warnings|links|included|order|sort|facets)$|^meta/;
+const ASIDES = /^(?:errors|warnings|links|included|order|sort|facets)$|^meta|metadata$/;
 /** Envelopes nest only in these, so the fields of an ordinary record are never walked. */
 const WRAPPERS =
   /\b(?:meta|metadata|paging|pagination|pages?|info|links|next|cursors?|data|result|response|embedded)$/;
@@ -43,6 +46,16 @@ export function fieldsOf(schema: JsonSchema, definitions: Definitions, parent?: 
   });
 }
 
+/** Whether a list is only a field of one thing, such as an order's lines, and not the reply's point. */
+function isInRecord(list: Field, fields: Field[]): boolean {
+  const holderOf = ({ expression }: Field): string => expression.replace(/(?:\w+|"[^"]*")$/, '');
+  const siblings = fields.filter((field) => field !== list && holderOf(field) === holderOf(list));
+  const own = siblings.filter(({ words }) => !ABOUT_THE_PAGE.test(words));
+  const namesNext = siblings.some(({ words }) => /\b(?:next|has more|total count)\b/.test(words));
+  const hasId = own.some(({ expression }) => /(?:^|\.)(?:id|uuid|guid)$/i.test(expression));
+  return !namesNext && (hasId || own.length > MAX_ENVELOPE_FIELDS);
+}
+
 /** The list in an envelope, if there is no doubt which it is. */
 export function listAmong(fields: Field[], definitions: Definitions): Field | undefined {
   const lists = fields.filter(({ types, words }) => types.has('array') && !ASIDES.test(words));
@@ -52,8 +65,8 @@ export function listAmong(fields: Field[], definitions: Definitions): Field | un
   const ofRecords = outermost.filter(({ schema }) =>
     typesOf(flatten(schema, definitions).items ?? {}, definitions).has('object'),
   );
-  return (
+  const list =
     outermost.find(({ words }) => USUAL_LISTS.has(words)) ??
-    [outermost, ofRecords].find((found) => found.length === 1)?.[0]
-  );
+    [outermost, ofRecords].find((found) => found.length === 1)?.[0];
+  return list && !isInRecord(list, fields) ? list : undefined;
 }

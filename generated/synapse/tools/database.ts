@@ -247,6 +247,7 @@ const databaseLogList: Tool = {
         minimum: 0,
         maximum: 1000000000000,
       },
+      resume: { type: "string", description: "Only as nextPage gives it." },
     },
     additionalProperties: false,
   },

@@ -89,10 +89,13 @@ function signalsOf(data: unknown, paging: Paging, head?: ReplyHead): Pick<Page, 
       : isTruthy(said) && !/^(?:0|false)$/i.test(String(said));
   if (paging.total === false) return { more };
   if (paging.total) return { more, total: countIn(pick(data, paging.total)) };
-  const headers = paging.totalHeader ? [paging.totalHeader] : TOTAL_HEADERS;
+  const headers = paging.totalHeader ? [paging.totalHeader, ...TOTAL_HEADERS] : TOTAL_HEADERS;
   const inHeader = headers.map((name) => head?.header(name)).find(Boolean);
   return { more, total: countIn(inHeader) ?? usual.total };
 }
+
+/** Documents seldom say that pages count from 0, but a reply that calls itself page 0 does. */
+const firstIn = (data: unknown): number => (signalsIn([data]).page === 0 ? 0 : 1);
 
 function kindOf(data: unknown, items: unknown): Page['kind'] {
   if (Array.isArray(items)) return items.length === 0 && tellsOfError(data) ? 'other' : 'list';
@@ -121,7 +124,8 @@ export async function readPage(call: RoutedCall, result: Result, head?: ReplyHea
   let next: PagePlace | undefined;
   let link = headerLink;
   if (paging.style === 'offset' || paging.style === 'page') {
-    const [first, stride] = paging.style === 'offset' ? [0, count] : [paging.first ?? 1, 1];
+    const [first, stride] =
+      paging.style === 'offset' ? [0, count] : [paging.first ?? firstIn(data), 1];
     const place = Number(call.arguments[paging.argument] ?? first) + stride;
     next = count > 0 ? placeAt(capability, paging.argument, place) : undefined;
   } else {

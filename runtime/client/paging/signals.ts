@@ -15,6 +15,7 @@ const TOTAL =
   /^(?:total(?:count|items|results|entries|elements|records?|recordcount|rows|size|hits)?|odatacount|numfound)$/;
 const MORE = /^(?:hasmore(?:items|results|pages)?|hasnext(?:page)?|more|istruncated)$/;
 const LAST = /^(?:islast(?:page)?|last|lastpage)$/;
+const PAGE = /^(?:page|currentpage|pagenumber|pageindex)$/;
 const WRAPPER = /^(?:meta|metadata|paging|pagination|page|pageinfo|responsemetadata)$/;
 const VERDICT = /^(?:ok|success)$/;
 const COMPLAINT = /^(?:errors?|errormessages?|exception|fault)$/;
@@ -40,7 +41,7 @@ export function countIn(value: unknown): number | undefined {
 }
 
 /** `holders` are the objects around the list, from the innermost to the reply itself. */
-export function signalsIn(holders: unknown[]): { more?: boolean; total?: number } {
+export function signalsIn(holders: unknown[]): { more?: boolean; total?: number; page?: number } {
   const fields = holders.flatMap(fieldsOf);
   for (const [name, value] of fields) if (WRAPPER.test(name)) fields.push(...fieldsOf(value));
   const flag = (pattern: RegExp): boolean | undefined =>
@@ -48,12 +49,13 @@ export function signalsIn(holders: unknown[]): { more?: boolean; total?: number 
       | boolean
       | undefined;
   const isLast = flag(LAST);
-  // Beside links, `count` is the whole list's. Elsewhere it is as often the page's size.
-  const hasLinks = fields.some(([name]) => name === 'previous');
-  const totals = fields.filter(([name]) => TOTAL.test(name) || (hasLinks && name === 'count'));
+  // Beside links or a number of pages, `count` is the whole list's. Elsewhere it is as often the page's size.
+  const isWhole = fields.some(([name]) => name === 'previous' || name === 'pages');
+  const totals = fields.filter(([name]) => TOTAL.test(name) || (isWhole && name === 'count'));
   // A bare `total` beside `totalCount` is a sum of something else.
   totals.sort(([one], [other]) => other.length - one.length);
   return {
+    page: countIn(fields.find(([name, value]) => PAGE.test(name) && !isRecord(value))?.[1]),
     more: flag(MORE) ?? (isLast === undefined ? undefined : !isLast),
     total: totals.map(([, value]) => countIn(value)).find((total) => total !== undefined),
   };

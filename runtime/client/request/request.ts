@@ -85,13 +85,8 @@ function pageTarget(
       `The link to the next page ${where}, so it was not followed and the list is not whole.`,
     );
   }
-  // A link that was read from a result has had a credential in its path masked.
-  const ours = firstPage.split(/[/?]/);
-  const path = url.pathname
-    .split('/')
-    .map((segment, index) => (segment.includes(MASK) ? ours[index] : segment));
   return joinTarget(
-    path.join('/'),
+    url.pathname,
     buildQuery(url.search.slice(1).split('&').filter(Boolean), pinned, []),
   );
 }
@@ -107,20 +102,21 @@ function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
   const charset = chooseCharset(plan.charsets);
   if (charset) assertFits(fields.filter(isInAddress), charset);
   const target = joinTarget(address.basePath + recode(path, charset), recode(query, charset));
-  const content = encodeBody(
-    fields.filter((field) => field.in === 'body'),
-    endpoint.body,
-    plan.charsets,
-  );
+  const linked = call.pageUrl && pageTarget(plan, call.pageUrl, target, pinned);
+  // A search by POST that links to another path has kept its query there, for a GET to read.
+  const isPlainGet =
+    linked && endpoint.method === 'POST' && linked.split('?')[0] !== target.split('?')[0];
+  const bodyFields = fields.filter((field) => field.in === 'body');
+  const content = isPlainGet ? undefined : encodeBody(bodyFields, endpoint.body, plan.charsets);
   const headers = defaultHeaders(plan.accept, content);
   addHeaders(headers, fields);
   // No other Content-Type knows the boundary.
   if (content?.contentType.startsWith('multipart/'))
     setHeader(headers, 'Content-Type', content.contentType);
   return {
-    method: endpoint.method,
+    method: isPlainGet ? 'GET' : endpoint.method,
     origin: address.origin,
-    target: call.pageUrl ? pageTarget(plan, call.pageUrl, target, pinned) : target,
+    target: linked || target,
     headers,
     content,
   };

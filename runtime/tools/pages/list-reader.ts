@@ -11,14 +11,13 @@ import { canonicalJson, isRecord, parseJson, stringifyJson } from '../../core/js
 import { keysOfPath, listAt, type Span } from '../../core/json-text.js';
 import type { Page, PagePlace } from '../../core/page.js';
 import { jsonOf, type Result, withMeta } from '../../core/result.js';
-import { typesOf } from '../../core/schema/walk.js';
 import { MASK } from '../../core/secrets/secrets.js';
 import type { Runtime } from '../../runtime.js';
 import type { Cut } from '../cut.js';
 import type { Continuation, NextPage } from '../present.js';
 import { type Bookmark, isBookmark, readBookmark, writeBookmark } from './bookmark.js';
 import { argumentsOfLink } from './link-arguments.js';
-import { resumeArgumentOf } from './resume-argument.js';
+import { carriesBookmark, resumeArgumentOf } from './resume-argument.js';
 
 type Values = Record<string, unknown>;
 type Filter = (result: Result) => Result | Promise<Result>;
@@ -108,8 +107,7 @@ export class ListReader {
     this.#capability = capability;
     this.#resumeArgument = resumeArgumentOf(input);
     const cursor = paging?.style === 'cursor' ? paging.argument : '';
-    const takesText = typesOf(input.properties?.[cursor] ?? {}, () => undefined).has('string');
-    this.#carrier = takesText ? cursor : this.#resumeArgument;
+    this.#carrier = carriesBookmark(paging, input) ? cursor : this.#resumeArgument;
 
     const { [this.#resumeArgument]: resume, ...values } = given.arguments;
     this.#mustClearResume = Boolean(resume);

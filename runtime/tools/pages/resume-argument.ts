@@ -1,5 +1,6 @@
 // The argument that tools of paged lists take beside their own.
-import type { JsonSchema } from '../../core/declarations.js';
+import type { JsonSchema, Paging } from '../../core/declarations.js';
+import { typesOf } from '../../core/schema/walk.js';
 
 export const RESUME_SCHEMA: JsonSchema = {
   type: 'string',
@@ -9,3 +10,8 @@ export const RESUME_SCHEMA: JsonSchema = {
 /** It steps aside for a capability's own argument of that name. */
 export const resumeArgumentOf = ({ properties }: JsonSchema): string =>
   properties?.resume ? 'resumeList' : 'resume';
+
+/** A cursor that is text can be a bookmark itself, so its tool needs no further argument. */
+export const carriesBookmark = (paging: Paging | undefined, { properties }: JsonSchema): boolean =>
+  paging?.style === 'cursor' &&
+  typesOf(properties?.[paging.argument] ?? {}, () => undefined).has('string');
