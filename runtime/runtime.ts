@@ -33,7 +33,7 @@ import { withholdWhereNeeded } from './core/router/withhold.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/store.js';
-import { host } from './host.js';
+import { host } from './current-host.js';
 
 export interface RuntimeOptions {
   /** They run in order, after the access check. */

@@ -3,7 +3,7 @@ import { ACCESS_LEVELS, type Access, type Environment, lowerAccess } from '../co
 import { readConfig } from '../core/config/config.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
-import { host } from '../host.js';
+import { host } from '../current-host.js';
 import { Runtime, type RuntimeOptions } from '../runtime.js';
 
 export interface ServiceOptions extends RuntimeOptions {

@@ -31,10 +31,10 @@ test('one replica asks and another runs the call, whatever the order of its argu
   expect(api.requests).toHaveLength(1);
 });
 
-test('a confirmation runs one call on a replica, even when it is sent several times at once', async () => {
+test('a confirmation runs one call, even when it is sent to several replicas at once', async () => {
   const { requestState } = await send(one);
   const results = await Promise.all(
-    [1, 2, 3].map(() => send(one, { requestState, inputResponses: YES })),
+    [one, one, other].map((server) => send(server, { requestState, inputResponses: YES })),
   );
   expect(results.filter(({ message }) => message?.includes('was used before'))).toHaveLength(2);
   expect(api.requests).toHaveLength(1);
@@ -52,6 +52,25 @@ test.each([
     { code: -32602, message: expect.stringContaining('another call or caller') },
     [],
   ]);
+});
+
+test('a replica with another store asks again, and one with none still takes its own answers', async () => {
+  const alone = await startServer(SAMPLE, { ...env, STORE_URL: 'file:/dev/null/store' });
+  const foreign = { requestState: (await send(one)).requestState, inputResponses: YES };
+  const { resultType, requestState } = await send(alone, foreign);
+  expect([resultType, api.requests]).toEqual(['input_required', []]);
+  const answer = { requestState, inputResponses: YES };
+  expect((await send(one, answer)).resultType).toBe('input_required');
+  expect((await send(alone, answer)).isError).toBeFalsy();
+  expect((await send(alone, answer)).message).toContain('was used before');
+  expect(api.requests).toHaveLength(1);
+});
+
+test('a request that brings no answer is asked again, and its question stays open', async () => {
+  const { requestState } = await send(one);
+  expect((await send(one, { requestState })).resultType).toBe('input_required');
+  expect((await send(one, { requestState, inputResponses: YES })).isError).toBeFalsy();
+  expect(api.requests).toHaveLength(1);
 });
 
 test('an answer to a question that was never asked confirms nothing', async () => {

@@ -1,4 +1,5 @@
 // A server for the transport tests, which run it as a program of its own.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { declareApp } from '../support/app.js';
@@ -46,6 +47,13 @@ const app = declareApp([
     mutates: true,
     handler: (_, { caller }) =>
       runtime.call({ id: 'desk.script.execute', arguments: {}, caller, surface: 'domain' }),
+  },
+  {
+    id: 'desk.report.get',
+    handler: (_, { progress }) => {
+      for (const step of [1, 1, 2]) progress({ progress: step, total: 2, message: `step ${step}` });
+      return sleep(50, 'done');
+    },
   },
   { id: 'desk.note.list', input, endpoint: endpoint('GET') },
   { id: 'desk.note.create', mutates: true, input, endpoint: endpoint('POST') },

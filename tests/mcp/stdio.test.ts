@@ -49,7 +49,7 @@ test("a handler's console.log goes to stderr, masked, and its timer does not kee
   const { code, stderr, answers } = await answersTo(line(toolCall(1, 'desk_chatter_get')), {
     TOKEN: 'the-api-secret',
   });
-  expect([code, stderr]).toEqual([0, 'chatter [masked]\nmore **************\n']);
+  expect([code, stderr]).toEqual([0, 'chatter [masked]\nmore [masked]\n']);
   expect(answers.map(({ result }) => textOf(result))).toEqual(['"done"']);
 });
 
@@ -101,13 +101,34 @@ test('each bad line is answered, by its id where it has one, and the server carr
   ];
   const { answers } = await answersTo(lines.join(''), { MAX_REQUEST_BYTES: '10000' });
   expect(answers.map(({ id, error }) => [id, error?.code, error?.message])).toEqual([
-    [null, -32700, expect.stringContaining('not valid JSON')],
-    [null, -32600, expect.stringContaining('one object a line')],
+    [undefined, -32700, expect.stringContaining('not valid JSON')],
+    [undefined, -32600, expect.stringContaining('one object a line')],
     [2, -32600, expect.stringContaining('not a JSON-RPC')],
     ['three', -32600, expect.stringContaining('128 levels')],
     [4, -32600, expect.stringContaining('MAX_REQUEST_BYTES')],
     [5, undefined, undefined],
   ]);
+});
+
+test('a batch of 2025-03-26 is answered as one list', async () => {
+  const batch = [
+    toolCall(1, 'desk_echo_get', { count: 1 }),
+    { jsonrpc: '2.0', method: 'notifications/initialized' },
+    { jsonrpc: '2.0', id: 2, method: 'ping' },
+  ];
+  const input = hello.replace('2025-11-25', '2025-03-26') + line(batch);
+  const answers = messagesOf((await runNode([SAMPLE], { input })).stdout).find(Array.isArray);
+  expect(answers.toSorted((one, other) => one.id - other.id).map(({ result }) => result)).toEqual([
+    { content: [{ type: 'text', text: '{"count":1}' }] },
+    {},
+  ]);
+});
+
+test('a cursor for the tool list is refused, since none was given out', async () => {
+  const { answers } = await answersTo(
+    line({ jsonrpc: '2.0', id: 1, method: 'tools/list', params: { cursor: 'x' } }),
+  );
+  expect(answers).toMatchObject([{ id: 1, error: { code: -32602 } }]);
 });
 
 test('a line as long as a 50 MB file in base64 arrives whole', async () => {
@@ -142,6 +163,6 @@ test('on a terminal it says what it serves and how to connect', async () => {
   ]);
   expect(stdout).toBe('');
   expect(stderr).toMatch(
-    /^sample 1\.0\.0 serves 10 MCP tools on stdio, with write access\..*mcp config CLIENT/s,
+    /^sample 1\.0\.0 serves 11 MCP tools on stdio, with write access\..*mcp config CLIENT/s,
   );
 });

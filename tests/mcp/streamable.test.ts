@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BEARER, startServer, textOf } from '../support/mcp.js';
+import { BEARER, CONNECTIONS, connect, connectTo, startServer, textOf } from '../support/mcp.js';
 import { until } from '../support/waiting.js';
 import { api, bearer, heldRequest, modernCall, SAMPLE, toolCall } from './sample.js';
 
@@ -47,7 +47,7 @@ test.each([legacyCall, modernCall])(
 test("a cancellation reaches only its sender's call", async () => {
   const [mine, theirs] = [await hold(1, 'hold mine', BEARER), await hold(1, 'hold theirs', OTHER)];
   expect((await cancel(1, BEARER)).status).toBe(202);
-  expect((await mine.answer).error.message).toContain('cancelled');
+  expect(textOf((await mine.answer).result)).toContain('cancelled');
   await until(() => expect(mine.isAborted()).toBe(true));
   theirs.release();
   expect(textOf((await theirs.answer).result)).toBe('{"text":"hold theirs"}');
@@ -62,6 +62,53 @@ test('a cancellation that fits two calls cancels neither', async () => {
   );
 });
 
+test("older clients that share a token cannot cancel each other's writes", async () => {
+  const [mine, theirs] = await Promise.all(
+    [1, 2].map(() => connectTo(server.url, { client: 'v1' })),
+  );
+  const controller = new AbortController();
+  const cancelled = mine.call(
+    'desk_note_create',
+    { text: 'hold mine' },
+    { signal: controller.signal },
+  );
+  const kept = theirs.call('desk_note_create', { text: 'hold theirs' });
+  const held = await Promise.all(['hold mine', 'hold theirs'].map(heldRequest));
+  // Both calls have the id 1. One with no session id fits neither.
+  await cancel(1, BEARER);
+  controller.abort();
+  await expect(cancelled).rejects.toThrow();
+  await until(() => expect(held[0].isAborted()).toBe(true));
+  held[1].release();
+  expect(textOf(await kept)).toBe('{"text":"hold theirs"}');
+});
+
+test('with no session id, a write is never cancelled by its id', async () => {
+  const answer = server.post('/mcp', toolCall(1, 'desk_note_create', { text: 'hold it' }));
+  const { release } = await heldRequest('hold it');
+  await cancel(1, BEARER);
+  release();
+  expect(textOf((await (await answer).json()).result)).toBe('{"text":"hold it"}');
+});
+
+test.each(CONNECTIONS)(
+  "a handler's progress reaches the $client client over $transport",
+  async (connection) => {
+    const app = await connect(SAMPLE, connection);
+    const reports = [];
+    const result = await app.call(
+      'desk_report_get',
+      {},
+      { onprogress: (report) => reports.push(report) },
+    );
+    expect([textOf(result), reports]).toMatchObject([
+      '"done"',
+      [1, 2].map((step) => ({ progress: step, total: 2, message: `step ${step}` })),
+    ]);
+    await app.close();
+  },
+);
+
 test('a dropped request aborts its call', async () => {
   const controller = new AbortController();
   const call = await hold(1, 'hold', BEARER, controller.signal);
@@ -70,7 +117,7 @@ test('a dropped request aborts its call', async () => {
   await until(() => expect(call.isAborted()).toBe(true));
 });
 
-test('the server keeps no session, and opens no stream', async () => {
+test('an older client gets a session id, and no stream', async () => {
   const params = {
     protocolVersion: '2025-06-18',
     capabilities: {},
@@ -82,7 +129,7 @@ test('the server keeps no session, and opens no stream', async () => {
     method: 'initialize',
     params,
   });
-  expect(response.headers.has('mcp-session-id')).toBe(false);
+  expect(response.headers.get('mcp-session-id')).toMatch(/^[\da-f-]{36}$/);
   expect(await response.text()).toContain('"protocolVersion":"2025-06-18"');
   const stream = await fetch(server.url, { headers: bearer(BEARER) });
   expect([stream.status, stream.headers.get('allow')]).toEqual([405, 'POST']);
@@ -132,8 +179,7 @@ test.each([
 ])('a malformed request gets a JSON-RPC error (%#)', async (headers, body, status) => {
   const response = await server.post('/mcp', body, headers);
   expect([response.status, api.requests]).toEqual([status, []]);
-  expect(await response.json()).toMatchObject({
-    jsonrpc: '2.0',
-    error: { code: expect.any(Number) },
-  });
+  const answer = JSON.parse((await response.text()).replace(/^event: message\ndata: /, ''));
+  expect(answer).toMatchObject({ jsonrpc: '2.0', error: { code: expect.any(Number) } });
+  expect(answer.id).not.toBeNull();
 });

@@ -71,12 +71,12 @@ test('concurrent calls share one check', async () => {
 test('a valid answer lasts 60 seconds', async () => {
   const site = await startSite();
   const service = serviceFor(site.env);
-  const clock = vi.spyOn(process, 'uptime').mockReturnValue(1);
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(1000);
   await service.noterpUserList({});
   site.gate = () => ({ json: { response: 'NOK' } });
-  clock.mockReturnValue(60.999);
+  clock.mockReturnValue(60_999);
   await service.noterpUserList({});
-  clock.mockReturnValue(61);
+  clock.mockReturnValue(61_000);
   await expect(service.noterpUserList({})).rejects.toMatchObject({ code: 'subscription_refused' });
   expect([site.checks().length, site.calls().length]).toEqual([2, 2]);
 });

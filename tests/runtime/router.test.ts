@@ -165,7 +165,7 @@ describe('access', () => {
   });
 });
 
-test('audit writes a line for each write and refusal, with no values', async () => {
+test('audit writes two lines for each write and one for each refusal, with no values', async () => {
   const log = join(scratchProject(), 'audit.log');
   const input = { type: 'object', properties: { note: { type: 'string' } } };
   const { call } = open(
@@ -191,7 +191,14 @@ test('audit writes a line for each write and refusal, with no values', async () 
       .split('\n')
       .map((line) => JSON.parse(line)),
   ).toEqual([
-    { ...common, capability: 'a.b.create', outcome: 'ok' },
+    {
+      ...common,
+      durationMs: undefined,
+      capability: 'a.b.create',
+      outcome: 'started',
+      callId: expect.any(String),
+    },
+    { ...common, capability: 'a.b.create', outcome: 'ok', callId: expect.any(String) },
     { ...common, capability: 'a.b.get', outcome: 'invalid_arguments' },
     { ...common, capability: '[masked]', outcome: 'unknown_capability' },
   ]);

@@ -38,8 +38,16 @@ export function scratchProject(files = {}) {
   return folder;
 }
 
+/** Takes the place of the user's data folder, where an app keeps its store. */
+const dataFolder = scratchProject();
+
 /** Only what a test sets, so that the developer's own variables change nothing. */
-export const cleanEnv = (env = {}) => ({ PATH: process.env.PATH, HOME: process.env.HOME, ...env });
+export const cleanEnv = (env = {}) => ({
+  PATH: process.env.PATH,
+  HOME: process.env.HOME,
+  XDG_DATA_HOME: dataFolder,
+  ...env,
+});
 
 /** Resolves to `{code, stdout, stderr}`, whatever the exit code. */
 export function runNode(args, { cwd = undefined, env = {}, input = '' } = {}) {

@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { app as synapse } from '../../generated/synapse/app.js';
-import { host } from '../../runtime/host.js';
+import { host } from '../../runtime/current-host.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { buildApp, ROOT, read, scratchProject } from '../support/project.js';

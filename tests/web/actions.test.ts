@@ -104,6 +104,7 @@ test('a dropped request aborts its call, and the write is audited without its va
     expect(auditOf(server.stderr()).at(-1)).toEqual({
       time: expect.any(String),
       durationMs: expect.any(Number),
+      callId: expect.any(String),
       ...entry,
     }),
   );

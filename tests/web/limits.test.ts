@@ -60,7 +60,7 @@ describe('bad callers', () => {
   });
 
   test.each([
-    ['calls', 5, '', '5 calls are already in flight'],
+    ['calls', 4, '', '4 calls in flight, which is its share'],
     ['bytes', 4, 'x'.repeat(900), 'Too many large requests'],
   ])(
     'too many %s in flight are refused, and accepted again later',

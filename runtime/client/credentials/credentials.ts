@@ -1,4 +1,5 @@
 // Which credentials a request carries, and how each is written.
+import { toBase64, utf8Bytes } from '../../core/bytes.js';
 import type { Environment } from '../../core/call.js';
 import type { Api, Credential, Endpoint, Location } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
@@ -167,5 +168,5 @@ export function credentialField({ credential, source }: Chosen, secret: string):
 /** RFC 7617 needs the colon even where a key is the user name and there is no password. */
 export function basic(userAndPassword: string): string {
   if (userAndPassword.endsWith(MASK)) return `Basic ${MASK}`;
-  return `Basic ${Buffer.from(userAndPassword.includes(':') ? userAndPassword : `${userAndPassword}:`).toString('base64')}`;
+  return `Basic ${toBase64(utf8Bytes(userAndPassword.includes(':') ? userAndPassword : `${userAndPassword}:`))}`;
 }

@@ -1,10 +1,11 @@
 // Walks a paged list through the router, so that each page is checked and masked like any call.
 import type { Call } from '../../core/call.js';
+import type { Catalog } from '../../core/catalog.js';
 import type { Paging } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { PagePlace } from '../../core/page.js';
 import { dataOf, jsonOf, type Result } from '../../core/result.js';
-import type { Runtime } from '../../runtime.js';
+import type { Router } from '../../core/router/router.js';
 import { pick } from './read-page.js';
 import { endsList, type Step, startTrail, stepOver } from './walk.js';
 
@@ -25,7 +26,10 @@ export function notAPage(id: string, { items }: Paging, result: Result): Capsmit
   );
 }
 
-async function pagingOf(runtime: Runtime, { id, surface, caller }: Call): Promise<Paging> {
+async function pagingOf(
+  runtime: Pick<Router, 'call'> & { catalog: Catalog },
+  { id, surface, caller }: Call,
+): Promise<Paging> {
   const { paging, mutates } = await runtime.catalog.find(id, surface, caller.access);
   if (paging && !mutates) return paging;
   throw new CapsmithError(
@@ -37,7 +41,7 @@ async function pagingOf(runtime: Runtime, { id, surface, caller }: Call): Promis
 }
 
 async function* walk(
-  runtime: Runtime,
+  runtime: Pick<Router, 'call'> & { catalog: Catalog },
   first: Call,
   paging: Paging,
   onResult?: (result: Result) => void,
@@ -71,7 +75,7 @@ async function* walk(
  * `onResult` is given each page's result, for its `meta`.
  */
 export async function* pagesOf(
-  runtime: Runtime,
+  runtime: Pick<Router, 'call'> & { catalog: Catalog },
   first: Call,
   onResult?: (result: Result) => void,
 ): AsyncGenerator<unknown[]> {

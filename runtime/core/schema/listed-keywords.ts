@@ -1,4 +1,5 @@
 // The keywords of a listed schema that hold no further schema, in the forms that every client takes.
+import { utf8Length } from '../bytes.js';
 import type { JsonSchema } from '../declarations.js';
 import { withoutHalfPair } from '../text.js';
 import { choicesOf, type Definitions, typesOf } from './walk.js';
@@ -31,7 +32,7 @@ const KEPT = [
   ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'deprecated'],
 ];
 
-export const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+export const sizeOf = (value: unknown): number => utf8Length(JSON.stringify(value));
 
 export function shorten(text: string, most: number): string {
   return text.length > most ? `${withoutHalfPair(text.slice(0, most))}…` : text;

@@ -1,8 +1,8 @@
-// The lint rules that keep domains apart, run by Biome itself on a scratch project with this project's configuration.
+// The lint rules that keep layers and domains apart, run by Biome itself on a scratch project with this project's configuration.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { ROOT, runNode, scratchProject } from '../support/project.js';
+import { ROOT, runNode, scratchProject } from './support/project.js';
 
 const CASES = [
   ['domains/database/a.ts', '../scheduler/index.js', 'refused'],
@@ -15,6 +15,15 @@ const CASES = [
   ['domains/h.ts', './database/table.js', 'refused'],
   ['runtime/i.ts', '../generator/problems.js', 'refused'],
   ['runtime/router/j.ts', '../../generator/model/model.js', 'refused'],
+  ['runtime/core/r.ts', 'node:fs', 'refused'],
+  ['runtime/core/router/s.ts', '../../client/client.js', 'refused'],
+  ['runtime/client/t.ts', '../tools/toolset.js', 'refused'],
+  ['runtime/client/u.ts', 'node:stream/promises', 'refused'],
+  ['runtime/tools/v.ts', '../server/server.js', 'refused'],
+  ['runtime/server/w.ts', '../node/listener.js', 'refused'],
+  ['generator/model/x.ts', '../import/lock.js', 'refused'],
+  ['runtime/node/y.ts', 'node:fs', 'allowed'],
+  ['runtime/server/z.ts', '../tools/toolset.js', 'allowed'],
   ['domains/notes/k.ts', './deep/part.js', 'allowed'],
   ['domains/notes/l.ts', '../store.js', 'allowed'],
   ['domains/notes/m.ts', '../../generated/synapse/types.js', 'allowed'],
