@@ -54,16 +54,25 @@ function wordPattern(field: Field): RegExp {
   return new RegExp(`(?<!${letter})${letters}(?!${letter})`, 'iu');
 }
 
+/** A pattern for a character in either case, composed or not, and as itself or as a JSON escape. */
+function spellingsOf(character: string): string {
+  if (character <= '\x7f') return character.replace(/\W/, String.raw`\\{0,7}\$&`);
+  const forms = [character, character.toUpperCase()].flatMap((form) => [
+    form,
+    form.normalize('NFD'),
+  ]);
+  const spell = (unit: string): string => {
+    const hex = unit.charCodeAt(0).toString(16).padStart(4, '0');
+    return `(?:\\u${hex}|\\\\{1,8}u${hex})`;
+  };
+  return `(?:${[...new Set(forms)].map((form) => form.split('').map(spell).join('')).join('|')})`;
+}
+
 /** Finds each name however it is escaped, and at times what only resembles it. */
 function mentionPattern(fields: Field[]): RegExp {
-  // Other scripts have too many cases and forms to list, so any of their letters will do.
-  const spell = (part: string): string =>
-    part > '\x7f'
-      ? String.raw`[a-z]?(?:[^\0-\x7f]|\\{1,8}u[0-9a-f]{4}){1,${part.length * 3}}`
-      : part.replace(/\W/, String.raw`\\{0,7}\$&`);
   const leaves = [...new Set(fields.map(({ steps }) => steps.at(-1) ?? ''))]
     .sort((one, other) => other.length - one.length)
-    .map((leaf) => (leaf.match(/\P{ASCII}+|./gu) ?? []).map(spell).join('[ _-]{0,3}'));
+    .map((leaf) => [...leaf].map(spellingsOf).join('[ _-]{0,3}'));
   // No usual encoder escapes a plain letter, but a key that is so written must not slip through.
   return new RegExp([...leaves, String.raw`\\u00[4-7][0-9a-f]`].join('|'), 'gi');
 }

@@ -47,6 +47,8 @@ interface Frame {
 }
 
 const MARK = JSON.stringify(WITHHELD);
+/** Looking inside a string takes about as long as passing this many characters. */
+const STRING_COST = 256;
 const NAMING_KEY = /^(?:(?:field|attribute|property|column)(?:name|key|id)?|name|key|label|path)$/;
 const VALUE_KEY =
   /"(?:[\w-]{0,12}values?|value[\w-]{1,8}|val|valor|old|new|from|to|before|after|previous|current|input|(?:from|to)String)"/iy;
@@ -173,6 +175,7 @@ export function* scanJson(scan: Scan, start: number): Sliced<number> {
       } else if (isMentioned) {
         const value = decode(text.slice(span.start, span.end));
         if (frame && value.length < 200) noteName(value, frame);
+        pauseAt -= STRING_COST;
         const shown = yield* scan.inString(value, stepsTo(stack.length));
         if (shown !== value) edits.push({ ...span, text: JSON.stringify(shown) });
       }

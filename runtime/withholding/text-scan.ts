@@ -8,6 +8,8 @@ const LETTER = /[\p{L}\p{N}_-]/u;
 const ELEMENT_START = /<(\/?)((?:[\w.-]+:)?)$/;
 const ASSIGNMENT = /(?:\\*["'\]]|%5D|&quot;)?[ \t]{0,4}(=>|=|:|：)[ \t]*/iy;
 const QUOTED = { '"': /(?:[^"\\]|\\.){0,100000}/sy, "'": /(?:[^'\\]|\\.){0,100000}/sy };
+/** A credential's name in angle brackets may be only a placeholder, as in `Bearer <token>`. */
+const PLAIN_CONTENT = /[^<>]*>(?:[^<]+|<!\[CDATA\[[^\]]*\]\]>)<\//y;
 const FORM_VALUE = /[^&\r\n]*/y;
 const WORD_VALUE = /[^&\s"'<>]*/y;
 const TABLE_CELL = /(?:[,;\t|]|<t[hd][^<>]*>)[ "]*$/;
@@ -76,9 +78,7 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
   const [tag, isClosing, prefix = ''] = ELEMENT_START.exec(before) ?? [];
   if (isClosing) return undefined;
   const isElement =
-    tag &&
-    /^[\s/>]/.test(after) &&
-    (!field.isCredential || text.includes(`</${prefix}${label}>`, end));
+    tag && /^[\s/>]/.test(after) && (!field.isCredential || endOf(PLAIN_CONTENT, text, end) > end);
   const value = isElement ? undefined : assignedValue(text, mention, field.isCredential);
   if (isElement || (value && value.end > value.start)) {
     findings.withheld.add(field);

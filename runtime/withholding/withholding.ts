@@ -115,7 +115,9 @@ export function withholdFields(app: App): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
     const guarded = fieldsOf(capability, isForAgent(call));
-    const hidden = call.confirmed ? fieldsOf(capability, false) : guarded;
+    // Agreeing to a script is not agreeing to each secret that its reads come across.
+    const isConfirmed = call.confirmed && (!call.parent?.builtIn || capability.risk === 'high');
+    const hidden = isConfirmed ? fieldsOf(capability, false) : guarded;
     refuseProbes(call, hidden);
     const { values, restored } = capability.mutates
       ? await keepWithheld(call, {

@@ -1,10 +1,12 @@
 // A withheld field cannot be read from a reply or an error, nor probed through the arguments.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { CapsmithError } from '../../runtime/core/error.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/tools/toolset.js';
 import { Fields } from '../../runtime/withholding/fields.js';
+import { withholdInError } from '../../runtime/withholding/replies.js';
 import { withholdIn } from '../../runtime/withholding/scan.js';
 import { rig } from '../http/rig.js';
 
@@ -53,6 +55,16 @@ test.each([
   expect(JSON.parse(shown(JSON.stringify(reply)))).toEqual(want);
 });
 
+test('a name in a script without spaces is found as a key, a label and in an error', () => {
+  const japanese = new Fields(['給与'], []);
+  const reply = JSON.stringify({ 名前: '山田', 給与: 52000, メモ: '山田 給与：52000' });
+  expect(runAtOnce(withholdIn(reply, 'json', { fields: japanese, withheld: new Set() }))).toBe(
+    reply.replace('52000', `"${W}"`).replace('52000', W),
+  );
+  const error = new CapsmithError('api_error', '社員の給与は52000です', 400);
+  expect(withholdInError(error, japanese).message).not.toContain('52000');
+});
+
 test('escaped keys are found, and other numbers keep their digits', () => {
   expect(shown(String.raw`{"s\u0061lario":1,"a\u00f1o_alta":2,"n":9007199254740993.10}`)).toBe(
     String.raw`{"s\u0061lario":"${W}","a\u00f1o_alta":"${W}","n":9007199254740993.10}`,
@@ -74,6 +86,7 @@ test.each([
   ['e:\n  salario:\n    base: 52000\n  n: 1', `e:\n  salario:${W}\n  n: 1`],
   ["{'salario': '52000'}", `{'salario': '${W}'}`],
   ['Invalid api key: it has expired', undefined],
+  ['Send <api_key>, as <ApiKey>k</ApiKey>', `Send <api_key>, as <ApiKey>${W}</ApiKey>`],
 ])('in the text %j', (text, want = text) => {
   expect(shown(text, 'text')).toBe(want);
   expect(JSON.parse(shown(JSON.stringify([text])))).toEqual([want]);

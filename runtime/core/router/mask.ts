@@ -58,8 +58,9 @@ async function maskResult(result: Result, masker: Masker, call: RoutedCall): Pro
   );
 }
 
-function refuseMask({ capability, arguments: values }: RoutedCall): void {
-  const place = capability.mutates ? findText(values, ANY_MASK) : undefined;
+function refuseMask({ capability, arguments: values, builtIn }: RoutedCall): void {
+  // A script may name the mask, and each write that it makes is checked by itself.
+  const place = capability.mutates && !builtIn ? findText(values, ANY_MASK) : undefined;
   if (place)
     throw new CapsmithError(
       'invalid_arguments',
