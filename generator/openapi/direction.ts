@@ -9,7 +9,10 @@ import {
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
 import { tally } from '../collections.js';
+import { partsConflict, standsForAnything, withoutContradictions } from './contradictions.js';
 import type { DocumentNode } from './document-node.js';
+
+const HOLDS_VALUES = ['properties', 'items', 'additionalProperties'];
 
 /** Schemas as the document gives them, for both directions. */
 interface Source {
@@ -79,11 +82,12 @@ export class Direction {
       !schema.allOf &&
       !(
         schema.$ref &&
-        (schema.properties || schema.required || schema.additionalProperties === false)
+        (schema.type || schema.enum || schema.properties || schema.required || schema.additionalProperties === false)
       )
     )
       return false;
     const parts = partsOf(schema, this.#source.find);
+    if (partsConflict(parts, flatten(schema, this.#source.find), this.#source.find)) return true;
     const namesIn = (part: JsonSchema): Set<string> =>
       new Set([...Object.keys(part.properties ?? {}), ...(part.required ?? [])]);
     const mentions = tally(parts.flatMap((part) => [...namesIn(part)]));
@@ -105,7 +109,8 @@ export class Direction {
       this.#merged.set(name, given);
       return { $ref: referenceTo(name) };
     }
-    const { readOnly, writeOnly, ...schema } = merges ? flatten(given, this.#source.find) : given;
+    const whole = merges ? flatten(given, this.#source.find) : given;
+    const { readOnly, writeOnly, ...schema } = withoutContradictions(whole, this.#source.find);
     // Closed to the letter, it would refuse what its own alternatives offer.
     if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find))
       delete schema.additionalProperties;
@@ -121,8 +126,10 @@ export class Direction {
       schema.required = schema.required?.filter((name) => !absent.includes(name));
       if (!schema.required?.length) delete schema.required;
     }
-    return mapChildren(schema, (child, keyword) =>
-      this.#direct(child, ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : []),
-    );
+    return mapChildren(schema, (child, keyword) => {
+      if (HOLDS_VALUES.includes(keyword) && standsForAnything(child, this.#source.find))
+        return child.description ? { description: child.description } : {};
+      return this.#direct(child, ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : []);
+    });
   }
 }

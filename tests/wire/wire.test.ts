@@ -15,6 +15,7 @@ import { credentialCases } from './credential-cases.js';
 import { parameterCases } from './parameter-cases.js';
 import { schemaCases } from './schema-cases.js';
 import { swaggerCases } from './swagger-cases.js';
+import { valueCases } from './value-cases.js';
 
 const reportedCases = JSON.parse(
   readFileSync(new URL('reported-cases.json', import.meta.url), 'utf8'),
@@ -96,6 +97,7 @@ describe.each(
     parameterCases,
     bodyCases,
     schemaCases,
+    valueCases,
     swaggerCases,
     credentialCases,
   }),

@@ -12,7 +12,8 @@ export interface View {
   inner?: View;
   /** What an int64 past 2^53 is. */
   bigInteger: 'string' | 'bigint';
-  appliesDefaults: boolean;
+  /** A property with a default is always there once `applied`, and need not be given if `filled`. */
+  defaults?: 'applied' | 'filled';
 }
 
 export const UNKNOWN: JsonSchema = {};
@@ -63,7 +64,9 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
       name,
       commented(shapeOf(property, view), property.description, property.deprecated),
     );
-    if (view.appliesDefaults && property.default !== undefined) required.add(name);
+    if (property.default === undefined) continue;
+    if (view.defaults === 'applied') required.add(name);
+    else if (view.defaults === 'filled') required.delete(name);
   }
   const isClosed = additionalProperties === false && !patternProperties;
   const others = patternProperties
@@ -115,11 +118,11 @@ export function shapeOf(schema: JsonSchema | boolean, view: View, isMerged = fal
   const { $ref, allOf = [], anyOf, oneOf } = schema;
   if (!$ref && !anyOf && !oneOf && allOf.length === 0) return ownShape(schema, view);
   // The validator applies no default inside an alternative.
-  const inUnion = view.appliesDefaults
+  const inUnion = view.defaults
     ? {
         ...view,
-        appliesDefaults: false,
-        inner: view.inner && { ...view.inner, appliesDefaults: false },
+        defaults: undefined,
+        inner: view.inner && { ...view.inner, defaults: undefined },
       }
     : view;
   return intersectionOf([

@@ -43,8 +43,8 @@ function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Defini
 export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = exposedOf(capabilitiesOf(model));
-  const asJson = { bigInteger: 'string', appliesDefaults: false } as const;
-  const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', asJson);
+  const asJson = { bigInteger: 'string' } as const;
+  const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', { ...asJson, defaults: 'filled' });
   const items = capabilities.map(({ signature }) => signature().item).filter((item) => !!item);
   const returned = sideOf(
     [...capabilities.map(outputOf), ...items],
@@ -54,7 +54,7 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
   );
   const received = sideOf(handledOf(capabilities).map(inputOf), inputDefinitions, 'Argument', {
     bigInteger: 'bigint',
-    appliesDefaults: true,
+    defaults: 'applied',
   });
   const isBytes = (capability: CapabilityModel): boolean =>
     flatten(outputOf(capability), outputDefinitions)['x-file'] === true;

@@ -24,6 +24,13 @@ const SLIPS: [RegExp, string][] = [
   ],
 ];
 
+/** What the library would accept, and then read as something else. */
+const OVERLOOKED: [RegExp, string][] = [
+  [/[\w"'`@)\]}]\s*["'`@](?<!""|''|``)|[\w"'`@)\]}]\s+\w/, 'two terms have no operator between them'],
+  [/\d-|-(?!\d)/, 'a minus sign belongs only before an index'],
+  [/:[-\d\s]*:[-\d\s]*:/, 'a slice has at most three parts'],
+];
+
 const compile = (jmespath as unknown as { compile(expression: string): Node }).compile;
 
 export function partsOf(node: Node): Node[] {
@@ -59,8 +66,7 @@ export function parseExpression(expression: string): Node {
   });
   const bare = expression.replace(QUOTED, '$1$1');
   try {
-    // Within brackets the library would drop the second of two terms that have nothing between.
-    if (/[\w"'`]\s+[\w"'`]/.test(bare)) throw new Error('two terms have no operator between them');
+    for (const [mistake, reason] of OVERLOOKED) if (mistake.test(bare)) throw new Error(reason);
     const tree = compile(numbered.replaceAll('\r', ' '));
     restoreLiterals(tree, literals);
     return tree;

@@ -136,8 +136,8 @@ export class Coercion {
 
   #meansNotGiven(key: string, blank: null | '', holder: Position): boolean {
     const { blankDoubt, nullless } = this.#options;
-    // A blank for a required value is a mistake. A default in its place could be the wrong thing.
-    if (holder.required.has(key) || !holder.declares(key)) return false;
+    if (!holder.declares(key) || (holder.required.has(key) && !holder.defaults.has(key)))
+      return false;
     if (!blankDoubt && blank === null && this.#path.length === 0 && nullless?.has(key)) return true;
     if (this.#validator.fits(blank, holder.child(key).schema)) return false;
     if (blankDoubt)

@@ -63,10 +63,24 @@ export function flatten(schema: JsonSchema, definitions: Definitions): JsonSchem
   for (const { $ref, allOf, anyOf, oneOf, ...own } of partsOf(schema, definitions)) {
     if (anyOf) unions.push({ anyOf });
     if (oneOf) unions.push({ oneOf });
+    // Generators write `object` on any schema that they build, even on one that only wraps a list.
+    const isFiller = own.type === 'object' && Object.keys(own.properties ?? {}).length === 0;
+    if (isFiller && flat.type && ![flat.type].flat().includes('object')) {
+      delete own.type;
+      delete own.properties;
+    }
     for (const [keyword, value] of Object.entries(own))
       flat[keyword] = keyword in flat ? combine(keyword, flat[keyword], value) : value;
   }
   Object.assign(flat, unions[0], unions.length > 1 && { allOf: unions.slice(1) });
   known.set(schema, flat);
   return flat;
+}
+
+/** The required properties that a caller must give. One with a default is filled in. */
+export function demandedBy(schema: JsonSchema, definitions: Definitions): string[] {
+  const { properties = {}, required = [] } = flatten(schema, definitions);
+  return required.filter(
+    (name) => flatten(properties[name] ?? {}, definitions).default === undefined,
+  );
 }

@@ -1,6 +1,6 @@
 // The schema that a client is shown: self-contained, in the keywords that every client takes, and small.
 import type { JsonSchema } from '../declarations.js';
-import { flatten } from './flatten.js';
+import { demandedBy, flatten } from './flatten.js';
 import { BRIEF, FULL, sizeOf, typeOnly, WHOLE } from './listed-keywords.js';
 import { Listing } from './listing.js';
 import type { Definitions } from './walk.js';
@@ -59,12 +59,13 @@ export function listedSchema(
   definitions: Definitions,
   budgetBytes = BUDGET_BYTES,
 ): JsonSchema {
-  const { properties = {}, required, additionalProperties } = flatten(schema, definitions);
+  const { properties = {}, additionalProperties } = flatten(schema, definitions);
+  const required = demandedBy(schema, definitions);
   const sources = Object.entries(properties);
   const rootOf = (entries: Entry[]): JsonSchema => ({
     type: 'object',
     properties: Object.fromEntries(entries),
-    ...(required?.length && { required }),
+    ...(required.length > 0 && { required }),
     ...(additionalProperties === false && { additionalProperties }),
   });
   const listing = new Listing(definitions, budgetBytes, WHOLE);

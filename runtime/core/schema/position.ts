@@ -42,12 +42,15 @@ export class Position {
     const isIndex = typeof key === 'number';
     const declared = ({ prefixItems, properties = {} }: JsonSchema): JsonSchema | undefined =>
       isIndex ? prefixItems?.[key] : Object.hasOwn(properties, key) ? properties[key] : undefined;
+    // Which pattern a key matches is left to the validator, so such a key has no known schema.
+    const others = (branch: JsonSchema): unknown =>
+      isIndex ? branch.items : !branch.patternProperties && branch.additionalProperties;
     // Undeclared keys and indexes share one position, so callers cannot grow the cache.
     const slot = this.#branches.some(declared) ? key : isIndex ? -1 : -2;
     let child = this.#children.get(slot);
     if (!child) {
       const schemas = this.#branches
-        .map((branch) => declared(branch) ?? (isIndex ? branch.items : branch.additionalProperties))
+        .map((branch) => declared(branch) ?? others(branch))
         .filter(isRecord);
       const joined = this.isUnion ? { anyOf: schemas } : { allOf: schemas };
       child = new Position(schemas.length > 1 ? joined : (schemas[0] ?? {}), this.#definitions);

@@ -27,7 +27,7 @@ const here = (message: string): Fault => ({ path: [], message });
 /** Java and .NET documents write this for a value of any type. */
 function isBareObject(schema: JsonSchema): boolean {
   return (
-    [schema.type].flat().every((type) => type === 'object' || type === 'null') &&
+    [schema.type].flat().filter((type) => type !== 'null').join() === 'object' &&
     Object.keys(schema.properties ?? {}).length === 0 &&
     Object.keys(schema).every((keyword) => !SHAPING.test(keyword))
   );
