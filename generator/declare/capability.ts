@@ -16,6 +16,11 @@ export const declareSurfaces = (surfaces: Reach[]): Surface[] | undefined =>
     ? undefined
     : surfaces.filter((each) => each !== 'handler');
 
+export function validationOf({ validate, origin }: CapabilityModel): Capability['validation'] {
+  if (validate === false) return 'off';
+  return origin === 'manifest' ? 'strict' : undefined;
+}
+
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
   const { input, endpoint, paging, failure } = capability.signature();
@@ -28,7 +33,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     surfaces: declareSurfaces(surfaces),
     timeoutMs,
     applyDefaults: origin === 'manifest' || undefined,
-    validation: origin === 'manifest' ? 'strict' : undefined,
+    validation: validationOf(capability),
     ...withheldBy(capability, model),
     endpoint,
     paging,

@@ -9,6 +9,8 @@ import type {
 } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { argumentToFlag, capabilityIdToCliCommand } from '../../runtime/core/names.js';
+import { demandedBy, flatten } from '../../runtime/core/schema/flatten.js';
+import { isBareObject } from '../../runtime/core/schema/validator.js';
 import {
   alternativesOf,
   branchesOf,
@@ -17,6 +19,7 @@ import {
   typesOf,
 } from '../../runtime/core/schema/walk.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
+import { validationOf } from './capability.js';
 import { exampleArguments } from './example.js';
 
 const MAX_DESCRIPTION_LENGTH = 800;
@@ -107,14 +110,17 @@ function exampleWords(argument: CommandArgument, value: unknown, isPositional: b
 
 export function declareCommand(capability: CapabilityModel, model: AppModel): Command {
   const { input, positional, aliases } = capability.signature();
+  const demanded = demandedBy(input, model.inputDefinitions);
+  const validation = validationOf(capability);
   const declared = Object.entries(input.properties ?? {}).map(([name, schema]): CommandArgument => {
-    // A hand-written default is applied, so its argument may be left out.
-    const isRequired =
-      input.required?.includes(name) &&
-      !(capability.origin === 'manifest' && schema.default !== undefined);
+    // The router says which of an unchecked capability's arguments it still needs.
+    const isRequired = demanded.includes(name) && (validation !== 'off' || positional.includes(name));
+    const isLoose =
+      validation === 'off' || (!validation && isBareObject(flatten(schema, model.inputDefinitions)));
     return {
       ...declareArgument(name, schema, model.inputDefinitions),
       ...(Object.hasOwn(aliases, name) && { alias: aliases[name] }),
+      ...(isLoose && { isLoose }),
       ...(isRequired && { required: true }),
     };
   });

@@ -75,6 +75,10 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
     if (!old.surfaces.includes(surface)) yield wider`It is now on the ${surface} surface too.`;
   for (const surface of old.surfaces)
     if (!now.surfaces.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
+  if (old.validate !== now.validate)
+    yield now.validate === false
+      ? wider`Its arguments' values are no longer checked, and are left to the API.`
+      : breaking`Its arguments' values are now checked against their schemas.`;
   if (old.timeoutMs !== now.timeoutMs)
     yield harmless`Its deadline in milliseconds changes from ${old.timeoutMs ?? 'the default'} to ${now.timeoutMs ?? 'the default'}.`;
   if (old.exposureReason !== now.exposureReason && now.exposureReason)

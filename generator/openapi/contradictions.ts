@@ -36,7 +36,7 @@ export function partsConflict(parts: JsonSchema[], merged: JsonSchema, find: Def
     shareNothing(schemas.map(typesIn)) ||
     shareNothing(schemas.map((each) => (each.enum ?? []).map((item) => JSON.stringify(item))));
   const declarationsOf = (name: string): JsonSchema[] =>
-    parts.flatMap(({ properties = {} }) =>
+    parts.flatMap(({ properties = {} }): JsonSchema | JsonSchema[] =>
       Object.hasOwn(properties, name) ? (properties[name] ?? []) : [],
     );
   return (

@@ -12,6 +12,7 @@ import { usageError } from './usage.js';
 interface Context {
   label: string;
   choices?: string[];
+  isLoose?: boolean;
 }
 
 const WANTED: Record<ValueType, string> = {
@@ -103,7 +104,7 @@ function numberOf(text: string): Numeric | undefined {
 async function readOne(
   text: string,
   types: readonly ValueType[],
-  { label, choices }: Context,
+  { label, choices, isLoose }: Context,
 ): Promise<unknown> {
   if (types.includes('file') && isSource(text)) return readFile(text, label);
   if (types.length === 0)
@@ -122,6 +123,7 @@ async function readOne(
     (isSource(text) || BRACKET.test(text))
   )
     return readJson(text, label);
+  if (isLoose) return readOne(text, [], { label });
   throw usageError(
     `${label} takes ${types.map((type) => WANTED[type]).join(' or ')}, not ${JSON.stringify(text)}.`,
   );
@@ -169,7 +171,7 @@ export async function readValue(flag: Flag, tokens: readonly FlagToken[]): Promi
   const { items = [] } = flag;
   if (tokens.every(({ negated, text }) => negated && text === undefined))
     return flag.types.includes('boolean') ? false : null;
-  const context = { label: labelOf(flag), choices: flag.choices };
+  const context = { label: labelOf(flag), choices: flag.choices, isLoose: flag.isLoose };
   const [text = '', ...more] = tokens.map(textOf);
   const types = typesFor(text, flag);
   if (!types.includes('array')) {

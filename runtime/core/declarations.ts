@@ -227,6 +227,8 @@ export interface CommandArgument {
   alias?: string;
   /** What the value may be. Empty means any JSON. */
   types: ValueType[];
+  /** Whether a value of another type is passed on too, since the schema is in doubt. */
+  isLoose?: boolean;
   /** What a list's items may be. */
   items?: ValueType[];
   required?: boolean;

@@ -78,7 +78,7 @@ test('accepts exactly what ajv accepts', () => {
         verdicts[fits]++;
       }
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 500) },
+    { seed: 1, numRuns: 500 },
   );
   expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(5000);
 });
@@ -97,7 +97,7 @@ test('passes on what fits unchanged, and changes nothing when it reads its own r
         }
       }
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 300) },
+    { seed: 1, numRuns: 300 },
   );
   expect(repaired).toBeGreaterThan(50);
 });

@@ -25,7 +25,7 @@ const SHAPING = /^(?:\$ref|(?:all|any|one)Of|required|\w+Properties|propertyName
 const here = (message: string): Fault => ({ path: [], message });
 
 /** Java and .NET documents write this for a value of any type. */
-function isBareObject(schema: JsonSchema): boolean {
+export function isBareObject(schema: JsonSchema): boolean {
   return (
     [schema.type].flat().filter((type) => type !== 'null').join() === 'object' &&
     Object.keys(schema.properties ?? {}).length === 0 &&
