@@ -114,9 +114,11 @@ export function declareCommand(capability: CapabilityModel, model: AppModel): Co
   const validation = validationOf(capability);
   const declared = Object.entries(input.properties ?? {}).map(([name, schema]): CommandArgument => {
     // The router says which of an unchecked capability's arguments it still needs.
-    const isRequired = demanded.includes(name) && (validation !== 'off' || positional.includes(name));
+    const isRequired =
+      demanded.includes(name) && (validation !== 'off' || positional.includes(name));
     const isLoose =
-      validation === 'off' || (!validation && isBareObject(flatten(schema, model.inputDefinitions)));
+      validation === 'off' ||
+      (!validation && isBareObject(flatten(schema, model.inputDefinitions)));
     return {
       ...declareArgument(name, schema, model.inputDefinitions),
       ...(Object.hasOwn(aliases, name) && { alias: aliases[name] }),

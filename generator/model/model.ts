@@ -68,6 +68,8 @@ export interface CapabilityModel extends Flags {
   trustsArguments?: boolean;
   surfaces: Reach[];
   timeoutMs?: number;
+  /** False if the arguments' values are left to the API. */
+  validate?: false;
   deprecated?: boolean;
   /** Reply fields that no caller sees. Once the app is assembled, its API's are among them. */
   withhold?: string[];

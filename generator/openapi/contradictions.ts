@@ -35,16 +35,16 @@ export function partsConflict(parts: JsonSchema[], merged: JsonSchema, find: Def
   const conflict = (schemas: JsonSchema[]): boolean =>
     shareNothing(schemas.map(typesIn)) ||
     shareNothing(schemas.map((each) => (each.enum ?? []).map((item) => JSON.stringify(item))));
-  const declarationsOf = (name: string): JsonSchema[] =>
-    parts.flatMap(({ properties = {} }): JsonSchema | JsonSchema[] =>
-      Object.hasOwn(properties, name) ? (properties[name] ?? []) : [],
-    );
+  const declarations = new Map<string, JsonSchema[]>();
+  for (const part of parts)
+    for (const [name, property] of Object.entries(part.properties ?? {}))
+      declarations.set(name, [...(declarations.get(name) ?? []), property]);
   return (
     conflict(parts) ||
     withoutContradictions(merged, find) !== merged ||
-    Object.keys(merged.properties ?? {})
-      .map(declarationsOf)
-      .some((each) => each.length > 1 && conflict(each.map((one) => flatten(one, find))))
+    [...declarations.values()].some(
+      (each) => each.length > 1 && conflict(each.map((one) => flatten(one, find))),
+    )
   );
 }
 
@@ -59,7 +59,8 @@ export function withoutContradictions(schema: JsonSchema, find: Definitions): Js
   // Generators write `object` on any schema that they build, also on a union of other types.
   const isFiller = own.includes('object') && Object.keys(schema.properties ?? {}).length === 0;
   if (excluded.includes(true) && (isFiller || !excluded.includes(false))) dropped.push('type');
-  const isList = schema.type === 'object' && isFiller && schema.items && !schema.additionalProperties;
+  const isList =
+    schema.type === 'object' && isFiller && schema.items && !schema.additionalProperties;
   if (dropped.length === 0 && !isList) return schema;
   const kept = Object.entries(schema).filter(([keyword]) => !dropped.includes(keyword));
   return { ...Object.fromEntries(kept), ...(isList && { type: 'array' }) };

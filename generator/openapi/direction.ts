@@ -82,7 +82,11 @@ export class Direction {
       !schema.allOf &&
       !(
         schema.$ref &&
-        (schema.type || schema.enum || schema.properties || schema.required || schema.additionalProperties === false)
+        (schema.type ||
+          schema.enum ||
+          schema.properties ||
+          schema.required ||
+          schema.additionalProperties === false)
       )
     )
       return false;
@@ -129,7 +133,10 @@ export class Direction {
     return mapChildren(schema, (child, keyword) => {
       if (HOLDS_VALUES.includes(keyword) && standsForAnything(child, this.#source.find))
         return child.description ? { description: child.description } : {};
-      return this.#direct(child, ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : []);
+      return this.#direct(
+        child,
+        ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : [],
+      );
     });
   }
 }

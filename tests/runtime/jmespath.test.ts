@@ -52,9 +52,20 @@ test.each([
   ['sort_by(@, &qty)', 'all numbers or all strings'],
   ['lenght(@)', 'Did you mean "length"'],
   ["[?state == 'open]", 'never closed'],
-  ...['@=', '@``', '(@', '@(a)', '[:::]', '[:1@]', '((&', 'a.', '(a b)', '[a b]', '[1-2]', '[-]'].map(
-    (expression) => [expression, 'not a usable expression'],
-  ),
+  ...[
+    '@=',
+    '@``',
+    '(@',
+    '@(a)',
+    '[:::]',
+    '[:1@]',
+    '((&',
+    'a.',
+    '(a b)',
+    '[a b]',
+    '[1-2]',
+    '[-]',
+  ].map((expression) => [expression, 'not a usable expression']),
 ])('%s is refused', (expression, want) => {
   expect(() => filter(expression, ROWS)).toThrow(want);
 });

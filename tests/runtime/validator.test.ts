@@ -58,8 +58,17 @@ const { schema } = fc.letrec((tie) => {
   const conditional = fc.tuple(inner, inner, inner).map((parts) => ({
     ...Object.fromEntries(['if', 'then', 'else'].map((keyword, at) => [keyword, parts[at]])),
   }));
-  const contains = fc.record({ items: inner, contains: inner, minContains: count, maxContains: count });
-  const keyword = fc.oneof({ maxDepth: 2 }, fc.oneof(...own), fc.oneof(...nested, conditional, contains));
+  const contains = fc.record({
+    items: inner,
+    contains: inner,
+    minContains: count,
+    maxContains: count,
+  });
+  const keyword = fc.oneof(
+    { maxDepth: 2 },
+    fc.oneof(...own),
+    fc.oneof(...nested, conditional, contains),
+  );
   return { schema: fc.array(keyword, { maxLength: 3 }).map((parts) => merge(parts)) };
 });
 const Tree = { type: ['array', 'integer'], items: { $ref: '#/$defs/Tree' } };

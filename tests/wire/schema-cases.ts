@@ -68,9 +68,14 @@ export const schemaCases = [
   }),
   takes('bare-object-for-text', { type: 'object' }, 'any'),
   refuses('bare-object-for-broken-json', { type: 'object' }, '{"a":'),
-  takes('closed-bare-object-by-reference', ref('Token'), { a: 1 }, {
-    schemas: { Token: { type: 'object', additionalProperties: false } },
-  }),
+  takes(
+    'closed-bare-object-by-reference',
+    ref('Token'),
+    { a: 1 },
+    {
+      schemas: { Token: { type: 'object', additionalProperties: false } },
+    },
+  ),
   takes('object-over-a-union-of-scalars', { type: 'object', oneOf: [TEXT, INTEGER] }, 7),
   takes('object-with-items', { type: 'object', items: TEXT }, ['a'], { schemaIncludes: ['array'] }),
   takes('object-over-a-named-enum', { type: 'object', allOf: [ref('Size')] }, 's', {
@@ -81,7 +86,12 @@ export const schemaCases = [
   takes('parts-of-two-types', { allOf: [TEXT, INTEGER] }, 5),
   takes(
     'subtype-that-overrides-a-property',
-    { allOf: [objectOf({ a: TEXT, k: { enum: ['x'] } }), objectOf({ a: INTEGER, k: { enum: ['y'] } })] },
+    {
+      allOf: [
+        objectOf({ a: TEXT, k: { enum: ['x'] } }),
+        objectOf({ a: INTEGER, k: { enum: ['y'] } }),
+      ],
+    },
     { a: 1, k: 'y' },
   ),
   valueCase(

@@ -1,5 +1,15 @@
 // What models really send, and what the API must get for it.
-import { bodyOf, INTEGER, listOf, objectOf, parameter, ref, refused, TEXT, wireCase } from './case.js';
+import {
+  bodyOf,
+  INTEGER,
+  listOf,
+  objectOf,
+  parameter,
+  ref,
+  refused,
+  TEXT,
+  wireCase,
+} from './case.js';
 
 const query = (name, schema) => parameter('query', name, schema);
 const path = (name, schema) => parameter('path', name, schema, { required: true });
@@ -22,7 +32,10 @@ export const valueCases = [
   }),
   wireCase('null-fields-of-a-create', {
     requestBody: bodyOf(
-      objectOf({ name: TEXT, size: INTEGER, note: { ...TEXT, nullable: true } }, { required: ['name'] }),
+      objectOf(
+        { name: TEXT, size: INTEGER, note: { ...TEXT, nullable: true } },
+        { required: ['name'] },
+      ),
     ),
     given: { name: 'a', size: null, note: null },
     expect: { json: { name: 'a', note: null } },
@@ -71,7 +84,10 @@ export const valueCases = [
   }),
   wireCase('patch-value-as-a-closed-object', {
     at: 'PATCH /things',
-    requestBody: bodyOf(edits({ type: 'object', additionalProperties: false, nullable: true }), PATCH),
+    requestBody: bodyOf(
+      edits({ type: 'object', additionalProperties: false, nullable: true }),
+      PATCH,
+    ),
     given: { body: EDIT },
     expect: { json: EDIT },
   }),

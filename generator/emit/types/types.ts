@@ -44,7 +44,10 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = exposedOf(capabilitiesOf(model));
   const asJson = { bigInteger: 'string' } as const;
-  const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', { ...asJson, defaults: 'filled' });
+  const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', {
+    ...asJson,
+    defaults: 'filled',
+  });
   const items = capabilities.map(({ signature }) => signature().item).filter((item) => !!item);
   const returned = sideOf(
     [...capabilities.map(outputOf), ...items],

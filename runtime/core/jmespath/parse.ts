@@ -26,7 +26,10 @@ const SLIPS: [RegExp, string][] = [
 
 /** What the library would accept, and then read as something else. */
 const OVERLOOKED: [RegExp, string][] = [
-  [/[\w"'`@)\]}]\s*["'`@](?<!""|''|``)|[\w"'`@)\]}]\s+\w/, 'two terms have no operator between them'],
+  [
+    /[\w"'`@)\]}]\s*["'`@](?<!""|''|``)|[\w"'`@)\]}]\s+\w/,
+    'two terms have no operator between them',
+  ],
   [/\d-|-(?!\d)/, 'a minus sign belongs only before an index'],
   [/:[-\d\s]*:[-\d\s]*:/, 'a slice has at most three parts'],
 ];

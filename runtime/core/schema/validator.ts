@@ -27,7 +27,10 @@ const here = (message: string): Fault => ({ path: [], message });
 /** Java and .NET documents write this for a value of any type. */
 export function isBareObject(schema: JsonSchema): boolean {
   return (
-    [schema.type].flat().filter((type) => type !== 'null').join() === 'object' &&
+    [schema.type]
+      .flat()
+      .filter((type) => type !== 'null')
+      .join() === 'object' &&
     Object.keys(schema.properties ?? {}).length === 0 &&
     Object.keys(schema).every((keyword) => !SHAPING.test(keyword))
   );
