@@ -10,6 +10,7 @@ export const app: App = {
       baseUrlVariable: "BASE_URL",
       credentials: { token: { type: "key", in: "path", name: "TOKEN", variable: "TOKEN" } },
       security: [["token"]],
+      failure: { when: "response == 'NOK'", message: "mensaje" },
     },
   },
   gate: {

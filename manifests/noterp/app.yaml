@@ -7,6 +7,8 @@ api:
   auth:
     # The site takes its credential in the path, wherever a path says {TOKEN}.
     token: { type: key, in: path, name: TOKEN }
+  # The site answers 200 even when it refuses.
+  failure: { when: "response == 'NOK'", message: mensaje }
 
 gate:
   defaultUrl: "{BASE_URL}/service/servicePoliza.php/validaTokenPoliza"
