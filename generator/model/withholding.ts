@@ -61,10 +61,12 @@ export function covers(name: string, field: string): boolean {
 export const withheldBy = perCapability((capability, model: AppModel): Withheld => {
   const { withhold, reveal = [], origin, mutates, id } = capability;
   if (origin !== 'document') return { withhold };
-  const { output, paging } = capability.signature();
+  const { output, paging, endpoint } = capability.signature();
   const cursor = paging && 'next' in paging ? paging.next?.split('.').at(-1) : undefined;
   const resource = id.split('.')[1] ?? '';
+  const headers = Object.fromEntries((endpoint?.reply?.headers ?? []).map((name) => [name, {}]));
   const found = [
+    ...credentialFieldsIn({ properties: headers }, '', model.outputDefinitions),
     ...(output ? credentialFieldsIn(output, resource, model.outputDefinitions) : []),
     ...(mutates
       ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions)

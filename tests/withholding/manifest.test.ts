@@ -1,10 +1,15 @@
 // Which fields a document and a manifest withhold, and what the matrix and the diff say of them.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { declareApp } from '../../generator/declare/app.js';
 import { compareCapabilities } from '../../generator/diff/capabilities.js';
 import { emitMatrix } from '../../generator/emit/matrix.js';
 import { loadApp } from '../../generator/load/load.js';
 import { credentialFieldsIn } from '../../generator/model/credential-fields.js';
+import { withheldBy } from '../../generator/model/withholding.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { object, projectOf, reply } from '../import/documents.js';
+import { mockApi } from '../support/api.js';
+import { filesOf, readPage } from '../support/manual.js';
 
 const text = (description = undefined) => ({ type: 'string', description });
 
@@ -36,6 +41,31 @@ const operations = {
 };
 const modelOf = (api) => loadApp(projectOf(operations, api), 'shop');
 const onEmployees = (setting) => `  rules:\n    - { match: { path: /employees }, ${setting} }\n`;
+
+test('a declared reply header is withheld if it is a credential', async () => {
+  const headers = { 'X-Auth-Token': { schema: text() }, 'X-Next-Token': { schema: text() } };
+  const model = await loadApp(projectOf({ 'GET /me': reply(object({}), { headers }) }), 'shop');
+  const [capability] = model.domains[0].capabilities;
+  const { origin } = await mockApi(() => ({
+    headers: { 'x-auth-token': 'k-123', 'x-next-token': 'n' },
+  }));
+  const runtime = new Runtime(declareApp(model), { BASE_URL: origin });
+  onTestFinished(() => runtime.close());
+  const caller = runtime.localCaller;
+  const result = await runtime.call({ id: capability.id, arguments: {}, caller, surface: 'mcp' });
+  expect(withheldBy(capability, model).credentialFields).toEqual(['x-auth-token']);
+  expect(JSON.stringify(result)).not.toContain('k-123');
+});
+
+test("the manual's example withholds what it says", async () => {
+  const files = Object.fromEntries(filesOf(readPage('docs/withholding.md')));
+  const described = { 'GET /hooks': reply(object({ routing_key: text(), secret: text() })) };
+  const model = await loadApp(projectOf(described, '', files), 'staff');
+  expect(withheldBy(model.domains[0].capabilities[0], model)).toEqual({
+    withhold: ['bank.iban', 'salario'],
+    credentialFields: ['secret'],
+  });
+});
 
 test('the matrix shows what each capability withholds', async () => {
   const [page, data] = emitMatrix(await modelOf(onEmployees('withhold: [salario]')));
