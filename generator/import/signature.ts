@@ -5,6 +5,7 @@ import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.j
 import { createMemo } from '../memo.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Signature } from '../model/model.js';
+import { withReply } from '../model/reply.js';
 import { withMultiSegment, withSegments } from '../model/segments.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { argumentNameFault, inputKey, nameArguments } from '../naming/argument-names.js';
@@ -161,6 +162,7 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
   const signature: Signature = {
     input,
     output,
+    item: shape.item,
     endpoint: {
       api,
       method: operation.method,
@@ -176,7 +178,8 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
     positional: settings.positional ?? [...new Set(pathArguments)],
     aliases: settings.aliases ?? {},
   };
-  return { signature, pinned, suggestedRule, problems };
+  const reply = { settings: settings.reply, headers: shape.responseHeaders };
+  return { signature: withReply(signature, reply), pinned, suggestedRule, problems };
 }
 
 const derived = createMemo<ImportedSignature>();

@@ -14,6 +14,7 @@ import { findSecretsInCapability } from '../manifest/secrets.js';
 import { secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
+import { withReply } from '../model/reply.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
 import { multiSegmentFault, withMultiSegment } from '../model/segments.js';
 import type { Selectable } from '../model/selector.js';
@@ -69,7 +70,7 @@ function withRules(
     mutates: (layered) => resolveFlags({ id, method: http?.method, ...layered }).flags.mutates,
   });
   // A handler sends no request, so a rule has nothing to fix in it.
-  const ruled = http ? settings : { ...settings, fixed: entry.fixed };
+  const ruled = http ? settings : { ...settings, fixed: entry.fixed, reply: entry.reply };
   return { entry: ruled, locate: locate ?? own.locate, layerOf };
 }
 
@@ -82,7 +83,7 @@ function signatureOf(
   const { api, security } = http ? apis.bind(http.api, http.path, context) : {};
   const { input, positional, endpoint } =
     http && api ? endpointArguments(entry, http, api, context) : handlerArguments(entry, context);
-  return {
+  const signature: Signature = {
     input,
     ...(entry.output !== undefined && {
       output: context.schemas.read(entry.output, within(context.locate, 'output'), 'output'),
@@ -92,6 +93,7 @@ function signatureOf(
     positional: entry.positional ?? positional,
     aliases: entry.aliases ?? {},
   };
+  return withReply(signature, { settings: entry.reply, isOutputWritten: 'output' in entry });
 }
 
 function declareCapability(
@@ -123,6 +125,8 @@ function declareCapability(
     !layerOf('multiSegment')?.isRule &&
     multiSegmentFault(() => readTemplate(http?.path ?? ''), entry.multiSegment);
   if (stray) context.report(['multiSegment'], stray);
+  if (entry.reply && entry.handler)
+    context.report(['reply'], '"reply" is for endpoints, and this is a handler. Remove it.');
   if (entry.paging && entry.handler && entry.paging.style === 'link' && !entry.paging.next)
     context.report(
       ['paging'],

@@ -3,6 +3,7 @@ import type {
   FixedValue,
   Location,
   Paging,
+  ReplySettings,
   Risk,
   Serialisation,
   Surface,
@@ -46,6 +47,7 @@ export interface CapabilitySettings extends WithholdingSettings {
   exposed?: boolean;
   surfaces?: (Surface | 'handler')[];
   timeoutSeconds?: number;
+  reply?: ReplySettings;
   positional?: string[];
   /** The placeholders whose values span segments, and so keep their slashes. */
   multiSegment?: string[];

@@ -1,9 +1,10 @@
 // The base of every generated service: typed methods, through the same router as the other surfaces.
 import type { Call, Progress } from '../core/call.js';
 import type { App } from '../core/declarations.js';
+import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { serviceNumber } from '../core/numbers.js';
-import { dataOf, type Meta } from '../core/result.js';
+import { dataOf, jsonOf, type Meta, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { openRuntime, type ServiceOptions } from './open.js';
 
@@ -15,6 +16,15 @@ export interface CallOptions {
   onMeta?: (meta: Meta) => void;
   /** Is given what a handler reports while it works. */
   onProgress?: (progress: Progress) => void;
+}
+
+/** For an operation that may stream, and this time answered in one piece. */
+function itemsIn(result: Result): unknown[] {
+  if (result.kind === 'json') return [parseJson(result.text, serviceNumber) ?? []].flat();
+  throw new CapsmithError(
+    'api_error',
+    'The API accepted the call, but its reply is not labelled as a list or a stream. If it is one, set reply.format in the manifest.',
+  );
 }
 
 export class ServiceClient {
@@ -53,7 +63,7 @@ export class ServiceClient {
     ) as Output;
   }
 
-  /** Every item of every page. A page is fetched only once the one before it is used up. */
+  /** Every item of a stream or of every page. Little is read ahead of the items that are used. */
   protected async *items<Item>(
     id: string,
     input: object = {},
@@ -61,7 +71,20 @@ export class ServiceClient {
   ): AsyncGenerator<Item> {
     this.#runtime ??= this.#open();
     const runtime = await this.#runtime;
-    for await (const page of runtime.pagesOf(this.#callOf(runtime, id, input, options))) {
+    const call = this.#callOf(runtime, id, input, options);
+    const capability = await runtime.catalog.find(id, 'service', 'high').catch(() => undefined);
+    const report = ({ meta }: Result): void => meta && options.onMeta?.(meta);
+    if (!capability?.paging) {
+      const result = await runtime.call({ ...call, stream: true });
+      report(result);
+      if (!result.items) return yield* itemsIn(result) as Item[];
+      for await (const item of result.items) {
+        report(item);
+        yield parseJson(jsonOf(item), serviceNumber) as Item;
+      }
+      return;
+    }
+    for await (const page of runtime.pagesOf(call, report)) {
       yield* parseJson(stringifyJson(page), serviceNumber) as Item[];
     }
   }

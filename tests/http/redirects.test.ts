@@ -64,7 +64,7 @@ test.each([
   expect(other.requests).toEqual([]);
 });
 
-test.each([301, 302, 307, 308])('a write is not sent again after %i', async (status) => {
+test.each([301, 302])('a write is not sent again after %i', async (status) => {
   const { failure, requests } = await rig('POST /x', {
     ...withBody,
     respond: inTurn(to('/y', status), {}),
@@ -72,9 +72,41 @@ test.each([301, 302, 307, 308])('a write is not sent again after %i', async (sta
   const { message } = await failure();
   expect([message.includes('/y'), message.includes('unknown'), requests.length]).toEqual([
     true,
-    status < 303,
+    true,
     1,
   ]);
+});
+
+test.each([307, 308])('%i carries a write on the same origin, once', async (status) => {
+  const { call, requests } = await rig('POST /x', {
+    ...withBody,
+    respond: inTurn(to('/x/', status), {}),
+  });
+  await call();
+  expect(requests.map(({ method, url }) => `${method} ${url}`)).toEqual(['POST /x', 'POST /x/']);
+  expect(requests[1].body).toEqual(requests[0].body);
+});
+
+test.each([
+  ['/v1/items/purge', 1],
+  ['/V1/items/%70urge/', 1],
+  ['/v1/accounts/7', 1],
+  ['/v1/items/8', 2],
+])('a write that is redirected to %s is sent %i times', async (location, times) => {
+  const { runtime, call, requests } = await rig('POST /items/{id}', {
+    basePath: '/v1',
+    parameters: [{ in: 'path', name: 'id' }],
+    respond: inTurn(to(location, 307), {}),
+  });
+  runtime.app.restrictedRoutes = async () =>
+    ['/items/purge', '/accounts/{id}'].map((path) => ({
+      api: 'main',
+      method: 'POST',
+      path,
+      surfaces: [],
+    }));
+  await call({ id: 7 }).catch(({ message }) => expect(message).toContain('another operation'));
+  expect(requests).toHaveLength(times);
 });
 
 test('an idempotent write keeps its method and body', async () => {
@@ -109,7 +141,7 @@ test.each([
   ['http://api.test', 'http://127.0.0.1/x', 'local address'],
   ['http://api.test', 'http://[::ffff:7f00:1]/x', 'local address'],
   ['http://api.test', 'file:///x', 'not an http'],
-])('from %s to %s is refused', (from, location, why) => {
+])('from %s to %s is refused', async (from, location, why) => {
   const reply = { ...unanswered(plainRequest('GET', new URL(from), '*/*')), ...to(location) };
-  expect(redirected(reply, { repeatable: true, holdsSecret: () => false })).toContain(why);
+  expect(await redirected(reply, { repeatable: true, holdsSecret: () => false })).toContain(why);
 });

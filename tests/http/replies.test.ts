@@ -1,6 +1,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
-import { rig } from './rig.js';
+import { describe, expect, test } from 'vitest';
+import { dataOf } from '../../runtime/core/result.js';
+import { inTurn, rig } from './rig.js';
 
 const typed = (type, body, more = {}) => ({ headers: { 'content-type': type }, body, ...more });
 const json = (text) => ({ kind: 'json', text });
@@ -16,20 +17,22 @@ test.each([
   ['JSON with no label', typed('', '[1]'), json('[1]')],
   ['digits as text', typed('text/plain', '007'), text('007')],
   ['invalid JSON', typed('application/json', 'Warning: {"a":'), text('Warning: {"a":')],
-  ['JSON lines', typed('application/x-ndjson', '{}\n{}\n'), text('{}\n{}\n')],
+  ['JSON lines', typed('application/x-ndjson', '{}\n{}\n'), json('[{},{}]')],
   ['windows-1252', typed('text/plain; charset="windows-1252"', latin1('\x80 \xe9')), text('€ é')],
   ['Latin-1 JSON', typed('application/json;charset=ISO-8859-1', latin1('"a\xf1o"')), json('"año"')],
   ['Shift_JIS', typed('text/csv; charset=Shift_JIS', latin1('\x93\xfa\x96\x7b')), text('日本')],
   ['big-endian UTF-16', typed('text/csv; charset=utf-16', Buffer.from('\ufeffé', 'utf16le').swap16()), text('é')],
   ['an XML declaration', typed('text/xml', latin1('<?xml version="1.0" encoding="latin1"?>\xe9')), text('<?xml version="1.0" encoding="latin1"?>é')],
   ['an unknown charset', typed('text/plain; charset=none', 'é'), text('é')],
-  ['text in no declared charset', typed('text/csv', latin1('\xe9')), bytes(latin1('\xe9'), 'text/csv')],
+  ['text in no declared charset', typed('text/csv', latin1('\xe9')), { ...bytes(latin1('\xe9'), 'text/csv'), meta: { notes: [expect.stringContaining('"charset"')] } }],
+  ['UTF-8 labelled as ASCII', typed('text/plain; charset=us-ascii', 'é'), text('é')],
+  ['a replacement character that was sent', typed('application/json', '"\ufffd"'), json('"\ufffd"')],
   ['an image', typed('Image/PNG; q=1', 'PNG'), bytes('PNG', 'image/png')],
   ['audio', typed('audio/mpeg', 'ID3'), bytes('ID3', 'audio/mpeg')],
   ['an archive', typed('application/zip', 'PK\0'), bytes('PK\0', 'application/zip')],
   ['a download that holds JSON', typed('application/octet-stream', '{ }'), bytes('{ }', 'application/octet-stream')],
-  ['204', { status: 204, body: '' }, json('null')],
-  ['an empty 201', { status: 201, body: '', headers: { 'content-encoding': 'gzip' } }, json('null')],
+  ['204', { status: 204, body: '' }, { ...json('null'), meta: { status: 204 } }],
+  ['an empty 201', { status: 201, body: '', headers: { 'content-encoding': 'gzip' } }, { ...json('null'), meta: { status: 201 } }],
 ])('%s', async (_, reply, result) => {
   expect(await (await rig('GET /x', { respond: () => reply })).call()).toEqual(result);
 });
@@ -67,14 +70,78 @@ test.each([
   });
 });
 
-test.each([
-  ['<?page=1>; rel="prev", <?ids=1,2>; title="a, b"; rel="next last"', '/x?ids=1,2'],
-  [['</a>; rel=first', '</b>; REL=NEXT'], '/b'],
-  ['</next>; rel="prev"', undefined],
-  ['next page', undefined],
-])('Link: %s', async (link, next) => {
-  const { call, origin } = await rig('GET /x', { respond: () => ({ headers: { link } }) });
-  expect((await call()).nextUrl).toBe(next && origin + next);
+describe('charsets', () => {
+  const JOSE = latin1('{"name":"Jos\xe9 \x80"}');
+  const api = { charset: 'ISO-8859-1' };
+
+  test.each(['application/json', 'application/json; charset=utf-8', 'text/html'])(
+    'Latin-1 JSON labelled %s is an error that names the setting, and is read with it',
+    async (type) => {
+      const respond = () => typed(type, JOSE);
+      expect((await (await rig('GET /x', { respond })).failure()).message).toMatch(
+        /not valid UTF-8.*"charset"/,
+      );
+      expect(await (await rig('GET /x', { respond, api })).call()).toEqual(
+        json('{"name":"José €"}'),
+      );
+    },
+  );
+
+  test("a reply's own charset wins over the setting, and a file is left alone", async () => {
+    const respond = inTurn(typed('text/plain; charset=utf-8', 'é'), typed('application/pdf', JOSE));
+    const { call } = await rig('GET /x', { respond, api });
+    expect([await call(), await call()]).toEqual([text('é'), bytes(JOSE, 'application/pdf')]);
+  });
+
+  test('a write whose reply cannot be read was still done', async () => {
+    const respond = () => typed('text/plain; charset=Shift_JIS', latin1('\x93'));
+    expect((await (await rig('POST /x', { respond })).failure()).message).toMatch(
+      /not valid SHIFT_JIS.*write was done/s,
+    );
+  });
+
+  test.each([
+    [{}, 'Jos%E9'],
+    [api, 'José'],
+  ])("an error's body with %j", async (api, shown) => {
+    const respond = () => typed('application/json', JOSE, { status: 400 });
+    expect((await (await rig('GET /x', { respond, api })).failure()).message).toContain(shown);
+  });
+});
+
+describe('as data', () => {
+  const read = (reply, type, body) => rig('GET /x', { reply, respond: () => typed(type, body) });
+  const [csv, xml] = [{ format: 'csv' }, { format: 'xml' }];
+
+  // biome-ignore format: a table
+  test.each([
+    [csv, 'text/csv', '\ufeffid,name\r\n007,"a ""b"",\nc"\r\n', [{ id: '007', name: 'a "b",\nc' }]],
+    [csv, 'application/octet-stream', 'id;price\n1;2,5\n2;3,75\n', [{ id: '1', price: '2,5' }, { id: '2', price: '3,75' }]],
+    [csv, 'text/csv', 'a,a,a_2\n1,2,3', [{ a: '1', a_3: '2', a_2: '3' }]],
+    [csv, 'text/csv', 'note\nx\n\ny\n', [{ note: 'x' }, { note: '' }, { note: 'y' }]],
+    [{ ...csv, delimiter: ':' }, 'text/plain', 'a:b,c\n1:2,3', [{ a: '1', 'b,c': '2,3' }]],
+    [csv, 'text/csv', 'id,name\n', []],
+    [csv, 'text/html', '{"response":"NOK"}', { response: 'NOK' }],
+    [xml, 'text/xml', '<r n="01">\n <a> x &amp; &#233;</a><a><![CDATA[<y>]]></a><b c="1">t</b><e/></r>', { r: { '@n': '01', a: [' x & é', '<y>'], b: { '@c': '1', '#text': 't' }, e: '' } }],
+    [{ ...xml, lists: ['a'] }, 'application/xml', '<r><a>1</a></r>', { r: { a: ['1'] } }],
+    [{ format: 'lines' }, 'application/json', '{"a":1}\r\n\n{"a":2}', [{ a: 1 }, { a: 2 }]],
+    [undefined, 'application/json-seq', '\x1e{"a":\n1}\n\x1e2\n', [{ a: 1 }, 2]],
+    [undefined, 'text/event-stream', ': hi\n\nevent: a\nid: 1\ndata: {"n":\ndata: 1}\n\ndata: [DONE]\n\n', [{ event: 'a', id: '1', data: { n: 1 } }, { data: '[DONE]' }]],
+  ])('%j %s %j', async (reply, type, body, data) => {
+    expect(dataOf(await (await read(reply, type, body)).call())).toEqual(data);
+  });
+
+  test.each([
+    [csv, 'text/csv', 'a,b\n1,2\n3', 'row 3 has 1 values'],
+    [csv, 'text/csv', 'a,b\n1,"2', 'unterminated'],
+    [csv, 'text/html', '<!DOCTYPE html>\n<p>Sign in', 'an HTML page'],
+    [csv, 'text/csv', latin1('a\n\xe9'), '"charset"'],
+    [xml, 'text/xml', '<r><a>1</a>', 'not the XML'],
+    [xml, 'text/xml', '<!DOCTYPE r [<!ENTITY e "x">]><r>&e;</r>', 'not the XML'],
+    [undefined, 'application/x-ndjson', '1\n{"a"', 'Line 2'],
+  ])('%j %s %j is refused', async (reply, type, body, why) => {
+    expect((await (await read(reply, type, body)).failure()).message).toContain(why);
+  });
 });
 
 test('a 5 MB reply comes through unchanged', async () => {

@@ -28,15 +28,19 @@ function distinct(names: string[]): string[] {
 
 /** Throws if a quote is left open, or a row has more or fewer values than there are columns. */
 export function readCsv(text: string, delimiter = delimiterOf(text)): Record<string, string>[] {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, skipEmptyLines: true });
+  const { data, errors } = Papa.parse<string[]>(text.replace(/^[\r\n]+/, ''), { delimiter });
   const [error] = errors;
   if (error) throw new Error(`${error.message.toLowerCase()} in row ${(error.row ?? 0) + 1}`);
   const columns = distinct(data[0] ?? []);
-  return data.slice(1).map((values, index) => {
+  const isBlank = (values?: string[]): boolean => values?.length === 1 && values[0] === '';
+  while (isBlank(data.at(-1))) data.pop();
+  return data.slice(1).flatMap((values, index): Record<string, string>[] => {
+    // With one column, an empty line is an empty value.
+    if (isBlank(values) && columns.length > 1) return [];
     if (values.length !== columns.length)
       throw new Error(
         `row ${index + 2} has ${values.length} values, and the first row names ${columns.length}`,
       );
-    return Object.fromEntries(columns.map((column, at) => [column, values[at] as string]));
+    return [Object.fromEntries(columns.map((column, at) => [column, values[at] as string]))];
   });
 }

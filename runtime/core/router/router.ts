@@ -62,6 +62,7 @@ export class Router {
     let leave: (() => void) | undefined;
     let deadline: Deadline | undefined;
     const releases: (() => void)[] = [];
+    let mayStream = false;
     let hasEnded = false;
     const onceAnswered: Call['onceAnswered'] =
       call.onceAnswered ?? ((release) => (hasEnded ? release() : releases.push(release)));
@@ -69,6 +70,8 @@ export class Router {
       if (hasEnded) return;
       hasEnded = true;
       for (const release of releases) release();
+      // This closes a stream that a later step has dropped.
+      if (mayStream) deadline?.cancel();
       deadline?.release();
       record.close(error);
       leave?.();
@@ -80,6 +83,7 @@ export class Router {
         call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
       record.mutates = capability.mutates && !call.dryRun;
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
+      mayStream = Boolean(call.stream && capability.endpoint);
       const routed: RoutedCall = { ...call, caller, capability, deadline, record, onceAnswered };
       const result = await route(routed);
       if (result.items) return { ...result, items: untilEnd(result.items, deadline, finish) };
