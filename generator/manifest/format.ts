@@ -35,6 +35,8 @@ export interface WithholdingSettings {
 export interface CapabilitySettings extends WithholdingSettings {
   title?: string;
   description?: string;
+  /** Further words by which search finds it. */
+  keywords?: string[];
   mutates?: boolean;
   risk?: Risk;
   destructive?: boolean;
