@@ -157,7 +157,7 @@ function importOperation(
     source,
     place: () => (settings.id && locate ? locate('id') : operation.place()),
     ...(operation.deprecated && { deprecated: true }),
-    keywords: operation.operationId ? [operation.operationId, ...operation.tags] : operation.tags,
+    keywords: [operation.operationId ?? [], operation.tags, settings.keywords ?? []].flat(),
     http: routeOf(api, operation, settings.multiSegment),
     signature: () => details().signature,
   };

@@ -149,6 +149,7 @@ function declareCapability(
     ...resolved.flags,
     withhold: entry.withhold,
     reveal: entry.reveal,
+    keywords: entry.keywords,
     origin: 'manifest',
     source: domain.file,
     place: () => locate(),

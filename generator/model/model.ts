@@ -75,7 +75,7 @@ export interface CapabilityModel extends Flags {
   withhold?: string[];
   /** Credential fields that agents may see. */
   reveal?: string[];
-  /** The document's own words for it: operationId and tags. */
+  /** Further words for search: the operationId, the tags and the manifest's keywords. */
   keywords?: string[];
   /** Absent for a handler. */
   http?: Route;

@@ -18,7 +18,7 @@ export interface LayeredSettings<Settings = OperationOverride> extends Layer<Set
 }
 
 /** These add up, so that naming one more field or parameter never drops those named before. */
-const CUMULATIVE = new Set(['fixed', 'aliases', 'arguments', 'withhold', 'reveal']);
+const CUMULATIVE = new Set(['fixed', 'aliases', 'keywords', 'arguments', 'withhold', 'reveal']);
 
 function addUp(earlier: unknown, later: unknown): unknown {
   if (Array.isArray(earlier) && Array.isArray(later)) return [...new Set([...earlier, ...later])];

@@ -7,8 +7,10 @@ export const IDENTIFIER = /^(?:id|uuid|guid|sid|uri|urn|arn|gid|pk)s?$/;
 
 /** Words that say how a thing is wrapped or how much of it is shown, not what it is. */
 const WRAPPING = new Set(
-  termsOf(`object response result item data value record entry element list page paging paged paginated cursor collection array dto model schema resource
-    simple simplified full minimal mini brief nested base basic short compact summary detail info nullable public private api rest search v1 v2 v3 json`),
+  termsOf(`object response result item data value record entry element list page paging paged
+    paginated cursor collection array dto model schema resource
+    simple simplified full minimal mini brief nested base basic short compact summary detail
+    info nullable public private api rest search v1 v2 v3 json`),
 );
 
 /** The same names come up in hundreds of operations. */

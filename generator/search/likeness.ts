@@ -1,4 +1,5 @@
-// Many documents give their schemas no names. A thing is then known by its fields, which resemble those of `GET /things/{id}`.
+// Many documents give their schemas no names. A thing is then known by its fields, which resemble
+// those of `GET /things/{id}`.
 import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
@@ -24,7 +25,10 @@ export function portraitOf(
   return output && kinds ? [{ kinds, fields: [...propertiesOf(output, definitions).keys()] }] : [];
 }
 
-/** Makes a function that gives the kinds of the thing that a list of field names is most like, if any. */
+/**
+ * Makes a function that gives the kinds of the thing that a list of field names is most like, if
+ * any.
+ */
 export function createRecogniser(portraits: Portrait[]): (fields: string[]) => string[] {
   const mentions = portraits.flatMap(({ kinds, fields }) =>
     fields.map((field) => ({ field, kinds })),

@@ -18,7 +18,10 @@ const MAIN = 1;
 const LIKELY = 0.7;
 const ALONG = 0.4;
 const MAX_ENVELOPE_FIELDS = 6;
-/** Stands for a thing that neither its schema's name nor its fields explain, until its position does. */
+/**
+ * Stands for a thing that neither its schema's name nor its fields explain, until its position
+ * does.
+ */
 const UNNAMED = '';
 const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login|sha)$/i;
 

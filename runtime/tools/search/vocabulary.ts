@@ -81,7 +81,8 @@ const EQUIVALENTS = itemsOf(`
   bounce reload: restart, freeze: pause suspend, continue: resume, again redo: retry rerun
   undo: revert rollback restore, recover undelete: restore unarchive, activate: enable
   deactivate block: disable, check reach: validate test, reply answer: comment message
-  tell notify: message send, say said: comment message review, send: post, many: count total, now today: current
+  tell notify: message send, say said: comment message review
+  send: post, many: count total, now today: current
   newest recent last lately: latest recent, best favorite favourite highest: top favorite
   hot famous: popular trending, like alike: similar related, suggest: recommend
   after: next, before: previous, information info: detail, someone somebody everyone account: user
@@ -95,7 +96,8 @@ const EQUIVALENTS = itemsOf(`
   space storage: usage disk, access rights: permission collaborator, allowed: permission
   kick eject: remove, song: track, clip: video, opinion feedback: review comment, score: rating
   tag: label, label: tag, category: type, workflow pipeline: job run, version: release
-  trigger: dispatch, copy: fork, hand move: transfer, download: export content, money: balance amount, owe: balance due
+  trigger: dispatch, copy: fork, hand move: transfer
+  download: export content, money: balance amount, owe: balance due
 `);
 
 const GROUPS = SYNONYMS.map((group): [string, string[]] => [group, termsOf(group)]);

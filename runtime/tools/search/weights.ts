@@ -53,7 +53,10 @@ export const WEIGHTS = {
   who: 1.3,
   /** Also a streaming twin that was not asked for. */
   deprecated: 0.35,
-  /** A read when a change is asked for, a change of another sort than the one asked for, and one that is clearly unwanted. */
+  /**
+   * A read when a change is asked for, a change of another sort than the one asked for, and one
+   * that is clearly unwanted.
+   */
   read: 0.65,
   otherChange: 0.6,
   unwanted: 0.35,
@@ -68,7 +71,10 @@ export const WEIGHTS = {
   outer: 0.55,
   /** The least appeal of the plainest way to look a thing up. */
   plainest: 0.7,
-  /** A look-up's appeal before the request's words are counted, and for a free-text search when the request names something. */
+  /**
+   * A look-up's appeal before the request's words are counted, and for a free-text search when the
+   * request names something.
+   */
   plainAppeal: 0.4,
   finderAppeal: 1.2,
   /** The power to which a look-up's yield is raised, against those that only mention the thing. */
@@ -78,7 +84,10 @@ export const WEIGHTS = {
   stranger: 0.9,
   /** A word that no capability has, as a sign that the request names something. */
   unknownWord: 0.6,
-  /** What can follow from a result: its match is raised, and a read that tells more about the same thing gains a little regardless. */
+  /**
+   * What can follow from a result: its match is raised, and a read that tells more about the same
+   * thing gains a little regardless.
+   */
   follow: 0.3,
   detail: 0.15,
   part: 0.4,
