@@ -22,7 +22,7 @@ const MAX_WARNING_LENGTH = 400;
 const EDITS = wordSet('create add update replace set upsert upload');
 const DELETING_IN_OTHER_SCRIPTS = /削除|删除|刪除|삭제|удал/i;
 
-export const allWords = ({ verb, rest }: Phrase): string[] => (verb ? [verb, ...rest] : rest);
+const allWords = ({ verb, rest }: Phrase): string[] => (verb ? [verb, ...rest] : rest);
 
 /** The summary's verbs, such as both in "Add or remove members". One that opens with no verb may have it anywhere. */
 function toldVerbs({ verb, rest }: Phrase): string[] {

@@ -1,8 +1,8 @@
 // What an operation does and to what, gathered from its path, operationId and summary.
+import { memoised } from '../memo.js';
 import { baseVerb, isSureVerb, READING } from '../naming/verbs.js';
-import type { Wording } from '../naming/wording.js';
+import { openingVerbs, type Phrase, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { allWords } from './alarms.js';
 import { DANGEROUS_VERBS, ORDINARY_VERBS } from './vocabulary.js';
 
 export interface Deed {
@@ -15,23 +15,36 @@ export interface Deed {
   parent: string[];
 }
 
-const PREPOSITIONS = wordSet(`of for to from in into on onto at by with without as using via that
-  which if when within under between based given associated`);
+export const PREPOSITIONS = wordSet(`of for to from in into on onto at by with without as using via
+  that which if when within under between based given associated`);
 /** These end a name without changing what it names. */
 const TRAILING = wordSet(`id ids uuid bulk batch async all json multiple many single me self
-  current object post put patch action request entry`);
+  current object resource post put patch action request entry`);
+/** These say no more than the method does. */
+const VAGUE = wordSet('post put do perform');
+const EDITING = wordSet('update edit modify patch');
+const DEEDS_AS_NOUNS = new Map([
+  ['creation', 'create'],
+  ['addition', 'add'],
+  ['modification', 'modify'],
+  ['validation', 'validate'],
+  ['listing', 'list'],
+]);
+const MAX_OPENING_LENGTH = 400;
 
 const isKnown = (word: string): boolean => DANGEROUS_VERBS.has(word) || ORDINARY_VERBS.has(word);
 
 /** "Refunds" in a sentence is `refund`. */
-export const asVerb = (word = ''): string | undefined =>
+const asVerb = (word = ''): string | undefined =>
   baseVerb(word) ?? [word, word.replace(/s$/, '')].find(isKnown);
 
 /** The words before the first preposition, with the last in the singular. */
 export function objectOf(words: string[]): string[] {
   let end = words.findIndex((word) => PREPOSITIONS.has(word));
   if (end < 0) end = words.length;
-  while (end > 0 && TRAILING.has(singular(words[end - 1] as string))) end--;
+  // A merge request is no merge.
+  while (end > 0 && TRAILING.has(singular(words[end - 1] as string)) && words[end - 2] !== 'merge')
+    end--;
   return end > 0 ? [...words.slice(0, end - 1), singular(words[end - 1] as string)] : [];
 }
 
@@ -43,57 +56,76 @@ export function headIn(phrase: string[], nouns: Pick<Set<string>, 'has'>): strin
 }
 
 /** The verbs after "and" and "or": `send` in "Create and send an invoice". */
-export const joinedVerbs = (words: string[]): string[] =>
-  words.flatMap((word, index) =>
-    /^(?:and|or|then)$/.test(words[index - 1] ?? '') &&
-    (index === 1 || isSureVerb(baseVerb(word) ?? ''))
-      ? (asVerb(word) ?? [])
-      : [],
-  );
+export function joinedVerbs(words: string[]): string[] {
+  const verbs: string[] = [];
+  for (const [index, word] of words.entries()) {
+    if (word !== 'and' && word !== 'or' && word !== 'then') continue;
+    const verb = asVerb(words[index + 1]);
+    if (verb && (index === 0 || isSureVerb(verb))) verbs.push(verb);
+  }
+  return verbs;
+}
 
-export function deedOf({ operation, route, leaf, named, told, hasItems }: Wording): Deed {
-  const toldVerb = told.verb ?? (told.rest.length > 1 ? asVerb(told.rest[0]) : undefined);
-  const toldRest = told.verb || !toldVerb ? told.rest : told.rest.slice(1);
+/** The summary with its verb, also where that comes last ("Domain Create") or only in the description. */
+export function summaryOf({ told, operation }: Wording): Phrase {
+  const { verb, rest } = told;
+  const [first = '', last = ''] = [rest[0], rest.at(-1)];
+  const closing = DEEDS_AS_NOUNS.get(last) ?? (isSureVerb(last) ? last : undefined);
+  if (verb) return told;
+  if (closing) return { verb: closing, rest: rest.slice(0, -1) };
+  const opening = DEEDS_AS_NOUNS.get(first) ?? (rest.length > 1 ? asVerb(first) : undefined);
+  return opening
+    ? { verb: opening, rest: rest.slice(1) }
+    : { verb: openingVerbs(operation.description)[0], rest };
+}
+
+/** What `?Action=CreateUser` and `#Target=Service.CreateUser` name. */
+export function variantOf({ route: { variant } }: Wording): Phrase {
+  const index = variant.findIndex((word) => asVerb(word) === word);
+  return index < 0 ? { rest: [] } : { verb: variant[index], rest: variant.slice(index + 1) };
+}
+
+/** The verb at the end of the path, unless it is a noun there. `stated` are the other verbs. */
+function verbOfPath(wording: Wording, stated: string[]): string | undefined {
+  const { operation, route, leaf, hasItems } = wording;
   const last = route.segments.at(-1)?.words ?? [];
-  const stated = [toldVerb, named.verb].filter((verb) => verb !== undefined);
-  // A word that may be a noun is one in "Update a refund" and in `/build/{id}`.
-  const isEdit = stated.some((verb) => /^(?:update|edit|modify|patch)$/.test(verb));
-  const isNoun = (word: string): boolean =>
-    !isSureVerb(word) &&
-    !stated.includes(word) &&
-    (isEdit || hasItems || route.isItem || operation.method === 'PATCH' || route.isPlural);
-  const found = leaf.verb ?? (last[0] && isKnown(last[0]) && last.length === 1 ? last[0] : '');
+  const verb = leaf.verb ?? (last.length === 1 ? last.find(isKnown) : undefined);
+  if (!verb || isSureVerb(verb) || stated.includes(verb)) return verb;
   // In `push_settings` the first word only says which settings.
-  const isModifier =
-    last.length > 1 && !isSureVerb(found) && stated.length > 0 && !stated.includes(found);
-  const leafVerb = found && !isNoun(found) && !isModifier ? found : undefined;
+  if (last.length > 1 && stated.length > 0) return undefined;
+  // So is "refund" a noun in "Update a refund", and "build" in `/build/{id}`.
+  const isEdit = operation.method === 'PATCH' || stated.some((each) => EDITING.has(each));
+  return isEdit || hasItems || route.isItem || route.isPlural ? undefined : verb;
+}
+
+export function deedOf(wording: Wording): Deed {
+  const { route, named } = wording;
+  const [told, variant] = [summaryOf(wording), variantOf(wording)];
+  const stated = [told.verb, named.verb].filter((verb) => verb !== undefined);
+  const pathVerb = verbOfPath(wording, stated);
   const nouns = route.segments
-    .map(({ words }) => objectOf(words === last ? words.filter((one) => one !== leafVerb) : words))
-    .filter((words) => words.length > 0 && !(words.length === 1 && isSureVerb(words[0] ?? '')));
+    .slice(-3)
+    .map(({ words }, index, all) =>
+      objectOf(index === all.length - 1 ? words.filter((word) => word !== pathVerb) : words),
+    )
+    .filter((words) => words.length > 1 || (words[0] !== undefined && !isSureVerb(words[0])));
   // An operationId may open with its noun, as `release_notes` does, where the summary has the verb.
-  const namedVerb =
-    named.verb && (isSureVerb(named.verb) || !toldVerb || READING.has(toldVerb))
-      ? named.verb
-      : undefined;
-  const variantVerb = asVerb(route.variant[0]);
-  const resource = variantVerb ? objectOf(route.variant.slice(1)) : (nouns.at(-1) ?? []);
-  const verbs = [leafVerb, variantVerb, namedVerb, toldVerb].filter((verb) => verb !== undefined);
+  const isNamed =
+    (isSureVerb(named.verb ?? '') && told.verb !== 'mark') || !told.verb || READING.has(told.verb);
+  const resource = variant.verb ? objectOf(variant.rest) : (nouns.at(-1) ?? []);
+  const verbs = [pathVerb, variant.verb, isNamed ? named.verb : undefined, told.verb]
+    .concat(joinedVerbs(told.rest), joinedVerbs(named.rest))
+    .filter((verb): verb is string => verb !== undefined && !VAGUE.has(verb));
   return {
-    verbs: [...new Set([...verbs, ...joinedVerbs(toldRest), ...joinedVerbs(named.rest)])],
-    objects: [
-      resource,
-      toldVerb ? objectOf(toldRest) : [],
-      toldVerb ? [] : objectOf(namedVerb ? named.rest : allWords(named)),
-    ].filter((words) => words.length > 0),
+    verbs: [...new Set(verbs)],
+    objects: [resource, objectOf(told.verb ? told.rest : named.rest)],
     resource,
     parent: nouns.at(-2) ?? [],
   };
 }
 
 /** `api_key`, `apiKey` and `API-Key` are one name. */
-export const plainName = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
-
-const MAX_OPENING_LENGTH = 400;
+export const plainName = memoised((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
 
 /** The summary and the start of the description, where a document says what matters most. */
 export const openingOf = ({ operation: { summary = '', description = '' } }: Wording): string =>

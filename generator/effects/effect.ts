@@ -4,9 +4,10 @@ import { isReadMethod } from '../naming/methods.js';
 import type { Wording } from '../naming/wording.js';
 import { alarmsOf } from './alarms.js';
 import { deedOf } from './deed.js';
+import { reasonToDismiss } from './false-alarms.js';
 import { type Cause, KINDS } from './kinds.js';
+import { isPreview, ONLY_PREVIEWS, reasonToRead } from './post-reads.js';
 import { actOfRead, secretOfRead } from './reads.js';
-import { reasonToDismiss, reasonToRead } from './suggestions.js';
 import { dangerOfWrite } from './writes.js';
 
 export type Suggestion = Pick<CapabilitySettings, 'mutates' | 'destructive' | 'risk' | 'reason'>;
@@ -40,24 +41,28 @@ function effectOfRead(wording: Wording, alarms: Cause[]): Effect {
 export function effectOf(wording: Wording, action: string): Effect {
   const { method } = wording.operation;
   const alarms = alarmsOf(wording, action);
-  if (isReadMethod(method)) return effectOfRead(wording, alarms);
   if (method === 'DELETE') return { causes: alarms };
+  if (isReadMethod(method) && alarms.length === 0) return effectOfRead(wording, alarms);
 
-  const deed = deedOf(wording);
   // No manifest may lower what these actions imply.
   const isSettled = action === 'delete' || action === 'execute';
   const mayRead = !isSettled && !/^(?:replace|rename|enable|disable)$/.test(action);
-  const read = mayRead ? reasonToRead(deed, wording) : undefined;
-  if (read && (alarms.length === 0 || read.includes('preview'))) {
+  const asRead = (reason: string): Effect => {
     const secret = secretOfRead(wording);
     return secret
       ? { causes: [...alarms, secret] }
-      : { causes: alarms, suggestion: { mutates: false, ...calledOff(alarms), reason: read } };
-  }
+      : { causes: alarms, suggestion: { mutates: false, ...calledOff(alarms), reason } };
+  };
+  if (mayRead && isPreview(wording)) return asRead(ONLY_PREVIEWS);
+  if (isReadMethod(method)) return effectOfRead(wording, alarms);
+
+  const deed = deedOf(wording);
   if (alarms.length > 0) {
-    const reason = isSettled ? undefined : reasonToDismiss(deed, wording);
+    const reason = !isSettled && reasonToDismiss(deed, wording);
     return { causes: alarms, ...(reason && { suggestion: { ...calledOff(alarms), reason } }) };
   }
+  const reason = mayRead && reasonToRead(deed, wording);
+  if (reason) return asRead(reason);
   const danger = dangerOfWrite(deed, wording);
   return { causes: danger ? [{ ...danger, ofWrite: true }] : [] };
 }

@@ -1,96 +1,123 @@
 // GETs that are not plain reads: those that act, and those that give out secrets.
 import { READING } from '../naming/verbs.js';
-import { saysRead, type Wording } from '../naming/wording.js';
+import { ARTICLES, saysRead, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
-import { allWords } from './alarms.js';
-import { asVerb, headIn, objectOf, openingOf, plainName } from './deed.js';
+import {
+  headIn,
+  objectOf,
+  openingOf,
+  PREPOSITIONS,
+  plainName,
+  summaryOf,
+  variantOf,
+} from './deed.js';
 import { type Cause, namedBy } from './kinds.js';
 
-/** At the end of a path these act, though the summary may say "Get", since something comes back. */
-const TAKING = wordSet(`pop lpop rpop dequeue receive consume acquire switch toggle incr decr
-  increment fire trigger`);
+/** These act though the summary may say "Get", since something comes back. */
+const TAKING = wordSet('pop lpop rpop dequeue receive consume acquire incr decr');
+/** So do these, unless the document uses them as nouns: a claim, a network switch. */
+const TAKING_OR_THING = wordSet('claim lease switch toggle trigger fire');
 /** These act where nothing calls the operation a read. */
-const ACTING = wordSet(`claim lease reserve take ack nack release unlock lock start run sync
-  refresh flush turn wake press push transfer refund charge buy purchase book vote like redeem
-  import install deploy launch invoke dial call checkin checkout tick cron`);
+const ACTING = wordSet(`reserve take ack nack lock start run sync refresh turn wake press push
+  transfer refund charge buy purchase vote redeem import install deploy launch invoke dial checkin
+  tick`);
+const LOOKING = wordSet('access see explore observe monitor examine dump tail serve summarize');
+const TAKEN =
+  /^(?:next|one|jobs?|tasks?|messages?|users?|accounts?|org\w*|teams?|tenants?|to|on|off)$/;
 const SIDE_EFFECT =
-  /\b(?:(?:removes?|deletes?|pops?) (?:it|them|the \w+|an? \w+) (?:from|off) the (?:\w+ )?(?:queue|stack|inbox)|(?:is|are|be) (?:then )?(?:removed|deleted) (?:from the (?:queue|server)|after|once)|(?:and|also) (?:marks?|deletes?|removes?|locks?|claims?|resets?|clears?) (?:it|them|the)|(?:runs?|triggers?|fires?|executes?) (?:\w+ ){0,3}(?:cron|scheduled (?:tasks|jobs)))\b/i;
+  /\b(?:(?:removes?|deletes?|pops?) (?:it|them|the \w+|an? \w+) (?:from|off) the (?:\w+ )?(?:queue|stack|inbox)|(?:is|are|be) (?:then )?(?:removed|deleted) (?:from the queue|(?:after|once) (?:being |it is |they are )?(?:read|retriev|fetch))|(?:and|also) (?:marks?|deletes?|removes?|locks?|claims?|resets?|clears?) (?:it|them)|(?:runs|triggers|fires|executes) (?:\w+ ){0,3}(?:cron|scheduled (?:tasks|jobs)))/i;
+/** Nearly every description lacks these, and this is the quicker test. */
+const HINT_OF_SIDE_EFFECT = /queue|stack|inbox|removed|deleted|cron|scheduled|s (?:it|them)\b/;
+
+const mayAct = (word: string): boolean =>
+  TAKING.has(word) || TAKING_OR_THING.has(word) || ACTING.has(word);
+const isCalledRead = (wording: Wording): boolean =>
+  saysRead(wording.named) || saysRead(summaryOf(wording));
+
+function verbOfPath(wording: Wording): string | undefined {
+  const { route, named, told, hasItems } = wording;
+  const [word = '', next] = route.segments.at(-1)?.words ?? [];
+  // "Frob the widget" at `/frob` is a deed, though no list knows the verb.
+  const isEchoed = !told.verb && singular(told.rest[0] ?? '') === word && !route.isPlural;
+  if (isEchoed && ARTICLES.has(told.rest[1] ?? '') && !LOOKING.has(word) && !isCalledRead(wording))
+    return word;
+  if (!mayAct(word) || (next !== undefined && !TAKEN.test(next))) return undefined;
+  if (TAKING.has(word)) return word;
+  const isThing = next === undefined && (hasItems || route.isItem);
+  if (!isCalledRead(wording)) return isThing && word !== 'switch' ? undefined : word;
+  const isNoun = isThing || [...told.rest, ...named.rest].map(singular).includes(word);
+  return TAKING_OR_THING.has(word) && !isNoun && !route.isPlural ? word : undefined;
+}
+
+function verbOfName(wording: Wording): string | undefined {
+  const { route, named, told } = wording;
+  const { verb: variant = '' } = variantOf(wording);
+  if (TAKING.has(variant)) return variant;
+  for (const { verb, rest } of [told, named]) {
+    const word = verb ?? singular(rest[0] ?? '');
+    if (!TAKING.has(word) && !TAKING_OR_THING.has(word) && word !== 'turn') continue;
+    const object = (verb ? rest[0] : rest[1]) ?? 'of';
+    // "Claims of a user" and "Switch ports" name what is fetched.
+    const isNoun = route.isPlural || (PREPOSITIONS.has(object) && !TAKEN.test(object));
+    if (!isCalledRead(wording) && (TAKING.has(word) || !isNoun)) return word;
+  }
+  return undefined;
+}
+
+function firesCron(wording: Wording): boolean {
+  const { segments } = wording.route;
+  const index = segments.findIndex(({ words }) => words.at(-1) === 'cron');
+  if (index < 0 || isCalledRead(wording)) return false;
+  const isReport = (word: string): boolean =>
+    READING.has(word) || /^(?:status|logs?|info|history|jobs|schedules?)$/.test(word);
+  return !segments.slice(index + 1).some(({ words }) => words.some(isReport));
+}
 
 /** The verb or the warning by which a GET shows that it acts. */
 export function actOfRead(wording: Wording): Cause | undefined {
-  const { operation, route, leaf, named, told, hasItems } = wording;
-  const words = allWords(leaf);
-  const isThing = hasItems || (route.isPlural && words.length === 1) || route.isItem;
-  const [first = ''] = words;
-  const opening = told.verb ?? told.rest[0] ?? '';
-  const namedFirst = named.verb ?? named.rest[0] ?? '';
-  const isCalledRead = saysRead(named) || saysRead(told);
-  const isAlone = words.length === 1 || /^(?:next|job|task|message|one)s?$/.test(words[1] ?? '');
-  // A switch is also a device, and a trigger a rule.
-  const mayBeNoun = /^(?:switch|trigger|toggle|fire)$/.test(first);
-  const isEchoed = singular(opening) === first || namedFirst === first;
-  const verb =
-    (isAlone &&
-      TAKING.has(first) &&
-      !(mayBeNoun && (isCalledRead || (isThing && !isEchoed))) &&
-      first) ||
-    (!isCalledRead && isAlone && ACTING.has(first) && !isThing && first) ||
-    (!isCalledRead &&
-      [singular(opening), namedFirst].find(
-        (word, index) =>
-          ((TAKING.has(word) || word === 'claim' || word === 'turn') &&
-            !route.isPlural &&
-            [told, named][index]?.rest.length !== 0) ||
-          /^(?:pop|dequeue|consume)$/.test(word),
-      ));
+  if (wording.operation.method !== 'GET') return undefined;
+  const verb = verbOfPath(wording) ?? verbOfName(wording) ?? (firesCron(wording) && 'cron');
   if (verb) return namedBy('change', verb);
-  const isCron = route.segments.some(({ words }) => words.at(-1) === 'cron');
-  if (
-    isCron &&
-    !isCalledRead &&
-    !READING.has(asVerb(first) ?? '') &&
-    !route.isPlural &&
-    !/status|log|info/.test(first)
-  )
-    return namedBy('change', 'cron');
-  const warning = operation.method === 'GET' && SIDE_EFFECT.exec(openingOf(wording));
+  const text = openingOf(wording);
+  const warning = HINT_OF_SIDE_EFFECT.test(text) && SIDE_EFFECT.exec(text);
   return warning ? { kind: 'change', evidence: `the document says "${warning[0]}"` } : undefined;
 }
 
-const SECRETS = wordSet(`secret secret_value password credential creds kubeconfig private_key
-  privatekey secret_key recovery_code backup_code connection_string keystore`);
-const STORES = wordSet('secret vault keyvault');
+const SECRETS = wordSet(`secret secret_value secret_version password credential credentials creds
+  kubeconfig private_key privatekey secret_key recovery_code backup_code connection_string keystore`);
+const HINT_OF_SECRET =
+  /secret|vault|passw|cred|kubec|private|_?code|connection|keystore|decrypt|reveal|unmask/i;
 const SECRET_VALUE =
-  /^(?:value|values|data|stringdata|payload|content|plaintext|fields|kubeconfig|key|codes)$|secret(?:value|string|binary|key|data)?$|password$|privatekey|token$/;
-const PAGE_TOKEN = /(?:page|next|continuation)token$/;
+  /^(?:values?|data|stringdata|payload|content|plaintext|fields|kubeconfig|key|codes)$|secret(?:value|string|binary|key|data)?$|password$|privatekey|(?<!page|next|continuation)token$/;
 
 function holdsSecret(fields: Field[], depth = 0): boolean {
   return fields.some((field) => {
     const name = plainName(field.name);
-    const inner = depth === 0 ? field.fields() : [];
-    if (inner.length > 0 && name !== 'fields' && name !== 'payload') return holdsSecret(inner, 1);
-    return SECRET_VALUE.test(name) && !PAGE_TOKEN.test(name);
+    const inner = depth < 2 && name !== 'fields' && name !== 'payload' ? field.fields() : [];
+    return inner.length > 0 ? holdsSecret(inner, depth + 1) : SECRET_VALUE.test(name);
   });
 }
 
 /** A list of secrets whose reply is declared to hold only their names is an ordinary read. */
-export function secretOfRead({ operation, route, told }: Wording): Cause | undefined {
-  const [last, before] = [route.segments.at(-1)?.words ?? [], route.segments.at(-2)?.words ?? []];
-  const holder = singular(before.at(-1) ?? '');
-  const isInStore =
-    (STORES.has(holder) &&
-      /^(?:item|version|value|data|access|reveal|raw)$/.test(singular(last.at(-1) ?? ''))) ||
-    (last.join() === 'access' && route.segments.some(({ words }) => words.join() === 'secrets'));
+export function secretOfRead(wording: Wording): Cause | undefined {
+  const { operation, route, told } = wording;
+  const { method, path, summary, description = '' } = operation;
+  if (method === 'HEAD' || !HINT_OF_SECRET.test(path + (summary ?? description.slice(0, 80))))
+    return undefined;
+  const [last = [], before = []] = [route.segments.at(-1)?.words, route.segments.at(-2)?.words];
+  const store = singular(before.at(-1) ?? '');
+  const part = singular(last.at(-1) ?? '');
+  if (/^(?:secret|vault|keyvault)$/.test(store) && /^(?:item|value|data|access|raw)$/.test(part))
+    return namedBy('secret', `${store} ${part}`);
   const noun =
-    (isInStore ? holder : undefined) ??
-    headIn(objectOf(last), SECRETS) ??
-    headIn(objectOf(route.variant), SECRETS) ??
-    headIn(objectOf(told.rest), SECRETS) ??
-    [...last, ...told.rest].find((word) => /^(?:decrypt(?:ed)?|reveals?|unmasked)$/.test(word));
-  if (!noun || operation.method === 'HEAD') return undefined;
-  const fields = operation.replyFields();
-  return fields.length === 0 || isInStore || holdsSecret(fields)
+    [last, variantOf(wording).rest, told.rest.includes('or') ? [] : told.rest.slice(0, 6)]
+      .map((words) => headIn(objectOf(words), SECRETS))
+      .find(Boolean) ??
+    [...last, ...told.rest].find((word) => /^(?:decrypt(?:ed)?|reveals?|unmasked)$/.test(word)) ??
+    (part === 'access' ? told.rest.find((word) => word === 'secret') : undefined);
+  const fields = noun ? operation.replyFields() : [];
+  return noun && (fields.length === 0 || holdsSecret(fields))
     ? namedBy('secret', noun.replace('_', ' '))
     : undefined;
 }

@@ -16,7 +16,7 @@ export const DANGEROUS_VERBS = byWord({
   irreversible: `transfer regenerate rotate reissue rekey roll ban kick suspend block void rollback
     revert rebuild reinstall migrate upgrade downgrade merge anonymize anonymise revoke promote
     demote rescue seal unseal overwrite squash rebase unenroll offboard reset recreate switchover
-    finalize finalise deactivate anular`,
+    finalize finalise sign deactivate anular`,
   money: `pay charge refund capture buy purchase checkout withdraw deposit payout topup settle
     redeem renew sell trade bid donate tip disburse reimburse debit recharge fund book preorder
     pagar cobrar comprar reembolsar payer bezahlen`,
@@ -41,9 +41,9 @@ export const DANGEROUS_TO_CREATE = byWord({
   message: `message sms mms fax call tweet broadcast announcement letter postcard notification mail
     push toot dm mensaje`,
   access: `identity service_account account_link login_link magic_link recovery_link
-    recovery_code access_code backup_code signed_url oauth_client oauth_app oauth_application
+    recovery_code access_code backup_code authorization_code account_session signed_url oauth_client oauth_app oauth_application
     authorization delegate delegation impersonation deploy_key public_key`,
-  code: `run execution job deployment deploy build pipeline invocation dispatch backfill kernel
+  code: `run execution job deploy build pipeline invocation dispatch backfill kernel
     terminal instance server droplet vm machine cluster node_pool database sandbox codespace
     installation rollout`,
 });
@@ -53,33 +53,64 @@ export const DANGEROUS_TO_WRITE = byWord({
   access: `role permission privilege member membership collaborator collaboration grant acl admin
     administrator owner ownership moderator maintainer invitation invite password passwd passcode
     passphrase token apikey api_key access_key ssh_key sshkey secret_key signing_key private_key
-    auth_key service_key keypair key_pair credential secret role_binding rolebinding
+    auth_key service_key keypair key_pair credential credentials secret secret_value resource_policy role_binding rolebinding
     clusterrole clusterrolebinding role_mapping role_assignment iam_policy access_policy user_policy
     role_policy group_policy security_policy bucket_policy access access_control access_rule share
     sharing shared_link protection firewall firewall_rule security_group whitelist allowlist
     allow_list mfa 2fa tfa totp two_factor sso saml identity_provider rbac sudoer contrasena senha`,
-  code: `pod container function lambda script cronjob cron_job cron daemonset daemon_set statefulset
+  code: `pod container deployment function lambda script cronjob cron_job cron daemonset daemon_set statefulset
     stateful_set replicaset replica_set replication_controller replicationcontroller workload
     ephemeralcontainer firmware git_hook`,
 });
 
-/** What runs, so that starting it starts code and stopping it is an outage. */
-export const WORKLOADS = wordSet(`container pod server instance machine vm droplet node cluster
-  service app application database deployment plugin function stack host device replica kernel`);
-export const TASKS = wordSet(`job run workflow pipeline build execution task flow dag script
-  automation playbook migration campaign process`);
+/** Wherever one of these stands in a name, the write is about access. */
+export const ACCESS_WORDS = wordSet(`permission permissions permissionscheme privilege privileges
+  acl mfa 2fa saml sso iam rbac`);
 
-/** A request field by one of these names hands out access, or holds a program. */
-export const DANGEROUS_FIELDS = byWord({
-  access: `newpassword role roles roleid roleids rolename permission permissions privileges admin
-    isadmin siteadmin superuser issuperuser isstaff accesslevel acl grants policydocument rootpass
-    authorizedkeys`,
-  code: `script command commands cmd shell sql statements entrypoint sourcecode userdata cloudinit
-    containers containerspec tasktemplate jobtemplate dockerfile`,
-});
+const WORKLOADS = `container pod server instance machine vm droplet node cluster service app
+  application database deployment function stack host device replica kernel`;
+const TASKS = `job run workflow pipeline build execution task flow dag script automation playbook
+  migration campaign process`;
+const PAID = `payment payout transfer charge refund transaction purchase subscription payment_intent
+  invoice bill payroll booking withdrawal expense checkout`;
+
+/** Verbs that are dangerous only when done to certain things. */
+export const DANGEROUS_PAIRS = (
+  [
+    ['code', 'start retry sync apply scale reload', `${WORKLOADS} manifest plan`],
+    ['code', 'start retry submit play enqueue', TASKS],
+    ['code', 'enable upload pull', 'plugin extension addon package'],
+    ['outage', 'stop disable resize', WORKLOADS],
+    ['money', 'confirm approve complete submit accept release process retry', PAID],
+    ['money', 'place submit confirm', 'order'],
+    ['money', 'apply adjust add', 'balance funds fund credit'],
+    ['irreversible', 'cancel close reverse return', `${PAID} account dispute`],
+    ['irreversible', 'disable lock reject', 'user person people identity account admin principal'],
+    ['access', 'approve accept', 'invite invitation access app join user member'],
+    ['message', 'schedule reply push', 'campaign message email notification'],
+  ] as const
+).map(([kind, verbs, nouns]) => ({ kind, verbs: wordSet(verbs), nouns: wordSet(nouns) }));
+
+const CHORES = 'sync scan refresh index reindex check search report export import analysis backup';
+
+/** What a dangerous verb does no harm to. */
+export const HARMLESS_OBJECTS = new Map(
+  Object.entries({
+    send: 'reaction event feedback heartbeat metric log typing telemetry',
+    reset:
+      'time estimate counter count stats statistic cache preferences avatar filter column timer',
+    regenerate: 'thumbnail poster preview index cache',
+    rotate: 'image photo page pdf',
+    merge: 'pdf',
+    rebuild: 'index cache',
+    block: 'issue task',
+    run: CHORES,
+    trigger: CHORES,
+  }).map(([verb, nouns]) => [verb, wordSet(nouns)]),
+);
 
 /** Verbs of everyday record-keeping. A write with none of these, or with no verb, must earn trust. */
-export const ORDINARY_VERBS = wordSet(`create add insert new post put update modify edit patch
+export const ORDINARY_VERBS = wordSet(`create add insert new update modify edit patch
   change set unset replace upsert rename save write store upload import ingest append prepend copy
   clone duplicate fork move reorder sort arrange link unlink attach detach associate disassociate
   assign unassign reassign connect disconnect bind unbind tag untag label categorize star unstar
@@ -95,5 +126,6 @@ export const ORDINARY_VERBS = wordSet(`create add insert new post put update mod
   export download log record report track identify increment decrement adjust extend split select
   switch make play seek queue enqueue login logout signin signout authenticate ping heartbeat test
   verify unblock unsuspend unshare unpublish apply reserve release hold prepare define provide
-  indicate attempt crear actualizar modificar editar guardar agregar criar atualizar creer modifier
+  indicate attempt transition raise lower award commit swap load lint sanitize try accumulate
+  answer amend print encrypt wait scroll recommend reparse pick simulate advance checkin crear actualizar modificar editar guardar agregar criar atualizar creer modifier
   ajouter erstellen`);
