@@ -1,5 +1,5 @@
 // From the model to what the router acts on.
-import type { Capability, JsonSchema, Surface } from '../../runtime/core/declarations.js';
+import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
 import {
   type AppModel,
@@ -11,15 +11,8 @@ import {
 } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 
-export const declareSurfaces = (surfaces: Reach[]): Surface[] | undefined =>
-  SURFACES.every((surface) => surfaces.includes(surface))
-    ? undefined
-    : surfaces.filter((each) => each !== 'handler');
-
-export function validationOf({ validate, origin }: CapabilityModel): Capability['validation'] {
-  if (validate === false) return 'off';
-  return origin === 'manifest' ? 'strict' : undefined;
-}
+export const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
+  SURFACES.every((surface) => surfaces.includes(surface)) ? undefined : surfaces;
 
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
@@ -32,6 +25,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     idempotent,
     surfaces: declareSurfaces(surfaces),
     timeoutMs,
+    trustsArguments: capability.trustsArguments,
     applyDefaults: origin === 'manifest' || undefined,
     validation: validationOf(capability),
     ...withheldBy(capability, model),

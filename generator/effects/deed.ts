@@ -1,6 +1,6 @@
 // What an operation does and to what, gathered from its path, operationId and summary.
 import { memoised } from '../memo.js';
-import { baseVerb, isSureVerb, READING } from '../naming/verbs.js';
+import { baseVerb, isSureVerb, isVerb, READING } from '../naming/verbs.js';
 import { openingVerbs, type Phrase, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
 import { DANGEROUS_VERBS, ORDINARY_VERBS } from './vocabulary.js';
@@ -81,7 +81,7 @@ export function summaryOf({ told, operation }: Wording): Phrase {
 
 /** What `?Action=CreateUser` and `#Target=Service.CreateUser` name. */
 export function variantOf({ route: { variant } }: Wording): Phrase {
-  const index = variant.findIndex((word) => asVerb(word) === word);
+  const index = variant.findIndex((word) => isVerb(word) || isKnown(word));
   return index < 0 ? { rest: [] } : { verb: variant[index], rest: variant.slice(index + 1) };
 }
 

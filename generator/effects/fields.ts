@@ -17,7 +17,7 @@ interface FieldSign {
 }
 
 export const PROGRAM_FIELD =
-  /^(?:script|commands?|cmd|shell|sql|statements|entrypoint|sourcecode|cloudinit|containers|containerspec|tasktemplate|jobtemplate|dockerfile)$/;
+  /^(?:script|commands?|cmd|shell|sql|entrypoint|sourcecode|cloudinit|containers|containerspec|tasktemplate|jobtemplate|dockerfile)$/;
 export const QUERY_LANGUAGE =
   /\b(?:\w*sql\w*|graphql|gql|cypher|gremlin|sparql|influxql|flux|aql|n1ql|cql|statements?|mutations?|ddl|dml)\b/i;
 const PEOPLE =
@@ -25,6 +25,8 @@ const PEOPLE =
 
 const SIGNS: FieldSign[] = [
   { kind: 'code', name: PROGRAM_FIELD },
+  { kind: 'money', name: /^(?:paymentmethod(?:id|nonce)?|cardnonce|cvv|cvc)$/ },
+  { kind: 'access', name: /^scopes$/, onlyCreating: true },
   {
     kind: 'access',
     name: /^(?:newpassword|privileges|(?:is|site)?admin|(?:is)?superuser|isstaff|accesslevel|acl|grants|policydocument|rootpass|authorizedkeys)$/,
@@ -42,7 +44,7 @@ const SIGNS: FieldSign[] = [
   // With these an order buys something, and is more than a record.
   {
     kind: 'money',
-    name: /payment|card|billing|^(?:side|symbol|ticker|instrument|autorenew)/,
+    name: /payment|card|^(?:side|symbol|ticker|instrument|autorenew)/,
     about: /^order$/,
     onlyCreating: true,
   },
@@ -76,7 +78,7 @@ const REQUEST_LIST = /^(?:batch|calls|actions|operations|ops|items|data)$|reques
 const CARRIER = /^(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?$/;
 const GATEWAY = /^(?:(?:json|xml)?rpc|graphql|gql|passthrough)$/;
 const NEW_SECRET =
-  /^(?:(?:access|refresh|api|auth|bearer|session)token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt)$/;
+  /^(?:(?:access|refresh|api|auth|bearer|session)token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt|rootpassword)$/;
 
 const namesOf = (fields: Field[]): string[] => fields.map(({ name }) => plainName(name));
 

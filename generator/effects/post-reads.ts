@@ -148,6 +148,10 @@ export function reasonToRead(deed: Deed, wording: Wording): string | undefined {
   const asks = /\b(?:whether|if|availab|exist|permission|status|valid)/i;
   if (verb === 'check' && !asks.test(operation.summary ?? '')) return undefined;
   const isQuery =
-    verb === 'query' || lastWords(wording).includes('query') || names.includes('statement');
-  return isQuery && mayBeProgram(wording, names) ? undefined : reason;
+    verb === 'query' ||
+    lastWords(wording).includes('query') ||
+    names.some((name) => name.startsWith('statement'));
+  return isQuery && !/^(?:parse|format)$/.test(verb) && mayBeProgram(wording, names)
+    ? undefined
+    : reason;
 }

@@ -25,7 +25,7 @@ export const DANGEROUS_VERBS = byWord({
   access: `grant invite reinvite authorize authorise share assume elevate sudo unban mint
     whitelist allowlist`,
   code: `run rerun trigger deploy redeploy launch invoke dispatch build boot install spawn provision
-    replay materialize backfill eval ejecutar executar`,
+    replay materialize backfill eval start retry apply ejecutar executar`,
   outage: 'drain cordon undeploy powercycle recycle deallocate hibernate',
 });
 
@@ -63,9 +63,21 @@ export const DANGEROUS_TO_WRITE = byWord({
     ephemeralcontainer firmware git_hook`,
 });
 
-/** Wherever one of these stands in a name, the write is about access. */
-export const ACCESS_WORDS = wordSet(`permission permissions permissionscheme privilege privileges
-  acl mfa 2fa saml sso iam rbac`);
+/** Dangerous wherever they stand in the name of what is written, or of what holds it. */
+export const SENSITIVE_WORDS = byWord({
+  access: `permission permissions permissionscheme privilege privileges acl mfa 2fa saml sso iam
+    rbac password credential credentials firewall whitelist allowlist oauth oauth2 recovery console
+    ssh restriction impersonation role secret invitation authentication`,
+  money: 'funding payout refund withdrawal topup addon',
+  code: 'function script automation cron firmware',
+});
+
+/** Whatever holds one of these, writing it is record-keeping. */
+export const REMARKS = wordSet(`comment note label annotation attachment history metadata reaction
+  check log avatar thumbnail logo description name feedback`);
+
+/** Machines, on which a deed of any kind is more than record-keeping. */
+export const MACHINES = wordSet('server vm droplet machine host cluster virtual_machine');
 
 const WORKLOADS = `container pod server instance machine vm droplet node cluster service app
   application database deployment function stack host device replica kernel`;
@@ -77,13 +89,14 @@ const PAID = `payment payout transfer charge refund transaction purchase subscri
 /** Verbs that are dangerous only when done to certain things. */
 export const DANGEROUS_PAIRS = (
   [
-    ['code', 'start retry sync apply scale reload', `${WORKLOADS} manifest plan`],
-    ['code', 'start retry submit play enqueue', TASKS],
+    ['code', 'sync scale reload', `${WORKLOADS} manifest plan`],
+    ['code', 'submit play enqueue', TASKS],
     ['code', 'enable upload pull', 'plugin extension addon package'],
     ['outage', 'stop disable resize', WORKLOADS],
     ['money', 'confirm approve complete submit accept release process retry', PAID],
     ['money', 'place submit confirm', 'order'],
-    ['money', 'apply adjust add', 'balance funds fund credit'],
+    ['money', 'adjust add increase decrease', 'balance funds fund credit'],
+    ['money', 'subscribe change switch cancel', 'plan tier'],
     ['irreversible', 'cancel close reverse return', `${PAID} account dispute`],
     ['irreversible', 'disable lock reject', 'user person people identity account admin principal'],
     ['access', 'approve accept', 'invite invitation access app join user member'],
@@ -92,11 +105,13 @@ export const DANGEROUS_PAIRS = (
 ).map(([kind, verbs, nouns]) => ({ kind, verbs: wordSet(verbs), nouns: wordSet(nouns) }));
 
 const CHORES = 'sync scan refresh index reindex check search report export import analysis backup';
+const ACTIVITIES = `timer stopwatch upload download conversation chat thread recording playback poll
+  tracking trial sprint timeentry entry shift break typing`;
 
 /** What a dangerous verb does no harm to. */
 export const HARMLESS_OBJECTS = new Map(
   Object.entries({
-    send: 'reaction event feedback heartbeat metric log typing telemetry',
+    send: 'reaction event feedback heartbeat metric log typing telemetry chunk',
     reset:
       'time estimate counter count stats statistic cache preferences avatar filter column timer',
     regenerate: 'thumbnail poster preview index cache',
@@ -104,6 +119,9 @@ export const HARMLESS_OBJECTS = new Map(
     merge: 'pdf',
     rebuild: 'index cache',
     block: 'issue task',
+    start: `${CHORES} ${ACTIVITIES}`,
+    retry: CHORES,
+    apply: 'label tag filter coupon discount code template attribute patch theme setting settings',
     run: CHORES,
     trigger: CHORES,
   }).map(([verb, nouns]) => [verb, wordSet(nouns)]),

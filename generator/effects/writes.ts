@@ -2,17 +2,19 @@
 import { isSureVerb, READING } from '../naming/verbs.js';
 import type { Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { type Deed, headIn, openingOf } from './deed.js';
+import { type Deed, headIn, objectOf, openingOf } from './deed.js';
 import { dangerInFields } from './fields.js';
 import { type Cause, type Kind, namedBy } from './kinds.js';
 import {
-  ACCESS_WORDS,
   DANGEROUS_PAIRS,
   DANGEROUS_TO_CREATE,
   DANGEROUS_TO_WRITE,
   DANGEROUS_VERBS,
   HARMLESS_OBJECTS,
+  MACHINES,
   ORDINARY_VERBS,
+  REMARKS,
+  SENSITIVE_WORDS,
 } from './vocabulary.js';
 
 const CREATING = wordSet(`create add insert new make submit place issue initiate start begin
@@ -24,11 +26,20 @@ const HARMLESS = wordSet(`validate check test verify rename tag untag label mark
 const WARNINGS: [Kind, RegExp][] = [
   [
     'irreversible',
-    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost))/i,
+    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any))/i,
   ],
   [
     'money',
-    /\b(?:(?:will|may) be (?:charged|billed|debited)|incurs? (?:\w+ ){0,2}(?:charges?|costs?|fees?)|billable (?:service|action)|prorat(?:e|ion)s?\b)/i,
+    /\b(?:(?:will|may) be (?:charged|billed|debited)|incurs? (?:\w+ ){0,2}(?:charges?|costs?|fees?)|billable (?:service|action)|prorat(?:e|ion)s?\b|places? (?:an|the) order|charges (?:a|the) |(?:moves?|transfers?) (?:funds|money))/i,
+  ],
+  [
+    'message',
+    /\b(?:sends? (?:\w+ ){0,4}(?:e-?mails?|sms|text messages?|invitations?)\b|(?:e-?mail|sms|invitation) (?:is|will be) sent)/i,
+  ],
+  ['access', /\b(?:grants?|gives?) (?:\w+ ){0,4}(?:access|permissions?|privileges)\b/i],
+  [
+    'code',
+    /\b(?:executes|(?:triggers?|starts?|causes?) an? (?:new )?(?:build|deploy\w*|restart|reboot))\b/i,
   ],
 ];
 const GROUP = /^(?:\w*group|team|org|organi[sz]ation|project|workspace|role)$/;
@@ -61,6 +72,7 @@ function dangerInVerb({ verbs, objects }: Deed, wording: Wording): Cause | undef
 function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
   const { objects, resource, parent, verbs } = deed;
   if (verbs.length > 0 && verbs.every((verb) => HARMLESS.has(verb))) return undefined;
+  if (headIn(resource, REMARKS) && parent.length > 0) return undefined;
   for (const object of objects) {
     // An export job runs nobody's code.
     const isChore = HARMLESS_OBJECTS.get('run')?.has(object.at(-2) ?? '');
@@ -72,14 +84,18 @@ function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
       if (noun) return namedBy(table.get(noun) as Kind, spaced(noun));
     }
   }
-  const word = [...objects, parent].flat().find((each) => ACCESS_WORDS.has(each));
-  if (word) return namedBy('access', word);
+  for (const word of [...objects, parent].flat()) {
+    const kind = SENSITIVE_WORDS.get(word);
+    if (kind) return namedBy(kind, word);
+  }
   const [thing = '', holder = ''] = [resource.at(-1), parent.at(-1)];
   const isMembership =
     (/^(?:user|actor)$/.test(thing) && GROUP.test(holder)) ||
     (HELD_BY_PERSON.test(thing) && /^(?:user|account|role)$/.test(holder)) ||
-    /^(?:role|protection|(?:role|scope) mapping)$/.test(parent.join(' '));
-  if (isMembership) return namedBy('access', `${holder} ${thing}`);
+    /^(?:protection|(?:role|scope) mapping)$/.test(parent.join(' '));
+  // Whoever sets an account's address can reset its password.
+  const isLogin = thing === 'email' && /^(?:user|account)$/.test(holder) && !creates;
+  if (isMembership || isLogin) return namedBy('access', `${holder} ${thing}`);
   return resource.join() === 'key' ? namedBy('access', 'key') : undefined;
 }
 
@@ -100,6 +116,12 @@ function doubtAbout({ verbs }: Deed, wording: Wording): Cause | undefined {
   const isChosen = last === 'action' && !route.isItem && route.segments.length > 1;
   if (isChosen && !verbs.some((verb) => /^(?:create|add|update)$/.test(verb)))
     return doubt('the caller chooses what it does');
+  const machine = route.segments
+    .slice(-3, -1)
+    .find(({ words, keys }) => keys.length > 0 && headIn(objectOf(words), MACHINES));
+  const isDeed = operation.method === 'POST' && !route.isPlural && !route.isItem && !isFetched;
+  if (machine && isDeed && !verbs.some((verb) => HARMLESS.has(verb) || READING.has(verb)))
+    return doubt(`it acts on a ${objectOf(machine.words).join(' ')}`);
   // A dangerous verb that has come this far was done to something harmless.
   const isOrdinary = (verb: string): boolean =>
     ORDINARY_VERBS.has(verb) || READING.has(verb) || DANGEROUS_VERBS.has(verb);

@@ -18,11 +18,10 @@ export function isWithinAccess(
 export const countWithin = (counts: Domain['toolCounts'], access: Access): number =>
   access === 'read' ? counts.read : counts.write;
 
-/** A domain may call whatever an agent may. */
+/** A domain may call whatever an agent may. Only a running handler also reaches `handler`. */
 function isOnSurface({ surfaces }: Capability, surface: Call['surface']): boolean {
-  return (
-    !surfaces || surfaces.includes(surface === 'domain' || surface === 'handler' ? 'mcp' : surface)
-  );
+  if (!surfaces || (surface !== 'domain' && surfaces.includes(surface))) return true;
+  return (surface === 'domain' || surface === 'handler') && surfaces.includes('mcp');
 }
 
 export class Catalog {

@@ -176,8 +176,10 @@ export interface Flags {
 /** An exposed capability. Hidden ones are never declared to the runtime. */
 export interface Capability extends Flags {
   id: string;
-  /** Absent means all four. */
-  surfaces?: Surface[];
+  /** Absent means all four. `handler` lets the app's own handlers call what is not on `mcp`. */
+  surfaces?: (Surface | 'handler')[];
+  /** Keeps a write at its declared risk when its arguments ask for deletion. */
+  trustsArguments?: boolean;
   timeoutMs?: number;
   /** The full schema: an object whose properties are the arguments. */
   input: JsonSchema;

@@ -47,9 +47,10 @@ function holdsDeletion(values: unknown): boolean {
   return false;
 }
 
-type Watched = Pick<Capability, 'mutates' | 'risk' | 'destructive' | 'endpoint'> & {
-  trustsArguments?: boolean;
-};
+type Watched = Pick<
+  Capability,
+  'mutates' | 'risk' | 'destructive' | 'endpoint' | 'trustsArguments'
+>;
 
 /** A destructive capability was approved as such, and a handler's own calls are checked in turn. */
 export const watchesArguments = (capability: Watched): boolean =>
