@@ -14,6 +14,11 @@ import { withheldBy } from '../model/withholding.js';
 export const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
   SURFACES.every((surface) => surfaces.includes(surface)) ? undefined : surfaces;
 
+export function validationOf({ validate, origin }: CapabilityModel): Capability['validation'] {
+  if (validate === false) return 'off';
+  return origin === 'manifest' ? 'strict' : undefined;
+}
+
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
   const { input, endpoint, paging, failure } = capability.signature();

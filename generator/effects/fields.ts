@@ -78,7 +78,7 @@ const REQUEST_LIST = /^(?:batch|calls|actions|operations|ops|items|data)$|reques
 const CARRIER = /^(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?$/;
 const GATEWAY = /^(?:(?:json|xml)?rpc|graphql|gql|passthrough)$/;
 const NEW_SECRET =
-  /^(?:(?:access|refresh|api|auth|bearer|session)token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt|rootpassword)$/;
+  /^(?:(?:access|refresh|api|auth|bearer|session)?token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt|rootpassword)$/;
 
 const namesOf = (fields: Field[]): string[] => fields.map(({ name }) => plainName(name));
 

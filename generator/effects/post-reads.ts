@@ -13,7 +13,7 @@ import {
   variantOf,
 } from './deed.js';
 import { PROGRAM_FIELD, QUERY_LANGUAGE, secretGivenOut } from './fields.js';
-import { DANGEROUS_VERBS } from './vocabulary.js';
+import { DANGEROUS_TO_CREATE, DANGEROUS_TO_WRITE, DANGEROUS_VERBS } from './vocabulary.js';
 
 export const ONLY_PREVIEWS = 'It only previews.';
 const ONLY_WORKS_OUT = 'It only works out an answer.';
@@ -27,18 +27,21 @@ const REASONS = new Map(
   }).flatMap(([reason, verbs]) => [...wordSet(verbs)].map((verb) => [verb, reason])),
 );
 /** Beside a verb of reading, these say only that something is done. */
-const NEUTRAL = wordSet('post perform do return provide request view show evaluate match download');
+const NEUTRAL = wordSet(
+  'post perform do return provide request view show test evaluate match download',
+);
 /** At the end of a path these say too little without a summary: `/messages/read` marks them. */
 const NEEDS_SUMMARY = wordSet('read fetch check validate render format');
 /** To "get" one of these makes it, spends it or takes it from others. */
 const HANDED_OUT = wordSet(`token key apikey secret credential credentials password session url link
   ticket code otp totp pin nonce challenge lock lease jwt cookie signature certificate login auth
-  authorization voucher coupon invite invitation captcha mfa 2fa`);
+  authorization voucher coupon invite invitation captcha mfa 2fa access portal console`);
 const SEARCH_FIELD =
   /^(?:filters?|where|sorts?|sortby|orderby|limit|offset|cursor|page|pagesize|perpage|maxresults|startcursor|top|topk|groupby|aggregations?|metrics|dimensions|ids)$/;
 /** With one of these the caller decides whether anything is written. */
 const SWITCH_FIELD =
   /^(?:delete|remove|update|upsert|set|save|persist|commit|confirm|apply|execute|replace|replacement|create|mark\w*read|dryrun|preview|validateonly)$|ifmissing|ifnotexist/;
+const SIGN_IN_PATH = /\/(?:o?auth\d?|login|sso|sessions?)\//i;
 const ACTING_FIELD = /^(?:password|action|operations?|method)$/;
 const DOES =
   'creates|saves|stores|updates|deletes|removes|marks|sends|charges|starts|triggers|initiates|consumes|locks|claims|reserves|executes|imports|increments|invalidates';
@@ -137,6 +140,17 @@ export function reasonToRead(deed: Deed, wording: Wording): string | undefined {
     phrase.some((word) => /^(?:next|new|token|password)$/.test(word));
   if (!/^(?:search|filter|count|list)$/.test(verb) && phrases.some(handsOut)) return undefined;
   const names = fieldNames(wording);
+  // Where only the summary calls it a read, a dangerous thing in the path counts for more.
+  const isDangerous = [DANGEROUS_TO_WRITE, DANGEROUS_TO_CREATE].some((nouns) =>
+    headIn(deed.resource, nouns),
+  );
+  const isOnlyTold = !lastWords(wording).includes(verb) && route.variant.length === 0;
+  if (
+    isOnlyTold &&
+    (isDangerous || SIGN_IN_PATH.test(operation.path)) &&
+    !names.some((name) => SEARCH_FIELD.test(name))
+  )
+    return undefined;
   const isUnsafe = (name: string): boolean =>
     SWITCH_FIELD.test(name) ||
     ACTING_FIELD.test(name) ||

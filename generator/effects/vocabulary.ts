@@ -36,7 +36,7 @@ export const DANGEROUS_TO_CREATE = byWord({
   money: `payment charge refund payout transfer withdrawal purchase transaction topup top_up
     deposit debit reversal donation bet trade bid checkout disbursement remittance reimbursement
     payment_intent credit_note chargeback booking payrun pay_run payroll wire capture drawdown
-    subscription_schedule phone_number pago pagamento cobro reembolso transferencia paiement
+    subscription_schedule phone_number number_order card_order pago pagamento cobro reembolso transferencia paiement
     zahlung`,
   message: `message sms mms fax call tweet broadcast announcement letter postcard notification mail
     push toot dm mensaje`,
@@ -58,6 +58,7 @@ export const DANGEROUS_TO_WRITE = byWord({
     role_policy group_policy security_policy bucket_policy access access_control access_rule share
     sharing shared_link protection firewall firewall_rule security_group whitelist allowlist
     allow_list mfa 2fa tfa totp two_factor sso saml identity_provider rbac sudoer contrasena senha`,
+  money: 'subscription_plan billing_plan',
   code: `pod container deployment function lambda script cronjob cron_job cron daemonset daemon_set statefulset
     stateful_set replicaset replica_set replication_controller replicationcontroller workload
     ephemeralcontainer firmware git_hook`,
@@ -67,14 +68,15 @@ export const DANGEROUS_TO_WRITE = byWord({
 export const SENSITIVE_WORDS = byWord({
   access: `permission permissions permissionscheme privilege privileges acl mfa 2fa saml sso iam
     rbac password credential credentials firewall whitelist allowlist oauth oauth2 recovery console
-    ssh restriction impersonation role secret invitation authentication`,
+    ssh restriction impersonation role secret invitation authentication auth ldap radius oidc
+    openid allowed trusted`,
   money: 'funding payout refund withdrawal topup addon',
   code: 'function script automation cron firmware',
 });
 
 /** Whatever holds one of these, writing it is record-keeping. */
 export const REMARKS = wordSet(`comment note label annotation attachment history metadata reaction
-  check log avatar thumbnail logo description name feedback`);
+  check log tag avatar thumbnail logo description name feedback`);
 
 /** Machines, on which a deed of any kind is more than record-keeping. */
 export const MACHINES = wordSet('server vm droplet machine host cluster virtual_machine');
@@ -100,13 +102,14 @@ export const DANGEROUS_PAIRS = (
     ['irreversible', 'cancel close reverse return', `${PAID} account dispute`],
     ['irreversible', 'disable lock reject', 'user person people identity account admin principal'],
     ['access', 'approve accept', 'invite invitation access app join user member'],
+    ['access', 'assign', 'user group team'],
     ['message', 'schedule reply push', 'campaign message email notification'],
   ] as const
 ).map(([kind, verbs, nouns]) => ({ kind, verbs: wordSet(verbs), nouns: wordSet(nouns) }));
 
 const CHORES = 'sync scan refresh index reindex check search report export import analysis backup';
 const ACTIVITIES = `timer stopwatch upload download conversation chat thread recording playback poll
-  tracking trial sprint timeentry entry shift break typing`;
+  transcription tracking trial sprint timeentry entry shift break typing`;
 
 /** What a dangerous verb does no harm to. */
 export const HARMLESS_OBJECTS = new Map(
@@ -134,7 +137,7 @@ export const ORDINARY_VERBS = wordSet(`create add insert new update modify edit 
   assign unassign reassign connect disconnect bind unbind tag untag label categorize star unstar
   pin unpin like unlike dislike favorite favourite unfavorite unfavourite bookmark unbookmark flag
   unflag mark unmark follow unfollow watch unwatch subscribe unsubscribe mute unmute snooze unsnooze
-  hide unhide vote unvote upvote downvote rate react comment reply review annotate acknowledge ack
+  hide unhide vote unvote upvote downvote rate react comment reply review annotate acknowledge ack unack
   dismiss resolve unresolve open close reopen complete finish end archive unarchive undelete lock
   unlock enable disable activate reactivate toggle pause unpause resume cancel uncancel abort stop
   start begin restore recover retry skip accept decline reject deny approve unapprove confirm submit

@@ -1,8 +1,8 @@
 // Whether a write is dangerous. It is ordinary only when it is recognisably so.
 import { isSureVerb, READING } from '../naming/verbs.js';
-import type { Wording } from '../naming/wording.js';
+import { ARTICLES, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { type Deed, headIn, objectOf, openingOf } from './deed.js';
+import { type Deed, headIn, objectOf, openingOf, PREPOSITIONS } from './deed.js';
 import { dangerInFields } from './fields.js';
 import { type Cause, type Kind, namedBy } from './kinds.js';
 import {
@@ -22,7 +22,7 @@ const CREATING = wordSet(`create add insert new make submit place issue initiate
 /** These leave what they are done to as it is. */
 const HARMLESS = wordSet(`validate check test verify rename tag untag label mark star unstar pin
   unpin like unlike follow unfollow watch unwatch comment acknowledge dismiss decline deny reject
-  pause unpause export`);
+  pause unpause export login logout signin signout subscribe unsubscribe`);
 const WARNINGS: [Kind, RegExp][] = [
   [
     'irreversible',
@@ -88,6 +88,7 @@ function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
     const kind = SENSITIVE_WORDS.get(word);
     if (kind) return namedBy(kind, word);
   }
+  if (creates && parent.join() === 'payment') return namedBy('money', 'payment');
   const [thing = '', holder = ''] = [resource.at(-1), parent.at(-1)];
   const isMembership =
     (/^(?:user|actor)$/.test(thing) && GROUP.test(holder)) ||
@@ -109,8 +110,8 @@ function dangerInDescription(wording: Wording): Cause | undefined {
 }
 
 /** Ordinary is a verb of record-keeping, or with no verb, a write to what is plainly a record. */
-function doubtAbout({ verbs }: Deed, wording: Wording): Cause | undefined {
-  const { operation, route, isFetched, hasItems } = wording;
+function doubtAbout({ verbs, resource }: Deed, wording: Wording): Cause | undefined {
+  const { operation, route, told, isFetched, hasItems } = wording;
   const doubt = (evidence: string): Cause => ({ kind: 'unrecognised', evidence });
   const last = singular(route.segments.at(-1)?.words.join('') ?? '');
   const isChosen = last === 'action' && !route.isItem && route.segments.length > 1;
@@ -127,7 +128,10 @@ function doubtAbout({ verbs }: Deed, wording: Wording): Cause | undefined {
     ORDINARY_VERBS.has(verb) || READING.has(verb) || DANGEROUS_VERBS.has(verb);
   const [first] = verbs;
   if (first === undefined) {
-    const isRecord = route.isPlural || hasItems || isFetched;
+    const [opening = '', next = ''] = told.verb ? [] : told.rest;
+    if (operation.method === 'POST' && ARTICLES.has(next) && !PREPOSITIONS.has(opening))
+      return doubt(`its verb is "${opening}"`);
+    const isRecord = route.isPlural || hasItems || isFetched || headIn(resource, REMARKS);
     return /^(?:PUT|PATCH)$/.test(operation.method) || (operation.method === 'POST' && isRecord)
       ? undefined
       : doubt('nothing in its name says what it does');
