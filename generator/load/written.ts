@@ -89,6 +89,7 @@ function signatureOf(
       output: context.schemas.read(entry.output, within(context.locate, 'output'), 'output'),
     }),
     ...(endpoint && { endpoint: { ...endpoint, security } }),
+    ...(entry.failure !== undefined && { failure: entry.failure }),
     ...(entry.paging && { paging: entry.paging }),
     positional: entry.positional ?? positional,
     aliases: entry.aliases ?? {},
@@ -127,10 +128,15 @@ function declareCapability(
   if (stray) context.report(['multiSegment'], stray);
   if (entry.reply && entry.handler)
     context.report(['reply'], '"reply" is for endpoints, and this is a handler. Remove it.');
-  if (entry.paging && entry.handler && entry.paging.style === 'link' && !entry.paging.next)
+  if (
+    entry.paging &&
+    entry.handler &&
+    (entry.paging.style === 'link' || entry.paging.style === 'cursor') &&
+    !entry.paging.next
+  )
     context.report(
       ['paging'],
-      'A handler has no Link header. Use the style cursor, offset or page.',
+      'A handler has no Link header, nor any other. Give "next", or use the style offset or page.',
     );
   if (
     domain.manifest.domain &&
