@@ -50,6 +50,8 @@ export interface CapabilitySettings extends WithholdingSettings {
   surfaces?: (Surface | 'handler')[];
   timeoutSeconds?: number;
   reply?: ReplySettings;
+  /** False leaves the arguments' values to the API, for a document that is wrong about them. */
+  validate?: boolean;
   positional?: string[];
   /** The placeholders whose values span segments, and so keep their slashes. */
   multiSegment?: string[];
