@@ -14,8 +14,13 @@ import { withheldBy } from '../model/withholding.js';
 export const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
   SURFACES.every((surface) => surfaces.includes(surface)) ? undefined : surfaces;
 
-export function validationOf({ validate, origin }: CapabilityModel): Capability['validation'] {
-  if (validate === false) return 'off';
+export function validationOf({
+  validate,
+  origin,
+  http,
+}: CapabilityModel): Capability['validation'] {
+  // A handler has no API behind it to do the checking.
+  if (validate === false && http) return 'off';
   return origin === 'manifest' ? 'strict' : undefined;
 }
 

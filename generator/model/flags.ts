@@ -48,7 +48,13 @@ export interface FlagSources extends LayeredSettings<CapabilitySettings> {
 export type ResolvedFlags = Flags &
   Pick<
     CapabilityModel,
-    'exposed' | 'exposureReason' | 'surfaces' | 'timeoutMs' | 'validate' | 'grounds' | 'trustsArguments'
+    | 'exposed'
+    | 'exposureReason'
+    | 'surfaces'
+    | 'timeoutMs'
+    | 'validate'
+    | 'grounds'
+    | 'trustsArguments'
   >;
 
 interface Judgement {
@@ -168,8 +174,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
       layerOf('risk')?.settings.reason && { trustsArguments: true }),
     ...exposureOf(destructive, sources),
     surfaces: REACHES.filter((each) => settings.surfaces?.includes(each) ?? each !== 'handler'),
-    // A handler has no API behind it to do the checking.
-    ...(settings.validate === false && method !== undefined && { validate: false }),
+    ...(settings.validate === false && { validate: false }),
     ...(settings.timeoutSeconds !== undefined && {
       timeoutMs: Math.ceil(settings.timeoutSeconds * 1000),
     }),
