@@ -14,6 +14,7 @@ const employee = object({
   name: text,
   salario: { type: 'number' },
   apiKey: text,
+  login: object({ password: text }),
   accounts: { type: 'array', items: object({ id: { type: 'integer' }, iban: text }) },
 });
 const parameters = [{ name: 'id', in: 'path', required: true, schema: text }];
@@ -28,6 +29,7 @@ const ann = () => ({
   name: 'Ann',
   salario: 52000,
   apiKey: 'k-123',
+  login: { password: 'p-123' },
   accounts: [
     { id: 1, iban: 'ES-1' },
     { id: 2, iban: 'ES-2' },
@@ -101,6 +103,14 @@ test.each([
 ])('a mark %s is refused', async (_, values) => {
   const { call, state } = await staff();
   await expect(call('PUT', values)).rejects.toThrow('nothing was sent');
+  expect(state.stored).toEqual(ann());
+});
+
+test('an item that has lost its id and its withheld field is refused', async () => {
+  const { call, state } = await staff();
+  await expect(call('PUT', { accounts: [{ id: 1 }, {}] })).rejects.toThrow(
+    'matches no stored item',
+  );
   expect(state.stored).toEqual(ann());
 });
 
