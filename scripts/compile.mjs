@@ -10,7 +10,6 @@ const BUNDLED = [
   '@opentelemetry/api',
   'commander',
   'fastest-levenshtein',
-  'lossless-json',
   'pluralize',
 ];
 const REQUIRE =

@@ -195,6 +195,7 @@ describe('where the host has no time limit', () => {
     ['^(a|aa)*$', slow, true, 'takes too long'],
     ['^(\\w+\\s?)*$', slow, true, 'takes too long'],
     ['^(.*a){20}$', slow, true, 'takes too long'],
+    ['^.*\\d+-', '1'.repeat(1e6), true, 'takes too long'],
     ['^(a+)+$', 'aa!', false, 'must match'],
     ['^[a-z]+(-[a-z]+)*$', `${'ab-'.repeat(30)}!`, true, 'must match'],
     ['^[a-z]+(-[a-z]+)*$', `${'ab-'.repeat(30)}c`, true, '{"v"'],

@@ -39,11 +39,13 @@ function worstCaseOf(source: string): Pattern['worstCase'] {
   const opened: number[] = [];
   let repeats = source.startsWith('^') && !atoms.includes('|') ? 0 : 1;
   let choices = 0;
+  let scans = 0;
   let isExponential = false;
   for (const [index, atom] of atoms.entries()) {
     if (atom.startsWith('(')) opened.push(index);
     else if (atom === '?' || atom === '|') choices++;
-    else if (REPEAT.test(atom) && !separates(atoms, index + 1, [atoms[index - 1] ?? ''])) repeats++;
+    else if (REPEAT.test(atom) && separates(atoms, index + 1, [atoms[index - 1] ?? ''])) scans = 1;
+    else if (REPEAT.test(atom) || /^\\[1-9k]/.test(atom)) repeats++;
     else if (atom === ')') {
       const body = atoms.slice((opened.pop() ?? 0) + 1, index);
       const varying = body.filter((each) => /^[*+?|]$|^\{\d+,/.test(each)).length;
@@ -54,7 +56,7 @@ function worstCaseOf(source: string): Pattern['worstCase'] {
     }
   }
   return (length) =>
-    (length + 1) ** Math.max(repeats, 1) *
+    (length + 1) ** (repeats + scans) *
     2 ** choices *
     (isExponential ? (repeats + choices + 1) ** length : 1);
 }
