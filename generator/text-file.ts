@@ -1,4 +1,4 @@
-// The text of a manifest or a document, or a problem that says where it is not text.
+// The text of a manifest or a document, and what may have happened to it on its way here.
 import { decodeTextFile, NotTextError } from '../runtime/core/text-file.js';
 import { ProblemsError } from './problems.js';
 
@@ -10,4 +10,13 @@ export function textOfFile(bytes: Uint8Array, file: string): string {
     const place = { file, line: error.line, column: 1 };
     throw new ProblemsError([{ place, message: `This file ${error.message}` }]);
   }
+}
+
+/** What pasting from a web page or a chat left on or above a line that cannot be parsed. */
+export function pastingSlip(text: string, line: number): string | undefined {
+  if (/^\s*```/.test(text)) return 'Remove the ``` lines around the text.';
+  const lines = text.split(/\r\n?|\n/, line).slice(-2);
+  return lines.some((each) => /[^\P{Zs} ]/u.test(each))
+    ? 'This line, or the one above, has a no-break or wide space. Make it an ordinary one.'
+    : undefined;
 }

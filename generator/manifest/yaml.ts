@@ -14,6 +14,7 @@ import {
 } from 'yaml';
 import { isRecord } from '../../runtime/core/json.js';
 import { type Place, type Problem, ProblemsError } from '../problems.js';
+import { pastingSlip } from '../text-file.js';
 import type { Locate } from './format.js';
 
 const MAX_DEPTH = 64;
@@ -78,10 +79,10 @@ export function parseYaml(text: string, file: string): YamlFile {
     document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (fault?.code === 'RESOURCE_EXHAUSTION') refuse(fault.pos[0], tooDeep);
   if (fault) {
-    const line = text.split(/\r\n?|\n/)[placeAt(fault.pos[0]).line - 1] ?? '';
-    const advice = /[^\P{Zs} ]/u.test(line)
-      ? 'This line has a no-break or wide space. Make it an ordinary one.'
-      : (SYNTAX_ADVICE[fault.code] ?? 'Check the indentation, brackets and quotes here.');
+    const advice =
+      pastingSlip(text, placeAt(fault.pos[0]).line ?? 1) ??
+      SYNTAX_ADVICE[fault.code] ??
+      'Check the indentation, brackets and quotes here.';
     refuse(fault.pos[0], `This is not valid YAML: ${fault.message.split(/[;:] /)[0]}. ${advice}`);
   }
 

@@ -31,19 +31,29 @@ function canStandAlone({ method, path, top }: FoundOperation): boolean {
   return method === 'DELETE' || (method === 'POST' && ACTION_ON_ITEM.test(path));
 }
 
+/**
+ * `required` must be given. `expected` may be left empty, but still goes out as `{}`, since the
+ * servers behind such Swagger documents refuse a POST that has no body.
+ */
+export type Presence = 'required' | 'expected' | 'optional';
+
 /** `holder` is the Request Body Object, or Swagger's body parameter. */
-export function isBodyRequired(
+export function presenceOf(
   holder: DocumentNode,
   schema: JsonSchema,
   operation: FoundOperation,
   find: Definitions,
-): boolean {
+): Presence {
   const stated = holder.flag('required');
-  if (stated !== undefined) return stated;
+  if (stated !== undefined) return stated ? 'required' : 'optional';
   const isPlainlyOptional =
     canStandAlone(operation) ||
     SAYS_OPTIONAL.test(holder.text('description') ?? '') ||
     typesOf(schema, find).has('null') ||
     schema.default !== undefined;
-  return !isPlainlyOptional && hasRequiredFields(schema, find);
+  if (isPlainlyOptional) return 'optional';
+  if (hasRequiredFields(schema, find)) return 'required';
+  return operation.method === 'POST' && operation.top.at('swagger').exists
+    ? 'expected'
+    : 'optional';
 }

@@ -56,6 +56,13 @@ export function withUploads(
     const either = orFile(schema, find, { name, untypedIsBytes: false });
     return either === schema ? input : { ...input, schema: either };
   });
+  // A file that only the multipart schema has needs an argument of its own.
+  const isByField = inputs.some(({ name }) => name !== '');
+  for (const [name, part] of isByField ? Object.entries(properties) : []) {
+    const file = withFiles(part, find, 0);
+    if (file !== part && !inputs.some((input) => input.name === name))
+      widened.push({ in: 'body', name, required: false, schema: file });
+  }
   return widened.some((input, index) => input !== inputs[index])
     ? { body: { ...body, multipartForFiles: true }, inputs: widened }
     : { body, inputs };

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import type { LoadOptions, Mark } from 'js-yaml';
 import { once } from '../../runtime/core/once.js';
 import { type Place, ProblemsError } from '../problems.js';
+import { pastingSlip } from '../text-file.js';
 
 const MAX_DEPTH = 200;
 const MAX_ALIASED_VALUES = 2_000_000;
@@ -98,7 +99,8 @@ function parseYaml(text: string, file: string, allowDuplicates = false): Parsed 
       return { ...parseYaml(text, file, true), duplicate: place };
     if (reason.includes('maxDepth')) refuse(place, TOO_DEEP);
     if (reason.includes('maxTotalMergeKeys')) refuse(place, TOO_ALIASED);
-    return unreadable(place, `This cannot be read as YAML or JSON: ${reason}.`);
+    const advice = pastingSlip(text, place.line) ?? '';
+    return unreadable(place, `This cannot be read as YAML or JSON: ${reason}. ${advice}`.trim());
   }
 }
 

@@ -9,7 +9,7 @@ import {
   FILE_SCHEMA,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { isBodyRequired } from './body-presence.js';
+import { presenceOf } from './body-presence.js';
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
@@ -206,7 +206,8 @@ function readContent(
 ): RequestBody {
   const { find } = definitions.input;
   const declared = definitions.input.read(media.schema);
-  const required = isBodyRequired(holder, declared, operation, find);
+  const presence = presenceOf(holder, declared, operation, find);
+  const required = presence === 'required';
   const type = (media.type.includes('*') && suggestedType(operation, 'content-type')) || media.type;
   const encoding = chooseEncoding(type, declared, find);
   const body = bodyOf(type, encoding, required);
@@ -241,7 +242,9 @@ function readContent(
   if (object) {
     const inputs = fieldsOf(object, media, encoding, find);
     inputs.push(...extraFieldsOf(object, inputs));
-    return inputs.length > 0 || required ? { body, inputs } : { inputs };
+    if (inputs.length === 0 && !required) return { inputs };
+    const isSent = required || (presence === 'expected' && encoding === 'json');
+    return { body: bodyOf(type, encoding, isSent), inputs };
   }
   // An object whose properties are all read-only is no free-form map.
   const isEmptied =

@@ -77,3 +77,10 @@ components: {schemas: {Colour: {type: string, enum: [teal]}}}`,
   expect(listedInputs(document).a.enum).toEqual(['teal']);
   expect(document.files).toHaveLength(2);
 });
+
+test.each([
+  [`\`\`\`yaml\n${YAML}\`\`\`\n`, 'Remove the ``` lines'],
+  [YAML.replace(': ', ':\u00a0'), 'no-break or wide space'],
+])('a document that was pasted from a page is refused with the cause', (text, cause) =>
+  expect(read({ 'api.yaml': text })).rejects.toThrow(cause),
+);

@@ -56,6 +56,45 @@ export const meaningCases = [
     given: { id: '1' },
     expect: refused('title'),
   }),
+  wireCase('unmarked-swagger-body-with-no-required-field', {
+    document: SWAGGER,
+    parameters: [{ in: 'body', name: 'body', schema: objectOf({ note: TEXT }) }],
+    expect: { json: {}, contentType: 'application/json' },
+  }),
+  wireCase('file-that-only-multipart-has', {
+    requestBody: {
+      content: {
+        'application/json': { schema: TITLED },
+        [MULTIPART]: { schema: objectOf({ title: TEXT, scan: BINARY }) },
+      },
+    },
+    given: { title: 't', scan: FILE },
+    expect: { multipart: [{ name: 'title' }, { name: 'scan', ...FILE }] },
+  }),
+  wireCase('work-item-by-json-patch', {
+    at: 'POST /{project}/workitems/$\u007btype}',
+    document: SWAGGER,
+    consumes: ['application/json-patch+json'],
+    parameters: [
+      { in: 'path', name: 'project', type: 'string' },
+      { in: 'path', name: 'type', type: 'string' },
+      {
+        in: 'body',
+        name: 'body',
+        required: true,
+        schema: {
+          type: 'object',
+          allOf: [listOf(objectOf({ op: TEXT, path: TEXT, value: { type: 'object' } }))],
+        },
+      },
+    ],
+    given: { project: 'p', type: 'Task', body: [{ op: 'add', path: '/title', value: 'Fix' }] },
+    expect: {
+      path: '/p/workitems/$Task',
+      contentType: 'application/json-patch+json',
+      json: [{ op: 'add', path: '/title', value: 'Fix' }],
+    },
+  }),
   wireCase('unmarked-union', {
     requestBody: unmarked({ oneOf: [TITLED, objectOf({ id: TEXT }, { required: ['id'] })] }),
     expect: refused('body'),

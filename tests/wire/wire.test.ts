@@ -12,9 +12,11 @@ import { portabilityFaults } from '../support/portability.js';
 import { scratchProject } from '../support/project.js';
 import { bodyCases } from './body-cases.js';
 import { credentialCases } from './credential-cases.js';
+import { meaningCases } from './meaning-cases.js';
 import { parameterCases } from './parameter-cases.js';
 import { schemaCases } from './schema-cases.js';
 import { swaggerCases } from './swagger-cases.js';
+import { templateCases } from './template-cases.js';
 import { valueCases } from './value-cases.js';
 
 const reportedCases = JSON.parse(
@@ -99,6 +101,8 @@ describe.each(
     schemaCases,
     valueCases,
     swaggerCases,
+    templateCases,
+    meaningCases,
     credentialCases,
   }),
 )('%s', (_, cases) => {
