@@ -7,7 +7,7 @@ import {
   referencedName,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { judgeField } from '../naming/credential-fields.js';
+import { isWebhookSettings, judgeField } from '../naming/credential-fields.js';
 
 /** What one schema says by itself. `$` in a path stands for the place where the schema is used. */
 interface Summary {
@@ -46,6 +46,8 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
     for (const [name, property] of Object.entries(properties)) {
       if (typeof property !== 'object' || !property) continue;
       pending.push({ schema: property, place: name, owner: name });
+      if (isWebhookSettings(name, owner) && !property.properties)
+        summary.paths.push(`${name}.secret`);
       const verdict = judgeField(name, owner, properties, () =>
         describeText(property, definitions),
       );

@@ -1,7 +1,7 @@
 // Whether a field of a reply holds a credential, by its name, its owner and its description.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { memoised } from '../memo.js';
-import { singular, wordsOf } from './words.js';
+import { singular, wordSet, wordsOf } from './words.js';
 
 /** `anywhere` means that the name alone is enough, and `here` that it needs its place too. */
 export type Verdict = 'anywhere' | 'here' | undefined;
@@ -13,28 +13,62 @@ const phraseOf = memoised((name: string): string =>
     .join(' '),
 );
 
-const KEY_KINDS =
-  'api|access|secret|private|signing|encryption|auth|authentication|master|license|licence|app|application|client|shared|subscription|routing|integration|service|account|admin|webhook|stream|ingestion|write|hmac|session|recovery|psk|preshared|unlock|ca|cert|tls|ssl|pgp|gpg|deploy';
-const TOKEN_KINDS =
-  'access|refresh|auth|authentication|authorization|oauth|api|bearer|id|session|secret|private|personal|bot|user|app|client|admin|jwt|sas|security|service|account|webhook|registration|runner|join|login|logout|reset|recovery|invite|invitation|deploy|agent|license|identity|verification';
+const anyOf = (words: string): string => [...wordSet(words)].join('|');
+/** Joins the alternatives, each of which must be whole words. */
+const wordsPattern = (...alternatives: string[]): RegExp =>
+  new RegExp(`(?:^| )(?:${alternatives.join('|')})(?: |$)`);
+
+const KEY_KINDS = anyOf(`api access secret private signing encryption auth authentication master
+  license licence app application client shared subscription routing integration service account
+  admin webhook stream ingestion write hmac session recovery psk preshared unlock ca cert tls ssl
+  pgp gpg`);
+const TOKEN_KINDS = anyOf(`access refresh auth authentication authorization oauth api bearer id
+  session secret private personal bot user app client admin jwt sas security service account
+  webhook registration runner join login logout reset recovery invite invitation deploy agent
+  license identity verification`);
 /** These say "credential" whatever else the document says. */
 const PLAIN = new RegExp(
-  `(?:^| )(?:(?:${KEY_KINDS}) ?key|(?:${TOKEN_KINDS}) ?token|(?:client|app|api)?secret|pass(?:word|wd|phrase|code)|pass phrase|pwd|psk|jwt|credentials|connection string|kubeconfig|(?:recovery|backup) code|contrasena|senha|passwort)(?: (?:value|hash|data|pem|base64|plaintext|plain|string|text))?$`,
+  `(?:^| )(?:${[
+    `(?:${KEY_KINDS}) ?key|(?:${TOKEN_KINDS}) ?token|(?:client|app|api)?secret`,
+    'pass(?:word|wd|phrase|code| phrase)|pwd|contrasena|senha|passwort',
+    'psk|jwt|credentials|connection string|kubeconfig|(?:recovery|backup) code',
+    'auth(?:orization)? header',
+  ].join('|')})(?: (?:value|hash|data|pem|base64|plaintext|plain|string|text))?$`,
 );
 /** These may be credentials, or may page, sort or identify. */
 const DOUBTFUL = /(?:^| )(?:token|key|pass|authorization)$|^(?:value|sha1)$/;
-const NOT_SECRET_NAME =
-  /(?:^| )(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|scroll|resume|delta|idempotency|public|publishable|pub|masked|redacted|has|is|use|require|requires|csrf|xsrf|stop|lock|change|version|device)(?: |$)/;
-const NOT_SECRET_TEXT =
-  /paginat|\b(?:next|previous|following) (?:page|set|batch)|\bcursor\b|\bcontinuation\b|idempoten|^(?:the |an? )?(?:unique )?(?:name|id|identifier|arn|path|reference|uuid) (?:of|for|to)\b|\bpublic key\b|\bpublishable\b|\b(?:redacted|masked|obfuscated)\b|\blast (?:four|eight|\d+) /i;
-const SECRET_TEXT =
-  /\b(?:secret|credentials?|bearer|jwt|password|(?:api|access|private|auth\w*|signing|licen[cs]e) (?:key|token)|(?:to|for) authenticat\w+|to authori[sz]e|only (?:\w+ ){0,3}(?:once|(?:on|at|upon) creation))\b/i;
+const NOT_SECRET_NAME = wordsPattern(
+  anyOf(`page paging next prev previous continuation continue cursor sync scroll resume delta
+    idempotency public publishable pub masked redacted has is use require requires csrf xsrf stop
+    lock change version device`),
+);
+const NOT_SECRET_TEXT = new RegExp(
+  [
+    'paginat|(?:next|previous|following) (?:page|set|batch)|cursor|continuation|idempoten',
+    '^(?:the |an? )?(?:unique )?(?:name|id|identifier|arn|path|reference|uuid) (?:of|for|to) ',
+    'public key|publishable|redacted|masked|obfuscated|last (?:four|eight|[0-9]+) ',
+  ].join('|'),
+  'i',
+);
+const SECRET_TEXT = new RegExp(
+  String.raw`\b(?:${[
+    'secret|credentials?|bearer|jwt|password',
+    '(?:api|access|private|auth[a-z]*|signing|licen[cs]e) (?:key|token)',
+    '(?:to|for) authenticat[a-z]+|to authori[sz]e',
+    'only (?:[a-z]+ ){0,3}(?:once|(?:on|at|upon) creation)',
+  ].join('|')})\b`,
+  'i',
+);
+const WRAPPERS = anyOf(`response result info dto detail create created request item list get model
+  out read provision resource object`);
 /** An object that is itself a credential, such as `ApiKey` or `access_tokens`. */
 const CREDENTIAL_OWNER = new RegExp(
-  `(?:^| )(?:(?:${KEY_KINDS}) ?key|token|secret|credentials?|password)(?: (?:response|result|info|dto|detail|created?|request|item|list|get|model|out|read|provision|resource|object))*$`,
+  `(?:^| )(?:(?:${KEY_KINDS}) ?key|token|secret|credentials?|password)(?: (?:${WRAPPERS}))*$`,
 );
-const SIGN_IN_OWNER =
-  /(?:^| )(?:auth\w*|oauth2?|login|session|credentials?|webhook|hook|config|configuration|settings?|integration|connection)(?: |$)/;
+const SIGN_IN_OWNER = wordsPattern(
+  'auth[a-z]*|oauth2?|login|session|credentials?|webhook|hook',
+  'config|configuration|settings?|integration|connection',
+);
 const IS_THE_SECRET = /^(?:the|an?) (?:token|secret|password) (?:to|that|used|\w+ can)\b/i;
 const ADDRESS =
   /^(?:(?:private|public|connection|database) )?(?:uri|dsn)$|^(?:connection|database) url$/;
@@ -71,6 +105,8 @@ export function judgeField(
   if (NOT_SECRET_NAME.test(phrase) || NOT_SECRET_FORMAT.test(format)) return undefined;
   if (NOT_SECRET_TEXT.test(firstSentence)) return undefined;
   if (isPlain) return reach;
+  // Only a public key is shown with its fingerprint.
+  if (phrase === 'key' && others().includes('fingerprint')) return undefined;
 
   const ownerPhrase = phraseOf(owner);
 
@@ -88,3 +124,7 @@ export function judgeField(
   const expires = others().some((other) => /^expir|^token type$/.test(other));
   return expires || SIGN_IN_OWNER.test(ownerPhrase) || description === '' ? reach : undefined;
 }
+
+/** A webhook's settings are often a free map, in which the document does not list the secret. */
+export const isWebhookSettings = (name: string, owner: string): boolean =>
+  /^(?:config|configuration|settings?)$/.test(phraseOf(name)) && /hook\b/.test(phraseOf(owner));

@@ -17,6 +17,12 @@ test.each([
   ['user', { apiKey: text(), auth_token: text(), name: text() }, ['apiKey', 'auth_token']],
   ['hook', { config: object({ secret: text(), url: text() }) }, ['secret']],
   ['user', { pin: { type: 'string', format: 'password' } }, ['$.pin']],
+  [
+    'Webhook',
+    { config: { type: 'object' }, authorization_header: text() },
+    ['config.secret', 'authorization_header'],
+  ],
+  ['signing_key', { key: text(), fingerprint: text() }, []],
   ['api_key', { key: text(), name: text() }, ['$.key']],
   [
     'project',
