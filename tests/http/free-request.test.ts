@@ -175,11 +175,11 @@ test.each([
 test('the gate and the probe carry no credential, and stay on their origin', async () => {
   const other = await mockApi();
   const { runtime, origin, requests } = await site(
-    inTurn({ status: 503, body: 'down' }, { status: 302, headers: { location: other.origin } }),
+    inTurn({ status: 500, body: 'down' }, { status: 302, headers: { location: other.origin } }),
     {},
   );
   const client = runtime.apiClient();
-  expect(await client.get(`${origin}/check`, 20_000)).toEqual({ status: 503, text: 'down' });
+  expect(await client.get(`${origin}/check`, 20_000)).toEqual({ status: 500, text: 'down' });
   await expect(client.get(`${origin}/check`, 20_000)).rejects.toThrow('not followed');
   expect(await client.probe('main')).toEqual({ address: `${origin}/erp`, status: 302 });
   expect([other.requests, requests.filter(({ headers }) => headers.authorization)]).toEqual([

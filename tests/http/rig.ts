@@ -18,7 +18,15 @@ export function inTurn(...replies) {
 /** `route` is `METHOD /path`. A parameter's argument is its name, unless it has another or is fixed. */
 export function runtimeFor(
   route,
-  { parameters = [], api = {}, env = {}, capability = {}, serving = false, ...endpoint } = {},
+  {
+    parameters = [],
+    api = {},
+    env = {},
+    capability = {},
+    serving = false,
+    app: declared = {},
+    ...endpoint
+  } = {},
 ) {
   const [method, path] = route.split(/ (.*)/);
   const bound = parameters.map((parameter) =>
@@ -27,15 +35,18 @@ export function runtimeFor(
   const properties = Object.fromEntries(
     bound.filter(({ argument }) => argument).map(({ argument, schema = {} }) => [argument, schema]),
   );
-  const app = declareApp([
-    {
-      id: 'shop.item.get',
-      mutates: !['GET', 'HEAD'].includes(method),
-      input: { type: 'object', properties },
-      endpoint: { api: 'main', method, path, parameters: bound, ...endpoint },
-      ...capability,
-    },
-  ]);
+  const app = declareApp(
+    [
+      {
+        id: 'shop.item.get',
+        mutates: !['GET', 'HEAD'].includes(method),
+        input: { type: 'object', properties },
+        endpoint: { api: 'main', method, path, parameters: bound, ...endpoint },
+        ...capability,
+      },
+    ],
+    declared,
+  );
   Object.assign(app.apis.main, api);
   const runtime = new Runtime(app, { AUDIT_LOG: devNull, ...env });
   const ready = serving && runtime.startServing();

@@ -232,7 +232,7 @@ class Exchange implements WireHandler {
     const { intake, onEnd } = this.#around;
     this.#hasEnded = true;
     this.#chunks.length = 0;
-    reply.fault = fault;
+    reply.fault ??= fault;
     this.#stopWaiting?.();
     // Failing the stream would throw away the pieces that have arrived and are still unread.
     this.#stream?.close();
