@@ -1,4 +1,5 @@
-// Which of a path's values span segments: what the template says, and the manifest's `multiSegment`.
+// Which of a path's values span segments: what the template says, and the manifest's
+// `multiSegment`.
 import { routeOf } from '../../runtime/client/request/segments.js';
 import type { Parameter } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';

@@ -1,4 +1,5 @@
-// The Discriminator Object: spells out the subtypes of a schema, each with the value that selects it.
+// The Discriminator Object: spells out the subtypes of a schema, each with the value that selects
+// it.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
 import { DocumentNode } from './document-node.js';
@@ -82,7 +83,8 @@ function selected(
     (choices.length > 0 && !given.every((value) => choices.includes(value)))
   )
     return branch;
-  // By the standard a subtype's name selects it, but published APIs often differ, so only a mapping is enforced.
+  // By the standard a subtype's name selects it, but published APIs often differ, so only a mapping
+  // is enforced.
   return {
     allOf: [branch],
     properties: { [property]: { type: 'string', [values ? 'enum' : 'examples']: given } },

@@ -1,4 +1,5 @@
-// A value in a document that knows where it stands. Documents stray from the standard, so every reading is checked.
+// A value in a document that knows where it stands. Documents stray from the standard, so every
+// reading is checked.
 import { isRecord } from '../../runtime/core/json.js';
 import type { Place } from '../problems.js';
 import type { SourceFile } from './sources.js';
@@ -93,7 +94,9 @@ export class DocumentNode {
     return this.keys().map((key) => this.at(key));
   }
 
-  /** Text is never taken through a `$ref`, which could name a file that is no part of the document. */
+  /**
+   * Text is never taken through a `$ref`, which could name a file that is no part of the document.
+   */
   text(key: string): string | undefined {
     const { value } = this.at(key);
     return typeof value === 'string'

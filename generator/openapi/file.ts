@@ -61,7 +61,10 @@ export function orFile(
   return isList ? { ...flat, items: widened } : widened;
 }
 
-/** `schema` with files for its binaries, looking `levels` of properties down. With none, it is the very same object. */
+/**
+ * `schema` with files for its binaries, looking `levels` of properties down. With none, it is the
+ * very same object.
+ */
 export function withFiles(
   schema: JsonSchema,
   find: Definitions,

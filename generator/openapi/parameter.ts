@@ -76,7 +76,10 @@ function collectionOf(parameter: DocumentNode, location: Location): Serialisatio
     : { style: 'form', explode: false };
 }
 
-/** `schema` with the description and examples that stand beside it in a parameter, a body or a media type. */
+/**
+ * `schema` with the description and examples that stand beside it in a parameter, a body or a media
+ * type.
+ */
 export function annotated(schema: JsonSchema, holder: DocumentNode): JsonSchema {
   const description = holder.text('description');
   const examples = examplesOf(holder, schema);
@@ -134,7 +137,7 @@ function globOf(parameter: DocumentNode, path: string): string | false | undefin
 
 /** The operation's path with plain placeholders, and what its parameters add to it. */
 export function readPathTemplate({ path, parameters }: FoundOperation): PathTemplate {
-  if (!/[{<*]/.test(path)) return readTemplate(path);
+  if (!/[{<*:]/.test(path)) return readTemplate(path);
   const declared = new Map(
     parameters()
       .filter((parameter) => parameter.text('in')?.toLowerCase() === 'path')
@@ -210,7 +213,10 @@ export function readParameters(
   return fillPath(readPathTemplate(operation).path, operation.node, inputs);
 }
 
-/** The media type that an Accept or Content-Type parameter suggests. It counts only where nothing else names one. */
+/**
+ * The media type that an Accept or Content-Type parameter suggests. It counts only where nothing
+ * else names one.
+ */
 export function suggestedType(operation: FoundOperation, header: string): string | undefined {
   const parameter = operation
     .parameters()

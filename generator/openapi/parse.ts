@@ -15,7 +15,10 @@ const LAST_WORD = /(?<=([^\s{[,]+)\s*)/y;
 // A JSON document never pays for the import, and files are read in the middle of synchronous work.
 const yaml = once((): typeof import('js-yaml') => createRequire(import.meta.url)('js-yaml'));
 
-/** YAML 1.2 with merge keys, so that dates, `yes` and `no` stay text. Any other tag is read as if it were absent. */
+/**
+ * YAML 1.2 with merge keys, so that dates, `yes` and `no` stay text. Any other tag is read as if it
+ * were absent.
+ */
 const schemas = once(() => {
   const { CORE_SCHEMA, FAILSAFE_SCHEMA, Type } = yaml();
   const extension = {
@@ -156,7 +159,8 @@ export function layoutOf(text: string): Layout {
       for (const key of path) {
         const child = step(value, key);
         if (child === undefined) break;
-        // The parser tells where collections start. A key stands just before its collection, or else somewhere in its parent.
+        // The parser tells where collections start. A key stands just before its collection, or
+        // else somewhere in its parent.
         const start = starts.get(child);
         if (Array.isArray(value)) offset = start ?? offset;
         else

@@ -76,6 +76,8 @@ export function readTemplate(
       type === 'path' ? `{+${name}}` : `{${name}}`,
     )
     .replace(/(?<=\/)\*(\w*)$/, (whole, name) => (isDeclared(name || '*') ? `{${whole}}` : whole))
+    // Express's :id, where no parameter says so. Any other word after a colon may be a verb.
+    .replace(/(?<=^[^?#]*\/):(\w*(?:id|name|key|slug))(?=\/|$)/gi, '{$1}')
     .replace(IN_BRACES, (_, doubled, single) => plain(doubled ?? single));
   return { path, segments };
 }

@@ -66,7 +66,10 @@ function readFormData(
   };
 }
 
-/** The body as one object with named fields, or nothing where it is a union, a map or no object at all. */
+/**
+ * The body as one object with named fields, or nothing where it is a union, a map or no object at
+ * all.
+ */
 function objectOf(schema: JsonSchema, find: Definitions): JsonSchema | undefined {
   const flat = flatten(schema, find);
   const { anyOf, oneOf, ...own } = flat;
@@ -137,7 +140,10 @@ function fieldsOf(
     });
 }
 
-/** One more input for the keys that an object invites and does not name. It cannot stand in for a named one, which has its own checks. */
+/**
+ * One more input for the keys that an object invites and does not name. It cannot stand in for a
+ * named one, which has its own checks.
+ */
 function extraFieldsOf(
   { additionalProperties, patternProperties }: JsonSchema,
   named: WireInput[],

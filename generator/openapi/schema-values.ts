@@ -1,4 +1,5 @@
-// The keywords that hold values: enum, default and examples, each made to agree with the schema's type.
+// The keywords that hold values: enum, default and examples, each made to agree with the schema's
+// type.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import type { DocumentNode } from './document-node.js';
@@ -17,7 +18,10 @@ function fits(value: unknown, types: string[]): boolean {
   );
 }
 
-/** Unquoted YAML turns `1.0` and `true` into other types, and quotes do the reverse. Gives nothing for a value that cannot fit. */
+/**
+ * Unquoted YAML turns `1.0` and `true` into other types, and quotes do the reverse. Gives nothing
+ * for a value that cannot fit.
+ */
 function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false): unknown {
   const { value } = node;
   const types = [type].flat();

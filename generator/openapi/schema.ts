@@ -1,11 +1,15 @@
-// The Schema Object of any version, as JSON Schema 2020-12. Only known keywords with well-formed values get through.
+// The Schema Object of any version, as JSON Schema 2020-12. Only known keywords with well-formed
+// values get through.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { discriminate } from './discriminator.js';
 import type { DocumentNode } from './document-node.js';
 import { readValues } from './schema-values.js';
 
-/** Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not the choice among them. */
+/**
+ * Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not
+ * the choice among them.
+ */
 export type Refer = (target: DocumentNode, asParent: boolean) => JsonSchema;
 
 const TYPES: [RegExp, string][] = [
@@ -127,7 +131,9 @@ function readKeyword(
   return child.exists && !(keyword === 'not' && child.resolved().dangles) ? read(child) : undefined;
 }
 
-/** Older drafts write a tuple as a list under `items`, and many authors mean "any of these" by it. */
+/**
+ * Older drafts write a tuple as a list under `items`, and many authors mean "any of these" by it.
+ */
 const oneOrAny = (schemas: JsonSchema[]): JsonSchema | undefined =>
   schemas.length === 1 ? schemas[0] : { anyOf: schemas };
 
@@ -150,7 +156,9 @@ function orNull(schema: JsonSchema): JsonSchema {
   };
 }
 
-/** `role` is `parent` for a schema that another extends, and `named` for one that a `$ref` leads to. */
+/**
+ * `role` is `parent` for a schema that another extends, and `named` for one that a `$ref` leads to.
+ */
 export function readSchema(
   node: DocumentNode,
   refer: Refer,
@@ -159,7 +167,8 @@ export function readSchema(
   if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
   const hasFields = node.at('properties').exists;
   const parts = node.at('allOf').children();
-  // Within another schema, an allOf with one substantial part is only the old way to describe a $ref.
+  // Within another schema, an allOf with one substantial part is only the old way to describe a
+  // $ref.
   const isHeir =
     role !== undefined ||
     hasFields ||

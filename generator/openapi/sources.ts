@@ -1,4 +1,5 @@
-// The files of one document, and the references between them. A file is read when a reference first leads to it.
+// The files of one document, and the references between them. A file is read when a reference first
+// leads to it.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, posix, resolve } from 'node:path';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';

@@ -1,5 +1,5 @@
-// A .env file. The library passes over any line that it cannot read, which for `set MCP_ACCESS=read`
-// would leave write access on, so a line that nearly sets one of our variables is refused.
+// A .env file. The library passes over a line that it cannot read, and for `set MCP_ACCESS=read`
+// that would leave write access on. So a line that nearly sets one of our variables is refused.
 import dotenv from 'dotenv';
 import { distance } from 'fastest-levenshtein';
 import { variableEntries } from '../core/config/variables.js';

@@ -24,6 +24,11 @@ export const templateCases = [
   ),
   sends('declared-as-spelled', '/x/{p+}', path('p+'), 'a/b', '/x/a/b'),
   sends('undeclared', '/x/{p=racks/*}', [], 'racks/7', '/x/racks/7'),
+  wireCase('template-undeclared-colon', {
+    at: 'GET /x/:userId/:search',
+    given: { userId: 'a' },
+    expect: { path: '/x/a/:search' },
+  }),
   sends('prefixed', '/x{/p}', path('p'), 'a', '/x/a'),
   sends('suffix', '/x/report{.p}', path('p'), 'csv', '/x/report.csv'),
   sends('dollar', '/workitems/$\u007bp}', path('p'), 'User Story', '/workitems/$User%20Story'),

@@ -50,7 +50,9 @@ export function spread(field: Field): Field[] {
   }));
 }
 
-/** OpenAPI: a field with none of these is written by its content type, which makes an object JSON. */
+/**
+ * OpenAPI: a field with none of these is written by its content type, which makes an object JSON.
+ */
 const hasStyle = ({ style, explode, allowReserved }: Field): boolean =>
   (style ?? explode ?? allowReserved) !== undefined;
 

@@ -1,4 +1,5 @@
-// A handler's request, whose path may come from a model, as an endpoint that cannot leave the base URL.
+// A handler's request, whose path may come from a model, as an endpoint that cannot leave the base
+// URL.
 
 import type { Api, Body, Endpoint, Parameter } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
@@ -16,7 +17,10 @@ function refuse(why: string): never {
   throw new CapsmithError('invalid_arguments', `${why} Nothing was sent.`);
 }
 
-/** Each proxy on the way may decode the path once more, so it must be harmless however often that happens. */
+/**
+ * Each proxy on the way may decode the path once more, so it must be harmless however often that
+ * happens.
+ */
 export function faultInPath(path: string): string | undefined {
   if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path))
     return 'must be a path under the base URL, such as /users, with no scheme or host.';
@@ -33,7 +37,9 @@ export function faultInPath(path: string): string | undefined {
   return `is percent-encoded more than ${MAX_DECODINGS} times over. Encode it once.`;
 }
 
-/** Only a credential's placeholder is filled. Any other in the path is a slip, and the rest is text. */
+/**
+ * Only a credential's placeholder is filled. Any other in the path is a slip, and the rest is text.
+ */
 function escapeBraces(path: string, api: Api): string {
   const placeholders = keyNamesIn(api, 'path').map((name) => `{${name}}`);
   const unfilled = path

@@ -68,9 +68,12 @@ function argumentFields({ endpoint }: Plan, { arguments: given, capability }: Ro
 const joinTarget = (path: string, query: string): string =>
   query ? `${path || '/'}?${query}` : path || '/';
 
-/** The link stands for the arguments in the path and query. Credentials and fixed values are ours to set again. */
+/**
+ * The link stands for the arguments in the path and query. Credentials and fixed values are ours to
+ * set again.
+ */
 function pageTarget(
-  { address }: Plan,
+  { address, charsets }: Plan,
   pageUrl: string,
   firstPage: string,
   pinned: Field[],
@@ -85,10 +88,14 @@ function pageTarget(
       `The link to the next page ${where}, so it was not followed and the list is not whole.`,
     );
   }
-  return joinTarget(
-    url.pathname,
-    buildQuery(url.search.slice(1).split('&').filter(Boolean), pinned, []),
+  const given = url.search.slice(1).split('&').filter(Boolean);
+  const pairs = buildQuery(given, pinned, []).split('&');
+  // The API wrote its own pairs in its charset.
+  const charset = chooseCharset(charsets);
+  const recoded = pairs.map((pair) =>
+    charset && !given.includes(pair) ? recode(pair, charset) : pair,
   );
+  return joinTarget(url.pathname, recoded.join('&'));
 }
 
 const isInAddress = (field: Field): boolean => /^(?:path|query)/.test(field.in);

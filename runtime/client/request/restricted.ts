@@ -29,7 +29,10 @@ export function isStricter(route: Restrictions, own: Restrictions): boolean {
   );
 }
 
-/** As the most lenient server reads a path: decoded before routing, in any case, with dots and empty segments resolved. */
+/**
+ * As the most lenient server reads a path: decoded before routing, in any case, with dots and empty
+ * segments resolved.
+ */
 function segmentsOf(path: string): string[] {
   const segments: string[] = [];
   for (const segment of percentDecode(path).toLowerCase().split(/[/\\]/)) {
@@ -68,7 +71,9 @@ function mayReach(path: string, shapes: Shape[]): boolean {
     .some((segments) => shapes.some((shape) => fits(shape, segments)));
 }
 
-/** Whether a redirect to `path`, below the base URL, would turn a call into a stricter operation. */
+/**
+ * Whether a redirect to `path`, below the base URL, would turn a call into a stricter operation.
+ */
 export function isRestrictedTarget(
   routes: RestrictedRoute[],
   capability: Capability,
@@ -94,7 +99,10 @@ export function guardPath(path: string, fields: Field[], barred: Shape[]): void 
   );
 }
 
-/** What a field would send under `_method` without declaring it, as a key of an object or in a ready-made form. */
+/**
+ * What a field would send under `_method` without declaring it, as a key of an object or in a
+ * ready-made form.
+ */
 function undeclaredMethod({ in: location, name, value }: Field): unknown {
   if (location === 'body' && name !== '') return undefined;
   if (isRecord(value)) return value._method;
@@ -102,7 +110,10 @@ function undeclaredMethod({ in: location, name, value }: Field): unknown {
   return isForm ? /(?:^|&)(?:_|%5F)method=([^&]*)/i.exec(value)?.[1] : undefined;
 }
 
-/** Many frameworks run the method that `_method` or a header names. A declared one may name a write that the flags already allow. */
+/**
+ * Many frameworks run the method that `_method` or a header names. A declared one may name a write
+ * that the flags already allow.
+ */
 export function guardMethod(field: Field, { mutates, destructive, risk }: Restrictions): void {
   const isDeclared = OVERRIDE_NAME.test(field.name);
   const named = isDeclared ? field.value : undeclaredMethod(field);

@@ -31,7 +31,8 @@ export function encodeOnly(illegal: RegExp): Encode {
   return (text) => text.replace(pattern, percentEncode);
 }
 
-// Even with allowReserved, a value must not end its own pair or segment, and a plus must not turn into a space.
+// Even with allowReserved, a value must not end its own pair or segment, and a plus must not turn
+// into a space.
 const reservedInQuery = encodeOnly(/[^\w.~:/?@!$'()*,;=%-]/);
 const reservedInPath = encodeOnly(/[^\w.~:@!$&'()*+,;=%-]/);
 
@@ -84,7 +85,10 @@ const itemsOf = (field: Field, list: unknown[]): unknown[] =>
 const entriesOf = (field: Field, record: object): [string, unknown][] =>
   Object.entries(record).filter(([, item]) => isWritten(field, item));
 
-/** A value's encoded pieces: one for a scalar, the items of a list, or the keys and values of an object. */
+/**
+ * A value's encoded pieces: one for a scalar, the items of a list, or the keys and values of an
+ * object.
+ */
 function piecesOf(field: Field, encode: Encode, explode: boolean): string[] {
   const { value } = field;
   if (field.contentType) return [encode(contentOf(field))];

@@ -38,7 +38,9 @@ const piecesOf = (text: string): Pieces =>
 const nameOfPair = (pair: string): string =>
   percentDecode((pair.split('=', 1)[0] ?? '').replaceAll('+', ' '));
 
-/** A fragment only tells two operations apart, and `{?a,b}` repeats what the query parameters say. */
+/**
+ * A fragment only tells two operations apart, and `{?a,b}` repeats what the query parameters say.
+ */
 export function parseTemplate(template: string, baseQuery = ''): Template {
   const [, path = '', query = ''] =
     /^\/?([^?#]*)\??([^#]*)/.exec(template.replace(/\{[?&][^{}]*\}/g, '')) ?? [];
@@ -88,7 +90,7 @@ function spanning(field: Field, glob: string, { isFirst, isLast }: Position): st
       .split(/[/\\]/)
       .some((part) => DOT_SEGMENT.test(part.trim()));
   if (segments.some((segment) => segment === '' || climbs(segment))) refuseSegment(field);
-  if (!fitsGlob(glob, segments)) refuse(field, `must have the form ${glob}.`);
+  if (!field.pinned && !fitsGlob(glob, segments)) refuse(field, `must have the form ${glob}.`);
   return segments.map(encoderOf(field)).join('/') + (endsInSlash ? '/' : '');
 }
 
@@ -134,7 +136,10 @@ function buildPath({ segments }: Template, fields: Field[]): string {
   return path;
 }
 
-/** A pair whose placeholder is no path parameter, as in `?q={q}`, is left to the query parameter of that name. */
+/**
+ * A pair whose placeholder is no path parameter, as in `?q={q}`, is left to the query parameter of
+ * that name.
+ */
 function literalPairs({ query }: Template, fields: Field[]): string[] {
   return query.flatMap((pieces) => {
     const filled = pieces.map((piece, index) => {
@@ -159,7 +164,10 @@ function wholeQuery(field: Field): string[] | undefined {
   return isForm ? encodeLiteral(String(field.value)).split('&') : [percentEncode(contentOf(field))];
 }
 
-/** `given` holds encoded pairs, which give way to pinned fields. `keyNames` are the API's query credentials, set or not. */
+/**
+ * `given` holds encoded pairs, which give way to pinned fields. `keyNames` are the API's query
+ * credentials, set or not.
+ */
 export function buildQuery(given: string[], fields: Field[], keyNames: string[]): string {
   const own = fields.filter((field) => field.in === 'query' || field.in === 'querystring');
   const written = own.map((field) => ({
