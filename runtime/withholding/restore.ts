@@ -98,6 +98,17 @@ function holdsOnlyWithheld(schema: JsonSchema, steps: string[], walk: Walk): boo
   return keys.length > 0 && keys.every((key) => walk.fields.at(stepsOf(key), parentSteps));
 }
 
+/** Some APIs clear what a PATCH leaves out, so one that sends most of an object is completed too. */
+function isMostlyWhole(
+  given: Record<string, unknown>,
+  declared: string[],
+  fields: Fields,
+): boolean {
+  const visible = declared.filter((key) => !fields.at(stepsOf(key), () => []));
+  const sent = visible.filter((key) => given[key] !== undefined);
+  return sent.length >= Math.max(2, visible.length / 2);
+}
+
 /** `given` with the stored value at each mark, and in each withheld field that it leaves out. */
 export function restore(given: unknown, { schema, steps, stored }: Place, walk: Walk): unknown {
   if (steps.length > MAX_DEPTH) return given;
@@ -139,7 +150,8 @@ export function restore(given: unknown, { schema, steps, stored }: Place, walk: 
     return value === undefined ? [] : [[key, restore(value, place, walk)]];
   });
   // Even an update that merges may replace a nested object or list whole.
-  if (steps.length === 0 && !walk.replaces) return Object.fromEntries(entries);
+  if (steps.length === 0 && !walk.replaces && !isMostlyWhole(given, [...properties.keys()], fields))
+    return Object.fromEntries(entries);
   const isFreeForm = properties.size === 0;
   const isInList = steps.includes('');
   if (isFreeForm && !stored && fields.all.length > 0) walk.omitted.push({ isInList });

@@ -65,9 +65,6 @@ export async function keepWithheld(
         'forbidden',
         `${id} would replace what is stored, and leaves out ${lost.name}, which the app withholds. The app has no read at the same address from which to keep its value, so nothing was sent.`,
       );
-    } else if (stored === 'unreadable' && isPatch) {
-      // A PATCH leaves alone a top-level field that it does not send.
-      values = withoutMarks(values, 1) as typeof values;
     }
   }
   const place = findText(values, ANY_WITHHELD);

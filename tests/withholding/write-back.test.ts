@@ -90,6 +90,12 @@ test.each([
   expect(state.stored).toEqual({ ...ann(), name: 'Anna', accounts });
 });
 
+test('a PATCH of most of the object is completed, since some APIs clear the rest', async () => {
+  const { call, requests } = await staff();
+  await call('PATCH', { name: 'Anna', accounts: ann().accounts });
+  expect(JSON.parse(requests.at(-1).body)).toEqual({ ...ann(), name: 'Anna' });
+});
+
 test('a write that touches no withheld field reads nothing first', async () => {
   const { call, requests } = await staff();
   await call('PATCH', { name: 'Anna' });
@@ -114,14 +120,15 @@ test('an item that has lost its id and its withheld field is refused', async () 
   expect(state.stored).toEqual(ann());
 });
 
-test('with no read, a PUT that would erase is refused, and a PATCH leaves the field alone', async () => {
+test('with no read, a PUT that would erase is refused, and a PATCH of other fields is sent', async () => {
   const { call, state } = await staff({ readable: false });
   await expect(call('PUT', { name: 'Anna' })).rejects.toThrow('leaves out salario');
   await expect(call('PUT', { ...ann(), salario: W })).rejects.toThrow('nothing was sent');
   await expect(call('PATCH', { accounts: [{ id: 1 }] })).rejects.toThrow(
     'leaves out accounts.iban',
   );
-  await call('PATCH', { name: 'Anna', salario: W });
+  await expect(call('PATCH', { salario: W })).rejects.toThrow('nothing was sent');
+  await call('PATCH', { name: 'Anna' });
   expect(state.stored).toEqual({ ...ann(), name: 'Anna' });
 });
 
