@@ -38,3 +38,12 @@ export interface Page {
   more?: boolean;
   total?: number;
 }
+
+/** Stands for a page of a read that declares no paging, whose items cannot be found. */
+export const UNREAD_PAGE: Page = {
+  kind: 'list',
+  count: 0,
+  digest: '',
+  itemDigests: () => undefined,
+  hasIds: false,
+};

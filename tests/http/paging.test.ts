@@ -85,14 +85,60 @@ test('an empty page with a cursor is not the end, and a big cursor keeps its dig
   expect([items, urls[1]]).toEqual([[1], '/x?at=9007199254740993']);
 });
 
+const PAGE = { style: 'page', argument: 'at' };
+const pages = (...lists) => (at) => ({ json: lists[Math.max(at, 1) - 1] ?? [] });
+
 test.each([
-  [CURSOR, () => ({ json: { data: [1], next: 7 } }), [1]],
-  [CURSOR, (at) => ({ json: { data: [at], next: (at % 2) + 1 } }), [0, 1, 2]],
-  [{ style: 'link' }, () => byHeader(0), [1, 2]],
-  [{ style: 'offset', argument: 'at' }, () => ({ json: [1] }), [1]],
-  [{ style: 'page', argument: 'at' }, (at) => ({ json: [Math.min(at, 2)] }), [0, 2]],
-])('%j stops when the API repeats itself', async (paging, respond, items) => {
+  ['an ignored offset', { style: 'offset', argument: 'at' }, () => ({ json: [1] }), [1]],
+  ['the last page for any later one', PAGE, (at) => ({ json: [Math.min(at, 2)] }), [0, 2]],
+  ['the last page for its own cursor', CURSOR, (at) => ({ json: { data: [at], next: 7 } }), [0, 7]],
+  ['two equal pages', PAGE, pages([1], [1], [2]), [1, 1, 2]],
+  ['everything, then a part of it', PAGE, pages([1, 2, 3], [3]), [1, 2, 3]],
+  [
+    'pages that count from 0',
+    { ...PAGE, items: 'data' },
+    (at) => ({ json: { page: at, data: two(at * 2) } }),
+    ITEMS,
+  ],
+  [
+    'a total that is only the length of the page',
+    PAGE,
+    (at) => ({ ...pages([1, 2], [3, 4])(at), headers: { 'x-total-count': 2 } }),
+    [1, 2, 3, 4],
+  ],
+  ['a total that is ignored', { ...CURSOR, total: false }, () => ({ json: { data: [1], total: 9 } }), [1]],
+])('%s gives the whole list', async (_, paging, respond, items) => {
   expect(await walk(paging, respond)).toMatchObject({ items, error: '' });
+});
+
+test.each([
+  ['an ignored cursor', CURSOR, () => ({ json: { data: [1], next: 7 } }), 1],
+  ['cursors in a ring', CURSOR, (at) => ({ json: { data: [at], next: (at % 2) + 1 } }), 3],
+  ['a link to itself', { style: 'link' }, () => byHeader(0), 2],
+  ['a page of records that comes twice', PAGE, pages([{ id: 1 }], [{ id: 1 }], [{ id: 3 }]), 1],
+  [
+    'a total in a named header',
+    { style: 'link', totalHeader: 'Rows' },
+    () => ({ json: [1], headers: { rows: 2 } }),
+    1,
+  ],
+])('%s is an error that says how far it got', async (_, paging, respond, count) => {
+  const { items, error } = await walk(paging, respond);
+  expect([items.length, error]).toEqual([count, expect.stringContaining(`after ${count} item`)]);
+});
+
+test('a single record is not an empty list', async () => {
+  expect((await walk(CURSOR, () => ({ json: { id: 1 } }))).error).toContain('no list');
+});
+
+test('a search by POST follows a link to another path with a GET', async () => {
+  const paging = { style: 'link', items: 'data', next: 'next' };
+  const { runtime, callOf, requests } = await rig('POST /x', {
+    capability: { paging, mutates: false },
+    respond: inTurn({ json: { data: [1], next: '/x/next?at=1' } }, { json: { data: [2] } }),
+  });
+  for await (const page of pagesOf(runtime, callOf())) expect(page).toHaveLength(1);
+  expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET']);
 });
 
 test('an error under a 200 is not the end of the list', async () => {

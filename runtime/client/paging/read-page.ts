@@ -5,7 +5,7 @@ import { httpUrl } from '../../core/http-syntax.js';
 import { compileFilter } from '../../core/jmespath.js';
 import { isRecord, parseJson, stringifyJson } from '../../core/json.js';
 import { keysOfPath, listAt } from '../../core/json-text.js';
-import type { Page, PagePlace, ReplyHead } from '../../core/page.js';
+import { type Page, type PagePlace, type ReplyHead, UNREAD_PAGE } from '../../core/page.js';
 import { dataOf, type Result } from '../../core/result.js';
 import { typesOf } from '../../core/schema/walk.js';
 import { digestOf, idOf } from './digest.js';
@@ -111,8 +111,7 @@ export async function readPage(call: RoutedCall, result: Result, head?: ReplyHea
   const { paging } = capability;
   if (!paging) {
     const next = headerLink ? { pageUrl: headerLink } : undefined;
-    const unread = { count: 0, digest: '', itemDigests: () => undefined, hasIds: false };
-    return { kind: 'list', ...unread, next, url, link: headerLink };
+    return { ...UNREAD_PAGE, next, url, link: headerLink };
   }
 
   const short = await abridged(result, paging);

@@ -85,7 +85,7 @@ function afterRepeat(before: Trail, trail: Trail, page: Page, paging: Paging, of
   if (!isDone && trail.repeats < (debt ? MAX_REPEATS_WHILE_OWED : MAX_REPEATS))
     return { trail, next: page.next, items: 'doubtful' };
   // Some APIs give their last page for any place past it. A cursor that leads back is another case.
-  const isLastAgain = isCounted(paging) || (of > 0 && of === before.pages - before.repeats - 1);
+  const isLastAgain = isCounted(paging) || (of > 0 && page.digest === before.lastDigest);
   if (!debt && (isDone || isLastAgain)) return { trail, items: 'none' };
   const fault = `The API gives the same page again${debt ? `, although ${debt}` : ' in place of the next'}.`;
   return { trail, items: 'none', fault };

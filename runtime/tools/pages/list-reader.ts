@@ -9,7 +9,7 @@ import type { Capability } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { canonicalJson, isRecord, parseJson, stringifyJson } from '../../core/json.js';
 import { keysOfPath, listAt, type Span } from '../../core/json-text.js';
-import type { Page, PagePlace } from '../../core/page.js';
+import { type Page, type PagePlace, UNREAD_PAGE } from '../../core/page.js';
 import { jsonOf, type Result, withMeta } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
 import type { Runtime } from '../../runtime.js';
@@ -33,6 +33,8 @@ const MAX_MARKED_LENGTH = 1_000_000;
 /** Fields and headers that lead past the items of a page that were cut. */
 const LEADS_ON = /(?:^|[-_.])next|cursor$|continuation|^link$/i;
 const START_AGAIN = 'Start again from the first page';
+
+const progressOf = ({ seen }: Trail): string => (seen ? `It stopped after ${seen} items. ` : '');
 
 function remember<Value>(memory: Map<string, Value>, key: string, value: Value): void {
   memory.delete(key);
@@ -131,7 +133,8 @@ export class ListReader {
 
   /** Gives what to show of the call's result, and how to go on from it. */
   async read(whole: Result, filter?: Filter): Promise<[Result, Continuation]> {
-    const page = await whole.page?.();
+    const isOnTrail = this.#bookmark.skip || this.#memory.trails.has(this.#trailKey(this.#call));
+    const page = (await whole.page?.()) ?? (isOnTrail ? UNREAD_PAGE : undefined);
     const step = page && this.#stepOver(page, whole);
     let result = filter ? await filter(whole) : whole;
     const { skip } = this.#bookmark;
@@ -190,7 +193,12 @@ export class ListReader {
     if (!paging) return { trail: startTrail(page), next: page.next, items: 'new' };
     const known = this.#memory.trails.get(this.#trailKey(this.#call));
     const trail = known && now() - known.at < TRAIL_LIFE_MS ? known.trail : undefined;
-    if (page.kind !== 'other') return stepOver(trail ?? startTrail(page), page, paging);
+    if (page.kind !== 'other') {
+      const step = stepOver(trail ?? startTrail(page), page, paging);
+      if (step.fault && trail && (page.count === 0 || step.items === 'none'))
+        throw new CapsmithError('api_error', `The list is not whole. ${progressOf(trail)}${step.fault}`);
+      return step;
+    }
     // A first reply that is no list speaks for itself. A later one would pass for the end.
     if (trail || page.start !== 0) throw notAPage(this.#call.id, paging, result);
     return undefined;
@@ -211,8 +219,7 @@ export class ListReader {
     result: Result,
   ): NextPage | undefined {
     if (fault) {
-      const count = trail.seen === undefined ? '' : `It stopped after ${trail.seen} items. `;
-      return { arguments: this.#carrying({ handle: this.#hide({ fault: count + fault }) }) };
+      return { arguments: this.#carrying({ handle: this.#hide({ fault: progressOf(trail) + fault }) }) };
     }
     if (!next || seemsLast) return undefined;
     const { pageUrl } = next;
