@@ -86,7 +86,9 @@ test('an empty page with a cursor is not the end, and a big cursor keeps its dig
 });
 
 const PAGE = { style: 'page', argument: 'at' };
-const pages = (...lists) => (at) => ({ json: lists[Math.max(at, 1) - 1] ?? [] });
+const pages =
+  (...lists) =>
+  (at) => ({ json: lists[Math.max(at, 1) - 1] ?? [] });
 
 test.each([
   ['an ignored offset', { style: 'offset', argument: 'at' }, () => ({ json: [1] }), [1]],
@@ -106,7 +108,12 @@ test.each([
     (at) => ({ ...pages([1, 2], [3, 4])(at), headers: { 'x-total-count': 2 } }),
     [1, 2, 3, 4],
   ],
-  ['a total that is ignored', { ...CURSOR, total: false }, () => ({ json: { data: [1], total: 9 } }), [1]],
+  [
+    'a total that is ignored',
+    { ...CURSOR, total: false },
+    () => ({ json: { data: [1], total: 9 } }),
+    [1],
+  ],
 ])('%s gives the whole list', async (_, paging, respond, items) => {
   expect(await walk(paging, respond)).toMatchObject({ items, error: '' });
 });
@@ -178,4 +185,17 @@ test.each([
   [undefined, 'GET /x', 'no paging'],
 ])('%j on %s is refused', async (paging, route, why) => {
   expect((await walk(paging, byCursor, { route })).error).toContain(why);
+});
+
+test.each([
+  ['</p?page=1>; rel="prev" , </p?page=3>; rel="next"', '/p?page=3'],
+  ['</a.css>; rel=preload; crossorigin, </p?page=2>; rel="next"', '/p?page=2'],
+  ['<?page=1>; rel="prev", <?ids=1,2>; title="a, b"; rel="next last"', '/x?ids=1,2'],
+  [['</a>; rel=first', '</b>; REL=NEXT'], '/b'],
+  ['</a>; title="; rel=next, <b>"; rel=prev', undefined],
+  ['</next>; rel="prev"', undefined],
+  ['next page', undefined],
+])('Link: %s', async (link, next) => {
+  const { call, origin } = await rig('GET /x', { respond: () => ({ headers: { link } }) });
+  expect((await (await call()).page()).link).toBe(next && origin + next);
 });

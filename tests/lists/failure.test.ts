@@ -16,8 +16,13 @@ test('a failed write is an error, in the audit log too', async () => {
   const AUDIT_LOG = join(scratchProject(), 'audit.log');
   const made = await rig('POST /x', { ...refusing, env: { AUDIT_LOG } });
   const { code, message } = await made.failure();
-  expect([code, message]).toEqual(['api_error', expect.stringMatching(/Sin permiso[^]*reached the API/)]);
-  expect(JSON.parse(readFileSync(AUDIT_LOG, 'utf8').trim().split('\n').at(-1)).outcome).toBe('api_error');
+  expect([code, message]).toEqual([
+    'api_error',
+    expect.stringMatching(/Sin permiso.*reached the API/s),
+  ]);
+  expect(JSON.parse(readFileSync(AUDIT_LOG, 'utf8').trim().split('\n').at(-1)).outcome).toBe(
+    'api_error',
+  );
   expect(await made.dryRun()).toMatchObject({ method: 'POST' });
 });
 
@@ -30,11 +35,24 @@ test.each([
   [{ json: { errors: [] } }, { when: 'errors' }, false],
   [{ json: { errors: ['no'] } }, { when: 'errors' }, true],
   [{ json, headers: { 'content-type': 'text/html' } }, undefined, true],
-  [{ body: 'ERROR 7', headers: { 'content-type': 'text/plain' } }, { when: "starts_with(@, 'ERROR')" }, true],
+  [
+    { body: 'ERROR 7', headers: { 'content-type': 'text/plain' } },
+    { when: "starts_with(@, 'ERROR')" },
+    true,
+  ],
   [{ json: {} }, { when: 'length(errors) > `0`' }, true],
 ])('%j under the capability rule %j fails: %s', async (answer, own, fails) => {
-  const { call } = await rig('GET /x', { ...refusing, respond: () => answer, capability: { failure: own } });
-  expect(await call().then(() => false, () => true)).toBe(fails);
+  const { call } = await rig('GET /x', {
+    ...refusing,
+    respond: () => answer,
+    capability: { failure: own },
+  });
+  expect(
+    await call().then(
+      () => false,
+      () => true,
+    ),
+  ).toBe(fails);
 });
 
 test("a handler's request is held to the rule", async () => {

@@ -9,7 +9,11 @@ export function partsOf({ content }) {
 /** `offerOf` gives the arguments to lay over the last call's, or nothing at the end. */
 export async function follow(
   call,
-  { input = {}, itemsOf = (data) => data.rows, offerOf = (parts) => parts.nextPage?.arguments } = {},
+  {
+    input = {},
+    itemsOf = (data) => data.rows,
+    offerOf = (parts) => parts.nextPage?.arguments,
+  } = {},
 ) {
   const [items, shown] = [[], []];
   try {

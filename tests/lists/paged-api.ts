@@ -68,7 +68,8 @@ export function responderFor(plan) {
     const link = next && `/${style}?${hidesLink ? 'opaque' : 'at'}=${next}`;
     return {
       headers: {
-        ...(style === 'link' && link && { link: `</a.css>; rel=preload; as , <${link}>; rel=next` }),
+        ...(style === 'link' &&
+          link && { link: `</a.css>; rel=preload; as , <${link}>; rel=next` }),
         ...(style === 'header' && next && { 'x-next': next }),
         ...(signal === 'header' && { 'x-total-count': count }),
       },

@@ -18,7 +18,8 @@ async function toolOf(paging, respond) {
     respond: ({ url }) => respond(Number(url.split('=')[1] ?? 0)),
   });
   const toolset = new Toolset(runtime);
-  return (given) => toolset.call('shop_item_get', { arguments: given, caller: runtime.localCaller });
+  return (given) =>
+    toolset.call('shop_item_get', { arguments: given, caller: runtime.localCaller });
 }
 
 const byCursor = (at) => ({
@@ -51,14 +52,18 @@ test('a huge page is counted without being parsed', async () => {
   const paging = { style: 'offset', argument: 'at', items: 'rows' };
   const call = await toolOf(paging, () => ({ json: { rows, total: 50_000 } }));
   const { truncated, data, nextPage } = partsOf(await call({}));
-  expect(truncated.leftOut).toEqual([{ path: 'rows', unit: 'items', kept: data.rows.length, total: 30_000 }]);
+  expect(truncated.leftOut).toEqual([
+    { path: 'rows', unit: 'items', kept: data.rows.length, total: 30_000 },
+  ]);
   expect([data.total, Number(nextPage.arguments.at)]).toEqual([50_000, data.rows.length]);
 });
 
 function isPartOf(part, whole) {
   if (typeof whole === 'string') return whole.startsWith(part);
   if (typeof whole !== 'object' || whole === null) return part === whole;
-  return Object.keys(part).every((key) => Object.hasOwn(whole, key) && isPartOf(part[key], whole[key]));
+  return Object.keys(part).every(
+    (key) => Object.hasOwn(whole, key) && isPartOf(part[key], whole[key]),
+  );
 }
 
 test('a cut is JSON, fits, is a part of the whole, and says when it is not all', async () => {

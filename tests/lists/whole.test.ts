@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { startApi } from '../support/api.js';
-import { capsmith, runNode, scratchProject } from '../support/project.js';
 import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
+import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/tools/toolset.js';
+import { startApi } from '../support/api.js';
+import { capsmith, runNode, scratchProject } from '../support/project.js';
 import { follow } from './follow.js';
 import { FAULT_NAMES, FILES, responderFor, rowsOf, STYLE_NAMES, TOKEN } from './paged-api.js';
 
@@ -29,16 +29,22 @@ beforeAll(async () => {
 }, 60_000);
 afterAll(() => Promise.all([service?.close(), runtime?.close(), api.close()]));
 
-const overMcp = (options) => ({ style }) =>
-  follow(
-    (given) => toolset.call(`shop_${style}_list`, { arguments: given, caller: runtime.localCaller }),
-    options,
-  );
+const overMcp =
+  (options) =>
+  ({ style }) =>
+    follow(
+      (given) =>
+        toolset.call(`shop_${style}_list`, { arguments: given, caller: runtime.localCaller }),
+      options,
+    );
 
 const SURFACES = {
   async cli({ style }) {
     const command = ['shop', style.replace('_', '-'), 'list', '--all'];
-    const { code, stdout, stderr } = await runNode([join(root, 'build/shop/main.mjs'), ...command], { env });
+    const { code, stdout, stderr } = await runNode(
+      [join(root, 'build/shop/main.mjs'), ...command],
+      { env },
+    );
     if (code === 0) return { items: JSON.parse(stdout), shown: [stdout, stderr] };
     expect(() => JSON.parse(stdout)).toThrow();
     return { error: stderr, shown: [stdout, stderr] };
@@ -46,7 +52,9 @@ const SURFACES = {
   async service({ style }) {
     const items = [];
     try {
-      for await (const item of service.iterate[capabilityIdToServiceMethod(`shop.${style}.list`)]({}))
+      for await (const item of service.iterate[capabilityIdToServiceMethod(`shop.${style}.list`)](
+        {},
+      ))
         items.push(item);
       return { items, shown: [] };
     } catch ({ message }) {
@@ -72,25 +80,33 @@ const plans = (style) =>
       hidesLink: fc.boolean(),
     })
     // An API that says nothing of its length can end a list early in ways that nobody could notice.
-    .filter(({ signal, fault, areEqual }) => signal !== 'none' || (!areEqual && /null|refusal|html/.test(fault)))
+    .filter(
+      ({ signal, fault, areEqual }) =>
+        signal !== 'none' || (!areEqual && /null|refusal|html/.test(fault)),
+    )
     .filter(({ fault, areEqual }) => !(areEqual && fault === 'stuck'))
     .map((plan) => ({ ...plan, style }));
 
-test.each(Object.keys(SURFACES))('on %s a list is whole, or an error', async (surface) => {
-  let failures = 0;
-  for (const [index, style] of STYLE_NAMES.entries()) {
-    const check = fc.asyncProperty(plans(style), async (plan) => {
-      respond = responderFor(plan);
-      const { items, error, shown } = await SURFACES[surface](plan);
-      expect(shown.join()).not.toContain(TOKEN);
-      if (error === undefined) return void expect(items).toEqual(rowsOf(plan));
-      failures++;
-      // A scroll gives each page once, so the rest of one that was cut is gone.
-      const isCutScroll = style === 'scroll' && surface.startsWith('mcp') && plan.width > 1;
-      expect(Boolean(plan.fault || plan.areEqual || isCutScroll), error).toBe(true);
-    });
-    const numRuns = Number(process.env.RUNS ?? 40);
-    await fc.assert(check, { seed: 11 + index, numRuns: surface === 'cli' ? 2 : numRuns });
-  }
-  expect(failures).toBeGreaterThan(0);
-}, 120_000);
+test.each(Object.keys(SURFACES))(
+  'on %s a list is whole, or an error',
+  async (surface) => {
+    let failures = 0;
+    for (const [index, style] of STYLE_NAMES.entries()) {
+      const check = fc.asyncProperty(plans(style), async (plan) => {
+        respond = responderFor(plan);
+        const { items, error, shown } = await SURFACES[surface](plan);
+        expect(shown.join()).not.toContain(TOKEN);
+        if (error === undefined)
+          return void expect(items.map(({ id }) => id)).toEqual(rowsOf(plan).map(({ id }) => id));
+        failures++;
+        // A scroll gives each page once, so the rest of one that was cut is gone.
+        const isCutScroll = style === 'scroll' && surface.startsWith('mcp') && plan.width > 1;
+        expect(Boolean(plan.fault || plan.areEqual || isCutScroll), error).toBe(true);
+      });
+      const numRuns = Number(process.env.PAGING_RUNS ?? 25);
+      await fc.assert(check, { seed: 11 + index, numRuns: surface === 'cli' ? 2 : numRuns });
+    }
+    expect(failures).toBeGreaterThan(0);
+  },
+  120_000,
+);

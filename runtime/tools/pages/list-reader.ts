@@ -33,6 +33,7 @@ const MAX_MARKED_LENGTH = 1_000_000;
 /** Fields and headers that lead past the items of a page that were cut. */
 const LEADS_ON = /(?:^|[-_.])next|cursor$|continuation|^link$/i;
 const START_AGAIN = 'Start again from the first page';
+const SCROLL_WAS_CUT = `A page was cut, and the API gives it only once. ${START_AGAIN}, and ask for smaller pages.`;
 
 const progressOf = ({ seen }: Trail): string => (seen ? `It stopped after ${seen} items. ` : '');
 
@@ -196,7 +197,10 @@ export class ListReader {
     if (page.kind !== 'other') {
       const step = stepOver(trail ?? startTrail(page), page, paging);
       if (step.fault && trail && (page.count === 0 || step.items === 'none'))
-        throw new CapsmithError('api_error', `The list is not whole. ${progressOf(trail)}${step.fault}`);
+        throw new CapsmithError(
+          'api_error',
+          `The list is not whole. ${progressOf(trail)}${step.fault}`,
+        );
       return step;
     }
     // A first reply that is no list speaks for itself. A later one would pass for the end.
@@ -219,7 +223,9 @@ export class ListReader {
     result: Result,
   ): NextPage | undefined {
     if (fault) {
-      return { arguments: this.#carrying({ handle: this.#hide({ fault: progressOf(trail) + fault }) }) };
+      return {
+        arguments: this.#carrying({ handle: this.#hide({ fault: progressOf(trail) + fault }) }),
+      };
     }
     if (!next || seemsLast) return undefined;
     const { pageUrl } = next;
@@ -254,6 +260,12 @@ export class ListReader {
     return this.#bookmark.handle ? {} : Object.fromEntries(entries);
   }
 
+  /** A scroll gives the next page for the same cursor, and without ids that could go unnoticed. */
+  #mayBeScroll({ next, hasIds }: Page): boolean {
+    const here = this.#trailKey(this.#call);
+    return !hasIds && next !== undefined && this.#trailKey(callAt(this.#call, next)) === here;
+  }
+
   /** A page that lost items goes on with those, and nothing in it may lead past them. */
   async #afterCut(
     result: Result,
@@ -280,6 +292,8 @@ export class ListReader {
       const count = (skip?.[0] ?? 0) + list.kept;
       if (paging?.style === 'offset' && !isFiltered)
         values = { [paging.argument]: (page.start ?? 0) + count, ...this.#cleared() };
+      else if (this.#mayBeScroll(page))
+        values = this.#carrying({ handle: this.#hide({ fault: SCROLL_WAS_CUT }) });
       else {
         const outline = await listAt(result.text, list.keys, (index) => index === list.kept - 1);
         const mark = markOf(result.text, outline?.children[0] as Span);
