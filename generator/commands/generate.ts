@@ -2,6 +2,7 @@
 import type { GeneratedFile } from '../emit/file.js';
 import { TypePrinter } from '../emit/types/printer.js';
 import type { LoadOptions } from '../load/load.js';
+import { checkSharedCredentials } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
 
 import { type AppModel, capabilitiesOf } from '../model/model.js';
@@ -33,6 +34,8 @@ export async function planGeneration(
   const types = printer ?? new TypePrinter();
   try {
     const models = await loadApps(root, only ? [only] : listApps(root), load);
+    const shared = await checkSharedCredentials(root, models, load);
+    if (shared.length > 0) throw new ProblemsError(shared);
     const { emitApp } = await import('../emit/emit.js');
     const apps: Plan['apps'] = [];
     for (const model of models) {

@@ -1,7 +1,13 @@
 // Which capabilities are new, gone or renamed, and how the flags of the others changed.
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { groupBy } from '../collections.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  type Reach,
+  targetOf,
+} from '../model/model.js';
 import { isReadMethod } from '../naming/methods.js';
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
@@ -55,6 +61,10 @@ function arrival(now: CapabilityModel): Finding | undefined {
   return now.mutates ? wider`A write is exposed: ${target}.` : undefined;
 }
 
+/** Handlers also reach whatever agents do. */
+const reachOf = ({ surfaces }: CapabilityModel): Reach[] =>
+  surfaces.includes('mcp') ? [...new Set<Reach>([...surfaces, 'handler'])] : surfaces;
+
 function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Finding> {
   if (now.mutates && !old.mutates) yield wider`It was a read, and now changes data.`;
   if (old.mutates && !now.mutates)
@@ -71,10 +81,16 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
     yield now.idempotent
       ? wider`It is now marked idempotent, so a failed write is sent again.`
       : harmless`It is no longer retried.`;
-  for (const surface of now.surfaces)
-    if (!old.surfaces.includes(surface)) yield wider`It is now on the ${surface} surface too.`;
+  const [was, is] = [reachOf(old), reachOf(now)];
+  for (const surface of is)
+    if (!was.includes(surface) && now.surfaces.includes(surface))
+      yield wider`It is now on the ${surface} surface too.`;
   for (const surface of old.surfaces)
-    if (!now.surfaces.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
+    if (!is.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
+  if (now.mutates && old.risk === now.risk && old.trustsArguments !== now.trustsArguments)
+    yield now.trustsArguments
+      ? wider`A call whose arguments ask for deletion no longer needs confirming.`
+      : breaking`A call whose arguments ask for deletion now needs confirming.`;
   if (old.validate !== now.validate)
     yield now.validate === false
       ? wider`Its arguments' values are no longer checked, and are left to the API.`

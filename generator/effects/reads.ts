@@ -106,6 +106,7 @@ export function secretOfRead(wording: Wording): Cause | undefined {
   if (method === 'HEAD' || !HINT_OF_SECRET.test(path + (summary ?? description.slice(0, 80))))
     return undefined;
   const [last = [], before = []] = [route.segments.at(-1)?.words, route.segments.at(-2)?.words];
+  if (/^(?:verify|validate|check|test)$/.test(told.verb ?? '')) return undefined;
   const store = singular(before.at(-1) ?? '');
   const part = singular(last.at(-1) ?? '');
   if (/^(?:secret|vault|keyvault)$/.test(store) && /^(?:item|value|data|access|raw)$/.test(part))

@@ -32,7 +32,7 @@ export const DANGEROUS_VERBS = byWord({
 /** Dangerous to make, and ordinary to edit. */
 export const DANGEROUS_TO_CREATE = byWord({
   irreversible: `migration restore restoration rollback merge ban suspension eviction revocation
-    cancellation termination takeover`,
+    cancellation takeover`,
   money: `payment charge refund payout transfer withdrawal purchase transaction topup top_up
     deposit debit reversal donation bet trade bid checkout disbursement remittance reimbursement
     payment_intent credit_note chargeback booking payrun pay_run payroll wire capture drawdown
@@ -42,7 +42,7 @@ export const DANGEROUS_TO_CREATE = byWord({
     push toot dm mensaje`,
   access: `identity service_account account_link login_link magic_link recovery_link
     recovery_code access_code backup_code authorization_code account_session signed_url oauth_client oauth_app oauth_application
-    authorization delegate delegation impersonation deploy_key public_key`,
+    authorization delegate delegation impersonation deploy_key public_key console`,
   code: `run execution job deploy build pipeline invocation dispatch backfill kernel
     terminal instance server droplet vm machine cluster node_pool database sandbox codespace
     installation rollout`,
@@ -67,7 +67,7 @@ export const DANGEROUS_TO_WRITE = byWord({
 /** Dangerous wherever they stand in the name of what is written, or of what holds it. */
 export const SENSITIVE_WORDS = byWord({
   access: `permission permissions permissionscheme privilege privileges acl mfa 2fa saml sso iam
-    rbac password credential credentials firewall whitelist allowlist oauth oauth2 recovery console
+    rbac password credential credentials firewall whitelist allowlist oauth oauth2 recovery
     ssh restriction impersonation role secret invitation authentication auth ldap radius oidc
     openid allowed trusted`,
   money: 'funding payout refund withdrawal topup addon',

@@ -1,24 +1,35 @@
 // The text of a new app.yaml.
 import { Document, stringify } from 'yaml';
-import type { Paging } from '../../runtime/core/declarations.js';
+import type { Api, Paging } from '../../runtime/core/declarations.js';
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import { suggestFailure } from '../import/failure.js';
 import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
-import type { Rule } from '../manifest/format.js';
+import type { ApiManifest, Rule } from '../manifest/format.js';
+import { declareApi } from '../model/api.js';
 import type { CapabilityModel } from '../model/model.js';
 import { headline } from '../naming/texts.js';
+import type { OwnVariables } from './own-variables.js';
 
 export interface NewApp {
   name: string;
   baseUrl?: string;
   allowDestructive?: boolean;
+  /** Set where another app of the project reads the default variables. */
+  own?: OwnVariables;
   /** `openapi` is the document's path from the manifest's folder. */
   from?: { openapi: string; imported: ImportedApi };
 }
 
 const MAX_DESCRIPTION_LENGTH = 200;
 /** The credential of an app that has no document. */
-export const SCAFFOLD_CREDENTIALS = { main: { type: 'bearer', variable: 'TOKEN' } } as const;
+const SCAFFOLD_CREDENTIAL = { type: 'bearer', variable: 'TOKEN' } as const;
+
+const authOf = ({ from, own }: NewApp): ApiManifest['auth'] =>
+  from ? own?.auth : { main: { ...SCAFFOLD_CREDENTIAL, ...own?.auth?.main } };
+
+/** The API as the new manifest declares it. */
+export const apiOf = (app: NewApp): Api =>
+  declareApi('main', { ...app.own, auth: authOf(app) }, app.from?.imported.document);
 
 export const schemaLine = (kind: 'app' | 'domain'): string =>
   `# yaml-language-server: $schema=../../node_modules/capsmith/schema/${kind}.schema.json`;
@@ -32,18 +43,28 @@ const inline = (value: object): string =>
   new Document(value, { flow: true }).toString({ lineWidth: 0 }).trimEnd();
 const endpointOf = ({ http }: CapabilityModel): string => oneLine(`${http?.method} ${http?.path}`);
 
-export const destructiveOf = ({ capabilities }: ImportedApi): CapabilityModel[] =>
+const destructiveOf = ({ capabilities }: ImportedApi): CapabilityModel[] =>
   capabilities
     .filter(({ destructive }) => destructive)
     .sort((one, other) => (one.id < other.id ? -1 : 1));
 
-function addressLines({ baseUrl, from }: NewApp): string[] {
+function addressLines(app: NewApp): string[] {
+  const { baseUrl, from, own } = app;
+  const auth = Object.entries(authOf(app) ?? {});
   const example =
     from?.imported.document.servers.find((server) => /^https?:/.test(server)) ??
     'https://api.example.com';
   return [
-    '  # Where calls and credentials go. The variable BASE_URL wins over it.',
+    `  # Where calls and credentials go. The variable ${own?.baseUrlVariable ?? 'BASE_URL'} wins over it.`,
     baseUrl ? `  baseUrl: ${scalar(baseUrl)}` : `  # baseUrl: ${scalar(example)}`,
+    ...(own
+      ? [
+          "  # A project's apps share one .env, so this one has variables of its own.",
+          `  baseUrlVariable: ${own.baseUrlVariable}`,
+        ]
+      : []),
+    ...(auth.length > 0 ? ['  auth:'] : []),
+    ...auth.map(([name, entry]) => `    ${scalar(name)}: ${inline(entry)}`),
   ];
 }
 
@@ -129,9 +150,7 @@ export function printAppYaml(app: NewApp): string {
   const { name, from } = app;
   const description =
     headline(from?.imported.document.title, MAX_DESCRIPTION_LENGTH) || `The ${name} app.`;
-  const api = from
-    ? documentLines(app, from)
-    : [...addressLines(app), '  auth:', `    main: ${inline(SCAFFOLD_CREDENTIALS.main)}`];
+  const api = from ? documentLines(app, from) : addressLines(app);
   return [
     schemaLine('app'),
     `name: ${scalar(name)}`,

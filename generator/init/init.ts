@@ -10,12 +10,12 @@ import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
-import { type NewApp, printAppYaml } from './app-yaml.js';
+import { apiOf, type NewApp, printAppYaml } from './app-yaml.js';
 import { NewFiles } from './new-files.js';
 import { printNextSteps } from './next-steps.js';
+import { ownVariables } from './own-variables.js';
 import { addScripts } from './package-scripts.js';
 import { scaffoldFiles } from './scaffold.js';
-import { sharedVariableLines } from './shared-variables.js';
 
 export interface InitOptions {
   root: string;
@@ -132,13 +132,13 @@ export async function initApp(options: InitOptions): Promise<void> {
     const app: NewApp = { name, baseUrl, allowDestructive };
     if (from) app.from = await importDocument(root, folder, { from, fetchRefs }, files);
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
+    app.own = await ownVariables(root, name, apiOf(app));
     files.write(`${folder}/app.yaml`, printAppYaml(app));
-    const warnings = await sharedVariableLines(root, app);
     const changes = [
       ...files.written.toSorted().map((path) => `Wrote ${path}`),
       ...updatePackage(root),
     ];
-    process.stdout.write(printNextSteps(app, changes, warnings));
+    process.stdout.write(printNextSteps(app, changes));
   } catch (error) {
     files.undo();
     throw error;

@@ -1,14 +1,18 @@
 // What `init` tells the user when it has finished.
 import type { Credential } from '../../runtime/core/declarations.js';
 import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
+import { groupBy } from '../collections.js';
 import { countOf } from '../commands/report.js';
+import { KINDS, type Kind } from '../effects/kinds.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { CapabilityModel } from '../model/model.js';
+import { isReadMethod } from '../naming/methods.js';
 import { formatProblem } from '../problems.js';
-import { destructiveOf, type NewApp, oneLine, SCAFFOLD_CREDENTIALS } from './app-yaml.js';
+import { apiOf, type NewApp, oneLine } from './app-yaml.js';
 import { scaffoldDomain } from './scaffold.js';
 
 const MAX_LISTED = 8;
+const MAX_EXAMPLES = 2;
 
 const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? ['', heading, ...lines.map((line) => `  ${line}`)] : [];
@@ -27,6 +31,19 @@ function listed(capabilities: CapabilityModel[]): string[] {
     : lines;
 }
 
+/** One line a kind, the commonest first, with a few of its capabilities. */
+function byKind(capabilities: CapabilityModel[]): string[] {
+  const kindOf = ({ grounds }: CapabilityModel): Kind =>
+    grounds.find(({ kind }) => kind && KINDS[kind].flag === 'risk')?.kind ?? 'unrecognised';
+  const groups = [...groupBy(capabilities, kindOf)].sort(([, a], [, b]) => b.length - a.length);
+  const rows = groups.map(([kind, group]): [string, string] => {
+    const examples = group.slice(0, MAX_EXAMPLES).map(({ id }) => id);
+    const more = group.length > MAX_EXAMPLES ? ', …' : '';
+    return [`${KINDS[kind].says} (${group.length})`, examples.join(', ') + more];
+  });
+  return rows.length > 0 ? [...table(rows), 'CAPABILITIES.md will say why, for each one.'] : [];
+}
+
 function credentialRows(credential: Credential): [string, string][] {
   if (credential.type === 'key')
     return [
@@ -43,21 +60,24 @@ function credentialRows(credential: Credential): [string, string][] {
   ];
 }
 
-function variableLines({ baseUrl, from }: NewApp): string[] {
-  const { servers = [], credentials = SCAFFOLD_CREDENTIALS } = from?.imported.document ?? {};
+function variableLines(app: NewApp): string[] {
+  const { servers = [], credentials, baseUrlVariable } = apiOf(app);
   const address = `the API's address${servers.length > 0 ? `; the document names ${servers.slice(0, 3).join(', ')}` : ''}`;
-  const rows = Object.values<Credential>(credentials)
+  const rows = Object.values(credentials)
     .flatMap(credentialRows)
     .filter(([variable], index, all) => all.findIndex(([other]) => other === variable) === index);
-  return table(baseUrl ? rows : [['BASE_URL', address], ...rows]);
+  return table(app.baseUrl ? rows : [[baseUrlVariable, address], ...rows]);
 }
 
 function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi): string[] {
   const { capabilities, document } = imported;
-  const destructive = destructiveOf(imported);
-  const highRisk = capabilities.filter(({ risk }) => risk === 'high');
+  const destructive = capabilities.filter((each) => each.destructive);
+  const highRisk = capabilities.filter(({ risk, destructive }) => risk === 'high' && !destructive);
   const writingReads = capabilities.filter(
     ({ mutates, http }) => mutates && http?.method === 'GET',
+  );
+  const readingPosts = capabilities.filter(
+    ({ mutates, http }) => !mutates && !isReadMethod(http?.method ?? 'GET'),
   );
   const domains = new Set(capabilities.map(({ id }) => domainOf(id)));
   const manifest = `manifests/${name}/app.yaml`;
@@ -69,7 +89,11 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
           `Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`,
           listed(destructive),
         )),
-    ...section('High risk, so a person confirms each call:', listed(highRisk)),
+    ...section('High risk, so a person confirms each call:', byKind(highRisk)),
+    ...section(
+      `Made reads by the rules in ${manifest}, which you should review:`,
+      listed(readingPosts),
+    ),
     ...section(
       'Treated as writes, because their names say that these GETs change something:',
       listed(writingReads),
@@ -81,8 +105,8 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   ];
 }
 
-/** `changes` says what was written. `warnings` come last, where they are seen. */
-export function printNextSteps(app: NewApp, changes: string[], warnings: string[]): string {
+/** `changes` says what was written. */
+export function printNextSteps(app: NewApp, changes: string[]): string {
   const { name, from } = app;
   const main = `node build/${name}/main.mjs`;
   const firstCall = from
@@ -92,7 +116,7 @@ export function printNextSteps(app: NewApp, changes: string[], warnings: string[
     ...changes,
     ...(from ? importLines(app, from.imported) : []),
     ...section(
-      'Set these in the environment, or in a .env file that you do not commit:',
+      `${app.own ? 'Another app reads the usual variables, so this one has its own. ' : ''}Set these in the environment, or in a .env file that you do not commit:`,
       variableLines(app),
     ),
     ...section('Then run:', [
@@ -101,7 +125,6 @@ export function printNextSteps(app: NewApp, changes: string[], warnings: string[
       `${main} ${firstCall}`,
       `${main} mcp`,
     ]),
-    ...warnings,
   ];
   return `${lines.map(oneLine).join('\n')}\n`;
 }

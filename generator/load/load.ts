@@ -21,7 +21,7 @@ import {
   readText,
 } from '../manifest/read.js';
 import { findSecretsInApi, findSecretsInGate } from '../manifest/secrets.js';
-import { variablePrefixOf } from '../model/api.js';
+import { declareApi, variablePrefixOf } from '../model/api.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { checkRules } from '../model/rules.js';
 import type { ApiDocument } from '../openapi/document.js';
@@ -219,6 +219,21 @@ function checkAllRules(
       within(locate, ...path),
     );
   });
+}
+
+/** An app's APIs alone, which is quick. Gives nothing for an app that cannot be read. */
+export async function loadApis(
+  root: string,
+  name: string,
+  options: LoadOptions = {},
+): Promise<AppModel['apis'] | undefined> {
+  const loading: Loading = { root, folder: `manifests/${name}`, problems: [] };
+  const app = await attempt(loading, () => readAppManifest(root, name, loading.problems));
+  if (!app) return undefined;
+  const documents = await readDocuments(loading, app, options.readDocument ?? readDocument);
+  return Object.fromEntries(
+    apisOf(app.manifest).map(({ key, api }) => [key, declareApi(key, api, documents.get(key))]),
+  );
 }
 
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */

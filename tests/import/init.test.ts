@@ -2,6 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addScripts } from '../../generator/init/package-scripts.js';
+import { loadApp } from '../../generator/load/load.js';
+import { checkSharedCredentials } from '../../generator/load/shared-credentials.js';
 import { mockApi } from '../support/api.js';
 import {
   buildApp,
@@ -172,24 +174,60 @@ test.each([
   ['{"scripts": []}', undefined],
 ])('the formatting of %j is kept', (before, after) => expect(addScripts(before)?.text).toBe(after));
 
-test('a second app is told which variables it shares, and the printed lines keep them apart', async () => {
-  const schemes = {
-    components: { securitySchemes: { key: { type: 'apiKey', in: 'header', name: 'X-Key' } } },
-    security: [{ key: [] }],
-  };
+test('a second app gets variables of its own, and never the secret of the first', async () => {
   const api = await mockApi(() => ({ json: [] }));
-  const root = scratchProject({
-    'shop.json': documentOf(OPERATIONS, schemes),
-    '.env': `TOKEN=first-secret\nMY_SHOP_TOKEN=second-secret\nMY_SHOP_BASE_URL=${api.origin}\n`,
+  const root = scratchProject({ 'shop.json': SHOP, '.env': 'TOKEN=first-secret\n' });
+  expect((await capsmith(root, 'init', 'first')).stdout).not.toContain('FIRST_');
+  const args = ['my-shop', '--from', 'shop.json', '--base-url', api.origin];
+  expect((await capsmith(root, 'init', ...args)).stdout).toMatch(/has its own.*\n +MY_SHOP_TOKEN /);
+  const list = [await buildApp(root, 'my-shop'), 'order', 'order', 'list'];
+  await runNode(list, { env: { TOKEN: 'first-secret' } });
+  await runNode(list, { env: { MY_SHOP_TOKEN: 'second-secret' } });
+  expect(api.requests.map(({ headers }) => headers.authorization)).toEqual([
+    undefined,
+    'Bearer second-secret',
+  ]);
+  await capsmith(root, 'init', 'third');
+  expect(read(root, 'manifests/third/app.yaml')).toContain('variable: THIRD_TOKEN');
+});
+
+test('two apps may share a credential only at one address', async () => {
+  const app = (name, api) => ({
+    [`manifests/${name}/app.yaml`]: `name: ${name}\nversion: 1.0.0\napi:\n  openapi: ../../shop.json\n${api}`,
   });
-  expect((await capsmith(root, 'init', 'first')).stdout).not.toContain('Warning');
-  const { stdout } = await capsmith(root, 'init', 'my-shop', '--from', 'shop.json');
-  expect(stdout).toContain('Warning: the app first also reads BASE_URL, TOKEN.');
-  const lines = stdout.slice(stdout.indexOf('    baseUrlVariable')).replace(/^ {2}/gm, '');
-  writeFiles(root, {
-    'manifests/my-shop/app.yaml': read(root, 'manifests/my-shop/app.yaml') + lines,
-  });
-  await runNode([await buildApp(root, 'my-shop'), 'order', 'order', 'list']);
-  expect(api.requests).toMatchObject([{ headers: { 'x-key': 'second-secret' } }]);
-  expect((await capsmith(root, 'init', 'third')).stdout).not.toContain('app my-shop');
+  const root = scratchProject({ 'shop.json': SHOP, ...app('a', ''), ...app('b', '') });
+  const check = async (...names) =>
+    checkSharedCredentials(root, await Promise.all(names.map((name) => loadApp(root, name))));
+  expect(await check('a', 'b')).toEqual([]);
+
+  const elsewhere = '  baseUrl: https://b.example\n';
+  writeFiles(root, app('b', elsewhere));
+  expect(await check('a')).toMatchObject([{ place: { file: 'manifests/a/app.yaml' } }]);
+  const { code, stderr } = await capsmith(root, 'generate');
+  expect([code, stderr]).toEqual([1, expect.stringContaining('credential of the app "a"')]);
+
+  writeFiles(root, app('b', `${elsewhere}  ${/auth: .*/.exec(stderr)[0]}\n`));
+  expect(await check('a', 'b')).toEqual([]);
+});
+
+test('init sums up by kind, and writes the reads by POST as rules that hold only those', async () => {
+  const operations = {
+    'POST /flows/filter': { summary: 'Read flows' },
+    'POST /charges/{id}/refund': {},
+    'POST /payouts': {},
+    'POST /images/prune/preview': {},
+  };
+  const root = scratchProject({ 'shop.json': documentOf(operations) });
+  const { stdout } = await capsmith(root, 'init', 'shop', '--from', 'shop.json');
+  expect(stdout).toMatch(/moves or spends money \(2\) +\S+refund, /);
+  expect(read(root, 'manifests/shop/app.yaml')).toMatch(
+    /mutates: false\n +reason: It only searches/,
+  );
+  const reads = async () =>
+    (await load(root)).filter(({ mutates }) => !mutates).map(({ http }) => http.path);
+  expect(await reads()).toEqual(['/flows/filter', '/images/prune/preview']);
+
+  const { 'POST /flows/filter': moved, ...others } = operations;
+  writeFiles(root, { 'shop.json': documentOf({ 'POST /tags/filter': moved, ...others }) });
+  expect(await reads()).toEqual(['/images/prune/preview']);
 });
