@@ -63,7 +63,7 @@ export function withoutContradictions(schema: JsonSchema, find: Definitions): Js
     schema.type === 'object' && isFiller && schema.items && !schema.additionalProperties;
   if (dropped.length === 0 && !isList) return schema;
   const kept = Object.entries(schema).filter(([keyword]) => !dropped.includes(keyword));
-  return { ...Object.fromEntries(kept), ...(isList && { type: 'array' }) };
+  return { ...Object.fromEntries(kept), ...(isList && { type: ['array', 'object'] }) };
 }
 
 /** .NET writes a value of any type as an object that is closed and has no properties. */

@@ -114,7 +114,11 @@ export class Direction {
       return { $ref: referenceTo(name) };
     }
     const whole = merges ? flatten(given, this.#source.find) : given;
-    const { readOnly, writeOnly, ...schema } = withoutContradictions(whole, this.#source.find);
+    // A reply is never refused, so its schema is left as the document has it.
+    const isRequest = this.#keyword === 'readOnly';
+    const { readOnly, writeOnly, ...schema } = isRequest
+      ? withoutContradictions(whole, this.#source.find)
+      : whole;
     // Closed to the letter, it would refuse what its own alternatives offer.
     if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find))
       delete schema.additionalProperties;
@@ -131,7 +135,11 @@ export class Direction {
       if (!schema.required?.length) delete schema.required;
     }
     return mapChildren(schema, (child, keyword) => {
-      if (HOLDS_VALUES.includes(keyword) && standsForAnything(child, this.#source.find))
+      if (
+        isRequest &&
+        HOLDS_VALUES.includes(keyword) &&
+        standsForAnything(child, this.#source.find)
+      )
         return child.description ? { description: child.description } : {};
       return this.#direct(
         child,

@@ -1,6 +1,7 @@
 // What search knows about each capability.
 import { createHash } from 'node:crypto';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
+import { demandedBy } from '../../runtime/core/schema/flatten.js';
 import {
   branchesOf,
   type Definitions,
@@ -66,7 +67,8 @@ const describe = perCapability(
     const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
     const { input, output } = capability.signature();
     const properties = Object.entries(input.properties ?? {});
-    const required = properties.filter(([name]) => input.required?.includes(name));
+    const demanded = demandedBy(input, inputDefinitions);
+    const required = properties.filter(([name]) => demanded.includes(name));
     const needs = identifiersNeeded(capability, inputDefinitions);
     const mayNeed = identifiersTaken(capability, inputDefinitions).filter(
       ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),

@@ -12,6 +12,7 @@ test.each([
   ['{"action":"desk.echo.get","text":"héllo"}', '{"text":"héllo"}'],
   ['\ufeff{\r\n  "action": "desk.echo.get"\r\n}\r\n', '{}'],
   ['{"action":"desk.echo.get","count":"9223372036854775807"}', '{"count":9223372036854775807}'],
+  ['{"action":"desk.echo.get","count":9223372036854775807}', '{"count":9223372036854775807}'],
   ['{"action":"desk.picture.get"}', '{"base64":"iVBORw==","contentType":"image/png"}'],
 ])('%s succeeds', async (body, data) => {
   const response = await server.post('/api', body, {
@@ -25,7 +26,7 @@ test.each([
   ['{"action":"desk.terminal.get"}', {}, 404, 'unknown_capability', 'no capability'],
   ['{"action":"desk.echo.get","txt":1}', {}, 400, 'invalid_arguments', '"txt" is not an argument'],
   [
-    '{"action":"desk.echo.get","count":9223372036854775807}',
+    '{"action":"desk.echo.get","count":9223372036854776000}',
     {},
     400,
     'invalid_arguments',

@@ -82,6 +82,23 @@ export const valueCases = [
     parameters: [path('user', { ...TEXT, default: 'me' })],
     expect: { path: '/users/me/things', schemaExcludes: ['"required"'] },
   }),
+  wireCase('required-default-in-an-optional-body', {
+    at: 'PATCH /things',
+    requestBody: {
+      ...bodyOf(
+        objectOf({ name: TEXT, mode: { ...TEXT, default: 'merge' } }, { required: ['mode'] }),
+      ),
+      required: false,
+    },
+    given: { name: 'a' },
+    expect: { json: { name: 'a', mode: 'merge' } },
+  }),
+  wireCase('empty-text-for-the-free-filter-of-a-delete', {
+    at: 'DELETE /things',
+    requestBody: bodyOf(objectOf({ where: { type: 'object' } })),
+    given: { where: '' },
+    expect: refused('where cannot be ""'),
+  }),
   wireCase('patch-value-as-a-closed-object', {
     at: 'PATCH /things',
     requestBody: bodyOf(

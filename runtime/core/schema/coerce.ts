@@ -129,7 +129,7 @@ export class Coercion {
         setOwn(target, key, this.#copyChild(key, item, position, isSettled));
     }
     for (const [key, fallback] of position.defaults)
-      if (!Object.hasOwn(target, key) && (applyDefaults || position.required.has(key)))
+      if (!Object.hasOwn(target, key) && (applyDefaults || position.demands(key, target)))
         setOwn(target, key, this.#copyChild(key, fallback, position, false));
     return target;
   }

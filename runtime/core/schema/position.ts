@@ -14,6 +14,7 @@ export class Position {
   readonly required: Set<string>;
   /** The defaults of its properties, leaving out those of alternatives. */
   readonly defaults = new Map<string, unknown>();
+  readonly #dependents: [given: string, needed: string[]][];
   readonly #branches: JsonSchema[];
   readonly #definitions: Definitions;
   readonly #children = new Map<string | number, Position>();
@@ -27,9 +28,20 @@ export class Position {
     this.isUnion = this.#branches.some((branch) => alternativesOf(branch).length > 0);
     const parts = partsOf(this.#withoutNull(schema), definitions);
     this.required = new Set(parts.flatMap((part) => part.required ?? []));
+    this.#dependents = parts.flatMap((part) => Object.entries(part.dependentRequired ?? {}));
     for (const [name, property] of parts.flatMap((part) => Object.entries(part.properties ?? {})))
       for (const part of partsOf(property, definitions))
         if (part.default !== undefined) this.defaults.set(name, part.default);
+  }
+
+  /** Whether `record` must have `key`, always or because of another key that it has. */
+  demands(key: string, record: object): boolean {
+    return (
+      this.required.has(key) ||
+      this.#dependents.some(
+        ([given, needed]) => Object.hasOwn(record, given) && needed.includes(key),
+      )
+    );
   }
 
   declares(key: string): boolean {

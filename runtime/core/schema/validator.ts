@@ -74,7 +74,9 @@ export class Validator {
 
   #standsForAnything(value: unknown, schema: JsonSchema): boolean {
     const wasMeantAsObject = typeof value === 'string' && OBJECT_TEXT.test(value);
-    if (this.#strict || value === null || wasMeantAsObject || !isBareObject(schema)) return false;
+    // A blank is how a client says "not given", and as a filter it could select everything.
+    const isBlank = value === null || value === '';
+    if (this.#strict || isBlank || wasMeantAsObject || !isBareObject(schema)) return false;
     this.#guesses++;
     return true;
   }
@@ -181,6 +183,7 @@ export class Validator {
         if (!Object.hasOwn(record, name)) faults.push({ path: [name], message });
     };
     if (schema.required) demand(schema.required, 'is required');
+    if (!schema.dependentRequired && !schema.dependentSchemas) return;
     for (const [name, needed] of Object.entries(schema.dependentRequired ?? {}))
       if (Object.hasOwn(record, name)) demand(needed, `is required when ${name} is given`);
     for (const [name, each] of Object.entries(schema.dependentSchemas ?? {}))
