@@ -6,9 +6,9 @@ const CREDENTIAL_WORDS = wordSet(`auth authentication authorization authorisatio
   sig signature ticket clave contrasena senha passwort kennwort mdp dsn`);
 const CREDENTIAL_ENDING =
   /(?:key|token|secret|passw(?:or)?d|passphrase|passcode|sess(?:ion)?id)s?$/;
-/** Keys and tokens that only name something. */
-const IDENTIFIER =
-  /(?:project|space|partition|sort|idempotency|cache|tenant|org|organi[sz]ation|page|next|sync|continuation)(?:key|token)$/;
+/** After one of these, a key or a token only names something. */
+const IDENTIFYING = wordSet(`project space partition sort idempotency cache tenant org organization
+  organisation page next sync continuation`);
 
 /** It leans towards yes: an identifier that is masked is a smaller harm than a key that is not. */
 export function suggestsCredential(name: string): boolean {
@@ -16,6 +16,7 @@ export function suggestsCredential(name: string): boolean {
   return words.some(
     (word, index) =>
       CREDENTIAL_WORDS.has(word) ||
-      (CREDENTIAL_ENDING.test(word) && !IDENTIFIER.test((words[index - 1] ?? '') + word)),
+      (CREDENTIAL_ENDING.test(word) &&
+        !(/^(?:key|token)$/.test(word) && IDENTIFYING.has(words[index - 1] ?? ''))),
   );
 }

@@ -19,7 +19,7 @@ function isEscaped(text: string, index: number): boolean {
   return (index - start) % 2 === 1;
 }
 
-/** The index of the quote that closes the JSON string opened at `open`, or else the text's length. */
+/** Where the JSON string that opens at `open` is closed, or else the text's length. */
 export function closingQuote(text: string, open: number): number {
   let close = text.indexOf('"', open + 1);
   while (close >= 0 && isEscaped(text, close)) close = text.indexOf('"', close + 1);

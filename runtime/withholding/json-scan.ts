@@ -50,8 +50,13 @@ const MARK = JSON.stringify(WITHHELD);
 /** Looking inside a string takes about as long as passing this many characters. */
 const STRING_COST = 256;
 const NAMING_KEY = /^(?:(?:field|attribute|property|column)(?:name|key|id)?|name|key|label|path)$/;
-const VALUE_KEY =
-  /"(?:[\w-]{0,12}values?|value[\w-]{1,8}|val|valor|old|new|from|to|before|after|previous|current|input|(?:from|to)String)"/iy;
+const VALUE_KEY = new RegExp(
+  `"(?:${[
+    '[a-z_-]{0,12}values?|value[a-z_-]{1,8}|val|valor|input',
+    'old|new|from|to|before|after|previous|current|(?:from|to)String',
+  ].join('|')})"`,
+  'iy',
+);
 const HEADING_KEY = /^(?:columns|columnnames|cols|header|headings)$/;
 const SCALAR = /[^\s,:"[\]{}]+/y;
 

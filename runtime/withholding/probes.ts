@@ -6,13 +6,20 @@ import { isRecord } from '../core/json.js';
 import { type Field, type Fields, fold, stepsOf } from './fields.js';
 
 /** Arguments that choose, order or compute, even in a write. */
-const QUERYING =
-  /filter|where|query|sort|order(?:by|ing)|^\W?order$|groupby|aggregat|condition|criteri|formula|expression|^\W?(?:q|jql|sql|cql|search|select|fields?|having|apply|filtro|orden)$/;
+const QUERYING = [
+  /filter|where|query|sort|order(?:by|ing)|groupby|aggregat|condition|criteri|formula|expression/,
+  /^\W?(?:q|jql|sql|cql|order|search|select|fields?|having|apply|filtro|orden)$/,
+];
 /** What a parameter's name adds to a field's, to compare it with part of a value. */
 const OPERATOR =
-  /^(?:n?i?(?:contains|like|startswith|endswith|regex|prefix|suffix)|n?i(?:c|sw|ew)|[gl]te?|min|max)$/;
+  /^(?:n?i?(?:contains|like|(?:start|end)swith|regex|prefix|suffix|c|sw|ew)|[gl]te?|min|max)$/;
 
-const isQuerying = (name: string): boolean => QUERYING.test(fold(name));
+/** As an object, `fields` is where some APIs keep a record's data. */
+function isQuerying(name: string, value: unknown): boolean {
+  const folded = fold(name);
+  if (/^fields?$/.test(folded) && isRecord(value)) return false;
+  return QUERYING.some((pattern) => pattern.test(folded));
+}
 
 /** The parts of a write's body that query, at any depth. */
 function queriesIn(body: unknown): unknown[] {
@@ -21,7 +28,7 @@ function queriesIn(body: unknown): unknown[] {
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
     for (const [key, member] of Object.entries(value))
-      if (isQuerying(key)) queries.push(member);
+      if (isQuerying(key, member)) queries.push(member);
       else if (typeof member === 'object') pending.add(member);
   }
   return queries;
@@ -59,7 +66,10 @@ export function refuseProbes({ capability, arguments: values }: RoutedCall, fiel
     if (value === undefined) continue;
     const parameter = endpoint?.parameters.find((each) => each.argument === argument);
     const names = [argument, parameter?.name ?? ''];
-    const setsData = mutates && !names.some(isQuerying) && (parameter?.in ?? 'body') === 'body';
+    const setsData =
+      mutates &&
+      !names.some((name) => isQuerying(name, value)) &&
+      (parameter?.in ?? 'body') === 'body';
     // Some APIs take a write's data in the query, under the field's own name.
     const setsField = mutates && names.some((name) => fields.labelled(name));
     const queries = setsData || setsField ? queriesIn(value) : [value, ...names];

@@ -91,7 +91,7 @@ export async function withholdInResult(
   return withholdInMeta(await runInTurns(withholdInBody(result, fields, capability)), fields);
 }
 
-/** An error's prose can give a value anywhere, so one that names a field loses all of the API's words. */
+/** Prose can give a value anywhere, so an error that names a field loses the API's words. */
 export function withholdInError(thrown: unknown, fields: Fields): unknown {
   const { code, message, apiStatus } = CapsmithError.from(thrown);
   if (apiStatus === undefined && !QUOTING_CODES.includes(code)) return thrown;

@@ -98,7 +98,7 @@ function holdsOnlyWithheld(schema: JsonSchema, steps: string[], walk: Walk): boo
   return keys.length > 0 && keys.every((key) => walk.fields.at(stepsOf(key), parentSteps));
 }
 
-/** Some APIs clear what a PATCH leaves out, so one that sends most of an object is completed too. */
+/** Some APIs clear what a PATCH leaves out, so one that sends most fields is completed. */
 function isMostlyWhole(
   given: Record<string, unknown>,
   declared: string[],
@@ -177,7 +177,7 @@ export function restore(given: unknown, { schema, steps, stored }: Place, walk: 
   return Object.fromEntries(entries);
 }
 
-/** A read and a write may wrap the same object differently, as `{data: …}` or `{employee: …}`. */
+/** A read and a write may wrap one object differently, as `{data: …}` or `{employee: …}`. */
 export function alignedWith(body: unknown, stored: Stored): Stored {
   const keysOf = (value: unknown): string[] =>
     isRecord(value) ? Object.keys(value) : Array.isArray(value) && value.length === 1 ? ['0'] : [];

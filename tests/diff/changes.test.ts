@@ -138,8 +138,8 @@ test.for([
     [/^wider: The fixed value/],
   ],
   [
-    read('input: {t: string}, fixed: {t: {variable: T}}'),
-    read('input: {t: string}, fixed: {t: {variable: T, secret: false}}'),
+    read('input: {t: string}, fixed: {t: {variable: T_KEY}}'),
+    read('input: {t: string}, fixed: {t: {variable: T_KEY, secret: false}}'),
     [/^wider: .*"secret":false/],
   ],
   [

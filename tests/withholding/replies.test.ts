@@ -213,6 +213,15 @@ describe('through the router', () => {
     });
   });
 
+  test('`fields` in a write is data if it is an object, and a selection if it is not', async () => {
+    const options = { capability, parameters: [{ in: 'body', name: 'fields' }], body };
+    const { sent, failure } = await rig('POST /staff', options);
+    expect(JSON.parse((await sent({ fields: { salario: 1 } })).body)).toEqual({
+      fields: { salario: 1 },
+    });
+    expect((await failure({ fields: ['pay:salario'] })).code).toBe('forbidden');
+  });
+
   test("a read of the field's own address is refused", async () => {
     const { failure } = await rig('GET /staff/1/salario', { capability });
     expect((await failure()).code).toBe('forbidden');

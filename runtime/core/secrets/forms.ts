@@ -57,7 +57,7 @@ function reachOf(text: string): Reach {
   return mayBeInside ? 'alone' : 'anywhere';
 }
 
-/** An API echoes the part that it took out: the token of `Token abc`, or half of `user:password`. */
+/** An API may echo one part: the token of `Token abc`, or half of `user:password`. */
 function partsOf(secret: string): [text: string, reach: Reach][] {
   const bare = secret.replace(/^(?:[A-Za-z][\w-]*[ =])+"?|"$/g, '');
   const [, user = '', password = ''] = /^([^:]*):(.*)$/s.exec(secret) ?? [];

@@ -13,7 +13,7 @@ export interface Secret extends Sending {
 export interface SecretOptions {
   /** In milliseconds since 1970. Without it, the secret is masked until it is released. */
   expiresAt?: number;
-  /** The name of the one caller that it belongs to. Other callers' results are not searched for it. */
+  /** The name of the caller that it belongs to. Others' results are not searched for it. */
   owner?: string;
 }
 

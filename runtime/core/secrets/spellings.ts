@@ -20,7 +20,7 @@ const hexOf = (unit: string, digits: number): string =>
 const eitherCase = (hex: string): string =>
   hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
-/** A pattern for `text`. Encoders disagree on what to escape, so each character may take any form. */
+/** A pattern for `text`. Encoders disagree on what to escape, so each character has many forms. */
 export function anySpelling(text: string): string {
   return text.replace(/[^A-Za-z0-9]/gu, (character) => {
     const units = character.split('').map((unit) => hexOf(unit, 4));
