@@ -2,6 +2,7 @@
 export type { Access, Caller, Environment } from './core/call.js';
 export { lowerAccess } from './core/call.js';
 export { integerSetting } from './core/config/readers.js';
+export type * from './core/credential-source.js';
 export type * from './core/declarations.js';
 export { CapsmithError, type ErrorCode } from './core/error.js';
 export type * from './core/handler.js';

@@ -13,6 +13,7 @@ import {
 } from './core/call.js';
 import { Catalog } from './core/catalog.js';
 import { type Config, readConfig } from './core/config/config.js';
+import type { CredentialSource } from './core/credential-source.js';
 import type { App } from './core/declarations.js';
 import { createDomainContext } from './core/domains/context.js';
 import { Domains } from './core/domains/domains.js';
@@ -38,6 +39,8 @@ import { host } from './current-host.js';
 export interface RuntimeOptions {
   /** They run in order, after the access check. */
   interceptors?: readonly UserInterceptor[];
+  /** They are asked in order for each caller's own credential, before the variables are used. */
+  credentialSources?: readonly CredentialSource[];
 }
 
 export class Runtime {
@@ -51,17 +54,24 @@ export class Runtime {
   readonly router: Router;
   /** Resolves if the app has no gate or its subscription is valid. */
   readonly checkSubscription: () => Promise<void> | undefined;
+  /** A feature adds its own, before the first call. */
+  readonly credentialSources: CredentialSource[];
   readonly #audit: AuditLog;
   readonly #domains: Domains;
   #client: ApiClient | undefined;
   #store: Promise<Store> | undefined;
   #serving = false;
 
-  constructor(app: App, env: Environment, { interceptors = [] }: RuntimeOptions = {}) {
+  constructor(
+    app: App,
+    env: Environment,
+    { interceptors = [], credentialSources = [] }: RuntimeOptions = {},
+  ) {
     const config = readConfig(env);
     this.app = app;
     this.env = env;
     this.config = config;
+    this.credentialSources = [...credentialSources];
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
     this.secrets = new Secrets(secretsIn(env, app, config));
     this.admission = new Admission(config, app.name, this.store);
@@ -119,9 +129,17 @@ export class Runtime {
   }
 
   apiClient(): ApiClient {
-    const { app, env, config, secrets, catalog } = this;
+    const { app, env, config, secrets, catalog, credentialSources: sources } = this;
     const openConnections = () => host.openConnections(config, this.#serving);
-    this.#client ??= new ApiClient({ app, env, config, secrets, catalog, openConnections });
+    this.#client ??= new ApiClient({
+      app,
+      env,
+      config,
+      secrets,
+      catalog,
+      sources,
+      openConnections,
+    });
     return this.#client;
   }
 
@@ -152,6 +170,7 @@ export class Runtime {
   async close(): Promise<void> {
     await this.admission.idle();
     await this.#domains.stop();
+    await Promise.allSettled(this.credentialSources.map(async (source) => source.close?.()));
     await this.#client?.close();
     await (await this.#store?.catch(() => undefined))?.close();
   }

@@ -14,6 +14,7 @@ import {
 } from '../manifest/format.js';
 import { credentialOf } from '../model/api.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { faultInOAuth } from '../model/oauth.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
 import type { Problem } from '../problems.js';
@@ -21,7 +22,17 @@ import type { Problem } from '../problems.js';
 const OWN_KEYS: Partial<Record<keyof AuthEntry, Credential['type']>> = {
   in: 'key',
   name: 'key',
+  grant: 'oauth2',
+  authorizationUrl: 'oauth2',
+  deviceAuthorizationUrl: 'oauth2',
   tokenUrl: 'oauth2',
+  revocationUrl: 'oauth2',
+  userInfo: 'oauth2',
+  redirectUri: 'oauth2',
+  params: 'oauth2',
+  usernameVariable: 'oauth2',
+  passwordVariable: 'oauth2',
+  refreshTokenVariable: 'oauth2',
   scopes: 'oauth2',
   clientIdVariable: 'oauth2',
   clientSecretVariable: 'oauth2',
@@ -37,9 +48,7 @@ function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
     return `A key needs "name": the ${credential.in} field that carries it.`;
   if (credential.type === 'key' && credential.in === 'header' && !HEADER_NAME.test(credential.name))
     return '"name" must be just the name of the header. Put any text that goes before the secret in "prefix".';
-  return credential.type === 'oauth2' && !credential.tokenUrl
-    ? 'OAuth2 needs "tokenUrl". For a ready token, use "type: bearer".'
-    : undefined;
+  return credential.type === 'oauth2' ? faultInOAuth(entry, credential) : undefined;
 }
 
 export function checkAuth(

@@ -92,8 +92,23 @@ export interface AuthEntry {
   name?: string;
   variable?: string;
   prefix?: string;
+  grant?:
+    | 'client_credentials'
+    | 'password'
+    | 'refresh_token'
+    | 'authorization_code'
+    | 'device_code';
+  authorizationUrl?: string;
+  deviceAuthorizationUrl?: string;
   tokenUrl?: string;
+  revocationUrl?: string;
+  userInfo?: { url: string; id?: string; name?: string };
+  redirectUri?: string;
   scopes?: string[];
+  params?: Record<string, string>;
+  usernameVariable?: string;
+  passwordVariable?: string;
+  refreshTokenVariable?: string;
   clientIdVariable?: string;
   clientSecretVariable?: string;
 }

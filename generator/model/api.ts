@@ -5,6 +5,7 @@ import type { ApiManifest, AuthEntry } from '../manifest/format.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
 import { toFixedValue } from './arguments.js';
+import { oauthOf } from './oauth.js';
 
 type Auth = Pick<Api, 'credentials' | 'security'>;
 
@@ -14,7 +15,11 @@ export const mainVariableOf = (key: string): string => `${variablePrefixOf(key)}
 
 const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
   entry.type ??
-  (entry.tokenUrl ? 'oauth2' : entry.in || entry.name ? 'key' : (base?.type ?? 'bearer'));
+  (entry.tokenUrl || entry.grant
+    ? 'oauth2'
+    : entry.in || entry.name
+      ? 'key'
+      : (base?.type ?? 'bearer'));
 
 /** `base` is the document's scheme that `entry` changes. */
 export function credentialOf(key: string, entry: AuthEntry, base?: Credential): Credential {
@@ -32,15 +37,7 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
       ...shared,
     };
   if (type !== 'oauth2') return { type, ...shared };
-  return {
-    type,
-    tokenUrl: given.tokenUrl ?? '',
-    ...(entry.tokenUrl && { tokenUrlChosen: true }),
-    ...(given.scopes && { scopes: given.scopes }),
-    clientIdVariable: given.clientIdVariable ?? `${variablePrefixOf(key)}CLIENT_ID`,
-    clientSecretVariable: given.clientSecretVariable ?? `${variablePrefixOf(key)}CLIENT_SECRET`,
-    ...shared,
-  };
+  return { ...oauthOf(variablePrefixOf(key), entry, given), ...shared };
 }
 
 /** What an operation sends once the credentials that only the manifest declares have joined, each pushing out any that it replaces. */

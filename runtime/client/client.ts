@@ -4,6 +4,7 @@ import type { Environment, RoutedCall } from '../core/call.js';
 import type { Catalog } from '../core/catalog.js';
 import type { Config } from '../core/config/config.js';
 import type { Connections } from '../core/connections.js';
+import type { CredentialSource } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api, App, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -11,33 +12,25 @@ import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { once } from '../core/once.js';
 import type { Result } from '../core/result.js';
-import { MASK, type Secrets } from '../core/secrets/secrets.js';
-import { type Chosen, credentialField } from './credentials/credentials.js';
-import { AccessTokens, tokenUrlOf } from './credentials/oauth.js';
+import type { Secrets } from '../core/secrets/secrets.js';
+import { Authorizer, maskedRequest } from './credentials/authorizer.js';
+import type { LiveParts } from './credentials/live.js';
 import { callFailure, failureOf } from './reply/failure.js';
 import { intakeOf, type Receiving, receive } from './reply/receive.js';
 import { replyText } from './reply/text.js';
-import { addressOf } from './request/address.js';
+import { type Address, addressOf } from './request/address.js';
 import { loadCharsets } from './request/charset.js';
 import { argumentsFor, endpointFor } from './request/free-request.js';
-import { applyHook } from './request/hook.js';
 import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
-import { buildRequest, plainRequest, showRequest } from './request/request.js';
+import { plainRequest, showRequest } from './request/request.js';
 import { barredShapes, guardMethod, isRestrictedTarget, type Shape } from './request/restricted.js';
-import { isSuccess, type Outgoing, type Reply } from './transport/exchange.js';
+import { isSuccess, type Reply } from './transport/exchange.js';
 import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
-import { type Delivered, type DeliveryRules, Transport } from './transport/transport.js';
+import { type DeliveryRules, Transport } from './transport/transport.js';
 
 type Repeating = Pick<RedirectRules, 'repeatable' | 'within'>;
 
 const PROBE_TIMEOUT_MS = 10_000;
-
-function callerCredentialOf(
-  { caller: { credentials } }: RoutedCall,
-  apiKey: string,
-): string | undefined {
-  return credentials && Object.hasOwn(credentials, apiKey) ? credentials[apiKey] : undefined;
-}
 
 export interface ClientParts {
   app: App;
@@ -45,6 +38,7 @@ export interface ClientParts {
   config: Config;
   secrets: Secrets;
   catalog: Catalog;
+  sources: readonly CredentialSource[];
   openConnections(): Promise<Connections>;
 }
 
@@ -58,38 +52,34 @@ export class ApiClient {
   readonly #barred = new WeakMap<Endpoint, Shape[]>();
   readonly #restrictedRoutes = once(async () => (await this.#app.restrictedRoutes?.()) ?? []);
   readonly #transport: Transport;
-  readonly #tokens: AccessTokens;
+  readonly #authorizer: Authorizer;
 
-  constructor({ app, env, config, secrets, catalog, openConnections }: ClientParts) {
+  constructor({ app, env, config, secrets, catalog, sources, openConnections }: ClientParts) {
     this.#app = app;
     this.#env = env;
     this.#secrets = secrets;
     this.#catalog = catalog;
     this.#maxBytes = config.MAX_REPLY_BYTES;
     this.#transport = new Transport(config, openConnections);
-    this.#tokens = new AccessTokens(env, secrets, this.#transport);
+    const transport = this.#transport;
+    this.#authorizer = new Authorizer({ env, config, secrets, transport, sources });
   }
 
   /** Calls a capability's endpoint. */
   async send(call: RoutedCall): Promise<Result> {
     const { endpoint, mutates, idempotent } = call.capability;
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
-    const callerCredential = callerCredentialOf(call, endpoint.api);
-    let plan = callerCredential ? undefined : this.#plans.get(endpoint);
+    const api = this.#api(endpoint.api);
+    const own = await this.#authorizer.ownCredential(api, endpoint, call);
+    let plan = own ? undefined : this.#plans.get(endpoint);
     if (!plan) {
       if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
         this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
-      plan = planOf(
-        this.#api(endpoint.api),
-        endpoint,
-        this.#env,
-        callerCredential,
-        this.#barred.get(endpoint),
-      );
-      plan.charsets = await loadCharsets(this.#api(endpoint.api), endpoint);
-      if (!callerCredential) this.#plans.set(endpoint, plan);
+      plan = planOf(api, endpoint, this.#env, own, this.#barred.get(endpoint));
+      plan.charsets = await loadCharsets(api, endpoint);
+      if (!own) this.#plans.set(endpoint, plan);
     }
-    if (call.dryRun) return showRequest(this.#maskedRequest(plan, call));
+    if (call.dryRun) return showRequest(maskedRequest(plan, call));
     const receiving = this.#receiving(plan, call);
     const reply = await this.#perform(receiving, { repeatable: !mutates || idempotent });
     return receive(reply, receiving, this.#catalog);
@@ -99,12 +89,9 @@ export class ApiClient {
   async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
     const { api: key = 'main' } = request;
     const api = this.#api(key);
-    const plan = planOf(
-      api,
-      endpointFor(request, key, api),
-      this.#env,
-      callerCredentialOf(call, key),
-    );
+    const endpoint = endpointFor(request, key, api);
+    const credential = await this.#authorizer.ownCredential(api, endpoint, call);
+    const plan = planOf(api, endpoint, this.#env, credential);
     plan.charsets = await loadCharsets(api, plan.endpoint);
     guardMethod(
       { in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' },
@@ -148,6 +135,11 @@ export class ApiClient {
     return { address: origin + basePath, status: reply.status };
   }
 
+  /** What a feature needs to obtain credentials for the API at `address`. */
+  livePartsAt(address: Address): LiveParts {
+    return this.#authorizer.livePartsAt(address);
+  }
+
   close(): Promise<void> {
     return this.#transport.close();
   }
@@ -176,13 +168,6 @@ export class ApiClient {
     return { call, plan, charset: this.#api(plan.endpoint.api).charset, maxBytes: this.#maxBytes };
   }
 
-  #maskedRequest(plan: Plan, call: RoutedCall): Outgoing {
-    return buildRequest(plan, call, [
-      ...plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
-      ...plan.credentials.chosen.map((each) => credentialField(each, MASK)),
-    ]);
-  }
-
   #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {
     const { call, plan } = receiving;
     const { endpoint, address } = plan;
@@ -190,7 +175,7 @@ export class ApiClient {
       ...repeating,
       ...intakeOf(receiving),
       // A caller's own credential has its own rate limit.
-      account: `${endpoint.api} ${callerCredentialOf(call, endpoint.api) ?? ''}`,
+      account: `${endpoint.api} ${plan.credentials.own?.secret ?? ''}`,
       holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
       isRestricted: async (path) => {
         const isBelow = path.toLowerCase().startsWith(`${address.basePath.toLowerCase()}/`);
@@ -204,42 +189,12 @@ export class ApiClient {
   async #perform(receiving: Receiving, repeating: Repeating): Promise<Reply> {
     const { call, plan, charset } = receiving;
     const { chosen, advice } = plan.credentials;
-    const usesGrant = chosen.some(({ secret }) => secret === undefined);
-    // This refuses a bad argument before a token is fetched for it.
-    if (usesGrant) this.#maskedRequest(plan, call);
-
-    const { deadline, onRequest } = call;
     const rules = this.#rulesOf(receiving, repeating);
-    const deliver = async (): Promise<Delivered> => {
-      const ready = usesGrant ? await this.#granted(chosen, plan, deadline) : chosen;
-      const built = buildRequest(plan, call, [
-        ...plan.fixed,
-        ...ready.map((each) => credentialField(each, each.secret ?? '')),
-      ]);
-      const request = onRequest ? await applyHook(built, onRequest) : built;
-      const reply = await this.#transport.deliver(request, deadline, rules);
-      if (usesGrant && reply.status === 401)
-        for (const { secret } of ready) this.#tokens.discard(secret);
-      return reply;
-    };
-    let reply = await deliver();
-    if (usesGrant && reply.status === 401 && rules.repeatable) reply = await deliver();
+    const api = this.#api(plan.endpoint.api);
+    const { reply } = await this.#authorizer.deliver(api, plan, call, rules);
     // A stream's fault is told after the items that came before it.
     if (isSuccess(reply.status) && (reply.chunks || !reply.fault)) return reply;
     const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
     throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '', charset);
-  }
-
-  /** If the deadline passes first, the secrets stay absent and the transport sends nothing. */
-  async #granted(chosen: Chosen[], { address }: Plan, deadline: Deadline): Promise<Chosen[]> {
-    const withToken = async (each: Chosen): Promise<Chosen> => {
-      const { credential, secret } = each;
-      if (secret !== undefined || credential.type !== 'oauth2') return each;
-      return {
-        ...each,
-        secret: await this.#tokens.get(credential, tokenUrlOf(credential, address)),
-      };
-    };
-    return (await deadline.race(Promise.all(chosen.map(withToken)))) ?? chosen;
   }
 }

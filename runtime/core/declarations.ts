@@ -29,25 +29,52 @@ export type Risk = 'normal' | 'high';
 /** A value that the manifest fixes and callers never see. A variable's value is masked unless `secret` is false. */
 export type FixedValue = { value: unknown } | { variable: string; secret?: boolean };
 
-export type Credential = {
-  /** The variable that holds the secret. For `oauth2` it holds a ready access token, which wins over the grant. */
+interface CredentialBase {
+  /** Holds the secret. For `oauth2` that is a ready access token, which wins over the grant. */
   variable: string;
   /** Text put before the secret. For `bearer` it replaces "Bearer ". */
   prefix?: string;
-} & (
-  | { type: 'bearer' | 'basic' }
-  /** With `in: 'path'`, `name` is the placeholder in the path template. With `in: 'body'` it is a body field. */
-  | { type: 'key'; in: 'header' | 'query' | 'cookie' | 'path' | 'body'; name: string }
-  | {
-      type: 'oauth2';
-      tokenUrl: string;
-      /** Whether the user wrote `tokenUrl`; one that only the document names is not trusted with the client secret. */
-      tokenUrlChosen?: boolean;
-      scopes?: string[];
-      clientIdVariable: string;
-      clientSecretVariable: string;
-    }
-);
+}
+
+export type Grant =
+  'client_credentials' | 'password' | 'refresh_token' | 'authorization_code' | 'device_code';
+
+/** Its URLs may be relative to the API's base URL. */
+export interface OAuthCredential extends CredentialBase {
+  type: 'oauth2';
+  /** Absent means `client_credentials`. With either of the two URLs below, people can sign in too. */
+  grant?: Grant;
+  authorizationUrl?: string;
+  deviceAuthorizationUrl?: string;
+  tokenUrl: string;
+  /** Whether the user wrote `tokenUrl`. One that only the document names is given no secret. */
+  tokenUrlChosen?: boolean;
+  revocationUrl?: string;
+  /** Says who is signed in. `id` and `name` are JMESPath expressions over its reply. */
+  userInfo?: { url: string; id?: string; name?: string };
+  /** Where `login` listens, for a provider that takes no other port than the registered one. */
+  redirectUri?: string;
+  scopes?: string[];
+  /** Those of `scopes` that read access needs, where that is not all of them. */
+  readScopes?: string[];
+  /** Further parameters of the request that starts a grant, such as `audience`. */
+  params?: Record<string, string>;
+  clientIdVariable: string;
+  clientSecretVariable: string;
+  usernameVariable?: string;
+  passwordVariable?: string;
+  refreshTokenVariable?: string;
+}
+
+export type Credential =
+  | (CredentialBase & { type: 'bearer' | 'basic' })
+  /** With `in: 'path'`, `name` is the template's placeholder. With `in: 'body'` it is a field. */
+  | (CredentialBase & {
+      type: 'key';
+      in: 'header' | 'query' | 'cookie' | 'path' | 'body';
+      name: string;
+    })
+  | OAuthCredential;
 
 /** Alternatives, best first. Each lists the credentials that go out together; `[]` as a whole means none is sent. */
 export type Security = string[][];

@@ -1,14 +1,16 @@
 // Which credentials a request carries, and how each is written.
 import { toBase64, utf8Bytes } from '../../core/bytes.js';
 import type { Environment } from '../../core/call.js';
+import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint, Location } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { MASK } from '../../core/secrets/secrets.js';
+import { obtainingVariablesOf } from '../../core/secrets/variables.js';
 import type { Field } from '../request/field.js';
 
 export interface Chosen {
   credential: Credential;
-  /** Absent where an OAuth2 grant has yet to give it. */
+  /** Absent where the app obtains it as it runs. */
   secret: string | undefined;
   /** What an error calls it. */
   source: string;
@@ -16,6 +18,8 @@ export interface Chosen {
 
 export interface Choice {
   chosen: Chosen[];
+  /** The caller's own credential, if the request carries it. */
+  own: SuppliedCredential | undefined;
   /** What to tell someone whom the API answered with 401. */
   advice: string;
 }
@@ -36,9 +40,14 @@ export interface Variables {
   sourceOf(name: string): string;
   /** The one that the caller's own credential stands in for. */
   replaced: string | undefined;
+  own: SuppliedCredential | undefined;
 }
 
-function mainVariableOf({ credentials, security, baseUrlVariable }: Api): string | undefined {
+export function mainVariableOf({
+  credentials,
+  security,
+  baseUrlVariable,
+}: Api): string | undefined {
   const variables = Object.values(credentials).map(({ variable }) => variable);
   const usual = baseUrlVariable.replace(/BASE_URL$/, 'TOKEN');
   return variables.includes(usual)
@@ -46,13 +55,20 @@ function mainVariableOf({ credentials, security, baseUrlVariable }: Api): string
     : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
 }
 
-/** `callerCredential` replaces the main credential wherever it is used, so that none of the call runs as the operator. */
-export function variablesFor(api: Api, env: Environment, callerCredential?: string): Variables {
-  const replaced = callerCredential ? mainVariableOf(api) : undefined;
+/** `own` replaces its variable wherever that is used, so that no part runs as the operator. */
+export function variablesFor(api: Api, env: Environment, own?: SuppliedCredential): Variables {
+  const named = own?.name === undefined ? undefined : api.credentials[own.name];
+  if (own?.name !== undefined && !named)
+    throw new CapsmithError(
+      'misconfigured',
+      `Nothing was sent: ${own.label ?? 'a credential'} is for "${own.name}", which the manifest does not have under auth.`,
+    );
+  const replaced = own && (named?.variable ?? mainVariableOf(api));
   return {
-    read: (name) => (name === replaced ? callerCredential : env[name]?.trim() || undefined),
-    sourceOf: (name) => (name === replaced ? 'the credential that you brought' : name),
+    read: (name) => (name === replaced ? own?.secret : env[name]?.trim() || undefined),
+    sourceOf: (name) => (name === replaced ? (own?.label ?? 'your credential') : name),
     replaced,
+    own,
   };
 }
 
@@ -82,8 +98,8 @@ function alternativesOf(api: Api, endpoint: Endpoint): Credential[][] {
 }
 
 function whatToSet(credential: Credential): string {
-  if (credential.type === 'oauth2')
-    return `${credential.clientIdVariable} and ${credential.clientSecretVariable} (or ${credential.variable})`;
+  const obtaining = obtainingVariablesOf(credential);
+  if (obtaining.length > 0) return `${obtaining.join(' and ')} (or ${credential.variable})`;
   return credential.type === 'basic'
     ? `${credential.variable} (as user:password)`
     : credential.variable;
@@ -110,18 +126,14 @@ function adviceFor(alternatives: Credential[][], chosen: Chosen[], missing: Cred
 export function chooseCredentials(
   api: Api,
   endpoint: Endpoint,
-  { read, sourceOf, replaced }: Variables,
+  { read, sourceOf, replaced, own }: Variables,
 ): Choice {
   const available = (credential: Credential): Chosen[] => {
     const secret = read(credential.variable);
     if (secret) return [{ credential, secret, source: sourceOf(credential.variable) }];
-    if (
-      credential.type !== 'oauth2' ||
-      !read(credential.clientIdVariable) ||
-      !read(credential.clientSecretVariable)
-    )
-      return [];
-    return [{ credential, secret: undefined, source: credential.clientSecretVariable }];
+    const obtaining = obtainingVariablesOf(credential);
+    if (obtaining.length === 0 || !obtaining.every(read)) return [];
+    return [{ credential, secret: undefined, source: obtaining.join(' and ') }];
   };
 
   const alternatives = alternativesOf(api, endpoint);
@@ -142,7 +154,10 @@ export function chooseCredentials(
       `${unfilled.variable} is not set, and this path needs it. Set it in the environment or in .env.`,
     );
   }
-  return { chosen, advice: adviceFor(alternatives, chosen, missing) };
+  const carried = callersOwn.length > 0 ? own : undefined;
+  const advice =
+    (missing.length === 0 && carried?.advice) || adviceFor(alternatives, chosen, missing);
+  return { chosen, own: carried, advice };
 }
 
 export function credentialField({ credential, source }: Chosen, secret: string): Field {

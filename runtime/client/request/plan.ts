@@ -1,5 +1,6 @@
 // What is the same for every call of an endpoint, worked out once.
 import type { Environment } from '../../core/call.js';
+import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Endpoint, Parameter } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import {
@@ -67,16 +68,16 @@ function fixedField(
   );
 }
 
-/** `callerCredential` is a caller's own credential, and a plan made with one is for that call alone. */
+/** `own` is a caller's own credential, and a plan made with one is for that call alone. */
 export function planOf(
   api: Api,
   endpoint: Endpoint,
   env: Environment,
-  callerCredential?: string,
+  own?: SuppliedCredential,
   barred: Shape[] = [],
 ): Plan {
   const address = addressOf(api, env, endpoint.server);
-  const variables = variablesFor(api, env, callerCredential);
+  const variables = variablesFor(api, env, own);
   const headers = Object.entries(api.headers ?? {}).map(
     ([name, fixed]): Parameter => ({ in: 'header', name, fixed }),
   );

@@ -1,14 +1,30 @@
 // Which variables hold an app's secrets.
 import type { Environment } from '../call.js';
 import type { Config } from '../config/config.js';
-import type { Api, App, FixedValue } from '../declarations.js';
+import type { Api, App, Credential, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
 import type { Secret } from './secrets.js';
 
+const present = (names: (string | undefined)[]): string[] => names.flatMap((name) => name ?? []);
+
+/** The variables with which the app obtains a credential by itself. Each of them must be set. */
+export function obtainingVariablesOf(credential: Credential): string[] {
+  if (credential.type !== 'oauth2') return [];
+  const { grant = 'client_credentials' } = credential;
+  if (grant === 'client_credentials')
+    return [credential.clientIdVariable, credential.clientSecretVariable];
+  const { usernameVariable, passwordVariable, refreshTokenVariable } = credential;
+  return present([usernameVariable, passwordVariable, refreshTokenVariable]);
+}
+
+function secretVariablesIn(credential: Credential): string[] {
+  if (credential.type !== 'oauth2') return [credential.variable];
+  const { variable, clientSecretVariable, passwordVariable, refreshTokenVariable } = credential;
+  return present([variable, clientSecretVariable, passwordVariable, refreshTokenVariable]);
+}
+
 export const credentialVariablesOf = ({ credentials }: Api): string[] =>
-  Object.values(credentials).flatMap((each) =>
-    each.type === 'oauth2' ? [each.variable, each.clientSecretVariable] : each.variable,
-  );
+  Object.values(credentials).flatMap(secretVariablesIn);
 
 /** The variable behind a fixed value, if it must be masked. */
 export const secretVariablesBehind = (fixed: FixedValue): string[] =>

@@ -1,0 +1,82 @@
+// An OAuth2 credential of the manifest, with its defaults, and the mistakes that it can hold.
+import type { OAuthCredential } from '../../runtime/core/declarations.js';
+import { compileFilter } from '../../runtime/core/jmespath.js';
+import type { AuthEntry } from '../manifest/format.js';
+
+const COPIED = [
+  'authorizationUrl',
+  'deviceAuthorizationUrl',
+  'revocationUrl',
+  'userInfo',
+  'redirectUri',
+  'scopes',
+  'params',
+] as const;
+
+/** The grant that each of these keys belongs to. */
+const GRANT_KEYS = {
+  usernameVariable: 'password',
+  passwordVariable: 'password',
+  refreshTokenVariable: 'refresh_token',
+} as const;
+
+const RESERVED_PARAMS =
+  /^(?:grant_type|client_(?:id|secret)|response_type|redirect_uri|state|code.*|username|password|refresh_token|scope)$/;
+
+/** `given` is `entry` laid over the document's scheme. `prefix` starts the API's variables. */
+export function oauthOf(
+  prefix: string,
+  entry: AuthEntry,
+  given: AuthEntry,
+): Omit<OAuthCredential, 'variable'> {
+  const signIn = entry.authorizationUrl
+    ? 'authorization_code'
+    : entry.deviceAuthorizationUrl && 'device_code';
+  const grant = given.grant ?? signIn;
+  // USERNAME alone is set by the system on Windows and in zsh.
+  const person = prefix || 'API_';
+  return {
+    type: 'oauth2',
+    ...(grant && grant !== 'client_credentials' && { grant }),
+    tokenUrl: given.tokenUrl ?? '',
+    ...(entry.tokenUrl && { tokenUrlChosen: true }),
+    ...Object.fromEntries(COPIED.flatMap((key) => (given[key] ? [[key, given[key]]] : []))),
+    clientIdVariable: given.clientIdVariable ?? `${prefix}CLIENT_ID`,
+    clientSecretVariable: given.clientSecretVariable ?? `${prefix}CLIENT_SECRET`,
+    ...(grant === 'password' && {
+      usernameVariable: given.usernameVariable ?? `${person}USERNAME`,
+      passwordVariable: given.passwordVariable ?? `${person}PASSWORD`,
+    }),
+    ...(grant === 'refresh_token' && {
+      refreshTokenVariable: given.refreshTokenVariable ?? `${prefix}REFRESH_TOKEN`,
+    }),
+  };
+}
+
+/** What is wrong with a JMESPath expression, which the manifest has under `key`. */
+export function faultInExpression(key: string, expression: string | undefined): string | undefined {
+  try {
+    if (expression !== undefined) compileFilter(expression);
+    return undefined;
+  } catch (error) {
+    return `"${key}" is not a JMESPath expression. ${(error as Error).message}`;
+  }
+}
+
+export function faultInOAuth(entry: AuthEntry, credential: OAuthCredential): string | undefined {
+  const { grant, tokenUrl, userInfo, params = {} } = credential;
+  if (!tokenUrl) return 'OAuth2 needs "tokenUrl". For a ready token, use "type: bearer".';
+  if (grant === 'authorization_code' && !credential.authorizationUrl)
+    return 'The authorization_code grant needs "authorizationUrl".';
+  if (grant === 'device_code' && !credential.deviceAuthorizationUrl)
+    return 'The device_code grant needs "deviceAuthorizationUrl".';
+  const stray = Object.entries(GRANT_KEYS).find(([key, owner]) => key in entry && owner !== grant);
+  if (stray) return `"${stray[0]}" needs "grant: ${stray[1]}".`;
+  const reserved = Object.keys(params).find((name) => RESERVED_PARAMS.test(name));
+  if (reserved)
+    return `"params" cannot hold "${reserved}", which has a key or a variable of its own.`;
+  return (
+    faultInExpression('userInfo.id', userInfo?.id) ??
+    faultInExpression('userInfo.name', userInfo?.name)
+  );
+}

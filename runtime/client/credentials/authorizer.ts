@@ -1,0 +1,164 @@
+// Sends a request with the credentials of its caller, and renews those that the API refuses.
+import type { Environment, RoutedCall } from '../../core/call.js';
+import type { Config } from '../../core/config/config.js';
+import type { CredentialSource, SuppliedCredential } from '../../core/credential-source.js';
+import type { Api, Credential, Endpoint } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
+import { MASK, type Secrets } from '../../core/secrets/secrets.js';
+import { type Address, addressOf } from '../request/address.js';
+import { applyHook } from '../request/hook.js';
+import { type Plan, planOf } from '../request/plan.js';
+import { buildRequest } from '../request/request.js';
+import { isSuccess, type Outgoing } from '../transport/exchange.js';
+import type { Delivered, DeliveryRules, Transport } from '../transport/transport.js';
+import { credentialField } from './credentials.js';
+import { type Lease, type LiveCredential, type LiveParts, openLive } from './live.js';
+import { RenewalLimit } from './renewals.js';
+
+export interface AuthorizerParts {
+  env: Environment;
+  config: Config;
+  secrets: Secrets;
+  transport: Transport;
+  /** More may be added until the first call. */
+  sources: readonly CredentialSource[];
+}
+
+export interface Authorized {
+  reply: Delivered;
+  /** The API did not take the credentials, whatever status it gave. */
+  isRefused: boolean;
+}
+
+/** How long a supplied secret that names no expiry stays masked after its last use. */
+const UNDATED_SECRET_MS = 60 * 60_000;
+
+/** The request with masks for its secrets. */
+export function maskedRequest(plan: Plan, call: RoutedCall): Outgoing {
+  return buildRequest(plan, call, [
+    ...plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
+    ...plan.credentials.chosen.map((each) => credentialField(each, MASK)),
+  ]);
+}
+
+export class Authorizer {
+  readonly #parts: AuthorizerParts;
+  readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
+  readonly #renewals = new RenewalLimit();
+
+  constructor(parts: AuthorizerParts) {
+    this.#parts = parts;
+  }
+
+  /** The caller's own credential: the one that it brought, or else the first that a source gives. */
+  async ownCredential(
+    api: Api,
+    endpoint: Endpoint,
+    { caller, deadline, dryRun = false }: RoutedCall,
+  ): Promise<SuppliedCredential | undefined> {
+    const { env, secrets, sources } = this.#parts;
+    const { credentials = {} } = caller;
+    const brought = Object.hasOwn(credentials, endpoint.api) && credentials[endpoint.api];
+    if (brought) return { secret: brought, label: 'the credential that you brought' };
+    if (sources.length === 0) return undefined;
+
+    const { origin, basePath } = addressOf(api, env, endpoint.server);
+    const request = { api: endpoint.api, address: origin + basePath, caller, dryRun };
+    for (const source of sources) {
+      const supplied = await deadline.race(Promise.resolve(source.get(request)));
+      if (deadline.ending)
+        throw new CapsmithError(
+          deadline.ending,
+          'The call ended while it waited for its credential. Nothing was sent.',
+        );
+      if (!supplied) continue;
+      // Falling back on the variables would run the call as someone else.
+      if (typeof supplied.secret !== 'string' || !supplied.secret)
+        throw new CapsmithError(
+          'misconfigured',
+          'A credential source gave no `secret`. Nothing was sent.',
+        );
+      const { expiresAt = Date.now() + UNDATED_SECRET_MS } = supplied;
+      secrets.add(supplied.secret, { expiresAt, owner: caller.name });
+      return supplied;
+    }
+    return undefined;
+  }
+
+  async deliver(api: Api, plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Authorized> {
+    const { chosen, own } = plan.credentials;
+    const isLive = chosen.some(({ secret }) => secret === undefined);
+    // This refuses a bad argument before a token is fetched for it.
+    if (isLive) maskedRequest(plan, call);
+    const first = await this.#attempt(plan, call, rules);
+    if (!isLive && !own?.onRefused) return first;
+
+    const { reply, leases, resource } = first;
+    const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
+    const noted = (attempt: Authorized): Authorized => {
+      if (!attempt.isRefused && isSuccess(attempt.reply.status))
+        this.#renewals.accepted(account, resource);
+      return attempt;
+    };
+    if (!first.isRefused) return noted(first);
+
+    const renewals = leases.flatMap(({ renewal }) => renewal ?? []);
+    if (own?.onRefused) renewals.push({ id: own.secret, discard: () => own.onRefused?.() });
+    const id = renewals.map((each) => each.id).join('\n');
+    if (renewals.length === 0 || !this.#renewals.allows(account, resource, id)) return first;
+    await call.deadline.race(Promise.all(renewals.map((each) => each.discard())));
+    // A redirect may follow a write that was done.
+    const wasTurnedAway = reply.request === first.request && !reply.fault;
+    const mayRepeat =
+      rules.repeatable || (wasTurnedAway && renewals.some((each) => each.repeatsWrites));
+    if (!mayRepeat || call.deadline.ending) return first;
+    if (!own?.onRefused) return noted(await this.#attempt(plan, call, rules));
+
+    const next = await this.ownCredential(api, plan.endpoint, call);
+    if (!next || next.secret === own.secret) return first;
+    const renewed = { ...plan, ...planOf(api, plan.endpoint, this.#parts.env, next, plan.barred) };
+    return noted(await this.#attempt(renewed, call, rules));
+  }
+
+  livePartsAt(address: Address): LiveParts {
+    const { env, config, secrets, transport } = this.#parts;
+    return { env, secrets, transport, address, access: config.MCP_ACCESS };
+  }
+
+  async #attempt(
+    plan: Plan,
+    call: RoutedCall,
+    rules: DeliveryRules,
+  ): Promise<Authorized & { leases: Lease[]; request: Outgoing; resource: string }> {
+    const { deadline, onRequest } = call;
+    const fields: Lease['fields'] = [...plan.fixed];
+    const leasing: Promise<Lease>[] = [];
+    for (const each of plan.credentials.chosen) {
+      if (each.secret === undefined) leasing.push(this.#lease(each.credential, plan));
+      else fields.push(credentialField(each, each.secret));
+    }
+    // If the deadline passes first, the transport sends nothing.
+    const leases = leasing.length > 0 ? ((await deadline.race(Promise.all(leasing))) ?? []) : [];
+    for (const lease of leases) fields.push(...lease.fields);
+    let request = buildRequest(plan, call, fields);
+    if (onRequest) request = await applyHook(request, onRequest);
+    for (const { finish } of leases) if (finish) request = await finish(request);
+
+    const reply = await this.#parts.transport.deliver(request, deadline, rules);
+    const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply));
+    const isRefused = reply.status === 401 || verdicts.includes(true);
+    const resource = leases.length > 0 || plan.credentials.own ? resourceOf(request) : '';
+    return { reply, isRefused, leases, request, resource };
+  }
+
+  async #lease(credential: Credential, { address }: Plan): Promise<Lease> {
+    const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
+    this.#live.set(credential, byAddress);
+    const key = address.origin + address.basePath;
+    const live = byAddress.get(key) ?? openLive(credential, this.livePartsAt(address));
+    byAddress.set(key, live);
+    return (await live).lease();
+  }
+}
+
+const resourceOf = ({ method, target }: Outgoing): string => `${method} ${target.split('?')[0]}`;

@@ -1,0 +1,45 @@
+// A credential that is obtained or computed as the app runs. Each kind loads on first use.
+import type { Access, Environment } from '../../core/call.js';
+import type { Credential } from '../../core/declarations.js';
+import { CapsmithError } from '../../core/error.js';
+import type { Secrets } from '../../core/secrets/secrets.js';
+import type { Address } from '../request/address.js';
+import type { Field } from '../request/field.js';
+import type { Outgoing, Reply } from '../transport/exchange.js';
+import type { Transport } from '../transport/transport.js';
+
+/** What one request carries. */
+export interface Lease {
+  fields: Field[];
+  /** Runs last, on the request as it will be sent. */
+  finish?(request: Outgoing): Promise<Outgoing>;
+  /** Sees the reply, and says whether it refuses the credential. Without it, a 401 does. */
+  isRefusedBy?(reply: Reply): boolean;
+  /** Present where a refused credential can be replaced. */
+  renewal?: {
+    /** Tells it from the credentials before and after it. */
+    id: string;
+    discard(): unknown;
+    /** It ends without notice, so a write that it failed is sent again too. */
+    repeatsWrites?: boolean;
+  };
+}
+
+export interface LiveCredential {
+  lease(): Promise<Lease>;
+}
+
+export interface LiveParts {
+  env: Environment;
+  secrets: Secrets;
+  transport: Transport;
+  address: Address;
+  /** The most that any caller may do. */
+  access: Access;
+}
+
+export async function openLive(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
+  if (credential.type === 'oauth2')
+    return new (await import('./oauth/grant.js')).GrantedTokens(credential, parts);
+  throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
+}

@@ -1,0 +1,74 @@
+// The OAuth 2.0 grants that need no person: client credentials, a password, or a refresh token.
+// All calls share one access token, which is renewed before it expires.
+import type { OAuthCredential } from '../../../core/declarations.js';
+import { obtainingVariablesOf } from '../../../core/secrets/variables.js';
+import { credentialField } from '../credentials.js';
+import type { Lease, LiveCredential, LiveParts } from '../live.js';
+import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
+
+export class GrantedTokens implements LiveCredential {
+  readonly #client: OAuthClient;
+  #tokens: Tokens | undefined;
+  #refreshToken: string | undefined;
+  #fetching: Promise<Tokens> | undefined;
+
+  constructor(credential: OAuthCredential, parts: LiveParts) {
+    this.#client = new OAuthClient(credential, parts);
+  }
+
+  async lease(): Promise<Lease> {
+    const { credential } = this.#client;
+    const tokens = await this.#current();
+    const chosen = { credential, secret: tokens.accessToken, source: 'The access token' };
+    // A late 401 must not discard the token that has already replaced this one.
+    const discard = (): void => {
+      if (this.#tokens === tokens) this.#tokens = undefined;
+    };
+    return {
+      fields: [credentialField(chosen, tokens.accessToken)],
+      renewal: { id: tokens.accessToken, discard },
+    };
+  }
+
+  async #current(): Promise<Tokens> {
+    if (this.#tokens && Date.now() < (this.#tokens.renewAt ?? Number.POSITIVE_INFINITY))
+      return this.#tokens;
+    this.#fetching ??= this.#fetch()
+      .then((tokens) => {
+        this.#refreshToken = tokens.refreshToken ?? this.#refreshToken;
+        this.#tokens = tokens;
+        return tokens;
+      })
+      .finally(() => {
+        this.#fetching = undefined;
+      });
+    return this.#fetching;
+  }
+
+  async #fetch(): Promise<Tokens> {
+    const client = this.#client;
+    const { credential } = client;
+    const { grant = 'client_credentials' } = credential;
+    const variables = obtainingVariablesOf(credential).join(', ');
+    const advice = `No access token was obtained, so the call was not sent. Check ${variables} and the token URL.`;
+    const refresh = (token: string): Promise<Tokens> =>
+      client.grant('refresh_token', { ...credential.params, refresh_token: token }, { advice });
+
+    if (grant === 'refresh_token')
+      return refresh(this.#refreshToken ?? client.read(credential.refreshTokenVariable));
+    if (grant !== 'password')
+      return client.grant(grant, client.parameters(), { advice, repeatable: true });
+    if (this.#refreshToken) {
+      try {
+        return await refresh(this.#refreshToken);
+      } catch (error) {
+        if (!(error instanceof OAuthRefusal)) throw error;
+        this.#refreshToken = undefined;
+      }
+    }
+    const username = client.read(credential.usernameVariable);
+    const password = client.read(credential.passwordVariable);
+    const parameters = { username, password, ...client.parameters() };
+    return client.grant(grant, parameters, { advice, repeatable: true });
+  }
+}
