@@ -19,7 +19,8 @@ export function domainFacts({
   const countOn = (surface: Surface): Domain['toolCounts'] => {
     const shown = exposedOf(capabilities, surface);
     return {
-      read: shown.filter((capability) => isWithinAccess(capability, 'read')).length,
+      // A write's risk is not asked for, since it is judged on first use.
+      read: shown.filter((each) => !each.mutates && isWithinAccess(each, 'read')).length,
       write: shown.length,
     };
   };

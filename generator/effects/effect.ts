@@ -15,6 +15,8 @@ export type Suggestion = Pick<CapabilitySettings, 'mutates' | 'destructive' | 'r
 export interface Effect {
   /** Each raises a flag. */
   causes: Cause[];
+  /** What else makes a write high risk. It takes longer to find, so it waits until it is needed. */
+  danger?(): Cause[];
   /** Laxer settings that would fit it better. They hold only once a rule says them. */
   suggestion?: Suggestion;
 }
@@ -56,13 +58,15 @@ export function effectOf(wording: Wording, action: string): Effect {
   if (mayRead && isPreview(wording)) return asRead(ONLY_PREVIEWS);
   if (isReadMethod(method)) return effectOfRead(wording, alarms);
 
-  const deed = deedOf(wording);
   if (alarms.length > 0) {
-    const reason = !isSettled && reasonToDismiss(deed, wording);
+    const reason = !isSettled && reasonToDismiss(wording);
     return { causes: alarms, ...(reason && { suggestion: { ...calledOff(alarms), reason } }) };
   }
-  const reason = mayRead && reasonToRead(deed, wording);
+  const reason = mayRead && reasonToRead(wording);
   if (reason) return asRead(reason);
-  const danger = dangerOfWrite(deed, wording);
-  return { causes: danger ? [{ ...danger, ofWrite: true }] : [] };
+  const danger = (): Cause[] => {
+    const cause = dangerOfWrite(deedOf(wording), wording);
+    return cause ? [{ ...cause, ofWrite: true }] : [];
+  };
+  return { causes: [], danger };
 }

@@ -2,7 +2,7 @@
 import { DANGEROUS, DELETING } from '../naming/verbs.js';
 import { openingVerbs, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { type Deed, joinedVerbs, openingOf, plainName } from './deed.js';
+import { deedOf, joinedVerbs, openingOf, plainName } from './deed.js';
 
 const STOPPING = wordSet('stop cancel abort pause');
 const DEFINING = wordSet('register create add update edit patch set');
@@ -25,12 +25,13 @@ function callsOff({ route, leaf, named, told }: Wording): boolean {
   return stopped.map(singular).some(isAlarming);
 }
 
-function definesCommand({ verbs }: Deed, wording: Wording): boolean {
+function definesCommand(wording: Wording): boolean {
   const { operation, route, named } = wording;
   const words = [...route.segments.flatMap((segment) => segment.words), ...named.rest];
-  if (verbs.length === 0 || !verbs.every((verb) => DEFINING.has(verb))) return false;
   if (words.some(isAlarming) || MACHINE.test(operation.path)) return false;
   if (!words.map(singular).includes('command')) return false;
+  const { verbs } = deedOf(wording);
+  if (verbs.length === 0 || !verbs.every((verb) => DEFINING.has(verb))) return false;
   const names = operation.requestFields().map(({ name }) => plainName(name));
   if (names.some((name) => /^(?:script|shell|cmd)$/.test(name))) return false;
   const isDefinition =
@@ -39,10 +40,10 @@ function definesCommand({ verbs }: Deed, wording: Wording): boolean {
 }
 
 /** Why the alarm is false, as a rule would say it. */
-export function reasonToDismiss(deed: Deed, wording: Wording): string | undefined {
+export function reasonToDismiss(wording: Wording): string | undefined {
   const reason = callsOff(wording)
     ? 'It only calls off something that is under way.'
-    : definesCommand(deed, wording) && 'It only defines a command, and runs nothing.';
+    : definesCommand(wording) && 'It only defines a command, and runs nothing.';
   if (!reason || STILL_LOSES.test(openingOf(wording))) return undefined;
   return openingVerbs(wording.operation.description).some(isAlarming) ? undefined : reason;
 }

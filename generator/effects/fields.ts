@@ -38,7 +38,7 @@ const SIGNS: FieldSign[] = [
   {
     kind: 'access',
     name: /passw|username|login|admin|group|invit|licen/,
-    about: /user$|^usuario$/,
+    about: /user$|^(?:account|usuario)$/,
     onlyCreating: true,
   },
   // With these an order buys something, and is more than a record.

@@ -3,7 +3,7 @@ import { isChanging, READING } from '../naming/verbs.js';
 import { openingVerbs, type Wording } from '../naming/wording.js';
 import { wordSet } from '../naming/words.js';
 import {
-  type Deed,
+  deedOf,
   headIn,
   joinedVerbs,
   objectOf,
@@ -87,7 +87,7 @@ export function isPreview(wording: Wording): boolean {
 }
 
 /** The verb of reading on which the path, the operationId, the summary and the description agree. */
-function agreedVerb(deed: Deed, wording: Wording): string | undefined {
+function agreedVerb(wording: Wording): string | undefined {
   const { operation, route, named, told, isFetched, hasItems } = wording;
   const last = lastWords(wording);
   const inPath = route.isItem
@@ -106,7 +106,12 @@ function agreedVerb(deed: Deed, wording: Wording): string | undefined {
   const agrees = (each: string): boolean =>
     REASONS.has(each) || NEUTRAL.has(each) || (verb === 'search' && /^(?:run|submit)$/.test(each));
   const joined = [told.rest, named.rest, last].flatMap(joinedVerbs);
-  const all = [...stated, ...joined, ...deed.verbs, ...openingVerbs(operation.description)];
+  const all = [
+    ...stated,
+    ...joined,
+    ...deedOf(wording).verbs,
+    ...openingVerbs(operation.description),
+  ];
   if (!all.every(agrees)) return undefined;
 
   if (!statedVerb && summary !== 'return') {
@@ -129,11 +134,12 @@ function mayBeProgram(wording: Wording, names: string[]): boolean {
 }
 
 /** Why a POST only reads, as a rule would say it. */
-export function reasonToRead(deed: Deed, wording: Wording): string | undefined {
+export function reasonToRead(wording: Wording): string | undefined {
   const { operation, route, named, told } = wording;
-  const verb = operation.method === 'POST' && agreedVerb(deed, wording);
+  const verb = operation.method === 'POST' && agreedVerb(wording);
   if (!verb || SIDE_EFFECT.test(openingOf(wording))) return undefined;
   const reason = REASONS.get(verb);
+  const deed = deedOf(wording);
   const phrases = [...deed.objects, objectOf(told.rest), objectOf(named.rest)];
   const handsOut = (phrase: string[]): boolean =>
     headIn(phrase, HANDED_OUT) !== undefined ||

@@ -28,7 +28,8 @@ const TAKEN =
 const SIDE_EFFECT =
   /\b(?:(?:removes?|deletes?|pops?) (?:it|them|the \w+|an? \w+) (?:from|off) the (?:\w+ )?(?:queue|stack|inbox)|(?:is|are|be) (?:then )?(?:removed|deleted) (?:from the queue|(?:after|once) (?:being |it is |they are )?(?:read|retriev|fetch))|(?:and|also) (?:marks?|deletes?|removes?|locks?|claims?|resets?|clears?) (?:it|them)|(?:runs|triggers|fires|executes) (?:\w+ ){0,3}(?:cron|scheduled (?:tasks|jobs)))/i;
 /** Nearly every description lacks these, and this is the quicker test. */
-const HINT_OF_SIDE_EFFECT = /queue|stack|inbox|removed|deleted|cron|scheduled|s (?:it|them)\b/;
+const HINT_OF_SIDE_EFFECT =
+  /queue|stack|inbox|ed (?:after|once)|cron|scheduled [tj]|(?:and|also) \w+ (?:it|them)\b/;
 
 const mayAct = (word: string): boolean =>
   TAKING.has(word) || TAKING_OR_THING.has(word) || ACTING.has(word);
@@ -52,8 +53,9 @@ function verbOfPath(wording: Wording): string | undefined {
 
 function verbOfName(wording: Wording): string | undefined {
   const { route, named, told } = wording;
-  const { verb: variant = '' } = variantOf(wording);
-  if (TAKING.has(variant)) return variant;
+  const variant = route.variant.length > 0 && variantOf(wording).verb;
+  if (variant && TAKING.has(variant)) return variant;
+  if (saysRead(named) || saysRead(told)) return undefined;
   for (const { verb, rest } of [told, named]) {
     const word = verb ?? singular(rest[0] ?? '');
     if (!TAKING.has(word) && !TAKING_OR_THING.has(word) && word !== 'turn') continue;

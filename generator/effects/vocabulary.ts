@@ -40,7 +40,7 @@ export const DANGEROUS_TO_CREATE = byWord({
     zahlung`,
   message: `message sms mms fax call tweet broadcast announcement letter postcard notification mail
     push toot dm mensaje`,
-  access: `identity service_account account_link login_link magic_link recovery_link
+  access: `identity subaccount sub_account service_account account_link login_link magic_link recovery_link
     recovery_code access_code backup_code authorization_code account_session signed_url oauth_client oauth_app oauth_application
     authorization delegate delegation impersonation deploy_key public_key console`,
   code: `run execution job deploy build pipeline invocation dispatch backfill kernel
@@ -69,10 +69,16 @@ export const SENSITIVE_WORDS = byWord({
   access: `permission permissions permissionscheme privilege privileges acl mfa 2fa saml sso iam
     rbac password credential credentials firewall whitelist allowlist oauth oauth2 recovery
     ssh restriction impersonation role secret invitation authentication auth ldap radius oidc
-    openid allowed trusted`,
-  money: 'funding payout refund withdrawal topup addon',
+    openid allowed trusted visibility privacy`,
+  money: 'funding payout refund withdrawal topup addon mandate',
+  message: 'broadcast',
   code: 'function script automation cron firmware',
 });
+
+/** A key is a credential, unless it is one of these. */
+export const DATA_KEYS =
+  wordSet(`primary foreign shard sharding partition sort cache index translation
+  idempotency routing metadata project issue item property field lookup attribute`);
 
 /** Whatever holds one of these, writing it is record-keeping. */
 export const REMARKS = wordSet(`comment note label annotation attachment history metadata reaction
@@ -86,7 +92,7 @@ const WORKLOADS = `container pod server instance machine vm droplet node cluster
 const TASKS = `job run workflow pipeline build execution task flow dag script automation playbook
   migration campaign process`;
 const PAID = `payment payout transfer charge refund transaction purchase subscription payment_intent
-  invoice bill payroll booking withdrawal expense checkout`;
+  invoice bill payroll booking withdrawal expense checkout batch debit`;
 
 /** Verbs that are dangerous only when done to certain things. */
 export const DANGEROUS_PAIRS = (
@@ -101,6 +107,7 @@ export const DANGEROUS_PAIRS = (
     ['money', 'subscribe change switch cancel', 'plan tier'],
     ['irreversible', 'cancel close reverse return', `${PAID} account dispute`],
     ['irreversible', 'disable lock reject', 'user person people identity account admin principal'],
+    ['access', 'enable activate reactivate unlock unsuspend', 'user identity account admin'],
     ['access', 'approve accept', 'invite invitation access app join user member'],
     ['access', 'assign', 'user group team'],
     ['message', 'schedule reply push', 'campaign message email notification'],

@@ -10,6 +10,7 @@ import {
   DANGEROUS_TO_CREATE,
   DANGEROUS_TO_WRITE,
   DANGEROUS_VERBS,
+  DATA_KEYS,
   HARMLESS_OBJECTS,
   MACHINES,
   ORDINARY_VERBS,
@@ -26,7 +27,7 @@ const HARMLESS = wordSet(`validate check test verify rename tag untag label mark
 const WARNINGS: [Kind, RegExp][] = [
   [
     'irreversible',
-    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any))/i,
+    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any|the existing)|(?:import|replace)s? the (?:full|whole|entire))/i,
   ],
   [
     'money',
@@ -94,10 +95,12 @@ function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
     (/^(?:user|actor)$/.test(thing) && GROUP.test(holder)) ||
     (HELD_BY_PERSON.test(thing) && /^(?:user|account|role)$/.test(holder)) ||
     /^(?:protection|(?:role|scope) mapping)$/.test(parent.join(' '));
-  // Whoever sets an account's address can reset its password.
-  const isLogin = thing === 'email' && /^(?:user|account)$/.test(holder) && !creates;
+  // Whoever sets an account's address can reset its password, and its state can lock it.
+  const isLogin =
+    /^(?:email|state|status)$/.test(thing) && /^(?:user|account)$/.test(holder) && !creates;
   if (isMembership || isLogin) return namedBy('access', `${holder} ${thing}`);
-  return resource.join() === 'key' ? namedBy('access', 'key') : undefined;
+  const isCredential = thing === 'key' && !DATA_KEYS.has(resource.at(-2) ?? '');
+  return isCredential ? namedBy('access', 'key') : undefined;
 }
 
 function dangerInDescription(wording: Wording): Cause | undefined {

@@ -4,6 +4,7 @@ import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { effectOf, type Suggestion } from '../effects/effect.js';
+import type { Cause } from '../effects/kinds.js';
 import type { ApiManifest, Locate, Rule } from '../manifest/format.js';
 import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
@@ -103,10 +104,16 @@ function importOperation(
   if (fault) problems.push({ place: own?.locate?.('id'), message: fault });
 
   // The pinned id counts beside the new one, so that no rename lowers a flag.
-  const { causes, suggestion } = effectOf(named.wording, actionOf(pinned.id));
+  const { causes, danger, suggestion } = effectOf(named.wording, actionOf(pinned.id));
   const approveAll = options.approveAll ? APPROVED_BY_FLAG : undefined;
-  const resolve = (layered: LayeredSettings): ReturnType<typeof resolveFlags> =>
-    resolveFlags({ id, method: operation.method, causes, ...layered, approveAll });
+  const resolve = (layered: LayeredSettings, more: Cause[] = []): ReturnType<typeof resolveFlags> =>
+    resolveFlags({
+      id,
+      method: operation.method,
+      causes: [...causes, ...more],
+      ...layered,
+      approveAll,
+    });
   const layered = applyRules({
     rules: options.suggest && suggestion ? [{ match: {}, ...suggestion }] : manifest.rules,
     locate: options.locate,
@@ -116,7 +123,10 @@ function importOperation(
   });
   const { settings, locate } = layered;
   const resolved = resolve(layered);
-  problems.push(...resolved.problems);
+  // Start-up needs no write's risk, which takes the longest to judge.
+  const judged = once(() => (danger ? resolve(layered, danger()) : resolved));
+  problems.push(...(options.lazy ? resolved : judged()).problems);
+  const { risk, grounds, ...flags } = resolved.flags;
 
   const stray = multiSegmentFault(operation.template, own?.settings.multiSegment);
   if (stray) problems.push({ place: own?.locate?.('multiSegment'), message: stray });
@@ -150,7 +160,13 @@ function importOperation(
     get description() {
       return settings.description ?? descriptionOf(operation, title());
     },
-    ...resolved.flags,
+    get risk() {
+      return judged().flags.risk;
+    },
+    get grounds() {
+      return judged().flags.grounds;
+    },
+    ...flags,
     withhold: settings.withhold,
     reveal: settings.reveal,
     origin: 'document',
