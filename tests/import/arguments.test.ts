@@ -98,7 +98,7 @@ test('a fixed parameter is no argument, in any location and in any case of a hea
   expect(bound.positional).toEqual(['id']);
   expect(bound.parameters.map(({ fixed }) => fixed)).toEqual([
     { value: 'acme' },
-    { variable: 'TENANT' },
+    { variable: 'TENANT', secret: false },
     { value: 'acme' },
     undefined,
   ]);
