@@ -86,6 +86,8 @@ function* compareSettings(old: AppModel, now: AppModel): Generator<Finding> {
   for (const variable of now.secretVariables)
     if (!old.secretVariables.includes(variable))
       yield harmless`${variable} is now masked as a secret.`;
+  if (old.interceptors !== now.interceptors)
+    yield wider`The interceptors change from ${old.interceptors} to ${now.interceptors}.`;
   if (old.version !== now.version)
     yield harmless`The version changes from ${old.version} to ${now.version}.`;
   if (old.description !== now.description) yield harmless`The app's description changes.`;

@@ -25,6 +25,11 @@ export interface Caller {
   credentials?: Record<string, string>;
 }
 
+/** Gives the caller who sent a web request, or nothing for a request that it does not know. */
+export type Authenticate = (
+  request: Request,
+) => Caller | undefined | null | Promise<Caller | undefined | null>;
+
 /** A caller, with the bearer token that it showed. */
 export interface AuthenticatedCaller {
   caller: Caller;

@@ -1,6 +1,8 @@
 // What generated code declares and the runtime acts on. Everything here is plain data or a lazy loader of it.
+
 import type { FailureRule } from './failure-rule.js';
 import type { DomainFactory } from './handler.js';
+import type { UserInterceptor } from './router/interceptors.js';
 
 /** JSON Schema 2020-12. A `$ref` is always `#/$defs/NAME`, which names a shared definition. */
 export interface JsonSchema {
@@ -343,6 +345,8 @@ export interface App {
   definitions: () => Promise<Record<string, JsonSchema>>;
   /** Absent when there are none. */
   restrictedRoutes?: () => Promise<RestrictedRoute[]>;
+  /** Those that the manifest names. */
+  interceptors?: () => Promise<UserInterceptor[]>;
   searchEntries: () => Promise<SearchEntry[]>;
   /** Each capability's result in compact TypeScript, by id. */
   outlines: () => Promise<Record<string, string>>;

@@ -65,6 +65,9 @@ export function resultOf(data: unknown): Result {
   return { kind: 'json', text: stringifyJson(data) };
 }
 
+/** A result with other data in place of its own, and the same `meta`. */
+export const withData = ({ meta }: Result, data: unknown): Result => ({ ...resultOf(data), meta });
+
 export function isResult(value: unknown): value is Result {
   if (!isRecord(value)) return false;
   if (value.kind === 'bytes') return value.bytes instanceof Uint8Array;
