@@ -46,7 +46,14 @@ program
   .command('build')
   .description('bring generated/ up to date, and bundle an app to build/APP/')
   .argument('[app]', 'every app, if none is named')
-  .action(async (name) => (await import('./commands/build.js')).buildCommand(root, name));
+  .addOption(
+    new Option('--target <target>', 'where it will run')
+      .choices(['node', 'worker'])
+      .default('node'),
+  )
+  .action(async (name, { target }) =>
+    (await import('./commands/build.js')).buildCommand(root, name, target),
+  );
 
 program
   .command('serve')

@@ -25,23 +25,17 @@ import { enforceAccess, requireConfirmation } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
 import { AuditLog, recordStart } from './core/router/audit.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
-import { chain, type UserInterceptor, validatedInterceptors } from './core/router/interceptors.js';
+import { chain, validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
 import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
 import { withholdWhereNeeded } from './core/router/withhold.js';
+import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/store.js';
 import { host } from './current-host.js';
-
-export interface RuntimeOptions {
-  /** They run in order, after the access check. */
-  interceptors?: readonly UserInterceptor[];
-  /** They are asked in order for each caller's own credential, before the variables are used. */
-  credentialSources?: readonly CredentialSource[];
-}
 
 export class Runtime {
   readonly app: App;
@@ -62,11 +56,9 @@ export class Runtime {
   #store: Promise<Store> | undefined;
   #serving = false;
 
-  constructor(
-    app: App,
-    env: Environment,
-    { interceptors = [], credentialSources = [] }: RuntimeOptions = {},
-  ) {
+  constructor(app: App, env: Environment, options: RuntimeOptions = {}) {
+    const { interceptors = [], credentialSources = [], store } = options;
+    this.#store = store && Promise.resolve(store);
     const config = readConfig(env);
     this.app = app;
     this.env = env;
@@ -106,6 +98,12 @@ export class Runtime {
       pagesOf: (call) => this.pagesOf(call),
     });
     this.#domains = new Domains(catalog.domains, context);
+  }
+
+  /** The same as the constructor, with the manifest's interceptors before those of `options`. */
+  static async open(app: App, env: Environment, options: RuntimeOptions = {}): Promise<Runtime> {
+    const interceptors = [(await app.interceptors?.()) ?? [], options.interceptors ?? []].flat();
+    return new Runtime(app, env, { ...options, interceptors: [...new Set(interceptors)] });
   }
 
   /** MCP_ACCESS: no caller gets more. */

@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 
 const BUNDLED = [
   '@modelcontextprotocol/server',
-  '@modelcontextprotocol/node',
+
   '@opentelemetry/api',
   'commander',
   'fastest-levenshtein',

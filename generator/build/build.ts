@@ -1,6 +1,9 @@
 // Writes build/APP/. Whatever else is there, such as node_modules, is left alone.
+
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { leaseHolders } from '../../runtime/node/leases.js';
+import { say } from '../commands/report.js';
 import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
@@ -11,15 +14,22 @@ export async function buildApp(
   root: string,
   model: AppModel,
   generated: GeneratedFile[],
-): Promise<void> {
+): Promise<string> {
   const folder = join(root, 'build', model.name);
-  const bundle = await bundleApp(root, model.name, generated, folder);
+  const bundle = await bundleApp(root, model, generated, folder);
   const files = [...bundle.files, ...packageFiles(root, model, generated, bundle)];
   applyChanges(
     folder,
     files.map(({ path, text }) => ({ path, wanted: text })),
   );
   chmodSync(join(folder, 'main.mjs'), 0o755);
+  const holders = leaseHolders(root, model.name);
+  if (holders.length > 0) {
+    say(
+      `Process ${holders.join(', ')} still runs the earlier build, whose chunks are kept. Restart it to use this one.`,
+    );
+    return 'main.mjs';
+  }
   // An earlier build's chunk may hold an operation that is now hidden.
   const current = new Set(files.map(({ path }) => path));
   const chunks = readdirSync(join(folder, 'chunks')).map((name) => ({ path: `chunks/${name}` }));
@@ -27,4 +37,5 @@ export async function buildApp(
     folder,
     chunks.filter(({ path }) => /\.(?:mjs|json)$/.test(path) && !current.has(path)),
   );
+  return 'main.mjs';
 }

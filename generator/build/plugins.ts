@@ -1,11 +1,14 @@
 // What esbuild is told about an app's modules.
+
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { storedText } from '../../runtime/node/stored.js';
+import { emitAppModule, importLoader } from '../emit/app-module.js';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
+import { Code } from '../emit/literal.js';
 import { fingerprint } from '../fingerprint.js';
-import type { ProjectFile } from '../model/model.js';
+import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
@@ -27,26 +30,23 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
   };
 }
 
-const LAZY_DATA = /\(\) => \(await import\("\.\/([\w/]+)\.js"\)\)\.\w+/g;
-
 /** Stores data modules as JSON files, which load several times faster than modules. Each is added to `stored`. */
 export function dataAsJson(
   root: string,
-  app: string,
+  model: AppModel,
   files: GeneratedFile[],
   stored: ProjectFile[],
 ): Plugin {
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const appModule = `${generatedFolder(app)}/app.ts`;
-  const source = byPath.get(appModule)?.text.replace(LAZY_DATA, (lazyImport, name: string) => {
-    const data = byPath.get(`${generatedFolder(app)}/${name}.ts`)?.data;
-    if (!data) return lazyImport;
+  const { path: appModule, text: source } = emitAppModule(model, files, (module, name) => {
+    const data = byPath.get(`${generatedFolder(model.name)}/${module}.ts`)?.data;
+    if (!data) return importLoader(module, name);
     const text = storedText(data.value);
     // Named by its content, as chunks are, so a running server never mixes two builds.
-    const file = `${name.replace('/', '-')}-${fingerprint(text)}.json`;
+    const file = `${module.replace('/', '-')}-${fingerprint(text)}.json`;
     stored.push({ path: `chunks/${file}`, text });
     // Both entries import the app, so its code is in a chunk too.
-    return `(id) => readStored(new URL("./${file}", import.meta.url), id)`;
+    return new Code(`async (id) => readStored(new URL("./${file}", import.meta.url), id)`);
   });
   const contents = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};\n${source}`;
   return {
@@ -69,7 +69,8 @@ export function oneCoreChunk(root: string, core: string): Plugin {
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, importer, resolveDir }) => {
         const isOurs =
-          importer.startsWith(toolkitPath('dist/runtime')) || path.startsWith('./factories/');
+          importer.startsWith(toolkitPath('dist/runtime')) ||
+          /^\.\/(?:factories\/|interceptors\.js)/.test(path);
         return kind === 'dynamic-import' && isOurs
           ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
           : undefined;
@@ -82,12 +83,20 @@ export function oneCoreChunk(root: string, core: string): Plugin {
   };
 }
 
+/** Bundles the runtime from the toolkit's own copy, which need not be installed in the project. */
+export const toolkitRuntime: Plugin = {
+  name: 'runtime',
+  setup(build) {
+    const path = toolkitPath('dist/runtime/index.js');
+    build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({ path, sideEffects: false }));
+  },
+};
+
 /**
- * Bundles the runtime from the toolkit's own copy, and leaves out the packages that the project's code imports, since they may be native.
- * Those are added to `external`, each with its folder.
+ * Leaves out the packages that the project's code imports, since they may be native. They are added
+ * to `external`, each with its folder.
  */
 export function projectPackages(root: string, external: Map<string, string>): Plugin {
-  const runtime = toolkitPath('dist/runtime');
   const isProjectCode = (file: string): boolean =>
     isAbsolute(file) &&
     !file.startsWith(toolkitPath('dist') + sep) &&
@@ -95,10 +104,6 @@ export function projectPackages(root: string, external: Map<string, string>): Pl
   return {
     name: 'packages',
     setup(build) {
-      build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({
-        path: join(runtime, 'index.js'),
-        sideEffects: false,
-      }));
       build.onResolve(
         { filter: /^[^./]/ },
         async ({ path, importer, resolveDir, kind, pluginData }) => {

@@ -1,11 +1,20 @@
 // `capsmith build`. It generates first, so a build never holds an operation that the manifest has since hidden.
+
 import { buildApp } from '../build/build.js';
+import { buildWorker } from '../build/worker.js';
 import { applyChanges } from '../output/apply.js';
 import { chooseApps } from './apps.js';
 import { planGeneration } from './generate.js';
 import { countOf, say, showProgress } from './report.js';
 
-export async function buildCommand(root: string, name?: string): Promise<void> {
+/** Each writes into build/APP/, and gives the name of its main file. */
+const TARGETS = { node: buildApp, worker: buildWorker };
+
+export async function buildCommand(
+  root: string,
+  name: string | undefined,
+  target: keyof typeof TARGETS,
+): Promise<void> {
   chooseApps(root, name);
   const { apps, changes } = await planGeneration(root, { only: name });
   applyChanges(root, changes);
@@ -13,7 +22,6 @@ export async function buildCommand(root: string, name?: string): Promise<void> {
     say(`generated/ was out of date, so ${countOf(changes.length, 'file')} changed.`);
   for (const { model, files } of apps) {
     showProgress(`Bundling ${model.name}`);
-    await buildApp(root, model, files);
-    say(`Built build/${model.name}/main.mjs`);
+    say(`Built build/${model.name}/${await TARGETS[target](root, model, files)}`);
   }
 }

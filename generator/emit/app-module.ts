@@ -7,10 +7,13 @@ import { domainFileName } from './identifiers.js';
 import { Code } from './literal.js';
 import { exportConstant, importTypes, RUNTIME } from './statements.js';
 
-const loader = (file: string, name: string): Code =>
+/** Gives the code that loads the export `name` of the generated module `file`. */
+export type Loader = (file: string, name: string) => Code;
+
+export const importLoader: Loader = (file, name) =>
   new Code(`async () => (await import("./${file}.js")).${name}`);
 
-function domainEntry(domain: DomainModel): object {
+function domainEntry(domain: DomainModel, loader: Loader): object {
   const file = domainFileName(domain.name);
   return {
     ...domainFacts(domain),
@@ -24,16 +27,21 @@ function domainEntry(domain: DomainModel): object {
   };
 }
 
-export function emitAppModule(model: AppModel, others: GeneratedFile[]): GeneratedFile {
+export function emitAppModule(
+  model: AppModel,
+  others: GeneratedFile[],
+  loader = importLoader,
+): GeneratedFile {
   const app = {
     ...appFacts(model),
     domains: Object.fromEntries(
-      exposedDomains(model).map((domain) => [domain.name, domainEntry(domain)]),
+      exposedDomains(model).map((domain) => [domain.name, domainEntry(domain, loader)]),
     ),
     definitions: loader('definitions', 'definitions'),
     restrictedRoutes: others.some(({ data }) => data?.name === 'restricted')
       ? loader('restricted', 'restricted')
       : undefined,
+    interceptors: model.interceptors ? loader('interceptors', 'interceptors') : undefined,
     searchEntries: loader('search', 'searchEntries'),
     outlines: loader('outlines', 'outlines'),
   };

@@ -1,4 +1,5 @@
 // From an app's model to all its files, in memory.
+
 import { posix } from 'node:path';
 import type { AppModel } from '../model/model.js';
 import { emitActionDocument } from './action-document.js';
@@ -6,6 +7,7 @@ import { emitAppModule } from './app-module.js';
 import { emitDataModules } from './data-modules.js';
 import { type GeneratedFile, generatedFolder, INVENTORY, noticeOf } from './file.js';
 import { emitHandlers } from './handlers.js';
+import { emitInterceptors } from './interceptors.js';
 import { emitMatrix } from './matrix.js';
 import { emitService } from './service.js';
 import type { TypePrinter } from './types/printer.js';
@@ -22,8 +24,13 @@ export async function emitApp(model: AppModel, printer: TypePrinter): Promise<Ge
   const types = emitTypes(model, printer);
   const files: GeneratedFile[] = [];
   try {
-    files.push(...emitMatrix(model), ...emitDataModules(model), ...emitHandlers(model));
-    files.push(emitAppModule(model, files), emitService(model), emitActionDocument(model));
+    files.push(
+      ...emitMatrix(model),
+      ...emitDataModules(model),
+      ...emitHandlers(model),
+      ...emitInterceptors(model),
+    );
+    files.push(emitAppModule(model, files), ...emitService(model), emitActionDocument(model));
   } finally {
     // Even after a failure, or else the next run under --watch would get this one's answer.
     files.push(await types);

@@ -1,11 +1,14 @@
 // The interface that each domain's code must meet, and the module in which tsc holds the code to it.
+
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import {
   type AppModel,
   type CapabilityModel,
+  capabilitiesOf,
   type DomainModel,
   exposedOf,
 } from '../model/model.js';
+import { printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { domainFileName, typeNameOf, typeNamesOf } from './identifiers.js';
 import { Code } from './literal.js';
@@ -28,6 +31,7 @@ function printInterface(name: string, { capabilities }: DomainModel): string {
     kind: StructureKind.Interface,
     isExported: true,
     name,
+    extends: ['Calling<DomainCalls>'],
     // tsc checks a property's parameters strictly, and a method's loosely.
     properties: handledOf(capabilities).map((capability) => ({
       docs: docsOf(capability),
@@ -63,10 +67,14 @@ export function emitHandlers(model: AppModel): GeneratedFile[] {
     domains.map(({ name }) => name),
     'Handlers',
   );
+  const callable = exposedOf(capabilitiesOf(model)).filter(
+    ({ surfaces }) => surfaces.includes('mcp') || surfaces.includes('handler'),
+  );
   const interfaces = domains.map((domain) => printInterface(names(domain.name), domain));
   return [
     moduleFile(model, 'handlers', [
-      `${importTypes(['Handler'], RUNTIME)}\n${importGeneratedTypes()}`,
+      `${importTypes(['Calling', 'Handler'], RUNTIME)}\n${importGeneratedTypes()}`,
+      printCalls('DomainCalls', callable),
       ...interfaces,
     ]),
     ...domains.map((domain) => factoryModule(model, names(domain.name), domain)),

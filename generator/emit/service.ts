@@ -1,4 +1,5 @@
 // service.ts: a typed method for each capability.
+
 import type {
   MethodDeclarationStructure,
   OptionalKind,
@@ -6,6 +7,7 @@ import type {
 } from 'ts-morph';
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import { isIterable, printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { typeNameOf } from './identifiers.js';
 import {
@@ -36,7 +38,7 @@ const callMethod = (capability: CapabilityModel): Method => ({
   name: capabilityIdToServiceMethod(capability.id),
   parameters: parametersOf(capability),
   returnType: `Promise<types.${typeNameOf(capability.id, 'Output')}>`,
-  statements: `return this.call("${capability.id}", input, options);`,
+  statements: `return this.send("${capability.id}", input, options);`,
 });
 
 /** Every service method's name holds a capital, so none of them can be `iterate`. */
@@ -56,10 +58,49 @@ function iterateProperty(
   };
 }
 
-/** With `isDeclared`, the statements of a declaration file: the same, without bodies. */
-export function printService(model: AppModel, isDeclared: boolean): string[] {
+interface ServiceModule {
+  /** What it imports the runtime and the app's types as. */
+  runtime: string;
+  types: string;
+  /** A declaration file has the same statements, without bodies. */
+  isDeclared: boolean;
+}
+
+const ENTRY_POINTS = [
+  {
+    name: 'createService',
+    options: 'ServiceOptions',
+    gives: 'Service',
+    body: 'new Service(options)',
+  },
+  {
+    name: 'createHandler',
+    options: 'HandlerOptions',
+    gives: 'FetchHandler',
+    body: 'createAppHandler(app, options)',
+  },
+  {
+    name: 'createTools',
+    options: 'ToolsOptions',
+    gives: 'Promise<AgentTools>',
+    body: 'createAppTools(app, options)',
+  },
+];
+const RUNTIME_TYPES = [
+  'AgentTools',
+  'CallOptions',
+  'FetchHandler',
+  'HandlerOptions',
+  'ServiceOptions',
+  'ToolsOptions',
+];
+
+export function printService(
+  model: AppModel,
+  { runtime, types, isDeclared }: ServiceModule,
+): string[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'service');
-  const paged = capabilities.filter(({ signature }) => signature().paging || signature().item);
+  const paged = capabilities.filter(isIterable);
   const options = [{ name: 'options', type: 'ServiceOptions', hasQuestionToken: true }];
   const iterators = printStatement({
     kind: StructureKind.Interface,
@@ -77,30 +118,38 @@ export function printService(model: AppModel, isDeclared: boolean): string[] {
     isExported: true,
     hasDeclareKeyword: isDeclared,
     name: 'Service',
-    extends: 'ServiceClient',
+    extends: 'ServiceClient<ServiceCalls>',
     properties:
       paged.length > 0 ? [{ ...iterateProperty(paged, isDeclared), isReadonly: true }] : [],
     ctors: [{ parameters: options, statements: 'super(app, options);' }],
     methods: capabilities.map(callMethod),
   });
-  const create = printStatement({
-    kind: StructureKind.Function,
-    isExported: true,
-    hasDeclareKeyword: isDeclared,
-    name: 'createService',
-    parameters: options,
-    returnType: 'Service',
-    statements: 'return new Service(options);',
-  });
-  return [paged.length > 0 ? iterators : '', service, create];
+  const entryPoints = ENTRY_POINTS.map(({ name, options: type, gives, body }) =>
+    printStatement({
+      kind: StructureKind.Function,
+      isExported: true,
+      hasDeclareKeyword: isDeclared,
+      name,
+      parameters: [{ name: 'options', type, hasQuestionToken: true }],
+      returnType: gives,
+      statements: `return ${body};`,
+    }),
+  );
+  const imports = [
+    importTypes(RUNTIME_TYPES, runtime),
+    importValues(
+      [...(isDeclared ? [] : ['createAppHandler', 'createAppTools']), 'ServiceClient'],
+      runtime,
+    ),
+    ...(isDeclared ? [] : [importValues(['app'], './app.js')]),
+    importGeneratedTypes(types),
+  ];
+  const calls = printCalls('ServiceCalls', capabilities);
+  return [imports.join('\n'), calls, paged.length > 0 ? iterators : '', service, ...entryPoints];
 }
 
-export function emitService(model: AppModel): GeneratedFile {
-  const imports = [
-    importTypes(['CallOptions', 'ServiceOptions'], RUNTIME),
-    importValues(['ServiceClient'], RUNTIME),
-    importValues(['app'], './app.js'),
-    importGeneratedTypes(),
-  ];
-  return moduleFile(model, 'service', [imports.join('\n'), ...printService(model, false)]);
+export function emitService(model: AppModel): GeneratedFile[] {
+  const service = printService(model, { runtime: RUNTIME, types: './types.js', isDeclared: false });
+  const index = 'export * from "./service.js";\nexport type * from "./types.js";';
+  return [moduleFile(model, 'service', service), moduleFile(model, 'index', [index])];
 }

@@ -25,12 +25,12 @@ export const importTypes = (names: string[], moduleSpecifier: string): string =>
   });
 
 /** As `types`, so that this line stays the same when a capability comes or goes. */
-export const importGeneratedTypes = (): string =>
+export const importGeneratedTypes = (moduleSpecifier = './types.js'): string =>
   printStatement({
     kind: StructureKind.ImportDeclaration,
     isTypeOnly: true,
     namespaceImport: 'types',
-    moduleSpecifier: './types.js',
+    moduleSpecifier,
   });
 
 /**

@@ -236,6 +236,18 @@ export async function loadApis(
   );
 }
 
+function interceptorsFileOf(
+  loading: Loading,
+  { manifest, locate }: Located<AppManifest>,
+): string | undefined {
+  if (!manifest.interceptors) return undefined;
+  const file = pathIn(loading, manifest.interceptors);
+  const message = `There is no file "${manifest.interceptors}". Give its path relative to ${loading.folder}.`;
+  if (!existsSync(file))
+    loading.problems.push({ place: locate('interceptors'), message, missingFile: file });
+  return portablePath(loading.root, file);
+}
+
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */
 export async function loadApp(
   root: string,
@@ -277,6 +289,7 @@ export async function loadApp(
     ]),
     ...checkCredentialReach(model, app),
   );
+  const interceptors = interceptorsFileOf(loading, app);
   if (problems.length > 0) throw failure(problems);
 
   const projectFiles = [
@@ -286,6 +299,7 @@ export async function loadApp(
   ];
   return {
     ...model,
+    interceptors,
     locks:
       lock && (hasLock || imports.length > 0) ? [{ path: lockFile, text: printLock(lock) }] : [],
     inputFiles: [...projectFiles.map((file) => resolve(root, file)), ...documentFiles],

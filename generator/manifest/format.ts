@@ -165,6 +165,8 @@ export interface AppManifest {
   gate?: GateManifest;
   /** Variables that handlers read and that must be masked. */
   secrets?: string[];
+  /** A module, relative to the manifest's folder, whose default export is a list of interceptors. */
+  interceptors?: string;
   /** Shared schemas, used as `$ref: NAME`. */
   schemas?: Record<string, SchemaEntry>;
 }

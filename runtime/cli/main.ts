@@ -3,6 +3,7 @@
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { projectOf, readEnvironment } from '../node/environment.js';
+import { takeLease } from '../node/leases.js';
 import { Runtime } from '../runtime.js';
 import { runCli } from './cli.js';
 
@@ -18,9 +19,11 @@ export async function main(app: App, realEntryFile: string): Promise<void> {
   const entryFile = projectOf(app.name, startedAs) ? startedAs : realEntryFile;
   let runtime: Runtime | undefined;
   try {
-    runtime = new Runtime(app, await readEnvironment(projectOf(app.name, entryFile), app));
-    if (words.length === 1 && words[0] === 'mcp')
-      await (await import('../node/serve.js')).serve(runtime);
+    const project = projectOf(app.name, entryFile);
+    const isServer = words.length === 1 && words[0] === 'mcp';
+    if (isServer) takeLease(project, app.name);
+    runtime = await Runtime.open(app, await readEnvironment(project, app));
+    if (isServer) await (await import('../node/serve.js')).serve(runtime);
     else exit(await runCli(runtime, words, entryFile));
   } catch (error) {
     const { message } = CapsmithError.from(error);

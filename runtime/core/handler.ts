@@ -1,5 +1,7 @@
 // What a domain's own code is given, and what it gives back.
+
 import type { Access, Caller, Environment, Progress } from './call.js';
+import type { CallsOf, IdIn, InputOf, ItemOf, OutputOf } from './call-types.js';
 import type { Capability } from './declarations.js';
 
 /** A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the base URL. */
@@ -53,18 +55,38 @@ export interface DomainContext {
   /** The exposed capabilities that `caller` may run with nobody there to confirm. */
   capabilities(caller: Caller): Promise<Capability[]>;
   /** Throws what `call` would throw before it dispatches, and runs nothing. */
-  check(id: string, input: Record<string, unknown>, caller: Caller): Promise<void>;
+  check(id: string, input: object, caller: Caller): Promise<void>;
   /**
    * Calls through the router. With the caller that a handler was given, the call shares that
    * handler's deadline, cancellation and confirmation.
    */
-  call(id: string, input: Record<string, unknown>, caller: Caller): Promise<unknown>;
+  call(id: string, input: object, caller: Caller): Promise<unknown>;
   /** Every item of every page of a paged capability. */
-  iterate(id: string, input: Record<string, unknown>, caller: Caller): AsyncGenerator<unknown>;
+  iterate(id: string, input: object, caller: Caller): AsyncGenerator<unknown>;
   /** For work that is done later in a caller's name, such as a scheduled task. */
   accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing>;
   /** Writes a line to stderr, with secrets masked. */
   log(message: string): void;
+}
+
+/** The same, with the types of the app's own capabilities. */
+export interface TypedDomainContext<Calls>
+  extends Omit<DomainContext, 'check' | 'call' | 'iterate'> {
+  check<Id extends string>(
+    id: IdIn<Calls, Id>,
+    input: InputOf<Calls, Id>,
+    caller: Caller,
+  ): Promise<void>;
+  call<Id extends string>(
+    id: IdIn<Calls, Id>,
+    input: InputOf<Calls, Id>,
+    caller: Caller,
+  ): Promise<OutputOf<Calls, Id>>;
+  iterate<Id extends string>(
+    id: IdIn<Calls, Id>,
+    input: InputOf<Calls, Id>,
+    caller: Caller,
+  ): AsyncGenerator<ItemOf<Calls, Id>>;
 }
 
 export interface DomainInstance<Handlers = object> {
@@ -77,5 +99,5 @@ export interface DomainInstance<Handlers = object> {
 
 /** The default export of `domains/<domain>/index.ts`. It runs once, on first use. */
 export type DomainFactory<Handlers = object> = (
-  context: DomainContext,
+  context: TypedDomainContext<CallsOf<Handlers>>,
 ) => DomainInstance<Handlers> | Promise<DomainInstance<Handlers>>;

@@ -66,7 +66,10 @@ export function resultOf(data: unknown): Result {
 }
 
 /** A result with other data in place of its own, and the same `meta`. */
-export const withData = ({ meta }: Result, data: unknown): Result => ({ ...resultOf(data), meta });
+export const replaceData = ({ meta }: Result, data: unknown): Result => ({
+  ...resultOf(data),
+  meta,
+});
 
 export function isResult(value: unknown): value is Result {
   if (!isRecord(value)) return false;

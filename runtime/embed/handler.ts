@@ -1,24 +1,17 @@
 // The app as a fetch handler, for a team's own server or a Worker.
+import { readConfig } from '../core/config/config.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
-import type { Authenticate } from '../server/auth/authenticate.js';
-import type { FetchHandler } from '../server/fetch.js';
-import { openRuntime, type ServiceOptions } from './open.js';
-
-export interface HandlerOptions extends ServiceOptions {
-  /** The path below which `/mcp`, `/api` and `/healthz` lie, such as `/tools`. */
-  basePath?: string;
-  /** Says who sent a request. One that it does not know still needs a token, if any are set. */
-  authenticate?: Authenticate;
-}
+import { assertCallersAreChecked } from '../server/auth/required.js';
+import { openRuntime } from './open.js';
+import type { FetchHandler, HandlerOptions } from './options.js';
+import { Reopening } from './reopening.js';
 
 async function open(app: App, options: HandlerOptions): Promise<FetchHandler> {
   const basePath = withoutEndSlash(options.basePath ?? '').replace(/^(?=[^/])/, '/');
-  const [runtime, { serveFetch }] = await Promise.all([
-    openRuntime(app, options),
-    import('../server/fetch.js'),
-  ]);
+  const { serveFetch } = await import('../server/fetch.js');
+  const runtime = await openRuntime(app, options);
   try {
     return await serveFetch(runtime, { basePath, authenticate: options.authenticate });
   } catch (thrown) {
@@ -30,28 +23,15 @@ async function open(app: App, options: HandlerOptions): Promise<FetchHandler> {
 
 /** It starts with its first request, since a Worker may do no I/O while its module loads. */
 export function createAppHandler(app: App, options: HandlerOptions = {}): FetchHandler {
-  let opened: Promise<FetchHandler> | undefined;
-  const close = async (): Promise<void> => {
-    const closing = opened;
-    opened = undefined;
-    await closing?.then(
-      (handler) => handler.close(),
-      () => {},
-    );
-  };
+  const { env, signal } = options;
+  if (env) assertCallersAreChecked(readConfig(env), options);
+  const handler = new Reopening(() => open(app, options));
   return {
-    close,
+    close: () => handler.close(),
     async fetch(request) {
-      opened ??= open(app, options);
-      const handler = await opened.catch((error) => {
-        opened = undefined;
-        throw error;
-      });
-      const { signal } = options;
-      if (!signal) return handler.fetch(request);
-      return handler.fetch(
-        new Request(request, { signal: AbortSignal.any([signal, request.signal]) }),
-      );
+      const cancellable =
+        signal && new Request(request, { signal: AbortSignal.any([signal, request.signal]) });
+      return (await handler.get()).fetch(cancellable ?? request);
     },
   };
 }

@@ -1,21 +1,12 @@
-// The options that every way of embedding an app takes, and the runtime that they give.
+// The runtime that an embedding program's options give.
+
 import { ACCESS_LEVELS, type Access, type Environment, lowerAccess } from '../core/call.js';
 import { readConfig } from '../core/config/config.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { host } from '../current-host.js';
-import { Runtime, type RuntimeOptions } from '../runtime.js';
-
-export interface ServiceOptions extends RuntimeOptions {
-  /** Used in place of the process's variables and any env file. */
-  env?: Environment;
-  /** The folder whose `.env` is read if ENV_FILE is unset. In `build/APP/` it is the project's. */
-  project?: string;
-  /** `write` by default. If MCP_ACCESS is set, it is the default and the ceiling. */
-  access?: Access;
-  /** Cancels every call. */
-  signal?: AbortSignal;
-}
+import { Runtime } from '../runtime.js';
+import type { ServiceOptions } from './options.js';
 
 function withAccess(env: Environment, access: Access | undefined): Environment {
   if (access === undefined) return env;
@@ -30,5 +21,9 @@ function withAccess(env: Environment, access: Access | undefined): Environment {
 
 export async function openRuntime(app: App, options: ServiceOptions): Promise<Runtime> {
   const env = options.env ?? (await host.readEnvironment(options.project, app));
-  return new Runtime(app, withAccess(env, options.access), options);
+  return Runtime.open(app, withAccess(env, options.access), options);
+}
+
+export function eitherSignal(one?: AbortSignal, other?: AbortSignal): AbortSignal | undefined {
+  return one && other ? AbortSignal.any([one, other]) : (one ?? other);
 }

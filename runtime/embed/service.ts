@@ -1,22 +1,15 @@
 // The base of every generated service: typed methods, through the same router as the other surfaces.
-import type { Call, Progress } from '../core/call.js';
+import type { Call } from '../core/call.js';
+import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { serviceNumber } from '../core/numbers.js';
-import { dataOf, jsonOf, type Meta, type Result } from '../core/result.js';
+import { dataOf, jsonOf, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
-import { openRuntime, type ServiceOptions } from './open.js';
-
-export interface CallOptions {
-  signal?: AbortSignal;
-  /** Agrees to this one high-risk call. */
-  confirmed?: boolean;
-  /** Is given what there is to know beside the data, if anything. */
-  onMeta?: (meta: Meta) => void;
-  /** Is given what a handler reports while it works. */
-  onProgress?: (progress: Progress) => void;
-}
+import { eitherSignal, openRuntime } from './open.js';
+import type { CallOptions, ServiceOptions } from './options.js';
+import { Reopening } from './reopening.js';
 
 /** For an operation that may stream, and this time answered in one piece. */
 function itemsIn(result: Result): unknown[] {
@@ -27,35 +20,40 @@ function itemsIn(result: Result): unknown[] {
   );
 }
 
-export class ServiceClient {
+/** The input may be left out where nothing in it is required. */
+type Arguments<Input> = object extends Input
+  ? [input?: Input, options?: CallOptions]
+  : [input: Input, options?: CallOptions];
+
+export class ServiceClient<Calls = unknown> {
   readonly #options: ServiceOptions;
-  readonly #open: () => Promise<Runtime>;
-  #runtime: Promise<Runtime> | undefined;
+  readonly #runtime: Reopening<Runtime>;
 
   constructor(app: App, options: ServiceOptions = {}) {
     this.#options = options;
-    this.#open = () => openRuntime(app, options);
+    this.#runtime = new Reopening(() => openRuntime(app, options));
   }
 
   /** Waits for the calls in flight, then releases connections and stores. A later call opens them again. */
-  async close(): Promise<void> {
-    const opened = this.#runtime;
-    this.#runtime = undefined;
-    await opened?.then(
-      (runtime) => runtime.close(),
-      // The call that failed to open it has already been told why.
-      () => {},
-    );
+  close(): Promise<void> {
+    return this.#runtime.close();
+  }
+
+  /** Calls a capability by its id, as its own method would. */
+  call<Id extends string>(
+    id: IdIn<Calls, Id>,
+    ...[input, options]: Arguments<InputOf<Calls, Id>>
+  ): Promise<OutputOf<Calls, Id>> {
+    return this.send(id, input as object | undefined, options);
   }
 
   /** Rejects only with a CapsmithError. An integer past 2^53 comes back as a string of digits. */
-  protected async call<Output>(
+  protected async send<Output>(
     id: string,
     input: object = {},
     options: CallOptions = {},
   ): Promise<Output> {
-    this.#runtime ??= this.#open();
-    const runtime = await this.#runtime;
+    const runtime = await this.#runtime.get();
     const result = await runtime.call(this.#callOf(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
     return (
@@ -69,8 +67,7 @@ export class ServiceClient {
     input: object = {},
     options: CallOptions = {},
   ): AsyncGenerator<Item> {
-    this.#runtime ??= this.#open();
-    const runtime = await this.#runtime;
+    const runtime = await this.#runtime.get();
     const call = this.#callOf(runtime, id, input, options);
     const capability = await runtime.catalog.find(id, 'service', 'high').catch(() => undefined);
     const report = ({ meta }: Result): void => meta && options.onMeta?.(meta);
@@ -95,13 +92,12 @@ export class ServiceClient {
     input: object,
     { signal, confirmed, onProgress }: CallOptions,
   ): Call {
-    const shared = this.#options.signal;
     return {
       id,
       arguments: input as Call['arguments'],
       caller: runtime.localCaller,
       surface: 'service',
-      signal: signal && shared ? AbortSignal.any([signal, shared]) : (signal ?? shared),
+      signal: eitherSignal(signal, this.#options.signal),
       confirmed: confirmed === true,
       onProgress,
     };

@@ -7,12 +7,6 @@ import { McpApp } from './mcp/mcp-app.js';
 import { streamableRoutes } from './mcp/streamable.js';
 import { createServer, type HttpServer, type ServerOptions } from './server.js';
 
-export interface FetchHandler {
-  fetch(request: Request): Promise<Response>;
-  /** Waits for the calls in flight, then releases connections and stores. */
-  close(): Promise<void>;
-}
-
 async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void): Promise<void> {
   if (request.bodyUsed)
     throw new Error(
@@ -60,7 +54,7 @@ async function answerFetch(server: HttpServer, request: Request): Promise<Respon
 export async function serveFetch(
   runtime: Runtime,
   options: Pick<ServerOptions, 'basePath' | 'authenticate'>,
-): Promise<FetchHandler> {
+): Promise<{ fetch(request: Request): Promise<Response>; close(): Promise<void> }> {
   const app = new McpApp(runtime);
   const { toolset } = app;
   const mcp = streamableRoutes(app);

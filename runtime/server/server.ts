@@ -1,10 +1,10 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
-import type { AuthenticatedCaller } from '../core/call.js';
+import type { Authenticate, AuthenticatedCaller } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import type { Toolset } from '../tools/toolset.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
-import { type Authenticate, createAuthenticator } from './auth/authenticate.js';
+import { createAuthenticator } from './auth/authenticate.js';
 import { createBodyReader } from './body.js';
 import {
   errorResponse,

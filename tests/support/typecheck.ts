@@ -10,6 +10,12 @@ export function linkToolkit(folder) {
     symlinkSync(ROOT, join(folder, 'node_modules/capsmith'), 'junction');
 }
 
+/** Makes some of this repository's packages resolve in the project. */
+export function linkPackages(folder, names) {
+  for (const name of names)
+    symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
+}
+
 /** Gives the errors of `tsc --strict`, or '' if there are none. */
 export async function typeErrors(folder, include = ['generated', '*.ts'], options = {}) {
   const compilerOptions = {

@@ -11,10 +11,21 @@ import {
 import { type GeneratedFile, moduleFile } from '../file.js';
 import { handledOf } from '../handlers.js';
 import { typeNameOf } from '../identifiers.js';
-import { importTypes, RUNTIME } from '../statements.js';
+import { printStatement, StructureKind } from '../statements.js';
 import type { TypePrinter } from './printer.js';
 import { named } from './shape.js';
 import { type Alias, alias, sideOf } from './side.js';
+
+/** Written out, so that this file imports nothing and a built app can ship it as it is. */
+const BYTES = printStatement({
+  kind: StructureKind.Interface,
+  isExported: true,
+  name: 'Bytes',
+  properties: [
+    { name: 'bytes', type: 'Uint8Array' },
+    { name: 'contentType', type: 'string' },
+  ],
+});
 
 const inputOf = (capability: CapabilityModel): JsonSchema => capability.signature().input;
 const outputOf = (capability: CapabilityModel): JsonSchema => capability.signature().output ?? {};
@@ -86,6 +97,5 @@ export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<
     ...received.shared,
     ...returned.shared,
   ];
-  const imports = capabilities.some(isBytes) ? importTypes(['Bytes'], RUNTIME) : '';
-  return moduleFile(model, 'types', [imports, ...(await printer.print(model.name, aliases))]);
+  return moduleFile(model, 'types', [BYTES, ...(await printer.print(model.name, aliases))]);
 }

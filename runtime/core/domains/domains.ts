@@ -1,7 +1,7 @@
 // The domains' own code: each is loaded on first use, and stopped at the end.
 import type { Domain } from '../declarations.js';
 import { CapsmithError } from '../error.js';
-import type { DomainContext, DomainInstance, Handler } from '../handler.js';
+import type { DomainContext, DomainInstance, Handler, TypedDomainContext } from '../handler.js';
 import { capabilityIdToServiceMethod, domainOf } from '../names.js';
 
 export class Domains {
@@ -39,7 +39,7 @@ export class Domains {
     if (!instance) {
       const load = this.#domains.get(name)?.handlers;
       instance = load
-        ? load().then((create) => create(this.#context))
+        ? load().then((create) => create(this.#context as TypedDomainContext<unknown>))
         : Promise.resolve({ handlers: {} });
       this.#instances.set(name, instance);
       // A store that was locked or missing may be there for the next call.

@@ -5,7 +5,7 @@ import { isResult, resultOf } from '../result.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
 export interface UserInterceptor {
-  (next: Dispatch): (call: RoutedCall) => unknown;
+  (next: Dispatch): (call: RoutedCall & { signal: AbortSignal }) => unknown;
   /** Lets a stream's items go by as `result.items`. Otherwise it is given them as one whole list. */
   passesStreams?: boolean;
 }
@@ -31,6 +31,11 @@ function passOn(call: Marked): RoutedCall {
       'misconfigured',
       'An interceptor must give next() the call, or a copy such as {...call, arguments}, with the same id and capability.',
     );
+  const { signal, deadline } = call;
+  if (signal && signal !== deadline.signal) {
+    if (signal.aborted) deadline.cancel();
+    else signal.addEventListener('abort', deadline.cancel, { once: true });
+  }
   const [earlier, own] = [given.onRequest, call.onRequest];
   return earlier && own && earlier !== own ? { ...call, onRequest: bothHooks(earlier, own) } : call;
 }
@@ -40,7 +45,7 @@ function fitted(interceptor: UserInterceptor): Interceptor {
     const intercept = interceptor(async (call) => next(passOn(call)));
     return async (call) => {
       const stream = call.stream && interceptor.passesStreams;
-      const marked: Marked = { ...call, stream, [GIVEN]: call };
+      const marked = { ...call, stream, signal: call.deadline.signal, [GIVEN]: call };
       const answer = await intercept(marked);
       if (answer === undefined)
         throw new CapsmithError(

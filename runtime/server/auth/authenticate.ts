@@ -1,4 +1,5 @@
 // Who sent a request: the embedding program's word for it, a listed token, or an OAuth token.
+
 import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
@@ -6,12 +7,8 @@ import { type HttpRequest, Refusal, type Routes } from '../http.js';
 import type { ServerOptions } from '../server.js';
 import { createCredentialReader } from './caller-credentials.js';
 import type { ResourceServer } from './oauth.js';
+import { assertCallersAreChecked, takesTokens } from './required.js';
 import { ListedTokens } from './tokens.js';
-
-/** Gives the caller, or nothing for a request that it does not know. */
-export type Authenticate = (
-  request: Request,
-) => Caller | undefined | null | Promise<Caller | undefined | null>;
 
 export interface Authenticator {
   /** Throws unless the sender is known. */
@@ -37,17 +34,13 @@ export async function createAuthenticator(
   runtime: Runtime,
   { toolset, publicUrl, authenticate, listensOn }: ServerOptions,
 ): Promise<Authenticator> {
+  assertCallersAreChecked(runtime.config, { authenticate, listensOn });
   const issuer = runtime.config.MCP_OAUTH_ISSUER;
   const oauth = issuer
     ? new (await import('./oauth.js')).ResourceServer(runtime, toolset, issuer, publicUrl)
     : undefined;
   const tokens = await ListedTokens.read(runtime.config);
-  const takesTokens = !tokens.isEmpty || oauth !== undefined;
-  if (!takesTokens && !authenticate)
-    throw new CapsmithError(
-      'misconfigured',
-      `A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER${listensOn ? '' : ', or give the option authenticate'}.`,
-    );
+
   const withCredentials = createCredentialReader(runtime.app);
 
   const unknown = (message: string, error?: string): Refusal =>
@@ -59,7 +52,8 @@ export async function createAuthenticator(
   const senderOf = async (request: HttpRequest): Promise<AuthenticatedCaller> => {
     const vouched = authenticate && (await authenticate(request.toRequest()));
     if (vouched) return checked(vouched);
-    if (!takesTokens) throw unknown('The server does not know who sent this request. Sign in.');
+    if (!takesTokens(runtime.config))
+      throw unknown('The server does not know who sent this request. Sign in.');
     const token = BEARER.exec(request.header('authorization') ?? '')?.[1];
     if (!token) throw unknown('Send a token in the header "Authorization: Bearer TOKEN".');
     const caller = tokens.callerOf(token) ?? (await oauth?.callerOf(token));

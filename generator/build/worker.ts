@@ -1,0 +1,78 @@
+// `build --target worker`: the whole app as one module that needs only web-standard APIs.
+import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import type { Plugin } from 'esbuild';
+import { generatedFolder } from '../emit/file.js';
+import type { AppModel } from '../model/model.js';
+import { applyChanges } from '../output/apply.js';
+import { ProblemsError } from '../problems.js';
+import { toolkitPath } from '../toolkit.js';
+import { runEsbuild } from './esbuild.js';
+import { packagesAmong, printLicences } from './licences.js';
+import { toolkitRuntime, virtualEntries } from './plugins.js';
+
+const WORKER_FILE = 'worker.mjs';
+const runtimeFile = (name: string): string => toolkitPath(`dist/runtime/${name}.js`);
+
+const workerHost: Plugin = {
+  name: 'worker',
+  setup(build) {
+    build.onResolve({ filter: /\/current-host\.js$/ }, ({ importer }) =>
+      importer.startsWith(toolkitPath('dist')) ? { path: runtimeFile('worker/host') } : undefined,
+    );
+    build.onResolve({ filter: /^[^./]/ }, async ({ path, pluginData, ...from }) => {
+      if (pluginData || !isBuiltin(path)) return undefined;
+      // A package may map it to something else for browsers, or a project may install a stand-in.
+      const { importer, resolveDir, kind } = from;
+      const { errors } = await build.resolve(path, {
+        importer,
+        resolveDir,
+        kind,
+        pluginData: true,
+      });
+      const text = `A Worker has no "${path}". Do without it, or leave this domain out of the app.`;
+      return errors.length > 0 ? { errors: [{ text }] } : undefined;
+    });
+  },
+};
+
+/** What the manifest asks for that needs sockets of the app's own. */
+function missingFeatures({ name, apis }: AppModel): string[] {
+  return Object.values(apis).flatMap(({ credentials }) =>
+    Object.entries(credentials)
+      .filter(([, { type }]) => (type as string) === 'certificate')
+      .map(
+        ([key]) =>
+          `A Worker cannot send the client certificate "${key}" that manifests/${name}/app.yaml declares.`,
+      ),
+  );
+}
+
+export async function buildWorker(root: string, model: AppModel): Promise<string> {
+  const missing = missingFeatures(model);
+  if (missing.length > 0) throw new ProblemsError(missing.map((message) => ({ message })));
+  const generated = `./${generatedFolder(model.name)}`;
+  const worker = `import { workerOf } from ${JSON.stringify(runtimeFile('worker/worker'))};
+    import { app } from "${generated}/app.js";
+    export { createHandler, createService, createTools } from "${generated}/service.js";
+    export { CapsmithError, dataOf, decimal, replaceData } from "capsmith/runtime";
+    export default workerOf(app);`;
+  const folder = join(root, 'build', model.name);
+  const { outputFiles, inputs } = await runEsbuild(root, {
+    entryPoints: ['entry:worker'],
+    outfile: join(folder, WORKER_FILE),
+    platform: 'browser',
+    conditions: ['workerd', 'worker'],
+    target: 'es2023',
+    // Hosts limit a Worker's size. Names stay, for the sake of stack traces.
+    minify: true,
+    keepNames: true,
+    plugins: [virtualEntries(root, { worker }), toolkitRuntime, workerHost],
+  });
+  const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, inputs)]);
+  applyChanges(folder, [
+    { path: WORKER_FILE, wanted: outputFiles[0]?.text },
+    { path: `${WORKER_FILE}.LICENSES.txt`, wanted: licences },
+  ]);
+  return WORKER_FILE;
+}

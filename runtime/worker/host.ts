@@ -1,0 +1,20 @@
+// A Cloudflare Worker, or any other place with only web-standard APIs, as the runtime's host.
+import { fetchConnections } from '../client/transport/fetch-connections.js';
+import { CapsmithError } from '../core/error.js';
+import type { Host } from '../core/host.js';
+
+function lacks(what: string, advice: string): never {
+  throw new CapsmithError('misconfigured', `A Worker has no ${what}. ${advice}`);
+}
+
+export const host: Host = {
+  readEnvironment: async () => ({}),
+  log: (line) => console.error(line),
+  openLogFile: () => lacks('files', 'Leave AUDIT_LOG unset, and read the log from the console.'),
+  openStore: async () =>
+    lacks('folder or Redis for the store', 'Give createHandler a store of your own, as `store`.'),
+  openConnections: async ({ HTTP_PROXY, HTTPS_PROXY }) =>
+    HTTP_PROXY || HTTPS_PROXY
+      ? lacks('proxy', 'Leave HTTP_PROXY and HTTPS_PROXY unset.')
+      : fetchConnections(),
+};
