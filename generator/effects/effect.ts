@@ -42,8 +42,9 @@ function effectOfRead(wording: Wording, alarms: Cause[]): Effect {
 /** `action` is that of the operation's id, which an earlier version of the document may have set. */
 export function effectOf(wording: Wording, action: string): Effect {
   const { method } = wording.operation;
+  // The method alone hides it, so its words can wait.
+  if (method === 'DELETE') return { causes: [], danger: () => alarmsOf(wording, action) };
   const alarms = alarmsOf(wording, action);
-  if (method === 'DELETE') return { causes: alarms };
   if (isReadMethod(method) && alarms.length === 0) return effectOfRead(wording, alarms);
 
   // No manifest may lower what these actions imply.

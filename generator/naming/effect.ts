@@ -87,9 +87,16 @@ function likelyVerbOfRead({ operation, leaf, named, told, route }: Wording): str
     )?.words[0];
 }
 
+/** Both an operation's name and its flags need the verb. */
+const verbs = new WeakMap<Wording, string | undefined>();
+
 export function changingVerbOfRead(wording: Wording): string | undefined {
-  return (
-    sureVerbOfRead(wording) ??
-    (saysRead(wording.named) || saysRead(wording.told) ? undefined : likelyVerbOfRead(wording))
-  );
+  if (!verbs.has(wording)) {
+    const isCalledRead = saysRead(wording.named) || saysRead(wording.told);
+    verbs.set(
+      wording,
+      sureVerbOfRead(wording) ?? (isCalledRead ? undefined : likelyVerbOfRead(wording)),
+    );
+  }
+  return verbs.get(wording);
 }
