@@ -74,7 +74,7 @@ export function compactJson(text: string): string {
 export const withoutSpace = (text: string): string =>
   /[\n\r\t]|[:,] /.test(text) ? text.replace(STRING_OR_SPACE, '$1') : text.trim();
 
-/** The same text for equal values, whatever the order of their keys or the kind of their numbers. */
+/** The same text for equal values, whatever their keys' order or their numbers' kind. */
 export function canonicalJson(value: unknown): string {
   if (isNumeric(value)) return canonicalNumber(value);
   if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`;

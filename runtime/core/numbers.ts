@@ -33,7 +33,7 @@ export class Decimal extends Number {
   }
 }
 
-/** Lets `stringifyJson` learn that the built-in writer has met a Decimal, with no walk of its own. */
+/** Tells `stringifyJson` that the built-in writer has met a Decimal, and so saves it a walk. */
 export let decimalsWritten = 0;
 
 export const isNumeric = (value: unknown): value is Numeric =>
@@ -70,7 +70,7 @@ export function exactNumber(text: string): Numeric {
 /** Digits to send as they are, typed as the number that they stand for. */
 export const decimal = (digits: string): number => new Decimal(digits) as unknown as number;
 
-/** As a service method gives a long number: an integer as its digits, and any other as a Decimal. */
+/** A service method gives a long integer as its digits, and a long decimal as a Decimal. */
 export function serviceNumber(digits: string): unknown {
   if (/^-?\d+$/.test(digits)) return digits;
   // Some servers print every double to 17 places, and 19.989999999999998 is then simply 19.99.

@@ -27,11 +27,16 @@ test('what fits is listed whole', () => {
   };
   const schema = {
     type: 'object',
-    properties: { a: ref('Note'), b: ref('Note') },
-    required: ['a'],
+    properties: { a: ref('Note'), b: ref('Note'), c: { type: 'string' } },
+    required: ['a', 'c'],
     additionalProperties: false,
   };
-  expect(list(schema, { Note: note })).toEqual({ ...schema, properties: { a: note, b: note } });
+  expect(list(schema, { Note: note })).toEqual({
+    ...schema,
+    properties: { a: note, b: note, c: { type: 'string' } },
+    // The default of `a` is filled in.
+    required: ['c'],
+  });
 });
 
 test('the parts of an allOf become one schema', () => {

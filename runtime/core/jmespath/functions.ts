@@ -6,14 +6,14 @@ type Expression = (item: unknown) => unknown;
 type Sortable = string | Numeric;
 
 interface Definition {
-  /** What each argument may be. `number[]` is a list of numbers, and `function` is `&expression`. */
+  /** What each argument may be. `number[]` is a list of numbers, and `function` is `&key`. */
   takes: string[];
   /** Whether the last argument may be given more than once. */
   repeats?: boolean;
   run(...values: never[]): unknown;
 }
 
-/** By code point. JavaScript's own order puts emoji before the last plane's letters. */
+/** By code point. JavaScript's own order puts emoji before full-width letters. */
 function compareText(one: string, other: string): number {
   if (one === other) return 0;
   let index = 0;

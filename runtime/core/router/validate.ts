@@ -92,7 +92,7 @@ function optionsFor(capability: Capability): ReaderOptions {
   };
 }
 
-/** Reading arguments a second time changes nothing, so the interceptor may stand in a chain twice. */
+/** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
 export function validateArguments(app: App, timeLimit?: TimeLimit): Interceptor {
   const readers = new Map<string, Reader>();
   const load = async (capability: Capability): Promise<Reader> => {

@@ -1,4 +1,4 @@
-// Runs a schema's patterns within a limit. One that backtracks can take years over forty characters.
+// Runs a schema's patterns within a limit. One that backtracks can take years on short text.
 
 /** Gives what `work` returns, or nothing if it had to be stopped. */
 export type TimeLimit = <T>(timeoutMs: number, work: () => T) => T | undefined;
@@ -13,16 +13,16 @@ export interface Pattern {
 }
 
 const TIME_LIMIT_MS = 500;
-/** Up to this many steps in the worst case, a check runs without the limit, which costs a thread. */
+/** Up to this many steps in the worst case, a check is not timed, since timing costs a thread. */
 const MAX_UNTIMED_STEPS = 1e8;
 const NEEDS_LIMIT = new Error('needs a time limit');
-/** What JavaScript accepts and reads differently: other engines' escapes, classes and delimiters. */
+/** Other engines' escapes, classes and delimiters, which JavaScript would read differently. */
 const FOREIGN_SYNTAX = /(?<!\\)\\[AZzhHQRGepP]|\[:\w+:\]|&&|^\/.*\/[a-z]*$/;
 const ATOM = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<\w+>|:)|\{[\d,]+\}|./gs;
 const REPEAT = /^(?:[*+]|\{\d+,\d*\})$/;
 const QUANTIFIER = /^(?:[*+?]|\{[\d,]+\})$/;
 
-/** Whether the atom at `index` is a fixed character that `others` cannot match, as `-` in `\d+-`. */
+/** Whether the atom at `index` is a character that `others` cannot match, as `-` in `\d+-`. */
 function separates(atoms: string[], index: number, others: string[]): boolean {
   const [, character] = /^(?:\\(?=\W)|(?![.^$()|*+?[]))(.)$/s.exec(atoms[index] ?? '') ?? [];
   if (character === undefined || QUANTIFIER.test(atoms[index + 1] ?? '')) return false;
@@ -33,7 +33,7 @@ function separates(atoms: string[], index: number, others: string[]): boolean {
   );
 }
 
-/** Each repeat may stop anywhere in the text, unless a separator fixes where. A choice doubles it. */
+/** A repeat may stop anywhere unless a separator follows it, and a choice doubles the work. */
 function worstCaseOf(source: string): Pattern['worstCase'] {
   const atoms: string[] = source.match(ATOM) ?? [];
   const opened: number[] = [];

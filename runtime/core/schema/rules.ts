@@ -48,7 +48,7 @@ function codePointsIn(text: string): number {
   return count;
 }
 
-/** A document's bound past 2^53 was rounded when it was read, so only its double can be compared. */
+/** A bound past 2^53 was rounded when its document was read, so it is compared as a double. */
 const compareToBound = (value: Numeric, bound: number): number =>
   compareNumbers(Math.abs(bound) >= 2 ** 53 ? Number(value) : value, bound);
 
