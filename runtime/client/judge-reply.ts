@@ -1,7 +1,8 @@
 // Holds a reply to the failure rule that applies to it, and loads the check only if one does.
 import type { RoutedCall } from '../core/call.js';
 import type { Api } from '../core/declarations.js';
-import type { Result } from '../core/result.js';
+import { jsonOf, type Result } from '../core/result.js';
+import { mapItems } from '../core/stream.js';
 
 export function judgeReply(
   reply: Promise<Result>,
@@ -11,7 +12,12 @@ export function judgeReply(
   const rule = capability.failure ?? api?.failure;
   if (!rule || dryRun) return reply;
   return reply.then(async (result) => {
-    (await import('./failure-check.js')).assertNoFailure(result, rule, capability.mutates);
-    return result;
+    const { assertNoFailure } = await import('./failure-check.js');
+    if (!result.items) assertNoFailure(result, rule, capability.mutates);
+    // The rule is written for the whole list, so each item of a stream is judged as a list of one.
+    return mapItems(result, (item) => {
+      assertNoFailure({ kind: 'json', text: `[${jsonOf(item)}]` }, rule, capability.mutates);
+      return item;
+    });
   });
 }

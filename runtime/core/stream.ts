@@ -19,7 +19,7 @@ async function* changed(
 export function mapItems(
   result: Result,
   change: Change,
-  changeError: (thrown: unknown) => unknown,
+  changeError = (thrown: unknown): unknown => thrown,
 ): Result {
   return result.items ? { ...result, items: changed(result.items, change, changeError) } : result;
 }

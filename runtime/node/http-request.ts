@@ -68,6 +68,11 @@ export class NodeRequest implements HttpRequest {
       response.writeHead(status, { ...headers, ...length }).end(body);
     } else {
       response.writeHead(status, headers).flushHeaders();
+      // An event stream may be quiet for long, so only unread bytes count against its caller.
+      response.setTimeout(
+        UNREAD_TIMEOUT_MS,
+        () => response.writableLength > 0 && response.destroy(),
+      );
       const { pipeline } = await import('node:stream/promises');
       // A caller that leaves is no fault of the server's.
       await pipeline(body, response, { end: false }).catch(() => response.destroy());

@@ -131,6 +131,13 @@ describe('as data', () => {
     expect(dataOf(await (await read(reply, type, body)).call())).toEqual(data);
   });
 
+  test.each([999, 1000, 2500])('%i rows of CSV with line breaks in their values', async (count) => {
+    const rows = Array.from({ length: count }, (_, id) => ({ id: `${id}`, note: `a\r\n"${id}"` }));
+    const lines = rows.map(({ id }) => `${id},"a\r\n""${id}"""\r\n`);
+    const { call } = await read(csv, 'text/csv', `id,note\r\n${lines.join('')}`);
+    expect(dataOf(await call())).toEqual(rows);
+  });
+
   test.each([
     [csv, 'text/csv', 'a,b\n1,2\n3', 'row 3 has 1 values'],
     [csv, 'text/csv', 'a,b\n1,"2', 'unterminated'],

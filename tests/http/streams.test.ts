@@ -51,6 +51,14 @@ test('MAX_REPLY_BYTES limits a collected list, and one item of a stream', async 
   await expect(listOf((await call({}, { stream: true })).items)).rejects.toThrow('MAX_REPLY_BYTES');
 });
 
+test('a failure rule judges each item of a stream', async () => {
+  const capability = { failure: { when: '[?error]' } };
+  const respond = () => ({ headers: LINES, body: '{"step":1}\n{"error":"denied"}\n' });
+  const { call, failure } = await rig('GET /x', { capability, respond });
+  expect((await failure()).message).toContain('denied');
+  await expect(listOf((await call({}, { stream: true })).items)).rejects.toThrow('denied');
+});
+
 async function callOnce(entry, respond, { interceptors = [], stream = false } = {}) {
   const { origin } = await mockApi(respond);
   const app = declareApp([{ id: 'shop.item.list', ...entry }]);

@@ -58,11 +58,11 @@ async function asData(text: string, reading: Reading): Promise<Result> {
   const { format, delimiter, lists } = reading.settings ?? {};
   try {
     if (/^\s*<(?:!doctype )?html\b/i.test(text)) throw new Error('it is an HTML page');
-    const work =
-      format === 'csv'
-        ? (await import('./csv.js')).readCsv(text, delimiter)
-        : (await import('./xml.js')).readXml(text, lists);
-    return { kind: 'json', text: JSON.stringify(work) };
+    if (format === 'csv') {
+      const { readCsv } = await import('./csv.js');
+      return { kind: 'json', text: await runInTurns(readCsv(text, delimiter)) };
+    }
+    return { kind: 'json', text: JSON.stringify((await import('./xml.js')).readXml(text, lists)) };
   } catch (error) {
     // Further lines quote the text, where a cut could leave part of a secret.
     const cause = (error as Error).message.split('\n', 1)[0];
