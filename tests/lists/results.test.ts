@@ -26,10 +26,19 @@ const byCursor = (at) => ({
   json: { rows: ROWS.slice(at, at + 30), nextCursor: at < 30 ? `${at + 30}` : null },
 });
 
-test("the reply's own cursor leads to the items that were cut", async () => {
-  const offerOf = ({ data }) => data.nextCursor && { at: data.nextCursor };
-  expect((await follow(await toolOf(CURSOR, byCursor), { offerOf })).items).toEqual(ROWS);
-});
+test.each([CURSOR, { ...CURSOR, items: undefined }])(
+  "the reply's own cursor leads to the items that were cut, under %j",
+  async (paging) => {
+    const offerOf = ({ data }) => data.nextCursor && { at: data.nextCursor };
+    const { items, error } = await follow(await toolOf(paging, byCursor), { offerOf });
+    // A rule that misses the list serves the first page whole, and then says what to mend.
+    expect([items, error]).toEqual(
+      paging.items
+        ? [ROWS, undefined]
+        : [ROWS.slice(0, 30), expect.stringContaining('paging.items')],
+    );
+  },
+);
 
 test('a Link header is followed through cuts, though no paging is declared', async () => {
   const call = await toolOf(undefined, (at) => ({

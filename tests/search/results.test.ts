@@ -20,19 +20,14 @@ const rows = Array.from({ length: 5000 }, (_, id) => ({ id, name: `row ${id}`, t
 
 describe('a long result', () => {
   test('is cut at whole items, keeps the fields around them and says how to go on', async () => {
-    const text = await answer(
-      { rows, next: 'c-9' },
-      {},
-      { paging: { style: 'cursor', argument: 'after', next: 'next' } },
-    );
+    const text = await answer({ rows, name: 'c-9' });
     const { data, truncated } = JSON.parse(text);
     expect(text.length).toBeLessThanOrEqual(40_000);
     expect(text.length).toBeGreaterThan(38_000);
-    expect(data).toEqual({ rows: rows.slice(0, data.rows.length), next: 'c-9' });
+    expect(data).toEqual({ rows: rows.slice(0, data.rows.length), name: 'c-9' });
     expect(truncated.leftOut).toEqual([
       { path: 'rows', unit: 'items', kept: data.rows.length, total: 5000 },
     ]);
-    expect(truncated.note).toContain('"after"');
     const [slice] = /rows\[\d+:\d+\]/.exec(truncated.note);
     const next = JSON.parse(await answer({ rows }, { jmespath: `${slice}.id` }));
     expect(next[0]).toBe(data.rows.length);

@@ -2,6 +2,7 @@
 import type { Capability, JsonSchema } from '../../core/declarations.js';
 import { httpUrl } from '../../core/http-syntax.js';
 import { typesOf } from '../../core/schema/walk.js';
+import { MASK, type Masker } from '../../core/secrets/masker.js';
 
 function typed(value: string, schema: JsonSchema = {}): unknown {
   const types = typesOf(schema, () => undefined);
@@ -15,6 +16,7 @@ export function argumentsOfLink(
   link: string,
   asked: string | undefined,
   { endpoint, input }: Capability,
+  masker: Masker,
 ): Record<string, unknown> | undefined {
   const [next, before] = [httpUrl(link)?.searchParams, httpUrl(asked)?.searchParams];
   if (!next || !before) return undefined;
@@ -23,8 +25,11 @@ export function argumentsOfLink(
       location === 'query' && argument ? [[name, argument]] : [],
     ),
   );
+  // A link may echo a credential, which the client sends anyway.
+  const isCredential = (name: string): boolean =>
+    !open.has(name) && masker.mask(next.get(name) ?? '') === MASK;
   const changed = [...new Set(next.keys())].filter(
-    (name) => `${next.getAll(name)}` !== `${before.getAll(name)}`,
+    (name) => !isCredential(name) && `${next.getAll(name)}` !== `${before.getAll(name)}`,
   );
   const dropsArgument = [...before.keys()].some((name) => open.has(name) && !next.has(name));
   if (changed.length === 0 || dropsArgument || !changed.every((name) => open.has(name)))

@@ -229,11 +229,11 @@ export class ListReader {
     }
     if (!next || seemsLast) return undefined;
     const { pageUrl } = next;
+    const masker = this.#runtime.secrets.of(this.#call.caller);
     // Once a link has been followed, the arguments no longer describe the address.
     const values = pageUrl
-      ? !this.#call.pageUrl && argumentsOfLink(pageUrl, page.url, this.#capability)
+      ? !this.#call.pageUrl && argumentsOfLink(pageUrl, page.url, this.#capability, masker)
       : next.arguments;
-    const masker = this.#runtime.secrets.of(this.#call.caller);
     const isWithheld = this.#isWithheld(next, result);
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));
     const reached = callAt(this.#call, isShown ? { arguments: values } : next);
@@ -276,7 +276,8 @@ export class ListReader {
   ): ReturnType<Continuation['afterCut']> {
     const { paging } = this.#capability;
     const { skip, handle } = this.#bookmark;
-    const known = skip?.[1] ?? (paging && !isFiltered ? keysOfPath(paging.items) : undefined);
+    const isAsDeclared = paging && !isFiltered && page.kind !== 'other';
+    const known = skip?.[1] ?? (isAsDeclared ? keysOfPath(paging.items) : undefined);
     const lost = cut.omissions.flatMap(({ path, unit, kept }) => {
       const keys = keysOfPath(path);
       const isOnTheWay = keys?.every((key, index) => !known || known[index] === key);
@@ -290,7 +291,7 @@ export class ListReader {
     let values: Values | undefined;
     if (list.unit === 'items' && list.kept > 0 && others.length === 0 && result.kind === 'json') {
       const count = (skip?.[0] ?? 0) + list.kept;
-      if (paging?.style === 'offset' && !isFiltered)
+      if (isAsDeclared && paging.style === 'offset')
         values = { [paging.argument]: (page.start ?? 0) + count, ...this.#cleared() };
       else if (this.#mayBeScroll(page))
         values = this.#carrying({ handle: this.#hide({ fault: SCROLL_WAS_CUT }) });
