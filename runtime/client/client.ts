@@ -106,6 +106,7 @@ export class ApiClient {
       ...call,
       arguments: argumentsFor(request),
       pageUrl: undefined,
+      needsData: true,
       stream: false,
       acceptsIncomplete: false,
       onProgress: undefined,
@@ -165,7 +166,7 @@ export class ApiClient {
   }
 
   #receiving(plan: Plan, call: RoutedCall): Receiving {
-    return { call, plan, charset: this.#api(plan.endpoint.api).charset, maxBytes: this.#maxBytes };
+    return { call, plan, api: this.#api(plan.endpoint.api), maxBytes: this.#maxBytes };
   }
 
   #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {
@@ -174,8 +175,8 @@ export class ApiClient {
     return {
       ...repeating,
       ...intakeOf(receiving),
-      // A caller's own credential has its own rate limit.
-      account: `${endpoint.api} ${plan.credentials.own?.secret ?? ''}`,
+      // A caller's own credential has its own rate limit, and a hook may add one.
+      account: `${endpoint.api} ${plan.credentials.own?.secret ?? (call.onRequest ? call.caller.name : '')}`,
       holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
       isRestricted: async (path) => {
         const isBelow = path.toLowerCase().startsWith(`${address.basePath.toLowerCase()}/`);
@@ -187,14 +188,13 @@ export class ApiClient {
 
   /** Sends the request, and gives its reply if that is a success. */
   async #perform(receiving: Receiving, repeating: Repeating): Promise<Reply> {
-    const { call, plan, charset } = receiving;
+    const { call, plan, api } = receiving;
     const { chosen, advice } = plan.credentials;
     const rules = this.#rulesOf(receiving, repeating);
-    const api = this.#api(plan.endpoint.api);
     const { reply } = await this.#authorizer.deliver(api, plan, call, rules);
     // A stream's fault is told after the items that came before it.
     if (isSuccess(reply.status) && (reply.chunks || !reply.fault)) return reply;
     const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
-    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '', charset);
+    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '', api.charset);
   }
 }

@@ -93,6 +93,8 @@ export interface Call {
   stream?: boolean;
   /** The caller is shown `meta`, so a stream that outlasts the deadline gives its items so far. */
   acceptsIncomplete?: boolean;
+  /** The result's value will be asked for, so a long reply keeps it from its one parse. */
+  needsData?: boolean;
   /**
    * Is handed what gives a large reply's memory back, to run once the answer has been written or
    * the caller has gone. Without it, that happens as the call ends. It is not for nested calls.

@@ -24,12 +24,13 @@ export async function answerCall(
     !capability.mutates &&
     (capability.paging || routed.arguments?.[resumeArgumentOf(capability.input)] !== undefined);
   let reader = isList ? await openReader() : undefined;
-  const result = await runtime.call(reader?.call ?? { ...routed, acceptsIncomplete: true });
+  const call = reader?.call ?? { ...routed, acceptsIncomplete: true };
+  const result = await runtime.call({ ...call, needsData: filter !== undefined });
   // A Link header makes a list of a read that declares no paging, and its last page may have none.
   const mayBeCut = !capability.mutates && result.kind === 'json' && result.text.length > limit / 2;
   if (result.page || mayBeCut) reader ??= await openReader();
-  if (!reader)
-    return presentResult(filter ? await filter(await withData(result)) : result, capability, limit);
-  const [shown, continuation] = await reader.read(result, filter);
+  const filtered = filter && (async (whole: Result) => filter(await withData(whole)));
+  if (!reader) return presentResult((await filtered?.(result)) ?? result, capability, limit);
+  const [shown, continuation] = await reader.read(result, filtered);
   return presentResult(shown, capability, limit, continuation);
 }

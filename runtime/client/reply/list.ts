@@ -23,11 +23,11 @@ function endedEarly(thrown: unknown, count: number): CapsmithError {
 export async function* streamItems(
   reply: Reply,
   sequence: Sequence,
-  { charset, maxBytes }: Receiving,
+  { api, maxBytes }: Receiving,
 ): AsyncGenerator<Result> {
   let count = 0;
   try {
-    for await (const items of itemsOf(reply, sequence, charset, maxBytes)) {
+    for await (const items of itemsOf(reply, sequence, api.charset, maxBytes)) {
       for (const text of items) yield { kind: 'json', text };
       count += items.length;
     }
@@ -40,13 +40,13 @@ export async function* streamItems(
 export async function collectItems(
   reply: Reply,
   sequence: Sequence,
-  { call, charset, maxBytes }: Receiving,
+  { call, api, maxBytes }: Receiving,
 ): Promise<Result> {
   const parts: string[] = [];
   let count = 0;
   let reportedAt = Number.NEGATIVE_INFINITY;
   try {
-    for await (const items of itemsOf(reply, sequence, charset, maxBytes)) {
+    for await (const items of itemsOf(reply, sequence, api.charset, maxBytes)) {
       parts.push(items.join());
       count += items.length;
       if (now() - reportedAt < PROGRESS_INTERVAL_MS) continue;

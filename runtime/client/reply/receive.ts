@@ -1,6 +1,7 @@
 // How one call takes in its successful reply, and the result that it makes of it.
 import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
+import type { Api } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
@@ -16,14 +17,11 @@ import { contentTypeOf } from './text.js';
 export interface Receiving {
   call: RoutedCall;
   plan: Plan;
-  charset: string | undefined;
+  api: Api;
   maxBytes: number;
   /** Gives every header, for a handler that asked. */
   withHeaders?: boolean;
 }
-
-/** These pass JSON on as text, or read its numbers in their own way. */
-const TEXT_SURFACES = new Set(['http', 'cli', 'service']);
 
 function sequenceIn(reply: Reply, { endpoint }: Plan): Sequence | undefined {
   const format = endpoint.reply?.format;
@@ -39,7 +37,7 @@ export const intakeOf = ({ call, plan }: Receiving): Intake => ({
 });
 
 async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
-  const { call, plan, charset } = receiving;
+  const { call, plan, api } = receiving;
   const sequence = reply.chunks && sequenceIn(reply, plan);
   if (sequence) {
     const { collectItems, streamItems } = await import('./list.js');
@@ -52,9 +50,9 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
   }
   return resultOfBody(reply, {
     accept: plan.accept,
-    charset,
+    charset: api.charset,
     settings: plan.endpoint.reply,
-    keepsData: !TEXT_SURFACES.has(call.surface),
+    keepsData: call.needsData || Boolean(call.capability.failure ?? api.failure),
   });
 }
 
