@@ -2,6 +2,7 @@
 // item or ends in an error.
 import { digestOf, idOf } from '../../client/paging/digest.js';
 import { callAt, notAPage } from '../../client/paging/paging.js';
+import { placeAt } from '../../client/paging/read-page.js';
 import { type Step, startTrail, stepOver, type Trail } from '../../client/paging/walk.js';
 import type { Call } from '../../core/call.js';
 import { now } from '../../core/clock.js';
@@ -260,6 +261,15 @@ export class ListReader {
     return this.#bookmark.handle ? {} : Object.fromEntries(entries);
   }
 
+  /** It gets a trail of its own, or one from an earlier walk would be taken for it. */
+  #offsetAfter(page: Page, argument: string, shown: number): Values {
+    const seen = (page.start ?? 0) + shown;
+    const place = placeAt(this.#capability, argument, seen);
+    const trail = { ...startTrail(page), pages: 1, seen, total: page.total, more: true };
+    remember(this.#memory.trails, this.#trailKey(callAt(this.#call, place)), { trail, at: now() });
+    return { ...place.arguments, ...this.#cleared() };
+  }
+
   /** A scroll gives the next page for the same cursor, and without ids that could go unnoticed. */
   #mayBeScroll({ next, hasIds }: Page): boolean {
     const here = this.#trailKey(this.#call);
@@ -292,7 +302,7 @@ export class ListReader {
     if (list.unit === 'items' && list.kept > 0 && others.length === 0 && result.kind === 'json') {
       const count = (skip?.[0] ?? 0) + list.kept;
       if (isAsDeclared && paging.style === 'offset')
-        values = { [paging.argument]: (page.start ?? 0) + count, ...this.#cleared() };
+        values = this.#offsetAfter(page, paging.argument, count);
       else if (this.#mayBeScroll(page))
         values = this.#carrying({ handle: this.#hide({ fault: SCROLL_WAS_CUT }) });
       else {
