@@ -38,9 +38,11 @@ const SIGNS: FieldSign[] = [
   {
     kind: 'access',
     name: /passw|username|login|admin|group|invit|licen/,
-    about: /user$|^(?:account|usuario)$/,
+    about: /user$|^usuario$/,
     onlyCreating: true,
   },
+  { kind: 'access', name: /^username$/, about: /^account$/, onlyCreating: true },
+  { kind: 'money', name: /^(?:price|amount)$/, about: /^(?:offer|counter)$/, onlyCreating: true },
   // With these an order buys something, and is more than a record.
   {
     kind: 'money',
@@ -52,7 +54,7 @@ const SIGNS: FieldSign[] = [
     kind: 'money',
     name: /^amount/,
     beside:
-      /^(?:destination|recipient|beneficiary|payee|to$|toaccount|sourceid|paymentmethod|routingnumber|iban)/,
+      /^(?:destination|counterparty|recipient|beneficiary|payee|to$|toaccount|sourceid|paymentmethod|routingnumber|iban)/,
     onlyCreating: true,
   },
   {

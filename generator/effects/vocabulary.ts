@@ -36,13 +36,13 @@ export const DANGEROUS_TO_CREATE = byWord({
   money: `payment charge refund payout transfer withdrawal purchase transaction topup top_up
     deposit debit reversal donation bet trade bid checkout disbursement remittance reimbursement
     payment_intent credit_note chargeback booking payrun pay_run payroll wire capture drawdown
-    subscription_schedule phone_number number_order card_order pago pagamento cobro reembolso transferencia paiement
+    subscription_schedule credit_card debit_card phone_number number_order card_order pago pagamento cobro reembolso transferencia paiement
     zahlung`,
   message: `message sms mms fax call tweet broadcast announcement letter postcard notification mail
     push toot dm mensaje`,
   access: `identity subaccount sub_account service_account account_link login_link magic_link recovery_link
     recovery_code access_code backup_code authorization_code account_session signed_url oauth_client oauth_app oauth_application
-    authorization delegate delegation impersonation deploy_key public_key console`,
+    delegate delegation impersonation deploy_key public_key console`,
   code: `run execution job deploy build pipeline invocation dispatch backfill kernel
     terminal instance server droplet vm machine cluster node_pool database sandbox codespace
     installation rollout`,
@@ -50,7 +50,7 @@ export const DANGEROUS_TO_CREATE = byWord({
 
 /** Dangerous to make or to edit. */
 export const DANGEROUS_TO_WRITE = byWord({
-  access: `role permission privilege member membership collaborator collaboration grant acl admin
+  access: `role permission privilege member membership collaborator collaboration grant acl admin authorization
     administrator owner ownership moderator maintainer invitation invite password passwd passcode
     passphrase token apikey api_key access_key ssh_key sshkey secret_key signing_key private_key
     auth_key service_key keypair key_pair credential credentials secret secret_value resource_policy role_binding rolebinding
@@ -148,7 +148,7 @@ export const ORDINARY_VERBS = wordSet(`create add insert new update modify edit 
   dismiss resolve unresolve open close reopen complete finish end archive unarchive undelete lock
   unlock enable disable activate reactivate toggle pause unpause resume cancel uncancel abort stop
   start begin restore recover retry skip accept decline reject deny approve unapprove confirm submit
-  request register enroll join leave configure customize initialize init setup schedule reschedule
+  request register enroll join leave configure customize initialize initiate init map setup schedule reschedule
   refresh reload sync resync scan rescan reindex index invalidate analyze analyse generate convert
   translate transcribe summarize classify extract embed detect predict resize crop snapshot backup
   export download log record report track identify increment decrement adjust extend split select

@@ -27,7 +27,7 @@ const HARMLESS = wordSet(`validate check test verify rename tag untag label mark
 const WARNINGS: [Kind, RegExp][] = [
   [
     'irreversible',
-    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any|the existing)|(?:import|replace)s? the (?:full|whole|entire))/i,
+    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any|the existing)|imports? the (?:full|whole|entire))/i,
   ],
   [
     'money',
@@ -43,6 +43,9 @@ const WARNINGS: [Kind, RegExp][] = [
     /\b(?:executes|(?:triggers?|starts?|causes?) an? (?:new )?(?:build|deploy\w*|restart|reboot))\b/i,
   ],
 ];
+/** Some paths run words together, as in `cryptokeys` and `banktransfers`. */
+const COMPOUND =
+  /^\w{3,}(?:((?<!mon|tur|hot|hoc|whis|cache)key|token|secret|password|credential|permission|role|(?<!re)member)|(transfer|payment|refund|payout))$/;
 const GROUP = /^(?:\w*group|team|org|organi[sz]ation|project|workspace|role)$/;
 const HELD_BY_PERSON = /^(?:group|team|policy|key|scope)$/;
 
@@ -93,14 +96,15 @@ function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
   const [thing = '', holder = ''] = [resource.at(-1), parent.at(-1)];
   const isMembership =
     (/^(?:user|actor)$/.test(thing) && GROUP.test(holder)) ||
-    (HELD_BY_PERSON.test(thing) && /^(?:user|account|role)$/.test(holder)) ||
+    (HELD_BY_PERSON.test(thing) && /^(?:user|role)$/.test(holder)) ||
     /^(?:protection|(?:role|scope) mapping)$/.test(parent.join(' '));
   // Whoever sets an account's address can reset its password, and its state can lock it.
   const isLogin =
     /^(?:email|state|status)$/.test(thing) && /^(?:user|account)$/.test(holder) && !creates;
   if (isMembership || isLogin) return namedBy('access', `${holder} ${thing}`);
-  const isCredential = thing === 'key' && !DATA_KEYS.has(resource.at(-2) ?? '');
-  return isCredential ? namedBy('access', 'key') : undefined;
+  if (thing === 'key' && !DATA_KEYS.has(resource.at(-2) ?? '')) return namedBy('access', 'key');
+  const [, access, money] = COMPOUND.exec(thing) ?? [];
+  return access || (money && creates) ? namedBy(access ? 'access' : 'money', thing) : undefined;
 }
 
 function dangerInDescription(wording: Wording): Cause | undefined {

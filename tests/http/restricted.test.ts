@@ -19,7 +19,7 @@ describe('a path value', () => {
       'POST /items/{id}/delete': id,
       'POST /items/{id}/copy': id,
       'POST /items/exec': {},
-      'POST /items/batch': {},
+      'POST /items/import': {},
       'POST /{id}/copy': id,
       'GET /things/{id}': id,
       'GET /things/me': {},
@@ -74,7 +74,7 @@ describe('a path value', () => {
   });
 
   test.each([
-    ...['batch', 'purged', 'reset', 'group/project', '7/copy', 'urn:7'].map((value) => [
+    ...['import', 'purged', 'reset', 'group/project', '7/copy', 'urn:7'].map((value) => [
       'shop.item.update',
       value,
     ]),
@@ -110,7 +110,7 @@ describe('a method override', () => {
     ['POST', { in: 'body', name: '' }, { _method: 'PATCH' }, {}, false],
     ['POST', { in: 'body', name: '' }, 'a=1&_method=DELETE', {}, false],
     ['POST', { in: 'body', name: '' }, { _method: 'cash' }, {}, true],
-    ['POST', { in: 'body', name: 'nested' }, { _method: 'DELETE' }, {}, true],
+    ['POST', { in: 'body', name: 'nested' }, { _method: 'PATCH' }, {}, true],
   ])(
     'on %s in %j as %j with flags %j goes out: %s',
     async (method, parameter, value, capability, goesOut) => {

@@ -38,6 +38,8 @@ test.each([
   ['PATCH /users/{id}', takes('name is_admin'), 'access'],
   ['PATCH /devices/{id}', takes('name role'), 'write'],
   ['POST /integrations', reply(fields('id api_key')), 'access'],
+  ['POST /zones/{id}/cryptokeys', {}, 'access'],
+  ['POST /hotkeys', {}, 'write'],
   ['POST /workflows/{id}/dispatches', {}, 'code'],
   ['POST /widgets', takes('name script'), 'code'],
   ['POST /timers/{id}/start', {}, 'write'],
@@ -50,7 +52,7 @@ test.each([
   ],
   ['POST /webhooks', takes('method url'), 'write'],
   ['POST /widgets/{id}/frobnicate', {}, 'unrecognised'],
-  ['POST /servers/{id}/actions', {}, 'unrecognised'],
+  ['POST /widgets/{id}/actions', {}, 'unrecognised'],
 
   ['GET /queues/{name}/pop', says('Get the next message'), 'write'],
   ['GET /jobs/claim', says('Get a job to work on'), 'write'],
@@ -58,7 +60,7 @@ test.each([
   ['GET /inbox/receive', {}, 'write'],
   ['GET /orgs/{id}/switch', {}, 'write'],
   ['GET /switches/{id}', says('Switch details'), 'read'],
-  ['GET /cron/daily', {}, 'write'],
+  ['GET /cron/daily', {}, 'code'],
   ['GET /admin/cron', says('List cron tasks'), 'read'],
   ['GET /alerts', says('List alerts', 'Lists new alerts and marks them as read.'), 'write'],
   ['GET /secrets/{name}', reply(fields('name value')), 'secret'],
@@ -68,7 +70,11 @@ test.each([
   ['POST /flows/filter', says('Read Flows', 'Query for flows.'), 'read'],
   ['POST /flows/paginate', says('Paginate Flows'), 'read'],
   ['POST /flow_runs/count', says('Count Flow Runs'), 'read'],
-  ['POST /flow_runs/history', says('Flow Run History', 'Query for history data.'), 'read'],
+  [
+    'POST /flow_runs/history',
+    { ...takes('start end', 'Flow Run History'), description: 'Query for history.' },
+    'read',
+  ],
   ['POST /databases/{id}/query', takes('filter sorts', 'Query a database'), 'read'],
   ['POST /refunds/preview', {}, 'read'],
   ['POST /query', takes('q'), 'write'],
@@ -201,7 +207,7 @@ describe('surfaces: [handler]', () => {
     const runtime = new Runtime(app, {});
     const call = (id, surface) =>
       runtime.router.call({ id, arguments: {}, caller: runtime.localCaller, surface });
-    expect(await call('a.safe.get', 'mcp')).toMatchObject({ data: 7 });
+    expect(await call('a.safe.get', 'mcp')).toMatchObject({ text: '7' });
     for (const surface of ['mcp', 'cli', 'http', 'service', 'domain'])
       await expect(call('a.raw.get', surface)).rejects.toMatchObject({
         code: 'unknown_capability',

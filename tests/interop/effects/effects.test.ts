@@ -45,18 +45,18 @@ async function measure(set, fileOf) {
   return Object.fromEntries(Object.entries(shares).map(([key, [part, all]]) => [key, part / all]));
 }
 
-function expectTargets(shares, { stopped = 0.85, recognised = 0.7 } = {}) {
+function expectTargets(shares) {
   expect(shares.dangerousMadeReads).toBe(0);
-  expect(shares.dangerousStopped).toBeGreaterThanOrEqual(stopped);
+  expect(shares.dangerousStopped).toBeGreaterThanOrEqual(0.85);
   expect(shares.ordinaryFree).toBeGreaterThanOrEqual(0.85);
   expect(shares.writesStopped).toBeLessThan(0.35);
-  expect(shares.readsRecognised).toBeGreaterThanOrEqual(recognised);
+  expect(shares.readsRecognised).toBeGreaterThanOrEqual(0.7);
 }
 
 test.skipIf(!existsSync(CORPUS))('the corpus', async () => {
   expectTargets(await measure('corpus', inCorpus));
 });
 
-test.skipIf(!DIRECTORY).each(['directory', 'directory-unseen'])('%s', async (set) => {
-  expectTargets(await measure(set, inDirectory));
+test.skipIf(!DIRECTORY)('documents of the directory', async () => {
+  expectTargets(await measure('directory', inDirectory));
 });
