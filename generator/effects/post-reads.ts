@@ -1,5 +1,5 @@
 // POSTs that plainly only read. Every source must agree, and any doubt leaves one a write.
-import { isChanging, READING } from '../naming/verbs.js';
+import { isChanging, isSureVerb, READING } from '../naming/verbs.js';
 import { openingVerbs, type Wording } from '../naming/wording.js';
 import { wordSet } from '../naming/words.js';
 import {
@@ -105,13 +105,12 @@ function agreedVerb(wording: Wording): string | undefined {
   if (!verb || last.some((word) => word !== 'post' && isChanging(word))) return undefined;
   const agrees = (each: string): boolean =>
     REASONS.has(each) || NEUTRAL.has(each) || (verb === 'search' && /^(?:run|submit)$/.test(each));
+  // In "Count block documents" only the first word is a verb.
+  const described = openingVerbs(operation.description).filter(
+    (each, index) => index === 0 || isSureVerb(each),
+  );
   const joined = [told.rest, named.rest, last].flatMap(joinedVerbs);
-  const all = [
-    ...stated,
-    ...joined,
-    ...deedOf(wording).verbs,
-    ...openingVerbs(operation.description),
-  ];
+  const all = [...stated, ...joined, ...deedOf(wording).verbs, ...described];
   if (!all.every(agrees)) return undefined;
 
   if (!statedVerb && summary !== 'return') {
@@ -164,7 +163,8 @@ export function reasonToRead(wording: Wording): string | undefined {
     (verb === 'fetch' && /ur[li]$/.test(name));
   if (names.some(isUnsafe) || secretGivenOut(operation)) return undefined;
   // To validate a stored thing changes its state, and a collection of estimates keeps them.
-  if (reason === ONLY_WORKS_OUT && (names.length === 0 || route.isPlural)) return undefined;
+  if (reason === ONLY_WORKS_OUT && (names.length === 0 || (route.isPlural && isOnlyTold)))
+    return undefined;
   const asks = /\b(?:whether|if|availab|exist|permission|status|valid)/i;
   if (verb === 'check' && !asks.test(operation.summary ?? '')) return undefined;
   const isQuery =

@@ -8,7 +8,7 @@ import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp as appOf } from '../support/app.js';
 import { filesOf, readPage } from '../support/manual.js';
-import { byEndpoint, importOf, json, load, object, projectOf, reply } from './documents.js';
+import { byEndpoint, importOf, json, load, object, projectOf, query, reply } from './documents.js';
 
 const fields = (names) => object(Object.fromEntries(names.split(' ').map((name) => [name, {}])));
 const takes = (names, summary?) => ({ summary, requestBody: json(fields(names)) });
@@ -174,6 +174,24 @@ describe('a call that asks for deletion', () => {
     { more: { permissions: { delete: true } } },
   ])('%j is sent', async (values) => {
     expect(await send(values)).toEqual([undefined, 1]);
+  });
+
+  test('has a twin: a read whose switch asks for secrets', async () => {
+    const root = projectOf({
+      'GET /blocks': { parameters: [query('include_secrets', 'boolean')] },
+    });
+    const api = await mockApi(() => ({ json: [] }));
+    const runtime = new Runtime(declareApp(await loadApp(root, 'shop')), { BASE_URL: api.origin });
+    const call = (includeSecrets) =>
+      runtime.router.call({
+        id: 'block.block.list',
+        arguments: { includeSecrets },
+        caller: runtime.localCaller,
+        surface: 'mcp',
+      });
+    await call(false);
+    await expect(call(true)).rejects.toMatchObject({ code: 'confirmation_required' });
+    expect(api.requests).toHaveLength(1);
   });
 
   test('is sent once the manifest vouches for it, which diff calls wider', async () => {

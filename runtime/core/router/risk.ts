@@ -60,6 +60,15 @@ export const watchesArguments = (capability: Watched): boolean =>
   !capability.destructive &&
   !capability.trustsArguments;
 
+/** A switch by which a read also gives out secrets. */
+const REVEALING_NAME =
+  /^(?:(?:include|show|with|reveal|expose)_?(?:secrets?|passwords?|credentials|decryption)|decrypt|reveal|unmask)$/i;
+
+const asksForSecrets = (values: RoutedCall['arguments']): boolean =>
+  Object.keys(values).some((name) => REVEALING_NAME.test(name) && isSwitchedOn(values[name]));
+
 export function isHighRisk({ capability, arguments: values }: RoutedCall): boolean {
-  return capability.risk === 'high' || (watchesArguments(capability) && holdsDeletion(values));
+  if (capability.risk === 'high') return true;
+  if (capability.mutates) return watchesArguments(capability) && holdsDeletion(values);
+  return Boolean(capability.endpoint) && !capability.trustsArguments && asksForSecrets(values);
 }
