@@ -24,7 +24,7 @@ const DELETING_IN_OTHER_SCRIPTS = /削除|删除|刪除|삭제|удал/i;
 
 const allWords = ({ verb, rest }: Phrase): string[] => (verb ? [verb, ...rest] : rest);
 
-/** The summary's verbs, such as both in "Add or remove members". One that opens with no verb may have it anywhere. */
+/** Both verbs of "Add or remove members". A summary that opens with none may have it anywhere. */
 function toldVerbs({ verb, rest }: Phrase): string[] {
   const joined = rest.filter(
     (_, index) => rest[index - 1] === 'or' || ['and', 'or'].includes(rest[1 - index] ?? ''),
@@ -97,7 +97,7 @@ function alarmingWords({ route, leaf, named, told }: Wording, readVerb?: string)
 const kindOf = (verb: string): Kind =>
   verb.startsWith('exec') ? 'code' : verb === 'impersonate' ? 'access' : 'outage';
 
-/** `action` is that of the operation's id, which an earlier version of the document may have set. */
+/** `action` is that of the operation's id, which an earlier document may have decided. */
 export function alarmsOf(wording: Wording, action: string): Cause[] {
   const isRead = isReadMethod(wording.operation.method);
   const isProgram = runsProgram(wording, action);

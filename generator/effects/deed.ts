@@ -66,7 +66,7 @@ export function joinedVerbs(words: string[]): string[] {
   return verbs;
 }
 
-/** The summary with its verb, also where that comes last ("Domain Create") or only in the description. */
+/** The summary with its verb, which may come last ("Domain Create") or in the description. */
 export function summaryOf({ told, operation }: Wording): Phrase {
   const { verb, rest } = told;
   const [first = '', last = ''] = [rest[0], rest.at(-1)];

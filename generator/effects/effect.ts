@@ -39,7 +39,7 @@ function effectOfRead(wording: Wording, alarms: Cause[]): Effect {
   return { causes: risk ? [...causes, risk] : causes };
 }
 
-/** `action` is that of the operation's id, which an earlier version of the document may have set. */
+/** `action` is that of the operation's id, which an earlier document may have decided. */
 export function effectOf(wording: Wording, action: string): Effect {
   const { method } = wording.operation;
   // The method alone hides it, so its words can wait.

@@ -86,7 +86,7 @@ export function isPreview(wording: Wording): boolean {
   );
 }
 
-/** The verb of reading on which the path, the operationId, the summary and the description agree. */
+/** The verb of reading on which path, operationId, summary and description agree. */
 function agreedVerb(wording: Wording): string | undefined {
   const { operation, route, named, told, isFetched, hasItems } = wording;
   const last = lastWords(wording);

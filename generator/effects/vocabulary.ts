@@ -137,7 +137,7 @@ export const HARMLESS_OBJECTS = new Map(
   }).map(([verb, nouns]) => [verb, wordSet(nouns)]),
 );
 
-/** Verbs of everyday record-keeping. A write with none of these, or with no verb, must earn trust. */
+/** Verbs of everyday record-keeping. A write with any other verb is high risk. */
 export const ORDINARY_VERBS = wordSet(`create add insert new update modify edit patch
   change set unset replace upsert rename save write store upload import ingest append prepend copy
   clone duplicate fork move reorder sort arrange link unlink attach detach associate disassociate

@@ -32,7 +32,7 @@ function prefixed(name: string, { baseUrlVariable, credentials }: Api): OwnVaria
   };
 }
 
-/** The manifest keys that keep the app `name` apart, if another reads a variable that `api` does. */
+/** The manifest keys that keep an app apart, if another reads a variable that `api` does. */
 export async function ownVariables(
   root: string,
   name: string,

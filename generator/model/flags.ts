@@ -1,4 +1,4 @@
-// The one place where a capability's action, method and manifest entry become its flags and its exposure.
+// The one place where action, method, effects and settings become flags and exposure.
 import type { Flags } from '../../runtime/core/declarations.js';
 import { READ_ACTIONS } from '../../runtime/core/names.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';

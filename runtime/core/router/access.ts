@@ -26,8 +26,13 @@ function needsConfirmation(call: RoutedCall): boolean {
  */
 export const requireConfirmation: Interceptor = (next) => async (call) => {
   if (!needsConfirmation(call)) return next(call);
+  const { risk, destructive, mutates } = call.capability;
+  const cause =
+    risk === 'high' || destructive
+      ? ''
+      : ` with these arguments, which ask for ${mutates ? 'deletion' : 'secrets'}`;
   throw new CapsmithError(
     'confirmation_required',
-    `${call.id} is high risk, and nobody has confirmed this call. Use a client that can ask for confirmation, or the CLI with --yes, or have the operator set MCP_ACCESS=high.`,
+    `${call.id} is high risk${cause}, and nobody has confirmed this call. Use a client that can ask for confirmation, or the CLI with --yes, or have the operator set MCP_ACCESS=high.`,
   );
 };
