@@ -14,6 +14,7 @@ import { bodyCases } from './body-cases.js';
 import { credentialCases } from './credential-cases.js';
 import { meaningCases } from './meaning-cases.js';
 import { parameterCases } from './parameter-cases.js';
+import { replyCases } from './reply-cases.js';
 import { schemaCases } from './schema-cases.js';
 import { swaggerCases } from './swagger-cases.js';
 import { templateCases } from './template-cases.js';
@@ -104,6 +105,7 @@ describe.each(
     templateCases,
     meaningCases,
     credentialCases,
+    replyCases,
   }),
 )('%s', (_, cases) => {
   test.each(cases)('$id', async ({ spec, env, respond, arguments: given, expect: expected }) => {

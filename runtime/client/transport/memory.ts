@@ -21,6 +21,8 @@ interface Held {
 export const LARGE_REPLY_BYTES = 512 * 1024;
 /** A caller whose unread answers take this much of the budget cannot go past it. */
 const MAX_UNREAD_FRACTION = 1 / 4;
+/** Nobody can once all unread answers take this much, which is more than one caller's can. */
+const MAX_TOTAL_UNREAD_FRACTION = 3 / 2;
 
 export class ReplyMemory {
   readonly #limit: number;
@@ -86,7 +88,7 @@ export class ReplyMemory {
         (sum, held) => (caller === undefined || held.caller === caller ? sum + held.bytes : sum),
         0,
       );
-    if (bytesOf(unread) >= this.#limit) return undefined;
+    if (bytesOf(unread) >= this.#limit * MAX_TOTAL_UNREAD_FRACTION) return undefined;
     return [...this.#paused]
       .filter(({ caller }) => bytesOf(unread, caller) < this.#limit * MAX_UNREAD_FRACTION)
       .sort((one, other) => bytesOf(all, one.caller) - bytesOf(all, other.caller))[0];

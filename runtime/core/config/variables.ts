@@ -215,7 +215,7 @@ export const VARIABLES = {
   REPLY_MEMORY_BYTES: {
     group: 'limits',
     read: integer(1),
-    default: `${128 * MEBIBYTE}`,
+    default: `${64 * MEBIBYTE}`,
     about:
       'How many bytes of large replies may be held at once. Past it, they are read one at a time.',
   },
