@@ -1,11 +1,11 @@
 // Statements, printed by ts-morph from their structures. Nothing is parsed again.
-import { createRequire } from 'node:module';
 import type { Structures } from 'ts-morph';
+import { loadBundle } from '../bundles.js';
 import type { CapabilityModel } from '../model/model.js';
 import { commentText, printLiteral } from './literal.js';
 
-// An import would first scan megabytes of CommonJS for its exports.
-const morph: typeof import('ts-morph') = createRequire(import.meta.url)('ts-morph');
+const { exports: morph, saveCode } = loadBundle('ts-morph');
+process.once('exit', saveCode);
 
 export const { StructureKind } = morph;
 export const RUNTIME = 'capsmith/runtime';

@@ -1,19 +1,12 @@
 // The thread in which openapi-typescript runs. It gets aliases as JSON, and answers with their source.
-import { createRequire } from 'node:module';
 import { parentPort } from 'node:worker_threads';
-import type { GlobalContext, SchemaObject, transformSchemaObject } from 'openapi-typescript';
-import type { Node } from 'typescript';
+import type { GlobalContext, SchemaObject } from 'openapi-typescript';
+import type { Node, PropertySignature } from 'typescript';
+import { loadBundle } from '../../bundles.js';
 import { escapeInvisible } from '../literal.js';
 
-// Its entry module would also load a linter, and an import would first scan all of TypeScript for its exports.
-const require = createRequire(import.meta.url);
-const transform: typeof transformSchemaObject =
-  require('openapi-typescript/dist/transform/schema-object.cjs').default;
-const addJSDocComment: (schema: SchemaObject, node: Node) => void =
-  require('openapi-typescript/dist/lib/ts.cjs').addJSDocComment;
-const ts: typeof import('typescript') = createRequire(require.resolve('openapi-typescript'))(
-  'typescript',
-);
+const { exports, saveCode } = loadBundle('openapi-typescript');
+const { addJSDocComment, transformSchemaObject, ts } = exports;
 
 // A shape uses no option, discriminator or look-up.
 const ctx = {
@@ -30,9 +23,10 @@ function printAlias(json: string): string {
     exported,
     name,
     undefined,
-    transform(shape, { ctx }),
+    transformSchemaObject(shape, { ctx }),
   );
-  addJSDocComment(shape, alias);
+  // It is typed for a property, and comments any node alike.
+  addJSDocComment(shape, alias as Node as PropertySignature);
   // The printer indents by four, and the other generated files by two.
   return escapeInvisible(printer.printNode(ts.EmitHint.Unspecified, alias, file)).replace(
     /^( +)\1/gm,
@@ -40,4 +34,9 @@ function printAlias(json: string): string {
   );
 }
 
-parentPort?.on('message', (aliases: string[]) => parentPort?.postMessage(aliases.map(printAlias)));
+parentPort?.on('message', (aliases: string[]) => {
+  const printed = aliases.map(printAlias);
+  // Once it has answered, the thread may be ended at any moment.
+  if (printed.length > 0) saveCode();
+  parentPort?.postMessage(printed);
+});

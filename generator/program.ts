@@ -1,0 +1,96 @@
+// The `capsmith` command. Each subcommand loads on use, so that `serve` never pays for the emitters.
+import { Command, Option } from 'commander';
+import { reportFailure } from './commands/report.js';
+import { toolkitVersion } from './toolkit.js';
+
+const USAGE_EXIT_CODE = 2;
+const root = process.cwd();
+
+const program = new Command('capsmith')
+  .description(
+    'Declare a capability once, and get its MCP tool, CLI command, HTTP action and typed service method.',
+  )
+  .version(toolkitVersion())
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride(({ exitCode }) => process.exit(exitCode && USAGE_EXIT_CODE));
+
+program
+  .command('init')
+  .description('write manifests/APP/ in the current folder')
+  .argument('<app>', "the new app's name")
+  .option('--from <openapi>', 'an OpenAPI document, as a file or URL')
+  .option('--fetch-refs', 'also fetch the files beside that URL which the document refers to')
+  .option('--base-url <url>', "the API's address, with its base path")
+  .option('--allow-destructive', "approve each of the document's destructive operations")
+  .action(async (name, options) =>
+    (await import('./init/init.js')).initApp({ root, name, ...options }),
+  );
+
+program
+  .command('generate')
+  .description('turn manifests/ into generated/')
+  .addOption(
+    new Option('--check', 'write nothing, and fail if generated/ is out of date').conflicts(
+      'watch',
+    ),
+  )
+  .option('--watch', 'generate again whenever a manifest or document changes')
+  .action(async ({ check, watch }) => {
+    if (watch) return (await import('./commands/watch.js')).watchCommand(root);
+    const { checkCommand, generateCommand } = await import('./commands/generate.js');
+    await (check ? checkCommand(root) : generateCommand(root));
+  });
+
+program
+  .command('build')
+  .description('bring generated/ up to date, and bundle an app to build/APP/')
+  .argument('[app]', 'every app, if none is named')
+  .addOption(
+    new Option('--target <target>', 'where it will run')
+      .choices(['node', 'worker'])
+      .default('node'),
+  )
+  .action(async (name, { target }) =>
+    (await import('./commands/build.js')).buildCommand(root, name, target),
+  );
+
+program
+  .command('serve')
+  .description('run an MCP server straight from a document, writing nothing')
+  .argument('<openapi>', 'a file or URL')
+  .option('--allow-destructive', "expose the document's destructive operations")
+  .action(async (document, { allowDestructive = false }) =>
+    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive),
+  );
+
+program
+  .command('diff')
+  .description('show what changed in what callers can do')
+  .argument('[git-ref]', 'the commit to compare with', 'HEAD')
+  .addOption(
+    new Option('--format <format>', 'how to print it')
+      .choices(['terminal', 'markdown', 'json'])
+      .default('terminal'),
+  )
+  .action(async (ref, { format }) => {
+    process.exitCode = await (await import('./commands/diff.js')).diffCommand(root, ref, format);
+  });
+
+program
+  .command('docs')
+  .description("write an app's capability matrix as one HTML page")
+  .argument('<app>')
+  .option('--out <file>', 'where to write it (default: build/APP/docs.html)')
+  .action(async (name, { out }) =>
+    (await import('./commands/docs.js')).docsCommand(root, name, out),
+  );
+
+/** Calls `onStart` as a subcommand starts, and so not for help or a mistake in usage. */
+export async function runProgram(onStart: () => void): Promise<void> {
+  try {
+    await program.hook('preAction', onStart).parseAsync();
+  } catch (error) {
+    reportFailure(error);
+    process.exitCode = 1;
+  }
+}
