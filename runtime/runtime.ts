@@ -50,6 +50,8 @@ export class Runtime {
   readonly checkSubscription: () => Promise<void> | undefined;
   /** A feature adds its own, before the first call. */
   readonly credentialSources: CredentialSource[];
+  /** Absent on a host that cannot run scripts. */
+  readonly startSandbox = host.startSandbox;
   readonly #audit: AuditLog;
   readonly #domains: Domains;
   #client: ApiClient | undefined;

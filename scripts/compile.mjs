@@ -14,7 +14,14 @@ import { dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 /** These read files of their own, or are large and seldom needed. All can be required. */
-const EXTERNAL = ['esbuild', 'unidecode', 'undici', 'iovalkey', '@modelcontextprotocol/sdk'];
+const EXTERNAL = [
+  'esbuild',
+  'unidecode',
+  'undici',
+  'iovalkey',
+  '@modelcontextprotocol/sdk',
+  '#sandbox-thread',
+];
 const CODE_CACHE = 'dist/generator/code-cache';
 
 const options = {
@@ -76,7 +83,8 @@ function libraryBundle(name, entry, more) {
   return bundle(name, entry, { minify: true, ...more }, hash);
 }
 
-const [entries, runtime, ...bundles] = await Promise.all([
+const [sandbox, entries, runtime, ...bundles] = await Promise.all([
+  bundle('sandbox', 'runtime/node/sandbox/thread.ts', { loader: { '.wasm': 'base64' } }),
   build({
     ...options,
     entryPoints: [
@@ -111,12 +119,18 @@ function write(path, text) {
 const outputs = new Map(
   [...entries.outputFiles, ...runtime.outputFiles].map(({ path, text }) => [path, text]),
 );
+// As a string, so that any bundle of the runtime can start the thread with no file to find.
+outputs.set(
+  resolve('dist/sandbox/thread.js'),
+  `export const source = ${JSON.stringify(sandbox.text)};\n`,
+);
 for (const [path, text] of outputs) write(path, text);
 for (const name of readdirSync('dist', { recursive: true })) {
   if (name.endsWith('.js') && !outputs.has(resolve('dist', name))) rmSync(resolve('dist', name));
 }
 
 const { packagesAmong, printLicences } = await import('../dist/generator/build/licences.js');
+write('dist/sandbox/LICENSES.txt', printLicences(packagesAmong('.', sandbox.inputs)));
 for (const { name, text, inputs } of bundles.filter(Boolean)) {
   write(`${bundleFile(name)}.LICENSES.txt`, printLicences(packagesAmong('.', inputs)));
   write(bundleFile(name), text);

@@ -1,5 +1,6 @@
 // What makes a bundle an npm package: its package.json, its service's types, and the licences of what it holds.
 
+import { readFileSync } from 'node:fs';
 import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
@@ -32,7 +33,10 @@ export function packageFiles(
   generated: GeneratedFile[],
   bundle: Bundle,
 ): ProjectFile[] {
-  const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]);
+  const licences = [
+    printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]),
+    readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'),
+  ].join('\n');
   return [
     manifestOf(model, bundle),
     ...declarationsOf(model, generated),

@@ -22,6 +22,9 @@ const HTTP_STATUS = {
 
 export type ErrorCode = keyof typeof HTTP_STATUS;
 
+export const isErrorCode = (code: unknown): code is ErrorCode =>
+  typeof code === 'string' && Object.hasOwn(HTTP_STATUS, code);
+
 const REFUSALS: readonly ErrorCode[] = [
   'invalid_arguments',
   'unauthenticated',
@@ -63,7 +66,7 @@ export class CapsmithError extends Error {
     if (error instanceof CapsmithError) return error;
     const { name, code, message, apiStatus } = Object(error) as Partial<CapsmithError>;
     // A handler's package may bring its own copy of this class.
-    if (name === 'CapsmithError' && code && Object.hasOwn(HTTP_STATUS, code))
+    if (name === 'CapsmithError' && isErrorCode(code))
       return new CapsmithError(code, `${message}`, apiStatus);
     return new CapsmithError('internal', message ?? String(error));
   }

@@ -4,6 +4,7 @@ import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
 import type { Connections } from './connections.js';
 import type { App } from './declarations.js';
+import type { StartSandbox } from './sandbox.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
 
@@ -18,6 +19,8 @@ export interface Host {
   openConnections(config: Config, serving: boolean): Promise<Connections>;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
+  /** Without it, there are no scripts. */
+  startSandbox?: StartSandbox;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */
   withTimeLimit?: TimeLimit;
 }

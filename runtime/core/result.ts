@@ -16,6 +16,12 @@ export interface Meta {
   followUp?: { id: string; arguments: Record<string, unknown> };
   /** The data is only a part: the deadline ended a stream, or a list cannot go on. */
   incomplete?: true;
+  /** How many writes a script made, by capability. */
+  writes?: Record<string, number>;
+  /** The writes that a script's preview would have sent. */
+  wouldWrite?: string[];
+  /** What a script printed. */
+  log?: string[];
 }
 
 /** Marks the value that was parsed from a long text. It counts only while the text is unchanged. */

@@ -21,9 +21,10 @@ function itemsIn(result: Result): unknown[] {
 }
 
 /** The input may be left out where nothing in it is required. */
-type Arguments<Input> = object extends Input
-  ? [input?: Input, options?: CallOptions]
-  : [input: Input, options?: CallOptions];
+type Arguments<Input> =
+  Record<never, never> extends Input
+    ? [input?: Input, options?: CallOptions]
+    : [input: Input, options?: CallOptions];
 
 export class ServiceClient<Calls = unknown> {
   readonly #options: ServiceOptions;

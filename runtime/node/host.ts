@@ -9,6 +9,8 @@ export const nodeHost: Host = {
   readEnvironment,
   openConnections,
   withTimeLimit,
+  startSandbox: async (code, onMessage) =>
+    (await import('./sandbox/threads.js')).startSandbox(code, onMessage),
   log: (line) => process.stderr.write(`${line}\n`),
   openLogFile(path) {
     const descriptor = openSync(path, 'a', 0o600);

@@ -13,11 +13,18 @@ export interface PreparedCall {
   filter?: (result: Result) => Result | Promise<Result>;
 }
 
+const SCRIPT_ADVICE =
+  'The script ran to its end, so its writes must not be repeated. To see the rest, read it with a script that returns less.';
+
 export async function answerCall(
   runtime: Runtime,
   { routed, capability, filter }: PreparedCall,
   limit: number,
 ): Promise<ToolResult> {
+  if (routed.builtIn) {
+    const cutAdvice = routed.builtIn.asks ? SCRIPT_ADVICE : 'Ask for less.';
+    return presentResult(await runtime.call(routed), { mutates: false, cutAdvice }, limit);
+  }
   const openReader = async (): Promise<ListReader> =>
     new (await import('./pages/list-reader.js')).ListReader(runtime, capability, routed);
   const isList =

@@ -14,7 +14,7 @@ type Content =
 
 export type ToolResult = { content: Content[] };
 
-type Subject = Pick<Capability, 'mutates'>;
+type Subject = Pick<Capability, 'mutates'> & { cutAdvice?: string };
 
 /** The same call with these arguments laid over its own gives what comes next. */
 export interface NextPage {
@@ -42,10 +42,11 @@ const text = (value: string): Content => ({ type: 'text', text: value });
 
 function adviceFor(
   kind: Result['kind'],
-  { mutates }: Subject,
+  { mutates, cutAdvice }: Subject,
   goesOn: boolean,
   first?: Omission,
 ): string {
+  if (cutAdvice) return cutAdvice;
   if (mutates) return `${WRITE_WAS_DONE} To see the rest, call a capability that reads it.`;
   if (kind !== 'json') return 'Ask for less, or use the CLI, which never cuts.';
   const filter = 'jmespath, which sees the whole reply, to pick fields or a part';

@@ -19,6 +19,7 @@ import type { Result } from '../core/result.js';
 import { createArgumentReader } from '../core/router/validate.js';
 import { didYouMean } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
+import { SCRIPT_TOOLS, scriptBuiltIns } from '../scripts/script-tools.js';
 import { answerCall, type PreparedCall } from './answer.js';
 import { explorerBuiltIns } from './built-ins.js';
 import {
@@ -33,7 +34,7 @@ import type { ToolResult } from './present.js';
 export type { ListedTool, ToolResult };
 export type ToolCall = Pick<
   Call,
-  'arguments' | 'caller' | 'signal' | 'confirmed' | 'onProgress' | 'onceAnswered'
+  'arguments' | 'caller' | 'signal' | 'confirmed' | 'ask' | 'onProgress' | 'onceAnswered'
 >;
 type Values = Record<string, unknown>;
 
@@ -82,7 +83,7 @@ export class Toolset {
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#builtIns = explorerBuiltIns(runtime);
+    this.#builtIns = new Map([...explorerBuiltIns(runtime), ...scriptBuiltIns(runtime)]);
     const mode = runtime.config.MCP_TOOLS;
     const toolsWithin = (access: Access): number =>
       [...runtime.catalog.domains.values()].reduce(
@@ -122,8 +123,15 @@ export class Toolset {
     return list;
   }
 
+  /** Whether the tool asks a person while it runs, and not before. */
+  asksMidway(name: string): boolean {
+    return this.#builtIns.get(name)?.asks === true;
+  }
+
   /** The capability and arguments that a tool call stands for. */
   async target(name: string, given: Values): Promise<{ id: string; arguments: Values }> {
+    const builtIn = this.#builtIns.get(name);
+    if (builtIn) return { id: builtIn.capability.id, arguments: given };
     const { id, values } = await this.#resolve(name, given, this.#runtime.access);
     return { id, arguments: values };
   }
@@ -144,8 +152,8 @@ export class Toolset {
     const { catalog, router } = this.#runtime;
     const access = this.#accessOf(call.caller);
     const routed: Call = { ...call, id: name, surface: 'mcp' };
-    const builtIn = this.#isCatalogTool(name, access) && this.#builtIns.get(name);
-    if (builtIn) {
+    const builtIn = this.#builtIns.get(name);
+    if (builtIn && this.#ownTools(access).some((tool) => tool.name === name)) {
       const { capability } = builtIn;
       return { routed: { ...routed, id: capability.id, builtIn }, capability };
     }
@@ -173,6 +181,17 @@ export class Toolset {
     return lowerAccess(caller.access, this.#runtime.access);
   }
 
+  /** The runtime's own tools that a caller can call. The router refuses a reader those that write. */
+  #ownTools(access: Access): ListedTool[] {
+    const searches = this.#searching.includes(access);
+    const { MCP_SCRIPTS } = this.#runtime.config;
+    const scripts = MCP_SCRIPTS === 'on' || (MCP_SCRIPTS === 'auto' && searches);
+    return [
+      ...(searches ? CATALOG_TOOLS : []),
+      ...(scripts ? SCRIPT_TOOLS.filter(({ name }) => this.#builtIns.has(name)) : []),
+    ];
+  }
+
   #isCatalogTool(name: string, access: Access): boolean {
     return readers.has(name) && this.#searching.includes(access);
   }
@@ -188,9 +207,9 @@ export class Toolset {
         (!searches || this.#pinned.includes(id)) &&
         isWithinAccess({ mutates: !annotations.readOnlyHint, risk }, access),
     );
-    const builtIn = searches
-      ? CATALOG_TOOLS.filter((tool) => tool !== EXECUTE_TOOL || access !== 'read')
-      : [];
+    const builtIn = this.#ownTools(access).filter(
+      ({ annotations }) => annotations.readOnlyHint || access !== 'read',
+    );
     return [...builtIn, ...direct.map(listed)];
   }
 

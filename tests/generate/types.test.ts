@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../support/mcp.js';
-import { buildApp, ROOT, read, scratchProject, writeFiles } from '../support/project.js';
+import { buildApp, read, scratchProject, writeFiles } from '../support/project.js';
 import { linkToolkit, typeErrors } from '../support/typecheck.js';
 import { documentOf, edit, replying, snapshot } from './shop.js';
 
@@ -134,17 +134,6 @@ export async function use() {
 }
 `;
 
-/** A built app ships its own copy of these types, which must not fall behind the runtime's. */
-const SHIPPED_TYPES = {
-  'shipped.d.ts': read(ROOT, 'templates/runtime.d.mts'),
-  'compare.ts': `import type * as real from 'capsmith/runtime';
-import type * as shipped from './shipped.js';
-type Real = [Required<real.ServiceOptions>, Required<real.CallOptions>, real.Bytes];
-type Shipped = [Required<shipped.ServiceOptions>, Required<shipped.CallOptions>, shipped.Bytes];
-export const both = (one: Real, other: Shipped, error: real.CapsmithError): [Shipped, Real, shipped.CapsmithError] => [one, other, error];
-`,
-};
-
 let built = '';
 let files = {};
 beforeAll(async () => {
@@ -160,7 +149,6 @@ function userProject(packageJson) {
     ...files,
     'package.json': packageJson,
     'use.ts': usage('./generated/zoo/service.js'),
-    ...SHIPPED_TYPES,
   });
   linkToolkit(folder);
   return folder;

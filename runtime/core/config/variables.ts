@@ -77,6 +77,12 @@ export const VARIABLES = {
     about:
       '`all` lists a tool for each capability, and `search` lists the search tools. `auto` searches above 40 tools.',
   },
+  MCP_SCRIPTS: {
+    group: 'callers',
+    read: choice(['auto', 'on', 'off']),
+    default: 'auto',
+    about: '`on` lists the script tools, and `off` removes them. `auto` lists them in search mode.',
+  },
   MCP_PINNED: {
     group: 'callers',
     read: list,
@@ -199,6 +205,24 @@ export const VARIABLES = {
     group: 'limits',
     read: optional(integer(1)),
     about: 'How many calls each caller may make in a minute. Without it, there is no such limit.',
+  },
+  MAX_SCRIPT_SECONDS: {
+    group: 'limits',
+    read: integer(1, 43_200),
+    default: '120',
+    about: 'How long a script may run. The time that a person takes to confirm does not count.',
+  },
+  MAX_SCRIPT_CALLS: {
+    group: 'limits',
+    read: integer(1),
+    default: '2000',
+    about: 'How many calls one script may make. Each page of a list is one.',
+  },
+  MAX_SCRIPT_WRITES: {
+    group: 'limits',
+    read: integer(1),
+    default: '500',
+    about: 'How many of those calls may be writes.',
   },
   MAX_API_CONNECTIONS: {
     group: 'limits',

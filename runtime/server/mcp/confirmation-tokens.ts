@@ -29,18 +29,27 @@ export class ConfirmationTokens {
     this.#ttlMs = (this.#seconds + 1) * 1000;
   }
 
-  async issue(subject: Subject): Promise<string> {
+  /** `isShared` says that other replicas can take the answer. */
+  async issue(subject: Subject): Promise<{ state: string; serial: string; isShared: boolean }> {
     const serial = crypto.randomUUID();
     // A caller with no token is on stdio, and talks to this process alone.
-    if (!subject.token || !(await this.#share(serial))) this.#keepLocally(serial);
-    return (await this.#codec(subject)).mint(serial);
+    const isShared = subject.token !== '' && (await this.#share(serial));
+    if (!isShared) this.#keepLocally(serial);
+    return { state: await (await this.#codec(subject)).mint(serial), serial, isShared };
   }
 
-  async redeem(state: string, subject: Subject, isAnswered: boolean): Promise<Redemption> {
+  async redeem(
+    state: string,
+    subject: Subject,
+    isAnswered: boolean,
+  ): Promise<{ status: Redemption; serial: string }> {
     const codec = await this.#codec(subject);
-    const serial = await codec.verify(state, undefined as never).catch(() => undefined);
-    if (serial === undefined) return 'invalid';
-    if (!isAnswered) return 'unknown';
+    const serial = await codec.verify(state, undefined as never).catch(() => '');
+    if (!serial) return { status: 'invalid', serial };
+    return { status: isAnswered ? await this.#spend(serial, subject) : 'unknown', serial };
+  }
+
+  async #spend(serial: string, subject: Subject): Promise<Redemption> {
     const local = this.#local.get(serial);
     if (local) {
       const wasSpent = local.isSpent;

@@ -1,18 +1,19 @@
 // Asks the person, through the client, before a high-risk call runs. Nothing that a model writes is
 // read as an answer.
-import type { ClientCapabilities } from '@modelcontextprotocol/server';
+
+import type { ClientCapabilities, ElicitRequestFormParams } from '@modelcontextprotocol/server';
+import type { Call } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import { once } from '../../core/once.js';
 import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../tools/toolset.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
-import { questionFor } from './question.js';
+import { inputRequired, isYes, QUESTION, questionFor } from './question.js';
 import type { Outcome, ToolRequest } from './tool-request.js';
 
-const QUESTION = 'confirmation';
-
-type Run = (confirmed: boolean) => Promise<Outcome>;
+/** Makes the tool's call, with these over what its request gives. */
+type Run = (given?: Pick<Call, 'confirmed' | 'ask' | 'signal' | 'onProgress'>) => Promise<Outcome>;
 
 const FAULTS = {
   invalid:
@@ -25,12 +26,6 @@ function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
   return isRecord(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
-const isYes = (answer: unknown): boolean =>
-  isRecord(answer) &&
-  answer.action === 'accept' &&
-  isRecord(answer.content) &&
-  answer.content.confirm === true;
-
 export class Confirmations {
   readonly #runtime: Runtime;
   readonly #toolset: Toolset;
@@ -38,6 +33,11 @@ export class Confirmations {
   readonly #tokens = once(
     async () => new (await import('./confirmation-tokens.js')).ConfirmationTokens(this.#runtime),
   );
+
+  readonly #pausedCalls = once(async () => {
+    const { PausedCalls } = await import('./paused-calls.js');
+    return new PausedCalls(this.#runtime, await this.#tokens(), this.#stopping);
+  });
 
   constructor(runtime: Runtime, toolset: Toolset, stopping: AbortSignal) {
     this.#runtime = runtime;
@@ -48,19 +48,20 @@ export class Confirmations {
   async runOrAsk(request: ToolRequest, run: Run): Promise<Outcome> {
     const { requestState } = request;
     const answer = request.inputResponses?.[QUESTION];
+    if (this.#toolset.asksMidway(request.name)) return this.#runAsking(request, answer, run);
     // A request that brings no answer is asked again, as is one whose question another store holds.
     if (typeof requestState === 'string') {
       const tokens = await this.#tokens();
-      const state = await tokens.redeem(requestState, request, answer !== undefined);
-      if (state === 'redeemed') return this.#runIfAgreed(request, answer, run);
-      if (state !== 'unknown')
+      const { status } = await tokens.redeem(requestState, request, answer !== undefined);
+      if (status === 'redeemed') return this.#runIfAgreed(request, answer, run);
+      if (status !== 'unknown')
         throw new JsonRpcError(
           INVALID_PARAMS,
-          (await this.#refusal(request, FAULTS[state])).message,
+          (await this.#refusal(request, FAULTS[status])).message,
         );
     }
     try {
-      return await run(false);
+      return await run();
     } catch (thrown) {
       const isUnconfirmed = CapsmithError.from(thrown).code === 'confirmation_required';
       if (!isUnconfirmed || !showsForms(request.clientCapabilities)) throw thrown;
@@ -68,20 +69,30 @@ export class Confirmations {
     }
   }
 
-  async #ask(request: ToolRequest, run: Run): Promise<Outcome> {
-    const target = await this.#toolset.target(request.name, request.input);
-    const question = questionFor(this.#runtime, target.id, target.arguments);
-    if (!request.elicit) {
-      const params = { ...question, mode: 'form' as const };
-      return {
-        resultType: 'input_required',
-        inputRequests: { [QUESTION]: { method: 'elicitation/create', params } },
-        requestState: await (await this.#tokens()).issue(request),
-      };
-    }
+  /** For a script, which asks while it runs and must never be started again to be confirmed. */
+  async #runAsking(request: ToolRequest, answer: unknown, run: Run): Promise<Outcome> {
+    const { requestState, elicit, clientCapabilities } = request;
+    if (typeof requestState === 'string')
+      return (await this.#pausedCalls()).resume(request, requestState, answer);
+    if (!showsForms(clientCapabilities)) return run();
+    if (!elicit) return (await this.#pausedCalls()).start(request, run);
+    return run({
+      ask: async (calls) => isYes(await this.#elicit(request, questionFor(this.#runtime, calls))),
+    });
+  }
+
+  async #elicit(request: ToolRequest, question: ElicitRequestFormParams): Promise<unknown> {
     const signal = AbortSignal.any([request.signal, this.#stopping]);
     const timeout = this.#runtime.config.MCP_CONFIRMATION_SECONDS * 1000;
-    const answer = await request.elicit(question, { signal, timeout }).catch(async () => {
+    return request.elicit?.(question, { signal, timeout });
+  }
+
+  async #ask(request: ToolRequest, run: Run): Promise<Outcome> {
+    const target = await this.#toolset.target(request.name, request.input);
+    const question = questionFor(this.#runtime, [target]);
+    if (!request.elicit)
+      return inputRequired(question, (await (await this.#tokens()).issue(request)).state);
+    const answer = await this.#elicit(request, question).catch(async () => {
       throw await this.#refusal(
         request,
         'the client gave no answer to the request for confirmation. Call it again to ask anew',
@@ -91,7 +102,7 @@ export class Confirmations {
   }
 
   async #runIfAgreed(request: ToolRequest, answer: unknown, run: Run): Promise<Outcome> {
-    if (isYes(answer)) return run(true);
+    if (isYes(answer)) return run({ confirmed: true });
     throw await this.#refusal(
       request,
       'the person did not confirm it. Do not try again unless they ask for it',

@@ -1,11 +1,10 @@
 // The app as MCP clients see it, on any transport. Each request names its own caller.
 import type { AuthenticatedCaller } from '../../core/call.js';
-import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
-import { Toolset, UnknownTool } from '../../tools/toolset.js';
+import { type ToolCall, Toolset, UnknownTool } from '../../tools/toolset.js';
 import { Confirmations } from './confirmation.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
-import type { Outcome, ToolRequest } from './tool-request.js';
+import { failureOutcome, type Outcome, type ToolRequest } from './tool-request.js';
 
 const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
@@ -29,22 +28,21 @@ export class McpApp {
   /** A tool's failure is a result. It rejects only with a JsonRpcError. */
   async callTool(request: ToolRequest): Promise<Outcome> {
     const { name, input, caller, signal, onProgress } = request;
-    const run = (confirmed: boolean): Promise<Outcome> =>
+    const run = (given?: Partial<ToolCall>): Promise<Outcome> =>
       this.toolset.call(name, {
         arguments: input,
         caller,
         signal,
         onProgress,
-        confirmed,
+        ...given,
       }) as Promise<Outcome>;
     const release = this.runtime.admission.hold();
     try {
       return await this.#confirmations.runOrAsk(request, run);
     } catch (thrown) {
       if (thrown instanceof JsonRpcError) throw thrown;
-      const text = this.runtime.secrets.mask(CapsmithError.from(thrown).message);
-      if (thrown instanceof UnknownTool) throw new JsonRpcError(INVALID_PARAMS, text);
-      return { isError: true, content: [{ type: 'text', text }] };
+      if (thrown instanceof UnknownTool) throw new JsonRpcError(INVALID_PARAMS, thrown.message);
+      return failureOutcome(this.runtime, thrown);
     } finally {
       release();
     }

@@ -1,35 +1,62 @@
-// What a person reads before a high-risk call.
-import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
-import { stringifyJson } from '../../core/json.js';
+// What a person reads before high-risk calls, and what counts as their yes.
+import type { ElicitRequestFormParams, InputRequiredResult } from '@modelcontextprotocol/server';
+import type { Call } from '../../core/call.js';
+import { isRecord, stringifyJson } from '../../core/json.js';
 import { jsonOf } from '../../core/result.js';
 import type { Runtime } from '../../runtime.js';
 
+type Subject = Pick<Call, 'id' | 'arguments'>;
+
+/** The key of the question, and of its answer, for a 2026 client. */
+export const QUESTION = 'confirmation';
 const MAX_VALUE_LENGTH = 10_000;
 /** Characters that take no room or reorder the text, and so could hide part of a value. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
-export function questionFor(
-  { app, secrets }: Runtime,
-  id: string,
-  input: Record<string, unknown>,
-): ElicitRequestFormParams {
-  const lines = Object.entries(input).map(([name, value]) => {
+function argumentLines({ secrets }: Runtime, call: Subject): string[] {
+  return Object.entries(call.arguments).map(([name, value]) => {
     const text = jsonOf(secrets.maskResult({ kind: 'json', text: stringifyJson(value) }));
-    const rest =
-      text.length > MAX_VALUE_LENGTH
-        ? ` … WARNING: ${text.length - MAX_VALUE_LENGTH} more characters are not shown.`
-        : '';
+    const unshown = text.length - MAX_VALUE_LENGTH;
+    const rest = unshown > 0 ? ` … WARNING: ${unshown} more characters are not shown.` : '';
     return `${name}: ${text.slice(0, MAX_VALUE_LENGTH)}${rest}`.replace(UNSEEN, escaped);
   });
+}
+
+export function questionFor(runtime: Runtime, calls: readonly Subject[]): ElicitRequestFormParams {
+  const only = calls.length === 1 ? calls[0] : undefined;
+  const subject = only ? only.id : `${calls.length} calls`;
+  const lines = only
+    ? argumentLines(runtime, only)
+    : calls.map((call) => `${call.id} (${argumentLines(runtime, call).join(', ')})`);
+  const title = `${runtime.app.name} is about to run ${subject}, which ${only ? 'is' : 'are'} high risk.`;
   return {
-    message: [`${app.name} is about to run ${id}, which is high risk.`, ...lines].join('\n'),
+    message: [title, ...lines].join('\n'),
     // A field that must be set, because some clients accept an empty form without showing it.
     requestedSchema: {
       type: 'object',
-      properties: { confirm: { type: 'boolean', title: `Run ${id}`, default: false } },
+      properties: { confirm: { type: 'boolean', title: `Run ${subject}`, default: false } },
       required: ['confirm'],
     },
   };
 }
+
+/** The result through which a 2026 client is asked. */
+export function inputRequired(
+  question: ElicitRequestFormParams,
+  requestState: string,
+): InputRequiredResult {
+  const params = { ...question, mode: 'form' as const };
+  return {
+    resultType: 'input_required',
+    inputRequests: { [QUESTION]: { method: 'elicitation/create', params } },
+    requestState,
+  };
+}
+
+export const isYes = (answer: unknown): boolean =>
+  isRecord(answer) &&
+  answer.action === 'accept' &&
+  isRecord(answer.content) &&
+  answer.content.confirm === true;

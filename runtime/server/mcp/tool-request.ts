@@ -1,4 +1,5 @@
 // A request to call a tool, in the same form whichever transport and revision brought it.
+
 import type {
   CallToolResult,
   ClientCapabilities,
@@ -6,6 +7,8 @@ import type {
   InputRequiredResult,
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller, Call } from '../../core/call.js';
+import { CapsmithError } from '../../core/error.js';
+import type { Runtime } from '../../runtime.js';
 
 export type Outcome = CallToolResult | InputRequiredResult;
 
@@ -24,6 +27,14 @@ export interface ToolRequest extends AuthenticatedCaller, Pick<Call, 'onProgress
 export interface ElicitOptions {
   signal: AbortSignal;
   timeout: number;
+}
+
+/** A tool's failure is a result, so that the model reads it. */
+export function failureOutcome({ secrets }: Runtime, thrown: unknown): Outcome {
+  return {
+    isError: true,
+    content: [{ type: 'text', text: secrets.mask(CapsmithError.from(thrown).message) }],
+  };
 }
 
 export const MODERN_REVISION = '2026-07-28';

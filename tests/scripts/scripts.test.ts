@@ -1,0 +1,285 @@
+import { describe, expect, test } from 'vitest';
+import { until } from '../support/waiting.js';
+import { openShop, PDF } from './shop.js';
+
+describe('a job', () => {
+  test('pages, filters and writes side by side, in TypeScript', async () => {
+    const { run, writes } = await openShop();
+    const { value, meta } = await run(`
+      const orders: { id: number }[] = await api.order.order.list.all();
+      const even = new Set<number>(orders.map(({ id }) => id).filter((id) => id % 2 === 0));
+      console.log('closing', even);
+      await Promise.all([...even].map((id) => api.order.order.update({ id, state: 'closed' })));
+      return even;`);
+    expect([value, meta]).toEqual([
+      [2, 4, 6],
+      { writes: { 'order.order.update': 3 }, log: ['closing [2,4,6]'] },
+    ]);
+    expect(writes().sort()).toEqual(['/orders/2', '/orders/4', '/orders/6']);
+  });
+
+  test('keeps every digit, in and out', async () => {
+    const { run, api } = await openShop();
+    const { text } = await run(`
+      const data = await api.order.order.get({ id: 53 });
+      await api.order.order.create({ data: { ...data, own: decimal('0.10000000000000000001') } });
+      return [data.id + 1n, data.rate, data.price * 2];`);
+    expect(text).toBe('[9007199254740994,1.000000000000000001,39.8]');
+    expect(`${api.requests.at(-1).body}`).toBe(
+      '{"data":{"id":9007199254740993,"rate":1.000000000000000001,"price":19.9,"own":0.10000000000000000001}}',
+    );
+  });
+
+  test('passes a download on, and shows the model none of it', async () => {
+    const { run, api } = await openShop();
+    const { value } = await run(`
+      const pdf = await api.order.receipt.get();
+      await api.order.receipt.create({ file: pdf });
+      await api.order.receipt.create({ file: file('año') });
+      return [pdf, await readBase64(pdf)];`);
+    expect(value).toEqual([
+      { $file: '1', size: 7, contentType: 'application/pdf' },
+      PDF.toString('base64'),
+    ]);
+    expect(api.requests.slice(1).map(({ body }) => body)).toEqual([PDF, Buffer.from('año')]);
+  });
+
+  test('can read the status and headers, and is told when it saw one page', async () => {
+    const { value, meta } = await (await openShop()).run(`
+      await api.order.order.list();
+      return api.order.order.create.withMeta({ data: 1 });`);
+    expect(value).toMatchObject({
+      status: 201,
+      headers: { location: '/orders/7' },
+      data: { data: 1 },
+    });
+    expect(meta.notes).toEqual([expect.stringContaining('api.order.order.list.all()')]);
+  });
+});
+
+describe('the rules of any call hold', () => {
+  test('secrets are masked, and fields withheld, before the script sees them', async () => {
+    const { text, meta } = await (await openShop()).run(
+      'return [...JSON.stringify(await api.order.order.get({ id: 1 }))].join(" ")',
+    );
+    expect(text.replaceAll(' ', '')).toMatch(/\[withheld\].*\[masked\]/);
+    expect(meta.notes).toHaveLength(2);
+  });
+
+  test.each([
+    [
+      'a write in the reading tool',
+      'await api.order.order.update({ id: 1 })',
+      'read',
+      'catalog_script_execute',
+    ],
+    ["a handler's own capability", 'await api.order.ledger.get()', 'execute', 'no capability'],
+    [
+      'a high-risk call that nobody can be asked about',
+      'await api.order.refund.create({ id: 1 })',
+      'execute',
+      'nobody has confirmed',
+    ],
+    [
+      'a dropped word',
+      'await api.orders.update({ id: 1 })',
+      'execute',
+      'Did you mean "order.order.update"?',
+    ],
+    [
+      'a wrong argument',
+      'await api.order.order.update({ id: 1, stat: "x" })',
+      'execute',
+      'Did you mean "state"?',
+    ],
+    [
+      'a rounded id',
+      'await api.order.order.update({ id: 9007199254740993 })',
+      'execute',
+      'rounded',
+    ],
+    [
+      'a forgotten await',
+      'await api.order.order.create({ data: sleep(1) })',
+      'execute',
+      'Put await',
+    ],
+    [
+      'an undefined limit',
+      'await api.order.refund.create({ id: 1, amount: undefined })',
+      'execute',
+      'amount is undefined',
+    ],
+  ])('%s is refused', async (_, code, tool, message) => {
+    const { run, api } = await openShop();
+    const { error } = await run(`\n${code}`, { tool });
+    expect([error, api.requests]).toEqual([expect.stringContaining(message), []]);
+    expect(error).toMatch(/^The script failed at line 2: .*No write was done/s);
+  });
+
+  test.each([
+    [{ MCP_ACCESS: 'read' }, ['catalog_script_read']],
+    [{ MCP_SCRIPTS: '', MCP_TOOLS: 'search' }, ['catalog_script_read', 'catalog_script_execute']],
+    [{ MCP_SCRIPTS: 'off', MCP_TOOLS: 'search' }, []],
+    [{ MCP_SCRIPTS: '' }, []],
+  ])('under %j the tools are %j', async (env, names) => {
+    const { app, run } = await openShop(env);
+    const tools = await app.toolset.list(app.localSender.caller);
+    expect(tools.map(({ name }) => name).filter((name) => name.includes('script'))).toEqual(names);
+    const outcome = await run('return 1').catch(() => ({}));
+    expect(outcome.value).toBe(names.length === 2 ? 1 : undefined);
+  });
+});
+
+describe('the sandbox', () => {
+  test('has nothing of the host, and keeps nothing', async () => {
+    const { run } = await openShop();
+    const { value } = await run(`
+      globalThis.left = Object.prototype.left = 1;
+      const names = ['process', 'require', 'fetch', 'Buffer', 'WebAssembly', 'std', 'os'];
+      return [names.filter((name) => name in globalThis), await import('node:fs').catch(() => 'no import')];`);
+    expect(value).toEqual([[], 'no import']);
+    expect((await run('return typeof left')).value).toBe('undefined');
+  });
+
+  test.each([
+    ['bad syntax', 'const a = 1;\nconst = 2;', /line 2: SyntaxError/],
+    ['a mistake', 'const a = null;\n\na.b;', /line 3: TypeError/],
+    ['endless recursion', 'const f = () => f() + 1; f();', /stack/i],
+    [
+      'endless memory',
+      'const all = []; for (;;) try { all.push(new Uint8Array(3e7)); } catch {}',
+      /256 MB of memory/,
+    ],
+    ['a promise that never settles', 'await new Promise(() => {})', /nothing will ever settle/],
+    [
+      'too many calls',
+      'for (;;) await api.order.order.get({ id: 1 }).catch(() => {})',
+      /5 calls \(MAX_SCRIPT_CALLS/,
+    ],
+    [
+      'too many writes',
+      'for (;;) await api.order.order.update({ id: 1 })',
+      /2 writes \(MAX_SCRIPT_WRITES.*2 times/s,
+    ],
+  ])('ends a script with %s, and runs the next', async (_, code, message) => {
+    const { run } = await openShop({ MAX_SCRIPT_CALLS: '5', MAX_SCRIPT_WRITES: '2' });
+    expect((await run(code)).error).toMatch(message);
+    expect((await run('return 1')).value).toBe(1);
+  });
+
+  test('a busy script holds up no other, and ends at its time limit', async () => {
+    const { run } = await openShop({ MAX_SCRIPT_SECONDS: '3' });
+    const order = [];
+    const busy = run('console.log("began"); for (;;) "x".repeat(1e7).lastIndexOf("y");').finally(
+      () => order.push('busy'),
+    );
+    await run('return api.order.order.get({ id: 1 })').finally(() => order.push('quick'));
+    expect([(await busy).error, order]).toEqual([
+      expect.stringMatching(/within 3 s.*began/s),
+      ['quick', 'busy'],
+    ]);
+  });
+
+  test('cancelling ends the script and its calls', async () => {
+    const { run, writes } = await openShop();
+    const controller = new AbortController();
+    const code =
+      'for (const id of [1, 99, 2]) await api.order.order.update({ id }).catch(() => {});';
+    const running = run(code, { signal: controller.signal });
+    await until(() => expect(writes()).toHaveLength(2));
+    controller.abort();
+    expect((await running).error).toMatch(
+      /cancelled.*repeated:\n.*\{id: 1\}\n.*unknown.*\n.*\{id: 99\}$/s,
+    );
+    expect(writes()).toEqual(['/orders/1', '/orders/99']);
+  });
+});
+
+describe('a failure', () => {
+  test('says exactly which writes were done, which are in doubt, and how many were not sent', async () => {
+    const { run, writes } = await openShop();
+    const { error } = await run(`
+      const ids = [66, 13, ...Array.from({ length: 60 }, (_, index) => 100 + index)];
+      await Promise.all(ids.map((id) => api.order.order.update({ id, state: 'closed' })));`);
+    const [, listed] = /update \{state: "closed"\}, \d+ times, with id: (.*)/.exec(error);
+    const done = writes().filter((url) => /\d{3}/.test(url));
+    expect(
+      listed
+        .split(', ')
+        .map((id) => `/orders/${id}`)
+        .sort(),
+    ).toEqual(done.sort());
+    expect(error).toMatch(
+      /^The script failed at line 3: .*unknown.*\n- order.order.update \{id: 66,/s,
+    );
+    expect(error).toContain(`${60 - done.length} more calls were waiting, and not sent.`);
+  });
+
+  test('calls that were not awaited run to their end, and their failure is the script’s', async () => {
+    const { run, writes } = await openShop();
+    const loose = (ids) =>
+      `${JSON.stringify(ids)}.forEach(async (id) => { await api.order.order.get({ id }); await api.order.order.update({ id }); }); return 'ok';`;
+    expect((await run(loose([1, 2]))).meta).toMatchObject({
+      writes: { 'order.order.update': 2 },
+      notes: expect.arrayContaining([expect.stringContaining('not awaited')]),
+    });
+    expect((await run(loose([3, 13]))).error).toMatch(/409.*update \{id: 3\}/s);
+    expect(writes()).toHaveLength(4);
+  });
+});
+
+describe('a preview', () => {
+  test('sends the reads, and lists the writes', async () => {
+    const { run, writes } = await openShop();
+    const code = `const orders = await api.order.order.list.all();
+      return Promise.all(orders.slice(0, 2).map(({ id }) => api.order.refund.create({ id, amount: 5 })));`;
+    const { value, meta } = await run(code, { preview: true });
+    expect([value, meta.wouldWrite, writes()]).toEqual([
+      ['(not sent)', '(not sent)'],
+      ['order.refund.create {amount: 5}, 2 times, with id: 1, 2'],
+      [],
+    ]);
+  });
+
+  test.each(['made.id', 'await api.order.order.create({ data: made })'])(
+    'stops at %s',
+    async (use) => {
+      const code = `const made = await api.order.order.create({ data: 1 });\ntry { ${use}; } catch {}\nawait api.order.order.update({ id: 1 });`;
+      expect((await (await openShop()).run(code, { preview: true })).meta).toEqual({
+        wouldWrite: ['order.order.create {data: 1}'],
+        incomplete: true,
+        notes: [
+          expect.stringContaining('at line 2, which needs the real result of order.order.create'),
+        ],
+      });
+    },
+  );
+});
+
+describe('high-risk calls', () => {
+  const code = `await api.order.order.update({ id: 1 });
+    const ids = Array.from({ length: 20 }, (_, index) => 100 + index);
+    const refund = (id) => api.order.refund.create({ id }).then(() => 'done', ({ code }) => code);
+    return new Set([...(await Promise.all(ids.map(refund))), await refund(5)]);`;
+
+  test.each([
+    [true, ['done'], 2, 22],
+    [false, ['forbidden'], 1, 1],
+  ])('that wait together are one question, answered %s', async (answer, value, asked, sent) => {
+    const questions = [];
+    const { run, writes } = await openShop({}, (message) => questions.push(message) && answer);
+    expect([(await run(code)).value, questions.length, writes().length]).toEqual([
+      value,
+      asked,
+      sent,
+    ]);
+    expect(questions[0]).toMatch(/20 calls.*\(id: 100\).*\(id: 119\)/s);
+  });
+
+  test("a person's time does not count against the script", async () => {
+    const slowly = () => new Promise((resolve) => setTimeout(resolve, 2500, true));
+    const { run } = await openShop({ MAX_SCRIPT_SECONDS: '2' }, slowly);
+    expect((await run('return api.order.refund.create({ id: 1 })')).value).toEqual({ id: 1 });
+  });
+});
