@@ -24,7 +24,7 @@ export const replyCases = [
     parameters: [parameter('query', 'continuationToken')],
     responses: declaring(200, 'x-ms-continuationtoken'),
     respond: { json: { value: [{ id: 1 }] }, headers: { 'x-ms-continuationtoken': 'from-2' } },
-    expect: { resultIncludes: 'from-2' },
+    expect: { resultIncludes: ['from-2'] },
   }),
   wireCase('a job that only the headers of the 202 name', {
     responses: declaring(202, 'X-Job'),
@@ -44,6 +44,6 @@ export const replyCases = [
       text: '{"id":"a","notes":"long"}\n{"id":"b","notes":"long"}\n',
       headers: { 'content-type': 'application/x-ndjson' },
     },
-    expect: { resultIncludes: '["a","b"]', resultExcludes: ['long'] },
+    expect: { resultIncludes: ['["a","b"]'], resultExcludes: ['long'] },
   }),
 ];

@@ -50,7 +50,7 @@ function describeWrite({ accepted, sent, status }: Delivered): string {
   return wasTurnedAway ? '' : OUTCOME_UNKNOWN;
 }
 
-/** `advice` comes last, and the API's whole body before it: the router masks, then shortens the middle. */
+/** `advice` comes last, after the API's whole body: the router masks, then shortens the middle. */
 export function failureOf(
   reply: Reply,
   advice = '',

@@ -50,7 +50,7 @@ export const notTextIn = (encoding: string): CapsmithError =>
     `The reply is not valid ${encoding.toUpperCase()}. Set "charset" under "api" in app.yaml to the encoding that the API uses, such as ISO-8859-1.`,
   );
 
-/** Decodes one text piece by piece, and is called with nothing at the end. It drops a byte order mark. */
+/** Decodes one text piece by piece, with nothing for its end. It drops a byte order mark. */
 export function createDecoder(encoding: string): (bytes?: Uint8Array) => string {
   const decoder = new TextDecoder(encoding, { fatal: true });
   return (bytes) => {
@@ -91,7 +91,7 @@ export function* decodeInSlices(bytes: Uint8Array, encoding: string): Sliced<str
   return parts.join('');
 }
 
-/** For a message, or an answer whose meaning is in ASCII: a byte that does not fit is spelt `%E9`. */
+/** For a message, or an answer that is read as ASCII. A byte that does not fit is spelt `%E9`. */
 export function replyText(reply: Reply, charset?: string): string {
   return (
     decode(reply.body, declaredEncoding(reply, charset) ?? 'utf-8') ??

@@ -22,7 +22,10 @@ function optionsOf(request: WireRequest): Dispatcher.DispatchOptions {
   return { ...request, headers: [...headers, ...length], body: body.open() as never };
 }
 
-/** undici's own Agent starts a second pool when the first has lost its connections but not its queue, which breaks the bound. */
+/**
+ * undici's own Agent starts a second pool when the first has lost its connections but not its
+ * queue, which breaks the bound.
+ */
 export function pooledConnections(limits: Limits): Connections {
   const pools = new Map<string, PoolClass>();
   const open = (origin: string): PoolClass => {
