@@ -1,5 +1,7 @@
 // The calls that one script makes. Each goes through the router as the script's caller.
+
 import { pagesOf } from '../client/paging/paging.js';
+import { promisesMore } from '../client/paging/walk.js';
 import type { Call, RoutedCall } from '../core/call.js';
 import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -54,7 +56,8 @@ export class ScriptCalls {
       return { kind: 'unsent', json: 'null' };
     }
     const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(call));
-    if (!variant && (await hasMorePages(result)))
+    const page = variant || !capability.paging ? undefined : await result.page?.();
+    if (page && capability.paging && promisesMore(page, capability.paging))
       this.#note(`${id} gave one page of a longer list. api.${id}.all() gives every item.`);
     const data =
       result.kind === 'bytes' ? stringifyJson(this.files.handleOf(result)) : jsonOf(result);
@@ -154,14 +157,4 @@ export class ScriptCalls {
   #note(sentence: string): void {
     if (this.notes.size < MAX_NOTES) this.notes.add(sentence);
   }
-}
-
-/** A page that is counted to always has a next one, so it must be full, or say that more follow. */
-async function hasMorePages(result: Result): Promise<boolean> {
-  const page = await result.page?.();
-  if (!page?.next) return false;
-  if (page.total !== undefined) return (page.start ?? 0) + page.count < page.total;
-  return (
-    page.more ?? (page.link !== undefined || page.size === undefined || page.count >= page.size)
-  );
 }
