@@ -1,7 +1,7 @@
 // The calls that one script makes. Each goes through the router as the script's caller.
 
 import { pagesOf } from '../client/paging/paging.js';
-import { promisesMore } from '../client/paging/walk.js';
+import { startTrail, stepOver } from '../client/paging/walk.js';
 import type { Call, RoutedCall } from '../core/call.js';
 import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -56,9 +56,8 @@ export class ScriptCalls {
       return { kind: 'unsent', json: 'null' };
     }
     const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(call));
-    const page = variant || !capability.paging ? undefined : await result.page?.();
-    if (page && capability.paging && promisesMore(page, capability.paging))
-      this.#note(`${id} gave one page of a longer list. api.${id}.all() gives every item.`);
+    if (!variant && (await mayGoOn(result, capability)))
+      this.#note(`${id} gave one page, and its list may go on. api.${id}.all() gives every item.`);
     const data =
       result.kind === 'bytes' ? stringifyJson(this.files.handleOf(result)) : jsonOf(result);
     if (!variant) return { kind: 'data', json: data };
@@ -157,4 +156,11 @@ export class ScriptCalls {
   #note(sentence: string): void {
     if (this.notes.size < MAX_NOTES) this.notes.add(sentence);
   }
+}
+
+async function mayGoOn(result: Result, { paging }: Capability): Promise<boolean> {
+  const page = paging && (await result.page?.());
+  if (!page) return false;
+  const { next, seemsLast } = stepOver(startTrail(page), page, paging);
+  return Boolean(next && !seemsLast);
 }

@@ -47,11 +47,13 @@ describe('above 40 tools', () => {
   const agent = {};
   beforeAll(async () => Object.assign(agent, await open()));
 
-  test('the list is four tools within 2,000 bytes', async () => {
-    expect(await agent.names()).toEqual(
-      ['search', 'describe', 'read', 'execute'].map((action) => `catalog_capability_${action}`),
-    );
-    expect(Buffer.byteLength(JSON.stringify(await agent.tools()))).toBeLessThanOrEqual(2000);
+  test('the list is six tools within 4,000 bytes', async () => {
+    expect(await agent.names()).toEqual([
+      ...['search', 'describe', 'read', 'execute'].map((action) => `catalog_capability_${action}`),
+      'catalog_script_read',
+      'catalog_script_execute',
+    ]);
+    expect(Buffer.byteLength(JSON.stringify(await agent.tools()))).toBeLessThanOrEqual(4000);
   });
 
   test.each([
@@ -192,7 +194,7 @@ test('a reader never sees a write', async () => {
 
 test('an operator can pin capabilities, or narrow the server to some domains', async () => {
   const id = idOf('GET /shelves');
-  expect((await (await open({ MCP_PINNED: id })).names()).slice(4)).toEqual([
+  expect((await (await open({ MCP_PINNED: id })).names()).slice(6)).toEqual([
     id.replaceAll('.', '_'),
   ]);
   const narrowed = await open({ MCP_DOMAINS: 'loan,hold' });
