@@ -2,6 +2,7 @@
 import type { Deadline } from './deadline.js';
 import type { Capability, Surface } from './declarations.js';
 import type { CapsmithError } from './error.js';
+import type { FileSink, SourceFile } from './files.js';
 import type { Result } from './result.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -99,6 +100,10 @@ export interface Call {
   acceptsIncomplete?: boolean;
   /** The result's value will be asked for, so a long reply keeps it from its one parse. */
   needsData?: boolean;
+  /** Lets a file argument be `{path}`. It rejects with a reason that can follow a colon. */
+  openFile?: (path: string, deadline: Deadline) => Promise<SourceFile>;
+  /** Takes a large download in place of memory. The result then has `download`, and no bytes. */
+  sink?: FileSink;
   /**
    * Is handed what gives a large reply's memory back, to run once the answer has been written or
    * the caller has gone. Without it, that happens as the call ends. It is not for nested calls.

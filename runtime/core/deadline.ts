@@ -4,12 +4,16 @@ import { now } from './clock.js';
 
 export type Ending = 'timeout' | 'cancelled';
 
+const RENEWING_BYTES = 1024 * 1024;
+
 export class Deadline {
   /** The limit that applies. It becomes the parent's if that one ends the call. */
   timeoutMs: number;
   ending: Ending | undefined;
-  readonly #endsAt: number;
-  readonly #timer: ReturnType<typeof setTimeout>;
+  #endsAt: number;
+  /** Absent once it is released. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #latestEnd: number;
   readonly #listeners = new Set<() => void>();
   readonly #cancelledBy: AbortSignal | undefined;
   readonly #leaveParent: (() => void) | undefined;
@@ -18,7 +22,8 @@ export class Deadline {
   /** It ends after `timeoutMs`, when `signal` aborts, or when `parent` ends. */
   constructor(timeoutMs: number, signal?: AbortSignal, parent?: Deadline) {
     this.timeoutMs = timeoutMs;
-    this.#endsAt = Math.min(now() + timeoutMs, parent ? parent.#endsAt : Number.POSITIVE_INFINITY);
+    this.#latestEnd = parent ? parent.#endsAt : Number.POSITIVE_INFINITY;
+    this.#endsAt = Math.min(now() + timeoutMs, this.#latestEnd);
     this.#timer = setTimeout(() => this.#end('timeout'), timeoutMs);
     this.#cancelledBy = signal;
     if (signal?.aborted) this.ending = 'cancelled';
@@ -73,9 +78,25 @@ export class Deadline {
     clearTimeout(timer);
   }
 
+  /** Passes a file's pieces on. A file may take any time, so each MiB starts the limit again. */
+  async *renewedBy(chunks: AsyncIterable<Uint8Array> | Uint8Array[]): AsyncGenerator<Uint8Array> {
+    let moved = 0;
+    for await (const chunk of chunks) {
+      moved += chunk.length;
+      if (moved >= RENEWING_BYTES && this.#timer && !this.ending) {
+        moved = 0;
+        clearTimeout(this.#timer);
+        this.#endsAt = Math.min(now() + this.timeoutMs, this.#latestEnd);
+        this.#timer = setTimeout(() => this.#end('timeout'), this.timeoutMs);
+      }
+      yield chunk;
+    }
+  }
+
   /** Called once the work is over. After it, the deadline never ends by itself. */
   release(): void {
     clearTimeout(this.#timer);
+    this.#timer = undefined;
     this.#cancelledBy?.removeEventListener('abort', this.cancel);
     this.#leaveParent?.();
   }

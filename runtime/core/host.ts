@@ -4,6 +4,7 @@ import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
 import type { Connections } from './connections.js';
 import type { App } from './declarations.js';
+import type { Folder } from './files.js';
 import type { StartSandbox } from './sandbox.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
@@ -21,6 +22,8 @@ export interface Host {
   openStore(config: Config, appName: string): Promise<Store>;
   /** Without it, there are no scripts. */
   startSandbox?: StartSandbox;
+  /** Absent on a host with no disk. */
+  openFolder?(path: string): Promise<Folder>;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */
   withTimeLimit?: TimeLimit;
 }

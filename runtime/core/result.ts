@@ -1,5 +1,6 @@
 // What the router hands to every surface.
 import { toBase64 } from './bytes.js';
+import type { Download } from './files.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
 import type { Page, ReplyHead } from './page.js';
 import { SLICE_LENGTH } from './slices.js';
@@ -16,6 +17,8 @@ export interface Meta {
   followUp?: { id: string; arguments: Record<string, unknown> };
   /** The data is only a part: the deadline ended a stream, or a list cannot go on. */
   incomplete?: true;
+  /** Where a download now is. `path` starts at MCP_FILES_DIR, so an upload can name it. */
+  saved?: { path: string; uri: string; size: number; contentType: string };
   /** How many writes a script made, by capability. */
   writes?: Record<string, number>;
   /** The writes that a script's preview would have sent. */
@@ -42,6 +45,7 @@ export type Result = (
    * item is a result of its own. The call lasts until they are read or closed, or its deadline.
    */
   items?: AsyncIterable<Result>;
+  download?: Download;
   /** Absent when there is nothing to add. */
   meta?: Meta;
   [PARSED]?: { text: string; data: unknown };
@@ -81,6 +85,17 @@ export function isResult(value: unknown): value is Result {
   if (!isRecord(value)) return false;
   if (value.kind === 'bytes') return value.bytes instanceof Uint8Array;
   return (value.kind === 'json' || value.kind === 'text') && typeof value.text === 'string';
+}
+
+/** The result as a file. A text that was masked or otherwise changed is none. */
+export function downloadOf(result: Result): Download | undefined {
+  const { download } = result;
+  if (result.kind !== 'bytes') return download?.text === result.text ? download : undefined;
+  const { bytes, contentType } = result;
+  // The bytes went to the call's sink.
+  if (download && !download.bytes && bytes.length === 0) return download;
+  const described = { isDeclared: false, filename: undefined, contentType, ...download };
+  return { ...described, bytes, size: bytes.length };
 }
 
 /** The result as data, in which an integer past 2^53 is a bigint. */

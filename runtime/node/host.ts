@@ -16,6 +16,7 @@ export const nodeHost: Host = {
     const descriptor = openSync(path, 'a', 0o600);
     return (line) => writeSync(descriptor, `${line}\n`);
   },
+  openFolder: async (path) => (await import('./files/folder.js')).openFolder(path),
   openStore: async ({ STORE_URL }, appName) =>
     (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };

@@ -88,6 +88,11 @@ export const VARIABLES = {
     read: list,
     about: 'The ids to list as tools of their own in search mode, comma-separated.',
   },
+  MCP_FILES_DIR: {
+    group: 'callers',
+    read: optional(text),
+    about: 'The one folder from which an agent may upload, and to which its downloads are saved.',
+  },
   MAX_RESULT_CHARACTERS: {
     group: 'callers',
     read: integer(1000),
@@ -235,6 +240,12 @@ export const VARIABLES = {
     read: integer(1),
     default: `${64 * MEBIBYTE}`,
     about: 'The size of one reply from the API, after decompression.',
+  },
+  MAX_FILE_BYTES: {
+    group: 'limits',
+    read: integer(1),
+    default: `${16 * 1024 * MEBIBYTE}`,
+    about: 'The size of one download that the CLI or `MCP_FILES_DIR` streams to disk.',
   },
   REPLY_MEMORY_BYTES: {
     group: 'limits',

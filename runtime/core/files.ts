@@ -1,0 +1,54 @@
+// Files that pass through a call piece by piece, and the disk that only a host can give.
+import type { StreamedBody } from './connections.js';
+
+/** A file that is open for reading. Reading it fails if it has changed since it was opened. */
+export interface SourceFile extends StreamedBody {
+  length: number;
+  /** Without its folder. */
+  name?: string;
+  close(): Promise<void>;
+}
+
+/** Where a download goes that is too large to hold in memory. */
+export interface FileSink {
+  /** Is shown the reply's first bytes. A reply that it declines is held in memory as any other. */
+  takes?(start: Uint8Array): boolean;
+  /** Nobody may be given what it wrote until the call has succeeded. */
+  write(chunks: AsyncIterable<Uint8Array>): Promise<void>;
+}
+
+/** A reply as the file that the API sent. Only a call with a sink is given one. */
+export interface Download {
+  /** Whether the API itself calls the reply a file. */
+  isDeclared: boolean;
+  /** As the API gave it, so it may hold anything. */
+  filename: string | undefined;
+  contentType: string;
+  size: number;
+  /** Absent if they went to the sink. */
+  bytes?: Uint8Array;
+  /** What they were read as. They stand for a text result only while its text is still this. */
+  text?: string;
+}
+
+/** A file that has no name until it is whole. */
+export interface StagedFile {
+  write(chunks: AsyncIterable<Uint8Array> | Uint8Array): Promise<void>;
+  /** Gives it the first of `names` that nothing else has. */
+  keep(names: Iterable<string>): Promise<{ name: string; uri: string }>;
+  /** Removes it, unless it was kept. */
+  discard(): Promise<void>;
+}
+
+/** One folder on the host's disk. Nothing outside it is read or written, whatever links it holds. */
+export interface Folder {
+  /**
+   * Gives nothing unless `path` is a file inside the folder. `allows` is asked about the names that
+   * lead to it, both as they were given and with links followed.
+   */
+  open(path: string, allows: (names: string[]) => boolean): Promise<SourceFile | undefined>;
+  /** The names of the files at the folder's top. */
+  list(): Promise<string[]>;
+  /** `subfolders` lead to the file's place, and are made as needed. */
+  stage(subfolders: string[]): StagedFile;
+}
