@@ -126,10 +126,10 @@ export async function overHttp(
     pool.request({ method: 'POST', path, body, headers: { ...common, ...more } });
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
+  let answersOnStream = false;
   const send: Send = async (method, params) => {
     const id = ++lastId;
-    const onStream =
-      common['mcp-session-id'] && new Promise<Answer>((resolve) => waiting.set(id, resolve));
+    const onStream = answersOnStream && new Promise<Answer>((resolve) => waiting.set(id, resolve));
     const modern = era === 'new' && {
       'mcp-protocol-version': '2026-07-28',
       'mcp-method': method,
@@ -156,15 +156,17 @@ export async function overHttp(
     await send('initialize', HELLO);
     common['mcp-protocol-version'] = HELLO.protocolVersion;
     // A server that keeps sessions may answer on the GET stream.
-    if (common['mcp-session-id'])
-      void pool.request({ method: 'GET', path: '/mcp', headers: common }).then(
-        ({ body }) =>
-          deliverFrom(
-            body.on('error', () => {}),
-            waiting,
-          ),
-        () => {},
-      );
+    answersOnStream = true;
+    void pool.request({ method: 'GET', path: '/mcp', headers: common }).then(
+      ({ statusCode, body }) => {
+        answersOnStream = statusCode === 200;
+        deliverFrom(
+          body.on('error', () => {}),
+          waiting,
+        );
+      },
+      () => {},
+    );
     await (await post('/mcp', INITIALIZED)).body.dump();
     await sleep(200);
   }

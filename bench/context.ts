@@ -8,7 +8,9 @@ export interface Context {
   /** With a credential, so that masking is on. */
   env: Record<string, string>;
   github(): Promise<Project>;
-  generatedPeer(): Promise<string>;
+  small(): Promise<Project>;
+  /** Each build takes the place of the last. */
+  generatedPeer(document: string): Promise<string>;
 }
 
 export const USER = 'GET /users/{username}';

@@ -13,6 +13,7 @@ import { printHead } from './report.js';
 import {
   buildGeneratedPeer,
   buildProject,
+  buildSmallProject,
   freshFolder,
   GITHUB,
   installPeers,
@@ -36,7 +37,8 @@ const context: Context = {
   github: once(() =>
     buildProject(freshFolder('github', { 'empty.js': '', 'package.json': '{}' }), GITHUB),
   ),
-  generatedPeer: once(() => buildGeneratedPeer(origin)),
+  small: once(buildSmallProject),
+  generatedPeer: (document) => buildGeneratedPeer(origin, document),
 };
 
 console.log(

@@ -66,6 +66,7 @@ export function freshFolder(name: string, files: Record<string, string | Uint8Ar
 export interface Project {
   folder: string;
   entry: string;
+  document: string;
   /** The names of the capability at an endpoint such as `GET /users/{username}`. */
   at(endpoint: string): { id: string; tool: string; cli: string; service: string };
 }
@@ -83,13 +84,39 @@ export async function buildProject(folder: string, document: string): Promise<Pr
       ({ http }: { http: { method: string; path: string } }) =>
         `${http.method} ${http.path}` === endpoint,
     );
-  return { folder, entry: join(folder, 'build/api/main.mjs'), at };
+  return { folder, entry: join(folder, 'build/api/main.mjs'), document, at };
 }
 
-export const generatorArguments = (output: string, origin: string): string[] => [
+/** A project for an API of one operation, which has the name and path of one of GitHub's. */
+export function buildSmallProject(): Promise<Project> {
+  const get = {
+    operationId: 'users/get-by-username',
+    summary: 'Get a user',
+    tags: ['users'],
+    parameters: [{ name: 'username', in: 'path', required: true, schema: { type: 'string' } }],
+    responses: {
+      200: {
+        description: 'A user',
+        content: { 'application/json': { schema: { type: 'object' } } },
+      },
+    },
+  };
+  const document = {
+    openapi: '3.0.3',
+    info: { title: 'Small', version: '1' },
+    paths: { '/users/{username}': { get } },
+  };
+  const folder = freshFolder('small', {
+    'api.json': JSON.stringify(document),
+    'package.json': '{}',
+  });
+  return buildProject(folder, join(folder, 'api.json'));
+}
+
+export const generatorArguments = (output: string, origin: string, document = GITHUB): string[] => [
   peerCommand('openapi-mcp-generator'),
   '-i',
-  GITHUB,
+  document,
   '-o',
   output,
   '-b',
@@ -97,10 +124,10 @@ export const generatorArguments = (output: string, origin: string): string[] => 
   '--force',
 ];
 
-/** openapi-mcp-generator's server for GitHub, with its own dependencies, compiled file by file as its build script would. */
-export async function buildGeneratedPeer(origin: string): Promise<string> {
+/** openapi-mcp-generator's server, with its own dependencies, compiled file by file as its build script would. */
+export async function buildGeneratedPeer(origin: string, document: string): Promise<string> {
   const folder = join(SCRATCH, 'generated-peer');
-  await runScript(generatorArguments(folder, origin));
+  await runScript(generatorArguments(folder, origin, document));
   if (!existsSync(join(folder, 'node_modules'))) install(folder, '--omit=dev');
   buildSync({
     entryPoints: [join(folder, 'src/*.ts')],

@@ -26,7 +26,7 @@ export function firstList(
 }
 
 export async function start({ github, generatedPeer, env }: Context): Promise<void> {
-  const [{ entry }, peerEntry] = [await github(), await generatedPeer()];
+  const [{ entry }, peerEntry] = [await github(), await generatedPeer(GITHUB)];
   const { ours, all, theirs } = await interleave(
     {
       ours: () => firstList([entry, 'mcp'], env, 4),
@@ -40,7 +40,7 @@ export async function start({ github, generatedPeer, env }: Context): Promise<vo
     ours,
     peer: 'openapi-mcp-generator',
     theirs,
-    target: 2,
+    target: 3.5,
     mostMegabytes: 80,
   });
   printComparison({
@@ -65,7 +65,7 @@ export async function serve({ env, origin }: Context): Promise<void> {
     ours,
     peer: 'ivotoby',
     theirs,
-    target: 1,
+    target: 2,
   });
 }
 
