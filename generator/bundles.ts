@@ -7,12 +7,16 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import { threadId } from 'node:worker_threads';
+import type { Format, ValidateFunction } from 'ajv';
 import { toolkitPath } from './toolkit.js';
 
 /** scripts/compile.mjs makes these. */
 interface Bundles {
   program: typeof import('./program.js');
   'openapi-typescript': typeof import('./emit/types/library.js');
+  'manifest-validators': (
+    formats: Record<string, Format>,
+  ) => Record<'app' | 'domain', ValidateFunction>;
   'ts-morph': typeof import('ts-morph');
 }
 

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { printManifestValidators } from './manifest-validators.mjs';
 
 /** These read files of their own, or are large and seldom needed. All can be required. */
 const EXTERNAL = [
@@ -54,7 +55,7 @@ const firstLineOf = (name) => readFileSync(bundleFile(name), 'utf8').split('\n',
 async function bundle(name, entry, more, hash) {
   const { outputFiles, metafile } = await build({
     ...options,
-    entryPoints: [entry],
+    ...(typeof entry === 'string' ? { entryPoints: [entry] } : { stdin: entry }),
     bundle: true,
     format: 'cjs',
     // A script that starts from cached bytecode cannot use `import()`, so these become `require`.
@@ -105,6 +106,7 @@ const [sandbox, entries, runtime, ...bundles] = await Promise.all([
     plugins: [withoutUnusedLoader],
   }),
   libraryBundle('ts-morph', 'ts-morph'),
+  bundle('manifest-validators', { contents: printManifestValidators(), resolveDir: '.' }),
 ]);
 
 /** Only what changed is touched, since a command may be running from dist/ meanwhile. */

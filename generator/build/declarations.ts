@@ -32,7 +32,7 @@ export function declarationsOf(model: AppModel, generated: GeneratedFile[]): Pro
   ];
   return [
     { path: 'service.d.mts', text: `${service.join('\n')}\n` },
-    { path: 'types.d.mts', text: types?.text ?? '' },
+    { path: 'types.d.mts', text: types?.bytes.toString() ?? '' },
     ...runtimeDeclarations(),
   ];
 }

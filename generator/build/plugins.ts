@@ -38,7 +38,7 @@ export function dataAsJson(
   stored: ProjectFile[],
 ): Plugin {
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const { path: appModule, text: source } = emitAppModule(model, files, (module, name) => {
+  const { path: appModule, bytes: source } = emitAppModule(model, files, (module, name) => {
     const data = byPath.get(`${generatedFolder(model.name)}/${module}.ts`)?.data;
     if (!data) return importLoader(module, name);
     const text = storedText(data.value);

@@ -46,7 +46,10 @@ export async function planGeneration(
     }
     const changes = findChanges(
       root,
-      apps.flatMap(({ model, files }) => [...files, ...model.locks]),
+      apps.flatMap(({ model, files }) => [
+        ...files,
+        ...model.locks.map(({ path, text }) => ({ path, bytes: Buffer.from(text) })),
+      ]),
       only,
     );
     if (apps.length === 0 && changes.length === 0) throw new ProblemsError([NO_APPS]);

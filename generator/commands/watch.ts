@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { TypePrinter } from '../emit/types/printer.js';
+import { keepWorkBetweenRuns } from '../memo.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { isInside } from '../paths.js';
@@ -20,6 +21,7 @@ function appManifests(root: string): string[] {
 }
 
 export async function watchCommand(root: string): Promise<never> {
+  keepWorkBetweenRuns();
   const watcher = new InputWatcher(root);
   const printer = new TypePrinter();
   const documents = new Map<string, { document: ApiDocument; files: string[] }>();

@@ -18,6 +18,7 @@ import {
   type Definitions,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
+import { memoised, perObject } from '../memo.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { validationOf } from './capability.js';
 import { exampleArguments } from './example.js';
@@ -73,11 +74,13 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
     .join(' ');
 }
 
-function declareArgument(
-  argument: string,
-  schema: JsonSchema,
-  definitions: Definitions,
-): CommandArgument {
+type ArgumentValue = Omit<CommandArgument, 'argument' | 'flag'>;
+
+/** Operations that share a parameter share its schema. */
+const valueOfSchema = perObject<ArgumentValue>();
+const flagOf = memoised(argumentToFlag);
+
+function declareValue(schema: JsonSchema, definitions: Definitions): ArgumentValue {
   const branches = branchesOf(schema, definitions);
   const item: JsonSchema = {
     anyOf: branches.map((branch) => branch.items).filter((items) => items !== undefined),
@@ -89,8 +92,6 @@ function declareArgument(
     types.includes('string') ? branches : [...branches, ...itemBranches],
   );
   return {
-    argument,
-    flag: argumentToFlag(argument),
     types,
     ...(types.includes('array') && { items: valueTypes(item, definitions) }),
     ...(description && { description }),
@@ -120,7 +121,9 @@ export function declareCommand(capability: CapabilityModel, model: AppModel): Co
       validation === 'off' ||
       (!validation && isBareObject(flatten(schema, model.inputDefinitions)));
     return {
-      ...declareArgument(name, schema, model.inputDefinitions),
+      argument: name,
+      flag: flagOf(name),
+      ...valueOfSchema(schema, () => declareValue(schema, model.inputDefinitions)),
       ...(Object.hasOwn(aliases, name) && { alias: aliases[name] }),
       ...(isLoose && { isLoose }),
       ...(isRequired && { required: true }),

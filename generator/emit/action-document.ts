@@ -8,7 +8,7 @@ import {
 } from '../../runtime/core/schema/walk.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
-import { type GeneratedFile, jsonFile, noticeOf } from './file.js';
+import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
 import { printJson } from './literal.js';
 
 const INDENT = ' '.repeat(6);
@@ -73,7 +73,7 @@ function printComponents(
     return copy;
   };
   const print = (name: string, schema: JsonSchema): string =>
-    `${INDENT}"${name}": ${printed(schema, prefix, () => printJson(relink(schema)).replaceAll('\n', `\n${INDENT}`))}`;
+    `${INDENT}"${name}": ${printed(schema, prefix, () => printJson(relink(schema)).replaceAll('\n', `\n${INDENT}`))},\n`;
   const shared = reachableDefinitions(
     own.map(([, schema]) => schema),
     definitions,
@@ -124,7 +124,7 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
       },
     },
   };
-  const { path, text } = jsonFile(model, 'actions.openapi', {
+  const text = printJson({
     'x-notice': noticeOf(model),
     openapi: '3.1.0',
     info: { title: model.name, version: model.version, description: model.description },
@@ -141,5 +141,6 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
     ...printComponents(results, model.outputDefinitions, 'Reply.'),
   ];
   const at = text.lastIndexOf(`${INDENT}"Failure"`);
-  return { path, text: text.slice(0, at) + [...schemas, text.slice(at)].join(',\n') };
+  const parts = [text.slice(0, at), ...schemas, text.slice(at), '\n'];
+  return generatedFile(model, 'actions.openapi.json', parts);
 }

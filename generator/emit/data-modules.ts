@@ -1,6 +1,5 @@
 // The modules that hold declarations as plain data: three for each domain, and the rest for the app.
 import type { Surface } from '../../runtime/core/declarations.js';
-import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { declareCapability, declareDefinitions } from '../declare/capability.js';
 import { declareCommand } from '../declare/command.js';
 import { declareRestrictedRoutes } from '../declare/restricted.js';
@@ -16,7 +15,7 @@ import {
 import { declareSearchEntries } from '../search/entries.js';
 import { declareOutlines } from '../search/outline.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { domainFileName } from './identifiers.js';
+import { domainFileName, methodNameOf } from './identifiers.js';
 import { Code } from './literal.js';
 import { constantPrinter, exportConstant, importTypes, RUNTIME } from './statements.js';
 
@@ -36,9 +35,9 @@ function listModule(
 ): GeneratedFile {
   const print = constantPrinter(type, false);
   const constants = value.map((entry) =>
-    printed(entry, '', () => print(capabilityIdToServiceMethod(entry.id), entry)),
+    printed(entry, '', () => print(methodNameOf(entry.id), entry)),
   );
-  const names = value.map(({ id }) => new Code(capabilityIdToServiceMethod(id)));
+  const names = value.map(({ id }) => new Code(methodNameOf(id)));
   const blocks = [
     importTypes([type], RUNTIME),
     ...constants,

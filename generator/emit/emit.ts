@@ -5,7 +5,7 @@ import type { AppModel } from '../model/model.js';
 import { emitActionDocument } from './action-document.js';
 import { emitAppModule } from './app-module.js';
 import { emitDataModules } from './data-modules.js';
-import { type GeneratedFile, generatedFolder, INVENTORY, noticeOf } from './file.js';
+import { type GeneratedFile, generatedFile, generatedFolder, INVENTORY, noticeOf } from './file.js';
 import { emitHandlers } from './handlers.js';
 import { emitInterceptors } from './interceptors.js';
 import { emitMatrix } from './matrix.js';
@@ -16,7 +16,7 @@ import { emitTypes } from './types/types.js';
 function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
   const folder = generatedFolder(model.name);
   const names = files.map(({ path }) => posix.relative(folder, path)).sort();
-  return { path: `${folder}/${INVENTORY}`, text: `# ${noticeOf(model)}\n${names.join('\n')}\n` };
+  return generatedFile(model, INVENTORY, [`# ${noticeOf(model)}\n${names.join('\n')}\n`]);
 }
 
 export async function emitApp(model: AppModel, printer: TypePrinter): Promise<GeneratedFile[]> {

@@ -11,9 +11,9 @@ import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { toolkitPath } from '../toolkit.js';
-import { type GeneratedFile, generatedFolder, jsonFile, noticeOf } from './file.js';
+import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
 import { groundsOf } from './grounds.js';
-import { plainLine } from './literal.js';
+import { plainLine, printJson } from './literal.js';
 
 const template = once(() =>
   Handlebars.compile(readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8'), {
@@ -93,11 +93,12 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     version: markdownText(model.version),
     domains,
   });
+  const listing = {
+    $comment: noticeOf(model),
+    capabilities: capabilitiesOf(model).map((capability) => entryOf(capability, model)),
+  };
   return [
-    { path: `${generatedFolder(model.name)}/CAPABILITIES.md`, text },
-    jsonFile(model, 'capabilities', {
-      $comment: noticeOf(model),
-      capabilities: capabilitiesOf(model).map((capability) => entryOf(capability, model)),
-    }),
+    generatedFile(model, 'CAPABILITIES.md', [text]),
+    generatedFile(model, 'capabilities.json', [printJson(listing), '\n']),
   ];
 }

@@ -1,7 +1,13 @@
 // The fields of a reply's schema, as JMESPath expressions.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { branchesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import {
+  branchesOf,
+  type Definitions,
+  referencedName,
+  typesOf,
+} from '../../runtime/core/schema/walk.js';
+import { perObject } from '../memo.js';
 import { wordSet, wordsOf } from '../naming/words.js';
 
 export interface Field {
@@ -28,7 +34,7 @@ const WRAPPERS =
 const quoted = (name: string): string =>
   /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
 
-export function fieldsOf(schema: JsonSchema, definitions: Definitions, parent?: Field): Field[] {
+function readFields(schema: JsonSchema, definitions: Definitions, parent?: Field): Field[] {
   const properties = new Map(
     branchesOf(schema, definitions).flatMap((branch) => Object.entries(branch.properties ?? {})),
   );
@@ -41,9 +47,21 @@ export function fieldsOf(schema: JsonSchema, definitions: Definitions, parent?: 
       schema: child,
     };
     return field.depth < DEEPEST && WRAPPERS.test(field.words)
-      ? [field, ...fieldsOf(child, definitions, field)]
+      ? [field, ...readFields(child, definitions, field)]
       : field;
   });
+}
+
+const known = perObject<Field[]>();
+
+/** Many replies are only a `$ref`, and to the same few definitions. */
+export function fieldsOf(schema: JsonSchema, definitions: Definitions): Field[] {
+  const { $ref, properties, allOf, anyOf, oneOf } = schema;
+  const named =
+    $ref && !(properties ?? allOf ?? anyOf ?? oneOf) && definitions(referencedName($ref));
+  return named
+    ? known(named, () => readFields(named, definitions))
+    : readFields(schema, definitions);
 }
 
 /** Whether a list is only a field of one thing, such as an order's lines, and not the reply's point. */

@@ -1,5 +1,6 @@
 // Imported operations, once the credentials that the manifest declares have joined the document's own.
 import type { Api, JsonSchema } from '../../runtime/core/declarations.js';
+import { once } from '../../runtime/core/once.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { ApiManifest } from '../manifest/format.js';
 import { createMemo } from '../memo.js';
@@ -54,6 +55,8 @@ export function withManifestAuth(
   const settings = JSON.stringify(manifest.auth);
   return capabilities.map((capability) => ({
     ...capability,
-    signature: () => memo(capability.signature(), settings, () => change(capability.signature())),
+    signature: once(() =>
+      memo(capability.signature(), settings, () => change(capability.signature())),
+    ),
   }));
 }

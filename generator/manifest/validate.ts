@@ -1,15 +1,14 @@
 // Checks a manifest against the JSON Schema that editors use, and words what it finds.
-import { readFileSync } from 'node:fs';
-import { Ajv, type ErrorObject } from 'ajv';
+import type { ErrorObject } from 'ajv';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { compileFilter } from '../../runtime/core/jmespath.js';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';
 import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
+import { loadBundle } from '../bundles.js';
 import { distinctBy } from '../collections.js';
 import type { Problem } from '../problems.js';
-import { toolkitPath } from '../toolkit.js';
 import { isSecretName } from './secrets.js';
 import type { YamlFile } from './yaml.js';
 
@@ -47,27 +46,17 @@ const FORMATS: Record<string, { validate(text: string): boolean; words: string }
   },
 };
 
-const loadSchemas = once(() => {
-  const ajv = new Ajv({
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    meta: false,
-    validateSchema: false,
-    ownProperties: true,
-    formats: FORMATS,
-    code: { optimize: false },
-  });
-  for (const name of ['app', 'domain', 'shared'].map((kind) => `${kind}.schema.json`))
-    ajv.addSchema(JSON.parse(readFileSync(toolkitPath(`schema/${name}`), 'utf8')), name);
-  return ajv;
+const loadValidators = once(() => {
+  const { exports: createValidators, saveCode } = loadBundle('manifest-validators');
+  process.once('exit', saveCode);
+  return createValidators(FORMATS);
 });
 
 function findErrors(kind: ManifestKind, data: unknown): ErrorObject[] {
-  const validate = loadSchemas().getSchema(`${kind}.schema.json`);
-  validate?.(data);
+  const validate = loadValidators()[kind];
+  validate(data);
   // These only sum up, or spell out, another error in the list.
-  return (validate?.errors ?? []).filter(
+  return (validate.errors ?? []).filter(
     ({ keyword, schemaPath }) =>
       !['if', 'propertyNames'].includes(keyword) && !/\/oneOf\/\d+\/required$/.test(schemaPath),
   );

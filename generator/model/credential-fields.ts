@@ -41,8 +41,10 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
   const pending = [{ schema: root, place: TOP, owner: rootName }];
   for (const { schema, place, owner } of pending) {
     if (schema.$ref) summary.references.push({ place, name: referencedName(schema.$ref) });
-    const { properties = {}, ...rest } = schema;
-    for (const child of childrenOf(rest)) pending.push({ schema: child, place, owner });
+    const { properties } = schema;
+    for (const child of childrenOf(properties ? { ...schema, properties: {} } : schema))
+      pending.push({ schema: child, place, owner });
+    if (!properties) continue;
     for (const [name, property] of Object.entries(properties)) {
       if (typeof property !== 'object' || !property) continue;
       pending.push({ schema: property, place: name, owner: name });

@@ -2,7 +2,7 @@
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import { stepsOf } from '../../runtime/withholding/fields.js';
 import type { WithholdingSettings } from '../manifest/format.js';
-import { perCapability } from '../memo.js';
+import { perCapability, perObject } from '../memo.js';
 import { credentialFieldsIn } from './credential-fields.js';
 import type { AppModel, CapabilityModel } from './model.js';
 
@@ -57,8 +57,8 @@ export function covers(name: string, field: string): boolean {
   return named.every((step, index) => step === found.at(index - named.length));
 }
 
-/** What a capability withholds. A hand-written capability's author has chosen its fields. */
-export const withheldBy = perCapability((capability, model: AppModel): Withheld => {
+/** A hand-written capability's author has chosen its fields. */
+const findWithheld = perCapability((capability, model: AppModel): Withheld => {
   const { withhold, reveal = [], origin, mutates, id } = capability;
   if (origin !== 'document') return { withhold };
   const { output, paging, endpoint } = capability.signature();
@@ -78,3 +78,8 @@ export const withheldBy = perCapability((capability, model: AppModel): Withheld 
     !(field.includes('.') && found.includes(field.split('.').at(-1) ?? ''));
   return { withhold, credentialFields: listOrNothing(found.filter(isOpen)) };
 });
+const withheld = perObject<Withheld>();
+
+/** What a capability withholds. */
+export const withheldBy = (capability: CapabilityModel, model: AppModel): Withheld =>
+  withheld(capability, () => findWithheld(capability, model));

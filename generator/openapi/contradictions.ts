@@ -16,7 +16,8 @@ const BOUNDS = [
 const kindsOf = (types: Iterable<string>): string[] =>
   [...types].map((type) => (type === 'integer' ? 'number' : type));
 
-const typesIn = ({ type = [] }: JsonSchema): string[] => kindsOf([type].flat());
+const typesIn = ({ type = [] }: JsonSchema): string[] =>
+  kindsOf(Array.isArray(type) ? type : [type]);
 
 function shareNothing(lists: unknown[][]): boolean {
   const [first, ...others] = lists.filter((list) => list.length > 0);

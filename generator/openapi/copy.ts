@@ -16,16 +16,16 @@ function localFiles(sources: Sources): CopiedFile[] {
   let base = dirname(sources.entry.location);
   for (const { location } of files)
     while (relative(base, location).startsWith(`..${sep}`)) base = dirname(base);
-  return files.map(({ location, text }) => ({ path: relative(base, location), text }));
+  return files.map(({ location, text }) => ({ path: relative(base, location), text: text() }));
 }
 
 async function filesOf(sources: Sources, fetchRefs: boolean): Promise<CopiedFile[]> {
   const { entry } = sources;
   if (!isUrl(entry.location)) return localFiles(sources);
-  const name = /^\s*\{/.test(entry.text) ? 'openapi.json' : 'openapi.yaml';
+  const name = /^\s*\{/.test(entry.text()) ? 'openapi.json' : 'openapi.yaml';
   return fetchRefs
     ? (await import('./fetch-tree.js')).fetchTree(entry, name)
-    : [{ path: name, text: entry.text }];
+    : [{ path: name, text: entry.text() }];
 }
 
 /** Copies the document at `source`, a path or a URL, with the files that it refers to. Gives the path of the copy's entry. */

@@ -3,6 +3,7 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
 import {
   alternativesOf,
+  childrenOf,
   type Definitions,
   mapChildren,
   propertiesOf,
@@ -116,9 +117,12 @@ export class Direction {
     const whole = merges ? flatten(given, this.#source.find) : given;
     // A reply is never refused, so its schema is left as the document has it.
     const isRequest = this.#keyword === 'readOnly';
-    const { readOnly, writeOnly, ...schema } = isRequest
-      ? withoutContradictions(whole, this.#source.find)
-      : whole;
+    const sound = isRequest ? withoutContradictions(whole, this.#source.find) : whole;
+    // Most schemas are of a single value, and both directions can share those as they are.
+    const isMarked = 'readOnly' in sound || 'writeOnly' in sound;
+    const isObject = sound.required || sound.additionalProperties === false;
+    if (!isMarked && !isObject && childrenOf(sound).length === 0) return sound;
+    const { readOnly, writeOnly, ...schema } = sound;
     // Closed to the letter, it would refuse what its own alternatives offer.
     if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find))
       delete schema.additionalProperties;
@@ -126,7 +130,7 @@ export class Direction {
     const absent = [
       ...inherited,
       ...forbiddenYetRequired(schema),
-      ...entries.flatMap(([name, property]) => (this.#isAbsent(property) ? name : [])),
+      ...entries.filter(([, property]) => this.#isAbsent(property)).map(([name]) => name),
     ];
     if (absent.length > 0) {
       const present = entries.filter(([name]) => !absent.includes(name));

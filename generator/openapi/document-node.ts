@@ -62,6 +62,19 @@ export class DocumentNode {
     return this.#target?.at(key) ?? new DocumentNode(undefined, this.file, this, key);
   }
 
+  /** As `at(key).value`, without making a node. Most keys that are asked for are absent. */
+  valueAt(key: string): unknown {
+    const { value } = this;
+    return typeof value === 'object' && value !== null && Object.hasOwn(value, key)
+      ? (value as Record<string, unknown>)[key]
+      : this.#target?.valueAt(key);
+  }
+
+  /** As `at(key).exists`. */
+  has(key: string): boolean {
+    return (this.valueAt(key) ?? undefined) !== undefined;
+  }
+
   /** The value under `key`, with its `$ref` followed. */
   get(key: string): DocumentNode {
     return this.at(key).resolved();
@@ -98,7 +111,7 @@ export class DocumentNode {
    * Text is never taken through a `$ref`, which could name a file that is no part of the document.
    */
   text(key: string): string | undefined {
-    const { value } = this.at(key);
+    const value = this.valueAt(key);
     return typeof value === 'string'
       ? value
       : typeof value === 'number' || typeof value === 'boolean'
@@ -108,11 +121,10 @@ export class DocumentNode {
 
   /** A list of words. A single one may stand bare. */
   words(key: string): string[] {
-    return [this.at(key).value]
-      .flat()
-      .flatMap((word) =>
-        ['string', 'number', 'boolean'].includes(typeof word) ? String(word) : [],
-      );
+    const value = this.valueAt(key);
+    return (Array.isArray(value) ? value : [value])
+      .filter((word) => ['string', 'number', 'boolean'].includes(typeof word))
+      .map(String);
   }
 
   flag(key: string): boolean | undefined {
@@ -122,7 +134,7 @@ export class DocumentNode {
 
   /** Like `text`, but a number keeps its spelling, which costs a second parse. */
   exactText(key: string): string | undefined {
-    return typeof this.at(key).value === 'number' ? this.at(key).spelling() : this.text(key);
+    return typeof this.valueAt(key) === 'number' ? this.at(key).spelling() : this.text(key);
   }
 
   /** Like `words`, for a list of names, in which `1.10` is not `1.1`. */

@@ -22,10 +22,9 @@ function filesBeside(url: URL, data: unknown): URL[] {
 }
 
 /** The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by which the others may refer to it. */
-export async function fetchTree(
-  { location, text, data, label }: SourceFile,
-  spareName: string,
-): Promise<CopiedFile[]> {
+export async function fetchTree(source: SourceFile, spareName: string): Promise<CopiedFile[]> {
+  const { location, data, label } = source;
+  const text = source.text();
   const entry = new URL(location);
   const ownParts = partsOf(entry);
   const files = [

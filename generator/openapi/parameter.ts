@@ -2,6 +2,7 @@
 import type { JsonSchema, Location, Serialisation } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { typesOf } from '../../runtime/core/schema/walk.js';
+import { perObject } from '../memo.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
@@ -188,6 +189,9 @@ function fillPath(path: string, node: DocumentNode, inputs: WireInput[]): WireIn
   return [...filled, ...others];
 }
 
+/** A parameter that operations share by `$ref` is read once. */
+const inputOf = perObject<WireInput>();
+
 export function readParameters(
   operation: FoundOperation,
   definitions: DocumentSchemas,
@@ -202,7 +206,9 @@ export function readParameters(
     )
       return [];
     if (Object.hasOwn(STYLES, location) && (location !== 'header' || HEADER_NAME.test(name))) {
-      return readParameter(parameter, location as Location, operation, definitions);
+      return inputOf(parameter, () =>
+        readParameter(parameter, location as Location, operation, definitions),
+      );
     }
     parameter.note(
       'A parameter has a location or a name that HTTP cannot carry, so it is left out.',

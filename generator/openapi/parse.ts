@@ -52,12 +52,12 @@ function checkLimits(data: unknown, mayAlias: boolean, place: Place): void {
     if (depth > MAX_DEPTH) refuse(place, TOO_DEEP);
     const repeats = isAliased || seen?.has(value) === true;
     seen?.add(value);
-    const step = (child: unknown): void => {
-      if (repeats && ++aliased > MAX_ALIASED_VALUES) refuse(place, TOO_ALIASED);
-      if (typeof child === 'object' && child !== null) visit(child, depth + 1, repeats);
-    };
-    if (Array.isArray(value)) for (const item of value) step(item);
-    else for (const key in value) step(value[key as keyof object]);
+    if (Array.isArray(value)) for (const item of value) step(item, depth, repeats);
+    else for (const key in value) step(value[key as keyof object], depth, repeats);
+  };
+  const step = (child: unknown, depth: number, repeats: boolean): void => {
+    if (repeats && ++aliased > MAX_ALIASED_VALUES) refuse(place, TOO_ALIASED);
+    if (typeof child === 'object' && child !== null) visit(child, depth + 1, repeats);
   };
   visit([data], 0, false);
 }

@@ -24,7 +24,7 @@ function fits(value: unknown, types: string[]): boolean {
  */
 function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false): unknown {
   const { value } = node;
-  const types = [type].flat();
+  const types = Array.isArray(type) ? type : [type];
   if (isRounded(value)) return node.spelling();
   if (fits(value, types) || value === undefined) return value;
   if (types.includes('string') && typeof value !== 'object')
@@ -39,6 +39,8 @@ function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false)
 
 /** The examples of a schema or a parameter, in whichever of the three forms they are written. */
 export function examplesOf(holder: DocumentNode, schema: JsonSchema): unknown[] | undefined {
+  if (!holder.has('example') && !holder.has('examples') && !holder.has('x-example'))
+    return undefined;
   const listed = holder.at('examples');
   const named = (example: DocumentNode): DocumentNode =>
     example.resolved().at(example.resolved().at('dataValue').exists ? 'dataValue' : 'value');
@@ -57,6 +59,7 @@ export function examplesOf(holder: DocumentNode, schema: JsonSchema): unknown[] 
 
 /** Sets `enum` on `schema`, from `enum` or `const`. */
 function readChoices(node: DocumentNode, schema: JsonSchema): void {
+  if (!node.has('enum') && node.valueAt('const') === undefined) return;
   const listed = node.get('enum');
   const written =
     node.at('const').value !== undefined

@@ -21,6 +21,7 @@ const TYPES: [RegExp, string][] = [
   [/^(?:object|map|dict)$/, 'object'],
   [/^null$/, 'null'],
 ];
+const STANDARD_TYPES = new Set<unknown>(TYPES.map(([, type]) => type));
 const KEYWORDS = new Map(
   Object.entries({
     text: ['title', 'description', 'format', 'pattern', 'contentMediaType', 'contentEncoding'],
@@ -44,14 +45,19 @@ const KEYWORDS = new Map(
 );
 
 function readType(node: DocumentNode): JsonSchema {
-  const written = [node.at('type').value ?? []].flat().map((word) => String(word).toLowerCase());
+  const type = node.valueAt('type');
+  const isPlain = node.valueAt('format') !== 'int-or-string';
+  // Nearly every schema has no type, or one that is spelled as the standard has it.
+  if (isPlain && type === undefined) return {};
+  if (isPlain && STANDARD_TYPES.has(type)) return { type: type as string };
+  const written = [type ?? []].flat().map((word) => String(word).toLowerCase());
   const known = written.flatMap(
     (word) => TYPES.find(([spelling]) => spelling.test(word))?.[1] ?? [],
   );
   if (known.join() !== written.join() && written[0] !== 'file')
     node.note('A type is not one of JSON Schema, so it is read as the nearest one or left open.');
   // Before 3.1 a schema had one type, so a format had to say that there are two.
-  const second = node.text('format') === 'int-or-string' ? ['string', 'integer'] : [];
+  const second = isPlain ? [] : ['string', 'integer'];
   const types = known.length === written.length ? [...new Set([...known, ...second])] : [];
   return {
     ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }),
@@ -74,7 +80,8 @@ function readNumber(node: DocumentNode, keyword: string, kind: string): number |
 }
 
 function readRequired(node: DocumentNode): string[] {
-  const listed = Array.isArray(node.at('required').value) ? node.exactWords('required') : [];
+  const listed = Array.isArray(node.valueAt('required')) ? node.exactWords('required') : [];
+  if (listed.length === 0 && !node.has('properties')) return listed;
   const flagged = node
     .get('properties')
     .children()
@@ -112,11 +119,10 @@ function readKeyword(
   read: (child: DocumentNode) => JsonSchema,
   refer: Refer,
 ): unknown {
-  const child = node.at(keyword);
-
   if (kind === 'text') return node.text(keyword) || undefined;
   if (kind === 'flag') return node.flag(keyword) || undefined;
   if (kind === 'count' || kind === 'number') return readNumber(node, keyword, kind);
+  const child = node.at(keyword);
   if (kind === 'list')
     return Array.isArray(child.value) && child.value.length > 0
       ? child.children().map(read)
@@ -165,7 +171,7 @@ export function readSchema(
   role?: 'parent' | 'named',
 ): JsonSchema {
   if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
-  const hasFields = node.at('properties').exists;
+  const hasFields = node.has('properties');
   const parts = node.at('allOf').children();
   // Within another schema, an allOf with one substantial part is only the old way to describe a
   // $ref.
@@ -176,15 +182,15 @@ export function readSchema(
 
   const target =
     node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
-  const schema: JsonSchema = {
-    ...(target && refer(target, role === 'parent' || hasFields)),
-    ...readType(node),
-  };
+  const schema: JsonSchema = target
+    ? { ...refer(target, role === 'parent' || hasFields), ...readType(node) }
+    : readType(node);
   for (const keyword of Object.keys(node.value)) {
     const kind = KEYWORDS.get(keyword);
+    if (!kind) continue;
     const read = (child: DocumentNode): JsonSchema =>
       readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
-    const value = kind && readKeyword(node, keyword, kind, read, refer);
+    const value = readKeyword(node, keyword, kind, read, refer);
     if (value !== undefined) schema[keyword] = value;
   }
   if (node.flag('exclusiveMinimum')) delete schema.minimum;
@@ -197,7 +203,7 @@ export function readSchema(
       dependents.keys().map((key) => [key, dependents.exactWords(key)]),
     );
   readValues(node, schema);
-  if (node.at('discriminator').exists) discriminate(node, schema, refer);
+  if (node.has('discriminator')) discriminate(node, schema, refer);
   const isNullable =
     node.flag('nullable') || node.flag('x-nullable') || schema.enum?.includes(null);
   return isNullable ? orNull(schema) : schema;

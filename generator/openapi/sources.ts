@@ -40,7 +40,8 @@ export interface SourceFile {
   name: string;
   /** What places call it. */
   label: string;
-  text: string;
+  /** Decoded again when asked for, since the text can take twice the memory of its bytes. */
+  text(): string;
   data: unknown;
   /** Why it cannot be parsed. That is an error only once something needs the file. */
   fault?: ProblemsError;
@@ -58,7 +59,7 @@ export function refuseSize(label: string): never {
   ]);
 }
 
-function readText(path: string, label: string, maxBytes = MAX_BYTES): string {
+function readBytes(path: string, label: string, maxBytes: number): Buffer {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory())
     throw new ProblemsError([
@@ -67,7 +68,7 @@ function readText(path: string, label: string, maxBytes = MAX_BYTES): string {
   if (!found)
     throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
   if (found.size > maxBytes) refuseSize(label);
-  return textOfFile(readFileSync(path), label);
+  return readFileSync(path);
 }
 
 /** A relative `$self` is given a made-up origin, which only has to be the same for every file. */
@@ -104,7 +105,8 @@ export function referencesIn(value: unknown, found = new Set<string>()): Set<str
   if (propertyName && isRecord(mapping))
     for (const target of Object.values(mapping)) found.add(String(target));
   if (propertyName && typeof defaultMapping === 'string') found.add(defaultMapping);
-  for (const child of Object.values(value)) referencesIn(child, found);
+  if (Array.isArray(value)) for (const item of value) referencesIn(item, found);
+  else for (const key in value) referencesIn(value[key as keyof object], found);
   return found;
 }
 
@@ -171,9 +173,10 @@ export class Sources {
     const label = isUrl(location)
       ? new URL(location).origin + new URL(location).pathname
       : portablePath(this.#root, location);
-    const text = fetched ?? readText(location, label, MAX_BYTES - this.#size);
-    this.#size += text.length;
-    const { data, duplicate, fault } = parseText(text, label);
+    const source = fetched ?? readBytes(location, label, MAX_BYTES - this.#size);
+    const text = (): string => (typeof source === 'string' ? source : textOfFile(source, label));
+    this.#size += source.length;
+    const { data, duplicate, fault } = parseText(text(), label);
     if (duplicate)
       this.notes.add(
         { address: name, place: () => duplicate },
@@ -186,7 +189,7 @@ export class Sources {
       text,
       data,
       fault,
-      layout: once(() => layoutOf(text)),
+      layout: once(() => layoutOf(text())),
       sources: this,
     };
   }
@@ -259,7 +262,7 @@ export class Sources {
   #anchored(file: SourceFile, name: string): DocumentNode | undefined {
     let anchors = this.#anchors.get(file);
     if (!anchors) {
-      const named = /\$(?:id|anchor)\b/.test(file.text)
+      const named = /\$(?:id|anchor)\b/.test(file.text())
         ? [...nodesHolding(['$id', '$anchor'], new DocumentNode(file.data, file))]
         : [];
       anchors = new Map(

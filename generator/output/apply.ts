@@ -37,7 +37,7 @@ function removeAbandoned(files: string[]): void {
   }
 }
 
-function stage(files: { file: string; text: string }[]): void {
+function stage(files: { file: string; text: string | Buffer }[]): void {
   const made: string[] = [];
   try {
     for (const { file, text } of files) {

@@ -1,8 +1,7 @@
 // How the project's files differ from the generated ones. It only reads.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { generatedFolder, INVENTORY, MARK } from '../emit/file.js';
-import type { ProjectFile } from '../model/model.js';
+import { type GeneratedFile, generatedFolder, INVENTORY, MARK } from '../emit/file.js';
 import { ProblemsError } from '../problems.js';
 
 export interface Change {
@@ -10,7 +9,7 @@ export interface Change {
   /** Absent if the file is missing. */
   found?: string;
   /** Absent if the file is stale. */
-  wanted?: string;
+  wanted?: string | Buffer;
 }
 
 /** How far into a file its notice starts, at most. */
@@ -20,21 +19,21 @@ const OWN_NAME = /^(?:\w+\/)?\w[\w.]*$/;
 
 const isMarked = (text: string): boolean => text.slice(0, NOTICE_REACH).includes(MARK);
 
-/** Under --watch, a file is read again only once it has been touched. */
-const lastRead = new Map<string, { stamp: string; text: string }>();
+function readBytes(file: string): Buffer | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+}
 
 /** A byte order mark or CRLF comes from a checkout or an editor, and is not drift. */
-function readText(file: string): string | undefined {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) return undefined;
-  const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
-  const last = lastRead.get(file);
-  const text =
-    last?.stamp === stamp
-      ? last.text
-      : new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n');
-  lastRead.set(file, { stamp, text });
-  return text;
+const textOf = (bytes?: Buffer): string | undefined =>
+  bytes && new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+
+const readText = (file: string): string | undefined => textOf(readBytes(file));
+
+function changeOf(root: string, { path, bytes: wanted }: GeneratedFile): Change | [] {
+  const bytes = readBytes(join(root, path));
+  if (bytes?.equals(wanted)) return [];
+  const found = textOf(bytes);
+  return found !== undefined && found === wanted.toString() ? [] : { path, found, wanted };
 }
 
 /** The files that earlier runs wrote for `only`, or else for any app, even one that is gone. */
@@ -60,11 +59,9 @@ function inventoriedPaths(root: string, only?: string): Set<string> {
 }
 
 /** Throws if someone else's file stands where a generated one must go. */
-export function findChanges(root: string, files: ProjectFile[], only?: string): Change[] {
+export function findChanges(root: string, files: GeneratedFile[], only?: string): Change[] {
   const inventoried = inventoriedPaths(root, only);
-  const changed = files
-    .map(({ path, text }) => ({ path, found: readText(join(root, path)), wanted: text }))
-    .filter(({ found, wanted }) => found !== wanted);
+  const changed = files.flatMap((file) => changeOf(root, file));
   const foreign = changed.filter(({ path, found }) =>
     found === undefined
       ? existsSync(join(root, path))

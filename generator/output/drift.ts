@@ -46,7 +46,7 @@ function describe({ path, found, wanted }: Change, index: number): Problem {
   });
   if (found === undefined) return at(1, 'This file is missing.');
   if (wanted === undefined) return at(1, 'This file is stale: no manifest leads to it any more.');
-  const { line, diff } = firstDifference(found, wanted);
+  const { line, diff } = firstDifference(found, wanted.toString());
   return at(
     line,
     [

@@ -65,7 +65,8 @@ export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema 
     schema.type ??
     (schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : undefined);
   const listed: JsonSchema = type ? { type } : {};
-  const fits = (value: unknown): boolean => value !== undefined && sizeOf(value) <= fullness.values;
+  const fits = (value: unknown): boolean =>
+    value !== undefined && (fullness === WHOLE || sizeOf(value) <= fullness.values);
   if (schema.title && (fullness !== BRIEF || !schema.description))
     listed.title = shorten(schema.title, BRIEF.description);
   if (schema.description) listed.description = shorten(schema.description, fullness.description);
@@ -83,9 +84,10 @@ export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema 
     addToDescription(listed, `One of ${choices.length} fixed values.`);
     if (fits(choices.slice(0, SAMPLE_CHOICES))) listed.examples = choices.slice(0, SAMPLE_CHOICES);
   }
-  const types = [type ?? []].flat();
   const mayBeLong =
     /^u?int64$/.test(schema.format ?? '') && !choices && !Number.isSafeInteger(schema.maximum);
-  const takesDigits = mayBeLong && types.includes('integer') && !types.includes('string');
+  if (!mayBeLong) return listed;
+  const types = [type ?? []].flat();
+  const takesDigits = types.includes('integer') && !types.includes('string');
   return takesDigits ? { ...listed, type: [...types, 'string'], pattern: '^-?[0-9]+$' } : listed;
 }

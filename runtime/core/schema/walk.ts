@@ -2,20 +2,26 @@
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
 
-const SINGLE = new Set([
-  'items',
-  'additionalProperties',
-  'unevaluatedProperties',
-  'unevaluatedItems',
-  'propertyNames',
-  'contains',
-  'not',
-  'if',
-  'then',
-  'else',
+/** The keywords that hold schemas, and in what form. */
+const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
+  ['items', 'one'],
+  ['additionalProperties', 'one'],
+  ['unevaluatedProperties', 'one'],
+  ['unevaluatedItems', 'one'],
+  ['propertyNames', 'one'],
+  ['contains', 'one'],
+  ['not', 'one'],
+  ['if', 'one'],
+  ['then', 'one'],
+  ['else', 'one'],
+  ['allOf', 'list'],
+  ['anyOf', 'list'],
+  ['oneOf', 'list'],
+  ['prefixItems', 'list'],
+  ['properties', 'map'],
+  ['patternProperties', 'map'],
+  ['dependentSchemas', 'map'],
 ]);
-const LISTED = new Set(['allOf', 'anyOf', 'oneOf', 'prefixItems']);
-const NAMED = new Set(['properties', 'patternProperties', 'dependentSchemas']);
 const PREFIX = '#/$defs/';
 
 /** Finds a shared definition. Names match `[A-Za-z0-9_.-]+`, so they need no escaping in a `$ref`. */
@@ -30,29 +36,35 @@ export function mapChildren(
   change: (child: JsonSchema, keyword: string) => JsonSchema,
 ): JsonSchema {
   const copy = { ...schema };
+  const changeOne = (child: unknown, keyword: string): unknown =>
+    isRecord(child) ? change(child, keyword) : child;
   for (const keyword in schema) {
+    const holds = HOLDS.get(keyword);
+    if (!holds) continue;
     const value = schema[keyword];
-    const changeOne = (child: unknown): unknown =>
-      isRecord(child) ? change(child, keyword) : child;
-    if (SINGLE.has(keyword)) copy[keyword] = changeOne(value);
-    else if (LISTED.has(keyword) && Array.isArray(value)) copy[keyword] = value.map(changeOne);
-    else if (NAMED.has(keyword) && isRecord(value))
-      copy[keyword] = Object.fromEntries(
-        Object.entries(value).map(([name, child]) => [name, changeOne(child)]),
-      );
+    if (holds === 'one') copy[keyword] = changeOne(value, keyword);
+    else if (holds === 'list' && Array.isArray(value))
+      copy[keyword] = value.map((child) => changeOne(child, keyword));
+    else if (holds === 'map' && isRecord(value)) {
+      // A spread makes even `__proto__` an own key, which can then be assigned like any other.
+      const named = { ...value };
+      for (const name of Object.keys(named)) named[name] = changeOne(named[name], keyword);
+      copy[keyword] = named;
+    }
   }
   return copy;
 }
 
 export function childrenOf(schema: JsonSchema): JsonSchema[] {
-  const children: unknown[] = [];
+  const children: JsonSchema[] = [];
   for (const keyword in schema) {
+    const holds = HOLDS.get(keyword);
+    if (!holds) continue;
     const value = schema[keyword];
-    if (SINGLE.has(keyword)) children.push(value);
-    else if (LISTED.has(keyword) || NAMED.has(keyword))
-      for (const child of Object.values(value ?? {})) children.push(child);
+    for (const child of holds === 'one' ? [value] : Object.values(value ?? {}))
+      if (isRecord(child)) children.push(child);
   }
-  return children.filter(isRecord);
+  return children;
 }
 
 /** The shared definitions that `roots` lead to, sorted by name. */
@@ -75,6 +87,7 @@ export function reachableDefinitions(
 
 /** `schema` and every schema that applies to the same value through `$ref`, `allOf`, `anyOf` and `oneOf`. */
 export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
+  if (!schema.$ref && !schema.allOf && !schema.anyOf && !schema.oneOf) return [schema];
   const branches = new Set([schema]);
   for (const { $ref, allOf = [], anyOf = [], oneOf = [] } of branches) {
     const target = $ref && definitions(referencedName($ref));
@@ -107,13 +120,17 @@ export function typesOf(schema: JsonSchema, definitions: Definitions): Set<strin
         : Number.isInteger(value)
           ? 'integer'
           : typeof value;
-  return new Set(
-    branchesOf(schema, definitions).flatMap((branch) => {
-      if (branch.type) return branch.type;
-      if (branch.enum || 'const' in branch) return (branch.enum ?? [branch.const]).map(typeOfValue);
-      return branch.properties ? 'object' : branch.items ? 'array' : [];
-    }),
-  );
+  const types = new Set<string>();
+  for (const branch of branchesOf(schema, definitions)) {
+    const { type } = branch;
+    if (Array.isArray(type)) for (const each of type) types.add(each);
+    else if (type) types.add(type);
+    else if (branch.enum || 'const' in branch)
+      for (const value of branch.enum ?? [branch.const]) types.add(typeOfValue(value));
+    else if (branch.properties) types.add('object');
+    else if (branch.items) types.add('array');
+  }
+  return types;
 }
 
 export const FILE_SCHEMA: JsonSchema = {
