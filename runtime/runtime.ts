@@ -36,6 +36,7 @@ import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/store.js';
 import { host } from './current-host.js';
+import { localSignIn } from './sign-in/local.js';
 
 export class Runtime {
   readonly app: App;
@@ -129,9 +130,12 @@ export class Runtime {
   }
 
   apiClient(): ApiClient {
+    if (this.#client) return this.#client;
+    const local = localSignIn(this);
+    if (local) this.credentialSources.push(local);
     const { app, env, config, secrets, catalog, credentialSources: sources } = this;
     const openConnections = () => host.openConnections(config, this.#serving);
-    this.#client ??= new ApiClient({
+    this.#client = new ApiClient({
       app,
       env,
       config,

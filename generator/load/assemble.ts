@@ -9,6 +9,7 @@ import { declareApi } from '../model/api.js';
 import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
 import { withApiWithholding } from '../model/withholding.js';
 import { withManifestAuth } from './imported-auth.js';
+import { withNeededScopes } from './scopes.js';
 
 /** What an app's domain files declare. */
 export interface WrittenParts {
@@ -61,7 +62,10 @@ export function assembleApp(
     const part = imports.get(key);
     const api = apis.get(key) ?? declareApi(key, apiManifest, part?.document);
     apis.set(key, api);
-    if (part) capabilities.push(...withManifestAuth(part, api, apiManifest));
+    if (!part) continue;
+    capabilities.push(...withManifestAuth(part, api, apiManifest));
+    const users = capabilities.filter(({ http }) => http?.api === key);
+    apis.set(key, withNeededScopes(api, apiManifest, part.document, users));
   }
 
   const parts = [...imports.values(), ...(written ? [written] : [])];

@@ -15,35 +15,45 @@ import {
 import { credentialOf } from '../model/api.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { faultInOAuth } from '../model/oauth.js';
+import { faultInSession } from '../model/session.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
 import type { Problem } from '../problems.js';
 
-const OWN_KEYS: Partial<Record<keyof AuthEntry, Credential['type']>> = {
-  in: 'key',
-  name: 'key',
-  grant: 'oauth2',
-  authorizationUrl: 'oauth2',
-  deviceAuthorizationUrl: 'oauth2',
-  tokenUrl: 'oauth2',
-  revocationUrl: 'oauth2',
-  userInfo: 'oauth2',
-  redirectUri: 'oauth2',
-  params: 'oauth2',
-  usernameVariable: 'oauth2',
-  passwordVariable: 'oauth2',
-  refreshTokenVariable: 'oauth2',
-  scopes: 'oauth2',
-  clientIdVariable: 'oauth2',
-  clientSecretVariable: 'oauth2',
+/** The keys that only some types take. */
+const OWN_KEYS: Partial<Record<Credential['type'], (keyof AuthEntry)[]>> = {
+  key: ['in', 'name'],
+  oauth2: [
+    'grant',
+    'authorizationUrl',
+    'deviceAuthorizationUrl',
+    'tokenUrl',
+    'revocationUrl',
+    'userInfo',
+    'redirectUri',
+    'scopes',
+    'readScopes',
+    'params',
+    'clientIdVariable',
+    'clientSecretVariable',
+    'usernameVariable',
+    'passwordVariable',
+    'refreshTokenVariable',
+  ],
+  session: ['endpoint', 'form', 'json', 'token', 'in', 'name', 'csrf', 'expiredWhen'],
+  aws: ['service', 'region', 'regionVariable', 'accessKeyIdVariable', 'sessionTokenVariable'],
+  certificate: ['certificateVariable', 'passphraseVariable'],
 };
 
 function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
-  const stray = Object.entries(OWN_KEYS).find(
-    ([key, type]) => key in entry && type !== credential.type,
-  );
-  if (stray)
-    return `"${stray[0]}" belongs to the type ${stray[1]}, and this is ${credential.type}. Remove it, or change the type.`;
+  for (const [type, keys] of Object.entries(OWN_KEYS)) {
+    const stray = keys.find((key) => key in entry && !OWN_KEYS[credential.type]?.includes(key));
+    if (stray)
+      return `"${stray}" belongs to the type ${type}, and this is ${credential.type}. Remove it, or change the type.`;
+  }
+  if (credential.type === 'session') return faultInSession(entry, credential);
+  if (credential.type === 'aws' && !credential.service)
+    return 'An AWS signature needs "service", such as execute-api or s3.';
   if (credential.type === 'key' && !credential.name)
     return `A key needs "name": the ${credential.in} field that carries it.`;
   if (credential.type === 'key' && credential.in === 'header' && !HEADER_NAME.test(credential.name))

@@ -1,5 +1,7 @@
 // The manifest format, as it stands once the published JSON Schema has accepted a file.
 import type {
+  Credential,
+  Csrf,
   FixedValue,
   Location,
   Paging,
@@ -87,7 +89,7 @@ export interface Rule extends Omit<OperationOverride, 'id'> {
 
 /** A whole credential, or changes to the document's scheme of the same name. */
 export interface AuthEntry {
-  type?: 'bearer' | 'basic' | 'key' | 'oauth2';
+  type?: Credential['type'];
   in?: 'header' | 'query' | 'cookie' | 'path' | 'body';
   name?: string;
   variable?: string;
@@ -109,6 +111,20 @@ export interface AuthEntry {
   usernameVariable?: string;
   passwordVariable?: string;
   refreshTokenVariable?: string;
+  readScopes?: string[];
+  endpoint?: string;
+  form?: Record<string, FixedEntry>;
+  json?: Record<string, unknown>;
+  token?: string;
+  csrf?: Csrf;
+  expiredWhen?: string;
+  service?: string;
+  region?: string;
+  regionVariable?: string;
+  accessKeyIdVariable?: string;
+  sessionTokenVariable?: string;
+  certificateVariable?: string;
+  passphraseVariable?: string;
   clientIdVariable?: string;
   clientSecretVariable?: string;
 }
@@ -119,6 +135,7 @@ export interface ApiManifest extends WithholdingSettings {
   auth?: Record<string, AuthEntry>;
   headers?: Record<string, FixedEntry>;
   callerCredentialHeader?: string;
+  callerCredentialFallback?: boolean;
   failure?: FailureRule;
   timeoutSeconds?: number;
   /** The encoding of requests, and of replies that name none. */

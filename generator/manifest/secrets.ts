@@ -3,6 +3,7 @@ import type { Problem } from '../problems.js';
 import {
   type ApiManifest,
   type AppManifest,
+  type AuthEntry,
   type CapabilityManifest,
   type FixedEntry,
   type Locate,
@@ -58,6 +59,38 @@ function inFixedValues(entries: Record<string, FixedEntry> | undefined, locate: 
   });
 }
 
+/** A login's fields, at any depth. Its password often has a name that is too short to tell by. */
+function inLogin(fields: object, locate: Locate): Problem[] {
+  return Object.entries(fields).flatMap(([name, value]) => {
+    if (value === null) return [];
+    if (typeof value === 'object' && !('variable' in value || 'value' in value))
+      return inLogin(value, within(locate, name));
+    if (typeof value !== 'object' && /^(?:pass|pwd?|clave|senha)$/i.test(name))
+      return [
+        {
+          place: locate(name),
+          message: `"${name}" holds a credential. ${NEVER}: write {variable: NAME}.`,
+        },
+      ];
+    return inFixedValues({ [name]: value }, locate);
+  });
+}
+
+function inAuth(entry: AuthEntry, locate: Locate): Problem[] {
+  const addresses = [
+    'tokenUrl',
+    'authorizationUrl',
+    'deviceAuthorizationUrl',
+    'revocationUrl',
+    'endpoint',
+  ] as const;
+  return [
+    ...addresses.flatMap((key) => inAddress(entry[key], within(locate, key))),
+    ...inFixedValues(entry.params, within(locate, 'params')),
+    ...(['form', 'json'] as const).flatMap((key) => inLogin(entry[key] ?? {}, within(locate, key))),
+  ];
+}
+
 export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
   return [
     ...inAddress(api.baseUrl, within(locate, 'baseUrl')),
@@ -73,8 +106,8 @@ export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
     ...Object.entries(api.operations ?? {}).flatMap(([key, { fixed }]) =>
       inFixedValues(fixed, within(locate, 'operations', key, 'fixed')),
     ),
-    ...Object.entries(api.auth ?? {}).flatMap(([name, { tokenUrl, prefix = '' }]) => [
-      ...inAddress(tokenUrl, within(locate, 'auth', name, 'tokenUrl')),
+    ...Object.entries(api.auth ?? {}).flatMap(([name, { prefix = '', ...entry }]) => [
+      ...inAuth(entry, within(locate, 'auth', name)),
       ...(SECRET_IN_PREFIX.test(prefix)
         ? [
             {

@@ -6,12 +6,20 @@ import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
 import { toFixedValue } from './arguments.js';
 import { oauthOf } from './oauth.js';
+import { sessionOf } from './session.js';
 
 type Auth = Pick<Api, 'credentials' | 'security'>;
 
 export const variablePrefixOf = (key: string): string =>
   key === 'main' ? '' : `${key.toUpperCase()}_`;
 export const mainVariableOf = (key: string): string => `${variablePrefixOf(key)}TOKEN`;
+
+/** The variable of each type whose secret is no token. */
+const OWN_VARIABLES: Partial<Record<Credential['type'], string>> = {
+  session: 'SESSION_TOKEN',
+  aws: 'AWS_SECRET_ACCESS_KEY',
+  certificate: 'CLIENT_KEY',
+};
 
 const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
   entry.type ??
@@ -24,7 +32,9 @@ const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
 /** `base` is the document's scheme that `entry` changes. */
 export function credentialOf(key: string, entry: AuthEntry, base?: Credential): Credential {
   const type = typeOfEntry(entry, base);
-  const { variable = base?.variable ?? mainVariableOf(key), ...given }: AuthEntry = {
+  const prefix = variablePrefixOf(key);
+  const usual = OWN_VARIABLES[type] && prefix + OWN_VARIABLES[type];
+  const { variable = usual ?? base?.variable ?? mainVariableOf(key), ...given }: AuthEntry = {
     ...(base?.type === type && base),
     ...entry,
   };
@@ -36,8 +46,26 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
       name: given.name ?? (given.in === 'path' ? variable : ''),
       ...shared,
     };
+  if (type === 'session') return { ...sessionOf(entry), ...shared };
+  if (type === 'aws')
+    return {
+      type,
+      service: entry.service ?? '',
+      ...(entry.region && { region: entry.region }),
+      regionVariable: entry.regionVariable ?? `${prefix}AWS_REGION`,
+      accessKeyIdVariable: entry.accessKeyIdVariable ?? `${prefix}AWS_ACCESS_KEY_ID`,
+      sessionTokenVariable: entry.sessionTokenVariable ?? `${prefix}AWS_SESSION_TOKEN`,
+      variable,
+    };
+  if (type === 'certificate')
+    return {
+      type,
+      certificateVariable: entry.certificateVariable ?? `${prefix}CLIENT_CERT`,
+      passphraseVariable: entry.passphraseVariable ?? `${prefix}CLIENT_KEY_PASSPHRASE`,
+      variable,
+    };
   if (type !== 'oauth2') return { type, ...shared };
-  return { ...oauthOf(variablePrefixOf(key), entry, given), ...shared };
+  return { ...oauthOf(prefix, entry, given, base?.type === type), ...shared };
 }
 
 /** What an operation sends once the credentials that only the manifest declares have joined, each pushing out any that it replaces. */
@@ -73,7 +101,10 @@ function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Aut
   // A new credential says where its variable goes, so the document's idea of that no longer holds.
   const claimed = written
     .filter(([name]) => !schemes.has(name))
-    .map(([, { variable }]) => variable);
+    // A session or a signature takes the main credential's place.
+    .flatMap(([, { type, variable }]) =>
+      type === 'session' || type === 'aws' ? [variable, mainVariableOf(key)] : variable,
+    );
   const credentials = Object.fromEntries([
     ...[...schemes].filter(([, { variable }]) => !claimed.includes(variable)),
     ...written,
@@ -107,6 +138,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
     ...(manifest.failure && { failure: manifest.failure }),
     ...(manifest.timeoutSeconds && { timeoutMs: Math.ceil(manifest.timeoutSeconds * 1000) }),
     ...(callerCredentialHeader && { callerCredentialHeader }),
+    ...(manifest.callerCredentialFallback && { callerCredentialFallback: true }),
     ...(charset && { charset }),
   };
 }

@@ -10,6 +10,7 @@ const COPIED = [
   'userInfo',
   'redirectUri',
   'scopes',
+  'readScopes',
   'params',
 ] as const;
 
@@ -28,11 +29,12 @@ export function oauthOf(
   prefix: string,
   entry: AuthEntry,
   given: AuthEntry,
+  isInDocument: boolean,
 ): Omit<OAuthCredential, 'variable'> {
   const signIn = entry.authorizationUrl
     ? 'authorization_code'
     : entry.deviceAuthorizationUrl && 'device_code';
-  const grant = given.grant ?? signIn;
+  const grant = given.grant ?? (isInDocument ? undefined : signIn);
   // USERNAME alone is set by the system on Windows and in zsh.
   const person = prefix || 'API_';
   return {
@@ -70,6 +72,7 @@ export function faultInOAuth(entry: AuthEntry, credential: OAuthCredential): str
     return 'The authorization_code grant needs "authorizationUrl".';
   if (grant === 'device_code' && !credential.deviceAuthorizationUrl)
     return 'The device_code grant needs "deviceAuthorizationUrl".';
+  if (entry.readScopes && !entry.scopes) return '"readScopes" needs "scopes".';
   const stray = Object.entries(GRANT_KEYS).find(([key, owner]) => key in entry && owner !== grant);
   if (stray) return `"${stray[0]}" needs "grant: ${stray[1]}".`;
   const reserved = Object.keys(params).find((name) => RESERVED_PARAMS.test(name));

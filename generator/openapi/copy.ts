@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { ProblemsError } from '../problems.js';
+import type { DocumentCredential } from './document-credential.js';
 import { openDocument } from './read.js';
 import { isUrl, type Sources } from './sources.js';
 
@@ -19,12 +20,16 @@ function localFiles(sources: Sources): CopiedFile[] {
   return files.map(({ location, text }) => ({ path: relative(base, location), text: text() }));
 }
 
-async function filesOf(sources: Sources, fetchRefs: boolean): Promise<CopiedFile[]> {
+async function filesOf(
+  sources: Sources,
+  fetchRefs: boolean,
+  credential?: DocumentCredential,
+): Promise<CopiedFile[]> {
   const { entry } = sources;
   if (!isUrl(entry.location)) return localFiles(sources);
   const name = /^\s*\{/.test(entry.text()) ? 'openapi.json' : 'openapi.yaml';
   return fetchRefs
-    ? (await import('./fetch-tree.js')).fetchTree(entry, name)
+    ? (await import('./fetch-tree.js')).fetchTree(entry, name, credential)
     : [{ path: name, text: entry.text() }];
 }
 
@@ -32,9 +37,13 @@ async function filesOf(sources: Sources, fetchRefs: boolean): Promise<CopiedFile
 export async function copyDocument(
   source: string,
   folder: string,
-  { fetchRefs = false } = {},
+  { fetchRefs = false, credential }: { fetchRefs?: boolean; credential?: DocumentCredential } = {},
 ): Promise<string> {
-  const files = await filesOf(await openDocument(source, process.cwd()), fetchRefs);
+  const files = await filesOf(
+    await openDocument(source, process.cwd(), credential),
+    fetchRefs,
+    credential,
+  );
   const targets = files.map(({ path }) => join(folder, path));
   const taken = targets.find((target) => existsSync(target));
   if (taken)

@@ -9,6 +9,7 @@ import type {
 } from '../../runtime/core/declarations.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Place, Problem } from '../problems.js';
+import type { DocumentCredential } from './document-credential.js';
 import type { PathTemplate } from './path-template.js';
 
 /** One value that a request can carry. Credentials, and headers that the client sets itself, are not among them. */
@@ -63,6 +64,8 @@ export interface Operation {
   /** Cheap looks at what is sent and what comes back, for judging its effect. */
   requestFields(): Field[];
   replyFields(): Field[];
+  /** The OAuth2 scopes that it needs of a security scheme. */
+  scopes(scheme: string): string[];
   /** Worked out once, on first use. */
   shape(): OperationShape;
 }
@@ -75,6 +78,8 @@ export interface ApiDocument {
   /** By scheme name. The main one reads the main variable. */
   credentials: Record<string, Credential>;
   security: Security;
+  /** False where it names no credential, so that a bearer token is assumed. */
+  declaresSecurity: boolean;
   operations: Operation[];
   inputDefinitions: Definitions;
   outputDefinitions: Definitions;
@@ -94,4 +99,6 @@ export interface ReadOptions {
   definitionPrefix?: string;
   /** Put before each credential's variable: `BILLING_` gives `BILLING_TOKEN`. */
   variablePrefix?: string;
+  /** For a document at a URL that asks for one. */
+  credential?: DocumentCredential;
 }

@@ -3,32 +3,57 @@ import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError } from '../problems.js';
 import { textOfFile } from '../text-file.js';
+import type { DocumentCredential } from './document-credential.js';
 import { MAX_BYTES, refuseSize } from './sources.js';
 
 const TIMEOUT_SECONDS = 60;
 
 /** `mayBeMissing` gives no text, and no error, where the server has no such file. */
-export async function download(address: string, { mayBeMissing = false } = {}): Promise<string> {
+export async function download(
+  address: string,
+  {
+    mayBeMissing = false,
+    credential,
+  }: { mayBeMissing?: boolean; credential?: DocumentCredential } = {},
+): Promise<string> {
   if (!URL.canParse(address))
     throw new ProblemsError([{ message: 'The address of the document is not a valid URL.' }]);
   const url = new URL(address);
   const label = url.origin + url.pathname;
-  const refuse = (why: string): never => {
+  const refuse = (why: string, advice = 'Check the address'): never => {
     throw new ProblemsError([
       {
-        message: `${label} could not be fetched: ${why}. Check the address, or save the document and give its path.`,
+        message: `${label} could not be fetched: ${why}. ${advice}, or save the document and give its path.`,
       },
     ]);
   };
   if (url.username || url.password) refuse('its address holds a user name or password');
   const dispatcher = isLoopback(url.hostname) ? new Agent() : new EnvHttpProxyAgent();
   try {
-    const headers = { accept: 'application/json, application/yaml, */*;q=0.8' };
-    const response = await fetch(url, {
-      dispatcher,
-      headers,
-      signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
-    });
+    const accept = 'application/json, application/yaml, */*;q=0.8';
+    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    // On a redirect to another origin, `fetch` drops the Authorization header.
+    const get = (more = {}) => fetch(url, { dispatcher, signal, headers: { accept, ...more } });
+    let response = await get();
+    if (credential && (response.status === 401 || response.status === 403)) {
+      const authorization = credential.authorizationFor(
+        url,
+        response.headers.get('www-authenticate'),
+      );
+      if (!authorization)
+        refuse(
+          `the server answered ${response.status}`,
+          `Set ${credential.variable} to a token or to user:password`,
+        );
+      await response.body?.cancel();
+      response = await get({ authorization });
+      if (response.status === 401 || response.status === 403)
+        refuse(
+          `the server answered ${response.status} to ${credential.variable}`,
+          'Check that variable',
+        );
+      credential.accepted(authorization ?? '');
+    }
     if (mayBeMissing && response.status === 404) return '';
     if (!response.ok) refuse(`the server answered ${response.status}`);
     const chunks: Uint8Array[] = [];

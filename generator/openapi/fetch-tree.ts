@@ -1,6 +1,7 @@
 // Fetches the files beside a document's address that it refers to, for a user who asked for them.
 import { ProblemsError } from '../problems.js';
 import type { CopiedFile } from './copy.js';
+import type { DocumentCredential } from './document-credential.js';
 import { download } from './download.js';
 import { parseText } from './parse.js';
 import { decode, MAX_BYTES, referencesIn, refuseSize, type SourceFile } from './sources.js';
@@ -22,7 +23,11 @@ function filesBeside(url: URL, data: unknown): URL[] {
 }
 
 /** The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by which the others may refer to it. */
-export async function fetchTree(source: SourceFile, spareName: string): Promise<CopiedFile[]> {
+export async function fetchTree(
+  source: SourceFile,
+  spareName: string,
+  credential?: DocumentCredential,
+): Promise<CopiedFile[]> {
   const { location, data, label } = source;
   const text = source.text();
   const entry = new URL(location);
@@ -42,9 +47,10 @@ export async function fetchTree(source: SourceFile, spareName: string): Promise<
       throw new ProblemsError([
         { message: `${label} refers to over ${MAX_FILES} files. Bundle it first.` },
       ]);
-    const batch = waiting
-      .splice(0, AT_ONCE)
-      .map(async (url) => ({ url, text: await download(url.href, { mayBeMissing: true }) }));
+    const batch = waiting.splice(0, AT_ONCE).map(async (url) => ({
+      url,
+      text: await download(url.href, { mayBeMissing: true, credential }),
+    }));
     for (const { url, text } of await Promise.all(batch)) {
       if (text === '') continue;
       size += text.length;

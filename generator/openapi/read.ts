@@ -4,6 +4,7 @@ import { once } from '../../runtime/core/once.js';
 import { ProblemsError } from '../problems.js';
 import { DocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
+import type { DocumentCredential } from './document-credential.js';
 import { DocumentNode } from './document-node.js';
 import { declareOperation } from './operation.js';
 import { findOperations } from './paths.js';
@@ -23,9 +24,13 @@ function checkVersion(top: DocumentNode): void {
 }
 
 /** Parses the entry, which is a path or an http(s) URL, and makes sure that it is an OpenAPI document. */
-export async function openDocument(file: string, root: string): Promise<Sources> {
+export async function openDocument(
+  file: string,
+  root: string,
+  credential?: DocumentCredential,
+): Promise<Sources> {
   const sources = isUrl(file)
-    ? new Sources(file, root, await (await import('./download.js')).download(file))
+    ? new Sources(file, root, await (await import('./download.js')).download(file, { credential }))
     : new Sources(resolve(root, file), root);
   checkVersion(new DocumentNode(sources.entry.data, sources.entry));
   return sources;
@@ -39,7 +44,7 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
     definitionPrefix = '',
     variablePrefix = '',
   } = options;
-  const sources = await openDocument(file, root);
+  const sources = await openDocument(file, root, options.credential);
   const { entry } = sources;
   for (const overlay of overlays)
     entry.data = (await import('./overlay.js')).applyOverlay(
@@ -75,6 +80,7 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
       ),
     credentials: security.credentials,
     security: security.shared,
+    declaresSecurity: security.isDeclared,
     operations: found.map((operation) =>
       declareOperation(operation, { definitions, security, servers }),
     ),

@@ -1,12 +1,16 @@
 // The Security Scheme Object: how one credential travels.
-import type { Credential } from '../../runtime/core/declarations.js';
+import type { Credential, Grant, OAuthCredential } from '../../runtime/core/declarations.js';
 import type { DocumentNode } from './document-node.js';
+import { prefixIn } from './security-prefix.js';
 
 /** A credential before it is given its variables. */
 export type Scheme =
   | { type: 'bearer' | 'basic'; prefix?: string }
   | Omit<Extract<Credential, { type: 'key' }>, 'variable'>
-  | { type: 'oauth2'; tokenUrl: string };
+  | Pick<
+      OAuthCredential,
+      'type' | 'grant' | 'tokenUrl' | 'authorizationUrl' | 'deviceAuthorizationUrl'
+    >;
 
 export const BEARER: Scheme = { type: 'bearer' };
 
@@ -19,25 +23,54 @@ function httpScheme(name: string): Scheme | undefined {
     : { type: 'bearer', prefix: `${name} ` };
 }
 
+/** Each grant's name in OpenAPI 3 and in Swagger 2. Those that need no person come first. */
+const FLOWS: [Grant, string, string?][] = [
+  ['client_credentials', 'clientCredentials', 'application'],
+  ['password', 'password', 'password'],
+  ['authorization_code', 'authorizationCode', 'accessCode'],
+  ['device_code', 'deviceAuthorization'],
+];
+
+function oauthScheme(node: DocumentNode): Scheme {
+  const flows = FLOWS.flatMap(([grant, name, oldName]) => {
+    const flow = oldName && node.text('flow') === oldName ? node : node.get('flows').get(name);
+    const tokenUrl = flow.text('tokenUrl');
+    const start = grant === 'device_code' ? 'deviceAuthorizationUrl' : 'authorizationUrl';
+    const url = grant.endsWith('_code') ? flow.text(start) : undefined;
+    if (!tokenUrl || (grant.endsWith('_code') && !url)) return [];
+    return [{ grant, tokenUrl, urls: url ? { [start]: url } : {} }];
+  });
+  if (!flows[0]) return BEARER;
+  const { grant, tokenUrl } = flows[0];
+  const urls = flows.filter((flow) => flow.tokenUrl === tokenUrl).map((flow) => flow.urls);
+  const named = grant === 'client_credentials' ? {} : { grant };
+  return Object.assign({ type: 'oauth2', ...named, tokenUrl } as const, ...urls);
+}
+
 export function readScheme(node: DocumentNode): Scheme | undefined {
   const type = node.text('type')?.toLowerCase();
   if (type === 'http') return httpScheme(node.text('scheme') || 'bearer');
   if (type === 'basic' || type === 'bearer') return { type };
-  if (type === 'oauth2' || type === 'openidconnect') {
-    const tokenUrl = (
-      node.text('flow') === 'application' ? node : node.get('flows').get('clientCredentials')
-    ).text('tokenUrl');
-    return tokenUrl ? { type: 'oauth2', tokenUrl } : BEARER;
-  }
+  if (type === 'oauth2' || type === 'openidconnect') return oauthScheme(node);
   const location = (['header', 'query', 'cookie', 'path'] as const).find(
     (known) => known === node.text('in')?.toLowerCase(),
   );
   const name = node.text('name');
-  return type === 'apikey' && location && name ? { type: 'key', in: location, name } : undefined;
+  if (type !== 'apikey' || !location || !name) return undefined;
+  const key = { type: 'key', in: location, name } as const;
+  const prefix = slotOf(key) === slotOf(BEARER) && prefixIn(node.text('description'));
+  return { ...key, ...(prefix && { prefix }) };
 }
 
 /** Where it stands in a request, such as `header authorization`. */
-export function slotOf(value: { in?: string; name?: string; type?: string }): string {
+export function slotOf(value: {
+  in?: string;
+  name?: string;
+  type?: string;
+  token?: string;
+}): string {
+  if (value.type === 'certificate') return 'client certificate';
+  if (value.type === 'session' && !value.token) return 'header cookie';
   const { in: location = 'header', name = 'authorization' } = value;
   return `${location} ${location === 'header' ? name.toLowerCase() : name}`;
 }

@@ -28,6 +28,9 @@ export class SecurityReader {
   readonly credentials: Record<string, Credential>;
   /** What an operation sends unless its shape says otherwise. */
   readonly shared: Security;
+  /** False where the main credential is only a guess. */
+  readonly isDeclared: boolean;
+  readonly #top: DocumentNode;
   readonly #schemes = new Map<string, Scheme>();
   readonly #unsupported = new Set<string>();
   /** The schemes that were found among the parameters. */
@@ -56,6 +59,8 @@ export class SecurityReader {
     const named = own.flatMap((security) => (security ?? general ?? []).flat());
     const declared = named.length > 0 ? named : [...this.#schemes.keys()];
     this.#inferSchemes(operations);
+    this.isDeclared = this.#schemes.size > 0;
+    this.#top = top;
     this.#main =
       this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ??
       this.#add('bearer', BEARER);
@@ -100,6 +105,14 @@ export class SecurityReader {
       inputs: kept,
       ...(JSON.stringify(ordered) !== JSON.stringify(this.shared) && { security: ordered }),
     };
+  }
+
+  /** The scopes of the first requirement that names the scheme. Any other is an alternative. */
+  scopesOf({ node }: FoundOperation, scheme: string): string[] {
+    const own = node.get('security');
+    const list = own.exists ? own : this.#top.get('security');
+    const requirements = Array.isArray(list.value) ? list.children() : [list];
+    return requirements.find((each) => each.keys().includes(scheme))?.words(scheme) ?? [];
   }
 
   #add(wanted: string, scheme: Scheme): string {
@@ -205,6 +218,10 @@ export class SecurityReader {
       const client = {
         clientIdVariable: `${prefix}CLIENT_ID${suffix}`,
         clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}`,
+        ...(scheme.grant === 'password' && {
+          usernameVariable: `${prefix || 'API_'}USERNAME${suffix}`,
+          passwordVariable: `${prefix || 'API_'}PASSWORD${suffix}`,
+        }),
       };
       return [name, { ...scheme, variable, ...(scopes.length > 0 && { scopes }), ...client }];
     };

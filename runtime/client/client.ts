@@ -15,6 +15,7 @@ import type { Result } from '../core/result.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 import { Authorizer, maskedRequest } from './credentials/authorizer.js';
 import type { LiveParts } from './credentials/live.js';
+import { sessionEnded } from './credentials/refusal.js';
 import { callFailure, failureOf } from './reply/failure.js';
 import { intakeOf, type Receiving, receive } from './reply/receive.js';
 import { replyText } from './reply/text.js';
@@ -137,8 +138,8 @@ export class ApiClient {
   }
 
   /** What a feature needs to obtain credentials for the API at `address`. */
-  livePartsAt(address: Address): LiveParts {
-    return this.#authorizer.livePartsAt(address);
+  livePartsAt(api: Api, address: Address): LiveParts {
+    return this.#authorizer.livePartsAt(api, address);
   }
 
   close(): Promise<void> {
@@ -189,12 +190,14 @@ export class ApiClient {
   /** Sends the request, and gives its reply if that is a success. */
   async #perform(receiving: Receiving, repeating: Repeating): Promise<Reply> {
     const { call, plan, api } = receiving;
-    const { chosen, advice } = plan.credentials;
+    const { chosen } = plan.credentials;
     const rules = this.#rulesOf(receiving, repeating);
-    const { reply } = await this.#authorizer.deliver(api, plan, call, rules);
+    const { reply, isRefused } = await this.#authorizer.deliver(api, plan, call, rules);
+    const advice = (): string => this.#authorizer.adviceFor(plan, call, reply);
+    if (isRefused && reply.status < 400) throw sessionEnded(reply, call, advice(), api.charset);
     // A stream's fault is told after the items that came before it.
     if (isSuccess(reply.status) && (reply.chunks || !reply.fault)) return reply;
-    const lacksCredential = reply.status === 401 || (reply.status === 403 && chosen.length === 0);
-    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice : '', api.charset);
+    const lacksCredential = isRefused || (reply.status === 403 && chosen.length === 0);
+    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice() : '', api.charset);
   }
 }

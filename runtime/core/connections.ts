@@ -39,7 +39,17 @@ export interface WireHandler {
   onResponseError(controller: unknown, error: Error): void;
 }
 
+/** A variable, with the name that an error calls it by. */
+export interface Setting {
+  name: string;
+  value: string | undefined;
+}
+
+export type ClientCertificate = Record<'certificate' | 'key' | 'passphrase', Setting>;
+
 export interface Connections {
+  /** From now on, shows it to this origin and to no other. Absent where the host cannot. */
+  useCertificate?(origin: string, certificate: ClientCertificate): Promise<void>;
   dispatch(request: WireRequest, handler: WireHandler): unknown;
   destroy(): Promise<unknown>;
 }

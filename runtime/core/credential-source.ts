@@ -37,6 +37,8 @@ export interface CredentialSource {
   get(
     request: CredentialRequest,
   ): Promise<SuppliedCredential | undefined> | SuppliedCredential | undefined;
+  /** A sentence for the error of a call that went out with no credential and was refused. */
+  howToSignIn?(request: Pick<CredentialRequest, 'api' | 'caller'>): string | undefined;
   /** Is called once the app's last call has ended. */
   close?(): unknown;
 }

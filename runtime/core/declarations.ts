@@ -68,6 +68,53 @@ export interface OAuthCredential extends CredentialBase {
   refreshTokenVariable?: string;
 }
 
+/** A token against cross-site requests, which a session must send back. */
+export interface Csrf {
+  from: 'cookie' | 'header' | 'html' | 'json';
+  /** Of the cookie, the header, or the page's `input` or `meta`. For `json`, a JMESPath expression. */
+  name: string;
+  /** A path to GET for it, before the login and after it. */
+  page?: string;
+  /** The request header and the body field that carry it. */
+  header?: string;
+  field?: string;
+}
+
+/** Its variable holds a ready token, or ready cookies, which win over the login. */
+export interface SessionCredential extends CredentialBase {
+  type: 'session';
+  /** The login's method, and its path below the base URL. */
+  method: string;
+  path: string;
+  encoding: 'form' | 'json';
+  /** What the login sends, each with the keys that lead to it. */
+  values: { path: string[]; fixed: FixedValue }[];
+  /** JMESPath over the login's reply. Without `in` and `name`, it is sent as a bearer token. */
+  token?: string;
+  in?: 'header' | 'query' | 'cookie' | 'path' | 'body';
+  name?: string;
+  csrf?: Csrf;
+  /** JMESPath that is true of a reply which says that the session has ended. */
+  expiredWhen?: string;
+}
+
+/** Its variable holds the secret access key. */
+export interface AwsCredential extends CredentialBase {
+  type: 'aws';
+  service: string;
+  region?: string;
+  regionVariable: string;
+  accessKeyIdVariable: string;
+  sessionTokenVariable: string;
+}
+
+/** Its variable holds the private key, unless the certificate's file does. */
+export interface CertificateCredential extends CredentialBase {
+  type: 'certificate';
+  certificateVariable: string;
+  passphraseVariable: string;
+}
+
 export type Credential =
   | (CredentialBase & { type: 'bearer' | 'basic' })
   /** With `in: 'path'`, `name` is the template's placeholder. With `in: 'body'` it is a field. */
@@ -76,7 +123,10 @@ export type Credential =
       in: 'header' | 'query' | 'cookie' | 'path' | 'body';
       name: string;
     })
-  | OAuthCredential;
+  | OAuthCredential
+  | SessionCredential
+  | AwsCredential
+  | CertificateCredential;
 
 /** Alternatives, best first. Each lists the credentials that go out together; `[]` as a whole means none is sent. */
 export type Security = string[][];
@@ -97,6 +147,8 @@ export interface Api {
   timeoutMs?: number;
   /** The request header in which a web caller may bring the main credential. */
   callerCredentialHeader?: string;
+  /** A web caller who brings none uses the server's credential. Without it, they are refused. */
+  callerCredentialFallback?: boolean;
   failure?: FailureRule;
   /** The encoding of requests, and of replies that name none. Absent means UTF-8. */
   charset?: string;

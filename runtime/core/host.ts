@@ -24,6 +24,8 @@ export interface Host {
   startSandbox?: StartSandbox;
   /** Absent on a host with no disk. */
   openFolder?(path: string): Promise<Folder>;
+  /** Whether STORE_URL names a folder that exists. It is cheap, and opens nothing. */
+  hasPrivateStore?(config: Config, appName: string): boolean;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */
   withTimeLimit?: TimeLimit;
 }

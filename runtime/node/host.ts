@@ -3,6 +3,7 @@ import { openSync, writeSync } from 'node:fs';
 import type { Host } from '../core/host.js';
 import { openConnections } from './connections/open.js';
 import { readEnvironment } from './environment.js';
+import { hasFolder } from './stores/location.js';
 import { withTimeLimit } from './time-limit.js';
 
 export const nodeHost: Host = {
@@ -17,6 +18,7 @@ export const nodeHost: Host = {
     return (line) => writeSync(descriptor, `${line}\n`);
   },
   openFolder: async (path) => (await import('./files/folder.js')).openFolder(path),
+  hasPrivateStore: ({ STORE_URL }, appName) => hasFolder(STORE_URL, appName),
   openStore: async ({ STORE_URL }, appName) =>
     (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };

@@ -34,6 +34,19 @@ const DEVICE_GRANT = 'urn:ietf:params:oauth:grant-type:device_code';
 const POLL_STEP_S = 5;
 
 export class Provider extends OAuthClient {
+  get clientVariables(): Record<string, string> {
+    const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
+    return { [id]: this.read(id), [secret]: this.read(secret) };
+  }
+
+  /** The same provider, for the client that had these variables. A newer secret of it wins. */
+  asClient(variables: Record<string, string>): Provider {
+    const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
+    if (this.read(id) === variables[id] && this.read(secret)) return this;
+    if (variables[secret]) this.parts.secrets.add(variables[secret]);
+    return new Provider(this.credential, { ...this.parts, env: variables });
+  }
+
   /** Authorization code with PKCE. `access` decides which scopes are asked for. */
   async startAuthorization(
     redirectUri: string,

@@ -15,6 +15,8 @@ export interface SignIn extends Tokens {
   name?: string;
   /** The token endpoint that issued it, and the only one that sees its refresh token. */
   tokenUrl?: string;
+  /** The OAuth client's variables, for processes that are started without them. */
+  client?: Record<string, string>;
   user?: User;
   /** In milliseconds since 1970. */
   signedInAt: number;
@@ -58,7 +60,7 @@ export class SignIns {
     for (const [name, credential] of Object.entries(declared.credentials)) {
       if (credential.type !== 'oauth2') continue;
       if (!credential.authorizationUrl && !credential.deviceAuthorizationUrl) continue;
-      this.provider = new Provider(credential, runtime.apiClient().livePartsAt(address));
+      this.provider = new Provider(credential, runtime.apiClient().livePartsAt(declared, address));
       this.#providerName = name;
       break;
     }
@@ -83,9 +85,10 @@ export class SignIns {
   }
 
   /** Stores the provider's tokens, in place of any earlier sign-in of that person. */
-  save(person: string, tokens: Tokens, user?: User): Promise<void> {
+  save(person: string, tokens: Tokens, user?: User, { keepsClient = false } = {}): Promise<void> {
     const tokenUrl = this.provider?.urlOf('tokenUrl').href;
-    return this.#replace(person, { ...tokens, name: this.#providerName, tokenUrl, user });
+    const client = keepsClient ? this.provider?.clientVariables : undefined;
+    return this.#replace(person, { ...tokens, name: this.#providerName, tokenUrl, client, user });
   }
 
   /** Stores a secret that stands for the API's main credential, and is never refreshed. */
@@ -160,10 +163,10 @@ export class SignIns {
     return signInKey(this.#api, this.address, person);
   }
 
-  #issuerOf({ tokenUrl }: SignIn): Provider | undefined {
-    return tokenUrl && this.provider?.urlOf('tokenUrl').href === tokenUrl
-      ? this.provider
-      : undefined;
+  #issuerOf({ tokenUrl, client }: SignIn): Provider | undefined {
+    const { provider } = this;
+    if (!tokenUrl || provider?.urlOf('tokenUrl').href !== tokenUrl) return undefined;
+    return client ? provider.asClient(client) : provider;
   }
 
   #mask({ accessToken, refreshToken }: Tokens, owner: string): void {

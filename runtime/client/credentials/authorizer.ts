@@ -1,5 +1,5 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
-import type { Environment, RoutedCall } from '../../core/call.js';
+import { type Caller, type Environment, LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
 import type { Config } from '../../core/config/config.js';
 import type { CredentialSource, SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint } from '../../core/declarations.js';
@@ -11,8 +11,9 @@ import { type Plan, planOf } from '../request/plan.js';
 import { buildRequest } from '../request/request.js';
 import { isSuccess, type Outgoing } from '../transport/exchange.js';
 import type { Delivered, DeliveryRules, Transport } from '../transport/transport.js';
-import { credentialField } from './credentials.js';
+import { credentialField, maskedFields } from './credentials.js';
 import { type Lease, type LiveCredential, type LiveParts, openLive } from './live.js';
+import { describeRefusal } from './refusal.js';
 import { RenewalLimit } from './renewals.js';
 
 export interface AuthorizerParts {
@@ -37,8 +38,18 @@ const UNDATED_SECRET_MS = 60 * 60_000;
 export function maskedRequest(plan: Plan, call: RoutedCall): Outgoing {
   return buildRequest(plan, call, [
     ...plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
-    ...plan.credentials.chosen.map((each) => credentialField(each, MASK)),
+    ...plan.credentials.chosen.flatMap(maskedFields),
   ]);
+}
+
+/** A web caller who leaves the header out must not run as the operator by accident. */
+function refuseFallback(api: Api, { name }: Caller): undefined {
+  const { callerCredentialHeader: header, callerCredentialFallback } = api;
+  if (!header || callerCredentialFallback || name === LOCAL_CALLER) return undefined;
+  throw new CapsmithError(
+    'forbidden',
+    `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
+  );
 }
 
 export class Authorizer {
@@ -60,7 +71,7 @@ export class Authorizer {
     const { credentials = {} } = caller;
     const brought = Object.hasOwn(credentials, endpoint.api) && credentials[endpoint.api];
     if (brought) return { secret: brought, label: 'the credential that you brought' };
-    if (sources.length === 0) return undefined;
+    if (sources.length === 0) return refuseFallback(api, caller);
 
     const { origin, basePath } = addressOf(api, env, endpoint.server);
     const request = { api: endpoint.api, address: origin + basePath, caller, dryRun };
@@ -82,7 +93,7 @@ export class Authorizer {
       secrets.add(supplied.secret, { expiresAt, owner: caller.name });
       return supplied;
     }
-    return undefined;
+    return refuseFallback(api, caller);
   }
 
   async deliver(api: Api, plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Authorized> {
@@ -90,10 +101,11 @@ export class Authorizer {
     const isLive = chosen.some(({ secret }) => secret === undefined);
     // This refuses a bad argument before a token is fetched for it.
     if (isLive) maskedRequest(plan, call);
-    const first = await this.#attempt(plan, call, rules);
+    const first = await this.#attempt(api, plan, call, rules);
     if (!isLive && !own?.onRefused) return first;
 
-    const { reply, leases, resource } = first;
+    const { reply, leases, request } = first;
+    const resource = resourceOf(request);
     const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
     const noted = (attempt: Authorized): Authorized => {
       if (!attempt.isRefused && isSuccess(attempt.reply.status))
@@ -108,56 +120,74 @@ export class Authorizer {
     if (renewals.length === 0 || !this.#renewals.allows(account, resource, id)) return first;
     await call.deadline.race(Promise.all(renewals.map((each) => each.discard())));
     // A redirect may follow a write that was done.
-    const wasTurnedAway = reply.request === first.request && !reply.fault;
+    const wasTurnedAway = reply.request === request && !reply.fault;
     const mayRepeat =
       rules.repeatable || (wasTurnedAway && renewals.some((each) => each.repeatsWrites));
     if (!mayRepeat || call.deadline.ending) return first;
-    if (!own?.onRefused) return noted(await this.#attempt(plan, call, rules));
+    if (!own?.onRefused) return noted(await this.#attempt(api, plan, call, rules));
 
     const next = await this.ownCredential(api, plan.endpoint, call);
     if (!next || next.secret === own.secret) return first;
     const renewed = { ...plan, ...planOf(api, plan.endpoint, this.#parts.env, next, plan.barred) };
-    return noted(await this.#attempt(renewed, call, rules));
+    return noted(await this.#attempt(api, renewed, call, rules));
   }
 
-  livePartsAt(address: Address): LiveParts {
+  /** The end of the error of a call whose credentials were refused. */
+  adviceFor({ credentials, endpoint }: Plan, { caller }: RoutedCall, reply: Delivered): string {
+    const request = { api: endpoint.api, caller };
+    const signIn = this.#parts.sources.map((source) => source.howToSignIn?.(request)).find(Boolean);
+    return describeRefusal(credentials, reply, signIn);
+  }
+
+  livePartsAt(api: Api, address: Address): LiveParts {
     const { env, config, secrets, transport } = this.#parts;
-    return { env, secrets, transport, address, access: config.MCP_ACCESS };
+    return { api, env, secrets, transport, address, access: config.MCP_ACCESS };
   }
 
   async #attempt(
+    api: Api,
     plan: Plan,
     call: RoutedCall,
     rules: DeliveryRules,
-  ): Promise<Authorized & { leases: Lease[]; request: Outgoing; resource: string }> {
+  ): Promise<Authorized & { leases: Lease[]; request: Outgoing }> {
     const { deadline, onRequest } = call;
     const fields: Lease['fields'] = [...plan.fixed];
-    const leasing: Promise<Lease>[] = [];
+    const live: Credential[] = [];
     for (const each of plan.credentials.chosen) {
-      if (each.secret === undefined) leasing.push(this.#lease(each.credential, plan));
+      if (each.secret === undefined) live.push(each.credential);
       else fields.push(credentialField(each, each.secret));
     }
     // If the deadline passes first, the transport sends nothing.
-    const leases = leasing.length > 0 ? ((await deadline.race(Promise.all(leasing))) ?? []) : [];
+    const leases =
+      live.length > 0 ? ((await deadline.race(this.#leases(api, live, plan))) ?? []) : [];
     for (const lease of leases) fields.push(...lease.fields);
     let request = buildRequest(plan, call, fields);
     if (onRequest) request = await applyHook(request, onRequest);
     for (const { finish } of leases) if (finish) request = await finish(request);
 
     const reply = await this.#parts.transport.deliver(request, deadline, rules);
-    const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply));
+    const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
     const isRefused = reply.status === 401 || verdicts.includes(true);
-    const resource = leases.length > 0 || plan.credentials.own ? resourceOf(request) : '';
-    return { reply, isRefused, leases, request, resource };
+    return { reply, isRefused, leases, request };
   }
 
-  async #lease(credential: Credential, { address }: Plan): Promise<Lease> {
+  async #leases(api: Api, credentials: Credential[], plan: Plan): Promise<Lease[]> {
+    // A login needs the certificate too, and a signature covers what the others have added.
+    const rank = ({ type }: Credential): number =>
+      type === 'certificate' ? -1 : +(type === 'aws');
+    const leases: Lease[] = [];
+    for (const credential of credentials.sort((one, other) => rank(one) - rank(other)))
+      leases.push(await this.#lease(api, credential, plan));
+    return leases;
+  }
+
+  async #lease(api: Api, credential: Credential, { address, endpoint }: Plan): Promise<Lease> {
     const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
     this.#live.set(credential, byAddress);
     const key = address.origin + address.basePath;
-    const live = byAddress.get(key) ?? openLive(credential, this.livePartsAt(address));
+    const live = byAddress.get(key) ?? openLive(credential, this.livePartsAt(api, address));
     byAddress.set(key, live);
-    return (await live).lease();
+    return (await live).lease(endpoint);
   }
 }
 

@@ -24,13 +24,16 @@ export interface Choice {
   advice: string;
 }
 
+/** No ready text can stand for these: their variable is a key that never leaves the machine. */
+const isComputed = ({ type }: Credential): boolean => type === 'aws' || type === 'certificate';
+
 const isIn = (credential: Credential, location: string): boolean =>
   credential.type === 'key' && credential.in === location;
 
 /** The names of the API's keys that travel in `location`. */
 export const keyNamesIn = ({ credentials }: Api, location: Location): string[] =>
-  Object.values(credentials).flatMap((each) =>
-    each.type === 'key' && each.in === location ? each.name : [],
+  Object.values(credentials).flatMap(
+    (each) => ('in' in each && each.in === location && each.name) || [],
   );
 
 /** Reads the variables that hold credentials and fixed values. */
@@ -49,10 +52,10 @@ export function mainVariableOf({
   baseUrlVariable,
 }: Api): string | undefined {
   const variables = Object.values(credentials).map(({ variable }) => variable);
+  // A certificate is the machine's, so the credential that goes with it is the main one.
+  const first = security[0]?.find((name) => credentials[name]?.type !== 'certificate');
   const usual = baseUrlVariable.replace(/BASE_URL$/, 'TOKEN');
-  return variables.includes(usual)
-    ? usual
-    : (credentials[security[0]?.[0] ?? '']?.variable ?? variables[0]);
+  return variables.includes(usual) ? usual : (credentials[first ?? '']?.variable ?? variables[0]);
 }
 
 /** `own` replaces its variable wherever that is used, so that no part runs as the operator. */
@@ -99,6 +102,7 @@ function alternativesOf(api: Api, endpoint: Endpoint): Credential[][] {
 
 function whatToSet(credential: Credential): string {
   const obtaining = obtainingVariablesOf(credential);
+  if (isComputed(credential) || credential.type === 'session') return obtaining.join(' and ');
   if (obtaining.length > 0) return `${obtaining.join(' and ')} (or ${credential.variable})`;
   return credential.type === 'basic'
     ? `${credential.variable} (as user:password)`
@@ -110,7 +114,7 @@ const describe = (credentials: Credential[]): string =>
 
 function adviceFor(alternatives: Credential[][], chosen: Chosen[], missing: Credential[]): string {
   const sent = [...new Set(chosen.map(({ source }) => source))].join(' and ');
-  if (chosen.some(({ secret }) => secret === undefined))
+  if (chosen.some(({ secret, credential }) => secret === undefined && credential.type === 'oauth2'))
     return `The next call gets a new token. If that fails too, check ${sent} and the scopes.`;
   if (sent)
     return missing.length > 0
@@ -130,7 +134,13 @@ export function chooseCredentials(
 ): Choice {
   const available = (credential: Credential): Chosen[] => {
     const secret = read(credential.variable);
-    if (secret) return [{ credential, secret, source: sourceOf(credential.variable) }];
+    if (isComputed(credential) && credential.variable === replaced)
+      throw new CapsmithError(
+        'misconfigured',
+        `Nothing was sent: a caller's own credential cannot stand for one of the type ${credential.type}.`,
+      );
+    if (secret && !isComputed(credential))
+      return [{ credential, secret, source: sourceOf(credential.variable) }];
     const obtaining = obtainingVariablesOf(credential);
     if (obtaining.length === 0 || !obtaining.every(read)) return [];
     return [{ credential, secret: undefined, source: obtaining.join(' and ') }];
@@ -160,18 +170,29 @@ export function chooseCredentials(
   return { chosen, own: carried, advice };
 }
 
+/** Whether the secret was set with its scheme, as in `token abc`. */
+const hasScheme = (secret: string, prefix: string): boolean =>
+  prefix.includes(' ') &&
+  (secret.toLowerCase().startsWith(prefix.toLowerCase()) || /^(?:bearer|basic) /i.test(secret));
+
+/** What a dry run shows of a credential. */
+export function maskedFields(chosen: Chosen): Field[] {
+  const { credential, source } = chosen;
+  if (credential.type === 'certificate') return [];
+  if (credential.type !== 'aws') return [credentialField(chosen, MASK)];
+  const value = `AWS4-HMAC-SHA256 ${MASK}`;
+  return [{ in: 'header', name: 'Authorization', value, source, pinned: true }];
+}
+
 export function credentialField({ credential, source }: Chosen, secret: string): Field {
-  if (credential.type === 'key') {
+  if (credential.type === 'session' && !credential.token)
+    return { in: 'header', name: 'Cookie', value: secret, source, pinned: true };
+  if ('in' in credential && credential.in && credential.name) {
+    const { in: location, name, prefix = '' } = credential;
     // A server compares a cookie with the text that it issued, so that one is not percent-encoded.
-    const style = credential.in === 'cookie' ? 'cookie' : undefined;
-    return {
-      in: credential.in,
-      name: credential.name,
-      style,
-      value: (credential.prefix ?? '') + secret,
-      source,
-      pinned: true,
-    };
+    const style = location === 'cookie' ? 'cookie' : undefined;
+    const value = hasScheme(secret, prefix) ? secret : prefix + secret;
+    return { in: location, name, style, value, source, pinned: true };
   }
   const value =
     credential.type === 'basic'

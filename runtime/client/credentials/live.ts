@@ -1,6 +1,6 @@
 // A credential that is obtained or computed as the app runs. Each kind loads on first use.
 import type { Access, Environment } from '../../core/call.js';
-import type { Credential } from '../../core/declarations.js';
+import type { Api, Credential, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Secrets } from '../../core/secrets/secrets.js';
 import type { Address } from '../request/address.js';
@@ -13,8 +13,8 @@ export interface Lease {
   fields: Field[];
   /** Runs last, on the request as it will be sent. */
   finish?(request: Outgoing): Promise<Outgoing>;
-  /** Sees the reply, and says whether it refuses the credential. Without it, a 401 does. */
-  isRefusedBy?(reply: Reply): boolean;
+  /** Sees the reply, and says whether it refuses the credential. A 401 always does. */
+  isRefusedBy?(reply: Reply, request: Outgoing): boolean;
   /** Present where a refused credential can be replaced. */
   renewal?: {
     /** Tells it from the credentials before and after it. */
@@ -26,10 +26,11 @@ export interface Lease {
 }
 
 export interface LiveCredential {
-  lease(): Promise<Lease>;
+  lease(endpoint: Endpoint): Promise<Lease>;
 }
 
 export interface LiveParts {
+  api: Api;
   env: Environment;
   secrets: Secrets;
   transport: Transport;
@@ -41,5 +42,10 @@ export interface LiveParts {
 export async function openLive(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
   if (credential.type === 'oauth2')
     return new (await import('./oauth/grant.js')).GrantedTokens(credential, parts);
+  if (credential.type === 'session')
+    return new (await import('./session/session.js')).SharedSession(credential, parts);
+  if (credential.type === 'aws') return (await import('./aws.js')).awsSigner(credential, parts);
+  if (credential.type === 'certificate')
+    return (await import('./certificate.js')).clientCertificate(credential, parts);
   throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
 }

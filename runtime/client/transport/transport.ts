@@ -1,7 +1,8 @@
 // Sees a request through: its turn at a connection, retries and redirects, under one deadline.
 import type { Config } from '../../core/config/config.js';
-import type { Connections } from '../../core/connections.js';
+import type { ClientCertificate, Connections } from '../../core/connections.js';
 import type { Deadline } from '../../core/deadline.js';
+import { CapsmithError } from '../../core/error.js';
 import { backoffMs, delayAfter, RateLimits } from './backoff.js';
 import {
   exchange,
@@ -114,6 +115,14 @@ export class Transport {
         return Object.assign(reply, { accepted, sent });
       await deadline.pause(delay);
     }
+  }
+
+  async useCertificate(origin: string, certificate: ClientCertificate): Promise<void> {
+    this.#connections ??= this.#open();
+    const connections = await this.#connections;
+    if (!connections.useCertificate)
+      throw new CapsmithError('misconfigured', 'This host cannot show a client certificate.');
+    await connections.useCertificate(origin, certificate);
   }
 
   async close(): Promise<void> {

@@ -9,6 +9,10 @@ const present = (names: (string | undefined)[]): string[] => names.flatMap((name
 
 /** The variables with which the app obtains a credential by itself. Each of them must be set. */
 export function obtainingVariablesOf(credential: Credential): string[] {
+  if (credential.type === 'session')
+    return credential.values.flatMap(({ fixed }) => ('variable' in fixed ? fixed.variable : []));
+  if (credential.type === 'aws') return [credential.accessKeyIdVariable, credential.variable];
+  if (credential.type === 'certificate') return [credential.certificateVariable];
   if (credential.type !== 'oauth2') return [];
   const { grant = 'client_credentials' } = credential;
   if (grant === 'client_credentials')
@@ -18,6 +22,14 @@ export function obtainingVariablesOf(credential: Credential): string[] {
 }
 
 function secretVariablesIn(credential: Credential): string[] {
+  if (credential.type === 'session')
+    return [
+      credential.variable,
+      ...credential.values.flatMap(({ fixed }) => secretVariablesBehind(fixed)),
+    ];
+  if (credential.type === 'aws') return [credential.variable, credential.sessionTokenVariable];
+  if (credential.type === 'certificate')
+    return [credential.variable, credential.passphraseVariable];
   if (credential.type !== 'oauth2') return [credential.variable];
   const { variable, clientSecretVariable, passwordVariable, refreshTokenVariable } = credential;
   return present([variable, clientSecretVariable, passwordVariable, refreshTokenVariable]);

@@ -59,15 +59,18 @@ function send(outgoing: ClientRequest, { headers, body }: WireRequest, handler: 
   else outgoing.setHeader('Content-Length', length);
 }
 
-export function builtInConnections({ connections, maxHeaderSize }: Limits): Connections {
+export function builtInConnections({
+  connections,
+  maxHeaderSize,
+  secureContext,
+}: Limits): Connections {
   const agents = new Map<boolean, Agent>();
+  const options = { keepAlive: true, maxSockets: connections, timeout: IDLE_MS, secureContext };
   return {
     dispatch(request, handler) {
       const secure = request.origin.startsWith('https:');
       const client = clientFor(secure);
-      const agent =
-        agents.get(secure) ??
-        new client.Agent({ keepAlive: true, maxSockets: connections, timeout: IDLE_MS });
+      const agent = agents.get(secure) ?? new client.Agent(options);
       agents.set(secure, agent);
       send(
         client.request(request.origin, {

@@ -2,6 +2,7 @@
 // longer to load, and compiling its parser holds up a process's exit. So a server uses undici, and
 // a command uses node:http unless there is a proxy.
 
+import type { SecureContext } from 'node:tls';
 import type { Config } from '../../core/config/config.js';
 import type { Connections } from '../../core/connections.js';
 import { CapsmithError } from '../../core/error.js';
@@ -12,6 +13,8 @@ export interface Limits {
   /** To one origin. */
   connections: number;
   maxHeaderSize: number;
+  /** Holds the client certificate. */
+  secureContext?: SecureContext | undefined;
 }
 
 /** Cookies and security policies can pass Node's own 16 KiB. */
@@ -27,8 +30,16 @@ function proxyFrom(config: Config, name: 'HTTP_PROXY' | 'HTTPS_PROXY'): string {
   );
 }
 
-async function socketsFor(config: Config, serving: boolean): Promise<Connections> {
-  const limits = { connections: config.MAX_API_CONNECTIONS, maxHeaderSize: MAX_HEADER_BYTES };
+async function socketsFor(
+  config: Config,
+  serving: boolean,
+  secureContext?: SecureContext,
+): Promise<Connections> {
+  const limits = {
+    connections: config.MAX_API_CONNECTIONS,
+    maxHeaderSize: MAX_HEADER_BYTES,
+    secureContext,
+  };
   const httpProxy = proxyFrom(config, 'HTTP_PROXY');
   const httpsProxy = proxyFrom(config, 'HTTPS_PROXY');
   if (!serving && !httpProxy && !httpsProxy) return builtInConnections(limits);
@@ -37,5 +48,29 @@ async function socketsFor(config: Config, serving: boolean): Promise<Connections
   return proxiedConnections(limits, { httpProxy, httpsProxy, noProxy: config.NO_PROXY ?? '' });
 }
 
-export const openConnections = async (config: Config, serving: boolean): Promise<Connections> =>
-  decompressing(await socketsFor(config, serving));
+export async function openConnections(config: Config, serving: boolean): Promise<Connections> {
+  const shared = await socketsFor(config, serving);
+  /** By origin, those that show a client certificate. */
+  const certified = new Map<string, Connections>();
+  const variables = new Map<string, string>();
+  return {
+    ...decompressing({
+      dispatch: (request, handler) =>
+        (certified.get(request.origin) ?? shared).dispatch(request, handler),
+      destroy: () => Promise.all([shared, ...certified.values()].map((each) => each.destroy())),
+    }),
+    async useCertificate(origin, given) {
+      const { name } = given.certificate;
+      const taken = variables.get(origin) ?? name;
+      if (taken !== name)
+        throw new CapsmithError(
+          'misconfigured',
+          `Nothing was sent: ${origin} is shown the certificate in ${taken}, and cannot also be shown that in ${name}.`,
+        );
+      variables.set(origin, name);
+      const { secureContextOf } = await import('./certificate.js');
+      const sockets = await socketsFor(config, serving, secureContextOf(given));
+      if (!certified.has(origin)) certified.set(origin, sockets);
+    },
+  };
+}

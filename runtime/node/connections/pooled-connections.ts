@@ -11,8 +11,18 @@ const Pool: typeof PoolClass = UntypedPool;
 const MAX_POOLS = 64;
 
 /** The call's deadline is the only limit on a reply, so the library's own two are off. */
-const poolFor = (origin: string | URL, limits: Limits, options?: object): PoolClass =>
-  new Pool(origin, { ...options, ...limits, headersTimeout: 0, bodyTimeout: 0 });
+const poolFor = (
+  origin: string | URL,
+  { secureContext, ...limits }: Limits,
+  options?: object,
+): PoolClass =>
+  new Pool(origin, {
+    connect: { secureContext },
+    ...options,
+    ...limits,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
 
 function optionsOf(request: WireRequest): Dispatcher.DispatchOptions {
   const { body, headers } = request;
@@ -54,7 +64,12 @@ export async function proxiedConnections(
   const factory = (origin: string | URL, options: object): PoolClass =>
     poolFor(origin, limits, options);
   // Proxies commonly refuse to tunnel to port 80, so plain HTTP is forwarded.
-  const agent = new undici.EnvHttpProxyAgent({ ...proxies, factory, proxyTunnel: false });
+  const agent = new undici.EnvHttpProxyAgent({
+    ...proxies,
+    requestTls: { secureContext: limits.secureContext },
+    factory,
+    proxyTunnel: false,
+  });
   return {
     dispatch: (request, handler) => agent.dispatch(optionsOf(request), handler),
     destroy: () => agent.destroy(),

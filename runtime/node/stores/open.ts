@@ -1,9 +1,7 @@
 // Opens the store that STORE_URL names. Each kind is loaded only when it is used.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CapsmithError } from '../../core/error.js';
 import type { Store } from '../../core/store.js';
+import { folderOf } from './location.js';
 
 /** The message never shows the URL, which may hold a password. */
 function refuse(fault: string): never {
@@ -13,18 +11,6 @@ function refuse(fault: string): never {
   );
 }
 
-async function folderOf(text: string | undefined): Promise<string> {
-  if (!text) return (await import('env-paths')).default('capsmith', { suffix: '' }).data;
-  // A client's configuration passes through no shell, so nothing else would expand the tilde.
-  const expanded = text.replace(/^file:~(?=$|\/)/i, () => pathToFileURL(homedir()).href);
-  try {
-    // With this base, `file:state` is in the working folder, and not at the root of the disk.
-    return fileURLToPath(new URL(expanded, pathToFileURL('./')));
-  } catch {
-    return refuse('names no folder on this machine');
-  }
-}
-
 /** Apps that share a folder or a server do not see each other's entries. */
 export async function openStore(text: string | undefined, appName: string): Promise<Store> {
   if (text && !URL.canParse(text)) refuse('is not a URL');
@@ -32,7 +18,7 @@ export async function openStore(text: string | undefined, appName: string): Prom
   const url = new URL(text || 'file:');
   if (url.protocol === 'file:') {
     const { FolderStore } = await import('./folder.js');
-    return new FolderStore(join(await folderOf(text), appName));
+    return new FolderStore(folderOf(text, appName) ?? refuse('names no folder on this machine'));
   }
   if (!['redis:', 'rediss:'].includes(url.protocol)) refuse('is of an unknown kind');
   if (!url.hostname) refuse('names no host');

@@ -73,17 +73,17 @@ function errorIn(reply: Reply): string | undefined {
 
 export class OAuthClient {
   readonly credential: OAuthCredential;
-  readonly #parts: LiveParts;
+  protected readonly parts: LiveParts;
   /** Every issuer must take Basic, yet many know a client only by the two form fields. */
   #usesForm = false;
 
   constructor(credential: OAuthCredential, parts: LiveParts) {
     this.credential = credential;
-    this.#parts = parts;
+    this.parts = parts;
   }
 
   read(variable: string | undefined): string {
-    return (variable && this.#parts.env[variable]?.trim()) || '';
+    return (variable && this.parts.env[variable]?.trim()) || '';
   }
 
   /** oauth4webapi wants an id even for a grant that names no client. */
@@ -97,7 +97,7 @@ export class OAuthClient {
   }
 
   /** The manifest's `params`, and the scopes that the exposed capabilities need at this access. */
-  parameters(access = this.#parts.access): Record<string, string> {
+  parameters(access = this.parts.access): Record<string, string> {
     const { scopes = [], readScopes = scopes, params } = this.credential;
     const scope = (access === 'read' ? readScopes : scopes).join(' ');
     return { ...(scope && { scope }), ...params };
@@ -105,7 +105,7 @@ export class OAuthClient {
 
   /** Secrets go only to an address that the user chose, to the API's own origin, or to loopback. */
   urlOf(key: EndpointKey): URL {
-    const { origin, basePath } = this.#parts.address;
+    const { origin, basePath } = this.parts.address;
     const written = key === 'userInfo' ? this.credential.userInfo?.url : this.credential[key];
     const url = httpUrl(written, `${origin}${basePath}/`);
     // Only a browser goes to the authorization URL, and no document names the others.
@@ -167,8 +167,8 @@ export class OAuthClient {
         renewAt: askedAt + Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) * 1000,
       }),
     };
-    this.#parts.secrets.add(accessToken, { expiresAt: tokens.expiresAt, owner });
-    if (refreshToken) this.#parts.secrets.add(refreshToken, { owner });
+    this.parts.secrets.add(accessToken, { expiresAt: tokens.expiresAt, owner });
+    if (refreshToken) this.parts.secrets.add(refreshToken, { owner });
     return tokens;
   }
 
@@ -219,7 +219,7 @@ export class OAuthClient {
     const request = plainRequest(form ? 'POST' : 'GET', url, 'application/json', content);
     if (authorization) setHeader(request.headers, 'Authorization', authorization);
     const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
-    return this.#parts.transport
+    return this.parts.transport
       .deliver(request, deadline, onOrigin(url, repeatable))
       .finally(() => deadline.release());
   }
@@ -233,7 +233,7 @@ export class OAuthClient {
     // The library's own also encodes `-`, `_` and `.`, which issuers that decode nothing refuse.
     const authorization = basic(`${percentEncode(id)}:${percentEncode(secret)}`);
     // Percent-encoded and then in base64, the secret has no form that is masked already.
-    this.#parts.secrets.add(authorization.slice('Basic '.length));
+    this.parts.secrets.add(authorization.slice('Basic '.length));
     return (_server, _client, _body, headers) => headers.set('authorization', authorization);
   }
 }
