@@ -9,6 +9,12 @@ import type { StartSandbox } from './sandbox.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './store.js';
 
+/** A GET that reaches only public addresses, and follows no redirect. */
+export type PublicFetch = (
+  url: URL,
+  limits: { maxBytes: number; timeoutMs: number },
+) => Promise<{ status: number; text: string; cacheControl?: string }>;
+
 export interface Host {
   /** The process's variables, over the env file of `project`. */
   readEnvironment(project?: string, app?: App): Promise<Environment>;
@@ -26,6 +32,8 @@ export interface Host {
   openFolder?(path: string): Promise<Folder>;
   /** Whether STORE_URL names a folder that exists. It is cheap, and opens nothing. */
   hasPrivateStore?(config: Config, appName: string): boolean;
+  /** Absent where the address that a name leads to cannot be checked. */
+  fetchPublic?: PublicFetch;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */
   withTimeLimit?: TimeLimit;
 }

@@ -19,6 +19,8 @@ export const nodeHost: Host = {
   },
   openFolder: async (path) => (await import('./files/folder.js')).openFolder(path),
   hasPrivateStore: ({ STORE_URL }, appName) => hasFolder(STORE_URL, appName),
+  fetchPublic: async (url, limits) =>
+    (await import('./public-fetch.js')).createPublicFetch()(url, limits),
   openStore: async ({ STORE_URL }, appName) =>
     (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };

@@ -11,6 +11,8 @@ export interface HttpRequest {
   path: string;
   /** Without the question mark. */
   query: string;
+  /** The other end of the connection, where the host tells it. */
+  remoteAddress?: string;
   /** `name` is in lower case. */
   header(name: string): string | undefined;
   /** Resolves at the body's end. If `onChunk` throws, it stops reading and rejects with that. */

@@ -166,6 +166,44 @@ export const VARIABLES = {
     default: 'mcp:read,mcp:write,mcp:high',
     about: 'The three scopes that give read, write and high access.',
   },
+  MCP_OAUTH_CLIENT_ID: {
+    group: 'server',
+    read: optional(text),
+    about: "This server's own client at that issuer, by which a browser shows whose link it opens.",
+  },
+  MCP_OAUTH_CLIENT_SECRET: {
+    group: 'server',
+    read: optional(text),
+    secret: true,
+    about: "That client's secret.",
+  },
+  MCP_SIGN_IN: {
+    group: 'server',
+    read: optional(choice(['api', 'connect'])),
+    about:
+      "`api` signs each web caller in through the API's OAuth. `connect` only lets callers that the server already knows connect their accounts.",
+  },
+  MCP_SIGN_IN_ALLOW: {
+    group: 'server',
+    read: list,
+    about:
+      'Who may sign in, comma-separated: user names, email addresses, `@domain` or `id:ID`. Without it, anyone with an account at the API may.',
+  },
+  MCP_SIGN_IN_TOKEN_SECONDS: {
+    group: 'server',
+    read: integer(1, 86_400),
+    default: '3600',
+    serverOnly: true,
+    about: "How long the server's own access tokens last.",
+  },
+  MCP_CLIENT_DOCUMENTS: {
+    group: 'server',
+    read: flag,
+    default: 'true',
+    serverOnly: true,
+    about:
+      'Whether a client may sign in by its ID document. Set `false` where the server cannot reach the internet.',
+  },
   SHUTDOWN_TIMEOUT_MS: {
     group: 'server',
     read: integer(1, MAX_TIMER_MS),
