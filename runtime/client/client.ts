@@ -173,9 +173,9 @@ export class ApiClient {
   #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {
     const { call, plan } = receiving;
     const { endpoint, address } = plan;
-    return {
-      ...repeating,
-      ...intakeOf(receiving),
+    const rules: DeliveryRules = {
+      repeatable: repeating.repeatable,
+      within: repeating.within,
       // A caller's own credential has its own rate limit, and a hook may add one.
       account: `${endpoint.api} ${plan.credentials.own?.secret ?? (call.onRequest ? call.caller.name : '')}`,
       holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
@@ -185,6 +185,8 @@ export class ApiClient {
         return isRestrictedTarget(await this.#restrictedRoutes(), call.capability, endpoint, below);
       },
     };
+    // Adding keys after a spread would take a twentieth of a plain call's time.
+    return Object.assign(rules, intakeOf(receiving));
   }
 
   /** Sends the request, and gives its reply if that is a success. */
