@@ -24,6 +24,7 @@ import { type Result, resultOf } from './core/result.js';
 import { enforceAccess, requireConfirmation } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
 import { AuditLog, recordStart } from './core/router/audit.js';
+import { openUploadsWhereNamed, shareFolder } from './core/router/files.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
 import { chain, validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
@@ -36,6 +37,7 @@ import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/store.js';
 import { host } from './current-host.js';
+import type { Files } from './files/files.js';
 import { localSignIn } from './sign-in/local.js';
 
 export class Runtime {
@@ -53,6 +55,8 @@ export class Runtime {
   readonly credentialSources: CredentialSource[];
   /** Absent on a host that cannot run scripts. */
   readonly startSandbox = host.startSandbox;
+  /** Absent without MCP_FILES_DIR. */
+  readonly files: (() => Promise<Files>) | undefined;
   readonly #audit: AuditLog;
   readonly #domains: Domains;
   #client: ApiClient | undefined;
@@ -75,8 +79,14 @@ export class Runtime {
       ? createSubscriptionCheck(app.gate, env, async (url, ms) => this.apiClient().get(url, ms))
       : () => undefined;
 
+    const folder = config.MCP_FILES_DIR;
+    this.files = folder
+      ? once(async () => (await import('./files/files.js')).openFiles(this, folder))
+      : undefined;
+
     const steps = [
       traceCalls,
+      ...(this.files ? [shareFolder(this.files)] : []),
       maskSecrets(this.secrets),
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
@@ -86,6 +96,7 @@ export class Runtime {
       ),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       requireConfirmation,
+      openUploadsWhereNamed(async () => (await import('./files/uploads.js')).openUploads(app)),
       recordStart,
       attachPage,
     ];

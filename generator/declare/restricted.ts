@@ -41,7 +41,11 @@ export function declareRestrictedRoutes(model: AppModel): RestrictedRoute[] {
     .filter((route) => !exposedKeys.has(keyOf(route)));
   // One of each kind is enough to compare with.
   const takingValues = exposed.filter(({ path }) => path.includes('{'));
-  const kinds = distinctBy(takingValues, (route) => JSON.stringify({ ...route, path: '' }));
+  // An address that the API returned is fetched as a plain read, whatever the app exposes.
+  const downloads = exposed.map(({ api }): RestrictedRoute => ({ api, method: 'GET', path: '' }));
+  const kinds = distinctBy([...takingValues, ...downloads], (route) =>
+    JSON.stringify({ ...route, path: '' }),
+  );
   return [...exposed, ...unexposed.map(hidden)].filter((route) =>
     kinds.some(
       (kind) => kind.api === route.api && kind.method === route.method && isStricter(route, kind),

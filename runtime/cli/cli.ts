@@ -7,13 +7,12 @@ import { readArguments, readOwnValues, refuseUnknownFlags } from './arguments.js
 import { printClientConfig } from './client-config.js';
 import { complete, completionScript } from './completion.js';
 import { doctor } from './doctor.js';
-import type { OwnValues } from './flags.js';
+import { type OwnValues, takesFile } from './flags.js';
 import { commandHelp, menuHelp } from './help.js';
 import { type Entry, Menu } from './menu.js';
 import { runCommand } from './run.js';
 import { type CommandLine, scanArguments, scanPath } from './scan.js';
 import { note, print, ReaderGone } from './terminal.js';
-import { addMediaTypes } from './uploads.js';
 import { usageError } from './usage.js';
 
 const WRONG_USAGE: readonly ErrorCode[] = [
@@ -37,8 +36,9 @@ async function runCapability(
   if (own.version) return print(`${runtime.app.version}\n`);
   refuseUnknownFlags(tokens, command.arguments);
   const values = await readArguments(command, tokens);
-  await addMediaTypes(entry, values);
-  await runCommand(runtime, entry, { ...call, arguments: values }, own);
+  const hasFiles = command.arguments.some((flag) => takesFile(flag) && flag.argument in values);
+  const openFile = hasFiles ? (await import('./uploads.js')).openNamedFile : undefined;
+  await runCommand(runtime, entry, { ...call, arguments: values, openFile }, own);
 }
 
 /** Gives the exit code, or nothing if `path` stops short of a command. */

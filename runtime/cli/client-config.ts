@@ -94,7 +94,7 @@ export async function printClientConfig(
   // Without the app's own folders (APP_…DIR), the client's server would use other data than the CLI.
   const ownFolder = new RegExp(`^${app.name.toUpperCase().replace(/\W/g, '_')}_\\w*DIR$`);
   for (const [name, folder] of Object.entries(process.env))
-    if (folder && ownFolder.test(name)) env[name] = resolve(folder);
+    if (folder && (ownFolder.test(name) || name === 'MCP_FILES_DIR')) env[name] = resolve(folder);
   const asked: Variable[] = [];
   for (const variable of await variablesOf(runtime)) {
     const { name, secret, hasDefault } = variable;

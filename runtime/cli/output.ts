@@ -1,12 +1,14 @@
 // Where a result goes, and in which format.
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import type { ScalarTag } from 'yaml';
+import { essenceOf } from '../client/media-type.js';
+import type { Download, FileSink } from '../core/files.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { Decimal } from '../core/numbers.js';
-import { dataOf, jsonOf, type Result } from '../core/result.js';
+import { dataOf, downloadOf, jsonOf, type Result } from '../core/result.js';
 import type { Format, OwnValues } from './flags.js';
-import { type Content, fileWriter } from './output-file.js';
+import { type Content, openOutputFile, type Staging } from './output-file.js';
+import { Spool, temporaryFile } from './spool.js';
 import { renderTable } from './table.js';
 import { note, print } from './terminal.js';
 
@@ -63,11 +65,16 @@ export class Output {
   readonly #asked: Format | undefined;
   readonly #isTerminal: boolean;
   readonly #write: (content: Content) => Promise<void>;
+  readonly #staging: Staging | undefined;
+  readonly #spool: Spool;
 
   /** Made before the call, so that a file that cannot be written stops it. */
   constructor({ output, outputFile }: OwnValues) {
     this.#file = outputFile === '-' ? undefined : outputFile;
-    this.#write = this.#file === undefined ? printContent : fileWriter(this.#file);
+    const opened = this.#file === undefined ? undefined : openOutputFile(this.#file);
+    this.#write = opened?.write ?? printContent;
+    this.#staging = opened?.staging;
+    this.#spool = new Spool(this.#staging);
     this.#asked = output;
     this.#isTerminal = this.#file === undefined && Boolean(process.stdout.isTTY);
   }
@@ -81,10 +88,22 @@ export class Output {
     return this.format !== 'table' && !this.#isTerminal;
   }
 
+  /** Takes a large download, unless it is to be printed as JSON or YAML. */
+  sinkFor(maxBytes: number): FileSink | undefined {
+    return this.#isRaw ? { write: this.#spool.write, maxBytes } : undefined;
+  }
+
+  get #isRaw(): boolean {
+    return (this.#asked ?? 'table') === 'table';
+  }
+
   /** Text and bytes stay as the API gave them, unless JSON or YAML is asked for. */
   async result(result: Result): Promise<void> {
-    if (result.kind !== 'json' && (this.#asked ?? 'table') === 'table') {
-      if (result.kind === 'bytes') return this.#bytes(result.bytes, result.contentType);
+    const download = this.#isRaw ? downloadOf(result) : undefined;
+    // What the API calls a file keeps its own encoding and layout, unless it is for reading here.
+    const isKeptAsSent = download?.isDeclared && !this.#isTerminal && !this.#asked;
+    if (download && (result.kind === 'bytes' || isKeptAsSent)) return this.#deliver(download);
+    if (result.kind === 'text' && this.#isRaw) {
       return this.#write(
         this.#isTerminal && !result.text.endsWith('\n') ? `${result.text}\n` : result.text,
       );
@@ -110,16 +129,22 @@ export class Output {
     return this.#write(itemLines(items, this.format));
   }
 
+  /** Removes a download that was not delivered. */
+  discard(): void {
+    this.#spool.discard();
+  }
+
   /** Bytes would garble a terminal, and the call may not be repeatable, so they are kept in a file. */
-  async #bytes(bytes: Uint8Array, contentType: string): Promise<void> {
-    const summary = `${bytes.length} bytes of ${contentType}`;
+  async #deliver({ bytes, size, contentType }: Download): Promise<void> {
+    const summary = `${size} bytes of ${essenceOf(contentType)}`;
     if (!this.#isTerminal) {
-      await this.#write(bytes);
+      if (!bytes && this.#staging) this.#staging.commit();
+      else await this.#write(bytes ?? this.#spool.read());
       if (this.#file && process.stderr.isTTY) note(`Saved ${summary} to ${this.#file}`);
       return;
     }
-    const file = join(mkdtempSync(join((await import('node:os')).tmpdir(), 'result-')), 'result');
-    writeFileSync(file, bytes);
+    const file = this.#spool.keep() ?? (await temporaryFile());
+    if (bytes) writeFileSync(file, bytes);
     note(`Saved ${summary} to ${file}\nTo choose the file, use --output-file PATH.`);
   }
 }

@@ -87,7 +87,9 @@ async function deliver(
     await output.result(filter ? filter(result) : result);
   } catch (error) {
     if (error instanceof ReaderGone) throw error;
-    const kept = hasWritten ? `\n${WRITE_WAS_DONE} Its reply was:\n${jsonOf(result)}` : '';
+    const isHeld = !result.download || result.download.bytes;
+    const reply = hasWritten && isHeld ? ` Its reply was:\n${jsonOf(result)}` : '';
+    const kept = hasWritten ? `\n${WRITE_WAS_DONE}${reply}` : '';
     throw new CapsmithError('internal', CapsmithError.from(error).message + kept);
   }
 }
@@ -151,7 +153,8 @@ export async function runCommand(
       }
       // A filter and a table need the whole list.
       const stream = !filter && own.output !== 'table' && !capability.paging;
-      const result = await runtime.call({ ...made, stream }).finally(showProgress);
+      const sink = filter ? undefined : output.sinkFor(runtime.config.MAX_FILE_BYTES);
+      const result = await runtime.call({ ...made, stream, sink }).finally(showProgress);
       if (result.items) {
         showMeta(result);
         return output.items(withNotes(result.items));
@@ -164,7 +167,7 @@ export async function runCommand(
         (await hasMorePages(result, capability.paging))
       )
         note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
-    });
+    }).finally(() => output.discard());
   await run(Boolean(own.yes)).catch(async (error) => {
     if (CapsmithError.from(error).code !== 'confirmation_required' || own.yes) throw error;
     await confirm(runtime, entry, call);

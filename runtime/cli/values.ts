@@ -1,6 +1,5 @@
 // Turns typed text into the value that a flag's schema asks for.
 import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import type { ValueType } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
@@ -40,25 +39,27 @@ function fits(value: unknown, types: readonly ValueType[]): boolean {
   return types.includes(typeof value as ValueType);
 }
 
-async function readSource(source: string, label: string): Promise<Buffer> {
+async function readSource<Value>(
+  source: string,
+  label: string,
+  read: () => Promise<Value>,
+): Promise<Value> {
   if (source === '-' && process.stdin.readableEnded)
     throw usageError(`${label} cannot read standard input, since another value already has.`);
-  try {
-    return source === '-'
-      ? await (await import('node:stream/consumers')).buffer(process.stdin)
-      : readFileSync(source.slice(1));
-  } catch (error) {
+  return read().catch((error) => {
     throw usageError(`${label} cannot read ${source}: ${CapsmithError.from(error).message}`);
-  }
+  });
 }
 
-async function readFile(source: string, label: string): Promise<unknown> {
-  const base64 = (await readSource(source, label)).toString('base64');
-  return source === '-' ? { base64 } : { base64, filename: basename(source.slice(1)) };
-}
+const readFile = (source: string, label: string): Promise<unknown> =>
+  readSource(source, label, async () => (await import('./uploads.js')).fileArgument(source));
 
 async function readText(source: string, label: string): Promise<string> {
-  const bytes = await readSource(source, label);
+  const bytes = await readSource(source, label, async () =>
+    source === '-'
+      ? (await import('node:stream/consumers')).buffer(process.stdin)
+      : readFileSync(source.slice(1)),
+  );
   const { decodeTextFile } = await import('../core/text-file.js');
   try {
     return decodeTextFile(bytes);

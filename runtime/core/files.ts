@@ -11,6 +11,8 @@ export interface SourceFile extends StreamedBody {
 
 /** Where a download goes that is too large to hold in memory. */
 export interface FileSink {
+  /** MAX_FILE_BYTES. */
+  maxBytes: number;
   /** Is shown the reply's first bytes. A reply that it declines is held in memory as any other. */
   takes?(start: Uint8Array): boolean;
   /** Nobody may be given what it wrote until the call has succeeded. */

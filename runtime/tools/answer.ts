@@ -21,7 +21,7 @@ export async function answerCall(
   { routed, capability, filter }: PreparedCall,
   limit: number,
 ): Promise<ToolResult> {
-  if (routed.builtIn) {
+  if (routed.builtIn && !capability.endpoint) {
     const cutAdvice = routed.builtIn.asks ? SCRIPT_ADVICE : 'Ask for less.';
     return presentResult(await runtime.call(routed), { mutates: false, cutAdvice }, limit);
   }
@@ -32,7 +32,10 @@ export async function answerCall(
     (capability.paging || routed.arguments?.[resumeArgumentOf(capability.input)] !== undefined);
   let reader = isList ? await openReader() : undefined;
   const call = reader?.call ?? { ...routed, acceptsIncomplete: true };
-  const result = await runtime.call({ ...call, needsData: filter !== undefined });
+  const result =
+    runtime.files && !filter
+      ? await (await runtime.files()).callAndSave(call, capability)
+      : await runtime.call({ ...call, needsData: filter !== undefined });
   // A Link header makes a list of a read that declares no paging, and its last page may have none.
   const mayBeCut = !capability.mutates && result.kind === 'json' && result.text.length > limit / 2;
   if (result.page || mayBeCut) reader ??= await openReader();

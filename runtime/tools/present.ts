@@ -10,7 +10,8 @@ import type { Cut, Omission } from './cut.js';
 type Content =
   | { type: 'text'; text: string }
   | { type: 'image' | 'audio'; data: string; mimeType: string }
-  | { type: 'resource'; resource: { uri: string; mimeType: string; blob: string } };
+  | { type: 'resource'; resource: { uri: string; mimeType: string; blob: string } }
+  | { type: 'resource_link'; uri: string; name: string; mimeType: string; size: number };
 
 export type ToolResult = { content: Content[] };
 
@@ -101,16 +102,26 @@ async function cutResult(
   }
 }
 
+function linkTo({ uri, path, contentType, size }: NonNullable<Meta['saved']>): Content {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return { type: 'resource_link', uri, name, mimeType: essenceOf(contentType), size };
+}
+
+/** Of a file that was saved, only what a model can look at or listen to is shown too. */
 function presentBytes(
-  { bytes, contentType }: Extract<Result, { kind: 'bytes' }>,
+  { bytes, contentType, meta }: Extract<Result, { kind: 'bytes' }>,
   subject: Subject,
   limit: number,
-): Content {
+): Content | undefined {
   const mimeType = essenceOf(contentType).replace(/^image\/jpg$/, 'image/jpeg');
   const isAudio = mimeType.startsWith('audio/');
   const type = IMAGE_TYPES.includes(mimeType) ? 'image' : isAudio ? 'audio' : undefined;
+  const isWhole = bytes.length === meta?.saved?.size;
+  if (meta?.saved && !(type && isWhole && bytes.length <= MAX_MEDIA_BYTES)) return undefined;
   if (bytes.length > (type ? MAX_MEDIA_BYTES : (limit * 3) / 4)) {
-    const advice = subject.mutates ? WRITE_WAS_DONE : 'The CLI can save it to a file.';
+    const advice = subject.mutates
+      ? WRITE_WAS_DONE
+      : 'The CLI can save it to a file, and so can this server if MCP_FILES_DIR is set.';
     return text(
       JSON.stringify({
         truncated: {
@@ -135,9 +146,12 @@ export async function presentResult(
   const meta = result.meta || nextPage ? { ...result.meta, nextPage } : undefined;
   const metaText = meta ? stringifyJson(meta) : '';
   const beside = meta ? [text(metaText)] : [];
-  if (result.kind === 'bytes')
-    return { content: [presentBytes(result, subject, limit), ...beside] };
+  const link = meta?.saved ? [linkTo(meta.saved)] : [];
+  if (result.kind === 'bytes') {
+    const shown = presentBytes(result, subject, limit);
+    return { content: [...(shown ? [shown] : []), ...link, ...beside] };
+  }
   if (result.text.length + metaText.length >= limit)
-    return { content: [text(await cutResult(result, subject, limit, continuation))] };
-  return { content: [text(result.text), ...beside] };
+    return { content: [text(await cutResult(result, subject, limit, continuation)), ...link] };
+  return { content: [text(result.text), ...beside, ...link] };
 }

@@ -107,8 +107,9 @@ export class Toolset {
     );
   }
 
-  /** Throws if MCP_PINNED names something that cannot be a tool, so that a server does not start with it. */
+  /** Throws if MCP_PINNED or MCP_FILES_DIR is wrong, so that a server does not start with it. */
   async check(): Promise<void> {
+    await this.#runtime.files?.();
     for (const id of this.#pinned) {
       await this.#runtime.catalog.find(id, 'mcp', 'high').catch((error: Error) => {
         throw new CapsmithError('misconfigured', `MCP_PINNED: ${error.message}`);
@@ -152,6 +153,12 @@ export class Toolset {
     const { catalog, router } = this.#runtime;
     const access = this.#accessOf(call.caller);
     const routed: Call = { ...call, id: name, surface: 'mcp' };
+    const files = this.#runtime.files && (await this.#runtime.files());
+    if (name === files?.tool.name) {
+      const builtIn = await files.downloadFor(routed);
+      const { capability } = builtIn;
+      return { routed: { ...routed, id: capability.id, builtIn }, capability };
+    }
     const builtIn = this.#builtIns.get(name);
     if (builtIn && this.#ownTools(access).some((tool) => tool.name === name)) {
       const { capability } = builtIn;
@@ -210,7 +217,9 @@ export class Toolset {
     const builtIn = this.#ownTools(access).filter(
       ({ annotations }) => annotations.readOnlyHint || access !== 'read',
     );
-    return [...builtIn, ...direct.map(listed)];
+    const files = await this.#runtime.files?.();
+    if (!files) return [...builtIn, ...direct.map(listed)];
+    return [...builtIn, files.tool, ...direct.map((tool) => listed(files.withPaths(tool)))];
   }
 
   async #read(name: string, given: Values): Promise<Values> {

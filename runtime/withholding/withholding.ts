@@ -126,7 +126,10 @@ export function withholdFields(app: App): Interceptor {
           readStored: () => readStored(app, call, next),
         })
       : { values: call.arguments, restored: [] };
-    const send = () => next({ ...call, arguments: values });
+    // Text has to be read whole to be judged, so only a binary file goes straight to disk.
+    const takes = (start: Uint8Array) => start.includes(0) && call.sink?.takes?.(start) !== false;
+    const send = () =>
+      next({ ...call, arguments: values, sink: call.sink && { ...call.sink, takes } });
     // A dry run shows only what the caller gave.
     if (call.dryRun) return send();
     const inResult = (result: Result) => withholdInResult(result, hidden, capability);

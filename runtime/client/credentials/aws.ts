@@ -3,6 +3,7 @@ import { AwsV4Signer } from 'aws4fetch';
 import type { AwsCredential } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { setHeader } from '../request/headers.js';
+import { wholeBody } from '../request/streamed.js';
 import { type Outgoing, urlOf } from '../transport/exchange.js';
 import type { LiveCredential, LiveParts } from './live.js';
 
@@ -33,6 +34,9 @@ export function awsSigner(credential: AwsCredential, { env, address }: LiveParts
     sessionToken: read(credential.sessionTokenVariable),
     cache: new Map<string, ArrayBuffer>(),
   };
+  // S3 takes a payload that is not signed, so a large file need not be read first.
+  const signedBody = ({ content }: Outgoing) =>
+    service === 's3' ? undefined : wholeBody(content?.data);
   const finish = async (request: Outgoing): Promise<Outgoing> => {
     const { headers: signed } = await new AwsV4Signer({
       ...settings,
@@ -41,7 +45,7 @@ export function awsSigner(credential: AwsCredential, { env, address }: LiveParts
       headers: [...request.headers].flatMap(([key, pair]) =>
         key === UNSIGNED_HEADER ? [] : [pair],
       ),
-      body: request.content?.data as string | Uint8Array<ArrayBuffer> | undefined,
+      body: (await signedBody(request)) as string | Uint8Array<ArrayBuffer> | undefined,
     }).sign();
     const headers = new Map(request.headers);
     for (const name of ADDED_HEADERS) {

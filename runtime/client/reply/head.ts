@@ -20,13 +20,13 @@ export const NEVER_SHOWN =
 const MAX_VALUE_LENGTH = 8192;
 
 /** Header bytes arrive as Latin-1, and most servers that go beyond ASCII write UTF-8. */
-const textOf = (value: string): string =>
+export const headerText = (value: string): string =>
   /[\x80-\xff]/.test(value) ? (decode(binaryBytes(value), 'utf-8') ?? value) : value;
 
 /** Every header but the cookies, for a handler. */
 export function allHeadersOf(reply: Reply): Record<string, string> {
   const names = Object.keys(reply.headers).filter((name) => name !== 'set-cookie');
-  return Object.fromEntries(names.map((name) => [name, textOf(headerOf(reply, name) ?? '')]));
+  return Object.fromEntries(names.map((name) => [name, headerText(headerOf(reply, name) ?? '')]));
 }
 
 /** Nothing for a plain 200. `declared` names further headers, in lower case. */
@@ -34,7 +34,7 @@ export function headOf(reply: Reply, declared: readonly string[] = []): Meta | u
   let meta: Meta | undefined = reply.status === 200 ? undefined : { status: reply.status };
   for (const name in reply.headers) {
     if (!(MATTERS.test(name) || declared.includes(name)) || NEVER_SHOWN.test(name)) continue;
-    const value = textOf(headerOf(reply, name) ?? '');
+    const value = headerText(headerOf(reply, name) ?? '');
     meta ??= { status: reply.status };
     if (value.length <= MAX_VALUE_LENGTH) meta.headers = { ...meta.headers, [name]: value };
     else meta.notes = [...(meta.notes ?? []), `The header ${name} is too long to show.`];

@@ -9,6 +9,7 @@ import { type Sequence, sequenceOf } from '../media-type.js';
 import { withReplyHead } from '../paging/reply-head.js';
 import type { Plan } from '../request/plan.js';
 import type { Intake, Reply } from '../transport/exchange.js';
+import { isSaved, saveReply, sinkOf, withDownload } from './download.js';
 import { afterWrite } from './failure.js';
 import { allHeadersOf, headOf, LEADING_HEADERS } from './head.js';
 import { resultOfBody } from './reply.js';
@@ -29,12 +30,17 @@ function sequenceIn(reply: Reply, { endpoint }: Plan): Sequence | undefined {
   return reply.request.method === 'HEAD' ? undefined : sequenceOf(contentTypeOf(reply));
 }
 
-export const intakeOf = ({ call, plan }: Receiving): Intake => ({
-  caller: call.caller.name,
-  isStreamed: (reply) => sequenceIn(reply, plan) !== undefined,
-  isPassedOn: call.stream,
-  hold: call.onceAnswered,
-});
+export function intakeOf(receiving: Receiving): Intake {
+  const { call, plan, api } = receiving;
+  const sink = sinkOf(receiving);
+  return {
+    caller: call.caller.name,
+    isStreamed: (reply) => sequenceIn(reply, plan) !== undefined,
+    isPassedOn: call.stream,
+    isSaved: sink && ((reply) => isSaved(reply, sink, api.charset)),
+    hold: call.onceAnswered,
+  };
+}
 
 async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
   const { call, plan, api } = receiving;
@@ -48,12 +54,15 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
       (thrown) => failureAfterSuccess(thrown, call),
     );
   }
-  return resultOfBody(reply, {
+  const sink = sinkOf(receiving);
+  if (sink && reply.chunks) return saveReply(reply, sink, receiving);
+  const result = await resultOfBody(reply, {
     accept: plan.accept,
     charset: api.charset,
     settings: plan.endpoint.reply,
     keepsData: call.needsData || Boolean(call.capability.failure ?? api.failure),
   });
+  return sink ? withDownload(result, reply) : result;
 }
 
 /** The API has accepted the request, so a write that fails from here on was still done. */

@@ -30,6 +30,9 @@ const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
 const STARTS_LIKE_JSON = /^\s*[[{]/;
 
+export const startsLikeJson = (body: Uint8Array): boolean =>
+  /^(?:\xef\xbb\xbf)?\s*[[{]/.test(binaryString(body.subarray(0, 1024)));
+
 async function asJson(text: string, { keepsData = false }: Reading): Promise<Result | undefined> {
   try {
     if (text.length <= SLICE_LENGTH) return { kind: 'json', text: compactJson(text) };
@@ -91,9 +94,7 @@ export async function resultOfBody(reply: Reply, reading: Reading): Promise<Resu
   const isLabelledJson = isJsonType(type);
   const isLabelledText = isLabelledJson || TEXT_TYPE.test(type);
   const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
-  const isJsonTried = (): boolean =>
-    mayBeJson(type, accept) &&
-    /^(?:\xef\xbb\xbf)?\s*[[{]/.test(binaryString(body.subarray(0, 1024)));
+  const isJsonTried = (): boolean => mayBeJson(type, accept) && startsLikeJson(body);
   if (!isConverted && isLabelledBinary && !isJsonTried()) return bytes;
   if (!isConverted && !isLabelledText && body.includes(0)) return bytes;
 

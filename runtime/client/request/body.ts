@@ -7,11 +7,12 @@ import { type Field, guardName, refuse } from './field.js';
 import { bytesOf, contentTypeOf, isFile } from './file.js';
 import { encodeForm, encodeParts, namedParts, orderedParts, spread } from './form.js';
 import { percentDecode } from './percent.js';
+import type { Piece } from './streamed.js';
 import { textOf } from './styles.js';
 
 export interface Content {
   contentType: string;
-  data: string | Uint8Array;
+  data: string | Piece;
   /** What a dry run shows. */
   shown: unknown;
 }
@@ -21,7 +22,7 @@ const MULTIPART = 'multipart/form-data';
 const isWhole = ({ name }: Field): boolean => name === '';
 const namedFields = (fields: Field[]): Field[] =>
   fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
-const shownBytes = ({ length }: Uint8Array): unknown => ({ bytes: length });
+const shownBytes = ({ length }: Piece): unknown => ({ bytes: length });
 
 /** The whole body, or an object of the fields. */
 function mergedValue(fields: Field[], reserved: string[]): unknown {

@@ -1,39 +1,55 @@
 // The `{base64, filename?, contentType?}` object that stands for a file.
-import { fromBase64 } from '../../core/bytes.js';
+import { fromBase64, utf8Length } from '../../core/bytes.js';
+import type { StreamedBody } from '../../core/connections.js';
 import { isRecord } from '../../core/json.js';
 import { BYTES_TYPE, concreteType } from '../media-type.js';
 import { type Field, refuse } from './field.js';
+import type { Piece } from './streamed.js';
 
-interface FileArgument {
-  base64: string;
-  filename?: string;
-  contentType?: string;
-}
+/** `stream` takes the place of `base64` in a file that was given by its path. */
+type FileArgument = { filename?: string; contentType?: string } & (
+  | { base64: string }
+  | { stream: Required<StreamedBody> }
+);
 
 export function isFile(value: unknown): value is FileArgument {
+  if (!isRecord(value)) return false;
+  const isOpened = isRecord(value.stream) && typeof value.stream.open === 'function';
+  const keys = isOpened ? /^(stream|filename|contentType)$/ : /^(base64|filename|contentType)$/;
   return (
-    isRecord(value) &&
-    typeof value.base64 === 'string' &&
-    Object.keys(value).every((key) => /^(base64|filename|contentType)$/.test(key))
+    (isOpened || typeof value.base64 === 'string') &&
+    Object.keys(value).every((key) => keys.test(key))
   );
 }
 
-/** Node's decoder skips what it cannot read, which would upload a damaged file. Wrapped lines and the URL alphabet are fine. */
-export function bytesOf(field: Field, { base64 }: FileArgument): Uint8Array {
-  const hasStrays = /[^\w+/=-]/.test(base64);
-  const text = hasStrays ? base64.replace(/[\r\n]/g, '') : base64;
+/**
+ * Nothing unless `text` is base64, in either alphabet. Node's decoder skips what it cannot read,
+ * which would upload a damaged file. Counting its output tells that far sooner than a pattern can.
+ */
+function decoded(text: string): Uint8Array | undefined {
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));
   const digits = text.length - padding;
-  const malformed =
-    digits % 4 === 1 ||
-    (padding > 0 && text.length % 4 !== 0) ||
-    text.slice(0, digits).includes('=');
-  if (malformed || (hasStrays && /[^\w+/=-]/.test(text)))
+  if (digits % 4 === 1 || (padding > 0 && text.length % 4 !== 0)) return undefined;
+  if (utf8Length(text) !== text.length) return undefined;
+  try {
+    const bytes = fromBase64(text);
+    return bytes.length === Math.floor((digits * 3) / 4) ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Base64 may be wrapped into lines. */
+export function bytesOf(field: Field, file: FileArgument): Piece {
+  if ('stream' in file) return file.stream;
+  return (
+    decoded(file.base64) ??
+    decoded(file.base64.replace(/[\r\n]/g, '')) ??
     refuse(
       field,
       "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.",
-    );
-  return fromBase64(text);
+    )
+  );
 }
 
 export function contentTypeOf(

@@ -1,5 +1,4 @@
 // Bodies made of named fields: URL-encoded forms, and multipart (RFC 7578).
-import { concatBytes } from '../../core/bytes.js';
 import { isRecord } from '../../core/json.js';
 import { charsetOf, concreteType, isJsonType } from '../media-type.js';
 import {
@@ -12,6 +11,7 @@ import {
 } from './charset.js';
 import { type Field, guardName, refuse } from './field.js';
 import { bytesOf, contentTypeOf, isFile } from './file.js';
+import { joinPieces, type Piece } from './streamed.js';
 import {
   type Encode,
   encoderOf,
@@ -26,7 +26,7 @@ import {
 
 export interface Part {
   name: string;
-  content: string | Uint8Array;
+  content: string | Piece;
   filename?: string;
   contentType?: string;
   charset?: Charset;
@@ -148,11 +148,11 @@ function headOf({ name, filename, contentType }: Part): string {
 }
 
 /** `charset` is that of the parts' names. */
-export function encodeParts(parts: Part[], boundary: string, charset?: Charset): Uint8Array {
+export function encodeParts(parts: Part[], boundary: string, charset?: Charset): Piece {
   const chunks = parts.flatMap((part) => [
     encodeText(`--${boundary}\r\n${headOf(part)}\r\n`, charset),
     typeof part.content === 'string' ? encodeText(part.content, part.charset) : part.content,
     encodeText('\r\n'),
   ]);
-  return concatBytes([...chunks, encodeText(`--${boundary}--\r\n`)]);
+  return joinPieces([...chunks, encodeText(`--${boundary}--\r\n`)]);
 }

@@ -4,14 +4,17 @@ import { CapsmithError } from '../../core/error.js';
 import { BYTES_TYPE } from '../media-type.js';
 import { type Outgoing, urlOf } from '../transport/exchange.js';
 import type { HeaderMap } from './headers.js';
+import { wholeBody } from './streamed.js';
 
 export async function applyHook(request: Outgoing, hook: RequestHook): Promise<Outgoing> {
   const parsed = new URL(urlOf(request));
+  // A hook may sign the body, so it is given all of it.
+  const given = await wholeBody(request.content?.data);
   const view: OutgoingRequest = {
     method: request.method,
     url: new URL(parsed),
     headers: new Headers([...request.headers.values()]),
-    body: request.content?.data,
+    body: given,
   };
   await hook(view);
   const { url, body } = view;
@@ -29,6 +32,7 @@ export async function applyHook(request: Outgoing, hook: RequestHook): Promise<O
   const target = url.href === parsed.href ? request.target : url.pathname + url.search;
   const contentType = view.headers.get('content-type') ?? BYTES_TYPE;
   const changed = body === undefined ? undefined : { contentType, data: body, shown: body };
-  const content = body === request.content?.data ? request.content : changed;
+  const content =
+    body === given ? request.content && { ...request.content, data: given ?? '' } : changed;
   return { ...request, target, headers, content };
 }

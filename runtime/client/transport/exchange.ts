@@ -56,6 +56,8 @@ export interface Intake {
   isStreamed?(reply: Reply): boolean;
   /** The chunks are handed on and not kept, so no limit on a reply's size applies. */
   isPassedOn?: boolean;
+  /** Whether to give a large reply as `chunks` after all. It is asked once, with the start in `body`. */
+  isSaved?(reply: Reply): boolean;
   /** Is handed what gives a large reply's memory back. Without it, that is done on arrival. */
   hold?(release: () => void): void;
 }
@@ -73,6 +75,11 @@ export interface Surroundings {
 const NO_BYTES = new Uint8Array();
 /** How far a stream may run ahead of its reader. */
 const MAX_QUEUED_BYTES = 256 * 1024;
+
+/** Below this, a download is read as any other reply, with its retries and its checks. */
+const MAX_UNSAVED_BYTES = 8 * 1024 * 1024;
+/** How many of a reply's first pieces show what it is. */
+const START_PIECES = 16;
 
 export const urlOf = ({ origin, target }: Outgoing): string => origin + target;
 export const escapeByte = (byte: string): string =>
@@ -120,6 +127,8 @@ class Exchange implements WireHandler {
   #holding: Holding | undefined;
   #awaitsMemory = false;
   #hasEnded = false;
+  /** Unset until the reply is large enough to ask. */
+  #isSaved: boolean | undefined;
 
   constructor(request: Outgoing, around: Surroundings, resolve: (reply: Reply) => void) {
     this.#reply = unanswered(request);
@@ -164,7 +173,9 @@ class Exchange implements WireHandler {
   onResponseData(_: unknown, chunk: Uint8Array): void {
     if (this.#hasEnded || chunk.length === 0) return;
     const { maxBytes, intake } = this.#around;
-    if (!(this.#stream && intake.isPassedOn)) this.#size += chunk.length;
+    const isLarge = this.#size + chunk.length > Math.min(maxBytes, MAX_UNSAVED_BYTES);
+    if (isLarge && !this.#stream) this.#isSaved ??= this.#startSaving(chunk);
+    if (!(this.#isSaved || (this.#stream && intake.isPassedOn))) this.#size += chunk.length;
     if (this.#size > maxBytes) {
       this.#abort({ kind: 'too_large', detail: `${maxBytes}` });
       return;
@@ -201,6 +212,21 @@ class Exchange implements WireHandler {
       this.#resume();
     });
     this.#awaitsMemory = !this.#holding.growTo(this.#size);
+  }
+
+  /** Turns the reply into a stream if it is to be saved. `next` is the piece that has just come. */
+  #startSaving(next: Uint8Array): boolean {
+    const { isSaved } = this.#around.intake;
+    if (!isSaved || !isSuccess(this.#reply.status)) return false;
+    const body = concatBytes([...this.#chunks, next].slice(0, START_PIECES));
+    if (!isSaved({ ...this.#reply, body })) return false;
+    this.#holding?.release();
+    this.#holding = undefined;
+    this.#awaitsMemory = false;
+    this.#size = 0;
+    this.#openStream();
+    for (const chunk of this.#chunks.splice(0)) this.#stream?.enqueue(chunk);
+    return true;
   }
 
   #openStream(): void {

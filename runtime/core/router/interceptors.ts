@@ -6,7 +6,10 @@ import { isResult, resultOf } from '../result.js';
 /** As a user writes one. It may answer with a result or with plain data. */
 export interface UserInterceptor {
   (next: Dispatch): (call: RoutedCall & { signal: AbortSignal }) => unknown;
-  /** Lets a stream's items go by as `result.items`. Otherwise it is given them as one whole list. */
+  /**
+   * Lets a stream's items go by as `result.items`, and a large download go straight to disk.
+   * Otherwise it is given each as a whole.
+   */
   passesStreams?: boolean;
 }
 
@@ -45,7 +48,10 @@ function fitted(interceptor: UserInterceptor): Interceptor {
     const intercept = interceptor(async (call) => next(passOn(call)));
     return async (call) => {
       const stream = call.stream && interceptor.passesStreams;
-      const marked = { ...call, stream, signal: call.deadline.signal, [GIVEN]: call };
+      const sink = interceptor.passesStreams
+        ? call.sink
+        : call.sink && { ...call.sink, takes: () => false };
+      const marked = { ...call, stream, sink, signal: call.deadline.signal, [GIVEN]: call };
       const answer = await intercept(marked);
       if (answer === undefined)
         throw new CapsmithError(

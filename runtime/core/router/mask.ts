@@ -1,6 +1,7 @@
 // Keeps secrets out of all that leaves the router, and masks out of what is written back.
 import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
+import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { parseJson, stringifyJson } from '../json.js';
 import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
@@ -36,23 +37,47 @@ function maskMeta<Reply extends { meta?: Meta }>(reply: Reply, masker: Masker): 
   return { ...reply, meta: { ...meta, notes: [...new Set([...(meta.notes ?? []), MASKED_NOTE])] } };
 }
 
+const holdsSecret = ({ id }: RoutedCall, outcome = ''): CapsmithError =>
+  new CapsmithError(
+    'forbidden',
+    `The file that ${id} returned holds one of this app's secrets. Masking it would damage the file, so it is not delivered. Fetch it from the API directly.${outcome}`,
+  );
+
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
   if (result.kind !== 'bytes') {
     const text = yield* masker.maskInSlices(result.text, result.kind);
     return text === result.text ? result : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
   }
-  if (!(yield* masker.isInBytes(result.bytes)))
-    return { ...result, contentType: masker.mask(result.contentType) };
-  const outcome = call.capability.mutates ? ` ${WRITE_WAS_DONE}` : '';
-  throw new CapsmithError(
-    'forbidden',
-    `The file that ${call.id} returned holds one of this app's secrets. Masking it would damage the file, so it is not delivered. Fetch it from the API directly.${outcome}`,
-  );
+  if (yield* masker.isInBytes(result.bytes))
+    throw holdsSecret(call, call.capability.mutates ? ` ${WRITE_WAS_DONE}` : '');
+  return { ...result, contentType: masker.mask(result.contentType) };
+}
+
+function maskDownload(result: Result, masker: Masker): Result {
+  if (!result.download) return result;
+  const { filename, contentType } = result.download;
+  const labels = {
+    filename: filename && masker.mask(filename),
+    contentType: masker.mask(contentType),
+  };
+  return { ...result, download: { ...result.download, ...labels } };
+}
+
+/** Each piece is checked before it is written, so no secret reaches the disk. */
+function checkedSink(sink: FileSink, masker: Masker, call: RoutedCall): FileSink {
+  async function* checked(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const hasSecret = masker.scanner();
+    for await (const chunk of chunks) {
+      if (hasSecret(chunk)) throw holdsSecret(call);
+      yield chunk;
+    }
+  }
+  return { ...sink, write: (chunks) => sink.write(checked(chunks)) };
 }
 
 async function maskResult(result: Result, masker: Masker, call: RoutedCall): Promise<Result> {
   return mapItems(
-    maskMeta(await runInTurns(maskBody(result, masker, call)), masker),
+    maskMeta(await runInTurns(maskBody(maskDownload(result, masker), masker, call)), masker),
     (item) => maskResult(item, masker, call),
     (thrown) => maskError(thrown, masker),
   );
@@ -74,7 +99,8 @@ export function maskSecrets(secrets: Secrets): Interceptor {
     const masker = secrets.of(call.caller);
     try {
       refuseMask(call);
-      return await maskResult(await next(call), masker, call);
+      const guarded = call.sink ? { ...call, sink: checkedSink(call.sink, masker, call) } : call;
+      return await maskResult(await next(guarded), masker, call);
     } catch (thrown) {
       throw maskError(thrown, masker);
     }

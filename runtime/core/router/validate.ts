@@ -1,5 +1,5 @@
 // The one path by which arguments are read and checked, whatever surface they came from.
-import type { Interceptor } from '../call.js';
+import type { Interceptor, RoutedCall } from '../call.js';
 import type { App, Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { isRecord } from '../json.js';
@@ -95,15 +95,20 @@ function optionsFor(capability: Capability): ReaderOptions {
 /** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
 export function validateArguments(app: App, timeLimit?: TimeLimit): Interceptor {
   const readers = new Map<string, Reader>();
-  const load = async (capability: Capability): Promise<Reader> => {
-    const { id, input } = capability;
+  const load = async ({ capability, openFile }: RoutedCall, key: string): Promise<Reader> => {
+    const { input } = capability;
     const options = { ...optionsFor(capability), timeLimit };
-    const reader = createArgumentReader(input, await definitionsFor(app, input), options);
-    readers.set(id, reader);
+    const definitions = await definitionsFor(app, input);
+    const files = openFile && (await import('../schema/file-paths.js'));
+    const reader = files
+      ? createArgumentReader(files.allowPaths(input), files.allowPathsIn(definitions), options)
+      : createArgumentReader(input, definitions, options);
+    readers.set(key, reader);
     return reader;
   };
   return (next) => async (call) => {
-    const read = readers.get(call.id) ?? (await load(call.capability));
+    const key = call.openFile ? `${call.id} with paths` : call.id;
+    const read = readers.get(key) ?? (await load(call, key));
     return next({ ...call, arguments: read(call.arguments) });
   };
 }

@@ -1,5 +1,5 @@
 // Finds secrets in text, JSON and bytes, however they were encoded on the way.
-import { binaryString } from '../bytes.js';
+import { binaryString, concatBytes } from '../bytes.js';
 import type { Result } from '../result.js';
 import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
 import { applyEdits, jsonEdits, type Span } from '../splice.js';
@@ -58,6 +58,19 @@ export class Masker {
       yield;
     }
     return false;
+  }
+
+  /** Gives a function that takes a file's pieces in turn, and says when a secret has come. */
+  scanner(): (chunk: Uint8Array) => boolean {
+    let before: Uint8Array = new Uint8Array();
+    return (chunk) => {
+      const reach = this.#overlap() + CONTEXT_LENGTH;
+      // Only the seam between two pieces is copied.
+      const seam = concatBytes([before, chunk.subarray(0, reach)]);
+      before = (chunk.length > reach ? chunk : seam).subarray(-reach);
+      if (runAtOnce(this.isInBytes(seam))) return true;
+      return chunk.length > reach && runAtOnce(this.isInBytes(chunk));
+    };
   }
 
   /** How far a secret that starts in one slice may reach into the next. */

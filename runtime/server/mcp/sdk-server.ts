@@ -28,8 +28,9 @@ export function olderClientOf(server: Server): Pick<ToolRequest, 'elicit' | 'cli
 }
 
 export function createSdkServer(app: McpApp): Server {
+  const { files } = app.runtime;
   const server = new Server(app.identity, {
-    capabilities: { tools: {} },
+    capabilities: { tools: {}, ...(files && { resources: {} }) },
     instructions: app.toolset.instructions,
     cacheHints: { 'tools/list': LIST_CACHE },
   });
@@ -61,6 +62,22 @@ export function createSdkServer(app: McpApp): Server {
       requestState: requestState<string>(),
       onProgress: progressReporter(_meta?.progressToken, (sent) => notify(sent).catch(() => {})),
     });
+  });
+  if (!files) return server;
+
+  // A saved download is named only by the link in its result.
+  server.setRequestHandler('resources/list', () => ({ resources: [] }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+  server.setRequestHandler('resources/read', async ({ params }, context) => {
+    const release = app.runtime.admission.hold();
+    try {
+      return { contents: [await (await files()).read(params.uri, senderOf(context).caller)] };
+    } catch (error) {
+      const reason = app.runtime.secrets.mask((error as Error).message);
+      throw new JsonRpcError(INVALID_PARAMS, `The resource cannot be read: ${reason}.`);
+    } finally {
+      release();
+    }
   });
   return server;
 }

@@ -127,17 +127,20 @@ export class Explorer {
       app.outlines(),
     ]);
     const tool = tools.find((each) => each.id === id) as Tool;
-    return { capability, tool, returns: outlines[id] };
+    const files = await this.#runtime.files?.();
+    return { capability, tool: files?.withPaths(tool) ?? tool, returns: outlines[id] };
   }
 
   async #expand(id: string, path: string, access: Access): Promise<object> {
     const { input } = await this.#find(id, access);
     const definitions = await definitionsFor(this.#runtime.app, input);
-    const wrapped = listedSchema(
+    const files = await this.#runtime.files?.();
+    const inputSchema = listedSchema(
       { type: 'object', properties: { part: partAt(input, path, definitions) } },
       definitions,
     );
-    return { id, path, schema: wrapped.properties?.part };
+    const shown = files?.withPaths({ inputSchema }).inputSchema ?? inputSchema;
+    return { id, path, schema: shown.properties?.part };
   }
 
   #find(id: string, access: Access): Promise<Capability> {
