@@ -144,7 +144,7 @@ export class Runner {
       else if (!this.#uncheckedOwners.has(task.ownerId)) {
         this.#uncheckedOwners.add(task.ownerId);
         this.#domain.log(
-          `The tasks of ${task.owner} wait for a server that has MCP_BEARER_TOKEN, since this one cannot tell whether their token was revoked.`,
+          `The tasks of ${task.owner} wait for a server that has MCP_BEARER_TOKEN or MCP_SIGN_IN, since this one cannot tell whether their token was revoked.`,
         );
       }
     }
@@ -152,7 +152,7 @@ export class Runner {
   }
 
   async #revoke({ id, owner, ownerId }: TaskRecord): Promise<void> {
-    const reason = `The token of its owner, ${owner}, is no longer in MCP_BEARER_TOKEN. Enable the task to run it with your own rights.`;
+    const reason = `The token of its owner, ${owner}, is no longer in MCP_BEARER_TOKEN, or their sign-in has ended. Enable the task to run it with your own rights.`;
     const disable = this.#store.prepare(
       `UPDATE task SET nextRunAt = NULL, claimedRunAt = NULL, disabledReason = :reason
        WHERE id = :id AND owner = :owner AND ownerId IS :ownerId AND nextRunAt NOT NULL`,
@@ -203,6 +203,7 @@ export class Runner {
       const result = await this.#domain.call(task.capability, argumentsOf(task), {
         name: `task:${task.id}`,
         access: task.access,
+        owner: { name: task.owner, id: task.ownerId || undefined },
       });
       const { length } = stringifyJson(result);
       return { result: length > MAX_RESULT_LENGTH ? `(${length} characters, left out)` : result };

@@ -22,6 +22,8 @@ export interface Caller {
   id?: string;
   /** The router lowers it to MCP_ACCESS. */
   access: Access;
+  /** Whom it acts for, as a scheduled task does. Its calls carry that caller's sign-in. */
+  owner?: Pick<Caller, 'name' | 'id'>;
   /** The caller's own main credential for an API, by the API's key. */
   credentials?: Record<string, string>;
 }
