@@ -62,11 +62,11 @@ const requestOf = perCapability((capability): JsonSchema => {
 const printed = createMemo<string>();
 
 /** The members of `components.schemas` for `own` and the definitions that they lead to. No id holds a capital, as `prefix` does. */
-function printComponents(
+function* printComponents(
   own: [string, JsonSchema][],
   definitions: Definitions,
   prefix: string,
-): string[] {
+): Generator<string> {
   const relink = (schema: JsonSchema): JsonSchema => {
     const copy = mapChildren(schema, relink);
     if (copy.$ref) copy.$ref = component(prefix + referencedName(copy.$ref)).$ref;
@@ -78,10 +78,8 @@ function printComponents(
     own.map(([, schema]) => schema),
     definitions,
   );
-  return [
-    ...own.map(([name, schema]) => print(name, schema)),
-    ...Object.entries(shared).map(([name, schema]) => print(prefix + name, schema)),
-  ];
+  for (const [name, schema] of own) yield print(name, schema);
+  for (const [name, schema] of Object.entries(shared)) yield print(prefix + name, schema);
 }
 
 export function emitActionDocument(model: AppModel): GeneratedFile {
@@ -135,12 +133,14 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
       schemas: { Failure: FAILURE },
     },
   });
-  // They are most of the file, so they are printed apart, where --watch can keep them.
-  const schemas = [
-    ...printComponents(requests, model.inputDefinitions, 'Request.'),
-    ...printComponents(results, model.outputDefinitions, 'Reply.'),
-  ];
   const at = text.lastIndexOf(`${INDENT}"Failure"`);
-  const parts = [text.slice(0, at), ...schemas, text.slice(at), '\n'];
-  return generatedFile(model, 'actions.openapi.json', parts);
+  // The schemas are most of the file. Printed one by one, they take little memory, and --watch can
+  // keep them.
+  function* parts(): Generator<string> {
+    yield text.slice(0, at);
+    yield* printComponents(requests, model.inputDefinitions, 'Request.');
+    yield* printComponents(results, model.outputDefinitions, 'Reply.');
+    yield `${text.slice(at)}\n`;
+  }
+  return generatedFile(model, 'actions.openapi.json', parts());
 }

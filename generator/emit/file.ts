@@ -25,8 +25,12 @@ export function noticeOf(model: AppModel, sources: string[] = []): string {
 }
 
 /** `parts` are never joined as a string, which for a large API would take hundreds of megabytes. */
-export function generatedFile(model: AppModel, name: string, parts: string[]): GeneratedFile {
-  const bytes = Buffer.concat(parts.map((part) => Buffer.from(part)));
+export function generatedFile(
+  model: AppModel,
+  name: string,
+  parts: Iterable<string>,
+): GeneratedFile {
+  const bytes = Buffer.concat(Array.from(parts, (part) => Buffer.from(part)));
   return { path: `${generatedFolder(model.name)}/${name}`, bytes };
 }
 

@@ -12,6 +12,7 @@ import { Notes } from './notes.js';
 import { type Layout, layoutOf, parseText } from './parse.js';
 
 export const MAX_BYTES = 256 * 1024 * 1024;
+const LARGE_BYTES = 48 * 1024 * 1024;
 const DANGLING = 'A $ref leads nowhere, so what it stands for is left open.';
 const REMOTE =
   'A $ref to an address is never fetched, so what it stands for is left open. Save that file and refer to it by its path.';
@@ -58,6 +59,14 @@ export function refuseSize(label: string): never {
     },
   ]);
 }
+
+/**
+ * Left alone, V8 lets the heap grow to several times what is in use before it collects. Collecting
+ * sooner takes about a tenth more time, so it is kept for very large documents.
+ */
+const collectGarbageSooner = once(() => {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=20');
+});
 
 function readBytes(path: string, label: string, maxBytes: number): Buffer {
   const found = statSync(path, { throwIfNoEntry: false });
@@ -176,6 +185,7 @@ export class Sources {
     const source = fetched ?? readBytes(location, label, MAX_BYTES - this.#size);
     const text = (): string => (typeof source === 'string' ? source : textOfFile(source, label));
     this.#size += source.length;
+    if (this.#size > LARGE_BYTES) collectGarbageSooner();
     const { data, duplicate, fault } = parseText(text(), label);
     if (duplicate)
       this.notes.add(
