@@ -39,6 +39,8 @@ import type { Store } from './core/store.js';
 import { host } from './current-host.js';
 import type { Files } from './files/files.js';
 import { localSignIn } from './sign-in/local.js';
+import type { Accounts } from './sign-in/shared/accounts.js';
+import { sharedSignIn } from './sign-in/shared/source.js';
 
 export class Runtime {
   readonly app: App;
@@ -71,6 +73,7 @@ export class Runtime {
     this.env = env;
     this.config = config;
     this.credentialSources = [...credentialSources];
+    if (config.MCP_SIGN_IN) this.credentialSources.push(sharedSignIn(this));
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
     this.secrets = new Secrets(secretsIn(env, app, config));
     this.admission = new Admission(config, app.name, this.store);
@@ -170,6 +173,11 @@ export class Runtime {
     return encryptedStore(await this.store(), this.app.name, this.config.STORE_KEY);
   });
 
+  /** The API accounts of a shared server's callers. Rejects if the API has no OAuth for people. */
+  readonly accounts: () => Promise<Accounts> = once(
+    async () => new (await import('./sign-in/shared/accounts.js')).Accounts(this),
+  );
+
   /** Writes a line to stderr, with secrets masked. */
   readonly log = (message: string): void => host.log(this.secrets.mask(message));
 
@@ -210,6 +218,8 @@ export class Runtime {
   );
 
   async #accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing> {
-    return (await this.#listedTokens()).standingOf(caller);
+    const standing = (await this.#listedTokens()).standingOf(caller);
+    if (standing !== 'unknown' || !this.config.MCP_SIGN_IN) return standing;
+    return (await this.accounts()).standingOf(caller);
   }
 }

@@ -23,7 +23,7 @@ function metadataUrls(issuer: string): Set<string> {
   ]);
 }
 
-async function discover(issuer: string): Promise<JWTVerifyGetKey> {
+export async function issuerMetadata(issuer: string): Promise<Record<string, unknown>> {
   let fault = 'it publishes no metadata with a jwks_uri';
   for (const url of metadataUrls(issuer)) {
     const response = await fetch(url, {
@@ -35,9 +35,14 @@ async function discover(issuer: string): Promise<JWTVerifyGetKey> {
     if (metadata.issuer !== issuer)
       fault = `its metadata spells the issuer ${JSON.stringify(metadata.issuer)}`;
     else if (!isSecure(new URL(metadata.jwks_uri))) fault = 'its jwks_uri is not https';
-    else return createRemoteJWKSet(new URL(metadata.jwks_uri), { timeoutDuration: TIMEOUT_MS });
+    else return metadata;
   }
   throw new Error(fault);
+}
+
+async function discover(issuer: string): Promise<JWTVerifyGetKey> {
+  const { jwks_uri: url } = await issuerMetadata(issuer);
+  return createRemoteJWKSet(new URL(`${url}`), { timeoutDuration: TIMEOUT_MS });
 }
 
 /** An issuer that cannot be reached is a 503: a 401 would send clients off to sign in again for nothing. */

@@ -9,10 +9,10 @@ export function assertCallersAreChecked(
   config: Config,
   { authenticate, listensOn }: { authenticate?: unknown; listensOn?: string },
 ): void {
-  if (takesTokens(config) || authenticate) return;
+  if (takesTokens(config) || authenticate || config.MCP_SIGN_IN === 'api') return;
   const option = listensOn ? '' : ', or give the option authenticate';
   throw new CapsmithError(
     'misconfigured',
-    `A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER${option}.`,
+    `A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER, or MCP_SIGN_IN=api${option}.`,
   );
 }

@@ -1,5 +1,6 @@
 // The app as MCP clients see it, on any transport. Each request names its own caller.
 import type { AuthenticatedCaller } from '../../core/call.js';
+import { once } from '../../core/once.js';
 import type { Runtime } from '../../runtime.js';
 import { type ToolCall, Toolset, UnknownTool } from '../../tools/toolset.js';
 import { Confirmations } from './confirmation.js';
@@ -16,6 +17,7 @@ export class McpApp {
   readonly localSender: AuthenticatedCaller;
   readonly #confirmations: Confirmations;
   readonly #stopping = new AbortController();
+  readonly #connecting = once(() => import('./connect-account.js'));
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
@@ -38,7 +40,11 @@ export class McpApp {
       }) as Promise<Outcome>;
     const release = this.runtime.admission.hold();
     try {
-      return await this.#confirmations.runOrAsk(request, run);
+      const attempt = (): Promise<Outcome> => this.#confirmations.runOrAsk(request, run);
+      const opensLinks = request.clientCapabilities?.elicitation?.url !== undefined;
+      if (!opensLinks || !this.runtime.config.MCP_SIGN_IN) return await attempt();
+      const { runOrConnect } = await this.#connecting();
+      return await runOrConnect(this, request, { run: attempt, stopping: this.#stopping.signal });
     } catch (thrown) {
       if (thrown instanceof JsonRpcError) throw thrown;
       if (thrown instanceof UnknownTool) throw new JsonRpcError(INVALID_PARAMS, thrown.message);

@@ -3,7 +3,7 @@
 import type {
   CallToolResult,
   ClientCapabilities,
-  ElicitRequestFormParams,
+  ElicitRequestParams,
   InputRequiredResult,
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller, Call } from '../../core/call.js';
@@ -18,7 +18,7 @@ export interface ToolRequest extends AuthenticatedCaller, Pick<Call, 'onProgress
   signal: AbortSignal;
   clientCapabilities: ClientCapabilities | undefined;
   /** Asks an older client in the middle of a call. A 2026 client is asked through the result. */
-  elicit?: (question: ElicitRequestFormParams, options: ElicitOptions) => Promise<unknown>;
+  elicit?: (question: ElicitRequestParams, options: ElicitOptions) => Promise<unknown>;
   /** What a 2026 client sends back with the answers to an earlier result's questions. */
   requestState?: string;
   inputResponses?: Record<string, unknown>;
