@@ -6,6 +6,7 @@ import { declareApp } from '../declare/app.js';
 import { suggestFailure } from '../import/failure.js';
 import { importApi } from '../import/import-api.js';
 import { assembleApp } from '../load/assemble.js';
+import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { ProblemsError } from '../problems.js';
 import { countOf, reportProblems, say } from './report.js';
@@ -16,9 +17,14 @@ export async function serveCommand(
   approveAll: boolean,
 ): Promise<void> {
   const env = await readEnvironment();
-  const document = await readDocument(source, { root });
+  const credential = new DocumentCredential(source, env);
+  const document = await readDocument(source, { root, credential });
   reportProblems('notice', document.notes({ located: false }));
-  const api = { failure: suggestFailure(document), openapi: source };
+  const api = {
+    failure: suggestFailure(document),
+    openapi: source,
+    auth: credential.authFor(document),
+  };
   const imported = importApi({
     key: 'main',
     manifest: api,

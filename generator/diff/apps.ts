@@ -1,9 +1,11 @@
 // Changes to an app as a whole: its gate, its APIs and its secrets.
+
 import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { compareCapabilities } from './capabilities.js';
 import { breaking, type Change, differ, type Finding, harmless, paired, wider } from './change.js';
 import { compareFailureRules } from './failure.js';
+import { onlyLosesScopes } from './scopes.js';
 
 function* compareGates(old?: Gate, now?: Gate): Generator<Finding> {
   if (old && !now) yield wider`The subscription gate is removed.`;
@@ -46,6 +48,10 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
   for (const setting of ['baseUrl', 'baseUrlVariable', 'callerCredentialHeader'] as const)
     if (old[setting] !== now[setting])
       yield wider`The ${setting} of the API ${key} changes from ${old[setting]} to ${now[setting]}.`;
+  if (!old.callerCredentialFallback && now.callerCredentialFallback)
+    yield wider`A caller who brings no credential for the API ${key} now uses the server's.`;
+  if (old.callerCredentialFallback && !now.callerCredentialFallback)
+    yield breaking`A caller who brings no credential for the API ${key} is now refused.`;
   if (old.charset !== now.charset)
     yield breaking`The charset of the API ${key} changes from ${old.charset ?? 'UTF-8'} to ${now.charset ?? 'UTF-8'}.`;
   yield* compareFailureRules(old.failure, now.failure, key);
@@ -64,7 +70,9 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
   for (const [name, was, is] of paired(old.credentials, now.credentials)) {
     if (!is) yield wider`The credential ${name} of the API ${key} is removed.`;
     else if (differ(was, is))
-      yield wider`The credential ${name} of the API ${key} changes from ${was} to ${is}.`;
+      yield (was && onlyLosesScopes(was, is)
+        ? harmless
+        : wider)`The credential ${name} of the API ${key} changes from ${was} to ${is}.`;
   }
   if (differ(old.security, now.security))
     yield wider`The API ${key} is sent the credentials ${now.security}, in place of ${old.security}.`;

@@ -17,15 +17,22 @@ export interface NewApp {
   /** Set where another app of the project reads the default variables. */
   own?: OwnVariables;
   /** `openapi` is the document's path from the manifest's folder. */
-  from?: { openapi: string; imported: ImportedApi };
+  from?: { openapi: string; imported: ImportedApi; auth?: ApiManifest['auth'] };
 }
 
 const MAX_DESCRIPTION_LENGTH = 200;
 /** The credential of an app that has no document. */
 const SCAFFOLD_CREDENTIAL = { type: 'bearer', variable: 'TOKEN' } as const;
 
-const authOf = ({ from, own }: NewApp): ApiManifest['auth'] =>
-  from ? own?.auth : { main: { ...SCAFFOLD_CREDENTIAL, ...own?.auth?.main } };
+function authOf({ from, own }: NewApp): ApiManifest['auth'] {
+  const declared = from ? from.auth : { main: SCAFFOLD_CREDENTIAL };
+  if (!declared) return own?.auth;
+  const entries = Object.entries(declared).map(([name, entry]) => [
+    name,
+    { ...entry, ...own?.auth?.[name] },
+  ]);
+  return Object.fromEntries(entries);
+}
 
 /** The API as the new manifest declares it. */
 export const apiOf = (app: NewApp): Api =>

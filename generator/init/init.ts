@@ -2,10 +2,13 @@
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
+import { readEnvironment } from '../../runtime/node/environment.js';
 import { importApi } from '../import/import-api.js';
 import { LOCK_FILE, printLock } from '../import/lock.js';
+import { listApps } from '../manifest/read.js';
 import { copyDocument } from '../openapi/copy.js';
 import type { ApiDocument } from '../openapi/document.js';
+import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import { portablePath } from '../paths.js';
@@ -27,7 +30,7 @@ export interface InitOptions {
   allowDestructive?: boolean;
 }
 
-type Origin = { from: string; fetchRefs?: boolean };
+type Origin = { from: string; fetchRefs?: boolean; credential: DocumentCredential };
 
 const APP_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
 
@@ -66,7 +69,7 @@ function isInProject(root: string, file: string): boolean {
 async function placeDocument(
   root: string,
   folder: string,
-  { from, fetchRefs }: Origin,
+  { from, fetchRefs, credential }: Origin,
   files: NewFiles,
 ): Promise<ApiDocument> {
   const source = isUrl(from) ? from : resolve(root, from);
@@ -75,9 +78,23 @@ async function placeDocument(
     const document = await readDocument(real, { root });
     if (document.files.every((file) => isInProject(root, file))) return document;
   }
-  return readDocument(await copyDocument(source, files.claim(`${folder}/openapi`), { fetchRefs }), {
-    root,
-  });
+  return readDocument(
+    await copyDocument(source, files.claim(`${folder}/openapi`), { fetchRefs, credential }),
+    {
+      root,
+    },
+  );
+}
+
+/** Where the project has another app, TOKEN may be that one's, whatever --base-url says. */
+async function credentialFor(
+  root: string,
+  from: string,
+  baseUrl?: string,
+): Promise<DocumentCredential> {
+  const env = isUrl(from) ? await readEnvironment(root) : {};
+  const apiUrl = env.BASE_URL?.trim() || (listApps(root).length === 0 ? baseUrl : undefined);
+  return new DocumentCredential(from, env, apiUrl);
 }
 
 async function importDocument(
@@ -102,7 +119,7 @@ async function importDocument(
     suggest: true,
   });
   files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
-  return { openapi, imported };
+  return { openapi, imported, auth: origin.credential.authFor(document) };
 }
 
 /** Gives what to tell the user. */
@@ -130,7 +147,13 @@ export async function initApp(options: InitOptions): Promise<void> {
   try {
     files.refuseExisting(`${folder}/app.yaml`);
     const app: NewApp = { name, baseUrl, allowDestructive };
-    if (from) app.from = await importDocument(root, folder, { from, fetchRefs }, files);
+    if (from)
+      app.from = await importDocument(
+        root,
+        folder,
+        { from, fetchRefs, credential: await credentialFor(root, from, baseUrl) },
+        files,
+      );
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
     app.own = await ownVariables(root, name, apiOf(app));
     files.write(`${folder}/app.yaml`, printAppYaml(app));

@@ -1,5 +1,5 @@
 // What `init` tells the user when it has finished.
-import type { Credential } from '../../runtime/core/declarations.js';
+import { purposesOf } from '../../runtime/client/credentials/purposes.js';
 import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { countOf } from '../commands/report.js';
@@ -44,27 +44,11 @@ function byKind(capabilities: CapabilityModel[]): string[] {
   return rows.length > 0 ? [...table(rows), 'CAPABILITIES.md will say why, for each one.'] : [];
 }
 
-function credentialRows(credential: Credential): [string, string][] {
-  if (credential.type === 'key')
-    return [
-      [credential.variable, `the key that is sent as "${credential.name}" in the ${credential.in}`],
-    ];
-  if (credential.type !== 'oauth2')
-    return [
-      [credential.variable, credential.type === 'basic' ? 'user:password' : 'the bearer token'],
-    ];
-  return [
-    [credential.variable, 'an OAuth access token, or else these two:'],
-    [credential.clientIdVariable, "the OAuth client's id"],
-    [credential.clientSecretVariable, "the OAuth client's secret"],
-  ];
-}
-
 function variableLines(app: NewApp): string[] {
   const { servers = [], credentials, baseUrlVariable } = apiOf(app);
   const address = `the API's address${servers.length > 0 ? `; the document names ${servers.slice(0, 3).join(', ')}` : ''}`;
   const rows = Object.values(credentials)
-    .flatMap(credentialRows)
+    .flatMap(purposesOf)
     .filter(([variable], index, all) => all.findIndex(([other]) => other === variable) === index);
   return table(app.baseUrl ? rows : [[baseUrlVariable, address], ...rows]);
 }
@@ -112,6 +96,9 @@ export function printNextSteps(app: NewApp, changes: string[]): string {
   const firstCall = from
     ? '--help'
     : capabilityIdToCliCommand(`${scaffoldDomain(name)}.greeting.get`);
+  const canSignIn = Object.values(apiOf(app).credentials).some(
+    (each) => each.type === 'oauth2' && each.grant?.endsWith('_code'),
+  );
   const lines = [
     ...changes,
     ...(from ? importLines(app, from.imported) : []),
@@ -122,6 +109,7 @@ export function printNextSteps(app: NewApp, changes: string[]): string {
     ...section('Then run:', [
       'npx capsmith generate',
       `npx capsmith build ${name}`,
+      ...(canSignIn ? [`${main} login`] : []),
       `${main} ${firstCall}`,
       `${main} mcp`,
     ]),

@@ -101,9 +101,11 @@ function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Aut
   // A new credential says where its variable goes, so the document's idea of that no longer holds.
   const claimed = written
     .filter(([name]) => !schemes.has(name))
-    // A session or a signature takes the main credential's place.
+    // These take the place of the main credential, or of the bearer token that was only assumed.
     .flatMap(([, { type, variable }]) =>
-      type === 'session' || type === 'aws' ? [variable, mainVariableOf(key)] : variable,
+      ['session', 'aws'].includes(type) || (!document?.declaresSecurity && type === 'basic')
+        ? [variable, mainVariableOf(key)]
+        : variable,
     );
   const credentials = Object.fromEntries([
     ...[...schemes].filter(([, { variable }]) => !claimed.includes(variable)),

@@ -79,6 +79,17 @@ async function runOther(
   return code ?? 2;
 }
 
+/** A further word leads to a command, where a domain has the name `login` or `logout`. */
+async function signInCommandIn(
+  menu: Menu,
+  [first, ...rest]: string[],
+): Promise<'login' | 'logout' | undefined> {
+  if (first !== 'login' && first !== 'logout') return undefined;
+  if (rest.includes('--help') || rest.includes('-h')) return undefined;
+  const hasWord = rest[0] !== undefined && !rest[0].startsWith('-');
+  return hasWord && (await menu.shown([first])).length > 0 ? undefined : first;
+}
+
 export async function runCli(
   runtime: Runtime,
   words: string[],
@@ -88,9 +99,11 @@ export async function runCli(
   const menu = new Menu(runtime);
   const line = scanPath(words);
   const entry = await menu.find(line.path);
+  const signIn = await signInCommandIn(menu, words);
   try {
     if (words[0] === '__complete') await print(await complete(menu, words.slice(1)));
     else if (entry) await runCapability(runtime, entry, line);
+    else if (signIn) await (await import('./login/login.js'))[signIn](runtime, words.slice(1));
     else return await runOther(runtime, menu, line, entryFile);
     return 0;
   } catch (thrown) {

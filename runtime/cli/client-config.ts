@@ -1,5 +1,7 @@
 // `APP mcp config CLIENT`: the entry that makes a client start this app. It never holds a secret's value.
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { folderOf } from '../node/stores/location.js';
 import type { Runtime } from '../runtime.js';
 import type { CLIENTS } from './menu.js';
 import { note, print } from './terminal.js';
@@ -95,6 +97,10 @@ export async function printClientConfig(
   const ownFolder = new RegExp(`^${app.name.toUpperCase().replace(/\W/g, '_')}_\\w*DIR$`);
   for (const [name, folder] of Object.entries(process.env))
     if (folder && (ownFolder.test(name) || name === 'MCP_FILES_DIR')) env[name] = resolve(folder);
+  // The client's server must find the sign-in that the CLI stored.
+  const { STORE_URL: store } = process.env;
+  if (store?.startsWith('file:'))
+    env.STORE_URL = pathToFileURL(dirname(folderOf(store, app.name) ?? '')).href;
   const asked: Variable[] = [];
   for (const variable of await variablesOf(runtime)) {
     const { name, secret, hasDefault } = variable;

@@ -1,6 +1,7 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no variable's value.
 import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
+import { signedInApis } from '../sign-in/local.js';
 import type { OwnValues } from './flags.js';
 import { Output } from './output.js';
 import { print } from './terminal.js';
@@ -63,9 +64,19 @@ function checkApi(runtime: Runtime, key: string): Promise<Finding> {
   });
 }
 
+function checkSignIn(runtime: Runtime, key: string): Promise<Finding> {
+  return attempt(key === 'main' ? 'sign-in' : `sign-in ${key}`, async () => {
+    const detail = await (await import('./login/login.js')).describeSignIn(runtime, key);
+    return detail
+      ? { status: 'ok', detail }
+      : { status: 'warning', detail: 'Nobody is signed in.' };
+  });
+}
+
 export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> {
   const { app, access, secrets } = runtime;
   const remote = [
+    ...(await signedInApis(runtime)).map((key) => checkSignIn(runtime, key)),
     ...(app.gate ? [checkGate(runtime)] : []),
     ...Object.keys(app.apis).map((key) => checkApi(runtime, key)),
   ];

@@ -143,6 +143,21 @@ function exampleSection(app: App, entries: readonly Entry[]): string | undefined
 
 function ownCommandHelp({ name }: App, command: string): string | undefined {
   const description = wrap(OWN_COMMANDS.get('')?.find(([word]) => word === command)?.[1] ?? '', 0);
+  if (command === 'login' || command === 'logout') {
+    const flags: Choice[] = [
+      ['--device', 'Sign in with a code, on another device.'],
+      ['--no-browser', 'Print the address, and do not open it.'],
+      ['--token', 'Ask for a token, or read it from a pipe.'],
+    ];
+    return page(
+      description,
+      `Usage: ${name} ${command} [flags]`,
+      section('Flags', [
+        ...(command === 'login' ? flags : []),
+        ['--api <name>', 'Another API than the main one.'],
+      ]),
+    );
+  }
   if (command === 'doctor')
     return page(description, `Usage: ${name} doctor`, `Example:\n  ${name} doctor --output json`);
   if (command === 'mcp') {
@@ -199,7 +214,7 @@ export async function menuHelp(app: App, menu: Menu, path: readonly string[]): P
     ];
   });
   return (
-    ownCommandHelp(app, first) ??
+    (entries.length > 0 ? undefined : ownCommandHelp(app, first)) ??
     page(
       !resource && wrap(domains.find(([word]) => word === first)?.[1] ?? '', 0),
       `Usage: ${app.name} ${path.join(' ')}${resource ? '' : ' <resource>'} <action> [arguments] [flags]`,

@@ -25,6 +25,8 @@ export const OWN_COMMANDS = new Map<string, Choice[]>([
     '',
     [
       ['mcp', 'Serve MCP. "mcp config CLIENT" prints the entry for a client.'],
+      ['login', 'Sign in to the API on this machine.'],
+      ['logout', 'Revoke and forget that sign-in.'],
       ['doctor', 'Check the variables, the subscription and the API.'],
       ['completion', 'Print the completion script for bash, zsh or fish.'],
       ['help', 'Show help for a domain, a resource or a command.'],
@@ -70,7 +72,12 @@ export class Menu {
 
   async choices(path: readonly string[]): Promise<Choice[]> {
     const own = OWN_COMMANDS.get(path.join(' '));
-    if (own) return path.length === 0 ? [...this.domainsFor(), ...own] : own;
+    if (own && path.length > 0) return own;
+    if (own) {
+      // A domain may be named `login` or `logout`.
+      const domains = this.domainsFor();
+      return [...domains, ...own.filter(([word]) => !domains.some(([name]) => name === word))];
+    }
     const choices = new Map<string, string[]>();
     for (const { command } of await this.shown(path)) {
       const [word, action] = command.path.split(' ').slice(path.length);

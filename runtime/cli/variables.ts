@@ -1,7 +1,9 @@
 // The variables that an app reads, for `doctor` and for a client's configuration.
+import { purposesOf } from '../client/credentials/purposes.js';
 import type { Api, FixedValue } from '../core/declarations.js';
 import { secretVariablesOf } from '../core/secrets/variables.js';
 import type { Runtime } from '../runtime.js';
+import { replacedVariablesOf, signedInApis } from '../sign-in/local.js';
 
 export interface Variable {
   name: string;
@@ -19,24 +21,15 @@ const fixedBy = (fixed: FixedValue | undefined, purpose: string): Mention[] =>
 function mentionsOf({ baseUrlVariable, baseUrl, credentials, headers = {} }: Api): Mention[] {
   return [
     { name: baseUrlVariable, purpose: "the API's address", hasDefault: baseUrl !== undefined },
-    ...Object.values(credentials).flatMap((credential) => [
-      {
-        name: credential.variable,
-        purpose:
-          credential.type === 'basic' ? 'user:password for the API' : 'a credential for the API',
-      },
-      ...(credential.type === 'oauth2'
-        ? [
-            { name: credential.clientIdVariable, purpose: "the OAuth client's id" },
-            { name: credential.clientSecretVariable, purpose: "the OAuth client's secret" },
-          ]
-        : []),
-    ]),
+    ...Object.values(credentials)
+      .flatMap(purposesOf)
+      .map(([name, purpose]) => ({ name, purpose })),
     ...Object.entries(headers).flatMap(([header, fixed]) => fixedBy(fixed, `the ${header} header`)),
   ];
 }
 
-export async function variablesOf({ app, catalog }: Runtime): Promise<Variable[]> {
+export async function variablesOf(runtime: Runtime): Promise<Variable[]> {
+  const { app, catalog } = runtime;
   const { gate } = app;
   const secrets = secretVariablesOf(app);
   const capabilities = await Promise.all(
@@ -58,7 +51,17 @@ export async function variablesOf({ app, catalog }: Runtime): Promise<Variable[]
     ...parameters.flatMap(({ fixed, name }) => fixedBy(fixed, `the ${name} parameter`)),
     ...secrets.map((name) => ({ name, purpose: "a secret that the app's handlers use" })),
   ];
+  // A stored sign-in stands for an API's credentials, and a placeholder for one would win over it.
+  const spared = (await signedInApis(runtime)).flatMap((key) => {
+    const api = app.apis[key] as Api;
+    const replaced = replacedVariablesOf(api);
+    const credentials = Object.values(api.credentials).filter(({ variable }) =>
+      replaced.includes(variable),
+    );
+    return credentials.flatMap(purposesOf).map(([name]) => name);
+  });
   return mentions
+    .filter(({ name }) => !spared.includes(name))
     .filter(({ name }, index) => mentions.findIndex((other) => other.name === name) === index)
     .map((mention) => ({ ...mention, secret: secrets.includes(mention.name) }));
 }

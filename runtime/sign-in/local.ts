@@ -43,14 +43,29 @@ export function markerOf({ app, env }: Runtime, api: string): string | undefined
   }
 }
 
-/** Nothing if variables hold every credential, or the host has no folder of the user's own. */
-export function localSignIn(runtime: Runtime): CredentialSource | undefined {
-  const { app, env, config } = runtime;
-  const { hasPrivateStore } = host;
-  const open = Object.entries(app.apis)
+async function isMarked(runtime: Runtime, api: string): Promise<boolean> {
+  if (!host.hasPrivateStore?.(runtime.config, runtime.app.name)) return false;
+  const marker = markerOf(runtime, api);
+  return marker !== undefined && (await (await runtime.store()).get(marker)) !== undefined;
+}
+
+/** The APIs whose credential is in no variable. */
+const openApisOf = ({ app, env }: Runtime): string[] =>
+  Object.entries(app.apis)
     .filter(([, api]) => replacedVariablesOf(api).length > 0 && !winningVariableOf(api, env))
     .map(([key]) => key);
-  if (!hasPrivateStore || open.length === 0) return undefined;
+
+/** The APIs whose calls use a stored sign-in. */
+export async function signedInApis(runtime: Runtime): Promise<string[]> {
+  const keys = openApisOf(runtime);
+  const marked = await Promise.all(keys.map((key) => isMarked(runtime, key)));
+  return keys.filter((_, index) => marked[index]);
+}
+
+/** Nothing if variables hold every credential, or the host has no folder of the user's own. */
+export function localSignIn(runtime: Runtime): CredentialSource | undefined {
+  const open = openApisOf(runtime);
+  if (!host.hasPrivateStore || open.length === 0) return undefined;
 
   const opened = new Map<string, Promise<SignIns>>();
   const applies = ({ api, caller }: Pick<CredentialRequest, 'api' | 'caller'>): boolean =>
@@ -58,9 +73,7 @@ export function localSignIn(runtime: Runtime): CredentialSource | undefined {
   return {
     async get(request) {
       const { api } = request;
-      if (!applies(request) || !hasPrivateStore(config, app.name)) return undefined;
-      const marker = markerOf(runtime, api);
-      if (!marker || (await (await runtime.store()).get(marker)) === undefined) return undefined;
+      if (!applies(request) || !(await isMarked(runtime, api))) return undefined;
       const signIns =
         opened.get(api) ?? import('./sign-ins.js').then(({ SignIns }) => new SignIns(runtime, api));
       opened.set(api, signIns);

@@ -108,7 +108,8 @@ export async function login(runtime: Runtime, args: string[]): Promise<void> {
     throw usageError('The device flow needs deviceAuthorizationUrl under auth in the manifest.');
   // A store that cannot be written should fail before the person has signed in.
   await runtime.secretStore();
-  await (await runtime.store()).set(marker, '');
+  const store = await runtime.store();
+  const wasMarked = !(await store.set(marker, '', { ifAbsent: true }));
 
   const keep = async (tokens: Tokens): Promise<string> => {
     const user = await provider?.userOf(tokens.accessToken).catch((error) => {
@@ -141,7 +142,12 @@ export async function login(runtime: Runtime, args: string[]): Promise<void> {
       note(`To sign in, open this address on any device:\n\n  ${url}\n\nThe code is ${code}\n`);
     return keep(await provider.authorizeDevice(show, LOCAL_CALLER));
   };
-  note(await signIn());
+  try {
+    note(await signIn());
+  } catch (error) {
+    if (!wasMarked) await store.delete(marker);
+    throw error;
+  }
   const winner = winningVariableOf(api, runtime.env);
   if (winner) note(`${winner} is set, and calls use it instead. Unset it to use the sign-in.`);
 }
