@@ -24,6 +24,7 @@ export interface NamedOperation extends Selectable {
 
 interface NamingSources {
   key: string;
+  app?: string;
   document: ApiDocument;
   manifest: ApiManifest;
   locate?: Locate;
@@ -82,6 +83,7 @@ export function nameOperations(
   const otherDomains = new Set(api === 'main' ? [] : otherIds.map(domainOf));
   const neighbours = {
     takenIds: [...otherIds, ...renames, ...lockedIds({ pins })],
+    app: sources.app,
     qualifier: (domain: string) => (otherDomains.has(domain) ? wordsOf(api) : []),
   };
   for (const [{ operation }, id] of chooseIds(wordings, unnamed, neighbours))

@@ -2,41 +2,91 @@
 import { changingVerbOfRead } from './effect.js';
 import { isReadMethod } from './methods.js';
 import { isChanging, isSureVerb, READING, standardVerb } from './verbs.js';
-import { saysRead, type Wording } from './wording.js';
-import { isPlural, wordSet } from './words.js';
+import { type Phrase, saysRead, type Wording } from './wording.js';
+import { isPlural, PREPOSITIONS, singular, wordSet } from './words.js';
 
 /** Reads whose own verb says more than `get`. */
 const OWN_READS = wordSet(
-  'list search count describe inspect download export preview check validate verify compare query render stream watch ping test parse format wait exists',
+  `list search count describe inspect download export preview check validate verify compare query
+  render stream watch ping test parse format wait exists calculate compute estimate evaluate suggest
+  autocomplete resolve translate detect`,
 );
-const SINGLE_THINGS = wordSet('info settings me identity status details config');
+const COMPUTING = wordSet('calculate compute validate verify');
+/** Each is one thing, though some are plural in form. */
+const SINGLE_THINGS = wordSet('info settings me identity status details config statistics');
+/** Plurals that are as often the fields of one object as the items of a list. */
+const FIELD_SETS =
+  wordSet(`options metrics limits properties attributes permissions capabilities features totals counts
+  parameters params values defaults prefs configs flags quotas usages insights results terms logs`);
 const COLLECTIVE = wordSet('history series media people children data metadata latest activity');
 /** These say no more than the method does. */
 const VAGUE = wordSet('post put do perform make provide obtain display');
 const NOT_DELETING = wordSet('create update set report mark');
 
-function readAction({ operation, route, leaf, named, told, hasItems }: Wording): string {
+/** What a thing can be marked as. */
+const STATES =
+  wordSet(`read unread seen unseen done complete completed played unplayed paid resolved spam viewed
+  watched sent shipped favorite`);
+
+const wordsIn = ({ verb, rest }: Phrase): string[] => (verb ? [verb, ...rest] : rest);
+const opening = ({ rest }: Phrase): string => rest.slice(0, 5).join(' ');
+const isOne = ({ rest }: Phrase): boolean =>
+  /^(?:an?|one|single)$/.test(rest[0] ?? '') && !rest.some((word) => isMany(word));
+
+function readAction(wording: Wording): string {
+  const { operation, route, leaf, named, told } = wording;
   if (operation.method === 'HEAD') return 'check';
   if (operation.method === 'OPTIONS') return 'describe';
-  const leafVerb = leaf.rest.length === 0 || leaf.verb === 'list' ? leaf.verb : undefined;
-  const verb = leafVerb === 'search' || leafVerb === 'count' ? leafVerb : (named.verb ?? leafVerb);
+  const isCall = leaf.rest.length === 0 || leaf.verb === 'list' || COMPUTING.has(leaf.verb ?? '');
+  const leafVerb = isCall ? leaf.verb : undefined;
+  const isPlain =
+    leafVerb === 'search' ||
+    leafVerb === 'count' ||
+    (leafVerb === 'list' &&
+      !route.isItem &&
+      leaf.rest.length === 0 &&
+      !wording.hasItems &&
+      operation.reply() === 'list');
+  const verb = isPlain ? leafVerb : (named.verb ?? leafVerb);
+  if (/^(?:is|has|can)$/.test(leaf.verb ?? '')) return 'check';
+  // Some documents "list" a single item.
+  if (verb === 'list' && route.isItem && leafVerb !== 'list' && !isMany(headOf(named)))
+    return operation.reply() === 'list' ? 'list' : 'get';
   // In the middle of the path's last words it is part of a noun: `/file_search_calls`.
   if (verb && OWN_READS.has(verb) && !leaf.rest.includes(verb)) return verb;
   if (told.verb === 'search' && !route.isItem) return 'search';
-  if (route.isItem || leaf.verb === 'get' || SINGLE_THINGS.has(leaf.rest.at(-1) ?? ''))
-    return 'get';
-  const getsAll = saysRead(told) && told.rest[0] === 'all' && isPlural(told.rest.at(-1) ?? '');
-  if (
-    told.verb === 'list' ||
-    (getsAll && hasItems) ||
-    verb === 'index' ||
-    (route.isPlural && hasItems)
-  )
-    return 'list';
+  return isListing(wording) ? 'list' : 'get';
+}
+
+/** The noun that a phrase is about: `vehicles` in "vehicles for location". */
+function headOf({ rest }: Phrase): string {
+  const end = rest.findIndex((word, index) => index > 0 && PREPOSITIONS.has(word));
+  return rest.at(end < 0 ? -1 : end - 1) ?? '';
+}
+
+const isMany = (noun: string): boolean =>
+  isPlural(noun) && !SINGLE_THINGS.has(noun) && !FIELD_SETS.has(noun);
+
+/** Whether a read gives many things. The reply is asked last, since that takes the longest. */
+function isListing({ operation, route, leaf, named, told, hasItems }: Wording): boolean {
+  const noun = headOf(leaf);
+  if (SINGLE_THINGS.has(noun)) return hasItems && operation.reply() === 'list';
+  const saysList =
+    told.verb === 'list' || /^(?:(?:an?|the) )?(?:\w+ )?(?:list|array) of /.test(opening(told));
+  const object = headOf(named);
+  const saysMany = isMany(object) || (saysRead(told) && isMany(headOf(told)));
+  // The placeholder in `/orders/by-status/{status}` picks many.
+  if (route.isItem)
+    return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
+  if (saysList || named.verb === 'index') return true;
+  const saysOne = isOne(told) || (object === singular(noun) && headOf(told) === object);
+  if (isMany(noun)) return hasItems || !saysOne || operation.reply() === 'list';
+  if (isOne(told)) return false;
+  if (saysMany && (hasItems || operation.reply() === 'list')) return true;
   // Some APIs wrap every reply in a list, so a name in the singular counts for more.
-  if (verb && !route.isPlural && !COLLECTIVE.has(leaf.rest.at(-1) ?? '')) return 'get';
+  if (named.verb && !route.isPlural && !COLLECTIVE.has(noun) && !hasItems) return false;
   const reply = operation.reply();
-  return reply === 'list' || (reply === 'unknown' && route.isPlural) ? 'list' : 'get';
+  return reply === 'list' || (reply === 'unknown' && (route.isPlural || (hasItems && !named.verb)));
 }
 
 /** `/charges/{id}/refund` names a deed, where `/refund`, or anything that can also be fetched, names a thing. */
@@ -61,7 +111,7 @@ function deedOf({ operation, route, leaf, told, isFetched }: Wording): string | 
 }
 
 function writeAction(wording: Wording): string {
-  const { operation, route, named, told } = wording;
+  const { operation, route, leaf, named, told } = wording;
   const { method } = operation;
   const deed = deedOf(wording);
   if (
@@ -86,10 +136,19 @@ function writeAction(wording: Wording): string {
   const verb = verbs.find((verb) => verb !== undefined && !VAGUE.has(verb)) ?? deed;
   // Elsewhere "return" opens the summary of a read, but at the end of a path it sends something back.
   const action = verb === 'return' && verb === deed ? verb : verb && standardVerb(verb);
+  if (method === 'DELETE' && told.verb === `un${verb}`) return told.verb;
   if (method === 'DELETE')
     return verb && action && !NOT_DELETING.has(action) && !READING.has(verb) ? action : 'delete';
   const both = [action, ...named.rest];
   if (['create', 'or', 'update'].every((word) => both.includes(word))) return 'upsert';
+  if (
+    action === 'get' &&
+    ((leaf.verb === 'filter' && leaf.rest.length === 0) || isListing(wording))
+  )
+    return 'list';
+  const state =
+    action === 'mark' && [leaf, named, told].flatMap(wordsIn).find((word) => STATES.has(word));
+  if (state) return `mark_${state}`;
   if (action) return action;
   if (method === 'POST') return route.isItem && route.isPlural ? 'update' : 'create';
   return method === 'PUT' || method === 'PATCH'

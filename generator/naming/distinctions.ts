@@ -1,8 +1,17 @@
 // The words that tell apart operations which want the same id.
 import { tally } from '../collections.js';
-import { type Draft, joinPhrases } from './draft.js';
-import { READING } from './verbs.js';
-import { FILLERS, plural, singular, wordsOf } from './words.js';
+import type { Draft } from './draft.js';
+import { joinPhrases } from './resource.js';
+import { DELETING, READING } from './verbs.js';
+import {
+  FILLERS,
+  isPlural,
+  PREPOSITIONS,
+  pluralPhrase,
+  singular,
+  singularPhrase,
+  wordsOf,
+} from './words.js';
 
 /** One way in which operations with the same id may differ. */
 export interface Distinction {
@@ -10,11 +19,13 @@ export interface Distinction {
   of(draft: Draft): string[][];
   /** The draft, told apart by the phrases that its rivals lack. */
   apply(draft: Draft, phrases: string[][]): Draft;
+  /** Whether the rival on the busiest path keeps the plain id. */
+  sparesMain?: boolean;
 }
 
 const prefixed = (draft: Draft, words: string[]): Draft => ({
   ...draft,
-  resource: joinPhrases(words, draft.resource),
+  resource: joinPhrases(words, words[0] === 'all' ? pluralPhrase(draft.resource) : draft.resource),
 });
 const suffixed = (draft: Draft, words: string[]): Draft => ({
   ...draft,
@@ -25,7 +36,7 @@ const newWords = ({ domain, resource, action, wording }: Draft, words: string[])
     singular,
   );
   return [...new Set(words)]
-    .filter((word) => !FILLERS.has(word) && !used.includes(singular(word)))
+    .filter((word) => (word === 'all' || !FILLERS.has(word)) && !used.includes(singular(word)))
     .map((word) => [word]);
 };
 
@@ -39,6 +50,23 @@ export const SCOPE: Distinction = {
 const withSuffix = (draft: Draft, phrases: string[][]): Draft => suffixed(draft, phrases.flat());
 const withPrefix = (draft: Draft, phrases: string[][]): Draft =>
   prefixed(draft, phrases.slice(0, 2).flat());
+/** Puts new words on the side where their source has them: `payment status`, `latest payment`. */
+function withWordsOf(source: 'named' | 'told'): Distinction {
+  return {
+    sparesMain: true,
+    of: (draft) => newWords(draft, draft.wording[source].rest),
+    apply(draft, phrases) {
+      const { rest } = draft.wording[source];
+      const noun = rest.map(singular).indexOf(singular(draft.resource.at(-1) ?? ''));
+      const words = phrases.slice(0, 2).flat();
+      const place = rest.indexOf(words[0] ?? '');
+      const link = PREPOSITIONS.has(rest[place - 1] ?? '') ? rest.slice(place - 1, place) : [];
+      return noun >= 0 && place === noun + 1 + link.length
+        ? suffixed(draft, [...link, ...words])
+        : prefixed(draft, singularPhrase(words));
+    },
+  };
+}
 const withKey = (draft: Draft, phrases: string[][]): Draft =>
   suffixed(draft, ['by', ...(phrases.at(-1) ?? [])]);
 
@@ -47,7 +75,27 @@ function inPlural(draft: Draft): Draft {
   const last = draft.resource.at(-1) ?? '';
   return READING.has(last)
     ? suffixed(draft, ['list'])
-    : { ...draft, resource: draft.resource.with(-1, plural(last)) };
+    : { ...draft, resource: pluralPhrase(draft.resource) };
+}
+
+const saysAll = ({ operation, named, told }: Draft['wording']): boolean =>
+  [named.rest, told.rest.slice(0, 2)].some((words) => words.includes('all')) ||
+  (operation.method === 'DELETE' && named.rest.length + told.rest.length === 0);
+
+/** Keeps a change to a whole collection more than one letter away from a change to one item. */
+export function markCollections(drafts: Draft[]): void {
+  const keyOf = ({ domain, action }: Draft, resource: string[]): string =>
+    `${domain} ${resource} ${action}`;
+  const changes = drafts.filter(({ action }) => !READING.has(action));
+  const keys = new Set(changes.map((draft) => keyOf(draft, draft.resource)));
+  for (const draft of changes) {
+    const { resource, wording } = draft;
+    if (!isPlural(resource.at(-1) ?? '') || /^(?:all|multiple)$/.test(resource[0] ?? '')) continue;
+    const isAll = saysAll(wording);
+    const isBesideOne = keys.has(keyOf(draft, singularPhrase(resource)));
+    if (isBesideOne || (isAll && wording.hasItems && DELETING.has(draft.action)))
+      draft.resource = [isAll ? 'all' : 'multiple', ...resource];
+  }
 }
 
 /** Best first. */
@@ -60,10 +108,18 @@ export const DISTINCTIONS: Distinction[] = [
   // A change to the collection, beside a change to one item.
   {
     of: ({ action, wording }) =>
-      wording.hasItems && ['update', 'replace', 'delete'].includes(action) ? [['many']] : [],
+      wording.hasItems &&
+      !wording.route.isItem &&
+      (['update', 'replace'].includes(action) || DELETING.has(action))
+        ? [['many']]
+        : [],
     apply: inPlural,
   },
-  { of: (draft) => keysOf(draft, -1).filter((key) => key.join() !== 'id'), apply: withKey },
+  {
+    of: (draft) => keysOf(draft, -1).filter((key) => key.join() !== 'id'),
+    apply: withKey,
+    sparesMain: true,
+  },
   { of: ({ wording }) => (wording.operation.deprecated ? [['legacy']] : []), apply: withPrefix },
   // PUT beside PATCH.
   {
@@ -71,9 +127,9 @@ export const DISTINCTIONS: Distinction[] = [
       action === 'update' && wording.operation.method === 'PUT' ? [['replace']] : [],
     apply: (draft) => ({ ...draft, action: 'replace' }),
   },
-  { of: (draft) => newWords(draft, draft.wording.named.rest), apply: withPrefix },
-  { of: (draft) => keysOf(draft, -1), apply: withKey },
-  { of: (draft) => newWords(draft, draft.wording.told.rest), apply: withPrefix },
+  withWordsOf('named'),
+  { of: (draft) => keysOf(draft, -1), apply: withKey, sparesMain: true },
+  withWordsOf('told'),
   {
     of: ({ action, wording: { operation } }) =>
       operation.method === (READING.has(action) ? 'GET' : 'POST')
@@ -95,7 +151,7 @@ function keysOf({ wording, resource }: Draft, firstSegment: number): string[][] 
 }
 
 /** Changes each draft that has something which its rivals lack. */
-export function distinguish(rivals: Draft[], distinction: Distinction): void {
+export function distinguish(rivals: Draft[], distinction: Distinction, main?: Draft): void {
   const described = rivals.map(distinction.of);
   const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map(String))]));
   rivals.forEach((draft, index) => {
@@ -103,6 +159,7 @@ export function distinguish(rivals: Draft[], distinction: Distinction): void {
       described[index]?.filter(
         (phrase) => phrase.length > 0 && counts.get(String(phrase)) !== rivals.length,
       ) ?? [];
-    if (own.length > 0) Object.assign(draft, distinction.apply(draft, own));
+    if (own.length > 0 && !(distinction.sparesMain && draft === main))
+      Object.assign(draft, distinction.apply(draft, own));
   });
 }

@@ -2,16 +2,21 @@
 import { RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { memoised } from '../memo.js';
+import type { Splitter } from './compounds.js';
+import type { Route } from './route.js';
 import { isChanging } from './verbs.js';
 import type { Wording } from './wording.js';
 import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js';
 
 const EMPTY_TAGS = wordSet(
-  'default deprecated beta alpha preview experimental internal other misc api apis',
+  `default deprecated beta alpha preview experimental internal other misc miscellaneous api apis all
+  general public rest endpoints operations common my self`,
 );
 const TAG_NOISE = wordSet(
-  'api apis controller service resource endpoint endpoints operations management rest',
+  'api apis controller service resource endpoint endpoints operations management rest spec handler read write',
 );
+/** These open paths without saying what they hold. */
+const FOLDERS = wordSet('public private internal external my self current latest services');
 const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
 const MAX_UNDER_ONE_TAG = 20;
@@ -23,7 +28,7 @@ const isShort = (words: string[]): boolean =>
 
 /** "Classifications on files (beta)" is `classifications`. */
 export function tagWords(tag: string): string[] {
-  const all = wordsOf(tag.replace(/\([^()]*\)/g, '')).filter(
+  const all = wordsOf(tag.replace(/\([^()]*\)|^\d+[.)]\s|\s?:\s.*/g, '')).filter(
     (word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word),
   );
   const isJoin = (word: string): boolean =>
@@ -35,11 +40,16 @@ export function tagWords(tag: string): string[] {
   return words.length === 1 && EMPTY_TAGS.has(words[0] as string) ? [] : words;
 }
 
+const isFolder = (segment?: Route['segments'][number]): boolean =>
+  segment?.keys.length === 0 && FOLDERS.has(segment.words.join());
+
 /** The path's first noun: `user` in `/getUser` too. */
-function pathWords({ route: { segments }, leaf }: Wording): string[] | undefined {
+function pathWords({ route: { segments }, leaf, told }: Wording): string[] | undefined {
   const isVerb = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
-  const [first, second] = segments;
-  if (!first || !isVerb(first.words[0])) return first?.words;
+  const [first, second] =
+    segments.length > 1 && isFolder(segments[0]) ? segments.slice(1) : segments;
+  const isCall = !second && leaf.verb === first?.words[0] && leaf.verb === told.verb;
+  if (!first || !(isCall || isVerb(first.words[0]))) return first?.words;
   if (second)
     return first.words.length === 1 && first.keys.length === 0 ? second.words : first.words;
   return leaf.verb && leaf.rest.length > 0 ? leaf.rest : first.words;
@@ -71,19 +81,37 @@ function completed(words: string[], tagged: Wording[]): string[] {
     : words;
 }
 
+/** The tag "Settings - Mail" is `mail settings` where a path says so. */
+function inOrderOfPath(words: string[], [first]: Wording[]): string[] {
+  const sorted = (phrase: string[]): string => phrase.map(singular).sort().join();
+  if (words.length < 2) return words;
+  return first?.route.segments.find((each) => sorted(each.words) === sorted(words))?.words ?? words;
+}
+
 /** Gives nothing where each operation's own path makes the better domain. */
 function domainOfTag(
   tag: string,
   tagged: Wording[],
   usualStart: string | undefined,
+  split: Splitter,
 ): string[] | undefined {
-  const words = tagWords(tag);
-  if (isShort(words) && isLatin(tag) && !tag.includes('.')) return completed(words, tagged);
+  const all = tagWords(tag).flatMap(split);
+  // A tag such as "Edit accounts" opens with what its operations do.
+  const isCommand =
+    all.length > 1 &&
+    tagged.every(
+      ({ told, route }) =>
+        told.verb === all[0] &&
+        !route.segments.some(({ words }) => words.length > 1 && words[0] === all[0]),
+    );
+  const words = inOrderOfPath(isCommand ? all.slice(1) : all, tagged);
+  if (isShort(words) && isLatin(tag) && !/\w\.\w|\/.*\//.test(tag)) return completed(words, tagged);
   const starts = tagged.map(pathWords);
   const [start] = starts;
   if (!starts.every(Boolean)) return words;
   // A path reads better than a transliterated tag, or one that only spells the path out, as `admin.users` does.
-  if (!isLatin(tag) || (tag.includes('.') && words[0] === start?.[0])) return undefined;
+  if (!isLatin(tag) || tag.startsWith('/') || (/[./]/.test(tag) && words[0] === start?.[0]))
+    return undefined;
   return !isShort(words) &&
     start?.join() !== usualStart &&
     starts.every((other) => other?.join() === start?.join())
@@ -99,7 +127,7 @@ function usualStartOf(wordings: Wording[]): string | undefined {
   )?.[0];
 }
 
-export function chooseDomains(wordings: Wording[]): string[][] {
+export function chooseDomains(wordings: Wording[], split: Splitter): string[][] {
   const usable = new Set(
     [...new Set(wordings.flatMap(({ operation }) => operation.tags))].filter(
       (tag) => tagWords(tag).length > 0,
@@ -113,7 +141,7 @@ export function chooseDomains(wordings: Wording[]): string[][] {
   const usualStart = usualStartOf(wordings);
   const found = new Map<Wording, string>();
   for (const [tag, tagged] of byTag) {
-    const shared = tag && !tagsSayNothing ? domainOfTag(tag, tagged, usualStart) : undefined;
+    const shared = tag && !tagsSayNothing ? domainOfTag(tag, tagged, usualStart, split) : undefined;
     for (const wording of tagged) {
       const words =
         shared ?? pathWords(wording) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);

@@ -1,12 +1,20 @@
 // Unique ids for a document's operations, told apart by words, and by a number only where no word will do.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { groupBy } from '../collections.js';
+import { groupBy, tally } from '../collections.js';
 import type { Operation } from '../openapi/document.js';
-import { DISTINCTIONS, type Distinction, distinguish, SCOPE } from './distinctions.js';
+import { compoundSplitter } from './compounds.js';
+import {
+  DISTINCTIONS,
+  type Distinction,
+  distinguish,
+  markCollections,
+  SCOPE,
+} from './distinctions.js';
 import { chooseDomains } from './domains.js';
 import { type Draft, draftId } from './draft.js';
 import { idFault } from './id-rules.js';
-import { printId, token } from './print-id.js';
+import { printId, roomBeside, token } from './print-id.js';
+import { reread } from './reread.js';
 import type { Wording } from './wording.js';
 import { singular } from './words.js';
 
@@ -14,23 +22,33 @@ const rivalsBy = (drafts: Draft[], keyOf: (draft: Draft) => string): Draft[][] =
   [...groupBy(drafts, keyOf).values()].filter((group) => group.length > 1);
 
 function draftAll(wordings: Wording[]): Draft[] {
-  const domains = chooseDomains(wordings);
-  const drafts = wordings.map((wording, index) => draftId(wording, domains[index] ?? []));
+  const split = compoundSplitter(wordings);
+  const readings = wordings.map((wording) => reread(wording, split));
+  const domains = chooseDomains(readings, split);
+  const drafts = readings.map((wording, index) => draftId(wording, domains[index] ?? []));
   // Scopes part resources, not single operations, so that all the operations on one collection share its name.
   for (const rivals of rivalsBy(
     drafts,
     ({ domain, resource }) => `${domain} ${resource.map(singular)}`,
   ))
     distinguish(rivals, SCOPE);
+  const uses = tally(wordings.map(({ operation }) => operation.path));
+  const usesOf = (draft?: Draft): number => uses.get(draft?.wording.operation.path ?? '') ?? 0;
+  // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}` is not.
+  const mainOf = (rivals: Draft[]): Draft | undefined => {
+    const [first, second] = rivals.toSorted((one, other) => usesOf(other) - usesOf(one));
+    return first?.wording.route.isItem && usesOf(first) > usesOf(second) ? first : undefined;
+  };
   let contested = drafts;
   for (const distinction of [SCOPE, SCOPE, ...DISTINCTIONS]) {
     const groups = rivalsBy(
       contested,
       ({ domain, resource, action }) => `${domain},${resource},${action}`,
     );
-    for (const rivals of groups) distinguish(rivals, distinction);
+    for (const rivals of groups) distinguish(rivals, distinction, mainOf(rivals));
     contested = groups.flat();
   }
+  markCollections(drafts);
   return drafts;
 }
 
@@ -39,31 +57,35 @@ export interface Neighbours {
   takenIds: string[];
   /** Words to put before a domain that another of the app's APIs has, by that domain. */
   qualifier?(domain: string): string[];
+  /** The app's name, which clients count with a tool's. */
+  app?: string;
 }
 
 /** A unique id for each of `wanted`, which are some of `wordings`. */
 export function chooseIds(
   wordings: Wording[],
   wanted: Set<Wording>,
-  { takenIds, qualifier }: Neighbours,
+  { takenIds, qualifier, app }: Neighbours,
 ): Map<Wording, string> {
   const ids = new Map<Wording, string>();
   if (wanted.size === 0) return ids;
   // Two ids that share a tool name or a command share a service method too.
   const taken = new Set(takenIds.map(capabilityIdToServiceMethod));
+  const room = roomBeside(app);
+  const originals = new Map([...wanted].map((wording) => [wording.operation, wording]));
   const claim = (draft: Draft, number?: number): boolean => {
-    const id = printId(draft, number);
+    const id = printId(draft, room, number);
     const name = capabilityIdToServiceMethod(id);
     if (taken.has(name) || idFault(id)) return false;
     taken.add(name);
-    ids.set(draft.wording, id);
+    ids.set(originals.get(draft.wording.operation) as Wording, id);
     return true;
   };
   const isBefore = ({ path, method }: Operation, other: Operation): boolean =>
     path === other.path ? method < other.method : path < other.path;
   // Sorted, so that the document's order decides nothing.
   const drafts = draftAll(wordings)
-    .filter(({ wording }) => wanted.has(wording))
+    .filter(({ wording }) => originals.has(wording.operation))
     .map((draft) => ({
       ...draft,
       domain: [...(qualifier?.(token(draft.domain)) ?? []), ...draft.domain],
@@ -77,7 +99,7 @@ export function chooseIds(
       return phrases.length > 0 && claim(apply(draft, phrases));
     };
     if ([SCOPE, ...DISTINCTIONS].some(claimWith)) continue;
-    const stem = printId(draft);
+    const stem = printId(draft, room);
     let number = lastNumbers.get(stem) ?? 2;
     while (!claim(draft, number)) number++;
     lastNumbers.set(stem, number);

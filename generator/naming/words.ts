@@ -18,8 +18,10 @@ export function wordsOf(text: string): string[] {
 export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 export const FILLERS = wordSet(
-  'a an the of for to from in on at by with and or as is if all specific given single existing new using via id',
+  'a an the of for to from in on at by with and or as is if all specific given single existing new using via id about into per its their that this',
 );
+
+export const PREPOSITIONS = wordSet('of for to from in on at by with about into per via that');
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -36,8 +38,10 @@ export const singular = memoised((word: string): string => {
   return PLAIN_PLURAL.test(word) ? word.slice(0, -1) : pluralize.singular(word);
 });
 
-export const plural = (word: string): string => pluralize.plural(word);
 export const isPlural = (word: string): boolean => singular(word) !== word;
+
+export const pluralPhrase = (words: string[]): string[] =>
+  words.map((word, index) => (index === words.length - 1 ? pluralize.plural(word) : word));
 
 /** `check runs` becomes `check run`. */
 export const singularPhrase = (words: string[]): string[] =>

@@ -15,12 +15,16 @@ const idsOf = async (operations) =>
     ]),
   );
 
+const ONE_OBJECT = {
+  200: { content: { 'application/json': { schema: { properties: { id: { type: 'string' } } } } } },
+};
+
 /** Each row is an endpoint, its id, and what else the document says of it. */
 const STYLES = {
   'bare REST': [
     ['GET /v1/orders', 'order.order.list'],
     ['POST /v1/orders', 'order.order.create', { summary: 'Issue an order' }],
-    ['DELETE /v1/orders', 'order.orders.delete'],
+    ['DELETE /v1/orders', 'order.all_orders.delete'],
     ['GET /v1/orders/{id}', 'order.order.get'],
     ['PUT /v1/orders/{id}', 'order.order.replace'],
     ['PATCH /v1/orders/{id}', 'order.order.update'],
@@ -42,7 +46,7 @@ const STYLES = {
   'collections in the singular': [
     ['GET /ticket', 'ticket.ticket.list', { summary: 'Get all tickets' }],
     ['GET /ticket/{id}', 'ticket.ticket.get'],
-    ['GET /home/discover', 'home.discover.get'],
+    ['GET /home/discover', 'home.discover.list'],
     ['PUT /home/discover', 'home.discover_list.update'],
     ['PUT /home/discover/{id}', 'home.discover.update'],
   ],
@@ -102,6 +106,45 @@ const STYLES = {
     ['GET /logs/search', 'log.log.search'],
     ['POST /logs/search', 'log.log_via_post.search'],
   ],
+  'words that are run together': [
+    ['GET /settings/getdictionary', 'settings.dictionary.get'],
+    ['GET /teams/{id}/teammembers', 'team.member.list'],
+    ['GET /shops/{id}/pricerules', 'shop.price_rule.list'],
+    ['GET /shops/{id}/frobwidgets', 'shop.frob_widget.list', { operationId: 'listFrobWidgets' }],
+    ['POST /shops/{id}/closeall', 'shop.all_shops.close', { summary: 'Close all branches' }],
+    ['GET /shops/{id}/webhooks', 'shop.webhook.list', { operationId: 'listWebHooks' }],
+    ['GET /shops/{id}/overview', 'shop.overview.get', { summary: 'View sales over time' }],
+  ],
+  'compounds stay whole': [
+    ['GET /piggy-banks/{id}', 'piggy_bank.piggy_bank.get'],
+    ['GET /piggy-banks/{id}/events', 'piggy_bank.event.list'],
+    ['GET /repos/{id}/branches', 'repository.branch.list', { tags: ['repository'] }],
+  ],
+  'words that are no things': [
+    ['PUT /applications/my', 'application.my_application.update'],
+    ['GET /me/episodes', 'episode.my_episode.list', { tags: ['Episodes'] }],
+    ['GET /meals/today', 'today.today_meal.list', { tags: ['today'], summary: 'List meals' }],
+    ['GET /templates/email', 'template.email_template.list', { summary: 'List email templates' }],
+    ['GET /fossils/all', 'fossil.fossil.list', { summary: 'List fossils' }],
+    ['POST /login', 'login.session.login'],
+  ],
+  'lists and verbs': [
+    ['GET /users/{id}/followers', 'user.follower.list', { responses: ONE_OBJECT }],
+    ['GET /users/{id}/limits', 'user.limits.get', { responses: ONE_OBJECT }],
+    ['GET /users/{id}', 'user.user.get', { operationId: 'listUser', responses: ONE_OBJECT }],
+    ['POST /flows/filter', 'flow.flow.list', { operationId: 'read_flows_flows_filter_post' }],
+    ['POST /flows/paginate', 'flow.flow.paginate', { summary: 'Paginate Flows' }],
+    ['POST /calls/{id}/unhold', 'call.call.unhold'],
+    ['PUT /notes/{id}/read', 'note.note.mark_read', { operationId: 'markNoteRead' }],
+  ],
+  'a whole collection beside one item': [
+    ['DELETE /tags/{id}', 'tag.tag.delete'],
+    ['DELETE /tags', 'tag.all_tags.delete', { summary: 'Delete all tags' }],
+    ['PATCH /tags/{id}', 'tag.tag.update'],
+    ['PATCH /tags', 'tag.multiple_tags.update', { summary: 'Update a list of tags' }],
+    ['GET /tags/{id}', 'tag.tag.get'],
+    ['GET /tags/{owner}/{name}', 'tag.tag_by_name.get'],
+  ],
   'other scripts and reserved words': [
     ['GET /invoices', 'invoice.invoice.list', { tags: ['請求書'], summary: '請求書の一覧' }],
     ['GET /заказы/{id}', 'zakazy.zakazy.get'],
@@ -128,6 +171,21 @@ test('a tag is completed by the word that its summaries put after it', async () 
   expect(Object.values(await idsOf(Object.fromEntries(tagged)))).toContain(
     'merge_request.review.create',
   );
+});
+
+test("a new tool's name fits the clients' limits together with the app's", async () => {
+  const operations = {
+    'GET /subscription-schedules/{id}/promotional-campaign-adjustments': {},
+    'GET /subscription-schedules/{id}/promotional-coupon-adjustments': {},
+  };
+  for (const app of ['shop', 'accounts-receivable-eu']) {
+    const ids = (await importOf(operations, {}, { app })).capabilities.map(({ id }) => id);
+    expect(new Set(ids).size).toBe(2);
+    for (const id of ids) {
+      expect(`mcp__${app}__${id}`.length).toBeLessThanOrEqual(64);
+      expect(id).toMatch(/^(?:subscription_)?schedule\.\w*adjustment\w*\.list$/);
+    }
+  }
 });
 
 test("the search tools' names stay free", async () => {
@@ -222,7 +280,7 @@ test('any document gives valid ids with distinct public names, in any order', as
         for (const { id } of capabilities) {
           expect(
             isCanonicalCapabilityId(id, actions) &&
-              id.length <= 64 &&
+              id.length <= 50 &&
               !RESERVED_DOMAINS.includes(id.split('.')[0]),
             id,
           ).toBe(true);
