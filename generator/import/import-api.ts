@@ -28,6 +28,8 @@ import { suggestRules } from './suggested-rules.js';
 export interface ImportOptions {
   /** The API's key in the app. */
   key: string;
+  /** The app's name, which leaves new ids less room the longer it is. */
+  app?: string;
   manifest: ApiManifest;
   /** Finds a key of `manifest`. */
   locate?: Locate;

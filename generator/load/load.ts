@@ -162,6 +162,7 @@ function importDocuments(
     const takenIds = [...ids, ...lockedIds(lock, key)];
     const part = importApi({
       key,
+      app: app.manifest.name,
       manifest: api,
       locate: within(app.locate, ...path),
       document,

@@ -91,6 +91,7 @@ function isListing({ operation, route, leaf, named, told, hasItems }: Wording): 
 
 /** `/charges/{id}/refund` names a deed, where `/refund`, or anything that can also be fetched, names a thing. */
 function deedOf({ operation, route, leaf, told, isFetched }: Wording): string | undefined {
+  if (leaf.verb === 'login' || leaf.verb === 'signin') return leaf.verb;
   if (!leaf.verb || isChanging(leaf.verb) || leaf.verb === told.verb || leaf.verb === 'get')
     return leaf.verb;
   if (

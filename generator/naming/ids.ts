@@ -98,6 +98,12 @@ export function chooseIds(
       const phrases = of(draft).filter((phrase) => phrase.length > 0);
       return phrases.length > 0 && claim(apply(draft, phrases));
     };
+    // Shortening may have dropped the very word that tells it apart.
+    const claimEnd = (_: string, start: number): boolean =>
+      start < draft.resource.length - 1 &&
+      claim({ ...draft, resource: draft.resource.slice(start) });
+    const wasShortened = !printId(draft, room).includes(`.${token(draft.resource)}.`);
+    if (wasShortened && draft.resource.some(claimEnd)) continue;
     if ([SCOPE, ...DISTINCTIONS].some(claimWith)) continue;
     const stem = printId(draft, room);
     let number = lastNumbers.get(stem) ?? 2;

@@ -122,8 +122,8 @@ const STYLES = {
   ],
   'words that are no things': [
     ['PUT /applications/my', 'application.my_application.update'],
-    ['GET /me/episodes', 'episode.my_episode.list', { tags: ['Episodes'] }],
-    ['GET /meals/today', 'today.today_meal.list', { tags: ['today'], summary: 'List meals' }],
+    ['GET /carts/mine/items', 'cart.my_item.list'],
+    ['GET /meals/today', 'today.meal.list', { tags: ['today'], summary: 'List meals' }],
     ['GET /templates/email', 'template.email_template.list', { summary: 'List email templates' }],
     ['GET /fossils/all', 'fossil.fossil.list', { summary: 'List fossils' }],
     ['POST /login', 'login.session.login'],
@@ -179,7 +179,7 @@ test("a new tool's name fits the clients' limits together with the app's", async
     'GET /subscription-schedules/{id}/promotional-coupon-adjustments': {},
   };
   for (const app of ['shop', 'accounts-receivable-eu']) {
-    const ids = (await importOf(operations, {}, { app })).capabilities.map(({ id }) => id);
+    const ids = (await importOf(operations, { app })).capabilities.map(({ id }) => id);
     expect(new Set(ids).size).toBe(2);
     for (const id of ids) {
       expect(`mcp__${app}__${id}`.length).toBeLessThanOrEqual(64);
