@@ -1,6 +1,7 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
 
 import { ApiClient } from './client/client.js';
+import type { RotateSecret } from './client/credentials/live.js';
 import { judgeReply } from './client/judge-reply.js';
 import { attachPage, restorePage } from './client/paging/reply-head.js';
 import {
@@ -149,6 +150,8 @@ export class Runtime {
     if (local) this.credentialSources.push(local);
     const { app, env, config, secrets, catalog, credentialSources: sources } = this;
     const openConnections = () => host.openConnections(config, this.#serving);
+    const rotateSecret: RotateSecret = async (name, use) =>
+      (await import('./stores/shared-secret.js')).secretRotation(this)(name, use);
     this.#client = new ApiClient({
       app,
       env,
@@ -156,6 +159,7 @@ export class Runtime {
       secrets,
       catalog,
       sources,
+      rotateSecret,
       openConnections,
     });
     return this.#client;

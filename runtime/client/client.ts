@@ -14,7 +14,7 @@ import { once } from '../core/once.js';
 import type { Result } from '../core/result.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 import { Authorizer, maskedRequest } from './credentials/authorizer.js';
-import type { LiveParts } from './credentials/live.js';
+import type { LiveParts, RotateSecret } from './credentials/live.js';
 import { sessionEnded } from './credentials/refusal.js';
 import { callFailure, failureOf } from './reply/failure.js';
 import { intakeOf, type Receiving, receive } from './reply/receive.js';
@@ -40,6 +40,7 @@ export interface ClientParts {
   secrets: Secrets;
   catalog: Catalog;
   sources: readonly CredentialSource[];
+  rotateSecret: RotateSecret;
   openConnections(): Promise<Connections>;
 }
 
@@ -55,7 +56,16 @@ export class ApiClient {
   readonly #transport: Transport;
   readonly #authorizer: Authorizer;
 
-  constructor({ app, env, config, secrets, catalog, sources, openConnections }: ClientParts) {
+  constructor({
+    app,
+    env,
+    config,
+    secrets,
+    catalog,
+    sources,
+    rotateSecret,
+    openConnections,
+  }: ClientParts) {
     this.#app = app;
     this.#env = env;
     this.#secrets = secrets;
@@ -63,7 +73,7 @@ export class ApiClient {
     this.#maxBytes = config.MAX_REPLY_BYTES;
     this.#transport = new Transport(config, openConnections);
     const transport = this.#transport;
-    this.#authorizer = new Authorizer({ env, config, secrets, transport, sources });
+    this.#authorizer = new Authorizer({ env, config, secrets, transport, sources, rotateSecret });
   }
 
   /** Calls a capability's endpoint. */

@@ -12,7 +12,13 @@ import { buildRequest } from '../request/request.js';
 import { isSuccess, type Outgoing } from '../transport/exchange.js';
 import type { Delivered, DeliveryRules, Transport } from '../transport/transport.js';
 import { credentialField, maskedFields } from './credentials.js';
-import { type Lease, type LiveCredential, type LiveParts, openLive } from './live.js';
+import {
+  type Lease,
+  type LiveCredential,
+  type LiveParts,
+  openLive,
+  type RotateSecret,
+} from './live.js';
 import { describeRefusal } from './refusal.js';
 import { RenewalLimit } from './renewals.js';
 
@@ -21,6 +27,7 @@ export interface AuthorizerParts {
   config: Config;
   secrets: Secrets;
   transport: Transport;
+  rotateSecret: RotateSecret;
   /** More may be added until the first call. */
   sources: readonly CredentialSource[];
 }
@@ -140,8 +147,8 @@ export class Authorizer {
   }
 
   livePartsAt(api: Api, address: Address): LiveParts {
-    const { env, config, secrets, transport } = this.#parts;
-    return { api, env, secrets, transport, address, access: config.MCP_ACCESS };
+    const { env, config, secrets, transport, rotateSecret } = this.#parts;
+    return { api, rotateSecret, env, secrets, transport, address, access: config.MCP_ACCESS };
   }
 
   async #attempt(

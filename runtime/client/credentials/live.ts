@@ -29,7 +29,14 @@ export interface LiveCredential {
   lease(endpoint: Endpoint): Promise<Lease>;
 }
 
+/** Runs `use` with the stored secret called `name`, while no other process does. */
+export type RotateSecret = <T>(
+  name: string,
+  use: (stored: string | undefined, save: (next: string) => Promise<unknown>) => Promise<T>,
+) => Promise<T>;
+
 export interface LiveParts {
+  rotateSecret: RotateSecret;
   api: Api;
   env: Environment;
   secrets: Secrets;

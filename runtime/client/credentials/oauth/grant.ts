@@ -8,12 +8,15 @@ import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
 
 export class GrantedTokens implements LiveCredential {
   readonly #client: OAuthClient;
+  readonly #parts: LiveParts;
   #tokens: Tokens | undefined;
   #refreshToken: string | undefined;
+  #lastStored: string | undefined;
   #fetching: Promise<Tokens> | undefined;
 
   constructor(credential: OAuthCredential, parts: LiveParts) {
     this.#client = new OAuthClient(credential, parts);
+    this.#parts = parts;
   }
 
   async lease(): Promise<Lease> {
@@ -45,6 +48,23 @@ export class GrantedTokens implements LiveCredential {
     return this.#fetching;
   }
 
+  /** The variable's token may work only once, so its successors are stored under its name. */
+  #rotate(refresh: (token: string) => Promise<Tokens>): Promise<Tokens> {
+    const first = this.#client.read(this.#client.credential.refreshTokenVariable);
+    const name = `${this.#client.urlOf('tokenUrl').href} ${first}`;
+    return this.#parts.rotateSecret(name, async (stored, save) => {
+      // If the store has not changed, this process may hold a token that it could not save.
+      const latest =
+        (stored === this.#lastStored ? this.#refreshToken : undefined) ?? stored ?? first;
+      this.#parts.secrets.add(latest);
+      const tokens = await refresh(latest);
+      const { refreshToken = latest } = tokens;
+      const isSaved = refreshToken !== latest && (await save(refreshToken)) === true;
+      this.#lastStored = isSaved ? refreshToken : stored;
+      return { ...tokens, refreshToken };
+    });
+  }
+
   async #fetch(): Promise<Tokens> {
     const client = this.#client;
     const { credential } = client;
@@ -54,8 +74,7 @@ export class GrantedTokens implements LiveCredential {
     const refresh = (token: string): Promise<Tokens> =>
       client.grant('refresh_token', { ...credential.params, refresh_token: token }, { advice });
 
-    if (grant === 'refresh_token')
-      return refresh(this.#refreshToken ?? client.read(credential.refreshTokenVariable));
+    if (grant === 'refresh_token') return this.#rotate(refresh);
     if (grant !== 'password')
       return client.grant(grant, client.parameters(), { advice, repeatable: true });
     if (this.#refreshToken) {

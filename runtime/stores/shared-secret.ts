@@ -1,0 +1,29 @@
+// A secret that processes replace in turn, such as a refresh token that works only once.
+import type { RotateSecret } from '../client/credentials/live.js';
+import { sha256 } from '../core/bytes.js';
+import { CapsmithError } from '../core/error.js';
+import type { Runtime } from '../runtime.js';
+import { withLock } from './lock.js';
+
+/** Without a store that works, the process goes on with what it knows, and says what is lost. */
+export function secretRotation(runtime: Runtime): RotateSecret {
+  return async (name, use) => {
+    const key = `rotated:${await sha256(name)}`;
+    const report = (error: unknown): void =>
+      runtime.log(
+        `A new refresh token could not be stored, so it ends with this process. ${CapsmithError.from(error).message}`,
+      );
+    let hasBegun = false;
+    try {
+      const store = await runtime.secretStore();
+      return await withLock(await runtime.store(), key, async () => {
+        const stored = await store.get(key);
+        hasBegun = true;
+        return use(stored, (value) => store.set(key, value).catch(report));
+      });
+    } catch (error) {
+      if (hasBegun) throw error;
+      return use(undefined, async () => report(error));
+    }
+  };
+}
