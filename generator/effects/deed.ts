@@ -1,9 +1,9 @@
 // What an operation does and to what, gathered from its path, operationId and summary.
 import { memoised } from '../memo.js';
-import { baseVerb, isSureVerb, isVerb, READING } from '../naming/verbs.js';
+import { baseVerb, isSureVerb, isVerb, READING, wordsWithVerbs } from '../naming/verbs.js';
 import { openingVerbs, type Phrase, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { DANGEROUS_VERBS, ORDINARY_VERBS } from './vocabulary.js';
+import { DANGEROUS_VERBS, DATA_KEYS, ORDINARY_VERBS, REMARKS } from './vocabulary.js';
 
 export interface Deed {
   /** Every verb that names the deed. */
@@ -55,6 +55,14 @@ export function headIn(phrase: string[], nouns: Pick<Set<string>, 'has'>): strin
   return nouns.has(pair) ? pair : nouns.has(last) ? last : undefined;
 }
 
+/** A key is a credential, unless it is a key of data. */
+export const isKey = (phrase: string[]): boolean =>
+  phrase.at(-1) === 'key' && !DATA_KEYS.has(phrase.at(-2) ?? '');
+
+/** A credit note is no note. */
+export const isRemark = (phrase: string[]): boolean =>
+  headIn(phrase, REMARKS) !== undefined && !/^(?:credit|debit)$/.test(phrase.at(-2) ?? '');
+
 /** The verbs after "and" and "or": `send` in "Create and send an invoice". */
 export function joinedVerbs(words: string[]): string[] {
   const verbs: string[] = [];
@@ -80,7 +88,10 @@ export function summaryOf({ told, operation }: Wording): Phrase {
 }
 
 /** What `?Action=CreateUser` and `#Target=Service.CreateUser` name. */
-export function variantOf({ route: { variant } }: Wording): Phrase {
+export function variantOf({ route, operation: { path } }: Wording): Phrase {
+  // The service's own name may hold a verb, as `CodeBuild.ListReports` does.
+  const method = route.variant.length > 0 && /[#?].*\.([A-Z]\w+)$/.exec(path)?.[1];
+  const variant = method ? wordsWithVerbs(method) : route.variant;
   const index = variant.findIndex((word) => isVerb(word) || isKnown(word));
   return index < 0 ? { rest: [] } : { verb: variant[index], rest: variant.slice(index + 1) };
 }
@@ -116,9 +127,12 @@ export function deedOf(wording: Wording): Deed {
   const verbs = [pathVerb, variant.verb, isNamed ? named.verb : undefined, told.verb]
     .concat(joinedVerbs(told.rest), joinedVerbs(named.rest))
     .filter((verb): verb is string => verb !== undefined && !VAGUE.has(verb));
+  const object = objectOf(told.verb ? told.rest : named.rest);
+  // Generated summaries call any record an instance. A machine is called one in the path too.
+  const isAnyRecord = object.at(-1) === 'instance' && resource.length > 0;
   return {
     verbs: [...new Set(verbs)],
-    objects: [resource, objectOf(told.verb ? told.rest : named.rest)],
+    objects: [resource, isAnyRecord ? objectOf(object.slice(0, -1)) : object],
     resource,
     parent: nouns.at(-2) ?? [],
   };

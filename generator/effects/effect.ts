@@ -1,4 +1,5 @@
 // What an imported operation does, judged from its words and its fields.
+import { once } from '../../runtime/core/once.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { isReadMethod } from '../naming/methods.js';
 import type { Wording } from '../naming/wording.js';
@@ -12,12 +13,18 @@ import { dangerOfWrite } from './writes.js';
 
 export type Suggestion = Pick<CapabilitySettings, 'mutates' | 'destructive' | 'risk' | 'reason'>;
 
+/** Start-up needs only `causes`, so the rest waits until it is asked for. */
 export interface Effect {
   /** Each raises a flag. */
   causes: Cause[];
-  /** What else makes a write high risk. It takes longer to find, so it waits until it is needed. */
-  danger?(): Cause[];
+  /** What else makes it high risk. */
+  danger(): Cause[];
   /** Laxer settings that would fit it better. They hold only once a rule says them. */
+  suggestion(): Suggestion | undefined;
+}
+
+interface Judgement {
+  danger?: Cause;
   suggestion?: Suggestion;
 }
 
@@ -29,45 +36,51 @@ const calledOff = (alarms: Cause[]): Suggestion => ({
   ...(raises(alarms, 'risk') && { risk: 'normal' }),
 });
 
-function effectOfRead(wording: Wording, alarms: Cause[]): Effect {
-  const act = alarms.length === 0 ? actOfRead(wording) : undefined;
-  const causes = act ? [act] : alarms;
-  if (raises(causes, 'risk')) return { causes };
+function dangerOfRead(wording: Wording, causes: Cause[]): Cause | undefined {
+  if (raises(causes, 'risk')) return undefined;
   // Some APIs do everything by GET, so one that acts is judged as any write is.
   const danger = causes.length > 0 ? dangerOfWrite(deedOf(wording), wording) : undefined;
-  const risk = danger && danger.kind !== 'unrecognised' ? danger : secretOfRead(wording);
-  return { causes: risk ? [...causes, risk] : causes };
+  return danger && danger.kind !== 'unrecognised' ? danger : secretOfRead(wording);
+}
+
+function judge(wording: Wording, action: string, alarms: Cause[]): Judgement {
+  // No manifest may lower what these actions imply.
+  const isSettled = action === 'delete' || action === 'execute';
+  const mayRead = !isSettled && !/^(?:replace|rename|enable|disable)$/.test(action);
+  const asRead = (reason: string): Judgement => {
+    const danger = secretOfRead(wording);
+    return danger ? { danger } : { suggestion: { mutates: false, ...calledOff(alarms), reason } };
+  };
+  if (mayRead && isPreview(wording)) return asRead(ONLY_PREVIEWS);
+  if (isReadMethod(wording.operation.method)) return { danger: dangerOfRead(wording, alarms) };
+
+  if (alarms.length > 0) {
+    const reason = !isSettled && reasonToDismiss(wording);
+    return reason ? { suggestion: { ...calledOff(alarms), reason } } : {};
+  }
+  const reason = mayRead && reasonToRead(wording);
+  if (reason) return asRead(reason);
+  const cause = dangerOfWrite(deedOf(wording), wording);
+  return { danger: cause && { ...cause, ofWrite: true } };
 }
 
 /** `action` is that of the operation's id, which an earlier document may have decided. */
 export function effectOf(wording: Wording, action: string): Effect {
   const { method } = wording.operation;
   // The method alone hides it, so its words can wait.
-  if (method === 'DELETE') return { causes: [], danger: () => alarmsOf(wording, action) };
+  if (method === 'DELETE')
+    return { causes: [], danger: () => alarmsOf(wording, action), suggestion: () => undefined };
   const alarms = alarmsOf(wording, action);
-  if (isReadMethod(method) && alarms.length === 0) return effectOfRead(wording, alarms);
-
-  // No manifest may lower what these actions imply.
-  const isSettled = action === 'delete' || action === 'execute';
-  const mayRead = !isSettled && !/^(?:replace|rename|enable|disable)$/.test(action);
-  const asRead = (reason: string): Effect => {
-    const secret = secretOfRead(wording);
-    return secret
-      ? { causes: [...alarms, secret] }
-      : { causes: alarms, suggestion: { mutates: false, ...calledOff(alarms), reason } };
+  const isCalmRead = isReadMethod(method) && alarms.length === 0;
+  const act = isCalmRead && actOfRead(wording);
+  const causes = act ? [act] : alarms;
+  const judged = once(
+    (): Judgement =>
+      isCalmRead ? { danger: dangerOfRead(wording, causes) } : judge(wording, action, alarms),
+  );
+  return {
+    causes,
+    danger: () => [judged().danger ?? []].flat(),
+    suggestion: () => judged().suggestion,
   };
-  if (mayRead && isPreview(wording)) return asRead(ONLY_PREVIEWS);
-  if (isReadMethod(method)) return effectOfRead(wording, alarms);
-
-  if (alarms.length > 0) {
-    const reason = !isSettled && reasonToDismiss(wording);
-    return { causes: alarms, ...(reason && { suggestion: { ...calledOff(alarms), reason } }) };
-  }
-  const reason = mayRead && reasonToRead(wording);
-  if (reason) return asRead(reason);
-  const danger = (): Cause[] => {
-    const cause = dangerOfWrite(deedOf(wording), wording);
-    return cause ? [{ ...cause, ofWrite: true }] : [];
-  };
-  return { causes: [], danger };
 }

@@ -10,6 +10,7 @@ interface FieldSign {
   name: RegExp;
   /** The last word of what the operation acts on. */
   about?: RegExp;
+  notAbout?: RegExp;
   /** Another of the request's fields. */
   beside?: RegExp;
   notBeside?: RegExp;
@@ -24,8 +25,42 @@ const PEOPLE =
   /user$|^(?:identity|account|team|group|client|agent|staff|employee|teammate|seat|participant|bot|profile|usuario)$/;
 
 const SIGNS: FieldSign[] = [
-  { kind: 'code', name: PROGRAM_FIELD },
-  { kind: 'money', name: /^(?:paymentmethod(?:id|nonce)?|cardnonce|cvv|cvc)$/ },
+  // A report of a workload's status repeats the workload.
+  { kind: 'code', name: PROGRAM_FIELD, notAbout: /^status$/ },
+  {
+    kind: 'code',
+    name: /^(?:(?:build|start|run|install|init|startup|shell|pre|post)(?:script|command)s?|javascript|flux|buildspec|playbook|zipfile)$/,
+  },
+  {
+    kind: 'code',
+    name: /^(?:runtime|image)$/,
+    beside: /^(?:handler|env|envvars|environmentvariables)$/,
+  },
+  { kind: 'money', name: /^(?:paymentmethodnonce|cardnonce|cvv|cvc)$/ },
+  // A customer or an invoice only notes how it is to be paid.
+  {
+    kind: 'money',
+    name: /^paymentmethod(?:id)?$/,
+    notAbout: /^(?:customer|supplier|vendor|contact|invoice|quote|note|order|sale|employee)$/,
+  },
+  // What has a size and a region is rented.
+  {
+    kind: 'money',
+    name: /^(?:size\w*|sku|tier|plan\w*|(?:instance|machine|server)type)$/,
+    beside: /^(?:region|zone|availabilityzone|datacenter)(?:id|slug)?$/,
+    onlyCreating: true,
+  },
+  { kind: 'money', name: /^(?:cardholder|spending\w+|billingaddress)$/, about: /^card$/ },
+  // A field that rules on signing in, or on who may connect, makes any record a guard.
+  {
+    kind: 'access',
+    name: /^(?:require|enforce|force)?(?:mfa|2fa|twofactor|saml|sso)(?:enabled|required|enforced|config\w*|auth\w*)?$|^(?:passwordpolicy|allowed(?:ips|ipaddresses|cidrs)|ip(?:white|allow)list|authorizednetworks|redirecturis|granttypes|rights|entitlements)$/,
+  },
+  {
+    kind: 'access',
+    name: /^(?:is)?(?:active|enabled|disabled|suspended|locked|blocked|banned|restricted)$|^(?:state|status|groups|groupids|op|operations)$/,
+    about: /^(?:user|identity)$/,
+  },
   { kind: 'access', name: /^scopes$/, onlyCreating: true },
   {
     kind: 'access',
@@ -37,8 +72,9 @@ const SIGNS: FieldSign[] = [
   { kind: 'access', name: /^password$/, about: PEOPLE, notBeside: /^(?:host|server|port$)/ },
   {
     kind: 'access',
-    name: /passw|username|login|admin|group|invit|licen/,
-    about: /user$|^usuario$/,
+    name: /^password$/,
+    beside: /^(?:email|login)$/,
+    notBeside: /^(?:host|server|port$|ur[li]$)/,
     onlyCreating: true,
   },
   { kind: 'access', name: /^username$/, about: /^account$/, onlyCreating: true },
@@ -52,7 +88,7 @@ const SIGNS: FieldSign[] = [
   },
   {
     kind: 'money',
-    name: /^amount/,
+    name: /^amount|amount$/,
     beside:
       /^(?:destination|counterparty|recipient|beneficiary|payee|to$|toaccount|sourceid|paymentmethod|routingnumber|iban)/,
     onlyCreating: true,
@@ -74,13 +110,30 @@ const ANY_SIGN = new RegExp(SIGNS.map(({ name }) => name.source).join('|'));
 
 const CHOOSER = /^(?:action|actiontype|operation|op|command)$/;
 const DRASTIC_CHOICE =
-  /^(?:reboot|restart|shutdown|power_?off|kill|rebuild|restore|refund|ban|transfer)$/i;
+  /^(?:reboot|restart|shutdown|power_?off|kill|rebuild|restore|refund|ban|transfer|suspend|revoke|wipe|terminate|deploy|charge|capture|resize)$/i;
+const STATE = /^(?:status|state)$/;
+const DRASTIC_STATE = /^(?:suspended|banned|revoked|terminated|draining|refunded)$/i;
 const REQUEST_TARGET = /^(?:url|uri|path|relativeurl|relativepath|endpoint|href|route|params)$/;
 const REQUEST_LIST = /^(?:batch|calls|actions|operations|ops|items|data)$|request/;
 const CARRIER = /^(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?$/;
 const GATEWAY = /^(?:(?:json|xml)?rpc|graphql|gql|passthrough)$/;
 const NEW_SECRET =
-  /^(?:(?:access|refresh|api|auth|bearer|session)?token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt|rootpassword)$/;
+  /^(?:(?:access|refresh|api|auth|bearer|session)?token|apikey|secretkey|privatekey|secretaccesskey|plaintext|jwt|(?:root|temporary|initial)password)$/;
+
+const ENVELOPE = /^(?:data|attributes|properties|spec|settings|config|input)$/;
+
+/** Some APIs put the record under one name, such as `user`, `properties` or `data.attributes`. */
+function unwrapped(fields: Field[], depth = 2): Field[] {
+  if (depth === 0) return fields;
+  const wrappers = fields.filter(
+    ({ name }) => (fields.length <= 2 && depth === 2) || ENVELOPE.test(name),
+  );
+  return [...fields, ...wrappers.flatMap((field) => unwrapped(field.fields(), depth - 1))];
+}
+
+/** What a write can set. A field with only one value, such as `Action`, sets nothing. */
+export const ownFields = (operation: Operation): Field[] =>
+  unwrapped(operation.requestFields().filter((field) => field.choices().length !== 1));
 
 const namesOf = (fields: Field[]): string[] => fields.map(({ name }) => plainName(name));
 
@@ -117,7 +170,14 @@ function dangerOfBatch(fields: Field[], { verbs }: Deed, { route }: Wording): Ca
 
 /** The field of the reply that holds a credential, unless the request brought it. */
 export function secretGivenOut(operation: Operation): string | undefined {
-  const given = operation.replyFields().filter(({ name }) => NEW_SECRET.test(plainName(name)));
+  const reply = operation.replyFields();
+  const names = namesOf(reply);
+  // Without a client's id, a "client secret" only lets a browser finish what was begun.
+  const given = reply.filter(
+    (_, index) =>
+      NEW_SECRET.test(names[index] as string) ||
+      (names[index] === 'clientsecret' && names.includes('clientid')),
+  );
   const brought = given.length > 0 ? namesOf(operation.requestFields()) : [];
   return given.find(({ name }) => !brought.includes(plainName(name)))?.name;
 }
@@ -127,19 +187,24 @@ export function dangerInFields(deed: Deed, wording: Wording, creates: boolean): 
   const fields = operation.requestFields();
   const batch = dangerOfBatch(fields, deed, wording);
   if (batch) return batch;
-  const has = (pattern: RegExp): boolean => namesOf(fields).some((name) => pattern.test(name));
-  const holds = ({ about, beside, notBeside, onlyCreating }: FieldSign): boolean =>
+  const all = unwrapped(fields);
+  const isAbout = (pattern: RegExp): boolean =>
+    deed.objects.some((object) => pattern.test(object.at(-1) ?? ''));
+  const has = (pattern: RegExp): boolean => namesOf(all).some((name) => pattern.test(name));
+  const holds = ({ about, notAbout, beside, notBeside, onlyCreating }: FieldSign): boolean =>
     (creates || !onlyCreating) &&
-    (!about || deed.objects.some((object) => about.test(object.at(-1) ?? ''))) &&
+    (!about || isAbout(about)) &&
+    !(notAbout && isAbout(notAbout)) &&
     (!beside || has(beside)) &&
     !(notBeside && has(notBeside));
-  // Some APIs put the whole record under one name, such as `user` or `data`.
-  const inner = fields.length <= 2 ? fields.flatMap((field) => field.fields()) : [];
-  for (const field of [...fields, ...inner]) {
+  for (const field of all) {
     const name = plainName(field.name);
     const sign = ANY_SIGN.test(name) && SIGNS.find((each) => each.name.test(name) && holds(each));
     if (sign) return { kind: sign.kind, evidence: `it takes "${field.name}"` };
-    const choice = CHOOSER.test(name) && field.choices().find((each) => DRASTIC_CHOICE.test(each));
+    const drastic = CHOOSER.test(name)
+      ? DRASTIC_CHOICE
+      : STATE.test(name) && !creates && DRASTIC_STATE;
+    const choice = drastic && field.choices().find((each) => drastic.test(each));
     if (choice) return { kind: 'irreversible', evidence: `"${field.name}" may be "${choice}"` };
   }
   const language = deed.verbs.includes('query') && QUERY_LANGUAGE.exec(openingOf(wording));

@@ -61,7 +61,11 @@ const KEPT_PREVIEW = /deploy|environment|branch|\bsite|link|\burl|token|build|\b
 const isActing = (word: string): boolean =>
   word !== 'post' && (isChanging(word) || DANGEROUS_VERBS.has(word));
 const fieldNames = ({ operation }: Wording): string[] =>
-  operation.requestFields().map(({ name }) => plainName(name));
+  operation
+    .requestFields()
+    // An `Action` with one value only repeats the operation's name.
+    .filter((field) => field.name !== 'Action' || field.choices().length !== 1)
+    .map(({ name }) => plainName(name));
 const lastWords = ({ route }: Wording): string[] => route.segments.at(-1)?.words ?? [];
 
 /** `/prune/preview` and "Preview a refund" do nothing, where "Create a deploy preview" does. */

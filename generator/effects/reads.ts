@@ -5,6 +5,7 @@ import { singular, wordSet } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
 import {
   headIn,
+  isKey,
   objectOf,
   openingOf,
   PREPOSITIONS,
@@ -51,6 +52,14 @@ function verbOfPath(wording: Wording): string | undefined {
   return TAKING_OR_THING.has(word) && !isNoun && !route.isPlural ? word : undefined;
 }
 
+/** A link from an email, such as `/verify/{token}`, is spent by following it. */
+function spendsToken({ route, named, told }: Wording): string | undefined {
+  const { words: [verb = ''] = [], keys = [] } = route.segments.at(-1) ?? {};
+  const takesToken = keys.some((key) => /^(?:token|code|otp)$/.test(key.at(-1) ?? ''));
+  const isAgreed = [named, told].every((phrase) => (phrase.verb ?? verb) === verb);
+  return takesToken && isAgreed && /^(?:verify|confirm|activate)$/.test(verb) ? verb : undefined;
+}
+
 function verbOfName(wording: Wording): string | undefined {
   const { route, named, told } = wording;
   const variant = route.variant.length > 0 && variantOf(wording).verb;
@@ -79,7 +88,11 @@ function firesCron(wording: Wording): boolean {
 /** The verb or the warning by which a GET shows that it acts. */
 export function actOfRead(wording: Wording): Cause | undefined {
   if (wording.operation.method !== 'GET') return undefined;
-  const verb = verbOfPath(wording) ?? verbOfName(wording) ?? (firesCron(wording) && 'cron');
+  const verb =
+    verbOfPath(wording) ??
+    verbOfName(wording) ??
+    spendsToken(wording) ??
+    (firesCron(wording) && 'cron');
   if (verb) return namedBy('change', verb);
   const text = openingOf(wording);
   const warning = HINT_OF_SIDE_EFFECT.test(text) && SIDE_EFFECT.exec(text);
@@ -91,7 +104,7 @@ const SECRETS = wordSet(`secret secret_value secret_version password credential 
 const HINT_OF_SECRET =
   /secret|vault|passw|cred|kubec|private|_?code|connection|keystore|decrypt|reveal|unmask/i;
 const SECRET_VALUE =
-  /^(?:values?|data|stringdata|payload|content|plaintext|fields|kubeconfig|key|codes)$|secret(?:value|string|binary|key|data)?$|password$|privatekey|(?<!page|next|continuation)token$/;
+  /^(?:values?|data|stringdata|payload|content|plaintext|fields|properties|kubeconfig|key|codes)$|keyvalue$|(?:primary|secondary)key$|connectionstring$|secret(?:value|string|binary|key|data)?$|password$|privatekey|(?<!page|next|continuation)token$/;
 
 function holdsSecret(fields: Field[], depth = 0): boolean {
   return fields.some((field) => {
@@ -105,18 +118,26 @@ function holdsSecret(fields: Field[], depth = 0): boolean {
 export function secretOfRead(wording: Wording): Cause | undefined {
   const { operation, route, told } = wording;
   const { method, path, summary, description = '' } = operation;
-  if (method === 'HEAD' || !HINT_OF_SECRET.test(path + (summary ?? description.slice(0, 80))))
-    return undefined;
+  const isPost = method === 'POST';
+  const name = path + (summary ?? description.slice(0, 80));
+  if (method === 'HEAD' || (!isPost && !HINT_OF_SECRET.test(name))) return undefined;
   const [last = [], before = []] = [route.segments.at(-1)?.words, route.segments.at(-2)?.words];
   if (/^(?:verify|validate|check|test)$/.test(told.verb ?? '')) return undefined;
   const store = singular(before.at(-1) ?? '');
   const part = singular(last.at(-1) ?? '');
   if (/^(?:secret|vault|keyvault)$/.test(store) && /^(?:item|value|data|access|raw)$/.test(part))
     return namedBy('secret', `${store} ${part}`);
+  const toldObject = objectOf(told.rest).slice(0, 6);
+  const objects = [
+    // The path may end in a verb, as `/credentials/list` does.
+    objectOf(last.length === 1 && READING.has(last[0] as string) ? before : last),
+    objectOf(variantOf(wording).rest),
+    toldObject.includes('or') ? [] : toldObject,
+  ];
   const noun =
-    [last, variantOf(wording).rest, told.rest.includes('or') ? [] : told.rest.slice(0, 6)]
-      .map((words) => headIn(objectOf(words), SECRETS))
-      .find(Boolean) ??
+    objects.map((object) => headIn(object, SECRETS)).find(Boolean) ??
+    // Keys are mostly public, but some APIs fetch by POST just to keep them from readers.
+    (isPost && objects.some(isKey) ? 'key' : undefined) ??
     [...last, ...told.rest].find((word) => /^(?:decrypt(?:ed)?|reveals?|unmasked)$/.test(word)) ??
     (part === 'access' ? told.rest.find((word) => word === 'secret') : undefined);
   const fields = noun ? operation.replyFields() : [];

@@ -40,7 +40,7 @@ export const DANGEROUS_TO_CREATE = byWord({
     zahlung`,
   message: `message sms mms fax call tweet broadcast announcement letter postcard notification mail
     push toot dm mensaje`,
-  access: `identity subaccount sub_account service_account account_link login_link magic_link recovery_link
+  access: `subuser identity subaccount sub_account service_account account_link login_link magic_link recovery_link
     recovery_code access_code backup_code authorization_code account_session signed_url oauth_client oauth_app oauth_application
     delegate delegation impersonation deploy_key public_key console`,
   code: `run execution job deploy build pipeline invocation dispatch backfill kernel
@@ -75,7 +75,7 @@ export const SENSITIVE_WORDS = byWord({
   code: 'function script automation cron firmware',
 });
 
-/** A key is a credential, unless it is one of these. */
+/** Keys of these kinds are data, not credentials. */
 export const DATA_KEYS =
   wordSet(`primary foreign shard sharding partition sort cache index translation
   idempotency routing metadata project issue item property field lookup attribute`);
@@ -154,6 +154,15 @@ export const ORDINARY_VERBS = wordSet(`create add insert new update modify edit 
   export download log record report track identify increment decrement adjust extend split select
   switch make play seek queue enqueue login logout signin signout authenticate ping heartbeat test
   verify unblock unsuspend unshare unpublish apply reserve release hold prepare define provide
-  indicate attempt transition raise lower award commit swap load lint sanitize try accumulate
+  indicate attempt transition raise lower award commit load lint sanitize try accumulate
   answer amend print encrypt wait scroll recommend reparse pick simulate advance checkin crear actualizar modificar editar guardar agregar criar atualizar creer modifier
   ajouter erstellen`);
+
+/** These leave what they are done to as it is. */
+export const HARMLESS_VERBS =
+  wordSet(`validate check test verify rename tag untag label mark star unstar pin
+  unpin like unlike follow unfollow watch unwatch comment acknowledge dismiss decline deny reject
+  pause unpause export login logout signin signout subscribe unsubscribe authenticate favorite
+  unfavorite bookmark vote react`);
+
+export const EDITING_VERBS = wordSet('update edit modify patch change set unset replace');

@@ -2,47 +2,26 @@
 import { isSureVerb, READING } from '../naming/verbs.js';
 import { ARTICLES, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';
-import { type Deed, headIn, objectOf, openingOf, PREPOSITIONS } from './deed.js';
+import { type Deed, headIn, isKey, isRemark, objectOf, openingOf, PREPOSITIONS } from './deed.js';
 import { dangerInFields } from './fields.js';
 import { type Cause, type Kind, namedBy } from './kinds.js';
+import { secretOfRead } from './reads.js';
+import { dangerInSubject, onlyDescribes } from './subjects.js';
 import {
   DANGEROUS_PAIRS,
   DANGEROUS_TO_CREATE,
   DANGEROUS_TO_WRITE,
   DANGEROUS_VERBS,
-  DATA_KEYS,
   HARMLESS_OBJECTS,
+  HARMLESS_VERBS,
   MACHINES,
   ORDINARY_VERBS,
-  REMARKS,
   SENSITIVE_WORDS,
 } from './vocabulary.js';
+import { dangerInDescription } from './warnings.js';
 
 const CREATING = wordSet(`create add insert new make submit place issue initiate start begin
   request generate register upsert schedule open import enqueue queue originate order`);
-/** These leave what they are done to as it is. */
-const HARMLESS = wordSet(`validate check test verify rename tag untag label mark star unstar pin
-  unpin like unlike follow unfollow watch unwatch comment acknowledge dismiss decline deny reject
-  pause unpause export login logout signin signout subscribe unsubscribe`);
-const WARNINGS: [Kind, RegExp][] = [
-  [
-    'irreversible',
-    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|must be (?:powered off|shut down)|overwrites? (?:all|any|the existing)|imports? the (?:full|whole|entire))/i,
-  ],
-  [
-    'money',
-    /\b(?:(?:will|may) be (?:charged|billed|debited)|incurs? (?:\w+ ){0,2}(?:charges?|costs?|fees?)|billable (?:service|action)|prorat(?:e|ion)s?\b|places? (?:an|the) order|charges (?:a|the) |(?:moves?|transfers?) (?:funds|money))/i,
-  ],
-  [
-    'message',
-    /\b(?:sends? (?:\w+ ){0,4}(?:e-?mails?|sms|text messages?|invitations?)\b|(?:e-?mail|sms|invitation) (?:is|will be) sent)/i,
-  ],
-  ['access', /\b(?:grants?|gives?) (?:\w+ ){0,4}(?:access|permissions?|privileges)\b/i],
-  [
-    'code',
-    /\b(?:executes|(?:triggers?|starts?|causes?) an? (?:new )?(?:build|deploy\w*|restart|reboot))\b/i,
-  ],
-];
 /** Some paths run words together, as in `cryptokeys` and `banktransfers`. */
 const COMPOUND =
   /^\w{3,}(?:((?<!mon|tur|hot|hoc|whis|cache)key|token|secret|password|credential|permission|role|(?<!re)member)|(transfer|payment|refund|payout))$/;
@@ -73,10 +52,14 @@ function dangerInVerb({ verbs, objects }: Deed, wording: Wording): Cause | undef
 }
 
 /** The thing says it: a payment is made, a role is set. */
-function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
+function dangerInObject(deed: Deed, { route }: Wording, creates: boolean): Cause | undefined {
   const { objects, resource, parent, verbs } = deed;
-  if (verbs.length > 0 && verbs.every((verb) => HARMLESS.has(verb))) return undefined;
-  if (headIn(resource, REMARKS) && parent.length > 0) return undefined;
+  const isOfItem = route.segments.slice(0, -1).some(({ keys }) => keys.length > 0);
+  // To end one's own session is harmless, and to end another's is not.
+  if (verbs.some((verb) => /^(?:log|sign)out$/.test(verb)) && isOfItem)
+    return namedBy('access', 'logout');
+  if (verbs.length > 0 && verbs.every((verb) => HARMLESS_VERBS.has(verb))) return undefined;
+  if (isRemark(resource) && parent.length > 0) return undefined;
   for (const object of objects) {
     // An export job runs nobody's code.
     const isChore = HARMLESS_OBJECTS.get('run')?.has(object.at(-2) ?? '');
@@ -101,19 +84,14 @@ function dangerInObject(deed: Deed, creates: boolean): Cause | undefined {
   // Whoever sets an account's address can reset its password, and its state can lock it.
   const isLogin =
     /^(?:email|state|status)$/.test(thing) && /^(?:user|account)$/.test(holder) && !creates;
+  const isNewUser = [resource, verbs.includes('create') ? (objects[1] ?? []) : []].some((object) =>
+    /^(?:user|usuario)$/.test(object.at(-1) ?? ''),
+  );
+  if (creates && isNewUser) return namedBy('access', 'user');
   if (isMembership || isLogin) return namedBy('access', `${holder} ${thing}`);
-  if (thing === 'key' && !DATA_KEYS.has(resource.at(-2) ?? '')) return namedBy('access', 'key');
+  if (isKey(resource)) return namedBy('access', 'key');
   const [, access, money] = COMPOUND.exec(thing) ?? [];
   return access || (money && creates) ? namedBy(access ? 'access' : 'money', thing) : undefined;
-}
-
-function dangerInDescription(wording: Wording): Cause | undefined {
-  const text = openingOf(wording);
-  for (const [kind, pattern] of WARNINGS) {
-    const warning = pattern.exec(text);
-    if (warning) return { kind, evidence: `the document says "${warning[0]}"` };
-  }
-  return undefined;
 }
 
 /** Ordinary is a verb of record-keeping, or with no verb, a write to what is plainly a record. */
@@ -128,7 +106,7 @@ function doubtAbout({ verbs, resource }: Deed, wording: Wording): Cause | undefi
     .slice(-3, -1)
     .find(({ words, keys }) => keys.length > 0 && headIn(objectOf(words), MACHINES));
   const isDeed = operation.method === 'POST' && !route.isPlural && !route.isItem && !isFetched;
-  if (machine && isDeed && !verbs.some((verb) => HARMLESS.has(verb) || READING.has(verb)))
+  if (machine && isDeed && !verbs.some((verb) => HARMLESS_VERBS.has(verb) || READING.has(verb)))
     return doubt(`it acts on a ${objectOf(machine.words).join(' ')}`);
   // A dangerous verb that has come this far was done to something harmless.
   const isOrdinary = (verb: string): boolean =>
@@ -138,7 +116,7 @@ function doubtAbout({ verbs, resource }: Deed, wording: Wording): Cause | undefi
     const [opening = '', next = ''] = told.verb ? [] : told.rest;
     if (operation.method === 'POST' && ARTICLES.has(next) && !PREPOSITIONS.has(opening))
       return doubt(`its verb is "${opening}"`);
-    const isRecord = route.isPlural || hasItems || isFetched || headIn(resource, REMARKS);
+    const isRecord = route.isPlural || hasItems || isFetched || isRemark(resource);
     return /^(?:PUT|PATCH)$/.test(operation.method) || (operation.method === 'POST' && isRecord)
       ? undefined
       : doubt('nothing in its name says what it does');
@@ -153,11 +131,16 @@ export function dangerOfWrite(deed: Deed, wording: Wording): Cause | undefined {
     deed.verbs.length > 0
       ? deed.verbs.some((verb) => CREATING.has(verb))
       : wording.operation.method === 'POST' && !wording.route.isItem;
+  // An edit that can only rename a thing is ordinary, whatever the thing is.
+  if (onlyDescribes(deed, wording)) return dangerInDescription(wording);
+  const fetches = deed.verbs.some((verb) => READING.has(verb));
   return (
     dangerInVerb(deed, wording) ??
-    dangerInObject(deed, creates) ??
+    dangerInObject(deed, wording, creates) ??
+    (fetches ? secretOfRead(wording) : undefined) ??
     dangerInDescription(wording) ??
     dangerInFields(deed, wording, creates) ??
+    dangerInSubject(deed, wording, creates) ??
     doubtAbout(deed, wording)
   );
 }

@@ -69,7 +69,7 @@ export interface ImportedApi {
 interface ImportedOperation {
   named: NamedOperation;
   capability: CapabilityModel;
-  suggestion?: Suggestion;
+  suggestion(): Suggestion | undefined;
   details(): ImportedSignature;
 }
 
@@ -116,8 +116,9 @@ function importOperation(
       ...layered,
       approveAll,
     });
+  const suggested = options.suggest && suggestion();
   const layered = applyRules({
-    rules: options.suggest && suggestion ? [{ match: {}, ...suggestion }] : manifest.rules,
+    rules: suggested ? [{ match: {}, ...suggested }] : manifest.rules,
     locate: options.locate,
     item: named,
     own,
@@ -125,8 +126,8 @@ function importOperation(
   });
   const { settings, locate } = layered;
   const resolved = resolve(layered);
-  // Start-up needs no write's risk, which takes the longest to judge.
-  const judged = once(() => (danger ? resolve(layered, danger()) : resolved));
+  // Start-up needs no risk, which takes the longest to judge.
+  const judged = once(() => resolve(layered, danger()));
   problems.push(...(options.lazy ? resolved : judged()).problems);
   const { risk, grounds, ...flags } = resolved.flags;
 
@@ -286,7 +287,10 @@ export function importApi(options: ImportOptions): ImportedApi {
     lock,
     suggestedRules: () =>
       suggestRules(
-        imported.flatMap(({ named, suggestion }) => (suggestion ? { named, suggestion } : [])),
+        imported.flatMap((each) => {
+          const suggestion = each.suggestion();
+          return suggestion ? { named: each.named, suggestion } : [];
+        }),
         operations,
       ),
     suggestedPaging: () =>

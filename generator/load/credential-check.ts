@@ -1,6 +1,6 @@
 // Each credential must be whole, and must reach only the API that it is for.
 import type { Api, Credential } from '../../runtime/core/declarations.js';
-import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
+import { HEADER_NAME, httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
 import { credentialVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import {
@@ -87,9 +87,14 @@ export function checkAuth(
   });
 }
 
-/** Two APIs may share a credential only where they can never have different addresses. */
-const addressOf = ({ baseUrlVariable, baseUrl, serverMap }: Api): string =>
-  JSON.stringify([baseUrlVariable, baseUrl, serverMap]);
+/**
+ * Two APIs may share a credential only where this is equal, so that they can never have different
+ * addresses. Without one in the manifest, a credential also goes to a document's loopback server.
+ */
+export function addressOf({ baseUrlVariable, baseUrl, serverMap, servers = [] }: Api): string {
+  const isLocal = (server: string): boolean => isLoopback(httpUrl(server)?.hostname ?? '');
+  return JSON.stringify([baseUrlVariable, baseUrl ?? servers.filter(isLocal), serverMap]);
+}
 
 export function checkCredentialReach(
   model: AppModel,

@@ -1,6 +1,5 @@
 // The apps of a project read one .env, so a credential that two of them read reaches both APIs.
 import type { Api } from '../../runtime/core/declarations.js';
-import { httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
 import {
   credentialVariablesOf,
   secretVariablesBehind,
@@ -9,6 +8,7 @@ import { apisOf } from '../manifest/format.js';
 import { listApps, readAppManifest } from '../manifest/read.js';
 import type { AppModel } from '../model/model.js';
 import type { Place, Problem } from '../problems.js';
+import { addressOf } from './credential-check.js';
 import { type LoadOptions, loadApis } from './load.js';
 
 interface Use {
@@ -18,17 +18,11 @@ interface Use {
   address: string;
 }
 
-/** Without an address in the manifest, a credential also goes to a document's loopback server. */
-function reachOf({ baseUrlVariable, baseUrl, serverMap, servers = [] }: Api): string {
-  const isLocal = (server: string): boolean => isLoopback(httpUrl(server)?.hostname ?? '');
-  return JSON.stringify([baseUrlVariable, baseUrl ?? servers.filter(isLocal), serverMap]);
-}
-
 const usesOf = (app: string, apis: Record<string, Api>): Use[] =>
   Object.entries(apis).flatMap(([key, api]) => {
     const inHeaders = Object.values(api.headers ?? {}).flatMap(secretVariablesBehind);
     const variables = new Set([...credentialVariablesOf(api), ...inHeaders]);
-    return [...variables].map((variable) => ({ app, key, variable, address: reachOf(api) }));
+    return [...variables].map((variable) => ({ app, key, variable, address: addressOf(api) }));
   });
 
 function placeOf(root: string, { app, key }: Use): Place {
