@@ -50,6 +50,8 @@ async function runOwnCommand(
 ): Promise<number | undefined> {
   const [first, second, third] = path;
   if (first === 'doctor') return doctor(runtime, own);
+  if (first === 'mcp' && second && second !== 'config')
+    return (await import('./sign-ins.js')).manageSignIns(runtime, path.slice(1), own);
   if (first === 'completion' && second) await print(completionScript(second, runtime.app.name));
   else if (first === 'mcp' && third) await printClientConfig(runtime, third, entryFile);
   else return undefined;
@@ -64,7 +66,8 @@ async function runOther(
 ): Promise<number> {
   // An unknown flag's value has been taken for a part of the path.
   refuseUnknownFlags(before);
-  await menu.check(path);
+  // The word after `mcp revoke` is a name, and not a command.
+  await menu.check(path[0] === 'mcp' && path[1] === 'revoke' ? path.slice(0, 2) : path);
   const tokens = [...before, ...scanArguments(rest, [])];
   const own = await readOwnValues(tokens);
   if (own.help || own.version) {

@@ -32,7 +32,15 @@ export const OWN_COMMANDS = new Map<string, Choice[]>([
       ['help', 'Show help for a domain, a resource or a command.'],
     ],
   ],
-  ['mcp', [['config', 'Print the entry for an MCP client.']]],
+  [
+    'mcp',
+    [
+      ['config', 'Print the entry for an MCP client.'],
+      ['sign-ins', 'List who is signed in to the shared server.'],
+      ['revoke', 'End sign-ins: "mcp revoke WHO" takes an id, a caller, a user or an email.'],
+      ['revoke-all', 'Sign everyone out of the shared server.'],
+    ],
+  ],
   ['mcp config', CLIENTS.map((client) => [client, ''])],
   ['completion', SHELLS.map((shell) => [shell, ''])],
   ['doctor', []],
