@@ -23,12 +23,14 @@ export interface PlanOptions {
   /** A printer that outlives this run, with what it has already printed. */
   printer?: TypePrinter;
   load?: LoadOptions;
+  /** Saves memory when nothing will be built from the plan. */
+  dropsData?: boolean;
 }
 
 /** Works out every file in memory, and how the project differs from that. */
 export async function planGeneration(
   root: string,
-  { only, printer, load }: PlanOptions = {},
+  { only, printer, load, dropsData }: PlanOptions = {},
 ): Promise<Plan> {
   // Its thread warms up while the manifests are read.
   const types = printer ?? new TypePrinter();
@@ -42,7 +44,7 @@ export async function planGeneration(
       showProgress(
         `Generating ${model.name} (${countOf(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
       );
-      apps.push({ model, files: await emitApp(model, types) });
+      apps.push({ model, files: await emitApp(model, types, dropsData) });
     }
     const changes = findChanges(
       root,
@@ -77,13 +79,13 @@ export function writePlan(root: string, { apps, changes }: Plan): void {
 }
 
 export async function generateCommand(root: string): Promise<void> {
-  const plan = await planGeneration(root);
+  const plan = await planGeneration(root, { dropsData: true });
   for (const { model } of plan.apps) reportProblems('notice', model.notes);
   writePlan(root, plan);
 }
 
 export async function checkCommand(root: string): Promise<void> {
-  const { changes } = await planGeneration(root);
+  const { changes } = await planGeneration(root, { dropsData: true });
   if (changes.length > 0)
     throw new ProblemsError((await import('../output/drift.js')).describeDrift(changes));
   say('generated/ is up to date.');

@@ -88,18 +88,16 @@ function restrictedModules(model: AppModel): GeneratedFile[] {
   return value.length > 0 ? [{ ...moduleFile(model, name, blocks), data: { name, value } }] : [];
 }
 
-export function emitDataModules(model: AppModel): GeneratedFile[] {
-  return [
-    ...exposedDomains(model).flatMap((domain) => domainModules(model, domain)),
-    recordModule(
-      model,
-      'definitions',
-      'JsonSchema',
-      declareDefinitions(model),
-      importTypes(['JsonSchema'], RUNTIME),
-    ),
-    ...restrictedModules(model),
-    recordModule(model, 'outlines', 'string', declareOutlines(model)),
-    listModule(model, 'search', 'searchEntries', 'SearchEntry', declareSearchEntries(model)),
-  ];
+export function* emitDataModules(model: AppModel): Generator<GeneratedFile> {
+  for (const domain of exposedDomains(model)) yield* domainModules(model, domain);
+  yield recordModule(
+    model,
+    'definitions',
+    'JsonSchema',
+    declareDefinitions(model),
+    importTypes(['JsonSchema'], RUNTIME),
+  );
+  yield* restrictedModules(model);
+  yield recordModule(model, 'outlines', 'string', declareOutlines(model));
+  yield listModule(model, 'search', 'searchEntries', 'SearchEntry', declareSearchEntries(model));
 }

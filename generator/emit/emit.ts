@@ -19,14 +19,24 @@ function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
   return generatedFile(model, INVENTORY, [`# ${noticeOf(model)}\n${names.join('\n')}\n`]);
 }
 
-export async function emitApp(model: AppModel, printer: TypePrinter): Promise<GeneratedFile[]> {
+const withoutValue = (file: GeneratedFile): GeneratedFile => ({
+  ...file,
+  data: file.data && { name: file.data.name, value: undefined },
+});
+
+/** `dropsData` lets go of each data module's value once it is printed. Only a build needs those. */
+export async function emitApp(
+  model: AppModel,
+  printer: TypePrinter,
+  dropsData = false,
+): Promise<GeneratedFile[]> {
   // Types start first, since they are printed on another thread.
   const types = emitTypes(model, printer);
   const files: GeneratedFile[] = [];
   try {
     files.push(
       ...emitMatrix(model),
-      ...emitDataModules(model),
+      ...Array.from(emitDataModules(model), (file) => (dropsData ? withoutValue(file) : file)),
       ...emitHandlers(model),
       ...emitInterceptors(model),
     );

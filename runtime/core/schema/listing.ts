@@ -13,7 +13,7 @@ import {
   typeOnly,
   WHOLE,
 } from './listed-keywords.js';
-import { alternativesOf, choicesOf, type Definitions } from './walk.js';
+import { alternativesOf, childrenOf, choicesOf, type Definitions } from './walk.js';
 
 const MAX_NESTING = 48;
 const MAX_KEYS_LENGTH = 400;
@@ -80,6 +80,15 @@ function withAlternatives(listed: JsonSchema, schema: JsonSchema, write: Write):
   return anyOf.length > 0 ? { ...listed, anyOf } : listed;
 }
 
+const isPlainValue = (schema: JsonSchema): boolean =>
+  typeof schema.type === 'string' &&
+  schema.type !== 'array' &&
+  !schema.required &&
+  schema.additionalProperties === undefined &&
+  !schema.properties &&
+  !schema.patternProperties &&
+  childrenOf(schema).length === 0;
+
 export class Listing {
   /** Whether anything was left out that a deeper or fuller attempt would show. */
   isCut = false;
@@ -106,6 +115,11 @@ export class Listing {
     const fullness = levels <= 0 || this.#deepest === WHOLE ? this.#deepest : FULL;
     const own = ownKeywords(schema, fullness);
     this.#room -= sizeOf(own);
+    // Most schemas are of one plain value, and have nothing inside to write out.
+    if (levels >= 0 && nesting <= MAX_NESTING && !given.$ref && isPlainValue(schema)) {
+      this.isCut ||= fullness === BRIEF;
+      return own;
+    }
     // Flattening keeps these objects, so to meet one again inside itself is recursion.
     const inside = [given.$ref, schema.properties, schema.items, schema.anyOf, schema.oneOf].filter(
       Boolean,
