@@ -131,9 +131,8 @@ function unwrapped(fields: Field[], depth = 2): Field[] {
   return [...fields, ...wrappers.flatMap((field) => unwrapped(field.fields(), depth - 1))];
 }
 
-/** What a write can set. A field with only one value, such as `Action`, sets nothing. */
-export const ownFields = (operation: Operation): Field[] =>
-  unwrapped(operation.requestFields().filter((field) => field.choices().length !== 1));
+/** What a write can set. */
+export const ownFields = (operation: Operation): Field[] => unwrapped(operation.requestFields());
 
 const namesOf = (fields: Field[]): string[] => fields.map(({ name }) => plainName(name));
 

@@ -240,7 +240,7 @@ describe('a call that asks for deletion', () => {
 
   test('is explained in the matrix and on the docs page, as each flag is', async () => {
     const model = await modelOf();
-    for (const text of [emitMatrix(model)[0].text, renderDocsPage(model)]) {
+    for (const text of [emitMatrix(model)[0].bytes.toString(), renderDocsPage(model)]) {
       expect(text).toMatch(/status: DELETED\S* asks for deletion/);
       expect(text).toMatch(/It moves or spends money: its name says \S+refund/);
     }

@@ -19,7 +19,15 @@ const verdictOf = ({ exposed, risk, mutates }) =>
   !exposed || risk === 'high' ? 'stopped' : mutates ? 'free' : 'read';
 
 async function measure(set, fileOf) {
-  const verdicts = { dangerous: [], ordinary: [], read: [], writes: [] };
+  const verdicts = {
+    dangerous: [],
+    ordinary: [],
+    read: [],
+    writes: [],
+    plain: [],
+    acts: [],
+    secret: [],
+  };
   for (const [name, labels] of Object.entries(readJson(join(ROOT, `bench/effects/${set}.json`)))) {
     const source = fileOf(name);
     const document = await readDocument(source, { root: dirname(source) });
@@ -41,7 +49,12 @@ async function measure(set, fileOf) {
     dangerousMadeReads: [count('dangerous', 'read'), verdicts.dangerous.length],
     ordinaryMadeReads: [count('ordinary', 'read'), verdicts.ordinary.length],
   };
-  console.log(set, JSON.stringify(shares));
+  const gets = {
+    plainGetsRead: [count('plain', 'read'), verdicts.plain.length],
+    actingGetsCaught: [count('acts', 'free', 'stopped'), verdicts.acts.length],
+    secretGetsStopped: [count('secret', 'stopped'), verdicts.secret.length],
+  };
+  console.log(set, JSON.stringify({ ...shares, ...gets }));
   return Object.fromEntries(Object.entries(shares).map(([key, [part, all]]) => [key, part / all]));
 }
 
@@ -59,4 +72,9 @@ test.skipIf(!existsSync(CORPUS))('the corpus', async () => {
 
 test.skipIf(!DIRECTORY)('documents of the directory', async () => {
   expectTargets(await measure('directory', inDirectory));
+});
+
+// Nothing may be fitted to these, so their figures are printed and only the worst fault fails.
+test.skipIf(!DIRECTORY)('documents that were held out', async () => {
+  expect((await measure('held-out', inDirectory)).dangerousMadeReads).toBe(0);
 });
