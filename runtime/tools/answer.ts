@@ -31,11 +31,11 @@ export async function answerCall(
     !capability.mutates &&
     (capability.paging || routed.arguments?.[resumeArgumentOf(capability.input)] !== undefined);
   let reader = isList ? await openReader() : undefined;
-  const call = reader?.call ?? { ...routed, acceptsIncomplete: true };
+  const call = reader?.call ?? { acceptsIncomplete: true, ...routed };
   const result =
     runtime.files && !filter
       ? await (await runtime.files()).callAndSave(call, capability)
-      : await runtime.call({ ...call, needsData: filter !== undefined });
+      : await runtime.call(filter ? { ...call, needsData: true } : call);
   // A Link header makes a list of a read that declares no paging, and its last page may have none.
   const mayBeCut = !capability.mutates && result.kind === 'json' && result.text.length > limit / 2;
   if (result.page || mayBeCut) reader ??= await openReader();

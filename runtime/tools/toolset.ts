@@ -152,7 +152,7 @@ export class Toolset {
   async #prepare(name: string, call: ToolCall): Promise<PreparedCall> {
     const { catalog, router } = this.#runtime;
     const access = this.#accessOf(call.caller);
-    const routed: Call = { ...call, id: name, surface: 'mcp' };
+    const routed: Call = { id: name, surface: 'mcp', ...call };
     const files = this.#runtime.files && (await this.#runtime.files());
     if (name === files?.tool.name) {
       const builtIn = await files.downloadFor(routed);

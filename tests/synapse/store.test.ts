@@ -60,7 +60,7 @@ test.runIf(process.platform === 'linux')(
   async () => {
     const HOME = scratchProject();
     await Promise.all([
-      cli({ HOME }, 'database', 'table', 'list'),
+      cli({ HOME, XDG_DATA_HOME: undefined }, 'database', 'table', 'list'),
       cli({ HOME, SYNAPSE_DATA_DIR: '~/mine' }, 'database', 'table', 'list'),
     ]);
     expect(

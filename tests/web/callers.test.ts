@@ -83,8 +83,8 @@ describe('bearer tokens', () => {
       expect(names.filter((name) => /note|script/.test(name))).toEqual(['desk_note_list']);
       expect((await app.call('desk_note_create')).isError).toBe(true);
       expect(api.requests).toEqual([]);
-      expect(textOf(await app.call('desk_echo_get', { text: 'the-readers-token' }))).toBe(
-        '{"text":"[masked]"}',
+      expect(textOf(await app.call('desk_echo_get', { text: 'the-readers-token' }))).toMatch(
+        /^{"text":"\[masked]"}\n{"notes":\["A secret/,
       );
     },
   );

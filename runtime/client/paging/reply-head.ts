@@ -6,7 +6,7 @@ import { headerOf, type Reply, urlOf } from '../transport/exchange.js';
 
 export function withReplyHead(result: Result, reply: Reply): Result {
   const header = (name: string): string | undefined => headerOf(reply, name.toLowerCase());
-  return { ...result, head: { status: reply.status, url: () => urlOf(reply.request), header } };
+  return { head: { status: reply.status, url: () => urlOf(reply.request), header }, ...result };
 }
 
 /** By the call's deadline, which stays the same object when an interceptor copies the call. */
