@@ -1,6 +1,8 @@
 # Three replicas of an app, for an ingress that ends TLS. Change the image and the two addresses, and make the secret:
 #
 #   kubectl create secret generic capsmith-app --from-env-file=secrets.env   # MCP_BEARER_TOKEN and TOKEN
+#
+# To have everyone sign in as themselves, fill secrets.env as in sign-in.env instead.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

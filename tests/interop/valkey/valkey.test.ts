@@ -1,30 +1,12 @@
 // The store on a real Valkey: the suite of every store, and then the server's own failures.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { encryptedStore } from '../../../runtime/stores/encrypted.js';
 import { inProcess, open, testStore } from '../../stores/contract.js';
 import { scratchProject } from '../../support/project.js';
-import { condaProgram, freePort } from '../programs.js';
-
-const PASSWORD = 'p@ss/w#rd';
-const urlOf = (port, password = PASSWORD) =>
-  `redis://:${encodeURIComponent(password)}@127.0.0.1:${port}`;
-
-async function startValkey(...options) {
-  const server = spawn(
-    condaProgram('valkey-server'),
-    ['--bind', '127.0.0.1', '--save', '', '--requirepass', PASSWORD, ...options.map(String)],
-    { stdio: ['ignore', 'pipe', 'inherit'] },
-  );
-  const exited = once(server, 'exit');
-  await new Promise((resolve, reject) => {
-    server.stdout.on('data', (chunk) => /Ready to accept/.test(chunk) && resolve());
-    exited.then(() => reject(new Error('Valkey did not start.')));
-  });
-  return { server, stop: () => server.kill('SIGKILL') && exited };
-}
+import { freePort } from '../programs.js';
+import { startValkey, urlOf } from '../valkey-server.js';
 
 const unavailable = (cause) => ({ code: 'unavailable', message: expect.stringMatching(cause) });
 

@@ -1,0 +1,119 @@
+// Callers that the server already knows connect their own API accounts.
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { exportJWK, generateKeyPair, SignJWT } from 'jose';
+import { expect, onTestFinished, test } from 'vitest';
+import { Runtime } from '../../runtime/runtime.js';
+import { listSignIns, revokeSignIns } from '../../runtime/sign-in/shared/operator.js';
+import { textOf } from '../support/mcp.js';
+import { ISSUER, MCP_URL, openSite, passTime } from './site.js';
+import { openBrowser, startProvider } from './stand-ins.js';
+
+const env = {
+  MCP_SIGN_IN: 'connect',
+  MCP_BEARER_TOKEN: 'token-of-ada name=ada, token-of-bob name=bob, token-of-the-team',
+  TOKEN: 'the-operators-token',
+};
+const linkOf = async (site, token) => /https:\S+/.exec((await site.call(token)).error.message)[0];
+
+async function connect(site, user, link, fields = {}, headers = {}) {
+  const browser = openBrowser(user, site.send, headers);
+  return browser.submit(await browser.open(link), fields);
+}
+
+test("only a named token's holder completes its link, and until then nothing is sent", async () => {
+  const site = await openSite({ env });
+  const link = await linkOf(site, 'token-of-ada');
+  for (const token of ['token-of-bob', 'token-of-the-team', 'made-up', ''])
+    expect((await connect(site, 'bob', link, { token })).status).toBe(403);
+  expect(site.provider.requests).toEqual([]);
+  const { text } = await connect(site, 'ada', link, { token: 'token-of-ada' });
+  expect(text).toContain('Your account is connected');
+  expect((await site.call('token-of-ada')).data.user).toBe('ada');
+  expect(await linkOf(site, 'token-of-bob')).not.toBe(link);
+
+  await site.call('token-of-the-team');
+  expect(site.provider.requests.at(-1).headers.authorization).toBe('Bearer the-operators-token');
+  expect((await site.send(`${ISSUER}/oauth/register`, { method: 'POST' })).status).toBe(401);
+
+  const runtime = new Runtime(site.app, site.env);
+  onTestFinished(() => runtime.close());
+  const accounts = await runtime.accounts();
+  expect(await listSignIns(accounts)).toMatchObject([{ caller: 'ada', email: 'ada@example.com' }]);
+  await revokeSignIns(accounts, 'ada');
+  passTime(1000);
+  expect(await linkOf(site, 'token-of-ada')).toBe(link);
+});
+
+test('a client that opens links is asked to, and its call then runs once', async () => {
+  const site = await openSite({ env });
+  const client = new Client(
+    { name: 'tests', version: '1.0.0' },
+    {
+      capabilities: { elicitation: { url: {} } },
+      versionNegotiation: { mode: { pin: '2026-07-28' } },
+    },
+  );
+  const actions = ['decline', 'accept'];
+  let connecting: unknown;
+  client.setRequestHandler('elicitation/create', ({ params }) => {
+    const action = actions.shift();
+    // As in a real client, the answer does not wait for the person.
+    if (action === 'accept')
+      connecting = connect(site, 'ada', params.url, { token: 'token-of-ada' });
+    return { action };
+  });
+  const requestInit = { headers: { authorization: 'Bearer token-of-ada' } };
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(MCP_URL), { requestInit, fetch: site.send }),
+  );
+  onTestFinished(() => client.close());
+  const create = async () =>
+    textOf(await client.callTool({ name: 'desk_note_create', arguments: {} }));
+  expect(await create()).toMatch(/no account .* \S+\/oauth\/connect/);
+  expect(JSON.parse(await create()).user).toBe('ada');
+  await connecting;
+  expect(site.provider.requests.filter(({ url }) => url === '/notes')).toHaveLength(1);
+});
+
+test("an issuer's caller shows that the link is theirs by signing in at the issuer", async () => {
+  const keys = await generateKeyPair('ES256');
+  const issue = (sub) =>
+    new SignJWT({ sub, scope: 'mcp:read', iss: issuer.origin, aud: MCP_URL })
+      .setProtectedHeader({ alg: 'ES256' })
+      .setExpirationTime('1h')
+      .sign(keys.privateKey);
+  const issuer = await startProvider({ issue });
+  onTestFinished(issuer.close);
+  const { origin } = issuer;
+  const json = {
+    issuer: origin,
+    jwks_uri: `${origin}/.well-known/keys`,
+    authorization_endpoint: `${origin}/authorize`,
+    token_endpoint: `${origin}/token`,
+    keys: [await exportJWK(keys.publicKey)],
+  };
+  issuer.metadata = () => ({ json });
+  const site = await openSite({ env: { MCP_OAUTH_ISSUER: origin, MCP_OAUTH_CLIENT_ID: 'tools' } });
+  const token = await issue('ada');
+  const link = await linkOf(site, token);
+  expect((await connect(site, 'bob', link)).status).toBe(403);
+  expect(site.provider.requests).toEqual([]);
+  expect((await connect(site, 'ada', link)).status).toBe(200);
+  expect((await site.call(token)).data.user).toBe('ada');
+  const metadata = await site.send(
+    'https://tools.example.com/.well-known/oauth-protected-resource',
+  );
+  expect((await metadata.json()).authorization_servers).toEqual([origin]);
+});
+
+test("an embedding program's caller is known by that program's own word", async () => {
+  const authenticate = ({ headers }) => {
+    const name = headers.get('session') ?? headers.get('authorization')?.slice('Bearer '.length);
+    return name ? { name, access: 'write' } : undefined;
+  };
+  const site = await openSite({ env: { MCP_SIGN_IN: 'connect' }, authenticate });
+  const link = await linkOf(site, 'ada');
+  expect((await connect(site, 'bob', link, {}, { session: 'bob' })).status).toBe(403);
+  expect((await connect(site, 'ada', link, {}, { session: 'ada' })).status).toBe(200);
+  expect((await site.call('ada')).data.user).toBe('ada');
+});
