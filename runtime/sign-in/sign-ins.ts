@@ -133,8 +133,11 @@ export class SignIns {
       const old = signIn;
       signIn = await this.#refresh(person, old, caller.name).catch((error) => {
         // The old token serves until it expires.
-        if (isPast(old.expiresAt)) throw error;
-        return old;
+        if (!isPast(old.expiresAt)) return old;
+        // Gitea, for one, refuses a spent refresh token with another code than `invalid_grant`.
+        throw error instanceof OAuthRefusal
+          ? new CapsmithError(error.code, `${error.message} ${advice}`)
+          : error;
       });
     }
     if (!signIn) return undefined;

@@ -76,6 +76,13 @@ describe('grants', () => {
     });
   });
 
+  test('a wrong password is tried once', async () => {
+    const credential = { grant: 'password', usernameVariable: 'WHO', passwordVariable: 'WORD' };
+    const { read, forms } = await granted(credential, { WHO: 'ana', WORD: 'wrong word' });
+    for (let count = 0; count < 3; count++) await expect(read()).rejects.toThrow('WHO, WORD');
+    expect(forms()).toHaveLength(1);
+  });
+
   test('a rotated refresh token is used next, by the next process too', async () => {
     const env = { ...CLIENT, RENEW: 'the-first-token', STORE_URL: folder() };
     const credential = { grant: 'refresh_token', refreshTokenVariable: 'RENEW' };

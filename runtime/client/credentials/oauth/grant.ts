@@ -6,12 +6,16 @@ import { credentialField } from '../credentials.js';
 import type { Lease, LiveCredential, LiveParts } from '../live.js';
 import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
 
+/** Repeating a wrong password on every call would lock the account. */
+const REFUSAL_KEPT_MS = 30_000;
+
 export class GrantedTokens implements LiveCredential {
   readonly #client: OAuthClient;
   readonly #parts: LiveParts;
   #tokens: Tokens | undefined;
   #refreshToken: string | undefined;
   #lastStored: string | undefined;
+  #refusal: { error: OAuthRefusal; endsAt: number } | undefined;
   #fetching: Promise<Tokens> | undefined;
 
   constructor(credential: OAuthCredential, parts: LiveParts) {
@@ -88,6 +92,11 @@ export class GrantedTokens implements LiveCredential {
     const username = client.read(credential.usernameVariable);
     const password = client.read(credential.passwordVariable);
     const parameters = { username, password, ...client.parameters() };
-    return client.grant(grant, parameters, { advice, repeatable: true });
+    if (this.#refusal && Date.now() < this.#refusal.endsAt) throw this.#refusal.error;
+    return client.grant(grant, parameters, { advice, repeatable: true }).catch((error) => {
+      if (error instanceof OAuthRefusal)
+        this.#refusal = { error, endsAt: Date.now() + REFUSAL_KEPT_MS };
+      throw error;
+    });
   }
 }
