@@ -70,7 +70,7 @@ export async function generate({ github, origin }: Context): Promise<void> {
     Math.min(ROUNDS, 3),
   );
   const job = "Generate GitHub's API from nothing, with types";
-  printComparison({ job, ours, peer: 'Orval', theirs: orval, target: 4, mostMegabytes: 600 });
+  printComparison({ job, ours, peer: 'Orval', theirs: orval, target: 10, mostMegabytes: 600 });
   printComparison({
     job: 'The same',
     ours,

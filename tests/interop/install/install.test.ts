@@ -15,8 +15,9 @@ import { runProgram } from '../programs.js';
 const api = await startApi(({ url }) => ({ json: { url } }));
 afterAll(api.close);
 
-// For a git URL, npm may compile SQLite in a clone that it then throws away. Unoptimised, that takes a fraction of the time.
-const env = { ...process.env, CFLAGS: '-O0', CXXFLAGS: '-O0' };
+// An install that built any native module would fail with these.
+const env = { ...process.env, CC: 'false', CXX: 'false', npm_config_build_from_source: 'true' };
+const MAX_INSTALLED_KILOBYTES = 150 * 1024;
 
 async function run(cwd, program, ...args) {
   const { code, stdout, stderr } = await runProgram(program, args, { cwd, env });
@@ -86,6 +87,8 @@ describe.each([
     await run(folder, 'npm', 'run', 'drift-check');
     await capsmith('build');
     await capsmith('docs', 'api');
+    const kilobytes = Number.parseInt(await run(folder, 'du', '-sk', 'node_modules'), 10);
+    expect(kilobytes).toBeLessThan(MAX_INSTALLED_KILOBYTES);
     expect(await typeErrors(folder)).toBe('');
 
     const hello = await connect(join(folder, 'build/hello/main.mjs'));
