@@ -14,6 +14,8 @@ export interface Problem {
   message: string;
   /** The absolute path of a file whose creation would mend it, for --watch to wait for. */
   missingFile?: string;
+  /** The entry under `operations` whose removal would mend it and lift no limit, for `update`. */
+  needlessEntry?: string;
 }
 
 export function formatProblem({ place, message }: Problem): string {

@@ -11,6 +11,7 @@ import {
 import { isReadMethod } from '../naming/methods.js';
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
+import { ReplyComparison } from './replies.js';
 import { compareRequests, parametersOf, routeOf } from './requests.js';
 import { SchemaComparison } from './schemas.js';
 import { compareWithholding, newlyRevealed } from './withholding.js';
@@ -122,6 +123,7 @@ function pairUp(
 
 export function compareCapabilities(before: AppModel, after: AppModel): Change[] {
   const schemas = new SchemaComparison(before.inputDefinitions, after.inputDefinitions);
+  const replies = new ReplyComparison(before.outputDefinitions, after.outputDefinitions);
   const byRoute = groupBy(
     capabilitiesOf(before).filter(({ http }) => http),
     routeOf,
@@ -147,7 +149,9 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareRequests(old, now, before, after);
     yield* compareArguments(old, now, schemas);
     yield* compareWithholding(old, now, before, after);
-    if (differ(outputOf(old, before), outputOf(now, after)))
+    const findings = replies.compare(old.signature().output, now.signature().output);
+    yield* findings;
+    if (findings.length === 0 && differ(outputOf(old, before), outputOf(now, after)))
       yield harmless`The declared shape of its result changes.`;
   }
 

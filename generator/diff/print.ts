@@ -4,8 +4,9 @@ import { plainLine } from '../emit/literal.js';
 import { type Change, KINDS, type Kind, type Sentence } from './change.js';
 
 export interface Report {
-  ref: string;
-  commit: string;
+  /** Absent where an update is compared with what it replaced. */
+  ref?: string;
+  commit?: string;
   changes: Change[];
   /** Changed handler code, whose effect no manifest shows. */
   unreviewed: string[];
@@ -53,7 +54,9 @@ const ofKind = ({ changes }: Report, kind: Kind): Change[] =>
 
 function summaryOf(report: Report, quote: Quote): string {
   const counts = KINDS.map((kind) => `${ofKind(report, kind).length} ${kind}`).join(', ');
-  return `${report.changes.length > 0 ? counts : 'No change in what the manifests let callers do'} since ${quote(report.ref)} (${report.commit.slice(0, 7)}).`;
+  const { ref, commit, changes } = report;
+  const since = ref ? ` since ${quote(ref)} (${commit?.slice(0, 7)})` : '';
+  return `${changes.length > 0 ? counts : 'No change in what the manifests let callers do'}${since}.`;
 }
 
 function unreviewedOf({ unreviewed }: Report, quote: Quote): string[] {

@@ -17,6 +17,9 @@ export interface Override {
   settings: OperationOverride;
 }
 
+/** Settings that hold no caller back. */
+const NO_LIMITS = ['approved', 'id', 'title', 'description', 'keywords'];
+
 /** The items that `include` admits and `exclude` does not remove. */
 export function select<Item extends Selectable>(
   items: Item[],
@@ -67,14 +70,19 @@ export function findOverrides(
       ? earlier.key
       : entries.find(([other, { id }]) => id === name && other !== name)?.[0];
     // The nearest name is bad advice for an operation that is gone, since it would move an approval to another.
-    const gone = Object.keys(pins).find((key) => key === name || pins[key]?.id === name);
+    const gone = Object.keys(pins).find(
+      (key) => key === asOperationKey(name) || pins[key]?.id === name,
+    );
     const advice = gone
-      ? ` ${gone} is no longer in it, so remove this entry.`
+      ? ` ${gone} is no longer in it, so remove this entry, or move its settings to the operation that takes its place.`
       : didYouMean(name, [...ids].flat());
     const message = renamer
       ? `"${name}" and "${renamer}" are the same operation. Put all its settings under "${renamer}".`
       : `"${name}" matches no operation in the document.${advice || ' Correct or remove this entry.'}`;
-    problems.push({ place: locate?.('operations', name), message });
+    const isNeedless =
+      gone && !renamer && Object.keys(settings).every((setting) => NO_LIMITS.includes(setting));
+    const place = locate?.('operations', name);
+    problems.push({ place, message, ...(isNeedless && { needlessEntry: name }) });
   }
   return overrides;
 }

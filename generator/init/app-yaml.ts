@@ -8,6 +8,7 @@ import type { ApiManifest, Rule } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import type { CapabilityModel } from '../model/model.js';
 import { headline } from '../naming/texts.js';
+import type { SourceKeys } from '../update/source.js';
 import type { OwnVariables } from './own-variables.js';
 
 export interface NewApp {
@@ -17,7 +18,12 @@ export interface NewApp {
   /** Set where another app of the project reads the default variables. */
   own?: OwnVariables;
   /** `openapi` is the document's path from the manifest's folder. */
-  from?: { openapi: string; imported: ImportedApi; auth?: ApiManifest['auth'] };
+  from?: {
+    openapi: string;
+    source?: SourceKeys;
+    imported: ImportedApi;
+    auth?: ApiManifest['auth'];
+  };
 }
 
 const MAX_DESCRIPTION_LENGTH = 200;
@@ -135,9 +141,25 @@ function operationLines(imported: ImportedApi, allowDestructive = false): string
   ];
 }
 
+function sourceLines({ name, from }: NewApp): string[] {
+  if (!from?.source) return [];
+  const { source, sourceVariable, fetchRefs } = from.source;
+  const lines = source
+    ? [
+        `  # "capsmith update ${name}" fetches the document again from here.`,
+        `  source: ${scalar(source)}`,
+      ]
+    : [
+        `  # The document's address may hold a secret, so "capsmith update ${name}" reads it from here.`,
+        `  sourceVariable: ${sourceVariable}`,
+      ];
+  return fetchRefs ? [...lines, '  fetchRefs: true'] : lines;
+}
+
 function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['from']>): string[] {
   return [
     `  openapi: ${scalar(openapi)}`,
+    ...sourceLines(app),
     ...addressLines(app),
     '',
     '  # Choose operations by tag, path, method or id. "*" matches any text.',

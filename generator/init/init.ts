@@ -13,6 +13,7 @@ import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
+import { recordSource } from '../update/source.js';
 import { apiOf, type NewApp, printAppYaml } from './app-yaml.js';
 import { NewFiles } from './new-files.js';
 import { printNextSteps } from './next-steps.js';
@@ -99,10 +100,11 @@ async function credentialFor(
 
 async function importDocument(
   root: string,
-  folder: string,
+  name: string,
   origin: Origin,
   files: NewFiles,
 ): Promise<NewApp['from']> {
+  const folder = `manifests/${name}`;
   const document = await placeDocument(root, folder, origin, files);
   if (document.operations.length === 0)
     throw new ProblemsError([
@@ -113,13 +115,17 @@ async function importDocument(
   const openapi = portablePath(join(root, folder), entry);
   const imported = importApi({
     key: 'main',
+    app: name,
     manifest: { openapi },
     document,
     source: portablePath(root, entry),
     suggest: true,
   });
   files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
-  return { openapi, imported, auth: origin.credential.authFor(document) };
+  const source = files.written.includes(`${folder}/openapi`)
+    ? recordSource({ root, app: name, api: 'main' }, origin.from, origin.fetchRefs)
+    : undefined;
+  return { openapi, source, imported, auth: origin.credential.authFor(document) };
 }
 
 /** Gives what to tell the user. */
@@ -150,7 +156,7 @@ export async function initApp(options: InitOptions): Promise<void> {
     if (from)
       app.from = await importDocument(
         root,
-        folder,
+        name,
         { from, fetchRefs, credential: await credentialFor(root, from, baseUrl) },
         files,
       );

@@ -144,6 +144,11 @@ export interface ApiManifest extends WithholdingSettings {
   rules?: Rule[];
   /** The document, relative to the manifest's folder. The keys below need it. */
   openapi?: string;
+  /** Where `capsmith update` fetches the document: an address, or a path like `openapi`'s. */
+  source?: string;
+  /** The variable that holds the source, for an address with a secret in it. */
+  sourceVariable?: string;
+  fetchRefs?: boolean;
   overlays?: string[];
   /** A server in the document, mapped to the address to use for it. */
   servers?: Record<string, string>;

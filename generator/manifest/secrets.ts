@@ -21,7 +21,11 @@ const NEVER = 'A manifest never holds a secret';
 export const isSecretName = (name: string): boolean =>
   SECRET_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
 
-function inAddress(address: string | undefined, locate: Locate): Problem[] {
+function inAddress(
+  address: string | undefined,
+  locate: Locate,
+  advice = 'declare the credential under "auth"',
+): Problem[] {
   const query = new URLSearchParams(/\?([^#]*)/.exec(address ?? '')?.[1]);
   const parameter = [...query].find(
     ([name, value]) => isSecretName(name) && value !== '' && !/^\{\w+\}$/.test(value),
@@ -33,7 +37,7 @@ function inAddress(address: string | undefined, locate: Locate): Problem[] {
     ? [
         {
           place: locate(),
-          message: `This address holds ${found}. ${NEVER}: declare the credential under "auth".`,
+          message: `This address holds ${found}. ${NEVER}: ${advice}.`,
         },
       ]
     : [];
@@ -95,6 +99,11 @@ export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
   return [
     ...inAddress(api.baseUrl, within(locate, 'baseUrl')),
     ...inAddress(api.openapi, within(locate, 'openapi')),
+    ...inAddress(
+      api.source,
+      within(locate, 'source'),
+      'name a variable for it in "sourceVariable"',
+    ),
     ...Object.entries(api.servers ?? {}).flatMap(([server, address]) =>
       inAddress(address, within(locate, 'servers', server)),
     ),

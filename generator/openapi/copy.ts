@@ -12,6 +12,11 @@ export interface CopiedFile {
   text: string;
 }
 
+interface CopyOptions {
+  fetchRefs?: boolean;
+  credential?: DocumentCredential;
+}
+
 function localFiles(sources: Sources): CopiedFile[] {
   const files = sources.everyFile();
   let base = dirname(sources.entry.location);
@@ -20,11 +25,12 @@ function localFiles(sources: Sources): CopiedFile[] {
   return files.map(({ location, text }) => ({ path: relative(base, location), text: text() }));
 }
 
-async function filesOf(
-  sources: Sources,
-  fetchRefs: boolean,
-  credential?: DocumentCredential,
+/** The document at `source`, a path or a URL, and then the files that it refers to. */
+export async function filesOfDocument(
+  source: string,
+  { fetchRefs, credential }: CopyOptions,
 ): Promise<CopiedFile[]> {
+  const sources = await openDocument(source, process.cwd(), credential);
   const { entry } = sources;
   if (!isUrl(entry.location)) return localFiles(sources);
   const name = /^\s*\{/.test(entry.text()) ? 'openapi.json' : 'openapi.yaml';
@@ -37,13 +43,9 @@ async function filesOf(
 export async function copyDocument(
   source: string,
   folder: string,
-  { fetchRefs = false, credential }: { fetchRefs?: boolean; credential?: DocumentCredential } = {},
+  options: CopyOptions = {},
 ): Promise<string> {
-  const files = await filesOf(
-    await openDocument(source, process.cwd(), credential),
-    fetchRefs,
-    credential,
-  );
+  const files = await filesOfDocument(source, options);
   const targets = files.map(({ path }) => join(folder, path));
   const taken = targets.find((target) => existsSync(target));
   if (taken)

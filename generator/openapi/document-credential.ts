@@ -12,11 +12,12 @@ export class DocumentCredential {
   readonly #secret: string | undefined;
   #wasAcceptedAsBasic = false;
 
-  /** `apiUrl` is the address that TOKEN is meant for. */
-  constructor(documentUrl: string, env: Environment, apiUrl = env.BASE_URL?.trim()) {
+  /** `apiUrl` is the address that TOKEN is meant for. `prefix` opens a further API's variables. */
+  constructor(documentUrl: string, env: Environment, apiUrl = env.BASE_URL?.trim(), prefix = '') {
     this.#origin = httpUrl(documentUrl)?.origin;
     const isOnApi = httpUrl(apiUrl)?.origin === this.#origin;
-    this.variable = isOnApi && !env.DOCUMENT_TOKEN?.trim() ? 'TOKEN' : 'DOCUMENT_TOKEN';
+    const own = `${prefix}DOCUMENT_TOKEN`;
+    this.variable = isOnApi && !env[own]?.trim() ? `${prefix}TOKEN` : own;
     this.#secret = env[this.variable]?.trim() || undefined;
   }
 

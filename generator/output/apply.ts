@@ -8,7 +8,7 @@ import type { Change } from './changes.js';
 const stagedName = (file: string): string => `${file}.${process.pid}.tmp`;
 
 const STAGED = /\.(\d+)\.tmp$/;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** A listener runs only after the synchronous work, so until then no signal ends the process. */
 function postponeSignals(): void {

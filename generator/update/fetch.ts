@@ -1,0 +1,115 @@
+// Fetches an API's document again, and works out which of the project's files it replaces.
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../../runtime/core/call.js';
+import type { ApiManifest } from '../manifest/format.js';
+import { variablePrefixOf } from '../model/api.js';
+import { type CopiedFile, filesOfDocument } from '../openapi/copy.js';
+import { DocumentCredential } from '../openapi/document-credential.js';
+import { readDocument } from '../openapi/read.js';
+import { isUrl } from '../openapi/sources.js';
+import type { Change } from '../output/changes.js';
+import { isInside, portablePath } from '../paths.js';
+import { ProblemsError } from '../problems.js';
+
+/** One API of an app, which has a document. */
+export interface DocumentedApi {
+  root: string;
+  app: string;
+  key: string;
+  manifest: ApiManifest;
+}
+
+const refuse = (message: string): never => {
+  throw new ProblemsError([{ message }]);
+};
+
+const pathOf = ({ root, app }: DocumentedApi, written = ''): string =>
+  resolve(root, 'manifests', app, written.replaceAll('\\', '/'));
+
+function sourceOf(api: DocumentedApi, env: Environment): string {
+  const { source = '', sourceVariable } = api.manifest;
+  if (!sourceVariable) return isUrl(source) ? source : pathOf(api, source);
+  const address = env[sourceVariable]?.trim() ?? '';
+  return isUrl(address)
+    ? address
+    : refuse(`Set ${sourceVariable} to the document's http or https address, or give --from.`);
+}
+
+/** Each API has variables of its own, so that one's credential never answers another's server. */
+function credentialOf(
+  { key, manifest }: DocumentedApi,
+  source: string,
+  env: Environment,
+): DocumentCredential {
+  const { baseUrlVariable = `${variablePrefixOf(key)}BASE_URL`, baseUrl } = manifest;
+  const prefix = variablePrefixOf(key);
+  // An app that reads its address from another variable leaves TOKEN to some other app.
+  const ownsToken = baseUrlVariable === `${prefix}BASE_URL`;
+  const apiUrl = ownsToken ? env[baseUrlVariable]?.trim() || baseUrl : undefined;
+  return new DocumentCredential(source, env, apiUrl ?? '', prefix);
+}
+
+/** `from` stands in for the source that the manifest records. */
+export async function fetchDocument(
+  api: DocumentedApi,
+  env: Environment,
+  from?: string,
+): Promise<CopiedFile[]> {
+  const source = from ?? sourceOf(api, env);
+  const { fetchRefs, sourceVariable } = api.manifest;
+  try {
+    return await filesOfDocument(source, { fetchRefs, credential: credentialOf(api, source, env) });
+  } catch (error) {
+    if (!(error instanceof ProblemsError && !from && sourceVariable && URL.canParse(source)))
+      throw error;
+    // Messages leave out an address's query, but its path may be the secret.
+    const { origin, pathname } = new URL(source);
+    return refuse(error.message.replaceAll(origin + pathname, sourceVariable));
+  }
+}
+
+async function presentFiles(api: DocumentedApi): Promise<string[]> {
+  const entry = pathOf(api, api.manifest.openapi);
+  try {
+    return (await readDocument(entry, { root: api.root })).files;
+  } catch (error) {
+    if (!(error instanceof ProblemsError)) throw error;
+    return existsSync(entry) ? [entry] : [];
+  }
+}
+
+/**
+ * Puts the new files in the API's own folder, where the old ones that are no longer needed go.
+ * One file beside the manifest is replaced where it is. Nothing outside the app's folder changes,
+ * since other apps and tools may read it.
+ */
+export async function placeFiles(
+  api: DocumentedApi,
+  files: CopiedFile[],
+): Promise<{ changes: Change[]; openapi: string }> {
+  const { root, key } = api;
+  const appFolder = pathOf(api);
+  const folder = join(appFolder, key === 'main' ? 'openapi' : `openapi-${key}`);
+  const present = await presentFiles(api);
+  const [only = ''] = present;
+  const staysPut =
+    files.length === 1 && present.length === 1 && isInside(realpathSync(only), appFolder);
+  const targets = staysPut ? [only] : files.map(({ path }) => join(folder, path));
+  const known = new Set(present);
+  const taken = targets.find((file) => !known.has(file) && existsSync(file));
+  if (taken)
+    refuse(`${portablePath(root, taken)} is no part of the present document. Move it away first.`);
+  const wanted = new Set(targets);
+  const stale = present.filter((file) => isInside(file, folder) && !wanted.has(file));
+  return {
+    openapi: portablePath(appFolder, targets[0] as string),
+    changes: [
+      ...targets.map((file, index) => ({
+        path: portablePath(root, file),
+        wanted: files[index]?.text,
+      })),
+      ...stale.map((file) => ({ path: portablePath(root, file) })),
+    ],
+  };
+}
