@@ -47,7 +47,7 @@ program
   .argument('[app]', 'every app, if none is named')
   .addOption(
     new Option('--target <target>', 'where it will run')
-      .choices(['node', 'worker'])
+      .choices(['node', 'worker', 'mcpb'])
       .default('node'),
   )
   .action(async (name, { target }) =>

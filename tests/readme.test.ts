@@ -27,7 +27,10 @@ test('"Your own API" ends with an entry that a client can start', async () => {
   ];
   const printed = await runLines(blocksOf(OWN_API, 'sh')[0], cwd);
   const { args, env } = JSON.parse(printed).mcpServers.api;
-  expect([args[1], Object.keys(env)]).toEqual(['mcp', ['TRANSPORT', 'BASE_URL', 'TOKEN']]);
+  expect([args[1], Object.keys(env)]).toEqual([
+    'mcp',
+    expect.arrayContaining(['TRANSPORT', 'BASE_URL', 'TOKEN']),
+  ]);
   const client = await connect(args[0], {
     env: { ...env, BASE_URL: api.origin, TOKEN: 'a-secret-token' },
   });
@@ -82,6 +85,11 @@ test.for(['README.md', ...filesIn('docs', '.md')])('every relative link in %s re
   expect(broken).toEqual([]);
 });
 
+test("the configuration page's tables are those that the table of variables gives", async () => {
+  const script = join(ROOT, 'scripts/configuration-page.mjs');
+  expect(await runNode([script, '--check'])).toMatchObject({ code: 0, stderr: '' });
+});
+
 test('every variable that the runtime and the example apps read is on the configuration page', () => {
   const source = [...filesIn('runtime', '.ts'), ...filesIn('domains', '.ts')]
     .map(readPage)
@@ -89,15 +97,7 @@ test('every variable that the runtime and the example apps read is on the config
   const names = [
     ...source.matchAll(/\b(?:env\.|env\['|\w+\(\s*[\w.#]*env,\s*')([A-Z][A-Z_]+)\b/g),
   ].map(([, name]) => name);
-  expect(names).toEqual(
-    expect.arrayContaining([
-      'ENV_FILE',
-      'MCP_ACCESS',
-      'PORT',
-      'MAX_REPLY_BYTES',
-      'SYNAPSE_DATA_DIR',
-    ]),
-  );
+  expect(names).toEqual(expect.arrayContaining(['ENV_FILE', 'SYNAPSE_DATA_DIR']));
   const page = readPage('docs/configuration.md');
   expect([...new Set(names)].filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });

@@ -27,19 +27,23 @@ function manifestOf({ name, version, description }: AppModel, { external }: Bund
   return { path: 'package.json', text: `${JSON.stringify(manifest, null, 2)}\n` };
 }
 
+export function licencesFile(root: string, bundle: Bundle): ProjectFile {
+  const licences = [
+    printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]),
+    readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'),
+  ];
+  return { path: LICENCES_FILE, text: licences.join('\n') };
+}
+
 export function packageFiles(
   root: string,
   model: AppModel,
   generated: GeneratedFile[],
   bundle: Bundle,
 ): ProjectFile[] {
-  const licences = [
-    printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]),
-    readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'),
-  ].join('\n');
   return [
     manifestOf(model, bundle),
     ...declarationsOf(model, generated),
-    { path: LICENCES_FILE, text: licences },
+    licencesFile(root, bundle),
   ];
 }

@@ -1,6 +1,7 @@
 // `capsmith build`. It generates first, so a build never holds an operation that the manifest has since hidden.
 
 import { buildApp } from '../build/build.js';
+import { buildMcpb } from '../build/mcpb.js';
 import { buildWorker } from '../build/worker.js';
 import { applyChanges } from '../output/apply.js';
 import { chooseApps } from './apps.js';
@@ -8,7 +9,7 @@ import { planGeneration } from './generate.js';
 import { countOf, say, showProgress } from './report.js';
 
 /** Each writes into build/APP/, and gives the name of its main file. */
-const TARGETS = { node: buildApp, worker: buildWorker };
+const TARGETS = { node: buildApp, worker: buildWorker, mcpb: buildMcpb };
 
 export async function buildCommand(
   root: string,

@@ -1,121 +1,118 @@
-// `APP mcp config CLIENT`: the entry that makes a client start this app. It never holds a secret's value.
+// `APP mcp config CLIENT`: the entry by which a client reaches this app. It never holds a secret.
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { AppVariable } from '../client/app-variables.js';
+import { textOfVariable } from '../core/config/config.js';
+import { variableEntries } from '../core/config/variables.js';
 import { folderOf } from '../node/stores/location.js';
 import type { Runtime } from '../runtime.js';
-import type { CLIENTS } from './menu.js';
+import { publicUrlOf } from '../server/address.js';
+import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 import { note, print } from './terminal.js';
-import { type Variable, variablesOf } from './variables.js';
+import { variablesOf } from './variables.js';
 
-interface Server {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
+/** Gives the placeholder for a variable that the client must supply. */
+type Ask = (variable: AppVariable) => string;
+
+/** An address may carry a password or a key. */
+const mayHoldSecret = (value: string): boolean => /[@?]/.test(value);
+const isPlainAddress = (value: string): boolean =>
+  /^(?:\w+:\/\/[\w.[\]:-]+(?:\/\d*)?|[\w.-]+:\d{1,5})$/.test(value);
+const prefixOf = ({ app }: Runtime): string => app.name.toUpperCase().replace(/\W/g, '_');
+
+/** The runtime's variables that the shell sets, but for those of a web server. */
+function carriedSettings({ app }: Runtime, ask: Ask): LocalServer['env'] {
+  const env: LocalServer['env'] = {};
+  for (const [name, variable] of variableEntries()) {
+    const value = textOfVariable(process.env, name, variable);
+    if (!value || variable.group === 'server') continue;
+    const { secret = false, isPath, about } = variable;
+    // The client's server must find the sign-in that the CLI stored, from any working folder.
+    if (name === 'STORE_URL' && /^file:/i.test(value))
+      env[name] = pathToFileURL(dirname(folderOf(value, app.name) ?? '')).href;
+    else if (isPath) env[name] = value === 'stderr' ? value : resolve(value);
+    else if (!secret || isPlainAddress(value)) env[name] = value;
+    else env[name] = ask({ name, secret, purpose: about.replaceAll('`', '') });
+  }
+  return env;
 }
 
-interface Client {
-  file: string;
-  /** What stands for a variable's value, in the form that the client fills in. */
-  placeholder(variable: string, app: string): string;
-  advice: string;
-  config(app: string, server: Server, asked: Variable[]): object;
+async function localServer(runtime: Runtime, entryFile: string, ask: Ask): Promise<LocalServer> {
+  // The env file may choose a web transport.
+  const env: LocalServer['env'] = { TRANSPORT: 'stdio', ...carriedSettings(runtime, ask) };
+  // Without the app's own folders, the client's server would use other data than the CLI.
+  const ownFolder = new RegExp(`^${prefixOf(runtime)}_\\w*DIR$`);
+  for (const [name, folder] of Object.entries(process.env))
+    if (folder && ownFolder.test(name)) env[name] = resolve(folder);
+  const certificates = Object.values(runtime.app.apis)
+    .flatMap(({ credentials }) => Object.values(credentials))
+    .flatMap((each) =>
+      each.type === 'certificate' ? [each.certificateVariable, each.variable] : [],
+    );
+  for (const variable of await variablesOf(runtime)) {
+    const { name, secret, hasDefault, isAlternative } = variable;
+    const value = runtime.env[name]?.trim();
+    // The server reads its env file by itself, and an entry would override what that sets.
+    const isFromFile = value && !process.env[name]?.trim();
+    if (isFromFile || (!value && (hasDefault || isAlternative))) continue;
+    if (!value) env[name] = ask(variable);
+    else if (certificates.includes(name))
+      env[name] = existsSync(value) ? resolve(value) : ask(variable);
+    else if (secret || mayHoldSecret(value) || runtime.secrets.mask(value) !== value)
+      env[name] = ask(variable);
+    else env[name] = value;
+  }
+  // Desktop clients do not get the shell's PATH, so Node is named in full.
+  return { command: process.execPath, args: [entryFile, 'mcp'], env };
 }
 
-/** The operator's choices, which a client's server should keep. */
-const CARRIED_SETTINGS = ['MCP_ACCESS', 'MCP_TOOLS', 'MCP_DOMAINS', 'MCP_PINNED'];
-const FROM_ENVIRONMENT = 'The client takes these from its own environment:';
-
-const inputId = (variable: string, app: string): string =>
-  `${app}-${variable.toLowerCase().replaceAll('_', '-')}`;
-const typedEntry = (app: string, server: Server): object => ({
-  [app]: { type: 'stdio', ...server },
-});
-
-const FORMATS: Record<(typeof CLIENTS)[number], Client> = {
-  'claude-desktop': {
-    file: 'claude_desktop_config.json (Settings, Developer, Edit Config)',
-    placeholder: (variable) => `<${variable}>`,
-    advice: 'Fill in these placeholders, or remove those that you do not need:',
-    config: (app, server) => ({ mcpServers: { [app]: server } }),
-  },
-  'claude-code': {
-    file: '.mcp.json',
-    // The empty default keeps the entry usable while an optional variable is unset.
-    placeholder: (variable) => `\${${variable}:-}`,
-    advice: FROM_ENVIRONMENT,
-    config: (app, server) => ({ mcpServers: typedEntry(app, server) }),
-  },
-  cursor: {
-    file: '.cursor/mcp.json',
-    placeholder: (variable) => `\${env:${variable}}`,
-    advice: FROM_ENVIRONMENT,
-    config: (app, server) => ({ mcpServers: typedEntry(app, server) }),
-  },
-  vscode: {
-    file: '.vscode/mcp.json',
-    placeholder: (variable, app) => `\${input:${inputId(variable, app)}}`,
-    advice: 'The client asks for these when it first starts the server:',
-    config: (app, server, asked) => ({
-      inputs: asked.map(({ name, purpose, secret }) => ({
-        type: 'promptString',
-        id: inputId(name, app),
-        description: `${name}: ${purpose}`,
-        password: secret,
-      })),
-      servers: typedEntry(app, server),
-    }),
-  },
-  opencode: {
-    file: 'opencode.json',
-    placeholder: (variable) => `{env:${variable}}`,
-    advice: FROM_ENVIRONMENT,
-    config: (app, { command, args, env }) => ({
-      $schema: 'https://opencode.ai/config.json',
-      mcp: {
-        [app]: { type: 'local', command: [command, ...args], enabled: true, environment: env },
-      },
-    }),
-  },
-};
+/** Nothing without a public address, or where the shell asks for stdio. */
+function remoteServer(runtime: Runtime, ask: Ask): RemoteServer | undefined {
+  const { app, config } = runtime;
+  if (!config.MCP_PUBLIC_URL || process.env.TRANSPORT?.trim().toLowerCase() === 'stdio')
+    return undefined;
+  const type = config.TRANSPORT === 'sse' ? 'sse' : 'http';
+  const url = `${publicUrlOf(config, type === 'sse' ? '/sse' : '/mcp')}`;
+  const headers: Record<string, string> = {};
+  const askFor = (suffix: string, purpose: string): string =>
+    ask({ name: `${prefixOf(runtime)}_${suffix}`, purpose, secret: true });
+  // A client finds out about OAuth from the server itself.
+  if (!config.MCP_OAUTH_ISSUER && config.MCP_SIGN_IN !== 'api')
+    headers.Authorization = `Bearer ${askFor('MCP_TOKEN', 'your token for this server')}`;
+  for (const [key, { callerCredentialHeader: header }] of Object.entries(app.apis))
+    if (header && !config.MCP_SIGN_IN)
+      headers[header] = askFor(
+        `${key === 'main' ? 'API' : key.toUpperCase().replace(/\W/g, '_')}_TOKEN`,
+        'your own credential for the API',
+      );
+  return { type, url, headers: Object.keys(headers).length > 0 ? headers : undefined };
+}
 
 export async function printClientConfig(
   runtime: Runtime,
   clientName: string,
   entryFile: string,
 ): Promise<void> {
-  const { app, env: settings, secrets } = runtime;
-  const client = FORMATS[clientName as keyof typeof FORMATS];
-  // The server reads its env file by itself, and an entry for one of that file's variables would override it.
-  const isFromFile = (name: string): boolean =>
-    Boolean(settings[name]) && process.env[name] === undefined;
-  // The env file may choose a web transport.
-  const env: Server['env'] = { TRANSPORT: 'stdio' };
-  if (process.env.ENV_FILE) env.ENV_FILE = resolve(process.env.ENV_FILE);
-  for (const name of CARRIED_SETTINGS)
-    if (settings[name] && !isFromFile(name)) env[name] = settings[name];
-  // Without the app's own folders (APP_…DIR), the client's server would use other data than the CLI.
-  const ownFolder = new RegExp(`^${app.name.toUpperCase().replace(/\W/g, '_')}_\\w*DIR$`);
-  for (const [name, folder] of Object.entries(process.env))
-    if (folder && (ownFolder.test(name) || name === 'MCP_FILES_DIR')) env[name] = resolve(folder);
-  // The client's server must find the sign-in that the CLI stored.
-  const { STORE_URL: store } = process.env;
-  if (store?.startsWith('file:'))
-    env.STORE_URL = pathToFileURL(dirname(folderOf(store, app.name) ?? '')).href;
-  const asked: Variable[] = [];
-  for (const variable of await variablesOf(runtime)) {
-    const { name, secret, hasDefault } = variable;
-    const value = settings[name]?.trim();
-    if (isFromFile(name) || (!value && hasDefault)) continue;
-    // An address may carry a password or a key.
-    const isShown = value && !secret && !/[@?]/.test(value) && secrets.mask(value) === value;
-    env[name] = isShown ? value : client.placeholder(name, app.name);
-    if (!isShown) asked.push(variable);
-  }
-  // Desktop clients do not get the shell's PATH, so Node is named in full.
-  const server = { command: process.execPath, args: [entryFile, 'mcp'], env };
-  await print(`${JSON.stringify(client.config(app.name, server, asked), null, 2)}\n`);
+  const { name } = runtime.app;
+  const client = CLIENT_FORMATS[clientName as keyof typeof CLIENT_FORMATS];
+  const asked: AppVariable[] = [];
+  const ask: Ask = (variable) => {
+    asked.push(variable);
+    return client.placeholder(variable.name, name);
+  };
+  const remote = remoteServer(runtime, ask);
+  const entry = remote
+    ? client.remote(remote)
+    : client.local(await localServer(runtime, entryFile, ask));
+  await print(`${JSON.stringify(client.config({ [name]: entry }, asked, name), null, 2)}\n`);
   if (!process.stderr.isTTY) return;
   note(`\nMerge this into ${client.file}.`);
   if (asked.length > 0)
-    note([client.advice, ...asked.map(({ name, purpose }) => `  ${name}: ${purpose}`)].join('\n'));
+    note([client.advice, ...asked.map((each) => `  ${each.name}: ${each.purpose}`)].join('\n'));
+  if (remote && client.remoteAdvice) note(client.remoteAdvice);
+  if (remote)
+    note(
+      'For an entry that starts a local server instead, put TRANSPORT=stdio before this command.',
+    );
 }

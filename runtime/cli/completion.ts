@@ -88,7 +88,7 @@ function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
 }
 
 async function choicesAfter(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
-  const { path, before, rest } = scanPath(words);
+  const { path, before, rest } = scanPath(await menu.spellOut(words));
   const command = path.length === PATH_LENGTH ? (await menu.shown(path))[0]?.command : undefined;
   const flags = command?.arguments ?? [];
   const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];
@@ -104,6 +104,7 @@ async function choicesAfter(menu: Menu, words: string[], typed: string): Promise
   const last = (path.length === PATH_LENGTH ? tokens : before).at(-1);
   if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag))
     return valuesOf(last.flag, typed);
+  if (path.join(' ') === 'script') return [...(await menu.choices(path)), ...filesAt(typed, '')];
   if (!command) return menu.choices(path);
   const positional = openPositionals(command, tokens)[
     tokens.filter(({ kind }) => kind === 'positional').length

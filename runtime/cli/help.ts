@@ -1,4 +1,5 @@
 // Help for the app, a domain, a resource and a command. Each page ends with an example.
+import { type Group, variableEntries } from '../core/config/variables.js';
 import type { App, ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
@@ -34,11 +35,15 @@ function wrap(text: string, indent: number): string {
   return lines.map((line) => line.trimEnd()).join(`\n${' '.repeat(indent)}`);
 }
 
-function section(title: string, rows: readonly Choice[]): string {
+/** `isStacked` puts each description below its term, for terms that are long. */
+export function section(
+  title: string,
+  rows: readonly Choice[],
+  { isStacked = false } = {},
+): string {
   if (rows.length === 0) return '';
-  const indent =
-    4 +
-    Math.max(0, ...rows.map(([term]) => term.length).filter((length) => length <= MAX_TERM_WIDTH));
+  const widths = rows.map(([term]) => term.length).filter((length) => length <= MAX_TERM_WIDTH);
+  const indent = 4 + (isStacked ? 2 : Math.max(0, ...widths));
   const lines = rows.map(([term, description]) => {
     const start =
       term.length + 4 > indent ? `  ${term}\n${' '.repeat(indent)}` : `  ${term}`.padEnd(indent);
@@ -87,6 +92,18 @@ function flagRow(flag: Flag): Choice {
 const exampleOf = (app: App, { command }: Entry): string =>
   `${app.name} ${command.path} ${command.example}`.trimEnd();
 
+/** A command with what it cannot do without. */
+export function usageOf({ command }: Entry): string {
+  const positionals = openPositionals(command, []);
+  return [
+    command.path,
+    ...positionals.map(({ flag, required }) => (required ? `<${flag}>` : `[${flag}]`)),
+    ...command.arguments
+      .filter((flag) => flag.required && !positionals.includes(flag))
+      .map((flag) => (isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${placeholderOf(flag)}`)),
+  ].join(' ');
+}
+
 export function commandHelp(app: App, entry: Entry): string {
   const { command, capability } = entry;
   const positionals = openPositionals(command, []);
@@ -95,12 +112,6 @@ export function commandHelp(app: App, entry: Entry): string {
   const own = OWN_FLAGS.filter(({ flag }) =>
     flag === 'all' ? capability.paging : flag === 'yes' ? warningOf(entry) : flag !== 'version',
   );
-  const usage = [
-    ...positionals.map(({ flag, required }) => (required ? `<${flag}>` : `[${flag}]`)),
-    ...required.map((flag) =>
-      isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${placeholderOf(flag)}`,
-    ),
-  ];
   const takesJson = flags.some((flag) => placeholderOf(flag).includes('json'));
   return page(
     wrap(
@@ -109,7 +120,7 @@ export function commandHelp(app: App, entry: Entry): string {
         : page(command.summary, command.description).trim(),
       0,
     ),
-    `Usage: ${[app.name, command.path, ...usage].join(' ')} [flags]`,
+    `Usage: ${app.name} ${usageOf(entry)} [flags]`,
     warningOf(entry) &&
       wrap(
         `This command is ${warningOf(entry)}. It asks first on a terminal, and needs --yes elsewhere.`,
@@ -141,6 +152,22 @@ function exampleSection(app: App, entries: readonly Entry[]): string | undefined
   return simplest && `Example:\n  ${exampleOf(app, simplest)}`;
 }
 
+const variableRows = (wanted: Group): Choice[] =>
+  variableEntries()
+    .filter(([, { group }]) => group === wanted)
+    .map(([name, { about, default: fallback }]) => [
+      name,
+      about.replaceAll('`', '') + (fallback ? ` The default is ${fallback}.` : ''),
+    ]);
+
+/** The usage and the example of each own command that has no flags of its own. */
+const OWN_USAGE = new Map([
+  ['doctor', ['doctor', 'doctor --output json']],
+  ['search', ['search <words>...', 'search add a comment']],
+  ['script', ['script <file> [--dry-run] [--yes]', 'script job.js --dry-run']],
+  ['skill', ['skill', 'skill --output-file SKILL.md']],
+]);
+
 function ownCommandHelp({ name }: App, command: string): string | undefined {
   const description = wrap(OWN_COMMANDS.get('')?.find(([word]) => word === command)?.[1] ?? '', 0);
   if (command === 'login' || command === 'logout') {
@@ -158,21 +185,14 @@ function ownCommandHelp({ name }: App, command: string): string | undefined {
       ]),
     );
   }
-  if (command === 'doctor')
-    return page(description, `Usage: ${name} doctor`, `Example:\n  ${name} doctor --output json`);
+  const [usage, example] = OWN_USAGE.get(command) ?? [];
+  if (usage) return page(description, `Usage: ${name} ${usage}`, `Example:\n  ${name} ${example}`);
   if (command === 'mcp') {
     return page(
       description,
       `Usage: ${name} mcp\n       ${name} mcp config <${CLIENTS.join('|')}>`,
-      section('Variables', [
-        [
-          'TRANSPORT',
-          'stdio (default), streamable-http or sse. The last two need MCP_BEARER_TOKEN.',
-        ],
-        ['HOST, PORT', '127.0.0.1 and 8000 by default.'],
-        ['MCP_ACCESS', 'read, write (default) or high.'],
-        ['MCP_TOOLS', 'all, search or auto (default).'],
-      ]),
+      section('Variables for what callers get', variableRows('callers')),
+      section('Variables for the server', variableRows('server')),
       `Example:\n  ${name} mcp config claude-code`,
     );
   }
@@ -219,6 +239,9 @@ export async function menuHelp(app: App, menu: Menu, path: readonly string[]): P
       !resource && wrap(domains.find(([word]) => word === first)?.[1] ?? '', 0),
       `Usage: ${app.name} ${path.join(' ')}${resource ? '' : ' <resource>'} <action> [arguments] [flags]`,
       section('Commands', rows),
+      !resource &&
+        entries.some(({ command }) => command.path.startsWith(`${first} ${first} `)) &&
+        `"${app.name} ${first} <action>" is short for "${app.name} ${first} ${first} <action>".`,
       exampleSection(app, entries),
     )
   );

@@ -4,6 +4,7 @@ import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
+import { scanPath } from './scan.js';
 import { usageError } from './usage.js';
 
 export interface Entry {
@@ -24,10 +25,13 @@ export const OWN_COMMANDS = new Map<string, Choice[]>([
   [
     '',
     [
+      ['search', 'Find the command for a task, in plain words.'],
+      ['script', 'Run a JavaScript file that makes many calls. "-" reads standard input.'],
+      ['skill', 'Print a SKILL.md that teaches an agent to use these commands.'],
       ['mcp', 'Serve MCP. "mcp config CLIENT" prints the entry for a client.'],
       ['login', 'Sign in to the API on this machine.'],
       ['logout', 'Revoke and forget that sign-in.'],
-      ['doctor', 'Check the variables, the subscription and the API.'],
+      ['doctor', 'Check the variables, the subscription, the API and the credential.'],
       ['completion', 'Print the completion script for bash, zsh or fish.'],
       ['help', 'Show help for a domain, a resource or a command.'],
     ],
@@ -78,11 +82,23 @@ export class Menu {
     return (await this.#below(path)).find(({ command }) => command.path === path.join(' '));
   }
 
+  /** Turns `issue list` into `issue issue list`, unless the domain has a resource named `list`. */
+  async spellOut(words: readonly string[]): Promise<readonly string[]> {
+    if (await this.find(scanPath(words).path)) return words;
+    const { path, rest } = scanPath(words, 2);
+    const [domain = '', action] = path;
+    const isShort =
+      action !== undefined &&
+      (await this.#below(path)).length === 0 &&
+      (await this.find([domain, domain, action]));
+    return isShort ? words.toSpliced(words.length - rest.length - 1, 0, domain) : words;
+  }
+
   async choices(path: readonly string[]): Promise<Choice[]> {
     const own = OWN_COMMANDS.get(path.join(' '));
     if (own && path.length > 0) return own;
     if (own) {
-      // A domain may be named `login` or `logout`.
+      // A domain may have the name of one of the app's own commands.
       const domains = this.domainsFor();
       return [...domains, ...own.filter(([word]) => !domains.some(([name]) => name === word))];
     }
@@ -91,6 +107,10 @@ export class Menu {
       const [word, action] = command.path.split(' ').slice(path.length);
       if (word) choices.set(word, [...(choices.get(word) ?? []), action ?? command.summary]);
     }
+    const [domain] = path;
+    if (domain && path.length === 1)
+      for (const [action, summary] of await this.choices([domain, domain]))
+        if (!choices.has(action)) choices.set(action, [summary]);
     return [...choices].map(([word, parts]) => [word, parts.join(', ')]);
   }
 
@@ -100,11 +120,12 @@ export class Menu {
       const known = path.slice(0, index);
       const words = (await this.choices(known)).map(([word]) => word);
       if (words.includes(typed)) continue;
-      const nearest = nearestName(typed, words);
+      const nearest = nearestName(typed, words) ?? words.find((word) => word.startsWith(typed));
       const meant =
         (await this.#spelledOtherwise(path)) ?? (nearest && [...known, nearest].join(' '));
+      const choose = words.length > 0 ? ` Choose from: ${words.join(', ')}.` : '';
       const listed =
-        words.length > 0 && words.length <= MAX_LISTED ? ` Choose from: ${words.join(', ')}.` : '';
+        words.length > MAX_LISTED ? ` Find one with "${this.#runtime.app.name} search".` : choose;
       throw usageError(
         `There is no command ${JSON.stringify([...known, typed].join(' '))}.${meant ? ` Did you mean "${meant}"?` : listed}`,
       );

@@ -9,7 +9,6 @@ import { dataOf, downloadOf, jsonOf, type Result } from '../core/result.js';
 import type { Format, OwnValues } from './flags.js';
 import { type Content, openOutputFile, type Staging } from './output-file.js';
 import { Spool, temporaryFile } from './spool.js';
-import { renderTable } from './table.js';
 import { note, print } from './terminal.js';
 
 const DECIMAL_TAG: ScalarTag = {
@@ -67,9 +66,14 @@ export class Output {
   readonly #write: (content: Content) => Promise<void>;
   readonly #staging: Staging | undefined;
   readonly #spool: Spool;
+  readonly #maySummarise: boolean;
 
-  /** Made before the call, so that a file that cannot be written stops it. */
-  constructor({ output, outputFile }: OwnValues) {
+  /**
+   * Made before the call, so that a file that cannot be written stops it. Only a result that
+   * `canBeReadAgain` may be summarised: a write's reply may be the one chance to see a value.
+   */
+  constructor({ output, outputFile, jmespath }: OwnValues, canBeReadAgain = false) {
+    this.#maySummarise = canBeReadAgain && output === undefined && jmespath === undefined;
     this.#file = outputFile === '-' ? undefined : outputFile;
     const opened = this.#file === undefined ? undefined : openOutputFile(this.#file);
     this.#write = opened?.write ?? printContent;
@@ -112,12 +116,11 @@ export class Output {
     if (this.format === 'json')
       return this.#write(`${this.#isTerminal ? stringifyJson(parseJson(json), 2) : json}\n`);
     if (this.format === 'yaml') return this.#write(await toYaml(parseJson(json)));
-    return this.#write(
-      await renderTable(
-        parseJson(json),
-        (this.#isTerminal && process.stdout.columns) || Number.POSITIVE_INFINITY,
-      ),
-    );
+    const { renderTable } = await import('./table.js');
+    const width = (this.#isTerminal && process.stdout.columns) || Number.POSITIVE_INFINITY;
+    const { text, omission } = await renderTable(parseJson(json), width, this.#maySummarise);
+    await this.#write(text);
+    if (omission) note(omission);
   }
 
   stream(pages: AsyncIterable<unknown[]>): Promise<void> {

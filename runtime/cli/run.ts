@@ -140,7 +140,7 @@ export async function runCommand(
   // A dry run has no reply to filter, and must not replace the file that is meant for one.
   if (own.dryRun)
     return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
-  const output = new Output(own);
+  const output = new Output(own, !capability.mutates);
 
   const run = (confirmed: boolean): Promise<void> =>
     untilSignalled(async (signal) => {

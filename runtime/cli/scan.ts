@@ -62,9 +62,9 @@ function takeToken(words: string[], capabilityFlags: readonly Flag[]): Token {
   return takesNext ? { ...token, text: words.shift() } : token;
 }
 
-export function scanPath(words: readonly string[]): CommandLine {
+export function scanPath(words: readonly string[], length = PATH_LENGTH): CommandLine {
   const line: CommandLine = { path: [], before: [], rest: [...words] };
-  while (line.rest.length > 0 && line.path.length < PATH_LENGTH) {
+  while (line.rest.length > 0 && line.path.length < length) {
     const isHelp = line.path.length === 0 && line.rest[0] === 'help';
     if (isHelp) line.rest[0] = '--help=true';
     const token = takeToken(line.rest, []);

@@ -1,11 +1,25 @@
-// Lays data out for reading. Nothing is cut: rows too wide for the terminal are shown one below the other.
+// Lays data out for reading. Rows that are too wide are shown one below the other, or else, where a
+// summary will do, by their most telling columns.
 import { isRecord, stringifyJson } from '../core/json.js';
+import { type Column, keysOf, tellingColumns } from './columns.js';
 import { printable } from './terminal.js';
 
 type Fields = Map<string, unknown>;
 type Measure = (text: string) => number;
 
+export interface Table {
+  text: string;
+  /** Says what a summary left out, and how to get it. */
+  omission?: string;
+}
+
 const GAP = '  ';
+const MAX_SUMMARY_COLUMNS = 7;
+/** The most telling column may take this share of the width, and any other MAX_CELL_WIDTH. */
+const FIRST_COLUMN_SHARE = 0.4;
+const MAX_CELL_WIDTH = 25;
+/** Marks and joined emoji take many code units for one cell of the terminal. */
+const MAX_UNITS_PER_CELL = 8;
 
 const isRows = (value: unknown): value is Record<string, unknown>[] =>
   Array.isArray(value) && value.length > 0 && value.every(isRecord);
@@ -28,11 +42,22 @@ function flatten(record: Record<string, unknown>, prefix = '', fields: Fields = 
   return fields;
 }
 
-class Layout {
-  readonly #measure: Measure;
+const sideBySide = (columns: string[][]): string[] | undefined =>
+  columns[0]?.map((_, line) =>
+    columns
+      .map((column) => column[line])
+      .join(GAP)
+      .trimEnd(),
+  );
 
-  constructor(measure: Measure) {
+class Layout {
+  omission: string | undefined;
+  readonly #measure: Measure;
+  readonly #maySummarise: boolean;
+
+  constructor(measure: Measure, maySummarise: boolean) {
     this.#measure = measure;
+    this.#maySummarise = maySummarise;
   }
 
   lines(data: unknown, width: number): string[] {
@@ -40,6 +65,7 @@ class Layout {
       const rows = data.map((row) => flatten(row));
       return (
         this.#grid(rows, width) ??
+        this.#summary(data, width) ??
         rows.flatMap((row, index) => [...(index > 0 ? [''] : []), ...this.#record(row, width)])
       );
     }
@@ -65,13 +91,64 @@ class Layout {
       const widest = this.#widest([name, ...cells]);
       used += GAP.length + widest;
       if (used > width) return undefined;
-      columns.push([name, '─'.repeat(widest), ...cells].map((text) => this.#pad(text, widest)));
+      columns.push(this.#column(name, cells, widest));
     }
-    return columns[0]?.map((_, line) =>
-      columns
-        .map((column) => column[line])
-        .join(GAP)
-        .trimEnd(),
+    return sideBySide(columns);
+  }
+
+  #column(name: string, cells: string[], width: number): string[] {
+    return [name, '─'.repeat(width), ...cells].map((text) => this.#pad(text, width));
+  }
+
+  #shorten(text: string, width: number): string {
+    if (text.length <= width * MAX_UNITS_PER_CELL && this.#measure(text) <= width) return text;
+    const characters = [...text.slice(0, width * MAX_UNITS_PER_CELL)];
+    let kept = '';
+    for (const character of characters) {
+      if (this.#measure(kept + character) >= width) break;
+      kept += character;
+    }
+    return `${kept}…`;
+  }
+
+  /** The most telling columns that fit, with the identifiers first. */
+  #summary(rows: Record<string, unknown>[], width: number): string[] | undefined {
+    if (!this.#maySummarise) return undefined;
+    const chosen: (Column & { wanted: number; given: number })[] = [];
+    let room = width + GAP.length;
+    for (const column of tellingColumns(rows)) {
+      if (chosen.length === MAX_SUMMARY_COLUMNS) break;
+      const name = oneLine(printable(column.name));
+      const cells = column.cells.map((cell) => printable(cell.replace(/\s+/g, ' ')));
+      const wanted = this.#widest([name, ...cells.map((cell) => cell.slice(0, width * 2))]);
+      const isFirst = chosen.every(({ isIdentifier }) => isIdentifier);
+      const most = Math.max(MAX_CELL_WIDTH, isFirst ? Math.floor(width * FIRST_COLUMN_SHARE) : 0);
+      const given = column.isIdentifier
+        ? wanted
+        : Math.max(Math.min(wanted, most), this.#measure(name));
+      if (given + GAP.length > room) continue;
+      room -= given + GAP.length;
+      chosen.push({ ...column, name, cells, wanted, given });
+    }
+    if (chosen.length === 0) return undefined;
+    for (const column of chosen) {
+      const more = Math.min(room, column.wanted - column.given);
+      column.given += more;
+      room -= more;
+    }
+    const shown = new Set(chosen.map(({ name }) => name.split('.')[0])).size;
+    this.omission ??=
+      `This is a summary, from ${shown} of ${keysOf(rows).length} fields.` +
+      '\nFor all of them, add -o table, -o json or -o yaml. To choose, add --jmespath.';
+    chosen.sort((one, other) => Number(other.isIdentifier) - Number(one.isIdentifier));
+    return sideBySide(
+      chosen.map(({ name, cells, given }) =>
+        this.#column(
+          name,
+          cells.map((cell) => this.#shorten(cell, given)),
+          given,
+        ),
+      ),
     );
   }
 
@@ -91,9 +168,14 @@ class Layout {
   }
 }
 
-export async function renderTable(data: unknown, width: number): Promise<string> {
+export async function renderTable(
+  data: unknown,
+  width: number,
+  maySummarise = false,
+): Promise<Table> {
   // Loading the Unicode tables takes longer than most commands do, and ASCII needs none.
   const isAscii = !/[^ -~]/.test(stringifyJson(data));
   const measure: Measure = isAscii ? (text) => text.length : (await import('string-width')).default;
-  return `${new Layout(measure).lines(data, width).join('\n')}\n`;
+  const layout = new Layout(measure, maySummarise);
+  return { text: `${layout.lines(data, width).join('\n')}\n`, omission: layout.omission };
 }

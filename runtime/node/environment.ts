@@ -26,7 +26,11 @@ export async function readEnvironment(projectFolder?: string, app?: App): Promis
     import('../core/text-file.js'),
   ]);
   try {
-    return { ...parseEnvFile(decodeTextFile(readFileSync(file)), app), ...process.env };
+    const values = parseEnvFile(decodeTextFile(readFileSync(file)), app);
+    // A client passes an empty value for a variable that it does not have, as with `${TOKEN:-}`.
+    for (const [name, value = ''] of Object.entries(process.env))
+      if (value.trim() || !Object.hasOwn(values, name)) values[name] = value;
+    return values;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const fault = code ? `cannot be read: ${message}` : message;

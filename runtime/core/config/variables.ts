@@ -1,9 +1,10 @@
 // Every variable that the runtime reads. The typed config, `doctor` and the manual all come from
-// this table. An app's own variables, such as its address and credentials, are in its manifest.
+// this table, so run `npm run docs` after a change.
+// An app's own variables, such as its address and credentials, are in its manifest.
 import { ACCESS_LEVELS } from '../call.js';
 import { choice, flag, integer, list, optional, type Reader, text } from './readers.js';
 
-export type Group = 'api' | 'callers' | 'server' | 'records' | 'limits';
+export type Group = 'api' | 'callers' | 'server' | 'records' | 'limits' | 'process';
 
 export interface Variable<Value = unknown> {
   group: Group;
@@ -18,6 +19,10 @@ export interface Variable<Value = unknown> {
   secret?: true;
   /** Convention also spells it in lower case, and that spelling wins. */
   anyCase?: true;
+  /** It names a file or folder, so a client's entry gets it as an absolute path. */
+  isPath?: true;
+  /** A desktop bundle offers it as a setting of this type. */
+  desktop?: 'string' | 'directory';
 }
 
 const MEBIBYTE = 1024 * 1024;
@@ -62,6 +67,7 @@ export const VARIABLES = {
     group: 'callers',
     read: choice(ACCESS_LEVELS),
     default: 'write',
+    desktop: 'string',
     about: 'The most that any caller may do, on every surface: `read`, `write` or `high`.',
   },
   MCP_DOMAINS: {
@@ -91,6 +97,8 @@ export const VARIABLES = {
   MCP_FILES_DIR: {
     group: 'callers',
     read: optional(text),
+    isPath: true,
+    desktop: 'directory',
     about: 'The one folder from which an agent may upload, and to which its downloads are saved.',
   },
   MAX_RESULT_CHARACTERS: {
@@ -215,6 +223,7 @@ export const VARIABLES = {
   AUDIT_LOG: {
     group: 'records',
     read: optional(text),
+    isPath: true,
     about:
       'The file of the audit log, or `stderr`. Without it, only a server writes one, to stderr.',
   },
@@ -312,6 +321,40 @@ export const VARIABLES = {
     default: '256',
     serverOnly: true,
     about: 'How many SSE sessions may be open.',
+  },
+
+  ENV_FILE: {
+    group: 'process',
+    read: optional(text),
+    isPath: true,
+    about: "The file of variables to read, in place of the project's `.env`.",
+  },
+  NODE_EXTRA_CA_CERTS: {
+    group: 'process',
+    read: optional(text),
+    isPath: true,
+    about: "A PEM file of further certificate authorities to trust, such as your company's.",
+  },
+  NODE_USE_SYSTEM_CA: {
+    group: 'process',
+    read: optional(text),
+    about: "`1` makes a recent Node trust the system's certificate authorities too.",
+  },
+  SSL_CERT_FILE: {
+    group: 'process',
+    read: optional(text),
+    isPath: true,
+    about: "The system's file of certificate authorities, where Node uses OpenSSL's.",
+  },
+  SSL_CERT_DIR: {
+    group: 'process',
+    read: optional(text),
+    about: 'The same, as a folder.',
+  },
+  XDG_DATA_HOME: {
+    group: 'process',
+    read: optional(text),
+    about: "The user's data folder on Linux, which holds the default store.",
   },
 } as const satisfies Record<string, Variable>;
 

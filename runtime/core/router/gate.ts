@@ -4,10 +4,15 @@ import type { Environment, Interceptor } from '../call.js';
 import { now } from '../clock.js';
 import type { Gate } from '../declarations.js';
 import { CapsmithError } from '../error.js';
-import { withoutEndSlash } from '../http-syntax.js';
+import { httpUrl, withoutEndSlash } from '../http-syntax.js';
 import { isRecord } from '../json.js';
 
 type Get = (url: string, timeoutMs: number) => Promise<{ status: number; text: string }>;
+
+/** The variable that the gate's address comes from, which is BASE_URL where the default builds on it. */
+function addressVariableOf({ urlVariable, defaultUrl = '' }: Gate, env: Environment): string {
+  return (!env[urlVariable]?.trim() && /\{(\w+)\}/.exec(defaultUrl)?.[1]) || urlVariable;
+}
 
 /** Throws unless the variables that the gate needs are set. */
 export function gateAddress(gate: Gate, env: Environment): string {
@@ -22,24 +27,21 @@ export function gateAddress(gate: Gate, env: Environment): string {
   };
 
   const token = required(gate.tokenVariable);
+  const checked = (text: string, name: string): URL => {
+    const url = httpUrl(text);
+    if (url && !url.username && !url.password) return url;
+    const fault = url
+      ? 'holds a user name or password, which is never sent. Set it without one'
+      : 'is not an http or https address. Write it like https://api.example.com/v1';
+    throw new CapsmithError('misconfigured', `${name} ${fault}.`);
+  };
   const base =
     env[gate.urlVariable]?.trim() ||
     gate.defaultUrl?.replace(/\{(\w+)\}/g, (_, name: string) =>
       withoutEndSlash(required(name, `, or ${gate.urlVariable},`)),
     ) ||
     required(gate.urlVariable);
-  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new CapsmithError(
-      'misconfigured',
-      `The subscription check has no http or https address. Set ${gate.urlVariable}.`,
-    );
-  }
-  const url = new URL(base);
-  if (url.username || url.password)
-    throw new CapsmithError(
-      'misconfigured',
-      `The subscription check's address holds a user name or password, which is never sent. Set ${gate.urlVariable} without one.`,
-    );
+  const url = checked(base, addressVariableOf(gate, env));
   url.pathname = `${withoutEndSlash(url.pathname)}/${encodeURIComponent(token)}`;
   return url.href;
 }
@@ -78,7 +80,7 @@ export function createSubscriptionCheck(
     if (fault)
       throw new CapsmithError(
         'subscription_refused',
-        `The subscription check blocked this call: ${fault}. Check ${gate.tokenVariable} and ${gate.urlVariable}.`,
+        `The subscription check blocked this call: ${fault}. Check ${gate.tokenVariable} and ${addressVariableOf(gate, env)}.`,
       );
     validUntil = now() + gate.cacheSeconds * 1000;
   };

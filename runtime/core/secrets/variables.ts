@@ -43,7 +43,7 @@ export const secretVariablesBehind = (fixed: FixedValue): string[] =>
   'variable' in fixed && fixed.secret !== false ? [fixed.variable] : [];
 
 /** Every variable whose value the app treats as a secret. */
-export function secretVariablesOf(app: App): string[] {
+export function secretVariablesOf(app: Pick<App, 'apis' | 'gate' | 'secretVariables'>): string[] {
   const ofApis = Object.values(app.apis).flatMap((api) => [
     ...credentialVariablesOf(api),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),

@@ -1,0 +1,117 @@
+// `build --target mcpb`: the app as an MCP Bundle, which a desktop client installs from one file.
+// It is made from the bundler's output and not from build/APP/, so no stray file can get into it.
+import { join } from 'node:path';
+import { type Zippable, zipSync } from 'fflate';
+import { type AppVariable, appVariablesOf } from '../../runtime/client/app-variables.js';
+import { variableEntries } from '../../runtime/core/config/variables.js';
+import { say } from '../commands/report.js';
+import type { GeneratedFile } from '../emit/file.js';
+import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import { applyChanges } from '../output/apply.js';
+import { bundleApp } from './bundle.js';
+import { installedFiles } from './installed.js';
+import { licencesFile } from './package.js';
+
+const SERVER_FOLDER = 'server';
+const ENTRY = `${SERVER_FOLDER}/main.mjs`;
+/** A zip file holds local time, so this is given in local time too: the bytes are then the same. */
+const MODIFIED = new Date(2000, 0, 1);
+
+interface Setting {
+  type: 'string' | 'directory';
+  title: string;
+  description: string;
+  required?: boolean;
+  sensitive?: boolean;
+  default?: string;
+}
+
+/** A client leaves the reference in place of a setting that has no value, unless it has a default. */
+function settingOf({ name, purpose, secret, hasDefault }: AppVariable, model: AppModel): Setting {
+  const api = Object.values(model.apis).find(({ baseUrlVariable }) => baseUrlVariable === name);
+  const required = api ? !hasDefault : name === model.gate?.tokenVariable;
+  return {
+    type: 'string',
+    title: name,
+    description: `${purpose.charAt(0).toUpperCase()}${purpose.slice(1)}.`,
+    sensitive: secret,
+    ...(required ? { required } : { default: api?.baseUrl ?? '' }),
+  };
+}
+
+function settingsOf(model: AppModel): Setting[] {
+  const endpoints = exposedOf(capabilitiesOf(model)).flatMap(
+    (capability) => capability.signature().endpoint ?? [],
+  );
+  const own = appVariablesOf(model, endpoints).sort(
+    (one, other) => Number(one.isAlternative ?? false) - Number(other.isAlternative ?? false),
+  );
+  return [
+    ...own.map((variable) => settingOf(variable, model)),
+    ...variableEntries()
+      .filter(([, { desktop }]) => desktop)
+      .map(
+        ([name, variable]): Setting => ({
+          type: variable.desktop ?? 'string',
+          title: name,
+          description: variable.about.replaceAll('`', ''),
+          sensitive: variable.secret,
+          default: variable.default ?? '',
+        }),
+      ),
+  ];
+}
+
+function manifestOf(model: AppModel, isNative: boolean): object {
+  const { name, version, description } = model;
+  const settings = settingsOf(model);
+  const env = settings.map(({ title }) => [title, `\${user_config.${title}}`]);
+  return {
+    manifest_version: '0.3',
+    name,
+    version,
+    description: description || name,
+    // The format needs one, and the manifest names no person.
+    author: { name },
+    server: {
+      type: 'node',
+      entry_point: ENTRY,
+      mcp_config: {
+        command: 'node',
+        args: [`\${__dirname}/${ENTRY}`, 'mcp'],
+        env: { TRANSPORT: 'stdio', ...Object.fromEntries(env) },
+      },
+    },
+    // Which tools there are depends on the access that the user chooses.
+    tools_generated: true,
+    compatibility: {
+      platforms: isNative ? [process.platform] : undefined,
+      runtimes: { node: '>=20.19' },
+    },
+    user_config: Object.fromEntries(settings.map((setting) => [setting.title, setting])),
+  };
+}
+
+export async function buildMcpb(
+  root: string,
+  model: AppModel,
+  generated: GeneratedFile[],
+): Promise<string> {
+  const folder = join(root, 'build', model.name);
+  const bundle = await bundleApp(root, model, generated, folder);
+  const packages = installedFiles(bundle.external);
+  const isNative = [...packages.keys()].some((path) => path.endsWith('.node'));
+  const files: Zippable = {
+    'manifest.json': Buffer.from(`${JSON.stringify(manifestOf(model, isNative), null, 2)}\n`),
+  };
+  for (const { path, text } of [...bundle.files, licencesFile(root, bundle)])
+    files[`${SERVER_FOLDER}/${path}`] = Buffer.from(text);
+  for (const [path, bytes] of packages) files[`${SERVER_FOLDER}/${path}`] = bytes;
+  const path = `${model.name}.mcpb`;
+  applyChanges(folder, [{ path, wanted: Buffer.from(zipSync(files, { mtime: MODIFIED })) }]);
+  if (isNative)
+    say(
+      `A handler's package holds native code, so this bundle may need ${process.platform} on ${process.arch} and Node ${Number.parseInt(process.versions.node, 10)}.`,
+    );
+  return path;
+}
