@@ -6,10 +6,10 @@ import { singular, wordSet, wordsOf } from '../naming/words.js';
 import { type Deed, headIn, isRemark } from './deed.js';
 import { ownFields } from './fields.js';
 import type { Cause, Kind } from './kinds.js';
-import { EDITING_VERBS, HARMLESS_VERBS } from './vocabulary.js';
+import { DANGEROUS_VERBS, EDITING_VERBS, HARMLESS_VERBS } from './vocabulary.js';
 
 const SECURITY =
-  wordSet(`security authentication iam rbac mfa saml sso oidc authenticator authorizer abac federation trust cors
+  wordSet(`security_question security_setting authentication iam rbac mfa saml sso oidc authenticator authorizer abac federation trust cors
   tls ssl cert certificate keystore kms encryption entitlement lockout captcha webauthn passkey jwk
   jwks access_control identity_provider service_account default_group
   network_policy admission_policy invite_link login_profile signing_key api_key access_key key_policy key_material
@@ -29,7 +29,8 @@ const WORKLOADS = wordSet(`cluster node instance container pod vm server machine
 const CLERICAL = wordSet(`create add insert new upsert save write upload import copy clone duplicate
   move reorder sort archive unarchive refresh scan rescan index invalidate generate snapshot backup
   log record report track configure define flag unflag mute unmute hide unhide print reopen simulate
-  select pick register assign unassign link unlink associate disassociate request manage issue uncancel`);
+  select pick register assign unassign link unlink associate disassociate request manage issue uncancel unmark sync
+  reschedule`);
 /** A thing of this kind describes payments, and makes none. */
 const BOOKKEEPING = wordSet(`term method type template report export category rule setting settings
   config configuration preference option domain reason code location profile field file document
@@ -96,12 +97,14 @@ export function dangerInSubject(deed: Deed, wording: Wording, creates: boolean):
   const wide = [...near, wording.told.rest.slice(0, 8)];
   const workload = nounAmong(wide, WORKLOADS);
   const act = verbs.find(
-    (verb) => !isIdle(verb) && !CLERICAL.has(verb) && !EDITING_VERBS.has(verb),
+    // A dangerous verb that has come this far was done to something harmless.
+    (verb) =>
+      !isIdle(verb) && ![CLERICAL, EDITING_VERBS, DANGEROUS_VERBS].some((set) => set.has(verb)),
   );
   if (act) {
     const subjects: [Kind, string | undefined][] = [
       ['money', nounAmong(near, MONEY)],
-      ['outage', headAmong(near, WORKLOADS)],
+      ['outage', headAmong(objects, WORKLOADS)],
       ['access', headAmong(objects, PEOPLE)],
     ];
     const [kind, noun] = subjects.find(([, each]) => each) ?? [];

@@ -131,7 +131,8 @@ export const HARMLESS_OBJECTS = new Map(
     block: 'issue task',
     start: `${CHORES} ${ACTIVITIES}`,
     retry: CHORES,
-    apply: 'label tag filter coupon discount code template attribute patch theme setting settings',
+    apply:
+      'watermark label tag filter coupon discount code template attribute patch theme setting settings',
     run: CHORES,
     trigger: CHORES,
   }).map(([verb, nouns]) => [verb, wordSet(nouns)]),

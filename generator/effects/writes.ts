@@ -22,6 +22,7 @@ import { dangerInDescription } from './warnings.js';
 
 const CREATING = wordSet(`create add insert new make submit place issue initiate start begin
   request generate register upsert schedule open import enqueue queue originate order`);
+const CALLING_OFF = wordSet('stop cancel abort archive');
 /** Some paths run words together, as in `cryptokeys` and `banktransfers`. */
 const COMPOUND =
   /^\w{3,}(?:((?<!mon|tur|hot|hoc|whis|cache)key|token|secret|password|credential|permission|role|(?<!re)member)|(transfer|payment|refund|payout))$/;
@@ -59,6 +60,10 @@ function dangerInObject(deed: Deed, { route }: Wording, creates: boolean): Cause
   if (verbs.some((verb) => /^(?:log|sign)out$/.test(verb)) && isOfItem)
     return namedBy('access', 'logout');
   if (verbs.length > 0 && verbs.every((verb) => HARMLESS_VERBS.has(verb))) return undefined;
+  // To call off or put away a broadcast or a deployment sends and starts nothing.
+  const callsOff = verbs.length > 0 && verbs.every((verb) => CALLING_OFF.has(verb));
+  const isRaised = (kind?: Kind): kind is Kind =>
+    kind !== undefined && !(callsOff && (kind === 'message' || kind === 'code'));
   if (isRemark(resource) && parent.length > 0) return undefined;
   for (const object of objects) {
     // An export job runs nobody's code.
@@ -68,12 +73,13 @@ function dangerInObject(deed: Deed, { route }: Wording, creates: boolean): Cause
       ...(creates && !isChore ? [DANGEROUS_TO_CREATE] : []),
     ]) {
       const noun = headIn(object, table);
-      if (noun) return namedBy(table.get(noun) as Kind, spaced(noun));
+      const kind = table.get(noun ?? '');
+      if (noun && isRaised(kind)) return namedBy(kind, spaced(noun));
     }
   }
   for (const word of [...objects, parent].flat()) {
     const kind = SENSITIVE_WORDS.get(word);
-    if (kind) return namedBy(kind, word);
+    if (isRaised(kind)) return namedBy(kind, word);
   }
   if (creates && parent.join() === 'payment') return namedBy('money', 'payment');
   const [thing = '', holder = ''] = [resource.at(-1), parent.at(-1)];

@@ -75,6 +75,6 @@ test.skipIf(!DIRECTORY)('documents of the directory', async () => {
 });
 
 // Nothing may be fitted to these, so their figures are printed and only the worst fault fails.
-test.skipIf(!DIRECTORY)('documents that were held out', async () => {
-  expect((await measure('held-out', inDirectory)).dangerousMadeReads).toBe(0);
+test.skipIf(!DIRECTORY).each(['held-out', 'unread'])('the %s documents', async (set) => {
+  expect((await measure(set, inDirectory)).dangerousMadeReads).toBe(0);
 });
