@@ -60,6 +60,7 @@ const app = declareApp([
   { id: 'desk.script.execute', mutates: true, risk: 'high', input, endpoint: endpoint('POST') },
 ]);
 app.apis.main.callerCredentialHeader = 'X-Api-Token';
+app.apis.main.callerCredentialFallback = true;
 
 const runtime = new Runtime(app, process.env);
 await serve(runtime).catch((error) => {
