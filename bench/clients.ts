@@ -1,18 +1,24 @@
 // Bare MCP clients. The official ones cost more than the servers that are being measured.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
+import { freePort } from '../tests/interop/programs.js';
 import { childEnv } from './measure.js';
 
 export const BEARER = 'bench-bearer-token-0123456789';
 
+export interface ListedTool {
+  name: string;
+  description?: string;
+}
+
 interface Answer {
   id?: number;
-  result?: { tools?: { name: string }[]; content?: { text: string }[]; isError?: boolean };
+  method?: string;
+  result?: { tools?: ListedTool[]; content?: { text?: string }[]; isError?: boolean };
   error?: unknown;
 }
 
@@ -20,7 +26,7 @@ type Send = (method: string, params: Record<string, unknown>) => Promise<Answer>
 
 export interface Session {
   pid: number | undefined;
-  tools(): Promise<{ name: string }[]>;
+  tools(): Promise<ListedTool[]>;
   call(name: string, input: object): Promise<string>;
   close(): Promise<unknown>;
 }
@@ -42,7 +48,8 @@ function sessionOf(child: ChildProcess, send: Send): Session {
       const { result, error } = await send('tools/call', { name, arguments: input });
       if (!result || result.isError)
         throw new Error(`${name} failed: ${JSON.stringify(error ?? result).slice(0, 500)}`);
-      return result.content?.[0]?.text ?? '';
+      // A model reads every block, so all of them count as the answer.
+      return (result.content ?? []).map((block) => block.text ?? JSON.stringify(block)).join('\n');
     },
     close: () => (child.kill('SIGKILL') ? once(child, 'exit') : Promise.resolve()),
   };
@@ -52,6 +59,7 @@ function sessionOf(child: ChildProcess, send: Send): Session {
 function deliverFrom(
   input: Readable,
   waiting: Map<number | undefined, (answer: Answer) => void>,
+  onRequest?: (request: Answer) => void,
 ): void {
   createInterface({ input })
     .on('error', () => {})
@@ -59,11 +67,13 @@ function deliverFrom(
       const text = line.replace(/^data: /, '');
       if (!text.startsWith('{')) return;
       const answer: Answer = JSON.parse(text);
+      if (answer.method) return onRequest?.(answer);
       waiting.get(answer.id)?.(answer);
       waiting.delete(answer.id);
     });
 }
 
+/** The person at this client confirms whatever they are asked. */
 export async function overStdio(
   args: string[],
   env: Record<string, string> = {},
@@ -74,7 +84,11 @@ export async function overStdio(
   });
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
-  deliverFrom(child.stdout, waiting);
+  deliverFrom(child.stdout, waiting, ({ id, method }) => {
+    const result = { action: 'accept', content: { confirm: true } };
+    if (method === 'elicitation/create')
+      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, result })}\n`);
+  });
   child.on('exit', (code) => {
     for (const answer of waiting.values()) answer({ error: `the server exited with ${code}` });
   });
@@ -83,17 +97,9 @@ export async function overStdio(
       waiting.set(++lastId, resolve);
       child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: lastId, method, params })}\n`);
     });
-  await send('initialize', HELLO);
+  await send('initialize', { ...HELLO, capabilities: { elicitation: {} } });
   child.stdin.write(`${INITIALIZED}\n`);
   return sessionOf(child, send);
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 export interface WebSession extends Session {

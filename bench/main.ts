@@ -5,6 +5,7 @@ import type { Context } from './context.js';
 import { http, stdio } from './jobs/calls.js';
 import { features, surfaces } from './jobs/features.js';
 import { generate, kubb, watch } from './jobs/generate.js';
+import { gitea } from './jobs/gitea.js';
 import { sizes } from './jobs/sizes.js';
 import { cli, serve, start } from './jobs/start.js';
 import { tokens } from './jobs/tokens.js';
@@ -20,7 +21,7 @@ import {
 } from './workspace.js';
 
 const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli };
-const JOBS = { ...AGAINST_PEERS, tokens, surfaces, features, sizes };
+const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, sizes };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);
 const unknown = wanted.find((name) => !Object.hasOwn(JOBS, name));

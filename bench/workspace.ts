@@ -24,6 +24,7 @@ const PEERS = {
   ),
   '@octokit/openapi': '24.0.0',
   'gpt-tokenizer': '4.1.2',
+  swagger2openapi: '7.0.8',
   ...(NEWER_NODE && { [NEWER_NODE]: '24' }),
 };
 
@@ -41,13 +42,14 @@ const install = (cwd: string, ...more: string[]): unknown =>
     stdio: ['ignore', 2, 2],
   });
 
-export function installPeers(): void {
-  const wanted = JSON.stringify({ private: true, type: 'module', dependencies: PEERS });
-  const record = join(SCRATCH, 'installed.json');
+/** A peer whose dependencies clash with the others' needs a folder of its own. */
+export function installPeers(folder = SCRATCH, dependencies: object = PEERS): void {
+  const wanted = JSON.stringify({ private: true, type: 'module', dependencies });
+  const record = join(folder, 'installed.json');
   if (existsSync(record) && readFileSync(record, 'utf8') === wanted) return;
-  mkdirSync(SCRATCH, { recursive: true });
-  writeFileSync(join(SCRATCH, 'package.json'), wanted);
-  install(SCRATCH);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), wanted);
+  install(folder);
   writeFileSync(record, wanted);
 }
 

@@ -1,18 +1,17 @@
 // What a model reads and writes, from an empty context to a finished call.
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { overStdio, type Session } from '../clients.js';
 import { type Context, using } from '../context.js';
 import { expectIn } from '../measure.js';
 import { figure, printHead, printRow } from '../report.js';
+import { Transcript, tokensIn } from '../transcript.js';
 import {
   buildProject,
   dynamicPeerArguments,
   freshFolder,
   GITHUB,
   type Project,
-  SCRATCH,
 } from '../workspace.js';
 
 const STRIPE = resolve('../shared/corpus/stripe.yaml');
@@ -34,18 +33,13 @@ function countTokens(
   steps: (tools: { name: string }[]) => Step[],
   wanted: string[],
 ): Promise<string> {
-  const { countTokens: count } = createRequire(join(SCRATCH, 'package.json'))('gpt-tokenizer') as {
-    countTokens(text: string): number;
-  };
   return using(opening, async (session) => {
     const tools = await session.tools();
-    const texts = [JSON.stringify(tools)];
-    for (const [index, [tool, input]] of steps(tools).entries()) {
-      const answer = await session.call(tool, input);
-      expectIn(answer, wanted[index] ?? '');
-      texts.push(tool + JSON.stringify(input), answer);
-    }
-    return `${figure(count(texts[0] ?? ''))} → ${figure(texts.reduce((sum, text) => sum + count(text), 0))}`;
+    const transcript = new Transcript(session);
+    for (const [index, [tool, input]] of steps(tools).entries())
+      expectIn(await transcript.call(tool, input), wanted[index] ?? '');
+    const listed = tokensIn(JSON.stringify(tools));
+    return `${figure(listed)} → ${figure(listed + transcript.tokens)}`;
   });
 }
 

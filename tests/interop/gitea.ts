@@ -4,8 +4,7 @@ import { once } from 'node:events';
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { vi } from 'vitest';
-import { condaProgram, findProgram, freePort, runProgram } from './programs.js';
+import { condaProgram, findProgram, freePort, retry, runProgram } from './programs.js';
 
 const NOBODY = 65534;
 
@@ -48,7 +47,7 @@ export async function startGitea({ oauth2 = {} } = {}) {
     ...user,
   };
   const shared = ['--work-path', folder, '--config', file];
-  const gitea = async (...args) => {
+  const gitea = async (...args: string[]) => {
     const { code, stdout, stderr } = await runProgram(program, [...shared, ...args], options);
     if (code !== 0) throw new Error(`gitea ${args[0]} failed (${code}).\n${stdout}${stderr}`);
     return stdout;
@@ -62,20 +61,17 @@ export async function startGitea({ oauth2 = {} } = {}) {
     await exited;
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
-  const waiting = { timeout: 120_000, interval: 200 };
-  await vi
-    .waitFor(() => fetch(`${origin}/api/healthz`), waiting)
-    .catch(async (error) => {
-      await stop();
-      throw error;
-    });
+  await retry(() => fetch(`${origin}/api/healthz`)).catch(async (error) => {
+    await stop();
+    throw error;
+  });
 
   /** Gives the user's password and token, and `api(method, path, body)`, which calls as them. */
-  async function addUser(name) {
+  async function addUser(name: string) {
     const password = `${name}-Passw0rd-${port}`;
     const account = ['--username', name, '--password', password, '--email', `${name}@example.com`];
     await gitea('admin', 'user', 'create', ...account, '--must-change-password=false');
-    const request = async (authorization, method, path, body) => {
+    const request = async (authorization: string, method: string, path: string, body?: object) => {
       const response = await fetch(`${origin}/api/v1${path}`, {
         method,
         headers: { authorization, 'content-type': 'application/json' },
@@ -91,9 +87,10 @@ export async function startGitea({ oauth2 = {} } = {}) {
       `/users/${name}/tokens`,
       { name: 'tests', scopes: ['all'] },
     );
-    const api = (method, path, body = undefined) => request(`token ${token}`, method, path, body);
+    const api = (method: string, path: string, body?: object) =>
+      request(`token ${token}`, method, path, body);
     /** Gives `{client_id, client_secret}`. */
-    const addOAuthClient = (redirectUris, { confidential = true } = {}) =>
+    const addOAuthClient = (redirectUris: string[], { confidential = true } = {}) =>
       api('POST', '/user/applications/oauth2', {
         name: 'The app',
         redirect_uris: redirectUris,
