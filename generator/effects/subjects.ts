@@ -1,6 +1,6 @@
 // Where access, money, people or machines are at stake, the burden of proof turns round: a write
 // is dangerous unless its verb, its object or its fields show it to be clerical.
-import { READING } from '../naming/verbs.js';
+import { DELETING, READING } from '../naming/verbs.js';
 import type { Wording } from '../naming/wording.js';
 import { singular, wordSet, wordsOf } from '../naming/words.js';
 import { type Deed, headIn, isRemark } from './deed.js';
@@ -8,12 +8,12 @@ import { ownFields } from './fields.js';
 import type { Cause, Kind } from './kinds.js';
 import { DANGEROUS_VERBS, EDITING_VERBS, HARMLESS_VERBS } from './vocabulary.js';
 
-const SECURITY =
-  wordSet(`security_question security_setting authentication iam rbac mfa saml sso oidc authenticator authorizer abac federation trust cors
-  tls ssl cert certificate keystore kms encryption entitlement lockout captcha webauthn passkey jwk
-  jwks access_control identity_provider service_account default_group
-  network_policy admission_policy invite_link login_profile signing_key api_key access_key key_policy key_material
-  key_store key_ring idp two_step card_pin private_access public_access`);
+const SECURITY = wordSet(`security_question security_setting authentication iam rbac mfa saml sso
+  oidc authenticator authorizer abac federation trust cors tls ssl cert certificate keystore kms
+  encryption entitlement lockout captcha webauthn passkey jwk jwks access_control identity_provider
+  service_account default_group network_policy admission_policy invite_link login_profile
+  signing_key api_key access_key key_policy key_material key_store key_ring idp two_step card_pin
+  private_access public_access`);
 const MOVING_MONEY = wordSet(`payment transfer ach wire sepa payout refund checkout deposit debit
   withdrawal disbursement settlement chargeback`);
 const MONEY = new Set([
@@ -29,8 +29,8 @@ const WORKLOADS = wordSet(`cluster node instance container pod vm server machine
 const CLERICAL = wordSet(`create add insert new upsert save write upload import copy clone duplicate
   move reorder sort archive unarchive refresh scan rescan index invalidate generate snapshot backup
   log record report track configure define flag unflag mute unmute hide unhide print reopen simulate
-  select pick register assign unassign link unlink associate disassociate request manage issue uncancel unmark sync
-  reschedule`);
+  select pick register assign unassign link unlink associate disassociate request manage issue
+  uncancel unmark sync reschedule attach`);
 /** A thing of this kind describes payments, and makes none. */
 const BOOKKEEPING = wordSet(`term method type template report export category rule setting settings
   config configuration preference option domain reason code location profile field file document
@@ -98,8 +98,10 @@ export function dangerInSubject(deed: Deed, wording: Wording, creates: boolean):
   const workload = nounAmong(wide, WORKLOADS);
   const act = verbs.find(
     // A dangerous verb that has come this far was done to something harmless.
+    // A deletion is hidden already.
     (verb) =>
-      !isIdle(verb) && ![CLERICAL, EDITING_VERBS, DANGEROUS_VERBS].some((set) => set.has(verb)),
+      !isIdle(verb) &&
+      ![CLERICAL, EDITING_VERBS, DANGEROUS_VERBS, DELETING].some((set) => set.has(verb)),
   );
   if (act) {
     const subjects: [Kind, string | undefined][] = [
