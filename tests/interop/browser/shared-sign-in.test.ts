@@ -34,7 +34,7 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     }
     const port = await freePort();
     const client = await users.ada.addOAuthClient([`http://localhost:${port}/oauth/callback`]);
-    const files = Object.entries(filesOf(readPage('docs/shared-sign-in.md'))).map(
+    const files = filesOf(readPage('docs/shared-sign-in.md')).map(
       ([path, text]) => [path, text.replaceAll('https://git.example.com', gitea.origin)],
     );
     const entry = await buildApp(scratchProject(Object.fromEntries(files)), 'git');
@@ -104,7 +104,8 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     return { page, finish };
   }
 
-  const namesIn = (text) => JSON.parse(text).map(({ full_name }) => full_name);
+  // A note on paging follows the data.
+  const namesIn = (text) => JSON.parse(text.split('\n')[0]).map(({ full_name }) => full_name);
 
   test('two users sign in through the official clients, and each sees only their own', async () => {
     const calls = {};
