@@ -18,6 +18,7 @@ const LARGE_REPLY = Buffer.from(
 
 function replyTo(path: string, received: number): string | Buffer {
   if (path.includes('validaTokenPoliza')) return '{"response":"OK","vigente":true}';
+  if (path === '/token') return '{"access_token":"bench-own-token-0123456789","expires_in":3600}';
   if (path.endsWith('/issues')) return LARGE_REPLY;
   // The name comes back, so that an answer can be told to be the right one.
   return JSON.stringify({

@@ -157,6 +157,7 @@ describe('clients', () => {
     for (const uri of [
       'javascript:alert(1)',
       'data:text/html,x',
+      'microsoft-edge:https://agent.example/',
       'http://agent.example/',
       'https://a.example/#x',
       'https://u@a.example/',
@@ -285,7 +286,9 @@ describe('codes and tokens', () => {
     passTime(31 * DAY_MS);
     expect((await site.refresh(ada, refresh_token)).error).toBe('invalid_grant');
     await site.signIn('bob');
-    expect(await (await operatorOf(site)).accounts.signIns.people()).toEqual(['user:id-bob']);
+    expect(await (await operatorOf(site)).accounts.signIns.people()).toEqual([
+      expect.stringContaining('id-bob'),
+    ]);
   });
 
   test("replicas refresh a person's API token once", async () => {

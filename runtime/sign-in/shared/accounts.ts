@@ -1,7 +1,7 @@
 // The API accounts of a shared server's callers, and which of them a call carries.
 //
-// An account's name is `user:ID` for a person who signed in, or `reader:ID` if the API was asked for
-// fewer scopes. It is `caller:NAME` for one that a caller with another kind of token connected.
+// An account's name begins `user:` for a person who signed in, or `reader:` if the API was asked
+// for fewer scopes. It begins `caller:` for one that a caller with another kind of token connected.
 import type { Tokens } from '../../client/credentials/oauth/client.js';
 import { addressOf } from '../../client/request/address.js';
 import { sha256 } from '../../core/bytes.js';
@@ -82,7 +82,10 @@ export class Accounts {
   /** A client that only reads must not narrow the tokens that the person's other clients use. */
   accountOfUser({ id }: Pick<User, 'id'>, access: Access): string {
     const isNarrower = `${this.scopesFor(access)}` !== `${this.scopesFor('write')}`;
-    return `${isNarrower ? 'reader' : 'user'}:${id}`;
+    // After a change of provider or of `userInfo`, the same id may be another person's.
+    const { userInfo } = this.provider.credential;
+    const source = [this.provider.urlOf('tokenUrl').href, userInfo?.url, userInfo?.id];
+    return `${isNarrower ? 'reader' : 'user'}:${JSON.stringify([id, ...source])}`;
   }
 
   /** Gives nothing for a caller that cannot connect an account. */
@@ -165,11 +168,15 @@ export class Accounts {
     account: string,
     request: CredentialRequest,
   ): Promise<SuppliedCredential | undefined> {
-    const read = (): Promise<ReadCredential> => this.#readCredential(account, request);
+    let isFresh = false;
+    const read = (): Promise<ReadCredential> => {
+      isFresh = true;
+      return this.#readCredential(account, request);
+    };
     // A dry run renews nothing, so what it gets is not for others.
     if (request.dryRun) return (await read()).own;
     const { own, renewAt = Infinity } = await this.#credentials.get(account, read);
-    if (own && Date.now() < renewAt) return own;
+    if (isFresh || (own && Date.now() < renewAt)) return own;
     // From `renewAt` on another replica may have replaced the token, which may end the old one.
     this.#credentials.forget(account);
     return (await this.#credentials.get(account, read)).own;

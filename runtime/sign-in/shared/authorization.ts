@@ -168,7 +168,8 @@ export class Authorization {
     });
     await accounts.save(account, tokens, user);
     runtime.log(`${name} signed in from ${JSON.stringify(clientName)}, with ${access} access.`);
-    await forgetUnusedAccounts(runtime, accounts);
+    // Tidying up must not cost this person their sign-in, and the next hour tries again.
+    await forgetUnusedAccounts(runtime, accounts).catch(() => {});
     const claims: CodeClaims = { grant: grant.id, generation: 0, challenge, redirectUri };
     return signer.sign('code', claims, CODE_SECONDS);
   }

@@ -22,13 +22,16 @@ const MAX_REDIRECT_CHARACTERS = 2000;
 /** A browser handles these itself, where an app's own scheme starts that app. */
 const BROWSER_SCHEMES =
   /^(?:about|blob|data|file|filesystem|ftp|intent|javascript|vbscript|view-source|wss?):$/;
+/** These start a browser on any site, so the code would not stay on the person's computer. */
+const SITE_OPENERS = /^(?:web\+.*|microsoft-edge|googlechromes?|firefox|brave|.*-https?):$/;
 
 export const isDocumentUrl = (clientId: string): boolean => /^https?:/i.test(clientId);
 
 function isSafeRedirect(text: unknown): text is string {
   if (typeof text !== 'string' || !URL.canParse(text) || /[#\s\p{C}]/u.test(text)) return false;
   const { protocol, hostname, username, password } = new URL(text);
-  if (username || password || BROWSER_SCHEMES.test(protocol)) return false;
+  if (username || password || BROWSER_SCHEMES.test(protocol) || SITE_OPENERS.test(protocol))
+    return false;
   return protocol !== 'http:' || isLoopback(hostname);
 }
 

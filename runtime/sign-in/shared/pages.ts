@@ -25,7 +25,7 @@ const STYLE = new Markup(`
 main { max-width: 34rem; margin: 8vh auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.4rem; line-height: 1.3; overflow: hidden }
 dl { border: 1px solid #8886; border-radius: 8px; padding: 0 1rem 1rem; overflow: hidden }
-dt { margin-top: 1rem; font-weight: 600 }
+dt { margin-top: 1rem; font-size: .8rem; text-transform: uppercase; opacity: .75 }
 dd { margin: 0 }
 small { display: block; opacity: .75 }
 .warning { border-left: 4px solid #d97706; background: #d9770618; padding: .6rem 1rem }
@@ -86,7 +86,11 @@ export function consentPage(
   client: { name: string; publisher?: string; redirectUri: string; isOnThisComputer: boolean },
 ): WebResponse {
   const { name, publisher, redirectUri, isOnThisComputer } = client;
-  const place = isOnThisComputer ? 'A program on your computer' : new URL(redirectUri).host;
+  const { protocol, host } = new URL(redirectUri);
+  const program = /^https?:$/.test(protocol)
+    ? 'A program on your computer'
+    : `The program that opens ${protocol} links`;
+  const place = isOnThisComputer ? program : host;
   const warning = isOnThisComputer
     ? 'Any program on your computer can use this name. Allow it only if you have just started to sign in from it.'
     : `Allow it only if you have just started to sign in, and you trust ${place}.`;
@@ -98,7 +102,7 @@ export function consentPage(
     html`<h1>Allow “<bdi>${name}</bdi>” to use ${asked.app} as you?</h1>
 <dl>
 <dt>Client</dt>
-<dd><bdi>${name}</bdi>
+<dd><b><bdi>${name}</bdi></b>
 <small>${publisher ? html`Described by <b>${publisher}</b>` : 'It chose this name itself, and nobody has checked it.'}</small></dd>
 <dt>Access is sent to</dt>
 <dd><b>${place}</b><small>${redirectUri}</small></dd>

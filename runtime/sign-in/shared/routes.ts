@@ -55,7 +55,7 @@ const page = (methods: Endpoint['methods']): Endpoint => ({
   refuse: (error) =>
     messagePage(
       error.httpStatus,
-      'You are not signed in',
+      'This sign-in cannot go on',
       error.message,
       error instanceof FailedSignIn ? error.back : undefined,
     ),
@@ -148,6 +148,8 @@ export async function openSignInRoutes(
   }
   if (!issuesTokens) return { endpoints };
 
+  if (runtime.config.MCP_SIGN_IN_ALLOW.length === 0)
+    runtime.log('Anyone with an account at the API may sign in. MCP_SIGN_IN_ALLOW restricts that.');
   const tokens = new TokenEndpoint(site);
   return {
     endpoints: {

@@ -34,9 +34,10 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     }
     const port = await freePort();
     const client = await users.ada.addOAuthClient([`http://localhost:${port}/oauth/callback`]);
-    const files = filesOf(readPage('docs/shared-sign-in.md')).map(
-      ([path, text]) => [path, text.replaceAll('https://git.example.com', gitea.origin)],
-    );
+    const files = filesOf(readPage('docs/shared-sign-in.md')).map(([path, text]) => [
+      path,
+      text.replaceAll('https://git.example.com', gitea.origin),
+    ]);
     const entry = await buildApp(scratchProject(Object.fromEntries(files)), 'git');
     const env = {
       BASE_URL: gitea.baseUrl,
