@@ -71,6 +71,7 @@ const isMany = (noun: string): boolean =>
 function isListing({ operation, route, leaf, named, told, hasItems }: Wording): boolean {
   const noun = headOf(leaf);
   if (SINGLE_THINGS.has(noun)) return hasItems && operation.reply() === 'list';
+  if (!route.isItem && (told.verb === 'list' || (hasItems && isMany(noun)))) return true;
   const saysList =
     told.verb === 'list' || /^(?:(?:an?|the) )?(?:\w+ )?(?:list|array) of /.test(opening(told));
   const object = headOf(named);
@@ -80,7 +81,7 @@ function isListing({ operation, route, leaf, named, told, hasItems }: Wording): 
     return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
   if (saysList || named.verb === 'index') return true;
   const saysOne = isOne(told) || (object === singular(noun) && headOf(told) === object);
-  if (isMany(noun)) return hasItems || !saysOne || operation.reply() === 'list';
+  if (isMany(noun)) return !saysOne || operation.reply() === 'list';
   if (isOne(told)) return false;
   if (saysMany && (hasItems || operation.reply() === 'list')) return true;
   // Some APIs wrap every reply in a list, so a name in the singular counts for more.
@@ -91,7 +92,7 @@ function isListing({ operation, route, leaf, named, told, hasItems }: Wording): 
 
 /** `/charges/{id}/refund` names a deed, where `/refund`, or anything that can also be fetched, names a thing. */
 function deedOf({ operation, route, leaf, told, isFetched }: Wording): string | undefined {
-  if (leaf.verb === 'login' || leaf.verb === 'signin') return leaf.verb;
+  if (leaf.rest.length === 0 && (leaf.verb === 'login' || leaf.verb === 'signin')) return leaf.verb;
   if (!leaf.verb || isChanging(leaf.verb) || leaf.verb === told.verb || leaf.verb === 'get')
     return leaf.verb;
   if (

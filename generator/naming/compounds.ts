@@ -55,22 +55,24 @@ export function compoundSplitter(wordings: Wording[]): Splitter {
   const prose = new Set<string>();
   const names = new Set<string>();
   const tags = new Set<string>();
+  const phrases = new Set<string[]>();
   /** The words that follow each word in a name: `Id` follows `order` in `orderId`. */
   const followers = new Map<string, Set<string>>();
   const addName = (words: string[]): void =>
     words.forEach((word, index) => {
       names.add(word);
       const next = words[index + 1];
-      if (next) followers.set(word, (followers.get(word) ?? new Set<string>()).add(singular(next)));
+      if (next) followers.set(word, (followers.get(word) ?? new Set<string>()).add(next));
     });
   for (const { told, named, route, operation } of wordings) {
     // A word that only repeats the operation's name is no prose.
     const echo = told.rest.length < 2 && !told.verb ? told.rest[0] : operation.operationId;
     for (const word of told.rest) if (word !== echo) prose.add(word);
     addName(named.rest);
-    for (const { words } of route.segments) addName(words);
+    for (const { words } of route.segments) phrases.add(words);
     for (const tag of operation.tags) tags.add(tag);
   }
+  for (const words of phrases) addName(words);
   for (const tag of tags) addName(wordsOf(tag));
 
   const isIn = (words: Set<string>, word: string): boolean =>
@@ -98,7 +100,7 @@ export function compoundSplitter(wordings: Wording[]): Splitter {
       const head = word.slice(0, end);
       const tail = word.slice(end);
       const next = head.length > 2 && !AFFIXES.has(head) ? followers.get(head) : undefined;
-      if (next?.has(singular(tail))) return [...split(head), tail];
+      if (next && isIn(next, tail)) return [...split(head), tail];
       if (next?.has(split(tail)[0] ?? '')) return [head, ...split(tail)];
       const stem = head.endsWith('s') ? head.slice(0, -1) : head;
       if (isProse || !(isKnown(head) || isKnown(stem)) || !isPart(head)) continue;

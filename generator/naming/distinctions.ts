@@ -86,11 +86,17 @@ const saysAll = ({ operation, named, told }: Draft['wording']): boolean =>
 export function markCollections(drafts: Draft[]): void {
   const keyOf = ({ domain, action }: Draft, resource: string[]): string =>
     `${domain} ${resource} ${action}`;
-  const changes = drafts.filter(({ action }) => !READING.has(action));
-  const keys = new Set(changes.map((draft) => keyOf(draft, draft.resource)));
-  for (const draft of changes) {
+  const wholes = drafts.filter(
+    ({ action, resource }) =>
+      !READING.has(action) &&
+      isPlural(resource.at(-1) ?? '') &&
+      !/^(?:all|multiple)$/.test(resource[0] ?? ''),
+  );
+  const nouns = new Set(wholes.map(({ resource }) => singular(resource.at(-1) ?? '')));
+  const singles = drafts.filter(({ resource }) => nouns.has(resource.at(-1) ?? ''));
+  const keys = new Set(singles.map((draft) => keyOf(draft, draft.resource)));
+  for (const draft of wholes) {
     const { resource, wording } = draft;
-    if (!isPlural(resource.at(-1) ?? '') || /^(?:all|multiple)$/.test(resource[0] ?? '')) continue;
     const isAll = saysAll(wording);
     const isBesideOne = keys.has(keyOf(draft, singularPhrase(resource)));
     if (isBesideOne || (isAll && wording.hasItems && DELETING.has(draft.action)))
@@ -159,7 +165,6 @@ export function distinguish(rivals: Draft[], distinction: Distinction, main?: Dr
       described[index]?.filter(
         (phrase) => phrase.length > 0 && counts.get(String(phrase)) !== rivals.length,
       ) ?? [];
-    if (own.length > 0 && !(distinction.sparesMain && draft === main))
-      Object.assign(draft, distinction.apply(draft, own));
+    if (own.length > 0 && draft !== main) Object.assign(draft, distinction.apply(draft, own));
   });
 }

@@ -45,7 +45,8 @@ function draftAll(wordings: Wording[]): Draft[] {
       contested,
       ({ domain, resource, action }) => `${domain},${resource},${action}`,
     );
-    for (const rivals of groups) distinguish(rivals, distinction, mainOf(rivals));
+    for (const rivals of groups)
+      distinguish(rivals, distinction, distinction.sparesMain ? mainOf(rivals) : undefined);
     contested = groups.flat();
   }
   markCollections(drafts);

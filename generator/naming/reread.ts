@@ -41,8 +41,8 @@ function leafOf(words: string[], { named, told }: Wording): Phrase {
 
 function withWordsParted(wording: Wording, split: Splitter): Wording {
   const { route, leaf, named } = wording;
-  const isCompound = (word: string): boolean => split(word).length > 1;
-  if (!route.segments.some(({ words }) => words.some(isCompound))) return wording;
+  if (!route.segments.some(({ words }) => words.some((word) => split(word).length > 1)))
+    return wording;
   const segments = route.segments.map(({ words, keys }) => ({ words: words.flatMap(split), keys }));
   const last = segments.at(-1)?.words ?? [];
   const rest = leaf.rest.flatMap(split);

@@ -1,5 +1,6 @@
 // The middle token of an id: the thing that an operation acts on.
-import { isVerb, READING, standardVerb } from './verbs.js';
+import { nounsOfPath, spelledOut } from './path-nouns.js';
+import { isVerb } from './verbs.js';
 import type { Wording } from './wording.js';
 import {
   FILLERS,
@@ -29,22 +30,6 @@ const MAX_PHRASE_LENGTH = 3;
 const MAX_REPEAT_LENGTH = 22;
 /** These say when or whose, and never what. */
 const NO_THINGS = wordSet('today latest current recent upcoming me my self all');
-const ABBREVIATIONS = new Map(
-  Object.entries({
-    app: 'application',
-    auth: 'authentication',
-    config: 'configuration',
-    db: 'database',
-    doc: 'document',
-    env: 'environment',
-    org: 'organization',
-    repo: 'repository',
-    stats: 'statistics',
-  }),
-);
-const READ_WORDS = wordSet('get list retrieve fetch find');
-/** These stand for the caller. */
-const CALLER = wordSet('me my mine self');
 /** The resource of a verb that stands alone, as in `/login`. */
 const IMPLIED_OBJECTS = new Map(
   Object.entries({
@@ -57,19 +42,10 @@ const IMPLIED_OBJECTS = new Map(
 
 const isAdjective = (word: string): boolean =>
   ADJECTIVES.has(word) || /^[a-z]{3,}[^e]ed$|^un[a-z]{3,}[ai]ble$/.test(word);
-const spelledOut = (word: string): string => ABBREVIATIONS.get(singular(word)) ?? singular(word);
 const isSame = (one = '', other = ''): boolean => singular(one) === singular(other);
-const startsWith = (words: string[], start: string[]): boolean =>
-  start.every((word, index) => singular(words[index] ?? '') === singular(word));
-
-const isNounOf = (verb: string, words: string[]): boolean =>
-  (verb === 'test' || !READING.has(verb)) &&
-  words.length === 1 &&
-  (words[0] ?? '').replace(/e?(?:al|ation|ion|ment)?s?$/, '') ===
-    verb.replace(/^un|(?:ate|e)$/g, '');
-
 /** Joins phrases and says no word twice: `check suite` and `check run` give `suite check run`. */
 export function joinPhrases(first: string[], second: string[]): string[] {
+  if (first.length === 0) return second;
   return first
     .filter((word) => !second.some((other) => singular(other) === singular(word)))
     .concat(second);
@@ -88,32 +64,12 @@ function namedObject({ named }: Wording, domain: string[], action: string): stri
   return end < 0 ? words : words.slice(0, end);
 }
 
-/** The path's phrases, parted at the one that the domain already says. */
-function splitAtDomain(
-  phrases: string[][],
-  domain: string[],
-): { before: string[][]; after: string[][] } {
-  const name = ABBREVIATIONS.get(domain.join('')) ?? domain.join('');
-  const stems = domain.map(singular);
-  const isDomain = (words: string[]): boolean =>
-    spelledOut(words.join('')) === name || singularPhrase(words).join('') === name;
-  const isPart = (words: string[]): boolean =>
-    words.every((word) => stems.includes(singular(word)));
-  let anchor = phrases.findIndex(isDomain);
-  if (anchor < 0)
-    anchor = phrases.findLastIndex((words) => isPart(words) || startsWith(words, domain));
-  const after = phrases
-    .slice(Math.max(anchor, 0))
-    .filter((words, index) => !isDomain(words) && !(index === 0 && isPart(words)))
-    .map((words) => (startsWith(words, domain) ? words.slice(domain.length) : words));
-  return { before: phrases.slice(0, Math.max(anchor, 0)).filter((words) => !isPart(words)), after };
-}
+const hasInOrder = (words: string[], first?: string, second?: string): boolean =>
+  words.some((word, index) => isSame(word, first) && isSame(words[index + 1], second));
 
 /** Whether the operationId or the summary has the two words side by side, in this order. */
 const saysInOrder = ({ named, told }: Wording, first?: string, second?: string): boolean =>
-  [named.rest, told.rest].some((words) =>
-    words.some((word, index) => isSame(word, first) && isSame(words[index + 1], second)),
-  );
+  hasInOrder(named.rest, first, second) || hasInOrder(told.rest, first, second);
 
 /** Whether the path's last words describe the noun before them, as in `/templates/email`. */
 function comesFirst(words: string[], noun: string[], wording: Wording): boolean {
@@ -128,34 +84,11 @@ function comesFirst(words: string[], noun: string[], wording: Wording): boolean 
   );
 }
 
-/** Leaves out the words that name nothing, and says `my` for the caller. */
-function tidied(phrases: string[][], action: string): string[][] {
-  const marks = action.startsWith('mark_') ? ['as', ...action.split('_')] : [];
-  return phrases
-    .map((phrase, index) => {
-      const words = phrase.filter((word) => !marks.includes(word));
-      const [word = '', more] = words;
-      const isLast = index === phrases.length - 1;
-      if (more) {
-        const isDangling = PREPOSITIONS.has(words.at(-1) ?? '') && words.at(-1) !== 'by';
-        const endsInAction = isLast && action === 'list' && words.at(-1) === 'list';
-        const kept = isDangling || endsInAction ? words.slice(0, -1) : words;
-        if (word === 'by' && !isLast) return [];
-        return action === 'list' && word === 'all' ? kept.slice(1) : kept;
-      }
-      if (CALLER.has(word)) return isLast && word !== 'my' && action !== 'list' ? words : ['my'];
-      const isEmpty =
-        (READ_WORDS.has(word) && (!isLast || action === 'list' || action === 'get')) ||
-        (action === 'list' && /^(?:all|paged|paginated)$/.test(word)) ||
-        (index > 0 && (word === 'id' ? !isLast : PREPOSITIONS.has(word) && word !== 'by'));
-      return isEmpty && phrases.length > 1 ? [] : words;
-    })
-    .filter((words) => words.length > 0);
-}
-
 /** The last two phrases, or the last alone if it is long. Those before them are left over. */
 function lastNouns(phrases: string[][], wording: Wording): { words: string[]; left: string[][] } {
-  const [parent, last] = [phrases.at(-2) ?? [], singularPhrase(phrases.at(-1) ?? [])];
+  const last = singularPhrase(phrases.at(-1) ?? []);
+  const parent = phrases.at(-2);
+  if (!parent) return { words: last, left: [] };
   const isLong = parent.length + last.length > MAX_PHRASE_LENGTH + 1;
   if (isLong && last.length >= MAX_PHRASE_LENGTH)
     return { words: last, left: phrases.slice(0, -1) };
@@ -189,10 +122,11 @@ function nounOf(wording: Wording, domain: string[], before: string[][], action: 
     !saysInOrder(wording, first, second)
   )
     return domain.slice(0, 1);
+  const implied = IMPLIED_OBJECTS.get(action);
+  if (implied && spelledOut(domain.join()) === 'authentication') return [implied];
   if (second || isCollection(first) || (first !== action && !NO_THINGS.has(first ?? '')))
     return domain.join('_').length > MAX_REPEAT_LENGTH ? domain.slice(-2) : domain;
   // A domain such as `today` or `search` is no thing, so the thing is looked for around it.
-  const implied = IMPLIED_OBJECTS.get(action);
   const candidates = [
     implied === 'session' ? [implied] : [],
     before.at(-1) ?? [],
@@ -212,75 +146,59 @@ function describedNoun({ route, told: { rest } }: Wording, words: string[]): str
   return noun ? [singular(noun)] : undefined;
 }
 
-/** Gives a noun to words that have none: `latest order`, `user by email`. */
-function withNoun(words: string[], noun: string[]): string[] {
-  if (words.every(isAdjective)) return joinPhrases(words, noun);
-  return PREPOSITIONS.has(words[0] ?? '') ? [...noun, ...words] : words;
-}
-
-export function chooseResource(wording: Wording, domain: string[], action: string): Resource {
-  const { route, leaf, named, told } = wording;
-  const leafIsVerb =
-    leaf.verb !== undefined &&
-    [action, named.verb, 'get', ...action.split('_', 1)].some(
-      (verb) => verb === leaf.verb || verb === standardVerb(leaf.verb ?? ''),
-    );
-  // In `/servers/{id}/actions/reboot` the server is what is rebooted.
-  const isActionFolder = (index: number): boolean =>
-    leafIsVerb &&
-    index === route.segments.length - 2 &&
-    `${route.segments[index]?.words},${route.segments[index]?.keys}` === 'actions,';
-  const phrases = route.segments
-    .map(({ words }, index) =>
-      leafIsVerb && index === route.segments.length - 1 ? leaf.rest : words,
-    )
-    .filter(
-      (words, index) =>
-        words.length > 0 &&
-        !isActionFolder(index) &&
-        (words.join() !== action ||
-          (index === 0 && (action === domain.join() || route.segments.length === 1))),
-    );
-  const { before, after } = splitAtDomain(tidied(phrases, action), domain);
-  // `/reviews/{id}/dismissals` says "dismiss" already.
-  if (!route.isItem && isNounOf(action, after.at(-1) ?? [])) after.pop();
-  const { words, left } = lastNouns(after, wording);
-
-  // A lone word such as `df` or `me` says less than the operationId does.
-  const isLoneWord =
-    words.length === Math.min(1, route.segments.length) &&
-    !leafIsVerb &&
-    !route.isPlural &&
-    (words.every(isAdjective) || !(route.isItem || wording.hasItems));
-  const object = isLoneWord ? namedObject(wording, domain, action) : [];
+/** A lone word such as `df` or `me` may say less than the operationId's `object` does. */
+function clearerThan(words: string[], object: string[], wording: Wording): string[] {
+  if (object.length === 0 || object.length > MAX_PHRASE_LENGTH) return words;
   const isUnclear = (word: string): boolean =>
     isAdjective(word) ||
     word.length < 4 ||
     isVerb(word) ||
     ![...object, ...wording.told.rest].some((other) => isSame(other, word));
-  const isBetter =
-    object.length > 0 &&
-    object.length <= MAX_PHRASE_LENGTH &&
-    (words.every(isUnclear) ||
-      (object.indexOf(words[0] ?? '') > 0 &&
-        saysInOrder({ ...wording, named: { rest: [] } }, object[0], object[1])));
-  const said = isBetter ? singularPhrase(object) : words;
+  const isDescribed =
+    object.indexOf(words[0] ?? '') > 0 && hasInOrder(wording.told.rest, object[0], object[1]);
+  return isDescribed || words.every(isUnclear) ? singularPhrase(object) : words;
+}
+
+export function chooseResource(wording: Wording, domain: string[], action: string): Resource {
+  const { route, leaf, told } = wording;
+  const { before, after, leafIsVerb } = nounsOfPath(wording, domain, action);
+  const { words, left } = lastNouns(after, wording);
+
+  const isLoneWord =
+    !leafIsVerb &&
+    !route.isPlural &&
+    words.length === Math.min(1, route.segments.length) &&
+    (!(route.isItem || wording.hasItems) || words.every(isAdjective));
+  const said = isLoneWord
+    ? clearerThan(words, namedObject(wording, domain, action), wording)
+    : words;
   // `/exports/rss` needs no "export" beside its action.
   const chosen = said.length > 1 && said[0] === action && !route.isPlural ? said.slice(1) : said;
-  const noun = describedNoun(wording, chosen) ?? nounOf(wording, domain, before, action);
-  const resource =
-    chosen.length === 1 && after.length === 1 && comesFirst(chosen, noun.slice(-1), wording)
-      ? joinPhrases(chosen, noun)
-      : withNoun(chosen, noun);
+  const noun = (): string[] =>
+    describedNoun(wording, chosen) ?? nounOf(wording, domain, before, action);
+  const lacksNoun =
+    chosen.every(isAdjective) ||
+    (chosen.length === 1 &&
+      after.length === 1 &&
+      !route.isPlural &&
+      comesFirst(chosen, noun().slice(-1), wording));
+  // Words that have no noun are given one: `latest order`, `user by email`.
+  const resource = lacksNoun
+    ? joinPhrases(chosen, noun())
+    : PREPOSITIONS.has(chosen[0] ?? '')
+      ? [...noun(), ...chosen]
+      : chosen;
 
   const lastWord = (leafIsVerb ? leaf.rest : route.segments.at(-1)?.words)?.at(-1) ?? '';
   // "Remove a reaction" takes one, though its path is the collection's.
-  const takesOne = /^an?$/.test(told.rest[0] ?? '') && isSame(told.rest[1], lastWord);
   const isWhole =
-    !route.isItem && !takesOne && WHOLE.has(action) && singular(lastWord) === resource.at(-1);
+    !route.isItem &&
+    WHOLE.has(action) &&
+    singular(lastWord) === resource.at(-1) &&
+    !(/^an?$/.test(told.rest[0] ?? '') && isSame(told.rest[1], lastWord));
   const isAll = resource.length > 1 && resource[0] === 'all';
   return {
     resource: isAll ? pluralPhrase(resource) : isWhole ? resource.with(-1, lastWord) : resource,
-    scopes: [...before, ...left].map(singularPhrase),
+    scopes: before.concat(left).map(singularPhrase),
   };
 }

@@ -40,8 +40,10 @@ export const singular = memoised((word: string): string => {
 
 export const isPlural = (word: string): boolean => singular(word) !== word;
 
+const plural = memoised((word) => pluralize.plural(word));
+
 export const pluralPhrase = (words: string[]): string[] =>
-  words.map((word, index) => (index === words.length - 1 ? pluralize.plural(word) : word));
+  words.map((word, index) => (index === words.length - 1 ? plural(word) : word));
 
 /** `check runs` becomes `check run`. */
 export const singularPhrase = (words: string[]): string[] =>
