@@ -6,6 +6,11 @@ import { toolkitVersion } from './toolkit.js';
 const USAGE_EXIT_CODE = 2;
 const root = process.cwd();
 
+const formatOption = (): Option =>
+  new Option('--format <format>', 'how to print the changes')
+    .choices(['terminal', 'markdown', 'json'])
+    .default('terminal');
+
 const program = new Command('capsmith')
   .description(
     'Declare a capability once, and get its MCP tool, CLI command, HTTP action and typed service method.',
@@ -67,13 +72,22 @@ program
   .command('diff')
   .description('show what changed in what callers can do')
   .argument('[git-ref]', 'the commit to compare with', 'HEAD')
-  .addOption(
-    new Option('--format <format>', 'how to print it')
-      .choices(['terminal', 'markdown', 'json'])
-      .default('terminal'),
-  )
+  .addOption(formatOption())
   .action(async (ref, { format }) => {
     process.exitCode = await (await import('./commands/diff.js')).diffCommand(root, ref, format);
+  });
+
+program
+  .command('update')
+  .description("fetch an app's OpenAPI document again, regenerate, and show what changed")
+  .argument('<app>')
+  .option('--from <openapi>', 'a new source, as a file or URL, which is recorded')
+  .option('--fetch-refs', 'also fetch the files beside that URL which the document refers to')
+  .option('--api <key>', 'only this one of the app\'s APIs: "main", or a key under "apis"')
+  .addOption(formatOption())
+  .action(async (name, options) => {
+    const { updateCommand } = await import('./commands/update.js');
+    process.exitCode = await updateCommand(root, name, options);
   });
 
 program

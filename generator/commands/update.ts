@@ -89,7 +89,7 @@ async function replaceDocument(
   { key, api, path }: ChosenApi,
   { from, fetchRefs = api.fetchRefs }: UpdateOptions,
 ): Promise<void> {
-  const { root, app, file, edits, remarks } = update;
+  const { root, app, edits, remarks } = update;
   const documented = { root, app, key, manifest: { ...api, fetchRefs } };
   const label = key === 'main' ? 'The document' : `The document of ${key}`;
   showProgress(`Fetching the document of ${key === 'main' ? app : key}`);
@@ -100,7 +100,15 @@ async function replaceDocument(
     editManifest(update, (text) => withKey(text, path, 'openapi', openapi));
     remarks.push(`${label} is now manifests/${app}/${openapi}.`);
   }
+}
+
+function recordNewSource(
+  update: Update,
+  { key, api, path }: ChosenApi,
+  { from, fetchRefs = api.fetchRefs }: UpdateOptions,
+): void {
   if (!from) return;
+  const { root, app, file, remarks } = update;
   const keys = recordSource({ root, app, api: key }, from, fetchRefs);
   editManifest(update, (text) => withSource(text, path, keys));
   remarks.push(
@@ -172,6 +180,8 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
           ...wider`It did not load before the update, so run "capsmith diff" to see what changed.`,
         },
       ];
+  // It comes last because it adds lines, which would shift the places of the mistakes above.
+  for (const api of chosen) recordNewSource(update, api, options);
   reportProblems('notice', after.notes);
   writePlan(root, plan);
   edits.keep();
