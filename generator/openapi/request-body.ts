@@ -3,6 +3,7 @@
 import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
+import { isBareObject } from '../../runtime/core/schema/validator.js';
 import {
   alternativesOf,
   type Definitions,
@@ -204,6 +205,16 @@ function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema
   };
 }
 
+/** RFC 6902 lets `value` be any JSON. .NET documents say `object`, which a client may enforce. */
+function withAnyPatchValue(patch: JsonSchema, find: Definitions): JsonSchema {
+  const list = flatten(patch, find);
+  const step = flatten(list.items ?? {}, find);
+  const given = flatten(step.properties?.value ?? {}, find);
+  if (!isBareObject(given)) return patch;
+  const { type, ...value } = given;
+  return { ...list, items: { ...step, properties: { ...step.properties, value } } };
+}
+
 function readContent(
   holder: DocumentNode,
   media: Media,
@@ -244,6 +255,7 @@ function readContent(
       inputs: [{ in: 'body', name: '', required, ...input }],
     };
   }
+  if (/json-patch/.test(type) && isList) return whole(withAnyPatchValue(described, find));
   const object = objectOf(declared, find);
   if (object) {
     const inputs = fieldsOf(object, media, encoding, find);

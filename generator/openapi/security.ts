@@ -69,7 +69,7 @@ export class SecurityReader {
     const fallback = this.#inferred.has(this.#main) ? [] : [[this.#main]];
     const unstated = general?.length ? general : named.length > 0 ? [] : fallback;
     for (const [index, operation] of operations.entries())
-      this.#required.set(operation, own[index] ?? unstated);
+      this.#required.set(operation, this.#orPassword(own[index], general) ?? unstated);
     this.credentials = this.#declare(variablePrefix);
     this.shared = general?.length ? this.#ordered(general) : [[this.#main]];
   }
@@ -113,6 +113,17 @@ export class SecurityReader {
     const list = own.exists ? own : this.#top.get('security');
     const requirements = Array.isArray(list.value) ? list.children() : [list];
     return requirements.find((each) => each.keys().includes(scheme))?.words(scheme) ?? [];
+  }
+
+  /**
+   * Some documents name OAuth2 on an operation only to list its scopes, and take their general
+   * password or personal token everywhere. That is then sent if it is set and no OAuth token is.
+   */
+  #orPassword(own: Security | undefined, general: Security = []): Security | undefined {
+    const typeOf = (name: string): string | undefined => this.#schemes.get(name)?.type;
+    if (!own?.length || own.flat().some((name) => typeOf(name) !== 'oauth2')) return own;
+    const isPassword = (name: string): boolean => typeOf(name) === 'basic' && name !== this.#main;
+    return [...own, ...general.filter((names) => names.every(isPassword))];
   }
 
   #add(wanted: string, scheme: Scheme): string {

@@ -15,7 +15,27 @@ const secured = (id, securitySchemes, needs, { env, ...rest }) =>
 const described = (location, name, description) =>
   parameter(location, name, TEXT, { description, required: true });
 
+const SCOPED = {
+  pat: { type: 'http', scheme: 'basic' },
+  oauth: {
+    type: 'oauth2',
+    flows: {
+      authorizationCode: { authorizationUrl: '/authorize', tokenUrl: '/token', scopes: {} },
+    },
+  },
+};
+
 export const credentialCases = [
+  secured('general-password-where-oauth-lists-scopes', SCOPED, [{ pat: [] }], {
+    security: [{ oauth: ['write'] }],
+    env: { TOKEN: '', TOKEN_PAT: 'me:other-secret' },
+    expect: { headers: { authorization: `Basic ${btoa('me:other-secret')}` } },
+  }),
+  secured('own-oauth-before-general-password', SCOPED, [{ pat: [] }], {
+    security: [{ oauth: ['write'] }],
+    env: { TOKEN_PAT: 'me:other-secret' },
+    expect: { headers: SENT },
+  }),
   secured('cookie-key', { a: key('cookie', 'sid') }, [{ a: [] }], {
     expect: { headers: { cookie: `sid=${TOKEN}` } },
   }),

@@ -95,6 +95,27 @@ export const meaningCases = [
       json: [{ op: 'add', path: '/title', value: 'Fix' }],
     },
   }),
+  wireCase('json-patch-sets-null-and-blank', {
+    requestBody: {
+      content: {
+        'application/json-patch+json': {
+          schema: listOf(objectOf({ path: TEXT, value: { type: 'object' } })),
+        },
+      },
+    },
+    given: {
+      body: [
+        { path: '/a', value: null },
+        { path: '/b', value: '' },
+      ],
+    },
+    expect: {
+      json: [
+        { path: '/a', value: null },
+        { path: '/b', value: '' },
+      ],
+    },
+  }),
   wireCase('unmarked-union', {
     requestBody: unmarked({ oneOf: [TITLED, objectOf({ id: TEXT }, { required: ['id'] })] }),
     expect: refused('body'),
