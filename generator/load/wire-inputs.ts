@@ -2,12 +2,7 @@
 import type { Body, JsonSchema, Location } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import {
-  alternativesOf,
-  childrenOf,
-  type Definitions,
-  reachableDefinitions,
-} from '../../runtime/core/schema/walk.js';
+import { alternativesOf, type Definitions, holdsFile } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import {
   type CapabilityManifest,
@@ -68,12 +63,6 @@ export function readArgument(
     schema: read(schema),
     required: schemas.isRequired(written),
   };
-}
-
-function holdsFile(schema: JsonSchema, definitions: Definitions): boolean {
-  const holds = (each: JsonSchema): boolean =>
-    each['x-file'] === true || childrenOf(each).some(holds);
-  return holds(schema) || Object.values(reachableDefinitions([schema], definitions)).some(holds);
 }
 
 function faultIn(

@@ -1,4 +1,5 @@
 // JSON in which numbers keep every digit.
+import { endOfString } from './json-limits.js';
 import { canonicalNumber, Decimal, decimalsWritten, exactNumber, isNumeric } from './numbers.js';
 import { once } from './once.js';
 
@@ -15,8 +16,27 @@ const marker = once((): string => crypto.randomUUID());
 
 const isInexact = (digits: string): boolean => typeof exactNumber(digits) !== 'number';
 
+const LONG_STRING_LENGTH = 2 ** 16;
+const MAX_STRINGS_PASSED = 200;
+
+/** Valid JSON with the long ones among its first strings emptied, such as a file in base64. */
+function withoutLongStrings(text: string): string {
+  let kept = '';
+  let from = 0;
+  for (let count = 0, end = -1; count < MAX_STRINGS_PASSED; count++) {
+    const start = text.indexOf('"', end + 1);
+    if (start < 0) break;
+    end = endOfString(text, start);
+    if (end - start < LONG_STRING_LENGTH) continue;
+    kept += text.slice(from, start + 1);
+    from = end;
+  }
+  return kept + text.slice(from);
+}
+
 /** Done before looking for strings, which costs more, so digits inside one may also count. */
-function mayBeInexact(text: string): boolean {
+function mayBeInexact(whole: string): boolean {
+  const text = whole.length > LONG_STRING_LENGTH ? withoutLongStrings(whole) : whole;
   if (text.search(LONG_NUMBER) < 0) return false;
   for (const [, digits = ''] of text.matchAll(LONG_NUMBER)) if (isInexact(digits)) return true;
   return false;

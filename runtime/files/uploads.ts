@@ -4,17 +4,18 @@
 import { concreteType } from '../client/media-type.js';
 import { bytesOfBody } from '../client/request/streamed.js';
 import { toBase64 } from '../core/bytes.js';
-import type { Dispatch, Interceptor, RoutedCall } from '../core/call.js';
+import type { Interceptor, RoutedCall } from '../core/call.js';
 import type { App, Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import type { SourceFile } from '../core/files.js';
 import { isRecord, setOwn } from '../core/json.js';
 import { definitionsFor } from '../core/router/validate.js';
 import { Position } from '../core/schema/position.js';
-import { branchesOf, type Definitions } from '../core/schema/walk.js';
+import { branchesOf, type Definitions, holdsFile } from '../core/schema/walk.js';
 
 type Values = Record<string, unknown>;
 type Steps = (string | number)[];
+type Input = { root: Position; definitions: Definitions };
 
 /** A file that cannot be streamed becomes one string, of a third more than this. */
 const MAX_HELD_MEGABYTES = 256;
@@ -116,23 +117,26 @@ class Uploads {
 
 const withoutPath = ({ path, ...rest }: Values): Values => rest;
 
+/** Nothing for a capability that takes no file. */
+async function inputOf(app: App, { input }: Capability): Promise<Input | undefined> {
+  const definitions = await definitionsFor(app, input);
+  if (!holdsFile(input, definitions)) return undefined;
+  return { root: new Position(input, definitions), definitions };
+}
+
 export function openUploads(app: App): Interceptor {
-  const roots = new WeakMap<Capability, [Position, Definitions]>();
-  const rootOf = async (capability: Capability): Promise<[Position, Definitions]> => {
-    const definitions = await definitionsFor(app, capability.input);
-    const root: [Position, Definitions] = [
-      new Position(capability.input, definitions),
-      definitions,
-    ];
-    roots.set(capability, root);
-    return root;
+  const inputs = new WeakMap<Capability, Input | undefined>();
+  return (next) => async (call) => {
+    const { capability } = call;
+    if (!inputs.has(capability)) inputs.set(capability, await inputOf(app, capability));
+    const input = inputs.get(capability);
+    if (!input) return next(call);
+    const uploads = new Uploads(call, input.definitions);
+    // A reply may begin, and be read as a stream, while its request is still going out.
+    call.onceAnswered?.(() => uploads.close());
+    return next({
+      ...call,
+      arguments: (await uploads.fill(call.arguments, input.root, [])) as Values,
+    });
   };
-  return (next): Dispatch =>
-    async (call) => {
-      const [root, definitions] = roots.get(call.capability) ?? (await rootOf(call.capability));
-      const uploads = new Uploads(call, definitions);
-      // A reply may begin, and be read as a stream, while its request is still going out.
-      call.onceAnswered?.(() => uploads.close());
-      return next({ ...call, arguments: (await uploads.fill(call.arguments, root, [])) as Values });
-    };
 }

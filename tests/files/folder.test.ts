@@ -283,3 +283,12 @@ test("web callers share the folder's files, and not their downloads or addresses
     'Only an address',
   );
 });
+
+test('a client from before resource links is told the path in text', async () => {
+  const { post } = await startServer(archive.entry, env);
+  archive.replies.it = fileReply('%PDF');
+  const params = { name: 'box_file_get', arguments: { name: 'it' } };
+  const answer = await post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params });
+  const { content } = (await answer.json()).result;
+  expect(content).toEqual([{ type: 'text', text: expect.stringContaining('"saved"') }]);
+});

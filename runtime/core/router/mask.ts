@@ -4,6 +4,7 @@ import { CapsmithError } from '../error.js';
 import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { parseJson, stringifyJson } from '../json.js';
+import { markFinder } from '../marks.js';
 import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
@@ -13,7 +14,7 @@ import { mapItems } from '../stream.js';
 const MAX_MESSAGE_LENGTH = 8000;
 const KEPT_END_LENGTH = 1000;
 const MASKED_NOTE = `A secret in this result was replaced by ${MASK}. Do not write that text back.`;
-const ANY_MASK = /\[masked\]|%5Bmasked%5D/i;
+const ANY_MASK = markFinder('masked');
 
 /** Done after masking, since a cut could leave half of a secret. The end holds the advice. */
 function shorten(message: string): string {

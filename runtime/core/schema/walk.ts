@@ -145,6 +145,12 @@ export const FILE_SCHEMA: JsonSchema = {
   additionalProperties: false,
 };
 
+export function holdsFile(schema: JsonSchema, definitions: Definitions): boolean {
+  const holds = (each: JsonSchema): boolean =>
+    each['x-file'] === true || childrenOf(each).some(holds);
+  return holds(schema) || Object.values(reachableDefinitions([schema], definitions)).some(holds);
+}
+
 export const alternativesOf = (schema: JsonSchema): JsonSchema[] => [
   ...(schema.anyOf ?? []),
   ...(schema.oneOf ?? []),

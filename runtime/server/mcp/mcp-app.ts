@@ -5,7 +5,7 @@ import type { Runtime } from '../../runtime.js';
 import { type ToolCall, Toolset, UnknownTool } from '../../tools/toolset.js';
 import { Confirmations } from './confirmation.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
-import { failureOutcome, type Outcome, type ToolRequest } from './tool-request.js';
+import { failureOutcome, forRevision, type Outcome, type ToolRequest } from './tool-request.js';
 
 const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
@@ -31,13 +31,15 @@ export class McpApp {
   async callTool(request: ToolRequest): Promise<Outcome> {
     const { name, input, caller, signal, onProgress } = request;
     const run = (given?: Partial<ToolCall>): Promise<Outcome> =>
-      this.toolset.call(name, {
-        arguments: input,
-        caller,
-        signal,
-        onProgress,
-        ...given,
-      }) as Promise<Outcome>;
+      this.toolset
+        .call(name, {
+          arguments: input,
+          caller,
+          signal,
+          onProgress,
+          ...given,
+        })
+        .then((result) => forRevision(result as Outcome, request.revision));
     const release = this.runtime.admission.hold();
     try {
       const attempt = (): Promise<Outcome> => this.#confirmations.runOrAsk(request, run);

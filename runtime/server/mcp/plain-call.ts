@@ -22,7 +22,7 @@ export interface PlainCall extends Pick<ToolRequest, 'name' | 'input' | 'clientC
 
 /** What the transport knows about a call. */
 export type CallContext = Pick<ToolRequest, 'caller' | 'token' | 'signal'> &
-  Partial<Pick<ToolRequest, 'elicit' | 'clientCapabilities'>> & {
+  Partial<Pick<ToolRequest, 'elicit' | 'clientCapabilities' | 'revision'>> & {
     notify(message: object): void;
   };
 
@@ -70,6 +70,7 @@ export async function answerPlainCall(
       token: context.token,
       signal: context.signal,
       elicit: context.elicit,
+      revision: context.revision,
       clientCapabilities: clientCapabilities ?? context.clientCapabilities,
       onProgress: progressReporter(progressToken, (sent) =>
         context.notify({ jsonrpc: '2.0', ...sent }),

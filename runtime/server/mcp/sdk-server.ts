@@ -20,9 +20,12 @@ export function authInfoOf({ caller, token }: AuthenticatedCaller): AuthInfo {
 }
 
 /** How to ask the older client that `server` is connected to. It declared its means at the start. */
-export function olderClientOf(server: Server): Pick<ToolRequest, 'elicit' | 'clientCapabilities'> {
+export function olderClientOf(
+  server: Server,
+): Pick<ToolRequest, 'elicit' | 'clientCapabilities' | 'revision'> {
   return {
     clientCapabilities: server.getClientCapabilities(),
+    revision: server.getNegotiatedProtocolVersion(),
     elicit: (params, options) => server.request({ method: 'elicitation/create', params }, options),
   };
 }

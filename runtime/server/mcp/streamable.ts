@@ -43,7 +43,11 @@ export function streamableRoutes(app: McpApp): McpRoutes {
     const controller = abortOnDrop(request);
     if (call.era === 'legacy') openCalls.add(exchange, call, controller);
     const { signal } = controller;
-    return respondWith((notify) => answerPlainCall(app, call, { caller, token, signal, notify }));
+    // The header came with 2025-06-18, so a client that sends none is older.
+    const revision = request.header('mcp-protocol-version') ?? '2025-03-26';
+    return respondWith((notify) =>
+      answerPlainCall(app, call, { caller, token, signal, revision, notify }),
+    );
   };
 
   const POST = async (exchange: Exchange): Promise<HttpResponse> => {
