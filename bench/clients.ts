@@ -109,6 +109,7 @@ export interface WebSession extends Session {
 export async function overHttp(
   launch: (port: string) => { args: string[]; env?: Record<string, string> },
   era: 'old' | 'new',
+  tokenAt: (origin: string) => Promise<string> | string = () => BEARER,
 ): Promise<WebSession> {
   const port = String(await freePort());
   const { args, env } = launch(port);
@@ -124,7 +125,7 @@ export async function overHttp(
   )
     await sleep(50);
   const common: Record<string, string> = {
-    authorization: `Bearer ${BEARER}`,
+    authorization: `Bearer ${await tokenAt(`http://127.0.0.1:${port}`)}`,
     'content-type': 'application/json',
     accept: 'application/json, text/event-stream',
   };

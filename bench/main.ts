@@ -6,6 +6,7 @@ import { http, stdio } from './jobs/calls.js';
 import { features, surfaces } from './jobs/features.js';
 import { generate, kubb, watch } from './jobs/generate.js';
 import { gitea } from './jobs/gitea.js';
+import { signin } from './jobs/sign-in.js';
 import { sizes } from './jobs/sizes.js';
 import { cli, serve, start } from './jobs/start.js';
 import { tokens } from './jobs/tokens.js';
@@ -21,7 +22,7 @@ import {
 } from './workspace.js';
 
 const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli };
-const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, sizes };
+const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, signin, sizes };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);
 const unknown = wanted.find((name) => !Object.hasOwn(JOBS, name));

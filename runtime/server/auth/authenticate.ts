@@ -4,6 +4,7 @@
 import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
+import { GRANT_CALLER } from '../../sign-in/shared/source.js';
 import { type HttpRequest, Refusal, type Routes } from '../http.js';
 import type { ServerOptions } from '../server.js';
 import { createCredentialReader } from './caller-credentials.js';
@@ -83,7 +84,12 @@ export async function createAuthenticator(
   };
 
   return {
-    identify: async (request) => withCredentials(await senderOf(request), request),
+    async identify(request) {
+      const sender = withCredentials(await senderOf(request), request);
+      const { caller } = sender;
+      // A confirmation is bound to the sign-in, and so outlasts a refresh of its token.
+      return caller.id?.startsWith(GRANT_CALLER) ? { caller, token: caller.id } : sender;
+    },
     openRoutes: { ...resource?.routes, ...signIn?.routes },
     stepUp: resource?.stepUp.bind(resource),
   };

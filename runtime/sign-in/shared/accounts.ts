@@ -16,6 +16,7 @@ import { type SignIn, SignIns } from '../sign-ins.js';
 import { isAllowed } from './allow-list.js';
 import { type Grant, Grants } from './grants.js';
 import { Recent } from './recent.js';
+import { GRANT_CALLER } from './source.js';
 
 type Named = Pick<Caller, 'name' | 'id'>;
 
@@ -24,8 +25,6 @@ interface ReadCredential {
   renewAt?: number;
 }
 
-/** Begins the `id` of a caller who signed in. Its grant's id follows. */
-export const GRANT_CALLER = 'sign-in:';
 export const CONNECTED_ACCOUNT = 'caller:';
 const SIGN_IN_AGAIN = 'Sign in to this server again, from your MCP client.';
 

@@ -3,6 +3,9 @@ import { LOCAL_CALLER } from '../../core/call.js';
 import type { CredentialSource } from '../../core/credential-source.js';
 import type { Runtime } from '../../runtime.js';
 
+/** Begins the `id` of a caller who signed in. Its grant's id follows. */
+export const GRANT_CALLER = 'sign-in:';
+
 export function sharedSignIn({ accounts }: Runtime): CredentialSource {
   let isOpen = false;
   return {

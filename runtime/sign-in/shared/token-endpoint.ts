@@ -1,8 +1,8 @@
 // The server's own tokens: issuing, checking and revoking them. They hold nothing of the API's.
 import { calculatePKCECodeChallenge } from 'oauth4webapi';
 import { type Caller, lowerAccess } from '../../core/call.js';
-import { GRANT_CALLER } from './accounts.js';
 import { authenticateClient, GRANT_TYPES } from './clients.js';
+import { GRANT_CALLER } from './source.js';
 import {
   assertResource,
   jsonReply,

@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { parse } from 'dotenv';
 import { afterAll, expect, test, vi } from 'vitest';
-import { CLIENT_ENV, signIn, startProvider } from '../../shared-sign-in/stand-ins.js';
+import { CLIENT_ENV, openBrowser, signIn, startProvider } from '../../shared-sign-in/stand-ins.js';
 import { startServer, textOf } from '../../support/mcp.js';
 import { buildApp, ROOT, runNode, scratchProject } from '../../support/project.js';
 import { freePort } from '../programs.js';
@@ -40,6 +42,12 @@ const auth = {
 const capabilities = {
   'desk.note.list': { description: 'Lists notes.', endpoint: 'GET /notes' },
   'desk.note.create': { description: 'Adds a note.', endpoint: 'POST /notes', mutates: true },
+  'desk.note.merge': {
+    description: 'Merges notes.',
+    endpoint: 'PUT /notes',
+    mutates: true,
+    risk: 'high',
+  },
 };
 const entry = await buildApp(
   scratchProject({
@@ -129,6 +137,50 @@ test('restarted in turn under load, they fail no call, sign nobody out and mix n
     ]);
     expect(Object.fromEntries(audited)).toEqual(writes);
   });
+});
+
+test('a confirmation outlasts the access token that it was asked with', async () => {
+  const versionNegotiation = { mode: { pin: '2026-07-28' } };
+  const client = new Client(
+    { name: 'tests', version: '1.0.0' },
+    { capabilities: { elicitation: {} }, versionNegotiation },
+  );
+  client.setRequestHandler('elicitation/create', () =>
+    sleep(4100, { action: 'accept', content: { confirm: true } }),
+  );
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { authProvider: states[0] }),
+  );
+  expect(textOf(await client.callTool({ name: 'desk_note_merge', arguments: {} }))).toMatch(
+    /^{"user":"ada"/,
+  );
+});
+
+test('an older client over SSE is asked to open its link in the middle of a call', async () => {
+  const PORT = `${await freePort()}`;
+  const server = await startServer(entry, {
+    ...env,
+    PORT,
+    TRANSPORT: 'sse',
+    MCP_PUBLIC_URL: `http://127.0.0.1:${PORT}`,
+    MCP_BEARER_TOKEN: 'token-of-gil name=gil',
+    STORE_URL: '',
+  });
+  const client = new OldClient(
+    { name: 'tests', version: '1.0.0' },
+    { capabilities: { elicitation: { url: {} } } },
+  );
+  client.setRequestHandler(ElicitRequestSchema, async ({ params }) => {
+    const browser = openBrowser('gil');
+    await browser.submit(await browser.open(params.url), { token: 'token-of-gil' });
+    return { action: 'accept' };
+  });
+  const requestInit = { headers: { authorization: 'Bearer token-of-gil' } };
+  await client.connect(new SSEClientTransport(new URL(server.url), { requestInit }));
+  expect(textOf(await client.callTool({ name: 'desk_note_list', arguments: {} }))).toMatch(
+    /^{"user":"gil"/,
+  );
+  await client.close();
 });
 
 const statusAt = async ({ post }, { kept }) =>

@@ -1,0 +1,116 @@
+// What a signed-in call costs beside one with a listed token, through each store. It reads the
+// server's CPU time from /proc, and measures Redis too if BENCH_STORE_URL names a server.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
+import { overHttp, type Session } from '../clients.js';
+import { type Context, callRate, serveOverHttp } from '../context.js';
+import { interleave, runScript, type Sample } from '../measure.js';
+import { printHead, printRow, withUnit } from '../report.js';
+import { CAPSMITH, freshFolder } from '../workspace.js';
+
+const TARGET = 1.2;
+const MICROSECONDS_PER_TICK = 10_000;
+
+const FILES = {
+  'package.json': '{}',
+  'manifests/api/app.yaml': `{name: api, version: 1.0.0, description: Users., api: {auth: {id: {
+    type: oauth2, grant: authorization_code, authorizationUrl: /authorize, tokenUrl: /token,
+    userInfo: {url: /users/mona}}}}}`,
+  'manifests/api/user.yaml': `{domain: user, capabilities: {user.user.get: {description: Gets one.,
+    endpoint: 'GET /users/{name}', input: {name: {type: string, required: true}}}}}`,
+};
+
+/** The mock takes any code, so the browser's visit to the API is left out. */
+async function signIn(origin: string): Promise<string> {
+  const post = async (path: string, body: string | URLSearchParams) =>
+    (await fetch(origin + path, { method: 'POST', body })).json() as Promise<
+      Record<string, string>
+    >;
+  const visit = (path: string, last?: Response, body?: URLSearchParams): Promise<Response> => {
+    const headers = { cookie: last?.headers.get('set-cookie')?.split(';')[0] ?? '' };
+    return fetch(origin + path, {
+      method: body ? 'POST' : 'GET',
+      body,
+      headers,
+      redirect: 'manual',
+    });
+  };
+  const sentOn = ({ headers }: Response, name: string): string =>
+    new URL(`${headers.get('location')}`).searchParams.get(name) ?? '';
+
+  const metadata = { redirect_uris: [origin], token_endpoint_auth_method: 'none' };
+  const { client_id = '' } = await post('/oauth/register', JSON.stringify(metadata));
+  const code_verifier = generateRandomCodeVerifier();
+  const query = new URLSearchParams({
+    client_id,
+    response_type: 'code',
+    code_challenge: await calculatePKCECodeChallenge(code_verifier),
+    code_challenge_method: 'S256',
+  });
+  const page = await visit(`/oauth/authorize?${query}`);
+  const ticket = /"ticket" value="([^"]+)"/.exec(await page.text())?.[1] ?? '';
+  const left = await visit(
+    '/oauth/authorize',
+    page,
+    new URLSearchParams({ ticket, decision: 'allow' }),
+  );
+  const back = await visit(`/oauth/callback?code=any&state=${sentOn(left, 'state')}`, left);
+  const fields = {
+    grant_type: 'authorization_code',
+    code: sentOn(back, 'code'),
+    client_id,
+    code_verifier,
+  };
+  return `${(await post('/oauth/token', new URLSearchParams(fields))).access_token}`;
+}
+
+async function cpuPerCall(session: Session): Promise<Sample> {
+  const ticks = (): number => {
+    const fields = readFileSync(`/proc/${session.pid}/stat`, 'utf8').split(') ')[1]?.split(' ');
+    return Number(fields?.[11]) + Number(fields?.[12]);
+  };
+  const before = ticks();
+  let calls = 0;
+  await callRate((name) => {
+    calls++;
+    return session.call('user_user_get', { name });
+  });
+  return { value: ((ticks() - before) * MICROSECONDS_PER_TICK) / calls };
+}
+
+export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): Promise<void> {
+  const cwd = freshFolder('sign-in', FILES);
+  await runScript([CAPSMITH, 'generate'], { cwd });
+  await runScript([CAPSMITH, 'build', 'api'], { cwd });
+  const entry = join(cwd, 'build/api/main.mjs');
+  const signedIn = (STORE_URL: string): Promise<Session> => {
+    const own = { BASE_URL: origin, MCP_SIGN_IN: 'api', CLIENT_ID: 'bench', TRANSPORT: 'http' };
+    const store = { STORE_URL, STORE_KEY: 'bench-store-key-0123456789-0123456789' };
+    const launch = (PORT: string) => ({
+      args: [entry, 'mcp'],
+      env: { ...own, ...store, PORT, MCP_PUBLIC_URL: `http://127.0.0.1:${PORT}` },
+    });
+    return overHttp(launch, 'new', signIn);
+  };
+  const { BENCH_STORE_URL } = process.env;
+  const sessions = Object.entries({
+    plain: await serveOverHttp(entry, env),
+    'Signed in, with the folder': await signedIn(`file:${join(cwd, 'store')}`),
+    ...(BENCH_STORE_URL && { 'Signed in, with Redis': await signedIn(BENCH_STORE_URL) }),
+  });
+  try {
+    const runs = Object.fromEntries(sessions.map(([name, each]) => [name, () => cpuPerCall(each)]));
+    await interleave(runs, 1);
+    const { plain = { value: Number.NaN }, ...others } = await interleave(runs);
+    printHead('A signed-in call', 'Call', "Server's CPU", 'Ratio', 'Target');
+    printRow('With a listed token', withUnit(plain, 'µs'), '', '');
+    for (const [name, sample] of Object.entries(others)) {
+      const ratio = sample.value / plain.value;
+      const verdict = `under ${TARGET}x: ${ratio < TARGET ? 'met' : '**missed**'}`;
+      printRow(name, withUnit(sample, 'µs'), `${ratio.toFixed(2)}x`, verdict);
+    }
+  } finally {
+    await Promise.all(sessions.map(([, each]) => each.close()));
+  }
+}
