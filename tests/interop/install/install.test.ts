@@ -74,7 +74,7 @@ describe.each([
     const capsmith = (...args) => run(folder, 'npx', '--no', '--', 'capsmith', ...args);
     expect(
       readdirSync(join(folder, 'node_modules/capsmith')).filter((name) =>
-        /^(?:manifests|domains|generated|build|tests)$/.test(name),
+        /^(?:domains|scripts|build|tests)$/.test(name),
       ),
     ).toEqual([]);
     expect(readdirSync(join(folder, 'node_modules')).filter((name) => /sqlite/.test(name))).toEqual(
