@@ -37,7 +37,7 @@ describe.each(['stdio', 'streamable-http', 'sse'])('over %s', (transport) => {
     expect(direct.tools.map(({ name }) => name).sort()).toEqual(TOOLS);
     expect(
       (await inspect({ MCP_TOOLS: 'search' }, '--method', 'tools/list', '--strict')).tools,
-    ).toHaveLength(4);
+    ).toHaveLength(6);
     const result = await inspect(
       {},
       '--method',

@@ -65,7 +65,7 @@ test.skipIf(!existsSync(DOCUMENT))(
     const data = async (route, input) => {
       const result = await call(route, input);
       expect(result.isError, textOf(result)).toBeFalsy();
-      return JSON.parse(textOf(result))?.data;
+      return JSON.parse(result.content[0].text)?.data;
     };
 
     const queues = () => data('GET /label/{name}/values', { name: 'queue' });

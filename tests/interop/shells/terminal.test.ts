@@ -28,7 +28,8 @@ const enter = (command) => terminal.type(`shop ${command}; echo "exit $?"`, 'Ent
 
 test('shows a table, and rows too wide for one in full', async () => {
   enter('stock item list');
-  await terminal.shows('rows\n  id  name\n  ──  ────\n  1   Tea\n  2   抹茶\ntotal  3\nexit 0');
+  await terminal.shows('rows\n  id  name\n  ──  ────\n  1   Tea\n  2   抹茶\ntotal  3\n');
+  await terminal.shows('add --all.\nexit 0');
   const [left, right] = ['a'.repeat(60), 'b'.repeat(60)];
   enter(`stock reply get --text '${JSON.stringify([{ left, right }])}'`);
   await terminal.shows(`\nleft   ${left}\nright  ${right}\nexit 0`);
