@@ -129,6 +129,10 @@ export class Runtime {
     return this.config.MCP_ACCESS;
   }
 
+  get hasUsedApi(): boolean {
+    return this.#client !== undefined;
+  }
+
   /** The caller on a surface with no sign-in: stdio, the CLI or a service method. */
   get localCaller(): Caller {
     return { name: LOCAL_CALLER, access: this.access };

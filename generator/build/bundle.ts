@@ -1,12 +1,14 @@
 // Bundles an app: two small entries, and chunks that load on first use.
 
+import { join, sep } from 'node:path';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
-import { portablePath } from '../paths.js';
 import { toolkitPath } from '../toolkit.js';
+import { cachedChunks } from './cached-chunks.js';
 import { runEsbuild } from './esbuild.js';
 import {
   dataAsJson,
+  isProjectFile,
   oneCoreChunk,
   projectPackages,
   toolkitRuntime,
@@ -22,19 +24,17 @@ export interface Bundle {
   inputs: string[];
 }
 
-/** CommonJS dependencies call `require`, which an ES module lacks. */
-const REQUIRE =
-  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
+/** main.mjs starts this entry, which lies among the chunks. */
+const CLI = 'chunks/cli';
 
 function entriesOf(app: string): Record<string, string> {
   const generated = (name: string): string =>
     JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
   return {
-    main: `#!/usr/bin/env node
-      import { fileURLToPath } from 'node:url';
+    [CLI]: `import { fileURLToPath } from 'node:url';
       import { main } from ${JSON.stringify(toolkitPath('dist/runtime/cli/main.js'))};
       import { app } from ${generated('app')};
-      main(app, fileURLToPath(import.meta.url));`,
+      export const start = (url, saveCode) => main(app, fileURLToPath(url), saveCode);`,
     service: `import { fileURLToPath } from 'node:url';
       import { projectOf } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
       import { takeLease } from ${JSON.stringify(toolkitPath('dist/runtime/node/leases.js'))};
@@ -68,7 +68,7 @@ export async function bundleApp(
   const entries = entriesOf(app);
   const data: ProjectFile[] = [];
   const external = new Map<string, string>();
-  const { outputFiles, inputs } = await runEsbuild(root, {
+  const { chunks, inputs } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
     outdir,
     outExtension: { '.js': '.mjs' },
@@ -82,7 +82,6 @@ export async function bundleApp(
     minifyWhitespace: true,
     minifySyntax: true,
     alias: { '@modelcontextprotocol/server/_shims': toolkitPath('dist/runtime/node/sdk-shims.js') },
-    banner: { js: REQUIRE },
 
     plugins: [
       virtualEntries(root, entries),
@@ -92,9 +91,8 @@ export async function bundleApp(
       projectPackages(root, external),
     ],
   });
-  const files = outputFiles.map(({ path, text }) => ({
-    path: portablePath(outdir, path),
-    text,
-  }));
+  const isHandWritten = (file: string): boolean =>
+    isProjectFile(root, file) && !file.startsWith(join(root, generatedFolder(app), sep));
+  const files = await cachedChunks(root, chunks, `${CLI}.mjs`, isHandWritten);
   return { files: [...files, ...data], external, inputs };
 }

@@ -92,22 +92,23 @@ export const toolkitRuntime: Plugin = {
   },
 };
 
+export const isProjectFile = (root: string, file: string): boolean =>
+  isAbsolute(file) &&
+  !file.startsWith(toolkitPath('dist') + sep) &&
+  !relative(root, file).split(sep).includes('node_modules');
+
 /**
  * Leaves out the packages that the project's code imports, since they may be native. They are added
  * to `external`, each with its folder.
  */
 export function projectPackages(root: string, external: Map<string, string>): Plugin {
-  const isProjectCode = (file: string): boolean =>
-    isAbsolute(file) &&
-    !file.startsWith(toolkitPath('dist') + sep) &&
-    !relative(root, file).split(sep).includes('node_modules');
   return {
     name: 'packages',
     setup(build) {
       build.onResolve(
         { filter: /^[^./]/ },
         async ({ path, importer, resolveDir, kind, pluginData }) => {
-          if (pluginData || isBuiltin(path) || !isProjectCode(importer)) return undefined;
+          if (pluginData || isBuiltin(path) || !isProjectFile(root, importer)) return undefined;
           const resolved = await build.resolve(path, {
             importer,
             resolveDir,

@@ -58,7 +58,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     export { CapsmithError, dataOf, decimal, replaceData } from "capsmith/runtime";
     export default workerOf(app);`;
   const folder = join(root, 'build', model.name);
-  const { outputFiles, inputs } = await runEsbuild(root, {
+  const { chunks, inputs } = await runEsbuild(root, folder, {
     entryPoints: ['entry:worker'],
     outfile: join(folder, WORKER_FILE),
     platform: 'browser',
@@ -71,7 +71,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
   });
   const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, inputs)]);
   applyChanges(folder, [
-    { path: WORKER_FILE, wanted: outputFiles[0]?.text },
+    { path: WORKER_FILE, wanted: chunks[0]?.text },
     { path: `${WORKER_FILE}.LICENSES.txt`, wanted: licences },
   ]);
   return WORKER_FILE;

@@ -7,7 +7,7 @@ import { readArguments, readOwnValues, refuseUnknownFlags } from './arguments.js
 import { takesFile } from './flags.js';
 import { type Entry, Menu } from './menu.js';
 import { runCommand } from './run.js';
-import { type CommandLine, scanArguments, scanPath } from './scan.js';
+import { type CommandLine, scanArguments } from './scan.js';
 import { note, print, ReaderGone } from './terminal.js';
 
 const WRONG_USAGE: readonly ErrorCode[] = [
@@ -43,8 +43,7 @@ export async function runCli(
 ): Promise<number> {
   const { name } = runtime.app;
   const menu = new Menu(runtime);
-  const line = scanPath(await menu.spellOut(words));
-  const entry = await menu.find(line.path);
+  const { line, entry } = await menu.resolve(words);
   try {
     if (!entry)
       return await (await import('./own-commands.js')).runOwn(runtime, menu, words, entryFile);

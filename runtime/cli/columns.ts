@@ -11,6 +11,8 @@ export interface Column {
 }
 
 const IDENTIFIER = /^(?:id|uuid|guid|number|iid|key|sha|code|slug)$/;
+/** Many APIs keep a row's own fields one level down. */
+const WRAPPER = /^(?:attributes|fields|properties|metadata|data|node)$/i;
 const LABELS = ['login', 'username', 'name', 'display_name', 'full_name', 'title', 'summary'];
 /** What a field's name says of its worth. The first that fits counts. */
 const WORTH: [name: RegExp, worth: number][] = [
@@ -68,8 +70,9 @@ export function tellingColumns(rows: readonly Row[]): Column[] {
     const values = rows.map(read);
     const cells = values.map(labelOf);
     const isIdentifier = IDENTIFIER.test(snakeCase(name.slice(name.lastIndexOf('.') + 1)));
-    if (!cells.includes(undefined)) return [{ name, cells: cells as string[], isIdentifier }];
-    // Many APIs keep a row's fields one level down, as in `attributes` or `fields`.
+    const isWrapper = mayOpen && WRAPPER.test(name) && values.some(isRecord);
+    if (!isWrapper && !cells.includes(undefined))
+      return [{ name, cells: cells as string[], isIdentifier }];
     if (!mayOpen) return [];
     return keysOf(values.filter(isRecord)).flatMap((key) =>
       valued(`${name}.${key}`, (row) => fieldOf(read(row), key), false),
@@ -79,8 +82,9 @@ export function tellingColumns(rows: readonly Row[]): Column[] {
     .flatMap((key) => valued(key, (row) => fieldOf(row, key), true))
     .map((column) => {
       const leaf = column.name.slice(column.name.lastIndexOf('.') + 1);
+      const isOwn = leaf === column.name || WRAPPER.test(column.name.split('.')[0] ?? '');
       const worth = worthOf({ ...column, name: leaf });
-      return { column, worth: leaf === column.name ? worth : worth * 0.7 };
+      return { column, worth: isOwn ? worth : worth * 0.7 };
     })
     .filter(({ worth }) => worth > 0)
     .sort((one, other) => other.worth - one.worth)

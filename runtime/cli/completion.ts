@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, namesOf, OWN_FLAGS, takesFile } from './flags.js';
 import type { Choice, Menu } from './menu.js';
-import { PATH_LENGTH, scanArguments, scanPath } from './scan.js';
+import { PATH_LENGTH, scanArguments } from './scan.js';
 import { printable } from './terminal.js';
 
 // No script evaluates a candidate, which may come from an API's document.
@@ -88,7 +88,7 @@ function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
 }
 
 async function choicesAfter(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
-  const { path, before, rest } = scanPath(await menu.spellOut(words));
+  const { path, before, rest } = (await menu.resolve(words)).line;
   const command = path.length === PATH_LENGTH ? (await menu.shown(path))[0]?.command : undefined;
   const flags = command?.arguments ?? [];
   const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];

@@ -13,7 +13,15 @@ function exit(code: number): void {
   process.stderr.write('', () => process.exit(code));
 }
 
-export async function main(app: App, realEntryFile: string): Promise<void> {
+/** By then a server has usually answered its first requests. It may be killed before it exits. */
+const SETTLED_MS = 2000;
+
+/** `saveCode` keeps the bytecode of what has run, once for each kind of use. */
+export async function main(
+  app: App,
+  realEntryFile: string,
+  saveCode: (use: string) => void,
+): Promise<void> {
   const [, startedAs = '', ...words] = process.argv;
   // Where build/ is a link, only the path that was typed leads back to the project.
   const entryFile = projectOf(app.name, startedAs) ? startedAs : realEntryFile;
@@ -23,8 +31,15 @@ export async function main(app: App, realEntryFile: string): Promise<void> {
     const isServer = words.length === 1 && words[0] === 'mcp';
     if (isServer) takeLease(project, app.name);
     runtime = await Runtime.open(app, await readEnvironment(project, app));
-    if (isServer) await (await import('../node/serve.js')).serve(runtime);
-    else exit(await runCli(runtime, words, entryFile));
+    if (isServer) {
+      setTimeout(saveCode, SETTLED_MS, 'server').unref();
+      process.once('exit', (code) => code === 0 && saveCode('server'));
+      return await (await import('../node/serve.js')).serve(runtime);
+    }
+    const code = await runCli(runtime, words, entryFile);
+    // A run that fails early has compiled too little to be worth keeping.
+    if (code === 0) saveCode(runtime.hasUsedApi ? 'request' : 'command');
+    exit(code);
   } catch (error) {
     const { message } = CapsmithError.from(error);
     process.stderr.write(`${app.name}: ${runtime?.secrets.mask(message) ?? message}\n`);

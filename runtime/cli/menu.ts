@@ -4,7 +4,7 @@ import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
 import type { Runtime } from '../runtime.js';
-import { scanPath } from './scan.js';
+import { type CommandLine, scanPath } from './scan.js';
 import { usageError } from './usage.js';
 
 export interface Entry {
@@ -82,16 +82,18 @@ export class Menu {
     return (await this.#below(path)).find(({ command }) => command.path === path.join(' '));
   }
 
-  /** Turns `issue list` into `issue issue list`, unless the domain has a resource named `list`. */
-  async spellOut(words: readonly string[]): Promise<readonly string[]> {
-    if (await this.find(scanPath(words).path)) return words;
+  /** `issue list` stands for `issue issue list`, unless the domain has a resource named `list`. */
+  async resolve(words: readonly string[]): Promise<{ line: CommandLine; entry?: Entry }> {
+    const line = scanPath(words);
+    const entry = await this.find(line.path);
     const { path, rest } = scanPath(words, 2);
     const [domain = '', action] = path;
-    const isShort =
-      action !== undefined &&
-      (await this.#below(path)).length === 0 &&
-      (await this.find([domain, domain, action]));
-    return isShort ? words.toSpliced(words.length - rest.length - 1, 0, domain) : words;
+    if (entry || action === undefined || (await this.#below(path)).length > 0)
+      return { line, entry };
+    const meant = await this.find([domain, domain, action]);
+    if (!meant) return { line };
+    const spelledOut = words.toSpliced(words.length - rest.length - 1, 0, domain);
+    return { line: scanPath(spelledOut), entry: meant };
   }
 
   async choices(path: readonly string[]): Promise<Choice[]> {

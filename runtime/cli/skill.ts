@@ -24,8 +24,8 @@ const inline = (text: string): string =>
 
 /** The app's name only if that starts this very build. */
 function programOf(name: string, entryFile: string): string {
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
+  const { PATH = '' } = process.env;
+  const found = PATH.split(delimiter)
     .map((folder) => join(folder, name))
     .find((file) => existsSync(file));
   const isLinked = found !== undefined && realpathSync(found) === realpathSync(entryFile);

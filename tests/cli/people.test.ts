@@ -27,8 +27,8 @@ capabilities:
     mutates: true
     approved: Spam is removed.
     input: { id: { type: string, required: true } }
-  ticket.ticket.export: { description: Export tickets., endpoint: GET /export }
-  ticket.export.get: { description: Show the last export., endpoint: GET /exports/last }
+  ticket.ticket.count: { description: Count tickets., endpoint: GET /export }
+  ticket.count.get: { description: Show the last count., endpoint: GET /exports/last }
   ticket.agent.get: { description: Show who is signed in., endpoint: GET /me }
 `,
   'manifests/desk/search.yaml': `
@@ -74,7 +74,7 @@ describe.concurrent('words', () => {
     ['--yes ticket -o json delete list', 0, ['DELETE /tickets/list']],
     ['ticket delete 7', 2, []],
     // A resource of that name wins over the short form.
-    ['ticket export', 2, []],
+    ['ticket count', 2, []],
     ['search article list', 0, ['GET /articles']],
     ['script macro list', 0, ['GET /macros']],
     ['script job.js --dry-run', 0, ['GET /tickets']],
@@ -97,7 +97,7 @@ describe.concurrent('words', () => {
       name: 'desk',
       description: expect.stringMatching(/^A help desk: [^<>]*ticket\.$/),
     });
-    expect(stdout).toContain('- `ticket ticket delete <id>`: Remove a ticket. (destructive');
+    expect(stdout).toContain('- `ticket ticket delete <id>`: Remove a ticket (destructive)');
     expect(stdout).toContain(`${entry} script FILE`);
     expect(stdout).not.toContain(TOKEN);
   });
@@ -145,7 +145,7 @@ describe.concurrent('mcp config', () => {
     async (client) => {
       const text = JSON.stringify(await configOf(client, remote));
       expect(text).toContain(`"${url}"`);
-      expect(text).toMatch(/Bearer \W+[\w:]*desk.mcp.token/i);
+      expect(text).toMatch(/Bearer \W+[\w:-]*desk.mcp.token/i);
       expect(text).not.toMatch(/server-token|desk-secret|main\.mjs/);
     },
   );
@@ -194,7 +194,7 @@ describe('a summary', () => {
   }));
 
   test('keeps identifiers whole, fits the width, and says what it left out', async () => {
-    const { text, omission } = await renderTable({ total: 2, rows }, 90, true);
+    const { text, omission } = await renderTable({ total: 2, rows }, 110, true);
     const [total, , head, , first] = text.split('\n');
     expect(total).toBe('total  2');
     expect(head.trim().split(/ +/)).toEqual([
@@ -204,7 +204,7 @@ describe('a summary', () => {
       'reporter',
     ]);
     expect(first).toMatch(/^ {2}9{25}1 {2}抹茶\\u001b\[2J long.*… {2}open +Ana 1$/);
-    expect(first.length + 2).toBeLessThanOrEqual(90);
+    expect(first.length + 2).toBeLessThanOrEqual(110);
     expect(omission).toContain('3 of 5 fields');
   });
 

@@ -53,7 +53,7 @@ describe.concurrent('a built app', () => {
 
   test('holds no path of the machine that built it', () => {
     const files = readdirSync(copy, { recursive: true }).filter((file) =>
-      /\.(?:mjs|json)$/.test(file),
+      /\.(?:[cm]js|json)$/.test(file),
     );
     const places = [relative(project, ROOT).replaceAll('\\', '/'), ROOT, project];
     expect(
