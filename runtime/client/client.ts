@@ -4,7 +4,7 @@ import type { Environment, RoutedCall } from '../core/call.js';
 import type { Catalog } from '../core/catalog.js';
 import type { Config } from '../core/config/config.js';
 import type { Connections } from '../core/connections.js';
-import type { CredentialSource } from '../core/credential-source.js';
+import type { CredentialSource, SuppliedCredential } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api, App, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -53,6 +53,7 @@ export class ApiClient {
   readonly #plans = new WeakMap<Endpoint, Plan>();
   readonly #barred = new WeakMap<Endpoint, Shape[]>();
   readonly #restrictedRoutes = once(async () => (await this.#app.restrictedRoutes?.()) ?? []);
+  readonly #ownPlans = new WeakMap<SuppliedCredential, Map<Endpoint, Plan>>();
   readonly #transport: Transport;
   readonly #authorizer: Authorizer;
 
@@ -82,13 +83,14 @@ export class ApiClient {
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
     const api = this.#api(endpoint.api);
     const own = await this.#authorizer.ownCredential(api, endpoint, call);
-    let plan = own ? undefined : this.#plans.get(endpoint);
+    const plans = own ? this.#plansWith(own) : this.#plans;
+    let plan = plans.get(endpoint);
     if (!plan) {
       if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
         this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
       plan = planOf(api, endpoint, this.#env, own, this.#barred.get(endpoint));
       plan.charsets = await loadCharsets(api, endpoint);
-      if (!own) this.#plans.set(endpoint, plan);
+      plans.set(endpoint, plan);
     }
     if (call.dryRun) return showRequest(maskedRequest(plan, call));
     const receiving = this.#receiving(plan, call);
@@ -154,6 +156,13 @@ export class ApiClient {
 
   close(): Promise<void> {
     return this.#transport.close();
+  }
+
+  /** A source spares the planning by giving the same frozen credential again. */
+  #plansWith(own: SuppliedCredential): Map<Endpoint, Plan> {
+    const plans = this.#ownPlans.get(own) ?? new Map<Endpoint, Plan>();
+    if (Object.isFrozen(own)) this.#ownPlans.set(own, plans);
+    return plans;
   }
 
   #api(key: string): Api {

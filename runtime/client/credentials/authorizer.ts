@@ -62,6 +62,7 @@ function refuseFallback(api: Api, { name }: Caller): undefined {
 export class Authorizer {
   readonly #parts: AuthorizerParts;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
+  readonly #addresses = new WeakMap<Endpoint, string>();
   readonly #renewals = new RenewalLimit();
 
   constructor(parts: AuthorizerParts) {
@@ -80,8 +81,13 @@ export class Authorizer {
     if (brought) return { secret: brought, label: 'the credential that you brought' };
     if (sources.length === 0) return refuseFallback(api, caller);
 
-    const { origin, basePath } = addressOf(api, env, endpoint.server);
-    const request = { api: endpoint.api, address: origin + basePath, caller, dryRun };
+    let address = this.#addresses.get(endpoint);
+    if (!address) {
+      const { origin, basePath } = addressOf(api, env, endpoint.server);
+      address = origin + basePath;
+      this.#addresses.set(endpoint, address);
+    }
+    const request = { api: endpoint.api, address, caller, dryRun };
     for (const source of sources) {
       const supplied = await deadline.race(Promise.resolve(source.get(request)));
       if (deadline.ending)

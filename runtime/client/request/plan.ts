@@ -68,7 +68,7 @@ function fixedField(
   );
 }
 
-/** `own` is a caller's own credential, and a plan made with one is for that call alone. */
+/** `own` is a caller's own credential, and a plan made with one is for that credential alone. */
 export function planOf(
   api: Api,
   endpoint: Endpoint,

@@ -190,7 +190,10 @@ export class Accounts {
     if (renew)
       own.onRefused = () =>
         Promise.resolve(renew()).finally(() => this.#credentials.forget(account));
-    return { own, renewAt: signIn.accessToken === own.secret ? signIn.renewAt : 0 };
+    return {
+      own: Object.freeze(own),
+      renewAt: signIn.accessToken === own.secret ? signIn.renewAt : 0,
+    };
   }
 
   async #linkTo(account: string): Promise<string | undefined> {

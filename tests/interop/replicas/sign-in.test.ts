@@ -29,8 +29,6 @@ const storeOptions = [
   '--appendfsync',
   'always',
 ];
-let valkey = await startValkey(...storeOptions);
-afterAll(() => Promise.all([provider.close(), valkey.stop()]));
 
 const auth = {
   type: 'oauth2',
@@ -42,8 +40,8 @@ const auth = {
 const capabilities = {
   'desk.note.list': { description: 'Lists notes.', endpoint: 'GET /notes' },
   'desk.note.create': { description: 'Adds a note.', endpoint: 'POST /notes', mutates: true },
-  'desk.note.merge': {
-    description: 'Merges notes.',
+  'desk.note.replace': {
+    description: 'Replaces notes.',
     endpoint: 'PUT /notes',
     mutates: true,
     risk: 'high',
@@ -61,6 +59,9 @@ const entry = await buildApp(
   }),
   'notes',
 );
+let valkey = await startValkey(...storeOptions);
+afterAll(() => Promise.all([provider.close(), valkey.stop()]));
+
 const url = `http://127.0.0.1:${port}/mcp`;
 const env = {
   ...parse(readFileSync(join(ROOT, 'deploy/sign-in.env'))),
@@ -151,7 +152,7 @@ test('a confirmation outlasts the access token that it was asked with', async ()
   await client.connect(
     new StreamableHTTPClientTransport(new URL(url), { authProvider: states[0] }),
   );
-  expect(textOf(await client.callTool({ name: 'desk_note_merge', arguments: {} }))).toMatch(
+  expect(textOf(await client.callTool({ name: 'desk_note_replace', arguments: {} }))).toMatch(
     /^{"user":"ada"/,
   );
 });
