@@ -1,4 +1,5 @@
-// Runs contenders in turn, so that a change in the machine's load falls on all of them, and reports medians.
+// Runs contenders in turn, so that a change in the machine's load falls on all of them, and reports
+// medians.
 import { execFile, execFileSync } from 'node:child_process';
 
 export const ROUNDS = Number(process.env.ROUNDS ?? 5);

@@ -6,7 +6,10 @@ import { dirname, join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { runScript } from './measure.js';
 
-/** Orval needs Node 22 or later. On an older one, its job installs a newer Node and runs every contender on that. */
+/**
+ * Orval needs Node 22 or later. On an older one, its job installs a newer Node and runs every
+ * contender on that.
+ */
 const NEWER_NODE =
   Number.parseInt(process.versions.node, 10) < 22
     ? `node-${process.platform}-${process.arch}`
@@ -126,7 +129,10 @@ export const generatorArguments = (output: string, origin: string, document = GI
   '--force',
 ];
 
-/** openapi-mcp-generator's server, with its own dependencies, compiled file by file as its build script would. */
+/**
+ * openapi-mcp-generator's server, with its own dependencies, compiled file by file as its build
+ * script would.
+ */
 export async function buildGeneratedPeer(origin: string, document: string): Promise<string> {
   const folder = join(SCRATCH, 'generated-peer');
   await runScript(generatorArguments(folder, origin, document));

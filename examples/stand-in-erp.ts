@@ -54,7 +54,9 @@ async function answer(request: IncomingMessage): Promise<Answer> {
   }
 }
 
-/** What an old page answers. It is sent in Latin-1, and labelled as HTML unless it says otherwise. */
+/**
+ * What an old page answers. It is sent in Latin-1, and labelled as HTML unless it says otherwise.
+ */
 interface Page {
   status?: number;
   headers?: Record<string, string>;

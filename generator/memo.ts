@@ -1,8 +1,11 @@
-// Work that is not done twice. Under --watch, what a cached document gives keeps its identity from run to run,
-// and whatever comes from a manifest is new each time.
+// Work that is not done twice. Under --watch, what a cached document gives keeps its identity from
+// run to run, and whatever comes from a manifest is new each time.
 import type { CapabilityModel } from './model/model.js';
 
-/** Gives the last result for `subject`, unless `settings` now differ. They must hold all else that `work` reads. */
+/**
+ * Gives the last result for `subject`, unless `settings` now differ. They must hold all else that
+ * `work` reads.
+ */
 export type Memo<T> = (subject: object, settings: string, work: () => T) => T;
 
 let keepsRuns = false;

@@ -1,4 +1,5 @@
-// The `capsmith` command. Each subcommand loads on use, so that `serve` never pays for the emitters.
+// The `capsmith` command. Each subcommand loads on use, so that `serve` never pays for the
+// emitters.
 import { Command, Option } from 'commander';
 import { reportFailure } from './commands/report.js';
 import { toolkitVersion } from './toolkit.js';

@@ -1,4 +1,5 @@
-// The lint rules that keep layers and domains apart, run by Biome itself on a scratch project with this project's configuration.
+// The lint rules that keep layers and domains apart, run by Biome itself on a scratch project with
+// this project's configuration.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';

@@ -16,7 +16,9 @@ export interface Repository {
   download(url: string): Promise<Buffer>;
 }
 
-/** Single calls. Arguments have the document's names, and `filter` is the JMESPath that is wanted. */
+/**
+ * Single calls. Arguments have the document's names, and `filter` is the JMESPath that is wanted.
+ */
 export interface SingleCalls {
   call<T>(endpoint: string, input: object, filter: string): Promise<T>;
   /** Gives what an upload takes as its file. */

@@ -27,7 +27,10 @@ interface Task {
 
 type Step = [tool: string, input: object];
 
-/** The tokens of the tool list, and of everything. The last step is the call, whose answer must hold `wanted`. */
+/**
+ * The tokens of the tool list, and of everything. The last step is the call, whose answer must hold
+ * `wanted`.
+ */
 function countTokens(
   opening: Promise<Session>,
   steps: (tools: { name: string }[]) => Step[],

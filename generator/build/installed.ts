@@ -30,7 +30,9 @@ function addFiles(folder: string, path: string, files: Map<string, Uint8Array>):
   }
 }
 
-/** `external` has each package's folder by name. Gives the files by their path, as Node finds them. */
+/**
+ * `external` has each package's folder by name. Gives the files by their path, as Node finds them.
+ */
 export function installedFiles(external: Map<string, string>): Map<string, Uint8Array> {
   const top: Placed = { folder: '', children: new Map(), path: '' };
   const placed: Placed[] = [];

@@ -26,7 +26,9 @@ interface Setting {
   default?: string;
 }
 
-/** A client leaves the reference in place of a setting that has no value, unless it has a default. */
+/**
+ * A client leaves the reference in place of a setting that has no value, unless it has a default.
+ */
 function settingOf({ name, purpose, secret, hasDefault }: AppVariable, model: AppModel): Setting {
   const api = Object.values(model.apis).find(({ baseUrlVariable }) => baseUrlVariable === name);
   const required = api ? !hasDefault : name === model.gate?.tokenVariable;

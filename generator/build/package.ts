@@ -1,4 +1,5 @@
-// What makes a bundle an npm package: its package.json, its service's types, and the licences of what it holds.
+// What makes a bundle an npm package: its package.json, its service's types, and the licences of
+// what it holds.
 
 import { readFileSync } from 'node:fs';
 import type { GeneratedFile } from '../emit/file.js';

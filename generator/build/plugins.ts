@@ -30,7 +30,10 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
   };
 }
 
-/** Stores data modules as JSON files, which load several times faster than modules. Each is added to `stored`. */
+/**
+ * Stores data modules as JSON files, which load several times faster than modules. Each is added to
+ * `stored`.
+ */
 export function dataAsJson(
   root: string,
   model: AppModel,
@@ -60,8 +63,9 @@ export function dataAsJson(
 }
 
 /**
- * Keeps what every start loads in one chunk, since Node spends a millisecond on each file. esbuild makes a chunk for each set of
- * lazy modules that share code, so each lazy module is made to import all of `core`, which is loaded before it in any case.
+ * Keeps what every start loads in one chunk, since Node spends a millisecond on each file. esbuild
+ * makes a chunk for each set of lazy modules that share code, so each lazy module is made to import
+ * all of `core`, which is loaded before it in any case.
  */
 export function oneCoreChunk(root: string, core: string): Plugin {
   return {

@@ -1,4 +1,5 @@
-// `capsmith build`. It generates first, so a build never holds an operation that the manifest has since hidden.
+// `capsmith build`. It generates first, so a build never holds an operation that the manifest has
+// since hidden.
 
 import { buildApp } from '../build/build.js';
 import { buildMcpb } from '../build/mcpb.js';

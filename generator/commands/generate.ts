@@ -1,4 +1,5 @@
-// `capsmith generate`. Writing and checking share one plan, and differ only in what they do with it.
+// `capsmith generate`. Writing and checking share one plan, and differ only in what they do with
+// it.
 import type { GeneratedFile } from '../emit/file.js';
 import { TypePrinter } from '../emit/types/printer.js';
 import type { LoadOptions } from '../load/load.js';

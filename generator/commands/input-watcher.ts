@@ -64,7 +64,8 @@ export class InputWatcher {
       dirname(path) === this.#manifests ||
       (dirname(dirname(path)) === this.#manifests && MANIFEST.test(path));
     if (!isManifest && !this.#paths.has(path)) return;
-    // A folder that was replaced, as by a checkout, needs a new watcher, and so does each one inside it.
+    // A folder that was replaced, as by a checkout, needs a new watcher, and so does each one
+    // inside it.
     for (const [folder, watcher] of this.#watchers) {
       if (!isInside(folder, path)) continue;
       watcher.close();

@@ -27,7 +27,9 @@ export function domainFacts({
   return { description, toolCounts: countOn('mcp'), commandCounts: countOn('cli') };
 }
 
-/** The App that generated code would declare, worked out in memory and only as far as it is used. */
+/**
+ * The App that generated code would declare, worked out in memory and only as far as it is used.
+ */
 export function declareApp(model: AppModel): App {
   const declareDomain = (domain: DomainModel): Domain => ({
     ...domainFacts(domain),

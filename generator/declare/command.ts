@@ -33,7 +33,10 @@ function shorten(text: string, longest: number): string {
     : `${text.slice(0, longest).replace(/\s+\S{0,40}$|[\ud800-\udbff]$/, '')} …`;
 }
 
-/** Markdown as prose for a terminal: links keep their text, and lines that were wrapped by hand are joined for wrapping anew. */
+/**
+ * Markdown as prose for a terminal: links keep their text, and lines that were wrapped by hand are
+ * joined for wrapping anew.
+ */
 function proseOf(markdown: string): string {
   return markdown
     .slice(0, MAX_DESCRIPTION_LENGTH * 4)

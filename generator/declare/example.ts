@@ -30,7 +30,10 @@ function firstShape(schema: JsonSchema, definitions: Definitions, depth = 0): Js
   return flatten({ allOf: [own, firstShape(alternative, definitions, depth + 1)] }, definitions);
 }
 
-/** What the schema's author offers, unless it is too long to read or of the wrong type, as published examples often are. */
+/**
+ * What the schema's author offers, unless it is too long to read or of the wrong type, as published
+ * examples often are.
+ */
 function offeredValue(flat: JsonSchema, types: Set<string>): unknown {
   if ('const' in flat) return flat.const;
   const offered = [
@@ -110,8 +113,8 @@ function sampleValue(
 }
 
 /**
- * The positional and required arguments, and those for which a manifest gives an example (documents give one for nearly all).
- * Text that the user must supply is its name in capitals.
+ * The positional and required arguments, and those for which a manifest gives an example (documents
+ * give one for nearly all). Text that the user must supply is its name in capitals.
  */
 export function exampleArguments(
   capability: CapabilityModel,

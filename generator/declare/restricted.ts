@@ -1,4 +1,5 @@
-// The routes that a path value must not lead to, because they are hidden, excluded or stricter than a capability that takes one.
+// The routes that a path value must not lead to, because they are hidden, excluded or stricter than
+// a capability that takes one.
 
 import { isStricter } from '../../runtime/client/request/restricted.js';
 import { MANY } from '../../runtime/client/request/segments.js';

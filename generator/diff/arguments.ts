@@ -1,4 +1,5 @@
-// Changes to what callers may pass. More freedom in a write is wider, since one flag or one lost filter can change what it does.
+// Changes to what callers may pass. More freedom in a write is wider, since one flag or one lost
+// filter can change what it does.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';

@@ -5,7 +5,10 @@ import { stringifyJson } from '../../runtime/core/json.js';
 export const KINDS = ['wider', 'breaking', 'harmless'] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** Our own words at the even indexes, and between them the values that came from manifests and documents. */
+/**
+ * Our own words at the even indexes, and between them the values that came from manifests and
+ * documents.
+ */
 export type Sentence = string[];
 
 export interface Finding {

@@ -1,4 +1,5 @@
-// The project's sources as a commit holds them. The repository's index and work tree are not touched.
+// The project's sources as a commit holds them. The repository's index and work tree are not
+// touched.
 import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -68,7 +69,10 @@ export class Commit {
     this.#prefix = prefix;
   }
 
-  /** Writes the sources below `folder`, and gives the project's root there. `alsoWanted` are absolute paths in the work tree. */
+  /**
+   * Writes the sources below `folder`, and gives the project's root there. `alsoWanted` are
+   * absolute paths in the work tree.
+   */
   checkOut(folder: string, alsoWanted: string[]): string {
     const wanted = new Set(alsoWanted.map((file) => realpathSync(file)));
     const copy = (repository: string, hash: string, target: string): void => {
@@ -81,7 +85,8 @@ export class Commit {
         if (mode !== SUBMODULE && (mode === SYMLINK || SOURCE.test(path) || wanted.has(inWorkTree)))
           files.push(path);
         if (mode !== SUBMODULE || !existsSync(join(inWorkTree, '.git'))) continue;
-        // A submodule that lacks the commit matters only if a document is in it, and that is reported when it is missed.
+        // A submodule that lacks the commit matters only if a document is in it, and that is
+        // reported when it is missed.
         if (!git(inWorkTree, ['cat-file', '--batch-check'], { input: object }).includes('missing'))
           copy(inWorkTree, object, join(target, path));
       }

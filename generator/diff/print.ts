@@ -1,4 +1,5 @@
-// A comparison for a terminal, a pull request or a program. Values from manifests and documents stay text in each.
+// A comparison for a terminal, a pull request or a program. Values from manifests and documents
+// stay text in each.
 import { styleText } from 'node:util';
 import { plainLine } from '../emit/literal.js';
 import { type Change, KINDS, type Kind, type Sentence } from './change.js';
@@ -39,7 +40,10 @@ function oneLine(value: string): string {
 const plainQuote: Quote = (value) =>
   /^["[{]|^[\w.-]+$/.test(value) ? oneLine(value) : `"${oneLine(value)}"`;
 
-/** Nothing in a code span is markup, a link or a mention, so long as its fence is longer than any run of backticks inside. */
+/**
+ * Nothing in a code span is markup, a link or a mention, so long as its fence is longer than any
+ * run of backticks inside.
+ */
 const codeSpan: Quote = (value) => {
   const text = oneLine(value) || ' ';
   const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length));

@@ -28,7 +28,9 @@ type Fact =
   | { kind: 'type'; was: string; is: string }
   | { kind: 'choices'; is: string };
 
-/** The same value before and after. A shared schema makes one pair, however many replies hold it. */
+/**
+ * The same value before and after. A shared schema makes one pair, however many replies hold it.
+ */
 interface Pair {
   facts: (Fact & { step: string })[];
   parts: { step: string; pair(): Pair }[];

@@ -8,7 +8,10 @@ import { breaking, differ, type Finding, harmless, paired, wider } from './chang
 const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
   parameters.some((each) => each.in === 'path' && each.name === name);
 
-/** Equal for two endpoints that differ only in what their placeholders are called. A credential's placeholder is kept. */
+/**
+ * Equal for two endpoints that differ only in what their placeholders are called. A credential's
+ * placeholder is kept.
+ */
 export function routeOf({ signature }: CapabilityModel): string | undefined {
   const { endpoint } = signature();
   const path = endpoint?.path.replace(/\{([^{}]*)\}/g, (text, name) =>

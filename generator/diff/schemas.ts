@@ -1,4 +1,5 @@
-// Finds the values that one schema accepts and another refuses. Where that cannot be told, it says that there are some.
+// Finds the values that one schema accepts and another refuses. Where that cannot be told, it says
+// that there are some.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
@@ -16,13 +17,19 @@ import { differ, paired } from './change.js';
 export interface Gap {
   /** From the argument, such as `.lines[].price`. */
   path: string;
-  /** A keyword, or else `property` for one that is unknown, or `value` for choices that are not allowed. */
+  /**
+   * A keyword, or else `property` for one that is unknown, or `value` for choices that are not
+   * allowed.
+   */
   rule: string;
   accepted?: unknown;
   demanded?: unknown;
 }
 
-/** Enough to show what kind of change it is. A shared schema could otherwise repeat its gaps along very many paths. */
+/**
+ * Enough to show what kind of change it is. A shared schema could otherwise repeat its gaps along
+ * very many paths.
+ */
 const MAX_KEPT = 8;
 /** By the type that they apply to. */
 const RULES = {

@@ -61,7 +61,10 @@ const requestOf = perCapability((capability): JsonSchema => {
 
 const printed = createMemo<string>();
 
-/** The members of `components.schemas` for `own` and the definitions that they lead to. No id holds a capital, as `prefix` does. */
+/**
+ * The members of `components.schemas` for `own` and the definitions that they lead to. No id holds
+ * a capital, as `prefix` does.
+ */
 function* printComponents(
   own: [string, JsonSchema][],
   definitions: Definitions,
@@ -99,7 +102,8 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
   const post = {
     operationId: 'callAction',
     summary: 'Call the capability that `action` names, with the arguments beside it.',
-    // Each request's schema is named after its action, which is all the mapping that the discriminator needs.
+    // Each request's schema is named after its action, which is all the mapping that the
+    // discriminator needs.
     requestBody: {
       required: true,
       content: asJson({

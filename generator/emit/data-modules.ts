@@ -1,4 +1,5 @@
-// The modules that hold declarations as plain data: three for each domain, and the rest for the app.
+// The modules that hold declarations as plain data: three for each domain, and the rest for the
+// app.
 import type { Surface } from '../../runtime/core/declarations.js';
 import { declareCapability, declareDefinitions } from '../declare/capability.js';
 import { declareCommand } from '../declare/command.js';
@@ -24,7 +25,10 @@ const toolOf = perCapability(declareTool);
 const commandOf = perCapability(declareCommand);
 const printed = createMemo<string>();
 
-/** Each entry is a constant of its own, since tsc gives up on one array of a thousand different literals. */
+/**
+ * Each entry is a constant of its own, since tsc gives up on one array of a thousand different
+ * literals.
+ */
 function listModule(
   model: AppModel,
   file: string,

@@ -21,7 +21,9 @@ const SURFACE_NAMES: Record<Reach, string> = {
   handler: 'From a handler',
 };
 
-/** A browser reads CRLF as LF before it checks a hash, so a CRLF checkout must give the same text. */
+/**
+ * A browser reads CRLF as LF before it checks a hash, so a CRLF checkout must give the same text.
+ */
 const template = (name: string): string =>
   readFileSync(toolkitPath(`templates/docs/${name}`), 'utf8').replaceAll('\r\n', '\n');
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64');

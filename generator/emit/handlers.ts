@@ -1,4 +1,5 @@
-// The interface that each domain's code must meet, and the module in which tsc holds the code to it.
+// The interface that each domain's code must meet, and the module in which tsc holds the code to
+// it.
 
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import {
@@ -41,7 +42,10 @@ function printInterface(name: string, { capabilities }: DomainModel): string {
   });
 }
 
-/** A static import, because a dynamic one finds the default export elsewhere when the project is CommonJS. */
+/**
+ * A static import, because a dynamic one finds the default export elsewhere when the project is
+ * CommonJS.
+ */
 function factoryModule(model: AppModel, name: string, domain: DomainModel): GeneratedFile {
   const imports = [
     importTypes(['DomainFactory'], RUNTIME),

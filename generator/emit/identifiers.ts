@@ -16,7 +16,10 @@ export const methodNameOf = memoised(capabilityIdToServiceMethod);
 export const typeNameOf = (id: string, suffix: 'Input' | 'Output' | 'Arguments' | 'Item'): string =>
   pascalCase(methodNameOf(id)) + suffix;
 
-/** Gives the type name of each of `names`. Those that differ only in punctuation are told apart by a number. */
+/**
+ * Gives the type name of each of `names`. Those that differ only in punctuation are told apart by a
+ * number.
+ */
 export function typeNamesOf(names: string[], suffix: string): (name: string) => string {
   const uses = new Map<string, number>();
   const numbers = new Map<string, number>();

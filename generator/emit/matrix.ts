@@ -1,4 +1,5 @@
-// The capability matrix: CAPABILITIES.md for people and capabilities.json for programs. Only here do hidden capabilities show.
+// The capability matrix: CAPABILITIES.md for people and capabilities.json for programs. Only here
+// do hidden capabilities show.
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
 import type { Surface } from '../../runtime/core/declarations.js';
@@ -22,7 +23,9 @@ const template = once(() =>
   }),
 );
 
-/** One line of Markdown that renders as the text itself. An underscore inside a word is no emphasis. */
+/**
+ * One line of Markdown that renders as the text itself. An underscore inside a word is no emphasis.
+ */
 const markdownText = (text: string): string =>
   plainLine(text).replace(
     /[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d+)[.)](?= )/gi,

@@ -34,8 +34,8 @@ export const importGeneratedTypes = (moduleSpecifier = './types.js'): string =>
   });
 
 /**
- * Gives a printer of constants of one type. ts-morph writes a character at a time, which for megabytes of data costs seconds,
- * so it prints the statement once and the literals are put in.
+ * Gives a printer of constants of one type. ts-morph writes a character at a time, which for
+ * megabytes of data costs seconds, so it prints the statement once and the literals are put in.
  */
 export function constantPrinter(
   type: string,

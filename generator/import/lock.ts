@@ -12,7 +12,10 @@ export interface LockEntry {
   id: string;
   /** The id that the manifest last gave it instead. */
   renamed?: string;
-  /** By input key. Those of removed parameters and of the manifest's renames stay, so that no other parameter takes them. */
+  /**
+   * By input key. Those of removed parameters and of the manifest's renames stay, so that no other
+   * parameter takes them.
+   */
   arguments?: Record<string, string>;
 }
 
@@ -76,7 +79,10 @@ function entryFault(entry: unknown): string | undefined {
   );
 }
 
-/** A damaged lock is an error: starting afresh could hand a name, with its approval, to another operation. */
+/**
+ * A damaged lock is an error: starting afresh could hand a name, with its approval, to another
+ * operation.
+ */
 export function parseLock(text: string, file: string): Lock {
   const problemAt = (offset: number, message: string): Problem => ({
     place: { file, line: text.slice(0, Math.max(offset, 0)).split('\n').length, column: 1 },

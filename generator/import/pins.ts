@@ -46,7 +46,9 @@ function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: strin
   return { ...entry, arguments: Object.fromEntries(names) };
 }
 
-/** The lock, with the entry of each operation whose placeholders were renamed moved to its new key. */
+/**
+ * The lock, with the entry of each operation whose placeholders were renamed moved to its new key.
+ */
 function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiLock {
   const keys = new Set(operations.map(operationKey));
   const changes = new Map<string, { gone: string[]; added: string[] }>();
@@ -69,7 +71,10 @@ function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiL
   return followed;
 }
 
-/** Excluded operations are named too, so that curating changes no name. `pins` is the lock with the new ids in it. */
+/**
+ * Excluded operations are named too, so that curating changes no name. `pins` is the lock with the
+ * new ids in it.
+ */
 export function nameOperations(
   sources: NamingSources,
   problems: Problem[],

@@ -64,7 +64,9 @@ export function fieldsOf(schema: JsonSchema, definitions: Definitions): Field[] 
     : readFields(schema, definitions);
 }
 
-/** Whether a list is only a field of one thing, such as an order's lines, and not the reply's point. */
+/**
+ * Whether a list is only a field of one thing, such as an order's lines, and not the reply's point.
+ */
 function isInRecord(list: Field, fields: Field[]): boolean {
   const holderOf = ({ expression }: Field): string => expression.replace(/(?:\w+|"[^"]*")$/, '');
   const siblings = fields.filter((field) => field !== list && holderOf(field) === holderOf(list));

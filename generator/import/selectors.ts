@@ -41,7 +41,10 @@ export function select<Item extends Selectable>(
 const asOperationKey = (key: string): string =>
   key.replace(/^([A-Za-z]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
 
-/** Each override by its operation's key. `ids` has the pinned id of every operation in the document, by key. */
+/**
+ * Each override by its operation's key. `ids` has the pinned id of every operation in the document,
+ * by key.
+ */
 export function findOverrides(
   ids: Map<string, string>,
   pins: ApiLock,
@@ -69,7 +72,8 @@ export function findOverrides(
     const renamer = earlier
       ? earlier.key
       : entries.find(([other, { id }]) => id === name && other !== name)?.[0];
-    // The nearest name is bad advice for an operation that is gone, since it would move an approval to another.
+    // The nearest name is bad advice for an operation that is gone, since it would move an approval
+    // to another.
     const gone = Object.keys(pins).find(
       (key) => key === asOperationKey(name) || pins[key]?.id === name,
     );

@@ -1,4 +1,5 @@
-// An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's changes.
+// An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's
+// changes.
 import type { Paging } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
@@ -34,7 +35,10 @@ export interface SignatureSources {
 
 export interface ImportedSignature {
   signature: Signature;
-  /** What the lock should hold: each input's name before the manifest's renames, and the names that those give out. */
+  /**
+   * What the lock should hold: each input's name before the manifest's renames, and the names that
+   * those give out.
+   */
   pinned: Record<string, string>;
   suggestedRule?: Paging;
   problems: Problem[];
@@ -54,7 +58,10 @@ function underPlainNames(
   return Object.fromEntries(Object.entries(pinned).map(([key, name]) => [plainKey(key), name]));
 }
 
-/** The names that the manifest gives out are pinned too, so that no parameter takes one later, even once the manifest has dropped it. */
+/**
+ * The names that the manifest gives out are pinned too, so that no parameter takes one later, even
+ * once the manifest has dropped it.
+ */
 function pinNames(
   inputs: WireInput[],
   { pinned, settings }: SignatureSources,
@@ -184,7 +191,10 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
 
 const derived = createMemo<ImportedSignature>();
 
-/** Under --watch, an operation whose settings are unchanged keeps its signature, and so all that is emitted from it. */
+/**
+ * Under --watch, an operation whose settings are unchanged keeps its signature, and so all that is
+ * emitted from it.
+ */
 export function importSignature(sources: SignatureSources): ImportedSignature {
   const { document, operation, locate, ...settings } = sources;
   const kept = derived(operation, JSON.stringify(settings), () => deriveSignature(sources));

@@ -22,7 +22,9 @@ export class NewFiles {
     ]);
   }
 
-  /** Claims a path that does not exist yet, makes the folders above it, and gives its absolute form. */
+  /**
+   * Claims a path that does not exist yet, makes the folders above it, and gives its absolute form.
+   */
   claim(path: string): string {
     this.refuseExisting(path);
     const absolute = join(this.#root, path);

@@ -1,4 +1,5 @@
-// Adds capsmith's scripts to a package.json by inserting text, so that every other byte stays as it is.
+// Adds capsmith's scripts to a package.json by inserting text, so that every other byte stays as it
+// is.
 import { isMap, parseDocument, type YAMLMap } from 'yaml';
 
 const SCRIPTS = { generate: 'capsmith generate', 'drift-check': 'capsmith generate --check' };

@@ -1,4 +1,5 @@
-// Puts an app's model together from its parts. It parses and checks nothing, so that `serve` starts fast.
+// Puts an app's model together from its parts. It parses and checks nothing, so that `serve` starts
+// fast.
 import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { domainOf } from '../../runtime/core/names.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
@@ -45,7 +46,10 @@ function groupByDomain(
   }));
 }
 
-/** `imported` is by the API's key. The model has no locks and no input files: those belong to a project. */
+/**
+ * `imported` is by the API's key. The model has no locks and no input files: those belong to a
+ * project.
+ */
 export function assembleApp(
   manifest: AppManifest,
   imported: Record<string, ImportedApi>,

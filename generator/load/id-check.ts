@@ -28,7 +28,10 @@ export function checkWrittenIds(written: CapabilityModel[], addedActions: string
   });
 }
 
-/** Hidden capabilities count, so that approving one can never break the app. The later of two is reported. */
+/**
+ * Hidden capabilities count, so that approving one can never break the app. The later of two is
+ * reported.
+ */
 export function checkCollisions(capabilities: CapabilityModel[]): Problem[] {
   const owners = new Map<string, CapabilityModel>();
   return capabilities.flatMap((capability) => {

@@ -1,4 +1,5 @@
-// Imported operations, once the credentials that the manifest declares have joined the document's own.
+// Imported operations, once the credentials that the manifest declares have joined the document's
+// own.
 import type { Api, JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
 import type { ImportedApi } from '../import/import-api.js';
@@ -27,7 +28,10 @@ function withoutArguments(input: JsonSchema, names: (string | undefined)[]): Jso
   };
 }
 
-/** Each operation sends those credentials, and a parameter that is really one of them is no longer an argument. */
+/**
+ * Each operation sends those credentials, and a parameter that is really one of them is no longer
+ * an argument.
+ */
 export function withManifestAuth(
   { capabilities, document }: ImportedApi,
   api: Api,

@@ -1,4 +1,5 @@
-// The APIs that hand-written endpoints use. They add the main API where app.yaml has none, and the credentials that paths ask for.
+// The APIs that hand-written endpoints use. They add the main API where app.yaml has none, and the
+// credentials that paths ask for.
 
 import { keyNamesIn } from '../../runtime/client/credentials/credentials.js';
 import type { Api, Endpoint } from '../../runtime/core/declarations.js';
@@ -16,7 +17,10 @@ const reads = ({ credentials }: Api, variable: string): boolean =>
 
 export class WrittenApis {
   readonly declared = new Map<string, Api>();
-  /** Those whose credentials the manifest or a document states. The others have only the default bearer token. */
+  /**
+   * Those whose credentials the manifest or a document states. The others have only the default
+   * bearer token.
+   */
   readonly #stated = new Set<string>();
 
   constructor(app: AppManifest, documents: Map<string, ApiDocument>) {

@@ -113,7 +113,8 @@ function declareCapability(
   const resolved = resolveFlags({ id, method: http?.method, settings: entry, locate, layerOf });
   problems.push(...resolved.problems, ...findSecretsInCapability(entry, locate));
 
-  // An entry that is neither kind has been reported, and without its kind its arguments cannot be judged.
+  // An entry that is neither kind has been reported, and without its kind its arguments cannot be
+  // judged.
   const isJudged = Boolean(http) !== Boolean(entry.handler);
   const signature = signatureOf(
     entry,

@@ -13,14 +13,19 @@ import type {
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Place } from '../problems.js';
 
-/** Finds the place of a key or value, by its path from the part of the manifest that came with it. */
+/**
+ * Finds the place of a key or value, by its path from the part of the manifest that came with it.
+ */
 export type Locate = (...path: (string | number)[]) => Place;
 
 export function within(locate: Locate, ...start: (string | number)[]): Locate {
   return (...path) => locate(...start, ...path);
 }
 
-/** A JSON Schema in which `$ref` is a bare name, `file` is a type and a property may say `required: true`. A bare word is its type. */
+/**
+ * A JSON Schema in which `$ref` is a bare name, `file` is a type and a property may say `required:
+ * true`. A bare word is its type.
+ */
 export type SchemaEntry = string | Record<string, unknown>;
 
 /** A bare scalar is short for `{value}`. */
@@ -187,7 +192,9 @@ export interface AppManifest {
   gate?: GateManifest;
   /** Variables that handlers read and that must be masked. */
   secrets?: string[];
-  /** A module, relative to the manifest's folder, whose default export is a list of interceptors. */
+  /**
+   * A module, relative to the manifest's folder, whose default export is a list of interceptors.
+   */
   interceptors?: string;
   /** Shared schemas, used as `$ref: NAME`. */
   schemas?: Record<string, SchemaEntry>;

@@ -24,7 +24,10 @@ const entriesOf = (folder: string): string[] =>
         .sort()
     : [];
 
-/** The folders under `manifests/` that hold an app. `app.yml` counts, so that it is reported and not passed over. */
+/**
+ * The folders under `manifests/` that hold an app. `app.yml` counts, so that it is reported and not
+ * passed over.
+ */
 export function listApps(root: string): string[] {
   const isApp = (folder: string): boolean =>
     statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
@@ -63,7 +66,10 @@ function parseManifest<Manifest>(
   return { manifest: parsed.data as Manifest, file, locate: parsed.locate };
 }
 
-/** Throws a ProblemsError if nothing can be made of the file. Lesser mistakes are added to `problems`. */
+/**
+ * Throws a ProblemsError if nothing can be made of the file. Lesser mistakes are added to
+ * `problems`.
+ */
 export function readAppManifest(
   root: string,
   name: string,

@@ -93,7 +93,10 @@ export class SchemaReader {
     );
   }
 
-  /** Checks each default that was read against its own schema. A wrong one would fail every call that omits the value. */
+  /**
+   * Checks each default that was read against its own schema. A wrong one would fail every call
+   * that omits the value.
+   */
   checkDefaults(): void {
     const faults = new Map<string, string | undefined>();
     for (const { schema, locate } of this.#valued) {

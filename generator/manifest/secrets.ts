@@ -14,7 +14,9 @@ const SECRET_NAME =
   /(?:authorization|^cookie|secret|passw(?:or)?d|(?:api|access|app|auth|private|secret|subscription|licen[cs]e)key|(?<!page|next|sync|continuation)token)$/;
 const SECRET_VALUE =
   /^(?:Bearer|Basic) +[\w+/=.~-]{8,}$|^eyJ[\w-]+\.[\w-]+\.|-----BEGIN [A-Z ]*PRIVATE KEY/;
-/** Longer than any scheme's word, such as `DeepL-Auth-Key`, and with the digits that a word lacks. */
+/**
+ * Longer than any scheme's word, such as `DeepL-Auth-Key`, and with the digits that a word lacks.
+ */
 const SECRET_IN_PREFIX = /(?=[\w+/-]*\d)[\w+/-]{20,}/;
 const NEVER = 'A manifest never holds a secret';
 

@@ -148,7 +148,10 @@ const problemOf = (error: ErrorObject, { locate }: YamlFile): Problem => ({
   message: explain(error, pathOf(error)),
 });
 
-/** Gives each misspelt key its nearest name, and reports it. What the key holds is then checked in its turn. */
+/**
+ * Gives each misspelt key its nearest name, and reports it. What the key holds is then checked in
+ * its turn.
+ */
 function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile): Problem[] {
   return errors.flatMap((error) => {
     const holder = error.data as Record<string, unknown>;
@@ -173,7 +176,10 @@ function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
   return paths.length > 0;
 }
 
-/** Those who know JSON Schema write `input` as one, which would declare the arguments "type" and "properties". */
+/**
+ * Those who know JSON Schema write `input` as one, which would declare the arguments "type" and
+ * "properties".
+ */
 function unwrapInputSchemas({ data, locate }: YamlFile): Problem[] {
   const capabilities = isRecord(data) && isRecord(data.capabilities) ? data.capabilities : {};
   return Object.entries(capabilities).flatMap(([id, entry]) => {
@@ -194,7 +200,10 @@ function unwrapInputSchemas({ data, locate }: YamlFile): Problem[] {
   });
 }
 
-/** Also mends `file.data` until the later checks can run on it, so that all mistakes are found at once. */
+/**
+ * Also mends `file.data` until the later checks can run on it, so that all mistakes are found at
+ * once.
+ */
 export function validateManifest(kind: ManifestKind, file: YamlFile): Problem[] {
   let problems = unwrapInputSchemas(file);
   let errors = findErrors(kind, file.data);

@@ -56,7 +56,8 @@ function changesWhenRead({ value, source = '' }: Scalar, path: string[]): boolea
 /** Throws a ProblemsError if `text` is not YAML or is past a limit. */
 export function parseYaml(text: string, file: string): YamlFile {
   const lineCounter = new LineCounter();
-  // The library's own check for repeated keys takes quadratic time, and its pretty errors repeat lines that may hold a secret.
+  // The library's own check for repeated keys takes quadratic time, and its pretty errors repeat
+  // lines that may hold a secret.
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
     lineCounter,
     uniqueKeys: false,

@@ -68,7 +68,10 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
   return { ...oauthOf(prefix, entry, given, base?.type === type), ...shared };
 }
 
-/** What an operation sends once the credentials that only the manifest declares have joined, each pushing out any that it replaces. */
+/**
+ * What an operation sends once the credentials that only the manifest declares have joined, each
+ * pushing out any that it replaces.
+ */
 export function securityWith(
   security: Security,
   credentials: Api['credentials'],

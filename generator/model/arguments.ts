@@ -25,7 +25,9 @@ export interface BoundArguments {
   names: Record<string, string>;
 }
 
-/** Unless the manifest says, a variable is a secret only if its name or the wire name suggests so. */
+/**
+ * Unless the manifest says, a variable is a secret only if its name or the wire name suggests so.
+ */
 export function toFixedValue(entry: FixedEntry, name?: string): FixedValue {
   if (typeof entry !== 'object') return { value: entry };
   if (!('variable' in entry) || entry.secret !== undefined || name === undefined) return entry;

@@ -107,7 +107,9 @@ export interface AppModel {
   inputDefinitions: Definitions;
   /** What `$ref` names in output schemas. */
   outputDefinitions: Definitions;
-  /** The name locks as they should now be. They are written and checked with the generated files. */
+  /**
+   * The name locks as they should now be. They are written and checked with the generated files.
+   */
   locks: ProjectFile[];
   /** The absolute path of every file that was read. */
   inputFiles: string[];

@@ -25,7 +25,10 @@ const SIGNS: Record<string, string> = {
   '-': 'minus',
 };
 
-/** What tells one input of an operation from the others, such as `query user_id`. Header names have no case. */
+/**
+ * What tells one input of an operation from the others, such as `query user_id`. Header names have
+ * no case.
+ */
 export function inputKey(input: Wire): string {
   if (input.name === '') return input.in;
   return `${input.in} ${input.in === 'header' ? input.name.toLowerCase() : input.name}`;

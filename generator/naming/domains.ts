@@ -109,7 +109,8 @@ function domainOfTag(
   const starts = tagged.map(pathWords);
   const [start] = starts;
   if (!starts.every(Boolean)) return words;
-  // A path reads better than a transliterated tag, or one that only spells the path out, as `admin.users` does.
+  // A path reads better than a transliterated tag, or one that only spells the path out, as
+  // `admin.users` does.
   if (!isLatin(tag) || tag.startsWith('/') || (/[./]/.test(tag) && words[0] === start?.[0]))
     return undefined;
   return !isShort(words) &&
@@ -119,7 +120,10 @@ function domainOfTag(
     : words;
 }
 
-/** The word that opens most of a large API's paths, such as `accounts`, which therefore tells none of them apart. */
+/**
+ * The word that opens most of a large API's paths, such as `accounts`, which therefore tells none
+ * of them apart.
+ */
 function usualStartOf(wordings: Wording[]): string | undefined {
   const byStart = groupBy(wordings, ({ route }) => route.segments[0]?.words.join() ?? '');
   return [...byStart].find(

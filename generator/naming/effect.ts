@@ -3,7 +3,10 @@ import { DANGEROUS, DELETING, isChanging } from './verbs.js';
 import { ARTICLES, type Phrase, saysRead, type Wording } from './wording.js';
 import { singular, wordSet, wordsOf } from './words.js';
 
-/** Verbs that also name a process, and the nouns that report on one: a "reset status" is looked at, where "clear log" is done. */
+/**
+ * Verbs that also name a process, and the nouns that report on one: a "reset status" is looked at,
+ * where "clear log" is done.
+ */
 const PROCESSES =
   wordSet(`reset upgrade downgrade upload restart reboot shutdown exec restore rollback cleanup move rebuild reindex retry
   reload failover logout publish connect`);
@@ -15,7 +18,10 @@ const PROGRESS = wordSet('status progress preview');
 export const WEAK = wordSet(
   'new post put patch change empty trash clean drop do make mark leave mount perform',
 );
-/** Ambiguous verbs that are deeds when they open an operationId, or stand alone at the end of a path. */
+/**
+ * Ambiguous verbs that are deeds when they open an operationId, or stand alone at the end of a
+ * path.
+ */
 const TRIGGERS =
   wordSet(`run start trigger sync refresh scan deploy install close lock invoke launch copy clone merge invite receive consume
   boot`);
@@ -40,7 +46,10 @@ function isAboutReport(phrase: Phrase): boolean {
 const changes = (phrase: Phrase): boolean =>
   isChanging(phrase.verb ?? '') && !WEAK.has(phrase.verb ?? '') && !isAboutReport(phrase);
 
-/** A verb that is seldom anything else, in the operationId, at the end of the path or in the summary. */
+/**
+ * A verb that is seldom anything else, in the operationId, at the end of the path or in the
+ * summary.
+ */
 function sureVerbOfRead({ leaf, named, told, route }: Wording): string | undefined {
   if (changes(named)) return named.verb;
   if (changes(leaf)) {

@@ -1,4 +1,5 @@
-// Unique ids for a document's operations, told apart by words, and by a number only where no word will do.
+// Unique ids for a document's operations, told apart by words, and by a number only where no word
+// will do.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { groupBy, tally } from '../collections.js';
 import type { Operation } from '../openapi/document.js';
@@ -26,7 +27,8 @@ function draftAll(wordings: Wording[]): Draft[] {
   const readings = wordings.map((wording) => reread(wording, split));
   const domains = chooseDomains(readings, split);
   const drafts = readings.map((wording, index) => draftId(wording, domains[index] ?? []));
-  // Scopes part resources, not single operations, so that all the operations on one collection share its name.
+  // Scopes part resources, not single operations, so that all the operations on one collection
+  // share its name.
   for (const rivals of rivalsBy(
     drafts,
     ({ domain, resource }) => `${domain} ${resource.map(singular)}`,
@@ -34,7 +36,8 @@ function draftAll(wordings: Wording[]): Draft[] {
     distinguish(rivals, SCOPE);
   const uses = tally(wordings.map(({ operation }) => operation.path));
   const usesOf = (draft?: Draft): number => uses.get(draft?.wording.operation.path ?? '') ?? 0;
-  // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}` is not.
+  // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}`
+  // is not.
   const mainOf = (rivals: Draft[]): Draft | undefined => {
     const [first, second] = rivals.toSorted((one, other) => usesOf(other) - usesOf(one));
     return first?.wording.route.isItem && usesOf(first) > usesOf(second) ? first : undefined;

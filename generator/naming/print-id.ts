@@ -32,7 +32,8 @@ export function printId(
   if (!number && whole.length <= room) return whole;
   const ending = `${number ? `_${number}` : ''}.${token([action.slice(0, room / 3)])}`;
   const fitted = (words: string[], length: number): string => {
-    // The first word tells a thing from its rivals and the last says what it is, so those between go first.
+    // The first word tells a thing from its rivals and the last says what it is, so those between
+    // go first.
     const kept = words.toSpliced(MAX_WORDS, Math.max(0, words.length - MAX_WORDS - 1));
     while (kept.length > 2 && token(kept).length > length) kept.splice(1, 1);
     // A whole word reads better than two that are cut.

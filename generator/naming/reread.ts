@@ -55,7 +55,9 @@ function withWordsParted(wording: Wording, split: Splitter): Wording {
   };
 }
 
-/** A write's path may end in a verb that the lists of effects lack, as `/calls/{id}/unhold` does. */
+/**
+ * A write's path may end in a verb that the lists of effects lack, as `/calls/{id}/unhold` does.
+ */
 function withOwnVerb(wording: Wording): Wording {
   const { operation, route, leaf, named, told, isFetched, hasItems } = wording;
   if (isReadMethod(operation.method) || operation.method === 'DELETE' || leaf.verb) return wording;

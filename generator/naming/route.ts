@@ -34,7 +34,10 @@ export const pathPattern = (path: string): string => path.replace(PLACEHOLDER, '
 export const placeholdersOf = (path: string): string[] =>
   (path.match(PLACEHOLDER) ?? []).map((placeholder) => placeholder.slice(1, -1));
 
-/** The text between two slashes or placeholders. Dots and colons part it further, as in `chat.delete` and `files:purge`. */
+/**
+ * The text between two slashes or placeholders. Dots and colons part it further, as in
+ * `chat.delete` and `files:purge`.
+ */
 const readPart = memoised((part: string): { phrases: string[][]; version: string[] } => {
   if (VERSION.test(part)) return { phrases: [], version: wordsOf(part) };
   const phrases = part.split(/[.:]/).map(wordsWithVerbs);

@@ -73,7 +73,10 @@ const PARTED =
 const RUN_TOGETHER =
   /\b(bulk|batch|mass|force|hard)?(delete|remove|destroy|purge|revoke|reset|reimage)(?!ting|table|ment)([a-z]{3,})?\b/g;
 
-/** As `wordsOf`, with the verbs that spelling hides: "log out" becomes `logout`, and `deleteall` becomes "delete all". */
+/**
+ * As `wordsOf`, with the verbs that spelling hides: "log out" becomes `logout`, and `deleteall`
+ * becomes "delete all".
+ */
 export function wordsWithVerbs(text: string): string[] {
   const words = wordsOf(text);
   const spelt = words.join(' ');

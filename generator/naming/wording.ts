@@ -17,7 +17,10 @@ export interface Wording {
   route: Route;
   /** The path's last words. */
   leaf: Phrase;
-  /** The operationId. It is empty where a tool made it from the method and path, since it then says nothing more. */
+  /**
+   * The operationId. It is empty where a tool made it from the method and path, since it then says
+   * nothing more.
+   */
   named: Phrase;
   /** The summary's first sentence, with a verb only if it opens with one. */
   told: Phrase;
@@ -47,7 +50,10 @@ function withVerbAt(words: string[], index: number): Phrase {
 
 const firstWordIndex = (words: string[]): number => words.findIndex((word) => !ADVERBS.has(word));
 
-/** A verb opens a name (`deleteSeries`) or closes it (`bulk-delete`, `SeriesDelete`). The summary's verb wins, then a sure verb over one that may be a noun. */
+/**
+ * A verb opens a name (`deleteSeries`) or closes it (`bulk-delete`, `SeriesDelete`). The summary's
+ * verb wins, then a sure verb over one that may be a noun.
+ */
 function verbIndex(words: string[], toldVerb: string | undefined, anywhere = false): number {
   const first = firstWordIndex(words);
   const last = words.length - 1;
@@ -92,7 +98,8 @@ function readOperationId(
       all = all.slice(0, -1);
   }
 
-  // The words that say where it belongs come first in `checks_create` and `ExecStart`, and are no verbs there.
+  // The words that say where it belongs come first in `checks_create` and `ExecStart`, and are no
+  // verbs there.
   const isPlace = (stem: string): boolean =>
     tagStems(tags[0] ?? '').includes(stem) ||
     segments.some(
@@ -136,7 +143,8 @@ function readWording(
 ): Pick<Wording, 'leaf' | 'named' | 'told'> {
   const last = route.segments.at(-1)?.words ?? [];
   const [opening = '', ...rest] = sentenceWords(operation.summary?.trim() || operation.description);
-  // A word that opens both a write's summary and the end of its path is a verb, though no list knows it.
+  // A word that opens both a write's summary and the end of its path is a verb, though no list
+  // knows it.
   const isEchoed =
     !isReadMethod(operation.method) &&
     !route.isPlural &&
@@ -154,7 +162,10 @@ function readWording(
   };
 }
 
-/** Drops the opening segments that every path of a large API has, such as `/wp-json/wp`. Each path keeps a noun. */
+/**
+ * Drops the opening segments that every path of a large API has, such as `/wp-json/wp`. Each path
+ * keeps a noun.
+ */
 function dropSharedSegments(routes: Route[]): void {
   const isShared = ({ segments }: Route): boolean =>
     segments.length > (segments.at(-1)?.words.every(isVerb) ? 2 : 1) &&

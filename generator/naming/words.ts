@@ -3,7 +3,8 @@ import pluralize from 'pluralize';
 import unidecode from 'unidecode';
 import { memoised } from '../memo.js';
 
-// An acronym keeps a plural "s" or a version ("IDs", "IPv6"), and digits stay with the letters before them.
+// An acronym keeps a plural "s" or a version ("IDs", "IPv6"), and digits stay with the letters
+// before them.
 const WORD =
   /[A-Z]{2,}(?:s|v\d+)(?![a-z])|OAuth\d*|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z][a-z\d]*|\d[a-z\d]*/g;
 

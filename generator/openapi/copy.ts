@@ -1,4 +1,5 @@
-// Brings a document into a project, so that generating needs neither the network nor anything outside the project.
+// Brings a document into a project, so that generating needs neither the network nor anything
+// outside the project.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { ProblemsError } from '../problems.js';
@@ -39,7 +40,10 @@ export async function filesOfDocument(
     : [{ path: name, text: entry.text() }];
 }
 
-/** Copies the document at `source`, a path or a URL, with the files that it refers to. Gives the path of the copy's entry. */
+/**
+ * Copies the document at `source`, a path or a URL, with the files that it refers to. Gives the
+ * path of the copy's entry.
+ */
 export async function copyDocument(
   source: string,
   folder: string,

@@ -1,4 +1,5 @@
-// Finds the parameters that are really the credential, in documents that do not say so in a security scheme.
+// Finds the parameters that are really the credential, in documents that do not say so in a
+// security scheme.
 import { tally } from '../collections.js';
 import type { DocumentNode } from './document-node.js';
 import { mediaOf } from './media-type.js';
@@ -68,7 +69,10 @@ function isEvidence({ scheme, node }: Candidate, hasSchemes: boolean, areMany: b
   );
 }
 
-/** Every place where a credential stands as a parameter: it is named or described as one, and most operations take it. */
+/**
+ * Every place where a credential stands as a parameter: it is named or described as one, and most
+ * operations take it.
+ */
 export function findCredentialParameters(
   operations: FoundOperation[],
   hasSchemes: boolean,

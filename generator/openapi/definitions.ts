@@ -25,7 +25,9 @@ const IN_PLACE = new Set([
   'dependentSchemas',
 ]);
 const AS_PARENT = '.base';
-/** Each link of a chain is merged with all those below it, so the work grows faster than the chain. */
+/**
+ * Each link of a chain is merged with all those below it, so the work grows faster than the chain.
+ */
 const MAX_CHAIN_LENGTH = 100;
 const TOO_LONG = `This schema builds on a chain of over ${MAX_CHAIN_LENGTH} others, through allOf, anyOf, oneOf or $ref. Merge some of them.`;
 
@@ -109,7 +111,10 @@ export class DocumentSchemas {
     return schema;
   }
 
-  /** A schema that leads back to itself without going deeper into the value would keep a validator busy for ever. */
+  /**
+   * A schema that leads back to itself without going deeper into the value would keep a validator
+   * busy for ever.
+   */
   #find(name: string): JsonSchema | undefined {
     const known = this.#finite.get(name);
     const written = known ?? this.#read(name);

@@ -1,4 +1,5 @@
-// A schema as it holds in one direction: a request has no readOnly properties, and a reply no writeOnly ones.
+// A schema as it holds in one direction: a request has no readOnly properties, and a reply no
+// writeOnly ones.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
 import {
@@ -77,7 +78,9 @@ export class Direction {
     });
   }
 
-  /** Whether the parts of an allOf say, taken one by one, something other than their author meant. */
+  /**
+   * Whether the parts of an allOf say, taken one by one, something other than their author meant.
+   */
   #needsMerging(schema: JsonSchema): boolean {
     if (
       !schema.allOf &&
@@ -96,7 +99,8 @@ export class Direction {
     const namesIn = (part: JsonSchema): Set<string> =>
       new Set([...Object.keys(part.properties ?? {}), ...(part.required ?? [])]);
     const mentions = tally(parts.flatMap((part) => [...namesIn(part)]));
-    // A closed part would refuse the others' properties, and another part may require what this one marks as absent.
+    // A closed part would refuse the others' properties, and another part may require what this one
+    // marks as absent.
     return parts.some(
       (part) =>
         (part.additionalProperties === false && namesIn(part).size < mentions.size) ||
@@ -106,7 +110,9 @@ export class Direction {
     );
   }
 
-  /** `inherited` names the properties that an enclosing schema of the same value marks as absent. */
+  /**
+   * `inherited` names the properties that an enclosing schema of the same value marks as absent.
+   */
   #direct(given: JsonSchema, inherited: string[], isTop = false): JsonSchema {
     const merges = this.#needsMerging(given);
     if (merges && !isTop) {

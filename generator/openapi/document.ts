@@ -12,10 +12,16 @@ import type { Place, Problem } from '../problems.js';
 import type { DocumentCredential } from './document-credential.js';
 import type { PathTemplate } from './path-template.js';
 
-/** One value that a request can carry. Credentials, and headers that the client sets itself, are not among them. */
+/**
+ * One value that a request can carry. Credentials, and headers that the client sets itself, are not
+ * among them.
+ */
 export interface WireInput extends Serialisation {
   in: Location;
-  /** In the body it is a top-level property; `''` there means the whole body, or the rest of it beside named properties. */
+  /**
+   * In the body it is a top-level property; `''` there means the whole body, or the rest of it
+   * beside named properties.
+   */
   name: string;
   /** For a body property: required whenever the body is sent. */
   required: boolean;
@@ -59,7 +65,10 @@ export interface Operation {
   place(): Place;
   /** The path with plain placeholders, and the values in it that span segments. */
   template(): PathTemplate;
-  /** A cheap look at the successful reply, for naming: a list, bare or in an envelope, or something else. */
+  /**
+   * A cheap look at the successful reply, for naming: a list, bare or in an envelope, or something
+   * else.
+   */
   reply(): 'list' | 'other' | 'unknown';
   /** Cheap looks at what is sent and what comes back, for judging its effect. */
   requestFields(): Field[];
@@ -85,7 +94,10 @@ export interface ApiDocument {
   outputDefinitions: Definitions;
   /** The absolute path of every file that was read, the entry first. */
   files: string[];
-  /** A short summary of what was mended so far. It is whole once every operation's shape has been asked for. Places cost a second parse. */
+  /**
+   * A short summary of what was mended so far. It is whole once every operation's shape has been
+   * asked for. Places cost a second parse.
+   */
   notes(options?: { located?: boolean }): Problem[];
 }
 

@@ -9,7 +9,10 @@ import { decode, MAX_BYTES, referencesIn, refuseSize, type SourceFile } from './
 const MAX_FILES = 10_000;
 const AT_ONCE = 8;
 const RELATIVE_FILE = /^[^/\\?:][^?:]*\.(?:json|ya?ml)$/i;
-/** Such a part of a path is not hidden, does not climb, and cannot be read as a drive or as two parts. */
+/**
+ * Such a part of a path is not hidden, does not climb, and cannot be read as a drive or as two
+ * parts.
+ */
 const PLAIN_PART = /^(?!\.)[^/\\:\p{Cc}]+$/u;
 
 const partsOf = (url: URL): string[] => url.pathname.split('/').slice(1).map(decode);
@@ -22,7 +25,10 @@ function filesBeside(url: URL, data: unknown): URL[] {
     .filter(({ origin }) => origin === url.origin);
 }
 
-/** The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by which the others may refer to it. */
+/**
+ * The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by
+ * which the others may refer to it.
+ */
 export async function fetchTree(
   source: SourceFile,
   spareName: string,

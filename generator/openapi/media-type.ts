@@ -66,7 +66,10 @@ export function byPreference(offered: Media[]): Media[] {
   return offered.toSorted((one, other) => rank(one) - rank(other));
 }
 
-/** Swagger lists `consumes` and `produces` apart from the schema, on the operation or else on the document. */
+/**
+ * Swagger lists `consumes` and `produces` apart from the schema, on the operation or else on the
+ * document.
+ */
 export function swaggerTypes(
   { node, top }: { node: DocumentNode; top: DocumentNode },
   key: 'consumes' | 'produces',

@@ -23,7 +23,10 @@ function checkVersion(top: DocumentNode): void {
   throw new ProblemsError([{ place: top.at(key).place(), message }]);
 }
 
-/** Parses the entry, which is a path or an http(s) URL, and makes sure that it is an OpenAPI document. */
+/**
+ * Parses the entry, which is a path or an http(s) URL, and makes sure that it is an OpenAPI
+ * document.
+ */
 export async function openDocument(
   file: string,
   root: string,

@@ -28,7 +28,9 @@ function successes({ node }: FoundOperation): DocumentNode[] {
   ).map((status) => responses.get(status));
 }
 
-/** What the successful replies offer: those of the lowest status first, and the best of each first. */
+/**
+ * What the successful replies offer: those of the lowest status first, and the best of each first.
+ */
 function offeredBy(operation: FoundOperation): Media[] {
   const produces = swaggerTypes(operation, 'produces');
   return successes(operation).flatMap((response) => {

@@ -1,4 +1,5 @@
-// Security Requirement Objects: which credentials each operation sends, and the variable that each one reads.
+// Security Requirement Objects: which credentials each operation sends, and the variable that each
+// one reads.
 import type { Credential, Security } from '../../runtime/core/declarations.js';
 import { distinctBy, tally } from '../collections.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
@@ -155,7 +156,8 @@ export class SecurityReader {
         return names.filter((name) => this.#schemes.has(name));
       },
     );
-    // An empty alternative only says that a call may go without, as any call does when no variable is set.
+    // An empty alternative only says that a call may go without, as any call does when no variable
+    // is set.
     return alternatives.filter((names) => names.length > 0);
   }
 
@@ -215,7 +217,8 @@ export class SecurityReader {
   #declare(prefix: string): Record<string, Credential> {
     const suffixes = new Set<string>();
     const declare = ([name, scheme]: [string, Scheme], index: number): [string, Credential] => {
-      // Every variable starts with a word of ours, so a document cannot name one that holds some other secret.
+      // Every variable starts with a word of ours, so a document cannot name one that holds some
+      // other secret.
       const own = `_${constantCase(name)}`;
       const suffix = this.#sharesMain(name, scheme)
         ? ''

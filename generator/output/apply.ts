@@ -1,4 +1,5 @@
-// Carries out changes. Every file is staged before any is replaced, so a full disk or a locked folder changes nothing.
+// Carries out changes. Every file is staged before any is replaced, so a full disk or a locked
+// folder changes nothing.
 
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';

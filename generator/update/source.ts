@@ -22,7 +22,9 @@ function mayHoldSecret({ username, password, pathname, searchParams }: URL): boo
   );
 }
 
-/** `from` is what the user typed in `root`. An address that may hold a secret is left to a variable. */
+/**
+ * `from` is what the user typed in `root`. An address that may hold a secret is left to a variable.
+ */
 export function recordSource(
   { root, app, api }: { root: string; app: string; api: string },
   from: string,

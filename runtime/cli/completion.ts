@@ -1,4 +1,5 @@
-// Shell completion. The scripts only pass the words to `APP __complete`, so they never go stale and hold no catalog.
+// Shell completion. The scripts only pass the words to `APP __complete`, so they never go stale and
+// hold no catalog.
 import { readdirSync } from 'node:fs';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, namesOf, OWN_FLAGS, takesFile } from './flags.js';
@@ -112,7 +113,10 @@ async function choicesAfter(menu: Menu, words: string[], typed: string): Promise
   return positional ? valuesOf(positional, typed) : flagsOf(flags);
 }
 
-/** The last of `words` is the one being typed. Gives a line for each candidate: the word, a tab and a description. */
+/**
+ * The last of `words` is the one being typed. Gives a line for each candidate: the word, a tab and
+ * a description.
+ */
 export async function complete(menu: Menu, words: string[]): Promise<string> {
   const typed = words.at(-1) ?? '';
   return (await choicesAfter(menu, words.slice(0, -1), typed))

@@ -77,6 +77,9 @@ export const isSwitch = ({ types }: Flag): boolean =>
 export const takesFile = ({ types, items = [] }: Flag): boolean =>
   types.includes('file') || items.includes('file');
 
-/** Whether a capability has taken this name of the app's, which then works only before the command path. */
+/**
+ * Whether a capability has taken this name of the app's, which then works only before the command
+ * path.
+ */
 export const isTaken = (own: Flag, capabilityFlags: readonly Flag[]): boolean =>
   capabilityFlags.some((flag) => namesOf(flag).includes(own.flag));

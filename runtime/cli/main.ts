@@ -7,7 +7,10 @@ import { takeLease } from '../node/leases.js';
 import { Runtime } from '../runtime.js';
 import { runCli } from './cli.js';
 
-/** Ends at once, since a handler that outlived its deadline would keep the process alive. Results are already written; errors may not be. */
+/**
+ * Ends at once, since a handler that outlived its deadline would keep the process alive. Results
+ * are already written; errors may not be.
+ */
 function exit(code: number): void {
   if (code === 0) process.exit(0);
   process.stderr.write('', () => process.exit(code));

@@ -1,4 +1,5 @@
-// The commands that this caller is shown, level by level. Only the domain that is asked about is loaded.
+// The commands that this caller is shown, level by level. Only the domain that is asked about is
+// loaded.
 import { countWithin, isWithinAccess } from '../core/catalog.js';
 import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand } from '../core/names.js';
@@ -77,7 +78,9 @@ export class Menu {
     );
   }
 
-  /** Also finds a command beyond the caller's access, so that the router can say why it is refused. */
+  /**
+   * Also finds a command beyond the caller's access, so that the router can say why it is refused.
+   */
   async find(path: readonly string[]): Promise<Entry | undefined> {
     return (await this.#below(path)).find(({ command }) => command.path === path.join(' '));
   }
@@ -116,7 +119,10 @@ export class Menu {
     return [...choices].map(([word, parts]) => [word, parts.join(', ')]);
   }
 
-  /** Throws at the first word of `path` that leads nowhere. A hidden command fails exactly as an unknown one does. */
+  /**
+   * Throws at the first word of `path` that leads nowhere. A hidden command fails exactly as an
+   * unknown one does.
+   */
   async check(path: readonly string[]): Promise<void> {
     for (const [index, typed] of path.entries()) {
       const known = path.slice(0, index);
@@ -134,7 +140,10 @@ export class Menu {
     }
   }
 
-  /** The command that has the very words of `path`: as an id or a tool's name, in another order, or with its domain's name once. */
+  /**
+   * The command that has the very words of `path`: as an id or a tool's name, in another order, or
+   * with its domain's name once.
+   */
   async #spelledOtherwise(path: readonly string[]): Promise<string | undefined> {
     const wordsOf = (text: string): string => [...new Set(text.split(/[ ._-]/))].sort().join(' ');
     const typed = capabilityIdToCliCommand(path.join(' '));

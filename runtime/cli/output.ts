@@ -29,7 +29,10 @@ async function toYaml(data: unknown): Promise<string> {
   return new Document(data, keepDigits, options).toString({ lineWidth: 0 });
 }
 
-/** One list, page by page. If a page fails, JSON is left unclosed, so no reader of a pipe takes a part for the whole. */
+/**
+ * One list, page by page. If a page fails, JSON is left unclosed, so no reader of a pipe takes a
+ * part for the whole.
+ */
 async function* listText(pages: AsyncIterable<unknown[]>, format: Format): AsyncGenerator<string> {
   let isEmpty = true;
   for await (const items of pages) {
@@ -42,7 +45,9 @@ async function* listText(pages: AsyncIterable<unknown[]>, format: Format): Async
   else if (format === 'json') yield ']\n';
 }
 
-/** Each item ends its line at once. For a program they are one JSON list, left open on a failure. */
+/**
+ * Each item ends its line at once. For a program they are one JSON list, left open on a failure.
+ */
 async function* itemLines(items: AsyncIterable<Result>, format: Format): AsyncGenerator<string> {
   let isEmpty = true;
   for await (const item of items) {
@@ -137,7 +142,9 @@ export class Output {
     this.#spool.discard();
   }
 
-  /** Bytes would garble a terminal, and the call may not be repeatable, so they are kept in a file. */
+  /**
+   * Bytes would garble a terminal, and the call may not be repeatable, so they are kept in a file.
+   */
   async #deliver({ bytes, size, contentType }: Download): Promise<void> {
     const summary = `${size} bytes of ${essenceOf(contentType)}`;
     if (!this.#isTerminal) {

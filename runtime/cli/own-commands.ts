@@ -83,7 +83,9 @@ async function findCommand(menu: Menu, path: string[]): Promise<[string[], OwnCo
   return isDomains ? [] : [name, command];
 }
 
-/** `login` and `logout` read flags of their own. A further word leads into a domain of that name. */
+/**
+ * `login` and `logout` read flags of their own. A further word leads into a domain of that name.
+ */
 async function signInCommandIn(
   menu: Menu,
   [first, ...rest]: string[],

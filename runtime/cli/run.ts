@@ -40,7 +40,10 @@ async function confirm(runtime: Runtime, entry: Entry, call: Call): Promise<void
     throw new CapsmithError('cancelled', 'Nothing was done.');
 }
 
-/** With --all the result is the list itself, where a query that was written for one page, such as `rows[].id`, would find nothing. */
+/**
+ * With --all the result is the list itself, where a query that was written for one page, such as
+ * `rows[].id`, would find nothing.
+ */
 function queryOf({ jmespath, all }: OwnValues, items: string | undefined): string | undefined {
   const rest =
     all && items && jmespath?.startsWith(items) ? jmespath.slice(items.length) : undefined;
@@ -76,7 +79,10 @@ async function collect(pages: AsyncIterable<unknown[]>): Promise<Result> {
   return { kind: 'json', text: stringifyJson(lists.flat()) };
 }
 
-/** The call has run, so a failure here is not wrong usage, and the reply to a write must not be lost with it. */
+/**
+ * The call has run, so a failure here is not wrong usage, and the reply to a write must not be lost
+ * with it.
+ */
 async function deliver(
   result: Result,
   output: Output,

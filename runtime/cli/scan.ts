@@ -1,4 +1,5 @@
-// Sorts the words of a command line into flags, values and positionals. It judges nothing, so completion uses it too.
+// Sorts the words of a command line into flags, values and positionals. It judges nothing, so
+// completion uses it too.
 import { type Flag, isSwitch, namesOf, OWN_FLAGS } from './flags.js';
 
 export type Token =
@@ -42,7 +43,10 @@ function findFlag(typed: string, capabilityFlags: readonly Flag[]): FlagToken | 
   return undefined;
 }
 
-/** `--sort -created` has a value. `--title --dry-run` has none, and must not send "--dry-run" as a title. */
+/**
+ * `--sort -created` has a value. `--title --dry-run` has none, and must not send "--dry-run" as a
+ * title.
+ */
 function isValue(word: string): boolean {
   return word !== '--' && !(FLAG.test(word) && (word.startsWith('--') || findFlag(word, [])));
 }
@@ -57,7 +61,8 @@ function takeToken(words: string[], capabilityFlags: readonly Flag[]): Token {
   const next = words[0];
   if (inline !== undefined || token.negated || next === undefined)
     return { ...token, text: inline };
-  // Left as a positional, the last word of `--enabled false` would mean the opposite of what was typed.
+  // Left as a positional, the last word of `--enabled false` would mean the opposite of what was
+  // typed.
   const takesNext = isSwitch(token.flag) ? next === 'true' || next === 'false' : isValue(next);
   return takesNext ? { ...token, text: words.shift() } : token;
 }

@@ -1,4 +1,5 @@
-// Cancels a command's call when the process is told to end, so that the call says what became of it.
+// Cancels a command's call when the process is told to end, so that the call says what became of
+// it.
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function untilSignalled<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {

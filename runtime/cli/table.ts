@@ -31,7 +31,10 @@ function cellOf(value: unknown): string {
 
 const oneLine = (text: string): string => text.replaceAll('\n', '\\n').replaceAll('\t', '\\t');
 
-/** Nested objects become dotted names. A name with a dot of its own is quoted, so two fields never share one. */
+/**
+ * Nested objects become dotted names. A name with a dot of its own is quoted, so two fields never
+ * share one.
+ */
 function flatten(record: Record<string, unknown>, prefix = '', fields: Fields = new Map()): Fields {
   for (const [key, value] of Object.entries(record)) {
     const name =

@@ -15,7 +15,8 @@ export class ReaderGone extends Error {}
 /** Resolves once the data is handed on, so a slow reader holds back the next page. */
 export function print(data: string | Uint8Array): Promise<void> {
   const { stdout } = process;
-  // The callback reports a failure. Unheard, the event would also end the process with a stack trace.
+  // The callback reports a failure. Unheard, the event would also end the process with a stack
+  // trace.
   if (stdout.listenerCount('error') === 0) stdout.on('error', () => {});
   return new Promise((resolve, reject) => {
     stdout.write(

@@ -82,7 +82,9 @@ async function readJson(text: string, label: string): Promise<unknown> {
   }
 }
 
-/** The value that `text` spells exactly in JSON, so `7` is a number and `007` and `1.10` are not. */
+/**
+ * The value that `text` spells exactly in JSON, so `7` is a number and `007` and `1.10` are not.
+ */
 function literalOf(text: string): unknown {
   try {
     const value = parseJson(text);
@@ -159,7 +161,10 @@ function textOf({ flag, text, negated }: FlagToken): string {
   return text ?? 'true';
 }
 
-/** Where text may only be a fixed word, as in "an object, or empty to clear it", any other word is one of the other types. */
+/**
+ * Where text may only be a fixed word, as in "an object, or empty to clear it", any other word is
+ * one of the other types.
+ */
 function typesFor(text: string, { types, choices }: Flag): ValueType[] {
   const others = types.filter((type) => type !== 'string');
   return choices && !choices.includes(text) && others.some((type) => type !== 'null')

@@ -1,6 +1,8 @@
 // Types for calling a capability by its id. `Calls` is a generated table from ids to signatures.
 
-/** An id that is only known at run time is any text. One that is written out must be in the table. */
+/**
+ * An id that is only known at run time is any text. One that is written out must be in the table.
+ */
 export type IdIn<Calls, Id extends string> = string extends Id
   ? Id
   : unknown extends Calls

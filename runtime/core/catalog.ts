@@ -6,7 +6,10 @@ import { domainOf } from './names.js';
 import { once } from './once.js';
 import { didYouMean } from './suggestion.js';
 
-/** Whether a caller is shown a capability. High-risk ones show under `write`, where they need confirming. */
+/**
+ * Whether a caller is shown a capability. High-risk ones show under `write`, where they need
+ * confirming.
+ */
 export function isWithinAccess(
   { mutates, risk }: Pick<Flags, 'mutates' | 'risk'>,
   access: Access,
@@ -51,7 +54,10 @@ export class Catalog {
     );
   }
 
-  /** A hidden capability fails exactly as an unknown one does. With `onlyShown`, so does one beyond `access`. */
+  /**
+   * A hidden capability fails exactly as an unknown one does. With `onlyShown`, so does one beyond
+   * `access`.
+   */
   async find(
     id: string,
     surface: Call['surface'],

@@ -53,7 +53,9 @@ export class Deadline {
 
   readonly cancel = (): void => this.#end('cancelled');
 
-  /** Calls `listener` at the end, or now if that has come. Gives the function that stops waiting. */
+  /**
+   * Calls `listener` at the end, or now if that has come. Gives the function that stops waiting.
+   */
   onEnd(listener: () => void): () => void {
     if (this.ending) listener();
     else this.#listeners.add(listener);

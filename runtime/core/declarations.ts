@@ -1,4 +1,5 @@
-// What generated code declares and the runtime acts on. Everything here is plain data or a lazy loader of it.
+// What generated code declares and the runtime acts on. Everything here is plain data or a lazy
+// loader of it.
 
 import type { FailureRule } from './failure-rule.js';
 import type { DomainFactory } from './handler.js';
@@ -28,7 +29,10 @@ export interface JsonSchema {
 export type Surface = 'mcp' | 'cli' | 'http' | 'service';
 export type Risk = 'normal' | 'high';
 
-/** A value that the manifest fixes and callers never see. A variable's value is masked unless `secret` is false. */
+/**
+ * A value that the manifest fixes and callers never see. A variable's value is masked unless
+ * `secret` is false.
+ */
 export type FixedValue = { value: unknown } | { variable: string; secret?: boolean };
 
 interface CredentialBase {
@@ -44,7 +48,9 @@ export type Grant =
 /** Its URLs may be relative to the API's base URL. */
 export interface OAuthCredential extends CredentialBase {
   type: 'oauth2';
-  /** Absent means `client_credentials`. With either of the two URLs below, people can sign in too. */
+  /**
+   * Absent means `client_credentials`. With either of the two URLs below, people can sign in too.
+   */
   grant?: Grant;
   authorizationUrl?: string;
   deviceAuthorizationUrl?: string;
@@ -71,7 +77,9 @@ export interface OAuthCredential extends CredentialBase {
 /** A token against cross-site requests, which a session must send back. */
 export interface Csrf {
   from: 'cookie' | 'header' | 'html' | 'json';
-  /** Of the cookie, the header, or the page's `input` or `meta`. For `json`, a JMESPath expression. */
+  /**
+   * Of the cookie, the header, or the page's `input` or `meta`. For `json`, a JMESPath expression.
+   */
   name: string;
   /** A path to GET for it, before the login and after it. */
   page?: string;
@@ -128,7 +136,10 @@ export type Credential =
   | AwsCredential
   | CertificateCredential;
 
-/** Alternatives, best first. Each lists the credentials that go out together; `[]` as a whole means none is sent. */
+/**
+ * Alternatives, best first. Each lists the credentials that go out together; `[]` as a whole means
+ * none is sent.
+ */
 export type Security = string[][];
 
 export interface Api {
@@ -154,7 +165,9 @@ export interface Api {
   charset?: string;
 }
 
-/** How a value is written, in OpenAPI's terms. An absent key has OpenAPI's default for its location. */
+/**
+ * How a value is written, in OpenAPI's terms. An absent key has OpenAPI's default for its location.
+ */
 export interface Serialisation {
   style?:
     | 'simple'
@@ -184,7 +197,10 @@ export type Location = 'path' | 'query' | 'querystring' | 'header' | 'cookie' | 
 /** One value on the wire. It comes from `argument`, or else from `fixed`. */
 export interface Parameter extends Serialisation {
   in: Location;
-  /** The wire name. In the body it is a top-level property; `''` there means the whole body, or the rest of it beside named properties. */
+  /**
+   * The wire name. In the body it is a top-level property; `''` there means the whole body, or the
+   * rest of it beside named properties.
+   */
   name: string;
   argument?: string;
   fixed?: FixedValue;
@@ -286,7 +302,10 @@ export type Restrictions = Partial<
   Pick<Capability, 'mutates' | 'destructive' | 'risk' | 'surfaces'>
 >;
 
-/** An operation that a laxer capability's path values must not lead to. A hidden or excluded one is on no surface. In its path, `{**}` spans segments. */
+/**
+ * An operation that a laxer capability's path values must not lead to. A hidden or excluded one is
+ * on no surface. In its path, `{**}` spans segments.
+ */
 export type RestrictedRoute = Pick<Endpoint, 'api' | 'method' | 'path'> & Restrictions;
 
 export interface Tool {
@@ -364,7 +383,10 @@ export interface SearchEntry {
   needs?: string[][];
   /** The same for those that a write can do without. */
   mayNeed?: string[][];
-  /** The kinds of thing whose identifiers it returns: 1 for its main result, less for what comes along. */
+  /**
+   * The kinds of thing whose identifiers it returns: 1 for its main result, less for what comes
+   * along.
+   */
   yields?: Record<string, number>;
   /** Whether it finds things from free text, such as a name. */
   findsByName?: boolean;

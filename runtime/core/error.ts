@@ -47,14 +47,20 @@ export class CapsmithError extends Error {
   /** How long to wait before trying again, where that is known. */
   declare retryAfterSeconds?: number;
 
-  /** `message` gives the cause and the way to mend it. It carries no `cause`, which could hold a secret. */
+  /**
+   * `message` gives the cause and the way to mend it. It carries no `cause`, which could hold a
+   * secret.
+   */
   constructor(code: ErrorCode, message: string, apiStatus?: number) {
     super(message);
     this.code = code;
     this.apiStatus = apiStatus;
   }
 
-  /** The action API's status. An API's 401, 403 or 407 is about our credential, not the caller's, so it stays a 502. */
+  /**
+   * The action API's status. An API's 401, 403 or 407 is about our credential, not the caller's, so
+   * it stays a 502.
+   */
   get httpStatus(): number {
     const status = this.apiStatus ?? 0;
     return status >= 400 && status < 500 && ![401, 403, 407].includes(status)

@@ -42,7 +42,9 @@ export interface StagedFile {
   discard(): Promise<void>;
 }
 
-/** One folder on the host's disk. Nothing outside it is read or written, whatever links it holds. */
+/**
+ * One folder on the host's disk. Nothing outside it is read or written, whatever links it holds.
+ */
 export interface Folder {
   /**
    * Gives nothing unless `path` is a file inside the folder. `allows` is asked about the names that

@@ -4,7 +4,10 @@ import type { Access, Caller, Environment, Progress } from './call.js';
 import type { CallsOf, IdIn, InputOf, ItemOf, OutputOf } from './call-types.js';
 import type { Capability } from './declarations.js';
 
-/** A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the base URL. */
+/**
+ * A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the
+ * base URL.
+ */
 export interface ApiRequest {
   api?: string;
   method: string;

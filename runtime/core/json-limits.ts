@@ -37,7 +37,10 @@ export function assertJsonLimits(text: string): void {
   }
 }
 
-/** For a reply, where only a long one is looked at. Each list or object takes some 100 bytes to parse, from two of text. */
+/**
+ * For a reply, where only a long one is looked at. Each list or object takes some 100 bytes to
+ * parse, from two of text.
+ */
 export function isTooCrowded(text: string): boolean {
   if (text.length <= 2 * MAX_VALUES) return false;
   let count = 0;

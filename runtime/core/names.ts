@@ -37,7 +37,10 @@ export const MAX_TOOL_NAME_LENGTH = 64;
 const TOKEN = '[a-z][a-z0-9]*(?:_[a-z0-9]+)*';
 const CANONICAL_ID = new RegExp(`^${TOKEN}\\.${TOKEN}\\.(${TOKEN})$`);
 
-/** Whether `id` is `<domain>.<resource>.<action>` in lower snake_case, with a standard or added action. */
+/**
+ * Whether `id` is `<domain>.<resource>.<action>` in lower snake_case, with a standard or added
+ * action.
+ */
 export function isCanonicalCapabilityId(id: string, addedActions: readonly string[] = []): boolean {
   const action = CANONICAL_ID.exec(id)?.[1];
   return (

@@ -41,8 +41,9 @@ export type Result = (
   /** Reads a list's reply as it was before masking. A function, so that nothing prints it. */
   page?: () => Promise<Page>;
   /**
-   * Makes it a stream, which only a call that sets `stream` can get. The text is then `[]`, and each
-   * item is a result of its own. The call lasts until they are read or closed, or its deadline.
+   * Makes it a stream, which only a call that sets `stream` can get. The text is then `[]`, and
+   * each item is a result of its own. The call lasts until they are read or closed, or its
+   * deadline.
    */
   items?: AsyncIterable<Result>;
   download?: Download;

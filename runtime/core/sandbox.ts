@@ -7,7 +7,9 @@ export interface ScriptFailure {
   code?: string;
 }
 
-/** Something that the script waits for. The runtime answers with a Settlement of the same number. */
+/**
+ * Something that the script waits for. The runtime answers with a Settlement of the same number.
+ */
 export type ScriptRequest = { number: number; line?: number } & (
   | {
       type: 'call';

@@ -19,7 +19,9 @@ export interface Store {
   get(key: string): Promise<string | undefined>;
   /** Resolves to whether the value was written. */
   set(key: string, value: string, options?: SetOptions): Promise<boolean>;
-  /** With `ifValue`, removes the entry only if it holds that. Resolves to whether one was removed. */
+  /**
+   * With `ifValue`, removes the entry only if it holds that. Resolves to whether one was removed.
+   */
   delete(key: string, ifValue?: string): Promise<boolean>;
   /** Adds one to a count and resolves to it. A new count is forgotten after `ttlMs`. */
   increment(key: string, ttlMs: number): Promise<number>;

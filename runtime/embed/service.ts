@@ -1,4 +1,5 @@
-// The base of every generated service: typed methods, through the same router as the other surfaces.
+// The base of every generated service: typed methods, through the same router as the other
+// surfaces.
 import type { Call } from '../core/call.js';
 import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
 import type { App } from '../core/declarations.js';
@@ -35,7 +36,10 @@ export class ServiceClient<Calls = unknown> {
     this.#runtime = new Reopening(() => openRuntime(app, options));
   }
 
-  /** Waits for the calls in flight, then releases connections and stores. A later call opens them again. */
+  /**
+   * Waits for the calls in flight, then releases connections and stores. A later call opens them
+   * again.
+   */
   close(): Promise<void> {
     return this.#runtime.close();
   }

@@ -5,7 +5,9 @@ import type { Environment } from '../core/call.js';
 import type { App } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 
-/** An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`. */
+/**
+ * An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`.
+ */
 export function projectOf(app: string, entryFile: string): string | undefined {
   const folder = dirname(entryFile);
   return basename(folder) === app && basename(dirname(folder)) === 'build'

@@ -2,7 +2,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { cutOff, type HttpRequest, type HttpResponse, splitTarget } from '../server/http.js';
 
-/** An answer holds memory until it is read, so a caller that reads nothing for this long is dropped. */
+/**
+ * An answer holds memory until it is read, so a caller that reads nothing for this long is dropped.
+ */
 const UNREAD_TIMEOUT_MS = 20_000;
 
 export class NodeRequest implements HttpRequest {

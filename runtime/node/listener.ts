@@ -15,10 +15,15 @@ import { NodeRequest } from './http-request.js';
 import type { Listener } from './serve.js';
 
 const HEADERS_MS = 10_000;
-/** Longer than a balancer keeps an idle connection, so that it never sends on one that we are closing. */
+/**
+ * Longer than a balancer keeps an idle connection, so that it never sends on one that we are
+ * closing.
+ */
 const KEEP_ALIVE_MS = 620_000;
 const MAX_CONNECTIONS = 10_000;
-/** How long an idle connection stays open after SIGTERM, in case a request is already on its way. */
+/**
+ * How long an idle connection stays open after SIGTERM, in case a request is already on its way.
+ */
 const LINGER_MS = 1000;
 
 function explain(error: NodeJS.ErrnoException, host: string, port: number): CapsmithError {
@@ -30,7 +35,9 @@ function explain(error: NodeJS.ErrnoException, host: string, port: number): Caps
   return new CapsmithError('misconfigured', causes[error.code ?? ''] ?? otherwise);
 }
 
-/** Closing the port resets connections that the system has queued for us, so those are taken first. */
+/**
+ * Closing the port resets connections that the system has queued for us, so those are taken first.
+ */
 async function acceptQueued(server: Server): Promise<void> {
   const deadline = now() + LINGER_MS;
   let quietTurns = 0;

@@ -1,4 +1,5 @@
-// While a server runs, whatever a handler or a library prints is a log: masked, and never mixed into the protocol.
+// While a server runs, whatever a handler or a library prints is a log: masked, and never mixed
+// into the protocol.
 import { binaryBytes, binaryString } from '../core/bytes.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 

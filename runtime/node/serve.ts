@@ -34,7 +34,10 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
   return { transport, timeoutMs, app, listener };
 }
 
-/** Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left a timer running. */
+/**
+ * Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left
+ * a timer running.
+ */
 export async function serve(runtime: Runtime): Promise<void> {
   const { timeoutMs, app, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
 
@@ -42,10 +45,12 @@ export async function serve(runtime: Runtime): Promise<void> {
   const stopRequested = new Promise<void>((resolve) => {
     requestStop = resolve;
   });
-  // A repeated SIGTERM changes nothing, because wrappers such as npm pass on a signal that the whole group has had.
+  // A repeated SIGTERM changes nothing, because wrappers such as npm pass on a signal that the
+  // whole group has had.
   process.on('SIGTERM', requestStop).on('SIGHUP', requestStop).once('SIGINT', requestStop);
   let exitCode = 0;
-  // Left to Node, a handler's stray error would be printed unmasked, and would cut off everyone's calls.
+  // Left to Node, a handler's stray error would be printed unmasked, and would cut off everyone's
+  // calls.
   process.on('uncaughtException', (error) => {
     runtime.log(`Stopping, because of an error that nothing caught: ${inspect(error)}`);
     exitCode = 1;

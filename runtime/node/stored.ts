@@ -1,4 +1,5 @@
-// How a built app keeps its declarations: JSON in ASCII, which needs no decoding, with each item of a list on its own line.
+// How a built app keeps its declarations: JSON in ASCII, which needs no decoding, with each item of
+// a list on its own line.
 import { readFileSync } from 'node:fs';
 import { escapeUnit } from '../core/text.js';
 

@@ -43,7 +43,9 @@ export class CallQueue {
     this.#fill();
   }
 
-  /** A running call gives up its place until the person has answered. One refusal stands for all. */
+  /**
+   * A running call gives up its place until the person has answered. One refusal stands for all.
+   */
   confirm(call: Write): Promise<boolean> {
     if (this.#wasDeclined) return Promise.resolve(false);
     return new Promise((resolve, reject) => {

@@ -9,7 +9,9 @@ import { builtInOf } from '../tools/built-ins.js';
 import type { ListedTool } from '../tools/catalog-tools.js';
 
 const MAX_CODE_LENGTH = 200_000;
-/** A script keeps its own time, which stands still while a person is asked. This is the last resort. */
+/**
+ * A script keeps its own time, which stands still while a person is asked. This is the last resort.
+ */
 const OUTER_LIMIT_MS = 24 * 3600 * 1000;
 
 const code: JsonSchema = { type: 'string', maxLength: MAX_CODE_LENGTH };

@@ -35,7 +35,8 @@ export function createOriginCheck(
   );
   const origins = new Set([publicUrl, ...listed].map((url) => url?.origin));
 
-  // Rebinding needs a DNS name, so a server that listens to the network answers to any bare address.
+  // Rebinding needs a DNS name, so a server that listens to the network answers to any bare
+  // address.
   const isOurHost = (hostname: string): boolean =>
     hostnames.has(hostname) || isLoopback(hostname) || (!isLocal && IP_ADDRESS.test(hostname));
 

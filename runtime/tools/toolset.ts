@@ -1,4 +1,5 @@
-// What an MCP client may list and call: each capability as its own tool, or the four tools of search mode.
+// What an MCP client may list and call: each capability as its own tool, or the four tools of
+// search mode.
 
 import {
   ACCESS_LEVELS,
@@ -45,7 +46,9 @@ const FILTER_SCHEMA: JsonSchema = {
   description: 'Optional JMESPath filter for the reply.',
 };
 
-/** MCP makes this a protocol error. An unknown id given to a catalog tool is that tool's own error. */
+/**
+ * MCP makes this a protocol error. An unknown id given to a catalog tool is that tool's own error.
+ */
 export class UnknownTool extends CapsmithError {}
 
 const readers = new Map(
@@ -188,7 +191,9 @@ export class Toolset {
     return lowerAccess(caller.access, this.#runtime.access);
   }
 
-  /** The runtime's own tools that a caller can call. The router refuses a reader those that write. */
+  /**
+   * The runtime's own tools that a caller can call. The router refuses a reader those that write.
+   */
   #ownTools(access: Access): ListedTool[] {
     const searches = this.#searching.includes(access);
     const { MCP_SCRIPTS } = this.#runtime.config;

@@ -29,7 +29,10 @@ beforeAll(async () => {
 });
 afterAll(() => shop.api.close());
 
-/** Each run has an API of its own, so `requests` holds only what it sent. Words are split at spaces unless given as a list. */
+/**
+ * Each run has an API of its own, so `requests` holds only what it sent. Words are split at spaces
+ * unless given as a list.
+ */
 async function run(words, { env = {}, input = '', respond = answer } = {}) {
   const api = await startApi(respond);
   const args = Array.isArray(words) ? words : words.split(' ');

@@ -6,7 +6,10 @@ import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
 
-/** Answers with each reply in turn, and with the last from then on. A function takes over the response. */
+/**
+ * Answers with each reply in turn, and with the last from then on. A function takes over the
+ * response.
+ */
 export function inTurn(...replies) {
   let count = 0;
   return (request, response) => {
@@ -15,7 +18,9 @@ export function inTurn(...replies) {
   };
 }
 
-/** `route` is `METHOD /path`. A parameter's argument is its name, unless it has another or is fixed. */
+/**
+ * `route` is `METHOD /path`. A parameter's argument is its name, unless it has another or is fixed.
+ */
 export function runtimeFor(
   route,
   {
@@ -92,7 +97,9 @@ export async function rig(
   return { ...made, ...server, sent };
 }
 
-/** A server and a command connect through different libraries. `define` is given a `rig` for each. */
+/**
+ * A server and a command connect through different libraries. `define` is given a `rig` for each.
+ */
 export function inServerAndCommand(define) {
   for (const serving of [true, false]) {
     describe(serving ? 'in a server' : 'in a command', () =>

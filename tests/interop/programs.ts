@@ -1,5 +1,6 @@
-// Installs other people's programs for the suites that need them. Each function does nothing when its program is there.
-// The benchmark uses this file too, so it has types and does not import the test runner.
+// Installs other people's programs for the suites that need them. Each function does nothing when
+// its program is there. The benchmark uses this file too, so it has types and does not import the
+// test runner.
 import { type ExecFileOptions, execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';

@@ -3,7 +3,10 @@ import { loadApp } from '../../generator/load/load.js';
 import { formatProblem, ProblemsError } from '../../generator/problems.js';
 import { scratchProject } from '../support/project.js';
 
-/** `app` follows the name and version, so its first line is line 3. `shop` is the capabilities, unindented, and starts at line 3 too. */
+/**
+ * `app` follows the name and version, so its first line is line 3. `shop` is the capabilities,
+ * unindented, and starts at line 3 too.
+ */
 export function shopFiles({ app = '', shop = '', files = {} }) {
   return {
     'manifests/shop/app.yaml': `name: shop\nversion: 1.0.0\n${app}\n`,

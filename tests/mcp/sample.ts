@@ -23,7 +23,10 @@ export const SAMPLE = join(folder, 'sample-server.mjs');
 
 const held = new Map();
 
-/** Echoes the text and the credential. A text that starts with "hold" is answered only on `release()`. */
+/**
+ * Echoes the text and the credential. A text that starts with "hold" is answered only on
+ * `release()`.
+ */
 export const api = await startApi(({ url, headers }, response) => {
   const text = new URL(url, 'http://api').searchParams.get('text');
   if (text === 'missing') return { status: 404, json: { error: 'no such note' } };

@@ -1,4 +1,5 @@
-// A lending library's API, written as many real ones are: no schema has a name, and there is one search for each kind.
+// A lending library's API, written as many real ones are: no schema has a name, and there is one
+// search for each kind.
 const text = { type: 'string' };
 const thing = (...fields) => ({
   type: 'object',

@@ -2,7 +2,10 @@
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
-/** `respond(request, response)` returns `{status, headers, json | body}`, or nothing once it has taken over `response`. */
+/**
+ * `respond(request, response)` returns `{status, headers, json | body}`, or nothing once it has
+ * taken over `response`.
+ */
 export async function startApi(respond: (request, response) => unknown = () => ({})) {
   const requests = [];
   const server = createServer(async (incoming, outgoing) => {

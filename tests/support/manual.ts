@@ -13,7 +13,10 @@ export const filesOf = (page) =>
     .map((block) => /^# (\S+)\n(.*)/s.exec(block)?.slice(1))
     .filter(Boolean);
 
-/** Runs a block of `npx capsmith` and `node` lines, each of which must succeed. Gives what the last one printed. */
+/**
+ * Runs a block of `npx capsmith` and `node` lines, each of which must succeed. Gives what the last
+ * one printed.
+ */
 export async function runLines(block, cwd) {
   let printed = '';
   for (const line of block.trim().split('\n')) {

@@ -16,7 +16,10 @@ import { cleanEnv } from './project.js';
 
 export const BEARER = 'bearer-token-for-tests';
 
-/** Each client with each transport that it supports. v2 speaks 2026-07-28, except over SSE, which that revision lacks. */
+/**
+ * Each client with each transport that it supports. v2 speaks 2026-07-28, except over SSE, which
+ * that revision lacks.
+ */
 export const CONNECTIONS = ['v1', 'v2'].flatMap((client) =>
   ['stdio', 'streamable-http', 'sse'].map((transport) => ({ client, transport })),
 );
@@ -29,7 +32,10 @@ const argumentsOf = (entry) => (Array.isArray(entry) ? entry : [entry, 'mcp']);
 
 export const textOf = (result) => result.content.map((block) => block.text ?? '').join('\n');
 
-/** Starts a web server on a free port. It is killed when the test file ends, if `stop` (SIGTERM; gives the exit code) was not called. */
+/**
+ * Starts a web server on a free port. It is killed when the test file ends, if `stop` (SIGTERM;
+ * gives the exit code) was not called.
+ */
 export async function startServer(entry, env = {}, cwd = undefined) {
   const child = spawn(process.execPath, argumentsOf(entry), {
     cwd,
@@ -74,7 +80,10 @@ export async function startServer(entry, env = {}, cwd = undefined) {
   return { url, origin, child, exited, post, stop, stderr: () => stderr };
 }
 
-/** With `onQuestion(params)`, which returns an elicitation result, the client can be asked to confirm. */
+/**
+ * With `onQuestion(params)`, which returns an elicitation result, the client can be asked to
+ * confirm.
+ */
 async function connectClient(version, transport, onQuestion, speaks2026) {
   const identity = { name: 'tests', version: '1.0.0' };
   const capabilities = onQuestion ? { elicitation: {} } : {};
@@ -117,7 +126,10 @@ export function connectTo(
   );
 }
 
-/** Starts the app and connects: `{client, tools(), call(name, input, options?), stderr(), close()}`, and `server` on the web. */
+/**
+ * Starts the app and connects: `{client, tools(), call(name, input, options?), stderr(), close()}`,
+ * and `server` on the web.
+ */
 export async function connect(
   entry,
   { client = 'v2', transport = 'stdio', env = {}, cwd = undefined, ...options } = {},

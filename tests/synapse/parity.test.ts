@@ -84,7 +84,9 @@ async function commandLine({ id, cli: path }, input) {
   ];
 }
 
-/** Leaves out what must differ: the clock, the caller's name, and which servers run on the store. */
+/**
+ * Leaves out what must differ: the clock, the caller's name, and which servers run on the store.
+ */
 const comparable = (data) =>
   JSON.stringify(data, (key, value) =>
     ['time', 'createdAt', 'caller', 'owner', 'firing', 'servers'].includes(key)

@@ -1,4 +1,5 @@
-// Builds a wire case: a one-operation document, the arguments of one call, and what must go out and come back.
+// Builds a wire case: a one-operation document, the arguments of one call, and what must go out and
+// come back.
 
 const OK = { 200: { description: 'OK' } };
 
@@ -19,7 +20,10 @@ export const bodyOf = (schema, type = 'application/json', more = {}) => ({
   content: { [type]: { schema, ...more } },
 });
 
-/** `at` is `METHOD /path`. `document` and `pathItem` add keys at those levels, and any other key belongs to the operation. */
+/**
+ * `at` is `METHOD /path`. `document` and `pathItem` add keys at those levels, and any other key
+ * belongs to the operation.
+ */
 export function wireCase(
   id,
   {

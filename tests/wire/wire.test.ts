@@ -1,4 +1,5 @@
-// Calls the one tool of each case's document against a real socket, and compares what went out and came back.
+// Calls the one tool of each case's document against a real socket, and compares what went out and
+// came back.
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { declareApp } from '../../generator/declare/app.js';

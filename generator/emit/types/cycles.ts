@@ -1,10 +1,14 @@
-// tsc refuses an alias that reaches itself with no property or array between, as a parent does that lists its subtypes.
+// tsc refuses an alias that reaches itself with no property or array between, as a parent does that
+// lists its subtypes.
 import type { JsonSchema } from '../../../runtime/core/declarations.js';
 import { partsOf } from '../../../runtime/core/schema/flatten.js';
 import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
 import { shapeOf, UNKNOWN, type View } from './shape.js';
 
-/** Whether `start` reaches `goal` by references that are not merged with anything, which stay in the printed type. */
+/**
+ * Whether `start` reaches `goal` by references that are not merged with anything, which stay in the
+ * printed type.
+ */
 function leadsByName(
   start: JsonSchema,
   goal: JsonSchema,
@@ -20,7 +24,10 @@ function leadsByName(
   return reached.has(goal);
 }
 
-/** On a cycle through `definition`, a subtype takes its parent's own properties in place of its name. What is left of one is `unknown`. */
+/**
+ * On a cycle through `definition`, a subtype takes its parent's own properties in place of its
+ * name. What is left of one is `unknown`.
+ */
 export function viewWithin(definition: JsonSchema, definitions: Definitions, view: View): View {
   const reference = (name: string, isMerged: boolean): JsonSchema => {
     const target = definitions(name) ?? UNKNOWN;

@@ -1,4 +1,5 @@
-// Prints type aliases on a thread of their own, beside the other emitters, and remembers them for --watch.
+// Prints type aliases on a thread of their own, beside the other emitters, and remembers them for
+// --watch.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { toolkitPath } from '../../toolkit.js';

@@ -1,5 +1,6 @@
-// Reduces a schema to a shape: one kind of type at each level, which openapi-typescript prints as JSON Schema means it.
-// Given more at once, it joins `properties` and `anyOf` by a union, and drops whatever stands beside a `$ref`.
+// Reduces a schema to a shape: one kind of type at each level, which openapi-typescript prints as
+// JSON Schema means it. Given more at once, it joins `properties` and `anyOf` by a union, and drops
+// whatever stands beside a `$ref`.
 import type { JsonSchema } from '../../../runtime/core/declarations.js';
 import { childrenOf, referencedName } from '../../../runtime/core/schema/walk.js';
 import { commentText } from '../literal.js';
@@ -12,7 +13,9 @@ export interface View {
   inner?: View;
   /** What an int64 past 2^53 is. */
   bigInteger: 'string' | 'bigint';
-  /** A property with a default is always there once `applied`, and need not be given if `filled`. */
+  /**
+   * A property with a default is always there once `applied`, and need not be given if `filled`.
+   */
   defaults?: 'applied' | 'filled';
 }
 
@@ -81,7 +84,8 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
       ? { type: 'object', additionalProperties: others }
       : ANY_OBJECT;
   }
-  // TypeScript applies an index signature to the named properties too, so beside them it must allow anything.
+  // TypeScript applies an index signature to the named properties too, so beside them it must allow
+  // anything.
   return {
     type: 'object',
     properties: Object.fromEntries(members),

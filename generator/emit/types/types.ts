@@ -30,7 +30,10 @@ const BYTES = printStatement({
 const inputOf = (capability: CapabilityModel): JsonSchema => capability.signature().input;
 const outputOf = (capability: CapabilityModel): JsonSchema => capability.signature().output ?? {};
 
-/** Only a plain path of keys can be followed. Any other expression finds nothing, and its items are unknown. */
+/**
+ * Only a plain path of keys can be followed. Any other expression finds nothing, and its items are
+ * unknown.
+ */
 function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Definitions): JsonSchema {
   const step = (
     schemas: JsonSchema[],

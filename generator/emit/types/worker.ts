@@ -1,4 +1,5 @@
-// The thread in which openapi-typescript runs. It gets aliases as JSON, and answers with their source.
+// The thread in which openapi-typescript runs. It gets aliases as JSON, and answers with their
+// source.
 import { parentPort } from 'node:worker_threads';
 import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';

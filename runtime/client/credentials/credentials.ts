@@ -126,7 +126,10 @@ function adviceFor(alternatives: Credential[][], chosen: Chosen[], missing: Cred
     : 'No credential was sent, because none is declared for this operation.';
 }
 
-/** The first alternative that is whole, or else the fullest. One that uses the caller's own credential comes before any other. */
+/**
+ * The first alternative that is whole, or else the fullest. One that uses the caller's own
+ * credential comes before any other.
+ */
 export function chooseCredentials(
   api: Api,
   endpoint: Endpoint,

@@ -49,7 +49,8 @@ export function signalsIn(holders: unknown[]): { more?: boolean; total?: number;
       | boolean
       | undefined;
   const isLast = flag(LAST);
-  // Beside links or a number of pages, `count` is the whole list's. Elsewhere it is as often the page's size.
+  // Beside links or a number of pages, `count` is the whole list's. Elsewhere it is as often the
+  // page's size.
   const isWhole = fields.some(([name]) => name === 'previous' || name === 'pages');
   const totals = fields.filter(([name]) => TOTAL.test(name) || (isWhole && name === 'count'));
   // A bare `total` beside `totalCount` is a sum of something else.

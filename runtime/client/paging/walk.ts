@@ -31,7 +31,9 @@ export interface Step {
   next?: PagePlace | undefined;
   /** `doubtful` items repeat earlier ones, and count only if a later page is `new`. */
   items: 'new' | 'doubtful' | 'none';
-  /** The reply suggests that this is the last page, in words that the manifest does not vouch for. */
+  /**
+   * The reply suggests that this is the last page, in words that the manifest does not vouch for.
+   */
   seemsLast?: boolean;
   /** Why the list is not whole. */
   fault?: string | undefined;

@@ -21,7 +21,10 @@ export function refuse({ source, pinned }: Field, why: string): never {
   );
 }
 
-/** Servers read `Key`, `key[]` and `key[a]` as `key`, and PHP reads a dot or a space as an underscore. */
+/**
+ * Servers read `Key`, `key[]` and `key[a]` as `key`, and PHP reads a dot or a space as an
+ * underscore.
+ */
 function asServersRead(name: string): string {
   return `${name.trim().toLowerCase().replaceAll('[]', '').replaceAll(']', '').replace(/[. ]/g, '_')}[`;
 }

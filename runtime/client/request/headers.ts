@@ -64,7 +64,8 @@ export function addHeaders(headers: HeaderMap, fields: Field[]): void {
   const own = fields.filter((field) => field.in === 'header' && !isCookie(field));
   const reserved = own.filter(({ pinned }) => pinned).map(({ name }) => name);
   for (const field of own) {
-    // A shared front end routes by Host, so a caller who set it could send the credential to another site.
+    // A shared front end routes by Host, so a caller who set it could send the credential to
+    // another site.
     if (
       FRAMING.has(field.name.toLowerCase()) ||
       (!field.pinned && field.name.toLowerCase() === 'host')

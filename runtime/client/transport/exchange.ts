@@ -56,7 +56,10 @@ export interface Intake {
   isStreamed?(reply: Reply): boolean;
   /** The chunks are handed on and not kept, so no limit on a reply's size applies. */
   isPassedOn?: boolean;
-  /** Whether to give a large reply as `chunks` after all. It is asked once, with the start in `body`. */
+  /**
+   * Whether to give a large reply as `chunks` after all. It is asked once, with the start in
+   * `body`.
+   */
   isSaved?(reply: Reply): boolean;
   /** Is handed what gives a large reply's memory back. Without it, that is done on arrival. */
   hold?(release: () => void): void;

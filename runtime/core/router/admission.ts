@@ -1,4 +1,5 @@
-// Which calls are let in: the one count of work in flight, each caller's share of it, and their rate.
+// Which calls are let in: the one count of work in flight, each caller's share of it, and their
+// rate.
 import { type Call, LOCAL_CALLER } from '../call.js';
 import type { Config } from '../config/config.js';
 import { CapsmithError } from '../error.js';
@@ -14,7 +15,9 @@ const RATE_WINDOW_MS = 60_000;
 
 const depthOf = ({ parent }: Call): number => (parent ? 1 + depthOf(parent) : 0);
 
-/** Refusing these would leave a handler's job half done, and the handler's own call has been let in. */
+/**
+ * Refusing these would leave a handler's job half done, and the handler's own call has been let in.
+ */
 const isHandlersOwn = ({ surface }: Call): boolean => surface === 'handler';
 
 function overloaded(cause: string, retryAfterSeconds = 1): CapsmithError {

@@ -50,7 +50,10 @@ export const recordStart: Interceptor = (next) => (call) => {
 };
 
 export class AuditLog {
-  /** Without AUDIT_LOG only a server writes: a command's stderr is its user's, a library's its host's. */
+  /**
+   * Without AUDIT_LOG only a server writes: a command's stderr is its user's, a library's its
+   * host's.
+   */
   isOn: boolean;
   readonly #withArguments: boolean;
   readonly #secrets: Secrets;

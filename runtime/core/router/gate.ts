@@ -9,7 +9,10 @@ import { isRecord } from '../json.js';
 
 type Get = (url: string, timeoutMs: number) => Promise<{ status: number; text: string }>;
 
-/** The variable that the gate's address comes from, which is BASE_URL where the default builds on it. */
+/**
+ * The variable that the gate's address comes from, which is BASE_URL where the default builds on
+ * it.
+ */
 function addressVariableOf({ urlVariable, defaultUrl = '' }: Gate, env: Environment): string {
   return (!env[urlVariable]?.trim() && /\{(\w+)\}/.exec(defaultUrl)?.[1]) || urlVariable;
 }
@@ -46,7 +49,10 @@ export function gateAddress(gate: Gate, env: Environment): string {
   return url.href;
 }
 
-/** Why an answer is not valid, or nothing. The answer itself is not repeated: it is about the subscription, not the call. */
+/**
+ * Why an answer is not valid, or nothing. The answer itself is not repeated: it is about the
+ * subscription, not the call.
+ */
 function faultIn(
   { status, text }: Awaited<ReturnType<Get>>,
   expected: Gate['expect'],
@@ -64,7 +70,10 @@ function faultIn(
   return wrong && `"${wrong[0]}" in the service's answer is not ${JSON.stringify(wrong[1])}`;
 }
 
-/** Resolves while the subscription is valid. Only a valid answer is cached, and concurrent calls share one check. */
+/**
+ * Resolves while the subscription is valid. Only a valid answer is cached, and concurrent calls
+ * share one check.
+ */
 export function createSubscriptionCheck(
   gate: Gate,
   env: Environment,

@@ -1,4 +1,5 @@
-// The one way to a capability. Every surface, handler and script calls it, so no rule can be skipped.
+// The one way to a capability. Every surface, handler and script calls it, so no rule can be
+// skipped.
 import {
   type Call,
   type Caller,
@@ -26,7 +27,9 @@ export interface RouterParts {
   route: Dispatch;
 }
 
-/** Keeps a call open until its stream ends. If nobody reads it, the deadline still ends the call. */
+/**
+ * Keeps a call open until its stream ends. If nobody reads it, the deadline still ends the call.
+ */
 function untilEnd(
   items: AsyncIterable<Result>,
   deadline: Deadline,

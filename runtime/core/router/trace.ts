@@ -2,7 +2,8 @@ import type { Interceptor } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { once } from '../once.js';
 
-// Where version 1 of the OpenTelemetry API keeps a registered provider. Looking here spares loading the API when there is none.
+// Where version 1 of the OpenTelemetry API keeps a registered provider. Looking here spares loading
+// the API when there is none.
 const REGISTRY = Symbol.for('opentelemetry.js.api.1');
 
 const loadApi = once(async () => (await import('@opentelemetry/api')).default);

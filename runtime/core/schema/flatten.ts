@@ -1,9 +1,13 @@
-// One schema in place of a `$ref` and the parts of an `allOf`, for readers that need a value's own properties and type.
+// One schema in place of a `$ref` and the parts of an `allOf`, for readers that need a value's own
+// properties and type.
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
 import { type Definitions, referencedName } from './walk.js';
 
-/** `schema` and all that holds along with it through `$ref` and `allOf`. What is inherited comes before what refines it. */
+/**
+ * `schema` and all that holds along with it through `$ref` and `allOf`. What is inherited comes
+ * before what refines it.
+ */
 export function partsOf(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
   if (!schema.$ref && !schema.allOf) return [schema];
   const parts = new Set<JsonSchema>();
@@ -51,7 +55,9 @@ function combine(keyword: string, earlier: unknown, later: unknown): unknown {
 
 const flattened = new WeakMap<Definitions, WeakMap<JsonSchema, JsonSchema>>();
 
-/** Has no `$ref` of its own. An `allOf` stays only to hold further unions, which cannot be merged. */
+/**
+ * Has no `$ref` of its own. An `allOf` stays only to hold further unions, which cannot be merged.
+ */
 export function flatten(schema: JsonSchema, definitions: Definitions): JsonSchema {
   if (!schema.$ref && !schema.allOf) return schema;
   const known = flattened.get(definitions) ?? new WeakMap<JsonSchema, JsonSchema>();

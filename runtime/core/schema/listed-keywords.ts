@@ -1,10 +1,14 @@
-// The keywords of a listed schema that hold no further schema, in the forms that every client takes.
+// The keywords of a listed schema that hold no further schema, in the forms that every client
+// takes.
 import { utf8Length } from '../bytes.js';
 import type { JsonSchema } from '../declarations.js';
 import { withoutHalfPair } from '../text.js';
 import { choicesOf, type Definitions, typesOf } from './walk.js';
 
-/** How many characters a description may have, and how many bytes an enum, a pattern or the examples. */
+/**
+ * How many characters a description may have, and how many bytes an enum, a pattern or the
+ * examples.
+ */
 export interface Fullness {
   description: number;
   values: number;

@@ -1,4 +1,5 @@
-// The schema that a client is shown: self-contained, in the keywords that every client takes, and small.
+// The schema that a client is shown: self-contained, in the keywords that every client takes, and
+// small.
 import type { JsonSchema } from '../declarations.js';
 import { demandedBy, flatten } from './flatten.js';
 import { BRIEF, FULL, sizeOf, typeOnly, WHOLE } from './listed-keywords.js';
@@ -20,7 +21,10 @@ const STEPS = [
 
 type Entry = [name: string, schema: JsonSchema];
 
-/** Takes all the arguments one step further at a time, the smallest first, for as long as there is room. */
+/**
+ * Takes all the arguments one step further at a time, the smallest first, for as long as there is
+ * room.
+ */
 function deepen(
   sources: Entry[],
   definitions: Definitions,
@@ -53,7 +57,10 @@ function deepen(
   return all.map(({ name, listed }) => [name, listed]);
 }
 
-/** `schema` describes an object. Its properties all stay, and what lies deeper collapses until it fits `budgetBytes`. */
+/**
+ * `schema` describes an object. Its properties all stay, and what lies deeper collapses until it
+ * fits `budgetBytes`.
+ */
 export function listedSchema(
   schema: JsonSchema,
   definitions: Definitions,

@@ -1,4 +1,5 @@
-// One attempt to write a schema out with no `$ref`, down to a given depth. It gives up as soon as it outgrows its room.
+// One attempt to write a schema out with no `$ref`, down to a given depth. It gives up as soon as
+// it outgrows its room.
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
 import { flatten } from './flatten.js';
@@ -108,7 +109,9 @@ export class Listing {
     return this.#room < 0;
   }
 
-  /** `levels` counts properties within properties. Below zero, even a list or a union is only named. */
+  /**
+   * `levels` counts properties within properties. Below zero, even a list or a union is only named.
+   */
   write(given: JsonSchema, levels: number, nesting = 0): JsonSchema {
     if (this.overflowed) return {};
     const schema = flatten(given, this.#definitions);
@@ -145,7 +148,10 @@ export class Listing {
     return listed;
   }
 
-  /** Keeps the type and names the keys. A key with one possible value shows it, since that tells a subtype from its siblings. */
+  /**
+   * Keeps the type and names the keys. A key with one possible value shows it, since that tells a
+   * subtype from its siblings.
+   */
   #collapse(schema: JsonSchema, own: JsonSchema, fullness: Fullness): JsonSchema {
     const { required = [], properties = {} } = schema;
     const keys = Object.entries(properties).map(([name, property]) => {

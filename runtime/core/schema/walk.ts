@@ -1,4 +1,5 @@
-// Moving through a schema. Keys under `properties` are names, never keywords, so every walk goes through here.
+// Moving through a schema. Keys under `properties` are names, never keywords, so every walk goes
+// through here.
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
 
@@ -24,7 +25,9 @@ const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
 ]);
 const PREFIX = '#/$defs/';
 
-/** Finds a shared definition. Names match `[A-Za-z0-9_.-]+`, so they need no escaping in a `$ref`. */
+/**
+ * Finds a shared definition. Names match `[A-Za-z0-9_.-]+`, so they need no escaping in a `$ref`.
+ */
 export type Definitions = (name: string) => JsonSchema | undefined;
 
 export const referenceTo = (name: string): string => PREFIX + name;
@@ -85,7 +88,10 @@ export function reachableDefinitions(
   return Object.fromEntries([...found].sort(([one], [other]) => (one < other ? -1 : 1)));
 }
 
-/** `schema` and every schema that applies to the same value through `$ref`, `allOf`, `anyOf` and `oneOf`. */
+/**
+ * `schema` and every schema that applies to the same value through `$ref`, `allOf`, `anyOf` and
+ * `oneOf`.
+ */
 export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
   if (!schema.$ref && !schema.allOf && !schema.anyOf && !schema.oneOf) return [schema];
   const branches = new Set([schema]);
@@ -97,7 +103,9 @@ export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSc
   return [...branches];
 }
 
-/** The properties that any branch of `schema` declares. The first branch to name one describes it. */
+/**
+ * The properties that any branch of `schema` declares. The first branch to name one describes it.
+ */
 export function propertiesOf(
   schema: JsonSchema,
   definitions: Definitions,

@@ -45,7 +45,10 @@ async function discover(issuer: string): Promise<JWTVerifyGetKey> {
   return createRemoteJWKSet(new URL(`${url}`), { timeoutDuration: TIMEOUT_MS });
 }
 
-/** An issuer that cannot be reached is a 503: a 401 would send clients off to sign in again for nothing. */
+/**
+ * An issuer that cannot be reached is a 503: a 401 would send clients off to sign in again for
+ * nothing.
+ */
 export function issuerKeys(issuer: string, log: (message: string) => void): JWTVerifyGetKey {
   let keys: Promise<JWTVerifyGetKey> | undefined;
   const forget = (): void => {

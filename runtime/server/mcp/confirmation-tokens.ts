@@ -1,5 +1,6 @@
 // The `requestState` that ties an answer to its question: one caller, one call, once, for a short
-// while. An answer counts only while its question is on record, so no restart or replica repeats it.
+// while. An answer counts only while its question is on record, so no restart or replica repeats
+// it.
 import { createRequestStateCodec } from '@modelcontextprotocol/server';
 import { sha256 } from '../../core/bytes.js';
 import { canonicalJson } from '../../core/json.js';

@@ -1,4 +1,5 @@
-// The answer to one request over HTTP: plain JSON, or an event stream once there is progress to send.
+// The answer to one request over HTTP: plain JSON, or an event stream once there is progress to
+// send.
 import { utf8Bytes } from '../../core/bytes.js';
 import { type HttpResponse, jsonResponse } from '../http.js';
 

@@ -1,11 +1,14 @@
-// The JSON-RPC messages that the runtime writes itself. Loading the SDK for them would slow a start.
+// The JSON-RPC messages that the runtime writes itself. Loading the SDK for them would slow a
+// start.
 export type RequestId = string | number;
 
 export const PARSE_ERROR = -32_700;
 export const INVALID_REQUEST = -32_600;
 export const INVALID_PARAMS = -32_602;
 
-/** A fault of the request, as opposed to a tool's own failure. The SDK answers with its `code` too. */
+/**
+ * A fault of the request, as opposed to a tool's own failure. The SDK answers with its `code` too.
+ */
 export class JsonRpcError extends Error {
   readonly code: number;
 

@@ -56,12 +56,16 @@ export class McpApp {
     }
   }
 
-  /** Withdraws the questions that are waiting for a person, whose answers could no longer arrive. */
+  /**
+   * Withdraws the questions that are waiting for a person, whose answers could no longer arrive.
+   */
   stopAsking(): void {
     this.#stopping.abort();
   }
 
-  /** Resolves once every request is answered. A message takes a turn to come in, and one to go out. */
+  /**
+   * Resolves once every request is answered. A message takes a turn to come in, and one to go out.
+   */
   async idle(): Promise<void> {
     const { admission } = this.runtime;
     await nextTurn();

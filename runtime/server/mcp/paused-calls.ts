@@ -1,5 +1,5 @@
-// A script asks in the middle of its work. A 2026 client is asked through a result, and answers with
-// a new request, so the script waits here between the two. It is never started a second time.
+// A script asks in the middle of its work. A 2026 client is asked through a result, and answers
+// with a new request, so the script waits here between the two. It is never started a second time.
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import type { Call } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';

@@ -1,5 +1,6 @@
 // The short way for a tool call that is plainly well formed, which is nearly every message. The SDK
-// would parse it and its result four times over. Any doubt, and every other message, goes to the SDK.
+// would parse it and its result four times over. Any doubt, and every other message, goes to the
+// SDK.
 import type { ClientCapabilities } from '@modelcontextprotocol/server';
 import { isRecord } from '../../core/json.js';
 import { errorMessage, isRequestId, type JsonRpcError, type RequestId } from './json-rpc.js';

@@ -17,7 +17,9 @@ export class Relay {
     this.#runtime = runtime;
   }
 
-  /** On the replica that holds the script. It never rejects: the other side reports a lost store. */
+  /**
+   * On the replica that holds the script. It never rejects: the other side reports a lost store.
+   */
   async listen(
     serial: string,
     isWaiting: () => boolean,

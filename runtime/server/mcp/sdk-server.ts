@@ -19,7 +19,9 @@ export function authInfoOf({ caller, token }: AuthenticatedCaller): AuthInfo {
   return { token, clientId: caller.name, scopes: [], extra: { caller } };
 }
 
-/** How to ask the older client that `server` is connected to. It declared its means at the start. */
+/**
+ * How to ask the older client that `server` is connected to. It declared its means at the start.
+ */
 export function olderClientOf(
   server: Server,
 ): Pick<ToolRequest, 'elicit' | 'clientCapabilities' | 'revision'> {

@@ -18,7 +18,9 @@ export function isAllowed(entries: string[], user: User | undefined): boolean {
   return user !== undefined && entries.some((entry) => matches(entry, user));
 }
 
-/** Anyone may open an account at a public API, and must not get the operator's credentials by it. */
+/**
+ * Anyone may open an account at a public API, and must not get the operator's credentials by it.
+ */
 export function assertNothingIsShared({ app, env, config }: Runtime, ownVariable: string): void {
   if (config.MCP_SIGN_IN_ALLOW.length > 0) return;
   const shared = Object.entries(app.apis)

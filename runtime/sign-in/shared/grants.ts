@@ -90,7 +90,9 @@ export class Grants {
     return (await this.#store()).delete(PREFIX + id);
   }
 
-  /** Spends a code or refresh token of the generation `shown`, and gives the grant as it then is. */
+  /**
+   * Spends a code or refresh token of the generation `shown`, and gives the grant as it then is.
+   */
   async spend(id: string, shown: number): Promise<Grant | 'replayed' | undefined> {
     for (;;) {
       const grant = await this.find(id);

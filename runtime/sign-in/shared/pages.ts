@@ -114,7 +114,9 @@ ${form(asked, buttons)}`,
   );
 }
 
-/** `proof` is how the person shows that the link is theirs. `caller` is who they have shown to be. */
+/**
+ * `proof` is how the person shows that the link is theirs. `caller` is who they have shown to be.
+ */
 export function connectPage(
   asked: Asked,
   proof: 'token' | 'issuer' | { caller: string },

@@ -11,7 +11,9 @@ function typed(value: string, schema: JsonSchema = {}): unknown {
   return String(Number(value)) === value ? Number(value) : value;
 }
 
-/** Gives nothing unless the arguments say all that the link changes in the address that was asked. */
+/**
+ * Gives nothing unless the arguments say all that the link changes in the address that was asked.
+ */
 export function argumentsOfLink(
   link: string,
   asked: string | undefined,

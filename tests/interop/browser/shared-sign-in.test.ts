@@ -1,5 +1,5 @@
-// People sign in to a shared server in Chromium, with a real Gitea as the API and its OAuth provider.
-// With SCREENSHOTS set to a folder, a picture of each page is saved there.
+// People sign in to a shared server in Chromium, with a real Gitea as the API and its OAuth
+// provider. With SCREENSHOTS set to a folder, a picture of each page is saved there.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';

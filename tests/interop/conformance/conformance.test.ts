@@ -28,7 +28,8 @@ const REPLIES = {
 const api = await startApi(({ url }) => REPLIES[url]);
 afterAll(api.close);
 
-// The suite calls tools by fixed names, so the ids are chosen to derive them. High-risk ones ask for input.
+// The suite calls tools by fixed names, so the ids are chosen to derive them. High-risk ones ask
+// for input.
 const reads = (path) => ({ description: `Reads ${path}.`, endpoint: `GET ${path}` });
 const asks = { description: 'Asks first.', endpoint: 'POST /text', mutates: true, risk: 'high' };
 const capabilities = {
@@ -50,7 +51,8 @@ const project = scratchProject({
 });
 const server = await startServer(await buildApp(project, 'conformance'), { BASE_URL: api.origin });
 
-// The suite cannot send a token and the server cannot do without one. This adds it, and changes nothing else.
+// The suite cannot send a token and the server cannot do without one. This adds it, and changes
+// nothing else.
 const relay = createServer((incoming, outgoing) => {
   const headers = [...incoming.rawHeaders, 'authorization', `Bearer ${BEARER}`];
   const passed = request(

@@ -1,4 +1,5 @@
-// The heap is capped far below what the rows would take together, so keeping them anywhere ends the process.
+// The heap is capped far below what the rows would take together, so keeping them anywhere ends the
+// process.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { beforeAll, expect, test } from 'vitest';

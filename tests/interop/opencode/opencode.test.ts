@@ -7,7 +7,10 @@ import { startApi } from '../../support/api.js';
 import { runNode, scratchProject } from '../../support/project.js';
 import { npmPackages, runProgram } from '../programs.js';
 
-/** A model behind the chat completions API. It calls the shop's tool, and then repeats the tool's result. */
+/**
+ * A model behind the chat completions API. It calls the shop's tool, and then repeats the tool's
+ * result.
+ */
 function chat({ url, body }) {
   if (!url.endsWith('/chat/completions')) return { status: 404 };
   const { messages, tools = [] } = JSON.parse(body);

@@ -1,4 +1,5 @@
-// Prism reads each document by itself, and judges the requests that a generated server makes from it.
+// Prism reads each document by itself, and judges the requests that a generated server makes from
+// it.
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';

@@ -1,4 +1,5 @@
-// The server generated from Prometheus's own document, against a real Prometheus that scrapes a small exporter.
+// The server generated from Prometheus's own document, against a real Prometheus that scrapes a
+// small exporter.
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

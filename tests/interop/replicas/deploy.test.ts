@@ -1,4 +1,5 @@
-// No container engine or cluster runs here: the files are checked against their formats, and their commands are run directly.
+// No container engine or cluster runs here: the files are checked against their formats, and their
+// commands are run directly.
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';

@@ -1,4 +1,5 @@
-// 100,000 calls through a built server, against an API that resets, stalls, drips, throttles and echoes its secret.
+// 100,000 calls through a built server, against an API that resets, stalls, drips, throttles and
+// echoes its secret.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';

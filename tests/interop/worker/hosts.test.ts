@@ -1,4 +1,5 @@
-// One app on hosts other than Node: its Worker build in a real workerd, and its usual build on Deno and Bun.
+// One app on hosts other than Node: its Worker build in a real workerd, and its usual build on Deno
+// and Bun.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';

@@ -21,7 +21,9 @@ import type { LiveParts } from '../live.js';
 export interface Tokens {
   accessToken: string;
   refreshToken?: string;
-  /** In milliseconds since 1970, like `renewAt`. Both are absent if the issuer names no lifetime. */
+  /**
+   * In milliseconds since 1970, like `renewAt`. Both are absent if the issuer names no lifetime.
+   */
   expiresAt?: number;
   /** A little before it expires. */
   renewAt?: number;
