@@ -39,14 +39,14 @@ function readAction(wording: Wording): string {
   if (operation.method === 'OPTIONS') return 'describe';
   const isCall = leaf.rest.length === 0 || leaf.verb === 'list' || COMPUTING.has(leaf.verb ?? '');
   const leafVerb = isCall ? leaf.verb : undefined;
+  // Such a verb at the end of a path counts for more than a "get" in the operationId.
   const isPlain =
     leafVerb === 'search' ||
     leafVerb === 'count' ||
-    (leafVerb === 'list' &&
-      !route.isItem &&
-      leaf.rest.length === 0 &&
+    (!route.isItem &&
       !wording.hasItems &&
-      operation.reply() === 'list');
+      leaf.rest.length === 0 &&
+      (leafVerb === 'download' || (leafVerb === 'list' && operation.reply() === 'list')));
   const verb = isPlain ? leafVerb : (named.verb ?? leafVerb);
   if (/^(?:is|has|can)$/.test(leaf.verb ?? '')) return 'check';
   // Some documents "list" a single item.

@@ -10,6 +10,7 @@ import {
   pluralPhrase,
   singular,
   singularPhrase,
+  wordSet,
   wordsOf,
 } from './words.js';
 
@@ -22,6 +23,8 @@ export interface Distinction {
   /** Whether the rival on the busiest path keeps the plain id. */
   sparesMain?: boolean;
 }
+
+const PADDING = wordSet('detailed information returns endpoint currently');
 
 const prefixed = (draft: Draft, words: string[]): Draft => ({
   ...draft,
@@ -36,7 +39,11 @@ const newWords = ({ domain, resource, action, wording }: Draft, words: string[])
     singular,
   );
   return [...new Set(words)]
-    .filter((word) => (word === 'all' || !FILLERS.has(word)) && !used.includes(singular(word)))
+    .filter(
+      (word) =>
+        (word === 'all' || !(FILLERS.has(word) || PADDING.has(word))) &&
+        !used.includes(singular(word)),
+    )
     .map((word) => [word]);
 };
 

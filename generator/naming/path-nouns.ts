@@ -22,7 +22,7 @@ const READ_WORDS = wordSet('get list retrieve fetch find');
 const CALLER = wordSet('me my mine self');
 const WHOLE_LIST = wordSet('all paged paginated');
 /** A phrase with none of these needs no tidying. */
-const SUSPECTS = new Set([...READ_WORDS, ...CALLER, ...WHOLE_LIST, ...PREPOSITIONS, 'id']);
+const SUSPECTS = new Set([...READ_WORDS, ...CALLER, ...WHOLE_LIST, ...PREPOSITIONS, 'id', 'v']);
 
 export const spelledOut = (word: string): string =>
   ABBREVIATIONS.get(singular(word)) ?? singular(word);
@@ -47,6 +47,7 @@ function tidied(words: string[], action: string, isFirst: boolean, isLast: boole
   }
   if (CALLER.has(word)) return isLast && word !== 'my' && action !== 'list' ? words : ['my'];
   const isEmpty =
+    word === 'v' ||
     (READ_WORDS.has(word) && (!isLast || action === 'list' || action === 'get')) ||
     (action === 'list' && WHOLE_LIST.has(word)) ||
     (!isFirst && (isLink || (word === 'id' && !isLast)));
@@ -116,8 +117,11 @@ export function nounsOfPath(
   action: string,
 ): { before: string[][]; after: string[][]; leafIsVerb: boolean } {
   const { verb } = wording.leaf;
+  // A read of `/oauth/authorize` keeps the word, since its action does not say it.
+  const isLost = action === 'get' && !READING.has(verb ?? '') && wording.leaf.rest.length === 0;
   const leafIsVerb =
     verb !== undefined &&
+    !isLost &&
     [action.split('_')[0], wording.named.verb, 'get'].some(
       (other) => other === verb || other === standardVerb(verb),
     );

@@ -112,7 +112,9 @@ function toldObject({ told: { verb, rest } }: Wording): string[] {
 function nounOf(wording: Wording, domain: string[], before: string[][], action: string): string[] {
   const { segments } = wording.route;
   const isCollection = (word?: string): boolean =>
-    segments.some(({ words }) => words.length === 1 && words[0] !== word && isSame(words[0], word));
+    segments.some(
+      ({ words }) => words.length === 1 && isPlural(words[0] ?? '') && isSame(words[0], word),
+    );
   const [first, second] = domain;
   // Under the tag "Conference Commands", `/conferences` still holds conferences.
   if (
@@ -121,12 +123,15 @@ function nounOf(wording: Wording, domain: string[], before: string[][], action: 
     !isCollection(second) &&
     !saysInOrder(wording, first, second)
   )
-    return domain.slice(0, 1);
+    return singularPhrase(domain.slice(0, 1));
   const implied = IMPLIED_OBJECTS.get(action);
   if (implied && spelledOut(domain.join()) === 'authentication') return [implied];
-  if (second || isCollection(first) || (first !== action && !NO_THINGS.has(first ?? '')))
-    return domain.join('_').length > MAX_REPEAT_LENGTH ? domain.slice(-2) : domain;
-  // A domain such as `today` or `search` is no thing, so the thing is looked for around it.
+  const own = domain.join('_').length > MAX_REPEAT_LENGTH ? domain.slice(-2) : domain;
+  const isNoThing =
+    !second && (first === action || NO_THINGS.has(first ?? '') || /[^e]ed$/.test(first ?? ''));
+  const isBareVerb = segments.length === 1 && segments[0]?.words.join() === action;
+  if (isCollection(first) || !(isNoThing || isBareVerb)) return own;
+  // Neither `today` nor `/render` names a thing, so the thing is looked for around them.
   const candidates = [
     implied === 'session' ? [implied] : [],
     before.at(-1) ?? [],
@@ -134,7 +139,7 @@ function nounOf(wording: Wording, domain: string[], before: string[][], action: 
     toldObject(wording),
     implied ? [implied] : [],
   ];
-  return singularPhrase(candidates.find((words) => !words.every(isAdjective)) ?? domain);
+  return singularPhrase(candidates.find((words) => !words.every(isAdjective)) ?? own);
 }
 
 /** In `/users/{id}/starred` it is not users that are starred, and only the summary says what is. */
@@ -149,6 +154,7 @@ function describedNoun({ route, told: { rest } }: Wording, words: string[]): str
 /** A lone word such as `df` or `me` may say less than the operationId's `object` does. */
 function clearerThan(words: string[], object: string[], wording: Wording): string[] {
   if (object.length === 0 || object.length > MAX_PHRASE_LENGTH) return words;
+  if (words.some((word) => ADJECTIVES.has(word) && !object.includes(word))) return words;
   const isUnclear = (word: string): boolean =>
     isAdjective(word) ||
     word.length < 4 ||
@@ -195,7 +201,7 @@ export function chooseResource(wording: Wording, domain: string[], action: strin
     !route.isItem &&
     WHOLE.has(action) &&
     singular(lastWord) === resource.at(-1) &&
-    !(/^an?$/.test(told.rest[0] ?? '') && isSame(told.rest[1], lastWord));
+    !(/^an?$/.test(told.rest[0] ?? '') && told.rest.slice(1, 3).includes(singular(lastWord)));
   const isAll = resource.length > 1 && resource[0] === 'all';
   return {
     resource: isAll ? pluralPhrase(resource) : isWhole ? resource.with(-1, lastWord) : resource,
