@@ -40,7 +40,7 @@ const workerHost: Plugin = {
 function missingFeatures({ name, apis }: AppModel): string[] {
   return Object.values(apis).flatMap(({ credentials }) =>
     Object.entries(credentials)
-      .filter(([, { type }]) => (type as string) === 'certificate')
+      .filter(([, { type }]) => type === 'certificate')
       .map(
         ([key]) =>
           `A Worker cannot send the client certificate "${key}" that manifests/${name}/app.yaml declares.`,

@@ -14,7 +14,7 @@ import {
 } from '../manifest/format.js';
 import { credentialOf } from '../model/api.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
-import { faultInOAuth } from '../model/oauth.js';
+import { faultInOAuth, OAUTH_KEYS } from '../model/oauth.js';
 import { faultInSession } from '../model/session.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
@@ -23,23 +23,7 @@ import type { Problem } from '../problems.js';
 /** The keys that only some types take. */
 const OWN_KEYS: Partial<Record<Credential['type'], (keyof AuthEntry)[]>> = {
   key: ['in', 'name'],
-  oauth2: [
-    'grant',
-    'authorizationUrl',
-    'deviceAuthorizationUrl',
-    'tokenUrl',
-    'revocationUrl',
-    'userInfo',
-    'redirectUri',
-    'scopes',
-    'readScopes',
-    'params',
-    'clientIdVariable',
-    'clientSecretVariable',
-    'usernameVariable',
-    'passwordVariable',
-    'refreshTokenVariable',
-  ],
+  oauth2: OAUTH_KEYS,
   session: ['endpoint', 'form', 'json', 'token', 'in', 'name', 'csrf', 'expiredWhen'],
   aws: ['service', 'region', 'regionVariable', 'accessKeyIdVariable', 'sessionTokenVariable'],
   certificate: ['certificateVariable', 'passphraseVariable'],

@@ -1,6 +1,6 @@
 // The one place where action, method, effects and settings become flags and exposure.
 import type { Flags } from '../../runtime/core/declarations.js';
-import { READ_ACTIONS } from '../../runtime/core/names.js';
+import { READ_ACTIONS, WRITE_ACTIONS } from '../../runtime/core/names.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { actionOf } from '../naming/id-rules.js';
@@ -9,17 +9,6 @@ import { wordSet } from '../naming/words.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, type Reach, SURFACES } from './model.js';
 import type { LayeredSettings } from './rules.js';
-
-const WRITE_ACTIONS: readonly string[] = [
-  'create',
-  'update',
-  'replace',
-  'rename',
-  'delete',
-  'enable',
-  'disable',
-  'execute',
-];
 
 /** Added actions that are reads on an endpoint whose method is one. */
 const READ_ENDPOINT_ACTIONS = wordSet(`find query filter lookup fetch retrieve show view browse

@@ -21,6 +21,16 @@ const GRANT_KEYS = {
   refreshTokenVariable: 'refresh_token',
 } as const;
 
+/** The keys of a manifest entry that only this type takes. */
+export const OAUTH_KEYS: (keyof AuthEntry)[] = [
+  'grant',
+  'tokenUrl',
+  'clientIdVariable',
+  'clientSecretVariable',
+  ...COPIED,
+  ...(Object.keys(GRANT_KEYS) as (keyof typeof GRANT_KEYS)[]),
+];
+
 const RESERVED_PARAMS =
   /^(?:grant_type|client_(?:id|secret)|response_type|redirect_uri|state|code.*|username|password|refresh_token|scope)$/;
 

@@ -4,7 +4,7 @@ import { canonicalNumber, Decimal, decimalsWritten, exactNumber, isNumeric } fro
 import { once } from './once.js';
 
 /** A string in valid JSON. The usual loop over its escapes overflows the stack on millions. */
-export const JSON_STRING = String.raw`"(?:[^"\\]*"|[^]*?(?<!\\)(?:\\\\)*")`;
+const JSON_STRING = String.raw`"(?:[^"\\]*"|[^]*?(?<!\\)(?:\\\\)*")`;
 const STRING_OR_SPACE = new RegExp(String.raw`(${JSON_STRING})|\s+`, 'g');
 /** A double holds any number of up to 15 digits with a short exponent. */
 const LONG = String.raw`-?\d(?:[\d.]{15}[\d.]*(?:[eE][+-]?\d+)?|[\d.]*[eE][+-]?\d\d\d+)`;

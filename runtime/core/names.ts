@@ -1,13 +1,7 @@
 // A capability's id, and the public names that derive from it.
 
-export const CAPABILITY_ACTIONS = [
-  'list',
-  'get',
-  'search',
-  'count',
-  'describe',
-  'inspect',
-  'read',
+const READS = ['list', 'get', 'search', 'count', 'describe', 'inspect', 'read'] as const;
+const WRITES = [
   'create',
   'update',
   'replace',
@@ -18,16 +12,9 @@ export const CAPABILITY_ACTIONS = [
   'execute',
 ] as const;
 
-/** The actions that change nothing. */
-export const READ_ACTIONS: readonly string[] = [
-  'list',
-  'get',
-  'search',
-  'count',
-  'describe',
-  'inspect',
-  'read',
-];
+export const CAPABILITY_ACTIONS = [...READS, ...WRITES] as const;
+export const READ_ACTIONS: readonly string[] = READS;
+export const WRITE_ACTIONS: readonly string[] = WRITES;
 
 /** A built app's own commands, which no domain may be named after. */
 export const RESERVED_DOMAINS: readonly string[] = ['mcp', 'doctor', 'completion', 'help'];

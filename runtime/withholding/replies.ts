@@ -33,7 +33,7 @@ function notesOn(withheld: Set<Field>): string[] {
 }
 
 /** A header is withheld under a field's name, with or without `X-` before it. */
-export function withholdInMeta<Reply extends { meta?: Meta }>(reply: Reply, fields: Fields): Reply {
+function withholdInMeta<Reply extends { meta?: Meta }>(reply: Reply, fields: Fields): Reply {
   if (!reply.meta) return reply;
   const findings: Findings = { fields, withheld: new Set() };
   const { headers, followUp } = reply.meta;

@@ -8,7 +8,7 @@ export const MANY = '{**}';
 export type Shape = (string[] | null)[];
 
 /** `racks/*` as `racks/{}`. */
-export const routeOfGlob = (glob: string): string =>
+const routeOfGlob = (glob: string): string =>
   glob.replace(/\*+/g, (stars) => (stars === '*' ? '{}' : MANY));
 
 /** A path template in which each value that spans segments is spelled out. */
