@@ -4,6 +4,7 @@ import { once } from '../runtime/core/once.js';
 import type { Context } from './context.js';
 import { http, stdio } from './jobs/calls.js';
 import { features, surfaces } from './jobs/features.js';
+import { files } from './jobs/files.js';
 import { generate, kubb, watch } from './jobs/generate.js';
 import { gitea } from './jobs/gitea.js';
 import { signin } from './jobs/sign-in.js';
@@ -22,7 +23,7 @@ import {
 } from './workspace.js';
 
 const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli };
-const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, signin, sizes };
+const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, files, signin, sizes };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);
 const unknown = wanted.find((name) => !Object.hasOwn(JOBS, name));
