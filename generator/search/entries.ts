@@ -38,6 +38,9 @@ function choicesOf(schema: JsonSchema, definitions: Definitions): string[] {
   return choices.length <= MAX_CHOICES ? choices : [];
 }
 
+const isFile = (schema: JsonSchema, definitions: Definitions): boolean =>
+  branchesOf(schema, definitions).some((branch) => branch['x-file']);
+
 function typeName(schema: JsonSchema, definitions: Definitions): string {
   const types = [...typesOf(schema, definitions)].filter((type) => type !== 'null');
   const choices = choicesOf(schema, definitions).join('|');
@@ -78,6 +81,12 @@ const describe = perCapability(
       (isSearch || !mutates) &&
       (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
     const details = description.startsWith(title) ? description.slice(title.length) : description;
+    // Documents seldom use these words, and callers nearly always do.
+    const transfers = [
+      !mutates && output && isFile(output, outputDefinitions) ? 'download' : '',
+      properties.some(([, schema]) => isFile(schema, inputDefinitions)) ? 'upload' : '',
+    ];
+    const pathWords = http?.path.replace(/\{[^}]*\}/g, '') ?? '';
     return {
       id,
       summary: title,
@@ -91,7 +100,7 @@ const describe = perCapability(
       required: Object.fromEntries(
         required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
       ),
-      names: distinctWords([http?.path.replace(/\{[^}]*\}/g, '') ?? '', ...keywords], Infinity),
+      names: distinctWords([pathWords, ...keywords, ...transfers], Infinity),
       takes: distinctWords(
         properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
       ),

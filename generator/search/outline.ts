@@ -1,12 +1,13 @@
 // What a capability returns, in compact TypeScript: enough to write a script or a JMESPath filter.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
   branchesOf,
   type Definitions,
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { field, listOf, typeName, unionOf } from '../../runtime/tools/search/notation.js';
+import { FILE, field, listOf, typeName, unionOf } from '../../runtime/tools/search/notation.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
@@ -19,6 +20,16 @@ const MAX_OUTLINE_DEPTH = 4;
 /** The fields by which an object that is not written out is told from others, the best first. */
 const LABELS = ['id', 'login', 'name', 'number', 'key', 'sha', 'title'];
 const MAX_LABELS = 2;
+/** An object with a label and more fields than this is a record, however short its outline is. */
+const MAX_ENVELOPE_FIELDS = 6;
+
+const itemsOf = (schema: JsonSchema, definitions: Definitions): JsonSchema | undefined =>
+  branchesOf(schema, definitions).find((branch) => branch.items)?.items;
+
+function givesRecords(output: JsonSchema, definitions: Definitions): boolean {
+  const properties = propertiesOf(itemsOf(output, definitions) ?? output, definitions);
+  return properties.size > MAX_ENVELOPE_FIELDS && LABELS.some((name) => properties.has(name));
+}
 
 /** An object takes one level of `depth`, and a list half of one. */
 type Sketcher = (schema: JsonSchema, depth: number) => string;
@@ -27,7 +38,7 @@ function createSketcher(definitions: Definitions): Sketcher {
   // Most replies are built from the same few definitions.
   const known = new Map<unknown, string[]>();
   const draw = (schema: JsonSchema, depth: number): string => {
-    const items = branchesOf(schema, definitions).find((branch) => branch.items)?.items;
+    const items = itemsOf(schema, definitions);
     if (items) return depth < 0 ? 'any[]' : listOf(sketch(items, depth - 0.5));
     const properties = propertiesOf(schema, definitions);
     if (properties.size === 0)
@@ -72,17 +83,25 @@ function fitted(outline: string, most: number): string {
   return end ? outline.slice(0, end) + closers.join('') : 'object';
 }
 
-const outlineOf = perCapability(({ signature, mutates }, sketch: Sketcher): string | undefined => {
+interface Drawing {
+  sketch: Sketcher;
+  definitions: Definitions;
+}
+
+const outlineOf = perCapability(({ signature, mutates }, { sketch, definitions }: Drawing): string | undefined => {
   const { output } = signature();
   if (!output) return undefined;
+  if (flatten(output, definitions)['x-file']) return FILE;
   // Callers seldom read much of what a write returns.
   const envelopeLength = mutates ? ENVELOPE_LENGTH / 4 : ENVELOPE_LENGTH;
   let best = '';
   for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
     const drawn = sketch(output, depth);
     // A cut outline that names an envelope's items says more than a whole one that does not.
-    if (drawn.length > BRIEF_LENGTH)
-      return best.length > envelopeLength ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
+    if (drawn.length > BRIEF_LENGTH) {
+      const isEnough = best.length > envelopeLength || (best && givesRecords(output, definitions));
+      return isEnough ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
+    }
     best = drawn;
     if (!drawn.includes('…')) break;
   }
@@ -90,10 +109,11 @@ const outlineOf = perCapability(({ signature, mutates }, sketch: Sketcher): stri
 });
 
 export function declareOutlines(model: AppModel): Record<string, string> {
-  const sketch = createSketcher(model.outputDefinitions);
+  const definitions = model.outputDefinitions;
+  const drawing = { sketch: createSketcher(definitions), definitions };
   const outlines = exposedOf(capabilitiesOf(model), 'mcp').map((capability) => [
     capability.id,
-    outlineOf(capability, sketch),
+    outlineOf(capability, drawing),
   ]);
   return Object.fromEntries(outlines.filter(([, outline]) => outline));
 }

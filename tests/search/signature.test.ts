@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { RESUME_SCHEMA } from '../../runtime/tools/pages/resume-argument.js';
 import { type Described, signaturesOf } from '../../runtime/tools/search/signature.js';
 
 const described = (id, properties, { returns, ...flags }: Record<string, unknown> = {}) =>
@@ -36,4 +37,10 @@ test('a shared result is written once, and a paged list says that it has .all', 
     'api.a.b.list(): T1[] // Does it. Paged: .all(arguments) gives every item',
     'api.a.b.delete(): T1 // Does it. Destructive. High risk',
   ]);
+});
+
+test("a bookmark is left out, and an API's own argument of that name is not", () => {
+  expect(
+    signaturesOf([described('a.b.list', { resume: text, resumeList: RESUME_SCHEMA })]),
+  ).toEqual(['api.a.b.list({resume?}): unknown // Does it']);
 });

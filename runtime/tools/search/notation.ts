@@ -2,6 +2,9 @@
 
 const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 
+/** The result of a download. What a caller holds then depends on the surface. */
+export const FILE = 'file';
+
 /** In single quotes, which need no escape inside JSON text. */
 export function literal(value: unknown): string {
   const json = JSON.stringify(value);

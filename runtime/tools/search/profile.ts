@@ -56,8 +56,10 @@ export function profilesOf(entries: SearchEntry[]): {
 }
 
 /** Whether it does the sort of thing that is asked for. */
-function agreement({ intents, action }: Profile, ask: Ask, mentioned: Set<string>): number {
-  const { changes, onlyAsks } = ask;
+function agreement({ intents, action, titles }: Profile, ask: Ask, mentioned: Set<string>): number {
+  const { verbs, changes, onlyAsks } = ask;
+  const getsOne = action === 'get' && titles[1]?.[0] !== 'list';
+  if (getsOne && verbs.size === 1 && verbs.has('list') && onlyAsks) return WEIGHTS.single;
   if (intents.includes('read')) return onlyAsks ? 1 : WEIGHTS.read;
   if (onlyAsks) return WEIGHTS.unwanted;
   if (mentioned.has(action) || intents.some((intent) => changes.has(intent))) return 1;

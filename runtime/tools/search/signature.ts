@@ -3,7 +3,8 @@ import type { Capability, JsonSchema, Tool } from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { shorten } from '../../core/schema/listed-keywords.js';
 import { alternativesOf } from '../../core/schema/walk.js';
-import { field, listOf, literal, typeName, unionOf } from './notation.js';
+import { RESUME_SCHEMA } from '../pages/resume-argument.js';
+import { FILE, field, listOf, literal, typeName, unionOf } from './notation.js';
 import { termsOf } from './words.js';
 
 export interface Described {
@@ -79,8 +80,15 @@ function noteOf(name: string, schema: JsonSchema, known: Set<string>): string {
   return schema.default ? oneLine(`default ${literal(schema.default)}`, MAX_NOTE_LENGTH) : '';
 }
 
-function argumentsOf({ id, title, inputSchema }: Tool): string {
-  const { properties = {}, required = [] } = inputSchema;
+function argumentsOf({ id, title, inputSchema: listed }: Tool): string {
+  // A script cannot pass a bookmark, and a single call gets its name from `nextPage`.
+  const properties = Object.fromEntries(
+    Object.entries(listed.properties ?? {}).filter(
+      ([, { description }]) => description !== RESUME_SCHEMA.description,
+    ),
+  );
+  const inputSchema = { ...listed, properties };
+  const { required = [] } = listed;
   if (Object.keys(properties).length === 0) return '';
   const known = new Set([...EMPTY_TERMS, ...termsOf(`${id} ${title}`)]);
   let depth = MAX_DEPTH;
@@ -101,6 +109,7 @@ function signatureOf({ capability, tool, returns = 'unknown' }: Described): stri
     tool.description.startsWith('Deprecated.') && 'Deprecated',
     destructive ? 'Destructive' : mutates && 'Mutates',
     risk === 'high' && 'High risk',
+    returns === FILE && 'In a script, upload it as it is, or await readBase64(it)',
     paging && `Paged: .all(arguments) gives every item${paging.items ? ` of ${paging.items}` : ''}`,
   ];
   return `api.${id}(${argumentsOf(tool)}): ${returns} // ${remarks.filter(Boolean).join('. ')}`;

@@ -36,8 +36,9 @@ export const intentsOf = (term: string): Intent[] => INTENTS.get(term) ?? [];
 
 export const isSharedVerb = (term: string): boolean => INTENTS.has(term);
 
-/** Verbs that some APIs have as their own, and that others leave to a create, update or delete. */
+/** Verbs that some APIs have as their own, and that others leave to one of the shared verbs. */
 const IMPLIED = tableOf<Intent>([
+  ['download', ['read']],
   [
     `send write open start begin trigger launch run invite schedule book order record log report
      file raise request comment reply subscribe generate issue place share grant pay refund bill

@@ -60,6 +60,8 @@ export const WEIGHTS = {
   read: 0.65,
   otherChange: 0.6,
   unwanted: 0.35,
+  /** The read of one thing, when a list is all that is asked for. */
+  single: 0.75,
   /** How much of a word is used up by a result that matches it best. */
   used: 0.3,
   /** A look-up, beside the result that needs it, and how much of the need one look-up meets. */
