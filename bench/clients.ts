@@ -40,7 +40,7 @@ const MODERN = {
   'io.modelcontextprotocol/clientCapabilities': {},
 };
 
-function sessionOf(child: ChildProcess, send: Send): Session {
+function sessionOf(child: ChildProcess, send: Send, endWith: NodeJS.Signals = 'SIGKILL'): Session {
   return {
     pid: child.pid,
     tools: async () => (await send('tools/list', {})).result?.tools ?? [],
@@ -51,7 +51,7 @@ function sessionOf(child: ChildProcess, send: Send): Session {
       // A model reads every block, so all of them count as the answer.
       return (result.content ?? []).map((block) => block.text ?? JSON.stringify(block)).join('\n');
     },
-    close: () => (child.kill('SIGKILL') ? once(child, 'exit') : Promise.resolve()),
+    close: () => (child.kill(endWith) ? once(child, 'exit') : Promise.resolve()),
   };
 }
 
@@ -107,12 +107,12 @@ export interface WebSession extends Session {
 }
 
 export async function overHttp(
-  launch: (port: string) => { args: string[]; env?: Record<string, string> },
+  launch: (port: string) => { args: string[]; env?: Record<string, string>; endWith?: NodeJS.Signals },
   era: 'old' | 'new',
   tokenAt: (origin: string) => Promise<string> | string = () => BEARER,
 ): Promise<WebSession> {
   const port = String(await freePort());
-  const { args, env } = launch(port);
+  const { args, env, endWith } = launch(port);
   const child = spawn(process.execPath, args, { env: childEnv(env), stdio: 'ignore' });
   const pool = new Pool(`http://127.0.0.1:${port}`);
   child.on('exit', () => pool.destroy());
@@ -178,7 +178,7 @@ export async function overHttp(
     await sleep(200);
   }
   return {
-    ...sessionOf(child, send),
+    ...sessionOf(child, send, endWith),
     post: async (path, body) => (await post(path, body)).body.text(),
   };
 }

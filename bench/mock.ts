@@ -16,6 +16,14 @@ const LARGE_REPLY = Buffer.from(
   JSON.stringify(Array.from({ length: LARGE_REPLY_ITEMS }, (_, id) => issue(id))),
 );
 
+export const LONG_STREAM_ITEMS = 100_000;
+const linesOf = (count: number): string =>
+  Array.from({ length: count }, (_, id) => `{"id":${id},"message":"Line ${id}"}\n`).join('');
+const STREAMS: Record<string, string> = {
+  '/short.jsonl': linesOf(10),
+  '/long.jsonl': linesOf(LONG_STREAM_ITEMS),
+};
+
 function replyTo(path: string, received: number): string | Buffer {
   if (path.includes('validaTokenPoliza')) return '{"response":"OK","vigente":true}';
   if (path === '/token') return '{"access_token":"bench-own-token-0123456789","expires_in":3600}';
@@ -37,10 +45,11 @@ export async function startMock(): Promise<{ origin: string; close(): void }> {
       received += chunk.length;
     });
     request.on('end', () => {
-      const body = replyTo(request.url?.split('?')[0] ?? '', received);
+      const path = request.url?.split('?')[0] ?? '';
+      const body = STREAMS[path] ?? replyTo(path, received);
       response
         .writeHead(200, {
-          'content-type': 'application/json',
+          'content-type': path in STREAMS ? 'application/x-ndjson' : 'application/json',
           'content-length': Buffer.byteLength(body),
         })
         .end(body);

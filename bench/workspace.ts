@@ -118,6 +118,13 @@ export function buildSmallProject(): Promise<Project> {
   return buildProject(folder, join(folder, 'api.json'));
 }
 
+/** Builds the app `api` from hand-written manifests, and gives its entry. */
+export async function buildManifests(name: string, files: Record<string, string>): Promise<string> {
+  const cwd = freshFolder(name, { 'package.json': '{}', ...files });
+  await runScript([CAPSMITH, 'build', 'api'], { cwd });
+  return join(cwd, 'build/api/main.mjs');
+}
+
 export const generatorArguments = (output: string, origin: string, document = GITHUB): string[] => [
   peerCommand('openapi-mcp-generator'),
   '-i',

@@ -10,9 +10,9 @@ import {
 import { overStdio } from '../clients.js';
 import { type Context, callRate, serveOverHttp, USER, using } from '../context.js';
 import { expectIn, interleave, runScript, timed } from '../measure.js';
-import { LARGE_REPLY_ITEMS } from '../mock.js';
+import { LARGE_REPLY_ITEMS, LONG_STREAM_ITEMS } from '../mock.js';
 import { printHead, printRow, withUnit } from '../report.js';
-import { freshFolder } from '../workspace.js';
+import { buildManifests, freshFolder } from '../workspace.js';
 
 const UPLOAD_BYTES = 50_000_000;
 const QUERIES = [
@@ -22,6 +22,16 @@ const QUERIES = [
   'rerun the failed workflow',
   'who starred my repo?',
 ];
+
+const REPLY_MANIFESTS = {
+  'manifests/api/app.yaml':
+    '{name: api, version: 1.0.0, description: Replies., api: {auth: {token: {type: bearer}}}}',
+  'manifests/api/reply.yaml': `{domain: reply, capabilities: {
+    reply.short_stream.list: {description: Streams., endpoint: GET /short.jsonl},
+    reply.long_stream.list: {description: Streams., endpoint: GET /long.jsonl},
+    reply.user.get: {description: Gets one., endpoint: GET /users/mona, withhold: [login]},
+    reply.issue.list: {description: Lists them., endpoint: GET /issues, withhold: [login]}}}`,
+};
 
 interface Case {
   name: string;
@@ -36,6 +46,11 @@ interface Case {
   wantedOverMcp?: string;
 }
 
+interface AgentTool {
+  name: string;
+  execute(input: object): Promise<{ content: { text: string }[] }>;
+}
+
 async function throughSurfaces({
   name,
   entry,
@@ -46,16 +61,28 @@ async function throughSurfaces({
   wanted,
   wantedOverMcp = wanted,
 }: Case): Promise<void> {
-  const service = (
-    await import(pathToFileURL(join(dirname(entry), 'service.mjs')).href)
-  ).createService({ env });
+  const app = await import(pathToFileURL(join(dirname(entry), 'service.mjs')).href);
+  const service = app.createService({ env });
+  const handler = app.createHandler({
+    env,
+    authenticate: () => ({ name: 'bench', access: 'write' }),
+  });
+  const tools: AgentTool[] = await app.createTools({ env: { ...env, MCP_TOOLS: 'all' } });
+  const tool = tools.find((each) => each.name === capabilityIdToMcpTool(id)) as AgentTool;
+  const action = (): string => JSON.stringify({ action: id, ...input });
+  const throughHandler = async (): Promise<string> => {
+    const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: action() };
+    return (await handler.fetch(new Request('http://localhost/api', init))).text();
+  };
   const checked = (call: () => Promise<string>, text: string) => () =>
     timed(async () => expectIn(await call(), text));
   const times = await using(overStdio([entry, 'mcp'], env), (mcp) =>
     using(serveOverHttp(entry, env), (web) =>
       interleave({
         mcp: checked(() => mcp.call(capabilityIdToMcpTool(id), input), wantedOverMcp),
-        http: checked(() => web.post('/api', JSON.stringify({ action: id, ...input })), wanted),
+        http: checked(() => web.post('/api', action()), wanted),
+        handler: checked(throughHandler, wanted),
+        tools: checked(async () => (await tool.execute(input)).content[0]?.text ?? '', wantedOverMcp),
         service: checked(
           async () => JSON.stringify(await service[capabilityIdToServiceMethod(id)](input)),
           wanted,
@@ -72,7 +99,7 @@ async function throughSurfaces({
       }),
     ),
   );
-  await service.close();
+  await Promise.all([service.close(), handler.close()]);
   printRow(name, ...Object.values(times).map((time) => withUnit(time)));
 }
 
@@ -103,6 +130,7 @@ export async function surfaces({ github, env }: Context): Promise<void> {
     synapse,
   );
   await runScript([synapse.entry, 'database', 'sql', 'execute', '--sql', fill, '--yes'], synapse);
+  const replies = { entry: await buildManifests('replies', REPLY_MANIFESTS), env, input: {}, words: [] };
   const repository = { owner: 'octo', repo: 'hello' };
   const cases: Case[] = [
     {
@@ -131,6 +159,16 @@ export async function surfaces({ github, env }: Context): Promise<void> {
       words: ['octo', 'hello'],
       wanted: `Issue ${LARGE_REPLY_ITEMS - 1}`,
       wantedOverMcp: `"total":${LARGE_REPLY_ITEMS}`,
+    },
+    { name: 'A small GET with a field withheld', ...replies, id: 'reply.user.get', wanted: '"login":"[withheld]"' },
+    { name: 'A 5 MB reply with a field of each item withheld', ...replies, id: 'reply.issue.list', wanted: '"login":"[withheld]"' },
+    { name: 'A stream of 10 lines', ...replies, id: 'reply.short_stream.list', wanted: '"Line 9"' },
+    {
+      name: 'A stream of 100,000 lines',
+      ...replies,
+      id: 'reply.long_stream.list',
+      wanted: `"Line ${LONG_STREAM_ITEMS - 1}"`,
+      wantedOverMcp: `"total":${LONG_STREAM_ITEMS}`,
     },
     {
       name: 'A 50 MB upload',
@@ -168,6 +206,8 @@ export async function surfaces({ github, env }: Context): Promise<void> {
     'Call',
     'MCP (stdio)',
     'Action API',
+    '`createHandler`',
+    '`createTools`',
     'Service method',
     'CLI (whole process)',
   );

@@ -1,19 +1,19 @@
 // What a signed-in call costs beside one with a listed token, through each store. It reads the
-// server's CPU time from /proc, and measures Redis too if BENCH_STORE_URL names a server.
+// server's CPU time from /proc, and measures Valkey too if micromamba is there to install it.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
+import { findProgram, freePort } from '../../tests/interop/programs.js';
+import { startValkey, urlOf } from '../../tests/interop/valkey-server.js';
 import { overHttp, type Session } from '../clients.js';
 import { type Context, callRate, serveOverHttp } from '../context.js';
-import { interleave, runScript, type Sample } from '../measure.js';
+import { interleave, type Sample } from '../measure.js';
 import { printHead, printRow, withUnit } from '../report.js';
-import { CAPSMITH, freshFolder } from '../workspace.js';
+import { buildManifests, freshFolder } from '../workspace.js';
 
 const TARGET = 1.2;
 const MICROSECONDS_PER_TICK = 10_000;
 
 const FILES = {
-  'package.json': '{}',
   'manifests/api/app.yaml': `{name: api, version: 1.0.0, description: Users., api: {auth: {id: {
     type: oauth2, grant: authorization_code, authorizationUrl: /authorize, tokenUrl: /token,
     userInfo: {url: /users/mona}}}}}`,
@@ -80,10 +80,7 @@ async function cpuPerCall(session: Session): Promise<Sample> {
 }
 
 export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): Promise<void> {
-  const cwd = freshFolder('sign-in', FILES);
-  await runScript([CAPSMITH, 'generate'], { cwd });
-  await runScript([CAPSMITH, 'build', 'api'], { cwd });
-  const entry = join(cwd, 'build/api/main.mjs');
+  const entry = await buildManifests('sign-in', FILES);
   const signedIn = (STORE_URL: string): Promise<Session> => {
     const own = { BASE_URL: origin, MCP_SIGN_IN: 'api', CLIENT_ID: 'bench', TRANSPORT: 'http' };
     const store = { STORE_URL, STORE_KEY: 'bench-store-key-0123456789-0123456789' };
@@ -93,11 +90,12 @@ export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): 
     });
     return overHttp(launch, 'new', signIn);
   };
-  const { BENCH_STORE_URL } = process.env;
+  const port = await freePort();
+  const valkey = findProgram('micromamba') && (await startValkey('--port', port));
   const sessions = Object.entries({
     plain: await serveOverHttp(entry, env),
-    'Signed in, with the folder': await signedIn(`file:${join(cwd, 'store')}`),
-    ...(BENCH_STORE_URL && { 'Signed in, with Redis': await signedIn(BENCH_STORE_URL) }),
+    'Signed in, with the folder': await signedIn(`file:${freshFolder('sign-in-store')}`),
+    ...(valkey && { 'Signed in, with Valkey': await signedIn(urlOf(port)) }),
   });
   try {
     const runs = Object.fromEntries(sessions.map(([name, each]) => [name, () => cpuPerCall(each)]));
@@ -112,5 +110,6 @@ export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): 
     }
   } finally {
     await Promise.all(sessions.map(([, each]) => each.close()));
+    if (valkey) await valkey.stop();
   }
 }
