@@ -107,7 +107,11 @@ export interface WebSession extends Session {
 }
 
 export async function overHttp(
-  launch: (port: string) => { args: string[]; env?: Record<string, string>; endWith?: NodeJS.Signals },
+  launch: (port: string) => {
+    args: string[];
+    env?: Record<string, string>;
+    endWith?: NodeJS.Signals;
+  },
   era: 'old' | 'new',
   tokenAt: (origin: string) => Promise<string> | string = () => BEARER,
 ): Promise<WebSession> {

@@ -71,7 +71,11 @@ async function throughSurfaces({
   const tool = tools.find((each) => each.name === capabilityIdToMcpTool(id)) as AgentTool;
   const action = (): string => JSON.stringify({ action: id, ...input });
   const throughHandler = async (): Promise<string> => {
-    const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: action() };
+    const init = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: action(),
+    };
     return (await handler.fetch(new Request('http://localhost/api', init))).text();
   };
   const checked = (call: () => Promise<string>, text: string) => () =>
@@ -82,7 +86,10 @@ async function throughSurfaces({
         mcp: checked(() => mcp.call(capabilityIdToMcpTool(id), input), wantedOverMcp),
         http: checked(() => web.post('/api', action()), wanted),
         handler: checked(throughHandler, wanted),
-        tools: checked(async () => (await tool.execute(input)).content[0]?.text ?? '', wantedOverMcp),
+        tools: checked(
+          async () => (await tool.execute(input)).content[0]?.text ?? '',
+          wantedOverMcp,
+        ),
         service: checked(
           async () => JSON.stringify(await service[capabilityIdToServiceMethod(id)](input)),
           wanted,
@@ -130,7 +137,12 @@ export async function surfaces({ github, env }: Context): Promise<void> {
     synapse,
   );
   await runScript([synapse.entry, 'database', 'sql', 'execute', '--sql', fill, '--yes'], synapse);
-  const replies = { entry: await buildManifests('replies', REPLY_MANIFESTS), env, input: {}, words: [] };
+  const replies = {
+    entry: await buildManifests('replies', REPLY_MANIFESTS),
+    env,
+    input: {},
+    words: [],
+  };
   const repository = { owner: 'octo', repo: 'hello' };
   const cases: Case[] = [
     {
@@ -160,8 +172,18 @@ export async function surfaces({ github, env }: Context): Promise<void> {
       wanted: `Issue ${LARGE_REPLY_ITEMS - 1}`,
       wantedOverMcp: `"total":${LARGE_REPLY_ITEMS}`,
     },
-    { name: 'A small GET with a field withheld', ...replies, id: 'reply.user.get', wanted: '"login":"[withheld]"' },
-    { name: 'A 5 MB reply with a field of each item withheld', ...replies, id: 'reply.issue.list', wanted: '"login":"[withheld]"' },
+    {
+      name: 'A small GET with a field withheld',
+      ...replies,
+      id: 'reply.user.get',
+      wanted: '"login":"[withheld]"',
+    },
+    {
+      name: 'A 5 MB reply with a field of each item withheld',
+      ...replies,
+      id: 'reply.issue.list',
+      wanted: '"login":"[withheld]"',
+    },
     { name: 'A stream of 10 lines', ...replies, id: 'reply.short_stream.list', wanted: '"Line 9"' },
     {
       name: 'A stream of 100,000 lines',

@@ -9,8 +9,12 @@ import { printComparison, printHead, printRow, withUnit } from '../report.js';
 const READ = 'catalog_script_read';
 const WARM_UP_ROUNDS = 10;
 
-const timeScript = (session: Session, tool: string, code: string, wanted: string): Promise<Sample> =>
-  timed(async () => expectIn(await session.call(tool, { code }), wanted));
+const timeScript = (
+  session: Session,
+  tool: string,
+  code: string,
+  wanted: string,
+): Promise<Sample> => timed(async () => expectIn(await session.call(tool, { code }), wanted));
 
 /** Each answer must hold its own name, and no two scripts are the same text. */
 const inTurn = (count: number, mark: string, call: string): string => `
@@ -33,9 +37,19 @@ export async function codemode({ small, env, origin }: Context): Promise<void> {
         ['A script of 1 call, over HTTP', 1, ROUNDS * 40],
         ['A script of 100 calls in turn', 100, ROUNDS * 8],
       ] as const) {
-        const run = (session: Session, tool: string, call: string, wrap = String) => {
+        const run = (
+          session: Session,
+          tool: string,
+          call: string,
+          wrap = (body: string) => body,
+        ) => {
           const mark = `run${runs++}`;
-          return timeScript(session, tool, wrap(inTurn(count, mark, call)), `${mark}: ${count} right`);
+          return timeScript(
+            session,
+            tool,
+            wrap(inTurn(count, mark, call)),
+            `${mark}: ${count} right`,
+          );
         };
         const contenders = {
           ours: () => run(ourServer, READ, ourCall),
@@ -68,7 +82,8 @@ export async function scripts({ github, env }: Context): Promise<void> {
   };
   printHead("Scripts on GitHub's API, over stdio", 'Script', 'Time');
   const { first } = await interleave({
-    first: () => using(overStdio([entry, 'mcp'], env), (session) => timeScript(session, READ, ...one)),
+    first: () =>
+      using(overStdio([entry, 'mcp'], env), (session) => timeScript(session, READ, ...one)),
   });
   printRow("One call, as the server's first script", withUnit(first));
   await using(overStdio([entry, 'mcp'], env), async (session) => {
