@@ -24,7 +24,8 @@ export interface Effect {
 }
 
 interface Judgement {
-  danger?: Cause;
+  /** `serve` asks for every suggestion at its start, and must not pay for this with it. */
+  danger?(): Cause | undefined;
   suggestion?: Suggestion;
 }
 
@@ -49,10 +50,13 @@ function judge(wording: Wording, action: string, alarms: Cause[]): Judgement {
   const mayRead = !isSettled && !/^(?:replace|rename|enable|disable)$/.test(action);
   const asRead = (reason: string): Judgement => {
     const danger = secretOfRead(wording);
-    return danger ? { danger } : { suggestion: { mutates: false, ...calledOff(alarms), reason } };
+    return danger
+      ? { danger: () => danger }
+      : { suggestion: { mutates: false, ...calledOff(alarms), reason } };
   };
   if (mayRead && isPreview(wording)) return asRead(ONLY_PREVIEWS);
-  if (isReadMethod(wording.operation.method)) return { danger: dangerOfRead(wording, alarms) };
+  if (isReadMethod(wording.operation.method))
+    return { danger: () => dangerOfRead(wording, alarms) };
 
   if (alarms.length > 0) {
     const reason = !isSettled && reasonToDismiss(wording);
@@ -60,8 +64,12 @@ function judge(wording: Wording, action: string, alarms: Cause[]): Judgement {
   }
   const reason = mayRead && reasonToRead(wording);
   if (reason) return asRead(reason);
-  const cause = dangerOfWrite(deedOf(wording), wording);
-  return { danger: cause && { ...cause, ofWrite: true } };
+  return {
+    danger() {
+      const cause = dangerOfWrite(deedOf(wording), wording);
+      return cause && { ...cause, ofWrite: true };
+    },
+  };
 }
 
 /** `action` is that of the operation's id, which an earlier document may have decided. */
@@ -76,11 +84,11 @@ export function effectOf(wording: Wording, action: string): Effect {
   const causes = act ? [act] : alarms;
   const judged = once(
     (): Judgement =>
-      isCalmRead ? { danger: dangerOfRead(wording, causes) } : judge(wording, action, alarms),
+      isCalmRead ? { danger: () => dangerOfRead(wording, causes) } : judge(wording, action, alarms),
   );
   return {
     causes,
-    danger: () => [judged().danger ?? []].flat(),
+    danger: () => [judged().danger?.() ?? []].flat(),
     suggestion: () => judged().suggestion,
   };
 }

@@ -155,13 +155,14 @@ function importOperation(
       settings.title ??
       (settings.description ? headline(settings.description) : titleOf(operation, id)),
   );
+  const description = once(() => settings.description ?? descriptionOf(operation, title()));
   const capability: CapabilityModel = {
     id,
     get title() {
       return title();
     },
     get description() {
-      return settings.description ?? descriptionOf(operation, title());
+      return description();
     },
     get risk() {
       return judged().flags.risk;
