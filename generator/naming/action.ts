@@ -123,6 +123,10 @@ function writeAction(wording: Wording): string {
     standardVerb(named.verb ?? '') === 'get'
   )
     return deed;
+  // `createRefresh` on `/servers/{id}/refresh` only spells out the method.
+  const isLoneDeed = deed && leaf.rest.length === 0 && !READING.has(deed) && !VAGUE.has(deed);
+  if (method === 'POST' && isLoneDeed && named.verb === 'create' && told.verb === deed)
+    return standardVerb(deed);
   // A POST to a collection creates, though its summary may say "issue" or "refund".
   const isCreation =
     method === 'POST' &&

@@ -95,7 +95,8 @@ export function compoundSplitter(wordings: Wording[]): Splitter {
       return [word];
     const [, verb, object] = OPENING_VERB.exec(word) ?? [];
     if (verb && object && isPart(object)) return [verb, ...split(object)];
-    const isProse = isIn(prose, word);
+    // "Mapping" is no map and ping.
+    const isProse = isIn(prose, word) || /(.)\1ings?$/.test(word);
     for (let end = word.length - 2; end >= 2; end--) {
       const head = word.slice(0, end);
       const tail = word.slice(end);

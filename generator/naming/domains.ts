@@ -10,7 +10,7 @@ import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js'
 
 const EMPTY_TAGS = wordSet(
   `default deprecated beta alpha preview experimental internal other misc miscellaneous api apis all
-  general public rest endpoints operations common my self`,
+  general public rest endpoints operations common my self retrieve get`,
 );
 const TAG_NOISE = wordSet(
   'api apis controller service resource endpoint endpoints operations management rest spec handler read write',

@@ -107,6 +107,7 @@ const STYLES = {
     ['POST /logs/search', 'log.log_via_post.search'],
   ],
   'words that are run together': [
+    ['GET /shops/{id}/mapping', 'shop.mapping.get'],
     ['GET /settings/getdictionary', 'settings.dictionary.get'],
     ['GET /teams/{id}/teammembers', 'team.member.list'],
     ['GET /shops/{id}/pricerules', 'shop.price_rule.list'],
@@ -134,6 +135,11 @@ const STYLES = {
     ['GET /users/{id}', 'user.user.get', { operationId: 'listUser', responses: ONE_OBJECT }],
     ['POST /flows/filter', 'flow.flow.list', { operationId: 'read_flows_flows_filter_post' }],
     ['POST /flows/paginate', 'flow.flow.paginate', { summary: 'Paginate Flows' }],
+    [
+      'POST /hosts/{id}/refresh',
+      'host.host.refresh',
+      { operationId: 'createRefresh', summary: 'Refresh it' },
+    ],
     ['POST /calls/{id}/unhold', 'call.call.unhold'],
     ['PUT /notes/{id}/read', 'note.note.mark_read', { operationId: 'markNoteRead' }],
   ],
