@@ -9,6 +9,7 @@ import { runEsbuild } from './esbuild.js';
 import {
   dataAsJson,
   isProjectFile,
+  nodeClock,
   oneCoreChunk,
   projectPackages,
   toolkitRuntime,
@@ -87,6 +88,7 @@ export async function bundleApp(
       virtualEntries(root, entries),
       dataAsJson(root, model, generated, data),
       oneCoreChunk(root, coreOf(app)),
+      nodeClock,
       toolkitRuntime,
       projectPackages(root, external),
     ],
