@@ -39,9 +39,9 @@ export const bySingleCalls =
   (project: Project): Way =>
   async (task, repo, transcript) => {
     await discover(task, project, transcript);
-    const call = async (endpoint: string, input: object, filter = '') => {
+    const send = (endpoint: string, input: object, filter = ''): Promise<string> => {
       const named = Object.entries(input).map(([name, value]) => [camelCase(name), value]);
-      const answer = await transcript.call(
+      return transcript.call(
         `catalog_capability_${endpoint.startsWith('GET') ? 'read' : 'execute'}`,
         {
           id: project.at(endpoint).id,
@@ -49,12 +49,11 @@ export const bySingleCalls =
           jmespath: filter || undefined,
         },
       );
-      return firstBlock(answer);
     };
-    const download = async (endpoint: string, input: object): Promise<object> => ({
-      path: (await call(endpoint, input)).path,
+    return task.single({
+      call: async (...given) => firstBlock(await send(...given)),
+      download: async (...given) => ({ path: firstBlock(await send(...given)).name }),
     });
-    return task.single({ call, download });
   };
 
 export interface Document {
