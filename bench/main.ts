@@ -7,6 +7,7 @@ import { features, surfaces } from './jobs/features.js';
 import { files } from './jobs/files.js';
 import { generate, kubb, watch } from './jobs/generate.js';
 import { gitea } from './jobs/gitea.js';
+import { codemode, scripts } from './jobs/scripts.js';
 import { signin } from './jobs/sign-in.js';
 import { sizes } from './jobs/sizes.js';
 import { cli, serve, start } from './jobs/start.js';
@@ -22,8 +23,8 @@ import {
   installPeers,
 } from './workspace.js';
 
-const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli };
-const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, files, signin, sizes };
+const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli, codemode };
+const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, scripts, files, signin, sizes };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);
 const unknown = wanted.find((name) => !Object.hasOwn(JOBS, name));
