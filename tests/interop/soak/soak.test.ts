@@ -77,7 +77,7 @@ function isRightAnswer(number, isWrite, result) {
   const [, fault] = faultOf(number);
   const text = textOf(result);
   const succeeds = fault === 'none' || (!isWrite && ['reset', 'cut', 'throttle'].includes(fault));
-  if (succeeds) return text === `{"number":${number},"seen":"Bearer [masked]"}`;
+  if (succeeds) return result.content[0].text === `{"number":${number},"seen":"Bearer [masked]"}`;
   const ofWrite = {
     stall: 'outcome is unknown',
     reset: 'outcome is unknown',
