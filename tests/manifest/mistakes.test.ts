@@ -87,6 +87,15 @@ describe('each mistake gets one message, with its place and the way to mend it',
     ],
     [
       {
+        files: {
+          'manifests/shop/c.yaml':
+            'domain: catalog\ncapabilities: {catalog.file.download: {description: d, endpoint: GET /}}',
+        },
+      },
+      'reserved',
+    ],
+    [
+      {
         ...entry('endpoint: GET /o', 'shop.a_b.get'),
         files: {
           'manifests/shop/z.yaml':
