@@ -24,7 +24,7 @@ export class Spool {
   };
 
   read(): AsyncIterable<Uint8Array> {
-    return createReadStream(this.#path ?? '', { highWaterMark: 256 * 1024 });
+    return createReadStream(this.#path ?? '');
   }
 
   /** Gives the file's path, and leaves it there. */

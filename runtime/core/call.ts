@@ -103,7 +103,7 @@ export interface Call {
   /** The result's value will be asked for, so a long reply keeps it from its one parse. */
   needsData?: boolean;
   /** Lets a file argument be `{path}`. It rejects with a reason that can follow a colon. */
-  openFile?: (path: string, deadline: Deadline) => Promise<SourceFile>;
+  openFile?: (path: string) => Promise<SourceFile>;
   /** Takes a large download in place of memory. The result then has `download`, and no bytes. */
   sink?: FileSink;
   /**

@@ -3,8 +3,6 @@ import { BYTES_TYPE, essenceOf } from '../client/media-type.js';
 import { bytesOfBody } from '../client/request/streamed.js';
 import { toBase64 } from '../core/bytes.js';
 import type { BuiltIn, Call, Caller, Dispatch, RoutedCall } from '../core/call.js';
-import { DEFAULT_TIMEOUT_MS } from '../core/call.js';
-import { Deadline } from '../core/deadline.js';
 import type { Capability, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import type { Download, Folder, StagedFile } from '../core/files.js';
@@ -43,8 +41,7 @@ export class Files {
 
   /** The router step for an agent's calls, which include those of its scripts. */
   async route(call: RoutedCall, next: Dispatch): Promise<Result> {
-    const openFile: Call['openFile'] = (path, deadline) =>
-      this.#folder.open(path, call.caller, deadline);
+    const openFile: Call['openFile'] = (path) => this.#folder.open(path, call.caller);
     const result = await next({ ...call, openFile });
     this.#addresses.remember(call, result);
     return result;
@@ -80,10 +77,7 @@ export class Files {
     uri: string,
     caller: Caller,
   ): Promise<{ uri: string; mimeType: string; blob: string }> {
-    const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
-    const file = await this.#folder
-      .open(uri, caller, deadline, true)
-      .finally(() => deadline.release());
+    const file = await this.#folder.open(uri, caller, true);
     try {
       if (file.length > MAX_RESOURCE_MEGABYTES * 2 ** 20)
         throw new CapsmithError('too_large', `the file is over ${MAX_RESOURCE_MEGABYTES} MiB`);

@@ -2,13 +2,13 @@
 // downloads go to a subfolder that no other caller can read.
 import { sha256 } from '../core/bytes.js';
 import { type Caller, LOCAL_CALLER } from '../core/call.js';
-import type { Deadline } from '../core/deadline.js';
 import { CapsmithError } from '../core/error.js';
 import type { Folder, SourceFile, StagedFile } from '../core/files.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 import { didYouMean } from '../core/suggestion.js';
 
 const CALLERS = 'callers';
+const MAX_READ_FIRST_BYTES = 8 * 1024 * 1024;
 const MAX_QUOTED_LENGTH = 200;
 
 /** Such as `.env` and `.git`, and downloads that are not yet whole. */
@@ -32,12 +32,7 @@ export class SharedFolder {
   }
 
   /** Rejects with a reason that can follow a colon. `onlyOwn` leaves out what all callers share. */
-  async open(
-    path: string,
-    caller: Caller,
-    deadline: Deadline,
-    onlyOwn = false,
-  ): Promise<SourceFile> {
+  async open(path: string, caller: Caller, onlyOwn = false): Promise<SourceFile> {
     const home = await homeOf(caller);
     const allows = (names: string[]): boolean => {
       if (names.some(isHidden)) return false;
@@ -47,9 +42,11 @@ export class SharedFolder {
     };
     const file = await this.#folder.open(path, allows);
     if (!file) throw await this.#absent(path, allows);
+    const checked = { ...file, open: () => this.#withoutSecrets(file, caller) };
     try {
-      await this.#assertNoSecret(file, caller, deadline);
-      return file;
+      // A small file is also read first, so that its refusal sends nothing.
+      if (file.length <= MAX_READ_FIRST_BYTES) for await (const _ of checked.open());
+      return checked;
     } catch (error) {
       await file.close();
       throw error;
@@ -71,13 +68,19 @@ export class SharedFolder {
     );
   }
 
-  /** The folder may be one that also holds the app's settings. */
-  async #assertNoSecret(file: SourceFile, caller: Caller, deadline: Deadline): Promise<void> {
+  /**
+   * The folder may be one that also holds the app's settings. Each piece waits until the next is
+   * checked, since a secret may begin in one and end in the other.
+   */
+  async *#withoutSecrets(file: SourceFile, caller: Caller): AsyncGenerator<Uint8Array> {
     const holdsSecret = this.#secrets.of(caller).scanner();
-    for await (const chunk of deadline.renewedBy(file.open())) {
-      if (deadline.ending) throw new CapsmithError(deadline.ending, 'the call ended first');
+    let waiting: Uint8Array | undefined;
+    for await (const chunk of file.open()) {
       if (holdsSecret(chunk))
         throw new CapsmithError('forbidden', "the file holds one of this app's secrets");
+      if (waiting) yield waiting;
+      waiting = chunk;
     }
+    if (waiting) yield waiting;
   }
 }

@@ -94,7 +94,7 @@ class Uploads {
   async #open({ path, base64, ...given }: Values, steps: Steps): Promise<Values> {
     const { capability, deadline, openFile } = this.#call;
     if (base64) refuse(steps, 'has both path and base64. Give one of them');
-    const file = (await openFile?.(path as string, deadline).catch((thrown) => {
+    const file = (await openFile?.(path as string).catch((thrown) => {
       const { code, message } = CapsmithError.from(thrown);
       refuse(steps, `cannot be uploaded: ${message}`, code === 'internal' ? undefined : code);
     })) as SourceFile;

@@ -117,6 +117,16 @@ describe('uploads', () => {
     expect(archive.api.requests).toHaveLength(length);
   });
 
+  test('a large file with a secret never arrives', async () => {
+    writeFiles(folder, {
+      'dump.bin': Buffer.concat([Buffer.alloc(LARGE - 5), Buffer.from(TOKEN)]),
+    });
+    const { length } = archive.api.requests;
+    const upload = () => agent.call('box_raw_upload', { body: { path: 'dump.bin' } });
+    expect(await refused(upload)).toContain("this app's secrets");
+    expect(archive.api.requests).toHaveLength(length);
+  });
+
   test('a script uploads by path, and its downloads stay bytes', async () => {
     archive.replies.it = fileReply(Buffer.alloc(LARGE, 1));
     const before = readdirSync(folder);

@@ -3,7 +3,8 @@ import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import type { SourceFile } from '../../core/files.js';
 
-const CHUNK_BYTES = 256 * 1024;
+/** Larger pieces pile up faster than they are collected, which raises the peak of memory. */
+const CHUNK_BYTES = 64 * 1024;
 
 /** Every reading goes through `handle`, so it is the same file whatever becomes of its name. */
 export function sourceOf(handle: FileHandle, { size, mtimeMs }: Stats, name?: string): SourceFile {
