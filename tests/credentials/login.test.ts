@@ -95,17 +95,17 @@ test('a person signs in through a browser, stays signed in, and signs out', asyn
   expect(await (await fetch(url)).text()).toContain('as ana');
   expect(await exited).toEqual([0, null]);
 
-  // These have no CLIENT_ID, and each finds the token expired.
+  // These have no CLIENT_ID, and each use finds the token expired. `doctor` uses it twice.
   expect((await run(LIST)).stdout).toContain('[masked]');
   expect((await run(['doctor'])).stdout).toContain('as ana');
-  expect(forms().at(-1)).toMatchObject({ client_id: 'app', refresh_token: 'refresh-token-2' });
+  expect(forms().at(-1)).toMatchObject({ client_id: 'app', refresh_token: 'refresh-token-3' });
   expect((await run(['mcp', 'config', 'claude-desktop'])).stdout).not.toMatch(/TOKEN|CLIENT/);
   const folder = join(data, 'capsmith', 'shop');
   for (const name of readdirSync(folder).filter((each) => each.endsWith('.json')))
     expect(readFileSync(join(folder, name), 'utf8')).not.toContain('-token-');
 
   expect((await run(['logout'])).stderr).toContain('revoked');
-  expect(state.revoked).toEqual(['refresh-token-3', 'access-token-3']);
+  expect(state.revoked).toEqual(['refresh-token-4', 'access-token-4']);
   expect((await run(LIST)).code).toBe(1);
 });
 
