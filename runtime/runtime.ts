@@ -94,10 +94,10 @@ export class Runtime {
       maskSecrets(this.secrets),
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
-      ...(interceptors.length > 0 ? [restorePage] : []),
       withholdWhereNeeded(async () =>
         (await import('./withholding/withholding.js')).withholdFields(app),
       ),
+      ...(interceptors.length > 0 ? [restorePage] : []),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       requireConfirmation,
       openUploadsWhereNamed(async () => (await import('./files/uploads.js')).openUploads(app)),

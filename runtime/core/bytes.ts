@@ -47,6 +47,14 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
+/** A decoder for a file that starts with the byte order mark of UTF-16, as Windows tools save text. */
+export function utf16DecoderFor([first, second]: Uint8Array):
+  | InstanceType<typeof TextDecoder>
+  | undefined {
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
+  return first === 0xfe && second === 0xff ? new TextDecoder('utf-16be') : undefined;
+}
+
 /** SHA-256, in hexadecimal. */
 export async function sha256(text: string): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', encoder.encode(text)));

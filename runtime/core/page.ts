@@ -30,6 +30,8 @@ export interface Page {
   /** The address that was asked, and the one that a Link header or the reply names as next. */
   url?: string;
   link?: string;
+  /** The link names a withheld field, so neither it nor its arguments may be shown. */
+  isLinkWithheld?: boolean;
   /** A 200 with nothing in it, as a proxy may send. */
   isEmptyBody?: boolean;
   /** The page size that the call asked for, if it plainly did. */

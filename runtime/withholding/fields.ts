@@ -31,6 +31,15 @@ export const stepsOf = (path: string): string[] =>
     .filter(Boolean)
     .map(fold);
 
+/**
+ * A folded step without what XML and tables add to a name: the `@` of an attribute, a namespace, a
+ * unit in brackets, and the number of a repeated column.
+ */
+export const bare = (step: string): string =>
+  step
+    .replace(/^@?(?:[^:]{1,32}:)?/, '')
+    .replace(/(?:\([^()]{1,32}\)|\[[^[\]]{1,32}\]|[2-9])$/, '');
+
 const lettersOf = (text: string): string[] => text.match(/[\p{L}\p{N}]/gu) ?? [];
 
 /** The name by which text refers to a field, where there is no path to go by. */
@@ -97,11 +106,15 @@ export class Fields {
 
   /** The field at `key`. The steps that lead to the key's object are asked for only if needed. */
   at(key: string[], parentSteps: () => string[]): Field | undefined {
-    return this.#byLeaf.get(key.at(-1) ?? '')?.find(({ steps }) => {
+    const isThere = ({ steps }: Field): boolean => {
       if (steps.length === 1) return true;
       const path = ['$', ...parentSteps(), ...key].slice(-steps.length);
-      return path.length === steps.length && steps.every((step, index) => step === path[index]);
-    });
+      const fits = (step: string, index: number): boolean =>
+        step === steps[index] || bare(step) === steps[index];
+      return path.length === steps.length && path.every(fits);
+    };
+    const leaf = key.at(-1) ?? '';
+    return this.#byLeaf.get(leaf)?.find(isThere) ?? this.#byLeaf.get(bare(leaf))?.find(isThere);
   }
 
   /** The field that a label stands for, in text that shows no path. */

@@ -2,7 +2,7 @@
 import { WITHHELD } from '../core/marks.js';
 import { SLICE_LENGTH, type Sliced } from '../core/slices.js';
 import { closingQuote, type Edit, type Span } from '../core/splice.js';
-import { type Field, type Fields, stepsOf } from './fields.js';
+import { bare, type Field, type Fields, stepsOf } from './fields.js';
 
 /** What the scans of one reply have found so far. */
 export interface Findings {
@@ -14,6 +14,10 @@ export interface Findings {
   partial?: Field;
   /** A field that heads a column, whose values stand apart from its name. */
   column?: Field;
+  /** A field whose name is a whole string, with no value that is known to belong to it. */
+  cell?: Field;
+  /** Where it is present, it is given the JSON of each value that was withheld. */
+  values?: string[];
 }
 
 export interface Scan {
@@ -51,8 +55,8 @@ const MARK = JSON.stringify(WITHHELD);
 const STRING_COST = 256;
 const NAMING_KEY = /^(?:(?:field|attribute|property|column)(?:name|key|id)?|name|key|label|path)$/;
 const VALUE_KEY = new RegExp(
-  `"(?:${[
-    '[a-z_-]{0,12}values?|value[a-z_-]{1,8}|val|valor|input',
+  `"@?(?:[\\w.-]{1,32}:)?(?:${[
+    '[a-z_-]{0,12}values?|value[a-z_-]{1,8}|val|valor|input|#text',
     'old|new|from|to|before|after|previous|current|(?:from|to)String',
   ].join('|')})"`,
   'iy',
@@ -113,6 +117,7 @@ export function* scanJson(scan: Scan, start: number): Sliced<number> {
   const withhold = (span: Span, field: Field): void => {
     edits.push({ ...span, text: MARK });
     findings.withheld.add(field);
+    findings.values?.push(text.slice(span.start, span.end));
   };
   const endMember = (frame: Frame, end: number): void => {
     if (frame.valueStart === undefined) return;
@@ -126,9 +131,12 @@ export function* scanJson(scan: Scan, start: number): Sliced<number> {
     const steps = stepsOf(value.replaceAll('/', '.'));
     const field = fields.at(steps, stepsTo(stack.length - 1));
     if (!field || field.isCredential) return;
-    const keyAt = (depth: number): string => stepsTo(depth)().at(-1) ?? '';
-    if (HEADING_KEY.test(keyAt(stack.length - 1))) findings.column = field;
+    const keyAt = (depth: number): string => bare(stepsTo(depth)().at(-1) ?? '');
+    // A list of lists is a table, as a spreadsheet's API gives it.
+    const isInRow = !frame.isObject && stack.at(-2)?.isObject === false;
+    if (isInRow || HEADING_KEY.test(keyAt(stack.length - 1))) findings.column = field;
     else if (frame.isObject && NAMING_KEY.test(keyAt(stack.length))) frame.described = field;
+    else findings.cell = field;
   };
 
   let pauseAt = start + SLICE_LENGTH;
@@ -149,6 +157,7 @@ export function* scanJson(scan: Scan, start: number): Sliced<number> {
       endMember(frame, index++);
       const { described, values = [] } = frame;
       if (described) for (const value of values) withhold(value, described);
+      if (described && values.length === 0) findings.cell = described;
       stack.pop();
     } else if (frame?.expectsKey && character === '"') {
       frame.expectsKey = false;

@@ -2,7 +2,8 @@
 import type { RoutedCall } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import { findText } from '../core/find-text.js';
-import { isRecord } from '../core/json.js';
+import { isRecord, parseJson } from '../core/json.js';
+import { assertJsonLimits } from '../core/json-limits.js';
 import { type Field, type Fields, fold, stepsOf } from './fields.js';
 
 /** Arguments that choose, order or compute, even in a write. */
@@ -21,15 +22,28 @@ function isQuerying(name: string, value: unknown): boolean {
   return QUERYING.some((pattern) => pattern.test(folded));
 }
 
+/** Validation reads JSON text that is given for an object, but it comes later. */
+function dataIn(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    assertJsonLimits(value);
+    return parseJson(value);
+  } catch {
+    return value;
+  }
+}
+
 /** The parts of a write's body that query, at any depth. */
 function queriesIn(body: unknown): unknown[] {
   const queries: unknown[] = [];
-  const pending = new Set([body]);
+  const pending = new Set([dataIn(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
-    for (const [key, member] of Object.entries(value))
+    for (const [key, given] of Object.entries(value)) {
+      const member = dataIn(given);
       if (isQuerying(key, member)) queries.push(member);
       else if (typeof member === 'object') pending.add(member);
+    }
   }
   return queries;
 }

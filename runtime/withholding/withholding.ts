@@ -2,8 +2,6 @@
 import type { AuditRecord, Dispatch, Interceptor, RoutedCall } from '../core/call.js';
 import type { App, Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
-import { stringifyJson } from '../core/json.js';
-import { WITHHELD } from '../core/marks.js';
 import { domainOf } from '../core/names.js';
 import { dataOf, type Result } from '../core/result.js';
 import { definitionsFor } from '../core/router/validate.js';
@@ -16,8 +14,6 @@ import { keepWithheld, type WriteBack } from './write-back.js';
 
 /** The read before a write is a part of that write, and has no line of its own in the audit log. */
 const UNRECORDED: AuditRecord = { mutates: false, start() {}, close() {} };
-/** A shorter value would match too much of a message by chance. */
-const MIN_ECHO_LENGTH = 3;
 
 const known = new Map<string, Fields>();
 
@@ -97,20 +93,6 @@ async function readStored(
   }
 }
 
-/** An API that refuses a write may quote a value that was filled in, without naming its field. */
-function withoutEchoes(thrown: unknown, restored: unknown[]): unknown {
-  if (restored.length === 0) return thrown;
-  const { code, message, apiStatus } = CapsmithError.from(thrown);
-  const scalars =
-    stringifyJson(restored).match(/(?<=[[:,]")(?:[^"\\]|\\.)+(?="[\],}])|(?<=[[:,])-?\d[\d.]*/g) ??
-    [];
-  const echoes = [...scalars, ...restored.filter((value) => typeof value === 'string')]
-    .filter((text) => text.length >= MIN_ECHO_LENGTH)
-    .sort((one, other) => other.length - one.length);
-  const shown = echoes.reduce((text, echo) => text.replaceAll(echo, WITHHELD), message);
-  return new CapsmithError(code, shown, apiStatus);
-}
-
 export function withholdFields(app: App): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
@@ -133,7 +115,7 @@ export function withholdFields(app: App): Interceptor {
     // A dry run shows only what the caller gave.
     if (call.dryRun) return send();
     const inResult = (result: Result) => withholdInResult(result, hidden, capability);
-    const inError = (thrown: unknown) => withoutEchoes(withholdInError(thrown, hidden), restored);
+    const inError = (thrown: unknown) => withholdInError(thrown, hidden, restored);
     try {
       return mapItems(await inResult(await send()), inResult, inError);
     } catch (thrown) {

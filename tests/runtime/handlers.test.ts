@@ -29,7 +29,7 @@ async function books(job, { respond = undefined, capability = {}, env = {} } = {
         ...more,
       })
       .then(dataOf, (error) => error);
-  return { run, sent: () => api.requests.map(({ url }) => url) };
+  return { runtime, run, sent: () => api.requests.map(({ url }) => url) };
 }
 
 async function closeMonth(domain, { caller }) {
@@ -120,4 +120,24 @@ test("a handler's bug is logged with its stack, masked", async () => {
   write.mockRestore();
   expect(code).toBe('internal');
   expect(logged).toMatch(/books\.month\.close failed: TypeError.*\[masked\].*handlers\.test\.ts/s);
+});
+
+test('an error that names a withheld field still lists the writes', async () => {
+  const job = async (domain, { caller }) => {
+    await domain.call('books.invoice.create', {}, caller);
+    throw new Error('The salario of 52000 is too high.');
+  };
+  const { message } = await (await books(job, { capability: { withhold: ['salario'] } })).run();
+  expect(message).toMatch(/^(?!.*52000).*must not be repeated: books.invoice.create\.$/);
+});
+
+test('a handler that passes masked data on says so', async () => {
+  const TOKEN = 'horse-battery';
+  const job = (domain, { caller }) => domain.call('books.invoice.create', {}, caller);
+  const { runtime } = await books(job, { respond: () => ({ json: [TOKEN] }), env: { TOKEN } });
+  const call = { id: 'books.month.close', arguments: {}, caller: runtime.localCaller };
+  expect(await runtime.call({ ...call, surface: 'mcp' })).toMatchObject({
+    text: '["[masked]"]',
+    meta: { notes: [expect.stringContaining('[masked]')] },
+  });
 });

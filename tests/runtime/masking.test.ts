@@ -34,6 +34,24 @@ test('a masked result says so, and cannot be written back', async () => {
   expect(message).toContain('body.hooks.0.url holds [masked]');
 });
 
+test.each(['[masked]', 'a[masked]', 'k=[masked]\n', 'pay: [withheld]'])(
+  'an agent cannot write %j back in base64',
+  async (text) => {
+    const { failure, requests } = await rig('PUT /file', writable);
+    const { message } = await failure({ body: { content: btoa(text) } }, { surface: 'mcp' });
+    expect([message, requests]).toEqual([expect.stringContaining('body.content is base64'), []]);
+  },
+);
+
+test('a secret is found in a UTF-16 file, whole and piece by piece', async () => {
+  const body = Buffer.from(`\ufeffTOKEN=${env.TOKEN}`, 'utf16le');
+  const respond = () => ({ headers: { 'content-type': 'application/octet-stream' }, body });
+  const { runtime, failure } = await rig('GET /export', { env, respond });
+  expect((await failure()).message).toContain('not delivered');
+  const holdsSecret = runtime.secrets.of(runtime.localCaller).scanner();
+  expect([body.subarray(0, 21), body.subarray(21)].map(holdsSecret)).toEqual([false, true]);
+});
+
 test('a file is delivered whole or refused', async () => {
   let body = Buffer.from('PK\x03\x04\0 horse \xff', 'latin1');
   const respond = () => ({ headers: { 'content-type': 'application/zip' }, body });

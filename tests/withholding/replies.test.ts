@@ -151,11 +151,87 @@ describe('through the router', () => {
     ['HTML', typed('text/html', '<tr><th>Salario</th><td>52000</td></tr>')],
     ['columns', () => ({ json: { columns: ['name', 'salario'], rows: [['Ann', 52000]] } })],
     ['columns with types', () => ({ json: { columns: [{ name: 'salario' }], rows: [[52000]] } })],
+    [
+      'rows',
+      () => ({
+        json: {
+          values: [
+            ['name', 'salario'],
+            ['Ann', 52000],
+          ],
+        },
+      }),
+    ],
+    [
+      'UTF-16',
+      typed('application/vnd.ms-excel', Buffer.from('\ufeffn\tsalario\nA\t52000', 'utf16le')),
+    ],
     ['a file', typed('application/octet-stream', 'name;salario\nAnn;52000\n')],
   ])('a reply in %s is refused', async (_, respond) => {
     const { failure } = await rig('GET /staff', { capability, respond, accept: 'text/*' });
     const { code, message } = await failure();
     expect([code, message.includes('52000')]).toEqual(['forbidden', false]);
+  });
+
+  test.each([
+    ['xml', '<e salario="52000"/>'],
+    ['xml', '<e xmlns:h="u"><h:bank><h:iban>52000</h:iban></h:bank></e>'],
+    ['xml', '<e><bank iban="52000"/></e>'],
+    ['xml', '<e><f name="salario">52000</f><f name="salario" value="52000"/></e>'],
+    ['csv', 'n,salario,salario,Salario (EUR)\na,52000,52000,52000'],
+  ])('%s that is read as data: %s', async (format, text) => {
+    const respond = typed(`text/${format}`, text);
+    const { call } = await rig('GET /staff', { capability, respond, reply: { format } });
+    expect((await call()).text).toMatch(/^(?!.*52000).*\[withheld\]/);
+  });
+
+  test.each(['Report,\nn,salario\na,52000', 'concepto,importe\nsalario,52000'])(
+    'CSV that names the field below its first row is refused: %j',
+    async (text) => {
+      const respond = typed('text/csv', text);
+      const { failure } = await rig('GET /staff', {
+        capability,
+        respond,
+        reply: { format: 'csv' },
+      });
+      expect((await failure()).code).toBe('forbidden');
+    },
+  );
+
+  test.each([
+    [{ when: 'length(n)' }, { n: 1, salario: 52000 }, 'outcome of the write is unknown'],
+    [{ when: 'n', message: 'bank' }, { n: 1, bank: { iban: 'ES52000' } }, 'Check that no part'],
+    [{ when: 'n', message: 'salario' }, { n: 1, salario: 52000 }, 'Check that no part'],
+    [{ when: 'n', message: 'n' }, { n: 'The salario is 52000' }, 'Check that no part'],
+  ])('the failure rule %j shows no value, and keeps its advice', async (rule, json, advice) => {
+    const options = { capability: { ...capability, failure: rule }, respond: () => ({ json }) };
+    const { message } = await (await rig('POST /staff', options)).failure();
+    expect([message.includes('52000'), message]).toEqual([false, expect.stringContaining(advice)]);
+  });
+
+  test('a withheld value that is part of a secret does not keep that from being masked', async () => {
+    const TOKEN = 'a1b2c3d4520e5f6a7b8';
+    const respond = () => ({ status: 400, json: { seen: TOKEN, salario: 520 } });
+    const { failure } = await rig('GET /staff', { capability, respond, env: { TOKEN } });
+    expect((await failure()).message).toContain(`{"seen":"[masked]","salario":"${W}"}`);
+  });
+
+  test('a link that holds a value is followed, and not shown', async () => {
+    const link = '</staff?after_salario=52000>; rel="next"';
+    const { runtime, requests } = await rig('GET /staff', {
+      capability: { ...capability, paging: { style: 'link' } },
+      respond: ({ url }) => ({
+        json: [{ url: url.length }],
+        headers: url === '/staff' && { link },
+      }),
+    });
+    const tools = new Toolset(runtime);
+    const read = (values) =>
+      tools.call('shop_item_get', { arguments: values, caller: runtime.localCaller });
+    const { text } = (await read({})).content[1];
+    expect(text).not.toContain('52000');
+    await read(JSON.parse(text).nextPage.arguments);
+    expect(requests[1].url).toBe('/staff?after_salario=52000');
   });
 
   test.each([
@@ -190,6 +266,7 @@ describe('through the router', () => {
     { salario__gt: 5 },
     { minSalario: 5 },
     { where: { and: [{ salario: { gt: 5 } }] } },
+    { note: '{"filter":{"salario":5}}' },
     { sort: 'api_key' },
     { api_key__isw: 'k' },
   ])('%j is refused, in a read and in a write', async (values) => {

@@ -4,10 +4,11 @@ import { CapsmithError } from '../error.js';
 import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { parseJson, stringifyJson } from '../json.js';
-import { markFinder } from '../marks.js';
+import { markFinder, WITHHELD } from '../marks.js';
 import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
+import { embeddedBase64Forms } from '../secrets/spellings.js';
 import { runAtOnce, runInTurns, type Sliced } from '../slices.js';
 import { mapItems } from '../stream.js';
 
@@ -15,6 +16,9 @@ const MAX_MESSAGE_LENGTH = 8000;
 const KEPT_END_LENGTH = 1000;
 const MASKED_NOTE = `A secret in this result was replaced by ${MASK}. Do not write that text back.`;
 const ANY_MASK = markFinder('masked');
+const ENCODED_MARKS = new RegExp(
+  [MASK, WITHHELD].flatMap(embeddedBase64Forms).join('|').replaceAll('+', '\\+'),
+);
 
 /** Done after masking, since a cut could leave half of a secret. The end holds the advice. */
 function shorten(message: string): string {
@@ -47,7 +51,12 @@ const holdsSecret = ({ id }: RoutedCall, outcome = ''): CapsmithError =>
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
   if (result.kind !== 'bytes') {
     const text = yield* masker.maskInSlices(result.text, result.kind);
-    return text === result.text ? result : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
+    // A handler passes on what its own calls masked, without their notes.
+    const isPassedOn =
+      !call.capability.endpoint && !call.builtIn && !call.dryRun && text.includes(MASK);
+    return text === result.text && !isPassedOn
+      ? result
+      : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
   }
   if (yield* masker.isInBytes(result.bytes))
     throw holdsSecret(call, call.capability.mutates ? ` ${WRITE_WAS_DONE}` : '');
@@ -84,13 +93,21 @@ async function maskResult(result: Result, masker: Masker, call: RoutedCall): Pro
   );
 }
 
-function refuseMask({ capability, arguments: values, builtIn }: RoutedCall): void {
+function refuseMask({ capability, arguments: values, builtIn, surface, parent }: RoutedCall): void {
   // A script may name the mask, and each write that it makes is checked by itself.
-  const place = capability.mutates && !builtIn ? findText(values, ANY_MASK) : undefined;
+  if (!capability.mutates || builtIn) return;
+  const place = findText(values, ANY_MASK);
   if (place)
     throw new CapsmithError(
       'invalid_arguments',
       `${place.join('.')} holds ${MASK}, which stands for a secret that was hidden in an earlier result. Writing it would overwrite the real value, so nothing was sent. Send only what you mean to change.`,
+    );
+  // An agent or a script that edits a text file writes it back in base64.
+  const encoded = (surface === 'mcp' || parent?.builtIn) && findText(values, ENCODED_MARKS);
+  if (encoded)
+    throw new CapsmithError(
+      'invalid_arguments',
+      `${encoded.join('.')} is base64 of a text that holds ${MASK} or ${WITHHELD}, which stands for a value that was hidden in an earlier result. Writing it would overwrite the real value, so nothing was sent.`,
     );
 }
 

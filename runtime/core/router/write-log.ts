@@ -13,11 +13,22 @@ function add(counts: Counts, name: string, change: number): void {
 const listed = (counts: Counts): string =>
   [...counts].map(([name, count]) => (count > 1 ? `${name} (${count} times)` : name)).join(', ');
 
+/** The sentences by which an error says that a write may have been done, wholly or in part. */
+export const IN_DOUBT = new RegExp(
+  [
+    '(?:These writes were done, and must not be repeated|For these the outcome is unknown): .*',
+    String.raw`(?:The|Its) outcome (?:of the write )?is unknown:[^.]*\.(?: Check [^.]*\.)?`,
+    String.raw`The write reached the API[^.]*\. Check [^.]*\.`,
+    String.raw`Check whether the write was done\.`,
+  ].join('|'),
+);
+
 /** What became of a write that failed. */
-export function outcomeOf(error: CapsmithError): 'done' | 'not done' | 'unknown' {
-  if (error.message.includes(WRITE_WAS_DONE)) return 'done';
-  const mayHaveRun = /outcome is unknown|These writes were done/.test(error.message);
-  return mayHaveRun || error.code === 'internal' ? 'unknown' : 'not done';
+export function outcomeOf({ code, message }: CapsmithError): 'done' | 'not done' | 'unknown' {
+  // A handler that fails halfway may quote a call of its own that was done.
+  if (IN_DOUBT.test(message)) return 'unknown';
+  if (message.includes(WRITE_WAS_DONE)) return 'done';
+  return code === 'internal' || message.includes('outcome is unknown') ? 'unknown' : 'not done';
 }
 
 export class WriteLog {

@@ -1,5 +1,5 @@
 // Finds secrets in text, JSON and bytes, however they were encoded on the way.
-import { binaryString, concatBytes } from '../bytes.js';
+import { binaryString, concatBytes, utf8Bytes, utf16DecoderFor } from '../bytes.js';
 import type { Result } from '../result.js';
 import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
 import { applyEdits, jsonEdits, type Span } from '../splice.js';
@@ -48,6 +48,12 @@ export class Masker {
 
   /** Bytes cannot be masked, because a changed file is a broken one. */
   *isInBytes(bytes: Uint8Array): Sliced<boolean> {
+    const text = utf16DecoderFor(bytes)?.decode(bytes);
+    if (text && (yield* this.#find(text)).length > 0) return true;
+    return yield* this.#isInRawBytes(bytes);
+  }
+
+  *#isInRawBytes(bytes: Uint8Array): Sliced<boolean> {
     const overlap = this.#overlap() + CONTEXT_LENGTH;
     for (let from = 0; from < bytes.length; from += SLICE_LENGTH) {
       const slice = bytes.subarray(from, from + SLICE_LENGTH + overlap);
@@ -62,14 +68,24 @@ export class Masker {
 
   /** Gives a function that takes a file's pieces in turn, and says when a secret has come. */
   scanner(): (chunk: Uint8Array) => boolean {
+    const [inRaw, inDecoded] = [this.#rawScanner(), this.#rawScanner()];
+    let decoder: ReturnType<typeof utf16DecoderFor> | null;
+    return (chunk) => {
+      if (decoder === undefined) decoder = utf16DecoderFor(chunk) ?? null;
+      const text = decoder?.decode(chunk, { stream: true });
+      return inRaw(chunk) || (text !== undefined && inDecoded(utf8Bytes(text)));
+    };
+  }
+
+  #rawScanner(): (chunk: Uint8Array) => boolean {
     let before: Uint8Array = new Uint8Array();
     return (chunk) => {
       const reach = this.#overlap() + CONTEXT_LENGTH;
       // Only the seam between two pieces is copied.
       const seam = concatBytes([before, chunk.subarray(0, reach)]);
       before = (chunk.length > reach ? chunk : seam).subarray(-reach);
-      if (runAtOnce(this.isInBytes(seam))) return true;
-      return chunk.length > reach && runAtOnce(this.isInBytes(chunk));
+      if (runAtOnce(this.#isInRawBytes(seam))) return true;
+      return chunk.length > reach && runAtOnce(this.#isInRawBytes(chunk));
     };
   }
 

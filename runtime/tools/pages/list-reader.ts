@@ -235,7 +235,7 @@ export class ListReader {
     const values = pageUrl
       ? !this.#call.pageUrl && argumentsOfLink(pageUrl, page.url, this.#capability, masker)
       : next.arguments;
-    const isWithheld = this.#isWithheld(next, result);
+    const isWithheld = page.isLinkWithheld || this.#isWithheld(next, result);
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));
     const reached = callAt(this.#call, isShown ? { arguments: values } : next);
     remember(this.#memory.trails, this.#trailKey(reached), { trail, at: now() });
