@@ -22,6 +22,8 @@ export type Answer = Omit<Settlement, 'number'>;
 export type Confirm = (call: Write) => Promise<boolean>;
 
 const MAX_NOTES = 20;
+/** A place among the arguments that says which records a write is for, such as `where.id`. */
+const SELECTING = /(?:^|\.)(?:where|filters?|criteria|conditions?|selector|match)(?:\.|$)/i;
 
 /** Ends the script, so that no `catch` inside it can carry on past a limit. */
 export class LimitReached extends CapsmithError {}
@@ -56,8 +58,12 @@ export class ScriptCalls {
       return { kind: 'unsent', json: 'null' };
     }
     const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(call));
-    if (!variant && (await mayGoOn(result, capability)))
-      this.#note(`${id} gave one page, and its list may go on. api.${id}.all() gives every item.`);
+    if (await mayGoOn(result, capability)) {
+      const advice = capability.paging
+        ? `api.${id}.all() gives every item.`
+        : 'Ask for the later pages by its own arguments.';
+      this.#note(`${id} gave one page, and its list may go on. ${advice}`);
+    }
     const data =
       result.kind === 'bytes' ? stringifyJson(this.files.handleOf(result)) : jsonOf(result);
     if (!variant) return { kind: 'data', json: data };
@@ -87,14 +93,15 @@ export class ScriptCalls {
     }
   }
 
-  #check({ id, mutates, destructive, risk }: Capability, [unset]: string[]): void {
+  #check({ id, mutates, destructive, risk }: Capability, places: string[]): void {
     if (!mutates) return;
     if (!this.#script.capability.mutates)
       throw new CapsmithError(
         'forbidden',
         `${id} mutates, so a script that only reads refuses it. Use catalog_script_execute.`,
       );
-    if (unset && (destructive || risk === 'high'))
+    const unset = places.find((place) => destructive || risk === 'high' || SELECTING.test(place));
+    if (unset)
       throw new CapsmithError(
         'invalid_arguments',
         `${unset} is undefined, and without it ${id} could do more than you mean. Give it a value, or leave it out.`,
@@ -159,8 +166,8 @@ export class ScriptCalls {
 }
 
 async function mayGoOn(result: Result, { paging }: Capability): Promise<boolean> {
-  const page = paging && (await result.page?.());
-  if (!page) return false;
-  const { next, seemsLast } = stepOver(startTrail(page), page, paging);
-  return Boolean(next && !seemsLast);
+  const page = await result.page?.();
+  if (!page || !paging) return Boolean(page?.next);
+  const { next, seemsLast, fault } = stepOver(startTrail(page), page, paging);
+  return Boolean(fault || (next && !seemsLast));
 }

@@ -30,6 +30,26 @@ describe('a job', () => {
     );
   });
 
+  test('keeps every digit in a copy made through JSON', async () => {
+    const { text } = await (await openShop()).run(
+      'return JSON.parse(JSON.stringify(await api.order.order.get({ id: 53 })))',
+    );
+    expect(text).toBe('{"id":9007199254740993,"rate":1.000000000000000001,"price":19.9}');
+  });
+
+  test.each(['order.note.list', 'order.order.list.withMeta'])(
+    'is told that %s gave one page',
+    async (path) => {
+      const { meta } = await (await openShop()).run(`return api.${path}()`);
+      expect(meta.notes).toEqual([expect.stringContaining('gave one page')]);
+    },
+  );
+
+  test('is not told that nothing was written when the API reported a failure', async () => {
+    const { error } = await (await openShop()).run('await api.order.note.create({ id: 1 })');
+    expect(error).toMatch(/outcome is unknown.*\n- order.note.create \{id: 1\}$/);
+  });
+
   test('passes a download on, and shows the model none of it', async () => {
     const { run, api } = await openShop();
     const { value } = await run(`
@@ -103,6 +123,18 @@ describe('the rules of any call hold', () => {
       'await api.order.order.create({ data: sleep(1) })',
       'execute',
       'Put await',
+    ],
+    [
+      'an undefined condition',
+      'await api.order.order.create({ data: { where: { id: undefined } } })',
+      'execute',
+      'data.where.id is undefined',
+    ],
+    [
+      'a mask in a file',
+      'await api.order.receipt.create({ file: file("key=[masked]") })',
+      'execute',
+      'file.base64 is base64',
     ],
     [
       'an undefined limit',

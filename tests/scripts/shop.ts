@@ -40,6 +40,8 @@ const CAPABILITIES = [
   entry('order.order.create', 'POST /orders', { data: {} }),
   entry('order.order.update', 'PATCH /orders/{id}', { id, state: { type: 'string' } }),
   entry('order.refund.create', 'POST /refunds/{id}', { id, amount: id }, { risk: 'high' }),
+  entry('order.note.list', 'GET /notes'),
+  entry('order.note.create', 'POST /notes/{id}', { id }, { failure: { when: 'id' } }),
   entry('order.ledger.get', 'GET /ledger', {}, { surfaces: ['handler'] }),
   entry('order.receipt.get', 'GET /receipt'),
   entry('order.receipt.create', 'POST /receipt', { file: FILE_SCHEMA }),
@@ -57,6 +59,7 @@ function respond({ method, url, body, headers }) {
       : { status, json: { id: number } };
   }
   if (pathname === '/receipt') return { headers: { 'content-type': 'application/pdf' }, body: PDF };
+  if (pathname === '/notes') return { headers: { link: '</notes?page=2>; rel="next"' }, json: [1] };
   if (number === 53) return { body: EXACT };
   if (number) return { json: { id: number, margin: 40, seen: headers.authorization } };
   const page = Number(searchParams.get('page') ?? 1);

@@ -43,6 +43,10 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     return isKept ? value : new Decimal(source);
   }
 
+  // Scripts copy data with JSON.parse(JSON.stringify(data)), and parse JSON that a field holds.
+  JSON.parse = (text, reviver) =>
+    parse(text, reviver ?? (/[\d.]{16}/.test(text) ? (keepDigits as never) : undefined));
+
   /** What stands for the result of a write in a preview, by the write's id. */
   const unsent = new WeakMap<object, string>();
   function halt(path: string): never {
@@ -99,13 +103,19 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     });
   }
 
-  const call = (path: string, given: Record<string, unknown> = {}): Promise<unknown> =>
-    request(path, () => ({
-      type: 'call',
-      path,
-      arguments: stringify(given, toArgument),
-      unset: Object.keys(given ?? {}).filter((key) => given[key] === undefined),
-    }));
+  const call = (path: string, given: unknown = {}): Promise<unknown> =>
+    request(path, () => {
+      const unset: string[] = [];
+      const prefixes = new Map<unknown, string>();
+      function noteUnset(this: unknown, key: string, value: unknown): unknown {
+        const data = toArgument(key, value);
+        const place = (prefixes.get(this) ?? '') + key;
+        if (data === undefined) unset.push(place);
+        else if (typeof data === 'object') prefixes.set(data, place && `${place}.`);
+        return data;
+      }
+      return { type: 'call', path, arguments: stringify(given, noteUnset), unset };
+    });
 
   const apiAt = (path: string): unknown =>
     new Proxy(() => {}, {
@@ -137,8 +147,8 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     fromBase64,
     file: (text: string, filename?: string, contentType?: string): object => ({
       base64: toBase64(typeof text === 'string' ? text : stringify(text, toData)),
-      filename,
-      contentType,
+      ...(filename !== undefined && { filename }),
+      ...(contentType !== undefined && { contentType }),
     }),
     readBase64: ({ $file: handle }: { $file: string }): Promise<string> =>
       request('', () => ({ type: 'read', handle })),
