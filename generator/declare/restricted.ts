@@ -32,14 +32,21 @@ function exposedRoute({
     : [];
 }
 
+/** A redirect may lead a read to a hidden GET only if that is harmless, so it keeps its flags. */
+function flaggedRoute({ http, mutates, risk }: CapabilityModel): RestrictedRoute[] {
+  if (!http) return [];
+  const isDangerousGet = http.method === 'GET' && (mutates || risk === 'high');
+  return [{ ...reached(http), ...(isDangerousGet && { mutates, risk }) }];
+}
+
 export function declareRestrictedRoutes(model: AppModel): RestrictedRoute[] {
   const capabilities = capabilitiesOf(model);
   const exposed = capabilities.flatMap(exposedRoute);
   // An operation may be excluded only to be written again by hand.
   const exposedKeys = new Set(exposed.map(keyOf));
-  const unexposed = [...capabilities.flatMap(({ http }) => http ?? []), ...model.excluded]
-    .map(reached)
-    .filter((route) => !exposedKeys.has(keyOf(route)));
+  const unexposed = [...capabilities.flatMap(flaggedRoute), ...model.excluded.map(reached)].filter(
+    (route) => !exposedKeys.has(keyOf(route)),
+  );
   // One of each kind is enough to compare with.
   const takingValues = exposed.filter(({ path }) => path.includes('{'));
   // An address that the API returned is fetched as a plain read, whatever the app exposes.

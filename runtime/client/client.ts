@@ -198,10 +198,17 @@ export class ApiClient {
       // A caller's own credential has its own rate limit, and a hook may add one.
       account: `${endpoint.api} ${plan.credentials.own?.secret ?? (call.onRequest ? call.caller.name : '')}`,
       holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
-      isRestricted: async (path) => {
+      isRestricted: async (method, path) => {
         const isBelow = path.toLowerCase().startsWith(`${address.basePath.toLowerCase()}/`);
         const below = isBelow ? path.slice(address.basePath.length) : path;
-        return isRestrictedTarget(await this.#restrictedRoutes(), call.capability, endpoint, below);
+        const all = await this.#restrictedRoutes();
+        // A read that an app offers may be answered from any harmless address. The download tool's
+        // address may be anybody's text.
+        const routes =
+          isSafeMethod(method) && !call.builtIn
+            ? all.filter(({ mutates, risk }) => mutates || risk === 'high')
+            : all;
+        return isRestrictedTarget(routes, call.capability, { ...endpoint, method }, below);
       },
     };
     // Adding keys after a spread would take a twentieth of a plain call's time.

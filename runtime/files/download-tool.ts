@@ -1,7 +1,7 @@
 // The tool that fetches an address which the API gave, such as that of an attachment.
 import { essenceOf } from '../client/media-type.js';
 import { addressOf } from '../client/request/address.js';
-import { isRestrictedTarget } from '../client/request/restricted.js';
+import { guardMethod, isRestrictedTarget } from '../client/request/restricted.js';
 import { routeOf } from '../client/request/segments.js';
 import type { BuiltIn, Call, Dispatch } from '../core/call.js';
 import type { Capability, Endpoint, RestrictedRoute } from '../core/declarations.js';
@@ -68,8 +68,11 @@ export async function downloadFor(
     parameters: [],
     accept: '*/*',
   };
-  const run: Dispatch = async (call) =>
-    assertFile(await runtime.apiClient().send({ ...call, pageUrl: url.href }));
+  const run: Dispatch = async (call) => {
+    const query = url.search.slice(1);
+    guardMethod({ in: 'querystring', name: '', value: query, source: 'url' }, call.capability);
+    return assertFile(await runtime.apiClient().send({ ...call, pageUrl: url.href }));
+  };
   const plain = { ...builtInOf(DOWNLOAD_TOOL, run).capability, endpoint };
 
   const { basePath } = addressOf(declared, env, server);

@@ -257,6 +257,17 @@ describe('addresses that the API gave', () => {
     expect(archive.api.requests).toHaveLength(length);
   });
 
+  test('neither a redirect nor a method override makes it another operation', async () => {
+    const [moved, override] = ['/a/moved', '/a/7?_method=DELETE'].map(
+      (path) => archive.api.origin + path,
+    );
+    await given({ moved, override });
+    archive.replies.moved = { status: 302, headers: { location: '/v1/vault/7' } };
+    for (const url of [moved, override])
+      expect(await refused(() => fetchAt(url))).toContain('another operation');
+    expect(sent().url).toBe('/a/moved');
+  });
+
   test("data is refused, and an operation's withheld fields stay withheld", async () => {
     const [data, staff] = ['/v1/other/data', '/v1/staff/list'].map(
       (path) => archive.api.origin + path,

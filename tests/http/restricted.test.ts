@@ -25,6 +25,7 @@ describe('a path value', () => {
       'GET /things/me': {},
       'GET /things/reset': {},
       'GET /things/payroll': {},
+      'GET /things/purge_all': {},
       'GET /things/local': {},
       'GET /admin/keys': {},
     },
@@ -38,7 +39,10 @@ describe('a path value', () => {
   let api: Awaited<ReturnType<typeof startApi>>;
   let runtime: Runtime;
   beforeAll(async () => {
-    api = await startApi();
+    api = await startApi(({ url }) => {
+      const target = /^\/things\/to-(\w+)/.exec(url)?.[1];
+      return target ? { status: 307, headers: { location: `/things/${target}` } } : {};
+    });
     runtime = new Runtime(declareApp(await loadApp(root, 'shop')), { BASE_URL: api.origin });
   });
   afterAll(() => runtime.close().then(api.close));
@@ -82,6 +86,19 @@ describe('a path value', () => {
   ])('of %s can be %s', async (capability, value) => {
     await call(capability, value);
     expect(api.requests.at(-1).url.split('/')[2]).toBe(encodeURIComponent(value));
+  });
+
+  test.each([
+    ['reset', 1],
+    ['purge_all', 1],
+    ['payroll', 2],
+    ['me', 2],
+  ])('a read that is redirected to %s makes %i requests', async (target, count) => {
+    const before = api.requests.length;
+    await call('shop.thing.get', `to-${target}`).catch(({ message }) =>
+      expect(message).toContain('another operation'),
+    );
+    expect(api.requests).toHaveLength(before + count);
   });
 
   test('is guarded in a built app too', async () => {

@@ -10,8 +10,8 @@ export interface RedirectRules {
   holdsSecret(text: string): boolean;
   /** An address that no redirect may leave. */
   within?: { origin: string; basePath: string } | undefined;
-  /** Whether a write to this path would be an operation that the call may not make. */
-  isRestricted?(path: string): Promise<boolean>;
+  /** Whether this request would be an operation that the call may not make. */
+  isRestricted?(method: string, path: string): Promise<boolean>;
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -70,7 +70,7 @@ export async function redirected(
   const isSame = next.method === request.method && urlOf(next) === urlOf(request);
   if (!repeatable && (isSame || (isWrite && !isMoved))) return 'that could repeat a write';
   if (next.origin === request.origin)
-    return isWrite && (await isRestricted?.(url.pathname))
+    return (await isRestricted?.(next.method, url.pathname))
       ? 'it would make the call another operation'
       : next;
 
