@@ -1,6 +1,6 @@
 // What the jobs share.
 import { BEARER, overHttp, type Session, type WebSession } from './clients.js';
-import { expectIn, type Sample } from './measure.js';
+import { expectIn, ROUNDS, type Sample } from './measure.js';
 import type { Project } from './workspace.js';
 
 export interface Context {
@@ -17,6 +17,8 @@ export const USER = 'GET /users/{username}';
 const IN_FLIGHT = 32;
 const WARM_UP_MS = 1500;
 const MEASURED_MS = 3000;
+/** A rate is already the mean of thousands of calls, and each takes seconds to measure. */
+export const RATE_ROUNDS = Math.ceil(ROUNDS * 0.6);
 
 export function serveOverHttp(
   entry: string,

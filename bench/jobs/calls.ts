@@ -1,6 +1,6 @@
 // Calls a second, on GitHub's API and on an API of one operation, where peers are at their best.
 import { overHttp, overStdio, type Session } from '../clients.js';
-import { type Context, callRate, serveOverHttp, USER, using } from '../context.js';
+import { type Context, callRate, RATE_ROUNDS, serveOverHttp, USER, using } from '../context.js';
 import { interleave, type Sample } from '../measure.js';
 import { printComparison } from '../report.js';
 import { dynamicPeerArguments, type Project } from '../workspace.js';
@@ -34,11 +34,14 @@ export async function stdio(context: Context): Promise<void> {
   const { generatedPeer, env, origin } = context;
   for (const [name, project] of await apisOf(context)) {
     const peerEntry = await generatedPeer(project.document);
-    const { ours, ...peers } = await interleave({
-      ours: () => ourRate(overStdio([project.entry, 'mcp'], env), project),
-      ivotoby: () => peerRate(overStdio(dynamicPeerArguments(origin, project.document))),
-      'openapi-mcp-generator': () => peerRate(overStdio([peerEntry])),
-    });
+    const { ours, ...peers } = await interleave(
+      {
+        ours: () => ourRate(overStdio([project.entry, 'mcp'], env), project),
+        ivotoby: () => peerRate(overStdio(dynamicPeerArguments(origin, project.document))),
+        'openapi-mcp-generator': () => peerRate(overStdio([peerEntry])),
+      },
+      RATE_ROUNDS,
+    );
     const [peer, theirs] = Object.entries(peers).reduce((best, each) =>
       each[1].value > best[1].value ? each : best,
     );
@@ -62,11 +65,14 @@ export async function http(context: Context): Promise<void> {
         ...['-t', 'http', '--host', '127.0.0.1', '-p', port],
       ],
     });
-    const { theirs, ...revisions } = await interleave({
-      '2025-11-25': () => ourRate(serveOverHttp(project.entry, env, 'old'), project),
-      '2026-07-28': () => ourRate(serveOverHttp(project.entry, env, 'new'), project),
-      theirs: () => peerRate(overHttp(launchPeer, 'old')),
-    });
+    const { theirs, ...revisions } = await interleave(
+      {
+        '2025-11-25': () => ourRate(serveOverHttp(project.entry, env, 'old'), project),
+        '2026-07-28': () => ourRate(serveOverHttp(project.entry, env, 'new'), project),
+        theirs: () => peerRate(overHttp(launchPeer, 'old')),
+      },
+      RATE_ROUNDS,
+    );
     for (const [revision, ours] of Object.entries(revisions))
       printComparison({
         job: `Calls over HTTP (${revision}), ${name}`,

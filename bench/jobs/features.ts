@@ -64,7 +64,8 @@ async function throughSurfaces({
   const app = await import(pathToFileURL(join(dirname(entry), 'service.mjs')).href);
   const service = app.createService({ env });
   const handler = app.createHandler({
-    env,
+    // A server's audit log would otherwise be printed among the tables.
+    env: { ...env, AUDIT_LOG: join(freshFolder('audit'), 'audit.log') },
     authenticate: () => ({ name: 'bench', access: 'write' }),
   });
   const tools: AgentTool[] = await app.createTools({ env: { ...env, MCP_TOOLS: 'all' } });

@@ -5,7 +5,7 @@ import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4we
 import { findProgram, freePort } from '../../tests/interop/programs.js';
 import { startValkey, urlOf } from '../../tests/interop/valkey-server.js';
 import { overHttp, type Session } from '../clients.js';
-import { type Context, callRate, serveOverHttp } from '../context.js';
+import { type Context, callRate, RATE_ROUNDS, serveOverHttp } from '../context.js';
 import { interleave, type Sample } from '../measure.js';
 import { printHead, printRow, withUnit } from '../report.js';
 import { buildManifests, freshFolder } from '../workspace.js';
@@ -100,7 +100,7 @@ export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): 
   try {
     const runs = Object.fromEntries(sessions.map(([name, each]) => [name, () => cpuPerCall(each)]));
     await interleave(runs, 1);
-    const { plain = { value: Number.NaN }, ...others } = await interleave(runs);
+    const { plain = { value: Number.NaN }, ...others } = await interleave(runs, RATE_ROUNDS);
     printHead('A signed-in call', 'Call', "Server's CPU", 'Ratio', 'Target');
     printRow('With a listed token', withUnit(plain, 'µs'), '', '');
     for (const [name, sample] of Object.entries(others)) {
