@@ -1,6 +1,7 @@
 // What a handler's own calls take over from it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { CapsmithError } from '../../runtime/core/error.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
@@ -125,7 +126,7 @@ test("a handler's bug is logged with its stack, masked", async () => {
 test('an error that names a withheld field still lists the writes', async () => {
   const job = async (domain, { caller }) => {
     await domain.call('books.invoice.create', {}, caller);
-    throw new Error('The salario of 52000 is too high.');
+    throw new CapsmithError('api_error', 'The salario of 52000 is too high.');
   };
   const { message } = await (await books(job, { capability: { withhold: ['salario'] } })).run();
   expect(message).toMatch(/^(?!.*52000).*must not be repeated: books.invoice.create\.$/);

@@ -12,6 +12,8 @@ export interface Guest {
 export function setUpGuest(send: (json: string) => void, log: (text: string) => void): Guest {
   const { parse, stringify, rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
   const emit = (event: ScriptEvent): void => send(stringify(event));
+  // The script's own line lies below the frames of the functions here.
+  Error.stackTraceLimit = 20;
   const lineIn = (stack: unknown): number | undefined =>
     Number(/script:(\d+)/.exec(String(stack))?.[1]) || undefined;
 
