@@ -9,12 +9,19 @@ const IDLE_MS = 60_000;
 
 /** The longest idle first, since it has had the most time to get its next sandbox ready. */
 const idle = new Map<Worker, NodeJS.Timeout>();
+/** The threads that still hold their last script's sandbox. */
+const used = new WeakSet<Worker>();
+
+function reset(thread: Worker): void {
+  if (used.delete(thread)) thread.postMessage({ type: 'reset' } satisfies ThreadMessage);
+}
 
 function takeThread(): Worker {
   for (const [thread, timer] of idle) {
     clearTimeout(timer);
     idle.delete(thread);
     thread.ref();
+    reset(thread);
     return thread;
   }
   // The process's own flags, such as a preloaded module, are not meant for this thread.
@@ -28,7 +35,9 @@ function giveBack(thread: Worker): void {
     void thread.terminate();
   };
   if (idle.size >= MAX_IDLE_THREADS) return void end();
-  thread.postMessage({ type: 'reset' } satisfies ThreadMessage);
+  // The result goes out first, since making a sandbox competes with it for a core.
+  used.add(thread);
+  setImmediate(reset, thread);
   thread.unref();
   idle.set(thread, setTimeout(end, IDLE_MS).unref());
 }
