@@ -22,7 +22,9 @@ interface Place {
 interface Omission {
   /** Absent where the schema does not say which fields there are. */
   field?: Field;
-  isInList: boolean;
+    isInList: boolean;
+  /** Whether the object that lacks it has most of its other fields, as one that was read has. */
+  isFull: boolean;
 }
 
 /** What to do at each withheld place. */
@@ -150,11 +152,12 @@ export function restore(given: unknown, { schema, steps, stored }: Place, walk: 
     return value === undefined ? [] : [[key, restore(value, place, walk)]];
   });
   // Even an update that merges may replace a nested object or list whole.
-  if (steps.length === 0 && !walk.replaces && !isMostlyWhole(given, [...properties.keys()], fields))
-    return Object.fromEntries(entries);
+  const isWhole = isMostlyWhole(given, [...properties.keys()], fields);
+  if (steps.length === 0 && !walk.replaces && !isWhole) return Object.fromEntries(entries);
   const isFreeForm = properties.size === 0;
-  const isInList = steps.includes('');
-  if (isFreeForm && !stored && fields.all.length > 0) walk.omitted.push({ isInList });
+  const isFull = isFreeForm ? entries.length > 1 : isWhole;
+  const omission = { isInList: steps.includes(''), isFull };
+  if (isFreeForm && !stored && fields.all.length > 0) walk.omitted.push(omission);
   for (const key of isFreeForm ? Object.keys(Object(stored?.shown)) : properties.keys()) {
     if (given[key] !== undefined) continue;
     const { real, shown } = inside(stored, key) ?? {};
@@ -167,12 +170,12 @@ export function restore(given: unknown, { schema, steps, stored }: Place, walk: 
       walk.restored.push(real);
     }
     const field = !stored && fields.at(stepsOf(key), () => steps.filter(Boolean));
-    if (field) walk.omitted.push({ field, isInList });
+    if (field) walk.omitted.push({ field, ...omission });
     else if (
       !stored &&
       holdsOnlyWithheld(properties.get(key) ?? {}, [...steps, ...stepsOf(key)], walk)
     )
-      walk.omitted.push({ isInList });
+      walk.omitted.push(omission);
   }
   return Object.fromEntries(entries);
 }

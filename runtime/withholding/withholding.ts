@@ -1,5 +1,5 @@
 // The router step that keeps withheld fields from being read, probed or erased.
-import type { AuditRecord, Dispatch, Interceptor, RoutedCall } from '../core/call.js';
+import { type AuditRecord, type Dispatch, type Interceptor, LOCAL_CALLER, type RoutedCall } from '../core/call.js';
 import type { App, Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { domainOf } from '../core/names.js';
@@ -94,6 +94,7 @@ async function readStored(
 }
 
 export function withholdFields(app: App): Interceptor {
+  let hasWithheld = false;
   return (next) => async (call) => {
     const { capability } = call;
     const guarded = fieldsOf(capability, isForAgent(call));
@@ -105,6 +106,8 @@ export function withholdFields(app: App): Interceptor {
       ? await keepWithheld(call, {
           definitions: await definitionsFor(app, capability.input),
           fields: guarded,
+          // A web caller may have read the object from another replica.
+          mayHaveRead: hasWithheld || Boolean(capability.withhold) || call.caller.name !== LOCAL_CALLER,
           readStored: () => readStored(app, call, next),
         })
       : { values: call.arguments, restored: [] };
@@ -114,7 +117,11 @@ export function withholdFields(app: App): Interceptor {
       next({ ...call, arguments: values, sink: call.sink && { ...call.sink, takes } });
     // A dry run shows only what the caller gave.
     if (call.dryRun) return send();
-    const inResult = (result: Result) => withholdInResult(result, hidden, capability);
+    const inResult = async (result: Result): Promise<Result> => {
+      const shown = await withholdInResult(result, hidden, capability);
+      hasWithheld ||= shown.meta?.notes !== result.meta?.notes;
+      return shown;
+    };
     const inError = (thrown: unknown) => withholdInError(thrown, hidden, restored);
     try {
       return mapItems(await inResult(await send()), inResult, inError);

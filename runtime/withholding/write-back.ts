@@ -18,7 +18,9 @@ function replacesWhole({ endpoint }: Capability): boolean {
 
 export interface WriteBack {
   definitions: Definitions;
-  fields: Fields;
+    fields: Fields;
+  /** Whether the caller may have read the object. If not, a write of a few fields is its own. */
+  mayHaveRead: boolean;
   /**
    * Reads what the write will change. It gives `absent` if there is no such object yet or nothing
    * in it is withheld, and `unreadable` if the app has no read for it.
@@ -29,7 +31,7 @@ export interface WriteBack {
 /** The arguments to send, and the withheld values that were put into them. */
 export async function keepWithheld(
   call: RoutedCall,
-  { definitions, fields, readStored }: WriteBack,
+  { definitions, fields, mayHaveRead, readStored }: WriteBack,
 ): Promise<{ values: Record<string, unknown>; restored: unknown[] }> {
   const { id, capability, dryRun } = call;
   if (!isRecord(call.arguments)) return { values: call.arguments, restored: [] };
@@ -50,7 +52,7 @@ export async function keepWithheld(
   if (dryRun) {
     // A dry run reads nothing, and must not show what a real call would fill in.
     if (isMarked && mayUpdate) values = withoutMarks(values) as typeof values;
-  } else if (isMarked || omitted.length > 0) {
+  } else if (isMarked || omitted.some(({ isFull }) => isFull || mayHaveRead)) {
     const stored = await readStored();
     // A credential that nothing can read is one that the API only takes, such as a password.
     const lost = omitted.find(

@@ -36,14 +36,14 @@ const ann = () => ({
   ],
 });
 
-async function staff({ readable = true, wrap = (data) => data, answer = () => undefined } = {}) {
+async function staff({ manifest = '  withhold: [salario, accounts.iban]\n', readable = true, wrap = (data) => data, answer = () => undefined } = {}) {
   const operations = {
     ...(readable && { 'GET /employees/{id}': read }),
     'PUT /employees/{id}': write,
     'PATCH /employees/{id}': write,
   };
   const model = await loadApp(
-    projectOf(operations, '  withhold: [salario, accounts.iban]\n'),
+    projectOf(operations, manifest),
     'shop',
   );
   const state = { stored: ann() };
@@ -151,4 +151,17 @@ test('a dry run reads nothing and shows nothing', async () => {
   const { call, requests } = await staff();
   const request = await call('PUT', { name: 'Anna', salario: W }, { dryRun: true });
   expect([request.body, requests]).toEqual([{ name: 'Anna' }, []]);
+});
+
+test.each([
+  ['a local agent that has read nothing', { name: 'Bo' }, {}, false, ['PUT']],
+  ['one that has read', { name: 'Bo' }, {}, true, ['GET', 'GET', 'PUT']],
+  ['one that sends most fields', { name: 'Bo', salario: 1, accounts: [] }, {}, false, ['GET', 'PUT']],
+  ['a web caller', { name: 'Bo' }, { caller: { name: 'bo', access: 'write' } }, false, ['GET', 'PUT']],
+])('the requests of a PUT without a credential, from %s', async (_, body, more, reads, methods) => {
+  const { call, state, requests } = await staff({ manifest: '' });
+  if (reads) await call('GET');
+  await call('PUT', body, more);
+  expect(requests.map(({ method }) => method)).toEqual(methods);
+  expect(state.stored.apiKey).toBe(methods.includes('GET') ? 'k-123' : undefined);
 });
