@@ -11,6 +11,7 @@ import {
 import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
+import { withBraces } from '../openapi/path-template.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
 import { groundsOf } from './grounds.js';
@@ -77,7 +78,7 @@ function entryOf(capability: CapabilityModel, model: AppModel): object {
     mutates,
     risk,
     exposed,
-    http: http && { method: http.method, path: http.path },
+    http: http && { method: http.method, path: withBraces(http.path) },
     destructive,
     surfaces,
     ...(exposed && { ...withheldBy(capability, model), reveal }),

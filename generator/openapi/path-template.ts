@@ -54,6 +54,12 @@ function readPlaceholder(text: string): Placeholder {
   return { name: name || text, glob: before || (after && after !== '?') ? '**' : undefined };
 }
 
+/** Rewrites Flask's `<id>` and `<path:name>`, which no OpenAPI tool takes for placeholders. */
+export const withBraces = (path: string): string =>
+  path.replace(/(?<=^[^?#]*\/)<(?:(\w+):)?([\w-]+)>/g, (_, type, name) =>
+    type === 'path' ? `{+${name}}` : `{${name}}`,
+  );
+
 /** `isDeclared` says whether a parameter has that very name, odd as it may look. */
 export function readTemplate(
   written: string,
@@ -70,11 +76,8 @@ export function readTemplate(
     if (glob) segments.set(keepsName ? text : name, glob);
     return `{${keepsName ? text : name}}`;
   };
-  const path = written
-    // Flask's <id> and <path:name>, and Gin's *name.
-    .replace(/(?<=^[^?#]*\/)<(?:(\w+):)?([\w-]+)>/g, (_, type, name) =>
-      type === 'path' ? `{+${name}}` : `{${name}}`,
-    )
+  const path = withBraces(written)
+    // Gin's *name.
     .replace(/(?<=\/)\*(\w*)$/, (whole, name) => (isDeclared(name || '*') ? `{${whole}}` : whole))
     // Express's :id, where no parameter says so. Any other word after a colon may be a verb.
     .replace(/(?<=^[^?#]*\/):(\w*(?:id|name|key|slug))(?=\/|$)/gi, '{$1}')

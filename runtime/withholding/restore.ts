@@ -22,7 +22,7 @@ interface Place {
 interface Omission {
   /** Absent where the schema does not say which fields there are. */
   field?: Field;
-    isInList: boolean;
+  isInList: boolean;
   /** Whether the object that lacks it has most of its other fields, as one that was read has. */
   isFull: boolean;
 }

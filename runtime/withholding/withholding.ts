@@ -1,5 +1,11 @@
 // The router step that keeps withheld fields from being read, probed or erased.
-import { type AuditRecord, type Dispatch, type Interceptor, LOCAL_CALLER, type RoutedCall } from '../core/call.js';
+import {
+  type AuditRecord,
+  type Dispatch,
+  type Interceptor,
+  LOCAL_CALLER,
+  type RoutedCall,
+} from '../core/call.js';
 import type { App, Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { domainOf } from '../core/names.js';
@@ -107,7 +113,8 @@ export function withholdFields(app: App): Interceptor {
           definitions: await definitionsFor(app, capability.input),
           fields: guarded,
           // A web caller may have read the object from another replica.
-          mayHaveRead: hasWithheld || Boolean(capability.withhold) || call.caller.name !== LOCAL_CALLER,
+          mayHaveRead:
+            hasWithheld || Boolean(capability.withhold) || call.caller.name !== LOCAL_CALLER,
           readStored: () => readStored(app, call, next),
         })
       : { values: call.arguments, restored: [] };

@@ -18,7 +18,7 @@ function replacesWhole({ endpoint }: Capability): boolean {
 
 export interface WriteBack {
   definitions: Definitions;
-    fields: Fields;
+  fields: Fields;
   /** Whether the caller may have read the object. If not, a write of a few fields is its own. */
   mayHaveRead: boolean;
   /**

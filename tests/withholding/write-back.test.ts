@@ -36,16 +36,18 @@ const ann = () => ({
   ],
 });
 
-async function staff({ manifest = '  withhold: [salario, accounts.iban]\n', readable = true, wrap = (data) => data, answer = () => undefined } = {}) {
+async function staff({
+  manifest = '  withhold: [salario, accounts.iban]\n',
+  readable = true,
+  wrap = (data) => data,
+  answer = () => undefined,
+} = {}) {
   const operations = {
     ...(readable && { 'GET /employees/{id}': read }),
     'PUT /employees/{id}': write,
     'PATCH /employees/{id}': write,
   };
-  const model = await loadApp(
-    projectOf(operations, manifest),
-    'shop',
-  );
+  const model = await loadApp(projectOf(operations, manifest), 'shop');
   const state = { stored: ann() };
   const { origin, requests } = await mockApi((request) => {
     const given = request.body.length > 0 && JSON.parse(request.body);
@@ -156,8 +158,20 @@ test('a dry run reads nothing and shows nothing', async () => {
 test.each([
   ['a local agent that has read nothing', { name: 'Bo' }, {}, false, ['PUT']],
   ['one that has read', { name: 'Bo' }, {}, true, ['GET', 'GET', 'PUT']],
-  ['one that sends most fields', { name: 'Bo', salario: 1, accounts: [] }, {}, false, ['GET', 'PUT']],
-  ['a web caller', { name: 'Bo' }, { caller: { name: 'bo', access: 'write' } }, false, ['GET', 'PUT']],
+  [
+    'one that sends most fields',
+    { name: 'Bo', salario: 1, accounts: [] },
+    {},
+    false,
+    ['GET', 'PUT'],
+  ],
+  [
+    'a web caller',
+    { name: 'Bo' },
+    { caller: { name: 'bo', access: 'write' } },
+    false,
+    ['GET', 'PUT'],
+  ],
 ])('the requests of a PUT without a credential, from %s', async (_, body, more, reads, methods) => {
   const { call, state, requests } = await staff({ manifest: '' });
   if (reads) await call('GET');
