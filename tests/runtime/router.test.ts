@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Runtime } from '../../runtime/runtime.js';
+import { rig } from '../http/rig.js';
 import { declareApp } from '../support/app.js';
 import { scratchProject } from '../support/project.js';
 
@@ -243,4 +244,11 @@ test('calls past the limit are refused, and close waits for the rest', async () 
   setTimeout(() => release(1), 20);
   await Promise.all([...running, closed]);
   expect(order).toEqual(['1', '1', 'closed']);
+});
+
+test('a reader cannot confirm a read whose arguments ask for secrets', async () => {
+  const parameters = [{ in: 'query', name: 'includeSecrets', schema: { type: 'boolean' } }];
+  const { failure, sent } = await rig('GET /hooks', { parameters, env: { MCP_ACCESS: 'read' } });
+  expect((await failure({ includeSecrets: 'TRUE' }, { confirmed: true })).code).toBe('forbidden');
+  expect((await sent({ includeSecrets: false })).url).toBe('/hooks?includeSecrets=false');
 });

@@ -25,6 +25,12 @@ function needsConfirmation(call: RoutedCall): boolean {
  * Its error always means that nothing ran, so a surface may ask and then make the call again.
  */
 export const requireConfirmation: Interceptor = (next) => async (call) => {
+  // A reader is refused a read that is always high risk, so confirming must not give them this one.
+  if (call.caller.access === 'read' && isHighRisk(call))
+    throw new CapsmithError(
+      'forbidden',
+      `${call.id} is high risk with these arguments, which ask for secrets, and this caller may only read. It needs write access (MCP_ACCESS, and the caller's token).`,
+    );
   if (!needsConfirmation(call)) return next(call);
   const { risk, destructive, mutates } = call.capability;
   const cause =
