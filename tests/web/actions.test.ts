@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { actionRoutes } from '../../runtime/server/actions.js';
+import { rig } from '../http/rig.js';
 import { api, auditOf, bearer, heldRequest, SAMPLE } from '../mcp/sample.js';
 import { BEARER, startServer } from '../support/mcp.js';
 import { until } from '../support/waiting.js';
@@ -110,3 +112,17 @@ test('a dropped request aborts its call, and the write is audited without its va
     }),
   );
 });
+
+test.each([undefined, { style: 'link' }])(
+  'a page that links on says so, with the rule %j',
+  async (paging) => {
+    const respond = () => ({ json: [1], headers: { link: '</items?page=2>; rel="next"' } });
+    const { runtime } = await rig('GET /items', { capability: { paging }, respond });
+    const { body } = await actionRoutes(runtime)['/api'].POST({
+      request: { onClose() {} },
+      caller: runtime.localCaller,
+      body: { action: 'shop.item.get' },
+    });
+    expect(JSON.parse(body).meta.notes).toEqual([expect.stringContaining('one page')]);
+  },
+);
