@@ -112,9 +112,10 @@ function onProgress({ progress, total, message = '' }: Progress): void {
   showProgress(printable(`${count} ${message}`).replace(/\s+/g, ' '));
 }
 
-async function hasMorePages(result: Result, paging: Paging): Promise<boolean> {
+async function hasMorePages(result: Result, paging?: Paging): Promise<boolean> {
   const page = await result.page?.();
-  return Boolean(page && (await import('../client/paging/walk.js')).promisesMore(page, paging));
+  if (!page || !paging) return Boolean(page?.link);
+  return (await import('../client/paging/walk.js')).promisesMore(page, paging);
 }
 
 /** Notes that page after page repeats, such as that something was masked, are shown once. */
@@ -167,12 +168,8 @@ export async function runCommand(
       }
       await deliver(result, output, filter, capability.mutates);
       showMeta(result);
-      if (
-        capability.paging &&
-        process.stderr.isTTY &&
-        (await hasMorePages(result, capability.paging))
-      )
-        note(`There are more pages. For all of them, add ${spell('all', entry)}.`);
+      const advice = capability.paging ? ` For all of them, add ${spell('all', entry)}.` : '';
+      if (await hasMorePages(result, capability.paging)) note(`There are more pages.${advice}`);
     }).finally(() => output.discard());
   await run(Boolean(own.yes)).catch(async (error) => {
     if (CapsmithError.from(error).code !== 'confirmation_required' || own.yes) throw error;

@@ -367,6 +367,10 @@ describe.concurrent('output', () => {
 });
 
 describe.concurrent('--all', () => {
+  test('without it, stderr says that the list goes on, in a pipe too', async () => {
+    expect((await run('stock item list')).stderr).toContain('There are more pages.');
+  });
+
   test.for([
     ['', '[{"id":1,"name":"Tea"},{"id":2,"name":"抹茶"},{"id":9007199254740993,"name":"Cocoa"}]\n'],
     [
