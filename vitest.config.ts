@@ -10,6 +10,8 @@ const limits = { testTimeout: 60_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    // The default leaves one core idle, and the tests spend much of their time waiting.
+    maxWorkers: '100%',
     projects: [
       {
         ...shared,

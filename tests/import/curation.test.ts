@@ -71,7 +71,7 @@ test('an approval is for one operation, so one that is added later starts hidden
     'openapi.json': documentOf({ 'DELETE /old/orders/{id}': { tags: ['Orders'] } }),
   });
   await expect(load(root)).rejects.toThrow(
-    'DELETE /orders/{id} is no longer in it, so remove this entry.',
+    'DELETE /orders/{id} is no longer in it, so remove this entry',
   );
 });
 
