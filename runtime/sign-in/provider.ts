@@ -192,7 +192,9 @@ export class Provider extends OAuthClient {
         'misconfigured',
         'The reply of userInfo does not say who is signed in. Set its "id" and "name" in the manifest.',
       );
-    const email = fields.email_verified === false ? undefined : textAt('email');
+    // Some providers, such as Amazon Cognito, give the flag as text.
+    const isUnverified = [false, 'false'].some((no) => fields.email_verified === no);
+    const email = isUnverified ? undefined : textAt('email');
     return { id, name: name ?? id, ...(email && { email }) };
   }
 

@@ -160,6 +160,10 @@ export class SignIns {
     await Promise.allSettled(this.#refreshing.values());
     await Promise.all([...this.#unsaved.keys()].map((person) => this.#flushFor(person)));
     this.#isClosed = true;
+    for (const { fresh } of this.#unsaved.values())
+      this.#runtime.log(
+        `The store did not take the refreshed tokens of ${fresh.user?.name ?? 'a person'}, who may have to sign in again.`,
+      );
   }
 
   #keyOf(person: string): string {

@@ -5,7 +5,20 @@ import { CapsmithError } from '../core/error.js';
 import type { Runtime } from '../runtime.js';
 import { withLock } from './lock.js';
 
-/** Without a store that works, the process goes on with what it knows, and says what is lost. */
+/** Whether the store, which could not be locked, holds or may hold a later secret. */
+async function mayHold(runtime: Runtime, key: string): Promise<boolean> {
+  try {
+    return (await (await runtime.secretStore()).get(key)) !== undefined;
+  } catch (error) {
+    const isDown = CapsmithError.from(error).code !== 'misconfigured';
+    return isDown && !(await runtime.store()).isPrivate;
+  }
+}
+
+/**
+ * Where nothing can be stored, the process goes on with what it knows, and says what is lost. Where
+ * others may have a later secret it fails instead, since showing a spent one can end them all.
+ */
 export function secretRotation(runtime: Runtime): RotateSecret {
   return async (name, use) => {
     const key = `rotated:${await sha256(name)}`;
@@ -22,7 +35,8 @@ export function secretRotation(runtime: Runtime): RotateSecret {
         return use(stored, (value) => store.set(key, value).catch(report));
       });
     } catch (error) {
-      if (hasBegun) throw error;
+      const isInUse = CapsmithError.from(error).code === 'overloaded';
+      if (hasBegun || isInUse || (await mayHold(runtime, key))) throw error;
       return use(undefined, async () => report(error));
     }
   };

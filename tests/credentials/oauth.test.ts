@@ -104,6 +104,34 @@ describe('grants', () => {
   });
 
   test.each([
+    ['a shared store that is down spends no refresh token', false, 'get', true],
+    ['nor does a folder that holds one and cannot be written', true, 'set', true],
+    ['without its folder, a process goes on with its latest one', true, 'get', false],
+  ])('%s', async (_, isPrivate, method, fails) => {
+    const env = { ...CLIENT, RENEW: 'the-first-token', STORE_URL: folder() };
+    const credential = { grant: 'refresh_token', refreshTokenVariable: 'RENEW' };
+    const { read, forms, access, refresh, runtime } = await granted(credential, env);
+    refresh.add(env.RENEW);
+    await read();
+    const store = Object.assign(await runtime.store(), { isPrivate });
+    const down = new CapsmithError('unavailable', 'Down.');
+    // The look for a local sign-in must not be what fails.
+    const spy = vi.spyOn(store, method).mockImplementation(async (key) => {
+      if (!`${key}`.startsWith('sign-in:')) throw down;
+    });
+    access.clear();
+    await (fails ? expect(read()).rejects.toThrow('Down.') : read());
+    spy.mockRestore();
+    access.clear();
+    await read();
+    expect(forms().map((form) => form.refresh_token)).toEqual([
+      env.RENEW,
+      'refresh-token-1',
+      ...(fails ? [] : ['refresh-token-2']),
+    ]);
+  });
+
+  test.each([
     ['read', 'read'],
     ['write', 'read write'],
   ])('%s access asks for "%s"', async (MCP_ACCESS, scope) => {
@@ -228,6 +256,24 @@ describe('stored sign-ins', () => {
     await call();
     await open().call();
     expect(forms()).toHaveLength(1);
+  });
+
+  test('tokens that the store never took are reported at the end', async () => {
+    const { call, runtime, state, signIns } = await signedIn();
+    const store = await runtime.store();
+    const log = vi.spyOn(runtime, 'log').mockImplementation(() => {});
+    // Each failure takes a minute, so that nothing waits for the store to come back.
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    state.onToken = () =>
+      vi.spyOn(store, 'get').mockImplementation(async () => {
+        vi.setSystemTime(Date.now() + 60_000);
+        await new Promise((resolve) => setTimeout(resolve));
+        throw new CapsmithError('unavailable', 'Down.');
+      });
+    await call();
+    await signIns.close();
+    expect(log).toHaveBeenCalledWith(expect.stringContaining('may have to sign in again'));
   });
 
   test('one that the issuer has ended says how to sign in, and is not tried again', async () => {

@@ -117,3 +117,16 @@ test("an embedding program's caller is known by that program's own word", async 
   expect((await connect(site, 'ada', link, {}, { session: 'ada' })).status).toBe(200);
   expect((await site.call('ada')).data.user).toBe('ada');
 });
+
+test.each([
+  [{ name: 'local' }, /keeps for its own callers/],
+  [{ name: 'token-1', id: '7' }, /keeps for its own callers/],
+  [{ name: 'oauth:ada' }, /keeps for its own callers/],
+  [{ name: 'task:1' }, /keeps for its own callers/],
+  [{ name: 'ada', id: 7 }, /must be a string/],
+  [{ name: 'locally' }, /no account at the API is connected/],
+])("an embedding program's %j never calls as the operator", async (caller, message) => {
+  const site = await openSite({ env, authenticate: () => ({ ...caller, access: 'write' }) });
+  expect((await site.call('none')).error.message).toMatch(message);
+  expect(site.provider.requests).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { host } from '../../runtime/current-host.js';
@@ -10,6 +11,7 @@ import {
   revokeEveryone,
   revokeSignIns,
 } from '../../runtime/sign-in/shared/operator.js';
+import { textOf } from '../support/mcp.js';
 import { ISSUER, logged, MCP_URL, openSite, passTime } from './site.js';
 import { challengeOf, clientState, openBrowser, REDIRECT } from './stand-ins.js';
 
@@ -59,6 +61,39 @@ test("each call carries its own caller's token and name, and no token of the API
     expect((await site.call(other)).status).toBe(401);
   const elsewhere = site.replica({ MCP_PUBLIC_URL: 'https://other.example.com' });
   expect((await elsewhere.call(ada)).status).toBe(401);
+});
+
+test("a handler's requests and a script's calls carry their caller's sign-in", async () => {
+  const site = await openSite({ env: { TOKEN: 'the-operators-token', MCP_TOOLS: 'search' } });
+  const job = async (user) => {
+    const who = await site.signIn(user);
+    const client = new Client(
+      { name: 'tests', version: '1.0.0' },
+      { capabilities: { elicitation: {} }, versionNegotiation: { mode: { pin: '2026-07-28' } } },
+    );
+    // The script waits for the answer, which comes with a newer token than it was started with.
+    let asked = 0;
+    client.setRequestHandler('elicitation/create', async () => {
+      who.kept.tokens = await site.refresh(who);
+      asked++;
+      return { action: 'accept', content: { confirm: true } };
+    });
+    const send = (url, init) => {
+      const headers = new Headers(init.headers);
+      headers.set('authorization', `Bearer ${who.kept.tokens.access_token}`);
+      return site.send(url, { ...init, headers });
+    };
+    await client.connect(new StreamableHTTPClientTransport(new URL(MCP_URL), { fetch: send }));
+    onTestFinished(() => client.close());
+    const code = `const { note, summary } = api.desk;
+      return [await note.list(), await note.purge(), await summary.get()].map(({ user }) => user);`;
+    const result = await client.callTool({ name: 'catalog_script_execute', arguments: { code } });
+    return [textOf(result), asked];
+  };
+  expect(await Promise.all(['ada', 'bob'].map(job))).toEqual([
+    [expect.stringContaining('["ada","ada","ada"]'), 1],
+    [expect.stringContaining('["bob","bob","bob"]'), 1],
+  ]);
 });
 
 test('a sign-in never has high access, and a reader does not narrow the other clients', async () => {
@@ -368,6 +403,12 @@ describe('the operator', () => {
     else await expect(signingIn).rejects.toThrow(/may not use sample.*error=access_denied/);
   });
 
+  test.each([false, 'false'])('does not let in an address with email_verified %j', async (flag) => {
+    const provider = { profile: { email_verified: flag } };
+    const site = await openSite({ env: { MCP_SIGN_IN_ALLOW: '@example.com' }, provider });
+    await expect(site.signIn('ada')).rejects.toThrow(/may not use sample/);
+  });
+
   test('ends a sign-in by taking its person off the list', async () => {
     const site = await openSite();
     const ada = await site.signIn('ada');
@@ -411,7 +452,10 @@ describe('the operator', () => {
     credentials: { key: { type: 'bearer', variable: 'BILLING_TOKEN' } },
     security: [],
   };
+  const keyed = { ...billing, credentials: {}, headers: { 'X-Key': { variable: 'BILLING_KEY' } } };
   test.each([
+    [{ env: { BILLING_KEY: 'billing-key' }, apis: { keyed } }, /carry BILLING_KEY/],
+    [{ env: { MAIL_KEY: 'mail-key' }, secretVariables: ['MAIL_KEY'] }, /carry MAIL_KEY/],
     [{ env: { MCP_PUBLIC_URL: '' } }, /needs MCP_PUBLIC_URL/],
     [{ env: { MCP_PUBLIC_URL: 'http://tools.example.com' } }, /must be https/],
     [{ env: { CLIENT_ID: '' } }, /callback https:\/\/tools.example.com\/tools\/oauth\/callback/],

@@ -43,6 +43,7 @@ const CAPABILITIES = [
     id: 'desk.caller.get',
     handler: (_, { caller: { name, id, access } }) => ({ name, id, access }),
   },
+  { id: 'desk.summary.get', handler: (_, { request }) => request({ method: 'GET', path: '/notes' }) },
   {
     id: 'desk.standing.get',
     input: { type: 'object', properties: { name: {}, id: {}, access: {} } },
@@ -54,6 +55,7 @@ export async function openSite({
   credential = {},
   provider: given = {},
   apis = {},
+  secretVariables = [],
   ...options
 } = {}) {
   const provider = await startProvider(given);
@@ -73,7 +75,7 @@ export async function openSite({
     ...credential,
   };
   const main = { baseUrlVariable: 'BASE_URL', credentials: { id }, security: [['id']] };
-  const app = declareApp(CAPABILITIES, { apis: { main, ...apis } });
+  const app = declareApp(CAPABILITIES, { apis: { main, ...apis }, secretVariables });
   const { handlers } = (await app.domains.desk.handlers())();
   app.domains.desk.handlers = async () => (domain) => ({
     handlers: { ...handlers, deskStandingGet: (caller) => domain.accessOf(caller) },

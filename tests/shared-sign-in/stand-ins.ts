@@ -11,7 +11,7 @@ export const challengeOf = (verifier) => createHash('sha256').update(verifier).d
  * The browser's `user` header says who is at the keyboard. A refresh token works once, and a second
  * use ends its sign-in, as at a strict provider. `issue` gives access tokens of another form.
  */
-export async function startProvider({ seconds = 3600, issue = undefined } = {}) {
+export async function startProvider({ seconds = 3600, issue = undefined, profile = {} } = {}) {
   const [codes, access, refresh] = [new Map(), new Map(), new Map()];
   const counts = { refreshes: 0, replays: 0, revocations: 0 };
   const tokensFor = async (session) => {
@@ -53,7 +53,7 @@ export async function startProvider({ seconds = 3600, issue = undefined } = {}) 
     if (!found || found.session.hasEnded || Date.now() > found.expiresAt) return { status: 401 };
     const { user, scope } = found.session;
     if (pathname === '/user')
-      return { json: { id: `id-${user}`, login: user, email: `${user}@example.com` } };
+      return { json: { id: `id-${user}`, login: user, email: `${user}@example.com`, ...profile } };
     return { json: { user, scope, ...(query.has('echo') && { echo: headers.authorization }) } };
   });
   const provider = {

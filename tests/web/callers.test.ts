@@ -98,6 +98,7 @@ describe('bearer tokens', () => {
     ],
     [{ MCP_BEARER_TOKEN: 's3cret,access=read' }, 'Token 2 of MCP_BEARER_TOKEN is an option'],
     [{ MCP_BEARER_TOKEN: 's3cret,s3cret access=read' }, 'listed twice'],
+    [{ MCP_BEARER_TOKEN: 's3cret name=local' }, 'the person at this machine'],
     [{ MCP_BEARER_TOKEN: 's3crét' }, 'a header cannot carry'],
     [{ MCP_ALLOWED_HOSTS: '*' }, 'List whole host names'],
     [{ MCP_PUBLIC_URL: 'tools.example.com' }, 'MCP_PUBLIC_URL must hold an http or https address'],

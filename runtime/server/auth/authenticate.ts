@@ -1,7 +1,7 @@
 // Who sent a request: the embedding program's word for it, a listed token, an OAuth token, or
 // a token that this server gave at a sign-in.
 
-import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller } from '../../core/call.js';
+import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller, LOCAL_CALLER } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import { GRANT_CALLER } from '../../sign-in/shared/source.js';
@@ -21,12 +21,21 @@ export interface Authenticator {
 }
 
 const BEARER = /^bearer +(\S+)$/i;
+/** The app's own callers. Whoever has such a name has their credentials, files and tasks. */
+const RESERVED_NAME = new RegExp(`^(?:${LOCAL_CALLER}$|token-\\d+$|(?:api|oauth|task):)`);
 
 function checked(caller: Caller): Caller {
   if (typeof caller.name !== 'string' || !caller.name || !ACCESS_LEVELS.includes(caller.access))
     throw new CapsmithError(
       'misconfigured',
       `authenticate() must give nothing, or {name, access} with an access of: ${ACCESS_LEVELS.join(', ')}.`,
+    );
+  if (caller.id !== undefined && typeof caller.id !== 'string')
+    throw new CapsmithError('misconfigured', 'The id that authenticate() gives must be a string.');
+  if (RESERVED_NAME.test(caller.name))
+    throw new CapsmithError(
+      'misconfigured',
+      `authenticate() gave the name ${JSON.stringify(caller.name)}, which the app keeps for its own callers. Put a prefix such as "user:" before each name.`,
     );
   return caller;
 }

@@ -1,5 +1,6 @@
 // The OAuth issuer's signing keys, found through its metadata on first use.
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
+import { now } from '../../core/clock.js';
 import { CapsmithError } from '../../core/error.js';
 import { isLoopback } from '../../core/http-syntax.js';
 import { isRecord } from '../../core/json.js';
@@ -51,13 +52,14 @@ async function discover(issuer: string): Promise<JWTVerifyGetKey> {
  */
 export function issuerKeys(issuer: string, log: (message: string) => void): JWTVerifyGetKey {
   let keys: Promise<JWTVerifyGetKey> | undefined;
-  const forget = (): void => {
-    keys = undefined;
-  };
+  // A timer would not do: a Worker drops it once its request is answered.
+  let retryAt = Infinity;
   return async (header, token) => {
-    if (!keys) {
-      keys = discover(issuer);
-      keys.catch(() => setTimeout(forget, RETRY_AFTER_MS).unref());
+    if (!keys || now() >= retryAt) {
+      [keys, retryAt] = [discover(issuer), Infinity];
+      keys.catch(() => {
+        retryAt = now() + RETRY_AFTER_MS;
+      });
     }
     try {
       return await (await keys)(header, token);

@@ -43,6 +43,8 @@ function readEntry(entry: string, index: number, entries: string[], ceiling: Acc
         `is followed by something other than access=${ACCESS_LEVELS.join('|')} or name=NAME. Put commas between tokens`,
       );
     if (access) caller.access = lowerAccess(access as Access, caller.access);
+    if (name === LOCAL_CALLER)
+      fail(`has the name "${name}", which stands for the person at this machine. Choose another`);
     if (name) caller.name = name;
   }
   return { token, caller };

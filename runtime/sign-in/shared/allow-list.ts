@@ -1,6 +1,6 @@
 // MCP_SIGN_IN_ALLOW: who may sign in.
 import { CapsmithError } from '../../core/error.js';
-import { obtainingVariablesOf } from '../../core/secrets/variables.js';
+import { obtainingVariablesOf, secretVariablesBehind } from '../../core/secrets/variables.js';
 import type { Runtime } from '../../runtime.js';
 import type { User } from '../provider.js';
 
@@ -23,13 +23,18 @@ export function isAllowed(entries: string[], user: User | undefined): boolean {
  */
 export function assertNothingIsShared({ app, env, config }: Runtime, ownVariable: string): void {
   if (config.MCP_SIGN_IN_ALLOW.length > 0) return;
-  const shared = Object.entries(app.apis)
-    .flatMap(([key, { credentials }]) =>
-      Object.values(credentials)
-        .filter(({ variable }) => key !== 'main' || variable !== ownVariable)
+  const ofApis = Object.entries(app.apis).flatMap(([key, { credentials, headers = {} }]) => {
+    const isShared = (variable: string): boolean => key !== 'main' || variable !== ownVariable;
+    return [
+      ...Object.values(credentials)
+        .filter(({ variable }) => isShared(variable))
         .flatMap((credential) => [credential.variable, ...obtainingVariablesOf(credential)]),
-    )
-    .find((variable) => env[variable]?.trim());
+      ...Object.values(headers).flatMap(secretVariablesBehind).filter(isShared),
+    ];
+  });
+  // These are the secrets of fixed parameters and of handlers.
+  const others = app.secretVariables?.filter((variable) => variable !== ownVariable) ?? [];
+  const shared = [...ofApis, ...others].find((variable) => env[variable]?.trim());
   if (shared)
     throw new CapsmithError(
       'misconfigured',

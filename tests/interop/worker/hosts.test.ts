@@ -2,7 +2,7 @@
 // and Bun.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { respond, SHOP } from '../../embed/shop.js';
 import { startApi } from '../../support/api.js';
 import { BEARER, connectTo, textOf } from '../../support/mcp.js';
@@ -65,6 +65,23 @@ describe('in workerd', () => {
     );
     const result = await app.call('catalog_capability_execute', { id: 'sales.payout.execute' });
     expect([result.isError, api.requests.at(-1).url]).toEqual([undefined, '/payouts']);
+  });
+
+  test('an issuer that was down is asked again', async () => {
+    const issuer = await startApi(() => ({ status: 503 }));
+    onTestFinished(issuer.close);
+    const origin = await startWorker({
+      BASE_URL: api.origin,
+      MCP_OAUTH_ISSUER: issuer.origin,
+      MCP_PUBLIC_URL: 'https://tools.example.com/mcp',
+    });
+    const headers = { authorization: `Bearer ${btoa('{"alg":"ES256"}')}.e30.AA` };
+    const call = async () => (await fetch(`${origin}/api`, { method: 'POST', headers })).status;
+    expect(await call()).toBe(503);
+    const asked = issuer.requests.length;
+    await expect
+      .poll(() => call().then(() => issuer.requests.length), { timeout: 5000, interval: 500 })
+      .toBeGreaterThan(asked);
   });
 
   test('it serves nobody without tokens', async () => {

@@ -57,14 +57,14 @@ export class GrantedTokens implements LiveCredential {
     const first = this.#client.read(this.#client.credential.refreshTokenVariable);
     const name = `${this.#client.urlOf('tokenUrl').href} ${first}`;
     return this.#parts.rotateSecret(name, async (stored, save) => {
-      // If the store has not changed, this process may hold a token that it could not save.
-      const latest =
-        (stored === this.#lastStored ? this.#refreshToken : undefined) ?? stored ?? first;
+      // Unless another process has stored a token since, the one that this process holds is later.
+      const news = stored === this.#lastStored ? undefined : stored;
+      const latest = news ?? this.#refreshToken ?? stored ?? first;
       this.#parts.secrets.add(latest);
       const tokens = await refresh(latest);
       const { refreshToken = latest } = tokens;
       const isSaved = refreshToken !== latest && (await save(refreshToken)) === true;
-      this.#lastStored = isSaved ? refreshToken : stored;
+      this.#lastStored = isSaved ? refreshToken : (stored ?? this.#lastStored);
       return { ...tokens, refreshToken };
     });
   }
