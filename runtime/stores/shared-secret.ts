@@ -22,10 +22,12 @@ async function mayHold(runtime: Runtime, key: string): Promise<boolean> {
 export function secretRotation(runtime: Runtime): RotateSecret {
   return async (name, use) => {
     const key = `rotated:${await sha256(name)}`;
-    const report = (error: unknown): void =>
+    const report = (error: unknown): false => {
       runtime.log(
         `A new refresh token could not be stored, so it ends with this process. ${CapsmithError.from(error).message}`,
       );
+      return false;
+    };
     let hasBegun = false;
     try {
       const store = await runtime.secretStore();

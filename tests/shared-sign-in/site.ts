@@ -43,7 +43,10 @@ const CAPABILITIES = [
     id: 'desk.caller.get',
     handler: (_, { caller: { name, id, access } }) => ({ name, id, access }),
   },
-  { id: 'desk.summary.get', handler: (_, { request }) => request({ method: 'GET', path: '/notes' }) },
+  {
+    id: 'desk.summary.get',
+    handler: (_, { request }) => request({ method: 'GET', path: '/notes' }),
+  },
   {
     id: 'desk.standing.get',
     input: { type: 'object', properties: { name: {}, id: {}, access: {} } },

@@ -1,7 +1,12 @@
 // Who sent a request: the embedding program's word for it, a listed token, an OAuth token, or
 // a token that this server gave at a sign-in.
 
-import { ACCESS_LEVELS, type AuthenticatedCaller, type Caller, LOCAL_CALLER } from '../../core/call.js';
+import {
+  ACCESS_LEVELS,
+  type AuthenticatedCaller,
+  type Caller,
+  LOCAL_CALLER,
+} from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
 import { GRANT_CALLER } from '../../sign-in/shared/source.js';
