@@ -9,9 +9,10 @@ import { isPlural, PREPOSITIONS, singular, wordSet } from './words.js';
 const OWN_READS = wordSet(
   `list search count describe inspect download export preview check validate verify compare query
   render stream watch ping test parse format wait exists calculate compute estimate evaluate suggest
-  autocomplete resolve translate detect`,
+  autocomplete resolve translate detect analyze`,
 );
 const COMPUTING = wordSet('calculate compute validate verify');
+const NEVER_NOUNS = wordSet('calculate compare validate verify evaluate translate detect resolve');
 /** Each is one thing, though some are plural in form. */
 const SINGLE_THINGS = wordSet('info settings me identity status details config statistics');
 /** Plurals that are as often the fields of one object as the items of a list. */
@@ -19,8 +20,12 @@ const FIELD_SETS =
   wordSet(`options metrics limits properties attributes permissions capabilities features totals counts
   parameters params values defaults prefs configs flags quotas usages insights results terms logs`);
 const COLLECTIVE = wordSet('history series media people children data metadata latest activity');
+/** A placeholder that ends in one of these picks many things. */
+const FILTERS = wordSet('type status state category date day week month year season query');
 /** These say no more than the method does. */
 const VAGUE = wordSet('post put do perform make provide obtain display');
+/** At the end of a path these say less than an operationId's "create" or "update". */
+const NOT_DEEDS = wordSet('get list create update add set query download');
 const NOT_DELETING = wordSet('create update set report mark');
 
 /** What a thing can be marked as. */
@@ -47,7 +52,8 @@ function readAction(wording: Wording): string {
       !wording.hasItems &&
       leaf.rest.length === 0 &&
       (leafVerb === 'download' || (leafVerb === 'list' && operation.reply() === 'list')));
-  const verb = isPlain ? leafVerb : (named.verb ?? leafVerb);
+  const isUnopposed = OWN_READS.has(leafVerb ?? '') && !saysRead(named);
+  const verb = isPlain || isUnopposed ? leafVerb : (named.verb ?? leafVerb);
   if (/^(?:is|has|can)$/.test(leaf.verb ?? '')) return 'check';
   // Some documents "list" a single item.
   if (verb === 'list' && route.isItem && leafVerb !== 'list' && !isMany(headOf(named)))
@@ -55,6 +61,8 @@ function readAction(wording: Wording): string {
   // In the middle of the path's last words it is part of a noun: `/file_search_calls`.
   if (verb && OWN_READS.has(verb) && !leaf.rest.includes(verb)) return verb;
   if (told.verb === 'search' && !route.isItem) return 'search';
+  if (told.verb === 'check' && /^(?:if|whether)$/.test(told.rest[0] ?? '') && !saysRead(named))
+    return 'check';
   return isListing(wording) ? 'list' : 'get';
 }
 
@@ -77,8 +85,13 @@ function isListing({ operation, route, leaf, named, told, hasItems }: Wording): 
   const object = headOf(named);
   const saysMany = isMany(object) || (saysRead(told) && isMany(headOf(told)));
   // The placeholder in `/orders/by-status/{status}` picks many.
-  if (route.isItem)
-    return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
+  if (route.isItem) {
+    if (!(object ? isMany(object) : saysList || saysMany)) return false;
+    const isFilter = FILTERS.has(route.segments.at(-1)?.keys.at(-1)?.at(-1) ?? '');
+    return operation.reply() === 'list' || (isFilter && operation.reply() === 'unknown');
+  }
+  const saysAll = saysRead(told) && told.rest[0] === 'all' && isMany(told.rest[1] ?? '');
+  if (saysAll && singular(told.rest[1] ?? '') === singular(noun)) return true;
   if (saysList || named.verb === 'index') return true;
   const saysOne = isOne(told) || (object === singular(noun) && headOf(told) === object);
   if (isMany(noun)) return !saysOne || operation.reply() === 'list';
@@ -102,6 +115,8 @@ function deedOf({ operation, route, leaf, told, isFetched }: Wording): string | 
     operation.method === 'POST' &&
     told.verb !== 'create'
   )
+    return leaf.verb;
+  if (NEVER_NOUNS.has(leaf.verb) && !isFetched && !route.isItem && told.verb !== 'create')
     return leaf.verb;
   const isThing =
     isFetched ||
@@ -127,6 +142,11 @@ function writeAction(wording: Wording): string {
   const isLoneDeed = deed && leaf.rest.length === 0 && !READING.has(deed) && !VAGUE.has(deed);
   if (method === 'POST' && isLoneDeed && named.verb === 'create' && told.verb === deed)
     return standardVerb(deed);
+  // So does `updateEntity` on `/entities/{id}/verify`, where the path has no noun to update.
+  const isPlainWrite = named.verb === 'create' || named.verb === 'update';
+  if (method === 'POST' && isPlainWrite && leaf.rest.length === 0 && !wording.isFetched)
+    if (deed && isSureVerb(deed) && !VAGUE.has(deed) && !NOT_DEEDS.has(standardVerb(deed)))
+      return standardVerb(deed);
   // A POST to a collection creates, though its summary may say "issue" or "refund".
   const isCreation =
     method === 'POST' &&
@@ -163,7 +183,9 @@ function writeAction(wording: Wording): string {
 }
 
 export function chooseAction(wording: Wording): string {
-  return isReadMethod(wording.operation.method)
-    ? standardVerb(changingVerbOfRead(wording) ?? readAction(wording))
-    : writeAction(wording);
+  if (!isReadMethod(wording.operation.method)) return writeAction(wording);
+  const verb = changingVerbOfRead(wording);
+  // "Performs a track search" searches.
+  if (verb && VAGUE.has(verb) && wording.told.rest.slice(0, 4).includes('search')) return 'search';
+  return standardVerb(verb ?? readAction(wording));
 }

@@ -1,6 +1,7 @@
 // The words that tell apart operations which want the same id.
 import { tally } from '../collections.js';
 import type { Draft } from './draft.js';
+import { spelledOut } from './path-nouns.js';
 import { joinPhrases } from './resource.js';
 import { DELETING, READING } from './verbs.js';
 import {
@@ -36,13 +37,13 @@ const suffixed = (draft: Draft, words: string[]): Draft => ({
 });
 const newWords = ({ domain, resource, action, wording }: Draft, words: string[]): string[][] => {
   const used = [...domain, ...resource, action, wording.operation.method.toLowerCase()].map(
-    singular,
+    spelledOut,
   );
   return [...new Set(words)]
     .filter(
       (word) =>
         (word === 'all' || !(FILLERS.has(word) || PADDING.has(word))) &&
-        !used.includes(singular(word)),
+        !used.includes(spelledOut(word)),
     )
     .map((word) => [word]);
 };

@@ -4,19 +4,24 @@ import { groupBy } from '../collections.js';
 import { memoised } from '../memo.js';
 import type { Splitter } from './compounds.js';
 import type { Route } from './route.js';
-import { isChanging } from './verbs.js';
+import { isChanging, isVerb } from './verbs.js';
 import type { Wording } from './wording.js';
 import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js';
 
 const EMPTY_TAGS = wordSet(
   `default deprecated beta alpha preview experimental internal other misc miscellaneous api apis all
-  general public rest endpoints operations common my self retrieve get`,
+  general public rest endpoints operations common my self retrieve get private raw global shared
+  manage management main basic generic advanced methods functions others optional required
+  available new legacy stable production sandbox open json xml`,
 );
 const TAG_NOISE = wordSet(
-  'api apis controller service resource endpoint endpoints operations management rest spec handler read write',
+  'api apis controller service resource endpoint endpoints operations management rest spec handler read write related',
 );
+/** These open a tag without naming its subject: "Manage single containers". */
+const TAG_OPENING =
+  /^(?:(?:manage|managing|working with|work with|single|individual|your|all|for) )+(?!sign)|^api (?:calls?|methods?|requests?)$/i;
 /** These open paths without saying what they hold. */
-const FOLDERS = wordSet('public private internal external my self current latest services');
+const FOLDERS = wordSet('public private internal external my self current latest services resources manage');
 const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
 const MAX_UNDER_ONE_TAG = 20;
@@ -28,31 +33,47 @@ const isShort = (words: string[]): boolean =>
 
 /** "Classifications on files (beta)" is `classifications`. */
 export function tagWords(tag: string): string[] {
-  const all = wordsOf(tag.replace(/\([^()]*\)|^\d+[.)]\s|\s?:\s.*/g, '')).filter(
-    (word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word),
+  const all = wordsOf(
+    tag
+      .replace(/\([^()]*\)|^\d+[.)]\s|\s?:\s.*/g, '')
+      .replace(TAG_OPENING, '')
+      .replace(' & ', ' and '),
+  ).filter(
+    (word, index, words) =>
+      singular(word) !== singular(words[index + 1] ?? '') &&
+      !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word),
   );
   const isJoin = (word: string): boolean =>
     ['and', 'for', 'on', 'or'].includes(word) && all[0] !== 'add';
   const end = all.findIndex((word, index) => index > 0 && isJoin(word) && index < all.length - 1);
-  const words = end < 0 ? all : all.slice(0, end);
+  // In "Nearest and next departures" the noun comes last.
+  const sharesNoun = end === 1 && /^(?:fast|near|lat|new|old|cheap|b)est$|[^e]ed$/.test(all[0] ?? '');
+  const words = end < 0 ? all : sharesNoun ? all.slice(-1) : all.slice(0, end);
   while (words.length > 1 && TAG_NOISE.has(words.at(-1) as string) && words.at(-2) !== 'of')
     words.pop();
   return words.length === 1 && EMPTY_TAGS.has(words[0] as string) ? [] : words;
 }
 
 const isFolder = (segment?: Route['segments'][number]): boolean =>
-  segment?.keys.length === 0 && FOLDERS.has(segment.words.join());
+  segment?.keys.length === 0 && (FOLDERS.has(segment.words.join()) || /^(?:rest|api)v?\d+$/.test(segment.words.join()));
 
 /** The path's first noun: `user` in `/getUser` too. */
 function pathWords({ route: { segments }, leaf, told }: Wording): string[] | undefined {
-  const isVerb = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
-  const [first, second] =
-    segments.length > 1 && isFolder(segments[0]) ? segments.slice(1) : segments;
+  const isCallVerb = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
+  const start = segments.findIndex((each, index) => !isFolder(each) || index === segments.length - 1);
+  const [first, second] = segments.slice(start);
   const isCall = !second && leaf.verb === first?.words[0] && leaf.verb === told.verb;
-  if (!first || !(isCall || isVerb(first.words[0]))) return first?.words;
+  if (!first || !(isCall || isCallVerb(first.words[0]))) return first?.words;
   if (second)
     return first.words.length === 1 && first.keys.length === 0 ? second.words : first.words;
   return leaf.verb && leaf.rest.length > 0 ? leaf.rest : first.words;
+}
+
+/** A path that reads like a sentence, as `/GamesByDate` does, is about its first noun. */
+function subjectOf(words?: string[]): string[] | undefined {
+  const end = words?.findIndex((word, index) => index > 0 && /^(?:by|for)$/.test(word)) ?? -1;
+  if (!words || end < 0) return words;
+  return isVerb(words[end - 1] ?? '') ? words : words.slice(0, end);
 }
 
 /** A tag `pulls` whose summaries nearly always say "pull request" means that. */
@@ -72,7 +93,7 @@ function completed(words: string[], tagged: Wording[]): string[] {
     ),
   );
 
-  return follower &&
+  return follower.length > 1 &&
     segments.has(word ?? '') &&
     !segments.has(follower) &&
     !FILLERS.has(follower) &&
@@ -148,7 +169,7 @@ export function chooseDomains(wordings: Wording[], split: Splitter): string[][] 
     const shared = tag && !tagsSayNothing ? domainOfTag(tag, tagged, usualStart, split) : undefined;
     for (const wording of tagged) {
       const words =
-        shared ?? pathWords(wording) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);
+        shared ?? subjectOf(pathWords(wording)) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);
       found.set(wording, singularPhrase(words).join(' '));
     }
   }

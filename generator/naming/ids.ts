@@ -22,6 +22,13 @@ import { singular } from './words.js';
 const rivalsBy = (drafts: Draft[], keyOf: (draft: Draft) => string): Draft[][] =>
   [...groupBy(drafts, keyOf).values()].filter((group) => group.length > 1);
 
+/** `POST /user/projects` is the plain way to create a project, since the user is the caller. */
+const createsForCaller = ({ action, wording: { route } }: Draft): boolean =>
+  action === 'create' &&
+  route.segments.length === 2 &&
+  route.segments[0]?.keys.length === 0 &&
+  route.segments[0].words.join() === 'user';
+
 function draftAll(wordings: Wording[]): Draft[] {
   const split = compoundSplitter(wordings);
   const readings = wordings.map((wording) => reread(wording, split));
@@ -33,7 +40,11 @@ function draftAll(wordings: Wording[]): Draft[] {
     drafts,
     ({ domain, resource }) => `${domain} ${resource.map(singular)}`,
   ))
-    distinguish(rivals, SCOPE);
+    distinguish(
+      rivals,
+      SCOPE,
+      rivals.find((draft) => createsForCaller(draft) && `${draft.resource}` === `${draft.domain}`),
+    );
   const uses = tally(wordings.map(({ operation }) => operation.path));
   const usesOf = (draft?: Draft): number => uses.get(draft?.wording.operation.path ?? '') ?? 0;
   // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}`

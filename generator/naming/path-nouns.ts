@@ -48,6 +48,7 @@ function tidied(words: string[], action: string, isFirst: boolean, isLast: boole
   if (CALLER.has(word)) return isLast && word !== 'my' && action !== 'list' ? words : ['my'];
   const isEmpty =
     word === 'v' ||
+    (word.length === 1 && !isLast) ||
     (READ_WORDS.has(word) && (!isLast || action === 'list' || action === 'get')) ||
     (action === 'list' && WHOLE_LIST.has(word)) ||
     (!isFirst && (isLink || (word === 'id' && !isLast)));
@@ -104,7 +105,7 @@ function phrasesOf(
         : words.length > 0,
     );
   const isSuspect = (words: string[]): boolean =>
-    SUSPECTS.has(words[0] as string) || SUSPECTS.has(words.at(-1) as string);
+    words[0]?.length === 1 || SUSPECTS.has(words[0] as string) || SUSPECTS.has(words.at(-1) as string);
   if (!named.some(isSuspect)) return named;
   return named
     .map((words, index) => tidied(words, action, index === 0, index === named.length - 1))

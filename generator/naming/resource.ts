@@ -22,7 +22,7 @@ const ADJECTIVES = wordSet(
   `latest upcoming similar public private remote current recent active inactive pending popular
   default next previous random available async force my own today daily weekly monthly yearly
   new newest last first unread temporary running incoming outgoing trending missing overdue
-  bulk multiple all`,
+  bulk multiple all full`,
 );
 /** With these the plural is the point, since one call takes the whole collection. */
 const WHOLE = wordSet('get update replace set delete remove');
@@ -101,11 +101,11 @@ function lastNouns(phrases: string[][], wording: Wording): { words: string[]; le
 }
 
 /** The object of the summary's verb, if it is short: `city` in "Search all cities by name". */
-function toldObject({ told: { verb, rest } }: Wording): string[] {
+function toldObject({ told: { verb, rest } }: Wording, limit = MAX_PHRASE_LENGTH): string[] {
   const start = rest.findIndex((word) => !FILLERS.has(word));
   const end = rest.findIndex((word, index) => index > start && FILLERS.has(word));
   const words = verb && start >= 0 ? rest.slice(start, end < 0 ? undefined : end) : [];
-  return words.length < MAX_PHRASE_LENGTH ? words : [];
+  return words.length < limit ? words : [];
 }
 
 /** What an operation acts on when its path names nothing past the domain. */
@@ -138,6 +138,7 @@ function nounOf(wording: Wording, domain: string[], before: string[][], action: 
     namedObject(wording, domain, action).slice(-MAX_PHRASE_LENGTH),
     toldObject(wording),
     implied ? [implied] : [],
+    first === action && first === wording.told.verb ? toldObject(wording, MAX_PHRASE_LENGTH + 2).slice(-2) : [],
   ];
   return singularPhrase(candidates.find((words) => !words.every(isAdjective)) ?? own);
 }

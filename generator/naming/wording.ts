@@ -3,7 +3,16 @@ import { memoised } from '../memo.js';
 import type { Operation } from '../openapi/document.js';
 import { isReadMethod } from './methods.js';
 import { parseRoute, pathPattern, type Route } from './route.js';
-import { baseVerb, DELETING, isSureVerb, isVerb, READING, wordsWithVerbs } from './verbs.js';
+import {
+  baseVerb,
+  DANGEROUS,
+  DELETING,
+  isChanging,
+  isSureVerb,
+  isVerb,
+  READING,
+  wordsWithVerbs,
+} from './verbs.js';
 import { isAscii, singular, wordSet, wordsOf } from './words.js';
 
 export interface Phrase {
@@ -69,10 +78,25 @@ function verbIndex(words: string[], toldVerb: string | undefined, anywhere = fal
 
 const tagStems = memoised((tag) => wordsOf(tag).map(singular));
 
+/**
+ * The verb that opens a tag's operationIds only to say where they belong, by tag. A read such as
+ * `notifyGetThread` under "notifications" gives it away.
+ */
+function prefixesOf(operations: Operation[]): Map<string | undefined, string> {
+  const prefixes = new Map<string | undefined, string>();
+  for (const { method, operationId = '', tags } of operations) {
+    const verb = method === 'GET' ? /^[a-z]+(?=(?:Get|List)(?![a-z]))/.exec(operationId)?.[0] : '';
+    if (!verb || !isChanging(verb) || DELETING.has(verb) || DANGEROUS.has(verb)) continue;
+    if (tags[0]?.toLowerCase().startsWith(verb.slice(0, -1))) prefixes.set(tags[0], verb);
+  }
+  return prefixes;
+}
+
 function readOperationId(
   { operationId = '', method, tags }: Operation,
   { segments, variant }: Route,
-  toldVerb?: string,
+  toldVerb: string | undefined,
+  prefix: string | undefined,
 ): Phrase {
   const methodWord = method.toLowerCase();
   let all = wordsWithVerbs(
@@ -112,11 +136,16 @@ function readOperationId(
   );
   // So does the first word of `notifyGetThread`, though neither tag nor path says it.
   if (READING.has(toldVerb ?? '') && all[1] === 'get') return withVerbAt(all, 1);
+  if (toldVerb && prefix && all[0] === prefix && toldVerb !== prefix) {
+    const own = withVerbAt(all.slice(1), verbIndex(all.slice(1), toldVerb, true));
+    // `notifyReadThread` marks a thread as read.
+    return saysRead(own) && !isReadMethod(method) ? { rest: all.slice(1) } : own;
+  }
   const index = verbIndex(all.slice(start), toldVerb, true);
   return withVerbAt(all, index < 0 ? verbIndex(all.slice(0, 1), toldVerb) : start + index);
 }
 
-function sentenceWords(text = ''): string[] {
+export function sentenceWords(text = ''): string[] {
   const [sentence = ''] = text
     .slice(0, MAX_SENTENCE_LENGTH)
     .replace(OPENINGS, '')
@@ -140,6 +169,7 @@ function readWording(
   operation: Operation,
   route: Route,
   isCollection: boolean,
+  prefix: string | undefined,
 ): Pick<Wording, 'leaf' | 'named' | 'told'> {
   const last = route.segments.at(-1)?.words ?? [];
   const [opening = '', ...rest] = sentenceWords(operation.summary?.trim() || operation.description);
@@ -157,7 +187,7 @@ function readWording(
       isCollection && !DELETING.has(last[0] ?? '')
         ? { rest: last }
         : withVerbAt(last, isEchoed ? 0 : verbIndex(last, verb)),
-    named: readOperationId(operation, route, verb),
+    named: readOperationId(operation, route, verb, prefix),
     told: verb ? { verb, rest } : { rest: opening ? [opening, ...rest] : [] },
   };
 }
@@ -185,6 +215,7 @@ export function readWordings(operations: Operation[]): Wording[] {
   );
   const trimmed = memoised((path) => pathPattern(path).replace(/\/$/, ''));
   const patterns = new Set([...routes.keys()].map(trimmed));
+  const prefixes = prefixesOf(operations);
   return operations.map((operation) => {
     const { path } = operation;
     const route = routes.get(path) as Route;
@@ -192,7 +223,8 @@ export function readWordings(operations: Operation[]): Wording[] {
     const isCollection =
       route.isPlural &&
       (route.isItem ? patterns.has(trimmed(path).slice(0, -'/{}'.length)) : hasItems);
-    const { leaf, named, told } = readWording(operation, route, isCollection);
+    const prefix = prefixes.get(operation.tags[0]);
+    const { leaf, named, told } = readWording(operation, route, isCollection, prefix);
     return { operation, route, leaf, named, told, isFetched: fetched.has(path), hasItems };
   });
 }

@@ -46,6 +46,6 @@ const plural = memoised((word) => pluralize.plural(word));
 export const pluralPhrase = (words: string[]): string[] =>
   words.map((word, index) => (index === words.length - 1 ? plural(word) : word));
 
-/** `check runs` becomes `check run`. */
+/** `check runs` becomes `check run`. What follows "by" is a key, and stays as it is. */
 export const singularPhrase = (words: string[]): string[] =>
-  isPlural(words.at(-1) ?? '') ? words.with(-1, singular(words.at(-1) as string)) : words;
+  isPlural(words.at(-1) ?? '') && words.at(-2) !== 'by' ? words.with(-1, singular(words.at(-1) as string)) : words;

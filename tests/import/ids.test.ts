@@ -19,6 +19,12 @@ const ONE_OBJECT = {
   200: { content: { 'application/json': { schema: { properties: { id: { type: 'string' } } } } } },
 };
 
+const notify = (name, summary) => ({
+  tags: ['notifications'],
+  operationId: `notify${name}`,
+  summary,
+});
+
 /** Each row is an endpoint, its id, and what else the document says of it. */
 const STYLES = {
   'bare REST': [
@@ -106,7 +112,51 @@ const STYLES = {
     ['GET /logs/search', 'log.log.search'],
     ['POST /logs/search', 'log.log_via_post.search'],
   ],
+  'a verb that opens every operationId of a tag': [
+    ['GET /notifications', 'notification.notification.list', notify('GetList', 'List threads')],
+    ['PUT /notifications', 'notification.notification.mark_read', notify('ReadList', 'Mark as read')],
+    [
+      'GET /notifications/new',
+      'notification.notification.check',
+      notify('NewAvailable', 'Check if unread notifications exist'),
+    ],
+    ['GET /notifications/all', 'notification.all_notifications.delete', notify('Delete', 'Get rid')],
+  ],
+  'a second way to one resource': [
+    ['POST /user/repos', 'repository.repository.create', { tags: ['repository'] }],
+    ['GET /repos/{owner}/{repo}', 'repository.repository.get', { tags: ['repository'] }],
+    ['DELETE /repos/{owner}/{repo}', 'repository.repository.delete', { tags: ['repository'] }],
+    [
+      'GET /repositories/{id}',
+      'repository.repository_by_id.get',
+      { tags: ['repository'], operationId: 'repoGetByID' },
+    ],
+  ],
+  'tags that name no subject': [
+    ['GET /private/trials/{id}', 'trial.trial.get', { tags: ['private'] }],
+    ['GET /records/{id}', 'record.record.get', { tags: ['API calls'] }],
+    ['POST /boxes/{id}/pause', 'box.box.pause', { tags: ['Single boxes'] }],
+    ['GET /ferries/{id}', 'ferry.ferry.get', { tags: ['Fastest & Next Ferries'] }],
+    ['GET /payment_methods/{id}', 'payment_method.payment_method.get', { tags: ['Payment Methods'] }],
+  ],
+  'POSTs that create nothing': [
+    ['POST /texts/sentiment', 'text.sentiment.analyze'],
+    ['POST /tables/RowsToCsv', 'table.rows_to_csv.convert'],
+    ['POST /funds/risk', 'fund.risk.compute', { description: 'Compute the risk of a fund.' }],
+    ['POST /names/origin', 'name.origin.infer', { summary: 'Names - Infer the origin' }],
+    ['POST /forms/{id}/verify', 'form.form.verify', { operationId: 'updateForm' }],
+    ['POST /drafts/{id}/compare_versions', 'draft.version.compare'],
+    ['POST /rooms/{id}/key', 'room.key.create', { summary: 'Key', description: 'Returns a new key.' }],
+  ],
+  'paths that read like sentences': [
+    ['GET /GamesByDate/{date}', 'game.game_by_date.list', { summary: 'Get games by date' }],
+    ['GET /books/author/{name}', 'book.book_by_author.get', { operationId: 'getBookByAuthor' }],
+    ['GET /trains/byCRS/{code}', 'train.train_by_crs.get'],
+    ['GET /tracks', 'track.track.search', { summary: 'Performs a track search' }],
+  ],
   'words that are run together': [
+    ['PUT /agents/{id}/set/cleansession/{on}', 'agent.clean_session.set', { summary: 'Set it' }],
+    ['POST /agents/{id}/cleancache', 'agent.cache.clean'],
     ['GET /shops/{id}/mapping', 'shop.mapping.get'],
     ['GET /settings/getdictionary', 'settings.dictionary.get'],
     ['GET /teams/{id}/teammembers', 'team.member.list'],
