@@ -17,7 +17,7 @@ const MORE_VERBS =
   reissue remind repair reschedule respond reveal rewind say scrape seal shuffle simulate snooze
   solve sort speak summarize synchronize tokenize train transform transition unzip visit wake
   annotate blur concatenate crop decompress hangup infer lint unmap rerank
-  resample rewrite scrub transcode transliterate trim`);
+  resample rewrite transcode transliterate`);
 const VERB_ENDING = /^[a-z]{3,}(?:ize|ify)$/;
 const PREFIXED = /^(?:un|re|de)-?([a-z]{3,})$/;
 /** Nouns that look like a prefix and a verb. */

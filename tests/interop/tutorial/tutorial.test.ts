@@ -28,7 +28,7 @@ test.skipIf(lacksGitea)('the tutorial ends with the job done, and nothing more',
   const [imports, signsIn, tries, configures, checks] = blocksOf(page, 'sh');
   await run(imports);
   expect(await run(signsIn)).toContain('The API accepted it');
-  expect(await run(tries)).toContain('repository user-repository create');
+  expect(await run(tries)).toContain('repository repository create');
   const entry = await run(configures);
   expect(entry).not.toContain(me.token);
 
