@@ -93,7 +93,7 @@ const saysAll = ({ operation, named, told }: Draft['wording']): boolean =>
 /** Keeps a change to a whole collection more than one letter away from a change to one item. */
 export function markCollections(drafts: Draft[]): void {
   const keyOf = ({ domain, action }: Draft, resource: string[]): string =>
-    `${domain} ${resource} ${action}`;
+    `${domain.join()} ${resource.join()} ${action}`;
   const wholes = drafts.filter(
     ({ action, resource }) =>
       !READING.has(action) &&
@@ -167,11 +167,12 @@ function keysOf({ wording, resource }: Draft, firstSegment: number): string[][] 
 /** Changes each draft that has something which its rivals lack. */
 export function distinguish(rivals: Draft[], distinction: Distinction, main?: Draft): void {
   const described = rivals.map(distinction.of);
-  const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map(String))]));
+  if (described.every((phrases) => phrases.length === 0)) return;
+  const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map((phrase) => phrase.join()))]));
   rivals.forEach((draft, index) => {
     const own =
       described[index]?.filter(
-        (phrase) => phrase.length > 0 && counts.get(String(phrase)) !== rivals.length,
+        (phrase) => phrase.length > 0 && counts.get(phrase.join()) !== rivals.length,
       ) ?? [];
     if (own.length > 0 && draft !== main) Object.assign(draft, distinction.apply(draft, own));
   });

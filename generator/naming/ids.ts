@@ -38,7 +38,7 @@ function draftAll(wordings: Wording[]): Draft[] {
   // share its name.
   for (const rivals of rivalsBy(
     drafts,
-    ({ domain, resource }) => `${domain} ${resource.map(singular)}`,
+    ({ domain, resource }) => `${domain.join()} ${resource.map(singular).join()}`,
   ))
     distinguish(
       rivals,
@@ -57,7 +57,7 @@ function draftAll(wordings: Wording[]): Draft[] {
   for (const distinction of [SCOPE, SCOPE, ...DISTINCTIONS]) {
     const groups = rivalsBy(
       contested,
-      ({ domain, resource, action }) => `${domain},${resource},${action}`,
+      ({ domain, resource, action }) => `${domain.join()} ${resource.join()} ${action}`,
     );
     for (const rivals of groups)
       distinguish(rivals, distinction, distinction.sparesMain ? mainOf(rivals) : undefined);
@@ -101,10 +101,10 @@ export function chooseIds(
   // Sorted, so that the document's order decides nothing.
   const drafts = draftAll(wordings)
     .filter(({ wording }) => originals.has(wording.operation))
-    .map((draft) => ({
-      ...draft,
-      domain: [...(qualifier?.(token(draft.domain)) ?? []), ...draft.domain],
-    }))
+    .map((draft) => {
+      const words = qualifier?.(token(draft.domain));
+      return words?.length ? { ...draft, domain: [...words, ...draft.domain] } : draft;
+    })
     .sort((one, other) => (isBefore(one.wording.operation, other.wording.operation) ? -1 : 1));
 
   const lastNumbers = new Map<string, number>();

@@ -172,14 +172,15 @@ function withVerbOfLastResort(wording: Wording): Wording {
 
 /** `/books/author/{author}`, named `getBooksByAuthor`, gives books and no author. */
 function withKeyAfterBy(wording: Wording): Wording {
-  const { operation, route, leaf, named, told } = wording;
-  if (operation.method !== 'GET' || !route.isItem || leaf.verb) return wording;
+  const { route, leaf, named, told } = wording;
+  if (!route.isItem || leaf.verb) return wording;
   const [parent, last] = [route.segments.at(-2), route.segments.at(-1)];
   if (!parent || !last || parent.keys.length > 0 || last.words.includes('by')) return wording;
   const key = singular(last.words[0] ?? '');
   const saysBy = ({ rest }: Phrase): boolean => {
-    const place = rest.findIndex((word) => singular(word) === key);
-    return place > 0 && rest[place - 1] === 'by';
+    const place = rest.indexOf('by') + 1;
+    const isKey = (word = ''): boolean => singular(word) === key;
+    return place > 0 && isKey(rest[place]) && !rest.slice(0, place).some(isKey);
   };
   if (!saysBy(named) && !saysBy(told)) return wording;
   const words = ['by', ...singularPhrase(last.words)];
@@ -188,14 +189,14 @@ function withKeyAfterBy(wording: Wording): Wording {
 }
 
 /** Each takes the reading that the one before it gave. */
+const STEPS_OF_GET = [withVerbBesideName, withKeyAfterBy];
 const STEPS = [
   withOwnVerb,
   withVerbBesideName,
   withoutNounAsVerb,
   withoutModifierAsVerb,
   withVerbOfLastResort,
-  withKeyAfterBy,
 ];
 
 export const reread = (wording: Wording, split: Splitter): Wording =>
-  STEPS.reduce((reading, step) => step(reading), withWordsParted(wording, split));
+  (wording.operation.method === 'GET' ? STEPS_OF_GET : STEPS).reduce((reading, step) => step(reading), withWordsParted(wording, split));

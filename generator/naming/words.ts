@@ -29,9 +29,10 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 /** Words that name one thing in an API, though a dictionary would change them. */
 const INVARIANT =
   wordSet(`settings credentials stats analytics contents details extras preferences hours dns hls tls sms ios nfs aws cors
-  https kubernetes k8s postgres redis canvas alias saas gps rss tos sis ops series news`);
-/** Plurals that the library takes for Latin or Greek. */
-const PLAIN_PLURAL = /(?:base|cache|cookie|sku|[cg]pu)s$/;
+  https kubernetes k8s postgres redis canvas alias saas gps rss tos sis ops series news
+  headquarters corps aids`);
+/** Plurals that the library takes for Latin or Greek, and regular ones, for which it is slow. */
+const PLAIN_PLURAL = /(?:base|cache|cookie|sku|[cg]pu|[bdgklmnprty]|[dgnpt]e)s$/;
 
 // Only a final "s" is undone, since "data" and "media" read better than "datum" and "medium".
 export const singular = memoised((word: string): string => {
