@@ -168,7 +168,9 @@ function keysOf({ wording, resource }: Draft, firstSegment: number): string[][] 
 export function distinguish(rivals: Draft[], distinction: Distinction, main?: Draft): void {
   const described = rivals.map(distinction.of);
   if (described.every((phrases) => phrases.length === 0)) return;
-  const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map((phrase) => phrase.join()))]));
+  const counts = tally(
+    described.flatMap((phrases) => [...new Set(phrases.map((phrase) => phrase.join()))]),
+  );
   rivals.forEach((draft, index) => {
     const own =
       described[index]?.filter(

@@ -21,7 +21,9 @@ const TAG_NOISE = wordSet(
 const TAG_OPENING =
   /^(?:(?:manage|managing|working with|work with|single|individual|your|all|for) )+(?!sign)|^api (?:calls?|methods?|requests?)$/i;
 /** These open paths without saying what they hold. */
-const FOLDERS = wordSet('public private internal external my self current latest services resources manage');
+const FOLDERS = wordSet(
+  'public private internal external my self current latest services resources manage',
+);
 const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
 const MAX_UNDER_ONE_TAG = 20;
@@ -47,7 +49,8 @@ export function tagWords(tag: string): string[] {
     ['and', 'for', 'on', 'or'].includes(word) && all[0] !== 'add';
   const end = all.findIndex((word, index) => index > 0 && isJoin(word) && index < all.length - 1);
   // In "Nearest and next departures" the noun comes last.
-  const sharesNoun = end === 1 && /^(?:fast|near|lat|new|old|cheap|b)est$|[^e]ed$/.test(all[0] ?? '');
+  const sharesNoun =
+    end === 1 && /^(?:fast|near|lat|new|old|cheap|b)est$|[^e]ed$/.test(all[0] ?? '');
   const words = end < 0 ? all : sharesNoun ? all.slice(-1) : all.slice(0, end);
   while (words.length > 1 && TAG_NOISE.has(words.at(-1) as string) && words.at(-2) !== 'of')
     words.pop();
@@ -55,12 +58,15 @@ export function tagWords(tag: string): string[] {
 }
 
 const isFolder = (segment?: Route['segments'][number]): boolean =>
-  segment?.keys.length === 0 && (FOLDERS.has(segment.words.join()) || /^(?:rest|api)v?\d+$/.test(segment.words.join()));
+  segment?.keys.length === 0 &&
+  (FOLDERS.has(segment.words.join()) || /^(?:rest|api)v?\d+$/.test(segment.words.join()));
 
 /** The path's first noun: `user` in `/getUser` too. */
 function pathWords({ route: { segments }, leaf, told }: Wording): string[] | undefined {
   const isCallVerb = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
-  const start = segments.findIndex((each, index) => !isFolder(each) || index === segments.length - 1);
+  const start = segments.findIndex(
+    (each, index) => !isFolder(each) || index === segments.length - 1,
+  );
   const [first, second] = segments.slice(start);
   const isCall = !second && leaf.verb === first?.words[0] && leaf.verb === told.verb;
   if (!first || !(isCall || isCallVerb(first.words[0]))) return first?.words;
@@ -169,7 +175,9 @@ export function chooseDomains(wordings: Wording[], split: Splitter): string[][] 
     const shared = tag && !tagsSayNothing ? domainOfTag(tag, tagged, usualStart, split) : undefined;
     for (const wording of tagged) {
       const words =
-        shared ?? subjectOf(pathWords(wording)) ?? (wording.named.rest[0] ? wording.named.rest : ['api']);
+        shared ??
+        subjectOf(pathWords(wording)) ??
+        (wording.named.rest[0] ? wording.named.rest : ['api']);
       found.set(wording, singularPhrase(words).join(' '));
     }
   }

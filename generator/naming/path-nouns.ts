@@ -105,7 +105,9 @@ function phrasesOf(
         : words.length > 0,
     );
   const isSuspect = (words: string[]): boolean =>
-    words[0]?.length === 1 || SUSPECTS.has(words[0] as string) || SUSPECTS.has(words.at(-1) as string);
+    words[0]?.length === 1 ||
+    SUSPECTS.has(words[0] as string) ||
+    SUSPECTS.has(words.at(-1) as string);
   if (!named.some(isSuspect)) return named;
   return named
     .map((words, index) => tidied(words, action, index === 0, index === named.length - 1))

@@ -3,7 +3,15 @@
 import type { Splitter } from './compounds.js';
 import { WEAK } from './effect.js';
 import { isReadMethod } from './methods.js';
-import { baseVerb, DANGEROUS, DELETING, isSureVerb, isVerb, READING, standardVerb } from './verbs.js';
+import {
+  baseVerb,
+  DANGEROUS,
+  DELETING,
+  isSureVerb,
+  isVerb,
+  READING,
+  standardVerb,
+} from './verbs.js';
 import { type Phrase, sentenceWords, type Wording } from './wording.js';
 import { isPlural, singular, singularPhrase, wordSet } from './words.js';
 
@@ -40,7 +48,9 @@ const VERBS_OF_NOUNS = new Map(
     validate: 'validation',
   }).flatMap(([verb, nouns]) => nouns.split(' ').map((noun) => [noun, verb])),
 );
-const FORMATS = wordSet('json xml csv yaml html pdf text image png jpg docx markdown base64 speech');
+const FORMATS = wordSet(
+  'json xml csv yaml html pdf text image png jpg docx markdown base64 speech',
+);
 const MAX_TEXT_LENGTH = 200;
 
 function isActionWord(word = ''): boolean {
@@ -152,7 +162,8 @@ function verbOfText(text = ''): string | undefined {
 /** A POST to no collection, in whose name there is no verb, seldom creates what its path says. */
 function withVerbOfLastResort(wording: Wording): Wording {
   const { operation, route, leaf, named, told, isFetched, hasItems } = wording;
-  if (operation.method !== 'POST' || isFetched || hasItems || leaf.verb || told.verb) return wording;
+  if (operation.method !== 'POST' || isFetched || hasItems || leaf.verb || told.verb)
+    return wording;
   if (named.verb && named.verb !== 'post') return wording;
   const converts = leaf.rest.slice(1, -1).includes('to') && FORMATS.has(leaf.rest.at(-1) ?? '');
   const described = verbOfText(operation.description);
@@ -199,4 +210,7 @@ const STEPS = [
 ];
 
 export const reread = (wording: Wording, split: Splitter): Wording =>
-  (wording.operation.method === 'GET' ? STEPS_OF_GET : STEPS).reduce((reading, step) => step(reading), withWordsParted(wording, split));
+  (wording.operation.method === 'GET' ? STEPS_OF_GET : STEPS).reduce(
+    (reading, step) => step(reading),
+    withWordsParted(wording, split),
+  );

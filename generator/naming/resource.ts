@@ -138,7 +138,9 @@ function nounOf(wording: Wording, domain: string[], before: string[][], action: 
     namedObject(wording, domain, action).slice(-MAX_PHRASE_LENGTH),
     toldObject(wording),
     implied ? [implied] : [],
-    first === action && first === wording.told.verb ? toldObject(wording, MAX_PHRASE_LENGTH + 2).slice(-2) : [],
+    first === action && first === wording.told.verb
+      ? toldObject(wording, MAX_PHRASE_LENGTH + 2).slice(-2)
+      : [],
   ];
   return singularPhrase(candidates.find((words) => !words.every(isAdjective)) ?? own);
 }

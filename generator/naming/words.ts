@@ -49,4 +49,6 @@ export const pluralPhrase = (words: string[]): string[] =>
 
 /** `check runs` becomes `check run`. What follows "by" is a key, and stays as it is. */
 export const singularPhrase = (words: string[]): string[] =>
-  isPlural(words.at(-1) ?? '') && words.at(-2) !== 'by' ? words.with(-1, singular(words.at(-1) as string)) : words;
+  isPlural(words.at(-1) ?? '') && words.at(-2) !== 'by'
+    ? words.with(-1, singular(words.at(-1) as string))
+    : words;

@@ -114,13 +114,21 @@ const STYLES = {
   ],
   'a verb that opens every operationId of a tag': [
     ['GET /notifications', 'notification.notification.list', notify('GetList', 'List threads')],
-    ['PUT /notifications', 'notification.notification.mark_read', notify('ReadList', 'Mark as read')],
+    [
+      'PUT /notifications',
+      'notification.notification.mark_read',
+      notify('ReadList', 'Mark as read'),
+    ],
     [
       'GET /notifications/new',
       'notification.notification.check',
       notify('NewAvailable', 'Check if unread notifications exist'),
     ],
-    ['GET /notifications/all', 'notification.all_notifications.delete', notify('Delete', 'Get rid')],
+    [
+      'GET /notifications/all',
+      'notification.all_notifications.delete',
+      notify('Delete', 'Get rid'),
+    ],
   ],
   'a second way to one resource': [
     ['POST /user/repos', 'repository.repository.create', { tags: ['repository'] }],
@@ -137,7 +145,11 @@ const STYLES = {
     ['GET /records/{id}', 'record.record.get', { tags: ['API calls'] }],
     ['POST /boxes/{id}/pause', 'box.box.pause', { tags: ['Single boxes'] }],
     ['GET /ferries/{id}', 'ferry.ferry.get', { tags: ['Fastest & Next Ferries'] }],
-    ['GET /payment_methods/{id}', 'payment_method.payment_method.get', { tags: ['Payment Methods'] }],
+    [
+      'GET /payment_methods/{id}',
+      'payment_method.payment_method.get',
+      { tags: ['Payment Methods'] },
+    ],
   ],
   'POSTs that create nothing': [
     ['POST /texts/sentiment', 'text.sentiment.analyze'],
@@ -146,7 +158,11 @@ const STYLES = {
     ['POST /names/origin', 'name.origin.infer', { summary: 'Names - Infer the origin' }],
     ['POST /forms/{id}/verify', 'form.form.verify', { operationId: 'updateForm' }],
     ['POST /drafts/{id}/compare_versions', 'draft.version.compare'],
-    ['POST /rooms/{id}/key', 'room.key.create', { summary: 'Key', description: 'Returns a new key.' }],
+    [
+      'POST /rooms/{id}/key',
+      'room.key.create',
+      { summary: 'Key', description: 'Returns a new key.' },
+    ],
   ],
   'paths that read like sentences': [
     ['GET /GamesByDate/{date}', 'game.game_by_date.list', { summary: 'Get games by date' }],
@@ -216,6 +232,25 @@ test.each(Object.entries(STYLES))('%s', async (_, rows) => {
     Object.fromEntries(rows.map(([key, , operation = {}]) => [key, operation])),
   );
   expect(ids).toEqual(Object.fromEntries(rows.map(([key, id]) => [key, id])));
+});
+
+test('a word that only looks like a verb raises no flag, and a real one still does', async () => {
+  const { capabilities } = await importOf({
+    'GET /notifications': notify('GetList', 'List threads'),
+    'GET /notifications/new': notify('NewAvailable', 'Check if unread notifications exist'),
+    'GET /notifications/team': notify('Team', 'Notify the team'),
+    'GET /notifications/old': notify('DeleteOld', 'Get rid of old ones'),
+    'PUT /agents/{id}/set/cleansession/{on}': { summary: 'Set the session' },
+    'POST /agents/{id}/cleancache': {},
+  });
+  const pathsWith = (flag) =>
+    capabilities
+      .filter((capability) => capability[flag])
+      .map(({ http }) => http.path)
+      .sort();
+  expect(pathsWith('destructive')).toEqual(['/agents/{id}/cleancache', '/notifications/old']);
+  expect(pathsWith('mutates')).toContain('/notifications/team');
+  expect(pathsWith('mutates')).not.toContain('/notifications/new');
 });
 
 test('a tag is completed by the word that its summaries put after it', async () => {
