@@ -26,7 +26,7 @@ const FILTERS = wordSet('type status state category date day week month year sea
 const VAGUE = wordSet('post put do perform make provide obtain display');
 /** At the end of a path these say less than an operationId's "create" or "update". */
 const NOT_DEEDS = wordSet('get list create update add set query download');
-const NOT_DELETING = wordSet('create update set report mark');
+const NOT_DELETING = wordSet('create update set report mark request send submit start trigger');
 
 /** What a thing can be marked as. */
 const STATES =

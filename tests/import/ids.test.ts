@@ -207,6 +207,7 @@ const STYLES = {
       { operationId: 'createRefresh', summary: 'Refresh it' },
     ],
     ['POST /calls/{id}/unhold', 'call.call.unhold'],
+    ['DELETE /shoppers/{id}', 'shopper.shopper.delete', { summary: 'Request the deletion of it' }],
     ['PUT /notes/{id}/read', 'note.note.mark_read', { operationId: 'markNoteRead' }],
   ],
   'a whole collection beside one item': [

@@ -31,7 +31,7 @@ test('shows a table, and rows too wide for one in full', async () => {
   await terminal.shows('rows\n  id  name\n  ──  ────\n  1   Tea\n  2   抹茶\ntotal  3\n');
   await terminal.shows('add --all.\nexit 0');
   const [left, right] = ['a'.repeat(60), 'b'.repeat(60)];
-  enter(`stock reply get --text '${JSON.stringify([{ left, right }])}'`);
+  enter(`stock reply get -o table --text '${JSON.stringify([{ left, right }])}'`);
   await terminal.shows(`\nleft   ${left}\nright  ${right}\nexit 0`);
 });
 
