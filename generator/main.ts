@@ -5,9 +5,12 @@ import { loadBundle } from './bundles.js';
 const SETTLED_MS = 5000;
 
 const { exports, saveCode } = loadBundle('program', process.argv[2]);
-await exports.runProgram(() => {
-  // A run that fails early has compiled too little to be worth keeping.
-  process.once('exit', (exitCode) => exitCode === 0 && saveCode());
-  // A server or a watcher may be killed, and so never exit by itself.
-  setTimeout(saveCode, SETTLED_MS).unref();
+await exports.runProgram({
+  onStart() {
+    // A run that fails early has compiled too little to be worth keeping.
+    process.once('exit', (exitCode) => exitCode === 0 && saveCode());
+    // A server or a watcher may be killed, and so never exit by itself.
+    setTimeout(saveCode, SETTLED_MS).unref();
+  },
+  onGreeted: saveCode,
 });

@@ -5,6 +5,14 @@ import { reportFailure } from './commands/report.js';
 import { toolkitVersion } from './toolkit.js';
 
 const USAGE_EXIT_CODE = 2;
+interface Hooks {
+  /** Called as a subcommand starts, and so not for help or a mistake in usage. */
+  onStart(): void;
+  /** Called once `serve` has dealt with its client's first message. */
+  onGreeted(): void;
+}
+
+let hooks: Hooks;
 const root = process.cwd();
 
 const formatOption = (): Option =>
@@ -66,7 +74,9 @@ program
   .argument('<openapi>', 'a file or URL')
   .option('--allow-destructive', "expose the document's destructive operations")
   .action(async (document, { allowDestructive = false }) =>
-    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive),
+    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive, () =>
+      hooks.onGreeted(),
+    ),
   );
 
 program
@@ -100,10 +110,10 @@ program
     (await import('./commands/docs.js')).docsCommand(root, name, out),
   );
 
-/** Calls `onStart` as a subcommand starts, and so not for help or a mistake in usage. */
-export async function runProgram(onStart: () => void): Promise<void> {
+export async function runProgram(given: Hooks): Promise<void> {
+  hooks = given;
   try {
-    await program.hook('preAction', onStart).parseAsync();
+    await program.hook('preAction', hooks.onStart).parseAsync();
   } catch (error) {
     reportFailure(error);
     process.exitCode = 1;

@@ -15,6 +15,7 @@ export async function serveCommand(
   root: string,
   source: string,
   approveAll: boolean,
+  onGreeted: () => void,
 ): Promise<void> {
   const env = await readEnvironment();
   const credential = new DocumentCredential(source, env);
@@ -48,5 +49,5 @@ export async function serveCommand(
     say(
       `Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
     );
-  await serve(new Runtime(declareApp(model), env));
+  await serve(new Runtime(declareApp(model), env), onGreeted);
 }

@@ -37,7 +37,8 @@ export async function main(
     if (isServer) {
       setTimeout(saveCode, SETTLED_MS, 'server').unref();
       process.once('exit', (code) => code === 0 && saveCode('server'));
-      return await (await import('../node/serve.js')).serve(runtime);
+      // A client may kill the server as soon as it has the tool list.
+      return await (await import('../node/serve.js')).serve(runtime, () => saveCode('handshake'));
     }
     const code = await runCli(runtime, words, entryFile);
     // A run that fails early has compiled too little to be worth keeping.

@@ -36,10 +36,13 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
 
 /**
  * Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left
- * a timer running.
+ * a timer running. On stdio, `onGreeted` is called once the client's first message is dealt with.
  */
-export async function serve(runtime: Runtime): Promise<void> {
-  const { timeoutMs, app, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
+export async function serve(runtime: Runtime, onGreeted: () => void): Promise<void> {
+  const { transport, timeoutMs, app, listener } = await prepareServer(
+    runtime,
+    captureOutput(runtime.secrets),
+  );
 
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
@@ -60,6 +63,8 @@ export async function serve(runtime: Runtime): Promise<void> {
   try {
     await runtime.startServing();
     await listener.start(requestStop);
+    if (transport === 'stdio') process.stdin.once('data', () => setImmediate(onGreeted));
+
     await stopRequested;
     setTimeout(() => {
       runtime.log(
