@@ -95,3 +95,15 @@ test('the instructions name the largest domains, however many there are', () => 
   expect(text).toMatch(/^A yard\.\n.*Domains: d499, d498, .* and \d+ more\.$/);
   expect(text.length).toBeLessThan(1100);
 });
+
+test('"download" finds a write of that name, and leaves other writes behind the reads', () => {
+  const charts = new Ranker([
+    entry('yard.chart.delete', 'Delete a downloaded chart'),
+    entry('yard.chart.download', 'Download a chart to the plotter'),
+    entry('yard.chart.get', 'Get a chart'),
+    entry('yard.chart.list', 'List charts'),
+  ]);
+  const found = charts.rank('download a chart', 4).found.map(({ id }) => id);
+  expect(found[0]).toBe('yard.chart.download');
+  expect(found.slice(1, 3).sort()).toEqual(['yard.chart.get', 'yard.chart.list']);
+});

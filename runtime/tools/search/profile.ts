@@ -61,7 +61,9 @@ function agreement({ intents, action, titles }: Profile, ask: Ask, mentioned: Se
   const getsOne = action === 'get' && titles[1]?.[0] !== 'list';
   if (getsOne && verbs.size === 1 && verbs.has('list') && onlyAsks) return WEIGHTS.single;
   if (intents.includes('read')) return onlyAsks ? 1 : WEIGHTS.read;
-  if (onlyAsks) return WEIGHTS.unwanted;
+  // "Download" mostly asks for a read, but an API may have a write of that very name.
+  const isAskedByName = verbs.has(action) && !isSharedVerb(action);
+  if (onlyAsks && !isAskedByName) return WEIGHTS.unwanted;
   if (mentioned.has(action) || intents.some((intent) => changes.has(intent))) return 1;
   if (intents.includes('delete')) return WEIGHTS.unwanted;
   return intents.length > 0 && changes.size > 0
