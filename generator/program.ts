@@ -5,6 +5,7 @@ import { reportFailure } from './commands/report.js';
 import { toolkitVersion } from './toolkit.js';
 
 const USAGE_EXIT_CODE = 2;
+
 interface Hooks {
   /** Called as a subcommand starts, and so not for help or a mistake in usage. */
   onStart(): void;

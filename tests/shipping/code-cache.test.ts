@@ -2,6 +2,7 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { connect } from '../support/mcp.js';
 import { buildApp, runNode, scratchProject } from '../support/project.js';
 
 const APP = {
@@ -48,4 +49,12 @@ test('handlers stay ES modules, with a cache, a foreign one, and none', async ()
   rmSync(cache, { recursive: true });
   writeFileSync(cache, 'A file stands where the folder would be.');
   await works();
+});
+
+test('a server that is killed right after its tool list has kept its bytecode', async () => {
+  const entry = await buildApp(scratchProject(APP), 'desk');
+  const { client, tools } = await connect(entry, { client: 'v1' });
+  await tools();
+  process.kill(client.transport.pid, 'SIGKILL');
+  expect(readdirSync(join(entry, '../.code-cache')).length).toBeGreaterThan(1);
 });
