@@ -38,7 +38,7 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
  * Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left
  * a timer running. On stdio, `onGreeted` is called once the client's first message is dealt with.
  */
-export async function serve(runtime: Runtime, onGreeted: () => void): Promise<void> {
+export async function serve(runtime: Runtime, onGreeted?: () => void): Promise<void> {
   const { transport, timeoutMs, app, listener } = await prepareServer(
     runtime,
     captureOutput(runtime.secrets),
@@ -63,7 +63,7 @@ export async function serve(runtime: Runtime, onGreeted: () => void): Promise<vo
   try {
     await runtime.startServing();
     await listener.start(requestStop);
-    if (transport === 'stdio') process.stdin.once('data', () => setImmediate(onGreeted));
+    if (onGreeted && transport === 'stdio') process.stdin.once('data', () => setImmediate(onGreeted));
 
     await stopRequested;
     setTimeout(() => {
