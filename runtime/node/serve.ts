@@ -63,7 +63,8 @@ export async function serve(runtime: Runtime, onGreeted?: () => void): Promise<v
   try {
     await runtime.startServing();
     await listener.start(requestStop);
-    if (onGreeted && transport === 'stdio') process.stdin.once('data', () => setImmediate(onGreeted));
+    if (onGreeted && transport === 'stdio')
+      process.stdin.once('data', () => setImmediate(onGreeted));
 
     await stopRequested;
     setTimeout(() => {
