@@ -1,4 +1,5 @@
 // Long work on a large reply, done in slices so that other calls run in between.
+import { sleep } from './sleep.js';
 
 /** Work that yields wherever it may be interrupted. */
 export type Sliced<Value> = Generator<void, Value, void>;
@@ -20,6 +21,6 @@ export async function runInTurns<Value>(work: Sliced<Value>): Promise<Value> {
   for (let count = 1; ; count++) {
     const step = work.next();
     if (step.done) return step.value;
-    if (count % SLICES_IN_A_TURN === 0) await new Promise((resolve) => setTimeout(resolve));
+    if (count % SLICES_IN_A_TURN === 0) await sleep();
   }
 }

@@ -11,6 +11,7 @@ import { isSuccess } from '../client/transport/exchange.js';
 import type { Access } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import { compileFilter } from '../core/jmespath.js';
+import { sleep } from '../core/sleep.js';
 
 /** What must be kept, secretly, while the person is in the browser. It is plain JSON. */
 export interface PendingAuthorization {
@@ -132,7 +133,7 @@ export class Provider extends OAuthClient {
 
     const endsAt = Date.now() + device.expires_in * 1000;
     for (let seconds = device.interval ?? POLL_STEP_S; Date.now() < endsAt; ) {
-      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+      await sleep(seconds * 1000);
       try {
         const parameters = { device_code: device.device_code };
         return await this.grant(DEVICE_GRANT, parameters, { advice: NO_SIGN_IN, owner });

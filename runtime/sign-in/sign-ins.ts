@@ -4,6 +4,7 @@ import { OAuthRefusal, type Tokens } from '../client/credentials/oauth/client.js
 import { addressOf, untrustedAddress } from '../client/request/address.js';
 import type { CredentialRequest, SuppliedCredential } from '../core/credential-source.js';
 import { CapsmithError } from '../core/error.js';
+import { sleep } from '../core/sleep.js';
 import type { Runtime } from '../runtime.js';
 import { withLock } from '../stores/lock.js';
 import { signInKey } from './key.js';
@@ -32,7 +33,6 @@ const SAVE_WAIT_MS = 5000;
 /** How long another process is given to store the outcome of its refresh. */
 const UNFINISHED_WAIT_MS = 6 * SAVE_RETRY_MS;
 
-const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 const isPast = (time = Number.POSITIVE_INFINITY): boolean => Date.now() >= time;
 
 export class SignIns {

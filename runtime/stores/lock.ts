@@ -1,6 +1,7 @@
 // A lock among all the processes that share a store. It is a lease, which its holder renews while
 // it works, so the lock of a process that dies frees itself.
 import { CapsmithError } from '../core/error.js';
+import { sleep } from '../core/sleep.js';
 import type { Store } from '../core/store.js';
 
 export interface LockOptions {
@@ -38,7 +39,7 @@ export async function withLock<T>(
         `Another call has held a lock in the store for ${maxWaitMs / 1000} s. Try again.`,
       );
     }
-    await new Promise((resolve) => setTimeout(resolve, pause * (0.5 + Math.random())));
+    await sleep(pause * (0.5 + Math.random()));
   }
 
   const lost = new AbortController();

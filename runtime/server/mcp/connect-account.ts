@@ -3,6 +3,7 @@
 import { inputRequired } from '@modelcontextprotocol/server';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
+import { sleep } from '../../core/sleep.js';
 import type { McpApp } from './mcp-app.js';
 import type { Outcome, ToolRequest } from './tool-request.js';
 
@@ -27,7 +28,7 @@ export async function runOrConnect(
         Date.now() < endsAt &&
         (await accounts.missingLinkOf(request.caller))
       )
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await sleep(POLL_MS);
     return run();
   };
 

@@ -1,13 +1,12 @@
 // The app as MCP clients see it, on any transport. Each request names its own caller.
 import type { AuthenticatedCaller } from '../../core/call.js';
 import { once } from '../../core/once.js';
+import { sleep } from '../../core/sleep.js';
 import type { Runtime } from '../../runtime.js';
 import { type ToolCall, Toolset, UnknownTool } from '../../tools/toolset.js';
 import { Confirmations } from './confirmation.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
 import { failureOutcome, forRevision, type Outcome, type ToolRequest } from './tool-request.js';
-
-const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
 export class McpApp {
   readonly runtime: Runtime;
@@ -68,10 +67,10 @@ export class McpApp {
    */
   async idle(): Promise<void> {
     const { admission } = this.runtime;
-    await nextTurn();
+    await sleep();
     while (!admission.isIdle) {
       await admission.idle();
-      await nextTurn();
+      await sleep();
     }
   }
 }

@@ -1,5 +1,7 @@
 // Carries a person's answer through the store to the replica that holds the paused script, and
 // what the script does next back again.
+
+import { sleep } from '../../core/sleep.js';
 import type { Runtime } from '../../runtime.js';
 import type { Outcome } from './tool-request.js';
 
@@ -8,7 +10,7 @@ const POLL_MS = 150;
 const PICK_UP_MS = 5000;
 const ENTRY_MS = 60_000;
 
-const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+const pause = (): Promise<void> => sleep(POLL_MS);
 
 export class Relay {
   readonly #runtime: Runtime;

@@ -2,7 +2,7 @@
 import { now } from '../../core/clock.js';
 
 /** How long a read stands, and so how long a revocation takes to reach every replica. */
-export const RECENT_MS = 1000;
+const RECENT_MS = 1000;
 const MAX_ENTRIES = 10_000;
 
 export class Recent<Value> {
