@@ -1,4 +1,6 @@
 // Which capabilities are new, gone or renamed, and how the flags of the others changed.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { groupBy } from '../collections.js';
 import {
@@ -8,7 +10,6 @@ import {
   type Reach,
   targetOf,
 } from '../model/model.js';
-import { isReadMethod } from '../naming/methods.js';
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
 import { ReplyComparison } from './replies.js';

@@ -1,7 +1,8 @@
 // Words that raise a flag wherever they stand in an operation's name. This errs on the safe side,
 // and only a rule in the manifest calls an alarm off, so that no upgrade lowers an app's flags.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { changingVerbOfRead, WEAK } from '../naming/effect.js';
-import { isReadMethod } from '../naming/methods.js';
 import { baseVerb, DANGEROUS, DELETING, isChanging, READING } from '../naming/verbs.js';
 import { openingVerbs, type Phrase, saysRead, type Wording } from '../naming/wording.js';
 import { singular, wordSet } from '../naming/words.js';

@@ -1,7 +1,8 @@
 // What an imported operation does, judged from its words and its fields.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { once } from '../../runtime/core/once.js';
 import type { CapabilitySettings } from '../manifest/format.js';
-import { isReadMethod } from '../naming/methods.js';
 import type { Wording } from '../naming/wording.js';
 import { alarmsOf } from './alarms.js';
 import { deedOf } from './deed.js';

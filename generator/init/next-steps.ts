@@ -1,12 +1,12 @@
 // What `init` tells the user when it has finished.
 import { purposesOf } from '../../runtime/client/credentials/purposes.js';
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { countOf } from '../commands/report.js';
 import { KINDS, type Kind } from '../effects/kinds.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { CapabilityModel } from '../model/model.js';
-import { isReadMethod } from '../naming/methods.js';
 import { formatProblem } from '../problems.js';
 import { apiOf, type NewApp, oneLine } from './app-yaml.js';
 import { scaffoldDomain } from './scaffold.js';

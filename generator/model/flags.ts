@@ -1,10 +1,10 @@
 // The one place where action, method, effects and settings become flags and exposure.
 import type { Flags } from '../../runtime/core/declarations.js';
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { READ_ACTIONS, WRITE_ACTIONS } from '../../runtime/core/names.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { actionOf } from '../naming/id-rules.js';
-import { isReadMethod } from '../naming/methods.js';
 import { wordSet } from '../naming/words.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, type Reach, SURFACES } from './model.js';

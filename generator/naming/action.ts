@@ -1,6 +1,7 @@
 // The last token of an id: a standard action, or the API's own verb.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { changingVerbOfRead } from './effect.js';
-import { isReadMethod } from './methods.js';
 import { isChanging, isSureVerb, READING, standardVerb } from './verbs.js';
 import { type Phrase, saysRead, type Wording } from './wording.js';
 import { isPlural, PREPOSITIONS, singular, wordSet } from './words.js';

@@ -1,8 +1,9 @@
 // A second reading of an operation's words, for its id alone. Flags are judged from the first, so
 // that a bolder guess here can lower none of them.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import type { Splitter } from './compounds.js';
 import { WEAK } from './effect.js';
-import { isReadMethod } from './methods.js';
 import {
   baseVerb,
   DANGEROUS,

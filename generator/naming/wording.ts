@@ -1,7 +1,8 @@
 // What an operation's path, operationId and summary each say that it does.
+
+import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { memoised } from '../memo.js';
 import type { Operation } from '../openapi/document.js';
-import { isReadMethod } from './methods.js';
 import { parseRoute, pathPattern, type Route } from './route.js';
 import {
   baseVerb,

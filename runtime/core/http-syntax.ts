@@ -1,4 +1,4 @@
-// What the client, the server and the generator all ask of addresses and header names.
+// What the client, the server and the generator all ask of addresses, methods and header names.
 
 export const withoutEndSlash = (text: string): string => text.replace(/\/+$/, '');
 
@@ -12,3 +12,8 @@ export const isLoopback = (hostname: string): boolean =>
 
 /** RFC 9110's token. */
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+const READ_METHODS = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'QUERY']);
+
+/** Whether HTTP defines the method, given in upper case, as safe. */
+export const isReadMethod = (method: string): boolean => READ_METHODS.has(method);

@@ -1,7 +1,9 @@
 // One run of a handler: its deadline, and the calls and requests that it makes meanwhile.
+
 import type { Call, Caller, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import type { ApiRequest, Handler, HandlerContext } from '../handler.js';
+import { isReadMethod } from '../http-syntax.js';
 import { dataOf, type Result, resultOf } from '../result.js';
 import { WriteLog } from '../router/write-log.js';
 
@@ -16,8 +18,6 @@ const RUN = Symbol('run');
 
 export const runOf = (caller: Caller): HandlerRun | undefined =>
   (caller as { [RUN]?: HandlerRun })[RUN];
-
-const isReadMethod = (method: string): boolean => /^(?:GET|HEAD|OPTIONS|QUERY)$/i.test(method);
 
 export class HandlerRun {
   readonly writes = new WriteLog();
@@ -76,8 +76,10 @@ export class HandlerRun {
 
   #request(request: ApiRequest): Promise<Result> {
     const send = (): Promise<Result> => this.#services.request(request, this.#call);
-    if (!this.#call.capability.mutates || isReadMethod(request.method)) return send();
-    return this.writes.track(`${request.method.toUpperCase()} ${request.path.split('?')[0]}`, send);
+    if (!this.#call.capability.mutates) return send();
+    const method = request.method.toUpperCase();
+    if (isReadMethod(method)) return send();
+    return this.writes.track(`${method} ${request.path.split('?')[0]}`, send);
   }
 
   #interruption(): CapsmithError {
