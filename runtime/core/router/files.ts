@@ -1,7 +1,7 @@
 // The router's steps for files by reference. Each loads its work only for a call that needs it.
 import type { Dispatch, Interceptor, RoutedCall } from '../call.js';
-import { once } from '../once.js';
 import type { Result } from '../result.js';
+import { loadedWhen } from './interceptors.js';
 
 interface FolderRoute {
   route(call: RoutedCall, next: Dispatch): Promise<Result>;
@@ -16,9 +16,5 @@ export const shareFolder =
     return call.surface === 'mcp' && !isLocal ? (await load()).route(call, next) : next(call);
   };
 
-export function openUploadsWhereNamed(load: () => Promise<Interceptor>): Interceptor {
-  return (next) => {
-    const opening = once(async () => (await load())(next));
-    return (call) => (call.openFile ? opening().then((dispatch) => dispatch(call)) : next(call));
-  };
-}
+export const openUploadsWhereNamed = (load: () => Promise<Interceptor>): Interceptor =>
+  loadedWhen((call) => call.openFile !== undefined, load);

@@ -1,6 +1,7 @@
 // Puts the steps of a call together, and fits a user's interceptors among them.
 import type { Dispatch, Interceptor, RequestHook, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
+import { once } from '../once.js';
 import { isResult, resultOf } from '../result.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
@@ -15,6 +16,17 @@ export interface UserInterceptor {
 
 export const chain = (steps: readonly Interceptor[], last: Dispatch): Dispatch =>
   steps.reduceRight((next, step) => step(next), last);
+
+/** A step that only some calls need. The first of them loads it, and the others pass it by. */
+export function loadedWhen(
+  isNeeded: (call: RoutedCall) => boolean,
+  load: () => Promise<Interceptor>,
+): Interceptor {
+  return (next) => {
+    const loading = once(async () => (await load())(next));
+    return (call) => (isNeeded(call) ? loading().then((dispatch) => dispatch(call)) : next(call));
+  };
+}
 
 function bothHooks(first: RequestHook, second: RequestHook): RequestHook {
   return async (request) => {

@@ -2,7 +2,7 @@
 import type { Interceptor, RoutedCall } from '../call.js';
 import { findText } from '../find-text.js';
 import { ANY_WITHHELD } from '../marks.js';
-import { once } from '../once.js';
+import { loadedWhen } from './interceptors.js';
 
 /** The CLI and service methods act for whoever holds the app's own credentials. */
 export function isForAgent(call: RoutedCall): boolean {
@@ -15,10 +15,5 @@ function needsWithholding(call: RoutedCall): boolean {
   return mutates && !call.builtIn && findText(call.arguments, ANY_WITHHELD) !== undefined;
 }
 
-export function withholdWhereNeeded(load: () => Promise<Interceptor>): Interceptor {
-  return (next) => {
-    const withholding = once(async () => (await load())(next));
-    return (call) =>
-      needsWithholding(call) ? withholding().then((dispatch) => dispatch(call)) : next(call);
-  };
-}
+export const withholdWhereNeeded = (load: () => Promise<Interceptor>): Interceptor =>
+  loadedWhen(needsWithholding, load);
