@@ -1,9 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
+const root = fileURLToPath(new URL('.', import.meta.url));
 const shared = {
   resolve: {
-    alias: { 'capsmith/runtime': fileURLToPath(new URL('runtime/index.ts', import.meta.url)) },
+    alias: [
+{ find: 'capsmith/runtime', replacement: `${root}runtime/index.ts` },
+{ find: /^capsmith\/(plugins\/.+)/, replacement: `${root}$1/index.ts` },
+],
   },
 };
 const limits = { testTimeout: 60_000, hookTimeout: 120_000 };

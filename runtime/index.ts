@@ -1,4 +1,6 @@
 // What `capsmith/runtime` exports.
+export type { Domain } from './core/app.js';
+export type { App } from './core/plugin.js';
 export type { Environment } from './core/call.js';
 export { lowerAccess } from './core/call.js';
 export type { Calling } from './core/call-types.js';

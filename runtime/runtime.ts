@@ -2,10 +2,8 @@
 
 import { ApiClient } from './client/client.js';
 import type { RotateSecret } from './client/credentials/live.js';
-import { judgeReply } from './client/judge-reply.js';
-import { attachPage, restorePage } from './client/paging/reply-head.js';
+import { judgeReply } from '../plugins/failures/judge-reply.js';
 import {
-  type Access,
   type Call,
   type Caller,
   type Dispatch,
@@ -13,37 +11,45 @@ import {
   LOCAL_CALLER,
 } from './core/call.js';
 import { Catalog } from './core/catalog.js';
-import { type Config, readConfig } from './core/config/config.js';
+import { type Config, checkFeatures, listVariables, readConfig } from './core/config/config.js';
 import type { CredentialSource } from './core/credential-source.js';
-import type { App } from './core/declarations.js';
+import { type App, STAGES } from './core/plugin.js';
+import { CLOSERS, type Context, START_CHECKS } from './core/context.js';
+import { chain, type Hook } from './core/keys.js';
+import type { VariableTable } from './core/config/variables.js';
+import type { CapsmithError } from './core/error.js';
+import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
+import { API_CLIENT } from './client/hooks.js';
 import { createDomainContext } from './core/domains/context.js';
 import { Domains } from './core/domains/domains.js';
 import { HandlerRun } from './core/domains/handler-run.js';
 import type { Standing } from './core/handler.js';
 import { once } from './core/once.js';
 import { type Result, resultOf } from './core/result.js';
-import { enforceAccess, requireConfirmation } from './core/router/access.js';
+import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
-import { AuditLog, recordStart } from './core/router/audit.js';
-import { openUploadsWhereNamed, shareFolder } from './core/router/files.js';
+import { AuditLog, type RefusedRequest, recordStart } from './core/router/audit.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
-import { chain, validatedInterceptors } from './core/router/interceptors.js';
+import { loadedWhen, validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
 import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
-import { withholdWhereNeeded } from './core/router/withhold.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
-import type { Store } from './core/store.js';
+import type { Store } from './core/stores/store.js';
 import { host } from './current-host.js';
-import type { Files } from './files/files.js';
-import { localSignIn } from './sign-in/local.js';
-import type { Accounts } from './sign-in/shared/accounts.js';
-import { sharedSignIn } from './sign-in/shared/source.js';
+import { localSignIn } from '../plugins/sign-in/local.js';
+import type { Accounts } from '../plugins/sign-in/shared/accounts.js';
+import { sharedSignIn } from '../plugins/sign-in/shared/source.js';
 
-export class Runtime {
+const NOTHING: ReadonlySet<string> = new Set();
+
+export class Runtime implements Context {
+  readonly host = host;
+  readonly variables: VariableTable;
+  readonly #provided = new Map<Hook<unknown>, unknown[]>();
   readonly app: App;
   /** For the app's own variables. The runtime's are in `config`. */
   readonly env: Environment;
@@ -56,10 +62,6 @@ export class Runtime {
   readonly checkSubscription: () => Promise<void> | undefined;
   /** A feature adds its own, before the first call. */
   readonly credentialSources: CredentialSource[];
-  /** Absent on a host that cannot run scripts. */
-  readonly startSandbox = host.startSandbox;
-  /** Absent without MCP_FILES_DIR. */
-  readonly files: (() => Promise<Files>) | undefined;
   readonly #audit: AuditLog;
   readonly #domains: Domains;
   #client: ApiClient | undefined;
@@ -69,7 +71,9 @@ export class Runtime {
   constructor(app: App, env: Environment, options: RuntimeOptions = {}) {
     const { interceptors = [], credentialSources = [], store } = options;
     this.#store = store && Promise.resolve(store);
-    const config = readConfig(env);
+    checkFeatures(env, app.omittedFeatures);
+    this.variables = listVariables(app.plugins);
+    const config = readConfig(env, this.variables);
     this.app = app;
     this.env = env;
     this.config = config;
@@ -83,26 +87,26 @@ export class Runtime {
       ? createSubscriptionCheck(app.gate, env, async (url, ms) => this.apiClient().get(url, ms))
       : () => undefined;
 
-    const folder = config.MCP_FILES_DIR;
-    this.files = folder
-      ? once(async () => (await import('./files/files.js')).openFiles(this, folder))
-      : undefined;
+    this.provide(API_CLIENT, () => this.apiClient());
+    for (const plugin of app.plugins) plugin.setUp(this, config);
 
     const steps = [
       traceCalls,
-      ...(this.files ? [shareFolder(this.files)] : []),
       maskSecrets(this.secrets),
       enforceAccess,
       ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
-      withholdWhereNeeded(async () =>
-        (await import('./withholding/withholding.js')).withholdFields(app),
-      ),
-      ...(interceptors.length > 0 ? [restorePage] : []),
+      ...this.provided(STAGES.shield),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
-      requireConfirmation,
-      openUploadsWhereNamed(async () => (await import('./files/uploads.js')).openUploads(app)),
+      decide(this.provided(JUDGE)[0]),
+      ...this.provided(STAGES.prepare),
+      ...this.provided(STAGES.approve),
+      requireAnswer,
+      loadedWhen(
+        (call) => call.openFile !== undefined,
+        async () => (await import('./client/request/uploads.js')).openUploads(app),
+      ),
+      ...this.provided(STAGES.send),
       recordStart,
-      attachPage,
     ];
     const { catalog, admission } = this;
     const route = chain(steps, this.#dispatch);
@@ -124,18 +128,13 @@ export class Runtime {
     return new Runtime(app, env, { ...options, interceptors: [...new Set(interceptors)] });
   }
 
-  /** MCP_ACCESS: no caller gets more. */
-  get access(): Access {
-    return this.config.MCP_ACCESS;
-  }
-
   get hasUsedApi(): boolean {
     return this.#client !== undefined;
   }
 
   /** The caller on a surface with no sign-in: stdio, the CLI or a service method. */
   get localCaller(): Caller {
-    return { name: LOCAL_CALLER, access: this.access };
+    return { name: LOCAL_CALLER, access: this.config.MCP_ACCESS };
   }
 
   /** Rejects only with a CapsmithError. Results and messages are already masked. */
@@ -143,9 +142,38 @@ export class Runtime {
     return this.router.call(call);
   }
 
+  refuse(request: RefusedRequest, error: CapsmithError): void {
+    this.router.refuse(request, error);
+  }
+
+  limit(caller: Caller): Caller {
+    return this.router.limit(caller);
+  }
+
+  async listBarred(caller: Caller): Promise<ReadonlySet<string>> {
+    return this.provided(JUDGE)[0]?.listBarred(caller) ?? NOTHING;
+  }
+
+  hold(): () => void {
+    return this.admission.hold();
+  }
+
+  provide<Value>(hook: Hook<Value>, value: Value): void {
+    this.#provided.set(hook, [...this.provided(hook), value]);
+  }
+
+  provided<Value>(hook: Hook<Value>): readonly Value[] {
+    return (this.#provided.get(hook) ?? []) as Value[];
+  }
+
+  /** Throws if a plug-in's settings are wrong, so that a server does not start with them. */
+  async check(): Promise<void> {
+    for (const check of this.provided(START_CHECKS)) await check();
+  }
+
   /** The items of each page of a paged capability. */
   async *pagesOf(call: Call, onResult?: (result: Result) => void): AsyncGenerator<unknown[]> {
-    yield* (await import('./client/paging/paging.js')).pagesOf(this, call, onResult);
+    yield* (await import('../plugins/paging/paging.js')).pagesOf(this, call, onResult);
   }
 
   apiClient(): ApiClient {
@@ -155,7 +183,7 @@ export class Runtime {
     const { app, env, config, secrets, catalog, credentialSources: sources } = this;
     const openConnections = () => host.openConnections(config, this.#serving);
     const rotateSecret: RotateSecret = async (name, use) =>
-      (await import('./stores/shared-secret.js')).secretRotation(this)(name, use);
+      (await import('../plugins/oauth/shared-secret.js')).secretRotation(this)(name, use);
     this.#client = new ApiClient({
       app,
       env,
@@ -177,13 +205,13 @@ export class Runtime {
 
   /** The same store, for values that must be encrypted. Rejects if it needs STORE_KEY. */
   readonly secretStore = once(async () => {
-    const { encryptedStore } = await import('./stores/encrypted.js');
+    const { encryptedStore } = await import('./core/stores/encrypted.js');
     return encryptedStore(await this.store(), this.app.name, this.config.STORE_KEY);
   });
 
   /** The API accounts of a shared server's callers. Rejects if the API has no OAuth for people. */
   readonly accounts: () => Promise<Accounts> = once(
-    async () => new (await import('./sign-in/shared/accounts.js')).Accounts(this),
+    async () => new (await import('../plugins/sign-in/shared/accounts.js')).Accounts(this),
   );
 
   /** Writes a line to stderr, with secrets masked. */
@@ -201,6 +229,7 @@ export class Runtime {
   async close(): Promise<void> {
     await this.admission.idle();
     await this.#domains.stop();
+    await Promise.allSettled(this.provided(CLOSERS).map(async (close) => close()));
     await Promise.allSettled(this.credentialSources.map(async (source) => source.close?.()));
     await this.#client?.close();
     await (await this.#store?.catch(() => undefined))?.close();
@@ -222,7 +251,7 @@ export class Runtime {
   };
 
   readonly #listedTokens = once(async () =>
-    (await import('./server/auth/tokens.js')).ListedTokens.read(this.config),
+    (await import('./http/auth/tokens.js')).ListedTokens.read(this.config),
   );
 
   async #accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing> {

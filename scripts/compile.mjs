@@ -85,7 +85,7 @@ function libraryBundle(name, entry, more) {
 }
 
 const [sandbox, entries, runtime, ...bundles] = await Promise.all([
-  bundle('sandbox', 'runtime/node/sandbox/thread.ts', { loader: { '.wasm': 'base64' } }),
+  bundle('sandbox', 'plugins/scripts/node/thread.ts', { loader: { '.wasm': 'base64' } }),
   build({
     ...options,
     entryPoints: [
@@ -95,7 +95,7 @@ const [sandbox, entries, runtime, ...bundles] = await Promise.all([
     ],
     bundle: true,
   }),
-  build({ ...options, entryPoints: ['runtime/**/*.ts'] }),
+  build({ ...options, entryPoints: ['runtime/**/*.ts', 'plugins/**/*.ts'] }),
   bundle('program', 'generator/program.ts', {
     external: EXTERNAL,
     alias: { '@modelcontextprotocol/server/_shims': './runtime/node/sdk-shims.ts' },

@@ -1,7 +1,13 @@
 // Prints the table of variables into docs/configuration.md, after each `<!-- variables: GROUP -->`.
 // `npm run docs` runs it, and `--check` only compares.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { variableEntries } from '../dist/runtime/core/config/variables.js';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { listVariables } from '../dist/runtime/core/config/config.js';
+
+const folder = new URL('../dist/plugins/', import.meta.url);
+const modules = await Promise.all(readdirSync(fileURLToPath(folder)).sort().map((name) => import(new URL(`${name}/index.js`, folder))));
+const plugins = modules.flatMap(Object.values).filter((each) => each?.setUp);
+const variables = Object.entries(listVariables(plugins));
 
 const PAGE = new URL('../docs/configuration.md', import.meta.url);
 const TABLE = /^<!-- variables: (\w+) -->\n(?:\n(?:\|.*\n)+)?/gm;
@@ -9,11 +15,11 @@ const TABLE = /^<!-- variables: (\w+) -->\n(?:\n(?:\|.*\n)+)?/gm;
 const rowOf = ([name, { default: fallback, about }]) =>
   `| \`${name}\` | ${fallback ? `\`${fallback}\`` : ''} | ${about.replaceAll('|', '\\|')} |\n`;
 
-const unplaced = new Set(variableEntries().map(([, { group }]) => group));
+const unplaced = new Set(variables.map(([, { group }]) => group));
 const page = readFileSync(PAGE, 'utf8').replaceAll('\r\n', '\n');
 const wanted = page.replace(TABLE, (_, group) => {
   unplaced.delete(group);
-  const rows = variableEntries().filter(([, variable]) => variable.group === group);
+  const rows = variables.filter(([, variable]) => variable.group === group);
   const head = '| Variable | Default | Meaning |\n| --- | --- | --- |\n';
   return `<!-- variables: ${group} -->\n\n${head}${rows.map(rowOf).join('')}`;
 });

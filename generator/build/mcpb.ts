@@ -3,7 +3,8 @@
 import { join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
 import { type AppVariable, appVariablesOf } from '../../runtime/client/app-variables.js';
-import { variableEntries } from '../../runtime/core/config/variables.js';
+import { listVariables } from '../../runtime/core/config/config.js';
+import { PLUGINS } from '../declare/plugins.js';
 import { say } from '../commands/report.js';
 import type { GeneratedFile } from '../emit/file.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
@@ -50,7 +51,7 @@ function settingsOf(model: AppModel): Setting[] {
   );
   return [
     ...own.map((variable) => settingOf(variable, model)),
-    ...variableEntries()
+    ...Object.entries(listVariables(PLUGINS))
       .filter(([, { desktop }]) => desktop)
       .map(
         ([name, variable]): Setting => ({

@@ -73,7 +73,7 @@ export function oneCoreChunk(root: string, core: string): Plugin {
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, importer, resolveDir }) => {
         const isOurs =
-          importer.startsWith(toolkitPath('dist/runtime')) ||
+          importer.startsWith(toolkitPath('dist')) ||
           /^\.\/(?:factories\/|interceptors\.js)/.test(path);
         return kind === 'dynamic-import' && isOurs
           ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
@@ -104,6 +104,8 @@ export const toolkitRuntime: Plugin = {
   setup(build) {
     const path = toolkitPath('dist/runtime/index.js');
     build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({ path, sideEffects: false }));
+    build.onResolve({ filter: /^capsmith\/plugins\// }, ({ path: name }) => ({
+ path: toolkitPath(`dist/${name.slice('capsmith/'.length)}/index.js`) }));
   },
 };
 

@@ -20,6 +20,12 @@ const workerHost: Plugin = {
     build.onResolve({ filter: /\/current-host\.js$/ }, ({ importer }) =>
       importer.startsWith(toolkitPath('dist')) ? { path: runtimeFile('worker/host') } : undefined,
     );
+    // A plug-in keeps what needs Node in its node/ folder, and loads that only on use.
+    build.onResolve({ filter: /\/node\// }, ({ importer, kind }) =>
+      kind === 'dynamic-import' && importer.startsWith(toolkitPath('dist'))
+        ? { path: runtimeFile('worker/needs-node') }
+        : undefined,
+    );
     build.onResolve({ filter: /^[^./]/ }, async ({ path, pluginData, ...from }) => {
       if (pluginData || !isBuiltin(path)) return undefined;
       // A package may map it to something else for browsers, or a project may install a stand-in.

@@ -7,7 +7,7 @@ import {
   carriesBookmark,
   RESUME_SCHEMA,
   resumeArgumentOf,
-} from '../../runtime/tools/pages/resume-argument.js';
+} from '../../plugins/paging/resume-argument.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 
 /** Some clients cut a description here, without a word. */

@@ -1,11 +1,12 @@
 // app.ts: what start-up needs, and a loader for everything else.
+import { listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
 import { appFacts, domainFacts } from '../declare/app.js';
 import { type AppModel, type DomainModel, exposedDomains } from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { handledOf } from './handlers.js';
 import { domainFileName } from './identifiers.js';
 import { Code } from './literal.js';
-import { exportConstant, importTypes, RUNTIME } from './statements.js';
+import { exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
 
 /** Gives the code that loads the export `name` of the generated module `file`. */
 export type Loader = (file: string, name: string) => Code;
@@ -32,8 +33,11 @@ export function emitAppModule(
   others: GeneratedFile[],
   loader = importLoader,
 ): GeneratedFile {
+  const plugins = listPlugins(model);
   const app = {
     ...appFacts(model),
+    plugins: new Code(`[${plugins.map(pluginExport).join(', ')}]`),
+    omittedFeatures: listOmittedFeatures(model),
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, domainEntry(domain, loader)]),
     ),
@@ -47,6 +51,7 @@ export function emitAppModule(
   };
   return moduleFile(model, 'app', [
     importTypes(['App'], RUNTIME),
+    plugins.map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`)).join('\n'),
     exportConstant('app', 'App', app),
   ]);
 }

@@ -1,5 +1,5 @@
 // Paging rules: those that an operation suggests, and the first of an API's rules that fits it.
-import { TOTAL_HEADERS } from '../../runtime/client/paging/signals.js';
+import { TOTAL_HEADERS } from '../../plugins/paging/signals.js';
 import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { type Definitions, typesOf } from '../../runtime/core/schema/walk.js';

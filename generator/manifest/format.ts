@@ -190,6 +190,8 @@ export interface AppManifest {
   /** Further APIs. `billing` reads BILLING_BASE_URL and BILLING_TOKEN. */
   apis?: Record<string, ApiManifest>;
   gate?: GateManifest;
+  /** The optional features to keep. Absent means all. */
+  features?: string[];
   /** Variables that handlers read and that must be masked. */
   secrets?: string[];
   /**

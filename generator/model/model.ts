@@ -97,6 +97,8 @@ export interface AppModel {
   apis: Record<string, Api>;
   gate?: Gate;
   secretVariables: string[];
+  /** The features to keep. Absent means all. */
+  features?: string[];
   /** The project file whose default export is the app's interceptors. */
   interceptors?: string;
   /** Sorted by name. */

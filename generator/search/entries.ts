@@ -8,7 +8,7 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { wordsOf } from '../../runtime/tools/search/words.js';
+import { wordsOf } from '../../plugins/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { wordsOfName } from './kinds.js';

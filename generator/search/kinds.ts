@@ -1,5 +1,5 @@
 // The kinds of thing that an API identifies, as its names and paths call them.
-import { termsOf, wordsOf } from '../../runtime/tools/search/words.js';
+import { termsOf, wordsOf } from '../../plugins/search/words.js';
 import { memoised } from '../memo.js';
 import type { CapabilityModel } from '../model/model.js';
 

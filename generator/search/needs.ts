@@ -2,7 +2,7 @@
 // look-ups that a call depends on.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { alternativesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
-import { wordsOf } from '../../runtime/tools/search/words.js';
+import { wordsOf } from '../../plugins/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf, wordsOfName } from './kinds.js';
 

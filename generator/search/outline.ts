@@ -7,7 +7,7 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { FILE, field, listOf, typeName, unionOf } from '../../runtime/tools/search/notation.js';
+import { FILE, field, listOf, typeName, unionOf } from '../../plugins/search/notation.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 

@@ -1,15 +1,15 @@
 // Help for the app, a domain, a resource and a command. Each page ends with an example.
-import { type Group, variableEntries } from '../core/config/variables.js';
-import type { App, ValueType } from '../core/declarations.js';
+import type { Context } from '../core/context.js';
+import { OWN_COMMANDS } from './hooks.js';
+import type { Group } from '../core/config/variables.js';
+import type { AppDeclarations } from '../core/app.js';
+import type { ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
 import {
   type Choice,
-  CLIENTS,
   type Entry,
   type Menu,
-  OWN_COMMANDS,
-  SHELLS,
   warningOf,
 } from './menu.js';
 import { shellWord } from './shell-word.js';
@@ -89,7 +89,7 @@ function flagRow(flag: Flag): Choice {
   return [isSwitch(flag) ? term : `${term} ${placeholderOf(flag)}`, describe(flag, clears)];
 }
 
-const exampleOf = (app: App, { command }: Entry): string =>
+const exampleOf = (app: AppDeclarations, { command }: Entry): string =>
   `${app.name} ${command.path} ${command.example}`.trimEnd();
 
 /** A command with what it cannot do without. */
@@ -104,7 +104,7 @@ export function usageOf({ command }: Entry): string {
   ].join(' ');
 }
 
-export function commandHelp(app: App, entry: Entry): string {
+export function commandHelp(app: AppDeclarations, entry: Entry): string {
   const { command, capability } = entry;
   const positionals = openPositionals(command, []);
   const flags = command.arguments.filter((flag) => !positionals.includes(flag));
@@ -143,7 +143,7 @@ export function commandHelp(app: App, entry: Entry): string {
 }
 
 /** The simplest command that changes nothing, which is the safest one to copy. */
-function exampleSection(app: App, entries: readonly Entry[]): string | undefined {
+function exampleSection(app: AppDeclarations, entries: readonly Entry[]): string | undefined {
   const cost = ({ command, capability }: Entry): number =>
     Number(capability.mutates) * 1e6 +
     command.example.length * 2 +
@@ -152,64 +152,41 @@ function exampleSection(app: App, entries: readonly Entry[]): string | undefined
   return simplest && `Example:\n  ${exampleOf(app, simplest)}`;
 }
 
-const variableRows = (wanted: Group): Choice[] =>
-  variableEntries()
+const variableRows = ({ variables }: Context, wanted: Group): Choice[] =>
+  Object.entries(variables)
     .filter(([, { group }]) => group === wanted)
     .map(([name, { about, default: fallback }]) => [
       name,
       about.replaceAll('`', '') + (fallback ? ` The default is ${fallback}.` : ''),
     ]);
 
-/** The usage and the example of each own command that has no flags of its own. */
-const OWN_USAGE = new Map([
-  ['doctor', ['doctor', 'doctor --output json']],
-  ['search', ['search <words>...', 'search add a comment']],
-  ['script', ['script <file> [--dry-run] [--yes]', 'script job.js --dry-run']],
-  ['skill', ['skill', 'skill --output-file SKILL.md']],
-]);
-
-function ownCommandHelp({ name }: App, command: string): string | undefined {
-  const description = wrap(OWN_COMMANDS.get('')?.find(([word]) => word === command)?.[1] ?? '', 0);
-  if (command === 'login' || command === 'logout') {
-    const flags: Choice[] = [
-      ['--device', 'Sign in with a code, on another device.'],
-      ['--no-browser', 'Print the address, and do not open it.'],
-      ['--token', 'Ask for a token, or read it from a pipe.'],
-    ];
+function ownCommandHelp(context: Context, menu: Menu, path: readonly string[]): string | undefined {
+  const { name } = context.app;
+  const command = context.provided(OWN_COMMANDS).find((each) => each.path === path.join(' '));
+  if (command) {
+    const { summary = '', choices, flags = [], example } = command;
+    const usage = command.usage ?? (choices ? `<${choices.join('|')}>` : flags[0] ? '[flags]' : '');
     return page(
-      description,
-      `Usage: ${name} ${command} [flags]`,
-      section('Flags', [
-        ...(command === 'login' ? flags : []),
-        ['--api <name>', 'Another API than the main one.'],
-      ]),
+      wrap(summary, 0),
+      `Usage: ${name} ${command.path} ${usage}`.trimEnd(),
+      section('Flags', flags),
+      example && `Example:\n  ${name} ${command.path} ${example}`,
     );
   }
-  const [usage, example] = OWN_USAGE.get(command) ?? [];
-  if (usage) return page(description, `Usage: ${name} ${usage}`, `Example:\n  ${name} ${example}`);
-  if (command === 'mcp') {
-    return page(
-      description,
-      `Usage: ${name} mcp\n       ${name} mcp config <${CLIENTS.join('|')}>`,
-      section('Variables for what callers get', variableRows('callers')),
-      section('Variables for the server', variableRows('server')),
-      `Example:\n  ${name} mcp config claude-code`,
-    );
-  }
-  if (command !== 'completion') return undefined;
+  if (path[0] !== 'mcp') return undefined;
   return page(
-    description,
-    `Usage: ${name} completion <${SHELLS.join('|')}>`,
-    section('Example', [
-      [`eval "$(${name} completion bash)"`, 'in ~/.bashrc'],
-      [`eval "$(${name} completion zsh)"`, 'in ~/.zshrc'],
-      [`${name} completion fish | source`, 'in ~/.config/fish/config.fish'],
-    ]),
+    'Serve MCP.',
+    `Usage: ${name} mcp [command]`,
+    section('Commands', menu.ownChoices(['mcp'])),
+    section('Variables for what callers get', variableRows(context, 'callers')),
+    section('Variables for the server', variableRows(context, 'server')),
+    `Example:\n  ${name} mcp config claude-code`,
   );
 }
 
 /** Help for a path that stops short of a command. */
-export async function menuHelp(app: App, menu: Menu, path: readonly string[]): Promise<string> {
+export async function menuHelp(context: Context, menu: Menu, path: readonly string[]): Promise<string> {
+  const { app } = context;
   const [first, resource] = path;
   const domains = menu.domainsFor();
   if (first === undefined) {
@@ -217,7 +194,7 @@ export async function menuHelp(app: App, menu: Menu, path: readonly string[]): P
       wrap(`${app.name} ${app.version}: ${app.description}`, 0),
       `Usage: ${app.name} [global flags] <domain> <resource> <action> [arguments] [flags]`,
       section('Domains', domains),
-      section('Other commands', OWN_COMMANDS.get('') ?? []),
+      section('Other commands', menu.ownChoices([])),
       section('Global flags', OWN_FLAGS.map(flagRow)),
       exampleSection(
         app,
@@ -234,7 +211,7 @@ export async function menuHelp(app: App, menu: Menu, path: readonly string[]): P
     ];
   });
   return (
-    (entries.length > 0 ? undefined : ownCommandHelp(app, first)) ??
+    (entries.length > 0 ? undefined : ownCommandHelp(context, menu, path)) ??
     page(
       !resource && wrap(domains.find(([word]) => word === first)?.[1] ?? '', 0),
       `Usage: ${app.name} ${path.join(' ')}${resource ? '' : ' <resource>'} <action> [arguments] [flags]`,

@@ -1,6 +1,6 @@
 // A built app's entry. MCP loads on use, so a command never pays for it.
 
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { projectOf, readEnvironment } from '../node/environment.js';
 import { takeLease } from '../node/leases.js';

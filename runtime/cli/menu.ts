@@ -1,10 +1,11 @@
 // The commands that this caller is shown, level by level. Only the domain that is asked about is
 // loaded.
+import { OWN_COMMANDS } from './hooks.js';
 import { countWithin, isWithinAccess } from '../core/catalog.js';
 import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
-import type { Runtime } from '../runtime.js';
+import type { Context } from '../core/context.js';
 import { type CommandLine, scanPath } from './scan.js';
 import { usageError } from './usage.js';
 
@@ -18,38 +19,10 @@ export type Choice = [word: string, description: string];
 
 const MAX_LISTED = 24;
 
-export const SHELLS = ['bash', 'zsh', 'fish'] as const;
-export const CLIENTS = ['claude-desktop', 'claude-code', 'cursor', 'vscode', 'opencode'] as const;
-
-/** The app's own commands, by the path that leads to them. */
-export const OWN_COMMANDS = new Map<string, Choice[]>([
-  [
-    '',
-    [
-      ['search', 'Find the command for a task, in plain words.'],
-      ['script', 'Run a JavaScript file that makes many calls. "-" reads standard input.'],
-      ['skill', 'Print a SKILL.md that teaches an agent to use these commands.'],
-      ['mcp', 'Serve MCP. "mcp config CLIENT" prints the entry for a client.'],
-      ['login', 'Sign in to the API on this machine.'],
-      ['logout', 'Revoke and forget that sign-in.'],
-      ['doctor', 'Check the variables, the subscription, the API and the credential.'],
-      ['completion', 'Print the completion script for bash, zsh or fish.'],
-      ['help', 'Show help for a domain, a resource or a command.'],
-    ],
-  ],
-  [
-    'mcp',
-    [
-      ['config', 'Print the entry for an MCP client.'],
-      ['sign-ins', 'List who is signed in to the shared server.'],
-      ['revoke', 'End sign-ins: "mcp revoke WHO" takes an id, a caller, a user or an email.'],
-      ['revoke-all', 'Sign everyone out of the shared server.'],
-    ],
-  ],
-  ['mcp config', CLIENTS.map((client) => [client, ''])],
-  ['completion', SHELLS.map((shell) => [shell, ''])],
-  ['doctor', []],
-]);
+const FIXED_COMMANDS: Choice[] = [
+  ['mcp', 'Serve MCP. "mcp config CLIENT" prints the entry for a client.'],
+  ['help', 'Show help for a domain, a resource or a command.'],
+];
 
 /** Why a command needs a person's agreement. It is empty for one that needs none. */
 export function warningOf({ capability: { destructive, risk } }: Entry): string {
@@ -59,14 +32,14 @@ export function warningOf({ capability: { destructive, risk } }: Entry): string 
 }
 
 export class Menu {
-  readonly #runtime: Runtime;
+  readonly #context: Context;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
-  domainsFor(access = this.#runtime.access): Choice[] {
-    return [...this.#runtime.catalog.domains]
+  domainsFor(access = this.#context.config.MCP_ACCESS): Choice[] {
+    return [...this.#context.catalog.domains]
       .filter(([, { commandCounts }]) => countWithin(commandCounts, access) > 0)
       .map(([name, { description }]) => [capabilityIdToCliCommand(name), description]);
   }
@@ -74,7 +47,7 @@ export class Menu {
   /** The commands below `path` that the caller may run. */
   async shown(path: readonly string[]): Promise<Entry[]> {
     return (await this.#below(path)).filter(({ capability }) =>
-      isWithinAccess(capability, this.#runtime.access),
+      isWithinAccess(capability, this.#context.config.MCP_ACCESS),
     );
   }
 
@@ -99,10 +72,22 @@ export class Menu {
     return { line: scanPath(spelledOut), entry: meant };
   }
 
+  /** The words after `path` that lead to one of the app's own commands. */
+  ownChoices(path: readonly string[]): Choice[] {
+    const typed = path.join(' ');
+    const own = this.#context.provided(OWN_COMMANDS).flatMap((command): Choice[] => {
+      if (command.path === typed) return (command.choices ?? []).map((word) => [word, '']);
+      const words = command.path.split(' ');
+      const isNext = words.slice(0, -1).join(' ') === typed;
+      return isNext && command.summary ? [[words.at(-1) ?? '', command.summary]] : [];
+    });
+    return path.length === 0 ? [...own, ...FIXED_COMMANDS] : own;
+  }
+
   async choices(path: readonly string[]): Promise<Choice[]> {
-    const own = OWN_COMMANDS.get(path.join(' '));
-    if (own && path.length > 0) return own;
-    if (own) {
+    const own = this.ownChoices(path);
+    if (own.length > 0 && path.length > 0) return own;
+    if (path.length === 0) {
       // A domain may have the name of one of the app's own commands.
       const domains = this.domainsFor();
       return [...domains, ...own.filter(([word]) => !domains.some(([name]) => name === word))];
@@ -133,7 +118,7 @@ export class Menu {
         (await this.#spelledOtherwise(path)) ?? (nearest && [...known, nearest].join(' '));
       const choose = words.length > 0 ? ` Choose from: ${words.join(', ')}.` : '';
       const listed =
-        words.length > MAX_LISTED ? ` Find one with "${this.#runtime.app.name} search".` : choose;
+        words.length > MAX_LISTED ? ` Find one with "${this.#context.app.name} search".` : choose;
       throw usageError(
         `There is no command ${JSON.stringify([...known, typed].join(' '))}.${meant ? ` Did you mean "${meant}"?` : listed}`,
       );
@@ -153,7 +138,7 @@ export class Menu {
   }
 
   async #below(path: readonly string[]): Promise<Entry[]> {
-    const domain = [...this.#runtime.catalog.domains].find(
+    const domain = [...this.#context.catalog.domains].find(
       ([name]) => capabilityIdToCliCommand(name) === path[0],
     )?.[1];
     if (!domain) return [];

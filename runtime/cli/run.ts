@@ -1,5 +1,6 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
 
+import { openFilter, type ResultFilter } from '../core/filter.js';
 import type { Call, Progress } from '../core/call.js';
 import type { Paging } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -12,8 +13,6 @@ import { Output } from './output.js';
 import { untilSignalled } from './signals.js';
 import { ask, canAsk, note, printable, ReaderGone, showProgress } from './terminal.js';
 import { usageError } from './usage.js';
-
-type Filter = (result: Result) => Result;
 
 /** How to give one of the app's flags to this command. */
 function spell(name: keyof OwnValues, { command }: Entry): string {
@@ -50,13 +49,6 @@ function queryOf({ jmespath, all }: OwnValues, items: string | undefined): strin
   return rest !== undefined && /^\s*(?:[[|]|$)/.test(rest) ? `@${rest}` : jmespath;
 }
 
-async function loadFilter(expression: string | undefined): Promise<Filter | undefined> {
-  if (expression === undefined) return undefined;
-  const { compileFilter, filterResult } = await import('../core/jmespath.js');
-  const filter = compileFilter(expression);
-  return (result) => filterResult(result, filter, false);
-}
-
 async function* withProgress(pages: AsyncIterable<unknown[]>): AsyncGenerator<unknown[]> {
   let [pageCount, itemCount] = [0, 0];
   try {
@@ -86,11 +78,11 @@ async function collect(pages: AsyncIterable<unknown[]>): Promise<Result> {
 async function deliver(
   result: Result,
   output: Output,
-  filter: Filter | undefined,
+  filter: ResultFilter | undefined,
   hasWritten: boolean,
 ): Promise<void> {
   try {
-    await output.result(filter ? filter(result) : result);
+    await output.result(filter ? await filter(result) : result);
   } catch (error) {
     if (error instanceof ReaderGone) throw error;
     const isHeld = !result.download || result.download.bytes;
@@ -115,7 +107,7 @@ function onProgress({ progress, total, message = '' }: Progress): void {
 async function hasMorePages(result: Result, paging?: Paging): Promise<boolean> {
   const page = await result.page?.();
   if (!page || !paging) return Boolean(page?.link);
-  return (await import('../client/paging/walk.js')).promisesMore(page, paging);
+  return (await import('../../plugins/paging/walk.js')).promisesMore(page, paging);
 }
 
 /** Notes that page after page repeats, such as that something was masked, are shown once. */
@@ -143,7 +135,8 @@ export async function runCommand(
   const { capability, command } = entry;
   if (own.all && !capability.paging)
     throw usageError(`--all needs paging, and the manifest declares none for "${command.path}".`);
-  const filter = await loadFilter(queryOf(own, capability.paging?.items));
+  const query = queryOf(own, capability.paging?.items);
+  const filter = query === undefined ? undefined : await openFilter(runtime, query, false);
   // A dry run has no reply to filter, and must not replace the file that is meant for one.
   if (own.dryRun)
     return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import type { Call } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import type { SourceFile } from '../core/files.js';
-import { sourceOf } from '../node/files/source.js';
+import { sourceOf } from '../node/source-file.js';
 
 /** Standard input of up to this size needs no writable disk. */
 const MAX_HELD_BYTES = 8 * 1024 * 1024;

@@ -1,5 +1,6 @@
 // The variables that an app's manifest names, for `doctor`, a client's entry and a desktop bundle.
-import type { Api, App, Endpoint, FixedValue } from '../core/declarations.js';
+import type { AppDeclarations } from '../core/app.js';
+import type { Api, Endpoint, FixedValue } from '../core/declarations.js';
 import { secretVariablesOf } from '../core/secrets/variables.js';
 import { mainVariableOf } from './credentials/credentials.js';
 import { purposesOf } from './credentials/purposes.js';
@@ -48,7 +49,7 @@ function mentionsOf(api: Api, endpoints: Endpoint[]): Mention[] {
 }
 
 export function appVariablesOf(
-  app: Pick<App, 'apis' | 'gate' | 'secretVariables'>,
+  app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>,
   endpoints: Endpoint[],
 ): AppVariable[] {
   const { apis, gate } = app;

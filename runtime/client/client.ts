@@ -6,7 +6,8 @@ import type { Config } from '../core/config/config.js';
 import type { Connections } from '../core/connections.js';
 import type { CredentialSource, SuppliedCredential } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
-import type { Api, App, Endpoint } from '../core/declarations.js';
+import type { AppDeclarations } from '../core/app.js';
+import type { Api, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
@@ -34,7 +35,7 @@ type Repeating = Pick<RedirectRules, 'repeatable' | 'within'>;
 const PROBE_TIMEOUT_MS = 10_000;
 
 export interface ClientParts {
-  app: App;
+  app: AppDeclarations;
   env: Environment;
   config: Config;
   secrets: Secrets;
@@ -45,7 +46,7 @@ export interface ClientParts {
 }
 
 export class ApiClient {
-  readonly #app: App;
+  readonly #app: AppDeclarations;
   readonly #env: Environment;
   readonly #secrets: Secrets;
   readonly #catalog: Catalog;

@@ -22,6 +22,8 @@ export interface Caller {
   id?: string;
   /** The router lowers it to MCP_ACCESS. */
   access: Access;
+  /** The groups that its token or its issuer puts it in. */
+  groups?: string[];
   /** Whom it acts for, as a scheduled task does. Its calls carry that caller's sign-in. */
   owner?: Pick<Caller, 'name' | 'id'>;
   /** The caller's own main credential for an API, by the API's key. */
@@ -65,9 +67,29 @@ export interface BuiltIn {
   asks?: boolean;
 }
 
-/** A call's place in the audit log. */
+export interface Verdict {
+  /** Why the call waits for a person. Absent if it runs. */
+  waits?: 'risk' | 'undecided' | 'policy';
+  /** Whole sentences, for the person and for the model. */
+  reason?: string;
+  /** The entry of the policy that decided. */
+  entry?: string;
+  /** The only people who may answer: callers' names, and `group:NAME`. */
+  approvers?: string[];
+}
+
+/** A person's yes to the question that they were shown. */
+export interface Approval {
+  covers: 'call' | 'script' | 'hour';
+  /** The caller's name of who answered. */
+  by: string;
+}
+
+/** What became of a call. Every copy of the call shares it, and the audit log is made from it. */
 export interface AuditRecord {
   mutates: boolean;
+  verdict?: Verdict;
+  approval?: Approval;
   /** Records that a write is about to be carried out. */
   start(): void;
   close(error?: CapsmithError): void;
@@ -82,7 +104,7 @@ export interface Call {
   /** The call that makes this one, and whose end also ends it. */
   parent?: RoutedCall;
   signal?: AbortSignal;
-  /** Set by a surface once a person has agreed to this very call. */
+  /** A yes that was given beforehand, as by `--yes`. It answers no question of the policy's. */
   confirmed?: boolean;
   /** Asks for confirmation of destructive calls too, and whatever the caller's access. */
   cautious?: boolean;

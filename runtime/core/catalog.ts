@@ -1,6 +1,7 @@
 // Finds capabilities, loading only the domain that is asked about.
 import type { Access, Call } from './call.js';
-import type { App, Capability, Domain, Flags } from './declarations.js';
+import type { Domain, AppDeclarations } from './app.js';
+import type { Capability, Flags } from './declarations.js';
 import { CapsmithError } from './error.js';
 import { domainOf } from './names.js';
 import { once } from './once.js';
@@ -32,7 +33,7 @@ export class Catalog {
   readonly domains: ReadonlyMap<string, Domain>;
   readonly #loaders: Map<string, () => Promise<Map<string, Capability>>>;
 
-  constructor(app: App, wanted: readonly string[] = []) {
+  constructor(app: AppDeclarations, wanted: readonly string[] = []) {
     const names = Object.keys(app.domains);
     const unknown = wanted.find((name) => !names.includes(name));
     if (unknown)

@@ -1,9 +1,6 @@
-// What generated code declares and the runtime acts on. Everything here is plain data or a lazy
-// loader of it.
+// What generated code declares and the runtime acts on. Everything here is plain data.
 
 import type { FailureRule } from './failure-rule.js';
-import type { DomainFactory } from './handler.js';
-import type { UserInterceptor } from './router/interceptors.js';
 
 /** JSON Schema 2020-12. A `$ref` is always `#/$defs/NAME`, which names a shared definition. */
 export interface JsonSchema {
@@ -351,19 +348,6 @@ export interface Command {
   example: string;
 }
 
-export interface Domain {
-  description: string;
-  /** How many tools each access level lists, so that choosing a mode loads nothing. */
-  toolCounts: { read: number; write: number };
-  /** The same for commands, so that the first help page loads nothing. */
-  commandCounts: { read: number; write: number };
-  /** Given an id that it has, this and `commands` may load that one alone. */
-  capabilities: (id?: string) => Promise<Capability[]>;
-  tools: () => Promise<Tool[]>;
-  commands: (id?: string) => Promise<Command[]>;
-  handlers?: () => Promise<DomainFactory>;
-}
-
 /** One capability as search sees it. */
 export interface SearchEntry {
   id: string;
@@ -403,25 +387,4 @@ export interface Gate {
   expect: Record<string, string | number | boolean>;
   cacheSeconds: number;
   timeoutMs: number;
-}
-
-export interface App {
-  name: string;
-  version: string;
-  description: string;
-  /** The main API is `main`. */
-  apis: Record<string, Api>;
-  gate?: Gate;
-  /** Secret variables that no API or gate names: those of fixed parameters and of handlers. */
-  secretVariables?: string[];
-  domains: Record<string, Domain>;
-  /** The shared definitions that input schemas refer to. */
-  definitions: () => Promise<Record<string, JsonSchema>>;
-  /** Absent when there are none. */
-  restrictedRoutes?: () => Promise<RestrictedRoute[]>;
-  /** Those that the manifest names. */
-  interceptors?: () => Promise<UserInterceptor[]>;
-  searchEntries: () => Promise<SearchEntry[]>;
-  /** Each capability's result in compact TypeScript, by id. */
-  outlines: () => Promise<Record<string, string>>;
 }

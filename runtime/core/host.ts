@@ -1,13 +1,9 @@
 // What the core needs of the place where it runs, and web-standard APIs do not give.
 
-import type { Environment } from './call.js';
 import type { Config } from './config/config.js';
 import type { Connections } from './connections.js';
-import type { App } from './declarations.js';
-import type { Folder } from './files.js';
-import type { StartSandbox } from './sandbox.js';
 import type { TimeLimit } from './schema/patterns.js';
-import type { Store } from './store.js';
+import type { Store } from './stores/store.js';
 
 /** A GET that reaches only public addresses, and follows no redirect. */
 export type PublicFetch = (
@@ -16,8 +12,6 @@ export type PublicFetch = (
 ) => Promise<{ status: number; text: string; cacheControl?: string }>;
 
 export interface Host {
-  /** The process's variables, over the env file of `project`. */
-  readEnvironment(project?: string, app?: App): Promise<Environment>;
   /** Writes a line to stderr, or to what stands for it. */
   log(line: string): void;
   /** Gives a function that has appended its line to the file by the time it returns. */
@@ -26,10 +20,6 @@ export interface Host {
   openConnections(config: Config, serving: boolean): Promise<Connections>;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
-  /** Without it, there are no scripts. */
-  startSandbox?: StartSandbox;
-  /** Absent on a host with no disk. */
-  openFolder?(path: string): Promise<Folder>;
   /** Whether STORE_URL names a folder that exists. It is cheap, and opens nothing. */
   hasPrivateStore?(config: Config, appName: string): boolean;
   /** Absent where the address that a name leads to cannot be checked. */

@@ -2,7 +2,7 @@
 import { toBase64 } from './bytes.js';
 import type { Download } from './files.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
-import type { Page, ReplyHead } from './page.js';
+import type { Page, ReplyHead } from '../../plugins/paging/page.js';
 import { SLICE_LENGTH } from './slices.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */

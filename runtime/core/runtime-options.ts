@@ -1,7 +1,7 @@
 // The parts that a program may give a runtime in code, where variables cannot.
 import type { CredentialSource } from './credential-source.js';
 import type { UserInterceptor } from './router/interceptors.js';
-import type { Store } from './store.js';
+import type { Store } from './stores/store.js';
 
 export interface RuntimeOptions {
   /** They run in order, after the access check and after those that the manifest names. */

@@ -1,16 +1,16 @@
 // The app as a fetch handler, for a team's own server or a Worker.
 import { readConfig } from '../core/config/config.js';
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
-import { assertCallersAreChecked } from '../server/auth/required.js';
+import { assertCallersAreChecked } from '../http/auth/required.js';
 import { openRuntime } from './open.js';
 import type { FetchHandler, HandlerOptions } from './options.js';
 import { Reopening } from './reopening.js';
 
 async function open(app: App, options: HandlerOptions): Promise<FetchHandler> {
   const basePath = withoutEndSlash(options.basePath ?? '').replace(/^(?=[^/])/, '/');
-  const { serveFetch } = await import('../server/fetch.js');
+  const { serveFetch } = await import('../http/fetch.js');
   const runtime = await openRuntime(app, options);
   try {
     return await serveFetch(runtime, { basePath, authenticate: options.authenticate });

@@ -2,9 +2,9 @@
 
 import { ACCESS_LEVELS, type Access, type Environment, lowerAccess } from '../core/call.js';
 import { readConfig } from '../core/config/config.js';
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
-import { host } from '../current-host.js';
+import { readEnvironment } from '../current-host.js';
 import { Runtime } from '../runtime.js';
 import type { ServiceOptions } from './options.js';
 
@@ -20,7 +20,7 @@ function withAccess(env: Environment, access: Access | undefined): Environment {
 }
 
 export async function openRuntime(app: App, options: ServiceOptions): Promise<Runtime> {
-  const env = options.env ?? (await host.readEnvironment(options.project, app));
+  const env = options.env ?? (await readEnvironment(options.project, app));
   return Runtime.open(app, withAccess(env, options.access), options);
 }
 

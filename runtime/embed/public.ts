@@ -11,6 +11,6 @@ export { CapsmithError, type ErrorCode } from '../core/error.js';
 export { Decimal, decimal } from '../core/numbers.js';
 export { dataOf, type Meta, type Result, replaceData } from '../core/result.js';
 export type { UserInterceptor as Interceptor } from '../core/router/interceptors.js';
-export type { Store } from '../core/store.js';
+export type { Store } from '../core/stores/store.js';
 export type * from './options.js';
 export { ServiceClient } from './service.js';

@@ -2,7 +2,7 @@
 // surfaces.
 import type { Call } from '../core/call.js';
 import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { serviceNumber } from '../core/numbers.js';

@@ -1,8 +1,8 @@
 // The app's MCP tools as plain functions, for an agent in the same process.
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
-import type { ToolRequest } from '../server/mcp/tool-request.js';
+import type { ToolRequest } from '../mcp/tool-request.js';
 import { eitherSignal, openRuntime } from './open.js';
 import type { AgentTool, AgentTools, ToolOutput, ToolsOptions } from './options.js';
 
@@ -26,10 +26,10 @@ function askingBy({ confirm }: ToolsOptions): Pick<ToolRequest, 'clientCapabilit
 }
 
 export async function createAppTools(app: App, options: ToolsOptions = {}): Promise<AgentTools> {
-  const { McpApp } = await import('../server/mcp/mcp-app.js');
+  const { McpApp } = await import('../mcp/mcp-app.js');
   const runtime = await openRuntime(app, options);
   const mcp = new McpApp(runtime);
-  await mcp.toolset.check();
+  await runtime.check();
   const sender = { ...mcp.localSender, ...askingBy(options) };
 
   const execute = async (name: string, given: unknown, own?: AbortSignal): Promise<ToolOutput> => {

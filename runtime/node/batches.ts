@@ -1,6 +1,6 @@
 // JSON-RPC batches on stdio, which only the revision 2025-03-26 has.
 import { isRecord } from '../core/json.js';
-import { isRequestId } from '../server/mcp/json-rpc.js';
+import { isRequestId } from '../mcp/json-rpc.js';
 
 export const BATCH_REVISION = '2025-03-26';
 

@@ -2,8 +2,8 @@
 // that would leave write access on. So a line that nearly sets one of our variables is refused.
 import dotenv from 'dotenv';
 import { distance } from 'fastest-levenshtein';
-import { variableEntries } from '../core/config/variables.js';
-import type { App } from '../core/declarations.js';
+import { listVariables } from '../core/config/config.js';
+import type { App } from '../core/plugin.js';
 import { isRecord } from '../core/json.js';
 
 /** What `capsmith serve` reads, whose app is not known until its document is. */
@@ -25,7 +25,7 @@ function namesFor(app?: App): string[] {
   const own = app
     ? [...variablesIn({ apis: app.apis, gate: app.gate }), ...(app.secretVariables ?? [])]
     : USUAL_APP_VARIABLES;
-  const ours = variableEntries().flatMap(([name, { anyCase }]) =>
+  const ours = Object.entries(listVariables(app?.plugins ?? [])).flatMap(([name, { anyCase }]) =>
     anyCase ? [name, name.toLowerCase()] : name,
   );
   return [...new Set([...ours, ...own])];

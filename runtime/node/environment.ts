@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../core/call.js';
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 
 /**

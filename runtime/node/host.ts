@@ -2,25 +2,20 @@
 import { openSync, writeSync } from 'node:fs';
 import type { Host } from '../core/host.js';
 import { openConnections } from './connections/open.js';
-import { readEnvironment } from './environment.js';
 import { hasFolder } from './stores/location.js';
 import { withTimeLimit } from './time-limit.js';
 
 export const nodeHost: Host = {
-  readEnvironment,
   openConnections,
   withTimeLimit,
-  startSandbox: async (code, onMessage) =>
-    (await import('./sandbox/threads.js')).startSandbox(code, onMessage),
   log: (line) => process.stderr.write(`${line}\n`),
   openLogFile(path) {
     const descriptor = openSync(path, 'a', 0o600);
     return (line) => writeSync(descriptor, `${line}\n`);
   },
-  openFolder: async (path) => (await import('./files/folder.js')).openFolder(path),
   hasPrivateStore: ({ STORE_URL }, appName) => hasFolder(STORE_URL, appName),
   fetchPublic: async (url, limits) =>
-    (await import('./public-fetch.js')).createPublicFetch()(url, limits),
+    (await import('../../plugins/sign-in/node/public-fetch.js')).createPublicFetch()(url, limits),
   openStore: async ({ STORE_URL }, appName) =>
     (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };

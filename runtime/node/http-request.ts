@@ -1,6 +1,6 @@
 // Node's request and response in the server's terms, without the cost of the standard classes.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { cutOff, type HttpRequest, type HttpResponse, splitTarget } from '../server/http.js';
+import { cutOff, type HttpRequest, type HttpResponse, splitTarget } from '../http/http.js';
 
 /**
  * An answer holds memory until it is read, so a caller that reads nothing for this long is dropped.

@@ -14,8 +14,8 @@ import {
   isRequestId,
   PARSE_ERROR,
   type RequestId,
-} from '../server/mcp/json-rpc.js';
-import { parseRequest, tooManyBytes } from '../server/mcp/request-limits.js';
+} from '../mcp/json-rpc.js';
+import { parseRequest, tooManyBytes } from '../mcp/request-limits.js';
 import { BATCH_REVISION, Batches } from './batches.js';
 import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';
@@ -82,7 +82,7 @@ export class LineTransport implements Transport {
     } catch (thrown) {
       if (line.ends().trim() === '') return;
       const error = CapsmithError.from(thrown);
-      this.#runtime.router.refuse({ caller: this.#runtime.localCaller, surface: 'mcp' }, error);
+      this.#runtime.refuse({ caller: this.#runtime.localCaller, surface: 'mcp' }, error);
       const code = error.code === 'too_large' ? INVALID_REQUEST : PARSE_ERROR;
       this.#queue(errorMessage(idIn(line), code, error.message));
       return;

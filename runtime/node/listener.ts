@@ -6,11 +6,11 @@ import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
-import { ACTION_PATH } from '../server/actions.js';
-import { publicUrlOf } from '../server/address.js';
-import type { McpApp } from '../server/mcp/mcp-app.js';
-import { streamableRoutes } from '../server/mcp/streamable.js';
-import { createServer as createAppServer } from '../server/server.js';
+import { ACTION_PATH } from '../http/actions.js';
+import { publicUrlOf } from '../http/address.js';
+import type { McpApp } from '../mcp/mcp-app.js';
+import { streamableRoutes } from '../mcp/streamable.js';
+import { createServer as createAppServer } from '../http/server.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './serve.js';
 
@@ -54,7 +54,7 @@ export async function prepareWeb(
   const { runtime, toolset } = app;
   const { HOST: host, PORT: port } = runtime.config;
   const mcp =
-    transport === 'sse' ? (await import('./sse.js')).sseRoutes(app) : streamableRoutes(app);
+    transport === 'sse' ? (await import('../../plugins/sse/node/sse.js')).sseRoutes(app) : streamableRoutes(app);
   const publicUrl = publicUrlOf(runtime.config, mcp.path);
   const { handle } = await createAppServer(runtime, { toolset, mcp, publicUrl, listensOn: host });
 
@@ -90,7 +90,7 @@ export async function prepareWeb(
       const origin = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
       const { name, version } = runtime.app;
       runtime.log(
-        `${name} ${version} serves MCP at ${origin}${mcp.path} and actions at ${ACTION_PATH}, with ${runtime.access} access.`,
+        `${name} ${version} serves MCP at ${origin}${mcp.path} and actions at ${ACTION_PATH}, with ${runtime.config.MCP_ACCESS} access.`,
       );
     },
     async stop() {

@@ -3,7 +3,7 @@
 import { inspect } from 'node:util';
 import { checkConfig } from '../core/config/config.js';
 import type { Runtime } from '../runtime.js';
-import { McpApp } from '../server/mcp/mcp-app.js';
+import { McpApp } from '../mcp/mcp-app.js';
 import { captureOutput, type Write } from './output.js';
 
 /** A transport whose settings are checked, and that has accepted nobody yet. */
@@ -30,7 +30,7 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
     transport === 'stdio'
       ? (await import('./stdio.js')).prepareStdio(app, writeStdout)
       : await (await import('./listener.js')).prepareWeb(app, transport);
-  await app.toolset.check();
+  await runtime.check();
   return { transport, timeoutMs, app, listener };
 }
 

@@ -2,9 +2,9 @@
 import type { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { isRecord } from '../core/json.js';
-import type { McpApp } from '../server/mcp/mcp-app.js';
-import { answerPlainCall, type PlainCall, plainCallOf } from '../server/mcp/plain-call.js';
-import { createSdkServer, olderClientOf } from '../server/mcp/sdk-server.js';
+import type { McpApp } from '../mcp/mcp-app.js';
+import { answerPlainCall, type PlainCall, plainCallOf } from '../mcp/plain-call.js';
+import { createSdkServer, olderClientOf } from '../mcp/sdk-server.js';
 import { LineTransport } from './line-transport.js';
 import type { Write } from './output.js';
 import type { Listener } from './serve.js';
@@ -20,7 +20,7 @@ async function greet({ runtime, toolset }: McpApp): Promise<void> {
       ? `For an entry to paste into its settings, run this with a CLIENT such as claude-code or cursor:\n  ${command} mcp config CLIENT`
       : `Give it this command, to run in this folder:\n  ${command} ${words.map((word) => JSON.stringify(word)).join(' ')}`;
   runtime.log(
-    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${runtime.access} access.`,
+    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${runtime.config.MCP_ACCESS} access.`,
   );
   runtime.log(
     `It is waiting for an MCP client, which normally starts it; Ctrl+C stops it.\n${advice}`,

@@ -8,7 +8,6 @@ function lacks(what: string, advice: string): never {
 }
 
 export const host: Host = {
-  readEnvironment: async () => ({}),
   log: (line) => console.error(line),
   openLogFile: () => lacks('files', 'Leave AUDIT_LOG unset, and read the log from the console.'),
   openStore: async () =>
@@ -18,3 +17,6 @@ export const host: Host = {
       ? lacks('proxy', 'Leave HTTP_PROXY and HTTPS_PROXY unset.')
       : fetchConnections(),
 };
+
+/** A Worker is given its variables with each request. */
+export const readEnvironment = async (): Promise<Record<string, string>> => ({});

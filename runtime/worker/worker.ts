@@ -1,5 +1,5 @@
 // The default export of a Worker, which is given its variables with each request.
-import type { App } from '../core/declarations.js';
+import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { createAppHandler } from '../embed/handler.js';
 import type { FetchHandler } from '../embed/options.js';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { SignIns } from '../../runtime/sign-in/sign-ins.js';
+import { SignIns } from '../../plugins/sign-in/sign-ins.js';
 import { rig, runtimeFor } from '../http/rig.js';
 import { mockProvider, oauthApi } from './provider.js';
 

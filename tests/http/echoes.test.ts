@@ -1,6 +1,6 @@
 // A credential that the API sends back somewhere other than in a JSON body.
 import { expect, test } from 'vitest';
-import { Toolset } from '../../runtime/tools/toolset.js';
+import { Toolset } from '../../runtime/mcp/toolset.js';
 import { keyIn, rig } from './rig.js';
 
 const SECRET = 'horse/battery+staple';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pagesOf } from '../../runtime/client/paging/paging.js';
+import { pagesOf } from '../../plugins/paging/paging.js';
 import { mockApi } from '../support/api.js';
 import { inTurn, keyIn, rig } from './rig.js';
 

@@ -1,9 +1,9 @@
 // What a model is shown of a reply that is long, paged or not text.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonCutter } from '../../runtime/tools/cut.js';
-import { presentResult } from '../../runtime/tools/present.js';
-import { Toolset } from '../../runtime/tools/toolset.js';
+import { jsonCutter } from '../../runtime/mcp/cut.js';
+import { presentResult } from '../../runtime/mcp/present.js';
+import { Toolset } from '../../runtime/mcp/toolset.js';
 import { rig } from '../http/rig.js';
 import { follow, partsOf } from './follow.js';
 

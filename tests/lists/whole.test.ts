@@ -8,7 +8,7 @@ import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { Toolset } from '../../runtime/tools/toolset.js';
+import { Toolset } from '../../runtime/mcp/toolset.js';
 import { startApi } from '../support/api.js';
 import { capsmith, runNode, scratchProject } from '../support/project.js';
 import { follow } from './follow.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compileFilter } from '../../runtime/core/jmespath.js';
+import { compileFilter } from '../../plugins/filters/jmespath.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { canonicalNumber } from '../../runtime/core/numbers.js';
 

@@ -2,7 +2,7 @@
 import { onTestFinished } from 'vitest';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { McpApp } from '../../runtime/server/mcp/mcp-app.js';
+import { McpApp } from '../../runtime/mcp/mcp-app.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { instructionsFor } from '../../runtime/tools/catalog-tools.js';
-import { Corpus } from '../../runtime/tools/search/corpus.js';
-import { Ranker } from '../../runtime/tools/search/ranker.js';
-import { readRequest } from '../../runtime/tools/search/request.js';
-import { termsOf } from '../../runtime/tools/search/words.js';
+import { instructionsFor } from '../../plugins/search/catalog-tools.js';
+import { Corpus } from '../../plugins/search/corpus.js';
+import { Ranker } from '../../plugins/search/ranker.js';
+import { readRequest } from '../../plugins/search/request.js';
+import { termsOf } from '../../plugins/search/words.js';
 
 const entry = (id, summary, more = {}) => ({
   id,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { RESUME_SCHEMA } from '../../runtime/tools/pages/resume-argument.js';
-import { type Described, signaturesOf } from '../../runtime/tools/search/signature.js';
+import { RESUME_SCHEMA } from '../../plugins/paging/resume-argument.js';
+import { type Described, signaturesOf } from '../../plugins/search/signature.js';
 
 const described = (id, properties, { returns, ...flags }: Record<string, unknown> = {}) =>
   ({

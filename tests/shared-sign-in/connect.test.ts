@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished, test } from 'vitest';
 import { Runtime } from '../../runtime/runtime.js';
-import { listSignIns, revokeSignIns } from '../../runtime/sign-in/shared/operator.js';
+import { listSignIns, revokeSignIns } from '../../plugins/sign-in/shared/operator.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, MCP_URL, openSite, passTime } from './site.js';
 import { openBrowser, startProvider } from './stand-ins.js';

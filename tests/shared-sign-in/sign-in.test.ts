@@ -10,7 +10,7 @@ import {
   listSignIns,
   revokeEveryone,
   revokeSignIns,
-} from '../../runtime/sign-in/shared/operator.js';
+} from '../../plugins/sign-in/shared/operator.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, logged, MCP_URL, openSite, passTime } from './site.js';
 import { challengeOf, clientState, openBrowser, REDIRECT } from './stand-ins.js';

@@ -7,8 +7,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../runtime/node/stores/open.js';
-import { encryptedStore } from '../../runtime/stores/encrypted.js';
-import { withLock } from '../../runtime/stores/lock.js';
+import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
+import { withLock } from '../../runtime/core/stores/lock.js';
 import { ROOT } from '../support/project.js';
 
 export const STORE_KEY = 'a key of thirty-two characters or more';

@@ -12,7 +12,7 @@ import { pathToFileURL } from 'node:url';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { withFolderLock } from '../../runtime/node/stores/folder-lock.js';
 import { openStore } from '../../runtime/node/stores/open.js';
-import { encryptedStore } from '../../runtime/stores/encrypted.js';
+import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { scratchProject } from '../support/project.js';
 import { inProcess, open, STORE_KEY, testStore } from './contract.js';
 

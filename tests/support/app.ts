@@ -1,4 +1,5 @@
 // An App declared in memory, for tests of the runtime alone.
+import { PLUGINS } from '../../generator/declare/plugins.js';
 import {
   capabilityIdToMcpTool,
   capabilityIdToServiceMethod,
@@ -49,6 +50,7 @@ export function declareApp(entries, overrides = {}) {
   };
   return {
     name: 'sample',
+    plugins: PLUGINS,
     version: '1.0.0',
     description: 'An app for tests.',
     apis: {

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { app as synapse } from '../../generated/synapse/app.js';
 import { host } from '../../runtime/current-host.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { ListedTokens } from '../../runtime/server/auth/tokens.js';
+import { ListedTokens } from '../../runtime/http/auth/tokens.js';
 import { eventually } from '../support/waiting.js';
 import { openTasks } from './synapse.js';
 

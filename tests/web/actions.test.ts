@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { actionRoutes } from '../../runtime/server/actions.js';
+import { actionRoutes } from '../../runtime/http/actions.js';
 import { rig } from '../http/rig.js';
 import { api, auditOf, bearer, heldRequest, SAMPLE } from '../mcp/sample.js';
 import { BEARER, startServer } from '../support/mcp.js';

@@ -7,7 +7,7 @@ import { importApi } from '../../generator/import/import-api.js';
 import { assembleApp } from '../../generator/load/assemble.js';
 import { readDocument } from '../../generator/openapi/read.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { Toolset } from '../../runtime/tools/toolset.js';
+import { Toolset } from '../../runtime/mcp/toolset.js';
 import { mockApi } from '../support/api.js';
 import { portabilityFaults } from '../support/portability.js';
 import { scratchProject } from '../support/project.js';

@@ -4,10 +4,10 @@ import { describe, expect, test } from 'vitest';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
-import { Toolset } from '../../runtime/tools/toolset.js';
-import { Fields } from '../../runtime/withholding/fields.js';
-import { withholdInError } from '../../runtime/withholding/replies.js';
-import { withholdIn } from '../../runtime/withholding/scan.js';
+import { Toolset } from '../../runtime/mcp/toolset.js';
+import { Fields } from '../../plugins/withholding/fields.js';
+import { withholdInError } from '../../plugins/withholding/replies.js';
+import { withholdIn } from '../../plugins/withholding/scan.js';
 import { rig } from '../http/rig.js';
 
 const W = '[withheld]';

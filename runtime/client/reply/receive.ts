@@ -6,7 +6,7 @@ import { CapsmithError } from '../../core/error.js';
 import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
-import { withReplyHead } from '../paging/reply-head.js';
+import { withReplyHead } from '../../../plugins/paging/reply-head.js';
 import type { Plan } from '../request/plan.js';
 import type { Intake, Reply } from '../transport/exchange.js';
 import { isSaved, saveReply, sinkOf, withDownload } from './download.js';

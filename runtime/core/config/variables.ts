@@ -25,6 +25,8 @@ export interface Variable<Value = unknown> {
   desktop?: 'string' | 'directory';
 }
 
+export type VariableTable = Readonly<Record<string, Variable>>;
+
 const MEBIBYTE = 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_STRING_LENGTH = 2 ** 29 - 24;
@@ -75,31 +77,11 @@ export const VARIABLES = {
     read: list,
     about: 'The domains to offer, comma-separated. The others then do not exist on any surface.',
   },
-  MCP_TOOLS: {
-    group: 'callers',
-    read: choice(['auto', 'all', 'search']),
-    default: 'auto',
-    serverOnly: true,
-    about:
-      '`all` lists a tool for each capability, and `search` lists the search tools. `auto` searches above 40 tools.',
-  },
   MCP_SCRIPTS: {
     group: 'callers',
     read: choice(['auto', 'on', 'off']),
     default: 'auto',
     about: '`on` lists the script tools, and `off` removes them. `auto` lists them in search mode.',
-  },
-  MCP_PINNED: {
-    group: 'callers',
-    read: list,
-    about: 'The ids to list as tools of their own in search mode, comma-separated.',
-  },
-  MCP_FILES_DIR: {
-    group: 'callers',
-    read: optional(text),
-    isPath: true,
-    desktop: 'directory',
-    about: 'The one folder from which an agent may upload, and to which its downloads are saved.',
   },
   MAX_RESULT_CHARACTERS: {
     group: 'callers',
@@ -356,9 +338,4 @@ export const VARIABLES = {
     read: optional(text),
     about: "The user's data folder on Linux, which holds the default store.",
   },
-} as const satisfies Record<string, Variable>;
-
-export type VariableName = keyof typeof VARIABLES;
-
-export const variableEntries = (): [VariableName, Variable][] =>
-  Object.entries(VARIABLES) as [VariableName, Variable][];
+} as const satisfies VariableTable;

@@ -1,5 +1,5 @@
 // The domains' own code: each is loaded on first use, and stopped at the end.
-import type { Domain } from '../declarations.js';
+import type { Domain } from '../app.js';
 import { CapsmithError } from '../error.js';
 import type { DomainContext, DomainInstance, Handler, TypedDomainContext } from '../handler.js';
 import { capabilityIdToServiceMethod, domainOf } from '../names.js';

@@ -3,7 +3,7 @@
 import { type Call, LOCAL_CALLER } from '../call.js';
 import type { Config } from '../config/config.js';
 import { CapsmithError } from '../error.js';
-import type { Store } from '../store.js';
+import type { Store } from '../stores/store.js';
 
 /**
  * A caller may hold this many places for each one that is still free. So one caller takes at most

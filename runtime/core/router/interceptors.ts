@@ -14,9 +14,6 @@ export interface UserInterceptor {
   passesStreams?: boolean;
 }
 
-export const chain = (steps: readonly Interceptor[], last: Dispatch): Dispatch =>
-  steps.reduceRight((next, step) => step(next), last);
-
 /** A step that only some calls need. The first of them loads it, and the others pass it by. */
 export function loadedWhen(
   isNeeded: (call: RoutedCall) => boolean,

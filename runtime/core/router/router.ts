@@ -11,14 +11,15 @@ import {
 import type { Catalog } from '../catalog.js';
 import type { Config } from '../config/config.js';
 import { Deadline } from '../deadline.js';
-import type { App, Capability } from '../declarations.js';
+import type { AppDeclarations } from '../app.js';
+import type { Capability } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import type { Result } from '../result.js';
 import type { Admission } from './admission.js';
 import type { AuditLog, RefusedRequest } from './audit.js';
 
 export interface RouterParts {
-  app: App;
+  app: AppDeclarations;
   config: Config;
   catalog: Catalog;
   admission: Admission;

@@ -1,6 +1,7 @@
 // The one path by which arguments are read and checked, whatever surface they came from.
 import type { Interceptor, RoutedCall } from '../call.js';
-import type { App, Capability, JsonSchema } from '../declarations.js';
+import type { AppDeclarations } from '../app.js';
+import type { Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { isRecord } from '../json.js';
 import { Coercion, type CoercionOptions } from '../schema/coerce.js';
@@ -29,7 +30,7 @@ const hasReference = (schema: JsonSchema): boolean =>
   schema.$ref !== undefined || childrenOf(schema).some(hasReference);
 
 /** The app's shared definitions, loaded only if `schema` refers to one. */
-export async function definitionsFor(app: App, schema: JsonSchema): Promise<Definitions> {
+export async function definitionsFor(app: AppDeclarations, schema: JsonSchema): Promise<Definitions> {
   const shared = hasReference(schema) ? await app.definitions() : {};
   return (name) => (Object.hasOwn(shared, name) ? shared[name] : undefined);
 }
@@ -93,7 +94,7 @@ function optionsFor(capability: Capability): ReaderOptions {
 }
 
 /** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
-export function validateArguments(app: App, timeLimit?: TimeLimit): Interceptor {
+export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): Interceptor {
   const readers = new Map<string, Reader>();
   const load = async ({ capability, openFile }: RoutedCall, key: string): Promise<Reader> => {
     const { input } = capability;

@@ -1,7 +1,8 @@
 // Which variables hold an app's secrets.
 import type { Environment } from '../call.js';
 import type { Config } from '../config/config.js';
-import type { Api, App, Credential, FixedValue } from '../declarations.js';
+import type { AppDeclarations } from '../app.js';
+import type { Api, Credential, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
 import type { Secret } from './secrets.js';
 
@@ -43,7 +44,7 @@ export const secretVariablesBehind = (fixed: FixedValue): string[] =>
   'variable' in fixed && fixed.secret !== false ? [fixed.variable] : [];
 
 /** Every variable whose value the app treats as a secret. */
-export function secretVariablesOf(app: Pick<App, 'apis' | 'gate' | 'secretVariables'>): string[] {
+export function secretVariablesOf(app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>): string[] {
   const ofApis = Object.values(app.apis).flatMap((api) => [
     ...credentialVariablesOf(api),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),
@@ -58,7 +59,7 @@ export function secretVariablesOf(app: Pick<App, 'apis' | 'gate' | 'secretVariab
 }
 
 /** The app's secrets, each with the way in which it is sent. */
-export function secretsIn(env: Environment, app: App, config: Config): Secret[] {
+export function secretsIn(env: Environment, app: AppDeclarations, config: Config): Secret[] {
   const read = (name: string): string => env[name]?.trim() ?? '';
   const sent = new Map<string, Secret[]>();
   const add = (variable: string, secret: Partial<Secret>): void =>

@@ -15,7 +15,7 @@ import {
 import { join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { CapsmithError } from '../../core/error.js';
-import type { SetOptions, Store } from '../../core/store.js';
+import type { SetOptions, Store } from '../../core/stores/store.js';
 import { withFolderLock } from './folder-lock.js';
 
 /** A later format would use another suffix. */

@@ -1,6 +1,6 @@
 // Opens the store that STORE_URL names. Each kind is loaded only when it is used.
 import { CapsmithError } from '../../core/error.js';
-import type { Store } from '../../core/store.js';
+import type { Store } from '../../core/stores/store.js';
 import { folderOf } from './location.js';
 
 /** The message never shows the URL, which may hold a password. */
@@ -24,6 +24,6 @@ export async function openStore(text: string | undefined, appName: string): Prom
   if (!url.hostname) refuse('names no host');
   if (!/^(?:\/\d*)?$/.test(url.pathname)) refuse('has a path that is not a database number');
   if (/%(?![\da-f]{2})/i.test(url.href)) refuse('has a % that is not written as %25');
-  const { RedisStore } = await import('./redis.js');
+  const { RedisStore } = await import('../../../plugins/redis/node/redis.js');
   return new RedisStore(url, `capsmith:${appName}:`);
 }

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { encryptedStore } from '../../../runtime/stores/encrypted.js';
+import { encryptedStore } from '../../../runtime/core/stores/encrypted.js';
 import { inProcess, open, testStore } from '../../stores/contract.js';
 import { scratchProject } from '../../support/project.js';
 import { freePort } from '../programs.js';

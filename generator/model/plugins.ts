@@ -1,0 +1,72 @@
+// Which plug-ins an app holds: those that its manifest needs, and the features that it keeps.
+import type { Credential } from '../../runtime/core/declarations.js';
+import { type AppModel, capabilitiesOf, exposedOf } from './model.js';
+
+/** The features that variables switch on, each with the settings that need it. */
+export const FEATURES = {
+  search: ['MCP_TOOLS=search', 'MCP_PINNED'],
+  scripts: ['MCP_SCRIPTS=on'],
+  files: ['MCP_FILES_DIR'],
+  'sign-in': ['MCP_SIGN_IN'],
+  redis: ['STORE_URL=redis'],
+  sse: ['TRANSPORT=sse'],
+};
+
+export type Feature = keyof typeof FEATURES;
+type Need = (model: AppModel) => boolean;
+
+const always: Need = () => true;
+
+const hasCredential =
+  (type: Credential['type']): Need =>
+  ({ apis }) =>
+    Object.values(apis).some(({ credentials }) =>
+      Object.values(credentials).some((credential) => credential.type === type),
+    );
+
+const hasApi: Need = ({ apis }) => Object.keys(apis).length > 0;
+
+const hasFormat: Need = (model) =>
+  exposedOf(capabilitiesOf(model)).some((capability) =>
+    ['csv', 'xml'].includes(capability.signature().endpoint?.reply?.format ?? ''),
+  );
+
+/** In the order in which they are set up. Within a hook, an earlier one stands further out. */
+const PLUGINS: Record<string, Need | 'feature'> = {
+  filters: always,
+  withholding: always,
+  paging: always,
+  search: 'feature',
+  scripts: 'feature',
+  files: 'feature',
+  'sign-in': 'feature',
+  approvals: always,
+  failures: hasApi,
+  formats: hasFormat,
+  oauth: hasCredential('oauth2'),
+  sessions: hasCredential('session'),
+  aws: hasCredential('aws'),
+  redis: 'feature',
+  sse: 'feature',
+  'client-config': always,
+  doctor: always,
+  completion: always,
+  skill: always,
+};
+
+const keeps = ({ features }: AppModel, name: string): boolean =>
+  features?.some((feature) => feature === name) ?? true;
+
+export const listPlugins = (model: AppModel): string[] =>
+  Object.entries(PLUGINS)
+    .filter(([name, need]) => (need === 'feature' ? keeps(model, name) : need(model)))
+    .map(([name]) => name);
+
+export function listOmittedFeatures(model: AppModel): Record<string, string[]> | undefined {
+  const omitted = Object.entries(FEATURES).filter(([name]) => !keeps(model, name));
+  return omitted.length > 0 ? Object.fromEntries(omitted) : undefined;
+}
+
+/** The name under which a plug-in's `index.ts` exports it. */
+export const pluginExport = (name: string): string =>
+  name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());

@@ -1,0 +1,131 @@
+// Shell completion. The scripts only pass the words to `APP __complete`, so they never go stale and
+// hold no catalog.
+import { readdirSync } from 'node:fs';
+import { openPositionals } from '../../../runtime/cli/arguments.js';
+import { type Flag, isSwitch, isTaken, namesOf, OWN_FLAGS, takesFile } from '../../../runtime/cli/flags.js';
+import type { Choice, Menu } from '../../../runtime/cli/menu.js';
+import { PATH_LENGTH, scanArguments } from '../../../runtime/cli/scan.js';
+import { print, printable } from '../../../runtime/cli/terminal.js';
+
+// No script evaluates a candidate, which may come from an API's document.
+const SCRIPTS: Record<string, (app: string, handler: string) => string> = {
+  bash: (app, handler) => `${handler}() {
+  local line=\${COMP_LINE:0:COMP_POINT} words word
+  # COMP_WORDS is split at "=", ":" and "@" as well, so the line is split again.
+  read -a words <<< "$line"
+  [[ $line == *[^\\\\]' ' ]] && words+=('')
+  local kept=\${words[\${#words[@]}-1]%"\${2//\\\\/}"}
+  COMPREPLY=()
+  while IFS=$'\\t' read -r word _; do
+    [[ $word == */ ]] && compopt -o nospace 2>/dev/null
+    printf -v word %q "\${word#"$kept"}"
+    COMPREPLY+=("$word")
+  done < <(${app} __complete "\${words[@]:1}" 2>/dev/null)
+}
+complete -F ${handler} ${app}
+`,
+  zsh: (app, handler) => `#compdef ${app}
+${handler}() {
+  local line word
+  local -a choices folders
+  for line in \${(f)"$(${app} __complete "\${(@Q)words[2,CURRENT]}" 2>/dev/null)"}; do
+    word=\${line%%$'\\t'*}
+    if [[ $word == */ ]]; then folders+=("$word"); else choices+=("\${\${word//\\\\/\\\\\\\\}//:/\\\\:}:\${line#*$'\\t'}"); fi
+  done
+  compadd -S '' -a folders
+  _describe ${app} choices
+}
+if (( \${#funcstack} )) && [[ $funcstack[1] == _${app} ]]; then
+  ${handler} "$@"
+else
+  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
+  compdef ${handler} ${app}
+fi
+`,
+  fish: (app, handler) => `function ${handler}
+  set -l current (commandline -ct | string unescape)
+  set -l words (commandline -opc)
+  set -e words[1]
+  ${app} __complete $words "$current" 2>/dev/null
+end
+complete -c ${app} -f -a '(${handler})'
+`,
+};
+
+export const printScript = (shell: string, app: string): Promise<void> =>
+  print(SCRIPTS[shell]?.(app, `_${app.replace(/\W/g, '_')}_complete`) ?? '');
+
+function filesAt(typed: string, mark: string): Choice[] {
+  const folder = typed.slice(mark.length).replace(/[^\\/]*$/, '');
+  try {
+    return readdirSync(folder || '.', { withFileTypes: true })
+      .filter(({ name }) => !name.startsWith('.') || typed.startsWith(`${mark}${folder}.`))
+      .map((file) => [`${mark}${folder}${file.name}${file.isDirectory() ? '/' : ''}`, '']);
+  } catch {
+    return [];
+  }
+}
+
+function valuesOf(flag: Flag, typed: string): Choice[] {
+  const words = flag.choices ?? (isSwitch(flag) ? ['true', 'false'] : undefined);
+  if (words) return words.map((word) => [word, '']);
+  if (flag.placeholder === 'path') return filesAt(typed, '');
+  return takesFile(flag) || (typed.startsWith('@') && !flag.types.includes('string'))
+    ? filesAt(typed, '@')
+    : [];
+}
+
+function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
+  const spell = (flag: Flag, prefix: string): Choice[] =>
+    namesOf(flag).map((name) => [prefix + name, flag.description ?? '']);
+  return [
+    ...capabilityFlags.flatMap((flag) => [
+      ...spell(flag, '--'),
+      ...(isSwitch(flag) ? spell(flag, '--no-') : []),
+    ]),
+    ...OWN_FLAGS.filter((own) => !isTaken(own, capabilityFlags)).flatMap((own) => spell(own, '--')),
+  ];
+}
+
+async function choicesAfter(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
+  const { path, before, rest } = (await menu.resolve(words)).line;
+  const command = path.length === PATH_LENGTH ? (await menu.shown(path))[0]?.command : undefined;
+  const flags = command?.arguments ?? [];
+  const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];
+  if (inline && 'flag' in inline) {
+    const prefix = typed.slice(0, typed.indexOf('=') + 1);
+    return valuesOf(inline.flag, inline.text ?? '').map(([word, description]) => [
+      prefix + word,
+      description,
+    ]);
+  }
+  if (typed.startsWith('-')) return flagsOf(flags);
+  const tokens = scanArguments(rest, flags);
+  const last = (path.length === PATH_LENGTH ? tokens : before).at(-1);
+  if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag))
+    return valuesOf(last.flag, typed);
+  if (path.join(' ') === 'script') return [...(await menu.choices(path)), ...filesAt(typed, '')];
+  if (!command) return menu.choices(path);
+  const positional = openPositionals(command, tokens)[
+    tokens.filter(({ kind }) => kind === 'positional').length
+  ];
+  return positional ? valuesOf(positional, typed) : flagsOf(flags);
+}
+
+/**
+ * The last of `words` is the one being typed. Gives a line for each candidate: the word, a tab and
+ * a description.
+ */
+async function complete(menu: Menu, words: string[]): Promise<string> {
+  const typed = words.at(-1) ?? '';
+  return (await choicesAfter(menu, words.slice(0, -1), typed))
+    .filter(([word]) => word !== '' && word.startsWith(typed) && !/\p{Cc}/u.test(word))
+    .map(
+      ([word, description]) =>
+        `${word}\t${printable(description.replace(/\s+/g, ' ').replace(/(?<=\.) .*/, ''))}\n`,
+    )
+    .join('');
+}
+
+export const printCandidates = async (menu: Menu, words: string[]): Promise<void> =>
+  print(await complete(menu, words));

@@ -1,0 +1,175 @@
+// `APP doctor`: says what stands between this app and a working call. It shows no secret.
+import { existsSync } from 'node:fs';
+import type { AppVariable } from '../../../runtime/client/app-variables.js';
+import { purposesOf } from '../../../runtime/client/credentials/purposes.js';
+import { addressOf } from '../../../runtime/client/request/address.js';
+import { textOfVariable } from '../../../runtime/core/config/config.js';
+import type { Api } from '../../../runtime/core/declarations.js';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import type { Runtime } from '../../../runtime/runtime.js';
+import { signedInApis } from '../../sign-in/local.js';
+import type { OwnValues } from '../../../runtime/cli/flags.js';
+import { Output } from '../../../runtime/cli/output.js';
+import { print } from '../../../runtime/cli/terminal.js';
+import { tryCredential } from './trial-read.js';
+import { allCapabilities, variablesOf } from '../../../runtime/cli/variables.js';
+
+export interface Verdict {
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+type Finding = Verdict & { check: string };
+
+const labelOf = (check: string, api: string): string =>
+  api === 'main' ? check : `${check} ${api}`;
+
+/** An unset variable is only a warning, since many calls need no credential. */
+function checkVariable({ app, env }: Runtime, variable: AppVariable): Promise<Finding> {
+  const { name, purpose, hasDefault } = variable;
+  return attempt(name, async () => {
+    const value = env[name]?.trim();
+    if (value === `<${name}>`)
+      return { status: 'failed', detail: `Still the placeholder. Set it to ${purpose}.` };
+    if (!value && hasDefault)
+      return { status: 'ok', detail: "Not set, so the manifest's address is used." };
+    if (!value) return { status: 'warning', detail: `Not set. It holds ${purpose}.` };
+    for (const api of Object.values(app.apis))
+      if (api.baseUrlVariable === name) addressOf(api, env);
+    return { status: 'ok', detail: 'Set.' };
+  });
+}
+
+/** Of the runtime's variables, those that are set. */
+function checkSettings({ env, config, variables }: Runtime): Promise<Finding>[] {
+  return Object.entries(variables).flatMap(([name, variable]) => {
+    const text = textOfVariable(env, name, variable);
+    if (!text || name === 'MCP_ACCESS') return [];
+    return attempt(name, async () => {
+      const shown = variable.secret || /[@?]/.test(text) ? 'Set.' : `Set to ${Reflect.get(config, name)}.`;
+      if (variable.group !== 'process') return { status: 'ok', detail: shown };
+      if (!process.env[name])
+        return { status: 'warning', detail: 'It has no effect in a file. Set it in the shell.' };
+      return variable.isPath && !existsSync(text)
+        ? { status: 'failed', detail: `There is no file ${text}.` }
+        : { status: 'ok', detail: shown };
+    });
+  });
+}
+
+async function attempt(check: string, work: () => Promise<Verdict>): Promise<Finding> {
+  const { status, detail } = await work().catch((error) => ({
+    status: 'failed' as const,
+    detail: CapsmithError.from(error).message,
+  }));
+  return { status, check, detail };
+}
+
+function checkServer(runtime: Runtime): Promise<Finding> {
+  return attempt('server', async () => {
+    const { transport } = await (await import('../../../runtime/node/serve.js')).prepareServer(runtime, () => {});
+    // This is where a package that a handler imports turns out to be missing.
+    for (const { handlers } of runtime.catalog.domains.values()) await handlers?.();
+    return { status: 'ok', detail: `Ready to serve over ${transport}.` };
+  });
+}
+
+function checkGate(runtime: Runtime): Promise<Finding> {
+  return attempt('subscription', async () => {
+    await runtime.checkSubscription();
+    return { status: 'ok', detail: 'Valid.' };
+  });
+}
+
+function checkApi(runtime: Runtime, key: string): Promise<Finding> {
+  return attempt(labelOf('API', key), async () => {
+    // Few APIs serve anything at their base address, so any answer but a server error will do.
+    const { address, status } = await runtime.apiClient().probe(key);
+    if (status >= 500)
+      return {
+        status: 'warning',
+        detail: `${address} is reachable, but answered with HTTP ${status}.`,
+      };
+    return { status: 'ok', detail: `${address} is reachable.` };
+  });
+}
+
+function checkSignIn(runtime: Runtime, key: string): Promise<Finding> {
+  return attempt(labelOf('sign-in', key), async () => {
+    const detail = await (await import('../../sign-in/node/login.js')).describeSignIn(runtime, key);
+    return detail
+      ? { status: 'ok', detail }
+      : { status: 'warning', detail: 'Nobody is signed in.' };
+  });
+}
+
+/** Each step runs only if those that it rests on passed, so one fault is reported once. */
+async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]> {
+  const { app, env } = runtime;
+  const hasFailed = (check: string, among = known): boolean =>
+    among.some((each) => each.check === check && each.status === 'failed');
+  const apis = Object.entries(app.apis).filter(([, api]) => !hasFailed(api.baseUrlVariable));
+  const gateVariables = app.gate && (env[app.gate.urlVariable] ? '' : app.gate.defaultUrl);
+  const hasGateAddress = !known.some(
+    ({ check }) => hasFailed(check) && gateVariables?.includes(`{${check}}`),
+  );
+  const signedIn = await signedInApis(runtime);
+  const reached = await Promise.all([
+    ...signedIn.map((key) => checkSignIn(runtime, key)),
+    ...(app.gate && hasGateAddress ? [checkGate(runtime)] : []),
+    ...apis.map(([key]) => checkApi(runtime, key)),
+  ]);
+  const canTry = ([key, api]: [string, Api]): boolean => {
+    const names = Object.values(api.credentials)
+      .flatMap(purposesOf)
+      .map(([name]) => name);
+    const before = [...names, 'subscription', labelOf('API', key), labelOf('sign-in', key)];
+    return (
+      (signedIn.includes(key) || names.some((name) => env[name]?.trim())) &&
+      !before.some((check) => hasFailed(check, [...known, ...reached]))
+    );
+  };
+  const capabilities = await allCapabilities(runtime);
+  const tried = apis
+    .filter(canTry)
+    .map(([key]) =>
+      attempt(labelOf('credential', key), () => tryCredential(runtime, key, capabilities)),
+    );
+  return [...reached, ...(await Promise.all(tried))];
+}
+
+export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> {
+  const { env, secrets } = runtime;
+  const access = runtime.config.MCP_ACCESS;
+  const variables = (await variablesOf(runtime)).filter(
+    ({ name, isAlternative }) => !isAlternative || env[name]?.trim(),
+  );
+  const local: Finding[] = [
+    { status: 'ok', check: 'MCP_ACCESS', detail: `Callers have ${access} access.` },
+    ...(await Promise.all([
+      ...checkSettings(runtime),
+      ...variables.map((variable) => checkVariable(runtime, variable)),
+      checkServer(runtime),
+    ])),
+  ];
+  const findings = [...local, ...(await checkCalls(runtime, local))]
+    .map((finding) => ({ ...finding, detail: secrets.mask(finding.detail) }))
+    .filter(
+      ({ status, detail }, index, all) =>
+        status !== 'failed' || all.findIndex((other) => other.detail === detail) === index,
+    );
+  const output = new Output(own);
+  if (output.format === 'table' && own.outputFile === undefined) {
+    const widest = Math.max(...findings.map(({ check }) => check.length));
+    const indent = ' '.repeat('warning'.length + widest + 4);
+    await print(
+      findings
+        .map(
+          ({ status, check, detail }) =>
+            `${status.padEnd(7)}  ${check.padEnd(widest)}  ${detail.replaceAll('\n', `\n${indent}`)}\n`,
+        )
+        .join(''),
+    );
+  } else await output.result({ kind: 'json', text: JSON.stringify(findings) });
+  return findings.some(({ status }) => status === 'failed') ? 1 : 0;
+}

@@ -1,0 +1,88 @@
+// The addresses that the API has given to each caller. No other can be downloaded.
+import { addressOf } from '../../runtime/client/request/address.js';
+import type { Caller, Environment, RoutedCall } from '../../runtime/core/call.js';
+import type { AppDeclarations } from '../../runtime/core/app.js';
+import type { Capability } from '../../runtime/core/declarations.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
+import type { Result } from '../../runtime/core/result.js';
+
+/** A whole JSON string that is an address or a path. One inside prose is somebody's own words. */
+const ADDRESS = /(?<=^|[:,[])"(?:https?:|\\?\/)(?:[^"\\]|\\.){1,4096}?"/g;
+/** Only under such a name is a bare path taken for an address. */
+const ADDRESS_KEY = /(?:ur[il]|href|link|download|location|src)\w*":$/i;
+const MAX_KEY_LENGTH = 64;
+const MAX_PER_REPLY = 10_000;
+const MAX_REMEMBERED_CHARACTERS = 8_000_000;
+
+const keyOf = ({ name }: Caller, url: URL): string =>
+  `${url.origin}${url.pathname}${url.search} ${name}`;
+
+function* addressesIn(result: Result): Generator<string> {
+  const { location, 'content-location': own } = result.meta?.headers ?? {};
+  for (const address of [location, own]) if (address) yield address;
+  if (result.kind === 'text' && /^https?:\S{1,4096}\s*$/.test(result.text)) yield result.text;
+  if (result.kind !== 'json') return;
+  for (const { 0: quoted, index } of result.text.matchAll(ADDRESS)) {
+    const before = result.text.slice(Math.max(0, index - MAX_KEY_LENGTH), index);
+    if (!quoted.startsWith('"http') && !ADDRESS_KEY.test(before)) continue;
+    try {
+      yield JSON.parse(quoted);
+    } catch {
+      // The quote was the end of a string, and not the start of one.
+    }
+  }
+}
+
+export class ReturnedAddresses {
+  readonly #app: AppDeclarations;
+  readonly #env: Environment;
+  /** The capability that gave each, oldest first. */
+  readonly #sources = new Map<string, Capability>();
+  #characters = 0;
+
+  constructor(app: AppDeclarations, env: Environment) {
+    this.#app = app;
+    this.#env = env;
+  }
+
+  remember({ capability, caller }: RoutedCall, result: Result): void {
+    const keys: string[] = [];
+    let origin: string | undefined;
+    for (const address of addressesIn(result)) {
+      origin ??= this.#originOf(capability);
+      const url = origin ? httpUrl(address, origin) : undefined;
+      if (url?.origin === origin && url && keys.push(keyOf(caller, url)) >= MAX_PER_REPLY) break;
+    }
+    // A model reads the start of a long reply, so that is forgotten last.
+    for (const key of keys.reverse()) {
+      if (!this.#sources.delete(key)) this.#characters += key.length;
+      this.#sources.set(key, capability);
+    }
+    for (const key of this.#sources.keys()) {
+      if (this.#characters <= MAX_REMEMBERED_CHARACTERS) break;
+      this.#sources.delete(key);
+      this.#characters -= key.length;
+    }
+  }
+
+  /** The address in full, and the capability that gave it to this caller. */
+  find(caller: Caller, address: string): { url: URL; source: Capability } | undefined {
+    const apis = Object.keys(this.#app.apis);
+    for (const origin of new Set(apis.map((api) => this.#originOf({ endpoint: { api } })))) {
+      const url = httpUrl(address, origin || undefined);
+      const source = url && this.#sources.get(keyOf(caller, url));
+      if (source) return { url, source };
+    }
+    return undefined;
+  }
+
+  /** Empty for a handler of an app whose API has no address. */
+  #originOf({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
+    const api = this.#app.apis[endpoint?.api ?? 'main'];
+    try {
+      return api ? addressOf(api, this.#env, endpoint?.server).origin : '';
+    } catch {
+      return '';
+    }
+  }
+}

@@ -1,0 +1,15 @@
+// JMESPath, for a caller's filter and for the expressions in a manifest.
+import { FILTERS } from '../../runtime/core/filter.js';
+import { definePlugin } from '../../runtime/core/plugin.js';
+import { withData } from '../../runtime/core/result.js';
+
+export const filters = definePlugin({
+  name: 'filters',
+  setUp(context) {
+    context.provide(FILTERS, async (expression, mutates) => {
+      const { compileFilter, filterResult } = await import('./jmespath.js');
+      const filter = compileFilter(expression);
+      return async (result) => filterResult(await withData(result), filter, mutates);
+    });
+  },
+});

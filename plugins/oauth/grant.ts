@@ -1,0 +1,102 @@
+// The OAuth 2.0 grants that need no person: client credentials, a password, or a refresh token.
+// All calls share one access token, which is renewed before it expires.
+import type { OAuthCredential } from '../../runtime/core/declarations.js';
+import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
+import { credentialField } from '../../runtime/client/credentials/credentials.js';
+import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
+import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
+
+/** Repeating a wrong password on every call would lock the account. */
+const REFUSAL_KEPT_MS = 30_000;
+
+export class GrantedTokens implements LiveCredential {
+  readonly #client: OAuthClient;
+  readonly #parts: LiveParts;
+  #tokens: Tokens | undefined;
+  #refreshToken: string | undefined;
+  #lastStored: string | undefined;
+  #refusal: { error: OAuthRefusal; endsAt: number } | undefined;
+  #fetching: Promise<Tokens> | undefined;
+
+  constructor(credential: OAuthCredential, parts: LiveParts) {
+    this.#client = new OAuthClient(credential, parts);
+    this.#parts = parts;
+  }
+
+  async lease(): Promise<Lease> {
+    const { credential } = this.#client;
+    const tokens = await this.#current();
+    const chosen = { credential, secret: tokens.accessToken, source: 'The access token' };
+    // A late 401 must not discard the token that has already replaced this one.
+    const discard = (): void => {
+      if (this.#tokens === tokens) this.#tokens = undefined;
+    };
+    return {
+      fields: [credentialField(chosen, tokens.accessToken)],
+      renewal: { id: tokens.accessToken, discard },
+    };
+  }
+
+  async #current(): Promise<Tokens> {
+    if (this.#tokens && Date.now() < (this.#tokens.renewAt ?? Number.POSITIVE_INFINITY))
+      return this.#tokens;
+    this.#fetching ??= this.#fetch()
+      .then((tokens) => {
+        this.#refreshToken = tokens.refreshToken ?? this.#refreshToken;
+        this.#tokens = tokens;
+        return tokens;
+      })
+      .finally(() => {
+        this.#fetching = undefined;
+      });
+    return this.#fetching;
+  }
+
+  /** The variable's token may work only once, so its successors are stored under its name. */
+  #rotate(refresh: (token: string) => Promise<Tokens>): Promise<Tokens> {
+    const first = this.#client.read(this.#client.credential.refreshTokenVariable);
+    const name = `${this.#client.urlOf('tokenUrl').href} ${first}`;
+    return this.#parts.rotateSecret(name, async (stored, save) => {
+      // Unless another process has stored a token since, the one that this process holds is later.
+      const news = stored === this.#lastStored ? undefined : stored;
+      const latest = news ?? this.#refreshToken ?? stored ?? first;
+      this.#parts.secrets.add(latest);
+      const tokens = await refresh(latest);
+      const { refreshToken = latest } = tokens;
+      const isSaved = refreshToken !== latest && (await save(refreshToken)) === true;
+      this.#lastStored = isSaved ? refreshToken : (stored ?? this.#lastStored);
+      return { ...tokens, refreshToken };
+    });
+  }
+
+  async #fetch(): Promise<Tokens> {
+    const client = this.#client;
+    const { credential } = client;
+    const { grant = 'client_credentials' } = credential;
+    const variables = obtainingVariablesOf(credential).join(', ');
+    const advice = `No access token was obtained, so the call was not sent. Check ${variables} and the token URL.`;
+    const refresh = (token: string): Promise<Tokens> =>
+      client.grant('refresh_token', { ...credential.params, refresh_token: token }, { advice });
+
+    if (grant === 'refresh_token') return this.#rotate(refresh);
+    if (grant !== 'password')
+      return client.grant(grant, client.parameters(), { advice, repeatable: true });
+    if (this.#refreshToken) {
+      try {
+        return await refresh(this.#refreshToken);
+      } catch (error) {
+        if (!(error instanceof OAuthRefusal)) throw error;
+        this.#refreshToken = undefined;
+      }
+    }
+    const username = client.read(credential.usernameVariable);
+    const password = client.read(credential.passwordVariable);
+    const parameters = { username, password, ...client.parameters() };
+    if (this.#refusal && Date.now() < this.#refusal.endsAt) throw this.#refusal.error;
+    return client.grant(grant, parameters, { advice, repeatable: true }).catch((error) => {
+      if (error instanceof OAuthRefusal)
+        this.#refusal = { error, endsAt: Date.now() + REFUSAL_KEPT_MS };
+      throw error;
+    });
+  }
+}

@@ -1,0 +1,30 @@
+// Reads a list whole, one page after another.
+import { definePlugin, STAGES } from '../../runtime/core/plugin.js';
+import { TOOL_ANSWERS } from '../../runtime/mcp/hooks.js';
+import { attachPage, restorePage } from './reply-head.js';
+import { resumeArgumentOf } from './resume-argument.js';
+
+export const paging = definePlugin({
+  name: 'paging',
+  setUp(context) {
+    context.provide(STAGES.shield, restorePage);
+    context.provide(STAGES.send, attachPage);
+    context.provide(TOOL_ANSWERS, (next) => async (target) => {
+      const { call, capability, filter } = target;
+      if (capability.mutates || (call.builtIn && !capability.endpoint)) return next(target);
+      const openReader = async () =>
+        new (await import('./list-reader.js')).ListReader(context, capability, call);
+      const isList =
+        capability.paging || call.arguments?.[resumeArgumentOf(capability.input)] !== undefined;
+      let reader = isList ? await openReader() : undefined;
+      const { result } = await next({ ...target, call: reader?.call ?? call, filter: undefined });
+      // A Link header makes a list of a read that declares no paging. Its last page may have none.
+      const mayBeCut =
+        result.kind === 'json' && result.text.length > context.config.MAX_RESULT_CHARACTERS / 2;
+      if (result.page || mayBeCut) reader ??= await openReader();
+      if (!reader) return { result: (await filter?.(result)) ?? result };
+      const [shown, continuation] = await reader.read(result, filter);
+      return { result: shown, continuation };
+    });
+  },
+});

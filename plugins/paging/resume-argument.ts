@@ -1,0 +1,17 @@
+// The argument that tools of paged lists take beside their own.
+import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
+import { typesOf } from '../../runtime/core/schema/walk.js';
+
+export const RESUME_SCHEMA: JsonSchema = {
+  type: 'string',
+  description: 'Only as nextPage gives it.',
+};
+
+/** It steps aside for a capability's own argument of that name. */
+export const resumeArgumentOf = ({ properties }: JsonSchema): string =>
+  properties?.resume ? 'resumeList' : 'resume';
+
+/** A cursor that is text can be a bookmark itself, so its tool needs no further argument. */
+export const carriesBookmark = (paging: Paging | undefined, { properties }: JsonSchema): boolean =>
+  paging?.style === 'cursor' &&
+  typesOf(properties?.[paging.argument] ?? {}, () => undefined).has('string');

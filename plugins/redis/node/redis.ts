@@ -1,0 +1,158 @@
+// A store on a Redis or Valkey server, which replicas can share.
+//
+// It connects when a call needs it, and never queues or repeats a command. So a server that is down
+// fails calls quickly, nothing is counted twice, and calls succeed again as soon as it is back.
+import { isIP } from 'node:net';
+import { Redis, ReplyError } from 'iovalkey';
+import { now } from '../../../runtime/core/clock.js';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import type { SetOptions, Store } from '../../../runtime/core/stores/store.js';
+
+const TIMEOUT_MS = 2000;
+/** After a failure to connect, calls get that same failure for this long. */
+const RECONNECT_PAUSE_MS = 250;
+
+/** Each script runs as one atomic step. */
+const IF_VALUE = `
+  if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+  redis.call(ARGV[2], KEYS[1], unpack(ARGV, 3))
+  return 1`;
+const INCREMENT = `
+  local count = redis.call('INCR', KEYS[1])
+  if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end
+  return count`;
+
+/** The server takes only a positive whole number. */
+const wholeMs = (ms: number): number => Math.max(1, Math.ceil(ms));
+
+async function connect(url: URL): Promise<Redis> {
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const client = new Redis({
+    host,
+    port: Number(url.port || 6379),
+    db: Number(url.pathname.slice(1)),
+    username: decodeURIComponent(url.username),
+    password: decodeURIComponent(url.password),
+    tls: url.protocol === 'rediss:' ? { servername: isIP(host) ? undefined : host } : undefined,
+    family: 0,
+    keepAlive: 30_000,
+    connectTimeout: TIMEOUT_MS,
+    commandTimeout: TIMEOUT_MS,
+    disconnectTimeout: 0,
+    lazyConnect: true,
+    retryStrategy: () => null,
+    // The ready check would wait without limit for a server that is loading its data.
+    enableReadyCheck: false,
+  });
+  // The client tells the cause, such as a wrong password or database, only through this event.
+  let fault: unknown;
+  client.on('error', (error) => {
+    fault ??= error;
+  });
+  try {
+    await client.connect();
+    await client.ping();
+    if (fault) throw fault;
+  } catch (error) {
+    client.disconnect();
+    throw fault ?? error;
+  }
+  // An idle connection must not keep a finished program alive.
+  client.stream.unref();
+  return client;
+}
+
+export class RedisStore implements Store {
+  readonly #url: URL;
+  readonly #prefix: string;
+  #connection: Promise<Redis> | undefined;
+  #reconnectAt = Infinity;
+
+  constructor(url: URL, prefix: string) {
+    this.#url = url;
+    this.#prefix = prefix;
+  }
+
+  get(key: string): Promise<string | undefined> {
+    return this.#run(async (client) => (await client.get(this.#prefix + key)) ?? undefined);
+  }
+
+  set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
+    const name = this.#prefix + key;
+    const rest = [value, ...(ttlMs === undefined ? [] : ['PX', wholeMs(ttlMs)])];
+    return this.#run(async (client) => {
+      if (ifValue === undefined)
+        return (await client.call('SET', name, ...rest, ...(ifAbsent ? ['NX'] : []))) === 'OK';
+      return !ifAbsent && (await client.eval(IF_VALUE, 1, name, ifValue, 'SET', ...rest)) === 1;
+    });
+  }
+
+  async delete(key: string, ifValue?: string): Promise<boolean> {
+    const name = this.#prefix + key;
+    const removed = await this.#run((client) =>
+      ifValue === undefined ? client.del(name) : client.eval(IF_VALUE, 1, name, ifValue, 'DEL'),
+    );
+    return removed === 1;
+  }
+
+  increment(key: string, ttlMs: number): Promise<number> {
+    return this.#run(async (client) =>
+      Number(await client.eval(INCREMENT, 1, this.#prefix + key, wholeMs(ttlMs))),
+    );
+  }
+
+  keys(prefix: string): Promise<string[]> {
+    const match = `${(this.#prefix + prefix).replace(/[\\*?[\]]/g, '\\$&')}*`;
+    return this.#run(async (client) => {
+      // A scan may give a key twice.
+      const keys = new Set<string>();
+      for await (const names of client.scanStream({ match, count: 1000 }))
+        for (const name of names) keys.add(name.slice(this.#prefix.length));
+      return [...keys];
+    });
+  }
+
+  async close(): Promise<void> {
+    const client = await this.#connection?.catch(() => undefined);
+    // QUIT lets the commands that were sent finish first.
+    await client?.quit().catch(() => client.disconnect());
+  }
+
+  #connected(): Promise<Redis> {
+    if (this.#connection && now() < this.#reconnectAt) return this.#connection;
+    const connection = connect(this.#url);
+    [this.#connection, this.#reconnectAt] = [connection, Infinity];
+    connection.then(
+      (client) => client.once('end', () => this.#forget(connection)),
+      () => {
+        this.#reconnectAt = now() + RECONNECT_PAUSE_MS;
+      },
+    );
+    return connection;
+  }
+
+  #forget(connection: Promise<Redis>): void {
+    if (this.#connection === connection) this.#connection = undefined;
+  }
+
+  async #run<T>(command: (client: Redis) => Promise<T>): Promise<T> {
+    const connection = this.#connected();
+    let client: Redis | undefined;
+    try {
+      client = await connection;
+      return await command(client);
+    } catch (error) {
+      // A host with several addresses fails with a code and no message.
+      const cause = String(Object(error).message || Object(error).code).replace(/\.$/, '');
+      // A connection that went silent is given up, and so is one whose server became a replica.
+      if (client && (!(error instanceof ReplyError) || cause.startsWith('READONLY'))) {
+        this.#forget(connection);
+        client.disconnect();
+      }
+      throw new CapsmithError(
+        'unavailable',
+        `The store at ${this.#url.protocol}//${this.#url.host} failed: ${cause}. Check that server and STORE_URL, then try again.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,69 @@
+// `APP search WORDS`: the search that agents have, with each result as a command.
+import { capabilityIdToCliCommand } from '../../../runtime/core/names.js';
+import { dataOf, resultOf } from '../../../runtime/core/result.js';
+import type { Context } from '../../../runtime/core/context.js';
+import { createBuiltIns } from '../tools.js';
+import type { OwnValues } from '../../../runtime/cli/flags.js';
+import { section, usageOf } from '../../../runtime/cli/help.js';
+import { type Menu, warningOf } from '../../../runtime/cli/menu.js';
+import { Output } from '../../../runtime/cli/output.js';
+import { note, print } from '../../../runtime/cli/terminal.js';
+import { usageError } from '../../../runtime/cli/usage.js';
+
+interface Found {
+  results: { id: string }[];
+  /** How many there are, where a domain has more than are given. */
+  total?: number;
+  /** Only after a miss. */
+  vocabulary?: object;
+}
+
+export async function search(
+  context: Context,
+  menu: Menu,
+  words: string[],
+  own: OwnValues,
+): Promise<number> {
+  const { name } = context.app;
+  const query = words.join(' ').trim();
+  if (!query) throw usageError(`Say what you want to do, as in: ${name} search add a comment`);
+  if (own.jmespath !== undefined) throw usageError('A search takes no --jmespath.');
+  const output = new Output(own);
+  const builtIn = createBuiltIns(context).search;
+  const result = await context.call({
+    id: builtIn.capability.id,
+    builtIn,
+    arguments: { query },
+    caller: context.localCaller,
+    surface: 'cli',
+  });
+  const { results, total, vocabulary } = dataOf(result) as Found;
+  const entries = await Promise.all(
+    results.map(({ id }) => menu.find(capabilityIdToCliCommand(id).split(' '))),
+  );
+  const rows = entries.flatMap((entry) =>
+    entry
+      ? {
+          command: entry.command.path,
+          usage: usageOf(entry),
+          summary: entry.command.summary,
+          mutates: entry.capability.mutates,
+          warning: warningOf(entry) || undefined,
+        }
+      : [],
+  );
+  if (output.format !== 'table' || own.outputFile !== undefined)
+    await output.result(resultOf(rows));
+  else if (rows.length > 0) {
+    const lines = rows.map(({ usage, summary, warning }): [string, string] => [
+      usage,
+      warning ? `${summary} (${warning})` : summary,
+    ]);
+    await print(`${section('Commands', lines, { isStacked: true })}\n`);
+  }
+  if (vocabulary || rows.length === 0)
+    note(`No command is about "${query}". Try the API's own words, or see "${name} help".`);
+  else if (total)
+    note(`These are ${rows.length} of ${total}. "${name} help DOMAIN" lists them all.`);
+  return 0;
+}

@@ -1,0 +1,33 @@
+// One part of a capability's arguments, for `describe` to expand.
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { branchesOf, type Definitions } from '../../runtime/core/schema/walk.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
+
+/** The schemas that a dotted path leads to. Lists, maps and unions are passed through. */
+export function partAt(input: JsonSchema, path: string, definitions: Definitions): JsonSchema {
+  let schemas = [input];
+  for (const step of path.split(/[./[\]]+/).filter((each) => each && !/^\d+$/.test(each))) {
+    const holders = new Set(schemas.flatMap((schema) => branchesOf(schema, definitions)));
+    for (const { items, additionalProperties } of holders) {
+      for (const inner of [items, additionalProperties])
+        if (isRecord(inner))
+          for (const branch of branchesOf(inner, definitions)) holders.add(branch);
+    }
+    const properties = [...holders].flatMap((holder) => Object.entries(holder.properties ?? {}));
+    schemas = [
+      ...new Set(properties.filter(([name]) => name === step).map(([, schema]) => schema)),
+    ];
+    if (schemas.length === 0) {
+      throw new CapsmithError(
+        'invalid_arguments',
+        `path: there is no ${JSON.stringify(step)} there.${didYouMean(
+          step,
+          properties.map(([name]) => name),
+        )}`,
+      );
+    }
+  }
+  return schemas.length === 1 && schemas[0] ? schemas[0] : { anyOf: schemas };
+}

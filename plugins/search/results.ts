@@ -1,0 +1,74 @@
+// What a search shows of the capabilities that it found, and of the API when it found none.
+import type { SearchEntry } from '../../runtime/core/declarations.js';
+import { sizeOf } from '../../runtime/core/schema/listed-keywords.js';
+
+/** Ten results stay under 4,000 bytes. */
+const RESULT_BYTES = 385;
+const MIN_SUMMARY_BYTES = 60;
+const MAX_OTHER_VERBS_BYTES = 110;
+/** Only the best results show their resource's other verbs. */
+const RESULTS_WITH_VERBS = 4;
+const MAX_VOCABULARY_LENGTH = 1200;
+
+/** `domain.resource`. */
+export const resourceOf = (id: string): string => id.slice(0, id.lastIndexOf('.'));
+
+function shortened(text: string, bytes: number): string {
+  const characters = [...text];
+  while (characters.length > 0 && sizeOf(characters.join('')) > bytes)
+    characters.length -= Math.min(characters.length, 4);
+  return characters.length === [...text].length ? text : `${characters.join('')}…`;
+}
+
+function resultOf(entry: SearchEntry, verbs: string[]): object {
+  const { id, summary, required, mutates, risk, deprecated } = entry;
+  const room = (value: object): number => RESULT_BYTES - sizeOf(value);
+  const plain = {
+    id,
+    summary: '',
+    required,
+    mutates,
+    risk: risk === 'high' ? risk : undefined,
+    deprecated,
+  };
+  const fitting =
+    room(plain) >= MIN_SUMMARY_BYTES
+      ? plain
+      : { ...plain, required: `${Object.keys(required).length} arguments: use describe` };
+  const bytes = Math.min(MAX_OTHER_VERBS_BYTES, room(fitting) - MIN_SUMMARY_BYTES - 20);
+  const shown = verbs.filter((_, index) => sizeOf(verbs.slice(0, index + 1).join(' ')) <= bytes);
+  const otherVerbs = [...shown, ...(shown.length < verbs.length ? ['…'] : [])].join(' ');
+  const result = shown.length > 0 ? { ...fitting, otherVerbs } : fitting;
+  return { ...result, summary: shortened(summary, room(result) - 3) };
+}
+
+/** `entries` are all that the caller may see. */
+export function resultsOf(found: SearchEntry[], entries: SearchEntry[]): object[] {
+  const resources = found.map(({ id }) => resourceOf(id));
+  return found.map((entry, index) => {
+    const resource = resourceOf(entry.id);
+    const showsVerbs = index < RESULTS_WITH_VERBS && resources.indexOf(resource) === index;
+    const others = (showsVerbs ? entries : []).filter(
+      (other) => other.id.startsWith(`${resource}.`) && !other.deprecated && !found.includes(other),
+    );
+    return resultOf(
+      entry,
+      others.map(({ id }) => id.slice(resource.length + 1)),
+    );
+  });
+}
+
+/** The API's own words for its things: each domain with its resources, the largest first. */
+export function vocabularyOf(entries: SearchEntry[]): Record<string, string> {
+  const sizes = new Map<string, number>();
+  for (const { id } of entries) sizes.set(resourceOf(id), (sizes.get(resourceOf(id)) ?? 0) + 1);
+  const words = new Map<string, string[]>();
+  let room = MAX_VOCABULARY_LENGTH;
+  for (const [resource] of [...sizes].sort(([, one], [, other]) => other - one)) {
+    const [domain = '', name = ''] = resource.split('.');
+    room -= words.has(domain) ? name.length + 1 : resource.length + 6;
+    if (room < 0) break;
+    words.set(domain, [...(words.get(domain) ?? []), name]);
+  }
+  return Object.fromEntries([...words].map(([domain, names]) => [domain, names.join(' ')]));
+}

@@ -1,0 +1,64 @@
+// The cookies of one session.
+import { CookieJar } from 'tough-cookie';
+import type { Secrets } from '../../runtime/core/secrets/secrets.js';
+import { setHeader } from '../../runtime/client/request/headers.js';
+import { type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
+
+/** Others hold a language or a user's name, and masking those would damage results. */
+const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;
+const MIN_SECRET_LENGTH = 16;
+
+const nameOf = (pair: string): string => pair.split('=', 1)[0] ?? '';
+
+export class Cookies {
+  // An intranet's host has no public suffix.
+  readonly #jar = new CookieJar(undefined, { rejectPublicSuffixes: false });
+  readonly #secrets: Secrets;
+  readonly #origin: string;
+  readonly #values = new Map<string, string>();
+
+  constructor(origin: string, secrets: Secrets) {
+    this.#origin = origin;
+    this.#secrets = secrets;
+  }
+
+  get isEmpty(): boolean {
+    return this.#values.size === 0;
+  }
+
+  valueOf(name: string): string | undefined {
+    return this.#values.get(name);
+  }
+
+  /** Keeps what a reply of the API's own origin sets. */
+  takeFrom({ request, headers }: Reply): void {
+    if (request.origin !== this.#origin) return;
+    for (const line of [headers['set-cookie'] ?? []].flat()) {
+      const cookie = this.#jar.setCookieSync(line, urlOf(request), { ignoreError: true });
+      if (!cookie) continue;
+      const { key, value } = cookie;
+      const old = this.#values.get(key);
+      if (old && old !== value) this.#secrets.release(old);
+      this.#values.delete(key);
+      if (!value || cookie.TTL() <= 0) continue;
+      this.#values.set(key, value);
+      if (SECRET_NAME.test(key) || value.length >= MIN_SECRET_LENGTH) this.#secrets.add(value);
+    }
+  }
+
+  /** The session's cookies replace any of the same name that the request has. */
+  addTo(request: Outgoing): Outgoing {
+    const own = this.#jar.getCookiesSync(urlOf(request)).map((cookie) => cookie.cookieString());
+    if (own.length === 0) return request;
+    const names = own.map(nameOf);
+    const given = request.headers.get('cookie')?.[1].split(/;\s*/) ?? [];
+    const others = given.filter((pair) => !names.includes(nameOf(pair)));
+    const headers = new Map(request.headers);
+    setHeader(headers, 'Cookie', [...own, ...others].join('; '));
+    return { ...request, headers };
+  }
+
+  release(): void {
+    for (const value of this.#values.values()) this.#secrets.release(value);
+  }
+}

@@ -1,0 +1,83 @@
+// A session that all calls share. It starts with the first call, and again when the API ends it.
+import { now } from '../../runtime/core/clock.js';
+import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
+import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
+import { isTruthy } from '../paging/signals.js';
+import { addressIn, type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
+import { credentialField } from '../../runtime/client/credentials/credentials.js';
+import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
+import { csrfFields } from './csrf.js';
+import { isMoved, Login, LoginRefusal, learnFrom, readReply, type Session } from './login.js';
+
+/** Repeating a wrong password on every call would lock the account. */
+const REFUSAL_KEPT_MS = 30_000;
+/** A notice that the session has ended is short, so a larger reply is not parsed a second time. */
+const MAX_NOTICE_BYTES = 64 * 1024;
+
+export class SharedSession implements LiveCredential {
+  readonly #credential: SessionCredential;
+  readonly #parts: LiveParts;
+  #current: Promise<Session> | undefined;
+  #refusalEndsAt = Number.POSITIVE_INFINITY;
+
+  constructor(credential: SessionCredential, parts: LiveParts) {
+    this.#credential = credential;
+    this.#parts = parts;
+  }
+
+  async lease(endpoint: Endpoint): Promise<Lease> {
+    if (now() >= this.#refusalEndsAt) this.#current = undefined;
+    this.#current ??= this.#logIn();
+    const current = this.#current;
+    const session = await current;
+    const credential = this.#credential;
+    const { csrf } = credential;
+    const { token, csrfToken, cookies, id } = session;
+    const chosen = { credential, secret: token, source: "The session's token" };
+    const discard = (): void => {
+      // A late refusal must not end the session that has already replaced this one.
+      if (this.#current !== current) return;
+      this.#current = undefined;
+      cookies.release();
+      for (const secret of [token, session.csrfToken])
+        if (secret) this.#parts.secrets.release(secret);
+    };
+    return {
+      fields: [
+        ...(token ? [credentialField(chosen, token)] : []),
+        ...(csrf && csrfToken ? csrfFields(csrf, csrfToken, endpoint) : []),
+      ],
+      finish: async (request) => cookies.addTo(request),
+      isRefusedBy: (reply, request) => this.#hasEnded(session, reply, request),
+      renewal: { id, discard, repeatsWrites: true },
+    };
+  }
+
+  async #logIn(): Promise<Session> {
+    this.#refusalEndsAt = Number.POSITIVE_INFINITY;
+    const advice = `Check ${obtainingVariablesOf(this.#credential).join(' and ')}.`;
+    try {
+      return await new Login(this.#credential, this.#parts, advice).run();
+    } catch (error) {
+      this.#refusalEndsAt = now() + (error instanceof LoginRefusal ? REFUSAL_KEPT_MS : 0);
+      throw error;
+    }
+  }
+
+  #hasEnded(session: Session, reply: Reply, request: Outgoing): boolean {
+    const { csrf, expiredWhen } = this.#credential;
+    const { api, address } = this.#parts;
+    const answer = readReply(reply, api.charset);
+    const isInHead = csrf?.from === 'cookie' || csrf?.from === 'header';
+    learnFrom(answer, session, isInHead ? { csrf } : {}, this.#parts);
+
+    // Many sites send whoever is not logged in to the login page, which answers 200.
+    const last = urlOf(reply.request);
+    const reached = httpUrl(isMoved(reply) ? addressIn(reply, 'location') : last, last);
+    const loginPath = address.basePath + this.#credential.path.split('?')[0];
+    if (reached?.pathname === loginPath && request.target.split('?')[0] !== loginPath) return true;
+    const mayBeNotice = reply.body.length > 0 && reply.body.length <= MAX_NOTICE_BYTES;
+    return Boolean(expiredWhen && mayBeNotice && isTruthy(answer.search(expiredWhen)));
+  }
+}

@@ -1,0 +1,20 @@
+// Reads a secret from the terminal without showing it, or from a pipe.
+import { createInterface } from 'node:readline';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import { canAsk, printable } from '../../../runtime/cli/terminal.js';
+
+export async function readSecret(prompt: string): Promise<string> {
+  const terminal = Boolean(process.stdin.isTTY);
+  // On a terminal the interface does the echoing, and it has no output stream to do it on.
+  const lines = createInterface({ input: process.stdin, terminal, historySize: 0 });
+  lines.on('SIGINT', () => lines.close());
+  const shows = canAsk();
+  if (shows) process.stderr.write(printable(prompt));
+  const { value = '' } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  if (shows) process.stderr.write('\n');
+  // This also drops a byte order mark.
+  const secret = value.trim();
+  if (!secret) throw new CapsmithError('cancelled', 'No token was given, so nothing was stored.');
+  return secret;
+}

@@ -1,0 +1,127 @@
+// A grant is one client's right to act for one person. Its code and tokens only name it, so
+// deleting it revokes them all.
+import { sha256 } from '../../../runtime/core/bytes.js';
+import type { Access } from '../../../runtime/core/call.js';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import type { Runtime } from '../../../runtime/runtime.js';
+import type { User } from '../provider.js';
+
+export interface Grant {
+  version: 1;
+  id: string;
+  /** Whose API tokens its calls carry. */
+  account: string;
+  /** The caller's name. */
+  name: string;
+  user?: User;
+  access: Access;
+  clientName: string;
+  /** Of the client's id, which may be long. */
+  clientHash: string;
+  /** In milliseconds since 1970, like the other times. */
+  signedInAt: number;
+  expiresAt: number;
+  /** The code is generation 0, and each exchange gives a refresh token of the next. */
+  generation: number;
+  /** When the latest generations were spent, the last one last. */
+  spentAt: number[];
+  /** The client has shown a token of this generation, so the answer that held it did arrive. */
+  isDelivered?: true;
+}
+
+export const CODE_SECONDS = 120;
+const PREFIX = 'grant:';
+const IDLE_MS = 30 * 24 * 60 * 60_000;
+/** A client with several calls in flight refreshes once for each, with the same token. */
+const RACE_MS = 30_000;
+const MAX_RACING_GENERATIONS = 256;
+
+/** An id begins with this, so an account's grants are found without decrypting any. */
+export const grantPrefixOf = async (account: string): Promise<string> =>
+  `${(await sha256(account)).slice(0, 12)}-`;
+
+/** Whether a spent refresh token may come from its own client, and need not be a stolen one. */
+function isRepeat({ generation, spentAt, isDelivered }: Grant, shown: number): boolean {
+  const age = generation - shown;
+  if (shown === 0 || age < 1) return false;
+  return (age === 1 && !isDelivered) || Date.now() - (spentAt.at(-age) ?? 0) < RACE_MS;
+}
+
+export class Grants {
+  readonly #store: Runtime['secretStore'];
+
+  constructor({ secretStore }: Runtime) {
+    this.#store = secretStore;
+  }
+
+  async create(
+    given: Pick<Grant, 'account' | 'name' | 'user' | 'access' | 'clientName' | 'clientHash'>,
+  ): Promise<Grant> {
+    const grant: Grant = {
+      version: 1,
+      id: (await grantPrefixOf(given.account)) + crypto.randomUUID().slice(-12),
+      ...given,
+      signedInAt: Date.now(),
+      expiresAt: Date.now() + CODE_SECONDS * 1000,
+      generation: 0,
+      spentAt: [],
+    };
+    await this.#write(grant);
+    return grant;
+  }
+
+  async find(id: string): Promise<Grant | undefined> {
+    const text = await (await this.#store()).get(PREFIX + id);
+    const grant: Grant | undefined = text && JSON.parse(text);
+    if (!grant || grant.version === 1) return grant;
+    throw new CapsmithError(
+      'misconfigured',
+      'A stored sign-in was written by a newer version of this app. Upgrade it.',
+    );
+  }
+
+  async ids(account?: string): Promise<string[]> {
+    const prefix = account === undefined ? '' : await grantPrefixOf(account);
+    const keys = await (await this.#store()).keys(PREFIX + prefix);
+    return keys.map((key) => key.slice(PREFIX.length));
+  }
+
+  async delete(id: string): Promise<boolean> {
+    return (await this.#store()).delete(PREFIX + id);
+  }
+
+  /**
+   * Spends a code or refresh token of the generation `shown`, and gives the grant as it then is.
+   */
+  async spend(id: string, shown: number): Promise<Grant | 'replayed' | undefined> {
+    for (;;) {
+      const grant = await this.find(id);
+      if (!grant) return undefined;
+      if (shown < grant.generation) return isRepeat(grant, shown) ? grant : 'replayed';
+      // A store that was restored from a backup is behind its clients, and so catches up here.
+      const now = Date.now();
+      const racing = grant.spentAt.filter((at) => now - at < RACE_MS);
+      const next: Grant = {
+        ...grant,
+        generation: shown + 1,
+        spentAt: [...racing, now].slice(-MAX_RACING_GENERATIONS),
+        expiresAt: now + IDLE_MS,
+        isDelivered: undefined,
+      };
+      if (await this.#write(next, grant)) return next;
+    }
+  }
+
+  async markDelivered(id: string, generation: number): Promise<void> {
+    const grant = await this.find(id);
+    if (grant?.generation === generation && !grant.isDelivered)
+      await this.#write({ ...grant, isDelivered: true }, grant);
+  }
+
+  async #write(grant: Grant, over?: Grant): Promise<boolean> {
+    return (await this.#store()).set(PREFIX + grant.id, JSON.stringify(grant), {
+      ttlMs: grant.expiresAt - Date.now(),
+      ifValue: over && JSON.stringify(over),
+    });
+  }
+}

@@ -1,0 +1,101 @@
+// Listing, revoking and tidying the sign-ins of a shared server.
+import type { Access } from '../../../runtime/core/call.js';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import type { Runtime } from '../../../runtime/runtime.js';
+import type { User } from '../provider.js';
+import { type Accounts, CONNECTED_ACCOUNT, linkKeyOf } from './accounts.js';
+import { grantPrefixOf } from './grants.js';
+import { SIGNING_KEY } from './signer.js';
+
+export interface ListedSignIn {
+  id: string;
+  caller: string;
+  /** Absent for an account that a caller connected by a link, like `access`. */
+  client?: string;
+  access?: Access;
+  user?: string;
+  email?: string;
+  signedInAt: string;
+}
+
+interface Found {
+  listed: ListedSignIn;
+  revoke(): Promise<void>;
+}
+
+const SWEEP_INTERVAL_MS = 60 * 60_000;
+const SIGNED_IN_ACCOUNT = /^(?:user|reader):/;
+
+const personOf = (user: User | undefined, at: number): Omit<ListedSignIn, 'id' | 'caller'> => ({
+  user: user?.name,
+  email: user?.email,
+  signedInAt: new Date(at).toISOString(),
+});
+
+async function findAll(accounts: Accounts): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const id of await accounts.grants.ids()) {
+    const grant = await accounts.grants.find(id);
+    if (!grant) continue;
+    const { name: caller, clientName: client, access, user } = grant;
+    const listed = { id, caller, client, access, ...personOf(user, grant.signedInAt) };
+    found.push({ listed, revoke: () => accounts.revokeGrant(grant) });
+  }
+  for (const account of await accounts.signIns.people()) {
+    const signIn = account.startsWith(CONNECTED_ACCOUNT) && (await accounts.signIns.find(account));
+    if (!signIn) continue;
+    const { user, signedInAt } = signIn;
+    const caller = account.slice(CONNECTED_ACCOUNT.length).replace(/ https?:\S+$/, '');
+    const listed = { id: await linkKeyOf(account), caller, ...personOf(user, signedInAt) };
+    found.push({ listed, revoke: () => accounts.remove(account) });
+  }
+  return found.sort((one, other) => one.listed.signedInAt.localeCompare(other.listed.signedInAt));
+}
+
+export const listSignIns = async (accounts: Accounts): Promise<ListedSignIn[]> =>
+  (await findAll(accounts)).map(({ listed }) => listed);
+
+/** `who` is a sign-in's id, a caller, or a user's name or address. Gives what was revoked. */
+export async function revokeSignIns(accounts: Accounts, who: string): Promise<ListedSignIn[]> {
+  const chosen = (await findAll(accounts)).filter(({ listed: { id, caller, user, email } }) =>
+    [id, caller, user, email].some((each) => each?.toLowerCase() === who.toLowerCase()),
+  );
+  if (chosen.length === 0)
+    throw new CapsmithError(
+      'not_found',
+      `No sign-in has the id, caller, user or email ${JSON.stringify(who)}. Run this with the server's own STORE_URL and BASE_URL.`,
+    );
+  for (const { revoke } of chosen) await revoke();
+  return chosen.map(({ listed }) => listed);
+}
+
+/** It decrypts nothing that it need not, so it also clears the way for a new STORE_KEY. */
+export async function revokeEveryone(runtime: Runtime, accounts: Accounts): Promise<number> {
+  const ids = await accounts.grants.ids();
+  for (const id of ids) await accounts.grants.delete(id);
+  const people = await accounts.signIns.people();
+  const connected = people.filter((account) => account.startsWith(CONNECTED_ACCOUNT));
+  for (const account of [...connected, ...people.filter((each) => SIGNED_IN_ACCOUNT.test(each))])
+    await accounts.remove(account);
+  const store = await runtime.secretStore();
+  // A key that can be read is kept, since the clients' registrations depend on it.
+  await store.get(SIGNING_KEY).catch(async (error) => {
+    if (CapsmithError.from(error).code !== 'misconfigured') throw error;
+    await store.delete(SIGNING_KEY);
+  });
+  return ids.length + connected.length;
+}
+
+/** Removes the API's tokens of people whose grants have all expired, at most once an hour. */
+export async function forgetUnusedAccounts(runtime: Runtime, accounts: Accounts): Promise<void> {
+  const store = await runtime.store();
+  if (!(await store.set('accounts-swept', '1', { ifAbsent: true, ttlMs: SWEEP_INTERVAL_MS })))
+    return;
+  // A grant is written before its account, so the accounts are listed first.
+  const people = (await accounts.signIns.people()).filter((each) => SIGNED_IN_ACCOUNT.test(each));
+  const ids = await accounts.grants.ids();
+  for (const account of people) {
+    const prefix = await grantPrefixOf(account);
+    if (!ids.some((id) => id.startsWith(prefix))) await accounts.remove(account);
+  }
+}

@@ -1,0 +1,72 @@
+// The server as a function from a standard Request to a Response.
+
+import type { Runtime } from '../runtime.js';
+import { publicUrlOf } from './address.js';
+import { cutOff, type HttpRequest, splitTarget } from './http.js';
+import { McpApp } from '../mcp/mcp-app.js';
+import { streamableRoutes } from '../mcp/streamable.js';
+import { createServer, type HttpServer, type ServerOptions } from './server.js';
+
+async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void): Promise<void> {
+  if (request.bodyUsed)
+    throw new Error(
+      'The body was read before it reached the handler. Mount it before any body parser.',
+    );
+  const reader = request.body?.getReader();
+  const next = async (): Promise<Uint8Array | undefined> =>
+    (await reader?.read().catch(() => Promise.reject(cutOff())))?.value;
+  for (let chunk = await next(); chunk; chunk = await next()) onChunk(chunk);
+}
+
+async function answerFetch(server: HttpServer, request: Request): Promise<Response> {
+  const url = new URL(request.url);
+  let listeners: ((wasDropped: boolean) => void)[] | undefined = [];
+  const close = (wasDropped: boolean): void => {
+    const waiting = listeners ?? [];
+    listeners = undefined;
+    for (const listener of waiting) listener(wasDropped);
+  };
+  if (request.signal.aborted) close(true);
+  request.signal.addEventListener('abort', () => close(true));
+  const view: HttpRequest = {
+    method: request.method,
+    ...splitTarget(url.pathname + url.search),
+    header: (name) => request.headers.get(name) ?? (name === 'host' ? url.host : undefined),
+    readBody: (onChunk) => readStream(request, onChunk),
+    onClose: (listener) =>
+      listeners ? listeners.push(listener) : listener(request.signal.aborted),
+    toRequest: () => request,
+  };
+
+  const { status = 500, headers, body } = (await server.handle(view)) ?? {};
+  if (typeof body !== 'object') {
+    close(false);
+    return new Response(body, { status, headers });
+  }
+  const { readable, writable } = new TransformStream();
+  body.pipeTo(writable).then(
+    () => close(false),
+    () => close(true),
+  );
+  return new Response(readable, { status, headers });
+}
+
+export async function serveFetch(
+  runtime: Runtime,
+  options: Pick<ServerOptions, 'basePath' | 'authenticate'>,
+): Promise<{ fetch(request: Request): Promise<Response>; close(): Promise<void> }> {
+  const app = new McpApp(runtime);
+  const { toolset } = app;
+  const mcp = streamableRoutes(app);
+  const publicUrl = publicUrlOf(runtime.config, (options.basePath ?? '') + mcp.path);
+  const server = await createServer(runtime, { ...options, toolset, mcp, publicUrl });
+  await runtime.check();
+  await runtime.startServing();
+  return {
+    fetch: (request) => answerFetch(server, request),
+    close() {
+      app.stopAsking();
+      return runtime.close();
+    },
+  };
+}

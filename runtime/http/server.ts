@@ -1,0 +1,126 @@
+// Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
+import type { Authenticate, AuthenticatedCaller } from '../core/call.js';
+import { CapsmithError } from '../core/error.js';
+import type { Runtime } from '../runtime.js';
+import type { Toolset } from '../mcp/toolset.js';
+import { ACTION_PATH, actionRoutes } from './actions.js';
+import { createAuthenticator } from './auth/authenticate.js';
+import { createBodyReader } from './body.js';
+import {
+  errorResponse,
+  type HttpHeaders,
+  type HttpRequest,
+  type HttpResponse,
+  jsonResponse,
+  type McpRoutes,
+  Refusal,
+  type Route,
+  type Routes,
+} from './http.js';
+import { errorMessage, INVALID_REQUEST, PARSE_ERROR } from '../mcp/json-rpc.js';
+import { createOriginCheck, preflightResponse } from './origins.js';
+
+const HEALTH_PATH = '/healthz';
+
+export interface ServerOptions {
+  toolset: Toolset;
+  mcp: McpRoutes;
+  publicUrl: URL | undefined;
+  /** The address that the server listens on. It is absent inside another program's server. */
+  listensOn?: string;
+  /** The path below which the routes lie, with no slash at the end. */
+  basePath?: string;
+  authenticate?: Authenticate;
+}
+
+export interface HttpServer {
+  /** It never rejects. */
+  handle(request: HttpRequest): Promise<HttpResponse | undefined>;
+}
+
+/** What is known of a request so far, for the record of its refusal. */
+interface RequestFacts {
+  sharedHeaders?: HttpHeaders;
+  sender?: AuthenticatedCaller;
+  isReadingBody?: boolean;
+  capability?: string;
+}
+
+function findRoute<Input>(routes: Routes<Input>, path: string, method: string): Route<Input> {
+  const methods = Object.hasOwn(routes, path) ? routes[path] : undefined;
+  if (!methods) {
+    const known = Object.keys(routes).join(', ');
+    throw new CapsmithError('not_found', `There is no such route. This server has ${known}.`);
+  }
+  const route = Object.hasOwn(methods, method) ? methods[method] : undefined;
+  if (route) return route;
+  const allow = Object.keys(methods).join(', ');
+  throw new Refusal('not_found', `${path} takes only ${allow}.`, {
+    status: 405,
+    headers: { allow },
+  });
+}
+
+function below<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
+  return Object.fromEntries(Object.entries(routes).map(([path, each]) => [basePath + path, each]));
+}
+
+export async function createServer(runtime: Runtime, options: ServerOptions): Promise<HttpServer> {
+  const { mcp, basePath = '' } = options;
+  const authenticator = await createAuthenticator(runtime, options);
+  const checkOrigin = createOriginCheck(runtime.config, options);
+  const readBody = createBodyReader(runtime.config);
+  const mcpRoutes = below(basePath, mcp.routes);
+  const routes = { ...mcpRoutes, ...below(basePath, actionRoutes(runtime)) };
+  const surfaceOf = ({ path }: HttpRequest): 'http' | 'mcp' =>
+    path === basePath + ACTION_PATH ? 'http' : 'mcp';
+
+  const answer = async (
+    request: HttpRequest,
+    known: RequestFacts,
+  ): Promise<HttpResponse | undefined> => {
+    const { method, path } = request;
+    const sharedHeaders = checkOrigin(request);
+    known.sharedHeaders = sharedHeaders;
+    const preflight = preflightResponse(request);
+    if (preflight) return preflight;
+    if (Object.hasOwn(authenticator.openRoutes, path))
+      return findRoute(authenticator.openRoutes, path, method)(request);
+
+    const sender = await authenticator.identify(request);
+    known.sender = sender;
+    const route = findRoute(routes, path, method);
+    known.isReadingBody = true;
+    const body = method === 'POST' ? await readBody(request) : undefined;
+    known.isReadingBody = false;
+    const stepUp =
+      authenticator.stepUp && (await authenticator.stepUp(sender.caller, body, surfaceOf(request)));
+    known.capability = stepUp?.capability;
+    if (stepUp) throw stepUp.refusal;
+    return route({ caller: sender.caller, token: sender.token, request, body, sharedHeaders });
+  };
+
+  const refuse = (request: HttpRequest, known: RequestFacts, thrown: unknown): HttpResponse => {
+    const error = CapsmithError.from(thrown);
+    error.message = runtime.secrets.mask(error.message);
+    const { sender, capability: id, isReadingBody } = known;
+    runtime.refuse({ caller: sender?.caller, surface: surfaceOf(request), id }, error);
+    if (!Object.hasOwn(mcpRoutes, request.path)) return errorResponse(error);
+    const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
+    return errorResponse(error, JSON.stringify(errorMessage(undefined, code, error.message)));
+  };
+
+  return {
+    async handle(request) {
+      // Probes come by address and without a token, and learn nothing.
+      if (request.path === basePath + HEALTH_PATH) return jsonResponse(200, '{"ok":true}');
+      const known: RequestFacts = {};
+      const response = await answer(request, known).catch((thrown) =>
+        refuse(request, known, thrown),
+      );
+      return response && known.sharedHeaders
+        ? { ...response, headers: { ...response.headers, ...known.sharedHeaders } }
+        : response;
+    },
+  };
+}

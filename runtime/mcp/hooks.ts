@@ -1,0 +1,77 @@
+// What plug-ins may add to the MCP surface.
+import type { Context } from '../core/context.js';
+import type { Access, BuiltIn, Call, Dispatch } from '../core/call.js';
+import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
+import type { ResultFilter } from '../core/filter.js';
+import { type Around, Hook } from '../core/keys.js';
+import type { Result } from '../core/result.js';
+import type { Continuation } from './present.js';
+import type { Outcome, ToolRequest } from './tool-request.js';
+
+export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & {
+  title?: string;
+  annotations: Partial<Tool['annotations']>;
+};
+
+/** The call for the router that a tool call stands for. */
+export interface Target {
+  call: Call;
+  capability: Capability;
+  /** The caller's `jmespath`, and the filter that it became. */
+  expression?: string;
+  filter?: ResultFilter;
+  /** What to tell the model if the result is cut, in place of the usual advice. */
+  cutAdvice?: string;
+}
+
+export interface Answer {
+  result: Result;
+  continuation?: Continuation;
+}
+
+/** A tool that stands for none of the app's own capabilities. */
+export interface OwnTool {
+  tool: ListedTool;
+  isOffered(access: Access): boolean;
+  /** `call` has the tool's name and arguments. */
+  resolve(call: Call): Target | Promise<Target>;
+}
+
+export const OWN_TOOLS = new Hook<OwnTool>('own tools');
+/** Gives the only ids to list as tools of their own, or nothing to list them all. */
+export const TOOL_SELECTION = new Hook<(access: Access) => string[] | undefined>('tool selection');
+/** Changes how a capability's arguments are shown to a model. */
+export const TOOL_LISTING = new Hook<(schema: JsonSchema) => Promise<JsonSchema>>('tool listing');
+/** Lines for what a client is told at the start. */
+export const INSTRUCTIONS = new Hook<() => string | undefined>('instructions');
+/** Around a whole request, where the client can be asked. */
+export const TOOL_REQUESTS = new Hook<Around<(request: ToolRequest) => Promise<Outcome>>>(
+  'tool requests',
+);
+/** Around the call to the router, before its result is cut to fit. */
+export const TOOL_ANSWERS = new Hook<Around<(target: Target) => Promise<Answer>>>('tool answers');
+/** Reads the resource that a result linked to. */
+export const RESOURCES = new Hook<
+  (uri: string, caller: Call['caller']) => Promise<{ uri: string; mimeType: string; blob: string }>
+>('resources');
+
+/** The capability behind a tool whose name is its id with underscores. */
+export function declareBuiltIn(
+  { name, inputSchema, annotations }: ListedTool,
+  run: Dispatch,
+): BuiltIn {
+  const mutates = !annotations.readOnlyHint;
+  const flags = { mutates, risk: 'normal', destructive: false, idempotent: !mutates } as const;
+  return { capability: { id: name.replaceAll('_', '.'), input: inputSchema, ...flags }, run };
+}
+
+export function targetBuiltIn(call: Call, builtIn: BuiltIn, cutAdvice?: string): Target {
+  const { capability } = builtIn;
+  return { call: { ...call, id: capability.id, builtIn }, capability, cutAdvice };
+}
+
+export async function applyListing<Shown extends Pick<Tool, 'inputSchema'>>(context: Context, tool: Shown): Promise<Shown> {
+  let { inputSchema } = tool;
+  for (const change of context.provided(TOOL_LISTING)) inputSchema = await change(inputSchema);
+  return { ...tool, inputSchema };
+}
