@@ -5,9 +5,9 @@ const root = fileURLToPath(new URL('.', import.meta.url));
 const shared = {
   resolve: {
     alias: [
-{ find: 'capsmith/runtime', replacement: `${root}runtime/index.ts` },
-{ find: /^capsmith\/(plugins\/.+)/, replacement: `${root}$1/index.ts` },
-],
+      { find: 'capsmith/runtime', replacement: `${root}runtime/index.ts` },
+      { find: /^capsmith\/(plugins\/.+)/, replacement: `${root}$1/index.ts` },
+    ],
   },
 };
 const limits = { testTimeout: 60_000, hookTimeout: 120_000 };

@@ -1,6 +1,5 @@
 // What `capsmith/runtime` exports.
 export type { Domain } from './core/app.js';
-export type { App } from './core/plugin.js';
 export type { Environment } from './core/call.js';
 export { lowerAccess } from './core/call.js';
 export type { Calling } from './core/call-types.js';
@@ -17,6 +16,7 @@ export {
   isCanonicalCapabilityId,
 } from './core/names.js';
 export { once } from './core/once.js';
+export type { App } from './core/plugin.js';
 export type { Bytes } from './core/result.js';
 export { didYouMean } from './core/suggestion.js';
 export { createAppHandler } from './embed/handler.js';

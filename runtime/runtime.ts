@@ -1,8 +1,12 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
 
+import { judgeReply } from '../plugins/failures/judge-reply.js';
+import { localSignIn } from '../plugins/sign-in/local.js';
+import type { Accounts } from '../plugins/sign-in/shared/accounts.js';
+import { sharedSignIn } from '../plugins/sign-in/shared/source.js';
 import { ApiClient } from './client/client.js';
 import type { RotateSecret } from './client/credentials/live.js';
-import { judgeReply } from '../plugins/failures/judge-reply.js';
+import { API_CLIENT } from './client/hooks.js';
 import {
   type Call,
   type Caller,
@@ -12,19 +16,17 @@ import {
 } from './core/call.js';
 import { Catalog } from './core/catalog.js';
 import { type Config, checkFeatures, listVariables, readConfig } from './core/config/config.js';
-import type { CredentialSource } from './core/credential-source.js';
-import { type App, STAGES } from './core/plugin.js';
-import { CLOSERS, type Context, START_CHECKS } from './core/context.js';
-import { chain, type Hook } from './core/keys.js';
 import type { VariableTable } from './core/config/variables.js';
-import type { CapsmithError } from './core/error.js';
-import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
-import { API_CLIENT } from './client/hooks.js';
+import { CLOSERS, type Context, START_CHECKS } from './core/context.js';
+import type { CredentialSource } from './core/credential-source.js';
 import { createDomainContext } from './core/domains/context.js';
 import { Domains } from './core/domains/domains.js';
 import { HandlerRun } from './core/domains/handler-run.js';
+import type { CapsmithError } from './core/error.js';
 import type { Standing } from './core/handler.js';
+import { chain, type Hook } from './core/keys.js';
 import { once } from './core/once.js';
+import { type App, STAGES } from './core/plugin.js';
 import { type Result, resultOf } from './core/result.js';
 import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
@@ -35,14 +37,12 @@ import { maskSecrets } from './core/router/mask.js';
 import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
+import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
 import type { Store } from './core/stores/store.js';
 import { host } from './current-host.js';
-import { localSignIn } from '../plugins/sign-in/local.js';
-import type { Accounts } from '../plugins/sign-in/shared/accounts.js';
-import { sharedSignIn } from '../plugins/sign-in/shared/source.js';
 
 const NOTHING: ReadonlySet<string> = new Set();
 

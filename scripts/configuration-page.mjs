@@ -5,7 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { listVariables } from '../dist/runtime/core/config/config.js';
 
 const folder = new URL('../dist/plugins/', import.meta.url);
-const modules = await Promise.all(readdirSync(fileURLToPath(folder)).sort().map((name) => import(new URL(`${name}/index.js`, folder))));
+const modules = await Promise.all(
+  readdirSync(fileURLToPath(folder))
+    .sort()
+    .map((name) => import(new URL(`${name}/index.js`, folder))),
+);
 const plugins = modules.flatMap(Object.values).filter((each) => each?.setUp);
 const variables = Object.entries(listVariables(plugins));
 

@@ -105,7 +105,8 @@ export const toolkitRuntime: Plugin = {
     const path = toolkitPath('dist/runtime/index.js');
     build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({ path, sideEffects: false }));
     build.onResolve({ filter: /^capsmith\/plugins\// }, ({ path: name }) => ({
- path: toolkitPath(`dist/${name.slice('capsmith/'.length)}/index.js`) }));
+      path: toolkitPath(`dist/${name.slice('capsmith/'.length)}/index.js`),
+    }));
   },
 };
 

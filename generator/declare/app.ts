@@ -1,12 +1,13 @@
 // From the model to a whole App: the facts that start-up needs, and loaders for the rest.
-import { PLUGINS } from './plugins.js';
-import { isWithinAccess } from '../../runtime/core/catalog.js';
-import type { App } from '../../runtime/core/plugin.js';
+
 import type { Domain } from '../../runtime/core/app.js';
+import { isWithinAccess } from '../../runtime/core/catalog.js';
 import type { Surface } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
+import type { App } from '../../runtime/core/plugin.js';
 import { type AppModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
 import { declareCapability, declareDefinitions } from './capability.js';
+import { PLUGINS } from './plugins.js';
 
 export function appFacts(
   model: AppModel,

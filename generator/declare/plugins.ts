@@ -1,23 +1,44 @@
 // Every plug-in, for an app that is declared in memory. One that it does not need stays idle.
-import { filters } from '../../plugins/filters/index.js';
-import { withholding } from '../../plugins/withholding/index.js';
-import { paging } from '../../plugins/paging/index.js';
-import { search } from '../../plugins/search/index.js';
-import { scripts } from '../../plugins/scripts/index.js';
-import { files } from '../../plugins/files/index.js';
-import { signIn } from '../../plugins/sign-in/index.js';
+
 import { approvals } from '../../plugins/approvals/index.js';
+import { aws } from '../../plugins/aws/index.js';
+import { clientConfig } from '../../plugins/client-config/index.js';
+import { completion } from '../../plugins/completion/index.js';
+import { doctor } from '../../plugins/doctor/index.js';
 import { failures } from '../../plugins/failures/index.js';
+import { files } from '../../plugins/files/index.js';
+import { filters } from '../../plugins/filters/index.js';
 import { formats } from '../../plugins/formats/index.js';
 import { oauth } from '../../plugins/oauth/index.js';
-import { sessions } from '../../plugins/sessions/index.js';
-import { aws } from '../../plugins/aws/index.js';
+import { paging } from '../../plugins/paging/index.js';
 import { redis } from '../../plugins/redis/index.js';
-import { sse } from '../../plugins/sse/index.js';
-import { clientConfig } from '../../plugins/client-config/index.js';
-import { doctor } from '../../plugins/doctor/index.js';
-import { completion } from '../../plugins/completion/index.js';
+import { scripts } from '../../plugins/scripts/index.js';
+import { search } from '../../plugins/search/index.js';
+import { sessions } from '../../plugins/sessions/index.js';
+import { signIn } from '../../plugins/sign-in/index.js';
 import { skill } from '../../plugins/skill/index.js';
+import { sse } from '../../plugins/sse/index.js';
+import { withholding } from '../../plugins/withholding/index.js';
 import type { Plugin } from '../../runtime/core/plugin.js';
 
-export const PLUGINS: Plugin[] = [filters, withholding, paging, search, scripts, files, signIn, approvals, failures, formats, oauth, sessions, aws, redis, sse, clientConfig, doctor, completion, skill];
+export const PLUGINS: Plugin[] = [
+  filters,
+  withholding,
+  paging,
+  search,
+  scripts,
+  files,
+  signIn,
+  approvals,
+  failures,
+  formats,
+  oauth,
+  sessions,
+  aws,
+  redis,
+  sse,
+  clientConfig,
+  doctor,
+  completion,
+  skill,
+];

@@ -1,13 +1,14 @@
 // From the model to what an MCP client lists.
-import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
-import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
-import { listedSchema } from '../../runtime/core/schema/listed.js';
-import { withoutHalfPair } from '../../runtime/core/text.js';
+
 import {
   carriesBookmark,
   RESUME_SCHEMA,
   resumeArgumentOf,
 } from '../../plugins/paging/resume-argument.js';
+import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
+import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
+import { listedSchema } from '../../runtime/core/schema/listed.js';
+import { withoutHalfPair } from '../../runtime/core/text.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 
 /** Some clients cut a description here, without a word. */

@@ -1,7 +1,8 @@
 // app.ts: what start-up needs, and a loader for everything else.
-import { listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
+
 import { appFacts, domainFacts } from '../declare/app.js';
 import { type AppModel, type DomainModel, exposedDomains } from '../model/model.js';
+import { listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { handledOf } from './handlers.js';
 import { domainFileName } from './identifiers.js';
@@ -51,7 +52,9 @@ export function emitAppModule(
   };
   return moduleFile(model, 'app', [
     importTypes(['App'], RUNTIME),
-    plugins.map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`)).join('\n'),
+    plugins
+      .map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`))
+      .join('\n'),
     exportConstant('app', 'App', app),
   ]);
 }

@@ -1,7 +1,7 @@
 // Checks a manifest against the JSON Schema that editors use, and words what it finds.
 import type { ErrorObject } from 'ajv';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';

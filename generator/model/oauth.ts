@@ -1,6 +1,7 @@
 // An OAuth2 credential of the manifest, with its defaults, and the mistakes that it can hold.
-import type { OAuthCredential } from '../../runtime/core/declarations.js';
+
 import { compileFilter } from '../../plugins/filters/jmespath.js';
+import type { OAuthCredential } from '../../runtime/core/declarations.js';
 import type { AuthEntry } from '../manifest/format.js';
 
 const COPIED = [

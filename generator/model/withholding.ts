@@ -1,6 +1,7 @@
 // Which fields each capability withholds: those that the manifest names, and credentials.
-import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
+
 import { stepsOf } from '../../plugins/withholding/fields.js';
+import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import type { WithholdingSettings } from '../manifest/format.js';
 import { perCapability, perObject } from '../memo.js';
 import { credentialFieldsIn } from './credential-fields.js';

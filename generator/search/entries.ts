@@ -1,5 +1,6 @@
 // What search knows about each capability.
 import { createHash } from 'node:crypto';
+import { wordsOf } from '../../plugins/search/words.js';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
 import { demandedBy } from '../../runtime/core/schema/flatten.js';
 import {
@@ -8,7 +9,6 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { wordsOf } from '../../plugins/search/words.js';
 import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { wordsOfName } from './kinds.js';

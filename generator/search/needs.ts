@@ -1,8 +1,9 @@
 // Which identifiers a capability takes. Search joins them to what others yield, to offer the
 // look-ups that a call depends on.
+
+import { wordsOf } from '../../plugins/search/words.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { alternativesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
-import { wordsOf } from '../../plugins/search/words.js';
 import type { CapabilityModel } from '../model/model.js';
 import { IDENTIFIER, kindsAlong, kindsIn, kindsNamedBy, pathOf, wordsOfName } from './kinds.js';
 

@@ -1,4 +1,6 @@
 // What a capability returns, in compact TypeScript: enough to write a script or a JMESPath filter.
+
+import { FILE, field, listOf, typeName, unionOf } from '../../plugins/search/notation.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
@@ -7,7 +9,6 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { FILE, field, listOf, typeName, unionOf } from '../../plugins/search/notation.js';
 import { perCapability } from '../memo.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 

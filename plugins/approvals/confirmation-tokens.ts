@@ -3,8 +3,8 @@
 // it.
 import { createRequestStateCodec } from '@modelcontextprotocol/server';
 import { sha256 } from '../../runtime/core/bytes.js';
-import { canonicalJson } from '../../runtime/core/json.js';
 import type { Context } from '../../runtime/core/context.js';
+import { canonicalJson } from '../../runtime/core/json.js';
 import type { ToolRequest } from '../../runtime/mcp/tool-request.js';
 
 export type Subject = Pick<ToolRequest, 'token' | 'name' | 'input'>;

@@ -3,14 +3,14 @@
 
 import type { ClientCapabilities, ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import type { Call } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Toolset } from '../../runtime/mcp/toolset.js';
 import { INVALID_PARAMS, JsonRpcError } from '../../runtime/mcp/json-rpc.js';
-import { inputRequired, isYes, QUESTION, questionFor } from './question.js';
 import type { Outcome, ToolRequest } from '../../runtime/mcp/tool-request.js';
+import type { Toolset } from '../../runtime/mcp/toolset.js';
+import { inputRequired, isYes, QUESTION, questionFor } from './question.js';
 
 /** Makes the tool's call, with these over what its request gives. */
 type Run = (given?: Pick<Call, 'confirmed' | 'ask' | 'signal' | 'onProgress'>) => Promise<Outcome>;
@@ -88,7 +88,10 @@ export class Confirmations {
   }
 
   async #ask(request: ToolRequest, run: Run): Promise<Outcome> {
-    const { call: target } = await this.#toolset.resolve(request.name, { arguments: request.input, caller: request.caller });
+    const { call: target } = await this.#toolset.resolve(request.name, {
+      arguments: request.input,
+      caller: request.caller,
+    });
     const question = questionFor(this.#context, [target]);
     if (!request.elicit)
       return inputRequired(question, (await (await this.#tokens()).issue(request)).state);
@@ -111,7 +114,10 @@ export class Confirmations {
 
   /** Records the refusal, and gives its error. */
   async #refusal({ name, input, caller }: ToolRequest, reason: string): Promise<CapsmithError> {
-    const id = await this.#toolset.resolve(name, { arguments: input, caller }).then(({ call }) => call.id, () => name);
+    const id = await this.#toolset.resolve(name, { arguments: input, caller }).then(
+      ({ call }) => call.id,
+      () => name,
+    );
     const error = new CapsmithError('forbidden', `${id} was not run: ${reason}.`);
     this.#context.refuse({ caller, surface: 'mcp', id, confirmed: false }, error);
     return error;

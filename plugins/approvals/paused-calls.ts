@@ -2,12 +2,12 @@
 // with a new request, so the script waits here between the two. It is never started a second time.
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import type { Call } from '../../runtime/core/call.js';
-import { CapsmithError } from '../../runtime/core/error.js';
 import type { Context } from '../../runtime/core/context.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { failureOutcome, type Outcome, type ToolRequest } from '../../runtime/mcp/tool-request.js';
 import type { ConfirmationTokens } from './confirmation-tokens.js';
 import { inputRequired, isYes, questionFor } from './question.js';
 import { Relay } from './relay.js';
-import { failureOutcome, type Outcome, type ToolRequest } from '../../runtime/mcp/tool-request.js';
 
 export type Attachment = Pick<Call, 'ask' | 'signal' | 'onProgress'>;
 type Follower = Pick<ToolRequest, 'onProgress'> & Partial<Pick<ToolRequest, 'signal'>>;

@@ -1,9 +1,9 @@
 // What a person reads before high-risk calls, and what counts as their yes.
 import type { ElicitRequestFormParams, InputRequiredResult } from '@modelcontextprotocol/server';
 import type { Call } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import { isRecord, stringifyJson } from '../../runtime/core/json.js';
 import { jsonOf } from '../../runtime/core/result.js';
-import type { Context } from '../../runtime/core/context.js';
 
 type Subject = Pick<Call, 'id' | 'arguments'>;
 

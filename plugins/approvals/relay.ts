@@ -1,8 +1,8 @@
 // Carries a person's answer through the store to the replica that holds the paused script, and
 // what the script does next back again.
 
-import { sleep } from '../../runtime/core/sleep.js';
 import type { Context } from '../../runtime/core/context.js';
+import { sleep } from '../../runtime/core/sleep.js';
 import type { Outcome } from '../../runtime/mcp/tool-request.js';
 
 const POLL_MS = 150;

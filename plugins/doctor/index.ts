@@ -5,11 +5,11 @@ import { definePlugin } from '../../runtime/core/plugin.js';
 export const doctor = definePlugin({
   name: 'doctor',
   setUp(context) {
-context.provide(OWN_COMMANDS, {
-  path: 'doctor',
-  summary: 'Check the variables, the subscription, the API and the credential.',
-  example: '--output json',
-  run: async ({ own }) => (await import('./node/doctor.js')).doctor(context as never, own),
-});
+    context.provide(OWN_COMMANDS, {
+      path: 'doctor',
+      summary: 'Check the variables, the subscription, the API and the credential.',
+      example: '--output json',
+      run: async ({ own }) => (await import('./node/doctor.js')).doctor(context as never, own),
+    });
   },
 });

@@ -1,9 +1,9 @@
 // Turns a 2xx reply that the manifest calls a failure into an error.
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
-import { compileFilter, type Filter } from '../filters/jmespath.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { dataOf, type Result } from '../../runtime/core/result.js';
+import { compileFilter, type Filter } from '../filters/jmespath.js';
 import { isTruthy } from '../paging/signals.js';
 
 const WRITE_REPORTED_FAILED =

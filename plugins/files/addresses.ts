@@ -1,7 +1,7 @@
 // The addresses that the API has given to each caller. No other can be downloaded.
 import { addressOf } from '../../runtime/client/request/address.js';
-import type { Caller, Environment, RoutedCall } from '../../runtime/core/call.js';
 import type { AppDeclarations } from '../../runtime/core/app.js';
+import type { Caller, Environment, RoutedCall } from '../../runtime/core/call.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import type { Result } from '../../runtime/core/result.js';

@@ -1,18 +1,18 @@
 // The tool that fetches an address which the API gave, such as that of an attachment.
+
+import { getApiClient } from '../../runtime/client/hooks.js';
 import { essenceOf } from '../../runtime/client/media-type.js';
 import { addressOf } from '../../runtime/client/request/address.js';
 import { guardMethod, isRestrictedTarget } from '../../runtime/client/request/restricted.js';
 import { routeOf } from '../../runtime/client/request/segments.js';
 import type { BuiltIn, Call, Dispatch } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Capability, Endpoint, RestrictedRoute } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Result } from '../../runtime/core/result.js';
-import type { Context } from '../../runtime/core/context.js';
 import { declareBuiltIn } from '../../runtime/mcp/hooks.js';
-import { getApiClient } from '../../runtime/client/hooks.js';
-import { DOWNLOAD_TOOL } from './tool.js';
 import type { ReturnedAddresses } from './addresses.js';
-
+import { DOWNLOAD_TOOL } from './tool.js';
 
 const refusing = (message: string): BuiltIn =>
   declareBuiltIn(DOWNLOAD_TOOL, async () => {

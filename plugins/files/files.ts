@@ -3,16 +3,16 @@ import { BYTES_TYPE, essenceOf } from '../../runtime/client/media-type.js';
 import { bytesOfBody } from '../../runtime/client/request/streamed.js';
 import { toBase64 } from '../../runtime/core/bytes.js';
 import type { BuiltIn, Call, Caller, Dispatch, RoutedCall } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Download, Folder, StagedFile } from '../../runtime/core/files.js';
 import { downloadOf, type Result, WRITE_WAS_DONE, withMeta } from '../../runtime/core/result.js';
-import type { Context } from '../../runtime/core/context.js';
 import { ReturnedAddresses } from './addresses.js';
 import { downloadFor } from './download-tool.js';
-import { DOWNLOAD_TOOL } from './tool.js';
 import { namesLike, safeName } from './file-names.js';
 import { homeOf, SharedFolder } from './shared-folder.js';
+import { DOWNLOAD_TOOL } from './tool.js';
 
 /** What `resources/read` gives in one message. */
 const MAX_RESOURCE_MEGABYTES = 32;

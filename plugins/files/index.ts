@@ -1,6 +1,7 @@
 // Files by reference over MCP: uploads from MCP_FILES_DIR, and downloads saved to it.
-import type { VariableTable } from '../../runtime/core/config/variables.js';
+
 import { optional, text } from '../../runtime/core/config/readers.js';
+import type { VariableTable } from '../../runtime/core/config/variables.js';
 import { START_CHECKS } from '../../runtime/core/context.js';
 import { once } from '../../runtime/core/once.js';
 import { definePlugin, STAGES } from '../../runtime/core/plugin.js';
@@ -30,7 +31,9 @@ export const files = definePlugin({
     if (!folder) return;
     const open = once(async () => (await import('./files.js')).openFiles(context, folder));
     context.provide(START_CHECKS, open);
-    context.provide(TOOL_LISTING, async (schema) => (await import('../../runtime/core/schema/file-paths.js')).showPaths(schema));
+    context.provide(TOOL_LISTING, async (schema) =>
+      (await import('../../runtime/core/schema/file-paths.js')).showPaths(schema),
+    );
     context.provide(RESOURCES, async (uri, caller) => (await open()).read(uri, caller));
     context.provide(OWN_TOOLS, {
       tool: DOWNLOAD_TOOL,

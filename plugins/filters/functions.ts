@@ -1,6 +1,12 @@
 // The functions of JMESPath, over numbers of any length and text counted in code points.
 import { isEqualJson, jsonTypeOf, stringifyJson } from '../../runtime/core/json.js';
-import { addNumbers, compareNumbers, exactNumber, isJsonNumber, type Numeric } from '../../runtime/core/numbers.js';
+import {
+  addNumbers,
+  compareNumbers,
+  exactNumber,
+  isJsonNumber,
+  type Numeric,
+} from '../../runtime/core/numbers.js';
 
 type Expression = (item: unknown) => unknown;
 type Sortable = string | Numeric;

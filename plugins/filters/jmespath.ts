@@ -1,11 +1,11 @@
 // Filters a reply with JMESPath, keeping every digit of its numbers.
 import { CapsmithError } from '../../runtime/core/error.js';
-import { evaluate } from './evaluate.js';
-import { FUNCTIONS } from './functions.js';
-import { type Node, parseExpression, partsOf } from './parse.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { dataOf, type Result, WRITE_WAS_DONE } from '../../runtime/core/result.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
+import { evaluate } from './evaluate.js';
+import { FUNCTIONS } from './functions.js';
+import { type Node, parseExpression, partsOf } from './parse.js';
 
 export type Filter = (data: unknown) => unknown;
 

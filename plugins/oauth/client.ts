@@ -1,12 +1,8 @@
 // An OAuth 2.0 client of one API. oauth4webapi writes the requests and checks the replies, and our
 // transport carries them, so that proxies and back-off hold.
 import * as oauth from 'oauth4webapi';
-import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
-import { Deadline } from '../../runtime/core/deadline.js';
-import type { OAuthCredential } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
-import { isRecord } from '../../runtime/core/json.js';
+import { basic } from '../../runtime/client/credentials/credentials.js';
+import type { LiveParts } from '../../runtime/client/credentials/live.js';
 import { FORM_TYPE } from '../../runtime/client/media-type.js';
 import { failureOf } from '../../runtime/client/reply/failure.js';
 import { replyText } from '../../runtime/client/reply/text.js';
@@ -15,8 +11,12 @@ import { plainRequest } from '../../runtime/client/request/request.js';
 import { percentEncode } from '../../runtime/client/request/styles.js';
 import { isSuccess, type Reply } from '../../runtime/client/transport/exchange.js';
 import { onOrigin } from '../../runtime/client/transport/redirect.js';
-import { basic } from '../../runtime/client/credentials/credentials.js';
-import type { LiveParts } from '../../runtime/client/credentials/live.js';
+import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
+import { Deadline } from '../../runtime/core/deadline.js';
+import type { OAuthCredential } from '../../runtime/core/declarations.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
+import { isRecord } from '../../runtime/core/json.js';
 
 export interface Tokens {
   accessToken: string;

@@ -1,9 +1,10 @@
 // The OAuth 2.0 grants that need no person: client credentials, a password, or a refresh token.
 // All calls share one access token, which is renewed before it expires.
-import type { OAuthCredential } from '../../runtime/core/declarations.js';
-import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
+
 import { credentialField } from '../../runtime/client/credentials/credentials.js';
 import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
+import type { OAuthCredential } from '../../runtime/core/declarations.js';
+import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
 
 /** Repeating a wrong password on every call would lock the account. */

@@ -2,8 +2,8 @@
 import type { RotateSecret } from '../../runtime/client/credentials/live.js';
 import { sha256 } from '../../runtime/core/bytes.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import type { Runtime } from '../../runtime/runtime.js';
 import { withLock } from '../../runtime/core/stores/lock.js';
+import type { Runtime } from '../../runtime/runtime.js';
 
 /** Whether the store, which could not be locked, holds or may hold a later secret. */
 async function mayHold(runtime: Runtime, key: string): Promise<boolean> {

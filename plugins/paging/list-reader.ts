@@ -1,24 +1,25 @@
 // Serves a list to a model one result at a time, so that following each `nextPage` reaches every
 // item or ends in an error.
-import { digestOf, idOf } from './digest.js';
-import { callAt, notAPage } from './paging.js';
-import { placeAt } from './read-page.js';
-import { type Step, startTrail, stepOver, type Trail } from './walk.js';
+
 import type { Call } from '../../runtime/core/call.js';
 import { now } from '../../runtime/core/clock.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { canonicalJson, isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { keysOfPath, listAt, type Span } from '../../runtime/core/json-text.js';
-import { type Page, type PagePlace, UNREAD_PAGE } from './page.js';
 import { jsonOf, type Result, withMeta } from '../../runtime/core/result.js';
 import { MASK } from '../../runtime/core/secrets/secrets.js';
-import type { Context } from '../../runtime/core/context.js';
 import type { Cut } from '../../runtime/mcp/cut.js';
 import type { Continuation, NextPage } from '../../runtime/mcp/present.js';
 import { type Bookmark, isBookmark, readBookmark, writeBookmark } from './bookmark.js';
+import { digestOf, idOf } from './digest.js';
 import { argumentsOfLink } from './link-arguments.js';
+import { type Page, type PagePlace, UNREAD_PAGE } from './page.js';
+import { callAt, notAPage } from './paging.js';
+import { placeAt } from './read-page.js';
 import { carriesBookmark, resumeArgumentOf } from './resume-argument.js';
+import { type Step, startTrail, stepOver, type Trail } from './walk.js';
 
 type Values = Record<string, unknown>;
 type Filter = (result: Result) => Result | Promise<Result>;

@@ -3,9 +3,9 @@ import type { Call } from '../../runtime/core/call.js';
 import type { Catalog } from '../../runtime/core/catalog.js';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import type { PagePlace } from './page.js';
 import { dataOf, jsonOf, type Result } from '../../runtime/core/result.js';
 import type { Router } from '../../runtime/core/router/router.js';
+import type { PagePlace } from './page.js';
 import { pick } from './read-page.js';
 import { endsList, type Step, startTrail, stepOver } from './walk.js';
 

@@ -2,14 +2,14 @@
 import type { RoutedCall } from '../../runtime/core/call.js';
 import type { Capability, Paging } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { compileFilter } from '../filters/jmespath.js';
 import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { keysOfPath, listAt } from '../../runtime/core/json-text.js';
-import { type Page, type PagePlace, type ReplyHead, UNREAD_PAGE } from './page.js';
 import { dataOf, type Result } from '../../runtime/core/result.js';
 import { typesOf } from '../../runtime/core/schema/walk.js';
+import { compileFilter } from '../filters/jmespath.js';
 import { digestOf, idOf } from './digest.js';
 import { nextLinkIn } from './link-header.js';
+import { type Page, type PagePlace, type ReplyHead, UNREAD_PAGE } from './page.js';
 import {
   countIn,
   isTruthy,

@@ -1,8 +1,9 @@
 // Carries what paging needs of a reply to the router, which puts the page in its place.
+
+import { headerOf, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
 import type { Interceptor } from '../../runtime/core/call.js';
 import type { Deadline } from '../../runtime/core/deadline.js';
 import type { Result } from '../../runtime/core/result.js';
-import { headerOf, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
 
 export function withReplyHead(result: Result, reply: Reply): Result {
   const header = (name: string): string | undefined => headerOf(reply, name.toLowerCase());

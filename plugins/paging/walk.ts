@@ -1,8 +1,8 @@
 // Decides after each page whether a list goes on, has ended, or cannot be had whole.
 import type { Paging } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
-import type { Page, PagePlace } from './page.js';
 import { digestOf } from './digest.js';
+import type { Page, PagePlace } from './page.js';
 
 /** What the pages so far have shown. A step leaves it usable, so a page can be read again. */
 export interface Trail {

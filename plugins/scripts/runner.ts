@@ -1,8 +1,8 @@
 // Lets scripts run, a few at a time for each caller, so that nobody's scripts take every thread.
 import type { Dispatch, RoutedCall } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { StartSandbox } from './sandbox.js';
-import type { Context } from '../../runtime/core/context.js';
 import { ScriptRun } from './script-run.js';
 
 const MAX_SCRIPTS = 32;

@@ -1,17 +1,17 @@
 // The calls that one script makes. Each goes through the router as the script's caller.
 
-import { pagesOf } from '../paging/paging.js';
-import { startTrail, stepOver } from '../paging/walk.js';
 import type { Call, RoutedCall } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { assertJsonLimits } from '../../runtime/core/json-limits.js';
 import { jsonOf, type Result } from '../../runtime/core/result.js';
 import { outcomeOf } from '../../runtime/core/router/write-log.js';
-import type { ScriptRequest, Settlement } from './sandbox.js';
-import type { Context } from '../../runtime/core/context.js';
+import { pagesOf } from '../paging/paging.js';
+import { startTrail, stepOver } from '../paging/walk.js';
 import { findCapability } from './find-capability.js';
+import type { ScriptRequest, Settlement } from './sandbox.js';
 import { ScriptFiles } from './script-files.js';
 import type { Write } from './write-list.js';
 

@@ -1,7 +1,10 @@
 // One script from its start to its end. It ends only once none of its calls is still running.
 import type { RoutedCall } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Result } from '../../runtime/core/result.js';
+import { CallQueue } from './call-queue.js';
+import { type Ending, reportOf } from './report.js';
 import type {
   SandboxMessage,
   ScriptEvent,
@@ -10,9 +13,6 @@ import type {
   Settlement,
   StartSandbox,
 } from './sandbox.js';
-import type { Context } from '../../runtime/core/context.js';
-import { CallQueue } from './call-queue.js';
-import { type Ending, reportOf } from './report.js';
 import { type Answer, type CallRequest, LimitReached, ScriptCalls } from './script-calls.js';
 import { Stopwatch } from './stopwatch.js';
 

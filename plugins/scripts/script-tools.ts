@@ -1,9 +1,9 @@
 // The two tools that run a script, and the capabilities behind them. The rest loads on first use.
 
 import type { BuiltIn, Dispatch } from '../../runtime/core/call.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
-import type { Context } from '../../runtime/core/context.js';
 import { declareBuiltIn, type ListedTool } from '../../runtime/mcp/hooks.js';
 
 const MAX_CODE_LENGTH = 200_000;

@@ -1,7 +1,8 @@
 // Answers search mode's two questions: which capability, and how to call it.
-import { applyListing } from '../../runtime/mcp/hooks.js';
+
 import type { Access } from '../../runtime/core/call.js';
 import { countWithin, isWithinAccess } from '../../runtime/core/catalog.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Capability, SearchEntry, Tool } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { domainOf } from '../../runtime/core/names.js';
@@ -9,7 +10,7 @@ import { once } from '../../runtime/core/once.js';
 import { definitionsFor } from '../../runtime/core/router/validate.js';
 import { listedSchema } from '../../runtime/core/schema/listed.js';
 import { shorten } from '../../runtime/core/schema/listed-keywords.js';
-import type { Context } from '../../runtime/core/context.js';
+import { applyListing } from '../../runtime/mcp/hooks.js';
 import { DEFAULT_RESULTS } from './catalog-tools.js';
 import { literal } from './notation.js';
 import { partAt } from './part.js';

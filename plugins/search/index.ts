@@ -1,9 +1,10 @@
 // Search mode: four tools that find, describe and call capabilities, in place of one tool for each.
-import type { VariableTable } from '../../runtime/core/config/variables.js';
+
 import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
 import { ACCESS_LEVELS, type Access } from '../../runtime/core/call.js';
 import { countWithin } from '../../runtime/core/catalog.js';
 import { choice, list } from '../../runtime/core/config/readers.js';
+import type { VariableTable } from '../../runtime/core/config/variables.js';
 import { START_CHECKS } from '../../runtime/core/context.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { definePlugin } from '../../runtime/core/plugin.js';
@@ -44,7 +45,9 @@ export const search = definePlugin({
       config.MCP_TOOLS === 'auto' ? large.includes(access) : config.MCP_TOOLS === 'search';
 
     for (const tool of createTools(context)) context.provide(OWN_TOOLS, { ...tool, isOffered });
-    context.provide(TOOL_SELECTION, (access) => (isOffered(access) ? config.MCP_PINNED : undefined));
+    context.provide(TOOL_SELECTION, (access) =>
+      isOffered(access) ? config.MCP_PINNED : undefined,
+    );
     // Every caller gets the same, so it names only the domains in which a reader sees something.
     context.provide(INSTRUCTIONS, () =>
       isOffered(context.config.MCP_ACCESS)

@@ -1,8 +1,8 @@
 // The cookies of one session.
 import { CookieJar } from 'tough-cookie';
-import type { Secrets } from '../../runtime/core/secrets/secrets.js';
 import { setHeader } from '../../runtime/client/request/headers.js';
 import { type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
+import type { Secrets } from '../../runtime/core/secrets/secrets.js';
 
 /** Others hold a language or a user's name, and masking those would damage results. */
 const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;

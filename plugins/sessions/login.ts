@@ -1,23 +1,29 @@
 // One login to an API: the requests that start a session, and what they leave behind.
-import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
-import { Deadline } from '../../runtime/core/deadline.js';
-import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { compileFilter } from '../filters/jmespath.js';
-import { once } from '../../runtime/core/once.js';
+
+import { credentialField } from '../../runtime/client/credentials/credentials.js';
+import type { LiveParts } from '../../runtime/client/credentials/live.js';
 import { FORM_TYPE } from '../../runtime/client/media-type.js';
-import { isTruthy } from '../paging/signals.js';
 import { failureOf } from '../../runtime/client/reply/failure.js';
 import { replyText } from '../../runtime/client/reply/text.js';
 import { loadCharsets } from '../../runtime/client/request/charset.js';
 import type { Field } from '../../runtime/client/request/field.js';
 import { planOf } from '../../runtime/client/request/plan.js';
 import { buildRequest } from '../../runtime/client/request/request.js';
-import { addressIn, type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
+import {
+  addressIn,
+  type Outgoing,
+  type Reply,
+  urlOf,
+} from '../../runtime/client/transport/exchange.js';
 import { isRedirect, type RedirectRules } from '../../runtime/client/transport/redirect.js';
-import { credentialField } from '../../runtime/client/credentials/credentials.js';
-import type { LiveParts } from '../../runtime/client/credentials/live.js';
+import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
+import { Deadline } from '../../runtime/core/deadline.js';
+import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { httpUrl } from '../../runtime/core/http-syntax.js';
+import { once } from '../../runtime/core/once.js';
+import { compileFilter } from '../filters/jmespath.js';
+import { isTruthy } from '../paging/signals.js';
 import { Cookies } from './cookies.js';
 import { csrfFields, findCsrfToken, type ReadReply } from './csrf.js';
 

@@ -1,12 +1,18 @@
 // A session that all calls share. It starts with the first call, and again when the API ends it.
+
+import { credentialField } from '../../runtime/client/credentials/credentials.js';
+import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
+import {
+  addressIn,
+  type Outgoing,
+  type Reply,
+  urlOf,
+} from '../../runtime/client/transport/exchange.js';
 import { now } from '../../runtime/core/clock.js';
 import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { isTruthy } from '../paging/signals.js';
-import { addressIn, type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
-import { credentialField } from '../../runtime/client/credentials/credentials.js';
-import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
 import { csrfFields } from './csrf.js';
 import { isMoved, Login, LoginRefusal, learnFrom, readReply, type Session } from './login.js';
 

@@ -1,17 +1,12 @@
 // The steps by which a person signs in to an API's OAuth provider, and out again.
 import * as oauth from 'oauth4webapi';
-import {
-  fieldsOf,
-  OAuthClient,
-  OAuthRefusal,
-  type Tokens,
-} from '../oauth/client.js';
 import { failureOf } from '../../runtime/client/reply/failure.js';
 import { isSuccess } from '../../runtime/client/transport/exchange.js';
 import type { Access } from '../../runtime/core/call.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { compileFilter } from '../filters/jmespath.js';
 import { sleep } from '../../runtime/core/sleep.js';
+import { compileFilter } from '../filters/jmespath.js';
+import { fieldsOf, OAuthClient, OAuthRefusal, type Tokens } from '../oauth/client.js';
 
 /** What must be kept, secretly, while the person is in the browser. It is plain JSON. */
 export interface PendingAuthorization {

@@ -1,12 +1,16 @@
 // The stored sign-ins to one API, by person. Each is bound to the app, which has its own store and
 // key, and to the API's address, which is part of the entry's name.
-import { OAuthRefusal, type Tokens } from '../oauth/client.js';
+
 import { addressOf, untrustedAddress } from '../../runtime/client/request/address.js';
-import type { CredentialRequest, SuppliedCredential } from '../../runtime/core/credential-source.js';
+import type {
+  CredentialRequest,
+  SuppliedCredential,
+} from '../../runtime/core/credential-source.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { sleep } from '../../runtime/core/sleep.js';
-import type { Runtime } from '../../runtime/runtime.js';
 import { withLock } from '../../runtime/core/stores/lock.js';
+import type { Runtime } from '../../runtime/runtime.js';
+import { OAuthRefusal, type Tokens } from '../oauth/client.js';
 import { signInKey } from './key.js';
 import { Provider, type User } from './provider.js';
 

@@ -5,11 +5,11 @@ import { definePlugin } from '../../runtime/core/plugin.js';
 export const skill = definePlugin({
   name: 'skill',
   setUp(context) {
-context.provide(OWN_COMMANDS, {
-  path: 'skill',
-  summary: 'Print a SKILL.md that teaches an agent to use these commands.',
-  example: '--output-file SKILL.md',
-  run: async (invocation) => (await import('./node/skill.js')).printSkill(invocation),
-});
+    context.provide(OWN_COMMANDS, {
+      path: 'skill',
+      summary: 'Print a SKILL.md that teaches an agent to use these commands.',
+      example: '--output-file SKILL.md',
+      run: async (invocation) => (await import('./node/skill.js')).printSkill(invocation),
+    });
   },
 });

@@ -1,4 +1,6 @@
 // The router step that keeps withheld fields from being read, probed or erased.
+
+import type { AppDeclarations } from '../../runtime/core/app.js';
 import {
   type AuditRecord,
   type Dispatch,
@@ -6,7 +8,6 @@ import {
   LOCAL_CALLER,
   type RoutedCall,
 } from '../../runtime/core/call.js';
-import type { AppDeclarations } from '../../runtime/core/app.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { domainOf } from '../../runtime/core/names.js';
@@ -36,7 +37,10 @@ function fieldsOf(
 }
 
 /** The GET at a write's own address. It is most often in the same domain. */
-async function readerOf(app: AppDeclarations, { id, endpoint }: Capability): Promise<Capability | undefined> {
+async function readerOf(
+  app: AppDeclarations,
+  { id, endpoint }: Capability,
+): Promise<Capability | undefined> {
   if (!endpoint) return undefined;
   const reads = ({ endpoint: other, mutates, risk }: Capability): boolean =>
     other?.method === 'GET' &&

@@ -24,7 +24,8 @@ async function runCapability(
   const { command, capability } = entry;
   const call: Call = { id: command.id, arguments: {}, caller: runtime.localCaller, surface: 'cli' };
   // The router words the refusal and records it, before any file is read or question asked.
-  if (!isWithinAccess(capability, runtime.config.MCP_ACCESS)) await runtime.call({ ...call, dryRun: true });
+  if (!isWithinAccess(capability, runtime.config.MCP_ACCESS))
+    await runtime.call({ ...call, dryRun: true });
   const tokens = [...before, ...scanArguments(rest, command.arguments)];
   const own = await readOwnValues(tokens);
   if (own.help) return print((await import('./help.js')).commandHelp(runtime.app, entry));

@@ -1,17 +1,13 @@
 // Help for the app, a domain, a resource and a command. Each page ends with an example.
-import type { Context } from '../core/context.js';
-import { OWN_COMMANDS } from './hooks.js';
-import type { Group } from '../core/config/variables.js';
+
 import type { AppDeclarations } from '../core/app.js';
+import type { Group } from '../core/config/variables.js';
+import type { Context } from '../core/context.js';
 import type { ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
 import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
-import {
-  type Choice,
-  type Entry,
-  type Menu,
-  warningOf,
-} from './menu.js';
+import { OWN_COMMANDS } from './hooks.js';
+import { type Choice, type Entry, type Menu, warningOf } from './menu.js';
 import { shellWord } from './shell-word.js';
 
 const MAX_PAGE_WIDTH = 110;
@@ -185,7 +181,11 @@ function ownCommandHelp(context: Context, menu: Menu, path: readonly string[]): 
 }
 
 /** Help for a path that stops short of a command. */
-export async function menuHelp(context: Context, menu: Menu, path: readonly string[]): Promise<string> {
+export async function menuHelp(
+  context: Context,
+  menu: Menu,
+  path: readonly string[],
+): Promise<string> {
   const { app } = context;
   const [first, resource] = path;
   const domains = menu.domainsFor();

@@ -1,7 +1,7 @@
 // A built app's entry. MCP loads on use, so a command never pays for it.
 
-import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
+import type { App } from '../core/plugin.js';
 import { projectOf, readEnvironment } from '../node/environment.js';
 import { takeLease } from '../node/leases.js';
 import { Runtime } from '../runtime.js';

@@ -1,11 +1,12 @@
 // The commands that this caller is shown, level by level. Only the domain that is asked about is
 // loaded.
-import { OWN_COMMANDS } from './hooks.js';
+
 import { countWithin, isWithinAccess } from '../core/catalog.js';
+import type { Context } from '../core/context.js';
 import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
-import type { Context } from '../core/context.js';
+import { OWN_COMMANDS } from './hooks.js';
 import { type CommandLine, scanPath } from './scan.js';
 import { usageError } from './usage.js';
 

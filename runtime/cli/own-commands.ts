@@ -38,9 +38,14 @@ export async function runOwn(
     return typeof code === 'number' ? code : 0;
   };
   const firstFlag = words.findIndex((word) => word.startsWith('-'));
-  const leading = await findCommand(context, menu, firstFlag < 0 ? words : words.slice(0, firstFlag));
+  const leading = await findCommand(
+    context,
+    menu,
+    firstFlag < 0 ? words : words.slice(0, firstFlag),
+  );
   const wantsHelp = leading?.summary && (words.includes('--help') || words.includes('-h'));
-  if (leading?.flags && !wantsHelp) return run(leading, words.slice(leading.path.split(' ').length));
+  if (leading?.flags && !wantsHelp)
+    return run(leading, words.slice(leading.path.split(' ').length));
 
   const { path, before, rest } = scanPath(words);
   // An unknown flag's value has been taken for a part of the path.

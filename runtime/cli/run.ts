@@ -1,9 +1,9 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
 
-import { openFilter, type ResultFilter } from '../core/filter.js';
 import type { Call, Progress } from '../core/call.js';
 import type { Paging } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
+import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
 import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
 import type { Runtime } from '../runtime.js';

@@ -1,9 +1,10 @@
 // The app's own variables that are still for the user to set, for `doctor` and a client's entry.
+
+import { replacedVariablesOf, signedInApis } from '../../plugins/sign-in/local.js';
 import { type AppVariable, appVariablesOf } from '../client/app-variables.js';
 import { purposesOf } from '../client/credentials/purposes.js';
-import type { Api, Capability } from '../core/declarations.js';
 import type { Context } from '../core/context.js';
-import { replacedVariablesOf, signedInApis } from '../../plugins/sign-in/local.js';
+import type { Api, Capability } from '../core/declarations.js';
 
 export const allCapabilities = async ({ catalog }: Context): Promise<Capability[]> =>
   (await Promise.all([...catalog.domains.values()].map((domain) => domain.capabilities()))).flat();

@@ -1,12 +1,12 @@
 // The HTTP client: the only code that talks to an app's APIs.
 
+import type { AppDeclarations } from '../core/app.js';
 import type { Environment, RoutedCall } from '../core/call.js';
 import type { Catalog } from '../core/catalog.js';
 import type { Config } from '../core/config/config.js';
 import type { Connections } from '../core/connections.js';
 import type { CredentialSource, SuppliedCredential } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
-import type { AppDeclarations } from '../core/app.js';
 import type { Api, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import type { ApiRequest } from '../core/handler.js';

@@ -1,6 +1,7 @@
 // Finds capabilities, loading only the domain that is asked about.
+
+import type { AppDeclarations, Domain } from './app.js';
 import type { Access, Call } from './call.js';
-import type { Domain, AppDeclarations } from './app.js';
 import type { Capability, Flags } from './declarations.js';
 import { CapsmithError } from './error.js';
 import { domainOf } from './names.js';

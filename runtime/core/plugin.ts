@@ -24,9 +24,8 @@ export interface App extends AppDeclarations {
 }
 
 /** Gives `setUp` the types of the plug-in's own variables. */
-export const definePlugin = <Variables extends VariableTable>(
-  plugin: Plugin<Variables>,
-): Plugin => plugin as Plugin;
+export const definePlugin = <Variables extends VariableTable>(plugin: Plugin<Variables>): Plugin =>
+  plugin as Plugin;
 
 /** Where a plug-in's router step may stand. All lie inside the masking and the access check. */
 export const STAGES = {

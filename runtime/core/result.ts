@@ -1,8 +1,9 @@
 // What the router hands to every surface.
+
+import type { Page, ReplyHead } from '../../plugins/paging/page.js';
 import { toBase64 } from './bytes.js';
 import type { Download } from './files.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
-import type { Page, ReplyHead } from '../../plugins/paging/page.js';
 import { SLICE_LENGTH } from './slices.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */

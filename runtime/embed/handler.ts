@@ -1,8 +1,8 @@
 // The app as a fetch handler, for a team's own server or a Worker.
 import { readConfig } from '../core/config/config.js';
-import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
+import type { App } from '../core/plugin.js';
 import { assertCallersAreChecked } from '../http/auth/required.js';
 import { openRuntime } from './open.js';
 import type { FetchHandler, HandlerOptions } from './options.js';

@@ -2,8 +2,8 @@
 
 import { ACCESS_LEVELS, type Access, type Environment, lowerAccess } from '../core/call.js';
 import { readConfig } from '../core/config/config.js';
-import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
+import type { App } from '../core/plugin.js';
 import { readEnvironment } from '../current-host.js';
 import { Runtime } from '../runtime.js';
 import type { ServiceOptions } from './options.js';

@@ -2,10 +2,10 @@
 // surfaces.
 import type { Call } from '../core/call.js';
 import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
-import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
 import { serviceNumber } from '../core/numbers.js';
+import type { App } from '../core/plugin.js';
 import { dataOf, jsonOf, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { eitherSignal, openRuntime } from './open.js';

@@ -1,7 +1,8 @@
 // The app's MCP tools as plain functions, for an agent in the same process.
-import type { App } from '../core/plugin.js';
+
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
+import type { App } from '../core/plugin.js';
 import type { ToolRequest } from '../mcp/tool-request.js';
 import { eitherSignal, openRuntime } from './open.js';
 import type { AgentTool, AgentTools, ToolOutput, ToolsOptions } from './options.js';

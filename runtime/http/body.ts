@@ -3,8 +3,8 @@ import { essenceOf } from '../client/media-type.js';
 import { concatBytes } from '../core/bytes.js';
 import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
-import { type HttpRequest, Refusal } from './http.js';
 import { parseRequest, tooManyBytes } from '../mcp/request-limits.js';
+import { type HttpRequest, Refusal } from './http.js';
 
 /** All unanswered requests together may hold this many times what one may. */
 const FULL_REQUESTS_AT_ONCE = 4;

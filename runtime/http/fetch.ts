@@ -1,10 +1,10 @@
 // The server as a function from a standard Request to a Response.
 
+import { McpApp } from '../mcp/mcp-app.js';
+import { streamableRoutes } from '../mcp/streamable.js';
 import type { Runtime } from '../runtime.js';
 import { publicUrlOf } from './address.js';
 import { cutOff, type HttpRequest, splitTarget } from './http.js';
-import { McpApp } from '../mcp/mcp-app.js';
-import { streamableRoutes } from '../mcp/streamable.js';
 import { createServer, type HttpServer, type ServerOptions } from './server.js';
 
 async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void): Promise<void> {

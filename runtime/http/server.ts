@@ -1,8 +1,9 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
 import type { Authenticate, AuthenticatedCaller } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
-import type { Runtime } from '../runtime.js';
+import { errorMessage, INVALID_REQUEST, PARSE_ERROR } from '../mcp/json-rpc.js';
 import type { Toolset } from '../mcp/toolset.js';
+import type { Runtime } from '../runtime.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
 import { createAuthenticator } from './auth/authenticate.js';
 import { createBodyReader } from './body.js';
@@ -17,7 +18,6 @@ import {
   type Route,
   type Routes,
 } from './http.js';
-import { errorMessage, INVALID_REQUEST, PARSE_ERROR } from '../mcp/json-rpc.js';
 import { createOriginCheck, preflightResponse } from './origins.js';
 
 const HEALTH_PATH = '/healthz';

@@ -1,6 +1,7 @@
 // What plug-ins may add to the MCP surface.
-import type { Context } from '../core/context.js';
+
 import type { Access, BuiltIn, Call, Dispatch } from '../core/call.js';
+import type { Context } from '../core/context.js';
 import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
 import type { ResultFilter } from '../core/filter.js';
 import { type Around, Hook } from '../core/keys.js';
@@ -70,7 +71,10 @@ export function targetBuiltIn(call: Call, builtIn: BuiltIn, cutAdvice?: string):
   return { call: { ...call, id: capability.id, builtIn }, capability, cutAdvice };
 }
 
-export async function applyListing<Shown extends Pick<Tool, 'inputSchema'>>(context: Context, tool: Shown): Promise<Shown> {
+export async function applyListing<Shown extends Pick<Tool, 'inputSchema'>>(
+  context: Context,
+  tool: Shown,
+): Promise<Shown> {
   let { inputSchema } = tool;
   for (const change of context.provided(TOOL_LISTING)) inputSchema = await change(inputSchema);
   return { ...tool, inputSchema };

@@ -1,14 +1,15 @@
 // The app as MCP clients see it, on any transport. Each request names its own caller.
-import { chain } from '../core/keys.js';
-import { TOOL_REQUESTS } from './hooks.js';
+
+import { Confirmations } from '../../plugins/approvals/confirmation.js';
 import type { AuthenticatedCaller } from '../core/call.js';
+import { chain } from '../core/keys.js';
 import { once } from '../core/once.js';
 import { sleep } from '../core/sleep.js';
 import type { Runtime } from '../runtime.js';
-import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
-import { Confirmations } from '../../plugins/approvals/confirmation.js';
+import { TOOL_REQUESTS } from './hooks.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
 import { failureOutcome, forRevision, type Outcome, type ToolRequest } from './tool-request.js';
+import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
 
 export class McpApp {
   readonly runtime: Runtime;

@@ -47,8 +47,8 @@ export class OpenCalls {
   async #isRead({ name, input }: PlainCall): Promise<boolean> {
     const { toolset, runtime } = this.#app;
     return toolset.resolve(name, { arguments: input, caller: runtime.localCaller }).then(
- ({ capability }) => !capability.mutates,
-        () => false,
-      );
+      ({ capability }) => !capability.mutates,
+      () => false,
+    );
   }
 }

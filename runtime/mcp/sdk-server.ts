@@ -1,5 +1,5 @@
 // The SDK's Server over the app. It does the handshakes, checks messages and speaks each revision.
-import { RESOURCES } from './hooks.js';
+
 import {
   type AuthInfo,
   type ClientCapabilities,
@@ -8,6 +8,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller, Caller } from '../core/call.js';
+import { RESOURCES } from './hooks.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
 import type { McpApp } from './mcp-app.js';
 import { CAPABILITIES_KEY, progressReporter, type ToolRequest } from './tool-request.js';

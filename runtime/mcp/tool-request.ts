@@ -7,8 +7,8 @@ import type {
   InputRequiredResult,
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller, Call } from '../core/call.js';
-import { CapsmithError } from '../core/error.js';
 import type { Context } from '../core/context.js';
+import { CapsmithError } from '../core/error.js';
 
 export type Outcome = CallToolResult | InputRequiredResult;
 

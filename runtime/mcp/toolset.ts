@@ -10,13 +10,13 @@ import { capabilityIdToMcpTool, domainOf } from '../core/names.js';
 import { didYouMean } from '../core/suggestion.js';
 import {
   type Answer,
+  applyListing,
   INSTRUCTIONS,
   type ListedTool,
   OWN_TOOLS,
   type OwnTool,
   type Target,
   TOOL_ANSWERS,
-  applyListing,
   TOOL_SELECTION,
 } from './hooks.js';
 import { presentResult, type ToolResult } from './present.js';

@@ -3,8 +3,8 @@
 import dotenv from 'dotenv';
 import { distance } from 'fastest-levenshtein';
 import { listVariables } from '../core/config/config.js';
-import type { App } from '../core/plugin.js';
 import { isRecord } from '../core/json.js';
+import type { App } from '../core/plugin.js';
 
 /** What `capsmith serve` reads, whose app is not known until its document is. */
 const USUAL_APP_VARIABLES = ['BASE_URL', 'TOKEN', 'CLIENT_ID', 'CLIENT_SECRET'];

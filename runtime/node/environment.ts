@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../core/call.js';
-import type { App } from '../core/plugin.js';
 import { CapsmithError } from '../core/error.js';
+import type { App } from '../core/plugin.js';
 
 /**
  * An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`.

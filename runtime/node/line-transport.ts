@@ -7,7 +7,6 @@ import {
 } from '@modelcontextprotocol/server';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
-import type { Runtime } from '../runtime.js';
 import {
   errorMessage,
   INVALID_REQUEST,
@@ -16,6 +15,7 @@ import {
   type RequestId,
 } from '../mcp/json-rpc.js';
 import { parseRequest, tooManyBytes } from '../mcp/request-limits.js';
+import type { Runtime } from '../runtime.js';
 import { BATCH_REVISION, Batches } from './batches.js';
 import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';

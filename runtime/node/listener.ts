@@ -8,9 +8,9 @@ import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
 import { ACTION_PATH } from '../http/actions.js';
 import { publicUrlOf } from '../http/address.js';
+import { createServer as createAppServer } from '../http/server.js';
 import type { McpApp } from '../mcp/mcp-app.js';
 import { streamableRoutes } from '../mcp/streamable.js';
-import { createServer as createAppServer } from '../http/server.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './serve.js';
 
@@ -54,7 +54,9 @@ export async function prepareWeb(
   const { runtime, toolset } = app;
   const { HOST: host, PORT: port } = runtime.config;
   const mcp =
-    transport === 'sse' ? (await import('../../plugins/sse/node/sse.js')).sseRoutes(app) : streamableRoutes(app);
+    transport === 'sse'
+      ? (await import('../../plugins/sse/node/sse.js')).sseRoutes(app)
+      : streamableRoutes(app);
   const publicUrl = publicUrlOf(runtime.config, mcp.path);
   const { handle } = await createAppServer(runtime, { toolset, mcp, publicUrl, listensOn: host });
 

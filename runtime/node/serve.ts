@@ -2,8 +2,8 @@
 
 import { inspect } from 'node:util';
 import { checkConfig } from '../core/config/config.js';
-import type { Runtime } from '../runtime.js';
 import { McpApp } from '../mcp/mcp-app.js';
+import type { Runtime } from '../runtime.js';
 import { captureOutput, type Write } from './output.js';
 
 /** A transport whose settings are checked, and that has accepted nobody yet. */

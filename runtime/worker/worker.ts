@@ -1,6 +1,7 @@
 // The default export of a Worker, which is given its variables with each request.
-import type { App } from '../core/plugin.js';
+
 import { CapsmithError } from '../core/error.js';
+import type { App } from '../core/plugin.js';
 import { createAppHandler } from '../embed/handler.js';
 import type { FetchHandler } from '../embed/options.js';
 import { host } from './host.js';

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CapsmithError } from '../../runtime/core/error.js';
 import { SignIns } from '../../plugins/sign-in/sign-ins.js';
+import { CapsmithError } from '../../runtime/core/error.js';
 import { rig, runtimeFor } from '../http/rig.js';
 import { mockProvider, oauthApi } from './provider.js';
 

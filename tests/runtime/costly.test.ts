@@ -1,8 +1,8 @@
 // Arguments and replies that would take a naive check or cut years, or more stack than there is.
 import { expect, test } from 'vitest';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
-import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { rig } from '../http/rig.js';
 import { declareApp } from '../support/app.js';
 

@@ -1,8 +1,8 @@
 // An app for the tests of scripts, and the API behind it.
 import { onTestFinished } from 'vitest';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
-import { Runtime } from '../../runtime/runtime.js';
 import { McpApp } from '../../runtime/mcp/mcp-app.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
 

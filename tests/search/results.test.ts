@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { Runtime } from '../../runtime/runtime.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { startApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
 

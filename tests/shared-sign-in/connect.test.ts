@@ -2,8 +2,8 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished, test } from 'vitest';
-import { Runtime } from '../../runtime/runtime.js';
 import { listSignIns, revokeSignIns } from '../../plugins/sign-in/shared/operator.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, MCP_URL, openSite, passTime } from './site.js';
 import { openBrowser, startProvider } from './stand-ins.js';

@@ -2,15 +2,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { host } from '../../runtime/current-host.js';
-import { FolderStore } from '../../runtime/node/stores/folder.js';
-import { Runtime } from '../../runtime/runtime.js';
 import {
   listSignIns,
   revokeEveryone,
   revokeSignIns,
 } from '../../plugins/sign-in/shared/operator.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { host } from '../../runtime/current-host.js';
+import { FolderStore } from '../../runtime/node/stores/folder.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, logged, MCP_URL, openSite, passTime } from './site.js';
 import { challengeOf, clientState, openBrowser, REDIRECT } from './stand-ins.js';

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { openStore } from '../../runtime/node/stores/open.js';
 import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { withLock } from '../../runtime/core/stores/lock.js';
+import { openStore } from '../../runtime/node/stores/open.js';
 import { ROOT } from '../support/project.js';
 
 export const STORE_KEY = 'a key of thirty-two characters or more';

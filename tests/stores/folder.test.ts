@@ -10,9 +10,9 @@ import {
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { withFolderLock } from '../../runtime/node/stores/folder-lock.js';
 import { openStore } from '../../runtime/node/stores/open.js';
-import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { scratchProject } from '../support/project.js';
 import { inProcess, open, STORE_KEY, testStore } from './contract.js';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { app as synapse } from '../../generated/synapse/app.js';
 import { host } from '../../runtime/current-host.js';
-import { Runtime } from '../../runtime/runtime.js';
 import { ListedTokens } from '../../runtime/http/auth/tokens.js';
+import { Runtime } from '../../runtime/runtime.js';
 import { eventually } from '../support/waiting.js';
 import { openTasks } from './synapse.js';
 

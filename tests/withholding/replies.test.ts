@@ -1,13 +1,13 @@
 // A withheld field cannot be read from a reply or an error, nor probed through the arguments.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Fields } from '../../plugins/withholding/fields.js';
+import { withholdInError } from '../../plugins/withholding/replies.js';
+import { withholdIn } from '../../plugins/withholding/scan.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
-import { Fields } from '../../plugins/withholding/fields.js';
-import { withholdInError } from '../../plugins/withholding/replies.js';
-import { withholdIn } from '../../plugins/withholding/scan.js';
 import { rig } from '../http/rig.js';
 
 const W = '[withheld]';

@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { AppVariable } from '../../../runtime/client/app-variables.js';
-import { textOfVariable } from '../../../runtime/core/config/config.js';
-import { folderOf } from '../../../runtime/node/stores/location.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { publicUrlOf } from '../../../runtime/http/address.js';
-import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 import { note, print } from '../../../runtime/cli/terminal.js';
 import { variablesOf } from '../../../runtime/cli/variables.js';
+import type { AppVariable } from '../../../runtime/client/app-variables.js';
+import { textOfVariable } from '../../../runtime/core/config/config.js';
+import type { Context } from '../../../runtime/core/context.js';
+import { publicUrlOf } from '../../../runtime/http/address.js';
+import { folderOf } from '../../../runtime/node/stores/location.js';
+import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 
 /** Gives the placeholder for a variable that the client must supply. */
 type Ask = (variable: AppVariable) => string;

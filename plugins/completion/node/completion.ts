@@ -2,7 +2,14 @@
 // hold no catalog.
 import { readdirSync } from 'node:fs';
 import { openPositionals } from '../../../runtime/cli/arguments.js';
-import { type Flag, isSwitch, isTaken, namesOf, OWN_FLAGS, takesFile } from '../../../runtime/cli/flags.js';
+import {
+  type Flag,
+  isSwitch,
+  isTaken,
+  namesOf,
+  OWN_FLAGS,
+  takesFile,
+} from '../../../runtime/cli/flags.js';
 import type { Choice, Menu } from '../../../runtime/cli/menu.js';
 import { PATH_LENGTH, scanArguments } from '../../../runtime/cli/scan.js';
 import { print, printable } from '../../../runtime/cli/terminal.js';

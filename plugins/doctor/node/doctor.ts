@@ -1,5 +1,9 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
+import type { OwnValues } from '../../../runtime/cli/flags.js';
+import { Output } from '../../../runtime/cli/output.js';
+import { print } from '../../../runtime/cli/terminal.js';
+import { allCapabilities, variablesOf } from '../../../runtime/cli/variables.js';
 import type { AppVariable } from '../../../runtime/client/app-variables.js';
 import { purposesOf } from '../../../runtime/client/credentials/purposes.js';
 import { addressOf } from '../../../runtime/client/request/address.js';
@@ -8,11 +12,7 @@ import type { Api } from '../../../runtime/core/declarations.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { Runtime } from '../../../runtime/runtime.js';
 import { signedInApis } from '../../sign-in/local.js';
-import type { OwnValues } from '../../../runtime/cli/flags.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { print } from '../../../runtime/cli/terminal.js';
 import { tryCredential } from './trial-read.js';
-import { allCapabilities, variablesOf } from '../../../runtime/cli/variables.js';
 
 export interface Verdict {
   status: 'ok' | 'warning' | 'failed';
@@ -46,7 +46,8 @@ function checkSettings({ env, config, variables }: Runtime): Promise<Finding>[] 
     const text = textOfVariable(env, name, variable);
     if (!text || name === 'MCP_ACCESS') return [];
     return attempt(name, async () => {
-      const shown = variable.secret || /[@?]/.test(text) ? 'Set.' : `Set to ${Reflect.get(config, name)}.`;
+      const shown =
+        variable.secret || /[@?]/.test(text) ? 'Set.' : `Set to ${Reflect.get(config, name)}.`;
       if (variable.group !== 'process') return { status: 'ok', detail: shown };
       if (!process.env[name])
         return { status: 'warning', detail: 'It has no effect in a file. Set it in the shell.' };
@@ -67,7 +68,10 @@ async function attempt(check: string, work: () => Promise<Verdict>): Promise<Fin
 
 function checkServer(runtime: Runtime): Promise<Finding> {
   return attempt('server', async () => {
-    const { transport } = await (await import('../../../runtime/node/serve.js')).prepareServer(runtime, () => {});
+    const { transport } = await (await import('../../../runtime/node/serve.js')).prepareServer(
+      runtime,
+      () => {},
+    );
     // This is where a package that a handler imports turns out to be missing.
     for (const { handlers } of runtime.catalog.domains.values()) await handlers?.();
     return { status: 'ok', detail: `Ready to serve over ${transport}.` };

@@ -1,16 +1,16 @@
 // `APP script FILE`: runs a script as an agent's tool would, so a job can be kept and reviewed.
 import { readFileSync } from 'node:fs';
-import type { Call } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { stringifyJson } from '../../../runtime/core/json.js';
-import { decodeTextFile } from '../../../runtime/core/text-file.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { EXECUTE_SCRIPT, declareScript, READ_SCRIPT } from '../script-tools.js';
 import type { OwnValues } from '../../../runtime/cli/flags.js';
 import { Output } from '../../../runtime/cli/output.js';
 import { untilSignalled } from '../../../runtime/cli/signals.js';
 import { ask, canAsk, note } from '../../../runtime/cli/terminal.js';
 import { usageError } from '../../../runtime/cli/usage.js';
+import type { Call } from '../../../runtime/core/call.js';
+import type { Context } from '../../../runtime/core/context.js';
+import { CapsmithError } from '../../../runtime/core/error.js';
+import { stringifyJson } from '../../../runtime/core/json.js';
+import { decodeTextFile } from '../../../runtime/core/text-file.js';
+import { declareScript, EXECUTE_SCRIPT, READ_SCRIPT } from '../script-tools.js';
 
 function readCode(file: string): string {
   try {
@@ -30,7 +30,11 @@ function askOnTerminal({ secrets }: Context): Call['ask'] {
 }
 
 /** `file` is a path, or `-` for standard input. */
-export async function runScriptFile(context: Context, file: string | undefined, own: OwnValues): Promise<void> {
+export async function runScriptFile(
+  context: Context,
+  file: string | undefined,
+  own: OwnValues,
+): Promise<void> {
   if (!file) throw usageError('Give the file of the script, or - for standard input.');
   if (own.all || own.jmespath !== undefined)
     throw usageError('A script pages and filters by itself, so it takes no --all or --jmespath.');

@@ -1,14 +1,15 @@
 // `APP search WORDS`: the search that agents have, with each result as a command.
-import { capabilityIdToCliCommand } from '../../../runtime/core/names.js';
-import { dataOf, resultOf } from '../../../runtime/core/result.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { createBuiltIns } from '../tools.js';
+
 import type { OwnValues } from '../../../runtime/cli/flags.js';
 import { section, usageOf } from '../../../runtime/cli/help.js';
 import { type Menu, warningOf } from '../../../runtime/cli/menu.js';
 import { Output } from '../../../runtime/cli/output.js';
 import { note, print } from '../../../runtime/cli/terminal.js';
 import { usageError } from '../../../runtime/cli/usage.js';
+import type { Context } from '../../../runtime/core/context.js';
+import { capabilityIdToCliCommand } from '../../../runtime/core/names.js';
+import { dataOf, resultOf } from '../../../runtime/core/result.js';
+import { createBuiltIns } from '../tools.js';
 
 interface Found {
   results: { id: string }[];

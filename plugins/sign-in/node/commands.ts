@@ -1,9 +1,10 @@
 // `APP mcp sign-ins`, `revoke` and `revoke-all`: the operator's view of a shared server's sign-ins.
-import type { Runtime } from '../../../runtime/runtime.js';
-import { listSignIns, revokeEveryone, revokeSignIns } from '../shared/operator.js';
+
 import type { OwnValues } from '../../../runtime/cli/flags.js';
 import { Output } from '../../../runtime/cli/output.js';
 import { usageError } from '../../../runtime/cli/usage.js';
+import type { Runtime } from '../../../runtime/runtime.js';
+import { listSignIns, revokeEveryone, revokeSignIns } from '../shared/operator.js';
 
 export async function manageSignIns(
   runtime: Runtime,

@@ -1,21 +1,16 @@
 // `APP login` and `APP logout`, and what `doctor` says of a sign-in.
 import { parseArgs } from 'node:util';
+import { canAsk, note } from '../../../runtime/cli/terminal.js';
+import { usageError } from '../../../runtime/cli/usage.js';
 import { mainVariableOf } from '../../../runtime/client/credentials/credentials.js';
-import type { Tokens } from '../../oauth/client.js';
 import { LOCAL_CALLER } from '../../../runtime/core/call.js';
 import type { Api } from '../../../runtime/core/declarations.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { Runtime } from '../../../runtime/runtime.js';
-import {
-  loginCommand,
-  markerOf,
-  replacedVariablesOf,
-  winningVariableOf,
-} from '../local.js';
+import type { Tokens } from '../../oauth/client.js';
+import { loginCommand, markerOf, replacedVariablesOf, winningVariableOf } from '../local.js';
 import type { Provider, User } from '../provider.js';
 import { SignIns } from '../sign-ins.js';
-import { canAsk, note } from '../../../runtime/cli/terminal.js';
-import { usageError } from '../../../runtime/cli/usage.js';
 import { hasBrowser, openBrowser } from './browser.js';
 import { listenOnLoopback } from './loopback.js';
 import { readSecret } from './secret.js';

@@ -2,15 +2,19 @@
 //
 // An account's name begins `user:` for a person who signed in, or `reader:` if the API was asked
 // for fewer scopes. It begins `caller:` for one that a caller with another kind of token connected.
-import type { Tokens } from '../../oauth/client.js';
+
 import { addressOf } from '../../../runtime/client/request/address.js';
 import { sha256 } from '../../../runtime/core/bytes.js';
 import { type Access, type Caller, LOCAL_CALLER, lowerAccess } from '../../../runtime/core/call.js';
-import type { CredentialRequest, SuppliedCredential } from '../../../runtime/core/credential-source.js';
+import type {
+  CredentialRequest,
+  SuppliedCredential,
+} from '../../../runtime/core/credential-source.js';
 import type { Api, OAuthCredential } from '../../../runtime/core/declarations.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { Standing } from '../../../runtime/core/handler.js';
 import type { Runtime } from '../../../runtime/runtime.js';
+import type { Tokens } from '../../oauth/client.js';
 import { Provider, type User } from '../provider.js';
 import { type SignIn, SignIns } from '../sign-ins.js';
 import { isAllowed } from './allow-list.js';

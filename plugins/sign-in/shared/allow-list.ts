@@ -1,6 +1,9 @@
 // MCP_SIGN_IN_ALLOW: who may sign in.
 import { CapsmithError } from '../../../runtime/core/error.js';
-import { obtainingVariablesOf, secretVariablesBehind } from '../../../runtime/core/secrets/variables.js';
+import {
+  obtainingVariablesOf,
+  secretVariablesBehind,
+} from '../../../runtime/core/secrets/variables.js';
 import type { Runtime } from '../../../runtime/runtime.js';
 import type { User } from '../provider.js';
 

@@ -1,7 +1,8 @@
 // The person's visit to the API's own sign-in, for a client or for an account to connect.
-import type { Tokens } from '../../oauth/client.js';
+
 import type { Access } from '../../../runtime/core/call.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
+import type { Tokens } from '../../oauth/client.js';
 import type { PendingAuthorization, User } from '../provider.js';
 import { isAllowed } from './allow-list.js';
 import { leaveFor } from './browser.js';

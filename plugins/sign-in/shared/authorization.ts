@@ -1,9 +1,10 @@
 // The authorization endpoint: it checks a client's request, asks the person, and gives a code.
 // Consent is never remembered, since the API may skip its own question for our one client id.
-import { OAuthRefusal } from '../../oauth/client.js';
+
 import { sha256 } from '../../../runtime/core/bytes.js';
 import type { Access } from '../../../runtime/core/call.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
+import { OAuthRefusal } from '../../oauth/client.js';
 import type { PendingAuthorization, User } from '../provider.js';
 import type { ApiSignIn } from './api-sign-in.js';
 import { readForm, showForm } from './browser.js';

@@ -34,7 +34,10 @@ export async function runOrConnect(
 
   /** A handler or a script that writes may have done a part of its work already. */
   const mayRunAgain = async (): Promise<boolean> => {
-    const { capability } = await toolset.resolve(request.name, { arguments: request.input, caller: request.caller });
+    const { capability } = await toolset.resolve(request.name, {
+      arguments: request.input,
+      caller: request.caller,
+    });
     const { endpoint, mutates } = capability;
     return endpoint !== undefined || !mutates;
   };

@@ -3,16 +3,22 @@ import { concatBytes } from '../../../runtime/core/bytes.js';
 import type { Caller } from '../../../runtime/core/call.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import { withoutEndSlash } from '../../../runtime/core/http-syntax.js';
+import { isSecure, issuerMetadata } from '../../../runtime/http/auth/issuer.js';
+import { ProtectedResource, readScopes } from '../../../runtime/http/auth/protected-resource.js';
+import {
+  type HttpRequest,
+  jsonResponse,
+  Refusal,
+  type Route,
+  type Routes,
+} from '../../../runtime/http/http.js';
+import type { ServerOptions } from '../../../runtime/http/server.js';
 import type { Runtime } from '../../../runtime/runtime.js';
 import { SIGNED_IN_NAME } from './authorization.js';
 import type { KnownCallers } from './connection.js';
+import { createRateLimit } from './rate-limit.js';
 import { type Endpoint, openSignInRoutes } from './routes.js';
 import type { WebRoute } from './web.js';
-import { type HttpRequest, jsonResponse, Refusal, type Route, type Routes } from '../../../runtime/http/http.js';
-import type { ServerOptions } from '../../../runtime/http/server.js';
-import { isSecure, issuerMetadata } from '../../../runtime/http/auth/issuer.js';
-import { ProtectedResource, readScopes } from '../../../runtime/http/auth/protected-resource.js';
-import { createRateLimit } from './rate-limit.js';
 
 export interface SignInServer {
   routes: Routes<HttpRequest>;

@@ -1,9 +1,10 @@
 // Finds out who has just signed in: through the manifest's `userInfo`, or else through the
 // provider's OpenID Connect metadata.
-import { fieldsOf } from '../../oauth/client.js';
+
 import { failureOf } from '../../../runtime/client/reply/failure.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import { httpUrl } from '../../../runtime/core/http-syntax.js';
+import { fieldsOf } from '../../oauth/client.js';
 import type { Provider, User } from '../provider.js';
 
 /** An issuer's address begins its token URL, so each of that URL's folders is tried. */

@@ -72,7 +72,8 @@ export function assertResource(text: string | undefined, site: Site): void {
 }
 
 /** The most that a sign-in gives. High-risk calls are always confirmed. */
-export const ceilingOf = ({ runtime }: Site): Access => lowerAccess(runtime.config.MCP_ACCESS, 'write');
+export const ceilingOf = ({ runtime }: Site): Access =>
+  lowerAccess(runtime.config.MCP_ACCESS, 'write');
 
 export const scopesAt = (access: Access, { scopes }: Site): string[] =>
   access === 'read' ? [scopes.read] : [scopes.read, scopes.write];

@@ -1,13 +1,14 @@
 // `APP skill`: a SKILL.md that teaches an agent with a shell to use this CLI. It stays short
 // however large the API is, since the agent can search for the rest.
-import type { Invocation } from '../../../runtime/cli/hooks.js';
-import { Output } from '../../../runtime/cli/output.js';
+
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Context } from '../../../runtime/core/context.js';
 import { usageOf } from '../../../runtime/cli/help.js';
+import type { Invocation } from '../../../runtime/cli/hooks.js';
 import { type Entry, type Menu, warningOf } from '../../../runtime/cli/menu.js';
+import { Output } from '../../../runtime/cli/output.js';
 import { shellWord } from '../../../runtime/cli/shell-word.js';
+import type { Context } from '../../../runtime/core/context.js';
 
 /** The limits of the Agent Skills format. */
 const MAX_NAME_LENGTH = 64;

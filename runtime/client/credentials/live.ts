@@ -50,8 +50,12 @@ export async function openLive(credential: Credential, parts: LiveParts): Promis
   if (credential.type === 'oauth2')
     return new (await import('../../../plugins/oauth/grant.js')).GrantedTokens(credential, parts);
   if (credential.type === 'session')
-    return new (await import('../../../plugins/sessions/session.js')).SharedSession(credential, parts);
-  if (credential.type === 'aws') return (await import('../../../plugins/aws/aws.js')).awsSigner(credential, parts);
+    return new (await import('../../../plugins/sessions/session.js')).SharedSession(
+      credential,
+      parts,
+    );
+  if (credential.type === 'aws')
+    return (await import('../../../plugins/aws/aws.js')).awsSigner(credential, parts);
   if (credential.type === 'certificate')
     return (await import('./certificate.js')).clientCertificate(credential, parts);
   throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);

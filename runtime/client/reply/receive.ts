@@ -1,4 +1,6 @@
 // How one call takes in its successful reply, and the result that it makes of it.
+
+import { withReplyHead } from '../../../plugins/paging/reply-head.js';
 import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
 import type { Api } from '../../core/declarations.js';
@@ -6,7 +8,6 @@ import { CapsmithError } from '../../core/error.js';
 import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
-import { withReplyHead } from '../../../plugins/paging/reply-head.js';
 import type { Plan } from '../request/plan.js';
 import type { Intake, Reply } from '../transport/exchange.js';
 import { isSaved, saveReply, sinkOf, withDownload } from './download.js';

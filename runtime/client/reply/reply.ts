@@ -65,7 +65,10 @@ async function asData(text: string, reading: Reading): Promise<Result> {
       const { readCsv } = await import('../../../plugins/formats/csv.js');
       return { kind: 'json', text: await runInTurns(readCsv(text, delimiter)) };
     }
-    return { kind: 'json', text: JSON.stringify((await import('../../../plugins/formats/xml.js')).readXml(text, lists)) };
+    return {
+      kind: 'json',
+      text: JSON.stringify((await import('../../../plugins/formats/xml.js')).readXml(text, lists)),
+    };
   } catch (error) {
     // Further lines quote the text, where a cut could leave part of a secret.
     const cause = (error as Error).message.split('\n', 1)[0];

@@ -1,11 +1,9 @@
 // The router step that opens each file that a call gives as `{path}`. Until this step, the path is
 // all that the audit log, an interceptor or a person who confirms the call sees.
 
-import { concreteType } from '../media-type.js';
-import { bytesOfBody } from './streamed.js';
+import type { AppDeclarations } from '../../core/app.js';
 import { toBase64 } from '../../core/bytes.js';
 import type { Interceptor, RoutedCall } from '../../core/call.js';
-import type { AppDeclarations } from '../../core/app.js';
 import type { Capability } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { SourceFile } from '../../core/files.js';
@@ -13,6 +11,8 @@ import { isRecord, setOwn } from '../../core/json.js';
 import { definitionsFor } from '../../core/router/validate.js';
 import { Position } from '../../core/schema/position.js';
 import { branchesOf, type Definitions, holdsFile } from '../../core/schema/walk.js';
+import { concreteType } from '../media-type.js';
+import { bytesOfBody } from './streamed.js';
 
 type Values = Record<string, unknown>;
 type Steps = (string | number)[];

@@ -1,5 +1,7 @@
 // The one way to a capability. Every surface, handler and script calls it, so no rule can be
 // skipped.
+
+import type { AppDeclarations } from '../app.js';
 import {
   type Call,
   type Caller,
@@ -11,7 +13,6 @@ import {
 import type { Catalog } from '../catalog.js';
 import type { Config } from '../config/config.js';
 import { Deadline } from '../deadline.js';
-import type { AppDeclarations } from '../app.js';
 import type { Capability } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import type { Result } from '../result.js';

@@ -1,6 +1,7 @@
 // The one path by which arguments are read and checked, whatever surface they came from.
-import type { Interceptor, RoutedCall } from '../call.js';
+
 import type { AppDeclarations } from '../app.js';
+import type { Interceptor, RoutedCall } from '../call.js';
 import type { Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { isRecord } from '../json.js';
@@ -30,7 +31,10 @@ const hasReference = (schema: JsonSchema): boolean =>
   schema.$ref !== undefined || childrenOf(schema).some(hasReference);
 
 /** The app's shared definitions, loaded only if `schema` refers to one. */
-export async function definitionsFor(app: AppDeclarations, schema: JsonSchema): Promise<Definitions> {
+export async function definitionsFor(
+  app: AppDeclarations,
+  schema: JsonSchema,
+): Promise<Definitions> {
   const shared = hasReference(schema) ? await app.definitions() : {};
   return (name) => (Object.hasOwn(shared, name) ? shared[name] : undefined);
 }

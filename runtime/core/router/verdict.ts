@@ -35,7 +35,10 @@ function judgeByFlags(call: RoutedCall): Verdict {
   if (risk === 'high') return { waits: 'risk', reason: 'It is high risk.' };
   if (isHighRisk(call)) {
     const wish = mutates ? 'deletion' : 'secrets';
-    return { waits: 'risk', reason: `It is high risk with these arguments, which ask for ${wish}.` };
+    return {
+      waits: 'risk',
+      reason: `It is high risk with these arguments, which ask for ${wish}.`,
+    };
   }
   return destructive && call.cautious ? { waits: 'risk', reason: 'It is destructive.' } : RUN;
 }

@@ -1,7 +1,8 @@
 // Which variables hold an app's secrets.
+
+import type { AppDeclarations } from '../app.js';
 import type { Environment } from '../call.js';
 import type { Config } from '../config/config.js';
-import type { AppDeclarations } from '../app.js';
 import type { Api, Credential, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
 import type { Secret } from './secrets.js';
@@ -44,7 +45,9 @@ export const secretVariablesBehind = (fixed: FixedValue): string[] =>
   'variable' in fixed && fixed.secret !== false ? [fixed.variable] : [];
 
 /** Every variable whose value the app treats as a secret. */
-export function secretVariablesOf(app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>): string[] {
+export function secretVariablesOf(
+  app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>,
+): string[] {
   const ofApis = Object.values(app.apis).flatMap((api) => [
     ...credentialVariablesOf(api),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),

@@ -1,6 +1,7 @@
 // Who sent a request: the embedding program's word for it, a listed token, an OAuth token, or
 // a token that this server gave at a sign-in.
 
+import { GRANT_CALLER } from '../../../plugins/sign-in/shared/source.js';
 import {
   ACCESS_LEVELS,
   type AuthenticatedCaller,
@@ -9,7 +10,6 @@ import {
 } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
-import { GRANT_CALLER } from '../../../plugins/sign-in/shared/source.js';
 import { type HttpRequest, Refusal, type Routes } from '../http.js';
 import type { ServerOptions } from '../server.js';
 import { createCredentialReader } from './caller-credentials.js';

@@ -1,6 +1,7 @@
 // The API credentials that a web caller sends along, in the headers that the manifest names.
-import type { AuthenticatedCaller } from '../../core/call.js';
+
 import type { AppDeclarations } from '../../core/app.js';
+import type { AuthenticatedCaller } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { HttpRequest } from '../http.js';
 

@@ -2,8 +2,8 @@
 import { errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { ACCESS_LEVELS, type Caller, lowerAccess } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
-import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../mcp/toolset.js';
+import type { Runtime } from '../../runtime.js';
 import { webUrl } from '../address.js';
 import { Refusal } from '../http.js';
 import { isSecure, issuerKeys } from './issuer.js';

@@ -5,8 +5,8 @@ import type { Access, Caller } from '../../core/call.js';
 import { isWithinAccess } from '../../core/catalog.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
-import type { Runtime } from '../../runtime.js';
 import type { Toolset } from '../../mcp/toolset.js';
+import type { Runtime } from '../../runtime.js';
 import { type HttpRequest, jsonResponse, Refusal, type Routes } from '../http.js';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
@@ -103,12 +103,16 @@ export class ProtectedResource {
   async #targetOf(
     { action, method, params }: Record<string, unknown>,
     surface: 'mcp' | 'http',
- caller: Caller,
- ): Promise<unknown> {
+    caller: Caller,
+  ): Promise<unknown> {
     if (surface === 'http') return action;
     if (method !== 'tools/call' || !isRecord(params)) return undefined;
     return (
-      await this.#toolset.resolve(String(params.name), { arguments: isRecord(params.arguments) ? params.arguments : {}, caller })).call.id;
+      await this.#toolset.resolve(String(params.name), {
+        arguments: isRecord(params.arguments) ? params.arguments : {},
+        caller,
+      })
+    ).call.id;
   }
 
   /** Clients ask for whatever is advertised, so the scope that skips confirmation never is. */
