@@ -25,6 +25,7 @@ import { HandlerRun } from './core/domains/handler-run.js';
 import type { CapsmithError } from './core/error.js';
 import type { Standing } from './core/handler.js';
 import { chain, type Hook } from './core/keys.js';
+import { readPages } from './core/lists.js';
 import { once } from './core/once.js';
 import { type App, STAGES } from './core/plugin.js';
 import { type Result, resultOf } from './core/result.js';
@@ -117,7 +118,7 @@ export class Runtime implements Context {
       env,
       log: this.log,
       accessOf: (caller) => this.#accessOf(caller),
-      pagesOf: (call) => this.pagesOf(call),
+      readPages: (call) => readPages(this, call),
     });
     this.#domains = new Domains(catalog.domains, context);
   }
@@ -169,11 +170,6 @@ export class Runtime implements Context {
   /** Throws if a plug-in's settings are wrong, so that a server does not start with them. */
   async check(): Promise<void> {
     for (const check of this.provided(START_CHECKS)) await check();
-  }
-
-  /** The items of each page of a paged capability. */
-  async *pagesOf(call: Call, onResult?: (result: Result) => void): AsyncGenerator<unknown[]> {
-    yield* (await import('../plugins/paging/paging.js')).pagesOf(this, call, onResult);
   }
 
   apiClient(): ApiClient {

@@ -3,6 +3,7 @@
 import { getApiClient } from '../../runtime/client/hooks.js';
 import { essenceOf } from '../../runtime/client/media-type.js';
 import { addressOf } from '../../runtime/client/request/address.js';
+import { LINKED_URL } from '../../runtime/client/request/request.js';
 import { guardMethod, isRestrictedTarget } from '../../runtime/client/request/restricted.js';
 import { routeOf } from '../../runtime/client/request/segments.js';
 import type { BuiltIn, Call, Dispatch } from '../../runtime/core/call.js';
@@ -65,7 +66,7 @@ export async function downloadFor(
   const run: Dispatch = async (call) => {
     const query = url.search.slice(1);
     guardMethod({ in: 'querystring', name: '', value: query, source: 'url' }, call.capability);
-    return assertFile(await getApiClient(context).send({ ...call, pageUrl: url.href }));
+    return assertFile(await getApiClient(context).send(LINKED_URL.with(call, url.href)));
   };
   const plain = { ...declareBuiltIn(DOWNLOAD_TOOL, run).capability, endpoint };
 

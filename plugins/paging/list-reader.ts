@@ -1,6 +1,7 @@
 // Serves a list to a model one result at a time, so that following each `nextPage` reaches every
 // item or ends in an error.
 
+import { LINKED_URL } from '../../runtime/client/request/request.js';
 import type { Call } from '../../runtime/core/call.js';
 import { now } from '../../runtime/core/clock.js';
 import type { Context } from '../../runtime/core/context.js';
@@ -15,7 +16,7 @@ import type { Continuation, NextPage } from '../../runtime/mcp/present.js';
 import { type Bookmark, isBookmark, readBookmark, writeBookmark } from './bookmark.js';
 import { digestOf, idOf } from './digest.js';
 import { argumentsOfLink } from './link-arguments.js';
-import { type Page, type PagePlace, UNREAD_PAGE } from './page.js';
+import { PAGE, type Page, type PagePlace, UNREAD_PAGE } from './page.js';
 import { callAt, notAPage } from './paging.js';
 import { placeAt } from './read-page.js';
 import { carriesBookmark, resumeArgumentOf } from './resume-argument.js';
@@ -137,7 +138,7 @@ export class ListReader {
   /** Gives what to show of the call's result, and how to go on from it. */
   async read(whole: Result, filter?: Filter): Promise<[Result, Continuation]> {
     const isOnTrail = this.#bookmark.skip || this.#memory.trails.has(this.#trailKey(this.#call));
-    const page = (await whole.page?.()) ?? (isOnTrail ? UNREAD_PAGE : undefined);
+    const page = (await PAGE.get(whole)?.()) ?? (isOnTrail ? UNREAD_PAGE : undefined);
     const step = page && this.#stepOver(page, whole);
     let result = filter ? await filter(whole) : whole;
     const { skip } = this.#bookmark;
@@ -159,8 +160,8 @@ export class ListReader {
     return canonicalJson([this.#call.caller.name, this.#call.id, ...parts]);
   }
 
-  #trailKey({ arguments: values, pageUrl }: Call): string {
-    return digestOf(this.#keyOf(values, pageUrl ?? null));
+  #trailKey(call: Call): string {
+    return digestOf(this.#keyOf(call.arguments, LINKED_URL.get(call) ?? null));
   }
 
   #hiddenPlace({ caller, id }: Call): PagePlace {
@@ -234,7 +235,7 @@ export class ListReader {
     const masker = this.#context.secrets.of(this.#call.caller);
     // Once a link has been followed, the arguments no longer describe the address.
     const values = pageUrl
-      ? !this.#call.pageUrl && argumentsOfLink(pageUrl, page.url, this.#capability, masker)
+      ? !LINKED_URL.get(this.#call) && argumentsOfLink(pageUrl, page.url, this.#capability, masker)
       : next.arguments;
     const isWithheld = page.isLinkWithheld || this.#isWithheld(next, result);
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));

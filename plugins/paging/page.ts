@@ -1,4 +1,10 @@
 // One page of a list, as the router reads it from an unmasked reply.
+import { StateKey } from '../../runtime/core/keys.js';
+
+/** On a result: reads its reply as a page, as it was before anything was masked or withheld. */
+export const PAGE = new StateKey<() => Promise<Page>>('page');
+/** On a call whose maker goes on to the next page, and so needs no note about it. */
+export const IS_FOLLOWED = new StateKey<true>('is followed');
 
 export interface ReplyHead {
   status: number;

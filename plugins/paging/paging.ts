@@ -1,21 +1,21 @@
 // Walks a paged list through the router, so that each page is checked and masked like any call.
+
+import { LINKED_URL } from '../../runtime/client/request/request.js';
 import type { Call } from '../../runtime/core/call.js';
-import type { Catalog } from '../../runtime/core/catalog.js';
+import type { Context } from '../../runtime/core/context.js';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
+import type { PageOptions } from '../../runtime/core/lists.js';
 import { dataOf, jsonOf, type Result } from '../../runtime/core/result.js';
-import type { Router } from '../../runtime/core/router/router.js';
-import type { PagePlace } from './page.js';
+import { IS_FOLLOWED, PAGE, type PagePlace } from './page.js';
 import { pick } from './read-page.js';
 import { endsList, type Step, startTrail, stepOver } from './walk.js';
 
 const SHOWN_CHARACTERS = 300;
 
-export const callAt = (call: Call, { arguments: changed, pageUrl }: PagePlace): Call => ({
-  ...call,
-  arguments: { ...call.arguments, ...changed },
-  pageUrl,
-});
+export function callAt(call: Call, { arguments: changed, pageUrl }: PagePlace): Call {
+  return LINKED_URL.with({ ...call, arguments: { ...call.arguments, ...changed } }, pageUrl);
+}
 
 /** `result` is masked, so its start can be shown. */
 export function notAPage(id: string, { items }: Paging, result: Result): CapsmithError {
@@ -26,11 +26,8 @@ export function notAPage(id: string, { items }: Paging, result: Result): Capsmit
   );
 }
 
-async function pagingOf(
-  runtime: Pick<Router, 'call'> & { catalog: Catalog },
-  { id, surface, caller }: Call,
-): Promise<Paging> {
-  const { paging, mutates } = await runtime.catalog.find(id, surface, caller.access);
+async function pagingOf(context: Context, { id, surface, caller }: Call): Promise<Paging> {
+  const { paging, mutates } = await context.catalog.find(id, surface, caller.access);
   if (paging && !mutates) return paging;
   throw new CapsmithError(
     'invalid_arguments',
@@ -41,22 +38,22 @@ async function pagingOf(
 }
 
 async function* walk(
-  runtime: Pick<Router, 'call'> & { catalog: Catalog },
+  context: Context,
   first: Call,
   paging: Paging,
-  onResult?: (result: Result) => void,
+  { send = (call) => context.call(call), onResult }: PageOptions,
 ): AsyncGenerator<unknown[]> {
   let step: Step | undefined;
   const held: unknown[][] = [];
   do {
     let result: Result;
     try {
-      result = await runtime.call(step?.next ? callAt(first, step.next) : first);
+      result = await send(step?.next ? callAt(first, step.next) : first);
     } catch (error) {
       if (!step || !endsList(step, paging, CapsmithError.from(error).apiStatus)) throw error;
       return yield* held;
     }
-    const page = await result.page?.();
+    const page = await PAGE.get(result)?.();
     if (step?.seemsLast && page?.kind === 'other') return;
     if (!page || page.kind === 'other' || result.meta?.incomplete)
       throw notAPage(first.id, paging, result);
@@ -74,15 +71,15 @@ async function* walk(
  * Yields each page's items. It either gives the whole list, or throws and says how far it got.
  * `onResult` is given each page's result, for its `meta`.
  */
-export async function* pagesOf(
-  runtime: Pick<Router, 'call'> & { catalog: Catalog },
+export async function* walkPages(
+  context: Context,
   first: Call,
-  onResult?: (result: Result) => void,
+  options: PageOptions,
 ): AsyncGenerator<unknown[]> {
-  const paging = await pagingOf(runtime, first);
+  const paging = await pagingOf(context, first);
   let count = 0;
   try {
-    for await (const items of walk(runtime, first, paging, onResult)) {
+    for await (const items of walk(context, IS_FOLLOWED.with(first, true), paging, options)) {
       count += items.length;
       yield items;
     }

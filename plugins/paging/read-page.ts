@@ -1,4 +1,6 @@
 // Reads one reply as a page: its items, the place of the next page, and what it says of the rest.
+
+import { LINKED_URL } from '../../runtime/client/request/request.js';
 import type { RoutedCall } from '../../runtime/core/call.js';
 import type { Capability, Paging } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
@@ -58,13 +60,14 @@ export function placeAt({ input }: Capability, name: string, value: unknown): Pa
   return { arguments: { [name]: fitted } };
 }
 
-function startOf({ arguments: given, pageUrl }: RoutedCall, paging: Paging): number | undefined {
+function startOf(call: RoutedCall, paging: Paging): number | undefined {
+  const given = call.arguments;
   if (paging.style === 'link') {
     const isMidway = Object.entries(given).some(
       ([name, value]) =>
         PLACE_ARGUMENT.test(name) && value !== 0 && !(value === 1 && /^page/.test(name)),
     );
-    return pageUrl || isMidway ? undefined : 0;
+    return LINKED_URL.get(call) || isMidway ? undefined : 0;
   }
   const place = given[paging.argument];
   if (place === undefined || place === null || place === '') return 0;

@@ -3,7 +3,8 @@
 import { headerOf, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
 import type { Interceptor } from '../../runtime/core/call.js';
 import type { Deadline } from '../../runtime/core/deadline.js';
-import type { Result } from '../../runtime/core/result.js';
+import { type Result, withMeta } from '../../runtime/core/result.js';
+import { IS_FOLLOWED, PAGE, type Page } from './page.js';
 
 export function withReplyHead(result: Result, reply: Reply): Result {
   const header = (name: string): string | undefined => headerOf(reply, name.toLowerCase());
@@ -11,7 +12,7 @@ export function withReplyHead(result: Result, reply: Reply): Result {
 }
 
 /** By the call's deadline, which stays the same object when an interceptor copies the call. */
-const pages = new WeakMap<Deadline, Result['page']>();
+const pages = new WeakMap<Deadline, () => Promise<Page>>();
 
 /**
  * The router's innermost step. It sees the reply before anything is masked or withheld, so the next
@@ -21,15 +22,22 @@ export const attachPage: Interceptor = (next) => async (call) => {
   const { head, ...result } = await next(call);
   const { paging, mutates } = call.capability;
   if (mutates || call.dryRun || !(paging || head?.header('link'))) return result;
-  const page: Result['page'] = async () =>
+  const page = async (): Promise<Page> =>
     (await import('./read-page.js')).readPage(call, result, head);
   pages.set(call.deadline, page);
-  return { ...result, page };
+  return PAGE.with(result, page);
 };
 
-/** Stands outside the app's own interceptors, which may return a result of their own making. */
-export const restorePage: Interceptor = (next) => async (call) => {
-  const result = await next(call);
-  const page = result.page ?? pages.get(call.deadline);
-  return page ? { ...result, page } : result;
+/**
+ * Tells every surface when a result is only one page. It stands outside the app's own
+ * interceptors, which may return a result of their own making.
+ */
+export const notePage: Interceptor = (next) => async (call) => {
+  const answer = await next(call);
+  const read = pages.get(call.deadline);
+  if (!read) return answer;
+  const result = PAGE.with(answer, read);
+  if (IS_FOLLOWED.get(call)) return result;
+  const note = (await import('./walk.js')).describeRest(await read(), call);
+  return note ? withMeta(result, { notes: [note] }) : result;
 };

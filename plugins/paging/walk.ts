@@ -1,6 +1,8 @@
 // Decides after each page whether a list goes on, has ended, or cannot be had whole.
+import type { RoutedCall } from '../../runtime/core/call.js';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
+import { ALL_PAGES_ADVICE } from '../../runtime/core/lists.js';
 import { digestOf } from './digest.js';
 import type { Page, PagePlace } from './page.js';
 
@@ -167,8 +169,15 @@ function endOf(trail: Trail, items: Step['items']): Step {
   return { trail, items, fault: debt && `The API gives no further page, although ${debt}.` };
 }
 
-/** Whether a page, read alone, gives more than a guess that another follows it. */
-export function promisesMore(page: Page, paging: Paging): boolean {
-  const { trail, next, seemsLast } = stepOver(startTrail(page), page, paging);
-  return Boolean(next && !seemsLast && (!isCounted(paging) || trail.isLinked || owed(trail)));
+/** What to tell a caller who has read only this page, if it may not be the last. */
+export function describeRest(page: Page, call: RoutedCall): string | undefined {
+  const { paging } = call.capability;
+  const start = `${call.id} gave one page.`;
+  if (!paging)
+    return page.next && `${start} There are more pages. Ask for them by its own arguments.`;
+  const { trail, next, seemsLast, fault } = stepOver(startTrail(page), page, paging);
+  if (page.kind === 'other' || (!fault && (!next || seemsLast))) return undefined;
+  const isSure = !isCounted(paging) || trail.isLinked || owed(trail);
+  const rest = isSure ? 'There are more pages.' : 'There may be more.';
+  return [start, rest, ALL_PAGES_ADVICE.get(call)].filter(Boolean).join(' ');
 }

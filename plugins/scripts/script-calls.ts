@@ -6,10 +6,9 @@ import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { assertJsonLimits } from '../../runtime/core/json-limits.js';
+import { ALL_PAGES_ADVICE, readPages } from '../../runtime/core/lists.js';
 import { jsonOf, type Result } from '../../runtime/core/result.js';
 import { outcomeOf } from '../../runtime/core/router/write-log.js';
-import { pagesOf } from '../paging/paging.js';
-import { startTrail, stepOver } from '../paging/walk.js';
 import { findCapability } from './find-capability.js';
 import type { ScriptRequest, Settlement } from './sandbox.js';
 import { ScriptFiles } from './script-files.js';
@@ -57,13 +56,8 @@ export class ScriptCalls {
       this.unsent.push(call);
       return { kind: 'unsent', json: 'null' };
     }
-    const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(call));
-    if (await mayGoOn(result, capability)) {
-      const advice = capability.paging
-        ? `api.${id}.all() gives every item.`
-        : 'Ask for the later pages by its own arguments.';
-      this.#note(`${id} gave one page, and its list may go on. ${advice}`);
-    }
+    const read = ALL_PAGES_ADVICE.with(call, `api.${id}.all() gives every item.`);
+    const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(read));
     const data =
       result.kind === 'bytes' ? stringifyJson(this.files.handleOf(result)) : jsonOf(result);
     if (!variant) return { kind: 'data', json: data };
@@ -112,9 +106,10 @@ export class ScriptCalls {
   }
 
   async #allItems(first: Call): Promise<string> {
-    const router = { catalog: this.#context.catalog, call: (call: Call) => this.#sendOrAsk(call) };
+    const send = (call: Call): Promise<Result> => this.#sendOrAsk(call);
     const pages: string[] = [];
-    for await (const items of pagesOf(router, first)) pages.push(stringifyJson(items).slice(1, -1));
+    for await (const items of readPages(this.#context, first, { send }))
+      pages.push(stringifyJson(items).slice(1, -1));
     return `[${pages.join(',')}]`;
   }
 
@@ -163,11 +158,4 @@ export class ScriptCalls {
   #note(sentence: string): void {
     if (this.notes.size < MAX_NOTES) this.notes.add(sentence);
   }
-}
-
-async function mayGoOn(result: Result, { paging }: Capability): Promise<boolean> {
-  const page = await result.page?.();
-  if (!page || !paging) return Boolean(page?.next);
-  const { next, seemsLast, fault } = stepOver(startTrail(page), page, paging);
-  return Boolean(fault || (next && !seemsLast));
 }

@@ -8,6 +8,7 @@ import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../../runtime/
 import { IN_DOUBT } from '../../runtime/core/router/write-log.js';
 import { DISTINCTIVE_LENGTH } from '../../runtime/core/secrets/forms.js';
 import { runAtOnce, runInTurns, type Sliced } from '../../runtime/core/slices.js';
+import { PAGE } from '../paging/index.js';
 import type { Field, Fields } from './fields.js';
 import type { Findings } from './json-scan.js';
 import { withholdIn } from './scan.js';
@@ -104,16 +105,16 @@ function* withholdInBody(result: Result, fields: Fields, capability: Capability)
 
 /** The link to the next page may hold the last item's value of a field. */
 function withholdInPage(result: Result, fields: Fields): Result {
-  const read = result.page;
+  const read = PAGE.get(result);
   if (!read) return result;
-  const page: Result['page'] = async () => {
+  const page: typeof read = async () => {
     const whole = await read();
     const findings: Findings = { fields, withheld: new Set() };
     runAtOnce(withholdIn(whole.link ?? '', 'text', findings));
     const isNamed = findings.withheld.size > 0 || findings.loose || findings.partial;
     return isNamed ? { ...whole, isLinkWithheld: true } : whole;
   };
-  return { ...result, page };
+  return PAGE.with(result, page);
 }
 
 export async function withholdInResult(

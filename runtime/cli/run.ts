@@ -1,10 +1,10 @@
 // Runs one capability's command: confirms it, calls the router and prints the result.
 
 import type { Call, Progress } from '../core/call.js';
-import type { Paging } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
+import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
 import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
@@ -104,12 +104,6 @@ function onProgress({ progress, total, message = '' }: Progress): void {
   showProgress(printable(`${count} ${message}`).replace(/\s+/g, ' '));
 }
 
-async function hasMorePages(result: Result, paging?: Paging): Promise<boolean> {
-  const page = await result.page?.();
-  if (!page || !paging) return Boolean(page?.link);
-  return (await import('../../plugins/paging/walk.js')).promisesMore(page, paging);
-}
-
 /** Notes that page after page repeats, such as that something was masked, are shown once. */
 function showNewNotes(): (result: Result) => void {
   const shown = new Set<string>();
@@ -146,7 +140,7 @@ export async function runCommand(
     untilSignalled(async (signal) => {
       const made: Call = { ...call, cautious: true, confirmed, signal, onProgress };
       if (own.all) {
-        const pages = withProgress(runtime.pagesOf(made, showNewNotes()));
+        const pages = withProgress(readPages(runtime, made, { onResult: showNewNotes() }));
         return output.canStream && !filter
           ? output.stream(pages)
           : deliver(await collect(pages), output, filter, false);
@@ -154,15 +148,14 @@ export async function runCommand(
       // A filter and a table need the whole list.
       const stream = !filter && own.output !== 'table' && !capability.paging;
       const sink = filter ? undefined : output.sinkFor(runtime.config.MAX_FILE_BYTES);
-      const result = await runtime.call({ ...made, stream, sink }).finally(showProgress);
+      const advised = ALL_PAGES_ADVICE.with(made, `For all of them, add ${spell('all', entry)}.`);
+      const result = await runtime.call({ ...advised, stream, sink }).finally(showProgress);
       if (result.items) {
         showMeta(result);
         return output.items(withNotes(result.items));
       }
       await deliver(result, output, filter, capability.mutates);
       showMeta(result);
-      const advice = capability.paging ? ` For all of them, add ${spell('all', entry)}.` : '';
-      if (await hasMorePages(result, capability.paging)) note(`There are more pages.${advice}`);
     }).finally(() => output.discard());
   await run(Boolean(own.yes)).catch(async (error) => {
     if (CapsmithError.from(error).code !== 'confirmation_required' || own.yes) throw error;

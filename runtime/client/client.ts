@@ -24,7 +24,7 @@ import { type Address, addressOf } from './request/address.js';
 import { loadCharsets } from './request/charset.js';
 import { argumentsFor, endpointFor } from './request/free-request.js';
 import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
-import { plainRequest, showRequest } from './request/request.js';
+import { LINKED_URL, plainRequest, showRequest } from './request/request.js';
 import { barredShapes, guardMethod, isRestrictedTarget, type Shape } from './request/restricted.js';
 import { isSuccess, type Reply } from './transport/exchange.js';
 import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
@@ -117,9 +117,8 @@ export class ApiClient {
     // A handler may make many requests, so none holds its memory until the call is answered.
     const releases: (() => void)[] = [];
     const own: RoutedCall = {
-      ...call,
+      ...LINKED_URL.with(call, undefined),
       arguments: argumentsFor(request),
-      pageUrl: undefined,
       needsData: true,
       stream: false,
       acceptsIncomplete: false,

@@ -116,8 +116,6 @@ export interface Call {
   builtIn?: BuiltIn;
   /** Answers with what would be sent, and sends nothing. */
   dryRun?: boolean;
-  /** The next page's address, as an earlier page of the same capability named it. */
-  pageUrl?: string;
   /** Asks for JSON Lines and server-sent events item by item. Calls that this one makes do not. */
   stream?: boolean;
   /** The caller is shown `meta`, so a stream that outlasts the deadline gives its items so far. */

@@ -1,6 +1,6 @@
 // What the router hands to every surface.
 
-import type { Page, ReplyHead } from '../../plugins/paging/page.js';
+import type { ReplyHead } from '../../plugins/paging/page.js';
 import { toBase64 } from './bytes.js';
 import type { Download } from './files.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
@@ -39,8 +39,6 @@ export type Result = (
 ) & {
   /** Set by the HTTP client, and taken off by the router's innermost step. */
   head?: ReplyHead;
-  /** Reads a list's reply as it was before masking. A function, so that nothing prints it. */
-  page?: () => Promise<Page>;
   /**
    * Makes it a stream, which only a call that sets `stream` can get. The text is then `[]`, and
    * each item is a result of its own. The call lasts until they are read or closed, or its

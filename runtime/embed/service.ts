@@ -4,6 +4,7 @@ import type { Call } from '../core/call.js';
 import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
 import { CapsmithError } from '../core/error.js';
 import { parseJson, stringifyJson } from '../core/json.js';
+import { readPages } from '../core/lists.js';
 import { serviceNumber } from '../core/numbers.js';
 import type { App } from '../core/plugin.js';
 import { dataOf, jsonOf, type Result } from '../core/result.js';
@@ -86,7 +87,7 @@ export class ServiceClient<Calls = unknown> {
       }
       return;
     }
-    for await (const page of runtime.pagesOf(call, report)) {
+    for await (const page of readPages(runtime, call, { onResult: report })) {
       yield* parseJson(stringifyJson(page), serviceNumber) as Item[];
     }
   }

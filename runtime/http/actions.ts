@@ -2,7 +2,7 @@
 import { utf8Bytes } from '../core/bytes.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, stringifyJson } from '../core/json.js';
-import { jsonOf, type Result, withMeta } from '../core/result.js';
+import { jsonOf, type Result } from '../core/result.js';
 import { SLICE_LENGTH } from '../core/slices.js';
 import { withoutHalfPair } from '../core/text.js';
 import type { Runtime } from '../runtime.js';
@@ -48,14 +48,6 @@ function successResponse(result: Result): HttpResponse {
   return { ...jsonResponse(200, ''), body: streamOf(['{"ok":true,"data":', data, `${meta}}`]) };
 }
 
-/** The Link header is not shown, so the data alone would pass for the whole list. */
-async function noteNextPage(runtime: Runtime, id: string, result: Result): Promise<Result> {
-  if (!result.page) return result;
-  const { paging } = await runtime.catalog.find(id, 'http', 'high');
-  if ((paging && paging.style !== 'link') || !(await result.page()).link) return result;
-  return withMeta(result, { notes: ['This is one page, and the API links to a next one.'] });
-}
-
 export function actionRoutes(runtime: Runtime): Routes {
   return {
     [ACTION_PATH]: {
@@ -77,7 +69,6 @@ export function actionRoutes(runtime: Runtime): Routes {
             acceptsIncomplete: true,
             onceAnswered: (release) => request.onClose(release),
           })
-          .then((result) => noteNextPage(runtime, action, result))
           .then(successResponse, errorResponse);
       },
     },

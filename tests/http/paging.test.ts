@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { pagesOf } from '../../plugins/paging/paging.js';
+import { PAGE as PAGE_KEY } from '../../plugins/paging/index.js';
+import { readPages } from '../../runtime/core/lists.js';
 import { mockApi } from '../support/api.js';
 import { inTurn, keyIn, rig } from './rig.js';
 
@@ -22,7 +23,7 @@ async function walk(
   const items = [];
   let error = '';
   try {
-    for await (const page of pagesOf(runtime, callOf(input))) items.push(...page);
+    for await (const page of readPages(runtime, callOf(input))) items.push(...page);
   } catch ({ message }) {
     error = message;
   }
@@ -144,7 +145,7 @@ test('a search by POST follows a link to another path with a GET', async () => {
     capability: { paging, mutates: false },
     respond: inTurn({ json: { data: [1], next: '/x/next?at=1' } }, { json: { data: [2] } }),
   });
-  for await (const page of pagesOf(runtime, callOf())) expect(page).toHaveLength(1);
+  for await (const page of readPages(runtime, callOf())) expect(page).toHaveLength(1);
   expect(requests.map(({ method }) => method)).toEqual(['POST', 'GET']);
 });
 
@@ -197,5 +198,5 @@ test.each([
   ['next page', undefined],
 ])('Link: %s', async (link, next) => {
   const { call, origin } = await rig('GET /x', { respond: () => ({ headers: { link } }) });
-  expect((await (await call()).page()).link).toBe(next && origin + next);
+  expect((await PAGE_KEY.get(await call())()).link).toBe(next && origin + next);
 });

@@ -3,6 +3,7 @@ import type { RoutedCall } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import { httpUrl } from '../../core/http-syntax.js';
 import { stringifyJson } from '../../core/json.js';
+import { StateKey } from '../../core/keys.js';
 import type { Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
 import { type Outgoing, urlOf } from '../transport/exchange.js';
@@ -14,6 +15,9 @@ import type { Plan } from './plan.js';
 import { guardMethod, guardPath } from './restricted.js';
 import { joinItems, percentEncode } from './styles.js';
 import { buildQuery, buildTarget } from './target.js';
+
+/** On a call: an address that a reply named, such as the next page's, to ask in place of its own. */
+export const LINKED_URL = new StateKey<string>('linked URL');
 
 const ENCODED_MASK = percentEncode(MASK);
 
@@ -109,7 +113,8 @@ function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
   const charset = chooseCharset(plan.charsets);
   if (charset) assertFits(fields.filter(isInAddress), charset);
   const target = joinTarget(address.basePath + recode(path, charset), recode(query, charset));
-  const linked = call.pageUrl && pageTarget(plan, call.pageUrl, target, pinned);
+  const link = LINKED_URL.get(call);
+  const linked = link && pageTarget(plan, link, target, pinned);
   // A search by POST that links to another path has kept its query there, for a GET to read.
   const isPlainGet =
     linked && endpoint.method === 'POST' && linked.split('?')[0] !== target.split('?')[0];

@@ -9,7 +9,7 @@ import { runOf } from './handler-run.js';
 export interface ContextParts extends Pick<DomainContext, 'env' | 'log' | 'accessOf'> {
   router: Router;
   catalog: Catalog;
-  pagesOf(call: Call): AsyncIterable<unknown[]>;
+  readPages(call: Call): AsyncIterable<unknown[]>;
 }
 
 function callOf(id: string, input: object, caller: Caller): Call {
@@ -20,7 +20,7 @@ function callOf(id: string, input: object, caller: Caller): Call {
 export function createDomainContext({
   router,
   catalog,
-  pagesOf,
+  readPages,
   ...given
 }: ContextParts): DomainContext {
   const send = async (call: Call): Promise<Result> => {
@@ -35,7 +35,7 @@ export function createDomainContext({
     ...given,
     call: async (id, input, caller) => dataOf(await send(callOf(id, input, caller))),
     async *iterate(id, input, caller) {
-      for await (const page of pagesOf(callOf(id, input, caller))) yield* page;
+      for await (const page of readPages(callOf(id, input, caller))) yield* page;
     },
     async check(id, input, caller) {
       await router.call({ ...callOf(id, input, caller), dryRun: true });
