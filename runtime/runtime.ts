@@ -159,6 +159,10 @@ export class Runtime implements Context {
     return this.admission.hold();
   }
 
+  idle(): Promise<void> {
+    return this.admission.idle();
+  }
+
   provide<Value>(hook: Hook<Value>, value: Value): void {
     this.#provided.set(hook, [...this.provided(hook), value]);
   }

@@ -9,7 +9,6 @@ import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { INVALID_PARAMS, JsonRpcError } from '../../runtime/mcp/json-rpc.js';
 import type { Outcome, ToolRequest } from '../../runtime/mcp/tool-request.js';
-import type { Toolset } from '../../runtime/mcp/toolset.js';
 import { inputRequired, isYes, QUESTION, questionFor } from './question.js';
 
 /** Makes the tool's call, with these over what its request gives. */
@@ -28,7 +27,6 @@ function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
 
 export class Confirmations {
   readonly #context: Context;
-  readonly #toolset: Toolset;
   readonly #stopping: AbortSignal;
   readonly #tokens = once(
     async () => new (await import('./confirmation-tokens.js')).ConfirmationTokens(this.#context),
@@ -39,9 +37,8 @@ export class Confirmations {
     return new PausedCalls(this.#context, await this.#tokens(), this.#stopping);
   });
 
-  constructor(context: Context, toolset: Toolset, stopping: AbortSignal) {
+  constructor(context: Context, stopping: AbortSignal) {
     this.#context = context;
-    this.#toolset = toolset;
     this.#stopping = stopping;
   }
 
@@ -88,10 +85,7 @@ export class Confirmations {
   }
 
   async #ask(request: ToolRequest, run: Run): Promise<Outcome> {
-    const { call: target } = await this.#toolset.resolve(request.name, {
-      arguments: request.input,
-      caller: request.caller,
-    });
+    const { call: target } = await request.resolve();
     const question = questionFor(this.#context, [target]);
     if (!request.elicit)
       return inputRequired(question, (await (await this.#tokens()).issue(request)).state);
@@ -113,8 +107,8 @@ export class Confirmations {
   }
 
   /** Records the refusal, and gives its error. */
-  async #refusal({ name, input, caller }: ToolRequest, reason: string): Promise<CapsmithError> {
-    const id = await this.#toolset.resolve(name, { arguments: input, caller }).then(
+  async #refusal({ name, resolve, caller }: ToolRequest, reason: string): Promise<CapsmithError> {
+    const id = await resolve().then(
       ({ call }) => call.id,
       () => name,
     );

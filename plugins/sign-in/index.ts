@@ -1,11 +1,18 @@
 // Signs people in to the API: one on their own machine, or each caller of a shared server.
 import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
 import { definePlugin } from '../../runtime/core/plugin.js';
+import { TOOL_REQUESTS } from '../../runtime/mcp/hooks.js';
 
 export const signIn = definePlugin({
   name: 'sign-in',
   setUp(context) {
     const runtime = context as never;
+    if (context.config.MCP_SIGN_IN)
+      context.provide(TOOL_REQUESTS, (next) => async (request) => {
+        if (request.clientCapabilities?.elicitation?.url === undefined) return next(request);
+        const { runOrConnect } = await import('./shared/connect-account.js');
+        return runOrConnect(runtime, request, () => next(request));
+      });
     const api: [string, string] = ['--api <name>', 'Another API than the main one.'];
     context.provide(OWN_COMMANDS, {
       path: 'login',

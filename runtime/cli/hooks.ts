@@ -1,6 +1,7 @@
 // What plug-ins may add to the CLI. It imports no code of Node's, so any plug-in may load it.
+import type { Call } from '../core/call.js';
 import type { Context } from '../core/context.js';
-import { Hook } from '../core/keys.js';
+import { type Around, Hook } from '../core/keys.js';
 import type { OwnValues } from './flags.js';
 import type { Menu } from './menu.js';
 
@@ -32,4 +33,20 @@ export interface OwnCommand {
   run(invocation: Invocation): Promise<unknown>;
 }
 
+/** One run of a capability's command. */
+export interface CommandRun {
+  /** With `--yes` it is `confirmed`. */
+  call: Call;
+  /** Such as `issue comment create`. */
+  path: string;
+  /** What the help page warns of, such as "destructive". It is empty for most commands. */
+  warning: string;
+  /** How to give `--yes` to this command, for a message. */
+  yesFlag: string;
+  /** Asks for a yes or no, until `signal` aborts. It is absent without a terminal. */
+  ask?: (question: string, signal?: AbortSignal) => Promise<boolean>;
+}
+
+/** Around a command's call and the printing of its result. A dry run does not pass here. */
+export const COMMAND_RUNS = new Hook<Around<(run: CommandRun) => Promise<void>>>('command runs');
 export const OWN_COMMANDS = new Hook<OwnCommand>('own commands');

@@ -4,10 +4,12 @@ import type { Call, Progress } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
+import { chain } from '../core/keys.js';
 import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
 import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
+import { COMMAND_RUNS, type CommandRun } from './hooks.js';
 import { type Entry, warningOf } from './menu.js';
 import { Output } from './output.js';
 import { untilSignalled } from './signals.js';
@@ -22,21 +24,6 @@ function spell(name: keyof OwnValues, { command }: Entry): string {
   return isShadowed
     ? `--${name} before "${command.path}" (after it, --${name} is the command's own argument)`
     : `--${name}`;
-}
-
-/** Resolves if the person agrees. */
-async function confirm(runtime: Runtime, entry: Entry, call: Call): Promise<void> {
-  const warning = `"${entry.command.path}" is ${warningOf(entry) || 'high risk with these arguments'}`;
-  if (!canAsk())
-    throw new CapsmithError(
-      'confirmation_required',
-      `${warning}, so nothing was done. To run it, add ${spell('yes', entry)}.`,
-    );
-  const values = Object.entries(call.arguments).map(
-    ([name, value]) => `  ${name}: ${stringifyJson(value)}\n`,
-  );
-  if (!(await ask(`${warning}.\n${runtime.secrets.mask(values.join(''))}Run it?`)))
-    throw new CapsmithError('cancelled', 'Nothing was done.');
 }
 
 /**
@@ -136,9 +123,9 @@ export async function runCommand(
     return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
   const output = new Output(own, !capability.mutates);
 
-  const run = (confirmed: boolean): Promise<void> =>
+  const run = ({ call }: CommandRun): Promise<void> =>
     untilSignalled(async (signal) => {
-      const made: Call = { ...call, cautious: true, confirmed, signal, onProgress };
+      const made: Call = { ...call, signal, onProgress };
       if (own.all) {
         const pages = withProgress(readPages(runtime, made, { onResult: showNewNotes() }));
         return output.canStream && !filter
@@ -157,9 +144,14 @@ export async function runCommand(
       await deliver(result, output, filter, capability.mutates);
       showMeta(result);
     }).finally(() => output.discard());
-  await run(Boolean(own.yes)).catch(async (error) => {
-    if (CapsmithError.from(error).code !== 'confirmation_required' || own.yes) throw error;
-    await confirm(runtime, entry, call);
-    await run(true);
+  await chain(
+    runtime.provided(COMMAND_RUNS),
+    run,
+  )({
+    call: { ...call, cautious: true, confirmed: Boolean(own.yes) },
+    path: command.path,
+    warning: warningOf(entry),
+    yesFlag: spell('yes', entry),
+    ask: canAsk() ? ask : undefined,
   });
 }

@@ -44,11 +44,11 @@ export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
 }
 
-export async function ask(question: string): Promise<boolean> {
+export async function ask(question: string, signal?: AbortSignal): Promise<boolean> {
   const { createInterface } = await import('node:readline');
   process.stderr.write(`${printable(question)} [y/N] `);
   // With no output stream the terminal stays in line mode, where Ctrl-C is a signal.
-  const lines = createInterface({ input: process.stdin });
+  const lines = createInterface({ input: process.stdin, signal });
   const { value = '' } = await lines[Symbol.asyncIterator]().next();
   lines.close();
   return /^y(es)?$/i.test(value.trim());

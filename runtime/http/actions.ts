@@ -2,10 +2,12 @@
 import { utf8Bytes } from '../core/bytes.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, stringifyJson } from '../core/json.js';
+import { chain } from '../core/keys.js';
 import { jsonOf, type Result } from '../core/result.js';
 import { SLICE_LENGTH } from '../core/slices.js';
 import { withoutHalfPair } from '../core/text.js';
 import type { Runtime } from '../runtime.js';
+import { ACTION_CALLS } from './hooks.js';
 import {
   abortOnDrop,
   errorResponse,
@@ -49,9 +51,11 @@ function successResponse(result: Result): HttpResponse {
 }
 
 export function actionRoutes(runtime: Runtime): Routes {
+  const run = chain(runtime.provided(ACTION_CALLS), (call) => runtime.call(call));
   return {
     [ACTION_PATH]: {
-      POST({ request, caller, body }) {
+      POST(exchange) {
+        const { request, caller, body } = exchange;
         const { action, ...input } = isRecord(body) ? body : { action: undefined };
         if (typeof action !== 'string')
           throw new CapsmithError(
@@ -59,8 +63,8 @@ export function actionRoutes(runtime: Runtime): Routes {
             'Send an object with a capability\'s id in "action", and its arguments beside it.',
           );
         // The router has recorded its own refusals, so they are answered here.
-        return runtime
-          .call({
+        return run(
+          {
             id: action,
             arguments: input,
             caller,
@@ -68,8 +72,9 @@ export function actionRoutes(runtime: Runtime): Routes {
             signal: abortOnDrop(request).signal,
             acceptsIncomplete: true,
             onceAnswered: (release) => request.onClose(release),
-          })
-          .then(successResponse, errorResponse);
+          },
+          exchange,
+        ).then(successResponse, errorResponse);
       },
     },
   };

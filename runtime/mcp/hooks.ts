@@ -2,28 +2,18 @@
 
 import type { Access, BuiltIn, Call, Dispatch } from '../core/call.js';
 import type { Context } from '../core/context.js';
-import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
-import type { ResultFilter } from '../core/filter.js';
+import type { JsonSchema, Tool } from '../core/declarations.js';
 import { type Around, Hook } from '../core/keys.js';
 import type { Result } from '../core/result.js';
 import type { Continuation } from './present.js';
-import type { Outcome, ToolRequest } from './tool-request.js';
+import type { Outcome, Target, ToolRequest } from './tool-request.js';
+
+export type { Target };
 
 export type ListedTool = Pick<Tool, 'name' | 'description' | 'inputSchema'> & {
   title?: string;
   annotations: Partial<Tool['annotations']>;
 };
-
-/** The call for the router that a tool call stands for. */
-export interface Target {
-  call: Call;
-  capability: Capability;
-  /** The caller's `jmespath`, and the filter that it became. */
-  expression?: string;
-  filter?: ResultFilter;
-  /** What to tell the model if the result is cut, in place of the usual advice. */
-  cutAdvice?: string;
-}
 
 export interface Answer {
   result: Result;
@@ -45,7 +35,7 @@ export const TOOL_SELECTION = new Hook<(access: Access) => string[] | undefined>
 export const TOOL_LISTING = new Hook<(schema: JsonSchema) => Promise<JsonSchema>>('tool listing');
 /** Lines for what a client is told at the start. */
 export const INSTRUCTIONS = new Hook<() => string | undefined>('instructions');
-/** Around a whole request, where the client can be asked. */
+/** Around a whole request, where the client can be asked. A tool's failure is still thrown here. */
 export const TOOL_REQUESTS = new Hook<Around<(request: ToolRequest) => Promise<Outcome>>>(
   'tool requests',
 );

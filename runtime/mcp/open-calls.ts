@@ -45,7 +45,7 @@ export class OpenCalls {
   }
 
   async #isRead({ name, input }: PlainCall): Promise<boolean> {
-    const { toolset, runtime } = this.#app;
+    const { toolset, context: runtime } = this.#app;
     return toolset.resolve(name, { arguments: input, caller: runtime.localCaller }).then(
       ({ capability }) => !capability.mutates,
       () => false,

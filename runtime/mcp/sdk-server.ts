@@ -35,7 +35,7 @@ export function olderClientOf(
 }
 
 export function createSdkServer(app: McpApp): Server {
-  const [readResource] = app.runtime.provided(RESOURCES);
+  const [readResource] = app.context.provided(RESOURCES);
   const server = new Server(app.identity, {
     capabilities: { tools: {}, ...(readResource && { resources: {} }) },
     instructions: app.toolset.instructions,
@@ -49,7 +49,7 @@ export function createSdkServer(app: McpApp): Server {
   server.setRequestHandler('tools/list', async ({ params }, context) => {
     if (params?.cursor)
       throw new JsonRpcError(INVALID_PARAMS, 'The tool list has one page, so no cursor is valid.');
-    const release = app.runtime.hold();
+    const release = app.context.hold();
     const tools = await app.toolset.list(senderOf(context).caller).finally(release);
     return { tools } as ListToolsResult;
   });
@@ -76,11 +76,11 @@ export function createSdkServer(app: McpApp): Server {
   server.setRequestHandler('resources/list', () => ({ resources: [] }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/read', async ({ params }, context) => {
-    const release = app.runtime.hold();
+    const release = app.context.hold();
     try {
       return { contents: [await readResource(params.uri, senderOf(context).caller)] };
     } catch (error) {
-      const reason = app.runtime.secrets.mask((error as Error).message);
+      const reason = app.context.secrets.mask((error as Error).message);
       throw new JsonRpcError(INVALID_PARAMS, `The resource cannot be read: ${reason}.`);
     } finally {
       release();

@@ -8,7 +8,20 @@ import type {
 } from '@modelcontextprotocol/server';
 import type { AuthenticatedCaller, Call } from '../core/call.js';
 import type { Context } from '../core/context.js';
+import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
+import type { ResultFilter } from '../core/filter.js';
+
+/** The call for the router that a tool call stands for. */
+export interface Target {
+  call: Call;
+  capability: Capability;
+  /** The caller's `jmespath`, and the filter that it became. */
+  expression?: string;
+  filter?: ResultFilter;
+  /** What to tell the model if the result is cut, in place of the usual advice. */
+  cutAdvice?: string;
+}
 
 export type Outcome = CallToolResult | InputRequiredResult;
 
@@ -24,6 +37,12 @@ export interface ToolRequest extends AuthenticatedCaller, Pick<Call, 'onProgress
   /** What a 2026 client sends back with the answers to an earlier result's questions. */
   requestState?: string;
   inputResponses?: Record<string, unknown>;
+  /** Is laid over the call that the request stands for. It may hold a StateKey's value. */
+  call: Partial<Omit<Call, 'id' | 'surface'>>;
+  /** Aborts when the server begins to stop, after which no answer can arrive. */
+  stopping: AbortSignal;
+  /** Finds the capability and the arguments that the request stands for, and runs nothing. */
+  resolve(): Promise<Target>;
 }
 
 export interface ElicitOptions {

@@ -5,6 +5,7 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/server';
+import type { Context } from '../core/context.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
 import {
@@ -15,7 +16,6 @@ import {
   type RequestId,
 } from '../mcp/json-rpc.js';
 import { parseRequest, tooManyBytes } from '../mcp/request-limits.js';
-import type { Runtime } from '../runtime.js';
 import { BATCH_REVISION, Batches } from './batches.js';
 import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';
@@ -37,12 +37,12 @@ export class LineTransport implements Transport {
   intercept: (message: Record<string, unknown>) => boolean = () => false;
   /** The revision that an older client asked for. */
   #revision: string | undefined;
-  readonly #runtime: Runtime;
+  readonly #runtime: Context;
   readonly #write: Write;
   readonly #batches = new Batches((answers) => this.#queue(answers));
   #unsent = '';
 
-  constructor(runtime: Runtime, write: Write) {
+  constructor(runtime: Context, write: Write) {
     this.#runtime = runtime;
     this.#write = write;
   }

@@ -11,6 +11,7 @@ import { publicUrlOf } from '../http/address.js';
 import { createServer as createAppServer } from '../http/server.js';
 import type { McpApp } from '../mcp/mcp-app.js';
 import { streamableRoutes } from '../mcp/streamable.js';
+import type { Runtime } from '../runtime.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './serve.js';
 
@@ -48,10 +49,11 @@ async function acceptQueued(server: Server): Promise<void> {
 }
 
 export async function prepareWeb(
+  runtime: Runtime,
   app: McpApp,
   transport: 'streamable-http' | 'http' | 'sse',
 ): Promise<Listener> {
-  const { runtime, toolset } = app;
+  const { toolset } = app;
   const { HOST: host, PORT: port } = runtime.config;
   const mcp =
     transport === 'sse'

@@ -29,7 +29,7 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
   const listener =
     transport === 'stdio'
       ? (await import('./stdio.js')).prepareStdio(app, writeStdout)
-      : await (await import('./listener.js')).prepareWeb(app, transport);
+      : await (await import('./listener.js')).prepareWeb(runtime, app, transport);
   await runtime.check();
   return { transport, timeoutMs, app, listener };
 }

@@ -9,7 +9,7 @@ import { LineTransport } from './line-transport.js';
 import type { Write } from './output.js';
 import type { Listener } from './serve.js';
 
-async function greet({ runtime, toolset }: McpApp): Promise<void> {
+async function greet({ context: runtime, toolset }: McpApp): Promise<void> {
   const { name, version } = runtime.app;
   const { length } = await toolset.list(runtime.localCaller);
   const [, program, ...words] = process.argv;
@@ -28,7 +28,7 @@ async function greet({ runtime, toolset }: McpApp): Promise<void> {
 }
 
 export function prepareStdio(app: McpApp, write: Write): Listener {
-  const transport = new LineTransport(app.runtime, write);
+  const transport = new LineTransport(app.context, write);
   const openCalls = new Map<unknown, AbortController>();
   const notify = (message: object): void => void transport.send(message);
   /** What the SDK made of the client's first messages. */

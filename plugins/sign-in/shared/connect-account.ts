@@ -4,8 +4,8 @@ import { inputRequired } from '@modelcontextprotocol/server';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import { isRecord } from '../../../runtime/core/json.js';
 import { sleep } from '../../../runtime/core/sleep.js';
-import type { McpApp } from '../../../runtime/mcp/mcp-app.js';
 import type { Outcome, ToolRequest } from '../../../runtime/mcp/tool-request.js';
+import type { Runtime } from '../../../runtime/runtime.js';
 
 const QUESTION = 'account';
 /** Accepting only opens the page. Clients give up on a call after a minute. */
@@ -13,12 +13,12 @@ const WAIT_MS = 50_000;
 const POLL_MS = 500;
 
 export async function runOrConnect(
-  { runtime, toolset }: McpApp,
+  runtime: Runtime,
   request: ToolRequest,
-  { run, stopping }: { run(): Promise<Outcome>; stopping: AbortSignal },
+  run: () => Promise<Outcome>,
 ): Promise<Outcome> {
   const accounts = await runtime.accounts();
-  const signal = (): AbortSignal => AbortSignal.any([request.signal, stopping]);
+  const signal = (): AbortSignal => AbortSignal.any([request.signal, request.stopping]);
 
   const runOnceConnected = async (answer: unknown): Promise<Outcome> => {
     const [ended, endsAt] = [signal(), Date.now() + WAIT_MS];
@@ -34,10 +34,7 @@ export async function runOrConnect(
 
   /** A handler or a script that writes may have done a part of its work already. */
   const mayRunAgain = async (): Promise<boolean> => {
-    const { capability } = await toolset.resolve(request.name, {
-      arguments: request.input,
-      caller: request.caller,
-    });
+    const { capability } = await request.resolve();
     const { endpoint, mutates } = capability;
     return endpoint !== undefined || !mutates;
   };

@@ -21,7 +21,7 @@ interface Session {
 }
 
 export function sseRoutes(app: McpApp): McpRoutes {
-  const { runtime } = app;
+  const { context: runtime } = app;
   const publicUrl = publicUrlOf(runtime.config, '/sse');
   const max = runtime.config.MAX_SSE_SESSIONS;
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
