@@ -6,14 +6,6 @@ import { toolkitVersion } from './toolkit.js';
 
 const USAGE_EXIT_CODE = 2;
 
-interface Hooks {
-  /** Called as a subcommand starts, and so not for help or a mistake in usage. */
-  onStart(): void;
-  /** Called once `serve` has dealt with its client's first message. */
-  onGreeted(): void;
-}
-
-let hooks: Hooks;
 const root = process.cwd();
 
 const formatOption = (): Option =>
@@ -75,9 +67,7 @@ program
   .argument('<openapi>', 'a file or URL')
   .option('--allow-destructive', "expose the document's destructive operations")
   .action(async (document, { allowDestructive = false }) =>
-    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive, () =>
-      hooks.onGreeted(),
-    ),
+    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive),
   );
 
 program
@@ -111,12 +101,9 @@ program
     (await import('./commands/docs.js')).docsCommand(root, name, out),
   );
 
-export async function runProgram(given: Hooks): Promise<void> {
-  hooks = given;
-  try {
-    await program.hook('preAction', hooks.onStart).parseAsync();
-  } catch (error) {
-    reportFailure(error);
-    process.exitCode = 1;
-  }
+try {
+  await program.parseAsync();
+} catch (error) {
+  reportFailure(error);
+  process.exitCode = 1;
 }

@@ -1,8 +1,9 @@
-// The toolkit's own files, found the same way from its sources, its bundle and an installed copy.
+// The toolkit's own files, found the same way from its sources and an installed copy.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
-const require = createRequire(import.meta.url);
+/** Loads a large CommonJS package. `import` would first scan all of its text for exports. */
+export const require = createRequire(import.meta.url);
 
 /** `path` is relative to the toolkit's package. */
 export const toolkitPath = (path: string): string =>

@@ -129,10 +129,6 @@ export class Runtime implements Context {
     return new Runtime(app, env, { ...options, interceptors: [...new Set(interceptors)] });
   }
 
-  get hasUsedApi(): boolean {
-    return this.#client !== undefined;
-  }
-
   /** The caller on a surface with no sign-in: stdio, the CLI or a service method. */
   get localCaller(): Caller {
     return { name: LOCAL_CALLER, access: this.config.MCP_ACCESS };

@@ -1,6 +1,6 @@
 // Writes build/APP/. Whatever else is there, such as node_modules, is left alone.
 
-import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { leaseHolders } from '../../runtime/node/leases.js';
 import { say } from '../commands/report.js';
@@ -8,7 +8,6 @@ import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
-import { CODE_CACHE } from './cached-chunks.js';
 import { packageFiles } from './package.js';
 
 export async function buildApp(
@@ -24,7 +23,6 @@ export async function buildApp(
     files.map(({ path, text }) => ({ path, wanted: text })),
   );
   chmodSync(join(folder, 'main.mjs'), 0o755);
-  rmSync(join(folder, CODE_CACHE), { recursive: true, force: true, maxRetries: 3 });
   const holders = leaseHolders(root, model.name);
   if (holders.length > 0) {
     say(

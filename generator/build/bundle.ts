@@ -1,15 +1,11 @@
 // Bundles an app: two small entries, and chunks that load on first use.
 
-import { join, sep } from 'node:path';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
-import { cachedChunks } from './cached-chunks.js';
 import { runEsbuild } from './esbuild.js';
 import {
   dataAsJson,
-  isProjectFile,
-  nodeClock,
   oneCoreChunk,
   projectPackages,
   toolkitRuntime,
@@ -28,6 +24,17 @@ export interface Bundle {
 /** main.mjs starts this entry, which lies among the chunks. */
 const CLI = 'chunks/cli';
 
+/** Node 22 and later keep compiled code between runs, for the modules that load after this one. */
+const MAIN = `#!/usr/bin/env node
+process.getBuiltinModule("node:module").enableCompileCache?.();
+const { start } = await import("./${CLI}.mjs");
+start(import.meta.url);
+`;
+
+/** CommonJS dependencies call `require`, which an ES module lacks. */
+const REQUIRE =
+  'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
+
 function entriesOf(app: string): Record<string, string> {
   const generated = (name: string): string =>
     JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
@@ -35,7 +42,7 @@ function entriesOf(app: string): Record<string, string> {
     [CLI]: `import { fileURLToPath } from 'node:url';
       import { main } from ${JSON.stringify(toolkitPath('dist/runtime/cli/main.js'))};
       import { app } from ${generated('app')};
-      export const start = (url, saveCode) => main(app, fileURLToPath(url), saveCode);`,
+      export const start = (url) => main(app, fileURLToPath(url));`,
     service: `import { fileURLToPath } from 'node:url';
       import { projectOf } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
       import { takeLease } from ${JSON.stringify(toolkitPath('dist/runtime/node/leases.js'))};
@@ -82,19 +89,15 @@ export async function bundleApp(
     // Names stay, for the sake of stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
-    alias: { '@modelcontextprotocol/server/_shims': toolkitPath('dist/runtime/node/sdk-shims.js') },
+    banner: { js: REQUIRE },
 
     plugins: [
       virtualEntries(root, entries),
       dataAsJson(root, model, generated, data),
       oneCoreChunk(root, coreOf(app)),
-      nodeClock,
       toolkitRuntime,
       projectPackages(root, external),
     ],
   });
-  const isHandWritten = (file: string): boolean =>
-    isProjectFile(root, file) && !file.startsWith(join(root, generatedFolder(app), sep));
-  const files = await cachedChunks(root, chunks, `${CLI}.mjs`, isHandWritten);
-  return { files: [...files, ...data], external, inputs };
+  return { files: [{ path: 'main.mjs', text: MAIN }, ...chunks, ...data], external, inputs };
 }

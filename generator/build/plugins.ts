@@ -87,17 +87,6 @@ export function oneCoreChunk(root: string, core: string): Plugin {
   };
 }
 
-export const nodeClock: Plugin = {
-  name: 'clock',
-  setup(build) {
-    build.onResolve({ filter: /\/clock\.js$/ }, ({ path, resolveDir }) =>
-      resolve(resolveDir, path) === toolkitPath('dist/runtime/core/clock.js')
-        ? { path: toolkitPath('dist/runtime/node/clock.js') }
-        : undefined,
-    );
-  },
-};
-
 /** Bundles the runtime from the toolkit's own copy, which need not be installed in the project. */
 export const toolkitRuntime: Plugin = {
   name: 'runtime',

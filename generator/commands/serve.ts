@@ -15,7 +15,6 @@ export async function serveCommand(
   root: string,
   source: string,
   approveAll: boolean,
-  onGreeted: () => void,
 ): Promise<void> {
   const env = await readEnvironment();
   const credential = new DocumentCredential(source, env);
@@ -49,5 +48,5 @@ export async function serveCommand(
     say(
       `Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
     );
-  await serve(new Runtime(declareApp(model), env), onGreeted);
+  await serve(new Runtime(declareApp(model), env));
 }

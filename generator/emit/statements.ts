@@ -1,11 +1,10 @@
 // Statements, printed by ts-morph from their structures. Nothing is parsed again.
 import type { Structures } from 'ts-morph';
-import { loadBundle } from '../bundles.js';
 import type { CapabilityModel } from '../model/model.js';
+import { require } from '../toolkit.js';
 import { commentText, printLiteral } from './literal.js';
 
-const { exports: morph, saveCode } = loadBundle('ts-morph');
-process.once('exit', saveCode);
+const morph: typeof import('ts-morph') = require('ts-morph');
 
 export const { StructureKind } = morph;
 export const RUNTIME = 'capsmith/runtime';

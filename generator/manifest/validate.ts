@@ -1,14 +1,15 @@
 // Checks a manifest against the JSON Schema that editors use, and words what it finds.
-import type { ErrorObject } from 'ajv';
+import { readdirSync } from 'node:fs';
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';
 import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
-import { loadBundle } from '../bundles.js';
 import { distinctBy } from '../collections.js';
 import type { Problem } from '../problems.js';
+import { require, toolkitPath } from '../toolkit.js';
 import { isSecretName } from './secrets.js';
 import type { YamlFile } from './yaml.js';
 
@@ -46,14 +47,26 @@ const FORMATS: Record<string, { validate(text: string): boolean; words: string }
   },
 };
 
-const loadValidators = once(() => {
-  const { exports: createValidators, saveCode } = loadBundle('manifest-validators');
-  process.once('exit', saveCode);
-  return createValidators(FORMATS);
+const createAjv = once(() => {
+  // Compiling is part of every run, so the schemas are neither checked nor optimised.
+  const ajv = new Ajv({
+    allErrors: true,
+    verbose: true,
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    ownProperties: true,
+    inlineRefs: false,
+    code: { optimize: false },
+    formats: FORMATS,
+  });
+  for (const name of readdirSync(toolkitPath('schema')))
+    ajv.addSchema(require(toolkitPath(`schema/${name}`)), name);
+  return ajv;
 });
 
 function findErrors(kind: ManifestKind, data: unknown): ErrorObject[] {
-  const validate = loadValidators()[kind];
+  const validate = createAjv().getSchema(`${kind}.schema.json`) as ValidateFunction;
   validate(data);
   // These only sum up, or spell out, another error in the list.
   return (validate.errors ?? []).filter(

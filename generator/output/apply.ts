@@ -1,14 +1,11 @@
 // Carries out changes. Every file is staged before any is replaced, so a full disk or a locked
 // folder changes nothing.
 
-import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isRunning } from '../../runtime/node/leases.js';
+import { removeAbandoned, stageFile } from '../../runtime/node/staged-file.js';
 import type { Change } from './changes.js';
 
-const stagedName = (file: string): string => `${file}.${process.pid}.tmp`;
-
-const STAGED = /\.(\d+)\.tmp$/;
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** A listener runs only after the synchronous work, so until then no signal ends the process. */
@@ -25,27 +22,16 @@ function postponeSignals(): void {
   setImmediate(() => setImmediate(stopListening));
 }
 
-/** Removes what a run that was killed had staged beside `files`. */
-function removeAbandoned(files: string[]): void {
-  const wanted = new Set(files);
-  for (const folder of new Set(files.map((file) => dirname(file)))) {
-    for (const name of readdirSync(folder)) {
-      const [suffix = '', pid] = STAGED.exec(name) ?? [];
-      const path = join(folder, name);
-      if (pid && wanted.has(path.slice(0, -suffix.length)) && !isRunning(Number(pid)))
-        rmSync(path, { force: true });
-    }
-  }
-}
-
-function stage(files: { file: string; text: string | Buffer }[]): void {
+/** Gives, for each file, the function that puts it in place. */
+function stage(files: { file: string; text: string | Buffer }[]): (() => void)[] {
   const made: string[] = [];
   try {
-    for (const { file, text } of files) {
-      const folder = mkdirSync(dirname(file), { recursive: true });
-      made.push(folder ?? stagedName(file));
-      writeFileSync(stagedName(file), text);
-    }
+    return files.map(({ file, text }) => {
+      const { path, commit } = stageFile(dirname(file));
+      made.push(mkdirSync(dirname(file), { recursive: true }) ?? path);
+      writeFileSync(path, text);
+      return () => commit(file);
+    });
   } catch (error) {
     for (const path of made) rmSync(path, { recursive: true, force: true });
     throw error;
@@ -68,9 +54,8 @@ export function applyChanges(root: string, changes: Change[]): void {
     wanted === undefined ? [] : [{ file: join(root, path), text: wanted }],
   );
   if (changes.length > 0) postponeSignals();
-  stage(written);
-  for (const { file } of written) renameSync(stagedName(file), file);
-  removeAbandoned(written.map(({ file }) => file));
+  for (const commit of stage(written)) commit();
+  for (const folder of new Set(written.map(({ file }) => dirname(file)))) removeAbandoned(folder);
   for (const { path, wanted } of changes)
     if (wanted === undefined) removeWithEmptiedFolders(root, path);
 }

@@ -3,7 +3,6 @@
 
 import { LINKED_URL } from '../../runtime/client/request/request.js';
 import type { Call } from '../../runtime/core/call.js';
-import { now } from '../../runtime/core/clock.js';
 import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
@@ -196,7 +195,7 @@ export class ListReader {
     const { paging } = this.#capability;
     if (!paging) return { trail: startTrail(page), next: page.next, items: 'new' };
     const known = this.#memory.trails.get(this.#trailKey(this.#call));
-    const trail = known && now() - known.at < TRAIL_LIFE_MS ? known.trail : undefined;
+    const trail = known && performance.now() - known.at < TRAIL_LIFE_MS ? known.trail : undefined;
     if (page.kind !== 'other') {
       const step = stepOver(trail ?? startTrail(page), page, paging);
       if (step.fault && trail && (page.count === 0 || step.items === 'none'))
@@ -240,7 +239,7 @@ export class ListReader {
     const isWithheld = page.isLinkWithheld || this.#isWithheld(next, result);
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));
     const reached = callAt(this.#call, isShown ? { arguments: values } : next);
-    remember(this.#memory.trails, this.#trailKey(reached), { trail, at: now() });
+    remember(this.#memory.trails, this.#trailKey(reached), { trail, at: performance.now() });
     const url = !isWithheld && page.link && masker.mask(page.link);
     return {
       url: url && url.length <= MAX_SHOWN_ADDRESS_LENGTH ? url : undefined,
@@ -268,7 +267,10 @@ export class ListReader {
     const seen = (page.start ?? 0) + shown;
     const place = placeAt(this.#capability, argument, seen);
     const trail = { ...startTrail(page), pages: 1, seen, total: page.total, more: true };
-    remember(this.#memory.trails, this.#trailKey(callAt(this.#call, place)), { trail, at: now() });
+    remember(this.#memory.trails, this.#trailKey(callAt(this.#call, place)), {
+      trail,
+      at: performance.now(),
+    });
     return { ...place.arguments, ...this.#cleared() };
   }
 

@@ -1,5 +1,4 @@
 // A time limit that counts only while it is running.
-import { now } from '../../runtime/core/clock.js';
 
 export class Stopwatch {
   readonly #onLimit: () => void;
@@ -14,7 +13,7 @@ export class Stopwatch {
 
   start(): void {
     if (this.#startedAt !== undefined) return;
-    this.#startedAt = now();
+    this.#startedAt = performance.now();
     // A timer never fires during a run of turns that are each too short for it.
     if (this.#leftMs <= 0) queueMicrotask(this.#onLimit);
     else this.#timer = setTimeout(this.#onLimit, this.#leftMs);
@@ -23,7 +22,7 @@ export class Stopwatch {
   stop(): void {
     if (this.#startedAt === undefined) return;
     clearTimeout(this.#timer);
-    this.#leftMs -= now() - this.#startedAt;
+    this.#leftMs -= performance.now() - this.#startedAt;
     this.#startedAt = undefined;
   }
 }

@@ -8,7 +8,6 @@ import {
   type Reply,
   urlOf,
 } from '../../runtime/client/transport/exchange.js';
-import { now } from '../../runtime/core/clock.js';
 import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
@@ -33,7 +32,7 @@ export class SharedSession implements LiveCredential {
   }
 
   async lease(endpoint: Endpoint): Promise<Lease> {
-    if (now() >= this.#refusalEndsAt) this.#current = undefined;
+    if (performance.now() >= this.#refusalEndsAt) this.#current = undefined;
     this.#current ??= this.#logIn();
     const current = this.#current;
     const session = await current;
@@ -66,7 +65,8 @@ export class SharedSession implements LiveCredential {
     try {
       return await new Login(this.#credential, this.#parts, advice).run();
     } catch (error) {
-      this.#refusalEndsAt = now() + (error instanceof LoginRefusal ? REFUSAL_KEPT_MS : 0);
+      this.#refusalEndsAt =
+        performance.now() + (error instanceof LoginRefusal ? REFUSAL_KEPT_MS : 0);
       throw error;
     }
   }

@@ -16,15 +16,7 @@ function exit(code: number): void {
   process.stderr.write('', () => process.exit(code));
 }
 
-/** By then a server has usually answered its first requests. It may be killed before it exits. */
-const SETTLED_MS = 2000;
-
-/** `saveCode` keeps the bytecode of what has run, once for each kind of use. */
-export async function main(
-  app: App,
-  realEntryFile: string,
-  saveCode: (use: string) => void,
-): Promise<void> {
+export async function main(app: App, realEntryFile: string): Promise<void> {
   const [, startedAs = '', ...words] = process.argv;
   // Where build/ is a link, only the path that was typed leads back to the project.
   const entryFile = projectOf(app.name, startedAs) ? startedAs : realEntryFile;
@@ -34,16 +26,8 @@ export async function main(
     const isServer = words.length === 1 && words[0] === 'mcp';
     if (isServer) takeLease(project, app.name);
     runtime = await Runtime.open(app, await readEnvironment(project, app));
-    if (isServer) {
-      setTimeout(saveCode, SETTLED_MS, 'server').unref();
-      process.once('exit', (code) => code === 0 && saveCode('server'));
-      // A client may kill the server as soon as it has the tool list.
-      return await (await import('../node/serve.js')).serve(runtime, () => saveCode('handshake'));
-    }
-    const code = await runCli(runtime, words, entryFile);
-    // A run that fails early has compiled too little to be worth keeping.
-    if (code === 0) saveCode(runtime.hasUsedApi ? 'request' : 'command');
-    exit(code);
+    if (isServer) return await (await import('../node/serve.js')).serve(runtime);
+    exit(await runCli(runtime, words, entryFile));
   } catch (error) {
     const { message } = CapsmithError.from(error);
     process.stderr.write(`${app.name}: ${runtime?.secrets.mask(message) ?? message}\n`);

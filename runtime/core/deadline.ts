@@ -1,6 +1,5 @@
 // One time limit for all that a call waits on. It is lighter than an AbortController, which
 // matters at thousands of calls a second.
-import { now } from './clock.js';
 
 export type Ending = 'timeout' | 'cancelled';
 
@@ -23,7 +22,7 @@ export class Deadline {
   constructor(timeoutMs: number, signal?: AbortSignal, parent?: Deadline) {
     this.timeoutMs = timeoutMs;
     this.#latestEnd = parent ? parent.#endsAt : Number.POSITIVE_INFINITY;
-    this.#endsAt = Math.min(now() + timeoutMs, this.#latestEnd);
+    this.#endsAt = Math.min(performance.now() + timeoutMs, this.#latestEnd);
     this.#timer = setTimeout(() => this.#end('timeout'), timeoutMs);
     this.#cancelledBy = signal;
     if (signal?.aborted) this.ending = 'cancelled';
@@ -35,7 +34,7 @@ export class Deadline {
   }
 
   get remainingMs(): number {
-    return this.#endsAt - now();
+    return this.#endsAt - performance.now();
   }
 
   /** For code that takes a signal. It is made on first use. */
@@ -88,7 +87,7 @@ export class Deadline {
       if (moved >= RENEWING_BYTES && this.#timer && !this.ending) {
         moved = 0;
         clearTimeout(this.#timer);
-        this.#endsAt = Math.min(now() + this.timeoutMs, this.#latestEnd);
+        this.#endsAt = Math.min(performance.now() + this.timeoutMs, this.#latestEnd);
         this.#timer = setTimeout(() => this.#end('timeout'), this.timeoutMs);
       }
       yield chunk;

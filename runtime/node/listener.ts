@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { now } from '../core/clock.js';
 import { CapsmithError } from '../core/error.js';
 import { ACTION_PATH } from '../http/actions.js';
 import { publicUrlOf } from '../http/address.js';
@@ -40,12 +39,12 @@ function explain(error: NodeJS.ErrnoException, host: string, port: number): Caps
  * Closing the port resets connections that the system has queued for us, so those are taken first.
  */
 async function acceptQueued(server: Server): Promise<void> {
-  const deadline = now() + LINGER_MS;
+  const deadline = performance.now() + LINGER_MS;
   let quietTurns = 0;
   server.on('connection', () => {
     quietTurns = 0;
   });
-  while (quietTurns++ < 2 && now() < deadline) await nextTurn();
+  while (quietTurns++ < 2 && performance.now() < deadline) await nextTurn();
 }
 
 export async function prepareWeb(

@@ -36,13 +36,10 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
 
 /**
  * Rejects if the server cannot start. Otherwise it ends the process, since a handler may have left
- * a timer running. On stdio, `onGreeted` is called once the client's first message is dealt with.
+ * a timer running.
  */
-export async function serve(runtime: Runtime, onGreeted?: () => void): Promise<void> {
-  const { transport, timeoutMs, app, listener } = await prepareServer(
-    runtime,
-    captureOutput(runtime.secrets),
-  );
+export async function serve(runtime: Runtime): Promise<void> {
+  const { timeoutMs, app, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
 
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {
@@ -63,8 +60,6 @@ export async function serve(runtime: Runtime, onGreeted?: () => void): Promise<v
   try {
     await runtime.startServing();
     await listener.start(requestStop);
-    if (onGreeted && transport === 'stdio')
-      process.stdin.once('data', () => setImmediate(onGreeted));
 
     await stopRequested;
     setTimeout(() => {

@@ -3,11 +3,12 @@
 import { parentPort } from 'node:worker_threads';
 import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';
-import { loadBundle } from '../../bundles.js';
+import { require } from '../../toolkit.js';
 import { escapeInvisible } from '../literal.js';
 
-const { exports, saveCode } = loadBundle('openapi-typescript');
-const { addJSDocComment, transformSchemaObject, ts } = exports;
+const ts: typeof import('typescript') = require('typescript');
+const { addJSDocComment, transformSchemaObject }: typeof import('openapi-typescript') =
+  require('openapi-typescript');
 
 // A shape uses no option, discriminator or look-up.
 const ctx = {
@@ -35,9 +36,4 @@ function printAlias(json: string): string {
   );
 }
 
-parentPort?.on('message', (aliases: string[]) => {
-  const printed = aliases.map(printAlias);
-  // Once it has answered, the thread may be ended at any moment.
-  if (printed.length > 0) saveCode();
-  parentPort?.postMessage(printed);
-});
+parentPort?.on('message', (aliases: string[]) => parentPort?.postMessage(aliases.map(printAlias)));

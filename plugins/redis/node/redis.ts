@@ -4,7 +4,6 @@
 // fails calls quickly, nothing is counted twice, and calls succeed again as soon as it is back.
 import { isIP } from 'node:net';
 import { Redis, ReplyError } from 'iovalkey';
-import { now } from '../../../runtime/core/clock.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { SetOptions, Store } from '../../../runtime/core/stores/store.js';
 
@@ -119,13 +118,13 @@ export class RedisStore implements Store {
   }
 
   #connected(): Promise<Redis> {
-    if (this.#connection && now() < this.#reconnectAt) return this.#connection;
+    if (this.#connection && performance.now() < this.#reconnectAt) return this.#connection;
     const connection = connect(this.#url);
     [this.#connection, this.#reconnectAt] = [connection, Infinity];
     connection.then(
       (client) => client.once('end', () => this.#forget(connection)),
       () => {
-        this.#reconnectAt = now() + RECONNECT_PAUSE_MS;
+        this.#reconnectAt = performance.now() + RECONNECT_PAUSE_MS;
       },
     );
     return connection;

@@ -1,5 +1,4 @@
 // Client ID metadata documents: a client whose id is the https address of its own metadata.
-import { now } from '../../../runtime/core/clock.js';
 import type { Config } from '../../../runtime/core/config/config.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { PublicFetch } from '../../../runtime/core/host.js';
@@ -61,7 +60,7 @@ export class ClientDocuments {
 
   async clientOf(id: string): Promise<Client> {
     const cached = this.#cache.get(id);
-    if (cached && now() < cached.endsAt) return cached.client;
+    if (cached && performance.now() < cached.endsAt) return cached.client;
     const url = documentUrl(id);
     if (this.#fetching >= MAX_FETCHES_AT_ONCE)
       throw new CapsmithError('overloaded', 'Too many clients are being looked up. Try again.');
@@ -72,7 +71,10 @@ export class ClientDocuments {
     if (status !== 200) refuse(`its address answered with HTTP ${status}, and only 200 counts`);
     const client = clientIn(text, url);
     if (this.#cache.size >= MAX_CACHED) this.#cache.clear();
-    this.#cache.set(id, { client, endsAt: now() + cacheSecondsOf(cacheControl) * 1000 });
+    this.#cache.set(id, {
+      client,
+      endsAt: performance.now() + cacheSecondsOf(cacheControl) * 1000,
+    });
     return client;
   }
 }

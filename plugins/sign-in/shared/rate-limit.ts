@@ -1,7 +1,6 @@
 // Limits the requests that need no token, by sender and in all. Each process counts for itself, so
 // a flood never reaches the store.
 import ipaddr from 'ipaddr.js';
-import { now } from '../../../runtime/core/clock.js';
 import { isPublicAddress } from '../../../runtime/core/public-address.js';
 import { type HttpRequest, Refusal } from '../../../runtime/http/http.js';
 
@@ -27,15 +26,15 @@ export function createRateLimit(): (request: HttpRequest) => void {
   let total = 0;
   let endsAt = 0;
   return (request) => {
-    if (now() >= endsAt) {
+    if (performance.now() >= endsAt) {
       counts.clear();
-      [total, endsAt] = [0, now() + WINDOW_MS];
+      [total, endsAt] = [0, performance.now() + WINDOW_MS];
     }
     const sender = senderOf(request);
     const count = counts.get(sender) ?? 0;
     if (count >= MAX_PER_SENDER || total >= MAX_IN_ALL)
       throw new Refusal('overloaded', 'There are too many sign-ins. Try again in a minute.', {
-        headers: { 'retry-after': `${Math.ceil((endsAt - now()) / 1000)}` },
+        headers: { 'retry-after': `${Math.ceil((endsAt - performance.now()) / 1000)}` },
       });
     counts.set(sender, count + 1);
     total++;

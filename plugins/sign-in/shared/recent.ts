@@ -1,5 +1,4 @@
 // What was lately read from the store, so that a busy caller costs one read a second.
-import { now } from '../../../runtime/core/clock.js';
 
 /** How long a read stands, and so how long a revocation takes to reach every replica. */
 const RECENT_MS = 1000;
@@ -11,9 +10,9 @@ export class Recent<Value> {
   /** Calls that come while `read` runs share its outcome. A failure is not kept. */
   get(key: string, read: () => Promise<Value>): Promise<Value> {
     const known = this.#entries.get(key);
-    if (known && now() < known.endsAt) return known.value;
+    if (known && performance.now() < known.endsAt) return known.value;
     if (this.#entries.size >= MAX_ENTRIES) this.#entries.clear();
-    const entry = { endsAt: now() + RECENT_MS, value: read() };
+    const entry = { endsAt: performance.now() + RECENT_MS, value: read() };
     this.#entries.set(key, entry);
     entry.value.catch(() => this.#entries.get(key) === entry && this.forget(key));
     return entry.value;

@@ -1,6 +1,5 @@
 // Some resources answer 401 whatever the token. This keeps them from costing a new token, or a new
 // login, on every call.
-import { now } from '../../core/clock.js';
 
 const WINDOW_MS = 60_000;
 /** For each account, within the window. */
@@ -19,7 +18,7 @@ export class RenewalLimit {
 
   /** Whether `secret`, which `resource` has refused, should be replaced. */
   allows(account: string, resource: string, secret: string): boolean {
-    const at = now();
+    const at = performance.now();
     for (const key of this.#unhelpful.keys()) this.#keep(key, (each) => at - each.at < WINDOW_MS);
     const recent = this.#unhelpful.get(account) ?? [];
     // Calls that were in flight together share one renewal.

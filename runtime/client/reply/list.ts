@@ -1,5 +1,4 @@
 // A streamed reply as a list: item by item, or collected until it ends.
-import { now } from '../../core/clock.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Result } from '../../core/result.js';
 import type { Sequence } from '../media-type.js';
@@ -49,8 +48,8 @@ export async function collectItems(
     for await (const items of itemsOf(reply, sequence, api.charset, maxBytes)) {
       parts.push(items.join());
       count += items.length;
-      if (now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
-      reportedAt = now();
+      if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
+      reportedAt = performance.now();
       // An item is not quoted here, since it has not been masked yet.
       call.onProgress?.({ progress: count, message: `${counted(count)} so far` });
     }

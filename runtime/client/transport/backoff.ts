@@ -1,5 +1,4 @@
 // How long to wait after a refusal, for the call that met it and for the calls that follow.
-import { now } from '../../core/clock.js';
 import { headerOf, type Reply } from './exchange.js';
 
 const FIRST_BACKOFF_MS = 200;
@@ -36,7 +35,7 @@ export class RateLimits {
   }
 
   record(key: string, reply: Reply): void {
-    const time = now();
+    const time = performance.now();
     for (const [other, endsAt] of this.#endsAt) if (endsAt <= time) this.#endsAt.delete(other);
     const wait = Math.min(retryAfterMs(reply) ?? backoffMs(0), MAX_SHARED_WAIT_MS);
     this.#endsAt.set(key, Math.max(time + wait, this.#endsAt.get(key) ?? 0));
@@ -44,7 +43,7 @@ export class RateLimits {
 
   /** Zero if requests may go out. */
   remainingMs(key: string): number {
-    const remaining = (this.#endsAt.get(key) ?? 0) - now();
+    const remaining = (this.#endsAt.get(key) ?? 0) - performance.now();
     if (remaining <= 0) this.#endsAt.delete(key);
     return Math.max(0, remaining);
   }

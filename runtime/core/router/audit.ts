@@ -1,6 +1,5 @@
 // The audit log: a JSON line before each write is sent, and one when a write or a refusal ends.
 import type { AuditRecord, Call, Caller, Interceptor } from '../call.js';
-import { now } from '../clock.js';
 import type { Config } from '../config/config.js';
 import { CapsmithError, isRefusal } from '../error.js';
 import type { Host } from '../host.js';
@@ -19,7 +18,7 @@ class OpenRecord implements AuditRecord {
   mutates = false;
   readonly #request: RefusedRequest;
   readonly #write: WriteLine;
-  readonly #openedAt = now();
+  readonly #openedAt = performance.now();
   /** Joins the two lines of a write. */
   #callId: string | undefined;
 
@@ -37,7 +36,7 @@ class OpenRecord implements AuditRecord {
 
   close(error?: CapsmithError): void {
     if (!this.mutates && !(error && isRefusal(error))) return;
-    const durationMs = Math.round(now() - this.#openedAt);
+    const durationMs = Math.round(performance.now() - this.#openedAt);
     const fields = { outcome: error?.code ?? 'ok', callId: this.#callId, durationMs };
     this.#write(this.#request, fields);
   }

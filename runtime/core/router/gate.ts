@@ -1,7 +1,6 @@
 // The subscription gate: no call runs without a recent valid answer.
 
 import type { Environment, Interceptor } from '../call.js';
-import { now } from '../clock.js';
 import type { Gate } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { httpUrl, withoutEndSlash } from '../http-syntax.js';
@@ -91,10 +90,10 @@ export function createSubscriptionCheck(
         'subscription_refused',
         `The subscription check blocked this call: ${fault}. Check ${gate.tokenVariable} and ${addressVariableOf(gate, env)}.`,
       );
-    validUntil = now() + gate.cacheSeconds * 1000;
+    validUntil = performance.now() + gate.cacheSeconds * 1000;
   };
   return () => {
-    if (now() < validUntil) return undefined;
+    if (performance.now() < validUntil) return undefined;
     running ??= check().finally(() => {
       running = undefined;
     });

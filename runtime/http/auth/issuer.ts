@@ -1,6 +1,5 @@
 // The OAuth issuer's signing keys, found through its metadata on first use.
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
-import { now } from '../../core/clock.js';
 import { CapsmithError } from '../../core/error.js';
 import { isLoopback } from '../../core/http-syntax.js';
 import { isRecord } from '../../core/json.js';
@@ -55,10 +54,10 @@ export function issuerKeys(issuer: string, log: (message: string) => void): JWTV
   // A timer would not do: a Worker drops it once its request is answered.
   let retryAt = Infinity;
   return async (header, token) => {
-    if (!keys || now() >= retryAt) {
+    if (!keys || performance.now() >= retryAt) {
       [keys, retryAt] = [discover(issuer), Infinity];
       keys.catch(() => {
-        retryAt = now() + RETRY_AFTER_MS;
+        retryAt = performance.now() + RETRY_AFTER_MS;
       });
     }
     try {
