@@ -46,19 +46,21 @@ export function assertNoFailure(result: Result, rule: FailureRule, mutates: bool
   try {
     hasFailed = isTruthy(evaluate(rule.when, data));
   } catch (error) {
-    const outcome = mutates
-      ? ' The outcome of the write is unknown: check before repeating it.'
-      : '';
-    throw new CapsmithError(
+    const failure = new CapsmithError(
       'misconfigured',
-      `failure.when in the manifest could not be applied to the reply: ${(error as Error).message}.${outcome}\nThe reply was: ${result.text}`,
+      `failure.when in the manifest could not be applied to the reply: ${(error as Error).message}.\nThe reply was: ${result.text}`,
     );
+    throw mutates
+      ? failure.afterWrite(
+          'unknown',
+          'The outcome of the write is unknown: check before repeating it.',
+        )
+      : failure;
   }
   if (!hasFailed) return;
-  const lines = [
-    `The API reported a failure${wordsOf(rule, data) || '.'}`,
-    `Its reply was: ${result.text}`,
-    ...(mutates ? [WRITE_REPORTED_FAILED] : []),
-  ];
-  throw new CapsmithError('api_error', lines.join('\n'));
+  const failure = new CapsmithError(
+    'api_error',
+    `The API reported a failure${wordsOf(rule, data) || '.'}\nIts reply was: ${result.text}`,
+  );
+  throw mutates ? failure.afterWrite('unknown', WRITE_REPORTED_FAILED) : failure;
 }

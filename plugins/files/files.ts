@@ -7,7 +7,8 @@ import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Download, Folder, StagedFile } from '../../runtime/core/files.js';
-import { downloadOf, type Result, WRITE_WAS_DONE, withMeta } from '../../runtime/core/result.js';
+import { downloadOf, type Result, withMeta } from '../../runtime/core/result.js';
+import { RESOURCE } from '../../runtime/mcp/hooks.js';
 import { ReturnedAddresses } from './addresses.js';
 import { downloadFor } from './download-tool.js';
 import { namesLike, safeName } from './file-names.js';
@@ -57,8 +58,8 @@ export class Files {
       const sink = { write: staged.write, maxBytes: this.#context.config.MAX_FILE_BYTES };
       const result = await this.#context.call({ ...call, sink });
       return await this.#keep(result, id, staged, home).catch(({ message }: Error) => {
-        const outcome = mutates ? ` ${WRITE_WAS_DONE}` : '';
-        throw new CapsmithError('internal', `The file could not be saved: ${message}.${outcome}`);
+        const error = new CapsmithError('internal', `The file could not be saved: ${message}.`);
+        throw mutates ? error.afterWrite('done') : error;
       });
     } finally {
       await staged.discard();
@@ -93,7 +94,12 @@ export class Files {
     const { name, uri } = await staged.keep(namesLike(await nameOf(download, id)));
     const { size, contentType } = download;
     const saved = { path: [...home, name].join('/'), uri, size, contentType };
-    return withMeta(result, { saved });
+    return RESOURCE.with(withMeta(result, { saved }), {
+      uri,
+      name,
+      mimeType: essenceOf(contentType),
+      size,
+    });
   }
 }
 

@@ -1,7 +1,7 @@
 // Filters a reply with JMESPath, keeping every digit of its numbers.
 import { CapsmithError } from '../../runtime/core/error.js';
 import { stringifyJson } from '../../runtime/core/json.js';
-import { dataOf, type Result, WRITE_WAS_DONE } from '../../runtime/core/result.js';
+import { dataOf, type Result } from '../../runtime/core/result.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { evaluate } from './evaluate.js';
 import { FUNCTIONS } from './functions.js';
@@ -108,14 +108,15 @@ export function filterResult(result: Result, filter: Filter, mutates: boolean): 
     if (result.kind !== 'json') throw new Error('the reply is not JSON');
     return { ...result, text: stringifyJson(filter(dataOf(result))) };
   } catch (error) {
-    const advice = mutates ? WRITE_WAS_DONE : 'Change the expression, or leave it out.';
     const cause =
       error instanceof RangeError
         ? 'it is too large or nested too deeply'
         : (error as Error).message;
+    const message = `jmespath could not be applied to the reply: ${cause}.`;
+    if (mutates) throw new CapsmithError('invalid_arguments', message).afterWrite('done');
     throw new CapsmithError(
       'invalid_arguments',
-      `jmespath could not be applied to the reply: ${cause}. ${advice}`,
+      `${message} Change the expression, or leave it out.`,
     );
   }
 }

@@ -85,8 +85,8 @@ export async function* walkPages(
     }
   } catch (thrown) {
     if (count === 0) throw thrown;
-    const { code, message, apiStatus } = CapsmithError.from(thrown);
+    const error = CapsmithError.from(thrown);
     const progress = `The list is not whole: it stopped after ${count} item${count === 1 ? '' : 's'}.`;
-    throw new CapsmithError(code, `${progress} ${message}`, apiStatus);
+    throw error.with({ message: `${progress} ${error.message}` });
   }
 }

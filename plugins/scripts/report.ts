@@ -15,6 +15,15 @@ export interface Ending {
   isHalted: boolean;
 }
 
+export interface ScriptMeta extends Meta {
+  /** How many writes the script made, by capability. */
+  writes?: Record<string, number>;
+  /** The writes that a preview would have sent. */
+  wouldWrite?: string[];
+  /** What the script printed. */
+  log?: string[];
+}
+
 /** The router shortens an error past 8,000 characters, so a failure's parts together stay below. */
 const ROOM = { cause: 1500, done: 3600, uncertain: 1000, log: 1000, preview: 12_000 };
 
@@ -55,7 +64,10 @@ function errorOf(
     ...notes,
     ...(log.length > 0 ? ['Log:', endOf(log.join('\n'), ROOM.log)] : []),
   ];
-  return new CapsmithError(codeOf(failure), lines.join('\n'));
+  const error = new CapsmithError(codeOf(failure), lines.join('\n'));
+  return writes.length > 0
+    ? error.with({ writeOutcome: 'unknown', writeNote: writes.join('\n') })
+    : error;
 }
 
 /** Throws if the script failed. */
@@ -67,7 +79,7 @@ export function reportOf(ending: Ending, calls: ScriptCalls): Result {
     ...section('For these writes the outcome is unknown:', [...calls.uncertain], ROOM.uncertain),
     ...calls.notes,
   ];
-  const meta: Meta = {
+  const meta: ScriptMeta = {
     ...(calls.done.length > 0 && { writes: countsOf(calls.done) }),
     ...(isPreview && { wouldWrite: listWrites(calls.unsent, ROOM.preview) }),
     ...(isHalted && { incomplete: true }),

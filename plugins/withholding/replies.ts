@@ -4,8 +4,7 @@ import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError, type ErrorCode } from '../../runtime/core/error.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { WITHHELD } from '../../runtime/core/marks.js';
-import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../../runtime/core/result.js';
-import { IN_DOUBT } from '../../runtime/core/router/write-log.js';
+import { type Meta, type Result, withMeta } from '../../runtime/core/result.js';
 import { DISTINCTIVE_LENGTH } from '../../runtime/core/secrets/forms.js';
 import { runAtOnce, runInTurns, type Sliced } from '../../runtime/core/slices.js';
 import { PAGE } from '../paging/index.js';
@@ -22,11 +21,6 @@ const QUOTING_CODES: ErrorCode[] = [
   'conflict',
   'misconfigured',
 ];
-/** What follows the API's words in a message, and must outlast them. */
-const ADVICE = new RegExp(
-  String.raw`(^Retry-After: \d+$|The write was done[^.]*\.|${IN_DOUBT.source})`,
-  'gm',
-);
 /** A shorter value would match too much of a message by chance. */
 const MIN_ECHO_LENGTH = 3;
 /** Each takes a pass over the message. An error about one record has far fewer. */
@@ -94,11 +88,13 @@ function* withholdInBody(result: Result, fields: Fields, capability: Capability)
     else if (isConverted) refused = findings.cell;
   }
   refused ??= findings.column;
-  if (refused)
-    throw new CapsmithError(
+  if (refused) {
+    const error = new CapsmithError(
       'forbidden',
-      `The reply of ${capability.id} names ${refused.name}, which the app withholds, in a form from which the field cannot be taken out. Ask for JSON records, or for a reply without that field.${capability.mutates ? ` ${WRITE_WAS_DONE}` : ''}`,
+      `The reply of ${capability.id} names ${refused.name}, which the app withholds, in a form from which the field cannot be taken out. Ask for JSON records, or for a reply without that field.`,
     );
+    throw capability.mutates ? error.afterWrite('done') : error;
+  }
   const notes = notesOn(findings.withheld);
   return notes.length > 0 ? withMeta(shown, { notes }) : result;
 }
@@ -147,7 +143,7 @@ function withoutEchoes(message: string, values: string[]): string {
     // A short value may stand inside a secret by chance, which must stay whole to be masked.
     return outside(/([A-Za-z0-9]{16,})/, text, (part) => part.replaceAll(echo, WITHHELD));
   };
-  return outside(ADVICE, message, (words) => echoes.reduce(hideOne, words));
+  return echoes.reduce(hideOne, message);
 }
 
 /**
@@ -159,7 +155,8 @@ export function withholdInError(
   fields: Fields,
   restored: unknown[] = [],
 ): unknown {
-  const { code, message, apiStatus } = CapsmithError.from(thrown);
+  const error = CapsmithError.from(thrown);
+  const { code, message, apiStatus, retryAfterSeconds, writeNote } = error;
   const values: string[] = [];
   const findings: Findings = { fields, withheld: new Set(), values };
   const mayQuote = apiStatus !== undefined || QUOTING_CODES.includes(code);
@@ -168,7 +165,9 @@ export function withholdInError(
   if (named) {
     const start = apiStatus ? `The API answered ${apiStatus}.` : 'The call failed.';
     const reason = `Its message is not shown, because it names ${named.name}, which the app withholds.`;
-    shown = [start, reason, ...(message.match(ADVICE) ?? [])].join(' ');
+    shown = [start, reason, retryAfterSeconds && `Retry-After: ${retryAfterSeconds}`, writeNote]
+      .filter(Boolean)
+      .join(' ');
   } else {
     shown = withoutEchoes(shown, [
       ...scalarsIn(`[${values.join()}]`).slice(0, MAX_ECHOED_VALUES),
@@ -176,5 +175,7 @@ export function withholdInError(
       ...restored.filter((value) => typeof value === 'string'),
     ]);
   }
-  return shown === message ? thrown : new CapsmithError(code, shown, apiStatus);
+  if (error.details === undefined) return error.with({ message: shown });
+  const details = parseJson(runAtOnce(withholdIn(stringifyJson(error.details), 'json', findings)));
+  return error.with({ message: shown, details });
 }

@@ -6,7 +6,7 @@ import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
 import { chain } from '../core/keys.js';
 import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
-import { jsonOf, type Result, WRITE_WAS_DONE } from '../core/result.js';
+import { jsonOf, type Result } from '../core/result.js';
 import type { Runtime } from '../runtime.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { COMMAND_RUNS, type CommandRun } from './hooks.js';
@@ -74,8 +74,9 @@ async function deliver(
     if (error instanceof ReaderGone) throw error;
     const isHeld = !result.download || result.download.bytes;
     const reply = hasWritten && isHeld ? ` Its reply was:\n${jsonOf(result)}` : '';
-    const kept = hasWritten ? `\n${WRITE_WAS_DONE}${reply}` : '';
-    throw new CapsmithError('internal', CapsmithError.from(error).message + kept);
+    const failure = CapsmithError.from(error).with({ code: 'internal' });
+    const noted = hasWritten && !failure.writeOutcome ? failure.afterWrite('done') : failure;
+    throw noted.with({ message: noted.message + reply });
   }
 }
 

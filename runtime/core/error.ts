@@ -39,6 +39,27 @@ const REFUSALS: readonly ErrorCode[] = [
 /** Whether the app turned the call away, as opposed to trying it and failing. */
 export const isRefusal = ({ code }: CapsmithError): boolean => REFUSALS.includes(code);
 
+/** For a person or a model. Code reads `writeOutcome`, and never these words. */
+export const WRITE_NOTES = {
+  done: 'The write was done and must not be repeated.',
+  unknown: 'The outcome is unknown: the write may have been done. Check before repeating it.',
+} as const;
+
+export type WriteOutcome = keyof typeof WRITE_NOTES;
+
+export type ErrorFields = Partial<
+  Pick<
+    CapsmithError,
+    | 'code'
+    | 'message'
+    | 'apiStatus'
+    | 'retryAfterSeconds'
+    | 'writeOutcome'
+    | 'writeNote'
+    | 'details'
+  >
+>;
+
 export class CapsmithError extends Error {
   override readonly name = 'CapsmithError';
   readonly code: ErrorCode;
@@ -46,6 +67,12 @@ export class CapsmithError extends Error {
   readonly apiStatus: number | undefined;
   /** How long to wait before trying again, where that is known. */
   declare retryAfterSeconds?: number;
+  /** What became of a write that may have taken effect. Absent if nothing was written. */
+  declare readonly writeOutcome?: WriteOutcome;
+  /** The part of the message that says so. It is kept when the API's words must be left out. */
+  declare readonly writeNote?: string;
+  /** JSON data for the caller. It is withheld and masked as a result is. */
+  declare readonly details?: unknown;
 
   /**
    * `message` gives the cause and the way to mend it. It carries no `cause`, which could hold a
@@ -55,6 +82,21 @@ export class CapsmithError extends Error {
     super(message);
     this.code = code;
     this.apiStatus = apiStatus;
+  }
+
+  /** A copy with some fields changed. It keeps all the others, and any StateKey's state. */
+  with({ message = this.message, ...changes }: ErrorFields): CapsmithError {
+    return Object.assign(new CapsmithError(this.code, message), this, changes);
+  }
+
+  /** A copy that says what became of the write, as data and on the message's last line. */
+  afterWrite(
+    writeOutcome: WriteOutcome,
+    writeNote: string = WRITE_NOTES[writeOutcome],
+  ): CapsmithError {
+    // `overloaded` invites a caller to try again, which a write that went out must not do.
+    const code = this.code === 'overloaded' ? 'timeout' : this.code;
+    return this.with({ code, message: `${this.message}\n${writeNote}`, writeOutcome, writeNote });
   }
 
   /**
@@ -70,10 +112,10 @@ export class CapsmithError extends Error {
 
   static from(error: unknown): CapsmithError {
     if (error instanceof CapsmithError) return error;
-    const { name, code, message, apiStatus } = Object(error) as Partial<CapsmithError>;
+    const { name, code, message } = Object(error) as Partial<CapsmithError>;
     // A handler's package may bring its own copy of this class.
     if (name === 'CapsmithError' && isErrorCode(code))
-      return new CapsmithError(code, `${message}`, apiStatus);
+      return Object.assign(new CapsmithError(code, `${message}`), error);
     return new CapsmithError('internal', message ?? String(error));
   }
 }

@@ -23,6 +23,11 @@ export class StateKey<Value> {
     return (holder as Record<symbol, Value | undefined>)[this.#symbol];
   }
 
+  /** Changes `holder` itself. It is for an error, which a spread cannot copy. */
+  set<Holder extends object>(holder: Holder, value: Value | undefined): Holder {
+    return Object.assign(holder, { [this.#symbol]: value });
+  }
+
   /** Gives a copy of `holder` that has the value. */
   with<Holder extends object>(holder: Holder, value: Value | undefined): Holder {
     return { ...holder, [this.#symbol]: value };

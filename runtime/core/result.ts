@@ -18,14 +18,8 @@ export interface Meta {
   followUp?: { id: string; arguments: Record<string, unknown> };
   /** The data is only a part: the deadline ended a stream, or a list cannot go on. */
   incomplete?: true;
-  /** Where a download now is. `path` starts at MCP_FILES_DIR, so an upload can name it. */
-  saved?: { path: string; uri: string; size: number; contentType: string };
-  /** How many writes a script made, by capability. */
-  writes?: Record<string, number>;
-  /** The writes that a script's preview would have sent. */
-  wouldWrite?: string[];
-  /** What a script printed. */
-  log?: string[];
+  /** A plug-in adds its own fields, in an interface that extends this one. */
+  [field: string]: unknown;
 }
 
 /** Marks the value that was parsed from a long text. It counts only while the text is unchanged. */
@@ -58,8 +52,6 @@ export function withMeta(result: Result, added: Meta): Result {
   return { ...result, meta };
 }
 
-export const WRITE_WAS_DONE = 'The write was done and must not be repeated.';
-
 /** Bytes as a handler returns them and a service method gives them. */
 export interface Bytes {
   bytes: Uint8Array;
@@ -75,17 +67,20 @@ export function resultOf(data: unknown): Result {
   return { kind: 'json', text: stringifyJson(data) };
 }
 
-/** A result with other data in place of its own, and the same `meta`. */
-export const replaceData = ({ meta }: Result, data: unknown): Result => ({
-  ...resultOf(data),
-  meta,
-});
+/** A result for data that is JSON already, such as a part of another result's. */
+export const jsonResult = (data: unknown): Result => ({ kind: 'json', text: stringifyJson(data) });
 
-export function isResult(value: unknown): value is Result {
-  if (!isRecord(value)) return false;
-  if (value.kind === 'bytes') return value.bytes instanceof Uint8Array;
-  return (value.kind === 'json' || value.kind === 'text') && typeof value.text === 'string';
-}
+/** A result with other data in place of its own, and the same `meta`. */
+export const replaceData = ({ meta }: Result, data: unknown): Result =>
+  brandResult({ ...resultOf(data), meta });
+
+/** It is registered, since an interceptor's package may bring its own copy of the runtime. */
+const BRAND = Symbol.for('capsmith.result');
+
+/** Marks a result that goes to a user's code, so that no data of theirs is taken for one. */
+export const brandResult = (result: Result): Result => Object.assign({ [BRAND]: true }, result);
+
+export const isResult = (value: unknown): value is Result => isRecord(value) && BRAND in value;
 
 /** The result as a file. A text that was masked or otherwise changed is none. */
 export function downloadOf(result: Result): Download | undefined {

@@ -2,6 +2,7 @@
 // standard classes, and Node's listener from its own, which cost far less to make.
 import type { AuthenticatedCaller } from '../core/call.js';
 import { CapsmithError, type ErrorCode } from '../core/error.js';
+import { stringifyJson } from '../core/json.js';
 
 export type HttpHeaders = Record<string, string>;
 
@@ -80,10 +81,15 @@ export function jsonResponse(status: number, body: string, more?: HttpHeaders): 
 
 /** By default its body has the action API's form. */
 export function errorResponse(error: CapsmithError, body?: string): HttpResponse {
-  const { code, message, retryAfterSeconds = code === 'overloaded' ? 1 : undefined } = error;
+  const {
+    code,
+    message,
+    details,
+    retryAfterSeconds = code === 'overloaded' ? 1 : undefined,
+  } = error;
   return jsonResponse(
     error.httpStatus,
-    body ?? JSON.stringify({ ok: false, error: { code, message } }),
+    body ?? stringifyJson({ ok: false, error: { code, message, details } }),
     {
       ...(retryAfterSeconds !== undefined && { 'retry-after': `${retryAfterSeconds}` }),
       ...(error instanceof Refusal && error.headers),

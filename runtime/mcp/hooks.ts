@@ -3,7 +3,7 @@
 import type { Access, BuiltIn, Call, Dispatch } from '../core/call.js';
 import type { Context } from '../core/context.js';
 import type { JsonSchema, Tool } from '../core/declarations.js';
-import { type Around, Hook } from '../core/keys.js';
+import { type Around, Hook, StateKey } from '../core/keys.js';
 import type { Result } from '../core/result.js';
 import type { Continuation } from './present.js';
 import type { Outcome, Target, ToolRequest } from './tool-request.js';
@@ -69,3 +69,8 @@ export async function applyListing<Shown extends Pick<Tool, 'inputSchema'>>(
   for (const change of context.provided(TOOL_LISTING)) inputSchema = await change(inputSchema);
   return { ...tool, inputSchema };
 }
+
+/** Set on a result that a client can also read as a resource. It is shown as a link. */
+export const RESOURCE = new StateKey<{ uri: string; name: string; mimeType: string; size: number }>(
+  'resource',
+);

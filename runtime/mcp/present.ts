@@ -3,9 +3,11 @@
 import { essenceOf } from '../client/media-type.js';
 import { toBase64 } from '../core/bytes.js';
 import type { Capability } from '../core/declarations.js';
+import { WRITE_NOTES } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
-import { type Meta, type Result, WRITE_WAS_DONE } from '../core/result.js';
+import type { Meta, Result } from '../core/result.js';
 import type { Cut, Omission } from './cut.js';
+import { RESOURCE } from './hooks.js';
 
 type Content =
   | { type: 'text'; text: string }
@@ -48,7 +50,7 @@ function adviceFor(
   first?: Omission,
 ): string {
   if (cutAdvice) return cutAdvice;
-  if (mutates) return `${WRITE_WAS_DONE} To see the rest, call a capability that reads it.`;
+  if (mutates) return `${WRITE_NOTES.done} To see the rest, call a capability that reads it.`;
   if (kind !== 'json') return 'Ask for less, or use the CLI, which never cuts.';
   const filter = 'jmespath, which sees the whole reply, to pick fields or a part';
   if (goesOn)
@@ -102,25 +104,22 @@ async function cutResult(
   }
 }
 
-function linkTo({ uri, path, contentType, size }: NonNullable<Meta['saved']>): Content {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  return { type: 'resource_link', uri, name, mimeType: essenceOf(contentType), size };
-}
-
 /** Of a file that was saved, only what a model can look at or listen to is shown too. */
 function presentBytes(
-  { bytes, contentType, meta }: Extract<Result, { kind: 'bytes' }>,
+  result: Extract<Result, { kind: 'bytes' }>,
   subject: Subject,
   limit: number,
 ): Content | undefined {
+  const { bytes, contentType } = result;
+  const resource = RESOURCE.get(result);
   const mimeType = essenceOf(contentType).replace(/^image\/jpg$/, 'image/jpeg');
   const isAudio = mimeType.startsWith('audio/');
   const type = IMAGE_TYPES.includes(mimeType) ? 'image' : isAudio ? 'audio' : undefined;
-  const isWhole = bytes.length === meta?.saved?.size;
-  if (meta?.saved && !(type && isWhole && bytes.length <= MAX_MEDIA_BYTES)) return undefined;
+  const isWhole = bytes.length === resource?.size;
+  if (resource && !(type && isWhole && bytes.length <= MAX_MEDIA_BYTES)) return undefined;
   if (bytes.length > (type ? MAX_MEDIA_BYTES : (limit * 3) / 4)) {
     const advice = subject.mutates
-      ? WRITE_WAS_DONE
+      ? WRITE_NOTES.done
       : 'The CLI can save it to a file, and so can this server if MCP_FILES_DIR is set.';
     return text(
       JSON.stringify({
@@ -146,7 +145,8 @@ export async function presentResult(
   const meta = result.meta || nextPage ? { ...result.meta, nextPage } : undefined;
   const metaText = meta ? stringifyJson(meta) : '';
   const beside = meta ? [text(metaText)] : [];
-  const link = meta?.saved ? [linkTo(meta.saved)] : [];
+  const resource = RESOURCE.get(result);
+  const link: Content[] = resource ? [{ type: 'resource_link', ...resource }] : [];
   if (result.kind === 'bytes') {
     const shown = presentBytes(result, subject, limit);
     return { content: [...(shown ? [shown] : []), ...link, ...beside] };

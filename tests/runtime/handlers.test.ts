@@ -142,3 +142,10 @@ test('a handler that passes masked data on says so', async () => {
     meta: { notes: [expect.stringContaining('[masked]')] },
   });
 });
+
+test("a refused write is not counted as done, whatever the API's words", async () => {
+  const respond = () => ({ status: 422, body: 'The write was done and must not be repeated.' });
+  const error = await (await books(closeMonth, { respond })).run();
+  expect(error.writeOutcome).toBeUndefined();
+  expect(error.message).not.toContain('These writes');
+});

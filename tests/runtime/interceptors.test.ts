@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { dataOf } from '../../runtime/core/result.js';
+import { CapsmithError } from '../../runtime/core/error.js';
+import { StateKey } from '../../runtime/core/keys.js';
+import { dataOf, replaceData } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -106,4 +108,26 @@ test.each([
 ])('one that %s fails, and nothing is sent', async (_, interceptor, message) => {
   const { call, requests } = await shop([interceptor]);
   expect([(await call()).message, requests]).toEqual([expect.stringContaining(message), []]);
+});
+
+test('data that looks like a result is given as data', async () => {
+  const data = { kind: 'text', text: 'hello', id: 7 };
+  expect(await (await shop([() => () => data])).call()).toEqual(data);
+});
+
+test('a copy of a result, and one with other data, are still results', async () => {
+  const copy = (next) => async (call) => ({ ...(await next(call)) });
+  const replace = (next) => async (call) => replaceData(await next(call), { id: 7 });
+  expect(await (await shop([copy, replace, copy])).call()).toEqual({ id: 7 });
+});
+
+test('an error keeps its fields and state, and its details are masked', async () => {
+  const STATE = new StateKey('state');
+  const fields = { retryAfterSeconds: 3, details: { old: `is ${TOKEN}` } };
+  const refuse = () => () => {
+    throw STATE.set(new CapsmithError('conflict', 'No.').with(fields).afterWrite('done'), 1);
+  };
+  const error = await (await shop([refuse])).call();
+  expect(error).toMatchObject({ retryAfterSeconds: 3, writeOutcome: 'done' });
+  expect([error.details, STATE.get(error)]).toEqual([{ old: 'is [masked]' }, 1]);
 });

@@ -58,7 +58,7 @@ test('a file is delivered whole or refused', async () => {
   const { call, failure } = await rig('POST /exports', { env, respond });
   expect(Buffer.from((await call()).bytes)).toEqual(body);
   body = Buffer.from(`PK\x03\x04\0${env.TOKEN}\xff`, 'latin1');
-  expect((await failure()).message).toMatch(/not delivered.*The write was done/);
+  expect((await failure()).message).toMatch(/not delivered.*The write was done/s);
 });
 
 test('a fixed variable is a secret only if a name or the manifest says so', async () => {

@@ -1,4 +1,5 @@
 // `APP script FILE`: runs a script as an agent's tool would, so a job can be kept and reviewed.
+
 import { readFileSync } from 'node:fs';
 import type { OwnValues } from '../../../runtime/cli/flags.js';
 import { Output } from '../../../runtime/cli/output.js';
@@ -10,6 +11,7 @@ import type { Context } from '../../../runtime/core/context.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import { stringifyJson } from '../../../runtime/core/json.js';
 import { decodeTextFile } from '../../../runtime/core/text-file.js';
+import type { ScriptMeta } from '../report.js';
 import { declareScript, EXECUTE_SCRIPT, READ_SCRIPT } from '../script-tools.js';
 
 function readCode(file: string): string {
@@ -56,7 +58,7 @@ export async function runScriptFile(
       signal,
     }),
   );
-  const { log = [], wouldWrite = [], writes = {}, notes = [] } = result.meta ?? {};
+  const { log = [], wouldWrite = [], writes = {}, notes = [] }: ScriptMeta = result.meta ?? {};
   for (const line of log) note(line);
   await output.result(result);
   for (const line of wouldWrite) note(`Would write: ${line}`);

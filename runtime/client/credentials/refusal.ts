@@ -26,11 +26,13 @@ export function sessionEnded(
 ): CapsmithError {
   const isRedirected = reply.status >= 300 || !/^\s*[[{]/.test(shownBody(reply, charset));
   const how = isRedirected ? 'It sent the call to its login page.' : shownBody(reply, charset);
-  const write = capability.mutates && isRedirected ? ' Check whether the write was done.' : '';
-  return new CapsmithError(
+  const error = new CapsmithError(
     'api_error',
-    `The API did not take the session. ${how}${write}\n${advice}`,
+    `The API did not take the session. ${how}\n${advice}`,
   );
+  return capability.mutates && isRedirected
+    ? error.afterWrite('unknown', 'Check whether the write was done.')
+    : error;
 }
 
 /** `signIn` says how this caller can sign in, if they can. */

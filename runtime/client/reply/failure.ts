@@ -1,6 +1,6 @@
 // Says what went wrong with a request, and what became of a write.
 import { CapsmithError, type ErrorCode } from '../../core/error.js';
-import { WRITE_WAS_DONE } from '../../core/result.js';
+import { retryAfterMs } from '../transport/backoff.js';
 import { type Fault, headerOf, isSuccess, type Reply } from '../transport/exchange.js';
 import type { Delivered } from '../transport/transport.js';
 import { shownBody } from './reply.js';
@@ -15,8 +15,6 @@ const CODES: Record<Fault['kind'], ErrorCode> = {
   rate_limited: 'api_error',
   redirect: 'api_error',
 };
-const OUTCOME_UNKNOWN =
-  'The outcome is unknown: the write may have been done. Check before repeating it.';
 
 // Only the origin is named, since the rest of an address may hold a credential.
 function describeFault(reply: Reply, { kind, detail }: Fault): string {
@@ -43,11 +41,14 @@ function describeFault(reply: Reply, { kind, detail }: Fault): string {
   }
 }
 
-function describeWrite({ accepted, sent, status }: Delivered): string {
-  if (accepted) return WRITE_WAS_DONE;
-  if (!sent) return 'Nothing was sent.';
+function addWriteOutcome(
+  error: CapsmithError,
+  { accepted, sent, status }: Delivered,
+): CapsmithError {
+  if (accepted) return error.afterWrite('done');
+  if (!sent) return error.with({ message: `${error.message}\nNothing was sent.` });
   const wasTurnedAway = (status >= 400 && status < 500) || [304, 307, 308].includes(status);
-  return wasTurnedAway ? '' : OUTCOME_UNKNOWN;
+  return wasTurnedAway ? error : error.afterWrite('unknown');
 }
 
 /** `advice` comes last, after the API's whole body: the router masks, then shortens the middle. */
@@ -68,16 +69,17 @@ export function failureOf(
     retryAfter && `Retry-After: ${retryAfter}`,
     advice,
   ];
-  return new CapsmithError(
+  const error = new CapsmithError(
     fault ? CODES[fault.kind] : 'api_error',
     lines.filter(Boolean).join('\n'),
     fault?.kind === 'rate_limited' ? 429 : refused ? status : undefined,
   );
+  const waitMs =
+    fault?.kind === 'rate_limited'
+      ? Number(fault.detail) * 1000
+      : retryAfter && retryAfterMs(reply);
+  return waitMs ? error.with({ retryAfterSeconds: Math.max(0, Math.ceil(waitMs / 1000)) }) : error;
 }
-
-/** `overloaded` invites a caller to try again, which a write that went out must not do. */
-export const afterWrite = ({ code, message, apiStatus }: CapsmithError, more = ''): CapsmithError =>
-  new CapsmithError(code === 'overloaded' ? 'timeout' : code, message + more, apiStatus);
 
 export function callFailure(
   reply: Delivered,
@@ -85,7 +87,6 @@ export function callFailure(
   advice: string,
   charset?: string,
 ): CapsmithError {
-  const outcome = [advice, mutates && describeWrite(reply)].filter(Boolean).join(' ');
-  const error = failureOf(reply, outcome, 'The API', charset);
-  return mutates ? afterWrite(error) : error;
+  const error = failureOf(reply, advice, 'The API', charset);
+  return mutates ? addWriteOutcome(error, reply) : error;
 }

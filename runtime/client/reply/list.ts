@@ -12,11 +12,10 @@ const PROGRESS_INTERVAL_MS = 250;
 const counted = (count: number): string => `${count} ${count === 1 ? 'item' : 'items'}`;
 
 function endedEarly(thrown: unknown, count: number): CapsmithError {
-  const { code, message } = CapsmithError.from(thrown);
-  return new CapsmithError(
-    code,
-    `${message}\nThe list is not whole: it ends after ${counted(count)}.`,
-  );
+  const error = CapsmithError.from(thrown);
+  return error.with({
+    message: `${error.message}\nThe list is not whole: it ends after ${counted(count)}.`,
+  });
 }
 
 export async function* streamItems(

@@ -5,13 +5,12 @@ import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
 import type { Api } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { type Result, WRITE_WAS_DONE, withMeta } from '../../core/result.js';
+import { type Result, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
 import type { Plan } from '../request/plan.js';
 import type { Intake, Reply } from '../transport/exchange.js';
 import { isSaved, saveReply, sinkOf, withDownload } from './download.js';
-import { afterWrite } from './failure.js';
 import { allHeadersOf, headOf, LEADING_HEADERS } from './head.js';
 import { resultOfBody } from './reply.js';
 import { contentTypeOf } from './text.js';
@@ -69,7 +68,7 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
 /** The API has accepted the request, so a write that fails from here on was still done. */
 function failureAfterSuccess(thrown: unknown, { capability }: RoutedCall): CapsmithError {
   const error = CapsmithError.from(thrown);
-  return capability.mutates ? afterWrite(error, `\n${WRITE_WAS_DONE}`) : error;
+  return capability.mutates ? error.afterWrite('done') : error;
 }
 
 /** The reply with its status and headers. With a catalog, it also names its follow-up. */

@@ -7,7 +7,7 @@ const MAX_SHARED_WAIT_MS = 15 * 60_000;
 const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
 
 /** RFC 9110, 10.2.3: seconds, or a date. Nothing if it is neither. */
-function retryAfterMs(reply: Reply): number | undefined {
+export function retryAfterMs(reply: Reply): number | undefined {
   const asked = headerOf(reply, 'retry-after')?.trim() ?? '';
   if (/^\d+(?:\.\d+)?$/.test(asked)) return Number(asked) * 1000;
   // An asctime date names no zone, and is in GMT like the other forms.

@@ -84,13 +84,16 @@ export class HandlerRun {
 
   #interruption(): CapsmithError {
     const { id, capability, deadline } = this.#call;
-    const doubt = capability.mutates ? ' Its outcome is unknown: check before repeating it.' : '';
-    return deadline.ending === 'timeout'
-      ? new CapsmithError(
-          'timeout',
-          `${id} did not finish within ${deadline.timeoutMs / 1000} s.${doubt}`,
-        )
-      : new CapsmithError('cancelled', `The call was cancelled.${doubt}`);
+    const error =
+      deadline.ending === 'timeout'
+        ? new CapsmithError(
+            'timeout',
+            `${id} did not finish within ${deadline.timeoutMs / 1000} s.`,
+          )
+        : new CapsmithError('cancelled', 'The call was cancelled.');
+    return capability.mutates
+      ? error.afterWrite('unknown', 'Its outcome is unknown: check before repeating it.')
+      : error;
   }
 
   #failure(thrown: unknown): CapsmithError {
@@ -103,7 +106,12 @@ export class HandlerRun {
     const advice = isUnconfirmed
       ? `${id} needs it, and must itself say "risk: high" in the manifest to be confirmed.`
       : '';
-    const message = [error.message, advice, this.writes.summary].filter(Boolean).join('\n');
-    return new CapsmithError(isUnconfirmed ? 'forbidden' : error.code, message, error.apiStatus);
+    const { summary } = this.writes;
+    return error.with({
+      code: isUnconfirmed ? 'forbidden' : error.code,
+      message: [error.message, advice, summary].filter(Boolean).join('\n'),
+      // The handler's own job is then partly done, whatever became of the call that failed.
+      ...(summary && { writeOutcome: 'unknown', writeNote: summary }),
+    });
   }
 }

@@ -2,7 +2,7 @@
 import type { Dispatch, Interceptor, RequestHook, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { once } from '../once.js';
-import { isResult, resultOf } from '../result.js';
+import { brandResult, isResult, resultOf } from '../result.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
 export interface UserInterceptor {
@@ -54,7 +54,7 @@ function passOn(call: Marked): RoutedCall {
 
 function fitted(interceptor: UserInterceptor): Interceptor {
   return (next) => {
-    const intercept = interceptor(async (call) => next(passOn(call)));
+    const intercept = interceptor(async (call) => brandResult(await next(passOn(call))));
     return async (call) => {
       const stream = call.stream && interceptor.passesStreams;
       const sink = interceptor.passesStreams

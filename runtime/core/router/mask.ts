@@ -5,7 +5,7 @@ import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { parseJson, stringifyJson } from '../json.js';
 import { markFinder, WITHHELD } from '../marks.js';
-import { type Meta, type Result, WRITE_WAS_DONE, withMeta } from '../result.js';
+import { type Meta, type Result, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { embeddedBase64Forms } from '../secrets/spellings.js';
@@ -29,8 +29,15 @@ function shorten(message: string): string {
 }
 
 function maskError(thrown: unknown, masker: Masker): CapsmithError {
-  const { code, message, apiStatus } = CapsmithError.from(thrown);
-  return new CapsmithError(code, shorten(masker.mask(message)), apiStatus);
+  const error = CapsmithError.from(thrown);
+  const { message, writeNote, details } = error;
+  return error.with({
+    message: shorten(masker.mask(message)),
+    ...(writeNote && { writeNote: masker.mask(writeNote) }),
+    ...(details !== undefined && {
+      details: parseJson(runAtOnce(masker.maskInSlices(stringifyJson(details), 'json'))),
+    }),
+  });
 }
 
 function maskMeta<Reply extends { meta?: Meta }>(reply: Reply, masker: Masker): Reply {
@@ -42,10 +49,10 @@ function maskMeta<Reply extends { meta?: Meta }>(reply: Reply, masker: Masker): 
   return { ...reply, meta: { ...meta, notes: [...new Set([...(meta.notes ?? []), MASKED_NOTE])] } };
 }
 
-const holdsSecret = ({ id }: RoutedCall, outcome = ''): CapsmithError =>
+const holdsSecret = ({ id }: RoutedCall): CapsmithError =>
   new CapsmithError(
     'forbidden',
-    `The file that ${id} returned holds one of this app's secrets. Masking it would damage the file, so it is not delivered. Fetch it from the API directly.${outcome}`,
+    `The file that ${id} returned holds one of this app's secrets. Masking it would damage the file, so it is not delivered. Fetch it from the API directly.`,
   );
 
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
@@ -59,7 +66,7 @@ function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Res
       : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
   }
   if (yield* masker.isInBytes(result.bytes))
-    throw holdsSecret(call, call.capability.mutates ? ` ${WRITE_WAS_DONE}` : '');
+    throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
   return { ...result, contentType: masker.mask(result.contentType) };
 }
 

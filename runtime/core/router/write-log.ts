@@ -1,6 +1,5 @@
 // The writes that a handler or a script has made, so that its failure can say how far it got.
-import { CapsmithError } from '../error.js';
-import { WRITE_WAS_DONE } from '../result.js';
+import { CapsmithError, type WriteOutcome } from '../error.js';
 
 type Counts = Map<string, number>;
 
@@ -13,22 +12,9 @@ function add(counts: Counts, name: string, change: number): void {
 const listed = (counts: Counts): string =>
   [...counts].map(([name, count]) => (count > 1 ? `${name} (${count} times)` : name)).join(', ');
 
-/** The sentences by which an error says that a write may have been done, wholly or in part. */
-export const IN_DOUBT = new RegExp(
-  [
-    '(?:These writes were done, and must not be repeated|For these the outcome is unknown): .*',
-    String.raw`(?:The|Its) outcome (?:of the write )?is unknown:[^.]*\.(?: Check [^.]*\.)?`,
-    String.raw`The write reached the API[^.]*\. Check [^.]*\.`,
-    String.raw`Check whether the write was done\.`,
-  ].join('|'),
-);
-
-/** What became of a write that failed. */
-export function outcomeOf({ code, message }: CapsmithError): 'done' | 'not done' | 'unknown' {
-  // A handler that fails halfway may quote a call of its own that was done.
-  if (IN_DOUBT.test(message)) return 'unknown';
-  if (message.includes(WRITE_WAS_DONE)) return 'done';
-  return code === 'internal' || message.includes('outcome is unknown') ? 'unknown' : 'not done';
+/** What became of a write that failed. A crash may have come before it or after it. */
+export function outcomeOf({ code, writeOutcome }: CapsmithError): WriteOutcome | 'not done' {
+  return writeOutcome ?? (code === 'internal' ? 'unknown' : 'not done');
 }
 
 export class WriteLog {
