@@ -1,12 +1,10 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
 
-import { judgeReply } from '../plugins/failures/judge-reply.js';
 import { localSignIn } from '../plugins/sign-in/local.js';
 import type { Accounts } from '../plugins/sign-in/shared/accounts.js';
 import { sharedSignIn } from '../plugins/sign-in/shared/source.js';
-import { ApiClient } from './client/client.js';
-import type { RotateSecret } from './client/credentials/live.js';
-import { API_CLIENT } from './client/hooks.js';
+import { API_CLIENT, ApiClient } from './client/client.js';
+import { CREDENTIAL_SOURCES } from './client/hooks.js';
 import {
   type Call,
   type Caller,
@@ -18,7 +16,6 @@ import { Catalog } from './core/catalog.js';
 import { type Config, checkFeatures, listVariables, readConfig } from './core/config/config.js';
 import type { VariableTable } from './core/config/variables.js';
 import { CLOSERS, type Context, START_CHECKS } from './core/context.js';
-import type { CredentialSource } from './core/credential-source.js';
 import { createDomainContext } from './core/domains/context.js';
 import { Domains } from './core/domains/domains.js';
 import { HandlerRun } from './core/domains/handler-run.js';
@@ -61,8 +58,6 @@ export class Runtime implements Context {
   readonly router: Router;
   /** Resolves if the app has no gate or its subscription is valid. */
   readonly checkSubscription: () => Promise<void> | undefined;
-  /** A feature adds its own, before the first call. */
-  readonly credentialSources: CredentialSource[];
   readonly #audit: AuditLog;
   readonly #domains: Domains;
   #client: ApiClient | undefined;
@@ -78,8 +73,8 @@ export class Runtime implements Context {
     this.app = app;
     this.env = env;
     this.config = config;
-    this.credentialSources = [...credentialSources];
-    if (config.MCP_SIGN_IN) this.credentialSources.push(sharedSignIn(this));
+    for (const source of credentialSources) this.provide(CREDENTIAL_SOURCES, source);
+    if (config.MCP_SIGN_IN) this.provide(CREDENTIAL_SOURCES, sharedSignIn(this));
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
     this.secrets = new Secrets(secretsIn(env, app, config));
     this.admission = new Admission(config, app.name, this.store);
@@ -175,21 +170,8 @@ export class Runtime implements Context {
   apiClient(): ApiClient {
     if (this.#client) return this.#client;
     const local = localSignIn(this);
-    if (local) this.credentialSources.push(local);
-    const { app, env, config, secrets, catalog, credentialSources: sources } = this;
-    const openConnections = () => host.openConnections(config, this.#serving);
-    const rotateSecret: RotateSecret = async (name, use) =>
-      (await import('../plugins/oauth/shared-secret.js')).secretRotation(this)(name, use);
-    this.#client = new ApiClient({
-      app,
-      env,
-      config,
-      secrets,
-      catalog,
-      sources,
-      rotateSecret,
-      openConnections,
-    });
+    if (local) this.provide(CREDENTIAL_SOURCES, local);
+    this.#client = new ApiClient(this, () => host.openConnections(this.config, this.#serving));
     return this.#client;
   }
 
@@ -226,7 +208,7 @@ export class Runtime implements Context {
     await this.admission.idle();
     await this.#domains.stop();
     await Promise.allSettled(this.provided(CLOSERS).map(async (close) => close()));
-    await Promise.allSettled(this.credentialSources.map(async (source) => source.close?.()));
+    await Promise.allSettled(this.provided(CREDENTIAL_SOURCES).map(async (source) => source.close?.()));
     await this.#client?.close();
     await (await this.#store?.catch(() => undefined))?.close();
   }
@@ -234,10 +216,10 @@ export class Runtime implements Context {
   readonly #dispatch: Dispatch = async (call) => {
     if (call.builtIn) return call.builtIn.run(call);
     const { endpoint } = call.capability;
-    if (endpoint) return judgeReply(this.apiClient().send(call), call, this.app.apis[endpoint.api]);
+    if (endpoint) return this.apiClient().send(call);
     if (call.dryRun) return resultOf({ handler: call.id, arguments: call.arguments });
     const request = (...given: Parameters<ApiClient['request']>): Promise<Result> =>
-      judgeReply(this.apiClient().request(...given), call, this.app.apis[given[0].api ?? 'main']);
+      this.apiClient().request(...given);
     const run = new HandlerRun(call, {
       request,
       log: this.log,

@@ -43,7 +43,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   approvals: always,
   failures: hasApi,
   formats: hasFormat,
-  oauth: hasCredential('oauth2'),
+  oauth: (model) => hasCredential('oauth2')(model) || keeps(model, 'sign-in'),
   sessions: hasCredential('session'),
   aws: hasCredential('aws'),
   redis: 'feature',

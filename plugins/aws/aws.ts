@@ -1,11 +1,9 @@
 // AWS Signature Version 4.
 import { AwsV4Signer } from 'aws4fetch';
-import type { LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
-import { setHeader } from '../../runtime/client/request/headers.js';
-import { wholeBody } from '../../runtime/client/request/streamed.js';
-import { type Outgoing, urlOf } from '../../runtime/client/transport/exchange.js';
-import type { AwsCredential } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
+import type { LiveCredential, LiveParts } from '../../runtime/client/index.js';
+import { type Outgoing, setHeader, urlOf, wholeBody } from '../../runtime/client/index.js';
+import type { AwsCredential } from '../../runtime/core/index.js';
+import { CapsmithError } from '../../runtime/core/index.js';
 
 /** A proxy on the way may change it, and the signature would then be wrong. */
 const UNSIGNED_HEADER = 'accept-encoding';

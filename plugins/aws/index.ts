@@ -1,4 +1,15 @@
 // Signs requests with AWS Signature Version 4.
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
+import type { AwsCredential } from '../../runtime/core/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
-export const aws = definePlugin({ name: 'aws', setUp() {} });
+export const aws = definePlugin({
+  name: 'aws',
+  setUp(context) {
+    context.provide(CREDENTIAL_KINDS, {
+      type: 'aws',
+      open: async (credential: AwsCredential, parts) =>
+        (await import('./aws.js')).awsSigner(credential, parts),
+    });
+  },
+});

@@ -1,24 +1,21 @@
 // Turns a 2xx reply that the manifest calls a failure into an error.
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
-import { stringifyJson } from '../../runtime/core/json.js';
-import { dataOf, type Result } from '../../runtime/core/result.js';
-import { compileFilter, type Filter } from '../filters/jmespath.js';
-import { isTruthy } from '../paging/signals.js';
+
+import type { FailureRule } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  dataOf,
+  jsonOf,
+  mapItems,
+  type Result,
+  stringifyJson,
+} from '../../runtime/core/index.js';
+import { type Jmespath, loadJmespath } from '../filters/index.js';
 
 const WRITE_REPORTED_FAILED =
   'The write reached the API, which says that it failed. Check that no part of it was done before repeating it.';
 
-const filters = new Map<string, Filter>();
-
-function evaluate(expression: string, data: unknown): unknown {
-  const filter = filters.get(expression) ?? compileFilter(expression);
-  filters.set(expression, filter);
-  return filter(data);
-}
-
 /** Old servers label their JSON as HTML or plain text, and fail in it all the same. */
-function dataIn(result: Exclude<Result, { kind: 'bytes' }>): unknown {
+function readData(result: Exclude<Result, { kind: 'bytes' }>): unknown {
   if (result.kind === 'json' || !/^\s*[[{]/.test(result.text)) return dataOf(result);
   try {
     return dataOf({ kind: 'json', text: result.text });
@@ -27,9 +24,13 @@ function dataIn(result: Exclude<Result, { kind: 'bytes' }>): unknown {
   }
 }
 
-function wordsOf({ message }: FailureRule, data: unknown): string {
+function readMessage(
+  { message }: FailureRule,
+  data: unknown,
+  { compileFilter, isTruthy }: Jmespath,
+): string {
   try {
-    const words = message ? evaluate(message, data) : null;
+    const words = message ? compileFilter(message)(data) : null;
     if (!isTruthy(words)) return '';
     return `: ${typeof words === 'string' ? words : stringifyJson(words)}`;
   } catch {
@@ -39,12 +40,17 @@ function wordsOf({ message }: FailureRule, data: unknown): string {
 }
 
 /** A file and an empty reply have no envelope, so they are never judged. */
-export function assertNoFailure(result: Result, rule: FailureRule, mutates: boolean): void {
+function assertNoFailure(
+  result: Result,
+  rule: FailureRule,
+  mutates: boolean,
+  jmespath: Jmespath,
+): void {
   if (result.kind === 'bytes' || result.text === 'null') return;
-  const data = dataIn(result);
+  const data = readData(result);
   let hasFailed: boolean;
   try {
-    hasFailed = isTruthy(evaluate(rule.when, data));
+    hasFailed = jmespath.isTruthy(jmespath.compileFilter(rule.when)(data));
   } catch (error) {
     const failure = new CapsmithError(
       'misconfigured',
@@ -60,7 +66,21 @@ export function assertNoFailure(result: Result, rule: FailureRule, mutates: bool
   if (!hasFailed) return;
   const failure = new CapsmithError(
     'api_error',
-    `The API reported a failure${wordsOf(rule, data) || '.'}\nIts reply was: ${result.text}`,
+    `The API reported a failure${readMessage(rule, data, jmespath) || '.'}\nIts reply was: ${result.text}`,
   );
   throw mutates ? failure.afterWrite('unknown', WRITE_REPORTED_FAILED) : failure;
+}
+
+export async function checkReply(
+  result: Result,
+  rule: FailureRule,
+  mutates: boolean,
+): Promise<Result> {
+  const jmespath = await loadJmespath();
+  if (!result.items) assertNoFailure(result, rule, mutates, jmespath);
+  // The rule is written for the whole list, so each item of a stream is judged as a list of one.
+  return mapItems(result, (item) => {
+    assertNoFailure({ kind: 'json', text: `[${jsonOf(item)}]` }, rule, mutates, jmespath);
+    return item;
+  });
 }

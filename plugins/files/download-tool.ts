@@ -1,6 +1,6 @@
 // The tool that fetches an address which the API gave, such as that of an attachment.
 
-import { getApiClient } from '../../runtime/client/hooks.js';
+import { getApiClient } from '../../runtime/client/client.js';
 import { essenceOf } from '../../runtime/client/media-type.js';
 import { addressOf } from '../../runtime/client/request/address.js';
 import { LINKED_URL } from '../../runtime/client/request/request.js';

@@ -7,7 +7,7 @@ import type { Node } from './parse.js';
 /** Told of each field that is read, and whether it was there. */
 export type FieldObserver = (node: Node, wasFound: boolean) => void;
 
-function isTrue(value: unknown): boolean {
+export function isTruthy(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (isRecord(value)) return Object.keys(value).length > 0;
   return value !== null && value !== false && value !== '';
@@ -77,7 +77,7 @@ export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): un
       }
       case 'FilterProjection': {
         const items = visit(left, value);
-        const isKept = (item: unknown): boolean => isTrue(visit(condition, item));
+        const isKept = (item: unknown): boolean => isTruthy(visit(condition, item));
         return Array.isArray(items) ? project(items.filter(isKept), right) : null;
       }
       case 'Comparator':
@@ -85,10 +85,10 @@ export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): un
       case 'OrExpression':
       case 'AndExpression': {
         const first = visit(left, value);
-        return isTrue(first) === (node.type === 'OrExpression') ? first : visit(right, value);
+        return isTruthy(first) === (node.type === 'OrExpression') ? first : visit(right, value);
       }
       case 'NotExpression':
-        return !isTrue(visit(left, value));
+        return !isTruthy(visit(left, value));
       case 'MultiSelectList':
         return value === null ? null : node.children.map((child) => visit(child, value));
       case 'MultiSelectHash':

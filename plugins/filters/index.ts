@@ -3,6 +3,11 @@ import { FILTERS } from '../../runtime/core/filter.js';
 import { definePlugin } from '../../runtime/core/plugin.js';
 import { withData } from '../../runtime/core/result.js';
 
+export type Jmespath = Pick<typeof import('./jmespath.js'), 'compileFilter' | 'isTruthy'>;
+
+/** For a plug-in that evaluates a manifest's expressions. */
+export const loadJmespath = (): Promise<Jmespath> => import('./jmespath.js');
+
 export const filters = definePlugin({
   name: 'filters',
   setUp(context) {

@@ -7,6 +7,8 @@ import { evaluate } from './evaluate.js';
 import { FUNCTIONS } from './functions.js';
 import { type Node, parseExpression, partsOf } from './parse.js';
 
+export { isTruthy } from './evaluate.js';
+
 export type Filter = (data: unknown) => unknown;
 
 const MAX_EXPRESSION_LENGTH = 2000;

@@ -1,6 +1,6 @@
 // CSV as a list of objects, keyed by its first row. Values stay text, so `007` keeps its zeros.
 import Papa from 'papaparse';
-import type { Sliced } from '../../runtime/core/slices.js';
+import type { Sliced } from '../../runtime/core/index.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const ROWS_IN_A_BATCH = 1000;

@@ -1,22 +1,27 @@
-// An OAuth 2.0 client of one API. oauth4webapi writes the requests and checks the replies, and our
-// transport carries them, so that proxies and back-off hold.
-import * as oauth from 'oauth4webapi';
-import { basic } from '../../runtime/client/credentials/credentials.js';
-import type { LiveParts } from '../../runtime/client/credentials/live.js';
-import { FORM_TYPE } from '../../runtime/client/media-type.js';
-import { failureOf } from '../../runtime/client/reply/failure.js';
-import { replyText } from '../../runtime/client/reply/text.js';
-import { setHeader } from '../../runtime/client/request/headers.js';
-import { plainRequest } from '../../runtime/client/request/request.js';
-import { percentEncode } from '../../runtime/client/request/styles.js';
-import { isSuccess, type Reply } from '../../runtime/client/transport/exchange.js';
-import { onOrigin } from '../../runtime/client/transport/redirect.js';
-import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
-import { Deadline } from '../../runtime/core/deadline.js';
-import type { OAuthCredential } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
-import { isRecord } from '../../runtime/core/json.js';
+// An OAuth 2.0 client of one API. Our transport carries its requests, so proxies and back-off hold.
+
+import type { LiveParts } from '../../runtime/client/index.js';
+import {
+  basic,
+  FORM_TYPE,
+  failureOf,
+  isSuccess,
+  onOrigin,
+  percentEncode,
+  plainRequest,
+  type Reply,
+  replyText,
+  setHeader,
+} from '../../runtime/client/index.js';
+import type { OAuthCredential } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  DEFAULT_TIMEOUT_MS,
+  Deadline,
+  httpUrl,
+  isLoopback,
+  isRecord,
+} from '../../runtime/core/index.js';
 
 export interface Tokens {
   accessToken: string;
@@ -42,12 +47,6 @@ export class OAuthRefusal extends CapsmithError {
 
 export type EndpointKey =
   'tokenUrl' | 'authorizationUrl' | 'deviceAuthorizationUrl' | 'revocationUrl' | 'userInfo';
-
-/** Makes one of oauth4webapi's requests. */
-export type OAuthRequest = (
-  authentication: oauth.ClientAuth,
-  options: oauth.HttpRequestOptions<'POST', URLSearchParams>,
-) => Promise<Response>;
 
 const RENEWAL_MARGIN_S = 30;
 /** These are about the grant, so the issuer did recognise the client. */
@@ -88,16 +87,6 @@ export class OAuthClient {
     return (variable && this.parts.env[variable]?.trim()) || '';
   }
 
-  /** oauth4webapi wants an id even for a grant that names no client. */
-  get client(): oauth.Client {
-    return { client_id: this.read(this.credential.clientIdVariable) || 'unnamed' };
-  }
-
-  get server(): oauth.AuthorizationServer {
-    const tokenUrl = this.urlOf('tokenUrl');
-    return { issuer: tokenUrl.origin, token_endpoint: tokenUrl.href };
-  }
-
   /** The manifest's `params`, and the scopes that the exposed capabilities need at this access. */
   parameters(access = this.parts.access): Record<string, string> {
     const { scopes = [], readScopes = scopes, params } = this.credential;
@@ -124,47 +113,30 @@ export class OAuthClient {
   }
 
   /** `advice` ends the message of a failure. The tokens are masked for `owner`, or for everyone. */
-  grant(
+  async grant(
     type: string,
     parameters: Record<string, string>,
-    options: { advice: string; owner?: string; repeatable?: boolean },
-  ): Promise<Tokens> {
-    const { server, client } = this;
-    const all = { grant_type: type, ...parameters };
-    return this.tokensBy(
-      (authentication, http) =>
-        oauth.genericTokenEndpointRequest(server, client, authentication, type, all, http),
-      options,
-    );
-  }
-
-  async tokensBy(
-    request: OAuthRequest,
-    { advice, owner, repeatable = false }: Parameters<OAuthClient['grant']>[2],
+    { advice, owner, repeatable }: { advice: string; owner?: string; repeatable?: boolean },
   ): Promise<Tokens> {
     const askedAt = Date.now();
-    const fields = await this.post('The token endpoint', request, advice, repeatable);
-    // Issuers leave out the type, and write null for what they lack. An ID token is not used here.
-    const response = Response.json({
-      access_token: fields.access_token,
-      token_type: 'bearer',
-      refresh_token: fields.refresh_token || undefined,
-      expires_in:
-        Number(fields.expires_in ?? Number.NaN) >= 0 ? Number(fields.expires_in) : undefined,
-      scope: typeof fields.scope === 'string' ? fields.scope : undefined,
-    });
-    const issued = await oauth
-      .processGenericTokenEndpointResponse(this.server, this.client, response)
-      .catch(() => {
-        const message = `The token endpoint's reply holds no access_token.\n${advice}`;
-        throw new CapsmithError('api_error', message);
-      });
-    const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds } = issued;
+    const form = { grant_type: type, ...parameters };
+    const url = this.urlOf('tokenUrl');
+    const fields = await this.post('The token endpoint', url, form, advice, repeatable);
+    // Issuers write null for what they lack, and some write the lifetime as text.
+    const [accessToken, refreshToken, scope] = ['access_token', 'refresh_token', 'scope'].map(
+      (name) => (typeof fields[name] === 'string' ? fields[name] : undefined),
+    );
+    const seconds = Number(fields.expires_in ?? Number.NaN);
+    if (!accessToken)
+      throw new CapsmithError(
+        'api_error',
+        `The token endpoint's reply holds no access_token.\n${advice}`,
+      );
     const tokens: Tokens = {
       accessToken,
       ...(refreshToken && { refreshToken }),
-      ...(issued.scope && { scope: issued.scope }),
-      ...(seconds !== undefined && {
+      ...(scope && { scope }),
+      ...(seconds >= 0 && {
         expiresAt: askedAt + seconds * 1000,
         renewAt: askedAt + Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) * 1000,
       }),
@@ -177,21 +149,13 @@ export class OAuthClient {
   /** Gives the fields of a successful reply. `speaker` is what an error calls the endpoint. */
   async post(
     speaker: string,
-    request: OAuthRequest,
+    url: URL,
+    form: Record<string, string>,
     advice: string,
     repeatable = false,
   ): Promise<Record<string, unknown>> {
-    const ask = async (usesForm: boolean): Promise<Reply> => {
-      let sending: Promise<Reply> | undefined;
-      await request(this.#authentication(usesForm), {
-        [oauth.allowInsecureRequests]: true,
-        [oauth.customFetch]: async (url, { headers, body }) => {
-          sending = this.send(new URL(url), { ...headers, form: body, repeatable });
-          return new Response();
-        },
-      });
-      return sending as Promise<Reply>;
-    };
+    const ask = (usesForm: boolean): Promise<Reply> =>
+      this.send(url, { ...this.#authenticate(new URLSearchParams(form), usesForm), repeatable });
     let reply = await ask(this.#usesForm);
     let error = errorIn(reply);
     const hasSecret = this.read(this.credential.clientSecretVariable) !== '';
@@ -226,16 +190,22 @@ export class OAuthClient {
       .finally(() => deadline.release());
   }
 
-  #authentication(usesForm: boolean): oauth.ClientAuth {
+  /** RFC 6749, 2.3.1: says which client is asking, in the form or in a header. */
+  #authenticate(
+    form: URLSearchParams,
+    usesForm: boolean,
+  ): { form: URLSearchParams; authorization?: string } {
     const id = this.read(this.credential.clientIdVariable);
     const secret = this.read(this.credential.clientSecretVariable);
-    if (!id) return () => {};
-    if (!secret) return oauth.None();
-    if (usesForm) return oauth.ClientSecretPost(secret);
-    // The library's own also encodes `-`, `_` and `.`, which issuers that decode nothing refuse.
+    if (!id) return { form };
+    if (!secret || usesForm) {
+      form.set('client_id', id);
+      if (secret) form.set('client_secret', secret);
+      return { form };
+    }
     const authorization = basic(`${percentEncode(id)}:${percentEncode(secret)}`);
     // Percent-encoded and then in base64, the secret has no form that is masked already.
     this.parts.secrets.add(authorization.slice('Basic '.length));
-    return (_server, _client, _body, headers) => headers.set('authorization', authorization);
+    return { form, authorization };
   }
 }

@@ -1,27 +1,28 @@
 // The OAuth 2.0 grants that need no person: client credentials, a password, or a refresh token.
 // All calls share one access token, which is renewed before it expires.
 
-import { credentialField } from '../../runtime/client/credentials/credentials.js';
-import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
-import type { OAuthCredential } from '../../runtime/core/declarations.js';
-import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
+import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/index.js';
+import { credentialField } from '../../runtime/client/index.js';
+import type { Context, OAuthCredential } from '../../runtime/core/index.js';
+import { obtainingVariablesOf } from '../../runtime/core/index.js';
 import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
+import { rotateSecret } from './shared-secret.js';
 
 /** Repeating a wrong password on every call would lock the account. */
 const REFUSAL_KEPT_MS = 30_000;
 
 export class GrantedTokens implements LiveCredential {
   readonly #client: OAuthClient;
-  readonly #parts: LiveParts;
+  readonly #context: Context;
   #tokens: Tokens | undefined;
   #refreshToken: string | undefined;
   #lastStored: string | undefined;
   #refusal: { error: OAuthRefusal; endsAt: number } | undefined;
   #fetching: Promise<Tokens> | undefined;
 
-  constructor(credential: OAuthCredential, parts: LiveParts) {
+  constructor(credential: OAuthCredential, parts: LiveParts, context: Context) {
+    this.#context = context;
     this.#client = new OAuthClient(credential, parts);
-    this.#parts = parts;
   }
 
   async lease(): Promise<Lease> {
@@ -57,11 +58,11 @@ export class GrantedTokens implements LiveCredential {
   #rotate(refresh: (token: string) => Promise<Tokens>): Promise<Tokens> {
     const first = this.#client.read(this.#client.credential.refreshTokenVariable);
     const name = `${this.#client.urlOf('tokenUrl').href} ${first}`;
-    return this.#parts.rotateSecret(name, async (stored, save) => {
+    return rotateSecret(this.#context, name, async (stored, save) => {
       // Unless another process has stored a token since, the one that this process holds is later.
       const news = stored === this.#lastStored ? undefined : stored;
       const latest = news ?? this.#refreshToken ?? stored ?? first;
-      this.#parts.secrets.add(latest);
+      this.#context.secrets.add(latest);
       const tokens = await refresh(latest);
       const { refreshToken = latest } = tokens;
       const isSaved = refreshToken !== latest && (await save(refreshToken)) === true;

@@ -1,4 +1,20 @@
 // Obtains and renews an API's OAuth2 tokens.
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
+import type { OAuthCredential } from '../../runtime/core/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
-export const oauth = definePlugin({ name: 'oauth', setUp() {} });
+export type { OAuthClient, OAuthRefusal, Tokens } from './client.js';
+
+/** The client, for a plug-in that signs people in. */
+export const loadOAuth = (): Promise<typeof import('./client.js')> => import('./client.js');
+
+export const oauth = definePlugin({
+  name: 'oauth',
+  setUp(context) {
+    context.provide(CREDENTIAL_KINDS, {
+      type: 'oauth2',
+      open: async (credential: OAuthCredential, parts) =>
+        new (await import('./grant.js')).GrantedTokens(credential, parts, context),
+    });
+  },
+});

@@ -6,12 +6,7 @@ export const PAGE = new StateKey<() => Promise<Page>>('page');
 /** On a call whose maker goes on to the next page, and so needs no note about it. */
 export const IS_FOLLOWED = new StateKey<true>('is followed');
 
-export interface ReplyHead {
-  status: number;
-  /** The address that answered. It may hold a credential. */
-  url(): string;
-  header(name: string): string | undefined;
-}
+export type { ReplyHead } from '../../runtime/client/state.js';
 
 /** What turns a call into the call for another page. */
 export interface PagePlace {

@@ -1,15 +1,10 @@
 // Carries what paging needs of a reply to the router, which puts the page in its place.
 
-import { headerOf, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
+import { REPLY_HEAD } from '../../runtime/client/state.js';
 import type { Interceptor } from '../../runtime/core/call.js';
 import type { Deadline } from '../../runtime/core/deadline.js';
 import { type Result, withMeta } from '../../runtime/core/result.js';
 import { IS_FOLLOWED, PAGE, type Page } from './page.js';
-
-export function withReplyHead(result: Result, reply: Reply): Result {
-  const header = (name: string): string | undefined => headerOf(reply, name.toLowerCase());
-  return { head: { status: reply.status, url: () => urlOf(reply.request), header }, ...result };
-}
 
 /** By the call's deadline, which stays the same object when an interceptor copies the call. */
 const pages = new WeakMap<Deadline, () => Promise<Page>>();
@@ -19,7 +14,8 @@ const pages = new WeakMap<Deadline, () => Promise<Page>>();
  * page is asked for with the real cursor. Nothing is read until a surface asks for the page.
  */
 export const attachPage: Interceptor = (next) => async (call) => {
-  const { head, ...result } = await next(call);
+  const result = await next(call);
+  const head = REPLY_HEAD.get(result);
   const { paging, mutates } = call.capability;
   if (mutates || call.dryRun || !(paging || head?.header('link'))) return result;
   const page = async (): Promise<Page> =>

@@ -1,8 +1,7 @@
 // The cookies of one session.
 import { CookieJar } from 'tough-cookie';
-import { setHeader } from '../../runtime/client/request/headers.js';
-import { type Outgoing, type Reply, urlOf } from '../../runtime/client/transport/exchange.js';
-import type { Secrets } from '../../runtime/core/secrets/secrets.js';
+import { type Outgoing, type Reply, setHeader, urlOf } from '../../runtime/client/index.js';
+import type { Secrets } from '../../runtime/core/index.js';
 
 /** Others hold a language or a user's name, and masking those would damage results. */
 const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;

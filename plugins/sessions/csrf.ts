@@ -1,9 +1,8 @@
 // Where a session's CSRF token is found, and where it is sent.
 
-import type { Field } from '../../runtime/client/request/field.js';
-import { percentDecode } from '../../runtime/client/request/percent.js';
-import { headerOf, type Reply } from '../../runtime/client/transport/exchange.js';
-import type { Csrf, Endpoint } from '../../runtime/core/declarations.js';
+import type { Field } from '../../runtime/client/index.js';
+import { headerOf, percentDecode, type Reply } from '../../runtime/client/index.js';
+import type { Csrf, Endpoint } from '../../runtime/core/index.js';
 import type { Cookies } from './cookies.js';
 
 /** A reply, with its body as text and a way to evaluate JMESPath over it. */

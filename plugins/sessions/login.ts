@@ -1,31 +1,34 @@
 // One login to an API: the requests that start a session, and what they leave behind.
 
-import { credentialField } from '../../runtime/client/credentials/credentials.js';
-import type { LiveParts } from '../../runtime/client/credentials/live.js';
-import { FORM_TYPE } from '../../runtime/client/media-type.js';
-import { failureOf } from '../../runtime/client/reply/failure.js';
-import { replyText } from '../../runtime/client/reply/text.js';
-import { loadCharsets } from '../../runtime/client/request/charset.js';
-import type { Field } from '../../runtime/client/request/field.js';
-import { planOf } from '../../runtime/client/request/plan.js';
-import { buildRequest } from '../../runtime/client/request/request.js';
+import type { Field, LiveParts } from '../../runtime/client/index.js';
 import {
   addressIn,
+  buildRequest,
+  credentialField,
+  FORM_TYPE,
+  failureOf,
+  isRedirect,
+  loadCharsets,
   type Outgoing,
+  planOf,
+  type RedirectRules,
   type Reply,
+  replyText,
   urlOf,
-} from '../../runtime/client/transport/exchange.js';
-import { isRedirect, type RedirectRules } from '../../runtime/client/transport/redirect.js';
-import { DEFAULT_TIMEOUT_MS } from '../../runtime/core/call.js';
-import { Deadline } from '../../runtime/core/deadline.js';
-import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { once } from '../../runtime/core/once.js';
-import { compileFilter } from '../filters/jmespath.js';
-import { isTruthy } from '../paging/signals.js';
+} from '../../runtime/client/index.js';
+import type { Endpoint, SessionCredential } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  DEFAULT_TIMEOUT_MS,
+  Deadline,
+  httpUrl,
+  once,
+} from '../../runtime/core/index.js';
+import type { Jmespath } from '../filters/index.js';
 import { Cookies } from './cookies.js';
 import { csrfFields, findCsrfToken, type ReadReply } from './csrf.js';
+
+export type SessionParts = LiveParts & Jmespath;
 
 export interface Session {
   id: string;
@@ -43,8 +46,8 @@ const NOWHERE: RedirectRules['within'] = { origin: '', basePath: '' };
 const NO_ARGUMENTS = { arguments: {}, capability: { mutates: true } };
 
 /** Old servers label their JSON as HTML or plain text, so the label is not looked at. */
-export function readReply(reply: Reply, charset?: string): ReadReply {
-  const text = once(() => replyText(reply, charset));
+export function readReply(reply: Reply, { api, compileFilter }: SessionParts): ReadReply {
+  const text = once(() => replyText(reply, api.charset));
   const data = once((): unknown => JSON.parse(text()));
   const search = (expression: string): unknown => {
     try {
@@ -58,13 +61,13 @@ export function readReply(reply: Reply, charset?: string): ReadReply {
 
 export class Login {
   readonly #credential: SessionCredential;
-  readonly #parts: LiveParts;
+  readonly #parts: SessionParts;
   readonly #session: Session;
   readonly #deadline: Deadline;
   readonly #advice: string;
 
   /** `advice` says what to check if it fails. */
-  constructor(credential: SessionCredential, parts: LiveParts, advice: string) {
+  constructor(credential: SessionCredential, parts: SessionParts, advice: string) {
     this.#credential = credential;
     this.#parts = parts;
     this.#advice = `Nobody is logged in, so the call was not sent. ${advice}`;
@@ -108,7 +111,7 @@ export class Login {
       throw new (isRefusal ? LoginRefusal : CapsmithError)(code, message);
     }
     const conditions = [this.#parts.api.failure?.when, expiredWhen];
-    if (conditions.some((when) => when && isTruthy(search(when))))
+    if (conditions.some((when) => when && this.#parts.isTruthy(search(when))))
       this.#refuse(`The login failed: ${text()}`);
     // The reply is not shown, since it may hold the token under another name.
     if (token && !session.token) this.#refuse(`The login's reply has no text at "${token}".`);
@@ -182,12 +185,12 @@ export class Login {
   }
 
   async #send(request: Outgoing): Promise<ReadReply> {
-    const { transport, api } = this.#parts;
+    const { transport } = this.#parts;
     const rules = { repeatable: true, holdsSecret: () => true, within: NOWHERE };
     const withCookies = this.#session.cookies.addTo(request);
     const answer = readReply(
       await transport.deliver(withCookies, this.#deadline, rules),
-      api.charset,
+      this.#parts,
     );
     learnFrom(answer, this.#session, this.#credential, this.#parts);
     return answer;
@@ -201,7 +204,7 @@ export function learnFrom(
   answer: ReadReply,
   session: Session,
   { csrf }: Pick<SessionCredential, 'csrf'>,
-  { secrets }: LiveParts,
+  { secrets }: SessionParts,
 ): void {
   session.cookies.takeFrom(answer.reply);
   const found = csrf && findCsrfToken(csrf, answer, session.cookies);

@@ -1,19 +1,25 @@
 // A session that all calls share. It starts with the first call, and again when the API ends it.
 
-import { credentialField } from '../../runtime/client/credentials/credentials.js';
-import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/credentials/live.js';
+import type { Lease, LiveCredential } from '../../runtime/client/index.js';
 import {
   addressIn,
+  credentialField,
   type Outgoing,
   type Reply,
   urlOf,
-} from '../../runtime/client/transport/exchange.js';
-import type { Endpoint, SessionCredential } from '../../runtime/core/declarations.js';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { obtainingVariablesOf } from '../../runtime/core/secrets/variables.js';
-import { isTruthy } from '../paging/signals.js';
+} from '../../runtime/client/index.js';
+import type { Endpoint, SessionCredential } from '../../runtime/core/index.js';
+import { httpUrl, obtainingVariablesOf } from '../../runtime/core/index.js';
 import { csrfFields } from './csrf.js';
-import { isMoved, Login, LoginRefusal, learnFrom, readReply, type Session } from './login.js';
+import {
+  isMoved,
+  Login,
+  LoginRefusal,
+  learnFrom,
+  readReply,
+  type Session,
+  type SessionParts,
+} from './login.js';
 
 /** Repeating a wrong password on every call would lock the account. */
 const REFUSAL_KEPT_MS = 30_000;
@@ -22,11 +28,11 @@ const MAX_NOTICE_BYTES = 64 * 1024;
 
 export class SharedSession implements LiveCredential {
   readonly #credential: SessionCredential;
-  readonly #parts: LiveParts;
+  readonly #parts: SessionParts;
   #current: Promise<Session> | undefined;
   #refusalEndsAt = Number.POSITIVE_INFINITY;
 
-  constructor(credential: SessionCredential, parts: LiveParts) {
+  constructor(credential: SessionCredential, parts: SessionParts) {
     this.#credential = credential;
     this.#parts = parts;
   }
@@ -73,8 +79,8 @@ export class SharedSession implements LiveCredential {
 
   #hasEnded(session: Session, reply: Reply, request: Outgoing): boolean {
     const { csrf, expiredWhen } = this.#credential;
-    const { api, address } = this.#parts;
-    const answer = readReply(reply, api.charset);
+    const { address, isTruthy } = this.#parts;
+    const answer = readReply(reply, this.#parts);
     const isInHead = csrf?.from === 'cookie' || csrf?.from === 'header';
     learnFrom(answer, session, isInHead ? { csrf } : {}, this.#parts);
 

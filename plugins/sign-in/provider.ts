@@ -30,6 +30,15 @@ const DEVICE_GRANT = 'urn:ietf:params:oauth:grant-type:device_code';
 const POLL_STEP_S = 5;
 
 export class Provider extends OAuthClient {
+  /** oauth4webapi wants an id even for a grant that names no client. */
+  get client(): oauth.Client {
+    return { client_id: this.read(this.credential.clientIdVariable) || 'unnamed' };
+  }
+
+  get server(): oauth.AuthorizationServer {
+    return { issuer: this.urlOf('tokenUrl').origin };
+  }
+
   get clientVariables(): Record<string, string> {
     const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
     return { [id]: this.read(id), [secret]: this.read(secret) };
@@ -88,17 +97,10 @@ export class Provider extends OAuthClient {
       const why = [error.error, error.error_description].filter(Boolean).join(': ');
       throw new OAuthRefusal(`The provider refused the sign-in (${why}).`, error.error);
     }
-    return this.tokensBy(
-      (authentication, http) =>
-        oauth.authorizationCodeGrantRequest(
-          server,
-          client,
-          authentication,
-          checked,
-          redirectUri,
-          codeVerifier,
-          http,
-        ),
+    const code = checked.get('code') ?? '';
+    return this.grant(
+      'authorization_code',
+      { code, redirect_uri: redirectUri, code_verifier: codeVerifier },
       { advice: `${NO_SIGN_IN} ${this.#clientAdvice}`, owner },
     );
   }
@@ -108,13 +110,11 @@ export class Provider extends OAuthClient {
     show: (url: string, code: string) => unknown,
     owner: string,
   ): Promise<Tokens> {
-    const { client } = this;
-    const endpoint = this.urlOf('deviceAuthorizationUrl').href;
-    const server = { ...this.server, device_authorization_endpoint: endpoint };
+    const { server, client } = this;
     const fields = await this.post(
       'The device authorization endpoint',
-      (authentication, http) =>
-        oauth.deviceAuthorizationRequest(server, client, authentication, this.parameters(), http),
+      this.urlOf('deviceAuthorizationUrl'),
+      this.parameters(),
       `${NO_SIGN_IN} ${this.#clientAdvice}`,
     );
     // Google calls it `verification_url`.
@@ -145,18 +145,9 @@ export class Provider extends OAuthClient {
   /** RFC 7009. Resolves to false if the manifest names no `revocationUrl`. */
   async revoke({ accessToken, refreshToken }: Tokens): Promise<boolean> {
     if (!this.credential.revocationUrl) return false;
-    const server = { ...this.server, revocation_endpoint: this.urlOf('revocationUrl').href };
+    const url = this.urlOf('revocationUrl');
     const revoke = (token: string, hint: string): Promise<unknown> =>
-      this.post(
-        'The revocation endpoint',
-        (authentication, http) =>
-          oauth.revocationRequest(server, this.client, authentication, token, {
-            ...http,
-            additionalParameters: { token_type_hint: hint },
-          }),
-        '',
-        true,
-      );
+      this.post('The revocation endpoint', url, { token, token_type_hint: hint }, '', true);
     if (refreshToken) await revoke(refreshToken, 'refresh_token');
     await revoke(accessToken, 'access_token').catch((error) => {
       // An issuer need only revoke refresh tokens, and may have ended this one with its own.

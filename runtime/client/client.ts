@@ -3,9 +3,12 @@
 import type { AppDeclarations } from '../core/app.js';
 import type { Environment, RoutedCall } from '../core/call.js';
 import type { Catalog } from '../core/catalog.js';
-import type { Config } from '../core/config/config.js';
+import type { Context } from '../core/context.js';
+import { Hook } from '../core/keys.js';
+import { REPLY_CHECKS, REPLY_FORMATS } from './hooks.js';
+import { REQUEST_HEADERS, SAFE_TO_RETRY } from './state.js';
 import type { Connections } from '../core/connections.js';
-import type { CredentialSource, SuppliedCredential } from '../core/credential-source.js';
+import type { SuppliedCredential } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
@@ -15,7 +18,7 @@ import { once } from '../core/once.js';
 import type { Result } from '../core/result.js';
 import type { Secrets } from '../core/secrets/secrets.js';
 import { Authorizer, maskedRequest } from './credentials/authorizer.js';
-import type { LiveParts, RotateSecret } from './credentials/live.js';
+import type { LiveParts } from './credentials/live.js';
 import { sessionEnded } from './credentials/refusal.js';
 import { callFailure, failureOf } from './reply/failure.js';
 import { intakeOf, type Receiving, receive } from './reply/receive.js';
@@ -34,18 +37,13 @@ type Repeating = Pick<RedirectRules, 'repeatable' | 'within'>;
 
 const PROBE_TIMEOUT_MS = 10_000;
 
-export interface ClientParts {
-  app: AppDeclarations;
-  env: Environment;
-  config: Config;
-  secrets: Secrets;
-  catalog: Catalog;
-  sources: readonly CredentialSource[];
-  rotateSecret: RotateSecret;
-  openConnections(): Promise<Connections>;
-}
+export const API_CLIENT = new Hook<() => ApiClient>('API client');
+
+export const getApiClient = (context: Context): ApiClient =>
+  context.provided(API_CLIENT)[0]?.() as ApiClient;
 
 export class ApiClient {
+  readonly #context: Context;
   readonly #app: AppDeclarations;
   readonly #env: Environment;
   readonly #secrets: Secrets;
@@ -58,24 +56,16 @@ export class ApiClient {
   readonly #transport: Transport;
   readonly #authorizer: Authorizer;
 
-  constructor({
-    app,
-    env,
-    config,
-    secrets,
-    catalog,
-    sources,
-    rotateSecret,
-    openConnections,
-  }: ClientParts) {
+  constructor(context: Context, openConnections: () => Promise<Connections>) {
+    const { app, env, config, secrets, catalog } = context;
+    this.#context = context;
     this.#app = app;
     this.#env = env;
     this.#secrets = secrets;
     this.#catalog = catalog;
     this.#maxBytes = config.MAX_REPLY_BYTES;
     this.#transport = new Transport(config, openConnections);
-    const transport = this.#transport;
-    this.#authorizer = new Authorizer({ env, config, secrets, transport, sources, rotateSecret });
+    this.#authorizer = new Authorizer(context, this.#transport);
   }
 
   /** Calls a capability's endpoint. */
@@ -95,8 +85,9 @@ export class ApiClient {
     }
     if (call.dryRun) return showRequest(maskedRequest(plan, call));
     const receiving = this.#receiving(plan, call);
-    const reply = await this.#perform(receiving, { repeatable: !mutates || idempotent });
-    return receive(reply, receiving, this.#catalog);
+    const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
+    const reply = await this.#perform(receiving, { repeatable });
+    return this.#check(await receive(reply, receiving, this.#catalog), receiving);
   }
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
@@ -117,7 +108,7 @@ export class ApiClient {
     // A handler may make many requests, so none holds its memory until the call is answered.
     const releases: (() => void)[] = [];
     const own: RoutedCall = {
-      ...LINKED_URL.with(call, undefined),
+      ...REQUEST_HEADERS.with(LINKED_URL.with(call, undefined), undefined),
       arguments: argumentsFor(request),
       needsData: true,
       stream: false,
@@ -128,7 +119,7 @@ export class ApiClient {
     const receiving = { ...this.#receiving(plan, own), withHeaders: request.withHeaders };
     try {
       const reply = await this.#perform(receiving, { repeatable, within: plan.address });
-      return await receive(reply, receiving);
+      return await this.#check(await receive(reply, receiving), receiving);
     } finally {
       for (const release of releases) release();
     }
@@ -186,7 +177,15 @@ export class ApiClient {
   }
 
   #receiving(plan: Plan, call: RoutedCall): Receiving {
-    return { call, plan, api: this.#api(plan.endpoint.api), maxBytes: this.#maxBytes };
+    const formats = this.#context.provided(REPLY_FORMATS);
+    return { call, plan, api: this.#api(plan.endpoint.api), maxBytes: this.#maxBytes, formats };
+  }
+
+  async #check(result: Result, { call, api }: Receiving): Promise<Result> {
+    let checked = result;
+    for (const check of this.#context.provided(REPLY_CHECKS))
+      checked = await check(checked, call, api);
+    return checked;
   }
 
   #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {

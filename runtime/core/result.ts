@@ -1,6 +1,5 @@
 // What the router hands to every surface.
 
-import type { ReplyHead } from '../../plugins/paging/page.js';
 import { toBase64 } from './bytes.js';
 import type { Download } from './files.js';
 import { isRecord, parseJson, stringifyJson } from './json.js';
@@ -31,8 +30,6 @@ export type Result = (
   | { kind: 'text'; text: string }
   | { kind: 'bytes'; bytes: Uint8Array; contentType: string }
 ) & {
-  /** Set by the HTTP client, and taken off by the router's innermost step. */
-  head?: ReplyHead;
   /**
    * Makes it a stream, which only a call that sets `stream` can get. The text is then `[]`, and
    * each item is a result of its own. The call lasts until they are read or closed, or its

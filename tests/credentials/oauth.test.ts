@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { SignIns } from '../../plugins/sign-in/sign-ins.js';
+import { CREDENTIAL_SOURCES } from '../../runtime/client/hooks.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { rig, runtimeFor } from '../http/rig.js';
 import { mockProvider, oauthApi } from './provider.js';
@@ -152,7 +153,7 @@ describe('credential sources', () => {
       respond: echo,
       env: { TOKEN: 'the-operators' },
     });
-    runtime.credentialSources.push({
+    runtime.provide(CREDENTIAL_SOURCES, {
       get: async ({ caller }) =>
         caller.name === 'cy' ? undefined : { secret: `key-of-${caller.name}-1` },
     });
@@ -169,7 +170,7 @@ describe('credential sources', () => {
       .fn()
       .mockRejectedValueOnce(new CapsmithError('forbidden', 'No.'))
       .mockResolvedValue({});
-    runtime.credentialSources.push({ get });
+    runtime.provide(CREDENTIAL_SOURCES, { get });
     expect([(await failure()).code, (await failure()).code, requests]).toEqual([
       'forbidden',
       'misconfigured',
@@ -204,7 +205,7 @@ describe('stored sign-ins', () => {
       const api = oauthApi({ grant: 'authorization_code', authorizationUrl: '/authorize' });
       const made = runtimeFor('GET /x', { api, env: { ...env, ...more } });
       const signIns = new SignIns(made.runtime);
-      made.runtime.credentialSources.push({
+      made.runtime.provide(CREDENTIAL_SOURCES, {
         get: (request) => signIns.credentialOf('ana', request, 'Sign in.'),
         close: () => signIns.close(),
       });

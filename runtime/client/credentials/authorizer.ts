@@ -1,36 +1,22 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
-import { type Caller, type Environment, LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
-import type { Config } from '../../core/config/config.js';
-import type { CredentialSource, SuppliedCredential } from '../../core/credential-source.js';
+import { type Caller, LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
+import type { Context } from '../../core/context.js';
+import { CREDENTIAL_KINDS, CREDENTIAL_SOURCES } from '../hooks.js';
+import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { MASK, type Secrets } from '../../core/secrets/secrets.js';
+import { MASK } from '../../core/secrets/secrets.js';
 import { type Address, addressOf } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
 import { type Plan, planOf } from '../request/plan.js';
 import { buildRequest } from '../request/request.js';
 import { isSuccess, type Outgoing } from '../transport/exchange.js';
 import type { Delivered, DeliveryRules, Transport } from '../transport/transport.js';
+import { clientCertificate } from './certificate.js';
 import { credentialField, maskedFields } from './credentials.js';
-import {
-  type Lease,
-  type LiveCredential,
-  type LiveParts,
-  openLive,
-  type RotateSecret,
-} from './live.js';
+import type { Lease, LiveCredential, LiveParts } from './live.js';
 import { describeRefusal } from './refusal.js';
 import { RenewalLimit } from './renewals.js';
-
-export interface AuthorizerParts {
-  env: Environment;
-  config: Config;
-  secrets: Secrets;
-  transport: Transport;
-  rotateSecret: RotateSecret;
-  /** More may be added until the first call. */
-  sources: readonly CredentialSource[];
-}
 
 export interface Authorized {
   reply: Delivered;
@@ -60,13 +46,15 @@ function refuseFallback(api: Api, { name }: Caller): undefined {
 }
 
 export class Authorizer {
-  readonly #parts: AuthorizerParts;
+  readonly #context: Context;
+  readonly #transport: Transport;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
   readonly #addresses = new WeakMap<Endpoint, string>();
   readonly #renewals = new RenewalLimit();
 
-  constructor(parts: AuthorizerParts) {
-    this.#parts = parts;
+  constructor(context: Context, transport: Transport) {
+    this.#context = context;
+    this.#transport = transport;
   }
 
   /** The caller's own credential: the one that it brought, or else the first that a source gives. */
@@ -75,7 +63,8 @@ export class Authorizer {
     endpoint: Endpoint,
     { caller, deadline, dryRun = false }: RoutedCall,
   ): Promise<SuppliedCredential | undefined> {
-    const { env, secrets, sources } = this.#parts;
+    const { env, secrets } = this.#context;
+    const sources = this.#context.provided(CREDENTIAL_SOURCES);
     const { credentials = {} } = caller;
     const brought = Object.hasOwn(credentials, endpoint.api) && credentials[endpoint.api];
     if (brought) return { secret: brought, label: 'the credential that you brought' };
@@ -141,20 +130,21 @@ export class Authorizer {
 
     const next = await this.ownCredential(api, plan.endpoint, call);
     if (!next || next.secret === own.secret) return first;
-    const renewed = { ...plan, ...planOf(api, plan.endpoint, this.#parts.env, next, plan.barred) };
+    const renewed = { ...plan, ...planOf(api, plan.endpoint, this.#context.env, next, plan.barred) };
     return noted(await this.#attempt(api, renewed, call, rules));
   }
 
   /** The end of the error of a call whose credentials were refused. */
   adviceFor({ credentials, endpoint }: Plan, { caller }: RoutedCall, reply: Delivered): string {
     const request = { api: endpoint.api, caller };
-    const signIn = this.#parts.sources.map((source) => source.howToSignIn?.(request)).find(Boolean);
+    const signIn = this.#context.provided(CREDENTIAL_SOURCES).map((source) => source.howToSignIn?.(request)).find(Boolean);
     return describeRefusal(credentials, reply, signIn);
   }
 
   livePartsAt(api: Api, address: Address): LiveParts {
-    const { env, config, secrets, transport, rotateSecret } = this.#parts;
-    return { api, rotateSecret, env, secrets, transport, address, access: config.MCP_ACCESS };
+    const { env, config, secrets } = this.#context;
+    const transport = this.#transport;
+    return { api, env, secrets, transport, address, access: config.MCP_ACCESS };
   }
 
   async #attempt(
@@ -178,7 +168,7 @@ export class Authorizer {
     if (onRequest) request = await applyHook(request, onRequest);
     for (const { finish } of leases) if (finish) request = await finish(request);
 
-    const reply = await this.#parts.transport.deliver(request, deadline, rules);
+    const reply = await this.#transport.deliver(request, deadline, rules);
     const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
     const isRefused = reply.status === 401 || verdicts.includes(true);
     return { reply, isRefused, leases, request };
@@ -198,9 +188,16 @@ export class Authorizer {
     const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
     this.#live.set(credential, byAddress);
     const key = address.origin + address.basePath;
-    const live = byAddress.get(key) ?? openLive(credential, this.livePartsAt(api, address));
+    const live = byAddress.get(key) ?? this.#open(credential, this.livePartsAt(api, address));
     byAddress.set(key, live);
     return (await live).lease(endpoint);
+  }
+
+  async #open(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
+    if (credential.type === 'certificate') return clientCertificate(credential, parts);
+    const kind = this.#context.provided(CREDENTIAL_KINDS).find(({ type }) => type === credential.type);
+    if (kind) return kind.open(credential, parts);
+    throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
   }
 }
 

@@ -1,7 +1,6 @@
 // A credential that is obtained or computed as the app runs. Each kind loads on first use.
 import type { Access, Environment } from '../../core/call.js';
-import type { Api, Credential, Endpoint } from '../../core/declarations.js';
-import { CapsmithError } from '../../core/error.js';
+import type { Api, Endpoint } from '../../core/declarations.js';
 import type { Secrets } from '../../core/secrets/secrets.js';
 import type { Address } from '../request/address.js';
 import type { Field } from '../request/field.js';
@@ -29,14 +28,7 @@ export interface LiveCredential {
   lease(endpoint: Endpoint): Promise<Lease>;
 }
 
-/** Runs `use` with the stored secret called `name`, while no other process does. */
-export type RotateSecret = <T>(
-  name: string,
-  use: (stored: string | undefined, save: (next: string) => Promise<unknown>) => Promise<T>,
-) => Promise<T>;
-
 export interface LiveParts {
-  rotateSecret: RotateSecret;
   api: Api;
   env: Environment;
   secrets: Secrets;
@@ -44,19 +36,4 @@ export interface LiveParts {
   address: Address;
   /** The most that any caller may do. */
   access: Access;
-}
-
-export async function openLive(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
-  if (credential.type === 'oauth2')
-    return new (await import('../../../plugins/oauth/grant.js')).GrantedTokens(credential, parts);
-  if (credential.type === 'session')
-    return new (await import('../../../plugins/sessions/session.js')).SharedSession(
-      credential,
-      parts,
-    );
-  if (credential.type === 'aws')
-    return (await import('../../../plugins/aws/aws.js')).awsSigner(credential, parts);
-  if (credential.type === 'certificate')
-    return (await import('./certificate.js')).clientCertificate(credential, parts);
-  throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
 }

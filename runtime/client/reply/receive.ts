@@ -1,6 +1,7 @@
 // How one call takes in its successful reply, and the result that it makes of it.
 
-import { withReplyHead } from '../../../plugins/paging/reply-head.js';
+import type { ReplyFormat } from '../hooks.js';
+import { REPLY_HEAD } from '../state.js';
 import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
 import type { Api } from '../../core/declarations.js';
@@ -9,7 +10,7 @@ import { type Result, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
 import type { Plan } from '../request/plan.js';
-import type { Intake, Reply } from '../transport/exchange.js';
+import { headerOf, type Intake, type Reply, urlOf } from '../transport/exchange.js';
 import { isSaved, saveReply, sinkOf, withDownload } from './download.js';
 import { allHeadersOf, headOf, LEADING_HEADERS } from './head.js';
 import { resultOfBody } from './reply.js';
@@ -20,6 +21,7 @@ export interface Receiving {
   plan: Plan;
   api: Api;
   maxBytes: number;
+  formats: readonly ReplyFormat[];
   /** Gives every header, for a handler that asked. */
   withHeaders?: boolean;
 }
@@ -60,6 +62,7 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
     accept: plan.accept,
     charset: api.charset,
     settings: plan.endpoint.reply,
+    format: receiving.formats.find(({ format }) => format === plan.endpoint.reply?.format),
     keepsData: call.needsData || Boolean(call.capability.failure ?? api.failure),
   });
   return sink ? withDownload(result, reply) : result;
@@ -79,7 +82,11 @@ export async function receive(
 ): Promise<Result> {
   const { call, plan } = receiving;
   try {
-    const result = withReplyHead(await bodyOf(reply, receiving), reply);
+    const result = REPLY_HEAD.with(await bodyOf(reply, receiving), {
+      status: reply.status,
+      url: () => urlOf(reply.request),
+      header: (name) => headerOf(reply, name.toLowerCase()),
+    });
     const head = receiving.withHeaders
       ? { status: reply.status, headers: allHeadersOf(reply) }
       : headOf(reply, plan.endpoint.reply?.headers);

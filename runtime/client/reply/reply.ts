@@ -6,6 +6,7 @@ import { compactJson } from '../../core/json.js';
 import { isTooCrowded } from '../../core/json-limits.js';
 import { type Result, withMeta } from '../../core/result.js';
 import { runInTurns, SLICE_LENGTH } from '../../core/slices.js';
+import type { ReplyFormat } from '../hooks.js';
 import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
 import type { Reply } from '../transport/exchange.js';
 import {
@@ -22,6 +23,7 @@ export interface Reading {
   /** The API's own, from the manifest. */
   charset?: string;
   settings?: ReplySettings;
+  format?: ReplyFormat;
   /** Whether the value of a long reply will be needed, and not only its text. */
   keepsData?: boolean;
 }
@@ -55,20 +57,12 @@ async function textOf(reply: Reply, charset?: string): Promise<string | undefine
 }
 
 /** CSV or XML as data, unless the API answered in JSON, as many do to report a failure. */
-async function asData(text: string, reading: Reading): Promise<Result> {
+async function asData(text: string, { format, read }: ReplyFormat, reading: Reading): Promise<Result> {
   const json = STARTS_LIKE_JSON.test(text) && (await asJson(text, reading));
   if (json) return json;
-  const { format, delimiter, lists } = reading.settings ?? {};
   try {
     if (/^\s*<(?:!doctype )?html\b/i.test(text)) throw new Error('it is an HTML page');
-    if (format === 'csv') {
-      const { readCsv } = await import('../../../plugins/formats/csv.js');
-      return { kind: 'json', text: await runInTurns(readCsv(text, delimiter)) };
-    }
-    return {
-      kind: 'json',
-      text: JSON.stringify((await import('../../../plugins/formats/xml.js')).readXml(text, lists)),
-    };
+    return { kind: 'json', text: await read(text, reading.settings ?? {}) };
   } catch (error) {
     // Further lines quote the text, where a cut could leave part of a secret.
     const cause = (error as Error).message.split('\n', 1)[0];
@@ -93,7 +87,7 @@ export async function resultOfBody(reply: Reply, reading: Reading): Promise<Resu
   if (body.length === 0) return { kind: 'json', text: format === 'csv' ? '[]' : 'null' };
   const type = essenceOf(contentTypeOf(reply));
   const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
-  const isConverted = format === 'csv' || format === 'xml';
+  const isConverted = reading.format !== undefined;
   const isLabelledJson = isJsonType(type);
   const isLabelledText = isLabelledJson || TEXT_TYPE.test(type);
   const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
@@ -110,7 +104,7 @@ export async function resultOfBody(reply: Reply, reading: Reading): Promise<Resu
     // It may be a file, which is right as it is.
     return isLabelledText ? withMeta(bytes, { notes: [error.message] }) : bytes;
   }
-  if (isConverted) return asData(text, reading);
+  if (reading.format) return asData(text, reading.format, reading);
   const isTried = isLabelledJson || (mayBeJson(type, accept) && STARTS_LIKE_JSON.test(text));
   const json = isTried && (await asJson(text, reading));
   if (json) return json;

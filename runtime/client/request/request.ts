@@ -6,6 +6,7 @@ import { stringifyJson } from '../../core/json.js';
 import { StateKey } from '../../core/keys.js';
 import type { Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
+import { REQUEST_HEADERS } from '../state.js';
 import { type Outgoing, urlOf } from '../transport/exchange.js';
 import { type Content, encodeBody } from './body.js';
 import { assertFits, chooseCharset, recode } from './charset.js';
@@ -121,6 +122,8 @@ function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
   const bodyFields = fields.filter((field) => field.in === 'body');
   const content = isPlainGet ? undefined : encodeBody(bodyFields, endpoint.body, plan.charsets);
   const headers = defaultHeaders(plan.accept, content);
+  for (const [name, value] of Object.entries(REQUEST_HEADERS.get(call) ?? {}))
+    setHeader(headers, name, value);
   addHeaders(headers, fields);
   // No other Content-Type knows the boundary.
   if (content?.contentType.startsWith('multipart/'))

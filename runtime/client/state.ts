@@ -1,0 +1,17 @@
+// What a router step may tell the HTTP client about one call, and what it learns of the reply.
+import { StateKey } from '../core/keys.js';
+
+/** It is not masked. Its parts are functions, so that printing a result shows none of them. */
+export interface ReplyHead {
+  status: number;
+  /** The address that answered. It may hold a credential. */
+  url(): string;
+  header(name: string): string | undefined;
+}
+
+/** On the result of an endpoint. */
+export const REPLY_HEAD = new StateKey<ReplyHead>('reply head');
+/** On a call: headers such as If-Match. One that the caller or the manifest gives wins. */
+export const REQUEST_HEADERS = new StateKey<Record<string, string>>('request headers');
+/** On a call: this write may be sent again, as one with an idempotency key may. */
+export const SAFE_TO_RETRY = new StateKey<boolean>('safe to retry');
