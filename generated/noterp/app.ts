@@ -10,6 +10,7 @@ import { files } from "capsmith/plugins/files";
 import { signIn } from "capsmith/plugins/sign-in";
 import { approvals } from "capsmith/plugins/approvals";
 import { failures } from "capsmith/plugins/failures";
+import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
 import { clientConfig } from "capsmith/plugins/client-config";
@@ -38,7 +39,7 @@ export const app: App = {
     timeoutMs: 10000,
   },
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, signIn, approvals, failures, redis, sse, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, signIn, approvals, failures, oauth, redis, sse, clientConfig, doctor, completion, skill],
   domains: {
     noterp: {
       description: "The ERP site's employees and users, and raw requests to it.",
