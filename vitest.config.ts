@@ -24,6 +24,7 @@ export default defineConfig({
           name: 'main',
           include: ['tests/**/*.test.ts'],
           exclude: ['tests/interop/**'],
+          setupFiles: ['tests/support/equality.ts'],
         },
       },
       // These need other people's programs, which each suite installs for itself.

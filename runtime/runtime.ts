@@ -208,7 +208,9 @@ export class Runtime implements Context {
     await this.admission.idle();
     await this.#domains.stop();
     await Promise.allSettled(this.provided(CLOSERS).map(async (close) => close()));
-    await Promise.allSettled(this.provided(CREDENTIAL_SOURCES).map(async (source) => source.close?.()));
+    await Promise.allSettled(
+      this.provided(CREDENTIAL_SOURCES).map(async (source) => source.close?.()),
+    );
     await this.#client?.close();
     await (await this.#store?.catch(() => undefined))?.close();
   }

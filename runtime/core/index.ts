@@ -1,7 +1,6 @@
 // What a plug-in may use of the core.
 export * from './bytes.js';
 export * from './call.js';
-export * from './clock.js';
 export * from './context.js';
 export * from './deadline.js';
 export * from './declarations.js';

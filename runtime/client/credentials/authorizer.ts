@@ -1,11 +1,11 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
 import { type Caller, LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
 import type { Context } from '../../core/context.js';
-import { CREDENTIAL_KINDS, CREDENTIAL_SOURCES } from '../hooks.js';
 import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { MASK } from '../../core/secrets/secrets.js';
+import { CREDENTIAL_KINDS, CREDENTIAL_SOURCES } from '../hooks.js';
 import { type Address, addressOf } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
 import { type Plan, planOf } from '../request/plan.js';
@@ -130,14 +130,20 @@ export class Authorizer {
 
     const next = await this.ownCredential(api, plan.endpoint, call);
     if (!next || next.secret === own.secret) return first;
-    const renewed = { ...plan, ...planOf(api, plan.endpoint, this.#context.env, next, plan.barred) };
+    const renewed = {
+      ...plan,
+      ...planOf(api, plan.endpoint, this.#context.env, next, plan.barred),
+    };
     return noted(await this.#attempt(api, renewed, call, rules));
   }
 
   /** The end of the error of a call whose credentials were refused. */
   adviceFor({ credentials, endpoint }: Plan, { caller }: RoutedCall, reply: Delivered): string {
     const request = { api: endpoint.api, caller };
-    const signIn = this.#context.provided(CREDENTIAL_SOURCES).map((source) => source.howToSignIn?.(request)).find(Boolean);
+    const signIn = this.#context
+      .provided(CREDENTIAL_SOURCES)
+      .map((source) => source.howToSignIn?.(request))
+      .find(Boolean);
     return describeRefusal(credentials, reply, signIn);
   }
 
@@ -195,7 +201,9 @@ export class Authorizer {
 
   async #open(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
     if (credential.type === 'certificate') return clientCertificate(credential, parts);
-    const kind = this.#context.provided(CREDENTIAL_KINDS).find(({ type }) => type === credential.type);
+    const kind = this.#context
+      .provided(CREDENTIAL_KINDS)
+      .find(({ type }) => type === credential.type);
     if (kind) return kind.open(credential, parts);
     throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
   }

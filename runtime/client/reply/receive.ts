@@ -1,15 +1,15 @@
 // How one call takes in its successful reply, and the result that it makes of it.
 
-import type { ReplyFormat } from '../hooks.js';
-import { REPLY_HEAD } from '../state.js';
 import type { RoutedCall } from '../../core/call.js';
 import type { Catalog } from '../../core/catalog.js';
 import type { Api } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { type Result, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
+import type { ReplyFormat } from '../hooks.js';
 import { type Sequence, sequenceOf } from '../media-type.js';
 import type { Plan } from '../request/plan.js';
+import { REPLY_HEAD } from '../state.js';
 import { headerOf, type Intake, type Reply, urlOf } from '../transport/exchange.js';
 import { isSaved, saveReply, sinkOf, withDownload } from './download.js';
 import { allHeadersOf, headOf, LEADING_HEADERS } from './head.js';

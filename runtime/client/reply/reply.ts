@@ -57,7 +57,11 @@ async function textOf(reply: Reply, charset?: string): Promise<string | undefine
 }
 
 /** CSV or XML as data, unless the API answered in JSON, as many do to report a failure. */
-async function asData(text: string, { format, read }: ReplyFormat, reading: Reading): Promise<Result> {
+async function asData(
+  text: string,
+  { format, read }: ReplyFormat,
+  reading: Reading,
+): Promise<Result> {
   const json = STARTS_LIKE_JSON.test(text) && (await asJson(text, reading));
   if (json) return json;
   try {
