@@ -3,7 +3,7 @@
 import { REPLY_HEAD } from '../../runtime/client/state.js';
 import type { Interceptor } from '../../runtime/core/call.js';
 import type { Deadline } from '../../runtime/core/deadline.js';
-import { type Result, withMeta } from '../../runtime/core/result.js';
+import { withMeta } from '../../runtime/core/result.js';
 import { IS_FOLLOWED, PAGE, type Page } from './page.js';
 
 /** By the call's deadline, which stays the same object when an interceptor copies the call. */
