@@ -7,6 +7,7 @@ import { paging } from "capsmith/plugins/paging";
 import { search } from "capsmith/plugins/search";
 import { scripts } from "capsmith/plugins/scripts";
 import { files } from "capsmith/plugins/files";
+import { pages } from "capsmith/plugins/pages";
 import { signIn } from "capsmith/plugins/sign-in";
 import { approvals } from "capsmith/plugins/approvals";
 import { failures } from "capsmith/plugins/failures";
@@ -39,7 +40,7 @@ export const app: App = {
     timeoutMs: 10000,
   },
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, signIn, approvals, failures, oauth, redis, sse, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, failures, oauth, redis, sse, clientConfig, doctor, completion, skill],
   domains: {
     noterp: {
       description: "The ERP site's employees and users, and raw requests to it.",

@@ -7,6 +7,7 @@ import { paging } from "capsmith/plugins/paging";
 import { search } from "capsmith/plugins/search";
 import { scripts } from "capsmith/plugins/scripts";
 import { files } from "capsmith/plugins/files";
+import { pages } from "capsmith/plugins/pages";
 import { signIn } from "capsmith/plugins/sign-in";
 import { approvals } from "capsmith/plugins/approvals";
 import { oauth } from "capsmith/plugins/oauth";
@@ -23,7 +24,7 @@ export const app: App = {
   description: "A local database and scheduler for an agent. Keep tables of rows, query them, and call capabilities on a schedule.",
   apis: {},
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, signIn, approvals, oauth, redis, sse, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, oauth, redis, sse, clientConfig, doctor, completion, skill],
   domains: {
     database: {
       description: "Tables, columns and rows in a local SQLite database, with a log of every change.",

@@ -10,6 +10,7 @@ import { files } from '../../plugins/files/index.js';
 import { filters } from '../../plugins/filters/index.js';
 import { formats } from '../../plugins/formats/index.js';
 import { oauth } from '../../plugins/oauth/index.js';
+import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
 import { redis } from '../../plugins/redis/index.js';
 import { scripts } from '../../plugins/scripts/index.js';
@@ -28,6 +29,7 @@ export const PLUGINS: Plugin[] = [
   search,
   scripts,
   files,
+  pages,
   signIn,
   approvals,
   failures,

@@ -39,6 +39,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   search: 'feature',
   scripts: 'feature',
   files: 'feature',
+  pages: always,
   'sign-in': 'feature',
   approvals: always,
   failures: hasApi,

@@ -24,6 +24,10 @@ export interface Caller {
   access: Access;
   /** The groups that its token or its issuer puts it in. */
   groups?: string[];
+  /** The OAuth issuer of its token. */
+  issuer?: string;
+  /** When its token ends, in milliseconds since 1970. Work that is done in its name ends then too. */
+  expiresAt?: number;
   /** Whom it acts for, as a scheduled task does. Its calls carry that caller's sign-in. */
   owner?: Pick<Caller, 'name' | 'id'>;
   /** The caller's own main credential for an API, by the API's key. */

@@ -1,10 +1,36 @@
 // What plug-ins may add to the web server.
-import type { Call } from '../core/call.js';
-import { type Around, Hook } from '../core/keys.js';
+import type { Call, Caller } from '../core/call.js';
+import { type Around, Hook, StateKey } from '../core/keys.js';
 import type { Result } from '../core/result.js';
-import type { Exchange } from './http.js';
+import type { Exchange, HttpRequest, Routes } from './http.js';
 
 /** Around the action API's call to the router. A thrown error's `details` are shown. */
 export const ACTION_CALLS = new Hook<Around<(call: Call, exchange: Exchange) => Promise<Result>>>(
   'action calls',
 );
+
+/** Where a web server is. */
+export interface WebServer {
+  /** The MCP endpoint as clients reach it, if MCP_PUBLIC_URL says so. */
+  publicUrl: URL | undefined;
+  /** The address that the server listens on. It is absent inside another program's server. */
+  listensOn?: string;
+  /** The path below which the routes lie, with no slash at the end. */
+  basePath: string;
+}
+
+/** The server's ways to know a caller, for a route that asks by itself. */
+export interface KnownCallers {
+  /** Who would be calling with this bearer token at `url`. */
+  findByToken(token: string, url: string): Promise<Caller | undefined>;
+  /** The embedding program's word, as from a cookie of its own. */
+  findByRequest(request: Request): Promise<Caller | undefined>;
+}
+
+/** Routes that need no token, by their whole path. One that ends in `/*` takes one more segment. */
+export const OPEN_ROUTES = new Hook<
+  (server: WebServer, callers: KnownCallers) => Promise<Routes<HttpRequest>>
+>('open routes');
+
+/** On a web caller: the address below which it finds the routes, for links that it is given. */
+export const SITE_URL = new StateKey<string>('site URL');

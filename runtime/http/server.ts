@@ -5,8 +5,10 @@ import { errorMessage, INVALID_REQUEST, PARSE_ERROR } from '../mcp/json-rpc.js';
 import type { Toolset } from '../mcp/toolset.js';
 import type { Runtime } from '../runtime.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
+import { findSiteUrl } from './address.js';
 import { createAuthenticator } from './auth/authenticate.js';
 import { createBodyReader } from './body.js';
+import { OPEN_ROUTES, SITE_URL } from './hooks.js';
 import {
   errorResponse,
   type HttpHeaders,
@@ -68,6 +70,10 @@ function below<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
 export async function createServer(runtime: Runtime, options: ServerOptions): Promise<HttpServer> {
   const { mcp, basePath = '' } = options;
   const authenticator = await createAuthenticator(runtime, options);
+  const server = { ...options, basePath };
+  const openRoutes = { ...authenticator.openRoutes };
+  for (const add of runtime.provided(OPEN_ROUTES))
+    Object.assign(openRoutes, await add(server, authenticator.callers));
   const checkOrigin = createOriginCheck(runtime.config, options);
   const readBody = createBodyReader(runtime.config);
   const mcpRoutes = below(basePath, mcp.routes);
@@ -84,8 +90,8 @@ export async function createServer(runtime: Runtime, options: ServerOptions): Pr
     known.sharedHeaders = sharedHeaders;
     const preflight = preflightResponse(request);
     if (preflight) return preflight;
-    if (Object.hasOwn(authenticator.openRoutes, path))
-      return findRoute(authenticator.openRoutes, path, method)(request);
+    const open = [path, path.replace(/[^/]+$/, '*')].find((key) => Object.hasOwn(openRoutes, key));
+    if (open) return findRoute(openRoutes, open, method)(request);
 
     const sender = await authenticator.identify(request);
     known.sender = sender;
@@ -97,7 +103,8 @@ export async function createServer(runtime: Runtime, options: ServerOptions): Pr
       authenticator.stepUp && (await authenticator.stepUp(sender.caller, body, surfaceOf(request)));
     known.capability = stepUp?.capability;
     if (stepUp) throw stepUp.refusal;
-    return route({ caller: sender.caller, token: sender.token, request, body, sharedHeaders });
+    const caller = SITE_URL.with(sender.caller, findSiteUrl(server, request));
+    return route({ caller, token: sender.token, request, body, sharedHeaders });
   };
 
   const refuse = (request: HttpRequest, known: RequestFacts, thrown: unknown): HttpResponse => {

@@ -1,7 +1,7 @@
 // Every connection here goes to this file's own servers on loopback.
 import { expect, test, vi } from 'vitest';
+import { isPublicAddress } from '../../plugins/pages/public-address.js';
 import { createPublicFetch } from '../../plugins/sign-in/node/public-fetch.js';
-import { isPublicAddress } from '../../runtime/core/public-address.js';
 import { mockApi } from '../support/api.js';
 
 const LIMITS = { maxBytes: 1000, timeoutMs: 30_000 };

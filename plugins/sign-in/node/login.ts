@@ -8,10 +8,10 @@ import type { Api } from '../../../runtime/core/declarations.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { Runtime } from '../../../runtime/runtime.js';
 import type { Tokens } from '../../oauth/client.js';
+import { hasBrowser, openBrowser } from '../../pages/node/browser.js';
 import { loginCommand, markerOf, replacedVariablesOf, winningVariableOf } from '../local.js';
 import type { Provider, User } from '../provider.js';
 import { SignIns } from '../sign-ins.js';
-import { hasBrowser, openBrowser } from './browser.js';
 import { listenOnLoopback } from './loopback.js';
 import { readSecret } from './secret.js';
 

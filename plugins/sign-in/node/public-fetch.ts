@@ -7,7 +7,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import type { PublicFetch } from '../../../runtime/core/host.js';
-import { isPublicAddress } from '../../../runtime/core/public-address.js';
+import { isPublicAddress } from '../../pages/public-address.js';
 
 interface Network {
   resolve(hostname: string): Promise<LookupAddress[]>;

@@ -1,8 +1,8 @@
 // Limits the requests that need no token, by sender and in all. Each process counts for itself, so
 // a flood never reaches the store.
 import ipaddr from 'ipaddr.js';
-import { isPublicAddress } from '../../../runtime/core/public-address.js';
 import { type HttpRequest, Refusal } from '../../../runtime/http/http.js';
+import { isPublicAddress } from '../../pages/public-address.js';
 
 const WINDOW_MS = 60_000;
 /** A sign-in takes four, and a whole office may share one address. */

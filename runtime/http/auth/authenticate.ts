@@ -10,6 +10,7 @@ import {
 } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Runtime } from '../../runtime.js';
+import type { KnownCallers } from '../hooks.js';
 import { type HttpRequest, Refusal, type Routes } from '../http.js';
 import type { ServerOptions } from '../server.js';
 import { createCredentialReader } from './caller-credentials.js';
@@ -22,6 +23,7 @@ export interface Authenticator {
   identify(request: HttpRequest): Promise<AuthenticatedCaller>;
   /** The routes that need no token, by their whole path. */
   openRoutes: Routes<HttpRequest>;
+  callers: KnownCallers;
   stepUp?: ProtectedResource['stepUp'];
 }
 
@@ -104,6 +106,7 @@ export async function createAuthenticator(
       // A confirmation is bound to the sign-in, and so outlasts a refresh of its token.
       return caller.id?.startsWith(GRANT_CALLER) ? { caller, token: caller.id } : sender;
     },
+    callers: { findByToken: known.ofToken, findByRequest: known.ofRequest },
     openRoutes: { ...resource?.routes, ...signIn?.routes },
     stepUp: resource?.stepUp.bind(resource),
   };
