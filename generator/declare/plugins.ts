@@ -13,6 +13,7 @@ import { oauth } from '../../plugins/oauth/index.js';
 import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
 import { redis } from '../../plugins/redis/index.js';
+import { relay } from '../../plugins/relay/index.js';
 import { scripts } from '../../plugins/scripts/index.js';
 import { search } from '../../plugins/search/index.js';
 import { sessions } from '../../plugins/sessions/index.js';
@@ -39,6 +40,7 @@ export const PLUGINS: Plugin[] = [
   aws,
   redis,
   sse,
+  relay,
   clientConfig,
   doctor,
   completion,

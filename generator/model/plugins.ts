@@ -49,6 +49,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   aws: hasCredential('aws'),
   redis: 'feature',
   sse: 'feature',
+  relay: always,
   'client-config': always,
   doctor: always,
   completion: always,

@@ -1,6 +1,8 @@
 // What a plug-in may use of the core.
 export * from './bytes.js';
 export * from './call.js';
+export * from './config/readers.js';
+export * from './config/variables.js';
 export * from './context.js';
 export * from './deadline.js';
 export * from './declarations.js';
@@ -14,6 +16,7 @@ export * from './plugin.js';
 export * from './result.js';
 export * from './secrets/secrets.js';
 export * from './secrets/variables.js';
+export * from './sleep.js';
 export * from './slices.js';
 export * from './standing.js';
 export * from './stores/lock.js';

@@ -1,7 +1,7 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
 import type { Authenticate, AuthenticatedCaller } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
-import { errorMessage, INVALID_REQUEST, PARSE_ERROR } from '../mcp/json-rpc.js';
+import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR } from '../mcp/json-rpc.js';
 import type { Toolset } from '../mcp/toolset.js';
 import type { Runtime } from '../runtime.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
@@ -114,7 +114,7 @@ export async function createServer(runtime: Runtime, options: ServerOptions): Pr
     runtime.refuse({ caller: sender?.caller, surface: surfaceOf(request), id }, error);
     if (!Object.hasOwn(mcpRoutes, request.path)) return errorResponse(error);
     const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
-    return errorResponse(error, JSON.stringify(errorMessage(undefined, code, error.message)));
+    return errorResponse(error, JSON.stringify(new JsonRpcError(code, error.message).toResponse()));
   };
 
   return {

@@ -1,7 +1,8 @@
-// The answer to one request over HTTP: plain JSON, or an event stream once there is progress to
-// send.
+// The answer to one request over HTTP: plain JSON, or an event stream once there is something to
+// send before the response, or the response takes long.
 import { utf8Bytes } from '../core/bytes.js';
-import { type HttpResponse, jsonResponse } from '../http/http.js';
+import type { HttpResponse } from '../http/http.js';
+import type { Message } from './json-rpc.js';
 
 const STREAM_HEADERS = {
   'content-type': 'text/event-stream',
@@ -9,42 +10,52 @@ const STREAM_HEADERS = {
   // Otherwise nginx holds events back until its buffer is full.
   'x-accel-buffering': 'no',
 };
-/** Progress is left out while this many events are unread. */
+/** Clients and proxies cut off a request that stays silent, and the cut cancels its call. */
+const KEEP_ALIVE_MS = 5000;
+/** Notifications are left out while this many events are unread. */
 const MAX_UNREAD_EVENTS = 256;
 
-const eventOf = (message: object): Uint8Array =>
-  utf8Bytes(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+export class EventStream {
+  readonly #onOpen: (response: HttpResponse) => void;
+  readonly #keepAlive = setInterval(() => this.#write(':\n\n'), KEEP_ALIVE_MS);
+  #events: ReadableStreamDefaultController<Uint8Array> | undefined;
+  #isOver = false;
 
-/** `work` may send notifications, and resolves to the response. It must not reject. */
-export function respondWith(
-  work: (notify: (message: object) => void) => Promise<object>,
-): Promise<HttpResponse> {
-  return new Promise((resolve) => {
-    let events: ReadableStreamDefaultController<Uint8Array> | undefined;
-    let isOver = false;
-    const open = (): void => {
-      const source = {
-        start(controller: ReadableStreamDefaultController<Uint8Array>) {
-          events = controller;
-        },
-        cancel() {
-          isOver = true;
-        },
+  /** It opens with its first event, if there is any. */
+  constructor(onOpen: (response: HttpResponse) => void) {
+    this.#onOpen = onOpen;
+  }
+
+  get isOpen(): boolean {
+    return this.#events !== undefined;
+  }
+
+  send(message: Message): void {
+    const isBehind = (this.#events?.desiredSize ?? 1) <= 0;
+    if (!isBehind || message.id !== undefined)
+      this.#write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+  }
+
+  end(): void {
+    if (!this.#isOver) this.#events?.close();
+    this.#stop();
+  }
+
+  #stop(): void {
+    this.#isOver = true;
+    clearInterval(this.#keepAlive);
+  }
+
+  #write(text: string): void {
+    if (this.#isOver) return;
+    if (!this.#events) {
+      const start = (events: ReadableStreamDefaultController<Uint8Array>): void => {
+        this.#events = events;
       };
+      const source = { start, cancel: () => this.#stop() };
       const body = new ReadableStream<Uint8Array>(source, { highWaterMark: MAX_UNREAD_EVENTS });
-      resolve({ status: 200, headers: STREAM_HEADERS, body });
-    };
-    const notify = (message: object): void => {
-      if (isOver) return;
-      if (!events) open();
-      if ((events?.desiredSize ?? 0) > 0) events?.enqueue(eventOf(message));
-    };
-    work(notify).then((response) => {
-      if (isOver) return;
-      isOver = true;
-      if (!events) return resolve(jsonResponse(200, JSON.stringify(response)));
-      events.enqueue(eventOf(response));
-      events.close();
-    });
-  });
+      this.#onOpen({ status: 200, headers: STREAM_HEADERS, body });
+    }
+    this.#events?.enqueue(utf8Bytes(text));
+  }
 }

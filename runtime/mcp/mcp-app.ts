@@ -2,15 +2,20 @@
 
 import type { AuthenticatedCaller } from '../core/call.js';
 import type { Context } from '../core/context.js';
-import { chain } from '../core/keys.js';
+import { chain, Hook } from '../core/keys.js';
 import { sleep } from '../core/sleep.js';
+import type { McpRoutes } from '../http/http.js';
+import { Inbox } from './inbox.js';
 import { TOOL_REQUESTS } from './hooks.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
-import { failureOutcome, forRevision, type Outcome, type ToolRequest } from './tool-request.js';
+import { failureOutcome, type Outcome, type ToolRequest } from './tool-request.js';
 import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
 
 /** A request as its transport knows it. */
 export type IncomingRequest = Omit<ToolRequest, 'call' | 'resolve' | 'stopping'>;
+
+/** A web transport other than Streamable HTTP, by its name in TRANSPORT. */
+export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>('transports');
 
 function makeCall(request: IncomingRequest, state?: ToolRequest['call']): ToolCall {
   const { input, caller, signal, onProgress } = request;
@@ -23,6 +28,7 @@ export class McpApp {
   readonly identity: { name: string; version: string };
   /** The caller on stdio, who shows no token. */
   readonly localSender: AuthenticatedCaller;
+  readonly inbox = new Inbox();
   readonly #run: (request: ToolRequest) => Promise<Outcome>;
   readonly #stopping = new AbortController();
 
@@ -40,13 +46,12 @@ export class McpApp {
   async callTool(request: IncomingRequest): Promise<Outcome> {
     const release = this.context.hold();
     try {
-      const outcome = await this.#run({
+      return await this.#run({
         ...request,
         call: {},
         stopping: this.#stopping.signal,
         resolve: () => this.toolset.resolve(request.name, makeCall(request)),
       });
-      return forRevision(outcome, request.revision);
     } catch (thrown) {
       if (thrown instanceof JsonRpcError) throw thrown;
       if (thrown instanceof UnknownTool) throw new JsonRpcError(INVALID_PARAMS, thrown.message);
@@ -54,6 +59,11 @@ export class McpApp {
     } finally {
       release();
     }
+  }
+
+  async isRead(request: IncomingRequest): Promise<boolean> {
+    const target = await this.toolset.resolve(request.name, makeCall(request)).catch(() => {});
+    return target?.capability.mutates === false;
   }
 
   /** Withdraws the questions that wait for a person, whose answers could no longer arrive. */

@@ -47,7 +47,7 @@ export class Toolset {
     });
   }
 
-  get instructions(): string {
+  async writeInstructions(_caller: Caller): Promise<string> {
     const summary = this.#context.app.description.slice(0, MAX_DESCRIPTION_LENGTH);
     const lines = this.#context.provided(INSTRUCTIONS).map((line) => line());
     return [summary, ...lines].filter(Boolean).join('\n');

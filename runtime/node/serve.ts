@@ -5,14 +5,7 @@ import { checkConfig } from '../core/config/config.js';
 import { McpApp } from '../mcp/mcp-app.js';
 import type { Runtime } from '../runtime.js';
 import { captureOutput, type Write } from './output.js';
-
-/** A transport whose settings are checked, and that has accepted nobody yet. */
-export interface Listener {
-  /** Calls `onGone` when no caller can come any more. */
-  start(onGone: () => void): Promise<void>;
-  /** Resolves once every call that was accepted has been answered. */
-  stop(): Promise<void>;
-}
+import { type Listener, prepareStdio } from './stdio.js';
 
 interface PreparedServer {
   transport: string;
@@ -28,8 +21,8 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
   const app = new McpApp(runtime);
   const listener =
     transport === 'stdio'
-      ? (await import('./stdio.js')).prepareStdio(app, writeStdout)
-      : await (await import('./listener.js')).prepareWeb(runtime, app, transport);
+      ? prepareStdio(app, writeStdout)
+      : await (await import('./listener.js')).prepareWeb(runtime, app);
   await runtime.check();
   return { transport, timeoutMs, app, listener };
 }

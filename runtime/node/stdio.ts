@@ -1,17 +1,35 @@
-// MCP over stdin and stdout.
-import type { Server } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { isRecord } from '../core/json.js';
+// MCP over stdin and stdout, one message a line. The SDK's own transport stops at 10 MB, copies
+// its buffer for each chunk, and writes each answer by itself.
+import { CapsmithError } from '../core/error.js';
+import { Connection } from '../mcp/connection.js';
+import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR, type RequestId } from '../mcp/json-rpc.js';
 import type { McpApp } from '../mcp/mcp-app.js';
-import { answerPlainCall, type PlainCall, plainCallOf } from '../mcp/plain-call.js';
-import { createSdkServer, olderClientOf } from '../mcp/sdk-server.js';
-import { LineTransport } from './line-transport.js';
+import { parseRequest, tooManyBytes } from '../mcp/request-limits.js';
+import { type Line, LineReader } from './lines.js';
 import type { Write } from './output.js';
-import type { Listener } from './serve.js';
 
-async function greet({ context: runtime, toolset }: McpApp): Promise<void> {
-  const { name, version } = runtime.app;
-  const { length } = await toolset.list(runtime.localCaller);
+/** A transport whose settings are checked, and that has accepted nobody yet. */
+export interface Listener {
+  /** Calls `onGone` when no caller can come any more. */
+  start(onGone: () => void): Promise<void>;
+  /** Resolves once every call that was accepted has been answered. */
+  stop(): Promise<void>;
+}
+
+const ID = String.raw`"id"\s*:\s*(-?\d{1,15}|"[\w.:-]*")`;
+/** The top-level id comes before the first nested value, or after the last. */
+const ID_AT_AN_END = new RegExp(String.raw`^\s*\{[^{[]*?${ID}|${ID}[^}\]]*\}\s*$`);
+
+/** Finds the id of a line that could not be parsed. */
+function findId(line: Line): RequestId | undefined {
+  const [, first, last] = ID_AT_AN_END.exec(line.ends()) ?? [];
+  const id = first ?? last;
+  return id?.startsWith('"') ? id.slice(1, -1) : id === undefined ? undefined : Number(id);
+}
+
+async function greet({ context, toolset }: McpApp): Promise<void> {
+  const { name, version } = context.app;
+  const { length } = await toolset.list(context.localCaller);
   const [, program, ...words] = process.argv;
   const command = `node ${JSON.stringify(program)}`;
   // Only a built app has `mcp config`; `capsmith serve` does not.
@@ -19,55 +37,46 @@ async function greet({ context: runtime, toolset }: McpApp): Promise<void> {
     words[0] === 'mcp'
       ? `For an entry to paste into its settings, run this with a CLIENT such as claude-code or cursor:\n  ${command} mcp config CLIENT`
       : `Give it this command, to run in this folder:\n  ${command} ${words.map((word) => JSON.stringify(word)).join(' ')}`;
-  runtime.log(
-    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${runtime.config.MCP_ACCESS} access.`,
+  context.log(
+    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${context.config.MCP_ACCESS} access.`,
   );
-  runtime.log(
+  context.log(
     `It is waiting for an MCP client, which normally starts it; Ctrl+C stops it.\n${advice}`,
   );
 }
 
 export function prepareStdio(app: McpApp, write: Write): Listener {
-  const transport = new LineTransport(app.context, write);
-  const openCalls = new Map<unknown, AbortController>();
-  const notify = (message: object): void => void transport.send(message);
-  /** What the SDK made of the client's first messages. */
-  let opened: { era: PlainCall['era']; server: Server } | undefined;
-  let connection: ReturnType<typeof serveStdio> | undefined;
-
-  const answer = async (call: PlainCall, server: Server): Promise<void> => {
-    const controller = new AbortController();
-    const { signal } = controller;
-    const client = call.era === 'legacy' ? olderClientOf(server) : undefined;
-    openCalls.set(call.id, controller);
-    const response = await answerPlainCall(app, call, {
-      ...app.localSender,
-      ...client,
-      signal,
-      notify,
-    });
-    openCalls.delete(call.id);
-    if (!signal.aborted) notify(response);
+  const { context, localSender } = app;
+  const maxBytes = context.config.MAX_REQUEST_BYTES;
+  let unsent = '';
+  const flush = (done?: () => void): void => {
+    write(unsent, done);
+    unsent = '';
   };
-
-  transport.intercept = (message) => {
-    if (message.method === 'notifications/cancelled' && isRecord(message.params))
-      openCalls.get(message.params.requestId)?.abort();
-    const call = plainCallOf(message);
-    if (!call || call.era !== opened?.era) return false;
-    // A call that comes hard on the handshake waits its turn in the SDK.
-    if (call.era === 'legacy' && !opened.server.getClientCapabilities()) return false;
-    void answer(call, opened.server);
-    return true;
+  /** The answers of one turn leave in one write. */
+  const send = (message: object | undefined): void => {
+    if (!message) return;
+    if (unsent === '') setImmediate(flush);
+    unsent += `${JSON.stringify(message)}\n`;
   };
+  const connection = new Connection(app, { transport: 'stdio', send, scope: '' });
+
+  const lines = new LineReader(maxBytes, (line) => {
+    try {
+      if (!line.bytes) throw tooManyBytes(maxBytes);
+      void connection.receive(parseRequest(line.bytes), localSender).then(send);
+    } catch (thrown) {
+      if (line.ends().trim() === '') return;
+      const error = CapsmithError.from(thrown);
+      context.refuse({ caller: localSender.caller, surface: 'mcp' }, error);
+      const code = error.code === 'too_large' ? INVALID_REQUEST : PARSE_ERROR;
+      send(new JsonRpcError(code, error.message).toResponse(findId(line)));
+    }
+  });
 
   return {
     async start(onGone) {
-      const open = ({ era }: Pick<PlainCall, 'era'>): Server => {
-        opened = { era, server: createSdkServer(app) };
-        return opened.server;
-      };
-      connection = serveStdio(open, { transport });
+      process.stdin.on('data', (chunk: Buffer) => lines.push(chunk)).on('end', () => lines.end());
       process.stdin.on('end', onGone).on('error', onGone);
       process.stdout.on('error', onGone);
       if (process.stdin.isTTY) await greet(app);
@@ -75,7 +84,7 @@ export function prepareStdio(app: McpApp, write: Write): Listener {
     async stop() {
       process.stdin.pause();
       await app.idle();
-      await connection?.close();
+      await new Promise<void>((resolve) => flush(resolve));
     },
   };
 }

@@ -2,13 +2,13 @@
 
 import type { ServerResponse } from 'node:http';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
-import type { Transport } from '@modelcontextprotocol/server';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { publicUrlOf } from '../../../runtime/http/address.js';
-import type { Exchange, HttpResponse, McpRoutes } from '../../../runtime/http/http.js';
-import type { McpApp } from '../../../runtime/mcp/mcp-app.js';
-import { authInfoOf, createSdkServer } from '../../../runtime/mcp/sdk-server.js';
-import type { NodeRequest } from '../../../runtime/node/http-request.js';
+import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { CapsmithError } from '../../../runtime/core/index.js';
+import type { Exchange, HttpResponse, McpRoutes } from '../../../runtime/http/index.js';
+import { publicUrlOf } from '../../../runtime/http/index.js';
+import type { McpApp } from '../../../runtime/mcp/index.js';
+import { Connection, isMessage, type Message } from '../../../runtime/mcp/index.js';
+import type { NodeRequest } from '../../../runtime/node/index.js';
 
 /** Balancers close a stream that stays silent for a minute. */
 const HEARTBEAT_MS = 15_000;
@@ -18,12 +18,17 @@ interface Session {
   owner: string;
   stream: ServerResponse;
   transport: SSEServerTransport;
+  connection: Connection;
 }
 
-export function sseRoutes(app: McpApp): McpRoutes {
-  const { context: runtime } = app;
-  const publicUrl = publicUrlOf(runtime.config, '/sse');
-  const max = runtime.config.MAX_SSE_SESSIONS;
+/** The transport rejects once its client has gone, and then nobody is left to tell. */
+function send(transport: SSEServerTransport, message: Message): void {
+  transport.send(message as JSONRPCMessage).catch(() => {});
+}
+
+export function sseRoutes(app: McpApp, max: number): McpRoutes {
+  const { context } = app;
+  const publicUrl = publicUrlOf(context.config, '/sse');
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
   let closed = false;
@@ -40,7 +45,11 @@ export function sseRoutes(app: McpApp): McpRoutes {
       );
     for (const [name, value] of Object.entries(sharedHeaders)) stream.setHeader(name, value);
     const transport = new SSEServerTransport(messagesPath, stream);
-    sessions.set(transport.sessionId, { owner: caller.name, stream, transport });
+    const connection = new Connection(app, {
+      send: (message) => send(transport, message),
+      scope: transport.sessionId,
+    });
+    sessions.set(transport.sessionId, { owner: caller.name, stream, transport, connection });
     const heartbeat = setInterval(
       () => stream.writableEnded || stream.write(':\n\n'),
       HEARTBEAT_MS,
@@ -48,9 +57,10 @@ export function sseRoutes(app: McpApp): McpRoutes {
     // Otherwise nginx holds events back until its buffer is full.
     stream.setHeader('x-accel-buffering', 'no').on('close', () => {
       clearInterval(heartbeat);
+      connection.close();
       sessions.delete(transport.sessionId);
     });
-    await createSdkServer(app).connect(transport as Transport);
+    await transport.start();
   };
 
   const receive = async (exchange: Exchange): Promise<HttpResponse> => {
@@ -59,7 +69,7 @@ export function sseRoutes(app: McpApp): McpRoutes {
     if (session?.owner !== caller.name) {
       // Another caller's session looks like none at all, but the attempt is worth a line.
       if (session)
-        runtime.refuse(
+        context.refuse(
           { caller, surface: 'mcp' },
           new CapsmithError('forbidden', 'The session is not its own.'),
         );
@@ -73,12 +83,12 @@ export function sseRoutes(app: McpApp): McpRoutes {
         'overloaded',
         "This session's earlier answers are still unread. Read its stream, then try again.",
       );
-    const authInfo = authInfoOf(exchange);
-    // The revision 2025-03-26 allows a batch, whose answers go out as events of their own.
-    for (const message of Array.isArray(body) && body.length > 0 ? body : [body])
-      await session.transport.handleMessage(message, { authInfo }).catch(() => {
-        throw new CapsmithError('invalid_arguments', 'The body is not a JSON-RPC 2.0 message.');
-      });
+    if (![body].flat().every(isMessage))
+      throw new CapsmithError('invalid_arguments', 'The body is not a JSON-RPC 2.0 message.');
+    // The answers to a batch go out as events of their own.
+    void session.connection.receive(body, exchange).then((response = []) => {
+      for (const each of [response].flat()) send(session.transport, each);
+    });
     return { status: 202 };
   };
 

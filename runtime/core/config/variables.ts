@@ -297,13 +297,6 @@ export const VARIABLES = {
     serverOnly: true,
     about: 'How long a caller may take to send a request.',
   },
-  MAX_SSE_SESSIONS: {
-    group: 'limits',
-    read: integer(1),
-    default: '256',
-    serverOnly: true,
-    about: 'How many SSE sessions may be open.',
-  },
 
   ENV_FILE: {
     group: 'process',

@@ -1,0 +1,57 @@
+// The replica that waits opens an entry in the store, and looks at it until another has filled it.
+// Only an open entry can be filled, so the first message counts and no caller can fill the store.
+
+import type { Context } from '../../runtime/core/index.js';
+import { sha256, sleep } from '../../runtime/core/index.js';
+import type { Relay } from '../../runtime/mcp/index.js';
+
+const FORMAT = 1;
+const OPEN = 'open';
+const POLL_MS = 250;
+const PICK_UP_MS = 60_000;
+/** An answer to one of our forms is a few dozen characters. */
+const MAX_MESSAGE_LENGTH = 16_384;
+
+/** Without a store that works, a question can still be answered on the replica that asked it. */
+export function createRelay(context: Context): Relay {
+  const nameEntry = async (key: string): Promise<string> =>
+    `relay:${FORMAT}:${await sha256(`${context.app.name} ${key}`)}`;
+
+  const poll = async (entry: string, signal: AbortSignal): Promise<string | undefined> => {
+    const store = await context.store();
+    let text: string | undefined;
+    while (!signal.aborted && (text ?? OPEN) === OPEN) {
+      await sleep(POLL_MS);
+      // The store may be back at the next look.
+      text = await store.get(entry).catch(() => undefined);
+    }
+    // A later question of the same call may have opened the entry again, so an open one just lapses.
+    if (text === undefined || text === OPEN) return undefined;
+    await store.delete(entry).catch(() => {});
+    return text;
+  };
+
+  return {
+    async watch(key, listener, signal, ttlMs) {
+      const entry = await nameEntry(key);
+      try {
+        await (await context.store()).set(entry, OPEN, { ttlMs });
+      } catch {
+        return;
+      }
+      poll(entry, signal)
+        .then((text) => text && listener(JSON.parse(text)))
+        .catch(() => {});
+    },
+    async forward(key, { result }) {
+      try {
+        const text = JSON.stringify({ result });
+        if (text.length > MAX_MESSAGE_LENGTH) return false;
+        const store = await context.store();
+        return await store.set(await nameEntry(key), text, { ifValue: OPEN, ttlMs: PICK_UP_MS });
+      } catch {
+        return false;
+      }
+    },
+  };
+}

@@ -1,0 +1,207 @@
+// Every MCP message passes here, whatever its transport and revision.
+import type { ClientCapabilities, ElicitRequestParams } from '@modelcontextprotocol/server';
+import type { AuthenticatedCaller, Call } from '../core/call.js';
+import { isRecord } from '../core/json.js';
+import { once } from '../core/once.js';
+import { type Listener, RELAYS, type Relay } from './inbox.js';
+import {
+  INVALID_PARAMS, INVALID_REQUEST, isMessage, isRequestId, JsonRpcError, META, type Message, REVISION_KEY, readEnvelope,
+} from './json-rpc.js';
+import type { IncomingRequest, McpApp } from './mcp-app.js';
+import type { ElicitOptions } from './tool-request.js';
+
+/** What an older client declared in its handshake. */
+export interface Handshake {
+  revision?: string;
+  capabilities?: ClientCapabilities;
+}
+
+/** A transport's way to one client. */
+export interface Channel {
+  transport: IncomingRequest['transport'];
+  /** Sends a notification, or a request of ours. */
+  send(message: Message): void;
+  /** Is the same for all requests of one caller in one session, and for no others. */
+  scope: string;
+  /** Several clients may have this scope, and they count their ids from the same number. */
+  isScopeShared?: boolean;
+}
+
+const MAX_BATCH_LENGTH = 100;
+/** The first revision that has no batches, and whose results may hold links. */
+const MID_2025 = '2025-06-18';
+
+const loadSdk = once(() => import('./sdk-server.js'));
+
+export class Connection {
+  handshake: Handshake;
+  readonly #app: McpApp;
+  readonly #channel: Channel;
+  /** It lasts for one request, and the client's next one may reach another replica. */
+  readonly #isStateless: boolean;
+  readonly #relay: Relay | undefined;
+  readonly #calls = new Set<AbortController>();
+
+  constructor(app: McpApp, channel: Channel, handshake: Handshake = {}) {
+    this.handshake = handshake;
+    this.#app = app;
+    this.#channel = channel;
+    this.#isStateless = channel.transport === 'streamable-http';
+    this.#relay = this.#isStateless ? app.context.provided(RELAYS)[0] : undefined;
+  }
+
+  /** Resolves to the response, if the message or the batch needs one. It never rejects. */
+  async receive(body: unknown, sender: AuthenticatedCaller): Promise<Message | Message[] | undefined> {
+    const isBatch = Array.isArray(body) && body.length > 0 && body.length <= MAX_BATCH_LENGTH;
+    if (!isBatch || !this.#isEarly) return this.#receiveOne(body, sender);
+    const responses = await Promise.all(body.map((each) => this.#receiveOne(each, sender)));
+    const given = responses.filter((each) => each !== undefined);
+    return given.length > 0 ? given : undefined;
+  }
+
+  /** Cancels the calls of a client that has gone. */
+  close(): void {
+    for (const controller of this.#calls) controller.abort();
+  }
+
+  get #isEarly(): boolean {
+    return (this.handshake.revision ?? MID_2025) < MID_2025;
+  }
+
+  async #receiveOne(message: unknown, sender: AuthenticatedCaller): Promise<Message | undefined> {
+    const release = this.#app.context.hold();
+    try {
+      if (isMessage(message)) return await this.#answer(message, sender);
+      throw new JsonRpcError(INVALID_REQUEST, 'This is not a JSON-RPC 2.0 message. Send one object at a time.');
+    } catch (thrown) {
+      return JsonRpcError.from(thrown).toResponse(Object(message).id);
+    } finally {
+      release();
+    }
+  }
+
+  async #answer(message: Message, sender: AuthenticatedCaller): Promise<Message | undefined> {
+    const { id, method, params = {} } = message;
+    if (method === undefined) await this.#deliver(this.#makeKey('answer', id), message);
+    else if (method === 'notifications/cancelled')
+      await this.#deliver(this.#makeKey('cancel', params.requestId), { method });
+    if (method === undefined || id === undefined) return undefined;
+    if (method === 'tools/call') return this.#callTool(message, sender);
+    if (method === 'subscriptions/listen') return this.#endSubscription(message);
+    if (method === 'initialize')
+      this.handshake = { revision: `${params.protocolVersion}`, capabilities: Object(params.capabilities) };
+    return (await loadSdk()).askSdk(this.#app, sender.caller, message);
+  }
+
+  async #callTool(message: Message, { caller, token }: AuthenticatedCaller): Promise<Message | undefined> {
+    const { name, arguments: input = {}, _meta, requestState, inputResponses } = message.params ?? {};
+    if (typeof name !== 'string' || !isRecord(input))
+      throw new JsonRpcError(INVALID_PARAMS, 'A tool call needs a name, and its arguments as an object.');
+    const controller = new AbortController();
+    const { signal } = controller;
+    const onProgress = this.#reportProgress(_meta?.progressToken);
+    const { transport, isScopeShared } = this.#channel;
+    const request: IncomingRequest = { transport, name, input, caller, token, signal, onProgress };
+    const cancelKey = this.#makeKey('cancel', message.id);
+    const isModern = _meta?.[REVISION_KEY] !== undefined;
+    if (isModern) {
+      request.clientCapabilities = readEnvelope(message);
+      if (typeof requestState === 'string') request.requestState = requestState;
+      if (isRecord(inputResponses)) request.inputResponses = inputResponses;
+    } else {
+      request.clientCapabilities = this.handshake.capabilities;
+      request.elicit = (question, options) => this.#elicit(question, options, cancelKey);
+    }
+
+    const stopListening = this.#app.inbox.listen(cancelKey, async () => {
+      // On HTTP, a 2026 client cancels by dropping its request.
+      if (isModern && this.#isStateless) return;
+      // The call may be another client's, so only a read is cancelled.
+      if (!isScopeShared || (await this.#app.isRead(request))) controller.abort();
+    });
+    this.#calls.add(controller);
+    try {
+      const outcome = await this.#app.callTool(request);
+      // A cancelled call gets no response, unless an HTTP request is waiting for one.
+      if (signal.aborted && !this.#isStateless) return undefined;
+      // An early client refuses a whole result that holds a link. Its text says the same.
+      if (this.#isEarly && Array.isArray(outcome.content))
+        outcome.content = outcome.content.filter(({ type }) => type !== 'resource_link');
+      return { jsonrpc: '2.0', id: message.id, result: isModern ? this.#stamp(outcome) : outcome };
+    } finally {
+      this.#calls.delete(controller);
+      stopListening();
+    }
+  }
+
+  /** Adds what each result of 2026 carries. */
+  #stamp(result: object, meta?: object): object {
+    return { resultType: 'complete', ...result, _meta: { ...meta, [`${META}serverInfo`]: this.#app.identity } };
+  }
+
+  /** No list ever changes, so a subscription is granted nothing and ends at once. */
+  #endSubscription({ id }: Message): Message {
+    const _meta = { [`${META}subscriptionId`]: id };
+    this.#notify('subscriptions/acknowledged', { notifications: {}, _meta });
+    return { jsonrpc: '2.0', id, result: this.#stamp({}, _meta) };
+  }
+
+  /** MCP wants each count to be above the last. */
+  #reportProgress(progressToken: unknown): Call['onProgress'] {
+    if (!isRequestId(progressToken)) return undefined;
+    let last = Number.NEGATIVE_INFINITY;
+    return (report) => {
+      if (!(report.progress > last)) return;
+      last = report.progress;
+      this.#notify('progress', { progressToken, ...report });
+    };
+  }
+
+  /** Rejects if the client answers with an error, or the question is withdrawn. */
+  async #elicit(params: ElicitRequestParams, { signal, timeout }: ElicitOptions, cancelKey: string): Promise<unknown> {
+    const { inbox } = this.#app;
+    const id = crypto.randomUUID();
+    const key = this.#makeKey('answer', id);
+    const settled = new AbortController();
+    let settle: (answer?: Message) => void = () => {};
+    const answered = new Promise<Message | undefined>((resolve) => {
+      settle = resolve;
+    });
+    const timer = setTimeout(settle, timeout);
+    const stopListening = inbox.listen(key, settle);
+    signal.addEventListener('abort', () => settle(), { signal: settled.signal });
+    try {
+      const cancel: Listener = (message) => inbox.deliver(cancelKey, message);
+      await this.#relay?.watch(key, settle, settled.signal, timeout);
+      await this.#relay?.watch(cancelKey, cancel, settled.signal, timeout);
+      signal.throwIfAborted();
+      this.#channel.send({ jsonrpc: '2.0', id, method: 'elicitation/create', params });
+      const answer = await answered;
+      if (isRecord(answer?.result)) return answer.result;
+      if (!answer) this.#notify('cancelled', { requestId: id });
+      throw new Error('The client gave no answer to the question.');
+    } finally {
+      clearTimeout(timer);
+      stopListening();
+      settled.abort();
+    }
+  }
+
+  /** Only on HTTP can the sender of an answer be told that nothing waits for it. */
+  async #deliver(key: string, message: Message): Promise<void> {
+    if (this.#app.inbox.deliver(key, message) || (await this.#relay?.forward(key, message))) return;
+    if (this.#isStateless && message.method === undefined)
+      throw new JsonRpcError(
+        INVALID_REQUEST,
+        'No question of this caller and session waits for this answer. Replicas must share one STORE_URL.',
+      );
+  }
+
+  #makeKey(kind: 'answer' | 'cancel', id: unknown): string {
+    return `${kind} ${isRequestId(id) && JSON.stringify(id)} ${this.#channel.scope}`;
+  }
+
+  #notify(topic: string, params: Message['params']): void {
+    this.#channel.send({ jsonrpc: '2.0', method: `notifications/${topic}`, params });
+  }
+}

@@ -1,0 +1,5 @@
+// What a plug-in may use of the MCP surface.
+export * from './connection.js';
+export * from './inbox.js';
+export * from './json-rpc.js';
+export * from './mcp-app.js';
