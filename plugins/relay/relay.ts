@@ -17,35 +17,29 @@ export function createRelay(context: Context): Relay {
   const nameEntry = async (key: string): Promise<string> =>
     `relay:${FORMAT}:${await sha256(`${context.app.name} ${key}`)}`;
 
-  const poll = async (entry: string, signal: AbortSignal): Promise<string | undefined> => {
-    const store = await context.store();
-    let text: string | undefined;
-    while (!signal.aborted && (text ?? OPEN) === OPEN) {
-      await sleep(POLL_MS);
-      // The store may be back at the next look.
-      text = await store.get(entry).catch(() => undefined);
-    }
-    // A later question of the same call may have opened the entry again, so an open one just lapses.
-    if (text === undefined || text === OPEN) return undefined;
-    await store.delete(entry).catch(() => {});
-    return text;
-  };
-
   return {
-    async watch(key, listener, signal, ttlMs) {
+    async watch(key, listener, ttlMs) {
       const entry = await nameEntry(key);
-      try {
-        await (await context.store()).set(entry, OPEN, { ttlMs });
-      } catch {
-        return;
-      }
-      poll(entry, signal)
-        .then((text) => text && listener(JSON.parse(text)))
-        .catch(() => {});
+      const store = await context.store().catch(() => undefined);
+      let isWatching = await store?.set(entry, OPEN, { ttlMs }).catch(() => false);
+      const poll = async (): Promise<void> => {
+        while (isWatching) {
+          await sleep(POLL_MS);
+          // The store may be back at the next look.
+          const text = await store?.get(entry).catch(() => undefined);
+          if (text && text !== OPEN) return listener(JSON.parse(text));
+        }
+      };
+      poll().catch(() => {});
+      return async () => {
+        if (!isWatching) return;
+        isWatching = false;
+        await store?.delete(entry).catch(() => {});
+      };
     },
-    async forward(key, { result }) {
+    async forward(key, { result, error }) {
       try {
-        const text = JSON.stringify({ result });
+        const text = JSON.stringify({ result, error });
         if (text.length > MAX_MESSAGE_LENGTH) return false;
         const store = await context.store();
         return await store.set(await nameEntry(key), text, { ifValue: OPEN, ttlMs: PICK_UP_MS });

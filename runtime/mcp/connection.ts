@@ -162,29 +162,29 @@ export class Connection {
     const { inbox } = this.#app;
     const id = crypto.randomUUID();
     const key = this.#makeKey('answer', id);
-    const settled = new AbortController();
-    let settle: (answer?: Message) => void = () => {};
-    const answered = new Promise<Message | undefined>((resolve) => {
+    let settle: Listener = () => {};
+    const answered = new Promise<Message>((resolve) => {
       settle = resolve;
     });
-    const timer = setTimeout(settle, timeout);
-    const stopListening = inbox.listen(key, settle);
-    signal.addEventListener('abort', () => settle(), { signal: settled.signal });
-    try {
-      const cancel: Listener = (message) => inbox.deliver(cancelKey, message);
-      await this.#relay?.watch(key, settle, settled.signal, timeout);
-      await this.#relay?.watch(cancelKey, cancel, settled.signal, timeout);
-      signal.throwIfAborted();
-      this.#channel.send({ jsonrpc: '2.0', id, method: 'elicitation/create', params });
-      const answer = await answered;
-      if (isRecord(answer?.result)) return answer.result;
-      if (!answer) this.#notify('cancelled', { requestId: id });
-      throw new Error('The client gave no answer to the question.');
-    } finally {
-      clearTimeout(timer);
-      stopListening();
-      settled.abort();
-    }
+    const withdraw = (): void => settle({});
+    const cancel: Listener = (message) => inbox.deliver(cancelKey, message);
+    const stops = await Promise.all([
+      inbox.listen(key, settle),
+      this.#relay?.watch(key, settle, timeout),
+      this.#relay?.watch(cancelKey, cancel, timeout),
+    ]);
+    const timer = setTimeout(withdraw, timeout);
+    signal.addEventListener('abort', withdraw);
+    if (signal.aborted) withdraw();
+    else this.#channel.send({ jsonrpc: '2.0', id, method: 'elicitation/create', params });
+
+    const { result, error } = await answered;
+    clearTimeout(timer);
+    signal.removeEventListener('abort', withdraw);
+    await Promise.all(stops.map((stop) => stop?.()));
+    if (isRecord(result)) return result;
+    if (!error) this.#notify('cancelled', { requestId: id });
+    throw new Error('The client gave no answer to the question.');
   }
 
   /** Only on HTTP can the sender of an answer be told that nothing waits for it. */

@@ -7,8 +7,8 @@ export type Listener = (message: Message) => void;
 
 /** Carries such a message between replicas. It never rejects. */
 export interface Relay {
-  /** Resolves once any replica can forward to `listener`, which lasts until `signal` aborts. */
-  watch(key: string, listener: Listener, signal: AbortSignal, timeoutMs: number): Promise<void>;
+  /** Resolves once any replica can forward to `listener`, to the function that ends that. */
+  watch(key: string, listener: Listener, timeoutMs: number): Promise<() => Promise<void>>;
   /** Resolves to whether a replica was watching for it. */
   forward(key: string, message: Message): Promise<boolean>;
 }

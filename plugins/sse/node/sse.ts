@@ -46,6 +46,7 @@ export function sseRoutes(app: McpApp, max: number): McpRoutes {
     for (const [name, value] of Object.entries(sharedHeaders)) stream.setHeader(name, value);
     const transport = new SSEServerTransport(messagesPath, stream);
     const connection = new Connection(app, {
+      transport: 'sse',
       send: (message) => send(transport, message),
       scope: transport.sessionId,
     });
