@@ -14,6 +14,7 @@ import { failures } from "capsmith/plugins/failures";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
+import { relay } from "capsmith/plugins/relay";
 import { clientConfig } from "capsmith/plugins/client-config";
 import { doctor } from "capsmith/plugins/doctor";
 import { completion } from "capsmith/plugins/completion";
@@ -40,7 +41,7 @@ export const app: App = {
     timeoutMs: 10000,
   },
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, failures, oauth, redis, sse, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, failures, oauth, redis, sse, relay, clientConfig, doctor, completion, skill],
   domains: {
     noterp: {
       description: "The ERP site's employees and users, and raw requests to it.",

@@ -42,7 +42,13 @@ export async function createAppTools(app: App, options: ToolsOptions = {}): Prom
       return { isError: true, content: [{ type: 'text', text: runtime.secrets.mask(text) }] };
     }
     const signal = eitherSignal(own, options.signal) ?? new AbortController().signal;
-    return (await mcp.callTool({ ...sender, transport: 'embedded', name, input, signal })) as ToolOutput;
+    return (await mcp.callTool({
+      ...sender,
+      transport: 'embedded',
+      name,
+      input,
+      signal,
+    })) as ToolOutput;
   };
 
   // A copy, since agent libraries change the schemas that they are given.

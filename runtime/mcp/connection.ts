@@ -5,7 +5,15 @@ import { isRecord } from '../core/json.js';
 import { once } from '../core/once.js';
 import { type Listener, RELAYS, type Relay } from './inbox.js';
 import {
-  INVALID_PARAMS, INVALID_REQUEST, isMessage, isRequestId, JsonRpcError, META, type Message, REVISION_KEY, readEnvelope,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  isMessage,
+  isRequestId,
+  JsonRpcError,
+  META,
+  type Message,
+  REVISION_KEY,
+  readEnvelope,
 } from './json-rpc.js';
 import type { IncomingRequest, McpApp } from './mcp-app.js';
 import type { ElicitOptions } from './tool-request.js';
@@ -51,7 +59,10 @@ export class Connection {
   }
 
   /** Resolves to the response, if the message or the batch needs one. It never rejects. */
-  async receive(body: unknown, sender: AuthenticatedCaller): Promise<Message | Message[] | undefined> {
+  async receive(
+    body: unknown,
+    sender: AuthenticatedCaller,
+  ): Promise<Message | Message[] | undefined> {
     const isBatch = Array.isArray(body) && body.length > 0 && body.length <= MAX_BATCH_LENGTH;
     if (!isBatch || !this.#isEarly) return this.#receiveOne(body, sender);
     const responses = await Promise.all(body.map((each) => this.#receiveOne(each, sender)));
@@ -72,7 +83,10 @@ export class Connection {
     const release = this.#app.context.hold();
     try {
       if (isMessage(message)) return await this.#answer(message, sender);
-      throw new JsonRpcError(INVALID_REQUEST, 'This is not a JSON-RPC 2.0 message. Send one object at a time.');
+      throw new JsonRpcError(
+        INVALID_REQUEST,
+        'This is not a JSON-RPC 2.0 message. Send one object at a time.',
+      );
     } catch (thrown) {
       return JsonRpcError.from(thrown).toResponse(Object(message).id);
     } finally {
@@ -89,14 +103,29 @@ export class Connection {
     if (method === 'tools/call') return this.#callTool(message, sender);
     if (method === 'subscriptions/listen') return this.#endSubscription(message);
     if (method === 'initialize')
-      this.handshake = { revision: `${params.protocolVersion}`, capabilities: Object(params.capabilities) };
+      this.handshake = {
+        revision: `${params.protocolVersion}`,
+        capabilities: Object(params.capabilities),
+      };
     return (await loadSdk()).askSdk(this.#app, sender.caller, message);
   }
 
-  async #callTool(message: Message, { caller, token }: AuthenticatedCaller): Promise<Message | undefined> {
-    const { name, arguments: input = {}, _meta, requestState, inputResponses } = message.params ?? {};
+  async #callTool(
+    message: Message,
+    { caller, token }: AuthenticatedCaller,
+  ): Promise<Message | undefined> {
+    const {
+      name,
+      arguments: input = {},
+      _meta,
+      requestState,
+      inputResponses,
+    } = message.params ?? {};
     if (typeof name !== 'string' || !isRecord(input))
-      throw new JsonRpcError(INVALID_PARAMS, 'A tool call needs a name, and its arguments as an object.');
+      throw new JsonRpcError(
+        INVALID_PARAMS,
+        'A tool call needs a name, and its arguments as an object.',
+      );
     const controller = new AbortController();
     const { signal } = controller;
     const onProgress = this.#reportProgress(_meta?.progressToken);
@@ -136,7 +165,11 @@ export class Connection {
 
   /** Adds what each result of 2026 carries. */
   #stamp(result: object, meta?: object): object {
-    return { resultType: 'complete', ...result, _meta: { ...meta, [`${META}serverInfo`]: this.#app.identity } };
+    return {
+      resultType: 'complete',
+      ...result,
+      _meta: { ...meta, [`${META}serverInfo`]: this.#app.identity },
+    };
   }
 
   /** No list ever changes, so a subscription is granted nothing and ends at once. */
@@ -158,7 +191,11 @@ export class Connection {
   }
 
   /** Rejects if the client answers with an error, or the question is withdrawn. */
-  async #elicit(params: ElicitRequestParams, { signal, timeout }: ElicitOptions, cancelKey: string): Promise<unknown> {
+  async #elicit(
+    params: ElicitRequestParams,
+    { signal, timeout }: ElicitOptions,
+    cancelKey: string,
+  ): Promise<unknown> {
     const { inbox } = this.#app;
     const id = crypto.randomUUID();
     const key = this.#makeKey('answer', id);

@@ -41,7 +41,9 @@ export class JsonRpcError extends Error {
 
   /** Any other error is a bug, whose words may hold a secret. */
   static from(thrown: unknown): JsonRpcError {
-    return thrown instanceof JsonRpcError ? thrown : new JsonRpcError(INTERNAL_ERROR, 'Internal error.');
+    return thrown instanceof JsonRpcError
+      ? thrown
+      : new JsonRpcError(INTERNAL_ERROR, 'Internal error.');
   }
 
   /** MCP allows no null id, so one that is not valid is left out. */

@@ -5,8 +5,8 @@ import type { Context } from '../core/context.js';
 import { chain, Hook } from '../core/keys.js';
 import { sleep } from '../core/sleep.js';
 import type { McpRoutes } from '../http/http.js';
-import { Inbox } from './inbox.js';
 import { TOOL_REQUESTS } from './hooks.js';
+import { Inbox } from './inbox.js';
 import { INVALID_PARAMS, JsonRpcError } from './json-rpc.js';
 import { failureOutcome, type Outcome, type ToolRequest } from './tool-request.js';
 import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
@@ -15,7 +15,9 @@ import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
 export type IncomingRequest = Omit<ToolRequest, 'call' | 'resolve' | 'stopping'>;
 
 /** A web transport other than Streamable HTTP, by its name in TRANSPORT. */
-export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>('transports');
+export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>(
+  'transports',
+);
 
 function makeCall(request: IncomingRequest, state?: ToolRequest['call']): ToolCall {
   const { input, caller, signal, onProgress } = request;

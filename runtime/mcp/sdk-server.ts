@@ -14,7 +14,10 @@ import type { McpApp } from './mcp-app.js';
 /** Each caller sees its own list, which changes only when the server is replaced. */
 const LIST_CACHE = { ttlMs: 60_000, cacheScope: 'private' } as const;
 
-async function createServer({ context, toolset, identity }: McpApp, caller: Caller): Promise<Server> {
+async function createServer(
+  { context, toolset, identity }: McpApp,
+  caller: Caller,
+): Promise<Server> {
   const [readResource] = context.provided(RESOURCES);
   const server = new Server(identity, {
     capabilities: { tools: {}, ...(readResource && { resources: {} }) },

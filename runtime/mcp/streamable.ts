@@ -1,11 +1,27 @@
 // Streamable HTTP. Nothing is kept between requests, so any replica can answer any of them.
-import { utf8Bytes, toBase64 } from '../core/bytes.js';
+import { toBase64, utf8Bytes } from '../core/bytes.js';
 import { isRecord } from '../core/json.js';
-import { type Exchange, type HttpRequest, type HttpResponse, jsonResponse, type McpRoutes, Refusal } from '../http/http.js';
+import {
+  type Exchange,
+  type HttpRequest,
+  type HttpResponse,
+  jsonResponse,
+  type McpRoutes,
+  Refusal,
+} from '../http/http.js';
 import { type Channel, Connection, type Handshake } from './connection.js';
 import { EventStream } from './event-stream.js';
 import {
-  HEADER_MISMATCH, INVALID_REQUEST, isMessage, JsonRpcError, METHOD_NOT_FOUND, type Message, MODERN_REVISION, REVISION_KEY, readEnvelope, unsupportedRevision,
+  HEADER_MISMATCH,
+  INVALID_REQUEST,
+  isMessage,
+  JsonRpcError,
+  METHOD_NOT_FOUND,
+  type Message,
+  MODERN_REVISION,
+  REVISION_KEY,
+  readEnvelope,
+  unsupportedRevision,
 } from './json-rpc.js';
 import type { McpApp } from './mcp-app.js';
 
@@ -45,7 +61,8 @@ function checkHeaders(request: HttpRequest, message: Message): void {
   const revision = request.header(REVISION_HEADER);
   if (id === undefined) return;
   if (claimed === undefined && revision !== MODERN_REVISION) {
-    if (revision && !OLDER_REVISIONS.includes(revision) && method !== 'initialize') throw unsupportedRevision(revision);
+    if (revision && !OLDER_REVISIONS.includes(revision) && method !== 'initialize')
+      throw unsupportedRevision(revision);
     return;
   }
   expect('MCP-Protocol-Version', claimed);
@@ -54,10 +71,15 @@ function checkHeaders(request: HttpRequest, message: Message): void {
   expect('Mcp-Name', method === 'resources/read' ? params.uri : params.name);
 }
 
-function respond(request: HttpRequest, response: Message | Message[] | undefined, sessionId?: string): HttpResponse {
+function respond(
+  request: HttpRequest,
+  response: Message | Message[] | undefined,
+  sessionId?: string,
+): HttpResponse {
   if (!response) return { status: 202 };
   const code = Array.isArray(response) ? undefined : response.error?.code;
-  const isUnknown = code === METHOD_NOT_FOUND && request.header(REVISION_HEADER) === MODERN_REVISION;
+  const isUnknown =
+    code === METHOD_NOT_FOUND && request.header(REVISION_HEADER) === MODERN_REVISION;
   const status = code === INVALID_REQUEST ? 400 : isUnknown ? 404 : 200;
   const headers = sessionId && !code ? { [SESSION_HEADER]: sessionId } : undefined;
   return jsonResponse(status, JSON.stringify(response), headers);
@@ -68,7 +90,9 @@ function answer(app: McpApp, exchange: Exchange): HttpResponse | Promise<HttpRes
   const accept = request.header('accept') ?? '*/*';
   const canStream = ACCEPTS_EVENTS.test(accept);
   if (!ACCEPTS_JSON.test(accept))
-    throw new Refusal('invalid_arguments', 'Accept application/json and text/event-stream.', { status: 406 });
+    throw new Refusal('invalid_arguments', 'Accept application/json and text/event-stream.', {
+      status: 406,
+    });
   try {
     for (const message of [body].flat()) if (isMessage(message)) checkHeaders(request, message);
   } catch (error) {
@@ -93,7 +117,10 @@ function answer(app: McpApp, exchange: Exchange): HttpResponse | Promise<HttpRes
     });
     void connection.receive(body, exchange).then((response) => {
       if (stream?.isOpen) for (const each of [response ?? []].flat()) stream.send(each);
-      else resolve(respond(request, response, isHandshake ? makeSessionId(connection.handshake) : undefined));
+      else
+        resolve(
+          respond(request, response, isHandshake ? makeSessionId(connection.handshake) : undefined),
+        );
       stream?.end();
     });
     request.onClose((wasDropped) => wasDropped && connection.close());

@@ -47,10 +47,7 @@ async function acceptQueued(server: Server): Promise<void> {
   while (quietTurns++ < 2 && performance.now() < deadline) await nextTurn();
 }
 
-export async function prepareWeb(
-  runtime: Runtime,
-  app: McpApp,
-): Promise<Listener> {
+export async function prepareWeb(runtime: Runtime, app: McpApp): Promise<Listener> {
   const { toolset } = app;
   const { HOST: host, PORT: port } = runtime.config;
   const added = runtime.provided(TRANSPORTS).find(({ name }) => name === runtime.config.TRANSPORT);

@@ -62,15 +62,6 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
     await until(() => expect(request.isAborted()).toBe(true));
   });
 
-  if (client === 'v1' && transport === 'streamable-http') {
-    test('cannot be asked, so a high-risk call is refused with the way to grant it', async () => {
-      const result = await app.call('desk_script_execute', { text: 'go' });
-      expect([result.isError, questions, api.requests]).toEqual([true, [], []]);
-      expect(textOf(result)).toContain('MCP_ACCESS=high');
-    });
-    return;
-  }
-
   test('runs a high-risk call once the person has seen it and agreed', async () => {
     answer = { action: 'accept', content: { confirm: true } };
     const result = await app.call('desk_script_execute', { text: 'go \u202e the-api-secret' });

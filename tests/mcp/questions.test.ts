@@ -14,7 +14,12 @@ async function openSession(server) {
     capabilities: { elicitation: { form: {}, url: {} } },
     clientInfo: { name: 'tests', version: '1' },
   };
-  const { headers } = await server.post('/mcp', { jsonrpc: '2.0', id: 0, method: 'initialize', params });
+  const { headers } = await server.post('/mcp', {
+    jsonrpc: '2.0',
+    id: 0,
+    method: 'initialize',
+    params,
+  });
   return { 'mcp-session-id': headers.get('mcp-session-id'), 'mcp-protocol-version': '2025-06-18' };
 }
 
@@ -68,7 +73,10 @@ test.each([{ result: { action: 'decline' } }, { error: { code: -32601, message: 
   async (body) => {
     const { answer, finish } = await startAsking(one);
     expect(await answer(other, body)).toBe(202);
-    expect([textOf(await finish()), api.requests]).toEqual([expect.stringContaining('not run'), []]);
+    expect([textOf(await finish()), api.requests]).toEqual([
+      expect.stringContaining('not run'),
+      [],
+    ]);
   },
 );
 

@@ -101,14 +101,16 @@ test('each bad line is answered, by its id where it has one, and the server carr
   ];
   const { answers } = await answersTo(lines.join(''), { MAX_REQUEST_BYTES: '10000' });
   expect(answers).toHaveLength(lines.length);
-  expect(answers.map(({ id, error }) => [id, error?.code, error?.message])).toEqual(expect.arrayContaining([
-    [undefined, -32700, expect.stringContaining('not valid JSON')],
-    [undefined, -32600, expect.stringContaining('one object at a time')],
-    [2, -32600, expect.stringContaining('not a JSON-RPC')],
-    ['three', -32600, expect.stringContaining('128 levels')],
-    [4, -32600, expect.stringContaining('MAX_REQUEST_BYTES')],
-    [5, undefined, undefined],
-  ]));
+  expect(answers.map(({ id, error }) => [id, error?.code, error?.message])).toEqual(
+    expect.arrayContaining([
+      [undefined, -32700, expect.stringContaining('not valid JSON')],
+      [undefined, -32600, expect.stringContaining('one object at a time')],
+      [2, -32600, expect.stringContaining('not a JSON-RPC')],
+      ['three', -32600, expect.stringContaining('128 levels')],
+      [4, -32600, expect.stringContaining('MAX_REQUEST_BYTES')],
+      [5, undefined, undefined],
+    ]),
+  );
 });
 
 test('a batch of 2025-03-26 is answered as one list', async () => {

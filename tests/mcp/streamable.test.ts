@@ -135,15 +135,21 @@ test('an older client gets a session id, and no stream', async () => {
   expect([stream.status, stream.headers.get('allow')]).toEqual([405, 'POST']);
 });
 
-test.each(['*/*', 'application/json', 'application/*, text/*'])('Accept: %s is served', async (accept) => {
-  for (const body of [{ jsonrpc: '2.0', id: 1, method: 'ping' }, toolCall(1, 'desk_echo_get')])
-    expect(await (await server.post('/mcp', body, { accept })).json()).toHaveProperty('result');
-});
+test.each(['*/*', 'application/json', 'application/*, text/*'])(
+  'Accept: %s is served',
+  async (accept) => {
+    for (const body of [{ jsonrpc: '2.0', id: 1, method: 'ping' }, toolCall(1, 'desk_echo_get')])
+      expect(await (await server.post('/mcp', body, { accept })).json()).toHaveProperty('result');
+  },
+);
 
 test('a long call of any revision sends its headers and a keep-alive, and then its result', async () => {
   const texts = await Promise.all(
     [legacyCall, modernCall].map(async (makeCall, index) => {
-      const response = await server.post('/mcp', ...makeCall(1, 'desk_note_list', { text: `hold ${index}` }));
+      const response = await server.post(
+        '/mcp',
+        ...makeCall(1, 'desk_note_list', { text: `hold ${index}` }),
+      );
       (await heldRequest(`hold ${index}`)).release();
       return [response.headers.get('content-type'), await response.text()];
     }),

@@ -42,7 +42,7 @@ server:
   - input-required-result-multi-round
   - input-required-result-ignore-extra-params
 
-  # In 2025-11-25 these need a session, which Streamable HTTP does without here so that replicas share nothing.
+  # In 2025-11-25 these want the suite's own questions too, and several streams for one session.
   - tools-call-elicitation
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums
