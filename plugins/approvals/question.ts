@@ -2,8 +2,7 @@
 import type { ElicitRequestFormParams, InputRequiredResult } from '@modelcontextprotocol/server';
 import type { Call } from '../../runtime/core/call.js';
 import type { Context } from '../../runtime/core/context.js';
-import { isRecord, stringifyJson } from '../../runtime/core/json.js';
-import { jsonOf } from '../../runtime/core/result.js';
+import { copyJson, isRecord, stringifyJson } from '../../runtime/core/json.js';
 
 type Subject = Pick<Call, 'id' | 'arguments'>;
 
@@ -17,7 +16,7 @@ const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.
 
 function argumentLines({ secrets }: Context, call: Subject): string[] {
   return Object.entries(call.arguments).map(([name, value]) => {
-    const text = jsonOf(secrets.maskResult({ kind: 'json', text: stringifyJson(value) }));
+    const text = stringifyJson(secrets.maskData(copyJson(value)));
     const unshown = text.length - MAX_VALUE_LENGTH;
     const rest = unshown > 0 ? ` … WARNING: ${unshown} more characters are not shown.` : '';
     return `${name}: ${text.slice(0, MAX_VALUE_LENGTH)}${rest}`.replace(UNSEEN, escaped);

@@ -5,7 +5,9 @@ import {
   CapsmithError,
   dataOf,
   jsonOf,
+  jsonResult,
   mapItems,
+  parseJson,
   type Result,
   stringifyJson,
 } from '../../runtime/core/index.js';
@@ -18,7 +20,7 @@ const WRITE_REPORTED_FAILED =
 function readData(result: Exclude<Result, { kind: 'bytes' }>): unknown {
   if (result.kind === 'json' || !/^\s*[[{]/.test(result.text)) return dataOf(result);
   try {
-    return dataOf({ kind: 'json', text: result.text });
+    return parseJson(result.text);
   } catch {
     return result.text;
   }
@@ -46,15 +48,16 @@ function assertNoFailure(
   mutates: boolean,
   jmespath: Jmespath,
 ): void {
-  if (result.kind === 'bytes' || result.text === 'null') return;
+  if (result.kind === 'bytes' || dataOf(result) === null) return;
   const data = readData(result);
+  const quote = (): string => (result.kind === 'text' ? result.text : jsonOf(result));
   let hasFailed: boolean;
   try {
     hasFailed = jmespath.isTruthy(jmespath.compileFilter(rule.when)(data));
   } catch (error) {
     const failure = new CapsmithError(
       'misconfigured',
-      `failure.when in the manifest could not be applied to the reply: ${(error as Error).message}.\nThe reply was: ${result.text}`,
+      `failure.when in the manifest could not be applied to the reply: ${(error as Error).message}.\nThe reply was: ${quote()}`,
     );
     throw mutates
       ? failure.afterWrite(
@@ -66,7 +69,7 @@ function assertNoFailure(
   if (!hasFailed) return;
   const failure = new CapsmithError(
     'api_error',
-    `The API reported a failure${readMessage(rule, data, jmespath) || '.'}\nIts reply was: ${result.text}`,
+    `The API reported a failure${readMessage(rule, data, jmespath) || '.'}\nIts reply was: ${quote()}`,
   );
   throw mutates ? failure.afterWrite('unknown', WRITE_REPORTED_FAILED) : failure;
 }
@@ -80,7 +83,7 @@ export async function checkReply(
   if (!result.items) assertNoFailure(result, rule, mutates, jmespath);
   // The rule is written for the whole list, so each item of a stream is judged as a list of one.
   return mapItems(result, (item) => {
-    assertNoFailure({ kind: 'json', text: `[${jsonOf(item)}]` }, rule, mutates, jmespath);
+    assertNoFailure(jsonResult([dataOf(item)]), rule, mutates, jmespath);
     return item;
   });
 }

@@ -4,13 +4,14 @@ import type { AppDeclarations } from '../../runtime/core/app.js';
 import type { Caller, Environment, RoutedCall } from '../../runtime/core/call.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
+import { type Change, mapJson } from '../../runtime/core/map-json.js';
 import type { Result } from '../../runtime/core/result.js';
+import { runAtOnce } from '../../runtime/core/slices.js';
 
 /** A whole JSON string that is an address or a path. One inside prose is somebody's own words. */
-const ADDRESS = /(?<=^|[:,[])"(?:https?:|\\?\/)(?:[^"\\]|\\.){1,4096}?"/g;
+const ADDRESS = /^(?:https?:|\/).{1,4096}$/;
 /** Only under such a name is a bare path taken for an address. */
-const ADDRESS_KEY = /(?:ur[il]|href|link|download|location|src)\w*":$/i;
-const MAX_KEY_LENGTH = 64;
+const ADDRESS_KEY = /(?:ur[il]|href|link|download|location|src)\w*$/i;
 const MAX_PER_REPLY = 10_000;
 const MAX_REMEMBERED_CHARACTERS = 8_000_000;
 
@@ -22,15 +23,14 @@ function* addressesIn(result: Result): Generator<string> {
   for (const address of [location, own]) if (address) yield address;
   if (result.kind === 'text' && /^https?:\S{1,4096}\s*$/.test(result.text)) yield result.text;
   if (result.kind !== 'json') return;
-  for (const { 0: quoted, index } of result.text.matchAll(ADDRESS)) {
-    const before = result.text.slice(Math.max(0, index - MAX_KEY_LENGTH), index);
-    if (!quoted.startsWith('"http') && !ADDRESS_KEY.test(before)) continue;
-    try {
-      yield JSON.parse(quoted);
-    } catch {
-      // The quote was the end of a string, and not the start of one.
-    }
-  }
+  const found: string[] = [];
+  const collect: Change = (value, { key = '' }) => {
+    const isAddress = typeof value === 'string' && ADDRESS.test(value);
+    if (isAddress && (value.startsWith('http') || ADDRESS_KEY.test(key))) found.push(value);
+    return value;
+  };
+  runAtOnce(mapJson(result.data, collect));
+  yield* found;
 }
 
 export class ReturnedAddresses {

@@ -1,7 +1,6 @@
 // JMESPath, for a caller's filter and for the expressions in a manifest.
 import { FILTERS } from '../../runtime/core/filter.js';
 import { definePlugin } from '../../runtime/core/plugin.js';
-import { withData } from '../../runtime/core/result.js';
 
 export type Jmespath = Pick<typeof import('./jmespath.js'), 'compileFilter' | 'isTruthy'>;
 
@@ -14,7 +13,7 @@ export const filters = definePlugin({
     context.provide(FILTERS, async (expression, mutates) => {
       const { compileFilter, filterResult } = await import('./jmespath.js');
       const filter = compileFilter(expression);
-      return async (result) => filterResult(await withData(result), filter, mutates);
+      return async (result) => filterResult(result, filter, mutates);
     });
   },
 });

@@ -1,7 +1,6 @@
 // Filters a reply with JMESPath, keeping every digit of its numbers.
 import { CapsmithError } from '../../runtime/core/error.js';
-import { stringifyJson } from '../../runtime/core/json.js';
-import { dataOf, type Result } from '../../runtime/core/result.js';
+import type { Result } from '../../runtime/core/result.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { evaluate } from './evaluate.js';
 import { FUNCTIONS } from './functions.js';
@@ -108,7 +107,7 @@ export function compileFilter(expression: string): Filter {
 export function filterResult(result: Result, filter: Filter, mutates: boolean): Result {
   try {
     if (result.kind !== 'json') throw new Error('the reply is not JSON');
-    return { ...result, text: stringifyJson(filter(dataOf(result))) };
+    return { ...result, data: filter(result.data) };
   } catch (error) {
     const cause =
       error instanceof RangeError

@@ -2,6 +2,7 @@
 
 import { PAGE_READERS } from '../../runtime/core/lists.js';
 import { definePlugin, STAGES } from '../../runtime/core/plugin.js';
+import { stringifyWithin } from '../../runtime/core/write-json.js';
 import { TOOL_ANSWERS } from '../../runtime/mcp/hooks.js';
 import { IS_FOLLOWED, PAGE } from './page.js';
 import { attachPage, notePage } from './reply-head.js';
@@ -33,7 +34,8 @@ export const paging = definePlugin({
       });
       // A Link header makes a list of a read that declares no paging. Its last page may have none.
       const mayBeCut =
-        result.kind === 'json' && result.text.length > context.config.MAX_RESULT_CHARACTERS / 2;
+        result.kind === 'json' &&
+        !stringifyWithin(result.data, context.config.MAX_RESULT_CHARACTERS / 2);
       if (PAGE.get(result) || mayBeCut) reader ??= await openReader();
       if (!reader) return { result: (await filter?.(result)) ?? result };
       const [shown, continuation] = await reader.read(result, filter);

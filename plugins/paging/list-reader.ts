@@ -6,9 +6,8 @@ import type { Call } from '../../runtime/core/call.js';
 import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { canonicalJson, isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { keysOfPath, listAt, type Span } from '../../runtime/core/json-text.js';
-import { jsonOf, type Result, withMeta } from '../../runtime/core/result.js';
+import { canonicalJson, copyJson, isRecord, stringifyJson } from '../../runtime/core/json.js';
+import { copyData, jsonOf, type Result, withMeta } from '../../runtime/core/result.js';
 import { MASK } from '../../runtime/core/secrets/secrets.js';
 import type { Cut } from '../../runtime/mcp/cut.js';
 import type { Continuation, NextPage } from '../../runtime/mcp/present.js';
@@ -17,7 +16,7 @@ import { digestOf, idOf } from './digest.js';
 import { argumentsOfLink } from './link-arguments.js';
 import { PAGE, type Page, type PagePlace, UNREAD_PAGE } from './page.js';
 import { callAt, notAPage } from './paging.js';
-import { placeAt } from './read-page.js';
+import { keysOfPath, placeAt } from './read-page.js';
 import { carriesBookmark, resumeArgumentOf } from './resume-argument.js';
 import { type Step, startTrail, stepOver, type Trail } from './walk.js';
 
@@ -30,8 +29,6 @@ type Hidden = PagePlace & { fault?: string };
 const MAX_REMEMBERED = 1000;
 const TRAIL_LIFE_MS = 600_000;
 const MAX_SHOWN_ADDRESS_LENGTH = 1000;
-/** Past this, an item is known by the length of its text. */
-const MAX_MARKED_LENGTH = 1_000_000;
 /** Fields and headers that lead past the items of a page that were cut. */
 const LEADS_ON = /(?:^|[-_.])next|cursor$|continuation|^link$/i;
 const START_AGAIN = 'Start again from the first page';
@@ -46,27 +43,25 @@ function remember<Value>(memory: Map<string, Value>, key: string, value: Value):
 }
 
 /** An item's other fields may change between two readings of its page, so its id is preferred. */
-function markOf(text: string, { start, end }: Span): string {
-  if (end - start > MAX_MARKED_LENGTH) return String(end - start);
-  const item = parseJson(text.slice(start, end));
-  return digestOf(stringifyJson(idOf(item) ?? item));
-}
+const markOf = (item: unknown): string => digestOf(stringifyJson(idOf(item) ?? item));
+
+const listAt = (data: unknown, keys: string[]): unknown[] =>
+  [keys.reduce((holder, key) => Object(holder)[key], data)].flat();
 
 /** The result without the items that an earlier one showed. */
 async function skipShown(
   result: Result,
   [count, keys, mark]: NonNullable<Bookmark['skip']>,
 ): Promise<Result> {
-  const text = result.kind === 'json' ? result.text : 'null';
-  const list = await listAt(text, keys, (index) => index === count - 1 || index === count);
-  const [shown, first] = list?.children ?? [];
-  if (!list || !shown || markOf(text, shown) !== mark)
+  const data = copyData(result);
+  const list = keys.reduce((holder, key) => Object(holder)[key], data);
+  if (!Array.isArray(list) || markOf(list[count - 1]) !== mark)
     throw new CapsmithError(
       'conflict',
       `The page is no longer what it was when its first items were shown, so the rest of it cannot be given. ${START_AGAIN}, and ask for smaller pages or fewer fields.`,
     );
-  const rest = text.slice(0, list.start + 1) + text.slice(first?.start ?? list.end - 1);
-  return { ...result, kind: 'json', text: rest };
+  list.splice(0, count);
+  return { ...result, kind: 'json', data };
 }
 
 /** Takes from an envelope what would lead past the cut, and gives a cursor's field `cursor`. */
@@ -310,8 +305,7 @@ export class ListReader {
       else if (this.#mayBeScroll(page))
         values = this.#carrying({ handle: this.#hide({ fault: SCROLL_WAS_CUT }) });
       else {
-        const outline = await listAt(result.text, list.keys, (index) => index === list.kept - 1);
-        const mark = markOf(result.text, outline?.children[0] as Span);
+        const mark = markOf(listAt(result.data, list.keys)[list.kept - 1]);
         const { [this.#carrier]: cursor, ...place } = this.#placeArguments(page);
         values = {
           ...place,
@@ -319,7 +313,7 @@ export class ListReader {
         };
       }
     }
-    const data = parseJson(cut.text);
+    const data = copyJson(cut.data);
     const field = paging && 'next' in paging && paging.next && keysOfPath(paging.next)?.at(-1);
     const real = page.next?.arguments?.[this.#carrier];
     const isCursor = (key: string, value: unknown): boolean =>
@@ -328,7 +322,7 @@ export class ListReader {
     redirect(data, isCursor, cursor as string | undefined);
     const header = paging && 'nextHeader' in paging && paging.nextHeader?.toLowerCase();
     return {
-      cut: { ...cut, text: stringifyJson(data) },
+      cut: { ...cut, data },
       next: values && { arguments: values },
       hidesHeader: (name) => name === header || LEADS_ON.test(name),
     };

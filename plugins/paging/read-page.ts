@@ -4,8 +4,7 @@ import { LINKED_URL } from '../../runtime/client/request/request.js';
 import type { RoutedCall } from '../../runtime/core/call.js';
 import type { Capability, Paging } from '../../runtime/core/declarations.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { keysOfPath, listAt } from '../../runtime/core/json-text.js';
+import { isRecord, stringifyJson } from '../../runtime/core/json.js';
 import { dataOf, type Result } from '../../runtime/core/result.js';
 import { typesOf } from '../../runtime/core/schema/walk.js';
 import { compileFilter } from '../filters/jmespath.js';
@@ -21,8 +20,6 @@ import {
   tellsOfError,
 } from './signals.js';
 
-/** Past this, parsing a page would hold up other calls. */
-const HUGE_PAGE_LENGTH = 2_000_000;
 /** Arguments by which a caller starts in the middle of a list that goes on by links. */
 const PLACE_ARGUMENT =
   /^(?:page(?:number|num|no|index)?|offset|skip|start(?:at|index|ingafter)?|after|marker|\w*(?:cursor|token))$/i;
@@ -31,22 +28,13 @@ const SIZE_ARGUMENT = /^(?:limit|perPage|pageSize|size|maxResults|top|take)$/i;
 export const pick = (data: unknown, expression: string | undefined): unknown =>
   expression ? compileFilter(expression)(data) : data;
 
-/** The data with only the last item left in its list, if the rule looks at no other. */
-async function abridged(
-  result: Result,
-  paging: Paging,
-): Promise<{ data: unknown; count: number } | undefined> {
-  if (result.kind !== 'json' || result.text.length < HUGE_PAGE_LENGTH) return undefined;
-  const { text } = result;
-  const keys = keysOfPath(paging.items);
-  const isPlain = ['next' in paging && paging.next, paging.more, paging.total].every(
-    (expression) => !expression || keysOfPath(expression.replace(/\[-1\]/, '') || undefined),
-  );
-  const list = keys && isPlain ? await listAt(text, keys) : undefined;
-  if (!list) return undefined;
-  const last = list.last ? text.slice(list.last.start, list.last.end) : '';
-  const data = parseJson(`${text.slice(0, list.start)}[${last}]${text.slice(list.end)}`);
-  return { data, count: list.count };
+const PATH_STEP = /([A-Za-z_]\w*)|"(?:[^"\\]|\\.)*"/g;
+
+/** The keys of a JMESPath expression that is only a path of keys. No expression is no keys. */
+export function keysOfPath(expression: string | undefined): string[] | undefined {
+  if (!expression || expression === '@') return [];
+  if (!/^k(?:\.k)*$/.test(expression.replace(PATH_STEP, 'k'))) return undefined;
+  return [...expression.matchAll(PATH_STEP)].map(([step, bare]) => bare ?? JSON.parse(step));
 }
 
 /** APIs answer with a number where they ask for text, and the other way round. */
@@ -117,11 +105,10 @@ export async function readPage(call: RoutedCall, result: Result, head?: ReplyHea
     return { ...UNREAD_PAGE, next, url, link: headerLink };
   }
 
-  const short = await abridged(result, paging);
-  const data = short ? short.data : dataOf(result);
+  const data = dataOf(result);
   const found = pick(data, paging.items);
   const items: unknown[] = Array.isArray(found) ? found : [];
-  const count = short?.count ?? items.length;
+  const count = items.length;
 
   let next: PagePlace | undefined;
   let link = headerLink;
@@ -152,7 +139,7 @@ export async function readPage(call: RoutedCall, result: Result, head?: ReplyHea
     count,
     start: startOf(call, paging),
     digest: digestOf(`${count}${stringifyJson(items)}`),
-    itemDigests: () => (short ? undefined : items.map((item) => digestOf(stringifyJson(item)))),
+    itemDigests: () => items.map((item) => digestOf(stringifyJson(item))),
     hasIds: idOf(items[0]) !== undefined,
     next,
     url,

@@ -1,5 +1,6 @@
 // What the model is told when a script ends: its value, or how far it got.
 import { CapsmithError, type ErrorCode, isErrorCode } from '../../runtime/core/error.js';
+import { parseJson } from '../../runtime/core/json.js';
 import type { Meta, Result } from '../../runtime/core/result.js';
 import type { ScriptFailure } from './sandbox.js';
 import type { ScriptCalls } from './script-calls.js';
@@ -86,5 +87,9 @@ export function reportOf(ending: Ending, calls: ScriptCalls): Result {
     ...(log.length > 0 && { log }),
     ...(notes.length > 0 && { notes }),
   };
-  return { kind: 'json', text: json, meta: Object.keys(meta).length > 0 ? meta : undefined };
+  return {
+    kind: 'json',
+    data: parseJson(json),
+    meta: Object.keys(meta).length > 0 ? meta : undefined,
+  };
 }

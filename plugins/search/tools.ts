@@ -3,8 +3,8 @@ import type { BuiltIn, Call } from '../../runtime/core/call.js';
 import type { Context } from '../../runtime/core/context.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { parseJson } from '../../runtime/core/json.js';
-import { assertJsonLimits } from '../../runtime/core/json-limits.js';
 import { once } from '../../runtime/core/once.js';
+import { assertJsonLimits } from '../../runtime/core/read-json.js';
 import { resultOf } from '../../runtime/core/result.js';
 import { createArgumentReader } from '../../runtime/core/router/validate.js';
 import {

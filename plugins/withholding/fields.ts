@@ -1,6 +1,6 @@
 // The fields that are withheld from one call, and how their names are recognised.
 import { SLICE_LENGTH, type Sliced } from '../../runtime/core/slices.js';
-import type { Span } from '../../runtime/core/splice.js';
+import type { Span } from '../../runtime/core/text-edits.js';
 
 export interface Field {
   /** As the manifest or the document spells it. */

@@ -1,7 +1,8 @@
 // Finds withheld values in JSON text, in one pass and without building the data.
 import { WITHHELD } from '../../runtime/core/marks.js';
+import { findClosingQuote as closingQuote } from '../../runtime/core/read-json.js';
 import { SLICE_LENGTH, type Sliced } from '../../runtime/core/slices.js';
-import { closingQuote, type Edit, type Span } from '../../runtime/core/splice.js';
+import type { Edit, Span } from '../../runtime/core/text-edits.js';
 import { bare, type Field, type Fields, stepsOf } from './fields.js';
 
 /** What the scans of one reply have found so far. */

@@ -3,7 +3,7 @@ import type { RoutedCall } from '../../runtime/core/call.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { findText } from '../../runtime/core/find-text.js';
 import { isRecord, parseJson } from '../../runtime/core/json.js';
-import { assertJsonLimits } from '../../runtime/core/json-limits.js';
+import { assertJsonLimits } from '../../runtime/core/read-json.js';
 import { type Field, type Fields, fold, stepsOf } from './fields.js';
 
 /** Arguments that choose, order or compute, even in a write. */

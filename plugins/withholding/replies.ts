@@ -4,7 +4,7 @@ import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError, type ErrorCode } from '../../runtime/core/error.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { WITHHELD } from '../../runtime/core/marks.js';
-import { type Meta, type Result, withMeta } from '../../runtime/core/result.js';
+import { jsonOf, type Meta, type Result, withData, withMeta } from '../../runtime/core/result.js';
 import { DISTINCTIVE_LENGTH } from '../../runtime/core/secrets/forms.js';
 import { runAtOnce, runInTurns, type Sliced } from '../../runtime/core/slices.js';
 import { PAGE } from '../paging/index.js';
@@ -81,7 +81,12 @@ function* withholdInBody(result: Result, fields: Fields, capability: Capability)
     refused = findings.loose ?? [...findings.withheld].find(({ isCredential }) => !isCredential);
     findings.withheld.clear();
   } else {
-    shown = { ...result, text: yield* withholdIn(result.text, result.kind, findings) };
+    const text = yield* withholdIn(
+      result.kind === 'text' ? result.text : jsonOf(result),
+      result.kind,
+      findings,
+    );
+    shown = withData(result, result.kind === 'text' ? text : parseJson(text));
     // Converting a table does not show which cells belong to a name that stands in one.
     const isConverted = ['csv', 'xml'].includes(capability.endpoint?.reply?.format ?? '');
     if (result.kind === 'text') refused = findings.loose;

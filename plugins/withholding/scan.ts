@@ -1,7 +1,7 @@
 // Replaces withheld values in a reply's text, whether it is JSON, holds JSON, or is something else.
 import { WITHHELD } from '../../runtime/core/marks.js';
 import type { Sliced } from '../../runtime/core/slices.js';
-import { applyEdits } from '../../runtime/core/splice.js';
+import { applyEdits } from '../../runtime/core/text-edits.js';
 import { type Findings, type Scan, scanJson } from './json-scan.js';
 import { scanMention } from './text-scan.js';
 

@@ -1,6 +1,6 @@
 // Finds the value that a field's name labels in text: in XML, YAML, a form, a log line or prose.
 import { WITHHELD } from '../../runtime/core/marks.js';
-import type { Edit, Span } from '../../runtime/core/splice.js';
+import type { Edit, Span } from '../../runtime/core/text-edits.js';
 import type { Findings } from './json-scan.js';
 
 const CONTEXT_LENGTH = 80;

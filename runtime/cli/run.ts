@@ -55,7 +55,7 @@ async function* withProgress(pages: AsyncIterable<unknown[]>): AsyncGenerator<un
 async function collect(pages: AsyncIterable<unknown[]>): Promise<Result> {
   const lists: unknown[][] = [];
   for await (const items of pages) lists.push(items);
-  return { kind: 'json', text: stringifyJson(lists.flat()) };
+  return { kind: 'json', data: lists.flat() };
 }
 
 /**

@@ -124,7 +124,7 @@ export interface Call {
   stream?: boolean;
   /** The caller is shown `meta`, so a stream that outlasts the deadline gives its items so far. */
   acceptsIncomplete?: boolean;
-  /** The result's value will be asked for, so a long reply keeps it from its one parse. */
+  /** The result's value will be asked for, so the reply is not saved as a file. */
   needsData?: boolean;
   /** Lets a file argument be `{path}`. It rejects with a reason that can follow a colon. */
   openFile?: (path: string) => Promise<SourceFile>;

@@ -29,8 +29,8 @@ export interface Download {
   size: number;
   /** Absent if they went to the sink. */
   bytes?: Uint8Array;
-  /** What they were read as. They stand for a text result only while its text is still this. */
-  text?: string;
+  /** What they were read as. They stand for a result only while its data is still this. */
+  data?: unknown;
 }
 
 /** A file that has no name until it is whole. */

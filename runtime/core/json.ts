@@ -1,67 +1,72 @@
-// JSON in which numbers keep every digit.
-import { endOfString } from './json-limits.js';
+// JSON in which numbers keep every digit, and objects the order of their keys.
 import { canonicalNumber, Decimal, decimalsWritten, exactNumber, isNumeric } from './numbers.js';
 import { once } from './once.js';
 
+export type JsonRecord = Record<string, unknown>;
+
 /** A string in valid JSON. The usual loop over its escapes overflows the stack on millions. */
-const JSON_STRING = String.raw`"(?:[^"\\]*"|[^]*?(?<!\\)(?:\\\\)*")`;
-const STRING_OR_SPACE = new RegExp(String.raw`(${JSON_STRING})|\s+`, 'g');
+const STRING = String.raw`"(?:[^"\\]*"|[^]*?(?<!\\)(?:\\\\)*")`;
 /** A double holds any number of up to 15 digits with a short exponent. */
 const LONG = String.raw`-?\d(?:[\d.]{15}[\d.]*(?:[eE][+-]?\d+)?|[\d.]*[eE][+-]?\d\d\d+)`;
 const LONG_NUMBER = new RegExp(String.raw`(?:^|[:,[])\s*(${LONG})\s*(?=[,\]}]|$)`, 'g');
-const STRING_OR_LONG_NUMBER = new RegExp(String.raw`${JSON_STRING}|(?<![\d.])(${LONG})`, 'g');
+/** JavaScript puts such keys first, in ascending order. */
+const INDEX_KEY = /"\d+"\s*:/;
+const FRAGILE_TOKEN = new RegExp(String.raw`"(\d+)"(?=\s*:)|${STRING}|(?<![\d.])(${LONG})`, 'g');
+const KEY_ORDER = Symbol('key order');
 
 /** Carries digits through the built-in parser and writer as text. No data can guess it. */
 const marker = once((): string => crypto.randomUUID());
 
 const isInexact = (digits: string): boolean => typeof exactNumber(digits) !== 'number';
 
-const LONG_STRING_LENGTH = 2 ** 16;
-const MAX_STRINGS_PASSED = 200;
-
-/** Valid JSON with the long ones among its first strings emptied, such as a file in base64. */
-function withoutLongStrings(text: string): string {
-  let kept = '';
-  let from = 0;
-  for (let count = 0, end = -1; count < MAX_STRINGS_PASSED; count++) {
-    const start = text.indexOf('"', end + 1);
-    if (start < 0) break;
-    end = endOfString(text, start);
-    if (end - start < LONG_STRING_LENGTH) continue;
-    kept += text.slice(from, start + 1);
-    from = end;
-  }
-  return kept + text.slice(from);
-}
-
-/** Done before looking for strings, which costs more, so digits inside one may also count. */
-function mayBeInexact(whole: string): boolean {
-  const text = whole.length > LONG_STRING_LENGTH ? withoutLongStrings(whole) : whole;
-  if (text.search(LONG_NUMBER) < 0) return false;
+/** It does not look for strings, which costs more, so the text inside one may also count. */
+function mayBeChangedByParsing(text: string): boolean {
   for (const [, digits = ''] of text.matchAll(LONG_NUMBER)) if (isInexact(digits)) return true;
-  return false;
+  return INDEX_KEY.test(text);
 }
+
+/** The keys of parsed data, in the order in which they were written. */
+export const listKeys = (record: JsonRecord): string[] =>
+  (record as { [KEY_ORDER]?: string[] })[KEY_ORDER] ?? Object.keys(record);
+
+/** Only a proxy can give `JSON.stringify` another order. A user's code may have changed the keys. */
+function toOrderedJson(this: JsonRecord): JsonRecord {
+  const keys = [...new Set([...listKeys(this), ...Object.keys(this)])];
+  return new Proxy(this, { ownKeys: () => keys });
+}
+
+/** Makes `listKeys` and `stringifyJson` give this order. The record stays an ordinary object. */
+export function keepKeyOrder(record: JsonRecord, keys: string[]): JsonRecord {
+  const hidden = { configurable: true, writable: true };
+  if (!Object.hasOwn(record, 'toJSON'))
+    Object.defineProperty(record, 'toJSON', { ...hidden, value: toOrderedJson });
+  return Object.defineProperty(record, KEY_ORDER, { ...hidden, value: keys });
+}
+
+/** `Object.fromEntries` that keeps the order of keys such as "2024". */
+export function createRecord(entries: [string, unknown][]): JsonRecord {
+  const record = Object.fromEntries(entries);
+  const isInOrder = Object.keys(record).every((key, index) => key === entries[index]?.[0]);
+  return isInOrder ? record : keepKeyOrder(record, [...new Set(entries.map(([key]) => key))]);
+}
+
+export const listEntries = (record: JsonRecord): [string, unknown][] =>
+  listKeys(record).map((key) => [key, record[key]]);
 
 /** A number that a double would change becomes a bigint or a Decimal, or what `read` makes it. */
 export function parseJson(text: string, read: (digits: string) => unknown = exactNumber): unknown {
   // This also proves the text valid, which the replacing below relies on.
-  const rounded: unknown = JSON.parse(text);
-  if (!mayBeInexact(text)) return rounded;
+  const plain: unknown = JSON.parse(text);
+  if (!mayBeChangedByParsing(text)) return plain;
   const mark = marker();
-  const marked = text.replace(STRING_OR_LONG_NUMBER, (token, digits?: string) =>
-    digits && isInexact(digits) ? `"${mark}${digits}"` : token,
+  const marked = text.replace(FRAGILE_TOKEN, (token, key?: string, digits?: string) =>
+    key || (digits && isInexact(digits)) ? `"${mark}${key ?? digits}"` : token,
   );
-  const root = { value: JSON.parse(marked) as unknown };
-  const pending: Record<string, unknown>[] = [root];
-  for (let holder = pending.pop(); holder; holder = pending.pop()) {
-    for (const key of Object.keys(holder)) {
-      const item = holder[key];
-      if (typeof item === 'object' && item !== null) pending.push(item as typeof holder);
-      else if (typeof item === 'string' && item.startsWith(mark))
-        holder[key] = read(item.slice(mark.length));
-    }
-  }
-  return root.value;
+  return JSON.parse(marked, (_, value: unknown) => {
+    if (typeof value === 'string' && value.startsWith(mark)) return read(value.slice(mark.length));
+    if (!isRecord(value) || !Object.keys(value).some((key) => key.startsWith(mark))) return value;
+    return createRecord(Object.entries(value).map(([key, item]) => [key.replace(mark, ''), item]));
+  });
 }
 
 /** Writes a bigint or a Decimal as bare digits, and `undefined` as `null`. */
@@ -71,7 +76,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
     const text = JSON.stringify(value, null, indent) ?? 'null';
     if (decimalsWritten === before) return text;
   } catch (error) {
-    if (!(error instanceof TypeError && error.message.includes('BigInt'))) throw error;
+    // A bigint causes this. Any other cause is met again below.
+    if (!(error instanceof TypeError)) throw error;
   }
   const mark = marker();
   function markDigits(this: Record<string, unknown>, key: string, item: unknown): unknown {
@@ -84,15 +90,8 @@ export function stringifyJson(value: unknown, indent?: number): string {
   );
 }
 
-/** Throws a SyntaxError unless `text` is JSON. Numbers and strings keep their spelling. */
-export function compactJson(text: string): string {
-  JSON.parse(text);
-  return withoutSpace(text);
-}
-
-/** For valid JSON, or a run of whole tokens from it. */
-export const withoutSpace = (text: string): string =>
-  /[\n\r\t]|[:,] /.test(text) ? text.replace(STRING_OR_SPACE, '$1') : text.trim();
+/** A copy of whatever JSON can hold of a value, as `parseJson` would give it. */
+export const copyJson = (value: unknown): unknown => parseJson(stringifyJson(value));
 
 /** The same text for equal values, whatever their keys' order or their numbers' kind. */
 export function canonicalJson(value: unknown): string {

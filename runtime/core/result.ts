@@ -2,8 +2,7 @@
 
 import { toBase64 } from './bytes.js';
 import type { Download } from './files.js';
-import { isRecord, parseJson, stringifyJson } from './json.js';
-import { SLICE_LENGTH } from './slices.js';
+import { copyJson, isRecord, stringifyJson } from './json.js';
 
 /** What a caller should know beside the data. Every surface shows it, and none mixes it in. */
 export interface Meta {
@@ -21,17 +20,17 @@ export interface Meta {
   [field: string]: unknown;
 }
 
-/** Marks the value that was parsed from a long text. It counts only while the text is unchanged. */
-export const PARSED = Symbol('parsed');
-
-/** JSON stays text until something needs its value, so most replies are never parsed into data. */
+/**
+ * A reply is parsed once. Its data is shared between copies of the result, so nothing may change it
+ * in place.
+ */
 export type Result = (
-  | { kind: 'json' /** Valid, compact JSON. No content is `null`. */; text: string }
+  | { kind: 'json' /** As `parseJson` gives it. No content is `null`. */; data: unknown }
   | { kind: 'text'; text: string }
   | { kind: 'bytes'; bytes: Uint8Array; contentType: string }
 ) & {
   /**
-   * Makes it a stream, which only a call that sets `stream` can get. The text is then `[]`, and
+   * Makes it a stream, which only a call that sets `stream` can get. The data is then `[]`, and
    * each item is a result of its own. The call lasts until they are read or closed, or its
    * deadline.
    */
@@ -39,7 +38,6 @@ export type Result = (
   download?: Download;
   /** Absent when there is nothing to add. */
   meta?: Meta;
-  [PARSED]?: { text: string; data: unknown };
 };
 
 /** Adds to a result's `meta`. Notes are appended, and any other key is replaced. */
@@ -55,17 +53,21 @@ export interface Bytes {
   contentType: string;
 }
 
-/** The result that stands for JSON data, or for bytes. */
+/** The result for what a user's code returned: bytes, or a copy of whatever JSON can hold. */
 export function resultOf(data: unknown): Result {
   if (data instanceof Uint8Array)
     return { kind: 'bytes', bytes: data, contentType: 'application/octet-stream' };
   if (isRecord(data) && data.bytes instanceof Uint8Array)
     return { kind: 'bytes', bytes: data.bytes, contentType: String(data.contentType) };
-  return { kind: 'json', text: stringifyJson(data) };
+  return jsonResult(copyJson(data));
 }
 
 /** A result for data that is JSON already, such as a part of another result's. */
-export const jsonResult = (data: unknown): Result => ({ kind: 'json', text: stringifyJson(data) });
+export const jsonResult = (data: unknown): Result => ({ kind: 'json', data });
+
+/** The same JSON or text result with changed data. It keeps everything else. */
+export const withData = (result: Result, data: unknown): Result =>
+  result.kind === 'text' ? { ...result, text: data as string } : { ...result, kind: 'json', data };
 
 /** A result with other data in place of its own, and the same `meta`. */
 export const replaceData = ({ meta }: Result, data: unknown): Result =>
@@ -79,10 +81,10 @@ export const brandResult = (result: Result): Result => Object.assign({ [BRAND]: 
 
 export const isResult = (value: unknown): value is Result => isRecord(value) && BRAND in value;
 
-/** The result as a file. A text that was masked or otherwise changed is none. */
+/** The result as a file. Data that was masked or otherwise changed is none. */
 export function downloadOf(result: Result): Download | undefined {
   const { download } = result;
-  if (result.kind !== 'bytes') return download?.text === result.text ? download : undefined;
+  if (result.kind !== 'bytes') return download?.data === dataOf(result) ? download : undefined;
   const { bytes, contentType } = result;
   // The bytes went to the call's sink.
   if (download && !download.bytes && bytes.length === 0) return download;
@@ -94,25 +96,17 @@ export function downloadOf(result: Result): Download | undefined {
 export function dataOf(result: Result): unknown {
   if (result.kind === 'bytes')
     return { bytes: result.bytes, contentType: result.contentType } satisfies Bytes;
-  if (result.kind === 'text') return result.text;
-  const parsed = result[PARSED];
-  return parsed?.text === result.text ? parsed.data : parseJson(result.text);
+  return result.kind === 'text' ? result.text : result.data;
 }
 
-/** Parses a long result in slices, if that is still to do, so that `dataOf` holds nobody up. */
-export async function withData(result: Result): Promise<Result> {
-  if (result.kind !== 'json' || result.text.length <= SLICE_LENGTH) return result;
-  if (result[PARSED]?.text === result.text) return result;
-  const { readLargeJson } = await import('./large-json.js');
-  return { ...result, ...(await readLargeJson(result.text, true)) };
-}
+/** The result as data that a user's code may change. */
+export const copyData = (result: Result): unknown =>
+  result.kind === 'json' ? copyJson(result.data) : dataOf(result);
 
-/** The result as JSON text, in which bytes are `{base64, contentType}`. */
-export function jsonOf(result: Result): string {
-  if (result.kind === 'json') return result.text;
-  if (result.kind === 'text') return JSON.stringify(result.text);
-  return JSON.stringify({
-    base64: toBase64(result.bytes),
-    contentType: result.contentType,
-  });
-}
+/** The result as JSON data, in which bytes are `{base64, contentType}`. */
+export const toJsonData = (result: Result): unknown =>
+  result.kind === 'bytes'
+    ? { base64: toBase64(result.bytes), contentType: result.contentType }
+    : dataOf(result);
+
+export const jsonOf = (result: Result): string => stringifyJson(toJsonData(result));

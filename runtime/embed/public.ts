@@ -9,7 +9,7 @@ export type {
 } from '../core/call.js';
 export { CapsmithError, type ErrorCode } from '../core/error.js';
 export { Decimal, decimal } from '../core/numbers.js';
-export { dataOf, type Meta, type Result, replaceData } from '../core/result.js';
+export { copyData as dataOf, type Meta, type Result, replaceData } from '../core/result.js';
 export type { UserInterceptor as Interceptor } from '../core/router/interceptors.js';
 export type { Store } from '../core/stores/store.js';
 export type * from './options.js';

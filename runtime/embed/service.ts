@@ -15,7 +15,7 @@ import { Reopening } from './reopening.js';
 
 /** For an operation that may stream, and this time answered in one piece. */
 function itemsIn(result: Result): unknown[] {
-  if (result.kind === 'json') return [parseJson(result.text, serviceNumber) ?? []].flat();
+  if (result.kind === 'json') return [parseJson(jsonOf(result), serviceNumber) ?? []].flat();
   throw new CapsmithError(
     'api_error',
     'The API accepted the call, but its reply is not labelled as a list or a stream. If it is one, set reply.format in the manifest.',
@@ -63,7 +63,7 @@ export class ServiceClient<Calls = unknown> {
     const result = await runtime.call(this.#callOf(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
     return (
-      result.kind === 'json' ? parseJson(result.text, serviceNumber) : dataOf(result)
+      result.kind === 'json' ? parseJson(jsonOf(result), serviceNumber) : dataOf(result)
     ) as Output;
   }
 

@@ -1,11 +1,12 @@
 // The action API: POST /api with `{"action": ID, ...arguments}`.
 import { utf8Bytes } from '../core/bytes.js';
 import { CapsmithError } from '../core/error.js';
-import { isRecord, stringifyJson } from '../core/json.js';
+import { isRecord } from '../core/json.js';
 import { chain } from '../core/keys.js';
-import { jsonOf, type Result } from '../core/result.js';
+import { type Result, toJsonData } from '../core/result.js';
+import { sleep } from '../core/sleep.js';
 import { SLICE_LENGTH } from '../core/slices.js';
-import { withoutHalfPair } from '../core/text.js';
+import { stringifyWithin, writeJson } from '../core/write-json.js';
 import type { Runtime } from '../runtime.js';
 import { ACTION_CALLS } from './hooks.js';
 import {
@@ -17,37 +18,23 @@ import {
 } from './http.js';
 
 export const ACTION_PATH = '/api';
-const MAX_UNSLICED_LENGTH = 4 * SLICE_LENGTH;
 
-/** Encoding a long answer in one step would copy it whole, and hold up the other calls. */
-function* slicesOf(parts: string[]): Generator<Uint8Array> {
-  for (const part of parts) {
-    for (let start = 0; start < part.length; ) {
-      const slice = part.slice(start, start + SLICE_LENGTH);
-      const whole = slice.length === SLICE_LENGTH ? withoutHalfPair(slice) : slice;
-      start += whole.length;
-      yield utf8Bytes(whole);
-    }
-  }
-}
-
-function streamOf(parts: string[]): ReadableStream<Uint8Array> {
-  const slices = slicesOf(parts);
-  return new ReadableStream({
-    pull(controller) {
-      const { done, value } = slices.next();
+/** A long answer is written as it is read, so that it is never copied whole. */
+function successResponse(result: Result): HttpResponse {
+  const answer = { ok: true, data: toJsonData(result), ...(result.meta && { meta: result.meta }) };
+  const whole = stringifyWithin(answer, 4 * SLICE_LENGTH);
+  if (whole !== undefined) return jsonResponse(200, whole);
+  const pieces = writeJson(answer);
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      // A fast reader would otherwise keep other calls waiting.
+      await sleep();
+      const { done, value } = pieces.next();
       if (done) controller.close();
-      else controller.enqueue(value);
+      else controller.enqueue(utf8Bytes(value));
     },
   });
-}
-
-function successResponse(result: Result): HttpResponse {
-  const meta = result.meta ? `,"meta":${stringifyJson(result.meta)}` : '';
-  const data = jsonOf(result);
-  if (data.length <= MAX_UNSLICED_LENGTH)
-    return jsonResponse(200, `{"ok":true,"data":${data}${meta}}`);
-  return { ...jsonResponse(200, ''), body: streamOf(['{"ok":true,"data":', data, `${meta}}`]) };
+  return { ...jsonResponse(200, ''), body };
 }
 
 export function actionRoutes(runtime: Runtime): Routes {

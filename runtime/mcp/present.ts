@@ -5,8 +5,9 @@ import { toBase64 } from '../core/bytes.js';
 import type { Capability } from '../core/declarations.js';
 import { WRITE_NOTES } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
-import type { Meta, Result } from '../core/result.js';
-import type { Cut, Omission } from './cut.js';
+import { dataOf, type Meta, type Result } from '../core/result.js';
+import { stringifyWithin } from '../core/write-json.js';
+import { type Cut, cutData, type Omission } from './cut.js';
 import { RESOURCE } from './hooks.js';
 
 type Content =
@@ -77,11 +78,9 @@ async function cutResult(
   limit: number,
   continuation?: Continuation,
 ): Promise<string> {
-  const { jsonCutter, textCutter } = await import('./cut.js');
-  const cutTo = result.kind === 'json' ? jsonCutter(result.text, limit) : textCutter(result.text);
   // The note's own length depends on the cut, so make room for it until both fit.
   for (let room = limit - 500; ; ) {
-    const plain = await cutTo(room);
+    const plain = cutData(dataOf(result), room);
     const { cut, next, hidesHeader } = (await continuation?.afterCut(plain)) ?? { cut: plain };
     const leftOut = cut.omissions
       .slice(0, MAX_LISTED_OMISSIONS)
@@ -91,8 +90,12 @@ async function cutResult(
     const advice = adviceFor(result.kind, subject, Boolean(next), leftOut[0]);
     const note = `The reply is over ${limit} characters, so part of it was left out.${more} ${advice}`;
     const meta = withoutHeaders(result.meta, hidesHeader);
-    const start = stringifyJson({ truncated: { note, leftOut }, ...meta, nextPage: next });
-    const reply = `${start.slice(0, -1)},"data":${cut.text}}`;
+    const reply = stringifyJson({
+      truncated: { note, leftOut },
+      ...meta,
+      nextPage: next,
+      data: cut.data,
+    });
     if (reply.length <= limit) return reply;
     if (room <= 0) {
       const brief = `The reply is over ${limit} characters, so it was left out.`;
@@ -151,7 +154,8 @@ export async function presentResult(
     const shown = presentBytes(result, subject, limit);
     return { content: [...(shown ? [shown] : []), ...link, ...beside] };
   }
-  if (result.text.length + metaText.length >= limit)
+  const whole = result.kind === 'text' ? result.text : stringifyWithin(result.data, limit);
+  if (whole === undefined || whole.length + metaText.length >= limit)
     return { content: [text(await cutResult(result, subject, limit, continuation)), ...link] };
-  return { content: [text(result.text), ...beside, ...link] };
+  return { content: [text(whole), ...beside, ...link] };
 }

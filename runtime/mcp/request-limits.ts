@@ -1,7 +1,7 @@
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
-import { assertJsonLimits } from '../core/json-limits.js';
 import { exactNumber } from '../core/numbers.js';
+import { assertJsonLimits } from '../core/read-json.js';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

@@ -1,10 +1,11 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { dataOf } from '../../runtime/core/result.js';
+import { parseJson } from '../../runtime/core/json.js';
+import { dataOf, jsonOf } from '../../runtime/core/result.js';
 import { inTurn, rig } from './rig.js';
 
 const typed = (type, body, more = {}) => ({ headers: { 'content-type': type }, body, ...more });
-const json = (text) => ({ kind: 'json', text });
+const json = (text) => ({ kind: 'json', data: parseJson(text) });
 const text = (value) => ({ kind: 'text', text: value });
 const bytes = (body, contentType) => ({ kind: 'bytes', bytes: Buffer.from(body), contentType });
 const latin1 = (value) => Buffer.from(value, 'latin1');
@@ -155,7 +156,7 @@ test('a 5 MB reply comes through unchanged', async () => {
   const body = JSON.stringify(
     Array.from({ length: 100_000 }, (_, id) => ({ id, name: 'é'.repeat(15) })),
   );
-  expect((await (await rig('GET /x', { respond: () => ({ body }) })).call()).text === body).toBe(
+  expect(jsonOf(await (await rig('GET /x', { respond: () => ({ body }) })).call()) === body).toBe(
     true,
   );
 });

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { jsonOf } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
 import { inServerAndCommand, inTurn, rig } from './rig.js';
@@ -32,7 +33,7 @@ describe('connections', () => {
     await until(() => expect(held).toHaveLength(48));
     slow('bob', 64);
     await until(() => expect(held).toHaveLength(60));
-    expect((await call({}, as('cy'))).text).toBe('{"ok":true}');
+    expect(jsonOf(await call({}, as('cy')))).toBe('{"ok":true}');
   });
 
   test('one that comes free goes to whoever holds the fewest', async () => {
@@ -114,7 +115,7 @@ describe('after a 429', () => {
     const respond = inTurn({ status: 429, headers: { 'retry-after': '0.1' } }, {});
     const { call, failure, requests } = await rig('POST /x', { respond });
     await failure();
-    expect([(await call()).text, requests.length]).toEqual(['{"ok":true}', 2]);
+    expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
   });
 
   test("a limit on one caller's own credential holds back nobody else", async () => {
@@ -186,6 +187,6 @@ describe('the gate', () => {
 
   test('is asked again after a reset', async () => {
     const { call, checks } = await gated(inTurn((response) => response.destroy(), {}));
-    expect([(await call()).text, checks.length]).toEqual(['{"ok":true}', 2]);
+    expect([jsonOf(await call()), checks.length]).toEqual(['{"ok":true}', 2]);
   });
 });

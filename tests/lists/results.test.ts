@@ -1,7 +1,7 @@
 // What a model is shown of a reply that is long, paged or not text.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonCutter } from '../../runtime/mcp/cut.js';
+import { cutData } from '../../runtime/mcp/cut.js';
 import { presentResult } from '../../runtime/mcp/present.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { rig } from '../http/rig.js';
@@ -79,9 +79,9 @@ test('a cut is JSON, fits, is a part of the whole, and says when it is not all',
   const values = fc.array(fc.jsonValue({ stringUnit: 'binary' }), { maxLength: 30, size: 'max' });
   const check = fc.asyncProperty(values, fc.integer({ min: 50, max: 2000 }), async (list, room) => {
     const text = JSON.stringify({ list, note: JSON.stringify(list) }, null, room % 2);
-    const cut = await jsonCutter(text, 2000)(room);
-    const [part, whole] = [JSON.parse(cut.text), JSON.parse(text)];
-    expect([cut.text.length <= room, isPartOf(part, whole)]).toEqual([true, true]);
+    const cut = cutData(JSON.parse(text), room);
+    const [part, whole] = [cut.data, JSON.parse(text)];
+    expect([JSON.stringify(part).length <= room, isPartOf(part, whole)]).toEqual([true, true]);
     expect(cut.omissions.length > 0).toBe(!isPartOf(whole, part));
   });
   await fc.assert(check, { seed: 12, numRuns: 200 });

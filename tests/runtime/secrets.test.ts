@@ -1,14 +1,13 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { compactJson } from '../../runtime/core/json.js';
+import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { Secrets } from '../../runtime/core/secrets/secrets.js';
 import { runAtOnce, SLICE_LENGTH } from '../../runtime/core/slices.js';
 
 const SECRET = 'p4ss/w0rd+é "q"&=';
 const base64 = (text) => Buffer.from(text).toString('base64');
-const maskJson = (secrets, value) =>
-  JSON.parse(secrets.maskResult({ kind: 'json', text: JSON.stringify(value) }).text);
+const maskJson = (secrets, value) => secrets.maskData(value);
 
 test.each([
   ['raw', SECRET],
@@ -122,19 +121,23 @@ test('a number is masked only if all of it is a secret too long to be chance', (
 
 test('a string with millions of escapes is masked', () => {
   const lines = 'x\n'.repeat(8_000_000);
-  const text = compactJson(JSON.stringify({ csv: `${lines}horse-battery\\`, empty: '' }, null, 1));
-  const { csv } = JSON.parse(
-    new Secrets(['horse-battery']).maskResult({ kind: 'json', text }).text,
-  );
+  const { csv } = new Secrets(['horse-battery']).maskData({ csv: `${lines}horse-battery\\` });
   expect(csv.slice(lines.length)).toBe('[masked]\\');
 });
 
 test('masked JSON is still JSON, and its other numbers keep their digits', () => {
-  const { text } = new Secrets(['123456789']).maskResult({
-    kind: 'json',
-    text: '{"a":123456789,"b":9007199254740993,"123456789":1}',
-  });
+  const data = parseJson('{"a":123456789,"b":9007199254740993,"123456789":1}');
+  const text = stringifyJson(new Secrets(['123456789']).maskData(data));
   expect(text).toBe('{"a":"[masked]","b":9007199254740993,"[masked]":1}');
+});
+
+test('an ordinary secret is masked as the value of a field that names a credential', () => {
+  const data = { password: 'test', 'X-Api-Key': ['test'], owner: 'test' };
+  expect(new Secrets(['test']).maskData(data)).toEqual({
+    password: '[masked]',
+    'X-Api-Key': ['[masked]'],
+    owner: 'test',
+  });
 });
 
 test('a secret is found wherever it lies across two slices', () => {

@@ -5,7 +5,7 @@ import { Fields } from '../../plugins/withholding/fields.js';
 import { withholdInError } from '../../plugins/withholding/replies.js';
 import { withholdIn } from '../../plugins/withholding/scan.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { dataOf, jsonOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { rig } from '../http/rig.js';
@@ -182,7 +182,7 @@ describe('through the router', () => {
   ])('%s that is read as data: %s', async (format, text) => {
     const respond = typed(`text/${format}`, text);
     const { call } = await rig('GET /staff', { capability, respond, reply: { format } });
-    expect((await call()).text).toMatch(/^(?!.*52000).*\[withheld\]/);
+    expect(jsonOf(await call())).toMatch(/^(?!.*52000).*\[withheld\]/);
   });
 
   test.each(['Report,\nn,salario\na,52000', 'concepto,importe\nsalario,52000'])(

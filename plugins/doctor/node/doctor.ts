@@ -174,6 +174,6 @@ export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> 
         )
         .join(''),
     );
-  } else await output.result({ kind: 'json', text: JSON.stringify(findings) });
+  } else await output.result({ kind: 'json', data: findings });
   return findings.some(({ status }) => status === 'failed') ? 1 : 0;
 }

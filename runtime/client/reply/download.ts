@@ -1,7 +1,7 @@
 // A reply as a file, for a call that has somewhere to save one.
 import { CapsmithError } from '../../core/error.js';
 import type { Download, FileSink } from '../../core/files.js';
-import type { Result } from '../../core/result.js';
+import { dataOf, type Result } from '../../core/result.js';
 import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
 import { percentDecode } from '../request/percent.js';
 import { headerOf, type Reply } from '../transport/exchange.js';
@@ -57,9 +57,8 @@ export function isSaved(reply: Reply, sink: FileSink, charset?: string): boolean
 
 export function withDownload(result: Result, reply: Reply): Result {
   const { body: bytes } = reply;
-  const text = result.kind === 'bytes' ? undefined : result.text;
   const described = describe(reply, isJsonType(contentTypeOf(reply)));
-  return { ...result, download: { ...described, size: bytes.length, bytes, text } };
+  return { ...result, download: { ...described, size: bytes.length, bytes, data: dataOf(result) } };
 }
 
 /** Writes a reply's `chunks` to the sink, and fails unless they are all of it. */

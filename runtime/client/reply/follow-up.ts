@@ -3,7 +3,7 @@ import { type Catalog, isWithinAccess } from '../../core/catalog.js';
 import type { Capability, Endpoint, JsonSchema, Parameter } from '../../core/declarations.js';
 import { httpUrl } from '../../core/http-syntax.js';
 import { isRecord } from '../../core/json.js';
-import { dataOf, type Meta, type Result } from '../../core/result.js';
+import type { Meta, Result } from '../../core/result.js';
 import { percentDecode } from '../request/percent.js';
 import type { Plan } from '../request/plan.js';
 import { addressIn, type Reply, urlOf } from '../transport/exchange.js';
@@ -13,7 +13,6 @@ import type { Receiving } from './receive.js';
 type Values = Record<string, unknown>;
 
 const MAX_ADDRESS_LENGTH = 2048;
-const MAX_SEARCHED_LENGTH = 64 * 1024;
 const JOB_FIELD =
   /^(?:(?:status|poll(?:ing)?|monitor|job|task|operation)[-_]?(?:ur[il]|link|href)|location)$/i;
 const PLACEHOLDER = /\{([^{}]+)\}/;
@@ -21,9 +20,7 @@ const PLACEHOLDER = /\{([^{}]+)\}/;
 /** Best first. A 202 with no such header often gives the job's address in its body. */
 function addressesIn(reply: Reply, result: Result): string[] {
   const named = LEADING_HEADERS.flatMap((name) => addressIn(reply, name) ?? []);
-  const isSearched =
-    reply.status === 202 && result.kind === 'json' && result.text.length < MAX_SEARCHED_LENGTH;
-  const data = isSearched ? dataOf(result) : undefined;
+  const data = reply.status === 202 && result.kind === 'json' ? result.data : undefined;
   const fields = Object.entries(isRecord(data) ? data : {}).filter(([key]) => JOB_FIELD.test(key));
   return [...named, ...fields.map(([, value]) => value)].filter(
     (each): each is string => typeof each === 'string' && each.length <= MAX_ADDRESS_LENGTH,

@@ -1,25 +1,25 @@
 // JSON Lines and server-sent events, as the items of a list.
 import { createParser } from 'eventsource-parser';
 import { CapsmithError } from '../../core/error.js';
-import { compactJson } from '../../core/json.js';
+import { parseReply } from '../../core/read-json.js';
 import type { Sequence } from '../media-type.js';
 import type { Reply } from '../transport/exchange.js';
 import { createDecoder, declaredEncoding } from './text.js';
 
-/** Takes a reply's text piece by piece, and adds each item's JSON to `items` once it is whole. */
+/** Takes a reply's text piece by piece, and adds each item to `items` once it is whole. */
 interface Splitter {
   feed(text: string): void;
   end(): void;
 }
 
-function lines(items: string[]): Splitter {
+function lines(items: unknown[]): Splitter {
   let partial = '';
   let number = 0;
   const take = (line: string): void => {
     number++;
     if (line.trim() === '') return;
     try {
-      items.push(compactJson(line));
+      items.push(parseReply(line));
     } catch {
       // The line is not quoted, since a part of it could be a part of a secret.
       throw new CapsmithError('api_error', `Line ${number} of the reply is not JSON.`);
@@ -39,7 +39,7 @@ function lines(items: string[]): Splitter {
 }
 
 /** RFC 7464: a record separator comes before each value, which may span lines. */
-function records(items: string[]): Splitter {
+function records(items: unknown[]): Splitter {
   const inner = lines(items);
   return {
     feed: (text) => inner.feed(text.replaceAll('\n', ' ').replaceAll('\x1e', '\n')),
@@ -47,20 +47,23 @@ function records(items: string[]): Splitter {
   };
 }
 
-function dataAsJson(data: string): string {
+function readEventData(data: string): unknown {
   try {
-    if (/^\s*[[{]/.test(data)) return compactJson(data);
+    if (/^\s*[[{]/.test(data)) return parseReply(data);
   } catch {
     // It is text that starts with a bracket, such as [DONE].
   }
-  return JSON.stringify(data);
+  return data;
 }
 
-function events(items: string[]): Splitter {
+function events(items: unknown[]): Splitter {
   const parser = createParser({
     onEvent({ event, id, data }) {
-      const named = JSON.stringify({ event, id }).slice(1, -1);
-      items.push(`{${named && `${named},`}"data":${dataAsJson(data)}}`);
+      items.push({
+        ...(event !== undefined && { event }),
+        ...(id !== undefined && { id }),
+        data: readEventData(data),
+      });
     },
   });
   // A reply that ended cleanly has sent all of its last event, even if no empty line follows it.
@@ -70,7 +73,7 @@ function events(items: string[]): Splitter {
 const SPLITTERS = { lines, records, events };
 
 /**
- * Yields the JSON of the items that each piece of a reply completes. If the reply is cut short it
+ * Yields the items that each piece of a reply completes. If the reply is cut short it
  * just ends, and `reply.fault` says why.
  */
 export async function* itemsOf(
@@ -78,8 +81,8 @@ export async function* itemsOf(
   sequence: Sequence,
   charset: string | undefined,
   maxItemBytes: number,
-): AsyncGenerator<string[]> {
-  const items: string[] = [];
+): AsyncGenerator<unknown[]> {
+  const items: unknown[] = [];
   const splitter = SPLITTERS[sequence](items);
   let decode: ReturnType<typeof createDecoder> | undefined;
   let sinceLastItem = 0;

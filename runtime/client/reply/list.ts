@@ -26,7 +26,7 @@ export async function* streamItems(
   let count = 0;
   try {
     for await (const items of itemsOf(reply, sequence, api.charset, maxBytes)) {
-      for (const text of items) yield { kind: 'json', text };
+      for (const data of items) yield { kind: 'json', data };
       count += items.length;
     }
     if (reply.fault) throw failureOf(reply);
@@ -40,19 +40,19 @@ export async function collectItems(
   sequence: Sequence,
   { call, api, maxBytes }: Receiving,
 ): Promise<Result> {
-  const parts: string[] = [];
+  const data: unknown[] = [];
   let count = 0;
   let reportedAt = Number.NEGATIVE_INFINITY;
   try {
     for await (const items of itemsOf(reply, sequence, api.charset, maxBytes)) {
-      parts.push(items.join());
+      for (const item of items) data.push(item);
       count += items.length;
       if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
       reportedAt = performance.now();
       // An item is not quoted here, since it has not been masked yet.
       call.onProgress?.({ progress: count, message: `${counted(count)} so far` });
     }
-    const list: Result = { kind: 'json', text: `[${parts.join()}]` };
+    const list: Result = { kind: 'json', data };
     if (!reply.fault) return list;
     if (reply.fault.kind !== 'timeout' || !call.acceptsIncomplete) throw failureOf(reply);
     const advice = call.capability.mutates

@@ -51,7 +51,7 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
     const { collectItems, streamItems } = await import('./list.js');
     if (!call.stream) return collectItems(reply, sequence, receiving);
     return mapItems(
-      { kind: 'json', text: '[]', items: streamItems(reply, sequence, receiving) },
+      { kind: 'json', data: [], items: streamItems(reply, sequence, receiving) },
       (item) => item,
       (thrown) => failureAfterSuccess(thrown, call),
     );
@@ -63,7 +63,6 @@ async function bodyOf(reply: Reply, receiving: Receiving): Promise<Result> {
     charset: api.charset,
     settings: plan.endpoint.reply,
     format: receiving.formats.find(({ format }) => format === plan.endpoint.reply?.format),
-    keepsData: call.needsData || Boolean(call.capability.failure ?? api.failure),
   });
   return sink ? withDownload(result, reply) : result;
 }

@@ -2,9 +2,9 @@
 import { binaryString } from '../../core/bytes.js';
 import type { ReplySettings } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { compactJson } from '../../core/json.js';
-import { isTooCrowded } from '../../core/json-limits.js';
-import { type Result, withMeta } from '../../core/result.js';
+import { parseJson, stringifyJson } from '../../core/json.js';
+import { readJson } from '../../core/read-json.js';
+import { jsonResult, type Result, withMeta } from '../../core/result.js';
 import { runInTurns, SLICE_LENGTH } from '../../core/slices.js';
 import type { ReplyFormat } from '../hooks.js';
 import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
@@ -24,8 +24,6 @@ export interface Reading {
   charset?: string;
   settings?: ReplySettings;
   format?: ReplyFormat;
-  /** Whether the value of a long reply will be needed, and not only its text. */
-  keepsData?: boolean;
 }
 
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
@@ -35,11 +33,9 @@ const STARTS_LIKE_JSON = /^\s*[[{]/;
 export const startsLikeJson = (body: Uint8Array): boolean =>
   /^(?:\xef\xbb\xbf)?\s*[[{]/.test(binaryString(body.subarray(0, 1024)));
 
-async function asJson(text: string, { keepsData = false }: Reading): Promise<Result | undefined> {
+async function asJson(text: string): Promise<Result | undefined> {
   try {
-    if (text.length <= SLICE_LENGTH) return { kind: 'json', text: compactJson(text) };
-    if (isTooCrowded(text)) return undefined;
-    return await (await import('../../core/large-json.js')).readLargeJson(text, keepsData);
+    return jsonResult(await readJson(text));
   } catch (error) {
     if (error instanceof SyntaxError || error instanceof RangeError) return undefined;
     throw error;
@@ -62,11 +58,11 @@ async function asData(
   { format, read }: ReplyFormat,
   reading: Reading,
 ): Promise<Result> {
-  const json = STARTS_LIKE_JSON.test(text) && (await asJson(text, reading));
+  const json = STARTS_LIKE_JSON.test(text) && (await asJson(text));
   if (json) return json;
   try {
     if (/^\s*<(?:!doctype )?html\b/i.test(text)) throw new Error('it is an HTML page');
-    return { kind: 'json', text: await read(text, reading.settings ?? {}) };
+    return jsonResult(await readJson(await read(text, reading.settings ?? {})));
   } catch (error) {
     // Further lines quote the text, where a cut could leave part of a secret.
     const cause = (error as Error).message.split('\n', 1)[0];
@@ -88,7 +84,7 @@ function mayBeJson(type: string, accept: string): boolean {
 export async function resultOfBody(reply: Reply, reading: Reading): Promise<Result> {
   const { body } = reply;
   const { accept, charset, settings: { format } = {} } = reading;
-  if (body.length === 0) return { kind: 'json', text: format === 'csv' ? '[]' : 'null' };
+  if (body.length === 0) return { kind: 'json', data: format === 'csv' ? [] : null };
   const type = essenceOf(contentTypeOf(reply));
   const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
   const isConverted = reading.format !== undefined;
@@ -110,7 +106,7 @@ export async function resultOfBody(reply: Reply, reading: Reading): Promise<Resu
   }
   if (reading.format) return asData(text, reading.format, reading);
   const isTried = isLabelledJson || (mayBeJson(type, accept) && STARTS_LIKE_JSON.test(text));
-  const json = isTried && (await asJson(text, reading));
+  const json = isTried && (await asJson(text));
   if (json) return json;
   const isBinary = isLabelledBinary || (text.includes('\0') && !declaredEncoding(reply));
   return isBinary ? bytes : { kind: 'text', text };
@@ -122,7 +118,7 @@ export function shownBody(reply: Reply, charset?: string): string {
   if (text.includes('\0'))
     return `${reply.body.length} bytes of ${essenceOf(contentTypeOf(reply)) || BYTES_TYPE}`;
   try {
-    return text.length <= SLICE_LENGTH ? compactJson(text) : text;
+    return text.length <= SLICE_LENGTH ? stringifyJson(parseJson(text)) : text;
   } catch {
     return text;
   }

@@ -2,7 +2,7 @@
 import type { RoutedCall } from '../../core/call.js';
 import { CapsmithError } from '../../core/error.js';
 import { httpUrl } from '../../core/http-syntax.js';
-import { stringifyJson } from '../../core/json.js';
+import { parseJson, stringifyJson } from '../../core/json.js';
 import { StateKey } from '../../core/keys.js';
 import type { Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
@@ -161,5 +161,5 @@ export function showRequest(request: Outgoing): Result {
     headers,
     body: request.content?.shown,
   };
-  return { kind: 'json', text: stringifyJson(shown).replaceAll(ENCODED_MASK, MASK) };
+  return { kind: 'json', data: parseJson(stringifyJson(shown).replaceAll(ENCODED_MASK, MASK)) };
 }

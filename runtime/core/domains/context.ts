@@ -2,7 +2,7 @@
 import type { Call, Caller } from '../call.js';
 import { type Catalog, isWithinAccess } from '../catalog.js';
 import type { DomainContext } from '../handler.js';
-import { dataOf, type Result } from '../result.js';
+import { copyData, type Result } from '../result.js';
 import type { Router } from '../router/router.js';
 import { runOf } from './handler-run.js';
 
@@ -33,7 +33,7 @@ export function createDomainContext({
   };
   return {
     ...given,
-    call: async (id, input, caller) => dataOf(await send(callOf(id, input, caller))),
+    call: async (id, input, caller) => copyData(await send(callOf(id, input, caller))),
     async *iterate(id, input, caller) {
       for await (const page of readPages(callOf(id, input, caller))) yield* page;
     },

@@ -3,7 +3,7 @@ import type { AuditRecord, Call, Caller, Interceptor } from '../call.js';
 import type { Config } from '../config/config.js';
 import { CapsmithError, isRefusal } from '../error.js';
 import type { Host } from '../host.js';
-import { stringifyJson } from '../json.js';
+import { copyJson, stringifyJson } from '../json.js';
 import type { Secrets } from '../secrets/secrets.js';
 
 /** As much of a call as is known. A request with no accepted token has no caller. */
@@ -89,9 +89,7 @@ export class AuditLog {
       arguments:
         this.#withArguments && fields.outcome !== 'too_large' ? request.arguments : undefined,
     };
-    const line = (
-      this.#secrets.maskResult({ kind: 'json', text: stringifyJson(entry) }) as { text: string }
-    ).text;
+    const line = stringifyJson(this.#secrets.maskData(copyJson(entry)));
     try {
       this.#append(line);
     } catch {

@@ -3,13 +3,13 @@ import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
-import { parseJson, stringifyJson } from '../json.js';
+import { copyJson } from '../json.js';
 import { markFinder, WITHHELD } from '../marks.js';
-import { type Meta, type Result, withMeta } from '../result.js';
+import { dataOf, type Result, withData, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { embeddedBase64Forms } from '../secrets/spellings.js';
-import { runAtOnce, runInTurns, type Sliced } from '../slices.js';
+import { runInTurns, type Sliced } from '../slices.js';
 import { mapItems } from '../stream.js';
 
 const MAX_MESSAGE_LENGTH = 8000;
@@ -34,19 +34,8 @@ function maskError(thrown: unknown, masker: Masker): CapsmithError {
   return error.with({
     message: shorten(masker.mask(message)),
     ...(writeNote && { writeNote: masker.mask(writeNote) }),
-    ...(details !== undefined && {
-      details: parseJson(runAtOnce(masker.maskInSlices(stringifyJson(details), 'json'))),
-    }),
+    ...(details !== undefined && { details: masker.maskData(copyJson(details)) }),
   });
-}
-
-function maskMeta<Reply extends { meta?: Meta }>(reply: Reply, masker: Masker): Reply {
-  if (!reply.meta) return reply;
-  const text = stringifyJson(reply.meta);
-  const masked = runAtOnce(masker.maskInSlices(text, 'json'));
-  if (masked === text) return reply;
-  const meta = parseJson(masked) as Meta;
-  return { ...reply, meta: { ...meta, notes: [...new Set([...(meta.notes ?? []), MASKED_NOTE])] } };
 }
 
 const holdsSecret = ({ id }: RoutedCall): CapsmithError =>
@@ -56,28 +45,28 @@ const holdsSecret = ({ id }: RoutedCall): CapsmithError =>
   );
 
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
-  if (result.kind !== 'bytes') {
-    const text = yield* masker.maskInSlices(result.text, result.kind);
-    // A handler passes on what its own calls masked, without their notes.
-    const isPassedOn =
-      !call.capability.endpoint && !call.builtIn && !call.dryRun && text.includes(MASK);
-    return text === result.text && !isPassedOn
-      ? result
-      : withMeta({ ...result, text }, { notes: [MASKED_NOTE] });
+  if (result.kind === 'bytes') {
+    if (yield* masker.isInBytes(result.bytes))
+      throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
+    return { ...result, contentType: masker.mask(result.contentType) };
   }
-  if (yield* masker.isInBytes(result.bytes))
-    throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
-  return { ...result, contentType: masker.mask(result.contentType) };
+  const data = yield* masker.maskInSlices(dataOf(result));
+  // A handler passes on what its own calls masked, without their notes.
+  const isHandlers = !call.capability.endpoint && !call.builtIn && !call.dryRun;
+  if (data === dataOf(result) && !(isHandlers && findText(data, ANY_MASK))) return result;
+  return withMeta(withData(result, data), { notes: [MASKED_NOTE] });
 }
 
-function maskDownload(result: Result, masker: Masker): Result {
-  if (!result.download) return result;
-  const { filename, contentType } = result.download;
-  const labels = {
-    filename: filename && masker.mask(filename),
-    contentType: masker.mask(contentType),
-  };
-  return { ...result, download: { ...result.download, ...labels } };
+/** What stands beside the data: `meta`, and a download's name and type. */
+function maskLabels(result: Result, masker: Masker): Result {
+  const { download } = result;
+  const masked = { ...result };
+  if (download) {
+    const { filename, contentType } = download;
+    masked.download = { ...download, ...masker.maskData({ filename, contentType }) };
+  }
+  const meta = result.meta && masker.maskData(result.meta);
+  return meta === result.meta ? masked : withMeta({ ...masked, meta }, { notes: [MASKED_NOTE] });
 }
 
 /** Each piece is checked before it is written, so no secret reaches the disk. */
@@ -94,7 +83,7 @@ function checkedSink(sink: FileSink, masker: Masker, call: RoutedCall): FileSink
 
 async function maskResult(result: Result, masker: Masker, call: RoutedCall): Promise<Result> {
   return mapItems(
-    maskMeta(await runInTurns(maskBody(maskDownload(result, masker), masker, call)), masker),
+    maskLabels(await runInTurns(maskBody(result, masker, call)), masker),
     (item) => maskResult(item, masker, call),
     (thrown) => maskError(thrown, masker),
   );

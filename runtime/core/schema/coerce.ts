@@ -2,8 +2,8 @@
 // its schema as it was given is never changed.
 import { CapsmithError } from '../error.js';
 import { isRecord, parseJson, setOwn } from '../json.js';
-import { assertJsonLimits } from '../json-limits.js';
 import { Decimal, exactNumber, isJsonNumber } from '../numbers.js';
+import { assertJsonLimits } from '../read-json.js';
 import { type Fault, MAX_FAULTS } from './faults.js';
 import type { Position } from './position.js';
 import type { Validator } from './validator.js';

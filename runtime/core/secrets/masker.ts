@@ -1,11 +1,13 @@
-// Finds secrets in text, JSON and bytes, however they were encoded on the way.
+// Finds secrets in text, data and bytes, however they were encoded on the way.
 import { binaryString, concatBytes, utf8Bytes, utf16DecoderFor } from '../bytes.js';
-import type { Result } from '../result.js';
+import { createRecord, isRecord, listEntries, listKeys } from '../json.js';
+import { mapJson } from '../map-json.js';
+import { isNumeric } from '../numbers.js';
 import { runAtOnce, SLICE_LENGTH, type Sliced } from '../slices.js';
-import { applyEdits, jsonEdits, type Span } from '../splice.js';
-import { isSecretAt } from './context.js';
+import { applyEdits, type Edit } from '../text-edits.js';
 import type { FormIndex } from './form-index.js';
-import { DISTINCTIVE_LENGTH, type Reach } from './forms.js';
+import { DISTINCTIVE_LENGTH } from './forms.js';
+import { isSecretAt } from './labels.js';
 import { MAX_SPELLING_LENGTH } from './spellings.js';
 
 export const MASK = '[masked]';
@@ -22,53 +24,47 @@ export class Masker {
   }
 
   mask(text: string): string {
-    return runAtOnce(this.maskInSlices(text, 'text'));
+    return runAtOnce(this.#maskText(text));
   }
 
-  /** Valid JSON stays valid. Bytes are left as they are. */
-  maskResult(result: Result): Result {
-    if (result.kind === 'bytes') return result;
-    return { ...result, text: runAtOnce(this.maskInSlices(result.text, result.kind)) };
+  /** For small JSON data. Data that holds no secret is given back as it is. */
+  maskData<Data>(data: Data): Data {
+    return runAtOnce(this.maskInSlices(data)) as Data;
+  }
+
+  *maskInSlices(data: unknown): Sliced<unknown> {
+    const indexes = this.#indexes().filter(({ maxLength }) => maxLength > 0);
+    if (indexes.length === 0) return data;
+    const hasNumber = indexes.some((index) => index.hasNumber);
+    const isSuspect = (text: string): boolean =>
+      text.length > SLICE_LENGTH || indexes.some((index) => index.mayBeIn(text));
+    return yield* mapJson(data, (value, { key }) => {
+      if (typeof value === 'string') return isSuspect(value) ? this.#maskText(value, key) : value;
+      if (hasNumber && isNumeric(value) && isSuspect(String(value)))
+        return runAtOnce(this.#find(String(value), key)).length > 0 ? MASK : value;
+      if (!isRecord(value) || !listKeys(value).some(isSuspect)) return value;
+      const entries = listEntries(value);
+      if (entries.every(([name]) => this.mask(name) === name)) return value;
+      return createRecord(entries.map(([name, member]) => [this.mask(name), member]));
+    });
   }
 
   /** For what is about to be sent elsewhere, where an ordinary word counts even with no label. */
   mayBeIn(text: string): boolean {
-    return runAtOnce(this.#find(text, 'alone')).length > 0;
-  }
-
-  *maskInSlices(text: string, kind: 'json' | 'text'): Sliced<string> {
-    const spans = yield* this.#find(text);
-    if (spans.length === 0) return text;
-    const edits =
-      kind === 'json'
-        ? yield* jsonEdits(text, spans, MASK)
-        : spans.map(({ start, end }) => ({ start, end, text: MASK }));
-    return yield* applyEdits(text, edits);
+    return runAtOnce(this.#find(text, undefined, false)).length > 0;
   }
 
   /** Bytes cannot be masked, because a changed file is a broken one. */
   *isInBytes(bytes: Uint8Array): Sliced<boolean> {
-    const text = utf16DecoderFor(bytes)?.decode(bytes);
-    if (text && (yield* this.#find(text)).length > 0) return true;
-    return yield* this.#isInRawBytes(bytes);
-  }
-
-  *#isInRawBytes(bytes: Uint8Array): Sliced<boolean> {
-    const overlap = this.#overlap() + CONTEXT_LENGTH;
-    for (let from = 0; from < bytes.length; from += SLICE_LENGTH) {
-      const slice = bytes.subarray(from, from + SLICE_LENGTH + overlap);
-      // A short match in binary data is chance.
-      const shortest = slice.includes(0) ? DISTINCTIVE_LENGTH : 0;
-      const spans = yield* this.#find(binaryString(slice));
-      if (spans.some(({ start, end }) => end - start >= shortest)) return true;
-      yield;
-    }
+    const hasSecret = this.scanner();
+    for (let from = 0; from < bytes.length; from += SLICE_LENGTH, yield)
+      if (hasSecret(bytes.subarray(from, from + SLICE_LENGTH))) return true;
     return false;
   }
 
   /** Gives a function that takes a file's pieces in turn, and says when a secret has come. */
   scanner(): (chunk: Uint8Array) => boolean {
-    const [inRaw, inDecoded] = [this.#rawScanner(), this.#rawScanner()];
+    const [inRaw, inDecoded] = [this.#scanBytes(), this.#scanBytes()];
     let decoder: ReturnType<typeof utf16DecoderFor> | null;
     return (chunk) => {
       if (decoder === undefined) decoder = utf16DecoderFor(chunk) ?? null;
@@ -77,15 +73,15 @@ export class Masker {
     };
   }
 
-  #rawScanner(): (chunk: Uint8Array) => boolean {
-    let before: Uint8Array = new Uint8Array();
+  #scanBytes(): (chunk: Uint8Array) => boolean {
+    let tail: Uint8Array = new Uint8Array();
     return (chunk) => {
-      const reach = this.#overlap() + CONTEXT_LENGTH;
-      // Only the seam between two pieces is copied.
-      const seam = concatBytes([before, chunk.subarray(0, reach)]);
-      before = (chunk.length > reach ? chunk : seam).subarray(-reach);
-      if (runAtOnce(this.#isInRawBytes(seam))) return true;
-      return chunk.length > reach && runAtOnce(this.#isInRawBytes(chunk));
+      const bytes = concatBytes([tail, chunk]);
+      tail = bytes.subarray(-(this.#overlap() + CONTEXT_LENGTH));
+      // A short match in binary data is chance.
+      const shortest = bytes.includes(0) ? DISTINCTIVE_LENGTH : 0;
+      const found = runAtOnce(this.#find(binaryString(bytes)));
+      return found.some(({ start, end }) => end - start >= shortest);
     };
   }
 
@@ -94,28 +90,25 @@ export class Masker {
     return Math.max(...this.#indexes().map(({ maxLength }) => maxLength)) * MAX_SPELLING_LENGTH;
   }
 
-  /** The places of the secrets, sorted by their start. They may overlap. */
-  *#find(text: string, ordinaryReach: Reach = 'labelled'): Sliced<Span[]> {
-    const found: Span[] = [];
-    const overlap = text.length > SLICE_LENGTH ? this.#overlap() : 0;
+  *#maskText(text: string, key?: string): Sliced<string> {
+    return yield* applyEdits(text, yield* this.#find(text, key));
+  }
+
+  /** The edits that mask the secrets, sorted by their start. `key` is the label of the whole text. */
+  *#find(text: string, key?: string, needsLabel = true): Sliced<Edit[]> {
+    const edits: Edit[] = [];
+    const label = key === undefined ? '' : `"${key}":"`;
+    const labelled = label + text;
     for (let from = 0; from < text.length; from += SLICE_LENGTH) {
       if (from > 0) yield;
-      const slice = text.slice(from, from + SLICE_LENGTH + overlap);
-      const spans: Span[] = [];
-      for (const index of this.#indexes())
-        for (const form of index.candidatesIn(slice)) {
-          const judged = form.reach === 'labelled' ? { ...form, reach: ordinaryReach } : form;
-          const pattern = form.pattern();
-          pattern.lastIndex = 0;
-          for (let match = pattern.exec(slice); match; match = pattern.exec(slice)) {
-            if (match.index >= SLICE_LENGTH) break;
-            const start = from + match.index;
-            const end = start + match[0].length;
-            if (isSecretAt(judged, text, start, end)) spans.push({ start, end });
-          }
+      const slice = text.slice(from, from + SLICE_LENGTH + this.#overlap());
+      for (const form of this.#indexes().flatMap((index) => index.listCandidates(slice)))
+        for (const match of slice.matchAll(form.pattern())) {
+          const [start, end] = [from + match.index, from + match.index + match[0].length];
+          if (isSecretAt(form, labelled, label.length + start, label.length + end, needsLabel))
+            edits.push({ start, end, text: MASK });
         }
-      for (const span of spans.sort((one, other) => one.start - other.start)) found.push(span);
     }
-    return found;
+    return edits.sort((one, other) => one.start - other.start);
   }
 }

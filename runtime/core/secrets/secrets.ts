@@ -31,12 +31,6 @@ const MAX_CACHED_CREDENTIALS = 1024;
 
 const keyOf = (secret: string, owner = ''): string => `${owner}\n${secret}`;
 
-function indexOf(forms: Form[]): FormIndex {
-  const index = new FormIndex();
-  for (const form of forms) index.add(form);
-  return index;
-}
-
 /** As a masker it knows every caller's secrets, which is what a log needs. */
 export class Secrets extends Masker {
   readonly #shared: FormIndex;
@@ -49,7 +43,7 @@ export class Secrets extends Masker {
   #sweepAt = 0;
 
   constructor(secrets: (Secret | string | undefined)[]) {
-    const shared = indexOf(
+    const shared = new FormIndex(
       secrets.flatMap((secret = '') =>
         typeof secret === 'string' ? formsOf(secret) : formsOf(secret.value, secret),
       ),
@@ -101,7 +95,7 @@ export class Secrets extends Masker {
     let index = this.#ofCredentials.get(secret);
     if (!index) {
       if (this.#ofCredentials.size >= MAX_CACHED_CREDENTIALS) this.#ofCredentials.clear();
-      index = indexOf(formsOf(secret, this.#sending));
+      index = new FormIndex(formsOf(secret, this.#sending));
       this.#ofCredentials.set(secret, index);
     }
     return index;

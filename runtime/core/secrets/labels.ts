@@ -45,13 +45,19 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
   return pattern.exec(text);
 }
 
-export function isSecretAt(form: Form, text: string, start: number, end: number): boolean {
+export function isSecretAt(
+  form: Form,
+  text: string,
+  start: number,
+  end: number,
+  needsLabel: boolean,
+): boolean {
   if (form.reach === 'anywhere') return true;
   patterns ??= createPatterns();
   const precedes = (pattern: RegExp): boolean => matchAt(pattern, text, start) !== null;
   const follows = (pattern: RegExp): boolean => matchAt(pattern, text, end) !== null;
   if (!precedes(patterns.wordStart) || !follows(patterns.wordEnd)) return false;
-  if (form.reach === 'alone') return true;
+  if (form.reach === 'alone' || !needsLabel) return true;
   if (!follows(patterns.valueEnd)) return false;
   if (precedes(patterns.label) || (precedes(patterns.scheme) && follows(patterns.phraseEnd)))
     return true;
