@@ -13,6 +13,8 @@ const formatOption = (): Option =>
     .choices(['terminal', 'markdown', 'json'])
     .default('terminal');
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 const program = new Command('capsmith')
   .description(
     'Declare a capability once, and get its MCP tool, CLI command, HTTP action and typed service method.',
@@ -66,8 +68,23 @@ program
   .description('run an MCP server straight from a document, writing nothing')
   .argument('<openapi>', 'a file or URL')
   .option('--allow-destructive', "expose the document's destructive operations")
-  .action(async (document, { allowDestructive = false }) =>
-    (await import('./commands/serve.js')).serveCommand(root, document, allowDestructive),
+  .option('--allow <pattern>', 'let agents run the writes with these ids unasked', collect)
+  .option('--policy <file>', 'a policy, in the form of app.policy.yaml')
+  .action(async (document, options) =>
+    (await import('./commands/serve.js')).serveCommand(root, document, options),
+  );
+
+program
+  .command('policy')
+  .description('decide what an agent may do')
+  .command('review')
+  .description("go through an app's undecided writes")
+  .argument('<app>')
+  .option('--allow <pattern>', 'allow those that match today, where * stands for any text', collect)
+  .option('--ask <pattern>', 'always ask about those that match today', collect)
+  .addOption(new Option('--json', 'list them as JSON').conflicts(['allow', 'ask']))
+  .action(async (name, options) =>
+    (await import('./policy/review.js')).reviewCommand(root, name, options),
   );
 
 program

@@ -1,4 +1,5 @@
 // `capsmith serve`: the model goes straight to the runtime, and nothing is written.
+import { resolve } from 'node:path';
 import { readEnvironment } from '../../runtime/node/environment.js';
 import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
@@ -8,13 +9,20 @@ import { importApi } from '../import/import-api.js';
 import { assembleApp } from '../load/assemble.js';
 import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
+import { portablePath } from '../paths.js';
 import { ProblemsError } from '../problems.js';
 import { countOf, reportProblems, say } from './report.js';
+
+interface ServeOptions {
+  allowDestructive?: boolean;
+  allow?: string[];
+  policy?: string;
+}
 
 export async function serveCommand(
   root: string,
   source: string,
-  approveAll: boolean,
+  { allowDestructive: approveAll = false, allow, policy }: ServeOptions,
 ): Promise<void> {
   const env = await readEnvironment();
   const credential = new DocumentCredential(source, env);
@@ -43,6 +51,11 @@ export async function serveCommand(
     { name: 'api', version: document.version, description: document.title, api },
     { main: imported },
   );
+  if (allow || policy) {
+    const { loadPolicy } = await import('../policy/load.js');
+    const file = policy && portablePath(root, resolve(root, policy));
+    model.policy = loadPolicy({ root, file, allow, model, items: imported.selectable() });
+  }
   const hidden = imported.capabilities.filter(({ exposed }) => !exposed).length;
   if (hidden > 0)
     say(

@@ -35,6 +35,7 @@ export function domainFacts({
  * The App that generated code would declare, worked out in memory and only as far as it is used.
  */
 export function declareApp(model: AppModel): App {
+  const { policy } = model;
   const declareDomain = (domain: DomainModel): Domain => ({
     ...domainFacts(domain),
     capabilities: once(async () =>
@@ -59,6 +60,7 @@ export function declareApp(model: AppModel): App {
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain)]),
     ),
+    policy: policy && (async () => policy),
     definitions: once(async () => declareDefinitions(model)),
     restrictedRoutes: once(async () =>
       (await import('./restricted.js')).declareRestrictedRoutes(model),

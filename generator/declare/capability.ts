@@ -33,6 +33,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     risk,
     destructive,
     idempotent,
+    imported: (origin === 'document' && mutates) || undefined,
     surfaces: declareSurfaces(surfaces),
     timeoutMs,
     trustsArguments: capability.trustsArguments,

@@ -12,6 +12,7 @@ import { formats } from '../../plugins/formats/index.js';
 import { oauth } from '../../plugins/oauth/index.js';
 import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
+import { policy } from '../../plugins/policy/index.js';
 import { redis } from '../../plugins/redis/index.js';
 import { relay } from '../../plugins/relay/index.js';
 import { scripts } from '../../plugins/scripts/index.js';
@@ -24,6 +25,7 @@ import { withholding } from '../../plugins/withholding/index.js';
 import type { Plugin } from '../../runtime/core/plugin.js';
 
 export const PLUGINS: Plugin[] = [
+  policy,
   filters,
   withholding,
   paging,

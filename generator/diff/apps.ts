@@ -5,6 +5,7 @@ import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { compareCapabilities } from './capabilities.js';
 import { breaking, type Change, differ, type Finding, harmless, paired, wider } from './change.js';
 import { compareFailureRules } from './failure.js';
+import { compareGroups } from './policy.js';
 import { onlyLosesScopes } from './scopes.js';
 
 function* compareGates(old?: Gate, now?: Gate): Generator<Finding> {
@@ -80,6 +81,7 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
 
 function* compareSettings(old: AppModel, now: AppModel): Generator<Finding> {
   yield* compareGates(old.gate, now.gate);
+  yield* compareGroups(old.policy, now.policy);
   for (const [key, was, is] of paired(old.apis, now.apis)) yield* compareApis(key, was, is);
   // A change to a fixed parameter is told with its capability.
   const parameters = capabilitiesOf(old).flatMap(

@@ -12,6 +12,7 @@ import {
 } from '../model/model.js';
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
+import { comparePolicies, describeNewWrite } from './policy.js';
 import { ReplyComparison } from './replies.js';
 import { compareRequests, parametersOf, routeOf } from './requests.js';
 import { SchemaComparison } from './schemas.js';
@@ -137,7 +138,8 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
       return yield old?.exposed ? breaking`Removed.` : harmless`Removed, and it was hidden.`;
     if (!old) {
       const twins = byRoute.get(routeOf(now)) ?? [];
-      return yield arrival(now) ?? newlyRevealed(now, twins, after) ?? newRead(now, twins, before);
+      yield arrival(now) ?? newlyRevealed(now, twins, after) ?? newRead(now, twins, before);
+      return yield* describeNewWrite(now, after);
     }
     if (!old.exposed && now.exposed)
       return yield now.exposureReason
@@ -147,6 +149,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     if (old.id !== now.id) yield (old.exposed ? breaking : harmless)`Renamed from ${old.id}.`;
     if (!now.exposed) return;
     yield* compareFlags(old, now);
+    yield* comparePolicies(old, now, before, after);
     yield* compareRequests(old, now, before, after);
     yield* compareArguments(old, now, schemas);
     yield* compareWithholding(old, now, before, after);

@@ -46,6 +46,7 @@ export function emitAppModule(
     restrictedRoutes: others.some(({ data }) => data?.name === 'restricted')
       ? loader('restricted', 'restricted')
       : undefined,
+    policy: model.policy && loader('policy', 'policy'),
     interceptors: model.interceptors ? loader('interceptors', 'interceptors') : undefined,
     searchEntries: loader('search', 'searchEntries'),
     outlines: loader('outlines', 'outlines'),

@@ -102,6 +102,13 @@ export function* emitDataModules(model: AppModel): Generator<GeneratedFile> {
     importTypes(['JsonSchema'], RUNTIME),
   );
   yield* restrictedModules(model);
+  if (model.policy) {
+    const blocks = [
+      importTypes(['Policy'], RUNTIME),
+      exportConstant('policy', 'Policy', model.policy),
+    ];
+    yield { ...moduleFile(model, 'policy', blocks), data: { name: 'policy', value: model.policy } };
+  }
   yield recordModule(model, 'outlines', 'string', declareOutlines(model));
   yield listModule(model, 'search', 'searchEntries', 'SearchEntry', declareSearchEntries(model));
 }

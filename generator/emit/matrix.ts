@@ -1,5 +1,6 @@
 // The capability matrix: CAPABILITIES.md for people and capabilities.json for programs. Only here
 // do hidden capabilities show.
+
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
 import type { Surface } from '../../runtime/core/declarations.js';
@@ -12,6 +13,7 @@ import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { withBraces } from '../openapi/path-template.js';
+import { explainRuling, ruleOn } from '../policy/verdicts.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
 import { groundsOf } from './grounds.js';
@@ -47,6 +49,7 @@ function rowOf(capability: CapabilityModel, model: AppModel): Record<string, str
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
   const on = (surface: Surface, name: string): string =>
     surfaces.includes(surface) ? `\`${name}\`` : 'none';
+  const ruling = ruleOn(capability, model);
   const shown = surfaces.join() === 'handler' ? 'to handlers only' : 'yes';
   return {
     id,
@@ -58,8 +61,13 @@ function rowOf(capability: CapabilityModel, model: AppModel): Record<string, str
     endpoint: markdownText(targetOf(capability)),
     mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
     risk,
+    policy: ruling.verdict,
     why: markdownText(
-      [...groundsOf(capability, model), ...withholdingOf(capability, model)].join(' '),
+      [
+        ...groundsOf(capability, model),
+        ...explainRuling(ruling),
+        ...withholdingOf(capability, model),
+      ].join(' '),
     ),
     exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
   };
@@ -78,6 +86,7 @@ function entryOf(capability: CapabilityModel, model: AppModel): object {
     mutates,
     risk,
     exposed,
+    policy: ruleOn(capability, model).verdict,
     http: http && { method: http.method, path: withBraces(http.path) },
     destructive,
     surfaces,

@@ -57,6 +57,9 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   const { capabilities, document } = imported;
   const destructive = capabilities.filter((each) => each.destructive);
   const highRisk = capabilities.filter(({ risk, destructive }) => risk === 'high' && !destructive);
+  const undecided = capabilities.filter(
+    ({ exposed, mutates, risk }) => exposed && mutates && risk !== 'high',
+  );
   const writingReads = capabilities.filter(
     ({ mutates, http }) => mutates && http?.method === 'GET',
   );
@@ -73,6 +76,10 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
           `Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`,
           listed(destructive),
         )),
+    ...section(
+      `${countOf(undecided.length, 'write is', 'writes are')} undecided, so an agent must ask before each. To decide, run:`,
+      undecided.length > 0 ? [`npx capsmith policy review ${name}`] : [],
+    ),
     ...section('High risk, so a person confirms each call:', byKind(highRisk)),
     ...section(
       `Made reads by the rules in ${manifest}, which you should review:`,

@@ -1,4 +1,5 @@
 // From an app's folder to its model, with every mistake on the way found in one run.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
@@ -14,6 +15,7 @@ import {
   within,
 } from '../manifest/format.js';
 import {
+  findPolicyFile,
   listDomainFiles,
   type Manifests,
   readAppManifest,
@@ -27,6 +29,7 @@ import { checkRules } from '../model/rules.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
+import { loadPolicy } from '../policy/load.js';
 import { formatProblem, type Problem, ProblemsError } from '../problems.js';
 import { assembleApp } from './assemble.js';
 import { checkCharset } from './charset-check.js';
@@ -291,16 +294,27 @@ export async function loadApp(
     ...checkCredentialReach(model, app),
   );
   const interceptors = interceptorsFileOf(loading, app);
+  const policyFile = findPolicyFile(root, name, problems);
+  if (problems.length > 0) throw failure(problems);
+  const items = [
+    ...imports.flatMap(({ selectable }) => selectable()),
+    ...written.capabilities.map(({ id, http }) => selectableOf(id, http)),
+  ];
+  const policy = policyFile
+    ? await attempt(loading, () => loadPolicy({ root, file: policyFile, model, items }))
+    : undefined;
   if (problems.length > 0) throw failure(problems);
 
   const projectFiles = [
     app.file,
     ...domains.map(({ file }) => file),
     ...(hasLock ? [lockFile] : []),
+    ...(policyFile ? [policyFile] : []),
   ];
   return {
     ...model,
     interceptors,
+    policy,
     locks:
       lock && (hasLock || imports.length > 0) ? [{ path: lockFile, text: printLock(lock) }] : [],
     inputFiles: [...projectFiles.map((file) => resolve(root, file)), ...documentFiles],

@@ -1,7 +1,9 @@
 // Finds and reads the manifest files of an app.
+
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
+import { POLICY_FILE } from '../policy/format.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import { textOfFile } from '../text-file.js';
 import type { AppManifest, DomainManifest, Located } from './format.js';
@@ -11,6 +13,13 @@ import { parseYaml } from './yaml.js';
 const MAX_BYTES = 4 * 1024 * 1024;
 const OPENAPI_KEY = /^["']?(?:openapi|swagger|overlay)["']?\s*:/m;
 const DOMAIN_KEY = /^["']?(?:domain|capabilities)["']?\s*:/m;
+
+const FIRST_KEYS = {
+  app: '"name:" and "version:"',
+  domain: '"domain:"',
+  policy: '"allow:", "ask:" or "deny:"',
+};
+const POLICY_NAME = /^app\.policy\.ya?ml$/i;
 
 export interface Manifests {
   app: Located<AppManifest>;
@@ -57,14 +66,21 @@ function parseManifest<Manifest>(
   if (Buffer.byteLength(text) > MAX_BYTES)
     refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
   const parsed = parseYaml(text, file);
+  // A policy of comments alone decides nothing.
+  if (kind === 'policy') parsed.data ??= {};
   if (!isRecord(parsed.data))
-    refuse(
-      `This manifest must be a mapping that begins with ${kind === 'app' ? '"name:" and "version:"' : '"domain:"'}.`,
-    );
+    refuse(`This manifest must be a mapping that begins with ${FIRST_KEYS[kind]}.`);
   for (const problem of [...parsed.problems, ...validateManifest(kind, parsed)])
     problems.push(problem);
   return { manifest: parsed.data as Manifest, file, locate: parsed.locate };
 }
+
+export const readManifest = <Manifest>(
+  kind: ManifestKind,
+  root: string,
+  file: string,
+  problems: Problem[],
+): Located<Manifest> => parseManifest(kind, readText(root, file), file, problems);
 
 /**
  * Throws a ProblemsError if nothing can be made of the file. Lesser mistakes are added to
@@ -80,7 +96,7 @@ export function readAppManifest(
     throw new ProblemsError([
       { message: `There is no ${file}. Create it, or rename app.yml to that.` },
     ]);
-  const app = parseManifest<AppManifest>('app', readText(root, file), file, problems);
+  const app = readManifest<AppManifest>('app', root, file, problems);
   if (app.manifest.name && app.manifest.name !== name)
     problems.push({
       place: app.locate('name'),
@@ -92,9 +108,27 @@ export function readAppManifest(
 /** The YAML files beside `app.yaml`, as paths in the project. */
 export function listDomainFiles(root: string, name: string): string[] {
   const files = entriesOf(join(root, 'manifests', name)).filter(
-    (file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml',
+    (file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml' && !POLICY_NAME.test(file),
   );
   return files.map((file) => `manifests/${name}/${file}`);
+}
+
+/** A policy under a near name is reported, since passing it over would drop its denials. */
+export function findPolicyFile(
+  root: string,
+  name: string,
+  problems: Problem[],
+): string | undefined {
+  const wanted = `manifests/${name}/${POLICY_FILE}`;
+  const files = entriesOf(join(root, 'manifests', name))
+    .filter((file) => POLICY_NAME.test(file))
+    .map((file) => `manifests/${name}/${file}`);
+  for (const file of files.filter((each) => each !== wanted))
+    problems.push({
+      place: { file, line: 1, column: 1 },
+      message: `A policy must be named ${POLICY_FILE}. Rename this file.`,
+    });
+  return files.includes(wanted) ? wanted : undefined;
 }
 
 /** Gives nothing for an OpenAPI document or an overlay. */

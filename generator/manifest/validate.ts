@@ -13,7 +13,7 @@ import { require, toolkitPath } from '../toolkit.js';
 import { isSecretName } from './secrets.js';
 import type { YamlFile } from './yaml.js';
 
-export type ManifestKind = 'app' | 'domain';
+export type ManifestKind = 'app' | 'domain' | 'policy';
 
 const MAX_LISTED_KEYS = 24;
 /** Required keys that the later checks can do without, so that what holds them is still checked. */

@@ -6,6 +6,7 @@ import type {
   Gate,
   JsonSchema,
   Paging,
+  Policy,
   Surface,
 } from '../../runtime/core/declarations.js';
 import type { FailureRule } from '../../runtime/core/failure-rule.js';
@@ -101,6 +102,8 @@ export interface AppModel {
   features?: string[];
   /** The project file whose default export is the app's interceptors. */
   interceptors?: string;
+  /** Absent if the app has no policy file. */
+  policy?: Policy;
   /** Sorted by name. */
   domains: DomainModel[];
   /** The documents' operations that the manifest leaves out. */

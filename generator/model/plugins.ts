@@ -41,6 +41,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   files: 'feature',
   pages: always,
   'sign-in': 'feature',
+  policy: ({ policy }) => policy !== undefined,
   approvals: always,
   failures: hasApi,
   formats: hasFormat,

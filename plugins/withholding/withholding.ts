@@ -21,7 +21,7 @@ import { withholdInError, withholdInResult } from './replies.js';
 import { keepWithheld, type WriteBack } from './write-back.js';
 
 /** The read before a write is a part of that write, and has no line of its own in the audit log. */
-const UNRECORDED: AuditRecord = { mutates: false, start() {}, close() {} };
+const UNRECORDED: AuditRecord = { start() {}, close() {} };
 
 const known = new Map<string, Fields>();
 

@@ -5,6 +5,7 @@ import type {
   Command,
   Gate,
   JsonSchema,
+  Policy,
   RestrictedRoute,
   SearchEntry,
   Tool,
@@ -36,6 +37,7 @@ export interface AppDeclarations {
   domains: Record<string, Domain>;
   /** The shared definitions that input schemas refer to. */
   definitions: () => Promise<Record<string, JsonSchema>>;
+  policy?: () => Promise<Policy>;
   /** Absent when there are none. */
   restrictedRoutes?: () => Promise<RestrictedRoute[]>;
   searchEntries: () => Promise<SearchEntry[]>;

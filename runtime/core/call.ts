@@ -78,8 +78,8 @@ export interface Verdict {
   reason?: string;
   /** The entry of the policy that decided. */
   entry?: string;
-  /** The only people who may answer: callers' names, and `group:NAME`. */
-  approvers?: string[];
+  /** Whoever answers must be in each of these lists, of callers' names and `group:NAME`. */
+  approvers?: string[][];
 }
 
 /** A person's yes to the question that they were shown. */
@@ -91,7 +91,8 @@ export interface Approval {
 
 /** What became of a call. Every copy of the call shares it, and the audit log is made from it. */
 export interface AuditRecord {
-  mutates: boolean;
+  /** The call as it was last seen, once its capability is known. */
+  call?: RoutedCall;
   verdict?: Verdict;
   approval?: Approval;
   /** Records that a write is about to be carried out. */

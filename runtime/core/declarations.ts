@@ -270,6 +270,8 @@ export interface Flags {
 /** An exposed capability. Hidden ones are never declared to the runtime. */
 export interface Capability extends Flags {
   id: string;
+  /** It comes from a document, so as a write it waits until someone has allowed it. */
+  imported?: true;
   /** Absent means all four. `handler` lets the app's own handlers call what is not on `mcp`. */
   surfaces?: (Surface | 'handler')[];
   /** Keeps a write at its declared risk when its arguments ask for deletion. */
@@ -387,4 +389,28 @@ export interface Gate {
   expect: Record<string, string | number | boolean>;
   cacheSeconds: number;
   timeoutMs: number;
+}
+
+/** A JSON Schema, by an argument's name or a dotted path into it. */
+export type Conditions = Record<string, JsonSchema>;
+
+/** An entry of app.policy.yaml, with the ids that its selector gave. */
+export interface PolicyEntry {
+  effect: 'allow' | 'ask' | 'deny';
+  label: string;
+  ids: string[];
+  callers?: string[];
+  when?: Conditions;
+  unless?: Conditions;
+  missing?: 'ignore';
+  limit?: { calls: number; per: 'hour' | 'day' };
+  approvers?: string[];
+  reason?: string;
+  /** It names its ids in full and gives a reason. */
+  coversHighRisk?: true;
+}
+
+export interface Policy {
+  groups: Record<string, string[]>;
+  entries: PolicyEntry[];
 }

@@ -14,6 +14,8 @@ export * from './keys.js';
 export * from './once.js';
 export * from './plugin.js';
 export * from './result.js';
+export * from './router/verdict.js';
+export * from './schema/validator.js';
 export * from './secrets/secrets.js';
 export * from './secrets/variables.js';
 export * from './sleep.js';

@@ -68,7 +68,11 @@ export async function startArchive() {
     const reply = replies[request.url.split('?')[0].split('/').at(-1)] ?? {};
     return typeof reply === 'function' ? reply(response) : reply;
   });
-  const cwd = scratchProject({ 'archive.json': DOCUMENT, 'manifests/archive/app.yaml': MANIFEST });
+  const cwd = scratchProject({
+    'archive.json': DOCUMENT,
+    'manifests/archive/app.yaml': MANIFEST,
+    'manifests/archive/app.policy.yaml': 'allow: ["*"]',
+  });
   const entry = await buildApp(cwd, 'archive');
   return { api, replies, entry, env: { BASE_URL: `${api.origin}/v1`, TOKEN } };
 }

@@ -215,7 +215,7 @@ describe.concurrent('generated code', () => {
     const row = read(built, 'generated/zoo/CAPABILITIES.md')
       .split('\n')
       .find((line) => line.includes('class.thing.create'));
-    expect(row.replace(/\\./g, '').split('|')).toHaveLength(13);
+    expect(row.replace(/\\./g, '').split('|')).toHaveLength(14);
     expect(row.replace(/\\./g, '')).not.toMatch(/[<[]/);
     expect(Object.keys(files)).toContain('generated/zoo/tools/con_.ts');
   });

@@ -43,7 +43,10 @@ describe('a path value', () => {
       const target = /^\/things\/to-(\w+)/.exec(url)?.[1];
       return target ? { status: 307, headers: { location: `/things/${target}` } } : {};
     });
-    runtime = new Runtime(declareApp(await loadApp(root, 'shop')), { BASE_URL: api.origin });
+    runtime = new Runtime(declareApp(await loadApp(root, 'shop')), {
+      BASE_URL: api.origin,
+      MCP_ACCESS: 'high',
+    });
   });
   afterAll(() => runtime.close().then(api.close));
   const call = (capability, value) =>

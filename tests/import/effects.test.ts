@@ -181,7 +181,11 @@ describe('a call that asks for deletion', () => {
   const body = object({ status: { enum: ['DRAFT', 'DELETED'] }, more: {} });
   const OPERATIONS = { 'PATCH /bills': { requestBody: json(body) }, 'POST /refunds': {} };
   const TRUSTED = '  operations:\n    PATCH /bills: { risk: normal, reason: Drafts only. }\n';
-  const modelOf = (api?) => loadApp(projectOf(OPERATIONS, api), 'shop');
+  const modelOf = (api?) =>
+    loadApp(
+      projectOf(OPERATIONS, api, { 'manifests/shop/app.policy.yaml': 'allow: ["*"]' }),
+      'shop',
+    );
 
   async function send(values, manifest?) {
     const [api, model] = [await mockApi(() => ({ json: {} })), await modelOf(manifest)];

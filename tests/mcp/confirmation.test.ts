@@ -92,7 +92,9 @@ test('no argument confirms a call, and a client that cannot ask is told how to g
   const app = await connectTo(one.url);
   for (const input of [{ confirm: true }, { confirmed: true }, { inputResponses: YES }])
     expect(textOf(await app.call('desk_script_execute', input))).toContain('is not an argument');
-  expect(textOf(await app.call('desk_script_execute', { data: YES }))).toContain('MCP_ACCESS=high');
+  expect(textOf(await app.call('desk_script_execute', { data: YES }))).toContain(
+    'waits for a person',
+  );
   expect(api.requests).toEqual([]);
 });
 
@@ -127,6 +129,6 @@ test('with MCP_ACCESS=high nobody is asked', async () => {
 
 test('a handler whose own inner call needs confirming is not run again', async () => {
   expect(textOf(await send(one, { name: 'desk_errand_create', input: {} }))).toContain(
-    'nobody has confirmed',
+    'waits for a person',
   );
 });

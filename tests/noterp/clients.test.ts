@@ -44,7 +44,7 @@ test.for(CONNECTIONS)(
       path: '/api/usuarios',
     });
     expect(unconfirmed.isError).toBe(true);
-    expect(textOf(unconfirmed)).toContain('MCP_ACCESS=high');
+    expect(textOf(unconfirmed)).toContain('waits for a person');
     expect(site.calls().map(({ method, url }) => `${method} ${url}`)).toEqual([
       `GET ${EMPLOYEES}/${encodeURIComponent(TOKEN)}`,
       'GET /api/usuarios?activo=true',

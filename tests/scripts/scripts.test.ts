@@ -98,7 +98,7 @@ describe('the rules of any call hold', () => {
       'a high-risk call that nobody can be asked about',
       'await api.order.refund.create({ id: 1 })',
       'execute',
-      'nobody has confirmed',
+      'waits for a person',
     ],
     [
       'a dropped word',

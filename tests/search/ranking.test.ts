@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { instructionsFor } from '../../plugins/search/catalog-tools.js';
+import { listDomains } from '../../plugins/search/catalog-tools.js';
 import { Corpus } from '../../plugins/search/corpus.js';
 import { Ranker } from '../../plugins/search/ranker.js';
 import { readRequest } from '../../plugins/search/request.js';
@@ -91,8 +91,8 @@ test('every term of a text is found in it, and no part of a word is', () => {
 
 test('the instructions name the largest domains, however many there are', () => {
   const domains = Array.from({ length: 500 }, (_, size): [string, number] => [`d${size}`, size]);
-  const text = instructionsFor('A yard.', domains);
-  expect(text).toMatch(/^A yard\.\n.*Domains: d499, d498, .* and \d+ more\.$/);
+  const text = listDomains(domains);
+  expect(text).toMatch(/^Domains: d499, d498, .* and \d+ more\.$/);
   expect(text.length).toBeLessThan(1100);
 });
 

@@ -9,6 +9,7 @@ import { LIBRARY } from './library.js';
 const api = await startApi(() => ({ json: { results: [{ id: 1, name: 'Poetry' }] } }));
 const folder = scratchProject({ 'openapi.json': LIBRARY });
 await capsmith(folder, 'init', 'library', '--from', 'openapi.json');
+await capsmith(folder, 'policy', 'review', 'library', '--allow', '*');
 const entry = await buildApp(folder, 'library');
 const { capabilities } = JSON.parse(
   readFileSync(join(folder, 'generated/library/capabilities.json'), 'utf8'),

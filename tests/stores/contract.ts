@@ -25,7 +25,7 @@ export function inProcess(url, app, code, env = {}) {
   const module = (path) => JSON.stringify(pathToFileURL(join(ROOT, 'dist/runtime', path)));
   const program = `
     import { openStore } from ${module('node/stores/open.js')};
-    import { withLock } from ${module('stores/lock.js')};
+    import { withLock } from ${module('core/stores/lock.js')};
     const store = await openStore(${JSON.stringify(url)}, ${JSON.stringify(app)});
     ${code}`;
   const child = spawn(process.execPath, ['--input-type=module', '--eval', program], {

@@ -43,7 +43,7 @@ test.each([
   ],
   ['{"action":"desk.note.list","text":"missing"}', {}, 404, 'api_error', 'no such note'],
   ['{"action":"desk.note.create"}', bearer('the-readers-token'), 403, 'forbidden', 'may only read'],
-  ['{"action":"desk.script.execute"}', {}, 403, 'confirmation_required', 'MCP_ACCESS=high'],
+  ['{"action":"desk.script.execute"}', {}, 403, 'confirmation_required', 'waits for a person'],
   [
     '{"action":"desk.script.execute","confirmed":true}',
     {},

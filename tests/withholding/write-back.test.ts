@@ -168,7 +168,7 @@ test.each([
   [
     'a web caller',
     { name: 'Bo' },
-    { caller: { name: 'bo', access: 'write' } },
+    { caller: { name: 'bo', access: 'high' } },
     false,
     ['GET', 'PUT'],
   ],

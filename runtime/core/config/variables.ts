@@ -215,6 +215,12 @@ export const VARIABLES = {
     default: 'false',
     about: "Whether the audit log holds each call's arguments, masked.",
   },
+  AUDIT_READS: {
+    group: 'records',
+    read: flag,
+    default: 'false',
+    about: 'Whether the audit log holds every read too.',
+  },
   STORE_URL: {
     group: 'records',
     read: optional(text),

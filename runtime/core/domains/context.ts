@@ -1,9 +1,11 @@
 // What a domain's code is given: its way to other capabilities, which is always the router.
+
 import type { Call, Caller } from '../call.js';
 import { type Catalog, isWithinAccess } from '../catalog.js';
 import type { DomainContext } from '../handler.js';
 import { copyData, type Result } from '../result.js';
 import type { Router } from '../router/router.js';
+import { asCheck } from '../router/verdict.js';
 import { runOf } from './handler-run.js';
 
 export interface ContextParts extends Pick<DomainContext, 'env' | 'log' | 'accessOf'> {
@@ -38,7 +40,7 @@ export function createDomainContext({
       for await (const page of readPages(callOf(id, input, caller))) yield* page;
     },
     async check(id, input, caller) {
-      await router.call({ ...callOf(id, input, caller), dryRun: true });
+      await router.call(asCheck(callOf(id, input, caller)));
     },
     async capabilities(caller) {
       const { access } = router.limit(caller);

@@ -37,7 +37,8 @@ export class HandlerRun {
   get inherited(): Partial<Call> {
     const parent = this.#call;
     if (this.#hasReturned && !parent.deadline.ending) return {};
-    return { parent, surface: 'handler', confirmed: parent.confirmed };
+    const { approval } = parent.record;
+    return { parent, surface: 'handler', confirmed: approval ? true : parent.confirmed };
   }
 
   async run(handler: Handler<unknown>): Promise<Result> {
@@ -104,7 +105,7 @@ export class HandlerRun {
     // Asking now and calling again would run the first part of the handler twice.
     const isUnconfirmed = error.code === 'confirmation_required';
     const advice = isUnconfirmed
-      ? `${id} needs it, and must itself say "risk: high" in the manifest to be confirmed.`
+      ? `${id} makes that call, and cannot stop to ask. The operator can allow it in the policy, or mark ${id} "risk: high" so that it is asked about as a whole.`
       : '';
     const { summary } = this.writes;
     return error.with({

@@ -1,5 +1,14 @@
-// The audit log: a JSON line before each write is sent, and one when a write or a refusal ends.
-import type { AuditRecord, Call, Caller, Interceptor } from '../call.js';
+// The audit log: a JSON line before each write is sent, and one at the end of each write, each
+// refusal, and each read that the policy or a person had a say in.
+import type {
+  Approval,
+  AuditRecord,
+  Call,
+  Caller,
+  Interceptor,
+  RoutedCall,
+  Verdict,
+} from '../call.js';
 import type { Config } from '../config/config.js';
 import { CapsmithError, isRefusal } from '../error.js';
 import type { Host } from '../host.js';
@@ -14,30 +23,60 @@ type WriteLine = (request: RefusedRequest, fields: { outcome: string }) => void;
 
 const MAX_ID_LENGTH = 200;
 
+/** The path's arguments, which say what record a call touches. */
+function nameRecord({ capability, arguments: values }: RoutedCall): object | undefined {
+  const named = (capability.endpoint?.parameters ?? []).flatMap(({ in: place, argument = '' }) => {
+    const value = place === 'path' ? values?.[argument] : undefined;
+    return value === undefined ? [] : [[argument, value]];
+  });
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
+}
+
 class OpenRecord implements AuditRecord {
-  mutates = false;
+  call?: RoutedCall;
+  verdict?: Verdict;
+  approval?: Approval;
   readonly #request: RefusedRequest;
   readonly #write: WriteLine;
+  readonly #logsReads: boolean;
   readonly #openedAt = performance.now();
   /** Joins the two lines of a write. */
   #callId: string | undefined;
 
-  constructor(request: RefusedRequest, write: WriteLine) {
+  constructor(request: RefusedRequest, write: WriteLine, logsReads: boolean) {
     this.#request = request;
     this.#write = write;
+    this.#logsReads = logsReads;
   }
 
   start(): void {
-    if (!this.mutates || this.#callId) return;
+    if (!this.call?.capability.mutates || this.call.dryRun || this.#callId) return;
     this.#callId = crypto.randomUUID();
-    const fields = { outcome: 'started', callId: this.#callId };
-    this.#write(this.#request, fields);
+    this.#log('started');
   }
 
   close(error?: CapsmithError): void {
-    if (!this.mutates && !(error && isRefusal(error))) return;
-    const durationMs = Math.round(performance.now() - this.#openedAt);
-    const fields = { outcome: error?.code ?? 'ok', callId: this.#callId, durationMs };
+    const { call, verdict } = this;
+    const isNotable =
+      this.#logsReads ||
+      call?.capability.mutates ||
+      call?.capability.risk === 'high' ||
+      verdict?.waits;
+    if ((error && isRefusal(error)) || (isNotable && !call?.dryRun))
+      this.#log(error?.code ?? 'ok', Math.round(performance.now() - this.#openedAt));
+  }
+
+  #log(outcome: string, durationMs?: number): void {
+    const { call, verdict, approval } = this;
+    const fields = {
+      outcome,
+      callId: this.#callId,
+      durationMs,
+      record: call && outcome !== 'too_large' ? nameRecord(call) : undefined,
+      policy: verdict?.entry ?? (verdict?.waits === 'risk' ? 'high risk' : verdict?.waits),
+      confirmed: approval ? true : this.#request.confirmed,
+      approvedBy: approval?.by,
+    };
     this.#write(this.#request, fields);
   }
 }
@@ -55,13 +94,19 @@ export class AuditLog {
    */
   isOn: boolean;
   readonly #withArguments: boolean;
+  readonly #logsReads: boolean;
   readonly #secrets: Secrets;
   readonly #host: Host;
   readonly #append: (line: string) => void;
 
-  constructor({ AUDIT_LOG: target, AUDIT_ARGUMENTS }: Config, secrets: Secrets, host: Host) {
+  constructor(
+    { AUDIT_LOG: target, AUDIT_ARGUMENTS, AUDIT_READS }: Config,
+    secrets: Secrets,
+    host: Host,
+  ) {
     this.isOn = target !== undefined;
     this.#withArguments = AUDIT_ARGUMENTS;
+    this.#logsReads = AUDIT_READS;
     this.#secrets = secrets;
     this.#host = host;
     try {
@@ -73,7 +118,7 @@ export class AuditLog {
   }
 
   open(request: RefusedRequest): AuditRecord {
-    return new OpenRecord(request, this.#write);
+    return new OpenRecord(request, this.#write, this.#logsReads);
   }
 
   readonly #write: WriteLine = (request, fields) => {
@@ -84,7 +129,6 @@ export class AuditLog {
       surface: request.surface,
       capability: request.id && this.#secrets.mask(request.id).slice(0, MAX_ID_LENGTH),
       ...fields,
-      confirmed: request.confirmed,
       // Arguments that were refused for their size or depth are not fit to be written.
       arguments:
         this.#withArguments && fields.outcome !== 'too_large' ? request.arguments : undefined,

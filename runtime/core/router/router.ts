@@ -86,12 +86,12 @@ export class Router {
       if (admission.limitsRate) await admission.countTowardsRate(call);
       const capability =
         call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
-      record.mutates = capability.mutates && !call.dryRun;
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
       mayStream = Boolean(call.stream && capability.endpoint);
       // On Node 20, a spread that new keys follow takes fifteen times as long as this.
       const added = { caller, capability, deadline, record, onceAnswered };
       const routed: RoutedCall = Object.assign({}, call, added);
+      record.call = routed;
       const result = await route(routed);
       if (result.items) return { ...result, items: untilEnd(result.items, deadline, finish) };
       finish();

@@ -1,7 +1,7 @@
 // Whether a call runs or waits for a person. This is the one place that decides it.
-import type { Caller, Interceptor, RoutedCall, Verdict } from '../call.js';
+import type { Call, Caller, Interceptor, RoutedCall, Verdict } from '../call.js';
 import { CapsmithError } from '../error.js';
-import { Hook } from '../keys.js';
+import { Hook, StateKey } from '../keys.js';
 import { isHighRisk } from './risk.js';
 
 export interface Judge {
@@ -9,6 +9,7 @@ export interface Judge {
   decide(call: RoutedCall, byFlags: Verdict): Promise<Verdict>;
   /** The ids that a caller may never use. Callers with the same rights get the same set. */
   listBarred(caller: Caller): Promise<ReadonlySet<string>>;
+  mayApprove(caller: Caller, approvers: string[][]): Promise<boolean>;
 }
 
 /** What a call would do to a record, as its caller may see it. */
@@ -23,7 +24,12 @@ export const JUDGE = new Hook<Judge>('judge');
 /** Asked from the `approve` stage, for a question that a person can judge. */
 export const PREVIEWS = new Hook<(call: RoutedCall) => Promise<Preview | undefined>>('previews');
 
+const CHECK_ONLY = new StateKey<true>('check only');
 const RUN: Verdict = {};
+const UNDECIDED: Verdict = {
+  waits: 'undecided',
+  reason: 'It changes data, and nobody has yet allowed agents to run it unasked.',
+};
 
 /** The CLI and service methods act for whoever holds the app's own credentials. */
 export function isForAgent(call: Pick<RoutedCall, 'parent' | 'surface'>): boolean {
@@ -31,7 +37,7 @@ export function isForAgent(call: Pick<RoutedCall, 'parent' | 'surface'>): boolea
 }
 
 function judgeByFlags(call: RoutedCall): Verdict {
-  const { risk, destructive, mutates } = call.capability;
+  const { risk, destructive, mutates, imported } = call.capability;
   if (risk === 'high') return { waits: 'risk', reason: 'It is high risk.' };
   if (isHighRisk(call)) {
     const wish = mutates ? 'deletion' : 'secrets';
@@ -40,12 +46,14 @@ function judgeByFlags(call: RoutedCall): Verdict {
       reason: `It is high risk with these arguments, which ask for ${wish}.`,
     };
   }
-  return destructive && call.cautious ? { waits: 'risk', reason: 'It is destructive.' } : RUN;
+  if (destructive && call.cautious) return { waits: 'risk', reason: 'It is destructive.' };
+  return imported && mutates && isForAgent(call) ? UNDECIDED : RUN;
 }
 
 /** Comes after validation, so that nobody is asked about a call that would be refused anyway. */
 export function decide(judge: Judge | undefined): Interceptor {
   return (next) => async (call) => {
+    call.record.call = call;
     const byFlags = judgeByFlags(call);
     // A reader is refused a read that is always high risk, so asking must not give them this one.
     if (byFlags.waits && call.caller.access === 'read')
@@ -64,9 +72,12 @@ export function isWaiting({ record, caller, confirmed, cautious, dryRun }: Route
 
 /** Its error always means that nothing ran, so the same call may be made again. */
 export const requireAnswer: Interceptor = (next) => async (call) => {
-  if (!isWaiting(call)) return next(call);
+  if (!isWaiting(CHECK_ONLY.get(call) ? { ...call, dryRun: false } : call)) return next(call);
   throw new CapsmithError(
     'confirmation_required',
     `${call.id} was not run, because it waits for a person. ${call.record.verdict?.reason}`,
   );
 };
+
+/** A dry run of `call` that also fails where the real call would wait for a person. */
+export const asCheck = (call: Call): Call => CHECK_ONLY.with({ ...call, dryRun: true }, true);

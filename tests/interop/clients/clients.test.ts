@@ -68,7 +68,7 @@ describe.each(['stdio', 'streamable-http', 'sse'])('over %s', (transport) => {
       // It speaks 2025-11-25, in which a server without sessions cannot ask.
       risky:
         transport === 'streamable-http'
-          ? [true, expect.stringContaining('MCP_ACCESS=high')]
+          ? [true, expect.stringContaining('waits for a person')]
           : [false, '{"text":"go"}'],
     });
   });

@@ -1,0 +1,139 @@
+// What a change of the policy lets through. Whatever is not surely stricter counts as wider.
+import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
+import type { AppModel, CapabilityModel } from '../model/model.js';
+import { listFields } from '../policy/fields.js';
+import { describeEntry, isBounded, ruleOn } from '../policy/verdicts.js';
+import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
+
+const isSubset = (part: string[] | undefined, whole: string[] | undefined): boolean =>
+  !whole || (part?.every((name) => whole.includes(name)) ?? false);
+
+/** Whether `outer` holds for every call that `inner` holds for. */
+function spans(outer: PolicyEntry, inner: PolicyEntry): boolean {
+  const conditions = ({ when, unless, missing }: PolicyEntry): unknown => ({
+    when,
+    unless,
+    missing,
+  });
+  const hasConditions = Boolean(outer.when || outer.unless);
+  const [most, own] = [outer.limit, inner.limit];
+  const hasRoom =
+    !most ||
+    (own !== undefined && own.calls <= most.calls && (own.per === most.per || own.per === 'day'));
+  return (
+    isSubset(inner.callers, outer.callers) &&
+    !(hasConditions && differ(conditions(outer), conditions(inner))) &&
+    hasRoom
+  );
+}
+
+/** Whether `other` stops all that the deny or ask `entry` stops, as firmly. */
+const restrictsAsMuch = (other: PolicyEntry, entry: PolicyEntry): boolean =>
+  spans(other, entry) &&
+  (other.effect === 'deny' ||
+    (other.effect === 'ask' &&
+      entry.effect === 'ask' &&
+      isSubset(other.approvers, entry.approvers)));
+
+/** Whether `entry` lets nothing through that the entries of `before` did not. */
+function allowsNoMore(entry: PolicyEntry, before: PolicyEntry[], ranFreely: boolean): boolean {
+  const allows = before.filter(({ effect }) => effect === 'allow');
+  const bounds = allows.filter(isBounded);
+  // A bounded entry overrules the plain ones, so only such a one shows what ran.
+  const ruling = isBounded(entry) && bounds.length > 0 ? bounds : allows;
+  const covered =
+    !entry.coversHighRisk || allows.some((each) => each.coversHighRisk && spans(each, entry));
+  if (!covered) return false;
+  return (
+    (ranFreely && (bounds.length === 0 || !isBounded(entry))) ||
+    ruling.some((each) => spans(each, entry))
+  );
+}
+
+/** Whether the callers of the bounded allow `entry` are still held to bounds. */
+const staysBound = (entry: PolicyEntry, after: PolicyEntry[]): boolean =>
+  after.some(
+    (other) =>
+      isSubset(entry.callers, other.callers) &&
+      (other.effect === 'deny' || isSubset(other.approvers, entry.approvers)) &&
+      isBounded(other) === (other.effect === 'allow'),
+  );
+
+export function* comparePolicies(
+  old: CapabilityModel,
+  now: CapabilityModel,
+  before: AppModel,
+  after: AppModel,
+): Generator<Finding> {
+  const [was, is] = [ruleOn(old, before), ruleOn(now, after)];
+  const terms = ({ ids, label, reason, ...rest }: PolicyEntry): object => rest;
+  const without = (entries: PolicyEntry[], others: PolicyEntry[]): PolicyEntry[] =>
+    entries.filter((entry) => others.every((other) => differ(terms(entry), terms(other))));
+  const runsUnlisted = (each: CapabilityModel): boolean =>
+    each.origin === 'manifest' || !each.mutates;
+
+  for (const entry of without(was.entries, is.entries)) {
+    const isLoosened =
+      entry.effect === 'allow'
+        ? isBounded(entry) && !staysBound(entry, is.entries)
+        : !is.entries.some((other) => restrictsAsMuch(other, entry));
+    const isNoChange = entry.effect !== 'allow' || (runsUnlisted(now) && !entry.coversHighRisk);
+    yield (isLoosened
+      ? wider
+      : isNoChange
+        ? harmless
+        : breaking)`The policy no longer says ${describeEntry(entry)}.`;
+  }
+  for (const entry of without(is.entries, was.entries)) {
+    const isIdle =
+      entry.effect === 'allow' &&
+      !isBounded(entry) &&
+      !entry.coversHighRisk &&
+      (runsUnlisted(now) || now.risk === 'high');
+    if (isIdle) continue;
+    const isLoosened =
+      entry.effect === 'allow' && !allowsNoMore(entry, was.entries, runsUnlisted(old));
+    const scope = entry.coversHighRisk
+      ? `${describeEntry(entry)}, even at high risk`
+      : describeEntry(entry);
+    yield (isLoosened ? wider : breaking)`The policy now says ${scope}.`;
+  }
+  if (!now.mutates || !is.entries.some(({ effect }) => effect === 'allow')) return;
+  const known = new Set(listFields(old, before));
+  const gained = listFields(now, after).filter((path) => !known.has(path));
+  if (gained.length > 0)
+    yield wider`The policy allows it, and its request has gained the fields ${gained.join(', ')}.`;
+}
+
+/** What the policy makes of a write that was not there before. */
+export function* describeNewWrite(now: CapabilityModel, after: AppModel): Generator<Finding> {
+  const { isUndecided, entries } = ruleOn(now, after);
+  if (isUndecided)
+    yield harmless`It is undecided, so an agent must ask. To decide, run ${`capsmith policy review ${after.name}`}.`;
+  for (const entry of now.mutates ? entries : [])
+    if (entry.effect === 'allow')
+      yield wider`The policy's entry ${entry.label} already selects it.`;
+}
+
+export function* compareGroups(
+  old: Policy | undefined,
+  now: Policy | undefined,
+): Generator<Finding> {
+  const entries = [...(old?.entries ?? []), ...(now?.entries ?? [])];
+  for (const [group, was = [], is = []] of paired(old?.groups, now?.groups)) {
+    const name = `group:${group}`;
+    const own = entries.filter(({ callers }) => callers?.includes(name));
+    const grants =
+      own.some(({ effect }) => effect === 'allow') ||
+      entries.some(({ approvers }) => approvers?.includes(name));
+    const restricts = own.some((entry) => entry.effect !== 'allow' || isBounded(entry));
+    for (const member of is.filter((each) => !was.includes(each)))
+      yield (grants ? wider : restricts ? breaking : harmless)`${member} joins the group ${group}.`;
+    for (const member of was.filter((each) => !is.includes(each)))
+      yield (restricts
+        ? wider
+        : grants
+          ? breaking
+          : harmless)`${member} leaves the group ${group}.`;
+  }
+}

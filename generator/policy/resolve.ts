@@ -1,0 +1,184 @@
+// From a policy as it is written to entries that list the ids which they select.
+import type {
+  Conditions,
+  JsonSchema,
+  Policy,
+  PolicyEntry,
+} from '../../runtime/core/declarations.js';
+import { isRecord } from '../../runtime/core/json.js';
+import { branchesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
+import { type Locate, within } from '../manifest/format.js';
+import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { checkSelector, matches, type Selectable } from '../model/selector.js';
+import type { Problem } from '../problems.js';
+import { EFFECTS, type PolicyManifest, type WrittenEntry } from './format.js';
+
+export interface PolicySources {
+  manifest: PolicyManifest;
+  locate?: Locate;
+  model: AppModel;
+  /** All that a selector may name, with the operations that are excluded or gone. */
+  items: Selectable[];
+}
+
+const SELECTOR_KEYS = ['id', 'method', 'path', 'tag', 'mutates'] as const;
+
+const toList = (value: string | string[] | undefined): string[] | undefined =>
+  value === undefined ? undefined : [value].flat();
+
+const toSchemas = (conditions: WrittenEntry['when']): Conditions | undefined =>
+  conditions &&
+  Object.fromEntries(
+    Object.entries(conditions).map(([path, each]) => [
+      path,
+      isRecord(each) ? each : { const: each },
+    ]),
+  );
+
+/** How the audit log and the matrix name an entry. A limit is counted under it. */
+function nameEntry(effect: string, entry: WrittenEntry): string {
+  const parts = [...SELECTOR_KEYS, 'callers' as const]
+    .filter((key) => entry[key] !== undefined)
+    .map((key) => `${key === 'id' ? '' : `${key}=`}${[entry[key]].flat().join(',')}`);
+  return [effect, ...parts].join(' ');
+}
+
+/** The schemas at a dotted path, or nothing if no value can be there. */
+function findSchemas(
+  schema: JsonSchema,
+  path: string[],
+  model: AppModel,
+  isRoot = false,
+): JsonSchema[] {
+  if (path.length === 0) return [schema];
+  const branches = branchesOf(schema, model.inputDefinitions);
+  const [key = '', ...rest] = path;
+  const found = branches.flatMap(({ items, properties = {}, additionalProperties }) => {
+    if (items) return findSchemas(items, /^\d+$/.test(key) ? rest : path, model);
+    const named = path.flatMap((_, index) => {
+      const name = path.slice(0, index + 1).join('.');
+      const part = Object.hasOwn(properties, name) && properties[name];
+      return part ? findSchemas(part, path.slice(index + 1), model) : [];
+    });
+    return named.length === 0 && additionalProperties && !isRoot ? [{}] : named;
+  });
+  const isOpen =
+    !isRoot &&
+    branches.every(
+      ({ items, properties = {}, type = 'object' }) =>
+        !items && Object.keys(properties).length === 0 && [type].flat().includes('object'),
+    );
+  return isOpen ? [{}] : found;
+}
+
+const findArgument = (capability: CapabilityModel, path: string, model: AppModel): JsonSchema[] =>
+  findSchemas(capability.signature().input, path.split('.'), model, true);
+
+function checkConditions(
+  entry: WrittenEntry,
+  selected: CapabilityModel[],
+  model: AppModel,
+  locate?: Locate,
+): Problem[] {
+  return (['when', 'unless'] as const).flatMap((key) =>
+    Object.entries(entry[key] ?? {}).flatMap(([path, condition]) => {
+      const schemas = selected.flatMap((capability) => findArgument(capability, path, model));
+      const place = locate?.(key, path);
+      if (schemas.length === 0) {
+        const names = selected.flatMap(({ signature }) =>
+          Object.keys(signature().input.properties ?? {}),
+        );
+        return {
+          place,
+          message: `No capability that this entry selects has the argument "${path}".${didYouMean(path, names)}`,
+        };
+      }
+      const takesList = schemas.some((schema) =>
+        typesOf(schema, model.inputDefinitions).has('array'),
+      );
+      return Array.isArray(condition) && !takesList
+        ? {
+            place,
+            message: `"${path}" is not a list. For one of several values, write { enum: [...] }.`,
+          }
+        : [];
+    }),
+  );
+}
+
+/** Whether doubt makes a deny or an ask hold for every call, since the arguments cannot be given. */
+function alwaysHolds(entry: PolicyEntry, capability: CapabilityModel): boolean {
+  if (entry.effect === 'allow' || entry.missing || !(entry.when || entry.unless)) return false;
+  const { properties = {} } = capability.signature().input;
+  const isAbsent = (path: string): boolean =>
+    !Object.keys(properties).some((name) => `${path}.`.startsWith(`${name}.`));
+  return (
+    Object.keys(entry.when ?? {}).every(isAbsent) &&
+    (!entry.unless || Object.keys(entry.unless).some(isAbsent))
+  );
+}
+
+export function resolvePolicy({ manifest, locate, model, items }: PolicySources): {
+  policy: Policy;
+  problems: Problem[];
+} {
+  const capabilities = new Map(capabilitiesOf(model).map((each) => [each.id, each]));
+  const itemsById = new Map(
+    items.toReversed().flatMap((item) => item.ids.map((id) => [id, item] as const)),
+  );
+  const problems: Problem[] = [];
+  const entries: PolicyEntry[] = [];
+  const uses = new Map<string, number>();
+
+  const resolve = (effect: PolicyEntry['effect'], entry: WrittenEntry, at?: Locate): void => {
+    const { mutates, missing, limit, reason } = entry;
+    // Most entries are one full id, and searching every operation for each would be quadratic.
+    const named = typeof entry.id === 'string' && itemsById.get(entry.id);
+    const candidates = named ? [named] : items;
+    const faults = checkSelector(entry, candidates, at);
+    const selected = candidates
+      .filter((item) => matches(entry, item))
+      .flatMap(({ ids }) => capabilities.get(ids.at(-1) ?? '') ?? [])
+      .filter((capability) => mutates === undefined || capability.mutates === mutates);
+    problems.push(
+      ...faults,
+      ...(selected.length > 0 ? checkConditions(entry, selected, model, at) : []),
+    );
+
+    const name = nameEntry(effect, entry);
+    const use = (uses.get(name) ?? 0) + 1;
+    uses.set(name, use);
+    const label = use > 1 ? `${name} (${use})` : name;
+    const [callers, approvers] = [toList(entry.callers), toList(entry.approvers)];
+    const [when, unless] = [toSchemas(entry.when), toSchemas(entry.unless)];
+    const whole: PolicyEntry = {
+      effect,
+      label,
+      ids: [],
+      callers,
+      when,
+      unless,
+      missing,
+      limit,
+      approvers,
+      reason,
+    };
+    const certain: PolicyEntry = { ...whole, ids: [], when: undefined, unless: undefined };
+    const covering: PolicyEntry = { ...whole, ids: [], coversHighRisk: true };
+    for (const capability of new Set(selected.filter(({ exposed }) => exposed))) {
+      const covers = effect === 'allow' && reason && toList(entry.id)?.includes(capability.id);
+      const part = covers ? covering : alwaysHolds(whole, capability) ? certain : whole;
+      part.ids.push(capability.id);
+    }
+    for (const part of [whole, certain, covering])
+      if (part.ids.sort().length > 0) entries.push(part);
+  };
+
+  for (const effect of EFFECTS)
+    for (const [index, entry] of (manifest[effect] ?? []).entries())
+      if (typeof entry === 'string')
+        resolve(effect, { id: entry }, locate && (() => locate(effect, index)));
+      else resolve(effect, entry, locate && within(locate, effect, index));
+  return { policy: { groups: manifest.groups ?? {}, entries }, problems };
+}

@@ -1,0 +1,175 @@
+// `capsmith policy review`: a person settles the undecided writes, a domain at a time.
+import { createInterface } from 'node:readline';
+import type { PolicyEntry } from '../../runtime/core/declarations.js';
+import { domainOf } from '../../runtime/core/names.js';
+import { groupBy } from '../collections.js';
+import { chooseApps } from '../commands/apps.js';
+import { generateCommand } from '../commands/generate.js';
+import { countOf, say } from '../commands/report.js';
+import { type SuggestedVerdict, suggestVerdicts } from '../effects/suggest.js';
+import { plainLine, printJson } from '../emit/literal.js';
+import { loadApp } from '../load/load.js';
+import { capabilitiesOf, targetOf } from '../model/model.js';
+import { matches } from '../model/selector.js';
+import { ProblemsError } from '../problems.js';
+import { type Decisions, recordDecisions } from './record.js';
+import { listUndecided } from './verdicts.js';
+
+export interface ReviewOptions {
+  json?: boolean;
+  allow?: string[];
+  ask?: string[];
+}
+
+type Effect = PolicyEntry['effect'];
+type Item = SuggestedVerdict & { id: string; title: string; endpoint: string };
+
+const KEYS =
+  'Enter accepts these. Numbers (2 5-7) switch between allow and ask, and d before them denies.\na allows all, k asks for all, s skips this domain, and q stops.';
+
+const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+function printItem(item: Item, effect: Effect, number: string): string {
+  const { id, title, endpoint, suggestion, reason, riskyFields, siblings } = item;
+  const remarks = [
+    `${title} (${endpoint})`,
+    `Suggested: ${suggestion}. ${reason}`,
+    ...riskyFields
+      .filter(({ path }) => !reason.includes(path))
+      .map(({ path, why }) => `The field ${path} ${why}.`),
+    ...siblings
+      .filter(({ id }) => !reason.includes(id))
+      .map((sibling) => `${sibling.id} ${sibling.difference}.`),
+  ];
+  const indent = ' '.repeat(number.length + 8);
+  return [
+    `${number} ${effect.padEnd(5)}  ${id}`,
+    ...remarks.map((line) => indent + plainLine(line)),
+  ].join('\n');
+}
+
+/** The indexes that an answer such as `2 5-7` names, or nothing if one is not in the list. */
+function readNumbers(answer: string, count: number): number[] | undefined {
+  const ranges = answer
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((word) => {
+      const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(word) ?? [];
+      return [Number(first), Number(last)] as const;
+    });
+  if (
+    ranges.length === 0 ||
+    !ranges.every(([first, last]) => first >= 1 && first <= last && last <= count)
+  )
+    return undefined;
+  const indexes = ranges.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, step) => first + step - 1),
+  );
+  return [...new Set(indexes)];
+}
+
+async function reviewDomain(
+  heading: string,
+  items: Item[],
+  readLine: () => Promise<string | undefined>,
+): Promise<Decisions | 'stop'> {
+  const effects: Effect[] = items.map(({ suggestion }) => suggestion);
+  const show = (index: number): string =>
+    printItem(items[index] as Item, effects[index] as Effect, `${index + 1}`.padStart(3));
+  print(`\n${heading}\n${items.map((_, index) => show(index)).join('\n')}\n${KEYS}`);
+  for (;;) {
+    const answer = (await readLine())?.trim().toLowerCase() ?? 'q';
+    if (answer === 'q') return 'stop';
+    if (answer === 's') return new Map();
+    if (answer === 'a' || answer === 'k') effects.fill(answer === 'a' ? 'allow' : 'ask');
+    if (['', 'a', 'k'].includes(answer))
+      return new Map(items.map(({ id }, index) => [id, effects[index] as Effect]));
+    const indexes = readNumbers(answer.replace(/^d/, ''), items.length);
+    if (!indexes) print(`Give numbers from 1 to ${items.length}. ${KEYS}`);
+    for (const index of indexes ?? []) {
+      effects[index] = answer.startsWith('d') ? 'deny' : effects[index] === 'ask' ? 'allow' : 'ask';
+      print(show(index).split('\n', 1)[0] ?? '');
+    }
+  }
+}
+
+/** Each domain is saved as soon as it is settled, so that stopping loses nothing. */
+async function reviewOnTerminal(
+  items: Item[],
+  save: (decisions: Decisions) => void,
+): Promise<void> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const lines = terminal[Symbol.asyncIterator]();
+  const readLine = async (): Promise<string | undefined> => {
+    terminal.prompt();
+    return (await lines.next()).value;
+  };
+  const domains = [...groupBy(items, ({ id }) => domainOf(id))];
+  for (const [index, [name, own]] of domains.entries()) {
+    const heading = `${name}: ${countOf(own.length, 'write')} (domain ${index + 1} of ${domains.length})`;
+    const decisions = await reviewDomain(heading, own, readLine);
+    if (decisions === 'stop') break;
+    save(decisions);
+  }
+  terminal.close();
+}
+
+function decideByPatterns(items: Item[], options: ReviewOptions): Decisions {
+  const decisions: Decisions = new Map();
+  // Where both match, the stricter one comes last and wins.
+  for (const effect of ['allow', 'ask'] as const)
+    for (const id of options[effect] ?? []) {
+      const fitting = items.filter((item) =>
+        matches({ id }, { operation: { tags: [] }, ids: [item.id] }),
+      );
+      if (fitting.length === 0)
+        throw new ProblemsError([
+          { message: `No undecided write matches --${effect} ${id}, so nothing was recorded.` },
+        ]);
+      for (const item of fitting) decisions.set(item.id, effect);
+    }
+  return decisions;
+}
+
+export async function reviewCommand(
+  root: string,
+  app: string,
+  options: ReviewOptions,
+): Promise<void> {
+  chooseApps(root, app);
+  const model = await loadApp(root, app);
+  const suggestions = suggestVerdicts(model);
+  const items = listUndecided(model).map((capability): Item => {
+    const { id, title } = capability;
+    return {
+      id,
+      title,
+      endpoint: targetOf(capability),
+      ...(suggestions.get(id) as SuggestedVerdict),
+    };
+  });
+  let left = items;
+  const save = (decisions: Decisions): void => {
+    if (decisions.size === 0) return;
+    const file = recordDecisions(root, app, decisions);
+    left = left.filter(({ id }) => !decisions.has(id));
+    say(`Recorded ${countOf(decisions.size, 'decision')} in ${file}.`);
+  };
+
+  if (options.allow || options.ask) save(decideByPatterns(items, options));
+  else if (options.json) return print(printJson({ undecided: items }));
+  else if (process.stdin.isTTY && process.stdout.isTTY) await reviewOnTerminal(items, save);
+  else for (const item of items) print(printItem(item, item.suggestion, '-'));
+
+  const risky = capabilitiesOf(model).filter(({ exposed, risk }) => exposed && risk === 'high');
+  say(
+    `${app} has ${countOf(left.length, 'undecided write')}, and ${risky.length} of high risk that ask unless an entry names them.`,
+  );
+  if (left.length === items.length) {
+    if (left.length > 0)
+      say('To decide, run this on a terminal, or add --allow PATTERN or --ask PATTERN.');
+    return;
+  }
+  await generateCommand(root);
+  say(`Run "capsmith build ${app}" to bring the built app up to date.`);
+}

@@ -1,0 +1,18 @@
+// The team's decisions about what runs, what waits for a person and what is refused.
+import { definePlugin, JUDGE, once } from '../../runtime/core/index.js';
+
+export const policy = definePlugin({
+  name: 'policy',
+  setUp(context) {
+    const load = context.app.policy;
+    if (!load) return;
+    const open = once(
+      async () => new (await import('./judge.js')).PolicyJudge(context, await load()),
+    );
+    context.provide(JUDGE, {
+      decide: async (call, byFlags) => (await open()).decide(call, byFlags),
+      listBarred: async (caller) => (await open()).listBarred(caller),
+      mayApprove: async (caller, approvers) => (await open()).mayApprove(caller, approvers),
+    });
+  },
+});

@@ -1,0 +1,152 @@
+// The policy's table of verdicts, row by row.
+import {
+  type Caller,
+  CapsmithError,
+  type Context,
+  isWaiting,
+  type Policy,
+  type PolicyEntry,
+  type RoutedCall,
+  stringifyJson,
+  type Verdict,
+} from '../../runtime/core/index.js';
+import { holdsFor } from './conditions.js';
+import { foldText } from './fit.js';
+
+const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
+
+const isConditional = ({ when, unless, limit }: PolicyEntry): boolean =>
+  Boolean(when || unless || limit);
+
+function describeBounds({ when, unless, limit }: PolicyEntry): string {
+  const bounds = [
+    when && `with ${stringifyJson(when)}`,
+    unless && `without ${stringifyJson(unless)}`,
+    limit && `up to ${limit.calls} calls each ${limit.per}`,
+  ];
+  return bounds.filter(Boolean).join(', ');
+}
+
+function explain({ reason, when, unless }: PolicyEntry): string {
+  const terms = [
+    when && `when ${stringifyJson(when)}`,
+    unless && `unless ${stringifyJson(unless)}`,
+  ];
+  const scope = when || unless ? ` ${terms.filter(Boolean).join(', ')}` : '';
+  return `${scope}.${reason ? ` ${reason}` : ''}`;
+}
+
+/** `entries` may each name approvers, and whoever answers must be among all of them. */
+function waitFor(entries: PolicyEntry[], reason: string): Verdict {
+  const approvers = entries.flatMap((entry) => (entry.approvers ? [entry.approvers] : []));
+  const entry = entries[0]?.label;
+  return { waits: 'policy', reason, entry, ...(approvers.length > 0 && { approvers }) };
+}
+
+export class PolicyJudge {
+  readonly #context: Context;
+  readonly #groups: [string, string[]][];
+  readonly #byId = new Map<string, PolicyEntry[]>();
+  /** The entries that refuse a call whatever its arguments. */
+  readonly #bars: PolicyEntry[];
+  /** By which of those entries apply. */
+  readonly #barred = new Map<string, ReadonlySet<string>>();
+
+  constructor(context: Context, { groups, entries }: Policy) {
+    this.#context = context;
+    this.#groups = Object.entries(groups);
+    this.#bars = entries.filter((entry) => entry.effect === 'deny' && !isConditional(entry));
+    for (const entry of entries)
+      for (const id of entry.ids) this.#byId.set(id, [...(this.#byId.get(id) ?? []), entry]);
+  }
+
+  async decide(call: RoutedCall, byFlags: Verdict): Promise<Verdict> {
+    const entries = this.#byId.get(call.id)?.filter((entry) => this.#selects(entry, call.caller));
+    if (!entries) return byFlags;
+    const holding = (effect: PolicyEntry['effect']): PolicyEntry[] =>
+      entries.filter((entry) => entry.effect === effect && holdsFor(entry, call));
+
+    const [denial] = holding('deny');
+    if (denial) {
+      call.record.verdict = { entry: denial.label };
+      throw new CapsmithError('forbidden', `The policy refuses ${call.id}${explain(denial)}`);
+    }
+    const allows = holding('allow');
+    const bounds = entries.filter((entry) => entry.effect === 'allow' && isConditional(entry));
+    const fitting = allows.filter(isConditional);
+    const asks = holding('ask');
+    if (asks[0]) {
+      const unmet = fitting.some(({ limit }) => !limit) ? [] : bounds;
+      return waitFor([...asks, ...unmet], `The policy asks about it${explain(asks[0])}`);
+    }
+
+    const isRisky = byFlags.waits === 'risk';
+    const cover = allows.find((entry) => !isRisky || entry.coversHighRisk);
+    const verdict = cover ? { entry: cover.label } : byFlags;
+    if (bounds.length === 0) return verdict;
+    const allowed = `The policy allows it only ${bounds.map(describeBounds).join(', or ')}.`;
+    if (fitting.length === 0) return waitFor(bounds, allowed);
+    // A call that goes to a person in any case uses up no limit.
+    if (isWaiting({ ...call, record: { ...call.record, verdict } })) {
+      const isGuarded =
+        bounds.some(({ approvers }) => approvers) && fitting.every(({ limit }) => limit);
+      return isGuarded ? waitFor(bounds, `${byFlags.reason}`) : verdict;
+    }
+    try {
+      const entry = await this.#reserve(fitting, call);
+      if (entry) return { ...verdict, entry: entry.label };
+      return waitFor(bounds, `${allowed} That limit is used up.`);
+    } catch {
+      return waitFor(bounds, `${allowed} The count cannot be checked, since the store is down.`);
+    }
+  }
+
+  listBarred(caller: Caller): ReadonlySet<string> {
+    const bars = this.#bars.filter((entry) => this.#selects(entry, caller));
+    const key = bars.map((entry) => this.#bars.indexOf(entry)).join();
+    const barred = this.#barred.get(key) ?? new Set(bars.flatMap(({ ids }) => ids));
+    this.#barred.set(key, barred);
+    return barred;
+  }
+
+  mayApprove(caller: Caller, approvers: string[][]): boolean {
+    const names = this.#listNames(caller);
+    return approvers.every((list) => list.some((name) => names.includes(name)));
+  }
+
+  /** Every name by which an entry may mean this caller. A task is the caller who made it. */
+  #listNames({ name: own, owner, groups = [] }: Caller, spell = (name: string) => name): string[] {
+    const name = spell(owner?.name ?? own);
+    const listed = this.#groups.filter(([, members]) => members.map(spell).includes(name));
+    const all = [...groups, ...listed.map(([group]) => group)];
+    // A caller's own name must not pass for a group.
+    const names = name.startsWith('group:') ? [] : [name];
+    return [...names, ...all.map((group) => spell(`group:${group}`))];
+  }
+
+  #selects(entry: PolicyEntry, caller: Caller): boolean {
+    if (!entry.callers) return true;
+    // Another letter case is a doubt, so it is enough to restrict a caller and never to allow one.
+    const spell = entry.effect === 'allow' ? (name: string) => name : foldText;
+    const names = this.#listNames(caller, spell);
+    return entry.callers.some((name) => names.includes(spell(name)));
+  }
+
+  /** The first of `entries` that has room for one more call. A dry run takes none. */
+  async #reserve(entries: PolicyEntry[], call: RoutedCall): Promise<PolicyEntry | undefined> {
+    const free = entries.find(({ limit }) => !limit);
+    if (free) return free;
+    const store = await this.#context.store();
+    const { name } = call.caller.owner ?? call.caller;
+    for (const entry of entries) {
+      const { calls = 0, per = 'day' } = entry.limit ?? {};
+      const key = `limit:1:${JSON.stringify([entry.label, per, name])}`;
+      // The period starts with the first call, so that no change of date doubles the allowance.
+      const count = call.dryRun
+        ? Number((await store.get(key)) ?? 0) + 1
+        : await store.increment(key, PERIOD_MS[per]);
+      if (count <= calls) return entry;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,126 @@
+// Restricting a policy, or telling it less, never lets more through.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { declareCapability } from '../../generator/declare/capability.js';
+import { selectableOf } from '../../generator/load/written.js';
+import { capabilitiesOf } from '../../generator/model/model.js';
+import { resolvePolicy } from '../../generator/policy/resolve.js';
+import { PolicyJudge } from '../../plugins/policy/judge.js';
+import { decide, isWaiting } from '../../runtime/core/router/verdict.js';
+import { loadBank } from './bank.js';
+
+const model = await loadBank();
+const items = capabilitiesOf(model).map(({ id, http }) => selectableOf(id, http));
+const capabilities = capabilitiesOf(model).map((each) => declareCapability(each, model));
+const OPTIONS = { seed: 22, numRuns: 4000 };
+
+const scalar = fc.constantFrom(1, 5, 9000, '5', 'eur', 'EUR', 'usd', true, false, 'false');
+const schema = fc.oneof(
+  scalar,
+  fc.constantFrom(
+    { maximum: 5 },
+    { minimum: 5 },
+    { enum: ['eur', 'usd'] },
+    { not: { const: 'eur' } },
+    { pattern: '^e' },
+    { properties: { mode: { const: 'eur' } } },
+  ),
+);
+const conditions = fc.dictionary(
+  fc.constantFrom('amount', 'currency', 'private', 'settings', 'settings.mode', 'rows.size'),
+  schema,
+  { minKeys: 1, maxKeys: 2 },
+);
+const id = fc.constantFrom('*', 'board.*', 'board.board.update', 'payment.refund.create');
+const terms = {
+  id,
+  callers: fc.constantFrom('ann', 'group:staff'),
+  when: conditions,
+  unless: conditions,
+  reason: fc.constant('Agreed.'),
+};
+const entry = (more = {}) => fc.record({ ...terms, ...more }, { requiredKeys: ['id'] });
+const sparse = (arbitrary) => fc.array(arbitrary, { maxLength: 2 });
+const policy = (more = {}) =>
+  fc.record({
+    allow: sparse(
+      entry({
+        ...more,
+        limit: fc.record({ calls: fc.constantFrom(1, 9), per: fc.constant('day') }),
+      }),
+    ),
+    ask: fc.oneof(fc.constant([]), sparse(entry(more))),
+    deny: fc.oneof(fc.constant([]), sparse(entry(more))),
+  });
+const value = fc.oneof(scalar, fc.constant(null));
+const values = fc.record(
+  {
+    amount: value,
+    currency: value,
+    private: value,
+    settings: fc.record({ mode: value }, { requiredKeys: [] }),
+    rows: sparse(fc.record({ size: value }, { requiredKeys: [] })),
+  },
+  { requiredKeys: [] },
+);
+const call = fc.record({
+  capability: fc.constantFrom(...capabilities),
+  arguments: values,
+  caller: fc.record({
+    name: fc.constantFrom('ann', 'bob'),
+    access: fc.constantFrom('write', 'high'),
+    groups: fc.subarray(['staff']),
+  }),
+  surface: fc.constantFrom('mcp', 'service'),
+});
+
+/** 0 is refused, 1 waits and 2 runs. This is the caller's fifth call of the day. */
+async function freedom(manifest, { arguments: given, ...rest }) {
+  const context = { store: async () => ({ increment: async () => 5 }) };
+  const judge = new PolicyJudge(context, resolvePolicy({ manifest, model, items }).policy);
+  const { properties } = rest.capability.input;
+  const own = Object.fromEntries(Object.entries(given).filter(([name]) => name in properties));
+  const routed = { ...rest, id: rest.capability.id, arguments: own, record: {} };
+  return decide(judge)(async (decided) => (isWaiting(decided) ? 1 : 2))(routed).catch((error) => {
+    expect(error.code).toBe('forbidden');
+    return 0;
+  });
+}
+
+test('adding a deny or an ask never lets more through', async () => {
+  const lenient = { missing: fc.constant('ignore') };
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(
+      policy(lenient),
+      fc.constantFrom('ask', 'deny'),
+      entry(lenient),
+      call,
+      async (before, effect, added, made) => {
+        const after = { ...before, [effect]: [...before[effect], added] };
+        const [was, is] = [await freedom(before, made), await freedom(after, made)];
+        seen.add(`${was}${is}`);
+        expect(is).toBeLessThanOrEqual(was);
+      },
+    ),
+    OPTIONS,
+  );
+  expect([...seen].sort()).toEqual(['00', '10', '11', '20', '21', '22']);
+});
+
+test('leaving out an argument never lets more through', async () => {
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(policy(), call, async (manifest, made) => {
+      const whole = await freedom(manifest, made);
+      for (const name of Object.keys(made.arguments)) {
+        const { [name]: _, ...rest } = made.arguments;
+        const less = await freedom(manifest, { ...made, arguments: rest });
+        seen.add(`${whole}${less}`);
+        expect(less).toBeLessThanOrEqual(whole);
+      }
+    }),
+    OPTIONS,
+  );
+  expect([...seen]).toEqual(expect.arrayContaining(['21', '20', '22']));
+});
