@@ -14,7 +14,8 @@ import { failures } from "capsmith/plugins/failures";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
-import { relay } from "capsmith/plugins/relay";
+import { streamable } from "capsmith/plugins/streamable";
+import { tables } from "capsmith/plugins/tables";
 import { clientConfig } from "capsmith/plugins/client-config";
 import { doctor } from "capsmith/plugins/doctor";
 import { completion } from "capsmith/plugins/completion";
@@ -41,7 +42,7 @@ export const app: App = {
     timeoutMs: 10000,
   },
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, failures, oauth, redis, sse, relay, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, failures, oauth, redis, sse, streamable, tables, clientConfig, doctor, completion, skill],
   domains: {
     noterp: {
       description: "The ERP site's employees and users, and raw requests to it.",

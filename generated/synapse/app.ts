@@ -13,7 +13,8 @@ import { approvals } from "capsmith/plugins/approvals";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
-import { relay } from "capsmith/plugins/relay";
+import { streamable } from "capsmith/plugins/streamable";
+import { tables } from "capsmith/plugins/tables";
 import { clientConfig } from "capsmith/plugins/client-config";
 import { doctor } from "capsmith/plugins/doctor";
 import { completion } from "capsmith/plugins/completion";
@@ -25,7 +26,7 @@ export const app: App = {
   description: "A local database and scheduler for an agent. Keep tables of rows, query them, and call capabilities on a schedule.",
   apis: {},
   secretVariables: [],
-  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, oauth, redis, sse, relay, clientConfig, doctor, completion, skill],
+  plugins: [filters, withholding, paging, search, scripts, files, pages, signIn, approvals, oauth, redis, sse, streamable, tables, clientConfig, doctor, completion, skill],
   domains: {
     database: {
       description: "Tables, columns and rows in a local SQLite database, with a log of every change.",

@@ -14,13 +14,14 @@ import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
 import { policy } from '../../plugins/policy/index.js';
 import { redis } from '../../plugins/redis/index.js';
-import { relay } from '../../plugins/relay/index.js';
 import { scripts } from '../../plugins/scripts/index.js';
 import { search } from '../../plugins/search/index.js';
 import { sessions } from '../../plugins/sessions/index.js';
 import { signIn } from '../../plugins/sign-in/index.js';
 import { skill } from '../../plugins/skill/index.js';
 import { sse } from '../../plugins/sse/index.js';
+import { streamable } from '../../plugins/streamable/index.js';
+import { tables } from '../../plugins/tables/index.js';
 import { withholding } from '../../plugins/withholding/index.js';
 import type { Plugin } from '../../runtime/core/plugin.js';
 
@@ -42,7 +43,8 @@ export const PLUGINS: Plugin[] = [
   aws,
   redis,
   sse,
-  relay,
+  streamable,
+  tables,
   clientConfig,
   doctor,
   completion,

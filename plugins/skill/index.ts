@@ -1,6 +1,6 @@
 // Teaches an agent with a shell to use the CLI.
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { OWN_COMMANDS } from '../../runtime/cli/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
 export const skill = definePlugin({
   name: 'skill',

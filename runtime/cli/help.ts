@@ -51,7 +51,7 @@ export function section(
 const page = (...parts: (string | false | undefined)[]): string =>
   `${parts.filter(Boolean).join('\n\n')}\n`;
 
-function placeholderOf({ types, items, placeholder }: Flag): string {
+function writePlaceholder({ types, items, placeholder }: Flag): string {
   const names = (each: readonly ValueType[]): string =>
     [
       ...new Set(each.filter((type) => type !== 'null').map((type) => PLACEHOLDERS[type] ?? type)),
@@ -82,10 +82,10 @@ function flagRow(flag: Flag): Choice {
   ].join(', ');
   const clears =
     flag.types.includes('null') && !flag.types.includes('boolean') && `(${negation} sends null)`;
-  return [isSwitch(flag) ? term : `${term} ${placeholderOf(flag)}`, describe(flag, clears)];
+  return [isSwitch(flag) ? term : `${term} ${writePlaceholder(flag)}`, describe(flag, clears)];
 }
 
-const exampleOf = (app: AppDeclarations, { command }: Entry): string =>
+const writeExample = (app: AppDeclarations, { command }: Entry): string =>
   `${app.name} ${command.path} ${command.example}`.trimEnd();
 
 /** A command with what it cannot do without. */
@@ -96,7 +96,9 @@ export function usageOf({ command }: Entry): string {
     ...positionals.map(({ flag, required }) => (required ? `<${flag}>` : `[${flag}]`)),
     ...command.arguments
       .filter((flag) => flag.required && !positionals.includes(flag))
-      .map((flag) => (isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${placeholderOf(flag)}`)),
+      .map((flag) =>
+        isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${writePlaceholder(flag)}`,
+      ),
   ].join(' ');
 }
 
@@ -108,7 +110,7 @@ export function commandHelp(app: AppDeclarations, entry: Entry): string {
   const own = OWN_FLAGS.filter(({ flag }) =>
     flag === 'all' ? capability.paging : flag === 'yes' ? warningOf(entry) : flag !== 'version',
   );
-  const takesJson = flags.some((flag) => placeholderOf(flag).includes('json'));
+  const takesJson = flags.some((flag) => writePlaceholder(flag).includes('json'));
   return page(
     wrap(
       command.description?.startsWith(command.summary)
@@ -134,7 +136,7 @@ export function commandHelp(app: AppDeclarations, entry: Entry): string {
       `Global flags that go before "${command.path}"`,
       own.filter((flag) => isTaken(flag, command.arguments)).map(flagRow),
     ),
-    `Example:\n  ${exampleOf(app, entry)}`,
+    `Example:\n  ${writeExample(app, entry)}`,
   );
 }
 
@@ -145,7 +147,7 @@ function exampleSection(app: AppDeclarations, entries: readonly Entry[]): string
     command.example.length * 2 +
     Number(!command.id.endsWith('.list'));
   const [simplest] = entries.toSorted((one, other) => cost(one) - cost(other));
-  return simplest && `Example:\n  ${exampleOf(app, simplest)}`;
+  return simplest && `Example:\n  ${writeExample(app, simplest)}`;
 }
 
 const variableRows = ({ variables }: Context, wanted: Group): Choice[] =>
@@ -188,18 +190,16 @@ export async function menuHelp(
 ): Promise<string> {
   const { app } = context;
   const [first, resource] = path;
-  const domains = menu.domainsFor();
+  const domains = await menu.listDomains();
   if (first === undefined) {
+    const [[exampleDomain = ''] = []] = [...(await menu.listDomains('read')), ...domains];
     return page(
       wrap(`${app.name} ${app.version}: ${app.description}`, 0),
       `Usage: ${app.name} [global flags] <domain> <resource> <action> [arguments] [flags]`,
       section('Domains', domains),
       section('Other commands', menu.ownChoices([])),
       section('Global flags', OWN_FLAGS.map(flagRow)),
-      exampleSection(
-        app,
-        await menu.shown([(menu.domainsFor('read')[0] ?? domains[0])?.[0] ?? '']),
-      ),
+      exampleSection(app, await menu.shown([exampleDomain])),
     );
   }
   const entries = await menu.shown(path);

@@ -49,4 +49,12 @@ export interface CommandRun {
 
 /** Around a command's call and the printing of its result. A dry run does not pass here. */
 export const COMMAND_RUNS = new Hook<Around<(run: CommandRun) => Promise<void>>>('command runs');
+/** Lays data out for reading. `omission` says what a summary left out, and how to get it. */
+export const TABLES = new Hook<
+  (
+    data: unknown,
+    width: number,
+    maySummarise: boolean,
+  ) => Promise<{ text: string; omission?: string }>
+>('tables');
 export const OWN_COMMANDS = new Hook<OwnCommand>('own commands');

@@ -4,7 +4,7 @@
 import { countWithin, isWithinAccess } from '../core/catalog.js';
 import type { Context } from '../core/context.js';
 import type { Capability, Command } from '../core/declarations.js';
-import { capabilityIdToCliCommand } from '../core/names.js';
+import { capabilityIdToCliCommand, domainOf } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
 import { OWN_COMMANDS } from './hooks.js';
 import { type CommandLine, scanPath } from './scan.js';
@@ -39,16 +39,26 @@ export class Menu {
     this.#context = context;
   }
 
-  domainsFor(access = this.#context.config.MCP_ACCESS): Choice[] {
-    return [...this.#context.catalog.domains]
-      .filter(([, { commandCounts }]) => countWithin(commandCounts, access) > 0)
-      .map(([name, { description }]) => [capabilityIdToCliCommand(name), description]);
+  /** The domains in which the caller may run something. */
+  async listDomains(access = this.#context.config.MCP_ACCESS): Promise<Choice[]> {
+    const barred = await this.#context.listBarred(this.#context.localCaller);
+    const withBarred = new Set([...barred].map(domainOf));
+    const domains: Choice[] = [];
+    for (const [name, { commandCounts, description }] of this.#context.catalog.domains) {
+      const word = capabilityIdToCliCommand(name);
+      const isEmptied = withBarred.has(name) && (await this.shown([word])).length === 0;
+      if (countWithin(commandCounts, access) > 0 && !isEmptied) domains.push([word, description]);
+    }
+    return domains;
   }
 
   /** The commands below `path` that the caller may run. */
   async shown(path: readonly string[]): Promise<Entry[]> {
-    return (await this.#below(path)).filter(({ capability }) =>
-      isWithinAccess(capability, this.#context.config.MCP_ACCESS),
+    const { localCaller } = this.#context;
+    const barred = await this.#context.listBarred(localCaller);
+    return (await this.#below(path)).filter(
+      ({ capability }) =>
+        isWithinAccess(capability, localCaller.access) && !barred.has(capability.id),
     );
   }
 
@@ -90,7 +100,7 @@ export class Menu {
     if (own.length > 0 && path.length > 0) return own;
     if (path.length === 0) {
       // A domain may have the name of one of the app's own commands.
-      const domains = this.domainsFor();
+      const domains = await this.listDomains();
       return [...domains, ...own.filter(([word]) => !domains.some(([name]) => name === word))];
     }
     const choices = new Map<string, string[]>();
@@ -131,11 +141,12 @@ export class Menu {
    * with its domain's name once.
    */
   async #spelledOtherwise(path: readonly string[]): Promise<string | undefined> {
-    const wordsOf = (text: string): string => [...new Set(text.split(/[ ._-]/))].sort().join(' ');
+    const sortWords = (text: string): string => [...new Set(text.split(/[ ._-]/))].sort().join(' ');
     const typed = capabilityIdToCliCommand(path.join(' '));
-    const domains = this.domainsFor().filter(([domain]) => typed.startsWith(domain));
+    const domains = (await this.listDomains()).filter(([domain]) => typed.startsWith(domain));
     const entries = (await Promise.all(domains.map(([domain]) => this.shown([domain])))).flat();
-    return entries.find(({ command }) => wordsOf(command.path) === wordsOf(typed))?.command.path;
+    return entries.find(({ command }) => sortWords(command.path) === sortWords(typed))?.command
+      .path;
   }
 
   async #below(path: readonly string[]): Promise<Entry[]> {

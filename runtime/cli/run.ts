@@ -1,15 +1,15 @@
-// Runs one capability's command: confirms it, calls the router and prints the result.
+// Runs one capability's command: calls the router and prints the result.
 
 import type { Call, Progress } from '../core/call.js';
+import type { Context } from '../core/context.js';
 import { CapsmithError } from '../core/error.js';
 import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
 import { chain } from '../core/keys.js';
 import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
-import { jsonOf, type Result } from '../core/result.js';
-import type { Runtime } from '../runtime.js';
+import { jsonOf, jsonResult, type Result, toJsonData } from '../core/result.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
-import { COMMAND_RUNS, type CommandRun } from './hooks.js';
+import { COMMAND_RUNS } from './hooks.js';
 import { type Entry, warningOf } from './menu.js';
 import { Output } from './output.js';
 import { untilSignalled } from './signals.js';
@@ -30,7 +30,7 @@ function spell(name: keyof OwnValues, { command }: Entry): string {
  * With --all the result is the list itself, where a query that was written for one page, such as
  * `rows[].id`, would find nothing.
  */
-function queryOf({ jmespath, all }: OwnValues, items: string | undefined): string | undefined {
+function adaptQuery({ jmespath, all }: OwnValues, items: string | undefined): string | undefined {
   const rest =
     all && items && jmespath?.startsWith(items) ? jmespath.slice(items.length) : undefined;
   return rest !== undefined && /^\s*(?:[[|]|$)/.test(rest) ? `@${rest}` : jmespath;
@@ -52,12 +52,6 @@ async function* withProgress(pages: AsyncIterable<unknown[]>): AsyncGenerator<un
   }
 }
 
-async function collect(pages: AsyncIterable<unknown[]>): Promise<Result> {
-  const lists: unknown[][] = [];
-  for await (const items of pages) lists.push(items);
-  return { kind: 'json', data: lists.flat() };
-}
-
 /**
  * The call has run, so a failure here is not wrong usage, and the reply to a write must not be lost
  * with it.
@@ -69,7 +63,7 @@ async function deliver(
   hasWritten: boolean,
 ): Promise<void> {
   try {
-    await output.result(filter ? await filter(result) : result);
+    await output.result(filter ? await filter(result) : result, { isRead: !hasWritten });
   } catch (error) {
     if (error instanceof ReaderGone) throw error;
     const isHeld = !result.download || result.download.bytes;
@@ -80,11 +74,14 @@ async function deliver(
   }
 }
 
-/** On stderr, so that a pipe gets the data alone. */
-function showMeta({ meta: { notes = [], ...rest } = {} }: Result): void {
-  for (const [name, value] of Object.entries(rest))
-    if (value !== undefined) note(`${name}: ${stringifyJson(value)}`);
-  for (const sentence of notes) note(sentence);
+/** On stderr, so that a pipe gets the data alone. What page after page repeats is shown once. */
+function createMetaPrinter(): (result: Result, onlyNotes?: boolean) => void {
+  const shown = new Set<string>();
+  return ({ meta: { notes = [], ...rest } = {} }, onlyNotes = false) => {
+    for (const [name, value] of Object.entries(onlyNotes ? {} : rest))
+      if (value !== undefined) note(`${name}: ${stringifyJson(value)}`);
+    for (const text of notes) if (shown.size < shown.add(text).size) note(text);
+  };
 }
 
 function onProgress({ progress, total, message = '' }: Progress): void {
@@ -92,67 +89,62 @@ function onProgress({ progress, total, message = '' }: Progress): void {
   showProgress(printable(`${count} ${message}`).replace(/\s+/g, ' '));
 }
 
-/** Notes that page after page repeats, such as that something was masked, are shown once. */
-function showNewNotes(): (result: Result) => void {
-  const shown = new Set<string>();
-  return ({ meta }) => {
-    for (const text of meta?.notes ?? []) if (shown.size < shown.add(text).size) note(text);
-  };
-}
-
-async function* withNotes(items: AsyncIterable<Result>): AsyncGenerator<Result> {
-  const showNotes = showNewNotes();
-  for await (const item of items) {
-    showNotes(item);
-    yield item;
-  }
-}
-
 export async function runCommand(
-  runtime: Runtime,
+  context: Context,
   entry: Entry,
-  call: Call,
+  given: Call,
   own: OwnValues,
 ): Promise<void> {
   const { capability, command } = entry;
   if (own.all && !capability.paging)
     throw usageError(`--all needs paging, and the manifest declares none for "${command.path}".`);
-  const query = queryOf(own, capability.paging?.items);
-  const filter = query === undefined ? undefined : await openFilter(runtime, query, false);
+  const query = adaptQuery(own, capability.paging?.items);
+  const filter = query === undefined ? undefined : await openFilter(context, query, false);
   // A dry run has no reply to filter, and must not replace the file that is meant for one.
-  if (own.dryRun)
-    return new Output({ output: own.output }).result(await runtime.call({ ...call, dryRun: true }));
-  const output = new Output(own, !capability.mutates);
+  const output = new Output(context, own.dryRun ? { output: own.output } : own);
+  if (own.dryRun) return output.result(await context.call({ ...given, dryRun: true }));
+  const { destination } = output;
+  const showMeta = createMetaPrinter();
 
-  const run = ({ call }: CommandRun): Promise<void> =>
-    untilSignalled(async (signal) => {
-      const made: Call = { ...call, signal, onProgress };
-      if (own.all) {
-        const pages = withProgress(readPages(runtime, made, { onResult: showNewNotes() }));
-        return output.canStream && !filter
-          ? output.stream(pages)
-          : deliver(await collect(pages), output, filter, false);
-      }
-      // A filter and a table need the whole list.
-      const stream = !filter && own.output !== 'table' && !capability.paging;
-      const sink = filter ? undefined : output.sinkFor(runtime.config.MAX_FILE_BYTES);
-      const advised = ALL_PAGES_ADVICE.with(made, `For all of them, add ${spell('all', entry)}.`);
-      const result = await runtime.call({ ...advised, stream, sink }).finally(showProgress);
-      if (result.items) {
-        showMeta(result);
-        return output.items(withNotes(result.items));
-      }
-      await deliver(result, output, filter, capability.mutates);
-      showMeta(result);
-    }).finally(() => output.discard());
-  await chain(
-    runtime.provided(COMMAND_RUNS),
-    run,
-  )({
-    call: { ...call, cautious: true, confirmed: Boolean(own.yes) },
+  const printAllPages = async (call: Call): Promise<void> => {
+    const pages = withProgress(
+      readPages(context, call, { onResult: (page) => showMeta(page, true) }),
+    );
+    // A table needs every row before it can be aligned, and a terminal is busy showing progress.
+    if (!filter && output.format !== 'table' && !destination.isTerminal) return output.list(pages);
+    const lists: unknown[][] = [];
+    for await (const items of pages) lists.push(items);
+    return deliver(jsonResult(lists.flat()), output, filter, capability.mutates);
+  };
+
+  async function* readItems(items: AsyncIterable<Result>): AsyncGenerator<unknown[]> {
+    for await (const item of items) {
+      showMeta(item, true);
+      yield [toJsonData(item)];
+    }
+  }
+
+  const printOne = async (call: Call): Promise<void> => {
+    // A filter and a table need the whole list.
+    const stream = !filter && own.output !== 'table' && !capability.paging;
+    const maxBytes = context.config.MAX_FILE_BYTES;
+    const sink = output.isRaw && !filter ? { write: destination.stage, maxBytes } : undefined;
+    const advised = ALL_PAGES_ADVICE.with(call, `For all of them, add ${spell('all', entry)}.`);
+    const result = await context.call({ ...advised, stream, sink }).finally(showProgress);
+    if (!result.items) await deliver(result, output, filter, capability.mutates);
+    showMeta(result);
+    if (result.items) await output.list(readItems(result.items), { isStream: true });
+  };
+
+  const print = own.all ? printAllPages : printOne;
+  const run = chain(context.provided(COMMAND_RUNS), ({ call }) =>
+    untilSignalled((signal) => print({ ...call, signal, onProgress })),
+  );
+  await run({
+    call: { ...given, cautious: true, confirmed: Boolean(own.yes) },
     path: command.path,
     warning: warningOf(entry),
     yesFlag: spell('yes', entry),
     ask: canAsk() ? ask : undefined,
-  });
+  }).finally(() => destination.discard());
 }

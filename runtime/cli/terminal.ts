@@ -1,4 +1,5 @@
 // Everything that the CLI prints goes through here, so no text from an API can drive a terminal.
+import { createInterface } from 'node:readline';
 import { escapeUnit } from '../core/text.js';
 
 /** Control characters but for tab and line feed, and the marks that reorder text. */
@@ -45,7 +46,6 @@ export function canAsk(): boolean {
 }
 
 export async function ask(question: string, signal?: AbortSignal): Promise<boolean> {
-  const { createInterface } = await import('node:readline');
   process.stderr.write(`${printable(question)} [y/N] `);
   // With no output stream the terminal stays in line mode, where Ctrl-C is a signal.
   const lines = createInterface({ input: process.stdin, signal });

@@ -12,7 +12,7 @@ import { sourceOf } from '../node/source-file.js';
 const MAX_HELD_BYTES = 8 * 1024 * 1024;
 
 /** A pipe can be read only once and tells no length, so it is copied before anything is sent. */
-async function copyOf(pipe: AsyncIterable<Uint8Array>, name?: string): Promise<SourceFile> {
+async function copyPipe(pipe: AsyncIterable<Uint8Array>, name?: string): Promise<SourceFile> {
   const held: Uint8Array[] = [];
   let length = 0;
   let copy: FileHandle | undefined;
@@ -43,11 +43,11 @@ async function copyOf(pipe: AsyncIterable<Uint8Array>, name?: string): Promise<S
 const hasKnownSize = (stats: Stats): boolean => stats.isFile() && stats.size > 0;
 
 async function openSource(path: string | undefined): Promise<SourceFile> {
-  if (path === undefined) return copyOf(process.stdin);
+  if (path === undefined) return copyPipe(process.stdin);
   const handle = await open(path);
   const stats = await handle.stat();
   if (hasKnownSize(stats)) return sourceOf(handle, stats, basename(path));
-  return copyOf(handle.createReadStream(), basename(path));
+  return copyPipe(handle.createReadStream(), basename(path));
 }
 
 /** By the word that named them. */

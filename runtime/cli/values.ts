@@ -1,14 +1,17 @@
 // Turns typed text into the value that a flag's schema asks for.
-import { readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import type { ValueType } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
 import { exactNumber, isInteger, isNumeric, type Numeric } from '../core/numbers.js';
+import { decodeTextFile } from '../core/text-file.js';
 import { type Flag, isSwitch, labelOf } from './flags.js';
 import type { FlagToken } from './scan.js';
+import { fileArgument } from './uploads.js';
 import { usageError } from './usage.js';
 
-interface Context {
+interface FlagFacts {
   label: string;
   choices?: string[];
   isLoose?: boolean;
@@ -28,7 +31,8 @@ const NUMBER = /^(?:\+|(-))?(?=\.?\d)(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 const BRACKET = /^\s*[[{]/;
 
 const isSource = (text: string): boolean => text === '-' || text.startsWith('@');
-const nameOf = (source: string): string => (source === '-' ? 'standard input' : source.slice(1));
+const nameSource = (source: string): string =>
+  source === '-' ? 'standard input' : source.slice(1);
 
 function fits(value: unknown, types: readonly ValueType[]): boolean {
   if (value === null || Array.isArray(value))
@@ -39,32 +43,27 @@ function fits(value: unknown, types: readonly ValueType[]): boolean {
   return types.includes(typeof value as ValueType);
 }
 
+/** `source` is `@path`, or `-` for standard input. */
 async function readSource<Value>(
   source: string,
   label: string,
-  read: () => Promise<Value>,
+  read: (source: string) => Promise<Value>,
 ): Promise<Value> {
   if (source === '-' && process.stdin.readableEnded)
     throw usageError(`${label} cannot read standard input, since another value already has.`);
-  return read().catch((error) => {
+  return read(source).catch((error) => {
     throw usageError(`${label} cannot read ${source}: ${CapsmithError.from(error).message}`);
   });
 }
 
-const readFile = (source: string, label: string): Promise<unknown> =>
-  readSource(source, label, async () => (await import('./uploads.js')).fileArgument(source));
-
 async function readText(source: string, label: string): Promise<string> {
-  const bytes = await readSource(source, label, async () =>
-    source === '-'
-      ? (await import('node:stream/consumers')).buffer(process.stdin)
-      : readFileSync(source.slice(1)),
+  const bytes = await readSource(source, label, () =>
+    source === '-' ? buffer(process.stdin) : readFile(source.slice(1)),
   );
-  const { decodeTextFile } = await import('../core/text-file.js');
   try {
     return decodeTextFile(bytes);
   } catch (error) {
-    throw usageError(`${label}: ${nameOf(source)} ${(error as Error).message}`);
+    throw usageError(`${label}: ${nameSource(source)} ${(error as Error).message}`);
   }
 }
 
@@ -75,7 +74,7 @@ async function readJson(text: string, label: string): Promise<unknown> {
   } catch (error) {
     const cause = CapsmithError.from(error).message;
     if (isSource(text))
-      throw usageError(`${label} needs JSON, and ${nameOf(text)} is not: ${cause}`);
+      throw usageError(`${label} needs JSON, and ${nameSource(text)} is not: ${cause}`);
     throw usageError(
       `${label} is not valid JSON: ${cause}. Put it in single quotes, or give it as @file or - for standard input.`,
     );
@@ -85,7 +84,7 @@ async function readJson(text: string, label: string): Promise<unknown> {
 /**
  * The value that `text` spells exactly in JSON, so `7` is a number and `007` and `1.10` are not.
  */
-function literalOf(text: string): unknown {
+function parseLiteral(text: string): unknown {
   try {
     const value = parseJson(text);
     return BRACKET.test(text) || (typeof value !== 'string' && String(value) === text)
@@ -97,7 +96,7 @@ function literalOf(text: string): unknown {
 }
 
 /** Also reads what JSON would not: `+5`, `007` and `.5`. */
-function numberOf(text: string): Numeric | undefined {
+function parseNumber(text: string): Numeric | undefined {
   const [isNumber, sign = '', whole = '', fraction, exponent = ''] = NUMBER.exec(text) ?? [];
   if (!isNumber) return undefined;
   const point = fraction ? `.${fraction}` : '';
@@ -107,19 +106,19 @@ function numberOf(text: string): Numeric | undefined {
 async function readOne(
   text: string,
   types: readonly ValueType[],
-  { label, choices, isLoose }: Context,
+  { label, choices, isLoose }: FlagFacts,
 ): Promise<unknown> {
-  if (types.includes('file') && isSource(text)) return readFile(text, label);
+  if (types.includes('file') && isSource(text)) return readSource(text, label, fileArgument);
   if (types.length === 0)
-    return isSource(text) || /^\s*[[{"]/.test(text) ? readJson(text, label) : literalOf(text);
-  const literal = literalOf(text);
+    return isSource(text) || /^\s*[[{"]/.test(text) ? readJson(text, label) : parseLiteral(text);
+  const literal = parseLiteral(text);
   if (types.includes('string')) {
     // Where any text is allowed, "null" may be somebody's name. `--no-NAME` sends null there.
     const isText = literal === null && (!choices || choices.includes(text));
     return !isText && fits(literal, types) ? literal : text;
   }
   if (typeof literal !== 'string' && fits(literal, types)) return literal;
-  const number = numberOf(text);
+  const number = parseNumber(text);
   if (number !== undefined && fits(number, types)) return number;
   if (
     (types.includes('object') || types.includes('array')) &&
@@ -136,7 +135,7 @@ async function readOne(
 async function readList(
   text: string,
   items: readonly ValueType[],
-  context: Context,
+  facts: FlagFacts,
 ): Promise<unknown[]> {
   const holdsWords =
     items.includes('string') && items.every((type) => type === 'string' || type === 'null');
@@ -144,11 +143,11 @@ async function readList(
   const isJson = holdsWords
     ? /^(?:-|@.*\.json|\s*\[\s*".*|\s*\[.*\]\s*)$/is.test(text)
     : /^\s*\[/.test(text) || (isSource(text) && !items.includes('file'));
-  const value = isJson ? await readJson(text, context.label) : await readOne(text, items, context);
+  const value = isJson ? await readJson(text, facts.label) : await readOne(text, items, facts);
   return Array.isArray(value) ? value : [value];
 }
 
-function textOf({ flag, text, negated }: FlagToken): string {
+function readToken({ flag, text, negated }: FlagToken): string {
   const label = labelOf(flag);
   if (negated)
     throw usageError(
@@ -165,7 +164,7 @@ function textOf({ flag, text, negated }: FlagToken): string {
  * Where text may only be a fixed word, as in "an object, or empty to clear it", any other word is
  * one of the other types.
  */
-function typesFor(text: string, { types, choices }: Flag): ValueType[] {
+function narrowTypes(text: string, { types, choices }: Flag): ValueType[] {
   const others = types.filter((type) => type !== 'string');
   return choices && !choices.includes(text) && others.some((type) => type !== 'null')
     ? others
@@ -177,21 +176,21 @@ export async function readValue(flag: Flag, tokens: readonly FlagToken[]): Promi
   const { items = [] } = flag;
   if (tokens.every(({ negated, text }) => negated && text === undefined))
     return flag.types.includes('boolean') ? false : null;
-  const context = { label: labelOf(flag), choices: flag.choices, isLoose: flag.isLoose };
-  const [text = '', ...more] = tokens.map(textOf);
-  const types = typesFor(text, flag);
+  const facts = { label: labelOf(flag), choices: flag.choices, isLoose: flag.isLoose };
+  const [text = '', ...more] = tokens.map(readToken);
+  const types = narrowTypes(text, flag);
   if (!types.includes('array')) {
     if (more.some((other) => other !== text))
-      throw usageError(`${context.label} takes one value, and was given ${tokens.length}.`);
-    return readOne(text, types, context);
+      throw usageError(`${facts.label} takes one value, and was given ${tokens.length}.`);
+    return readOne(text, types, facts);
   }
   if (more.length > 0) {
     const list: unknown[] = [];
-    for (const each of [text, ...more]) list.push(await readOne(each, items, context));
+    for (const each of [text, ...more]) list.push(await readOne(each, items, facts));
     return list;
   }
   const isOnlyList = types.every(
     (type) => type === 'array' || (type === 'null' && text !== 'null'),
   );
-  return isOnlyList ? readList(text, items, context) : readOne(text, types, context);
+  return isOnlyList ? readList(text, items, facts) : readOne(text, types, facts);
 }

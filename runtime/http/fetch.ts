@@ -1,7 +1,6 @@
 // The server as a function from a standard Request to a Response.
 
 import { McpApp } from '../mcp/mcp-app.js';
-import { streamableRoutes } from '../mcp/streamable.js';
 import type { Runtime } from '../runtime.js';
 import { publicUrlOf } from './address.js';
 import { cutOff, type HttpRequest, splitTarget } from './http.js';
@@ -57,7 +56,7 @@ export async function serveFetch(
 ): Promise<{ fetch(request: Request): Promise<Response>; close(): Promise<void> }> {
   const app = new McpApp(runtime);
   const { toolset } = app;
-  const mcp = streamableRoutes(app);
+  const mcp = await app.openTransport('streamable-http');
   const publicUrl = publicUrlOf(runtime.config, (options.basePath ?? '') + mcp.path);
   const server = await createServer(runtime, { ...options, toolset, mcp, publicUrl });
   await runtime.check();

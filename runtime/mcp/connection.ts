@@ -3,7 +3,7 @@ import type { ClientCapabilities, ElicitRequestParams } from '@modelcontextproto
 import type { AuthenticatedCaller, Call } from '../core/call.js';
 import { isRecord } from '../core/json.js';
 import { once } from '../core/once.js';
-import { type Listener, RELAYS, type Relay } from './inbox.js';
+import type { Listener, Relay } from './inbox.js';
 import {
   INVALID_PARAMS,
   INVALID_REQUEST,
@@ -31,6 +31,8 @@ export interface Channel {
   send(message: Message): void;
   /** Is the same for all requests of one caller in one session, and for no others. */
   scope: string;
+  /** Is set where a channel lasts for one request, and the next may reach another replica. */
+  relay?: Relay;
   /** Several clients may have this scope, and they count their ids from the same number. */
   isScopeShared?: boolean;
 }
@@ -45,17 +47,12 @@ export class Connection {
   handshake: Handshake;
   readonly #app: McpApp;
   readonly #channel: Channel;
-  /** It lasts for one request, and the client's next one may reach another replica. */
-  readonly #isStateless: boolean;
-  readonly #relay: Relay | undefined;
   readonly #calls = new Set<AbortController>();
 
   constructor(app: McpApp, channel: Channel, handshake: Handshake = {}) {
     this.handshake = handshake;
     this.#app = app;
     this.#channel = channel;
-    this.#isStateless = channel.transport === 'streamable-http';
-    this.#relay = this.#isStateless ? app.context.provided(RELAYS)[0] : undefined;
   }
 
   /** Resolves to the response, if the message or the batch needs one. It never rejects. */
@@ -129,7 +126,7 @@ export class Connection {
     const controller = new AbortController();
     const { signal } = controller;
     const onProgress = this.#reportProgress(_meta?.progressToken);
-    const { transport, isScopeShared } = this.#channel;
+    const { transport, isScopeShared, relay } = this.#channel;
     const request: IncomingRequest = { transport, name, input, caller, token, signal, onProgress };
     const cancelKey = this.#makeKey('cancel', message.id);
     const isModern = _meta?.[REVISION_KEY] !== undefined;
@@ -144,7 +141,7 @@ export class Connection {
 
     const stopListening = this.#app.inbox.listen(cancelKey, async () => {
       // On HTTP, a 2026 client cancels by dropping its request.
-      if (isModern && this.#isStateless) return;
+      if (isModern && relay) return;
       // The call may be another client's, so only a read is cancelled.
       if (!isScopeShared || (await this.#app.isRead(request))) controller.abort();
     });
@@ -152,7 +149,7 @@ export class Connection {
     try {
       const outcome = await this.#app.callTool(request);
       // A cancelled call gets no response, unless an HTTP request is waiting for one.
-      if (signal.aborted && !this.#isStateless) return undefined;
+      if (signal.aborted && !relay) return undefined;
       // An early client refuses a whole result that holds a link. Its text says the same.
       if (this.#isEarly && Array.isArray(outcome.content))
         outcome.content = outcome.content.filter(({ type }) => type !== 'resource_link');
@@ -207,8 +204,8 @@ export class Connection {
     const cancel: Listener = (message) => inbox.deliver(cancelKey, message);
     const stops = await Promise.all([
       inbox.listen(key, settle),
-      this.#relay?.watch(key, settle, timeout),
-      this.#relay?.watch(cancelKey, cancel, timeout),
+      this.#channel.relay?.watch(key, settle, timeout),
+      this.#channel.relay?.watch(cancelKey, cancel, timeout),
     ]);
     const timer = setTimeout(withdraw, timeout);
     signal.addEventListener('abort', withdraw);
@@ -226,8 +223,9 @@ export class Connection {
 
   /** Only on HTTP can the sender of an answer be told that nothing waits for it. */
   async #deliver(key: string, message: Message): Promise<void> {
-    if (this.#app.inbox.deliver(key, message) || (await this.#relay?.forward(key, message))) return;
-    if (this.#isStateless && message.method === undefined)
+    if (this.#app.inbox.deliver(key, message) || (await this.#channel.relay?.forward(key, message)))
+      return;
+    if (this.#channel.relay && message.method === undefined)
       throw new JsonRpcError(
         INVALID_REQUEST,
         'No question of this caller and session waits for this answer. Replicas must share one STORE_URL.',

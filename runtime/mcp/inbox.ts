@@ -1,6 +1,5 @@
 // What a client sends about a call that is still open: a cancellation, or the answer to a question.
 // On Streamable HTTP it comes in a request of its own, so it finds the call by a key.
-import { Hook } from '../core/keys.js';
 import type { Message } from './json-rpc.js';
 
 export type Listener = (message: Message) => void;
@@ -12,8 +11,6 @@ export interface Relay {
   /** Resolves to whether a replica was watching for it. */
   forward(key: string, message: Message): Promise<boolean>;
 }
-
-export const RELAYS = new Hook<Relay>('relays');
 
 export class Inbox {
   readonly #waiting = new Set<{ key: string; listener: Listener }>();

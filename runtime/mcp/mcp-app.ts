@@ -2,6 +2,7 @@
 
 import type { AuthenticatedCaller } from '../core/call.js';
 import type { Context } from '../core/context.js';
+import { CapsmithError } from '../core/error.js';
 import { chain, Hook } from '../core/keys.js';
 import { sleep } from '../core/sleep.js';
 import type { McpRoutes } from '../http/http.js';
@@ -14,7 +15,7 @@ import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
 /** A request as its transport knows it. */
 export type IncomingRequest = Omit<ToolRequest, 'call' | 'resolve' | 'stopping'>;
 
-/** A web transport other than Streamable HTTP, by its name in TRANSPORT. */
+/** A web transport, by its name in TRANSPORT. */
 export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>(
   'transports',
 );
@@ -66,6 +67,12 @@ export class McpApp {
   async isRead(request: IncomingRequest): Promise<boolean> {
     const target = await this.toolset.resolve(request.name, makeCall(request)).catch(() => {});
     return target?.capability.mutates === false;
+  }
+
+  openTransport(wanted: string): Promise<McpRoutes> {
+    const transport = this.context.provided(TRANSPORTS).find(({ name }) => name === wanted);
+    if (transport) return transport.open(this);
+    throw new CapsmithError('misconfigured', `This app was built without the transport ${wanted}.`);
   }
 
   /** Withdraws the questions that wait for a person, whose answers could no longer arrive. */

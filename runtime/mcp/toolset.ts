@@ -34,8 +34,6 @@ export class UnknownTool extends CapsmithError {}
 
 export class Toolset {
   readonly #context: Context;
-  /** By the ids that are barred, and then by access. */
-  readonly #lists = new WeakMap<object, Partial<Record<Access, Promise<ListedTool[]>>>>();
   readonly #ids = new Map<string, string>();
   readonly #answer: (target: Target) => Promise<Answer>;
 
@@ -53,22 +51,13 @@ export class Toolset {
     return [summary, ...lines].filter(Boolean).join('\n');
   }
 
-  async list(caller: Caller): Promise<ListedTool[]> {
-    const { access } = this.#context.limit(caller);
-    const barred = await this.#context.listBarred(caller);
-    const lists = this.#lists.get(barred) ?? {};
-    this.#lists.set(barred, lists);
-    lists[access] ??= this.#makeList(access, barred);
-    return lists[access];
-  }
-
   /** The capability and arguments that a tool call stands for. */
   async resolve(name: string, given: ToolCall): Promise<Target> {
     const call: Call = { ...given, id: name, surface: 'mcp', acceptsIncomplete: true };
     const { access } = this.#context.limit(call.caller);
     const own = this.#listOwnTools(access).find(({ tool }) => tool.name === name);
     if (own) return own.resolve(call);
-    call.id = this.#ids.get(name) ?? (await this.#findId(name, access));
+    call.id = this.#ids.get(name) ?? (await this.#findId(name, call.caller));
     const capability = await this.#context.catalog.find(call.id, 'mcp', access);
     if (call.arguments.jmespath === undefined || capability.input.properties?.jmespath)
       return { call, capability };
@@ -113,7 +102,9 @@ export class Toolset {
     return this.#context.provided(OWN_TOOLS).filter((each) => each.isOffered(access));
   }
 
-  async #makeList(access: Access, barred: ReadonlySet<string>): Promise<ListedTool[]> {
+  async list(caller: Caller): Promise<ListedTool[]> {
+    const { access } = this.#context.limit(caller);
+    const barred = await this.#context.listBarred(caller);
     const selected = this.#context.provided(TOOL_SELECTION)[0]?.(access);
     const domains = [...this.#context.catalog.domains].filter(
       ([name]) => selected?.some((id) => domainOf(id) === name) ?? true,
@@ -139,7 +130,7 @@ export class Toolset {
   }
 
   /** A domain's name may hold underscores too, so more than one may begin a tool's name. */
-  async #findId(name: string, access: Access): Promise<string> {
+  async #findId(name: string, caller: Caller): Promise<string> {
     const { catalog } = this.#context;
     const domains = [...catalog.domains.keys()].filter((domain) => name.startsWith(`${domain}_`));
     const candidates = await catalog.onSurface('mcp', domains);
@@ -148,8 +139,10 @@ export class Toolset {
       this.#ids.set(name, found.id);
       return found.id;
     }
+    const { access } = this.#context.limit(caller);
+    const barred = await this.#context.listBarred(caller);
     const shown = candidates
-      .filter((capability) => isWithinAccess(capability, access))
+      .filter((capability) => isWithinAccess(capability, access) && !barred.has(capability.id))
       .map(({ id }) => capabilityIdToMcpTool(id));
     throw new UnknownTool(
       'unknown_capability',

@@ -8,8 +8,7 @@ import { CapsmithError } from '../core/error.js';
 import { ACTION_PATH } from '../http/actions.js';
 import { publicUrlOf } from '../http/address.js';
 import { createServer as createAppServer } from '../http/server.js';
-import { type McpApp, TRANSPORTS } from '../mcp/mcp-app.js';
-import { streamableRoutes } from '../mcp/streamable.js';
+import type { McpApp } from '../mcp/mcp-app.js';
 import type { Runtime } from '../runtime.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './stdio.js';
@@ -49,9 +48,8 @@ async function acceptQueued(server: Server): Promise<void> {
 
 export async function prepareWeb(runtime: Runtime, app: McpApp): Promise<Listener> {
   const { toolset } = app;
-  const { HOST: host, PORT: port } = runtime.config;
-  const added = runtime.provided(TRANSPORTS).find(({ name }) => name === runtime.config.TRANSPORT);
-  const mcp = (await added?.open(app)) ?? streamableRoutes(app);
+  const { TRANSPORT, HOST: host, PORT: port } = runtime.config;
+  const mcp = await app.openTransport(TRANSPORT === 'http' ? 'streamable-http' : TRANSPORT);
   const publicUrl = publicUrlOf(runtime.config, mcp.path);
   const { handle } = await createAppServer(runtime, { toolset, mcp, publicUrl, listensOn: host });
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { renderTable } from '../../runtime/cli/table.js';
+import { renderTable } from '../../plugins/tables/node/table.js';
 import { Decimal } from '../../runtime/core/numbers.js';
 import { startApi } from '../support/api.js';
 import { buildApp, ROOT, runNode, scratchProject, writeFiles } from '../support/project.js';

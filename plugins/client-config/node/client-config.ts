@@ -18,7 +18,7 @@ type Ask = (variable: AppVariable) => string;
 const mayHoldSecret = (value: string): boolean => /[@?]/.test(value);
 const isPlainAddress = (value: string): boolean =>
   /^(?:\w+:\/\/[\w.[\]:-]+(?:\/\d*)?|[\w.-]+:\d{1,5})$/.test(value);
-const prefixOf = ({ app }: Context): string => app.name.toUpperCase().replace(/\W/g, '_');
+const makePrefix = ({ app }: Context): string => app.name.toUpperCase().replace(/\W/g, '_');
 
 /** The runtime's variables that the shell sets, but for those of a web server. */
 function carriedSettings({ app, variables }: Context, ask: Ask): LocalServer['env'] {
@@ -41,7 +41,7 @@ async function localServer(context: Context, entryFile: string, ask: Ask): Promi
   // The env file may choose a web transport.
   const env: LocalServer['env'] = { TRANSPORT: 'stdio', ...carriedSettings(context, ask) };
   // Without the app's own folders, the client's server would use other data than the CLI.
-  const ownFolder = new RegExp(`^${prefixOf(context)}_\\w*DIR$`);
+  const ownFolder = new RegExp(`^${makePrefix(context)}_\\w*DIR$`);
   for (const [name, folder] of Object.entries(process.env))
     if (folder && ownFolder.test(name)) env[name] = resolve(folder);
   const certificates = Object.values(context.app.apis)
@@ -75,7 +75,7 @@ function remoteServer(context: Context, ask: Ask): RemoteServer | undefined {
   const url = `${publicUrlOf(config, type === 'sse' ? '/sse' : '/mcp')}`;
   const headers: Record<string, string> = {};
   const askFor = (suffix: string, purpose: string): string =>
-    ask({ name: `${prefixOf(context)}_${suffix}`, purpose, secret: true });
+    ask({ name: `${makePrefix(context)}_${suffix}`, purpose, secret: true });
   // A client finds out about OAuth from the server itself.
   if (!config.MCP_OAUTH_ISSUER && config.MCP_SIGN_IN !== 'api')
     headers.Authorization = `Bearer ${askFor('MCP_TOKEN', 'your token for this server')}`;

@@ -38,12 +38,12 @@ const USUAL: Omit<ClientFormat, 'file' | 'placeholder'> = {
 
 /** Its file starts only local programs. The bridge reads `${NAME}` in a header from its `env`. */
 function bridged({ url, headers = {} }: RemoteServer): object {
-  const variableOf = (header: string): string => header.toUpperCase().replace(/\W/g, '_');
+  const toVariable = (header: string): string => header.toUpperCase().replace(/\W/g, '_');
   const flags = Object.keys(headers).flatMap((name) => [
     '--header',
-    `${name}:\${${variableOf(name)}}`,
+    `${name}:\${${toVariable(name)}}`,
   ]);
-  const env = Object.entries(headers).map(([name, value]) => [variableOf(name), value]);
+  const env = Object.entries(headers).map(([name, value]) => [toVariable(name), value]);
   return {
     command: 'npx',
     args: ['-y', 'mcp-remote', url, ...flags, ...(url.startsWith('http:') ? ['--allow-http'] : [])],

@@ -1,18 +1,20 @@
 // Shell completion. The scripts only pass the words to `APP __complete`, so they never go stale and
 // hold no catalog.
 import { readdirSync } from 'node:fs';
-import { openPositionals } from '../../../runtime/cli/arguments.js';
+import type { Choice, Menu } from '../../../runtime/node/index.js';
 import {
   type Flag,
   isSwitch,
   isTaken,
   namesOf,
   OWN_FLAGS,
+  openPositionals,
+  PATH_LENGTH,
+  print,
+  printable,
+  scanArguments,
   takesFile,
-} from '../../../runtime/cli/flags.js';
-import type { Choice, Menu } from '../../../runtime/cli/menu.js';
-import { PATH_LENGTH, scanArguments } from '../../../runtime/cli/scan.js';
-import { print, printable } from '../../../runtime/cli/terminal.js';
+} from '../../../runtime/node/index.js';
 
 // No script evaluates a candidate, which may come from an API's document.
 const SCRIPTS: Record<string, (app: string, handler: string) => string> = {
@@ -62,7 +64,7 @@ complete -c ${app} -f -a '(${handler})'
 export const printScript = (shell: string, app: string): Promise<void> =>
   print(SCRIPTS[shell]?.(app, `_${app.replace(/\W/g, '_')}_complete`) ?? '');
 
-function filesAt(typed: string, mark: string): Choice[] {
+function listFiles(typed: string, mark: string): Choice[] {
   const folder = typed.slice(mark.length).replace(/[^\\/]*$/, '');
   try {
     return readdirSync(folder || '.', { withFileTypes: true })
@@ -73,16 +75,16 @@ function filesAt(typed: string, mark: string): Choice[] {
   }
 }
 
-function valuesOf(flag: Flag, typed: string): Choice[] {
+function listValues(flag: Flag, typed: string): Choice[] {
   const words = flag.choices ?? (isSwitch(flag) ? ['true', 'false'] : undefined);
   if (words) return words.map((word) => [word, '']);
-  if (flag.placeholder === 'path') return filesAt(typed, '');
+  if (flag.placeholder === 'path') return listFiles(typed, '');
   return takesFile(flag) || (typed.startsWith('@') && !flag.types.includes('string'))
-    ? filesAt(typed, '@')
+    ? listFiles(typed, '@')
     : [];
 }
 
-function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
+function listFlags(capabilityFlags: readonly Flag[]): Choice[] {
   const spell = (flag: Flag, prefix: string): Choice[] =>
     namesOf(flag).map((name) => [prefix + name, flag.description ?? '']);
   return [
@@ -94,29 +96,29 @@ function flagsOf(capabilityFlags: readonly Flag[]): Choice[] {
   ];
 }
 
-async function choicesAfter(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
+async function listChoices(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
   const { path, before, rest } = (await menu.resolve(words)).line;
   const command = path.length === PATH_LENGTH ? (await menu.shown(path))[0]?.command : undefined;
   const flags = command?.arguments ?? [];
   const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];
   if (inline && 'flag' in inline) {
     const prefix = typed.slice(0, typed.indexOf('=') + 1);
-    return valuesOf(inline.flag, inline.text ?? '').map(([word, description]) => [
+    return listValues(inline.flag, inline.text ?? '').map(([word, description]) => [
       prefix + word,
       description,
     ]);
   }
-  if (typed.startsWith('-')) return flagsOf(flags);
+  if (typed.startsWith('-')) return listFlags(flags);
   const tokens = scanArguments(rest, flags);
   const last = (path.length === PATH_LENGTH ? tokens : before).at(-1);
   if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag))
-    return valuesOf(last.flag, typed);
-  if (path.join(' ') === 'script') return [...(await menu.choices(path)), ...filesAt(typed, '')];
+    return listValues(last.flag, typed);
+  if (path.join(' ') === 'script') return [...(await menu.choices(path)), ...listFiles(typed, '')];
   if (!command) return menu.choices(path);
   const positional = openPositionals(command, tokens)[
     tokens.filter(({ kind }) => kind === 'positional').length
   ];
-  return positional ? valuesOf(positional, typed) : flagsOf(flags);
+  return positional ? listValues(positional, typed) : listFlags(flags);
 }
 
 /**
@@ -125,7 +127,7 @@ async function choicesAfter(menu: Menu, words: string[], typed: string): Promise
  */
 async function complete(menu: Menu, words: string[]): Promise<string> {
   const typed = words.at(-1) ?? '';
-  return (await choicesAfter(menu, words.slice(0, -1), typed))
+  return (await listChoices(menu, words.slice(0, -1), typed))
     .filter(([word]) => word !== '' && word.startsWith(typed) && !/\p{Cc}/u.test(word))
     .map(
       ([word, description]) =>

@@ -162,7 +162,7 @@ export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> 
       ({ status, detail }, index, all) =>
         status !== 'failed' || all.findIndex((other) => other.detail === detail) === index,
     );
-  const output = new Output(own);
+  const output = new Output(runtime, own);
   if (output.format === 'table' && own.outputFile === undefined) {
     const widest = Math.max(...findings.map(({ check }) => check.length));
     const indent = ' '.repeat('warning'.length + widest + 4);

@@ -43,7 +43,7 @@ export async function runScriptFile(
   const isReader = context.config.MCP_ACCESS === 'read';
   const builtIn = declareScript(context)(isReader ? READ_SCRIPT : EXECUTE_SCRIPT);
   // A preview must not replace the file that is meant for the real result.
-  const output = new Output(own.dryRun ? { output: own.output } : own);
+  const output = new Output(context, own.dryRun ? { output: own.output } : own);
   const code = readCode(file);
   const result = await untilSignalled((signal) =>
     context.call({

@@ -29,7 +29,7 @@ export async function search(
   const query = words.join(' ').trim();
   if (!query) throw usageError(`Say what you want to do, as in: ${name} search add a comment`);
   if (own.jmespath !== undefined) throw usageError('A search takes no --jmespath.');
-  const output = new Output(own);
+  const output = new Output(context, own);
   const builtIn = createBuiltIns(context).search;
   const result = await context.call({
     id: builtIn.capability.id,

@@ -18,6 +18,6 @@ export async function manageSignIns(
     command === 'revoke-all'
       ? { revoked: await revokeEveryone(runtime, accounts) }
       : await (who ? revokeSignIns(accounts, who) : listSignIns(accounts));
-  await new Output(own).result({ kind: 'json', data });
+  await new Output(runtime, own).result({ kind: 'json', data });
   return 0;
 }

@@ -3,12 +3,16 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { usageOf } from '../../../runtime/cli/help.js';
-import type { Invocation } from '../../../runtime/cli/hooks.js';
-import { type Entry, type Menu, warningOf } from '../../../runtime/cli/menu.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { shellWord } from '../../../runtime/cli/shell-word.js';
-import type { Context } from '../../../runtime/core/context.js';
+import type { Invocation } from '../../../runtime/cli/index.js';
+import type { Context } from '../../../runtime/core/index.js';
+import {
+  type Entry,
+  type Menu,
+  Output,
+  shellWord,
+  usageOf,
+  warningOf,
+} from '../../../runtime/node/index.js';
 
 /** The limits of the Agent Skills format. */
 const MAX_NAME_LENGTH = 64;
@@ -26,7 +30,7 @@ const inline = (text: string): string =>
     .replace(/[\\`<[*]/g, '\\$&');
 
 /** The app's name only if that starts this very build. */
-function programOf(name: string, entryFile: string): string {
+function findProgram(name: string, entryFile: string): string {
   const { PATH = '' } = process.env;
   const found = PATH.split(delimiter)
     .map((folder) => join(folder, name))
@@ -59,10 +63,10 @@ function domainLines(domains: string[], entries: Entry[]): string[] {
   });
 }
 
-async function skillOf(context: Context, menu: Menu, entryFile: string): Promise<string> {
+async function writeSkill(context: Context, menu: Menu, entryFile: string): Promise<string> {
   const { name, description } = context.app;
-  const run = programOf(name, entryFile);
-  const domains = menu.domainsFor().map(([domain]) => domain);
+  const run = findProgram(name, entryFile);
+  const domains = (await menu.listDomains()).map(([domain]) => domain);
   const entries = (await Promise.all(domains.map((domain) => menu.shown([domain])))).flat();
   const has = (test: (entry: Entry) => unknown): boolean => entries.some(test);
   const writes = has(({ capability }) => capability.mutates);
@@ -132,5 +136,8 @@ async function skillOf(context: Context, menu: Menu, entryFile: string): Promise
 }
 
 export async function printSkill({ context, menu, own, entryFile }: Invocation): Promise<void> {
-  await new Output(own).result({ kind: 'text', text: await skillOf(context, menu, entryFile) });
+  await new Output(context, own).result({
+    kind: 'text',
+    text: await writeSkill(context, menu, entryFile),
+  });
 }

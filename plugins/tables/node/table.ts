@@ -1,17 +1,11 @@
 // Lays data out for reading. Rows that are too wide are shown one below the other, or else, where a
 // summary will do, by their most telling columns.
-import { isRecord, stringifyJson } from '../core/json.js';
-import { type Column, keysOf, tellingColumns } from './columns.js';
-import { printable } from './terminal.js';
+import { isRecord, stringifyJson } from '../../../runtime/core/index.js';
+import { printable } from '../../../runtime/node/index.js';
+import { type Column, chooseColumns, listFields } from './columns.js';
 
 type Fields = Map<string, unknown>;
 type Measure = (text: string) => number;
-
-export interface Table {
-  text: string;
-  /** Says what a summary left out, and how to get it. */
-  omission?: string;
-}
 
 const GAP = '  ';
 const MAX_SUMMARY_COLUMNS = 7;
@@ -24,7 +18,7 @@ const MAX_UNITS_PER_CELL = 8;
 const isRows = (value: unknown): value is Record<string, unknown>[] =>
   Array.isArray(value) && value.length > 0 && value.every(isRecord);
 
-function cellOf(value: unknown): string {
+function formatCell(value: unknown): string {
   if (value === undefined) return '';
   return printable(typeof value === 'string' ? value : stringifyJson(value));
 }
@@ -73,8 +67,8 @@ class Layout {
       );
     }
     if (Array.isArray(data))
-      return data.length === 0 ? ['(none)'] : data.map((item) => oneLine(cellOf(item)));
-    return isRecord(data) ? this.#record(flatten(data), width) : [cellOf(data)];
+      return data.length === 0 ? ['(none)'] : data.map((item) => oneLine(formatCell(item)));
+    return isRecord(data) ? this.#record(flatten(data), width) : [formatCell(data)];
   }
 
   #pad(text: string, width: number): string {
@@ -90,7 +84,7 @@ class Layout {
     const columns: string[][] = [];
     let used = -GAP.length;
     for (const name of new Set(rows.flatMap((row) => [...row.keys()]))) {
-      const cells = rows.map((row) => oneLine(cellOf(row.get(name))));
+      const cells = rows.map((row) => oneLine(formatCell(row.get(name))));
       const widest = this.#widest([name, ...cells]);
       used += GAP.length + widest;
       if (used > width) return undefined;
@@ -119,7 +113,7 @@ class Layout {
     if (!this.#maySummarise) return undefined;
     const chosen: (Column & { wanted: number; given: number })[] = [];
     let room = width + GAP.length;
-    for (const column of tellingColumns(rows)) {
+    for (const column of chooseColumns(rows)) {
       if (chosen.length === MAX_SUMMARY_COLUMNS) break;
       const name = oneLine(printable(column.name));
       const cells = column.cells.map((cell) => printable(cell.replace(/\s+/g, ' ')));
@@ -141,7 +135,7 @@ class Layout {
     }
     const shown = new Set(chosen.map(({ name }) => name.split('.')[0])).size;
     this.omission ??=
-      `This is a summary, from ${shown} of ${keysOf(rows).length} fields.` +
+      `This is a summary, from ${shown} of ${listFields(rows).length} fields.` +
       '\nFor all of them, add -o table, -o json or -o yaml. To choose, add --jmespath.';
     chosen.sort((one, other) => Number(other.isIdentifier) - Number(one.isIdentifier));
     return sideBySide(
@@ -162,7 +156,7 @@ class Layout {
     return [...fields].flatMap(([name, value]) =>
       isRows(value)
         ? [name, ...this.lines(value, width - GAP.length).map((line) => line && GAP + line)]
-        : cellOf(value)
+        : formatCell(value)
             .split('\n')
             .map((line, index) =>
               (this.#pad(index === 0 ? name : '', widest) + GAP + line).trimEnd(),
@@ -175,7 +169,7 @@ export async function renderTable(
   data: unknown,
   width: number,
   maySummarise = false,
-): Promise<Table> {
+): Promise<{ text: string; omission?: string }> {
   // Loading the Unicode tables takes longer than most commands do, and ASCII needs none.
   const isAscii = !/[^ -~]/.test(stringifyJson(data));
   const measure: Measure = isAscii ? (text) => text.length : (await import('string-width')).default;

@@ -1,3 +1,4 @@
+// Carries an older client's answer to the replica that asked the question.
 // The replica that waits opens an entry in the store, and looks at it until another has filled it.
 // Only an open entry can be filled, so the first message counts and no caller can fill the store.
 

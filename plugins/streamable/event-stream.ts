@@ -1,8 +1,8 @@
 // The answer to one request over HTTP: plain JSON, or an event stream once there is something to
 // send before the response, or the response takes long.
-import { utf8Bytes } from '../core/bytes.js';
-import type { HttpResponse } from '../http/http.js';
-import type { Message } from './json-rpc.js';
+import { utf8Bytes } from '../../runtime/core/index.js';
+import type { HttpResponse } from '../../runtime/http/index.js';
+import type { Message } from '../../runtime/mcp/index.js';
 
 const STREAM_HEADERS = {
   'content-type': 'text/event-stream',

@@ -1,5 +1,5 @@
 // Chooses the few columns by which a person tells the rows of a list apart.
-import { isRecord } from '../core/json.js';
+import { isRecord } from '../../../runtime/core/index.js';
 
 type Row = Record<string, unknown>;
 
@@ -39,10 +39,10 @@ const snakeCase = (name: string): string =>
     .toLowerCase();
 
 /** A nested thing is shown by its name, and a list by the names of its items. */
-function labelOf(value: unknown): string | undefined {
+function findLabel(value: unknown): string | undefined {
   if (value === null || value === undefined) return '';
   if (Array.isArray(value)) {
-    const labels = value.map(labelOf);
+    const labels = value.map(findLabel);
     return labels.includes(undefined) ? undefined : labels.join(', ');
   }
   if (!isRecord(value)) return String(value);
@@ -52,7 +52,7 @@ function labelOf(value: unknown): string | undefined {
   );
 }
 
-function worthOf({ name, cells }: Column): number {
+function rateColumn({ name, cells }: Column): number {
   const filled = cells.filter(Boolean);
   if (filled.every((cell) => /^https?:\/\//.test(cell))) return filled.length > 0 ? LINK_WORTH : 0;
   const worth = WORTH.find(([pattern]) => pattern.test(snakeCase(name)))?.[1] ?? USUAL_WORTH;
@@ -65,25 +65,25 @@ function worthOf({ name, cells }: Column): number {
 }
 
 /** The fields of `rows` that are worth a column, the most telling first. */
-export function tellingColumns(rows: readonly Row[]): Column[] {
+export function chooseColumns(rows: readonly Row[]): Column[] {
   const valued = (name: string, read: (row: Row) => unknown, mayOpen: boolean): Column[] => {
     const values = rows.map(read);
-    const cells = values.map(labelOf);
+    const cells = values.map(findLabel);
     const isIdentifier = IDENTIFIER.test(snakeCase(name.slice(name.lastIndexOf('.') + 1)));
     const isWrapper = mayOpen && WRAPPER.test(name) && values.some(isRecord);
     if (!isWrapper && !cells.includes(undefined))
       return [{ name, cells: cells as string[], isIdentifier }];
     if (!mayOpen) return [];
-    return keysOf(values.filter(isRecord)).flatMap((key) =>
-      valued(`${name}.${key}`, (row) => fieldOf(read(row), key), false),
+    return listFields(values.filter(isRecord)).flatMap((key) =>
+      valued(`${name}.${key}`, (row) => readField(read(row), key), false),
     );
   };
-  const ranked = keysOf(rows)
-    .flatMap((key) => valued(key, (row) => fieldOf(row, key), true))
+  const ranked = listFields(rows)
+    .flatMap((key) => valued(key, (row) => readField(row, key), true))
     .map((column) => {
       const leaf = column.name.slice(column.name.lastIndexOf('.') + 1);
       const isOwn = leaf === column.name || WRAPPER.test(column.name.split('.')[0] ?? '');
-      const worth = worthOf({ ...column, name: leaf });
+      const worth = rateColumn({ ...column, name: leaf });
       return { column, worth: isOwn ? worth : worth * 0.7 };
     })
     .filter(({ worth }) => worth > 0)
@@ -100,9 +100,9 @@ export function tellingColumns(rows: readonly Row[]): Column[] {
   });
 }
 
-export const keysOf = (rows: readonly Row[]): string[] => [
+export const listFields = (rows: readonly Row[]): string[] => [
   ...new Set(rows.flatMap((row) => Object.keys(row))),
 ];
 
-const fieldOf = (value: unknown, key: string): unknown =>
+const readField = (value: unknown, key: string): unknown =>
   isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;

@@ -1,6 +1,5 @@
 // Streamable HTTP. Nothing is kept between requests, so any replica can answer any of them.
-import { toBase64, utf8Bytes } from '../core/bytes.js';
-import { isRecord } from '../core/json.js';
+import { isRecord, toBase64, utf8Bytes } from '../../runtime/core/index.js';
 import {
   type Exchange,
   type HttpRequest,
@@ -8,10 +7,12 @@ import {
   jsonResponse,
   type McpRoutes,
   Refusal,
-} from '../http/http.js';
-import { type Channel, Connection, type Handshake } from './connection.js';
-import { EventStream } from './event-stream.js';
+} from '../../runtime/http/index.js';
+import type { McpApp, Relay } from '../../runtime/mcp/index.js';
 import {
+  type Channel,
+  Connection,
+  type Handshake,
   HEADER_MISMATCH,
   INVALID_REQUEST,
   isMessage,
@@ -22,8 +23,9 @@ import {
   REVISION_KEY,
   readEnvelope,
   unsupportedRevision,
-} from './json-rpc.js';
-import type { McpApp } from './mcp-app.js';
+} from '../../runtime/mcp/index.js';
+import { EventStream } from './event-stream.js';
+import { createRelay } from './relay.js';
 
 const SESSION_HEADER = 'mcp-session-id';
 const REVISION_HEADER = 'mcp-protocol-version';
@@ -85,7 +87,11 @@ function respond(
   return jsonResponse(status, JSON.stringify(response), headers);
 }
 
-function answer(app: McpApp, exchange: Exchange): HttpResponse | Promise<HttpResponse> {
+function answer(
+  app: McpApp,
+  relay: Relay,
+  exchange: Exchange,
+): HttpResponse | Promise<HttpResponse> {
   const { request, body, caller } = exchange;
   const accept = request.header('accept') ?? '*/*';
   const canStream = ACCEPTS_EVENTS.test(accept);
@@ -107,6 +113,7 @@ function answer(app: McpApp, exchange: Exchange): HttpResponse | Promise<HttpRes
       transport: 'streamable-http',
       send: (message: Message) => stream?.send(message),
       scope: JSON.stringify([caller.name, sessionId]),
+      relay,
       isScopeShared: !sessionId,
     };
     const connection = new Connection(app, channel, {
@@ -128,5 +135,6 @@ function answer(app: McpApp, exchange: Exchange): HttpResponse | Promise<HttpRes
 }
 
 export function streamableRoutes(app: McpApp): McpRoutes {
-  return { path: '/mcp', routes: { '/mcp': { POST: (exchange) => answer(app, exchange) } } };
+  const relay = createRelay(app.context);
+  return { path: '/mcp', routes: { '/mcp': { POST: (exchange) => answer(app, relay, exchange) } } };
 }
