@@ -6,6 +6,8 @@ const shared = {
   resolve: {
     alias: [
       { find: 'capsmith/runtime', replacement: `${root}runtime/index.ts` },
+      { find: 'capsmith/declare/search', replacement: `${root}generator/search/unbuilt.ts` },
+      { find: 'capsmith/declare', replacement: `${root}generator/declare/index.ts` },
       { find: /^capsmith\/(plugins\/.+)/, replacement: `${root}$1/index.ts` },
     ],
   },

@@ -51,3 +51,13 @@ for (const name of readdirSync('dist', { recursive: true })) {
 const { packagesAmong, printLicences } = await import('../dist/generator/build/licences.js');
 const inputs = Object.keys(sandbox.metafile.inputs);
 write('dist/sandbox/LICENSES.txt', printLicences(packagesAmong('.', inputs)));
+
+// Generated code only lists a plug-in, so a project's compiler need not read the rest of its types.
+const { pluginExport } = await import('../dist/generator/model/plugins.js');
+for (const name of readdirSync('plugins')) {
+  const type = "import('../../runtime/core/plugin.js').Plugin";
+  write(
+    `dist/plugins/${name}/plugin.d.ts`,
+    `export declare const ${pluginExport(name)}: ${type};\n`,
+  );
+}

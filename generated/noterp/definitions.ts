@@ -3,10 +3,5 @@ import type { JsonSchema } from "capsmith/runtime";
 
 export const definitions: Record<string, JsonSchema> = {
   query: { type: "object", description: "The query parameters, by name." },
-  sitePath: {
-    type: "string",
-    minLength: 1,
-    description: "A path on the site, such as /api/usuarios. Write {TOKEN} where the site expects its credential.",
-    examples: ["/api/usuarios"],
-  },
+  sitePath: { type: "string", minLength: 1, description: "A path on the site, such as /api/usuarios. Write {TOKEN} where the site expects its credential.", examples: ["/api/usuarios"] },
 };

@@ -2,10 +2,7 @@
 import type { JsonSchema } from "capsmith/runtime";
 
 export const definitions: Record<string, JsonSchema> = {
-  At: {
-    type: "string",
-    description: "One time to run at, in ISO 8601: \"2030-01-01T09:00\". Without an offset it is read in timeZone.",
-  },
+  At: { type: "string", description: "One time to run at, in ISO 8601: \"2030-01-01T09:00\". Without an offset it is read in timeZone." },
   Choices: {
     type: "array",
     minItems: 1,
@@ -14,34 +11,15 @@ export const definitions: Record<string, JsonSchema> = {
     items: { type: "string", minLength: 1, maxLength: 200 },
     description: "The allowed values of a choice column.",
   },
-  ColumnName: {
-    type: "string",
-    description: "The column's name, in any case. If you are not sure of it, call database.table.describe first.",
-    examples: ["status"],
-  },
+  ColumnName: { type: "string", description: "The column's name, in any case. If you are not sure of it, call database.table.describe first.", examples: ["status"] },
   ColumnType: {
     type: "string",
     enum: ["text", "integer", "number", "boolean", "date", "json", "choice"],
     description: "A date is ISO 8601, with or without a time. A choice column also needs choices.",
   },
-  Cron: {
-    type: "string",
-    maxLength: 200,
-    description: "A cron expression of five fields, or six with seconds first: \"0 9 * * MON-FRI\".",
-    examples: ["0 9 * * *"],
-  },
-  Data: {
-    type: "object",
-    additionalProperties: true,
-    description: "Values by column name; null clears one. Give an integer past 2^53 as a string of digits.",
-    examples: [{ title: "Ship" }],
-  },
-  Description: {
-    type: "string",
-    maxLength: 2000,
-    description: "What it holds. An empty text removes the description.",
-    examples: ["Work to do"],
-  },
+  Cron: { type: "string", maxLength: 200, description: "A cron expression of five fields, or six with seconds first: \"0 9 * * MON-FRI\".", examples: ["0 9 * * *"] },
+  Data: { type: "object", additionalProperties: true, description: "Values by column name; null clears one. Give an integer past 2^53 as a string of digits.", examples: [{ title: "Ship" }] },
+  Description: { type: "string", maxLength: 2000, description: "What it holds. An empty text removes the description.", examples: ["Work to do"] },
   IntervalSeconds: { type: "integer", minimum: 1, maximum: 315360000, description: "The time from one run to the next." },
   Limit: { type: "integer", minimum: 1, maximum: 10000, description: "The most rows to return." },
   NewColumn: {
@@ -57,71 +35,22 @@ export const definitions: Record<string, JsonSchema> = {
     },
     required: ["name", "type"],
   },
-  NewName: {
-    type: "string",
-    minLength: 1,
-    maxLength: 128,
-    description: "A name in any script, which differs from the others by more than case.",
-  },
-  Offset: {
-    type: "integer",
-    minimum: 0,
-    maximum: 1000000000000,
-    description: "How many rows to pass over first.",
-  },
-  Params: {
-    type: ["array", "object"],
-    items: {},
-    additionalProperties: true,
-    description: "The values to bind: a list for ? and ?1, or an object for :name. Never write a value into the SQL itself.",
-  },
+  NewName: { type: "string", minLength: 1, maxLength: 128, description: "A name in any script, which differs from the others by more than case." },
+  Offset: { type: "integer", minimum: 0, maximum: 1000000000000, description: "How many rows to pass over first." },
+  Params: { type: ["array", "object"], items: {}, additionalProperties: true, description: "The values to bind: a list for ? and ?1, or an object for :name. Never write a value into the SQL itself." },
   Preview: { type: "boolean", description: "Reports what would change, and changes nothing." },
-  RowId: {
-    type: "integer",
-    format: "int64",
-    description: "The row's id, as database.row.list or database.row.create gave it.",
-    examples: [1],
-  },
+  RowId: { type: "integer", format: "int64", description: "The row's id, as database.row.list or database.row.create gave it.", examples: [1] },
   RunStatus: {
     type: "string",
     enum: ["running", "succeeded", "failed", "missed", "interrupted", "postponed"],
     description: "An interrupted run's server stopped before it ended, so its call may or may not have been made. A postponed run met a busy server or store, changed nothing, and is tried again.",
   },
-  TableName: {
-    type: "string",
-    description: "The table's name, in any case. If you are not sure of it, call database.table.list first.",
-    examples: ["tasks"],
-  },
+  TableName: { type: "string", description: "The table's name, in any case. If you are not sure of it, call database.table.list first.", examples: ["tasks"] },
   TaskArguments: { type: "object", additionalProperties: true, description: "The arguments to call it with." },
-  TaskCapability: {
-    type: "string",
-    description: "The id of the capability to call. scheduler.action_type.list gives those that a task may call.",
-    examples: ["database.table.list"],
-  },
-  TaskId: {
-    type: "string",
-    description: "A task's id, such as task:1. If you are not sure of it, call scheduler.task.list first.",
-    examples: ["task:1"],
-  },
-  TaskName: {
-    type: "string",
-    minLength: 1,
-    maxLength: 200,
-    description: "A name for people to know the task by.",
-  },
-  TimeZone: {
-    type: "string",
-    description: "The IANA time zone of cron and at, such as Europe/Madrid. A new task's default is UTC.",
-  },
-  WhenMissed: {
-    type: "string",
-    enum: ["run_once", "skip"],
-    description: "What to do about runs missed while no server ran. run_once, the default, makes one late run for them all.",
-  },
-  Where: {
-    type: "object",
-    additionalProperties: true,
-    description: "Conditions by column name, which must all hold. A plain value means equality, and null means no value: {\"status\": \"open\"}. The operators are $eq, $ne, $gt, $gte, $lt, $lte, $in, $notIn, $contains and $startsWith: {\"due\": {\"$lt\": \"2030-01-01\"}}. $or and $and take a list of filters, and $not takes one.",
-    examples: [{ status: "open" }],
-  },
+  TaskCapability: { type: "string", description: "The id of the capability to call. scheduler.action_type.list gives those that a task may call.", examples: ["database.table.list"] },
+  TaskId: { type: "string", description: "A task's id, such as task:1. If you are not sure of it, call scheduler.task.list first.", examples: ["task:1"] },
+  TaskName: { type: "string", minLength: 1, maxLength: 200, description: "A name for people to know the task by." },
+  TimeZone: { type: "string", description: "The IANA time zone of cron and at, such as Europe/Madrid. A new task's default is UTC." },
+  WhenMissed: { type: "string", enum: ["run_once", "skip"], description: "What to do about runs missed while no server ran. run_once, the default, makes one late run for them all." },
+  Where: { type: "object", additionalProperties: true, description: "Conditions by column name, which must all hold. A plain value means equality, and null means no value: {\"status\": \"open\"}. The operators are $eq, $ne, $gt, $gte, $lt, $lte, $in, $notIn, $contains and $startsWith: {\"due\": {\"$lt\": \"2030-01-01\"}}. $or and $and take a list of filters, and $not takes one.", examples: [{ status: "open" }] },
 };

@@ -16,7 +16,7 @@ export async function buildApp(
   generated: GeneratedFile[],
 ): Promise<string> {
   const folder = join(root, 'build', model.name);
-  const bundle = await bundleApp(root, model, generated, folder);
+  const bundle = await bundleApp(root, model, folder);
   const files = [...bundle.files, ...packageFiles(root, model, generated, bundle)];
   applyChanges(
     folder,

@@ -1,11 +1,14 @@
 // Bundles an app: two small entries, and chunks that load on first use.
 
-import { type GeneratedFile, generatedFolder } from '../emit/file.js';
+import { storedText } from '../../runtime/node/stored.js';
+import type { Part } from '../emit/app-module.js';
+import { generatedFolder } from '../emit/file.js';
+import { fingerprint } from '../fingerprint.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 import { runEsbuild } from './esbuild.js';
 import {
-  dataAsJson,
+  builtAppModule,
   oneCoreChunk,
   projectPackages,
   toolkitRuntime,
@@ -66,15 +69,20 @@ function coreOf(app: string): string {
   return modules.map((module) => `import ${JSON.stringify(module)};`).join('');
 }
 
-export async function bundleApp(
-  root: string,
-  model: AppModel,
-  generated: GeneratedFile[],
-  outdir: string,
-): Promise<Bundle> {
+export async function bundleApp(root: string, model: AppModel, outdir: string): Promise<Bundle> {
   const app = model.name;
   const entries = entriesOf(app);
   const data: ProjectFile[] = [];
+  // JSON loads several times faster than a module does.
+  const storePart = async ({ name, domain = 'app', load }: Part): Promise<string> => {
+    const text = storedText(await load());
+    // Named by its content, as chunks are, so a running server never mixes two builds.
+    const file = `${name}-${domain}-${fingerprint(text)}.json`;
+    data.push({ path: `chunks/${file}`, text });
+    // Both entries import the app, so its code is in a chunk too.
+    return `async (id) => readStored(new URL("./${file}", import.meta.url), id)`;
+  };
+  const reader = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};`;
   const external = new Map<string, string>();
   const { chunks, inputs } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
@@ -93,7 +101,7 @@ export async function bundleApp(
 
     plugins: [
       virtualEntries(root, entries),
-      dataAsJson(root, model, generated, data),
+      await builtAppModule(root, model, reader, storePart),
       oneCoreChunk(root, coreOf(app)),
       toolkitRuntime,
       projectPackages(root, external),

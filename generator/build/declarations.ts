@@ -7,32 +7,36 @@ import { printService } from '../emit/service.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 
+export const TYPES_ENTRY = 'types/service.d.ts';
 const PUBLIC_MODULE = 'embed/public';
 const RELATIVE_IMPORT = /(?:from |import\()['"](\.[^'"]+)\.js['"]/g;
 
-function runtimeDeclarations(): ProjectFile[] {
+function copyRuntimeDeclarations(): ProjectFile[] {
   const modules = new Set([PUBLIC_MODULE]);
   const files: ProjectFile[] = [];
   for (const module of modules) {
     const text = readFileSync(toolkitPath(`dist/runtime/${module}.d.ts`), 'utf8');
-    files.push({ path: `types/${module}.d.ts`, text });
+    files.push({ path: `types/runtime/${module}.d.ts`, text });
     for (const [, path = ''] of text.matchAll(RELATIVE_IMPORT))
       modules.add(posix.join(posix.dirname(module), path));
   }
   return files;
 }
 
-export function declarationsOf(model: AppModel, generated: GeneratedFile[]): ProjectFile[] {
+export function printDeclarations(model: AppModel, generated: GeneratedFile[]): ProjectFile[] {
   const types = generated.find(({ path }) => path === `${generatedFolder(model.name)}/types.ts`);
-  const runtime = `./types/${PUBLIC_MODULE}.js`;
+  const runtime = `./runtime/${PUBLIC_MODULE}.js`;
   const service = [
-    ...printService(model, { runtime, types: './types.mjs', isDeclared: true }),
+    ...printService(model, { runtime, isDeclared: true }),
     `export * from "${runtime}";`,
-    'export type * from "./types.mjs";',
+    'export type * from "./types.js";',
   ];
   return [
-    { path: 'service.d.mts', text: `${service.join('\n')}\n` },
-    { path: 'types.d.mts', text: types?.bytes.toString() ?? '' },
-    ...runtimeDeclarations(),
+    { path: 'service.d.mts', text: 'export * from "./types/service.js";\n' },
+    // TypeScript lets any project import types that are marked as CommonJS, but not the reverse.
+    { path: 'types/package.json', text: '{ "type": "commonjs" }\n' },
+    { path: TYPES_ENTRY, text: `${service.join('\n')}\n` },
+    { path: 'types/types.d.ts', text: types?.text ?? '' },
+    ...copyRuntimeDeclarations(),
   ];
 }

@@ -6,7 +6,6 @@ import { type AppVariable, appVariablesOf } from '../../runtime/client/app-varia
 import { listVariables } from '../../runtime/core/config/config.js';
 import { say } from '../commands/report.js';
 import { PLUGINS } from '../declare/plugins.js';
-import type { GeneratedFile } from '../emit/file.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
@@ -95,13 +94,9 @@ function manifestOf(model: AppModel, isNative: boolean): object {
   };
 }
 
-export async function buildMcpb(
-  root: string,
-  model: AppModel,
-  generated: GeneratedFile[],
-): Promise<string> {
+export async function buildMcpb(root: string, model: AppModel): Promise<string> {
   const folder = join(root, 'build', model.name);
-  const bundle = await bundleApp(root, model, generated, folder);
+  const bundle = await bundleApp(root, model, folder);
   const packages = installedFiles(bundle.external);
   const isNative = [...packages.keys()].some((path) => path.endsWith('.node'));
   const files: Zippable = {

@@ -5,11 +5,15 @@ import { readFileSync } from 'node:fs';
 import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
+import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import type { Bundle } from './bundle.js';
-import { declarationsOf } from './declarations.js';
+import { printDeclarations, TYPES_ENTRY } from './declarations.js';
 import { LICENCES_FILE, packagesAmong, printLicences, readPackage } from './licences.js';
 
-function manifestOf({ name, version, description }: AppModel, { external }: Bundle): ProjectFile {
+function printManifest(
+  { name, version, description }: AppModel,
+  { external }: Bundle,
+): ProjectFile {
   const dependencies = [...external.keys()]
     .sort()
     .map((dependency) => [dependency, `^${readPackage(external.get(dependency) ?? '').version}`]);
@@ -19,9 +23,20 @@ function manifestOf({ name, version, description }: AppModel, { external }: Bund
     description,
     type: 'module',
     bin: { [name]: 'main.mjs' },
-    exports: { '.': { types: './service.d.mts', default: './service.mjs' } },
+    // These two are for projects whose resolver does not read `exports`.
+    main: './service.mjs',
+    types: `./${TYPES_ENTRY}`,
+    exports: { '.': { types: `./${TYPES_ENTRY}`, default: './service.mjs' } },
     // A .env kept beside the app must never be published.
-    files: ['main.mjs', 'service.mjs', '*.d.mts', 'types', 'chunks', LICENCES_FILE],
+    files: [
+      'main.mjs',
+      'service.mjs',
+      'service.d.mts',
+      'types',
+      'chunks',
+      ACTION_DOCUMENT,
+      LICENCES_FILE,
+    ],
     engines: { node: '>=20.19' },
     dependencies: Object.fromEntries(dependencies),
   };
@@ -43,8 +58,9 @@ export function packageFiles(
   bundle: Bundle,
 ): ProjectFile[] {
   return [
-    manifestOf(model, bundle),
-    ...declarationsOf(model, generated),
+    printManifest(model, bundle),
+    ...printDeclarations(model, generated),
+    printActionDocument(model),
     licencesFile(root, bundle),
   ];
 }

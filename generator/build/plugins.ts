@@ -3,13 +3,11 @@
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
-import { storedText } from '../../runtime/node/stored.js';
-import { emitAppModule, importLoader } from '../emit/app-module.js';
-import { type GeneratedFile, generatedFolder } from '../emit/file.js';
-import { Code } from '../emit/literal.js';
-import { fingerprint } from '../fingerprint.js';
-import type { AppModel, ProjectFile } from '../model/model.js';
-import { toolkitPath } from '../toolkit.js';
+import { declareCatalog } from '../declare/catalog.js';
+import { type LoaderPrinter, printAppModule } from '../emit/app-module.js';
+import { generatedFolder } from '../emit/file.js';
+import type { AppModel } from '../model/model.js';
+import { require, toolkitPath } from '../toolkit.js';
 
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
 
@@ -31,32 +29,23 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
 }
 
 /**
- * Stores data modules as JSON files, which load several times faster than modules. Each is added to
- * `stored`.
+ * Takes the place of the generated app.ts, with loaders whose tools, commands and search entries are
+ * already worked out. `imports` is what those loaders need.
  */
-export function dataAsJson(
+export async function builtAppModule(
   root: string,
   model: AppModel,
-  files: GeneratedFile[],
-  stored: ProjectFile[],
-): Plugin {
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  const { path: appModule, bytes: source } = emitAppModule(model, files, (module, name) => {
-    const data = byPath.get(`${generatedFolder(model.name)}/${module}.ts`)?.data;
-    if (!data) return importLoader(module, name);
-    const text = storedText(data.value);
-    // Named by its content, as chunks are, so a running server never mixes two builds.
-    const file = `${module.replace('/', '-')}-${fingerprint(text)}.json`;
-    stored.push({ path: `chunks/${file}`, text });
-    // Both entries import the app, so its code is in a chunk too.
-    return new Code(`async (id) => readStored(new URL("./${file}", import.meta.url), id)`);
-  });
-  const contents = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};\n${source}`;
+  imports: string,
+  printLoader: LoaderPrinter,
+): Promise<Plugin> {
+  const file = join(root, generatedFolder(model.name), 'app.ts');
+  const source = await printAppModule(model, declareCatalog(model), printLoader);
+  const contents = [imports, ...source].join('\n');
   return {
-    name: 'data',
+    name: 'app',
     setup(build) {
       build.onLoad({ filter: /app\.ts$/ }, ({ path }) =>
-        path === join(root, appModule) ? { contents, loader: 'ts' } : undefined,
+        path === file ? { contents, loader: 'ts' } : undefined,
       );
     },
   };
@@ -91,10 +80,9 @@ export function oneCoreChunk(root: string, core: string): Plugin {
 export const toolkitRuntime: Plugin = {
   name: 'runtime',
   setup(build) {
-    const path = toolkitPath('dist/runtime/index.js');
-    build.onResolve({ filter: /^capsmith\/runtime$/ }, () => ({ path, sideEffects: false }));
-    build.onResolve({ filter: /^capsmith\/plugins\// }, ({ path: name }) => ({
-      path: toolkitPath(`dist/${name.slice('capsmith/'.length)}/index.js`),
+    build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({
+      path: require.resolve(path),
+      sideEffects: false,
     }));
   },
 };

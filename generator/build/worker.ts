@@ -2,14 +2,16 @@
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import type { Plugin } from 'esbuild';
+import type { Part } from '../emit/app-module.js';
 import { generatedFolder } from '../emit/file.js';
 import type { AppModel } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
+import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import { runEsbuild } from './esbuild.js';
 import { packagesAmong, printLicences } from './licences.js';
-import { toolkitRuntime, virtualEntries } from './plugins.js';
+import { builtAppModule, toolkitRuntime, virtualEntries } from './plugins.js';
 
 const WORKER_FILE = 'worker.mjs';
 const runtimeFile = (name: string): string => toolkitPath(`dist/runtime/${name}.js`);
@@ -54,6 +56,10 @@ function missingFeatures({ name, apis }: AppModel): string[] {
   );
 }
 
+/** A Worker has no files, so each part is a text that is parsed on first use. */
+const inlinePart = async ({ load }: Part): Promise<string> =>
+  `once(async () => JSON.parse(${JSON.stringify(JSON.stringify(await load()))}))`;
+
 export async function buildWorker(root: string, model: AppModel): Promise<string> {
   const missing = missingFeatures(model);
   if (missing.length > 0) throw new ProblemsError(missing.map((message) => ({ message })));
@@ -73,11 +79,17 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     // Hosts limit a Worker's size. Names stay, for the sake of stack traces.
     minify: true,
     keepNames: true,
-    plugins: [virtualEntries(root, { worker }), toolkitRuntime, workerHost],
+    plugins: [
+      virtualEntries(root, { worker }),
+      await builtAppModule(root, model, 'import { once } from "capsmith/runtime";', inlinePart),
+      toolkitRuntime,
+      workerHost,
+    ],
   });
   const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, inputs)]);
   applyChanges(folder, [
     { path: WORKER_FILE, wanted: chunks[0]?.text },
+    { path: ACTION_DOCUMENT, wanted: printActionDocument(model).text },
     { path: `${WORKER_FILE}.LICENSES.txt`, wanted: licences },
   ]);
   return WORKER_FILE;

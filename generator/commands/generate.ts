@@ -21,17 +21,15 @@ export interface Plan {
 export interface PlanOptions {
   /** One app, in place of the whole project. */
   only?: string;
-  /** A printer that outlives this run, with what it has already printed. */
+  /** A printer that outlives this run. */
   printer?: TypePrinter;
   load?: LoadOptions;
-  /** Saves memory when nothing will be built from the plan. */
-  dropsData?: boolean;
 }
 
 /** Works out every file in memory, and how the project differs from that. */
 export async function planGeneration(
   root: string,
-  { only, printer, load, dropsData }: PlanOptions = {},
+  { only, printer, load }: PlanOptions = {},
 ): Promise<Plan> {
   // Its thread warms up while the manifests are read.
   const types = printer ?? new TypePrinter();
@@ -45,14 +43,11 @@ export async function planGeneration(
       showProgress(
         `Generating ${model.name} (${countOf(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
       );
-      apps.push({ model, files: await emitApp(model, types, dropsData) });
+      apps.push({ model, files: await emitApp(model, types) });
     }
     const changes = findChanges(
       root,
-      apps.flatMap(({ model, files }) => [
-        ...files,
-        ...model.locks.map(({ path, text }) => ({ path, bytes: Buffer.from(text) })),
-      ]),
+      apps.flatMap(({ model, files }) => [...files, ...model.locks]),
       only,
     );
     if (apps.length === 0 && changes.length === 0) throw new ProblemsError([NO_APPS]);
@@ -80,13 +75,13 @@ export function writePlan(root: string, { apps, changes }: Plan): void {
 }
 
 export async function generateCommand(root: string): Promise<void> {
-  const plan = await planGeneration(root, { dropsData: true });
+  const plan = await planGeneration(root);
   for (const { model } of plan.apps) reportProblems('notice', model.notes);
   writePlan(root, plan);
 }
 
 export async function checkCommand(root: string): Promise<void> {
-  const { changes } = await planGeneration(root, { dropsData: true });
+  const { changes } = await planGeneration(root);
   if (changes.length > 0)
     throw new ProblemsError((await import('../output/drift.js')).describeDrift(changes));
   say('generated/ is up to date.');

@@ -1,8 +1,7 @@
-// `capsmith generate --watch`. Documents and printed types are kept from run to run.
+// `capsmith generate --watch`. Documents are kept from run to run.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { TypePrinter } from '../emit/types/printer.js';
-import { keepWorkBetweenRuns } from '../memo.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { isInside } from '../paths.js';
@@ -21,7 +20,6 @@ function appManifests(root: string): string[] {
 }
 
 export async function watchCommand(root: string): Promise<never> {
-  keepWorkBetweenRuns();
   const watcher = new InputWatcher(root);
   const printer = new TypePrinter();
   const documents = new Map<string, { document: ApiDocument; files: string[] }>();

@@ -10,15 +10,12 @@ import {
   SURFACES,
 } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
+import type { DescribedCapability } from './declaration.js';
 
 export const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
   SURFACES.every((surface) => surfaces.includes(surface)) ? undefined : surfaces;
 
-export function validationOf({
-  validate,
-  origin,
-  http,
-}: CapabilityModel): Capability['validation'] {
+function chooseValidation({ validate, origin, http }: CapabilityModel): Capability['validation'] {
   // A handler has no API behind it to do the checking.
   if (validate === false && http) return 'off';
   return origin === 'manifest' ? 'strict' : undefined;
@@ -38,12 +35,26 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     timeoutMs,
     trustsArguments: capability.trustsArguments,
     applyDefaults: origin === 'manifest' || undefined,
-    validation: validationOf(capability),
+    validation: chooseValidation(capability),
     ...withheldBy(capability, model),
     endpoint,
     paging,
     failure,
     input,
+  };
+}
+
+export function describeCapability(
+  capability: CapabilityModel,
+  model: AppModel,
+): DescribedCapability {
+  const { title, description, deprecated, keywords } = capability;
+  return {
+    title,
+    description,
+    deprecated: deprecated || undefined,
+    keywords: keywords?.length ? keywords : undefined,
+    ...declareCapability(capability, model),
   };
 }
 

@@ -18,10 +18,15 @@ import {
   type Definitions,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { memoised, perObject } from '../memo.js';
-import type { AppModel, CapabilityModel } from '../model/model.js';
-import { validationOf } from './capability.js';
+import type { DescribedCapability } from './declaration.js';
 import { exampleArguments } from './example.js';
+
+export interface CommandSettings {
+  /** The positional arguments, in order. */
+  positional?: string[];
+  /** A further flag, without dashes, by argument. */
+  aliases?: Record<string, string>;
+}
 
 const MAX_DESCRIPTION_LENGTH = 800;
 const MAX_ARGUMENT_DESCRIPTION_LENGTH = 320;
@@ -37,7 +42,7 @@ function shorten(text: string, longest: number): string {
  * Markdown as prose for a terminal: links keep their text, and lines that were wrapped by hand are
  * joined for wrapping anew.
  */
-function proseOf(markdown: string): string {
+function toProse(markdown: string): string {
   return markdown
     .slice(0, MAX_DESCRIPTION_LENGTH * 4)
     .trim()
@@ -68,7 +73,7 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
     (branch) => branch.default !== undefined && branch.default !== null,
   )?.default;
   return [
-    shorten(proseOf(written).replace(/\s+/g, ' '), MAX_ARGUMENT_DESCRIPTION_LENGTH),
+    shorten(toProse(written).replace(/\s+/g, ' '), MAX_ARGUMENT_DESCRIPTION_LENGTH),
     fields.length > 0 &&
       `(fields: ${fields.slice(0, MAX_FIELDS).join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''})`,
     fallback !== undefined && `(default: ${shorten(stringifyJson(fallback), 60)})`,
@@ -78,10 +83,6 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
 }
 
 type ArgumentValue = Omit<CommandArgument, 'argument' | 'flag'>;
-
-/** Operations that share a parameter share its schema. */
-const valueOfSchema = perObject<ArgumentValue>();
-const flagOf = memoised(argumentToFlag);
 
 function declareValue(schema: JsonSchema, definitions: Definitions): ArgumentValue {
   const branches = branchesOf(schema, definitions);
@@ -112,33 +113,35 @@ function exampleWords(argument: CommandArgument, value: unknown, isPositional: b
   return isPositional ? word : `${name} ${word}`;
 }
 
-export function declareCommand(capability: CapabilityModel, model: AppModel): Command {
-  const { input, positional, aliases } = capability.signature();
-  const demanded = demandedBy(input, model.inputDefinitions);
-  const validation = validationOf(capability);
+export function declareCommand(
+  capability: DescribedCapability,
+  { positional = [], aliases = {} }: CommandSettings,
+  definitions: Definitions,
+): Command {
+  const { input, validation } = capability;
+  const demanded = demandedBy(input, definitions);
   const declared = Object.entries(input.properties ?? {}).map(([name, schema]): CommandArgument => {
     // The router says which of an unchecked capability's arguments it still needs.
     const isRequired =
       demanded.includes(name) && (validation !== 'off' || positional.includes(name));
     const isLoose =
-      validation === 'off' ||
-      (!validation && isBareObject(flatten(schema, model.inputDefinitions)));
+      validation === 'off' || (!validation && isBareObject(flatten(schema, definitions)));
     return {
       argument: name,
-      flag: flagOf(name),
-      ...valueOfSchema(schema, () => declareValue(schema, model.inputDefinitions)),
+      flag: argumentToFlag(name),
+      ...declareValue(schema, definitions),
       ...(Object.hasOwn(aliases, name) && { alias: aliases[name] }),
       ...(isLoose && { isLoose }),
       ...(isRequired && { required: true }),
     };
   });
-  const example = Object.entries(exampleArguments(capability, model.inputDefinitions)).flatMap(
+  const example = Object.entries(exampleArguments(capability, positional, definitions)).flatMap(
     ([name, value]) =>
       declared
         .filter(({ argument }) => argument === name)
         .map((argument) => exampleWords(argument, value, positional.includes(name))),
   );
-  const description = shorten(proseOf(capability.description), MAX_DESCRIPTION_LENGTH);
+  const description = shorten(toProse(capability.description), MAX_DESCRIPTION_LENGTH);
   return {
     id: capability.id,
     path: capabilityIdToCliCommand(capability.id),

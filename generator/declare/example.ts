@@ -1,10 +1,9 @@
 // The arguments of a sample call, for help and for the docs page.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
+import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { argumentToFlag } from '../../runtime/core/names.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
-import type { CapabilityModel } from '../model/model.js';
 
 const DEEPEST = 6;
 const MAX_EXAMPLE_LENGTH = 160;
@@ -117,13 +116,13 @@ function sampleValue(
  * give one for nearly all). Text that the user must supply is its name in capitals.
  */
 export function exampleArguments(
-  capability: CapabilityModel,
+  { input, applyDefaults: isHandWritten }: Capability,
+  positional: string[],
   definitions: Definitions,
 ): Record<string, unknown> {
-  const { input, positional } = capability.signature();
   const { properties = {}, required = [] } = input;
   const hasExample = (name: string): boolean =>
-    capability.origin === 'manifest' && 'examples' in flatten(properties[name] ?? {}, definitions);
+    isHandWritten === true && 'examples' in flatten(properties[name] ?? {}, definitions);
   const names = new Set([
     ...positional,
     ...required,

@@ -1,4 +1,4 @@
-// From the model to what an MCP client lists.
+// A capability as an MCP client lists it.
 
 import {
   carriesBookmark,
@@ -8,22 +8,23 @@ import {
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
 import { listedSchema } from '../../runtime/core/schema/listed.js';
+import type { Definitions } from '../../runtime/core/schema/walk.js';
 import { withoutHalfPair } from '../../runtime/core/text.js';
-import type { AppModel, CapabilityModel } from '../model/model.js';
+import type { DescribedCapability } from './declaration.js';
 
 /** Some clients cut a description here, without a word. */
 const MAX_DESCRIPTION_LENGTH = 2048;
 
-function describe({ title, description, deprecated }: CapabilityModel): string {
+function describe({ title, description, deprecated }: DescribedCapability): string {
   const text = `${deprecated ? 'Deprecated. ' : ''}${description.trim() || title}`;
   if (text.length <= MAX_DESCRIPTION_LENGTH) return text;
   return `${withoutHalfPair(text.slice(0, MAX_DESCRIPTION_LENGTH - 1))}…`;
 }
 
 /** A paged list also takes the bookmark with which a result that was cut goes on. */
-function inputSchemaOf(capability: CapabilityModel, model: AppModel): JsonSchema {
-  const { input, paging } = capability.signature();
-  const schema = listedSchema(input, model.inputDefinitions);
+function declareInput(capability: DescribedCapability, definitions: Definitions): JsonSchema {
+  const { input, paging } = capability;
+  const schema = listedSchema(input, definitions);
   if (!paging || capability.mutates || carriesBookmark(paging, input)) return schema;
   return {
     ...schema,
@@ -31,7 +32,7 @@ function inputSchemaOf(capability: CapabilityModel, model: AppModel): JsonSchema
   };
 }
 
-export function declareTool(capability: CapabilityModel, model: AppModel): Tool {
+export function declareTool(capability: DescribedCapability, definitions: Definitions): Tool {
   const { id, risk, title, mutates, destructive, idempotent } = capability;
   return {
     id,
@@ -45,6 +46,6 @@ export function declareTool(capability: CapabilityModel, model: AppModel): Tool 
       destructiveHint: destructive || (mutates && risk === 'high'),
       idempotentHint: idempotent,
     },
-    inputSchema: inputSchemaOf(capability, model),
+    inputSchema: declareInput(capability, definitions),
   };
 }

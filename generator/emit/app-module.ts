@@ -1,61 +1,80 @@
 // app.ts: what start-up needs, and a loader for everything else.
-
-import { appFacts, domainFacts } from '../declare/app.js';
-import { type AppModel, type DomainModel, exposedDomains } from '../model/model.js';
-import { listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
+import type { AppDeclarations } from '../../runtime/core/app.js';
+import { type AppModel, exposedDomains } from '../model/model.js';
+import { keepsFeature, listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { handledOf } from './handlers.js';
+import { listHandled } from './handlers.js';
 import { domainFileName } from './identifiers.js';
-import { Code } from './literal.js';
-import { exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
+import { Code, printLiteral } from './literal.js';
+import { DECLARE, exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
 
-/** Gives the code that loads the export `name` of the generated module `file`. */
-export type Loader = (file: string, name: string) => Code;
-
-export const importLoader: Loader = (file, name) =>
-  new Code(`async () => (await import("./${file}.js")).${name}`);
-
-function domainEntry(domain: DomainModel, loader: Loader): object {
-  const file = domainFileName(domain.name);
-  return {
-    ...domainFacts(domain),
-    capabilities: loader(`capabilities/${file}`, 'capabilities'),
-    tools: loader(`tools/${file}`, 'tools'),
-    commands: loader(`commands/${file}`, 'commands'),
-    handlers:
-      handledOf(domain.capabilities).length > 0
-        ? loader(`factories/${file}`, 'factory')
-        : undefined,
-  };
+/** One of the loaders of an app, or of a domain, such as `tools`. */
+export interface Part {
+  name: string;
+  domain?: string;
+  load(): Promise<unknown>;
 }
 
-export function emitAppModule(
+/** Gives the source of a function that loads the part. */
+export type LoaderPrinter = (part: Part) => string | Promise<string>;
+
+const printImport = (file: string, name: string): string =>
+  `(await import("./${file}.js")).${name}`;
+
+async function printLoaders(
+  holder: object,
+  print: LoaderPrinter,
+  domain?: string,
+): Promise<object> {
+  const members = Object.entries(holder).map(async ([name, value]) => [
+    name,
+    typeof value === 'function' ? new Code(await print({ name, domain, load: value })) : value,
+  ]);
+  return Object.fromEntries(await Promise.all(members));
+}
+
+/** A build prints this module again, with loaders of its own. */
+export async function printAppModule(
   model: AppModel,
-  others: GeneratedFile[],
-  loader = importLoader,
-): GeneratedFile {
+  declared: AppDeclarations,
+  printLoader: LoaderPrinter,
+): Promise<string[]> {
+  const importCode = (file: string, name: string): Code =>
+    new Code(`async () => ${printImport(file, name)}`);
+  const domains = exposedDomains(model).map(async ({ name, capabilities }) => {
+    const domain = await printLoaders(declared.domains[name] ?? {}, printLoader, name);
+    const hasHandlers = listHandled(capabilities).length > 0;
+    const handlers = importCode(`factories/${domainFileName(name)}`, 'factory');
+    return [name, hasHandlers ? { ...domain, handlers } : domain];
+  });
   const plugins = listPlugins(model);
   const app = {
-    ...appFacts(model),
-    plugins: new Code(`[${plugins.map(pluginExport).join(', ')}]`),
+    ...(await printLoaders(declared, printLoader)),
+    domains: Object.fromEntries(await Promise.all(domains)),
+    plugins: plugins.map((name) => new Code(pluginExport(name))),
     omittedFeatures: listOmittedFeatures(model),
-    domains: Object.fromEntries(
-      exposedDomains(model).map((domain) => [domain.name, domainEntry(domain, loader)]),
-    ),
-    definitions: loader('definitions', 'definitions'),
-    restrictedRoutes: others.some(({ data }) => data?.name === 'restricted')
-      ? loader('restricted', 'restricted')
-      : undefined,
-    policy: model.policy && loader('policy', 'policy'),
-    interceptors: model.interceptors ? loader('interceptors', 'interceptors') : undefined,
-    searchEntries: loader('search', 'searchEntries'),
-    outlines: loader('outlines', 'outlines'),
+    interceptors: model.interceptors ? importCode('interceptors', 'interceptors') : undefined,
   };
-  return moduleFile(model, 'app', [
+  const imports = [
+    ...plugins.map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`)),
     importTypes(['App'], RUNTIME),
-    plugins
-      .map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`))
-      .join('\n'),
-    exportConstant('app', 'App', app),
-  ]);
+  ];
+  return [imports.join('\n'), exportConstant('app', 'App', app)];
+}
+
+function printModuleLoader({ name, domain }: Part, model: AppModel): string {
+  if (name === 'searchEntries')
+    return keepsFeature(model, 'search')
+      ? `(await import(${printLiteral(`${DECLARE}/search`)})).deriveSearchEntries(app)`
+      : '[]';
+  // They are drawn from the schemas of replies, which generated code has only as types.
+  if (name === 'outlines') return '({})';
+  if (name === 'restrictedRoutes') return printImport('restricted', 'restricted');
+  const loaded = printImport(domain ? `${name}/${domainFileName(domain)}` : name, name);
+  return name === 'capabilities' ? `Object.values(${loaded})` : loaded;
+}
+
+export async function emitAppModule(model: AppModel, app: AppDeclarations): Promise<GeneratedFile> {
+  const printLoader = (part: Part): string => `async () => ${printModuleLoader(part, model)}`;
+  return moduleFile(model, 'app', await printAppModule(model, app, printLoader));
 }

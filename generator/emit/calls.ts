@@ -1,6 +1,6 @@
 // The table from ids to types that makes `call(id, input)` typed.
 import type { CapabilityModel } from '../model/model.js';
-import { typeNameOf } from './identifiers.js';
+import { nameType } from './identifiers.js';
 import { printStatement, StructureKind } from './statements.js';
 
 export const isIterable = ({ signature }: CapabilityModel): boolean =>
@@ -10,7 +10,7 @@ export function printCalls(name: string, capabilities: CapabilityModel[]): strin
   const properties = capabilities.map((capability) => {
     const parts = (['Input', 'Output', 'Item'] as const).slice(0, isIterable(capability) ? 3 : 2);
     const members = parts.map(
-      (part) => `${part.toLowerCase()}: types.${typeNameOf(capability.id, part)}`,
+      (part) => `${part.toLowerCase()}: types.${nameType(capability.id, part)}`,
     );
     return { name: `"${capability.id}"`, type: `{ ${members.join('; ')} }` };
   });

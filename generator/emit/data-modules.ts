@@ -1,11 +1,9 @@
-// The modules that hold declarations as plain data: three for each domain, and the rest for the
-// app.
-import type { Surface } from '../../runtime/core/declarations.js';
-import { declareCapability, declareDefinitions } from '../declare/capability.js';
-import { declareCommand } from '../declare/command.js';
-import { declareRestrictedRoutes } from '../declare/restricted.js';
-import { declareTool } from '../declare/tool.js';
-import { createMemo, perCapability } from '../memo.js';
+// The modules that declare the capabilities. Each schema and description is printed once, in
+// capabilities/, and the tools and commands refer to it.
+import type { AppDeclarations } from '../../runtime/core/app.js';
+import { capabilityIdToCliCommand, capabilityIdToMcpTool } from '../../runtime/core/names.js';
+import { describeCapability } from '../declare/capability.js';
+import { compactCapability } from '../declare/declaration.js';
 import {
   type AppModel,
   type CapabilityModel,
@@ -13,102 +11,114 @@ import {
   exposedDomains,
   exposedOf,
 } from '../model/model.js';
-import { declareSearchEntries } from '../search/entries.js';
-import { declareOutlines } from '../search/outline.js';
+import type { SharedParameters } from '../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { domainFileName, methodNameOf } from './identifiers.js';
-import { Code } from './literal.js';
-import { constantPrinter, exportConstant, importTypes, RUNTIME } from './statements.js';
+import { domainFileName } from './identifiers.js';
+import { Code, printLiteral, printMember, printTable } from './literal.js';
+import { DECLARE, exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
 
-const capabilityOf = perCapability(declareCapability);
-const toolOf = perCapability(declareTool);
-const commandOf = perCapability(declareCommand);
-const printed = createMemo<string>();
-
-/**
- * Each entry is a constant of its own, since tsc gives up on one array of a thousand different
- * literals.
- */
-function listModule(
+function emitCapabilities(
   model: AppModel,
-  file: string,
-  name: string,
-  type: string,
-  value: { id: string }[],
-  sources?: string[],
+  { name, capabilities }: DomainModel,
+  { uses }: SharedParameters,
 ): GeneratedFile {
-  const print = constantPrinter(type, false);
-  const constants = value.map((entry) =>
-    printed(entry, '', () => print(methodNameOf(entry.id), entry)),
-  );
-  const names = value.map(({ id }) => new Code(methodNameOf(id)));
-  const blocks = [
-    importTypes([type], RUNTIME),
-    ...constants,
-    exportConstant(name, `${type}[]`, names),
-  ];
-  return { ...moduleFile(model, file, blocks, sources), data: { name, value } };
-}
-
-function recordModule(
-  model: AppModel,
-  name: string,
-  type: string,
-  value: object,
-  imports = '',
-): GeneratedFile {
-  return {
-    ...moduleFile(model, name, [imports, exportConstant(name, `Record<string, ${type}>`, value)]),
-    data: { name, value },
-  };
-}
-
-function domainModules(model: AppModel, { name, capabilities }: DomainModel): GeneratedFile[] {
-  const sources = exposedOf(capabilities).map(({ source }) => source);
-  const list = (
-    kind: string,
-    type: string,
-    declare: (capability: CapabilityModel, model: AppModel) => { id: string },
-    surface?: Surface,
-  ): GeneratedFile => {
-    const entries = exposedOf(capabilities, surface).map((capability) =>
-      declare(capability, model),
-    );
-    return listModule(model, `${kind}/${domainFileName(name)}`, kind, type, entries, sources);
-  };
-  return [
-    list('capabilities', 'Capability', capabilityOf),
-    list('tools', 'Tool', toolOf, 'mcp'),
-    list('commands', 'Command', commandOf, 'cli'),
-  ];
-}
-
-function restrictedModules(model: AppModel): GeneratedFile[] {
-  const [name, value] = ['restricted', declareRestrictedRoutes(model)];
-  const blocks = [
-    importTypes(['RestrictedRoute'], RUNTIME),
-    exportConstant(name, 'RestrictedRoute[]', value),
-  ];
-  return value.length > 0 ? [{ ...moduleFile(model, name, blocks), data: { name, value } }] : [];
-}
-
-export function* emitDataModules(model: AppModel): Generator<GeneratedFile> {
-  for (const domain of exposedDomains(model)) yield* domainModules(model, domain);
-  yield recordModule(
+  const exposed = exposedOf(capabilities);
+  const entries = exposed.map((capability) => {
+    const declaration = compactCapability(describeCapability(capability, model));
+    for (const { name, argument } of uses.get(capability.id) ?? [])
+      Object.assign(declaration.arguments[argument] ?? {}, { schema: printMember('shared', name) });
+    return [capability.id, declaration];
+  });
+  const imports = [importValues(['defineCapabilities'], DECLARE)];
+  if (exposed.some(({ id }) => uses.get(id)?.length))
+    imports.push(importValues(['shared'], '../parameters.js'));
+  const value = new Code(`defineCapabilities(${printLiteral(Object.fromEntries(entries))})`);
+  return moduleFile(
     model,
-    'definitions',
-    'JsonSchema',
-    declareDefinitions(model),
-    importTypes(['JsonSchema'], RUNTIME),
+    `capabilities/${domainFileName(name)}`,
+    [imports.join('\n'), exportConstant('capabilities', undefined, value)],
+    exposed.map(({ source }) => source),
   );
-  yield* restrictedModules(model);
-  if (model.policy) {
-    const blocks = [
-      importTypes(['Policy'], RUNTIME),
-      exportConstant('policy', 'Policy', model.policy),
+}
+
+const referTo = ({ id }: CapabilityModel): Code => printMember('capabilities', id);
+
+/** For each surface that has a module, what defines its entries, and one capability's line. */
+const SURFACE_MODULES = [
+  {
+    folder: 'tools',
+    surface: 'mcp',
+    define: 'defineTools',
+    entry: (capability: CapabilityModel) => [
+      capabilityIdToMcpTool(capability.id),
+      referTo(capability),
+    ],
+  },
+  {
+    folder: 'commands',
+    surface: 'cli',
+    define: 'defineCommands',
+    entry(capability: CapabilityModel) {
+      const { positional, aliases } = capability.signature();
+      const command = {
+        capability: referTo(capability),
+        positional: positional.length > 0 ? positional : undefined,
+        aliases: Object.keys(aliases).length > 0 ? aliases : undefined,
+      };
+      return [capabilityIdToCliCommand(capability.id), command];
+    },
+  },
+] as const;
+
+function emitSurfaces(model: AppModel, { name, capabilities }: DomainModel): GeneratedFile[] {
+  const file = domainFileName(name);
+  const sources = exposedOf(capabilities).map(({ source }) => source);
+  return SURFACE_MODULES.map(({ folder, surface, define, entry }) => {
+    const entries = exposedOf(capabilities, surface).map((capability) => entry(capability));
+    const imports = [
+      importValues([define], DECLARE),
+      ...(entries.length > 0 ? [importValues(['capabilities'], `../capabilities/${file}.js`)] : []),
+      importValues(['definitions'], '../definitions.js'),
     ];
-    yield { ...moduleFile(model, 'policy', blocks), data: { name: 'policy', value: model.policy } };
-  }
-  yield recordModule(model, 'outlines', 'string', declareOutlines(model));
-  yield listModule(model, 'search', 'searchEntries', 'SearchEntry', declareSearchEntries(model));
+    const value = new Code(`${define}(definitions, ${printTable(Object.fromEntries(entries))})`);
+    const blocks = [imports.join('\n'), exportConstant(folder, undefined, value)];
+    return moduleFile(model, `${folder}/${file}`, blocks, sources);
+  });
+}
+
+function emitParameters(model: AppModel, { all }: SharedParameters): GeneratedFile[] {
+  if (all.length === 0) return [];
+  const names = all.map(({ name }) => `\n  | ${printLiteral(name)}`);
+  const schemas = Object.fromEntries(all.map(({ name, schema }) => [name, schema]));
+  const blocks = [
+    importTypes(['JsonSchema'], RUNTIME),
+    `type Name =${names.join('')};`,
+    exportConstant('shared', 'Record<Name, JsonSchema>', schemas),
+  ];
+  return [moduleFile(model, 'parameters', blocks)];
+}
+
+export async function emitDataModules(
+  model: AppModel,
+  app: AppDeclarations,
+  shared: SharedParameters,
+): Promise<GeneratedFile[]> {
+  const emitConstant = (name: string, type: string, value: unknown, named: string) =>
+    moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
+  const routes = new Code(printTable((await app.restrictedRoutes?.()) ?? []));
+  return [
+    ...exposedDomains(model).flatMap((domain) => [
+      emitCapabilities(model, domain, shared),
+      ...emitSurfaces(model, domain),
+    ]),
+    ...emitParameters(model, shared),
+    emitConstant(
+      'definitions',
+      'Record<string, JsonSchema>',
+      await app.definitions(),
+      'JsonSchema',
+    ),
+    emitConstant('restricted', 'RestrictedRoute[]', routes, 'RestrictedRoute'),
+    ...(model.policy ? [emitConstant('policy', 'Policy', model.policy, 'Policy')] : []),
+  ];
 }

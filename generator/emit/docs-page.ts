@@ -7,6 +7,7 @@ import { shellWord } from '../../runtime/cli/shell-word.js';
 import type { Command, CommandArgument } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
 import { capabilityIdToMcpTool, capabilityIdToServiceMethod } from '../../runtime/core/names.js';
+import { declareCapability, describeCapability } from '../declare/capability.js';
 import { declareCommand } from '../declare/command.js';
 import { exampleArguments } from '../declare/example.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, type Reach } from '../model/model.js';
@@ -42,7 +43,11 @@ function callsOf(
   model: AppModel,
 ): Record<Reach, string> {
   const { id, risk } = capability;
-  const values = exampleArguments(capability, model.inputDefinitions);
+  const values = exampleArguments(
+    declareCapability(capability, model),
+    command.positional,
+    model.inputDefinitions,
+  );
   const action = shellWord(stringifyJson({ action: id, ...values }));
   const confirmation = risk === 'high' ? ', { confirmed: true }' : '';
   return {
@@ -69,7 +74,11 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
     deprecated,
     source,
   } = capability;
-  const command = declareCommand(capability, model);
+  const command = declareCommand(
+    describeCapability(capability, model),
+    capability.signature(),
+    model.inputDefinitions,
+  );
   const calls = callsOf(capability, command, model);
   const access = mutates ? 'write' : 'read';
   const endpoint = http && `${http.method} ${http.path}`;

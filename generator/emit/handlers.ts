@@ -11,20 +11,20 @@ import {
 } from '../model/model.js';
 import { printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { domainFileName, typeNameOf, typeNamesOf } from './identifiers.js';
+import { createTypeNamer, domainFileName, nameType } from './identifiers.js';
 import { Code } from './literal.js';
 import {
-  docsOf,
   exportConstant,
   importGeneratedTypes,
   importTypes,
+  printDocs,
   printStatement,
   RUNTIME,
   StructureKind,
 } from './statements.js';
 
 /** The capabilities that need a handler. */
-export const handledOf = (capabilities: CapabilityModel[]): CapabilityModel[] =>
+export const listHandled = (capabilities: CapabilityModel[]): CapabilityModel[] =>
   exposedOf(capabilities).filter(({ http }) => !http);
 
 function printInterface(name: string, { capabilities }: DomainModel): string {
@@ -34,10 +34,10 @@ function printInterface(name: string, { capabilities }: DomainModel): string {
     name,
     extends: ['Calling<DomainCalls>'],
     // tsc checks a property's parameters strictly, and a method's loosely.
-    properties: handledOf(capabilities).map((capability) => ({
-      docs: docsOf(capability),
+    properties: listHandled(capabilities).map((capability) => ({
+      docs: printDocs(capability),
       name: capabilityIdToServiceMethod(capability.id),
-      type: `Handler<types.${typeNameOf(capability.id, 'Arguments')}, types.${typeNameOf(capability.id, 'Output')}>`,
+      type: `Handler<types.${nameType(capability.id, 'Arguments')}, types.${nameType(capability.id, 'Output')}>`,
     })),
   });
 }
@@ -60,14 +60,14 @@ function factoryModule(model: AppModel, name: string, domain: DomainModel): Gene
     imports.join('\n'),
     exportConstant('factory', `DomainFactory<${name}>`, new Code('createDomain')),
   ];
-  const sources = handledOf(domain.capabilities).map(({ source }) => source);
+  const sources = listHandled(domain.capabilities).map(({ source }) => source);
   return moduleFile(model, `factories/${domainFileName(domain.name)}`, blocks, sources);
 }
 
 export function emitHandlers(model: AppModel): GeneratedFile[] {
-  const domains = model.domains.filter(({ capabilities }) => handledOf(capabilities).length > 0);
+  const domains = model.domains.filter(({ capabilities }) => listHandled(capabilities).length > 0);
   if (domains.length === 0) return [];
-  const names = typeNamesOf(
+  const names = createTypeNamer(
     domains.map(({ name }) => name),
     'Handlers',
   );

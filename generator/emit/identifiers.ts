@@ -1,26 +1,21 @@
 // The names that generated code gives to types and files.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { memoised } from '../memo.js';
 
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 
-const pascalCase = memoised((name) =>
+const pascalCase = (name: string): string =>
   name
     .replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase())
-    .replace(/^\d/, '_$&'),
-);
+    .replace(/^\d/, '_$&');
 
-/** A capability's service method, which also names its constants. */
-export const methodNameOf = memoised(capabilityIdToServiceMethod);
-
-export const typeNameOf = (id: string, suffix: 'Input' | 'Output' | 'Arguments' | 'Item'): string =>
-  pascalCase(methodNameOf(id)) + suffix;
+export const nameType = (id: string, suffix: 'Input' | 'Output' | 'Arguments' | 'Item'): string =>
+  pascalCase(capabilityIdToServiceMethod(id)) + suffix;
 
 /**
  * Gives the type name of each of `names`. Those that differ only in punctuation are told apart by a
  * number.
  */
-export function typeNamesOf(names: string[], suffix: string): (name: string) => string {
+export function createTypeNamer(names: string[], suffix: string): (name: string) => string {
   const uses = new Map<string, number>();
   const numbers = new Map<string, number>();
   for (const name of names) {

@@ -1,6 +1,5 @@
 // Data and text as TypeScript source. Whatever a document says stays data.
 import { escapeUnit } from '../../runtime/core/text.js';
-import { memoised } from '../memo.js';
 
 /** Source that is printed as it is. */
 export class Code {
@@ -11,7 +10,9 @@ export class Code {
   }
 }
 
-const WIDTH = 100;
+const WIDTH = 120;
+/** A text cannot be wrapped, so beyond this length it does not count towards a line's width. */
+const TEXT_WIDTH = 30;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 /** Line separators, and the controls that make code read differently from how it runs. */
 const INVISIBLE = /[\u0085\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/g;
@@ -30,35 +31,48 @@ export const commentText = (text: string): string =>
     .replace(/(?<!\w)@/g, '\\@');
 
 /** A bare or quoted `__proto__` would set the object's prototype. */
-const printKey = memoised((key) =>
-  key === '__proto__' ? '["__proto__"]: ' : `${IDENTIFIER.test(key) ? key : JSON.stringify(key)}: `,
-);
-
-function print(value: unknown, indent: string): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
-  if (value instanceof Code) return value.text;
-  const inner = `${indent}  `;
-  const isList = Array.isArray(value);
-  const members: string[] = [];
-  if (isList) for (const item of value) members.push(print(item, inner));
-  else
-    for (const key in value) {
-      const member = value[key as keyof object];
-      if (member !== undefined) members.push(printKey(key) + print(member, inner));
-    }
-  if (members.length === 0) return isList ? '[]' : '{}';
-  let width = 0;
-  for (const member of members) width += member.length + 2;
-  // What is short goes on one line, but never the outermost value, whose members should differ
-  // line by line.
-  const isShort = indent !== '' && width <= WIDTH;
-  const separator = isShort ? ', ' : `,\n${inner}`;
-  // `join` would copy the text again at every level of nesting, where `+` only links it.
-  const text = members.reduce((joined, member) => joined + separator + member);
-  if (isShort) return isList ? `[${text}]` : `{ ${text} }`;
-  return `${isList ? '[' : '{'}\n${inner}${text},\n${indent}${isList ? ']' : '}'}`;
+function printKey(key: string): string {
+  if (key === '__proto__') return '["__proto__"]';
+  return IDENTIFIER.test(key) ? key : JSON.stringify(key);
 }
 
-export const printLiteral = (value: unknown): string => escapeInvisible(print(value, ''));
+export const printMember = (holder: string, key: string): Code =>
+  new Code(IDENTIFIER.test(key) ? `${holder}.${key}` : `${holder}[${JSON.stringify(key)}]`);
 
-export const printJson = (value: object): string => escapeInvisible(JSON.stringify(value, null, 2));
+interface Printed {
+  text: string;
+  /** Infinite for a value of several lines. */
+  width: number;
+}
+
+/** What fits in `room` goes on one line, but the outermost value has a line for each member. */
+function print(value: unknown, indent: string, room: number): Printed {
+  if (value instanceof Code) return { text: value.text, width: value.text.length };
+  if (typeof value !== 'object' || value === null) {
+    const text = JSON.stringify(value) ?? 'null';
+    return { text, width: Math.min(text.length, TEXT_WIDTH) };
+  }
+  const isList = Array.isArray(value);
+  const inner = `${indent}  `;
+  const members: string[] = [];
+  let width = 0;
+  for (const [key, member] of Object.entries(value)) {
+    if (member === undefined && !isList) continue;
+    const label = isList ? '' : `${printKey(key)}: `;
+    const printed = print(member, inner, room);
+    members.push(label + printed.text);
+    width += label.length + printed.width + 2;
+  }
+  if (members.length === 0) return { text: isList ? '[]' : '{}', width: 2 };
+  if (indent !== '' && width <= room)
+    return { text: isList ? `[${members.join(', ')}]` : `{ ${members.join(', ')} }`, width };
+  const lines = `\n${inner}${members.join(`,\n${inner}`)},\n${indent}`;
+  return { text: isList ? `[${lines}]` : `{${lines}}`, width: Number.POSITIVE_INFINITY };
+}
+
+export const printLiteral = (value: unknown): string =>
+  escapeInvisible(print(value, '', WIDTH).text);
+
+/** Each member on one line, however long. */
+export const printTable = (value: object): string =>
+  escapeInvisible(print(value, '', Number.POSITIVE_INFINITY).text);

@@ -15,9 +15,9 @@ import { withheldBy } from '../model/withholding.js';
 import { withBraces } from '../openapi/path-template.js';
 import { explainRuling, ruleOn } from '../policy/verdicts.js';
 import { toolkitPath } from '../toolkit.js';
-import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
+import { type GeneratedFile, generatedFile, printNotice } from './file.js';
 import { groundsOf } from './grounds.js';
-import { plainLine, printJson } from './literal.js';
+import { escapeInvisible, plainLine } from './literal.js';
 
 const template = once(() =>
   Handlebars.compile(readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8'), {
@@ -101,17 +101,19 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     rows: capabilities.map((capability) => rowOf(capability, model)),
   }));
   const text = template()({
-    notice: noticeOf(model),
+    notice: printNotice(model),
     name: markdownText(model.name),
     version: markdownText(model.version),
     domains,
   });
-  const listing = {
-    $comment: noticeOf(model),
-    capabilities: capabilitiesOf(model).map((capability) => entryOf(capability, model)),
-  };
+  // A line for each capability, like the table, so that a change to one shows as one line.
+  const entries = capabilitiesOf(model).map(
+    (each) => `\n    ${JSON.stringify(entryOf(each, model))}`,
+  );
+  const notice = JSON.stringify(printNotice(model));
+  const listing = `{\n  "$comment": ${notice},\n  "capabilities": [${entries.join(',')}\n  ]\n}\n`;
   return [
-    generatedFile(model, 'CAPABILITIES.md', [text]),
-    generatedFile(model, 'capabilities.json', [printJson(listing), '\n']),
+    generatedFile(model, 'CAPABILITIES.md', text),
+    generatedFile(model, 'capabilities.json', escapeInvisible(listing)),
   ];
 }

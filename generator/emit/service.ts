@@ -9,12 +9,12 @@ import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { isIterable, printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { typeNameOf } from './identifiers.js';
+import { nameType } from './identifiers.js';
 import {
-  docsOf,
   importGeneratedTypes,
   importTypes,
   importValues,
+  printDocs,
   printStatement,
   RUNTIME,
   StructureKind,
@@ -22,11 +22,13 @@ import {
 
 type Method = OptionalKind<MethodDeclarationStructure>;
 
-function parametersOf(capability: CapabilityModel): OptionalKind<ParameterDeclarationStructure>[] {
+function listParameters(
+  capability: CapabilityModel,
+): OptionalKind<ParameterDeclarationStructure>[] {
   return [
     {
       name: 'input',
-      type: `types.${typeNameOf(capability.id, 'Input')}`,
+      type: `types.${nameType(capability.id, 'Input')}`,
       hasQuestionToken: !capability.signature().input.required?.length,
     },
     { name: 'options', type: 'CallOptions', hasQuestionToken: true },
@@ -34,10 +36,10 @@ function parametersOf(capability: CapabilityModel): OptionalKind<ParameterDeclar
 }
 
 const callMethod = (capability: CapabilityModel): Method => ({
-  docs: docsOf(capability),
+  docs: printDocs(capability),
   name: capabilityIdToServiceMethod(capability.id),
-  parameters: parametersOf(capability),
-  returnType: `Promise<types.${typeNameOf(capability.id, 'Output')}>`,
+  parameters: listParameters(capability),
+  returnType: `Promise<types.${nameType(capability.id, 'Output')}>`,
   statements: `return this.send("${capability.id}", input, options);`,
 });
 
@@ -59,9 +61,8 @@ function iterateProperty(
 }
 
 interface ServiceModule {
-  /** What it imports the runtime and the app's types as. */
+  /** What it imports the runtime as. */
   runtime: string;
-  types: string;
   /** A declaration file has the same statements, without bodies. */
   isDeclared: boolean;
 }
@@ -94,11 +95,9 @@ const RUNTIME_TYPES = [
   'ServiceOptions',
   'ToolsOptions',
 ];
+const INDEX_TYPES = ['Caller', 'ErrorCode', 'Interceptor', 'Meta', 'Result', 'Store'];
 
-export function printService(
-  model: AppModel,
-  { runtime, types, isDeclared }: ServiceModule,
-): string[] {
+export function printService(model: AppModel, { runtime, isDeclared }: ServiceModule): string[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'service');
   const paged = capabilities.filter(isIterable);
   const options = [{ name: 'options', type: 'ServiceOptions', hasQuestionToken: true }];
@@ -107,10 +106,10 @@ export function printService(
     isExported: true,
     name: 'Iterators',
     methods: paged.map((capability) => ({
-      docs: docsOf(capability),
+      docs: printDocs(capability),
       name: capabilityIdToServiceMethod(capability.id),
-      parameters: parametersOf(capability),
-      returnType: `AsyncGenerator<types.${typeNameOf(capability.id, 'Item')}>`,
+      parameters: listParameters(capability),
+      returnType: `AsyncGenerator<types.${nameType(capability.id, 'Item')}>`,
     })),
   });
   const service = printStatement({
@@ -142,14 +141,19 @@ export function printService(
       runtime,
     ),
     ...(isDeclared ? [] : [importValues(['app'], './app.js')]),
-    importGeneratedTypes(types),
+    importGeneratedTypes(),
   ];
   const calls = printCalls('ServiceCalls', capabilities);
   return [imports.join('\n'), calls, paged.length > 0 ? iterators : '', service, ...entryPoints];
 }
 
 export function emitService(model: AppModel): GeneratedFile[] {
-  const service = printService(model, { runtime: RUNTIME, types: './types.js', isDeclared: false });
-  const index = 'export * from "./service.js";\nexport type * from "./types.js";';
+  const service = printService(model, { runtime: RUNTIME, isDeclared: false });
+  const index = [
+    `export { CapsmithError, Decimal, dataOf, decimal, replaceData } from "${RUNTIME}";`,
+    `export type { ${[...RUNTIME_TYPES, ...INDEX_TYPES].sort().join(', ')} } from "${RUNTIME}";`,
+    'export * from "./service.js";',
+    'export type * from "./types.js";',
+  ].join('\n');
   return [moduleFile(model, 'service', service), moduleFile(model, 'index', [index])];
 }

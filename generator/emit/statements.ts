@@ -8,6 +8,7 @@ const morph: typeof import('ts-morph') = require('ts-morph');
 
 export const { StructureKind } = morph;
 export const RUNTIME = 'capsmith/runtime';
+export const DECLARE = 'capsmith/declare';
 
 export const printStatement = (structure: Structures): string =>
   morph.printStructure(structure, { indentNumberOfSpaces: 2 }).trim();
@@ -24,34 +25,25 @@ export const importTypes = (names: string[], moduleSpecifier: string): string =>
   });
 
 /** As `types`, so that this line stays the same when a capability comes or goes. */
-export const importGeneratedTypes = (moduleSpecifier = './types.js'): string =>
+export const importGeneratedTypes = (): string =>
   printStatement({
     kind: StructureKind.ImportDeclaration,
     isTypeOnly: true,
     namespaceImport: 'types',
-    moduleSpecifier,
+    moduleSpecifier: './types.js',
   });
 
-/**
- * Gives a printer of constants of one type. ts-morph writes a character at a time, which for
- * megabytes of data costs seconds, so it prints the statement once and the literals are put in.
- */
-export function constantPrinter(
-  type: string,
-  isExported: boolean,
-): (name: string, value: unknown) => string {
-  const [start, middle, end] = printStatement({
+/** ts-morph writes a character at a time, which for megabytes costs seconds, so data is put in last. */
+export function exportConstant(name: string, type: string | undefined, value: unknown): string {
+  const statement = printStatement({
     kind: StructureKind.VariableStatement,
-    isExported,
+    isExported: true,
     declarationKind: morph.VariableDeclarationKind.Const,
-    declarations: [{ name: '$', type, initializer: '$' }],
-  }).split('$');
-  return (name, value) => `${start}${name}${middle}${printLiteral(value)}${end}`;
+    declarations: [{ name, type, initializer: '$' }],
+  });
+  return statement.replace('$', () => printLiteral(value));
 }
 
-export const exportConstant = (name: string, type: string, value: unknown): string =>
-  constantPrinter(type, true)(name, value);
-
-export const docsOf = ({ id, title, deprecated }: CapabilityModel): string[] => [
+export const printDocs = ({ id, title, deprecated }: CapabilityModel): string[] => [
   `${id}: ${commentText(title)}${deprecated ? ' @deprecated' : ''}`,
 ];

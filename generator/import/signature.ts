@@ -3,7 +3,6 @@
 import type { Paging } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
-import { createMemo } from '../memo.js';
 import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Signature } from '../model/model.js';
 import { withReply } from '../model/reply.js';
@@ -115,7 +114,7 @@ function renamed(
   return problems.length > count ? names : result;
 }
 
-function deriveSignature(sources: SignatureSources): ImportedSignature {
+export function importSignature(sources: SignatureSources): ImportedSignature {
   const { api, id, document, operation, settings, locate } = sources;
   const problems: Problem[] = [];
   const shape = operation.shape();
@@ -134,7 +133,7 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
     });
   }
   const fixed = { ...sources.apiFixed, ...settings.fixed };
-  const { input, parameters } = bindArguments(inputs, {
+  const { input, parameters, sharedParameters } = bindArguments(inputs, {
     bodyRequired: body?.required,
     names,
     fixed,
@@ -184,20 +183,8 @@ function deriveSignature(sources: SignatureSources): ImportedSignature {
     paging: (settings.paging ?? ruled) || undefined,
     positional: settings.positional ?? [...new Set(pathArguments)],
     aliases: settings.aliases ?? {},
+    sharedParameters,
   };
   const reply = { settings: settings.reply, headers: shape.responseHeaders };
   return { signature: withReply(signature, reply), pinned, suggestedRule, problems };
-}
-
-const derived = createMemo<ImportedSignature>();
-
-/**
- * Under --watch, an operation whose settings are unchanged keeps its signature, and so all that is
- * emitted from it.
- */
-export function importSignature(sources: SignatureSources): ImportedSignature {
-  const { document, operation, locate, ...settings } = sources;
-  const kept = derived(operation, JSON.stringify(settings), () => deriveSignature(sources));
-  // A mistake's place moves with the manifest's other lines.
-  return kept.problems.length > 0 ? deriveSignature(sources) : kept;
 }

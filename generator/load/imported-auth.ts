@@ -4,12 +4,9 @@ import type { Api, JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { ApiManifest } from '../manifest/format.js';
-import { createMemo } from '../memo.js';
 import { securityWith } from '../model/api.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { slotOf } from '../openapi/security-scheme.js';
-
-const memo = createMemo<Signature>();
 
 function withoutArguments(input: JsonSchema, names: (string | undefined)[]): JsonSchema {
   const stays = (name: string): boolean => !names.includes(name);
@@ -56,11 +53,8 @@ export function withManifestAuth(
       },
     };
   };
-  const settings = JSON.stringify(manifest.auth);
   return capabilities.map((capability) => ({
     ...capability,
-    signature: once(() =>
-      memo(capability.signature(), settings, () => change(capability.signature())),
-    ),
+    signature: once(() => change(capability.signature())),
   }));
 }

@@ -56,7 +56,6 @@ const createAjv = once(() => {
     meta: false,
     validateSchema: false,
     ownProperties: true,
-    inlineRefs: false,
     code: { optimize: false },
     formats: FORMATS,
   });

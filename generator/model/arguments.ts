@@ -21,6 +21,7 @@ export interface BoundArguments {
   parameters: Parameter[];
   /** The path's arguments. */
   positional: string[];
+  sharedParameters: Map<string, string>;
   /** Every name, by input key. */
   names: Record<string, string>;
 }
@@ -52,7 +53,7 @@ export function bindArguments(inputs: WireInput[], options: BindOptions = {}): B
   const parameters: Parameter[] = [];
   const open: (WireInput & { argument: string })[] = [];
   for (const input of inputs) {
-    const { schema, required, ...wire } = input;
+    const { schema, required, sharedAs, ...wire } = input;
     const fixed = fixedEntries.findLast(([name]) => hasWireName(input, name));
     const argument = names[inputKey(input)] as string;
     parameters.push(
@@ -87,5 +88,9 @@ export function bindArguments(inputs: WireInput[], options: BindOptions = {}): B
     ...(dependencies.length > 0 && { dependentRequired: Object.fromEntries(dependencies) }),
     additionalProperties: false,
   };
-  return { input, parameters, positional: argumentsWhere((input) => input.in === 'path'), names };
+  const positional = argumentsWhere((input) => input.in === 'path');
+  const sharedParameters = new Map(
+    open.flatMap(({ argument, sharedAs }) => (sharedAs ? [[argument, sharedAs]] : [])),
+  );
+  return { input, parameters, positional, sharedParameters, names };
 }

@@ -42,6 +42,8 @@ export interface Signature {
   positional: string[];
   /** A further CLI flag, without dashes, by argument. */
   aliases: Record<string, string>;
+  /** By argument, the name under which the document shares its parameter between operations. */
+  sharedParameters?: Map<string, string>;
 }
 
 export interface Route extends Pick<Endpoint, 'api' | 'method'> {
@@ -123,7 +125,7 @@ export interface AppModel {
 }
 
 /** Hidden ones included. */
-export const capabilitiesOf = (model: AppModel): CapabilityModel[] =>
+export const capabilitiesOf = (model: Pick<AppModel, 'domains'>): CapabilityModel[] =>
   model.domains.flatMap((domain) => domain.capabilities);
 
 /** The only capabilities that may reach code: those exposed, on `surface` if one is named. */

@@ -45,7 +45,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   approvals: always,
   failures: hasApi,
   formats: hasFormat,
-  oauth: (model) => hasCredential('oauth2')(model) || keeps(model, 'sign-in'),
+  oauth: (model) => hasCredential('oauth2')(model) || keepsFeature(model, 'sign-in'),
   sessions: hasCredential('session'),
   aws: hasCredential('aws'),
   redis: 'feature',
@@ -58,16 +58,16 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   skill: always,
 };
 
-const keeps = ({ features }: AppModel, name: string): boolean =>
+export const keepsFeature = ({ features }: AppModel, name: string): boolean =>
   features?.some((feature) => feature === name) ?? true;
 
 export const listPlugins = (model: AppModel): string[] =>
   Object.entries(PLUGINS)
-    .filter(([name, need]) => (need === 'feature' ? keeps(model, name) : need(model)))
+    .filter(([name, need]) => (need === 'feature' ? keepsFeature(model, name) : need(model)))
     .map(([name]) => name);
 
 export function listOmittedFeatures(model: AppModel): Record<string, string[]> | undefined {
-  const omitted = Object.entries(FEATURES).filter(([name]) => !keeps(model, name));
+  const omitted = Object.entries(FEATURES).filter(([name]) => !keepsFeature(model, name));
   return omitted.length > 0 ? Object.fromEntries(omitted) : undefined;
 }
 

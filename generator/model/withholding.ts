@@ -3,7 +3,7 @@
 import { stepsOf } from '../../plugins/withholding/fields.js';
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import type { WithholdingSettings } from '../manifest/format.js';
-import { perCapability, perObject } from '../memo.js';
+import { perObject } from '../memo.js';
 import { credentialFieldsIn } from './credential-fields.js';
 import type { AppModel, CapabilityModel } from './model.js';
 
@@ -59,7 +59,7 @@ export function covers(name: string, field: string): boolean {
 }
 
 /** A hand-written capability's author has chosen its fields. */
-const findWithheld = perCapability((capability, model: AppModel): Withheld => {
+function findWithheld(capability: CapabilityModel, model: AppModel): Withheld {
   const { withhold, reveal = [], origin, mutates, id } = capability;
   if (origin !== 'document') return { withhold };
   const { output, paging, endpoint } = capability.signature();
@@ -78,7 +78,8 @@ const findWithheld = perCapability((capability, model: AppModel): Withheld => {
     !settled.some((name) => covers(name, field)) &&
     !(field.includes('.') && found.includes(field.split('.').at(-1) ?? ''));
   return { withhold, credentialFields: listOrNothing(found.filter(isOpen)) };
-});
+}
+
 const withheld = perObject<Withheld>();
 
 /** What a capability withholds. */

@@ -27,6 +27,8 @@ export interface WireInput extends Serialisation {
   required: boolean;
   /** Carries the parameter's description and examples. */
   schema: JsonSchema;
+  /** Its name among the parameters that the document's operations share by `$ref`. */
+  sharedAs?: string;
 }
 
 export interface OperationShape {

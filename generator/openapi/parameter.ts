@@ -114,6 +114,7 @@ export function readParameter(
     required:
       location === 'path' || (parameter.flag('required') ?? declared.flag('required') ?? false),
     schema: annotated(media ? annotated(schema, media.holder) : schema, parameter),
+    ...(/\D/.test(parameter.key) && { sharedAs: parameter.key }),
     ...(media
       ? { contentType: media.type }
       : { ...collection, ...serialisationOf(parameter, location) }),

@@ -19,21 +19,12 @@ const OWN_NAME = /^(?:\w+\/)?\w[\w.]*$/;
 
 const isMarked = (text: string): boolean => text.slice(0, NOTICE_REACH).includes(MARK);
 
-function readBytes(file: string): Buffer | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
-}
-
 /** A byte order mark or CRLF comes from a checkout or an editor, and is not drift. */
-const textOf = (bytes?: Buffer): string | undefined =>
-  bytes && new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
-
-const readText = (file: string): string | undefined => textOf(readBytes(file));
-
-function changeOf(root: string, { path, bytes: wanted }: GeneratedFile): Change | [] {
-  const bytes = readBytes(join(root, path));
-  if (bytes?.equals(wanted)) return [];
-  const found = textOf(bytes);
-  return found !== undefined && found === wanted.toString() ? [] : { path, found, wanted };
+function readText(file: string): string | undefined {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return readFileSync(file, 'utf8')
+    .replace(/^\ufeff/, '')
+    .replaceAll('\r\n', '\n');
 }
 
 /** The files that earlier runs wrote for `only`, or else for any app, even one that is gone. */
@@ -61,7 +52,9 @@ function inventoriedPaths(root: string, only?: string): Set<string> {
 /** Throws if someone else's file stands where a generated one must go. */
 export function findChanges(root: string, files: GeneratedFile[], only?: string): Change[] {
   const inventoried = inventoriedPaths(root, only);
-  const changed = files.flatMap((file) => changeOf(root, file));
+  const changed = files
+    .map(({ path, text }) => ({ path, found: readText(join(root, path)), wanted: text }))
+    .filter(({ found, wanted }) => found !== wanted);
   const foreign = changed.filter(({ path, found }) =>
     found === undefined
       ? existsSync(join(root, path))

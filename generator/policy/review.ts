@@ -7,7 +7,7 @@ import { chooseApps } from '../commands/apps.js';
 import { generateCommand } from '../commands/generate.js';
 import { countOf, say } from '../commands/report.js';
 import { type SuggestedVerdict, suggestVerdicts } from '../effects/suggest.js';
-import { plainLine, printJson } from '../emit/literal.js';
+import { escapeInvisible, plainLine } from '../emit/literal.js';
 import { loadApp } from '../load/load.js';
 import { capabilitiesOf, targetOf } from '../model/model.js';
 import { matches } from '../model/selector.js';
@@ -157,7 +157,8 @@ export async function reviewCommand(
   };
 
   if (options.allow || options.ask) save(decideByPatterns(items, options));
-  else if (options.json) return print(printJson({ undecided: items }));
+  else if (options.json)
+    return print(escapeInvisible(JSON.stringify({ undecided: items }, null, 2)));
   else if (process.stdin.isTTY && process.stdout.isTTY) await reviewOnTerminal(items, save);
   else for (const item of items) print(printItem(item, item.suggestion, '-'));
 

@@ -1,5 +1,4 @@
 // What search knows about each capability.
-import { createHash } from 'node:crypto';
 import { wordsOf } from '../../plugins/search/words.js';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
 import { demandedBy } from '../../runtime/core/schema/flatten.js';
@@ -9,7 +8,6 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { createMemo, perCapability } from '../memo.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { wordsOfName } from './kinds.js';
 import { portraitOf } from './likeness.js';
@@ -65,71 +63,68 @@ function fieldsOf(output: JsonSchema, definitions: Definitions): string[] {
 const searches = ({ id, http }: CapabilityModel): boolean =>
   id.endsWith('.search') || wordsOf(http?.path ?? '').includes('search');
 
-const describe = perCapability(
-  (capability, { inputDefinitions, outputDefinitions }: AppModel): SearchEntry => {
-    const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
-    const { input, output } = capability.signature();
-    const properties = Object.entries(input.properties ?? {});
-    const demanded = demandedBy(input, inputDefinitions);
-    const required = properties.filter(([name]) => demanded.includes(name));
-    const needs = identifiersNeeded(capability, inputDefinitions);
-    const mayNeed = identifiersTaken(capability, inputDefinitions).filter(
-      ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),
-    );
-    const isSearch = searches(capability);
-    const findsByName =
-      (isSearch || !mutates) &&
-      (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
-    const details = description.startsWith(title) ? description.slice(title.length) : description;
-    // Documents seldom use these words, and callers nearly always do.
-    const transfers = [
-      !mutates && output && isFile(output, outputDefinitions) ? 'download' : '',
-      properties.some(([, schema]) => isFile(schema, inputDefinitions)) ? 'upload' : '',
-    ];
-    const pathWords = http?.path.replace(/\{[^}]*\}/g, '') ?? '';
-    return {
-      id,
-      summary: title,
-      description: details
-        .replace(/\]\([^)]*\)|https?:\/\/\S+|<[^<>]{0,200}>/g, ' ')
-        .replace(/\s+/g, ' ')
-        .replace(/^[. ]+/, '')
-        .slice(0, MAX_DESCRIPTION_LENGTH),
-      mutates,
-      risk,
-      required: Object.fromEntries(
-        required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
-      ),
-      names: distinctWords([pathWords, ...keywords, ...transfers], Infinity),
-      takes: distinctWords(
-        properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
-      ),
-      returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
-      ...(needs.length > 0 && { needs }),
-      ...(mayNeed.length > 0 && { mayNeed }),
-      ...(findsByName && { findsByName }),
-      ...(deprecated && { deprecated }),
-    };
-  },
-);
-const portraitsOf = perCapability(portraitOf);
-const completed = createMemo<SearchEntry>();
+type Source = Pick<AppModel, 'domains' | 'inputDefinitions' | 'outputDefinitions'>;
 
-export function declareSearchEntries(model: AppModel): SearchEntry[] {
+function describe(
+  capability: CapabilityModel,
+  { inputDefinitions, outputDefinitions }: Source,
+): SearchEntry {
+  const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
+  const { input, output } = capability.signature();
+  const properties = Object.entries(input.properties ?? {});
+  const demanded = demandedBy(input, inputDefinitions);
+  const required = properties.filter(([name]) => demanded.includes(name));
+  const needs = identifiersNeeded(capability, inputDefinitions);
+  const mayNeed = identifiersTaken(capability, inputDefinitions).filter(
+    ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),
+  );
+  const isSearch = searches(capability);
+  const findsByName =
+    (isSearch || !mutates) &&
+    (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
+  const details = description.startsWith(title) ? description.slice(title.length) : description;
+  // Documents seldom use these words, and callers nearly always do.
+  const transfers = [
+    !mutates && output && isFile(output, outputDefinitions) ? 'download' : '',
+    properties.some(([, schema]) => isFile(schema, inputDefinitions)) ? 'upload' : '',
+  ];
+  const pathWords = http?.path.replace(/\{[^}]*\}/g, '') ?? '';
+  return {
+    id,
+    summary: title,
+    description: details
+      .replace(/\]\([^)]*\)|https?:\/\/\S+|<[^<>]{0,200}>/g, ' ')
+      .replace(/\s+/g, ' ')
+      .replace(/^[. ]+/, '')
+      .slice(0, MAX_DESCRIPTION_LENGTH),
+    mutates,
+    risk,
+    required: Object.fromEntries(
+      required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
+    ),
+    names: distinctWords([pathWords, ...keywords, ...transfers], Infinity),
+    takes: distinctWords(
+      properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
+    ),
+    returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
+    ...(needs.length > 0 && { needs }),
+    ...(mayNeed.length > 0 && { mayNeed }),
+    ...(findsByName && { findsByName }),
+    ...(deprecated && { deprecated }),
+  };
+}
+
+export function declareSearchEntries(model: Source): SearchEntry[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'mcp');
   const portraits = capabilities.flatMap((capability) =>
-    portraitsOf(capability, model.outputDefinitions),
+    portraitOf(capability, model.outputDefinitions),
   );
   const findYields = createYieldFinder(portraits, model.outputDefinitions);
-  // What a reply yields depends on other capabilities only through their portraits.
-  const others = createHash('sha256').update(JSON.stringify(portraits)).digest('hex');
   return capabilities.map((capability) => {
     const entry = describe(capability, model);
-    return completed(entry, others, () => {
-      const givesIdentifiers =
-        !capability.mutates || searches(capability) || /\.(?:list|create)$/.test(capability.id);
-      const yields = givesIdentifiers ? findYields(capability) : {};
-      return Object.keys(yields).length > 0 ? { ...entry, yields } : entry;
-    });
+    const givesIdentifiers =
+      !capability.mutates || searches(capability) || /\.(?:list|create)$/.test(capability.id);
+    const yields = givesIdentifiers ? findYields(capability) : {};
+    return Object.keys(yields).length > 0 ? { ...entry, yields } : entry;
   });
 }

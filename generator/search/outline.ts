@@ -9,8 +9,7 @@ import {
   propertiesOf,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { perCapability } from '../memo.js';
-import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
 
 const MAX_OUTLINE_LENGTH = 1500;
 /** Nested objects are written out only while the outline stays this short. */
@@ -89,28 +88,28 @@ interface Drawing {
   definitions: Definitions;
 }
 
-const outlineOf = perCapability(
-  ({ signature, mutates }, { sketch, definitions }: Drawing): string | undefined => {
-    const { output } = signature();
-    if (!output) return undefined;
-    if (flatten(output, definitions)['x-file']) return FILE;
-    // Callers seldom read much of what a write returns.
-    const envelopeLength = mutates ? ENVELOPE_LENGTH / 4 : ENVELOPE_LENGTH;
-    let best = '';
-    for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
-      const drawn = sketch(output, depth);
-      // A cut outline that names an envelope's items says more than a whole one that does not.
-      if (drawn.length > BRIEF_LENGTH) {
-        const isEnough =
-          best.length > envelopeLength || (best && givesRecords(output, definitions));
-        return isEnough ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
-      }
-      best = drawn;
-      if (!drawn.includes('…')) break;
+function outlineOf(
+  { signature, mutates }: CapabilityModel,
+  { sketch, definitions }: Drawing,
+): string | undefined {
+  const { output } = signature();
+  if (!output) return undefined;
+  if (flatten(output, definitions)['x-file']) return FILE;
+  // Callers seldom read much of what a write returns.
+  const envelopeLength = mutates ? ENVELOPE_LENGTH / 4 : ENVELOPE_LENGTH;
+  let best = '';
+  for (let depth = 1.5; depth < MAX_OUTLINE_DEPTH + 1; depth++) {
+    const drawn = sketch(output, depth);
+    // A cut outline that names an envelope's items says more than a whole one that does not.
+    if (drawn.length > BRIEF_LENGTH) {
+      const isEnough = best.length > envelopeLength || (best && givesRecords(output, definitions));
+      return isEnough ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
     }
-    return best;
-  },
-);
+    best = drawn;
+    if (!drawn.includes('…')) break;
+  }
+  return best;
+}
 
 export function declareOutlines(model: AppModel): Record<string, string> {
   const definitions = model.outputDefinitions;

@@ -83,8 +83,15 @@ describe.concurrent('a built app', () => {
     expect(JSON.parse(stdout)).toEqual([{ url: '/items' }, true]);
   });
 
+  test('can be required from CommonJS', async () => {
+    const script = `const shop = require('shop').createService();
+      shop.stockItemList().then(({ url }) => console.log(url)).finally(() => shop.close());`;
+    const { stdout } = await runNode(['-e', script], { cwd: join(copy, '../..'), env });
+    expect(stdout).toBe('/items\n');
+  });
+
   test('answers as its OpenAPI document says', async () => {
-    const document = JSON.parse(read(project, 'generated/shop/actions.openapi.json'));
+    const document = JSON.parse(read(project, 'build/shop/actions.openapi.json'));
     const ajv = new Ajv2020({ strict: false }).addSchema(document, 'document');
     const fits = (part, value) =>
       ajv.validate(`document#/paths/~1api/post/${part}/content/application~1json/schema`, value);

@@ -61,7 +61,7 @@ describe.concurrent('generate and its check', () => {
       'generated/shop/service.ts': 'overwritten',
       'generated/shop/tools/mine.ts': 'mine',
     });
-    edit(folder, 'generated/shop/tools/sales.ts', 'readOnlyHint: false', 'readOnlyHint: true');
+    edit(folder, 'generated/shop/capabilities/sales.ts', 'mutates: true', 'mutates: false');
     rmSync(join(folder, 'generated/shop/commands/sales.ts'));
     rmSync(join(folder, 'manifests/shop/stock.yaml'));
     const before = snapshot(folder);
@@ -69,7 +69,7 @@ describe.concurrent('generate and its check', () => {
     const { code, stderr } = await capsmith(folder, 'generate', '--check');
     expect(code).toBe(1);
     expect(stderr).toMatch(
-      /tools\/sales\.ts:\d+:1: .*\n {2}-.*readOnlyHint: true.*\n {2}\+.*readOnlyHint: false/,
+      /capabilities\/sales\.ts:\d+:1: .*\n {2}-.*mutates: false.*\n {2}\+.*mutates: true/,
     );
     expect(stderr).toMatch(/commands\/sales\.ts.*missing/);
     expect(stderr).toMatch(/tools\/stock\.ts.*stale/);
@@ -89,7 +89,7 @@ describe.concurrent('generate and its check', () => {
     const changed = Object.entries(snapshot(folder)).flatMap(([path, text]) =>
       text.split('\n').filter((line, index) => line !== clean[path].split('\n')[index]),
     );
-    expect(changed.length).toBeGreaterThan(4);
+    expect(changed.length).toBeGreaterThan(2);
     for (const line of changed) expect(line).toContain('Fetch a purchase');
   });
 

@@ -1,8 +1,9 @@
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../support/mcp.js';
-import { buildApp, read, scratchProject, writeFiles } from '../support/project.js';
+import { buildApp, read, scratchProject } from '../support/project.js';
 import { linkToolkit, typeErrors } from '../support/typecheck.js';
 import { documentOf, edit, replying, snapshot } from './shop.js';
 
@@ -164,15 +165,24 @@ describe.concurrent('generated code', () => {
   test.each([
     ['an ES module project', { type: 'module' }, strictest],
     ['a CommonJS project', {}, {}],
+    ['a project with the old resolver', {}, { module: 'CommonJS' }],
     ['a bundled project', {}, { module: 'ESNext', moduleResolution: 'bundler' }],
   ])('has the right types in %s', async (_, packageJson, options) => {
     expect(await typeErrors(userProject(packageJson), undefined, options)).toBe('');
   });
 
-  test("the built package's service has the same types, with no other package", async () => {
-    writeFiles(built, { 'build/zoo/use.ts': usage('zoo') });
-    expect(await typeErrors(join(built, 'build/zoo'), ['use.ts'])).toBe('');
-  });
+  test.each([
+    ['an ES module project', { type: 'module' }, 'NodeNext'],
+    ['a CommonJS project', {}, 'Node16'],
+    ['a project with the old resolver', {}, 'CommonJS'],
+  ])(
+    'the built package has the same types in %s, with no other package',
+    async (_, packageJson, module) => {
+      const folder = scratchProject({ 'package.json': packageJson, 'use.ts': usage('zoo') });
+      cpSync(join(built, 'build/zoo'), join(folder, 'node_modules/zoo'), { recursive: true });
+      expect(await typeErrors(folder, ['use.ts'], { module })).toBe('');
+    },
+  );
 
   test.each([
     ['missing', 'keeperGreetingGet:', 'keeperGreetingList:', /keeperGreetingGet/],

@@ -3,7 +3,7 @@
 import type { JsonSchema } from '../../../runtime/core/declarations.js';
 import { partsOf } from '../../../runtime/core/schema/flatten.js';
 import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
-import { shapeOf, UNKNOWN, type View } from './shape.js';
+import { toShape, UNKNOWN, type View } from './shape.js';
 
 /**
  * Whether `start` reaches `goal` by references that are not merged with anything, which stay in the
@@ -20,7 +20,7 @@ function leadsByName(
     if (!isMerged) reached.add(definitions(name) ?? UNKNOWN);
     return UNKNOWN;
   };
-  for (const schema of reached) shapeOf(schema, { ...view, inner: view, reference });
+  for (const schema of reached) toShape(schema, { ...view, inner: view, reference });
   return reached.has(goal);
 }
 
@@ -28,7 +28,11 @@ function leadsByName(
  * On a cycle through `definition`, a subtype takes its parent's own properties in place of its
  * name. What is left of one is `unknown`.
  */
-export function viewWithin(definition: JsonSchema, definitions: Definitions, view: View): View {
+export function createInnerView(
+  definition: JsonSchema,
+  definitions: Definitions,
+  view: View,
+): View {
   const reference = (name: string, isMerged: boolean): JsonSchema => {
     const target = definitions(name) ?? UNKNOWN;
     if (!branchesOf(target, definitions).includes(definition))
@@ -37,7 +41,7 @@ export function viewWithin(definition: JsonSchema, definitions: Definitions, vie
       return leadsByName(target, definition, definitions, view)
         ? UNKNOWN
         : view.reference(name, isMerged);
-    return shapeOf(
+    return toShape(
       { allOf: partsOf(target, definitions).map(({ $ref, allOf, anyOf, oneOf, ...own }) => own) },
       view,
     );

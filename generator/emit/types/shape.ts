@@ -46,13 +46,13 @@ export function commented(
   };
 }
 
-function unionOf(shapes: JsonSchema[]): JsonSchema {
+function unite(shapes: JsonSchema[]): JsonSchema {
   if (shapes.includes(UNKNOWN)) return UNKNOWN;
   const members = shapes.filter((shape) => shape !== NEVER);
   return members.length > 1 ? { oneOf: members } : (members[0] ?? NEVER);
 }
 
-function intersectionOf(shapes: JsonSchema[]): JsonSchema {
+function intersect(shapes: JsonSchema[]): JsonSchema {
   const known = shapes.filter((shape) => shape !== UNKNOWN);
   const members = known.filter((shape) => ![ANY_OBJECT, EMPTY_OBJECT, ANY_ARRAY].includes(shape));
   return members.length > 1 ? { allOf: members } : (members[0] ?? known[0] ?? UNKNOWN);
@@ -65,7 +65,7 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   for (const [name, property] of Object.entries(properties)) {
     members.set(
       name,
-      commented(shapeOf(property, view), property.description, property.deprecated),
+      commented(toShape(property, view), property.description, property.deprecated),
     );
     if (property.default === undefined) continue;
     if (view.defaults === 'applied') required.add(name);
@@ -75,7 +75,7 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   const others = patternProperties
     ? UNKNOWN
     : additionalProperties
-      ? shapeOf(additionalProperties, view)
+      ? toShape(additionalProperties, view)
       : undefined;
   for (const name of required) if (!members.has(name)) members.set(name, others ?? UNKNOWN);
   if (members.size === 0) {
@@ -94,12 +94,12 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   };
 }
 
-function shapeOfType(type: string, schema: JsonSchema, view: View): JsonSchema {
+function shapeType(type: string, schema: JsonSchema, view: View): JsonSchema {
   if (type === 'object') return objectShape(schema, view.inner ?? view);
   if (type === 'array') {
-    const items = unionOf(
+    const items = unite(
       [...(schema.prefixItems ?? []), schema.items ?? true].map((item) =>
-        shapeOf(item, view.inner ?? view),
+        toShape(item, view.inner ?? view),
       ),
     );
     return items === UNKNOWN ? ANY_ARRAY : { type, items };
@@ -114,10 +114,10 @@ function ownShape(schema: JsonSchema, view: View): JsonSchema {
   if (values) return { oneOf: [{ enum: values }] };
   const isObject = schema.properties ?? schema.additionalProperties ?? schema.required;
   const types = schema.type ?? (isObject ? 'object' : schema.items ? 'array' : undefined);
-  return types ? unionOf([types].flat().map((type) => shapeOfType(type, schema, view))) : UNKNOWN;
+  return types ? unite([types].flat().map((type) => shapeType(type, schema, view))) : UNKNOWN;
 }
 
-export function shapeOf(schema: JsonSchema | boolean, view: View, isMerged = false): JsonSchema {
+export function toShape(schema: JsonSchema | boolean, view: View, isMerged = false): JsonSchema {
   if (typeof schema === 'boolean') return schema ? UNKNOWN : NEVER;
   const { $ref, allOf = [], anyOf, oneOf } = schema;
   if (!$ref && !anyOf && !oneOf && allOf.length === 0) return ownShape(schema, view);
@@ -129,14 +129,14 @@ export function shapeOf(schema: JsonSchema | boolean, view: View, isMerged = fal
         inner: view.inner && { ...view.inner, defaults: undefined },
       }
     : view;
-  return intersectionOf([
+  return intersect([
     $ref
       ? view.reference(referencedName($ref), isMerged || childrenOf(schema).length > 0)
       : UNKNOWN,
-    ...allOf.map((part) => shapeOf(part, view, true)),
+    ...allOf.map((part) => toShape(part, view, true)),
     ownShape(schema, view),
     ...[anyOf, oneOf].map((branches) =>
-      branches ? unionOf(branches.map((branch) => shapeOf(branch, inUnion))) : UNKNOWN,
+      branches ? unite(branches.map((branch) => toShape(branch, inUnion))) : UNKNOWN,
     ),
   ]);
 }

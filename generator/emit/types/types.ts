@@ -8,13 +8,14 @@ import {
   capabilitiesOf,
   exposedOf,
 } from '../../model/model.js';
+import type { SharedParameter, SharedParameters } from '../../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
-import { handledOf } from '../handlers.js';
-import { typeNameOf } from '../identifiers.js';
+import { listHandled } from '../handlers.js';
+import { createTypeNamer, nameType } from '../identifiers.js';
 import { printStatement, StructureKind } from '../statements.js';
 import type { TypePrinter } from './printer.js';
 import { named } from './shape.js';
-import { type Alias, alias, sideOf } from './side.js';
+import { type Alias, createSide, type Side } from './side.js';
 
 /** Written out, so that this file imports nothing and a built app can ship it as it is. */
 const BYTES = printStatement({
@@ -27,14 +28,15 @@ const BYTES = printStatement({
   ],
 });
 
-const inputOf = (capability: CapabilityModel): JsonSchema => capability.signature().input;
-const outputOf = (capability: CapabilityModel): JsonSchema => capability.signature().output ?? {};
-
 /**
  * Only a plain path of keys can be followed. Any other expression finds nothing, and its items are
  * unknown.
  */
-function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Definitions): JsonSchema {
+function findItemSchema(
+  output: JsonSchema,
+  { items }: Paging,
+  definitions: Definitions,
+): JsonSchema {
   const step = (
     schemas: JsonSchema[],
     pick: (branch: JsonSchema) => JsonSchema | undefined,
@@ -54,51 +56,72 @@ function itemSchemaOf(output: JsonSchema, { items }: Paging, definitions: Defini
   return found.length > 0 ? { anyOf: found } : {};
 }
 
-export async function emitTypes(model: AppModel, printer: TypePrinter): Promise<GeneratedFile> {
+/** Each shared parameter is a type of one property, which the inputs that take it include. */
+function shapeInput(
+  input: JsonSchema,
+  shared: SharedParameter[],
+  side: Side,
+  nameParameter: (name: string) => string,
+): JsonSchema {
+  if (shared.length === 0) return side.toShape(input);
+  const isOwn = (name: string): boolean => !shared.some(({ argument }) => argument === name);
+  const own = Object.entries(input.properties ?? {}).filter(([name]) => isOwn(name));
+  const rest = { properties: Object.fromEntries(own), required: input.required?.filter(isOwn) };
+  const parts = shared.map(({ name }) => named(nameParameter(name)));
+  return { allOf: own.length > 0 ? [...parts, side.toShape({ ...input, ...rest })] : parts };
+}
+
+export async function emitTypes(
+  model: AppModel,
+  parameters: SharedParameters,
+  printer: TypePrinter,
+): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = exposedOf(capabilitiesOf(model));
-  const asJson = { bigInteger: 'string' } as const;
-  const given = sideOf(capabilities.map(inputOf), inputDefinitions, 'Request', {
-    ...asJson,
+  const signatures = capabilities.map(({ signature }) => signature());
+  const inputs = signatures.map(({ input }) => input);
+  const outputs = signatures.flatMap(({ output = {}, item = {} }) => [output, item]);
+  const handled = listHandled(capabilities).map(({ signature }) => signature().input);
+  const given = createSide(inputs, inputDefinitions, 'Request', {
+    bigInteger: 'string',
     defaults: 'filled',
   });
-  const items = capabilities.map(({ signature }) => signature().item).filter((item) => !!item);
-  const returned = sideOf(
-    [...capabilities.map(outputOf), ...items],
-    outputDefinitions,
-    'Reply',
-    asJson,
-  );
-  const received = sideOf(handledOf(capabilities).map(inputOf), inputDefinitions, 'Argument', {
+  const received = createSide(handled, inputDefinitions, 'Argument', {
     bigInteger: 'bigint',
     defaults: 'applied',
   });
-  const isBytes = (capability: CapabilityModel): boolean =>
-    flatten(outputOf(capability), outputDefinitions)['x-file'] === true;
+  const returned = createSide(outputs, outputDefinitions, 'Reply', { bigInteger: 'string' });
+  const nameParameter = createTypeNamer(
+    parameters.all.map(({ name }) => name),
+    'Parameter',
+  );
 
-  const aliasesOf = (capability: CapabilityModel): Alias[] => {
-    const { id, http } = capability;
-    const { input, output = {}, paging, item } = capability.signature();
-    const aliases = [given.aliasOf(typeNameOf(id, 'Input'), input)];
-    if (!http) aliases.push(received.aliasOf(typeNameOf(id, 'Arguments'), input));
-    const outputName = typeNameOf(id, 'Output');
-    aliases.push(
-      isBytes(capability)
-        ? alias(outputName, named('Bytes'))
-        : returned.aliasOf(outputName, output),
+  const listAliases = ({ id, http, signature }: CapabilityModel): Alias[] => {
+    const { input, output = {}, paging, item } = signature();
+    const isFile = flatten(output, outputDefinitions)['x-file'] === true;
+    const itemSchema = paging ? findItemSchema(output, paging, outputDefinitions) : item;
+    const shapes = [
+      ['Input', shapeInput(input, parameters.uses.get(id) ?? [], given, nameParameter)],
+      ['Arguments', !http && received.toShape(input)],
+      ['Output', isFile ? named('Bytes') : returned.toShape(output)],
+      ['Item', itemSchema && returned.toShape(itemSchema)],
+    ] as const;
+    return shapes.flatMap(([suffix, shape]) =>
+      shape ? { name: nameType(id, suffix), shape } : [],
     );
-    if (paging)
-      aliases.push(
-        returned.aliasOf(typeNameOf(id, 'Item'), itemSchemaOf(output, paging, outputDefinitions)),
-      );
-    else if (item) aliases.push(returned.aliasOf(typeNameOf(id, 'Item'), item));
-    return aliases;
   };
   const aliases = [
-    ...capabilities.flatMap(aliasesOf),
+    ...capabilities.flatMap(listAliases),
+    ...parameters.all.map(({ name, argument, isRequired, schema }) => ({
+      name: nameParameter(name),
+      shape: given.toShape({
+        properties: { [argument]: schema },
+        required: isRequired ? [argument] : [],
+      }),
+    })),
     ...given.shared,
     ...received.shared,
     ...returned.shared,
   ];
-  return moduleFile(model, 'types', [BYTES, ...(await printer.print(model.name, aliases))]);
+  return moduleFile(model, 'types', [BYTES, await printer.print(aliases)]);
 }

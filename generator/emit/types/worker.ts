@@ -1,6 +1,6 @@
 // The thread in which openapi-typescript runs. It gets aliases as JSON, and answers with their
 // source.
-import { parentPort } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';
 import { require } from '../../toolkit.js';
@@ -18,8 +18,7 @@ const ctx = {
 const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
 const file = ts.createSourceFile('types.ts', '', ts.ScriptTarget.Latest);
 
-function printAlias(json: string): string {
-  const { name, shape }: { name: string; shape: SchemaObject } = JSON.parse(json);
+function printAlias({ name, shape }: { name: string; shape: SchemaObject }): string {
   const exported = [ts.factory.createModifier(ts.SyntaxKind.ExportKeyword)];
   const alias = ts.factory.createTypeAliasDeclaration(
     exported,
@@ -36,4 +35,7 @@ function printAlias(json: string): string {
   );
 }
 
-parentPort?.on('message', (aliases: string[]) => parentPort?.postMessage(aliases.map(printAlias)));
+parentPort?.on('message', ({ json, port }: { json: string; port: MessagePort }) => {
+  port.postMessage(JSON.parse(json).map(printAlias).join('\n\n'));
+  port.close();
+});

@@ -6,12 +6,16 @@ import {
   reachableDefinitions,
   referencedName,
 } from '../../runtime/core/schema/walk.js';
-import { createMemo, perCapability } from '../memo.js';
-import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
-import { type GeneratedFile, generatedFile, noticeOf } from './file.js';
-import { printJson } from './literal.js';
+import { printNotice } from '../emit/file.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  exposedOf,
+  type ProjectFile,
+} from '../model/model.js';
 
-const INDENT = ' '.repeat(6);
+export const ACTION_DOCUMENT = 'actions.openapi.json';
 
 const component = (name: string): { $ref: string } => ({ $ref: `#/components/schemas/${name}` });
 const asJson = (schema: object): object => ({ 'application/json': { schema } });
@@ -45,7 +49,7 @@ const META: JsonSchema = {
   },
 };
 
-const requestOf = perCapability((capability): JsonSchema => {
+function describeRequest(capability: CapabilityModel): JsonSchema {
   const { id, title, description, deprecated } = capability;
   const { input } = capability.signature();
   const properties = { action: { type: 'string', const: id }, ...input.properties };
@@ -57,39 +61,35 @@ const requestOf = perCapability((capability): JsonSchema => {
     properties,
     required: ['action', ...(input.required ?? [])],
   };
-});
-
-const printed = createMemo<string>();
+}
 
 /**
  * The members of `components.schemas` for `own` and the definitions that they lead to. No id holds
  * a capital, as `prefix` does.
  */
-function* printComponents(
+function listComponents(
   own: [string, JsonSchema][],
   definitions: Definitions,
   prefix: string,
-): Generator<string> {
+): [string, JsonSchema][] {
   const relink = (schema: JsonSchema): JsonSchema => {
     const copy = mapChildren(schema, relink);
     if (copy.$ref) copy.$ref = component(prefix + referencedName(copy.$ref)).$ref;
     return copy;
   };
-  const print = (name: string, schema: JsonSchema): string =>
-    `${INDENT}"${name}": ${printed(schema, prefix, () => printJson(relink(schema)).replaceAll('\n', `\n${INDENT}`))},\n`;
   const shared = reachableDefinitions(
     own.map(([, schema]) => schema),
     definitions,
   );
-  for (const [name, schema] of own) yield print(name, schema);
-  for (const [name, schema] of Object.entries(shared)) yield print(prefix + name, schema);
+  const named = Object.entries(shared).map(([name, schema]) => [prefix + name, schema] as const);
+  return [...own, ...named].map(([name, schema]) => [name, relink(schema)]);
 }
 
-export function emitActionDocument(model: AppModel): GeneratedFile {
+export function printActionDocument(model: AppModel): ProjectFile {
   const actions = exposedOf(capabilitiesOf(model), 'http');
   const requests = actions.map((action): [string, JsonSchema] => [
     action.id,
-    requestOf(action, model),
+    describeRequest(action),
   ]);
   const results = actions.map((action): [string, JsonSchema] => [
     `${action.id}.data`,
@@ -126,25 +126,20 @@ export function emitActionDocument(model: AppModel): GeneratedFile {
       },
     },
   };
-  const text = printJson({
-    'x-notice': noticeOf(model),
+  const document = {
+    'x-notice': printNotice(model),
     openapi: '3.1.0',
     info: { title: model.name, version: model.version, description: model.description },
     security: [{ bearer: [] }],
     paths: actions.length > 0 ? { '/api': { post } } : {},
     components: {
       securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
-      schemas: { Failure: FAILURE },
+      schemas: Object.fromEntries([
+        ...listComponents(requests, model.inputDefinitions, 'Request.'),
+        ...listComponents(results, model.outputDefinitions, 'Reply.'),
+        ['Failure', FAILURE],
+      ]),
     },
-  });
-  const at = text.lastIndexOf(`${INDENT}"Failure"`);
-  // The schemas are most of the file. Printed one by one, they take little memory, and --watch can
-  // keep them.
-  function* parts(): Generator<string> {
-    yield text.slice(0, at);
-    yield* printComponents(requests, model.inputDefinitions, 'Request.');
-    yield* printComponents(results, model.outputDefinitions, 'Reply.');
-    yield `${text.slice(at)}\n`;
-  }
-  return generatedFile(model, 'actions.openapi.json', parts());
+  };
+  return { path: ACTION_DOCUMENT, text: `${JSON.stringify(document, null, 2)}\n` };
 }

@@ -1,0 +1,67 @@
+// From the model to an app's declarations: the facts that start-up needs, and loaders for the rest.
+import type { AppDeclarations, Domain } from '../../runtime/core/app.js';
+import { isWithinAccess } from '../../runtime/core/catalog.js';
+import type { Surface } from '../../runtime/core/declarations.js';
+import { once } from '../../runtime/core/once.js';
+import { type AppModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
+import { keepsFeature } from '../model/plugins.js';
+import { declareCapability, declareDefinitions, describeCapability } from './capability.js';
+import { declareCommand } from './command.js';
+import { declareRestrictedRoutes } from './restricted.js';
+import { declareTool } from './tool.js';
+
+function declareDomain({ description, capabilities }: DomainModel, model: AppModel): Domain {
+  const definitions = model.inputDefinitions;
+  const count = (surface: Surface): Domain['toolCounts'] => {
+    const shown = exposedOf(capabilities, surface);
+    return {
+      read: shown.filter((each) => isWithinAccess(each, 'read')).length,
+      write: shown.length,
+    };
+  };
+  return {
+    description,
+    toolCounts: count('mcp'),
+    commandCounts: count('cli'),
+    capabilities: once(async () =>
+      exposedOf(capabilities).map((each) => declareCapability(each, model)),
+    ),
+    tools: once(async () =>
+      exposedOf(capabilities, 'mcp').map((each) =>
+        declareTool(describeCapability(each, model), definitions),
+      ),
+    ),
+    commands: once(async () =>
+      exposedOf(capabilities, 'cli').map((each) =>
+        declareCommand(describeCapability(each, model), each.signature(), definitions),
+      ),
+    ),
+  };
+}
+
+/** Each part is worked out on first use. `serve` runs on this, and a build stores every part. */
+export function declareCatalog(model: AppModel): AppDeclarations {
+  const { name, version, description, apis, gate, secretVariables, policy } = model;
+  const hasSearch = keepsFeature(model, 'search');
+  return {
+    name,
+    version,
+    description,
+    apis,
+    gate,
+    secretVariables,
+    domains: Object.fromEntries(
+      exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),
+    ),
+    definitions: once(async () => declareDefinitions(model)),
+    restrictedRoutes: once(async () => declareRestrictedRoutes(model)),
+    policy: policy && (async () => policy),
+    // These two use the search plug-in's code, so they are loaded only for an app that holds it.
+    searchEntries: once(async () =>
+      hasSearch ? (await import('../search/entries.js')).declareSearchEntries(model) : [],
+    ),
+    outlines: once(async () =>
+      hasSearch ? (await import('../search/outline.js')).declareOutlines(model) : {},
+    ),
+  };
+}
