@@ -37,6 +37,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     applyDefaults: origin === 'manifest' || undefined,
     validation: chooseValidation(capability),
     ...withheldBy(capability, model),
+    reveal: capability.reveal,
     endpoint,
     paging,
     failure,

@@ -24,6 +24,13 @@ export function* compareWithholding(
       ? wider`The document no longer shows ${field} to be a credential, so agents see it if it is sent.`
       : wider`The credential ${field} is now revealed to agents.`;
 
+  // Replies are judged too, so `reveal` also frees fields that the document does not describe.
+  const [wasRevealed, isRevealed] = [old.reveal ?? [], now.reveal ?? []];
+  const isUndescribed = (name: string): boolean =>
+    ![...wereCredentials, ...areCredentials].some((field) => covers(name, field));
+  for (const field of beyond(isRevealed, wasRevealed).filter(isUndescribed))
+    yield wider`The field ${field} is now revealed to agents.`;
+
   const hidden = beyond(areCredentials, [...wereCredentials, ...was]);
   const added = beyond(hidden, old.reveal ?? []);
   for (const field of hidden)

@@ -3,9 +3,9 @@ import type { FixedValue, JsonSchema, Parameter } from '../../runtime/core/decla
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
 import type { FixedEntry } from '../manifest/format.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
-import { suggestsCredential } from '../naming/credential-names.js';
 import { isAscii } from '../naming/words.js';
 import type { WireInput } from '../openapi/document.js';
+import { suggestsCredential } from './credential-names.js';
 
 export interface BindOptions {
   /** Without it, the body's required fields are demanded only of a call that sends a body. */

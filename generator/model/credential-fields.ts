@@ -1,4 +1,10 @@
-// Finds the fields that a document shows to hold credentials.
+// Finds the fields that a document shows to hold credentials. Every reply is judged as well, so this
+// adds only what a schema can tell: a format, a description, and the name of a type.
+import {
+  classifyName,
+  isCredentialObject,
+  splitName,
+} from '../../plugins/withholding/credentials.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import {
   branchesOf,
@@ -7,7 +13,6 @@ import {
   referencedName,
   typesOf,
 } from '../../runtime/core/schema/walk.js';
-import { isWebhookSettings, judgeField } from '../naming/credential-fields.js';
 
 /** What one schema says by itself. `$` in a path stands for the place where the schema is used. */
 interface Summary {
@@ -34,6 +39,51 @@ function describeText(schema: JsonSchema, definitions: Definitions): JsonSchema 
   };
 }
 
+const NOT_SECRET_TEXT = new RegExp(
+  [
+    'paginat|(?:next|previous|following) (?:page|set|batch)|cursor|continuation|idempoten',
+    '^(?:the |an? )?(?:unique )?(?:name|id|identifier|key|arn|path|reference|uuid) (?:of|for|to|in) ',
+    'public key|publishable|redacted|masked|obfuscated|last (?:four|eight|[0-9]+) ',
+  ].join('|'),
+  'i',
+);
+const SECRET_TEXT = new RegExp(
+  String.raw`\b(?:${[
+    'secret|credentials?|bearer|jwt|password',
+    '(?:api|access|private|auth[a-z]*|signing|licen[cs]e) (?:key|token)',
+    '(?:to|for) authenticat[a-z]+|to authori[sz]e',
+    'only (?:[a-z]+ ){0,3}(?:once|(?:on|at|upon) creation)',
+  ].join('|')})\b`,
+  'i',
+);
+/** What a schema's name adds to that of the thing which it describes. */
+const WRAPPERS =
+  /(?: (?:response|result|info|dto|details?|created?|request|item|list|model|read|resource|object))+$/;
+
+function isCredential(
+  name: string,
+  owner: string,
+  siblings: Record<string, JsonSchema>,
+  definitions: Definitions,
+): boolean {
+  const kind = classifyName(name);
+  const schema = siblings[name] ?? {};
+  const isKey = /(?:^| )key$/.test(splitName(name));
+  if (kind === 'public' || (kind === 'other' && !isKey && schema.format !== 'password'))
+    return false;
+  const text = describeText(schema, definitions);
+  if (!text || text.format === 'password') return Boolean(text);
+  const summary = text.description?.split(/\.\s|\n/, 1)[0] ?? '';
+  if (/^(?:date|email|ur[il])/.test(text.format ?? '') || NOT_SECRET_TEXT.test(summary))
+    return false;
+  if (kind === 'sure') return true;
+  // Beside a value, a key is only a name. Only a public key is shown with its fingerprint.
+  if (isKey && ('value' in siblings || 'fingerprint' in siblings)) return false;
+  const isOwned = isCredentialObject(splitName(owner).replace(WRAPPERS, ''));
+  if (kind === 'value') return isOwned || (isKey && SECRET_TEXT.test(summary));
+  return SECRET_TEXT.test(summary);
+}
+
 function summarise(root: JsonSchema, rootName: string, definitions: Definitions): Summary {
   const known = summaries.get(root);
   if (known) return known;
@@ -48,12 +98,10 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
     for (const [name, property] of Object.entries(properties)) {
       if (typeof property !== 'object' || !property) continue;
       pending.push({ schema: property, place: name, owner: name });
-      if (isWebhookSettings(name, owner) && !property.properties)
-        summary.paths.push(`${name}.secret`);
-      const verdict = judgeField(name, owner, properties, () =>
-        describeText(property, definitions),
-      );
-      if (verdict) summary.paths.push(verdict === 'anywhere' ? name : `${place}.${name}`);
+      if (!isCredential(name, owner, properties, definitions)) continue;
+      // A name of one common word would count far beyond this place.
+      const isTelling = classifyName(name) === 'sure' || splitName(name).includes(' ');
+      summary.paths.push(isTelling ? name : `${place}.${name}`);
     }
   }
   summaries.set(root, summary);

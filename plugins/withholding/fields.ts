@@ -1,6 +1,7 @@
 // The fields that are withheld from one call, and how their names are recognised.
-import { SLICE_LENGTH, type Sliced } from '../../runtime/core/slices.js';
-import type { Span } from '../../runtime/core/text-edits.js';
+
+import type { Span } from '../../runtime/core/index.js';
+import { SLICE_LENGTH, type Sliced } from '../../runtime/core/index.js';
 
 export interface Field {
   /** As the manifest or the document spells it. */
@@ -14,6 +15,8 @@ export interface Field {
 /** A path that ends in one of these is recognised in text only together with the step before. */
 const COMMON_NAME = /^(?:id|name|type|key|value|code|number|amount|total|status|date|text|url)$/;
 const SEPARATOR = String.raw`[^\p{L}\p{N}]`;
+/** An escape or a full-width letter, behind which a name may stand. */
+const OTHER_SPELLING = /\\u|[\uff21-\uff5a]/;
 const MAX_MENTION_LENGTH = 4096;
 
 /** Letter case and separators do not count, so `apiKey` and `API-KEY` are one name. */
@@ -63,36 +66,33 @@ function wordPattern(field: Field): RegExp {
   return new RegExp(`(?<!${letter})${letters}(?!${letter})`, 'iu');
 }
 
-/** A pattern for a character in either case, composed or not, and as itself or as a JSON escape. */
-function spellingsOf(character: string): string {
-  if (character <= '\x7f') return character.replace(/\W/, String.raw`\\{0,7}\$&`);
-  const forms = [character, character.toUpperCase()].flatMap((form) => [
-    form,
-    form.normalize('NFD'),
-  ]);
-  const spell = (unit: string): string => {
-    const hex = unit.charCodeAt(0).toString(16).padStart(4, '0');
-    return `(?:\\u${hex}|\\\\{1,8}u${hex})`;
-  };
-  return `(?:${[...new Set(forms)].map((form) => form.split('').map(spell).join('')).join('|')})`;
+/** Finds each name in text, and at times what only resembles it. */
+function createMentionPattern(fields: Field[]): string {
+  const leaves = fields.map(({ steps }) => steps.at(-1) ?? '');
+  return [...new Set(leaves.flatMap((leaf) => [leaf, leaf.normalize('NFD')]))]
+    .sort((one, other) => other.length - one.length)
+    .map((leaf) =>
+      [...leaf].map((each) => each.replace(/[!-/:-@[-`{-~]/, '\\$&')).join('[ _-]{0,3}'),
+    )
+    .join('|');
 }
 
-/** Finds each name however it is escaped, and at times what only resembles it. */
-function mentionPattern(fields: Field[]): RegExp {
-  const leaves = [...new Set(fields.map(({ steps }) => steps.at(-1) ?? ''))]
-    .sort((one, other) => other.length - one.length)
-    .map((leaf) => [...leaf].map(spellingsOf).join('[ _-]{0,3}'));
-  // No usual encoder escapes a plain letter, but a key that is so written must not slip through.
-  return new RegExp([...leaves, String.raw`\\u00[4-7][0-9a-f]`].join('|'), 'gi');
+/** How a reply is judged for credentials that nobody has declared. */
+interface Judging {
+  /** What the reply itself is called, such as `api_keys`. */
+  top: string;
+  revealed: Fields;
 }
 
 export class Fields {
   readonly all: Field[];
+  readonly judging: Judging | undefined;
   readonly #byLeaf = new Map<string, Field[]>();
   readonly #mention: RegExp;
   readonly #words = new Map<Field, RegExp>();
 
-  constructor(withheld: string[], credentials: string[]) {
+  constructor(withheld: string[], credentials: string[] = [], judging?: Judging) {
+    this.judging = judging;
     this.all = [
       ...withheld.map((name) => ({ name, steps: stepsOf(name), isCredential: false })),
       ...credentials.map((name) => ({ name, steps: stepsOf(name), isCredential: true })),
@@ -101,7 +101,7 @@ export class Fields {
       const leaf = field.steps.at(-1) ?? '';
       this.#byLeaf.set(leaf, [...(this.#byLeaf.get(leaf) ?? []), field]);
     }
-    this.#mention = mentionPattern(this.all);
+    this.#mention = new RegExp(createMentionPattern(this.all), 'gi');
   }
 
   /** The field at `key`. The steps that lead to the key's object are asked for only if needed. */
@@ -115,6 +115,12 @@ export class Fields {
     };
     const leaf = key.at(-1) ?? '';
     return this.#byLeaf.get(leaf)?.find(isThere) ?? this.#byLeaf.get(bare(leaf))?.find(isThere);
+  }
+
+  /** The field at a key as it is written. `listSteps` gives the whole path to it. */
+  atKey(key: string, listSteps: () => string[]): Field | undefined {
+    const steps = this.mayBeIn(key) ? stepsOf(key) : [];
+    return steps.length > 0 ? this.at(steps, () => listSteps().slice(0, -steps.length)) : undefined;
   }
 
   /** The field that a label stands for, in text that shows no path. */
@@ -134,18 +140,22 @@ export class Fields {
     });
   }
 
-  /** Where the text may name a field. A reply with no such place needs no further look. */
-  *mentionsIn(text: string): Sliced<Span[]> {
+  /** False for nearly every text that names no field. */
+  mayBeIn(text: string): boolean {
+    if (this.all.length === 0) return false;
+    return (
+      text.length > SLICE_LENGTH || text.search(this.#mention) >= 0 || OTHER_SPELLING.test(text)
+    );
+  }
+
+  *findMentions(text: string): Sliced<Span[]> {
     const mentions: Span[] = [];
-    const pattern = this.#mention;
     for (let from = 0; from < text.length && this.all.length > 0; from += SLICE_LENGTH) {
       if (from > 0) yield;
       const slice = text.slice(from, from + SLICE_LENGTH + MAX_MENTION_LENGTH);
-      pattern.lastIndex = 0;
-      for (let match = pattern.exec(slice); match; match = pattern.exec(slice)) {
-        if (match.index >= SLICE_LENGTH) break;
-        mentions.push({ start: from + match.index, end: from + pattern.lastIndex });
-      }
+      for (const { 0: name, index } of slice.matchAll(this.#mention))
+        if (index < SLICE_LENGTH)
+          mentions.push({ start: from + index, end: from + index + name.length });
     }
     return mentions;
   }

@@ -1,21 +1,25 @@
 // Keeps the fields that a caller may not see from being read, probed or erased.
-import type { RoutedCall } from '../../runtime/core/call.js';
-import { findText } from '../../runtime/core/find-text.js';
-import { ANY_WITHHELD } from '../../runtime/core/marks.js';
-import { definePlugin, STAGES } from '../../runtime/core/plugin.js';
-import { loadedWhen } from '../../runtime/core/router/interceptors.js';
-import { isForAgent } from '../../runtime/core/router/verdict.js';
+import type { RoutedCall } from '../../runtime/core/index.js';
+import { definePlugin, isForAgent, loadedWhen, STAGES } from '../../runtime/core/index.js';
 
+export { ANY_WITHHELD, WITHHELD } from './mark.js';
+
+type Withholding = typeof import('./withholding.js');
+
+/** For a plug-in that shows data which is not a call's result. */
+export const loadWithholding = (): Promise<Withholding> => import('./withholding.js');
+
+/** A built-in tool with no endpoint, such as a script, gives only what its own calls were shown. */
 function needsWithholding(call: RoutedCall): boolean {
-  const { withhold, credentialFields, mutates } = call.capability;
-  if (withhold || (credentialFields && isForAgent(call))) return true;
-  return mutates && !call.builtIn && findText(call.arguments, ANY_WITHHELD) !== undefined;
+  const { withhold, mutates, endpoint } = call.capability;
+  if (call.builtIn && !endpoint) return false;
+  return Boolean(withhold) || mutates || isForAgent(call);
 }
 
 export const withholding = definePlugin({
   name: 'withholding',
   setUp(context) {
-    const load = async () => (await import('./withholding.js')).withholdFields(context.app);
+    const load = async () => (await loadWithholding()).withholdFields(context.app);
     context.provide(STAGES.shield, loadedWhen(needsWithholding, load));
   },
 });

@@ -1,9 +1,12 @@
 // Refuses arguments that would reveal a withheld field through the API's own sorting or filtering.
-import type { RoutedCall } from '../../runtime/core/call.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { findText } from '../../runtime/core/find-text.js';
-import { isRecord, parseJson } from '../../runtime/core/json.js';
-import { assertJsonLimits } from '../../runtime/core/read-json.js';
+import type { RoutedCall } from '../../runtime/core/index.js';
+import {
+  assertJsonLimits,
+  CapsmithError,
+  findText,
+  isRecord,
+  parseJson,
+} from '../../runtime/core/index.js';
 import { type Field, type Fields, fold, stepsOf } from './fields.js';
 
 /** Arguments that choose, order or compute, even in a write. */

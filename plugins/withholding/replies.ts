@@ -1,16 +1,28 @@
 // Withholds fields from a result and from an error, and says that it did.
-import { binaryString, utf16DecoderFor } from '../../runtime/core/bytes.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError, type ErrorCode } from '../../runtime/core/error.js';
-import { parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { WITHHELD } from '../../runtime/core/marks.js';
-import { jsonOf, type Meta, type Result, withData, withMeta } from '../../runtime/core/result.js';
-import { DISTINCTIVE_LENGTH } from '../../runtime/core/secrets/forms.js';
-import { runAtOnce, runInTurns, type Sliced } from '../../runtime/core/slices.js';
+
+import type { Capability } from '../../runtime/core/index.js';
+import {
+  binaryString,
+  CapsmithError,
+  copyJson,
+  DISTINCTIVE_LENGTH,
+  dataOf,
+  type ErrorCode,
+  isNumeric,
+  type Meta,
+  mapJson,
+  type Result,
+  runAtOnce,
+  runInTurns,
+  type Sliced,
+  utf16DecoderFor,
+  withData,
+  withMeta,
+} from '../../runtime/core/index.js';
 import { PAGE } from '../paging/index.js';
 import type { Field, Fields } from './fields.js';
-import type { Findings } from './json-scan.js';
-import { withholdIn } from './scan.js';
+import { WITHHELD } from './mark.js';
+import { Search } from './search.js';
 
 const MAX_LISTED_NAMES = 10;
 /** The errors that may quote a reply. */
@@ -24,98 +36,98 @@ const QUOTING_CODES: ErrorCode[] = [
 /** A shorter value would match too much of a message by chance. */
 const MIN_ECHO_LENGTH = 3;
 /** Each takes a pass over the message. An error about one record has far fewer. */
-const MAX_ECHOED_VALUES = 100;
+const MAX_ECHOED_VALUES = 1000;
 
-function notesOn(withheld: Set<Field>): string[] {
-  const namesOf = (isCredential: boolean): string =>
-    [...withheld]
+function writeNotes({ withheld }: Search): string[] {
+  const [fields, credentials] = [false, true].map((isCredential) =>
+    [...withheld.values()]
       .filter((field) => field.isCredential === isCredential)
       .slice(0, MAX_LISTED_NAMES)
-      .map(({ name }) => name.replace(/^\$\./, ''))
-      .join(', ');
-  const [fields, credentials] = [namesOf(false), namesOf(true)];
+      .map(({ name }) => name.replace(/^\$\./, '').slice(0, 100))
+      .join(', '),
+  );
   return [
     fields && `The app withholds these fields, which show as ${WITHHELD}: ${fields}.`,
     credentials &&
       `These credentials show as ${WITHHELD}: ${credentials}. A person can get them with the CLI, or name them under "reveal" in the manifest.`,
-  ].filter(Boolean);
+  ].flatMap((note) => note || []);
 }
 
 /** A header is withheld under a field's name, with or without `X-` before it. */
-function withholdInMeta<Reply extends { meta?: Meta }>(reply: Reply, fields: Fields): Reply {
-  if (!reply.meta) return reply;
-  const findings: Findings = { fields, withheld: new Set() };
-  const { headers, followUp } = reply.meta;
-  const meta = { ...reply.meta };
-  const shown = ([name, value]: [string, string]): [string, string] => {
-    const field = fields.labelled(name) ?? fields.labelled(name.replace(/^x-/, ''));
-    if (field) findings.withheld.add(field);
-    return [name, field ? WITHHELD : runAtOnce(withholdIn(value, 'text', findings))];
+function withholdInMeta(meta: Meta, search: Search): Meta {
+  const { headers, followUp } = meta;
+  const inData = <Data>(data: Data): Data => runAtOnce(search.inData(data)) as Data;
+  const inHeader = ([name, value]: [string, string]): [string, string] => {
+    const field = search.fields.labelled(name.replace(/^x-/, ''));
+    if (field) search.withheld.set(field.name, field);
+    return [name, field ? WITHHELD : value];
   };
-  if (headers) meta.headers = Object.fromEntries(Object.entries(headers).map(shown));
-  if (followUp) {
-    const text = runAtOnce(withholdIn(stringifyJson(followUp.arguments), 'json', findings));
-    meta.followUp = { ...followUp, arguments: parseJson(text) as Record<string, unknown> };
-  }
-  if (findings.withheld.size === 0) return reply;
-  meta.notes = [...new Set([...(meta.notes ?? []), ...notesOn(findings.withheld)])];
-  return { ...reply, meta };
+  return {
+    ...meta,
+    ...(headers && { headers: inData(Object.fromEntries(Object.entries(headers).map(inHeader))) }),
+    ...(followUp && { followUp: { ...followUp, arguments: inData(followUp.arguments) } }),
+  };
 }
 
-function* withholdInBody(result: Result, fields: Fields, capability: Capability): Sliced<Result> {
-  const findings: Findings = { fields, withheld: new Set() };
+/** The texts that a file may be. Only plain text can be judged. */
+function readFile(bytes: Uint8Array): string[] {
+  const wide = utf16DecoderFor(bytes)?.decode(bytes);
+  if (wide || bytes.includes(0)) return wide ? [wide] : [];
+  const text = binaryString(bytes);
+  // Read byte by byte, a name in UTF-8 outside ASCII is not itself.
+  return /[\x80-\xff]/.test(text) ? [text, new TextDecoder().decode(bytes)] : [text];
+}
+
+/** A file is delivered whole or not at all. */
+function* findInFile(texts: string[], fields: Fields): Sliced<Field | undefined> {
+  const search = new Search(fields);
+  for (const text of texts) yield* search.inText(text);
+  return (
+    search.loose ??
+    search.column ??
+    [...search.withheld.values()].find((field) => !field.isCredential)
+  );
+}
+
+function* withholdInBody(result: Result, search: Search, capability: Capability): Sliced<Result> {
+  const { fields } = search;
   let shown = result;
   let refused: Field | undefined;
   if (result.kind === 'bytes') {
-    // A file is delivered whole or not at all, and only one that is plain text can be judged.
-    const { bytes } = result;
-    const wide = utf16DecoderFor(bytes)?.decode(bytes);
-    if (wide) yield* withholdIn(wide, 'text', findings);
-    else if (!bytes.includes(0)) {
-      const text = binaryString(bytes);
-      yield* withholdIn(text, 'text', findings);
-      // Read byte by byte, a name in UTF-8 outside ASCII is not itself.
-      if (/[\x80-\xff]/.test(text))
-        yield* withholdIn(new TextDecoder().decode(bytes), 'text', findings);
-    }
-    refused = findings.loose ?? [...findings.withheld].find(({ isCredential }) => !isCredential);
-    findings.withheld.clear();
+    if (fields.all.length > 0) refused = yield* findInFile(readFile(result.bytes), fields);
+  } else if (result.kind === 'text') {
+    // This is UTF-16 that the API labelled as something else.
+    if (result.text.includes('\0'))
+      refused = yield* findInFile([result.text.replaceAll('\0', '')], fields);
+    const text = yield* search.inText(result.text);
+    refused ??= search.loose ?? search.column;
+    // The whole text may be a key or a token.
+    shown = withData(result, text === result.text && !refused ? yield* search.inData(text) : text);
   } else {
-    const text = yield* withholdIn(
-      result.kind === 'text' ? result.text : jsonOf(result),
-      result.kind,
-      findings,
-    );
-    shown = withData(result, result.kind === 'text' ? text : parseJson(text));
+    shown = withData(result, yield* search.inData(dataOf(result)));
     // Converting a table does not show which cells belong to a name that stands in one.
     const isConverted = ['csv', 'xml'].includes(capability.endpoint?.reply?.format ?? '');
-    if (result.kind === 'text') refused = findings.loose;
-    else if (isConverted) refused = findings.cell;
+    refused = search.column ?? (isConverted ? search.cell : undefined);
   }
-  refused ??= findings.column;
-  if (refused) {
-    const error = new CapsmithError(
-      'forbidden',
-      `The reply of ${capability.id} names ${refused.name}, which the app withholds, in a form from which the field cannot be taken out. Ask for JSON records, or for a reply without that field.`,
-    );
-    throw capability.mutates ? error.afterWrite('done') : error;
-  }
-  const notes = notesOn(findings.withheld);
-  return notes.length > 0 ? withMeta(shown, { notes }) : result;
+  if (!refused) return shown;
+  const error = new CapsmithError(
+    'forbidden',
+    `The reply of ${capability.id} names ${refused.name}, which the app withholds, in a form from which the field cannot be taken out. Ask for JSON records, or for a reply without that field.`,
+  );
+  throw capability.mutates ? error.afterWrite('done') : error;
 }
 
 /** The link to the next page may hold the last item's value of a field. */
 function withholdInPage(result: Result, fields: Fields): Result {
   const read = PAGE.get(result);
-  if (!read) return result;
-  const page: typeof read = async () => {
-    const whole = await read();
-    const findings: Findings = { fields, withheld: new Set() };
-    runAtOnce(withholdIn(whole.link ?? '', 'text', findings));
-    const isNamed = findings.withheld.size > 0 || findings.loose || findings.partial;
-    return isNamed ? { ...whole, isLinkWithheld: true } : whole;
-  };
-  return PAGE.with(result, page);
+  if (!read || fields.all.length === 0) return result;
+  return PAGE.with(result, async () => {
+    const page = await read();
+    const search = new Search(fields);
+    runAtOnce(search.inText(page.link ?? ''));
+    const isNamed = search.withheld.size > 0 || search.loose || search.partial;
+    return isNamed ? { ...page, isLinkWithheld: true } : page;
+  });
 }
 
 export async function withholdInResult(
@@ -123,32 +135,41 @@ export async function withholdInResult(
   fields: Fields,
   capability: Capability,
 ): Promise<Result> {
-  const shown = await runInTurns(withholdInBody(result, fields, capability));
-  return withholdInPage(withholdInMeta(shown, fields), fields);
+  const search = new Search(fields);
+  const shown = withholdInPage(
+    await runInTurns(withholdInBody(result, search, capability)),
+    fields,
+  );
+  const meta = result.meta && withholdInMeta(result.meta, search);
+  return search.withheld.size > 0
+    ? withMeta({ ...shown, meta }, { notes: writeNotes(search) })
+    : shown;
 }
 
-/** The strings and numbers in a JSON list, as JSON spells them. */
-const scalarsIn = (json: string): string[] =>
-  json.match(/(?<=[[:,]\s?")(?:[^"\\]|\\.)+(?="\s*[\],}])|(?<=[[:,]\s?)-?\d[\d.]*/g) ?? [];
-
-/** Changes the text between the matches of `kept`, whose one group is the whole match. */
-const outside = (kept: RegExp, text: string, change: (part: string) => string): string =>
-  text
-    .split(kept)
-    .map((part, index) => (index % 2 ? part : change(part)))
-    .join('');
-
 /** A message may quote a value without naming its field. */
-function withoutEchoes(message: string, values: string[]): string {
-  const echoes = [...new Set(values)]
-    .filter((text) => text.length >= MIN_ECHO_LENGTH && !WITHHELD.includes(text))
-    .sort((one, other) => other.length - one.length);
-  const hideOne = (text: string, echo: string): string => {
+function withholdEchoes(message: string, values: unknown[]): string {
+  const echoes = new Set<string>();
+  runAtOnce(
+    mapJson(values, (value) => {
+      const text = typeof value === 'string' || isNumeric(value) ? String(value) : '';
+      if (
+        text.length >= MIN_ECHO_LENGTH &&
+        !WITHHELD.includes(text) &&
+        echoes.size < MAX_ECHOED_VALUES
+      )
+        echoes.add(text).add(JSON.stringify(text).slice(1, -1));
+      return value;
+    }),
+  );
+  const hide = (text: string, echo: string): string => {
     if (echo.length >= DISTINCTIVE_LENGTH) return text.replaceAll(echo, WITHHELD);
     // A short value may stand inside a secret by chance, which must stay whole to be masked.
-    return outside(/([A-Za-z0-9]{16,})/, text, (part) => part.replaceAll(echo, WITHHELD));
+    const parts = text.split(/([A-Za-z0-9]{16,})/);
+    return parts
+      .map((part, index) => (index % 2 ? part : part.replaceAll(echo, WITHHELD)))
+      .join('');
   };
-  return echoes.reduce(hideOne, message);
+  return [...echoes].sort((one, other) => other.length - one.length).reduce(hide, message);
 }
 
 /**
@@ -159,28 +180,21 @@ export function withholdInError(
   thrown: unknown,
   fields: Fields,
   restored: unknown[] = [],
-): unknown {
+): CapsmithError {
   const error = CapsmithError.from(thrown);
-  const { code, message, apiStatus, retryAfterSeconds, writeNote } = error;
-  const values: string[] = [];
-  const findings: Findings = { fields, withheld: new Set(), values };
+  const { code, message, apiStatus, retryAfterSeconds, writeNote, details } = error;
+  const search = new Search(fields);
   const mayQuote = apiStatus !== undefined || QUOTING_CODES.includes(code);
-  let shown = mayQuote ? runAtOnce(withholdIn(message, 'text', findings)) : message;
-  const named = findings.loose ?? findings.partial ?? findings.column;
-  if (named) {
-    const start = apiStatus ? `The API answered ${apiStatus}.` : 'The call failed.';
-    const reason = `Its message is not shown, because it names ${named.name}, which the app withholds.`;
-    shown = [start, reason, retryAfterSeconds && `Retry-After: ${retryAfterSeconds}`, writeNote]
-      .filter(Boolean)
-      .join(' ');
-  } else {
-    shown = withoutEchoes(shown, [
-      ...scalarsIn(`[${values.join()}]`).slice(0, MAX_ECHOED_VALUES),
-      ...scalarsIn(stringifyJson(restored)),
-      ...restored.filter((value) => typeof value === 'string'),
-    ]);
-  }
-  if (error.details === undefined) return error.with({ message: shown });
-  const details = parseJson(runAtOnce(withholdIn(stringifyJson(error.details), 'json', findings)));
-  return error.with({ message: shown, details });
+  const shown = mayQuote ? runAtOnce(search.inText(message, [], Boolean(fields.judging))) : message;
+  const named = search.loose ?? search.partial ?? search.column;
+  const brief = named && [
+    apiStatus ? `The API answered ${apiStatus}.` : 'The call failed.',
+    `Its message is not shown, because it names ${named.name}, which the app withholds.`,
+    retryAfterSeconds && `Retry-After: ${retryAfterSeconds}`,
+    writeNote,
+  ];
+  return error.with({
+    message: brief?.filter(Boolean).join(' ') ?? withholdEchoes(shown, [restored, search.values]),
+    ...(details !== undefined && { details: runAtOnce(search.inData(copyJson(details))) }),
+  });
 }

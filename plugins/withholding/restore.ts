@@ -1,11 +1,16 @@
 // Lays a written object beside the stored one, and takes the withheld values from that.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { findText } from '../../runtime/core/find-text.js';
-import { canonicalJson, isRecord } from '../../runtime/core/json.js';
-import { ANY_WITHHELD, WITHHELD } from '../../runtime/core/marks.js';
-import { branchesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import type { JsonSchema } from '../../runtime/core/index.js';
+import {
+  branchesOf,
+  CapsmithError,
+  canonicalJson,
+  type Definitions,
+  findText,
+  isRecord,
+  propertiesOf,
+} from '../../runtime/core/index.js';
 import { type Field, type Fields, stepsOf } from './fields.js';
+import { ANY_WITHHELD, WITHHELD } from './mark.js';
 
 /** One place in the object as the API holds it now: its real value, and what a caller is shown. */
 export interface Stored {

@@ -1,40 +1,64 @@
 // The router step that keeps withheld fields from being read, probed or erased.
 
-import type { AppDeclarations } from '../../runtime/core/app.js';
+import type { AppDeclarations, Capability } from '../../runtime/core/index.js';
 import {
   type AuditRecord,
+  CapsmithError,
   type Dispatch,
+  dataOf,
+  definitionsFor,
+  domainOf,
+  findText,
   type Interceptor,
+  isForAgent,
+  isHighRisk,
   LOCAL_CALLER,
+  mapItems,
+  type Result,
   type RoutedCall,
-} from '../../runtime/core/call.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { domainOf } from '../../runtime/core/names.js';
-import { dataOf, type Result } from '../../runtime/core/result.js';
-import { definitionsFor } from '../../runtime/core/router/validate.js';
-import { isForAgent } from '../../runtime/core/router/verdict.js';
-import { mapItems } from '../../runtime/core/stream.js';
+  runAtOnce,
+  utf16DecoderFor,
+} from '../../runtime/core/index.js';
 import { Fields } from './fields.js';
+import { ANY_WITHHELD } from './mark.js';
 import { refuseProbes } from './probes.js';
 import { withholdInError, withholdInResult } from './replies.js';
+import { Search } from './search.js';
 import { keepWithheld, type WriteBack } from './write-back.js';
 
 /** The read before a write is a part of that write, and has no line of its own in the audit log. */
 const UNRECORDED: AuditRecord = { start() {}, close() {} };
 
-const known = new Map<string, Fields>();
+/** For callers who see credentials, and for those who do not. */
+const known = [new WeakMap<Capability, Fields>(), new WeakMap<Capability, Fields>()] as const;
 
-function fieldsOf(
-  { withhold = [], credentialFields = [] }: Capability,
-  withCredentials: boolean,
-): Fields {
-  const credentials = withCredentials ? credentialFields : [];
-  const key = JSON.stringify([withhold, credentials]);
-  const fields = known.get(key) ?? new Fields(withhold, credentials);
-  known.set(key, fields);
+export function fieldsOf(capability: Capability, withCredentials: boolean): Fields {
+  const cache = known[withCredentials ? 1 : 0];
+  const fields = cache.get(capability) ?? createFields(capability, withCredentials);
+  cache.set(capability, fields);
   return fields;
 }
+
+function createFields(capability: Capability, withCredentials: boolean): Fields {
+  const { id, withhold = [], credentialFields, reveal = [], paging, endpoint } = capability;
+  if (!withCredentials) return new Fields(withhold);
+  const cursor = paging && 'next' in paging && paging.next?.split('.').at(-1);
+  const top =
+    endpoint?.path.split('/').findLast((step) => /^\w[\w-]*$/.test(step)) ?? id.split('.')[1];
+  const revealed = new Fields(cursor ? [...reveal, cursor] : reveal);
+  return new Fields(withhold, credentialFields, { top: top ?? '', revealed });
+}
+
+/** Small JSON data, as a result of this capability would show it. */
+export const withholdData = (
+  data: unknown,
+  capability: Capability,
+  withCredentials = true,
+): unknown => runAtOnce(new Search(fieldsOf(capability, withCredentials)).inData(data));
+
+/** Agreeing to a script, or to an hour of calls, is not agreeing to each secret that they meet. */
+const mayReveal = (call: RoutedCall): boolean =>
+  Boolean(call.confirmed || call.record.approval?.covers === 'call') && isHighRisk(call);
 
 /** The GET at a write's own address. It is most often in the same domain. */
 async function readerOf(
@@ -76,7 +100,7 @@ async function readStored(
   const reader = await readerOf(app, call.capability);
   if (!reader) return 'unreadable';
   const fields = fieldsOf(reader, isForAgent(call));
-  if (fields.all.length === 0 && !call.capability.withhold) return 'absent';
+  if (fields.all.length === 0 && !fields.judging && !call.capability.withhold) return 'absent';
   const { caller, surface, deadline, signal, parent, onRequest } = call;
   try {
     const real = await next({
@@ -109,32 +133,35 @@ export function withholdFields(app: AppDeclarations): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
     const guarded = fieldsOf(capability, isForAgent(call));
-    // Agreeing to a script is not agreeing to each secret that its reads come across.
-    const isConfirmed = call.confirmed && (!call.parent?.builtIn || capability.risk === 'high');
-    const hidden = isConfirmed ? fieldsOf(capability, false) : guarded;
-    refuseProbes(call, hidden);
-    const { values, restored } = capability.mutates
-      ? await keepWithheld(call, {
-          definitions: await definitionsFor(app, capability.input),
-          fields: guarded,
-          // A web caller may have read the object from another replica.
-          mayHaveRead:
-            hasWithheld || Boolean(capability.withhold) || call.caller.name !== LOCAL_CALLER,
-          readStored: () => readStored(app, call, next),
-        })
-      : { values: call.arguments, restored: [] };
+    // A person is asked further in, so what they agreed to is known only afterwards.
+    const hidden = (): Fields => (mayReveal(call) ? fieldsOf(capability, false) : guarded);
+    const isDeclared = guarded.all.length > 0;
+    if (isDeclared) refuseProbes(call, hidden());
+    if (capability.mutates) ANY_WITHHELD.refuseEncoded(call);
+    const { values, restored } =
+      capability.mutates && (isDeclared || findText(call.arguments, ANY_WITHHELD))
+        ? await keepWithheld(call, {
+            definitions: await definitionsFor(app, capability.input),
+            fields: guarded,
+            // A web caller may have read the object from another replica.
+            mayHaveRead:
+              hasWithheld || Boolean(capability.withhold) || call.caller.name !== LOCAL_CALLER,
+            readStored: () => readStored(app, call, next),
+          })
+        : { values: call.arguments, restored: [] };
     // Text has to be read whole to be judged, so only a binary file goes straight to disk.
-    const takes = (start: Uint8Array) => start.includes(0) && call.sink?.takes?.(start) !== false;
-    const send = () =>
-      next({ ...call, arguments: values, sink: call.sink && { ...call.sink, takes } });
+    const takes = (start: Uint8Array): boolean =>
+      start.includes(0) && !utf16DecoderFor(start) && call.sink?.takes?.(start) !== false;
+    const sink = call.sink && isDeclared ? { ...call.sink, takes } : call.sink;
+    const send = () => next({ ...call, arguments: values, sink });
     // A dry run shows only what the caller gave.
-    if (call.dryRun) return send();
+    if (call.dryRun || !(isDeclared || guarded.judging)) return send();
     const inResult = async (result: Result): Promise<Result> => {
-      const shown = await withholdInResult(result, hidden, capability);
+      const shown = await withholdInResult(result, hidden(), capability);
       hasWithheld ||= shown.meta?.notes !== result.meta?.notes;
       return shown;
     };
-    const inError = (thrown: unknown) => withholdInError(thrown, hidden, restored);
+    const inError = (thrown: unknown) => withholdInError(thrown, hidden(), restored);
     try {
       return mapItems(await inResult(await send()), inResult, inError);
     } catch (thrown) {

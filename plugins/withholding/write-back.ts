@@ -1,12 +1,8 @@
 // Keeps a withheld field's value when a caller writes back an object that it could not see whole.
-import type { RoutedCall } from '../../runtime/core/call.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { findText } from '../../runtime/core/find-text.js';
-import { isRecord } from '../../runtime/core/json.js';
-import { ANY_WITHHELD, WITHHELD } from '../../runtime/core/marks.js';
-import type { Definitions } from '../../runtime/core/schema/walk.js';
+import type { Capability, Definitions, RoutedCall } from '../../runtime/core/index.js';
+import { CapsmithError, findText, isRecord } from '../../runtime/core/index.js';
 import type { Fields } from './fields.js';
+import { ANY_WITHHELD, WITHHELD } from './mark.js';
 import { alignedWith, restore, type Stored, type Walk, withoutMarks } from './restore.js';
 import { bodyOf } from './written-body.js';
 

@@ -1,8 +1,6 @@
 // A write's arguments as the one body that the API gets, and the way back.
-import type { RoutedCall } from '../../runtime/core/call.js';
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { isRecord, parseJson } from '../../runtime/core/json.js';
-import { type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import type { JsonSchema, RoutedCall } from '../../runtime/core/index.js';
+import { type Definitions, isRecord, parseJson, typesOf } from '../../runtime/core/index.js';
 
 export interface WrittenBody {
   value: unknown;

@@ -4,6 +4,9 @@ const NativeBuffer = (globalThis as { Buffer?: BufferConstructor }).Buffer;
 const encoder = new TextEncoder();
 /** How many arguments `String.fromCharCode` is given at once. */
 const CHUNK_BYTES = 8192;
+const SAMPLE_BYTES = 4096;
+/** Any binary file soon has one of these when it is read as UTF-16. */
+const NOT_TEXT = /[\0\ufffd]/;
 
 const nativeView = (bytes: Uint8Array) =>
   NativeBuffer?.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -47,12 +50,17 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
-/** A decoder for a file that starts with the byte order mark of UTF-16, as Windows tools save text. */
-export function utf16DecoderFor([first, second]: Uint8Array):
-  | InstanceType<typeof TextDecoder>
-  | undefined {
-  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
-  return first === 0xfe && second === 0xff ? new TextDecoder('utf-16be') : undefined;
+/** A decoder for a file whose start is text in UTF-16, as Windows tools save it. */
+export function utf16DecoderFor(bytes: Uint8Array): InstanceType<typeof TextDecoder> | undefined {
+  const start = bytes.subarray(0, SAMPLE_BYTES);
+  const mark = binaryString(start.subarray(0, 2));
+  if (mark === '\xff\xfe') return new TextDecoder('utf-16le');
+  if (mark === '\xfe\xff') return new TextDecoder('utf-16be');
+  // With no byte order mark, the zeros of its spaces, digits and line ends give it away.
+  const zeros = start.reduce((sum, byte, at) => (byte === 0 ? sum + (at % 2 ? 1 : -1) : sum), 0);
+  const encoding = zeros > 0 ? 'utf-16le' : 'utf-16be';
+  const text = start.includes(0) && new TextDecoder(encoding).decode(start, { stream: true });
+  return text && !NOT_TEXT.test(text) ? new TextDecoder(encoding) : undefined;
 }
 
 /** SHA-256, in hexadecimal. */

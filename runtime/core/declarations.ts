@@ -290,6 +290,8 @@ export interface Capability extends Flags {
   withhold?: string[];
   /** Fields that hold credentials, which agents see only in a call that a person confirmed. */
   credentialFields?: string[];
+  /** Fields that agents see even though they look like credentials. */
+  reveal?: string[];
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;

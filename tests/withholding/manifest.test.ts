@@ -20,8 +20,10 @@ test.each([
   [
     'Webhook',
     { config: { type: 'object' }, authorization_header: text() },
-    ['config.secret', 'authorization_header'],
+    ['authorization_header'],
   ],
+  ['SecretKeySelector', { key: text('The key of the secret to select from.') }, []],
+  ['balance', { token: text(), amount: text() }, []],
   ['signing_key', { key: text(), fingerprint: text() }, []],
   ['api_key', { key: text(), name: text() }, ['$.key']],
   [
@@ -30,7 +32,7 @@ test.each([
     ['access_tokens.value'],
   ],
   ['agent', { token: text('The bearer token for the agent.') }, ['$.token']],
-  ['database', { uri: text(), host: text(), password: text() }, ['$.uri', 'password']],
+  ['database', { uri: text(), host: text(), password: text() }, ['password']],
   ['list', { nextPageToken: text(), continuation_token: text(), syncToken: text() }, []],
   ['list', { token: text('Pass it to get the next page.') }, []],
   ['usage', { total_tokens: text(), max_tokens: { type: 'integer' } }, []],
@@ -90,6 +92,13 @@ test.each([
   const [plain, changed] = [await modelOf(''), await modelOf(onEmployees(setting))];
   const verdicts = (before, after) => compareCapabilities(before, after).map(({ kind }) => kind);
   expect([verdicts(plain, changed), verdicts(changed, plain)]).toEqual([[added], [removed]]);
+});
+
+test('revealing a field that the document does not describe is wider', async () => {
+  const changed = await modelOf(onEmployees('reveal: [client_token]'));
+  expect(compareCapabilities(await modelOf(''), changed).map(({ kind }) => kind)).toEqual([
+    'wider',
+  ]);
 });
 
 test('a pattern is refused, since it would withhold nothing', async () => {

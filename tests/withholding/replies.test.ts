@@ -3,8 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Fields } from '../../plugins/withholding/fields.js';
 import { withholdInError } from '../../plugins/withholding/replies.js';
-import { withholdIn } from '../../plugins/withholding/scan.js';
+import { Search } from '../../plugins/withholding/search.js';
 import { CapsmithError } from '../../runtime/core/error.js';
+import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { dataOf, jsonOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
@@ -15,8 +16,10 @@ const withhold = ['salario', 'bank.iban', 'owner.id', 'año_alta'];
 const credentialFields = ['apiKey', '$.key'];
 const capability = { withhold, credentialFields };
 const fields = new Fields(withhold, credentialFields);
-const shown = (text, kind = 'json') =>
-  runAtOnce(withholdIn(text, kind, { fields, withheld: new Set() }));
+const shown = (text, kind = 'json', among = fields) =>
+  kind === 'text'
+    ? runAtOnce(new Search(among).inText(text))
+    : stringifyJson(runAtOnce(new Search(among).inData(parseJson(text))));
 const asAgent = { surface: 'mcp' };
 const typed = (type, body) => () => ({ headers: { 'content-type': type }, body });
 
@@ -58,23 +61,21 @@ test.each([
 test('a name in a script without spaces is found as a key, a label and in an error', () => {
   const japanese = new Fields(['給与'], []);
   const reply = JSON.stringify({ 名前: '山田', 給与: 52000, メモ: '山田 給与：52000' });
-  expect(runAtOnce(withholdIn(reply, 'json', { fields: japanese, withheld: new Set() }))).toBe(
-    reply.replace('52000', `"${W}"`).replace('52000', W),
-  );
+  expect(shown(reply, 'json', japanese)).toBe(reply.replace('52000', `"${W}"`).replace('52000', W));
   const error = new CapsmithError('api_error', '社員の給与は52000です', 400);
   expect(withholdInError(error, japanese).message).not.toContain('52000');
 });
 
 test('escaped keys are found, and other numbers keep their digits', () => {
   expect(shown(String.raw`{"s\u0061lario":1,"a\u00f1o_alta":2,"n":9007199254740993.10}`)).toBe(
-    String.raw`{"s\u0061lario":"${W}","a\u00f1o_alta":"${W}","n":9007199254740993.10}`,
+    `{"salario":"${W}","año_alta":"${W}","n":9007199254740993.10}`,
   );
 });
 
 test.each([
   [
     'got {"a":{"salario":52000}} and {"salario":52000',
-    `got {"a":{"salario":"${W}"}} and {"salario":"${W}"`,
+    `got {"a":{"salario":"${W}"}} and {"salario":${W}`,
   ],
   [
     '<e><h:salario cur="52000">52000</h:salario><n>1</n></e>',
@@ -127,7 +128,7 @@ describe('through the router', () => {
     [{ surface: 'mcp' }, W],
     [{ surface: 'http' }, W],
     [{ surface: 'domain' }, W],
-    [{ surface: 'mcp', confirmed: true }, 'k-123'],
+    [{ surface: 'mcp', confirmed: true }, W],
     [{ surface: 'cli' }, 'k-123'],
     [{ surface: 'service' }, 'k-123'],
   ])('%j sees the credential as %s, and never the withheld field', async (how, apiKey) => {
@@ -165,6 +166,18 @@ describe('through the router', () => {
     [
       'UTF-16',
       typed('application/vnd.ms-excel', Buffer.from('\ufeffn\tsalario\nA\t52000', 'utf16le')),
+    ],
+    [
+      'UTF-16 with no byte order mark',
+      typed('text/csv', Buffer.from('n\tsalario\nA\t52000', 'utf16le')),
+    ],
+    [
+      'the same, big-endian',
+      typed('text/csv', Buffer.from('名前\tsalario\né\t52000', 'utf16le').swap16()),
+    ],
+    [
+      'the same, labelled UTF-8',
+      typed('text/csv; charset=utf-8', Buffer.from('n\tsalario\nA\t52000', 'utf16le')),
     ],
     ['a file', typed('application/octet-stream', 'name;salario\nAnn;52000\n')],
   ])('a reply in %s is refused', async (_, respond) => {

@@ -1,24 +1,21 @@
 // Keeps secrets out of all that leaves the router, and masks out of what is written back.
+import { utf8Bytes, utf16DecoderFor } from '../bytes.js';
 import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import type { FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { copyJson } from '../json.js';
-import { markFinder, WITHHELD } from '../marks.js';
+import { Mark } from '../mark.js';
 import { dataOf, type Result, withData, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
-import { embeddedBase64Forms } from '../secrets/spellings.js';
 import { runInTurns, type Sliced } from '../slices.js';
 import { mapItems } from '../stream.js';
 
 const MAX_MESSAGE_LENGTH = 8000;
 const KEPT_END_LENGTH = 1000;
 const MASKED_NOTE = `A secret in this result was replaced by ${MASK}. Do not write that text back.`;
-const ANY_MASK = markFinder('masked');
-const ENCODED_MARKS = new RegExp(
-  [MASK, WITHHELD].flatMap(embeddedBase64Forms).join('|').replaceAll('+', '\\+'),
-);
+const ANY_MASK = new Mark(MASK);
 
 /** Done after masking, since a cut could leave half of a secret. The end holds the advice. */
 function shorten(message: string): string {
@@ -45,11 +42,12 @@ const holdsSecret = ({ id }: RoutedCall): CapsmithError =>
   );
 
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
-  if (result.kind === 'bytes') {
-    if (yield* masker.isInBytes(result.bytes))
-      throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
-    return { ...result, contentType: masker.mask(result.contentType) };
-  }
+  // Text with zeros in it is UTF-16 that the API labelled as something else.
+  const wide = result.kind === 'text' && result.text.includes('\0') && utf8Bytes(result.text);
+  const bytes = result.kind === 'bytes' ? result.bytes : wide && utf16DecoderFor(wide) && wide;
+  if (bytes && (yield* masker.isInBytes(bytes)))
+    throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
+  if (result.kind === 'bytes') return { ...result, contentType: masker.mask(result.contentType) };
   const data = yield* masker.maskInSlices(dataOf(result));
   // A handler passes on what its own calls masked, without their notes.
   const isHandlers = !call.capability.endpoint && !call.builtIn && !call.dryRun;
@@ -89,22 +87,16 @@ async function maskResult(result: Result, masker: Masker, call: RoutedCall): Pro
   );
 }
 
-function refuseMask({ capability, arguments: values, builtIn, surface, parent }: RoutedCall): void {
+function refuseMask(call: RoutedCall): void {
   // A script may name the mask, and each write that it makes is checked by itself.
-  if (!capability.mutates || builtIn) return;
-  const place = findText(values, ANY_MASK);
+  if (!call.capability.mutates || call.builtIn) return;
+  const place = findText(call.arguments, ANY_MASK);
   if (place)
     throw new CapsmithError(
       'invalid_arguments',
       `${place.join('.')} holds ${MASK}, which stands for a secret that was hidden in an earlier result. Writing it would overwrite the real value, so nothing was sent. Send only what you mean to change.`,
     );
-  // An agent or a script that edits a text file writes it back in base64.
-  const encoded = (surface === 'mcp' || parent?.builtIn) && findText(values, ENCODED_MARKS);
-  if (encoded)
-    throw new CapsmithError(
-      'invalid_arguments',
-      `${encoded.join('.')} is base64 of a text that holds ${MASK} or ${WITHHELD}, which stands for a value that was hidden in an earlier result. Writing it would overwrite the real value, so nothing was sent.`,
-    );
+  ANY_MASK.refuseEncoded(call);
 }
 
 /** Nothing leaves the router unmasked, and every failure leaves it as a CapsmithError. */

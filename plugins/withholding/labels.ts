@@ -1,7 +1,18 @@
 // Finds the value that a field's name labels in text: in XML, YAML, a form, a log line or prose.
-import { WITHHELD } from '../../runtime/core/marks.js';
-import type { Edit, Span } from '../../runtime/core/text-edits.js';
-import type { Findings } from './json-scan.js';
+import type { Edit, Span } from '../../runtime/core/index.js';
+import type { Field, Fields } from './fields.js';
+import { WITHHELD } from './mark.js';
+
+export interface Findings {
+  fields: Fields;
+  withheld: Map<string, Field>;
+  /** A field that the reply names in a way that does not show where its value is. */
+  loose?: Field;
+  /** A field whose name is a part of a longer one, such as `max_salary`. */
+  partial?: Field;
+  /** A field that heads a column, whose values stand apart from its name. */
+  column?: Field;
+}
 
 const CONTEXT_LENGTH = 80;
 const LETTER = /[\p{L}\p{N}_-]/u;
@@ -81,7 +92,7 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
     tag && /^[\s/>]/.test(after) && (!field.isCredential || endOf(PLAIN_CONTENT, text, end) > end);
   const value = isElement ? undefined : assignedValue(text, mention, field.isCredential);
   if (isElement || (value && value.end > value.start)) {
-    findings.withheld.add(field);
+    findings.withheld.set(field.name, field);
     return value ? { ...value, text: WITHHELD } : elementValue(text, prefix + label, end);
   }
   if (field.isCredential || value) return undefined;
