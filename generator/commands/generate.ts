@@ -10,6 +10,7 @@ import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { type Change, findChanges } from '../output/changes.js';
 import { ProblemsError } from '../problems.js';
+import { refuseUnfinishedUpdate } from '../update/edits.js';
 import { loadApps, NO_APPS } from './apps.js';
 import { countOf, reportProblems, say, showProgress } from './report.js';
 
@@ -24,17 +25,21 @@ export interface PlanOptions {
   /** A printer that outlives this run. */
   printer?: TypePrinter;
   load?: LoadOptions;
+  /** The update that is in progress is the caller's own. */
+  isUpdating?: boolean;
 }
 
 /** Works out every file in memory, and how the project differs from that. */
 export async function planGeneration(
   root: string,
-  { only, printer, load }: PlanOptions = {},
+  { only, printer, load, isUpdating }: PlanOptions = {},
 ): Promise<Plan> {
+  const names = only ? [only] : listApps(root);
+  if (!isUpdating) for (const name of names) refuseUnfinishedUpdate(root, name);
   // Its thread warms up while the manifests are read.
   const types = printer ?? new TypePrinter();
   try {
-    const models = await loadApps(root, only ? [only] : listApps(root), load);
+    const models = await loadApps(root, names, load);
     const shared = await checkSharedCredentials(root, models, load);
     if (shared.length > 0) throw new ProblemsError(shared);
     const { emitApp } = await import('../emit/emit.js');
@@ -57,8 +62,7 @@ export async function planGeneration(
   }
 }
 
-export function writePlan(root: string, { apps, changes }: Plan): void {
-  applyChanges(root, changes);
+export function reportPlan({ apps, changes }: Plan): void {
   for (const { model } of apps) {
     const capabilities = capabilitiesOf(model);
     const exposed = capabilities.filter((capability) => capability.exposed).length;
@@ -77,7 +81,8 @@ export function writePlan(root: string, { apps, changes }: Plan): void {
 export async function generateCommand(root: string): Promise<void> {
   const plan = await planGeneration(root);
   for (const { model } of plan.apps) reportProblems('notice', model.notes);
-  writePlan(root, plan);
+  applyChanges(root, plan.changes);
+  reportPlan(plan);
 }
 
 export async function checkCommand(root: string): Promise<void> {

@@ -12,12 +12,12 @@ import { readAppManifest, readText } from '../manifest/read.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { isUrl } from '../openapi/sources.js';
 import { type Problem, ProblemsError } from '../problems.js';
-import { Edits } from '../update/edits.js';
+import { Edits, undoUpdate } from '../update/edits.js';
 import { fetchDocument, placeFiles } from '../update/fetch.js';
 import { withKey, withoutKey } from '../update/manifest-edits.js';
 import { recordSource, type SourceKeys } from '../update/source.js';
 import { chooseApps } from './apps.js';
-import { type Plan, planGeneration, writePlan } from './generate.js';
+import { type Plan, planGeneration, reportPlan } from './generate.js';
 import { clearProgress, reportFailure, reportProblems, say, showProgress } from './report.js';
 
 export interface UpdateOptions {
@@ -125,7 +125,7 @@ function recordNewSource(
 async function planWithoutGoneEntries(update: Update): Promise<Plan> {
   const { root, app, file, remarks } = update;
   try {
-    return await planGeneration(root, { only: app });
+    return await planGeneration(root, { only: app, isUpdating: true });
   } catch (error) {
     const problems = error instanceof ProblemsError ? error.problems : [];
     const blocking = problems.filter(({ needlessEntry }) => !needlessEntry);
@@ -143,7 +143,7 @@ async function planWithoutGoneEntries(update: Update): Promise<Plan> {
       remarks.push(
         `Removed the entry for ${path.at(-1)} from ${file}, since its operation is gone.`,
       );
-    return planGeneration(root, { only: app });
+    return planGeneration(root, { only: app, isUpdating: true });
   }
 }
 
@@ -183,8 +183,8 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
   // It comes last because it adds lines, which would shift the places of the mistakes above.
   for (const api of chosen) recordNewSource(update, api, options);
   reportProblems('notice', after.notes);
-  writePlan(root, plan);
-  edits.keep();
+  edits.apply(plan.changes);
+  reportPlan(plan);
   return changes;
 }
 
@@ -196,13 +196,16 @@ export async function updateCommand(
 ): Promise<number> {
   const root = realpathSync(project);
   chooseApps(root, app);
+  if (undoUpdate(root, app)) say('The last update was interrupted, so its changes were undone.');
   const file = `manifests/${app}/app.yaml`;
-  const update: Update = { root, app, file, edits: new Edits(root), remarks: [] };
+  const update: Update = { root, app, file, edits: new Edits(root, app), remarks: [] };
   try {
     const changes = await updateApp(update, options);
     for (const remark of update.remarks) say(remark);
     clearProgress();
     process.stdout.write(`${PRINTERS[options.format]({ changes, unreviewed: [] })}\n`);
+    // Until the changes have been told, a run that is killed must count as unfinished.
+    update.edits.keep();
     if (changes.length > 0) say(`Run "capsmith build ${app}" to bring the built app up to date.`);
     return 0;
   } catch (error) {

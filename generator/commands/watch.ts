@@ -4,9 +4,10 @@ import { join, resolve } from 'node:path';
 import { TypePrinter } from '../emit/types/printer.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
+import { applyChanges } from '../output/apply.js';
 import { isInside } from '../paths.js';
 import { ProblemsError } from '../problems.js';
-import { planGeneration, writePlan } from './generate.js';
+import { planGeneration, reportPlan } from './generate.js';
 import { InputWatcher } from './input-watcher.js';
 import { reportFailure, say } from './report.js';
 
@@ -43,7 +44,8 @@ export async function watchCommand(root: string): Promise<never> {
       watcher.add(appManifests(root));
       const plan = await planGeneration(root, { printer, load: { readDocument: readOnce } });
       watcher.add(plan.apps.flatMap(({ model }) => model.inputFiles));
-      writePlan(root, plan);
+      applyChanges(root, plan.changes);
+      reportPlan(plan);
     } catch (error) {
       reportFailure(error);
       const problems = error instanceof ProblemsError ? error.problems : [];

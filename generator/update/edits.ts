@@ -1,51 +1,110 @@
-// Changes to a project's files, which are undone unless they are kept.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// An update's changes to the project, which are undone unless they are kept. Each is first written
+// to a journal, so that the next run can undo those of a process that was killed.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { replaceFile } from '../../runtime/node/staged-file.js';
+import { generatedFolder } from '../emit/file.js';
 import { applyChanges, SIGNALS } from '../output/apply.js';
 import type { Change } from '../output/changes.js';
+import { ProblemsError } from '../problems.js';
+
+interface Journal {
+  version: 1;
+  /** By path: what the file held at first, in base64, and a hash of each content given to it since. */
+  files: Record<string, { original?: string; written: string[] }>;
+}
+
+const locateJournal = (app: string): string => `manifests/${app}/.unfinished-update.json`;
+
+const readBytes = (file: string): Buffer | undefined =>
+  existsSync(file) ? readFileSync(file) : undefined;
+
+const hash = (content: string | Buffer | undefined): string =>
+  content === undefined ? 'absent' : createHash('sha256').update(content).digest('hex');
+
+function readJournal(root: string, app: string): Journal['files'] {
+  const file = locateJournal(app);
+  if (!existsSync(join(root, file))) return {};
+  // An update changes nothing outside these, whatever a journal that came with a checkout says.
+  const isOwn = (path: string): boolean =>
+    [`manifests/${app}/`, `${generatedFolder(app)}/`].some((folder) =>
+      posix.normalize(path.replaceAll('\\', '/')).startsWith(folder),
+    );
+  try {
+    const { version, files }: Journal = JSON.parse(readFileSync(join(root, file), 'utf8'));
+    if (version === 1 && Object.keys(files).every(isOwn)) return files;
+  } catch {
+    // It is reported below.
+  }
+  const message = `An update was interrupted, and its record cannot be read. Restore manifests/${app}/ from version control, and remove this file.`;
+  throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
+}
+
+/** A file that has been edited since the update wrote it is the user's, and stays. */
+function planUndo(root: string, app: string): Change[] {
+  return Object.entries(readJournal(root, app)).flatMap(([path, { original, written }]) => {
+    const wanted = original === undefined ? undefined : Buffer.from(original, 'base64');
+    const present = hash(readBytes(join(root, path)));
+    return written.includes(present) && present !== hash(wanted) ? { path, wanted } : [];
+  });
+}
+
+/** Generating from half an update would expose what nobody has been told of. */
+export function refuseUnfinishedUpdate(root: string, app: string): void {
+  if (planUndo(root, app).length === 0) return;
+  const message = `An update of ${app} has not finished. Run "capsmith update ${app}" again.`;
+  throw new ProblemsError([{ place: { file: locateJournal(app), line: 1, column: 1 }, message }]);
+}
+
+/** Gives whether there was anything to undo. */
+export function undoUpdate(root: string, app: string): boolean {
+  const changes = planUndo(root, app);
+  applyChanges(root, changes);
+  rmSync(join(root, locateJournal(app)), { force: true });
+  return changes.length > 0;
+}
 
 export class Edits {
   readonly #root: string;
-  /** What each changed file held at first, or nothing if it did not exist. */
-  readonly #originals = new Map<string, Buffer | undefined>();
+  readonly #app: string;
+  readonly #journal: Journal = { version: 1, files: {} };
 
-  constructor(root: string) {
+  constructor(root: string, app: string) {
     this.#root = root;
+    this.#app = app;
     for (const name of SIGNALS) process.on(name, this.#interrupt);
   }
 
   readonly #interrupt = (name: NodeJS.Signals): void => {
     this.undo();
-    process.kill(process.pid, name);
-  };
-
-  #read(path: string): Buffer | undefined {
-    const file = join(this.#root, path);
-    return existsSync(file) ? readFileSync(file) : undefined;
-  }
-
-  #differs = ({ path, wanted }: Change): boolean => {
-    const found = this.#read(path);
-    return found && wanted !== undefined ? !found.equals(Buffer.from(wanted)) : found !== wanted;
+    // With no listener left, the signal ends the process before the update can take another step.
+    process.removeAllListeners(name).kill(process.pid, name);
   };
 
   /** Gives whether any file differed. */
   apply(changes: Change[]): boolean {
-    const needed = changes.filter(this.#differs);
-    for (const { path } of needed)
-      if (!this.#originals.has(path)) this.#originals.set(path, this.#read(path));
+    const { files } = this.#journal;
+    const needed = changes.filter(({ path, wanted }) => {
+      const found = readBytes(join(this.#root, path));
+      if (hash(found) === hash(wanted)) return false;
+      files[path] ??= { original: found?.toString('base64'), written: [] };
+      files[path].written.push(hash(wanted));
+      return true;
+    });
+    if (needed.length === 0) return false;
+    replaceFile(join(this.#root, locateJournal(this.#app)), JSON.stringify(this.#journal));
     applyChanges(this.#root, needed);
-    return needed.length > 0;
+    return true;
   }
 
   keep(): void {
-    this.#originals.clear();
+    rmSync(join(this.#root, locateJournal(this.#app)), { force: true });
     for (const name of SIGNALS) process.off(name, this.#interrupt);
   }
 
   undo(): void {
-    const changes = [...this.#originals].map(([path, wanted]) => ({ path, wanted }));
+    undoUpdate(this.#root, this.#app);
     this.keep();
-    applyChanges(this.#root, changes.filter(this.#differs));
   }
 }

@@ -76,6 +76,67 @@ test('a failed update leaves every file as it was', async () => {
   }
 });
 
+/** Sends the process `signal` once it has put a file in place whose path ends in `name`. */
+const signalAfter = (name, signal) => `import fs from 'node:fs';
+  import { syncBuiltinESMExports } from 'node:module';
+  const rename = fs.renameSync;
+  let isSent = false;
+  fs.renameSync = (from, to) => {
+    rename(from, to);
+    if (to.endsWith('${name}') && !isSent) isSent = process.kill(process.pid, '${signal}');
+  };
+  syncBuiltinESMExports();`;
+
+async function interruptUpdate(name, signal) {
+  const site = await publish({ '/api.json': SECOND });
+  const root = projectOf({}, `  source: ${site.origin}/api.json\n`, {
+    'openapi.json': FIRST,
+    'hook.mjs': signalAfter(name, signal),
+  });
+  await capsmith(root, 'generate');
+  const before = snapshot(root);
+  const run = await runNode(['--import', './hook.mjs', CAPSMITH, 'update', 'shop'], { cwd: root });
+  return { root, before, run };
+}
+
+test.each(['.json', 'app.yaml', 'capabilities/order.ts'])(
+  'Ctrl-C after writing %s leaves the whole update with its report, or none of it',
+  async (name) => {
+    const { root, before, run } = await interruptUpdate(name, 'SIGINT');
+    if (!run.stdout.includes('A write is exposed')) expect(snapshot(root)).toEqual(before);
+    expect((await capsmith(root, 'generate', '--check')).code).toBe(0);
+  },
+);
+
+test.each(['app.yaml', 'capabilities/order.ts', 'names.lock.json'])(
+  'after a kill on writing %s, nothing is built, and the next update tells every change',
+  async (name) => {
+    const { root } = await interruptUpdate(name, 'SIGKILL');
+    expect(await capsmith(root, 'build')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Run "capsmith update shop" again'),
+    });
+    const { code, stdout } = await capsmith(root, 'update', 'shop');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('create: A write is exposed')]);
+    expect((await capsmith(root, 'generate', '--check')).code).toBe(0);
+    expect(Object.keys(snapshot(root)).filter((path) => /\.tmp$|unfinished/.test(path))).toEqual(
+      [],
+    );
+  },
+);
+
+test('undoing an update keeps what the user has edited since, and all outside the app', async () => {
+  const { root } = await interruptUpdate('names.lock.json', 'SIGKILL');
+  writeFiles(root, { [MANIFEST]: `${read(root, MANIFEST)}# Mine.\n` });
+  expect((await capsmith(root, 'update', 'shop')).stdout).toContain('1 wider');
+  expect(read(root, MANIFEST)).toContain('# Mine.');
+
+  const files = { 'manifests/shop/../../new.txt': { original: 'eA==', written: ['absent'] } };
+  writeFiles(root, { 'manifests/shop/.unfinished-update.json': { version: 1, files } });
+  expect((await capsmith(root, 'update', 'shop')).stderr).toContain('cannot be read');
+  expect(existsSync(join(root, 'new.txt'))).toBe(false);
+});
+
 test('a document with no operations replaces nothing', async () => {
   const root = projectOf({ 'GET /orders': {} }, '', { 'empty.json': documentOf({}) });
   const before = snapshot(root);
