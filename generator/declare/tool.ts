@@ -3,7 +3,7 @@
 import {
   carriesBookmark,
   RESUME_SCHEMA,
-  resumeArgumentOf,
+  nameResumeArgument,
 } from '../../plugins/paging/resume-argument.js';
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
@@ -28,7 +28,7 @@ function declareInput(capability: DescribedCapability, definitions: Definitions)
   if (!paging || capability.mutates || carriesBookmark(paging, input)) return schema;
   return {
     ...schema,
-    properties: { ...schema.properties, [resumeArgumentOf(input)]: RESUME_SCHEMA },
+    properties: { ...schema.properties, [nameResumeArgument(input)]: RESUME_SCHEMA },
   };
 }
 

@@ -17,9 +17,9 @@ import { actionOf, idFault } from '../naming/id-rules.js';
 import { descriptionOf, headline, titleOf } from '../naming/texts.js';
 import { singularPhrase } from '../naming/words.js';
 import type { ApiDocument, Operation } from '../openapi/document.js';
+import { checkRules, mergeRules } from '../paging/rules.js';
 import type { Problem } from '../problems.js';
 import type { ApiLock, LockEntry } from './lock.js';
-import { mergeRules } from './paging.js';
 import { type NamedOperation, nameOperations } from './pins.js';
 import { select } from './selectors.js';
 import { type ImportedSignature, importSignature } from './signature.js';
@@ -224,17 +224,7 @@ function checkApiSettings(
       message: `No operation has a parameter with the wire name "${name}".${hint}`,
     });
   }
-  const known = once(
-    () => new Set(Object.values(lock()).flatMap((entry) => Object.values(entry.arguments ?? {}))),
-  );
-  manifest.paging?.forEach((rule, index) => {
-    if (rule.style === 'link' || known().has(rule.argument)) return;
-    const hint = didYouMean(rule.argument, known()) || ' Correct or remove this rule.';
-    problems.push({
-      place: locate?.('paging', index, 'argument'),
-      message: `No operation has the argument "${rule.argument}".${hint}`,
-    });
-  });
+  problems.push(...checkRules(manifest.paging ?? [], document, lock, locate));
   return problems;
 }
 

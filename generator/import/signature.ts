@@ -12,8 +12,10 @@ import { argumentNameFault, inputKey, nameArguments } from '../naming/argument-n
 import { placeholdersOf } from '../naming/route.js';
 import type { ApiDocument, Operation, WireInput } from '../openapi/document.js';
 import { readTemplate } from '../openapi/path-template.js';
+import { describePageable } from '../paging/pageable.js';
+import { applyRules } from '../paging/rules.js';
+import { suggestRule } from '../paging/suggest.js';
 import type { Problem } from '../problems.js';
-import { applyRules, pageableOf, suggestRule } from './paging.js';
 
 export interface SignatureSources {
   api: string;
@@ -143,20 +145,18 @@ export function importSignature(sources: SignatureSources): ImportedSignature {
   // Rules speak of pinned names, so that a rename does not lose an operation's paging.
   const open = inputs.filter((_, index) => !parameters[index]?.fixed);
   const pageable = sources.isRead
-    ? pageableOf(
-        shape,
-        new Map(open.map((input) => [pinned[inputKey(input)] as string, input.schema])),
+    ? describePageable(
+        operation,
+        open.map((input) => [pinned[inputKey(input)] as string, input]),
         document,
       )
     : undefined;
   const suggestedRule = pageable && suggestRule(pageable);
-  let ruled =
-    pageable && applyRules(sources.rules ?? (suggestedRule ? [suggestedRule] : []), pageable);
-  for (const key of open.map(inputKey)) {
-    if (ruled && 'argument' in ruled && ruled.argument === pinned[key]) {
-      ruled = { ...ruled, argument: names[key] as string };
-      break;
-    }
+  let ruled = pageable && applyRules(sources.rules, pageable);
+  if (ruled && 'argument' in ruled) {
+    const [name, ...inner] = ruled.argument.split('.');
+    const key = open.map(inputKey).find((each) => pinned[each] === name) as string;
+    ruled = { ...ruled, argument: [names[key], ...inner].join('.') };
   }
 
   const template = withMultiSegment(operation.template(), settings.multiSegment);

@@ -28,7 +28,7 @@ export function checkArgumentSettings(
   for (const [index, name] of (settings.positional ?? []).entries())
     requireArgument(name, 'positional', index);
   if (settings.paging && 'argument' in settings.paging)
-    requireArgument(settings.paging.argument, 'paging', 'argument');
+    requireArgument(settings.paging.argument.replace(/\..*/, ''), 'paging', 'argument');
   const owners = new Map(names.map((name) => [argumentToFlag(name), name]));
   for (const [name, alias] of Object.entries(settings.aliases ?? {})) {
     requireArgument(name, 'aliases', name);

@@ -75,6 +75,8 @@ export interface Operation {
   /** Cheap looks at what is sent and what comes back, for judging its effect. */
   requestFields(): Field[];
   replyFields(): Field[];
+  /** The value of one of its `x-` keys. `true` stands for the document's own value of that key. */
+  extension(name: string): unknown;
   /** The OAuth2 scopes that it needs of a security scheme. */
   scopes(scheme: string): string[];
   /** Worked out once, on first use. */

@@ -45,6 +45,7 @@ export function declareOperation(operation: FoundOperation, readers: Readers): O
     reply: once(() => replyKind(operation)),
     requestFields: () => requestFields(operation),
     replyFields: () => replyFields(operation),
+    extension: (name) => (node.valueAt(name) === true ? operation.top : node).get(name).value,
     scopes: (scheme) => readers.security.scopesOf(operation, scheme),
     shape: once(() => shapeOf(operation, readers)),
   };

@@ -1,7 +1,13 @@
 // The token with which a model goes on from a page that was cut, or to one that it may not see.
-import { fromBase64, toBase64, utf8Bytes } from '../../runtime/core/bytes.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
+import {
+  CapsmithError,
+  fromBase64,
+  isRecord,
+  parseJson,
+  stringifyJson,
+  toBase64,
+  utf8Bytes,
+} from '../../runtime/core/index.js';
 
 /** It grants nothing: whatever it holds, a caller could also have asked for. */
 export interface Bookmark {

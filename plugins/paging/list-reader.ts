@@ -1,40 +1,56 @@
 // Serves a list to a model one result at a time, so that following each `nextPage` reaches every
 // item or ends in an error.
-
-import { LINKED_URL } from '../../runtime/client/request/request.js';
-import type { Call } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { canonicalJson, copyJson, isRecord, stringifyJson } from '../../runtime/core/json.js';
-import { copyData, jsonOf, type Result, withMeta } from '../../runtime/core/result.js';
-import { MASK } from '../../runtime/core/secrets/secrets.js';
-import type { Cut } from '../../runtime/mcp/cut.js';
-import type { Continuation, NextPage } from '../../runtime/mcp/present.js';
+import { LINKED_URL } from '../../runtime/client/index.js';
+import {
+  type Call,
+  type Capability,
+  CapsmithError,
+  type Context,
+  canonicalJson,
+  dataOf,
+  isRecord,
+  jsonOf,
+  MASK,
+  type Paging,
+  type Result,
+  type ResultFilter,
+  stringifyJson,
+  withData,
+  withMeta,
+} from '../../runtime/core/index.js';
+import type { Answer, Continuation, NextPage } from '../../runtime/mcp/index.js';
 import { type Bookmark, isBookmark, readBookmark, writeBookmark } from './bookmark.js';
-import { digestOf, idOf } from './digest.js';
-import { argumentsOfLink } from './link-arguments.js';
-import { PAGE, type Page, type PagePlace, UNREAD_PAGE } from './page.js';
-import { callAt, notAPage } from './paging.js';
-import { keysOfPath, placeAt } from './read-page.js';
-import { carriesBookmark, resumeArgumentOf } from './resume-argument.js';
-import { type Step, startTrail, stepOver, type Trail } from './walk.js';
+import { linkToArguments } from './links.js';
+import { NEXT_HEADER } from './names.js';
+import { IS_FOLLOWED, moveTo, PAGE, type Page, type Place } from './page.js';
+import { getAt, parsePath, setAt } from './paths.js';
+import { advance, type Progress, type Step, startProgress } from './progress.js';
+import { dropRepeats, refuseAsPage } from './read-all.js';
+import { makePlace } from './read-page.js';
+import { digest, findId, markItem } from './repeats.js';
+import { carriesBookmark, nameResumeArgument } from './resume-argument.js';
 
 type Values = Record<string, unknown>;
-type Filter = (result: Result) => Result | Promise<Result>;
+type Cut = Parameters<Continuation['afterCut']>[0];
 
-/** A place that may not be shown, or the reason why there is none. */
-type Hidden = PagePlace & { fault?: string };
+/** What one server remembers between calls. Without it, only a hidden place cannot be reached. */
+interface Memory {
+  /** Places that may not be shown, or the reason why there is none. */
+  hidden: Map<string, Place & { fault?: string }>;
+  walks: Map<string, { progress: Progress; at: number }>;
+  /** By capability, where its rule does not say. */
+  countsFromOne: Map<string, boolean>;
+}
 
 const MAX_REMEMBERED = 1000;
-const TRAIL_LIFE_MS = 600_000;
+const WALK_LIFE_MS = 600_000;
 const MAX_SHOWN_ADDRESS_LENGTH = 1000;
-/** Fields and headers that lead past the items of a page that were cut. */
-const LEADS_ON = /(?:^|[-_.])next|cursor$|continuation|^link$/i;
 const START_AGAIN = 'Start again from the first page';
 const SCROLL_WAS_CUT = `A page was cut, and the API gives it only once. ${START_AGAIN}, and ask for smaller pages.`;
+const memories = new WeakMap<Context, Memory>();
 
-const progressOf = ({ seen }: Trail): string => (seen ? `It stopped after ${seen} items. ` : '');
+const describeStop = ({ seen }: Progress): string =>
+  seen ? `It stopped after ${seen} items. ` : '';
 
 function remember<Value>(memory: Map<string, Value>, key: string, value: Value): void {
   memory.delete(key);
@@ -42,289 +58,269 @@ function remember<Value>(memory: Map<string, Value>, key: string, value: Value):
   if (memory.size > MAX_REMEMBERED) memory.delete(memory.keys().next().value as string);
 }
 
-/** An item's other fields may change between two readings of its page, so its id is preferred. */
-const markOf = (item: unknown): string => digestOf(stringifyJson(idOf(item) ?? item));
-
-const listAt = (data: unknown, keys: string[]): unknown[] =>
-  [keys.reduce((holder, key) => Object(holder)[key], data)].flat();
-
 /** The result without the items that an earlier one showed. */
-async function skipShown(
-  result: Result,
-  [count, keys, mark]: NonNullable<Bookmark['skip']>,
-): Promise<Result> {
-  const data = copyData(result);
-  const list = keys.reduce((holder, key) => Object(holder)[key], data);
-  if (!Array.isArray(list) || markOf(list[count - 1]) !== mark)
+function skipShown(result: Result, [count, keys, identity]: NonNullable<Bookmark['skip']>): Result {
+  const list = getAt(dataOf(result), keys);
+  if (
+    !Array.isArray(list) ||
+    count > list.length ||
+    markItem(list[count - 1]).identity !== identity
+  )
     throw new CapsmithError(
       'conflict',
       `The page is no longer what it was when its first items were shown, so the rest of it cannot be given. ${START_AGAIN}, and ask for smaller pages or fewer fields.`,
     );
-  list.splice(0, count);
-  return { ...result, kind: 'json', data };
+  return withData(result, setAt(dataOf(result), keys, list.slice(count)));
 }
-
-/** Takes from an envelope what would lead past the cut, and gives a cursor's field `cursor`. */
-function redirect(
-  data: unknown,
-  isCursor: (key: string, value: unknown) => boolean,
-  cursor?: string,
-): void {
-  if (!isRecord(data)) return;
-  for (const [key, value] of Object.entries(data)) {
-    if (cursor && isCursor(key, value)) data[key] = cursor;
-    else if (Array.isArray(value) || typeof value === 'boolean') continue;
-    else if (isCursor(key, value) || LEADS_ON.test(key)) delete data[key];
-    else redirect(value, isCursor, cursor);
-  }
-}
-
-/** What one server remembers between calls. Without it, only a hidden place cannot be reached. */
-interface ListMemory {
-  hidden: Map<string, Hidden>;
-  trails: Map<string, { trail: Trail; at: number }>;
-}
-
-const memories = new WeakMap<Context, ListMemory>();
 
 /** One tool call that reads a list. */
 export class ListReader {
+  /** The call for the router, which knows no bookmarks. */
+  readonly call: Call;
   readonly #context: Context;
-  readonly #memory: ListMemory;
+  readonly #memory: Memory;
   readonly #capability: Capability;
-  readonly #resumeArgument: string;
-  /** The cursor's argument where it takes text, so that a reply's own cursor can be a bookmark. */
+  /** The argument that takes a bookmark: the cursor's own, where that is text. */
   readonly #carrier: string;
-  readonly #mustClearResume: boolean;
+  /** Takes back a bookmark that an earlier offer gave. */
+  readonly #cleared: Values;
   readonly #bookmark: Bookmark;
-  readonly #call: Call;
 
   constructor(context: Context, capability: Capability, given: Call) {
     const { paging, input } = capability;
     this.#context = context;
-    this.#memory = memories.get(context) ?? { hidden: new Map(), trails: new Map() };
-    memories.set(context, this.#memory);
     this.#capability = capability;
-    this.#resumeArgument = resumeArgumentOf(input);
+    this.#memory = memories.get(context) ?? {
+      hidden: new Map(),
+      walks: new Map(),
+      countsFromOne: new Map(),
+    };
+    memories.set(context, this.#memory);
+    const resumeArgument = nameResumeArgument(input);
     const cursor = paging?.style === 'cursor' ? paging.argument : '';
-    this.#carrier = carriesBookmark(paging, input) ? cursor : this.#resumeArgument;
+    this.#carrier = carriesBookmark(paging, input) ? cursor : resumeArgument;
 
-    const { [this.#resumeArgument]: resume, ...values } = given.arguments;
-    this.#mustClearResume = Boolean(resume);
-    this.#bookmark = resume ? readBookmark(this.#resumeArgument, resume) : {};
+    const { [resumeArgument]: resume, ...values } = given.arguments;
+    this.#cleared = resume ? { [resumeArgument]: '' } : {};
+    this.#bookmark = resume ? readBookmark(resumeArgument, resume) : {};
     if (isBookmark(values[cursor])) {
       this.#bookmark = readBookmark(cursor, values[cursor]);
       values[cursor] = this.#bookmark.cursor;
       if (values[cursor] === undefined) delete values[cursor];
-    } else if (String(values[cursor]).includes(MASK))
+    } else if (stringifyJson(getAt(values, cursor.split('.'))).includes(MASK))
       throw new CapsmithError(
         'invalid_arguments',
         `Part of ${cursor} was masked. Use the arguments in the result's nextPage instead.`,
       );
-    this.#call = callAt({ ...given, arguments: values }, this.#hiddenPlace(given));
-  }
 
-  /** The call for the router, which knows no bookmarks. */
-  get call(): Call {
-    return this.#call;
-  }
-
-  /** Gives what to show of the call's result, and how to go on from it. */
-  async read(whole: Result, filter?: Filter): Promise<[Result, Continuation]> {
-    const isOnTrail = this.#bookmark.skip || this.#memory.trails.has(this.#trailKey(this.#call));
-    const page = (await PAGE.get(whole)?.()) ?? (isOnTrail ? UNREAD_PAGE : undefined);
-    const step = page && this.#stepOver(page, whole);
-    let result = filter ? await filter(whole) : whole;
-    const { skip } = this.#bookmark;
-    if (skip) result = await skipShown(result, skip);
-    if (step?.fault)
-      result = withMeta(result, {
-        incomplete: true,
-        notes: [`The list is not whole. ${step.fault}`],
-      });
-    else if (step && step.items !== 'new')
-      result = withMeta(result, { notes: ['These items repeat those of an earlier page.'] });
-    const next = page && step && this.#offer(page, step, whole);
-    const afterCut: Continuation['afterCut'] = async (cut) =>
-      page ? this.#afterCut(result, cut, page, next, Boolean(filter)) : { cut };
-    return [result, { next, afterCut }];
-  }
-
-  #keyOf(...parts: unknown[]): string {
-    return canonicalJson([this.#call.caller.name, this.#call.id, ...parts]);
-  }
-
-  #trailKey(call: Call): string {
-    return digestOf(this.#keyOf(call.arguments, LINKED_URL.get(call) ?? null));
-  }
-
-  #hiddenPlace({ caller, id }: Call): PagePlace {
     const { handle } = this.#bookmark;
-    if (!handle) return {};
-    const place = this.#memory.hidden.get(stringifyJson([caller.name, id, handle]));
+    const place = handle
+      ? this.#memory.hidden.get(digest([given.caller.name, given.id, handle]))
+      : {};
     if (!place)
       throw new CapsmithError(
         'not_found',
         `This server no longer knows that page. ${START_AGAIN}.`,
       );
     if (place.fault) throw new CapsmithError('api_error', `The list is not whole. ${place.fault}`);
-    return place;
+    this.call = moveTo({ ...given, arguments: values }, place);
   }
 
-  #hide(place: Hidden): string {
+  /** Gives what to show of the call's result, and how to go on from it. */
+  async read(whole: Result, filter?: ResultFilter): Promise<Answer> {
+    const page = await PAGE.get(whole)?.();
+    const step = page && (await this.#advance(page, whole));
+    let result = whole;
+    const list = page?.keys && getAt(dataOf(whole), page.keys);
+    if (page?.keys && step?.repeats?.size && Array.isArray(list))
+      result = withData(whole, setAt(dataOf(whole), page.keys, dropRepeats(list, page, step)));
+    else if (step && !step.fault && (step.verdict !== 'new' || step.repeats?.size))
+      result = withMeta(whole, { notes: ['Some of these items repeat those of an earlier page.'] });
+    if (filter) result = await filter(result);
+    if (this.#bookmark.skip) result = skipShown(result, this.#bookmark.skip);
+    if (step?.fault)
+      result = withMeta(result, {
+        incomplete: true,
+        notes: [`The list is not whole. ${step.fault}`],
+      });
+    if (!page) return { result };
+    const next = step && this.#offer(page, step, whole);
+    const afterCut: Continuation['afterCut'] = async (cut) =>
+      this.#afterCut(result, cut, page, Boolean(filter)) ?? { cut, next };
+    return { result, continuation: { next, afterCut } };
+  }
+
+  #makeKey(call: Call): string {
+    return digest(
+      canonicalJson([call.caller.name, call.id, call.arguments, LINKED_URL.get(call) ?? null]),
+    );
+  }
+
+  #recall(): Progress | undefined {
+    const known = this.#memory.walks.get(this.#makeKey(this.call));
+    return known && performance.now() - known.at < WALK_LIFE_MS ? known.progress : undefined;
+  }
+
+  #note(place: Place, progress: Progress): void {
+    remember(this.#memory.walks, this.#makeKey(moveTo(this.call, place)), {
+      progress,
+      at: performance.now(),
+    });
+  }
+
+  #carry(bookmark: Bookmark): Values {
+    return { ...this.#cleared, [this.#carrier]: writeBookmark(bookmark) };
+  }
+
+  #hide(place: Place & { fault?: string }): Values {
     const handle = crypto.randomUUID().slice(-12);
-    const { caller, id } = this.#call;
-    remember(this.#memory.hidden, stringifyJson([caller.name, id, handle]), place);
-    return handle;
+    remember(this.#memory.hidden, digest([this.call.caller.name, this.call.id, handle]), place);
+    return this.#carry({ handle });
   }
 
-  /** A result with notes may have had its cursor or link withheld. */
-  #isWithheld({ arguments: values = {}, pageUrl }: PagePlace, result: Result): boolean {
-    const { paging } = this.#capability;
-    if (!paging || !('next' in paging) || !paging.next || !result.meta?.notes) return false;
-    const [place = pageUrl] = Object.values(values);
-    return !jsonOf(result).includes(String(place));
-  }
-
-  #stepOver(page: Page, result: Result): Step | undefined {
-    const { paging } = this.#capability;
-    if (!paging) return { trail: startTrail(page), next: page.next, items: 'new' };
-    const known = this.#memory.trails.get(this.#trailKey(this.#call));
-    const trail = known && performance.now() - known.at < TRAIL_LIFE_MS ? known.trail : undefined;
-    if (page.kind !== 'other') {
-      const step = stepOver(trail ?? startTrail(page), page, paging);
-      if (step.fault && trail && (page.count === 0 || step.items === 'none'))
-        throw new CapsmithError(
-          'api_error',
-          `The list is not whole. ${progressOf(trail)}${step.fault}`,
+  /** Asks the API once. If that fails, offering page 1 is right either way. */
+  async #countsFromOne({ items }: Page, pageOne: Place): Promise<boolean> {
+    const { id } = this.call;
+    if (!this.#memory.countsFromOne.has(id)) {
+      const probe = IS_FOLLOWED.with({ ...moveTo(this.call, pageOne), ask: undefined }, true);
+      const page = await this.#context.call(probe).then(
+        (result) => PAGE.get(result)?.(),
+        () => {},
+      );
+      if (page?.isList)
+        this.#memory.countsFromOne.set(
+          id,
+          markItem(page.items[0]).identity === markItem(items[0]).identity,
         );
-      return step;
     }
+    return this.#memory.countsFromOne.get(id) ?? false;
+  }
+
+  async #advance(page: Page, result: Result): Promise<Step | undefined> {
+    const { paging } = this.#capability;
+    if (!paging) return { progress: startProgress(page), next: page.next, verdict: 'new' };
+    const before = this.#recall();
     // A first reply that is no list speaks for itself. A later one would pass for the end.
-    if (trail || page.start !== 0) throw notAPage(this.#call.id, paging, result);
-    return undefined;
+    if (!page.isList && !before && (page.start === 0 || !paging.items)) return undefined;
+    if (!page.isList) throw refuseAsPage(this.call.id, paging, result);
+    const step = advance(before ?? startProgress(page), page, paging);
+    if (step.fault && before && (page.items.length === 0 || step.verdict === 'repeated'))
+      throw new CapsmithError(
+        'api_error',
+        `The list is not whole. ${describeStop(before)}${step.fault}`,
+      );
+    const isUnsure = paging.style === 'page' && paging.first === undefined && page.mayRepeat;
+    if (
+      !isUnsure ||
+      !step.next ||
+      step.progress.seemsLast ||
+      !(await this.#countsFromOne(page, step.next))
+    )
+      return step;
+    const next = makePlace({ ...this.call, capability: this.#capability }, paging.argument, 2);
+    return advance(startProgress(page), { ...page, next, mayRepeat: false }, paging);
   }
 
-  /** The arguments that carry a bookmark. They replace any that an earlier offer gave. */
-  #carrying(bookmark: Bookmark): Values {
-    return { ...this.#cleared(), [this.#carrier]: writeBookmark(bookmark) };
-  }
-
-  #cleared(): Values {
-    return this.#mustClearResume ? { [this.#resumeArgument]: '' } : {};
-  }
-
-  #offer(
-    page: Page,
-    { next, fault, seemsLast, trail }: Step,
-    result: Result,
-  ): NextPage | undefined {
-    if (fault) {
-      return {
-        arguments: this.#carrying({ handle: this.#hide({ fault: progressOf(trail) + fault }) }),
-      };
-    }
-    if (!next || seemsLast) return undefined;
-    const { pageUrl } = next;
-    const masker = this.#context.secrets.of(this.#call.caller);
+  #offer(page: Page, { next, fault, progress }: Step, result: Result): NextPage | undefined {
+    if (fault) return { arguments: this.#hide({ fault: describeStop(progress) + fault }) };
+    if (!next || progress.seemsLast) return undefined;
+    const masker = this.#context.secrets.of(this.call.caller);
     // Once a link has been followed, the arguments no longer describe the address.
-    const values = pageUrl
-      ? !LINKED_URL.get(this.#call) && argumentsOfLink(pageUrl, page.url, this.#capability, masker)
+    const values = next.url
+      ? !LINKED_URL.get(this.call) && linkToArguments(next.url, page.url, this.#capability, masker)
       : next.arguments;
-    const isWithheld = page.isLinkWithheld || this.#isWithheld(next, result);
+    // A result with notes may have had its cursor or link withheld.
+    const isWithheld =
+      page.isLinkWithheld ||
+      (result.meta?.notes &&
+        page.cursor !== undefined &&
+        !jsonOf(result).includes(stringifyJson(page.cursor).replace(/^"|"$/g, '')));
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));
-    const reached = callAt(this.#call, isShown ? { arguments: values } : next);
-    remember(this.#memory.trails, this.#trailKey(reached), { trail, at: performance.now() });
+    this.#note(isShown ? { arguments: values } : next, progress);
     const url = !isWithheld && page.link && masker.mask(page.link);
     return {
       url: url && url.length <= MAX_SHOWN_ADDRESS_LENGTH ? url : undefined,
-      arguments: isShown
-        ? { ...values, ...this.#cleared() }
-        : this.#carrying({ handle: this.#hide(next) }),
+      arguments: isShown ? { ...values, ...this.#cleared } : this.#hide(next),
     };
   }
 
-  /** The arguments that say which page this is, for a model that starts from its first call's. */
-  #placeArguments(page: Page): Values {
+  /** The arguments that lead to the items after the first `kept` of the list at `keys`. */
+  #offerRest(result: Result, page: Page, keys: string[], kept: number): Values {
     const { paging, endpoint } = this.#capability;
+    const { skip, handle } = this.#bookmark;
+    // A scroll gives the next page for the same cursor, and without ids that could go unnoticed.
+    const isScroll =
+      page.next && this.#makeKey(moveTo(this.call, page.next)) === this.#makeKey(this.call);
+    if (isScroll && findId(page.items[0]) === undefined)
+      return this.#hide({ fault: SCROLL_WAS_CUT });
+    // A model may lay the offer over its first call's arguments, so it says which page this is.
     const names =
       paging && 'argument' in paging
-        ? [paging.argument]
+        ? paging.argument.split('.', 1)
         : (endpoint?.parameters ?? []).flatMap((each) =>
-            each.in === 'query' && page.url ? (each.argument ?? []) : [],
+            each.in === 'query' ? each.argument : [],
           );
-    const entries = Object.entries(this.#call.arguments).filter(([name]) => names.includes(name));
-    return this.#bookmark.handle ? {} : Object.fromEntries(entries);
+    const place = Object.entries(this.call.arguments).filter(
+      ([name]) => !handle && names.includes(name),
+    );
+    const { [this.#carrier]: cursor, ...others } = Object.fromEntries(place);
+    const { identity } = markItem((getAt(dataOf(result), keys) as unknown[])[kept - 1]);
+    return {
+      ...others,
+      ...this.#carry({ skip: [(skip?.[0] ?? 0) + kept, keys, identity], cursor, handle }),
+    };
   }
 
-  /** It gets a trail of its own, or one from an earlier walk would be taken for it. */
-  #offsetAfter(page: Page, argument: string, shown: number): Values {
-    const seen = (page.start ?? 0) + shown;
-    const place = placeAt(this.#capability, argument, seen);
-    const trail = { ...startTrail(page), pages: 1, seen, total: page.total, more: true };
-    remember(this.#memory.trails, this.#trailKey(callAt(this.#call, place)), {
-      trail,
-      at: performance.now(),
-    });
-    return { ...place.arguments, ...this.#cleared() };
-  }
-
-  /** A scroll gives the next page for the same cursor, and without ids that could go unnoticed. */
-  #mayBeScroll({ next, hasIds }: Page): boolean {
-    const here = this.#trailKey(this.#call);
-    return !hasIds && next !== undefined && this.#trailKey(callAt(this.#call, next)) === here;
+  /** An offset can point into a page, as if the API had ended it `left` items earlier. */
+  #offerOffset(page: Page, paging: Extract<Paging, { style: 'offset' }>, left: number): Values {
+    const offset = Number(getAt(page.next?.arguments, paging.argument.split('.'))) - left;
+    const next = makePlace({ ...this.call, capability: this.#capability }, paging.argument, offset);
+    const part = { ...page, items: page.items.slice(0, -left), next, more: true };
+    this.#note(next, advance(this.#recall() ?? startProgress(page), part, paging).progress);
+    return { ...next.arguments, ...this.#cleared };
   }
 
   /** A page that lost items goes on with those, and nothing in it may lead past them. */
-  async #afterCut(
+  #afterCut(
     result: Result,
     cut: Cut,
     page: Page,
-    next: NextPage | undefined,
     isFiltered: boolean,
-  ): ReturnType<Continuation['afterCut']> {
+  ): Awaited<ReturnType<Continuation['afterCut']>> | undefined {
     const { paging } = this.#capability;
-    const { skip, handle } = this.#bookmark;
-    const isAsDeclared = paging && !isFiltered && page.kind !== 'other';
-    const known = skip?.[1] ?? (isAsDeclared ? keysOfPath(paging.items) : undefined);
-    const lost = cut.omissions.flatMap(({ path, unit, kept }) => {
-      const keys = keysOfPath(path);
+    const known = this.#bookmark.skip?.[1] ?? (isFiltered || !page.isList ? undefined : page.keys);
+    const [list, ...others] = cut.omissions.flatMap((omission) => {
+      const keys = parsePath(omission.path);
       const isOnTheWay = keys?.every((key, index) => !known || known[index] === key);
-      return keys && isOnTheWay && (unit !== 'characters' || path === '@')
-        ? [{ keys, unit, kept }]
+      return keys && isOnTheWay && (omission.unit !== 'characters' || keys.length === 0)
+        ? { ...omission, keys }
         : [];
     });
-    const [list, ...others] = lost;
-    if (!list) return { cut, next };
-
+    if (!list) return undefined;
     let values: Values | undefined;
-    if (list.unit === 'items' && list.kept > 0 && others.length === 0 && result.kind === 'json') {
-      const count = (skip?.[0] ?? 0) + list.kept;
-      if (isAsDeclared && paging.style === 'offset')
-        values = this.#offsetAfter(page, paging.argument, count);
-      else if (this.#mayBeScroll(page))
-        values = this.#carrying({ handle: this.#hide({ fault: SCROLL_WAS_CUT }) });
-      else {
-        const mark = markOf(listAt(result.data, list.keys)[list.kept - 1]);
-        const { [this.#carrier]: cursor, ...place } = this.#placeArguments(page);
-        values = {
-          ...place,
-          ...this.#carrying({ skip: [count, list.keys, mark], cursor, handle }),
-        };
-      }
-    }
-    const data = copyJson(cut.data);
-    const field = paging && 'next' in paging && paging.next && keysOfPath(paging.next)?.at(-1);
-    const real = page.next?.arguments?.[this.#carrier];
-    const isCursor = (key: string, value: unknown): boolean =>
-      key === field || (real !== undefined && value === real);
-    const cursor = this.#carrier === this.#resumeArgument ? undefined : values?.[this.#carrier];
-    redirect(data, isCursor, cursor as string | undefined);
+    if (list.unit === 'items' && list.kept > 0 && others.length === 0)
+      values =
+        paging?.style === 'offset' && !isFiltered && list.total === page.items.length
+          ? this.#offerOffset(page, paging, list.total - list.kept)
+          : this.#offerRest(result, page, list.keys, list.kept);
+    // The reply's own cursor becomes the bookmark, where its argument takes one.
+    const bookmark = paging?.style === 'cursor' ? values?.[paging.argument] : undefined;
+    const own = paging && 'next' in paging && paging.next ? parsePath(paging.next) : undefined;
+    const data = replaceLeads(cut.data, page, own, isBookmark(bookmark) ? bookmark : undefined);
     const header = paging && 'nextHeader' in paging && paging.nextHeader?.toLowerCase();
     return {
       cut: { ...cut, data },
       next: values && { arguments: values },
-      hidesHeader: (name) => name === header || LEADS_ON.test(name),
+      hidesHeader: (name) => name === header || NEXT_HEADER.test(name),
     };
   }
+}
+
+/** Takes out the fields that lead to the next page. The rule's own gets `bookmark`, if there is one. */
+function replaceLeads(data: unknown, { leads }: Page, own?: string[], bookmark?: string): unknown {
+  let shown = data;
+  for (const keys of [...leads, ...(own ? [own] : [])])
+    if (getAt(data, keys) !== undefined && isRecord(getAt(shown, keys.slice(0, -1))))
+      shown = setAt(shown, keys, keys === own ? bookmark : undefined);
+  return shown;
 }

@@ -1,38 +1,34 @@
 // One page of a list, as the router reads it from an unmasked reply.
-import { StateKey } from '../../runtime/core/keys.js';
-
-/** On a result: reads its reply as a page, as it was before anything was masked or withheld. */
-export const PAGE = new StateKey<() => Promise<Page>>('page');
-/** On a call whose maker goes on to the next page, and so needs no note about it. */
-export const IS_FOLLOWED = new StateKey<true>('is followed');
-
-export type { ReplyHead } from '../../runtime/client/state.js';
+import { LINKED_URL } from '../../runtime/client/index.js';
+import { type Call, StateKey } from '../../runtime/core/index.js';
 
 /** What turns a call into the call for another page. */
-export interface PagePlace {
+export interface Place {
   arguments?: Record<string, unknown>;
-  pageUrl?: string;
+  url?: string;
 }
 
-/** Its places and addresses may hold a secret, so a surface shows none that it has not checked. */
+/** Its items, places and addresses may hold a secret, so no surface shows them unchecked. */
 export interface Page {
-  /** `blank` is a reply that leaves the list out. `other` is no page at all, such as an error. */
-  kind: 'list' | 'blank' | 'other';
-  count: number;
+  /** False for a reply that is no page at all, such as an error. */
+  isList: boolean;
+  items: unknown[];
+  /** Where the items are, if a path of keys leads there. */
+  keys?: string[];
   /** How many items come before it, where the call alone says so. */
   start?: number;
-  /** Equal for pages of equal items. */
-  digest: string;
-  /** One for each item, unless the page is huge. */
-  itemDigests(): string[] | undefined;
-  /** Items with ids cannot rightly come twice. */
-  hasIds: boolean;
-  next?: PagePlace;
+  next?: Place;
+  /** `next` is page 1, after a call that named no page. It is this page again, or the second. */
+  mayRepeat?: boolean;
   /** The address that was asked, and the one that a Link header or the reply names as next. */
   url?: string;
   link?: string;
   /** The link names a withheld field, so neither it nor its arguments may be shown. */
   isLinkWithheld?: boolean;
+  /** What the rule's `next` found in the reply. */
+  cursor?: unknown;
+  /** The fields that lead to the next page under one of the usual names. */
+  leads: string[][];
   /** A 200 with nothing in it, as a proxy may send. */
   isEmptyBody?: boolean;
   /** The page size that the call asked for, if it plainly did. */
@@ -42,11 +38,10 @@ export interface Page {
   total?: number;
 }
 
-/** Stands for a page of a read that declares no paging, whose items cannot be found. */
-export const UNREAD_PAGE: Page = {
-  kind: 'list',
-  count: 0,
-  digest: '',
-  itemDigests: () => undefined,
-  hasIds: false,
-};
+/** On a result: reads its reply as a page, as it was before anything was masked or withheld. */
+export const PAGE = new StateKey<() => Promise<Page>>('page');
+/** On a call whose maker goes on to the next page, and so needs no note about it. */
+export const IS_FOLLOWED = new StateKey<true>('is followed');
+
+export const moveTo = (call: Call, place: Place): Call =>
+  LINKED_URL.with({ ...call, arguments: { ...call.arguments, ...place.arguments } }, place.url);

@@ -1,151 +1,208 @@
 // Reads one reply as a page: its items, the place of the next page, and what it says of the rest.
-
-import { LINKED_URL } from '../../runtime/client/request/request.js';
-import type { RoutedCall } from '../../runtime/core/call.js';
-import type { Capability, Paging } from '../../runtime/core/declarations.js';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { isRecord, stringifyJson } from '../../runtime/core/json.js';
-import { dataOf, type Result } from '../../runtime/core/result.js';
-import { typesOf } from '../../runtime/core/schema/walk.js';
-import { compileFilter } from '../filters/jmespath.js';
-import { digestOf, idOf } from './digest.js';
-import { nextLinkIn } from './link-header.js';
-import { type Page, type PagePlace, type ReplyHead, UNREAD_PAGE } from './page.js';
+import { LINKED_URL, REPLY_HEAD } from '../../runtime/client/index.js';
 import {
-  countIn,
-  isTruthy,
-  mayBeEmptyPage,
-  signalsIn,
-  TOTAL_HEADERS,
-  tellsOfError,
-} from './signals.js';
+  dataOf,
+  isRecord,
+  type Paging,
+  type Result,
+  type RoutedCall,
+  stringifyJson,
+  typesOf,
+} from '../../runtime/core/index.js';
+import { loadJmespath } from '../filters/index.js';
+import {
+  type Field,
+  findList,
+  listAround,
+  listFields,
+  namesNextPage,
+  type Reader,
+} from './envelope.js';
+import { findNextLink, resolveLink } from './links.js';
+import * as names from './names.js';
+import type { Page, Place } from './page.js';
+import { getAt, parsePath, setAt } from './paths.js';
 
-/** Arguments by which a caller starts in the middle of a list that goes on by links. */
-const PLACE_ARGUMENT =
-  /^(?:page(?:number|num|no|index)?|offset|skip|start(?:at|index|ingafter)?|after|marker|\w*(?:cursor|token))$/i;
-const SIZE_ARGUMENT = /^(?:limit|perPage|pageSize|size|maxResults|top|take)$/i;
+type Request = Pick<RoutedCall, 'arguments' | 'capability'>;
 
-export const pick = (data: unknown, expression: string | undefined): unknown =>
-  expression ? compileFilter(expression)(data) : data;
+const TOTAL_HEADERS = [
+  'x-total-count',
+  'x-total',
+  'total-count',
+  'x-total-results',
+  'x-total-items',
+  'x-pagination-total-count',
+  'x-wp-total',
+];
+/** A larger object is a map of records, and no envelope. */
+const MAX_FIELDS = 100;
 
-const PATH_STEP = /([A-Za-z_]\w*)|"(?:[^"\\]|\\.)*"/g;
+const DATA: Reader<unknown> = {
+  entries: (node) => (isRecord(node) ? Object.entries(node).slice(0, MAX_FIELDS) : []),
+  isList: Array.isArray,
+  mayHoldRecords: (list) => isRecord((list as unknown[])[0] ?? {}),
+};
 
-/** The keys of a JMESPath expression that is only a path of keys. No expression is no keys. */
-export function keysOfPath(expression: string | undefined): string[] | undefined {
-  if (!expression || expression === '@') return [];
-  if (!/^k(?:\.k)*$/.test(expression.replace(PATH_STEP, 'k'))) return undefined;
-  return [...expression.matchAll(PATH_STEP)].map(([step, bare]) => bare ?? JSON.parse(step));
+const isGiven = (value: unknown): boolean =>
+  typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : Boolean(value) || value === 0;
+/** Some APIs write their flags as 0 and 1, or as text. */
+const isTrue = (value: unknown): boolean =>
+  isGiven(value) && !/^"?(?:0|false)"?$/i.test(stringifyJson(value));
+
+const toCount = (value: unknown): number | undefined =>
+  typeof value !== 'object' && /^\d{1,15}$/.test(String(value)) ? Number(value) : undefined;
+
+/** The longest name wins, since a bare `total` beside `totalCount` is a sum of something else. */
+const findCount = (fields: Field[], pattern: RegExp): number | undefined =>
+  fields
+    .filter(({ name }) => pattern.test(name))
+    .sort((one, other) => other.name.length - one.name.length)
+    .map(({ node }) => toCount(node))
+    .find((count) => count !== undefined);
+
+function findTotal(fields: Field[]): number | undefined {
+  // Beside links or a number of pages, `count` is the whole list's. Elsewhere it may be the page's.
+  const isWhole = fields.some(({ name }) => name === 'previous' || name === 'pages');
+  return findCount(fields, names.TOTAL) ?? (isWhole ? findCount(fields, /^count$/) : undefined);
 }
 
-/** APIs answer with a number where they ask for text, and the other way round. */
-export function placeAt({ input }: Capability, name: string, value: unknown): PagePlace {
-  const types = typesOf(input.properties?.[name] ?? {}, () => undefined);
+function findMore(fields: Field[]): boolean | undefined {
+  const flags = fields.filter(({ node }) => typeof node === 'boolean');
+  const flag = flags.find(({ name }) => names.MORE.test(name) || names.LAST.test(name));
+  if (flag) return flag.node === names.MORE.test(flag.name);
+  // The reply's page may count from 0 or from 1, so the last but one says nothing.
+  const left =
+    Number(findCount(fields, names.PAGE_COUNT)) - Number(findCount(fields, names.PAGE_NUMBER));
+  return left > 1 || (left <= 0 ? false : undefined);
+}
+
+/** APIs leave an empty list out. An error, a message or a record is not such a page. */
+function isEmptyPage(data: unknown, hasList: boolean, fields: Field[]): boolean {
+  const top = fields.filter(({ keys }) => keys.length === 1);
+  const verdict = top.find(({ name }) => /^(?:ok|success)$/.test(name))?.node;
+  const isError = top.some(
+    ({ name, node }) =>
+      (/^(?:errors?|errormessages?|exception|fault)$/.test(name) && node !== 0 && isGiven(node)) ||
+      (name === 'status' && /^(?:error|fail|nok|[45]\d\d$)/i.test(String(node))),
+  );
+  if (isError || verdict === false) return false;
+  if (hasList || !isRecord(data)) return hasList || data === null;
+  const isSuccess = verdict === true || findTotal(fields) === 0;
+  return !top.some(
+    ({ name, node }) =>
+      name === 'id' ||
+      (Array.isArray(node) && node.length > 0) ||
+      (/^(?:message|msg|detail|reason)$/.test(name) &&
+        !isSuccess &&
+        !/^(?:ok|success|null|)$/i.test(String(node))),
+  );
+}
+
+/** `argument` may be a path into one. APIs answer with a number where they ask for text, and back. */
+export function makePlace(call: Request, argument: string, value: unknown): Place {
+  const [name = '', ...inner] = argument.split('.');
+  const schema = call.capability.input.properties?.[name];
+  const types = typesOf((inner.length === 0 && schema) || {}, () => undefined);
   const wantsNumber = !types.has('string') && (types.has('integer') || types.has('number'));
   let fitted = value;
   if (wantsNumber && typeof value === 'string' && /^-?\d+$/.test(value))
     fitted = Number.isSafeInteger(Number(value)) ? Number(value) : BigInt(value);
   if (types.has('string') && !isRecord(value) && !Array.isArray(value)) fitted = String(value);
-  return { arguments: { [name]: fitted } };
+  return { arguments: { [name]: setAt(call.arguments[name], inner, fitted) } };
 }
 
-function startOf(call: RoutedCall, paging: Paging): number | undefined {
-  const given = call.arguments;
-  if (paging.style === 'link') {
-    const isMidway = Object.entries(given).some(
-      ([name, value]) =>
-        PLACE_ARGUMENT.test(name) && value !== 0 && !(value === 1 && /^page/.test(name)),
-    );
-    return LINKED_URL.get(call) || isMidway ? undefined : 0;
+export const namesPlace = (argument: string): boolean =>
+  [names.PAGE_NUMBER, names.OFFSET, names.CURSOR].some((pattern) =>
+    pattern.test(names.simplifyName(argument)),
+  );
+
+/** Where a page stands in a list that goes by offsets or page numbers, and what follows it. */
+function countOn(
+  call: Request,
+  paging: Extract<Paging, { first?: number }>,
+  count: number,
+  around: Field[],
+): Partial<Page> {
+  const asked = toCount(getAt(call.arguments, paging.argument.split('.')));
+  const at = (place: number): Place | undefined =>
+    count > 0 ? makePlace(call, paging.argument, place) : undefined;
+  if (paging.style === 'offset') {
+    // After one item, an offset of 1 in the reply may be the next one.
+    const first =
+      paging.first ?? Number(!asked && count > 1 && findCount(around, names.OFFSET) === 1);
+    const start = Math.max((asked ?? first) - first, 0);
+    return { start, next: at(first + start + count) };
   }
-  const place = given[paging.argument];
-  if (place === undefined || place === null || place === '') return 0;
-  if (paging.style === 'offset') return Number(place);
-  return paging.style === 'page' && Number(place) === (paging.first ?? 1) ? 0 : undefined;
+  if (asked !== undefined)
+    return { start: asked === (paging.first ?? 0) ? 0 : undefined, next: at(asked + 1) };
+  const own = findCount(around, names.PAGE_NUMBER) ?? paging.first;
+  return { start: 0, next: at(own === 1 ? 2 : (paging.first ?? 0) + 1), mayRepeat: !own };
 }
 
-function holdersOf(data: unknown, items: string | undefined): unknown[] {
-  const holders = [data];
-  for (const key of keysOfPath(items)?.slice(0, -1) ?? [])
-    holders.unshift(isRecord(holders[0]) ? holders[0][key] : undefined);
-  return holders;
-}
-
-function signalsOf(data: unknown, paging: Paging, head?: ReplyHead): Pick<Page, 'more' | 'total'> {
-  const usual = signalsIn(holdersOf(data, paging.items));
-  const said = paging.more ? pick(data, paging.more) : usual.more;
-  // Some APIs write their flags as 0 and 1, or as text.
-  const more =
-    said === null || said === undefined
-      ? undefined
-      : isTruthy(said) && !/^(?:0|false)$/i.test(String(said));
-  if (paging.total === false) return { more };
-  if (paging.total) return { more, total: countIn(pick(data, paging.total)) };
-  const headers = paging.totalHeader ? [paging.totalHeader, ...TOTAL_HEADERS] : TOTAL_HEADERS;
-  const inHeader = headers.map((name) => head?.header(name)).find(Boolean);
-  return { more, total: countIn(inHeader) ?? usual.total };
-}
-
-/** Documents seldom say that pages count from 0, but a reply that calls itself page 0 does. */
-const firstIn = (data: unknown): number => (signalsIn([data]).page === 0 ? 0 : 1);
-
-function kindOf(data: unknown, items: unknown): Page['kind'] {
-  if (Array.isArray(items)) return items.length === 0 && tellsOfError(data) ? 'other' : 'list';
-  return items === null && !tellsOfError(data) && mayBeEmptyPage(data) ? 'blank' : 'other';
-}
-
-/** Without a rule, only a Link header is read. */
-export async function readPage(call: RoutedCall, result: Result, head?: ReplyHead): Promise<Page> {
-  const { capability } = call;
-  const url = head?.url();
-  const linkIn = (header = ''): string | undefined => httpUrl(nextLinkIn(header), url)?.href;
-  const headerLink = linkIn(head?.header('link'));
-  const { paging } = capability;
-  if (!paging) {
-    const next = headerLink ? { pageUrl: headerLink } : undefined;
-    return { ...UNREAD_PAGE, next, url, link: headerLink };
-  }
-
+/** Without a rule, only a Link header leads on. */
+export async function readPage(call: RoutedCall, result: Result): Promise<Page> {
+  const { paging, endpoint } = call.capability;
+  const jmespath = paging && (await loadJmespath());
+  const head = REPLY_HEAD.get(result);
   const data = dataOf(result);
-  const found = pick(data, paging.items);
-  const items: unknown[] = Array.isArray(found) ? found : [];
-  const count = items.length;
+  const pick = (expression: string): unknown => jmespath?.compileFilter(expression)(data);
 
-  let next: PagePlace | undefined;
-  let link = headerLink;
-  if (paging.style === 'offset' || paging.style === 'page') {
-    const [first, stride] =
-      paging.style === 'offset' ? [0, count] : [paging.first ?? firstIn(data), 1];
-    const place = Number(call.arguments[paging.argument] ?? first) + stride;
-    next = count > 0 ? placeAt(capability, paging.argument, place) : undefined;
-  } else {
-    const named = paging.nextHeader ? head?.header(paging.nextHeader) : undefined;
-    const value = paging.next ? pick(data, paging.next) : named;
-    // A header has no null, so some APIs spell it out.
-    const isGiven = isTruthy(value) && named !== 'null';
-    if (paging.style === 'cursor')
-      next = isGiven ? placeAt(capability, paging.argument, value) : undefined;
-    else {
-      // What is not an address is kept, so that asking for it fails and says why.
-      if (paging.next || paging.nextHeader)
-        link = isGiven
-          ? (linkIn(named) ?? httpUrl(String(value), url)?.href ?? String(value))
-          : undefined;
-      next = link ? { pageUrl: link } : undefined;
-    }
-  }
-
-  return {
-    kind: kindOf(data, found),
-    count,
-    start: startOf(call, paging),
-    digest: digestOf(`${count}${stringifyJson(items)}`),
-    itemDigests: () => items.map((item) => digestOf(stringifyJson(item))),
-    hasIds: idOf(items[0]) !== undefined,
-    next,
+  const fields = listFields(data, DATA);
+  const keys =
+    paging?.items || Array.isArray(data)
+      ? parsePath(paging?.items)
+      : findList(fields, DATA, endpoint?.path)?.keys;
+  const found = (paging?.items ? pick(paging.items) : keys && getAt(data, keys)) ?? undefined;
+  const items = Array.isArray(found) ? found : [];
+  const around = listAround(fields, keys);
+  const leads = around.filter(
+    (field) => namesNextPage(field) && isTrue(field.node) && field.node !== true,
+  );
+  const given = Object.entries(call.arguments);
+  const totalHeader = [paging?.totalHeader ?? [], TOTAL_HEADERS]
+    .flat()
+    .map((name) => head?.header(name.toLowerCase()))
+    .find(Boolean);
+  const total = paging?.total
+    ? toCount(pick(paging.total))
+    : (toCount(totalHeader) ?? findTotal(around));
+  const more = paging?.more ? pick(paging.more) : findMore(around);
+  const url = head?.url();
+  const page: Page = {
+    isList:
+      items.length > 0 ||
+      (isEmptyPage(data, found === items, fields) && (found ?? items) === items),
+    items,
+    keys,
     url,
-    link,
+    link: resolveLink(findNextLink(head?.header('link')), url),
+    leads: leads.map((field) => field.keys),
     isEmptyBody: data === null && head?.status !== 204,
-    size: countIn(Object.entries(call.arguments).find(([name]) => SIZE_ARGUMENT.test(name))?.[1]),
-    ...signalsOf(data, paging, head),
+    size: toCount(given.find(([name]) => names.PAGE_SIZE.test(names.simplifyName(name)))?.[1]),
+    more: (more ?? undefined) === undefined ? undefined : isTrue(more),
+    total: paging?.total === false ? undefined : total,
   };
+  if (paging?.style === 'offset' || paging?.style === 'page')
+    return { ...page, ...countOn(call, paging, items.length, around) };
+
+  const header = paging?.nextHeader && head?.header(paging.nextHeader.toLowerCase());
+  const value = paging?.next ? pick(paging.next) : header;
+  // A header has no null, so some APIs spell it out.
+  const next = isGiven(value) && header !== 'null' ? value : undefined;
+  if (paging?.next) page.cursor = next;
+  if (paging?.style === 'cursor') {
+    page.start = isGiven(getAt(call.arguments, paging.argument.split('.'))) ? undefined : 0;
+    return {
+      ...page,
+      next: next === undefined ? undefined : makePlace(call, paging.argument, next),
+    };
+  }
+  if (paging?.next || paging?.nextHeader)
+    page.link =
+      next === undefined ? undefined : resolveLink(findNextLink(header) ?? String(next), url);
+  const isMidway = given.some(
+    ([name, place]) => namesPlace(name) && place !== 0 && !(place === 1 && /^pag/.test(name)),
+  );
+  page.start = LINKED_URL.get(call) || isMidway ? undefined : 0;
+  return { ...page, next: page.link ? { url: page.link } : undefined };
 }

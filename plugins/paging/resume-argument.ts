@@ -1,6 +1,6 @@
 // The argument that tools of paged lists take beside their own.
-import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
-import { typesOf } from '../../runtime/core/schema/walk.js';
+import type { JsonSchema, Paging } from '../../runtime/core/index.js';
+import { typesOf } from '../../runtime/core/index.js';
 
 export const RESUME_SCHEMA: JsonSchema = {
   type: 'string',
@@ -8,7 +8,7 @@ export const RESUME_SCHEMA: JsonSchema = {
 };
 
 /** It steps aside for a capability's own argument of that name. */
-export const resumeArgumentOf = ({ properties }: JsonSchema): string =>
+export const nameResumeArgument = ({ properties }: JsonSchema): string =>
   properties?.resume ? 'resumeList' : 'resume';
 
 /** A cursor that is text can be a bookmark itself, so its tool needs no further argument. */

@@ -245,7 +245,7 @@ export interface Endpoint {
 
 /**
  * `items`, `next`, `more` and `total` are JMESPath expressions over a reply. Without `items` the
- * reply is the list. A link that has neither `next` nor `nextHeader` is in the Link header.
+ * list is looked for. A link that has neither `next` nor `nextHeader` is in the Link header.
  */
 export type Paging = {
   items?: string;
@@ -253,10 +253,12 @@ export type Paging = {
   /** `false` ignores the total that a reply gives under one of the usual names. */
   total?: string | false;
   totalHeader?: string;
+  /** What the API answers past its last page, if not an empty list. */
+  end?: 404 | 'empty';
 } & (
   | { style: 'link'; next?: string; nextHeader?: string }
-  | { style: 'cursor'; argument: string; next?: string; nextHeader?: string }
-  | { style: 'offset'; argument: string }
+  | { style: 'cursor'; argument: string; next?: string; nextHeader?: string; alone?: boolean }
+  | { style: 'offset'; argument: string; first?: number }
   | { style: 'page'; argument: string; first?: number }
 );
 

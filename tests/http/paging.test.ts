@@ -59,7 +59,7 @@ test.each([
   [
     { style: 'page', argument: 'at' },
     (at) => (at > 3 ? { status: 404 } : { json: two(Math.max(at - 1, 0) * 2) }),
-    4,
+    5,
   ],
 ])('%j', async (paging, respond, count) => {
   for (const type of ['integer', 'string']) {
@@ -93,7 +93,7 @@ const pages =
 
 test.each([
   ['an ignored offset', { style: 'offset', argument: 'at' }, () => ({ json: [1] }), [1]],
-  ['the last page for any later one', PAGE, (at) => ({ json: [Math.min(at, 2)] }), [0, 2]],
+  ['the last page for any later one', PAGE, (at) => ({ json: [Math.min(at, 2)] }), [0, 1, 2]],
   ['the last page for its own cursor', CURSOR, (at) => ({ json: { data: [at], next: 7 } }), [0, 7]],
   ['two equal pages', PAGE, pages([1], [1], [2]), [1, 1, 2]],
   ['everything, then a part of it', PAGE, pages([1, 2, 3], [3]), [1, 2, 3]],
@@ -133,6 +133,108 @@ test.each([
 ])('%s is an error that says how far it got', async (_, paging, respond, count) => {
   const { items, error } = await walk(paging, respond);
   expect([items.length, error]).toEqual([count, expect.stringContaining(`after ${count} item`)]);
+});
+
+const ROWS = [1, 2, 3, 4, 5, 6, 7].map((id) => ({ id }));
+const three = (from, rows = ROWS) => rows.slice(from, from + 3);
+const OFFSET = { style: 'offset', argument: 'at' };
+const fromOne = (at) => three(Math.max(at - 1, 0));
+
+test.each([
+  ['offsets from 1, by the rule', { ...OFFSET, first: 1 }, (at) => fromOne(at), ['', 4, 7, 8]],
+  [
+    'offsets from 1, by the reply',
+    OFFSET,
+    (at) => ({ startIndex: at || 1, Resources: fromOne(at) }),
+    ['', 4, 7, 8],
+  ],
+  ['offsets from 1 that nothing tells of', OFFSET, (at) => fromOne(at), ['', 3, 6, 8]],
+  ['pages from 0 that nothing tells of', PAGE, (at) => three(at * 3), ['', 1, 2, 3]],
+  [
+    'pages from 1 that say so',
+    PAGE,
+    (at) => ({ pagina: at || 1, itens: three(((at || 1) - 1) * 3) }),
+    ['', 2, 3, 4],
+  ],
+  [
+    'a cursor that includes its own item',
+    { ...CURSOR, next: 'data[-1].id' },
+    (at) => ({ data: fromOne(at) }),
+    ['', 3, 5, 7],
+  ],
+])('%s give each item once', async (_, paging, respond, places) => {
+  const { items, error, urls } = await walk(paging, (at) => ({ json: respond(at) }));
+  expect([items, error]).toEqual([ROWS, '']);
+  expect(urls).toEqual(places.map((place) => (place ? `/x?at=${place}` : '/x')));
+});
+
+test('a record that was changed and pushed onto the next page comes once', async () => {
+  const grown = [{ id: 0 }, ...ROWS].map((row) => ({ ...row, done: row.id < 4 }));
+  const { items } = await walk(OFFSET, (at) => ({ json: three(at, at ? grown : ROWS) }));
+  expect(items.map(({ id }) => id)).toEqual([1, 2, 3, 4, 5, 6, 7]);
+});
+
+test('records of different kinds may share ids', async () => {
+  const rows = ['issue', 'pull'].flatMap((type) => three(0).map((row) => ({ ...row, type })));
+  expect((await walk(OFFSET, (at) => ({ json: three(at, rows) }))).items).toEqual(rows);
+});
+
+test.each([
+  [{ status: 404, json: { error: 'No backend' } }, 404],
+  [{ status: 404, headers: { 'content-type': 'text/html' }, body: '<h1>Not Found</h1>' }, 404],
+  [{ body: '' }, 'empty'],
+])('%j after a full page ends the list only if the rule says so', async (reply, end) => {
+  const respond = (at) => (at > 3 ? reply : { json: three(at) });
+  expect((await walk(OFFSET, respond)).error).toContain('not whole: it stopped after 6 items');
+  expect(await walk({ ...OFFSET, end }, respond)).toMatchObject({
+    items: ROWS.slice(0, 6),
+    error: '',
+  });
+  const afterShortPage = (at) => (at > 6 ? reply : { json: three(at) });
+  expect(await walk(OFFSET, afterShortPage)).toMatchObject({ items: ROWS, error: '' });
+});
+
+test.each([
+  [{ argument: 'page.after' }, { key: 1 }, { text: 'a', page: { size: 2, after: { key: 1 } } }],
+  [{ argument: 'page', alone: true }, { id: 'c' }, { page: { id: 'c' } }],
+])('a cursor in the body, under %j', async (rule, cursor, sent) => {
+  const { runtime, callOf, requests } = await rig('POST /x', {
+    parameters: ['text', 'page'].map((name) => ({ in: 'body', name })),
+    body: { contentType: 'application/json', encoding: 'json' },
+    capability: { paging: { style: 'cursor', next: 'd.next', ...rule }, mutates: false },
+    respond: inTurn(
+      { json: { d: { results: [1], next: cursor } } },
+      { json: { d: { results: [2] } } },
+    ),
+  });
+  const input = { text: 'a', ...(!rule.alone && { page: { size: 2 } }) };
+  const pages = [];
+  for await (const page of readPages(runtime, callOf(input))) pages.push(page);
+  expect([pages, JSON.parse(requests[1].body)]).toEqual([[[1], [2]], sent]);
+});
+
+test('of a link that names the host behind a proxy, only the query is used', async () => {
+  const inner = await mockApi();
+  for (const address of [`${inner.origin}/x`, `${inner.origin}/v1/x/`, '/x']) {
+    const respond = (at) => ({ json: { data: [at], next: at ? null : `${address}?at=2` } });
+    const { items, urls } = await walk({ style: 'link', next: 'next' }, respond, {
+      basePath: '/api',
+    });
+    expect([items, urls, inner.requests]).toEqual([[0, 2], ['/api/x', '/api/x?at=2'], []]);
+  }
+});
+
+test.each([
+  [{ rows: ROWS, total: 20 }, 'There are more pages'],
+  [{ payload: { rows: ROWS, has_more: true } }, 'There are more pages'],
+  [{ items: ROWS, metadata: { continue: 'c' } }, 'There may be more'],
+  [{ rows: ROWS, total: 7 }, undefined],
+  [{ rows: ROWS, next_cursor: null }, undefined],
+  [{ id: 1, lines: ROWS, total: 99, next_billing_date: '2027-01-01' }, undefined],
+  [ROWS, undefined],
+])('with no rule, the note on %j is: %s', async (json, note) => {
+  const { call } = await rig('GET /x', { respond: () => ({ json }) });
+  expect((await call()).meta?.notes).toEqual(note && [expect.stringContaining(note)]);
 });
 
 test('a single record is not an empty list', async () => {

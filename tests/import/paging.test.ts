@@ -69,11 +69,107 @@ const CASES = [
     reply(object({ points: list, next_page_offset: { type: 'integer' } })),
     { style: 'cursor', argument: 'offset', next: 'next_page_offset', items: 'points' },
   ],
+  [
+    [query('continue'), query('limit', 'integer')],
+    reply(
+      object({
+        apiVersion: text,
+        kind: text,
+        items: list,
+        metadata: object({ continue: text, selfLink: text }),
+      }),
+    ),
+    { style: 'cursor', argument: 'continue', next: 'metadata.continue', items: 'items' },
+  ],
+  [
+    [query('página', 'integer')],
+    reply(object({ itens: list })),
+    { style: 'page', argument: 'pagina', items: 'itens' },
+  ],
+  [
+    [query('seite', 'integer', { minimum: 1 })],
+    { responses: { 200: { description: 'OK' } } },
+    { style: 'page', argument: 'seite', first: 1 },
+  ],
+  [
+    [query('startIndex', 'integer', { default: 1 })],
+    reply(object({ schemas: { type: 'array', items: text }, Resources: list })),
+    { style: 'offset', argument: 'startIndex', items: 'Resources', first: 1 },
+  ],
+  [
+    [query('offset', 'integer', { description: 'The page of records to return' })],
+    reply(list),
+    { style: 'page', argument: 'offset' },
+  ],
+  [
+    [],
+    reply(object({ d: object({ results: list, __next: text }) })),
+    { style: 'link', next: 'd.__next', items: 'd.results' },
+  ],
+  [
+    [query('page_info', 'string', { description: "It can't be used with any other parameter." })],
+    reply(object({ payload: object({ orders: list, NextToken: text }) })),
+    {
+      style: 'cursor',
+      argument: 'pageInfo',
+      next: 'payload.NextToken',
+      alone: true,
+      items: 'payload.orders',
+    },
+  ],
+  [
+    [query('pagination', 'object', object({ starting_after: text }))],
+    reply(
+      object({ data: list, pages: object({ next: object({ page: text, starting_after: text }) }) }),
+    ),
+    {
+      style: 'cursor',
+      argument: 'pagination.starting_after',
+      next: 'pages.next.starting_after',
+      items: 'data',
+    },
+  ],
+  [
+    [query('ExclusiveStartKey', 'object')],
+    reply(object({ Items: list, LastEvaluatedKey: { type: 'object' } })),
+    { style: 'cursor', argument: 'exclusiveStartKey', next: 'LastEvaluatedKey', items: 'Items' },
+  ],
+  [
+    [],
+    {
+      ...reply(object({ a: list, b: list, 'on.ward': text })),
+      'x-ms-pageable': { nextLinkName: 'on.ward', itemName: 'b' },
+    },
+    { style: 'link', next: '"on.ward"', items: 'b' },
+  ],
+  [
+    [query('sheet_no', 'integer')],
+    {
+      ...reply(object({ rows: list, on: more })),
+      'x-fern-pagination': {
+        offset: '$request.sheet_no',
+        results: '$response.rows',
+        'has-next-page': '$response.on',
+      },
+    },
+    { style: 'page', argument: 'sheetNo', more: 'on', items: 'rows' },
+  ],
+  [
+    [query('since')],
+    {
+      ...reply(object({ rows: list })),
+      'x-speakeasy-pagination': {
+        type: 'cursor',
+        inputs: [{ name: 'since', in: 'parameters', type: 'cursor' }],
+        outputs: { nextCursor: '$.rows[-1].created_at' },
+      },
+    },
+    { style: 'cursor', argument: 'since', next: 'rows[-1].created_at', items: 'rows' },
+  ],
   [[query('continuationToken')], reply(list), undefined],
   [[page], reply(object({ id: text, tags: list })), undefined],
   [[page], reply(object({ data: object({ id: text, tags: list }) })), undefined],
   [[query('after')], reply(list), undefined],
-  [[query('page')], reply(list), undefined],
   [[page], reply(object({ text })), undefined],
   [[page], reply(object({ cats: list, dogs: list })), undefined],
 ];
@@ -92,6 +188,23 @@ test('each style is found in the document, and the proposed rules give the same'
   expect(
     pagingOf(await importOf(operations, { manifest: { paging: imported.suggestedPaging() } })),
   ).toEqual(wanted);
+});
+
+test('an argument that is text counts pages only if something says so', async () => {
+  const orders = { 'GET /orders': { parameters: [query('page')], ...reply(list) } };
+  const paging = [{ style: 'page', argument: 'page' }];
+  expect(pagingOf(await importOf(orders))).toEqual([undefined]);
+  expect(pagingOf(await importOf(orders, { manifest: { paging } }))).toEqual(paging);
+});
+
+test.each([
+  [{ style: 'link', next: 'links.next' }, 'fits no operation'],
+  [{ style: 'page', argument: 'page', items: 'rows' }, 'fits no operation'],
+  [{ style: 'page', argument: 'pagee' }, 'Did you mean "page"'],
+])('the rule %j is an error', async (rule, message) => {
+  const orders = { 'GET /orders': { parameters: [page], ...reply(list) } };
+  const { problems } = await importOf(orders, { manifest: { paging: [rule] } });
+  expect(problems).toMatchObject([{ message: expect.stringContaining(message) }]);
 });
 
 test.each([

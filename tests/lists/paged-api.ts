@@ -10,6 +10,7 @@ const STYLES = {
   scroll: { style: 'cursor', argument: 'at', items: 'rows', next: 'next' },
   offset: { style: 'offset', argument: 'at', items: 'rows' },
   page: { style: 'page', argument: 'at', items: 'rows' },
+  page_zero: { style: 'page', argument: 'at', items: 'rows' },
 };
 export const STYLE_NAMES = Object.keys(STYLES);
 
@@ -35,6 +36,7 @@ export const FILES = {
 const FAULTS = {
   refusal: () => ({ json: { success: false, message: 'Rate limit' } }),
   emptyBody: () => ({ body: '' }),
+  error404: () => ({ status: 404, json: { error: 'No backend' } }),
   emptyObject: () => ({ json: {} }),
   proxy404: () => ({ status: 404, body: 'Not Found' }),
   html: () => ({ headers: { 'content-type': 'text/html' }, body: '<p>Sign in</p>' }),
@@ -46,8 +48,9 @@ export const rowsOf = ({ count, width, areEqual }) =>
 
 /** The fault strikes at the page numbered `faultAt`, and `signal` is how the API tells of more. */
 export function responderFor(plan) {
-  const { style, count, size, signal, fault, faultAt, isSecret, hidesLink } = plan;
-  const rows = rowsOf(plan);
+  const { style, size, signal, fault, faultAt, isSecret, hidesLink } = plan;
+  const { base = 0, growth = 0 } = plan;
+  const all = rowsOf(plan);
   let scrolled = 0;
   return ({ url }) => {
     const query = new URL(url, 'http://127.0.0.1').searchParams;
@@ -55,6 +58,14 @@ export function responderFor(plan) {
     if (at?.includes('masked')) return { status: 400 };
     let start = Number(at?.split('~').at(-1) ?? 0);
     if (style === 'page') start = (Number(at ?? 1) - 1) * size;
+    if (style === 'page_zero') start *= size;
+    if (style === 'offset') start = Math.max(start - base, 0);
+    // Items come in at the front once the first page has been read.
+    const added = Array.from({ length: start > 0 ? growth : 0 }, (_, index) => ({
+      id: -1 - index,
+    }));
+    const rows = [...added, ...all];
+    const count = rows.length;
     if (style === 'scroll') start = scrolled = at === null ? 0 : scrolled + size;
     const isStruck = fault && start >= faultAt * size && start < count;
     if (isStruck && FAULTS[fault]) return FAULTS[fault]();

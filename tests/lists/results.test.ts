@@ -26,19 +26,30 @@ const byCursor = (at) => ({
   json: { rows: ROWS.slice(at, at + 30), nextCursor: at < 30 ? `${at + 30}` : null },
 });
 
+const offerOf = ({ data }) => data.nextCursor && { at: data.nextCursor };
+
 test.each([CURSOR, { ...CURSOR, items: undefined }])(
   "the reply's own cursor leads to the items that were cut, under %j",
   async (paging) => {
-    const offerOf = ({ data }) => data.nextCursor && { at: data.nextCursor };
     const { items, error } = await follow(await toolOf(paging, byCursor), { offerOf });
-    // A rule that misses the list serves the first page whole, and then says what to mend.
-    expect([items, error]).toEqual(
-      paging.items
-        ? [ROWS, undefined]
-        : [ROWS.slice(0, 30), expect.stringContaining('paging.items')],
-    );
+    expect([items, error]).toEqual([ROWS, undefined]);
   },
 );
+
+test('a rule that misses the list serves the first page whole, and then says what to mend', async () => {
+  const { items, error } = await follow(await toolOf({ ...CURSOR, items: 'data' }, byCursor), {
+    offerOf,
+  });
+  expect([items, error]).toEqual([ROWS.slice(0, 30), expect.stringContaining('paging.items')]);
+});
+
+test('a cut takes out only the fields that lead past it', async () => {
+  const kept = { next_billing_date: '2027-02-01', plan: { next: 'gold', cursor: 'hand' } };
+  const json = { ...kept, rows: ROWS, links: { self: '/x', next: '/x?at=2' } };
+  const call = await toolOf({ style: 'page', argument: 'at', first: 1 }, () => ({ json }));
+  const { rows, ...others } = partsOf(await call({})).data;
+  expect(others).toEqual({ ...kept, links: { self: '/x' } });
+});
 
 test('a Link header is followed through cuts, though no paging is declared', async () => {
   const call = await toolOf(undefined, (at) => ({
@@ -56,7 +67,7 @@ test('the rest of a page that has changed is refused, and so is a miscopied book
   await expect(call({ at: at.slice(0, -9) })).rejects.toMatchObject({ code: 'invalid_arguments' });
 });
 
-test('a huge page is counted without being parsed', async () => {
+test('a huge page is counted, and goes on by its offset', async () => {
   const rows = Array.from({ length: 30_000 }, (_, id) => ({ id, text: '],"'.repeat(20) }));
   const paging = { style: 'offset', argument: 'at', items: 'rows' };
   const call = await toolOf(paging, () => ({ json: { rows, total: 50_000 } }));

@@ -76,15 +76,19 @@ const plans = (style) =>
       fault: fc.option(fc.constantFrom(...FAULT_NAMES), { freq: 3 }),
       faultAt: fc.integer({ min: 1, max: 3 }),
       areEqual: fc.constantFrom(false, false, false, true),
+      base: fc.constantFrom(0, 1),
+      growth: fc.constantFrom(0, 0, 1, 2),
       isSecret: fc.boolean(),
       hidesLink: fc.boolean(),
     })
     // An API that says nothing of its length can end a list early in ways that nobody could notice.
     .filter(
       ({ signal, fault, areEqual }) =>
-        signal !== 'none' || (!areEqual && /null|refusal|html/.test(fault)),
+        signal !== 'none' || (!areEqual && /null|refusal|html|404|emptyBody/.test(fault)),
     )
-    .filter(({ fault, areEqual }) => !(areEqual && fault === 'stuck'))
+    .filter(({ fault, areEqual }) => !(areEqual && (fault === 'stuck' || style === 'page_zero')))
+    // Items that are all alike, or one to a page, cannot show that they have moved.
+    .map((plan) => (plan.areEqual || plan.size < 4 ? { ...plan, base: 0, growth: 0 } : plan))
     .map((plan) => ({ ...plan, style }));
 
 test.each(Object.keys(SURFACES))(
@@ -96,8 +100,9 @@ test.each(Object.keys(SURFACES))(
         respond = responderFor(plan);
         const { items, error, shown } = await SURFACES[surface](plan);
         expect(shown.join()).not.toContain(TOKEN);
-        if (error === undefined)
-          return void expect(items.map(({ id }) => id)).toEqual(rowsOf(plan).map(({ id }) => id));
+        // An item that was added during the walk may come or not.
+        const ids = items?.map(({ id }) => id).filter((id) => !(id < 0));
+        if (error === undefined) return void expect(ids).toEqual(rowsOf(plan).map(({ id }) => id));
         failures++;
         // A scroll gives each page once, so the rest of one that was cut is gone.
         const isCutScroll = style === 'scroll' && surface.startsWith('mcp') && plan.width > 1;
