@@ -2,8 +2,8 @@
 
 import {
   carriesBookmark,
-  RESUME_SCHEMA,
   nameResumeArgument,
+  RESUME_SCHEMA,
 } from '../../plugins/paging/resume-argument.js';
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';

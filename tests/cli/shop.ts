@@ -23,7 +23,7 @@ capabilities:
   stock.item.list:
     description: List the items.
     endpoint: GET /items
-    paging: { style: page, argument: page, items: rows }
+    paging: { style: page, argument: page, first: 1, items: rows }
     input:
       page: integer
       state: { type: string, enum: [open, on hold, sold], description: Which items to list. }

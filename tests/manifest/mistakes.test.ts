@@ -360,7 +360,7 @@ test('whatever is put anywhere in a manifest, the answer is a model or located m
       api: {
         openapi: 'api.json',
         include: [{ tag: 'pet' }],
-        paging: [{ style: 'link' }],
+        paging: [],
         operations: { 'GET /pets': { id: 'pet.pet.list', paging: false } },
       },
     },
