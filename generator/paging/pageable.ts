@@ -102,6 +102,7 @@ export function describePageable(
   // Documents often describe one item where a list comes, and then a page size gives them away.
   const isMisdescribed =
     all.length > 0 &&
+    !operation.path.endsWith('}') &&
     inputs.some(({ name }) => PAGE_SIZE.test(name)) &&
     !all.some(({ node, isInRecord }) => !isInRecord && reader.isList(node));
   return {

@@ -10,7 +10,7 @@ const app = declareApp([
     id: 'stock.item.list',
     input: { type: 'object', properties: { page: { type: 'integer' } } },
     endpoint: get('/items', [{ in: 'query', name: 'page', argument: 'page' }]),
-    paging: { style: 'page', argument: 'page', items: 'rows' },
+    paging: { style: 'page', argument: 'page', first: 1, items: 'rows' },
   },
   { id: 'stock.picture.get', endpoint: get('/picture') },
   { id: 'stock.slow_report.get', endpoint: get('/slow') },
