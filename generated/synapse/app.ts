@@ -23,6 +23,7 @@ export const app: App = {
   name: "synapse",
   version: "0.1.0",
   description: "A local database and scheduler for an agent. Keep tables of rows, query them, and call capabilities on a schedule.",
+  hasSwitchedOff: true,
   apis: {},
   secretVariables: [],
   domains: {

@@ -3,10 +3,17 @@ import type { AppDeclarations, Domain } from '../../runtime/core/app.js';
 import { isWithinAccess } from '../../runtime/core/catalog.js';
 import type { Surface } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
-import { type AppModel, type DomainModel, exposedDomains, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  capabilitiesOf,
+  type DomainModel,
+  exposedDomains,
+  exposedOf,
+} from '../model/model.js';
 import { keepsFeature } from '../model/plugins.js';
 import { declareCapability, declareDefinitions, describeCapability } from './capability.js';
 import { declareCommand } from './command.js';
+import { detectLanguage } from './language.js';
 import { declareRestrictedRoutes } from './restricted.js';
 import { declareTool } from './tool.js';
 
@@ -43,10 +50,15 @@ function declareDomain({ description, capabilities }: DomainModel, model: AppMod
 export function declareCatalog(model: AppModel): AppDeclarations {
   const { name, version, description, apis, gate, secretVariables, policy } = model;
   const hasSearch = keepsFeature(model, 'search');
+  const all = capabilitiesOf(model);
+  const offered = exposedOf(all, 'mcp');
   return {
     name,
     version,
     description,
+    instructions: model.instructions,
+    language: detectLanguage(offered),
+    hasSwitchedOff: offered.length < all.length || model.excluded.length > 0 || undefined,
     apis,
     gate,
     secretVariables,

@@ -91,6 +91,7 @@ export function assembleApp(
       ),
     ),
     ...(manifest.gate && { gate: declareGate(manifest.gate) }),
+    instructions: manifest.instructions?.trim(),
     features: manifest.features,
     secretVariables: [
       ...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)]),

@@ -183,6 +183,8 @@ export interface AppManifest {
   name: string;
   version: string;
   description?: string;
+  /** What an agent is told when it connects. */
+  instructions?: string;
   /** Actions beyond the standard ones. */
   actions?: string[];
   /** The main API, whose key is `main`. */

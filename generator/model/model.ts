@@ -97,6 +97,7 @@ export interface AppModel {
   name: string;
   version: string;
   description: string;
+  instructions?: string;
   apis: Record<string, Api>;
   gate?: Gate;
   secretVariables: string[];

@@ -29,6 +29,12 @@ export interface AppDeclarations {
   name: string;
   version: string;
   description: string;
+  /** The team's own words for an agent. */
+  instructions?: string;
+  /** The English name of the language that describes the capabilities, unless that is English. */
+  language?: string;
+  /** The manifest hides or excludes some operations, or keeps them from agents. */
+  hasSwitchedOff?: true;
   /** The main API is `main`. */
   apis: Record<string, Api>;
   gate?: Gate;

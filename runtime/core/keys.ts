@@ -30,7 +30,7 @@ export class StateKey<Value> {
 
   /** Gives a copy of `holder` that has the value. */
   with<Holder extends object>(holder: Holder, value: Value | undefined): Holder {
-    return { ...holder, [this.#symbol]: value };
+    return this.set(Object.assign({}, holder), value);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { ACCESS_LEVELS, type Access, type Environment, lowerAccess } from '../core/call.js';
 import { readConfig } from '../core/config/config.js';
+import { clearPlaceholders } from '../core/config/placeholders.js';
 import { CapsmithError } from '../core/error.js';
 import type { App } from '../core/plugin.js';
 import { readEnvironment } from '../current-host.js';
@@ -20,7 +21,9 @@ function withAccess(env: Environment, access: Access | undefined): Environment {
 }
 
 export async function openRuntime(app: App, options: ServiceOptions): Promise<Runtime> {
-  const env = options.env ?? (await readEnvironment(options.project, app));
+  const env = options.env
+    ? clearPlaceholders(options.env)
+    : await readEnvironment(options.project, app);
   return Runtime.open(app, withAccess(env, options.access), options);
 }
 

@@ -66,4 +66,8 @@ export interface AgentTool {
 }
 
 /** An idle list never keeps the process alive, so `close` is needed only to end at once. */
-export type AgentTools = AgentTool[] & { close(): Promise<void> };
+export type AgentTools = AgentTool[] & {
+  /** What an MCP client is told at the start, for your system prompt. */
+  instructions: string;
+  close(): Promise<void>;
+};

@@ -8,14 +8,14 @@ import { eitherSignal, openRuntime } from './open.js';
 import type { AgentTool, AgentTools, ToolOutput, ToolsOptions } from './options.js';
 
 /** OpenAI's function calls give their arguments as JSON text, whose numbers are then kept exact. */
-function argumentsIn(input: unknown): Record<string, unknown> {
+function readArguments(input: unknown): Record<string, unknown> {
   const values = typeof input === 'string' ? parseJson(input.trim() || '{}') : (input ?? {});
   if (!isRecord(values)) throw new Error('they are not an object');
   return values;
 }
 
 /** `confirm` takes the part of an MCP client that can ask its user. */
-function askingBy({ confirm }: ToolsOptions): Pick<ToolRequest, 'clientCapabilities' | 'elicit'> {
+function askThrough({ confirm }: ToolsOptions): Pick<ToolRequest, 'clientCapabilities' | 'elicit'> {
   if (!confirm) return { clientCapabilities: undefined };
   return {
     clientCapabilities: { elicitation: {} },
@@ -31,12 +31,12 @@ export async function createAppTools(app: App, options: ToolsOptions = {}): Prom
   const runtime = await openRuntime(app, options);
   const mcp = new McpApp(runtime);
   await runtime.check();
-  const sender = { ...mcp.localSender, ...askingBy(options) };
+  const sender = { ...mcp.localSender, ...askThrough(options) };
 
   const execute = async (name: string, given: unknown, own?: AbortSignal): Promise<ToolOutput> => {
     let input: Record<string, unknown>;
     try {
-      input = argumentsIn(given);
+      input = readArguments(given);
     } catch (error) {
       const text = `The arguments must be a JSON object: ${CapsmithError.from(error).message}.`;
       return { isError: true, content: [{ type: 'text', text: runtime.secrets.mask(text) }] };
@@ -64,5 +64,8 @@ export async function createAppTools(app: App, options: ToolsOptions = {}): Prom
       execute: (input, { abortSignal } = {}) => execute(name, input, abortSignal),
     }),
   );
-  return Object.defineProperty(tools, 'close', { value: () => runtime.close() }) as AgentTools;
+  return Object.defineProperties(tools, {
+    instructions: { value: await mcp.toolset.writeInstructions(runtime.localCaller) },
+    close: { value: () => runtime.close() },
+  }) as AgentTools;
 }

@@ -1,5 +1,5 @@
 import { CapsmithError } from '../core/error.js';
-import { isRecord, parseJson } from '../core/json.js';
+import { parseJson } from '../core/json.js';
 import { exactNumber } from '../core/numbers.js';
 import { assertJsonLimits } from '../core/read-json.js';
 
@@ -22,28 +22,12 @@ function readNumber(digits: string): unknown {
   return mayBeRounded ? double : exact;
 }
 
-/** Only a tool's arguments stay exact in an MCP message, since the SDK echoes the rest as JSON. */
-function parseExactly(text: string): unknown {
-  let isPlain = true;
-  const exact = parseJson(text, (digits) => {
-    isPlain = false;
-    return readNumber(digits);
-  });
-  if (isPlain || (isRecord(exact) && typeof exact.action === 'string')) return exact;
-  const rounded: unknown = JSON.parse(text);
-  const messages = [exact].flat();
-  for (const [index, message] of [rounded].flat().entries())
-    if (isRecord(message) && isRecord(message.params) && 'arguments' in message.params)
-      message.params.arguments = Object(messages[index]).params.arguments;
-  return rounded;
-}
-
-/** Numbers among the arguments keep every digit. */
+/** Numbers keep every digit. */
 export function parseRequest(bytes: Uint8Array): unknown {
   try {
     const text = utf8.decode(bytes);
     assertJsonLimits(text);
-    return parseExactly(text);
+    return parseJson(text, readNumber);
   } catch (error) {
     if (error instanceof CapsmithError) throw error;
     // The parser's own words quote a piece of the text, which could be half of a secret.

@@ -24,6 +24,8 @@ import { presentResult, type ToolResult } from './present.js';
 export type ToolCall = Omit<Call, 'id' | 'surface'>;
 
 const MAX_DESCRIPTION_LENGTH = 300;
+const SWITCHED_OFF =
+  'Some operations are switched off. If the one that a task needs is missing, tell the person, and do not use a similar one in its place.';
 const FILTER_SCHEMA: JsonSchema = {
   type: 'string',
   description: 'Optional JMESPath filter for the reply.',
@@ -45,15 +47,28 @@ export class Toolset {
     });
   }
 
-  async writeInstructions(_caller: Caller): Promise<string> {
-    const summary = this.#context.app.description.slice(0, MAX_DESCRIPTION_LENGTH);
-    const lines = this.#context.provided(INSTRUCTIONS).map((line) => line());
-    return [summary, ...lines].filter(Boolean).join('\n');
+  /** Clients cut a long text at its end, so the short lines and the team's own come first. */
+  async writeInstructions(caller: Caller): Promise<string> {
+    const { app, config } = this.#context;
+    const isNarrowed =
+      app.hasSwitchedOff ||
+      config.MCP_DOMAINS.length > 0 ||
+      this.#context.limit(caller).access === 'read' ||
+      (await this.#context.listBarred(caller)).size > 0;
+    const lines = [
+      app.description.slice(0, MAX_DESCRIPTION_LENGTH),
+      app.language &&
+        `The operations are described in ${app.language}, so search for them in ${app.language}.`,
+      isNarrowed && SWITCHED_OFF,
+      app.instructions,
+      ...this.#context.provided(INSTRUCTIONS).map((line) => line()),
+    ];
+    return lines.filter(Boolean).join('\n');
   }
 
   /** The capability and arguments that a tool call stands for. */
   async resolve(name: string, given: ToolCall): Promise<Target> {
-    const call: Call = { ...given, id: name, surface: 'mcp', acceptsIncomplete: true };
+    const call: Call = { id: name, surface: 'mcp', acceptsIncomplete: true, ...given };
     const { access } = this.#context.limit(call.caller);
     const own = this.#listOwnTools(access).find(({ tool }) => tool.name === name);
     if (own) return own.resolve(call);

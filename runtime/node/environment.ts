@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Environment } from '../core/call.js';
+import { clearPlaceholders } from '../core/config/placeholders.js';
 import { CapsmithError } from '../core/error.js';
 import type { App } from '../core/plugin.js';
 
@@ -20,9 +21,10 @@ export function projectOf(app: string, entryFile: string): string | undefined {
  * The working folder's is never read, because clients start servers inside unrelated projects.
  */
 export async function readEnvironment(projectFolder?: string, app?: App): Promise<Environment> {
-  const named = process.env.ENV_FILE;
+  const given = clearPlaceholders(process.env);
+  const named = given.ENV_FILE;
   const file = named || (projectFolder && join(projectFolder, '.env'));
-  if (!file || (!named && !existsSync(file))) return { ...process.env };
+  if (!file || (!named && !existsSync(file))) return given;
   const [{ parseEnvFile }, { decodeTextFile }] = await Promise.all([
     import('./env-file.js'),
     import('../core/text-file.js'),
@@ -30,9 +32,9 @@ export async function readEnvironment(projectFolder?: string, app?: App): Promis
   try {
     const values = parseEnvFile(decodeTextFile(readFileSync(file)), app);
     // A client passes an empty value for a variable that it does not have, as with `${TOKEN:-}`.
-    for (const [name, value = ''] of Object.entries(process.env))
+    for (const [name, value = ''] of Object.entries(given))
       if (value.trim() || !Object.hasOwn(values, name)) values[name] = value;
-    return values;
+    return clearPlaceholders(values);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const fault = code ? `cannot be read: ${message}` : message;

@@ -1,0 +1,19 @@
+// A client's entry says `${TOKEN:-}`, and a client that does not fill that in passes it on as it is.
+import type { Environment } from '../call.js';
+
+/** The forms of shells and of each client, alone or after a word such as "Bearer". */
+const PLACEHOLDER = /^\s*(?:\w+ )?(?:\$\{[\w.:-]+?(?::-([^}]*))?\}|\{env:\w+\})\s*$/;
+/** Left unset, these would give callers more, so their readers refuse the placeholder instead. */
+const RESTRICTIONS = ['MCP_ACCESS', 'MCP_DOMAINS'];
+
+export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value);
+
+/** A placeholder becomes its default, which is nearly always empty and so counts as unset. */
+export function clearPlaceholders(env: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => {
+      const match = RESTRICTIONS.includes(name) ? null : PLACEHOLDER.exec(value ?? '');
+      return [name, match ? (match[1] ?? '') : value];
+    }),
+  );
+}
