@@ -29,19 +29,19 @@ const ENCODING = oneOf('value hash data pem base64 encoded encrypted plaintext p
 
 const SURE = new RegExp(`(?:^| )${SECRET_WORD}(?:s|(?: ${ENCODING})*)$`);
 const LIKELY = new RegExp(`(?:^| )${SECRET_WORD} |(?:^| )(?:pass|pw|authorization)$`);
-const POSSIBLE = ending(`(?:\\w*token(?: ${ENCODING})?|auth|session(?: ?id)?|salt|otp|seed)`);
+const POSSIBLE = ending(`(?:\\w*token(?: ${ENCODING})?|auth|session(?: ?id)?|salt|otp|bearer)`);
 /** These name, describe or point to a credential. */
 const ABOUT_ONE = ending(
   oneOf(`id uuid sid arn name label title description type kind method mode scheme status state ref
     reference path file filename location ur[il] link endpoint domain email user username at time date
     expiry expiration expires ttl age length policy version prefix suffix hint preview last
-    fingerprint scope algorithm format provider store manager source template message`),
+    fingerprint scope algorithm format provider store manager source template message field utc`),
 );
 /** These page through a list, tell requests apart, or are meant to be seen. */
 const PUBLIC = new RegExp(
   `(?:^| )${oneOf(`page paging pagination next\\w* prev previous continuation continue cursor marker
     sync scroll resume delta skip idempotency public publishable pub masked redacted csrf xsrf lock
-    change concurrency`)}(?: |$)`,
+    change version concurrency`)}(?: |$)`,
 );
 const VALUE = /^(?:(?:secret|string|plain|raw|current|default|real) )?(?:value|val)$|^key$/;
 const NAMING_KEY = /^(?:name|key|variable|(?:variable|parameter|option|setting)_?(?:name|key))$/i;
@@ -162,7 +162,7 @@ export function findCredential(
   if (variable && (fits(classifyName(variable), value) || PASSWORD_IN_ADDRESS.test(value)))
     return { name: variable, shown: `${variable}=${WITHHELD}` };
   if (text.length < MIN_FORM_LENGTH) return undefined;
-  if (PASSWORD_IN_ADDRESS.test(text))
+  if (text.includes('@') && PASSWORD_IN_ADDRESS.test(text))
     return { name: key, shown: text.replace(PASSWORD_IN_ADDRESS, `$1${WITHHELD}$2`) };
   // A cursor may be a JWT.
   const isKnown = KNOWN_FORM.test(text) && classifyName(key) !== 'public';
