@@ -1,6 +1,11 @@
-// Evaluates a tree as the JMESPath specification says. The library's own evaluator sorts numbers as
-// text, compares null as zero and knows only doubles.
-import { isEqualJson, isRecord, jsonTypeOf } from '../../runtime/core/json.js';
+// Evaluates a tree as the JMESPath specification says, over numbers of any length.
+import {
+  createRecord,
+  isEqualJson,
+  isRecord,
+  jsonTypeOf,
+  listKeys,
+} from '../../runtime/core/index.js';
 import { callFunction, compare } from './functions.js';
 import type { Node } from './parse.js';
 
@@ -15,19 +20,19 @@ export function isTruthy(value: unknown): boolean {
 
 /** Text is ordered too, as in the reference implementation, so that dates can be compared. */
 function compareBy(operator: string, left: unknown, right: unknown): boolean | null {
-  if (operator === 'EQ' || operator === 'NE')
-    return isEqualJson(left, right) === (operator === 'EQ');
+  if (operator === '==' || operator === '!=')
+    return isEqualJson(left, right) === (operator === '==');
   const type = jsonTypeOf(left);
   if (type !== jsonTypeOf(right) || (type !== 'number' && type !== 'string')) return null;
   const order = compare(left, right);
-  return order === 0 ? operator.endsWith('E') : order > 0 === operator.startsWith('G');
+  return order === 0 ? operator.endsWith('=') : order > 0 === operator.startsWith('>');
 }
 
-function slice(items: unknown[], [start, stop, given]: (number | null)[]): unknown[] {
+function slice(items: unknown[], [start, stop, given]: (number | undefined)[]): unknown[] {
   const step = given ?? 1;
   if (step === 0) throw new Error('the step of a slice cannot be 0');
   const [low, high] = step > 0 ? [0, items.length] : [-1, items.length - 1];
-  const clamp = (bound: number | null | undefined, fallback: number): number =>
+  const clamp = (bound: number | undefined, fallback: number): number =>
     typeof bound === 'number'
       ? Math.min(Math.max(bound < 0 ? bound + items.length : bound, low), high)
       : fallback;
@@ -39,73 +44,63 @@ function slice(items: unknown[], [start, stop, given]: (number | null)[]): unkno
 }
 
 export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): unknown {
-  const project = (items: unknown, node: Node): unknown =>
-    Array.isArray(items)
-      ? items.map((item) => visit(node, item)).filter((item) => item !== null)
-      : null;
-
   function visit(node: Node, value: unknown): unknown {
-    const [left, right, condition] = (node.children ?? []) as [Node, Node, Node];
+    const [left, right] = node.children as [Node, Node];
+    const visitAll = (): unknown[] => node.children.map((child) => visit(child, value));
+    const onList = (change: (items: unknown[]) => unknown): unknown => {
+      const items = visit(left, value);
+      return Array.isArray(items) ? change(items) : null;
+    };
     switch (node.type) {
       case 'Field': {
-        const wasFound = isRecord(value) && Object.hasOwn(value, node.name);
+        const wasFound = isRecord(value) && {}.propertyIsEnumerable.call(value, node.name);
         observe?.(node, wasFound);
         return wasFound ? (value[node.name] ?? null) : null;
       }
       case 'Literal':
         return node.value;
-      case 'Identity':
       case 'Current':
         return value;
-      case 'Subexpression':
-      case 'IndexExpression':
+      case 'Step':
       case 'Pipe':
         return visit(right, visit(left, value));
       case 'Index':
-        return Array.isArray(value) ? (value.at(node.value as number) ?? null) : null;
+        return onList((items) => items.at(node.value as number) ?? null);
       case 'Slice':
-        return Array.isArray(value) ? slice(value, node.children as never[]) : null;
-      case 'Flatten': {
-        const items = visit(left, value);
-        return Array.isArray(items) ? items.flat() : null;
-      }
+        return onList((items) => slice(items, node.value as number[]));
+      case 'Flatten':
+        return onList((items) => items.flat());
+      case 'Filter':
+        return onList((items) => items.filter((item) => isTruthy(visit(right, item))));
       case 'Projection':
-        return project(visit(left, value), right);
-      case 'ValueProjection': {
+        return onList((items) =>
+          items.map((item) => visit(right, item)).filter((item) => item !== null),
+        );
+      case 'Values': {
         const record = visit(left, value);
-        return isRecord(record) ? project(Object.values(record), right) : null;
-      }
-      case 'FilterProjection': {
-        const items = visit(left, value);
-        const isKept = (item: unknown): boolean => isTruthy(visit(condition, item));
-        return Array.isArray(items) ? project(items.filter(isKept), right) : null;
+        return isRecord(record) ? listKeys(record).map((key) => record[key]) : null;
       }
       case 'Comparator':
         return compareBy(node.name, visit(left, value), visit(right, value));
-      case 'OrExpression':
-      case 'AndExpression': {
+      case 'Or':
+      case 'And': {
         const first = visit(left, value);
-        return isTruthy(first) === (node.type === 'OrExpression') ? first : visit(right, value);
+        return isTruthy(first) === (node.type === 'Or') ? first : visit(right, value);
       }
-      case 'NotExpression':
+      case 'Not':
         return !isTruthy(visit(left, value));
-      case 'MultiSelectList':
-        return value === null ? null : node.children.map((child) => visit(child, value));
-      case 'MultiSelectHash':
+      case 'List':
+        return value === null ? null : visitAll();
+      case 'Object': {
+        const keys = node.value as string[];
         return value === null
           ? null
-          : Object.fromEntries(
-              node.children.map((pair) => [pair.name, visit(pair.value as Node, value)]),
-            );
-      case 'ExpressionReference':
+          : createRecord(visitAll().map((part, at) => [keys[at] as string, part]));
+      }
+      case 'Reference':
         return (item: unknown) => visit(left, item);
-      case 'Function':
-        return callFunction(
-          node.name,
-          node.children.map((child) => visit(child, value)),
-        );
       default:
-        throw new Error(`${node.type} is not a part of JMESPath`);
+        return callFunction(node.name, visitAll());
     }
   }
 

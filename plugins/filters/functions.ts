@@ -1,12 +1,18 @@
 // The functions of JMESPath, over numbers of any length and text counted in code points.
-import { isEqualJson, jsonTypeOf, stringifyJson } from '../../runtime/core/json.js';
 import {
   addNumbers,
   compareNumbers,
+  createRecord,
   exactNumber,
+  isEqualJson,
   isJsonNumber,
+  type JsonRecord,
+  jsonTypeOf,
+  listEntries,
+  listKeys,
   type Numeric,
-} from '../../runtime/core/numbers.js';
+  stringifyJson,
+} from '../../runtime/core/index.js';
 
 type Expression = (item: unknown) => unknown;
 type Sortable = string | Numeric;
@@ -87,7 +93,7 @@ function toNumber(value: unknown): unknown {
   return isJsonNumber(text) ? exactNumber(text) : null;
 }
 
-function lengthOf(value: string | object): number {
+function measure(value: string | object): number {
   if (typeof value === 'string') return [...value].length;
   return Array.isArray(value) ? value.length : Object.keys(value).length;
 }
@@ -113,13 +119,13 @@ export const FUNCTIONS = new Map<string, Definition>(
     ends_with: define('string, string', (text: string, end: string) => text.endsWith(end)),
     floor: define('number', rounding(-1)),
     join: define('string, string[]', (glue: string, texts: string[]) => texts.join(glue)),
-    keys: define('object', Object.keys),
-    length: define('string or array or object', lengthOf),
+    keys: define('object', listKeys),
+    length: define('string or array or object', measure),
     map: define('function, array', (change: Expression, items: unknown[]) => items.map(change)),
     max: define('number[] or string[]', extreme(1)),
     max_by: define('array, function', extreme(1)),
-    merge: define('object...', (...records: object[]) =>
-      Object.fromEntries(records.flatMap(Object.entries)),
+    merge: define('object...', (...records: JsonRecord[]) =>
+      createRecord(records.flatMap(listEntries)),
     ),
     min: define('number[] or string[]', extreme(-1)),
     min_by: define('array, function', extreme(-1)),
@@ -144,7 +150,7 @@ export const FUNCTIONS = new Map<string, Definition>(
       typeof value === 'string' ? value : stringifyJson(value),
     ),
     type: define('any', jsonTypeOf),
-    values: define('object', Object.values),
+    values: define('object', (record: JsonRecord) => listKeys(record).map((key) => record[key])),
   }),
 );
 

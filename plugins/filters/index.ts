@@ -1,6 +1,5 @@
 // JMESPath, for a caller's filter and for the expressions in a manifest.
-import { FILTERS } from '../../runtime/core/filter.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { definePlugin, FILTERS } from '../../runtime/core/index.js';
 
 export type Jmespath = Pick<typeof import('./jmespath.js'), 'compileFilter' | 'isTruthy'>;
 

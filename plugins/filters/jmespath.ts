@@ -1,10 +1,10 @@
 // Filters a reply with JMESPath, keeping every digit of its numbers.
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { Result } from '../../runtime/core/result.js';
-import { didYouMean } from '../../runtime/core/suggestion.js';
+
+import type { Result } from '../../runtime/core/index.js';
+import { CapsmithError, didYouMean } from '../../runtime/core/index.js';
 import { evaluate } from './evaluate.js';
 import { FUNCTIONS } from './functions.js';
-import { type Node, parseExpression, partsOf } from './parse.js';
+import { type Node, parseExpression } from './parse.js';
 
 export { isTruthy } from './evaluate.js';
 
@@ -15,14 +15,14 @@ const MAX_EXPRESSION_LENGTH = 2000;
 const MAX_COPIES = 4096;
 const SEARCHES_TEXT = ['contains', 'starts_with', 'ends_with'];
 
-const nodesIn = (node: Node): Node[] => [node, ...partsOf(node).flatMap(nodesIn)];
+const listNodes = (node: Node): Node[] => [node, ...node.children.flatMap(listNodes)];
 
-function copiesMadeBy(node: Node): number {
-  const copies = partsOf(node).map(copiesMadeBy);
+function countCopies(node: Node): number {
+  const copies = node.children.map(countCopies);
   // Each one escapes the backslashes of the one before.
   if (node.name === 'to_string' && node.type === 'Function') return 2 * (copies[0] ?? 1);
   const sideBySide =
-    node.type.startsWith('MultiSelect') || (node.type === 'Function' && node.name !== 'map');
+    ['List', 'Object'].includes(node.type) || (node.type === 'Function' && node.name !== 'map');
   return sideBySide
     ? copies.reduce((sum, each) => sum + each, 0)
     : copies.reduce((product, each) => product * each, 1);
@@ -30,10 +30,10 @@ function copiesMadeBy(node: Node): number {
 
 /** Finds what would otherwise fail only after the request, or always give null. */
 function checkNode(node: Node, mayBeReference = false): void {
-  const parts = partsOf(node);
-  if (node.type === 'ExpressionReference' && !mayBeReference)
+  const parts = node.children;
+  if (node.type === 'Reference' && !mayBeReference)
     throw new Error('& belongs only before the key of map, sort_by, min_by or max_by');
-  if (node.type === 'Subexpression' && parts[0]?.type === 'NotExpression')
+  if (['Step', 'Filter', 'Flatten', 'Values'].includes(node.type) && parts[0]?.type === 'Not')
     throw new Error('put what ! applies to in brackets, as in !(user.active)');
   const called = node.type === 'Function' ? FUNCTIONS.get(node.name) : undefined;
   if (node.type === 'Function') {
@@ -47,19 +47,19 @@ function checkNode(node: Node, mayBeReference = false): void {
   }
   for (const [index, part] of parts.entries()) {
     const wantsReference = called?.takes[index] === 'function';
-    if (wantsReference && part.type !== 'ExpressionReference')
+    if (wantsReference && part.type !== 'Reference')
       throw new Error(`put & before the key of ${node.name}(), as in &name`);
     checkNode(part, wantsReference);
   }
 }
 
 /** The fields that stand where a fixed value usually does, as `open` in `[?state=="open"]`. */
-function fieldsLikeValues(tree: Node, expression: string): Set<Node> {
-  const suspects = nodesIn(tree).flatMap(({ type, name, children }) => {
+function findFieldsLikeValues(tree: Node, expression: string): Set<Node> {
+  const suspects = listNodes(tree).flatMap(({ type, name, children }) => {
     const isTest = type === 'Comparator' || (type === 'Function' && SEARCHES_TEXT.includes(name));
     const [left, right] = isTest ? children : [];
     if (right?.type !== 'Field' || right.name === 'null' || left?.type === 'Literal') return [];
-    const isOrdering = /^[GL]T/.test(name);
+    const isOrdering = /^[<>]/.test(name);
     return isOrdering && !expression.includes(JSON.stringify(right.name)) ? [] : [right];
   });
   return new Set(suspects);
@@ -93,8 +93,8 @@ export function compileFilter(expression: string): Filter {
       throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
     const tree = parseExpression(expression);
     checkNode(tree);
-    if (copiesMadeBy(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
-    const suspects = fieldsLikeValues(tree, expression);
+    if (countCopies(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
+    const suspects = findFieldsLikeValues(tree, expression);
     return (data) => search(tree, suspects, data);
   } catch (error) {
     throw new CapsmithError(

@@ -1,17 +1,31 @@
-// From an expression to its tree. The library gives the grammar; literals are read here, exactly.
-import jmespath from 'jmespath';
-import { isRecord, parseJson } from '../../runtime/core/json.js';
+// From a JMESPath expression to its tree, by precedence climbing. Literals keep every digit.
+import { parseJson } from '../../runtime/core/index.js';
 
 export interface Node {
   type: string;
-  /** Of a field, a function, a comparator or a key. */
+  /** Of a field, a function or a comparator. */
   name: string;
-  /** Of a literal or an index, or the expression of a key. */
+  /** A literal, an index, a slice's bounds, or the keys of an object. */
   value: unknown;
   children: Node[];
 }
 
 const QUOTED = /(["'`])((?:\\.|(?!\1)[^\\])*)(\1?)/gs;
+const TOKEN = new RegExp(
+  String.raw`${QUOTED.source}|[A-Za-z_]\w*|-?\d+|\[[\]?]|\|\||&&|[<>=!]=|[^ \t\r\n]`,
+  'gs',
+);
+/** How tightly each operator binds what is on its left. */
+const POWERS = new Map(
+  Object.entries({
+    ...{ '|': 1, '||': 2, '&&': 3, '==': 5, '!=': 5, '<': 5, '<=': 5, '>': 5, '>=': 5 },
+    ...{ '[]': 9, '[?': 21, '.': 40, '[': 55 },
+  }),
+);
+const [FLATTEN, PROJECTION, FILTER, NOT] = [9, 20, 21, 45];
+const JOINS: Record<string, string> = { '|': 'Pipe', '||': 'Or', '&&': 'And' };
+const NUMBER = /^-?\d+$/;
+
 /** Mistakes that models make, each as it looks with the quoted parts emptied, and its remedy. */
 const SLIPS: [RegExp, string][] = [
   [/[<>=(]\s*-?\d|\([^[\]]*,\s*-?\d/, 'put a number in backticks, as in [?n > `0`]'],
@@ -24,25 +38,17 @@ const SLIPS: [RegExp, string][] = [
   ],
 ];
 
-/** What the library would accept, and then read as something else. */
-const OVERLOOKED: [RegExp, string][] = [
-  [
-    /[\w"'`@)\]}]\s*["'`@](?<!""|''|``)|[\w"'`@)\]}]\s+\w/,
-    'two terms have no operator between them',
-  ],
-  [/\d-|-(?!\d)/, 'a minus sign belongs only before an index'],
-  [/:[-\d\s]*:[-\d\s]*:/, 'a slice has at most three parts'],
-];
+const node = (type: string, children: Node[] = [], value?: unknown, name = ''): Node => ({
+  type,
+  name,
+  value,
+  children,
+});
+const CURRENT = node('Current');
 
-const compile = (jmespath as unknown as { compile(expression: string): Node }).compile;
-
-export function partsOf(node: Node): Node[] {
-  if (node.type === 'Literal') return [];
-  return [...(node.children ?? []), node.value].filter((part): part is Node => isRecord(part));
-}
-
-function readLiteral(quote: string, body: string): unknown {
-  const text = body.replace(/\\./gs, (pair) => (pair[1] === quote ? quote : pair));
+function readLiteral(token: string): unknown {
+  const quote = token.charAt(0);
+  const text = token.slice(1, -1).replace(/\\./gs, (pair) => (pair[1] === quote ? quote : pair));
   if (quote === "'") return text;
   try {
     return parseJson(text);
@@ -53,29 +59,123 @@ function readLiteral(quote: string, body: string): unknown {
   }
 }
 
-function restoreLiterals(node: Node, literals: unknown[]): void {
-  // The library leaves a gap where a dot has nothing usable after it.
-  if (node.children?.includes(undefined as never)) throw new Error('a dot has no name after it');
-  if (node.type === 'Literal') node.value = literals[node.value as number];
-  for (const part of partsOf(node)) restoreLiterals(part, literals);
+class Parser {
+  /** Those that are still to be read. */
+  readonly #tokens: string[];
+
+  constructor(expression: string) {
+    this.#tokens = Array.from(expression.matchAll(TOKEN), ([token, quote, , end]) => {
+      if (quote && !end) throw new Error(`a ${quote} is never closed`);
+      return token;
+    });
+  }
+
+  parse(): Node {
+    const tree = this.#expression();
+    return this.#tokens.length === 0 ? tree : this.#fail();
+  }
+
+  #fail(): never {
+    const [token] = this.#tokens;
+    throw new Error(token ? `${token.slice(0, 40)} cannot stand where it does` : 'it is incomplete');
+  }
+
+  #accept(...wanted: string[]): boolean {
+    const isThere = wanted.every((token, index) => this.#tokens[index] === token);
+    if (isThere) this.#tokens.splice(0, wanted.length);
+    return isThere;
+  }
+
+  #until<Value>(end: string, value: Value): Value {
+    return this.#accept(end) ? value : this.#fail();
+  }
+
+  #list<Item>(end: string, readItem: () => Item): Item[] {
+    const items = [readItem()];
+    while (this.#accept(',')) items.push(readItem());
+    return this.#until(end, items);
+  }
+
+  #name(): string {
+    if (!/^[A-Za-z_"]/.test(this.#tokens[0] ?? '')) this.#fail();
+    const token = this.#tokens.shift() as string;
+    return token.startsWith('"') ? JSON.parse(token) : token;
+  }
+
+  #expression(power = 0, first = this.#term()): Node {
+    let left = first;
+    while ((POWERS.get(this.#tokens[0] ?? '') ?? 0) > power) left = this.#operation(left);
+    return left;
+  }
+
+  #term(): Node {
+    const [token = '', second = '', third] = this.#tokens;
+    const isIndex = NUMBER.test(second) || second === ':' || (second === '*' && third === ']');
+    if (token === '[]' || token === '[?' || (token === '[' && isIndex))
+      return this.#operation(CURRENT);
+    if (/^['`]/.test(token) && this.#accept(token)) return node('Literal', [], readLiteral(token));
+    if (this.#accept('@')) return CURRENT;
+    if (this.#accept('!')) return node('Not', [this.#expression(NOT)]);
+    if (this.#accept('&')) return node('Reference', [this.#expression()]);
+    return this.#accept('(') ? this.#until(')', this.#expression()) : this.#member();
+  }
+
+  /** What may also stand after a dot. */
+  #member(): Node {
+    if (this.#accept('*')) return this.#project(node('Values', [CURRENT]), PROJECTION);
+    const readPart = (): Node => this.#expression();
+    if (this.#accept('[')) return node('List', this.#list(']', readPart));
+    if (this.#accept('{')) {
+      const pairs = this.#list('}', () => ({ key: this.#until(':', this.#name()), part: readPart() }));
+      return node('Object', pairs.map(({ part }) => part), pairs.map(({ key }) => key));
+    }
+    const isQuoted = this.#tokens[0]?.startsWith('"');
+    const name = this.#name();
+    if (isQuoted || !this.#accept('(')) return node('Field', [], undefined, name);
+    return node('Function', this.#accept(')') ? [] : this.#list(')', readPart), undefined, name);
+  }
+
+  #operation(left: Node): Node {
+    if (this.#accept('[', '*', ']')) return this.#project(left, PROJECTION);
+    if (this.#accept('.', '*')) return this.#project(node('Values', [left]), PROJECTION);
+    if (this.#accept('.')) return node('Step', [left, this.#member()]);
+    if (this.#accept('[]')) return this.#project(node('Flatten', [left]), FLATTEN);
+    if (this.#accept('[?'))
+      return this.#project(node('Filter', [left, this.#until(']', this.#expression())]), FILTER);
+    if (this.#accept('[')) return this.#index(left);
+    const operator = this.#tokens.shift() as string;
+    const right = this.#expression(POWERS.get(operator));
+    return node(JOINS[operator] ?? 'Comparator', [left, right], undefined, operator);
+  }
+
+  #index(left: Node): Node {
+    const bounds: (number | undefined)[] = [];
+    do bounds.push(NUMBER.test(this.#tokens[0] ?? '') ? Number(this.#tokens.shift()) : undefined);
+    while (bounds.length < 3 && this.#accept(':'));
+    if (bounds.length > 1)
+      return this.#project(this.#until(']', node('Slice', [left], bounds)), PROJECTION);
+    return bounds[0] === undefined ? this.#fail() : this.#until(']', node('Index', [left], bounds[0]));
+  }
+
+  /** What follows a list is applied to each of its items, up to an operator that binds loosely. */
+  #project(list: Node, power: number): Node {
+    const [token = '', second = ''] = this.#tokens;
+    if (!['.', '[', '[?'].includes(token)) return node('Projection', [list, CURRENT]);
+    const first = this.#operation(CURRENT);
+    // As in the reference implementation, a multi-select ends it: `[].{a: a}[0]` is the first item.
+    const isEnded = token === '.' && ['[', '{'].includes(second);
+    return node('Projection', [list, isEnded ? first : this.#expression(power, first)]);
+  }
 }
 
 /** Throws an error whose message continues a sentence. */
 export function parseExpression(expression: string): Node {
-  const literals: unknown[] = [];
-  const numbered = expression.replace(QUOTED, (whole, quote: string, body: string, end: string) => {
-    if (!end) throw new Error(`a ${quote} is never closed`);
-    return quote === '"' ? whole : `\`${literals.push(readLiteral(quote, body)) - 1}\``;
-  });
-  const bare = expression.replace(QUOTED, '$1$1');
+  const parser = new Parser(expression);
   try {
-    for (const [mistake, reason] of OVERLOOKED) if (mistake.test(bare)) throw new Error(reason);
-    const tree = compile(numbered.replaceAll('\r', ' '));
-    restoreLiterals(tree, literals);
-    return tree;
+    return parser.parse();
   } catch (error) {
+    const bare = expression.replace(QUOTED, '$1$1');
     const remedies = SLIPS.filter(([slip]) => slip.test(bare)).map(([, remedy]) => remedy);
-    if (remedies.length > 0) throw new Error(remedies.join(', and '));
-    throw error instanceof TypeError ? new Error('it is incomplete') : error;
+    throw remedies.length > 0 ? new Error(remedies.join(', and ')) : error;
   }
 }

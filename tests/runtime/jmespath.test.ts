@@ -1,3 +1,4 @@
+import { search } from '@jmespath-community/jmespath';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
@@ -10,6 +11,12 @@ const ROWS =
 const LONG = '[1.000000000000000002,1,1.000000000000000001]';
 
 test.each([
+  ["(@[?state=='shut'])[0].id", ROWS, '2'],
+  ["[?contains(@.state, 'p')].id", ROWS, '[1]'],
+  ['[].{n: id}[0]', ROWS, '{"n":1}'],
+  ['length(@[?ok])', ROWS, '1'],
+  ['a.*.b.c', '{"a":{"x":{"b":{"c":1}}}}', '[1]'],
+  ['[keys(@), *, {"2": b, "1": b}, toJSON]', '{"b":0,"9":1}', '[["b","9"],[0,1],{"2":0,"1":0},null]'],
   ['sort(@)', '[9,100,20]', '[9,20,100]'],
   ['[sort(@), @]', '[2,1]', '[[1,2],[2,1]]'],
   ['sort(@)', '["😀","～","a","B"]', '["B","a","～","😀"]'],
@@ -47,6 +54,7 @@ test.each([
   ["[?state = 'open']", 'compare with =='],
   ["[?ok and state == 'open']", 'write &&'],
   ['[].first-name', 'in double quotes'],
+  ['[?!a[?b]]', 'as in !(user.active)'],
   ['[?!a.b]', 'as in !(user.active)'],
   ['sort_by(@, id)', 'put & before'],
   ['sort_by(@, &qty)', 'all numbers or all strings'],
@@ -68,6 +76,55 @@ test.each([
   ].map((expression) => [expression, 'not a usable expression']),
 ])('%s is refused', (expression, want) => {
   expect(() => filter(expression, ROWS)).toThrow(want);
+});
+
+const pick = (...choices) => fc.constantFrom(...choices);
+const fill = (template, ...parts) =>
+  fc.tuple(...parts).map(([...values]) => template.replace(/%/g, () => values.shift()));
+const name = pick('a', 'b', '"c"');
+const { expression } = fc.letrec((tie) => {
+  const inner = tie('expression');
+  const step = fc.oneof(
+    fill('.%', name),
+    pick('[0]', '[-1]', '[*]', '[]'),
+    fill('[?%]', inner),
+  );
+  const start = fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(name, pick('@', '*', '[0]', '[*]', '[]')),
+    fill('(%)', inner),
+    fill('to_array(%)', inner),
+    // The other implementation also slices text, which the specification does not.
+    fill('(to_array(%)%)', inner, pick('[1:]', '[::-1]', '[:2].a', '[-2:][0]')),
+    fill('not_null(%, %)', inner, inner),
+    fill('map(&%, to_array(%))', inner, inner),
+  );
+  const path = fill('%%%', start, fc.option(step, { nil: '' }), fc.option(step, { nil: '' }));
+  return {
+    expression: fc.oneof(
+      { maxDepth: 3 },
+      fc.oneof(name, pick('@', '@.a', '@[0]', '`1`', "'x'", '`[1,2]`')),
+      path,
+      path,
+      fill('% % %', inner, pick('|', '||', '&&'), inner),
+      fill('% % (%)', path, pick('==', '!='), pick('`1`', '@', '@.a', "'x'")),
+      fill('!(%) || `null`', inner),
+      fill('type(%)', inner),
+      fill('to_array(%).[%, %]', inner, inner, inner),
+      fill('to_array(%).{x: %}', inner, inner),
+    ),
+  };
+});
+
+test('generated expressions give what a second implementation gives', () => {
+  const row = { a: [1, [2], { b: 1 }], b: { a: 'x', c: [] }, c: 1 };
+  const data = { a: [row, { a: 1, b: 'x' }, [row]], b: row, c: [[1, 2], [row]] };
+  fc.assert(
+    fc.property(expression, (text) => {
+      expect(compileFilter(text)(data)).toEqual(search(data, text));
+    }),
+    { seed: 5, numRuns: 3000 },
+  );
 });
 
 test('any number keeps its value through parsing and writing, and text stays text', () => {
