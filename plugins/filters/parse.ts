@@ -77,7 +77,9 @@ class Parser {
 
   #fail(): never {
     const [token] = this.#tokens;
-    throw new Error(token ? `${token.slice(0, 40)} cannot stand where it does` : 'it is incomplete');
+    throw new Error(
+      token ? `${token.slice(0, 40)} cannot stand where it does` : 'it is incomplete',
+    );
   }
 
   #accept(...wanted: string[]): boolean {
@@ -126,8 +128,15 @@ class Parser {
     const readPart = (): Node => this.#expression();
     if (this.#accept('[')) return node('List', this.#list(']', readPart));
     if (this.#accept('{')) {
-      const pairs = this.#list('}', () => ({ key: this.#until(':', this.#name()), part: readPart() }));
-      return node('Object', pairs.map(({ part }) => part), pairs.map(({ key }) => key));
+      const pairs = this.#list('}', () => ({
+        key: this.#until(':', this.#name()),
+        part: readPart(),
+      }));
+      return node(
+        'Object',
+        pairs.map(({ part }) => part),
+        pairs.map(({ key }) => key),
+      );
     }
     const isQuoted = this.#tokens[0]?.startsWith('"');
     const name = this.#name();
@@ -154,7 +163,9 @@ class Parser {
     while (bounds.length < 3 && this.#accept(':'));
     if (bounds.length > 1)
       return this.#project(this.#until(']', node('Slice', [left], bounds)), PROJECTION);
-    return bounds[0] === undefined ? this.#fail() : this.#until(']', node('Index', [left], bounds[0]));
+    return bounds[0] === undefined
+      ? this.#fail()
+      : this.#until(']', node('Index', [left], bounds[0]));
   }
 
   /** What follows a list is applied to each of its items, up to an operator that binds loosely. */

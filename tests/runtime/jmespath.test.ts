@@ -16,7 +16,11 @@ test.each([
   ['[].{n: id}[0]', ROWS, '{"n":1}'],
   ['length(@[?ok])', ROWS, '1'],
   ['a.*.b.c', '{"a":{"x":{"b":{"c":1}}}}', '[1]'],
-  ['[keys(@), *, {"2": b, "1": b}, toJSON]', '{"b":0,"9":1}', '[["b","9"],[0,1],{"2":0,"1":0},null]'],
+  [
+    '[keys(@), *, {"2": b, "1": b}, toJSON]',
+    '{"b":0,"9":1}',
+    '[["b","9"],[0,1],{"2":0,"1":0},null]',
+  ],
   ['sort(@)', '[9,100,20]', '[9,20,100]'],
   ['[sort(@), @]', '[2,1]', '[[1,2],[2,1]]'],
   ['sort(@)', '["😀","～","a","B"]', '["B","a","～","😀"]'],
@@ -84,11 +88,7 @@ const fill = (template, ...parts) =>
 const name = pick('a', 'b', '"c"');
 const { expression } = fc.letrec((tie) => {
   const inner = tie('expression');
-  const step = fc.oneof(
-    fill('.%', name),
-    pick('[0]', '[-1]', '[*]', '[]'),
-    fill('[?%]', inner),
-  );
+  const step = fc.oneof(fill('.%', name), pick('[0]', '[-1]', '[*]', '[]'), fill('[?%]', inner));
   const start = fc.oneof(
     { maxDepth: 3 },
     fc.oneof(name, pick('@', '*', '[0]', '[*]', '[]')),
