@@ -1,10 +1,12 @@
-// Bare MCP clients. The official ones cost more than the servers that are being measured.
+// Bare MCP clients, on Node's own modules. The official ones cost more than the servers that are
+// being measured. As a real client does, they read the server's log.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { Agent, type IncomingMessage, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Pool } from 'undici';
 import { freePort } from '../tests/interop/programs.js';
 import { childEnv } from './measure.js';
 
@@ -80,8 +82,8 @@ export async function overStdio(
 ): Promise<Session> {
   const child = spawn(process.execPath, args, {
     env: childEnv(env),
-    stdio: ['pipe', 'pipe', 'ignore'],
   });
+  child.stderr.resume();
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
   deliverFrom(child.stdout, waiting, ({ id, method }) => {
@@ -117,24 +119,32 @@ export async function overHttp(
 ): Promise<WebSession> {
   const port = String(await freePort());
   const { args, env, endWith } = launch(port);
-  const child = spawn(process.execPath, args, { env: childEnv(env), stdio: 'ignore' });
-  const pool = new Pool(`http://127.0.0.1:${port}`);
-  child.on('exit', () => pool.destroy());
-  while (
-    child.exitCode === null &&
-    !(await pool.request({ method: 'GET', path: '/healthz' }).then(
-      ({ body }) => body.dump().then(() => true),
+  const child = spawn(process.execPath, args, {
+    env: childEnv(env),
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  child.stderr.resume();
+  const agent = new Agent({ keepAlive: true });
+  child.on('exit', () => agent.destroy());
+  const ask = (path: string, headers = {}, body?: string): Promise<IncomingMessage> =>
+    new Promise((resolve, reject) => {
+      const method = body === undefined ? 'GET' : 'POST';
+      request({ host: '127.0.0.1', port, path, method, headers, agent }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+  const isUp = (): Promise<unknown> =>
+    ask('/healthz').then(
+      (reply) => reply.resume(),
       () => false,
-    ))
-  )
-    await sleep(50);
+    );
+  while (child.exitCode === null && !(await isUp())) await sleep(50);
   const common: Record<string, string> = {
     authorization: `Bearer ${await tokenAt(`http://127.0.0.1:${port}`)}`,
     'content-type': 'application/json',
     accept: 'application/json, text/event-stream',
   };
-  const post = (path: string, body: string, more = {}) =>
-    pool.request({ method: 'POST', path, body, headers: { ...common, ...more } });
+  const post = (path: string, body: string, more = {}) => ask(path, { ...common, ...more }, body);
   const waiting = new Map<number | undefined, (answer: Answer) => void>();
   let lastId = 0;
   let answersOnStream = false;
@@ -146,7 +156,7 @@ export async function overHttp(
       'mcp-method': method,
       'mcp-name': String(params.name ?? ''),
     };
-    const { headers, body } = await post(
+    const response = await post(
       '/mcp',
       JSON.stringify({
         jsonrpc: '2.0',
@@ -156,33 +166,33 @@ export async function overHttp(
       }),
       modern || {},
     );
-    if (method === 'initialize' && headers['mcp-session-id'])
-      common['mcp-session-id'] = String(headers['mcp-session-id']);
-    const text = await body.text();
-    return onStream && !text.includes('"result"')
+    const session = response.headers['mcp-session-id'];
+    if (method === 'initialize' && session) common['mcp-session-id'] = String(session);
+    const body = await readText(response);
+    return onStream && !body.includes('"result"')
       ? onStream
-      : JSON.parse(text.slice(text.indexOf('{')));
+      : JSON.parse(body.slice(body.indexOf('{')));
   };
   if (era === 'old') {
     await send('initialize', HELLO);
     common['mcp-protocol-version'] = HELLO.protocolVersion;
     // A server that keeps sessions may answer on the GET stream.
     answersOnStream = true;
-    void pool.request({ method: 'GET', path: '/mcp', headers: common }).then(
-      ({ statusCode, body }) => {
-        answersOnStream = statusCode === 200;
+    void ask('/mcp', common).then(
+      (response) => {
+        answersOnStream = response.statusCode === 200;
         deliverFrom(
-          body.on('error', () => {}),
+          response.on('error', () => {}),
           waiting,
         );
       },
       () => {},
     );
-    await (await post('/mcp', INITIALIZED)).body.dump();
+    (await post('/mcp', INITIALIZED)).resume();
     await sleep(200);
   }
   return {
     ...sessionOf(child, send, endWith),
-    post: async (path, body) => (await post(path, body)).body.text(),
+    post: async (path, body) => readText(await post(path, body)),
   };
 }

@@ -1,6 +1,6 @@
 // What the jobs share.
 import { BEARER, overHttp, type Session, type WebSession } from './clients.js';
-import { expectIn, ROUNDS, type Sample } from './measure.js';
+import { expectIn, ROUNDS, readCpuMicroseconds, type Sample } from './measure.js';
 import type { Project } from './workspace.js';
 
 export interface Context {
@@ -15,8 +15,9 @@ export interface Context {
 
 export const USER = 'GET /users/{username}';
 const IN_FLIGHT = 32;
-const WARM_UP_MS = 1500;
-const MEASURED_MS = 3000;
+const WARM_UP_CALLS = 4000;
+const MEASURED_CALLS = 20_000;
+const MAX_PHASE_MS = 4000;
 /** A rate is already the mean of thousands of calls, and each takes seconds to measure. */
 export const RATE_ROUNDS = Math.ceil(ROUNDS * 0.6);
 
@@ -34,25 +35,32 @@ export function serveOverHttp(
   );
 }
 
-/** Calls a second, with 32 in flight. `call` is given a name that its answer must hold, unless `wanted` is. */
-export async function callRate(
+/**
+ * Calls a second, with 32 in flight. Every server is warmed up by the same number of calls, so a
+ * faster one gets no more. `call` is given a name that its answer must hold, unless `wanted` is.
+ */
+export async function measureCalls(
+  { pid }: Session,
   call: (name: string) => Promise<string>,
   wanted?: string,
 ): Promise<Sample> {
   let count = 0;
-  const runFor = async (milliseconds: number): Promise<number> => {
-    const [started, before] = [performance.now(), count];
+  const run = async (calls: number): Promise<Sample> => {
+    const [started, cpu, before] = [performance.now(), readCpuMicroseconds(pid), count];
     const loop = async (): Promise<void> => {
-      while (performance.now() - started < milliseconds) {
+      while (count - before < calls && performance.now() - started < MAX_PHASE_MS) {
         const name = `user-${count++}`;
         expectIn(await call(name), wanted ?? `"${name}"`);
       }
     };
     await Promise.all(Array.from({ length: IN_FLIGHT }, loop));
-    return ((count - before) * 1000) / (performance.now() - started);
+    return {
+      value: ((count - before) * 1000) / (performance.now() - started),
+      cpuMicroseconds: (readCpuMicroseconds(pid) - cpu) / (count - before),
+    };
   };
-  await runFor(WARM_UP_MS);
-  return { value: await runFor(MEASURED_MS) };
+  await run(WARM_UP_CALLS);
+  return run(MEASURED_CALLS);
 }
 
 export async function using<Opened extends Session, T>(

@@ -1,12 +1,15 @@
-// `npm run bench [JOB...]`. ROUNDS sets how often each contender runs.
+// `npm run bench [JOB...]`, and after that `node build/bench/main.mjs JOB` to run a job again with
+// no build. ROUNDS sets how often each contender runs.
+import { spawnSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { once } from '../runtime/core/once.js';
 import type { Context } from './context.js';
-import { http, stdio } from './jobs/calls.js';
+import { http, large, stdio } from './jobs/calls.js';
 import { features, surfaces } from './jobs/features.js';
 import { files } from './jobs/files.js';
-import { generate, kubb, watch } from './jobs/generate.js';
+import { generate, watch } from './jobs/generate.js';
 import { gitea } from './jobs/gitea.js';
+import { policy } from './jobs/policy.js';
 import { codemode, scripts } from './jobs/scripts.js';
 import { signin } from './jobs/sign-in.js';
 import { sizes } from './jobs/sizes.js';
@@ -21,10 +24,12 @@ import {
   freshFolder,
   GITHUB,
   installPeers,
+  NODE_24,
 } from './workspace.js';
 
-const AGAINST_PEERS = { generate, kubb, watch, start, serve, stdio, http, cli, codemode };
-const JOBS = { ...AGAINST_PEERS, tokens, gitea, surfaces, features, scripts, files, signin, sizes };
+const AGAINST_PEERS = { generate, watch, start, serve, stdio, http, large, cli, codemode };
+const ALONE = { tokens, gitea, surfaces, features, policy, scripts, files, signin, sizes };
+const JOBS = { ...AGAINST_PEERS, ...ALONE };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);
 const unknown = wanted.find((name) => !Object.hasOwn(JOBS, name));
@@ -33,7 +38,13 @@ if (unknown) {
   process.exit(2);
 }
 
-installPeers();
+// The run on Node 24 finds the peers installed.
+if (!process.env.BENCH_RELAUNCHED) installPeers();
+if (process.execPath !== NODE_24) {
+  const env = { ...process.env, BENCH_RELAUNCHED: 'true' };
+  process.exit(spawnSync(NODE_24, process.argv.slice(1), { env, stdio: 'inherit' }).status ?? 1);
+}
+
 const { origin, close } = await startMock();
 const context: Context = {
   origin,

@@ -1,12 +1,15 @@
 // Runs contenders in turn, so that a change in the machine's load falls on all of them, and reports
 // medians.
 import { execFile, execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
 export const ROUNDS = Number(process.env.ROUNDS ?? 5);
 
 export interface Sample {
   value: number;
   megabytes?: number;
+  /** The server's CPU time for one call. */
+  cpuMicroseconds?: number;
 }
 
 export interface Run extends Sample {
@@ -18,7 +21,6 @@ interface RunOptions {
   env?: Record<string, string>;
   /** Whether to report peak memory. */
   weigh?: boolean;
-  node?: string;
 }
 
 const REPORT_PEAK =
@@ -43,6 +45,7 @@ export async function interleave<Name extends string>(
     {
       value: median(taken.map(({ value }) => value)),
       megabytes: median(taken.flatMap(({ megabytes }) => megabytes ?? [])),
+      cpuMicroseconds: median(taken.flatMap(({ cpuMicroseconds }) => cpuMicroseconds ?? [])),
     },
   ]);
   return Object.fromEntries(medians);
@@ -61,14 +64,11 @@ export const childEnv = (env: Record<string, string> = {}): NodeJS.ProcessEnv =>
 });
 
 /** Times a Node script from spawn to exit. It must succeed. */
-export function runScript(
-  args: string[],
-  { cwd, env, weigh, node = process.execPath }: RunOptions = {},
-): Promise<Run> {
+export function runScript(args: string[], { cwd, env, weigh }: RunOptions = {}): Promise<Run> {
   const started = performance.now();
   return new Promise((resolve, reject) => {
     execFile(
-      node,
+      process.execPath,
       weigh ? ['--import', REPORT_PEAK, ...args] : args,
       { cwd, env: childEnv(env), maxBuffer: 1 << 28 },
       (error, stdout, stderr) => {
@@ -87,6 +87,15 @@ export function runScript(
 
 export const residentMegabytes = (pid: number | undefined): number =>
   Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+
+const MICROSECONDS_PER_TICK = 10_000;
+
+/** The CPU time that a process and its threads have used. Only Linux tells it. */
+export function readCpuMicroseconds(pid: number | undefined): number {
+  if (process.platform !== 'linux') return Number.NaN;
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ');
+  return (Number(fields?.[11]) + Number(fields?.[12])) * MICROSECONDS_PER_TICK;
+}
 
 export function expectIn(text: string, wanted: string): void {
   if (!text.includes(wanted))

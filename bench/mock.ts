@@ -1,4 +1,5 @@
 // The loopback API that every contender calls.
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -38,7 +39,8 @@ function replyTo(path: string, received: number): string | Buffer {
   });
 }
 
-export async function startMock(): Promise<{ origin: string; close(): void }> {
+/** Gives its origin. */
+export async function listen(): Promise<string> {
   const server = createServer((request, response) => {
     let received = 0;
     request.on('data', (chunk: Buffer) => {
@@ -56,8 +58,12 @@ export async function startMock(): Promise<{ origin: string; close(): void }> {
     });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  return {
-    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    close: () => server.close().closeAllConnections(),
-  };
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** It has a process of its own, as a real API has, so it never waits for the client's turn. */
+export async function startMock(): Promise<{ origin: string; close(): void }> {
+  const child = fork(new URL('mock-process.mjs', import.meta.url));
+  const [origin] = await once(child, 'message');
+  return { origin, close: () => child.disconnect() };
 }

@@ -14,8 +14,33 @@ export function printHead(title: string, ...columns: string[]): void {
 export const figure = (value: number): string =>
   value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
 
-export const withUnit = ({ value, megabytes }: Sample, unit = 'ms'): string =>
-  `${figure(value)} ${unit}${megabytes ? `, ${figure(megabytes)} MB` : ''}`;
+export function withUnit({ value, megabytes, cpuMicroseconds }: Sample, unit = 'ms'): string {
+  const memory = megabytes ? `, ${figure(megabytes)} MB` : '';
+  const cpu = cpuMicroseconds ? `, ${figure(cpuMicroseconds)} µs of CPU each` : '';
+  return `${figure(value)} ${unit}${memory}${cpu}`;
+}
+
+/** The server's CPU time for each kind of call, which should be under `target` times the first's. */
+export function printCpuRatios(
+  title: string,
+  samples: Record<string, Sample>,
+  target: number,
+): void {
+  printHead(title, 'Call', "Server's CPU", 'Ratio', 'Target');
+  const times = Object.entries(samples).map(([name, { cpuMicroseconds = Number.NaN }]) => ({
+    name,
+    cpu: cpuMicroseconds,
+  }));
+  for (const [index, { name, cpu }] of times.entries()) {
+    const ratio = cpu / (times[0]?.cpu ?? Number.NaN);
+    const verdict = `under ${target}x: ${ratio < target ? 'met' : '**missed**'}`;
+    printRow(
+      name,
+      `${figure(cpu)} µs`,
+      ...(index > 0 ? [`${ratio.toFixed(2)}x`, verdict] : ['', '']),
+    );
+  }
+}
 
 interface Comparison {
   job: string;

@@ -6,37 +6,28 @@ import { dirname, join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { runScript } from './measure.js';
 
-/**
- * Orval needs Node 22 or later. On an older one, its job installs a newer Node and runs every
- * contender on that.
- */
-const NEWER_NODE =
-  Number.parseInt(process.versions.node, 10) < 22
-    ? `node-${process.platform}-${process.arch}`
-    : undefined;
+/** Every contender runs on Node 24, which is installed beside the peers if this is another. */
+const NODE_PACKAGE = `node-${process.platform}-${process.arch}`;
+const isNode24 = process.versions.node.startsWith('24.');
 
 const PEERS = {
   'openapi-mcp-generator': '4.0.1',
   '@ivotoby/openapi-mcp-server': '1.16.1',
-  orval: '8.48.0',
-  ...Object.fromEntries(
-    ['cli', 'core', 'plugin-oas', 'plugin-ts', 'plugin-zod', 'plugin-mcp'].map((name) => [
-      `@kubb/${name}`,
-      '~4.39.0',
-    ]),
-  ),
+  fastmcp: '4.20.16',
+  '@hey-api/openapi-ts': '0.99.0',
+  typescript: '~5.9.3',
   '@octokit/openapi': '24.0.0',
   'gpt-tokenizer': '4.1.2',
   swagger2openapi: '7.0.8',
-  ...(NEWER_NODE && { [NEWER_NODE]: '24' }),
+  ...(!isNode24 && { [NODE_PACKAGE]: '24' }),
 };
 
 export const SCRATCH = join(tmpdir(), 'capsmith-bench');
 export const CAPSMITH = resolve('dist/generator/main.js');
 export const GITHUB = join(SCRATCH, 'node_modules/@octokit/openapi/generated/api.github.com.json');
-export const ORVAL_NODE = NEWER_NODE
-  ? join(SCRATCH, 'node_modules', NEWER_NODE, 'bin/node')
-  : process.execPath;
+export const NODE_24 = isNode24
+  ? process.execPath
+  : join(SCRATCH, 'node_modules', NODE_PACKAGE, 'bin/node');
 export const peerCommand = (name: string): string => join(SCRATCH, 'node_modules/.bin', name);
 
 const install = (cwd: string, ...more: string[]): unknown =>
@@ -80,6 +71,7 @@ export async function buildProject(folder: string, document: string): Promise<Pr
   await runScript([CAPSMITH, 'init', 'api', '--from', document, '--allow-destructive'], {
     cwd: folder,
   });
+  writeFileSync(join(folder, 'manifests/api/app.policy.yaml'), 'allow: ["*"]\n');
   await runScript([CAPSMITH, 'build', 'api'], { cwd: folder });
   const { capabilities } = JSON.parse(
     readFileSync(join(folder, 'generated/api/capabilities.json'), 'utf8'),
@@ -160,3 +152,16 @@ export const dynamicPeerArguments = (origin: string, document = GITHUB): string[
   '-s',
   document,
 ];
+
+const FAST_MCP = `
+import { fromOpenAPI } from 'fastmcp/openapi';
+const [baseUrl, spec, port] = process.argv.slice(2);
+const server = await fromOpenAPI({ spec, baseUrl });
+const httpStream = { host: '127.0.0.1', port: Number(port) };
+await server.start(port ? { transportType: 'httpStream', httpStream } : { transportType: 'stdio' });`;
+
+/** With a port after these, it serves HTTP. */
+export function fastMcpArguments(origin: string, document: string): string[] {
+  const folder = freshFolder('fastmcp', { 'server.mjs': FAST_MCP });
+  return [join(folder, 'server.mjs'), origin, document];
+}

@@ -8,7 +8,7 @@ import {
   capabilityIdToServiceMethod,
 } from '../../runtime/core/names.js';
 import { overStdio } from '../clients.js';
-import { type Context, callRate, serveOverHttp, USER, using } from '../context.js';
+import { type Context, measureCalls, serveOverHttp, USER, using } from '../context.js';
 import { expectIn, interleave, runScript, timed } from '../measure.js';
 import { LARGE_REPLY_ITEMS, LONG_STREAM_ITEMS } from '../mock.js';
 import { printHead, printRow, withUnit } from '../report.js';
@@ -275,7 +275,7 @@ export async function features({ github, env }: Context): Promise<void> {
     'Calls over stdio with the gate on',
     withUnit(
       await using(gated, (session) =>
-        callRate(() => session.call('noterp_user_list', {}), '"usuarios"'),
+        measureCalls(session, () => session.call('noterp_user_list', {}), '"usuarios"'),
       ),
       'calls/s',
     ),

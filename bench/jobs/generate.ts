@@ -13,81 +13,44 @@ import {
   timed,
 } from '../measure.js';
 import { printComparison } from '../report.js';
-import {
-  CAPSMITH,
-  freshFolder,
-  GITHUB,
-  generatorArguments,
-  ORVAL_NODE,
-  peerCommand,
-} from '../workspace.js';
+import { CAPSMITH, freshFolder, GITHUB, generatorArguments, peerCommand } from '../workspace.js';
 
-const ORVAL = `export default { api: { input: ${JSON.stringify(GITHUB)}, output: { mode: 'single', client: 'mcp', target: 'out/handlers.ts', schemas: 'out/schemas' } } };`;
-const KUBB = `
-import { pluginMcp } from '@kubb/plugin-mcp';
-import { pluginOas } from '@kubb/plugin-oas';
-import { pluginTs } from '@kubb/plugin-ts';
-import { pluginZod } from '@kubb/plugin-zod';
-export default { root: '.', input: { path: ${JSON.stringify(GITHUB)} }, output: { path: 'out', format: false, lint: false }, plugins: [pluginOas(), pluginTs(), pluginZod(), pluginMcp()] };`;
-
-async function generateInto(
-  args: string[],
-  cwd: string,
-  output: string,
-  node?: string,
-): Promise<Sample> {
+async function generateInto(args: string[], cwd: string, output: string): Promise<Sample> {
   rmSync(join(cwd, output), { recursive: true, force: true });
   const run = await runScript(args, {
     cwd,
-    node,
     weigh: true,
-    env: { KUBB_DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1' },
+    env: { DO_NOT_TRACK: '1' },
   });
   if (!existsSync(join(cwd, output)) || readdirSync(join(cwd, output)).length === 0)
     throw new Error(`${args[0]} generated nothing.`);
   return run;
 }
 
-export const generateOurs = (folder: string, node?: string): Promise<Sample> =>
-  generateInto([CAPSMITH, 'generate'], folder, 'generated', node);
-const generateUntyped = (origin: string, node?: string): Promise<Sample> =>
-  generateInto(generatorArguments('out', origin), freshFolder('untyped'), 'out', node);
+export const generateOurs = (folder: string): Promise<Sample> =>
+  generateInto([CAPSMITH, 'generate'], folder, 'generated');
+const generateUntyped = (origin: string): Promise<Sample> =>
+  generateInto(generatorArguments('out', origin), freshFolder('untyped'), 'out');
 
 export async function generate({ github, origin }: Context): Promise<void> {
   const { folder } = await github();
-  const { ours, orval, untyped } = await interleave(
+  const heyApi = [peerCommand('openapi-ts'), '-i', GITHUB, '-o', 'out'];
+  const { ours, typed, untyped } = await interleave(
     {
-      ours: () => generateOurs(folder, ORVAL_NODE),
-      orval: () =>
-        generateInto(
-          [peerCommand('orval'), '--config', 'orval.config.mjs'],
-          freshFolder('orval', { 'orval.config.mjs': ORVAL }),
-          'out',
-          ORVAL_NODE,
-        ),
-      untyped: () => generateUntyped(origin, ORVAL_NODE),
+      ours: () => generateOurs(folder),
+      typed: () => generateInto(heyApi, freshFolder('hey-api'), 'out'),
+      untyped: () => generateUntyped(origin),
     },
     Math.min(ROUNDS, 3),
   );
   const job = "Generate GitHub's API from nothing, with types";
-  printComparison({ job, ours, peer: 'Orval', theirs: orval, target: 10, mostMegabytes: 600 });
+  printComparison({ job, ours, peer: 'Hey API', theirs: typed, target: 4, mostMegabytes: 600 });
   printComparison({
     job: 'The same',
     ours,
     peer: 'openapi-mcp-generator (no types or CLI)',
     theirs: untyped,
   });
-}
-
-/** One round only, since it takes over a minute. */
-export async function kubb({ github }: Context): Promise<void> {
-  const ours = await generateOurs((await github()).folder);
-  const theirs = await generateInto(
-    [peerCommand('kubb'), 'generate', '--config', 'kubb.config.js'],
-    freshFolder('kubb', { 'kubb.config.js': KUBB }),
-    'out',
-  );
-  printComparison({ job: "Generate GitHub's API, one round", ours, peer: 'Kubb', theirs });
 }
 
 export async function watch({ github, origin }: Context): Promise<void> {
@@ -117,7 +80,7 @@ export async function watch({ github, origin }: Context): Promise<void> {
       );
       return settled();
     });
-    expectIn(readFileSync(join(folder, 'generated/api/search.ts'), 'utf8'), title);
+    expectIn(readFileSync(join(folder, 'generated/api/CAPABILITIES.md'), 'utf8'), title);
     return sample;
   };
   try {
@@ -131,7 +94,6 @@ export async function watch({ github, origin }: Context): Promise<void> {
       ours,
       peer: "openapi-mcp-generator's full run",
       theirs,
-      target: 2,
     });
   } finally {
     child.kill();

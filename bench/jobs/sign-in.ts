@@ -1,17 +1,15 @@
 // What a signed-in call costs beside one with a listed token, through each store. It reads the
 // server's CPU time from /proc, and measures Valkey too if micromamba is there to install it.
-import { readFileSync } from 'node:fs';
 import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
 import { findProgram, freePort } from '../../tests/interop/programs.js';
 import { startValkey, urlOf } from '../../tests/interop/valkey-server.js';
 import { overHttp, type Session } from '../clients.js';
-import { type Context, callRate, RATE_ROUNDS, serveOverHttp } from '../context.js';
-import { interleave, type Sample } from '../measure.js';
-import { printHead, printRow, withUnit } from '../report.js';
+import { type Context, measureCalls, RATE_ROUNDS, serveOverHttp } from '../context.js';
+import { interleave } from '../measure.js';
+import { printCpuRatios } from '../report.js';
 import { buildManifests, freshFolder } from '../workspace.js';
 
 const TARGET = 1.2;
-const MICROSECONDS_PER_TICK = 10_000;
 
 const FILES = {
   'manifests/api/app.yaml': `{name: api, version: 1.0.0, description: Users., api: {auth: {id: {
@@ -65,20 +63,6 @@ async function signIn(origin: string): Promise<string> {
   return `${(await post('/oauth/token', new URLSearchParams(fields))).access_token}`;
 }
 
-async function cpuPerCall(session: Session): Promise<Sample> {
-  const ticks = (): number => {
-    const fields = readFileSync(`/proc/${session.pid}/stat`, 'utf8').split(') ')[1]?.split(' ');
-    return Number(fields?.[11]) + Number(fields?.[12]);
-  };
-  const before = ticks();
-  let calls = 0;
-  await callRate((name) => {
-    calls++;
-    return session.call('user_user_get', { name });
-  });
-  return { value: ((ticks() - before) * MICROSECONDS_PER_TICK) / calls };
-}
-
 export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): Promise<void> {
   const entry = await buildManifests('sign-in', FILES);
   const signedIn = (STORE_URL: string): Promise<Session> => {
@@ -93,21 +77,19 @@ export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): 
   const port = await freePort();
   const valkey = findProgram('micromamba') && (await startValkey('--port', port));
   const sessions = Object.entries({
-    plain: await serveOverHttp(entry, env),
+    'With a listed token': await serveOverHttp(entry, env),
     'Signed in, with the folder': await signedIn(`file:${freshFolder('sign-in-store')}`),
     ...(valkey && { 'Signed in, with Valkey': await signedIn(urlOf(port)) }),
   });
   try {
-    const runs = Object.fromEntries(sessions.map(([name, each]) => [name, () => cpuPerCall(each)]));
+    const runs = Object.fromEntries(
+      sessions.map(([name, each]) => [
+        name,
+        () => measureCalls(each, (name) => each.call('user_user_get', { name })),
+      ]),
+    );
     await interleave(runs, 1);
-    const { plain = { value: Number.NaN }, ...others } = await interleave(runs, RATE_ROUNDS);
-    printHead('A signed-in call', 'Call', "Server's CPU", 'Ratio', 'Target');
-    printRow('With a listed token', withUnit(plain, 'µs'), '', '');
-    for (const [name, sample] of Object.entries(others)) {
-      const ratio = sample.value / plain.value;
-      const verdict = `under ${TARGET}x: ${ratio < TARGET ? 'met' : '**missed**'}`;
-      printRow(name, withUnit(sample, 'µs'), `${ratio.toFixed(2)}x`, verdict);
-    }
+    printCpuRatios('A signed-in call', await interleave(runs, RATE_ROUNDS), TARGET);
   } finally {
     await Promise.all(sessions.map(([, each]) => each.close()));
     if (valkey) await valkey.stop();
