@@ -60,7 +60,9 @@ function listArguments(named: [string, WireInput][], definitions: Definitions): 
     types: typesOf(schema, definitions),
     schema: flatten(schema, definitions),
   });
-  return named.flatMap(([argument, { name, schema }]) => [
+  // A cursor that both the query and the body take is read from the body.
+  const sorted = named.toSorted(([, one], [, other]) => Number(other.in === 'body') - Number(one.in === 'body'));
+  return sorted.flatMap(([argument, { name, schema }]) => [
     describe(argument, name, name.replace(/^.*\.|^(?!pag).*\[|^x-/i, '') || argument, schema),
     // Only an object that is about paging is opened, since a filter may have an `offset` too.
     ...(/pag|cursor|option|param/i.test(name) ? [...propertiesOf(schema, definitions)] : []).map(
