@@ -61,7 +61,9 @@ function listArguments(named: [string, WireInput][], definitions: Definitions): 
     schema: flatten(schema, definitions),
   });
   // A cursor that both the query and the body take is read from the body.
-  const sorted = named.toSorted(([, one], [, other]) => Number(other.in === 'body') - Number(one.in === 'body'));
+  const sorted = named.toSorted(
+    ([, one], [, other]) => Number(other.in === 'body') - Number(one.in === 'body'),
+  );
   return sorted.flatMap(([argument, { name, schema }]) => [
     describe(argument, name, name.replace(/^.*\.|^(?!pag).*\[|^x-/i, '') || argument, schema),
     // Only an object that is about paging is opened, since a filter may have an `offset` too.
