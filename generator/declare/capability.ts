@@ -23,7 +23,7 @@ function chooseValidation({ validate, origin, http }: CapabilityModel): Capabili
 
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
-  const { input, endpoint, paging, failure } = capability.signature();
+  const { input, endpoint, paging, failure, edit, patch, idempotencyKey } = capability.signature();
   return {
     id,
     mutates,
@@ -38,6 +38,11 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     validation: chooseValidation(capability),
     ...withheldBy(capability, model),
     reveal: capability.reveal,
+    reader: capability.reader,
+    isReadAbove: capability.isReadAbove,
+    edit,
+    patch,
+    idempotencyKey,
     endpoint,
     paging,
     failure,

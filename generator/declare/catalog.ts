@@ -62,6 +62,9 @@ export function declareCatalog(model: AppModel): AppDeclarations {
     apis,
     gate,
     secretVariables,
+    hasEdits:
+      exposedOf(capabilitiesOf(model), 'mcp').some((each) => each.isEdit && each.reader) ||
+      undefined,
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),
     ),

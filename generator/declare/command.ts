@@ -120,7 +120,11 @@ export function declareCommand(
 ): Command {
   const { input, validation } = capability;
   const demanded = demandedBy(input, definitions);
-  const declared = Object.entries(input.properties ?? {}).map(([name, schema]): CommandArgument => {
+  // A command's edit is sent as it is given, so it has nothing to allow.
+  const offered = Object.entries(input.properties ?? {}).filter(
+    ([name]) => name !== capability.edit?.allowErase,
+  );
+  const declared = offered.map(([name, schema]): CommandArgument => {
     // The router says which of an unchecked capability's arguments it still needs.
     const isRequired =
       demanded.includes(name) && (validation !== 'off' || positional.includes(name));

@@ -5,10 +5,12 @@ import { aws } from '../../plugins/aws/index.js';
 import { clientConfig } from '../../plugins/client-config/index.js';
 import { completion } from '../../plugins/completion/index.js';
 import { doctor } from '../../plugins/doctor/index.js';
+import { edits } from '../../plugins/edits/index.js';
 import { failures } from '../../plugins/failures/index.js';
 import { files } from '../../plugins/files/index.js';
 import { filters } from '../../plugins/filters/index.js';
 import { formats } from '../../plugins/formats/index.js';
+import { idempotency } from '../../plugins/idempotency/index.js';
 import { oauth } from '../../plugins/oauth/index.js';
 import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
@@ -28,6 +30,8 @@ import type { Plugin } from '../../runtime/core/plugin.js';
 export const PLUGINS: Plugin[] = [
   policy,
   filters,
+  edits,
+  idempotency,
   withholding,
   paging,
   search,

@@ -148,6 +148,7 @@ function importOperation(
       apiFixed: { ...manifest.fixed, ...settings.fixed },
       rules: manifest.paging,
       isRead,
+      isTypeByRule: !own?.settings.contentType,
     }),
   );
   const title = once(

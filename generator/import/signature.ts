@@ -1,5 +1,6 @@
 // An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's
 // changes.
+import { essenceOf } from '../../runtime/client/media-type.js';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
@@ -32,6 +33,8 @@ export interface SignatureSources {
   rules?: Paging[];
   /** Whether a reply may be one page of many. */
   isRead: boolean;
+  /** A rule's `contentType` holds only for the operations that offer it. */
+  isTypeByRule?: boolean;
 }
 
 export interface ImportedSignature {
@@ -119,8 +122,14 @@ function renamed(
 export function importSignature(sources: SignatureSources): ImportedSignature {
   const { api, id, document, operation, settings, locate } = sources;
   const problems: Problem[] = [];
-  const shape = operation.shape();
+  const shape = operation.shape(settings.contentType);
   const { inputs, body, accept, server, security, output } = shape;
+  const [wanted, chosen] = [settings.contentType, body?.contentType];
+  if (wanted && chosen && essenceOf(wanted) !== essenceOf(chosen) && !sources.isTypeByRule)
+    problems.push({
+      place: locate?.('contentType'),
+      message: `${id} takes no ${wanted}, but ${(body?.patchTypes ?? [chosen]).join(' or ')}. To add a type, use an overlay.`,
+    });
   const pinned = pinNames(inputs, sources);
   const names = renamed(inputs, pinned, sources, problems);
   for (const name of Object.keys(settings.fixed ?? {})) {

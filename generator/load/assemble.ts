@@ -1,9 +1,12 @@
 // Puts an app's model together from its parts. It parses and checks nothing, so that `serve` starts
 // fast.
+
 import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { domainOf } from '../../runtime/core/names.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
+import { withPartialForms } from '../edits/patches.js';
+import { withWriteFacts } from '../edits/writes.js';
 import type { ImportedApi } from '../import/import-api.js';
 import { type AppManifest, apisOf, type GateManifest } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
@@ -97,11 +100,14 @@ export function assembleApp(
       ...new Set([...(manifest.secrets ?? []), ...parts.flatMap((part) => part.secretVariables)]),
     ].sort(),
     domains: groupByDomain(
-      withApiWithholding(capabilities, manifests),
+      withWriteFacts(
+        withApiWithholding(capabilities, manifests),
+        definitionsOf('outputDefinitions'),
+      ),
       new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions))),
     ),
     excluded: [...imports.values()].flatMap(({ excluded }) => excluded),
-    inputDefinitions: definitionsOf('inputDefinitions'),
+    inputDefinitions: withPartialForms(definitionsOf('inputDefinitions')),
     outputDefinitions: definitionsOf('outputDefinitions'),
     locks: [],
     inputFiles: [],

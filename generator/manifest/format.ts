@@ -59,6 +59,8 @@ export interface CapabilitySettings extends WithholdingSettings {
   reply?: ReplySettings;
   /** False leaves the arguments' values to the API, for a document that is wrong about them. */
   validate?: boolean;
+  /** False for a PUT that keeps the fields which it is not given. */
+  replaces?: boolean;
   positional?: string[];
   /** The placeholders whose values span segments, and so keep their slashes. */
   multiSegment?: string[];
@@ -73,6 +75,8 @@ export interface CapabilitySettings extends WithholdingSettings {
 }
 
 export interface OperationOverride extends CapabilitySettings {
+  /** Chooses among the media types that the document offers for the body. */
+  contentType?: string;
   /** Renames the capability. */
   id?: string;
   /** Renames arguments: the new name, by the wire name or the derived name. */

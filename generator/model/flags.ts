@@ -42,6 +42,7 @@ export type ResolvedFlags = Flags &
     | 'surfaces'
     | 'timeoutMs'
     | 'validate'
+    | 'replaces'
     | 'grounds'
     | 'trustsArguments'
   >;
@@ -163,6 +164,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
       layerOf('risk')?.settings.reason && { trustsArguments: true }),
     ...exposureOf(destructive, sources),
     surfaces: REACHES.filter((each) => settings.surfaces?.includes(each) ?? each !== 'handler'),
+    ...(settings.replaces === false && { replaces: false }),
     ...(settings.validate === false && { validate: false }),
     ...(settings.timeoutSeconds !== undefined && {
       timeoutMs: Math.ceil(settings.timeoutSeconds * 1000),

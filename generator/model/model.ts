@@ -1,6 +1,7 @@
 // The one model that every input becomes, and the only thing that emitters read.
 import type {
   Api,
+  Capability,
   Endpoint,
   Flags,
   Gate,
@@ -27,7 +28,7 @@ export interface ProjectFile {
 }
 
 /** The part of a capability that costs time to work out, so `serve` leaves it until first use. */
-export interface Signature {
+export interface Signature extends Pick<Capability, 'edit' | 'patch' | 'idempotencyKey'> {
   /** An object schema whose properties are the arguments. */
   input: JsonSchema;
   output?: JsonSchema;
@@ -52,7 +53,7 @@ export interface Route extends Pick<Endpoint, 'api' | 'method'> {
   template(): PathTemplate;
 }
 
-export interface CapabilityModel extends Flags {
+export interface CapabilityModel extends Flags, Pick<Capability, 'reader' | 'isReadAbove'> {
   id: string;
   /** One short line. */
   title: string;
@@ -74,6 +75,10 @@ export interface CapabilityModel extends Flags {
   /** False if the arguments' values are left to the API. */
   validate?: false;
   deprecated?: boolean;
+  /** A PUT or a PATCH whose address also has a GET. */
+  isEdit?: boolean;
+  /** False for a PUT that keeps the fields which it is not given. */
+  replaces?: false;
   /** Reply fields that no caller sees. Once the app is assembled, its API's are among them. */
   withhold?: string[];
   /** Credential fields that agents may see. */

@@ -1,6 +1,6 @@
 // Which plug-ins an app holds: those that its manifest needs, and the features that it keeps.
 import type { Credential } from '../../runtime/core/declarations.js';
-import { type AppModel, capabilitiesOf, exposedOf } from './model.js';
+import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from './model.js';
 
 /** The features that variables switch on, each with the settings that need it. */
 export const FEATURES = {
@@ -26,14 +26,24 @@ const hasCredential =
 
 const hasApi: Need = ({ apis }) => Object.keys(apis).length > 0;
 
-const hasFormat: Need = (model) =>
-  exposedOf(capabilitiesOf(model)).some((capability) =>
-    ['csv', 'xml'].includes(capability.signature().endpoint?.reply?.format ?? ''),
-  );
+const hasCapability =
+  (test: (capability: CapabilityModel) => unknown): Need =>
+  (model) =>
+    exposedOf(capabilitiesOf(model)).some(test);
+
+const hasFormat = hasCapability((each) =>
+  ['csv', 'xml'].includes(each.signature().endpoint?.reply?.format ?? ''),
+);
 
 /** In the order in which they are set up. Within a hook, an earlier one stands further out. */
 const PLUGINS: Record<string, Need | 'feature'> = {
   filters: always,
+  // It puts withheld values back into a write, so it stands outside withholding.
+  edits: hasCapability(
+    (each) =>
+      each.mutates && (each.reader || each.isEdit || each.withhold || each.signature().patch),
+  ),
+  idempotency: hasCapability((each) => each.signature().idempotencyKey),
   withholding: always,
   paging: always,
   search: 'feature',

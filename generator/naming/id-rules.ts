@@ -9,7 +9,7 @@ import {
 export const actionOf = (id: string): string => id.slice(id.lastIndexOf('.') + 1);
 
 const isBuiltIn = (id: string): boolean =>
-  /^catalog[._](?:capability\.|file\.download$|script\.(?:read|execute)$)/.test(id);
+  /^catalog[._](?:capability\.|file\.download$|change\.undo$|script\.(?:read|execute)$)/.test(id);
 
 export function idFault(id: string): string | undefined {
   if (!isCanonicalCapabilityId(id, [actionOf(id)]))

@@ -80,7 +80,8 @@ export interface Operation {
   /** The OAuth2 scopes that it needs of a security scheme. */
   scopes(scheme: string): string[];
   /** Worked out once, on first use. */
-  shape(): OperationShape;
+  /** `contentType` chooses among the body's media types, if it is one of them. */
+  shape(contentType?: string): OperationShape;
 }
 
 export interface ApiDocument {

@@ -19,8 +19,9 @@ interface Readers {
 function shapeOf(
   operation: FoundOperation,
   { definitions, security, servers }: Readers,
+  contentType?: string,
 ): OperationShape {
-  const { body, inputs } = readRequestBody(operation, definitions);
+  const { body, inputs } = readRequestBody(operation, definitions, contentType);
   const server = servers.of(operation);
   return {
     ...security.secure(operation, [...readParameters(operation, definitions), ...inputs]),
@@ -32,6 +33,7 @@ function shapeOf(
 
 export function declareOperation(operation: FoundOperation, readers: Readers): Operation {
   const { method, path, node, pathItem } = operation;
+  const usualShape = once(() => shapeOf(operation, readers));
   return {
     method,
     path,
@@ -47,6 +49,6 @@ export function declareOperation(operation: FoundOperation, readers: Readers): O
     replyFields: () => replyFields(operation),
     extension: (name) => (node.valueAt(name) === true ? operation.top : node).get(name).value,
     scopes: (scheme) => readers.security.scopesOf(operation, scheme),
-    shape: once(() => shapeOf(operation, readers)),
+    shape: (type) => (type ? shapeOf(operation, readers, type) : usualShape()),
   };
 }

@@ -273,9 +273,25 @@ function readContent(
     : whole(encoding === 'multipart' ? withFiles(described, find, 1) : described);
 }
 
+/** One media type for each kind of patch that is offered, with the chosen one first. */
+function listPatchTypes(offered: Media[], chosen: Media, { input }: DocumentSchemas): string[] {
+  const byKind = new Map<string, string>();
+  for (const { type, schema } of [chosen, ...byPreference(offered)]) {
+    const flat = flatten(input.read(schema), input.find);
+    const named = /(?:json|strategic-merge|merge|apply)-patch/.exec(type)?.[0];
+    // .NET lists JSON Patch and plain JSON for any body, so there the schema says which it is.
+    const isSteps = flat.type === 'array' || (named === 'json-patch' && !flat.properties);
+    const kind = isSteps ? 'json-patch' : named === 'json-patch' ? undefined : (named ?? 'plain');
+    const isWritable = encodingOf(type) === 'json' || type.endsWith('apply-patch+yaml');
+    if (kind && isWritable && !byKind.has(kind)) byKind.set(kind, type);
+  }
+  return [...byKind.values()];
+}
+
 export function readRequestBody(
   operation: FoundOperation,
   definitions: DocumentSchemas,
+  wantedType?: string,
 ): RequestBody {
   const within = (location: string): DocumentNode[] =>
     operation.parameters().filter((node) => node.text('in')?.toLowerCase() === location);
@@ -298,8 +314,19 @@ export function readRequestBody(
     schema.exists || holder.dangles
       ? implied.map((type) => ({ type, schema, holder }))
       : mediaOf(holder);
-  const media = chooseMedia(offered, definitions);
+  const wanted = offered.find(
+    ({ type }) => wantedType && essenceOf(type) === essenceOf(wantedType),
+  );
+  const media = wanted ?? chooseMedia(offered, definitions);
   if (!media) return { inputs: [] };
-  const multipart = offered.find(({ type }) => essenceOf(type) === MULTIPART);
-  return withUploads(readContent(holder, media, operation, definitions), multipart, definitions);
+  const multipart = wanted ? undefined : offered.find(({ type }) => essenceOf(type) === MULTIPART);
+  const read = withUploads(
+    readContent(holder, media, operation, definitions),
+    multipart,
+    definitions,
+  );
+  const patchTypes = operation.method === 'PATCH' && listPatchTypes(offered, media, definitions);
+  return patchTypes && patchTypes.length > 1 && read.body
+    ? { ...read, body: { ...read.body, patchTypes } }
+    : read;
 }

@@ -24,7 +24,15 @@ const TYPES: [RegExp, string][] = [
 const STANDARD_TYPES = new Set<unknown>(TYPES.map(([, type]) => type));
 const KEYWORDS = new Map(
   Object.entries({
-    text: ['title', 'description', 'format', 'pattern', 'contentMediaType', 'contentEncoding'],
+    text: [
+      'title',
+      'description',
+      'format',
+      'pattern',
+      'contentMediaType',
+      'contentEncoding',
+      'x-kubernetes-patch-merge-key',
+    ],
     flag: ['readOnly', 'writeOnly', 'deprecated', 'uniqueItems'],
     count: [
       'minLength',

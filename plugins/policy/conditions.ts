@@ -48,7 +48,9 @@ function isHidden({ capability, arguments: values }: Subject, path: string[]): b
   return Object.entries(values).some(([name, value]) => {
     if (Array.isArray(value) && isPatchedAt(value, wirePath)) return true;
     const parameter = parameters.find(({ argument }) => argument === name);
-    const isOtherBody = parameter !== own && parameter?.in === 'body' && parameter.name === '';
+    const isWhole =
+      name === capability.patch?.body || (parameter?.in === 'body' && !parameter.name);
+    const isOtherBody = isWhole && name !== path[0];
     if (!isOtherBody || Array.isArray(value)) return false;
     return findValues(value, wirePath).some((each) => each !== MISSING);
   });

@@ -19,7 +19,7 @@ function needsWithholding(call: RoutedCall): boolean {
 export const withholding = definePlugin({
   name: 'withholding',
   setUp(context) {
-    const load = async () => (await loadWithholding()).withholdFields(context.app);
+    const load = async () => (await loadWithholding()).withholdFields();
     context.provide(STAGES.shield, loadedWhen(needsWithholding, load));
   },
 });

@@ -147,7 +147,7 @@ export async function withholdInResult(
 }
 
 /** A message may quote a value without naming its field. */
-function withholdEchoes(message: string, values: unknown[]): string {
+export function withholdEchoes(message: string, values: unknown[]): string {
   const echoes = new Set<string>();
   runAtOnce(
     mapJson(values, (value) => {
@@ -174,13 +174,8 @@ function withholdEchoes(message: string, values: unknown[]): string {
 
 /**
  * Prose can give a value anywhere, so an error that names a field loses the API's words.
- * `restored` holds the withheld values that were put into the write.
  */
-export function withholdInError(
-  thrown: unknown,
-  fields: Fields,
-  restored: unknown[] = [],
-): CapsmithError {
+export function withholdInError(thrown: unknown, fields: Fields): CapsmithError {
   const error = CapsmithError.from(thrown);
   const { code, message, apiStatus, retryAfterSeconds, writeNote, details } = error;
   const search = new Search(fields);
@@ -194,7 +189,7 @@ export function withholdInError(
     writeNote,
   ];
   return error.with({
-    message: brief?.filter(Boolean).join(' ') ?? withholdEchoes(shown, [restored, search.values]),
+    message: brief?.filter(Boolean).join(' ') ?? withholdEchoes(shown, search.values),
     ...(details !== undefined && { details: runAtOnce(search.inData(copyJson(details))) }),
   });
 }

@@ -43,6 +43,7 @@ export interface AppDeclarations {
   domains: Record<string, Domain>;
   /** The shared definitions that input schemas refer to. */
   definitions: () => Promise<Record<string, JsonSchema>>;
+  hasEdits?: true;
   policy?: () => Promise<Policy>;
   /** Absent when there are none. */
   restrictedRoutes?: () => Promise<RestrictedRoute[]>;

@@ -212,6 +212,8 @@ export interface Body {
   multipartForFiles?: boolean;
   /** The media types of the first parts, where a multipart body is a list. */
   partTypes?: string[];
+  /** The media types of a PATCH, where they differ in meaning. */
+  patchTypes?: string[];
 }
 
 /** How a successful reply is read. */
@@ -294,6 +296,15 @@ export interface Capability extends Flags {
   credentialFields?: string[];
   /** Fields that agents see even though they look like credentials. */
   reveal?: string[];
+  /** For a write: the read of the record at its address, or of the nearest one above that. */
+  reader?: string;
+  isReadAbove?: true;
+  /** For a PUT or a PATCH whose address also has a GET. `allowErase` is that argument's name. */
+  edit?: { allowErase: string; replaces?: false; mergedLists?: Record<string, string> };
+  /** The kinds of patch among which `argument` chooses. One that is not of fields goes in `body`. */
+  patch?: { argument: string; body: string; types: string[] };
+  /** The argument by which the API knows a repeated write. */
+  idempotencyKey?: string;
   /** Absent for a handler. */
   endpoint?: Endpoint;
   paging?: Paging;

@@ -9,6 +9,7 @@ const HTTP_STATUS = {
   unknown_capability: 404,
   not_found: 404,
   conflict: 409,
+  would_erase: 409,
   too_large: 413,
   overloaded: 429,
   cancelled: 499,
@@ -32,6 +33,7 @@ const REFUSALS: readonly ErrorCode[] = [
   'forbidden',
   'confirmation_required',
   'unknown_capability',
+  'would_erase',
   'too_large',
   'overloaded',
 ];

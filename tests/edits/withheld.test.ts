@@ -84,7 +84,11 @@ test.each([
   ['in an envelope', (data) => ({ ok: true, data })],
 ])('fields that are left out are kept, when the read is %s', async (_, wrap) => {
   const { call, state } = await staff({ wrap });
-  await call('PUT', { name: 'Anna', accounts: [{ id: 2 }, { id: 3, iban: 'new' }] });
+  await call('PUT', {
+    name: 'Anna',
+    accounts: [{ id: 2 }, { id: 3, iban: 'new' }],
+    allowErase: ['accounts[1]'],
+  });
   const accounts = [
     { id: 2, iban: 'ES-2' },
     { id: 3, iban: 'new' },
@@ -98,10 +102,10 @@ test('a PATCH of most of the object is completed, since some APIs clear the rest
   expect(JSON.parse(requests.at(-1).body)).toEqual({ ...ann(), name: 'Anna' });
 });
 
-test('a write that touches no withheld field reads nothing first', async () => {
+test('a command that touches no withheld field reads nothing first', async () => {
   const { call, requests } = await staff();
-  await call('PATCH', { name: 'Anna' });
-  await call('PUT', ann());
+  await call('PATCH', { name: 'Anna' }, { surface: 'cli' });
+  await call('PUT', ann(), { surface: 'cli' });
   expect(requests.map(({ method }) => method)).toEqual(['PATCH', 'PUT']);
 });
 
@@ -116,7 +120,7 @@ test.each([
 
 test('an item that has lost its id and its withheld field is refused', async () => {
   const { call, state } = await staff();
-  await expect(call('PUT', { accounts: [{ id: 1 }, {}] })).rejects.toThrow(
+  await expect(call('PUT', { accounts: [{ id: 1 }, {}] }, { surface: 'cli' })).rejects.toThrow(
     'matches no stored item',
   );
   expect(state.stored).toEqual(ann());
@@ -146,7 +150,9 @@ test('an error does not quote a value that was filled in', async () => {
   const answer = (_, given) =>
     given && { status: 422, json: `Bad: ${given.salario}, ${given.apiKey}` };
   const { call } = await staff({ answer });
-  await expect(call('PUT', { name: 'Anna' })).rejects.toThrow(`Bad: ${W}, ${W}`);
+  await expect(call('PUT', { name: 'Anna', allowErase: ['accounts'] })).rejects.toThrow(
+    `Bad: ${W}, ${W}`,
+  );
 });
 
 test('a dry run reads nothing and shows nothing', async () => {
@@ -155,27 +161,8 @@ test('a dry run reads nothing and shows nothing', async () => {
   expect([request.body, requests]).toEqual([{ name: 'Anna' }, []]);
 });
 
-test.each([
-  ['a local agent that has read nothing', { name: 'Bo' }, {}, false, ['PUT']],
-  ['one that has read', { name: 'Bo' }, {}, true, ['GET', 'GET', 'PUT']],
-  [
-    'one that sends most fields',
-    { name: 'Bo', salario: 1, accounts: [] },
-    {},
-    false,
-    ['GET', 'PUT'],
-  ],
-  [
-    'a web caller',
-    { name: 'Bo' },
-    { caller: { name: 'bo', access: 'high' } },
-    false,
-    ['GET', 'PUT'],
-  ],
-])('the requests of a PUT without a credential, from %s', async (_, body, more, reads, methods) => {
-  const { call, state, requests } = await staff({ manifest: '' });
-  if (reads) await call('GET');
-  await call('PUT', body, more);
-  expect(requests.map(({ method }) => method)).toEqual(methods);
-  expect(state.stored.apiKey).toBe(methods.includes('GET') ? 'k-123' : undefined);
+test('a short PUT keeps a credential, although this process has read nothing yet', async () => {
+  const { call, state } = await staff({ manifest: '' });
+  await call('PUT', { name: 'Bo', allowErase: ['salario', 'accounts'] });
+  expect(state.stored).toEqual({ name: 'Bo', apiKey: 'k-123', login: { password: 'p-123' } });
 });

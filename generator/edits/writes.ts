@@ -1,0 +1,95 @@
+// Gives each write what the runtime needs to check it against the record that it touches.
+import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
+import { once } from '../../runtime/core/once.js';
+import {
+  childrenOf,
+  type Definitions,
+  reachableDefinitions,
+} from '../../runtime/core/schema/walk.js';
+import type { CapabilityModel, Signature } from '../model/model.js';
+import { pathPattern } from '../naming/route.js';
+import { addArgument } from './arguments.js';
+import { withIdempotencyKey } from './idempotency.js';
+import { withPatchMeaning } from './patches.js';
+
+const MERGE_KEY = 'x-kubernetes-patch-merge-key';
+const ALLOW_ERASE: JsonSchema = {
+  type: 'array',
+  items: { type: 'string' },
+  description: 'Only after a would_erase error: the paths that you mean to remove.',
+};
+
+const toAddress = ({ http }: CapabilityModel): string =>
+  `${http?.api} ${pathPattern(http?.path ?? '')}`;
+
+/** The lists that a strategic merge joins by a key. A name that is not always such a list is left out. */
+function findMergedLists(record: JsonSchema, definitions: Definitions): Record<string, string> {
+  const keys = new Map<string, Set<unknown>>();
+  const pending = [record, ...Object.values(reachableDefinitions([record], definitions))];
+  for (const schema of pending) {
+    pending.push(...childrenOf(schema));
+    for (const [name, list] of Object.entries(schema.properties ?? {}))
+      if (list.items) keys.set(name, (keys.get(name) ?? new Set()).add(list[MERGE_KEY]));
+  }
+  const agreed = [...keys].flatMap(([name, [key, ...others]]) =>
+    key && others.length === 0 ? [[name, key]] : [],
+  );
+  return Object.fromEntries(agreed.sort());
+}
+
+/** The GET of the nearest record above an address, such as the issue above its comments. */
+function findReaderAbove(
+  address: string,
+  readers: Map<string, CapabilityModel>,
+): CapabilityModel | undefined {
+  const steps = address.split('/');
+  const above = steps.map((_, index) => steps.slice(0, steps.length - index).join('/')).slice(1);
+  return readers.get(above.find((each) => each.endsWith('}') && readers.has(each)) ?? '');
+}
+
+function withEdit(
+  signature: Signature,
+  write: CapabilityModel,
+  reader: CapabilityModel,
+  outputs: Definitions,
+): Signature {
+  const { endpoint, patch } = signature;
+  if (!['json', 'form', 'multipart'].includes(endpoint?.body?.encoding ?? '')) return signature;
+  const { input, name: allowErase } = addArgument(signature.input, 'allowErase', ALLOW_ERASE);
+  const isStrategic = [endpoint?.body?.contentType, ...(patch?.types ?? [])]
+    .join()
+    .includes('strategic-merge');
+  const edit: Capability['edit'] = {
+    allowErase,
+    replaces: write.replaces,
+    mergedLists: isStrategic
+      ? findMergedLists(reader.signature().output ?? {}, outputs)
+      : undefined,
+  };
+  return { ...signature, input, edit };
+}
+
+export function withWriteFacts(
+  capabilities: CapabilityModel[],
+  outputs: Definitions,
+): CapabilityModel[] {
+  const gets = capabilities.filter(({ http }) => http?.method === 'GET');
+  const readers = new Map(gets.map((each) => [toAddress(each), each]));
+  const runsUnasked = (each?: CapabilityModel): boolean =>
+    Boolean(each?.exposed && !each.mutates && each.risk !== 'high');
+  return capabilities.map((write) => {
+    if (!write.mutates || !write.http) return write;
+    const own = readers.get(toAddress(write));
+    const isEdit = own !== undefined && ['PUT', 'PATCH'].includes(write.http.method);
+    // A GET of a collection says nothing of the record that a POST adds to it.
+    const isOwn = isEdit || (own !== undefined && toAddress(write).endsWith('}'));
+    const reader = isOwn ? own : findReaderAbove(toAddress(write), readers);
+    const signature = once(() => {
+      const plain = withIdempotencyKey(write.signature());
+      const meant = write.origin === 'document' ? withPatchMeaning(plain) : plain;
+      return isEdit ? withEdit(meant, write, own, outputs) : meant;
+    });
+    const reading = runsUnasked(reader) && { reader: reader?.id, isReadAbove: !isOwn || undefined };
+    return { ...write, ...reading, isEdit, signature };
+  });
+}

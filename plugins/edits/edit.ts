@@ -1,0 +1,300 @@
+// One write on its way through the router: read first, checked, sent on condition, and reported.
+
+import { REQUEST_HEADERS } from '../../runtime/client/index.js';
+import {
+  type Capability,
+  CapsmithError,
+  type Context,
+  canonicalJson,
+  type Definitions,
+  type Dispatch,
+  definitionsFor,
+  isEqualJson,
+  isForAgent,
+  isRecord,
+  jsonResult,
+  type Preview,
+  type Result,
+  type RoutedCall,
+  withMeta,
+} from '../../runtime/core/index.js';
+import { loadWithholding } from '../withholding/index.js';
+import { readBody } from './body.js';
+import type { KeptEdit } from './changes.js';
+import { refuseErasure } from './erasure.js';
+import { Shape } from './fields.js';
+import { chooseVariant, classifyWrite } from './kinds.js';
+import {
+  compareReply,
+  detailChanges,
+  findTitle,
+  isReference,
+  type Outcome,
+  reportOutcome,
+  withholdChanges,
+} from './outcome.js';
+import { predict, type Write } from './predict.js';
+import {
+  type Envelope,
+  findEnvelope,
+  type Reading,
+  readRecord,
+  type Subject,
+  UNCOMPRESSED,
+  unwrap,
+} from './record.js';
+import { conceal, findOmitted, removeMarks, restore } from './restore.js';
+import type { EditSteps } from './state.js';
+import {
+  type Change,
+  getAt,
+  getMember,
+  holdsMark,
+  isContainer,
+  listChanges,
+  printPath,
+} from './tree.js';
+
+type Values = RoutedCall['arguments'];
+
+/** What an edit is about to do to the record that was read. */
+interface Plan {
+  reader: Capability;
+  envelope: Envelope;
+  before: unknown;
+  write: Write;
+  intended: Change[];
+  address: Values;
+}
+
+export function describeWrite(
+  { capability: declared, arguments: values }: Subject,
+  definitions: Definitions,
+): Write & { toArguments(body: unknown): Values } {
+  const capability = chooseVariant(declared, values);
+  const { value: body, schema, toArguments } = readBody(capability, values, definitions);
+  const kind = classifyWrite(capability, body);
+  const shape = new Shape(kind === 'steps' ? {} : schema, definitions);
+  return { kind, body, shape, mergedLists: capability.edit?.mergedLists, toArguments };
+}
+
+/** The arguments outside the body, without those that hold only for one request. */
+function pickAddress({ capability, arguments: values }: Subject): Values {
+  const parameters = (capability.endpoint?.parameters ?? []).filter(
+    (each) =>
+      each.in !== 'body' && each.argument !== capability.idempotencyKey && !/^if-/i.test(each.name),
+  );
+  return Object.fromEntries(
+    parameters.flatMap(({ argument = '' }) =>
+      values[argument] === undefined ? [] : [[argument, values[argument]]],
+    ),
+  );
+}
+
+/** The old value as a request would give it: by the same id or name that was sent for the new one. */
+function findReference(sent: unknown, { new: value }: Change): string | undefined {
+  const [first, shown] = [[sent].flat()[0], [value].flat()];
+  return shown
+    .filter(isRecord)
+    .flatMap((item) => Object.keys(item).filter((key) => item[key] === first))[0];
+}
+
+export class Edit implements EditSteps {
+  /** Is set once the write has been made, if it can be undone. */
+  kept: KeptEdit | undefined;
+  readonly #context: Context;
+  readonly #readings = new Map<string, Promise<Reading>>();
+  #definitions: Definitions = () => undefined;
+  /** The body as the caller may see it, once withheld values have been put into the real one. */
+  #marked: unknown;
+  #etag: string | undefined;
+  #plan: Plan | undefined;
+  #uncheckedReason: string | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Reads the record once, unless an interceptor changes which one is meant. */
+  read(write: Subject, parent: RoutedCall): Promise<Reading> {
+    const key = canonicalJson(
+      Object.entries(pickAddress(write)).map(
+        ([name, value]) => `${name}=${canonicalJson(isContainer(value) ? value : `${value}`)}`,
+      ),
+    );
+    const reading = this.#readings.get(key) ?? readRecord(this.#context, write, parent);
+    this.#readings.set(key, reading);
+    return reading;
+  }
+
+  /** Before validation, since a mark may stand for a number or for a required field. */
+  async shield(call: RoutedCall, next: Dispatch): Promise<Result> {
+    this.#definitions = await definitionsFor(this.#context.app, call.capability.input);
+    const { values, restored } = await this.#restore(call);
+    const result = await next({ ...call, arguments: values }).catch(async (thrown) => {
+      if (restored.length === 0) throw thrown;
+      // An API's error may quote what it was sent.
+      const [error, { withholdEchoes }] = [CapsmithError.from(thrown), await loadWithholding()];
+      throw error.code === 'would_erase'
+        ? error
+        : error.with({ message: withholdEchoes(error.message, restored) });
+    });
+    // A dry run must not show what was filled in.
+    if (call.dryRun) return restored.length > 0 ? jsonResult(null) : result;
+    if (this.#plan) return this.#report(call, this.#plan, result);
+    const note = `This edit was not checked against the stored record, and cannot be undone: ${this.#uncheckedReason}.`;
+    return this.#uncheckedReason ? withMeta(result, { notes: [note] }) : result;
+  }
+
+  /** After validation and the policy, and before anyone is asked. */
+  async check(call: RoutedCall): Promise<void> {
+    const { capability } = call;
+    if (!capability.edit || !isForAgent(call) || (call.dryRun && !call.parent)) return;
+    const reading = await this.read(call, call);
+    if (reading.state === 'unchecked') this.#uncheckedReason = reading.reason;
+    if (reading.state !== 'found') return;
+    this.#etag = reading.etag;
+    const given = describeWrite(call, this.#definitions);
+    const envelope = isContainer(given.body) && findEnvelope(reading.real, given);
+    if (!envelope || (Array.isArray(given.body) && given.kind !== 'steps')) {
+      this.#uncheckedReason = `its body cannot be compared with what ${reading.reader.id} gives`;
+      return;
+    }
+    const [before, write] = [
+      unwrap(reading.shown, envelope),
+      { ...given, body: conceal(given.body, this.#marked) },
+    ];
+    refuseErasure(
+      capability,
+      before,
+      write,
+      (call.arguments[capability.edit.allowErase] ?? []) as string[],
+    );
+    const intended = listChanges(before, predict(before, write));
+    this.#plan = {
+      reader: reading.reader,
+      envelope,
+      before,
+      write,
+      intended,
+      address: pickAddress(call),
+    };
+  }
+
+  async preview(call: RoutedCall): Promise<Preview | undefined> {
+    // A question is worth asking without its title.
+    const reading = await this.read(call, call).catch(() => undefined);
+    if (reading?.state !== 'found') return undefined;
+    const shown = await withholdChanges(this.#plan?.intended ?? [], [
+      call.capability,
+      reading.reader,
+    ]);
+    const changes = detailChanges(shown).map((change) => ({
+      ...change,
+      path: printPath(change.path),
+    }));
+    return this.#context.secrets.maskData({ title: findTitle(reading.shown), changes }) as Preview;
+  }
+
+  /** Sends the write only if the record is still the one that was read. */
+  async send(call: RoutedCall, next: Dispatch): Promise<Result> {
+    const own = call.capability.endpoint?.parameters.find(({ name }) => /^if-match$/i.test(name));
+    const isOwn = own && (own.fixed || call.arguments[own.argument ?? ''] !== undefined);
+    if (!this.#etag || call.dryRun || isOwn) return next(call);
+    try {
+      return await next(REQUEST_HEADERS.with(call, { ...UNCOMPRESSED, 'If-Match': this.#etag }));
+    } catch (thrown) {
+      if (CapsmithError.from(thrown).apiStatus !== 412) throw thrown;
+    }
+    // A proxy may alter ETags, so only a record that really differs is a conflict.
+    const [before, now] = [
+      await this.read(call, call),
+      await readRecord(this.#context, call, call),
+    ];
+    if (before.state === 'found' && now.state === 'found' && isEqualJson(before.real, now.real))
+      return next(call);
+    throw new CapsmithError(
+      'conflict',
+      `${call.id} changed nothing, because someone else changed the record meanwhile. Read it again, and repeat the edit if it still fits.`,
+    );
+  }
+
+  async #restore(call: RoutedCall): Promise<{ values: Values; restored: unknown[] }> {
+    const { id, capability, dryRun, parent } = call;
+    const given = { values: call.arguments, restored: [] };
+    if (!isRecord(call.arguments)) return given;
+    const write = describeWrite(call, this.#definitions);
+    const isMarked = holdsMark(write.body);
+    const mayUpdate =
+      write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
+    if (!mayUpdate) return given;
+    if (dryRun && !parent)
+      return isMarked ? { ...given, values: write.toArguments(removeMarks(write.body)) } : given;
+    if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false)))
+      return given;
+    const reading = capability.isReadAbove ? undefined : await this.read(call, call);
+    if (reading?.state === 'absent') return given;
+    const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
+    if (envelope) {
+      const { real, shown, values, isDoubtful } = restore(
+        { real: unwrap(reading.real, envelope), shown: unwrap(reading.shown, envelope) },
+        write,
+      );
+      // An agent's edit is stopped for any item that it would drop.
+      const lost =
+        isDoubtful &&
+        !isForAgent(call) &&
+        (await findOmitted(capability, { ...write, body: real }));
+      if (lost)
+        throw new CapsmithError(
+          'invalid_arguments',
+          `An item leaves out ${lost}, which is withheld, and matches no stored item. It could erase that value, so nothing was sent. Keep each item's id, or give the field.`,
+        );
+      this.#marked = shown;
+      if (values.length === 0) return given;
+      this.#etag = reading.etag;
+      return { values: write.toArguments(real), restored: values };
+    }
+    const omitted = await findOmitted(capability, write);
+    if (!omitted || capability.endpoint?.method === 'POST') return given;
+    throw new CapsmithError(
+      'forbidden',
+      `${id} would replace what is stored, and leaves out ${omitted}, which the app withholds. The app cannot read the record to keep that value, so nothing was sent.`,
+    );
+  }
+
+  async #report(
+    call: RoutedCall,
+    { reader, envelope, before, write, intended, address }: Plan,
+    result: Result,
+  ): Promise<Result> {
+    const { withholdData } = await loadWithholding();
+    const reply = result.kind === 'json' ? withholdData(result.data, reader, true) : undefined;
+    const answered = findEnvelope(reply, write);
+    const after = answered && unwrap(reply, answered);
+    const keys = Object.keys(before as object);
+    const isWhole =
+      keys.filter((key) => getMember(after, key) !== undefined).length * 2 >= keys.length;
+    const found: Outcome =
+      after && isWhole
+        ? compareReply(before, after, intended, write.body, write.shape)
+        : { changes: intended, ignored: [], unconfirmed: intended.map(({ path }) => path) };
+    const changes = await withholdChanges(found.changes, [call.capability, reader]);
+    const kept = changes.map((change) => {
+      const sent = getAt(write.body, change.path);
+      return {
+        ...change,
+        by: isReference(sent, change.new) ? findReference(sent, change) : undefined,
+      };
+    });
+    if (kept.length > 0)
+      this.kept = {
+        id: call.id,
+        address,
+        envelope,
+        changes: this.#context.secrets.maskData(kept) as KeptEdit['changes'],
+      };
+    const { changed, notes } = reportOutcome({ ...found, changes });
+    return withMeta(result, { changed, ...(notes.length > 0 && { notes }) });
+  }
+}

@@ -1,0 +1,61 @@
+// What a request's schema says of the fields that a caller can write.
+import {
+  branchesOf,
+  type Definitions,
+  isRecord,
+  type JsonSchema,
+  propertiesOf,
+  typesOf,
+} from '../../runtime/core/index.js';
+
+/** Where a schema names no fields, these are taken to be the server's own. */
+const SERVER_FIELD = /^(?:_?id|uu?id|_?links|self|etag|(?:creat|updat|modifi)ed_?(?:at|on|by))$/i;
+
+export class Shape {
+  readonly schema: JsonSchema;
+  readonly properties: Map<string, JsonSchema>;
+  readonly #definitions: Definitions;
+
+  constructor(schema: JsonSchema, definitions: Definitions) {
+    this.schema = schema;
+    this.properties = propertiesOf(schema, definitions);
+    this.#definitions = definitions;
+  }
+
+  get #branches(): JsonSchema[] {
+    return branchesOf(this.schema, this.#definitions);
+  }
+
+  get items(): Shape {
+    return new Shape(
+      { anyOf: this.#branches.flatMap(({ items }) => (items ? [items] : [])) },
+      this.#definitions,
+    );
+  }
+
+  get default(): unknown {
+    return this.#branches.find((branch) => 'default' in branch)?.default;
+  }
+
+  get required(): string[] {
+    return this.#branches.flatMap(({ required }) => required ?? []);
+  }
+
+  member(key: string): Shape {
+    const open = this.#branches.find(({ additionalProperties }) => isRecord(additionalProperties));
+    return new Shape(
+      this.properties.get(key) ?? (open?.additionalProperties as JsonSchema) ?? {},
+      this.#definitions,
+    );
+  }
+
+  /** A schema that names no type takes any. */
+  takes(type: string): boolean {
+    const types = typesOf(this.schema, this.#definitions);
+    return types.size === 0 || types.has(type);
+  }
+
+  isWritable(key: string): boolean {
+    return this.properties.size > 0 ? this.properties.has(key) : !SERVER_FIELD.test(key);
+  }
+}

@@ -1,0 +1,114 @@
+// What a write's body means: the whole record, or one kind of patch.
+import {
+  type Capability,
+  CapsmithError,
+  type Endpoint,
+  isRecord,
+  type RoutedCall,
+} from '../../runtime/core/index.js';
+
+/** `fields` sets those that it names at the top level. Many APIs replace each of them whole. */
+export type Kind = 'replace' | 'fields' | 'merge' | 'strategic' | 'steps' | 'apply';
+
+type Values = Record<string, unknown>;
+
+const PATCH_TYPES: [RegExp, Kind][] = [
+  [/json-patch/, 'steps'],
+  [/strategic-merge-patch/, 'strategic'],
+  [/merge-patch/, 'merge'],
+  [/apply-patch/, 'apply'],
+];
+
+export const classifyPatch = (type: string): Kind =>
+  PATCH_TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? 'fields';
+
+export function classifyWrite({ endpoint, edit }: Capability, body: unknown): Kind {
+  const { method, path = '', body: declared } = endpoint ?? {};
+  if (method === 'PATCH') {
+    const kind = classifyPatch(declared?.contentType ?? '');
+    // Documents label JSON Patch as plain JSON, and plain JSON as JSON Patch.
+    return Array.isArray(body) ? 'steps' : kind === 'steps' ? 'fields' : kind;
+  }
+  // A POST to one record's address may replace it too.
+  const mayReplace = method === 'PUT' || (method === 'POST' && /\}\/?$/.test(path));
+  return mayReplace && edit?.replaces !== false ? 'replace' : 'fields';
+}
+
+export function isPatchStep(step: unknown): boolean {
+  if (!isRecord(step) || typeof step.path !== 'string' || !/^(?:\/|$)/.test(step.path))
+    return false;
+  if (step.op === 'move' || step.op === 'copy') return typeof step.from === 'string';
+  return (
+    step.op === 'remove' || (['add', 'replace', 'test'].includes(`${step.op}`) && 'value' in step)
+  );
+}
+
+const variants = new WeakMap<Capability, Map<string, Capability>>();
+
+/** The capability as it is when its body is `type`. */
+function makeVariant(capability: Capability, type: string): Capability {
+  const { patch, endpoint } = capability as Capability & { endpoint: Endpoint };
+  const kind = classifyPatch(type);
+  const parameters =
+    kind === 'steps' || kind === 'apply'
+      ? [
+          ...endpoint.parameters.filter((each) => each.in !== 'body'),
+          { in: 'body' as const, name: '', argument: patch?.body },
+        ]
+      : endpoint.parameters;
+  // JSON is YAML too, so an object can be applied as it is.
+  const body = {
+    contentType: type,
+    encoding: kind === 'apply' ? ('text' as const) : ('json' as const),
+    required: true,
+  };
+  return { ...capability, endpoint: { ...endpoint, parameters, body } };
+}
+
+/** The capability for the kind of patch that the arguments choose. A list can only be a JSON Patch. */
+export function chooseVariant(capability: Capability, values: Values): Capability {
+  const { patch, endpoint } = capability;
+  if (!patch) return capability;
+  const implied = Array.isArray(values[patch.body])
+    ? patch.types.find((each) => classifyPatch(each) === 'steps')
+    : undefined;
+  const type =
+    patch.types.find((each) => each === values[patch.argument]) ??
+    implied ??
+    endpoint?.body?.contentType ??
+    '';
+  const known = variants.get(capability) ?? new Map<string, Capability>();
+  variants.set(capability, known);
+  if (!known.has(type)) known.set(type, makeVariant(capability, type));
+  return known.get(type) as Capability;
+}
+
+/** Checks a patch as its own kind, and gives the call that sends it as that. */
+export function withChosenPatch(call: RoutedCall): RoutedCall {
+  const { patch, endpoint } = call.capability;
+  if (!patch) return call;
+  const capability = chooseVariant(call.capability, call.arguments);
+  const type = capability.endpoint?.body?.contentType ?? '';
+  const [kind, body] = [classifyPatch(type), call.arguments[patch.body]];
+  const refuse = (fault: string): never => {
+    throw new CapsmithError('invalid_arguments', `With ${patch.argument} ${type}, ${fault}.`);
+  };
+  const fields = (endpoint?.parameters ?? []).filter(
+    (each) => each.in === 'body' && each.argument !== patch.body,
+  );
+  const given = fields.find(({ argument = '' }) => call.arguments[argument] !== undefined);
+  const isWhole = kind === 'steps' || kind === 'apply';
+  if (isWhole && given)
+    refuse(`give the whole patch as ${patch.body}, and leave out ${given.argument}`);
+  if (kind === 'steps' && !(Array.isArray(body) && body.every(isPatchStep)))
+    refuse(
+      `${patch.body} must be a list of steps such as {"op": "replace", "path": "/a/b", "value": 1}`,
+    );
+  if (kind === 'apply' && !(isRecord(body) || typeof body === 'string'))
+    refuse(`${patch.body} must be an object, or YAML text`);
+  if (!isWhole && fields.length > 0 && body !== undefined)
+    refuse(`give the fields as arguments, and leave out ${patch.body}`);
+  if (!isWhole && fields.length === 0 && !isRecord(body))
+    refuse(`${patch.body} must be an object of the fields to change`);
+  return { ...call, capability };
+}

@@ -1,0 +1,97 @@
+// What a record will be after a write, if the API does as the write's kind says.
+import { isRecord, keyInPointer } from '../../runtime/core/index.js';
+import type { Shape } from './fields.js';
+import type { Kind } from './kinds.js';
+import { getAt, getMember, mapMembers, matchItems, type Path, setAt } from './tree.js';
+
+export interface Write {
+  kind: Kind;
+  body: unknown;
+  shape: Shape;
+  /** For a strategic merge: the key by which a list's items are merged, by the list's name. */
+  mergedLists?: Record<string, string>;
+}
+
+type MergedLists = Write['mergedLists'];
+
+export const findMergeKey = (lists: MergedLists, name: string): string | undefined =>
+  getMember(lists, name) as string | undefined;
+
+function mergeList(
+  stored: unknown[],
+  patch: unknown[],
+  key: string,
+  lists: MergedLists,
+): unknown[] {
+  const isDirective = (item: unknown): boolean => getMember(item, '$patch') !== undefined;
+  if (patch.some((item) => getMember(item, '$patch') === 'replace'))
+    return patch.filter((item) => !isDirective(item));
+  const merged = [...stored];
+  for (const [place, index] of matchItems(patch, stored, key).entries()) {
+    const item = isDirective(patch[place]) ? undefined : merge(stored[index], patch[place], lists);
+    if (index < 0) merged.push(item);
+    else merged[index] = item;
+  }
+  return merged.filter((item) => item !== undefined);
+}
+
+/** RFC 7396. With `lists`, it is Kubernetes' strategic merge, whose directives begin with `$`. */
+function merge(stored: unknown, patch: unknown, lists?: MergedLists): unknown {
+  if (!isRecord(patch)) return patch ?? undefined;
+  const directive = lists && patch.$patch;
+  if (directive === 'delete') return undefined;
+  const base = isRecord(stored) && directive !== 'replace' ? stored : {};
+  return mapMembers({ ...base, ...patch }, (value, name) => {
+    if (lists && name.startsWith('$')) return undefined;
+    if (!Object.hasOwn(patch, name)) return value;
+    const [key, old] = [findMergeKey(lists, name), getMember(base, name)];
+    return key && Array.isArray(value) && Array.isArray(old)
+      ? mergeList(old, value, key, lists)
+      : merge(old, value, lists);
+  });
+}
+
+export const readPointer = (pointer: unknown): Path =>
+  `${pointer}`.split('/').slice(1).map(keyInPointer);
+
+function changeAt(target: unknown, [key, ...rest]: Path, op: unknown, value: unknown): unknown {
+  if (key === undefined) return op === 'remove' ? undefined : value;
+  if (!Array.isArray(target))
+    return setAt(target, [key], changeAt(getMember(target, key), rest, op, value));
+  const index = key === '-' ? target.length : Number(key);
+  if (rest.length === 0 && op === 'remove') return target.toSpliced(index, 1);
+  return target.toSpliced(
+    index,
+    rest.length === 0 && op === 'add' ? 0 : 1,
+    changeAt(target[index], rest, op, value),
+  );
+}
+
+/** One step of RFC 6902. */
+export function applyStep(record: unknown, step: unknown): unknown {
+  const { op, path, from, value } = isRecord(step)
+    ? step
+    : ({ op: 'test' } as Record<string, unknown>);
+  if (op === 'test') return record;
+  if (op !== 'move' && op !== 'copy') return changeAt(record, readPointer(path), op, value);
+  const moved = getAt(record, readPointer(from));
+  const rest = op === 'move' ? changeAt(record, readPointer(from), 'remove', undefined) : record;
+  return changeAt(rest, readPointer(path), 'add', moved);
+}
+
+/** The fields that cannot be written stay, since they are the server's. */
+function replace(stored: unknown, given: unknown, shape: Shape): unknown {
+  if (!isRecord(stored) || !isRecord(given)) return given;
+  return mapMembers({ ...stored, ...given }, (value, key) => {
+    if (Object.hasOwn(given, key)) return replace(getMember(stored, key), value, shape.member(key));
+    return shape.isWritable(key) && shape.member(key).default !== value ? undefined : value;
+  });
+}
+
+export function predict(stored: unknown, { kind, body, shape, mergedLists = {} }: Write): unknown {
+  if (kind === 'replace') return replace(stored, body, shape);
+  if (kind === 'fields' && isRecord(body))
+    return replace(stored, { ...Object(stored), ...body }, shape);
+  if (kind === 'steps') return (body as unknown[]).reduce(applyStep, stored);
+  return merge(stored, body, kind === 'strategic' || kind === 'apply' ? mergedLists : undefined);
+}

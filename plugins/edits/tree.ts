@@ -1,0 +1,138 @@
+// Reading, comparing and changing the values of a record.
+import { isEqualJson, isRecord } from '../../runtime/core/index.js';
+import { WITHHELD } from '../withholding/index.js';
+
+export type Path = string[];
+
+/** An absent value is `undefined`. A list changes as a whole. */
+export interface Change {
+  path: Path;
+  old: unknown;
+  new: unknown;
+}
+
+const IDENTIFIERS = [/^_?id$/i, /^[ug]u?id$/i, /^(?:key|code|name)$/i];
+
+export const getMember = (value: unknown, key: string | number): unknown =>
+  (isRecord(value) || Array.isArray(value)) && Object.hasOwn(value, key)
+    ? Reflect.get(value, key)
+    : undefined;
+
+export const getAt = (value: unknown, path: Path): unknown => path.reduce(getMember, value);
+
+/** A copy of `record` with `value` at `path`. `undefined` removes the key. */
+export function setAt(record: unknown, [key, ...rest]: Path, value: unknown): unknown {
+  if (key === undefined) return value;
+  const { [key]: inner, ...others } = isRecord(record) ? record : {};
+  const member = setAt(inner, rest, value);
+  return member === undefined ? others : { ...(isRecord(record) && record), [key]: member };
+}
+
+export const mapMembers = (
+  record: object,
+  change: (value: unknown, key: string) => unknown,
+): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(record)
+      .map(([key, value]) => [key, change(value, key)])
+      .filter(([, value]) => value !== undefined),
+  );
+
+export const listBothKeys = (one: object, other: object): string[] => [
+  ...new Set([...Object.keys(one), ...Object.keys(other)]),
+];
+
+export const isContainer = (value: unknown): value is object =>
+  isRecord(value) || Array.isArray(value);
+
+/** It holds nothing that could be lost. */
+export const isEmpty = (value: unknown): boolean =>
+  value === undefined ||
+  value === null ||
+  value === '' ||
+  (isContainer(value) && Object.values(value).every(isEmpty));
+
+export const isMark = (value: unknown): value is string =>
+  typeof value === 'string' && value.includes(WITHHELD);
+
+export const holdsMark = (value: unknown): boolean =>
+  isContainer(value) ? Object.values(value).some(holdsMark) : isMark(value);
+
+/** APIs differ in how they show that nothing is there, and a form has only text for a number. */
+export function isSame(one: unknown, other: unknown): boolean {
+  if (one === undefined || one === null || other === undefined || other === null)
+    return isEmpty(one) && isEmpty(other);
+  if (!isContainer(one) || !isContainer(other))
+    return (
+      !isContainer(one) &&
+      !isContainer(other) &&
+      (isEqualJson(one, other) || `${one}` === `${other}`)
+    );
+  if (
+    Array.isArray(one) !== Array.isArray(other) ||
+    Reflect.get(one, 'length') !== Reflect.get(other, 'length')
+  )
+    return false;
+  return listBothKeys(one, other).every((key) =>
+    isSame(getMember(one, key), getMember(other, key)),
+  );
+}
+
+export function listChanges(before: unknown, after: unknown, path: Path = []): Change[] {
+  if (isRecord(after) && (isRecord(before) || before === undefined))
+    return listBothKeys(before ?? {}, after).flatMap((key) =>
+      listChanges(getMember(before, key), getMember(after, key), [...path, key]),
+    );
+  return isSame(before, after) ? [] : [{ path, old: before, new: after }];
+}
+
+/** The key that tells the items of a list apart, if they have one. */
+export function findIdentifier(stored: unknown[], given: unknown[] = stored): string | undefined {
+  const keys = isRecord(stored[0]) ? Object.keys(stored[0]) : [];
+  return IDENTIFIERS.flatMap((pattern) => keys.filter((key) => pattern.test(key))).find((key) => {
+    const values = stored.map((item) => getMember(item, key));
+    const isUsable = values.every(
+      (value) => !isEmpty(value) && !isContainer(value) && !isMark(value),
+    );
+    return (
+      isUsable &&
+      new Set(values).size === values.length &&
+      given.some((item) => getMember(item, key) !== undefined)
+    );
+  });
+}
+
+/**
+ * For each written item, the index of the stored one that it stands for, or -1. Without an
+ * identifier, that is the one which shows the same values, or else the only one that is left.
+ */
+export function matchItems(
+  given: unknown[],
+  stored: unknown[],
+  key = findIdentifier(stored, given),
+): number[] {
+  const identify = (item: unknown): string =>
+    key
+      ? `${getMember(item, key)}`
+      : JSON.stringify(
+          listChanges(undefined, item)
+            .filter((each) => !isMark(each.new))
+            .map((each) => `${each.path}=${isContainer(each.new) ? '' : each.new}`)
+            .sort(),
+        );
+  const free = new Map<string, number[]>();
+  for (const [index, item] of stored.entries())
+    free.set(identify(item), [...(free.get(identify(item)) ?? []), index]);
+  const matches = given.map((item) => free.get(identify(item))?.shift() ?? -1);
+  const [left, another] = [...free.values()].flat();
+  const isOneChanged = !key && given.length === stored.length && another === undefined;
+  return isOneChanged ? matches.map((index) => (index < 0 ? (left ?? -1) : index)) : matches;
+}
+
+/** The step that names an item in a path: its identifier, or else its place. */
+export function nameItem(list: unknown[], index: number, key = findIdentifier(list)): string {
+  return `[${key ? getMember(list[index], key) : index}]`;
+}
+
+export const printPath = (path: Path): string =>
+  path.map((step, index) => (index === 0 || step.startsWith('[') ? step : `.${step}`)).join('');

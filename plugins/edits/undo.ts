@@ -1,0 +1,198 @@
+// Puts back the fields that edits changed, unless they have changed since.
+import {
+  type Call,
+  type Capability,
+  CapsmithError,
+  type Context,
+  definitionsFor,
+  isRecord,
+  jsonResult,
+  MASK,
+  type Result,
+  type RoutedCall,
+  stringifyJson,
+} from '../../runtime/core/index.js';
+import { findChanges, type KeptEdit } from './changes.js';
+import { describeWrite, Edit } from './edit.js';
+import type { Shape } from './fields.js';
+import { classifyPatch, type Kind } from './kinds.js';
+import { readRecord, unwrap } from './record.js';
+import { EDIT } from './state.js';
+import { getAt, getMember, isMark, isSame, mapMembers, printPath, setAt } from './tree.js';
+
+type KeptChange = KeptEdit['changes'][number];
+
+interface Report {
+  /** How many values went back, by capability. */
+  undone: Record<string, number>;
+  notUndone: { id: string; record?: object; path?: string; count?: number; reason: string }[];
+}
+
+/** The part of a record that a request can carry. */
+function pickWritable(value: unknown, shape: Shape): unknown {
+  if (Array.isArray(value)) return value.map((item) => pickWritable(item, shape.items));
+  if (!isRecord(value)) return value;
+  return mapMembers(value, (member, key) => {
+    const own = shape.member(key);
+    const isCarried =
+      (shape.properties.size === 0 || shape.isWritable(key)) &&
+      (member !== null || own.takes('null'));
+    return isCarried ? pickWritable(member, own) : undefined;
+  });
+}
+
+/** The old value, as a request gives it. Where nothing was and null is refused, it is blank. */
+function toRequestValue({ old, by, path }: KeptChange, shape: Shape): unknown {
+  const own = path.reduce((parent, key) => parent.member(key), shape);
+  if (old === undefined || old === null)
+    return own.takes('null') ? null : own.takes('array') ? [] : own.takes('string') ? '' : null;
+  if (!by) return pickWritable(old, own);
+  return Array.isArray(old) ? old.map((item) => getMember(item, by)) : getMember(old, by);
+}
+
+function makeBody(
+  kind: Kind,
+  current: unknown,
+  changes: KeptChange[],
+  shape: Shape,
+  clears: boolean,
+): unknown {
+  if (kind === 'steps')
+    return changes.map(({ path, old }) => ({
+      op: old === undefined ? 'remove' : getAt(current, path) === undefined ? 'add' : 'replace',
+      path: path.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join(''),
+      ...(old !== undefined && { value: old }),
+    }));
+  const whole = pickWritable(current, shape) as object;
+  // A write of some fields may replace each whole, so it carries the rest of those that it touches.
+  const isNeeded = (key: string): boolean =>
+    kind === 'replace' ||
+    shape.required.includes(key) ||
+    (kind === 'fields' && changes.some(({ path }) => path[0] === key));
+  const isLeftOut = ({ old, path }: KeptChange): boolean =>
+    old === undefined && (kind === 'replace' || (kind === 'fields' && path.length > 1 && !clears));
+  return changes.reduce(
+    (body, change) =>
+      setAt(body, change.path, isLeftOut(change) ? undefined : toRequestValue(change, shape)),
+    mapMembers(whole, (value, key) => (isNeeded(key) ? value : undefined)) as unknown,
+  );
+}
+
+/** A kind of patch that can set a list exactly, which a strategic merge and an apply cannot. */
+function chooseType({ patch }: Capability): Record<string, unknown> {
+  const find = (kind: Kind): string | undefined =>
+    patch?.types.find((type) => classifyPatch(type) === kind);
+  const [plain, steps] = [find('merge') ?? find('fields'), find('steps')];
+  return patch ? { [patch.argument]: plain ?? steps, ...(!plain && { [patch.body]: [] }) } : {};
+}
+
+/** Whether a record has this value of a change. Objects that are given by name count by that. */
+function hasValue(record: unknown, { path, by }: KeptChange, value: unknown): boolean {
+  const name = (each: unknown): unknown =>
+    by ? [each ?? []].flat().map((item) => getMember(item, by)) : each;
+  return isSame(name(getAt(record, path)), name(value));
+}
+
+function findObstacle(current: unknown, change: KeptChange): string | undefined {
+  if (isMark(change.old) || isMark(change.new) || stringifyJson(change.old).includes(MASK))
+    return 'It is withheld, so its old value was not kept.';
+  if (hasValue(current, change, change.old)) return 'It already has its old value.';
+  return hasValue(current, change, change.new) ? undefined : 'It has changed since.';
+}
+
+/**
+ * Gives why each change that did not go back did not. `clears` sends null for a key that the edit
+ * added to an object, in case the API merges objects.
+ */
+async function undoEdit(
+  context: Context,
+  parent: RoutedCall,
+  kept: KeptEdit,
+  clears = false,
+): Promise<Map<KeptChange, string>> {
+  const { id, address, envelope, changes } = kept;
+  const { caller, surface, confirmed } = parent;
+  const capability = await context.catalog.find(id, surface, caller.access);
+  const subject = { capability, arguments: { ...address, ...chooseType(capability) } };
+  const write = describeWrite(subject, await definitionsFor(context.app, capability.input));
+  const kind = write.body === undefined && !write.shape.takes('object') ? 'steps' : write.kind;
+
+  // The write takes over this reading, so that its If-Match stands for what is compared here.
+  const edit = new Edit(context);
+  const reading = await edit.read(subject, parent);
+  if (reading.state !== 'found')
+    throw new CapsmithError('not_found', 'The record is gone, or cannot be read.');
+  const current = unwrap(reading.shown, envelope);
+  const reasons = new Map<KeptChange, string>();
+  for (const change of changes) {
+    const obstacle = findObstacle(current, change);
+    if (obstacle) reasons.set(change, obstacle);
+  }
+  const wanted = changes.filter((change) => !reasons.has(change));
+  if (wanted.length === 0) return reasons;
+
+  const values = write.toArguments(makeBody(kind, current, wanted, write.shape, clears));
+  const allowErase = {
+    [capability.edit?.allowErase ?? '']: wanted.map(({ path }) => printPath(path)),
+  };
+  const call: Call = {
+    id,
+    arguments: { ...values, ...allowErase },
+    caller,
+    surface,
+    confirmed,
+    parent,
+  };
+  await context.call(EDIT.with(call, edit));
+  const after = await readRecord(context, subject, parent).catch(() => undefined);
+  if (after?.state !== 'found')
+    throw new CapsmithError(
+      'api_error',
+      'The write was sent, but the record could not be read afterwards.',
+    );
+  const left = wanted.filter(
+    (change) => !hasValue(unwrap(after.shown, envelope), change, change.old),
+  );
+  if (
+    !clears &&
+    kind === 'fields' &&
+    left.some(({ old, path }) => old === undefined && path.length > 1)
+  )
+    return new Map([
+      ...reasons,
+      ...(await undoEdit(context, parent, { ...kept, changes: left }, true)),
+    ]);
+  for (const change of left) reasons.set(change, 'The API did not take the old value.');
+  return reasons;
+}
+
+export async function undoChanges(context: Context, call: RoutedCall): Promise<Result> {
+  const changeId = `${call.arguments.changeId}`;
+  const set = await findChanges(context, call.caller, changeId);
+  if (!set)
+    throw new CapsmithError(
+      'not_found',
+      'This caller has no such change. Changes are kept for a day.',
+    );
+  const report: Report = { undone: {}, notUndone: [] };
+  for (const edit of set.edits.toReversed()) {
+    const { id, address: record, changes } = edit;
+    const reasons = await undoEdit(context, call, edit).catch((thrown) => {
+      const error = CapsmithError.from(thrown);
+      // The same call goes on from here, since what has gone back is left alone.
+      if (error.code === 'confirmation_required' || call.deadline.ending) throw error;
+      return new Map(changes.map((change) => [change, error.message]));
+    });
+    for (const [{ path }, reason] of reasons)
+      report.notUndone.push({ id, record, path: printPath(path), reason });
+    if (changes.length > reasons.size)
+      report.undone[id] = (report.undone[id] ?? 0) + changes.length - reasons.size;
+  }
+  for (const [id, count] of Object.entries(set.others))
+    report.notUndone.push({
+      id,
+      count,
+      reason: 'Only an edit of a record that was read first can be undone.',
+    });
+  return jsonResult(report);
+}
