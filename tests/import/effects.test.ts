@@ -298,7 +298,7 @@ test("the manual's rules do what it says", async () => {
     'GET /internal/a',
     'GET /ledger/a',
   ];
-  const files = Object.fromEntries(filesOf(readPage('docs/effects.md')));
+  const files = Object.fromEntries(filesOf(readPage('docs/flags.md')));
   const root = projectOf(Object.fromEntries(keys.map((key) => [key, {}])), '', files);
   expect(byEndpoint(await load(root))).toMatchObject({
     'POST /flows/filter': { mutates: false, risk: 'normal' },
