@@ -1,8 +1,5 @@
 // A running app. This file only wires the parts together, so it reads as their table of contents.
 
-import { localSignIn } from '../plugins/sign-in/local.js';
-import type { Accounts } from '../plugins/sign-in/shared/accounts.js';
-import { sharedSignIn } from '../plugins/sign-in/shared/source.js';
 import { API_CLIENT, ApiClient } from './client/client.js';
 import { CREDENTIAL_SOURCES } from './client/hooks.js';
 import {
@@ -20,7 +17,6 @@ import { createDomainContext } from './core/domains/context.js';
 import { Domains } from './core/domains/domains.js';
 import { HandlerRun } from './core/domains/handler-run.js';
 import type { CapsmithError } from './core/error.js';
-import type { Standing } from './core/handler.js';
 import { chain, type Hook } from './core/keys.js';
 import { readPages } from './core/lists.js';
 import { once } from './core/once.js';
@@ -39,7 +35,8 @@ import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
-import type { Store } from './core/stores/store.js';
+import { findStanding, STANDINGS } from './core/standing.js';
+import { STORES, type Store } from './core/stores/store.js';
 import { host } from './current-host.js';
 
 const NOTHING: ReadonlySet<string> = new Set();
@@ -74,7 +71,11 @@ export class Runtime implements Context {
     this.env = env;
     this.config = config;
     for (const source of credentialSources) this.provide(CREDENTIAL_SOURCES, source);
-    if (config.MCP_SIGN_IN) this.provide(CREDENTIAL_SOURCES, sharedSignIn(this));
+    const openJudge = once(async () => {
+      const { findListedStanding, listTokens } = await import('./http/auth/tokens.js');
+      return findListedStanding.bind(undefined, await listTokens(config));
+    });
+    this.provide(STANDINGS, async (caller) => (await openJudge())(caller));
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
     this.secrets = new Secrets(secretsIn(env, app, config));
     this.admission = new Admission(config, app.name, this.store);
@@ -112,7 +113,7 @@ export class Runtime implements Context {
       catalog,
       env,
       log: this.log,
-      accessOf: (caller) => this.#accessOf(caller),
+      findRights: (caller) => findStanding(this, caller),
       readPages: (call) => readPages(this, call),
     });
     this.#domains = new Domains(catalog.domains, context);
@@ -168,16 +169,13 @@ export class Runtime implements Context {
   }
 
   apiClient(): ApiClient {
-    if (this.#client) return this.#client;
-    const local = localSignIn(this);
-    if (local) this.provide(CREDENTIAL_SOURCES, local);
-    this.#client = new ApiClient(this, () => host.openConnections(this.config, this.#serving));
+    this.#client ??= new ApiClient(this, () => host.openConnections(this.config, this.#serving));
     return this.#client;
   }
 
   /** It is opened on first use, so an app that stores nothing needs no writable disk. */
   readonly store = (): Promise<Store> => {
-    this.#store ??= host.openStore(this.config, this.app.name);
+    this.#store ??= this.provided(STORES)[0]?.() ?? host.openStore(this.config, this.app.name);
     return this.#store;
   };
 
@@ -186,11 +184,6 @@ export class Runtime implements Context {
     const { encryptedStore } = await import('./core/stores/encrypted.js');
     return encryptedStore(await this.store(), this.app.name, this.config.STORE_KEY);
   });
-
-  /** The API accounts of a shared server's callers. Rejects if the API has no OAuth for people. */
-  readonly accounts: () => Promise<Accounts> = once(
-    async () => new (await import('../plugins/sign-in/shared/accounts.js')).Accounts(this),
-  );
 
   /** Writes a line to stderr, with secrets masked. */
   readonly log = (message: string): void => host.log(this.secrets.mask(message));
@@ -229,14 +222,4 @@ export class Runtime implements Context {
     });
     return run.run(await this.#domains.handlerOf(call.id));
   };
-
-  readonly #listedTokens = once(async () =>
-    (await import('./http/auth/tokens.js')).ListedTokens.read(this.config),
-  );
-
-  async #accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing> {
-    const standing = (await this.#listedTokens()).standingOf(caller);
-    if (standing !== 'unknown' || !this.config.MCP_SIGN_IN) return standing;
-    return (await this.accounts()).standingOf(caller);
-  }
 }

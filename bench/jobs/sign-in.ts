@@ -1,6 +1,6 @@
 // What a signed-in call costs beside one with a listed token, through each store. It reads the
 // server's CPU time from /proc, and measures Valkey too if micromamba is there to install it.
-import { calculatePKCECodeChallenge, generateRandomCodeVerifier } from 'oauth4webapi';
+import { makeChallenge, makeSecret } from '../../plugins/pages/index.js';
 import { findProgram, freePort } from '../../tests/interop/programs.js';
 import { startValkey, urlOf } from '../../tests/interop/valkey-server.js';
 import { overHttp, type Session } from '../clients.js';
@@ -39,11 +39,11 @@ async function signIn(origin: string): Promise<string> {
 
   const metadata = { redirect_uris: [origin], token_endpoint_auth_method: 'none' };
   const { client_id = '' } = await post('/oauth/register', JSON.stringify(metadata));
-  const code_verifier = generateRandomCodeVerifier();
+  const code_verifier = makeSecret();
   const query = new URLSearchParams({
     client_id,
     response_type: 'code',
-    code_challenge: await calculatePKCECodeChallenge(code_verifier),
+    code_challenge: await makeChallenge(code_verifier),
     code_challenge_method: 'S256',
   });
   const page = await visit(`/oauth/authorize?${query}`);
@@ -53,7 +53,7 @@ async function signIn(origin: string): Promise<string> {
     page,
     new URLSearchParams({ ticket, decision: 'allow' }),
   );
-  const back = await visit(`/oauth/callback?code=any&state=${sentOn(left, 'state')}`, left);
+  const back = await visit(`/oauth/callback?code=any&state=${sentOn(left, 'state')}`, page);
   const fields = {
     grant_type: 'authorization_code',
     code: sentOn(back, 'code'),

@@ -6,6 +6,7 @@ import { search } from "capsmith/plugins/search";
 import { scripts } from "capsmith/plugins/scripts";
 import { files } from "capsmith/plugins/files";
 import { pages } from "capsmith/plugins/pages";
+import { issuer } from "capsmith/plugins/issuer";
 import { signIn } from "capsmith/plugins/sign-in";
 import { approvals } from "capsmith/plugins/approvals";
 import { oauth } from "capsmith/plugins/oauth";
@@ -58,6 +59,7 @@ export const app: App = {
     scripts,
     files,
     pages,
+    issuer,
     signIn,
     approvals,
     oauth,

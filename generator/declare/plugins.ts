@@ -11,6 +11,7 @@ import { files } from '../../plugins/files/index.js';
 import { filters } from '../../plugins/filters/index.js';
 import { formats } from '../../plugins/formats/index.js';
 import { idempotency } from '../../plugins/idempotency/index.js';
+import { issuer } from '../../plugins/issuer/index.js';
 import { oauth } from '../../plugins/oauth/index.js';
 import { pages } from '../../plugins/pages/index.js';
 import { paging } from '../../plugins/paging/index.js';
@@ -38,6 +39,7 @@ export const PLUGINS: Plugin[] = [
   scripts,
   files,
   pages,
+  issuer,
   signIn,
   approvals,
   failures,

@@ -4,6 +4,7 @@ import type { Api, Credential } from '../../runtime/core/declarations.js';
 import type { ApiManifest } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
 import type { ApiDocument } from '../openapi/document.js';
+import { isLastingScope } from '../openapi/security-scheme.js';
 
 /** A hand-written endpoint may name its placeholders otherwise than the document does. */
 const routeOf = ({ method, path }: { method: string; path: string }): string =>
@@ -24,7 +25,8 @@ export function withNeededScopes(
       const needed = new Set(
         users.flatMap(({ http }) => (http && byRoute.get(routeOf(http))?.scopes(name)) ?? []),
       );
-      return all.filter((scope) => needed.has(scope));
+      // Where no scope is asked for, a provider grants its defaults, which naming one would end.
+      return all.filter((scope) => needed.has(scope) || (needed.size > 0 && isLastingScope(scope)));
     };
     const exposed = capabilities.filter((capability) => capability.exposed);
     const scopes = neededBy(exposed);

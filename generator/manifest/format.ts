@@ -112,6 +112,7 @@ export interface AuthEntry {
   authorizationUrl?: string;
   deviceAuthorizationUrl?: string;
   tokenUrl?: string;
+  discoveryUrl?: string;
   revocationUrl?: string;
   userInfo?: { url: string; id?: string; name?: string };
   redirectUri?: string;

@@ -85,6 +85,7 @@ function inLogin(fields: object, locate: Locate): Problem[] {
 function inAuth(entry: AuthEntry, locate: Locate): Problem[] {
   const addresses = [
     'tokenUrl',
+    'discoveryUrl',
     'authorizationUrl',
     'deviceAuthorizationUrl',
     'revocationUrl',

@@ -23,7 +23,7 @@ const OWN_VARIABLES: Partial<Record<Credential['type'], string>> = {
 
 const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
   entry.type ??
-  (entry.tokenUrl || entry.grant
+  (entry.tokenUrl || entry.discoveryUrl || entry.grant
     ? 'oauth2'
     : entry.in || entry.name
       ? 'key'

@@ -5,6 +5,8 @@ import type { OAuthCredential } from '../../runtime/core/declarations.js';
 import type { AuthEntry } from '../manifest/format.js';
 
 const COPIED = [
+  'tokenUrl',
+  'discoveryUrl',
   'authorizationUrl',
   'deviceAuthorizationUrl',
   'revocationUrl',
@@ -25,12 +27,19 @@ const GRANT_KEYS = {
 /** The keys of a manifest entry that only this type takes. */
 export const OAUTH_KEYS: (keyof AuthEntry)[] = [
   'grant',
-  'tokenUrl',
   'clientIdVariable',
   'clientSecretVariable',
   ...COPIED,
   ...(Object.keys(GRANT_KEYS) as (keyof typeof GRANT_KEYS)[]),
 ];
+
+const NO_PROVIDER: AuthEntry = {
+  grant: undefined,
+  discoveryUrl: undefined,
+  tokenUrl: undefined,
+  authorizationUrl: undefined,
+  deviceAuthorizationUrl: undefined,
+};
 
 const RESERVED_PARAMS =
   /^(?:grant_type|client_(?:id|secret)|response_type|redirect_uri|state|code.*|username|password|refresh_token|scope)$/;
@@ -39,20 +48,23 @@ const RESERVED_PARAMS =
 export function oauthOf(
   prefix: string,
   entry: AuthEntry,
-  given: AuthEntry,
+  merged: AuthEntry,
   isInDocument: boolean,
 ): Omit<OAuthCredential, 'variable'> {
-  const signIn = entry.authorizationUrl
-    ? 'authorization_code'
-    : entry.deviceAuthorizationUrl && 'device_code';
-  const grant = given.grant ?? (isInDocument ? undefined : signIn);
+  // The user's choice of provider must not lend its trust to an address that only the document names.
+  const replacesProvider = entry.discoveryUrl || (entry.tokenUrl && merged.discoveryUrl);
+  const given = replacesProvider ? { ...merged, ...NO_PROVIDER, ...entry } : merged;
+  const signIn =
+    entry.authorizationUrl || entry.discoveryUrl
+      ? 'authorization_code'
+      : entry.deviceAuthorizationUrl && 'device_code';
+  const grant = given.grant ?? (isInDocument && !replacesProvider ? undefined : signIn);
   // USERNAME alone is set by the system on Windows and in zsh.
   const person = prefix || 'API_';
   return {
     type: 'oauth2',
     ...(grant && grant !== 'client_credentials' && { grant }),
-    tokenUrl: given.tokenUrl ?? '',
-    ...(entry.tokenUrl && { tokenUrlChosen: true }),
+    ...((entry.tokenUrl || entry.discoveryUrl) && { tokenUrlChosen: true }),
     ...Object.fromEntries(COPIED.flatMap((key) => (given[key] ? [[key, given[key]]] : []))),
     clientIdVariable: given.clientIdVariable ?? `${prefix}CLIENT_ID`,
     clientSecretVariable: given.clientSecretVariable ?? `${prefix}CLIENT_SECRET`,
@@ -77,11 +89,12 @@ export function faultInExpression(key: string, expression: string | undefined): 
 }
 
 export function faultInOAuth(entry: AuthEntry, credential: OAuthCredential): string | undefined {
-  const { grant, tokenUrl, userInfo, params = {} } = credential;
-  if (!tokenUrl) return 'OAuth2 needs "tokenUrl". For a ready token, use "type: bearer".';
-  if (grant === 'authorization_code' && !credential.authorizationUrl)
+  const { grant, tokenUrl, discoveryUrl, userInfo, params = {} } = credential;
+  if (!tokenUrl && !discoveryUrl)
+    return 'OAuth2 needs "tokenUrl" or "discoveryUrl". For a ready token, use "type: bearer".';
+  if (grant === 'authorization_code' && !credential.authorizationUrl && !discoveryUrl)
     return 'The authorization_code grant needs "authorizationUrl".';
-  if (grant === 'device_code' && !credential.deviceAuthorizationUrl)
+  if (grant === 'device_code' && !credential.deviceAuthorizationUrl && !discoveryUrl)
     return 'The device_code grant needs "deviceAuthorizationUrl".';
   if (entry.readScopes && !entry.scopes) return '"readScopes" needs "scopes".';
   const stray = Object.entries(GRANT_KEYS).find(([key, owner]) => key in entry && owner !== grant);

@@ -50,6 +50,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   scripts: 'feature',
   files: 'feature',
   pages: always,
+  issuer: always,
   'sign-in': 'feature',
   policy: ({ policy }) => policy !== undefined,
   approvals: always,

@@ -9,7 +9,13 @@ export type Scheme =
   | Omit<Extract<Credential, { type: 'key' }>, 'variable'>
   | Pick<
       OAuthCredential,
-      'type' | 'grant' | 'tokenUrl' | 'authorizationUrl' | 'deviceAuthorizationUrl'
+      | 'type'
+      | 'grant'
+      | 'tokenUrl'
+      | 'authorizationUrl'
+      | 'deviceAuthorizationUrl'
+      | 'discoveryUrl'
+      | 'scopes'
     >;
 
 export const BEARER: Scheme = { type: 'bearer' };
@@ -31,6 +37,10 @@ const FLOWS: [Grant, string, string?][] = [
   ['device_code', 'deviceAuthorization'],
 ];
 
+/** Such a scope gets a refresh token, so no operation names it, and every sign-in needs it. */
+export const isLastingScope = (scope: string): boolean =>
+  /^(?:offline(?:[._]access)?|refresh_token)$/.test(scope);
+
 function oauthScheme(node: DocumentNode): Scheme {
   const flows = FLOWS.flatMap(([grant, name, oldName]) => {
     const flow = oldName && node.text('flow') === oldName ? node : node.get('flows').get(name);
@@ -38,13 +48,22 @@ function oauthScheme(node: DocumentNode): Scheme {
     const start = grant === 'device_code' ? 'deviceAuthorizationUrl' : 'authorizationUrl';
     const url = grant.endsWith('_code') ? flow.text(start) : undefined;
     if (!tokenUrl || (grant.endsWith('_code') && !url)) return [];
-    return [{ grant, tokenUrl, urls: url ? { [start]: url } : {} }];
+    const lasting =
+      grant === 'client_credentials' ? [] : flow.get('scopes').keys().filter(isLastingScope);
+    return [{ grant, tokenUrl, lasting, urls: url ? { [start]: url } : {} }];
   });
-  if (!flows[0]) return BEARER;
+  const discoveryUrl = node.text('openIdConnectUrl');
+  if (!flows[0])
+    return discoveryUrl ? { type: 'oauth2', grant: 'authorization_code', discoveryUrl } : BEARER;
   const { grant, tokenUrl } = flows[0];
   const urls = flows.filter((flow) => flow.tokenUrl === tokenUrl).map((flow) => flow.urls);
   const named = grant === 'client_credentials' ? {} : { grant };
-  return Object.assign({ type: 'oauth2', ...named, tokenUrl } as const, ...urls);
+  const scopes = flows.flatMap((flow) => flow.lasting);
+  return Object.assign(
+    { type: 'oauth2', ...named, tokenUrl } as const,
+    ...urls,
+    scopes.length > 0 && { scopes },
+  );
 }
 
 export function readScheme(node: DocumentNode): Scheme | undefined {

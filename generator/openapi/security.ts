@@ -228,7 +228,7 @@ export class SecurityReader {
       suffixes.add(suffix);
       const variable = `${prefix}TOKEN${suffix}`;
       if (scheme.type !== 'oauth2') return [name, { ...scheme, variable }];
-      const scopes = [...(this.#scopes.get(name) ?? [])];
+      const scopes = [...new Set([...(this.#scopes.get(name) ?? []), ...(scheme.scopes ?? [])])];
       const client = {
         clientIdVariable: `${prefix}CLIENT_ID${suffix}`,
         clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}`,

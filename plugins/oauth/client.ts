@@ -21,6 +21,7 @@ import {
   httpUrl,
   isLoopback,
   isRecord,
+  isSecureUrl,
 } from '../../runtime/core/index.js';
 
 export interface Tokens {
@@ -33,50 +34,82 @@ export interface Tokens {
   /** A little before it expires. */
   renewAt?: number;
   scope?: string;
+  /** Says who signed in. It is read once, and never stored. */
+  idToken?: string;
 }
+
+/** These say that a refresh token is dead. The last two are GitHub's and Slack's. */
+const DEAD_TOKEN = /^invalid_grant$|_refresh_token$|^token_(?:revoked|expired)$/;
 
 /** The issuer answered, and said no. `reason` is its `error`, such as `invalid_grant`. */
 export class OAuthRefusal extends CapsmithError {
   readonly reason: string;
+  /** The token that was shown will never work again. */
+  readonly isFinal: boolean;
 
-  constructor(message: string, reason: string) {
+  constructor(message: string, reason: string, status: number) {
     super('api_error', message);
     this.reason = reason;
+    // Gitea and Atlassian say this of a spent token. With 401, Keycloak says it of a wrong secret.
+    this.isFinal = DEAD_TOKEN.test(reason) || (reason === 'unauthorized_client' && status !== 401);
   }
 }
 
-export type EndpointKey =
-  'tokenUrl' | 'authorizationUrl' | 'deviceAuthorizationUrl' | 'revocationUrl' | 'userInfo';
+/** Each endpoint's key in the manifest, and its name in a provider's metadata. */
+const ENDPOINTS = {
+  tokenUrl: 'token_endpoint',
+  authorizationUrl: 'authorization_endpoint',
+  deviceAuthorizationUrl: 'device_authorization_endpoint',
+  revocationUrl: 'revocation_endpoint',
+};
+
+export type EndpointKey = keyof typeof ENDPOINTS;
+type Fields = Record<string, unknown>;
+type GrantOptions = { advice: string; owner?: string; repeatable?: boolean };
 
 const RENEWAL_MARGIN_S = 30;
 /** These are about the grant, so the issuer did recognise the client. */
 const GRANT_ERRORS =
-  /^(?:invalid_(?:grant|scope)|authorization_pending|slow_down|access_denied|expired_token)$/;
+  /^(?:invalid_scope|authorization_pending|slow_down|access_denied|expired_token)$/;
 
-/** A reply's JSON object, or an empty one. */
-export function fieldsOf(reply: Reply): Record<string, unknown> {
+const isAboutGrant = (error: string): boolean => GRANT_ERRORS.test(error) || DEAD_TOKEN.test(error);
+
+/** A reply's JSON object or form, or an empty object. */
+export function readFields(reply: Reply): Fields {
+  const text = replyText(reply);
   try {
-    const data: unknown = JSON.parse(replyText(reply));
+    const data: unknown = JSON.parse(text);
     return isRecord(data) ? data : {};
   } catch {
-    return {};
+    return /^\w+=\S*\s*$/.test(text) ? Object.fromEntries(new URLSearchParams(text.trim())) : {};
   }
 }
 
 /** GitHub and Slack report an error with the status 200. */
-function errorIn(reply: Reply): string | undefined {
+function findError(reply: Reply): string | undefined {
   if (reply.fault) return undefined;
-  const { error } = fieldsOf(reply);
+  const { error } = readFields(reply);
   if (typeof error === 'string' && error && reply.status < 500 && reply.status !== 429)
     return error;
   return [400, 401, 403].includes(reply.status) ? 'refused' : undefined;
 }
 
+/** Slack puts a bot's token on top, and the person's under `authed_user`. */
+function pickPersonalTokens(fields: Fields): Fields {
+  if (!isRecord(fields.authed_user)) return fields;
+  if (fields.authed_user.access_token) return fields.authed_user;
+  throw new CapsmithError(
+    'misconfigured',
+    "The provider gave only a bot's token, and none of the person's. In the manifest, ask for their scopes as user_scope under params.",
+  );
+}
+
 export class OAuthClient {
   readonly credential: OAuthCredential;
-  protected readonly parts: LiveParts;
+  readonly parts: LiveParts;
   /** Every issuer must take Basic, yet many know a client only by the two form fields. */
   #usesForm = false;
+  #metadata: Fields | undefined;
 
   constructor(credential: OAuthCredential, parts: LiveParts) {
     this.credential = credential;
@@ -94,38 +127,78 @@ export class OAuthClient {
     return { ...(scope && { scope }), ...params };
   }
 
-  /** Secrets go only to an address that the user chose, to the API's own origin, or to loopback. */
-  urlOf(key: EndpointKey): URL {
+  /** A relative address is below the API's. */
+  resolve(address: string | undefined): URL | undefined {
     const { origin, basePath } = this.parts.address;
-    const written = key === 'userInfo' ? this.credential.userInfo?.url : this.credential[key];
-    const url = httpUrl(written, `${origin}${basePath}/`);
-    // Only a browser goes to the authorization URL, and no document names the others.
-    const isChosen =
-      this.credential.tokenUrlChosen || (key !== 'tokenUrl' && key !== 'deviceAuthorizationUrl');
-    if (url && (isChosen || isLoopback(url.hostname) || url.origin === origin)) return url;
-    const why = url
-      ? `the OAuth client's secrets would go to ${url.origin}, which only the document names`
-      : `${key} is not an http or https address`;
+    return httpUrl(address, `${origin}${basePath}/`);
+  }
+
+  /** The provider's OpenID Connect metadata, if it has a `discoveryUrl`. */
+  async discover(): Promise<Fields | undefined> {
+    if (this.#metadata || !this.credential.discoveryUrl) return this.#metadata;
+    const reply = await this.send(this.#check('discoveryUrl'), { repeatable: true });
+    const metadata = readFields(reply);
+    if (!reply.fault && isSuccess(reply.status) && metadata.token_endpoint)
+      this.#metadata = metadata;
+    if (this.#metadata) return this.#metadata;
+    const advice = 'No OpenID Connect metadata was read. If this goes on, check discoveryUrl.';
+    const { code, message } = failureOf(reply, advice, 'Asked for its metadata, the provider');
+    throw new CapsmithError(code, message);
+  }
+
+  /** Whether the manifest or the provider's metadata names this endpoint. */
+  async has(key: EndpointKey): Promise<boolean> {
+    return Boolean(this.credential[key] || (await this.discover())?.[ENDPOINTS[key]]);
+  }
+
+  async locate(key: EndpointKey): Promise<URL> {
+    const metadata = !this.credential[key] && (await this.discover());
+    if (!metadata) return this.#check(key);
+    const url = httpUrl(`${metadata[ENDPOINTS[key]]}`);
+    if (url && (isSecureUrl(url) || url.origin === this.#check('discoveryUrl').origin)) return url;
     throw new CapsmithError(
       'misconfigured',
-      `Nothing was sent: ${why}. Set ${url ? 'tokenUrl' : key} under auth in the manifest.`,
+      `The provider's metadata has no https ${ENDPOINTS[key]}. Set ${key} under auth in the manifest.`,
     );
+  }
+
+  /** Entra ID may need the scope again, and Salesforce refuses it, so it is sent only if missed. */
+  refresh(
+    token: string,
+    scope: string | undefined,
+    options: GrantOptions,
+    more = {},
+  ): Promise<Tokens> {
+    const form = { ...more, refresh_token: token };
+    return this.grant('refresh_token', form, options).catch((error) => {
+      if (
+        !scope ||
+        !(error instanceof OAuthRefusal) ||
+        !/^invalid_(?:request|scope)$/.test(error.reason)
+      )
+        throw error;
+      return this.grant('refresh_token', { ...form, scope }, options);
+    });
   }
 
   /** `advice` ends the message of a failure. The tokens are masked for `owner`, or for everyone. */
   async grant(
     type: string,
     parameters: Record<string, string>,
-    { advice, owner, repeatable }: { advice: string; owner?: string; repeatable?: boolean },
+    { advice, owner, repeatable }: GrantOptions,
   ): Promise<Tokens> {
     const askedAt = Date.now();
     const form = { grant_type: type, ...parameters };
-    const url = this.urlOf('tokenUrl');
-    const fields = await this.post('The token endpoint', url, form, advice, repeatable);
+    const url = await this.locate('tokenUrl');
+    const reply = await this.post('The token endpoint', url, form, advice, repeatable);
+    const fields = type === 'authorization_code' ? pickPersonalTokens(reply) : reply;
     // Issuers write null for what they lack, and some write the lifetime as text.
-    const [accessToken, refreshToken, scope] = ['access_token', 'refresh_token', 'scope'].map(
-      (name) => (typeof fields[name] === 'string' ? fields[name] : undefined),
-    );
+    const [accessToken, refreshToken, scope, idToken] = [
+      'access_token',
+      'refresh_token',
+      'scope',
+      'id_token',
+    ].map((name) => (typeof fields[name] === 'string' ? fields[name] : undefined));
     const seconds = Number(fields.expires_in ?? Number.NaN);
     if (!accessToken)
       throw new CapsmithError(
@@ -136,6 +209,7 @@ export class OAuthClient {
       accessToken,
       ...(refreshToken && { refreshToken }),
       ...(scope && { scope }),
+      ...(idToken && { idToken }),
       ...(seconds >= 0 && {
         expiresAt: askedAt + seconds * 1000,
         renewAt: askedAt + Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) * 1000,
@@ -157,21 +231,22 @@ export class OAuthClient {
     const ask = (usesForm: boolean): Promise<Reply> =>
       this.send(url, { ...this.#authenticate(new URLSearchParams(form), usesForm), repeatable });
     let reply = await ask(this.#usesForm);
-    let error = errorIn(reply);
+    let error = findError(reply);
     const hasSecret = this.read(this.credential.clientSecretVariable) !== '';
-    if (error && !GRANT_ERRORS.test(error) && hasSecret && !this.#usesForm) {
-      reply = await ask(true);
-      error = errorIn(reply);
-      this.#usesForm = error ? GRANT_ERRORS.test(error) : isSuccess(reply.status);
+    if (error && !isAboutGrant(error) && hasSecret && !this.#usesForm) {
+      const second = await ask(true);
+      // An issuer that takes only Basic has already said what is really wrong.
+      if (findError(second) !== 'invalid_client') [reply, error] = [second, findError(second)];
+      this.#usesForm = error ? isAboutGrant(error) : isSuccess(reply.status);
     }
-    if (!error && !reply.fault && isSuccess(reply.status)) return fieldsOf(reply);
+    if (!error && !reply.fault && isSuccess(reply.status)) return readFields(reply);
     // The issuer's status is not the API's, so it is not passed on as one.
     const { code, message } = failureOf(
       error && isSuccess(reply.status) ? { ...reply, status: 400, statusText: '' } : reply,
       advice,
       speaker,
     );
-    throw error ? new OAuthRefusal(message, error) : new CapsmithError(code, message);
+    throw error ? new OAuthRefusal(message, error, reply.status) : new CapsmithError(code, message);
   }
 
   /** A POST of `form`, or else a GET. Redirects stay on the origin. */
@@ -188,6 +263,23 @@ export class OAuthClient {
     return this.parts.transport
       .deliver(request, deadline, onOrigin(url, repeatable))
       .finally(() => deadline.release());
+  }
+
+  /** Secrets go only to an address that the user chose, to the API's own origin, or to loopback. */
+  #check(key: EndpointKey | 'discoveryUrl'): URL {
+    const url = this.resolve(this.credential[key] || undefined);
+    // Only a browser goes to the authorization URL, and no document names the revocation URL.
+    const isChosen =
+      this.credential.tokenUrlChosen || key === 'authorizationUrl' || key === 'revocationUrl';
+    if (url && (isChosen || isLoopback(url.hostname) || url.origin === this.parts.address.origin))
+      return url;
+    const why = url
+      ? `the OAuth client's secrets would go to ${url.origin}, which only the document names`
+      : `${key} is not an http or https address`;
+    throw new CapsmithError(
+      'misconfigured',
+      `Nothing was sent: ${why}. Set ${url && key !== 'discoveryUrl' ? 'tokenUrl' : key} under auth in the manifest.`,
+    );
   }
 
   /** RFC 6749, 2.3.1: says which client is asking, in the form or in a header. */

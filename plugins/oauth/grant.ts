@@ -55,9 +55,9 @@ export class GrantedTokens implements LiveCredential {
   }
 
   /** The variable's token may work only once, so its successors are stored under its name. */
-  #rotate(refresh: (token: string) => Promise<Tokens>): Promise<Tokens> {
+  async #rotate(refresh: (token: string) => Promise<Tokens>): Promise<Tokens> {
     const first = this.#client.read(this.#client.credential.refreshTokenVariable);
-    const name = `${this.#client.urlOf('tokenUrl').href} ${first}`;
+    const name = `${await this.#client.locate('tokenUrl')} ${first}`;
     return rotateSecret(this.#context, name, async (stored, save) => {
       // Unless another process has stored a token since, the one that this process holds is later.
       const news = stored === this.#lastStored ? undefined : stored;
@@ -78,11 +78,22 @@ export class GrantedTokens implements LiveCredential {
     const variables = obtainingVariablesOf(credential).join(', ');
     const advice = `No access token was obtained, so the call was not sent. Check ${variables} and the token URL.`;
     const refresh = (token: string): Promise<Tokens> =>
-      client.grant('refresh_token', { ...credential.params, refresh_token: token }, { advice });
+      client.refresh(token, client.parameters().scope, { advice }, credential.params);
 
     if (grant === 'refresh_token') return this.#rotate(refresh);
-    if (grant !== 'password')
-      return client.grant(grant, client.parameters(), { advice, repeatable: true });
+    if (grant !== 'password') {
+      // The scope that keeps a person signed in means nothing here, and some issuers refuse it.
+      const { scope: all = '', ...form } = client.parameters();
+      const scope = all
+        .split(' ')
+        .filter((each) => each !== 'offline_access')
+        .join(' ');
+      return client.grant(
+        grant,
+        { ...(scope && { scope }), ...form },
+        { advice, repeatable: true },
+      );
+    }
     if (this.#refreshToken) {
       try {
         return await refresh(this.#refreshToken);

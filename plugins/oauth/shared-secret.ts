@@ -33,10 +33,13 @@ export async function rotateSecret<T>(
   let hasBegun = false;
   try {
     const store = await context.secretStore();
-    return await withLock(await context.store(), key, async () => {
+    return await withLock(await context.store(), key, async (lost) => {
       const stored = await store.get(key);
       hasBegun = true;
-      return use(stored, (value) => store.set(key, value).catch(report));
+      lost.throwIfAborted();
+      // If the lock is lost meanwhile, what its next holder stores is the later secret.
+      const unchanged = stored === undefined ? { ifAbsent: true } : { ifValue: stored };
+      return use(stored, (value) => store.set(key, value, unchanged).catch(report));
     });
   } catch (error) {
     const isInUse = CapsmithError.from(error).code === 'overloaded';

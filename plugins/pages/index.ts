@@ -3,11 +3,15 @@ import { definePlugin } from '../../runtime/core/index.js';
 import { OPEN_ROUTES } from '../../runtime/http/index.js';
 import { PAGES } from './hooks.js';
 
+export * from './authorization-code.js';
 export * from './hooks.js';
 export * from './layout.js';
 
 export const loadBrowser = (): Promise<typeof import('./node/browser.js')> =>
   import('./node/browser.js');
+
+export const loadPublicAddress = (): Promise<typeof import('./public-address.js')> =>
+  import('./public-address.js');
 
 export const pages = definePlugin({
   name: 'pages',

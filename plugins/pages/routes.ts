@@ -36,7 +36,9 @@ async function readText(request: HttpRequest): Promise<string> {
 }
 
 function renderError(error: CapsmithError): HttpResponse {
-  const { httpStatus: status, message } = error;
+  const { code, message } = error;
+  // A person's own cancelling is no fault.
+  const status = code === 'cancelled' ? 200 : error.httpStatus;
   if (error instanceof PageError) return renderMessage(status, error.title, message, error.next);
   const next = html`<p>Try again in a moment. If this goes on, tell the server's operator.</p>`;
   return renderMessage(status, 'This did not work', message, status >= 500 ? next : undefined);

@@ -4,6 +4,7 @@ import * as base64url from 'jose/base64url';
 import type { Context } from '../../runtime/core/index.js';
 import { findStanding, sha256 } from '../../runtime/core/index.js';
 import type { HttpRequest, HttpResponse, KnownCallers } from '../../runtime/http/index.js';
+import { makeSecret } from './authorization-code.js';
 import { PageError, type Person, type ProofQuestion, type Visit } from './hooks.js';
 import { html, type Markup, redirectTo } from './layout.js';
 import { renderProofPage } from './proof.js';
@@ -20,8 +21,6 @@ export interface Arrival {
   parameter: string;
   body: string;
 }
-
-const makeSecret = (): string => base64url.encode(crypto.getRandomValues(new Uint8Array(32)));
 
 const refuseStale = (): PageError =>
   new PageError(

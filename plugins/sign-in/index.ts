@@ -1,47 +1,102 @@
 // Signs people in to the API: one on their own machine, or each caller of a shared server.
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
-import { TOOL_REQUESTS } from '../../runtime/mcp/hooks.js';
+import { OWN_COMMANDS, STORED_CREDENTIALS } from '../../runtime/cli/index.js';
+import { CREDENTIAL_SOURCES } from '../../runtime/client/index.js';
+import {
+  CLOSERS,
+  type Context,
+  definePlugin,
+  LOCAL_CALLER,
+  once,
+  STANDINGS,
+} from '../../runtime/core/index.js';
+import { TOKEN_ISSUERS, type WebServer } from '../../runtime/http/index.js';
+import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
+import { getIssuerSettings } from '../issuer/index.js';
+import { PAGES, PROOFS } from '../pages/index.js';
+import { LocalSignIn } from './local.js';
+import { GRANT_CALLER, type Settings, variables } from './settings.js';
+import type { SignInServer } from './shared/server.js';
+
+const loadShared = (): Promise<typeof import('./shared/server.js')> => import('./shared/server.js');
+
+function addCommands(context: Context, settings: Settings): void {
+  const api: [string, string] = ['--api <name>', 'Another API than the main one.'];
+  context.provide(OWN_COMMANDS, {
+    path: 'login',
+    summary: 'Sign in to the API on this machine.',
+    flags: [
+      ['--device', 'Sign in with a code, on another device.'],
+      ['--no-browser', 'Print the address, and do not open it.'],
+      ['--token', 'Ask for a token, or read it from a pipe.'],
+      api,
+    ],
+    run: async ({ operands }) => (await import('./node/login.js')).login(context, operands),
+  });
+  context.provide(OWN_COMMANDS, {
+    path: 'logout',
+    summary: 'Revoke and forget that sign-in.',
+    flags: [api],
+    run: async ({ operands }) => (await import('./node/login.js')).logout(context, operands),
+  });
+  for (const [action, summary] of Object.entries({
+    'sign-ins': 'List who is signed in to the shared server.',
+    revoke: 'End sign-ins: "mcp revoke WHO" takes an id, a caller, a user or an email.',
+    'revoke-all': 'Sign everyone out of the shared server.',
+  }))
+    context.provide(OWN_COMMANDS, {
+      path: `mcp ${action}`,
+      summary,
+      maxOperands: action === 'revoke' ? 1 : 0,
+      run: async (invocation) =>
+        (await import('./node/commands.js')).manageSignIns(invocation, settings, action),
+    });
+}
+
+/** Gives each caller of a shared server their own API account. */
+function addAccounts(context: Context, settings: Settings): void {
+  const openAccounts = once(async () => {
+    const accounts = await (await loadShared()).Accounts.open(context, settings);
+    context.provide(CLOSERS, () => accounts.signIns.close());
+    return accounts;
+  });
+  context.provide(CREDENTIAL_SOURCES, {
+    async get(request) {
+      if (request.caller.name === LOCAL_CALLER && !request.caller.id) return undefined;
+      return (await openAccounts()).supply(request);
+    },
+  });
+  context.provide(STANDINGS, async (caller) =>
+    caller.id?.startsWith(GRANT_CALLER) ? (await openAccounts()).findStanding(caller) : undefined,
+  );
+  context.provide(TOOL_REQUESTS, (next) => async (request) => {
+    if (request.clientCapabilities?.elicitation?.url === undefined) return next(request);
+    return (await loadShared()).runOrConnect(await openAccounts(), request, () => next(request));
+  });
+
+  const issuesTokens =
+    settings.MCP_SIGN_IN === 'api' && !getIssuerSettings(context).MCP_OAUTH_ISSUER;
+  let server: SignInServer;
+  const openServer = async (web: WebServer): Promise<SignInServer> => {
+    server ??= await (await loadShared()).openServer(await openAccounts(), web, issuesTokens);
+    return server;
+  };
+  context.provide(PAGES, async (web) => (await openServer(web)).pages);
+  if (!issuesTokens) return;
+  context.provide(TOKEN_ISSUERS, async (web) => (await openServer(web)).issuer);
+  context.provide(PROOFS, {
+    label: 'Sign in',
+    start: (visit, returnTo) => server.startProof(visit, returnTo),
+  });
+}
 
 export const signIn = definePlugin({
   name: 'sign-in',
-  setUp(context) {
-    const runtime = context as never;
-    if (context.config.MCP_SIGN_IN)
-      context.provide(TOOL_REQUESTS, (next) => async (request) => {
-        if (request.clientCapabilities?.elicitation?.url === undefined) return next(request);
-        const { runOrConnect } = await import('./shared/connect-account.js');
-        return runOrConnect(runtime, request, () => next(request));
-      });
-    const api: [string, string] = ['--api <name>', 'Another API than the main one.'];
-    context.provide(OWN_COMMANDS, {
-      path: 'login',
-      summary: 'Sign in to the API on this machine.',
-      flags: [
-        ['--device', 'Sign in with a code, on another device.'],
-        ['--no-browser', 'Print the address, and do not open it.'],
-        ['--token', 'Ask for a token, or read it from a pipe.'],
-        api,
-      ],
-      run: async ({ operands }) => (await import('./node/login.js')).login(runtime, operands),
-    });
-    context.provide(OWN_COMMANDS, {
-      path: 'logout',
-      summary: 'Revoke and forget that sign-in.',
-      flags: [api],
-      run: async ({ operands }) => (await import('./node/login.js')).logout(runtime, operands),
-    });
-    for (const [action, summary] of Object.entries({
-      'sign-ins': 'List who is signed in to the shared server.',
-      revoke: 'End sign-ins: "mcp revoke WHO" takes an id, a caller, a user or an email.',
-      'revoke-all': 'Sign everyone out of the shared server.',
-    }))
-      context.provide(OWN_COMMANDS, {
-        path: `mcp ${action}`,
-        summary,
-        maxOperands: action === 'revoke' ? 1 : 0,
-        run: async ({ operands, own }) =>
-          (await import('./node/commands.js')).manageSignIns(runtime, [action, ...operands], own),
-      });
+  variables,
+  setUp(context, settings) {
+    if (settings.MCP_SIGN_IN) addAccounts(context, settings);
+    const local = new LocalSignIn(context);
+    context.provide(CREDENTIAL_SOURCES, local);
+    context.provide(STORED_CREDENTIALS, () => local.list());
+    addCommands(context, settings);
   },
 });

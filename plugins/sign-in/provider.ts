@@ -1,108 +1,79 @@
 // The steps by which a person signs in to an API's OAuth provider, and out again.
-import * as oauth from 'oauth4webapi';
-import { failureOf } from '../../runtime/client/reply/failure.js';
-import { isSuccess } from '../../runtime/client/transport/exchange.js';
-import type { Access } from '../../runtime/core/call.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { sleep } from '../../runtime/core/sleep.js';
-import { compileFilter } from '../filters/jmespath.js';
-import { fieldsOf, OAuthClient, OAuthRefusal, type Tokens } from '../oauth/client.js';
+import type { LiveParts } from '../../runtime/client/index.js';
+import {
+  type Access,
+  CapsmithError,
+  type OAuthCredential,
+  sleep,
+} from '../../runtime/core/index.js';
+import { loadOAuth, type OAuthClient, type OAuthRefusal, type Tokens } from '../oauth/index.js';
+import { type CodeExchange, readCode, startAuthorization } from '../pages/index.js';
+import { Users } from './users.js';
 
-/** What must be kept, secretly, while the person is in the browser. It is plain JSON. */
-export interface PendingAuthorization {
-  state: string;
-  codeVerifier: string;
-  redirectUri: string;
-}
-
-export interface User {
-  /** Stays the same if the person is renamed. */
-  id: string;
-  name: string;
-  email?: string;
-}
-
-const USER_ID = 'sub || id || user_id || account_id || uuid';
-const USER_NAME = 'preferred_username || login || username || email || name';
 const NO_SIGN_IN = 'Nobody was signed in.';
 const DEVICE_GRANT = 'urn:ietf:params:oauth:grant-type:device_code';
 /** RFC 8628, 3.5: the default wait between polls, and what `slow_down` adds to it. */
 const POLL_STEP_S = 5;
 
-export class Provider extends OAuthClient {
-  /** oauth4webapi wants an id even for a grant that names no client. */
-  get client(): oauth.Client {
-    return { client_id: this.read(this.credential.clientIdVariable) || 'unnamed' };
+export const isRefusal = (error: unknown): error is OAuthRefusal =>
+  error instanceof CapsmithError && 'isFinal' in error;
+
+export class Provider {
+  readonly client: OAuthClient;
+  readonly users: Users;
+
+  private constructor(client: OAuthClient) {
+    this.client = client;
+    this.users = new Users(client);
   }
 
-  get server(): oauth.AuthorizationServer {
-    return { issuer: this.urlOf('tokenUrl').origin };
+  static async open(credential: OAuthCredential, parts: LiveParts): Promise<Provider> {
+    return new Provider(new (await loadOAuth()).OAuthClient(credential, parts));
+  }
+
+  get clientId(): string {
+    return this.client.read(this.client.credential.clientIdVariable);
   }
 
   get clientVariables(): Record<string, string> {
-    const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
-    return { [id]: this.read(id), [secret]: this.read(secret) };
+    const { clientIdVariable: id, clientSecretVariable: secret } = this.client.credential;
+    return { [id]: this.clientId, [secret]: this.client.read(secret) };
   }
 
   /** The same provider, for the client that had these variables. A newer secret of it wins. */
-  asClient(variables: Record<string, string>): Provider {
-    const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
-    if (this.read(id) === variables[id] && this.read(secret)) return this;
-    if (variables[secret]) this.parts.secrets.add(variables[secret]);
-    return new Provider(this.credential, { ...this.parts, env: variables });
+  async asClient(variables: Record<string, string>): Promise<Provider> {
+    const { credential, parts } = this.client;
+    const { clientIdVariable: id, clientSecretVariable: secret } = credential;
+    if (this.clientId === variables[id] && this.client.read(secret)) return this;
+    if (variables[secret]) parts.secrets.add(variables[secret]);
+    return Provider.open(credential, { ...parts, env: variables });
   }
 
-  /** Authorization code with PKCE. `access` decides which scopes are asked for. */
+  /** `access` decides which scopes are asked for. With `asksWho`, OpenID Connect's join them. */
   async startAuthorization(
     redirectUri: string,
     access?: Access,
-  ): Promise<{ url: URL; pending: PendingAuthorization }> {
+    asksWho?: boolean,
+  ): ReturnType<typeof startAuthorization> {
     // A token URL that cannot be used should fail before the person has signed in.
-    this.urlOf('tokenUrl');
-    const url = this.urlOf('authorizationUrl');
-    const state = oauth.generateRandomState();
-    const codeVerifier = oauth.generateRandomCodeVerifier();
-    const query = {
-      ...this.parameters(access),
-      response_type: 'code',
-      client_id: this.client.client_id,
+    await this.client.locate('tokenUrl');
+    return startAuthorization(await this.client.locate('authorizationUrl'), {
+      ...(await this.#listParameters(access, asksWho)),
+      client_id: this.clientId,
       redirect_uri: redirectUri,
-      state,
-      code_challenge: await oauth.calculatePKCECodeChallenge(codeVerifier),
-      code_challenge_method: 'S256',
-    };
-    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-    return { url, pending: { state, codeVerifier, redirectUri } };
+    });
   }
 
   /** `callback` is the query that the browser came back with. The tokens are masked for `owner`. */
   async finishAuthorization(
     callback: URLSearchParams,
-    { state, codeVerifier, redirectUri }: PendingAuthorization,
+    exchange: CodeExchange,
     owner: string,
   ): Promise<Tokens> {
-    const { server, client } = this;
-    const query = new URLSearchParams(callback);
-    // The manifest names no issuer to compare it with, and a callback serves only one provider.
-    query.delete('iss');
-    let checked: URLSearchParams;
-    try {
-      checked = oauth.validateAuthResponse(server, client, query, state);
-      if (!checked.get('code')) throw new Error('it holds no code');
-    } catch (error) {
-      if (!(error instanceof oauth.AuthorizationResponseError)) {
-        const why = (error as Error).message;
-        throw new OAuthRefusal(`The provider's answer is not valid: ${why}.`, 'invalid_request');
-      }
-      const why = [error.error, error.error_description].filter(Boolean).join(': ');
-      throw new OAuthRefusal(`The provider refused the sign-in (${why}).`, error.error);
-    }
-    const code = checked.get('code') ?? '';
-    return this.grant(
-      'authorization_code',
-      { code, redirect_uri: redirectUri, code_verifier: codeVerifier },
-      { advice: `${NO_SIGN_IN} ${this.#clientAdvice}`, owner },
-    );
+    const form = { code: readCode(callback), ...exchange };
+    return this.client
+      .grant('authorization_code', form, { advice: NO_SIGN_IN, owner })
+      .catch(this.#addAdvice);
   }
 
   /** RFC 8628. `show` tells the person where to go, and which code to enter there. */
@@ -110,31 +81,30 @@ export class Provider extends OAuthClient {
     show: (url: string, code: string) => unknown,
     owner: string,
   ): Promise<Tokens> {
-    const { server, client } = this;
-    const fields = await this.post(
-      'The device authorization endpoint',
-      this.urlOf('deviceAuthorizationUrl'),
-      this.parameters(),
-      `${NO_SIGN_IN} ${this.#clientAdvice}`,
-    );
+    const { client } = this;
+    const url = await client.locate('deviceAuthorizationUrl');
+    const device = await client
+      .post('The device authorization endpoint', url, await this.#listParameters(), NO_SIGN_IN)
+      .catch(this.#addAdvice);
     // Google calls it `verification_url`.
-    const response = Response.json({ verification_uri: fields.verification_url, ...fields });
-    const device = await oauth
-      .processDeviceAuthorizationResponse(server, client, response)
-      .catch(({ message }: Error) => {
-        throw new CapsmithError('api_error', `The device code is not valid: ${message}.`);
-      });
-    await show(device.verification_uri_complete ?? device.verification_uri, device.user_code);
+    const page =
+      device.verification_uri_complete ?? device.verification_uri ?? device.verification_url;
+    if (!page || !device.user_code || !device.device_code || !(Number(device.expires_in) > 0))
+      throw new CapsmithError(
+        'api_error',
+        'The device code is not valid: a field of it is missing.',
+      );
+    await show(`${page}`, `${device.user_code}`);
 
-    const endsAt = Date.now() + device.expires_in * 1000;
-    for (let seconds = device.interval ?? POLL_STEP_S; Date.now() < endsAt; ) {
+    const endsAt = Date.now() + Number(device.expires_in) * 1000;
+    for (let seconds = Number(device.interval) || POLL_STEP_S; Date.now() < endsAt; ) {
       await sleep(seconds * 1000);
       try {
-        const parameters = { device_code: device.device_code };
-        return await this.grant(DEVICE_GRANT, parameters, { advice: NO_SIGN_IN, owner });
+        const form = { device_code: `${device.device_code}` };
+        return await client.grant(DEVICE_GRANT, form, { advice: NO_SIGN_IN, owner });
       } catch (error) {
         // An issuer that cannot be reached is asked again, less often.
-        const reason = error instanceof OAuthRefusal ? error.reason : 'slow_down';
+        const reason = isRefusal(error) ? error.reason : 'slow_down';
         if (reason === 'slow_down') seconds += POLL_STEP_S;
         else if (reason !== 'authorization_pending') throw error;
       }
@@ -142,12 +112,12 @@ export class Provider extends OAuthClient {
     throw new CapsmithError('timeout', `The code expired before it was entered. ${NO_SIGN_IN}`);
   }
 
-  /** RFC 7009. Resolves to false if the manifest names no `revocationUrl`. */
+  /** RFC 7009. Resolves to false if the provider has no address for it. */
   async revoke({ accessToken, refreshToken }: Tokens): Promise<boolean> {
-    if (!this.credential.revocationUrl) return false;
-    const url = this.urlOf('revocationUrl');
+    if (!(await this.client.has('revocationUrl'))) return false;
+    const url = await this.client.locate('revocationUrl');
     const revoke = (token: string, hint: string): Promise<unknown> =>
-      this.post('The revocation endpoint', url, { token, token_type_hint: hint }, '', true);
+      this.client.post('The revocation endpoint', url, { token, token_type_hint: hint }, '', true);
     if (refreshToken) await revoke(refreshToken, 'refresh_token');
     await revoke(accessToken, 'access_token').catch((error) => {
       // An issuer need only revoke refresh tokens, and may have ended this one with its own.
@@ -156,37 +126,17 @@ export class Provider extends OAuthClient {
     return true;
   }
 
-  /** Who the token belongs to. Resolves to nothing if the manifest has no `userInfo`. */
-  async userOf(accessToken: string): Promise<User | undefined> {
-    const { userInfo, prefix = 'Bearer ' } = this.credential;
-    if (!userInfo) return undefined;
-    const authorization = prefix + accessToken;
-    const reply = await this.send(this.urlOf('userInfo'), { authorization, repeatable: true });
-    if (reply.fault || !isSuccess(reply.status)) {
-      const advice = 'Check userInfo under auth in the manifest, and the scopes.';
-      const { code, message } = failureOf(reply, advice, 'Asked who is signed in, the API');
-      throw new CapsmithError(code, message);
-    }
-    const fields = fieldsOf(reply);
-    const textAt = (expression: string): string | undefined => {
-      const value = compileFilter(expression)(fields);
-      return /^(?:string|number|bigint)$/.test(typeof value) ? `${value}` || undefined : undefined;
-    };
-    const name = textAt(userInfo.name ?? USER_NAME);
-    const id = userInfo.id ? textAt(userInfo.id) : (textAt(USER_ID) ?? name);
-    if (!id)
-      throw new CapsmithError(
-        'misconfigured',
-        'The reply of userInfo does not say who is signed in. Set its "id" and "name" in the manifest.',
-      );
-    // Some providers, such as Amazon Cognito, give the flag as text.
-    const isUnverified = [false, 'false'].some((no) => fields.email_verified === no);
-    const email = isUnverified ? undefined : textAt('email');
-    return { id, name: name ?? id, ...(email && { email }) };
+  async #listParameters(access?: Access, asksWho = false): Promise<Record<string, string>> {
+    const parameters = this.client.parameters(access);
+    if (!asksWho && !this.client.credential.discoveryUrl) return parameters;
+    const scopes = [...(parameters.scope?.split(' ') ?? []), ...(await this.users.listScopes())];
+    return { ...parameters, scope: [...new Set(scopes)].join(' ') };
   }
 
-  get #clientAdvice(): string {
-    const { clientIdVariable, clientSecretVariable } = this.credential;
-    return `Check ${clientIdVariable} and ${clientSecretVariable}.`;
-  }
+  /** Only a provider that has answered can be objecting to the client. */
+  readonly #addAdvice = (error: unknown): never => {
+    if (!isRefusal(error) || error.reason === 'invalid_grant') throw error;
+    const names = Object.keys(this.clientVariables).join(' and ');
+    throw new CapsmithError(error.code, `${error.message} Check ${names}.`);
+  };
 }

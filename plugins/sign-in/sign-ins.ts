@@ -1,20 +1,21 @@
 // The stored sign-ins to one API, by person. Each is bound to the app, which has its own store and
 // key, and to the API's address, which is part of the entry's name.
+import { addressOf, getApiClient, untrustedAddress } from '../../runtime/client/index.js';
+import {
+  CapsmithError,
+  type Context,
+  type CredentialRequest,
+  type SuppliedCredential,
+  sleep,
+  withLock,
+} from '../../runtime/core/index.js';
+import type { Tokens } from '../oauth/index.js';
+import { isForPeople, nameEntry } from './names.js';
+import { isRefusal, Provider } from './provider.js';
+import { Recent } from './recent.js';
+import type { User } from './users.js';
 
-import { addressOf, untrustedAddress } from '../../runtime/client/request/address.js';
-import type {
-  CredentialRequest,
-  SuppliedCredential,
-} from '../../runtime/core/credential-source.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { sleep } from '../../runtime/core/sleep.js';
-import { withLock } from '../../runtime/core/stores/lock.js';
-import type { Runtime } from '../../runtime/runtime.js';
-import { OAuthRefusal, type Tokens } from '../oauth/client.js';
-import { signInKey } from './key.js';
-import { Provider, type User } from './provider.js';
-
-export interface SignIn extends Tokens {
+export interface SignIn extends Omit<Tokens, 'idToken'> {
   version: 1;
   /** The entry under `auth` that the token is for. Absent means the main credential. */
   name?: string;
@@ -23,11 +24,13 @@ export interface SignIn extends Tokens {
   /** The OAuth client's variables, for processes that are started without them. */
   client?: Record<string, string>;
   user?: User;
+  /** The person was told that it would only be used to read. */
+  isReadOnly?: boolean;
   /** In milliseconds since 1970. */
   signedInAt: number;
   /** A refresh has begun, and its outcome is not stored yet. */
   isRefreshing?: true;
-  /** The issuer no longer takes the refresh token. */
+  /** The provider no longer takes its tokens. */
   hasEnded?: true;
 }
 
@@ -36,222 +39,268 @@ const SAVE_RETRY_MS = 250;
 const SAVE_WAIT_MS = 5000;
 /** How long another process is given to store the outcome of its refresh. */
 const UNFINISHED_WAIT_MS = 6 * SAVE_RETRY_MS;
+/** Salesforce names no lifetime, and its shortest is 15 minutes. A refused write is not repeated. */
+const UNKNOWN_LIFETIME_MS = 10 * 60_000;
 
 const isPast = (time = Number.POSITIVE_INFINITY): boolean => Date.now() >= time;
+
+const isDue = (signIn: SignIn | undefined): signIn is SignIn =>
+  signIn?.refreshToken !== undefined && !signIn.hasEnded && isPast(signIn.renewAt);
+
+const addTokens = (old: Omit<SignIn, 'accessToken'>, { idToken, ...tokens }: Tokens): SignIn => ({
+  ...old,
+  expiresAt: undefined,
+  renewAt: Date.now() + UNKNOWN_LIFETIME_MS,
+  ...tokens,
+});
 
 export class SignIns {
   /** The API's base URL. */
   readonly address: string;
   /** Absent if the API has no OAuth flow for people. */
-  readonly provider: Provider | undefined;
-  readonly #runtime: Runtime;
+  provider: Provider | undefined;
+  #providerName: string | undefined;
+  readonly #context: Context;
   readonly #api: string;
-  readonly #providerName: string | undefined;
-  readonly #refreshing = new Map<string, Promise<SignIn | undefined>>();
+  readonly #recent = new Recent<SignIn | undefined>();
+  readonly #renewing = new Map<string, Promise<SignIn | undefined>>();
   /** New tokens that the store has not taken yet. The old refresh token is spent. */
   readonly #unsaved = new Map<string, { spent: SignIn; fresh: SignIn }>();
   #isClosed = false;
 
-  /** `api` is a key of the app's APIs. */
-  constructor(runtime: Runtime, api = 'main') {
-    const declared = runtime.app.apis[api];
-    if (!declared) throw new CapsmithError('misconfigured', `The app has no API named "${api}".`);
-    const address = addressOf(declared, runtime.env);
-    if (!address.trusted) throw untrustedAddress(declared, address, ['a sign-in']);
-    this.#runtime = runtime;
+  private constructor(context: Context, api: string, address: string) {
+    this.#context = context;
     this.#api = api;
-    this.address = address.origin + address.basePath;
+    this.address = address;
+  }
+
+  /** `api` is a key of the app's APIs. */
+  static async open(context: Context, api = 'main'): Promise<SignIns> {
+    const declared = context.app.apis[api];
+    if (!declared) throw new CapsmithError('misconfigured', `The app has no API named "${api}".`);
+    const address = addressOf(declared, context.env);
+    if (!address.trusted) throw untrustedAddress(declared, address, ['a sign-in']);
+    const signIns = new SignIns(context, api, address.origin + address.basePath);
     for (const [name, credential] of Object.entries(declared.credentials)) {
-      if (credential.type !== 'oauth2') continue;
-      if (!credential.authorizationUrl && !credential.deviceAuthorizationUrl) continue;
-      this.provider = new Provider(credential, runtime.apiClient().livePartsAt(declared, address));
-      this.#providerName = name;
-      break;
+      if (signIns.provider || !isForPeople(credential)) continue;
+      const parts = getApiClient(context).livePartsAt(declared, address);
+      signIns.provider = await Provider.open(credential, parts);
+      signIns.#providerName = name;
     }
+    return signIns;
   }
 
   async find(person: string): Promise<SignIn | undefined> {
-    const text = await (await this.#runtime.secretStore()).get(this.#keyOf(person));
-    if (text === undefined) return undefined;
-    const signIn = JSON.parse(text) as SignIn;
-    if (signIn.version === 1) return signIn;
+    const text = await (await this.#context.secretStore()).get(this.#name(person));
+    const signIn: SignIn | undefined = text && JSON.parse(text);
+    if (!signIn || signIn.version === 1) return signIn;
     throw new CapsmithError(
       'misconfigured',
       'A stored sign-in was written by a newer version of this app. Upgrade it, or sign in again.',
     );
   }
 
+  /** What another process has changed may show a second late. A new sign-in shows at once. */
+  async findRecent(person: string): Promise<SignIn | undefined> {
+    const signIn = await this.#recent.read(person, () => this.find(person));
+    // From `renewAt` on another replica may have replaced the token, which may end the old one.
+    return !signIn || signIn.hasEnded || isDue(signIn) ? this.find(person) : signIn;
+  }
+
+  async describe(person: string): Promise<string> {
+    const { user, tokenUrl } = (await this.find(person)) ?? {};
+    if (!tokenUrl) return `A token is stored for ${this.address}.`;
+    return `Signed in to ${this.address}${user ? ` as ${user.name}` : ''}.`;
+  }
+
   /** Everyone who has a stored sign-in at this address. */
-  async people(): Promise<string[]> {
-    const prefix = this.#keyOf('');
-    const keys = await (await this.#runtime.secretStore()).keys(prefix);
+  async listPeople(): Promise<string[]> {
+    const prefix = this.#name('');
+    const keys = await (await this.#context.secretStore()).keys(prefix);
     return keys.map((key) => key.slice(prefix.length));
   }
 
   /** Stores the provider's tokens, in place of any earlier sign-in of that person. */
-  save(person: string, tokens: Tokens, user?: User, { keepsClient = false } = {}): Promise<void> {
-    const tokenUrl = this.provider?.urlOf('tokenUrl').href;
-    const client = keepsClient ? this.provider?.clientVariables : undefined;
-    return this.#replace(person, { ...tokens, name: this.#providerName, tokenUrl, client, user });
+  async save(
+    person: string,
+    tokens: Tokens,
+    more: Pick<SignIn, 'user' | 'client' | 'isReadOnly'> = {},
+  ): Promise<void> {
+    const tokenUrl = (await this.provider?.client.locate('tokenUrl'))?.href;
+    await this.#lock(person, async (lost) => {
+      // Google gives a refresh token only with the first consent, so that one must not be lost.
+      const old = await this.find(person).catch(() => undefined);
+      const isSame = more.user && old?.user?.id === more.user.id && old.tokenUrl === tokenUrl;
+      const refreshToken = isSame && !old.hasEnded ? old.refreshToken : undefined;
+      const facts = { name: this.#providerName, tokenUrl, refreshToken, signedInAt: Date.now() };
+      lost.throwIfAborted();
+      await this.#write(person, addTokens({ version: 1, ...facts, ...more }, tokens));
+    });
   }
 
   /** Stores a secret that stands for the API's main credential, and is never refreshed. */
-  saveSecret(person: string, secret: string): Promise<void> {
-    return this.#replace(person, { accessToken: secret });
+  async saveSecret(person: string, secret: string): Promise<void> {
+    await this.#write(person, { version: 1, accessToken: secret, signedInAt: Date.now() });
   }
 
   /** Forgets a sign-in, and then revokes it. Resolves to nothing if there was none. */
   async remove(person: string): Promise<{ isRevoked: boolean; failure?: string } | undefined> {
-    const { signIn, existed } = await this.#locked(person, async () => ({
+    const { signIn, existed } = await this.#lock(person, async () => ({
       // One that cannot be decrypted can still be forgotten.
       signIn: this.#unsaved.get(person)?.fresh ?? (await this.find(person).catch(() => undefined)),
-      existed: await (await this.#runtime.secretStore()).delete(this.#keyOf(person)),
+      existed: await (await this.#context.secretStore()).delete(this.#name(person)),
     }));
     this.#unsaved.delete(person);
+    this.#recent.delete(person);
     if (!existed) return undefined;
-    if (!signIn) return { isRevoked: false };
-    this.#mask(signIn, person);
     try {
-      return { isRevoked: (await this.#issuerOf(signIn)?.revoke(signIn)) ?? false };
+      const issuer = signIn && (await this.#findIssuer(signIn, person));
+      return { isRevoked: Boolean(signIn && (await issuer?.revoke(signIn))) };
     } catch (error) {
-      const failure = this.#runtime.secrets.mask(CapsmithError.from(error).message);
+      const failure = this.#context.secrets.mask(CapsmithError.from(error).message);
       return { isRevoked: false, failure };
     }
   }
 
   /**
    * What a credential source gives for `person`, refreshed if need be. It is nothing if they are
-   * not signed in to the request's address. `advice` says how to sign in again, and ends the
-   * `unauthenticated` error of a sign-in that has ended.
+   * not signed in to the request's address. `advice` says how to sign in again.
    */
-  async credentialOf(
+  async supply(
     person: string,
     { api, address, dryRun, caller }: CredentialRequest,
     advice: string,
   ): Promise<SuppliedCredential | undefined> {
     if (api !== this.#api || new URL(address).origin !== new URL(this.address).origin)
       return undefined;
-    if (this.#unsaved.has(person)) await this.#flush(person);
-    let signIn = await this.find(person);
-    if (signIn?.refreshToken && !signIn.hasEnded && isPast(signIn.renewAt) && !dryRun) {
-      const old = signIn;
-      signIn = await this.#refresh(person, old, caller.name).catch((error) => {
-        // The old token serves until it expires.
-        if (!isPast(old.expiresAt)) return old;
-        // Gitea, for one, refuses a spent refresh token with another code than `invalid_grant`.
-        throw error instanceof OAuthRefusal
-          ? new CapsmithError(error.code, `${error.message} ${advice}`)
-          : error;
-      });
-    }
+    await this.#flush(person);
+    const found = await this.findRecent(person);
+    const signIn =
+      isDue(found) && !dryRun
+        ? await this.#renew(person, found, caller.name).catch((error) => {
+            // The old token serves until it expires.
+            if (isPast(found.expiresAt)) throw error;
+            return found;
+          })
+        : found;
     if (!signIn) return undefined;
-    const current = signIn;
-    if (!dryRun && isPast(current.expiresAt) && (current.hasEnded || !current.refreshToken))
+    const { accessToken: secret, name, expiresAt, hasEnded } = signIn;
+    if (!dryRun && isPast(expiresAt) && (hasEnded || !signIn.refreshToken))
       throw new CapsmithError('unauthenticated', `Your sign-in has ended. ${advice}`);
-    return {
-      secret: current.accessToken,
-      name: current.name,
-      expiresAt: current.expiresAt,
-      label: 'your sign-in',
-      advice,
-      ...(current.refreshToken &&
-        !current.hasEnded && { onRefused: () => this.#refresh(person, current, caller.name) }),
-    };
+    const onRefused =
+      signIn.tokenUrl && !hasEnded ? () => this.#renew(person, signIn, caller.name) : undefined;
+    return { secret, name, expiresAt, label: 'your sign-in', advice, onRefused };
   }
 
   /** Waits for the refreshes under way, since their tokens exist nowhere else. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.#refreshing.values());
-    await Promise.all([...this.#unsaved.keys()].map((person) => this.#flushFor(person)));
+    await Promise.allSettled(this.#renewing.values());
+    await Promise.all([...this.#unsaved.keys()].map((person) => this.#keepFlushing(person)));
     this.#isClosed = true;
     for (const { fresh } of this.#unsaved.values())
-      this.#runtime.log(
+      this.#context.log(
         `The store did not take the refreshed tokens of ${fresh.user?.name ?? 'a person'}, who may have to sign in again.`,
       );
   }
 
-  #keyOf(person: string): string {
-    return signInKey(this.#api, this.address, person);
+  #name(person: string): string {
+    return nameEntry(this.#api, this.address, person);
   }
 
-  #issuerOf({ tokenUrl, client }: SignIn): Provider | undefined {
+  /** The provider that may be shown these tokens, which are masked from here on. */
+  async #findIssuer(signIn: SignIn, owner: string): Promise<Provider | undefined> {
     const { provider } = this;
-    if (!tokenUrl || provider?.urlOf('tokenUrl').href !== tokenUrl) return undefined;
-    return client ? provider.asClient(client) : provider;
+    for (const secret of [signIn.accessToken, signIn.refreshToken])
+      if (secret) this.#context.secrets.add(secret, { owner, expiresAt: Date.now() });
+    if (!signIn.tokenUrl || (await provider?.client.locate('tokenUrl'))?.href !== signIn.tokenUrl)
+      return undefined;
+    return signIn.client ? provider?.asClient(signIn.client) : provider;
   }
 
-  #mask({ accessToken, refreshToken }: Tokens, owner: string): void {
-    for (const secret of [accessToken, refreshToken])
-      if (secret) this.#runtime.secrets.add(secret, { owner, expiresAt: Date.now() });
-  }
-
-  async #locked<T>(person: string, work: () => Promise<T>): Promise<T> {
-    return withLock(await this.#runtime.store(), this.#keyOf(person), work);
+  async #lock<T>(person: string, work: (lost: AbortSignal) => Promise<T>): Promise<T> {
+    return withLock(await this.#context.store(), this.#name(person), work);
   }
 
   async #write(person: string, signIn: SignIn, over?: SignIn): Promise<boolean> {
-    const store = await this.#runtime.secretStore();
-    const ifValue = over && JSON.stringify(over);
-    return store.set(this.#keyOf(person), JSON.stringify(signIn), { ifValue });
+    const store = await this.#context.secretStore();
+    return store
+      .set(this.#name(person), JSON.stringify(signIn), { ifValue: over && JSON.stringify(over) })
+      .finally(() => this.#recent.delete(person));
   }
 
-  async #replace(person: string, given: Omit<SignIn, 'version' | 'signedInAt'>): Promise<void> {
-    const signIn: SignIn = { version: 1, ...given, signedInAt: Date.now() };
-    await this.#locked(person, () => this.#write(person, signIn));
+  /** Replaces or ends `stale`, unless another call or process has. One runs at a time for each person. */
+  #renew(person: string, stale: SignIn, owner: string): Promise<SignIn | undefined> {
+    const renewing =
+      this.#renewing.get(person) ??
+      this.#lock(person, async (lost) => {
+        const found = await this.#awaitLastHolder(person);
+        // Some issuers give the same access token again, so the other fields are compared too.
+        const same = ['accessToken', 'refreshToken', 'renewAt'] as const;
+        const isReplaced = same.some((key) => found?.[key] !== stale[key]) && !isDue(found);
+        return !found || found.hasEnded || isReplaced
+          ? found
+          : this.#replace(person, found, owner, lost);
+      }).finally(() => {
+        this.#renewing.delete(person);
+        this.#recent.delete(person);
+      });
+    this.#renewing.set(person, renewing);
+    return renewing;
   }
 
-  /** Replaces `stale`, unless another call or process has. One runs at a time for each person. */
-  #refresh(person: string, stale: SignIn, owner: string): Promise<SignIn | undefined> {
-    const refreshing =
-      this.#refreshing.get(person) ??
-      this.#locked(person, () => this.#refreshLocked(person, stale, owner)).finally(() =>
-        this.#refreshing.delete(person),
-      );
-    this.#refreshing.set(person, refreshing);
-    return refreshing;
-  }
-
-  async #refreshLocked(person: string, stale: SignIn, owner: string): Promise<SignIn | undefined> {
-    if (this.#unsaved.has(person)) await this.#flush(person);
-    let found = await this.find(person);
-    // The last holder of the lock lost the store, or died. It may still hold newer tokens.
-    for (let ms = 0; found?.isRefreshing && ms < UNFINISHED_WAIT_MS; ms += SAVE_RETRY_MS) {
+  /** The last holder of the lock may have lost the store, or died, and still hold newer tokens. */
+  async #awaitLastHolder(person: string): Promise<SignIn | undefined> {
+    await this.#flush(person);
+    for (let ms = 0; ; ms += SAVE_RETRY_MS) {
+      const found = await this.find(person);
+      if (!found?.isRefreshing || ms >= UNFINISHED_WAIT_MS) return found;
       await sleep(SAVE_RETRY_MS);
-      found = await this.find(person);
     }
-    if (!found?.refreshToken || found.hasEnded) return found;
-    // Some issuers give the same access token again, so the other fields are compared too.
-    const same = ['accessToken', 'refreshToken', 'renewAt'] as const;
-    if (same.some((key) => found?.[key] !== stale[key]) && !isPast(found.renewAt)) return found;
+  }
 
+  async #replace(
+    person: string,
+    found: SignIn,
+    owner: string,
+    lost: AbortSignal,
+  ): Promise<SignIn | undefined> {
     const { isRefreshing, ...old } = found;
     const marked: SignIn = { ...old, isRefreshing: true };
     // This also shows that the store can be written to, before the refresh token is spent.
     if (!(await this.#write(person, marked, found))) return this.find(person);
-    this.#mask(old, owner);
-    let fresh: SignIn;
+    let outcome: Tokens | 'ended' | 'kept' = 'kept';
     try {
-      const issuer = this.#issuerOf(old);
-      if (!issuer) throw new OAuthRefusal('The token URL has changed.', 'invalid_grant');
-      const { expiresAt, renewAt, ...lasting } = old;
-      const parameters = { refresh_token: found.refreshToken };
-      const advice = 'The sign-in is kept. If this goes on, sign in again.';
-      fresh = {
-        ...lasting,
-        ...(await issuer.grant('refresh_token', parameters, { advice, owner })),
-      };
-    } catch (error) {
-      const hasEnded = error instanceof OAuthRefusal && error.reason === 'invalid_grant';
-      const kept: SignIn = hasEnded ? { ...old, hasEnded } : old;
-      await this.#write(person, kept, marked).catch(() => {});
-      if (hasEnded) return kept;
-      throw error;
+      outcome = await this.#askProvider(old, owner, lost);
+    } finally {
+      const kept = outcome === 'ended' ? { ...old, hasEnded: true as const } : old;
+      if (typeof outcome === 'string') await this.#write(person, kept, marked).catch(() => {});
     }
+    if (typeof outcome === 'string') return outcome === 'kept' ? old : { ...old, hasEnded: true };
+    const fresh = addTokens(old, outcome);
     if (fresh.refreshToken !== old.refreshToken)
-      this.#runtime.secrets.release(found.refreshToken, { owner });
+      this.#context.secrets.release(`${old.refreshToken}`, { owner });
     this.#unsaved.set(person, { spent: old, fresh });
-    if (!(await this.#flushFor(person))) void this.#flushUntilClosed(person);
+    if (!(await this.#keepFlushing(person))) void this.#keepFlushing(person, Infinity);
     return fresh;
+  }
+
+  async #askProvider(
+    old: SignIn,
+    owner: string,
+    lost: AbortSignal,
+  ): Promise<Tokens | 'ended' | 'kept'> {
+    const issuer = await this.#findIssuer(old, owner);
+    if (!issuer) return 'ended';
+    // Such a token is renewed only after the API has refused it.
+    if (!old.refreshToken) return (await issuer.users.isDead(old.accessToken)) ? 'ended' : 'kept';
+    // The lock's next holder may be spending the same token, and a second use can end them all.
+    lost.throwIfAborted();
+    const advice = 'The sign-in is kept. If this goes on, sign in again.';
+    const scope = old.scope ?? issuer.client.parameters().scope;
+    return issuer.client.refresh(old.refreshToken, scope, { advice, owner }).catch((error) => {
+      if (!isRefusal(error) || !error.isFinal || lost.aborted) throw error;
+      return 'ended';
+    });
   }
 
   /** Stores unsaved tokens, unless the person has signed out or in again since. */
@@ -266,18 +315,14 @@ export class SignIns {
     }
   }
 
-  /** Tries for a while, and resolves to whether the tokens are stored. */
-  async #flushFor(person: string): Promise<boolean> {
-    const endsAt = Date.now() + SAVE_WAIT_MS;
+  /** Resolves to whether the tokens were stored in time. */
+  async #keepFlushing(person: string, ms = SAVE_WAIT_MS): Promise<boolean> {
+    const endsAt = Date.now() + ms;
     for (;;) {
       await this.#flush(person).catch(() => {});
       if (!this.#unsaved.has(person)) return true;
       if (isPast(endsAt) || this.#isClosed) return false;
       await sleep(SAVE_RETRY_MS);
     }
-  }
-
-  async #flushUntilClosed(person: string): Promise<void> {
-    while (!this.#isClosed && !(await this.#flushFor(person)));
   }
 }

@@ -58,3 +58,16 @@ export const TABLES = new Hook<
   ) => Promise<{ text: string; omission?: string }>
 >('tables');
 export const OWN_COMMANDS = new Hook<OwnCommand>('own commands');
+
+/** A credential that is kept on this machine, and stands for some of an API's variables. */
+export interface StoredCredential {
+  api: string;
+  variables: string[];
+  /** Says whose it is, or nothing if it is gone. Throws if it no longer works. */
+  describe(): Promise<string | undefined>;
+}
+
+export const STORED_CREDENTIALS = new Hook<() => Promise<StoredCredential[]>>('stored credentials');
+
+export const listStoredCredentials = async (context: Context): Promise<StoredCredential[]> =>
+  (await Promise.all(context.provided(STORED_CREDENTIALS).map((list) => list()))).flat();

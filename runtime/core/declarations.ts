@@ -51,8 +51,10 @@ export interface OAuthCredential extends CredentialBase {
   grant?: Grant;
   authorizationUrl?: string;
   deviceAuthorizationUrl?: string;
-  tokenUrl: string;
-  /** Whether the user wrote `tokenUrl`. One that only the document names is given no secret. */
+  tokenUrl?: string;
+  /** OpenID Connect metadata, which names the endpoints that are not given here. */
+  discoveryUrl?: string;
+  /** Whether the user wrote one of those two. What only the document names is given no secret. */
   tokenUrlChosen?: boolean;
   revocationUrl?: string;
   /** Says who is signed in. `id` and `name` are JMESPath expressions over its reply. */

@@ -3,6 +3,7 @@
 import type { Access, Caller, Environment, Progress } from './call.js';
 import type { CallsOf, IdIn, InputOf, ItemOf, OutputOf } from './call-types.js';
 import type { Capability } from './declarations.js';
+import type { PastCaller, Rights } from './standing.js';
 
 /**
  * A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the
@@ -67,7 +68,9 @@ export interface DomainContext {
   /** Every item of every page of a paged capability. */
   iterate(id: string, input: object, caller: Caller): AsyncGenerator<unknown>;
   /** For work that is done later in a caller's name, such as a scheduled task. */
-  accessOf(caller: Pick<Caller, 'name' | 'id'>): Promise<Standing>;
+  accessOf(caller: PastCaller): Promise<Standing>;
+  /** The same, with the caller's current groups where this process knows them. */
+  findRights(caller: PastCaller): Promise<Rights | 'revoked' | 'unknown'>;
   /** Writes a line to stderr, with secrets masked. */
   log(message: string): void;
 }

@@ -5,12 +5,6 @@ import type { Connections } from './connections.js';
 import type { TimeLimit } from './schema/patterns.js';
 import type { Store } from './stores/store.js';
 
-/** A GET that reaches only public addresses, and follows no redirect. */
-export type PublicFetch = (
-  url: URL,
-  limits: { maxBytes: number; timeoutMs: number },
-) => Promise<{ status: number; text: string; cacheControl?: string }>;
-
 export interface Host {
   /** Writes a line to stderr, or to what stands for it. */
   log(line: string): void;
@@ -20,10 +14,6 @@ export interface Host {
   openConnections(config: Config, serving: boolean): Promise<Connections>;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
-  /** Whether STORE_URL names a folder that exists. It is cheap, and opens nothing. */
-  hasPrivateStore?(config: Config, appName: string): boolean;
-  /** Absent where the address that a name leads to cannot be checked. */
-  fetchPublic?: PublicFetch;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */
   withTimeLimit?: TimeLimit;
 }

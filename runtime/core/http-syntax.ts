@@ -10,6 +10,9 @@ export function httpUrl(text: string | undefined, base?: string): URL | undefine
 export const isLoopback = (hostname: string): boolean =>
   /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(hostname);
 
+export const isSecureUrl = ({ protocol, hostname }: URL): boolean =>
+  protocol === 'https:' || isLoopback(hostname);
+
 /** RFC 9110's token. */
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 

@@ -1,10 +1,14 @@
 // What a plug-in may use of the core.
 export * from './app.js';
 export * from './bytes.js';
+export * from './cache.js';
 export * from './call.js';
+export * from './catalog.js';
+export * from './config/config.js';
 export * from './config/readers.js';
 export * from './config/variables.js';
 export * from './context.js';
+export * from './credential-source.js';
 export * from './deadline.js';
 export * from './declarations.js';
 export * from './error.js';
@@ -37,6 +41,7 @@ export * from './sleep.js';
 export * from './slices.js';
 export * from './standing.js';
 export * from './stores/lock.js';
+export * from './stores/store.js';
 export * from './stream.js';
 export * from './suggestion.js';
 export * from './text-edits.js';

@@ -1,6 +1,5 @@
 // What a caller who was seen earlier may do now, for a scheduled task or a browser's session.
-import type { Caller } from './call.js';
-import type { Context } from './context.js';
+import type { Access, Caller } from './call.js';
 import { Hook } from './keys.js';
 
 export type PastCaller = Omit<Caller, 'access'>;
@@ -8,13 +7,13 @@ export type PastCaller = Omit<Caller, 'access'>;
 export type Rights = Pick<Caller, 'access' | 'groups'>;
 
 /** Each way to know a caller judges its own callers, and gives nothing for the others. */
-export const STANDINGS = new Hook<
-  (caller: PastCaller) => Promise<Partial<Rights> | 'revoked' | undefined>
->('standings');
+type Judge = (caller: PastCaller) => Promise<Partial<Rights> | 'revoked' | undefined>;
+
+export const STANDINGS = new Hook<Judge>('standings');
 
 /** Gives `unknown` where this process cannot tell. */
 export async function findStanding(
-  context: Context,
+  context: { provided(hook: typeof STANDINGS): readonly Judge[]; config: { MCP_ACCESS: Access } },
   caller: PastCaller,
 ): Promise<Rights | 'revoked' | 'unknown'> {
   if (Date.now() >= (caller.expiresAt ?? Number.POSITIVE_INFINITY)) return 'revoked';

@@ -1,5 +1,5 @@
 // The app as a fetch handler, for a team's own server or a Worker.
-import { readConfig } from '../core/config/config.js';
+import { checkFeatures, listVariables, readConfig } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
 import type { App } from '../core/plugin.js';
@@ -24,7 +24,12 @@ async function open(app: App, options: HandlerOptions): Promise<FetchHandler> {
 /** It starts with its first request, since a Worker may do no I/O while its module loads. */
 export function createAppHandler(app: App, options: HandlerOptions = {}): FetchHandler {
   const { env, signal } = options;
-  if (env) assertCallersAreChecked(readConfig(env), options);
+  if (env) {
+    const variables = listVariables(app.plugins);
+    checkFeatures(env, app.omittedFeatures);
+    readConfig(env, variables);
+    assertCallersAreChecked({ env, variables }, options);
+  }
   const handler = new Reopening(() => open(app, options));
   return {
     close: () => handler.close(),

@@ -1,5 +1,6 @@
 // The action API: POST /api with `{"action": ID, ...arguments}`.
 import { utf8Bytes } from '../core/bytes.js';
+import type { Context } from '../core/context.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
 import { chain } from '../core/keys.js';
@@ -7,7 +8,6 @@ import { type Result, toJsonData } from '../core/result.js';
 import { sleep } from '../core/sleep.js';
 import { SLICE_LENGTH } from '../core/slices.js';
 import { stringifyWithin, writeJson } from '../core/write-json.js';
-import type { Runtime } from '../runtime.js';
 import { ACTION_CALLS } from './hooks.js';
 import {
   abortOnDrop,
@@ -37,8 +37,8 @@ function successResponse(result: Result): HttpResponse {
   return { ...jsonResponse(200, ''), body };
 }
 
-export function actionRoutes(runtime: Runtime): Routes {
-  const run = chain(runtime.provided(ACTION_CALLS), (call) => runtime.call(call));
+export function actionRoutes(context: Context): Routes {
+  const run = chain(context.provided(ACTION_CALLS), (call) => context.call(call));
   return {
     [ACTION_PATH]: {
       POST(exchange) {

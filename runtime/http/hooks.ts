@@ -1,8 +1,10 @@
 // What plug-ins may add to the web server.
-import type { Call, Caller } from '../core/call.js';
+
+import type { AuthenticatedCaller, Call, Caller } from '../core/call.js';
+import type { Capability } from '../core/declarations.js';
 import { type Around, Hook, StateKey } from '../core/keys.js';
 import type { Result } from '../core/result.js';
-import type { Exchange, HttpRequest, Routes } from './http.js';
+import type { Exchange, HttpRequest, Refusal, Routes } from './http.js';
 
 /** Around the action API's call to the router. A thrown error's `details` are shown. */
 export const ACTION_CALLS = new Hook<Around<(call: Call, exchange: Exchange) => Promise<Result>>>(
@@ -26,6 +28,24 @@ export interface KnownCallers {
   /** The embedding program's word, as from a cookie of its own. */
   findByRequest(request: Request): Promise<Caller | undefined>;
 }
+
+/** Checks the OAuth tokens that MCP_BEARER_TOKEN does not list. */
+export interface TokenIssuer {
+  /** The documents that lead a client to a token, by their whole path. Anyone may read them. */
+  metadata: Record<string, object>;
+  /** Its `token` is what a confirmation is bound to. It may throw a challenge of its own. */
+  identify(token: string): Promise<AuthenticatedCaller | undefined>;
+  /** `error` is a code of RFC 6750, such as `invalid_token`. */
+  challenge(code: 'unauthenticated' | 'forbidden', message: string, error?: string): Refusal;
+  /** The 403 that makes a client ask for a wider scope, if one would allow the call. */
+  stepUp(
+    caller: Caller,
+    findCapability: () => Promise<Capability | undefined>,
+  ): Promise<Refusal | undefined>;
+}
+
+/** A server uses the first. */
+export const TOKEN_ISSUERS = new Hook<(server: WebServer) => Promise<TokenIssuer>>('token issuers');
 
 /** Routes that need no token, by their whole path. One that ends in `/*` takes one more segment. */
 export const OPEN_ROUTES = new Hook<

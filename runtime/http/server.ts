@@ -1,14 +1,16 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
-import type { Authenticate, AuthenticatedCaller } from '../core/call.js';
+import type { Authenticate, AuthenticatedCaller, Caller } from '../core/call.js';
+import type { Context } from '../core/context.js';
+import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR } from '../mcp/json-rpc.js';
 import type { Toolset } from '../mcp/toolset.js';
-import type { Runtime } from '../runtime.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
 import { findSiteUrl } from './address.js';
 import { createAuthenticator } from './auth/authenticate.js';
+import { assertCallersAreChecked } from './auth/required.js';
 import { createBodyReader } from './body.js';
-import { OPEN_ROUTES, SITE_URL } from './hooks.js';
+import { OPEN_ROUTES, SITE_URL, TOKEN_ISSUERS } from './hooks.js';
 import {
   errorResponse,
   type HttpHeaders,
@@ -63,23 +65,44 @@ function findRoute<Input>(routes: Routes<Input>, path: string, method: string): 
   });
 }
 
+/** OAuth metadata is public, so a page of any origin may read it. */
+function answerPublicly(request: HttpRequest, metadata: object): HttpResponse {
+  const response = preflightResponse(request) ?? jsonResponse(200, JSON.stringify(metadata));
+  return { ...response, headers: { ...response.headers, 'access-control-allow-origin': '*' } };
+}
+
 function below<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
   return Object.fromEntries(Object.entries(routes).map(([path, each]) => [basePath + path, each]));
 }
 
-export async function createServer(runtime: Runtime, options: ServerOptions): Promise<HttpServer> {
+export async function createServer(context: Context, options: ServerOptions): Promise<HttpServer> {
   const { mcp, basePath = '' } = options;
-  const authenticator = await createAuthenticator(runtime, options);
   const server = { ...options, basePath };
-  const openRoutes = { ...authenticator.openRoutes };
-  for (const add of runtime.provided(OPEN_ROUTES))
-    Object.assign(openRoutes, await add(server, authenticator.callers));
-  const checkOrigin = createOriginCheck(runtime.config, options);
-  const readBody = createBodyReader(runtime.config);
+  assertCallersAreChecked(context, options);
+  const issuer = await context.provided(TOKEN_ISSUERS)[0]?.(server);
+  const authenticator = await createAuthenticator(context, options.authenticate, issuer);
+  const openRoutes: Routes<HttpRequest> = {};
+  for (const add of context.provided(OPEN_ROUTES))
+    Object.assign(openRoutes, await add(server, authenticator));
+  const checkOrigin = createOriginCheck(context.config, options);
+  const readBody = createBodyReader(context.config);
   const mcpRoutes = below(basePath, mcp.routes);
-  const routes = { ...mcpRoutes, ...below(basePath, actionRoutes(runtime)) };
+  const routes = { ...mcpRoutes, ...below(basePath, actionRoutes(context)) };
   const surfaceOf = ({ path }: HttpRequest): 'http' | 'mcp' =>
     path === basePath + ACTION_PATH ? 'http' : 'mcp';
+
+  const findCapability = async (
+    request: HttpRequest,
+    body: unknown,
+    caller: Caller,
+  ): Promise<Capability | undefined> => {
+    const { action, method, params } = Object(body);
+    if (surfaceOf(request) === 'http') return context.catalog.find(action, 'http', caller.access);
+    if (method !== 'tools/call') return undefined;
+    const given = { arguments: params.arguments ?? {}, caller };
+    const { call } = await options.toolset.resolve(params.name, given);
+    return context.catalog.find(call.id, 'mcp', caller.access);
+  };
 
   const answer = async (
     request: HttpRequest,
@@ -99,19 +122,22 @@ export async function createServer(runtime: Runtime, options: ServerOptions): Pr
     known.isReadingBody = true;
     const body = method === 'POST' ? await readBody(request) : undefined;
     known.isReadingBody = false;
-    const stepUp =
-      authenticator.stepUp && (await authenticator.stepUp(sender.caller, body, surfaceOf(request)));
-    known.capability = stepUp?.capability;
-    if (stepUp) throw stepUp.refusal;
+    const stepUp = await issuer?.stepUp(sender.caller, async () => {
+      // Whatever else is wrong with the call, the router says so.
+      const found = await findCapability(request, body, sender.caller).catch(() => undefined);
+      known.capability = found?.id;
+      return found;
+    });
+    if (stepUp) throw stepUp;
     const caller = SITE_URL.with(sender.caller, findSiteUrl(server, request));
     return route({ caller, token: sender.token, request, body, sharedHeaders });
   };
 
   const refuse = (request: HttpRequest, known: RequestFacts, thrown: unknown): HttpResponse => {
     const error = CapsmithError.from(thrown);
-    error.message = runtime.secrets.mask(error.message);
+    error.message = context.secrets.mask(error.message);
     const { sender, capability: id, isReadingBody } = known;
-    runtime.refuse({ caller: sender?.caller, surface: surfaceOf(request), id }, error);
+    context.refuse({ caller: sender?.caller, surface: surfaceOf(request), id }, error);
     if (!Object.hasOwn(mcpRoutes, request.path)) return errorResponse(error);
     const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
     return errorResponse(error, JSON.stringify(new JsonRpcError(code, error.message).toResponse()));
@@ -121,6 +147,8 @@ export async function createServer(runtime: Runtime, options: ServerOptions): Pr
     async handle(request) {
       // Probes come by address and without a token, and learn nothing.
       if (request.path === basePath + HEALTH_PATH) return jsonResponse(200, '{"ok":true}');
+      const metadata = issuer?.metadata[request.path];
+      if (metadata) return answerPublicly(request, metadata);
       const known: RequestFacts = {};
       const response = await answer(request, known).catch((thrown) =>
         refuse(request, known, thrown),

@@ -5,3 +5,4 @@ export * from './inbox.js';
 export * from './json-rpc.js';
 export * from './mcp-app.js';
 export * from './present.js';
+export * from './tool-request.js';

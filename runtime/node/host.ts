@@ -2,7 +2,6 @@
 import { openSync, writeSync } from 'node:fs';
 import type { Host } from '../core/host.js';
 import { openConnections } from './connections/open.js';
-import { hasFolder } from './stores/location.js';
 import { withTimeLimit } from './time-limit.js';
 
 export const nodeHost: Host = {
@@ -13,9 +12,6 @@ export const nodeHost: Host = {
     const descriptor = openSync(path, 'a', 0o600);
     return (line) => writeSync(descriptor, `${line}\n`);
   },
-  hasPrivateStore: ({ STORE_URL }, appName) => hasFolder(STORE_URL, appName),
-  fetchPublic: async (url, limits) =>
-    (await import('../../plugins/sign-in/node/public-fetch.js')).createPublicFetch()(url, limits),
   openStore: async ({ STORE_URL }, appName) =>
     (await import('./stores/open.js')).openStore(STORE_URL, appName),
 };

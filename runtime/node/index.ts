@@ -7,4 +7,5 @@ export * from '../cli/output.js';
 export * from '../cli/scan.js';
 export * from '../cli/shell-word.js';
 export * from '../cli/terminal.js';
+export * from '../cli/usage.js';
 export * from './http-request.js';

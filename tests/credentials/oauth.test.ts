@@ -158,7 +158,7 @@ describe('credential sources', () => {
         caller.name === 'cy' ? undefined : { secret: `key-of-${caller.name}-1` },
     });
     const results = await Promise.all(['ana', 'bo', 'cy'].map((name) => call({}, as(name))));
-    expect(results.map(({ text }) => text)).toEqual(Array(3).fill('"Bearer [masked]"'));
+    expect(results.map(({ data }) => data)).toEqual(Array(3).fill('Bearer [masked]'));
     expect(requests.map(({ headers }) => headers.authorization).sort()).toEqual(
       ['key-of-ana-1', 'key-of-bo-1', 'the-operators'].map((key) => `Bearer ${key}`),
     );
@@ -201,17 +201,17 @@ describe('stored sign-ins', () => {
   async function signedIn() {
     const provider = await mockProvider();
     const env = { ...CLIENT, BASE_URL: provider.origin, STORE_URL: folder() };
-    const open = (more = {}) => {
+    const open = async (more = {}) => {
       const api = oauthApi({ grant: 'authorization_code', authorizationUrl: '/authorize' });
       const made = runtimeFor('GET /x', { api, env: { ...env, ...more } });
-      const signIns = new SignIns(made.runtime);
+      const signIns = await SignIns.open(made.runtime);
       made.runtime.provide(CREDENTIAL_SOURCES, {
-        get: (request) => signIns.credentialOf('ana', request, 'Sign in.'),
+        get: (request) => signIns.supply('ana', request, 'Sign in.'),
         close: () => signIns.close(),
       });
       return { ...made, signIns };
     };
-    const first = open();
+    const first = await open();
     provider.refresh.add('refresh-token-0');
     await first.signIns.save('ana', {
       accessToken: 'access-token-0',
@@ -224,8 +224,12 @@ describe('stored sign-ins', () => {
 
   test('calls in several processes share one refresh', async () => {
     const { open, forms } = await signedIn();
-    const calls = [open(), open(), open()].flatMap(({ call }) => [call(), call(), call()]);
-    expect((await Promise.all(calls))[0].text).toContain('"token":"[masked]"');
+    const calls = (await Promise.all([open(), open(), open()])).flatMap(({ call }) => [
+      call(),
+      call(),
+      call(),
+    ]);
+    expect((await Promise.all(calls))[0].data.token).toBe('[masked]');
     expect(forms()).toHaveLength(1);
   });
 
@@ -255,7 +259,7 @@ describe('stored sign-ins', () => {
       setTimeout(() => down.mockRestore(), 100);
     };
     await call();
-    await open().call();
+    await (await open()).call();
     expect(forms()).toHaveLength(1);
   });
 
@@ -290,7 +294,7 @@ describe('stored sign-ins', () => {
 
   test('it is not sent to another address', async () => {
     const other = await mockProvider();
-    await (await signedIn()).open({ BASE_URL: other.origin }).failure();
+    await (await (await signedIn()).open({ BASE_URL: other.origin })).failure();
     expect(other.requests.map(({ url, headers }) => [url, headers.authorization])).toEqual([
       ['/x', undefined],
     ]);

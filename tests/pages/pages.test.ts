@@ -1,6 +1,6 @@
 // Pages on which a person shows who they are, in an app with no optional feature.
 import { expect, onTestFinished, test } from 'vitest';
-import { html, PAGES, pages, renderPage } from '../../plugins/pages/index.js';
+import { html, PAGES, renderPage } from '../../plugins/pages/index.js';
 import { createAppHandler } from '../../runtime/embed/handler.js';
 import { SITE_URL } from '../../runtime/http/index.js';
 import { passTime } from '../shared-sign-in/site.js';
@@ -30,7 +30,8 @@ const notes = {
 
 function open(env = { MCP_BEARER_TOKEN: TOKENS }, options = {}, folder = scratchProject()) {
   const link = { id: 'desk.link.get', handler: (_, { caller }) => SITE_URL.get(caller) };
-  const app = { ...declareApp([link]), plugins: [pages, notes] };
+  const app = declareApp([link]);
+  app.plugins = [...app.plugins.filter(({ name }) => name !== 'sign-in'), notes];
   const handler = createAppHandler(app, {
     env: {
       MCP_ALLOWED_HOSTS: 'tools.example.com',

@@ -2,6 +2,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished, test } from 'vitest';
+import { Accounts } from '../../plugins/sign-in/shared/accounts.js';
 import { listSignIns, revokeSignIns } from '../../plugins/sign-in/shared/operator.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { textOf } from '../support/mcp.js';
@@ -37,7 +38,7 @@ test("only a named token's holder completes its link, and until then nothing is 
 
   const runtime = new Runtime(site.app, site.env);
   onTestFinished(() => runtime.close());
-  const accounts = await runtime.accounts();
+  const accounts = await Accounts.open(runtime, runtime.config);
   expect(await listSignIns(accounts)).toMatchObject([{ caller: 'ada', email: 'ada@example.com' }]);
   await revokeSignIns(accounts, 'ada');
   passTime(1000);

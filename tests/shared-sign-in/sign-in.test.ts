@@ -2,18 +2,23 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Accounts } from '../../plugins/sign-in/shared/accounts.js';
 import {
   listSignIns,
   revokeEveryone,
   revokeSignIns,
 } from '../../plugins/sign-in/shared/operator.js';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { host } from '../../runtime/current-host.js';
 import { FolderStore } from '../../runtime/node/stores/folder.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, logged, MCP_URL, openSite, passTime } from './site.js';
 import { challengeOf, clientState, openBrowser, REDIRECT } from './stand-ins.js';
+
+const fetchPublic = vi.hoisted(() => vi.fn());
+vi.mock('../../plugins/sign-in/node/public-fetch.js', () => ({
+  createPublicFetch: () => fetchPublic,
+}));
 
 const VERIFIER = 'v'.repeat(43);
 const DAY_MS = 86_400_000;
@@ -35,7 +40,7 @@ async function authorizeUrl(site, change = {}, metadata = {}) {
 async function operatorOf({ app, env }, changes = {}) {
   const runtime = new Runtime(app, { ...env, ...changes });
   onTestFinished(() => runtime.close());
-  return { runtime, accounts: await runtime.accounts() };
+  return { runtime, accounts: await Accounts.open(runtime, runtime.config) };
 }
 
 test("each call carries its own caller's token and name, and no token of the API gets out", async () => {
@@ -218,7 +223,7 @@ describe('clients', () => {
   test('sign in by an ID document, which is checked and kept for a while', async () => {
     const id = 'https://agent.example/client.json';
     let document = { client_id: id, client_name: 'Agent', redirect_uris: [REDIRECT] };
-    const fetchPublic = vi.spyOn(host, 'fetchPublic').mockImplementation(async () => ({
+    fetchPublic.mockImplementation(async () => ({
       status: 200,
       text: JSON.stringify(document),
       cacheControl: 'max-age=60',
@@ -305,7 +310,11 @@ describe('codes and tokens', () => {
     );
     for (const { access_token } of [...raced, next, await other.refresh(ada)])
       expect((await other.call(access_token)).status).toBe(200);
-    passTime(31_000);
+    // Another window of the client learns of the refresh only when its own access token ends.
+    passTime(59 * 60_000);
+    const late = await site.refresh(ada, raced[3].refresh_token);
+    expect((await site.call(late.access_token)).status).toBe(200);
+    passTime(61_000);
     expect((await site.refresh(ada, raced[3].refresh_token)).error).toBe('invalid_grant');
     expect((await site.refresh(ada, next.refresh_token)).error).toBe('invalid_grant');
   });
@@ -321,7 +330,7 @@ describe('codes and tokens', () => {
     passTime(31 * DAY_MS);
     expect((await site.refresh(ada, refresh_token)).error).toBe('invalid_grant');
     await site.signIn('bob');
-    expect(await (await operatorOf(site)).accounts.signIns.people()).toEqual([
+    expect(await (await operatorOf(site)).accounts.signIns.listPeople()).toEqual([
       expect.stringContaining('id-bob'),
     ]);
   });
@@ -428,7 +437,7 @@ describe('the operator', () => {
     const runTask = () =>
       runtime.call({ id: 'desk.note.list', arguments: {}, caller, surface: 'domain' });
     const standing = async () => (await site.call(bob, 'desk.standing.get', owner)).data;
-    expect([JSON.parse((await runTask()).text).user, await standing()]).toEqual(['ada', 'write']);
+    expect([(await runTask()).data.user, await standing()]).toEqual(['ada', 'write']);
 
     await expect(revokeSignIns(accounts, 'carol')).rejects.toThrow(/No sign-in has/);
     expect(await revokeSignIns(accounts, 'Ada')).toHaveLength(1);
@@ -442,8 +451,8 @@ describe('the operator', () => {
     const [ada, STORE_KEY] = [await site.signIn('ada'), 'b'.repeat(32)];
     const other = site.replica({ STORE_KEY });
     await expect(other.call(ada)).rejects.toThrow(/STORE_KEY is not the one.*revoke-all/);
-    const { runtime, accounts } = await operatorOf(site, { STORE_KEY });
-    expect(await revokeEveryone(runtime, accounts)).toBe(1);
+    const { accounts } = await operatorOf(site, { STORE_KEY });
+    expect(await revokeEveryone(accounts)).toBe(1);
     expect((await other.call(await other.signIn('ada'))).status).toBe(200);
   });
 

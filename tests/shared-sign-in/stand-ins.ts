@@ -53,7 +53,15 @@ export async function startProvider({ seconds = 3600, issue = undefined, profile
     if (!found || found.session.hasEnded || Date.now() > found.expiresAt) return { status: 401 };
     const { user, scope } = found.session;
     if (pathname === '/user')
-      return { json: { id: `id-${user}`, login: user, email: `${user}@example.com`, ...profile } };
+      return {
+        json: {
+          id: `id-${user}`,
+          login: user,
+          email: `${user}@example.com`,
+          email_verified: true,
+          ...profile,
+        },
+      };
     return { json: { user, scope, ...(query.has('echo') && { echo: headers.authorization }) } };
   });
   const provider = {

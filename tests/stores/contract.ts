@@ -6,12 +6,16 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openRedis } from '../../plugins/redis/node/redis.js';
 import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { withLock } from '../../runtime/core/stores/lock.js';
-import { openStore } from '../../runtime/node/stores/open.js';
+import { openStore as openFolder } from '../../runtime/node/stores/open.js';
 import { ROOT } from '../support/project.js';
 
 export const STORE_KEY = 'a key of thirty-two characters or more';
+
+export const openStore = async (url, app) =>
+  url?.startsWith('redis') ? openRedis(url, app) : openFolder(url, app);
 
 /** A store that is closed when the test ends. */
 export async function open(url, app = randomUUID()) {
@@ -23,8 +27,11 @@ export async function open(url, app = randomUUID()) {
 /** Runs `code` in another process, with `store` and `withLock`. It never closes the store. */
 export function inProcess(url, app, code, env = {}) {
   const module = (path) => JSON.stringify(pathToFileURL(join(ROOT, 'dist/runtime', path)));
+  const [opener, file] = url?.startsWith('redis')
+    ? ['openRedis', '../plugins/redis/node/redis.js']
+    : ['openStore', 'node/stores/open.js'];
   const program = `
-    import { openStore } from ${module('node/stores/open.js')};
+    import { ${opener} as openStore } from ${module(file)};
     import { withLock } from ${module('core/stores/lock.js')};
     const store = await openStore(${JSON.stringify(url)}, ${JSON.stringify(app)});
     ${code}`;

@@ -12,9 +12,8 @@ import { pathToFileURL } from 'node:url';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
 import { withFolderLock } from '../../runtime/node/stores/folder-lock.js';
-import { openStore } from '../../runtime/node/stores/open.js';
 import { scratchProject } from '../support/project.js';
-import { inProcess, open, STORE_KEY, testStore } from './contract.js';
+import { inProcess, open, openStore, STORE_KEY, testStore } from './contract.js';
 
 const newUrl = () => pathToFileURL(join(scratchProject(), 'my state')).href;
 afterEach(() => void vi.restoreAllMocks());

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { app as synapse } from '../../generated/synapse/app.js';
 import { host } from '../../runtime/current-host.js';
-import { ListedTokens } from '../../runtime/http/auth/tokens.js';
+import { findListedCaller, listTokens } from '../../runtime/http/auth/tokens.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { eventually } from '../support/waiting.js';
 import { openTasks } from './synapse.js';
@@ -28,7 +28,7 @@ function open(env, MCP_BEARER_TOKEN) {
   const runtime = new Runtime(synapse, { ...env, AUDIT_LOG, MCP_BEARER_TOKEN });
   onTestFinished(() => runtime.close());
   const callAs = async (token, id, input) => {
-    const caller = (await ListedTokens.read(runtime.config)).callerOf(token);
+    const caller = findListedCaller(await listTokens(runtime.config), token);
     return runtime.router.call({ id, arguments: input, caller, surface: 'mcp' });
   };
   return { runtime, callAs };

@@ -1,6 +1,6 @@
 // `APP mcp config CLIENT`: the entry by which a client reaches this app. It never holds a secret.
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { note, print } from '../../../runtime/cli/terminal.js';
 import { variablesOf } from '../../../runtime/cli/variables.js';
@@ -8,7 +8,8 @@ import type { AppVariable } from '../../../runtime/client/app-variables.js';
 import { textOfVariable } from '../../../runtime/core/config/config.js';
 import type { Context } from '../../../runtime/core/context.js';
 import { publicUrlOf } from '../../../runtime/http/address.js';
-import { folderOf } from '../../../runtime/node/stores/location.js';
+import { TOKEN_ISSUERS } from '../../../runtime/http/hooks.js';
+import { findStoreFolder } from '../../../runtime/node/stores/open.js';
 import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 
 /** Gives the placeholder for a variable that the client must supply. */
@@ -21,7 +22,7 @@ const isPlainAddress = (value: string): boolean =>
 const makePrefix = ({ app }: Context): string => app.name.toUpperCase().replace(/\W/g, '_');
 
 /** The runtime's variables that the shell sets, but for those of a web server. */
-function carriedSettings({ app, variables }: Context, ask: Ask): LocalServer['env'] {
+function carriedSettings({ variables }: Context, ask: Ask): LocalServer['env'] {
   const env: LocalServer['env'] = {};
   for (const [name, variable] of Object.entries(variables)) {
     const value = textOfVariable(process.env, name, variable);
@@ -29,7 +30,7 @@ function carriedSettings({ app, variables }: Context, ask: Ask): LocalServer['en
     const { secret = false, isPath, about } = variable;
     // The client's server must find the sign-in that the CLI stored, from any working folder.
     if (name === 'STORE_URL' && /^file:/i.test(value))
-      env[name] = pathToFileURL(dirname(folderOf(value, app.name) ?? '')).href;
+      env[name] = pathToFileURL(findStoreFolder(value)).href;
     else if (isPath) env[name] = value === 'stderr' ? value : resolve(value);
     else if (!secret || isPlainAddress(value)) env[name] = value;
     else env[name] = ask({ name, secret, purpose: about.replaceAll('`', '') });
@@ -77,10 +78,10 @@ function remoteServer(context: Context, ask: Ask): RemoteServer | undefined {
   const askFor = (suffix: string, purpose: string): string =>
     ask({ name: `${makePrefix(context)}_${suffix}`, purpose, secret: true });
   // A client finds out about OAuth from the server itself.
-  if (!config.MCP_OAUTH_ISSUER && config.MCP_SIGN_IN !== 'api')
+  if (context.provided(TOKEN_ISSUERS).length === 0)
     headers.Authorization = `Bearer ${askFor('MCP_TOKEN', 'your token for this server')}`;
   for (const [key, { callerCredentialHeader: header }] of Object.entries(app.apis))
-    if (header && !config.MCP_SIGN_IN)
+    if (header && !context.env.MCP_SIGN_IN?.trim())
       headers[header] = askFor(
         `${key === 'main' ? 'API' : key.toUpperCase().replace(/\W/g, '_')}_TOKEN`,
         'your own credential for the API',

@@ -1,6 +1,7 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
 import type { OwnValues } from '../../../runtime/cli/flags.js';
+import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/hooks.js';
 import { Output } from '../../../runtime/cli/output.js';
 import { print } from '../../../runtime/cli/terminal.js';
 import { allCapabilities, variablesOf } from '../../../runtime/cli/variables.js';
@@ -11,7 +12,6 @@ import { textOfVariable } from '../../../runtime/core/config/config.js';
 import type { Api } from '../../../runtime/core/declarations.js';
 import { CapsmithError } from '../../../runtime/core/error.js';
 import type { Runtime } from '../../../runtime/runtime.js';
-import { signedInApis } from '../../sign-in/local.js';
 import { tryCredential } from './trial-read.js';
 
 export interface Verdict {
@@ -98,9 +98,9 @@ function checkApi(runtime: Runtime, key: string): Promise<Finding> {
   });
 }
 
-function checkSignIn(runtime: Runtime, key: string): Promise<Finding> {
-  return attempt(labelOf('sign-in', key), async () => {
-    const detail = await (await import('../../sign-in/node/login.js')).describeSignIn(runtime, key);
+function checkSignIn({ api, describe }: StoredCredential): Promise<Finding> {
+  return attempt(labelOf('sign-in', api), async () => {
+    const detail = await describe();
     return detail
       ? { status: 'ok', detail }
       : { status: 'warning', detail: 'Nobody is signed in.' };
@@ -117,9 +117,9 @@ async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]
   const hasGateAddress = !known.some(
     ({ check }) => hasFailed(check) && gateVariables?.includes(`{${check}}`),
   );
-  const signedIn = await signedInApis(runtime);
+  const signedIn = await listStoredCredentials(runtime);
   const reached = await Promise.all([
-    ...signedIn.map((key) => checkSignIn(runtime, key)),
+    ...signedIn.map(checkSignIn),
     ...(app.gate && hasGateAddress ? [checkGate(runtime)] : []),
     ...apis.map(([key]) => checkApi(runtime, key)),
   ]);
@@ -129,7 +129,7 @@ async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]
       .map(([name]) => name);
     const before = [...names, 'subscription', labelOf('API', key), labelOf('sign-in', key)];
     return (
-      (signedIn.includes(key) || names.some((name) => env[name]?.trim())) &&
+      (signedIn.some((each) => each.api === key) || names.some((name) => env[name]?.trim())) &&
       !before.some((check) => hasFailed(check, [...known, ...reached]))
     );
   };

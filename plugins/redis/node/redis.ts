@@ -4,8 +4,13 @@
 // fails calls quickly, nothing is counted twice, and calls succeed again as soon as it is back.
 import { isIP } from 'node:net';
 import { Redis, ReplyError } from 'iovalkey';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { SetOptions, Store } from '../../../runtime/core/stores/store.js';
+import {
+  CapsmithError,
+  parseStoreUrl,
+  refuseStoreUrl,
+  type SetOptions,
+  type Store,
+} from '../../../runtime/core/index.js';
 
 const TIMEOUT_MS = 2000;
 /** After a failure to connect, calls get that same failure for this long. */
@@ -22,7 +27,7 @@ const INCREMENT = `
   return count`;
 
 /** The server takes only a positive whole number. */
-const wholeMs = (ms: number): number => Math.max(1, Math.ceil(ms));
+const roundMs = (ms: number): number => Math.max(1, Math.ceil(ms));
 
 async function connect(url: URL): Promise<Redis> {
   const host = url.hostname.replace(/^\[|\]$/g, '');
@@ -61,7 +66,17 @@ async function connect(url: URL): Promise<Redis> {
   return client;
 }
 
-export class RedisStore implements Store {
+/** Apps that share a server do not see each other's entries. */
+export function openRedis(text: string, appName: string): Store {
+  const url = parseStoreUrl(text);
+  if (!url.hostname) refuseStoreUrl('names no host');
+  if (!/^(?:\/\d*)?$/.test(url.pathname))
+    refuseStoreUrl('has a path that is not a database number');
+  if (/%(?![\da-f]{2})/i.test(url.href)) refuseStoreUrl('has a % that is not written as %25');
+  return new RedisStore(url, `capsmith:${appName}:`);
+}
+
+class RedisStore implements Store {
   readonly #url: URL;
   readonly #prefix: string;
   #connection: Promise<Redis> | undefined;
@@ -78,7 +93,7 @@ export class RedisStore implements Store {
 
   set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
     const name = this.#prefix + key;
-    const rest = [value, ...(ttlMs === undefined ? [] : ['PX', wholeMs(ttlMs)])];
+    const rest = [value, ...(ttlMs === undefined ? [] : ['PX', roundMs(ttlMs)])];
     return this.#run(async (client) => {
       if (ifValue === undefined)
         return (await client.call('SET', name, ...rest, ...(ifAbsent ? ['NX'] : []))) === 'OK';
@@ -96,7 +111,7 @@ export class RedisStore implements Store {
 
   increment(key: string, ttlMs: number): Promise<number> {
     return this.#run(async (client) =>
-      Number(await client.eval(INCREMENT, 1, this.#prefix + key, wholeMs(ttlMs))),
+      Number(await client.eval(INCREMENT, 1, this.#prefix + key, roundMs(ttlMs))),
     );
   }
 
@@ -117,7 +132,7 @@ export class RedisStore implements Store {
     await client?.quit().catch(() => client.disconnect());
   }
 
-  #connected(): Promise<Redis> {
+  #connect(): Promise<Redis> {
     if (this.#connection && performance.now() < this.#reconnectAt) return this.#connection;
     const connection = connect(this.#url);
     [this.#connection, this.#reconnectAt] = [connection, Infinity];
@@ -135,7 +150,7 @@ export class RedisStore implements Store {
   }
 
   async #run<T>(command: (client: Redis) => Promise<T>): Promise<T> {
-    const connection = this.#connected();
+    const connection = this.#connect();
     let client: Redis | undefined;
     try {
       client = await connection;

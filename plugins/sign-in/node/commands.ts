@@ -1,23 +1,22 @@
 // `APP mcp sign-ins`, `revoke` and `revoke-all`: the operator's view of a shared server's sign-ins.
-
-import type { OwnValues } from '../../../runtime/cli/flags.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { usageError } from '../../../runtime/cli/usage.js';
-import type { Runtime } from '../../../runtime/runtime.js';
+import type { Invocation } from '../../../runtime/cli/index.js';
+import { jsonResult } from '../../../runtime/core/index.js';
+import { Output, usageError } from '../../../runtime/node/index.js';
+import type { Settings } from '../settings.js';
+import { Accounts } from '../shared/accounts.js';
 import { listSignIns, revokeEveryone, revokeSignIns } from '../shared/operator.js';
 
 export async function manageSignIns(
-  runtime: Runtime,
-  [command, who]: string[],
-  own: OwnValues,
-): Promise<number> {
+  { context, operands: [who], own }: Invocation,
+  settings: Settings,
+  command: string,
+): Promise<void> {
   if (command === 'revoke' && !who)
     throw usageError('Name a sign-in\'s id, a caller, a user or an email from "mcp sign-ins".');
-  const accounts = await runtime.accounts();
+  const accounts = await Accounts.open(context, settings);
   const data =
     command === 'revoke-all'
-      ? { revoked: await revokeEveryone(runtime, accounts) }
+      ? { revoked: await revokeEveryone(accounts) }
       : await (who ? revokeSignIns(accounts, who) : listSignIns(accounts));
-  await new Output(runtime, own).result({ kind: 'json', data });
-  return 0;
+  await new Output(context, own).result(jsonResult(JSON.parse(JSON.stringify(data))));
 }

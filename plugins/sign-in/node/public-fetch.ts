@@ -6,8 +6,12 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
-import type { PublicFetch } from '../../../runtime/core/host.js';
-import { isPublicAddress } from '../../pages/public-address.js';
+import { loadPublicAddress } from '../../pages/index.js';
+
+export type PublicFetch = (
+  url: URL,
+  limits: { maxBytes: number; timeoutMs: number },
+) => Promise<{ status: number; text: string; cacheControl?: string }>;
 
 interface Network {
   resolve(hostname: string): Promise<LookupAddress[]>;
@@ -19,7 +23,7 @@ const NOT_PUBLIC = 'its host has no public address';
 
 export function createPublicFetch({
   resolve = (hostname) => lookup(hostname, { all: true }),
-  isPublic = isPublicAddress,
+  isPublic,
 }: Partial<Network> = {}): PublicFetch {
   return async (url, { maxBytes, timeoutMs }) => {
     const signal = AbortSignal.timeout(timeoutMs);
@@ -27,8 +31,10 @@ export function createPublicFetch({
     const addresses = isIP(name)
       ? [{ address: name, family: isIP(name) }]
       : await Promise.race([resolve(name), once(signal, 'abort').then(() => [])]).catch(() => []);
+    const isAllowed = isPublic ?? (await loadPublicAddress()).isPublicAddress;
     const [first] = addresses;
-    if (!first || !addresses.every(({ address }) => isPublic(address))) throw new Error(NOT_PUBLIC);
+    if (!first || !addresses.every(({ address }) => isAllowed(address)))
+      throw new Error(NOT_PUBLIC);
 
     const request = (url.protocol === 'https:' ? https : http).get(url, {
       agent: false,

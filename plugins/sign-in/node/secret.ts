@@ -1,7 +1,7 @@
 // Reads a secret from the terminal without showing it, or from a pipe.
 import { createInterface } from 'node:readline';
-import { canAsk, printable } from '../../../runtime/cli/terminal.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
+import { CapsmithError } from '../../../runtime/core/index.js';
+import { canAsk, printable } from '../../../runtime/node/index.js';
 
 export async function readSecret(prompt: string): Promise<string> {
   const terminal = Boolean(process.stdin.isTTY);

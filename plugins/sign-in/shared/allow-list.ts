@@ -1,31 +1,51 @@
 // MCP_SIGN_IN_ALLOW: who may sign in.
-import { CapsmithError } from '../../../runtime/core/error.js';
 import {
+  CapsmithError,
+  type Context,
   obtainingVariablesOf,
   secretVariablesBehind,
-} from '../../../runtime/core/secrets/variables.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import type { User } from '../provider.js';
+} from '../../../runtime/core/index.js';
+import type { Provider } from '../provider.js';
+import type { Settings } from '../settings.js';
+import type { User } from '../users.js';
 
-/** An entry's form decides what it is compared with, so a name cannot pose as an address. */
-function matches(entry: string, { id, name, email = '' }: User): boolean {
-  if (entry.startsWith('id:')) return entry === `id:${id}`;
+type Gate = { context: Context; settings: Settings; provider: Provider };
+
+/**
+ * An entry's form decides what it is compared with, so a name cannot pose as an address. A person
+ * who was let in by version 0.2 is judged as then, until they sign in again.
+ */
+function matches(entry: string, user: User, trustsEmails: boolean): boolean {
+  if (entry.startsWith('id:')) return entry === `id:${user.id}`;
+  const { username, isEmailVerified = trustsEmails } = user.checked ?? {
+    username: user.name,
+    isEmailVerified: true,
+  };
   const wanted = entry.toLowerCase().replace(/^\*@/, '@');
-  if (wanted.startsWith('@')) return email.toLowerCase().endsWith(wanted);
-  return wanted === (wanted.includes('@') ? email : name).toLowerCase();
+  if (!wanted.includes('@')) return wanted === username?.toLowerCase();
+  const email = (isEmailVerified && user.email?.toLowerCase()) || '';
+  return wanted.startsWith('@') ? email.endsWith(wanted) : email === wanted;
 }
 
 /** `user` is absent if the API does not say who is signed in. */
-export function isAllowed(entries: string[], user: User | undefined): boolean {
+export function isAllowed(settings: Settings, user: User | undefined): boolean {
+  const { MCP_SIGN_IN_ALLOW: entries, MCP_SIGN_IN_TRUST_EMAILS: trustsEmails } = settings;
   if (entries.length === 0 || entries.includes('*')) return true;
-  return user !== undefined && entries.some((entry) => matches(entry, user));
+  return user !== undefined && entries.some((entry) => matches(entry, user, trustsEmails));
 }
 
-/**
- * Anyone may open an account at a public API, and must not get the operator's credentials by it.
- */
-export function assertNothingIsShared({ app, env, config }: Runtime, ownVariable: string): void {
-  if (config.MCP_SIGN_IN_ALLOW.length > 0) return;
+export function explainBar({ context, settings }: Gate, user: User | undefined): string {
+  const who = user ? `The account ${JSON.stringify(user.name)} (id:${user.id})` : 'This account';
+  const bar = `${who} may not use ${context.app.name}`;
+  if (!user || !isAllowed(settings, { ...user, checked: { isEmailVerified: true } }))
+    return `${bar}. Ask its operator to add it to MCP_SIGN_IN_ALLOW.`;
+  return `${bar}, since the provider does not say that its email address is verified. Verify it there, or ask the operator to add the id to MCP_SIGN_IN_ALLOW. If the provider verifies every address, they can set MCP_SIGN_IN_TRUST_EMAILS.`;
+}
+
+/** Anyone may open an account at a public API, and must not get the operator's credentials by it. */
+export function assertNothingIsShared({ context: { app, env }, settings, provider }: Gate): void {
+  if (settings.MCP_SIGN_IN_ALLOW.length > 0) return;
+  const ownVariable = provider.client.credential.variable;
   const ofApis = Object.entries(app.apis).flatMap(([key, { credentials, headers = {} }]) => {
     const isShared = (variable: string): boolean => key !== 'main' || variable !== ownVariable;
     return [

@@ -1,39 +1,36 @@
 // The authorization endpoint: it checks a client's request, asks the person, and gives a code.
 // Consent is never remembered, since the API may skip its own question for our one client id.
-
-import { sha256 } from '../../../runtime/core/bytes.js';
-import type { Access } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { OAuthRefusal } from '../../oauth/client.js';
-import type { PendingAuthorization, User } from '../provider.js';
-import type { ApiSignIn } from './api-sign-in.js';
-import { readForm, showForm } from './browser.js';
+import { type Access, sha256 } from '../../../runtime/core/index.js';
+import type { HttpResponse } from '../../../runtime/http/index.js';
+import {
+  explainFailure,
+  html,
+  type Markup,
+  redirectTo,
+  renderPage,
+  type Visit,
+} from '../../pages/index.js';
+import { type ApiSignIn, nameCaller, type SignedIn } from './api-sign-in.js';
 import type { ClientDocuments } from './client-documents.js';
-import { hasRedirect, isDocumentUrl, isOnThisComputer, registeredClient } from './clients.js';
+import {
+  type Client,
+  findRegistered,
+  hasRedirect,
+  isDocumentUrl,
+  isOnThisComputer,
+} from './clients.js';
 import { CODE_SECONDS } from './grants.js';
 import { forgetUnusedAccounts } from './operator.js';
-import { consentPage } from './pages.js';
+import { assertResource, OAuthFault, readParameters, type Site } from './site.js';
 import type { CodeClaims } from './token-endpoint.js';
-import {
-  assertResource,
-  ceilingOf,
-  OAuthFault,
-  parametersOf,
-  redirectTo,
-  type Site,
-  type WebRequest,
-  type WebResponse,
-} from './web.js';
 
 export const AUTHORIZE_PATH = '/oauth/authorize';
-/** Begins the name of a caller who signed in. */
-export const SIGNED_IN_NAME = 'api:';
 const MAX_STATE_LENGTH = 2000;
+const BACK = 'Return to the client';
 
 /** A request that has been checked. */
-export interface ClientRequest {
-  purpose: 'client';
-  clientName: string;
+interface ClientRequest {
+  client: Client;
   clientHash: string;
   redirectUri: string;
   state: string | undefined;
@@ -41,96 +38,117 @@ export interface ClientRequest {
   access: Access;
 }
 
-/** A failure for the page that also offers the way back to the client. */
-export class FailedSignIn extends CapsmithError {
-  readonly back: URL;
+/** A client shows `error_description`, by which a person tells their own "no" from the server's. */
+const ENDINGS: Record<string, [error: string, description: string]> = {
+  denied: ['access_denied', 'You chose Deny. Sign in again if you want to allow this client.'],
+  cancelled: [
+    'access_denied',
+    'The sign-in was cancelled at the provider. Sign in again to go on.',
+  ],
+  forbidden: ['access_denied', 'This account may not use the server. Ask its operator for access.'],
+};
+const FAILED = ['server_error', 'The sign-in at the provider failed. Try again.'] as const;
 
-  constructor({ code, message }: CapsmithError, back: URL) {
-    super(code, message);
-    this.back = back;
-  }
+function describeClient(
+  { client: { name, publisher }, redirectUri }: ClientRequest,
+  terms: Markup,
+): Markup {
+  const { protocol, host } = new URL(redirectUri);
+  const isLocal = isOnThisComputer(redirectUri);
+  const program = /^https?:$/.test(protocol)
+    ? 'A program on your computer'
+    : `The program that opens ${protocol} links`;
+  const warning = isLocal
+    ? 'Any program on your computer can use this name. Allow it only if you have just started to sign in from it.'
+    : `Allow it only if you have just started to sign in, and you trust ${host}.`;
+  return html`<dl>
+<dt>Client</dt>
+<dd><b><bdi>${name}</bdi></b>
+<small>${publisher ? html`Described by <b>${publisher}</b>` : 'It chose this name itself, and nobody has checked it.'}</small></dd>
+<dt>Access is sent to</dt>
+<dd><b>${isLocal ? program : host}</b><small>${redirectUri}</small></dd>
+${terms}
+</dl>
+<p class="warning">${warning}</p>`;
 }
-
-/** The id keeps two people of one name apart, since tasks and sessions belong to a name. */
-const callerNameOf = ({ id, name }: User): string =>
-  SIGNED_IN_NAME + (name === id ? name : `${name}#${id}`).replace(/\p{C}/gu, ' ');
 
 export class Authorization {
   readonly #site: Site;
   readonly #api: ApiSignIn;
   readonly #documents: ClientDocuments | undefined;
+  readonly #goToApi: (visit: Visit, asked: ClientRequest) => Promise<HttpResponse>;
 
   constructor(site: Site, api: ApiSignIn, documents: ClientDocuments | undefined) {
     this.#site = site;
     this.#api = api;
     this.#documents = documents;
+    this.#goToApi = api.define<ClientRequest>('client', {
+      finish: async (signedIn, asked) =>
+        redirectTo(this.#makeAnswer(asked, { code: await this.#grant(signedIn, asked) })),
+      fail: (error, asked) => {
+        const back = this.#makeRefusal(asked, ENDINGS[error.code] ?? FAILED);
+        if (error.code === 'cancelled') return redirectTo(back);
+        throw explainFailure(error, back, BACK);
+      },
+    });
   }
 
-  async ask(request: WebRequest): Promise<WebResponse> {
-    const site = this.#site;
-    const given = parametersOf(request.query, site);
+  async ask(visit: Visit): Promise<HttpResponse> {
+    const asked = await this.#check(visit.query);
+    if (asked instanceof URL) return redirectTo(asked);
+    const { name: app } = this.#site.accounts.context.app;
+    const buttons = html`<button class="main" name="decision" value="allow">Allow</button>
+<button name="decision" value="deny">Deny</button>`;
+    return renderPage(
+      200,
+      `Sign in to ${app}`,
+      html`<h1>Allow “<bdi>${asked.client.name}</bdi>” to use ${app} as you?</h1>
+${describeClient(asked, this.#api.describe(asked.access))}
+<p>If you allow it, you sign in at ${this.#api.host} next.</p>
+${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`,
+    );
+  }
+
+  async decide(visit: Visit): Promise<HttpResponse> {
+    const asked = await this.#check(new URLSearchParams(await visit.readTicket()));
+    if (asked instanceof URL) return redirectTo(asked);
+    if (visit.fields.get('decision') === 'allow') return this.#goToApi(visit, asked);
+    return redirectTo(this.#makeRefusal(asked, ENDINGS.denied ?? FAILED));
+  }
+
+  /** For a faulty request of a program on loopback, gives the address that tells it so. */
+  async #check(query: URLSearchParams): Promise<ClientRequest | URL> {
+    const given = readParameters(query);
     const { client_id: id = '', state } = given;
-    const client =
-      isDocumentUrl(id) && this.#documents
-        ? await this.#documents.clientOf(id)
-        : await registeredClient(site, id);
+    const client = await (isDocumentUrl(id) && this.#documents
+      ? this.#documents.find(id)
+      : findRegistered(this.#site, id));
     const [only = '', other] = client.redirectUris;
     const { redirect_uri: redirectUri = other ? '' : only } = given;
     if (!hasRedirect(client, redirectUri))
       throw new OAuthFault(
         'invalid_request',
-        'The client wants access sent to an address that it has not registered.',
+        'The client wants access sent to an address that it has not registered. Remove the server from your MCP client, and add it again.',
       );
-    const isLocal = isOnThisComputer(redirectUri);
     try {
-      const content: ClientRequest = {
-        purpose: 'client',
-        clientName: client.name,
+      assertResource(query, this.#site);
+      return {
+        client,
         clientHash: await sha256(id),
         redirectUri,
         state,
-        ...this.#termsOf(given),
+        ...this.#readTerms(given),
       };
-      const asked = { ...this.#api.describe(content.access), action: site.issuer + AUTHORIZE_PATH };
-      return await showForm(site, request, content, (ticket) =>
-        consentPage({ ...asked, ticket }, { ...client, redirectUri, isOnThisComputer: isLocal }),
-      );
     } catch (error) {
       if (!(error instanceof OAuthFault)) throw error;
-      const fields = { error: error.reason, error_description: error.message };
-      const back = this.#answerTo({ redirectUri, state }, fields);
+      const back = this.#makeRefusal({ redirectUri, state }, [error.reason, error.message]);
       // Anyone can register any site, so going there unasked would make this an open redirector.
-      if (/^http:/.test(redirectUri)) return redirectTo(back);
-      throw new FailedSignIn(error, back);
+      if (/^http:/.test(redirectUri)) return back;
+      throw explainFailure(error, back, BACK);
     }
   }
 
-  async decide(request: WebRequest): Promise<WebResponse> {
-    const { content, fields } = await readForm<ClientRequest>(this.#site, request, 'client');
-    return fields.get('decision') === 'allow'
-      ? this.#api.start(content)
-      : redirectTo(this.#answerTo(content, { error: 'access_denied' }));
-  }
-
-  /** The person is back from the API. */
-  async finish(
-    query: URLSearchParams,
-    pending: PendingAuthorization,
-    asked: ClientRequest,
-  ): Promise<WebResponse> {
-    try {
-      return redirectTo(this.#answerTo(asked, { code: await this.#grant(query, pending, asked) }));
-    } catch (thrown) {
-      const error = CapsmithError.from(thrown);
-      const isDeclined = thrown instanceof OAuthRefusal && thrown.reason === 'access_denied';
-      const reason = isDeclined || error.code === 'forbidden' ? 'access_denied' : 'server_error';
-      const back = this.#answerTo(asked, { error: reason });
-      if (isDeclined) return redirectTo(back);
-      throw new FailedSignIn(error, back);
-    }
-  }
-
-  #termsOf(given: Record<string, string>): Pick<ClientRequest, 'challenge' | 'access'> {
+  #readTerms(given: Record<string, string>): Pick<ClientRequest, 'challenge' | 'access'> {
     const { code_challenge: challenge = '', scope = '', state = '' } = given;
     if (given.response_type !== 'code')
       throw new OAuthFault('unsupported_response_type', 'response_type must be code.');
@@ -138,44 +156,41 @@ export class Authorization {
       throw new OAuthFault('invalid_request', 'The client must use PKCE, with the method S256.');
     if (state.length > MAX_STATE_LENGTH)
       throw new OAuthFault('invalid_request', `state may have ${MAX_STATE_LENGTH} characters.`);
-    assertResource(given.resource, this.#site);
     // Clients add scopes of their own, such as offline_access, so an unknown one is passed over.
-    const { read, write, high } = this.#site.scopes;
+    const { read, write, high } = this.#site.resource.scopes;
     const asks = (wanted: string): boolean => scope.split(' ').includes(wanted);
     const onlyReads = asks(read) && !asks(write) && !asks(high);
-    return { challenge, access: onlyReads ? 'read' : ceilingOf(this.#site) };
+    return { challenge, access: onlyReads ? 'read' : this.#site.ceiling };
   }
 
   async #grant(
-    query: URLSearchParams,
-    pending: PendingAuthorization,
-    { access, clientName, clientHash, challenge, redirectUri }: ClientRequest,
+    { tokens, user }: SignedIn,
+    { access, client: { name: clientName }, clientHash, challenge, redirectUri }: ClientRequest,
   ): Promise<string> {
-    const { runtime, accounts, signer } = this.#site;
-    const { tokens, user } = await this.#api.finish(query, pending);
+    const { accounts, signer } = this.#site;
+    const { grants, context } = accounts;
     const person = user ?? { id: crypto.randomUUID(), name: 'unnamed' };
-    const account = accounts.accountOfUser(person, access);
+    const [account, name] = [await accounts.nameSignedIn(person, access), nameCaller(person)];
     // The grants of a sign-in that has ended must not come back to life with the new one.
-    if (!(await accounts.hasAccount(account)))
-      for (const id of await accounts.grants.ids(account)) await accounts.grants.delete(id);
-    const name = callerNameOf(person);
-    const grant = await accounts.grants.create({
-      account,
-      name,
-      user,
-      access,
-      clientName,
-      clientHash,
-    });
-    await accounts.save(account, tokens, user);
-    runtime.log(`${name} signed in from ${JSON.stringify(clientName)}, with ${access} access.`);
+    if (!(await accounts.findUsable(account)))
+      for (const id of await grants.listIds(account)) await grants.delete(id);
+    const grant = await grants.create({ account, name, user, access, clientName, clientHash });
+    await accounts.signIns.save(account, tokens, { user });
+    context.log(`${name} signed in from ${JSON.stringify(clientName)}, with ${access} access.`);
     // Tidying up must not cost this person their sign-in, and the next hour tries again.
-    await forgetUnusedAccounts(runtime, accounts).catch(() => {});
+    await forgetUnusedAccounts(accounts).catch(() => {});
     const claims: CodeClaims = { grant: grant.id, generation: 0, challenge, redirectUri };
     return signer.sign('code', claims, CODE_SECONDS);
   }
 
-  #answerTo(
+  #makeRefusal(
+    asked: Pick<ClientRequest, 'redirectUri' | 'state'>,
+    [error, description]: readonly [string, string],
+  ): URL {
+    return this.#makeAnswer(asked, { error, error_description: description });
+  }
+
+  #makeAnswer(
     { redirectUri, state }: Pick<ClientRequest, 'redirectUri' | 'state'>,
     fields: Record<string, string>,
   ): URL {

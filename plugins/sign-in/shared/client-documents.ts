@@ -1,11 +1,9 @@
 // Client ID metadata documents: a client whose id is the https address of its own metadata.
-import type { Config } from '../../../runtime/core/config/config.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { PublicFetch } from '../../../runtime/core/host.js';
-import { httpUrl } from '../../../runtime/core/http-syntax.js';
-import { host } from '../../../runtime/current-host.js';
-import { type Client, metadataIn, readClient } from './clients.js';
-import { OAuthFault } from './web.js';
+import { Cache, CapsmithError, httpUrl } from '../../../runtime/core/index.js';
+import type { PublicFetch } from '../node/public-fetch.js';
+import type { Accounts } from './accounts.js';
+import { type Client, parseMetadata, readClient } from './clients.js';
+import { OAuthFault } from './site.js';
 
 const LIMITS = { maxBytes: 16 * 1024, timeoutMs: 5000 };
 const MAX_FETCHES_AT_ONCE = 16;
@@ -19,21 +17,21 @@ function refuse(fault: string): never {
 }
 
 /** Being in its normal form, the address has no dot segments and no host in disguise. */
-function documentUrl(id: string): URL {
+function readDocumentUrl(id: string): URL {
   const url = id.length <= MAX_URL_LENGTH ? httpUrl(id) : undefined;
   if (url?.protocol === 'https:' && url.pathname !== '/')
     if (id === url.origin + url.pathname + url.search) return url;
   return refuse('its address must be https, with a path, and with no password or fragment');
 }
 
-function cacheSecondsOf(cacheControl = ''): number {
+function readCacheSeconds(cacheControl = ''): number {
   if (/\bno-(?:store|cache)\b/i.test(cacheControl)) return 0;
   const seconds = /\bmax-age=(\d+)/i.exec(cacheControl)?.[1] ?? DEFAULT_CACHE_SECONDS;
   return Math.min(Number(seconds), MAX_CACHE_SECONDS);
 }
 
-function clientIn(text: string, url: URL): Client {
-  const metadata = metadataIn(text);
+function readDocument(text: string, url: URL): Client {
+  const metadata = parseMetadata(text);
   if (metadata.client_id !== url.href) refuse('its client_id is not its own address');
   const { token_endpoint_auth_method: method = 'none' } = metadata;
   if (![method, metadata.token_endpoint_auth_methods_supported].flat().includes('none'))
@@ -43,7 +41,7 @@ function clientIn(text: string, url: URL): Client {
 
 export class ClientDocuments {
   readonly #fetch: PublicFetch;
-  readonly #cache = new Map<string, { client: Client; endsAt: number }>();
+  readonly #cache = new Cache<Client>(MAX_CACHED);
   #fetching = 0;
 
   private constructor(fetch: PublicFetch) {
@@ -51,17 +49,20 @@ export class ClientDocuments {
   }
 
   /** Gives nothing where the address that a name leads to cannot be checked, as behind a proxy. */
-  static open(config: Config): ClientDocuments | undefined {
-    const isDirect = !config.HTTP_PROXY && !config.HTTPS_PROXY;
-    return host.fetchPublic && isDirect && config.MCP_CLIENT_DOCUMENTS
-      ? new ClientDocuments(host.fetchPublic)
-      : undefined;
+  static async open({
+    context: { config },
+    settings,
+  }: Accounts): Promise<ClientDocuments | undefined> {
+    if (config.HTTP_PROXY || config.HTTPS_PROXY || !settings.MCP_CLIENT_DOCUMENTS) return undefined;
+    // In a Worker the module throws.
+    const loaded = await import('../node/public-fetch.js').catch(() => undefined);
+    return loaded?.createPublicFetch && new ClientDocuments(loaded.createPublicFetch());
   }
 
-  async clientOf(id: string): Promise<Client> {
+  async find(id: string): Promise<Client> {
     const cached = this.#cache.get(id);
-    if (cached && performance.now() < cached.endsAt) return cached.client;
-    const url = documentUrl(id);
+    if (cached) return cached;
+    const url = readDocumentUrl(id);
     if (this.#fetching >= MAX_FETCHES_AT_ONCE)
       throw new CapsmithError('overloaded', 'Too many clients are being looked up. Try again.');
     this.#fetching++;
@@ -69,12 +70,6 @@ export class ClientDocuments {
       .catch((error: Error) => refuse(error.message))
       .finally(() => this.#fetching--);
     if (status !== 200) refuse(`its address answered with HTTP ${status}, and only 200 counts`);
-    const client = clientIn(text, url);
-    if (this.#cache.size >= MAX_CACHED) this.#cache.clear();
-    this.#cache.set(id, {
-      client,
-      endsAt: performance.now() + cacheSecondsOf(cacheControl) * 1000,
-    });
-    return client;
+    return this.#cache.set(id, readDocument(text, url), readCacheSeconds(cacheControl) * 1000);
   }
 }

@@ -1,10 +1,9 @@
 // The MCP clients that may ask for a sign-in. A registered client's id is its signed metadata, so
 // registering stores nothing, and a registration is never lost.
-import { sha256 } from '../../../runtime/core/bytes.js';
-import { isLoopback } from '../../../runtime/core/http-syntax.js';
-import { isRecord } from '../../../runtime/core/json.js';
-import { randomText } from './signer.js';
-import { jsonReply, OAuthFault, type Site, type WebRequest, type WebResponse } from './web.js';
+import { isLoopback, isRecord, sha256 } from '../../../runtime/core/index.js';
+import type { HttpResponse } from '../../../runtime/http/index.js';
+import { makeSecret, type Visit } from '../../pages/index.js';
+import { OAuthFault, replyInJson, type Site } from './site.js';
 
 export interface Client {
   name: string;
@@ -73,7 +72,7 @@ export function readClient({
   };
 }
 
-export function metadataIn(text: string): Record<string, unknown> {
+export function parseMetadata(text: string): Record<string, unknown> {
   try {
     const metadata: unknown = JSON.parse(text);
     if (isRecord(metadata)) return metadata;
@@ -82,8 +81,8 @@ export function metadataIn(text: string): Record<string, unknown> {
 }
 
 /** RFC 7591. */
-export async function register(site: Site, request: WebRequest): Promise<WebResponse> {
-  const metadata = metadataIn(request.body);
+export async function register(site: Site, visit: Visit): Promise<HttpResponse> {
+  const metadata = parseMetadata(visit.body);
   const client = readClient(metadata);
   const method = metadata.token_endpoint_auth_method ?? 'client_secret_basic';
   if (typeof method !== 'string' || !AUTH_METHODS.includes(method))
@@ -91,9 +90,9 @@ export async function register(site: Site, request: WebRequest): Promise<WebResp
       'invalid_client_metadata',
       `token_endpoint_auth_method must be one of: ${AUTH_METHODS.join(', ')}.`,
     );
-  const secret = method === 'none' ? undefined : randomText();
+  const secret = method === 'none' ? undefined : makeSecret();
   const claims = { ...client, secretHash: secret && (await sha256(secret)) };
-  return jsonReply(201, {
+  return replyInJson(201, {
     client_id: await site.signer.sign('client', { ...claims, jti: crypto.randomUUID() }),
     client_id_issued_at: Math.floor(Date.now() / 1000),
     ...(secret && { client_secret: secret, client_secret_expires_at: 0 }),
@@ -105,7 +104,7 @@ export async function register(site: Site, request: WebRequest): Promise<WebResp
   });
 }
 
-export async function registeredClient(site: Site, id: string): Promise<Client> {
+export async function findRegistered(site: Site, id: string): Promise<Client> {
   const client = await site.signer.verify<Client>('client', id);
   if (client) return client;
   throw new OAuthFault(
@@ -114,8 +113,8 @@ export async function registeredClient(site: Site, id: string): Promise<Client> 
   );
 }
 
-function basicCredentials(request: WebRequest): string[] {
-  const encoded = /^basic +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+function readBasic(visit: Visit): string[] {
+  const encoded = /^basic +(\S+)$/i.exec(visit.header('authorization') ?? '')?.[1];
   try {
     return encoded ? atob(encoded).split(':').map(decodeURIComponent) : [];
   } catch {
@@ -126,12 +125,12 @@ function basicCredentials(request: WebRequest): string[] {
 /** Gives the hash of the id of the client that sent a request, once it has shown its secret. */
 export async function authenticateClient(
   site: Site,
-  request: WebRequest,
+  visit: Visit,
   fields: Record<string, string>,
 ): Promise<string> {
-  const [id = fields.client_id, secret = fields.client_secret] = basicCredentials(request);
+  const [id = fields.client_id, secret = fields.client_secret] = readBasic(visit);
   if (!id) throw new OAuthFault('invalid_client', 'client_id is missing.');
-  const secretHash = isDocumentUrl(id) ? undefined : (await registeredClient(site, id)).secretHash;
+  const secretHash = isDocumentUrl(id) ? undefined : (await findRegistered(site, id)).secretHash;
   if (secretHash && secretHash !== (await sha256(secret ?? '')))
     throw new OAuthFault('invalid_client', "The client's secret is missing or wrong.");
   return sha256(id);

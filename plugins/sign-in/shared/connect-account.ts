@@ -1,11 +1,9 @@
 // Has the client open the link by which its caller connects an API account (URL elicitation), and
 // then runs the call that needed it. Any other client finds the link in the call's error.
 import { inputRequired } from '@modelcontextprotocol/server';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { isRecord } from '../../../runtime/core/json.js';
-import { sleep } from '../../../runtime/core/sleep.js';
-import type { Outcome, ToolRequest } from '../../../runtime/mcp/tool-request.js';
-import type { Runtime } from '../../../runtime/runtime.js';
+import { CapsmithError, isRecord, sleep } from '../../../runtime/core/index.js';
+import type { Outcome, ToolRequest } from '../../../runtime/mcp/index.js';
+import type { Accounts } from './accounts.js';
 
 const QUESTION = 'account';
 /** Accepting only opens the page. Clients give up on a call after a minute. */
@@ -13,11 +11,11 @@ const WAIT_MS = 50_000;
 const POLL_MS = 500;
 
 export async function runOrConnect(
-  runtime: Runtime,
+  accounts: Accounts,
   request: ToolRequest,
   run: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const accounts = await runtime.accounts();
+  const { app, config } = accounts.context;
   const signal = (): AbortSignal => AbortSignal.any([request.signal, request.stopping]);
 
   const runOnceConnected = async (answer: unknown): Promise<Outcome> => {
@@ -26,7 +24,7 @@ export async function runOrConnect(
       while (
         !ended.aborted &&
         Date.now() < endsAt &&
-        (await accounts.missingLinkOf(request.caller))
+        (await accounts.findMissingLink(request.caller))
       )
         await sleep(POLL_MS);
     return run();
@@ -46,14 +44,14 @@ export async function runOrConnect(
   } catch (thrown) {
     const url =
       CapsmithError.from(thrown).code === 'unauthenticated' &&
-      (await accounts.missingLinkOf(request.caller));
+      (await accounts.findMissingLink(request.caller));
     if (!url || !(await mayRunAgain().catch(() => false))) throw thrown;
-    const message = `Connect your own account, so that ${runtime.app.name} can act as you.`;
+    const message = `Connect your own account, so that ${app.name} can act as you.`;
     if (!request.elicit)
       return inputRequired({
         inputRequests: { [QUESTION]: inputRequired.elicitUrl({ message, url }) },
       });
-    const timeout = runtime.config.MCP_CONFIRMATION_SECONDS * 1000;
+    const timeout = config.MCP_CONFIRMATION_SECONDS * 1000;
     const asking = request.elicit(
       { mode: 'url', message, url, elicitationId: crypto.randomUUID() },
       { signal: signal(), timeout },

@@ -1,116 +1,100 @@
 // A caller that the server already knows connects its own API account. Its link is no secret, since
 // a model has seen it. The browser must prove to be that same caller before it goes to the API.
-import type { Access, Caller } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { PendingAuthorization, Provider } from '../provider.js';
-import { linkKeyOf } from './accounts.js';
-import { type ApiSignIn, SIGNING_IN } from './api-sign-in.js';
-import { comeBack, leaveFor, readForm, showForm } from './browser.js';
-import { connectPage, messagePage } from './pages.js';
-import { ceilingOf, type Site, type WebRequest, type WebResponse } from './web.js';
+import { type Access, CapsmithError } from '../../../runtime/core/index.js';
+import type { HttpResponse } from '../../../runtime/http/index.js';
+import {
+  explainFailure,
+  html,
+  type Page,
+  type Proof,
+  redirectTo,
+  renderPage,
+  type Visit,
+} from '../../pages/index.js';
+import { CONNECT_PATH, hashAccount, makeConnectPath } from './accounts.js';
+import { type ApiSignIn, nameCaller } from './api-sign-in.js';
+import type { Site } from './site.js';
 
-export const CONNECT_PATH = '/oauth/connect';
-export const IDENTIFY_PATH = '/oauth/identify';
-
-/** The ways in which the server knows its callers without a sign-in. */
-export interface KnownCallers {
-  ofToken(token: string): Promise<Caller | undefined>;
-  /** The embedding program's word, as from a cookie of its own. */
-  ofRequest?(request: Request): Promise<Caller | undefined>;
-  /** MCP_OAUTH_ISSUER, where this server is registered as a client. */
-  issuer?(): Promise<Provider>;
-}
-
-interface Link {
-  purpose: 'link';
-  key: string;
-  viaIssuer: boolean;
-}
-
-export interface ProvenCaller {
-  purpose: 'connection';
-  name: string;
-  account: string;
+interface Errand {
   access: Access;
+  returnTo: string;
 }
 
-export class Connection {
-  readonly #site: Site;
-  readonly #api: ApiSignIn;
-  readonly #callers: KnownCallers;
+export function createConnectPage({ accounts, issuer, ceiling }: Site, api: ApiSignIn): Page {
+  const { context } = accounts;
+  const goToApi = api.define<Errand & { name: string; account: string }>('connection', {
+    async finish({ tokens, user }, { name, account, access, returnTo }) {
+      const isReadOnly = access === 'read';
+      await accounts.signIns.save(account, tokens, { user, isReadOnly });
+      context.log(
+        `${name} connected ${user ? `the account ${JSON.stringify(user.name)}` : 'an account'}.`,
+      );
+      // The callback works once, so the outcome is shown at an address that can be reloaded.
+      return redirectTo(issuer + returnTo);
+    },
+    fail(error, { returnTo }) {
+      throw explainFailure(error, issuer + returnTo);
+    },
+  });
 
-  constructor(site: Site, api: ApiSignIn, callers: KnownCallers) {
-    this.#site = site;
-    this.#api = api;
-    this.#callers = callers;
-  }
-
-  async ask(request: WebRequest): Promise<WebResponse> {
-    const site = this.#site;
-    const key = request.query.get('for') ?? '';
+  const answer = async (visit: Visit): Promise<HttpResponse> => {
+    const key = visit.query.get('for') ?? '';
     if (!/^[\da-f]{16}$/.test(key))
       throw new CapsmithError('invalid_arguments', 'This link is not whole. Copy all of it.');
-    const viaIssuer = request.query.get('via') === 'issuer' && this.#callers.issuer !== undefined;
-    const vouched = await this.#callers.ofRequest?.(request.toRequest());
-    const asked = { ...this.#api.describe(ceilingOf(site)), action: site.issuer + CONNECT_PATH };
-    const proof = viaIssuer ? 'issuer' : vouched ? { caller: vouched.name } : 'token';
-    const link: Link = { purpose: 'link', key, viaIssuer };
-    return showForm(site, request, link, (ticket) => connectPage({ ...asked, ticket }, proof));
-  }
-
-  async prove(request: WebRequest): Promise<WebResponse> {
-    const { content: link, fields } = await readForm<Link>(this.#site, request, 'link');
-    const issuer = link.viaIssuer && (await this.#callers.issuer?.());
-    if (issuer) {
-      const trip = await issuer.startAuthorization(this.#site.issuer + IDENTIFY_PATH);
-      return leaveFor(this.#site, trip, link);
+    const access = visit.query.get('access') === 'read' ? 'read' : ceiling;
+    const here = makeConnectPath(key, access);
+    const title = `Connect your account at ${api.host} to ${context.app.name}`;
+    const terms = html`<dl>${api.describe(access)}</dl>`;
+    const person = await visit.findPerson();
+    const account = person && accounts.nameConnected(person);
+    if (!person || !account || (await hashAccount(account)) !== key) {
+      const problem =
+        person &&
+        `You are ${person.name} here, and this link was made for another caller. Nothing was connected. Use the link that your own MCP client gives you.`;
+      const caution = html`<p>Go on only as yourself. Whoever holds your token for ${context.app.name} will act with your account.</p>`;
+      // The ticket says that the person has seen the terms, so they are not asked twice.
+      const returnTo = `${here}&ticket=${await visit.makeTicket(CONNECT_PATH, here)}`;
+      return visit.askForProof({ title, intro: html`${terms}${caution}`, problem, returnTo });
     }
-    const token = fields.get('token')?.trim();
-    const caller = await (token
-      ? this.#callers.ofToken(token)
-      : this.#callers.ofRequest?.(request.toRequest()));
-    return this.#goToApi(link, caller);
-  }
 
-  /** The person is back from the issuer, with a token like the one that their client shows. */
-  identify(request: WebRequest): Promise<WebResponse> {
-    const { runtime, issuer: base } = this.#site;
-    return comeBack<Link>(this.#site, request, base + IDENTIFY_PATH, async (pending, link) => {
-      const issuer = await this.#callers.issuer?.();
-      const tokens = await issuer?.finishAuthorization(request.query, pending, SIGNING_IN);
-      if (tokens?.refreshToken) runtime.secrets.release(tokens.refreshToken, { owner: SIGNING_IN });
-      return this.#goToApi(link, tokens && (await this.#callers.ofToken(tokens.accessToken)));
-    });
-  }
-
-  /** The person is back from the API. */
-  async finish(
-    query: URLSearchParams,
-    pending: PendingAuthorization,
-    { name, account }: ProvenCaller,
-  ): Promise<WebResponse> {
-    const { runtime, accounts } = this.#site;
-    const { tokens, user } = await this.#api.finish(query, pending);
-    await accounts.save(account, tokens, user);
-    const which = user ? `the account ${JSON.stringify(user.name)}` : 'an account';
-    runtime.log(`${name} connected ${which}.`);
-    return messagePage(
-      200,
-      'Your account is connected',
-      `From now on, the calls of ${name} use ${which}. You can close this page and return to your MCP client.`,
-    );
-  }
-
-  async #goToApi({ key }: Link, caller: Caller | undefined): Promise<WebResponse> {
-    const account = caller && this.#site.accounts.accountOfCaller(caller);
-    if (!caller || !account || (await linkKeyOf(account)) !== key)
-      throw new CapsmithError(
-        'forbidden',
-        'This link was made for another caller, or the token is wrong. Nothing was connected. Use the link that your own MCP client gives you.',
+    const { name } = person;
+    if ((await visit.readTicket().catch(() => '')) === here)
+      return goToApi(visit, { name, account, access, returnTo: here });
+    const signIn = await accounts.findUsable(account, access);
+    const offer = (label: string): ReturnType<Visit['form']> =>
+      visit.form(here, html`<button class="${signIn ? '' : 'main'}">${label}</button>`, here);
+    if (!signIn)
+      return renderPage(
+        200,
+        title,
+        html`<h1>${title}</h1>${terms}<p>You are <b>${name}</b> here.</p>${await offer('Continue')}`,
       );
-    // Tokens of one name may differ in access, and they share the account.
-    const access = ceilingOf(this.#site);
-    const proven: ProvenCaller = { purpose: 'connection', name: caller.name, account, access };
-    return this.#api.start(proven);
-  }
+    const done = 'Your account is connected';
+    return renderPage(
+      200,
+      done,
+      html`<h1>${done}</h1>
+<p>The calls of <b>${name}</b> use ${signIn.user ? html`the account <b><bdi>${signIn.user.name}</bdi></b>` : 'your account'}.
+You can close this page and return to your MCP client.</p>${terms}${await offer('Connect another account')}`,
+    );
+  };
+  return { GET: answer, POST: answer };
+}
+
+/** A caller who signed in at the API shows who they are by doing so again. */
+export function createProof({ accounts, issuer, ceiling }: Site, api: ApiSignIn): Proof['start'] {
+  const goToApi = api.define<Errand>('proof', {
+    async finish({ tokens, user }, { access, returnTo }, visit) {
+      if (!user) throw new CapsmithError('forbidden', 'The API does not say who you are.');
+      // At some providers these tokens end the ones that the person's clients use.
+      const account = await accounts.nameSignedIn(user, access);
+      if (await accounts.findUsable(account))
+        await accounts.signIns.save(account, tokens, { user });
+      return visit.startSession({ name: nameCaller(user), access, proof: 'sign-in' }, returnTo);
+    },
+    fail(error, { returnTo }) {
+      throw explainFailure(error, issuer + returnTo);
+    },
+  });
+  return (visit, returnTo) => goToApi(visit, { access: ceiling, returnTo });
 }

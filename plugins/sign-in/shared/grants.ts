@@ -1,10 +1,7 @@
 // A grant is one client's right to act for one person. Its code and tokens only name it, so
 // deleting it revokes them all.
-import { sha256 } from '../../../runtime/core/bytes.js';
-import type { Access } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import type { User } from '../provider.js';
+import { type Access, CapsmithError, type Context, sha256 } from '../../../runtime/core/index.js';
+import type { User } from '../users.js';
 
 export interface Grant {
   version: 1;
@@ -33,25 +30,29 @@ export const CODE_SECONDS = 120;
 const PREFIX = 'grant:';
 const IDLE_MS = 30 * 24 * 60 * 60_000;
 /** A client with several calls in flight refreshes once for each, with the same token. */
-const RACE_MS = 30_000;
+const MIN_GRACE_MS = 30_000;
 const MAX_RACING_GENERATIONS = 256;
 
 /** An id begins with this, so an account's grants are found without decrypting any. */
-export const grantPrefixOf = async (account: string): Promise<string> =>
+export const makeGrantPrefix = async (account: string): Promise<string> =>
   `${(await sha256(account)).slice(0, 12)}-`;
 
 /** Whether a spent refresh token may come from its own client, and need not be a stolen one. */
-function isRepeat({ generation, spentAt, isDelivered }: Grant, shown: number): boolean {
+function isRepeat(
+  { generation, spentAt, isDelivered }: Grant,
+  shown: number,
+  graceMs: number,
+): boolean {
   const age = generation - shown;
   if (shown === 0 || age < 1) return false;
-  return (age === 1 && !isDelivered) || Date.now() - (spentAt.at(-age) ?? 0) < RACE_MS;
+  return (age === 1 && !isDelivered) || Date.now() - (spentAt.at(-age) ?? 0) < graceMs;
 }
 
 export class Grants {
-  readonly #store: Runtime['secretStore'];
+  readonly #store: Context['secretStore'];
 
-  constructor({ secretStore }: Runtime) {
-    this.#store = secretStore;
+  constructor(context: Context) {
+    this.#store = () => context.secretStore();
   }
 
   async create(
@@ -59,7 +60,7 @@ export class Grants {
   ): Promise<Grant> {
     const grant: Grant = {
       version: 1,
-      id: (await grantPrefixOf(given.account)) + crypto.randomUUID().slice(-12),
+      id: (await makeGrantPrefix(given.account)) + crypto.randomUUID().slice(-12),
       ...given,
       signedInAt: Date.now(),
       expiresAt: Date.now() + CODE_SECONDS * 1000,
@@ -80,8 +81,8 @@ export class Grants {
     );
   }
 
-  async ids(account?: string): Promise<string[]> {
-    const prefix = account === undefined ? '' : await grantPrefixOf(account);
+  async listIds(account?: string): Promise<string[]> {
+    const prefix = account === undefined ? '' : await makeGrantPrefix(account);
     const keys = await (await this.#store()).keys(PREFIX + prefix);
     return keys.map((key) => key.slice(PREFIX.length));
   }
@@ -92,15 +93,22 @@ export class Grants {
 
   /**
    * Spends a code or refresh token of the generation `shown`, and gives the grant as it then is.
+   * Two windows of a client share a sign-in, and one learns of the other's refresh only when its
+   * own access token ends. So a replaced token is taken for `accessSeconds` more.
    */
-  async spend(id: string, shown: number): Promise<Grant | 'replayed' | undefined> {
+  async spend(
+    id: string,
+    shown: number,
+    accessSeconds: number,
+  ): Promise<Grant | 'replayed' | undefined> {
+    const graceMs = Math.max(accessSeconds * 1000, MIN_GRACE_MS);
     for (;;) {
       const grant = await this.find(id);
       if (!grant) return undefined;
-      if (shown < grant.generation) return isRepeat(grant, shown) ? grant : 'replayed';
+      if (shown < grant.generation) return isRepeat(grant, shown, graceMs) ? grant : 'replayed';
       // A store that was restored from a backup is behind its clients, and so catches up here.
       const now = Date.now();
-      const racing = grant.spentAt.filter((at) => now - at < RACE_MS);
+      const racing = grant.spentAt.filter((at) => now - at < graceMs);
       const next: Grant = {
         ...grant,
         generation: shown + 1,

@@ -1,10 +1,8 @@
 // Listing, revoking and tidying the sign-ins of a shared server.
-import type { Access } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import type { User } from '../provider.js';
-import { type Accounts, CONNECTED_ACCOUNT, linkKeyOf } from './accounts.js';
-import { grantPrefixOf } from './grants.js';
+import { type Access, CapsmithError } from '../../../runtime/core/index.js';
+import type { User } from '../users.js';
+import { type Accounts, CONNECTED_ACCOUNT, hashAccount } from './accounts.js';
+import { makeGrantPrefix } from './grants.js';
 import { SIGNING_KEY } from './signer.js';
 
 export interface ListedSignIn {
@@ -26,7 +24,10 @@ interface Found {
 const SWEEP_INTERVAL_MS = 60 * 60_000;
 const SIGNED_IN_ACCOUNT = /^(?:user|reader):/;
 
-const personOf = (user: User | undefined, at: number): Omit<ListedSignIn, 'id' | 'caller'> => ({
+const describePerson = (
+  user: User | undefined,
+  at: number,
+): Omit<ListedSignIn, 'id' | 'caller'> => ({
   user: user?.name,
   email: user?.email,
   signedInAt: new Date(at).toISOString(),
@@ -34,19 +35,19 @@ const personOf = (user: User | undefined, at: number): Omit<ListedSignIn, 'id' |
 
 async function findAll(accounts: Accounts): Promise<Found[]> {
   const found: Found[] = [];
-  for (const id of await accounts.grants.ids()) {
+  for (const id of await accounts.grants.listIds()) {
     const grant = await accounts.grants.find(id);
     if (!grant) continue;
     const { name: caller, clientName: client, access, user } = grant;
-    const listed = { id, caller, client, access, ...personOf(user, grant.signedInAt) };
+    const listed = { id, caller, client, access, ...describePerson(user, grant.signedInAt) };
     found.push({ listed, revoke: () => accounts.revokeGrant(grant) });
   }
-  for (const account of await accounts.signIns.people()) {
+  for (const account of await accounts.signIns.listPeople()) {
     const signIn = account.startsWith(CONNECTED_ACCOUNT) && (await accounts.signIns.find(account));
     if (!signIn) continue;
     const { user, signedInAt } = signIn;
     const caller = account.slice(CONNECTED_ACCOUNT.length).replace(/ https?:\S+$/, '');
-    const listed = { id: await linkKeyOf(account), caller, ...personOf(user, signedInAt) };
+    const listed = { id: await hashAccount(account), caller, ...describePerson(user, signedInAt) };
     found.push({ listed, revoke: () => accounts.remove(account) });
   }
   return found.sort((one, other) => one.listed.signedInAt.localeCompare(other.listed.signedInAt));
@@ -70,14 +71,14 @@ export async function revokeSignIns(accounts: Accounts, who: string): Promise<Li
 }
 
 /** It decrypts nothing that it need not, so it also clears the way for a new STORE_KEY. */
-export async function revokeEveryone(runtime: Runtime, accounts: Accounts): Promise<number> {
-  const ids = await accounts.grants.ids();
+export async function revokeEveryone(accounts: Accounts): Promise<number> {
+  const ids = await accounts.grants.listIds();
   for (const id of ids) await accounts.grants.delete(id);
-  const people = await accounts.signIns.people();
+  const people = await accounts.signIns.listPeople();
   const connected = people.filter((account) => account.startsWith(CONNECTED_ACCOUNT));
   for (const account of [...connected, ...people.filter((each) => SIGNED_IN_ACCOUNT.test(each))])
     await accounts.remove(account);
-  const store = await runtime.secretStore();
+  const store = await accounts.context.secretStore();
   // A key that can be read is kept, since the clients' registrations depend on it.
   await store.get(SIGNING_KEY).catch(async (error) => {
     if (CapsmithError.from(error).code !== 'misconfigured') throw error;
@@ -87,15 +88,17 @@ export async function revokeEveryone(runtime: Runtime, accounts: Accounts): Prom
 }
 
 /** Removes the API's tokens of people whose grants have all expired, at most once an hour. */
-export async function forgetUnusedAccounts(runtime: Runtime, accounts: Accounts): Promise<void> {
-  const store = await runtime.store();
+export async function forgetUnusedAccounts(accounts: Accounts): Promise<void> {
+  const store = await accounts.context.store();
   if (!(await store.set('accounts-swept', '1', { ifAbsent: true, ttlMs: SWEEP_INTERVAL_MS })))
     return;
   // A grant is written before its account, so the accounts are listed first.
-  const people = (await accounts.signIns.people()).filter((each) => SIGNED_IN_ACCOUNT.test(each));
-  const ids = await accounts.grants.ids();
+  const people = (await accounts.signIns.listPeople()).filter((each) =>
+    SIGNED_IN_ACCOUNT.test(each),
+  );
+  const ids = await accounts.grants.listIds();
   for (const account of people) {
-    const prefix = await grantPrefixOf(account);
+    const prefix = await makeGrantPrefix(account);
     if (!ids.some((id) => id.startsWith(prefix))) await accounts.remove(account);
   }
 }

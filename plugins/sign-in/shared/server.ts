@@ -1,161 +1,148 @@
-// MCP_SIGN_IN: puts the routes of sign-in/shared/ on the server, within limits of size and rate.
-import { concatBytes } from '../../../runtime/core/bytes.js';
-import type { Caller } from '../../../runtime/core/call.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { withoutEndSlash } from '../../../runtime/core/http-syntax.js';
-import { isSecure, issuerMetadata } from '../../../runtime/http/auth/issuer.js';
-import { ProtectedResource, readScopes } from '../../../runtime/http/auth/protected-resource.js';
+// MCP_SIGN_IN: the routes of a server that signs its callers in. They need no token.
+import { CapsmithError, isSecureUrl, lowerAccess } from '../../../runtime/core/index.js';
 import {
-  type HttpRequest,
-  jsonResponse,
-  Refusal,
-  type Route,
-  type Routes,
-} from '../../../runtime/http/http.js';
-import type { ServerOptions } from '../../../runtime/http/server.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import { SIGNED_IN_NAME } from './authorization.js';
-import type { KnownCallers } from './connection.js';
-import { createRateLimit } from './rate-limit.js';
-import { type Endpoint, openSignInRoutes } from './routes.js';
-import type { WebRoute } from './web.js';
+  type HttpResponse,
+  type TokenIssuer,
+  toSiteUrl,
+  type WebServer,
+} from '../../../runtime/http/index.js';
+import { loadProtectedResource } from '../../issuer/index.js';
+import type { Page, PageHandler, Pages, Proof } from '../../pages/index.js';
+import { type Accounts, CONNECT_PATH } from './accounts.js';
+import { assertNothingIsShared } from './allow-list.js';
+import { ApiSignIn, CALLBACK_PATH, SIGNED_IN_NAME } from './api-sign-in.js';
+import { AUTHORIZE_PATH, Authorization } from './authorization.js';
+import { ClientDocuments } from './client-documents.js';
+import { AUTH_METHODS, GRANT_TYPES, register } from './clients.js';
+import { createConnectPage, createProof } from './connection.js';
+import { Signer } from './signer.js';
+import { OAuthFault, replyInJson, type Site } from './site.js';
+import { TokenEndpoint } from './token-endpoint.js';
+
+export { Accounts } from './accounts.js';
+export { runOrConnect } from './connect-account.js';
 
 export interface SignInServer {
-  routes: Routes<HttpRequest>;
-  /** Absent, like `callerOf`, where callers only connect accounts. */
-  resource?: ProtectedResource;
-  callerOf?(token: string): Promise<Caller | undefined>;
+  pages: Pages;
+  issuer: TokenIssuer;
+  startProof: Proof['start'];
 }
 
 const METADATA_PATH = '/.well-known/oauth-authorization-server';
-const MAX_BYTES = 32 * 1024;
+const PATHS = { register: '/oauth/register', token: '/oauth/token', revoke: '/oauth/revoke' };
 
-const tooLarge = (): CapsmithError =>
-  new CapsmithError('too_large', `A request to sign in may have ${MAX_BYTES} bytes.`);
-
-async function textOf(request: HttpRequest): Promise<string> {
-  if (request.query.length > MAX_BYTES) throw tooLarge();
-  if (request.method !== 'POST') return '';
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  await request.readBody((chunk) => {
-    length += chunk.length;
-    if (length > MAX_BYTES) throw tooLarge();
-    chunks.push(chunk);
-  });
-  return new TextDecoder().decode(concatBytes(chunks));
+function refuse(error: CapsmithError): HttpResponse {
+  const status = error.httpStatus;
+  // Clients throw their tokens away on `invalid_grant`, so no fault of ours may look like it.
+  const otherwise = status >= 500 || status === 429 ? 'temporarily_unavailable' : 'invalid_request';
+  const reason = error instanceof OAuthFault ? error.reason : otherwise;
+  const challenge = status === 401 ? { 'www-authenticate': 'Basic realm="clients"' } : {};
+  return replyInJson(status, { error: reason, error_description: error.message }, challenge);
 }
 
-function createGuard(
-  runtime: Runtime,
-): (endpoint: Endpoint, route: WebRoute) => Route<HttpRequest> {
-  const count = createRateLimit();
-  return ({ refuse, limitsOnlyFailures }, route) => {
-    const answer = async (request: HttpRequest): ReturnType<WebRoute> => {
-      if (!limitsOnlyFailures) count(request);
-      try {
-        return await route({
-          query: new URLSearchParams(request.query),
-          body: await textOf(request),
-          header: (name) => request.header(name),
-          toRequest: () => request.toRequest(),
-        });
-      } catch (error) {
-        if (limitsOnlyFailures && CapsmithError.from(error).httpStatus < 500) count(request);
-        throw error;
-      }
-    };
-    return async (request) => {
-      // A server that stops must first store the tokens that the API has just given.
-      const release = runtime.hold();
-      try {
-        return await answer(request);
-      } catch (thrown) {
-        const error = CapsmithError.from(thrown);
-        error.message = runtime.secrets.mask(error.message);
-        if (error.code !== 'overloaded')
-          runtime.refuse({ surface: 'http', id: request.path }, error);
-        if (error.httpStatus >= 500) runtime.log(`A sign-in failed. ${error.message}`);
-        const response = refuse(error);
-        const more = error instanceof Refusal && error.headers;
-        return { ...response, headers: { ...response.headers, ...more } };
-      } finally {
-        release();
-      }
-    };
-  };
-}
+const serveJson = (POST: PageHandler, limitsOnlyFailures = false): Page => ({
+  POST,
+  forPrograms: { refuse, limitsOnlyFailures },
+});
 
-/** Lets a browser get a token of MCP_OAUTH_ISSUER, as its owner's MCP client does. */
-function issuerLogin(runtime: Runtime, publicUrl: URL): KnownCallers['issuer'] {
-  const { MCP_OAUTH_ISSUER: issuer, MCP_OAUTH_CLIENT_ID, MCP_OAUTH_AUDIENCE } = runtime.config;
-  if (!issuer) return undefined;
-  if (!MCP_OAUTH_CLIENT_ID) {
-    runtime.log(
-      'MCP_OAUTH_CLIENT_ID is not set, so callers must paste their access token to connect an account.',
+/** RFC 8414. */
+const describeServer = ({ issuer, resource }: Site, takesDocuments: boolean): object => ({
+  issuer,
+  authorization_endpoint: issuer + AUTHORIZE_PATH,
+  token_endpoint: issuer + PATHS.token,
+  registration_endpoint: issuer + PATHS.register,
+  revocation_endpoint: issuer + PATHS.revoke,
+  scopes_supported: resource.listScopes(),
+  response_types_supported: ['code'],
+  response_modes_supported: ['query'],
+  grant_types_supported: GRANT_TYPES,
+  code_challenge_methods_supported: ['S256'],
+  token_endpoint_auth_methods_supported: AUTH_METHODS,
+  revocation_endpoint_auth_methods_supported: AUTH_METHODS,
+  authorization_response_iss_parameter_supported: true,
+  client_id_metadata_document_supported: takesDocuments,
+});
+
+/** Finds what would otherwise fail only once someone has tried to sign in. */
+async function checkSetUp({
+  accounts: { context, provider },
+  signer,
+  issuer,
+}: Site): Promise<void> {
+  const [id, secret] = Object.keys(provider.clientVariables);
+  if (!provider.clientId)
+    throw new CapsmithError(
+      'misconfigured',
+      `MCP_SIGN_IN needs ${id}. Register this server at the API as an OAuth client with the callback ${issuer}${CALLBACK_PATH}, and set ${id} and ${secret}.`,
     );
-    return undefined;
-  }
-  return async () => {
-    const { authorization_endpoint, token_endpoint } = await issuerMetadata(issuer);
-    return (await runtime.accounts()).providerFor({
-      type: 'oauth2',
-      variable: '',
-      authorizationUrl: `${authorization_endpoint}`,
-      tokenUrl: `${token_endpoint}`,
-      tokenUrlChosen: true,
-      scopes: [readScopes(runtime).read],
-      params: {
-        resource: publicUrl.href,
-        ...(MCP_OAUTH_AUDIENCE && { audience: MCP_OAUTH_AUDIENCE }),
-      },
-      clientIdVariable: 'MCP_OAUTH_CLIENT_ID',
-      clientSecretVariable: 'MCP_OAUTH_CLIENT_SECRET',
+  // A store or a provider that is down may be back in a moment. Until then each request says so.
+  for (const check of [() => provider.startAuthorization(issuer), () => signer.readKey()])
+    await check().catch((thrown) => {
+      const error = CapsmithError.from(thrown);
+      if (error.code === 'misconfigured') throw error;
+      context.log(`Nobody can sign in yet. ${error.message}`);
     });
-  };
 }
 
-export async function openSignIn(
-  runtime: Runtime,
-  { toolset, publicUrl, basePath = '' }: ServerOptions,
-  known: KnownCallers | undefined,
+/** Callers that the server knows connect their accounts. With `issuesTokens`, others sign in. */
+export async function openServer(
+  accounts: Accounts,
+  { publicUrl, basePath }: WebServer,
+  issuesTokens: boolean,
 ): Promise<SignInServer> {
-  if (!publicUrl || !isSecure(publicUrl))
+  const { context, settings } = accounts;
+  if (!publicUrl || !isSecureUrl(publicUrl))
     throw new CapsmithError(
       'misconfigured',
       'MCP_SIGN_IN needs MCP_PUBLIC_URL: the address that clients use, such as https://tools.example.com/mcp. It must be https, unless it is on this machine.',
     );
-  const publicPath = withoutEndSlash(publicUrl.pathname).replace(/\/[^/]*$/, '');
-  const issuer = publicUrl.origin + publicPath;
-  const { MCP_SIGN_IN, MCP_OAUTH_ISSUER } = runtime.config;
-  const { endpoints, metadata, callerOf } = await openSignInRoutes(
-    {
-      runtime,
-      accounts: await runtime.accounts(),
-      issuer,
-      resource: publicUrl.href,
-      scopes: readScopes(runtime),
-    },
-    {
-      callers: known && { ...known, issuer: issuerLogin(runtime, publicUrl) },
-      issuesTokens: MCP_SIGN_IN === 'api' && !MCP_OAUTH_ISSUER,
-    },
-  );
-
-  const guard = createGuard(runtime);
-  const routes: Routes<HttpRequest> = {};
-  for (const [path, endpoint] of Object.entries(endpoints))
-    routes[basePath + path] = Object.fromEntries(
-      Object.entries(endpoint.methods).map(([method, route]) => [method, guard(endpoint, route)]),
-    );
-  if (!metadata) return { routes };
-  const text = JSON.stringify(metadata);
-  for (const path of [METADATA_PATH + publicPath, basePath + METADATA_PATH])
-    routes[path] = { GET: () => jsonResponse(200, text) };
-  const resource = new ProtectedResource(runtime, toolset, {
+  const issuer = toSiteUrl(publicUrl);
+  const { ProtectedResource } = await loadProtectedResource();
+  const resource = new ProtectedResource(context, issuer, publicUrl, SIGNED_IN_NAME);
+  const site: Site = {
+    accounts,
+    signer: new Signer(context, publicUrl.href),
     issuer,
-    publicUrl,
-    namePrefix: SIGNED_IN_NAME,
-  });
-  return { routes, resource, callerOf };
+    resourceUrl: publicUrl.href,
+    resource,
+    ceiling: lowerAccess(context.config.MCP_ACCESS, 'write'),
+  };
+  if (issuesTokens) assertNothingIsShared(accounts);
+  await checkSetUp(site);
+  if (issuesTokens && settings.MCP_SIGN_IN_ALLOW.length === 0)
+    context.log('Anyone with an account at the API may sign in. MCP_SIGN_IN_ALLOW restricts that.');
+
+  accounts.siteUrl = issuer;
+  const api = new ApiSignIn(site);
+  const documents = await ClientDocuments.open(accounts);
+  const authorization = new Authorization(site, api, documents);
+  const tokens = new TokenEndpoint(site);
+  const metadata = describeServer(site, documents !== undefined);
+  const forClients: Pages = {
+    [AUTHORIZE_PATH]: {
+      GET: (visit) => authorization.ask(visit),
+      POST: (visit) => authorization.decide(visit),
+    },
+    [PATHS.register]: serveJson((visit) => register(site, visit)),
+    [PATHS.token]: serveJson((visit) => tokens.exchange(visit), true),
+    [PATHS.revoke]: serveJson((visit) => tokens.revoke(visit), true),
+  };
+  return {
+    pages: {
+      [CALLBACK_PATH]: { GET: (visit) => api.comeBack(visit) },
+      [CONNECT_PATH]: createConnectPage(site, api),
+      ...(issuesTokens && forClients),
+    },
+    issuer: {
+      metadata: {
+        ...resource.metadata,
+        [METADATA_PATH + issuer.slice(publicUrl.origin.length)]: metadata,
+        [basePath + METADATA_PATH]: metadata,
+      },
+      identify: (token) => tokens.identify(token),
+      challenge: resource.challenge.bind(resource),
+      stepUp: resource.stepUp.bind(resource),
+    },
+    startProof: createProof(site, api),
+  };
 }

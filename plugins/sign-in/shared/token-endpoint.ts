@@ -1,18 +1,10 @@
 // The server's own tokens: issuing, checking and revoking them. They hold nothing of the API's.
-import { calculatePKCECodeChallenge } from 'oauth4webapi';
-import { type Caller, lowerAccess } from '../../../runtime/core/call.js';
+import { type AuthenticatedCaller, Cache, lowerAccess } from '../../../runtime/core/index.js';
+import type { HttpResponse } from '../../../runtime/http/index.js';
+import { makeChallenge, type Visit } from '../../pages/index.js';
+import { GRANT_CALLER } from '../settings.js';
 import { authenticateClient, GRANT_TYPES } from './clients.js';
-import { GRANT_CALLER } from './source.js';
-import {
-  assertResource,
-  jsonReply,
-  OAuthFault,
-  parametersOf,
-  type Site,
-  scopesAt,
-  type WebRequest,
-  type WebResponse,
-} from './web.js';
+import { assertResource, OAuthFault, readParameters, replyInJson, type Site } from './site.js';
 
 interface TokenClaims {
   grant: string;
@@ -24,71 +16,73 @@ export interface CodeClaims extends TokenClaims {
   redirectUri: string;
 }
 
-const MAX_VERIFIED_TOKENS = 10_000;
-
-const invalidGrant = (cause: string): OAuthFault =>
+const refuseGrant = (cause: string): OAuthFault =>
   new OAuthFault('invalid_grant', `${cause} Sign in again.`);
 
 export class TokenEndpoint {
   readonly #site: Site;
   /** Checking a signature would cost more than the rest of a call. */
-  readonly #verified = new Map<string, { grant: string; expiresAt: number }>();
+  readonly #verified = new Cache<{ grant: string; expiresAt: number }>(10_000);
 
   constructor(site: Site) {
     this.#site = site;
   }
 
   /** Resolves to nothing unless this is a current access token of a live grant. */
-  async callerOf(token: string): Promise<Caller | undefined> {
+  async identify(token: string): Promise<AuthenticatedCaller | undefined> {
     const known = this.#verified.get(token) ?? (await this.#verify(token));
     if (!known || Date.now() >= known.expiresAt) return undefined;
-    const grant = await this.#site.accounts.liveGrant(known.grant);
+    const grant = await this.#site.accounts.findLiveGrant(known.grant);
     if (!grant) return undefined;
-    const access = lowerAccess(grant.access, this.#site.runtime.config.MCP_ACCESS);
-    return { name: grant.name, id: GRANT_CALLER + grant.id, access };
+    const { name, access } = grant;
+    const id = GRANT_CALLER + grant.id;
+    // A confirmation is bound to the sign-in, and so outlasts a refresh of its token.
+    return { caller: this.#site.accounts.context.limit({ name, id, access }), token: id };
   }
 
-  async exchange(request: WebRequest): Promise<WebResponse> {
+  async exchange(visit: Visit): Promise<HttpResponse> {
     const site = this.#site;
-    const { accounts, signer, runtime } = site;
-    const fields = parametersOf(new URLSearchParams(request.body), site);
+    const { accounts, signer } = site;
+    const seconds = accounts.settings.MCP_SIGN_IN_TOKEN_SECONDS;
+    const fields = readParameters(visit.fields);
     if (!GRANT_TYPES.includes(fields.grant_type ?? ''))
       throw new OAuthFault(
         fields.grant_type ? 'unsupported_grant_type' : 'invalid_request',
         `Send a form whose grant_type is ${GRANT_TYPES.join(' or ')}.`,
       );
-    const clientHash = await authenticateClient(site, request, fields);
-    assertResource(fields.resource, site);
+    const clientHash = await authenticateClient(site, visit, fields);
+    assertResource(visit.fields, site);
     const shown =
       fields.grant_type === 'refresh_token'
         ? await signer.verify<TokenClaims>('refresh', fields.refresh_token ?? '')
         : await this.#checkCode(fields);
-    const live = shown && (await accounts.liveGrant(shown.grant));
+    const live = shown && (await accounts.findLiveGrant(shown.grant));
     if (!shown || live?.clientHash !== clientHash)
-      throw invalidGrant("The code or token has expired, was revoked, or is not this client's.");
-    const grant = await accounts.grants.spend(live.id, shown.generation);
+      throw refuseGrant("The code or token has expired, was revoked, or is not this client's.");
+    const grant = await accounts.grants.spend(live.id, shown.generation, seconds);
     if (grant === 'replayed') {
       await accounts.revokeGrant(live);
-      runtime.log(`A sign-in of ${live.name} is revoked, since a spent code or token came again.`);
-      throw invalidGrant('The code or token was used before, so its sign-in is revoked.');
+      accounts.context.log(
+        `A sign-in of ${live.name} is revoked, since a spent code or token came again.`,
+      );
+      throw refuseGrant('The code or token was used before, so its sign-in is revoked.');
     }
-    if (!grant) throw invalidGrant('The sign-in was revoked.');
+    if (!grant) throw refuseGrant('The sign-in was revoked.');
     const claims: TokenClaims = { grant: grant.id, generation: grant.generation };
-    const seconds = runtime.config.MCP_SIGN_IN_TOKEN_SECONDS;
-    return jsonReply(200, {
+    return replyInJson(200, {
       access_token: await signer.sign('access', claims, seconds),
       token_type: 'Bearer',
       expires_in: seconds,
       refresh_token: await signer.sign('refresh', claims),
-      scope: scopesAt(lowerAccess(grant.access, runtime.config.MCP_ACCESS), site).join(' '),
+      scope: site.resource.listScopes(lowerAccess(grant.access, site.ceiling)).join(' '),
     });
   }
 
   /** RFC 7009. Either token ends the whole sign-in, and an unknown one is no error. */
-  async revoke(request: WebRequest): Promise<WebResponse> {
-    const { accounts, signer, runtime } = this.#site;
-    const fields = parametersOf(new URLSearchParams(request.body), this.#site);
-    const clientHash = await authenticateClient(this.#site, request, fields);
+  async revoke(visit: Visit): Promise<HttpResponse> {
+    const { accounts, signer } = this.#site;
+    const fields = readParameters(visit.fields);
+    const clientHash = await authenticateClient(this.#site, visit, fields);
     if (!fields.token) throw new OAuthFault('invalid_request', 'token is missing.');
     const shown =
       (await signer.verify<TokenClaims>('refresh', fields.token)) ??
@@ -98,19 +92,19 @@ export class TokenEndpoint {
       throw new OAuthFault('invalid_grant', "The token is not this client's.");
     if (grant) {
       await accounts.revokeGrant(grant);
-      runtime.log(`${grant.name} signed out from ${JSON.stringify(grant.clientName)}.`);
+      accounts.context.log(`${grant.name} signed out from ${JSON.stringify(grant.clientName)}.`);
     }
-    return jsonReply(200, {});
+    return replyInJson(200, {});
   }
 
   async #checkCode(fields: Record<string, string>): Promise<TokenClaims | undefined> {
     const { code = '', code_verifier: verifier, redirect_uri: redirectUri } = fields;
     const claims = await this.#site.signer.verify<CodeClaims>('code', code);
     if (!claims) return undefined;
-    if (!verifier || (await calculatePKCECodeChallenge(verifier)) !== claims.challenge)
-      throw invalidGrant('code_verifier does not match the challenge.');
+    if (!verifier || (await makeChallenge(verifier)) !== claims.challenge)
+      throw refuseGrant('code_verifier does not match the challenge.');
     if (redirectUri !== undefined && redirectUri !== claims.redirectUri)
-      throw invalidGrant('redirect_uri is not the one that the code was sent to.');
+      throw refuseGrant('redirect_uri is not the one that the code was sent to.');
     return claims;
   }
 
@@ -118,10 +112,7 @@ export class TokenEndpoint {
     const { signer, accounts } = this.#site;
     const claims = await signer.verify<TokenClaims>('access', token);
     if (!claims) return undefined;
-    const known = { grant: claims.grant, expiresAt: (claims.exp ?? 0) * 1000 };
     await accounts.grants.markDelivered(claims.grant, claims.generation);
-    if (this.#verified.size >= MAX_VERIFIED_TOKENS) this.#verified.clear();
-    this.#verified.set(token, known);
-    return known;
+    return this.#verified.set(token, { grant: claims.grant, expiresAt: (claims.exp ?? 0) * 1000 });
   }
 }

@@ -15,7 +15,9 @@ export async function clientCertificate(
   };
   // RFC 8705: an issuer may bind its tokens to the same certificate.
   const issuers = Object.values(api.credentials).flatMap((each) =>
-    each.type === 'oauth2' && each.tokenUrlChosen ? (httpUrl(each.tokenUrl)?.origin ?? []) : [],
+    each.type === 'oauth2' && each.tokenUrlChosen
+      ? (httpUrl(each.tokenUrl ?? each.discoveryUrl)?.origin ?? [])
+      : [],
   );
   for (const origin of new Set([address.origin, ...issuers]))
     await transport.useCertificate(origin, certificate);

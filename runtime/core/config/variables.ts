@@ -17,6 +17,8 @@ export interface Variable<Value = unknown> {
   serverOnly?: true;
   /** It is masked, and `doctor` does not show it. */
   secret?: true;
+  /** A web server can tell who is calling once this is set, or has this value. */
+  checksCallers?: true | string;
   /** Convention also spells it in lower case, and that spelling wins. */
   anyCase?: true;
   /** It names a file or folder, so a client's entry gets it as an absolute path. */
@@ -138,61 +140,8 @@ export const VARIABLES = {
     group: 'server',
     read: list,
     secret: true,
+    checksCallers: true,
     about: 'The tokens that the server accepts, comma-separated.',
-  },
-  MCP_OAUTH_ISSUER: {
-    group: 'server',
-    read: optional(text),
-    about: 'The OAuth issuer whose access tokens the server accepts.',
-  },
-  MCP_OAUTH_AUDIENCE: {
-    group: 'server',
-    read: optional(text),
-    about: 'The `aud` that those tokens must hold. Without it, that is `MCP_PUBLIC_URL`.',
-  },
-  MCP_OAUTH_SCOPES: {
-    group: 'server',
-    read: list,
-    default: 'mcp:read,mcp:write,mcp:high',
-    about: 'The three scopes that give read, write and high access.',
-  },
-  MCP_OAUTH_CLIENT_ID: {
-    group: 'server',
-    read: optional(text),
-    about: "This server's own client at that issuer, by which a browser shows whose link it opens.",
-  },
-  MCP_OAUTH_CLIENT_SECRET: {
-    group: 'server',
-    read: optional(text),
-    secret: true,
-    about: "That client's secret.",
-  },
-  MCP_SIGN_IN: {
-    group: 'server',
-    read: optional(choice(['api', 'connect'])),
-    about:
-      "`api` signs each web caller in through the API's OAuth. `connect` only lets callers that the server already knows connect their accounts.",
-  },
-  MCP_SIGN_IN_ALLOW: {
-    group: 'server',
-    read: list,
-    about:
-      'Who may sign in, comma-separated: user names, email addresses, `@domain` or `id:ID`. Without it, anyone with an account at the API may.',
-  },
-  MCP_SIGN_IN_TOKEN_SECONDS: {
-    group: 'server',
-    read: integer(1, 86_400),
-    default: '3600',
-    serverOnly: true,
-    about: "How long the server's own access tokens last.",
-  },
-  MCP_CLIENT_DOCUMENTS: {
-    group: 'server',
-    read: flag,
-    default: 'true',
-    serverOnly: true,
-    about:
-      'Whether a client may sign in by its ID document. Set `false` where the server cannot reach the internet.',
   },
   SHUTDOWN_TIMEOUT_MS: {
     group: 'server',

@@ -8,7 +8,7 @@ import type { Router } from '../router/router.js';
 import { asCheck } from '../router/verdict.js';
 import { runOf } from './handler-run.js';
 
-export interface ContextParts extends Pick<DomainContext, 'env' | 'log' | 'accessOf'> {
+export interface ContextParts extends Pick<DomainContext, 'env' | 'log' | 'findRights'> {
   router: Router;
   catalog: Catalog;
   readPages(call: Call): AsyncIterable<unknown[]>;
@@ -35,6 +35,10 @@ export function createDomainContext({
   };
   return {
     ...given,
+    async accessOf(caller) {
+      const rights = await given.findRights(caller);
+      return typeof rights === 'string' ? rights : rights.access;
+    },
     call: async (id, input, caller) => copyData(await send(callOf(id, input, caller))),
     async *iterate(id, input, caller) {
       for await (const page of readPages(callOf(id, input, caller))) yield* page;

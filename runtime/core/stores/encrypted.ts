@@ -19,7 +19,6 @@ const PREFIX = 'secret:';
 /** Where a private store keeps the secret that stands in for STORE_KEY. */
 const OWN_SECRET = 'store-key';
 const MIN_SECRET_LENGTH = 32;
-const MAX_REMEMBERED_VALUES = 1000;
 const HOW_TO_MAKE = 'Make one with `openssl rand -base64 32`, and give every replica the same.';
 
 const encode = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
@@ -42,7 +41,7 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
   if (!storeKey && !store.isPrivate) {
     throw new CapsmithError(
       'misconfigured',
-      `STORE_KEY is not set, and a shared store needs it to encrypt sign-ins. ${HOW_TO_MAKE}`,
+      `STORE_KEY is not set, and a shared store needs it to encrypt sign-ins and approvals. ${HOW_TO_MAKE}`,
     );
   }
   if (storeKey && storeKey.length < MIN_SECRET_LENGTH) {
@@ -73,15 +72,11 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
     return VERSION + JSON.stringify(jwe);
   };
 
-  /** The store is asked on every read, so a sign-out shows at once. Only decrypting is spared. */
-  const remembered = new Map<string, { stored: string; value: string }>();
   const decrypt = async (key: string, stored: string): Promise<string> => {
-    const known = remembered.get(key);
-    if (known?.stored === stored) return known.value;
     if (/^v\d+:/.test(stored) && !stored.startsWith(VERSION)) {
       throw new CapsmithError(
         'misconfigured',
-        'A stored sign-in was written by a newer version of this app. Upgrade it, or sign in again.',
+        'A stored secret was written by a newer version of this app. Upgrade it, or sign in again.',
       );
     }
     const secret = await findSecret();
@@ -92,10 +87,7 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
         await keyFrom(secret),
         { keyManagementAlgorithms: ['dir'], contentEncryptionAlgorithms: ['A256GCM'] },
       );
-      const value = new TextDecoder('utf-8', { ignoreBOM: true }).decode(plaintext);
-      if (remembered.size >= MAX_REMEMBERED_VALUES) remembered.clear();
-      remembered.set(key, { stored, value });
-      return value;
+      return new TextDecoder('utf-8', { ignoreBOM: true }).decode(plaintext);
     } catch {
       throw new CapsmithError(
         'misconfigured',
@@ -123,7 +115,6 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
     async delete(key, expected) {
       const ifValue = expected === undefined ? undefined : await storedAs(key, expected);
       if (expected !== undefined && ifValue === undefined) return false;
-      remembered.delete(key);
       return store.delete(PREFIX + key, ifValue);
     },
     keys: async (prefix) =>

@@ -1,4 +1,6 @@
 // State that outlives a process, or that replicas share.
+import { CapsmithError } from '../error.js';
+import { Hook } from '../keys.js';
 
 export interface SetOptions {
   /** The entry is forgotten after this long. Without it, the entry stays. */
@@ -27,4 +29,20 @@ export interface Store {
   increment(key: string, ttlMs: number): Promise<number>;
   keys(prefix: string): Promise<string[]>;
   close(): Promise<void>;
+}
+
+/** Opens the store in place of the host's own. */
+export const STORES = new Hook<() => Promise<Store>>('stores');
+
+/** The message never shows the URL, which may hold a password. */
+export function refuseStoreUrl(fault: string): never {
+  throw new CapsmithError(
+    'misconfigured',
+    `STORE_URL ${fault}. Write it as file:/path/to/folder or redis://user:password@host:6379/0, with rediss: for TLS, and percent-encode characters such as # and ?.`,
+  );
+}
+
+export function parseStoreUrl(text: string): URL {
+  if (!URL.canParse(text)) refuseStoreUrl('is not a URL');
+  return /[?#]/.test(text) ? refuseStoreUrl('has a query or a fragment') : new URL(text);
 }

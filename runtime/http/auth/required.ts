@@ -1,18 +1,25 @@
 // No web server runs open to everyone.
-import type { Config } from '../../core/config/config.js';
+import type { Environment } from '../../core/call.js';
+import { textOfVariable } from '../../core/config/config.js';
+import type { VariableTable } from '../../core/config/variables.js';
 import { CapsmithError } from '../../core/error.js';
 
-export const takesTokens = (config: Config): boolean =>
-  config.MCP_BEARER_TOKEN.length > 0 || config.MCP_OAUTH_ISSUER !== undefined;
-
 export function assertCallersAreChecked(
-  config: Config,
+  { env, variables }: { env: Environment; variables: VariableTable },
   { authenticate, listensOn }: { authenticate?: unknown; listensOn?: string },
 ): void {
-  if (takesTokens(config) || authenticate || config.MCP_SIGN_IN === 'api') return;
-  const option = listensOn ? '' : ', or give the option authenticate';
+  if (authenticate) return;
+  const ways: string[] = [];
+  for (const [name, variable] of Object.entries(variables)) {
+    const { checksCallers } = variable;
+    if (!checksCallers) continue;
+    const text = textOfVariable(env, name, variable).toLowerCase();
+    if (checksCallers === true ? /[^\s,]/.test(text) : text === checksCallers) return;
+    ways.push(checksCallers === true ? name : `${name}=${checksCallers}`);
+  }
+  const [first, ...others] = [...ways, ...(listensOn ? [] : ['give the option authenticate'])];
   throw new CapsmithError(
     'misconfigured',
-    `A web transport does not start without a way to check callers. Set MCP_BEARER_TOKEN to a long random value, or MCP_OAUTH_ISSUER, or MCP_SIGN_IN=api${option}.`,
+    `A web transport does not start without a way to check callers. Set ${[`${first} to a long random value`, ...others].join(', or ')}.`,
   );
 }

@@ -12,7 +12,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { CapsmithError } from '../../core/error.js';
 import type { SetOptions, Store } from '../../core/stores/store.js';
@@ -37,6 +37,8 @@ function readEntry(file: string): Entry | undefined {
   } catch (error) {
     if (error instanceof SyntaxError || ['ENOENT', 'ENOTDIR'].includes(Object(error).code))
       return undefined;
+    // A folder that cannot be reached, as under another user's home, was never written to.
+    if (!existsSync(dirname(file))) return undefined;
     throw error;
   }
 }
@@ -53,11 +55,11 @@ export class FolderStore implements Store {
   }
 
   get(key: string): Promise<string | undefined> {
-    return this.#explained('read', () => readEntry(this.#fileOf(key))?.value);
+    return this.#attempt('read', () => readEntry(this.#locate(key))?.value);
   }
 
   set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
-    const file = this.#fileOf(key);
+    const file = this.#locate(key);
     return this.#change((own) => {
       const old = readEntry(file);
       if ((ifAbsent && old) || (ifValue !== undefined && old?.value !== ifValue)) return false;
@@ -69,7 +71,7 @@ export class FolderStore implements Store {
 
   async delete(key: string, ifValue?: string): Promise<boolean> {
     if ((await this.get(key)) === undefined) return false;
-    const file = this.#fileOf(key);
+    const file = this.#locate(key);
     return this.#change((own) => {
       const old = readEntry(file);
       if (!old || (ifValue !== undefined && old.value !== ifValue)) return false;
@@ -80,7 +82,7 @@ export class FolderStore implements Store {
 
   increment(key: string, ttlMs: number): Promise<number> {
     return this.#change((own) => {
-      const { value = '0', expiresAt = Date.now() + ttlMs } = readEntry(this.#fileOf(key)) ?? {};
+      const { value = '0', expiresAt = Date.now() + ttlMs } = readEntry(this.#locate(key)) ?? {};
       const count = Number(value) + 1;
       // A count may be made on every call, and losing one to a power cut does no harm.
       this.#write(own, { key, value: String(count), expiresAt }, { flush: false });
@@ -89,9 +91,9 @@ export class FolderStore implements Store {
   }
 
   keys(prefix: string): Promise<string[]> {
-    return this.#explained('read', async () => {
+    return this.#attempt('read', async () => {
       const keys: string[] = [];
-      for await (const file of this.#files()) {
+      for await (const file of this.#listFiles()) {
         const key = readEntry(file)?.key;
         if (key?.startsWith(prefix)) keys.push(key);
       }
@@ -104,11 +106,11 @@ export class FolderStore implements Store {
   }
 
   /** Hashing makes any key a file name that is short, safe and free of letter case. */
-  #fileOf(key: string): string {
+  #locate(key: string): string {
     return join(this.#folder, `${hash('sha256', key)}.json`);
   }
 
-  async *#files(): AsyncGenerator<string> {
+  async *#listFiles(): AsyncGenerator<string> {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     for (const [at, name] of names.entries()) {
       if (at % FILES_BETWEEN_YIELDS === 0) await yieldToOthers();
@@ -119,15 +121,15 @@ export class FolderStore implements Store {
   #write(own: string, entry: Entry, { flush }: { flush: boolean }): void {
     const draft = join(own, 'new');
     writeFileSync(draft, JSON.stringify(entry), { mode: 0o600, flush });
-    renameSync(draft, this.#fileOf(entry.key));
+    renameSync(draft, this.#locate(entry.key));
   }
 
-  #locked<T>(change: (own: string) => T): Promise<T> {
+  #lock<T>(change: (own: string) => T): Promise<T> {
     return withFolderLock(join(this.#folder, 'locks'), change);
   }
 
   #change<T>(change: (own: string) => T): Promise<T> {
-    return this.#explained('write to', () => {
+    return this.#attempt('write to', () => {
       if (Date.now() >= this.#nextSweepAt) {
         mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
         // The folder may have been made by hand. This fails if it is another user's.
@@ -136,7 +138,7 @@ export class FolderStore implements Store {
         // What a failed sweep leaves is already ignored, and the next sweep finds it again.
         this.#sweeping = this.#sweep().catch(() => {});
       }
-      return this.#locked(change);
+      return this.#lock(change);
     });
   }
 
@@ -146,15 +148,15 @@ export class FolderStore implements Store {
     const sweptAt = statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (Math.abs(Date.now() - sweptAt) < SWEEP_INTERVAL_MS) return;
     writeFileSync(marker, '', { mode: 0o600 });
-    for await (const file of this.#files()) {
+    for await (const file of this.#listFiles()) {
       if (readEntry(file)) continue;
-      await this.#locked((own) => {
+      await this.#lock((own) => {
         if (existsSync(file) && !readEntry(file)) renameSync(file, join(own, 'old'));
       });
     }
   }
 
-  async #explained<T>(verb: string, work: () => T | Promise<T>): Promise<T> {
+  async #attempt<T>(verb: string, work: () => T | Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {

@@ -1,29 +1,32 @@
-// Opens the store that STORE_URL names. Each kind is loaded only when it is used.
-import { CapsmithError } from '../../core/error.js';
-import type { Store } from '../../core/stores/store.js';
-import { folderOf } from './location.js';
+// Opens the folder that STORE_URL names, or the user's data folder.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseStoreUrl, refuseStoreUrl, type Store } from '../../core/stores/store.js';
+import { FolderStore } from './folder.js';
 
-/** The message never shows the URL, which may hold a password. */
-function refuse(fault: string): never {
-  throw new CapsmithError(
-    'misconfigured',
-    `STORE_URL ${fault}. Write it as file:/path/to/folder or redis://user:password@host:6379/0, with rediss: for TLS, and percent-encode characters such as # and ?.`,
-  );
+function findDataFolder(): string {
+  const { LOCALAPPDATA, XDG_DATA_HOME } = process.env;
+  if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support/capsmith');
+  if (process.platform === 'win32')
+    return join(LOCALAPPDATA || join(homedir(), 'AppData/Local'), 'capsmith/Data');
+  return join(XDG_DATA_HOME || join(homedir(), '.local/share'), 'capsmith');
 }
 
-/** Apps that share a folder or a server do not see each other's entries. */
-export async function openStore(text: string | undefined, appName: string): Promise<Store> {
-  if (text && !URL.canParse(text)) refuse('is not a URL');
-  if (text && /[?#]/.test(text)) refuse('has a query or a fragment');
-  const url = new URL(text || 'file:');
-  if (url.protocol === 'file:') {
-    const { FolderStore } = await import('./folder.js');
-    return new FolderStore(folderOf(text, appName) ?? refuse('names no folder on this machine'));
+/** `text` is STORE_URL. Gives the folder that holds one for each app. */
+export function findStoreFolder(text: string | undefined): string {
+  if (text && parseStoreUrl(text).protocol !== 'file:') refuseStoreUrl('is of an unknown kind');
+  // A container's user may have no home folder.
+  try {
+    if (!text) return findDataFolder();
+    // A client's configuration passes through no shell, so nothing else would expand the tilde.
+    const expanded = text.replace(/^file:~(?=$|\/)/i, () => pathToFileURL(homedir()).href);
+    // With this base, `file:state` is in the working folder, and not at the root of the disk.
+    return join(fileURLToPath(new URL(expanded, pathToFileURL('./'))), '.');
+  } catch {
+    return refuseStoreUrl('names no folder on this machine');
   }
-  if (!['redis:', 'rediss:'].includes(url.protocol)) refuse('is of an unknown kind');
-  if (!url.hostname) refuse('names no host');
-  if (!/^(?:\/\d*)?$/.test(url.pathname)) refuse('has a path that is not a database number');
-  if (/%(?![\da-f]{2})/i.test(url.href)) refuse('has a % that is not written as %25');
-  const { RedisStore } = await import('../../../plugins/redis/node/redis.js');
-  return new RedisStore(url, `capsmith:${appName}:`);
 }
+
+export const openStore = async (text: string | undefined, appName: string): Promise<Store> =>
+  new FolderStore(join(findStoreFolder(text), appName));
