@@ -1,5 +1,5 @@
 // The three ways in which a model can do a task. The steps are fixed, and no model chooses them.
-import jmespath from 'jmespath';
+import { search } from '@jmespath-community/jmespath';
 import type { ListedTool } from '../clients.js';
 import { expectIn } from '../measure.js';
 import type { Transcript } from '../transcript.js';
@@ -74,7 +74,7 @@ export const byPeer =
     };
     return task.single({
       call: async (endpoint, input, filter) =>
-        jmespath.search(JSON.parse(await send(endpoint, input)), filter || '@'),
+        search(JSON.parse(await send(endpoint, input)), filter || '@') as never,
       download: send,
     });
   };

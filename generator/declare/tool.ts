@@ -7,9 +7,9 @@ import {
 } from '../../plugins/paging/resume-argument.js';
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
-import { listedSchema } from '../../runtime/core/schema/listed.js';
-import type { Definitions } from '../../runtime/core/schema/walk.js';
+import { type Definitions, mapChildren, typesOf } from '../../runtime/core/schema/walk.js';
 import { withoutHalfPair } from '../../runtime/core/text.js';
+import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import type { DescribedCapability } from './declaration.js';
 
 /** Some clients cut a description here, without a word. */
@@ -21,10 +21,22 @@ function describe({ title, description, deprecated }: DescribedCapability): stri
   return `${withoutHalfPair(text.slice(0, MAX_DESCRIPTION_LENGTH - 1))}…`;
 }
 
+/** Gemini refuses a tool whose enum holds a number, a boolean or empty text, so words say those. */
+function describeOddEnums(listed: JsonSchema): JsonSchema {
+  const schema = mapChildren(listed, describeOddEnums);
+  const { enum: choices, ...rest } = schema;
+  if (!choices?.some((choice) => choice !== null && (choice === '' || typeof choice !== 'string')))
+    return schema;
+  const types = [...typesOf(schema, () => undefined)];
+  const sentence = `One of: ${choices.map((choice) => JSON.stringify(choice)).join(', ')}.`;
+  const description = [rest.description?.trimEnd(), sentence].filter(Boolean).join(' ');
+  return { type: types.length === 1 ? types[0] : types, ...rest, description };
+}
+
 /** A paged list also takes the bookmark with which a result that was cut goes on. */
 function declareInput(capability: DescribedCapability, definitions: Definitions): JsonSchema {
   const { input, paging } = capability;
-  const schema = listedSchema(input, definitions);
+  const schema = describeOddEnums(listedSchema(input, definitions));
   if (!paging || capability.mutates || carriesBookmark(paging, input)) return schema;
   return {
     ...schema,

@@ -32,7 +32,7 @@ export const files = definePlugin({
     const open = once(async () => (await import('./files.js')).openFiles(context, folder));
     context.provide(START_CHECKS, open);
     context.provide(TOOL_LISTING, async (schema) =>
-      (await import('../../runtime/core/schema/file-paths.js')).showPaths(schema),
+      (await import('./show-paths.js')).showPaths(schema),
     );
     context.provide(RESOURCES, async (uri, caller) => (await open()).read(uri, caller));
     context.provide(OWN_TOOLS, {

@@ -1,6 +1,6 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
 import type { SearchEntry } from '../../runtime/core/declarations.js';
-import { sizeOf } from '../../runtime/core/schema/listed-keywords.js';
+import { sizeOf } from '../../runtime/mcp/listing/listed-keywords.js';
 
 /** Ten results stay under 4,000 bytes. */
 const RESULT_BYTES = 385;

@@ -1,8 +1,8 @@
 // Capabilities as a script calls them: `api.<id>(arguments): result`, in as few tokens as will do.
 import type { Capability, JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import { shorten } from '../../runtime/core/schema/listed-keywords.js';
 import { alternativesOf } from '../../runtime/core/schema/walk.js';
+import { shorten } from '../../runtime/mcp/listing/listed-keywords.js';
 import { RESUME_SCHEMA } from '../paging/resume-argument.js';
 import { FILE, field, listOf, literal, typeName, unionOf } from './notation.js';
 import { termsOf } from './words.js';

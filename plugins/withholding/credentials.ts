@@ -58,7 +58,7 @@ const KNOWN_FORM = new RegExp(
     https://hooks\.slack\.com/services/`)}[\\w./+=~-]{16,}$)`,
 );
 const PASSWORD_IN_ADDRESS = /^([a-z][\w+.:-]{1,30}:\/\/[^\s/:@]*:)[^\s/]+(@[^\s/@]+(?:\/\S*)?)$/;
-const ASSIGNMENT = /^([A-Z][A-Z\d_]*)=(.+)$/;
+const VARIABLE = /^[A-Z][A-Z\d_]*(?==)/;
 /** No credential of a known form is shorter. */
 const MIN_FORM_LENGTH = 16;
 const MAX_KNOWN_NAMES = 10_000;
@@ -158,9 +158,12 @@ export function findCredential(
   const name = findName(text, place, top);
   if (name) return { name, shown: WITHHELD };
   // A container's environment is a list of these.
-  const [, variable, value = ''] = (Array.isArray(holder) && ASSIGNMENT.exec(text)) || [];
-  if (variable && (fits(classifyName(variable), value) || PASSWORD_IN_ADDRESS.test(value)))
-    return { name: variable, shown: `${variable}=${WITHHELD}` };
+  const variable = Array.isArray(holder) ? VARIABLE.exec(text)?.[0] : undefined;
+  if (variable) {
+    const value = text.slice(variable.length + 1);
+    if (fits(classifyName(variable), value) || PASSWORD_IN_ADDRESS.test(value))
+      return { name: variable, shown: `${variable}=${WITHHELD}` };
+  }
   if (text.length < MIN_FORM_LENGTH) return undefined;
   if (text.includes('@') && PASSWORD_IN_ADDRESS.test(text))
     return { name: key, shown: text.replace(PASSWORD_IN_ADDRESS, `$1${WITHHELD}$2`) };

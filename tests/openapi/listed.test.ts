@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { listedSchema } from '../../runtime/core/schema/listed.js';
+import { declareTool } from '../../generator/declare/tool.js';
+import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import { portabilityFaults } from '../support/portability.js';
 
 const ref = (name) => ({ $ref: `#/$defs/${name}` });
@@ -121,6 +122,38 @@ test('collapsed subtypes keep the value that selects them', () => {
   expect(anyOf.map(({ description }) => description.split(',')[0])).toEqual(
     times(20, (index) => `Keys: kind="k${index}"`),
   );
+});
+
+test('a required argument keeps its fields, however many others there are', () => {
+  const field = (type) => ({ type, description: 'Long. '.repeat(30) });
+  const amount = {
+    type: 'object',
+    properties: { currency: field('string'), value: field('integer') },
+    required: ['currency', 'value'],
+  };
+  const { properties } = objectOf(120, () => ({
+    ...objectOf(3, () => field('string')),
+    ...field('object'),
+  }));
+  const listed = list({ properties: { ...properties, amount }, required: ['amount'] });
+  expect(listed.properties.amount).toMatchObject({
+    properties: { currency: { type: 'string' }, value: { type: 'integer' } },
+    required: ['currency', 'value'],
+  });
+});
+
+test('a tool gives in words an enum that holds numbers or empty text', () => {
+  const properties = {
+    phases: { enum: [1, 3], description: 'Phases.' },
+    states: { type: 'array', items: { type: 'string', enum: ['', 'hot'] } },
+    glaze: { type: 'string', enum: ['matt'], properties: { a: {} } },
+  };
+  const capability = { id: 'a.b.get', description: 'Get.', input: { properties } };
+  expect(declareTool(capability, () => undefined).inputSchema.properties).toEqual({
+    phases: { type: 'integer', description: 'Phases. One of: 1, 3.' },
+    states: { type: 'array', items: { type: 'string', description: 'One of: "", "hot".' } },
+    glaze: { type: 'string', enum: ['matt'] },
+  });
 });
 
 test('a huge enum gives way to examples', () => {

@@ -1,8 +1,8 @@
 // Whatever a document holds, reading it gives schemas that compile, end and can be listed.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listedSchema } from '../../runtime/core/schema/listed.js';
 import { faultIn } from '../../runtime/core/schema/validator.js';
+import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import { portabilityFaults } from '../support/portability.js';
 import { inputOf, read, taking } from './read.js';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readDocument } from '../../generator/openapi/read.js';
 import { formatProblem } from '../../generator/problems.js';
-import { listedSchema } from '../../runtime/core/schema/listed.js';
+import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import { scratchProject } from '../support/project.js';
 
 export const HEAD = 'openapi: 3.1.0\ninfo: {title: Things, version: "1"}\n';

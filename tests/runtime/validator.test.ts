@@ -204,3 +204,15 @@ describe('where the host has no time limit', () => {
     expect(read({ v: { pattern } }, { v }, { strict })).toContain(want);
   });
 });
+
+test.each([
+  [{ format: 'email' }, 'admin@localhost', true],
+  [{ format: 'email' }, 'josé@münchen.example', true],
+  [{ format: 'email' }, 'Ann <ann@shop.example>', false],
+  [{ format: 'email' }, 'ann@shop..example', false],
+  [{ const: 'a', enum: ['a', 'b'] }, 'a', true],
+  [{ const: 'a', enum: ['a', 'b'] }, 'b', false],
+  [{ const: 'a', enum: ['b'] }, 'a', false],
+])('whether %j takes %j', (schema, value, fits) => {
+  expect(faultIn(value, schema, () => undefined) === undefined).toBe(fits);
+});

@@ -10,7 +10,13 @@ import { describeFaults } from '../schema/faults.js';
 import { type TimeLimit, withPatterns } from '../schema/patterns.js';
 import { Position } from '../schema/position.js';
 import { Validator } from '../schema/validator.js';
-import { childrenOf, type Definitions } from '../schema/walk.js';
+import {
+  allowPath,
+  childrenOf,
+  type Definitions,
+  mapChildren,
+  reachableDefinitions,
+} from '../schema/walk.js';
 
 type Values = Record<string, unknown>;
 type Reader = (input: Values) => Values;
@@ -97,6 +103,15 @@ function optionsFor(capability: Capability): ReaderOptions {
   };
 }
 
+/** The same schemas, in which each file may be given by its path. */
+function allowPaths(input: JsonSchema, definitions: Definitions): [JsonSchema, Definitions] {
+  const change = (schema: JsonSchema): JsonSchema =>
+    schema['x-file'] ? allowPath(schema) : mapChildren(schema, change);
+  const reached = Object.entries(reachableDefinitions([input], definitions));
+  const changed = new Map(reached.map(([name, schema]) => [name, change(schema)]));
+  return [change(input), (name) => changed.get(name)];
+}
+
 /** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
 export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): Interceptor {
   const readers = new Map<string, Reader>();
@@ -104,10 +119,10 @@ export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): 
     const { input } = capability;
     const options = { ...optionsFor(capability), timeLimit };
     const definitions = await definitionsFor(app, input);
-    const files = openFile && (await import('../schema/file-paths.js'));
-    const reader = files
-      ? createArgumentReader(files.allowPaths(input), files.allowPathsIn(definitions), options)
-      : createArgumentReader(input, definitions, options);
+    const reader = createArgumentReader(
+      ...(openFile ? allowPaths(input, definitions) : ([input, definitions] as const)),
+      options,
+    );
     readers.set(key, reader);
     return reader;
   };

@@ -12,7 +12,10 @@ const MAX_CHOICES = 30;
 /** No value of a checked format is longer, and their expressions overflow on megabytes. */
 const MAX_FORMATTED_LENGTH = 320;
 
-const { date, uuid, email, ipv4, ipv6, 'iso-date-time': dateTime } = fullFormats;
+/** The library's own refuses a host with no dot, such as `localhost`, and any letter outside ASCII. */
+const email =
+  /^(?:"[^"]*"|[^\s@"(),:;<>]+)@(?:\[[^\]]+\]|[\p{L}\p{M}\d_-]+(?:\.[\p{L}\p{M}\d_-]+)*)$/u;
+const { date, uuid, ipv4, ipv6, 'iso-date-time': dateTime } = fullFormats;
 /** Other formats mean different things to different APIs, so they never block a call. */
 const TEXT_FORMATS = new Map(
   Object.entries({ date, uuid, email, ipv4, ipv6, 'date-time': dateTime }) as [
@@ -35,6 +38,7 @@ export function hasType(value: unknown, type: string | string[]): boolean {
 
 export function describeChoices(choices: unknown[]): string {
   const shown = choices.slice(0, MAX_CHOICES).map((choice) => JSON.stringify(choice));
+  if (choices.length === 0) return 'is not allowed';
   if (choices.length === 1) return `must be ${shown[0]}`;
   return `must be one of ${shown.join(', ')}${choices.length > MAX_CHOICES ? ', …' : ''}`;
 }

@@ -1,7 +1,7 @@
 // Moving through a schema. Keys under `properties` are names, never keywords, so every walk goes
 // through here.
 import type { JsonSchema } from '../declarations.js';
-import { isRecord } from '../json.js';
+import { isEqualJson, isRecord } from '../json.js';
 
 /** The keywords that hold schemas, and in what form. */
 const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
@@ -153,6 +153,15 @@ export const FILE_SCHEMA: JsonSchema = {
   additionalProperties: false,
 };
 
+/** A file that may be given by its path. That it has a path or bytes is checked as it is read. */
+export const allowPath = (
+  { required, ...file }: JsonSchema,
+  path: JsonSchema = { type: 'string' },
+): JsonSchema => ({
+  ...file,
+  properties: { path, ...file.properties },
+});
+
 export function holdsFile(schema: JsonSchema, definitions: Definitions): boolean {
   const holds = (each: JsonSchema): boolean =>
     each['x-file'] === true || childrenOf(each).some(holds);
@@ -164,5 +173,8 @@ export const alternativesOf = (schema: JsonSchema): JsonSchema[] => [
   ...(schema.oneOf ?? []),
 ];
 
-export const choicesOf = (schema: JsonSchema): unknown[] | undefined =>
-  'const' in schema ? [schema.const] : schema.enum;
+/** The only values that the schema allows, if it lists them. */
+export function choicesOf(schema: JsonSchema): unknown[] | undefined {
+  if (!('const' in schema)) return schema.enum;
+  return (schema.enum ?? [schema.const]).filter((choice) => isEqualJson(choice, schema.const));
+}

@@ -1,9 +1,9 @@
 // The keywords of a listed schema that hold no further schema, in the forms that every client
 // takes.
-import { utf8Length } from '../bytes.js';
-import type { JsonSchema } from '../declarations.js';
-import { withoutHalfPair } from '../text.js';
-import { choicesOf, type Definitions, typesOf } from './walk.js';
+import { utf8Length } from '../../core/bytes.js';
+import type { JsonSchema } from '../../core/declarations.js';
+import { choicesOf, type Definitions, typesOf } from '../../core/schema/walk.js';
+import { withoutHalfPair } from '../../core/text.js';
 
 /**
  * How many characters a description may have, and how many bytes an enum, a pattern or the

@@ -1,8 +1,9 @@
 // One attempt to write a schema out with no `$ref`, down to a given depth. It gives up as soon as
 // it outgrows its room.
-import type { JsonSchema } from '../declarations.js';
-import { isRecord } from '../json.js';
-import { flatten } from './flatten.js';
+import type { JsonSchema } from '../../core/declarations.js';
+import { isRecord } from '../../core/json.js';
+import { flatten } from '../../core/schema/flatten.js';
+import { alternativesOf, childrenOf, choicesOf, type Definitions } from '../../core/schema/walk.js';
 import {
   addToDescription,
   BRIEF,
@@ -14,7 +15,6 @@ import {
   typeOnly,
   WHOLE,
 } from './listed-keywords.js';
-import { alternativesOf, childrenOf, choicesOf, type Definitions } from './walk.js';
 
 const MAX_NESTING = 48;
 const MAX_KEYS_LENGTH = 400;
@@ -48,6 +48,8 @@ function withItems(
 }
 
 function withProperties(listed: JsonSchema, schema: JsonSchema, write: Write): JsonSchema {
+  // Gemini refuses properties on a type that cannot have them.
+  if (listed.type && ![listed.type].flat().includes('object')) return listed;
   const { properties = {}, required = [] } = schema;
   const others = otherProperties(schema);
   // Gemini refuses a required name that is not among the properties.
