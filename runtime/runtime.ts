@@ -65,6 +65,7 @@ export class Runtime implements Context {
     const { interceptors = [], credentialSources = [], store } = options;
     this.#store = store && Promise.resolve(store);
     checkFeatures(env, app.omittedFeatures);
+    checkFeatures(env, app.nodeFeatures, 'a Worker cannot have. Run the app on Node');
     this.variables = listVariables(app.plugins);
     const config = readConfig(env, this.variables);
     this.app = app;

@@ -13,7 +13,7 @@ import {
   timed,
 } from '../measure.js';
 import { printComparison } from '../report.js';
-import { CAPSMITH, freshFolder, GITHUB, generatorArguments, peerCommand } from '../workspace.js';
+import { CAPSMITH, freshFolder, GITHUB, generatorArguments, SCRATCH } from '../workspace.js';
 
 async function generateInto(args: string[], cwd: string, output: string): Promise<Sample> {
   rmSync(join(cwd, output), { recursive: true, force: true });
@@ -34,7 +34,14 @@ const generateUntyped = (origin: string): Promise<Sample> =>
 
 export async function generate({ github, origin }: Context): Promise<void> {
   const { folder } = await github();
-  const heyApi = [peerCommand('openapi-ts'), '-i', GITHUB, '-o', 'out'];
+  // Its command only starts this file in a second process.
+  const heyApi = [
+    join(SCRATCH, 'node_modules/@hey-api/openapi-ts/dist/run.mjs'),
+    '-i',
+    GITHUB,
+    '-o',
+    'out',
+  ];
   const { ours, typed, untyped } = await interleave(
     {
       ours: () => generateOurs(folder),

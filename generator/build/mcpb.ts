@@ -5,7 +5,7 @@ import { type Zippable, zipSync } from 'fflate';
 import { type AppVariable, appVariablesOf } from '../../runtime/client/app-variables.js';
 import { listVariables } from '../../runtime/core/config/config.js';
 import { say } from '../commands/report.js';
-import { PLUGINS } from '../declare/plugins.js';
+import { loadPlugins } from '../declare/plugins.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
@@ -29,7 +29,10 @@ interface Setting {
 /**
  * A client leaves the reference in place of a setting that has no value, unless it has a default.
  */
-function settingOf({ name, purpose, secret, hasDefault }: AppVariable, model: AppModel): Setting {
+function createSetting(
+  { name, purpose, secret, hasDefault }: AppVariable,
+  model: AppModel,
+): Setting {
   const api = Object.values(model.apis).find(({ baseUrlVariable }) => baseUrlVariable === name);
   const required = api ? !hasDefault : name === model.gate?.tokenVariable;
   return {
@@ -41,7 +44,7 @@ function settingOf({ name, purpose, secret, hasDefault }: AppVariable, model: Ap
   };
 }
 
-function settingsOf(model: AppModel): Setting[] {
+async function listSettings(model: AppModel): Promise<Setting[]> {
   const endpoints = exposedOf(capabilitiesOf(model)).flatMap(
     (capability) => capability.signature().endpoint ?? [],
   );
@@ -49,8 +52,8 @@ function settingsOf(model: AppModel): Setting[] {
     (one, other) => Number(one.isAlternative ?? false) - Number(other.isAlternative ?? false),
   );
   return [
-    ...own.map((variable) => settingOf(variable, model)),
-    ...Object.entries(listVariables(PLUGINS))
+    ...own.map((variable) => createSetting(variable, model)),
+    ...Object.entries(listVariables(await loadPlugins(model)))
       .filter(([, { desktop }]) => desktop)
       .map(
         ([name, variable]): Setting => ({
@@ -64,9 +67,9 @@ function settingsOf(model: AppModel): Setting[] {
   ];
 }
 
-function manifestOf(model: AppModel, isNative: boolean): object {
+async function createManifest(model: AppModel, isNative: boolean): Promise<object> {
   const { name, version, description } = model;
-  const settings = settingsOf(model);
+  const settings = await listSettings(model);
   const env = settings.map(({ title }) => [title, `\${user_config.${title}}`]);
   return {
     manifest_version: '0.3',
@@ -100,7 +103,9 @@ export async function buildMcpb(root: string, model: AppModel): Promise<string> 
   const packages = installedFiles(bundle.external);
   const isNative = [...packages.keys()].some((path) => path.endsWith('.node'));
   const files: Zippable = {
-    'manifest.json': Buffer.from(`${JSON.stringify(manifestOf(model, isNative), null, 2)}\n`),
+    'manifest.json': Buffer.from(
+      `${JSON.stringify(await createManifest(model, isNative), null, 2)}\n`,
+    ),
   };
   for (const { path, text } of [...bundle.files, licencesFile(root, bundle)])
     files[`${SERVER_FOLDER}/${path}`] = Buffer.from(text);

@@ -81,7 +81,12 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     keepNames: true,
     plugins: [
       virtualEntries(root, { worker }),
-      await builtAppModule(root, model, 'import { once } from "capsmith/runtime";', inlinePart),
+      await builtAppModule(
+        root,
+        { ...model, isWorker: true },
+        'import { once } from "capsmith/runtime";',
+        inlinePart,
+      ),
       toolkitRuntime,
       workerHost,
     ],

@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { readEnvironment } from '../../runtime/node/environment.js';
 import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
-import { declareApp } from '../declare/app.js';
+import { declareCatalog } from '../declare/catalog.js';
+import { loadPlugins } from '../declare/plugins.js';
 import { suggestFailure } from '../import/failure.js';
 import { importApi } from '../import/import-api.js';
 import { assembleApp } from '../load/assemble.js';
@@ -61,5 +62,5 @@ export async function serveCommand(
     say(
       `Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
     );
-  await serve(new Runtime(declareApp(model), env));
+  await serve(new Runtime({ ...declareCatalog(model), plugins: await loadPlugins(model) }, env));
 }

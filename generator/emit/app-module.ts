@@ -1,7 +1,7 @@
 // app.ts: what start-up needs, and a loader for everything else.
 import type { AppDeclarations } from '../../runtime/core/app.js';
 import { type AppModel, exposedDomains } from '../model/model.js';
-import { keepsFeature, listOmittedFeatures, listPlugins, pluginExport } from '../model/plugins.js';
+import { describeOmissions, keepsFeature, listPlugins, pluginExport } from '../model/plugins.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { listHandled } from './handlers.js';
 import { domainFileName } from './identifiers.js';
@@ -52,7 +52,7 @@ export async function printAppModule(
     ...(await printLoaders(declared, printLoader)),
     domains: Object.fromEntries(await Promise.all(domains)),
     plugins: plugins.map((name) => new Code(pluginExport(name))),
-    omittedFeatures: listOmittedFeatures(model),
+    ...describeOmissions(model),
     interceptors: model.interceptors ? importCode('interceptors', 'interceptors') : undefined,
   };
   const imports = [

@@ -108,6 +108,8 @@ export interface AppModel {
   secretVariables: string[];
   /** The features to keep. Absent means all. */
   features?: string[];
+  /** Is set while a Worker is built, which leaves out the features that need Node. */
+  isWorker?: true;
   /** The project file whose default export is the app's interceptors. */
   interceptors?: string;
   /** Absent if the app has no policy file. */

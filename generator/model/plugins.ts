@@ -1,5 +1,6 @@
 // Which plug-ins an app holds: those that its manifest needs, and the features that it keeps.
 import type { Credential } from '../../runtime/core/declarations.js';
+import type { App } from '../../runtime/core/plugin.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from './model.js';
 
 /** The features that variables switch on, each with the settings that need it. */
@@ -12,7 +13,8 @@ export const FEATURES = {
   sse: ['TRANSPORT=sse'],
 };
 
-export type Feature = keyof typeof FEATURES;
+const NODE_FEATURES = ['scripts', 'files', 'redis', 'sse'];
+
 type Need = (model: AppModel) => boolean;
 
 const always: Need = () => true;
@@ -69,17 +71,27 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   skill: always,
 };
 
-export const keepsFeature = ({ features }: AppModel, name: string): boolean =>
-  features?.some((feature) => feature === name) ?? true;
+export const PLUGIN_NAMES = Object.keys(PLUGINS);
+
+export function keepsFeature({ features, isWorker }: AppModel, name: string): boolean {
+  return !(isWorker && NODE_FEATURES.includes(name)) && (features?.includes(name) ?? true);
+}
 
 export const listPlugins = (model: AppModel): string[] =>
   Object.entries(PLUGINS)
     .filter(([name, need]) => (need === 'feature' ? keepsFeature(model, name) : need(model)))
     .map(([name]) => name);
 
-export function listOmittedFeatures(model: AppModel): Record<string, string[]> | undefined {
-  const omitted = Object.entries(FEATURES).filter(([name]) => !keepsFeature(model, name));
-  return omitted.length > 0 ? Object.fromEntries(omitted) : undefined;
+export function describeOmissions(model: AppModel): Pick<App, 'omittedFeatures' | 'nodeFeatures'> {
+  const omitted = Object.entries(FEATURES).filter(
+    ([name]) => !keepsFeature(model, name) && !(model.isWorker && NODE_FEATURES.includes(name)),
+  );
+  return {
+    omittedFeatures: omitted.length > 0 ? Object.fromEntries(omitted) : undefined,
+    // The other three do no harm when they are asked for: no script tool is listed, a store is
+    // refused on first use, and a Worker has one transport.
+    nodeFeatures: model.isWorker && { files: FEATURES.files },
+  };
 }
 
 /** The name under which a plug-in's `index.ts` exports it. */

@@ -19,6 +19,8 @@ export interface App extends AppDeclarations {
   plugins: readonly Plugin[];
   /** For each feature that `features` leaves out, the settings that need it: NAME or NAME=START. */
   omittedFeatures?: Record<string, string[]>;
+  /** The same for those that a Worker's build leaves out. */
+  nodeFeatures?: Record<string, string[]>;
   /** Those that the manifest names. */
   interceptors?: () => Promise<UserInterceptor[]>;
 }

@@ -1,13 +1,13 @@
 // An imported app over a loopback API that keeps records.
 import { devNull } from 'node:os';
 import { onTestFinished } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { json, object, projectOf, reply } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 import { scratchProject } from '../support/project.js';
 
 const text = { type: 'string' };

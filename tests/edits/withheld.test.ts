@@ -1,12 +1,12 @@
 // From a manifest to an API that replaces what it is sent: no withheld value is lost or shown.
 import { devNull } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { json, object, projectOf, reply } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 
 const W = '[withheld]';
 const text = { type: 'string' };

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { projectOf } from '../import/documents.js';
 import { startApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 import { buildApp, runNode } from '../support/project.js';
 import { rig } from './rig.js';
 

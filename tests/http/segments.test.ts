@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { documentOf, loadShop, mistakesIn } from '../manifest/app.js';
 import { mockApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 
 const get = (name, more = {}) => ({
   get: { parameters: [{ name, in: 'path', required: true, schema: { type: 'string', ...more } }] },

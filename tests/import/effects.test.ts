@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { compareApps } from '../../generator/diff/apps.js';
 import { renderDocsPage } from '../../generator/emit/docs-page.js';
 import { emitMatrix } from '../../generator/emit/matrix.js';
@@ -8,6 +7,7 @@ import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp as appOf } from '../support/app.js';
 import { filesOf, readPage } from '../support/manual.js';
+import { declareApp } from '../support/plugins.js';
 import { byEndpoint, importOf, json, load, object, projectOf, query, reply } from './documents.js';
 
 const fields = (names) => object(Object.fromEntries(names.split(' ').map((name) => [name, {}])));

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { startApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 import { documentOf, loadShop, mistakesIn, shopFiles } from './app.js';
 
 const capabilitiesOf = (model) =>

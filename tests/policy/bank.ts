@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 import { scratchProject } from '../support/project.js';
 
 const text = { type: 'string' };

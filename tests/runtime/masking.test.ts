@@ -1,11 +1,11 @@
 // Masking never damages data unnoticed.
 import { expect, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { loadApp } from '../../generator/load/load.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { secretVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { rig } from '../http/rig.js';
 import { projectOf, query } from '../import/documents.js';
+import { declareApp } from '../support/plugins.js';
 
 const env = { TOKEN: 'horse-battery' };
 const writable = {

@@ -1,10 +1,11 @@
 // An App declared in memory, for tests of the runtime alone.
-import { PLUGINS } from '../../generator/declare/plugins.js';
+
 import {
   capabilityIdToMcpTool,
   capabilityIdToServiceMethod,
   domainOf,
 } from '../../runtime/core/names.js';
+import { PLUGINS } from './plugins.js';
 
 /** Each entry is a partial Capability; `handler` stands for its code. */
 export function declareApp(entries, overrides = {}) {

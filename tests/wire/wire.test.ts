@@ -2,13 +2,13 @@
 // came back.
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { importApi } from '../../generator/import/import-api.js';
 import { assembleApp } from '../../generator/load/assemble.js';
 import { readDocument } from '../../generator/openapi/read.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
+import { declareApp } from '../support/plugins.js';
 import { portabilityFaults } from '../support/portability.js';
 import { scratchProject } from '../support/project.js';
 import { bodyCases } from './body-cases.js';

@@ -1,6 +1,5 @@
 // Which fields a document and a manifest withhold, and what the matrix and the diff say of them.
 import { expect, onTestFinished, test } from 'vitest';
-import { declareApp } from '../../generator/declare/app.js';
 import { compareCapabilities } from '../../generator/diff/capabilities.js';
 import { emitMatrix } from '../../generator/emit/matrix.js';
 import { loadApp } from '../../generator/load/load.js';
@@ -10,6 +9,7 @@ import { Runtime } from '../../runtime/runtime.js';
 import { object, projectOf, reply } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
 import { filesOf, readPage } from '../support/manual.js';
+import { declareApp } from '../support/plugins.js';
 
 const text = (description = undefined) => ({ type: 'string', description });
 

@@ -36,15 +36,19 @@ export function checkConfig(config: Config): void {
 }
 
 /** Throws for a variable that needs one of the `omitted` features. */
-export function checkFeatures(env: Environment, omitted: Record<string, string[]> = {}): void {
+export function checkFeatures(
+  env: Environment,
+  omitted: Record<string, string[]> = {},
+  reason = 'this app was built without. Add it to "features" in app.yaml and build again',
+): void {
   for (const [feature, settings] of Object.entries(omitted)) {
     for (const setting of settings) {
       const [name = '', start = ''] = setting.split('=');
-      const value = env[name]?.trim().toLowerCase();
-      if (value?.startsWith(start))
+      const value = env[name]?.trim().toLowerCase() ?? '';
+      if (value !== '' && value.startsWith(start))
         throw new CapsmithError(
           'misconfigured',
-          `${name} needs the feature "${feature}", which this app was built without. Add it to "features" in app.yaml and build again, or change ${name}.`,
+          `${name} needs the feature "${feature}", which ${reason}, or change ${name}.`,
         );
     }
   }
