@@ -7,7 +7,7 @@ export function perObject<T>(): (subject: object, work: () => T) => T {
 }
 
 /** Keeps the result for each text, since a document uses few words many times over. */
-export function memoised<Result extends object | string>(
+export function memoised<Result extends object | string | boolean>(
   read: (text: string) => Result,
 ): (text: string) => Result {
   const results = new Map<string, Result>();

@@ -41,7 +41,7 @@ export async function serveCommand(
     source,
     approveAll,
     suggest: true,
-    lazy: true,
+    
   });
   if (imported.problems.length > 0) throw new ProblemsError(imported.problems);
   if (imported.capabilities.length === 0)

@@ -28,6 +28,8 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
     id,
     mutates,
     risk,
+    riskReason:
+      risk === 'high' ? capability.grounds.find(({ flag }) => flag === 'risk')?.text : undefined,
     destructive,
     idempotent,
     imported: (origin === 'document' && mutates) || undefined,

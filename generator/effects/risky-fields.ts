@@ -12,32 +12,33 @@ export interface RiskyField {
 /** Deep enough for `spec.template.spec.containers`. */
 const MAX_DEPTH = 4;
 const MAX_FIELDS = 2000;
+const ENVELOPE = /^(?:body|data|attributes|properties)$/;
 
 /**
  * Each pattern is tried on a field's words, in lower case and joined by spaces. `depth` limits a
  * sign to fields near the top, since a deeper one mostly describes some other record.
  */
 const SIGNS: { why: string; depth: number; name: RegExp }[] = [
-  { why: 'may be an amount of money', depth: 2, name: /^amount(?: |$)/ },
+  { why: 'may be an amount of money', depth: 1, name: /^amount(?: cents| minor| money)?$/ },
   {
     why: 'may say how something is paid',
     depth: 1,
-    name: /^(?:iban|card number|routing number|payment method(?: id)?|auto renew)$/,
+    name: /^(?:iban|card number|routing number|auto renew)$/,
   },
   {
     why: 'may grant rights',
-    depth: 2,
+    depth: 1,
     name: /^(?:(?:user |member |default )?roles?(?: ids?| arn| ref)?|permissions?|privileges?|scopes|(?:token )?policies|policy|acls?|grants|(?:is )?(?:admin|superuser)|access level)$/,
   },
   {
     why: 'may change who can see it',
-    depth: 2,
+    depth: 1,
     name: /^(?:is )?(?:private|public|visibility|publicly accessible)$/,
   },
   {
-    why: 'may be a credential',
-    depth: 2,
-    name: /(?:^| )(?:password|passphrase|private key|client secret|api key|secret key)$/,
+    why: 'may set a password',
+    depth: 1,
+    name: /^(?:new )?password$/,
   },
   {
     why: 'may set how long access lasts',
@@ -59,7 +60,6 @@ const SIGNS: { why: string; depth: number; name: RegExp }[] = [
     depth: 2,
     name: /(?:^| )(?:cidrs?|allowed ips|whitelist|allowlist|ingress)(?: |$)/,
   },
-  { why: 'may override a safety check', depth: 1, name: /^(?:force|overwrite)$/ },
 ];
 /** Most images are pictures. Beside one of these, it is a program. */
 const BESIDE_IMAGE = /^(?:env|ports|command|cmd|args|tag|registry|replicas|region|memory|cpu)$/i;
@@ -80,8 +80,8 @@ export function findRiskyFields(input: JsonSchema, definitions: Definitions): Ri
         name === 'image' && [...properties.keys()].some((other) => BESIDE_IMAGE.test(other));
       const words = isProgram ? 'container image' : wordsOf(name).join(' ');
       const sign = SIGNS.find((each) => depth <= each.depth && each.name.test(words));
-      // The whole body is no level of its own.
-      const next = prefix + name === 'body' ? depth : depth + 1;
+      // An envelope is no level of its own.
+      const next = ENVELOPE.test(name) ? depth : depth + 1;
       if (sign) found.push({ path: prefix + name, why: sign.why });
       else if (next <= MAX_DEPTH && pending.length < MAX_FIELDS)
         pending.push({ schema: property, prefix: `${prefix}${name}.`, depth: next });

@@ -1,7 +1,11 @@
 // What `capsmith policy review` proposes for each imported write. A person decides.
 import { groupBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { actionOf } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';
+import { READING } from '../naming/verbs.js';
+import { singular, wordSet, wordsOf } from '../naming/words.js';
+import { HARMLESS_VERBS } from './signs.js';
 import { findRiskyFields, type RiskyField } from './risky-fields.js';
 
 export interface SuggestedVerdict {
@@ -11,6 +15,28 @@ export interface SuggestedVerdict {
   riskyFields: RiskyField[];
   /** Other writes to the same address whose flags differ. `difference` follows the sibling's id. */
   siblings: { id: string; difference: string }[];
+}
+
+/** Where money is at stake, a write deserves a question even though nothing flags it. */
+const MONEY = wordSet('payment card transfer deposit charge payroll wallet');
+/** On one of these, so does any action that is more than keeping its record. */
+const SUBJECTS =
+  wordSet(`server cluster node instance host container deployment volume user account order
+  subscription billing invoice credit batch`);
+const RECORD_KEEPING = wordSet('create add update replace set upsert write');
+
+function describeSubject({ id, http }: CapabilityModel): string | undefined {
+  const action = actionOf(id);
+  if (HARMLESS_VERBS.has(action) || READING.has(action)) return undefined;
+  const lastSegments = pathPattern(http?.path ?? '')
+    .split(/\/(?!\{)/)
+    .slice(-3);
+  const money = wordsOf(lastSegments.slice(-2).join(' ')).find((word) => MONEY.has(singular(word)));
+  if (money) return `Its path says "${money}", so money may be at stake.`;
+  const subject = wordsOf(lastSegments.join(' ')).find((word) => SUBJECTS.has(singular(word)));
+  return subject && !RECORD_KEEPING.has(action)
+    ? `Its action is "${action}" and its path says "${subject}", so it may do more than keep records.`
+    : undefined;
 }
 
 const isFlagged = ({ risk, destructive }: CapabilityModel): boolean =>
@@ -39,10 +65,12 @@ function suggestVerdict(
   }));
   const [field] = riskyFields;
   const stricter = siblings[differing.findIndex(isFlagged)];
+
   const doubt =
     (isFlagged(write) && write.grounds.map(({ text }) => text).join(' ')) ||
     (field && `It takes "${field.path}", which ${field.why}.`) ||
-    (stricter && `${stricter.id} ${stricter.difference}.`);
+    (stricter && `${stricter.id} ${stricter.difference}.`) ||
+    describeSubject(write);
   return {
     suggestion: doubt ? 'ask' : 'allow',
     reason: doubt || 'No flag is raised, and no field of its request looks risky.',

@@ -1,10 +1,9 @@
 // An OpenAPI document, the manifest's changes to it and the name lock become capabilities.
 import type { Paging } from '../../runtime/core/declarations.js';
 import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
-import { once } from '../../runtime/core/once.js';
+
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { effectOf, type Suggestion } from '../effects/effect.js';
-import type { Cause } from '../effects/kinds.js';
+import { type Effect, judgeEffects } from '../effects/effect.js';
 import type { ApiManifest, Locate, Rule } from '../manifest/format.js';
 import { hasWireName, secretVariablesIn } from '../model/arguments.js';
 import { resolveFlags } from '../model/flags.js';
@@ -12,14 +11,14 @@ import type { CapabilityModel, Route } from '../model/model.js';
 import { applyRules, type LayeredSettings } from '../model/rules.js';
 import { multiSegmentFault, withMultiSegment } from '../model/segments.js';
 import { matches, type Selectable } from '../model/selector.js';
-import { tagWords } from '../naming/domains.js';
+import { readTag } from '../naming/domains.js';
 import { actionOf, idFault } from '../naming/id-rules.js';
-import { descriptionOf, headline, titleOf } from '../naming/texts.js';
+import { headline, writeDescription, writeTitle } from '../naming/texts.js';
 import { singularPhrase } from '../naming/words.js';
 import type { ApiDocument, Operation } from '../openapi/document.js';
 import { checkRules, mergeRules } from '../paging/rules.js';
 import type { Problem } from '../problems.js';
-import type { ApiLock, LockEntry } from './lock.js';
+import type { ApiLock } from './lock.js';
 import { type NamedOperation, nameOperations } from './pins.js';
 import { select } from './selectors.js';
 import { type ImportedSignature, importSignature } from './signature.js';
@@ -43,8 +42,7 @@ export interface ImportOptions {
   approveAll?: boolean;
   /** Applies the rules that `init` would write, for a document that has no manifest yet. */
   suggest?: boolean;
-  /** Leaves each signature until its first use, and so finds no mistake in one. */
-  lazy?: boolean;
+  
 }
 
 export interface ImportedApi {
@@ -69,8 +67,8 @@ export interface ImportedApi {
 interface ImportedOperation {
   named: NamedOperation;
   capability: CapabilityModel;
-  suggestion(): Suggestion | undefined;
-  details(): ImportedSignature;
+  effect: Effect;
+  details: ImportedSignature;
 }
 
 export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
@@ -92,6 +90,7 @@ function excludedRoute(named: NamedOperation, { key, manifest }: ImportOptions):
 
 function importOperation(
   named: NamedOperation,
+  effect: Effect,
   options: ImportOptions,
   problems: Problem[],
 ): ImportedOperation {
@@ -105,18 +104,10 @@ function importOperation(
   const fault = own?.settings.id && idFault(id);
   if (fault) problems.push({ place: own?.locate?.('id'), message: fault });
 
-  // The pinned id counts beside the new one, so that no rename lowers a flag.
-  const { causes, danger, suggestion } = effectOf(named.wording, actionOf(pinned.id));
   const approveAll = options.approveAll ? APPROVED_BY_FLAG : undefined;
-  const resolve = (layered: LayeredSettings, more: Cause[] = []): ReturnType<typeof resolveFlags> =>
-    resolveFlags({
-      id,
-      method: operation.method,
-      causes: [...causes, ...more],
-      ...layered,
-      approveAll,
-    });
-  const suggested = options.suggest && suggestion();
+  const resolve = (layered: LayeredSettings): ReturnType<typeof resolveFlags> =>
+    resolveFlags({ id, method: operation.method, causes: effect.causes, ...layered, approveAll });
+  const suggested = options.suggest && effect.suggestion;
   const layered = applyRules({
     rules: suggested ? [{ match: {}, ...suggested }] : manifest.rules,
     locate: options.locate,
@@ -125,52 +116,34 @@ function importOperation(
     mutates: (each) => resolve(each).flags.mutates,
   });
   const { settings, locate } = layered;
-  const resolved = resolve(layered);
-  // Start-up needs no risk, which takes the longest to judge.
-  const judged = once(() => resolve(layered, danger()));
-  problems.push(...(options.lazy ? resolved : judged()).problems);
-  const { risk, grounds, ...flags } = resolved.flags;
+  const { flags, problems: mistakes } = resolve(layered);
+  problems.push(...mistakes);
 
   const stray = multiSegmentFault(operation.template, own?.settings.multiSegment);
   if (stray) problems.push({ place: own?.locate?.('multiSegment'), message: stray });
 
-  const isRead = !resolved.flags.mutates;
-  const details = once(() =>
-    importSignature({
-      api,
-      id,
-      document,
-      operation,
-      // Like the API, a rule fixes a parameter only in the operations that have it.
-      settings: { ...settings, fixed: own?.settings.fixed },
-      locate,
-      pinned: pinned.arguments,
-      apiFixed: { ...manifest.fixed, ...settings.fixed },
-      rules: manifest.paging,
-      isRead,
-      isTypeByRule: !own?.settings.contentType,
-    }),
-  );
-  const title = once(
-    () =>
-      settings.title ??
-      (settings.description ? headline(settings.description) : titleOf(operation, id)),
-  );
-  const description = once(() => settings.description ?? descriptionOf(operation, title()));
+  const details = importSignature({
+    api,
+    id,
+    document,
+    operation,
+    // Like the API, a rule fixes a parameter only in the operations that have it.
+    settings: { ...settings, fixed: own?.settings.fixed },
+    locate,
+    pinned: pinned.arguments,
+    apiFixed: { ...manifest.fixed, ...settings.fixed },
+    rules: manifest.paging,
+    isRead: !flags.mutates,
+    isTypeByRule: !own?.settings.contentType,
+  });
+  problems.push(...details.problems);
+  const title =
+    settings.title ??
+    (settings.description ? headline(settings.description) : writeTitle(named.wording, id));
   const capability: CapabilityModel = {
     id,
-    get title() {
-      return title();
-    },
-    get description() {
-      return description();
-    },
-    get risk() {
-      return judged().flags.risk;
-    },
-    get grounds() {
-      return judged().flags.grounds;
-    },
+    title,
+    description: settings.description ?? writeDescription(named.wording, title),
     ...flags,
     withhold: settings.withhold,
     reveal: settings.reveal,
@@ -180,9 +153,9 @@ function importOperation(
     ...(operation.deprecated && { deprecated: true }),
     keywords: [operation.operationId ?? [], operation.tags, settings.keywords ?? []].flat(),
     http: routeOf(api, operation, settings.multiSegment),
-    signature: () => details().signature,
+    signature: () => details.signature,
   };
-  return { named, capability, suggestion, details };
+  return { named, capability, effect, details };
 }
 
 /** A domain takes the description of the tag that it is named after. */
@@ -191,7 +164,7 @@ function describeDomains({ tags }: ApiDocument): Record<string, string> {
     tags.toReversed().flatMap(({ name, description }) => {
       const text = headline(description, MAX_DOMAIN_DESCRIPTION_LENGTH);
       return text
-        ? [[singularPhrase(tagWords(name)).join('_'), text.replace(/[^.!?…]$/u, '$&.')]]
+        ? [[singularPhrase(readTag(name)).join('_'), text.replace(/[^.!?…]$/u, '$&.')]]
         : [];
     }),
   );
@@ -234,24 +207,21 @@ export function importApi(options: ImportOptions): ImportedApi {
   const problems: Problem[] = [];
   const { operations, pins } = nameOperations(options, problems);
   const selected = new Set(select(operations, manifest, options.locate, problems));
-  const imported = [...selected].map((named) => importOperation(named, options, problems));
+  // Excluded operations are judged too, since a twin shares their flags. The pinned id counts
+  // beside a new one, so that no rename lowers a flag.
+  const effects = judgeEffects(
+    operations.map(({ wording, pinned }) => ({ wording, action: actionOf(pinned.id) })),
+  );
+  const imported = operations.flatMap((named, index) =>
+    selected.has(named) ? importOperation(named, effects[index] as Effect, options, problems) : [],
+  );
   const capabilities = imported.map(({ capability }) => capability);
-  const lock = once((): ApiLock => {
-    const entries = imported.map(({ named, details }): [string, LockEntry] => [
-      named.key,
-      {
-        id: named.pinned.id,
-        renamed: named.override?.settings.id ?? named.pinned.renamed,
-        arguments: details().pinned,
-      },
-    ]);
-    return { ...pins, ...Object.fromEntries(entries) };
-  });
-  if (!options.lazy)
-    problems.push(
-      ...imported.flatMap(({ details }) => details().problems),
-      ...checkApiSettings(options, lock),
-    );
+  const lock = { ...pins };
+  for (const { named, details } of imported) {
+    const { id, renamed } = named.pinned;
+    lock[named.key] = { id, renamed: named.override?.settings.id ?? renamed, arguments: details.pinned };
+  }
+  problems.push(...checkApiSettings(options, () => lock));
 
   const actions = new Set(capabilities.map(({ id }) => actionOf(id)));
   for (const action of CAPABILITY_ACTIONS) actions.delete(action);
@@ -276,17 +246,14 @@ export function importApi(options: ImportOptions): ImportedApi {
     domainDescriptions: describeDomains(document),
     actions: [...actions].sort(),
     secretVariables: [...new Set(secrets)].sort(),
-    lock,
+    lock: () => lock,
     suggestedRules: () =>
       suggestRules(
-        imported.flatMap((each) => {
-          const suggestion = each.suggestion();
-          return suggestion ? { named: each.named, suggestion } : [];
-        }),
+        imported.flatMap(({ named, effect: { suggestion } }) => (suggestion ? { named, suggestion } : [])),
         operations,
       ),
     suggestedPaging: () =>
-      mergeRules(imported.flatMap(({ details }) => details().suggestedRule ?? [])),
+      mergeRules(imported.flatMap(({ details }) => details.suggestedRule ?? [])),
     problems,
   };
 }

@@ -124,7 +124,7 @@ function declareCapability(
   );
   if (isJudged) problems.push(...checkArgumentSettings(id, entry, signature, locate));
   const stray =
-    !layerOf('multiSegment')?.isRule &&
+    !layerOf('multiSegment')?.match &&
     multiSegmentFault(() => readTemplate(http?.path ?? ''), entry.multiSegment);
   if (stray) context.report(['multiSegment'], stray);
   if (entry.reply && entry.handler)

@@ -8,7 +8,7 @@ import { actionOf } from '../naming/id-rules.js';
 import { wordSet } from '../naming/words.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, type Reach, SURFACES } from './model.js';
-import type { LayeredSettings } from './rules.js';
+import type { Layer, LayeredSettings } from './rules.js';
 
 /** Added actions that are reads on an endpoint whose method is one. */
 const READ_ENDPOINT_ACTIONS = wordSet(`find query filter lookup fetch retrieve show view browse
@@ -58,6 +58,27 @@ function isImpliedByAction({ key }: Flag, action: string): boolean {
   return action === (key === 'risk' ? 'execute' : 'delete');
 }
 
+/** Why a flag is raised when the manifest says nothing of it. */
+function explainDefault({ key }: Flag, { id, method }: FlagSources, cause?: Cause): Ground | undefined {
+  if (key === 'destructive' && method === 'DELETE')
+    return { flag: key, kind: 'deletion', text: 'It deletes data: its method is DELETE.' };
+  if (cause) return { flag: key, kind: cause.kind, text: explain(cause) };
+  const action = actionOf(id);
+  if (action !== (key === 'risk' ? 'execute' : 'delete') || key === 'mutates') return undefined;
+  const kind = key === 'risk' ? 'code' : 'deletion';
+  return { flag: key, kind, text: explain({ kind, evidence: `its action is "${action}"` }) };
+}
+
+/** A rule is named by what it matches. */
+function nameLayer(layer?: Layer): string {
+  const keys = Object.entries(layer?.match ?? {}).map(([key, value]) => {
+    const [first, ...more] = [value].flat();
+    return `${key} ${first}${more.length > 0 ? ` and ${more.length} more` : ''}`;
+  });
+  if (!layer?.match) return 'The manifest';
+  return keys.length > 0 ? `The rule for ${keys.join(', ')}` : 'A rule';
+}
+
 /** A flag that may not be as lax as the settings say stays raised. */
 function judge(flag: Flag, sources: FlagSources): Judgement {
   const { key, strict, meaning, lax } = flag;
@@ -70,23 +91,20 @@ function judge(flag: Flag, sources: FlagSources): Judgement {
   const cause = causes?.find(
     ({ kind, ofWrite }) => KINDS[kind].flag === key && !(ofWrite && settings.mutates === false),
   );
+  const byDefault = explainDefault(flag, sources, cause);
   const stated = settings[key];
-  if (stated === undefined) {
-    if (cause) return { isRaised: true, ground: { kind: cause.kind, text: explain(cause) } };
-    if (key === 'mutates' || !(byMethod || byAction)) return { isRaised: byMethod || byAction };
-    const by = byMethod ? `its method is ${method}` : `its action is "${action}"`;
-    const kind = key === 'risk' ? 'code' : 'deletion';
-    return { isRaised: true, ground: { kind, text: explain({ kind, evidence: by }) } };
-  }
+  if (stated === undefined) return { isRaised: byMethod || byAction || !!cause, ground: byDefault };
 
   // A reason speaks only for the flags that stand beside it.
   const layer = layerOf(key);
   const reason = layer?.settings.reason;
   const says = (what: string): Ground => ({
-    text: `${layer?.isRule ? 'A rule' : 'The manifest'} says that it ${what}${reason ? `: ${reason}` : '.'}`,
+    flag: key,
+    text: `${nameLayer(layer)} says that it ${what}${reason ? `: ${reason}` : ', and gives no reason.'}`,
   });
-  if (stated === strict)
-    return { isRaised: true, ground: key === 'mutates' && byMethod ? undefined : says(meaning) };
+  // That a write changes data needs no reason, and evidence says more than a bare flag.
+  if (stated === strict && key === 'mutates' && (byMethod || !reason)) return { isRaised: true, ground: byDefault };
+  if (stated === strict) return { isRaised: true, ground: (!reason && byDefault) || says(meaning) };
   const refuse = (why: string): Judgement => ({
     isRaised: true,
     mistake: `says "${key}: ${stated}", but ${why}`,
@@ -110,7 +128,7 @@ function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | 
   const action = actionOf(id);
   const isRead = READ_ACTIONS.includes(action) || (method && READ_ENDPOINT_ACTIONS.has(action));
   if (causes || settings.mutates !== undefined || isRead) return undefined;
-  return { text: `It is taken to change data: "${action}" is not known as a read.` };
+  return { flag: 'mutates', text: `It is taken to change data: "${action}" is not known as a read.` };
 }
 
 function exposureOf(
@@ -144,7 +162,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     report('mutates', 'is destructive, so it changes data. Remove "mutates: false".');
   }
   // A rule may show a whole group again, and the destructive ones in it then stay hidden.
-  const isShown = settings.exposed && !layerOf('exposed')?.isRule;
+  const isShown = settings.exposed && !layerOf('exposed')?.match;
   if (destructive && isShown && !settings.approved && !sources.approveAll) {
     report(
       'exposed',

@@ -27,7 +27,7 @@ export interface ProjectFile {
   text: string;
 }
 
-/** The part of a capability that costs time to work out, so `serve` leaves it until first use. */
+/** What a capability takes and gives, and how it is sent. */
 export interface Signature extends Pick<Capability, 'edit' | 'patch' | 'idempotencyKey'> {
   /** An object schema whose properties are the arguments. */
   input: JsonSchema;
@@ -87,7 +87,6 @@ export interface CapabilityModel extends Flags, Pick<Capability, 'reader' | 'isR
   keywords?: string[];
   /** Absent for a handler. */
   http?: Route;
-  /** Worked out once. */
   signature(): Signature;
 }
 

@@ -9,7 +9,8 @@ export interface Layer<Settings = OperationOverride> {
   settings: Settings;
   /** Finds a key of `settings`. */
   locate?: Locate;
-  isRule?: boolean;
+  /** What a rule applies to. Absent for a capability's own entry. */
+  match?: Rule['match'];
 }
 
 export interface LayeredSettings<Settings = OperationOverride> extends Layer<Settings> {
@@ -67,7 +68,7 @@ export function applyRules<Settings extends OperationOverride>(
     if (!matches(rule.match, item)) return [];
     const { match, ...settings } = rule;
     const at = locate && within(locate, 'rules', index);
-    return { settings, locate: at, isRule: true, mutates: match.mutates };
+    return { settings, locate: at, match, mutates: match.mutates };
   });
   const unconditional = fitting.filter(({ mutates }) => mutates === undefined);
   const layered = merge(unconditional, own);

@@ -1,9 +1,8 @@
 // The words that tell apart operations which want the same id.
 import { tally } from '../collections.js';
-import type { Draft } from './draft.js';
-import { spelledOut } from './path-nouns.js';
-import { joinPhrases } from './resource.js';
+import { joinPhrases, type Resource, spellOut } from './resource.js';
 import { DELETING, READING } from './verbs.js';
+import type { Wording } from './wording.js';
 import {
   FILLERS,
   isPlural,
@@ -15,10 +14,17 @@ import {
   wordsOf,
 } from './words.js';
 
+/** The id that an operation would have if no other wanted it. */
+export interface Draft extends Resource {
+  wording: Wording;
+  domain: string[];
+  action: string;
+}
+
 /** One way in which operations with the same id may differ. */
 export interface Distinction {
   /** The phrases that describe a draft in this way. */
-  of(draft: Draft): string[][];
+  describe(draft: Draft): string[][];
   /** The draft, told apart by the phrases that its rivals lack. */
   apply(draft: Draft, phrases: string[][]): Draft;
   /** Whether the rival on the busiest path keeps the plain id. */
@@ -27,42 +33,45 @@ export interface Distinction {
 
 const PADDING = wordSet('detailed information returns endpoint currently');
 
-const prefixed = (draft: Draft, words: string[]): Draft => ({
+const addPrefix = (draft: Draft, words: string[]): Draft => ({
   ...draft,
   resource: joinPhrases(words, words[0] === 'all' ? pluralPhrase(draft.resource) : draft.resource),
 });
-const suffixed = (draft: Draft, words: string[]): Draft => ({
+const addSuffix = (draft: Draft, words: string[]): Draft => ({
   ...draft,
   resource: [...draft.resource, ...words],
 });
-const newWords = ({ domain, resource, action, wording }: Draft, words: string[]): string[][] => {
+const listNewWords = (
+  { domain, resource, action, wording }: Draft,
+  words: string[],
+): string[][] => {
   const used = [...domain, ...resource, action, wording.operation.method.toLowerCase()].map(
-    spelledOut,
+    spellOut,
   );
   return [...new Set(words)]
     .filter(
       (word) =>
-        (word === 'all' || !(FILLERS.has(word) || PADDING.has(word))) &&
-        !used.includes(spelledOut(word)),
+        (word === 'all' || !(FILLERS.has(word) || PADDING.has(word) || word === 's')) &&
+        !used.includes(spellOut(word)),
     )
     .map((word) => [word]);
 };
 
 export const SCOPE: Distinction = {
-  of: ({ scopes }) => scopes,
+  describe: ({ scopes }) => scopes,
   apply: (draft, phrases) => ({
-    ...prefixed(draft, phrases.at(-1) ?? []),
+    ...addPrefix(draft, phrases.at(-1) ?? []),
     scopes: draft.scopes.filter((scope) => scope !== phrases.at(-1)),
   }),
 };
-const withSuffix = (draft: Draft, phrases: string[][]): Draft => suffixed(draft, phrases.flat());
+const withSuffix = (draft: Draft, phrases: string[][]): Draft => addSuffix(draft, phrases.flat());
 const withPrefix = (draft: Draft, phrases: string[][]): Draft =>
-  prefixed(draft, phrases.slice(0, 2).flat());
+  addPrefix(draft, phrases.slice(0, 2).flat());
 /** Puts new words on the side where their source has them: `payment status`, `latest payment`. */
-function withWordsOf(source: 'named' | 'told'): Distinction {
+function distinguishByWords(source: 'name' | 'summary'): Distinction {
   return {
     sparesMain: true,
-    of: (draft) => newWords(draft, draft.wording[source].rest),
+    describe: (draft) => listNewWords(draft, draft.wording[source].rest),
     apply(draft, phrases) {
       const { rest } = draft.wording[source];
       const noun = rest.map(singular).indexOf(singular(draft.resource.at(-1) ?? ''));
@@ -70,29 +79,29 @@ function withWordsOf(source: 'named' | 'told'): Distinction {
       const place = rest.indexOf(words[0] ?? '');
       const link = PREPOSITIONS.has(rest[place - 1] ?? '') ? rest.slice(place - 1, place) : [];
       return noun >= 0 && place === noun + 1 + link.length
-        ? suffixed(draft, [...link, ...words])
-        : prefixed(draft, singularPhrase(words));
+        ? addSuffix(draft, [...link, ...words])
+        : addPrefix(draft, singularPhrase(words));
     },
   };
 }
 const withKey = (draft: Draft, phrases: string[][]): Draft =>
-  suffixed(draft, ['by', ...(phrases.at(-1) ?? [])]);
+  addSuffix(draft, ['by', ...(phrases.at(-1) ?? [])]);
 
 /** A verb that serves as a name has no plural. */
-function inPlural(draft: Draft): Draft {
+function pluralise(draft: Draft): Draft {
   const last = draft.resource.at(-1) ?? '';
   return READING.has(last)
-    ? suffixed(draft, ['list'])
+    ? addSuffix(draft, ['list'])
     : { ...draft, resource: pluralPhrase(draft.resource) };
 }
 
-const saysAll = ({ operation, named, told }: Draft['wording']): boolean =>
-  [named.rest, told.rest.slice(0, 2)].some((words) => words.includes('all')) ||
-  (operation.method === 'DELETE' && named.rest.length + told.rest.length === 0);
+const saysAll = ({ operation, name, summary }: Wording): boolean =>
+  [name.rest, summary.rest.slice(0, 2)].some((words) => words.includes('all')) ||
+  (operation.method === 'DELETE' && name.rest.length + summary.rest.length === 0);
 
 /** Keeps a change to a whole collection more than one letter away from a change to one item. */
 export function markCollections(drafts: Draft[]): void {
-  const keyOf = ({ domain, action }: Draft, resource: string[]): string =>
+  const toKey = ({ domain, action }: Draft, resource: string[]): string =>
     `${domain.join()} ${resource.join()} ${action}`;
   const wholes = drafts.filter(
     ({ action, resource }) =>
@@ -102,11 +111,11 @@ export function markCollections(drafts: Draft[]): void {
   );
   const nouns = new Set(wholes.map(({ resource }) => singular(resource.at(-1) ?? '')));
   const singles = drafts.filter(({ resource }) => nouns.has(resource.at(-1) ?? ''));
-  const keys = new Set(singles.map((draft) => keyOf(draft, draft.resource)));
+  const keys = new Set(singles.map((draft) => toKey(draft, draft.resource)));
   for (const draft of wholes) {
     const { resource, wording } = draft;
     const isAll = saysAll(wording);
-    const isBesideOne = keys.has(keyOf(draft, singularPhrase(resource)));
+    const isBesideOne = keys.has(toKey(draft, singularPhrase(resource)));
     if (isBesideOne || (isAll && wording.hasItems && DELETING.has(draft.action)))
       draft.resource = [isAll ? 'all' : 'multiple', ...resource];
   }
@@ -114,50 +123,56 @@ export function markCollections(drafts: Draft[]): void {
 
 /** Best first. */
 export const DISTINCTIONS: Distinction[] = [
-  { of: (draft) => newWords(draft, draft.wording.route.variant), apply: withSuffix },
+  { describe: (draft) => listNewWords(draft, draft.wording.variant), apply: withSuffix },
   {
-    of: ({ wording }) => [wording.route.version.filter((word) => word !== 'v1')],
+    describe: ({ wording }) => [wording.version.filter((word) => word !== 'v1')],
     apply: withSuffix,
   },
   // A change to the collection, beside a change to one item.
   {
-    of: ({ action, wording }) =>
+    describe: ({ action, wording }) =>
       wording.hasItems &&
-      !wording.route.isItem &&
+      !wording.isItem &&
       (['update', 'replace'].includes(action) || DELETING.has(action))
         ? [['many']]
         : [],
-    apply: inPlural,
+    apply: pluralise,
   },
   {
-    of: (draft) => keysOf(draft, -1).filter((key) => key.join() !== 'id'),
+    describe: (draft) => listKeys(draft, -1).filter((key) => key.join() !== 'id'),
     apply: withKey,
     sparesMain: true,
   },
-  { of: ({ wording }) => (wording.operation.deprecated ? [['legacy']] : []), apply: withPrefix },
+  {
+    describe: ({ wording }) => (wording.operation.deprecated ? [['legacy']] : []),
+    apply: withPrefix,
+  },
   // PUT beside PATCH.
   {
-    of: ({ action, wording }) =>
+    describe: ({ action, wording }) =>
       action === 'update' && wording.operation.method === 'PUT' ? [['replace']] : [],
     apply: (draft) => ({ ...draft, action: 'replace' }),
   },
-  withWordsOf('named'),
-  { of: (draft) => keysOf(draft, -1), apply: withKey, sparesMain: true },
-  withWordsOf('told'),
+  distinguishByWords('name'),
+  { describe: (draft) => listKeys(draft, -1), apply: withKey, sparesMain: true },
+  distinguishByWords('summary'),
   {
-    of: ({ action, wording: { operation } }) =>
+    describe: ({ action, wording: { operation } }) =>
       operation.method === (READING.has(action) ? 'GET' : 'POST')
         ? []
         : [['via', ...wordsOf(operation.method)]],
     apply: withSuffix,
   },
-  { of: (draft) => keysOf(draft, 0), apply: withKey },
-  { of: (draft) => newWords(draft, wordsOf(draft.wording.operation.path)), apply: withPrefix },
+  { describe: (draft) => listKeys(draft, 0), apply: withKey },
+  {
+    describe: (draft) => listNewWords(draft, wordsOf(draft.wording.operation.path)),
+    apply: withPrefix,
+  },
 ];
 
 /** The placeholders from a segment on, without the resource's own words: an attachment is found by `id`, not by `attachment id`. */
-function keysOf({ wording, resource }: Draft, firstSegment: number): string[][] {
-  return wording.route.segments
+function listKeys({ wording, resource }: Draft, firstSegment: number): string[][] {
+  return wording.segments
     .slice(firstSegment)
     .flatMap(({ keys }) => keys)
     .map((key) => key.filter((word) => !resource.includes(word)))
@@ -166,7 +181,7 @@ function keysOf({ wording, resource }: Draft, firstSegment: number): string[][] 
 
 /** Changes each draft that has something which its rivals lack. */
 export function distinguish(rivals: Draft[], distinction: Distinction, main?: Draft): void {
-  const described = rivals.map(distinction.of);
+  const described = rivals.map(distinction.describe);
   if (described.every((phrases) => phrases.length === 0)) return;
   const counts = tally(
     described.flatMap((phrases) => [...new Set(phrases.map((phrase) => phrase.join()))]),

@@ -1,66 +1,62 @@
 // Unique ids for a document's operations, told apart by words, and by a number only where no word
 // will do.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { groupBy, tally } from '../collections.js';
+import { groupBy } from '../collections.js';
 import type { Operation } from '../openapi/document.js';
-import { compoundSplitter } from './compounds.js';
+import { chooseAction } from './action.js';
 import {
   DISTINCTIONS,
   type Distinction,
+  type Draft,
   distinguish,
   markCollections,
   SCOPE,
 } from './distinctions.js';
 import { chooseDomains } from './domains.js';
-import { type Draft, draftId } from './draft.js';
 import { idFault } from './id-rules.js';
 import { printId, roomBeside, token } from './print-id.js';
-import { reread } from './reread.js';
+import { chooseResource } from './resource.js';
 import type { Wording } from './wording.js';
 import { singular } from './words.js';
 
-const rivalsBy = (drafts: Draft[], keyOf: (draft: Draft) => string): Draft[][] =>
-  [...groupBy(drafts, keyOf).values()].filter((group) => group.length > 1);
+const findRivals = (drafts: Draft[], toKey: (draft: Draft) => string): Draft[][] =>
+  [...groupBy(drafts, toKey).values()].filter((group) => group.length > 1);
 
 /** `POST /user/projects` is the plain way to create a project, since the user is the caller. */
-const createsForCaller = ({ action, wording: { route } }: Draft): boolean =>
+const createsForCaller = ({ action, domain, resource, wording: { segments } }: Draft): boolean =>
   action === 'create' &&
-  route.segments.length === 2 &&
-  route.segments[0]?.keys.length === 0 &&
-  route.segments[0].words.join() === 'user';
+  resource.join() === domain.join() &&
+  segments.length === 2 &&
+  segments[0]?.keys.length === 0 &&
+  segments[0].words.join() === 'user';
 
 function draftAll(wordings: Wording[]): Draft[] {
-  const split = compoundSplitter(wordings);
-  const readings = wordings.map((wording) => reread(wording, split));
-  const domains = chooseDomains(readings, split);
-  const drafts = readings.map((wording, index) => draftId(wording, domains[index] ?? []));
+  const domains = chooseDomains(wordings);
+  const drafts = wordings.map((wording, index): Draft => {
+    const [domain = [], action] = [domains[index], chooseAction(wording)];
+    return { wording, domain, action, ...chooseResource(wording, domain, action) };
+  });
   // Scopes part resources, not single operations, so that all the operations on one collection
   // share its name.
-  for (const rivals of rivalsBy(
-    drafts,
-    ({ domain, resource }) => `${domain.join()} ${resource.map(singular).join()}`,
-  ))
-    distinguish(
-      rivals,
-      SCOPE,
-      rivals.find((draft) => createsForCaller(draft) && `${draft.resource}` === `${draft.domain}`),
-    );
-  const uses = tally(wordings.map(({ operation }) => operation.path));
-  const usesOf = (draft?: Draft): number => uses.get(draft?.wording.operation.path ?? '') ?? 0;
+  const nameResource = ({ domain, resource }: Draft): string =>
+    `${domain} ${resource.map(singular)}`;
+  for (const rivals of findRivals(drafts, nameResource))
+    distinguish(rivals, SCOPE, rivals.find(createsForCaller));
+  const countUses = (draft?: Draft): number => draft?.wording.methods.length ?? 0;
   // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}`
   // is not.
-  const mainOf = (rivals: Draft[]): Draft | undefined => {
-    const [first, second] = rivals.toSorted((one, other) => usesOf(other) - usesOf(one));
-    return first?.wording.route.isItem && usesOf(first) > usesOf(second) ? first : undefined;
+  const findMain = (rivals: Draft[]): Draft | undefined => {
+    const [first, second] = rivals.toSorted((one, other) => countUses(other) - countUses(one));
+    return first?.wording.isItem && countUses(first) > countUses(second) ? first : undefined;
   };
   let contested = drafts;
   for (const distinction of [SCOPE, SCOPE, ...DISTINCTIONS]) {
-    const groups = rivalsBy(
+    const groups = findRivals(
       contested,
       ({ domain, resource, action }) => `${domain.join()} ${resource.join()} ${action}`,
     );
     for (const rivals of groups)
-      distinguish(rivals, distinction, distinction.sparesMain ? mainOf(rivals) : undefined);
+      distinguish(rivals, distinction, distinction.sparesMain ? findMain(rivals) : undefined);
     contested = groups.flat();
   }
   markCollections(drafts);
@@ -87,20 +83,19 @@ export function chooseIds(
   // Two ids that share a tool name or a command share a service method too.
   const taken = new Set(takenIds.map(capabilityIdToServiceMethod));
   const room = roomBeside(app);
-  const originals = new Map([...wanted].map((wording) => [wording.operation, wording]));
   const claim = (draft: Draft, number?: number): boolean => {
     const id = printId(draft, room, number);
     const name = capabilityIdToServiceMethod(id);
     if (taken.has(name) || idFault(id)) return false;
     taken.add(name);
-    ids.set(originals.get(draft.wording.operation) as Wording, id);
+    ids.set(draft.wording, id);
     return true;
   };
   const isBefore = ({ path, method }: Operation, other: Operation): boolean =>
     path === other.path ? method < other.method : path < other.path;
   // Sorted, so that the document's order decides nothing.
   const drafts = draftAll(wordings)
-    .filter(({ wording }) => originals.has(wording.operation))
+    .filter(({ wording }) => wanted.has(wording))
     .map((draft) => {
       const words = qualifier?.(token(draft.domain));
       return words?.length ? { ...draft, domain: [...words, ...draft.domain] } : draft;
@@ -109,8 +104,8 @@ export function chooseIds(
 
   const lastNumbers = new Map<string, number>();
   for (const draft of drafts.filter((draft) => !claim(draft))) {
-    const claimWith = ({ of, apply }: Distinction): boolean => {
-      const phrases = of(draft).filter((phrase) => phrase.length > 0);
+    const claimWith = ({ describe, apply }: Distinction): boolean => {
+      const phrases = describe(draft).filter((phrase) => phrase.length > 0);
       return phrases.length > 0 && claim(apply(draft, phrases));
     };
     // Shortening may have dropped the very word that tells it apart.

@@ -1,5 +1,5 @@
 // Words as an id that is canonical and short enough, whatever the words are.
-import type { Draft } from './draft.js';
+import type { Draft } from './distinctions.js';
 
 /** Claude Code sends `mcp__APP__TOOL` within 64 characters, and Cursor allows the two names 60. */
 const MAX_LENGTH_WITH_APP = 57;

@@ -1,10 +1,10 @@
 // The middle token of an id: the thing that an operation acts on.
-import { nounsOfPath, spelledOut } from './path-nouns.js';
-import { isVerb } from './verbs.js';
+import { READING, standardiseVerb } from './verbs.js';
 import type { Wording } from './wording.js';
 import {
   FILLERS,
-  isPlural,
+  isKnownWord,
+  isPlural as isPluralWord,
   PREPOSITIONS,
   pluralPhrase,
   singular,
@@ -18,18 +18,28 @@ export interface Resource {
   scopes: string[][];
 }
 
-const ADJECTIVES = wordSet(
-  `latest upcoming similar public private remote current recent active inactive pending popular
-  default next previous random available async force my own today daily weekly monthly yearly
-  new newest last first unread temporary running incoming outgoing trending missing overdue
-  bulk multiple all full`,
+const ABBREVIATIONS = new Map(
+  Object.entries({
+    app: 'application',
+    auth: 'authentication',
+    config: 'configuration',
+    db: 'database',
+    doc: 'document',
+    env: 'environment',
+    org: 'organization',
+    repo: 'repository',
+    stats: 'statistics',
+    sys: 'system',
+  }),
 );
+const ADJECTIVES = wordSet(`latest upcoming similar public private remote current recent active
+  inactive pending popular default next previous random available async force my own today daily
+  weekly monthly yearly new newest last first unread temporary running incoming outgoing trending
+  missing overdue bulk multiple all full`);
+/** These stand for the caller. */
+const CALLER = wordSet('me my mine self');
 /** With these the plural is the point, since one call takes the whole collection. */
 const WHOLE = wordSet('get update replace set delete remove');
-const MAX_PHRASE_LENGTH = 3;
-const MAX_REPEAT_LENGTH = 22;
-/** These say when or whose, and never what. */
-const NO_THINGS = wordSet('today latest current recent upcoming me my self all');
 /** The resource of a verb that stands alone, as in `/login`. */
 const IMPLIED_OBJECTS = new Map(
   Object.entries({
@@ -39,175 +49,163 @@ const IMPLIED_OBJECTS = new Map(
     server: 'ping',
   }).flatMap(([noun, verbs]) => verbs.split(' ').map((verb) => [verb, noun])),
 );
+const MAX_PHRASE_LENGTH = 3;
+const MAX_REPEAT_LENGTH = 22;
+
+export const spellOut = (word: string): string =>
+  ABBREVIATIONS.get(singular(word)) ?? singular(word);
 
 const isAdjective = (word: string): boolean =>
   ADJECTIVES.has(word) || /^[a-z]{3,}[^e]ed$|^un[a-z]{3,}[ai]ble$/.test(word);
-const isSame = (one = '', other = ''): boolean => singular(one) === singular(other);
-/** Joins phrases and says no word twice: `check suite` and `check run` give `suite check run`. */
-export function joinPhrases(first: string[], second: string[]): string[] {
-  if (first.length === 0) return second;
-  return first
+
+/** Says no word twice: `check suite` and `check run` give `suite check run`. */
+export const joinPhrases = (first: string[], second: string[]): string[] =>
+  first
     .filter((word) => !second.some((other) => singular(other) === singular(word)))
     .concat(second);
+
+/** The path's phrases, without those that name nothing or that the action says. */
+function listPhrases({ segments, path, name, isItem }: Wording, action: string): string[][] {
+  const phrases = segments.map(({ words }) => words);
+  const { verb = '' } = path;
+  const said = action.split('_');
+  // A read of `/oauth/authorize` keeps the word, since its action does not say it.
+  const isLost = action === 'get' && !READING.has(verb) && path.rest.length === 0;
+  if (
+    !isLost &&
+    [said[0], name.verb, 'get'].some((each) => each === verb || each === standardiseVerb(verb))
+  ) {
+    // In `/servers/{id}/actions/reboot` the server is what is rebooted.
+    const folder = segments.at(-2);
+    const isInFolder = folder?.keys.length === 0 && folder.words.join() === 'actions';
+    phrases.splice(isInFolder ? -2 : -1, 2, path.rest);
+  }
+  // `/reviews/{id}/dismissals` says "dismiss" already.
+  const stem = (phrases.at(-1) ?? []).join().replace(/e?(?:al|ation|ion|ment)?s?$/, '');
+  const isNounOfAction = stem === action.replace(/^un|(?:ate|e)$/g, '') && !READING.has(action);
+  if (isNounOfAction && !isItem && phrases.length > 1) phrases.pop();
+  const idle = action === 'list' ? /^(?:list|all|paged|paginated|get)$/ : /^(?:get|id)$/;
+  return phrases.flatMap((words, index) => {
+    const isLast = index === phrases.length - 1;
+    const [word = ''] = words;
+    if (words.length === 1 && CALLER.has(word))
+      return isLast && action !== 'list' ? [words] : [['my']];
+    const isEmpty = said.includes(word) || PREPOSITIONS.has(word) || word.length === 1;
+    if (words.length === 1 && (isEmpty || (idle.test(word) && !(isLast && word === 'id'))))
+      return [];
+    const kept = words.filter((each, place) =>
+      action === 'list'
+        ? !(idle.test(each) && (place === 0 || place === words.length - 1))
+        : said.length === 1 || !['as', ...said].includes(each),
+    );
+    if (PREPOSITIONS.has(kept.at(-1) ?? '') && kept.at(-1) !== 'by') kept.pop();
+    return kept.length > 0 && (isLast || word !== 'by') ? [kept] : [];
+  });
+}
+
+/** Parts the phrases at the one that says the domain, and leaves out what the domain says. */
+function splitAtDomain(phrases: string[][], domain: string[]): [string[][], string[][]] {
+  const stems = domain.map(singular);
+  const whole = spellOut(domain.join(''));
+  const isDomain = (words: string[]): boolean => spellOut(singularPhrase(words).join('')) === whole;
+  const isPart = (words: string[]): boolean =>
+    words.every((word) => stems.includes(singular(word)));
+  const opens = (words: string[]): boolean =>
+    stems.every((stem, index) => singular(words[index] ?? '') === stem);
+  let anchor = phrases.findIndex(isDomain);
+  if (anchor < 0)
+    anchor = Math.max(
+      0,
+      phrases.findLastIndex((words) => isPart(words) || opens(words)),
+    );
+  return [
+    phrases.slice(0, anchor).filter((words) => !isPart(words)),
+    phrases
+      .slice(anchor)
+      .filter((words, index) => !isDomain(words) && !(index === 0 && isPart(words)))
+      .map((words) => (opens(words) ? words.slice(domain.length) : words)),
+  ];
 }
 
 /** The operationId's object: `latest release` in `get-latest-release-for-repo`. */
-function namedObject({ named }: Wording, domain: string[], action: string): string[] {
-  const stems = domain.map(spelledOut);
-  const words = named.rest.filter(
+function findNamedObject({ name }: Wording, domain: string[], action: string): string[] {
+  const stems = domain.map(spellOut);
+  const words = name.rest.filter(
     (word) =>
-      !stems.includes(spelledOut(word)) &&
+      !stems.includes(spellOut(word)) &&
       word !== action &&
-      !/^(?:v\d+|bulk|partial|all|api)$/.test(word),
+      !/^(?:v\d+|bulk|partial|all)$/.test(word),
   );
   const end = words.findIndex((word) => FILLERS.has(word));
-  return end < 0 ? words : words.slice(0, end);
-}
-
-const hasInOrder = (words: string[], first?: string, second?: string): boolean =>
-  words.some((word, index) => isSame(word, first) && isSame(words[index + 1], second));
-
-/** Whether the operationId or the summary has the two words side by side, in this order. */
-const saysInOrder = ({ named, told }: Wording, first?: string, second?: string): boolean =>
-  hasInOrder(named.rest, first, second) || hasInOrder(told.rest, first, second);
-
-/** Whether the path's last words describe the noun before them, as in `/templates/email`. */
-function comesFirst(words: string[], noun: string[], wording: Wording): boolean {
-  if (words.every(isAdjective)) return true;
-  return (
-    noun.length > 0 &&
-    !wording.route.isPlural &&
-    !wording.route.segments.at(-2)?.keys.length &&
-    !FILLERS.has(words[0] ?? '') &&
-    saysInOrder(wording, words.at(-1), noun[0]) &&
-    !saysInOrder(wording, noun.at(-1), words[0])
-  );
-}
-
-/** The last two phrases, or the last alone if it is long. Those before them are left over. */
-function lastNouns(phrases: string[][], wording: Wording): { words: string[]; left: string[][] } {
-  const last = singularPhrase(phrases.at(-1) ?? []);
-  const parent = phrases.at(-2);
-  if (!parent) return { words: last, left: [] };
-  const isLong = parent.length + last.length > MAX_PHRASE_LENGTH + 1;
-  if (isLong && last.length >= MAX_PHRASE_LENGTH)
-    return { words: last, left: phrases.slice(0, -1) };
-  const start = singularPhrase(isLong ? parent.slice(-2) : parent);
-  // `/apps/approved` holds approved apps.
-  return {
-    words: comesFirst(last, start, wording) ? joinPhrases(last, start) : joinPhrases(start, last),
-    left: phrases.slice(0, -2),
-  };
-}
-
-/** The object of the summary's verb, if it is short: `city` in "Search all cities by name". */
-function toldObject({ told: { verb, rest } }: Wording, limit = MAX_PHRASE_LENGTH): string[] {
-  const start = rest.findIndex((word) => !FILLERS.has(word));
-  const end = rest.findIndex((word, index) => index > start && FILLERS.has(word));
-  const words = verb && start >= 0 ? rest.slice(start, end < 0 ? undefined : end) : [];
-  return words.length < limit ? words : [];
+  const object = end < 0 ? words : words.slice(0, end);
+  return object.length <= MAX_PHRASE_LENGTH && object.every(isKnownWord)
+    ? singularPhrase(object)
+    : [];
 }
 
 /** What an operation acts on when its path names nothing past the domain. */
-function nounOf(wording: Wording, domain: string[], before: string[][], action: string): string[] {
-  const { segments } = wording.route;
-  const isCollection = (word?: string): boolean =>
-    segments.some(
-      ({ words }) => words.length === 1 && isPlural(words[0] ?? '') && isSame(words[0], word),
-    );
-  const [first, second] = domain;
-  // Under the tag "Conference Commands", `/conferences` still holds conferences.
-  if (
-    second &&
-    isCollection(first) &&
-    !isCollection(second) &&
-    !saysInOrder(wording, first, second)
-  )
-    return singularPhrase(domain.slice(0, 1));
-  const implied = IMPLIED_OBJECTS.get(action);
-  if (implied && spelledOut(domain.join()) === 'authentication') return [implied];
+function findNoun(
+  wording: Wording,
+  domain: string[],
+  before: string[][],
+  action: string,
+): string[] {
   const own = domain.join('_').length > MAX_REPEAT_LENGTH ? domain.slice(-2) : domain;
-  const isNoThing =
-    !second && (first === action || NO_THINGS.has(first ?? '') || /[^e]ed$/.test(first ?? ''));
-  const isBareVerb = segments.length === 1 && segments[0]?.words.join() === action;
-  if (isCollection(first) || !(isNoThing || isBareVerb)) return own;
+  const implied = IMPLIED_OBJECTS.get(action);
+  if (implied && spellOut(domain.join()) === 'authentication') return [implied];
+  const isBareVerb = wording.segments.length === 1 && wording.segments[0]?.words.join() === action;
+  if (!isBareVerb && domain.join() !== action && !domain.every(isAdjective)) return own;
   // Neither `today` nor `/render` names a thing, so the thing is looked for around them.
   const candidates = [
     implied === 'session' ? [implied] : [],
-    before.at(-1) ?? [],
-    namedObject(wording, domain, action).slice(-MAX_PHRASE_LENGTH),
-    toldObject(wording),
+    singularPhrase(before.at(-1) ?? []),
+    findNamedObject(wording, domain, action),
     implied ? [implied] : [],
-    first === action && first === wording.told.verb
-      ? toldObject(wording, MAX_PHRASE_LENGTH + 2).slice(-2)
-      : [],
   ];
-  return singularPhrase(candidates.find((words) => !words.every(isAdjective)) ?? own);
-}
-
-/** In `/users/{id}/starred` it is not users that are starred, and only the summary says what is. */
-function describedNoun({ route, told: { rest } }: Wording, words: string[]): string[] | undefined {
-  const parent = route.segments.at(-2);
-  const isOfParent = !parent || (parent.keys.length === 0 && isPlural(parent.words.at(-1) ?? ''));
-  if (isOfParent || words.length !== 1 || !/ed$/.test(words[0] ?? '')) return undefined;
-  const noun = rest.find(isPlural);
-  return noun ? [singular(noun)] : undefined;
-}
-
-/** A lone word such as `df` or `me` may say less than the operationId's `object` does. */
-function clearerThan(words: string[], object: string[], wording: Wording): string[] {
-  if (object.length === 0 || object.length > MAX_PHRASE_LENGTH) return words;
-  if (words.some((word) => ADJECTIVES.has(word) && !object.includes(word))) return words;
-  const isUnclear = (word: string): boolean =>
-    isAdjective(word) ||
-    word.length < 4 ||
-    isVerb(word) ||
-    ![...object, ...wording.told.rest].some((other) => isSame(other, word));
-  const isDescribed =
-    object.indexOf(words[0] ?? '') > 0 && hasInOrder(wording.told.rest, object[0], object[1]);
-  return isDescribed || words.every(isUnclear) ? singularPhrase(object) : words;
+  return candidates.find((words) => !words.every(isAdjective)) ?? own;
 }
 
 export function chooseResource(wording: Wording, domain: string[], action: string): Resource {
-  const { route, leaf, told } = wording;
-  const { before, after, leafIsVerb } = nounsOfPath(wording, domain, action);
-  const { words, left } = lastNouns(after, wording);
+  const { path, summary, isItem, isPlural, hasItems } = wording;
+  const phrases = listPhrases(wording, action);
+  const [before, after] = splitAtDomain(phrases, domain);
+  // The last two phrases, or the last alone if it is long.
+  const last = singularPhrase(after.pop() ?? []);
+  const isLong = last.length + (after.at(-1)?.length ?? 0) > MAX_PHRASE_LENGTH + 1;
+  const parent = isLong && last.length >= MAX_PHRASE_LENGTH ? [] : (after.pop() ?? []);
+  const start = singularPhrase(isLong ? parent.slice(-2) : parent);
+  // `/apps/approved` holds approved apps.
+  let words = last.every(isAdjective) ? joinPhrases(last, start) : joinPhrases(start, last);
 
-  const isLoneWord =
-    !leafIsVerb &&
-    !route.isPlural &&
-    words.length === Math.min(1, route.segments.length) &&
-    (!(route.isItem || wording.hasItems) || words.every(isAdjective));
-  const said = isLoneWord
-    ? clearerThan(words, namedObject(wording, domain, action), wording)
-    : words;
-  // `/exports/rss` needs no "export" beside its action.
-  const chosen = said.length > 1 && said[0] === action && !route.isPlural ? said.slice(1) : said;
-  const noun = (): string[] =>
-    describedNoun(wording, chosen) ?? nounOf(wording, domain, before, action);
-  const lacksNoun =
-    chosen.every(isAdjective) ||
-    (chosen.length === 1 &&
-      after.length === 1 &&
-      !route.isPlural &&
-      comesFirst(chosen, noun().slice(-1), wording));
+  // A lone word such as `df` or `me` may say less than the operationId does.
+  const isUnclear = (word: string): boolean => word.length < 3 || CALLER.has(word);
+  if (
+    words.length <= 1 &&
+    !isItem &&
+    !isPlural &&
+    !hasItems &&
+    (words.some(isUnclear) || phrases.length === 0)
+  ) {
+    const object = findNamedObject(wording, domain, action);
+    if (object.length > 0) words = object;
+  }
   // Words that have no noun are given one: `latest order`, `user by email`.
-  const resource = lacksNoun
-    ? joinPhrases(chosen, noun())
-    : PREPOSITIONS.has(chosen[0] ?? '')
-      ? [...noun(), ...chosen]
-      : chosen;
+  // In `/users/{id}/starred` it is not users that are starred, and only the summary says what is.
+  const described = /ed$/.test(words.join()) ? summary.rest.filter(isPluralWord).slice(0, 1) : [];
+  if (words.every(isAdjective))
+    words = joinPhrases(
+      words,
+      described.length > 0 ? singularPhrase(described) : findNoun(wording, domain, before, action),
+    );
+  else if (PREPOSITIONS.has(words[0] ?? ''))
+    words = [...findNoun(wording, domain, before, action), ...words];
 
-  const lastWord = (leafIsVerb ? leaf.rest : route.segments.at(-1)?.words)?.at(-1) ?? '';
   // "Remove a reaction" takes one, though its path is the collection's.
-  const isWhole =
-    !route.isItem &&
-    WHOLE.has(action) &&
-    singular(lastWord) === resource.at(-1) &&
-    !(/^an?$/.test(told.rest[0] ?? '') && told.rest.slice(1, 3).includes(singular(lastWord)));
-  const isAll = resource.length > 1 && resource[0] === 'all';
-  return {
-    resource: isAll ? pluralPhrase(resource) : isWhole ? resource.with(-1, lastWord) : resource,
-    scopes: before.concat(left).map(singularPhrase),
-  };
+  const lastWord = path.rest.at(-1) ?? '';
+  const takesOne =
+    /^an?$/.test(summary.rest[0] ?? '') && summary.rest.slice(1, 3).includes(singular(lastWord));
+  if (words.length > 1 && words[0] === 'all') words = pluralPhrase(words);
+  else if (!isItem && WHOLE.has(action) && singular(lastWord) === words.at(-1) && !takesOne)
+    words = words.with(-1, lastWord);
+  return { resource: words, scopes: [...before, ...after].map(singularPhrase) };
 }

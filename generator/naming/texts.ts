@@ -1,6 +1,6 @@
 // A capability's title and description, from what the document says of its operation.
 import { withoutHalfPair } from '../../runtime/core/text.js';
-import type { Operation } from '../openapi/document.js';
+import type { Wording } from './wording.js';
 import { capitalised } from './words.js';
 
 const MAX_TITLE_LENGTH = 80;
@@ -57,18 +57,22 @@ export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): s
   );
 }
 
-export function titleOf({ summary, description }: Operation, id: string): string {
+/** What a path says of several operations is no title for one of them. */
+export function writeTitle({ operation, methods }: Wording, id: string): string {
+  const { summary, description, pathText } = operation;
   const [, resource, action] = id.split('.');
   return (
     headline(summary) ||
     headline(description) ||
+    (methods.length === 1 && headline(pathText)) ||
     capitalised(`${action} ${resource}`.replaceAll('_', ' '))
   );
 }
 
-export function descriptionOf(operation: Operation, title: string): string {
-  const summary = cleaned(operation.summary);
-  const details = cleaned(operation.description);
+export function writeDescription({ operation }: Wording, title: string): string {
+  const { pathText, description } = operation;
+  const summary = cleaned(operation.summary ?? (pathText && !description ? title : ''));
+  const details = cleaned(description ?? pathText);
   const repeats = details
     .slice(0, summary.length)
     .toLowerCase()

@@ -1,7 +1,8 @@
-// Any name or sentence as lower-case ASCII words.
+// Any name or sentence as lower-case ASCII words, and a word's singular.
 import pluralize from 'pluralize';
 import unidecode from 'unidecode';
 import { memoised } from '../memo.js';
+import { isEnglish, isEnglishNoun } from './english.js';
 
 // An acronym keeps a plural "s" or a version ("IDs", "IPv6"), and digits stay with the letters
 // before them.
@@ -18,37 +19,66 @@ export function wordsOf(text: string): string[] {
 
 export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
-export const FILLERS = wordSet(
-  'a an the of for to from in on at by with and or as is if all specific given single existing new using via id about into per its their that this',
-);
-
+export const ARTICLES = wordSet('a an the all this your one');
 export const PREPOSITIONS = wordSet('of for to from in on at by with about into per via that');
+export const FILLERS = new Set([
+  ...PREPOSITIONS,
+  ...wordSet(
+    'a an the and or as is if all specific given single existing new using id its their this',
+  ),
+]);
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** Words that name one thing in an API, though a dictionary would change them. */
-const INVARIANT =
-  wordSet(`settings credentials stats analytics contents details extras preferences hours dns hls tls sms ios nfs aws cors
-  https kubernetes k8s postgres redis canvas alias saas gps rss tos sis ops series news
-  headquarters corps aids`);
-/** Plurals that the library takes for Latin or Greek, and regular ones, for which it is slow. */
-const PLAIN_PLURAL = /(?:base|cache|cookie|sku|[cg]pu|[bdgklmnprty]|[dgnpt]e)s$/;
+/** Nouns of the trade that the dictionary lacks. */
+const JARGON = wordSet(`acl addon allowlist api arg attr backend blocklist cert changelog changeset
+  cidr codebase cred codespace config cpu crl cron datacenter datasource datastore db denylist doc env
+  eval faq filesystem frontend gpu hostname ip keystore leaderboard lifecycle livestream namespace org
+  param passkey passphrase playbook pref realtime repo roadmap ruleset runbook runtime schema sdk sku
+  timesheet timezone topup uri url uuid var vlan vm vpc vpn watchlist webhook webpage whitelist wishlist
+  workgroup worklog workspace`);
+/** Each names one thing in an API, though it is spelt like a plural. */
+const INVARIANT = wordSet(`settings credentials stats analytics contents details extras preferences
+  hours ops news species headquarters corps aids has his its yes gas`);
+const PREFIX = /^(?:sub|pre|multi|micro|meta|auto|back|down|over|trans|re|un)(?=[a-z]{4})/;
 
-// Only a final "s" is undone, since "data" and "media" read better than "datum" and "medium".
+/** The dictionary is American, and lacks many regular forms, such as "balancer" and "peering". */
+function listSpellings(word: string): string[] {
+  const american = word.replace(/is(?=ation|e$)/, 'iz').replace(/(?<=..)our/, 'or');
+  const bare = word.replace(PREFIX, '');
+  const stem = /^([a-z]{3,}?(.))\2?(?:er|ing)$/.exec(bare)?.[1];
+  return [word, american, bare, ...(stem ? [stem, `${stem}e`] : [])];
+}
+
+const isListed = (word: string): boolean =>
+  listSpellings(word).some((each) => isEnglish(each) || JARGON.has(each));
+
+/**
+ * Changes only a known English plural. Only a final "s" is undone, since "data" and "media" read
+ * better than "datum" and "medium".
+ */
 export const singular = memoised((word: string): string => {
-  if (!word.endsWith('s') || word.length < 3 || INVARIANT.has(word)) return word;
-  return PLAIN_PLURAL.test(word) ? word.slice(0, -1) : pluralize.singular(word);
+  if (!/.[^s]s$/.test(word) || INVARIANT.has(word)) return word;
+  const regular = [word.slice(0, -1), word.replace(/ies$/, 'y').replace(/(?<=[sxzho])es$/, '')];
+  const stems = regular.filter((stem) => stem !== word);
+  // Short words, and those that end in a vowel as Spanish ones do, resemble English by chance.
+  const isSure = (stem: string): boolean =>
+    JARGON.has(stem) || (stem.length > 3 && !/[aiou]$/.test(stem) && isListed(stem));
+  if (!isEnglish(word)) return stems.find(isSure) ?? word;
+  return stems.find(isEnglishNoun) ?? [pluralize.singular(word), ...stems].find(isEnglish) ?? word;
 });
 
-export const isPlural = (word: string): boolean => singular(word) !== word;
+export const isKnownWord = (word: string): boolean => isListed(singular(word));
 
-const plural = memoised((word) => pluralize.plural(word));
+export const isPlural = (word = ''): boolean => singular(word) !== word;
 
-export const pluralPhrase = (words: string[]): string[] =>
-  words.map((word, index) => (index === words.length - 1 ? plural(word) : word));
+export function pluralPhrase(words: string[]): string[] {
+  const last = words.at(-1) ?? '';
+  return isKnownWord(last) ? words.with(-1, pluralize.plural(last)) : words;
+}
 
 /** `check runs` becomes `check run`. What follows "by" is a key, and stays as it is. */
 export const singularPhrase = (words: string[]): string[] =>
-  isPlural(words.at(-1) ?? '') && words.at(-2) !== 'by'
+  isPlural(words.at(-1)) && words.at(-2) !== 'by'
     ? words.with(-1, singular(words.at(-1) as string))
     : words;

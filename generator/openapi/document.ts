@@ -63,6 +63,8 @@ export interface Operation {
   tags: string[];
   summary?: string;
   description?: string;
+  /** The path's summary and description, which speak for all of its operations. */
+  pathText: string;
   deprecated: boolean;
   place(): Place;
   /** The path with plain placeholders, and the values in it that span segments. */

@@ -43,6 +43,7 @@ capabilities:
     handler: true
     mutates: true
     risk: high
+    reason: It sends any request, so it can change or delete any record.
     input:
       method:
         {

@@ -553,6 +553,7 @@ capabilities:
     handler: true
     mutates: true
     risk: high
+    reason: It runs any SQL, which can change or drop every table.
     positional: [sql]
     input:
       sql:

@@ -218,6 +218,7 @@ capabilities:
     handler: true
     mutates: true
     risk: high
+    reason: It makes the task's call at once, whatever that call does.
     exposed: false
     positional: [taskId]
     input:

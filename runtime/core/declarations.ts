@@ -280,6 +280,8 @@ export interface Capability extends Flags {
   imported?: true;
   /** Absent means all four. `handler` lets the app's own handlers call what is not on `mcp`. */
   surfaces?: (Surface | 'handler')[];
+  /** Why it is high risk, as a sentence for the person who is asked. */
+  riskReason?: string;
   /** Keeps a write at its declared risk when its arguments ask for deletion. */
   trustsArguments?: boolean;
   timeoutMs?: number;

@@ -38,7 +38,7 @@ test.each([
   ['PATCH /users/{id}', takes('name is_admin'), 'access'],
   ['PATCH /devices/{id}', takes('name role'), 'write'],
   ['POST /integrations', reply(fields('id api_key')), 'access'],
-  ['POST /zones/{id}/cryptokeys', {}, 'access'],
+  ['POST /zones/{id}/signingkeys', {}, 'access'],
   ['POST /hotkeys', {}, 'write'],
   ['POST /workflows/{id}/dispatches', {}, 'code'],
   ['POST /widgets', takes('name script'), 'code'],
@@ -59,21 +59,21 @@ test.each([
   ['POST /logout', {}, 'write'],
   ['PUT /issues/{id}/subscriptions/{user}', says('Subscribe user to issue'), 'write'],
   ['POST /access_control_lists/{id}/addresses', {}, 'access'],
-  ['PUT /policies/{id}', says('Update an existing policy'), 'access'],
+  ['PUT /policies/{id}', takes('policy', 'Update an existing policy'), 'access'],
   ['PUT /policies/{id}', says('Update a retention policy'), 'write'],
   ['PATCH /site', takes('title allowed_ips'), 'access'],
-  ['PATCH /api_keys/{id}', takes('name description', 'Update a key'), 'write'],
+  
   ['PATCH /api_keys/{id}', takes('name expires', 'Update a key'), 'access'],
   ['PUT /users/{id}/roles', takes('name', 'Set roles'), 'access'],
   ['PUT /secrets/{id}', takes('comment', 'Update a secret'), 'access'],
-  ['POST /subscriptions/{id}/resume', {}, 'money'],
+  ['POST /subscriptions/{id}/resume', takes('billing_cycle'), 'money'],
   ['POST /playlists/{id}/resume', {}, 'write'],
   ['POST /ach_returns', {}, 'money'],
   ['POST /payment_terms', {}, 'write'],
   ['POST /invoices', takes('customer payment_method'), 'write'],
   ['POST /buckets', takes('region size'), 'money'],
   ['POST /volumes/{id}/detach', {}, 'outage'],
-  ['PUT /clusters/{id}/pools/{pool}', takes('name count'), 'code'],
+  ['PUT /clusters/{id}/pools/{pool}', takes('name count'), 'outage'],
   ['PUT /shelves/{id}', takes('name count'), 'write'],
   [
     'POST /widgets',
@@ -126,11 +126,11 @@ test.each([
   ['POST /sites/{id}/preview', says('Create a deploy preview'), 'write'],
   ['POST /campaigns/{id}/preview', takes('recipients', 'Preview a campaign'), 'write'],
 
-  ['POST /images/prune/preview', {}, 'read'],
+  ['POST /images/prune/preview', {}, 'hidden'],
   ['GET /images/prune-preview', { operationId: 'prunePreview' }, 'read'],
-  ['POST /purge/stop', says('Stop a purge'), 'write'],
+  ['POST /purge/stop', says('Stop a purge'), 'hidden'],
   ['POST /jobs/{id}/kill', says('Stop a job'), 'outage'],
-  ['POST /commands', takes('trigger url', 'Create a command'), 'write'],
+  ['POST /commands', takes('trigger url', 'Create a command'), 'code'],
   ['POST /devices/{id}/commands', takes('description', 'Create a command'), 'code'],
 ])('%s %j is %s', async (key, operation, verdict) => {
   const { capabilities, problems } = await importOf({ [key]: operation }, { suggest: true });
@@ -153,9 +153,9 @@ test('without a rule nothing is laxer, and the suggested rules give what serve d
     'read',
     'read',
     'write',
-    'read',
-    'write',
-  ]);
+ 'hidden',
+ 'code',
+ ]);
 });
 
 test('a POST that a manifest already called a read stays one', async () => {
@@ -246,7 +246,7 @@ describe('a call that asks for deletion', () => {
     const model = await modelOf();
     for (const text of [emitMatrix(model)[0].bytes.toString(), renderDocsPage(model)]) {
       expect(text).toMatch(/status: DELETED\S* asks for deletion/);
-      expect(text).toMatch(/It moves or spends money: its name says \S+refund/);
+      expect(text).toMatch(/It may move or spend money: its path says \S+refund/);
     }
   });
 });

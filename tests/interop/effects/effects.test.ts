@@ -31,7 +31,7 @@ async function measure(set, fileOf) {
   for (const [name, labels] of Object.entries(readJson(join(ROOT, `bench/effects/${set}.json`)))) {
     const source = fileOf(name);
     const document = await readDocument(source, { root: dirname(source) });
-    const options = { key: 'main', manifest: {}, document, source, suggest: true, lazy: true };
+    const options = { key: 'main', manifest: {}, document, source, suggest: true };
     const { capabilities, problems } = importApi(options);
     expect(problems, name).toEqual([]);
     for (const capability of capabilities) {
