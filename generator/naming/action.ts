@@ -52,7 +52,7 @@ function isListing({ operation, path, name, summary, hasItems, isItem }: Wording
   if (isItem)
     return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
   if (saysList || name.verb === 'index' || (hasItems && (saysMany || isMany(noun)))) return true;
-  const saysOne = /^(?:an?|one|single) /.test(opening) && !summary.rest.some(isMany);
+  const saysOne = saysRead(summary) && /^(?:an?|one|single) /.test(opening) && !summary.rest.some(isMany);
   if (isMany(noun))
     return (
       !(saysOne || (object === singular(noun) && findHead(summary) === object)) ||

@@ -244,7 +244,7 @@ describe('a call that asks for deletion', () => {
 
   test('is explained in the matrix and on the docs page, as each flag is', async () => {
     const model = await modelOf();
-    for (const text of [emitMatrix(model)[0].bytes.toString(), renderDocsPage(model)]) {
+    for (const text of [emitMatrix(model)[0].text, renderDocsPage(model)]) {
       expect(text).toMatch(/status: DELETED\S* asks for deletion/);
       expect(text).toMatch(/It may move or spend money: its path says \S+refund/);
     }
@@ -266,7 +266,7 @@ describe('surfaces: [handler]', () => {
     const runtime = new Runtime(app, {});
     const call = (id, surface) =>
       runtime.router.call({ id, arguments: {}, caller: runtime.localCaller, surface });
-    expect(await call('a.safe.get', 'mcp')).toMatchObject({ text: '7' });
+    expect(await call('a.safe.get', 'mcp')).toMatchObject({ data: 7 });
     for (const surface of ['mcp', 'cli', 'http', 'service', 'domain'])
       await expect(call('a.raw.get', surface)).rejects.toMatchObject({
         code: 'unknown_capability',

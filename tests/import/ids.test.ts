@@ -154,7 +154,7 @@ const STYLES = {
   'POSTs that create nothing': [
     
     ['POST /funds/risk', 'fund.risk.compute', { description: 'Compute the risk of a fund.' }],
-    ['POST /names/origin', 'name.origin.infer', { summary: 'Infer the origin' }],
+    ['POST /names/origin', 'name.origin.deduce', { summary: 'Deduce the origin' }],
     ['POST /forms/{id}/verify', 'form.form.verify', { operationId: 'updateForm' }],
     ['POST /drafts/{id}/compare_versions', 'draft.version.compare'],
     [

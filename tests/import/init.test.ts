@@ -219,7 +219,7 @@ test('init sums up by kind, and writes the reads by POST as rules that hold only
   };
   const root = scratchProject({ 'shop.json': documentOf(operations) });
   const { stdout } = await capsmith(root, 'init', 'shop', '--from', 'shop.json');
-  expect(stdout).toMatch(/moves or spends money \(2\) +\S+refund, /);
+  expect(stdout).toMatch(/may move or spend money \(2\) +\S+refund, /);
   expect(read(root, 'manifests/shop/app.yaml')).toMatch(
     /mutates: false\n +reason: It only searches/,
   );

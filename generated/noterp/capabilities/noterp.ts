@@ -16,6 +16,7 @@ export const capabilities = defineCapabilities({
     title: "Send any request to the site",
     description: "Send any request to the site. It can change or delete data, so prefer a dedicated capability.",
     flags: { mutates: true, risk: "high", destructive: false, idempotent: false },
+    riskReason: "The manifest says that it is high risk: It sends any request, so it can change or delete any record.",
     applyDefaults: true,
     validation: "strict",
     input: { required: ["method", "path"], additionalProperties: false },

@@ -217,6 +217,7 @@ export const capabilities = defineCapabilities({
     title: "Run one SQLite statement that changes rows, tables, indexes or views",
     description: "Run one SQLite statement that changes rows, tables, indexes or views. It is a transaction of its own, with a time limit. Prefer the row and column capabilities where they serve. Call database.overview.get first to learn the names.",
     flags: { mutates: true, risk: "high", destructive: false, idempotent: false },
+    riskReason: "The manifest says that it is high risk: It runs any SQL, which can change or drop every table.",
     applyDefaults: true,
     validation: "strict",
     input: { required: ["sql"], additionalProperties: false },
