@@ -41,7 +41,6 @@ export async function serveCommand(
     source,
     approveAll,
     suggest: true,
-    
   });
   if (imported.problems.length > 0) throw new ProblemsError(imported.problems);
   if (imported.capabilities.length === 0)

@@ -28,7 +28,11 @@ function holdsSecret(fields: Field[], depth = 0): boolean {
 /** A list of secrets whose reply is declared to hold only their names is an ordinary read. */
 export function findSecret(clause: Clause): Cause | undefined {
   const { operation, verbs, objects, resource, parent, path, summary } = clause;
-  if (operation.method === 'HEAD' || /^(?:verify|validate|check|test)$/.test(summary.verb ?? '') || path.verb === 'reset')
+  if (
+    operation.method === 'HEAD' ||
+    /^(?:verify|validate|check|test)$/.test(summary.verb ?? '') ||
+    path.verb === 'reset'
+  )
     return undefined;
   const store = findHead([[...parent, ...resource]], SECRETS);
   if (store?.includes('_')) return quote('secret', clause, store);

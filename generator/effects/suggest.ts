@@ -5,8 +5,8 @@ import { actionOf } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';
 import { READING } from '../naming/verbs.js';
 import { singular, wordSet, wordsOf } from '../naming/words.js';
-import { HARMLESS_VERBS } from './signs.js';
 import { findRiskyFields, type RiskyField } from './risky-fields.js';
+import { HARMLESS_VERBS } from './signs.js';
 
 export interface SuggestedVerdict {
   suggestion: 'allow' | 'ask';

@@ -77,7 +77,8 @@ function findDeletionInText(clause: Clause, action: string): Cause | undefined {
 export function findProgram({ operation, path, name, summary }: Wording): string | undefined {
   const gateway = GATEWAY.exec(operation.path)?.[1]?.toLowerCase();
   if (gateway || operation.method === 'DELETE') return gateway;
-  const isRun = ({ verb = '' }): boolean => /^(?:run|send|invoke|submit|dispatch|query)$/.test(verb);
+  const isRun = ({ verb = '' }): boolean =>
+    /^(?:run|send|invoke|submit|dispatch|query)$/.test(verb);
   const phrases = [name, summary].filter(isRun);
   if (!isReadMethod(operation.method)) phrases.push(path, name);
   else if (path.rest.join() === 'sql' && !summary.verb && !name.verb) return 'sql';
@@ -114,8 +115,7 @@ function findDangerInWords(clause: Clause): Cause | undefined {
   const { operation, objects, resource, parent, isItem } = clause;
   const { verbs } = clause;
   const implied = verbs.length === 0 && operation.method === 'POST' && !isItem ? ['create'] : verbs;
-  const isIdle =
-    verbs.length > 0 && verbs.every((verb) => HARMLESS_VERBS.has(verb));
+  const isIdle = verbs.length > 0 && verbs.every((verb) => HARMLESS_VERBS.has(verb));
   // A credit note is no note.
   const isRemark = parent.length > 0 && findHead([resource], REMARKS) && resource[0] !== 'credit';
   for (const { kind, verbs: wanted, nouns } of WORD_SIGNS) {

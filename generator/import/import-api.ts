@@ -42,7 +42,6 @@ export interface ImportOptions {
   approveAll?: boolean;
   /** Applies the rules that `init` would write, for a document that has no manifest yet. */
   suggest?: boolean;
-  
 }
 
 export interface ImportedApi {
@@ -219,7 +218,11 @@ export function importApi(options: ImportOptions): ImportedApi {
   const lock = { ...pins };
   for (const { named, details } of imported) {
     const { id, renamed } = named.pinned;
-    lock[named.key] = { id, renamed: named.override?.settings.id ?? renamed, arguments: details.pinned };
+    lock[named.key] = {
+      id,
+      renamed: named.override?.settings.id ?? renamed,
+      arguments: details.pinned,
+    };
   }
   problems.push(...checkApiSettings(options, () => lock));
 
@@ -249,7 +252,9 @@ export function importApi(options: ImportOptions): ImportedApi {
     lock: () => lock,
     suggestedRules: () =>
       suggestRules(
-        imported.flatMap(({ named, effect: { suggestion } }) => (suggestion ? { named, suggestion } : [])),
+        imported.flatMap(({ named, effect: { suggestion } }) =>
+          suggestion ? { named, suggestion } : [],
+        ),
         operations,
       ),
     suggestedPaging: () =>

@@ -59,7 +59,11 @@ function isImpliedByAction({ key }: Flag, action: string): boolean {
 }
 
 /** Why a flag is raised when the manifest says nothing of it. */
-function explainDefault({ key }: Flag, { id, method }: FlagSources, cause?: Cause): Ground | undefined {
+function explainDefault(
+  { key }: Flag,
+  { id, method }: FlagSources,
+  cause?: Cause,
+): Ground | undefined {
   if (key === 'destructive' && method === 'DELETE')
     return { flag: key, kind: 'deletion', text: 'It deletes data: its method is DELETE.' };
   if (cause) return { flag: key, kind: cause.kind, text: explain(cause) };
@@ -103,7 +107,8 @@ function judge(flag: Flag, sources: FlagSources): Judgement {
     text: `${nameLayer(layer)} says that it ${what}${reason ? `: ${reason}` : ', and gives no reason.'}`,
   });
   // That a write changes data needs no reason, and evidence says more than a bare flag.
-  if (stated === strict && key === 'mutates' && (byMethod || !reason)) return { isRaised: true, ground: byDefault };
+  if (stated === strict && key === 'mutates' && (byMethod || !reason))
+    return { isRaised: true, ground: byDefault };
   if (stated === strict) return { isRaised: true, ground: (!reason && byDefault) || says(meaning) };
   const refuse = (why: string): Judgement => ({
     isRaised: true,
@@ -128,7 +133,10 @@ function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | 
   const action = actionOf(id);
   const isRead = READ_ACTIONS.includes(action) || (method && READ_ENDPOINT_ACTIONS.has(action));
   if (causes || settings.mutates !== undefined || isRead) return undefined;
-  return { flag: 'mutates', text: `It is taken to change data: "${action}" is not known as a read.` };
+  return {
+    flag: 'mutates',
+    text: `It is taken to change data: "${action}" is not known as a read.`,
+  };
 }
 
 function exposureOf(

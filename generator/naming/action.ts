@@ -52,7 +52,8 @@ function isListing({ operation, path, name, summary, hasItems, isItem }: Wording
   if (isItem)
     return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
   if (saysList || name.verb === 'index' || (hasItems && (saysMany || isMany(noun)))) return true;
-  const saysOne = saysRead(summary) && /^(?:an?|one|single) /.test(opening) && !summary.rest.some(isMany);
+  const saysOne =
+    saysRead(summary) && /^(?:an?|one|single) /.test(opening) && !summary.rest.some(isMany);
   if (isMany(noun))
     return (
       !(saysOne || (object === singular(noun) && findHead(summary) === object)) ||
@@ -101,7 +102,9 @@ export function findPathVerb(wording: Wording): string | undefined {
   if (!verb || verb === summary.verb || verb === name.verb) return verb;
   const isFetched = methods.includes('GET');
   if (READING.has(verb))
-    return summary.verb === 'create' || (isFetched && !OWN_READS.has(verb)) || wording.isItem ? undefined : verb;
+    return summary.verb === 'create' || (isFetched && !OWN_READS.has(verb)) || wording.isItem
+      ? undefined
+      : verb;
   if (isSureVerb(verb) || /^(?:login|signin)$/.test(verb)) return verb;
   const isThing = isFetched || wording.isItem || wording.isPlural || segments.length === 1;
   // In `/build_number`, beside another verb, the first word only says which number.

@@ -62,7 +62,7 @@ test.each([
   ['PUT /policies/{id}', takes('policy', 'Update an existing policy'), 'access'],
   ['PUT /policies/{id}', says('Update a retention policy'), 'write'],
   ['PATCH /site', takes('title allowed_ips'), 'access'],
-  
+
   ['PATCH /api_keys/{id}', takes('name expires', 'Update a key'), 'access'],
   ['PUT /users/{id}/roles', takes('name', 'Set roles'), 'access'],
   ['PUT /secrets/{id}', takes('comment', 'Update a secret'), 'access'],
@@ -153,9 +153,9 @@ test('without a rule nothing is laxer, and the suggested rules give what serve d
     'read',
     'read',
     'write',
- 'hidden',
- 'code',
- ]);
+    'hidden',
+    'code',
+  ]);
 });
 
 test('a POST that a manifest already called a read stays one', async () => {

@@ -144,7 +144,7 @@ const STYLES = {
     ['GET /private/trials/{id}', 'trial.trial.get', { tags: ['private'] }],
     ['GET /records/{id}', 'record.record.get', { tags: ['API calls'] }],
     ['POST /boxes/{id}/pause', 'box.box.pause', { tags: ['Single boxes'] }],
-    
+
     [
       'GET /payment_methods/{id}',
       'payment_method.payment_method.get',
@@ -152,7 +152,6 @@ const STYLES = {
     ],
   ],
   'POSTs that create nothing': [
-    
     ['POST /funds/risk', 'fund.risk.compute', { description: 'Compute the risk of a fund.' }],
     ['POST /names/origin', 'name.origin.deduce', { summary: 'Deduce the origin' }],
     ['POST /forms/{id}/verify', 'form.form.verify', { operationId: 'updateForm' }],
@@ -165,7 +164,7 @@ const STYLES = {
   ],
   'paths that read like sentences': [
     ['GET /GamesByDate/{date}', 'game.game_by_date.get', { summary: 'Get games by date' }],
-    
+
     ['GET /trains/byCRS/{code}', 'train.train_by_crs.get'],
     ['GET /tracks', 'track.track.list', { summary: 'Performs a track search' }],
   ],

@@ -215,7 +215,7 @@ test('init sums up by kind, and writes the reads by POST as rules that hold only
     'POST /flows/filter': { summary: 'Read flows' },
     'POST /charges/{id}/refund': {},
     'POST /payouts': {},
-    'POST /images/prune/preview': {},
+    'POST /images/preview': {},
   };
   const root = scratchProject({ 'shop.json': documentOf(operations) });
   const { stdout } = await capsmith(root, 'init', 'shop', '--from', 'shop.json');
@@ -225,9 +225,9 @@ test('init sums up by kind, and writes the reads by POST as rules that hold only
   );
   const reads = async () =>
     (await load(root)).filter(({ mutates }) => !mutates).map(({ http }) => http.path);
-  expect(await reads()).toEqual(['/flows/filter', '/images/prune/preview']);
+  expect(await reads()).toEqual(['/flows/filter', '/images/preview']);
 
   const { 'POST /flows/filter': moved, ...others } = operations;
   writeFiles(root, { 'shop.json': documentOf({ 'POST /tags/filter': moved, ...others }) });
-  expect(await reads()).toEqual(['/images/prune/preview']);
+  expect(await reads()).toEqual(['/images/preview']);
 });

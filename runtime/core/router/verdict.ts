@@ -38,7 +38,8 @@ export function isForAgent(call: Pick<RoutedCall, 'parent' | 'surface'>): boolea
 
 function judgeByFlags(call: RoutedCall): Verdict {
   const { risk, destructive, mutates, imported, riskReason } = call.capability;
-  if (risk === 'high') return { waits: 'risk', reason: `It is high risk. ${riskReason ?? ''}`.trim() };
+  if (risk === 'high')
+    return { waits: 'risk', reason: `It is high risk. ${riskReason ?? ''}`.trim() };
   if (isHighRisk(call)) {
     const wish = mutates ? 'deletion' : 'secrets';
     return {
