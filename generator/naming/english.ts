@@ -49,7 +49,7 @@ function findEntry(word: string): string | undefined {
 function hasEntry(word: string, flag = ''): boolean {
   const hasFlags = (stem: string, prefixFlag = ''): boolean => {
     const flags = findEntry(stem)?.slice(stem.length);
-    return flags !== undefined && flags.includes(flag) && flags.includes(prefixFlag);
+    return [flag, prefixFlag].every((each) => flags?.includes(each));
   };
   return (
     hasFlags(word) ||
