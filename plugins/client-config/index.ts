@@ -1,6 +1,6 @@
 // The entry by which an MCP client starts or reaches the app.
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { OWN_COMMANDS } from '../../runtime/cli/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
 export const clientConfig = definePlugin({
   name: 'client-config',

@@ -1,6 +1,6 @@
 // Finds what is wrong with an app's set-up.
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
+import { OWN_COMMANDS } from '../../runtime/cli/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
 export const doctor = definePlugin({
   name: 'doctor',
@@ -9,7 +9,7 @@ export const doctor = definePlugin({
       path: 'doctor',
       summary: 'Check the variables, the subscription, the API and the credential.',
       example: '--output json',
-      run: async ({ own }) => (await import('./node/doctor.js')).doctor(context as never, own),
+      run: async ({ own }) => (await import('./node/doctor.js')).doctor(context, own),
     });
   },
 });

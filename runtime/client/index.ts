@@ -1,4 +1,5 @@
 // What a plug-in may use of the HTTP client.
+export * from './app-variables.js';
 export * from './client.js';
 export * from './credentials/credentials.js';
 export * from './credentials/live.js';

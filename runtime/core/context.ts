@@ -41,6 +41,8 @@ export interface Context {
   log(message: string): void;
   /** Counts work that a stop must wait for. Gives the function that ends it. */
   hold(): () => void;
+  /** Runs START_CHECKS. */
+  check(): Promise<void>;
   /** Resolves once no call and no held work is left. */
   idle(): Promise<void>;
   /** Adds a value to a hook. A plug-in does so while it is set up. */

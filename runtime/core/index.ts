@@ -27,6 +27,7 @@ export * from './once.js';
 export * from './plugin.js';
 export * from './read-json.js';
 export * from './result.js';
+export * from './router/gate.js';
 export * from './router/interceptors.js';
 export * from './router/risk.js';
 export * from './router/validate.js';

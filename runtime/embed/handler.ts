@@ -4,20 +4,37 @@ import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
 import type { App } from '../core/plugin.js';
 import { assertCallersAreChecked } from '../http/auth/required.js';
+import { answerFetch } from '../http/fetch.js';
+import { createServer } from '../http/server.js';
+import { McpApp } from '../mcp/mcp-app.js';
 import { openRuntime } from './open.js';
 import type { FetchHandler, HandlerOptions } from './options.js';
 import { Reopening } from './reopening.js';
 
 async function open(app: App, options: HandlerOptions): Promise<FetchHandler> {
   const basePath = withoutEndSlash(options.basePath ?? '').replace(/^(?=[^/])/, '/');
-  const { serveFetch } = await import('../http/fetch.js');
   const runtime = await openRuntime(app, options);
   try {
-    return await serveFetch(runtime, { basePath, authenticate: options.authenticate });
+    const mcp = new McpApp(runtime);
+    const { authenticate } = options;
+    const server = await createServer(mcp, {
+      transport: 'streamable-http',
+      basePath,
+      authenticate,
+    });
+    await runtime.check();
+    await runtime.startServing();
+    return {
+      fetch: (request) => answerFetch(server, request),
+      close() {
+        mcp.stopAsking();
+        return runtime.close();
+      },
+    };
   } catch (thrown) {
     await runtime.close();
-    const { code, message } = CapsmithError.from(thrown);
-    throw new CapsmithError(code, runtime.secrets.mask(message));
+    const error = CapsmithError.from(thrown);
+    throw error.with({ message: runtime.secrets.mask(error.message) });
   }
 }
 

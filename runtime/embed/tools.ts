@@ -3,6 +3,7 @@
 import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
 import type { App } from '../core/plugin.js';
+import { McpApp } from '../mcp/mcp-app.js';
 import type { ToolRequest } from '../mcp/tool-request.js';
 import { eitherSignal, openRuntime } from './open.js';
 import type { AgentTool, AgentTools, ToolOutput, ToolsOptions } from './options.js';
@@ -27,7 +28,6 @@ function askThrough({ confirm }: ToolsOptions): Pick<ToolRequest, 'clientCapabil
 }
 
 export async function createAppTools(app: App, options: ToolsOptions = {}): Promise<AgentTools> {
-  const { McpApp } = await import('../mcp/mcp-app.js');
   const runtime = await openRuntime(app, options);
   const mcp = new McpApp(runtime);
   await runtime.check();

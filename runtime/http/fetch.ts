@@ -1,10 +1,7 @@
 // The server as a function from a standard Request to a Response.
 
-import { McpApp } from '../mcp/mcp-app.js';
-import type { Runtime } from '../runtime.js';
-import { publicUrlOf } from './address.js';
 import { cutOff, type HttpRequest, splitTarget } from './http.js';
-import { createServer, type HttpServer, type ServerOptions } from './server.js';
+import type { HttpServer } from './server.js';
 
 async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void): Promise<void> {
   if (request.bodyUsed)
@@ -17,7 +14,7 @@ async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void
   for (let chunk = await next(); chunk; chunk = await next()) onChunk(chunk);
 }
 
-async function answerFetch(server: HttpServer, request: Request): Promise<Response> {
+export async function answerFetch(server: HttpServer, request: Request): Promise<Response> {
   const url = new URL(request.url);
   let listeners: ((wasDropped: boolean) => void)[] | undefined = [];
   const close = (wasDropped: boolean): void => {
@@ -48,24 +45,4 @@ async function answerFetch(server: HttpServer, request: Request): Promise<Respon
     () => close(true),
   );
   return new Response(readable, { status, headers });
-}
-
-export async function serveFetch(
-  runtime: Runtime,
-  options: Pick<ServerOptions, 'basePath' | 'authenticate'>,
-): Promise<{ fetch(request: Request): Promise<Response>; close(): Promise<void> }> {
-  const app = new McpApp(runtime);
-  const { toolset } = app;
-  const mcp = await app.openTransport('streamable-http');
-  const publicUrl = publicUrlOf(runtime.config, (options.basePath ?? '') + mcp.path);
-  const server = await createServer(runtime, { ...options, toolset, mcp, publicUrl });
-  await runtime.check();
-  await runtime.startServing();
-  return {
-    fetch: (request) => answerFetch(server, request),
-    close() {
-      app.stopAsking();
-      return runtime.close();
-    },
-  };
 }

@@ -8,11 +8,11 @@ import type { HttpHeaders, HttpRequest, HttpResponse } from './http.js';
 const HOST_AND_PORT = /^(\[[\da-f:.]+\]|[\w.-]+)(?::\d*)?$/i;
 const IP_ADDRESS = /^(?:\[.*\]|\d{1,3}(?:\.\d{1,3}){3})$/;
 
-const hostnameOf = (host: string): string => HOST_AND_PORT.exec(host)?.[1]?.toLowerCase() ?? '';
+const parseHostname = (host: string): string => HOST_AND_PORT.exec(host)?.[1]?.toLowerCase() ?? '';
 const quoted = (header: string): string => JSON.stringify(header.slice(0, 200));
 
 function allowedHostname(entry: string): string {
-  if (hostnameOf(entry)) return hostnameOf(entry);
+  if (parseHostname(entry)) return parseHostname(entry);
   throw new CapsmithError(
     'misconfigured',
     `MCP_ALLOWED_HOSTS holds ${quoted(entry)}. List whole host names, such as tools.example.com.`,
@@ -42,14 +42,14 @@ export function createOriginCheck(
 
   const isOurOrigin = (origin: string, host: string): boolean => {
     const [, site = ''] = /^https?:\/\/(.+)$/.exec(origin) ?? [];
-    if (origins.has(origin) || (site === host && isOurHost(hostnameOf(host)))) return true;
-    return isLocal && isLoopback(hostnameOf(site));
+    if (origins.has(origin) || (site === host && isOurHost(parseHostname(host)))) return true;
+    return isLocal && isLoopback(parseHostname(site));
   };
 
   return (request) => {
     const [host = '', origin] = [request.header('host'), request.header('origin')];
     // Another program's server knows its own names. A page's POST is still stopped, by its Origin.
-    if (listensOn !== undefined && !isOurHost(hostnameOf(host)))
+    if (listensOn !== undefined && !isOurHost(parseHostname(host)))
       throw new CapsmithError(
         'forbidden',
         `The Host ${quoted(host)} is not allowed. If it is this server's, add it to MCP_ALLOWED_HOSTS.`,

@@ -1,16 +1,15 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
 import type { Authenticate, AuthenticatedCaller, Caller } from '../core/call.js';
-import type { Context } from '../core/context.js';
 import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR } from '../mcp/json-rpc.js';
-import type { Toolset } from '../mcp/toolset.js';
+import type { McpApp } from '../mcp/mcp-app.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
-import { findSiteUrl } from './address.js';
+import { findSiteUrl, publicUrlOf } from './address.js';
 import { createAuthenticator } from './auth/authenticate.js';
 import { assertCallersAreChecked } from './auth/required.js';
 import { createBodyReader } from './body.js';
-import { OPEN_ROUTES, SITE_URL, TOKEN_ISSUERS } from './hooks.js';
+import { OPEN_ROUTES, SITE_URL, TOKEN_ISSUERS, type WebServer } from './hooks.js';
 import {
   errorResponse,
   type HttpHeaders,
@@ -26,18 +25,13 @@ import { createOriginCheck, preflightResponse } from './origins.js';
 
 const HEALTH_PATH = '/healthz';
 
-export interface ServerOptions {
-  toolset: Toolset;
-  mcp: McpRoutes;
-  publicUrl: URL | undefined;
-  /** The address that the server listens on. It is absent inside another program's server. */
-  listensOn?: string;
-  /** The path below which the routes lie, with no slash at the end. */
-  basePath?: string;
+export interface ServerOptions extends Omit<WebServer, 'publicUrl'> {
+  transport: string;
   authenticate?: Authenticate;
 }
 
 export interface HttpServer {
+  mcp: McpRoutes;
   /** It never rejects. */
   handle(request: HttpRequest): Promise<HttpResponse | undefined>;
 }
@@ -71,24 +65,26 @@ function answerPublicly(request: HttpRequest, metadata: object): HttpResponse {
   return { ...response, headers: { ...response.headers, 'access-control-allow-origin': '*' } };
 }
 
-function below<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
+function prefixRoutes<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
   return Object.fromEntries(Object.entries(routes).map(([path, each]) => [basePath + path, each]));
 }
 
-export async function createServer(context: Context, options: ServerOptions): Promise<HttpServer> {
-  const { mcp, basePath = '' } = options;
-  const server = { ...options, basePath };
+export async function createServer(app: McpApp, options: ServerOptions): Promise<HttpServer> {
+  const { context } = app;
+  const { basePath } = options;
+  const mcp = await app.openTransport(options.transport);
+  const server = { ...options, publicUrl: publicUrlOf(context.config, basePath + mcp.path) };
   assertCallersAreChecked(context, options);
   const issuer = await context.provided(TOKEN_ISSUERS)[0]?.(server);
   const authenticator = await createAuthenticator(context, options.authenticate, issuer);
   const openRoutes: Routes<HttpRequest> = {};
   for (const add of context.provided(OPEN_ROUTES))
     Object.assign(openRoutes, await add(server, authenticator));
-  const checkOrigin = createOriginCheck(context.config, options);
+  const checkOrigin = createOriginCheck(context.config, server);
   const readBody = createBodyReader(context.config);
-  const mcpRoutes = below(basePath, mcp.routes);
-  const routes = { ...mcpRoutes, ...below(basePath, actionRoutes(context)) };
-  const surfaceOf = ({ path }: HttpRequest): 'http' | 'mcp' =>
+  const mcpRoutes = prefixRoutes(basePath, mcp.routes);
+  const routes = { ...mcpRoutes, ...prefixRoutes(basePath, actionRoutes(context)) };
+  const findSurface = ({ path }: HttpRequest): 'http' | 'mcp' =>
     path === basePath + ACTION_PATH ? 'http' : 'mcp';
 
   const findCapability = async (
@@ -97,10 +93,10 @@ export async function createServer(context: Context, options: ServerOptions): Pr
     caller: Caller,
   ): Promise<Capability | undefined> => {
     const { action, method, params } = Object(body);
-    if (surfaceOf(request) === 'http') return context.catalog.find(action, 'http', caller.access);
+    if (findSurface(request) === 'http') return context.catalog.find(action, 'http', caller.access);
     if (method !== 'tools/call') return undefined;
     const given = { arguments: params.arguments ?? {}, caller };
-    const { call } = await options.toolset.resolve(params.name, given);
+    const { call } = await app.toolset.resolve(params.name, given);
     return context.catalog.find(call.id, 'mcp', caller.access);
   };
 
@@ -137,13 +133,14 @@ export async function createServer(context: Context, options: ServerOptions): Pr
     const error = CapsmithError.from(thrown);
     error.message = context.secrets.mask(error.message);
     const { sender, capability: id, isReadingBody } = known;
-    context.refuse({ caller: sender?.caller, surface: surfaceOf(request), id }, error);
+    context.refuse({ caller: sender?.caller, surface: findSurface(request), id }, error);
     if (!Object.hasOwn(mcpRoutes, request.path)) return errorResponse(error);
     const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
     return errorResponse(error, JSON.stringify(new JsonRpcError(code, error.message).toResponse()));
   };
 
   return {
+    mcp,
     async handle(request) {
       // Probes come by address and without a token, and learn nothing.
       if (request.path === basePath + HEALTH_PATH) return jsonResponse(200, '{"ok":true}');

@@ -8,4 +8,7 @@ export * from '../cli/scan.js';
 export * from '../cli/shell-word.js';
 export * from '../cli/terminal.js';
 export * from '../cli/usage.js';
+export * from '../cli/variables.js';
 export * from './http-request.js';
+export * from './serve.js';
+export * from './stores/open.js';

@@ -6,10 +6,8 @@ import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CapsmithError } from '../core/error.js';
 import { ACTION_PATH } from '../http/actions.js';
-import { publicUrlOf } from '../http/address.js';
 import { createServer as createAppServer } from '../http/server.js';
 import type { McpApp } from '../mcp/mcp-app.js';
-import type { Runtime } from '../runtime.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './stdio.js';
 
@@ -46,14 +44,13 @@ async function acceptQueued(server: Server): Promise<void> {
   while (quietTurns++ < 2 && performance.now() < deadline) await nextTurn();
 }
 
-export async function prepareWeb(runtime: Runtime, app: McpApp): Promise<Listener> {
-  const { toolset } = app;
-  const { TRANSPORT, HOST: host, PORT: port } = runtime.config;
-  const mcp = await app.openTransport(TRANSPORT === 'http' ? 'streamable-http' : TRANSPORT);
-  const publicUrl = publicUrlOf(runtime.config, mcp.path);
-  const { handle } = await createAppServer(runtime, { toolset, mcp, publicUrl, listensOn: host });
+export async function prepareWeb(app: McpApp): Promise<Listener> {
+  const { context } = app;
+  const { TRANSPORT, HOST: host, PORT: port } = context.config;
+  const transport = TRANSPORT === 'http' ? 'streamable-http' : TRANSPORT;
+  const { mcp, handle } = await createAppServer(app, { transport, basePath: '', listensOn: host });
 
-  const requestTimeout = runtime.config.MAX_RECEIVE_MS;
+  const requestTimeout = context.config.MAX_RECEIVE_MS;
   const headersTimeout = Math.min(HEADERS_MS, requestTimeout);
 
   const unanswered = new Set<ServerResponse>();
@@ -80,12 +77,12 @@ export async function prepareWeb(runtime: Runtime, app: McpApp): Promise<Listene
         throw explain(error, host, port);
       });
       server.on('error', (error) =>
-        runtime.log(`A connection could not be accepted: ${error.message}`),
+        context.log(`A connection could not be accepted: ${error.message}`),
       );
       const origin = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-      const { name, version } = runtime.app;
-      runtime.log(
-        `${name} ${version} serves MCP at ${origin}${mcp.path} and actions at ${ACTION_PATH}, with ${runtime.config.MCP_ACCESS} access.`,
+      const { name, version } = context.app;
+      context.log(
+        `${name} ${version} serves MCP at ${origin}${mcp.path} and actions at ${ACTION_PATH}, with ${context.config.MCP_ACCESS} access.`,
       );
     },
     async stop() {

@@ -2,29 +2,25 @@
 
 import { inspect } from 'node:util';
 import { checkConfig } from '../core/config/config.js';
+import type { Context } from '../core/context.js';
 import { McpApp } from '../mcp/mcp-app.js';
 import type { Runtime } from '../runtime.js';
 import { captureOutput, type Write } from './output.js';
 import { type Listener, prepareStdio } from './stdio.js';
 
-interface PreparedServer {
-  transport: string;
-  timeoutMs: number;
-  app: McpApp;
-  listener: Listener;
-}
-
 /** Reads and checks every setting, and starts nothing. */
-export async function prepareServer(runtime: Runtime, writeStdout: Write): Promise<PreparedServer> {
-  checkConfig(runtime.config);
-  const { TRANSPORT: transport, SHUTDOWN_TIMEOUT_MS: timeoutMs } = runtime.config;
-  const app = new McpApp(runtime);
+export async function prepareServer(
+  context: Context,
+  writeStdout: Write,
+): Promise<[McpApp, Listener]> {
+  checkConfig(context.config);
+  const app = new McpApp(context);
   const listener =
-    transport === 'stdio'
+    context.config.TRANSPORT === 'stdio'
       ? prepareStdio(app, writeStdout)
-      : await (await import('./listener.js')).prepareWeb(runtime, app);
-  await runtime.check();
-  return { transport, timeoutMs, app, listener };
+      : await (await import('./listener.js')).prepareWeb(app);
+  await context.check();
+  return [app, listener];
 }
 
 /**
@@ -32,7 +28,8 @@ export async function prepareServer(runtime: Runtime, writeStdout: Write): Promi
  * a timer running.
  */
 export async function serve(runtime: Runtime): Promise<void> {
-  const { timeoutMs, app, listener } = await prepareServer(runtime, captureOutput(runtime.secrets));
+  const [app, listener] = await prepareServer(runtime, captureOutput(runtime.secrets));
+  const timeoutMs = runtime.config.SHUTDOWN_TIMEOUT_MS;
 
   let requestStop = (): void => {};
   const stopRequested = new Promise<void>((resolve) => {

@@ -2,14 +2,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { note, print } from '../../../runtime/cli/terminal.js';
-import { variablesOf } from '../../../runtime/cli/variables.js';
-import type { AppVariable } from '../../../runtime/client/app-variables.js';
-import { textOfVariable } from '../../../runtime/core/config/config.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { publicUrlOf } from '../../../runtime/http/address.js';
-import { TOKEN_ISSUERS } from '../../../runtime/http/hooks.js';
-import { findStoreFolder } from '../../../runtime/node/stores/open.js';
+import type { AppVariable } from '../../../runtime/client/index.js';
+import type { Context } from '../../../runtime/core/index.js';
+import { textOfVariable } from '../../../runtime/core/index.js';
+import { publicUrlOf, TOKEN_ISSUERS } from '../../../runtime/http/index.js';
+import { findStoreFolder, note, print, variablesOf } from '../../../runtime/node/index.js';
 import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 
 /** Gives the placeholder for a variable that the client must supply. */

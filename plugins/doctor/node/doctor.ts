@@ -1,23 +1,23 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
-import type { OwnValues } from '../../../runtime/cli/flags.js';
-import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/hooks.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { print } from '../../../runtime/cli/terminal.js';
-import { allCapabilities, variablesOf } from '../../../runtime/cli/variables.js';
-import type { AppVariable } from '../../../runtime/client/app-variables.js';
-import { purposesOf } from '../../../runtime/client/credentials/purposes.js';
-import { addressOf } from '../../../runtime/client/request/address.js';
-import { textOfVariable } from '../../../runtime/core/config/config.js';
-import type { Api } from '../../../runtime/core/declarations.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import { tryCredential } from './trial-read.js';
-
-export interface Verdict {
-  status: 'ok' | 'warning' | 'failed';
-  detail: string;
-}
+import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/index.js';
+import type { AppVariable } from '../../../runtime/client/index.js';
+import { addressOf, getApiClient, purposesOf } from '../../../runtime/client/index.js';
+import type { Api, Context, Gate } from '../../../runtime/core/index.js';
+import {
+  CapsmithError,
+  createSubscriptionCheck,
+  textOfVariable,
+} from '../../../runtime/core/index.js';
+import type { OwnValues } from '../../../runtime/node/index.js';
+import {
+  allCapabilities,
+  Output,
+  prepareServer,
+  print,
+  variablesOf,
+} from '../../../runtime/node/index.js';
+import { tryCredential, type Verdict } from './trial-read.js';
 
 type Finding = Verdict & { check: string };
 
@@ -25,7 +25,7 @@ const labelOf = (check: string, api: string): string =>
   api === 'main' ? check : `${check} ${api}`;
 
 /** An unset variable is only a warning, since many calls need no credential. */
-function checkVariable({ app, env }: Runtime, variable: AppVariable): Promise<Finding> {
+function checkVariable({ app, env }: Context, variable: AppVariable): Promise<Finding> {
   const { name, purpose, hasDefault } = variable;
   return attempt(name, async () => {
     const value = env[name]?.trim();
@@ -41,7 +41,7 @@ function checkVariable({ app, env }: Runtime, variable: AppVariable): Promise<Fi
 }
 
 /** Of the runtime's variables, those that are set. */
-function checkSettings({ env, config, variables }: Runtime): Promise<Finding>[] {
+function checkSettings({ env, config, variables }: Context): Promise<Finding>[] {
   return Object.entries(variables).flatMap(([name, variable]) => {
     const text = textOfVariable(env, name, variable);
     if (!text || name === 'MCP_ACCESS') return [];
@@ -66,29 +66,28 @@ async function attempt(check: string, work: () => Promise<Verdict>): Promise<Fin
   return { status, check, detail };
 }
 
-function checkServer(runtime: Runtime): Promise<Finding> {
+function checkServer(context: Context): Promise<Finding> {
   return attempt('server', async () => {
-    const { transport } = await (await import('../../../runtime/node/serve.js')).prepareServer(
-      runtime,
-      () => {},
-    );
+    await prepareServer(context, () => {});
     // This is where a package that a handler imports turns out to be missing.
-    for (const { handlers } of runtime.catalog.domains.values()) await handlers?.();
-    return { status: 'ok', detail: `Ready to serve over ${transport}.` };
+    for (const { handlers } of context.catalog.domains.values()) await handlers?.();
+    return { status: 'ok', detail: `Ready to serve over ${context.config.TRANSPORT}.` };
   });
 }
 
-function checkGate(runtime: Runtime): Promise<Finding> {
+function checkGate(context: Context, gate: Gate): Promise<Finding> {
   return attempt('subscription', async () => {
-    await runtime.checkSubscription();
+    await createSubscriptionCheck(gate, context.env, (url, ms) =>
+      getApiClient(context).get(url, ms),
+    )();
     return { status: 'ok', detail: 'Valid.' };
   });
 }
 
-function checkApi(runtime: Runtime, key: string): Promise<Finding> {
+function checkApi(context: Context, key: string): Promise<Finding> {
   return attempt(labelOf('API', key), async () => {
     // Few APIs serve anything at their base address, so any answer but a server error will do.
-    const { address, status } = await runtime.apiClient().probe(key);
+    const { address, status } = await getApiClient(context).probe(key);
     if (status >= 500)
       return {
         status: 'warning',
@@ -108,8 +107,8 @@ function checkSignIn({ api, describe }: StoredCredential): Promise<Finding> {
 }
 
 /** Each step runs only if those that it rests on passed, so one fault is reported once. */
-async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]> {
-  const { app, env } = runtime;
+async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]> {
+  const { app, env } = context;
   const hasFailed = (check: string, among = known): boolean =>
     among.some((each) => each.check === check && each.status === 'failed');
   const apis = Object.entries(app.apis).filter(([, api]) => !hasFailed(api.baseUrlVariable));
@@ -117,11 +116,11 @@ async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]
   const hasGateAddress = !known.some(
     ({ check }) => hasFailed(check) && gateVariables?.includes(`{${check}}`),
   );
-  const signedIn = await listStoredCredentials(runtime);
+  const signedIn = await listStoredCredentials(context);
   const reached = await Promise.all([
     ...signedIn.map(checkSignIn),
-    ...(app.gate && hasGateAddress ? [checkGate(runtime)] : []),
-    ...apis.map(([key]) => checkApi(runtime, key)),
+    ...(app.gate && hasGateAddress ? [checkGate(context, app.gate)] : []),
+    ...apis.map(([key]) => checkApi(context, key)),
   ]);
   const canTry = ([key, api]: [string, Api]): boolean => {
     const names = Object.values(api.credentials)
@@ -133,36 +132,36 @@ async function checkCalls(runtime: Runtime, known: Finding[]): Promise<Finding[]
       !before.some((check) => hasFailed(check, [...known, ...reached]))
     );
   };
-  const capabilities = await allCapabilities(runtime);
+  const capabilities = await allCapabilities(context);
   const tried = apis
     .filter(canTry)
     .map(([key]) =>
-      attempt(labelOf('credential', key), () => tryCredential(runtime, key, capabilities)),
+      attempt(labelOf('credential', key), () => tryCredential(context, key, capabilities)),
     );
   return [...reached, ...(await Promise.all(tried))];
 }
 
-export async function doctor(runtime: Runtime, own: OwnValues): Promise<number> {
-  const { env, secrets } = runtime;
-  const access = runtime.config.MCP_ACCESS;
-  const variables = (await variablesOf(runtime)).filter(
+export async function doctor(context: Context, own: OwnValues): Promise<number> {
+  const { env, secrets } = context;
+  const access = context.config.MCP_ACCESS;
+  const variables = (await variablesOf(context)).filter(
     ({ name, isAlternative }) => !isAlternative || env[name]?.trim(),
   );
   const local: Finding[] = [
     { status: 'ok', check: 'MCP_ACCESS', detail: `Callers have ${access} access.` },
     ...(await Promise.all([
-      ...checkSettings(runtime),
-      ...variables.map((variable) => checkVariable(runtime, variable)),
-      checkServer(runtime),
+      ...checkSettings(context),
+      ...variables.map((variable) => checkVariable(context, variable)),
+      checkServer(context),
     ])),
   ];
-  const findings = [...local, ...(await checkCalls(runtime, local))]
+  const findings = [...local, ...(await checkCalls(context, local))]
     .map((finding) => ({ ...finding, detail: secrets.mask(finding.detail) }))
     .filter(
       ({ status, detail }, index, all) =>
         status !== 'failed' || all.findIndex((other) => other.detail === detail) === index,
     );
-  const output = new Output(runtime, own);
+  const output = new Output(context, own);
   if (output.format === 'table' && own.outputFile === undefined) {
     const widest = Math.max(...findings.map(({ check }) => check.length));
     const indent = ' '.repeat('warning'.length + widest + 4);

@@ -1,10 +1,12 @@
 // Tries an API's credential for `doctor`, on a read that takes no arguments and changes nothing.
-import { addressOf } from '../../../runtime/client/request/address.js';
-import type { Api, Capability, Endpoint } from '../../../runtime/core/declarations.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { capabilityIdToCliCommand } from '../../../runtime/core/names.js';
-import type { Runtime } from '../../../runtime/runtime.js';
-import type { Verdict } from './doctor.js';
+import { addressOf, getApiClient } from '../../../runtime/client/index.js';
+import type { Api, Capability, Context, Endpoint } from '../../../runtime/core/index.js';
+import { CapsmithError, capabilityIdToCliCommand } from '../../../runtime/core/index.js';
+
+export interface Verdict {
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
 
 type Read = Capability & { endpoint: Endpoint };
 
@@ -38,21 +40,22 @@ const costOf = ({ endpoint: { path } }: Read): number =>
   path.split('/').length;
 
 /** Whether a stranger gets an answer too, so that ours says nothing of the credential. */
-async function isPublic(runtime: Runtime, api: Api, { endpoint }: Read): Promise<boolean> {
-  const { origin, basePath } = addressOf(api, runtime.env);
-  const { status, text } = await runtime
-    .apiClient()
-    .get(origin + basePath + endpoint.path, TIMEOUT_MS);
+async function isPublic(context: Context, api: Api, { endpoint }: Read): Promise<boolean> {
+  const { origin, basePath } = addressOf(api, context.env);
+  const { status, text } = await getApiClient(context).get(
+    origin + basePath + endpoint.path,
+    TIMEOUT_MS,
+  );
   // An API with a failure rule refuses inside a 200, and a site answers with its login page.
   return status < 300 && !api.failure && !WEB_PAGE.test(text);
 }
 
 export async function tryCredential(
-  runtime: Runtime,
+  context: Context,
   key: string,
   capabilities: Capability[],
 ): Promise<Verdict> {
-  const api = runtime.app.apis[key] as Api;
+  const api = context.app.apis[key] as Api;
   const reads = capabilities
     .filter((each) => isHarmless(each, key, api))
     .sort((one, other) => costOf(one) - costOf(other))
@@ -62,10 +65,10 @@ export async function tryCredential(
   for (const read of reads) {
     const command = `"${capabilityIdToCliCommand(read.id)}"`;
     try {
-      const result = await runtime.call({
+      const result = await context.call({
         id: read.id,
         arguments: {},
-        caller: runtime.localCaller,
+        caller: context.localCaller,
         surface: 'cli',
         cautious: true,
         signal: AbortSignal.timeout(TIMEOUT_MS),
@@ -75,7 +78,7 @@ export async function tryCredential(
         doubts.push(`${command} gave a web page.`);
         continue;
       }
-      if (!(await isPublic(runtime, api, read).catch(() => false)))
+      if (!(await isPublic(context, api, read).catch(() => false)))
         return { status: 'ok', detail: `The API accepted it for ${command}.` };
       doubts.push(`${command} also answers without a credential.`);
     } catch (thrown) {

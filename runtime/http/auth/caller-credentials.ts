@@ -1,6 +1,7 @@
 // The API credentials that a web caller sends along, in the headers that the manifest names.
 import type { AppDeclarations } from '../../core/app.js';
 import type { AuthenticatedCaller } from '../../core/call.js';
+import { isPlaceholder } from '../../core/config/placeholders.js';
 import { CapsmithError } from '../../core/error.js';
 import type { HttpRequest } from '../http.js';
 
@@ -13,9 +14,12 @@ export function addCallerCredentials(
   for (const [api, { callerCredentialHeader: header }] of Object.entries(app.apis)) {
     const value = header ? request.header(header.toLowerCase()) : undefined;
     if (value === undefined) continue;
-    // An empty one is a variable that the client failed to fill in. Repeats arrive joined.
-    if (!value || value.includes(', '))
-      throw new CapsmithError('invalid_arguments', `Send ${header} once, and not empty.`);
+    // The client may have failed to fill in a variable. Repeats arrive joined.
+    if (!value || isPlaceholder(value) || value.includes(', '))
+      throw new CapsmithError(
+        'invalid_arguments',
+        `Send ${header} once, and not empty or a placeholder.`,
+      );
     if (value.split(' ').includes(`${request.header('authorization')?.split(' ').at(-1)}`))
       throw new CapsmithError(
         'invalid_arguments',
