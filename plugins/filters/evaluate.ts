@@ -4,7 +4,7 @@ import {
   isEqualJson,
   isRecord,
   jsonTypeOf,
-  listKeys,
+  listValues,
 } from '../../runtime/core/index.js';
 import { callFunction, compare } from './functions.js';
 import type { Node } from './parse.js';
@@ -78,7 +78,7 @@ export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): un
         );
       case 'Values': {
         const record = visit(left, value);
-        return isRecord(record) ? listKeys(record).map((key) => record[key]) : null;
+        return isRecord(record) ? listValues(record) : null;
       }
       case 'Comparator':
         return compareBy(node.name, visit(left, value), visit(right, value));

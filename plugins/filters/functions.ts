@@ -10,6 +10,7 @@ import {
   jsonTypeOf,
   listEntries,
   listKeys,
+  listValues,
   type Numeric,
   stringifyJson,
 } from '../../runtime/core/index.js';
@@ -150,7 +151,7 @@ export const FUNCTIONS = new Map<string, Definition>(
       typeof value === 'string' ? value : stringifyJson(value),
     ),
     type: define('any', jsonTypeOf),
-    values: define('object', (record: JsonRecord) => listKeys(record).map((key) => record[key])),
+    values: define('object', listValues),
   }),
 );
 

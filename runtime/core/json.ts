@@ -50,6 +50,9 @@ export function createRecord(entries: [string, unknown][]): JsonRecord {
   return isInOrder ? record : keepKeyOrder(record, [...new Set(entries.map(([key]) => key))]);
 }
 
+export const listValues = (record: JsonRecord): unknown[] =>
+  KEY_ORDER in record ? listKeys(record).map((key) => record[key]) : Object.values(record);
+
 export const listEntries = (record: JsonRecord): [string, unknown][] =>
   listKeys(record).map((key) => [key, record[key]]);
 

@@ -51,7 +51,7 @@ export class FormIndex {
   mayBeIn(text: string): boolean {
     if (text.length < this.minLength) return false;
     this.#anySearched ??= new RegExp([...this.#searched.keys()].join('|'));
-    return this.#anySearched.test(text) || this.#lookUp(text).size > 0;
+    return this.#anySearched.test(text) || (this.#lookedUp.size > 0 && this.#lookUp(text).size > 0);
   }
 
   listCandidates(text: string): Form[] {

@@ -36,8 +36,10 @@ export class Masker {
     const indexes = this.#indexes().filter(({ maxLength }) => maxLength > 0);
     if (indexes.length === 0) return data;
     const hasNumber = indexes.some((index) => index.hasNumber);
+    const minLength = Math.min(...indexes.map((index) => index.minLength));
     const isSuspect = (text: string): boolean =>
-      text.length > SLICE_LENGTH || indexes.some((index) => index.mayBeIn(text));
+      text.length >= minLength &&
+      (text.length > SLICE_LENGTH || indexes.some((index) => index.mayBeIn(text)));
     return yield* mapJson(data, (value, { key }) => {
       if (typeof value === 'string') return isSuspect(value) ? this.#maskText(value, key) : value;
       if (hasNumber && isNumeric(value) && isSuspect(String(value)))
