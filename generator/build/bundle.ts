@@ -84,7 +84,7 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
   };
   const reader = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};`;
   const external = new Map<string, string>();
-  const { chunks, inputs } = await runEsbuild(root, outdir, {
+  const { files, inputs } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
     outdir,
     outExtension: { '.js': '.mjs' },
@@ -107,5 +107,5 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
       projectPackages(root, external),
     ],
   });
-  return { files: [{ path: 'main.mjs', text: MAIN }, ...chunks, ...data], external, inputs };
+  return { files: [{ path: 'main.mjs', text: MAIN }, ...files, ...data], external, inputs };
 }

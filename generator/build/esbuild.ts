@@ -1,20 +1,14 @@
 // Runs esbuild for any target, and reports its errors as places in the project.
 import { resolve } from 'node:path';
-import { type BuildFailure, type BuildOptions, build, type Message, type Metafile } from 'esbuild';
+import { type BuildFailure, type BuildOptions, build, type Message } from 'esbuild';
+import type { ProjectFile } from '../model/model.js';
 import { portablePath } from '../paths.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
 
-/** One file of the output. Its path, and those of the chunks that it imports, are from `folder`. */
-export interface Chunk extends Pick<Metafile['outputs'][string], 'imports' | 'exports'> {
-  path: string;
-  text: string;
-  /** The absolute paths of the files that went into it. */
-  inputs: string[];
-}
-
 export interface Output {
-  chunks: Chunk[];
+  /** Their paths are relative to the output's folder. */
+  files: ProjectFile[];
   /** The absolute paths of the files that went in. */
   inputs: string[];
 }
@@ -27,7 +21,7 @@ export async function runEsbuild(
   // esbuild labels a wrapped package with its path from here. From the project, that would tell
   // where this machine keeps the toolkit.
   const absWorkingDir = toolkitPath('.');
-  const problemOf = ({ text, location }: Message): Problem => ({
+  const toProblem = ({ text, location }: Message): Problem => ({
     message: text,
     place: location
       ? {
@@ -46,20 +40,11 @@ export async function runEsbuild(
     metafile: true,
     logLevel: 'silent',
   }).catch((failure: BuildFailure) => {
-    throw failure.errors ? new ProblemsError(failure.errors.map(problemOf)) : failure;
+    throw failure.errors ? new ProblemsError(failure.errors.map(toProblem)) : failure;
   });
-  const filesAmong = (inputs: object): string[] =>
-    Object.keys(inputs)
-      .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
-      .map((input) => resolve(absWorkingDir, input));
-  const pathOf = (file: string): string => portablePath(folder, resolve(absWorkingDir, file));
-  const texts = new Map(outputFiles.map(({ path, text }) => [pathOf(path), text]));
-  const chunks = Object.entries(metafile.outputs).map(([file, { imports, exports, inputs }]) => ({
-    path: pathOf(file),
-    text: texts.get(pathOf(file)) ?? '',
-    imports: imports.map((each) => (each.external ? each : { ...each, path: pathOf(each.path) })),
-    exports,
-    inputs: filesAmong(inputs),
-  }));
-  return { chunks, inputs: filesAmong(metafile.inputs) };
+  const files = outputFiles.map(({ path, text }) => ({ path: portablePath(folder, path), text }));
+  const inputs = Object.keys(metafile.inputs)
+    .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
+    .map((input) => resolve(absWorkingDir, input));
+  return { files, inputs };
 }

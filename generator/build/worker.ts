@@ -70,7 +70,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     export { CapsmithError, dataOf, decimal, replaceData } from "capsmith/runtime";
     export default workerOf(app);`;
   const folder = join(root, 'build', model.name);
-  const { chunks, inputs } = await runEsbuild(root, folder, {
+  const { files, inputs } = await runEsbuild(root, folder, {
     entryPoints: ['entry:worker'],
     outfile: join(folder, WORKER_FILE),
     platform: 'browser',
@@ -93,7 +93,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
   });
   const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, inputs)]);
   applyChanges(folder, [
-    { path: WORKER_FILE, wanted: chunks[0]?.text },
+    { path: WORKER_FILE, wanted: files[0]?.text },
     { path: ACTION_DOCUMENT, wanted: printActionDocument(model).text },
     { path: `${WORKER_FILE}.LICENSES.txt`, wanted: licences },
   ]);
