@@ -48,9 +48,9 @@ for (const name of readdirSync('dist', { recursive: true })) {
   if (name.endsWith('.js') && !outputs.has(resolve('dist', name))) rmSync(resolve('dist', name));
 }
 
-const { packagesAmong, printLicences } = await import('../dist/generator/build/licences.js');
+const { listPackages, printLicences } = await import('../dist/generator/build/licences.js');
 const inputs = Object.keys(sandbox.metafile.inputs);
-write('dist/sandbox/LICENSES.txt', printLicences(packagesAmong('.', inputs)));
+write('dist/sandbox/LICENSES.txt', printLicences(listPackages('.', inputs)));
 
 // Generated code only lists a plug-in, so a project's compiler need not read the rest of its types.
 const { pluginExport } = await import('../dist/generator/model/plugins.js');

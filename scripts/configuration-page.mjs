@@ -16,7 +16,7 @@ const variables = Object.entries(listVariables(plugins));
 const PAGE = new URL('../docs/configuration.md', import.meta.url);
 const TABLE = /^<!-- variables: (\w+) -->\n(?:\n(?:\|.*\n)+)?/gm;
 
-const rowOf = ([name, { default: fallback, about }]) =>
+const printRow = ([name, { default: fallback, about }]) =>
   `| \`${name}\` | ${fallback ? `\`${fallback}\`` : ''} | ${about.replaceAll('|', '\\|')} |\n`;
 
 const unplaced = new Set(variables.map(([, { group }]) => group));
@@ -25,7 +25,7 @@ const wanted = page.replace(TABLE, (_, group) => {
   unplaced.delete(group);
   const rows = variables.filter(([, variable]) => variable.group === group);
   const head = '| Variable | Default | Meaning |\n| --- | --- | --- |\n';
-  return `<!-- variables: ${group} -->\n\n${head}${rows.map(rowOf).join('')}`;
+  return `<!-- variables: ${group} -->\n\n${head}${rows.map(printRow).join('')}`;
 });
 
 function fail(message) {

@@ -38,7 +38,7 @@ start(import.meta.url);
 const REQUIRE =
   'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
-function entriesOf(app: string): Record<string, string> {
+function printEntries(app: string): Record<string, string> {
   const generated = (name: string): string =>
     JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
   return {
@@ -60,7 +60,7 @@ function entriesOf(app: string): Record<string, string> {
   };
 }
 
-function coreOf(app: string): string {
+function printCoreImports(app: string): string {
   const modules = [
     toolkitPath('dist/runtime/runtime.js'),
     toolkitPath('dist/runtime/node/environment.js'),
@@ -71,7 +71,7 @@ function coreOf(app: string): string {
 
 export async function bundleApp(root: string, model: AppModel, outdir: string): Promise<Bundle> {
   const app = model.name;
-  const entries = entriesOf(app);
+  const entries = printEntries(app);
   const data: ProjectFile[] = [];
   // JSON loads several times faster than a module does.
   const storePart = async ({ name, domain = 'app', load }: Part): Promise<string> => {
@@ -102,7 +102,7 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
     plugins: [
       virtualEntries(root, entries),
       await builtAppModule(root, model, reader, storePart),
-      oneCoreChunk(root, coreOf(app)),
+      oneCoreChunk(root, printCoreImports(app)),
       toolkitRuntime,
       projectPackages(root, external),
     ],

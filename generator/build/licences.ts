@@ -8,7 +8,7 @@ export const readPackage = (folder: string): { name: string; version: string } =
   JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
 /** The folders of the packages that esbuild's `inputs`, which are relative to `root`, come from. */
-export const packagesAmong = (root: string, inputs: string[]): string[] =>
+export const listPackages = (root: string, inputs: string[]): string[] =>
   inputs
     .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [])
     .map((folder) => resolve(root, folder));

@@ -8,7 +8,7 @@ import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import type { Bundle } from './bundle.js';
 import { printDeclarations, TYPES_ENTRY } from './declarations.js';
-import { LICENCES_FILE, packagesAmong, printLicences, readPackage } from './licences.js';
+import { LICENCES_FILE, listPackages, printLicences, readPackage } from './licences.js';
 
 function printManifest(
   { name, version, description }: AppModel,
@@ -45,7 +45,7 @@ function printManifest(
 
 export function licencesFile(root: string, bundle: Bundle): ProjectFile {
   const licences = [
-    printLicences([toolkitPath('.'), ...packagesAmong(root, bundle.inputs)]),
+    printLicences([toolkitPath('.'), ...listPackages(root, bundle.inputs)]),
     readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'),
   ];
   return { path: LICENCES_FILE, text: licences.join('\n') };

@@ -10,7 +10,7 @@ import { ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import { runEsbuild } from './esbuild.js';
-import { packagesAmong, printLicences } from './licences.js';
+import { listPackages, printLicences } from './licences.js';
 import { builtAppModule, toolkitRuntime, virtualEntries } from './plugins.js';
 
 const WORKER_FILE = 'worker.mjs';
@@ -91,7 +91,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
       workerHost,
     ],
   });
-  const licences = printLicences([toolkitPath('.'), ...packagesAmong(root, inputs)]);
+  const licences = printLicences([toolkitPath('.'), ...listPackages(root, inputs)]);
   applyChanges(folder, [
     { path: WORKER_FILE, wanted: files[0]?.text },
     { path: ACTION_DOCUMENT, wanted: printActionDocument(model).text },

@@ -25,7 +25,7 @@ export function say(text: string): void {
 }
 
 /** A GitHub Actions workflow command. It is one line, so no text inside it can start another. */
-function annotationOf(level: 'error' | 'notice', problem: Problem): string {
+function printAnnotation(level: 'error' | 'notice', problem: Problem): string {
   const text = formatProblem(problem).replace(/[%\r\n]/g, encodeURIComponent);
   if (!problem.place) return `::${level}::${text}`;
   const { file, line, column } = problem.place;
@@ -36,7 +36,7 @@ function annotationOf(level: 'error' | 'notice', problem: Problem): string {
 
 export function reportProblems(level: 'error' | 'notice', problems: Problem[]): void {
   for (const problem of problems)
-    say(process.env.GITHUB_ACTIONS ? annotationOf(level, problem) : formatProblem(problem));
+    say(process.env.GITHUB_ACTIONS ? printAnnotation(level, problem) : formatProblem(problem));
 }
 
 /** Only a fault of the toolkit's own gets a stack trace. */

@@ -12,7 +12,7 @@ import { declareCommand } from '../declare/command.js';
 import { exampleArguments } from '../declare/example.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, type Reach } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
-import { groundsOf } from './grounds.js';
+import { explainFlags } from './grounds.js';
 
 const SURFACE_NAMES: Record<Reach, string> = {
   mcp: 'MCP tool',
@@ -98,7 +98,7 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
     source,
     exposed,
     exposureReason,
-    grounds: groundsOf(capability, model),
+    grounds: explainFlags(capability, model),
     risk,
     access: [access, exposed && 'exposed', ...marks].filter(Boolean).join(' '),
     badges: [access, ...(risk === 'high' ? ['high risk'] : []), ...marks],

@@ -22,7 +22,7 @@ function deletingValue(schema: JsonSchema, model: AppModel, depth = 0): string |
   return undefined;
 }
 
-export function groundsOf(capability: CapabilityModel, model: AppModel): string[] {
+export function explainFlags(capability: CapabilityModel, model: AppModel): string[] {
   const texts = capability.grounds.map(({ text }) => text);
   const { input, endpoint } = capability.signature();
   const value = watchesArguments({ ...capability, endpoint }) && deletingValue(input, model);

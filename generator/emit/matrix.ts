@@ -16,7 +16,7 @@ import { withBraces } from '../openapi/path-template.js';
 import { explainRuling, ruleOn } from '../policy/verdicts.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFile, printNotice } from './file.js';
-import { groundsOf } from './grounds.js';
+import { explainFlags } from './grounds.js';
 import { escapeInvisible, plainLine } from './literal.js';
 
 const template = once(() =>
@@ -35,7 +35,7 @@ const markdownText = (text: string): string =>
     '\\$&',
   );
 
-function withholdingOf(capability: CapabilityModel, model: AppModel): string[] {
+function explainWithholding(capability: CapabilityModel, model: AppModel): string[] {
   if (!capability.exposed) return [];
   const { withhold, credentialFields } = withheldBy(capability, model);
   return [
@@ -45,7 +45,7 @@ function withholdingOf(capability: CapabilityModel, model: AppModel): string[] {
   ];
 }
 
-function rowOf(capability: CapabilityModel, model: AppModel): Record<string, string> {
+function createRow(capability: CapabilityModel, model: AppModel): Record<string, string> {
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
   const on = (surface: Surface, name: string): string =>
     surfaces.includes(surface) ? `\`${name}\`` : 'none';
@@ -64,16 +64,16 @@ function rowOf(capability: CapabilityModel, model: AppModel): Record<string, str
     policy: ruling.verdict,
     why: markdownText(
       [
-        ...groundsOf(capability, model),
+        ...explainFlags(capability, model),
         ...explainRuling(ruling),
-        ...withholdingOf(capability, model),
+        ...explainWithholding(capability, model),
       ].join(' '),
     ),
     exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
   };
 }
 
-function entryOf(capability: CapabilityModel, model: AppModel): object {
+function createEntry(capability: CapabilityModel, model: AppModel): object {
   const { id, mutates, risk, exposed, http, destructive, surfaces, reveal } = capability;
   const names = {
     tool: capabilityIdToMcpTool(id),
@@ -98,7 +98,7 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
   const domains = model.domains.map(({ name, description, capabilities }) => ({
     name,
     description: markdownText(description),
-    rows: capabilities.map((capability) => rowOf(capability, model)),
+    rows: capabilities.map((capability) => createRow(capability, model)),
   }));
   const text = template()({
     notice: printNotice(model),
@@ -108,7 +108,7 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
   });
   // A line for each capability, like the table, so that a change to one shows as one line.
   const entries = capabilitiesOf(model).map(
-    (each) => `\n    ${JSON.stringify(entryOf(each, model))}`,
+    (each) => `\n    ${JSON.stringify(createEntry(each, model))}`,
   );
   const notice = JSON.stringify(printNotice(model));
   const listing = `{\n  "$comment": ${notice},\n  "capabilities": [${entries.join(',')}\n  ]\n}\n`;

@@ -24,12 +24,12 @@ const refuse = (message: string): never => {
   throw new ProblemsError([{ message }]);
 };
 
-const pathOf = ({ root, app }: DocumentedApi, written = ''): string =>
+const resolvePath = ({ root, app }: DocumentedApi, written = ''): string =>
   resolve(root, 'manifests', app, written.replaceAll('\\', '/'));
 
-function sourceOf(api: DocumentedApi, env: Environment): string {
+function findSource(api: DocumentedApi, env: Environment): string {
   const { source = '', sourceVariable } = api.manifest;
-  if (!sourceVariable) return isUrl(source) ? source : pathOf(api, source);
+  if (!sourceVariable) return isUrl(source) ? source : resolvePath(api, source);
   const address = env[sourceVariable]?.trim() ?? '';
   return isUrl(address)
     ? address
@@ -37,7 +37,7 @@ function sourceOf(api: DocumentedApi, env: Environment): string {
 }
 
 /** Each API has variables of its own, so that one's credential never answers another's server. */
-function credentialOf(
+function chooseCredential(
   { key, manifest }: DocumentedApi,
   source: string,
   env: Environment,
@@ -56,10 +56,13 @@ export async function fetchDocument(
   env: Environment,
   from?: string,
 ): Promise<CopiedFile[]> {
-  const source = from ?? sourceOf(api, env);
+  const source = from ?? findSource(api, env);
   const { fetchRefs, sourceVariable } = api.manifest;
   try {
-    return await filesOfDocument(source, { fetchRefs, credential: credentialOf(api, source, env) });
+    return await filesOfDocument(source, {
+      fetchRefs,
+      credential: chooseCredential(api, source, env),
+    });
   } catch (error) {
     if (!(error instanceof ProblemsError && !from && sourceVariable && URL.canParse(source)))
       throw error;
@@ -70,7 +73,7 @@ export async function fetchDocument(
 }
 
 async function presentFiles(api: DocumentedApi): Promise<string[]> {
-  const entry = pathOf(api, api.manifest.openapi);
+  const entry = resolvePath(api, api.manifest.openapi);
   try {
     return (await readDocument(entry, { root: api.root })).files;
   } catch (error) {
@@ -89,7 +92,7 @@ export async function placeFiles(
   files: CopiedFile[],
 ): Promise<{ changes: Change[]; openapi: string }> {
   const { root, key } = api;
-  const appFolder = pathOf(api);
+  const appFolder = resolvePath(api);
   const folder = join(appFolder, key === 'main' ? 'openapi' : `openapi-${key}`);
   const present = await presentFiles(api);
   const [only = ''] = present;

@@ -8,7 +8,7 @@ interface Entry {
   end: number;
 }
 
-function entryAt(text: string, path: string[]): Entry | undefined {
+function findEntry(text: string, path: string[]): Entry | undefined {
   const map = parseDocument(text).getIn(path.slice(0, -1), true);
   if (!isMap(map)) return undefined;
   const pair = map.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
@@ -25,8 +25,8 @@ const lineEnd = (text: string, offset: number): number =>
 
 /** Sets a key of the mapping at `path`. A new key follows `openapi`, which the mapping has. */
 export function withKey(text: string, path: string[], key: string, value: string | true): string {
-  const known = entryAt(text, [...path, key]);
-  const { map, start, end } = known ?? (entryAt(text, [...path, 'openapi']) as Entry);
+  const known = findEntry(text, [...path, key]);
+  const { map, start, end } = known ?? (findEntry(text, [...path, 'openapi']) as Entry);
   const entry = `${key}: ${value === true || map.flow ? JSON.stringify(value) : scalar(value)}`;
   if (known) return text.slice(0, start) + entry + text.slice(end);
   if (map.flow) return `${text.slice(0, end)}, ${entry}${text.slice(end)}`;
@@ -37,7 +37,7 @@ export function withKey(text: string, path: string[], key: string, value: string
 
 /** Removes an entry, and its mapping with it if that holds nothing else. */
 export function withoutKey(text: string, path: string[]): string {
-  const entry = entryAt(text, path);
+  const entry = findEntry(text, path);
   if (!entry) return text;
   const { map, start, end } = entry;
   if (map.items.length === 1) return withoutKey(text, path.slice(0, -1));
