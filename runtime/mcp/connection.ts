@@ -48,6 +48,8 @@ export class Connection {
   readonly #app: McpApp;
   readonly #channel: Channel;
   readonly #calls = new Set<AbortController>();
+  /** A call that comes hard on the handshake is answered after it. */
+  #greeting: Promise<unknown> | undefined;
 
   constructor(app: McpApp, channel: Channel, handshake: Handshake = {}) {
     this.handshake = handshake;
@@ -99,12 +101,16 @@ export class Connection {
     if (method === undefined || id === undefined) return undefined;
     if (method === 'tools/call') return this.#callTool(message, sender);
     if (method === 'subscriptions/listen') return this.#endSubscription(message);
-    if (method === 'initialize')
+    const response = loadSdk().then(({ askSdk }) => askSdk(this.#app, sender.caller, message));
+    if (method === 'initialize') {
+      const { protocolVersion, capabilities } = params;
       this.handshake = {
-        revision: `${params.protocolVersion}`,
-        capabilities: Object(params.capabilities),
+        revision: typeof protocolVersion === 'string' ? protocolVersion : undefined,
+        capabilities: Object(capabilities),
       };
-    return (await loadSdk()).askSdk(this.#app, sender.caller, message);
+      this.#greeting = response.catch(() => {});
+    }
+    return response;
   }
 
   async #callTool(
@@ -147,6 +153,7 @@ export class Connection {
     });
     this.#calls.add(controller);
     try {
+      await this.#greeting;
       const outcome = await this.#app.callTool(request);
       // A cancelled call gets no response, unless an HTTP request is waiting for one.
       if (signal.aborted && !relay) return undefined;

@@ -6,7 +6,7 @@ import { LineReader } from '../../runtime/node/lines.js';
 import { connect, textOf } from '../support/mcp.js';
 import { cleanEnv, runNode } from '../support/project.js';
 import { until } from '../support/waiting.js';
-import { api, heldRequest, SAMPLE, toolCall } from './sample.js';
+import { api, heldRequest, modernCall, SAMPLE, toolCall } from './sample.js';
 
 const line = (message) => `${JSON.stringify(message)}\n`;
 const messagesOf = (stdout) =>
@@ -124,6 +124,34 @@ test('a batch of 2025-03-26 is answered as one list', async () => {
   expect(answers.toSorted((one, other) => one.id - other.id).map(({ result }) => result)).toEqual([
     { content: [{ type: 'text', text: '{"count":1}' }] },
     {},
+  ]);
+});
+
+test('the handshake is answered first, and long numbers outside the arguments do no harm', async () => {
+  const odd = (id, method, more) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":{${more}"_meta":{"n":9007199254740993,"d":0.12345678901234567890123}}}\n`;
+  const input =
+    hello +
+    odd(1, 'tools/call', '"name":"desk_echo_get",') +
+    odd(2, 'tools/list', '"cursor":9007199254740993,') +
+    odd(3, 'ping', '');
+  const { code, stdout } = await runNode([SAMPLE], { input });
+  const [first, ...rest] = messagesOf(stdout);
+  expect([code, first.id]).toEqual([0, 'hello']);
+  expect(rest.map(({ id, error }) => [id, Boolean(error)]).sort()).toEqual([
+    [1, false],
+    [2, true],
+    [3, false],
+  ]);
+});
+
+test('a 2026 subscription is granted nothing, and ends', async () => {
+  const { _meta } = modernCall(1, '')[0].params;
+  const params = { _meta, notifications: { toolsListChanged: true } };
+  const input = line({ jsonrpc: '2.0', id: 1, method: 'subscriptions/listen', params });
+  expect(messagesOf((await runNode([SAMPLE], { input })).stdout)).toMatchObject([
+    { method: 'notifications/subscriptions/acknowledged', params: { notifications: {} } },
+    { id: 1, result: { resultType: 'complete' } },
   ]);
 });
 
