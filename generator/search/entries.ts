@@ -1,5 +1,5 @@
 // What search knows about each capability.
-import { wordsOf } from '../../plugins/search/words.js';
+import { splitWords } from '../../plugins/search/words.js';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
 import { demandedBy } from '../../runtime/core/schema/flatten.js';
 import {
@@ -9,9 +9,9 @@ import {
   typesOf,
 } from '../../runtime/core/schema/walk.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
-import { wordsOfName } from './kinds.js';
-import { portraitOf } from './likeness.js';
-import { identifiersNeeded, identifiersTaken } from './needs.js';
+import { splitName } from './kinds.js';
+import { makePortrait } from './likeness.js';
+import { listNeededIds, listOptionalIds } from './needs.js';
 import { createYieldFinder } from './yields.js';
 
 const MAX_DESCRIPTION_LENGTH = 400;
@@ -19,16 +19,16 @@ const MAX_WORDS = 60;
 const MAX_CHOICES = 12;
 const FREE_TEXT = /^(?:q|query|search|term|keyword|search(?:Term|Text|Query|String))$/;
 
-function distinctWords(names: string[], most = MAX_WORDS): string {
+function joinDistinctWords(names: string[], most = MAX_WORDS): string {
   const words = new Set<string>();
   for (const name of names) {
     if (words.size >= most) break;
-    for (const word of wordsOfName(name)) words.add(word);
+    for (const word of splitName(name)) words.add(word);
   }
   return [...words].slice(0, most).join(' ');
 }
 
-function choicesOf(schema: JsonSchema, definitions: Definitions): string[] {
+function listChoices(schema: JsonSchema, definitions: Definitions): string[] {
   const branches = branchesOf(schema, definitions);
   const choices = branches
     .flatMap((branch) => branch.enum ?? branch.items?.enum ?? [])
@@ -41,13 +41,13 @@ const isFile = (schema: JsonSchema, definitions: Definitions): boolean =>
 
 function typeName(schema: JsonSchema, definitions: Definitions): string {
   const types = [...typesOf(schema, definitions)].filter((type) => type !== 'null');
-  const choices = choicesOf(schema, definitions).join('|');
+  const choices = listChoices(schema, definitions).join('|');
   if (choices && choices.length <= 60) return types.includes('array') ? `[${choices}]` : choices;
   return schema['x-file'] ? 'file' : types.join('|') || 'any';
 }
 
 /** The reply's field names, and those of the items that it lists. */
-function fieldsOf(output: JsonSchema, definitions: Definitions): string[] {
+function listReplyFields(output: JsonSchema, definitions: Definitions): string[] {
   const itemFields = (schema: JsonSchema): string[] =>
     branchesOf(schema, definitions).flatMap(({ items }) =>
       items ? [...propertiesOf(items, definitions).keys()] : [],
@@ -61,7 +61,7 @@ function fieldsOf(output: JsonSchema, definitions: Definitions): string[] {
 }
 
 const searches = ({ id, http }: CapabilityModel): boolean =>
-  id.endsWith('.search') || wordsOf(http?.path ?? '').includes('search');
+  id.endsWith('.search') || splitWords(http?.path ?? '').includes('search');
 
 type Source = Pick<AppModel, 'domains' | 'inputDefinitions' | 'outputDefinitions'>;
 
@@ -74,8 +74,8 @@ function describe(
   const properties = Object.entries(input.properties ?? {});
   const demanded = demandedBy(input, inputDefinitions);
   const required = properties.filter(([name]) => demanded.includes(name));
-  const needs = identifiersNeeded(capability, inputDefinitions);
-  const mayNeed = identifiersTaken(capability, inputDefinitions).filter(
+  const needs = listNeededIds(capability, inputDefinitions);
+  const mayNeed = listOptionalIds(capability, inputDefinitions).filter(
     ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),
   );
   const isSearch = searches(capability);
@@ -102,11 +102,11 @@ function describe(
     required: Object.fromEntries(
       required.map(([name, schema]) => [name, typeName(schema, inputDefinitions)]),
     ),
-    names: distinctWords([pathWords, ...keywords, ...transfers], Infinity),
-    takes: distinctWords(
-      properties.flatMap(([name, schema]) => [name, ...choicesOf(schema, inputDefinitions)]),
+    names: joinDistinctWords([pathWords, ...keywords, ...transfers], Infinity),
+    takes: joinDistinctWords(
+      properties.flatMap(([name, schema]) => [name, ...listChoices(schema, inputDefinitions)]),
     ),
-    returns: output ? distinctWords(fieldsOf(output, outputDefinitions)) : '',
+    returns: output ? joinDistinctWords(listReplyFields(output, outputDefinitions)) : '',
     ...(needs.length > 0 && { needs }),
     ...(mayNeed.length > 0 && { mayNeed }),
     ...(findsByName && { findsByName }),
@@ -117,7 +117,7 @@ function describe(
 export function declareSearchEntries(model: Source): SearchEntry[] {
   const capabilities = exposedOf(capabilitiesOf(model), 'mcp');
   const portraits = capabilities.flatMap((capability) =>
-    portraitOf(capability, model.outputDefinitions),
+    makePortrait(capability, model.outputDefinitions),
   );
   const findYields = createYieldFinder(portraits, model.outputDefinitions);
   return capabilities.map((capability) => {

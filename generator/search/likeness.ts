@@ -3,7 +3,7 @@
 import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
-import { kindsAlong } from './kinds.js';
+import { listPathKinds } from './kinds.js';
 
 const MIN_SHARED_FIELDS = 3;
 const MIN_LIKENESS = 0.4;
@@ -16,12 +16,12 @@ export interface Portrait {
   fields: string[];
 }
 
-export function portraitOf(
+export function makePortrait(
   { http, mutates, signature }: CapabilityModel,
   definitions: Definitions,
 ): Portrait[] {
   const output = http && !mutates && /\}\/?$/.test(http.path) ? signature().output : undefined;
-  const kinds = output && kindsAlong(http?.path ?? '').at(-1);
+  const kinds = output && listPathKinds(http?.path ?? '').at(-1);
   return output && kinds ? [{ kinds, fields: [...propertiesOf(output, definitions).keys()] }] : [];
 }
 

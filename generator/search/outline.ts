@@ -1,6 +1,12 @@
 // What a capability returns, in compact TypeScript: enough to write a script or a JMESPath filter.
 
-import { FILE, field, listOf, typeName, unionOf } from '../../plugins/search/notation.js';
+import {
+  FILE,
+  printField,
+  printList,
+  printTypeName,
+  printUnion,
+} from '../../plugins/search/notation.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
@@ -23,11 +29,11 @@ const MAX_LABELS = 2;
 /** An object with a label and more fields than this is a record, however short its outline is. */
 const MAX_ENVELOPE_FIELDS = 6;
 
-const itemsOf = (schema: JsonSchema, definitions: Definitions): JsonSchema | undefined =>
+const findItems = (schema: JsonSchema, definitions: Definitions): JsonSchema | undefined =>
   branchesOf(schema, definitions).find((branch) => branch.items)?.items;
 
 function givesRecords(output: JsonSchema, definitions: Definitions): boolean {
-  const properties = propertiesOf(itemsOf(output, definitions) ?? output, definitions);
+  const properties = propertiesOf(findItems(output, definitions) ?? output, definitions);
   return properties.size > MAX_ENVELOPE_FIELDS && LABELS.some((name) => properties.has(name));
 }
 
@@ -38,12 +44,12 @@ function createSketcher(definitions: Definitions): Sketcher {
   // Most replies are built from the same few definitions.
   const known = new Map<unknown, string[]>();
   const draw = (schema: JsonSchema, depth: number): string => {
-    const items = itemsOf(schema, definitions);
-    if (items) return depth < 0 ? 'any[]' : listOf(sketch(items, depth - 0.5));
+    const items = findItems(schema, definitions);
+    if (items) return depth < 0 ? 'any[]' : printList(sketch(items, depth - 0.5));
     const properties = propertiesOf(schema, definitions);
     if (properties.size === 0)
-      return unionOf(
-        [...typesOf(schema, definitions)].filter((type) => type !== 'null').map(typeName),
+      return printUnion(
+        [...typesOf(schema, definitions)].filter((type) => type !== 'null').map(printTypeName),
       );
     if (depth < -0.5) return '{…}';
     const names =
@@ -51,24 +57,25 @@ function createSketcher(definitions: Definitions): Sketcher {
         ? LABELS.filter((name) => properties.has(name)).slice(0, MAX_LABELS)
         : [...properties.keys()];
     const inner = depth < 1 ? -1 : Math.floor(depth) - 1;
-    const fields = names.map((name) => field(name, sketch(properties.get(name) ?? {}, inner)));
+    const fields = names.map((name) => printField(name, sketch(properties.get(name) ?? {}, inner)));
     return `{${[...fields, ...(names.length < properties.size ? ['…'] : [])].join(', ')}}`;
   };
   const sketch = (schema: JsonSchema, depth: number): string => {
     const { type } = schema;
-    if (typeof type === 'string' && type !== 'object' && type !== 'array') return typeName(type);
+    if (typeof type === 'string' && type !== 'object' && type !== 'array')
+      return printTypeName(type);
     const drawn = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, drawn);
     const slot = depth * 2 + 2;
     // Twice the limit keeps what is too long too long, so that it is never taken for whole.
-    drawn[slot] ??= fitted(draw(schema, depth), MAX_OUTLINE_LENGTH * 2);
+    drawn[slot] ??= fit(draw(schema, depth), MAX_OUTLINE_LENGTH * 2);
     return drawn[slot];
   };
   return sketch;
 }
 
 /** Leaves out the last fields, and closes whatever that leaves open. */
-function fitted(outline: string, most: number): string {
+function fit(outline: string, most: number): string {
   if (outline.length <= most) return outline;
   const open: number[] = [];
   let end = 0;
@@ -88,7 +95,7 @@ interface Drawing {
   definitions: Definitions;
 }
 
-function outlineOf(
+function drawOutline(
   { signature, mutates }: CapabilityModel,
   { sketch, definitions }: Drawing,
 ): string | undefined {
@@ -103,7 +110,7 @@ function outlineOf(
     // A cut outline that names an envelope's items says more than a whole one that does not.
     if (drawn.length > BRIEF_LENGTH) {
       const isEnough = best.length > envelopeLength || (best && givesRecords(output, definitions));
-      return isEnough ? best : fitted(drawn, MAX_OUTLINE_LENGTH);
+      return isEnough ? best : fit(drawn, MAX_OUTLINE_LENGTH);
     }
     best = drawn;
     if (!drawn.includes('…')) break;
@@ -116,7 +123,7 @@ export function declareOutlines(model: AppModel): Record<string, string> {
   const drawing = { sketch: createSketcher(definitions), definitions };
   const outlines = exposedOf(capabilitiesOf(model), 'mcp').map((capability) => [
     capability.id,
-    outlineOf(capability, drawing),
+    drawOutline(capability, drawing),
   ]);
   return Object.fromEntries(outlines.filter(([, outline]) => outline));
 }

@@ -7,7 +7,7 @@ import {
   referencedName,
 } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel } from '../model/model.js';
-import { IDENTIFIER, kindsAlong, kindsIn, pathOf, wordsOfName } from './kinds.js';
+import { findKinds, getPath, IDENTIFIER, listPathKinds, splitName } from './kinds.js';
 import { createRecogniser, type Portrait } from './likeness.js';
 
 /** Weights by kind. */
@@ -57,18 +57,18 @@ export function createYieldFinder(
       const likenesses = (schema.oneOf ?? schema.anyOf ?? [schema]).flatMap((branch) =>
         recognise([...propertiesOf(branch, definitions).keys()]),
       );
-      const kinds = [...names.flatMap(kindsIn), ...likenesses];
+      const kinds = [...names.flatMap(findKinds), ...likenesses];
       keep(found, kinds.length > 0 ? kinds : [UNNAMED], MAIN);
     }
     for (const field of fields)
-      if (IDENTIFIER.test(wordsOfName(field).at(-1) ?? ''))
-        keep(found, kindsIn(field), isThing ? ALONG : LIKELY);
+      if (IDENTIFIER.test(splitName(field).at(-1) ?? ''))
+        keep(found, findKinds(field), isThing ? ALONG : LIKELY);
     if (depth === 0) return found;
     for (const { items } of branches)
       if (items) for (const [kind, weight] of look(items, depth - 1)) keep(found, [kind], weight);
     for (const [field, property] of properties) {
       for (const [kind, weight] of look(property, depth - 1)) {
-        const named = kind === UNNAMED && kindsIn(field).length > 0 ? kindsIn(field) : [kind];
+        const named = kind === UNNAMED && findKinds(field).length > 0 ? findKinds(field) : [kind];
         if (!isThing) keep(found, named, AGENT.test(field) ? Math.min(weight, ALONG) : weight);
         else if (weight === MAIN && named[0] !== UNNAMED) keep(found, named, ALONG);
       }
@@ -96,8 +96,8 @@ export function createYieldFinder(
   return (capability) => {
     const { output } = capability.signature();
     const found = new Map(output ? look(output, MAX_LOOK_DEPTH) : []);
-    const path = pathOf(capability);
-    const [last = [], before = []] = kindsAlong(path).toReversed();
+    const path = getPath(capability);
+    const [last = [], before = []] = listPathKinds(path).toReversed();
     const isExplained = !found.delete(UNNAMED) && [...found.values()].includes(MAIN);
     // A top-level list is of what its path says, whatever the reply calls them.
     const isTopLevelList = before.length === 0 && capability.id.endsWith('.list');

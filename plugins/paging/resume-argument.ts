@@ -1,6 +1,5 @@
 // The argument that tools of paged lists take beside their own.
-import type { JsonSchema, Paging } from '../../runtime/core/index.js';
-import { typesOf } from '../../runtime/core/index.js';
+import { type JsonSchema, type Paging, typesOf } from '../../runtime/core/index.js';
 
 export const RESUME_SCHEMA: JsonSchema = {
   type: 'string',

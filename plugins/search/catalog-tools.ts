@@ -1,6 +1,6 @@
 // The four tools of search mode. Their list must stay within 2,000 bytes, so every word counts.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import type { ListedTool } from '../../runtime/mcp/hooks.js';
+import type { JsonSchema } from '../../runtime/core/index.js';
+import type { ListedTool } from '../../runtime/mcp/index.js';
 
 export const DEFAULT_RESULTS = 10;
 /** How many queries one search takes, and how many ids one describe. */

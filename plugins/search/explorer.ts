@@ -1,29 +1,35 @@
 // Answers search mode's two questions: which capability, and how to call it.
-
-import type { Access } from '../../runtime/core/call.js';
-import { countWithin, isWithinAccess } from '../../runtime/core/catalog.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Capability, SearchEntry, Tool } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { domainOf } from '../../runtime/core/names.js';
-import { once } from '../../runtime/core/once.js';
-import { definitionsFor } from '../../runtime/core/router/validate.js';
-import { applyListing } from '../../runtime/mcp/hooks.js';
-import { listedSchema } from '../../runtime/mcp/listing/listed.js';
-import { shorten } from '../../runtime/mcp/listing/listed-keywords.js';
+import {
+  type Caller,
+  type Capability,
+  CapsmithError,
+  type Context,
+  definitionsFor,
+  domainOf,
+  isWithinAccess,
+  type SearchEntry,
+  type Tool,
+} from '../../runtime/core/index.js';
+import { applyListing, listedSchema, shorten } from '../../runtime/mcp/index.js';
 import { DEFAULT_RESULTS } from './catalog-tools.js';
-import { literal } from './notation.js';
-import { partAt } from './part.js';
-import { Ranker, type Ranking } from './ranker.js';
-import { resultsOf, vocabularyOf } from './results.js';
-import { type Described, signaturesOf } from './signature.js';
+import { printLiteral } from './notation.js';
+import { findPart } from './part.js';
+import { Ranker } from './ranker.js';
+import { listVocabulary, showResults } from './results.js';
+import { type Described, printSignatures } from './signature.js';
+
+/** What one caller may see. Nothing else shapes their results. */
+interface View {
+  entries: SearchEntry[];
+  ranker?: Ranker;
+}
 
 /** The least that each of several queries gets by default, and the most that a miss gets. */
 const RESULTS_PER_QUERY = 3;
 const MAX_QUOTED_LENGTH = 40;
 
 /** A signature shows `api.<id>`, so an id may come back in that form. */
-const withoutPrefix = (id: string): string => id.trim().replace(/^api\.(?=[^.]+\.[^.]+\.)/, '');
+const dropPrefix = (id: string): string => id.trim().replace(/^api\.(?=[^.]+\.[^.]+\.)/, '');
 
 /** The best of each list, then the second of each, and so on. */
 function interleave<T>(lists: T[][]): T[] {
@@ -33,124 +39,120 @@ function interleave<T>(lists: T[][]): T[] {
 
 export class Explorer {
   readonly #context: Context;
-  readonly #entries: () => Promise<SearchEntry[]>;
-  /** Readers get their own, so that nothing beyond their access shapes their results. */
-  readonly #rankers = new Map<boolean, Ranker>();
+  /** By what the policy bars, and then for writers and for readers. */
+  readonly #views = new WeakMap<ReadonlySet<string>, View[]>();
 
   constructor(context: Context) {
     this.#context = context;
-    this.#entries = once(async () =>
-      (await context.app.searchEntries()).filter(({ id }) =>
-        context.catalog.domains.has(domainOf(id)),
-      ),
-    );
+  }
+
+  async countByDomain(caller: Caller): Promise<Record<string, number>> {
+    const counts = new Map<string, number>();
+    for (const { id } of (await this.#openView(caller)).entries)
+      counts.set(domainOf(id), (counts.get(domainOf(id)) ?? 0) + 1);
+    return Object.fromEntries(counts);
   }
 
   async search(
     { query = '', queries = [], limit }: { query?: string; queries?: string[]; limit?: number },
-    access: Access,
+    caller: Caller,
   ): Promise<object> {
     const wanted = [query, ...queries].map((each) => each.trim()).filter(Boolean);
-    if (wanted.length === 0) return { results: [], domains: this.#domains(access) };
-    const entries = (await this.#entries()).filter((entry) => isWithinAccess(entry, access));
+    if (wanted.length === 0) return { results: [], domains: await this.countByDomain(caller) };
+    const view = await this.#openView(caller);
+    const { entries } = view;
     const count = limit ?? Math.max(DEFAULT_RESULTS, wanted.length * RESULTS_PER_QUERY);
     // Each query fills its share of the results, with some to spare for those that they share.
     const each = Math.min(count, Math.ceil(count / wanted.length) + DEFAULT_RESULTS);
-    const answers = wanted.map((text): Ranking => {
-      const prefix = `${withoutPrefix(text).replace(/\.\*?$/, '')}.`;
+    const missed: string[] = [];
+    const answers = wanted.map((text) => {
+      const prefix = `${dropPrefix(text).replace(/\.\*?$/, '')}.`;
       const members = entries.filter(({ id }) => id.startsWith(prefix));
-      if (members.length > 0) return { found: members, isMiss: false };
-      const ranker = this.#rankers.get(access === 'read') ?? new Ranker(entries);
-      this.#rankers.set(access === 'read', ranker);
-      const { found, isMiss } = ranker.rank(text, each);
-      return { found: isMiss ? found.slice(0, RESULTS_PER_QUERY) : found, isMiss };
+      if (members.length > 0) return members;
+      view.ranker ??= new Ranker(entries);
+      const { found, isMiss } = view.ranker.rank(text, each);
+      if (isMiss) missed.push(printLiteral(shorten(text, MAX_QUOTED_LENGTH)));
+      return isMiss ? found.slice(0, RESULTS_PER_QUERY) : found;
     });
-    const all = interleave(answers.map(({ found }) => found));
-    const results = resultsOf(all.slice(0, count), entries);
-    const isCutListing = all.length > count && answers.some(({ found }) => found.length > each);
+    const all = interleave(answers);
+    const results = showResults(all.slice(0, count), entries);
+    const isCutListing = all.length > count && answers.some(({ length }) => length > each);
     const total = isCutListing ? all.length : undefined;
-    const missed = wanted.filter((_, index) => answers[index]?.isMiss);
     if (missed.length === 0) return { results, total };
-    const quoted = missed.map((text) => literal(shorten(text, MAX_QUOTED_LENGTH))).join(' or ');
-    return {
-      results,
-      total,
-      hint: `Nothing is about ${quoted}. Try the API's own words, or no query for the domains.`,
-      vocabulary: vocabularyOf(entries),
-    };
+    const hint = `Nothing is about ${missed.join(' or ')}. Try the API's own words, or no query for the domains.`;
+    return { results, total, hint, vocabulary: listVocabulary(entries) };
   }
 
   async describe(
     { id, ids = [], path }: { id?: string; ids?: string[]; path?: string },
-    access: Access,
+    caller: Caller,
   ): Promise<object> {
-    const wanted = [...new Set([...(id ? [id] : []), ...ids].map(withoutPrefix))];
-    const [first] = wanted;
-    if (first === undefined)
+    const wanted = [...new Set([...(id ? [id] : []), ...ids].map(dropPrefix))];
+    if (wanted.length === 0)
       throw new CapsmithError('invalid_arguments', 'Give ids, or one id. Search finds them.');
     if (path && wanted.length > 1)
       throw new CapsmithError('invalid_arguments', 'path expands an argument of one id.');
-    if (path) return this.#expand(first, path, access);
-    if (ids.length > 0) return this.#signatures(wanted, access);
-    const described = await this.#described(first, access);
-    const { mutates, risk, destructive, paging } = described.capability;
+    // One wrong id among several costs no second call for the others.
+    const [described, errors]: [Described[], string[]] = [[], []];
+    for (const each of wanted) {
+      try {
+        described.push(await this.#load(each, caller));
+      } catch (thrown) {
+        if (CapsmithError.from(thrown).code !== 'unknown_capability') throw thrown;
+        errors.push(CapsmithError.from(thrown).message);
+      }
+    }
+    if (!described[0]) throw new CapsmithError('unknown_capability', errors.join(' '));
+    const { capability, tool, returns } = described[0];
+    if (path) return this.#expand(capability, path);
+    const signatures = printSignatures(described);
+    if (ids.length > 0) return { signatures, errors: errors.length > 0 ? errors : undefined };
+    const { mutates, risk, destructive, paging } = capability;
+    const { description, inputSchema } = tool;
+    const flags = { mutates, risk, destructive };
     return {
-      id: first,
-      signature: signaturesOf([described])[0],
-      description: described.tool.description,
-      mutates,
-      risk,
-      destructive,
-      arguments: described.tool.inputSchema,
-      returns: described.returns,
+      id: tool.id,
+      signature: signatures[0],
+      description,
+      ...flags,
+      arguments: inputSchema,
+      returns,
       paging,
     };
   }
 
-  /** One wrong id among several costs no second call for the others. */
-  async #signatures(ids: string[], access: Access): Promise<object> {
-    const outcomes = await Promise.allSettled(ids.map((id) => this.#described(id, access)));
-    const described = outcomes.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
-    const errors = outcomes.flatMap((each) =>
-      each.status === 'rejected' ? CapsmithError.from(each.reason) : [],
-    );
-    const fault = errors.find(({ code }) => code !== 'unknown_capability');
-    if (fault) throw fault;
-    const messages = errors.map(({ message }) => message);
-    if (described.length === 0) throw new CapsmithError('unknown_capability', messages.join(' '));
-    return { signatures: signaturesOf(described), ...(errors.length > 0 && { errors: messages }) };
-  }
-
-  async #described(id: string, access: Access): Promise<Described> {
+  async #openView(caller: Caller): Promise<View> {
     const { app, catalog } = this.#context;
-    const capability = await this.#find(id, access);
-    const [tools = [], outlines] = await Promise.all([
-      catalog.domains.get(domainOf(id))?.tools(),
-      app.outlines(),
+    const { access } = this.#context.limit(caller);
+    const [barred, all] = await Promise.all([
+      this.#context.listBarred(caller),
+      app.searchEntries(),
     ]);
-    const tool = tools.find((each) => each.id === id) as Tool;
-    return { capability, tool: await applyListing(this.#context, tool), returns: outlines[id] };
+    const views = this.#views.get(barred) ?? [];
+    this.#views.set(barred, views);
+    const isShown = (entry: SearchEntry): boolean =>
+      catalog.domains.has(domainOf(entry.id)) &&
+      isWithinAccess(entry, access) &&
+      !barred.has(entry.id);
+    const slot = Number(access === 'read');
+    views[slot] ??= { entries: all.filter(isShown) };
+    return views[slot];
   }
 
-  async #expand(id: string, path: string, access: Access): Promise<object> {
-    const { input } = await this.#find(id, access);
+  async #load(id: string, caller: Caller): Promise<Described> {
+    const { app, catalog } = this.#context;
+    const barred = await this.#context.listBarred(caller);
+    const capability = await catalog.find(id, 'mcp', caller.access, { onlyShown: true, barred });
+    const tool = (await catalog.domains.get(domainOf(id))?.tools())?.find((each) => each.id === id);
+    const returns = (await app.outlines())[id];
+    return { capability, tool: await applyListing(this.#context, tool as Tool), returns };
+  }
+
+  async #expand({ id, input }: Capability, path: string): Promise<object> {
     const definitions = await definitionsFor(this.#context.app, input);
-    const inputSchema = listedSchema(
-      { type: 'object', properties: { part: partAt(input, path, definitions) } },
-      definitions,
-    );
+    const properties = { part: findPart(input, path, definitions) };
+    const inputSchema = listedSchema({ type: 'object', properties }, definitions);
     const shown = (await applyListing(this.#context, { inputSchema })).inputSchema;
     return { id, path, schema: shown.properties?.part };
-  }
-
-  #find(id: string, access: Access): Promise<Capability> {
-    return this.#context.catalog.find(id, 'mcp', access, { onlyShown: true });
-  }
-
-  #domains(access: Access): Record<string, number> {
-    const counts = [...this.#context.catalog.domains].map(
-      ([name, { toolCounts }]) => [name, countWithin(toolCounts, access)] as const,
-    );
-    return Object.fromEntries(counts.filter(([, count]) => count > 0));
   }
 }

@@ -1,16 +1,21 @@
 // Search mode: four tools that find, describe and call capabilities, in place of one tool for each.
 
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { ACCESS_LEVELS, type Access } from '../../runtime/core/call.js';
-import { countWithin } from '../../runtime/core/catalog.js';
-import { choice, list } from '../../runtime/core/config/readers.js';
-import type { VariableTable } from '../../runtime/core/config/variables.js';
-import { START_CHECKS } from '../../runtime/core/context.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
-import { INSTRUCTIONS, OWN_TOOLS, TOOL_SELECTION } from '../../runtime/mcp/hooks.js';
+import { OWN_COMMANDS } from '../../runtime/cli/index.js';
+import {
+  ACCESS_LEVELS,
+  type Access,
+  CapsmithError,
+  choice,
+  countWithin,
+  definePlugin,
+  list,
+  once,
+  START_CHECKS,
+  type VariableTable,
+} from '../../runtime/core/index.js';
+import { INSTRUCTIONS, OWN_TOOLS, TOOL_SELECTION } from '../../runtime/mcp/index.js';
 import { listDomains } from './catalog-tools.js';
-import { createTools } from './tools.js';
+import { createTools, declareTool } from './tools.js';
 
 /** Some clients take no more tools than this. */
 const MAX_DIRECT_TOOLS = 40;
@@ -44,16 +49,20 @@ export const search = definePlugin({
     const isOffered = (access: Access): boolean =>
       config.MCP_TOOLS === 'auto' ? large.includes(access) : config.MCP_TOOLS === 'search';
 
-    for (const tool of createTools(context)) context.provide(OWN_TOOLS, { ...tool, isOffered });
+    const open = once(async () => new (await import('./explorer.js')).Explorer(context));
+    for (const tool of createTools(context, open))
+      context.provide(OWN_TOOLS, { ...tool, isOffered });
     context.provide(TOOL_SELECTION, (access) =>
       isOffered(access) ? config.MCP_PINNED : undefined,
     );
-    // Every caller gets the same, so it names only the domains in which a reader sees something.
-    context.provide(INSTRUCTIONS, () =>
-      isOffered(context.config.MCP_ACCESS)
-        ? listDomains(domains.map(([name, { toolCounts }]) => [name, toolCounts.read]))
-        : undefined,
-    );
+    // It names only the domains in which a reader sees something.
+    context.provide(INSTRUCTIONS, async (caller) => {
+      if (!isOffered(context.limit(caller).access)) return undefined;
+      const isBarred = (await context.listBarred(caller)).size > 0;
+      const shown = isBarred && (await (await open()).countByDomain(caller));
+      const named = domains.filter(([name]) => !shown || Object.hasOwn(shown, name));
+      return listDomains(named.map(([name, { toolCounts }]) => [name, toolCounts.read]));
+    });
     context.provide(START_CHECKS, async () => {
       for (const id of config.MCP_PINNED)
         await context.catalog.find(id, 'mcp', 'high').catch((error: Error) => {
@@ -66,8 +75,8 @@ export const search = definePlugin({
       usage: '<words>...',
       example: 'add a comment',
       maxOperands: Number.POSITIVE_INFINITY,
-      run: async ({ menu, operands, own }) =>
-        (await import('./node/command.js')).search(context, menu, operands, own),
+      run: async (invocation) =>
+        (await import('./node/command.js')).search(invocation, declareTool(open, 'search')),
     });
   },
 });

@@ -6,24 +6,24 @@ const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 export const FILE = 'file';
 
 /** In single quotes, which need no escape inside JSON text. */
-export function literal(value: unknown): string {
+export function printLiteral(value: unknown): string {
   const json = JSON.stringify(value);
   return typeof value === 'string' && !value.includes("'") ? `'${json.slice(1, -1)}'` : json;
 }
 
 /** A field with no type is a string, which is what most fields are. */
-export function field(name: string, type: string, isOptional = false): string {
-  const key = `${IDENTIFIER.test(name) ? name : literal(name)}${isOptional ? '?' : ''}`;
+export function printField(name: string, type: string, isOptional = false): string {
+  const key = `${IDENTIFIER.test(name) ? name : printLiteral(name)}${isOptional ? '?' : ''}`;
   return type === 'string' ? key : `${key}: ${type}`;
 }
 
-export const unionOf = (types: string[]): string => [...new Set(types)].join('|') || 'any';
+export const printUnion = (types: string[]): string => [...new Set(types)].join('|') || 'any';
 
-export const listOf = (type: string): string =>
+export const printList = (type: string): string =>
   /^(?:[\w[\]]+|\{.*\}(?:\[\])*)$/s.test(type) && !/\}[|&]|[|&]\{/.test(type)
     ? `${type}[]`
     : `(${type})[]`;
 
 const TYPE_NAMES: Record<string, string> = { integer: 'number', array: 'any[]' };
 
-export const typeName = (jsonType: string): string => TYPE_NAMES[jsonType] ?? jsonType;
+export const printTypeName = (jsonType: string): string => TYPE_NAMES[jsonType] ?? jsonType;

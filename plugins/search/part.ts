@@ -1,12 +1,15 @@
 // One part of a capability's arguments, for `describe` to expand.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { isRecord } from '../../runtime/core/json.js';
-import { branchesOf, type Definitions } from '../../runtime/core/schema/walk.js';
-import { didYouMean } from '../../runtime/core/suggestion.js';
+import {
+  branchesOf,
+  CapsmithError,
+  type Definitions,
+  didYouMean,
+  isRecord,
+  type JsonSchema,
+} from '../../runtime/core/index.js';
 
 /** The schemas that a dotted path leads to. Lists, maps and unions are passed through. */
-export function partAt(input: JsonSchema, path: string, definitions: Definitions): JsonSchema {
+export function findPart(input: JsonSchema, path: string, definitions: Definitions): JsonSchema {
   let schemas = [input];
   for (const step of path.split(/[./[\]]+/).filter((each) => each && !/^\d+$/.test(each))) {
     const holders = new Set(schemas.flatMap((schema) => branchesOf(schema, definitions)));

@@ -1,145 +1,145 @@
-// Picks results one at a time. Each pick uses up the words that it matches, and draws in what it
-// depends on and what can follow it.
-import type { SearchEntry } from '../../runtime/core/declarations.js';
-import type { Links } from './links.js';
-import { highest, type Scores } from './matcher.js';
-import { resourceOf } from './results.js';
-import { PEOPLE } from './vocabulary.js';
-import { Wants } from './wants.js';
+// Picks results one at a time. A request wants its words matched and its steps served, and each
+// pick wants the look-ups that it depends on. The next pick is what does most for the wants left.
+import type { Profile } from './suitability.js';
+import { listSynonyms } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
+
+interface Want {
+  urgency: number;
+  /** From 0 to 1, by capability. */
+  appeal: number[];
+  /** How much of it the best capability meets. */
+  share: number;
+}
 
 /** One request, weighed against every capability. */
 export interface Evidence {
-  /** For each word of the request. */
-  matches: Scores[];
-  /** From 0 to 1: how well each capability suits the request, apart from its text. */
+  /** For each word and each step, how well each capability serves it. */
+  words: number[][];
+  steps: number[][];
   suitability: number[];
-  /** For each step of a request that has several, how well each capability serves it. */
-  steps: Scores[];
   mentioned: Set<string>;
   /** From 0 to 1: how surely the request calls some thing by its name. */
-  namesSomething: number;
+  naming: number;
 }
 
-export class Plan {
-  readonly picked = new Set<number>();
-  readonly #entries: SearchEntry[];
-  readonly #links: Links;
-  readonly #evidence: Evidence;
-  readonly #words: { scores: Scores; best: number; left: number }[];
-  readonly #relevance: Float64Array;
-  readonly #top: number;
-  readonly #wants: Wants;
-  /** From 0 to 1: how surely a pick has supplied an identifier that the capability takes. */
-  readonly #reach: Float64Array;
-  readonly #detail: Float64Array;
-  /** How surely the capability is a wanted other verb of a resource that was picked. */
-  readonly #kinship: Float64Array;
+export function normalise(ratings: number[]): number[] {
+  const most = Math.max(...ratings) || 1;
+  return ratings.map((rating) => rating / most);
+}
 
-  constructor(entries: SearchEntry[], links: Links, evidence: Evidence) {
-    this.#entries = entries;
-    this.#links = links;
-    this.#evidence = evidence;
-    this.#words = evidence.matches.map((scores) => ({
-      scores,
-      best: highest(scores),
-      left: 1,
-    }));
-    this.#relevance = this.#unusedRelevance();
-    this.#top = this.#relevance.reduce((a, b) => Math.max(a, b), 0) || 1;
-    this.#reach = new Float64Array(entries.length);
-    this.#detail = new Float64Array(entries.length);
-    this.#kinship = new Float64Array(entries.length);
-    const finders = entries.flatMap(({ findsByName }, position): [number, number][] =>
-      findsByName ? [[position, 1]] : [],
-    );
-    const relevance = this.#relevance.map((each) => each / this.#top);
-    this.#wants = new Wants(entries, { ...evidence, relevance });
-    for (const scores of evidence.steps) this.#wants.addStep(scores, this.#top * WEIGHTS.step);
-    this.#wants.addLookUp([], new Map(finders), (this.#top * evidence.namesSomething) / 2);
+const multiply = (first: number[], ...others: number[][]): number[] =>
+  first.map((rating, at) => others.reduce((product, other) => product * (other[at] ?? 0), rating));
+
+export const getResource = (id: string): string => id.slice(0, id.lastIndexOf('.'));
+
+/** From 0 to 1: how good a source of an identifier of these kinds `source` is for `taker`. */
+function rateSource(source: Profile, kinds: string[], taker: Profile): number {
+  const { id, needs = [], yields = {} } = source;
+  // Making a thing is no way to look one up, nor is what needs this very identifier.
+  const usable = kinds.filter((kind) => yields[kind] && !needs.flat().includes(kind));
+  if (usable.length === 0 || id.endsWith('.create')) return 0;
+  const held = taker.needs?.flat() ?? [];
+  const further = needs.filter((each) => !each.some((kind) => held.includes(kind))).length;
+  const standing = source.deprecated || source.action === 'watch' ? WEIGHTS.unwanted : 1;
+  return (
+    Math.max(...usable.map((kind) => yields[kind] ?? 0)) * WEIGHTS.further ** further * standing
+  );
+}
+
+/** From 0 to 1: how much more a capability tells of one thing of a kind. */
+function rateDetail({ mutates, needs = [], yields, action }: Profile, kind: string): number {
+  if (mutates || needs.length !== 1 || !needs[0]?.includes(kind)) return 0;
+  return yields?.[kind] === 1 && action === 'get' ? 1 : WEIGHTS.minor;
+}
+
+/** `first` are picked whatever their value. */
+export function pickResults(
+  profiles: Profile[],
+  evidence: Evidence,
+  first: number[],
+  count: number,
+): number[] {
+  const { words, steps, suitability, mentioned, naming } = evidence;
+  const wants = new Map<unknown, Want>();
+  const picked: number[] = [];
+  const want = (key: unknown, urgency: number, share: number, ratings: number[]): void => {
+    if (urgency > (wants.get(key)?.urgency ?? 0))
+      wants.set(key, { urgency, share, appeal: normalise(ratings) });
+  };
+  const addUp = (): number[] => {
+    const values = profiles.map(() => 0);
+    for (const { urgency, appeal, share } of wants.values()) {
+      const left = picked.reduce((rest, at) => rest * (1 - share * (appeal[at] ?? 0)), urgency);
+      for (const [at, rating] of appeal.entries()) values[at] = (values[at] ?? 0) + left * rating;
+    }
+    return values;
+  };
+
+  for (const scores of words) {
+    const suited = multiply(scores, suitability);
+    want(scores, Math.max(...suited), WEIGHTS.used, suited);
   }
+  const relevance = addUp();
+  const top = Math.max(...relevance) || 1;
+  const finders = profiles.map(({ findsByName }) => (findsByName ? naming : 0));
+  const asLookUp = relevance.map(
+    (value, at) =>
+      value / top +
+      WEIGHTS.plain * (suitability[at] ?? 0) ** 2 +
+      WEIGHTS.finder * (finders[at] ?? 0),
+  );
+  want('by name', top * naming * WEIGHTS.byName, WEIGHTS.met, multiply(finders, asLookUp));
 
-  /** False once nothing else has any bearing on the request. */
-  pickNext(): boolean {
-    const values = this.#unusedRelevance();
-    // The best match comes first, and its look-ups after it.
-    const isFirst = this.picked.size === 0 && this.#relevance.some(Boolean);
-    const support = isFirst ? [] : this.#wants.support(this.picked);
-    let best: number | undefined;
-    let bestValue = 0;
-    values.forEach((matched, position) => {
-      const followed =
-        (matched + (support[position] ?? 0)) * (1 + WEIGHTS.follow * (this.#reach[position] ?? 0));
-      const value =
-        followed +
-        this.#top *
-          (WEIGHTS.detail * (this.#detail[position] ?? 0) +
-            WEIGHTS.sibling * (this.#kinship[position] ?? 0));
-      if (value > bestValue && !this.picked.has(position)) [best, bestValue] = [position, value];
-    });
-    if (best === undefined) return false;
-    this.pick(best, bestValue);
-    return true;
-  }
-
-  pick(position: number, value = this.#top): void {
-    this.picked.add(position);
-    for (const word of this.#words)
-      word.left *= 1 - (WEIGHTS.used * (word.scores.get(position) ?? 0)) / (word.best || 1);
-    const { mentioned, namesSomething } = this.#evidence;
-    const urgency = (WEIGHTS.lookup * ((this.#relevance[position] ?? 0) + value)) / 2;
-    for (const { kinds, fitness, isOuter, isOptional } of this.#links.needsOf(position)) {
+  const wantLookUps = (taker: Profile, urgency: number): void => {
+    const { needs = [], mayNeed = [] } = taker;
+    for (const named of [...needs, ...mayNeed]) {
+      const kinds = named.flatMap(listSynonyms);
       const isMentioned = kinds.some((kind) => mentioned.has(kind));
-      const mayBeNamed = namesSomething === 1 && kinds.some((kind) => PEOPLE.includes(kind));
-      if (isOptional && !isMentioned && !mayBeNamed) continue;
-      const isAsked = namesSomething === 1 || isMentioned;
-      const share = (isAsked ? 1 : WEIGHTS.unasked) * (isOuter && !isAsked ? WEIGHTS.outer : 1);
-      this.#wants.addLookUp(kinds, fitness, urgency * share);
+      // A bare name is most often a person's.
+      if (mayNeed.includes(named) && !isMentioned && !(naming === 1 && kinds.includes('user')))
+        continue;
+      // What only holds the thing, as a repository holds an issue, is mostly known.
+      const doubt = named === needs.at(-1) ? WEIGHTS.unasked : WEIGHTS.unasked ** 2;
+      const need = urgency * WEIGHTS.lookUp * (isMentioned || naming === 1 ? 1 : doubt);
+      const sources = profiles.map((source) => rateSource(source, kinds, taker));
+      want(kinds.join(), need, WEIGHTS.met, multiply(sources, asLookUp));
+      // However the words fall, the plainest way to look the thing up stays in the running.
+      const plainness = multiply(sources, sources, suitability).map((rating) => rating ** 3);
+      want(`plainest ${kinds}`, need * WEIGHTS.plainest, 1, plainness);
     }
-    this.#offerSiblingsOf(position, Math.min(1, (this.#relevance[position] ?? 0) / this.#top));
-    this.#followFrom(position, Math.min(1, (1.5 * value) / this.#top));
-  }
+  };
+  const wantSequels = ({ id, action, yields = {} }: Profile, urgency: number): void => {
+    // The right resource is often found by the wrong verb. A thing is read before it is changed.
+    const resource = getResource(id);
+    const siblings = profiles.map((other) => Number(getResource(other.id) === resource));
+    want(resource, urgency, 0, multiply(siblings, suitability));
+    if (action === 'updat')
+      want(
+        id,
+        2 * urgency,
+        1,
+        profiles.map((other) => Number(other.id === `${resource}.get`)),
+      );
+    for (const kind of Object.keys(yields).filter((each) => yields[each] === 1))
+      want(
+        `more on ${kind}`,
+        urgency,
+        0,
+        profiles.map((other) => rateDetail(other, kind)),
+      );
+  };
 
-  /** The right resource is often found by the wrong verb. Entries are sorted by id. */
-  #offerSiblingsOf(picked: number, confidence: number): void {
-    const { id } = this.#entries[picked] as SearchEntry;
-    const prefix = `${resourceOf(id)}.`;
-    for (const step of [-1, 1]) {
-      for (let at = picked + step; this.#entries[at]?.id.startsWith(prefix); at += step) {
-        // A thing is usually read before it is changed.
-        const isReadFirst = id.endsWith('.update') && this.#entries[at]?.id === `${prefix}get`;
-        const gain =
-          confidence * (isReadFirst ? WEIGHTS.readFirst : (this.#evidence.suitability[at] ?? 0));
-        this.#kinship[at] = Math.max(this.#kinship[at] ?? 0, gain);
-      }
-    }
+  while (picked.length < count) {
+    const values = addUp().map((value, at) => (picked.includes(at) ? 0 : value));
+    const best = first[picked.length] ?? values.indexOf(Math.max(...values));
+    if (!values[best] && !first.includes(best)) break;
+    picked.push(best);
+    const urgency = ((relevance[best] ?? 0) + Math.min(values[best] ?? 0, top)) / 2;
+    wantLookUps(profiles[best] as Profile, urgency);
+    wantSequels(profiles[best] as Profile, urgency * WEIGHTS.follow);
+    // The steps count only now, so that the best match for the whole request comes first.
+    for (const scores of steps) want(scores, top, WEIGHTS.met, multiply(scores, scores, scores));
   }
-
-  #unusedRelevance(): Float64Array {
-    const sums = new Float64Array(this.#entries.length);
-    for (const { scores, left } of this.#words) {
-      scores.forEach((score, position) => {
-        sums[position] =
-          (sums[position] ?? 0) + score * left * (this.#evidence.suitability[position] ?? 0);
-      });
-    }
-    return sums;
-  }
-
-  #followFrom(picked: number, confidence: number): void {
-    for (const [kind, weight] of Object.entries(this.#entries[picked]?.yields ?? {})) {
-      const gain =
-        confidence * weight * (this.#evidence.mentioned.has(kind) ? 1 : WEIGHTS.unmentioned);
-      for (const position of this.#links.consumersOf(kind)) {
-        const { id, mutates, needs, yields } = this.#entries[position] as SearchEntry;
-        this.#reach[position] = Math.max(this.#reach[position] ?? 0, gain);
-        if (mutates || needs?.length !== 1) continue;
-        const tellsAll = yields?.[kind] === 1 && id.endsWith('.get');
-        this.#detail[position] = Math.max(
-          this.#detail[position] ?? 0,
-          tellsAll ? gain : gain * WEIGHTS.part,
-        );
-      }
-    }
-  }
+  return picked;
 }

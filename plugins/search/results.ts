@@ -1,6 +1,7 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
-import type { SearchEntry } from '../../runtime/core/declarations.js';
-import { sizeOf } from '../../runtime/mcp/listing/listed-keywords.js';
+import type { SearchEntry } from '../../runtime/core/index.js';
+import { sizeOf } from '../../runtime/mcp/index.js';
+import { getResource } from './plan.js';
 
 /** Ten results stay under 4,000 bytes. */
 const RESULT_BYTES = 385;
@@ -10,17 +11,14 @@ const MAX_OTHER_VERBS_BYTES = 110;
 const RESULTS_WITH_VERBS = 4;
 const MAX_VOCABULARY_LENGTH = 1200;
 
-/** `domain.resource`. */
-export const resourceOf = (id: string): string => id.slice(0, id.lastIndexOf('.'));
-
-function shortened(text: string, bytes: number): string {
+function shortenToBytes(text: string, bytes: number): string {
   const characters = [...text];
   while (characters.length > 0 && sizeOf(characters.join('')) > bytes)
     characters.length -= Math.min(characters.length, 4);
   return characters.length === [...text].length ? text : `${characters.join('')}…`;
 }
 
-function resultOf(entry: SearchEntry, verbs: string[]): object {
+function showResult(entry: SearchEntry, verbs: string[]): object {
   const { id, summary, required, mutates, risk, deprecated } = entry;
   const room = (value: object): number => RESULT_BYTES - sizeOf(value);
   const plain = {
@@ -39,19 +37,19 @@ function resultOf(entry: SearchEntry, verbs: string[]): object {
   const shown = verbs.filter((_, index) => sizeOf(verbs.slice(0, index + 1).join(' ')) <= bytes);
   const otherVerbs = [...shown, ...(shown.length < verbs.length ? ['…'] : [])].join(' ');
   const result = shown.length > 0 ? { ...fitting, otherVerbs } : fitting;
-  return { ...result, summary: shortened(summary, room(result) - 3) };
+  return { ...result, summary: shortenToBytes(summary, room(result) - 3) };
 }
 
 /** `entries` are all that the caller may see. */
-export function resultsOf(found: SearchEntry[], entries: SearchEntry[]): object[] {
-  const resources = found.map(({ id }) => resourceOf(id));
+export function showResults(found: SearchEntry[], entries: SearchEntry[]): object[] {
+  const resources = found.map(({ id }) => getResource(id));
   return found.map((entry, index) => {
-    const resource = resourceOf(entry.id);
+    const resource = getResource(entry.id);
     const showsVerbs = index < RESULTS_WITH_VERBS && resources.indexOf(resource) === index;
     const others = (showsVerbs ? entries : []).filter(
-      (other) => other.id.startsWith(`${resource}.`) && !other.deprecated && !found.includes(other),
+      (other) => other.id.startsWith(`${resource}.`) && !other.deprecated && !found.some(({ id }) => id === other.id),
     );
-    return resultOf(
+    return showResult(
       entry,
       others.map(({ id }) => id.slice(resource.length + 1)),
     );
@@ -59,9 +57,9 @@ export function resultsOf(found: SearchEntry[], entries: SearchEntry[]): object[
 }
 
 /** The API's own words for its things: each domain with its resources, the largest first. */
-export function vocabularyOf(entries: SearchEntry[]): Record<string, string> {
+export function listVocabulary(entries: SearchEntry[]): Record<string, string> {
   const sizes = new Map<string, number>();
-  for (const { id } of entries) sizes.set(resourceOf(id), (sizes.get(resourceOf(id)) ?? 0) + 1);
+  for (const { id } of entries) sizes.set(getResource(id), (sizes.get(getResource(id)) ?? 0) + 1);
   const words = new Map<string, string[]>();
   let room = MAX_VOCABULARY_LENGTH;
   for (const [resource] of [...sizes].sort(([, one], [, other]) => other - one)) {

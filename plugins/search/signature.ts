@@ -1,11 +1,22 @@
 // Capabilities as a script calls them: `api.<id>(arguments): result`, in as few tokens as will do.
-import type { Capability, JsonSchema, Tool } from '../../runtime/core/declarations.js';
-import { isRecord } from '../../runtime/core/json.js';
-import { alternativesOf } from '../../runtime/core/schema/walk.js';
-import { shorten } from '../../runtime/mcp/listing/listed-keywords.js';
-import { RESUME_SCHEMA } from '../paging/resume-argument.js';
-import { FILE, field, listOf, literal, typeName, unionOf } from './notation.js';
-import { termsOf } from './words.js';
+import {
+  alternativesOf,
+  type Capability,
+  isRecord,
+  type JsonSchema,
+  type Tool,
+} from '../../runtime/core/index.js';
+import { shorten } from '../../runtime/mcp/index.js';
+import { RESUME_SCHEMA } from '../paging/index.js';
+import {
+  FILE,
+  printField,
+  printList,
+  printLiteral,
+  printTypeName,
+  printUnion,
+} from './notation.js';
+import { toTerms } from './words.js';
 
 export interface Described {
   capability: Capability;
@@ -23,7 +34,7 @@ const MAX_OPTIONAL_NOTES_LENGTH = 500;
 const MAX_SUMMARY_LENGTH = 160;
 const MIN_SHARED_LENGTH = 60;
 /** Words that argument descriptions use without saying anything. */
-const EMPTY_TERMS = termsOf(
+const EMPTY_TERMS = toTerms(
   `name id identifier unique number value given specified optional required filter only show return
    result item page size whether set use used get list new which will not`,
 );
@@ -32,36 +43,37 @@ const MIN_TELLING_TERMS = 3;
 const FORMATTING = /base64|separated|encoded|seconds|cents|deprecated/i;
 
 /** Nothing in it can end a comment. */
-const oneLine = (text: string, most: number): string =>
+const toOneLine = (text: string, most: number): string =>
   shorten(text.replace(/\s+/g, ' ').replaceAll('*/', '* /').trim(), most);
 
 /** As many whole sentences as fit, without the name and "(optional)" that often open them. */
-function briefly(description: string): string {
-  const text = oneLine(description.replace(/^\w+ \(optional\) (?:is )?/, ''), MAX_NOTE_LENGTH);
+function abridge(description: string): string {
+  const text = toOneLine(description.replace(/^\w+ \(optional\) (?:is )?/, ''), MAX_NOTE_LENGTH);
   return text.length > MAX_NOTE_LENGTH ? text.replace(/(?<=.{20})\. (?!.*\. ).*$/, '') : text;
 }
 
-function typeOf(schema: JsonSchema, depth: number, noteOn?: (name: string) => string): string {
+function printType(schema: JsonSchema, depth: number, noteOn?: (name: string) => string): string {
   if (schema.enum) {
-    const shown = schema.enum.slice(0, MAX_CHOICES).map(literal);
-    return unionOf(schema.enum.length > MAX_CHOICES ? [...shown, '…'] : shown);
+    const shown = schema.enum.slice(0, MAX_CHOICES).map(printLiteral);
+    return printUnion(schema.enum.length > MAX_CHOICES ? [...shown, '…'] : shown);
   }
   const { properties = {}, required = [], items, additionalProperties: rest } = schema;
   const hasFields = Object.keys(properties).length > 0;
-  const alternatives = alternativesOf(schema).map((each) => typeOf(each, depth));
-  if (!hasFields && alternatives.some((type) => type !== 'any')) return unionOf(alternatives);
+  const alternatives = alternativesOf(schema).map((each) => printType(each, depth));
+  if (!hasFields && alternatives.some((type) => type !== 'any')) return printUnion(alternatives);
   const types = [schema.type ?? []].flat();
   // A long integer may also be sent as digits, which a reader need not be told.
   const meant = /int64$/.test(schema.format ?? '') && types.includes('integer');
-  return unionOf(
+  return printUnion(
     (meant ? types.filter((type) => type !== 'string') : types).map((type) => {
-      if (type === 'array') return listOf(typeOf(items ?? {}, depth));
-      if (type !== 'object') return typeName(type);
-      if (!hasFields) return isRecord(rest) ? `Record<string, ${typeOf(rest, depth)}>` : 'object';
+      if (type === 'array') return printList(printType(items ?? {}, depth));
+      if (type !== 'object') return printTypeName(type);
+      if (!hasFields)
+        return isRecord(rest) ? `Record<string, ${printType(rest, depth)}>` : 'object';
       if (depth === 0) return '{…}';
       const fields = Object.entries(properties).map(
         ([name, property]) =>
-          field(name, typeOf(property, depth - 1), !required.includes(name)) +
+          printField(name, printType(property, depth - 1), !required.includes(name)) +
           (noteOn?.(name) ?? ''),
       );
       return `{${fields.join(', ')}}`;
@@ -70,17 +82,19 @@ function typeOf(schema: JsonSchema, depth: number, noteOn?: (name: string) => st
 }
 
 /** What an argument's name and type leave unsaid. */
-function noteOf(name: string, schema: JsonSchema, known: Set<string>): string {
+function writeNote(name: string, schema: JsonSchema, known: Set<string>): string {
   const { description = '', format = '' } = schema;
   if (/^(?:date|time)/.test(format)) return format;
-  const said = new Set(termsOf(name));
-  const telling = termsOf(description).filter((term) => !known.has(term) && !said.has(term));
+  const said = new Set(toTerms(name));
+  const telling = toTerms(description).filter((term) => !known.has(term) && !said.has(term));
   const tells = !schema.enum && !schema.properties && new Set(telling).size >= MIN_TELLING_TERMS;
-  if (tells || FORMATTING.test(description)) return briefly(description);
-  return schema.default ? oneLine(`default ${literal(schema.default)}`, MAX_NOTE_LENGTH) : '';
+  if (tells || FORMATTING.test(description)) return abridge(description);
+  return schema.default
+    ? toOneLine(`default ${printLiteral(schema.default)}`, MAX_NOTE_LENGTH)
+    : '';
 }
 
-function argumentsOf({ id, title, inputSchema: listed }: Tool): string {
+function printArguments({ id, title, inputSchema: listed }: Tool): string {
   // A script cannot pass a bookmark, and a single call gets its name from `nextPage`.
   const properties = Object.fromEntries(
     Object.entries(listed.properties ?? {}).filter(
@@ -90,33 +104,33 @@ function argumentsOf({ id, title, inputSchema: listed }: Tool): string {
   const inputSchema = { ...listed, properties };
   const { required = [] } = listed;
   if (Object.keys(properties).length === 0) return '';
-  const known = new Set([...EMPTY_TERMS, ...termsOf(`${id} ${title}`)]);
+  const known = new Set([...EMPTY_TERMS, ...toTerms(`${id} ${title}`)]);
   let depth = MAX_DEPTH;
-  while (depth > 1 && typeOf(inputSchema, depth).length > MAX_ARGUMENTS_LENGTH) depth--;
+  while (depth > 1 && printType(inputSchema, depth).length > MAX_ARGUMENTS_LENGTH) depth--;
   let room = MAX_OPTIONAL_NOTES_LENGTH;
-  return typeOf(inputSchema, depth, (name) => {
-    const note = noteOf(name, properties[name] ?? {}, known);
+  return printType(inputSchema, depth, (name) => {
+    const note = writeNote(name, properties[name] ?? {}, known);
     if (!note || (!required.includes(name) && note.length > room)) return '';
     if (!required.includes(name)) room -= note.length;
     return ` /* ${note} */`;
   });
 }
 
-function signatureOf({ capability, tool, returns = 'unknown' }: Described): string {
+function printSignature({ capability, tool, returns = 'unknown' }: Described): string {
   const { id, mutates, risk, destructive, paging } = capability;
   const remarks = [
-    oneLine(tool.title, MAX_SUMMARY_LENGTH).replace(/\.$/, ''),
+    toOneLine(tool.title, MAX_SUMMARY_LENGTH).replace(/\.$/, ''),
     tool.description.startsWith('Deprecated.') && 'Deprecated',
     destructive ? 'Destructive' : mutates && 'Mutates',
     risk === 'high' && 'High risk',
     returns === FILE && 'In a script, upload it as it is, or await readBase64(it)',
     paging && `Paged: .all(arguments) gives every item${paging.items ? ` of ${paging.items}` : ''}`,
   ];
-  return `api.${id}(${argumentsOf(tool)}): ${returns} // ${remarks.filter(Boolean).join('. ')}`;
+  return `api.${id}(${printArguments(tool)}): ${returns} // ${remarks.filter(Boolean).join('. ')}`;
 }
 
 /** One line for each capability, after one for each result that several of them share. */
-export function signaturesOf(described: Described[]): string[] {
+export function printSignatures(described: Described[]): string[] {
   const itemOf = (returns = ''): string => returns.replace(/\[\]$/, '');
   const items = described.map(({ returns }) => itemOf(returns));
   const shared = [...new Set(items)].filter(
@@ -128,7 +142,7 @@ export function signaturesOf(described: Described[]): string[] {
       const item = itemOf(each.returns);
       const number = shared.indexOf(item) + 1;
       const returns = number ? `T${number}${each.returns?.slice(item.length)}` : each.returns;
-      return signatureOf({ ...each, returns });
+      return printSignature({ ...each, returns });
     }),
   ];
 }

@@ -1,20 +1,20 @@
 // Everyday words, and the words that APIs use for the same thing.
-import { termsOf } from './words.js';
+import { toTerms } from './words.js';
 
 export type Intent = 'read' | 'create' | 'update' | 'delete';
 
 /** Each term on the left of a line, with all that the lines put on its right. */
-function tableOf<T>(lines: [string, T[]][]): Map<string, T[]> {
+function makeTable<T>(lines: [string, T[]][]): Map<string, T[]> {
   const table = new Map<string, T[]>();
   for (const [words, values] of lines) {
-    for (const term of termsOf(words))
+    for (const term of toTerms(words))
       table.set(term, [...new Set([...(table.get(term) ?? []), ...values])]);
   }
   return table;
 }
 
 /** Verbs that any API shares. They choose among a thing's capabilities, and name no thing. */
-const INTENTS = tableOf<Intent>([
+const INTENTS = makeTable<Intent>([
   [
     'get list show see view display fetch give tell find look retrieve 取得 表示 確認 一覧',
     ['read'],
@@ -32,12 +32,10 @@ const INTENTS = tableOf<Intent>([
   ['delete remove clear erase drop destroy discard wipe purge rid revoke 削除', ['delete']],
 ]);
 
-export const intentsOf = (term: string): Intent[] => INTENTS.get(term) ?? [];
-
 export const isSharedVerb = (term: string): boolean => INTENTS.has(term);
 
 /** Verbs that some APIs have as their own, and that others leave to one of the shared verbs. */
-const IMPLIED = tableOf<Intent>([
+const IMPLIED = makeTable<Intent>([
   ['download', ['read']],
   [
     `send write open start begin trigger launch run invite schedule book order record log report
@@ -54,17 +52,20 @@ const IMPLIED = tableOf<Intent>([
   ['cancel unsubscribe unfollow uninstall unassign dismiss forget leave kick trash', ['delete']],
 ]);
 
-/** What a word asks for when it opens a command. */
-export const impliedBy = (term: string): Intent[] => IMPLIED.get(term) ?? [];
+/** What a word asks for. Some ask for it only when they open a command. */
+export const listIntents = (term: string, opens = false): Intent[] => [
+  ...(INTENTS.get(term) ?? []),
+  ...((opens && IMPLIED.get(term)) || []),
+];
 
-const itemsOf = (text: string): string[] =>
+const splitItems = (text: string): string[] =>
   text
     .trim()
     .split(/\s*[,\n]\s*/)
     .filter(Boolean);
 
 /** The words of each group stand in for one another. */
-const SYNONYMS = itemsOf(`
+const SYNONYMS = splitItems(`
   stop cancel abort terminate, restart reboot, copy duplicate clone, retry rerun, pause suspend
   resume unpause, rollback revert, validate verify, run execute trigger, subscribe subscription
   picture photo image avatar thumbnail, people person user, folder directory, repo repository
@@ -77,7 +78,7 @@ const SYNONYMS = itemsOf(`
 `);
 
 /** What people say, then what documents say. */
-const EQUIVALENTS = itemsOf(`
+const EQUIVALENTS = splitItems(`
   find lookup 検索: search, halt kill quit: stop cancel, launch begin start: run start trigger create
   bounce reload: restart, freeze: pause suspend, continue: resume, again redo: retry rerun
   undo: revert rollback restore, recover undelete: restore unarchive, activate: enable
@@ -101,33 +102,31 @@ const EQUIVALENTS = itemsOf(`
   download: export content, money: balance amount, owe: balance due
 `);
 
-const GROUPS = SYNONYMS.map((group): [string, string[]] => [group, termsOf(group)]);
-const SAME = tableOf(GROUPS);
-const RELATED = tableOf([
+const GROUPS = SYNONYMS.map((group): [string, string[]] => [group, toTerms(group)]);
+const SAME = makeTable(GROUPS);
+const RELATED = makeTable([
   ...GROUPS,
   ...EQUIVALENTS.map((line): [string, string[]] => {
     const [everyday = '', documented = ''] = line.split(':');
-    return [everyday, termsOf(documented)];
+    return [everyday, toTerms(documented)];
   }),
-  ['my', termsOf('me current authenticated')],
+  ['my', toTerms('me current authenticated')],
 ]);
 
-export const relatedTerms = (term: string): string[] =>
+export const listRelated = (term: string): string[] =>
   RELATED.get(term)?.filter((other) => other !== term) ?? [];
 
 /** The words that may name the same kind of thing in one API. */
-export const synonymsOf = (term: string): string[] => SAME.get(term) ?? [term];
-
-/** What "who" asks for, and what a bare name most often is. */
-export const PEOPLE = termsOf('user person people member');
-
-/** These pick among things of any kind, so they mean little without the thing. */
-export const QUALIFIERS = termsOf(
-  'my newest latest last recent best highest top now today current',
-);
+export const listSynonyms = (term: string): string[] => SAME.get(term) ?? [term];
 
 /** Phrases that mean something else than their words do. `$&` keeps the words as well. */
 export const PHRASES: [RegExp, string][] = [
+  [/(?<=\w)’/g, "'"],
+  // Here "I" only says who is speaking, and nothing about whose things are meant.
+  [
+    /\b(?:I(?:'d| would)? (?:just |really )?(?:want|need|like|wish|have to)(?: you)?(?: to)?|(?:how )?(?:can|could|may|should) (?:I|you|we)|how do I|help me|let me|let's|please|I(?:'m| am) (?:trying|going) to)\b/gi,
+    'to',
+  ],
   [/\b(?:get rid of|throw (?:away|out)|take (?:down|off|out))\b/gi, 'remove'],
   [/\b(?:throw|take|kick)((?: \S+){1,3}) (?:out of|off)\b/gi, 'remove$1 from'],
   [/\b(?:turn|switch) off\b/gi, 'disable'],
@@ -145,4 +144,11 @@ export const PHRASES: [RegExp, string][] = [
   [/\b(?:sign|log)(?:g?ed)?(?: me)? in\b/gi, 'login $&'],
   [/\bwho am I\b/gi, 'get my user'],
   [/\bwho(?: is|'s| are) in\b/gi, 'list members'],
+  [/\bwho(?:m|se)?\b/gi, 'which user'],
+  [/\b(?:I|mine|myself)(?:'\w+)?\b/gi, 'my'],
+  // These pick among a reply's items, or address the agent.
+  [
+    /(?<=\w) me\b|\b(?:first|second|third|one|two|three|called|named|all|right|(?:some|any|every)thing|more|still|really|know)\b/gi,
+    '',
+  ],
 ];

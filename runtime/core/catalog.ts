@@ -58,13 +58,13 @@ export class Catalog {
 
   /**
    * A hidden capability fails exactly as an unknown one does. With `onlyShown`, so does one beyond
-   * `access`.
+   * `access` or in `barred`.
    */
   async find(
     id: string,
     surface: Call['surface'],
     access: Access,
-    { onlyShown = false } = {},
+    { onlyShown = false, barred }: { onlyShown?: boolean; barred?: ReadonlySet<string> } = {},
   ): Promise<Capability> {
     // A command calls one capability, so the rest of its domain is left unread.
     const alone =
@@ -72,14 +72,12 @@ export class Catalog {
     if (alone?.[0]?.id === id && isOnSurface(alone[0], surface)) return alone[0];
     const siblings = await this.#loaders.get(domainOf(id))?.();
     const capability = siblings?.get(id);
-    if (
-      capability &&
-      isOnSurface(capability, surface) &&
-      (!onlyShown || isWithinAccess(capability, access))
-    )
+    const isShown = (each: Capability): boolean =>
+      isWithinAccess(each, access) && !barred?.has(each.id);
+    if (capability && isOnSurface(capability, surface) && (!onlyShown || isShown(capability)))
       return capability;
     const shown = [...(siblings?.values() ?? [])].filter(
-      (sibling) => isOnSurface(sibling, surface) && isWithinAccess(sibling, access),
+      (sibling) => isOnSurface(sibling, surface) && isShown(sibling),
     );
     throw new CapsmithError(
       'unknown_capability',

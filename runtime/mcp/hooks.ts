@@ -34,7 +34,9 @@ export const TOOL_SELECTION = new Hook<(access: Access) => string[] | undefined>
 /** Changes how a capability's arguments are shown to a model. */
 export const TOOL_LISTING = new Hook<(schema: JsonSchema) => Promise<JsonSchema>>('tool listing');
 /** Lines for what a client is told at the start. */
-export const INSTRUCTIONS = new Hook<() => string | undefined>('instructions');
+export const INSTRUCTIONS = new Hook<
+  (caller: Call['caller']) => string | undefined | Promise<string | undefined>
+>('instructions');
 /** Around a whole request, where the client can be asked. A tool's failure is still thrown here. */
 export const TOOL_REQUESTS = new Hook<Around<(request: ToolRequest) => Promise<Outcome>>>(
   'tool requests',

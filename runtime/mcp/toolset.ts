@@ -61,7 +61,7 @@ export class Toolset {
         `The operations are described in ${app.language}, so search for them in ${app.language}.`,
       isNarrowed && SWITCHED_OFF,
       app.instructions,
-      ...this.#context.provided(INSTRUCTIONS).map((line) => line()),
+      ...(await Promise.all(this.#context.provided(INSTRUCTIONS).map((line) => line(caller)))),
     ];
     return lines.filter(Boolean).join('\n');
   }

@@ -18,7 +18,7 @@ capabilities:
     output:
       type: array
       items: { type: object, required: [amount], properties: { amount: number } }
-    paging: { style: page, argument: page }
+    paging: { style: page, argument: page, first: 1 }
   sales.order.create:
     description: Place an order.
     endpoint: POST /orders

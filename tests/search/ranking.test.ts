@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { listDomains } from '../../plugins/search/catalog-tools.js';
-import { Corpus } from '../../plugins/search/corpus.js';
+import { createMatcher } from '../../plugins/search/matcher.js';
 import { Ranker } from '../../plugins/search/ranker.js';
 import { readRequest } from '../../plugins/search/request.js';
-import { termsOf } from '../../plugins/search/words.js';
+import { toTerms } from '../../plugins/search/words.js';
 
 const entry = (id, summary, more = {}) => ({
   id,
@@ -70,7 +70,7 @@ describe('one search', () => {
 });
 
 test('asking for settings asks for no change', () => {
-  expect(readRequest('show the notification settings').onlyAsks).toBe(true);
+  expect(readRequest('show the notification settings').intents).toEqual(['read']);
 });
 
 test('every term of a text is found in it, and no part of a word is', () => {
@@ -81,9 +81,11 @@ test('every term of a text is found in it, and no part of a word is', () => {
   fc.assert(
     fc.property(fc.array(word, { maxLength: 6 }), fc.constantFrom(' ', '\n', '-'), (words, gap) => {
       const description = words.join(gap);
-      const corpus = new Corpus([entry('q.q.q', ''), entry('q.q.q', '', { description })]);
-      for (const term of termsOf(description)) expect([...corpus.find(term).keys()]).toEqual([1]);
-      for (const part of ['cop', 'quest', 'gro', 'анные']) expect(corpus.find(part).size).toBe(0);
+      const match = createMatcher([entry('q.q.q', ''), entry('q.q.q', '', { description })]);
+      for (const term of toTerms(description))
+        expect(match(term, true).scores.map(Boolean)).toEqual([false, true]);
+      for (const part of ['cop', 'quest', 'gro', 'анные'])
+        expect(match(part, true).scores).toEqual([0, 0]);
     }),
     { seed: 1 },
   );

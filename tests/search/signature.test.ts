@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { RESUME_SCHEMA } from '../../plugins/paging/resume-argument.js';
-import { type Described, signaturesOf } from '../../plugins/search/signature.js';
+import { type Described, printSignatures } from '../../plugins/search/signature.js';
 
 const described = (id, properties, { returns, ...flags }: Record<string, unknown> = {}) =>
   ({
@@ -20,7 +20,7 @@ test.each([
   [{ ...text, description: 'In\nbase64 */' }, 'value? /* In base64 * / */'],
   [{ ...text, format: 'date' }, 'value? /* date */'],
 ])('%j is written as %s', (value, written) => {
-  expect(signaturesOf([described('a.b.get', { value })])).toEqual([
+  expect(printSignatures([described('a.b.get', { value })])).toEqual([
     `api.a.b.get({${written}}): unknown // Does it`,
   ]);
 });
@@ -28,7 +28,7 @@ test.each([
 test('a shared result is written once, and a paged list says that it has .all', () => {
   const thing = `{${'field, '.repeat(12)}last}`;
   expect(
-    signaturesOf([
+    printSignatures([
       described('a.b.list', {}, { returns: `${thing}[]`, paging: { style: 'link' } }),
       described('a.b.delete', {}, { returns: thing, destructive: true, risk: 'high' }),
     ]),
@@ -41,6 +41,6 @@ test('a shared result is written once, and a paged list says that it has .all', 
 
 test("a bookmark is left out, and an API's own argument of that name is not", () => {
   expect(
-    signaturesOf([described('a.b.list', { resume: text, resumeList: RESUME_SCHEMA })]),
+    printSignatures([described('a.b.list', { resume: text, resumeList: RESUME_SCHEMA })]),
   ).toEqual(['api.a.b.list({resume?}): unknown // Does it']);
 });

@@ -1,15 +1,21 @@
 // `APP search WORDS`: the search that agents have, with each result as a command.
 
-import type { OwnValues } from '../../../runtime/cli/flags.js';
-import { section, usageOf } from '../../../runtime/cli/help.js';
-import { type Menu, warningOf } from '../../../runtime/cli/menu.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { note, print } from '../../../runtime/cli/terminal.js';
-import { usageError } from '../../../runtime/cli/usage.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { capabilityIdToCliCommand } from '../../../runtime/core/names.js';
-import { dataOf, resultOf } from '../../../runtime/core/result.js';
-import { createBuiltIns } from '../tools.js';
+import type { Invocation } from '../../../runtime/cli/index.js';
+import {
+  type BuiltIn,
+  capabilityIdToCliCommand,
+  dataOf,
+  resultOf,
+} from '../../../runtime/core/index.js';
+import {
+  note,
+  Output,
+  print,
+  section,
+  usageError,
+  usageOf,
+  warningOf,
+} from '../../../runtime/node/index.js';
 
 interface Found {
   results: { id: string }[];
@@ -20,17 +26,14 @@ interface Found {
 }
 
 export async function search(
-  context: Context,
-  menu: Menu,
-  words: string[],
-  own: OwnValues,
+  { context, menu, operands, own }: Invocation,
+  builtIn: BuiltIn,
 ): Promise<number> {
   const { name } = context.app;
-  const query = words.join(' ').trim();
+  const query = operands.join(' ').trim();
   if (!query) throw usageError(`Say what you want to do, as in: ${name} search add a comment`);
   if (own.jmespath !== undefined) throw usageError('A search takes no --jmespath.');
   const output = new Output(context, own);
-  const builtIn = createBuiltIns(context).search;
   const result = await context.call({
     id: builtIn.capability.id,
     builtIn,
