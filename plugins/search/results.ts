@@ -47,7 +47,10 @@ export function showResults(found: SearchEntry[], entries: SearchEntry[]): objec
     const resource = getResource(entry.id);
     const showsVerbs = index < RESULTS_WITH_VERBS && resources.indexOf(resource) === index;
     const others = (showsVerbs ? entries : []).filter(
-      (other) => other.id.startsWith(`${resource}.`) && !other.deprecated && !found.some(({ id }) => id === other.id),
+      (other) =>
+        other.id.startsWith(`${resource}.`) &&
+        !other.deprecated &&
+        !found.some(({ id }) => id === other.id),
     );
     return showResult(
       entry,

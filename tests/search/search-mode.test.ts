@@ -48,8 +48,9 @@ describe('above 40 tools', () => {
   const agent = {};
   beforeAll(async () => Object.assign(agent, await open()));
 
-  test('the list is six tools within 4,000 bytes', async () => {
+  test('the list is seven tools within 4,000 bytes', async () => {
     expect(await agent.names()).toEqual([
+      'catalog_change_undo',
       ...['search', 'describe', 'read', 'execute'].map((action) => `catalog_capability_${action}`),
       'catalog_script_read',
       'catalog_script_execute',
@@ -195,11 +196,11 @@ test('a reader never sees a write', async () => {
 
 test('an operator can pin capabilities, or narrow the server to some domains', async () => {
   const id = idOf('GET /shelves');
-  expect((await (await open({ MCP_PINNED: id })).names()).slice(6)).toEqual([
+  expect((await (await open({ MCP_PINNED: id })).names()).slice(7)).toEqual([
     id.replaceAll('.', '_'),
   ]);
   const narrowed = await open({ MCP_DOMAINS: 'loan,hold' });
-  expect(await narrowed.names()).toHaveLength(8);
+  expect(await narrowed.names()).toHaveLength(9);
   await expect(narrowed.call(id.replaceAll('.', '_'), {})).rejects.toMatchObject({ code: -32602 });
 });
 
