@@ -5,19 +5,19 @@ import type {
   SchedulerTaskUpdateArguments,
 } from '../../generated/synapse/types.js';
 import { type Store, whenUnlocked } from '../store.js';
-import { ownerOf } from './owners.js';
+import { mayRead, type Owner, recordOwner } from './owners.js';
 import { isoTime, type RunRecord, type Task, type TaskRecord, toRun, toTask } from './records.js';
 import { actionsOf, checkCall, taskAccessOf } from './rights.js';
 import { GRACE_MS } from './runner.js';
 import { firstRun, readSchedule } from './schedule.js';
 import { isAlive, listServers } from './servers.js';
 
-type Rights = Pick<TaskRecord, 'owner' | 'ownerId' | 'access'>;
+type Rights = Owner & Pick<TaskRecord, 'access'>;
 type Changes = Omit<SchedulerTaskUpdateArguments, 'taskId'>;
 
 const SETTINGS =
   `name capability arguments cron intervalSeconds at timeZone whenMissed owner ownerId
-  access nextRunAt claimedRunAt disabledReason createdAt`.split(/\s+/);
+  ownerClaims access nextRunAt claimedRunAt disabledReason createdAt`.split(/\s+/);
 const INSERT = `INSERT INTO task (${SETTINGS.join(', ')}) VALUES (${SETTINGS.map((name) => `:${name}`).join(', ')}) RETURNING *`;
 const UPDATE = `UPDATE task SET ${SETTINGS.map((name) => `${name} = :${name}`).join(', ')} WHERE id = :id RETURNING *`;
 
@@ -62,11 +62,11 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
   };
 
   /** A task that changes a task passes on its own owner, or it could outlive that owner's token. */
-  const rightsOf = async (caller: Caller): Promise<Rights> => {
-    const { owner, ownerId } = /^task:\d+$/.test(caller.name)
+  const findRights = async (caller: Caller): Promise<Rights> => {
+    const { owner, ownerId, ownerClaims } = /^task:\d+$/.test(caller.name)
       ? await read(() => find(caller.name))
-      : await ownerOf(domain, caller);
-    return { owner, ownerId, access: taskAccessOf(caller) };
+      : await recordOwner(domain, caller);
+    return { owner, ownerId, ownerClaims, access: taskAccessOf(caller) };
   };
 
   /** Whoever changes or enables a task answers for its call, and lends it only their rights. */
@@ -74,11 +74,11 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
     taskId: string,
     changes: Changes,
     { caller, signal }: { caller: Caller; signal: AbortSignal },
-    nextRunOf: (task: TaskRecord) => number | null,
+    findNextRun: (task: TaskRecord) => number | null,
   ): Promise<SchedulerTaskCreateOutput> => {
     const checked = withCall(await read(() => find(taskId)), changes);
     await checkCall(domain, checked, caller);
-    const rights = await rightsOf(caller);
+    const rights = await findRights(caller);
     return save(UPDATE, signal, () => {
       const old = withCall(find(taskId), changes);
       if (old.capability !== checked.capability || old.arguments !== checked.arguments) {
@@ -89,7 +89,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
       }
       const { name = old.name, whenMissed = old.whenMissed } = changes;
       const task = { ...old, name, whenMissed, ...readSchedule(changes, old), ...rights };
-      const nextRunAt = nextRunOf(task);
+      const nextRunAt = findNextRun(task);
       const isMoved = nextRunAt !== old.nextRunAt || task.at !== old.at;
       return {
         ...task,
@@ -120,7 +120,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
         arguments: stringifyJson(input.arguments ?? {}),
         whenMissed,
         ...readSchedule(input),
-        ...(await rightsOf(caller)),
+        ...(await findRights(caller)),
         disabledReason: null,
       };
       await checkCall(domain, task, caller);
@@ -149,7 +149,7 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
     schedulerTaskDisable: ({ taskId }, { signal }) =>
       save(UPDATE, signal, () => ({ ...find(taskId), nextRunAt: null, claimedRunAt: null })),
 
-    schedulerRunList: ({ taskId, status = null, limit, offset = 0 }) =>
+    schedulerRunList: ({ taskId, status = null, limit, offset = 0 }, { caller }) =>
       read(() => {
         const values = {
           taskId: taskId === undefined ? null : find(taskId).id,
@@ -161,7 +161,8 @@ export function createHandlers(store: Store, domain: DomainContext): SchedulerHa
         const page = store.prepare<object, RunRecord>(
           `SELECT * FROM ${source} ORDER BY id DESC LIMIT :limit OFFSET :offset`,
         );
-        return { rows: page.all(values).map(toRun), total: count(source, values) };
+        const rows = page.all(values).map((run) => toRun(run, mayRead(caller, run.reader)));
+        return { rows, total: count(source, values) };
       }),
 
     schedulerRuntimeInspect: () =>

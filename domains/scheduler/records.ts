@@ -44,6 +44,12 @@ export const MIGRATIONS = [
    ALTER TABLE task ADD COLUMN retryAt INTEGER;
    ALTER TABLE task ADD COLUMN ownerId TEXT;
    ALTER TABLE task ADD COLUMN disabledReason TEXT;`,
+  `ALTER TABLE task ADD COLUMN ownerClaims TEXT NOT NULL DEFAULT '{}';
+   UPDATE task SET ownerId = 'issuer:' || owner WHERE owner GLOB 'oauth:*';
+   ALTER TABLE run ADD COLUMN reader TEXT NOT NULL DEFAULT '';
+   UPDATE run SET reader = (
+     SELECT iif(owner GLOB 'token-[0-9]*' AND ownerId <> '', ownerId, owner) FROM task WHERE id = taskId
+   );`,
 ];
 
 export interface TaskRecord
@@ -54,6 +60,8 @@ export interface TaskRecord
   arguments: string;
   /** The fingerprint of the owner's token. A task from version 0.1 has null, and only the name. */
   ownerId: string | null;
+  /** JSON of what the owner's token said: its groups, issuer and end. */
+  ownerClaims: string;
   access: Access;
   disabledReason: string | null;
   /** A task is enabled exactly when it has one. */
@@ -73,6 +81,8 @@ export interface RunRecord extends Pick<Run, 'status'> {
   finishedAt: number | null;
   /** JSON of `{result}` or `{error}`. */
   outcome: string | null;
+  /** Whose rights it ran with, and so who may read its outcome. */
+  reader: string;
 }
 
 export function isoTime<Time extends number | null>(
@@ -108,15 +118,8 @@ export function toTask(record: TaskRecord, lastStatus: Task['lastStatus']): Task
   };
 }
 
-export function toRun({
-  id,
-  taskId,
-  status,
-  scheduledAt,
-  startedAt,
-  finishedAt,
-  outcome,
-}: RunRecord): Run {
+export function toRun(record: RunRecord, isOwn: boolean): Run {
+  const { id, taskId, status, scheduledAt, startedAt, finishedAt, outcome } = record;
   return {
     id: `run:${id}`,
     taskId: `task:${taskId}`,
@@ -124,6 +127,8 @@ export function toRun({
     scheduledAt: isoTime(scheduledAt),
     startedAt: isoTime(startedAt),
     finishedAt: isoTime(finishedAt),
-    ...(parseJson(outcome ?? '{}') as Pick<Run, 'result' | 'error'>),
+    ...(isOwn
+      ? (parseJson(outcome ?? '{}') as Pick<Run, 'result' | 'error'>)
+      : { isPrivate: true }),
   };
 }

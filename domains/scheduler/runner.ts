@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Access, CapsmithError, type DomainContext, stringifyJson } from 'capsmith/runtime';
+import { CapsmithError, type DomainContext, stringifyJson } from 'capsmith/runtime';
 import { type Store, whenUnlocked } from '../store.js';
-import { verdictOn } from './owners.js';
+import { findTaskRights, nameReader, type Rights } from './owners.js';
 import { argumentsOf, type Run, type TaskRecord } from './records.js';
 import { actionsOf } from './rights.js';
 import { nextRun } from './schedule.js';
@@ -37,12 +37,12 @@ const DUE = `
 
 interface Claim {
   runId: number;
-  task: TaskRecord;
+  task: TaskRecord & Rights;
 }
 
 /** A task that changes hands between its review and its claim waits for the next review. */
-const rightsKey = ({ owner, ownerId, access }: TaskRecord): string =>
-  JSON.stringify([owner, ownerId, access]);
+const rightsKey = ({ owner, ownerId, ownerClaims, access }: TaskRecord): string =>
+  JSON.stringify([owner, ownerId, ownerClaims, access]);
 
 export class Runner {
   readonly #store: Store;
@@ -106,8 +106,8 @@ export class Runner {
         // Asked again under the lock, so that of two servers only one finds a task still due.
         const claimAll = (now: number): Claim[] =>
           due(now).flatMap((task) => {
-            const access = allowed.get(rightsKey(task));
-            return access ? this.#claim({ ...task, access }, now) : [];
+            const rights = allowed.get(rightsKey(task));
+            return rights ? this.#claim({ ...task, ...rights }, now) : [];
           });
         const claims = isBusy ? await this.#write(claimAll) : [];
         for (const claim of claims) this.#track(this.#fire(claim));
@@ -134,35 +134,38 @@ export class Runner {
     });
   }
 
-  /** Stops the tasks of revoked tokens, and gives the access of those that may run here. */
-  async #review(tasks: TaskRecord[]): Promise<Map<string, Access>> {
-    const allowed = new Map<string, Access>();
+  /** Stops the tasks of revoked tokens, and gives the rights of those that may run here. */
+  async #review(tasks: TaskRecord[]): Promise<Map<string, Rights>> {
+    const allowed = new Map<string, Rights>();
     for (const task of tasks) {
-      const verdict = await verdictOn(this.#domain, task);
+      const verdict = await findTaskRights(this.#domain, task);
       if (verdict === 'revoked') await this.#revoke(task);
       else if (verdict !== 'elsewhere') allowed.set(rightsKey(task), verdict);
       else if (!this.#uncheckedOwners.has(task.ownerId)) {
         this.#uncheckedOwners.add(task.ownerId);
         this.#domain.log(
-          `The tasks of ${task.owner} wait for a server that has MCP_BEARER_TOKEN or MCP_SIGN_IN, since this one cannot tell whether their token was revoked.`,
+          `The tasks of ${task.owner} wait for a server that has MCP_BEARER_TOKEN, MCP_OAUTH_ISSUER or MCP_SIGN_IN, since this one cannot tell whether their token was revoked.`,
         );
       }
     }
     return allowed;
   }
 
-  async #revoke({ id, owner, ownerId }: TaskRecord): Promise<void> {
-    const reason = `The token of its owner, ${owner}, is no longer in MCP_BEARER_TOKEN, or their sign-in has ended. Enable the task to run it with your own rights.`;
+  async #revoke({ id, owner, ownerId, ownerClaims }: TaskRecord): Promise<void> {
+    const reason = `The token of its owner, ${owner}, is no longer in MCP_BEARER_TOKEN, has expired or is of another issuer, or their sign-in has ended. Enable the task to run it with your own rights.`;
     const disable = this.#store.prepare(
       `UPDATE task SET nextRunAt = NULL, claimedRunAt = NULL, disabledReason = :reason
-       WHERE id = :id AND owner = :owner AND ownerId IS :ownerId AND nextRunAt NOT NULL`,
+       WHERE id = :id AND owner = :owner AND ownerId IS :ownerId AND ownerClaims = :ownerClaims
+         AND nextRunAt NOT NULL`,
     );
-    const { changes } = await this.#write(() => disable.run({ id, owner, ownerId, reason }));
+    const { changes } = await this.#write(() =>
+      disable.run({ id, owner, ownerId, ownerClaims, reason }),
+    );
     if (changes > 0) this.#domain.log(`The scheduler disabled task:${id}. ${reason}`);
   }
 
   /** Records the run and moves the task on before the call is made, so that no run fires twice. */
-  #claim(task: TaskRecord, now: number): Claim[] {
+  #claim(task: Claim['task'], now: number): Claim[] {
     const store = this.#store;
     const scheduledAt = task.nextRunAt ?? now;
     const isSkipped = task.whenMissed === 'skip' && now - scheduledAt > GRACE_MS;
@@ -175,7 +178,7 @@ export class Runner {
       .run(task.id, scheduledAt);
     const { lastInsertRowid } = store
       .prepare(
-        'INSERT INTO run (taskId, serverId, status, scheduledAt, startedAt, finishedAt) VALUES (?, ?, ?, ?, ?, ?)',
+        'INSERT INTO run (taskId, serverId, status, scheduledAt, startedAt, finishedAt, reader) VALUES (?, ?, ?, ?, ?, ?, ?)',
       )
       .run(
         task.id,
@@ -184,6 +187,7 @@ export class Runner {
         scheduledAt,
         now,
         isSkipped ? now : null,
+        nameReader({ name: task.owner, id: task.ownerId }),
       );
     store
       .prepare(
@@ -198,11 +202,12 @@ export class Runner {
     void run.then(() => this.#runs.delete(run));
   }
 
-  async #call(task: TaskRecord): Promise<Pick<Run, 'result' | 'error'>> {
+  async #call(task: Claim['task']): Promise<Pick<Run, 'result' | 'error'>> {
     try {
       const result = await this.#domain.call(task.capability, argumentsOf(task), {
         name: `task:${task.id}`,
         access: task.access,
+        groups: task.groups,
         owner: { name: task.owner, id: task.ownerId || undefined },
       });
       const { length } = stringifyJson(result);

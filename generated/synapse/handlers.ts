@@ -92,7 +92,7 @@ export interface DatabaseHandlers extends Calling<DomainCalls> {
 export interface SchedulerHandlers extends Calling<DomainCalls> {
   /** scheduler.action_type.list: List what a task of yours can do, as capability ids with their arguments */
   schedulerActionTypeList: Handler<types.SchedulerActionTypeListArguments, types.SchedulerActionTypeListOutput>;
-  /** scheduler.run.list: List the runs of one task or of all, newest first, with each result or error */
+  /** scheduler.run.list: List the runs of one task or of all, newest first, with the result or error of… */
   schedulerRunList: Handler<types.SchedulerRunListArguments, types.SchedulerRunListOutput>;
   /** scheduler.runtime.inspect: See whether a server is firing tasks, and what is running, overdue and next */
   schedulerRuntimeInspect: Handler<types.SchedulerRuntimeInspectArguments, types.SchedulerRuntimeInspectOutput>;

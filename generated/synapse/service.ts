@@ -45,7 +45,7 @@ export interface Iterators {
   databaseLogList(input?: types.DatabaseLogListInput, options?: CallOptions): AsyncGenerator<types.DatabaseLogListItem>;
   /** database.row.list: List a table's rows, filtered, ordered and in pages, with the total */
   databaseRowList(input: types.DatabaseRowListInput, options?: CallOptions): AsyncGenerator<types.DatabaseRowListItem>;
-  /** scheduler.run.list: List the runs of one task or of all, newest first, with each result or error */
+  /** scheduler.run.list: List the runs of one task or of all, newest first, with the result or error of… */
   schedulerRunList(input?: types.SchedulerRunListInput, options?: CallOptions): AsyncGenerator<types.SchedulerRunListItem>;
   /** scheduler.task.list: List the scheduled tasks, with when each runs next */
   schedulerTaskList(input?: types.SchedulerTaskListInput, options?: CallOptions): AsyncGenerator<types.SchedulerTaskListItem>;
@@ -189,7 +189,7 @@ export class Service extends ServiceClient<ServiceCalls> {
     return this.send("scheduler.action_type.list", input, options);
   }
 
-  /** scheduler.run.list: List the runs of one task or of all, newest first, with each result or error */
+  /** scheduler.run.list: List the runs of one task or of all, newest first, with the result or error of… */
   schedulerRunList(input?: types.SchedulerRunListInput, options?: CallOptions): Promise<types.SchedulerRunListOutput> {
     return this.send("scheduler.run.list", input, options);
   }

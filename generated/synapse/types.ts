@@ -819,6 +819,8 @@ export type RunReply = {
   scheduledAt: TimeReply;
   startedAt: TimeReply;
   finishedAt: string | null;
+  /** Present in place of the result or error of a run that was made as another caller. */
+  isPrivate?: boolean;
   /** What the capability answered, or a note if that was over 16,000 characters. */
   result?: unknown;
   error?: {

@@ -106,6 +106,9 @@ schemas:
       scheduledAt: { $ref: Time }
       startedAt: { $ref: Time }
       finishedAt: { type: [string, "null"], format: date-time }
+      isPrivate:
+        type: boolean
+        description: Present in place of the result or error of a run that was made as another caller.
       result:
         {
           description: "What the capability answered, or a note if that was over 16,000 characters.",
@@ -226,7 +229,7 @@ capabilities:
     output: { $ref: Run }
 
   scheduler.run.list:
-    description: List the runs of one task or of all, newest first, with each result or error. The last 1,000 of each task are kept.
+    description: List the runs of one task or of all, newest first, with the result or error of each that ran as you. The last 1,000 of each task are kept.
     handler: true
     positional: [taskId]
     paging: { style: offset, argument: offset, items: rows }

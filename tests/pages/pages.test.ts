@@ -9,7 +9,7 @@ import { declareApp } from '../support/app.js';
 import { scratchProject } from '../support/project.js';
 
 const SITE = 'https://tools.example.com/tools';
-const TOKENS = 'token-of-ada name=ada, token-of-bob name=bob';
+const TOKENS = 'token-of-ada name=ada, token-of-bob name=bob groups=a+b';
 
 const notes = {
   name: 'notes',
@@ -91,4 +91,29 @@ test.each([
     body: '{"action":"desk.link.get"}',
   });
   expect((await response.json()).data).toBe(url);
+});
+
+test("a session has its token's groups of today, and ends with that token", async () => {
+  let site = open();
+  const browser = openBrowser(undefined, (url, init) => site.send(url, init));
+  const url = `${SITE}/notes/7`;
+  expect((await browser.submit(await browser.open(url), { token: 'token-of-bob' })).text).toContain(
+    '[7 bob token a b]',
+  );
+  site = open({ MCP_BEARER_TOKEN: 'token-of-bob name=bob' }, {}, site.folder);
+  expect((await browser.open(url)).text).toContain('[7 bob token]');
+  site = open({ MCP_BEARER_TOKEN: 'another-token name=bob' }, {}, site.folder);
+  expect((await browser.open(url)).text).toContain('show who you are');
+});
+
+test('a pasted token is also shown to `authenticate`, whose groups must be a list', async () => {
+  const callers = { 'Bearer good': { groups: ['x'] }, 'Bearer bad': { groups: 'x' } };
+  const authenticate = ({ headers }) => {
+    const found = callers[headers.get('authorization')];
+    return found && { name: 'cy', access: 'read', ...found };
+  };
+  const browser = openBrowser(undefined, open({}, { authenticate }).send);
+  const page = await browser.open(`${SITE}/notes/7`);
+  expect((await browser.submit(page, { token: 'bad' })).text).toContain('an array of strings');
+  expect((await browser.submit(page, { token: 'good' })).text).toContain('[7 cy token x]');
 });

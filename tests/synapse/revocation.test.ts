@@ -23,12 +23,12 @@ beforeEach(() => {
 });
 afterEach(() => void vi.restoreAllMocks());
 
-function open(env, MCP_BEARER_TOKEN) {
+function open(env, MCP_BEARER_TOKEN, interceptors = []) {
   const AUDIT_LOG = join(env.SYNAPSE_DATA_DIR, 'audit.log');
-  const runtime = new Runtime(synapse, { ...env, AUDIT_LOG, MCP_BEARER_TOKEN });
+  const runtime = new Runtime(synapse, { ...env, AUDIT_LOG, MCP_BEARER_TOKEN }, { interceptors });
   onTestFinished(() => runtime.close());
   const callAs = async (token, id, input) => {
-    const caller = findListedCaller(await listTokens(runtime.config), token);
+    const caller = token.name ? token : findListedCaller(await listTokens(runtime.config), token);
     return runtime.router.call({ id, arguments: input, caller, surface: 'mcp' });
   };
   return { runtime, callAs };
@@ -105,3 +105,63 @@ test('a task that a task enables has the same owner, and ends with the same toke
   await open(env, BO).runtime.startServing();
   expect((await app.schedulerTaskList({ enabled: true })).rows).toMatchObject([{ id: 'task:2' }]);
 });
+
+test("a task is called as its owner, with the owner's groups of today", async () => {
+  const { env } = await openTasks();
+  await open(env, `${ANA} name=ana groups=a+b`).callAs(ANA, 'scheduler.task.create', addRow('ana'));
+  const seen = [];
+  const watch = (next) => (call) => {
+    seen.push(call.caller);
+    return next(call);
+  };
+  await open(env, `${ANA} name=ana groups=b+c`, [watch]).runtime.startServing();
+  setClock(60);
+  await eventually(() => seen).toMatchObject([
+    { name: 'task:1', owner: { name: 'ana' }, groups: ['b', 'c'] },
+  ]);
+});
+
+test("what a task fetched is its owner's alone, even after the task changes hands", async () => {
+  const { app, env } = await openTasks([{ title: 'private' }]);
+  const { runtime, callAs } = open(env, `${ANA},${BO}`);
+  const listing = { capability: 'database.row.list', arguments: { tableName: 'tasks' } };
+  await callAs(ANA, 'scheduler.task.create', { ...listing, intervalSeconds: 60 });
+  await runtime.startServing();
+  setClock(60);
+  await eventually(async () => JSON.stringify(await app.schedulerRunList())).toContain('private"');
+  await callAs(BO, 'scheduler.task.enable', { taskId: 'task:1' });
+  // Bo's token is now the first, and has the name that Ana's had.
+  const reordered = open(env, `${BO},${ANA}`);
+  const runOf = async (token) =>
+    (await reordered.callAs(token, 'scheduler.run.list', {})).data.rows[0];
+  expect((await runOf(ANA)).result.rows).toMatchObject([{ title: 'private' }]);
+  expect(await runOf(BO)).toMatchObject({ status: 'succeeded', isPrivate: true });
+  expect(await runOf(BO)).not.toHaveProperty('result');
+});
+
+test.each([
+  ['https://login.example.com', 60, ['cy', 'local'], true],
+  ['https://login.example.com', 120, ['local'], false],
+  ['https://other.example.com', 60, ['local'], false],
+  ['', 60, ['local'], true],
+  ['', 120, ['local'], false],
+])(
+  "with the issuer %j, after %i s, a 90 s token's task leaves %j",
+  async (MCP_OAUTH_ISSUER, seconds, written, enabled) => {
+    const { app, env, rows } = await openTasks();
+    const issuer = 'https://login.example.com';
+    const caller = { name: 'oauth:cy', access: 'write', issuer, expiresAt: NOW + 90_000 };
+    await open({ ...env, MCP_OAUTH_ISSUER: issuer }, '').callAs(
+      caller,
+      'scheduler.task.create',
+      addRow('cy'),
+    );
+    await app.schedulerTaskCreate(addRow('local'));
+    setClock(seconds);
+    await open({ ...env, MCP_OAUTH_ISSUER }, '').runtime.startServing();
+    await eventually(async () => (await rows('tasks')).map(({ title }) => title).sort()).toEqual(
+      written,
+    );
+    expect((await app.schedulerTaskGet({ taskId: 'task:1' })).enabled).toBe(enabled);
+  },
+);

@@ -285,7 +285,7 @@ describe('runs', () => {
     const { app, env } = await openTasks();
     await app.schedulerTaskCreate({ ...ADD_ROW, at: after(1) });
     const history = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1000)
-      INSERT INTO run SELECT i, 1, '', 'missed', i, i, i, NULL FROM n`;
+      INSERT INTO run SELECT i, 1, '', 'missed', i, i, i, NULL, '' FROM n`;
     new Sqlite(join(env.SYNAPSE_DATA_DIR, 'scheduler.db')).exec(history).close();
     setClock(after(1));
     await serve(env);
@@ -302,7 +302,7 @@ describe('a run that meets an overloaded server', () => {
     const scheduler = await createSchedulerDomain({
       env,
       capabilities: async () => [{ id: ADD_ROW.capability }],
-      accessOf: async () => 'unknown',
+      findRights: async () => 'unknown',
       call: () => meanwhile().then(() => Promise.reject(new CapsmithError(code, 'Busy.'))),
     });
     await scheduler.start();

@@ -40,6 +40,18 @@ const sign = (change = {}, key = keys.privateKey, alg = 'ES256') =>
 const whoIs = async (token, to = server) =>
   to.post('/api', { action: 'desk.caller.get' }, bearer(await token));
 
+test('a page of any origin may read the metadata, and nothing else', async () => {
+  const headers = { origin: 'https://inspector.example' };
+  const url = `${server.origin}/.well-known/oauth-protected-resource/mcp`;
+  const preflight = {
+    method: 'OPTIONS',
+    headers: { ...headers, 'access-control-request-method': 'GET' },
+  };
+  for (const response of [await fetch(url, { headers }), await fetch(url, preflight)])
+    expect([response.ok, response.headers.get('access-control-allow-origin')]).toEqual([true, '*']);
+  expect((await fetch(server.url, { method: 'POST', headers })).status).toBe(403);
+});
+
 test('a client without a token is led to the metadata, which needs none', async () => {
   const response = await fetch(server.url, { method: 'POST' });
   expect([response.status, response.headers.get('www-authenticate')]).toEqual([

@@ -12,8 +12,8 @@ export const capabilities = defineCapabilities({
     arguments: {},
   },
   "scheduler.run.list": {
-    title: "List the runs of one task or of all, newest first, with each result or error",
-    description: "List the runs of one task or of all, newest first, with each result or error. The last 1,000 of each task are kept.",
+    title: "List the runs of one task or of all, newest first, with the result or error of…",
+    description: "List the runs of one task or of all, newest first, with the result or error of each that ran as you. The last 1,000 of each task are kept.",
     flags: { mutates: false, risk: "normal", destructive: false, idempotent: true },
     applyDefaults: true,
     validation: "strict",
