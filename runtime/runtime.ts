@@ -26,7 +26,7 @@ import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
 import { AuditLog, type RefusedRequest, recordStart } from './core/router/audit.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
-import { loadedWhen, validatedInterceptors } from './core/router/interceptors.js';
+import { validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
 import { Router } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
@@ -59,7 +59,6 @@ export class Runtime implements Context {
   readonly #domains: Domains;
   #client: ApiClient | undefined;
   #store: Promise<Store> | undefined;
-  #serving = false;
 
   constructor(app: App, env: Environment, options: RuntimeOptions = {}) {
     const { interceptors = [], credentialSources = [], store } = options;
@@ -99,10 +98,6 @@ export class Runtime implements Context {
       ...this.provided(STAGES.prepare),
       ...this.provided(STAGES.approve),
       requireAnswer,
-      loadedWhen(
-        (call) => call.openFile !== undefined,
-        async () => (await import('./client/request/uploads.js')).openUploads(app),
-      ),
       ...this.provided(STAGES.send),
       recordStart,
     ];
@@ -133,7 +128,9 @@ export class Runtime implements Context {
 
   /** Rejects only with a CapsmithError. Results and messages are already masked. */
   call(call: Call): Promise<Result> {
-    return this.router.call(call);
+    const result = this.router.call(call);
+    host.keepAlive?.(result);
+    return result;
   }
 
   refuse(request: RefusedRequest, error: CapsmithError): void {
@@ -170,7 +167,7 @@ export class Runtime implements Context {
   }
 
   apiClient(): ApiClient {
-    this.#client ??= new ApiClient(this, () => host.openConnections(this.config, this.#serving));
+    this.#client ??= new ApiClient(this);
     return this.#client;
   }
 
@@ -192,7 +189,6 @@ export class Runtime implements Context {
   /** Called once by a server, before it accepts callers. Throws if the gate lacks its variables. */
   async startServing(): Promise<void> {
     if (this.app.gate) gateAddress(this.app.gate, this.env);
-    this.#serving = true;
     this.#audit.isOn = true;
     await this.#domains.start();
   }

@@ -9,7 +9,10 @@ import { pages } from "capsmith/plugins/pages";
 import { issuer } from "capsmith/plugins/issuer";
 import { signIn } from "capsmith/plugins/sign-in";
 import { approvals } from "capsmith/plugins/approvals";
+import { followUps } from "capsmith/plugins/follow-ups";
 import { failures } from "capsmith/plugins/failures";
+import { streams } from "capsmith/plugins/streams";
+import { charsets } from "capsmith/plugins/charsets";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
@@ -54,7 +57,7 @@ export const app: App = {
     },
   },
   definitions: async () => (await import("./definitions.js")).definitions,
-  restrictedRoutes: async () => (await import("./restricted.js")).restricted,
+  routes: async () => (await import("./routes.js")).routes,
   searchEntries: async () => (await import("capsmith/declare/search")).deriveSearchEntries(app),
   outlines: async () => ({}),
   plugins: [
@@ -68,7 +71,10 @@ export const app: App = {
     issuer,
     signIn,
     approvals,
+    followUps,
     failures,
+    streams,
+    charsets,
     oauth,
     redis,
     sse,

@@ -48,7 +48,7 @@ export const app: App = {
     },
   },
   definitions: async () => (await import("./definitions.js")).definitions,
-  restrictedRoutes: async () => (await import("./restricted.js")).restricted,
+  routes: async () => (await import("./routes.js")).routes,
   searchEntries: async () => (await import("capsmith/declare/search")).deriveSearchEntries(app),
   outlines: async () => ({}),
   plugins: [

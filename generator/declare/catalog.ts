@@ -14,7 +14,7 @@ import { keepsFeature } from '../model/plugins.js';
 import { declareCapability, declareDefinitions, describeCapability } from './capability.js';
 import { declareCommand } from './command.js';
 import { detectLanguage } from './language.js';
-import { declareRestrictedRoutes } from './restricted.js';
+import { declareRoutes } from './routes.js';
 import { declareTool } from './tool.js';
 
 function declareDomain({ description, capabilities }: DomainModel, model: AppModel): Domain {
@@ -69,7 +69,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),
     ),
     definitions: once(async () => declareDefinitions(model)),
-    restrictedRoutes: once(async () => declareRestrictedRoutes(model)),
+    routes: once(async () => declareRoutes(model)),
     policy: policy && (async () => policy),
     // These two use the search plug-in's code, so they are loaded only for an app that holds it.
     searchEntries: once(async () =>

@@ -69,7 +69,7 @@ function printModuleLoader({ name, domain }: Part, model: AppModel): string {
       : '[]';
   // They are drawn from the schemas of replies, which generated code has only as types.
   if (name === 'outlines') return '({})';
-  if (name === 'restrictedRoutes') return printImport('restricted', 'restricted');
+  if (name === 'routes') return printImport('routes', 'routes');
   const loaded = printImport(domain ? `${name}/${domainFileName(domain)}` : name, name);
   return name === 'capabilities' ? `Object.values(${loaded})` : loaded;
 }

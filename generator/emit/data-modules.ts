@@ -105,7 +105,7 @@ export async function emitDataModules(
 ): Promise<GeneratedFile[]> {
   const emitConstant = (name: string, type: string, value: unknown, named: string) =>
     moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
-  const routes = new Code(printTable((await app.restrictedRoutes?.()) ?? []));
+  const routes = new Code(printTable((await app.routes?.()) ?? []));
   return [
     ...exposedDomains(model).flatMap((domain) => [
       emitCapabilities(model, domain, shared),
@@ -118,7 +118,7 @@ export async function emitDataModules(
       await app.definitions(),
       'JsonSchema',
     ),
-    emitConstant('restricted', 'RestrictedRoute[]', routes, 'RestrictedRoute'),
+    emitConstant('routes', 'Route[]', routes, 'Route'),
     ...(model.policy ? [emitConstant('policy', 'Policy', model.policy, 'Policy')] : []),
   ];
 }

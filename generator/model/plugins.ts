@@ -1,6 +1,8 @@
 // Which plug-ins an app holds: those that its manifest needs, and the features that it keeps.
+import { mayNeedCharset } from '../../runtime/client/media-type.js';
 import type { Credential } from '../../runtime/core/declarations.js';
 import type { App } from '../../runtime/core/plugin.js';
+import { holdsFile } from '../../runtime/core/schema/walk.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from './model.js';
 
 /** The features that variables switch on, each with the settings that need it. */
@@ -37,6 +39,19 @@ const hasFormat = hasCapability((each) =>
   ['csv', 'xml'].includes(each.signature().endpoint?.reply?.format ?? ''),
 );
 
+const hasFileInput: Need = (model) =>
+  exposedOf(capabilitiesOf(model)).some((each) =>
+    holdsFile(each.signature().input, model.inputDefinitions),
+  );
+
+/** A handler's request may name any encoding. */
+const hasCharset: Need = (model) =>
+  exposedOf(capabilitiesOf(model)).some((capability) => {
+    const { endpoint } = capability.signature();
+    const api = model.apis[endpoint?.api ?? 'main'];
+    return endpoint && api ? mayNeedCharset(api, endpoint) : hasApi(model);
+  });
+
 /** In the order in which they are set up. Within a hook, an earlier one stands further out. */
 const PLUGINS: Record<string, Need | 'feature'> = {
   filters: always,
@@ -47,6 +62,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   ),
   idempotency: hasCapability((each) => each.signature().idempotencyKey),
   withholding: always,
+  uploads: hasFileInput,
   paging: always,
   search: 'feature',
   scripts: 'feature',
@@ -56,8 +72,13 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   'sign-in': 'feature',
   policy: ({ policy }) => policy !== undefined,
   approvals: always,
+  'follow-ups': hasApi,
   failures: hasApi,
+  streams: hasApi,
   formats: hasFormat,
+  charsets: hasCharset,
+  // A login needs the certificate, and a signature covers what the others have added.
+  certificates: hasCredential('certificate'),
   oauth: (model) => hasCredential('oauth2')(model) || keepsFeature(model, 'sign-in'),
   sessions: hasCredential('session'),
   aws: hasCredential('aws'),

@@ -21,7 +21,7 @@ export const withSegments = (parameters: Parameter[], { segments }: PathTemplate
       : parameter,
   );
 
-/** The paths that a template can make, as a restricted route spells them. */
+/** The paths that a template can make, as a route spells them. */
 export const reachOf = ({ path, segments }: PathTemplate): string =>
   routeOf(
     path,

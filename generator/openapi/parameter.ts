@@ -222,7 +222,7 @@ export function readParameters(
 
 /**
  * The media type that an Accept or Content-Type parameter suggests. It counts only where nothing
- * else names one.
+ * else names one, or a more exact one.
  */
 export function suggestedType(operation: FoundOperation, header: string): string | undefined {
   const parameter = operation

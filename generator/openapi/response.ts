@@ -53,7 +53,9 @@ function acceptOf(offered: Media[]): string | undefined {
   const others = types.filter(
     (type) => encodingOf(type) === 'bytes' && !/protobuf|cbor|msgpack/.test(type),
   );
-  return [json, ...others.map((type) => `${type};q=0.9`)].join(', ');
+  // A watch is asked for in the request, and this tells the app that the operation has one.
+  const watches = types.filter((type) => type !== json && /json;\s*stream=watch/.test(type));
+  return [json, ...[...others, ...watches].map((type) => `${type};q=0.9`)].join(', ');
 }
 
 /** OpenAPI 3.2 has `itemSchema`. Before it, documents describe the list, one line, or just text. */
@@ -70,7 +72,10 @@ export function readResponses(
   definitions: DocumentSchemas,
 ): Omit<OperationShape, 'inputs'> {
   const offered = offeredBy(operation);
-  const accept = acceptOf(offered) ?? suggestedType(operation, 'accept');
+  const [declared, suggested] = [acceptOf(offered), suggestedType(operation, 'accept')];
+  // Some documents name the API's version only in an Accept parameter.
+  const isVersion = declared === 'application/json' && /\+json|json\s*;/.test(suggested ?? '');
+  const accept = isVersion ? suggested : (declared ?? suggested);
   const responseHeaders = [
     ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());

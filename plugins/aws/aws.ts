@@ -1,8 +1,8 @@
 // AWS Signature Version 4.
 import { AwsV4Signer } from 'aws4fetch';
 import type { LiveCredential, LiveParts } from '../../runtime/client/index.js';
-import { type Outgoing, setHeader, urlOf, wholeBody } from '../../runtime/client/index.js';
-import type { AwsCredential } from '../../runtime/core/index.js';
+import { setHeader, urlOf, wholeBody } from '../../runtime/client/index.js';
+import type { AwsCredential, WireRequest } from '../../runtime/core/index.js';
 import { CapsmithError } from '../../runtime/core/index.js';
 
 /** A proxy on the way may change it, and the signature would then be wrong. */
@@ -33,9 +33,8 @@ export function awsSigner(credential: AwsCredential, { env, address }: LiveParts
     cache: new Map<string, ArrayBuffer>(),
   };
   // S3 takes a payload that is not signed, so a large file need not be read first.
-  const signedBody = ({ content }: Outgoing) =>
-    service === 's3' ? undefined : wholeBody(content?.data);
-  const finish = async (request: Outgoing): Promise<Outgoing> => {
+  const signedBody = ({ body }: WireRequest) => (service === 's3' ? undefined : wholeBody(body));
+  const finish = async (request: WireRequest): Promise<WireRequest> => {
     const { headers: signed } = await new AwsV4Signer({
       ...settings,
       method: request.method,

@@ -8,6 +8,16 @@ export const aws = definePlugin({
   setUp(context) {
     context.provide(CREDENTIAL_KINDS, {
       type: 'aws',
+      isComputed: true,
+      write: (_, mask, source) => [
+        {
+          in: 'header',
+          name: 'Authorization',
+          value: `AWS4-HMAC-SHA256 ${mask}`,
+          source,
+          pinned: true,
+        },
+      ],
       open: async (credential: AwsCredential, parts) =>
         (await import('./aws.js')).awsSigner(credential, parts),
     });

@@ -3,12 +3,13 @@
 import { getApiClient } from '../../runtime/client/client.js';
 import { essenceOf } from '../../runtime/client/media-type.js';
 import { addressOf } from '../../runtime/client/request/address.js';
-import { LINKED_URL } from '../../runtime/client/request/request.js';
-import { guardMethod, isRestrictedTarget } from '../../runtime/client/request/restricted.js';
-import { routeOf } from '../../runtime/client/request/segments.js';
+import { guardMethod } from '../../runtime/client/request/method-override.js';
+import { mayRun } from '../../runtime/client/routes/guard.js';
+import { findRoutes, splitTarget } from '../../runtime/client/routes/routes.js';
+import { LINKED_URL } from '../../runtime/client/state.js';
 import type { BuiltIn, Call, Dispatch } from '../../runtime/core/call.js';
 import type { Context } from '../../runtime/core/context.js';
-import type { Capability, Endpoint, RestrictedRoute } from '../../runtime/core/declarations.js';
+import type { Endpoint } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Result } from '../../runtime/core/result.js';
 import { declareBuiltIn } from '../../runtime/mcp/hooks.js';
@@ -31,12 +32,6 @@ function assertFile(result: Result): Result {
       ? 'That address gives data, and not a file. Call the capability that reads it.'
       : 'That address gives a web page, and not a file. It may ask for a sign-in that the app does not have.',
   );
-}
-
-/** Every GET of one API, also those in domains that this server does not offer. */
-async function readsOf({ app }: Context, api: string): Promise<Capability[]> {
-  const all = await Promise.all(Object.values(app.domains).map((each) => each.capabilities()));
-  return all.flat().filter(({ endpoint }) => endpoint?.api === api && endpoint.method === 'GET');
 }
 
 /** The tool as it runs for one call. The address decides whose credentials and rules apply. */
@@ -63,27 +58,22 @@ export async function downloadFor(
     parameters: [],
     accept: '*/*',
   };
+  const target = splitTarget(url.pathname + url.search, addressOf(declared, env, server));
+  const routes = await findRoutes(context, api, 'GET', target);
   const run: Dispatch = async (call) => {
     const query = url.search.slice(1);
     guardMethod({ in: 'querystring', name: '', value: query, source: 'url' }, call.capability);
+    for (const route of routes)
+      if (!(await mayRun(context, call, route, target, [])))
+        throw new CapsmithError(
+          'forbidden',
+          'That address is not one that this tool may fetch. Nothing was sent.',
+        );
     return assertFile(await getApiClient(context).send(LINKED_URL.with(call, url.href)));
   };
   const plain = { ...declareBuiltIn(DOWNLOAD_TOOL, run).capability, endpoint };
-
-  const { basePath } = addressOf(declared, env, server);
-  const isBelow = url.pathname.toLowerCase().startsWith(`${basePath.toLowerCase()}/`);
-  const path = isBelow ? url.pathname.slice(basePath.length) : url.pathname;
-  const reaches = (routes: RestrictedRoute[]): boolean =>
-    isRestrictedTarget(routes, plain, endpoint, path);
-  const matching = (await readsOf(context, api)).filter(({ endpoint: other = endpoint }) =>
-    reaches([{ api, method: 'GET', path: routeOf(other.path, other.parameters), surfaces: [] }]),
-  );
-  const offered = new Set((await catalog.onSurface('mcp')).map(({ id }) => id));
-  if (
-    reaches((await app.restrictedRoutes?.()) ?? []) ||
-    matching.some(({ id }) => !offered.has(id))
-  )
-    return refusing('That address is not one that this tool may fetch.');
+  const offered = routes.length > 0 ? await catalog.onSurface('mcp') : [];
+  const matching = offered.filter(({ id }) => routes.some((route) => route.id === id));
   const guarded = (key: 'withhold' | 'credentialFields'): string[] | undefined => {
     const fields = [source, ...matching].flatMap((each) => each[key] ?? []);
     return fields.length > 0 ? [...new Set(fields)] : undefined;

@@ -1,4 +1,5 @@
 // Files by reference over MCP: uploads from MCP_FILES_DIR, and downloads saved to it.
+
 import { BYTES_TYPE, essenceOf } from '../../runtime/client/media-type.js';
 import { bytesOfBody } from '../../runtime/client/request/streamed.js';
 import { toBase64 } from '../../runtime/core/bytes.js';
@@ -7,6 +8,7 @@ import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import type { Download, Folder, StagedFile } from '../../runtime/core/files.js';
+import { FILE_SINK, OPEN_FILE } from '../../runtime/core/files.js';
 import { downloadOf, type Result, withMeta } from '../../runtime/core/result.js';
 import { RESOURCE } from '../../runtime/mcp/hooks.js';
 import { ReturnedAddresses } from './addresses.js';
@@ -40,8 +42,8 @@ export class Files {
 
   /** The router step for an agent's calls, which include those of its scripts. */
   async route(call: RoutedCall, next: Dispatch): Promise<Result> {
-    const openFile: Call['openFile'] = (path) => this.#folder.open(path, call.caller);
-    const result = await next({ ...call, openFile });
+    const openFile = (path: string) => this.#folder.open(path, call.caller);
+    const result = await next(OPEN_FILE.with(call, openFile));
     this.#addresses.remember(call, result);
     return result;
   }
@@ -56,7 +58,7 @@ export class Files {
     const staged = this.#folder.stage(home);
     try {
       const sink = { write: staged.write, maxBytes: this.#context.config.MAX_FILE_BYTES };
-      const result = await this.#context.call({ ...call, sink });
+      const result = await this.#context.call(FILE_SINK.with(call, sink));
       return await this.#keep(result, id, staged, home).catch(({ message }: Error) => {
         const error = new CapsmithError('internal', `The file could not be saved: ${message}.`);
         throw mutates ? error.afterWrite('done') : error;

@@ -1,14 +1,15 @@
 // CSV as a list of objects, keyed by its first row. Values stay text, so `007` keeps its zeros.
 import Papa from 'papaparse';
-import type { Sliced } from '../../runtime/core/index.js';
+import { createRecord, type Sliced } from '../../runtime/core/index.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
+const MAX_ROWS = 5_000_000;
 const ROWS_IN_A_BATCH = 1000;
 /** Every row repeats the columns' names, so the JSON may be far longer than the reply. */
 const MAX_JSON_LENGTH = 200_000_000;
 
 /** Whichever splits the first row into the most columns. The rows below may hold decimal commas. */
-function delimiterOf(text: string): string {
+function findDelimiter(text: string): string {
   const start = text.slice(0, 64 * 1024).trimStart();
   const columnsBy = (delimiter: string): number =>
     Papa.parse<string[]>(start, { delimiter, preview: 1 }).data[0]?.length ?? 0;
@@ -16,7 +17,7 @@ function delimiterOf(text: string): string {
 }
 
 /** A repeated name gets a number, so that no column is lost. */
-function distinct(names: string[]): string[] {
+function numberRepeats(names: string[]): string[] {
   const taken = new Set(names);
   const lastNumbers = new Map<string, number>();
   return names.map((name) => {
@@ -31,7 +32,7 @@ function distinct(names: string[]): string[] {
 }
 
 /** Each row's values, some thousands of rows at a time. */
-function* batchesOf(text: string, delimiter: string): Generator<string[][]> {
+function* readBatches(text: string, delimiter: string): Generator<string[][]> {
   let newline: Papa.ParseConfig['newline'];
   for (let start = 0, rows = 0; start < text.length; ) {
     // The fast mode would split all of the remaining text for each batch.
@@ -48,38 +49,34 @@ function* batchesOf(text: string, delimiter: string): Generator<string[][]> {
   }
 }
 
-/**
- * Gives the list as JSON text. Throws if a quote is left open, or a row has more or fewer values
- * than there are columns.
- */
-export function* readCsv(text: string, delimiter = delimiterOf(text)): Sliced<string> {
+/** Throws if a quote is left open, or a row has more or fewer values than there are columns. */
+export function* readCsv(text: string, delimiter = findDelimiter(text)): Sliced<unknown[]> {
   let end = text.length;
   while (text[end - 1] === '\n' || text[end - 1] === '\r') end--;
-  const parts: string[] = [];
+  const records: unknown[] = [];
   let keys: string[] | undefined;
-  let [row, length] = [0, 0];
-  for (const batch of batchesOf(text.slice(0, end), delimiter)) {
-    const objects: string[] = [];
+  let [row, namesLength] = [0, 0];
+  for (const batch of readBatches(text.slice(0, end), delimiter)) {
     for (const values of batch) {
       row++;
       // With one column, an empty line is an empty value.
       if (values.length === 1 && values[0] === '' && keys?.length !== 1) continue;
       if (!keys) {
-        keys = distinct(values).map((name) => JSON.stringify(name));
+        keys = numberRepeats(values);
+        namesLength = JSON.stringify(keys).length + 3 * keys.length;
         continue;
       }
       if (values.length !== keys.length)
         throw new Error(
           `row ${row} has ${values.length} values, and the first row names ${keys.length}`,
         );
-      const object = `{${keys.map((key, at) => `${key}:${JSON.stringify(values[at])}`).join()}}`;
-      length += object.length;
-      if (length > MAX_JSON_LENGTH)
-        throw new Error(`as JSON it is over ${MAX_JSON_LENGTH} characters`);
-      objects.push(object);
+      if (text.length + row * namesLength > MAX_JSON_LENGTH || row > MAX_ROWS)
+        throw new Error(
+          `it has over ${MAX_ROWS} rows, or as JSON over ${MAX_JSON_LENGTH} characters`,
+        );
+      records.push(createRecord(keys.map((key, at) => [key, values[at]])));
     }
-    if (objects.length > 0) parts.push(objects.join());
     yield;
   }
-  return `[${parts.join()}]`;
+  return records;
 }

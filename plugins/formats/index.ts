@@ -1,19 +1,16 @@
 // Reads CSV and XML replies as data.
-import { REPLY_FORMATS } from '../../runtime/client/index.js';
-import { definePlugin, runInTurns } from '../../runtime/core/index.js';
+import { REPLY_READERS } from '../../runtime/client/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
 
 export const formats = definePlugin({
   name: 'formats',
   setUp(context) {
-    context.provide(REPLY_FORMATS, {
-      format: 'csv',
-      read: async (text, { delimiter }) =>
-        runInTurns((await import('./csv.js')).readCsv(text, delimiter)),
-    });
-    context.provide(REPLY_FORMATS, {
-      format: 'xml',
-      read: async (text, { lists }) =>
-        JSON.stringify((await import('./xml.js')).readXml(text, lists)),
+    context.provide(REPLY_READERS, {
+      async read(reply, asked, next) {
+        const format = asked.endpoint.reply?.format;
+        if (reply.fault || !(format === 'csv' || format === 'xml')) return next();
+        return (await import('./read.js')).readFormat(reply, asked);
+      },
     });
   },
 });

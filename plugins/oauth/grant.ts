@@ -2,7 +2,7 @@
 // All calls share one access token, which is renewed before it expires.
 
 import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/index.js';
-import { credentialField } from '../../runtime/client/index.js';
+import { writeToken } from '../../runtime/client/index.js';
 import type { Context, OAuthCredential } from '../../runtime/core/index.js';
 import { obtainingVariablesOf } from '../../runtime/core/index.js';
 import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
@@ -28,13 +28,12 @@ export class GrantedTokens implements LiveCredential {
   async lease(): Promise<Lease> {
     const { credential } = this.#client;
     const tokens = await this.#current();
-    const chosen = { credential, secret: tokens.accessToken, source: 'The access token' };
     // A late 401 must not discard the token that has already replaced this one.
     const discard = (): void => {
       if (this.#tokens === tokens) this.#tokens = undefined;
     };
     return {
-      fields: [credentialField(chosen, tokens.accessToken)],
+      fields: writeToken(credential, tokens.accessToken, 'The access token'),
       renewal: { id: tokens.accessToken, discard },
     };
   }

@@ -13,6 +13,8 @@ export const oauth = definePlugin({
   setUp(context) {
     context.provide(CREDENTIAL_KINDS, {
       type: 'oauth2',
+      advise: (variables) =>
+        `The next call gets a new token. If that fails too, check ${variables} and the scopes.`,
       open: async (credential: OAuthCredential, parts) =>
         new (await import('./grant.js')).GrantedTokens(credential, parts, context),
     });

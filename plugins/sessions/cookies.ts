@@ -1,7 +1,7 @@
 // The cookies of one session.
 import { CookieJar } from 'tough-cookie';
-import { type Outgoing, type Reply, setHeader, urlOf } from '../../runtime/client/index.js';
-import type { Secrets } from '../../runtime/core/index.js';
+import { type Reply, setHeader, urlOf } from '../../runtime/client/index.js';
+import type { Secrets, WireRequest } from '../../runtime/core/index.js';
 
 /** Others hold a language or a user's name, and masking those would damage results. */
 const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;
@@ -46,7 +46,7 @@ export class Cookies {
   }
 
   /** The session's cookies replace any of the same name that the request has. */
-  addTo(request: Outgoing): Outgoing {
+  addTo(request: WireRequest): WireRequest {
     const own = this.#jar.getCookiesSync(urlOf(request)).map((cookie) => cookie.cookieString());
     if (own.length === 0) return request;
     const names = own.map(nameOf);

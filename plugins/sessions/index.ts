@@ -1,7 +1,6 @@
 // Logs in to an API that keeps a session.
-import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
-import type { SessionCredential } from '../../runtime/core/index.js';
-import { definePlugin } from '../../runtime/core/index.js';
+import { CREDENTIAL_KINDS, writeToken } from '../../runtime/client/index.js';
+import { definePlugin, type SessionCredential } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 
 export const sessions = definePlugin({
@@ -9,11 +8,14 @@ export const sessions = definePlugin({
   setUp(context) {
     context.provide(CREDENTIAL_KINDS, {
       type: 'session',
-      open: async (credential: SessionCredential, parts) =>
-        new (await import('./session.js')).SharedSession(credential, {
-          ...parts,
-          ...(await loadJmespath()),
-        }),
+      write: (credential: SessionCredential, value, source) =>
+        credential.token
+          ? writeToken(credential, value, source)
+          : [{ in: 'header', name: 'Cookie', value, source, pinned: true }],
+      async open(credential: SessionCredential, parts) {
+        const { SharedSession } = await import('./session.js');
+        return new SharedSession(credential, { ...parts, ...(await loadJmespath()), context });
+      },
     });
   },
 });

@@ -4,19 +4,23 @@ import type { Field, LiveParts } from '../../runtime/client/index.js';
 import {
   addressIn,
   buildRequest,
-  credentialField,
+  createPlan,
   FORM_TYPE,
   failureOf,
   isRedirect,
-  loadCharsets,
-  type Outgoing,
-  planOf,
   type RedirectRules,
   type Reply,
   replyText,
   urlOf,
+  writeCredential,
+  writeToken,
 } from '../../runtime/client/index.js';
-import type { Endpoint, SessionCredential } from '../../runtime/core/index.js';
+import type {
+  Context,
+  Endpoint,
+  SessionCredential,
+  WireRequest,
+} from '../../runtime/core/index.js';
 import {
   CapsmithError,
   DEFAULT_TIMEOUT_MS,
@@ -28,7 +32,7 @@ import type { Jmespath } from '../filters/index.js';
 import { Cookies } from './cookies.js';
 import { csrfFields, findCsrfToken, type ReadReply } from './csrf.js';
 
-export type SessionParts = LiveParts & Jmespath;
+export type SessionParts = LiveParts & Jmespath & { context: Context };
 
 export interface Session {
   id: string;
@@ -43,7 +47,6 @@ export class LoginRefusal extends CapsmithError {}
 const MAX_PAGE_REDIRECTS = 3;
 /** No address is within it. A redirect sets cookies, which the transport would not see. */
 const NOWHERE: RedirectRules['within'] = { origin: '', basePath: '' };
-const NO_ARGUMENTS = { arguments: {}, capability: { mutates: true } };
 
 /** Old servers label their JSON as HTML or plain text, so the label is not looked at. */
 export function readReply(reply: Reply, { api, compileFilter }: SessionParts): ReadReply {
@@ -164,27 +167,22 @@ export class Login {
   async #requestFor(
     route: Pick<Endpoint, 'method' | 'path' | 'body' | 'accept'>,
     fields: Field[],
-  ): Promise<Outgoing> {
-    const { api, env } = this.#parts;
-    const { csrf } = this.#credential;
-    const { csrfToken, token } = this.#session;
+  ): Promise<WireRequest> {
+    const { api, address, context } = this.#parts;
     const security = api.security.map((names) =>
       names.filter((name) => /^(?:bearer|basic|key)$/.test(api.credentials[name]?.type ?? '')),
     );
     const endpoint: Endpoint = { api: '', parameters: [], security, ...route };
-    const plan = { ...planOf(api, endpoint, env), address: this.#parts.address };
-    plan.charsets = await loadCharsets(api, endpoint);
-    const chosen = { credential: this.#credential, secret: token, source: "The session's token" };
-    return buildRequest(plan, NO_ARGUMENTS as Parameters<typeof buildRequest>[1], [
+    const plan = await createPlan(context, { api, endpoint, address });
+    return buildRequest(plan, [
       ...plan.fixed,
-      ...plan.credentials.chosen.map((each) => credentialField(each, each.secret ?? '')),
-      ...(token ? [credentialField(chosen, token)] : []),
-      ...(csrf && csrfToken ? csrfFields(csrf, csrfToken, endpoint) : []),
+      ...plan.credentials.chosen.flatMap((each) => writeCredential(each, each.secret ?? '')),
+      ...writeSession(this.#credential, this.#session, endpoint),
       ...fields,
     ]);
   }
 
-  async #send(request: Outgoing): Promise<ReadReply> {
+  async #send(request: WireRequest): Promise<ReadReply> {
     const { transport } = this.#parts;
     const rules = { repeatable: true, holdsSecret: () => true, within: NOWHERE };
     const withCookies = this.#session.cookies.addTo(request);
@@ -195,6 +193,18 @@ export class Login {
     learnFrom(answer, this.#session, this.#credential, this.#parts);
     return answer;
   }
+}
+
+/** The tokens that a request of the session carries. */
+export function writeSession(
+  credential: SessionCredential,
+  { token, csrfToken }: Session,
+  endpoint: Endpoint,
+): Field[] {
+  return [
+    ...(token ? writeToken(credential, token, "The session's token") : []),
+    ...(credential.csrf && csrfToken ? csrfFields(credential.csrf, csrfToken, endpoint) : []),
+  ];
 }
 
 export const isMoved = (reply: Reply): boolean => isRedirect({ ...reply, fault: undefined });

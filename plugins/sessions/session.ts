@@ -1,16 +1,9 @@
 // A session that all calls share. It starts with the first call, and again when the API ends it.
 
 import type { Lease, LiveCredential } from '../../runtime/client/index.js';
-import {
-  addressIn,
-  credentialField,
-  type Outgoing,
-  type Reply,
-  urlOf,
-} from '../../runtime/client/index.js';
-import type { Endpoint, SessionCredential } from '../../runtime/core/index.js';
+import { addressIn, type Reply, urlOf } from '../../runtime/client/index.js';
+import type { Endpoint, SessionCredential, WireRequest } from '../../runtime/core/index.js';
 import { httpUrl, obtainingVariablesOf } from '../../runtime/core/index.js';
-import { csrfFields } from './csrf.js';
 import {
   isMoved,
   Login,
@@ -19,6 +12,7 @@ import {
   readReply,
   type Session,
   type SessionParts,
+  writeSession,
 } from './login.js';
 
 /** Repeating a wrong password on every call would lock the account. */
@@ -42,10 +36,7 @@ export class SharedSession implements LiveCredential {
     this.#current ??= this.#logIn();
     const current = this.#current;
     const session = await current;
-    const credential = this.#credential;
-    const { csrf } = credential;
-    const { token, csrfToken, cookies, id } = session;
-    const chosen = { credential, secret: token, source: "The session's token" };
+    const { token, cookies, id } = session;
     const discard = (): void => {
       // A late refusal must not end the session that has already replaced this one.
       if (this.#current !== current) return;
@@ -55,10 +46,7 @@ export class SharedSession implements LiveCredential {
         if (secret) this.#parts.secrets.release(secret);
     };
     return {
-      fields: [
-        ...(token ? [credentialField(chosen, token)] : []),
-        ...(csrf && csrfToken ? csrfFields(csrf, csrfToken, endpoint) : []),
-      ],
+      fields: writeSession(this.#credential, session, endpoint),
       finish: async (request) => cookies.addTo(request),
       isRefusedBy: (reply, request) => this.#hasEnded(session, reply, request),
       renewal: { id, discard, repeatsWrites: true },
@@ -77,7 +65,7 @@ export class SharedSession implements LiveCredential {
     }
   }
 
-  #hasEnded(session: Session, reply: Reply, request: Outgoing): boolean {
+  #hasEnded(session: Session, reply: Reply, request: WireRequest): boolean {
     const { csrf, expiredWhen } = this.#credential;
     const { address, isTruthy } = this.#parts;
     const answer = readReply(reply, this.#parts);

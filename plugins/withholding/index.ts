@@ -1,6 +1,6 @@
 // Keeps the fields that a caller may not see from being read, probed or erased.
 import type { RoutedCall } from '../../runtime/core/index.js';
-import { definePlugin, isForAgent, loadedWhen, STAGES } from '../../runtime/core/index.js';
+import { definePlugin, isForAgent, once, STAGES } from '../../runtime/core/index.js';
 
 export { ANY_WITHHELD, WITHHELD } from './mark.js';
 
@@ -19,7 +19,9 @@ function needsWithholding(call: RoutedCall): boolean {
 export const withholding = definePlugin({
   name: 'withholding',
   setUp(context) {
-    const load = async () => (await loadWithholding()).withholdFields();
-    context.provide(STAGES.shield, loadedWhen(needsWithholding, load));
+    context.provide(STAGES.shield, (next) => {
+      const load = once(async () => (await loadWithholding()).withholdFields()(next));
+      return async (call) => (needsWithholding(call) ? (await load())(call) : next(call));
+    });
   },
 });

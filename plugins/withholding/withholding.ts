@@ -3,6 +3,7 @@
 import type { Capability } from '../../runtime/core/index.js';
 import {
   CapsmithError,
+  FILE_SINK,
   findText,
   type Interceptor,
   isForAgent,
@@ -76,10 +77,11 @@ export function withholdFields(): Interceptor {
       refuseMark(call);
     }
     // Text has to be read whole to be judged, so only a binary file goes straight to disk.
+    const given = FILE_SINK.get(call);
     const takes = (start: Uint8Array): boolean =>
-      start.includes(0) && !utf16DecoderFor(start) && call.sink?.takes?.(start) !== false;
-    const sink = call.sink && isDeclared ? { ...call.sink, takes } : call.sink;
-    const send = () => next({ ...call, sink });
+      start.includes(0) && !utf16DecoderFor(start) && given?.takes?.(start) !== false;
+    const sink = given && isDeclared ? { ...given, takes } : given;
+    const send = () => next(FILE_SINK.with(call, sink));
     // A dry run shows only what the caller gave.
     if (call.dryRun || !(isDeclared || guarded.judging)) return send();
     const inResult = (result: Result) => withholdInResult(result, hidden(), capability);

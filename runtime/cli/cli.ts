@@ -1,8 +1,10 @@
 // A built app's CLI: finds what the words ask for, and turns the outcome into an exit code.
+
 import type { Call } from '../core/call.js';
 import { isWithinAccess } from '../core/catalog.js';
 import type { Context } from '../core/context.js';
 import { CapsmithError, type ErrorCode } from '../core/error.js';
+import { OPEN_FILE } from '../core/files.js';
 import { readArguments, readOwnValues, refuseUnknownFlags } from './arguments.js';
 import { takesFile } from './flags.js';
 import { commandHelp } from './help.js';
@@ -39,7 +41,7 @@ async function runCapability(
   const values = await readArguments(command, tokens);
   const hasFiles = command.arguments.some((flag) => takesFile(flag) && flag.argument in values);
   const openFile = hasFiles ? openNamedFile : undefined;
-  await runCommand(context, entry, { ...call, arguments: values, openFile }, own);
+  await runCommand(context, entry, OPEN_FILE.with({ ...call, arguments: values }, openFile), own);
 }
 
 /** Gives the exit code. */

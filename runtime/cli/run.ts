@@ -3,11 +3,13 @@
 import type { Call, Progress } from '../core/call.js';
 import type { Context } from '../core/context.js';
 import { CapsmithError } from '../core/error.js';
+import { FILE_SINK } from '../core/files.js';
 import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
 import { chain } from '../core/keys.js';
 import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
 import { jsonOf, jsonResult, type Result, toJsonData } from '../core/result.js';
+import { WANTS_ITEMS } from '../core/stream.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { COMMAND_RUNS } from './hooks.js';
 import { type Entry, warningOf } from './menu.js';
@@ -130,7 +132,9 @@ export async function runCommand(
     const maxBytes = context.config.MAX_FILE_BYTES;
     const sink = output.isRaw && !filter ? { write: destination.stage, maxBytes } : undefined;
     const advised = ALL_PAGES_ADVICE.with(call, `For all of them, add ${spell('all', entry)}.`);
-    const result = await context.call({ ...advised, stream, sink }).finally(showProgress);
+    const result = await context
+      .call(FILE_SINK.with(WANTS_ITEMS.with(advised, stream), sink))
+      .finally(showProgress);
     if (!result.items) await deliver(result, output, filter, capability.mutates);
     showMeta(result);
     if (result.items) await output.list(readItems(result.items), { isStream: true });

@@ -3,7 +3,6 @@ import type { Stats } from 'node:fs';
 import { type FileHandle, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Call } from '../core/call.js';
 import { CapsmithError } from '../core/error.js';
 import type { SourceFile } from '../core/files.js';
 import { sourceOf } from '../node/source-file.js';
@@ -60,7 +59,7 @@ export async function fileArgument(word: string): Promise<{ path: string }> {
 }
 
 /** A path inside JSON opens nothing, since the JSON may be somebody else's. */
-export const openNamedFile: NonNullable<Call['openFile']> = async (word) => {
+export const openNamedFile = async (word: string): Promise<SourceFile> => {
   const file = named.get(word);
   // A call that must be confirmed is made twice, so the file stays open until the process ends.
   if (file) return { ...file, close: async () => {} };

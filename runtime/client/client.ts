@@ -1,39 +1,33 @@
 // The HTTP client: the only code that talks to an app's APIs.
-
-import type { AppDeclarations } from '../core/app.js';
-import type { Environment, RoutedCall } from '../core/call.js';
-import type { Catalog } from '../core/catalog.js';
-import type { Connections } from '../core/connections.js';
+import { ON_ANSWERED, type RoutedCall } from '../core/call.js';
 import type { Context } from '../core/context.js';
-import type { SuppliedCredential } from '../core/credential-source.js';
 import { Deadline } from '../core/deadline.js';
-import type { Api, Endpoint } from '../core/declarations.js';
+import type { Api } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { Hook } from '../core/keys.js';
-import { once } from '../core/once.js';
-import type { Result } from '../core/result.js';
-import type { Secrets } from '../core/secrets/secrets.js';
-import { Authorizer, maskedRequest } from './credentials/authorizer.js';
-import type { LiveParts } from './credentials/live.js';
-import { sessionEnded } from './credentials/refusal.js';
-import { REPLY_CHECKS, REPLY_FORMATS } from './hooks.js';
-import { callFailure, failureOf } from './reply/failure.js';
-import { intakeOf, type Receiving, receive } from './reply/receive.js';
+import { type Result, withMeta } from '../core/result.js';
+import { WANTS_ITEMS } from '../core/stream.js';
+import { Authorizer } from './credentials/authorizer.js';
+import { describeRefusal } from './credentials/refusal.js';
+import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
+import { startsLikeJson } from './reply/body.js';
+import { isSaved } from './reply/download.js';
+import { addWriteOutcome, failureOf, showBody } from './reply/failure.js';
+import { describeHead, describeWholeHead } from './reply/head.js';
+import { findSink, isNotModified, receive } from './reply/receive.js';
 import { replyText } from './reply/text.js';
 import { type Address, addressOf } from './request/address.js';
-import { loadCharsets } from './request/charset.js';
 import { argumentsFor, endpointFor } from './request/free-request.js';
-import { DEFAULT_ACCEPT, type Plan, planOf } from './request/plan.js';
-import { LINKED_URL, plainRequest, showRequest } from './request/request.js';
-import { barredShapes, guardMethod, isRestrictedTarget, type Shape } from './request/restricted.js';
-import { REQUEST_HEADERS, SAFE_TO_RETRY } from './state.js';
-import { isSuccess, type Reply } from './transport/exchange.js';
+import { guardMethod } from './request/method-override.js';
+import { maskFields, type Plan } from './request/plan.js';
+import { buildRequest, plainRequest, showRequest } from './request/request.js';
+import { guardPathValues, mayReach } from './routes/guard.js';
+import { SAFE_TO_RETRY } from './state.js';
 import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
-import { type DeliveryRules, Transport } from './transport/transport.js';
-
-type Repeating = Pick<RedirectRules, 'repeatable' | 'within'>;
+import { isSuccess, type Reply } from './transport/reply.js';
+import { Transport } from './transport/transport.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 
@@ -44,27 +38,14 @@ export const getApiClient = (context: Context): ApiClient =>
 
 export class ApiClient {
   readonly #context: Context;
-  readonly #app: AppDeclarations;
-  readonly #env: Environment;
-  readonly #secrets: Secrets;
-  readonly #catalog: Catalog;
-  readonly #maxBytes: number;
-  readonly #plans = new WeakMap<Endpoint, Plan>();
-  readonly #barred = new WeakMap<Endpoint, Shape[]>();
-  readonly #restrictedRoutes = once(async () => (await this.#app.restrictedRoutes?.()) ?? []);
-  readonly #ownPlans = new WeakMap<SuppliedCredential, Map<Endpoint, Plan>>();
   readonly #transport: Transport;
   readonly #authorizer: Authorizer;
 
-  constructor(context: Context, openConnections: () => Promise<Connections>) {
-    const { app, env, config, secrets, catalog } = context;
+  constructor(context: Context) {
     this.#context = context;
-    this.#app = app;
-    this.#env = env;
-    this.#secrets = secrets;
-    this.#catalog = catalog;
-    this.#maxBytes = config.MAX_REPLY_BYTES;
-    this.#transport = new Transport(config, openConnections);
+    this.#transport = new Transport(context.config, () =>
+      context.host.openConnections(context.config),
+    );
     this.#authorizer = new Authorizer(context, this.#transport);
   }
 
@@ -72,54 +53,37 @@ export class ApiClient {
   async send(call: RoutedCall): Promise<Result> {
     const { endpoint, mutates, idempotent } = call.capability;
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
-    const api = this.#api(endpoint.api);
-    const own = await this.#authorizer.ownCredential(api, endpoint, call);
-    const plans = own ? this.#plansWith(own) : this.#plans;
-    let plan = plans.get(endpoint);
-    if (!plan) {
-      if (endpoint.path.includes('{') && !this.#barred.has(endpoint))
-        this.#barred.set(endpoint, barredShapes(await this.#restrictedRoutes(), call.capability));
-      plan = planOf(api, endpoint, this.#env, own, this.#barred.get(endpoint));
-      plan.charsets = await loadCharsets(api, endpoint);
-      plans.set(endpoint, plan);
-    }
-    if (call.dryRun) return showRequest(maskedRequest(plan, call));
-    const receiving = this.#receiving(plan, call);
+    const plan = await this.#authorizer.plan(this.#getApi(endpoint.api), endpoint, call);
+    await guardPathValues(this.#context, plan, call);
+    if (call.dryRun) return showRequest(buildRequest(plan, maskFields(plan), call));
     const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
-    const reply = await this.#perform(receiving, { repeatable });
-    return this.#check(await receive(reply, receiving, this.#catalog), receiving);
+    const [result, reply] = await this.#perform(plan, call, { repeatable });
+    const head = describeHead(reply, endpoint.reply?.headers);
+    return head ? withMeta({ ...result, meta: head }, result.meta ?? {}) : result;
   }
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
-  async request(request: ApiRequest, call: RoutedCall): Promise<Result> {
-    const { api: key = 'main' } = request;
-    const api = this.#api(key);
+  async request(request: ApiRequest, handled: RoutedCall): Promise<Result> {
+    const { api: key = 'main', path } = request;
+    const api = this.#getApi(key);
     const endpoint = endpointFor(request, key, api);
-    const credential = await this.#authorizer.ownCredential(api, endpoint, call);
-    const plan = planOf(api, endpoint, this.#env, credential);
-    plan.charsets = await loadCharsets(api, plan.endpoint);
-    guardMethod(
-      { in: 'querystring', name: '', value: /\?([^#]*)/.exec(request.path)?.[1], source: 'path' },
-      call.capability,
-    );
-    const { mutates, idempotent } = call.capability;
-    // That a whole handler is idempotent says nothing of each write that it makes.
-    const repeatable = !mutates || (idempotent && isSafeMethod(plan.endpoint.method));
+    // What the handler's caller asked of the result, such as a stream, is not asked of this request.
+    const { id, capability, caller, surface, parent, deadline, record, onRequest } = handled;
+    const own = { id, capability, caller, surface, parent, deadline, record, onRequest };
     // A handler may make many requests, so none holds its memory until the call is answered.
     const releases: (() => void)[] = [];
-    const own: RoutedCall = {
-      ...REQUEST_HEADERS.with(LINKED_URL.with(call, undefined), undefined),
-      arguments: argumentsFor(request),
-      needsData: true,
-      stream: false,
-      acceptsIncomplete: false,
-      onProgress: undefined,
-      onceAnswered: (release) => releases.push(release),
-    };
-    const receiving = { ...this.#receiving(plan, own), withHeaders: request.withHeaders };
+    const call = ON_ANSWERED.with({ ...own, arguments: argumentsFor(request) }, (release) =>
+      releases.push(release),
+    );
+    const query = /\?([^#]*)/.exec(path)?.[1];
+    guardMethod({ in: 'querystring', name: '', value: query, source: 'path' }, capability);
+    const plan = await this.#authorizer.plan(api, endpoint, call);
+    // That a whole handler is idempotent says nothing of each write that it makes.
+    const repeatable =
+      !capability.mutates || (capability.idempotent && isSafeMethod(endpoint.method));
     try {
-      const reply = await this.#perform(receiving, { repeatable, within: plan.address });
-      return await this.#check(await receive(reply, receiving), receiving);
+      const [result, reply] = await this.#perform(plan, call, { repeatable, within: plan.address });
+      return request.withHeaders ? withMeta(result, describeWholeHead(reply)) : result;
     } finally {
       for (const release of releases) release();
     }
@@ -134,97 +98,83 @@ export class ApiClient {
 
   /** Whether an API answers at all. Any status will do. */
   async probe(apiKey: string): Promise<{ address: string; status: number }> {
-    const { origin, basePath } = addressOf(this.#api(apiKey), this.#env);
+    const { origin, basePath } = addressOf(this.#getApi(apiKey), this.#context.env);
     const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS, false);
     if (reply.status === 0) throw failureOf(reply);
     return { address: origin + basePath, status: reply.status };
   }
 
-  /** What a feature needs to obtain credentials for the API at `address`. */
   livePartsAt(api: Api, address: Address): LiveParts {
-    return this.#authorizer.livePartsAt(api, address);
+    return this.#authorizer.createLiveParts(api, address);
   }
 
-  close(): Promise<void> {
-    return this.#transport.close();
+  async close(): Promise<void> {
+    (await this.#transport.connect().catch(() => undefined))?.close?.();
   }
 
-  /** A source spares the planning by giving the same frozen credential again. */
-  #plansWith(own: SuppliedCredential): Map<Endpoint, Plan> {
-    const plans = this.#ownPlans.get(own) ?? new Map<Endpoint, Plan>();
-    if (Object.isFrozen(own)) this.#ownPlans.set(own, plans);
-    return plans;
-  }
-
-  #api(key: string): Api {
-    const api = Object.hasOwn(this.#app.apis, key) ? this.#app.apis[key] : undefined;
-    if (!api)
-      throw new CapsmithError(
-        'misconfigured',
-        `${this.#app.name} has no API named "${key}". Declare it in app.yaml.`,
-      );
-    return api;
+  #getApi(key: string): Api {
+    const { apis, name } = this.#context.app;
+    const api = Object.hasOwn(apis, key) && apis[key];
+    if (api) return api;
+    throw new CapsmithError(
+      'misconfigured',
+      `${name} has no API named "${key}". Declare it in app.yaml.`,
+    );
   }
 
   async #visit(address: string, timeoutMs: number, repeatable: boolean): Promise<Reply> {
     const url = httpUrl(address);
     if (!url) throw new CapsmithError('misconfigured', 'The address is not an http or https one.');
     const deadline = new Deadline(timeoutMs);
-    const rules = onOrigin(url, repeatable);
     return this.#transport
-      .deliver(plainRequest('GET', url, DEFAULT_ACCEPT), deadline, rules)
+      .deliver(plainRequest('GET', url), deadline, onOrigin(url, repeatable))
       .finally(() => deadline.release());
   }
 
-  #receiving(plan: Plan, call: RoutedCall): Receiving {
-    const formats = this.#context.provided(REPLY_FORMATS);
-    return { call, plan, api: this.#api(plan.endpoint.api), maxBytes: this.#maxBytes, formats };
-  }
-
-  async #check(result: Result, { call, api }: Receiving): Promise<Result> {
-    let checked = result;
-    for (const check of this.#context.provided(REPLY_CHECKS))
-      checked = await check(checked, call, api);
-    return checked;
-  }
-
-  #rulesOf(receiving: Receiving, repeating: Repeating): DeliveryRules {
-    const { call, plan } = receiving;
-    const { endpoint, address } = plan;
-    const rules: DeliveryRules = {
-      repeatable: repeating.repeatable,
-      within: repeating.within,
+  async #perform(
+    plan: Plan,
+    call: RoutedCall,
+    redirects: Pick<RedirectRules, 'repeatable' | 'within'>,
+  ): Promise<[Result, Reply]> {
+    const { api, endpoint, address, credentials } = plan;
+    const { caller, capability } = call;
+    const context = { call, api, endpoint, address };
+    const readers = this.#context.provided(REPLY_READERS);
+    const sink = findSink(context);
+    const { reply, isRefused } = await this.#authorizer.deliver(plan, call, {
+      repeatable: redirects.repeatable,
+      within: redirects.within,
+      caller: caller.name,
       // A caller's own credential has its own rate limit, and a hook may add one.
-      account: `${endpoint.api} ${plan.credentials.own?.secret ?? (call.onRequest ? call.caller.name : '')}`,
-      holdsSecret: (text) => this.#secrets.of(call.caller).mayBeIn(text),
-      isRestricted: async (method, path) => {
-        const isBelow = path.toLowerCase().startsWith(`${address.basePath.toLowerCase()}/`);
-        const below = isBelow ? path.slice(address.basePath.length) : path;
-        const all = await this.#restrictedRoutes();
-        // A read that an app offers may be answered from any harmless address. The download tool's
-        // address may be anybody's text.
-        const routes =
-          isSafeMethod(method) && !call.builtIn
-            ? all.filter(({ mutates, risk }) => mutates || risk === 'high')
-            : all;
-        return isRestrictedTarget(routes, call.capability, { ...endpoint, method }, below);
-      },
-    };
-    // Adding keys after a spread would take a twentieth of a plain call's time.
-    return Object.assign(rules, intakeOf(receiving));
-  }
+      account: `${endpoint.api} ${credentials.own?.secret ?? (call.onRequest ? caller.name : '')}`,
+      holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
+      mayReach: (request) => mayReach(this.#context, plan, call, request),
+      isStreamed: (head) => readers.some((reader) => reader.isStreamed?.(head, context)),
+      isPassedOn: WANTS_ITEMS.get(call),
+      isSaved: sink && ((start) => isSaved(start, sink, api.charset)),
+      hold: ON_ANSWERED.get(call),
+    });
+    if (!isRefused && (isSuccess(reply.status) || isNotModified(reply, context)))
+      return [await receive(reply, context, readers), reply];
 
-  /** Sends the request, and gives its reply if that is a success. */
-  async #perform(receiving: Receiving, repeating: Repeating): Promise<Reply> {
-    const { call, plan, api } = receiving;
-    const { chosen } = plan.credentials;
-    const rules = this.#rulesOf(receiving, repeating);
-    const { reply, isRefused } = await this.#authorizer.deliver(api, plan, call, rules);
-    const advice = (): string => this.#authorizer.adviceFor(plan, call, reply);
-    if (isRefused && reply.status < 400) throw sessionEnded(reply, call, advice(), api.charset);
-    // A stream's fault is told after the items that came before it.
-    if (isSuccess(reply.status) && (reply.chunks || !reply.fault)) return reply;
-    const lacksCredential = isRefused || (reply.status === 403 && chosen.length === 0);
-    throw callFailure(reply, call.capability.mutates, lacksCredential ? advice() : '', api.charset);
+    const sources = this.#context.provided(CREDENTIAL_SOURCES);
+    const signIn = sources
+      .map((each) => each.howToSignIn?.({ api: endpoint.api, caller }))
+      .find(Boolean);
+    const lacksCredential = isRefused || (reply.status === 403 && credentials.chosen.length === 0);
+    const advice = lacksCredential ? describeRefusal(credentials, reply, signIn) : '';
+    if (isRefused && reply.status < 400) {
+      const isNotice = reply.status < 300 && startsLikeJson(reply.body);
+      const how = isNotice ? showBody(reply, api.charset) : 'It sent the call to its login page.';
+      const error = new CapsmithError(
+        'api_error',
+        `The API did not take the session. ${how}\n${advice}`,
+      );
+      throw capability.mutates && !isNotice
+        ? error.afterWrite('unknown', 'Check whether the write was done.')
+        : error;
+    }
+    const error = failureOf(reply, advice, 'The API', api.charset);
+    throw capability.mutates ? addWriteOutcome(error, reply) : error;
   }
 }

@@ -1,4 +1,5 @@
 // What a Content-Type says.
+import type { Api, Endpoint } from '../core/declarations.js';
 
 export const BYTES_TYPE = 'application/octet-stream';
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
@@ -12,15 +13,13 @@ export function isJsonType(contentType: string): boolean {
   return /^[^;]*[/+]json\s*(?:;|$)/i.test(contentType);
 }
 
-/** A reply that is a series of values: JSON Lines, RFC 7464's records, or server-sent events. */
-export type Sequence = 'lines' | 'records' | 'events';
+/** A series of JSON values, as in JSON Lines or RFC 7464's records, or of server-sent events. */
+export type Sequence = 'values' | 'events';
 
 export function sequenceOf(contentType: string): Sequence | undefined {
-  const [, events, records, lines] =
-    /^[^;]*?(?:(\/event-stream)|(json-seq)|(ndjson|jsonl(?!d)|json-?stream|stream\+json))/i.exec(
-      contentType,
-    ) ?? [];
-  return events ? 'events' : records ? 'records' : lines ? 'lines' : undefined;
+  const type = essenceOf(contentType);
+  if (type.includes('/event-stream')) return 'events';
+  return /json-seq|ndjson|jsonl(?!d)|json-?stream|stream\+json/.test(type) ? 'values' : undefined;
 }
 
 export function charsetOf(contentType: string): string | undefined {
@@ -30,4 +29,20 @@ export function charsetOf(contentType: string): string | undefined {
 /** A document may offer a range such as `image/*`, or a list, and neither can label a request. */
 export function concreteType(declared: string | undefined, fallback: string): string {
   return declared && !/[*,]/.test(essenceOf(declared)) ? declared : fallback;
+}
+
+export const isXmlType = (contentType: string): boolean => /[/+]xml$/.test(essenceOf(contentType));
+
+/** Names the encoding that `text` goes out in, unless it is all ASCII. */
+export function labelCharset(contentType: string, text: string, label: string): string {
+  const isNamed = charsetOf(contentType)?.toLowerCase() === label.toLowerCase();
+  if (isNamed || !/[^\0-\x7f]/.test(text)) return contentType;
+  return `${contentType.replace(/\s*;\s*charset=[^;]*/i, '')}; charset=${label}`;
+}
+
+/** An XML text may declare its own encoding. */
+export function mayNeedCharset({ charset }: Api, { body, parameters }: Endpoint): boolean {
+  const types = [body, ...parameters].map((each) => each?.contentType ?? '');
+  const labels = [charset, ...types.map(charsetOf)];
+  return labels.some((label = 'utf-8') => !/^utf-?8$/i.test(label)) || types.some(isXmlType);
 }

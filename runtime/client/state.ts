@@ -15,3 +15,7 @@ export const REPLY_HEAD = new StateKey<ReplyHead>('reply head');
 export const REQUEST_HEADERS = new StateKey<Record<string, string>>('request headers');
 /** On a call: this write may be sent again, as one with an idempotency key may. */
 export const SAFE_TO_RETRY = new StateKey<boolean>('safe to retry');
+/** On a call: an address that a reply named, such as the next page's, to ask in place of its own. */
+export const LINKED_URL = new StateKey<string>('linked URL');
+/** On an error: the API gave only a status, and a body that says nothing. */
+export const IS_BARE = new StateKey<true>('is bare');

@@ -6,7 +6,7 @@ import type {
   Gate,
   JsonSchema,
   Policy,
-  RestrictedRoute,
+  Route,
   SearchEntry,
   Tool,
 } from './declarations.js';
@@ -46,7 +46,7 @@ export interface AppDeclarations {
   hasEdits?: true;
   policy?: () => Promise<Policy>;
   /** Absent when there are none. */
-  restrictedRoutes?: () => Promise<RestrictedRoute[]>;
+  routes?: () => Promise<Route[]>;
   searchEntries: () => Promise<SearchEntry[]>;
   /** Each capability's result in compact TypeScript, by id. */
   outlines: () => Promise<Record<string, string>>;

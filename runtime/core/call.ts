@@ -2,7 +2,7 @@
 import type { Deadline } from './deadline.js';
 import type { Capability, Surface } from './declarations.js';
 import type { CapsmithError } from './error.js';
-import type { FileSink, SourceFile } from './files.js';
+import { StateKey } from './keys.js';
 import type { Result } from './result.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -121,22 +121,13 @@ export interface Call {
   builtIn?: BuiltIn;
   /** Answers with what would be sent, and sends nothing. */
   dryRun?: boolean;
-  /** Asks for JSON Lines and server-sent events item by item. Calls that this one makes do not. */
-  stream?: boolean;
-  /** The caller is shown `meta`, so a stream that outlasts the deadline gives its items so far. */
-  acceptsIncomplete?: boolean;
-  /** The result's value will be asked for, so the reply is not saved as a file. */
-  needsData?: boolean;
-  /** Lets a file argument be `{path}`. It rejects with a reason that can follow a colon. */
-  openFile?: (path: string) => Promise<SourceFile>;
-  /** Takes a large download in place of memory. The result then has `download`, and no bytes. */
-  sink?: FileSink;
-  /**
-   * Is handed what gives a large reply's memory back, to run once the answer has been written or
-   * the caller has gone. Without it, that happens as the call ends. It is not for nested calls.
-   */
-  onceAnswered?: (release: () => void) => void;
 }
+
+/**
+ * On a call: is handed what gives a large reply's memory back, to run once the answer has been
+ * written or the caller has gone. Without it, that happens as the call ends.
+ */
+export const ON_ANSWERED = new StateKey<(release: () => void) => void>('on answered');
 
 /** After validation, `arguments` holds an int64 past 2^53 as a bigint. */
 export interface RoutedCall extends Call {

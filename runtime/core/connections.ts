@@ -3,55 +3,45 @@
 
 /** A body that is read as it is sent. It is opened again for each retry or redirect. */
 export interface StreamedBody {
-  /** In bytes. Without it the body is sent in chunks, which some servers refuse. */
-  length?: number;
+  length: number;
   open(): AsyncIterable<Uint8Array>;
 }
 
+/** By lower-case name. The declared spelling is what goes out, since some servers depend on it. */
+export type HeaderMap = Map<string, [name: string, value: string]>;
+
 export interface WireRequest {
-  origin: string;
   method: string;
-  path: string;
-  /** Names and values in turn. */
-  headers: string[];
-  body: string | Uint8Array | StreamedBody | undefined;
+  origin: string;
+  /** The path and the query. A `URL` would encode some of their characters anew. */
+  target: string;
+  headers: HeaderMap;
+  body?: string | Uint8Array | StreamedBody | undefined;
+  /** What a dry run shows in place of the body. */
+  shownBody?: unknown;
 }
 
-export interface WireController {
-  abort(reason: Error): void;
-  /** Stops reading the reply. A piece that was already read may still arrive. */
-  pause(): void;
-  resume(): void;
+export interface WireResponse {
+  status: number;
+  statusText: string;
+  headers: Record<string, string | string[] | undefined>;
+  /** Decompressed, and taken off the network no faster than they are read. */
+  chunks: AsyncIterable<Uint8Array> | Uint8Array[];
 }
 
-/** Shaped like undici's handler. The data that it is given is already decompressed. */
-export interface WireHandler {
-  /** From here on, some of the request may have been sent. */
-  onRequestStart(controller: WireController): void;
-  onResponseStart(
-    controller: unknown,
-    status: number,
-    headers: Record<string, string | string[] | undefined>,
-    statusText?: string,
-  ): void;
-  onResponseData(controller: unknown, chunk: Uint8Array): void;
-  onResponseEnd(): void;
-  onResponseError(controller: unknown, error: Error): void;
+export interface PendingRequest {
+  response: Promise<WireResponse>;
+  /** Whether any of the request may have left this process. */
+  isSent(): boolean;
+  /** Does nothing once the whole reply has been read. */
+  abort(): void;
 }
-
-/** A variable, with the name that an error calls it by. */
-export interface Setting {
-  name: string;
-  value: string | undefined;
-}
-
-export type ClientCertificate = Record<'certificate' | 'key' | 'passphrase', Setting>;
 
 export interface Connections {
-  /** From now on, shows it to this origin and to no other. Absent where the host cannot. */
-  useCertificate?(origin: string, certificate: ClientCertificate): Promise<void>;
-  dispatch(request: WireRequest, handler: WireHandler): unknown;
-  destroy(): Promise<unknown>;
+  send(request: WireRequest): PendingRequest;
+  /** From now on, uses this TLS context for the origin. Absent where the host cannot. */
+  useCertificate?(origin: string, secureContext: object): void;
+  close?(): void;
 }
 
 /** The reply arrived, so trying again would not help. */

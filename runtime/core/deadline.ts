@@ -17,6 +17,8 @@ export class Deadline {
   readonly #cancelledBy: AbortSignal | undefined;
   readonly #leaveParent: (() => void) | undefined;
   #controller: AbortController | undefined;
+  #suspensions = 0;
+  #msLeft = 0;
 
   /** It ends after `timeoutMs`, when `signal` aborts, or when `parent` ends. */
   constructor(timeoutMs: number, signal?: AbortSignal, parent?: Deadline) {
@@ -84,14 +86,21 @@ export class Deadline {
     let moved = 0;
     for await (const chunk of chunks) {
       moved += chunk.length;
-      if (moved >= RENEWING_BYTES && this.#timer && !this.ending) {
+      if (moved >= RENEWING_BYTES) {
         moved = 0;
-        clearTimeout(this.#timer);
-        this.#endsAt = Math.min(performance.now() + this.timeoutMs, this.#latestEnd);
-        this.#timer = setTimeout(() => this.#end('timeout'), this.timeoutMs);
+        this.#restart(this.timeoutMs);
       }
       yield chunk;
     }
+  }
+
+  /** Stops the clock until the function that it gives is called. A parent's clock runs on. */
+  suspend(): () => void {
+    if (this.#suspensions++ === 0) this.#msLeft = this.remainingMs;
+    clearTimeout(this.#timer);
+    return () => {
+      if (--this.#suspensions === 0) this.#restart(this.#msLeft);
+    };
   }
 
   /** Called once the work is over. After it, the deadline never ends by itself. */
@@ -100,6 +109,13 @@ export class Deadline {
     this.#timer = undefined;
     this.#cancelledBy?.removeEventListener('abort', this.cancel);
     this.#leaveParent?.();
+  }
+
+  #restart(ms: number): void {
+    if (!this.#timer || this.ending) return;
+    clearTimeout(this.#timer);
+    this.#endsAt = Math.min(performance.now() + ms, this.#latestEnd);
+    this.#timer = setTimeout(() => this.#end('timeout'), ms);
   }
 
   #end(ending: Ending): void {

@@ -316,15 +316,8 @@ export interface Capability extends Flags {
   failure?: FailureRule | false;
 }
 
-export type Restrictions = Partial<
-  Pick<Capability, 'mutates' | 'destructive' | 'risk' | 'surfaces'>
->;
-
-/**
- * An operation that a laxer capability's path values must not lead to. A hidden or excluded one is
- * on no surface. In its path, `{**}` spans segments.
- */
-export type RestrictedRoute = Pick<Endpoint, 'api' | 'method' | 'path'> & Restrictions;
+/** An operation of an API. In its path, `{**}` spans segments. A hidden or excluded one has no id. */
+export type Route = Pick<Endpoint, 'api' | 'method' | 'path'> & { id?: string };
 
 export interface Tool {
   /** The capability's id, which is not sent to clients. */

@@ -1,9 +1,9 @@
 // Files that pass through a call piece by piece, and the disk that only a host can give.
 import type { StreamedBody } from './connections.js';
+import { StateKey } from './keys.js';
 
 /** A file that is open for reading. Reading it fails if it has changed since it was opened. */
 export interface SourceFile extends StreamedBody {
-  length: number;
   /** Without its folder. */
   name?: string;
   close(): Promise<void>;
@@ -18,6 +18,11 @@ export interface FileSink {
   /** Nobody may be given what it wrote until the call has succeeded. */
   write(chunks: AsyncIterable<Uint8Array>): Promise<void>;
 }
+
+/** On a call: lets a file argument be `{path}`. It rejects with a reason that can follow a colon. */
+export const OPEN_FILE = new StateKey<(path: string) => Promise<SourceFile>>('open file');
+/** On a call: takes a large download in place of memory. The result then has no bytes. */
+export const FILE_SINK = new StateKey<FileSink>('file sink');
 
 /** A reply as the file that the API sent. Only a call with a sink is given one. */
 export interface Download {

@@ -10,8 +10,9 @@ export interface Host {
   log(line: string): void;
   /** Gives a function that has appended its line to the file by the time it returns. */
   openLogFile(path: string): (line: string) => void;
-  /** `serving` says that the process will live long and make many requests. */
-  openConnections(config: Config, serving: boolean): Promise<Connections>;
+  openConnections(config: Config): Promise<Connections>;
+  /** Present where the host drops a request's unfinished work when its caller leaves. */
+  keepAlive?(work: Promise<unknown>): void;
   /** The store that STORE_URL names. */
   openStore(config: Config, appName: string): Promise<Store>;
   /** Without it, a schema's pattern is not run on a value that could make it slow. */

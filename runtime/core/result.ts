@@ -30,7 +30,7 @@ export type Result = (
   | { kind: 'bytes'; bytes: Uint8Array; contentType: string }
 ) & {
   /**
-   * Makes it a stream, which only a call that sets `stream` can get. The data is then `[]`, and
+   * Makes it a stream, which only a call that sets WANTS_ITEMS can get. The data is then `[]`, and
    * each item is a result of its own. The call lasts until they are read or closed, or its
    * deadline.
    */

@@ -1,5 +1,9 @@
 // A list whose items are handed on as they arrive. See `Result.items`.
+import { StateKey } from './keys.js';
 import type { Result } from './result.js';
+
+/** On a call: asks for a streamed reply item by item. Calls that this one makes do not. */
+export const WANTS_ITEMS = new StateKey<boolean>('wants items');
 
 type Change = (item: Result) => Result | Promise<Result>;
 

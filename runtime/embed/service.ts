@@ -1,5 +1,6 @@
 // The base of every generated service: typed methods, through the same router as the other
 // surfaces.
+
 import type { Call } from '../core/call.js';
 import type { IdIn, InputOf, OutputOf } from '../core/call-types.js';
 import { CapsmithError } from '../core/error.js';
@@ -8,6 +9,7 @@ import { readPages } from '../core/lists.js';
 import { serviceNumber } from '../core/numbers.js';
 import type { App } from '../core/plugin.js';
 import { dataOf, jsonOf, type Result } from '../core/result.js';
+import { WANTS_ITEMS } from '../core/stream.js';
 import type { Runtime } from '../runtime.js';
 import { eitherSignal, openRuntime } from './open.js';
 import type { CallOptions, ServiceOptions } from './options.js';
@@ -78,7 +80,7 @@ export class ServiceClient<Calls = unknown> {
     const capability = await runtime.catalog.find(id, 'service', 'high').catch(() => undefined);
     const report = ({ meta }: Result): void => meta && options.onMeta?.(meta);
     if (!capability?.paging) {
-      const result = await runtime.call({ ...call, stream: true });
+      const result = await runtime.call(WANTS_ITEMS.with(call, true));
       report(result);
       if (!result.items) return yield* itemsIn(result) as Item[];
       for await (const item of result.items) {

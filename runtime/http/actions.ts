@@ -1,5 +1,7 @@
 // The action API: POST /api with `{"action": ID, ...arguments}`.
+
 import { utf8Bytes } from '../core/bytes.js';
+import { type Call, ON_ANSWERED } from '../core/call.js';
 import type { Context } from '../core/context.js';
 import { CapsmithError } from '../core/error.js';
 import { isRecord } from '../core/json.js';
@@ -50,16 +52,10 @@ export function actionRoutes(context: Context): Routes {
             'Send an object with a capability\'s id in "action", and its arguments beside it.',
           );
         // The router has recorded its own refusals, so they are answered here.
+        const { signal } = abortOnDrop(request);
+        const call: Call = { id: action, arguments: input, caller, surface: 'http', signal };
         return run(
-          {
-            id: action,
-            arguments: input,
-            caller,
-            surface: 'http',
-            signal: abortOnDrop(request).signal,
-            acceptsIncomplete: true,
-            onceAnswered: (release) => request.onClose(release),
-          },
+          ON_ANSWERED.with(call, (release) => request.onClose(release)),
           exchange,
         ).then(successResponse, errorResponse);
       },

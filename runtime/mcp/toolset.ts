@@ -68,7 +68,7 @@ export class Toolset {
 
   /** The capability and arguments that a tool call stands for. */
   async resolve(name: string, given: ToolCall): Promise<Target> {
-    const call: Call = { id: name, surface: 'mcp', acceptsIncomplete: true, ...given };
+    const call: Call = { id: name, surface: 'mcp', ...given };
     const { access } = this.#context.limit(call.caller);
     const own = this.#listOwnTools(access).find(({ tool }) => tool.name === name);
     if (own) return own.resolve(call);
@@ -105,7 +105,7 @@ export class Toolset {
       const { call, capability, expression } = target;
       if (!expression) return target;
       const filter = await openFilter(this.#context, expression, capability.mutates);
-      return { ...target, call: { ...call, needsData: true }, filter };
+      return { ...target, call, filter };
     } catch (thrown) {
       const refused = target?.call ?? { ...given, id: name, surface: 'mcp' };
       this.#context.refuse(refused, CapsmithError.from(thrown));

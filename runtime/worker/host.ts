@@ -1,7 +1,8 @@
 // A Cloudflare Worker, or any other place with only web-standard APIs, as the runtime's host.
-import { fetchConnections } from '../client/transport/fetch-connections.js';
+
 import { CapsmithError } from '../core/error.js';
 import type { Host } from '../core/host.js';
+import { fetchConnections } from './connections.js';
 
 function lacks(what: string, advice: string): never {
   throw new CapsmithError('misconfigured', `A Worker has no ${what}. ${advice}`);
@@ -15,7 +16,7 @@ export const host: Host = {
   openConnections: async ({ HTTP_PROXY, HTTPS_PROXY }) =>
     HTTP_PROXY || HTTPS_PROXY
       ? lacks('proxy', 'Leave HTTP_PROXY and HTTPS_PROXY unset.')
-      : fetchConnections(),
+      : fetchConnections,
 };
 
 /** A Worker is given its variables with each request. */

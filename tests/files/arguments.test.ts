@@ -1,7 +1,7 @@
 // What reads a request that holds a large file, and the deadline of a long transfer.
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { bytesOf } from '../../runtime/client/request/file.js';
+import { readFileBytes } from '../../runtime/client/request/file.js';
 import { Deadline } from '../../runtime/core/deadline.js';
 import { parseJson } from '../../runtime/core/json.js';
 
@@ -10,7 +10,7 @@ test('base64 is taken exactly when it is well formed', () => {
   const unit = fc.constantFrom(...'AAAAQz09+/-_= \n\t*Ł\0');
   const takes = (base64) => {
     try {
-      return Boolean(bytesOf({ source: 'scan' }, { base64 }));
+      return Boolean(readFileBytes({ source: 'scan' }, { base64 }));
     } catch {
       return false;
     }

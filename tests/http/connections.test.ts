@@ -2,18 +2,17 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { fetchConnections } from '../../runtime/client/transport/fetch-connections.js';
 import { readConfig } from '../../runtime/core/config/config.js';
 import { openConnections } from '../../runtime/node/connections/open.js';
 import { nodeHost } from '../../runtime/node/host.js';
+import { fetchConnections } from '../../runtime/worker/connections.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
-import { inTurn, rig } from './rig.js';
+import { ITEMS, inTurn, rig } from './rig.js';
 
 describe.each([
-  ['undici', () => openConnections(readConfig({}), true)],
-  ['node:http', () => openConnections(readConfig({}), false)],
-  ['fetch', async () => fetchConnections()],
+  ['node:http', () => openConnections(readConfig({}))],
+  ['fetch', async () => fetchConnections],
 ])('%s', (_, open) => {
   const rigOn = (route, options) => {
     const spy = vi.spyOn(nodeHost, 'openConnections').mockImplementation(open);
@@ -32,7 +31,7 @@ describe.each([
       }),
     });
     expect(await call({ a: 'é' })).toMatchObject({
-      text: '["é"]',
+      data: ['é'],
       meta: { status: 201, headers: { etag: 'v1' } },
     });
     expect([`${requests[0].body}`, requests[0].headers.authorization]).toEqual([
@@ -56,33 +55,23 @@ describe.each([
     expect((await failure()).code).toBe('api_unreachable');
   });
 
-  test.each([undefined, 300_000])('sends a streamed body of length %s', async (length) => {
+  test('sends a streamed body', async () => {
     const { origin, requests } = await mockApi();
     const connections = await open();
-    onTestFinished(() => connections.destroy());
+    onTestFinished(() => connections.close?.());
     const pieces = ['a', 'b', 'c'].map((letter) => Buffer.alloc(100_000, letter));
     const body = {
-      length,
+      length: 300_000,
       async *open() {
         yield* pieces;
       },
     };
-    await new Promise((resolve, reject) =>
-      connections.dispatch(
-        { origin, method: 'PUT', path: '/x', headers: [], body },
-        {
-          onRequestStart() {},
-          onResponseStart() {},
-          onResponseData() {},
-          onResponseEnd: resolve,
-          onResponseError: (_, error) => reject(error),
-        },
-      ),
-    );
+    await connections.send({ origin, method: 'PUT', target: '/x', headers: new Map(), body })
+      .response;
     const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
     expect([digest(requests[0].body), requests[0].headers['content-length']]).toEqual([
       digest(Buffer.concat(pieces)),
-      length?.toString(),
+      '300000',
     ]);
   });
 
@@ -98,7 +87,7 @@ describe.each([
       write();
     };
     const { call } = await rigOn('GET /x', { respond: inTurn(flood) });
-    const items = (await call({}, { stream: true })).items[Symbol.asyncIterator]();
+    const items = (await call({}, ITEMS)).items[Symbol.asyncIterator]();
     await items.next();
     let before = -1;
     await until(() => {

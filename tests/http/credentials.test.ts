@@ -218,7 +218,7 @@ describe('OAuth2 client credentials', () => {
   test('concurrent calls share one token, which is masked', async () => {
     const { call, issuer, used } = await withIssuer('GET /x', [token(1)]);
     const results = await Promise.all([call(), call(), call()]);
-    expect([results[0].text, used()]).toEqual(['"Bearer [masked]"', '111']);
+    expect([results[0].data, used()]).toEqual(['Bearer [masked]', '111']);
     expect(issuer.requests.map(({ headers, body }) => [headers.authorization, `${body}`])).toEqual([
       [basic('my%20app:client%2Fsecret%2B1'), 'grant_type=client_credentials&scope=a%20b'],
     ]);

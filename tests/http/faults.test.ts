@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { jsonOf } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
-import { inServerAndCommand, inTurn, rig, runtimeFor } from './rig.js';
+import { inTurn, rig, runtimeFor } from './rig.js';
 
 const reset = (response) => response.destroy();
 const stall = () => {};
@@ -61,155 +61,148 @@ describe('retries', () => {
   );
 });
 
-inServerAndCommand((rig) => {
-  describe('what became of a write', () => {
-    const gzipped = (body) => ({ headers: { 'content-encoding': 'gzip' }, body });
+describe('what became of a write', () => {
+  const gzipped = (body) => ({ headers: { 'content-encoding': 'gzip' }, body });
 
-    test.each([
-      ['a reset', reset, 'api_unreachable', /outcome is unknown/],
-      ['a stall', stall, 'timeout', /within 1 s.*outcome is unknown/s],
-      ['a 504', { status: 504 }, 'api_error', /504.*outcome is unknown/s],
-      ['a 422', { status: 422 }, 'api_error', /^The API answered 422[^\n]*$/],
-      ['a dripping reply', drip, 'timeout', /write was done/],
-      ['a cut reply', cut, 'api_unreachable', /write was done/],
-      [
-        'a large reply',
-        { body: 'x'.repeat(2001) },
-        'api_error',
-        /MAX_REPLY_BYTES.*write was done/s,
-      ],
-      [
-        'a reply that unpacks large',
-        gzipped(gzipSync('x'.repeat(2001))),
-        'api_error',
-        /MAX_REPLY_BYTES.*write was done/s,
-      ],
-      ['a damaged reply', gzipped('not gzip'), 'api_error', /decompressed.*write was done/s],
-    ])('after %s', async (_, fault, code, message) => {
-      const capability = [stall, drip].includes(fault) ? { timeoutMs: 1000 } : {};
-      const env = { MAX_REPLY_BYTES: '2000' };
-      const { runtime, failure, requests } = await rig('POST /x', {
-        respond: inTurn({}, fault),
-        capability,
-        env,
-      });
-      // Connecting first keeps a busy machine from spending the deadline on it.
-      await runtime.apiClient().probe('main');
-      expect(await failure()).toMatchObject({ code, message: expect.stringMatching(message) });
-      expect(requests.map(({ method }) => method)).toEqual(['GET', 'POST']);
+  test.each([
+    ['a reset', reset, 'api_unreachable', /outcome is unknown/],
+    ['a stall', stall, 'timeout', /within 1 s.*outcome is unknown/s],
+    ['a 504', { status: 504 }, 'api_error', /504.*outcome is unknown/s],
+    ['a 422', { status: 422 }, 'api_error', /^The API answered 422[^\n]*$/],
+    ['a dripping reply', drip, 'timeout', /write was done/],
+    ['a cut reply', cut, 'api_unreachable', /write was done/],
+    ['a large reply', { body: 'x'.repeat(2001) }, 'api_error', /MAX_REPLY_BYTES.*write was done/s],
+    [
+      'a reply that unpacks large',
+      gzipped(gzipSync('x'.repeat(2001))),
+      'api_error',
+      /MAX_REPLY_BYTES.*write was done/s,
+    ],
+    ['a damaged reply', gzipped('not gzip'), 'api_error', /decompressed.*write was done/s],
+  ])('after %s', async (_, fault, code, message) => {
+    const capability = [stall, drip].includes(fault) ? { timeoutMs: 1000 } : {};
+    const env = { MAX_REPLY_BYTES: '2000' };
+    const { runtime, failure, requests } = await rig('POST /x', {
+      respond: inTurn({}, fault),
+      capability,
+      env,
     });
-
-    test('with no connection, nothing was sent', async () => {
-      const { failure, close } = await rig('POST /x');
-      close();
-      expect(await failure()).toMatchObject({
-        code: 'api_unreachable',
-        message: expect.stringMatching(/ECONNREFUSED.*Nothing was sent/s),
-      });
-    });
+    // Connecting first keeps a busy machine from spending the deadline on it.
+    await runtime.apiClient().probe('main');
+    expect(await failure()).toMatchObject({ code, message: expect.stringMatching(message) });
+    expect(requests.map(({ method }) => method)).toEqual(['GET', 'POST']);
   });
 
-  describe('connections', () => {
-    test.each([[reset], [cut]])('a read outlasts %o', async (fault) => {
-      const { call, requests } = await rig('GET /x', { respond: inTurn(fault, {}) });
-      expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
+  test('with no connection, nothing was sent', async () => {
+    const { failure, close } = await rig('POST /x');
+    close();
+    expect(await failure()).toMatchObject({
+      code: 'api_unreachable',
+      message: expect.stringMatching(/ECONNREFUSED.*Nothing was sent/s),
     });
+  });
+});
 
-    test.each(['GET', 'DELETE', 'POST'])(
-      '%s carries a UTF-8 body beside Latin-1 headers',
-      async (method) => {
-        const parameters = ['header', 'body'].map((location) => ({
-          in: location,
-          name: 'a',
-          argument: location,
-        }));
-        const { sent } = await rig(`${method} /x`, { parameters });
-        expect(await sent({ header: 'é', body: 'é' })).toMatchObject({
-          headers: { a: 'é', 'content-length': '10' },
-          body: Buffer.from('{"a":"é"}'),
-        });
-      },
+describe('connections', () => {
+  test.each([[reset], [cut]])('a read outlasts %o', async (fault) => {
+    const { call, requests } = await rig('GET /x', { respond: inTurn(fault, {}) });
+    expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
+  });
+
+  test.each(['GET', 'DELETE', 'POST'])(
+    '%s carries a UTF-8 body beside Latin-1 headers',
+    async (method) => {
+      const parameters = ['header', 'body'].map((location) => ({
+        in: location,
+        name: 'a',
+        argument: location,
+      }));
+      const { sent } = await rig(`${method} /x`, { parameters });
+      expect(await sent({ header: 'é', body: 'é' })).toMatchObject({
+        headers: { a: 'é', 'content-length': '10' },
+        body: Buffer.from('{"a":"é"}'),
+      });
+    },
+  );
+
+  test('long headers are read', async () => {
+    const { call } = await rig('GET /x', {
+      respond: () => ({ headers: { 'set-cookie': 'a'.repeat(40_000) } }),
+    });
+    expect(jsonOf(await call())).toBe('{"ok":true}');
+  });
+
+  test('early hints are not the reply', async () => {
+    const hinted = (response) =>
+      response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('[1]'));
+    expect(jsonOf(await (await rig('GET /x', { respond: inTurn(hinted) })).call())).toBe('[1]');
+  });
+
+  test('HEAD has no body, whatever its length says', async () => {
+    const { call } = await rig('HEAD /x', {
+      respond: () => ({ headers: { 'content-length': '999' } }),
+    });
+    expect(jsonOf(await call())).toBe('null');
+  });
+
+  test('cancelling a call closes its request', async () => {
+    const closed = vi.fn();
+    const { failure, requests } = await rig('GET /x', {
+      respond: inTurn((response) => response.on('close', closed)),
+    });
+    const controller = new AbortController();
+    const failed = failure({}, { signal: controller.signal });
+    await until(() => expect(requests).toHaveLength(1));
+    controller.abort();
+    expect((await failed).code).toBe('cancelled');
+    await until(() => expect(closed).toHaveBeenCalled());
+    expect([(await failure({}, { signal: controller.signal })).code, requests.length]).toEqual([
+      'cancelled',
+      1,
+    ]);
+  });
+
+  test('a write that is given up in the queue never goes out', async () => {
+    let held = null;
+    const hold = (response) => {
+      held = response;
+    };
+    const parameters = [{ in: 'query', name: 'n' }];
+    const { call, failure, requests } = await rig('POST /x', {
+      parameters,
+      env: { MAX_API_CONNECTIONS: '1' },
+      respond: inTurn(hold, {}),
+    });
+    const first = call({ n: 1 });
+    await until(() => expect(held).not.toBeNull());
+    expect((await failure({ n: 2 }, { signal: AbortSignal.timeout(50) })).message).toContain(
+      'Nothing was sent',
     );
+    held.end();
+    await Promise.all([first, call({ n: 3 })]);
+    expect(requests.map(({ url }) => url)).toEqual(['/x?n=1', '/x?n=3']);
+  });
 
-    test('long headers are read', async () => {
-      const { call } = await rig('GET /x', {
-        respond: () => ({ headers: { 'set-cookie': 'a'.repeat(40_000) } }),
-      });
-      expect(jsonOf(await call())).toBe('{"ok":true}');
-    });
+  test('are bounded and reused', async () => {
+    const ports = new Set();
+    const respond = (_, { socket }) => ports.add(socket.remotePort) && {};
+    const { call } = await rig('GET /x', { respond, env: { MAX_API_CONNECTIONS: '3' } });
+    await Promise.all(Array.from({ length: 40 }, () => call()));
+    expect(ports.size).toBe(3);
+  });
 
-    test('early hints are not the reply', async () => {
-      const hinted = (response) =>
-        response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('[1]'));
-      expect(jsonOf(await (await rig('GET /x', { respond: inTurn(hinted) })).call())).toBe('[1]');
-    });
-
-    test('HEAD has no body, whatever its length says', async () => {
-      const { call } = await rig('HEAD /x', {
-        respond: () => ({ headers: { 'content-length': '999' } }),
-      });
-      expect(jsonOf(await call())).toBe('null');
-    });
-
-    test('cancelling a call closes its request', async () => {
-      const closed = vi.fn();
-      const { failure, requests } = await rig('GET /x', {
-        respond: inTurn((response) => response.on('close', closed)),
-      });
-      const controller = new AbortController();
-      const failed = failure({}, { signal: controller.signal });
-      await until(() => expect(requests).toHaveLength(1));
-      controller.abort();
-      expect((await failed).code).toBe('cancelled');
-      await until(() => expect(closed).toHaveBeenCalled());
-      expect([(await failure({}, { signal: controller.signal })).code, requests.length]).toEqual([
-        'cancelled',
-        1,
-      ]);
-    });
-
-    test('a write that is given up in the queue never goes out', async () => {
-      let held = null;
-      const hold = (response) => {
-        held = response;
-      };
-      const parameters = [{ in: 'query', name: 'n' }];
-      const { call, failure, requests } = await rig('POST /x', {
-        parameters,
-        env: { MAX_API_CONNECTIONS: '1' },
-        respond: inTurn(hold, {}),
-      });
-      const first = call({ n: 1 });
-      await until(() => expect(held).not.toBeNull());
-      expect((await failure({ n: 2 }, { signal: AbortSignal.timeout(50) })).message).toContain(
-        'Nothing was sent',
-      );
-      held.end();
-      await Promise.all([first, call({ n: 3 })]);
-      expect(requests.map(({ url }) => url)).toEqual(['/x?n=1', '/x?n=3']);
-    });
-
-    test('are bounded and reused', async () => {
-      const ports = new Set();
-      const respond = (_, { socket }) => ports.add(socket.remotePort) && {};
-      const { call } = await rig('GET /x', { respond, env: { MAX_API_CONNECTIONS: '3' } });
-      await Promise.all(Array.from({ length: 40 }, () => call()));
-      expect(ports.size).toBe(3);
-    });
-
-    test('one that the API has closed is not used for the next write', async () => {
-      let closed = null;
-      const closeAfter = (response) => {
-        const { socket } = response;
-        closed = new Promise((resolve) => socket.on('close', resolve));
-        response.end('1', () => socket.end());
-      };
-      const { call, requests } = await rig('POST /x', { respond: inTurn(closeAfter, {}) });
-      await call();
-      await closed;
-      await call();
-      expect(requests).toHaveLength(2);
-    });
+  test('one that the API has closed is not used for the next write', async () => {
+    let closed = null;
+    const closeAfter = (response) => {
+      const { socket } = response;
+      closed = new Promise((resolve) => socket.on('close', resolve));
+      response.end('1', () => socket.end());
+    };
+    const { call, requests } = await rig('POST /x', { respond: inTurn(closeAfter, {}) });
+    await call();
+    await closed;
+    await call();
+    expect(requests).toHaveLength(2);
   });
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { plainRequest } from '../../runtime/client/request/request.js';
-import { unanswered } from '../../runtime/client/transport/exchange.js';
-import { redirected } from '../../runtime/client/transport/redirect.js';
+import { followRedirect } from '../../runtime/client/transport/redirect.js';
+import { createReply } from '../../runtime/client/transport/reply.js';
 import { mockApi } from '../support/api.js';
 import { inTurn, keyIn, rig } from './rig.js';
 
@@ -98,12 +98,11 @@ test.each([
     parameters: [{ in: 'path', name: 'id' }],
     respond: inTurn(to(location, 307), {}),
   });
-  runtime.app.restrictedRoutes = async () =>
+  runtime.app.routes = async () =>
     ['/items/purge', '/accounts/{id}'].map((path) => ({
       api: 'main',
       method: 'POST',
       path,
-      surfaces: [],
     }));
   await call({ id: 7 }).catch(({ message }) => expect(message).toContain('another operation'));
   expect(requests).toHaveLength(times);
@@ -142,6 +141,8 @@ test.each([
   ['http://api.test', 'http://[::ffff:7f00:1]/x', 'local address'],
   ['http://api.test', 'file:///x', 'not an http'],
 ])('from %s to %s is refused', async (from, location, why) => {
-  const reply = { ...unanswered(plainRequest('GET', new URL(from), '*/*')), ...to(location) };
-  expect(await redirected(reply, { repeatable: true, holdsSecret: () => false })).toContain(why);
+  const reply = { ...createReply(plainRequest('GET', new URL(from), '*/*')), ...to(location) };
+  expect(await followRedirect(reply, { repeatable: true, holdsSecret: () => false })).toContain(
+    why,
+  );
 });

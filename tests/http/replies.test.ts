@@ -146,7 +146,7 @@ describe('as data', () => {
     [csv, 'text/csv', latin1('a\n\xe9'), '"charset"'],
     [xml, 'text/xml', '<r><a>1</a>', 'not the XML'],
     [xml, 'text/xml', '<!DOCTYPE r [<!ENTITY e "x">]><r>&e;</r>', 'not the XML'],
-    [undefined, 'application/x-ndjson', '1\n{"a"', 'Line 2'],
+    [undefined, 'application/x-ndjson', '1\n{"a"', 'Item 2'],
   ])('%j %s %j is refused', async (reply, type, body, why) => {
     expect((await (await read(reply, type, body)).failure()).message).toContain(why);
   });

@@ -94,7 +94,8 @@ describe('a path value', () => {
   test.each([
     ['reset', 1],
     ['purge_all', 1],
-    ['payroll', 2],
+    ['payroll', 1],
+    ['local', 1],
     ['me', 2],
   ])('a read that is redirected to %s makes %i requests', async (target, count) => {
     const before = api.requests.length;

@@ -1,7 +1,8 @@
 // One endpoint behind the real router, aimed at a loopback API.
 import { devNull } from 'node:os';
-import { describe, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { dataOf } from '../../runtime/core/result.js';
+import { WANTS_ITEMS } from '../../runtime/core/stream.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -97,16 +98,8 @@ export async function rig(
   return { ...made, ...server, sent };
 }
 
-/**
- * A server and a command connect through different libraries. `define` is given a `rig` for each.
- */
-export function inServerAndCommand(define) {
-  for (const serving of [true, false]) {
-    describe(serving ? 'in a server' : 'in a command', () =>
-      define((route, options = {}) => rig(route, { ...options, serving })),
-    );
-  }
-}
+/** What a call that wants a stream's items one by one adds. */
+export const ITEMS = WANTS_ITEMS.with({}, true);
 
 export const keyIn = (location, name, more = {}) => ({
   credentials: { key: { type: 'key', in: location, name, variable: 'TOKEN', ...more } },

@@ -1,11 +1,13 @@
 // What calls share: connections, the memory for replies, and the wait after a 429.
+
 import { setMaxListeners } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ON_ANSWERED } from '../../runtime/core/call.js';
 import { jsonOf } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
-import { inServerAndCommand, inTurn, rig } from './rig.js';
+import { inTurn, rig } from './rig.js';
 
 const as = (name, more = {}) => ({ caller: { name, access: 'write', ...more } });
 const many = (count, make) => Array.from({ length: count }, make);
@@ -48,7 +50,7 @@ describe('connections', () => {
   });
 });
 
-inServerAndCommand((rig) => {
+describe('memory', () => {
   const LARGE = JSON.stringify('x'.repeat(1_500_000));
   const env = { REPLY_MEMORY_BYTES: '2000000' };
 
@@ -58,14 +60,17 @@ inServerAndCommand((rig) => {
   ])('%s replies that together pass the budget all arrive', async (_, reply) => {
     const { call } = await rig('GET /x', { env, respond: () => reply });
     const results = await Promise.all(many(8, (_, index) => call({}, as(`c${index % 3}`))));
-    expect(results.map(({ text }) => text === LARGE)).toEqual(many(8, () => true));
+    expect(results.map(({ data }) => `"${data}"` === LARGE)).toEqual(many(8, () => true));
   });
 
   test("unread answers hold up their own caller's large replies, and nobody else's", async () => {
     const respond = ({ url }) => (url.includes('small') ? {} : { body: LARGE });
     const { call } = await rig('GET /x', { env, parameters, respond });
     const unread = [];
-    await call({}, { ...as('ann'), onceAnswered: (release) => unread.push(release) });
+    await call(
+      {},
+      ON_ANSWERED.with(as('ann'), (release) => unread.push(release)),
+    );
     const arrived = vi.fn();
     const second = call({}, as('ann')).then(arrived);
     await call({}, as('bob'));
@@ -86,7 +91,10 @@ test.each([
     capability: { timeoutMs: 1000 },
     respond: () => ({ body: 'x'.repeat(1_000_000) }),
   });
-  await call({}, { onceAnswered: () => {} });
+  await call(
+    {},
+    ON_ANSWERED.with({}, () => {}),
+  );
   expect(await failure()).toMatchObject({ code, message: expect.stringMatching(message) });
 });
 

@@ -7,7 +7,7 @@ import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
 import { scratchProject } from '../support/project.js';
-import { inTurn, rig } from './rig.js';
+import { ITEMS, inTurn, rig } from './rig.js';
 
 const LINES = { 'content-type': 'application/x-ndjson' };
 const endless = (response) => response.writeHead(200, LINES).write('1\n');
@@ -21,7 +21,7 @@ async function listOf(items) {
 test('a stream counts as a call in flight until it is closed', async () => {
   const env = { MAX_CALLS_IN_FLIGHT: '1' };
   const { call, failure } = await rig('GET /x', { env, respond: inTurn(endless, {}) });
-  for await (const _ of (await call({}, { stream: true })).items) {
+  for await (const _ of (await call({}, ITEMS)).items) {
     expect((await failure()).code).toBe('overloaded');
     break;
   }
@@ -33,7 +33,7 @@ test('a write whose stream nobody reads ends at the deadline, and is audited the
   const env = { AUDIT_LOG: join(scratchProject(), 'audit.log') };
   const outcomes = () => readFileSync(env.AUDIT_LOG, 'utf8').match(/(?<="outcome":")\w+/g);
   const { runtime, call } = await rig('POST /x', { capability, env, respond: inTurn(endless) });
-  const { items } = await call({}, { stream: true });
+  const { items } = await call({}, ITEMS);
   expect(outcomes()).toEqual(['started']);
   await runtime.close();
   expect(outcomes()).toEqual(['started', 'timeout']);
@@ -47,8 +47,8 @@ test('MAX_REPLY_BYTES limits a collected list, and one item of a stream', async 
     respond: inTurn(flood('1\n'), flood('1\n'), flood('1')),
   });
   expect((await failure()).message).toContain('MAX_REPLY_BYTES');
-  expect(await listOf((await call({}, { stream: true })).items)).toHaveLength(100_000);
-  await expect(listOf((await call({}, { stream: true })).items)).rejects.toThrow('MAX_REPLY_BYTES');
+  expect(await listOf((await call({}, ITEMS)).items)).toHaveLength(100_000);
+  await expect(listOf((await call({}, ITEMS)).items)).rejects.toThrow('MAX_REPLY_BYTES');
 });
 
 test('a failure rule judges each item of a stream', async () => {
@@ -56,7 +56,7 @@ test('a failure rule judges each item of a stream', async () => {
   const respond = () => ({ headers: LINES, body: '{"step":1}\n{"error":"denied"}\n' });
   const { call, failure } = await rig('GET /x', { capability, respond });
   expect((await failure()).message).toContain('denied');
-  await expect(listOf((await call({}, { stream: true })).items)).rejects.toThrow('denied');
+  await expect(listOf((await call({}, ITEMS)).items)).rejects.toThrow('denied');
 });
 
 async function callOnce(entry, respond, { interceptors = [], stream = false } = {}) {
@@ -65,7 +65,13 @@ async function callOnce(entry, respond, { interceptors = [], stream = false } = 
   const runtime = new Runtime(app, { BASE_URL: origin }, { interceptors });
   onTestFinished(() => runtime.close());
   const caller = runtime.localCaller;
-  return runtime.call({ id: 'shop.item.list', arguments: {}, caller, surface: 'cli', stream });
+  return runtime.call({
+    id: 'shop.item.list',
+    arguments: {},
+    caller,
+    surface: 'cli',
+    ...(stream && ITEMS),
+  });
 }
 
 test.each([false, true])('with passesStreams %s, an interceptor', async (passesStreams) => {

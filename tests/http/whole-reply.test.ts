@@ -184,7 +184,7 @@ test('the service iterates a stream, and throws where it goes wrong', async () =
   const items = service.iterate.worksReadingList();
   expect((await items.next()).value).toEqual(FIRST);
   (await nextReading()).end('oops\n');
-  await expect(items.next()).rejects.toThrow(/Line 2.*after 1 item/s);
+  await expect(items.next()).rejects.toThrow(/Item 2.*after 1 item/s);
 });
 
 test('the generated types say what each format gives', () => {

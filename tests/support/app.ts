@@ -67,6 +67,10 @@ export function declareApp(entries, overrides = {}) {
         declareDomain(name),
       ]),
     ),
+    routes: async () =>
+      capabilities.flatMap(({ id, endpoint }) =>
+        endpoint ? { id, api: endpoint.api, method: endpoint.method, path: endpoint.path } : [],
+      ),
     definitions: async () => ({}),
     searchEntries: async () => [],
     outlines: async () => ({}),

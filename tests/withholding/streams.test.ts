@@ -1,7 +1,7 @@
 // A streamed reply is masked and withheld item by item.
 import { expect, test } from 'vitest';
 import { dataOf } from '../../runtime/core/result.js';
-import { rig } from '../http/rig.js';
+import { ITEMS, rig } from '../http/rig.js';
 
 const TOKEN = 'horse-battery';
 const record = JSON.stringify({ salario: 52000, echo: TOKEN });
@@ -17,7 +17,7 @@ test.each([
     respond: () => ({ headers: { 'content-type': type }, body }),
   });
   const items = [];
-  for await (const item of (await call({}, { stream: true })).items) items.push(item);
+  for await (const item of (await call({}, ITEMS)).items) items.push(item);
   expect(items.map(dataOf).map(recordOf)).toEqual([shown, shown]);
   expect(items[0].meta.notes).toHaveLength(2);
   expect(dataOf(await call()).map(recordOf)).toEqual([shown, shown]);

@@ -1,55 +1,43 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
-import { type Caller, LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
+import { LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
 import type { Context } from '../../core/context.js';
 import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
-import { MASK } from '../../core/secrets/secrets.js';
-import { CREDENTIAL_KINDS, CREDENTIAL_SOURCES } from '../hooks.js';
+import {
+  CREDENTIAL_KINDS,
+  CREDENTIAL_SOURCES,
+  type Lease,
+  type LiveCredential,
+  type LiveParts,
+} from '../hooks.js';
 import { type Address, addressOf } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
-import { type Plan, planOf } from '../request/plan.js';
+import { createPlan, maskFields, type Plan } from '../request/plan.js';
 import { buildRequest } from '../request/request.js';
-import { isSuccess, type Outgoing } from '../transport/exchange.js';
-import type { Delivered, DeliveryRules, Transport } from '../transport/transport.js';
-import { clientCertificate } from './certificate.js';
-import { credentialField, maskedFields } from './credentials.js';
-import type { Lease, LiveCredential, LiveParts } from './live.js';
-import { describeRefusal } from './refusal.js';
+import { isSuccess, type Reply } from '../transport/reply.js';
+import type { DeliveryRules, Transport } from '../transport/transport.js';
+import { writeCredential } from './credentials.js';
 import { RenewalLimit } from './renewals.js';
 
-export interface Authorized {
-  reply: Delivered;
+interface Attempt {
+  reply: Reply;
   /** The API did not take the credentials, whatever status it gave. */
   isRefused: boolean;
+  /** No redirect came first, as one may after a write that was done. */
+  isDirect: boolean;
+  /** The method and the path. */
+  resource: string;
+  renewals: NonNullable<Lease['renewal']>[];
 }
 
 /** How long a supplied secret that names no expiry stays masked after its last use. */
 const UNDATED_SECRET_MS = 60 * 60_000;
 
-/** The request with masks for its secrets. */
-export function maskedRequest(plan: Plan, call: RoutedCall): Outgoing {
-  return buildRequest(plan, call, [
-    ...plan.fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
-    ...plan.credentials.chosen.flatMap(maskedFields),
-  ]);
-}
-
-/** A web caller who leaves the header out must not run as the operator by accident. */
-function refuseFallback(api: Api, { name }: Caller): undefined {
-  const { callerCredentialHeader: header, callerCredentialFallback } = api;
-  if (!header || callerCredentialFallback || name === LOCAL_CALLER) return undefined;
-  throw new CapsmithError(
-    'forbidden',
-    `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
-  );
-}
-
 export class Authorizer {
   readonly #context: Context;
   readonly #transport: Transport;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
-  readonly #addresses = new WeakMap<Endpoint, string>();
   readonly #renewals = new RenewalLimit();
 
   constructor(context: Context, transport: Transport) {
@@ -57,28 +45,68 @@ export class Authorizer {
     this.#transport = transport;
   }
 
-  /** The caller's own credential: the one that it brought, or else the first that a source gives. */
-  async ownCredential(
-    api: Api,
-    endpoint: Endpoint,
-    { caller, deadline, dryRun = false }: RoutedCall,
-  ): Promise<SuppliedCredential | undefined> {
-    const { env, secrets } = this.#context;
-    const sources = this.#context.provided(CREDENTIAL_SOURCES);
-    const { credentials = {} } = caller;
-    const brought = Object.hasOwn(credentials, endpoint.api) && credentials[endpoint.api];
-    if (brought) return { secret: brought, label: 'the credential that you brought' };
-    if (sources.length === 0) return refuseFallback(api, caller);
+  async plan(api: Api, endpoint: Endpoint, call: RoutedCall): Promise<Plan> {
+    const address = addressOf(api, this.#context.env, endpoint.server);
+    const own = await this.#findOwn(endpoint.api, address, call);
+    const { callerCredentialHeader: header, callerCredentialFallback } = api;
+    // A web caller who leaves the header out must not run as the operator by accident.
+    if (!own && header && !callerCredentialFallback && call.caller.name !== LOCAL_CALLER)
+      throw new CapsmithError(
+        'forbidden',
+        `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
+      );
+    return createPlan(this.#context, { api, endpoint, address }, own);
+  }
 
-    let address = this.#addresses.get(endpoint);
-    if (!address) {
-      const { origin, basePath } = addressOf(api, env, endpoint.server);
-      address = origin + basePath;
-      this.#addresses.set(endpoint, address);
-    }
-    const request = { api: endpoint.api, address, caller, dryRun };
-    for (const source of sources) {
-      const supplied = await deadline.race(Promise.resolve(source.get(request)));
+  async deliver(plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Attempt> {
+    const { own } = plan.credentials;
+    const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
+    const attempt = async (planned: Plan): Promise<Attempt> => {
+      const made = await this.#attempt(planned, call, rules);
+      if (!made.isRefused && isSuccess(made.reply.status))
+        this.#renewals.accept(account, made.resource);
+      return made;
+    };
+    const first = await attempt(plan);
+    const { renewals, resource } = first;
+    if (own?.onRefused) renewals.push({ id: own.secret, discard: () => own.onRefused?.() });
+    if (!first.isRefused || renewals.length === 0) return first;
+    if (!this.#renewals.allows(account, resource, renewals.map(({ id }) => id).join('\n')))
+      return first;
+    await this.#share(Promise.all(renewals.map((each) => each.discard())), call);
+    const mayRepeat =
+      rules.repeatable || (first.isDirect && renewals.some((each) => each.repeatsWrites));
+    if (!mayRepeat || call.deadline.ending) return first;
+    if (!own?.onRefused) return attempt(plan);
+    const renewed = await this.plan(plan.api, plan.endpoint, call);
+    const secret = renewed.credentials.own?.secret;
+    return secret && secret !== own.secret ? attempt(renewed) : first;
+  }
+
+  createLiveParts(api: Api, address: Address): LiveParts {
+    const { env, config, secrets } = this.#context;
+    return { api, address, env, secrets, transport: this.#transport, access: config.MCP_ACCESS };
+  }
+
+  /** Waits for work that other calls may wait for too, so it must go on if this call ends. */
+  #share<Value>(work: Promise<Value>, { deadline }: RoutedCall): Promise<Value | undefined> {
+    this.#context.host.keepAlive?.(work);
+    return deadline.race(work);
+  }
+
+  /** The caller's own credential: the one that it brought, or else the first that a source gives. */
+  async #findOwn(
+    api: string,
+    { origin, basePath }: Address,
+    call: RoutedCall,
+  ): Promise<SuppliedCredential | undefined> {
+    const { caller, deadline, dryRun = false } = call;
+    const { credentials = {} } = caller;
+    const brought = Object.hasOwn(credentials, api) && credentials[api];
+    if (brought) return { secret: brought, label: 'the credential that you brought' };
+    const request = { api, address: origin + basePath, caller, dryRun };
+    for (const source of this.#context.provided(CREDENTIAL_SOURCES)) {
+      const supplied = await this.#share(Promise.resolve(source.get(request)), call);
       if (deadline.ending)
         throw new CapsmithError(
           deadline.ending,
@@ -92,121 +120,48 @@ export class Authorizer {
           'A credential source gave no `secret`. Nothing was sent.',
         );
       const { expiresAt = Date.now() + UNDATED_SECRET_MS } = supplied;
-      secrets.add(supplied.secret, { expiresAt, owner: caller.name });
+      this.#context.secrets.add(supplied.secret, { expiresAt, owner: caller.name });
       return supplied;
     }
-    return refuseFallback(api, caller);
+    return undefined;
   }
 
-  async deliver(api: Api, plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Authorized> {
-    const { chosen, own } = plan.credentials;
+  async #attempt(plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Attempt> {
+    const { chosen } = plan.credentials;
     const isLive = chosen.some(({ secret }) => secret === undefined);
     // This refuses a bad argument before a token is fetched for it.
-    if (isLive) maskedRequest(plan, call);
-    const first = await this.#attempt(api, plan, call, rules);
-    if (!isLive && !own?.onRefused) return first;
-
-    const { reply, leases, request } = first;
-    const resource = resourceOf(request);
-    const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
-    const noted = (attempt: Authorized): Authorized => {
-      if (!attempt.isRefused && isSuccess(attempt.reply.status))
-        this.#renewals.accepted(account, resource);
-      return attempt;
-    };
-    if (!first.isRefused) return noted(first);
-
-    const renewals = leases.flatMap(({ renewal }) => renewal ?? []);
-    if (own?.onRefused) renewals.push({ id: own.secret, discard: () => own.onRefused?.() });
-    const id = renewals.map((each) => each.id).join('\n');
-    if (renewals.length === 0 || !this.#renewals.allows(account, resource, id)) return first;
-    await call.deadline.race(Promise.all(renewals.map((each) => each.discard())));
-    // A redirect may follow a write that was done.
-    const wasTurnedAway = reply.request === request && !reply.fault;
-    const mayRepeat =
-      rules.repeatable || (wasTurnedAway && renewals.some((each) => each.repeatsWrites));
-    if (!mayRepeat || call.deadline.ending) return first;
-    if (!own?.onRefused) return noted(await this.#attempt(api, plan, call, rules));
-
-    const next = await this.ownCredential(api, plan.endpoint, call);
-    if (!next || next.secret === own.secret) return first;
-    const renewed = {
-      ...plan,
-      ...planOf(api, plan.endpoint, this.#context.env, next, plan.barred),
-    };
-    return noted(await this.#attempt(api, renewed, call, rules));
-  }
-
-  /** The end of the error of a call whose credentials were refused. */
-  adviceFor({ credentials, endpoint }: Plan, { caller }: RoutedCall, reply: Delivered): string {
-    const request = { api: endpoint.api, caller };
-    const signIn = this.#context
-      .provided(CREDENTIAL_SOURCES)
-      .map((source) => source.howToSignIn?.(request))
-      .find(Boolean);
-    return describeRefusal(credentials, reply, signIn);
-  }
-
-  livePartsAt(api: Api, address: Address): LiveParts {
-    const { env, config, secrets } = this.#context;
-    const transport = this.#transport;
-    return { api, env, secrets, transport, address, access: config.MCP_ACCESS };
-  }
-
-  async #attempt(
-    api: Api,
-    plan: Plan,
-    call: RoutedCall,
-    rules: DeliveryRules,
-  ): Promise<Authorized & { leases: Lease[]; request: Outgoing }> {
-    const { deadline, onRequest } = call;
-    const fields: Lease['fields'] = [...plan.fixed];
-    const live: Credential[] = [];
-    for (const each of plan.credentials.chosen) {
-      if (each.secret === undefined) live.push(each.credential);
-      else fields.push(credentialField(each, each.secret));
-    }
+    if (isLive) buildRequest(plan, maskFields(plan), call);
     // If the deadline passes first, the transport sends nothing.
-    const leases =
-      live.length > 0 ? ((await deadline.race(this.#leases(api, live, plan))) ?? []) : [];
-    for (const lease of leases) fields.push(...lease.fields);
-    let request = buildRequest(plan, call, fields);
-    if (onRequest) request = await applyHook(request, onRequest);
+    const leases = (isLive && (await this.#share(this.#lease(plan), call))) || [];
+    const ready = chosen.flatMap((each) => (each.secret ? writeCredential(each, each.secret) : []));
+    const pinned = [...plan.fixed, ...ready, ...leases.flatMap(({ fields }) => fields)];
+    let request = buildRequest(plan, pinned, call);
+    if (call.onRequest) request = await applyHook(request, call.onRequest);
     for (const { finish } of leases) if (finish) request = await finish(request);
 
-    const reply = await this.#transport.deliver(request, deadline, rules);
+    const reply = await this.#transport.deliver(request, call.deadline, rules);
     const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
-    const isRefused = reply.status === 401 || verdicts.includes(true);
-    return { reply, isRefused, leases, request };
+    return {
+      reply,
+      isRefused: reply.status === 401 || verdicts.includes(true),
+      isDirect: reply.request === request && !reply.fault,
+      resource: `${request.method} ${request.target.split('?')[0]}`,
+      renewals: leases.flatMap(({ renewal }) => renewal ?? []),
+    };
   }
 
-  async #leases(api: Api, credentials: Credential[], plan: Plan): Promise<Lease[]> {
-    // A login needs the certificate too, and a signature covers what the others have added.
-    const rank = ({ type }: Credential): number =>
-      type === 'certificate' ? -1 : +(type === 'aws');
+  async #lease({ api, address, endpoint, credentials }: Plan): Promise<Lease[]> {
+    const key = address.origin + address.basePath;
     const leases: Lease[] = [];
-    for (const credential of credentials.sort((one, other) => rank(one) - rank(other)))
-      leases.push(await this.#lease(api, credential, plan));
+    for (const kind of this.#context.provided(CREDENTIAL_KINDS))
+      for (const { credential, secret } of credentials.chosen) {
+        if (secret !== undefined || credential.type !== kind.type) continue;
+        const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
+        const live =
+          byAddress.get(key) ?? kind.open(credential, this.createLiveParts(api, address));
+        this.#live.set(credential, byAddress.set(key, live));
+        leases.push(await (await live).lease(endpoint));
+      }
     return leases;
   }
-
-  async #lease(api: Api, credential: Credential, { address, endpoint }: Plan): Promise<Lease> {
-    const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
-    this.#live.set(credential, byAddress);
-    const key = address.origin + address.basePath;
-    const live = byAddress.get(key) ?? this.#open(credential, this.livePartsAt(api, address));
-    byAddress.set(key, live);
-    return (await live).lease(endpoint);
-  }
-
-  async #open(credential: Credential, parts: LiveParts): Promise<LiveCredential> {
-    if (credential.type === 'certificate') return clientCertificate(credential, parts);
-    const kind = this.#context
-      .provided(CREDENTIAL_KINDS)
-      .find(({ type }) => type === credential.type);
-    if (kind) return kind.open(credential, parts);
-    throw new CapsmithError('internal', `A ${credential.type} credential cannot be obtained.`);
-  }
 }
-
-const resourceOf = ({ method, target }: Outgoing): string => `${method} ${target.split('?')[0]}`;

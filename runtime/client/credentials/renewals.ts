@@ -29,8 +29,8 @@ export class RenewalLimit {
     return true;
   }
 
-  accepted(account: string, resource: string): void {
-    if (this.#unhelpful.size > 0) this.#keep(account, (each) => each.resource !== resource);
+  accept(account: string, resource: string): void {
+    this.#keep(account, (each) => each.resource !== resource);
   }
 
   #keep(account: string, stays: (renewal: Renewal) => boolean): void {

@@ -1,20 +1,23 @@
 // A reply as a file, for a call that has somewhere to save one.
+
+import type { Deadline } from '../../core/deadline.js';
 import { CapsmithError } from '../../core/error.js';
 import type { Download, FileSink } from '../../core/files.js';
 import { dataOf, type Result } from '../../core/result.js';
 import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
 import { percentDecode } from '../request/percent.js';
-import { headerOf, type Reply } from '../transport/exchange.js';
+import type { Reply } from '../transport/reply.js';
+import { startsLikeJson } from './body.js';
 import { failureOf } from './failure.js';
-import { headerText } from './head.js';
-import type { Receiving } from './receive.js';
-import { startsLikeJson } from './reply.js';
-import { contentTypeOf, declaredEncoding } from './text.js';
+import { readHeader } from './head.js';
+import { findEncoding, getContentType } from './text.js';
 
+/** How much of a reply shows what it is. */
+const START_BYTES = 256 * 1024;
 const PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;]*))/g;
 
 /** RFC 6266. `filename*` wins, and is in UTF-8 wherever it matters. */
-function filenameIn(disposition: string): string | undefined {
+function readFilename(disposition: string): string | undefined {
   const values = new Map<string, string>();
   for (const [, name = '', quoted, bare = ''] of `;${disposition}`.matchAll(PARAMETER))
     values.set(name.toLowerCase(), quoted?.replace(/\\(["\\])/g, '$1') ?? bare.trim());
@@ -22,72 +25,65 @@ function filenameIn(disposition: string): string | undefined {
   return extended ? percentDecode(extended) : values.get('filename') || undefined;
 }
 
-function describe(reply: Reply, isJson: boolean): Omit<Download, 'size'> {
-  const disposition = headerText(headerOf(reply, 'content-disposition') ?? '');
-  const named = filenameIn(disposition);
+function describeFile(reply: Reply): Omit<Download, 'size'> {
+  const disposition = readHeader(reply, 'content-disposition');
+  const named = readFilename(disposition);
   const isAttachment = /^\s*attachment/i.test(disposition);
   const [path = ''] = reply.request.target.split('?', 1);
   const lastSegment = percentDecode(path.slice(path.lastIndexOf('/') + 1));
   return {
     // Some frameworks put one of the two on all their JSON, to keep browsers from running it.
-    isDeclared: isJson ? isAttachment && Boolean(named) : isAttachment || Boolean(named),
+    isDeclared: isJsonType(getContentType(reply))
+      ? isAttachment && Boolean(named)
+      : isAttachment || Boolean(named),
     filename:
       named ?? (/.\.(?!php|aspx?|jsp|cgi)[a-z]\w*$/i.test(lastSegment) ? lastSegment : undefined),
-    contentType: contentTypeOf(reply) || BYTES_TYPE,
+    contentType: getContentType(reply) || BYTES_TYPE,
   };
-}
-
-/** The call's sink, unless its reply is wanted as data. */
-export function sinkOf({ call, plan }: Receiving): FileSink | undefined {
-  return call.needsData || call.capability.paging || plan.endpoint.reply?.format
-    ? undefined
-    : call.sink;
 }
 
 /** Whether a large reply, of which `reply.body` is the start, goes to the sink. */
 export function isSaved(reply: Reply, sink: FileSink, charset?: string): boolean {
-  const type = contentTypeOf(reply);
-  const isLabelledJson = isJsonType(type);
-  const encoding = declaredEncoding(reply, /^text\//i.test(type) ? charset : undefined) ?? 'utf-8';
+  const type = getContentType(reply);
+  const encoding = findEncoding(reply, /^text\//i.test(type) ? charset : undefined) ?? 'utf-8';
   // Secrets are looked for in the bytes, where UTF-16 would hide them.
-  if (encoding.startsWith('utf-16') || sink.takes?.(reply.body) === false) return false;
-  if (describe(reply, isLabelledJson).isDeclared) return true;
-  return !isLabelledJson && !startsLikeJson(reply.body) && encoding === 'utf-8';
+  if (encoding.startsWith('utf-16') || sink.takes?.(reply.body.subarray(0, START_BYTES)) === false)
+    return false;
+  if (describeFile(reply).isDeclared) return true;
+  return !isJsonType(type) && !startsLikeJson(reply.body) && encoding === 'utf-8';
 }
 
 export function withDownload(result: Result, reply: Reply): Result {
   const { body: bytes } = reply;
-  const described = describe(reply, isJsonType(contentTypeOf(reply)));
-  return { ...result, download: { ...described, size: bytes.length, bytes, data: dataOf(result) } };
+  return {
+    ...result,
+    download: { ...describeFile(reply), size: bytes.length, bytes, data: dataOf(result) },
+  };
 }
 
-/** Writes a reply's `chunks` to the sink, and fails unless they are all of it. */
-export async function saveReply(
-  reply: Reply,
-  sink: FileSink,
-  receiving: Receiving,
-): Promise<Result> {
-  const { call } = receiving;
+/** Writes a reply's start and its `chunks` to the sink, and fails unless they are all of it. */
+export async function saveReply(reply: Reply, sink: FileSink, deadline: Deadline): Promise<Result> {
   let size = 0;
+  function count(chunk: Uint8Array): Uint8Array {
+    size += chunk.length;
+    if (size <= sink.maxBytes) return chunk;
+    throw new CapsmithError(
+      'api_error',
+      `The file is too large: over ${sink.maxBytes} bytes. Ask for less, or raise MAX_FILE_BYTES.`,
+    );
+  }
   async function* whole(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of call.deadline.renewedBy(reply.chunks ?? [])) {
-      size += chunk.length;
-      if (size > sink.maxBytes)
-        throw new CapsmithError(
-          'api_error',
-          `The file is too large: over ${sink.maxBytes} bytes. Ask for less, or raise MAX_FILE_BYTES.`,
-        );
-      yield chunk;
-    }
+    for (const chunks of [[reply.body], reply.chunks ?? []])
+      for await (const chunk of deadline.renewedBy(chunks)) yield count(chunk);
     if (reply.fault) throw failureOf(reply);
   }
   // A sink that fails before it reads anything would leave the connection waiting.
   await sink.write(whole()).catch((thrown) => {
-    call.deadline.cancel();
+    deadline.cancel();
     const { code, message } = CapsmithError.from(thrown);
     throw code === 'internal' ? new Error(`The file could not be saved: ${message}`) : thrown;
   });
-  const download = { ...describe(reply, isJsonType(contentTypeOf(reply))), size };
+  const download = { ...describeFile(reply), size };
   const contentType = essenceOf(download.contentType);
   return { kind: 'bytes', bytes: new Uint8Array(), contentType, download };
 }

@@ -1,9 +1,12 @@
 // Says what went wrong with a request, and what became of a write.
 import { CapsmithError, type ErrorCode } from '../../core/error.js';
+import { parseJson, stringifyJson } from '../../core/json.js';
+import { SLICE_LENGTH } from '../../core/slices.js';
+import { BYTES_TYPE, essenceOf } from '../media-type.js';
+import { IS_BARE } from '../state.js';
 import { retryAfterMs } from '../transport/backoff.js';
-import { type Fault, headerOf, isSuccess, type Reply } from '../transport/exchange.js';
-import type { Delivered } from '../transport/transport.js';
-import { shownBody } from './reply.js';
+import { type Fault, headerOf, isSuccess, type Reply } from '../transport/reply.js';
+import { getContentType, replyText } from './text.js';
 
 const CODES: Record<Fault['kind'], ErrorCode> = {
   timeout: 'timeout',
@@ -41,14 +44,16 @@ function describeFault(reply: Reply, { kind, detail }: Fault): string {
   }
 }
 
-function addWriteOutcome(
-  error: CapsmithError,
-  { accepted, sent, status }: Delivered,
-): CapsmithError {
-  if (accepted) return error.afterWrite('done');
-  if (!sent) return error.with({ message: `${error.message}\nNothing was sent.` });
-  const wasTurnedAway = (status >= 400 && status < 500) || [304, 307, 308].includes(status);
-  return wasTurnedAway ? error : error.afterWrite('unknown');
+/** A body for a message. */
+export function showBody(reply: Reply, charset?: string): string {
+  const text = replyText(reply, charset).trim();
+  if (text.includes('\0'))
+    return `${reply.body.length} bytes of ${essenceOf(getContentType(reply)) || BYTES_TYPE}`;
+  try {
+    return text.length <= SLICE_LENGTH ? stringifyJson(parseJson(text)) : text;
+  } catch {
+    return text;
+  }
 }
 
 /** `advice` comes last, after the API's whole body: the router masks, then shortens the middle. */
@@ -59,34 +64,38 @@ export function failureOf(
   charset?: string,
 ): CapsmithError {
   const { status, fault } = reply;
-  const refused = status !== 0 && !isSuccess(status);
-  const body = fault ? '' : shownBody(reply, charset);
-  const retryAfter = refused && headerOf(reply, 'retry-after');
+  const isRefused = status !== 0 && !isSuccess(status);
+  const body = fault ? '' : showBody(reply, charset);
+  const retryAfter = isRefused && headerOf(reply, 'retry-after');
   const lines = [
-    refused &&
+    isRefused &&
       `${speaker} answered ${`${status} ${reply.statusText}`.trim()}${body ? `: ${body}` : '.'}`,
     fault && describeFault(reply, fault),
     retryAfter && `Retry-After: ${retryAfter}`,
     advice,
   ];
+  const isHeldBack = fault?.kind === 'rate_limited';
   const error = new CapsmithError(
     fault ? CODES[fault.kind] : 'api_error',
     lines.filter(Boolean).join('\n'),
-    fault?.kind === 'rate_limited' ? 429 : refused ? status : undefined,
+    isHeldBack ? 429 : isRefused ? status : undefined,
   );
-  const waitMs =
-    fault?.kind === 'rate_limited'
-      ? Number(fault.detail) * 1000
-      : retryAfter && retryAfterMs(reply);
-  return waitMs ? error.with({ retryAfterSeconds: Math.max(0, Math.ceil(waitMs / 1000)) }) : error;
+  const waitMs = isHeldBack
+    ? Number(fault.detail) * 1000
+    : retryAfter
+      ? retryAfterMs(reply)
+      : undefined;
+  if (waitMs !== undefined) error.retryAfterSeconds = Math.max(0, Math.ceil(waitMs / 1000));
+  return !fault && ['', '[]', '{}', 'null'].includes(body) ? IS_BARE.set(error, true) : error;
 }
 
-export function callFailure(
-  reply: Delivered,
-  mutates: boolean,
-  advice: string,
-  charset?: string,
+export function addWriteOutcome(
+  error: CapsmithError,
+  { accepted, sent, status }: Reply,
 ): CapsmithError {
-  const error = failureOf(reply, advice, 'The API', charset);
-  return mutates ? addWriteOutcome(error, reply) : error;
+  if (error.writeOutcome) return error;
+  if (accepted) return error.afterWrite('done');
+  if (!sent) return error.with({ message: `${error.message}\nNothing was sent.` });
+  const wasTurnedAway = (status >= 400 && status < 500) || [304, 307, 308].includes(status);
+  return wasTurnedAway ? error : error.afterWrite('unknown');
 }

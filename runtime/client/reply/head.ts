@@ -1,17 +1,10 @@
 // What a caller is told of a reply's status and headers.
 import { binaryBytes } from '../../core/bytes.js';
 import type { Meta } from '../../core/result.js';
-import { headerOf, type Reply } from '../transport/exchange.js';
+import { headerOf, type Reply } from '../transport/reply.js';
 import { decode } from './text.js';
 
-/** Where a job or a new thing is, best first. */
-export const LEADING_HEADERS = [
-  'operation-location',
-  'azure-asyncoperation',
-  'location',
-  'odata-entityid',
-];
-/** Those, a version for If-Match, totals and cursors. */
+/** Where a job or a new thing is, a version for If-Match, totals and cursors. */
 const MATTERS =
   /^(?:etag|retry-after|content-range|odata-entityid|azure-asyncoperation|(?:content-|operation-)?location)$|total(?!-?(?:time|duration))|cursor|continuation|next-?(?:page|token|marker)|has-?more|(?:page|result|item|record)s?-count/;
 /** These describe the transfer, or sign a client in. */
@@ -20,21 +13,24 @@ export const NEVER_SHOWN =
 const MAX_VALUE_LENGTH = 8192;
 
 /** Header bytes arrive as Latin-1, and most servers that go beyond ASCII write UTF-8. */
-export const headerText = (value: string): string =>
-  /[\x80-\xff]/.test(value) ? (decode(binaryBytes(value), 'utf-8') ?? value) : value;
+export function readHeader(reply: Reply, name: string): string {
+  const value = headerOf(reply, name) ?? '';
+  return /^[\0-\xff]*$/.test(value) ? (decode(binaryBytes(value), 'utf-8') ?? value) : value;
+}
 
 /** Every header but the cookies, for a handler. */
-export function allHeadersOf(reply: Reply): Record<string, string> {
+export function describeWholeHead(reply: Reply): Meta {
   const names = Object.keys(reply.headers).filter((name) => name !== 'set-cookie');
-  return Object.fromEntries(names.map((name) => [name, headerText(headerOf(reply, name) ?? '')]));
+  const entries = names.map((name) => [name, readHeader(reply, name)]);
+  return { status: reply.status, headers: Object.fromEntries(entries) };
 }
 
 /** Nothing for a plain 200. `declared` names further headers, in lower case. */
-export function headOf(reply: Reply, declared: readonly string[] = []): Meta | undefined {
+export function describeHead(reply: Reply, declared: readonly string[] = []): Meta | undefined {
   let meta: Meta | undefined = reply.status === 200 ? undefined : { status: reply.status };
   for (const name in reply.headers) {
     if (!(MATTERS.test(name) || declared.includes(name)) || NEVER_SHOWN.test(name)) continue;
-    const value = headerText(headerOf(reply, name) ?? '');
+    const value = readHeader(reply, name);
     meta ??= { status: reply.status };
     if (value.length <= MAX_VALUE_LENGTH) meta.headers = { ...meta.headers, [name]: value };
     else meta.notes = [...(meta.notes ?? []), `The header ${name} is too long to show.`];

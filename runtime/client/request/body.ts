@@ -1,101 +1,88 @@
 // A request's body, in the encoding that its endpoint declares.
 import type { Body } from '../../core/declarations.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
-import { BYTES_TYPE, concreteType, essenceOf, FORM_TYPE } from '../media-type.js';
-import { assertFits, type Charsets, chooseCharset, isXml, labelled, recode } from './charset.js';
+import {
+  BYTES_TYPE,
+  concreteType,
+  essenceOf,
+  FORM_TYPE,
+  isXmlType,
+  labelCharset,
+} from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
-import { bytesOf, contentTypeOf, isFile } from './file.js';
-import { encodeForm, encodeParts, namedParts, orderedParts, spread } from './form.js';
-import { percentDecode } from './percent.js';
+import { chooseFileType, isFile, readFileBytes } from './file.js';
+import { joinParts, type Part, spread, writeFormPairs, writePart, writeParts } from './form.js';
 import type { Piece } from './streamed.js';
-import { textOf } from './styles.js';
+import { joinPair, textOf } from './styles.js';
 
+/** A body whose text is not yet bytes, so that it can still be given another encoding. */
 export interface Content {
   contentType: string;
-  data: string | Piece;
-  /** What a dry run shows. */
-  shown: unknown;
+  data: string | Piece | Part[];
+  /** Its text is a form that we have percent-encoded. */
+  isEscaped?: boolean;
+  /** Writes the names of its parts. */
+  encode?: (text: string) => Uint8Array;
+  /** What a dry run shows, if not the data. */
+  shown?: unknown;
 }
 
 const MULTIPART = 'multipart/form-data';
+const BOUNDARY = /\s*;\s*boundary="?([^";]*)"?/i;
 
 const isWhole = ({ name }: Field): boolean => name === '';
-const namedFields = (fields: Field[]): Field[] =>
-  fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
-const shownBytes = ({ length }: Piece): unknown => ({ bytes: length });
-
-/** The whole body, or an object of the fields. */
-function mergedValue(fields: Field[], reserved: string[]): unknown {
-  const [first] = fields;
-  if (first && fields.length === 1 && isWhole(first)) return first.value;
-  const named = namedFields(fields);
-  for (const field of named) guardName(field, field.name, reserved);
-  return Object.fromEntries(named.map(({ name, value }) => [name, value]));
-}
-
-/** What every encoding of a body works from. */
-interface Draft {
-  body: Body;
-  fields: Field[];
-  /** The names that the app sets itself. */
-  reserved: string[];
-  charsets: Charsets | undefined;
-}
-
 const holdsFile = ({ name, value }: Field): boolean =>
   (name === '' && isRecord(value) ? Object.values(value) : [value]).flat().some(isFile);
 
-/** Only a file's name is text, and its bytes may be many. */
-const withoutBytes = (field: Field): Field => ({
-  ...field,
-  value: [field.value].flat().map((item) => (isFile(item) ? item.filename : null)),
-});
-
-function multipart({ body, fields, reserved, charsets }: Draft): Content {
-  const charset = chooseCharset(charsets, body.contentType);
-  const type = concreteType(body.contentType, MULTIPART).replace(/\s*;\s*boundary=[^;]*/i, '');
-  const [first] = fields;
-  const isOrdered =
-    essenceOf(type) !== MULTIPART &&
-    fields.length === 1 &&
-    first?.name === '' &&
-    Array.isArray(first.value);
-  // Some documents give a multipart body as a bare file, and name no field for it.
-  const named = (): Field[] =>
-    namedFields(
-      fields.map((field) =>
-        isWhole(field) && [field.value].flat().every(isFile) ? { ...field, name: 'file' } : field,
-      ),
-    );
-  const sent = isOrdered ? fields : named();
-  if (charset) assertFits(sent.map(withoutBytes), charset);
-  const parts = isOrdered
-    ? orderedParts(first, body.partTypes ?? [], { charsets, charset })
-    : namedParts(sent, reserved, { charsets, charset });
-  const boundary = crypto.randomUUID();
-  return {
-    contentType: `${essenceOf(type) === MULTIPART ? MULTIPART : type}; boundary=${boundary}`,
-    data: encodeParts(parts, boundary, charset),
-    shown: parts.map(({ charset, ...part }) => ({
-      ...part,
-      content: typeof part.content === 'string' ? part.content : shownBytes(part.content),
-    })),
-  };
+/** Writes each named field, and refuses any name that the app sets itself. */
+function writeNamed<Item>(
+  fields: Field[],
+  write: (field: Field) => Item[],
+  getName: (item: Item) => string,
+): Item[] {
+  const reserved = fields.flatMap((field) => (field.pinned && !isWhole(field) ? field.name : []));
+  const named = fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
+  return named.flatMap((field) => {
+    const items = write(field);
+    for (const item of items) guardName(field, getName(item), reserved);
+    return items;
+  });
 }
 
-function textContent({ fields, charsets }: Draft, contentType: string, text: string): Content {
-  const charset = chooseCharset(charsets, contentType, text);
-  if (charset) assertFits(fields, charset);
-  return {
-    contentType: labelled(contentType, text, charset),
-    data: charset ? charset.encode(text) : text,
-    shown: text,
-  };
+/** The whole body, or an object of the fields. */
+function mergeValues(fields: Field[]): unknown {
+  const [first] = fields;
+  if (first && fields.length === 1 && isWhole(first)) return first.value;
+  const toEntries = ({ name, value }: Field): [string, unknown][] => [[name, value]];
+  return Object.fromEntries(writeNamed(fields, toEntries, ([name]) => name));
+}
+
+function writeMultipart(fields: Field[], declared: string, partTypes: string[] = []): Content {
+  const type = essenceOf(declared) === MULTIPART ? MULTIPART : declared.replace(BOUNDARY, '');
+  const contentType = `${type}; boundary=${crypto.randomUUID()}`;
+  const [first] = fields;
+  // As in multipart/mixed, where only their order tells the parts apart.
+  if (
+    type !== MULTIPART &&
+    fields.length === 1 &&
+    first?.name === '' &&
+    Array.isArray(first.value)
+  ) {
+    const data = first.value.map((item, index) =>
+      writePart({ ...first, contentType: partTypes[index] || first.contentType }, item),
+    );
+    return { contentType, data };
+  }
+  // Some documents give a multipart body as a bare file, and name no field for it.
+  const named = fields.map((field) =>
+    isWhole(field) && [field.value].flat().every(isFile) ? { ...field, name: 'file' } : field,
+  );
+  return { contentType, data: writeNamed(named, writeParts, ({ name }) => name) };
 }
 
 /** Multipart that the caller wrote out, such as an OData batch, goes under the boundary it uses. */
-function withOwnBoundary(field: Field, contentType: string, text: string): string {
-  const declared = /;\s*boundary="?([^";]+)/i.exec(contentType)?.[1]?.trim();
+function addOwnBoundary(field: Field, contentType: string, text: string): string {
+  const declared = BOUNDARY.exec(contentType)?.[1]?.trim();
   if (declared && text.includes(`--${declared}--`)) return contentType;
   const used = /^--([\w'()+,./:=?-][\w'()+,./:=? -]{0,69}?) *$/m.exec(text)?.[1];
   if (!used || !text.includes(`--${used}--`))
@@ -104,60 +91,70 @@ function withOwnBoundary(field: Field, contentType: string, text: string): strin
       `must be ${essenceOf(contentType)} text: a line --BOUNDARY before each part, and --BOUNDARY-- after the last.`,
     );
   const boundary = /^[\w.+-]+$/.test(used) ? used : `"${used}"`;
-  return `${contentType.replace(/\s*;\s*boundary=[^;]*/i, '')}; boundary=${boundary}`;
+  return `${contentType.replace(BOUNDARY, '')}; boundary=${boundary}`;
 }
 
-function raw(draft: Draft): Content {
-  const { body, fields, reserved } = draft;
+function writeRaw(fields: Field[], { contentType: declared, encoding }: Body): Content {
   const [field] = fields;
-  const value = field ? mergedValue(fields, reserved) : '';
-  if (field && isFile(value)) {
-    const data = bytesOf(field, value);
-    const contentType = contentTypeOf(field, value, body.contentType);
-    return { contentType, data, shown: shownBytes(data) };
-  }
-  if (field && isRecord(value) && isXml(body.contentType)) refuse(field, 'must be XML text.');
-  const isLines = Array.isArray(value) && /ndjson|jsonl/.test(body.contentType);
-  const text = isLines ? value.map((item) => `${stringifyJson(item)}\n`).join('') : textOf(value);
-  const type = concreteType(body.contentType, body.encoding === 'text' ? 'text/plain' : BYTES_TYPE);
+  const value = field ? mergeValues(fields) : '';
+  if (field && isFile(value))
+    return {
+      data: readFileBytes(field, value),
+      contentType: chooseFileType(field, value, declared),
+    };
+  if (field && isRecord(value) && isXmlType(declared)) refuse(field, 'must be XML text.');
+  const isLines = Array.isArray(value) && /ndjson|jsonl/.test(declared);
+  const data = isLines ? value.map((item) => `${stringifyJson(item)}\n`).join('') : textOf(value);
+  const type = concreteType(declared, encoding === 'text' ? 'text/plain' : BYTES_TYPE);
   const isParts = field && essenceOf(type).startsWith('multipart/');
-  return textContent(draft, isParts ? withOwnBoundary(field, type, text) : type, text);
-}
-
-function json(draft: Draft): Content {
-  const value = mergedValue(draft.fields, draft.reserved);
-  const contentType = concreteType(draft.body.contentType, 'application/json');
-  return { ...textContent(draft, contentType, stringifyJson(value)), shown: value };
-}
-
-function form({ body, fields, reserved, charsets }: Draft): Content {
-  const type = concreteType(body.contentType, FORM_TYPE);
-  const charset = chooseCharset(charsets, type);
-  const named = namedFields(fields);
-  if (charset) assertFits(named, charset);
-  const inUtf8 = encodeForm(named, reserved);
-  const text = recode(inUtf8, charset);
-  const contentType = charsets ? labelled(type, percentDecode(inUtf8), charset) : type;
-  return { contentType, data: text, shown: text };
+  return { contentType: isParts ? addOwnBoundary(field, type, data) : type, data };
 }
 
 export function encodeBody(
   fields: Field[],
   body: Body = { contentType: 'application/json', encoding: 'json' },
-  charsets?: Charsets,
 ): Content | undefined {
-  if (fields.length === 0 && !body.required) return undefined;
-  const reserved = fields
-    .filter((field) => field.pinned && !isWhole(field))
-    .map(({ name }) => name);
-  const draft = { body, fields, reserved, charsets };
-  if (body.multipartForFiles && fields.some(holdsFile))
-    return multipart({ ...draft, body: { contentType: MULTIPART, encoding: 'multipart' } });
-  if (body.encoding === 'json') return json(draft);
+  const { contentType, encoding } = body;
+  const [first] = fields;
+  if (!first && !body.required) return undefined;
+  if (body.multipartForFiles && fields.some(holdsFile)) return writeMultipart(fields, MULTIPART);
+  if (encoding === 'json') {
+    const shown = mergeValues(fields);
+    return {
+      contentType: concreteType(contentType, 'application/json'),
+      data: stringifyJson(shown),
+      shown,
+    };
+  }
   // A form or multipart body that is given as one string is already encoded.
-  const isEncoded =
-    fields.length === 1 &&
-    fields.some((field) => isWhole(field) && typeof field.value === 'string');
-  if (isEncoded || body.encoding === 'text' || body.encoding === 'bytes') return raw(draft);
-  return body.encoding === 'form' ? form(draft) : multipart(draft);
+  const isEncoded = fields.length === 1 && first?.name === '' && typeof first.value === 'string';
+  if (isEncoded || encoding === 'text' || encoding === 'bytes') return writeRaw(fields, body);
+  if (encoding === 'multipart')
+    return writeMultipart(fields, concreteType(contentType, MULTIPART), body.partTypes);
+  const data = writeNamed(fields, writeFormPairs, ([name]) => name)
+    .map(joinPair)
+    .join('&');
+  return { contentType: concreteType(contentType, FORM_TYPE), data, isEscaped: true };
+}
+
+const showData = (data: string | Piece): unknown =>
+  typeof data === 'string' ? data : { bytes: data.length };
+
+export function finishContent({ contentType, data, encode, shown }: Content): {
+  contentType: string;
+  body: string | Piece;
+  shownBody: unknown;
+} {
+  if (Array.isArray(data)) {
+    const body = joinParts(data, BOUNDARY.exec(contentType)?.[1] ?? '', encode);
+    const parts = data.map(({ field, bytes, ...part }) => ({
+      ...part,
+      content: showData(part.content),
+    }));
+    return { contentType, body, shownBody: parts };
+  }
+  // A server could be in doubt about the encoding of these.
+  const isLabelled = typeof data === 'string' && /^text\/|charset/i.test(contentType);
+  const type = isLabelled ? labelCharset(contentType, data, 'utf-8') : contentType;
+  return { contentType: type, body: data, shownBody: shown === undefined ? showData(data) : shown };
 }

@@ -9,7 +9,7 @@ import type { Piece } from './streamed.js';
 /** `stream` takes the place of `base64` in a file that was given by its path. */
 type FileArgument = { filename?: string; contentType?: string } & (
   | { base64: string }
-  | { stream: Required<StreamedBody> }
+  | { stream: StreamedBody }
 );
 
 export function isFile(value: unknown): value is FileArgument {
@@ -26,7 +26,7 @@ export function isFile(value: unknown): value is FileArgument {
  * Nothing unless `text` is base64, in either alphabet. Node's decoder skips what it cannot read,
  * which would upload a damaged file. Counting its output tells that far sooner than a pattern can.
  */
-function decoded(text: string): Uint8Array | undefined {
+function decodeBase64(text: string): Uint8Array | undefined {
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));
   const digits = text.length - padding;
   if (digits % 4 === 1 || (padding > 0 && text.length % 4 !== 0)) return undefined;
@@ -40,11 +40,11 @@ function decoded(text: string): Uint8Array | undefined {
 }
 
 /** Base64 may be wrapped into lines. */
-export function bytesOf(field: Field, file: FileArgument): Piece {
+export function readFileBytes(field: Field, file: FileArgument): Piece {
   if ('stream' in file) return file.stream;
   return (
-    decoded(file.base64) ??
-    decoded(file.base64.replace(/[\r\n]/g, '')) ??
+    decodeBase64(file.base64) ??
+    decodeBase64(file.base64.replace(/[\r\n]/g, '')) ??
     refuse(
       field,
       "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.",
@@ -52,7 +52,7 @@ export function bytesOf(field: Field, file: FileArgument): Piece {
   );
 }
 
-export function contentTypeOf(
+export function chooseFileType(
   field: Field,
   { contentType }: FileArgument,
   declared: string | undefined,

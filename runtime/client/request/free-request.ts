@@ -7,7 +7,7 @@ import type { ApiRequest } from '../../core/handler.js';
 import { keyNamesIn } from '../credentials/credentials.js';
 import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
 import { percentDecode } from './percent.js';
-import { DOT_SEGMENT } from './target.js';
+import { hasDotSegment } from './target.js';
 
 /** CONNECT opens a tunnel, and TRACE echoes the credentials. */
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'QUERY'];
@@ -27,9 +27,7 @@ export function faultInPath(path: string): string | undefined {
   let decoded = path.split(/[?#]/, 1)[0] ?? '';
   for (let round = 0; round <= MAX_DECODINGS; round++) {
     if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
-    const segments = decoded.normalize('NFKC').split(/[/?#]/);
-    if (segments.some((segment) => DOT_SEGMENT.test(segment.trim())))
-      return 'holds a "." or ".." segment. Write the path in full.';
+    if (hasDotSegment(decoded)) return 'holds a "." or ".." segment. Write the path in full.';
     const next = percentDecode(decoded);
     if (next === decoded) return undefined;
     decoded = next;

@@ -1,24 +1,16 @@
 // A request's headers and cookies.
+import type { HeaderMap } from '../../core/connections.js';
 import { HEADER_NAME } from '../../core/http-syntax.js';
 import { escapeUnit } from '../../core/text.js';
 import { isJsonType } from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
-import { expand, joinPair, pairsOf, percentEncode, verbatim } from './styles.js';
-
-/** By lower-case name. The declared spelling is what goes out, since some servers depend on it. */
-export type HeaderMap = Map<string, [name: string, value: string]>;
+import { percentEncode } from './percent.js';
+import { expand, joinPair, pairsOf, verbatim } from './styles.js';
 
 /** These frame the message, so only the connection may write them. */
-const FRAMING = new Set([
-  'content-length',
-  'transfer-encoding',
-  'connection',
-  'keep-alive',
-  'upgrade',
-  'expect',
-]);
+const FRAMING = /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
 
-function checked(field: Field, text: string): string {
+function checkText(field: Field, text: string): string {
   if (!/[^\t\x20-\x7e\xa0-\xff]/.test(text)) return text;
   if (/[\r\n]/.test(text))
     refuse(field, 'holds a line break, which a header cannot carry. Remove it.');
@@ -30,13 +22,13 @@ function checked(field: Field, text: string): string {
 
 const escapeInJson = (text: string): string => text.replace(/[\x7f-\uffff]/g, escapeUnit);
 
-function cookiesOf(field: Field): string[] {
-  if (field.in === 'header') return checked(field, String(field.value)).split(/;\s*/);
+function writeCookies(field: Field): string[] {
+  if (field.in === 'header') return checkText(field, String(field.value)).split(/;\s*/);
   if (field.style !== 'cookie') return pairsOf(field, percentEncode).map(joinPair);
   return pairsOf(field, verbatim).map(([name, value]) => {
     if (/[;=]/.test(name) || value.includes(';'))
       refuse(field, 'holds a semicolon, which would start another cookie. Percent-encode it.');
-    return checked(field, `${name}=${value}`);
+    return checkText(field, `${name}=${value}`);
   });
 }
 
@@ -49,7 +41,7 @@ const isCookie = (field: Field): boolean =>
 const cookieName = (cookie: string): string => cookie.split('=', 1)[0] ?? '';
 
 function addCookies(headers: HeaderMap, fields: Field[]): void {
-  const written = fields.map((field) => ({ field, cookies: cookiesOf(field) }));
+  const written = fields.map((field) => ({ field, cookies: writeCookies(field) }));
   const reserved = written.flatMap(({ field, cookies }) =>
     field.pinned ? cookies.map(cookieName) : [],
   );
@@ -64,13 +56,9 @@ export function addHeaders(headers: HeaderMap, fields: Field[]): void {
   const own = fields.filter((field) => field.in === 'header' && !isCookie(field));
   const reserved = own.filter(({ pinned }) => pinned).map(({ name }) => name);
   for (const field of own) {
-    // A shared front end routes by Host, so a caller who set it could send the credential to
-    // another site.
-    if (
-      FRAMING.has(field.name.toLowerCase()) ||
-      (!field.pinned && field.name.toLowerCase() === 'host')
-    )
-      continue;
+    const name = field.name.toLowerCase();
+    // A shared front end routes by Host, so a caller could send the credential to another site.
+    if (FRAMING.test(name) || (!field.pinned && name === 'host')) continue;
     if (!HEADER_NAME.test(field.name))
       refuse(
         field,
@@ -81,7 +69,7 @@ export function addHeaders(headers: HeaderMap, fields: Field[]): void {
       field,
       field.contentType && isJsonType(field.contentType) ? escapeInJson : verbatim,
     );
-    if (text !== undefined) setHeader(headers, field.name, checked(field, text));
+    if (text !== undefined) setHeader(headers, field.name, checkText(field, text));
   }
   if (fields.some(isCookie)) addCookies(headers, fields.filter(isCookie));
 }

@@ -1,103 +1,85 @@
-// What is the same for every call of an endpoint, worked out once.
-import type { Environment } from '../../core/call.js';
+// What a request carries beside a call's arguments: its address, fixed values and credentials.
+import type { Context } from '../../core/context.js';
 import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Endpoint, Parameter } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
+import { MASK } from '../../core/secrets/secrets.js';
 import {
   type Choice,
   chooseCredentials,
-  keyNamesIn,
+  openVariables,
   type Variables,
-  variablesFor,
+  writeCredential,
 } from '../credentials/credentials.js';
-import { type Address, addressOf, untrustedAddress } from './address.js';
-import type { Charsets } from './charset.js';
+import { CREDENTIAL_KINDS, TRANSCODERS, type Transcoder } from '../hooks.js';
+import { type Address, untrustedAddress } from './address.js';
 import type { Field } from './field.js';
-import type { Shape } from './restricted.js';
-import { parseTemplate, type Template } from './target.js';
-
-interface FixedField extends Field {
-  secret: boolean;
-}
 
 export interface Plan {
+  api: Api;
   endpoint: Endpoint;
   address: Address;
-  template: Template;
-  accept: string;
-  fixed: FixedField[];
+  fixed: (Field & { secret?: boolean })[];
   credentials: Choice;
-  /** The names of the API's credentials that travel in the query. */
-  queryKeys: string[];
-  /** The paths that its values must not make. */
-  barred: Shape[];
-  /** Absent where all is UTF-8. */
-  charsets?: Charsets | undefined;
+  transcoder: Transcoder | undefined;
 }
 
-export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';
-
-function fixedField(
+function readFixed(
   { fixed, ...parameter }: Parameter,
   api: Api,
-  { read, sourceOf }: Variables,
-): FixedField[] {
+  { read, describe }: Variables,
+): Plan['fixed'] {
   if (!fixed) return [];
   const pinned = { ...parameter, pinned: true };
-  if (!('variable' in fixed))
-    return [
-      {
-        ...pinned,
-        value: fixed.value,
-        source: `The fixed value of ${parameter.name}`,
-        secret: false,
-      },
-    ];
+  if ('value' in fixed)
+    return [{ ...pinned, value: fixed.value, source: `The fixed value of ${parameter.name}` }];
   const value = read(fixed.variable);
   if (value)
-    return [{ ...pinned, value, source: sourceOf(fixed.variable), secret: fixed.secret !== false }];
+    return [{ ...pinned, value, source: describe(fixed.variable), secret: fixed.secret !== false }];
   // A call goes out without a credential, but not without its tenant.
-  if (
-    parameter.in !== 'path' &&
-    Object.values(api.credentials).some(({ variable }) => variable === fixed.variable)
-  )
-    return [];
+  const isCredential = Object.values(api.credentials).some(
+    (each) => each.variable === fixed.variable,
+  );
+  if (isCredential && parameter.in !== 'path') return [];
   throw new CapsmithError(
     'misconfigured',
     `${fixed.variable} is not set, and ${parameter.name} needs it. Set it in the environment or in .env.`,
   );
 }
 
-/** `own` is a caller's own credential, and a plan made with one is for that credential alone. */
-export function planOf(
-  api: Api,
-  endpoint: Endpoint,
-  env: Environment,
+/** `own` is a caller's own credential. */
+export async function createPlan(
+  context: Context,
+  { api, endpoint, address }: Pick<Plan, 'api' | 'endpoint' | 'address'>,
   own?: SuppliedCredential,
-  barred: Shape[] = [],
-): Plan {
-  const address = addressOf(api, env, endpoint.server);
-  const variables = variablesFor(api, env, own);
+): Promise<Plan> {
+  const variables = openVariables(api, context.env, own);
   const headers = Object.entries(api.headers ?? {}).map(
     ([name, fixed]): Parameter => ({ in: 'header', name, fixed }),
   );
-  const fixed = [...headers, ...endpoint.parameters].flatMap((parameter) =>
-    fixedField(parameter, api, variables),
+  const fixed = [...headers, ...endpoint.parameters].flatMap((each) =>
+    readFixed(each, api, variables),
   );
-  const credentials = chooseCredentials(api, endpoint, variables);
-  const secretSources = [...credentials.chosen, ...fixed.filter(({ secret }) => secret)].map(
-    ({ source }) => source,
-  );
-  if (secretSources.length > 0 && !address.trusted)
-    throw untrustedAddress(api, address, secretSources, endpoint.server);
-  return {
+  const credentials = chooseCredentials(
+    api,
     endpoint,
-    address,
-    template: parseTemplate(endpoint.path, address.query),
-    accept: endpoint.accept ?? DEFAULT_ACCEPT,
-    fixed,
-    credentials,
-    barred,
-    queryKeys: keyNamesIn(api, 'query'),
-  };
+    variables,
+    context.provided(CREDENTIAL_KINDS),
+  );
+  const secrets = [...credentials.chosen, ...fixed.filter(({ secret }) => secret)];
+  if (secrets.length > 0 && !address.trusted)
+    throw untrustedAddress(
+      api,
+      address,
+      secrets.map(({ source }) => source),
+      endpoint.server,
+    );
+  const transcoder = await context.provided(TRANSCODERS)[0]?.(api, endpoint);
+  return { api, endpoint, address, fixed, credentials, transcoder };
 }
+
+/** The fixed values and credentials, with masks for their secrets. */
+export const maskFields = ({ fixed, credentials }: Plan): Field[] => [
+  ...fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
+  ...credentials.chosen.flatMap((chosen) => writeCredential(chosen, MASK)),
+];

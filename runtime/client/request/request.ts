@@ -1,89 +1,65 @@
-// Puts a request together from an endpoint's plan and a call's values.
+// Puts a request together from its plan and a call's values.
 import type { RoutedCall } from '../../core/call.js';
+import type { HeaderMap, WireRequest } from '../../core/connections.js';
+import type { Endpoint } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { httpUrl } from '../../core/http-syntax.js';
 import { parseJson, stringifyJson } from '../../core/json.js';
-import { StateKey } from '../../core/keys.js';
-import type { Result } from '../../core/result.js';
+import { jsonResult, type Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
-import { REQUEST_HEADERS } from '../state.js';
-import { type Outgoing, urlOf } from '../transport/exchange.js';
-import { type Content, encodeBody } from './body.js';
-import { assertFits, chooseCharset, recode } from './charset.js';
+import { keyNamesIn } from '../credentials/credentials.js';
+import { LINKED_URL, REQUEST_HEADERS } from '../state.js';
+import { urlOf } from '../transport/reply.js';
+import { type Content, encodeBody, finishContent } from './body.js';
 import type { Field } from './field.js';
-import { addHeaders, type HeaderMap, setHeader } from './headers.js';
+import { addHeaders, setHeader } from './headers.js';
+import { guardMethod } from './method-override.js';
+import { percentEncode } from './percent.js';
 import type { Plan } from './plan.js';
-import { guardMethod, guardPath } from './restricted.js';
-import { joinItems, percentEncode } from './styles.js';
-import { buildQuery, buildTarget } from './target.js';
+import { joinItems } from './styles.js';
+import { buildQuery, fillTemplate } from './target.js';
 
-/** On a call: an address that a reply named, such as the next page's, to ask in place of its own. */
-export const LINKED_URL = new StateKey<string>('linked URL');
-
-const ENCODED_MASK = percentEncode(MASK);
-
-function defaultHeaders(accept: string, content?: Content): HeaderMap {
-  const headers: HeaderMap = new Map();
-  headers.set('accept', ['Accept', accept]);
-  headers.set('accept-encoding', ['Accept-Encoding', 'gzip, deflate, br']);
-  headers.set('user-agent', ['User-Agent', 'capsmith']);
-  if (content) headers.set('content-type', ['Content-Type', content.contentType]);
-  return headers;
-}
+export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';
 
 export function plainRequest(
   method: string,
-  url: URL,
-  accept: string,
+  { origin, pathname, search }: Pick<URL, 'origin' | 'pathname' | 'search'>,
+  accept = DEFAULT_ACCEPT,
   content?: Content,
-): Outgoing {
-  return {
-    method,
-    origin: url.origin,
-    target: url.pathname + url.search,
-    headers: defaultHeaders(accept, content),
-    content,
-  };
+): WireRequest {
+  const { contentType, ...body } = content ? finishContent(content) : { contentType: undefined };
+  const headers: HeaderMap = new Map();
+  setHeader(headers, 'Accept', accept);
+  setHeader(headers, 'Accept-Encoding', 'gzip, deflate, br');
+  setHeader(headers, 'User-Agent', 'capsmith');
+  if (contentType) setHeader(headers, 'Content-Type', contentType);
+  return { method, origin, target: pathname + search, headers, ...body };
 }
 
-function argumentFields({ endpoint }: Plan, { arguments: given, capability }: RoutedCall): Field[] {
-  const fields: Field[] = [];
-  for (const parameter of endpoint.parameters) {
-    const { argument, itemDelimiters } = parameter;
-    if (argument === undefined || !Object.hasOwn(given, argument)) continue;
-    const value = given[argument];
-    if (value === undefined) continue;
-    fields.push({
-      in: parameter.in,
-      name: parameter.name,
-      style: parameter.style,
-      explode: parameter.explode,
-      allowReserved: parameter.allowReserved,
-      contentType: parameter.contentType,
-      segments: parameter.segments,
-      value: itemDelimiters ? joinItems(value, itemDelimiters) : value,
-      source: argument,
-      mustArrive: capability.mutates,
-    });
-  }
-  for (const field of fields) guardMethod(field, capability);
-  return fields;
+export function readArguments(
+  { parameters }: Endpoint,
+  { arguments: given, capability }: RoutedCall,
+): Field[] {
+  return parameters.flatMap(({ argument, itemDelimiters = [], ...parameter }) => {
+    if (argument === undefined || !Object.hasOwn(given, argument) || given[argument] === undefined)
+      return [];
+    const value = joinItems(given[argument], itemDelimiters);
+    const field = { ...parameter, value, source: argument, mustArrive: capability.mutates };
+    guardMethod(field, capability);
+    return field;
+  });
 }
 
-const joinTarget = (path: string, query: string): string =>
-  query ? `${path || '/'}?${query}` : path || '/';
+const joinQuery = (pairs: string[]): string => (pairs.length > 0 ? `?${pairs.join('&')}` : '');
 
-/**
- * The link stands for the arguments in the path and query. Credentials and fixed values are ours to
- * set again.
- */
-function pageTarget(
-  { address, charsets }: Plan,
-  pageUrl: string,
-  firstPage: string,
+/** A link stands for the arguments in the path and query. The pinned values are ours to set again. */
+function followLink(
+  link: string,
+  base: string,
+  { address, transcoder }: Plan,
   pinned: Field[],
-): string {
-  const url = httpUrl(pageUrl, address.origin + firstPage);
+): { pathname: string; search: string } {
+  const url = httpUrl(link, base);
   if (url?.origin !== address.origin) {
     const where = url
       ? `is on ${url.origin}, not on ${address.origin}`
@@ -94,72 +70,56 @@ function pageTarget(
     );
   }
   const given = url.search.slice(1).split('&').filter(Boolean);
-  const pairs = buildQuery(given, pinned, []).split('&');
   // The API wrote its own pairs in its charset.
-  const charset = chooseCharset(charsets);
-  const recoded = pairs.map((pair) =>
-    charset && !given.includes(pair) ? recode(pair, charset) : pair,
+  const pairs = buildQuery(given, pinned, []).map((pair) =>
+    given.includes(pair) ? pair : (transcoder?.encodeAddress(pair, []) ?? pair),
   );
-  return joinTarget(url.pathname, recoded.join('&'));
+  return { pathname: url.pathname, search: joinQuery(pairs) };
 }
 
-const isInAddress = (field: Field): boolean => /^(?:path|query)/.test(field.in);
-
-function assemble(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
-  const { endpoint, address } = plan;
+/** `pinned` holds the credentials and fixed values. */
+export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): WireRequest {
+  const { api, endpoint, address, transcoder } = plan;
   // Pinned values come first, so that they are what fills a placeholder.
-  const fields = [...pinned, ...argumentFields(plan, call)];
-  const { path, query } = buildTarget(plan.template, fields, plan.queryKeys);
-  guardPath(path, fields, plan.barred);
-  const charset = chooseCharset(plan.charsets);
-  if (charset) assertFits(fields.filter(isInAddress), charset);
-  const target = joinTarget(address.basePath + recode(path, charset), recode(query, charset));
-  const link = LINKED_URL.get(call);
-  const linked = link && pageTarget(plan, link, target, pinned);
+  const fields = [...pinned, ...(call ? readArguments(endpoint, call) : [])];
+  const inAddress = fields.filter((field) => /^(?:path|query)/.test(field.in));
+  const encode = (text: string): string => transcoder?.encodeAddress(text, inAddress) ?? text;
+  const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
+  const pathname = address.basePath + encode(path) || '/';
+  const search = encode(joinQuery(buildQuery(pairs, fields, keyNamesIn(api, 'query'))));
+  const link = call && LINKED_URL.get(call);
+  const url = link
+    ? followLink(link, address.origin + pathname + search, plan, pinned)
+    : { pathname, search };
   // A search by POST that links to another path has kept its query there, for a GET to read.
-  const isPlainGet =
-    linked && endpoint.method === 'POST' && linked.split('?')[0] !== target.split('?')[0];
-  const bodyFields = fields.filter((field) => field.in === 'body');
-  const content = isPlainGet ? undefined : encodeBody(bodyFields, endpoint.body, plan.charsets);
-  const headers = defaultHeaders(plan.accept, content);
-  for (const [name, value] of Object.entries(REQUEST_HEADERS.get(call) ?? {}))
-    setHeader(headers, name, value);
+  const isPlainGet = endpoint.method === 'POST' && url.pathname !== pathname;
+
+  const inBody = fields.filter((field) => field.in === 'body');
+  const written = isPlainGet ? undefined : encodeBody(inBody, endpoint.body);
+  const content = written && (transcoder?.encodeContent(written, inBody) ?? written);
+  const method = isPlainGet ? 'GET' : endpoint.method;
+  const request = plainRequest(
+    method,
+    { ...url, origin: address.origin },
+    endpoint.accept,
+    content,
+  );
+  const { headers } = request;
+  for (const header of Object.entries((call && REQUEST_HEADERS.get(call)) ?? {}))
+    setHeader(headers, ...header);
   addHeaders(headers, fields);
   // No other Content-Type knows the boundary.
   if (content?.contentType.startsWith('multipart/'))
     setHeader(headers, 'Content-Type', content.contentType);
-  return {
-    method: isPlainGet ? 'GET' : endpoint.method,
-    origin: address.origin,
-    target: linked || target,
-    headers,
-    content,
-  };
-}
-
-/** `pinned` holds the credentials and fixed values. */
-export function buildRequest(plan: Plan, call: RoutedCall, pinned: Field[]): Outgoing {
-  try {
-    return assemble(plan, call, pinned);
-  } catch (error) {
-    if (!(error instanceof URIError)) throw error;
-    throw new CapsmithError(
-      'invalid_arguments',
-      'An argument holds half of a surrogate pair, which is not text. Nothing was sent.',
-    );
-  }
+  return request;
 }
 
 /** What a dry run answers, for a request that was built with masks for secrets. */
-export function showRequest(request: Outgoing): Result {
+export function showRequest(request: WireRequest): Result {
+  const { method, shownBody: body } = request;
   const headers = Object.fromEntries(
     [...request.headers].map(([name, [, value]]) => [name, value]),
   );
-  const shown = {
-    method: request.method,
-    url: urlOf(request),
-    headers,
-    body: request.content?.shown,
-  };
-  return { kind: 'json', data: parseJson(stringifyJson(shown).replaceAll(ENCODED_MASK, MASK)) };
+  const text = stringifyJson({ method, url: urlOf(request), headers, body });
+  return jsonResult(parseJson(text.replaceAll(percentEncode(MASK), MASK)));
 }

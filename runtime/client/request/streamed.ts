@@ -2,7 +2,7 @@
 import { concatBytes } from '../../core/bytes.js';
 import { isStreamed, type StreamedBody } from '../../core/connections.js';
 
-export type Piece = Uint8Array | Required<StreamedBody>;
+export type Piece = Uint8Array | StreamedBody;
 
 /** The pieces as one body, which is streamed if any of them is. */
 export function joinPieces(pieces: Piece[]): Piece {
@@ -16,7 +16,7 @@ export function joinPieces(pieces: Piece[]): Piece {
 }
 
 /** For what needs all of a body at once, such as a signature. */
-export async function bytesOfBody(body: Required<StreamedBody>): Promise<Uint8Array> {
+export async function bytesOfBody(body: StreamedBody): Promise<Uint8Array> {
   const bytes = new Uint8Array(body.length);
   let offset = 0;
   for await (const chunk of body.open()) {

@@ -2,6 +2,7 @@
 import { isRecord, stringifyJson } from '../../core/json.js';
 import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
 import { type Field, refuse } from './field.js';
+import { encodeOnly, percentEncode } from './percent.js';
 
 export type Encode = (text: string) => string;
 /** A name as it was given, and its encoded value. */
@@ -9,27 +10,11 @@ export type Pair = [name: string, value: string];
 
 export const verbatim: Encode = (text) => text;
 
-const UNRESERVED = /^[\w.~-]*$/;
 const DELIMITERS: Record<string, string> = {
   spaceDelimited: ' ',
   pipeDelimited: '|',
   tabDelimited: '\t',
 };
-
-/** Throws a URIError for half of a surrogate pair. */
-export const percentEncode: Encode = (text) =>
-  UNRESERVED.test(text)
-    ? text
-    : encodeURIComponent(text).replace(
-        /[!'()*]/g,
-        (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`,
-      );
-
-/** Encodes what `illegal` matches, and a percent sign that starts no escape. */
-export function encodeOnly(illegal: RegExp): Encode {
-  const pattern = new RegExp(`${illegal.source}|%(?![0-9A-Fa-f]{2})`, 'gu');
-  return (text) => text.replace(pattern, percentEncode);
-}
 
 // Even with allowReserved, a value must not end its own pair or segment, and a plus must not turn
 // into a space.

@@ -1,5 +1,5 @@
 // How long to wait after a refusal, for the call that met it and for the calls that follow.
-import { headerOf, type Reply } from './exchange.js';
+import { headerOf, type Reply } from './reply.js';
 
 const FIRST_BACKOFF_MS = 200;
 /** One mistaken header must not shut an API off for a day. */
@@ -20,7 +20,7 @@ export const backoffMs = (retries: number): number =>
   FIRST_BACKOFF_MS * 2 ** retries * (0.5 + Math.random() / 2);
 
 /** How long to wait before trying again, or nothing if that would not help. */
-export function delayAfter(reply: Reply, retries: number): number | undefined {
+export function chooseDelay(reply: Reply, retries: number): number | undefined {
   if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status))
     return undefined;
   return Math.max(retryAfterMs(reply) ?? 0, backoffMs(retries));
@@ -29,10 +29,6 @@ export function delayAfter(reply: Reply, retries: number): number | undefined {
 /** The waits that 429s have asked for, by whatever the server counts requests against. */
 export class RateLimits {
   readonly #endsAt = new Map<string, number>();
-
-  get isEmpty(): boolean {
-    return this.#endsAt.size === 0;
-  }
 
   record(key: string, reply: Reply): void {
     const time = performance.now();
@@ -43,8 +39,6 @@ export class RateLimits {
 
   /** Zero if requests may go out. */
   remainingMs(key: string): number {
-    const remaining = (this.#endsAt.get(key) ?? 0) - performance.now();
-    if (remaining <= 0) this.#endsAt.delete(key);
-    return Math.max(0, remaining);
+    return Math.max(0, (this.#endsAt.get(key) ?? 0) - performance.now());
   }
 }

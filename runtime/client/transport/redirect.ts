@@ -1,7 +1,9 @@
 // Which redirects are followed, and what they may carry.
+
+import type { WireRequest } from '../../core/connections.js';
 import { httpUrl, isLoopback } from '../../core/http-syntax.js';
 import { faultInPath } from '../request/free-request.js';
-import { addressIn, type Outgoing, type Reply, urlOf } from './exchange.js';
+import { addressIn, type Reply, urlOf } from './reply.js';
 
 export interface RedirectRules {
   /** Whether the request may be sent a second time. */
@@ -10,8 +12,8 @@ export interface RedirectRules {
   holdsSecret(text: string): boolean;
   /** An address that no redirect may leave. */
   within?: { origin: string; basePath: string } | undefined;
-  /** Whether this request would be an operation that the call may not make. */
-  isRestricted?(method: string, path: string): Promise<boolean>;
+  /** Whether the call may make this request, which may be another operation. */
+  mayReach?(request: WireRequest): Promise<boolean>;
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -44,24 +46,19 @@ function isOnThisMachine(url: URL): boolean {
 }
 
 /** The request that follows a redirect, or why there is none. */
-export async function redirected(
+export async function followRedirect(
   reply: Reply,
-  { repeatable, holdsSecret, within, isRestricted }: RedirectRules,
-): Promise<Outgoing | string> {
+  { repeatable, holdsSecret, within, mayReach }: RedirectRules,
+): Promise<WireRequest | string> {
   const { request } = reply;
   const url = httpUrl(addressIn(reply, 'location') ?? '', urlOf(request));
   if (!url) return 'it is not an http or https address';
   if (within && !isWithin(url, within)) return 'it leaves the base URL';
 
   const headers = new Map(request.headers);
-  const next: Outgoing = {
-    ...request,
-    origin: url.origin,
-    target: url.pathname + url.search,
-    headers,
-  };
+  const next = { ...request, origin: url.origin, target: url.pathname + url.search, headers };
   if (reply.status === 303 && request.method !== 'HEAD') {
-    Object.assign(next, { method: 'GET', content: undefined });
+    Object.assign(next, { method: 'GET', body: undefined });
     headers.delete('content-type');
   }
   const isWrite = !isSafeMethod(next.method);
@@ -69,12 +66,11 @@ export async function redirected(
   const isMoved = reply.status === 307 || reply.status === 308;
   const isSame = next.method === request.method && urlOf(next) === urlOf(request);
   if (!repeatable && (isSame || (isWrite && !isMoved))) return 'that could repeat a write';
-  if (next.origin === request.origin)
-    return (await isRestricted?.(next.method, url.pathname))
-      ? 'it would make the call another operation'
-      : next;
+  if ((await mayReach?.(next)) === false) return 'it would make the call another operation';
+  if (next.origin === request.origin) return next;
 
-  if (isWrite || next.content) return 'a body or a write is never sent on to another origin';
+  if (isWrite || next.body !== undefined)
+    return 'a body or a write is never sent on to another origin';
   if (request.origin.startsWith('https:') && url.protocol === 'http:') return 'it leaves HTTPS';
   if (isOnThisMachine(url) && !isOnThisMachine(new URL(request.origin)))
     return 'it leads from another machine to a local address';

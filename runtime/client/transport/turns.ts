@@ -1,13 +1,7 @@
 // Shares the connections to each origin between callers. A request cannot be taken off its
 // connection, so no caller is given the last ones that are free.
 import { LOCAL_CALLER } from '../../core/call.js';
-
-export interface Turn {
-  /** Absent if the request may start at once. */
-  ready: Promise<void> | undefined;
-  /** Gives up the connection, or the place in the queue. */
-  leave(): void;
-}
+import type { Deadline } from '../../core/deadline.js';
 
 interface Share {
   held: number;
@@ -39,7 +33,11 @@ function startWaiting(origin: Origin): void {
     const [caller, share] = next;
     origin.shares.delete(caller);
     origin.shares.set(caller, share);
-    share.waiting.values().next().value?.();
+    const [wake] = share.waiting;
+    share.waiting.delete(wake as () => void);
+    share.held++;
+    origin.free--;
+    wake?.();
   }
 }
 
@@ -51,24 +49,21 @@ export class Turns {
     this.#connections = connections;
   }
 
-  take(address: string, caller: string): Turn {
+  /** Waits for a connection, or for the deadline. Gives what must then be called, once. */
+  async take(address: string, caller: string, deadline: Deadline): Promise<() => void> {
     const origin = this.#origins.get(address) ?? { free: this.#connections, shares: new Map() };
     const share: Share = origin.shares.get(caller) ?? { held: 0, waiting: new Set() };
     this.#origins.set(address, origin);
     origin.shares.set(caller, share);
-
-    let wake: (() => void) | undefined;
-    let hasLeft = false;
-    const start = (): void => {
-      share.waiting.delete(start);
-      share.held++;
-      origin.free--;
-      wake?.();
-    };
-    const leave = (): void => {
-      if (hasLeft) return;
-      hasLeft = true;
-      if (!share.waiting.delete(start)) {
+    let wake = (): void => {};
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    share.waiting.add(wake);
+    startWaiting(origin);
+    if (share.waiting.has(wake)) await deadline.race(woken);
+    return () => {
+      if (!share.waiting.delete(wake)) {
         share.held--;
         origin.free++;
         startWaiting(origin);
@@ -76,15 +71,5 @@ export class Turns {
       if (share.held === 0 && share.waiting.size === 0) origin.shares.delete(caller);
       if (origin.shares.size === 0) this.#origins.delete(address);
     };
-
-    if (hasRoom(origin, caller, share)) {
-      start();
-      return { ready: undefined, leave };
-    }
-    share.waiting.add(start);
-    const ready = new Promise<void>((resolve) => {
-      wake = resolve;
-    });
-    return { ready, leave };
   }
 }

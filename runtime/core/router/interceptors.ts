@@ -1,8 +1,9 @@
 // Puts the steps of a call together, and fits a user's interceptors among them.
 import type { Dispatch, Interceptor, RequestHook, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
-import { once } from '../once.js';
+import { FILE_SINK } from '../files.js';
 import { brandResult, isResult, resultOf } from '../result.js';
+import { WANTS_ITEMS } from '../stream.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
 export interface UserInterceptor {
@@ -12,17 +13,6 @@ export interface UserInterceptor {
    * Otherwise it is given each as a whole.
    */
   passesStreams?: boolean;
-}
-
-/** A step that only some calls need. The first of them loads it, and the others pass it by. */
-export function loadedWhen(
-  isNeeded: (call: RoutedCall) => boolean,
-  load: () => Promise<Interceptor>,
-): Interceptor {
-  return (next) => {
-    const loading = once(async () => (await load())(next));
-    return (call) => (isNeeded(call) ? loading().then((dispatch) => dispatch(call)) : next(call));
-  };
 }
 
 function bothHooks(first: RequestHook, second: RequestHook): RequestHook {
@@ -56,11 +46,13 @@ function fitted(interceptor: UserInterceptor): Interceptor {
   return (next) => {
     const intercept = interceptor(async (call) => brandResult(await next(passOn(call))));
     return async (call) => {
-      const stream = call.stream && interceptor.passesStreams;
-      const sink = interceptor.passesStreams
-        ? call.sink
-        : call.sink && { ...call.sink, takes: () => false };
-      const marked = { ...call, stream, sink, signal: call.deadline.signal, [GIVEN]: call };
+      const sink = FILE_SINK.get(call);
+      const whole = FILE_SINK.with(
+        WANTS_ITEMS.with(call, false),
+        sink && { ...sink, takes: () => false },
+      );
+      const given = interceptor.passesStreams ? call : whole;
+      const marked = { ...given, signal: call.deadline.signal, [GIVEN]: call };
       const answer = await intercept(marked);
       if (answer === undefined)
         throw new CapsmithError(

@@ -2,7 +2,7 @@
 import { utf8Bytes, utf16DecoderFor } from '../bytes.js';
 import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
-import type { FileSink } from '../files.js';
+import { FILE_SINK, type FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { copyJson } from '../json.js';
 import { Mark } from '../mark.js';
@@ -105,7 +105,8 @@ export function maskSecrets(secrets: Secrets): Interceptor {
     const masker = secrets.of(call.caller);
     try {
       refuseMask(call);
-      const guarded = call.sink ? { ...call, sink: checkedSink(call.sink, masker, call) } : call;
+      const sink = FILE_SINK.get(call);
+      const guarded = sink ? FILE_SINK.with(call, checkedSink(sink, masker, call)) : call;
       return await maskResult(await next(guarded), masker, call);
     } catch (thrown) {
       throw maskError(thrown, masker);

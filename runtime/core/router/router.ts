@@ -8,6 +8,7 @@ import {
   DEFAULT_TIMEOUT_MS,
   type Dispatch,
   lowerAccess,
+  ON_ANSWERED,
   type RoutedCall,
 } from '../call.js';
 import type { Catalog } from '../catalog.js';
@@ -16,6 +17,7 @@ import { Deadline } from '../deadline.js';
 import type { Capability } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import type { Result } from '../result.js';
+import { WANTS_ITEMS } from '../stream.js';
 import type { Admission } from './admission.js';
 import type { AuditLog, RefusedRequest } from './audit.js';
 
@@ -69,8 +71,9 @@ export class Router {
     const releases: (() => void)[] = [];
     let mayStream = false;
     let hasEnded = false;
-    const onceAnswered: Call['onceAnswered'] =
-      call.onceAnswered ?? ((release) => (hasEnded ? release() : releases.push(release)));
+    const onAnswered =
+      ON_ANSWERED.get(call) ??
+      ((release: () => void) => (hasEnded ? release() : releases.push(release)));
     const finish = (error?: CapsmithError): void => {
       if (hasEnded) return;
       hasEnded = true;
@@ -87,10 +90,10 @@ export class Router {
       const capability =
         call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
-      mayStream = Boolean(call.stream && capability.endpoint);
+      mayStream = Boolean(WANTS_ITEMS.get(call) && capability.endpoint);
       // On Node 20, a spread that new keys follow takes fifteen times as long as this.
-      const added = { caller, capability, deadline, record, onceAnswered };
-      const routed: RoutedCall = Object.assign({}, call, added);
+      const added = { caller, capability, deadline, record };
+      const routed: RoutedCall = ON_ANSWERED.set(Object.assign({}, call, added), onAnswered);
       record.call = routed;
       const result = await route(routed);
       if (result.items) return { ...result, items: untilEnd(result.items, deadline, finish) };

@@ -4,6 +4,7 @@ import type { AppDeclarations } from '../app.js';
 import type { Interceptor, RoutedCall } from '../call.js';
 import type { Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
+import { OPEN_FILE } from '../files.js';
 import { isRecord } from '../json.js';
 import { Coercion, type CoercionOptions } from '../schema/coerce.js';
 import { describeFaults } from '../schema/faults.js';
@@ -115,19 +116,20 @@ function allowPaths(input: JsonSchema, definitions: Definitions): [JsonSchema, D
 /** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
 export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): Interceptor {
   const readers = new Map<string, Reader>();
-  const load = async ({ capability, openFile }: RoutedCall, key: string): Promise<Reader> => {
+  const load = async (call: RoutedCall, key: string): Promise<Reader> => {
+    const { capability } = call;
     const { input } = capability;
     const options = { ...optionsFor(capability), timeLimit };
     const definitions = await definitionsFor(app, input);
     const reader = createArgumentReader(
-      ...(openFile ? allowPaths(input, definitions) : ([input, definitions] as const)),
+      ...(OPEN_FILE.get(call) ? allowPaths(input, definitions) : ([input, definitions] as const)),
       options,
     );
     readers.set(key, reader);
     return reader;
   };
   return (next) => async (call) => {
-    const key = call.openFile ? `${call.id} with paths` : call.id;
+    const key = OPEN_FILE.get(call) ? `${call.id} with paths` : call.id;
     const read = readers.get(key) ?? (await load(call, key));
     return next({ ...call, arguments: read(call.arguments) });
   };

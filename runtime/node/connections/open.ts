@@ -1,76 +1,104 @@
-// Chooses Node's connections. undici needs half the CPU of node:http for a request, but it takes
-// longer to load, and compiling its parser holds up a process's exit. So a server uses undici, and
-// a command uses node:http unless there is a proxy.
-
-import type { SecureContext } from 'node:tls';
+// Node's connections, through node:http.
+import type { Agent, IncomingMessage } from 'node:http';
 import type { Config } from '../../core/config/config.js';
-import type { Connections } from '../../core/connections.js';
-import { CapsmithError } from '../../core/error.js';
-import { builtInConnections } from './built-in-connections.js';
-import { decompressing } from './decompress.js';
-
-export interface Limits {
-  /** To one origin. */
-  connections: number;
-  maxHeaderSize: number;
-  /** Holds the client certificate. */
-  secureContext?: SecureContext | undefined;
-}
+import {
+  type Connections,
+  isStreamed,
+  type PendingRequest,
+  type WireRequest,
+  type WireResponse,
+} from '../../core/connections.js';
+import { decompress } from './decompress.js';
 
 /** Cookies and security policies can pass Node's own 16 KiB. */
 const MAX_HEADER_BYTES = 128 * 1024;
+/** Under the five seconds after which many servers close an idle connection. */
+const IDLE_MS = 4000;
 
-function proxyFrom(config: Config, name: 'HTTP_PROXY' | 'HTTPS_PROXY'): string {
-  const text = config[name] ?? '';
-  const url = !text || text.includes('://') ? text : `http://${text}`;
-  if (!url || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
-  throw new CapsmithError(
-    'misconfigured',
-    `${name} is not a proxy's address. Write it like http://proxy.example.com:3128.`,
-  );
+// An `import` of node:http would load Node's WebSocket too.
+const loadClient = (origin: string): typeof import('node:http') =>
+  process.getBuiltinModule(
+    origin.startsWith('https:') ? 'node:https' : 'node:http',
+  ) as typeof import('node:http');
+
+/** What arrived before a lost connection is still given. */
+async function* readChunks(incoming: IncomingMessage): AsyncGenerator<Uint8Array> {
+  try {
+    yield* incoming;
+  } catch (error) {
+    if (incoming.readableLength > 0) yield incoming.read();
+    throw error;
+  }
 }
 
-async function socketsFor(
-  config: Config,
-  serving: boolean,
-  secureContext?: SecureContext,
-): Promise<Connections> {
-  const limits = {
-    connections: config.MAX_API_CONNECTIONS,
+function send(
+  { method, origin, target: path, headers, body }: WireRequest,
+  options: { agent: Agent },
+): PendingRequest {
+  const outgoing = loadClient(origin).request(origin, {
+    ...options,
+    method,
+    path,
     maxHeaderSize: MAX_HEADER_BYTES,
-    secureContext,
-  };
-  const httpProxy = proxyFrom(config, 'HTTP_PROXY');
-  const httpsProxy = proxyFrom(config, 'HTTPS_PROXY');
-  if (!serving && !httpProxy && !httpsProxy) return builtInConnections(limits);
-  const { pooledConnections, proxiedConnections } = await import('./pooled-connections.js');
-  if (!httpProxy && !httpsProxy) return pooledConnections(limits);
-  return proxiedConnections(limits, { httpProxy, httpsProxy, noProxy: config.NO_PROXY ?? '' });
+  });
+  for (const [name, value] of headers.values()) outgoing.setHeader(name, value);
+  // With a string for a body, Node would write the headers in its encoding.
+  const data = typeof body === 'string' ? Buffer.from(body) : body;
+  // Node gives no length by itself to the body of a GET or DELETE.
+  if (data) outgoing.setHeader('Content-Length', data.length);
+
+  let isSent = false;
+  const response = new Promise<WireResponse>((resolve, reject) => {
+    const start = (): void => {
+      if (outgoing.destroyed) return;
+      isSent = true;
+      if (!isStreamed(data)) return void outgoing.end(data);
+      const { pipeline } = process.getBuiltinModule('node:stream');
+      pipeline(
+        () => data.open(),
+        outgoing,
+        (error) => error && reject(error),
+      );
+    };
+    outgoing
+      .on('error', reject)
+      .on('socket', (socket) =>
+        socket.connecting
+          ? socket.once('encrypted' in socket ? 'secureConnect' : 'connect', start)
+          : start(),
+      );
+    outgoing.on('response', (incoming) => {
+      const { statusCode: status = 0, statusMessage: statusText = '', headers } = incoming;
+      const chunks = decompress(readChunks(incoming), headers['content-encoding']);
+      resolve({ status, statusText, headers, chunks });
+    });
+  });
+  return { response, isSent: () => isSent, abort: () => outgoing.destroy() };
 }
 
-export async function openConnections(config: Config, serving: boolean): Promise<Connections> {
-  const shared = await socketsFor(config, serving);
-  /** By origin, those that show a client certificate. */
-  const certified = new Map<string, Connections>();
-  const variables = new Map<string, string>();
+export async function openConnections(config: Config): Promise<Connections> {
+  const limits = { keepAlive: true, maxSockets: config.MAX_API_CONNECTIONS, timeout: IDLE_MS };
+  const hasProxy = config.HTTP_PROXY || config.HTTPS_PROXY;
+  const findProxy = hasProxy
+    ? (await import('./proxies.js')).openProxies(config, limits)
+    : undefined;
+  const secureContexts = new Map<string, object>();
+  const agents = new Map<string, Agent>();
   return {
-    ...decompressing({
-      dispatch: (request, handler) =>
-        (certified.get(request.origin) ?? shared).dispatch(request, handler),
-      destroy: () => Promise.all([shared, ...certified.values()].map((each) => each.destroy())),
-    }),
-    async useCertificate(origin, given) {
-      const { name } = given.certificate;
-      const taken = variables.get(origin) ?? name;
-      if (taken !== name)
-        throw new CapsmithError(
-          'misconfigured',
-          `Nothing was sent: ${origin} is shown the certificate in ${taken}, and cannot also be shown that in ${name}.`,
-        );
-      variables.set(origin, name);
-      const { secureContextOf } = await import('./certificate.js');
-      const sockets = await socketsFor(config, serving, secureContextOf(given));
-      if (!certified.has(origin)) certified.set(origin, sockets);
+    send(request) {
+      const { origin } = request;
+      const secureContext = secureContexts.get(origin);
+      const proxy = findProxy?.(origin);
+      // A connection that was opened before the certificate was given must not be used after it.
+      const key = `${Boolean(proxy)} ${secureContext ? origin : origin.split(':', 1)}`;
+      const agent =
+        agents.get(key) ?? proxy?.createAgent() ?? new (loadClient(origin).Agent)(limits);
+      agents.set(key, agent);
+      return send(request, { agent, ...proxy?.tls, ...(secureContext && { secureContext }) });
+    },
+    useCertificate: (origin, secureContext) => secureContexts.set(origin, secureContext),
+    close() {
+      for (const agent of agents.values()) agent.destroy();
     },
   };
 }

@@ -1,8 +1,10 @@
-// The encoders of the Encoding Standard. Their tables are large, so this file loads only when used.
+// The encoders of the Encoding Standard.
 import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
 import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
-import type { Encoder } from './charset.js';
+
+/** Throws for a character that the encoding lacks. */
+export type Encoder = (text: string) => Uint8Array;
 
 const MULTI_BYTE = /^(?:big5|euc-jp|euc-kr|gb18030|gbk|iso-2022-jp|shift_jis)$/;
 /**
@@ -20,6 +22,7 @@ const encodeAscii: Encoder = (text) => {
   return new TextEncoder().encode(text);
 };
 
+/** Gives nothing for UTF-8, or for a label that no request can be written in. */
 export function encoderFor(label: string): Encoder | undefined {
   const name = normalizeEncoding(label.replace(/^latin[-_]/i, 'latin'));
   if (!name || /^(?:utf-|replacement)/.test(name)) return undefined;

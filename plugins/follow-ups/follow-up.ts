@@ -1,0 +1,40 @@
+// The read that asks for a given address.
+import {
+  findRoutes,
+  keyNamesIn,
+  type Reply,
+  type ReplyContext,
+  readAddress,
+  splitTarget,
+  urlOf,
+} from '../../runtime/client/index.js';
+import { type Context, httpUrl, type Meta } from '../../runtime/core/index.js';
+
+const MAX_LINK_LENGTH = 2048;
+
+/** Only a read that the caller may make, of the API that answered, is ever named. */
+export async function findFollowUp(
+  context: Context,
+  link: string,
+  reply: Reply,
+  { call, api, endpoint, address }: ReplyContext,
+): Promise<Meta['followUp']> {
+  const url = link.length <= MAX_LINK_LENGTH ? httpUrl(link, urlOf(reply.request)) : undefined;
+  if (url?.origin !== address.origin || !url.pathname.startsWith(`${address.basePath}/`))
+    return undefined;
+  const target = splitTarget(url.pathname + url.search, address);
+  const barred = await context.listBarred(call.caller);
+  const routes = await findRoutes(context, endpoint.api, 'GET', target);
+  // The app adds these to every request.
+  for (const name of keyNamesIn(api, 'query')) target[1].delete(name);
+  for (const [name, value] of new URLSearchParams(address.query)) target[1].delete(name, value);
+  for (const { id } of routes) {
+    if (id === undefined || barred.has(id)) continue;
+    const capability = await context.catalog
+      .find(id, call.surface, call.caller.access, { onlyShown: true })
+      .catch(() => undefined);
+    const read = capability && !capability.mutates ? readAddress(capability, target) : undefined;
+    if (read?.isWhole) return { id, arguments: read.values };
+  }
+  return undefined;
+}

@@ -1,0 +1,35 @@
+// Names the capability and arguments that read what a 202 or a Location points to.
+import { addressIn, REPLY_READERS } from '../../runtime/client/index.js';
+import { definePlugin, isRecord, withMeta } from '../../runtime/core/index.js';
+import { findFollowUp } from './follow-up.js';
+
+/** Where a job or a new thing is, best first. */
+const HEADERS = ['operation-location', 'azure-asyncoperation', 'location', 'odata-entityid'];
+/** A 202 with no such header often gives the job's address in its body. */
+const JOB_FIELD =
+  /^(?:(?:status|poll(?:ing)?|monitor|job|task|operation)[-_]?(?:ur[il]|link|href)|location)$/i;
+
+export const followUps = definePlugin({
+  name: 'follow-ups',
+  setUp(context) {
+    context.provide(REPLY_READERS, {
+      async read(reply, asked, next) {
+        const result = await next();
+        if (!asked.call.capability.endpoint) return result;
+        const data = reply.status === 202 && result.kind === 'json' && result.data;
+        const fields = Object.entries(isRecord(data) ? data : {}).filter(([key]) =>
+          JOB_FIELD.test(key),
+        );
+        for (const link of [
+          ...HEADERS.map((name) => addressIn(reply, name)),
+          ...fields.map(([, value]) => value),
+        ]) {
+          const followUp =
+            typeof link === 'string' && (await findFollowUp(context, link, reply, asked));
+          if (followUp) return withMeta(result, { followUp });
+        }
+        return result;
+      },
+    });
+  },
+});

@@ -1,0 +1,54 @@
+// Reads JSON Lines, server-sent events and watches as lists.
+import {
+  getContentType,
+  isJsonType,
+  REPLY_READERS,
+  type Reply,
+  type ReplyContext,
+  sequenceOf,
+} from '../../runtime/client/index.js';
+import { definePlugin } from '../../runtime/core/index.js';
+
+const WATCH_TYPE = /;\s*stream=watch/i;
+
+/**
+ * Kubernetes labels a watch as plain JSON, and with one event it is. So the request must tell: to an
+ * operation that can watch, it has `watch` in its query or its path, or has no way to say it.
+ */
+function isWatch({ request }: Reply, { endpoint }: ReplyContext): boolean {
+  const takes = (name: string): boolean =>
+    endpoint.parameters.some((each) => each.in === 'query' && each.name === name);
+  if (!WATCH_TYPE.test(endpoint.accept ?? '') && !(takes('watch') && takes('resourceVersion')))
+    return false;
+  const isAsked = /[?&]watch=(?!(?:false|0)(?:&|$))/i.test(request.target);
+  return isAsked || endpoint.path.includes('/watch/') || !takes('watch');
+}
+
+function findSequence(reply: Reply, context: ReplyContext): 'values' | 'events' | undefined {
+  const type = getContentType(reply);
+  const format = context.endpoint.reply?.format;
+  if (format === 'lines' || format === 'events') return format === 'lines' ? 'values' : format;
+  if (reply.request.method === 'HEAD') return undefined;
+  const isValues = isJsonType(type) && (WATCH_TYPE.test(type) || isWatch(reply, context));
+  return isValues ? 'values' : sequenceOf(type);
+}
+
+export const streams = definePlugin({
+  name: 'streams',
+  setUp(context) {
+    const load = () => import('./list.js');
+    const maxBytes = context.config.MAX_REPLY_BYTES;
+    context.provide(REPLY_READERS, {
+      isStreamed: (reply, asked) => findSequence(reply, asked) !== undefined,
+      async read(reply, asked, next) {
+        const sequence = findSequence(reply, asked);
+        if (sequence) return (await load()).readList(reply, sequence, asked, maxBytes);
+        if (reply.chunks || !isJsonType(getContentType(reply))) return next();
+        // What is labelled as JSON may turn out to be several values, or to go on after the first.
+        const result = reply.fault?.kind === 'timeout' ? undefined : await next();
+        if (result && result.kind !== 'text') return result;
+        return (await (await load()).readUnlabelled(reply, asked)) ?? result ?? next();
+      },
+    });
+  },
+});

@@ -1,0 +1,100 @@
+// A streamed reply as a list: item by item, or collected until it ends.
+import {
+  failureOf,
+  type Reply,
+  type ReplyContext,
+  type Sequence,
+} from '../../runtime/client/index.js';
+import {
+  CapsmithError,
+  isRecord,
+  jsonResult,
+  type Result,
+  type RoutedCall,
+  SLICE_LENGTH,
+  sleep,
+  WANTS_ITEMS,
+  withMeta,
+} from '../../runtime/core/index.js';
+import { readItems } from './items.js';
+
+const PROGRESS_INTERVAL_MS = 250;
+
+const countItems = (count: number): string => `${count} ${count === 1 ? 'item' : 'items'}`;
+
+/** Only these callers are sure to be shown `meta`, which says that the list is not whole. */
+const acceptsIncomplete = ({ surface, parent, capability }: RoutedCall): boolean =>
+  Boolean(capability.endpoint) && !parent && (surface === 'mcp' || surface === 'http');
+
+/** Fails unless the list is whole, or is cut by the deadline for a caller who accepts that. */
+async function* readBatches(
+  reply: Reply,
+  sequence: Sequence,
+  { call, api }: ReplyContext,
+  maxBytes: number,
+): AsyncGenerator<unknown[]> {
+  let count = 0;
+  try {
+    for await (const items of readItems(reply, sequence, api.charset, maxBytes)) {
+      yield items;
+      count += items.length;
+    }
+    const isAccepted =
+      reply.fault?.kind === 'timeout' && acceptsIncomplete(call) && !WANTS_ITEMS.get(call);
+    if (reply.fault && !isAccepted) throw failureOf(reply);
+  } catch (thrown) {
+    const error = CapsmithError.from(thrown);
+    throw error.with({
+      message: `${error.message}\nThe list is not whole: it ends after ${countItems(count)}.`,
+    });
+  }
+}
+
+async function* toResults(batches: AsyncIterable<unknown[]>): AsyncGenerator<Result> {
+  for await (const items of batches) yield* items.map(jsonResult);
+}
+
+export async function readList(
+  reply: Reply,
+  sequence: Sequence,
+  context: ReplyContext,
+  maxBytes: number,
+): Promise<Result> {
+  const { call } = context;
+  const batches = readBatches(reply, sequence, context, maxBytes);
+  if (WANTS_ITEMS.get(call)) return { ...jsonResult([]), items: toResults(batches) };
+  const list: unknown[] = [];
+  let reportedAt = Number.NEGATIVE_INFINITY;
+  for await (const items of batches) {
+    for (const item of items) list.push(item);
+    if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
+    reportedAt = performance.now();
+    // An item is not quoted here, since it has not been masked yet.
+    call.onProgress?.({ progress: list.length, message: `${countItems(list.length)} so far` });
+  }
+  if (!reply.fault) return jsonResult(list);
+  const advice = call.capability.mutates ? ' The write was accepted and must not be repeated.' : '';
+  const note = `The stream was still open at the deadline of ${reply.fault.detail}. These are its first ${countItems(list.length)}, and more may follow.${advice}`;
+  return withMeta(jsonResult(list), { incomplete: true, notes: [note] });
+}
+
+async function* slice(body: Uint8Array): AsyncGenerator<Uint8Array> {
+  for (let start = 0; start < body.length; start += SLICE_LENGTH) {
+    yield body.subarray(start, start + SLICE_LENGTH);
+    await sleep();
+  }
+}
+
+/** A reply that has arrived, as a list. Nothing unless it is a series of JSON objects. */
+export async function readUnlabelled(
+  reply: Reply,
+  context: ReplyContext,
+): Promise<Result | undefined> {
+  const call = WANTS_ITEMS.with(context.call, false);
+  const series = { ...reply, chunks: slice(reply.body) };
+  const result = await readList(series, 'values', { ...context, call }, Infinity).catch(
+    () => undefined,
+  );
+  const items = result?.kind === 'json' ? (result.data as unknown[]) : [];
+  return items.length > 0 && items.every(isRecord) ? result : undefined;
+}

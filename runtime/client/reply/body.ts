@@ -1,0 +1,47 @@
+// A whole reply's body as a Result. What the API sent is delivered, even where its label is wrong.
+import { binaryString } from '../../core/bytes.js';
+import { readJson } from '../../core/read-json.js';
+import { jsonResult, type Result, withMeta } from '../../core/result.js';
+import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
+import type { Reply } from '../transport/reply.js';
+import { createEncodingError, findEncoding, getContentType, readText } from './text.js';
+
+const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
+const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
+const JSON_START = /^(?:\xef\xbb\xbf)?\s*[[{]/;
+
+export const startsLikeJson = (body: Uint8Array | string): boolean =>
+  JSON_START.test(typeof body === 'string' ? body : binaryString(body.subarray(0, 1024)));
+
+/** Nothing if the text is not JSON, or is past the limits for it. */
+export const tryJson = (text: string): Promise<Result | undefined> =>
+  readJson(text).then(jsonResult, () => undefined);
+
+/** `accept` is what the request asked for, and `charset` is the manifest's. */
+export async function readBody(reply: Reply, accept: string, charset?: string): Promise<Result> {
+  const { body } = reply;
+  if (body.length === 0) return jsonResult(null);
+  const type = essenceOf(getContentType(reply));
+  const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
+  const isLabelledText = TEXT_TYPE.test(type);
+  const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);
+  // A file that happens to hold JSON keeps its own layout.
+  const mayBeJson = isLabelledBinary
+    ? type === BYTES_TYPE && isJsonType(accept)
+    : /json|\*\/\*/.test(accept);
+  const looksLikeJson = mayBeJson && startsLikeJson(body);
+  if ((isLabelledBinary && !looksLikeJson) || (!isLabelledText && body.includes(0))) return bytes;
+
+  const text = await readText(reply, isLabelledBinary ? undefined : charset);
+  if (text === undefined) {
+    const declared = findEncoding(reply, charset);
+    const error = createEncodingError(declared ?? 'utf-8');
+    const isText = isJsonType(type) || (isLabelledText && (declared || looksLikeJson));
+    if (isText && !body.includes(0)) throw error;
+    // It may be a file, which is right as it is.
+    return isLabelledText ? withMeta(bytes, { notes: [error.message] }) : bytes;
+  }
+  const json = (isJsonType(type) || (mayBeJson && startsLikeJson(text))) && (await tryJson(text));
+  const isBinary = (): boolean => isLabelledBinary || (text.includes('\0') && !findEncoding(reply));
+  return json || (isBinary() ? bytes : { kind: 'text', text });
+}

@@ -1,0 +1,40 @@
+// Proxies and sign-in services answer in the API's place, with a web page and the status 200.
+import { CapsmithError } from '../../core/error.js';
+import type { ReplyContext } from '../hooks.js';
+import { essenceOf, isJsonType } from '../media-type.js';
+import { headerOf, type Reply } from '../transport/reply.js';
+import { getContentType } from './text.js';
+
+const MAX_SEARCHED_LENGTH = 256 * 1024;
+
+export const isHtml = (text: string): boolean =>
+  /^\s*(?:<(?:\?xml|!--)[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b/i.test(
+    text.slice(0, 4096),
+  );
+
+/** Throws if `text` is a web page that stands where data should be. */
+export function assertNoWebPage(
+  reply: Reply,
+  text: string,
+  { call, endpoint }: ReplyContext,
+): void {
+  const type = essenceOf(getContentType(reply));
+  const isPage = /html/.test(type)
+    ? /^\s*</.test(text)
+    : (!type || isJsonType(type)) && isHtml(text);
+  if (!isPage || /^\s*attachment/i.test(headerOf(reply, 'content-disposition') ?? '')) return;
+  const start = text.slice(0, MAX_SEARCHED_LENGTH);
+  const { imported, mutates } = call.capability;
+  // A document that names no media type may mean a page, but hardly in these cases.
+  const isUnexpected = endpoint.accept
+    ? isJsonType(endpoint.accept.split(',', 1)[0] ?? '') && !endpoint.accept.includes('html')
+    : imported && (mutates || reply.redirected || /\stype\s*=\s*["']?password/i.test(start));
+  if (!isUnexpected) return;
+  const title = /<title[^<>]*>([^<]{1,200})</i.exec(start)?.[1]?.trim();
+  const error = new CapsmithError(
+    'api_error',
+    `The API answered ${reply.status} with a web page${title ? ` titled "${title}"` : ''}, and not with data. It may be a sign-in page or a proxy's. Check the credential and the API's address.`,
+  );
+  // Even a 303 proves nothing here, since sign-in services send one too.
+  throw mutates ? error.afterWrite('unknown') : error;
+}

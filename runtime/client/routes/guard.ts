@@ -1,0 +1,131 @@
+// A redirect or an argument may turn a call into another operation: `POST /items/{id}` with `purge`
+// is `POST /items/purge`. It is then held to that operation's rules too.
+import type { RoutedCall } from '../../core/call.js';
+import type { WireRequest } from '../../core/connections.js';
+import type { Context } from '../../core/context.js';
+import type { Api, Capability, Route } from '../../core/declarations.js';
+import { isRecord } from '../../core/json.js';
+import { jsonResult } from '../../core/result.js';
+import { decide, isForAgent, JUDGE, requireAnswer } from '../../core/router/verdict.js';
+import { type Address, addressOf } from '../request/address.js';
+import { type Field, refuse } from '../request/field.js';
+import { maskFields, type Plan } from '../request/plan.js';
+import { readArguments } from '../request/request.js';
+import { buildQuery, fillTemplate } from '../request/target.js';
+import { readAddress } from './arguments.js';
+import { findRoutes, splitTarget, type Target } from './routes.js';
+
+function isStricter(target: Capability, call: RoutedCall): boolean {
+  const own = call.capability;
+  const listHidden = ({ withhold = [], credentialFields = [] }: Capability): string[] =>
+    isForAgent(call) ? [...withhold, ...credentialFields] : withhold;
+  return (
+    (target.mutates && !own.mutates) ||
+    (target.destructive && !own.destructive) ||
+    (target.risk === 'high' && own.risk !== 'high') ||
+    listHidden(target).some((field) => !listHidden(own).includes(field))
+  );
+}
+
+/** The headers and the body stay as they are, under the names that `target` has for them. */
+function carryOver({ endpoint }: Capability, fields: Field[]): Record<string, unknown> {
+  const inBody = fields.filter((field) => field.in === 'body');
+  const body = Object.assign(
+    {},
+    ...inBody.map(({ name, value }) => (name ? { [name]: value } : isRecord(value) && value)),
+  );
+  const entries = (endpoint?.parameters ?? []).map(({ argument, in: location, name }) => {
+    const same = fields.find((field) => field.in === location && field.name === name);
+    if (location === 'body') return [argument, name ? body[name] : (same?.value ?? body)];
+    return [argument, /^(?:header|cookie)$/.test(location) ? same?.value : undefined];
+  });
+  return Object.fromEntries(entries.filter((entry) => !entry.includes(undefined)));
+}
+
+/**
+ * Whether the caller could run `route` unasked, and would be shown all that `call` shows. It counts
+ * towards that operation's limit. `fields` are the call's arguments.
+ */
+export async function mayRun(
+  context: Context,
+  call: RoutedCall,
+  route: Route,
+  address: Target,
+  fields: Field[],
+): Promise<boolean> {
+  const { id } = route;
+  if (id === undefined) return false;
+  try {
+    const capability = await context.catalog.find(id, call.surface, call.caller.access, {
+      onlyShown: true,
+    });
+    if (isStricter(capability, call)) return false;
+    const values = { ...carryOver(capability, fields), ...readAddress(capability, address).values };
+    // A person's yes to the call itself is no answer for this one, so it has a record of its own.
+    const record = { start() {}, close() {} };
+    const judge = decide(context.provided(JUDGE)[0])(requireAnswer(async () => jsonResult(null)));
+    await judge({ ...call, id, capability, arguments: values, record, builtIn: undefined });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** An API that the app does not use may have no address. */
+function findAddress(api: Api, { env }: Context): Address | undefined {
+  try {
+    return addressOf(api, env);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a call may make this request. Each of the app's APIs on its origin is looked at. */
+export async function mayReach(
+  context: Context,
+  plan: Plan,
+  call: RoutedCall,
+  { method, origin, target }: Pick<WireRequest, 'method' | 'origin' | 'target'>,
+): Promise<boolean> {
+  for (const [key, api] of Object.entries(context.app.apis)) {
+    const own = key === plan.endpoint.api ? plan.endpoint : undefined;
+    const address = own ? plan.address : findAddress(api, context);
+    if (address?.origin !== origin || (!own && !target.startsWith(`${address.basePath}/`)))
+      continue;
+    const below = splitTarget(target, address);
+    const isShared = address.basePath === plan.address.basePath;
+    for (const route of await findRoutes(
+      context,
+      key,
+      method,
+      below,
+      isShared ? plan.endpoint : undefined,
+    ))
+      if (!(await mayRun(context, call, route, below, readArguments(plan.endpoint, call))))
+        return false;
+  }
+  return true;
+}
+
+/** The error does not say what the path would reach, since that may be hidden. */
+export async function guardPathValues(
+  context: Context,
+  plan: Plan,
+  call: RoutedCall,
+): Promise<void> {
+  const { endpoint, address } = plan;
+  const fields = [...maskFields(plan), ...readArguments(endpoint, call)];
+  const given = fields.filter((field) => field.in === 'path' && !field.pinned);
+  if (!given[0]) return;
+  const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
+  const target = `${address.basePath}${path}?${buildQuery(pairs, fields, []).join('&')}`;
+  if (
+    await mayReach(context, plan, call, { method: endpoint.method, origin: address.origin, target })
+  )
+    return;
+  const source = given.map((field) => field.source).join(' or ');
+  refuse(
+    { ...given[0], source },
+    'would make the path address something else. Give another value.',
+  );
+}

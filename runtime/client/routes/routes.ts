@@ -1,0 +1,83 @@
+// Which of the declared operations an address is.
+import type { Context } from '../../core/context.js';
+import type { Endpoint, Route } from '../../core/declarations.js';
+import type { Address } from '../request/address.js';
+import { percentDecode } from '../request/percent.js';
+import { fits, formsOf, routeOf, type Shape, shapeOf } from '../request/segments.js';
+
+/** A request's path below the base URL, and its query. */
+export type Target = [path: string, query: URLSearchParams];
+
+interface Pattern {
+  route: Route;
+  forms: string[][];
+  shapes: Shape[];
+  /** The pairs that its template spells out, as in `/bucket?acl`. */
+  query: URLSearchParams;
+}
+
+/** As the most lenient server reads a path: decoded, in any case, and with its dots resolved. */
+function splitPath(path: string): string[] {
+  const segments: string[] = [];
+  for (const segment of percentDecode(path).toLowerCase().split(/[/\\]/)) {
+    if (segment === '..') segments.pop();
+    else if (segment !== '' && segment !== '.') segments.push(segment);
+  }
+  return segments;
+}
+
+const compiled = new WeakMap<Route, Pattern>();
+
+function compile(route: Route): Pattern {
+  const known = compiled.get(route);
+  if (known) return known;
+  const forms = formsOf(route.path).map(splitPath);
+  const pairs = /\?([^#]*)/.exec(route.path)?.[1]?.split('&') ?? [];
+  const query = new URLSearchParams(pairs.filter((pair) => !/[{}]/.test(pair)).join('&'));
+  const pattern = { route, forms, shapes: forms.map(shapeOf), query };
+  compiled.set(route, pattern);
+  return pattern;
+}
+
+const matches = ({ shapes, query }: Pattern, segments: string[], given: URLSearchParams): boolean =>
+  shapes.some((shape) => fits(shape, segments)) &&
+  [...query].every(([name, value]) =>
+    value ? given.getAll(name).includes(value) : given.has(name),
+  );
+
+/** Whether every address of `other` is also one of `pattern`'s. */
+const covers = (pattern: Pattern, other: Pattern): boolean =>
+  other.forms.every((form) => matches(pattern, form, other.query));
+
+export function splitTarget(target: string, { basePath }: Address): Target {
+  const [path = '', query] = target.split(/\?(.*)/s);
+  const isBelow = path.toLowerCase().startsWith(`${basePath.toLowerCase()}/`);
+  return [isBelow ? path.slice(basePath.length) : path, new URLSearchParams(query)];
+}
+
+/** The routes of an API, other than `own`, that some server would take a request for. */
+export async function findRoutes(
+  { app }: Context,
+  api: string,
+  method: string,
+  [path, query]: Target,
+  own?: Endpoint,
+): Promise<Route[]> {
+  const routes = (await app.routes?.())?.filter(
+    (each) => each.api === api && each.method === method,
+  );
+  const patterns = (routes ?? []).map(compile);
+  // Some servers keep an encoded slash in its segment, and some read `.json` as a format.
+  const paths = [path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')];
+  const spellings = [...new Set(paths)].map(splitPath);
+  const mine =
+    own?.method === method && compile({ ...own, path: routeOf(own.path, own.parameters) });
+  const isMine = mine && spellings.some((segments) => matches(mine, segments, query));
+  // As on a server, `/jobs/latest` wins over `/jobs/{id}`.
+  const found = spellings.flatMap((segments) =>
+    patterns
+      .filter((each) => matches(each, segments, query) && !(isMine && covers(each, mine)))
+      .filter((each, _, all) => !all.some((other) => covers(each, other) && !covers(other, each))),
+  );
+  return [...new Set(found.map(({ route }) => route))];
+}

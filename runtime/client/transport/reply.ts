@@ -1,0 +1,53 @@
+// How far a request got, and what came back.
+import type { WireRequest, WireResponse } from '../../core/connections.js';
+
+export interface Fault {
+  kind:
+    | 'timeout'
+    | 'cancelled'
+    | 'network'
+    | 'too_large'
+    | 'no_memory'
+    | 'unreadable'
+    | 'redirect'
+    | 'rate_limited';
+  detail: string;
+}
+
+/** Its status is 0 until the API has answered. With a fault, there may still be one. */
+export interface Reply extends Omit<WireResponse, 'chunks'> {
+  request: WireRequest;
+  /** Whether any of the request, or of an earlier try, may have left this process. */
+  sent: boolean;
+  /** The API has accepted the request, whatever went wrong afterwards. */
+  accepted?: boolean;
+  redirected?: boolean;
+  /** After a timeout, it is what had arrived. */
+  body: Uint8Array;
+  /** What follows `body` in a streamed reply. After its last piece, look at `fault` again. */
+  chunks?: AsyncIterable<Uint8Array>;
+  fault?: Fault | undefined;
+}
+
+export const urlOf = ({ origin, target }: WireRequest): string => origin + target;
+export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
+
+export function headerOf({ headers }: Reply, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value.join(', ') : value;
+}
+
+/** Spells the characters from 0x80 to 0xFF as the bytes that they stand for, such as `%E9`. */
+export const escapeBytes = (text: string): string =>
+  text.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+
+/** A header that holds an address. Its bytes arrive as Latin-1, and go back as they came. */
+export function addressIn(reply: Reply, name: string): string | undefined {
+  const value = headerOf(reply, name);
+  return value && escapeBytes(value);
+}
+
+export function createReply(request: WireRequest, fault?: Fault): Reply {
+  const body = new Uint8Array();
+  return { request, sent: false, status: 0, statusText: '', headers: {}, body, fault };
+}
