@@ -90,7 +90,7 @@ function classify(name: string): NameKind {
   if (SURE.test(phrase) && !/public|publishable|masked|redacted|page|next/.test(phrase))
     return phrase.endsWith('secrets') ? 'possible' : 'sure';
   if (PUBLIC.test(phrase)) return 'public';
-  if (VALUE.test(phrase)) return 'value';
+  if (VALUE.test(phrase) && !/\d/.test(name)) return 'value';
   if (ABOUT_ONE.test(phrase)) return 'other';
   if (LIKELY.test(phrase)) return 'likely';
   // In a variable's name, such as STRIPE_KEY, a key is seldom an identifier.
@@ -101,7 +101,8 @@ const kinds = new Map<string, NameKind>();
 
 export function classifyName(name: string): NameKind {
   let kind = kinds.get(name);
-  if (kind) return kind;
+  // A large map is keyed by numbers or UUIDs, which hold no word.
+  if (kind || !/[g-z]/i.test(name)) return kind ?? 'other';
   if (kinds.size >= MAX_KNOWN_NAMES) kinds.clear();
   kind = classify(name.slice(-100));
   if (name.length <= 100) kinds.set(name, kind);

@@ -77,8 +77,8 @@ test("the manual's example withholds what it says", async () => {
 
 test('the matrix shows what each capability withholds', async () => {
   const [page, data] = emitMatrix(await modelOf(onEmployees('withhold: [salario]')));
-  expect(page.bytes.toString()).toContain('Withholds salario. Withholds from agents api_key.');
-  const entries = JSON.parse(data.bytes.toString()).capabilities;
+  expect(page.text).toContain('Withholds salario. Withholds from agents api_key.');
+  const entries = JSON.parse(data.text).capabilities;
   expect(entries.map(({ withhold, credentialFields }) => [withhold, credentialFields])).toEqual([
     [['salario'], ['api_key']],
     [undefined, undefined],
