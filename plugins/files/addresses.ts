@@ -1,12 +1,17 @@
 // The addresses that the API has given to each caller. No other can be downloaded.
-import { addressOf } from '../../runtime/client/request/address.js';
-import type { AppDeclarations } from '../../runtime/core/app.js';
-import type { Caller, Environment, RoutedCall } from '../../runtime/core/call.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { httpUrl } from '../../runtime/core/http-syntax.js';
-import { type Change, mapJson } from '../../runtime/core/map-json.js';
-import type { Result } from '../../runtime/core/result.js';
-import { runAtOnce } from '../../runtime/core/slices.js';
+import { addressOf } from '../../runtime/client/index.js';
+import {
+  type AppDeclarations,
+  type Caller,
+  type Capability,
+  type Change,
+  type Environment,
+  httpUrl,
+  mapJson,
+  type Result,
+  type RoutedCall,
+  runAtOnce,
+} from '../../runtime/core/index.js';
 
 /** A whole JSON string that is an address or a path. One inside prose is somebody's own words. */
 const ADDRESS = /^(?:https?:|\/).{1,4096}$/;
@@ -15,10 +20,10 @@ const ADDRESS_KEY = /(?:ur[il]|href|link|download|location|src)\w*$/i;
 const MAX_PER_REPLY = 10_000;
 const MAX_REMEMBERED_CHARACTERS = 8_000_000;
 
-const keyOf = ({ name }: Caller, url: URL): string =>
+const makeKey = ({ name }: Caller, url: URL): string =>
   `${url.origin}${url.pathname}${url.search} ${name}`;
 
-function* addressesIn(result: Result): Generator<string> {
+function* listAddresses(result: Result): Generator<string> {
   const { location, 'content-location': own } = result.meta?.headers ?? {};
   for (const address of [location, own]) if (address) yield address;
   if (result.kind === 'text' && /^https?:\S{1,4096}\s*$/.test(result.text)) yield result.text;
@@ -48,10 +53,10 @@ export class ReturnedAddresses {
   remember({ capability, caller }: RoutedCall, result: Result): void {
     const keys: string[] = [];
     let origin: string | undefined;
-    for (const address of addressesIn(result)) {
-      origin ??= this.#originOf(capability);
+    for (const address of listAddresses(result)) {
+      origin ??= this.#findOrigin(capability);
       const url = origin ? httpUrl(address, origin) : undefined;
-      if (url?.origin === origin && url && keys.push(keyOf(caller, url)) >= MAX_PER_REPLY) break;
+      if (url?.origin === origin && url && keys.push(makeKey(caller, url)) >= MAX_PER_REPLY) break;
     }
     // A model reads the start of a long reply, so that is forgotten last.
     for (const key of keys.reverse()) {
@@ -68,16 +73,16 @@ export class ReturnedAddresses {
   /** The address in full, and the capability that gave it to this caller. */
   find(caller: Caller, address: string): { url: URL; source: Capability } | undefined {
     const apis = Object.keys(this.#app.apis);
-    for (const origin of new Set(apis.map((api) => this.#originOf({ endpoint: { api } })))) {
+    for (const origin of new Set(apis.map((api) => this.#findOrigin({ endpoint: { api } })))) {
       const url = httpUrl(address, origin || undefined);
-      const source = url && this.#sources.get(keyOf(caller, url));
+      const source = url && this.#sources.get(makeKey(caller, url));
       if (source) return { url, source };
     }
     return undefined;
   }
 
   /** Empty for a handler of an app whose API has no address. */
-  #originOf({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
+  #findOrigin({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
     const api = this.#app.apis[endpoint?.api ?? 'main'];
     try {
       return api ? addressOf(api, this.#env, endpoint?.server).origin : '';

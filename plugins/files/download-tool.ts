@@ -1,22 +1,29 @@
 // The tool that fetches an address which the API gave, such as that of an attachment.
 
-import { getApiClient } from '../../runtime/client/client.js';
-import { essenceOf } from '../../runtime/client/media-type.js';
-import { addressOf } from '../../runtime/client/request/address.js';
-import { guardMethod } from '../../runtime/client/request/method-override.js';
-import { mayRun } from '../../runtime/client/routes/guard.js';
-import { findRoutes, splitTarget } from '../../runtime/client/routes/routes.js';
-import { LINKED_URL } from '../../runtime/client/state.js';
-import type { BuiltIn, Call, Dispatch } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Endpoint } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { Result } from '../../runtime/core/result.js';
-import { declareBuiltIn } from '../../runtime/mcp/hooks.js';
+import {
+  addressOf,
+  essenceOf,
+  findRoutes,
+  getApiClient,
+  guardMethod,
+  LINKED_URL,
+  mayRun,
+  splitTarget,
+} from '../../runtime/client/index.js';
+import {
+  type BuiltIn,
+  type Call,
+  CapsmithError,
+  type Context,
+  type Dispatch,
+  type Endpoint,
+  type Result,
+} from '../../runtime/core/index.js';
+import { declareBuiltIn } from '../../runtime/mcp/index.js';
 import type { ReturnedAddresses } from './addresses.js';
 import { DOWNLOAD_TOOL } from './tool.js';
 
-const refusing = (message: string): BuiltIn =>
+const declareRefusal = (message: string): BuiltIn =>
   declareBuiltIn(DOWNLOAD_TOOL, async () => {
     throw new CapsmithError('forbidden', `${message} Nothing was sent.`);
   });
@@ -35,7 +42,7 @@ function assertFile(result: Result): Result {
 }
 
 /** The tool as it runs for one call. The address decides whose credentials and rules apply. */
-export async function downloadFor(
+export async function declareDownload(
   context: Context,
   addresses: ReturnedAddresses,
   { arguments: given, caller }: Call,
@@ -45,7 +52,7 @@ export async function downloadFor(
   const { api = 'main', server, security } = found?.source.endpoint ?? {};
   const declared = app.apis[api];
   if (!found || !declared)
-    return refusing(
+    return declareRefusal(
       "Only an address on the API's own site, exactly as an earlier result gave it, can be downloaded. If it came long ago, read that result again.",
     );
   const { url, source } = found;
@@ -74,10 +81,13 @@ export async function downloadFor(
   const plain = { ...declareBuiltIn(DOWNLOAD_TOOL, run).capability, endpoint };
   const offered = routes.length > 0 ? await catalog.onSurface('mcp') : [];
   const matching = offered.filter(({ id }) => routes.some((route) => route.id === id));
-  const guarded = (key: 'withhold' | 'credentialFields'): string[] | undefined => {
+  const gatherFields = (key: 'withhold' | 'credentialFields'): string[] | undefined => {
     const fields = [source, ...matching].flatMap((each) => each[key] ?? []);
     return fields.length > 0 ? [...new Set(fields)] : undefined;
   };
-  const guards = { withhold: guarded('withhold'), credentialFields: guarded('credentialFields') };
+  const guards = {
+    withhold: gatherFields('withhold'),
+    credentialFields: gatherFields('credentialFields'),
+  };
   return { capability: { ...plain, ...guards }, run };
 }

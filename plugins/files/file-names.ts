@@ -1,5 +1,5 @@
 // The name under which a download is saved. The API's is a suggestion, and never a path.
-import { utf8Length } from '../../runtime/core/bytes.js';
+import { utf8Length } from '../../runtime/core/index.js';
 
 /** Separators, what Windows refuses, and what would hide or reorder text. */
 const UNSAFE = /[<>:"|?*\p{Cc}\p{Cf}\p{Cs}]/gu;
@@ -10,7 +10,7 @@ const MAX_STEM_BYTES = 150;
 const MAX_NUMBERED = 20;
 
 /** Empty if nothing of the name can be used. */
-export function safeName(suggested: string): string {
+export function cleanName(suggested: string): string {
   const name = (suggested.slice(-1000).split(/[/\\]/).at(-1) ?? '')
     .replace(UNSAFE, '_')
     .replace(/^[.\s~-]+|[.\s]+$/g, '');
@@ -18,7 +18,7 @@ export function safeName(suggested: string): string {
 }
 
 /** `report.pdf`, `report-2.pdf` and so on, for a folder that may hold some of them already. */
-export function* namesLike(name: string): Generator<string> {
+export function* listNamesLike(name: string): Generator<string> {
   const extension = EXTENSION.exec(name)?.[0] ?? '';
   const characters = [...name.slice(0, name.length - extension.length)].slice(0, MAX_STEM_BYTES);
   while (utf8Length(characters.join('')) > MAX_STEM_BYTES) characters.pop();

@@ -1,20 +1,28 @@
 // Files by reference over MCP: uploads from MCP_FILES_DIR, and downloads saved to it.
 
-import { BYTES_TYPE, essenceOf } from '../../runtime/client/media-type.js';
-import { bytesOfBody } from '../../runtime/client/request/streamed.js';
-import { toBase64 } from '../../runtime/core/bytes.js';
-import type { BuiltIn, Call, Caller, Dispatch, RoutedCall } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { Download, Folder, StagedFile } from '../../runtime/core/files.js';
-import { FILE_SINK, OPEN_FILE } from '../../runtime/core/files.js';
-import { downloadOf, type Result, withMeta } from '../../runtime/core/result.js';
-import { RESOURCE } from '../../runtime/mcp/hooks.js';
+import mime from 'mime';
+import { BYTES_TYPE, bytesOfBody, essenceOf } from '../../runtime/client/index.js';
+import {
+  type BuiltIn,
+  type Call,
+  type Caller,
+  CapsmithError,
+  type Context,
+  type Dispatch,
+  type Download,
+  downloadOf,
+  FILE_SINK,
+  OPEN_FILE,
+  type Result,
+  type RoutedCall,
+  toBase64,
+  withMeta,
+} from '../../runtime/core/index.js';
+import { type Answer, RESOURCE, type Target } from '../../runtime/mcp/index.js';
 import { ReturnedAddresses } from './addresses.js';
-import { downloadFor } from './download-tool.js';
-import { namesLike, safeName } from './file-names.js';
-import { homeOf, SharedFolder } from './shared-folder.js';
+import { declareDownload } from './download-tool.js';
+import { cleanName, listNamesLike } from './file-names.js';
+import { type Folder, findHome, SharedFolder, type StagedFile } from './shared-folder.js';
 import { DOWNLOAD_TOOL } from './tool.js';
 
 /** What `resources/read` gives in one message. */
@@ -22,20 +30,24 @@ const MAX_RESOURCE_MEGABYTES = 32;
 const NOT_SAVED =
   'This reply was not saved as a file, since the file would not be the one that the API sent.';
 
-async function nameOf({ filename = '', contentType }: Download, id: string): Promise<string> {
+function chooseName({ filename = '', contentType }: Download, id: string): string {
   const type = essenceOf(contentType);
-  const extension = type !== BYTES_TYPE && (await import('mime')).default.getExtension(type);
+  const extension = type !== BYTES_TYPE && mime.getExtension(type);
   // The middle of an id says what kind of thing it is.
-  return safeName(filename) || [safeName(id.split('.')[1] ?? id), extension || 'bin'].join('.');
+  return cleanName(filename) || [cleanName(id.split('.')[1] ?? id), extension || 'bin'].join('.');
 }
 
 export class Files {
   readonly #context: Context;
+  readonly #disk: Folder;
   readonly #folder: SharedFolder;
+  readonly #maxBytes: number;
   readonly #addresses: ReturnedAddresses;
 
-  constructor(context: Context, folder: Folder) {
+  constructor(context: Context, folder: Folder, maxBytes: number) {
     this.#context = context;
+    this.#disk = folder;
+    this.#maxBytes = maxBytes;
     this.#folder = new SharedFolder(folder, context.secrets);
     this.#addresses = new ReturnedAddresses(context.app, context.env);
   }
@@ -48,21 +60,28 @@ export class Files {
     return result;
   }
 
-  downloadFor(call: Call): Promise<BuiltIn> {
-    return downloadFor(this.#context, this.#addresses, call);
+  declareDownload(call: Call): Promise<BuiltIn> {
+    return declareDownload(this.#context, this.#addresses, call);
   }
 
   /** Makes the call. If its result is a file, that is saved, and `meta.saved` says where. */
-  async callAndSave(call: Call, { id, mutates }: Capability): Promise<Result> {
-    const home = await homeOf(call.caller);
-    const staged = this.#folder.stage(home);
+  async callAndSave(target: Target, next: (target: Target) => Promise<Answer>): Promise<Answer> {
+    const { call, capability } = target;
+    const home = await findHome(call.caller);
+    const staged = this.#disk.stage(home);
     try {
-      const sink = { write: staged.write, maxBytes: this.#context.config.MAX_FILE_BYTES };
-      const result = await this.#context.call(FILE_SINK.with(call, sink));
-      return await this.#keep(result, id, staged, home).catch(({ message }: Error) => {
-        const error = new CapsmithError('internal', `The file could not be saved: ${message}.`);
-        throw mutates ? error.afterWrite('done') : error;
+      const maxBytes = Math.min(this.#context.config.MAX_FILE_BYTES, this.#maxBytes);
+      const { result } = await next({
+        ...target,
+        call: FILE_SINK.with(call, { write: staged.write, maxBytes }),
       });
+      const saved = await this.#keep(result, capability.id, staged, home).catch(
+        ({ message }: Error) => {
+          const error = new CapsmithError('internal', `The file could not be saved: ${message}.`);
+          throw capability.mutates ? error.afterWrite('done') : error;
+        },
+      );
+      return { result: saved };
     } finally {
       await staged.discard();
     }
@@ -77,7 +96,7 @@ export class Files {
     try {
       if (file.length > MAX_RESOURCE_MEGABYTES * 2 ** 20)
         throw new CapsmithError('too_large', `the file is over ${MAX_RESOURCE_MEGABYTES} MiB`);
-      const mimeType = (await import('mime')).default.getType(file.name ?? '') ?? BYTES_TYPE;
+      const mimeType = mime.getType(file.name ?? '') ?? BYTES_TYPE;
       return { uri, mimeType, blob: toBase64(await bytesOfBody(file)) };
     } finally {
       await file.close();
@@ -92,8 +111,9 @@ export class Files {
       return result;
     const download = downloadOf(result);
     if (!download) return result.download ? withMeta(result, { notes: [NOT_SAVED] }) : result;
+    if (download.size > this.#maxBytes) throw new Error('it is larger than MAX_FILES_DIR_BYTES');
     if (download.bytes) await staged.write(download.bytes);
-    const { name, uri } = await staged.keep(namesLike(await nameOf(download, id)));
+    const { name, uri } = await staged.keep(listNamesLike(chooseName(download, id)));
     const { size, contentType } = download;
     const saved = { path: [...home, name].join('/'), uri, size, contentType };
     return RESOURCE.with(withMeta(result, { saved }), {
@@ -105,10 +125,10 @@ export class Files {
   }
 }
 
-export async function openFiles(context: Context, path: string): Promise<Files> {
+export async function openFiles(context: Context, path: string, maxBytes: number): Promise<Files> {
   const { openFolder } = await import('./node/folder.js');
-  const folder = await openFolder(path).catch(({ message }: Error) => {
+  const folder = await openFolder(path, maxBytes).catch(({ message }: Error) => {
     throw new CapsmithError('misconfigured', `MCP_FILES_DIR cannot be opened: ${message}`);
   });
-  return new Files(context, folder);
+  return new Files(context, folder, maxBytes);
 }

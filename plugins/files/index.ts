@@ -1,17 +1,23 @@
 // Files by reference over MCP: uploads from MCP_FILES_DIR, and downloads saved to it.
 
-import { optional, text } from '../../runtime/core/config/readers.js';
-import type { VariableTable } from '../../runtime/core/config/variables.js';
-import { START_CHECKS } from '../../runtime/core/context.js';
-import { once } from '../../runtime/core/once.js';
-import { definePlugin, STAGES } from '../../runtime/core/plugin.js';
+import {
+  definePlugin,
+  integer,
+  once,
+  optional,
+  STAGES,
+  START_CHECKS,
+  text,
+  type VariableTable,
+} from '../../runtime/core/index.js';
 import {
   OWN_TOOLS,
   RESOURCES,
   TOOL_ANSWERS,
   TOOL_LISTING,
   targetBuiltIn,
-} from '../../runtime/mcp/hooks.js';
+} from '../../runtime/mcp/index.js';
+import { showPaths } from './show-paths.js';
 import { DOWNLOAD_TOOL } from './tool.js';
 
 const variables = {
@@ -22,28 +28,35 @@ const variables = {
     desktop: 'directory',
     about: 'The one folder from which an agent may upload, and to which its downloads are saved.',
   },
+  MAX_FILES_DIR_BYTES: {
+    group: 'limits',
+    read: integer(1),
+    default: `${20 * 2 ** 30}`,
+    about:
+      'The size of all downloads in `MCP_FILES_DIR`. Past it, the oldest that nobody has changed are removed.',
+  },
 } as const satisfies VariableTable;
 
 export const files = definePlugin({
   name: 'files',
   variables,
-  setUp(context, { MCP_FILES_DIR: folder }) {
+  setUp(context, { MCP_FILES_DIR: folder, MAX_FILES_DIR_BYTES: maxBytes }) {
     if (!folder) return;
-    const open = once(async () => (await import('./files.js')).openFiles(context, folder));
-    context.provide(START_CHECKS, open);
-    context.provide(TOOL_LISTING, async (schema) =>
-      (await import('./show-paths.js')).showPaths(schema),
+    const open = once(async () =>
+      (await import('./files.js')).openFiles(context, folder, maxBytes),
     );
+    context.provide(START_CHECKS, open);
+    context.provide(TOOL_LISTING, async (schema) => showPaths(schema));
     context.provide(RESOURCES, async (uri, caller) => (await open()).read(uri, caller));
     context.provide(OWN_TOOLS, {
       tool: DOWNLOAD_TOOL,
       isOffered: () => true,
-      resolve: async (call) => targetBuiltIn(call, await (await open()).downloadFor(call)),
+      resolve: async (call) => targetBuiltIn(call, await (await open()).declareDownload(call)),
     });
     context.provide(TOOL_ANSWERS, (next) => async (target) => {
       const { call, capability, expression } = target;
       if (expression || (call.builtIn && !capability.endpoint)) return next(target);
-      return { result: await (await open()).callAndSave(call, capability) };
+      return (await open()).callAndSave(target, next);
     });
     // A script's calls are an agent's too.
     context.provide(STAGES.shield, (next) => async (call) => {

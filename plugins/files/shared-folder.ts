@@ -1,13 +1,35 @@
 // MCP_FILES_DIR as each caller sees it. All may read what was put there, and a web caller's
 // downloads go to a subfolder that no other caller can read.
-import { sha256 } from '../../runtime/core/bytes.js';
-import { type Caller, LOCAL_CALLER } from '../../runtime/core/call.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { Folder, SourceFile, StagedFile } from '../../runtime/core/files.js';
-import type { Secrets } from '../../runtime/core/secrets/secrets.js';
-import { didYouMean } from '../../runtime/core/suggestion.js';
 
-const CALLERS = 'callers';
+import {
+  type Caller,
+  CapsmithError,
+  didYouMean,
+  LOCAL_CALLER,
+  type Secrets,
+  type SourceFile,
+  sha256,
+} from '../../runtime/core/index.js';
+
+/** A file that has no name until it is whole. */
+export interface StagedFile {
+  write(chunks: AsyncIterable<Uint8Array> | Uint8Array): Promise<void>;
+  /** Gives it the first of `names` that nothing else has. */
+  keep(names: Iterable<string>): Promise<{ name: string; uri: string }>;
+  /** Removes it, unless it was kept. */
+  discard(): Promise<void>;
+}
+
+/** One folder on disk. Nothing outside it is read or written, whatever links it holds. */
+export interface Folder {
+  /** `allows` is asked about the names that lead to the file, as given and with links followed. */
+  open(path: string, allows: (names: string[]) => boolean): Promise<SourceFile | undefined>;
+  /** The names of the files at the folder's top. */
+  list(): Promise<string[]>;
+  stage(subfolders: string[]): StagedFile;
+}
+
+export const CALLERS = 'callers';
 const MAX_READ_FIRST_BYTES = 8 * 1024 * 1024;
 const MAX_QUOTED_LENGTH = 200;
 
@@ -15,7 +37,7 @@ const MAX_QUOTED_LENGTH = 200;
 const isHidden = (name: string): boolean => name.startsWith('.');
 
 /** The subfolders that lead to a caller's downloads. */
-export async function homeOf({ name, id }: Caller): Promise<string[]> {
+export async function findHome({ name, id }: Caller): Promise<string[]> {
   if (name === LOCAL_CALLER) return [];
   // A token with no name is called by its place in the list, which another token may take.
   const digest = await sha256(id ?? name);
@@ -33,7 +55,7 @@ export class SharedFolder {
 
   /** Rejects with a reason that can follow a colon. `onlyOwn` leaves out what all callers share. */
   async open(path: string, caller: Caller, onlyOwn = false): Promise<SourceFile> {
-    const home = await homeOf(caller);
+    const home = await findHome(caller);
     const allows = (names: string[]): boolean => {
       if (names.some(isHidden)) return false;
       const isOwn = home.length > 0 && home.every((name, index) => names[index] === name);
@@ -41,8 +63,8 @@ export class SharedFolder {
       return isOwn || (isShared && !(onlyOwn && home.length > 0));
     };
     const file = await this.#folder.open(path, allows);
-    if (!file) throw await this.#absent(path, allows);
-    const checked = { ...file, open: () => this.#withoutSecrets(file, caller) };
+    if (!file) throw await this.#describeAbsence(path, allows);
+    const checked = { ...file, open: () => this.#refuseSecrets(file, caller) };
     try {
       // A small file is also read first, so that its refusal sends nothing.
       if (file.length <= MAX_READ_FIRST_BYTES) for await (const _ of checked.open());
@@ -53,12 +75,11 @@ export class SharedFolder {
     }
   }
 
-  stage(home: string[]): StagedFile {
-    return this.#folder.stage(home);
-  }
-
   /** It reads the same for every cause, so it tells nothing of what lies outside. */
-  async #absent(path: string, allows: (names: string[]) => boolean): Promise<CapsmithError> {
+  async #describeAbsence(
+    path: string,
+    allows: (names: string[]) => boolean,
+  ): Promise<CapsmithError> {
     const shown = path.slice(0, MAX_QUOTED_LENGTH);
     const names = (await this.#folder.list()).filter((name) => allows([name]));
     const advice = didYouMean(shown, names).replace(/\.$/, '');
@@ -72,7 +93,7 @@ export class SharedFolder {
    * The folder may be one that also holds the app's settings. Each piece waits until the next is
    * checked, since a secret may begin in one and end in the other.
    */
-  async *#withoutSecrets(file: SourceFile, caller: Caller): AsyncGenerator<Uint8Array> {
+  async *#refuseSecrets(file: SourceFile, caller: Caller): AsyncGenerator<Uint8Array> {
     const holdsSecret = this.#secrets.of(caller).scanner();
     let waiting: Uint8Array | undefined;
     for await (const chunk of file.open()) {

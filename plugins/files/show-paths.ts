@@ -1,6 +1,5 @@
 // Shows a model that a file may be given by its path.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { allowPath, FILE_SCHEMA, mapChildren } from '../../runtime/core/schema/walk.js';
+import { allowPath, FILE_SCHEMA, type JsonSchema, mapChildren } from '../../runtime/core/index.js';
 
 const PATH: JsonSchema = {
   type: 'string',

@@ -1,4 +1,4 @@
-import type { ListedTool } from '../../runtime/mcp/hooks.js';
+import type { ListedTool } from '../../runtime/mcp/index.js';
 
 export const DOWNLOAD_TOOL: ListedTool = {
   name: 'catalog_file_download',

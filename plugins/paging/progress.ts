@@ -1,4 +1,5 @@
 // Decides after each page whether a list goes on, has ended, or cannot be had whole.
+import { IS_BARE } from '../../runtime/client/index.js';
 import { type CapsmithError, isRecord, type Paging } from '../../runtime/core/index.js';
 import type { Page, Place } from './page.js';
 import { digest, findId, findRepeats, type Mark, markItem, WINDOW } from './repeats.js';
@@ -89,7 +90,10 @@ function expectsEnd(progress: Progress, paging: Paging, isUsualEnd: boolean): bo
 /** Whether an error in place of the next page only says that the list has ended. */
 export function endsList(progress: Progress, paging: Paging, error: CapsmithError): boolean {
   const { apiStatus = 0 } = error;
-  const isUsualEnd = apiStatus === paging.end || apiStatus === 416;
+  const isUsualEnd =
+    apiStatus === paging.end ||
+    apiStatus === 416 ||
+    (apiStatus === 404 && Boolean(IS_BARE.get(error)));
   const statuses = progress.seemsLast ? [400, 404, 422] : [404];
   return (isUsualEnd || statuses.includes(apiStatus)) && expectsEnd(progress, paging, isUsualEnd);
 }

@@ -1,4 +1,4 @@
-// Files that pass through a call piece by piece, and the disk that only a host can give.
+// Files that pass through a call piece by piece.
 import type { StreamedBody } from './connections.js';
 import { StateKey } from './keys.js';
 
@@ -36,28 +36,4 @@ export interface Download {
   bytes?: Uint8Array;
   /** What they were read as. They stand for a result only while its data is still this. */
   data?: unknown;
-}
-
-/** A file that has no name until it is whole. */
-export interface StagedFile {
-  write(chunks: AsyncIterable<Uint8Array> | Uint8Array): Promise<void>;
-  /** Gives it the first of `names` that nothing else has. */
-  keep(names: Iterable<string>): Promise<{ name: string; uri: string }>;
-  /** Removes it, unless it was kept. */
-  discard(): Promise<void>;
-}
-
-/**
- * One folder on the host's disk. Nothing outside it is read or written, whatever links it holds.
- */
-export interface Folder {
-  /**
-   * Gives nothing unless `path` is a file inside the folder. `allows` is asked about the names that
-   * lead to it, both as they were given and with links followed.
-   */
-  open(path: string, allows: (names: string[]) => boolean): Promise<SourceFile | undefined>;
-  /** The names of the files at the folder's top. */
-  list(): Promise<string[]>;
-  /** `subfolders` lead to the file's place, and are made as needed. */
-  stage(subfolders: string[]): StagedFile;
 }

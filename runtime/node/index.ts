@@ -10,5 +10,7 @@ export * from '../cli/terminal.js';
 export * from '../cli/usage.js';
 export * from '../cli/variables.js';
 export * from './http-request.js';
+export * from './leases.js';
 export * from './serve.js';
+export * from './source-file.js';
 export * from './stores/open.js';

@@ -71,7 +71,10 @@ export async function startArchive() {
   const cwd = scratchProject({
     'archive.json': DOCUMENT,
     'manifests/archive/app.yaml': MANIFEST,
-    'manifests/archive/app.policy.yaml': 'allow: ["*"]',
+    'manifests/archive/app.policy.yaml': `allow: ["*"]
+ask: [{ id: box.file.get, when: { name: asked } }]
+deny: [{ id: box.file.get, when: { name: denied } }]
+`,
   });
   const entry = await buildApp(cwd, 'archive');
   return { api, replies, entry, env: { BASE_URL: `${api.origin}/v1`, TOKEN } };

@@ -1,7 +1,8 @@
 // MCP_FILES_DIR, through real clients.
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { linkSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { linkSync, readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -257,6 +258,14 @@ describe('addresses that the API gave', () => {
     expect(archive.api.requests).toHaveLength(length);
   });
 
+  test('nor is one whose operation the policy would not run unasked', async () => {
+    const urls = ['asked', 'denied', '7'].map((name) => `${archive.api.origin}/v1/files/${name}`);
+    await given(urls);
+    for (const url of urls.slice(0, 2))
+      expect(await refused(() => fetchAt(url))).toContain('Nothing was sent');
+    expect(`${savedBy(await fetchAt(urls[2]))}`).toBe('%PDF-7');
+  });
+
   test('neither a redirect nor a method override makes it another operation', async () => {
     const [moved, override] = ['/a/moved', '/a/7?_method=DELETE'].map(
       (path) => archive.api.origin + path,
@@ -303,6 +312,49 @@ test("web callers share the folder's files, and not their downloads or addresses
   expect(textOf(await second.call('catalog_file_download', { url: address }))).toContain(
     'Only an address',
   );
+});
+
+const listVisible = (path) =>
+  readdirSync(path, { recursive: true }).filter((name) => /\.(?:pdf|bin|partial)$/.test(name));
+
+test("past its bound the folder loses its oldest downloads, and none of the user's files", async () => {
+  const bounded = scratchProject({ 'own.bin': Buffer.alloc(5000) });
+  const settings = { env: { ...env, MCP_FILES_DIR: bounded, MAX_FILES_DIR_BYTES: '2500' } };
+  const save = (client, name, size = 1000) =>
+    download(fileReply('x'.repeat(size), 'application/pdf', `attachment; filename=${name}`), {
+      client,
+    });
+  const first = await connect(archive.entry, settings);
+  for (const name of ['edited.pdf', 'old.pdf']) await save(first, name);
+  await first.close();
+  writeFiles(bounded, { 'edited.pdf': 'my notes' });
+  const second = await connect(archive.entry, settings);
+  for (const name of ['b.pdf', 'c.pdf']) await save(second, name);
+  expect(textOf(await save(second, 'huge.pdf', 3000))).toContain('MAX_FILES_DIR_BYTES');
+  await second.close();
+  expect(listVisible(bounded)).toEqual(['b.pdf', 'c.pdf', 'edited.pdf', 'own.bin']);
+});
+
+test("a start removes what a killed server left, and keeps a running one's", async () => {
+  const shared = scratchProject({ '.notes.partial': 'mine', [`.${randomUUID()}.partial`]: 'old' });
+  for (const name of readdirSync(shared)) utimesSync(join(shared, name), 0, 0);
+  const settings = { ...env, MCP_FILES_DIR: shared };
+  const server = await startServer(archive.entry, settings);
+  archive.replies.it = (response) => {
+    response.writeHead(200, { 'content-type': 'application/pdf' }).write(Buffer.alloc(LARGE));
+  };
+  const params = { name: 'box_file_get', arguments: { name: 'it' } };
+  server.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params }).catch(() => {});
+  const isWriting = () => listVisible(shared).some((name) => name.startsWith('callers'));
+  await expect.poll(isWriting, { timeout: 20_000 }).toBe(true);
+  const listAfterStart = async () => {
+    await (await connect(archive.entry, { env: settings })).close();
+    return listVisible(shared);
+  };
+  expect(await listAfterStart()).toHaveLength(2);
+  server.child.kill('SIGKILL');
+  await once(server.child, 'exit');
+  expect(await listAfterStart()).toEqual(['.notes.partial']);
 });
 
 test('a client from before resource links is told the path in text', async () => {

@@ -174,6 +174,11 @@ test('a record that was changed and pushed onto the next page comes once', async
   expect(items.map(({ id }) => id)).toEqual([1, 2, 3, 4, 5, 6, 7]);
 });
 
+test('a 404 with no body ends a list, after a full page too', async () => {
+  const respond = (at) => (at > 3 ? { status: 404, body: '' } : { json: three(at) });
+  expect(await walk(OFFSET, respond)).toMatchObject({ items: ROWS.slice(0, 6), error: '' });
+});
+
 test('records of different kinds may share ids', async () => {
   const rows = ['issue', 'pull'].flatMap((type) => three(0).map((row) => ({ ...row, type })));
   expect((await walk(OFFSET, (at) => ({ json: three(at, rows) }))).items).toEqual(rows);

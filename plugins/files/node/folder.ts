@@ -3,18 +3,19 @@ import { constants } from 'node:fs';
 import { lstat, mkdir, open, readdir, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import type { Folder, SourceFile, StagedFile } from '../../../runtime/core/files.js';
-import { sourceOf } from '../../../runtime/node/source-file.js';
+import { CapsmithError, type SourceFile } from '../../../runtime/core/index.js';
+import { sourceOf } from '../../../runtime/node/index.js';
+import { CALLERS, type Folder, type StagedFile } from '../shared-folder.js';
+import { limitDownloads, namePartial, RECEIPTS, removePartials } from './cleaning.js';
 
 /** Without the last flag, opening a named pipe would wait for a writer. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const ABSENT = /^(?:ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG|ENXIO|EISDIR|ERR_INVALID_\w+)$/;
 
-const codeOf = (error: unknown): string => `${(error as NodeJS.ErrnoException).code}`;
+const getCode = (error: unknown): string => `${(error as NodeJS.ErrnoException).code}`;
 
 /** The names that lead from `root` down to `path`, or nothing if it lies elsewhere. */
-function namesBelow(root: string, path: string): string[] | undefined {
+function findNamesBelow(root: string, path: string): string[] | undefined {
   const way = relative(root, path);
   const names = way.split(sep);
   return way === '' || names[0] === '..' || isAbsolute(way) ? undefined : names;
@@ -26,10 +27,10 @@ async function openInside(
   allows: (names: string[]) => boolean,
 ): Promise<SourceFile | undefined> {
   const asked = resolve(roots.real, path.startsWith('file:') ? fileURLToPath(path) : path);
-  const askedNames = namesBelow(roots.real, asked) ?? namesBelow(roots.given, asked);
+  const askedNames = findNamesBelow(roots.real, asked) ?? findNamesBelow(roots.given, asked);
   if (!askedNames || !allows(askedNames)) return undefined;
   const real = await realpath(asked);
-  const names = namesBelow(roots.real, real);
+  const names = findNamesBelow(roots.real, real);
   if (!names || !allows(names)) return undefined;
   const handle = await open(real, READ_FLAGS);
   let file: SourceFile | undefined;
@@ -55,7 +56,7 @@ async function makeSubfolders(root: string, names: string[]): Promise<string> {
   for (const name of names) {
     folder = join(folder, name);
     await mkdir(folder).catch((error) => {
-      if (codeOf(error) !== 'EEXIST') throw error;
+      if (getCode(error) !== 'EEXIST') throw error;
     });
     if (!(await lstat(folder)).isDirectory()) throw new Error(`${name} is not a plain folder`);
   }
@@ -68,12 +69,16 @@ async function reserve(path: string): Promise<boolean> {
     await writeFile(path, '', { flag: 'wx' });
     return true;
   } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
+    if (getCode(error) === 'EEXIST') return false;
     throw error;
   }
 }
 
-function stageIn(root: string, subfolders: string[]): StagedFile {
+function stageIn(
+  root: string,
+  subfolders: string[],
+  record: (file: string) => Promise<void>,
+): StagedFile {
   let folder = root;
   let staged: string | undefined;
   const discard = async (): Promise<void> => {
@@ -85,19 +90,22 @@ function stageIn(root: string, subfolders: string[]): StagedFile {
     async write(chunks) {
       await discard();
       folder = await makeSubfolders(root, subfolders);
-      staged = join(folder, `.${crypto.randomUUID()}.partial`);
+      await removePartials(folder);
+      staged = join(folder, namePartial());
       await writeFile(staged, chunks, { flag: 'wx' });
     },
     async keep(names) {
       if (!staged) throw new Error('nothing was written');
       for (const name of names) {
         const path = join(folder, name);
-        if (namesBelow(folder, path)?.length !== 1 || !(await reserve(path))) continue;
+        if (findNamesBelow(folder, path)?.length !== 1 || !(await reserve(path))) continue;
         await rename(staged, path).catch(async (error) => {
           await rm(path, { force: true });
           throw error;
         });
         staged = undefined;
+        await makeSubfolders(root, [RECEIPTS]);
+        await record(path);
         return { name, uri: pathToFileURL(path).href };
       }
       throw new Error('no name is free');
@@ -106,20 +114,24 @@ function stageIn(root: string, subfolders: string[]): StagedFile {
 }
 
 /** The folder is made if it is missing. */
-export async function openFolder(path: string): Promise<Folder> {
+export async function openFolder(path: string, maxBytes: number): Promise<Folder> {
   const given = resolve(path);
   await mkdir(given, { recursive: true });
   const real = await realpath(given);
+  const homes = await readdir(join(real, CALLERS)).catch(() => []);
+  for (const folder of [real, ...homes.map((home) => join(real, CALLERS, home))])
+    await removePartials(folder);
+  const record = limitDownloads(real, maxBytes);
   return {
     open: (file, allows) =>
       openInside({ real, given }, file, allows).catch((error) => {
-        if (ABSENT.test(codeOf(error))) return undefined;
+        if (ABSENT.test(getCode(error))) return undefined;
         throw error;
       }),
     list: async () =>
       (await readdir(real, { withFileTypes: true })).flatMap((entry) =>
         entry.isFile() ? entry.name : [],
       ),
-    stage: (subfolders) => stageIn(real, subfolders),
+    stage: (subfolders) => stageIn(real, subfolders, record),
   };
 }
