@@ -103,7 +103,8 @@ export class Runtime implements Context {
     ];
     const { catalog, admission } = this;
     const route = chain(steps, this.#dispatch);
-    this.router = new Router({ app, config, catalog, admission, audit: this.#audit, route });
+    const [audit, listBarred] = [this.#audit, this.listBarred.bind(this)];
+    this.router = new Router({ app, config, catalog, admission, audit, listBarred, route });
     const context = createDomainContext({
       router: this.router,
       catalog,

@@ -47,12 +47,12 @@ function printEntries(app: string): Record<string, string> {
       import { app } from ${generated('app')};
       export const start = (url) => main(app, fileURLToPath(url));`,
     service: `import { fileURLToPath } from 'node:url';
-      import { projectOf } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
+      import { findProject } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
       import { takeLease } from ${JSON.stringify(toolkitPath('dist/runtime/node/leases.js'))};
       import * as generated from ${generated('service')};
       export * from ${JSON.stringify(toolkitPath('dist/runtime/embed/public.js'))};
       export { Service } from ${generated('service')};
-      const project = projectOf(${JSON.stringify(app)}, fileURLToPath(import.meta.url));
+      const project = findProject(${JSON.stringify(app)}, fileURLToPath(import.meta.url));
       takeLease(project, ${JSON.stringify(app)});
       export const createService = (options) => generated.createService({ project, ...options });
       export const createHandler = (options) => generated.createHandler({ project, ...options });

@@ -1,5 +1,5 @@
 // A capability as the CLI sees it.
-import { isSwitch, labelOf, takesFile } from '../../runtime/cli/flags.js';
+import { isSwitch, spellFlag, takesFile } from '../../runtime/cli/flags.js';
 import { shellWord } from '../../runtime/cli/shell-word.js';
 import type {
   Command,
@@ -104,7 +104,7 @@ function declareValue(schema: JsonSchema, definitions: Definitions): ArgumentVal
 }
 
 function exampleWords(argument: CommandArgument, value: unknown, isPositional: boolean): string {
-  const name = labelOf(argument);
+  const name = spellFlag(argument);
   if (value === true && !isPositional && isSwitch(argument)) return name;
   const isFile = typeof value === 'object' && takesFile(argument);
   const isText = typeof value === 'string' && argument.types.includes('string');

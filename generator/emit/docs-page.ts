@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import Handlebars from 'handlebars';
-import { labelOf } from '../../runtime/cli/flags.js';
+import { spellFlag } from '../../runtime/cli/flags.js';
 import { shellWord } from '../../runtime/cli/shell-word.js';
 import type { Command, CommandArgument } from '../../runtime/core/declarations.js';
 import { stringifyJson } from '../../runtime/core/json.js';
@@ -105,7 +105,7 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
     words: [capabilityIdToMcpTool(id), command.path, capabilityIdToServiceMethod(id)].join(' '),
     arguments: command.arguments.map((argument) => ({
       ...argument,
-      flag: labelOf(argument),
+      flag: spellFlag(argument),
       type: typeOf(argument),
     })),
     calls: surfaces.map((surface) => ({ surface: SURFACE_NAMES[surface], text: calls[surface] })),

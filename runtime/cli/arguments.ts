@@ -1,7 +1,14 @@
 // From scanned words to the arguments of a call, and to the values of the app's own flags.
 import type { Command } from '../core/declarations.js';
 import { didYouMean } from '../core/suggestion.js';
-import { type Flag, FORMATS, labelOf, namesOf, OWN_FLAGS, type OwnValues } from './flags.js';
+import {
+  type Flag,
+  FORMATS,
+  listFlagNames,
+  OWN_FLAGS,
+  type OwnValues,
+  spellFlag,
+} from './flags.js';
 import type { FlagToken, Token } from './scan.js';
 import { usageError } from './usage.js';
 import { readValue } from './values.js';
@@ -26,7 +33,9 @@ export function refuseUnknownFlags(
 ): void {
   const unknown = tokens.find((token) => token.kind === 'unknown');
   if (!unknown) return;
-  const known = [...OWN_FLAGS, ...capabilityFlags].flatMap(namesOf).map((name) => `--${name}`);
+  const known = [...OWN_FLAGS, ...capabilityFlags]
+    .flatMap(listFlagNames)
+    .map((name) => `--${name}`);
   if (known.includes(unknown.typed))
     throw usageError(
       `${unknown.typed} belongs to the command, so it goes after the command's name.`,
@@ -75,7 +84,9 @@ export async function readArguments(
       (flag) =>
         flag.required && !named.some((token) => token.kind === 'argument' && token.flag === flag),
     )
-    .map((flag) => (command.positional.includes(flag.argument) ? `<${flag.flag}>` : labelOf(flag)));
+    .map((flag) =>
+      command.positional.includes(flag.argument) ? `<${flag.flag}>` : spellFlag(flag),
+    );
   if (missing.length > 0)
     throw usageError(`${missing.join(', ')} ${missing.length === 1 ? 'is' : 'are'} required.`);
   return readFlags(command.arguments, named);

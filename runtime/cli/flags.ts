@@ -64,11 +64,11 @@ export const OWN_FLAGS: readonly (Flag & { argument: keyof OwnValues })[] = [
   { argument: 'version', flag: 'version', types: ['boolean'], description: 'Show the version.' },
 ];
 
-export const namesOf = ({ flag, alias }: Flag): string[] =>
+export const listFlagNames = ({ flag, alias }: Flag): string[] =>
   alias && alias !== flag ? [alias, flag] : [flag];
 
 /** The name that help and messages use. */
-export const labelOf = ({ flag, alias }: Flag): string => `--${alias ?? flag}`;
+export const spellFlag = ({ flag, alias }: Flag): string => `--${alias ?? flag}`;
 
 /** A switch needs no value after it. */
 export const isSwitch = ({ types }: Flag): boolean =>
@@ -82,4 +82,4 @@ export const takesFile = ({ types, items = [] }: Flag): boolean =>
  * path.
  */
 export const isTaken = (own: Flag, capabilityFlags: readonly Flag[]): boolean =>
-  capabilityFlags.some((flag) => namesOf(flag).includes(own.flag));
+  capabilityFlags.some((flag) => listFlagNames(flag).includes(own.flag));

@@ -5,9 +5,9 @@ import type { Group } from '../core/config/variables.js';
 import type { Context } from '../core/context.js';
 import type { ValueType } from '../core/declarations.js';
 import { openPositionals } from './arguments.js';
-import { type Flag, isSwitch, isTaken, labelOf, namesOf, OWN_FLAGS } from './flags.js';
+import { type Flag, isSwitch, isTaken, listFlagNames, OWN_FLAGS, spellFlag } from './flags.js';
 import { OWN_COMMANDS } from './hooks.js';
-import { type Choice, type Entry, type Menu, warningOf } from './menu.js';
+import { type Choice, type Entry, type Menu, writeWarning } from './menu.js';
 import { shellWord } from './shell-word.js';
 
 const MAX_PAGE_WIDTH = 110;
@@ -73,8 +73,8 @@ function describe(
 
 function flagRow(flag: Flag): Choice {
   const isOwn = OWN_FLAGS.some((own) => own === flag);
-  const names = namesOf(flag).map((name) => `--${name}`);
-  const negation = `--no-${labelOf(flag).slice(2)}`;
+  const names = listFlagNames(flag).map((name) => `--${name}`);
+  const negation = `--no-${spellFlag(flag).slice(2)}`;
   const term = [
     ...(flag.short ? [`-${flag.short}`] : []),
     ...names,
@@ -89,7 +89,7 @@ const writeExample = (app: AppDeclarations, { command }: Entry): string =>
   `${app.name} ${command.path} ${command.example}`.trimEnd();
 
 /** A command with what it cannot do without. */
-export function usageOf({ command }: Entry): string {
+export function writeUsage({ command }: Entry): string {
   const positionals = openPositionals(command, []);
   return [
     command.path,
@@ -97,7 +97,7 @@ export function usageOf({ command }: Entry): string {
     ...command.arguments
       .filter((flag) => flag.required && !positionals.includes(flag))
       .map((flag) =>
-        isSwitch(flag) ? labelOf(flag) : `${labelOf(flag)} ${writePlaceholder(flag)}`,
+        isSwitch(flag) ? spellFlag(flag) : `${spellFlag(flag)} ${writePlaceholder(flag)}`,
       ),
   ].join(' ');
 }
@@ -108,7 +108,7 @@ export function commandHelp(app: AppDeclarations, entry: Entry): string {
   const flags = command.arguments.filter((flag) => !positionals.includes(flag));
   const required = flags.filter((flag) => flag.required);
   const own = OWN_FLAGS.filter(({ flag }) =>
-    flag === 'all' ? capability.paging : flag === 'yes' ? warningOf(entry) : flag !== 'version',
+    flag === 'all' ? capability.paging : flag === 'yes' ? writeWarning(entry) : flag !== 'version',
   );
   const takesJson = flags.some((flag) => writePlaceholder(flag).includes('json'));
   return page(
@@ -118,15 +118,15 @@ export function commandHelp(app: AppDeclarations, entry: Entry): string {
         : page(command.summary, command.description).trim(),
       0,
     ),
-    `Usage: ${app.name} ${usageOf(entry)} [flags]`,
-    warningOf(entry) &&
+    `Usage: ${app.name} ${writeUsage(entry)} [flags]`,
+    writeWarning(entry) &&
       wrap(
-        `This command is ${warningOf(entry)}. It asks first on a terminal, and needs --yes elsewhere.`,
+        `This command is ${writeWarning(entry)}. It asks first on a terminal, and needs --yes elsewhere.`,
         0,
       ),
     section(
       'Arguments',
-      positionals.map((flag) => [`<${flag.flag}>`, describe(flag, `(or ${labelOf(flag)})`)]),
+      positionals.map((flag) => [`<${flag.flag}>`, describe(flag, `(or ${spellFlag(flag)})`)]),
     ),
     section('Required flags', required.map(flagRow)),
     section('Flags', flags.filter((flag) => !flag.required).map(flagRow)),
@@ -204,7 +204,7 @@ export async function menuHelp(
   }
   const entries = await menu.shown(path);
   const rows = entries.map((entry): Choice => {
-    const warning = warningOf(entry);
+    const warning = writeWarning(entry);
     return [
       entry.command.path.split(' ').slice(path.length).join(' '),
       entry.command.summary + (warning && ` (${warning})`),

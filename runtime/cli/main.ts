@@ -2,18 +2,18 @@
 
 import { CapsmithError } from '../core/error.js';
 import type { App } from '../core/plugin.js';
-import { projectOf, readEnvironment } from '../node/environment.js';
+import { findProject, readEnvironment } from '../node/environment.js';
 import { takeLease } from '../node/leases.js';
 import { Runtime } from '../runtime.js';
 
 export async function main(app: App, realEntryFile: string): Promise<void> {
   const [, startedAs = '', ...words] = process.argv;
   // Where build/ is a link, only the path that was typed leads back to the project.
-  const entryFile = projectOf(app.name, startedAs) ? startedAs : realEntryFile;
+  const entryFile = findProject(app.name, startedAs) ? startedAs : realEntryFile;
   let runtime: Runtime | undefined;
   let code = 1;
   try {
-    const project = projectOf(app.name, entryFile);
+    const project = findProject(app.name, entryFile);
     const isServer = words.length === 1 && words[0] === 'mcp';
     if (isServer) takeLease(project, app.name);
     runtime = await Runtime.open(app, await readEnvironment(project, app));

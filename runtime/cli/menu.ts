@@ -26,7 +26,7 @@ const FIXED_COMMANDS: Choice[] = [
 ];
 
 /** Why a command needs a person's agreement. It is empty for one that needs none. */
-export function warningOf({ capability: { destructive, risk } }: Entry): string {
+export function writeWarning({ capability: { destructive, risk } }: Entry): string {
   return [destructive && 'destructive', risk === 'high' && 'high risk']
     .filter(Boolean)
     .join(' and ');

@@ -12,7 +12,7 @@ import { jsonOf, jsonResult, type Result, toJsonData } from '../core/result.js';
 import { WANTS_ITEMS } from '../core/stream.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { COMMAND_RUNS } from './hooks.js';
-import { type Entry, warningOf } from './menu.js';
+import { type Entry, writeWarning } from './menu.js';
 import { Output } from './output.js';
 import { untilSignalled } from './signals.js';
 import { ask, canAsk, note, printable, ReaderGone, showProgress } from './terminal.js';
@@ -147,7 +147,7 @@ export async function runCommand(
   await run({
     call: { ...given, cautious: true, confirmed: Boolean(own.yes) },
     path: command.path,
-    warning: warningOf(entry),
+    warning: writeWarning(entry),
     yesFlag: spell('yes', entry),
     ask: canAsk() ? ask : undefined,
   }).finally(() => destination.discard());

@@ -1,6 +1,6 @@
 // Sorts the words of a command line into flags, values and positionals. It judges nothing, so
 // completion uses it too.
-import { type Flag, isSwitch, namesOf, OWN_FLAGS } from './flags.js';
+import { type Flag, isSwitch, listFlagNames, OWN_FLAGS } from './flags.js';
 
 export type Token =
   { kind: 'positional'; text: string } | { kind: 'unknown'; typed: string } | FlagToken;
@@ -33,7 +33,7 @@ function findFlag(typed: string, capabilityFlags: readonly Flag[]): FlagToken | 
     ['own', OWN_FLAGS],
   ] as const) {
     const named = (prefix: string): Flag | undefined =>
-      flags.find((flag) => namesOf(flag).some((name) => prefix + name === typed));
+      flags.find((flag) => listFlagNames(flag).some((name) => prefix + name === typed));
     const flag = named('--') ?? flags.find(({ short }: Flag) => short && `-${short}` === typed);
     if (flag) return { kind, flag };
     const negated = named('--no-');

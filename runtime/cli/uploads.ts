@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { CapsmithError } from '../core/error.js';
 import type { SourceFile } from '../core/files.js';
-import { sourceOf } from '../node/source-file.js';
+import { toSourceFile } from '../node/source-file.js';
 
 /** Standard input of up to this size needs no writable disk. */
 const MAX_HELD_BYTES = 8 * 1024 * 1024;
@@ -27,7 +27,7 @@ async function copyPipe(pipe: AsyncIterable<Uint8Array>, name?: string): Promise
     }
     await writeFile(copy, held.splice(0));
   }
-  if (copy) return sourceOf(copy, await copy.stat(), name);
+  if (copy) return toSourceFile(copy, await copy.stat(), name);
   return {
     name,
     length,
@@ -45,7 +45,7 @@ async function openSource(path: string | undefined): Promise<SourceFile> {
   if (path === undefined) return copyPipe(process.stdin);
   const handle = await open(path);
   const stats = await handle.stat();
-  if (hasKnownSize(stats)) return sourceOf(handle, stats, basename(path));
+  if (hasKnownSize(stats)) return toSourceFile(handle, stats, basename(path));
   return copyPipe(handle.createReadStream(), basename(path));
 }
 

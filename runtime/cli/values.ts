@@ -6,7 +6,7 @@ import { CapsmithError } from '../core/error.js';
 import { isRecord, parseJson } from '../core/json.js';
 import { exactNumber, isInteger, isNumeric, type Numeric } from '../core/numbers.js';
 import { decodeTextFile } from '../core/text-file.js';
-import { type Flag, isSwitch, labelOf } from './flags.js';
+import { type Flag, isSwitch, spellFlag } from './flags.js';
 import type { FlagToken } from './scan.js';
 import { fileArgument } from './uploads.js';
 import { usageError } from './usage.js';
@@ -148,7 +148,7 @@ async function readList(
 }
 
 function readToken({ flag, text, negated }: FlagToken): string {
-  const label = labelOf(flag);
+  const label = spellFlag(flag);
   if (negated)
     throw usageError(
       `--no-${label.slice(2)} takes no value, and cannot be given together with ${label}.`,
@@ -176,7 +176,7 @@ export async function readValue(flag: Flag, tokens: readonly FlagToken[]): Promi
   const { items = [] } = flag;
   if (tokens.every(({ negated, text }) => negated && text === undefined))
     return flag.types.includes('boolean') ? false : null;
-  const facts = { label: labelOf(flag), choices: flag.choices, isLoose: flag.isLoose };
+  const facts = { label: spellFlag(flag), choices: flag.choices, isLoose: flag.isLoose };
   const [text = '', ...more] = tokens.map(readToken);
   const types = narrowTypes(text, flag);
   if (!types.includes('array')) {

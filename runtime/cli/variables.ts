@@ -8,7 +8,7 @@ import { listStoredCredentials } from './hooks.js';
 export const allCapabilities = async ({ catalog }: Context): Promise<Capability[]> =>
   (await Promise.all([...catalog.domains.values()].map((domain) => domain.capabilities()))).flat();
 
-export async function variablesOf(context: Context): Promise<AppVariable[]> {
+export async function listWantedVariables(context: Context): Promise<AppVariable[]> {
   const { app } = context;
   const endpoints = (await allCapabilities(context)).flatMap(({ endpoint }) => endpoint ?? []);
   // A stored sign-in stands for an API's credentials, and a placeholder for one would win over it.

@@ -16,7 +16,7 @@ import type { CallOptions, ServiceOptions } from './options.js';
 import { Reopening } from './reopening.js';
 
 /** For an operation that may stream, and this time answered in one piece. */
-function itemsIn(result: Result): unknown[] {
+function listItems(result: Result): unknown[] {
   if (result.kind === 'json') return [parseJson(jsonOf(result), serviceNumber) ?? []].flat();
   throw new CapsmithError(
     'api_error',
@@ -62,7 +62,7 @@ export class ServiceClient<Calls = unknown> {
     options: CallOptions = {},
   ): Promise<Output> {
     const runtime = await this.#runtime.get();
-    const result = await runtime.call(this.#callOf(runtime, id, input, options));
+    const result = await runtime.call(this.#makeCall(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
     return (
       result.kind === 'json' ? parseJson(jsonOf(result), serviceNumber) : dataOf(result)
@@ -76,13 +76,13 @@ export class ServiceClient<Calls = unknown> {
     options: CallOptions = {},
   ): AsyncGenerator<Item> {
     const runtime = await this.#runtime.get();
-    const call = this.#callOf(runtime, id, input, options);
+    const call = this.#makeCall(runtime, id, input, options);
     const capability = await runtime.catalog.find(id, 'service', 'high').catch(() => undefined);
     const report = ({ meta }: Result): void => meta && options.onMeta?.(meta);
     if (!capability?.paging) {
       const result = await runtime.call(WANTS_ITEMS.with(call, true));
       report(result);
-      if (!result.items) return yield* itemsIn(result) as Item[];
+      if (!result.items) return yield* listItems(result) as Item[];
       for await (const item of result.items) {
         report(item);
         yield parseJson(jsonOf(item), serviceNumber) as Item;
@@ -94,7 +94,7 @@ export class ServiceClient<Calls = unknown> {
     }
   }
 
-  #callOf(
+  #makeCall(
     runtime: Runtime,
     id: string,
     input: object,

@@ -17,7 +17,7 @@ export function webUrl(variable: string, text: string, example: string): URL {
 /**
  * The MCP endpoint as clients reach it. An address with no path stands for the one at `mcpPath`.
  */
-export function publicUrlOf({ MCP_PUBLIC_URL: text }: Config, mcpPath: string): URL | undefined {
+export function readPublicUrl({ MCP_PUBLIC_URL: text }: Config, mcpPath: string): URL | undefined {
   if (!text) return undefined;
   const url = webUrl('MCP_PUBLIC_URL', text, `https://tools.example.com${mcpPath}`);
   if (url.pathname === '/') url.pathname = mcpPath;

@@ -5,7 +5,7 @@ import { CapsmithError } from '../core/error.js';
 import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR } from '../mcp/json-rpc.js';
 import type { McpApp } from '../mcp/mcp-app.js';
 import { ACTION_PATH, actionRoutes } from './actions.js';
-import { findSiteUrl, publicUrlOf } from './address.js';
+import { findSiteUrl, readPublicUrl } from './address.js';
 import { createAuthenticator } from './auth/authenticate.js';
 import { assertCallersAreChecked } from './auth/required.js';
 import { createBodyReader } from './body.js';
@@ -73,7 +73,7 @@ export async function createServer(app: McpApp, options: ServerOptions): Promise
   const { context } = app;
   const { basePath } = options;
   const mcp = await app.openTransport(options.transport);
-  const server = { ...options, publicUrl: publicUrlOf(context.config, basePath + mcp.path) };
+  const server = { ...options, publicUrl: readPublicUrl(context.config, basePath + mcp.path) };
   assertCallersAreChecked(context, options);
   const issuer = await context.provided(TOKEN_ISSUERS)[0]?.(server);
   const authenticator = await createAuthenticator(context, options.authenticate, issuer);

@@ -44,7 +44,7 @@ const MAX_LISTED_OMISSIONS = 8;
 
 const text = (value: string): Content => ({ type: 'text', text: value });
 
-function adviceFor(
+function writeAdvice(
   kind: Result['kind'],
   { mutates, cutAdvice }: Subject,
   goesOn: boolean,
@@ -87,7 +87,7 @@ async function cutResult(
       .map((omission) => ({ ...omission, path: omission.path.slice(0, 100) }));
     const unlisted = cut.omissions.length - leftOut.length;
     const more = unlisted > 0 ? ` ${unlisted} more values were shortened.` : '';
-    const advice = adviceFor(result.kind, subject, Boolean(next), leftOut[0]);
+    const advice = writeAdvice(result.kind, subject, Boolean(next), leftOut[0]);
     const note = `The reply is over ${limit} characters, so part of it was left out.${more} ${advice}`;
     const meta = withoutHeaders(result.meta, hidesHeader);
     const reply = stringifyJson({
@@ -100,7 +100,7 @@ async function cutResult(
     if (room <= 0) {
       const brief = `The reply is over ${limit} characters, so it was left out.`;
       return stringifyJson({
-        truncated: { note: `${brief} ${adviceFor(result.kind, subject, false)}` },
+        truncated: { note: `${brief} ${writeAdvice(result.kind, subject, false)}` },
       });
     }
     room = Math.max(0, room - Math.max(reply.length - limit, Math.ceil(limit / 40)));

@@ -14,16 +14,16 @@ const CURLY_QUOTED = /^[‘“„«].*[’”“»]$/s;
 const MIN_TYPO_LENGTH = 9;
 
 /** The values of every key such as `variable` or `tokenVariable`, at any depth. */
-function variablesIn(declared: unknown): string[] {
+function findVariables(declared: unknown): string[] {
   if (!isRecord(declared)) return [];
   return Object.entries(declared).flatMap(([key, value]) =>
-    /variable$/i.test(key) && typeof value === 'string' ? value : variablesIn(value),
+    /variable$/i.test(key) && typeof value === 'string' ? value : findVariables(value),
   );
 }
 
-function namesFor(app?: App): string[] {
+function listKnownNames(app?: App): string[] {
   const own = app
-    ? [...variablesIn({ apis: app.apis, gate: app.gate }), ...(app.secretVariables ?? [])]
+    ? [...findVariables({ apis: app.apis, gate: app.gate }), ...(app.secretVariables ?? [])]
     : USUAL_APP_VARIABLES;
   const ours = Object.entries(listVariables(app?.plugins ?? [])).flatMap(([name, { anyCase }]) =>
     anyCase ? [name, name.toLowerCase()] : name,
@@ -34,7 +34,7 @@ function namesFor(app?: App): string[] {
 const folded = (name: string): string => name.toUpperCase().replace(/[^A-Z0-9]/g, '');
 
 /** Only our own prefix is checked for typing slips, since BASE_URI may be another program's. */
-function meantBy(typed: string, names: string[]): string | undefined {
+function guessName(typed: string, names: string[]): string | undefined {
   if (names.includes(typed)) return typed;
   const letters = folded(typed);
   const isSlipFor = (name: string): boolean =>
@@ -45,7 +45,7 @@ function meantBy(typed: string, names: string[]): string | undefined {
 }
 
 /** The variable that a line sets out to set, however it spells that. */
-function intendedBy(line: string, names: string[]): string | undefined {
+function guessVariable(line: string, names: string[]): string | undefined {
   const bare = line
     .normalize('NFKC')
     .replace(/\p{Cf}/gu, '')
@@ -53,10 +53,12 @@ function intendedBy(line: string, names: string[]): string | undefined {
     .replace(PREFIX, '');
   if (/^(?:#|\/\/|;|::|rem\s)/i.test(bare)) return undefined;
   const [beforeSign = ''] = bare.split(/[=:]/, 1);
-  return meantBy(beforeSign.trim(), names) ?? meantBy(beforeSign.split(/\s/, 1)[0] ?? '', names);
+  return (
+    guessName(beforeSign.trim(), names) ?? guessName(beforeSign.split(/\s/, 1)[0] ?? '', names)
+  );
 }
 
-function faultIn(
+function findFault(
   line: string,
   values: Record<string, string>,
   names: string[],
@@ -65,7 +67,7 @@ function faultIn(
   const second = /^[^"'`#]*?=[^"'`#]*?[\s;]([A-Z]\w*)=/.exec(line)?.[1];
   if (second && names.includes(second))
     return `sets ${second} after another variable. Give it a line of its own.`;
-  const name = intendedBy(line, names);
+  const name = guessVariable(line, names);
   if (!name) return undefined;
   if (key === name) {
     if (!Object.hasOwn(values, name))
@@ -86,9 +88,9 @@ function faultIn(
 /** Throws an Error whose message follows the file's name, and which never holds a value. */
 export function parseEnvFile(text: string, app?: App): Record<string, string> {
   const values = dotenv.parse(text);
-  const names = namesFor(app);
+  const names = listKnownNames(app);
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const fault = faultIn(line, values, names);
+    const fault = findFault(line, values, names);
     if (fault) throw new Error(`has a mistake: line ${index + 1} ${fault}`);
   }
   return values;

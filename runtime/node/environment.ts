@@ -9,7 +9,7 @@ import type { App } from '../core/plugin.js';
 /**
  * An app that was copied out of `build/APP/` has no project, and must not read a stranger's `.env`.
  */
-export function projectOf(app: string, entryFile: string): string | undefined {
+export function findProject(app: string, entryFile: string): string | undefined {
   const folder = dirname(entryFile);
   return basename(folder) === app && basename(dirname(folder)) === 'build'
     ? dirname(dirname(folder))

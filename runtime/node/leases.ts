@@ -3,7 +3,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const folderOf = (project: string, app: string): string => join(project, 'build', '.running', app);
+const locateLeases = (project: string, app: string): string =>
+  join(project, 'build', '.running', app);
 
 export function isRunning(pid: number): boolean {
   try {
@@ -16,9 +17,9 @@ export function isRunning(pid: number): boolean {
 /** A project that cannot be written to is not rebuilt by this user either. */
 export function takeLease(project: string | undefined, app: string): void {
   if (!project) return;
-  const file = join(folderOf(project, app), `${process.pid}`);
+  const file = join(locateLeases(project, app), `${process.pid}`);
   try {
-    mkdirSync(folderOf(project, app), { recursive: true });
+    mkdirSync(locateLeases(project, app), { recursive: true });
     writeFileSync(file, '');
     process.once('exit', () => rmSync(file, { force: true }));
   } catch {
@@ -28,7 +29,7 @@ export function takeLease(project: string | undefined, app: string): void {
 
 /** The processes that run from the app's build. It clears the leases of those that were killed. */
 export function leaseHolders(project: string, app: string): number[] {
-  const folder = folderOf(project, app);
+  const folder = locateLeases(project, app);
   if (!existsSync(folder)) return [];
   const pids = readdirSync(folder)
     .map(Number)

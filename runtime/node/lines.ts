@@ -10,7 +10,7 @@ export interface Line {
   ends(): string;
 }
 
-function endsOf(bytes: Buffer): Buffer {
+function keepEnds(bytes: Buffer): Buffer {
   return bytes.length <= 2 * END_BYTES
     ? bytes
     : Buffer.concat([bytes.subarray(0, END_BYTES), bytes.subarray(-END_BYTES)]);
@@ -47,13 +47,13 @@ export class LineReader {
     if (length > 0)
       this.#onLine({
         bytes: length > this.#maxBytes ? undefined : bytes,
-        ends: () => endsOf(bytes).toString(),
+        ends: () => keepEnds(bytes).toString(),
       });
   }
 
   #keep(piece: Buffer): void {
     this.#pieces.push(piece);
     this.#length += piece.length;
-    if (this.#length > this.#maxBytes) this.#pieces = [endsOf(Buffer.concat(this.#pieces))];
+    if (this.#length > this.#maxBytes) this.#pieces = [keepEnds(Buffer.concat(this.#pieces))];
   }
 }

@@ -7,7 +7,11 @@ import type { SourceFile } from '../core/files.js';
 const CHUNK_BYTES = 64 * 1024;
 
 /** Every reading goes through `handle`, so it is the same file whatever becomes of its name. */
-export function sourceOf(handle: FileHandle, { size, mtimeMs }: Stats, name?: string): SourceFile {
+export function toSourceFile(
+  handle: FileHandle,
+  { size, mtimeMs }: Stats,
+  name?: string,
+): SourceFile {
   const hasChanged = async (): Promise<boolean> => {
     const now = await handle.stat();
     return now.size !== size || now.mtimeMs !== mtimeMs;

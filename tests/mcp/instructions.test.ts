@@ -5,10 +5,14 @@ import { Toolset } from '../../runtime/mcp/toolset.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { startApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
-import { connect } from '../support/mcp.js';
+import { connect, startServer } from '../support/mcp.js';
 import { buildApp, runNode, scratchProject } from '../support/project.js';
 
-const api = await startApi(() => ({ json: {} }));
+const api = await startApi(({ url }) =>
+  url.startsWith('/busy')
+    ? { status: 429, headers: { 'retry-after': '900' }, json: { why: 'quota' } }
+    : { json: {} },
+);
 afterAll(api.close);
 const read = (description, endpoint) => ({ description, endpoint });
 const entry = await buildApp(
@@ -55,6 +59,18 @@ test('nothing is said to be switched off where nothing is', async () => {
   expect(await write({}, { MCP_ACCESS: 'read' })).toContain('switched off');
   const tools = await createAppTools(declareApp([], { instructions: 'Be brief.' }), { env: {} });
   expect(tools.instructions).toContain('Be brief.');
+});
+
+test("the action API hints at nothing that is denied, and passes on an API's Retry-After", async () => {
+  const server = await startServer(entry, { BASE_URL: `${api.origin}/busy` });
+  const unknown = await server.post('/api', { action: 'venda.pedido.cont' });
+  expect([unknown.status, await unknown.text()]).toEqual([
+    404,
+    expect.not.stringContaining('count'),
+  ]);
+  const busy = await server.post('/api', { action: 'venda.pedido.list' });
+  expect([busy.status, busy.headers.get('retry-after')]).toEqual([429, '900']);
+  expect((await busy.json()).error.code).toBe('api_error');
 });
 
 test('the CLI shows nothing that the policy denies', async () => {

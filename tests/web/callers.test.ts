@@ -198,7 +198,7 @@ describe("a caller's own API credential", () => {
     expect(JSON.stringify(api.requests)).not.toContain(BEARER);
   });
 
-  test.each(['', BEARER, `Bearer ${BEARER}`])('cannot be %j', async (own) => {
+  test.each(['', `$\{API_TOKEN:-}`, BEARER, `Bearer ${BEARER}`])('cannot be %j', async (own) => {
     const response = await server.post(
       '/api',
       { action: 'desk.note.list' },

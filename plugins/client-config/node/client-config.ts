@@ -5,8 +5,8 @@ import { pathToFileURL } from 'node:url';
 import type { AppVariable } from '../../../runtime/client/index.js';
 import type { Context } from '../../../runtime/core/index.js';
 import { textOfVariable } from '../../../runtime/core/index.js';
-import { publicUrlOf, TOKEN_ISSUERS } from '../../../runtime/http/index.js';
-import { findStoreFolder, note, print, variablesOf } from '../../../runtime/node/index.js';
+import { readPublicUrl, TOKEN_ISSUERS } from '../../../runtime/http/index.js';
+import { findStoreFolder, listWantedVariables, note, print } from '../../../runtime/node/index.js';
 import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 
 /** Gives the placeholder for a variable that the client must supply. */
@@ -47,7 +47,7 @@ async function localServer(context: Context, entryFile: string, ask: Ask): Promi
     .flatMap((each) =>
       each.type === 'certificate' ? [each.certificateVariable, each.variable] : [],
     );
-  for (const variable of await variablesOf(context)) {
+  for (const variable of await listWantedVariables(context)) {
     const { name, secret, hasDefault, isAlternative } = variable;
     const value = context.env[name]?.trim();
     // The server reads its env file by itself, and an entry would override what that sets.
@@ -70,7 +70,7 @@ function remoteServer(context: Context, ask: Ask): RemoteServer | undefined {
   if (!config.MCP_PUBLIC_URL || process.env.TRANSPORT?.trim().toLowerCase() === 'stdio')
     return undefined;
   const type = config.TRANSPORT === 'sse' ? 'sse' : 'http';
-  const url = `${publicUrlOf(config, type === 'sse' ? '/sse' : '/mcp')}`;
+  const url = `${readPublicUrl(config, type === 'sse' ? '/sse' : '/mcp')}`;
   const headers: Record<string, string> = {};
   const askFor = (suffix: string, purpose: string): string =>
     ask({ name: `${makePrefix(context)}_${suffix}`, purpose, secret: true });

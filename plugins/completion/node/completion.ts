@@ -6,7 +6,7 @@ import {
   type Flag,
   isSwitch,
   isTaken,
-  namesOf,
+  listFlagNames,
   OWN_FLAGS,
   openPositionals,
   PATH_LENGTH,
@@ -86,7 +86,7 @@ function listValues(flag: Flag, typed: string): Choice[] {
 
 function listFlags(capabilityFlags: readonly Flag[]): Choice[] {
   const spell = (flag: Flag, prefix: string): Choice[] =>
-    namesOf(flag).map((name) => [prefix + name, flag.description ?? '']);
+    listFlagNames(flag).map((name) => [prefix + name, flag.description ?? '']);
   return [
     ...capabilityFlags.flatMap((flag) => [
       ...spell(flag, '--'),

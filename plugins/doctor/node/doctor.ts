@@ -12,16 +12,16 @@ import {
 import type { OwnValues } from '../../../runtime/node/index.js';
 import {
   allCapabilities,
+  listWantedVariables,
   Output,
   prepareServer,
   print,
-  variablesOf,
 } from '../../../runtime/node/index.js';
 import { tryCredential, type Verdict } from './trial-read.js';
 
 type Finding = Verdict & { check: string };
 
-const labelOf = (check: string, api: string): string =>
+const nameCheck = (check: string, api: string): string =>
   api === 'main' ? check : `${check} ${api}`;
 
 /** An unset variable is only a warning, since many calls need no credential. */
@@ -85,7 +85,7 @@ function checkGate(context: Context, gate: Gate): Promise<Finding> {
 }
 
 function checkApi(context: Context, key: string): Promise<Finding> {
-  return attempt(labelOf('API', key), async () => {
+  return attempt(nameCheck('API', key), async () => {
     // Few APIs serve anything at their base address, so any answer but a server error will do.
     const { address, status } = await getApiClient(context).probe(key);
     if (status >= 500)
@@ -98,7 +98,7 @@ function checkApi(context: Context, key: string): Promise<Finding> {
 }
 
 function checkSignIn({ api, describe }: StoredCredential): Promise<Finding> {
-  return attempt(labelOf('sign-in', api), async () => {
+  return attempt(nameCheck('sign-in', api), async () => {
     const detail = await describe();
     return detail
       ? { status: 'ok', detail }
@@ -126,7 +126,7 @@ async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]
     const names = Object.values(api.credentials)
       .flatMap(purposesOf)
       .map(([name]) => name);
-    const before = [...names, 'subscription', labelOf('API', key), labelOf('sign-in', key)];
+    const before = [...names, 'subscription', nameCheck('API', key), nameCheck('sign-in', key)];
     return (
       (signedIn.some((each) => each.api === key) || names.some((name) => env[name]?.trim())) &&
       !before.some((check) => hasFailed(check, [...known, ...reached]))
@@ -136,7 +136,7 @@ async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]
   const tried = apis
     .filter(canTry)
     .map(([key]) =>
-      attempt(labelOf('credential', key), () => tryCredential(context, key, capabilities)),
+      attempt(nameCheck('credential', key), () => tryCredential(context, key, capabilities)),
     );
   return [...reached, ...(await Promise.all(tried))];
 }
@@ -144,7 +144,7 @@ async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]
 export async function doctor(context: Context, own: OwnValues): Promise<number> {
   const { env, secrets } = context;
   const access = context.config.MCP_ACCESS;
-  const variables = (await variablesOf(context)).filter(
+  const variables = (await listWantedVariables(context)).filter(
     ({ name, isAlternative }) => !isAlternative || env[name]?.trim(),
   );
   const local: Finding[] = [

@@ -4,7 +4,7 @@ import { lstat, mkdir, open, readdir, realpath, rename, rm, writeFile } from 'no
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CapsmithError, type SourceFile } from '../../../runtime/core/index.js';
-import { sourceOf } from '../../../runtime/node/index.js';
+import { toSourceFile } from '../../../runtime/node/index.js';
 import { CALLERS, type Folder, type StagedFile } from '../shared-folder.js';
 import { limitDownloads, namePartial, RECEIPTS, removePartials } from './cleaning.js';
 
@@ -44,7 +44,7 @@ async function openInside(
         'forbidden',
         'it is a hard link, whose other name may be outside the folder. Use a copy of it',
       );
-    file = sourceOf(handle, stats, askedNames.at(-1));
+    file = toSourceFile(handle, stats, askedNames.at(-1));
     return file;
   } finally {
     if (!file) await handle.close();

@@ -13,8 +13,8 @@ import {
   print,
   section,
   usageError,
-  usageOf,
-  warningOf,
+  writeUsage,
+  writeWarning,
 } from '../../../runtime/node/index.js';
 
 interface Found {
@@ -49,10 +49,10 @@ export async function search(
     entry
       ? {
           command: entry.command.path,
-          usage: usageOf(entry),
+          usage: writeUsage(entry),
           summary: entry.command.summary,
           mutates: entry.capability.mutates,
-          warning: warningOf(entry) || undefined,
+          warning: writeWarning(entry) || undefined,
         }
       : [],
   );

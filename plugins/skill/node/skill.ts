@@ -10,8 +10,8 @@ import {
   type Menu,
   Output,
   shellWord,
-  usageOf,
-  warningOf,
+  writeUsage,
+  writeWarning,
 } from '../../../runtime/node/index.js';
 
 /** The limits of the Agent Skills format. */
@@ -40,8 +40,8 @@ function findProgram(name: string, entryFile: string): string {
 }
 
 function commandLine(entry: Entry): string {
-  const mark = warningOf(entry) || (entry.capability.mutates && 'writes');
-  return `- \`${usageOf(entry)}\`: ${inline(entry.command.summary)}${mark ? ` (${mark})` : ''}`;
+  const mark = writeWarning(entry) || (entry.capability.mutates && 'writes');
+  return `- \`${writeUsage(entry)}\`: ${inline(entry.command.summary)}${mark ? ` (${mark})` : ''}`;
 }
 
 /** Each domain with its largest resources, as far as its share of the room goes. */

@@ -5,7 +5,7 @@ import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { CapsmithError } from '../../../runtime/core/index.js';
 import type { Exchange, HttpResponse, McpRoutes } from '../../../runtime/http/index.js';
-import { publicUrlOf } from '../../../runtime/http/index.js';
+import { readPublicUrl } from '../../../runtime/http/index.js';
 import type { McpApp } from '../../../runtime/mcp/index.js';
 import { Connection, isMessage, type Message } from '../../../runtime/mcp/index.js';
 import type { NodeRequest } from '../../../runtime/node/index.js';
@@ -28,7 +28,7 @@ function send(transport: SSEServerTransport, message: Message): void {
 
 export function sseRoutes(app: McpApp, max: number): McpRoutes {
   const { context } = app;
-  const publicUrl = publicUrlOf(context.config, '/sse');
+  const publicUrl = readPublicUrl(context.config, '/sse');
   const messagesPath = publicUrl ? new URL('messages', publicUrl).pathname : '/messages';
   const sessions = new Map<string, Session>();
   let closed = false;

@@ -27,6 +27,7 @@ export interface RouterParts {
   catalog: Catalog;
   admission: Admission;
   audit: AuditLog;
+  listBarred(caller: Caller): Promise<ReadonlySet<string>>;
   /** The steps of a call, from its access check to its endpoint or handler. */
   route: Dispatch;
 }
@@ -63,7 +64,7 @@ export class Router {
 
   /** Rejects only with a CapsmithError. Results and messages are already masked. */
   async call(call: Call): Promise<Result> {
-    const { admission, audit, catalog, route } = this.#parts;
+    const { admission, audit, route } = this.#parts;
     const caller = this.limit(call.caller);
     const record = audit.open(call);
     let leave: (() => void) | undefined;
@@ -87,8 +88,7 @@ export class Router {
     try {
       leave = admission.enter(call);
       if (admission.limitsRate) await admission.countTowardsRate(call);
-      const capability =
-        call.builtIn?.capability ?? (await catalog.find(call.id, call.surface, caller.access));
+      const capability = call.builtIn?.capability ?? (await this.#find(call, caller));
       deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
       mayStream = Boolean(WANTS_ITEMS.get(call) && capability.endpoint);
       // On Node 20, a spread that new keys follow takes fifteen times as long as this.
@@ -104,6 +104,16 @@ export class Router {
       finish(error);
       throw error;
     }
+  }
+
+  /** Only the hint for an unknown id needs to know what is barred. */
+  #find({ id, surface }: Call, caller: Caller): Promise<Capability> {
+    const { catalog, listBarred } = this.#parts;
+    return catalog
+      .find(id, surface, caller.access)
+      .catch(async () =>
+        catalog.find(id, surface, caller.access, { barred: await listBarred(caller) }),
+      );
   }
 
   /** Records a request that was turned away before it became a call, as for a wrong token. */
