@@ -1,8 +1,8 @@
 // Runs esbuild for any target, and reports its errors as places in the project.
-import { resolve } from 'node:path';
-import { type BuildFailure, type BuildOptions, build, type Message } from 'esbuild';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { type BuildFailure, type BuildOptions, build, type Message, transform } from 'esbuild';
 import type { ProjectFile } from '../model/model.js';
-import { portablePath } from '../paths.js';
+import { isInside, portablePath } from '../paths.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
 
@@ -12,6 +12,13 @@ export interface Output {
   /** The absolute paths of the files that went in. */
   inputs: string[];
 }
+
+export const isToolkitFile = (file: string): boolean => isInside(file, toolkitPath('dist'));
+
+export const isProjectFile = (root: string, file: string): boolean =>
+  isAbsolute(file) &&
+  !isToolkitFile(file) &&
+  !relative(root, file).split(sep).includes('node_modules');
 
 export async function runEsbuild(
   root: string,
@@ -42,9 +49,17 @@ export async function runEsbuild(
   }).catch((failure: BuildFailure) => {
     throw failure.errors ? new ProblemsError(failure.errors.map(toProblem)) : failure;
   });
-  const files = outputFiles.map(({ path, text }) => ({ path: portablePath(folder, path), text }));
-  const inputs = Object.keys(metafile.inputs)
-    .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
-    .map((input) => resolve(absWorkingDir, input));
-  return { files, inputs };
+  const listFiles = (inputs: object = {}): string[] =>
+    Object.keys(inputs)
+      .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
+      .map((input) => resolve(absWorkingDir, input));
+  const isLibrary = (file: string): boolean => !isToolkitFile(file) && !isProjectFile(root, file);
+  // Stack traces need the names in the runtime's and the project's code, but not those in libraries.
+  const files = outputFiles.map(async ({ path, text }) => {
+    const sources = listFiles(metafile.outputs[portablePath(absWorkingDir, path)]?.inputs);
+    const minify = sources.length > 0 && sources.every(isLibrary);
+    const code = minify ? (await transform(text, { minify, format: 'esm' })).code : text;
+    return { path: portablePath(folder, path), text: code };
+  });
+  return { files: await Promise.all(files), inputs: listFiles(metafile.inputs) };
 }

@@ -44,10 +44,10 @@ function printManifest(
 }
 
 export function licencesFile(root: string, bundle: Bundle): ProjectFile {
-  const licences = [
-    printLicences([toolkitPath('.'), ...listPackages(root, bundle.inputs)]),
-    readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'),
-  ];
+  const licences = [printLicences([toolkitPath('.'), ...listPackages(root, bundle.inputs)])];
+  // The sandbox is bundled ahead of time, so its packages are not among the inputs.
+  if (bundle.inputs.includes(toolkitPath('dist/sandbox/thread.js')))
+    licences.push(readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'));
   return { path: LICENCES_FILE, text: licences.join('\n') };
 }
 

@@ -1,13 +1,14 @@
 // What esbuild is told about an app's modules.
 
 import { isBuiltin } from 'node:module';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { declareCatalog } from '../declare/catalog.js';
 import { type LoaderPrinter, printAppModule } from '../emit/app-module.js';
 import { generatedFolder } from '../emit/file.js';
 import type { AppModel } from '../model/model.js';
-import { require, toolkitPath } from '../toolkit.js';
+import { require } from '../toolkit.js';
+import { isProjectFile, isToolkitFile } from './esbuild.js';
 
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
 
@@ -62,8 +63,7 @@ export function oneCoreChunk(root: string, core: string): Plugin {
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, importer, resolveDir }) => {
         const isOurs =
-          importer.startsWith(toolkitPath('dist')) ||
-          /^\.\/(?:factories\/|interceptors\.js)/.test(path);
+          isToolkitFile(importer) || /^\.\/(?:factories\/|interceptors\.js)/.test(path);
         return kind === 'dynamic-import' && isOurs
           ? { path: relative(root, join(resolveDir, path)), namespace: 'lazy' }
           : undefined;
@@ -86,11 +86,6 @@ export const toolkitRuntime: Plugin = {
     }));
   },
 };
-
-export const isProjectFile = (root: string, file: string): boolean =>
-  isAbsolute(file) &&
-  !file.startsWith(toolkitPath('dist') + sep) &&
-  !relative(root, file).split(sep).includes('node_modules');
 
 /**
  * Leaves out the packages that the project's code imports, since they may be native. They are added

@@ -9,7 +9,7 @@ import { applyChanges } from '../output/apply.js';
 import { ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
-import { runEsbuild } from './esbuild.js';
+import { isToolkitFile, runEsbuild } from './esbuild.js';
 import { listPackages, printLicences } from './licences.js';
 import { builtAppModule, toolkitRuntime, virtualEntries } from './plugins.js';
 
@@ -20,11 +20,11 @@ const workerHost: Plugin = {
   name: 'worker',
   setup(build) {
     build.onResolve({ filter: /\/current-host\.js$/ }, ({ importer }) =>
-      importer.startsWith(toolkitPath('dist')) ? { path: runtimeFile('worker/host') } : undefined,
+      isToolkitFile(importer) ? { path: runtimeFile('worker/host') } : undefined,
     );
     // A plug-in keeps what needs Node in its node/ folder, and loads that only on use.
     build.onResolve({ filter: /\/node\// }, ({ importer, kind }) =>
-      kind === 'dynamic-import' && importer.startsWith(toolkitPath('dist'))
+      kind === 'dynamic-import' && isToolkitFile(importer)
         ? { path: runtimeFile('worker/needs-node') }
         : undefined,
     );

@@ -1,5 +1,6 @@
 // The text of a file that a person saved.
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+
+const MARKS: Record<string, string> = { '255,254': 'utf-16le', '254,255': 'utf-16be' };
 
 /** Its message follows the file's name. */
 export class NotTextError extends Error {
@@ -15,7 +16,7 @@ export class NotTextError extends Error {
 
 /** UTF-8, or UTF-16 where a byte order mark says so. Nothing is guessed, and nothing replaced. */
 export function decodeTextFile(bytes: Uint8Array): string {
-  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
+  const encoding = MARKS[bytes.subarray(0, 2).join()] ?? 'utf-8';
   const refuse = (text: string, character: string): never => {
     const line = text.slice(0, text.indexOf(character)).split(/\r\n?|\n/).length;
     throw new NotTextError(encoding, line);
