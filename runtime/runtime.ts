@@ -12,16 +12,12 @@ import {
 import { Catalog } from './core/catalog.js';
 import { type Config, checkFeatures, listVariables, readConfig } from './core/config/config.js';
 import type { VariableTable } from './core/config/variables.js';
-import { CLOSERS, type Context, START_CHECKS } from './core/context.js';
-import { createDomainContext } from './core/domains/context.js';
-import { Domains } from './core/domains/domains.js';
-import { HandlerRun } from './core/domains/handler-run.js';
+import { CLOSERS, type Context, START_CHECKS, STARTERS } from './core/context.js';
 import type { CapsmithError } from './core/error.js';
 import { chain, type Hook } from './core/keys.js';
-import { readPages } from './core/lists.js';
 import { once } from './core/once.js';
-import { type App, STAGES } from './core/plugin.js';
-import { type Result, resultOf } from './core/result.js';
+import { type App, HANDLERS, STAGES } from './core/plugin.js';
+import type { Result } from './core/result.js';
 import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
 import { AuditLog, type RefusedRequest, recordStart } from './core/router/audit.js';
@@ -35,7 +31,7 @@ import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { secretsIn } from './core/secrets/variables.js';
-import { findStanding, STANDINGS } from './core/standing.js';
+import { STANDINGS } from './core/standing.js';
 import { STORES, type Store } from './core/stores/store.js';
 import { host } from './current-host.js';
 
@@ -56,7 +52,6 @@ export class Runtime implements Context {
   /** Resolves if the app has no gate or its subscription is valid. */
   readonly checkSubscription: () => Promise<void> | undefined;
   readonly #audit: AuditLog;
-  readonly #domains: Domains;
   #client: ApiClient | undefined;
   #store: Promise<Store> | undefined;
 
@@ -105,15 +100,6 @@ export class Runtime implements Context {
     const route = chain(steps, this.#dispatch);
     const [audit, listBarred] = [this.#audit, this.listBarred.bind(this)];
     this.router = new Router({ app, config, catalog, admission, audit, listBarred, route });
-    const context = createDomainContext({
-      router: this.router,
-      catalog,
-      env,
-      log: this.log,
-      findRights: (caller) => findStanding(this, caller),
-      readPages: (call) => readPages(this, call),
-    });
-    this.#domains = new Domains(catalog.domains, context);
   }
 
   /** The same as the constructor, with the manifest's interceptors before those of `options`. */
@@ -191,14 +177,16 @@ export class Runtime implements Context {
   async startServing(): Promise<void> {
     if (this.app.gate) gateAddress(this.app.gate, this.env);
     this.#audit.isOn = true;
-    await this.#domains.start();
+    for (const start of this.provided(STARTERS)) await start();
   }
 
-  /** Waits for the calls in flight, then releases what the domains, client and store hold. */
+  /** Waits for the calls in flight, then releases what the plug-ins, client and store hold. */
   async close(): Promise<void> {
     await this.admission.idle();
-    await this.#domains.stop();
-    await Promise.allSettled(this.provided(CLOSERS).map(async (close) => close()));
+    for (const close of this.provided(CLOSERS))
+      await Promise.resolve()
+        .then(close)
+        .catch((error) => this.log(`A part of the app did not stop cleanly: ${error}`));
     await Promise.allSettled(
       this.provided(CREDENTIAL_SOURCES).map(async (source) => source.close?.()),
     );
@@ -208,16 +196,7 @@ export class Runtime implements Context {
 
   readonly #dispatch: Dispatch = async (call) => {
     if (call.builtIn) return call.builtIn.run(call);
-    const { endpoint } = call.capability;
-    if (endpoint) return this.apiClient().send(call);
-    if (call.dryRun) return resultOf({ handler: call.id, arguments: call.arguments });
-    const request = (...given: Parameters<ApiClient['request']>): Promise<Result> =>
-      this.apiClient().request(...given);
-    const run = new HandlerRun(call, {
-      request,
-      log: this.log,
-      mask: (text) => this.secrets.mask(text),
-    });
-    return run.run(await this.#domains.handlerOf(call.id));
+    if (call.capability.endpoint) return this.apiClient().send(call);
+    return (this.provided(HANDLERS)[0] as Dispatch)(call);
   };
 }

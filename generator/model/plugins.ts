@@ -54,6 +54,8 @@ const hasCharset: Need = (model) =>
 
 /** In the order in which they are set up. Within a hook, an earlier one stands further out. */
 const PLUGINS: Record<string, Need | 'feature'> = {
+  // It is first, so that a domain's `stop` can still use the others.
+  handlers: hasCapability((each) => !each.http),
   filters: always,
   // It puts withheld values back into a write, so it stands outside withholding.
   edits: hasCapability(

@@ -3,12 +3,11 @@
 import type { Call, RoutedCall } from '../../runtime/core/call.js';
 import type { Context } from '../../runtime/core/context.js';
 import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError } from '../../runtime/core/error.js';
+import { CapsmithError, outcomeOf } from '../../runtime/core/error.js';
 import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { ALL_PAGES_ADVICE, readPages } from '../../runtime/core/lists.js';
 import { assertJsonLimits } from '../../runtime/core/read-json.js';
 import { jsonOf, type Result } from '../../runtime/core/result.js';
-import { outcomeOf } from '../../runtime/core/router/write-log.js';
 import { findCapability } from './find-capability.js';
 import type { ScriptRequest, Settlement } from './sandbox.js';
 import { ScriptFiles } from './script-files.js';

@@ -53,5 +53,7 @@ export interface Context {
 
 /** Run before a server accepts callers. One that throws stops the start. */
 export const START_CHECKS = new Hook<() => unknown>('start checks');
-/** Run once the app's last call has ended. */
+/** Run when a server starts, to begin work in the background. */
+export const STARTERS = new Hook<() => unknown>('starters');
+/** Run in turn, once the app's last call has ended. */
 export const CLOSERS = new Hook<() => unknown>('closers');

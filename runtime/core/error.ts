@@ -121,3 +121,7 @@ export class CapsmithError extends Error {
     return new CapsmithError('internal', message ?? String(error));
   }
 }
+
+/** What became of a write that failed. A crash may have come before it or after it. */
+export const outcomeOf = ({ code, writeOutcome }: CapsmithError): WriteOutcome | 'not done' =>
+  writeOutcome ?? (code === 'internal' ? 'unknown' : 'not done');

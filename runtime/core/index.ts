@@ -17,6 +17,7 @@ export * from './failure-rule.js';
 export * from './files.js';
 export * from './filter.js';
 export * from './find-text.js';
+export * from './handler.js';
 export * from './http-syntax.js';
 export * from './json.js';
 export * from './keys.js';

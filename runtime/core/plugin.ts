@@ -1,6 +1,6 @@
 // A feature, as one value. The generator lists those that an app holds.
 import type { AppDeclarations } from './app.js';
-import type { Interceptor } from './call.js';
+import type { Dispatch, Interceptor } from './call.js';
 import type { Values } from './config/config.js';
 import type { VariableTable } from './config/variables.js';
 import type { Context } from './context.js';
@@ -28,6 +28,9 @@ export interface App extends AppDeclarations {
 /** Gives `setUp` the types of the plug-in's own variables. */
 export const definePlugin = <Variables extends VariableTable>(plugin: Plugin<Variables>): Plugin =>
   plugin as Plugin;
+
+/** Carries out a capability that has no endpoint. An app that has such a one has exactly one. */
+export const HANDLERS = new Hook<Dispatch>('handlers');
 
 /** Where a plug-in's router step may stand. All lie inside the masking and the access check. */
 export const STAGES = {

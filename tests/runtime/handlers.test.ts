@@ -138,7 +138,7 @@ test('a handler that passes masked data on says so', async () => {
   const { runtime } = await books(job, { respond: () => ({ json: [TOKEN] }), env: { TOKEN } });
   const call = { id: 'books.month.close', arguments: {}, caller: runtime.localCaller };
   expect(await runtime.call({ ...call, surface: 'mcp' })).toMatchObject({
-    text: '["[masked]"]',
+    data: ['[masked]'],
     meta: { notes: [expect.stringContaining('[masked]')] },
   });
 });

@@ -1,4 +1,5 @@
 // The secrets that an app knows: those of its variables, and the tokens that it obtains as it runs.
+import { Cache } from '../cache.js';
 import type { Caller } from '../call.js';
 import { FormIndex } from './form-index.js';
 import { type Form, formsOf, type Sending } from './forms.js';
@@ -37,7 +38,7 @@ export class Secrets extends Masker {
   readonly #ofAllOwners: FormIndex;
   readonly #byOwner = new Map<string, { index: FormIndex; count: number }>();
   readonly #entries = new Map<string, Entry>();
-  readonly #ofCredentials = new Map<string, FormIndex>();
+  readonly #ofCredentials = new Cache<FormIndex>(MAX_CACHED_CREDENTIALS);
   /** A caller's own credential is sent as the app's would be. */
   readonly #sending: Sending;
   #sweepAt = 0;
@@ -92,13 +93,8 @@ export class Secrets extends Masker {
   }
 
   #indexOfCredential(secret: string): FormIndex {
-    let index = this.#ofCredentials.get(secret);
-    if (!index) {
-      if (this.#ofCredentials.size >= MAX_CACHED_CREDENTIALS) this.#ofCredentials.clear();
-      index = new FormIndex(formsOf(secret, this.#sending));
-      this.#ofCredentials.set(secret, index);
-    }
-    return index;
+    const known = this.#ofCredentials.get(secret);
+    return known ?? this.#ofCredentials.set(secret, new FormIndex(formsOf(secret, this.#sending)));
   }
 
   /** The indexes that hold an owner's secrets, whose count changes by `change`. */

@@ -1,33 +1,36 @@
 // One run of a handler: its deadline, and the calls and requests that it makes meanwhile.
 
-import type { Call, Caller, RoutedCall } from '../call.js';
-import { CapsmithError } from '../error.js';
-import type { ApiRequest, Handler, HandlerContext } from '../handler.js';
-import { isReadMethod } from '../http-syntax.js';
-import { dataOf, type Result, resultOf } from '../result.js';
-import { WriteLog } from '../router/write-log.js';
-
-export interface HandlerServices {
-  request(request: ApiRequest, call: RoutedCall): Promise<Result>;
-  log(message: string): void;
-  mask(text: string): string;
-}
+import { getApiClient } from '../../runtime/client/index.js';
+import type {
+  ApiRequest,
+  Call,
+  Context,
+  Handler,
+  HandlerContext,
+  RoutedCall,
+} from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  dataOf,
+  isReadMethod,
+  type Result,
+  resultOf,
+  StateKey,
+} from '../../runtime/core/index.js';
+import { WriteLog } from './write-log.js';
 
 /** On the caller that a handler is given, so `domain.call` finds the run through any copy of it. */
-const RUN = Symbol('run');
-
-export const runOf = (caller: Caller): HandlerRun | undefined =>
-  (caller as { [RUN]?: HandlerRun })[RUN];
+export const RUN = new StateKey<HandlerRun>('run');
 
 export class HandlerRun {
   readonly writes = new WriteLog();
   readonly #call: RoutedCall;
-  readonly #services: HandlerServices;
+  readonly #context: Context;
   #hasReturned = false;
 
-  constructor(call: RoutedCall, services: HandlerServices) {
+  constructor(call: RoutedCall, context: Context) {
     this.#call = call;
-    this.#services = services;
+    this.#context = context;
   }
 
   /**
@@ -46,27 +49,27 @@ export class HandlerRun {
     if (deadline.ending) throw new CapsmithError('cancelled', 'The call ended before it began.');
     try {
       const work = async (): Promise<Result> =>
-        resultOf(await handler(this.#call.arguments, this.#context()));
+        resultOf(await handler(this.#call.arguments, this.#createHandlerContext()));
       const result = await deadline.race(work());
       if (result) return result;
-      throw this.#interruption();
+      throw this.#describeEnd();
     } catch (thrown) {
-      throw this.#failure(thrown);
+      throw this.#describeFailure(thrown);
     } finally {
       this.#hasReturned = true;
     }
   }
 
-  #context(): HandlerContext {
+  #createHandlerContext(): HandlerContext {
     const call = this.#call;
-    const caller = { ...call.caller, [RUN]: this };
+    const caller = RUN.with(call.caller, this);
     return {
       caller,
       get signal() {
         return call.deadline.signal;
       },
       progress: ({ message, ...counts }) =>
-        call.onProgress?.({ ...counts, message: message && this.#services.mask(message) }),
+        call.onProgress?.({ ...counts, message: message && this.#context.secrets.mask(message) }),
       request: (async (request: ApiRequest) => {
         const result = await this.#request(request);
         const { status, headers } = result.meta ?? {};
@@ -76,14 +79,14 @@ export class HandlerRun {
   }
 
   #request(request: ApiRequest): Promise<Result> {
-    const send = (): Promise<Result> => this.#services.request(request, this.#call);
+    const send = (): Promise<Result> => getApiClient(this.#context).request(request, this.#call);
     if (!this.#call.capability.mutates) return send();
     const method = request.method.toUpperCase();
     if (isReadMethod(method)) return send();
     return this.writes.track(`${method} ${request.path.split('?')[0]}`, send);
   }
 
-  #interruption(): CapsmithError {
+  #describeEnd(): CapsmithError {
     const { id, capability, deadline } = this.#call;
     const error =
       deadline.ending === 'timeout'
@@ -97,11 +100,11 @@ export class HandlerRun {
       : error;
   }
 
-  #failure(thrown: unknown): CapsmithError {
+  #describeFailure(thrown: unknown): CapsmithError {
     const { id } = this.#call;
     const error = CapsmithError.from(thrown);
     if (error.code === 'internal' && thrown instanceof Error && thrown.name !== error.name)
-      this.#services.log(`The handler of ${id} failed: ${thrown.stack}`);
+      this.#context.log(`The handler of ${id} failed: ${thrown.stack}`);
     // Asking now and calling again would run the first part of the handler twice.
     const isUnconfirmed = error.code === 'confirmation_required';
     const advice = isUnconfirmed

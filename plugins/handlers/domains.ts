@@ -1,29 +1,44 @@
 // The domains' own code: each is loaded on first use, and stopped at the end.
-import type { Domain } from '../app.js';
-import { CapsmithError } from '../error.js';
-import type { DomainContext, DomainInstance, Handler, TypedDomainContext } from '../handler.js';
-import { capabilityIdToServiceMethod, domainOf } from '../names.js';
+import type {
+  Context,
+  DomainContext,
+  DomainInstance,
+  Handler,
+  RoutedCall,
+  TypedDomainContext,
+} from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  capabilityIdToServiceMethod,
+  domainOf,
+  type Result,
+  resultOf,
+} from '../../runtime/core/index.js';
+import { createDomainContext } from './domain-context.js';
+import { HandlerRun } from './handler-run.js';
 
 export class Domains {
   readonly #instances = new Map<string, Promise<DomainInstance>>();
-  readonly #domains: ReadonlyMap<string, Domain>;
-  readonly #context: DomainContext;
+  readonly #context: Context;
+  readonly #given: DomainContext;
 
-  constructor(domains: ReadonlyMap<string, Domain>, context: DomainContext) {
-    this.#domains = domains;
+  constructor(context: Context) {
     this.#context = context;
+    this.#given = createDomainContext(context);
   }
 
-  async handlerOf(id: string): Promise<Handler<unknown>> {
+  async run(call: RoutedCall): Promise<Result> {
+    const { id } = call;
+    if (call.dryRun) return resultOf({ handler: id, arguments: call.arguments });
     const { handlers } = await this.#instance(domainOf(id));
     const method = capabilityIdToServiceMethod(id);
     const handler = (handlers as Record<string, Handler<unknown> | undefined>)[method];
-    if (handler) return handler.bind(handlers);
+    if (handler) return new HandlerRun(call, this.#context).run(handler.bind(handlers));
     throw new CapsmithError('internal', `domains/${domainOf(id)} has no handler named ${method}.`);
   }
 
   async start(): Promise<void> {
-    for (const [name, domain] of this.#domains)
+    for (const [name, domain] of this.#context.catalog.domains)
       if (domain.handlers) await (await this.#instance(name)).start?.();
   }
 
@@ -37,9 +52,9 @@ export class Domains {
   #instance(name: string): Promise<DomainInstance> {
     let instance = this.#instances.get(name);
     if (!instance) {
-      const load = this.#domains.get(name)?.handlers;
+      const load = this.#context.catalog.domains.get(name)?.handlers;
       instance = load
-        ? load().then((create) => create(this.#context as TypedDomainContext<unknown>))
+        ? load().then((create) => create(this.#given as TypedDomainContext<unknown>))
         : Promise.resolve({ handlers: {} });
       this.#instances.set(name, instance);
       // A store that was locked or missing may be there for the next call.

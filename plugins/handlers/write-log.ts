@@ -1,5 +1,5 @@
-// The writes that a handler or a script has made, so that its failure can say how far it got.
-import { CapsmithError, type WriteOutcome } from '../error.js';
+// The writes that a handler has made, so that its failure can say how far it got.
+import { CapsmithError, outcomeOf } from '../../runtime/core/index.js';
 
 type Counts = Map<string, number>;
 
@@ -11,11 +11,6 @@ function add(counts: Counts, name: string, change: number): void {
 
 const listed = (counts: Counts): string =>
   [...counts].map(([name, count]) => (count > 1 ? `${name} (${count} times)` : name)).join(', ');
-
-/** What became of a write that failed. A crash may have come before it or after it. */
-export function outcomeOf({ code, writeOutcome }: CapsmithError): WriteOutcome | 'not done' {
-  return writeOutcome ?? (code === 'internal' ? 'unknown' : 'not done');
-}
 
 export class WriteLog {
   readonly done: Counts = new Map();
