@@ -75,6 +75,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     outfile: join(folder, WORKER_FILE),
     platform: 'browser',
     conditions: ['workerd', 'worker'],
+    external: ['cloudflare:workers'],
     target: 'es2023',
     // Hosts limit a Worker's size. Names stay, for the sake of stack traces.
     minify: true,

@@ -1,8 +1,10 @@
 // The app as a fetch handler, for a team's own server or a Worker.
+
 import { checkFeatures, listVariables, readConfig } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
 import { withoutEndSlash } from '../core/http-syntax.js';
 import type { App } from '../core/plugin.js';
+import { host } from '../current-host.js';
 import { assertCallersAreChecked } from '../http/auth/required.js';
 import { answerFetch } from '../http/fetch.js';
 import { createServer } from '../http/server.js';
@@ -50,10 +52,12 @@ export function createAppHandler(app: App, options: HandlerOptions = {}): FetchH
   const handler = new Reopening(() => open(app, options));
   return {
     close: () => handler.close(),
-    async fetch(request) {
+    fetch(request) {
       const cancellable =
         signal && new Request(request, { signal: AbortSignal.any([signal, request.signal]) });
-      return (await handler.get()).fetch(cancellable ?? request);
+      const response = handler.get().then((opened) => opened.fetch(cancellable ?? request));
+      host.keepAlive?.(response);
+      return response;
     },
   };
 }

@@ -8,7 +8,14 @@ function lacks(what: string, advice: string): never {
   throw new CapsmithError('misconfigured', `A Worker has no ${what}. ${advice}`);
 }
 
+// Elsewhere there is no such module, and no work is dropped.
+const cloudflare: { waitUntil?(work: Promise<unknown>): void } =
+  // @ts-expect-error Only a Worker has its types.
+  await import('cloudflare:workers').catch(() => ({}));
+
 export const host: Host = {
+  // A Worker drops what a request began once that has ended, and other requests may wait for it.
+  keepAlive: (work) => cloudflare.waitUntil?.(work.catch(() => {})),
   log: (line) => console.error(line),
   openLogFile: () => lacks('files', 'Leave AUDIT_LOG unset, and read the log from the console.'),
   openStore: async () =>

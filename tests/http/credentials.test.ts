@@ -300,3 +300,15 @@ describe('OAuth2 client credentials', () => {
     expect(issuer.requests.map(({ url }) => url)).toEqual(['/token', '/token', '/x']);
   });
 });
+
+test.each([
+  ['abc-token', 'Bearer abc-token'],
+  ['Bearer abc-token', 'Bearer abc-token'],
+  ['bearer abc-token', 'bearer abc-token'],
+])('the token %s is sent as %s, and is masked without its scheme too', async (TOKEN, header) => {
+  const { call, requests } = await rig('GET /x', {
+    env: { TOKEN },
+    respond: () => ({ json: 'abc-token' }),
+  });
+  expect([(await call()).data, requests[0].headers.authorization]).toEqual(['[masked]', header]);
+});

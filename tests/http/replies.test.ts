@@ -1,5 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { readXml } from '../../plugins/formats/xml.js';
 import { parseJson } from '../../runtime/core/json.js';
 import { dataOf, jsonOf } from '../../runtime/core/result.js';
 import { inTurn, rig } from './rig.js';
@@ -125,6 +126,7 @@ describe('as data', () => {
     [csv, 'text/html', '{"response":"NOK"}', { response: 'NOK' }],
     [xml, 'text/xml', '<r n="01">\n <a> x &amp; &#233;</a><a><![CDATA[<y>]]></a><b c="1">t</b><e/></r>', { r: { '@n': '01', a: [' x & é', '<y>'], b: { '@c': '1', '#text': 't' }, e: '' } }],
     [{ ...xml, lists: ['a'] }, 'application/xml', '<r><a>1</a></r>', { r: { a: ['1'] } }],
+    [xml, 'text/xml', '<r><__proto__>1</__proto__><toString/></r>', JSON.parse('{"r":{"__proto__":"1","toString":""}}')],
     [{ format: 'lines' }, 'application/json', '{"a":1}\r\n\n{"a":2}', [{ a: 1 }, { a: 2 }]],
     [undefined, 'application/json-seq', '\x1e{"a":\n1}\n\x1e2\n', [{ a: 1 }, 2]],
     [undefined, 'text/event-stream', ': hi\n\nevent: a\nid: 1\ndata: {"n":\ndata: 1}\n\ndata: [DONE]\n\n', [{ event: 'a', id: '1', data: { n: 1 } }, { data: '[DONE]' }]],
@@ -147,6 +149,7 @@ describe('as data', () => {
     [xml, 'text/xml', '<r><a>1</a>', 'not the XML'],
     [xml, 'text/xml', '<!DOCTYPE r [<!ENTITY e "x">]><r>&e;</r>', 'not the XML'],
     [undefined, 'application/x-ndjson', '1\n{"a"', 'Item 2'],
+    [xml, 'text/xml', '<a>'.repeat(600), 'levels deep'],
   ])('%j %s %j is refused', async (reply, type, body, why) => {
     expect((await (await read(reply, type, body)).failure()).message).toContain(why);
   });
@@ -159,4 +162,68 @@ test('a 5 MB reply comes through unchanged', async () => {
   expect(jsonOf(await (await rig('GET /x', { respond: () => ({ body }) })).call()) === body).toBe(
     true,
   );
+});
+
+describe('a web page', () => {
+  const PAGE = '<!DOCTYPE html><html><title>Sign in</title></html>';
+  const FORM = '<html><input name="p" type="password"></html>';
+  const accept = 'application/json';
+  const imported = { capability: { imported: true } };
+
+  test.each([
+    ['GET', { accept }, 'text/html', PAGE, undefined],
+    ['GET', { accept }, 'application/json', PAGE, undefined],
+    ['POST', { accept }, 'text/html; charset=utf-8', PAGE, 'unknown'],
+    ['DELETE', imported, 'text/html', PAGE, 'unknown'],
+    ['GET', imported, 'text/html', FORM, undefined],
+    ['POST', { reply: { format: 'xml' } }, 'text/html', PAGE, 'unknown'],
+  ])('for %s with %j, labelled %s, is a failure', async (method, options, type, page, outcome) => {
+    const { failure } = await rig(`${method} /x`, { ...options, respond: () => typed(type, page) });
+    const { code, message, writeOutcome } = await failure();
+    expect([code, writeOutcome, message]).toEqual([
+      'api_error',
+      outcome,
+      expect.stringMatching(/(web|HTML) page/),
+    ]);
+  });
+
+  test('after a redirect is no proof of a write', async () => {
+    const respond = inTurn({ status: 303, headers: { location: '/in' } }, typed('text/html', PAGE));
+    const { failure } = await rig('POST /x', { accept, respond });
+    expect((await failure()).writeOutcome).toBe('unknown');
+  });
+
+  test.each([
+    [{ accept: 'text/html' }, 'text/html'],
+    [{ accept }, 'text/plain'],
+    [imported, 'text/html'],
+    [{}, 'text/html'],
+  ])('with %j, labelled %s, is text', async (options, type) => {
+    const { call } = await rig('GET /x', { ...options, respond: () => typed(type, PAGE) });
+    expect(await call()).toEqual(text(PAGE));
+  });
+});
+
+test('304 answers only a read that has a condition', async () => {
+  const { call, failure } = await rig('GET /x', {
+    parameters: [{ in: 'header', name: 'If-None-Match', argument: 'version' }],
+    respond: () => ({ status: 304, headers: { etag: '"v1"' } }),
+  });
+  expect(await call({ version: '"v1"' })).toMatchObject({
+    data: null,
+    meta: {
+      status: 304,
+      headers: { etag: '"v1"' },
+      notes: [expect.stringContaining('not changed')],
+    },
+  });
+  expect((await failure()).apiStatus).toBe(304);
+});
+
+test('a long XML reply is read in slices, and comes out whole', async () => {
+  const rows = Array.from({ length: 20_000 }, (_, id) => ({ '@id': `${id}`, name: `😀 & ${id}` }));
+  const body = `<r>${rows.map((row) => `<row id="${row['@id']}"><name>😀 &amp; ${row['@id']}</name></row>`).join('\r\n')}</r>`;
+  expect([...readXml(body)].length).toBeGreaterThan(10);
+  const { call } = await rig('GET /x', { reply: { format: 'xml' }, respond: () => ({ body }) });
+  expect(dataOf(await call())).toEqual({ r: { row: rows } });
 });

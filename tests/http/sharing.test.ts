@@ -98,15 +98,28 @@ test.each([
   expect(await failure()).toMatchObject({ code, message: expect.stringMatching(message) });
 });
 
+test('the wait for memory is not taken from the deadline', async () => {
+  const { call } = await rig('GET /x', {
+    env: { REPLY_MEMORY_BYTES: '1' },
+    capability: { timeoutMs: 1500 },
+    respond: () => ({ json: 'x'.repeat(600_000) }),
+  });
+  // Each answer keeps the next one waiting, and together they take longer than the limit.
+  const slowReader = ON_ANSWERED.with({}, (release) => setTimeout(release, 400));
+  const results = await Promise.all(many(6, () => call({}, slowReader)));
+  expect(results.map(({ data }) => data.length)).toEqual(many(6, () => 600_000));
+});
+
 describe('after a 429', () => {
   const LIMITED = { status: 429, headers: { 'retry-after': '120' } };
 
   test('later calls send nothing, and say how long to wait', async () => {
     const { failure, requests } = await rig('POST /x', { parameters, respond: () => LIMITED });
-    await failure();
+    expect((await failure()).retryAfterSeconds).toBe(120);
     for (const error of await Promise.all(many(50, (_, q) => failure({ q }, as(`c${q}`)))))
       expect(error).toMatchObject({
         httpStatus: 429,
+        retryAfterSeconds: expect.closeTo(120, -2),
         message: expect.stringMatching(/Retry-After: 1\d\d\nNothing was sent/),
       });
     expect(requests).toHaveLength(1);

@@ -1,7 +1,7 @@
 // A streamed reply inside the router, and what a handler is told of its replies.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { dataOf, jsonOf } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
@@ -107,4 +107,73 @@ test.each([
   });
   for (const { meta } of [await call({ id: 1 }), await call({ id: 1 })])
     expect(meta.followUp?.arguments).toEqual(values);
+});
+
+describe('a watch', () => {
+  const EVENTS = [
+    { type: 'ADDED', object: { name: 'a "}{" \\' } },
+    { type: 'DELETED', object: { ports: [1] } },
+  ];
+  const print = (events) => events.map((event) => `${JSON.stringify(event, null, 2)}\n`).join('');
+  const query = (...names) => names.map((name) => ({ in: 'query', name }));
+  const accept = 'application/json, application/json;stream=watch;q=0.9';
+  const JSON_TYPE = { 'content-type': 'application/json' };
+  const asAgent = { surface: 'mcp' };
+
+  // biome-ignore format: a table
+  describe.each([
+    ['an argument', 'GET /pods', { accept, parameters: query('watch') }, { watch: true }, JSON_TYPE],
+    ['the convention', 'GET /pods', { parameters: query('watch', 'resourceVersion') }, { watch: true }, JSON_TYPE],
+    ['its path', 'GET /watch/pods', { accept, parameters: query('watch') }, {}, JSON_TYPE],
+    ['its label', 'GET /pods', {}, {}, { 'content-type': 'application/json;stream=watch' }],
+  ])('that is known by %s', (_, route, options, values, headers) => {
+    test.each([0, 1, 2])('is a list of %i', async (count) => {
+      const events = EVENTS.slice(0, count);
+      const { call } = await rig(route, { ...options, respond: () => ({ headers, body: print(events) }) });
+      expect(await call(values)).toEqual({ kind: 'json', data: events });
+    });
+  });
+
+  test.each([
+    [0, accept],
+    [2, accept],
+    [1, 'application/json'],
+  ])(
+    'gives its %i events at the deadline, where the document offers %s',
+    async (count, offered) => {
+      const events = EVENTS.slice(0, count);
+      const open = (response) => response.writeHead(200, JSON_TYPE).write(`${print(events)}{"ty`);
+      const capability = { timeoutMs: 1000 };
+      const { call, failure } = await rig('GET /pods', {
+        accept: offered,
+        capability,
+        respond: inTurn(open),
+      });
+      const [result, error] = await Promise.all([
+        call({}, asAgent),
+        failure({}, { surface: 'service' }),
+      ]);
+      expect([result.data, result.meta.incomplete, error.code]).toEqual([events, true, 'timeout']);
+    },
+  );
+
+  test.each([[{}], [{ watch: false }]])('is not what %j asks for', async (values) => {
+    const { call } = await rig('GET /pods', { accept, parameters: query('watch') });
+    expect((await call(values)).data).toEqual({ ok: true });
+  });
+
+  test('that nothing announces is a list once it has a second object', async () => {
+    const body = EVENTS.map((event) => JSON.stringify(event)).join('');
+    const { call } = await rig('GET /pods', { respond: () => ({ body }) });
+    expect((await call()).data).toEqual(EVENTS);
+  });
+
+  test('is not what an object that was cut short is', async () => {
+    const open = (response) => response.writeHead(200, JSON_TYPE).write('{"items":[{"a":1},');
+    const { failure } = await rig('GET /pods', {
+      capability: { timeoutMs: 500 },
+      respond: inTurn(open),
+    });
+    expect((await failure({}, asAgent)).code).toBe('timeout');
+  });
 });

@@ -23,7 +23,8 @@ function isStricter(target: Capability, call: RoutedCall): boolean {
     (target.mutates && !own.mutates) ||
     (target.destructive && !own.destructive) ||
     (target.risk === 'high' && own.risk !== 'high') ||
-    listHidden(target).some((field) => !listHidden(own).includes(field))
+    listHidden(target).some((field) => !listHidden(own).includes(field)) ||
+    (isForAgent(call) && (own.reveal ?? []).some((field) => !target.reveal?.includes(field)))
   );
 }
 
