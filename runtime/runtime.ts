@@ -30,7 +30,7 @@ import { validateArguments } from './core/router/validate.js';
 import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
-import { secretsIn } from './core/secrets/variables.js';
+import { listSecrets } from './core/secrets/variables.js';
 import { STANDINGS } from './core/standing.js';
 import { STORES, type Store } from './core/stores/store.js';
 import { host } from './current-host.js';
@@ -72,7 +72,7 @@ export class Runtime implements Context {
     });
     this.provide(STANDINGS, async (caller) => (await openJudge())(caller));
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
-    this.secrets = new Secrets(secretsIn(env, app, config));
+    this.secrets = new Secrets(listSecrets(env, app, config));
     this.admission = new Admission(config, app.name, this.store);
     this.#audit = new AuditLog(config, this.secrets, host);
     this.checkSubscription = app.gate

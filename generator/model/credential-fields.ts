@@ -109,7 +109,7 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
 }
 
 /** Names that count at any depth, and `parent.name` for names that are credentials only there. */
-export function credentialFieldsIn(
+export function findCredentialFields(
   schema: JsonSchema,
   name: string,
   definitions: Definitions,

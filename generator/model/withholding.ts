@@ -1,10 +1,10 @@
 // Which fields each capability withholds: those that the manifest names, and credentials.
 
-import { stepsOf } from '../../plugins/withholding/fields.js';
+import { splitPath } from '../../plugins/withholding/fields.js';
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import type { WithholdingSettings } from '../manifest/format.js';
 import { perObject } from '../memo.js';
-import { credentialFieldsIn } from './credential-fields.js';
+import { findCredentialFields } from './credential-fields.js';
 import type { AppModel, CapabilityModel } from './model.js';
 
 type Withheld = Pick<Capability, 'withhold' | 'credentialFields'>;
@@ -54,7 +54,7 @@ function bodySchemaOf(capability: CapabilityModel): JsonSchema {
 
 /** Whether `name` in the manifest is `field`, or the end of its path. */
 export function covers(name: string, field: string): boolean {
-  const [named, found] = [stepsOf(name), stepsOf(field)];
+  const [named, found] = [splitPath(name), splitPath(field)];
   return named.every((step, index) => step === found.at(index - named.length));
 }
 
@@ -67,10 +67,10 @@ function findWithheld(capability: CapabilityModel, model: AppModel): Withheld {
   const resource = id.split('.')[1] ?? '';
   const headers = Object.fromEntries((endpoint?.reply?.headers ?? []).map((name) => [name, {}]));
   const found = [
-    ...credentialFieldsIn({ properties: headers }, '', model.outputDefinitions),
-    ...(output ? credentialFieldsIn(output, resource, model.outputDefinitions) : []),
+    ...findCredentialFields({ properties: headers }, '', model.outputDefinitions),
+    ...(output ? findCredentialFields(output, resource, model.outputDefinitions) : []),
     ...(mutates
-      ? credentialFieldsIn(bodySchemaOf(capability), resource, model.inputDefinitions)
+      ? findCredentialFields(bodySchemaOf(capability), resource, model.inputDefinitions)
       : []),
   ];
   const settled = [...reveal, ...(withhold ?? []), ...(cursor ? [cursor] : [])];

@@ -16,7 +16,6 @@ import {
 } from '../../runtime/core/index.js';
 
 type Expression = (item: unknown) => unknown;
-type Sortable = string | Numeric;
 
 interface Definition {
   /** What each argument may be. `number[]` is a list of numbers, and `function` is `&key`. */
@@ -51,8 +50,8 @@ function describe(value: unknown): string {
   return `an array of ${[...new Set(value.map(jsonTypeOf))].join(' and ')}`;
 }
 
-function keyed(items: unknown[], keyOf: Expression): { item: unknown; key: unknown }[] {
-  const keys = items.map((item) => keyOf(item));
+function keyed(items: unknown[], readKey: Expression): { item: unknown; key: unknown }[] {
+  const keys = items.map((item) => readKey(item));
   if (!isOfType(keys, 'number[]') && !isOfType(keys, 'string[]'))
     throw new Error(
       `the keys to order by must be all numbers or all strings, and are ${describe(keys)}. Leave out the others first, as in [?key != \`null\`]`,
@@ -62,10 +61,10 @@ function keyed(items: unknown[], keyOf: Expression): { item: unknown; key: unkno
 
 const extreme =
   (sign: 1 | -1) =>
-  (items: unknown[], keyOf: Expression = (item) => item): unknown =>
+  (items: unknown[], readKey: Expression = (item) => item): unknown =>
     items.length === 0
       ? null
-      : keyed(items, keyOf).reduce((best, each) =>
+      : keyed(items, readKey).reduce((best, each) =>
           sign * compare(each.key, best.key) > 0 ? each : best,
         ).item;
 
@@ -94,10 +93,8 @@ function toNumber(value: unknown): unknown {
   return isJsonNumber(text) ? exactNumber(text) : null;
 }
 
-function measure(value: string | object): number {
-  if (typeof value === 'string') return [...value].length;
-  return Array.isArray(value) ? value.length : Object.keys(value).length;
-}
+const measure = (value: string | object): number =>
+  (typeof value === 'string' || Array.isArray(value) ? [...value] : Object.keys(value)).length;
 
 const define = (signature: string, run: Definition['run']): Definition => ({
   takes: signature.replace('...', '').split(', '),
@@ -137,9 +134,9 @@ export const FUNCTIONS = new Map<string, Definition>(
     reverse: define('string or array', (value: string | unknown[]) =>
       typeof value === 'string' ? [...value].reverse().join('') : value.toReversed(),
     ),
-    sort: define('number[] or string[]', (items: Sortable[]) => items.toSorted(compare)),
-    sort_by: define('array, function', (items: unknown[], keyOf: Expression) =>
-      keyed(items, keyOf)
+    sort: define('number[] or string[]', (items: unknown[]) => items.toSorted(compare)),
+    sort_by: define('array, function', (items: unknown[], readKey: Expression) =>
+      keyed(items, readKey)
         .sort((one, other) => compare(one.key, other.key))
         .map(({ item }) => item),
     ),

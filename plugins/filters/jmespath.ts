@@ -1,7 +1,6 @@
 // Filters a reply with JMESPath, keeping every digit of its numbers.
 
-import type { Result } from '../../runtime/core/index.js';
-import { CapsmithError, didYouMean } from '../../runtime/core/index.js';
+import { CapsmithError, didYouMean, type Result } from '../../runtime/core/index.js';
 import { evaluate } from './evaluate.js';
 import { FUNCTIONS } from './functions.js';
 import { type Node, parseExpression } from './parse.js';
@@ -38,8 +37,8 @@ function checkNode(node: Node, mayBeReference = false): void {
   const called = node.type === 'Function' ? FUNCTIONS.get(node.name) : undefined;
   if (node.type === 'Function') {
     if (!called) {
-      const hint = didYouMean(node.name ?? '', FUNCTIONS.keys()).replace(/\?$/, '');
-      throw new Error(`there is no function ${node.name ?? ''}()${hint && `.${hint}`}`);
+      const hint = didYouMean(node.name, FUNCTIONS.keys()).replace(/\?$/, '');
+      throw new Error(`there is no function ${node.name}()${hint && `.${hint}`}`);
     }
     const { takes, repeats } = called;
     if (repeats ? parts.length < takes.length : parts.length !== takes.length)

@@ -16,12 +16,10 @@ const TOKEN = new RegExp(
   'gs',
 );
 /** How tightly each operator binds what is on its left. */
-const POWERS = new Map(
-  Object.entries({
-    ...{ '|': 1, '||': 2, '&&': 3, '==': 5, '!=': 5, '<': 5, '<=': 5, '>': 5, '>=': 5 },
-    ...{ '[]': 9, '[?': 21, '.': 40, '[': 55 },
-  }),
-);
+const POWERS = new Map([
+  ...Object.entries({ '|': 1, '||': 2, '&&': 3, '[]': 9, '[?': 21, '.': 40, '[': 55 }),
+  ...['==', '!=', '<', '<=', '>', '>='].map((comparator) => [comparator, 5] as const),
+]);
 const [FLATTEN, PROJECTION, FILTER, NOT] = [9, 20, 21, 45];
 const JOINS: Record<string, string> = { '|': 'Pipe', '||': 'Or', '&&': 'And' };
 const NUMBER = /^-?\d+$/;
@@ -38,12 +36,10 @@ const SLIPS: [RegExp, string][] = [
   ],
 ];
 
-const node = (type: string, children: Node[] = [], value?: unknown, name = ''): Node => ({
-  type,
-  name,
-  value,
-  children,
-});
+function node(type: string, children: Node[] = [], value?: unknown, name = ''): Node {
+  return { type, name, value, children };
+}
+
 const CURRENT = node('Current');
 
 function readLiteral(token: string): unknown {
@@ -128,15 +124,12 @@ class Parser {
     const readPart = (): Node => this.#expression();
     if (this.#accept('[')) return node('List', this.#list(']', readPart));
     if (this.#accept('{')) {
-      const pairs = this.#list('}', () => ({
-        key: this.#until(':', this.#name()),
-        part: readPart(),
-      }));
-      return node(
-        'Object',
-        pairs.map(({ part }) => part),
-        pairs.map(({ key }) => key),
-      );
+      const keys: string[] = [];
+      const parts = this.#list('}', () => {
+        keys.push(this.#until(':', this.#name()));
+        return readPart();
+      });
+      return node('Object', parts, keys);
     }
     const isQuoted = this.#tokens[0]?.startsWith('"');
     const name = this.#name();

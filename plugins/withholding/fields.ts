@@ -27,7 +27,7 @@ export const fold = (name: string): string =>
     .replace(/[\s_-]+/g, '') || name;
 
 /** A key such as `bank.iban` is a path that the API flattened. */
-export const stepsOf = (path: string): string[] =>
+export const splitPath = (path: string): string[] =>
   path
     .replace(/\[[\d*]*\]/g, '')
     .split('.')
@@ -43,24 +43,24 @@ export const bare = (step: string): string =>
     .replace(/^@?(?:[^:]{1,32}:)?/, '')
     .replace(/(?:\([^()]{1,32}\)|\[[^[\]]{1,32}\]|[2-9])$/, '');
 
-const lettersOf = (text: string): string[] => text.match(/[\p{L}\p{N}]/gu) ?? [];
+const listLetters = (text: string): string[] => text.match(/[\p{L}\p{N}]/gu) ?? [];
 
 /** The name by which text refers to a field, where there is no path to go by. */
-function termOf({ steps }: Field): string {
+function findTerm({ steps }: Field): string {
   const [leaf = '', parent = ''] = steps.toReversed();
   return COMMON_NAME.test(leaf) ? parent + leaf : leaf;
 }
 
 /** Undoes escapes, and puts a space between the words of `camelCase`. */
-const spelledOut = (text: string): string =>
+const spellOut = (text: string): string =>
   text
     .replace(/(?:%[0-9a-f]{2})+/gi, (run) => new URLSearchParams(`v=${run}`).get('v') ?? run)
     .replace(/\\u([0-9a-f]{4})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
     .normalize('NFKC')
     .replace(/(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, ' ');
 
-function wordPattern(field: Field): RegExp {
-  const letters = lettersOf(termOf(field)).join(`${SEPARATOR}{0,2}`) || '(?!)';
+function createWordPattern(field: Field): RegExp {
+  const letters = listLetters(findTerm(field)).join(`${SEPARATOR}{0,2}`) || '(?!)';
   // Scripts that put no space between words have no edge to look for.
   const letter = String.raw`[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]`;
   return new RegExp(`(?<!${letter})${letters}(?!${letter})`, 'iu');
@@ -94,8 +94,8 @@ export class Fields {
   constructor(withheld: string[], credentials: string[] = [], judging?: Judging) {
     this.judging = judging;
     this.all = [
-      ...withheld.map((name) => ({ name, steps: stepsOf(name), isCredential: false })),
-      ...credentials.map((name) => ({ name, steps: stepsOf(name), isCredential: true })),
+      ...withheld.map((name) => ({ name, steps: splitPath(name), isCredential: false })),
+      ...credentials.map((name) => ({ name, steps: splitPath(name), isCredential: true })),
     ];
     for (const field of this.all) {
       const leaf = field.steps.at(-1) ?? '';
@@ -119,7 +119,7 @@ export class Fields {
 
   /** The field at a key as it is written. `listSteps` gives the whole path to it. */
   atKey(key: string, listSteps: () => string[]): Field | undefined {
-    const steps = this.mayBeIn(key) ? stepsOf(key) : [];
+    const steps = this.mayBeIn(key) ? splitPath(key) : [];
     return steps.length > 0 ? this.at(steps, () => listSteps().slice(0, -steps.length)) : undefined;
   }
 
@@ -131,11 +131,11 @@ export class Fields {
   }
 
   /** The first of `among` whose name stands in `text` as a word, or as a part of a longer name. */
-  namedIn(text: string, among: Field[] = this.all): Field | undefined {
+  findNamed(text: string, among: Field[] = this.all): Field | undefined {
     if (among.length === 0) return undefined;
-    const words = spelledOut(text);
+    const words = spellOut(text);
     return among.find((field) => {
-      if (!this.#words.has(field)) this.#words.set(field, wordPattern(field));
+      if (!this.#words.has(field)) this.#words.set(field, createWordPattern(field));
       return this.#words.get(field)?.test(words);
     });
   }

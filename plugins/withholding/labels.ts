@@ -26,7 +26,7 @@ const WORD_VALUE = /[^&\s"'<>]*/y;
 const TABLE_CELL = /(?:[,;\t|]|<t[hd][^<>]*>)[ "]*$/;
 const NEXT_TABLE_CELL = /^[ "]*(?:[,;\t|]|<\/t[hd]>)/;
 
-function endOf(pattern: RegExp, text: string, start: number): number {
+function findEnd(pattern: RegExp, text: string, start: number): number {
   pattern.lastIndex = start;
   return pattern.test(text) ? pattern.lastIndex : start;
 }
@@ -34,10 +34,10 @@ function endOf(pattern: RegExp, text: string, start: number): number {
 /** The rest of the line, and the lines below it that are indented further or are list items. */
 function blockEnd(text: string, labelStart: number, start: number): number {
   const indent = labelStart - text.lastIndexOf('\n', labelStart) - 1;
-  const lineEnd = (from: number): number => endOf(/[^\r\n]*/y, text, from);
+  const lineEnd = (from: number): number => findEnd(/[^\r\n]*/y, text, from);
   let end = lineEnd(start);
   for (;;) {
-    const content = endOf(/\s*/y, text, end);
+    const content = findEnd(/\s*/y, text, end);
     const depth = content - text.lastIndexOf('\n', content) - 1;
     const isInside = depth > indent || (depth === indent && text.startsWith('- ', content));
     if (content >= text.length || !isInside) return end;
@@ -52,11 +52,11 @@ function assignedValue(text: string, label: Span, isCredential: boolean): Span |
   const start = ASSIGNMENT.lastIndex;
   const quote = text[start];
   if (quote === '"' || quote === "'")
-    return { start: start + 1, end: endOf(QUOTED[quote], text, start + 1) };
+    return { start: start + 1, end: findEnd(QUOTED[quote], text, start + 1) };
   // "Invalid token: expired" is a sentence, and a credential's name is too common to spoil it.
   if (isCredential)
-    return sign === '=' ? { start, end: endOf(WORD_VALUE, text, start) } : undefined;
-  const end = sign === '=' ? endOf(FORM_VALUE, text, start) : blockEnd(text, label.start, start);
+    return sign === '=' ? { start, end: findEnd(WORD_VALUE, text, start) } : undefined;
+  const end = sign === '=' ? findEnd(FORM_VALUE, text, start) : blockEnd(text, label.start, start);
   return { start, end };
 }
 
@@ -79,17 +79,19 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
   const field = fields.labelled(label);
   if (!field) return undefined;
   if (LETTER.test(before.at(-1) ?? '') || LETTER.test(after[0] ?? '')) {
-    if (!field.isCredential) findings.partial ??= fields.namedIn(before + label + after, [field]);
+    if (!field.isCredential) findings.partial ??= fields.findNamed(before + label + after, [field]);
     return undefined;
   }
   // The last step of a path may be as common as `id`, and then the step before it must be near.
-  if (field.steps.length > 1 && !fields.namedIn(before.replace(/[<>\s]+/g, ' ') + label, [field]))
+  if (field.steps.length > 1 && !fields.findNamed(before.replace(/[<>\s]+/g, ' ') + label, [field]))
     return undefined;
 
   const [tag, isClosing, prefix = ''] = ELEMENT_START.exec(before) ?? [];
   if (isClosing) return undefined;
   const isElement =
-    tag && /^[\s/>]/.test(after) && (!field.isCredential || endOf(PLAIN_CONTENT, text, end) > end);
+    tag &&
+    /^[\s/>]/.test(after) &&
+    (!field.isCredential || findEnd(PLAIN_CONTENT, text, end) > end);
   const value = isElement ? undefined : assignedValue(text, mention, field.isCredential);
   if (isElement || (value && value.end > value.start)) {
     findings.withheld.set(field.name, field);

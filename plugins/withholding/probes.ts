@@ -7,7 +7,7 @@ import {
   isRecord,
   parseJson,
 } from '../../runtime/core/index.js';
-import { type Field, type Fields, fold, stepsOf } from './fields.js';
+import { type Field, type Fields, fold, splitPath } from './fields.js';
 
 /** Arguments that choose, order or compute, even in a write. */
 const QUERYING = [
@@ -26,7 +26,7 @@ function isQuerying(name: string, value: unknown): boolean {
 }
 
 /** Validation reads JSON text that is given for an object, but it comes later. */
-function dataIn(value: unknown): unknown {
+function parseIfJson(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   try {
     assertJsonLimits(value);
@@ -37,13 +37,13 @@ function dataIn(value: unknown): unknown {
 }
 
 /** The parts of a write's body that query, at any depth. */
-function queriesIn(body: unknown): unknown[] {
+function listQueries(body: unknown): unknown[] {
   const queries: unknown[] = [];
-  const pending = new Set([dataIn(body)]);
+  const pending = new Set([parseIfJson(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
     for (const [key, given] of Object.entries(value)) {
-      const member = dataIn(given);
+      const member = parseIfJson(given);
       if (isQuerying(key, member)) queries.push(member);
       else if (typeof member === 'object') pending.add(member);
     }
@@ -51,10 +51,10 @@ function queriesIn(body: unknown): unknown[] {
   return queries;
 }
 
-function namedIn(value: unknown, fields: Fields, among: Field[]): Field | undefined {
+function findNamed(value: unknown, fields: Fields, among: Field[]): Field | undefined {
   let named: Field | undefined;
   const test = (text: string): boolean => {
-    named = fields.namedIn(text, among);
+    named = fields.findNamed(text, among);
     return named !== undefined;
   };
   if (among.length > 0) findText(value, { test });
@@ -62,7 +62,7 @@ function namedIn(value: unknown, fields: Fields, among: Field[]): Field | undefi
 }
 
 /** A credential that is given whole is already known, so only a partial comparison probes it. */
-function comparedIn(name: string, credentials: Field[]): Field | undefined {
+function findCompared(name: string, credentials: Field[]): Field | undefined {
   const folded = fold(name).replace(/\W/g, '');
   return credentials.find(({ steps }) => {
     const leaf = steps.at(-1) ?? '';
@@ -75,7 +75,7 @@ export function refuseProbes({ capability, arguments: values }: RoutedCall, fiel
   const withheld = fields.all.filter(({ isCredential }) => !isCredential);
   const credentials = fields.all.filter(({ isCredential }) => isCredential);
   const lastSegment = endpoint?.path.split(/[?#]/)[0]?.split('/').findLast(Boolean) ?? '';
-  const whole = !mutates && fields.at(stepsOf(lastSegment), () => []);
+  const whole = !mutates && fields.at(splitPath(lastSegment), () => []);
   if (whole && !whole.isCredential)
     throw new CapsmithError('forbidden', `${id} reads ${whole.name}, which the app withholds.`);
 
@@ -89,12 +89,12 @@ export function refuseProbes({ capability, arguments: values }: RoutedCall, fiel
       (parameter?.in ?? 'body') === 'body';
     // Some APIs take a write's data in the query, under the field's own name.
     const setsField = mutates && names.some((name) => fields.labelled(name));
-    const queries = setsData || setsField ? queriesIn(value) : [value, ...names];
+    const queries = setsData || setsField ? listQueries(value) : [value, ...names];
     const isOrdering = names.some((name) => /sort|order|filter|where/.test(fold(name)));
     const named =
-      namedIn(queries, fields, withheld) ??
-      (isOrdering && !setsData ? namedIn(value, fields, credentials) : undefined) ??
-      (setsData ? undefined : comparedIn(parameter?.name ?? argument, credentials));
+      findNamed(queries, fields, withheld) ??
+      (isOrdering && !setsData ? findNamed(value, fields, credentials) : undefined) ??
+      (setsData ? undefined : findCompared(parameter?.name ?? argument, credentials));
     if (named)
       throw new CapsmithError(
         'forbidden',

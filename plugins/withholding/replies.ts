@@ -8,6 +8,7 @@ import {
   DISTINCTIVE_LENGTH,
   dataOf,
   type ErrorCode,
+  findUtf16Decoder,
   isNumeric,
   type Meta,
   mapJson,
@@ -15,7 +16,6 @@ import {
   runAtOnce,
   runInTurns,
   type Sliced,
-  utf16DecoderFor,
   withData,
   withMeta,
 } from '../../runtime/core/index.js';
@@ -71,7 +71,7 @@ function withholdInMeta(meta: Meta, search: Search): Meta {
 
 /** The texts that a file may be. Only plain text can be judged. */
 function readFile(bytes: Uint8Array): string[] {
-  const wide = utf16DecoderFor(bytes)?.decode(bytes);
+  const wide = findUtf16Decoder(bytes)?.decode(bytes);
   if (wide || bytes.includes(0)) return wide ? [wide] : [];
   const text = binaryString(bytes);
   // Read byte by byte, a name in UTF-8 outside ASCII is not itself.

@@ -16,7 +16,7 @@ import {
   stringifyJson,
 } from '../../runtime/core/index.js';
 import { findCredential } from './credentials.js';
-import { bare, type Field, type Fields, stepsOf } from './fields.js';
+import { bare, type Field, type Fields, splitPath } from './fields.js';
 import { type Findings, scanMention } from './labels.js';
 import { WITHHELD } from './mark.js';
 
@@ -30,13 +30,13 @@ const HEADING_KEY = /^(?:columns|columnnames|cols|header|headings)$/;
 const CONTENT_KEY = /^(?:contents?|text|body|source|code|message|description)$|\.\w{2,5}$/i;
 const JSON_START = /(?:\[\s*){0,8}\{\s*"|(?:\[\s*){1,8}"|"(?=\{\\")/g;
 
-const simplifyKey = (key = ''): string => bare(stepsOf(key).at(-1) ?? '');
+const simplifyKey = (key = ''): string => bare(splitPath(key).at(-1) ?? '');
 
 function listSteps(place: Place | undefined, outer: string[]): string[] {
   if (!place) return outer;
   return [
     ...listSteps(place.parent, outer),
-    ...(isRecord(place.holder) ? stepsOf(place.key ?? '') : []),
+    ...(isRecord(place.holder) ? splitPath(place.key ?? '') : []),
   ];
 }
 
@@ -130,7 +130,7 @@ export class Search implements Findings {
     const found = judging && findCredential(text, place, judging.top);
     if (found) {
       const isRevealed = [found.name, place.key ?? ''].some((name) =>
-        judging.revealed.at(stepsOf(name), () => listSteps(place, outer).slice(0, -1)),
+        judging.revealed.at(splitPath(name), () => listSteps(place, outer).slice(0, -1)),
       );
       const field = { name: found.name, steps: [], isCredential: true };
       if (!isRevealed) return this.#withhold(field, text, found.shown);
@@ -164,7 +164,9 @@ export class Search implements Findings {
   /** The field under `withhold` whose name a string is. */
   #findNamed(text: string, place: Place | undefined, outer: string[]): Field | undefined {
     if (text.length > MAX_NAME_LENGTH || !this.fields.mayBeIn(text)) return undefined;
-    const field = this.fields.at(stepsOf(text.replaceAll('/', '.')), () => listSteps(place, outer));
+    const field = this.fields.at(splitPath(text.replaceAll('/', '.')), () =>
+      listSteps(place, outer),
+    );
     return field?.isCredential ? undefined : field;
   }
 

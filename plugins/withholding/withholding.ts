@@ -5,6 +5,7 @@ import {
   CapsmithError,
   FILE_SINK,
   findText,
+  findUtf16Decoder,
   type Interceptor,
   isForAgent,
   isHighRisk,
@@ -12,7 +13,6 @@ import {
   type Result,
   type RoutedCall,
   runAtOnce,
-  utf16DecoderFor,
 } from '../../runtime/core/index.js';
 import { Fields } from './fields.js';
 import { ANY_WITHHELD, WITHHELD } from './mark.js';
@@ -25,7 +25,7 @@ export { withholdEchoes } from './replies.js';
 /** For callers who see credentials, and for those who do not. */
 const known = [new WeakMap<Capability, Fields>(), new WeakMap<Capability, Fields>()] as const;
 
-export function fieldsOf(capability: Capability, withCredentials: boolean): Fields {
+export function getFields(capability: Capability, withCredentials: boolean): Fields {
   const cache = known[withCredentials ? 1 : 0];
   const fields = cache.get(capability) ?? createFields(capability, withCredentials);
   cache.set(capability, fields);
@@ -47,7 +47,7 @@ export const withholdData = (
   data: unknown,
   capability: Capability,
   withCredentials = true,
-): unknown => runAtOnce(new Search(fieldsOf(capability, withCredentials)).inData(data));
+): unknown => runAtOnce(new Search(getFields(capability, withCredentials)).inData(data));
 
 /** Agreeing to a script, or to an hour of calls, is not agreeing to each secret that they meet. */
 const mayReveal = (call: RoutedCall): boolean =>
@@ -67,9 +67,9 @@ function refuseMark({ capability, arguments: values }: RoutedCall): void {
 export function withholdFields(): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
-    const guarded = fieldsOf(capability, isForAgent(call));
+    const guarded = getFields(capability, isForAgent(call));
     // A person is asked further in, so what they agreed to is known only afterwards.
-    const hidden = (): Fields => (mayReveal(call) ? fieldsOf(capability, false) : guarded);
+    const hidden = (): Fields => (mayReveal(call) ? getFields(capability, false) : guarded);
     const isDeclared = guarded.all.length > 0;
     if (isDeclared) refuseProbes(call, hidden());
     if (capability.mutates) {
@@ -79,7 +79,7 @@ export function withholdFields(): Interceptor {
     // Text has to be read whole to be judged, so only a binary file goes straight to disk.
     const given = FILE_SINK.get(call);
     const takes = (start: Uint8Array): boolean =>
-      start.includes(0) && !utf16DecoderFor(start) && given?.takes?.(start) !== false;
+      start.includes(0) && !findUtf16Decoder(start) && given?.takes?.(start) !== false;
     const sink = given && isDeclared ? { ...given, takes } : given;
     const send = () => next(FILE_SINK.with(call, sink));
     // A dry run shows only what the caller gave.

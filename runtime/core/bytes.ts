@@ -51,7 +51,7 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
 }
 
 /** A decoder for a file whose start is text in UTF-16, as Windows tools save it. */
-export function utf16DecoderFor(bytes: Uint8Array): InstanceType<typeof TextDecoder> | undefined {
+export function findUtf16Decoder(bytes: Uint8Array): InstanceType<typeof TextDecoder> | undefined {
   const start = bytes.subarray(0, SAMPLE_BYTES);
   const mark = binaryString(start.subarray(0, 2));
   if (mark === '\xff\xfe') return new TextDecoder('utf-16le');

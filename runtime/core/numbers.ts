@@ -40,7 +40,7 @@ export const isNumeric = (value: unknown): value is Numeric =>
   typeof value === 'number' || typeof value === 'bigint' || value instanceof Decimal;
 
 /** The value is `significand` times ten to the `exponent`, and the significand ends in no zero. */
-function partsOf(value: Numeric | string): { significand: string; exponent: number } {
+function splitNumber(value: Numeric | string): { significand: string; exponent: number } {
   const [, sign = '', whole = '', fraction = '', power = 0] = JSON_NUMBER.exec(String(value)) ?? [];
   const digits = (whole + fraction).replace(/^0+/, '');
   let end = digits.length;
@@ -52,7 +52,7 @@ function partsOf(value: Numeric | string): { significand: string; exponent: numb
 
 /** The same text for equal numbers, however they are held or spelt. */
 export function canonicalNumber(value: Numeric | string): string {
-  const { significand, exponent } = partsOf(value);
+  const { significand, exponent } = splitNumber(value);
   return `${significand}e${exponent}`;
 }
 
@@ -80,7 +80,7 @@ export function serviceNumber(digits: string): unknown {
 
 /** Both numbers as integers on one scale, or nothing if they are too long for that. */
 function onOneScale(...pair: [Numeric, Numeric]): [bigint, bigint, exponent: number] | undefined {
-  const parts = pair.map(partsOf);
+  const parts = pair.map(splitNumber);
   const lowest = Math.min(...parts.map(({ exponent }) => exponent));
   const [one, other] = parts.map(({ significand, exponent }) =>
     significand.length + exponent - lowest <= MAX_DIGITS
@@ -100,7 +100,7 @@ export function compareNumbers(one: Numeric, other: Numeric): number {
 }
 
 export const isInteger = (value: Numeric): boolean =>
-  typeof value === 'number' ? Number.isInteger(value) : partsOf(value).exponent >= 0;
+  typeof value === 'number' ? Number.isInteger(value) : splitNumber(value).exponent >= 0;
 
 /** In decimal arithmetic, since as doubles 0.07 is no multiple of 0.01. */
 export function isMultipleOf(value: Numeric, step: Numeric): boolean {

@@ -1,7 +1,9 @@
 // An agent is not shown the credentials in a reply, though no document describes them.
 import { expect, test } from 'vitest';
+import { STAGES } from '../../runtime/core/plugin.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { rig } from '../http/rig.js';
+import { PLUGINS } from '../support/plugins.js';
 
 const W = '[withheld]';
 const RANDOM = 'Zq81mK0aPw7Lx3Tn9RvB2cYd';
@@ -89,4 +91,20 @@ test("an error's body is judged too", async () => {
   const respond = () => ({ status: 409, json: { error: 'abc123 is taken', password: 'abc123' } });
   const { message } = await (await rig('GET /things', { respond })).failure({}, asAgent);
   expect(message).toContain(`{"error":"${W} is taken","password":"${W}"}`);
+});
+
+test.each([
+  ['call', 'abc'],
+  ['script', W],
+  ['hour', W],
+])('an answer that covers a %s shows %s', async (covers, password) => {
+  const approve = (next) => (call) => {
+    call.record.approval = { covers, by: 'ann' };
+    return next(call);
+  };
+  const plugins = [...PLUGINS, { setUp: (context) => context.provide(STAGES.prepare, approve) }];
+  const respond = () => ({ json: { password: 'abc' } });
+  const options = { capability: { risk: 'high' }, app: { plugins }, respond };
+  const { call } = await rig('GET /things', options);
+  expect(dataOf(await call({}, asAgent))).toEqual({ password });
 });

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { compareCapabilities } from '../../generator/diff/capabilities.js';
 import { emitMatrix } from '../../generator/emit/matrix.js';
 import { loadApp } from '../../generator/load/load.js';
-import { credentialFieldsIn } from '../../generator/model/credential-fields.js';
+import { findCredentialFields } from '../../generator/model/credential-fields.js';
 import { withheldBy } from '../../generator/model/withholding.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { object, projectOf, reply } from '../import/documents.js';
@@ -40,7 +40,7 @@ test.each([
   ['secret', { key: text(), secret_name: text(), api_key_id: text() }, ['$.key']],
   ['user', { password: { type: 'boolean' }, secret: text('The name of the secret to mount.') }, []],
 ])('credentials of a %s with %j', (name, properties, want) => {
-  expect(credentialFieldsIn(object(properties), name, () => undefined)).toEqual(want);
+  expect(findCredentialFields(object(properties), name, () => undefined)).toEqual(want);
 });
 
 const operations = {

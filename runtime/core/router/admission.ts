@@ -13,7 +13,7 @@ const SHARE_PER_FREE_PLACE = 3;
 const MAX_NESTING = 32;
 const RATE_WINDOW_MS = 60_000;
 
-const depthOf = ({ parent }: Call): number => (parent ? 1 + depthOf(parent) : 0);
+const countParents = ({ parent }: Call): number => (parent ? 1 + countParents(parent) : 0);
 
 /**
  * Refusing these would leave a handler's job half done, and the handler's own call has been let in.
@@ -48,7 +48,7 @@ export class Admission {
 
   /** Takes a place for a call, or throws. Gives the function that frees it. */
   enter(call: Call): () => void {
-    if (depthOf(call) > MAX_NESTING)
+    if (countParents(call) > MAX_NESTING)
       throw new CapsmithError('too_large', `Calls are nested more than ${MAX_NESTING} deep.`);
     if (isHandlersOwn(call)) return this.hold();
     const { name } = call.caller;

@@ -12,7 +12,7 @@ type Get = (url: string, timeoutMs: number) => Promise<{ status: number; text: s
  * The variable that the gate's address comes from, which is BASE_URL where the default builds on
  * it.
  */
-function addressVariableOf({ urlVariable, defaultUrl = '' }: Gate, env: Environment): string {
+function findAddressVariable({ urlVariable, defaultUrl = '' }: Gate, env: Environment): string {
   return (!env[urlVariable]?.trim() && /\{(\w+)\}/.exec(defaultUrl)?.[1]) || urlVariable;
 }
 
@@ -43,7 +43,7 @@ export function gateAddress(gate: Gate, env: Environment): string {
       withoutEndSlash(required(name, `, or ${gate.urlVariable},`)),
     ) ||
     required(gate.urlVariable);
-  const url = checked(base, addressVariableOf(gate, env));
+  const url = checked(base, findAddressVariable(gate, env));
   url.pathname = `${withoutEndSlash(url.pathname)}/${encodeURIComponent(token)}`;
   return url.href;
 }
@@ -52,7 +52,7 @@ export function gateAddress(gate: Gate, env: Environment): string {
  * Why an answer is not valid, or nothing. The answer itself is not repeated: it is about the
  * subscription, not the call.
  */
-function faultIn(
+function findFault(
   { status, text }: Awaited<ReturnType<Get>>,
   expected: Gate['expect'],
 ): string | undefined {
@@ -82,13 +82,13 @@ export function createSubscriptionCheck(
   let running: Promise<void> | undefined;
   const check = async (): Promise<void> => {
     const fault = await get(gateAddress(gate, env), gate.timeoutMs).then(
-      (answer) => faultIn(answer, gate.expect),
+      (answer) => findFault(answer, gate.expect),
       (error: unknown) => `the service could not be asked (${CapsmithError.from(error).message})`,
     );
     if (fault)
       throw new CapsmithError(
         'subscription_refused',
-        `The subscription check blocked this call: ${fault}. Check ${gate.tokenVariable} and ${addressVariableOf(gate, env)}.`,
+        `The subscription check blocked this call: ${fault}. Check ${gate.tokenVariable} and ${findAddressVariable(gate, env)}.`,
       );
     validUntil = performance.now() + gate.cacheSeconds * 1000;
   };

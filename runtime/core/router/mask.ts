@@ -1,5 +1,5 @@
 // Keeps secrets out of all that leaves the router, and masks out of what is written back.
-import { utf8Bytes, utf16DecoderFor } from '../bytes.js';
+import { findUtf16Decoder, utf8Bytes } from '../bytes.js';
 import type { Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { FILE_SINK, type FileSink } from '../files.js';
@@ -44,7 +44,7 @@ const holdsSecret = ({ id }: RoutedCall): CapsmithError =>
 function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Result> {
   // Text with zeros in it is UTF-16 that the API labelled as something else.
   const wide = result.kind === 'text' && result.text.includes('\0') && utf8Bytes(result.text);
-  const bytes = result.kind === 'bytes' ? result.bytes : wide && utf16DecoderFor(wide) && wide;
+  const bytes = result.kind === 'bytes' ? result.bytes : wide && findUtf16Decoder(wide) && wide;
   if (bytes && (yield* masker.isInBytes(bytes)))
     throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
   if (result.kind === 'bytes') return { ...result, contentType: masker.mask(result.contentType) };

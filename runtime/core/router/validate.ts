@@ -69,7 +69,7 @@ export function createArgumentReader(
   };
 }
 
-function blankDoubtOf({ id, mutates, destructive, endpoint }: Capability): string | undefined {
+function explainBlankDoubt({ id, mutates, destructive, endpoint }: Capability): string | undefined {
   if (!mutates) return undefined;
   if (destructive || IN_BULK.test(`${id} ${endpoint?.path ?? ''}`))
     return 'and without it the call could reach more than was meant';
@@ -90,7 +90,7 @@ function namesOnly({ input, endpoint, mutates }: Capability): JsonSchema {
   };
 }
 
-function optionsFor(capability: Capability): ReaderOptions {
+function chooseOptions(capability: Capability): ReaderOptions {
   const { applyDefaults, validation, endpoint } = capability;
   const outsideBody = endpoint?.parameters.filter(
     (each) => each.in !== 'body' && !each.contentType,
@@ -98,7 +98,7 @@ function optionsFor(capability: Capability): ReaderOptions {
   return {
     applyDefaults,
     strict: validation === 'strict',
-    blankDoubt: blankDoubtOf(capability),
+    blankDoubt: explainBlankDoubt(capability),
     nullless: new Set(outsideBody?.flatMap(({ argument }) => argument ?? [])),
     ...(validation === 'off' && { asGiven: true, enforced: namesOnly(capability) }),
   };
@@ -119,7 +119,7 @@ export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): 
   const load = async (call: RoutedCall, key: string): Promise<Reader> => {
     const { capability } = call;
     const { input } = capability;
-    const options = { ...optionsFor(capability), timeLimit };
+    const options = { ...chooseOptions(capability), timeLimit };
     const definitions = await definitionsFor(app, input);
     const reader = createArgumentReader(
       ...(OPEN_FILE.get(call) ? allowPaths(input, definitions) : ([input, definitions] as const)),

@@ -36,7 +36,7 @@ const isAt = (depth: number, faults: Fault[], kind: 'types' | 'choices'): boolea
   faults.some((fault) => fault.path.length === depth && fault[kind]);
 
 /** One fault for alternatives that each want something else at the same place. */
-function merged(alternatives: Fault[][], depth: number): Fault[] | undefined {
+function mergeWishes(alternatives: Fault[][], depth: number): Fault[] | undefined {
   const wishes = alternatives.map((faults) =>
     faults.find(({ path, choices, types }) => path.length === depth && (choices ?? types)),
   );
@@ -54,34 +54,34 @@ export function unionFaults(alternatives: Fault[][]): Fault[] {
   const ofItsType = alternatives.filter(
     (faults) => !isAt(0, faults, 'types') && !isAt(0, faults, 'choices'),
   );
-  if (ofItsType.length === 0) return merged(alternatives, 0) ?? [];
+  if (ofItsType.length === 0) return mergeWishes(alternatives, 0) ?? [];
   // A property with fixed values, such as `kind`, tells the alternatives apart.
   const ofItsKind = ofItsType.filter((faults) => !isAt(1, faults, 'choices'));
   const meant = ofItsKind.length > 0 ? ofItsKind : ofItsType;
   const [nearest = []] = meant.toSorted((one, other) => one.length - other.length);
   if (meant.length === 1) return nearest;
   const tags = meant.map((faults) => faults.filter(({ choices }) => choices));
-  const wrongTag = merged(tags, 1);
+  const wrongTag = mergeWishes(tags, 1);
   if (wrongTag) return wrongTag;
   const ties = meant.filter((faults) => faults.length === nearest.length && faults !== nearest);
-  const others = new Set(ties.map((faults) => faults.map(sentenceOf).join(', and ')));
-  others.delete(nearest.map(sentenceOf).join(', and '));
+  const others = new Set(ties.map((faults) => faults.map(describeFault).join(', and ')));
+  others.delete(nearest.map(describeFault).join(', and '));
   const options = [...others].slice(0, 4).map((other) => other.slice(0, MAX_KEY_LENGTH));
   if (options.length === 0) return nearest;
   const message = `may instead fit another alternative, in which: ${options.join('; or ')}`;
   return [...nearest, { path: [], message }];
 }
 
-const nameOf = (path: Fault['path']): string =>
+const printPath = (path: Fault['path']): string =>
   path.map((step) => String(step).slice(0, MAX_KEY_LENGTH)).join('.');
 
-const sentenceOf = ({ path, message }: Fault): string => `${nameOf(path) || 'it'} ${message}`;
+const describeFault = ({ path, message }: Fault): string => `${printPath(path) || 'it'} ${message}`;
 
 function describeKeys(holder: Fault['path'], keys: string[]): string {
   const more = keys.length > MAX_LISTED_KEYS ? `, and ${keys.length - MAX_LISTED_KEYS} more` : '';
   const listed =
     keys.length > 0 ? `: ${keys.slice(0, MAX_LISTED_KEYS).join(', ')}${more}` : ' none';
-  return `${nameOf(holder) || 'It'} takes${listed}.`;
+  return `${printPath(holder) || 'It'} takes${listed}.`;
 }
 
 /** Every mistake in a sentence of its own, and then the valid keys wherever one was unknown. */
@@ -93,8 +93,8 @@ export function describeFaults(faults: readonly Fault[]): string {
     if (keys) validKeys.add(describeKeys(path.slice(0, -1), keys));
     sentences.add(
       keys && path.length === 1
-        ? `${JSON.stringify(nameOf(path))} is not an argument.${hint}`
-        : `${nameOf(path) || 'The arguments'} ${message}.${hint}`,
+        ? `${JSON.stringify(printPath(path))} is not an argument.${hint}`
+        : `${printPath(path) || 'The arguments'} ${message}.${hint}`,
     );
   }
   if (faults.length >= MAX_FAULTS) sentences.add(`Checking stopped at ${MAX_FAULTS} mistakes.`);

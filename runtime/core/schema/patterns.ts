@@ -34,7 +34,7 @@ function separates(atoms: string[], index: number, others: string[]): boolean {
 }
 
 /** A repeat may stop anywhere unless a separator follows it, and a choice doubles the work. */
-function worstCaseOf(source: string): Pattern['worstCase'] {
+function estimateWorstCase(source: string): Pattern['worstCase'] {
   const atoms: string[] = source.match(ATOM) ?? [];
   const opened: number[] = [];
   let repeats = source.startsWith('^') && !atoms.includes('|') ? 0 : 1;
@@ -65,7 +65,7 @@ function compile(source: string): Pattern | undefined {
   for (const flags of ['u', '']) {
     if (FOREIGN_SYNTAX.test(flags ? source.replace(/\\[pP]/g, '') : source)) return undefined;
     try {
-      return { expression: new RegExp(source, flags), worstCase: worstCaseOf(source) };
+      return { expression: new RegExp(source, flags), worstCase: estimateWorstCase(source) };
     } catch {
       // Many published patterns are valid only without the u flag.
     }

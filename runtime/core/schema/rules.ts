@@ -46,7 +46,7 @@ export function describeChoices(choices: unknown[]): string {
 export const isAmong = (value: unknown, choices: unknown[]): boolean =>
   choices.includes(value) || choices.some((choice) => isEqualJson(value, choice));
 
-function codePointsIn(text: string): number {
+function countCodePoints(text: string): number {
   let count = text.length;
   for (const _ of text.matchAll(/[\ud800-\udbff][\udc00-\udfff]/g)) count--;
   return count;
@@ -74,10 +74,12 @@ const RULES: { [Type in JsonType]?: Record<string, Rule<never>> } = {
   string: {
     minLength: (text: string, min: number) =>
       text.length < 2 * min &&
-      codePointsIn(text) < min &&
+      countCodePoints(text) < min &&
       `must not have fewer than ${min} characters`,
     maxLength: (text: string, max: number) =>
-      text.length > max && codePointsIn(text) > max && `must not have more than ${max} characters`,
+      text.length > max &&
+      countCodePoints(text) > max &&
+      `must not have more than ${max} characters`,
     format: (text: string, name: string) => {
       const format = TEXT_FORMATS.get(name);
       if (!format) return false;

@@ -51,14 +51,14 @@ export function isOrdinary(text: string): boolean {
   return WORD.test(text) && !COINED_WORD.test(text) && isPronounceable(text);
 }
 
-function reachOf(text: string): Reach {
+function findReach(text: string): Reach {
   if (isOrdinary(text)) return 'labelled';
   const mayBeInside = text.length < (/^\d+$/.test(text) ? KEY_LENGTH : DISTINCTIVE_LENGTH);
   return mayBeInside ? 'alone' : 'anywhere';
 }
 
 /** An API may echo one part: the token of `Token abc`, or half of `user:password`. */
-function partsOf(secret: string): [text: string, reach: Reach][] {
+function splitSecret(secret: string): [text: string, reach: Reach][] {
   const bare = secret.replace(/^(?:[A-Za-z][\w-]*[ =])+"?|"$/g, '');
   const [, user = '', password = ''] = /^([^:]*):(.*)$/s.exec(secret) ?? [];
   // Beside a key, the password is a filler such as `x`.
@@ -69,17 +69,17 @@ function partsOf(secret: string): [text: string, reach: Reach][] {
     part === user && part === password && part.length < KEY_LENGTH;
   return [secret, bare.length >= DISTINCTIVE_LENGTH ? bare : '', ...halves]
     .filter(Boolean)
-    .map((part) => [part, isName(part) ? 'labelled' : reachOf(part)]);
+    .map((part) => [part, isName(part) ? 'labelled' : findReach(part)]);
 }
 
-export function formsOf(secret: string, sending: Sending = {}): Form[] {
+export function listForms(secret: string, sending: Sending = {}): Form[] {
   const reaches = new Map<string, Reach>();
-  for (const [part, reach] of partsOf(secret)) {
+  for (const [part, reach] of splitSecret(secret)) {
     // Basic sends a key that has no password with a colon after it.
     for (const form of base64Forms(`${part}:`))
-      reaches.set(form, reach === 'labelled' ? reach : reachOf(form));
+      reaches.set(form, reach === 'labelled' ? reach : findReach(form));
     for (const form of base64Forms(part))
-      reaches.set(form, reach === 'labelled' ? reach : reachOf(form));
+      reaches.set(form, reach === 'labelled' ? reach : findReach(form));
     if (reach === 'anywhere')
       for (const form of embeddedBase64Forms(part)) reaches.set(form, reach);
     reaches.set(part, reach);

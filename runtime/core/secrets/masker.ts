@@ -1,5 +1,5 @@
 // Finds secrets in text, data and bytes, however they were encoded on the way.
-import { binaryString, concatBytes, utf8Bytes, utf16DecoderFor } from '../bytes.js';
+import { binaryString, concatBytes, findUtf16Decoder, utf8Bytes } from '../bytes.js';
 import { createRecord, isRecord, listEntries, listKeys } from '../json.js';
 import { mapJson } from '../map-json.js';
 import { isNumeric } from '../numbers.js';
@@ -67,9 +67,9 @@ export class Masker {
   /** Gives a function that takes a file's pieces in turn, and says when a secret has come. */
   scanner(): (chunk: Uint8Array) => boolean {
     const [inRaw, inDecoded] = [this.#scanBytes(), this.#scanBytes()];
-    let decoder: ReturnType<typeof utf16DecoderFor> | null;
+    let decoder: ReturnType<typeof findUtf16Decoder> | null;
     return (chunk) => {
-      if (decoder === undefined) decoder = utf16DecoderFor(chunk) ?? null;
+      if (decoder === undefined) decoder = findUtf16Decoder(chunk) ?? null;
       const text = decoder?.decode(chunk, { stream: true });
       return inRaw(chunk) || (text !== undefined && inDecoded(utf8Bytes(text)));
     };

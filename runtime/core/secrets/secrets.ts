@@ -2,7 +2,7 @@
 import { Cache } from '../cache.js';
 import type { Caller } from '../call.js';
 import { FormIndex } from './form-index.js';
-import { type Form, formsOf, type Sending } from './forms.js';
+import { type Form, listForms, type Sending } from './forms.js';
 import { Masker } from './masker.js';
 
 export { MASK } from './masker.js';
@@ -30,7 +30,7 @@ const SWEEP_INTERVAL_MS = 60_000;
 /** This only spares work: a caller's credentials come with each of its calls. */
 const MAX_CACHED_CREDENTIALS = 1024;
 
-const keyOf = (secret: string, owner = ''): string => `${owner}\n${secret}`;
+const createKey = (secret: string, owner = ''): string => `${owner}\n${secret}`;
 
 /** As a masker it knows every caller's secrets, which is what a log needs. */
 export class Secrets extends Masker {
@@ -46,7 +46,7 @@ export class Secrets extends Masker {
   constructor(secrets: (Secret | string | undefined)[]) {
     const shared = new FormIndex(
       secrets.flatMap((secret = '') =>
-        typeof secret === 'string' ? formsOf(secret) : formsOf(secret.value, secret),
+        typeof secret === 'string' ? listForms(secret) : listForms(secret.value, secret),
       ),
     );
     const all = [shared, new FormIndex()] as const;
@@ -63,20 +63,20 @@ export class Secrets extends Masker {
   add(secret: string, { expiresAt = Number.POSITIVE_INFINITY, owner }: SecretOptions = {}): void {
     const now = Date.now();
     const forgetAt = Math.max(expiresAt, now) + GRACE_MS;
-    const known = this.#entries.get(keyOf(secret, owner));
+    const known = this.#entries.get(createKey(secret, owner));
     if (known) {
       known.forgetAt = Math.max(known.forgetAt, forgetAt);
       return;
     }
     if (now >= this.#sweepAt) this.#sweep(now);
-    const forms = formsOf(secret);
-    this.#entries.set(keyOf(secret, owner), { forms, owner, forgetAt });
-    for (const index of this.#indexesFor(owner, 1)) for (const form of forms) index.add(form);
+    const forms = listForms(secret);
+    this.#entries.set(createKey(secret, owner), { forms, owner, forgetAt });
+    for (const index of this.#findIndexes(owner, 1)) for (const form of forms) index.add(form);
   }
 
   /** Says that a secret no longer works. It is forgotten a little later. */
   release(secret: string, { owner }: Pick<SecretOptions, 'owner'> = {}): void {
-    const known = this.#entries.get(keyOf(secret, owner));
+    const known = this.#entries.get(createKey(secret, owner));
     if (known) known.forgetAt = Math.min(known.forgetAt, Date.now() + GRACE_MS);
   }
 
@@ -84,7 +84,7 @@ export class Secrets extends Masker {
   of({ name, credentials }: Pick<Caller, 'name' | 'credentials'>): Masker {
     const fixed = [
       this.#shared,
-      ...Object.values(credentials ?? {}).map((secret) => this.#indexOfCredential(secret)),
+      ...Object.values(credentials ?? {}).map((secret) => this.#indexCredential(secret)),
     ];
     return new Masker(() => {
       const own = this.#byOwner.get(name);
@@ -92,13 +92,15 @@ export class Secrets extends Masker {
     });
   }
 
-  #indexOfCredential(secret: string): FormIndex {
+  #indexCredential(secret: string): FormIndex {
     const known = this.#ofCredentials.get(secret);
-    return known ?? this.#ofCredentials.set(secret, new FormIndex(formsOf(secret, this.#sending)));
+    return (
+      known ?? this.#ofCredentials.set(secret, new FormIndex(listForms(secret, this.#sending)))
+    );
   }
 
   /** The indexes that hold an owner's secrets, whose count changes by `change`. */
-  #indexesFor(owner: string | undefined, change: number): FormIndex[] {
+  #findIndexes(owner: string | undefined, change: number): FormIndex[] {
     if (owner === undefined) return [this.#shared];
     const own = this.#byOwner.get(owner) ?? { index: new FormIndex(), count: 0 };
     own.count += change;
@@ -112,7 +114,8 @@ export class Secrets extends Masker {
     for (const [key, { forms, owner, forgetAt }] of this.#entries) {
       if (forgetAt > now) continue;
       this.#entries.delete(key);
-      for (const index of this.#indexesFor(owner, -1)) for (const form of forms) index.delete(form);
+      for (const index of this.#findIndexes(owner, -1))
+        for (const form of forms) index.delete(form);
     }
   }
 }

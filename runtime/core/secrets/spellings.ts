@@ -14,7 +14,7 @@ export const MAX_SPELLING_LENGTH = 24;
 
 const byteString = (text: string): string => binaryString(utf8Bytes(text));
 
-const hexOf = (unit: string, digits: number): string =>
+const toHex = (unit: string, digits: number): string =>
   unit.charCodeAt(0).toString(16).padStart(digits, '0');
 
 const eitherCase = (hex: string): string =>
@@ -23,13 +23,13 @@ const eitherCase = (hex: string): string =>
 /** A pattern for `text`. Encoders disagree on what to escape, so each character has many forms. */
 export function anySpelling(text: string): string {
   return text.replace(/[^A-Za-z0-9]/gu, (character) => {
-    const units = character.split('').map((unit) => hexOf(unit, 4));
+    const units = character.split('').map((unit) => toHex(unit, 4));
     const bytes = byteString(character);
     const point = character.codePointAt(0) ?? 0;
     const named = character in HTML_NAMES ? `|${HTML_NAMES[character]}` : '';
     const backslashes = '/"\\\''.includes(character) ? '\\\\{0,7}' : '';
     const forms = [
-      [...bytes].map((byte) => `%(?:25)?${eitherCase(hexOf(byte, 2))}`).join(''),
+      [...bytes].map((byte) => `%(?:25)?${eitherCase(toHex(byte, 2))}`).join(''),
       units.map((unit) => `\\\\{1,4}u${eitherCase(unit)}`).join(''),
       `&(?:#0*${point}|#[xX]0*${eitherCase(point.toString(16))}${named});`,
       backslashes + units.map((unit) => `\\u${unit}`).join(''),
@@ -56,10 +56,10 @@ export function base64Forms(text: string): string[] {
 /** Inside longer base64 a text starts at one of three offsets, and only its middle is its own. */
 export function embeddedBase64Forms(text: string): string[] {
   const bytes = byteString(text);
-  const middleAt = (offset: number): string =>
+  const encodeMiddle = (offset: number): string =>
     btoa('\0'.repeat(offset) + bytes).slice(
       Math.ceil((offset * 4) / 3),
       Math.floor(((offset + bytes.length) * 4) / 3),
     );
-  return [0, 1, 2].map(middleAt).flatMap(inBothAlphabets);
+  return [0, 1, 2].map(encodeMiddle).flatMap(inBothAlphabets);
 }

@@ -23,7 +23,7 @@ export function obtainingVariablesOf(credential: Credential): string[] {
   return present([usernameVariable, passwordVariable, refreshTokenVariable]);
 }
 
-function secretVariablesIn(credential: Credential): string[] {
+function listOwnSecretVariables(credential: Credential): string[] {
   if (credential.type === 'session')
     return [
       credential.variable,
@@ -38,7 +38,7 @@ function secretVariablesIn(credential: Credential): string[] {
 }
 
 export const credentialVariablesOf = ({ credentials }: Api): string[] =>
-  Object.values(credentials).flatMap(secretVariablesIn);
+  Object.values(credentials).flatMap(listOwnSecretVariables);
 
 /** The variable behind a fixed value, if it must be masked. */
 export const secretVariablesBehind = (fixed: FixedValue): string[] =>
@@ -62,7 +62,7 @@ export function secretVariablesOf(
 }
 
 /** The app's secrets, each with the way in which it is sent. */
-export function secretsIn(env: Environment, app: AppDeclarations, config: Config): Secret[] {
+export function listSecrets(env: Environment, app: AppDeclarations, config: Config): Secret[] {
   const read = (name: string): string => env[name]?.trim() ?? '';
   const sent = new Map<string, Secret[]>();
   const add = (variable: string, secret: Partial<Secret>): void =>
