@@ -77,14 +77,17 @@ export class Users {
     return ['openid', ...more];
   }
 
-  /** An issuer's address begins its token URL, so each of that URL's folders is tried. */
+  /** Without a `discoveryUrl`, the places where the token URL's issuer would keep it are tried. */
   async findMetadata(): Promise<Fields | undefined> {
     this.#metadata ??= await this.#client.discover();
     const { href, origin, pathname } = await this.#client.locate('tokenUrl');
     const folders = pathname.split('/').slice(0, -1);
-    for (let depth = 1; !this.#metadata && depth <= folders.length; depth++) {
-      const path = `${folders.slice(0, depth).join('/')}/.well-known/openid-configuration`;
-      const reply = await this.#client.send(new URL(origin + path), { repeatable: true });
+    const paths = folders.map((_, index) => folders.slice(0, index + 1).join('/'));
+    // Entra ID's issuer lacks a folder that its endpoints have.
+    for (const path of new Set([...paths, folders.join('/').replace('/oauth2/', '/')])) {
+      if (this.#metadata) break;
+      const url = new URL(`${origin}${path}/.well-known/openid-configuration`);
+      const reply = await this.#client.send(url, { repeatable: true });
       // Taking a passing fault for "there is none" would sign the person in with no name.
       if (reply.status >= 500 || reply.status === 429 || (reply.fault && !reply.status))
         throw failureOf(reply, '', 'Asked for its metadata, the provider');

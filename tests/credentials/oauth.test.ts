@@ -196,6 +196,35 @@ function folder() {
   return `file:${path}`;
 }
 
+/** While the holder of a lock reads a secret, its lease runs out and another process takes it. */
+async function loseLockOnce(runtime) {
+  const store = await runtime.store();
+  const get = store.get.bind(store);
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const spy = vi.spyOn(store, 'get').mockImplementation(async (key) => {
+    const [lock] = key.startsWith('secret:') ? await store.keys('lock:') : [];
+    if (lock) {
+      spy.mockRestore();
+      await store.delete(lock);
+      await vi.advanceTimersByTimeAsync(2500);
+    }
+    return get(key);
+  });
+}
+
+test("a process that has lost the lock does not spend a variable's refresh token", async () => {
+  const provider = await mockProvider();
+  provider.refresh.add('refresh-token-0');
+  const { call, failure, runtime } = runtimeFor('GET /x', {
+    api: oauthApi({ grant: 'refresh_token', refreshTokenVariable: 'RENEW' }),
+    env: { ...CLIENT, BASE_URL: provider.origin, STORE_URL: folder(), RENEW: 'refresh-token-0' },
+  });
+  await loseLockOnce(runtime);
+  expect([(await failure()).message, provider.forms()]).toEqual([expect.stringContaining('was lost'), []]);
+  await call();
+});
+
 describe('stored sign-ins', () => {
   /** Ana is signed in, with an access token that has expired. Each `open` stands for a process. */
   async function signedIn() {
@@ -290,6 +319,13 @@ describe('stored sign-ins', () => {
         message: expect.stringContaining('Sign in.'),
       });
     expect(forms()).toHaveLength(1);
+  });
+
+  test('a process that has lost the lock does not spend the refresh token', async () => {
+    const { call, failure, runtime, forms } = await signedIn();
+    await loseLockOnce(runtime);
+    expect([(await failure()).message, forms()]).toEqual([expect.stringContaining('was lost'), []]);
+    await call();
   });
 
   test('it is not sent to another address', async () => {

@@ -79,7 +79,7 @@ test('a client that opens links is asked to, and its call then runs once', async
 test("an issuer's caller shows that the link is theirs by signing in at the issuer", async () => {
   const keys = await generateKeyPair('ES256');
   const issue = (sub) =>
-    new SignJWT({ sub, scope: 'mcp:read', iss: issuer.origin, aud: MCP_URL })
+    new SignJWT({ sub, scope: 'mcp:read', groups: ['finance'], iss: issuer.origin, aud: MCP_URL })
       .setProtectedHeader({ alg: 'ES256' })
       .setExpirationTime('1h')
       .sign(keys.privateKey);
@@ -101,6 +101,9 @@ test("an issuer's caller shows that the link is theirs by signing in at the issu
   expect(site.provider.requests).toEqual([]);
   expect((await connect(site, 'ada', link)).status).toBe(200);
   expect((await site.call(token)).data.user).toBe('ada');
+  const who = `${ISSUER}/who`;
+  expect((await connect(site, 'ada', who)).text).toBe('oauth:ada sign-in finance');
+  expect((await connect(site, undefined, who)).text).toContain('You cancelled the sign-in');
   const metadata = await site.send(
     'https://tools.example.com/.well-known/oauth-protected-resource',
   );
@@ -114,7 +117,8 @@ test("an embedding program's caller is known by that program's own word", async 
   };
   const site = await openSite({ env: { MCP_SIGN_IN: 'connect' }, authenticate });
   const link = await linkOf(site, 'ada');
-  expect((await connect(site, 'bob', link, {}, { session: 'bob' })).status).toBe(403);
+  const asBob = await openBrowser('bob', site.send, { session: 'bob' }).open(link);
+  expect([asBob.status, asBob.text]).toEqual([403, expect.stringContaining('You are bob here')]);
   expect((await connect(site, 'ada', link, {}, { session: 'ada' })).status).toBe(200);
   expect((await site.call('ada')).data.user).toBe('ada');
 });
@@ -130,4 +134,40 @@ test.each([
   const site = await openSite({ env, authenticate: () => ({ ...caller, access: 'write' }) });
   expect((await site.call('none')).error.message).toMatch(message);
   expect(site.provider.requests).toEqual([]);
+});
+
+test('each page says what happened and what to do next', async () => {
+  const site = await openSite({ env });
+  const link = await linkOf(site, 'token-of-ada');
+  const cancelled = await connect(site, undefined, link, { token: 'token-of-ada' });
+  expect([cancelled.status, cancelled.text]).toEqual([200, expect.stringMatching(/You cancelled.*Start again/s)]);
+
+  const browser = openBrowser('ada', site.send);
+  const first = await browser.open(link);
+  expect(first.text).toMatch(/Read and change.*keeps your token/s);
+  const mistyped = await browser.submit(first, { token: 'token-of-aad' });
+  const done = await browser.submit(mistyped, { token: 'token-of-ada' });
+  for (const { text } of [done, await browser.open(done.url)])
+    expect(text).toContain('Your account is connected');
+});
+
+test('a link alone sends nobody to the API, even with a session', async () => {
+  const site = await openSite({ env });
+  const browser = openBrowser('ada', site.send);
+  await browser.submit(await browser.open(`${ISSUER}/who`), { token: 'token-of-ada' });
+  const page = await browser.open(`${await linkOf(site, 'token-of-ada')}&ticket=9999999999999..0`);
+  expect([page.text.includes('You are <b>ada</b>'), site.provider.requests]).toEqual([true, []]);
+  expect((await browser.submit(page)).text).toContain('Your account is connected');
+});
+
+test('a caller who only reads is told so, and that account is never used to write', async () => {
+  const MCP_BEARER_TOKEN = 'token-to-read name=ada access=read, token-to-write name=ada';
+  const site = await openSite({ env: { ...env, MCP_BEARER_TOKEN } });
+  const link = await linkOf(site, 'token-to-read');
+  expect((await openBrowser('ada', site.send).open(link)).text).toContain('Read data at');
+  await connect(site, 'ada', link, { token: 'token-to-read' });
+  expect((await site.call('token-to-read')).data.scope).toBe('notes:read');
+  await connect(site, 'ada', await linkOf(site, 'token-to-write'), { token: 'token-to-write' });
+  for (const token of ['token-to-read', 'token-to-write'])
+    expect((await site.call(token)).data.scope).toBe('notes:read notes:write');
 });

@@ -11,6 +11,7 @@ import {
 import { CapsmithError } from '../../runtime/core/error.js';
 import { FolderStore } from '../../runtime/node/stores/folder.js';
 import { Runtime } from '../../runtime/runtime.js';
+import { mockApi } from '../support/api.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, logged, MCP_URL, openSite, passTime } from './site.js';
 import { challengeOf, clientState, openBrowser, REDIRECT } from './stand-ins.js';
@@ -116,6 +117,18 @@ test('a sign-in never has high access, and a reader does not narrow the other cl
   ]);
 });
 
+test('a person shows who they are by signing in at the API, and their clients go on', async () => {
+  const site = await openSite({ env: { MCP_SIGN_IN_ALLOW: 'ada' } });
+  const ada = await site.signIn('ada');
+  const prove = async (user) => {
+    const browser = openBrowser(user, site.send);
+    return browser.submit(await browser.open(`${ISSUER}/who`));
+  };
+  expect((await prove('ada')).text).toBe('api:ada#id-ada sign-in');
+  expect((await prove('eve')).status).toBe(403);
+  expect((await site.call(ada)).data.user).toBe('ada');
+});
+
 describe('the consent page', () => {
   test('names the client as text, cannot be framed, and comes before the API', async () => {
     const site = await openSite();
@@ -133,6 +146,7 @@ describe('the consent page', () => {
     expect([...browser.cookies.keys()]).toEqual(['__Host-mcp-form']);
     expect((await browser.submit(page, { decision: 'deny' })).answer).toMatchObject({
       error: 'access_denied',
+      error_description: expect.stringContaining('You chose Deny'),
       state: 'the-state',
       iss: ISSUER,
     });
@@ -162,7 +176,15 @@ describe('the consent page', () => {
   test('passes on a refusal at the API', async () => {
     const site = await openSite();
     const { answer } = await openBrowser(undefined, site.send).allow(await authorizeUrl(site));
-    expect(answer.error).toBe('access_denied');
+    expect(answer).toMatchObject({ error: 'access_denied', error_description: expect.stringContaining('cancelled') });
+  });
+
+  test('does not blame the client for a provider that gives no answer', async () => {
+    const silent = await mockApi((_, response) => void response.destroy());
+    const site = await openSite({ credential: { tokenUrl: `${silent.origin}/token` } });
+    const { text } = await openBrowser('ada', site.send).allow(await authorizeUrl(site));
+    expect(text).toMatch(/was lost.*Return to the client/s);
+    expect(text).not.toContain('CLIENT_ID');
   });
 
   test('is not shown for a faulty request, which is sent back only to loopback', async () => {

@@ -1,5 +1,6 @@
 // An app that signs its callers in, as a fetch handler below /tools at an https address.
 import { afterEach, beforeEach, onTestFinished, vi } from 'vitest';
+import { PAGES } from '../../plugins/pages/index.js';
 import { host } from '../../runtime/current-host.js';
 import { createAppHandler } from '../../runtime/embed/handler.js';
 import { declareApp } from '../support/app.js';
@@ -41,7 +42,7 @@ const CAPABILITIES = [
   { id: 'desk.note.purge', endpoint: endpoint('DELETE'), input, mutates: true, risk: 'high' },
   {
     id: 'desk.caller.get',
-    handler: (_, { caller: { name, id, access } }) => ({ name, id, access }),
+    handler: (_, { caller: { name, id, access, groups } }) => ({ name, id, access, groups }),
   },
   {
     id: 'desk.summary.get',
@@ -52,6 +53,21 @@ const CAPABILITIES = [
     input: { type: 'object', properties: { name: {}, id: {}, access: {} } },
   },
 ];
+
+/** Shows who is at the browser, as an approval's page would ask. */
+const whoPage = {
+  name: 'who',
+  setUp: (context) =>
+    context.provide(PAGES, async () => ({
+      '/who': {
+        async GET(visit) {
+          const person = await visit.findPerson();
+          const shown = person && [person.name, person.proof, ...(person.groups ?? [])].join(' ');
+          return shown ? { status: 200, body: shown } : visit.askForProof({ title: 'Who?' });
+        },
+      },
+    })),
+};
 
 export async function openSite({
   env: more = {},
@@ -79,6 +95,7 @@ export async function openSite({
   };
   const main = { baseUrlVariable: 'BASE_URL', credentials: { id }, security: [['id']] };
   const app = declareApp(CAPABILITIES, { apis: { main, ...apis }, secretVariables });
+  app.plugins = [...app.plugins, whoPage];
   const { handlers } = (await app.domains.desk.handlers())();
   app.domains.desk.handlers = async () => (domain) => ({
     handlers: { ...handlers, deskStandingGet: (caller) => domain.accessOf(caller) },
