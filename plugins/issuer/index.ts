@@ -37,6 +37,7 @@ export const issuer = definePlugin({
     );
     context.provide(PAGES, async () => (await openProof()).pages);
     context.provide(PROOFS, {
+      prefix: ISSUER_CALLER,
       label: `Sign in at ${URL.canParse(address) ? new URL(address).host : address}`,
       start: async (visit, returnTo) => (await openProof()).start(visit, returnTo),
     });

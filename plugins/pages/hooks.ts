@@ -35,6 +35,8 @@ export interface ProofQuestion {
   title: string;
   intro?: Markup;
   problem?: string;
+  /** The prefix of a proof that could not lead to the right caller. */
+  omits?: string;
   /** Where the browser goes afterwards. By default, to the page that asked. */
   returnTo?: string;
 }
@@ -63,6 +65,8 @@ export interface Person extends Caller {
 
 /** A sign-in elsewhere that tells who a person is. It ends with `visit.startSession`. */
 export interface Proof {
+  /** Begins the names of the callers that it can show a person to be. */
+  prefix: string;
   /** The text of its button. */
   label: string;
   start(visit: Visit, returnTo: string): Promise<HttpResponse>;

@@ -10,16 +10,16 @@ export const PROOF_PATH = '/session';
 export async function renderProofPage(
   context: Context,
   visit: Visit,
-  { title, intro, problem, returnTo }: ProofQuestion,
+  { title, intro, problem, returnTo, omits }: ProofQuestion,
 ): Promise<HttpResponse> {
-  const proofs = context.provided(PROOFS);
+  const proofs = context.provided(PROOFS).filter(({ prefix }) => prefix !== omits);
   const takesToken = proofs.length === 0 || context.config.MCP_BEARER_TOKEN.length > 0;
   const tokenField = html`<label>Enter the token that your MCP client sends to ${context.app.name}.
 <input type="password" name="token" required autocomplete="off"></label>
 <button class="main">Continue</button>`;
   const buttons = proofs.map(
-    ({ label }, index) =>
-      html`<button class="main" name="proof" value="${index}">${label}</button>`,
+    ({ label, prefix }) =>
+      html`<button class="main" name="proof" value="${prefix}">${label}</button>`,
   );
   const forms = [...buttons, ...(takesToken ? [tokenField] : [])].map((controls) =>
     visit.form(PROOF_PATH, html`<p>${controls}</p>`, returnTo),
@@ -41,7 +41,8 @@ export async function checkProof(
 ): Promise<HttpResponse> {
   const returnTo = await visit.readTicket();
   const token = visit.fields.get('token')?.trim();
-  const proof = context.provided(PROOFS)[Number(visit.fields.get('proof'))];
+  const chosen = visit.fields.get('proof') ?? '';
+  const proof = context.provided(PROOFS).find(({ prefix }) => prefix.startsWith(chosen));
   if (proof && token === undefined) return proof.start(visit, returnTo);
   const caller = await callers.findByToken(token ?? '', visit.baseUrl).catch((error) => {
     // An issuer refuses a token by throwing. Only a fault of the server's own is worth showing.

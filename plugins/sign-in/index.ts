@@ -14,7 +14,7 @@ import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
 import { getIssuerSettings } from '../issuer/index.js';
 import { PAGES, PROOFS } from '../pages/index.js';
 import { LocalSignIn } from './local.js';
-import { GRANT_CALLER, type Settings, variables } from './settings.js';
+import { GRANT_CALLER, type Settings, SIGNED_IN_NAME, variables } from './settings.js';
 import type { SignInServer } from './shared/server.js';
 
 const loadShared = (): Promise<typeof import('./shared/server.js')> => import('./shared/server.js');
@@ -84,6 +84,7 @@ function addAccounts(context: Context, settings: Settings): void {
   if (!issuesTokens) return;
   context.provide(TOKEN_ISSUERS, async (web) => (await openServer(web)).issuer);
   context.provide(PROOFS, {
+    prefix: SIGNED_IN_NAME,
     label: 'Sign in',
     start: (visit, returnTo) => server.startProof(visit, returnTo),
   });

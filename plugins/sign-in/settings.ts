@@ -51,3 +51,5 @@ export type Settings = Values<typeof variables>;
 
 /** Begins the `id` of a caller who signed in. Its grant's id follows. */
 export const GRANT_CALLER = 'sign-in:';
+/** Begins that caller's name. */
+export const SIGNED_IN_NAME = 'api:';

@@ -221,7 +221,10 @@ test("a process that has lost the lock does not spend a variable's refresh token
     env: { ...CLIENT, BASE_URL: provider.origin, STORE_URL: folder(), RENEW: 'refresh-token-0' },
   });
   await loseLockOnce(runtime);
-  expect([(await failure()).message, provider.forms()]).toEqual([expect.stringContaining('was lost'), []]);
+  expect([(await failure()).message, provider.forms()]).toEqual([
+    expect.stringContaining('was lost'),
+    [],
+  ]);
   await call();
 });
 

@@ -140,7 +140,10 @@ test('each page says what happened and what to do next', async () => {
   const site = await openSite({ env });
   const link = await linkOf(site, 'token-of-ada');
   const cancelled = await connect(site, undefined, link, { token: 'token-of-ada' });
-  expect([cancelled.status, cancelled.text]).toEqual([200, expect.stringMatching(/You cancelled.*Start again/s)]);
+  expect([cancelled.status, cancelled.text]).toEqual([
+    200,
+    expect.stringMatching(/You cancelled.*Start again/s),
+  ]);
 
   const browser = openBrowser('ada', site.send);
   const first = await browser.open(link);

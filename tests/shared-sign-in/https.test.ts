@@ -9,13 +9,22 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { filesOf, readPage } from '../support/manual.js';
 import { startServer, textOf } from '../support/mcp.js';
 import { buildApp, read, scratchProject } from '../support/project.js';
-import { openSite } from './site.js';
-import { CLIENT_ENV, clientState, openBrowser, REDIRECT, signIn, startProvider } from './stand-ins.js';
+import { ISSUER, openSite } from './site.js';
+import {
+  CLIENT_ENV,
+  clientState,
+  openBrowser,
+  REDIRECT,
+  signIn,
+  startProvider,
+} from './stand-ins.js';
 
 // In this process alone, the test's own server on loopback counts as a public one.
 vi.mock('../../plugins/sign-in/node/public-fetch.js', async (original) => {
   const { createPublicFetch } = await original();
-  return { createPublicFetch: () => createPublicFetch({ isPublic: (address) => address === '127.0.0.1' }) };
+  return {
+    createPublicFetch: () => createPublicFetch({ isPublic: (address) => address === '127.0.0.1' }),
+  };
 });
 
 describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', () => {
@@ -39,7 +48,13 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', ()
     const asked = [];
     const origin = await listen(({ url }, response) => {
       asked.push(url);
-      response.end(JSON.stringify({ client_id: origin + url, client_name: 'Agent', redirect_uris: [REDIRECT] }));
+      response.end(
+        JSON.stringify({
+          client_id: origin + url,
+          client_name: 'Agent',
+          redirect_uris: [REDIRECT],
+        }),
+      );
     });
     return { asked, state: { ...clientState(), clientMetadataUrl: `${origin}/client.json` } };
   }
@@ -49,7 +64,8 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', ()
     onTestFinished(provider.close);
     const origin = await listen((incoming, outgoing) => {
       const path = incoming.url.replace(/^\/tools\//, '/');
-      if (path === incoming.url && !path.startsWith('/.well-known/')) return outgoing.writeHead(404).end();
+      if (path === incoming.url && !path.startsWith('/.well-known/'))
+        return outgoing.writeHead(404).end();
       const { method, headers } = incoming;
       incoming.pipe(
         request(server.origin + path, { method, headers }, (reply) =>
@@ -75,7 +91,9 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', ()
     const list = async (token) => {
       const client = new Client({ name: 'tests', version: '1.0.0' });
       const requestInit = { headers: { authorization: `Bearer ${token}` } };
-      await client.connect(new StreamableHTTPClientTransport(new URL(url), { fetch: send, requestInit }));
+      await client.connect(
+        new StreamableHTTPClientTransport(new URL(url), { fetch: send, requestInit }),
+      );
       onTestFinished(() => client.close());
       return textOf(await client.callTool({ name: 'repo_repo_list', arguments: {} }));
     };
@@ -89,16 +107,23 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', ()
     expect(await list('token-of-bob')).toContain('"user":"bob"');
 
     const { asked, state } = await serveDocument();
-    const refused = await browser.open(`${origin}/tools/oauth/authorize?client_id=${state.clientMetadataUrl}`);
+    const refused = await browser.open(
+      `${origin}/tools/oauth/authorize?client_id=${state.clientMetadataUrl}`,
+    );
     expect([refused.text, asked]).toEqual([expect.stringContaining('no public address'), []]);
   });
 
   test('the official client signs in by its ID document, whose certificate is checked', async () => {
     const { asked, state } = await serveDocument();
     const site = await openSite();
-    await expect(site.signIn('ada', { state })).rejects.toThrow(/self.signed certificate/);
+    const refused = await site.send(
+      `${ISSUER}/oauth/authorize?client_id=${state.clientMetadataUrl}`,
+    );
+    expect(await refused.text()).toMatch(/self.signed certificate/);
     const { get } = https;
-    vi.spyOn(https, 'get').mockImplementation((url, options) => get(url, { ...options, ca: tls.cert }));
+    vi.spyOn(https, 'get').mockImplementation((url, options) =>
+      get(url, { ...options, ca: tls.cert }),
+    );
     const ada = await site.signIn('ada', { state });
     expect([(await site.call(ada)).data.user, asked]).toEqual(['ada', ['/client.json']]);
   });

@@ -12,7 +12,10 @@ import { openSite, passTime } from './site.js';
 const HOUR_MS = 3_600_000;
 const sections = readPage('docs/providers.md').split('\n## ');
 const readBlock = (name, language = 'yaml') =>
-  blocksOf(sections.find((text) => text.startsWith(name)), language)[0];
+  blocksOf(
+    sections.find((text) => text.startsWith(name)),
+    language,
+  )[0];
 
 async function open(name, { habits = {}, entry = {}, env = {} } = {}) {
   const provider = await mockProvider({ ...PROVIDERS[name], ...habits });
@@ -29,13 +32,18 @@ async function open(name, { habits = {}, entry = {}, env = {} } = {}) {
 
 test('every recipe is a valid manifest', async () => {
   const files = Object.keys(PROVIDERS).flatMap((name, index) => [
-    [`manifests/a${index}/app.yaml`, `name: a${index}\nversion: 1.0.0\ndescription: A.\n${readBlock(name)}`],
+    [
+      `manifests/a${index}/app.yaml`,
+      `name: a${index}\nversion: 1.0.0\ndescription: A.\n${readBlock(name)}`,
+    ],
     [
       `manifests/a${index}/note.yaml`,
       'domain: note\ncapabilities:\n  note.note.list: { description: Lists., endpoint: GET /notes }',
     ],
   ]);
-  expect(await capsmith(scratchProject(Object.fromEntries(files)), 'generate')).toMatchObject({ code: 0 });
+  expect(await capsmith(scratchProject(Object.fromEntries(files)), 'generate')).toMatchObject({
+    code: 0,
+  });
 });
 
 describe.each(Object.keys(PROVIDERS))('%s', (name) => {
@@ -56,7 +64,10 @@ describe.each(Object.keys(PROVIDERS))('%s', (name) => {
     site.provider.revokeAll();
     await site.write(first);
     passTime(1000);
-    expect([await site.write(second), (await site.refresh(second)).error]).toEqual([401, 'invalid_grant']);
+    expect([await site.write(second), (await site.refresh(second)).error]).toEqual([
+      401,
+      'invalid_grant',
+    ]);
     expect(await site.write(await site.signIn('ada'))).toBe('ada');
   });
 
@@ -65,20 +76,31 @@ describe.each(Object.keys(PROVIDERS))('%s', (name) => {
     const ada = await site.signIn('ada');
     passTime(2 * HOUR_MS);
     ada.kept.tokens = await site.refresh(ada);
-    expect(await site.write(ada, site.replica({ CLIENT_SECRET: 'a-mistyped-secret' }))).not.toBe('ada');
+    expect(await site.write(ada, site.replica({ CLIENT_SECRET: 'a-mistyped-secret' }))).not.toBe(
+      'ada',
+    );
     passTime(1000);
     expect(await site.write(ada)).toBe('ada');
   });
 });
 
-test.each(['Keycloak', 'Entra ID'])('%s is asked for openid once it has proved to need it', async (name) => {
-  const { authorize: authorizationUrl, token: tokenUrl } = PROVIDERS[name];
-  const site = await open(name, { entry: { discoveryUrl: undefined, authorizationUrl, tokenUrl } });
-  await site.signIn('ada');
-  const { data } = await site.call(await site.signIn('ada'), 'desk.caller.get');
-  expect(data.name).toBe(PROVIDERS[name].name);
-  expect(site.provider.authorizations.map((scopes) => scopes.includes('openid'))).toEqual([false, true, true]);
-});
+test.each(['Keycloak', 'Entra ID'])(
+  '%s is asked for openid once it has proved to need it',
+  async (name) => {
+    const { authorize: authorizationUrl, token: tokenUrl } = PROVIDERS[name];
+    const site = await open(name, {
+      entry: { discoveryUrl: undefined, authorizationUrl, tokenUrl },
+    });
+    await site.signIn('ada');
+    const { data } = await site.call(await site.signIn('ada'), 'desk.caller.get');
+    expect(data.name).toBe(PROVIDERS[name].name);
+    expect(site.provider.authorizations.map((scopes) => scopes.includes('openid'))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  },
+);
 
 test("Google's second sign-in, which brings no refresh token, keeps the first one's", async () => {
   const site = await open('Google', { entry: { params: { access_type: 'offline' } } });
@@ -117,14 +139,26 @@ test.each([{ aud: 'another-client' }, { iss: 'https://other.example' }])(
 test("Entra's own tokens hold short scopes, and groups", async () => {
   const keys = await generateKeyPair('ES256');
   const issuer = await mockApi(async () => ({
-    json: { issuer: env.MCP_OAUTH_ISSUER, jwks_uri: issuer.origin, keys: [await exportJWK(keys.publicKey)] },
+    json: {
+      issuer: env.MCP_OAUTH_ISSUER,
+      jwks_uri: issuer.origin,
+      keys: [await exportJWK(keys.publicKey)],
+    },
   }));
   const lines = readBlock('Entra ID', 'dotenv').replace(/https:\/\/[^/]+/, issuer.origin);
-  const env = Object.fromEntries(lines.trim().split('\n').map((line) => line.split('=')));
+  const env = Object.fromEntries(
+    lines
+      .trim()
+      .split('\n')
+      .map((line) => line.split('=')),
+  );
   const site = await openSite({ env });
   const ask = async (claims) => {
     const jwt = new SignJWT({ sub: 'u-1', iss: env.MCP_OAUTH_ISSUER, aud: 'APP', ...claims });
-    const token = await jwt.setProtectedHeader({ alg: 'ES256' }).setExpirationTime('1h').sign(keys.privateKey);
+    const token = await jwt
+      .setProtectedHeader({ alg: 'ES256' })
+      .setExpirationTime('1h')
+      .sign(keys.privateKey);
     return site.call(token, 'desk.caller.get');
   };
   expect((await ask({ scp: 'mcp.read mcp.write', groups: ['g-1', 7] })).data).toEqual({
@@ -153,7 +187,10 @@ describe('who gets in', () => {
     [email, { id: 2, mail: email }, trusting, true],
   ])('%j, for the profile %j with %j: %s', async (MCP_SIGN_IN_ALLOW, profile, more, may) => {
     const site = await open('Gitea', { habits: { profile }, env: { MCP_SIGN_IN_ALLOW, ...more } });
-    const outcome = await site.signIn('ada').then(() => 'in', ({ message }) => message);
+    const outcome = await site.signIn('ada').then(
+      () => 'in',
+      ({ message }) => message,
+    );
     expect(outcome).toMatch(may ? /^in$/ : /may not use sample/);
   });
 

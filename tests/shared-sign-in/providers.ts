@@ -110,7 +110,12 @@ export async function mockProvider(habits) {
     const [access_token, refresh_token] = [`at-${randomUUID()}`, `rt-${randomUUID()}`];
     access.set(access_token, { ...consent, expiresAt: Date.now() + seconds * 1000 });
     if (withRefresh) refresh.set(refresh_token, consent);
-    const claims = { ...habits.profile, iss: server.origin, aud: CLIENT_ENV.CLIENT_ID, ...habits.claims };
+    const claims = {
+      ...habits.profile,
+      iss: server.origin,
+      aud: CLIENT_ENV.CLIENT_ID,
+      ...habits.claims,
+    };
     return {
       access_token,
       scope: consent.scopes.join(' '),
@@ -124,7 +129,8 @@ export async function mockProvider(habits) {
 
   const exchange = (form, { authorization = '' }) => {
     const secret = form.get('client_secret') ?? atob(authorization.slice(6)).split(':')[1];
-    if (secret !== CLIENT_ENV.CLIENT_SECRET) return habits.wrongSecret ?? fault('invalid_client', 401);
+    if (secret !== CLIENT_ENV.CLIENT_SECRET)
+      return habits.wrongSecret ?? fault('invalid_client', 401);
     const consent = codes.get(form.get('code'));
     if (consent) return { json: wrap(issue(consent, givesRefresh(consent)), consent) };
     const old = refresh.get(form.get('refresh_token'));
@@ -142,7 +148,9 @@ export async function mockProvider(habits) {
         issuer: origin,
         authorization_endpoint: origin + habits.authorize,
         token_endpoint: origin + habits.token,
-        userinfo_endpoint: habits.userInfo ? origin + habits.userInfo : `${foreign.origin}/userinfo`,
+        userinfo_endpoint: habits.userInfo
+          ? origin + habits.userInfo
+          : `${foreign.origin}/userinfo`,
       };
       return { json };
     }
@@ -155,7 +163,8 @@ export async function mockProvider(habits) {
     if (pathname === habits.token) return exchange(new URLSearchParams(`${body}`), headers);
     if (pathname.includes('.well-known')) return { status: 404 };
     const found = access.get(headers.authorization?.slice('Bearer '.length));
-    if (!found || Date.now() >= found.expiresAt || query.get('echo') === 'locked') return { status: 401 };
+    if (!found || Date.now() >= found.expiresAt || query.get('echo') === 'locked')
+      return { status: 401 };
     if (pathname !== habits.userInfo) return { json: { user: 'ada' } };
     const isRefused = habits.needsOpenId && !found.scopes.includes('openid');
     return isRefused ? fault('insufficient_scope', 403) : { json: habits.profile };

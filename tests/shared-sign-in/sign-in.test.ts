@@ -176,7 +176,10 @@ describe('the consent page', () => {
   test('passes on a refusal at the API', async () => {
     const site = await openSite();
     const { answer } = await openBrowser(undefined, site.send).allow(await authorizeUrl(site));
-    expect(answer).toMatchObject({ error: 'access_denied', error_description: expect.stringContaining('cancelled') });
+    expect(answer).toMatchObject({
+      error: 'access_denied',
+      error_description: expect.stringContaining('cancelled'),
+    });
   });
 
   test('does not blame the client for a provider that gives no answer', async () => {

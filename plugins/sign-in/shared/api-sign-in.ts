@@ -3,13 +3,12 @@ import { type Access, CapsmithError } from '../../../runtime/core/index.js';
 import type { HttpResponse } from '../../../runtime/http/index.js';
 import type { Tokens } from '../../oauth/index.js';
 import { type CodeExchange, html, type Markup, type Visit } from '../../pages/index.js';
+import { SIGNED_IN_NAME } from '../settings.js';
 import type { User } from '../users.js';
 import { explainBar, isAllowed } from './allow-list.js';
 import type { Site } from './site.js';
 
 export const CALLBACK_PATH = '/oauth/callback';
-/** Begins the name of a caller who signed in. */
-export const SIGNED_IN_NAME = 'api:';
 /** Stands for the person, whose name is not known yet, as the owner of their secrets. */
 const SIGNING_IN = 'signing in';
 

@@ -11,6 +11,7 @@ import {
   renderPage,
   type Visit,
 } from '../../pages/index.js';
+import { SIGNED_IN_NAME } from '../settings.js';
 import { CONNECT_PATH, hashAccount, makeConnectPath } from './accounts.js';
 import { type ApiSignIn, nameCaller } from './api-sign-in.js';
 import type { Site } from './site.js';
@@ -54,7 +55,13 @@ export function createConnectPage({ accounts, issuer, ceiling }: Site, api: ApiS
       const caution = html`<p>Go on only as yourself. Whoever holds your token for ${context.app.name} will act with your account.</p>`;
       // The ticket says that the person has seen the terms, so they are not asked twice.
       const returnTo = `${here}&ticket=${await visit.makeTicket(CONNECT_PATH, here)}`;
-      return visit.askForProof({ title, intro: html`${terms}${caution}`, problem, returnTo });
+      return visit.askForProof({
+        title,
+        intro: html`${terms}${caution}`,
+        problem,
+        returnTo,
+        omits: SIGNED_IN_NAME,
+      });
     }
 
     const { name } = person;

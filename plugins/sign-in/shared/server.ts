@@ -8,9 +8,10 @@ import {
 } from '../../../runtime/http/index.js';
 import { loadProtectedResource } from '../../issuer/index.js';
 import type { Page, PageHandler, Pages, Proof } from '../../pages/index.js';
+import { SIGNED_IN_NAME } from '../settings.js';
 import { type Accounts, CONNECT_PATH } from './accounts.js';
 import { assertNothingIsShared } from './allow-list.js';
-import { ApiSignIn, CALLBACK_PATH, SIGNED_IN_NAME } from './api-sign-in.js';
+import { ApiSignIn, CALLBACK_PATH } from './api-sign-in.js';
 import { AUTHORIZE_PATH, Authorization } from './authorization.js';
 import { ClientDocuments } from './client-documents.js';
 import { AUTH_METHODS, GRANT_TYPES, register } from './clients.js';

@@ -45,7 +45,7 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
       // Another site than Gitea's, so that the cookies must survive the way there and back.
       MCP_PUBLIC_URL: `http://localhost:${port}/mcp`,
       MCP_SIGN_IN: 'api',
-      MCP_SIGN_IN_ALLOW: 'ada, bob@example.com, cyril',
+      MCP_SIGN_IN_ALLOW: 'ada, id:2, cyril, mallory@example.com',
       MCP_BEARER_TOKEN: 'token-of-cyril name=cyril',
       CLIENT_ID: client.client_id,
       CLIENT_SECRET: client.client_secret,
@@ -71,11 +71,11 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
   const newPage = () => running.browser.newPage({ viewport: { width: 800, height: 680 } });
 
-  async function signInAtGitea(page, name) {
+  async function signInAtGitea(page, name, button = 'Authorize') {
     await page.fill('#user_name', name);
     await page.fill('#password', users[name].password);
     await page.keyboard.press('Enter');
-    await page.click('#authorize-app');
+    await page.getByRole('button', { name: button }).click();
   }
 
   /** Starts as a client does that knows only the URL, and opens the page that it is sent to. */
@@ -134,7 +134,7 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     expect(lists.map((text) => namesIn(text).sort())).toEqual([ofAda, ofBob, ofAda, ofBob]);
   });
 
-  test('someone who is not on the list is told so, and their client too', async () => {
+  test('someone whose address is not verified is told so, and their client too', async () => {
     const { page } = await begin();
     await page.getByRole('button', { name: 'Allow' }).click();
     await signInAtGitea(page, 'mallory');
@@ -162,14 +162,26 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     const page = await newPage();
     await page.goto(/http:\S+/.exec(textOf(await call('repo_repo_list')))[0]);
     await picture(page, 'connect');
-    await page.getByLabel('Enter the token').fill('token-of-cyril');
-    await page.getByRole('button').click();
-    await signInAtGitea(page, 'cyril');
+    const enter = async (token) => {
+      await page.getByLabel('Enter the token').fill(token);
+      await page.keyboard.press('Enter');
+    };
+    await page.emulateMedia({ colorScheme: 'dark' });
+    await page.setViewportSize({ width: 380, height: 680 });
+    await enter('token-of-cyrll');
+    await page.getByRole('alert').waitFor();
+    await picture(page, 'mistyped');
+    await enter('token-of-cyril');
+    await signInAtGitea(page, 'cyril', 'Cancel');
+    await page.getByText('You cancelled the sign-in').waitFor();
+    await picture(page, 'cancelled');
+    await page.getByRole('link', { name: 'Start again' }).click();
+    await page.getByRole('button', { name: 'Continue' }).click();
+    await page.click('#authorize-app');
     await page.getByText('Your account is connected').waitFor();
-    await picture(page, 'connected');
     expect(namesIn(textOf(await call('repo_repo_list')))).toEqual(['cyril/cyril-secrets']);
     await page.reload();
-    await page.getByText('This page has expired').waitFor();
-    await picture(page, 'expired');
+    await page.getByText('Your account is connected').waitFor();
+    await picture(page, 'connected');
   });
 });
