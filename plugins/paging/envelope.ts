@@ -18,7 +18,7 @@ export interface Field<Node = unknown> {
   isInRecord: boolean;
 }
 
-const MAX_DEPTH = 4;
+export const MAX_DEPTH = 4;
 const MAX_ENVELOPE_FIELDS = 6;
 const ABOUT_THE_PAGE =
   /total|count|pag|next|prev|cursor|offset|limit|more|link|meta|size|first|last|sort|number|empty/;

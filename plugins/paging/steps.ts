@@ -1,16 +1,18 @@
 // Paging's steps in the router.
 import { REPLY_HEAD } from '../../runtime/client/index.js';
 import {
-  type Deadline,
   type Interceptor,
+  isRecord,
   once,
   type RoutedCall,
+  StateKey,
   withMeta,
 } from '../../runtime/core/index.js';
+import { MAX_DEPTH } from './envelope.js';
 import { IS_FOLLOWED, PAGE, type Page } from './page.js';
 
-/** By the call's deadline, which stays the same object when an interceptor copies the call. */
-const pages = new WeakMap<Deadline, () => Promise<Page>>();
+/** On the call's deadline, which stays the same object when an interceptor copies the call. */
+const READING = new StateKey<() => Promise<Page>>('page reading');
 const loadReading = once(() => import('./read-page.js'));
 const loadNotes = once(() => import('./notes.js'));
 
@@ -27,14 +29,22 @@ function sendAlone(call: RoutedCall): RoutedCall {
   return { ...call, arguments: values };
 }
 
+/** Most replies are one record, and are not worth reading as a page. */
+const holdsList = (data: unknown, depth = MAX_DEPTH): boolean =>
+  Array.isArray(data) ||
+  (depth > 0 && isRecord(data) && Object.values(data).some((each) => holdsList(each, depth - 1)));
+
 /** Sees the reply before anything is masked, so the next page is asked for with the real cursor. */
 export const attachPage: Interceptor = (next) => async (call) => {
   const result = await next(sendAlone(call));
   const { paging, mutates, endpoint } = call.capability;
   const mayBeList =
-    paging || (endpoint && (result.kind === 'json' || REPLY_HEAD.get(result)?.header('link')));
+    paging ||
+    (endpoint &&
+      ((result.kind === 'json' && holdsList(result.data)) ||
+        REPLY_HEAD.get(result)?.header('link')));
   if (mayBeList && !mutates && !call.dryRun)
-    pages.set(
+    READING.set(
       call.deadline,
       once(async () => (await loadReading()).readPage(call, result)),
     );
@@ -47,7 +57,7 @@ export const attachPage: Interceptor = (next) => async (call) => {
  */
 export const notePage: Interceptor = (next) => async (call) => {
   const answer = await next(call);
-  const read = pages.get(call.deadline);
+  const read = READING.get(call.deadline);
   if (!read) return answer;
   const result = PAGE.with(answer, read);
   const page = await read();

@@ -39,6 +39,12 @@ function compile(route: Route): Pattern {
   return pattern;
 }
 
+function compileOwn(own: Endpoint): Pattern {
+  const pattern = compiled.get(own) ?? compile({ ...own, path: routeOf(own.path, own.parameters) });
+  compiled.set(own, pattern);
+  return pattern;
+}
+
 const matches = ({ shapes, query }: Pattern, segments: string[], given: URLSearchParams): boolean =>
   shapes.some((shape) => fits(shape, segments)) &&
   [...query].every(([name, value]) =>
@@ -70,8 +76,7 @@ export async function findRoutes(
   // Some servers keep an encoded slash in its segment, and some read `.json` as a format.
   const paths = [path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')];
   const spellings = [...new Set(paths)].map(splitPath);
-  const mine =
-    own?.method === method && compile({ ...own, path: routeOf(own.path, own.parameters) });
+  const mine = own?.method === method && compileOwn(own);
   const isMine = mine && spellings.some((segments) => matches(mine, segments, query));
   // As on a server, `/jobs/latest` wins over `/jobs/{id}`.
   const found = spellings.flatMap((segments) =>
