@@ -57,6 +57,8 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   // It is first, so that a domain's `stop` can still use the others.
   handlers: hasCapability((each) => !each.http),
   filters: always,
+  // A question shows the arguments as they were given, so it stands outside edits.
+  approvals: always,
   // It puts withheld values back into a write, so it stands outside withholding.
   edits: hasCapability(
     (each) =>
@@ -73,7 +75,6 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   issuer: always,
   'sign-in': 'feature',
   policy: ({ policy }) => policy !== undefined,
-  approvals: always,
   'follow-ups': hasApi,
   failures: hasApi,
   streams: hasApi,

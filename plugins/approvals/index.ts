@@ -1,41 +1,118 @@
-// Brings the question about a waiting call to a person.
-import { COMMAND_RUNS } from '../../runtime/cli/hooks.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import { stringifyJson } from '../../runtime/core/json.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
-import { TOOL_REQUESTS } from '../../runtime/mcp/hooks.js';
-import { Confirmations } from './confirmation.js';
+// Brings the question about a waiting call to a person, and lets the call run once on their yes.
+import { COMMAND_RUNS, OWN_COMMANDS } from '../../runtime/cli/index.js';
+import type { Context, RoutedCall, VariableTable } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  definePlugin,
+  Hook,
+  integer,
+  isWaiting,
+  once,
+  STAGES,
+} from '../../runtime/core/index.js';
+import { ACTION_CALLS } from '../../runtime/http/index.js';
+import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
+import { PAGES } from '../pages/index.js';
+import type { Batch } from './batch.js';
+import { type ApprovalRecord, ATTEMPT, GIVEN, PENDING, QUESTION_KEY } from './state.js';
+
+export type { Batch } from './batch.js';
+export * from './table.js';
+
+const variables = {
+  MCP_APPROVAL_WAIT_SECONDS: {
+    group: 'callers',
+    read: integer(0, 3600),
+    default: '20',
+    serverOnly: true,
+    about:
+      'How long a call waits for an approval on a page or a terminal, before it must be repeated.',
+  },
+} as const satisfies VariableTable;
+
+/** A record that changes at every read must not keep a program that always says yes busy. */
+const MAX_QUESTIONS = 500;
+const BATCHES = new Hook<(script: RoutedCall) => Promise<Batch<unknown>>>('batches');
+
+/** For a built-in that makes many calls, and asks once for them all. */
+export const openBatch = <Journal>(context: Context, script: RoutedCall): Promise<Batch<Journal>> =>
+  context.provided(BATCHES)[0]?.(script) as Promise<Batch<Journal>>;
+
+/** Makes a call again for as long as it waits and `ask` gets an answer. */
+async function runUntilAnswered<Outcome>(
+  run: () => Promise<Outcome>,
+  ask: (record: ApprovalRecord | undefined, error: CapsmithError) => Promise<Outcome | undefined>,
+): Promise<Outcome> {
+  for (let questions = 0; ; questions++) {
+    try {
+      return await run();
+    } catch (error) {
+      const waits = error instanceof CapsmithError && error.code === 'confirmation_required';
+      if (!waits || questions >= MAX_QUESTIONS) throw error;
+      const outcome = await ask(PENDING.get(error), error);
+      if (outcome) return outcome;
+    }
+  }
+}
 
 export const approvals = definePlugin({
   name: 'approvals',
-  setUp(context) {
-    let confirmations: Confirmations | undefined;
-    context.provide(TOOL_REQUESTS, (next) => (request) => {
-      confirmations ??= new Confirmations(context, request.stopping);
-      return confirmations.runOrAsk(request, (given) =>
-        next({ ...request, call: { ...request.call, ...given } }),
+  variables,
+  setUp(context, config) {
+    const load = once(async () =>
+      (await import('./parts.js')).createParts(context, config.MCP_APPROVAL_WAIT_SECONDS),
+    );
+
+    context.provide(STAGES.shield, (next) => (call) => next(GIVEN.with(call, call.arguments)));
+    context.provide(
+      STAGES.approve,
+      (next) => (call) =>
+        isWaiting(call) || (call.dryRun && ATTEMPT.get(call)?.findApproval)
+          ? load().then(({ approvals }) => approvals.approve(call, next))
+          : next(call),
+    );
+    context.provide(BATCHES, async (script) => (await load()).openBatch(script));
+
+    context.provide(TOOL_REQUESTS, (next) => async (request) => {
+      if (request.requestState !== undefined && request.inputResponses?.[QUESTION_KEY])
+        await (await load()).asking.receiveAnswer(request);
+      const startedAt = Date.now();
+      return runUntilAnswered(
+        () => next({ ...request, call: ATTEMPT.with(request.call, {}) }),
+        async (record, error) =>
+          record
+            ? (await load()).asking.askClient(request, record, record.openedAt < startedAt)
+            : Promise.reject(error),
       );
     });
-    context.provide(COMMAND_RUNS, (next) => async (run) => {
-      const { call, path, warning, yesFlag, ask } = run;
-      try {
-        return await next(run);
-      } catch (error) {
-        if (CapsmithError.from(error).code !== 'confirmation_required' || call.confirmed)
-          throw error;
-      }
-      const subject = `"${path}" is ${warning || 'high risk with these arguments'}`;
-      if (!ask)
-        throw new CapsmithError(
-          'confirmation_required',
-          `${subject}, so nothing was done. To run it, add ${yesFlag}.`,
-        );
-      const values = Object.entries(call.arguments).map(
-        ([name, value]) => `  ${name}: ${stringifyJson(value)}\n`,
-      );
-      if (!(await ask(`${subject}.\n${context.secrets.mask(values.join(''))}Run it?`)))
-        throw new CapsmithError('cancelled', 'Nothing was done.');
-      return next({ ...run, call: { ...call, confirmed: true } });
+    context.provide(
+      ACTION_CALLS,
+      (next) => (call, exchange) =>
+        runUntilAnswered(
+          () => next(ATTEMPT.with(call, {}), exchange),
+          async (record, error) =>
+            Promise.reject(
+              record ? (await load()).asking.leavePending(call.caller, record) : error,
+            ),
+        ),
+    );
+    context.provide(
+      COMMAND_RUNS,
+      (next) => (run) =>
+        runUntilAnswered(
+          () => next({ ...run, call: ATTEMPT.with(run.call, { onlyPolicy: !run.ask }) }),
+          async (record) => (await load()).asking.askOnTerminal(run, record),
+        ),
+    );
+
+    context.provide(PAGES, async () =>
+      (await import('./pages.js')).createPages(context, async () => (await load()).approvals),
+    );
+    context.provide(OWN_COMMANDS, {
+      path: 'mcp approvals',
+      summary: 'Answer the approvals that are pending. Without a terminal, list them.',
+      run: async () =>
+        (await import('./node/command.js')).reviewApprovals((await load()).approvals),
     });
   },
 });

@@ -1,61 +1,191 @@
-// What a person reads before high-risk calls, and what counts as their yes.
-import type { ElicitRequestFormParams, InputRequiredResult } from '@modelcontextprotocol/server';
-import type { Call } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import { copyJson, isRecord, stringifyJson } from '../../runtime/core/json.js';
+// What a person reads. Whatever came from the API, the model or a client is shown as JSON on one
+// line, so it cannot pass for our own words.
 
-type Subject = Pick<Call, 'id' | 'arguments'>;
+import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/index.js';
+import {
+  canonicalJson,
+  copyJson,
+  domainOf,
+  isWaiting,
+  PREVIEWS,
+  sha256,
+  stringifyJson,
+  withoutHalfPair,
+} from '../../runtime/core/index.js';
+import { loadWithholding } from '../withholding/index.js';
+import { GIVEN, type Group, type Question, type Step } from './state.js';
+import { type Cell, tabulate } from './table.js';
 
-/** The key of the question, and of its answer, for a 2026 client. */
-export const QUESTION = 'confirmation';
 const MAX_VALUE_LENGTH = 10_000;
+const MAX_PURPOSE_LENGTH = 300;
+/** The values in a list share this much, and each has at least the minimum. */
+const LIST_ROOM = 100_000;
+const MIN_VALUE_LENGTH = 200;
 /** Characters that take no room or reorder the text, and so could hide part of a value. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** Our own labels have a space, so no bare name can be one. */
+const BARE_NAME = /^[\w$.@[\]-]+$/;
 
-const escaped = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+export const spellOut = (text: string): string =>
+  text.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
-function argumentLines({ secrets }: Context, call: Subject): string[] {
-  return Object.entries(call.arguments).map(([name, value]) => {
-    const text = stringifyJson(secrets.maskData(copyJson(value)));
-    const unshown = text.length - MAX_VALUE_LENGTH;
-    const rest = unshown > 0 ? ` … WARNING: ${unshown} more characters are not shown.` : '';
-    return `${name}: ${text.slice(0, MAX_VALUE_LENGTH)}${rest}`.replace(UNSEEN, escaped);
+function shorten(text: string, room: number): string {
+  if (text.length <= room) return spellOut(text);
+  const kept = withoutHalfPair(text.slice(0, room));
+  return `${spellOut(kept)} … WARNING: ${text.length - kept.length} more characters are not shown.`;
+}
+
+function show({ secrets }: Context, { caller }: Call, value: unknown): string {
+  return value === undefined
+    ? '(none)'
+    : stringifyJson(secrets.of(caller).maskData(copyJson(value)));
+}
+
+const showName = (context: Context, call: Call, name: string): string =>
+  BARE_NAME.test(name) ? context.secrets.mask(name) : show(context, call, name);
+
+export async function listArguments(
+  context: Context,
+  call: Call,
+  capability: Capability,
+): Promise<Cell[]> {
+  const given = copyJson(GIVEN.get(call) ?? call.arguments);
+  const { withholdData } = await loadWithholding();
+  const values = withholdData(given, capability) as object;
+  return Object.entries(values).map(([name, value]) => [
+    showName(context, call, name),
+    show(context, call, value),
+  ]);
+}
+
+function findAddress({
+  capability: { endpoint },
+  arguments: values,
+}: RoutedCall): string | undefined {
+  const inPath = endpoint?.parameters.filter((each) => each.in === 'path') ?? [];
+  return (
+    endpoint && stringifyJson([endpoint.path, inPath.map(({ argument = '' }) => values[argument])])
+  );
+}
+
+export async function describeStep(context: Context, call: RoutedCall): Promise<Step> {
+  const { title, changes = [] } = (await context.provided(PREVIEWS)[0]?.(call)) ?? {};
+  const cells = new Map(await listArguments(context, call, call.capability));
+  for (const change of changes) {
+    const name = showName(context, call, change.path);
+    const [old, wanted] = [change.old, change.new].map((value) => show(context, call, value));
+    const isSaidTwice = cells.get(name) === wanted && cells.delete(name);
+    cells.set(isSaidTwice || !cells.has(name) ? name : `${name} (stored)`, `${old} → ${wanted}`);
+  }
+  const seen = [[title], ...changes.map(({ path, old }) => [path, old])];
+  return {
+    ...(isWaiting({ ...call, dryRun: false }) && call.record.verdict),
+    id: call.id,
+    cells:
+      title === undefined ? [...cells] : [['The record', show(context, call, title)], ...cells],
+    before: await Promise.all(seen.map((each) => sha256(canonicalJson(each)))),
+    address: findAddress(call),
+  };
+}
+
+async function findPurpose({ catalog }: Context, id: string): Promise<string | undefined> {
+  const tools = await catalog.domains.get(domainOf(id))?.tools();
+  const { title = '', description = '' } = tools?.find((tool) => tool.id === id) ?? {};
+  const words = description.toLowerCase().includes(title.toLowerCase())
+    ? description
+    : `${title}: ${description}`;
+  const cut =
+    words.length > MAX_PURPOSE_LENGTH
+      ? `${withoutHalfPair(words.slice(0, MAX_PURPOSE_LENGTH))}…`
+      : words;
+  return cut && cut !== id ? spellOut(JSON.stringify(cut.replace(/\s+/g, ' '))) : undefined;
+}
+
+export const listBaseUrls = ({ app, env }: Context): string[] =>
+  Object.values(app.apis).flatMap((api) => env[api.baseUrlVariable] || api.baseUrl || []);
+
+export async function composeQuestion(
+  context: Context,
+  subject: string,
+  steps: Step[],
+  notes: string[],
+): Promise<Question> {
+  const ids = [...new Set(steps.map(({ id }) => id))];
+  const tables = ids.map((id) => {
+    const own = steps.filter((step) => step.id === id);
+    return { id, own, ...tabulate(own.map(({ cells }) => cells)) };
   });
-}
-
-export function questionFor(context: Context, calls: readonly Subject[]): ElicitRequestFormParams {
-  const only = calls.length === 1 ? calls[0] : undefined;
-  const subject = only ? only.id : `${calls.length} calls`;
-  const lines = only
-    ? argumentLines(context, only)
-    : calls.map((call) => `${call.id} (${argumentLines(context, call).join(', ')})`);
-  const title = `${context.app.name} is about to run ${subject}, which ${only ? 'is' : 'are'} high risk.`;
+  const cellCount = tables.reduce((sum, { own, varying }) => sum + own.length * varying.length, 0);
+  const room = Math.min(Math.max(LIST_ROOM / cellCount, MIN_VALUE_LENGTH), MAX_VALUE_LENGTH);
+  const groups = tables.map(
+    async ({ id, own, shared, varying }): Promise<Group> => ({
+      id,
+      count: own.length,
+      purpose: await findPurpose(context, id),
+      reasons: [...new Set(own.flatMap(({ reason }) => (reason ? spellOut(reason) : [])))],
+      shared: shared.map(([name, value]) => [spellOut(name), shorten(value, MAX_VALUE_LENGTH)]),
+      varying: varying.map(({ name, cells }) => ({
+        name: spellOut(name),
+        cells: cells.map((cell) => shorten(cell, room)),
+      })),
+    }),
+  );
+  const waiting = steps.filter(({ waits }) => waits);
+  const isUndecided = waiting.every(({ waits }) => waits === 'undecided');
+  const approvers = [
+    ...new Set(waiting.flatMap((step) => step.approvers ?? []).map((list) => JSON.stringify(list))),
+  ];
+  const hosts = listBaseUrls(context)
+    .filter((url) => URL.canParse(url))
+    .map((url) => new URL(url).host);
   return {
-    message: [title, ...lines].join('\n'),
-    // A field that must be set, because some clients accept an empty form without showing it.
-    requestedSchema: {
-      type: 'object',
-      properties: { confirm: { type: 'boolean', title: `Run ${subject}`, default: false } },
-      required: ['confirm'],
-    },
+    subject,
+    hosts: [...new Set(hosts)].map((host) => context.secrets.mask(host)),
+    groups: await Promise.all(groups),
+    notes,
+    undecided: isUndecided ? [...new Set(waiting.map(({ id }) => id))] : [],
+    isByPolicy: waiting.some(({ waits }) => waits === 'policy'),
+    approvers: approvers.length > 0 ? approvers.map((list) => JSON.parse(list)) : undefined,
   };
 }
 
-/** The result through which a 2026 client is asked. */
-export function inputRequired(
-  question: ElicitRequestFormParams,
-  requestState: string,
-): InputRequiredResult {
-  const params = { ...question, mode: 'form' as const };
-  return {
-    resultType: 'input_required',
-    inputRequests: { [QUESTION]: { method: 'elicitation/create', params } },
-    requestState,
-  };
+export const printHeading = (appName: string, { subject, hosts }: Question): string =>
+  `${appName} is about to run ${subject}${hosts.length > 0 ? `, at ${hosts.join(' and ')}` : ''}.`;
+
+export const printHourOffer = ({ undecided }: Question): string =>
+  `Also allow ${undecided.join(', ')} for an hour, with any arguments`;
+
+export const printGroupTitle = ({ id, count }: Group): string =>
+  count > 1 ? `${id}, ${count} times` : id;
+
+export function listFacts({ purpose, reasons, shared }: Group): Cell[] {
+  const facts: Cell[] = [
+    ['What it does', purpose ?? ''],
+    ['Why it waits', reasons.join(' ')],
+  ];
+  return [...facts.filter(([, text]) => text), ...shared];
 }
 
-export const isYes = (answer: unknown): boolean =>
-  isRecord(answer) &&
-  answer.action === 'accept' &&
-  isRecord(answer.content) &&
-  answer.content.confirm === true;
+function printGroup(group: Group): string[] {
+  const { varying, count } = group;
+  const facts = listFacts(group).map(([name, value]) => `${name}: ${value}`);
+  if (varying.length === 0) return facts;
+  const rows = Array.from({ length: count }, (_, row) =>
+    varying.map(({ cells }) => cells[row]).join(' | '),
+  );
+  const head = `For each (${varying.map(({ name }) => name).join(' | ')}):`;
+  const isBrief = varying.length === 1 && rows.every((row) => /^-?\d+$/.test(row));
+  return [
+    ...facts,
+    ...(isBrief ? [`${head} ${rows.join(', ')}`] : [head, ...rows.map((row) => `  ${row}`)]),
+  ];
+}
+
+/** For a client's dialog, and for a terminal. */
+export function printQuestion(appName: string, question: Question): string {
+  const { subject, groups, notes } = question;
+  const lines = groups.flatMap((group) =>
+    group.id === subject ? printGroup(group) : ['', printGroupTitle(group), ...printGroup(group)],
+  );
+  return [printHeading(appName, question), ...notes, ...lines].join('\n');
+}

@@ -12,6 +12,7 @@ import {
   type RoutedCall,
   stringifyJson,
 } from '../../runtime/core/index.js';
+import { type Batch, openBatch } from '../approvals/index.js';
 import { findChanges, type KeptEdit } from './changes.js';
 import { describeWrite, Edit } from './edit.js';
 import type { Shape } from './fields.js';
@@ -107,6 +108,7 @@ function findObstacle(current: unknown, change: KeptChange): string | undefined 
 async function undoEdit(
   context: Context,
   parent: RoutedCall,
+  batch: Batch<never>,
   kept: KeptEdit,
   clears = false,
 ): Promise<Map<KeptChange, string>> {
@@ -143,7 +145,9 @@ async function undoEdit(
     confirmed,
     parent,
   };
-  await context.call(EDIT.with(call, edit));
+  const send = (each: Call): Promise<Result> => context.call(each);
+  const sent = await batch.send(EDIT.with(call, edit), { capability, send, preview: send });
+  if (!('answer' in sent)) return new Map(changes.map((change) => [change, 'It waits.']));
   const after = await readRecord(context, subject, parent).catch(() => undefined);
   if (after?.state !== 'found')
     throw new CapsmithError(
@@ -160,7 +164,7 @@ async function undoEdit(
   )
     return new Map([
       ...reasons,
-      ...(await undoEdit(context, parent, { ...kept, changes: left }, true)),
+      ...(await undoEdit(context, parent, batch, { ...kept, changes: left }, true)),
     ]);
   for (const change of left) reasons.set(change, 'The API did not take the old value.');
   return reasons;
@@ -175,19 +179,26 @@ export async function undoChanges(context: Context, call: RoutedCall): Promise<R
       'This caller has no such change. Changes are kept for a day.',
     );
   const report: Report = { undone: {}, notUndone: [] };
+  const batch = await openBatch<never>(context, call);
   for (const edit of set.edits.toReversed()) {
     const { id, address: record, changes } = edit;
-    const reasons = await undoEdit(context, call, edit).catch((thrown) => {
+    const reasons = await undoEdit(context, call, batch, edit).catch(async (thrown) => {
       const error = CapsmithError.from(thrown);
-      // The same call goes on from here, since what has gone back is left alone.
-      if (error.code === 'confirmation_required' || call.deadline.ending) throw error;
-      return new Map(changes.map((change) => [change, error.message]));
+      if (!call.deadline.ending) return new Map(changes.map((change) => [change, error.message]));
+      await batch.close();
+      throw error;
     });
     for (const [{ path }, reason] of reasons)
       report.notUndone.push({ id, record, path: printPath(path), reason });
     if (changes.length > reasons.size)
       report.undone[id] = (report.undone[id] ?? 0) + changes.length - reasons.size;
   }
+  // The same call goes on from here, since what has gone back is left alone.
+  if (batch.isCollecting) {
+    const hasUndone = Object.keys(report.undone).length > 0;
+    throw await batch.ask({ writeNote: hasUndone ? 'Some values have gone back.' : '' });
+  }
+  await batch.close();
   for (const [id, count] of Object.entries(set.others))
     report.notUndone.push({
       id,

@@ -1,18 +1,34 @@
 // Lets an agent do a whole job in one call, as a script in a sandbox.
-import { OWN_COMMANDS } from '../../runtime/cli/hooks.js';
-import { definePlugin } from '../../runtime/core/plugin.js';
-import { OWN_TOOLS, TOOL_SELECTION, targetBuiltIn } from '../../runtime/mcp/hooks.js';
-import { declareScript, SCRIPT_TOOLS } from './script-tools.js';
+import { OWN_COMMANDS } from '../../runtime/cli/index.js';
+import type { BuiltIn } from '../../runtime/core/index.js';
+import { definePlugin, once } from '../../runtime/core/index.js';
+import {
+  declareBuiltIn,
+  type ListedTool,
+  OWN_TOOLS,
+  TOOL_SELECTION,
+  targetBuiltIn,
+} from '../../runtime/mcp/index.js';
+import { EXECUTE_SCRIPT, READ_SCRIPT, variables } from './declarations.js';
 
 const CUT_ADVICE =
   'The script ran to its end, so its writes must not be repeated. To see the rest, read it with a script that returns less.';
+/** A script keeps its own time, so that it can say how far it got. This is the last resort. */
+const OUTER_LIMIT_MS = 24 * 3600 * 1000;
 
 export const scripts = definePlugin({
   name: 'scripts',
-  setUp(context) {
-    const { MCP_SCRIPTS: mode } = context.config;
-    const declare = declareScript(context);
-    for (const tool of SCRIPT_TOOLS) {
+  variables,
+  setUp(context, config) {
+    const runner = once(async () =>
+      (await import('./node/runner.js')).createRunner(context, config),
+    );
+    const declare = (tool: ListedTool): BuiltIn => {
+      const { capability, run } = declareBuiltIn(tool, async (call) => (await runner())(call));
+      return { capability: { ...capability, timeoutMs: OUTER_LIMIT_MS }, run };
+    };
+    const { MCP_SCRIPTS: mode } = config;
+    for (const tool of [READ_SCRIPT, EXECUTE_SCRIPT]) {
       const builtIn = declare(tool);
       context.provide(OWN_TOOLS, {
         tool,
@@ -27,8 +43,10 @@ export const scripts = definePlugin({
       usage: '<file> [--dry-run] [--yes]',
       example: 'job.js --dry-run',
       maxOperands: 1,
-      run: async ({ operands, own }) =>
-        (await import('./node/command.js')).runScriptFile(context, operands[0], own),
+      async run(invocation) {
+        const tool = context.config.MCP_ACCESS === 'read' ? READ_SCRIPT : EXECUTE_SCRIPT;
+        return (await import('./node/command.js')).runScriptFile(invocation, declare(tool));
+      },
     });
   },
 });

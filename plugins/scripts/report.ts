@@ -1,19 +1,27 @@
-// What the model is told when a script ends: its value, or how far it got.
-import { CapsmithError, type ErrorCode, isErrorCode } from '../../runtime/core/error.js';
-import { parseJson } from '../../runtime/core/json.js';
-import type { Meta, Result } from '../../runtime/core/result.js';
+// What follows a script's end: its value, how far it got, or a question for a person.
+import {
+  CapsmithError,
+  isErrorCode,
+  isRefusal,
+  jsonResult,
+  type Meta,
+  parseJson,
+  type Result,
+} from '../../runtime/core/index.js';
+import type { SavedJournal } from './journal.js';
 import type { ScriptFailure } from './sandbox.js';
 import type { ScriptCalls } from './script-calls.js';
-import { countsOf, listWrites, type Write } from './write-list.js';
+import { countWrites, listWrites, type Write } from './write-list.js';
 
 export interface Ending {
   json?: string;
   failure?: ScriptFailure;
   log: string[];
   notes: string[];
-  isPreview: boolean;
+  /** How many calls were never sent, because the script ended first. */
+  dropped?: number;
   /** A preview stopped before the script's end. */
-  isHalted: boolean;
+  isHalted?: boolean;
 }
 
 export interface ScriptMeta extends Meta {
@@ -27,69 +35,100 @@ export interface ScriptMeta extends Meta {
 
 /** The router shortens an error past 8,000 characters, so a failure's parts together stay below. */
 const ROOM = { cause: 1500, done: 3600, uncertain: 1000, log: 1000, preview: 12_000 };
+const TOO_LARGE_TO_REPEAT =
+  'A call waits for a person, and the script has read too much to be taken up again after its writes. Run the rest as a script of its own.';
 
-const endOf = (text: string, room: number): string =>
+const keepEnd = (text: string, room: number): string =>
   text.length > room ? `…${text.slice(-room)}` : text;
 
 function section(title: string, writes: Write[], room: number): string[] {
   return writes.length === 0 ? [] : [title, ...listWrites(writes, room).map((line) => `- ${line}`)];
 }
 
-/** Asking for confirmation and calling again would run the script a second time. */
-function codeOf({ code }: ScriptFailure): ErrorCode {
-  if (code === 'confirmation_required') return 'forbidden';
-  return isErrorCode(code) ? code : 'invalid_arguments';
-}
-
-function errorOf(
-  failure: ScriptFailure,
-  { log, notes }: Ending,
-  calls: ScriptCalls,
-): CapsmithError {
-  const { message, line } = failure;
-  const half = ROOM.cause / 2;
-  const cause =
-    message.length > ROOM.cause ? message.slice(0, half) + endOf(message, half) : message;
-  const writes = [
-    ...section('These writes were done, and must not be repeated:', calls.done, ROOM.done),
+const describeWrites = ({ done, uncertain }: ScriptCalls): string =>
+  [
+    ...section('These writes were done, and must not be repeated:', done, ROOM.done),
     ...section(
       'For these the outcome is unknown, so check before repeating them:',
-      [...calls.uncertain],
+      uncertain,
       ROOM.uncertain,
     ),
-  ];
+  ].join('\n');
+
+function toError(
+  { code, message, line }: ScriptFailure,
+  ending: Ending,
+  calls: ScriptCalls,
+): CapsmithError {
+  const { log, notes, dropped } = ending;
+  const half = ROOM.cause / 2;
+  const cause =
+    message.length > ROOM.cause ? message.slice(0, half) + keepEnd(message, half) : message;
+  const writeNote = describeWrites(calls);
   const lines = [
     `The script failed${line ? ` at line ${line}` : ''}: ${cause}`,
-    ...(writes.length > 0 ? writes : ['No write was done.']),
+    writeNote || 'No write was done.',
     ...section('The preview had skipped these, which may be the cause:', calls.unsent, ROOM.done),
     ...notes,
-    ...(log.length > 0 ? ['Log:', endOf(log.join('\n'), ROOM.log)] : []),
+    ...(dropped
+      ? [`${dropped} more ${dropped === 1 ? 'call was' : 'calls were'} waiting, and not sent.`]
+      : []),
+    ...(log.length > 0 ? ['Log:', keepEnd(log.join('\n'), ROOM.log)] : []),
   ];
-  const error = new CapsmithError(codeOf(failure), lines.join('\n'));
-  return writes.length > 0
-    ? error.with({ writeOutcome: 'unknown', writeNote: writes.join('\n') })
-    : error;
+  // A script can throw any code, but it cannot say that it waits for a person.
+  const isKept = isErrorCode(code) && code !== 'confirmation_required';
+  const error = new CapsmithError(isKept ? code : 'invalid_arguments', lines.join('\n'));
+  return writeNote ? error.with({ writeOutcome: 'unknown', writeNote }) : error;
 }
 
-/** Throws if the script failed. */
-export function reportOf(ending: Ending, calls: ScriptCalls): Result {
-  if (ending.failure) throw errorOf(ending.failure, ending, calls);
-  const { json = 'null', log, isPreview, isHalted } = ending;
+function toResult({ json = 'null', log, isHalted, ...ending }: Ending, calls: ScriptCalls): Result {
   const notes = [
     ...ending.notes,
-    ...section('For these writes the outcome is unknown:', [...calls.uncertain], ROOM.uncertain),
+    ...section('For these writes the outcome is unknown:', calls.uncertain, ROOM.uncertain),
     ...calls.notes,
   ];
   const meta: ScriptMeta = {
-    ...(calls.done.length > 0 && { writes: countsOf(calls.done) }),
-    ...(isPreview && { wouldWrite: listWrites(calls.unsent, ROOM.preview) }),
+    ...(calls.done.length > 0 && { writes: countWrites(calls.done) }),
+    ...(calls.isPreview && { wouldWrite: listWrites(calls.unsent, ROOM.preview) }),
     ...(isHalted && { incomplete: true }),
     ...(log.length > 0 && { log }),
     ...(notes.length > 0 && { notes }),
   };
-  return {
-    kind: 'json',
-    data: parseJson(json),
-    meta: Object.keys(meta).length > 0 ? meta : undefined,
-  };
+  return { ...jsonResult(parseJson(json)), meta: Object.keys(meta).length > 0 ? meta : undefined };
+}
+
+function saveJournal(
+  { journal, files, notes }: ScriptCalls,
+  hasFailed: boolean,
+): SavedJournal | undefined {
+  const entries = journal.listEntries(hasFailed);
+  if (!entries) return undefined;
+  const saved = entries.flatMap(({ file }) => (file ? [[file, files.readBase64(file)]] : []));
+  const { chance, times } = journal;
+  return { seed: chance.seed, times, entries, files: Object.fromEntries(saved), notes: [...notes] };
+}
+
+/** Throws if the script failed, or waits for a person. */
+export async function reportEnding(ending: Ending, calls: ScriptCalls): Promise<Result> {
+  const { batch } = calls;
+  const { failure } = ending;
+  if (!failure && !batch.isCollecting) return batch.close().then(() => toResult(ending, calls));
+  const error = toError(
+    failure ?? { code: 'too_large', message: TOO_LARGE_TO_REPEAT },
+    ending,
+    calls,
+  );
+  // Nobody is asked about a script that is sure to be refused later on.
+  const isHopeless =
+    failure?.code === 'cancelled' || (batch.isExact && failure?.code && isRefusal(error));
+  const asks = batch.isCollecting && !isHopeless;
+  const journal = saveJournal(calls, !asks);
+  if (asks && journal)
+    throw await batch.ask({
+      journal,
+      writeNote: describeWrites(calls),
+      isPartial: Boolean(failure),
+    });
+  await batch.close(journal?.entries.length ? journal : undefined);
+  throw error;
 }

@@ -7,9 +7,14 @@ export interface ScriptFailure {
   code?: string;
 }
 
-/**
- * Something that the script waits for. The runtime answers with a Settlement of the same number.
- */
+/** What a script's random numbers and times come from. A repeat of it is given the same. */
+export interface Chance {
+  seed: string;
+  /** What its clock has shown, in order. */
+  times: number[];
+}
+
+/** Something that the script waits for. It is answered by a Settlement of the same number. */
 export type ScriptRequest = { number: number; line?: number } & (
   | {
       type: 'call';
@@ -27,30 +32,28 @@ export type ScriptRequest = { number: number; line?: number } & (
 
 export type ScriptEvent =
   | ScriptRequest
+  | { type: 'clearTimer'; number: number }
   | { type: 'return'; json: string | undefined }
   | { type: 'throw'; failure: ScriptFailure }
-  /** In a preview, the script used the result of a write that was not sent. */
-  | { type: 'halt'; path: string; line?: number };
+  /** The script has looked into the stand-in for the result of a call that was not sent. */
+  | { type: 'useStandIn'; path: string; line?: number };
 
 export type SandboxMessage =
   | { type: 'log'; text: string }
   /** The script has run as far as it can. `rejection` is one that nothing has handled so far. */
-  | { type: 'turn'; events: ScriptEvent[]; rejection?: ScriptFailure };
+  | { type: 'turn'; events: ScriptEvent[]; times: number[]; rejection?: ScriptFailure };
 
-export interface Settlement {
-  number: number;
-  kind: 'data' | 'error' | 'unsent';
+export interface Answer {
+  /** Any number of `page` answers come before the `list` that ends them. */
+  kind: 'data' | 'error' | 'textFile' | 'standIn' | 'page' | 'list';
   json: string;
 }
 
+export type Settlement = Answer & { number: number };
+
 /** Starting it, and each settlement, is answered by one turn. */
-export interface ScriptSandbox {
+export interface Sandbox {
   settle(settlement: Settlement): void;
   /** Ends the script, even in the middle of a turn. Nothing of it is kept. */
   close(): void;
 }
-
-export type StartSandbox = (
-  code: string,
-  onMessage: (message: SandboxMessage) => void,
-) => Promise<ScriptSandbox>;

@@ -1,84 +1,171 @@
 // The calls that one script makes. Each goes through the router as the script's caller.
-
-import type { Call, RoutedCall } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import type { Capability } from '../../runtime/core/declarations.js';
-import { CapsmithError, outcomeOf } from '../../runtime/core/error.js';
-import { isRecord, parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { ALL_PAGES_ADVICE, readPages } from '../../runtime/core/lists.js';
-import { assertJsonLimits } from '../../runtime/core/read-json.js';
-import { jsonOf, type Result } from '../../runtime/core/result.js';
+import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/index.js';
+import {
+  ALL_PAGES_ADVICE,
+  assertJsonLimits,
+  CapsmithError,
+  downloadOf,
+  type ErrorCode,
+  FILE_SINK,
+  type FileSink,
+  isRecord,
+  jsonOf,
+  outcomeOf,
+  parseJson,
+  type Result,
+  readPages,
+  stringifyJson,
+} from '../../runtime/core/index.js';
+import type { Batch } from '../approvals/index.js';
+import type { ScriptConfig } from './declarations.js';
 import { findCapability } from './find-capability.js';
-import type { ScriptRequest, Settlement } from './sandbox.js';
+import { type Entry, Journal, type SavedJournal } from './journal.js';
+import type { Answer, ScriptRequest } from './sandbox.js';
 import { ScriptFiles } from './script-files.js';
 import type { Write } from './write-list.js';
 
-export type CallRequest = Extract<ScriptRequest, { type: 'call' }>;
-export type Answer = Omit<Settlement, 'number'>;
-
-/** Resolves to whether the person agrees to the call. */
-export type Confirm = (call: Write) => Promise<boolean>;
+export type DataRequest = Exclude<ScriptRequest, { type: 'sleep' }>;
+type CallRequest = Extract<ScriptRequest, { type: 'call' }>;
+/** Resolves once the sandbox has taken the page. */
+type GivePage = (page: Answer) => Promise<void>;
 
 const MAX_NOTES = 20;
 /** A place among the arguments that says which records a write is for, such as `where.id`. */
 const SELECTING = /(?:^|\.)(?:where|filters?|criteria|conditions?|selector|match)(?:\.|$)/i;
+/** It takes nothing. Having one makes a reply keep the bytes that its text was read from. */
+const NO_SINK: FileSink = { maxBytes: 0, takes: () => false, write: async () => {} };
 
-/** Ends the script, so that no `catch` inside it can carry on past a limit. */
-export class LimitReached extends CapsmithError {}
+/** Ends the script, so that no `catch` inside it can carry on. */
+export class ScriptEnded extends Error {
+  readonly code: ErrorCode | undefined;
+
+  constructor(message: string, code?: ErrorCode) {
+    super(message);
+    this.code = code;
+  }
+}
+
+function describeError(thrown: unknown, path = ''): Answer {
+  if (thrown instanceof ScriptEnded) throw thrown;
+  const { code, message, apiStatus, details } = CapsmithError.from(thrown);
+  const named = message.includes(path) ? message : `${path}: ${message}`;
+  const error = { code, message: named, apiStatus, status: apiStatus, details };
+  return { kind: 'error', json: stringifyJson(error) };
+}
 
 export class ScriptCalls {
-  readonly files = new ScriptFiles();
+  readonly batch: Batch<SavedJournal>;
+  readonly journal: Journal;
+  readonly files: ScriptFiles;
+  readonly isPreview: boolean;
   readonly done: Write[] = [];
-  /** Under way, or ended with no word on whether they took effect. */
-  readonly uncertain = new Set<Write>();
+  /** They ended with no word on whether they took effect. */
+  readonly uncertain: Write[] = [];
   /** In a preview, the writes that would be sent. */
   readonly unsent: Write[] = [];
-  readonly notes = new Set<string>();
+  readonly notes: Set<string>;
   count = 0;
   readonly #context: Context;
+  readonly #config: ScriptConfig;
   readonly #script: RoutedCall;
-  readonly #confirm: Confirm;
   #writeCount = 0;
 
-  constructor(context: Context, script: RoutedCall, confirm: Confirm) {
+  constructor(
+    context: Context,
+    config: ScriptConfig,
+    script: RoutedCall,
+    batch: Batch<SavedJournal>,
+  ) {
     this.#context = context;
+    this.#config = config;
     this.#script = script;
-    this.#confirm = confirm;
+    this.batch = batch;
+    this.journal = new Journal(batch.journal);
+    this.files = new ScriptFiles(batch.journal?.files);
+    this.notes = new Set(batch.journal?.notes);
+    this.isPreview = script.arguments.preview === true;
   }
 
-  async answer({ path, arguments: json, unset }: CallRequest): Promise<Answer> {
+  /** Rejects only with ScriptEnded. */
+  async answer(request: DataRequest, givePage: GivePage): Promise<Answer> {
+    try {
+      if (request.type === 'call') return await this.#answerCall(request, givePage);
+      return { kind: 'data', json: `"${this.files.readBase64(request.handle)}"` };
+    } catch (thrown) {
+      return describeError(thrown, request.type === 'call' ? request.path : '');
+    }
+  }
+
+  async #answerCall(request: CallRequest, givePage: GivePage): Promise<Answer> {
+    const { path } = request;
     const [, id = path, variant] = /^([^.]+\.[^.]+\.[^.]+)\.(all|withMeta)$/.exec(path) ?? [];
-    const { capability, call } = await this.#prepare(id, json, unset);
-    if (variant === 'all') return { kind: 'data', json: await this.#allItems(call) };
-    if (capability.mutates && this.#script.arguments.preview) {
+    const { capability, call } = await this.#prepare(id, request);
+    if (capability.mutates && this.isPreview && variant !== 'all') {
       await this.#send({ ...call, dryRun: true });
       this.unsent.push(call);
-      return { kind: 'unsent', json: 'null' };
+      return { kind: 'standIn', json: '{}' };
     }
-    const read = ALL_PAGES_ADVICE.with(call, `api.${id}.all() gives every item.`);
-    const result = await (capability.mutates ? this.#write(call) : this.#sendOrAsk(read));
-    const data =
-      result.kind === 'bytes' ? stringifyJson(this.files.handleOf(result)) : jsonOf(result);
-    if (!variant) return { kind: 'data', json: data };
-    const meta = stringifyJson({ status: 200, headers: {}, ...result.meta });
-    return { kind: 'data', json: `${meta.slice(0, -1)},"data":${data}}` };
+    const entry: Entry = { request: `${path} ${request.arguments}`, answers: [] };
+    const keep = (answer: Answer): Answer => {
+      if (this.journal.reserve(answer.json.length)) entry.answers.push(answer);
+      return answer;
+    };
+    const earlier = this.journal.takeEarlier(entry.request);
+    if (earlier) {
+      for (const page of earlier.answers.slice(0, -1)) await givePage(keep(page));
+      const answer = keep(earlier.answers.at(-1) as Answer);
+      this.#record(call, earlier);
+      return answer;
+    }
+    const send = async (attempt: Call): Promise<Answer> => {
+      if (variant !== 'all') return this.#fetch(attempt, capability, variant === 'withMeta', entry);
+      for await (const items of readPages(this.#context, attempt, { send: this.#send }))
+        await givePage(keep({ kind: 'page', json: stringifyJson(items) }));
+      return { kind: 'list', json: 'null' };
+    };
+    let answer: Answer;
+    try {
+      // A repeat that has taken another path may be making the same write in other words.
+      const mustAsk = capability.mutates && this.journal.hasEarlierWrite(path);
+      const sent = await this.batch.send(call, { capability, mustAsk, send, preview: this.#send });
+      if ('end' in sent) throw new ScriptEnded(sent.end);
+      if ('standIn' in sent) return { kind: 'standIn', json: stringifyJson(sent.standIn) };
+      answer = sent.answer;
+      if (capability.mutates) entry.outcome = 'done';
+    } catch (thrown) {
+      answer = describeError(thrown, path);
+      const outcome = outcomeOf(CapsmithError.from(thrown));
+      if (capability.mutates && outcome !== 'not done') entry.outcome = outcome;
+    }
+    // A read that follows an unsent write may give something else once that write is made.
+    if (!entry.outcome && this.batch.isCollecting) return answer;
+    keep(answer);
+    this.#record(call, entry);
+    return answer;
+  }
+
+  #record(call: Call, entry: Entry): void {
+    this.journal.add(entry);
+    if (entry.outcome) (entry.outcome === 'done' ? this.done : this.uncertain).push(call);
   }
 
   async #prepare(
     id: string,
-    json: string,
-    unset: string[],
+    request: CallRequest,
   ): Promise<{ capability: Capability; call: Call }> {
-    const { caller, surface, cautious } = this.#script;
-    const call: Call = { id, arguments: {}, caller, surface, cautious, parent: this.#script };
+    const parent = this.#script;
+    const { caller, surface, cautious } = parent;
+    // Only the CLI's --yes confirms a script as a whole.
+    const confirmed = cautious && parent.confirmed;
+    const call: Call = { id, arguments: {}, caller, surface, cautious, confirmed, parent };
     try {
       const capability = await findCapability(this.#context.catalog, call);
-      assertJsonLimits(json);
-      const given = parseJson(json) ?? {};
+      assertJsonLimits(request.arguments);
+      const given = parseJson(request.arguments) ?? {};
       if (!isRecord(given))
         throw new CapsmithError('invalid_arguments', `api.${id} takes one object of arguments.`);
       call.arguments = given;
-      this.#check(capability, unset);
+      if (capability.mutates) this.#checkWrite(capability, request.unset);
       return { capability, call };
     } catch (error) {
       this.#context.refuse(call, CapsmithError.from(error));
@@ -86,8 +173,7 @@ export class ScriptCalls {
     }
   }
 
-  #check({ id, mutates, destructive, risk }: Capability, places: string[]): void {
-    if (!mutates) return;
+  #checkWrite({ id, destructive, risk }: Capability, places: string[]): void {
     if (!this.#script.capability.mutates)
       throw new CapsmithError(
         'forbidden',
@@ -99,62 +185,44 @@ export class ScriptCalls {
         'invalid_arguments',
         `${unset} is undefined, and without it ${id} could do more than you mean. Give it a value, or leave it out.`,
       );
-    const max = this.#context.config.MAX_SCRIPT_WRITES;
+    const max = this.#config.MAX_SCRIPT_WRITES;
     if (++this.#writeCount > max)
-      throw new LimitReached('too_large', `A script may make ${max} writes (MAX_SCRIPT_WRITES).`);
+      throw new ScriptEnded(`A script may make ${max} writes (MAX_SCRIPT_WRITES).`, 'too_large');
   }
 
-  async #allItems(first: Call): Promise<string> {
-    const send = (call: Call): Promise<Result> => this.#sendOrAsk(call);
-    const pages: string[] = [];
-    for await (const items of readPages(this.#context, first, { send }))
-      pages.push(stringifyJson(items).slice(1, -1));
-    return `[${pages.join(',')}]`;
+  async #fetch(
+    call: Call,
+    { endpoint }: Capability,
+    withMeta: boolean,
+    entry: Entry,
+  ): Promise<Answer> {
+    const advice = `api.${call.id}.all() gives every item.`;
+    const result = await this.#send(ALL_PAGES_ADVICE.with(FILE_SINK.with(call, NO_SINK), advice));
+    const { bytes, contentType, isDeclared } = downloadOf(result) ?? {};
+    // Some APIs send all their JSON as attachments.
+    const isData = result.kind === 'json' && (endpoint?.accept ?? 'json').includes('json');
+    const isFile = bytes && (result.kind === 'bytes' || (isDeclared && !isData));
+    let json: string;
+    if (isFile) {
+      entry.file = await this.files.add(bytes);
+      this.journal.reserve(bytes.length);
+      const text =
+        result.kind === 'bytes' ? undefined : result.kind === 'text' ? result.text : jsonOf(result);
+      json = stringifyJson({ $file: entry.file, size: bytes.length, contentType, text });
+    } else json = jsonOf(result);
+    if (!withMeta) return { kind: isFile && result.kind !== 'bytes' ? 'textFile' : 'data', json };
+    const meta = stringifyJson({ status: 200, headers: {}, ...result.meta });
+    return { kind: 'data', json: `${meta.slice(0, -1)},"data":${json}}` };
   }
 
-  #write(call: Call): Promise<Result> {
-    return this.#sendOrAsk(call, async (attempt) => {
-      this.uncertain.add(call);
-      let outcome: ReturnType<typeof outcomeOf> = 'done';
-      try {
-        return await this.#send(attempt);
-      } catch (error) {
-        outcome = outcomeOf(CapsmithError.from(error));
-        throw error;
-      } finally {
-        if (outcome !== 'unknown') this.uncertain.delete(call);
-        if (outcome === 'done') this.done.push(call);
-      }
-    });
-  }
-
-  async #sendOrAsk(call: Call, send = (attempt: Call) => this.#send(attempt)): Promise<Result> {
-    try {
-      // Only the CLI's --yes confirms a script as a whole.
-      return await send({ ...call, confirmed: this.#script.cautious && this.#script.confirmed });
-    } catch (error) {
-      if (CapsmithError.from(error).code !== 'confirmation_required' || !this.#script.ask)
-        throw error;
-    }
-    this.count--;
-    if (await this.#confirm(call)) return send({ ...call, confirmed: true });
-    const message = `${call.id} was not run: the person did not confirm it. Do not try again unless they ask for it.`;
-    const refusal = new CapsmithError('forbidden', message);
-    this.#context.refuse({ ...call, confirmed: false }, refusal);
-    throw refusal;
-  }
-
-  async #send(call: Call): Promise<Result> {
-    const max = this.#context.config.MAX_SCRIPT_CALLS;
+  readonly #send = async (call: Call): Promise<Result> => {
+    const max = this.#config.MAX_SCRIPT_CALLS;
     if (++this.count > max)
-      throw new LimitReached('too_large', `A script may make ${max} calls (MAX_SCRIPT_CALLS).`);
+      throw new ScriptEnded(`A script may make ${max} calls (MAX_SCRIPT_CALLS).`, 'too_large');
     const filled = this.files.fill(call.arguments) as Call['arguments'];
     const result = await this.#context.call({ ...call, arguments: filled });
-    for (const note of result.meta?.notes ?? []) this.#note(note);
+    for (const note of result.meta?.notes ?? [])
+      if (this.notes.size < MAX_NOTES && (this.isPreview || !call.dryRun)) this.notes.add(note);
     return result;
-  }
-
-  #note(sentence: string): void {
-    if (this.notes.size < MAX_NOTES) this.notes.add(sentence);
-  }
+  };
 }

@@ -45,11 +45,14 @@ export function canAsk(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
 }
 
-export async function ask(question: string, signal?: AbortSignal): Promise<boolean> {
-  process.stderr.write(`${printable(question)} [y/N] `);
+export async function askLine(question: string, signal?: AbortSignal): Promise<string> {
+  process.stderr.write(`${printable(question)} `);
   // With no output stream the terminal stays in line mode, where Ctrl-C is a signal.
   const lines = createInterface({ input: process.stdin, signal });
   const { value = '' } = await lines[Symbol.asyncIterator]().next();
   lines.close();
-  return /^y(es)?$/i.test(value.trim());
+  return value.trim();
 }
+
+export const ask = async (question: string, signal?: AbortSignal): Promise<boolean> =>
+  /^y(es)?$/i.test(await askLine(`${question} [y/N]`, signal));

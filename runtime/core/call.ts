@@ -67,8 +67,6 @@ export type RequestHook = (request: OutgoingRequest) => unknown;
 export interface BuiltIn {
   capability: Capability;
   run: Dispatch;
-  /** It may ask a person in the middle of its work, through `ask`. */
-  asks?: boolean;
 }
 
 export interface Verdict {
@@ -113,8 +111,6 @@ export interface Call {
   confirmed?: boolean;
   /** Asks for confirmation of destructive calls too, and whatever the caller's access. */
   cautious?: boolean;
-  /** Resolves to whether a person agrees to all of `calls`. Absent where nobody can be asked. */
-  ask?: (calls: readonly Pick<Call, 'id' | 'arguments'>[]) => Promise<boolean>;
   onProgress?: (progress: Progress) => void;
   /** Is given each request that the call sends to an API. */
   onRequest?: RequestHook;

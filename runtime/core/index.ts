@@ -49,4 +49,6 @@ export * from './stores/lock.js';
 export * from './stores/store.js';
 export * from './stream.js';
 export * from './suggestion.js';
+export * from './text.js';
 export * from './text-edits.js';
+export * from './text-file.js';

@@ -6,6 +6,7 @@ export * from '../cli/menu.js';
 export * from '../cli/output.js';
 export * from '../cli/scan.js';
 export * from '../cli/shell-word.js';
+export * from '../cli/signals.js';
 export * from '../cli/terminal.js';
 export * from '../cli/usage.js';
 export * from '../cli/variables.js';

@@ -68,7 +68,7 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
     expect(result.isError).toBeFalsy();
     expect(api.requests).toHaveLength(1);
     expect(questions.map(({ message }) => message)).toEqual([
-      'sample is about to run desk.script.execute, which is high risk.\ntext: "go \\u{202e} [masked]"',
+      `sample is about to run desk.script.execute, at ${new URL(api.origin).host}.\nWhy it waits: It is high risk.\ntext: "go \\u{202e} [masked]"`,
     ]);
     await until(() =>
       expect(auditOf(app.stderr()).at(-1)).toMatchObject({
@@ -91,7 +91,8 @@ describe.each(CONNECTIONS)('the $client client over $transport', ({ client, tran
     await until(() =>
       expect(auditOf(app.stderr()).at(-1)).toMatchObject({
         capability: 'desk.script.execute',
-        outcome: 'forbidden',
+        // A question that was dismissed stays open.
+        outcome: given.action === 'cancel' ? 'confirmation_required' : 'forbidden',
       }),
     );
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { until } from '../support/waiting.js';
-import { openShop, PDF } from './shop.js';
+import { openShop, PDF, REPORT } from './shop.js';
 
 describe('a job', () => {
   test('pages, filters and writes side by side, in TypeScript', async () => {
@@ -58,7 +58,7 @@ describe('a job', () => {
       await api.order.receipt.create({ file: file('año') });
       return [pdf, await readBase64(pdf)];`);
     expect(value).toEqual([
-      { $file: '1', size: 7, contentType: 'application/pdf' },
+      { $file: expect.any(String), size: 7, contentType: 'application/pdf' },
       PDF.toString('base64'),
     ]);
     expect(api.requests.slice(1).map(({ body }) => body)).toEqual([PDF, Buffer.from('año')]);
@@ -74,6 +74,86 @@ describe('a job', () => {
       data: { data: 1 },
     });
     expect(meta.notes).toEqual([expect.stringContaining('api.order.order.list.all()')]);
+  });
+});
+
+describe('code as models write it', () => {
+  const get = 'await api.order.order.get({ id: 2 })';
+  test.each([
+    `async () => (${get}).id`,
+    `async (api: any): Promise<number> => { return (${get}).id; };`,
+    `async function () { return (${get}).id; }`,
+    `(async () => { return (${get}).id; })();`,
+    `async function main() { return (${get}).id; }\nmain();`,
+    `main()\nasync function main() { return (${get}).id; }`,
+    `const step = 0;\nconst main = async () => (${get}).id + step; // done`,
+    `async function run() { return (${get}).id; }`,
+    `export default async function () { return (${get}).id; }`,
+    `\`\`\`ts\nconst { id } = ${get};\nif (!id) return 0;\nid\n\`\`\``,
+    `async function main() { return (${get}).id; }\nreturn main();`,
+  ])('%j runs once', async (code) => {
+    const { run, api } = await openShop();
+    expect([(await run(code)).text, api.requests.length]).toEqual(['2', 1]);
+  });
+
+  test.each([
+    ["['b', 'Z', 'ä', 'a'].sort((x, y) => x.localeCompare(y))", ['a', 'ä', 'b', 'Z']],
+    ["['ä', 'z'].sort(new Intl.Collator('sv').compare)", ['z', 'ä']],
+    ["'v10'.localeCompare('v9', undefined, { numeric: true })", 1],
+    [
+      "new Date('2030-01-01T02:00Z').toLocaleDateString('en-CA', { timeZone: 'America/New_York' })",
+      '2029-12-31',
+    ],
+    [
+      "Intl.DateTimeFormat('de', { timeZone: 'Asia/Tokyo', timeStyle: 'short' }).format(new Date(0))",
+      '09:00',
+    ],
+    [
+      "[(1234.5).toLocaleString('de'), 9007199254740993n.toLocaleString(), 'i'.toLocaleUpperCase('tr')]",
+      ['1.234,5', '9,007,199,254,740,993', 'İ'],
+    ],
+    [
+      "const url = new URL('../b?x=1&x=2', 'https://a.test/c/d'); url.searchParams.set('y', 'é é'); url.hash = 'h'; [url, url.searchParams.getAll('x')]",
+      ['https://a.test/b?x=1&x=2&y=%C3%A9+%C3%A9#h', ['1', '2']],
+    ],
+    [
+      "Object.fromEntries(new URLSearchParams(String(new URLSearchParams({ a: 1, b: '&' }))))",
+      { a: '1', b: '&' },
+    ],
+    [
+      "[[...new TextEncoder().encode('é')], new TextDecoder('latin1').decode(Uint8Array.of(233))]",
+      [[195, 169], 'é'],
+    ],
+    ['new Set(Array.from({ length: 200 }, () => crypto.randomUUID())).size', 200],
+    ['let count = 0; clearTimeout(setTimeout(() => count++, 1)); await sleep(20); count', 0],
+    ['for (const n of [1]) [].push(n);', null],
+  ])('%s is right', async (code, value) => {
+    expect(await (await openShop()).run(code)).toMatchObject({ value });
+  });
+
+  test.each([
+    ["\nnew Date().toLocaleString('en', { timeZone: 'Mars/Base' })", /line 2: .*time zone/],
+    ["new URL('nowhere')", /Invalid URL/],
+    ["Buffer.from('a')", /Buffer is not defined. Use toBase64/],
+  ])('%j fails, and says why', async (code, message) => {
+    expect((await (await openShop()).run(code)).error).toMatch(message);
+  });
+
+  test('a long integer is exact, in the code and in a reply with spaces', async () => {
+    const { text } = await (await openShop()).run(
+      'const [id] = await api.order.order.get({ id: 54 }); return [id, 9007199254740993, id === 9007199254740993]',
+    );
+    expect(text).toBe('[9007199254740993,9007199254740993,true]');
+  });
+
+  test('a text attachment reads as text, and keeps its bytes when it is copied', async () => {
+    const { run, api } = await openShop();
+    const { value } = await run(`const report = await api.order.report.get();
+      for (const copy of [report, { ...report, filename: 'a.csv' }, file(report)])
+        await api.order.receipt.create({ file: copy });
+      return [report.split(',')[0], report];`);
+    expect(value).toEqual(['año', 'año,1\r\nmes,2\r\n']);
+    expect(api.requests.slice(1).map(({ body }) => body)).toEqual([REPORT, REPORT, REPORT]);
   });
 });
 
@@ -95,12 +175,6 @@ describe('the rules of any call hold', () => {
     ],
     ["a handler's own capability", 'await api.order.ledger.get()', 'execute', 'no capability'],
     [
-      'a high-risk call that nobody can be asked about',
-      'await api.order.refund.create({ id: 1 })',
-      'execute',
-      'waits for a person',
-    ],
-    [
       'a dropped word',
       'await api.orders.update({ id: 1 })',
       'execute',
@@ -114,7 +188,7 @@ describe('the rules of any call hold', () => {
     ],
     [
       'a rounded id',
-      'await api.order.order.update({ id: 9007199254740993 })',
+      'await api.order.order.update({ id: Number("9007199254740993") })',
       'execute',
       'rounded',
     ],
@@ -198,6 +272,18 @@ describe('the sandbox', () => {
     const { run } = await openShop({ MAX_SCRIPT_CALLS: '5', MAX_SCRIPT_WRITES: '2' });
     expect((await run(code)).error).toMatch(message);
     expect((await run('return 1')).value).toBe(1);
+  });
+
+  test('the pages of an endless list count towards its memory', async () => {
+    const { run, api } = await openShop();
+    const { error } = await run(
+      'const held = new Uint8Array(25e7); await api.order.line.list.all(); held',
+      { tool: 'read' },
+    );
+    expect([error, api.requests.length < 12]).toEqual([
+      expect.stringContaining('256 MB of memory'),
+      true,
+    ]);
   });
 
   test('a busy script holds up no other, and ends at its time limit', async () => {
@@ -296,17 +382,13 @@ describe('high-risk calls', () => {
     return new Set([...(await Promise.all(ids.map(refund))), await refund(5)]);`;
 
   test.each([
-    [true, ['done'], 2, 22],
-    [false, ['forbidden'], 1, 1],
-  ])('that wait together are one question, answered %s', async (answer, value, asked, sent) => {
+    [true, ['done'], 22],
+    [false, undefined, 1],
+  ])('are one question, answered %s', async (answer, value, sent) => {
     const questions = [];
     const { run, writes } = await openShop({}, (message) => questions.push(message) && answer);
-    expect([(await run(code)).value, questions.length, writes().length]).toEqual([
-      value,
-      asked,
-      sent,
-    ]);
-    expect(questions[0]).toMatch(/20 calls.*\(id: 100\).*\(id: 119\)/s);
+    expect([(await run(code)).value, questions.length, writes().length]).toEqual([value, 1, sent]);
+    expect(questions[0]).toMatch(/21 calls.*\(id\): .*100.*119.*, 5$/s);
   });
 
   test("a person's time does not count against the script", async () => {

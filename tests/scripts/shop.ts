@@ -5,9 +5,11 @@ import { McpApp } from '../../runtime/mcp/mcp-app.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
+import { scratchProject } from '../support/project.js';
 
 export const TOKEN = 'horse-battery-9';
 export const PDF = Buffer.from([0x25, 0x50, 0, 0xff, 0xfe, 1, 2]);
+export const REPORT = Buffer.from('año,1\r\nmes,2\r\n', 'latin1');
 const EXACT = '{"id":9007199254740993,"rate":1.000000000000000001,"price":19.9}';
 
 function entry(id, route, properties = {}, more = {}) {
@@ -43,6 +45,13 @@ const CAPABILITIES = [
   entry('order.note.list', 'GET /notes'),
   entry('order.note.create', 'POST /notes/{id}', { id }, { failure: { when: 'id' } }),
   entry('order.ledger.get', 'GET /ledger', {}, { surfaces: ['handler'] }),
+  entry('order.report.get', 'GET /report'),
+  entry(
+    'order.line.list',
+    'GET /lines',
+    { page: id },
+    { paging: { style: 'page', argument: 'page' } },
+  ),
   entry('order.receipt.get', 'GET /receipt'),
   entry('order.receipt.create', 'POST /receipt', { file: FILE_SCHEMA }),
 ];
@@ -59,6 +68,12 @@ function respond({ method, url, body, headers }) {
       : { status, json: { id: number } };
   }
   if (pathname === '/receipt') return { headers: { 'content-type': 'application/pdf' }, body: PDF };
+  if (pathname === '/report') {
+    const type = 'text/csv; charset=iso-8859-1';
+    return { headers: { 'content-type': type, 'content-disposition': 'attachment' }, body: REPORT };
+  }
+  if (pathname === '/lines') return { json: [searchParams.get('page') + ' word'.repeat(400_000)] };
+  if (number === 54) return { body: '[ 9007199254740993 ]' };
   if (pathname === '/notes') return { headers: { link: '</notes?page=2>; rel="next"' }, json: [1] };
   if (number === 53) return { body: EXACT };
   if (number) return { json: { id: number, margin: 40, seen: headers.authorization } };
@@ -73,6 +88,7 @@ export async function openShop(env = {}, onQuestion = undefined) {
     BASE_URL: api.origin,
     TOKEN,
     MCP_SCRIPTS: 'on',
+    STORE_URL: `file:${scratchProject()}`,
     ...env,
   });
   onTestFinished(() => runtime.close());

@@ -46,6 +46,8 @@ export const cleanEnv = (env = {}) => ({
   PATH: process.env.PATH,
   HOME: process.env.HOME,
   XDG_DATA_HOME: dataFolder,
+  // A stdio server opens a page for an approval, which must never reach a real browser.
+  ...(process.platform !== 'linux' && { BROWSER: 'true' }),
   ...env,
 });
 

@@ -66,7 +66,10 @@ test.each([
   const response = await server.post('/api', body, headers);
   expect([response.status, await response.json()]).toEqual([
     status,
-    { ok: false, error: { code, message: expect.stringContaining(message) } },
+    {
+      ok: false,
+      error: expect.objectContaining({ code, message: expect.stringContaining(message) }),
+    },
   ]);
 });
 

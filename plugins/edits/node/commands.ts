@@ -1,7 +1,15 @@
 // `APP mcp changes` and `APP mcp undo ID`.
+
 import type { Invocation } from '../../../runtime/cli/index.js';
-import { type BuiltIn, CapsmithError, dataOf, jsonResult } from '../../../runtime/core/index.js';
-import { Output } from '../../../runtime/node/index.js';
+import { COMMAND_RUNS, type CommandRun } from '../../../runtime/cli/index.js';
+import {
+  type BuiltIn,
+  CapsmithError,
+  chain,
+  dataOf,
+  jsonResult,
+} from '../../../runtime/core/index.js';
+import { ask, canAsk, Output } from '../../../runtime/node/index.js';
 import { listChangeSets } from '../changes.js';
 
 export async function printChanges({ context, own }: Invocation): Promise<void> {
@@ -18,15 +26,23 @@ export async function runUndo(
   if (!changeId)
     throw new CapsmithError('invalid_arguments', 'Give a changeId from "mcp changes".');
   if (own.dryRun) throw new CapsmithError('invalid_arguments', 'An undo takes no --dry-run.');
-  // It is judged as the agent's own undo would be, and the person who typed it has agreed to it.
-  const result = await context.call({
-    id: builtIn.capability.id,
-    builtIn,
-    arguments: { changeId },
-    caller: context.localCaller,
-    surface: 'mcp',
-    confirmed: true,
+  let isWhole = false;
+  const run = async ({ call }: CommandRun): Promise<void> => {
+    const result = await context.call(call);
+    await new Output(context, own).result(result);
+    isWhole = Object(dataOf(result)).notUndone.length === 0;
+  };
+  const [{ id }, caller] = [builtIn.capability, context.localCaller];
+  await chain(
+    context.provided(COMMAND_RUNS),
+    run,
+  )({
+    // It is judged as the agent's own undo would be, and the person who typed it has agreed to it.
+    call: { id, builtIn, arguments: { changeId }, caller, surface: 'mcp', confirmed: true },
+    path: 'mcp undo',
+    warning: '',
+    yesFlag: '--yes',
+    ask: canAsk() ? ask : undefined,
   });
-  await new Output(context, own).result(result);
-  return Object(dataOf(result)).notUndone.length > 0 ? 1 : 0;
+  return isWhole ? 0 : 1;
 }

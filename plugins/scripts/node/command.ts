@@ -1,18 +1,18 @@
 // `APP script FILE`: runs a script as an agent's tool would, so a job can be kept and reviewed.
 
 import { readFileSync } from 'node:fs';
-import type { OwnValues } from '../../../runtime/cli/flags.js';
-import { Output } from '../../../runtime/cli/output.js';
-import { untilSignalled } from '../../../runtime/cli/signals.js';
-import { ask, canAsk, note } from '../../../runtime/cli/terminal.js';
-import { usageError } from '../../../runtime/cli/usage.js';
-import type { Call } from '../../../runtime/core/call.js';
-import type { Context } from '../../../runtime/core/context.js';
-import { CapsmithError } from '../../../runtime/core/error.js';
-import { stringifyJson } from '../../../runtime/core/json.js';
-import { decodeTextFile } from '../../../runtime/core/text-file.js';
+import { COMMAND_RUNS, type CommandRun, type Invocation } from '../../../runtime/cli/index.js';
+import type { BuiltIn } from '../../../runtime/core/index.js';
+import { CapsmithError, chain, decodeTextFile } from '../../../runtime/core/index.js';
+import {
+  ask,
+  canAsk,
+  note,
+  Output,
+  untilSignalled,
+  usageError,
+} from '../../../runtime/node/index.js';
 import type { ScriptMeta } from '../report.js';
-import { declareScript, EXECUTE_SCRIPT, READ_SCRIPT } from '../script-tools.js';
 
 function readCode(file: string): string {
   try {
@@ -22,46 +22,44 @@ function readCode(file: string): string {
   }
 }
 
-function askOnTerminal({ secrets }: Context): Call['ask'] {
-  return (calls) => {
-    const lines = calls.map((call) => `  ${call.id} ${stringifyJson(call.arguments)}\n`);
-    return ask(
-      `These calls are destructive or high risk.\n${secrets.mask(lines.join(''))}Run them?`,
-    );
-  };
-}
-
-/** `file` is a path, or `-` for standard input. */
+/** The operand is a path, or `-` for standard input. */
 export async function runScriptFile(
-  context: Context,
-  file: string | undefined,
-  own: OwnValues,
+  { context, operands: [file], own }: Invocation,
+  builtIn: BuiltIn,
 ): Promise<void> {
   if (!file) throw usageError('Give the file of the script, or - for standard input.');
   if (own.all || own.jmespath !== undefined)
     throw usageError('A script pages and filters by itself, so it takes no --all or --jmespath.');
-  const isReader = context.config.MCP_ACCESS === 'read';
-  const builtIn = declareScript(context)(isReader ? READ_SCRIPT : EXECUTE_SCRIPT);
   // A preview must not replace the file that is meant for the real result.
   const output = new Output(context, own.dryRun ? { output: own.output } : own);
-  const code = readCode(file);
-  const result = await untilSignalled((signal) =>
-    context.call({
-      id: builtIn.capability.id,
+  const { id, mutates } = builtIn.capability;
+  const values = { code: readCode(file), preview: mutates ? own.dryRun : undefined };
+  const run = async ({ call }: CommandRun): Promise<void> => {
+    const result = await untilSignalled((signal) => context.call({ ...call, signal }));
+    const { log = [], wouldWrite = [], writes = {}, notes = [] }: ScriptMeta = result.meta ?? {};
+    for (const line of log) note(line);
+    await output.result(result);
+    for (const line of wouldWrite) note(`Would write: ${line}`);
+    for (const [id, count] of Object.entries(writes)) note(`Wrote: ${id}, ${count} in all`);
+    for (const line of notes) note(line);
+  };
+  const caller = context.localCaller;
+  await chain(
+    context.provided(COMMAND_RUNS),
+    run,
+  )({
+    call: {
+      id,
       builtIn,
-      arguments: { code, preview: isReader ? undefined : own.dryRun },
-      caller: context.localCaller,
+      arguments: values,
+      caller,
       surface: 'cli',
       cautious: true,
       confirmed: own.yes,
-      ask: canAsk() ? askOnTerminal(context) : undefined,
-      signal,
-    }),
-  );
-  const { log = [], wouldWrite = [], writes = {}, notes = [] }: ScriptMeta = result.meta ?? {};
-  for (const line of log) note(line);
-  await output.result(result);
-  for (const line of wouldWrite) note(`Would write: ${line}`);
-  for (const [id, count] of Object.entries(writes)) note(`Wrote: ${id}, ${count} in all`);
-  for (const line of notes) note(line);
+    },
+    path: `script ${file}`,
+    warning: 'about to make a destructive or high-risk call',
+    yesFlag: '--yes',
+    ask: canAsk() ? ask : undefined,
+  });
 }

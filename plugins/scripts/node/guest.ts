@@ -14,7 +14,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
   const emit = (event: ScriptEvent): void => send(stringify(event));
   // The script's own line lies below the frames of the functions here.
   Error.stackTraceLimit = 20;
-  const lineIn = (stack: unknown): number | undefined =>
+  const findLine = (stack: unknown): number | undefined =>
     Number(/script:(\d+)/.exec(String(stack))?.[1]) || undefined;
 
   /** A number with more digits than a double holds. Arithmetic sees the nearest double. */
@@ -49,25 +49,57 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
   JSON.parse = (text, reviver) =>
     parse(text, reviver ?? (/[\d.]{16}/.test(text) ? (keepDigits as never) : undefined));
 
-  /** What stands for the result of a write in a preview, by the write's id. */
-  const unsent = new WeakMap<object, string>();
-  function halt(path: string): never {
-    emit({ type: 'halt', path, line: lineIn(new Error().stack) });
-    throw new Error(`A preview does not know the result of ${path}.`);
+  /** Whether JSON is being made for the model to read, and not for the API. */
+  let isPrinting = false;
+  function print(value: unknown): string {
+    isPrinting = true;
+    try {
+      return stringify(value, toData);
+    } finally {
+      isPrinting = false;
+    }
   }
-  function unsentResult(path: string): object {
-    const stop = (): never => halt(path);
-    const get = (_: object, key: string | symbol): undefined =>
-      key === 'then' || key === 'toJSON' ? undefined : stop();
-    const result = new Proxy({}, { get, has: stop, ownKeys: stop });
-    unsent.set(result, path);
-    return result;
+
+  /**
+   * Stands for the result of a call that was not sent, or for a part of it. In an argument it
+   * becomes a placeholder, such as ‹result 3.id›. `known` has the fields that can be foreseen.
+   */
+  function makeStandIn(name: string, onUse: () => void, known: object = {}): unknown {
+    const use = <Value>(value: Value): Value => {
+      onUse();
+      return value;
+    };
+    const text = (): string => use(`‹${name}›`);
+    return new Proxy(() => {}, {
+      get(_, key) {
+        if (key === 'then') return undefined;
+        if (key === 'toJSON') return () => (isPrinting ? '(not sent)' : text());
+        if (key === Symbol.toPrimitive || key === 'toString') return text;
+        if (typeof key === 'symbol') return use(undefined);
+        return use(
+          Object.hasOwn(known, key)
+            ? Reflect.get(known, key)
+            : makeStandIn(`${name}.${key}`, onUse),
+        );
+      },
+      apply: () => makeStandIn(`${name}()`, onUse),
+      getPrototypeOf: () => null,
+      has: () => use(true),
+      ownKeys: () => use([]),
+    });
+  }
+
+  /** A download that has a string's methods, and keeps its bytes when it is uploaded. */
+  function makeTextFile({ text, ...handle }: { text: string }): object {
+    const asText = Object.create(String.prototype, { length: { value: text.length } });
+    const toJSON = (): unknown => (isPrinting ? text : handle);
+    Object.assign(asText, { toString: () => text, valueOf: () => text, toJSON });
+    return Object.assign(Object.create(asText), handle);
   }
 
   /** JSON would write each of these as `{}`. */
   function toData(key: string, value: unknown): unknown {
     if (typeof value !== 'object' || value === null) return value;
-    if (unsent.has(value)) return '(not sent)';
     if (value instanceof Promise)
       throw new TypeError(`${key || 'The value'} is a promise. Put await before the call.`);
     if (value instanceof Map) return Object.fromEntries(value);
@@ -76,8 +108,6 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
   }
 
   function toArgument(key: string, value: unknown): unknown {
-    const path = unsent.get(value as object);
-    if (path) halt(path);
     if (typeof value === 'function') throw new TypeError(`The argument ${key} is a function.`);
     if (typeof value !== 'number') return toData(key, value);
     if (!Number.isFinite(value)) throw new TypeError(`The argument ${key} is ${value}.`);
@@ -92,6 +122,8 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     /** Made where the script made the request, so that its stack has that line. */
     error: Error;
     path: string;
+    /** A list's pages so far. They are kept in here, under the sandbox's limit of memory. */
+    pages: unknown[];
   }
   const waiting = new Map<number, Waiting>();
   let count = 0;
@@ -99,8 +131,8 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
   function request<Value>(path: string, details: () => object): Promise<Value> {
     const error = new Error();
     return new Promise((resolve, reject) => {
-      const event = { ...details(), number: ++count, line: lineIn(error.stack) };
-      waiting.set(event.number, { resolve: resolve as Waiting['resolve'], reject, error, path });
+      const event = { ...details(), number: ++count, line: findLine(error.stack) };
+      waiting.set(event.number, { resolve: resolve as never, reject, error, path, pages: [] });
       emit(event as ScriptEvent);
     });
   }
@@ -119,36 +151,53 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       return { type: 'call', path, arguments: stringify(given, noteUnset), unset };
     });
 
-  const apiAt = (path: string): unknown =>
+  const makeApi = (path: string): unknown =>
     new Proxy(() => {}, {
       get: (_, key) =>
         typeof key === 'string' && key !== 'then' && key !== 'toJSON'
-          ? apiAt(path ? `${path}.${key}` : key)
+          ? makeApi(path ? `${path}.${key}` : key)
           : undefined,
       apply: (_, __, [given]) => call(path, given),
     });
 
   const toBase64 = (text: string): string => btoa(unescape(encodeURIComponent(text)));
   const fromBase64 = (base64: string): string => decodeURIComponent(escape(atob(base64)));
-  const print = (...values: unknown[]): void =>
-    log(
-      values
-        .map((each) => (typeof each === 'string' ? each : String(stringify(each, toData))))
-        .join(' '),
-    );
+  function toFile(content: unknown): object {
+    if (content instanceof Uint8Array)
+      return { base64: btoa(Array.from(content, (byte) => String.fromCharCode(byte)).join('')) };
+    if (typeof content === 'string') return { base64: toBase64(content) };
+    return Object.hasOwn(Object(content), '$file')
+      ? Object(content)
+      : toFile(stringify(content, toData));
+  }
+  const printLine = (...values: unknown[]): void =>
+    log(values.map((each) => (typeof each === 'string' ? each : String(print(each)))).join(' '));
   const sleep = (ms: number): Promise<void> =>
     request('', () => ({ type: 'sleep', ms: Number(ms) || 0 }));
 
+  const api = makeApi('');
   Object.assign(globalThis, {
-    api: apiAt(''),
+    api,
     sleep,
-    setTimeout: (then: () => void, ms: number): void => void sleep(ms).then(() => then()),
-    console: { log: print, info: print, warn: print, error: print, debug: print },
+    setTimeout(then: (...values: unknown[]) => void, ms: number, ...values: unknown[]): number {
+      sleep(ms).then(() => then(...values));
+      return count;
+    },
+    clearTimeout(number: number): void {
+      if (waiting.delete(number)) emit({ type: 'clearTimer', number });
+    },
+    console: {
+      log: printLine,
+      info: printLine,
+      warn: printLine,
+      error: printLine,
+      debug: printLine,
+    },
     decimal: (digits: string): Decimal => new Decimal(digits),
     toBase64,
     fromBase64,
-    file: (text: string, filename?: string, contentType?: string): object => ({
-      base64: toBase64(typeof text === 'string' ? text : stringify(text, toData)),
+    file: (content: unknown, filename?: string, contentType?: string): object => ({
+      ...toFile(content),
       ...(filename !== undefined && { filename }),
       ...(contentType !== undefined && { contentType }),
     }),
@@ -156,29 +205,45 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       request('', () => ({ type: 'read', handle })),
   });
 
-  function failureOf(thrown: unknown): ScriptFailure {
-    if (!(thrown instanceof Error)) return { message: String(stringify(thrown, toData)) };
+  const HINTS = new Map([
+    ['Buffer', 'Use toBase64(text), fromBase64(text), file(text) or TextEncoder.'],
+    ['fetch', 'A script reaches the API only through `api`.'],
+  ]);
+  function describeFailure(thrown: unknown): ScriptFailure {
+    if (!(thrown instanceof Error)) return { message: String(print(thrown)) };
     const { name, message, stack, code } = thrown as Error & { code?: string };
-    return {
-      message: name === 'Error' ? message : `${name}: ${message}`,
-      line: lineIn(stack),
-      code,
-    };
+    const hint = name === 'ReferenceError' && HINTS.get(message.split(' ')[0] ?? '');
+    const cause = hint ? `${message}. ${hint}` : message;
+    return { message: name === 'Error' ? cause : `${name}: ${cause}`, line: findLine(stack), code };
+  }
+
+  let hasUsedStandIn = false;
+  function reportUse(path: string): void {
+    if (!hasUsedStandIn) emit({ type: 'useStandIn', path, line: findLine(new Error().stack) });
+    hasUsedStandIn = true;
   }
 
   return {
     run(script) {
       script()
-        .then((value) => emit({ type: 'return', json: stringify(value, toData) }))
-        .catch((thrown) => emit({ type: 'throw', failure: failureOf(thrown) }));
+        // Code that is a function is meant to be called.
+        .then((value) => (value instanceof Function ? value(api) : value))
+        .then((value) => emit({ type: 'return', json: print(value) }))
+        .catch((thrown) => emit({ type: 'throw', failure: describeFailure(thrown) }));
     },
     settle(number, kind, json, hasLongNumbers) {
-      const { resolve, reject, error, path } = waiting.get(number) as Waiting;
-      waiting.delete(number);
+      const asked = waiting.get(number);
+      if (!asked) return;
+      const { resolve, reject, error, path, pages } = asked;
       const value = parse(json, hasLongNumbers ? (keepDigits as never) : undefined);
+      if (kind === 'page') return void pages.push(value);
+      waiting.delete(number);
       if (kind === 'error') reject(Object.assign(error, value));
-      else resolve(kind === 'unsent' ? unsentResult(path) : value);
+      else if (kind === 'list') resolve(pages.flat());
+      else if (kind === 'standIn')
+        resolve(makeStandIn(value.name, () => reportUse(path), value.known));
+      else resolve(kind === 'textFile' ? makeTextFile(value) : value);
     },
-    describe: (thrown) => stringify(failureOf(thrown)),
+    describe: (thrown) => stringify(describeFailure(thrown)),
   };
 }

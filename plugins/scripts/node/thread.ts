@@ -3,12 +3,16 @@ import { parentPort } from 'node:worker_threads';
 import { type JSValueHandle, QuickJS } from 'quickjs-wasi';
 // @ts-expect-error The bundler gives a .wasm file as base64.
 import wasmBase64 from 'quickjs-wasi/quickjs.wasm';
-import { transform } from 'sucrase';
-import type { SandboxMessage, ScriptEvent, ScriptFailure, Settlement } from '../sandbox.js';
+import type { Chance, SandboxMessage, ScriptEvent, ScriptFailure, Settlement } from '../sandbox.js';
 import { setUpGuest } from './guest.js';
+import { setUpLibrary } from './library.js';
+import { natives } from './natives.js';
+import { wrapAsFunction } from './source.js';
 
 export type ThreadMessage =
-  { type: 'run'; code: string } | ({ type: 'settle' } & Settlement) | { type: 'reset' };
+  | { type: 'run'; code: string; chance: Chance }
+  | ({ type: 'settle' } & Settlement)
+  | { type: 'reset' };
 
 const MEBIBYTE = 1024 * 1024;
 const MAX_MEMORY_BYTES = 256 * MEBIBYTE;
@@ -16,27 +20,64 @@ const MAX_MEMORY_BYTES = 256 * MEBIBYTE;
 const MAX_EVENTS_IN_A_TURN = 20_000;
 const MAX_TURN_CHARACTERS = 64 * MEBIBYTE;
 const MAX_LOG_CHARACTERS = 8000;
-const LONG_NUMBER = /[:,[]-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d\d\d)|^-?\d/;
+const MAX_RECORDED_TIMES = 10_000;
+const LONG_NUMBER = /[:,[\s]-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d\d\d)|^-?\d/;
 
 const wasm = WebAssembly.compile(Buffer.from(wasmBase64, 'base64'));
 const post = (message: SandboxMessage): void => parentPort?.postMessage(message);
-let guestBytecode: Uint8Array | undefined;
+let bytecode: Uint8Array | undefined;
 
-class Sandbox {
-  readonly #vm: QuickJS;
-  readonly #guest: JSValueHandle;
+function callNative(json: string): string {
+  const [name, ...values]: [keyof typeof natives, ...unknown[]] = JSON.parse(json);
+  try {
+    return JSON.stringify({ value: Reflect.apply(natives[name], undefined, values) });
+  } catch (error) {
+    // Thrown from here, it would have this thread's stack in place of the script's line.
+    return JSON.stringify({ fault: (error as Error).message });
+  }
+}
+
+/** Shows the times of an earlier run again, and goes on from the last of them. */
+class Clock {
+  /** What it has shown that the runtime has not been told yet. */
+  readonly unreported: number[] = [];
+  earlier: number[] = [];
+  #count = 0;
+  #offset = 0;
+
+  read(): number {
+    const earlier = this.earlier[this.#count++];
+    if (earlier !== undefined) this.#offset = earlier - Date.now();
+    const time = earlier ?? Date.now() + this.#offset;
+    if (this.#count <= MAX_RECORDED_TIMES) this.unreported.push(time);
+    return time;
+  }
+}
+
+class Interpreter {
+  #vm!: QuickJS;
+  #guest!: JSValueHandle;
+  #setSeed!: JSValueHandle;
+  #clock = new Clock();
   /** By the promise's identity. */
-  readonly #rejections: Map<number, JSValueHandle[]>;
+  readonly #rejections = new Map<number, JSValueHandle[]>();
   #events: ScriptEvent[] = [];
   #turnCharacters = 0;
   #logRoom = MAX_LOG_CHARACTERS;
 
-  static async create(): Promise<Sandbox> {
-    const rejections = new Map<number, JSValueHandle[]>();
+  async open(): Promise<this> {
+    const rejections = this.#rejections;
     const vm = await QuickJS.create({
       wasm: await wasm,
       memoryLimit: MAX_MEMORY_BYTES,
       timezoneOffset: 0,
+      wasi: (memory) => ({
+        clock_time_get: (_clock: number, _precision: bigint, address: number) => {
+          const nanoseconds = BigInt(this.#clock.read()) * 1_000_000n;
+          new DataView(memory.buffer).setBigUint64(address, nanoseconds, true);
+          return 0;
+        },
+      }),
       onUnhandledRejection(promise, reason, isHandled) {
         // The promise is kept too, so that no other takes its identity.
         if (!isHandled) return void rejections.set(promise.identity, [reason.dup(), promise.dup()]);
@@ -44,32 +85,34 @@ class Sandbox {
         rejections.delete(promise.identity);
       },
     });
-    return new Sandbox(vm, rejections);
-  }
-
-  private constructor(vm: QuickJS, rejections: Map<number, JSValueHandle[]>) {
     this.#vm = vm;
-    this.#rejections = rejections;
-    const takingText = (name: string, take: (text: string) => void): JSValueHandle =>
+    let answer = vm.undefined;
+    const expose = (name: string, take: (text: string) => unknown): JSValueHandle =>
       vm.newFunction(name, (text) => {
-        take(text?.toString() ?? '');
-        return vm.undefined;
+        // The script has its own reference to the last answer by now.
+        answer.dispose();
+        const given = take(text?.toString() ?? '');
+        answer = typeof given === 'string' ? vm.newString(given) : vm.undefined;
+        return answer;
       });
-    guestBytecode ??= vm.compile(`(${setUpGuest})`, 'runtime');
+    bytecode ??= vm.compile(`({guest: ${setUpGuest}, library: ${setUpLibrary}})`, 'runtime');
+    const parts = vm.evalBytecode(bytecode);
+    this.#setSeed = vm.callFunction(parts.getProp('library'), parts, expose('native', callNative));
     this.#guest = vm.callFunction(
-      vm.evalBytecode(guestBytecode),
-      vm.undefined,
-      takingText('send', (json) => this.#take(json)),
-      takingText('log', (text) => this.#log(text)),
+      parts.getProp('guest'),
+      parts,
+      expose('send', (json) => this.#take(json)),
+      expose('log', (text) => this.#log(text)),
     );
+    return this;
   }
 
-  run(code: string): void {
+  run(code: string, { seed, times }: Chance): void {
+    const vm = this.#vm;
+    this.#clock = Object.assign(new Clock(), { earlier: times });
     this.#turn(() => {
-      // On the first line, so that every line keeps its number.
-      const source = `(async function () {${code}\n})`;
-      const plain = transform(source, { transforms: ['typescript'], disableESTransforms: true });
-      this.#callGuest('run', this.#vm.evalCode(plain.code, 'script'));
+      vm.callFunction(this.#setSeed, vm.undefined, vm.newString(seed));
+      this.#callGuest('run', vm.evalCode(wrapAsFunction(code), 'script'));
     });
   }
 
@@ -106,9 +149,14 @@ class Sandbox {
           this.#vm.withScope(() => this.#callGuest('describe', reason).toString()),
         );
     } catch (error) {
-      this.#events.push({ type: 'throw', failure: failureOf(error as Error) });
+      this.#events.push({ type: 'throw', failure: describeFailure(error as Error) });
     }
-    post({ type: 'turn', events: this.#events, rejection });
+    post({
+      type: 'turn',
+      events: this.#events,
+      times: this.#clock.unreported.splice(0),
+      rejection,
+    });
     this.#events = [];
     this.#turnCharacters = 0;
   }
@@ -137,7 +185,7 @@ class Sandbox {
 }
 
 /** For what the script itself could not catch: a syntax error, or the end of its memory. */
-function failureOf({
+function describeFailure({
   name,
   message,
   stack,
@@ -152,9 +200,10 @@ function failureOf({
 }
 
 // The next sandbox is made while the thread is idle, so that a script need not wait for it.
-let current = Sandbox.create();
+const prepare = (): Promise<Interpreter> => new Interpreter().open();
+let current = prepare();
 parentPort?.on('message', (message: ThreadMessage) => {
-  if (message.type === 'run') current.then((sandbox) => sandbox.run(message.code));
+  if (message.type === 'run') current.then((sandbox) => sandbox.run(message.code, message.chance));
   else if (message.type === 'settle') current.then((sandbox) => sandbox.settle(message));
-  else current = current.then((used) => used.dispose()).then(Sandbox.create);
+  else current = current.then((used) => used.dispose()).then(prepare);
 });

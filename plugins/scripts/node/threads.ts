@@ -1,7 +1,7 @@
 // Gives each script a thread of its own, since only ending a thread stops every kind of loop.
 import { Worker } from 'node:worker_threads';
 import { source } from '#sandbox-thread';
-import type { SandboxMessage, StartSandbox } from '../sandbox.js';
+import type { Chance, Sandbox, SandboxMessage } from '../sandbox.js';
 import type { ThreadMessage } from './thread.js';
 
 const MAX_IDLE_THREADS = 4;
@@ -42,7 +42,11 @@ function giveBack(thread: Worker): void {
   idle.set(thread, setTimeout(end, IDLE_MS).unref());
 }
 
-export const startSandbox: StartSandbox = async (code, onMessage) => {
+export function startSandbox(
+  code: string,
+  chance: Chance,
+  onMessage: (message: SandboxMessage) => void,
+): Sandbox {
   const thread = takeThread();
   let unanswered = 0;
   const post = (message: ThreadMessage): void => {
@@ -55,10 +59,10 @@ export const startSandbox: StartSandbox = async (code, onMessage) => {
   };
   const crash = ({ message }: Error): void => {
     const failure = { message: `The sandbox failed: ${message}` };
-    onMessage({ type: 'turn', events: [{ type: 'throw', failure }] });
+    onMessage({ type: 'turn', events: [{ type: 'throw', failure }], times: [] });
   };
   thread.on('message', receive).on('error', crash);
-  post({ type: 'run', code });
+  post({ type: 'run', code, chance });
   return {
     settle: (settlement) => post({ type: 'settle', ...settlement }),
     close() {
@@ -67,4 +71,4 @@ export const startSandbox: StartSandbox = async (code, onMessage) => {
       else void thread.terminate();
     },
   };
-};
+}

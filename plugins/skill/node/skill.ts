@@ -113,7 +113,7 @@ async function writeSkill(context: Context, menu: Menu, entryFile: string): Prom
           '- A write that timed out may have been done. Read before you send it again.',
         ]
       : []),
-    ...(context.config.MCP_SCRIPTS === 'off'
+    ...(!('MCP_SCRIPTS' in context.variables) || context.env.MCP_SCRIPTS === 'off'
       ? []
       : [
           '',

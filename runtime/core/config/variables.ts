@@ -79,12 +79,6 @@ export const VARIABLES = {
     read: list,
     about: 'The domains to offer, comma-separated. The others then do not exist on any surface.',
   },
-  MCP_SCRIPTS: {
-    group: 'callers',
-    read: choice(['auto', 'on', 'off']),
-    default: 'auto',
-    about: '`on` lists the script tools, and `off` removes them. `auto` lists them in search mode.',
-  },
   MAX_RESULT_CHARACTERS: {
     group: 'callers',
     read: integer(1000),
@@ -97,7 +91,7 @@ export const VARIABLES = {
     read: integer(1, 86_400),
     default: '300',
     serverOnly: true,
-    about: 'How long a person has to confirm a high-risk call.',
+    about: 'How long a person has to answer a question in their MCP client.',
   },
 
   TRANSPORT: {
@@ -175,13 +169,14 @@ export const VARIABLES = {
     read: optional(text),
     secret: true,
     about:
-      "Where sign-ins, spent confirmations and rate counts are kept: a `file:` folder, or a `redis:` server that replicas share. Without it, that is the user's data folder.",
+      "Where sign-ins, approvals and rate counts are kept: a `file:` folder, or a `redis:` server that replicas share. Without it, that is the user's data folder.",
   },
   STORE_KEY: {
     group: 'records',
     read: optional(text),
     secret: true,
-    about: 'The secret that encrypts sign-ins in the store. It is needed with `redis:`.',
+    about:
+      'The secret that encrypts sign-ins and approvals in the store. It is needed with `redis:`.',
   },
 
   MAX_CALLS_IN_FLIGHT: {
@@ -194,24 +189,6 @@ export const VARIABLES = {
     group: 'limits',
     read: optional(integer(1)),
     about: 'How many calls each caller may make in a minute. Without it, there is no such limit.',
-  },
-  MAX_SCRIPT_SECONDS: {
-    group: 'limits',
-    read: integer(1, 43_200),
-    default: '120',
-    about: 'How long a script may run. The time that a person takes to confirm does not count.',
-  },
-  MAX_SCRIPT_CALLS: {
-    group: 'limits',
-    read: integer(1),
-    default: '2000',
-    about: 'How many calls one script may make. Each page of a list is one.',
-  },
-  MAX_SCRIPT_WRITES: {
-    group: 'limits',
-    read: integer(1),
-    default: '500',
-    about: 'How many of those calls may be writes.',
   },
   MAX_API_CONNECTIONS: {
     group: 'limits',

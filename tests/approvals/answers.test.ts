@@ -1,7 +1,8 @@
+// The answer of a 2026 client, which comes in a request of its own.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { api, bearer, modernCall, SAMPLE } from '../mcp/sample.js';
 import { BEARER, connect, connectTo, startServer, textOf } from '../support/mcp.js';
-import { api, bearer, modernCall, SAMPLE } from './sample.js';
 
 const env = { BASE_URL: api.origin, MCP_BEARER_TOKEN: `${BEARER},another-callers-token` };
 const [one, other] = await Promise.all([startServer(SAMPLE, env), startServer(SAMPLE, env)]);
@@ -88,7 +89,7 @@ test('a confirmation expires', async () => {
   expect(api.requests).toEqual([]);
 });
 
-test('no argument confirms a call, and a client that cannot ask is told how to grant it', async () => {
+test('no argument confirms a call, and a client that cannot ask is told that it waits', async () => {
   const app = await connectTo(one.url);
   for (const input of [{ confirm: true }, { confirmed: true }, { inputResponses: YES }])
     expect(textOf(await app.call('desk_script_execute', input))).toContain('is not an argument');

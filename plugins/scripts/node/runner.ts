@@ -1,15 +1,17 @@
 // Lets scripts run, a few at a time for each caller, so that nobody's scripts take every thread.
-import type { Dispatch, RoutedCall } from '../../runtime/core/call.js';
-import type { Context } from '../../runtime/core/context.js';
-import { CapsmithError } from '../../runtime/core/error.js';
-import type { StartSandbox } from './sandbox.js';
+import type { Context, Dispatch, RoutedCall } from '../../../runtime/core/index.js';
+import { CapsmithError } from '../../../runtime/core/index.js';
+import { openBatch } from '../../approvals/index.js';
+import type { ScriptConfig } from '../declarations.js';
+import { reportEnding } from '../report.js';
+import { ScriptCalls } from '../script-calls.js';
 import { ScriptRun } from './script-run.js';
 
 const MAX_SCRIPTS = 32;
 const MAX_SCRIPTS_OF_A_CALLER = 4;
 const MAX_WAIT_MS = 30_000;
 
-export function createRunner(context: Context, start: StartSandbox): Dispatch {
+export function createRunner(context: Context, config: ScriptConfig): Dispatch {
   const running = new Set<RoutedCall>();
   /** In the order of their arrival. */
   const waiting = new Map<RoutedCall, () => void>();
@@ -47,7 +49,8 @@ export function createRunner(context: Context, start: StartSandbox): Dispatch {
     if (hasRoom(call)) running.add(call);
     else await waitForTurn(call);
     try {
-      return await new ScriptRun(context, call).run(start);
+      const calls = new ScriptCalls(context, config, call, await openBatch(context, call));
+      return await reportEnding(await new ScriptRun(config, call, calls).run(), calls);
     } finally {
       running.delete(call);
       admit();
