@@ -26,20 +26,20 @@ test('every relative link of the manual leads to a file that is packed too', () 
   expect([...new Set(targets)].filter((path) => !isPacked(path))).toEqual([]);
 });
 
-test('every package that an app is bundled with is installed with the toolkit', () => {
+test('every package that the toolkit or an app imports is installed with the toolkit', () => {
   // The sandbox's thread is bundled when the toolkit is compiled.
-  const modules = filesIn('dist/runtime', '.js').filter(
-    (path) => !path.endsWith('sandbox/thread.js'),
-  );
+  const modules = ['generator', 'runtime', 'plugins']
+    .flatMap((folder) => filesIn(`dist/${folder}`, '.js'))
+    .filter((path) => !/scripts\/node\/thread(?:\.js$|\/)/.test(path));
   const imported = modules.flatMap((path) =>
     [
       ...read(ROOT, path).matchAll(
-        /(?:^(?:import|export|}).* from |^import |\bimport\()"([^.#"][^"]*)"/gm,
+        /(?:^(?:import|export|}).* from |^import |\b(?:import|require)\()"([^.#"][^"]*)"/gm,
       ),
     ]
       .filter(([, name]) => !isBuiltin(name))
       .map(([, name]) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0]),
   );
-  expect(imported).toContain('undici');
-  expect([...new Set(imported)].filter((name) => !(name in dependencies))).toEqual([]);
+  expect(imported).toEqual(expect.arrayContaining(['ts-morph', 'jose']));
+  expect([...new Set(imported)].filter((name) => name !== 'capsmith' && !(name in dependencies))).toEqual([]);
 });

@@ -17,7 +17,7 @@ afterAll(api.close);
 
 // An install that built any native module would fail with these.
 const env = { ...process.env, CC: 'false', CXX: 'false', npm_config_build_from_source: 'true' };
-const MAX_INSTALLED_KILOBYTES = 150 * 1024;
+const MAX_INSTALLED_KILOBYTES = 125 * 1024;
 
 async function run(cwd, program, ...args) {
   const { code, stdout, stderr } = await runProgram(program, args, { cwd, env });
