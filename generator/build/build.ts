@@ -17,7 +17,7 @@ export async function buildApp(
 ): Promise<string> {
   const folder = join(root, 'build', model.name);
   const bundle = await bundleApp(root, model, folder);
-  const files = [...bundle.files, ...packageFiles(root, model, generated, bundle)];
+  const files = [...bundle.files, ...packageFiles(model, generated, bundle)];
   applyChanges(
     folder,
     files.map(({ path, text }) => ({ path, wanted: text })),

@@ -1,26 +1,30 @@
 // The licences that must travel with a bundle.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { toolkitPath } from '../toolkit.js';
 
 export const LICENCES_FILE = 'THIRD-PARTY-LICENSES.txt';
+/** A file that is itself a bundle has its licences beside it, under its name and this. */
+export const LICENCES_SUFFIX = '.LICENSES.txt';
 
 export const readPackage = (folder: string): { name: string; version: string } =>
   JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
-/** The folders of the packages that esbuild's `inputs`, which are relative to `root`, come from. */
-export const listPackages = (root: string, inputs: string[]): string[] =>
-  inputs
-    .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? [])
-    .map((folder) => resolve(root, folder));
+const readNotices = (folder: string): string[] =>
+  readdirSync(folder)
+    .filter((file) => /^(?:licen[cs]e|notice)(?:\.md|\.txt)?$/i.test(file))
+    .map((file) => readFileSync(join(folder, file), 'utf8'))
+    .map((text) => `===== ${readPackage(folder).name} =====\n\n${text}`);
 
-export function printLicences(packageFolders: string[]): string {
-  const notices = [...new Set(packageFolders)].flatMap((folder) =>
-    readdirSync(folder)
-      .filter((file) => /^(?:licen[cs]e|notice)(?:\.md|\.txt)?$/i.test(file))
-      .map(
-        (file) =>
-          `===== ${readPackage(folder).name} =====\n\n${readFileSync(join(folder, file), 'utf8')}`,
-      ),
+/** `inputs` are the files that went into the bundle. */
+export function printLicences(inputs: string[]): string {
+  const packages = inputs.flatMap(
+    (input) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(input)?.[0] ?? [],
   );
-  return notices.sort().join('\n');
+  const inherited = inputs
+    .map((input) => input + LICENCES_SUFFIX)
+    .filter((file) => existsSync(file))
+    .flatMap((file) => readFileSync(file, 'utf8').split(/\n(?====== )/));
+  const notices = [...new Set([toolkitPath('.'), ...packages])].flatMap(readNotices);
+  return [...new Set([...notices, ...inherited])].sort().join('\n');
 }

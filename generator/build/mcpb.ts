@@ -10,7 +10,7 @@ import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
 import { installedFiles } from './installed.js';
-import { licencesFile } from './package.js';
+import { LICENCES_FILE, printLicences } from './licences.js';
 
 const SERVER_FOLDER = 'server';
 const ENTRY = `${SERVER_FOLDER}/main.mjs`;
@@ -107,7 +107,8 @@ export async function buildMcpb(root: string, model: AppModel): Promise<string> 
       `${JSON.stringify(await createManifest(model, isNative), null, 2)}\n`,
     ),
   };
-  for (const { path, text } of [...bundle.files, licencesFile(root, bundle)])
+  const licences = { path: LICENCES_FILE, text: printLicences(bundle.inputs) };
+  for (const { path, text } of [...bundle.files, licences])
     files[`${SERVER_FOLDER}/${path}`] = Buffer.from(text);
   for (const [path, bytes] of packages) files[`${SERVER_FOLDER}/${path}`] = bytes;
   const path = `${model.name}.mcpb`;

@@ -1,14 +1,12 @@
 // What makes a bundle an npm package: its package.json, its service's types, and the licences of
 // what it holds.
 
-import { readFileSync } from 'node:fs';
 import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
-import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import type { Bundle } from './bundle.js';
 import { printDeclarations, TYPES_ENTRY } from './declarations.js';
-import { LICENCES_FILE, listPackages, printLicences, readPackage } from './licences.js';
+import { LICENCES_FILE, printLicences, readPackage } from './licences.js';
 
 function printManifest(
   { name, version, description }: AppModel,
@@ -43,16 +41,7 @@ function printManifest(
   return { path: 'package.json', text: `${JSON.stringify(manifest, null, 2)}\n` };
 }
 
-export function licencesFile(root: string, bundle: Bundle): ProjectFile {
-  const licences = [printLicences([toolkitPath('.'), ...listPackages(root, bundle.inputs)])];
-  // The sandbox is bundled ahead of time, so its packages are not among the inputs.
-  if (bundle.inputs.includes(toolkitPath('dist/sandbox/thread.js')))
-    licences.push(readFileSync(toolkitPath('dist/sandbox/LICENSES.txt'), 'utf8'));
-  return { path: LICENCES_FILE, text: licences.join('\n') };
-}
-
 export function packageFiles(
-  root: string,
   model: AppModel,
   generated: GeneratedFile[],
   bundle: Bundle,
@@ -61,6 +50,6 @@ export function packageFiles(
     printManifest(model, bundle),
     ...printDeclarations(model, generated),
     printActionDocument(model),
-    licencesFile(root, bundle),
+    { path: LICENCES_FILE, text: printLicences(bundle.inputs) },
   ];
 }

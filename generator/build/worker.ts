@@ -10,7 +10,7 @@ import { ProblemsError } from '../problems.js';
 import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import { isToolkitFile, runEsbuild } from './esbuild.js';
-import { listPackages, printLicences } from './licences.js';
+import { LICENCES_SUFFIX, printLicences } from './licences.js';
 import { builtAppModule, toolkitRuntime, virtualEntries } from './plugins.js';
 
 const WORKER_FILE = 'worker.mjs';
@@ -92,11 +92,10 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
       workerHost,
     ],
   });
-  const licences = printLicences([toolkitPath('.'), ...listPackages(root, inputs)]);
   applyChanges(folder, [
     { path: WORKER_FILE, wanted: files[0]?.text },
     { path: ACTION_DOCUMENT, wanted: printActionDocument(model).text },
-    { path: `${WORKER_FILE}.LICENSES.txt`, wanted: licences },
+    { path: WORKER_FILE + LICENCES_SUFFIX, wanted: printLicences(inputs) },
   ]);
   return WORKER_FILE;
 }

@@ -1,7 +1,8 @@
 // The cookies of one session.
-import { CookieJar } from 'tough-cookie';
+
 import { type Reply, setHeader, urlOf } from '../../runtime/client/index.js';
 import type { Secrets, WireRequest } from '../../runtime/core/index.js';
+import { CookieJar } from './library.js';
 
 /** Others hold a language or a user's name, and masking those would damage results. */
 const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;

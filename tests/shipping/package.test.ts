@@ -30,16 +30,18 @@ test('every package that the toolkit or an app imports is installed with the too
   // The sandbox's thread is bundled when the toolkit is compiled.
   const modules = ['generator', 'runtime', 'plugins']
     .flatMap((folder) => filesIn(`dist/${folder}`, '.js'))
-    .filter((path) => !/scripts\/node\/thread(?:\.js$|\/)/.test(path));
+    .filter((path) => !/scripts\/node\/(?:thread|source)\.js$/.test(path));
   const imported = modules.flatMap((path) =>
     [
       ...read(ROOT, path).matchAll(
-        /(?:^(?:import|export|}).* from |^import |\b(?:import|require)\()"([^.#"][^"]*)"/gm,
+        /(?:^(?:import|export|}).* from |^import |\b(?:import|require\d?)\()"([^.#"][^"]*)"/gm,
       ),
     ]
-      .filter(([, name]) => !isBuiltin(name))
+      .filter(([, name]) => !isBuiltin(name) && !name.startsWith('cloudflare:'))
       .map(([, name]) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0]),
   );
   expect(imported).toEqual(expect.arrayContaining(['ts-morph', 'jose']));
-  expect([...new Set(imported)].filter((name) => name !== 'capsmith' && !(name in dependencies))).toEqual([]);
+  expect(
+    [...new Set(imported)].filter((name) => name !== 'capsmith' && !(name in dependencies)),
+  ).toEqual([]);
 });

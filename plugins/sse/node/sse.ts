@@ -1,7 +1,6 @@
 // The HTTP+SSE transport of 2024-11-05: a stream from GET /sse, and requests to POST /messages.
 
 import type { ServerResponse } from 'node:http';
-import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { CapsmithError } from '../../../runtime/core/index.js';
 import type { Exchange, HttpResponse, McpRoutes } from '../../../runtime/http/index.js';
@@ -9,6 +8,7 @@ import { readPublicUrl } from '../../../runtime/http/index.js';
 import type { McpApp } from '../../../runtime/mcp/index.js';
 import { Connection, isMessage, type Message } from '../../../runtime/mcp/index.js';
 import type { NodeRequest } from '../../../runtime/node/index.js';
+import { SSEServerTransport } from './library.js';
 
 /** Balancers close a stream that stays silent for a minute. */
 const HEARTBEAT_MS = 15_000;
