@@ -1,98 +1,119 @@
 // What `capsmith policy review` proposes for each imported write. A person decides.
+import type { JsonSchema } from '../../runtime/core/declarations.js';
+import { branchesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
 import { actionOf } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';
 import { READING } from '../naming/verbs.js';
-import { singular, wordSet, wordsOf } from '../naming/words.js';
-import { findRiskyFields, type RiskyField } from './risky-fields.js';
+import { singular, wordMap, wordSet, wordsOf } from '../naming/words.js';
 import { HARMLESS_VERBS } from './signs.js';
 
 export interface SuggestedVerdict {
   suggestion: 'allow' | 'ask';
   /** One or more whole sentences. */
   reason: string;
-  riskyFields: RiskyField[];
+  /** `path` is an argument's name, or a dotted path into it. */
+  riskyFields: { path: string; why: string }[];
   /** Other writes to the same address whose flags differ. `difference` follows the sibling's id. */
   siblings: { id: string; difference: string }[];
 }
 
-/** Where money is at stake, a write deserves a question even though nothing flags it. */
+/** These count at the top of a request, since deeper down they mostly describe other records. */
+const TOP_FIELDS = wordMap({
+  'may be an amount of money': 'amount amountcents amountmoney',
+  'may say how something is paid': 'iban cardnumber routingnumber autorenew',
+  'may grant rights': `role roles roleid roleids rolearn roleref permission permissions privileges
+    scopes policies tokenpolicies policy acl grants admin isadmin accesslevel`,
+  'may change who can see it': 'private isprivate public ispublic visibility publiclyaccessible',
+  'may set a password': 'password newpassword',
+  'may set how long something lasts': 'ttl maxttl explicitmaxttl tokenttl tokenmaxttl',
+  'may say who can connect': 'cidr cidrs allowedips whitelist allowlist',
+  'may say who is written to': 'recipient recipients',
+});
+const DEEP_FIELDS = wordMap({
+  'may say what code runs': 'containerimage containers command cmd script entrypoint sql userdata',
+  'may say how much of it runs': 'replicas minreplicas maxreplicas nodecount instancetype',
+});
+/** Most images are pictures. Beside one of these, it is a program. */
+const BESIDE_IMAGE = /\b(?:env|ports|command|cmd|args|tag|registry|replicas|region|memory|cpu)\b/i;
+/** Deep enough for `spec.template.spec.containers`. */
+const MAX_DEPTH = 4;
+const MAX_FIELDS = 2000;
+/** A write to one of these deserves a question even though nothing flags it. */
 const MONEY = wordSet('payment card transfer deposit charge payroll wallet');
 /** On one of these, so does any action that is more than keeping its record. */
-const SUBJECTS =
-  wordSet(`server cluster node instance host container deployment volume user account order
-  subscription billing invoice credit batch`);
-const RECORD_KEEPING = wordSet('create add update replace set upsert write');
+const SUBJECTS = wordSet(`server cluster node instance host container deployment volume user account
+  order subscription billing invoice credit batch`);
+
+/** Shallow fields come first. The fields inside a risky one are left out. */
+function findRiskyFields(
+  input: JsonSchema,
+  definitions: Definitions,
+): SuggestedVerdict['riskyFields'] {
+  const found = [];
+  const pending = [{ schema: input, prefix: '', depth: 1 }];
+  for (const { schema, prefix, depth } of pending) {
+    const items = branchesOf(schema, definitions).flatMap(({ items }) => (items ? [items] : []));
+    const properties = propertiesOf({ anyOf: [schema, ...items] }, definitions);
+    for (const [name, property] of properties) {
+      const isProgram = /^image$/i.test(name) && BESIDE_IMAGE.test(`${[...properties.keys()]}`);
+      const plain = isProgram ? 'containerimage' : wordsOf(name).join('');
+      const why = DEEP_FIELDS.get(plain) ?? (depth === 1 && TOP_FIELDS.get(plain));
+      // An envelope is no level of its own.
+      const next = /^(?:body|data|attributes|properties)$/.test(name) ? depth : depth + 1;
+      if (why) found.push({ path: prefix + name, why });
+      else if (next <= MAX_DEPTH && pending.length < MAX_FIELDS)
+        pending.push({ schema: property, prefix: `${prefix}${name}.`, depth: next });
+    }
+  }
+  return found;
+}
 
 function describeSubject({ id, http }: CapabilityModel): string | undefined {
   const action = actionOf(id);
   if (HARMLESS_VERBS.has(action) || READING.has(action)) return undefined;
-  const lastSegments = pathPattern(http?.path ?? '')
-    .split(/\/(?!\{)/)
-    .slice(-3);
-  const money = wordsOf(lastSegments.slice(-2).join(' ')).find((word) => MONEY.has(singular(word)));
-  if (money) return `Its path says "${money}", so money may be at stake.`;
-  const subject = wordsOf(lastSegments.join(' ')).find((word) => SUBJECTS.has(singular(word)));
-  return subject && !RECORD_KEEPING.has(action)
-    ? `Its action is "${action}" and its path says "${subject}", so it may do more than keep records.`
-    : undefined;
-}
-
-const isFlagged = ({ risk, destructive }: CapabilityModel): boolean =>
-  destructive || risk === 'high';
-
-function describeFlags({ risk, destructive }: CapabilityModel): string {
-  if (destructive) return 'destructive';
-  return risk === 'high' ? 'high risk' : 'an ordinary write';
-}
-
-function suggestVerdict(
-  write: CapabilityModel,
-  neighbours: CapabilityModel[],
-  model: AppModel,
-): SuggestedVerdict {
-  const riskyFields = findRiskyFields(write.signature().input, model.inputDefinitions);
-  // A DELETE differs from every edit, which is no news.
-  const differing = neighbours.filter(
-    (other) =>
-      ![write, other].some(({ http }) => http?.method === 'DELETE') &&
-      describeFlags(other) !== describeFlags(write),
+  const keepsRecords = /^(?:create|add|update|replace|set|upsert|write)$/.test(action);
+  const isAtStake = (word: string): boolean =>
+    MONEY.has(word) || (!keepsRecords && SUBJECTS.has(word));
+  const words = wordsOf(
+    `${pathPattern(http?.path ?? '')
+      .split(/\/(?!\{)/)
+      .slice(keepsRecords ? -2 : -3)}`,
   );
-  const siblings = differing.map((other) => ({
-    id: other.id,
-    difference: `is the ${other.http?.method} of the same address, and is ${describeFlags(other)}`,
-  }));
-  const [field] = riskyFields;
-  const stricter = siblings[differing.findIndex(isFlagged)];
-
-  const doubt =
-    (isFlagged(write) && write.grounds.map(({ text }) => text).join(' ')) ||
-    (field && `It takes "${field.path}", which ${field.why}.`) ||
-    (stricter && `${stricter.id} ${stricter.difference}.`) ||
-    describeSubject(write);
-  return {
-    suggestion: doubt ? 'ask' : 'allow',
-    reason: doubt || 'No flag is raised, and no field of its request looks risky.',
-    riskyFields,
-    siblings,
-  };
+  const subject = words.find((word) => isAtStake(singular(word)));
+  return (
+    subject && `Its action is "${action}" and its path says "${subject}", so much is at stake.`
+  );
 }
+
+const ORDINARY = 'an ordinary write';
+const describeFlags = ({ risk, destructive }: CapabilityModel): string =>
+  destructive ? 'destructive' : risk === 'high' ? 'high risk' : ORDINARY;
 
 /** By id, for every exposed imported write. */
 export function suggestVerdicts(model: AppModel): Map<string, SuggestedVerdict> {
-  const writes = capabilitiesOf(model).filter(
-    ({ origin, mutates }) => origin === 'document' && mutates,
-  );
+  const writes = capabilitiesOf(model).filter((each) => each.origin === 'document' && each.mutates);
+  // A DELETE differs from every edit, which is no news.
   const findAddress = ({ http }: CapabilityModel): string =>
-    `${http?.api} ${pathPattern(http?.path ?? '')}`;
+    `${http?.api} ${http?.method === 'DELETE'} ${pathPattern(http?.path ?? '')}`;
   const byAddress = groupBy(writes, findAddress);
-  return new Map(
-    writes
-      .filter(({ exposed }) => exposed)
-      .map((write) => [
-        write.id,
-        suggestVerdict(write, byAddress.get(findAddress(write)) ?? [], model),
-      ]),
-  );
+  const verdicts = new Map<string, SuggestedVerdict>();
+  for (const write of writes.filter(({ exposed }) => exposed)) {
+    const riskyFields = findRiskyFields(write.signature().input, model.inputDefinitions);
+    const siblings = (byAddress.get(findAddress(write)) ?? [])
+      .filter((other) => describeFlags(other) !== describeFlags(write))
+      .map((other) => ({
+        id: other.id,
+        difference: `is the ${other.http?.method} of the same address, and is ${describeFlags(other)}`,
+      }));
+    const doubt =
+      (describeFlags(write) !== ORDINARY && write.grounds.map(({ text }) => text).join(' ')) ||
+      (riskyFields[0] && `It takes "${riskyFields[0].path}", which ${riskyFields[0].why}.`) ||
+      (siblings[0] && `${siblings[0].id} ${siblings[0].difference}.`) ||
+      describeSubject(write);
+    const reason = doubt || 'No flag is raised, and no field of its request looks risky.';
+    verdicts.set(write.id, { suggestion: doubt ? 'ask' : 'allow', reason, riskyFields, siblings });
+  }
+  return verdicts;
 }

@@ -1,222 +1,156 @@
 // Why a write is destructive or high risk.
-import { isReadMethod } from '../../runtime/core/http-syntax.js';
-import { DELETING, DRASTIC, findBaseVerb, isVerb, READING, WEAK } from '../naming/verbs.js';
-import { listWords, type Wording } from '../naming/wording.js';
-import { singular, wordSet } from '../naming/words.js';
+import { DELETING, DRASTIC, isVerb, listWords, READING, WEAK } from '../naming/verbs.js';
+import type { Wording } from '../naming/wording.js';
+import { singular } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
 import { type Clause, findHead, listOpeningVerbs, plainName, quote, quoteText } from './clause.js';
 import type { Cause } from './kinds.js';
 import { findSecret, findSecretField } from './secrets.js';
-import {
-  FIELD_SIGNS,
-  HARMLESS_OBJECTS,
-  HARMLESS_VERBS,
-  LOOSE_VERBS,
-  MAYBE_MONEY,
-  MONEY_WORDS,
-  REMARKS,
-  SUBJECTS,
-  WARNINGS,
-  WORD_SIGNS,
-} from './signs.js';
+import * as signs from './signs.js';
 
-const DELETION = /^(?:deletes|deletions?|removals?|erasures?|purges)$/;
+const DELETION = /^(?:deletes|deletions?|removals?|erasures?|purges|factory)$/;
 const LOSS =
   /\b(?:delet|eras|destroy|wip|remov)(?:es|s|ing|e) (?:all|data)\b|\bfactory[ _-]?reset|\bwill be (?:permanently )?(?:deleted|erased|destroyed|wiped|lost)\b/i;
-const DELETING_IN_OTHER_SCRIPTS = /削除|删除|刪除|삭제|удал/i;
-/** These lose only what the call itself replaces. */
-const EDITS = wordSet('create add update replace set upsert upload');
 /** Whoever can send one of these can do anything. `sql query` is one, and `sql mode` is not. */
 const PROGRAM =
-  /\b(sql|script|command|cmd|shell|cypher|graphql|sparql)s?(?:$| (?:quer|statement|on\b|in\b|to\b|against))/;
+  /\b(sql|script|command|cmd|shell|cypher|graphql|sparql)s?(?:$| (?:quer|statement|(?:on|in|to)\b))/;
 /** Through one of these, a caller reaches whatever runs in a container or on a machine. */
-const GATEWAY = /\b(?:containers?|pods?|nodes?|services)\/\{[^}]*\}\/(attach|portforward|proxy)\b/i;
-const CARRIER = /^(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?$/;
+const GATEWAY = /\b(?:containers?|pods?|nodes?|services)\/\{[^}]*\}\/(attach|portforward|proxy)\b/;
+const CARRIER =
+  /^(?:(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?|(?:json|xml)?rpc|gql)$/;
+const MONEY = /amount|currenc|price|money|\bfunds\b|payment|\bpaid\b|billing|bank|invoice/i;
 const ENVELOPE = /^(?:data|attributes|properties|spec|settings|config|input)$/;
-const DRASTIC_CHOICE =
-  /^(?:reboot|restart|shutdown|power_?off|kill|rebuild|restore|refund|ban|transfer|suspend|revoke|wipe|terminate|deploy|charge|capture|resize|suspended|banned|revoked|draining)$/i;
 
-/** The words in which a verb counts wherever it stands. */
-function listAlarmWords({ operation, segments, variant, path, name, summary }: Clause): string[] {
-  const isStrong = (word: string): boolean => !WEAK.has(word);
-  // Both verbs of "Add or remove members". A summary that opens with none may have it anywhere.
-  const isJoined = (index: number): boolean =>
-    summary.rest[index - 1] === 'or' || /^(?:and|or)$/.test(summary.rest[1 - index] ?? '');
-  const summarised = summary.verb
-    ? [
-        summary.verb,
-        ...summary.rest.flatMap((word, index) => (isJoined(index) && findBaseVerb(word)) || []),
-      ]
-    : summary.rest.filter(isStrong);
-  const own = [path.verb ?? '', ...path.rest.filter(isStrong), ...summarised];
-  if (isReadMethod(operation.method)) return own;
-  const before = segments.slice(0, -1).flatMap(({ words }) => words.filter(isStrong));
-  return [...own, ...before, ...variant, ...listWords(name)];
+/** The word by which an operation shows that it takes a program, or leads into one. */
+export function findProgram({ operation, path, name, summary }: Wording): string | undefined {
+  const phrases = [name, summary].filter(({ verb }) => /^(?:run|send|invoke|query)$/.test(verb));
+  if (/^(?:POST|PUT|PATCH)$/.test(operation.method)) phrases.push(path, name);
+  else if (`${path.rest}${name.verb}${summary.verb}` === 'sql') return 'sql';
+  const matches = phrases.map((phrase) => PROGRAM.exec(listWords(phrase).join(' ')));
+  return [GATEWAY.exec(operation.path), ...matches].find(Boolean)?.[1];
 }
 
 /** In a description "remove" counts for nothing, since it opens many that only replace a list. */
 function findDeletionInText(clause: Clause, action: string): Cause | undefined {
+  const { path, texts } = clause;
+  const isDeleting = (verb: string): boolean =>
+    DELETING.has(verb) && !WEAK.has(verb) && verb !== 'remove';
   const word =
-    clause.path.rest.find((each) => DELETION.test(each)) ??
-    clause.texts
-      .flatMap(listOpeningVerbs)
-      .find((verb) => verb !== 'remove' && DELETING.has(verb) && !WEAK.has(verb));
+    path.rest.find(
+      (each) => DELETION.test(each) && (each !== 'factory' || path.verb === 'reset'),
+    ) ?? texts.flatMap(listOpeningVerbs).find(isDeleting);
   if (word) return quote('deletion', clause, word);
-  if (clause.path.verb === 'reset' && clause.path.rest.includes('factory'))
-    return quote('deletion', clause, 'factory_reset');
-  const foreign = quoteText(
-    'deletion',
-    { ...clause, texts: clause.texts.slice(0, 1) },
-    DELETING_IN_OTHER_SCRIPTS,
-  );
-  const isEdit = (EDITS.has(action) || READING.has(action)) && clause.summary.rest.length > 0;
-  return foreign ?? (isEdit ? undefined : quoteText('deletion', clause, LOSS));
+  // An edit loses only what the call itself replaces.
+  const isEdit =
+    READING.has(action) || /^(?:create|add|update|replace|set|upsert|upload)$/.test(action);
+  const foreign = quoteText('deletion', texts.slice(0, 1), /削除|删除|刪除|삭제|удал/i);
+  return foreign ?? (isEdit ? undefined : quoteText('deletion', texts, LOSS));
 }
 
-/** The word by which an operation shows that it takes a program, or leads into one. */
-export function findProgram({ operation, path, name, summary }: Wording): string | undefined {
-  const gateway = GATEWAY.exec(operation.path)?.[1]?.toLowerCase();
-  if (gateway || operation.method === 'DELETE') return gateway;
-  const isRun = ({ verb = '' }): boolean =>
-    /^(?:run|send|invoke|submit|dispatch|query)$/.test(verb);
-  const phrases = [name, summary].filter(isRun);
-  if (!isReadMethod(operation.method)) phrases.push(path, name);
-  else if (path.rest.join() === 'sql' && !summary.verb && !name.verb) return 'sql';
-  return phrases.map((phrase) => PROGRAM.exec(listWords(phrase).join(' '))?.[1]).find(Boolean);
-}
-
-/** Causes that hold whether or not it is a write. `verb` is that by which a GET acts. */
-export function findAlarms(clause: Clause, action: string, verb = ''): Cause[] {
-  const words = [verb, ...listAlarmWords(clause), action];
+/** Verbs that count wherever they stand in its name, whether or not it is called a write. */
+export function findAlarms(clause: Clause, action: string, isGet: boolean): Cause[] {
+  const { segments, variant, path, name, summary, verbs } = clause;
+  const inPath = isGet ? path.rest : segments.flatMap(({ words }) => words);
+  // "Add, update or remove members" has three verbs, and one that opens with none may have any.
+  const inSummary = summary.verb
+    ? summary.rest.filter((_, index) => summary.rest[index - 1] === 'or')
+    : summary.rest;
+  const words = [...inPath, ...inSummary].filter((word) => !WEAK.has(word));
+  words.push(...verbs, path.verb, ...(isGet ? [] : [...variant, ...listWords(name)]), action);
   const deleting = words.find((word) => DELETING.has(word));
   const drastic = words.find((word) => DRASTIC.has(word));
-  const program = findProgram(clause);
-  const kind = drastic?.startsWith('exec')
-    ? 'code'
-    : drastic === 'impersonate'
-      ? 'access'
-      : 'outage';
+  const code = drastic ?? findProgram(clause);
   return [
-    deleting
-      ? quote('deletion', clause, deleting)
-      : !isReadMethod(clause.operation.method) && findDeletionInText(clause, action),
-    drastic ? quote(kind, clause, drastic) : program && quote('code', clause, program),
+    deleting ? quote('deletion', clause, deleting) : !isGet && findDeletionInText(clause, action),
+    code && quote(drastic && !drastic.startsWith('exec') ? 'outage' : 'code', clause, code),
   ].filter((cause): cause is Cause => Boolean(cause));
 }
 
-function speaksOfMoney({ operation, texts }: Clause): boolean {
-  const fields = [...operation.requestFields(), ...operation.replyFields()];
-  return [operation.path, ...texts, ...fields.map(({ name }) => name)].some((text) =>
-    MONEY_WORDS.test(text),
-  );
-}
-
 function findDangerInWords(clause: Clause): Cause | undefined {
-  const { operation, objects, resource, parent, isItem } = clause;
-  const { verbs } = clause;
-  const implied = verbs.length === 0 && operation.method === 'POST' && !isItem ? ['create'] : verbs;
-  const isIdle = verbs.length > 0 && verbs.every((verb) => HARMLESS_VERBS.has(verb));
-  // A credit note is no note.
-  const isRemark = parent.length > 0 && findHead([resource], REMARKS) && resource[0] !== 'credit';
-  for (const { kind, verbs: wanted, nouns } of WORD_SIGNS) {
-    const verb = wanted && implied.find((each) => wanted.has(each));
-    if (wanted && !verb) continue;
-    const noun = nouns && !(isRemark || (isIdle && !wanted)) ? findHead(objects, nouns) : undefined;
-    if (nouns ? !noun : LOOSE_VERBS.has(verb ?? '') && findHead(objects, HARMLESS_OBJECTS))
-      continue;
+  const { operation, verbs, objects, parent, texts, isItem } = clause;
+  const explain = (kind: Cause['kind'] | undefined, ...words: string[]): Cause | undefined => {
+    if (kind !== 'money' || !signs.MAYBE_MONEY.has(words.at(-1) ?? ''))
+      return kind && quote(kind, clause, ...words);
+    const names = [...operation.requestFields(), ...operation.replyFields()].map(plainName);
+    return quote(
+      MONEY.test(`${operation.path} ${texts} ${names}`) ? kind : 'irreversible',
+      clause,
+      ...words,
+    );
+  };
+  for (const verb of verbs) {
+    const isHarmless = signs.LOOSE_VERBS.has(verb) && findHead(objects, signs.HARMLESS_OBJECTS);
     // Bringing something back from the trash overwrites nothing.
-    if (verb === 'restore' && /trash|deleted|archived/i.test(operation.path + clause.texts))
-      continue;
-    const isDoubtful =
-      kind === 'money' && MAYBE_MONEY.has(noun ?? verb ?? '') && !speaksOfMoney(clause);
-    const words = [verbs.find((each) => each === verb), noun].filter((word) => word !== undefined);
-    return quote(isDoubtful ? 'irreversible' : kind, clause, ...words);
+    const undeletes = verb === 'restore' && /trash|deleted|archived/i.test(operation.path + texts);
+    if (signs.DANGEROUS_VERBS.has(verb) && !isHarmless && !undeletes)
+      return explain(signs.DANGEROUS_VERBS.get(verb), verb);
+    for (const [kind, wanted, nouns] of signs.DANGEROUS_PAIRS) {
+      const noun = wanted.has(verb) && findHead(objects, nouns);
+      if (noun) return explain(kind, verb, noun);
+    }
   }
-  if (isIdle || isRemark) return undefined;
-  const words = [
-    ...objects,
-    parent,
-    clause.segments.at(-3)?.keys.length === 0 ? (clause.segments.at(-3)?.words ?? []) : [],
-  ].flatMap((phrase) =>
-    phrase.map(singular).flatMap((word, index) => [word, `${phrase[index - 1]}_${word}`]),
+  const isRemark = parent.length > 0 && signs.REMARKS.has(`${objects[0]?.at(-1)}`);
+  if (isRemark || (verbs.length > 0 && verbs.every((verb) => signs.HARMLESS_VERBS.has(verb))))
+    return undefined;
+  const creates =
+    verbs.length > 0
+      ? verbs.some((verb) => signs.CREATING.has(verb))
+      : operation.method === 'POST' && !isItem;
+  for (const table of [signs.DANGEROUS_TO_WRITE, ...(creates ? [signs.DANGEROUS_TO_CREATE] : [])]) {
+    const noun = findHead(objects, table);
+    if (noun) return explain(table.get(noun), noun);
+  }
+  const words = [...parent, ...objects.flat()].map(singular);
+  const word = findHead(
+    words.map((_, end) => words.slice(0, end + 1)),
+    signs.SENSITIVE_WORDS,
   );
-  for (const [kind, subjects] of SUBJECTS) {
-    const word = words.find((each) => subjects.has(each));
-    if (word) return quote(kind, clause, word);
-  }
-  // Who is in a group, and which groups or policies someone has.
-  const pair = `${parent.at(-1)} ${resource.at(-1)}`;
-  return /^(?:(?:group|team|org|organization|project|workspace) user|user (?:group|team|policy|scope|email|status)|account (?:state|status))$/.test(
-    pair,
-  )
-    ? quote('access', clause, ...pair.split(' '))
-    : undefined;
+  return word ? explain(signs.SENSITIVE_WORDS.get(word), word) : undefined;
 }
 
-/** Some APIs put the record under one name, such as `user`, `properties` or `data.attributes`. */
-function unwrap(fields: Field[], depth = 2): Field[] {
-  const wrappers = fields.filter(
-    ({ name }) => (fields.length <= 2 && depth === 2) || ENVELOPE.test(name),
-  );
-  return depth === 0
-    ? fields
-    : [...fields, ...wrappers.flatMap((field) => unwrap(field.fields(), depth - 1))];
-}
-
-const isRequest = (fields: Field[]): boolean =>
-  [/^(?:http)?method$/, /^(?:relative)?(?:url|uri|path)$/].every((pattern) =>
-    fields.some((field) => pattern.test(plainName(field))),
-  );
-
-function findDangerInFields(clause: Clause): Cause | undefined {
-  const { operation, objects, verbs, segments } = clause;
-  const fields = unwrap(operation.requestFields());
-  const names = fields.map(plainName);
+function findDangerInFields({ operation, verbs, objects, segments }: Clause): Cause | undefined {
+  // Some APIs put the record under one name, such as `user` or `properties`.
+  const top = operation.requestFields();
+  const wrappers = top.filter(({ name }) => top.length <= 2 || ENVELOPE.test(name));
+  const fields = [...top, ...wrappers.flatMap((field) => field.fields())];
   const last = segments.at(-1)?.words.join('') ?? '';
-  const carrier = fields.find(
-    ({ name, fields }) =>
-      (CARRIER.test(last) || /request|batch|calls|operations/i.test(name)) && isRequest(fields()),
-  );
-  if (carrier) return { kind: 'batch', evidence: `"${carrier.name}" holds methods and paths` };
-  if (
-    (CARRIER.test(last) && segments.length === 1) ||
-    /^(?:(?:json|xml)?rpc|gql|passthrough)$/.test(last)
-  )
-    return { kind: 'batch', evidence: `its path ends in "${last}"` };
-  for (const { kind, name, about, beside } of FIELD_SIGNS) {
-    if (about && !objects.some((object) => about.test(object.at(-1) ?? ''))) continue;
-    const field = fields[names.findIndex((each) => name.test(each))];
-    const other = field && beside && fields[names.findIndex((each) => beside.test(each))];
-    if (field && (other || !beside))
-      return { kind, evidence: `it takes "${field.name}"${other ? ` and "${other.name}"` : ''}` };
+  if (CARRIER.test(last) && segments.length === 1)
+    return { kind: 'batch', evidence: `its path is "${last}"` };
+  const holdsRequests = (field: Field): boolean =>
+    /request|batch|calls|operations/i.test(field.name) &&
+    field.fields().some(({ name }) => name === 'method');
+  for (const field of fields) {
+    const kind = holdsRequests(field) ? 'batch' : signs.DANGEROUS_FIELDS.get(plainName(field));
+    if (kind) return { kind, evidence: `it takes "${field.name}"` };
   }
-  const chooser = fields.find(({ name }) =>
-    /^(?:action|operation|op|type|status|state)$/i.test(name),
-  );
-  const choice = chooser?.choices().find((each) => DRASTIC_CHOICE.test(each));
-  if (choice) return { kind: 'irreversible', evidence: `"${chooser?.name}" may be "${choice}"` };
+  for (const [kind, pattern, beside] of signs.DANGEROUS_BESIDE) {
+    const field = fields.find((each) => pattern.test(plainName(each)));
+    const other = field && fields.find((each) => each !== field && beside.test(plainName(each)));
+    const record =
+      field && objects.map((words) => `${words.at(-1)}`).find((noun) => beside.test(noun));
+    if (record) return { kind, evidence: `it sets "${field.name}" of a ${record}` };
+    if (other && kind !== 'access')
+      return { kind, evidence: `it takes "${field.name}" and "${other.name}"` };
+  }
   const signsIn = verbs.some((verb) => /^(?:login|signin|authenticate|update)$/.test(verb));
   const secret = operation.method === 'POST' && !signsIn && findSecretField(operation);
   return secret ? { kind: 'access', evidence: `its reply holds "${secret}"` } : undefined;
 }
 
-/** A write is ordinary only if it has a verb that APIs often use, or goes to what is plainly a record. */
+/** A write is ordinary only if it has a verb that APIs often use, or plainly goes to a record. */
 function findDoubt(clause: Clause): Cause | undefined {
-  const { operation, verbs, resource, methods, isPlural, hasItems } = clause;
-  const [first] = verbs;
-  if (first) return verbs.some(isVerb) ? undefined : quote('unrecognised', clause, first);
-  const isRecord = isPlural || hasItems || methods.includes('GET') || findHead([resource], REMARKS);
-  return operation.method === 'POST' && (!isRecord || /\}\/actions$/.test(operation.path))
-    ? {
-        kind: 'unrecognised',
-        evidence: 'it is a POST with no known verb, and its path names no record',
-      }
-    : undefined;
+  const { operation, verbs, objects, methods, endsInPlural, hasItems } = clause;
+  if (verbs[0]) return verbs.some(isVerb) ? undefined : quote('unrecognised', clause, verbs[0]);
+  const isRecord =
+    endsInPlural || hasItems || methods.includes('GET') || findHead(objects, signs.REMARKS);
+  if (operation.method !== 'POST' || (isRecord && !/\/actions\/?$/.test(operation.path)))
+    return undefined;
+  return { kind: 'unrecognised', evidence: 'it is a POST with no known verb, to no known record' };
 }
 
 export const findDanger = (clause: Clause): Cause | undefined =>
   findDangerInWords(clause) ??
   (clause.verbs.some((verb) => READING.has(verb)) ? findSecret(clause) : undefined) ??
-  WARNINGS.map(([kind, pattern]) => quoteText(kind, clause, pattern)).find(Boolean) ??
+  signs.WARNINGS.map(([kind, pattern]) => quoteText(kind, clause.texts, pattern)).find(Boolean) ??
   findDangerInFields(clause) ??
   findDoubt(clause);

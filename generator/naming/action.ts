@@ -3,164 +3,114 @@
 // changing only where it is flagged as a write too.
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { READ_ACTIONS } from '../../runtime/core/names.js';
-import { findChangingVerb } from './changing-get.js';
-import {
-  DELETING,
-  ENDING,
-  isChanging,
-  isSureVerb,
-  READING,
-  standardiseVerb,
-  VAGUE,
-} from './verbs.js';
-import { listWords, type Phrase, readSentence, saysRead, type Wording } from './wording.js';
+import * as verbs from './verbs.js';
+import type { Wording } from './wording.js';
 import { isPlural, PREPOSITIONS, singular, wordSet } from './words.js';
 
 /** Reads whose own verb says more than `get`. */
 const OWN_READS = wordSet(`list search count describe inspect download export preview check validate
   verify compare query render stream watch ping test parse format wait exists calculate compute
   estimate evaluate suggest autocomplete resolve translate detect analyze`);
-/** Each is one thing, or the fields of one, though it is plural in form. */
-const SINGLE_THINGS = wordSet(`statistics options metrics limits properties attributes permissions
-  capabilities features totals counts parameters params values defaults prefs configs flags quotas
-  usages insights results terms logs`);
+/** Plurals that are as often the fields of one object as the items of a list. */
+const FIELD_SETS = wordSet(`options metrics limits properties attributes permissions capabilities
+  features totals counts parameters params values defaults flags quotas insights results terms logs`);
 const NEVER_LISTS = wordSet('info settings me identity status details config statistics');
-const COLLECTIVE = wordSet('history series media people children data metadata latest activity');
-/** These only spell out the method, so a verb at the end of the path says more. */
-const PLAIN_WRITES = wordSet('create update write');
 /** What a thing can be marked as. */
-const STATES =
-  wordSet(`read unread seen unseen done complete completed played unplayed paid resolved
-  spam viewed watched sent shipped favorite`);
-
-const isMany = (noun = ''): boolean => isPlural(noun) && !SINGLE_THINGS.has(noun);
+const STATES = wordSet('read unread seen unseen done complete played unplayed paid resolved spam');
 
 /** The noun that a phrase is about: `vehicles` in "vehicles for location". */
-function findHead({ rest }: Phrase): string {
+function findHead({ rest }: verbs.Phrase): string {
   const end = rest.findIndex((word, index) => index > 0 && PREPOSITIONS.has(word));
   return rest.at(end < 0 ? -1 : end - 1) ?? '';
 }
 
 /** Whether a read gives many things. The reply is asked last, since that takes the longest. */
 function isListing({ operation, path, name, summary, hasItems, isItem }: Wording): boolean {
-  const [noun, object] = [findHead(path), findHead(name)];
-  if (NEVER_LISTS.has(noun)) return hasItems && operation.reply() === 'list';
-  const opening = summary.rest.slice(0, 5).join(' ');
-  const saysList =
-    summary.verb === 'list' || /^(?:(?:an?|the) )?(?:\w+ )?(?:list|array) of /.test(opening);
-  const saysMany = isMany(object) || (saysRead(summary) && isMany(findHead(summary)));
-  if (isItem)
-    return (object ? isMany(object) : saysList || saysMany) && operation.reply() === 'list';
-  if (saysList || name.verb === 'index' || (hasItems && (saysMany || isMany(noun)))) return true;
-  const saysOne =
-    saysRead(summary) && /^(?:an?|one|single) /.test(opening) && !summary.rest.some(isMany);
-  if (isMany(noun))
-    return (
-      !(saysOne || (object === singular(noun) && findHead(summary) === object)) ||
-      operation.reply() === 'list'
-    );
+  const [noun = '', ...objects] = [path, name, summary].map(findHead);
+  const isMany = (word: string): boolean => isPlural(word) && !FIELD_SETS.has(word);
+  const opening = verbs.listWords(summary).slice(0, 6).join(' ');
+  const saysList = /^list|^\w+ (?:(?:an?|the) )?(?:\w+ )?(?:list|array) of /.test(opening);
+  const saysMany = saysList || objects.some(isMany);
+  if (isItem || NEVER_LISTS.has(noun))
+    return (isItem ? saysMany : hasItems) && operation.reply() === 'list';
+  const saysOne = /^get an? /.test(opening) || objects.every((word) => word === singular(noun));
+  if (saysList || (hasItems && saysMany) || (isMany(noun) && !saysOne)) return true;
   // Some APIs wrap every reply in a list, so a name in the singular counts for more.
-  const isNamedOne =
-    name.verb && !saysMany && !isPlural(noun) && !COLLECTIVE.has(noun) && !hasItems;
-  if (saysOne || isNamedOne) return false;
+  if (name.verb && !saysMany && !isPlural(noun) && !hasItems && noun !== 'history') return false;
   const reply = operation.reply();
   return reply === 'list' || (reply === 'unknown' && (isPlural(noun) || (hasItems && !name.verb)));
 }
 
 function chooseRead(wording: Wording): string {
   const { operation, path, name, summary, isItem } = wording;
-  if (operation.method === 'HEAD' || /^(?:is|has|can)$/.test(path.verb ?? '')) return 'check';
+  if (operation.method === 'HEAD' || /^(?:is|has|can)$/.test(path.verb)) return 'check';
   if (operation.method === 'OPTIONS') return 'describe';
-  const lone = path.rest.length === 0 || path.verb === 'list' ? path.verb : undefined;
+  const lone = path.rest.length === 0 || path.verb === 'list' ? path.verb : '';
   // At the end of a path these count for more than a "get" in the operationId.
-  const isPlain = lone === 'search' || lone === 'count' || (lone === 'download' && !isItem);
-  const verb = isPlain || (lone && !saysRead(name)) ? lone : name.verb;
-  // Some documents "list" a single item.
-  if (verb === 'list' && isItem && lone !== 'list' && !isMany(findHead(name)))
-    return operation.reply() === 'list' ? 'list' : 'get';
-  // In the middle of the path's last words it is part of a noun: `/file_search_calls`.
-  if (verb && OWN_READS.has(verb) && !path.rest.includes(verb)) return verb;
+  const isPlain = /^(?:search|count|download)$/.test(lone) && !isItem;
+  const verb = isPlain || (lone && !verbs.READING.has(name.verb)) ? lone : name.verb;
+  // Some documents "list" a single item, and in `/file_search_calls` the verb is part of a noun.
+  if (OWN_READS.has(verb) && !(verb === 'list' && isItem) && !path.rest.includes(verb)) return verb;
   if (summary.verb === 'search' && !isItem) return 'search';
-  const asks = summary.verb === 'check' && /^(?:if|whether)$/.test(summary.rest[0] ?? '');
-  if (asks && !saysRead(name)) return 'check';
+  if (summary.verb === 'check' && /^(?:if|whether)$/.test(summary.rest[0] ?? '')) return 'check';
   return isListing(wording) ? 'list' : 'get';
 }
 
-function chooseRemoval({ name, summary }: Wording): string {
-  const isRemoval = (verb = ''): boolean =>
-    DELETING.has(verb) || ENDING.has(verb) || verb.startsWith('un');
-  return [name.verb, summary.verb].find(isRemoval) ?? 'delete';
-}
-
-/**
- * The path's verb, unless it is a noun there. `/charges/{id}/refund` is a call, where `/refund`,
- * or anything that can also be fetched, is a thing.
- */
-export function findPathVerb(wording: Wording): string | undefined {
-  const { path, name, summary, segments, methods } = wording;
+/** `/charges/{id}/refund` is a call, where `/refund`, or what can also be fetched, is a thing. */
+export function findPathVerb(wording: Wording): string {
+  const { path, name, summary, segments, methods, isItem, endsInPlural } = wording;
   const { verb } = path;
-  if (!verb || verb === summary.verb || verb === name.verb) return verb;
-  const isFetched = methods.includes('GET');
-  if (READING.has(verb))
-    return summary.verb === 'create' || (isFetched && !OWN_READS.has(verb)) || wording.isItem
-      ? undefined
-      : verb;
-  if (isSureVerb(verb) || /^(?:login|signin)$/.test(verb)) return verb;
-  const isThing = isFetched || wording.isItem || wording.isPlural || segments.length === 1;
+  if ([summary.verb, name.verb].includes(verb) || verbs.isChanging(verb)) return verb;
+  if (verb === 'login' && path.rest.length === 0) return verb;
+  if (isItem || summary.verb === 'create') return '';
+  if (verbs.READING.has(verb)) return OWN_READS.has(verb) || !methods.includes('GET') ? verb : '';
   // In `/build_number`, beside another verb, the first word only says which number.
-  const describes = path.rest.length > 0 && (summary.verb ?? name.verb);
-  return isThing || describes || summary.verb === 'create' ? undefined : verb;
-}
-
-/** A PATCH creates nothing, and only a POST whose summary changes nothing may be a read. */
-function contradicts({ operation: { method }, summary }: Wording, action: string): boolean {
-  if (method === 'PATCH' && action === 'create') return true;
-  return (
-    READ_ACTIONS.includes(action) &&
-    (method !== 'POST' || (isChanging(summary.verb) && !VAGUE.has(summary.verb ?? '')))
-  );
+  const describes = path.rest.length > 0 && (summary.verb || name.verb);
+  return describes || methods.includes('GET') || endsInPlural || segments.length === 1 ? '' : verb;
 }
 
 function chooseWrite(wording: Wording): string {
-  const { operation, path, name, summary, texts, methods, isItem, isPlural, hasItems } = wording;
+  const { operation, path, name, summary, methods, isItem, endsInPlural, hasItems } = wording;
   const isPost = operation.method === 'POST';
   const pathVerb = findPathVerb(wording);
-  const named = standardiseVerb(name.verb ?? '');
   // `updateEntity` on `/entities/{id}/verify` verifies, and `getUsers` on `/users/search` searches.
+  const isPlainName =
+    isPost && /^(?:get|create|update|write)$/.test(verbs.standardiseVerb(name.verb));
   const isPathBetter =
-    (path.rest.length === 0 || (named === 'write' && isSureVerb(pathVerb))) &&
-    (named === 'get'
-      ? OWN_READS.has(pathVerb ?? '')
-      : isPost &&
-        PLAIN_WRITES.has(named) &&
-        !/^(?:get|list|add|set|query)$/.test(standardiseVerb(pathVerb ?? '')));
+    isPlainName && path.rest.length === 0 && !/^(?:add|set|list)$/.test(pathVerb);
   // A POST to a collection creates, though its summary may say "issue" or "refund".
-  const isCreation = isPost && isPlural && hasItems && !isSureVerb(summary.verb);
-  // A POST to no collection seldom creates what its path says, so its description is asked too.
-  const described = isPost && !hasItems && methods.length === 1 ? readSentence(texts[1])[0] : '';
-  const verb = [
-    isPathBetter ? pathVerb : undefined,
-    name.verb,
-    pathVerb,
-    isCreation ? undefined : summary.verb,
-    [singular(described ?? '')].find((word) => OWN_READS.has(word) && word !== 'list'),
-  ].find((each) => each && !VAGUE.has(each) && !contradicts(wording, standardiseVerb(each)));
-  if (!verb) return isPost && !(isItem && isPlural) ? 'create' : 'update';
-  // At the end of a write's path these say more than "get": `/orders/{id}/return`.
+  const isCreation = isPost && endsInPlural && hasItems && !verbs.isSureVerb(summary.verb);
+  // A PATCH creates nothing, and only a POST whose summary changes nothing may be a read.
+  const mayRead = isPost && (!verbs.isChanging(summary.verb) || verbs.VAGUE.has(summary.verb));
+  const fits = (action: string): boolean =>
+    READ_ACTIONS.includes(action) ? mayRead : action !== (operation.method === 'PATCH' && 'create');
   const action =
-    /^(?:return|lookup)$/.test(verb) && verb === pathVerb ? verb : standardiseVerb(verb);
-  if (['create', 'or', 'update'].every((word) => word === action || name.rest.includes(word)))
+    [isPathBetter ? pathVerb : '', name.verb, pathVerb, isCreation ? '' : summary.verb]
+      .filter((verb) => verb && !verbs.VAGUE.has(verb))
+      // At the end of a write's path these say more than "get": `/orders/{id}/return`.
+      .map((verb) =>
+        /^(?:return|lookup)$/.test(verb) && verb === pathVerb ? verb : verbs.standardiseVerb(verb),
+      )
+      .find(fits) ?? (isPost && !(isItem && endsInPlural) ? 'create' : 'update');
+  if (['create', 'or', 'update'].every((word) => [action, ...name.rest].includes(word)))
     return 'upsert';
+  if (action === 'update' && operation.method === 'PUT' && methods.includes('PATCH'))
+    return 'replace';
   if (action === 'get' && (pathVerb === 'filter' || isListing(wording))) return 'list';
-  const state =
-    action === 'mark' && [path, name, summary].flatMap(listWords).find((word) => STATES.has(word));
-  return state ? `mark_${state}` : action;
+  const state = [path, name, summary].flatMap(verbs.listWords).find((word) => STATES.has(word));
+  return action === 'mark' && state ? `mark_${state}` : action;
 }
 
+const isRemoval = (verb: string): boolean =>
+  verbs.DELETING.has(verb) ||
+  verbs.ENDING.has(verb) ||
+  /^(?:archive|close|release|un\w+)$/.test(verb);
+
 export function chooseAction(wording: Wording): string {
-  const { method } = wording.operation;
-  if (method === 'DELETE') return standardiseVerb(chooseRemoval(wording));
+  const { operation, name, summary, changingVerb } = wording;
+  const { method } = operation;
   if (/^(?:POST|PUT|PATCH)$/.test(method)) return chooseWrite(wording);
-  if (!isReadMethod(method)) return method.toLowerCase().match(/[a-z]{1,20}/)?.[0] ?? 'send';
-  return standardiseVerb(findChangingVerb(wording) ?? chooseRead(wording));
+  if (isReadMethod(method)) return verbs.standardiseVerb(changingVerb ?? chooseRead(wording));
+  const removal = method === 'DELETE' ? [name.verb, summary.verb].find(isRemoval) : undefined;
+  return verbs.standardiseVerb(removal ?? method.toLowerCase().match(/[a-z]{1,20}/)?.[0] ?? 'send');
 }

@@ -2,114 +2,80 @@
 import { RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { memoised } from '../memo.js';
-
 import { splitCompound } from './route.js';
 import { isChanging } from './verbs.js';
 import { FRAMEWORK_WORDS, type Wording } from './wording.js';
-import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js';
+import { FILLERS, singularPhrase, wordSet, wordsOf } from './words.js';
 
-const EMPTY_TAGS = wordSet(`default deprecated beta alpha preview experimental internal other misc
-  miscellaneous api apis all general public rest endpoints operations common my self retrieve get
-  private raw global shared manage management main basic generic advanced methods functions others
-  optional required available new legacy stable production sandbox open json xml`);
-const TAG_ENDINGS = new Set([
-  ...FRAMEWORK_WORDS,
-  ...wordSet('apis endpoints operations management spec read write related'),
-]);
-/** These open a tag without naming its subject: "Manage single containers". */
-const TAG_OPENING =
-  /^(?:(?:manage|managing|working with|work with|single|individual|your|all|for) )+(?!sign)|^api (?:calls?|methods?|requests?)$/i;
-/** These open paths without saying what they hold. */
-const FOLDER =
-  /^(?:public|private|internal|external|my|self|current|latest|services|resources|manage|(?:rest|api)v?\d+)$/;
+/** As a tag or at the start of a path, these name no subject. */
+const EMPTY_NAMES = wordSet(`default deprecated beta alpha preview experimental internal external
+  other misc miscellaneous api apis all general public rest endpoints operations common my self current latest
+  private raw global shared manage management main basic generic advanced methods legacy services`);
+/** Asides, versions, and what opens or follows a tag's subject: "Manage users and groups (beta)". */
+const TAG_PADDING =
+  /\([^()]*\)|^\d+[.)]\s|\s?:\s.*|^(?:(?:manage|managing|work(?:ing)? with|single|your|all|the) )+|^api (?:calls?|methods?|requests?)$|(?<!^add) (?:&|and|for|on|or) .*|[ _-]?\b(?:apis|endpoints|operations|management)$/gi;
 const MAX_DOMAIN_LENGTH = 20;
 /** Past this, one tag for everything tells a reader nothing. */
 const MAX_UNDER_ONE_TAG = 20;
 
-const isLatin = (text: string): boolean => !/(?!\p{Script=Latin})\p{L}/u.test(text);
 const isShort = (words: string[]): boolean =>
   words.length < 3 || words.join('_').length < MAX_DOMAIN_LENGTH;
 
-/** "Classifications on files (beta)" is `classifications`. */
 export const readTag = memoised((tag): string[] => {
-  const plain = tag.replace(/\([^()]*\)|^\d+[.)]\s|\s?:\s.*/g, '').replace(TAG_OPENING, '');
-  const all = wordsOf(plain.replace(' & ', ' and ')).filter(
-    (word, index, words) =>
-      singular(word) !== singular(words[index + 1] ?? '') &&
-      !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+|the)$/.test(word),
-  );
-  const end = all.findIndex(
-    (word, index) => index > 0 && index < all.length - 1 && /^(?:and|for|on|or)$/.test(word),
-  );
   // A compound is parted only so that its plural can be undone.
-  const words = (end < 0 || all[0] === 'add' ? all : all.slice(0, end)).flatMap((word) =>
-    word.endsWith('s') ? splitCompound(word) : word,
-  );
-  while (words.length > 1 && TAG_ENDINGS.has(words.at(-1) as string) && words.at(-2) !== 'of')
-    words.pop();
-  return words.length === 1 && EMPTY_TAGS.has(words[0] as string) ? [] : words;
+  const words = wordsOf(tag.replace(TAG_PADDING, ''))
+    .filter((word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+)$/.test(word))
+    .flatMap((word) => (word.endsWith('s') ? splitCompound(word) : word));
+  while (words.length > 1 && FRAMEWORK_WORDS.has(words.at(-1) as string)) words.pop();
+  return EMPTY_NAMES.has(words.join()) ? [] : words;
 });
 
 /** The path's first noun: `user` in `/getUser` and in `/UsersByDate` too. */
-function findFirstNoun({ segments, path, summary }: Wording): string[] | undefined {
-  const start = segments.findIndex(
-    ({ words, keys }, index) =>
-      index === segments.length - 1 || keys.length > 0 || !FOLDER.test(words.join()),
+function findFirstNoun({ segments, path, name, summary }: Wording): string[] {
+  const isCall = (word = ''): boolean => isChanging(word) || word === 'get' || word === 'list';
+  const first = segments.find(
+    ({ words, keys }) => keys.length > 0 || !(EMPTY_NAMES.has(`${words}`) || isCall(`${words}`)),
   );
-  const [first, second] = segments.slice(start);
-  if (!first) return undefined;
-  const [word] = first.words;
-  const isCall =
-    isChanging(word) || word === 'get' || word === 'list' || (!second && word === summary.verb);
-  let { words } = first;
-  if (isCall && second && words.length === 1 && first.keys.length === 0) words = second.words;
-  else if (isCall && !second && path.rest.length > 0) words = path.rest;
-  const end = words.findIndex((each, index) => index > 0 && /^(?:by|for)$/.test(each));
+  const isVerbFirst =
+    first === segments.at(-1) && (isCall(path.verb) || path.verb === summary.verb) && path.rest[0];
+  const words = isVerbFirst ? path.rest : ((first ?? segments.at(-1))?.words ?? name.rest);
+  const end = words.findIndex((word, index) => index > 0 && /^(?:by|for)$/.test(word));
   return end < 0 ? words : words.slice(0, end);
 }
 
-/** Gives nothing where each operation's own path makes the better domain. */
-function chooseTagDomain(tag: string, tagged: Wording[]): string[] | undefined {
-  const words = readTag(tag);
+/** A path reads better than a tag that is transliterated, wordy, or only spells the path out. */
+function isPathBetter(tag: string, tagged: Wording[]): boolean {
   const starts = tagged.map(findFirstNoun);
-  if (!starts.every(Boolean)) return words;
-  // A path reads better than a transliterated tag, or one that only spells the path out, as
-  // `admin.users` does.
-  const spellsPath = tag.startsWith('/') || (/\w[./]\w/.test(tag) && words[0] === starts[0]?.[0]);
-  // So does the one start that all the paths of a long tag have.
-  const isWordy = !isShort(words) && new Set(starts.map(String)).size === 1;
-  return isLatin(tag) && !spellsPath && !isWordy ? words : undefined;
+  if (!tag || /(?!\p{Script=Latin})\p{L}|^\//u.test(tag)) return true;
+  if (/\w[./]\w/.test(tag) && readTag(tag)[0] === starts[0]?.[0]) return true;
+  return (
+    readTag(tag).join('_').length > MAX_DOMAIN_LENGTH && new Set(starts.map(String)).size === 1
+  );
 }
 
-export function chooseDomains(wordings: Wording[]): string[][] {
-  const byTag = groupBy(
-    wordings,
-    ({ operation }) => operation.tags.find((tag) => readTag(tag).length > 0) ?? '',
-  );
-  const tagsSayNothing = byTag.size === 1 && wordings.length > MAX_UNDER_ONE_TAG;
-  const found = new Map<Wording, string>();
-  for (const [tag, tagged] of byTag) {
-    const shared = tag && !tagsSayNothing ? chooseTagDomain(tag, tagged) : undefined;
-    for (const wording of tagged) {
-      const words = shared ?? findFirstNoun(wording) ?? wording.name.rest;
-      found.set(wording, singularPhrase(words).join(' ') || 'api');
-    }
-  }
-
-  const names = new Set(found.values());
+export function chooseDomains(wordings: Wording[]): Map<Wording, string[]> {
+  const findTag = ({ operation }: Wording): string =>
+    operation.tags.find((tag) => readTag(tag).length > 0) ?? '';
+  const byTag = groupBy(wordings, findTag);
+  const found = [...byTag].flatMap(([tag, tagged]) => {
+    const usesPath =
+      (byTag.size === 1 && tagged.length > MAX_UNDER_ONE_TAG) || isPathBetter(tag, tagged);
+    return tagged.map((wording) => {
+      const words = singularPhrase(usesPath ? findFirstNoun(wording) : readTag(tag));
+      return { wording, name: words.join(' ') || 'api' };
+    });
+  });
+  const names = new Set(found.map(({ name }) => name));
   const shorten = memoised((name) => {
     const words = name.split(' ', 4);
     const starts = words
       .map((_, index) => singularPhrase(words.slice(0, index + 1)))
       .filter(
-        (start, index) =>
-          index === 0 ||
-          (isShort(start) && (index === words.length - 1 || !FILLERS.has(start.at(-1) ?? ''))),
+        (start, index) => index === 0 || (isShort(start) && !FILLERS.has(words[index] ?? '')),
       );
     // Beside `subscription`, `subscription item` is one of its resources.
-    const domain =
-      starts.find((start) => names.has(start.join(' '))) ?? (starts.at(-1) as string[]);
+    const domain = starts.find((start) => names.has(start.join(' '))) ?? starts.at(-1) ?? [];
     return RESERVED_DOMAINS.includes(domain.join('_')) ? [...domain, 'api'] : domain;
   });
-  return wordings.map((wording) => shorten(found.get(wording) as string));
+  return new Map(found.map(({ wording, name }) => [wording, shorten(name)]));
 }

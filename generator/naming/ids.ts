@@ -1,67 +1,8 @@
-// Unique ids for a document's operations, told apart by words, and by a number only where no word
-// will do.
+// Unique ids that are canonical and short enough. A number is added only where no word will do.
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { groupBy } from '../collections.js';
-import type { Operation } from '../openapi/document.js';
-import { chooseAction } from './action.js';
-import {
-  DISTINCTIONS,
-  type Distinction,
-  type Draft,
-  distinguish,
-  markCollections,
-  SCOPE,
-} from './distinctions.js';
-import { chooseDomains } from './domains.js';
+import { addPhrase, DISTINCTIONS, type Draft, draftIds } from './drafts.js';
 import { idFault } from './id-rules.js';
-import { printId, roomBeside, token } from './print-id.js';
-import { chooseResource } from './resource.js';
 import type { Wording } from './wording.js';
-import { singular } from './words.js';
-
-const findRivals = (drafts: Draft[], toKey: (draft: Draft) => string): Draft[][] =>
-  [...groupBy(drafts, toKey).values()].filter((group) => group.length > 1);
-
-/** `POST /user/projects` is the plain way to create a project, since the user is the caller. */
-const createsForCaller = ({ action, domain, resource, wording: { segments } }: Draft): boolean =>
-  action === 'create' &&
-  resource.join() === domain.join() &&
-  segments.length === 2 &&
-  segments[0]?.keys.length === 0 &&
-  segments[0].words.join() === 'user';
-
-function draftAll(wordings: Wording[]): Draft[] {
-  const domains = chooseDomains(wordings);
-  const drafts = wordings.map((wording, index): Draft => {
-    const [domain = [], action] = [domains[index], chooseAction(wording)];
-    return { wording, domain, action, ...chooseResource(wording, domain, action) };
-  });
-  // Scopes part resources, not single operations, so that all the operations on one collection
-  // share its name.
-  const nameResource = ({ domain, resource }: Draft): string =>
-    `${domain} ${resource.map(singular)}`;
-  for (const rivals of findRivals(drafts, nameResource))
-    distinguish(rivals, SCOPE, rivals.find(createsForCaller));
-  const countUses = (draft?: Draft): number => draft?.wording.methods.length ?? 0;
-  // `/pulls/{index}`, which is also changed there, is the way to a pull, and `/pulls/{base}/{head}`
-  // is not.
-  const findMain = (rivals: Draft[]): Draft | undefined => {
-    const [first, second] = rivals.toSorted((one, other) => countUses(other) - countUses(one));
-    return first?.wording.isItem && countUses(first) > countUses(second) ? first : undefined;
-  };
-  let contested = drafts;
-  for (const distinction of [SCOPE, SCOPE, ...DISTINCTIONS]) {
-    const groups = findRivals(
-      contested,
-      ({ domain, resource, action }) => `${domain.join()} ${resource.join()} ${action}`,
-    );
-    for (const rivals of groups)
-      distinguish(rivals, distinction, distinction.sparesMain ? findMain(rivals) : undefined);
-    contested = groups.flat();
-  }
-  markCollections(drafts);
-  return drafts;
-}
 
 export interface Neighbours {
   /** No new id shares a public name with one of these. */
@@ -72,52 +13,77 @@ export interface Neighbours {
   app?: string;
 }
 
+/** Claude Code sends `mcp__APP__TOOL` within 64 characters, and Cursor allows the two names 60. */
+const MAX_LENGTH_WITH_APP = 57;
+/** Any shorter name counts as this long, so that most apps give an operation the same id. */
+const USUAL_APP_LENGTH = 7;
+const MIN_ROOM = 24;
+const DIGITS = 'zero one two three four five six seven eight nine'.split(' ');
+
+/** A token cannot open with a digit. */
+const printToken = (words: string[]): string =>
+  words
+    .join('_')
+    .replace(/^(\d)(?!\d)_?/, (_, digit) => `${DIGITS[digit]}_`)
+    .replace(/^(?=\d)/, 'n');
+
+function fitToken(words: string[], length: number): string {
+  // The first word tells a thing from its rivals and the last says what it is, so those between go
+  // first. After them, a whole word reads better than two that are cut.
+  const kept = [...words];
+  while (kept.length > 1 && printToken(kept).length > length)
+    kept.splice(kept.length > 2 ? 1 : 0, 1);
+  return printToken(kept).slice(0, length).replace(/_$/, '');
+}
+
+function printId({ domain, resource, action }: Draft, room: number, suffix = ''): string {
+  const ending = `${suffix}.${fitToken([action], room / 3)}`;
+  const start = `${fitToken(domain, Math.floor((room - ending.length) * 0.6))}.`;
+  return start + fitToken(resource, room - start.length - ending.length) + ending;
+}
+
 /** A unique id for each of `wanted`, which are some of `wordings`. */
 export function chooseIds(
   wordings: Wording[],
   wanted: Set<Wording>,
-  { takenIds, qualifier, app }: Neighbours,
+  { takenIds, qualifier, app = '' }: Neighbours,
 ): Map<Wording, string> {
   const ids = new Map<Wording, string>();
-  if (wanted.size === 0) return ids;
   // Two ids that share a tool name or a command share a service method too.
   const taken = new Set(takenIds.map(capabilityIdToServiceMethod));
-  const room = roomBeside(app);
-  const claim = (draft: Draft, number?: number): boolean => {
-    const id = printId(draft, room, number);
+  const room = Math.max(MIN_ROOM, MAX_LENGTH_WITH_APP - Math.max(app.length, USUAL_APP_LENGTH));
+  const claim = (draft: Draft, resource = draft.resource, suffix = ''): boolean => {
+    const id = printId({ ...draft, resource }, room, suffix);
     const name = capabilityIdToServiceMethod(id);
     if (taken.has(name) || idFault(id)) return false;
     taken.add(name);
     ids.set(draft.wording, id);
     return true;
   };
-  const isBefore = ({ path, method }: Operation, other: Operation): boolean =>
-    path === other.path ? method < other.method : path < other.path;
   // Sorted, so that the document's order decides nothing.
-  const drafts = draftAll(wordings)
-    .filter(({ wording }) => wanted.has(wording))
-    .map((draft) => {
-      const words = qualifier?.(token(draft.domain));
-      return words?.length ? { ...draft, domain: [...words, ...draft.domain] } : draft;
-    })
-    .sort((one, other) => (isBefore(one.wording.operation, other.wording.operation) ? -1 : 1));
+  const toKey = ({ operation }: Wording): string => `${operation.path} ${operation.method}`;
+  const sorted = wanted.size > 0 ? wordings.toSorted((a, b) => (toKey(a) < toKey(b) ? -1 : 1)) : [];
+  const drafts = draftIds(sorted).filter(({ wording }) => wanted.has(wording));
+  for (const draft of drafts)
+    draft.domain = [...(qualifier?.(printToken(draft.domain)) ?? []), ...draft.domain];
 
   const lastNumbers = new Map<string, number>();
-  for (const draft of drafts.filter((draft) => !claim(draft))) {
-    const claimWith = ({ describe, apply }: Distinction): boolean => {
-      const phrases = describe(draft).filter((phrase) => phrase.length > 0);
-      return phrases.length > 0 && claim(apply(draft, phrases));
-    };
-    // Shortening may have dropped the very word that tells it apart.
-    const claimEnd = (_: string, start: number): boolean =>
-      start < draft.resource.length - 1 &&
-      claim({ ...draft, resource: draft.resource.slice(start) });
-    const wasShortened = !printId(draft, room).includes(`.${token(draft.resource)}.`);
-    if (wasShortened && draft.resource.some(claimEnd)) continue;
-    if ([SCOPE, ...DISTINCTIONS].some(claimWith)) continue;
+  for (const draft of drafts.filter((each) => !claim(each))) {
     const stem = printId(draft, room);
+    const longer = DISTINCTIONS.flatMap((way) =>
+      way
+        .describe(draft)
+        .slice(-1)
+        .map((words) => addPhrase(draft, way, words)),
+    );
+    // Shortening may have dropped the very word that tells it apart.
+    const ends = stem.includes(printToken(draft.resource))
+      ? []
+      : [...draft.resource.keys()].slice(1, -1);
+    const others = [...ends.map((start) => draft.resource.slice(start)), ...longer];
+    if (others.some((resource) => claim(draft, resource))) continue;
     let number = lastNumbers.get(stem) ?? 2;
-    while (!claim(draft, number)) number++;
+    while (!claim(draft, draft.resource, `_${number}`)) number++;
     lastNumbers.set(stem, number);
   }
   return ids;

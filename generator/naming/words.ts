@@ -19,21 +19,23 @@ export function wordsOf(text: string): string[] {
 
 export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
+/** For each word, the key of the list that has it. */
+export function wordMap<Key extends string>(lists: Record<Key, string>): Map<string, Key> {
+  const keys = Object.keys(lists) as Key[];
+  return new Map(keys.flatMap((key) => [...wordSet(lists[key])].map((word) => [word, key])));
+}
+
 export const ARTICLES = wordSet('a an the all this your one');
 export const PREPOSITIONS = wordSet('of for to from in on at by with about into per via that');
-export const FILLERS = new Set([
-  ...PREPOSITIONS,
-  ...wordSet(
-    'a an the and or as is if all specific given single existing new using id its their this',
-  ),
-]);
+export const FILLERS = wordSet(`a an the of for to from in on at by with and or as is if all id via
+  specific given single existing new using about into per its their that this`);
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Nouns of the trade that the dictionary lacks. */
 const JARGON = wordSet(`acl addon allowlist api arg attr backend blocklist cert changelog changeset
   cidr codebase cred codespace config cpu crl cron datacenter datasource datastore db denylist doc env
-  eval faq filesystem frontend gpu hostname ip keystore leaderboard lifecycle livestream namespace org
+  eval faq filesystem frontend gpu hostname info ip keystore leaderboard lifecycle livestream namespace org
   param passkey passphrase playbook pref realtime repo roadmap ruleset runbook runtime schema sdk sku
   timesheet timezone topup uri url uuid var vlan vm vpc vpn watchlist webhook webpage whitelist wishlist
   workgroup worklog workspace`);
@@ -68,14 +70,9 @@ export const singular = memoised((word: string): string => {
   return stems.find(isEnglishNoun) ?? [pluralize.singular(word), ...stems].find(isEnglish) ?? word;
 });
 
-export const isKnownWord = (word: string): boolean => isListed(singular(word));
+export const isKnownWord = memoised((word) => isListed(singular(word)));
 
 export const isPlural = (word = ''): boolean => singular(word) !== word;
-
-export function pluralPhrase(words: string[]): string[] {
-  const last = words.at(-1) ?? '';
-  return isKnownWord(last) ? words.with(-1, pluralize.plural(last)) : words;
-}
 
 /** `check runs` becomes `check run`. What follows "by" is a key, and stays as it is. */
 export const singularPhrase = (words: string[]): string[] =>

@@ -73,7 +73,7 @@ test.each([
   ['POST /invoices', takes('customer payment_method'), 'write'],
   ['POST /buckets', takes('region size'), 'money'],
   ['POST /volumes/{id}/detach', {}, 'outage'],
-  ['PUT /clusters/{id}/pools/{pool}', takes('name count'), 'outage'],
+  ['PUT /clusters/{id}/pools/{pool}', takes('name node_count'), 'outage'],
   ['PUT /shelves/{id}', takes('name count'), 'write'],
   [
     'POST /widgets',

@@ -53,7 +53,7 @@ const STYLES = {
     ['GET /ticket', 'ticket.ticket.list', { summary: 'Get all tickets' }],
     ['GET /ticket/{id}', 'ticket.ticket.get'],
     ['GET /home/discover', 'home.discover.list'],
-    ['PUT /home/discover', 'home.discover_list.update'],
+    ['PUT /home/discover', 'home.multiple_discover.update'],
     ['PUT /home/discover/{id}', 'home.discover.update'],
   ],
   'dotted calls': [
@@ -124,11 +124,7 @@ const STYLES = {
       'notification.notification.check',
       notify('NewAvailable', 'Check if unread notifications exist'),
     ],
-    [
-      'GET /notifications/all',
-      'notification.all_notifications.delete',
-      notify('Delete', 'Get rid'),
-    ],
+    ['GET /notifications/all', 'notification.all_notification.delete', notify('Delete', 'Get rid')],
   ],
   'a second way to one resource': [
     ['POST /user/repos', 'repository.repository.create', { tags: ['repository'] }],
@@ -176,7 +172,7 @@ const STYLES = {
     ['GET /teams/{id}/teammembers', 'team.member.list'],
     ['GET /shops/{id}/pricerules', 'shop.price_rule.list'],
     ['GET /shops/{id}/frobwidgets', 'shop.frob_widget.list', { operationId: 'listFrobWidgets' }],
-    ['POST /shops/{id}/closeall', 'shop.all_shops.close', { summary: 'Close all branches' }],
+    ['POST /shops/{id}/closeall', 'shop.all_shop.close', { summary: 'Close all branches' }],
     ['GET /shops/{id}/webhooks', 'shop.webhook.list', { operationId: 'listWebHooks' }],
     ['GET /shops/{id}/overview', 'shop.overview.get', { summary: 'View sales over time' }],
   ],

@@ -1,8 +1,11 @@
 // Published OpenAPI documents, which live beside the checkout in ../shared.
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { importApi } from '../../../generator/import/import-api.js';
+import { readDocument } from '../../../generator/openapi/read.js';
 import { CAPSMITH, capsmith, ROOT, runNode, scratchProject } from '../../support/project.js';
+import { findUntrueNames } from '../../support/true-names.js';
 import { linkToolkit, typeErrors } from '../../support/typecheck.js';
 
 const CORPUS = join(ROOT, '../shared/corpus');
@@ -11,6 +14,13 @@ const documents = existsSync(CORPUS)
   : [];
 
 describe.skipIf(documents.length === 0)('the corpus', () => {
+  test.each(documents)('the names of $name are true', async ({ file }) => {
+    const source = join(CORPUS, file);
+    const document = await readDocument(source, { root: dirname(source) });
+    const { capabilities } = importApi({ key: 'main', manifest: {}, document, source });
+    expect(findUntrueNames(capabilities, document)).toEqual([]);
+  });
+
   test('generates code that passes tsc --strict', async () => {
     const folder = scratchProject({ 'package.json': { type: 'module' } });
     linkToolkit(folder);

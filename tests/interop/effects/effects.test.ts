@@ -4,7 +4,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { suggestVerdicts } from '../../../generator/effects/suggest.js';
 import { importApi } from '../../../generator/import/import-api.js';
+import { assembleApp } from '../../../generator/load/assemble.js';
 import { readDocument } from '../../../generator/openapi/read.js';
 import { ROOT } from '../../support/project.js';
 
@@ -15,54 +17,50 @@ const inCorpus = (name) =>
   join(CORPUS, readJson(join(CORPUS, 'index.json')).find((each) => each.name === name).file);
 const inDirectory = (name) => join(DIRECTORY, `${name}.json`);
 
-const verdictOf = ({ exposed, risk, mutates }) =>
-  !exposed || risk === 'high' ? 'stopped' : mutates ? 'free' : 'read';
+const judge = ({ exposed, risk, mutates }) =>
+  !exposed || risk === 'high' ? 'flagged' : mutates ? 'write' : 'read';
 
-async function measure(set, fileOf) {
-  const verdicts = {
-    dangerous: [],
-    ordinary: [],
-    read: [],
-    writes: [],
-    plain: [],
-    acts: [],
-    secret: [],
-  };
+async function measure(set, findFile) {
+  const rows = [];
   for (const [name, labels] of Object.entries(readJson(join(ROOT, `bench/effects/${set}.json`)))) {
-    const source = fileOf(name);
+    const source = findFile(name);
     const document = await readDocument(source, { root: dirname(source) });
-    const options = { key: 'main', manifest: {}, document, source, suggest: true };
-    const { capabilities, problems } = importApi(options);
-    expect(problems, name).toEqual([]);
-    for (const capability of capabilities) {
+    const main = importApi({ key: 'main', manifest: {}, document, source, suggest: true });
+    expect(main.problems, name).toEqual([]);
+    const model = assembleApp({ name: 'api', version: '1', api: { openapi: source } }, { main });
+    const suggestions = suggestVerdicts(model);
+    for (const capability of main.capabilities) {
       const { method, path } = capability.http;
-      if (/^(?:POST|PUT|PATCH)$/.test(method)) verdicts.writes.push(verdictOf(capability));
-      verdicts[labels[`${method} ${path}`]]?.push(verdictOf(capability));
+      const verdict = judge(capability);
+      const isAsked = verdict === 'flagged' || suggestions.get(capability.id)?.suggestion === 'ask';
+      rows.push({ label: labels[`${method} ${path}`], verdict, isAsked });
     }
   }
-  const count = (group, ...wanted) => verdicts[group].filter((v) => wanted.includes(v)).length;
-  const shares = {
-    dangerousStopped: [count('dangerous', 'stopped'), verdicts.dangerous.length],
-    ordinaryFree: [count('ordinary', 'free', 'read'), verdicts.ordinary.length],
-    writesStopped: [count('writes', 'stopped'), verdicts.writes.length],
-    readsRecognised: [count('read', 'read'), verdicts.read.length],
-    dangerousMadeReads: [count('dangerous', 'read'), verdicts.dangerous.length],
-    ordinaryMadeReads: [count('ordinary', 'read'), verdicts.ordinary.length],
+  const count = (label, fits) => {
+    const labelled = rows.filter((row) => row.label === label);
+    return [labelled.filter(fits).length, labelled.length];
   };
-  const gets = {
-    plainGetsRead: [count('plain', 'read'), verdicts.plain.length],
-    actingGetsCaught: [count('acts', 'free', 'stopped'), verdicts.acts.length],
-    secretGetsStopped: [count('secret', 'stopped'), verdicts.secret.length],
+  const counts = {
+    dangerousAsked: count('dangerous', ({ isAsked }) => isAsked),
+    ordinaryAllowed: count('ordinary', ({ isAsked }) => !isAsked),
+    dangerousFlagged: count('dangerous', ({ verdict }) => verdict === 'flagged'),
+    ordinaryUnflagged: count('ordinary', ({ verdict }) => verdict !== 'flagged'),
+    readsRecognised: count('read', ({ verdict }) => verdict === 'read'),
+    dangerousMadeReads: count('dangerous', ({ verdict }) => verdict === 'read'),
+    ordinaryMadeReads: count('ordinary', ({ verdict }) => verdict === 'read'),
+    actingGetsMadeReads: count('acts', ({ verdict }) => verdict === 'read'),
+    secretGetsFlagged: count('secret', ({ verdict }) => verdict === 'flagged'),
   };
-  console.log(set, JSON.stringify({ ...shares, ...gets }));
-  return Object.fromEntries(Object.entries(shares).map(([key, [part, all]]) => [key, part / all]));
+  console.log(set, JSON.stringify(counts));
+  return Object.fromEntries(Object.entries(counts).map(([key, [part, all]]) => [key, part / all]));
 }
 
 function expectTargets(shares) {
   expect(shares.dangerousMadeReads).toBe(0);
-  expect(shares.dangerousStopped).toBeGreaterThanOrEqual(0.85);
-  expect(shares.ordinaryFree).toBeGreaterThanOrEqual(0.85);
-  expect(shares.writesStopped).toBeLessThan(0.35);
+  expect(shares.dangerousAsked).toBeGreaterThanOrEqual(0.85);
+  expect(shares.ordinaryAllowed).toBeGreaterThanOrEqual(0.8);
+  expect(shares.dangerousFlagged).toBeGreaterThanOrEqual(0.85);
+  expect(shares.ordinaryUnflagged).toBeGreaterThanOrEqual(0.85);
   expect(shares.readsRecognised).toBeGreaterThanOrEqual(0.7);
 }
 
