@@ -44,7 +44,7 @@ export class IssuerProof {
       {
         client_id: id,
         redirect_uri: visit.baseUrl + CALLBACK_PATH,
-        scope: scopes.read,
+        scope: this.#tokens.listScopes().join(' '),
         // A scope that is an address names its resource, and Entra ID refuses another beside it.
         ...(!scopes.read.includes('://') && { resource: publicUrl.href }),
         ...(audience && { audience }),
