@@ -2,10 +2,11 @@
 // It is made from the bundler's output and not from build/APP/, so no stray file can get into it.
 import { join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
-import { type AppVariable, appVariablesOf } from '../../runtime/client/app-variables.js';
+import { type AppVariable, listAppVariables } from '../../runtime/cli/variables.js';
 import { listVariables } from '../../runtime/core/config/config.js';
 import { say } from '../commands/report.js';
 import { loadPlugins } from '../declare/plugins.js';
+import { declareApis } from '../model/credential-variables.js';
 import { type AppModel, capabilitiesOf, exposedOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
@@ -48,7 +49,7 @@ async function listSettings(model: AppModel): Promise<Setting[]> {
   const endpoints = exposedOf(capabilitiesOf(model)).flatMap(
     (capability) => capability.signature().endpoint ?? [],
   );
-  const own = appVariablesOf(model, endpoints).sort(
+  const own = listAppVariables({ ...model, apis: declareApis(model.apis) }, endpoints).sort(
     (one, other) => Number(one.isAlternative ?? false) - Number(other.isAlternative ?? false),
   );
   return [

@@ -1,8 +1,10 @@
 // From the model to an app's declarations: the facts that start-up needs, and loaders for the rest.
+
 import type { AppDeclarations, Domain } from '../../runtime/core/app.js';
 import { isWithinAccess } from '../../runtime/core/catalog.js';
 import type { Surface } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
+import { declareApis } from '../model/credential-variables.js';
 import {
   type AppModel,
   capabilitiesOf,
@@ -59,7 +61,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
     instructions: model.instructions,
     language: detectLanguage(offered),
     hasSwitchedOff: offered.length < all.length || model.excluded.length > 0 || undefined,
-    apis,
+    apis: declareApis(apis),
     gate,
     secretVariables,
     hasEdits:

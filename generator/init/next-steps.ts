@@ -1,11 +1,12 @@
 // What `init` tells the user when it has finished.
-import { purposesOf } from '../../runtime/client/credentials/purposes.js';
+
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { countOf } from '../commands/report.js';
 import { KINDS, type Kind } from '../effects/kinds.js';
 import type { ImportedApi } from '../import/import-api.js';
+import { listCredentialVariables } from '../model/credential-variables.js';
 import type { CapabilityModel } from '../model/model.js';
 import { formatProblem } from '../problems.js';
 import { apiOf, type NewApp, oneLine } from './app-yaml.js';
@@ -48,7 +49,8 @@ function variableLines(app: NewApp): string[] {
   const { servers = [], credentials, baseUrlVariable } = apiOf(app);
   const address = `the API's address${servers.length > 0 ? `; the document names ${servers.slice(0, 3).join(', ')}` : ''}`;
   const rows = Object.values(credentials)
-    .flatMap(purposesOf)
+    .flatMap(listCredentialVariables)
+    .map(({ name, purpose }): [string, string] => [name, purpose])
     .filter(([variable], index, all) => all.findIndex(([other]) => other === variable) === index);
   return table(app.baseUrl ? rows : [[baseUrlVariable, address], ...rows]);
 }

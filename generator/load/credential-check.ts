@@ -1,7 +1,6 @@
 // Each credential must be whole, and must reach only the API that it is for.
 import type { Api, Credential } from '../../runtime/core/declarations.js';
 import { HEADER_NAME, httpUrl, isLoopback } from '../../runtime/core/http-syntax.js';
-import { credentialVariablesOf } from '../../runtime/core/secrets/variables.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import {
   type ApiManifest,
@@ -13,6 +12,7 @@ import {
   within,
 } from '../manifest/format.js';
 import { credentialOf } from '../model/api.js';
+import { listCredentialSecrets } from '../model/credential-variables.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { faultInOAuth, OAUTH_KEYS } from '../model/oauth.js';
 import { faultInSession } from '../model/session.js';
@@ -95,7 +95,7 @@ export function checkCredentialReach(
       })),
     );
     return [
-      ...credentialVariablesOf(api).map((variable) => ({ key, variable, place: () => at('auth') })),
+      ...listCredentialSecrets(api).map((variable) => ({ key, variable, place: () => at('auth') })),
       ...inHeaders,
     ];
   });
@@ -109,7 +109,7 @@ export function checkCredentialReach(
   return uses.flatMap(({ key, variable, place }) => {
     const own = model.apis[key];
     const owner = Object.entries(model.apis).find(([, api]) =>
-      credentialVariablesOf(api).includes(variable),
+      listCredentialSecrets(api).includes(variable),
     );
     const isForeign = own && owner && addressOf(owner[1]) !== addressOf(own);
     if ((!isForeign && variable !== 'MCP_BEARER_TOKEN') || reported.has(`${key} ${variable}`))

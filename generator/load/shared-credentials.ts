@@ -1,11 +1,10 @@
 // The apps of a project read one .env, so a credential that two of them read reaches both APIs.
+
 import type { Api } from '../../runtime/core/declarations.js';
-import {
-  credentialVariablesOf,
-  secretVariablesBehind,
-} from '../../runtime/core/secrets/variables.js';
+import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
 import { apisOf } from '../manifest/format.js';
 import { listApps, readAppManifest } from '../manifest/read.js';
+import { listCredentialSecrets } from '../model/credential-variables.js';
 import type { AppModel } from '../model/model.js';
 import type { Place, Problem } from '../problems.js';
 import { addressOf } from './credential-check.js';
@@ -21,7 +20,7 @@ interface Use {
 const usesOf = (app: string, apis: Record<string, Api>): Use[] =>
   Object.entries(apis).flatMap(([key, api]) => {
     const inHeaders = Object.values(api.headers ?? {}).flatMap(secretVariablesBehind);
-    const variables = new Set([...credentialVariablesOf(api), ...inHeaders]);
+    const variables = new Set([...listCredentialSecrets(api), ...inHeaders]);
     return [...variables].map((variable) => ({ app, key, variable, address: addressOf(api) }));
   });
 

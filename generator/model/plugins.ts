@@ -75,10 +75,12 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   issuer: always,
   'sign-in': 'feature',
   policy: ({ policy }) => policy !== undefined,
+  routes: (model) => hasApi(model) || keepsFeature(model, 'files'),
   'follow-ups': hasApi,
   failures: hasApi,
   streams: hasApi,
   formats: hasFormat,
+  downloads: hasApi,
   charsets: hasCharset,
   // A login needs the certificate, and a signature covers what the others have added.
   certificates: hasCredential('certificate'),

@@ -3,12 +3,9 @@
 import {
   addressOf,
   essenceOf,
-  findRoutes,
   getApiClient,
   guardMethod,
   LINKED_URL,
-  mayRun,
-  splitTarget,
 } from '../../runtime/client/index.js';
 import {
   type BuiltIn,
@@ -20,6 +17,7 @@ import {
   type Result,
 } from '../../runtime/core/index.js';
 import { declareBuiltIn } from '../../runtime/mcp/index.js';
+import { findRoutes, mayRun, splitTarget } from '../routes/index.js';
 import type { ReturnedAddresses } from './addresses.js';
 import { DOWNLOAD_TOOL } from './tool.js';
 

@@ -1,14 +1,8 @@
 // The read that asks for a given address.
-import {
-  findRoutes,
-  keyNamesIn,
-  type Reply,
-  type ReplyContext,
-  readAddress,
-  splitTarget,
-  urlOf,
-} from '../../runtime/client/index.js';
+
+import { keyNamesIn, type Reply, type ReplyContext, urlOf } from '../../runtime/client/index.js';
 import { type Context, httpUrl, type Meta } from '../../runtime/core/index.js';
+import { findRoutes, readAddress, splitTarget } from '../routes/index.js';
 
 const MAX_LINK_LENGTH = 2048;
 

@@ -4,7 +4,7 @@
 import type { Lease, LiveCredential, LiveParts } from '../../runtime/client/index.js';
 import { writeToken } from '../../runtime/client/index.js';
 import type { Context, OAuthCredential } from '../../runtime/core/index.js';
-import { obtainingVariablesOf } from '../../runtime/core/index.js';
+import { listObtainingVariables } from '../../runtime/core/index.js';
 import { OAuthClient, OAuthRefusal, type Tokens } from './client.js';
 import { rotateSecret } from './shared-secret.js';
 
@@ -74,7 +74,7 @@ export class GrantedTokens implements LiveCredential {
     const client = this.#client;
     const { credential } = client;
     const { grant = 'client_credentials' } = credential;
-    const variables = obtainingVariablesOf(credential).join(', ');
+    const variables = listObtainingVariables(credential).join(', ');
     const advice = `No access token was obtained, so the call was not sent. Check ${variables} and the token URL.`;
     const refresh = (token: string): Promise<Tokens> =>
       client.refresh(token, client.parameters().scope, { advice }, credential.params);

@@ -3,7 +3,7 @@
 import type { Lease, LiveCredential } from '../../runtime/client/index.js';
 import { addressIn, type Reply, urlOf } from '../../runtime/client/index.js';
 import type { Endpoint, SessionCredential, WireRequest } from '../../runtime/core/index.js';
-import { httpUrl, obtainingVariablesOf } from '../../runtime/core/index.js';
+import { httpUrl, listObtainingVariables } from '../../runtime/core/index.js';
 import {
   isMoved,
   Login,
@@ -55,7 +55,7 @@ export class SharedSession implements LiveCredential {
 
   async #logIn(): Promise<Session> {
     this.#refusalEndsAt = Number.POSITIVE_INFINITY;
-    const advice = `Check ${obtainingVariablesOf(this.#credential).join(' and ')}.`;
+    const advice = `Check ${listObtainingVariables(this.#credential).join(' and ')}.`;
     try {
       return await new Login(this.#credential, this.#parts, advice).run();
     } catch (error) {

@@ -1,12 +1,13 @@
 // The sign-in of the person at this machine, as the CLI, the stdio server and the service use it.
 // Nothing else of signing in is loaded until one is found.
 import type { StoredCredential } from '../../runtime/cli/index.js';
-import { addressOf, purposesOf } from '../../runtime/client/index.js';
+import { addressOf } from '../../runtime/client/index.js';
 import {
   type Api,
   type Context,
   type CredentialRequest,
   type CredentialSource,
+  getVariables,
   LOCAL_CALLER,
   type SuppliedCredential,
 } from '../../runtime/core/index.js';
@@ -48,8 +49,8 @@ export class LocalSignIn implements CredentialSource {
     for (const [api, declared] of Object.entries(this.#context.app.apis)) {
       if (!(await this.#isStored(api))) continue;
       const variables = listReplaced(declared)
-        .flatMap(purposesOf)
-        .map(([name]) => name);
+        .flatMap(getVariables)
+        .map(({ name }) => name);
       stored.push({ api, variables, describe: () => this.#describe(api) });
     }
     return stored;

@@ -1,5 +1,6 @@
 // The HTTP client: the only code that talks to an app's APIs.
 import { ON_ANSWERED, type RoutedCall } from '../core/call.js';
+import type { WireRequest } from '../core/connections.js';
 import type { Context } from '../core/context.js';
 import { Deadline } from '../core/deadline.js';
 import type { Api } from '../core/declarations.js';
@@ -13,17 +14,15 @@ import { Authorizer } from './credentials/authorizer.js';
 import { describeRefusal } from './credentials/refusal.js';
 import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
 import { startsLikeJson } from './reply/body.js';
-import { isSaved } from './reply/download.js';
 import { addWriteOutcome, failureOf, showBody } from './reply/failure.js';
 import { describeHead, describeWholeHead } from './reply/head.js';
-import { findSink, isNotModified, receive } from './reply/receive.js';
+import { isNotModified, receive } from './reply/receive.js';
 import { replyText } from './reply/text.js';
 import { type Address, addressOf } from './request/address.js';
 import { argumentsFor, endpointFor } from './request/free-request.js';
 import { guardMethod } from './request/method-override.js';
 import { maskFields, type Plan } from './request/plan.js';
 import { buildRequest, plainRequest, showRequest } from './request/request.js';
-import { guardPathValues, mayReach } from './routes/guard.js';
 import { SAFE_TO_RETRY } from './state.js';
 import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
 import { isSuccess, type Reply } from './transport/reply.js';
@@ -31,6 +30,15 @@ import { Transport } from './transport/transport.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 
+/** Keeps a call from becoming another operation. */
+export interface RequestGuard {
+  /** Runs before anything is sent, in a dry run too. It throws to refuse the call. */
+  checkArguments(plan: Plan, call: RoutedCall): Promise<void>;
+  allowsRedirect(plan: Plan, call: RoutedCall, request: WireRequest): Promise<boolean>;
+}
+
+/** An app has at most one. */
+export const REQUEST_GUARDS = new Hook<RequestGuard>('request guards');
 export const API_CLIENT = new Hook<() => ApiClient>('API client');
 
 export const getApiClient = (context: Context): ApiClient =>
@@ -54,7 +62,7 @@ export class ApiClient {
     const { endpoint, mutates, idempotent } = call.capability;
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
     const plan = await this.#authorizer.plan(this.#getApi(endpoint.api), endpoint, call);
-    await guardPathValues(this.#context, plan, call);
+    await this.#context.provided(REQUEST_GUARDS)[0]?.checkArguments(plan, call);
     if (call.dryRun) return showRequest(buildRequest(plan, maskFields(plan), call));
     const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
     const [result, reply] = await this.#perform(plan, call, { repeatable });
@@ -140,7 +148,7 @@ export class ApiClient {
     const { caller, capability } = call;
     const context = { call, api, endpoint, address };
     const readers = this.#context.provided(REPLY_READERS);
-    const sink = findSink(context);
+    const [guard] = this.#context.provided(REQUEST_GUARDS);
     const { reply, isRefused } = await this.#authorizer.deliver(plan, call, {
       repeatable: redirects.repeatable,
       within: redirects.within,
@@ -148,10 +156,10 @@ export class ApiClient {
       // A caller's own credential has its own rate limit, and a hook may add one.
       account: `${endpoint.api} ${credentials.own?.secret ?? (call.onRequest ? caller.name : '')}`,
       holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
-      mayReach: (request) => mayReach(this.#context, plan, call, request),
+      mayReach: guard && ((request) => guard.allowsRedirect(plan, call, request)),
       isStreamed: (head) => readers.some((reader) => reader.isStreamed?.(head, context)),
       isPassedOn: WANTS_ITEMS.get(call),
-      isSaved: sink && ((start) => isSaved(start, sink, api.charset)),
+      isSaved: (start) => readers.some((reader) => reader.isSaved?.(start, context)),
       hold: ON_ANSWERED.get(call),
     });
     if (!isRefused && (isSuccess(reply.status) || isNotModified(reply, context)))

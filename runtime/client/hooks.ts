@@ -73,6 +73,8 @@ export interface ReplyContext {
 export interface ReplyReader {
   /** Is asked when the headers are in. If true, the reply comes as `chunks`, for `read` to take. */
   isStreamed?(reply: Reply, context: ReplyContext): boolean;
+  /** The same for the rest of a reply that has grown large. `body` holds its start. */
+  isSaved?(reply: Reply, context: ReplyContext): boolean;
   /** `next` throws for a reply that has a fault. */
   read(reply: Reply, context: ReplyContext, next: () => Promise<Result>): Promise<Result>;
 }

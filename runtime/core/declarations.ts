@@ -32,7 +32,18 @@ export type Risk = 'normal' | 'high';
  */
 export type FixedValue = { value: unknown } | { variable: string; secret?: boolean };
 
+export interface CredentialVariable {
+  name: string;
+  /** What it holds, in words for `init` and `doctor`. */
+  purpose: string;
+  secret: boolean;
+  /** The app obtains the credential by itself once all that have this mark are set. */
+  obtains?: boolean;
+}
+
 interface CredentialBase {
+  /** All that it reads. The generator adds them, so that the runtime need not know each type. */
+  variables?: CredentialVariable[];
   /** Holds the secret. For `oauth2` that is a ready access token, which wins over the grant. */
   variable: string;
   /** Text put before the secret. For `bearer` it replaces "Bearer ". */

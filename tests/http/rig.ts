@@ -1,6 +1,8 @@
 // One endpoint behind the real router, aimed at a loopback API.
+
 import { devNull } from 'node:os';
 import { onTestFinished } from 'vitest';
+import { declareApis } from '../../generator/model/credential-variables.js';
 import { dataOf } from '../../runtime/core/result.js';
 import { WANTS_ITEMS } from '../../runtime/core/stream.js';
 import { Runtime } from '../../runtime/runtime.js';
@@ -54,6 +56,7 @@ export function runtimeFor(
     declared,
   );
   Object.assign(app.apis.main, api);
+  app.apis = declareApis(app.apis);
   const runtime = new Runtime(app, { AUDIT_LOG: devNull, ...env });
   const ready = serving && runtime.startServing();
   onTestFinished(() => runtime.close());

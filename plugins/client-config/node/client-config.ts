@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { AppVariable } from '../../../runtime/client/index.js';
 import type { Context } from '../../../runtime/core/index.js';
 import { textOfVariable } from '../../../runtime/core/index.js';
 import { readPublicUrl, TOKEN_ISSUERS } from '../../../runtime/http/index.js';
+import type { AppVariable } from '../../../runtime/node/index.js';
 import { findStoreFolder, listWantedVariables, note, print } from '../../../runtime/node/index.js';
 import { CLIENT_FORMATS, type LocalServer, type RemoteServer } from './client-formats.js';
 

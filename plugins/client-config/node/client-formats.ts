@@ -1,5 +1,5 @@
 // How each MCP client writes a server's entry in its configuration.
-import type { AppVariable } from '../../../runtime/client/index.js';
+import type { AppVariable } from '../../../runtime/node/index.js';
 
 export interface LocalServer {
   command: string;

@@ -1,15 +1,15 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
 import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/index.js';
-import type { AppVariable } from '../../../runtime/client/index.js';
-import { addressOf, getApiClient, purposesOf } from '../../../runtime/client/index.js';
+import { addressOf, getApiClient } from '../../../runtime/client/index.js';
 import type { Api, Context, Gate } from '../../../runtime/core/index.js';
 import {
   CapsmithError,
   createSubscriptionCheck,
+  listApiVariables,
   textOfVariable,
 } from '../../../runtime/core/index.js';
-import type { OwnValues } from '../../../runtime/node/index.js';
+import type { AppVariable, OwnValues } from '../../../runtime/node/index.js';
 import {
   allCapabilities,
   listWantedVariables,
@@ -123,9 +123,7 @@ async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]
     ...apis.map(([key]) => checkApi(context, key)),
   ]);
   const canTry = ([key, api]: [string, Api]): boolean => {
-    const names = Object.values(api.credentials)
-      .flatMap(purposesOf)
-      .map(([name]) => name);
+    const names = listApiVariables(api).map(({ name }) => name);
     const before = [...names, 'subscription', nameCheck('API', key), nameCheck('sign-in', key)];
     return (
       (signedIn.some((each) => each.api === key) || names.some((name) => env[name]?.trim())) &&

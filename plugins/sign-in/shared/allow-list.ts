@@ -2,7 +2,7 @@
 import {
   CapsmithError,
   type Context,
-  obtainingVariablesOf,
+  listObtainingVariables,
   secretVariablesBehind,
 } from '../../../runtime/core/index.js';
 import type { Provider } from '../provider.js';
@@ -51,7 +51,7 @@ export function assertNothingIsShared({ context: { app, env }, settings, provide
     return [
       ...Object.values(credentials)
         .filter(({ variable }) => isShared(variable))
-        .flatMap((credential) => [credential.variable, ...obtainingVariablesOf(credential)]),
+        .flatMap((credential) => [credential.variable, ...listObtainingVariables(credential)]),
       ...Object.values(headers).flatMap(secretVariablesBehind).filter(isShared),
     ];
   });

@@ -5,7 +5,7 @@ import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint, Location } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import { MASK } from '../../core/secrets/secrets.js';
-import { obtainingVariablesOf } from '../../core/secrets/variables.js';
+import { listObtainingVariables } from '../../core/secrets/variables.js';
 import type { CredentialKind } from '../hooks.js';
 import type { Field } from '../request/field.js';
 
@@ -117,7 +117,7 @@ export function chooseCredentials(
         `Nothing was sent: a caller's own credential cannot stand for one of the type ${credential.type}.`,
       );
     const secret = kind?.isComputed ? undefined : read(credential.variable);
-    const names = secret ? [credential.variable] : obtainingVariablesOf(credential);
+    const names = secret ? [credential.variable] : listObtainingVariables(credential);
     const source = names.map(describe).join(' and ');
     return names.length > 0 && names.every(read) ? [{ credential, kind, secret, source }] : [];
   };
@@ -142,7 +142,7 @@ export function chooseCredentials(
 
   const nameVariables = (credential: Credential): string => {
     const { variable, type } = credential;
-    const obtaining = obtainingVariablesOf(credential).join(' and ');
+    const obtaining = listObtainingVariables(credential).join(' and ');
     if (!obtaining) return type === 'basic' ? `${variable} (as user:password)` : variable;
     return findKind(credential)?.isComputed ? obtaining : `${obtaining} (or ${variable})`;
   };

@@ -13,6 +13,11 @@ const JSON_START = /^(?:\xef\xbb\xbf)?\s*[[{]/;
 export const startsLikeJson = (body: Uint8Array | string): boolean =>
   JSON_START.test(typeof body === 'string' ? body : binaryString(body.subarray(0, 1024)));
 
+export const isHtml = (text: string): boolean =>
+  /^\s*(?:<(?:\?xml|!--)[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b/i.test(
+    text.slice(0, 4096),
+  );
+
 /** Nothing if the text is not JSON, or is past the limits for it. */
 export const tryJson = (text: string): Promise<Result | undefined> =>
   readJson(text).then(jsonResult, () => undefined);

@@ -1,9 +1,11 @@
 // How long to wait after a refusal, for the call that met it and for the calls that follow.
+import { Cache } from '../../core/cache.js';
 import { headerOf, type Reply } from './reply.js';
 
 const FIRST_BACKOFF_MS = 200;
 /** One mistaken header must not shut an API off for a day. */
 const MAX_SHARED_WAIT_MS = 15 * 60_000;
+const MAX_LIMITED_ACCOUNTS = 10_000;
 const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
 
 /** RFC 9110, 10.2.3: seconds, or a date. Nothing if it is neither. */
@@ -28,13 +30,11 @@ export function chooseDelay(reply: Reply, retries: number): number | undefined {
 
 /** The waits that 429s have asked for, by whatever the server counts requests against. */
 export class RateLimits {
-  readonly #endsAt = new Map<string, number>();
+  readonly #endsAt = new Cache<number>(MAX_LIMITED_ACCOUNTS);
 
   record(key: string, reply: Reply): void {
-    const time = performance.now();
-    for (const [other, endsAt] of this.#endsAt) if (endsAt <= time) this.#endsAt.delete(other);
     const wait = Math.min(retryAfterMs(reply) ?? backoffMs(0), MAX_SHARED_WAIT_MS);
-    this.#endsAt.set(key, Math.max(time + wait, this.#endsAt.get(key) ?? 0));
+    if (wait > this.remainingMs(key)) this.#endsAt.set(key, performance.now() + wait);
   }
 
   /** Zero if requests may go out. */

@@ -3,42 +3,18 @@
 import type { AppDeclarations } from '../app.js';
 import type { Environment } from '../call.js';
 import type { Config } from '../config/config.js';
-import type { Api, Credential, FixedValue } from '../declarations.js';
+import type { Api, Credential, CredentialVariable, FixedValue } from '../declarations.js';
 import { DISTINCTIVE_LENGTH, isOrdinary } from './forms.js';
 import type { Secret } from './secrets.js';
 
-const present = (names: (string | undefined)[]): string[] => names.flatMap((name) => name ?? []);
+export const getVariables = ({ variable, variables }: Credential): CredentialVariable[] =>
+  variables ?? [{ name: variable, purpose: 'the credential', secret: true }];
 
-/** The variables with which the app obtains a credential by itself. Each of them must be set. */
-export function obtainingVariablesOf(credential: Credential): string[] {
-  if (credential.type === 'session')
-    return credential.values.flatMap(({ fixed }) => ('variable' in fixed ? fixed.variable : []));
-  if (credential.type === 'aws') return [credential.accessKeyIdVariable, credential.variable];
-  if (credential.type === 'certificate') return [credential.certificateVariable];
-  if (credential.type !== 'oauth2') return [];
-  const { grant = 'client_credentials' } = credential;
-  if (grant === 'client_credentials')
-    return [credential.clientIdVariable, credential.clientSecretVariable];
-  const { usernameVariable, passwordVariable, refreshTokenVariable } = credential;
-  return present([usernameVariable, passwordVariable, refreshTokenVariable]);
-}
+export const listObtainingVariables = (credential: Credential): string[] =>
+  getVariables(credential).flatMap(({ name, obtains }) => (obtains ? name : []));
 
-function listOwnSecretVariables(credential: Credential): string[] {
-  if (credential.type === 'session')
-    return [
-      credential.variable,
-      ...credential.values.flatMap(({ fixed }) => secretVariablesBehind(fixed)),
-    ];
-  if (credential.type === 'aws') return [credential.variable, credential.sessionTokenVariable];
-  if (credential.type === 'certificate')
-    return [credential.variable, credential.passphraseVariable];
-  if (credential.type !== 'oauth2') return [credential.variable];
-  const { variable, clientSecretVariable, passwordVariable, refreshTokenVariable } = credential;
-  return present([variable, clientSecretVariable, passwordVariable, refreshTokenVariable]);
-}
-
-export const credentialVariablesOf = ({ credentials }: Api): string[] =>
-  Object.values(credentials).flatMap(listOwnSecretVariables);
+export const listApiVariables = ({ credentials }: Api): CredentialVariable[] =>
+  Object.values(credentials).flatMap(getVariables);
 
 /** The variable behind a fixed value, if it must be masked. */
 export const secretVariablesBehind = (fixed: FixedValue): string[] =>
@@ -49,7 +25,7 @@ export function secretVariablesOf(
   app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>,
 ): string[] {
   const ofApis = Object.values(app.apis).flatMap((api) => [
-    ...credentialVariablesOf(api),
+    ...listApiVariables(api).flatMap(({ name, secret }) => (secret ? name : [])),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),
   ]);
   return [

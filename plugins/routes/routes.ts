@@ -1,9 +1,14 @@
 // Which of the declared operations an address is.
-import type { Context } from '../../core/context.js';
-import type { Endpoint, Route } from '../../core/declarations.js';
-import type { Address } from '../request/address.js';
-import { percentDecode } from '../request/percent.js';
-import { fits, formsOf, routeOf, type Shape, shapeOf } from '../request/segments.js';
+import {
+  type Address,
+  fits,
+  formsOf,
+  percentDecode,
+  routeOf,
+  type Shape,
+  shapeOf,
+} from '../../runtime/client/index.js';
+import type { Context, Endpoint, Route } from '../../runtime/core/index.js';
 
 /** A request's path below the base URL, and its query. */
 export type Target = [path: string, query: URLSearchParams];
@@ -26,17 +31,11 @@ function splitPath(path: string): string[] {
   return segments;
 }
 
-const compiled = new WeakMap<Route, Pattern>();
-
 function compile(route: Route): Pattern {
-  const known = compiled.get(route);
-  if (known) return known;
   const forms = formsOf(route.path).map(splitPath);
   const pairs = /\?([^#]*)/.exec(route.path)?.[1]?.split('&') ?? [];
   const query = new URLSearchParams(pairs.filter((pair) => !/[{}]/.test(pair)).join('&'));
-  const pattern = { route, forms, shapes: forms.map(shapeOf), query };
-  compiled.set(route, pattern);
-  return pattern;
+  return { route, forms, shapes: forms.map(shapeOf), query };
 }
 
 function compileOwn(own: Endpoint): Pattern {
@@ -61,18 +60,29 @@ export function splitTarget(target: string, { basePath }: Address): Target {
   return [isBelow ? path.slice(basePath.length) : path, new URLSearchParams(query)];
 }
 
+/** By app, and then by API and method. */
+const compiled = new WeakMap<object, Map<string, Pattern[]>>();
+
+async function loadPatterns({ app }: Context, api: string, method: string): Promise<Pattern[]> {
+  const key = `${api} ${method}`;
+  const known = compiled.get(app) ?? new Map<string, Pattern[]>();
+  const routes = known.has(key) ? [] : ((await app.routes?.()) ?? []);
+  const patterns =
+    known.get(key) ??
+    routes.filter((each) => each.api === api && each.method === method).map(compile);
+  compiled.set(app, known.set(key, patterns));
+  return patterns;
+}
+
 /** The routes of an API, other than `own`, that some server would take a request for. */
 export async function findRoutes(
-  { app }: Context,
+  context: Context,
   api: string,
   method: string,
   [path, query]: Target,
   own?: Endpoint,
 ): Promise<Route[]> {
-  const routes = (await app.routes?.())?.filter(
-    (each) => each.api === api && each.method === method,
-  );
-  const patterns = (routes ?? []).map(compile);
+  const patterns = await loadPatterns(context, api, method);
   // Some servers keep an encoded slash in its segment, and some read `.json` as a format.
   const paths = [path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')];
   const spellings = [...new Set(paths)].map(splitPath);

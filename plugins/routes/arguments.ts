@@ -1,6 +1,6 @@
 // The arguments with which a capability would ask for a given address.
-import type { Capability, JsonSchema, Location } from '../../core/declarations.js';
-import { percentDecode } from '../request/percent.js';
+import { percentDecode } from '../../runtime/client/index.js';
+import type { Capability, JsonSchema, Location } from '../../runtime/core/index.js';
 import type { Target } from './routes.js';
 
 /** The pattern of a path may backtrack, so a longer one is not read. */

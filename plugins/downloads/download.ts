@@ -1,16 +1,25 @@
 // A reply as a file, for a call that has somewhere to save one.
 
-import type { Deadline } from '../../core/deadline.js';
-import { CapsmithError } from '../../core/error.js';
-import type { Download, FileSink } from '../../core/files.js';
-import { dataOf, type Result } from '../../core/result.js';
-import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
-import { percentDecode } from '../request/percent.js';
-import type { Reply } from '../transport/reply.js';
-import { startsLikeJson } from './body.js';
-import { failureOf } from './failure.js';
-import { readHeader } from './head.js';
-import { findEncoding, getContentType } from './text.js';
+import {
+  BYTES_TYPE,
+  essenceOf,
+  failureOf,
+  findEncoding,
+  getContentType,
+  isJsonType,
+  percentDecode,
+  type Reply,
+  readHeader,
+  startsLikeJson,
+} from '../../runtime/client/index.js';
+import {
+  CapsmithError,
+  type Deadline,
+  type Download,
+  dataOf,
+  type FileSink,
+  type Result,
+} from '../../runtime/core/index.js';
 
 /** How much of a reply shows what it is. */
 const START_BYTES = 256 * 1024;
@@ -43,7 +52,8 @@ function describeFile(reply: Reply): Omit<Download, 'size'> {
 }
 
 /** Whether a large reply, of which `reply.body` is the start, goes to the sink. */
-export function isSaved(reply: Reply, sink: FileSink, charset?: string): boolean {
+export function isSaved(reply: Reply, sink?: FileSink, charset?: string): boolean {
+  if (!sink) return false;
   const type = getContentType(reply);
   const encoding = findEncoding(reply, /^text\//i.test(type) ? charset : undefined) ?? 'utf-8';
   // Secrets are looked for in the bytes, where UTF-16 would hide them.

@@ -1,17 +1,30 @@
 // A redirect or an argument may turn a call into another operation: `POST /items/{id}` with `purge`
 // is `POST /items/purge`. It is then held to that operation's rules too.
-import type { RoutedCall } from '../../core/call.js';
-import type { WireRequest } from '../../core/connections.js';
-import type { Context } from '../../core/context.js';
-import type { Api, Capability, Route } from '../../core/declarations.js';
-import { isRecord } from '../../core/json.js';
-import { jsonResult } from '../../core/result.js';
-import { decide, isForAgent, JUDGE, requireAnswer } from '../../core/router/verdict.js';
-import { type Address, addressOf } from '../request/address.js';
-import { type Field, refuse } from '../request/field.js';
-import { maskFields, type Plan } from '../request/plan.js';
-import { readArguments } from '../request/request.js';
-import { buildQuery, fillTemplate } from '../request/target.js';
+import {
+  type Address,
+  addressOf,
+  buildQuery,
+  type Field,
+  fillTemplate,
+  maskFields,
+  type Plan,
+  readArguments,
+  refuse,
+} from '../../runtime/client/index.js';
+import {
+  type Api,
+  type Capability,
+  type Context,
+  decide,
+  isForAgent,
+  isRecord,
+  JUDGE,
+  jsonResult,
+  type Route,
+  type RoutedCall,
+  requireAnswer,
+  type WireRequest,
+} from '../../runtime/core/index.js';
 import { readAddress } from './arguments.js';
 import { findRoutes, splitTarget, type Target } from './routes.js';
 
@@ -73,7 +86,7 @@ export async function mayRun(
 }
 
 /** An API that the app does not use may have no address. */
-function findAddress(api: Api, { env }: Context): Address | undefined {
+function tryAddress(api: Api, { env }: Context): Address | undefined {
   try {
     return addressOf(api, env);
   } catch {
@@ -90,7 +103,7 @@ export async function mayReach(
 ): Promise<boolean> {
   for (const [key, api] of Object.entries(context.app.apis)) {
     const own = key === plan.endpoint.api ? plan.endpoint : undefined;
-    const address = own ? plan.address : findAddress(api, context);
+    const address = own ? plan.address : tryAddress(api, context);
     if (address?.origin !== origin || (!own && !target.startsWith(`${address.basePath}/`)))
       continue;
     const below = splitTarget(target, address);

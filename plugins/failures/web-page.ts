@@ -1,16 +1,16 @@
 // Proxies and sign-in services answer in the API's place, with a web page and the status 200.
-import { CapsmithError } from '../../core/error.js';
-import type { ReplyContext } from '../hooks.js';
-import { essenceOf, isJsonType } from '../media-type.js';
-import { headerOf, type Reply } from '../transport/reply.js';
-import { getContentType } from './text.js';
+import {
+  essenceOf,
+  getContentType,
+  headerOf,
+  isHtml,
+  isJsonType,
+  type Reply,
+  type ReplyContext,
+} from '../../runtime/client/index.js';
+import { CapsmithError } from '../../runtime/core/index.js';
 
 const MAX_SEARCHED_LENGTH = 256 * 1024;
-
-export const isHtml = (text: string): boolean =>
-  /^\s*(?:<(?:\?xml|!--)[^>]*>\s*)*<(?:!doctype\s+html|html|head|body)\b/i.test(
-    text.slice(0, 4096),
-  );
 
 /** Throws if `text` is a web page that stands where data should be. */
 export function assertNoWebPage(
