@@ -1,6 +1,6 @@
 // An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's
 // changes.
-import { essenceOf } from '../../runtime/client/media-type.js';
+import { readEssence } from '../../runtime/client/media-type.js';
 import type { Paging } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
@@ -125,7 +125,7 @@ export function importSignature(sources: SignatureSources): ImportedSignature {
   const shape = operation.shape(settings.contentType);
   const { inputs, body, accept, server, security, output } = shape;
   const [wanted, chosen] = [settings.contentType, body?.contentType];
-  if (wanted && chosen && essenceOf(wanted) !== essenceOf(chosen) && !sources.isTypeByRule)
+  if (wanted && chosen && readEssence(wanted) !== readEssence(chosen) && !sources.isTypeByRule)
     problems.push({
       place: locate?.('contentType'),
       message: `${id} takes no ${wanted}, but ${(body?.patchTypes ?? [chosen]).join(' or ')}. To add a type, use an overlay.`,

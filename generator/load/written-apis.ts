@@ -1,7 +1,7 @@
 // The APIs that hand-written endpoints use. They add the main API where app.yaml has none, and the
 // credentials that paths ask for.
 
-import { keyNamesIn } from '../../runtime/client/credentials/credentials.js';
+import { listKeyNames } from '../../runtime/client/credentials/credentials.js';
 import type { Api, Endpoint } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type AppManifest, apisOf } from '../manifest/format.js';
@@ -48,7 +48,7 @@ export class WrittenApis {
       );
 
     for (const name of placeholdersOf(path).filter(
-      (each) => !keyNamesIn(api, 'path').includes(each),
+      (each) => !listKeyNames(api, 'path').includes(each),
     )) {
       const owner = [...this.declared].find(([, each]) => reads(each, name))?.[0];
       if (name === 'TOKEN' || reads(api, name))
@@ -70,7 +70,7 @@ export class WrittenApis {
         );
     }
     // The default bearer token is only a guess at where the secret goes, and this path says where.
-    const isInPath = placeholdersOf(path).some((name) => keyNamesIn(api, 'path').includes(name));
+    const isInPath = placeholdersOf(path).some((name) => listKeyNames(api, 'path').includes(name));
     return isInPath && !this.#stated.has(key) ? { api, security: [] } : { api };
   }
 }

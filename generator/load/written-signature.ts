@@ -1,6 +1,6 @@
 // The arguments of a hand-written capability and, for an endpoint, its request.
 
-import { keyNamesIn } from '../../runtime/client/credentials/credentials.js';
+import { listKeyNames } from '../../runtime/client/credentials/credentials.js';
 import type { Api, JsonSchema } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { CapabilityManifest } from '../manifest/format.js';
@@ -78,7 +78,7 @@ export function endpointArguments(
   if (http.path.includes('#'))
     report(['endpoint'], 'What follows a # is never sent. Remove it, or write a real # as %23.');
   const open = placeholdersOf(template.path).filter(
-    (name) => !keyNamesIn(api, 'path').includes(name),
+    (name) => !listKeyNames(api, 'path').includes(name),
   );
   const inputs = wireInputsOf(entry, http.method, open, context);
 

@@ -1,6 +1,6 @@
 // Which of a path's values span segments: what the template says, and the manifest's
 // `multiSegment`.
-import { routeOf } from '../../runtime/client/request/segments.js';
+import { spellRoute } from '../../runtime/client/request/segments.js';
 import type { Parameter } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { placeholdersOf } from '../naming/route.js';
@@ -23,7 +23,7 @@ export const withSegments = (parameters: Parameter[], { segments }: PathTemplate
 
 /** The paths that a template can make, as a route spells them. */
 export const reachOf = ({ path, segments }: PathTemplate): string =>
-  routeOf(
+  spellRoute(
     path,
     [...segments].map(([name, glob]) => ({ name, segments: glob })),
   );

@@ -1,6 +1,6 @@
 // Media types: how each is written, and which to choose where a document offers several.
 
-import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import { FORM_TYPE, readEssence } from '../../runtime/client/media-type.js';
 import type { Body } from '../../runtime/core/declarations.js';
 import type { DocumentNode } from './document-node.js';
 
@@ -28,7 +28,7 @@ export const isJsonLines = (type: string): boolean => /ndjson|jsonl/i.test(type)
 
 /** How a body of this type is written, where the type alone tells. */
 export function encodingOf(type: string): Body['encoding'] | undefined {
-  const essence = essenceOf(type);
+  const essence = readEssence(type);
   if (isJsonLines(essence) || /json-seq|json-?stream|stream\+json/.test(essence)) return 'text';
   if (essence.includes('json')) return 'json';
   if (essence === FORM_TYPE) return 'form';
@@ -58,7 +58,7 @@ export function mediaOf(holder: DocumentNode): Media[] {
 /** Best first: the plainest JSON, then forms, text and bytes. Equals keep the document's order. */
 export function byPreference(offered: Media[]): Media[] {
   const rank = ({ type }: Media): number => {
-    const essence = essenceOf(type);
+    const essence = readEssence(type);
     const isLines = essence.includes('json') && encodingOf(type) !== 'json';
     const index = isLines ? -1 : PREFERENCE.findIndex((pattern) => pattern.test(essence));
     return index === -1 ? PREFERENCE.length : index;

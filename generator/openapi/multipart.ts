@@ -1,5 +1,5 @@
 // What only a multipart body can hold: parts in order, and files beside the fields of another type.
-import { concreteType } from '../../runtime/client/media-type.js';
+import { chooseType } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import type { DocumentSchemas } from './definitions.js';
@@ -17,7 +17,7 @@ export function orderedParts(
 ): Pick<WireInput, 'schema' | 'contentType'> & Pick<Body, 'partTypes'> {
   const { find } = definitions.input;
   const typeIn = (encoding: DocumentNode): string =>
-    concreteType(encoding.resolved().text('contentType'), '');
+    chooseType(encoding.resolved().text('contentType'), '');
   const partTypes = media.holder.at('prefixEncoding').children().map(typeIn);
   const contentType = typeIn(media.holder.at('itemEncoding'));
   const part = (schema: JsonSchema, type: string | undefined): JsonSchema =>

@@ -1,6 +1,6 @@
 // The Request Body Object, and Swagger's body and formData parameters.
 
-import { essenceOf, FORM_TYPE } from '../../runtime/client/media-type.js';
+import { FORM_TYPE, readEssence } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { isBareObject } from '../../runtime/core/schema/validator.js';
@@ -54,7 +54,7 @@ function readFormData(
       : { in: input.in, name: input.name, required: input.required, schema };
   });
   const offered = swaggerTypes(operation, 'consumes');
-  const consumes = offered.map(essenceOf);
+  const consumes = offered.map(readEssence);
   const isMultipart =
     inputs.some((input, index) => input !== plain[index]) ||
     (consumes.includes(MULTIPART) && !consumes.includes(FORM_TYPE));
@@ -163,7 +163,7 @@ function extraFieldsOf(
 
 function chooseMedia(offered: Media[], definitions: DocumentSchemas): Media | undefined {
   const [best] = byPreference(offered);
-  const multipart = offered.find(({ type }) => essenceOf(type) === MULTIPART);
+  const multipart = offered.find(({ type }) => readEssence(type) === MULTIPART);
   if (!best || !multipart || best === multipart) return best;
   const { find } = definitions.input;
   const { properties = {}, required = [] } = flatten(definitions.input.read(best.schema), find);
@@ -184,7 +184,7 @@ function chooseEncoding(type: string, schema: JsonSchema, find: Definitions): Bo
   if (named === 'bytes' || isBinary(flatten(schema, find))) return 'bytes';
   if ((named === 'form' || named === 'multipart') && isText) return 'text';
   if (named) return named;
-  if (/^(?:\*|application)\/\*$/.test(essenceOf(type))) return types.size > 0 ? 'json' : 'bytes';
+  if (/^(?:\*|application)\/\*$/.test(readEssence(type))) return types.size > 0 ? 'json' : 'bytes';
   return isText ? 'text' : types.has('object') || types.has('array') ? 'json' : 'bytes';
 }
 
@@ -248,7 +248,7 @@ function readContent(
   }
   if (encoding === 'text') return whole(textOf(described, type, find));
   const isList = typesOf(declared, find).has('array') || media.holder.at('itemSchema').exists;
-  if (encoding === 'multipart' && isList && essenceOf(type) !== MULTIPART) {
+  if (encoding === 'multipart' && isList && readEssence(type) !== MULTIPART) {
     const { partTypes, ...input } = orderedParts(media, described, definitions);
     return {
       body: { ...body, ...(partTypes && { partTypes }) },
@@ -315,11 +315,13 @@ export function readRequestBody(
       ? implied.map((type) => ({ type, schema, holder }))
       : mediaOf(holder);
   const wanted = offered.find(
-    ({ type }) => wantedType && essenceOf(type) === essenceOf(wantedType),
+    ({ type }) => wantedType && readEssence(type) === readEssence(wantedType),
   );
   const media = wanted ?? chooseMedia(offered, definitions);
   if (!media) return { inputs: [] };
-  const multipart = wanted ? undefined : offered.find(({ type }) => essenceOf(type) === MULTIPART);
+  const multipart = wanted
+    ? undefined
+    : offered.find(({ type }) => readEssence(type) === MULTIPART);
   const read = withUploads(
     readContent(holder, media, operation, definitions),
     multipart,

@@ -1,5 +1,5 @@
 // The Responses Object: what a successful call gives back.
-import { sequenceOf } from '../../runtime/client/media-type.js';
+import { readSequence } from '../../runtime/client/media-type.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
@@ -60,7 +60,7 @@ function acceptOf(offered: Media[]): string | undefined {
 
 /** OpenAPI 3.2 has `itemSchema`. Before it, documents describe the list, one line, or just text. */
 function itemOf({ type, schema, holder }: Media, { output }: DocumentSchemas): JsonSchema {
-  if (sequenceOf(type) === 'events') return EVENT_SCHEMA;
+  if (readSequence(type) === 'events') return EVENT_SCHEMA;
   if (holder.at('itemSchema').exists) return output.read(holder.at('itemSchema'));
   const described = schema.exists ? output.read(schema) : {};
   const flat = flatten(described, output.find);
@@ -79,7 +79,7 @@ export function readResponses(
   const responseHeaders = [
     ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());
-  const stream = offered.find(({ type }) => sequenceOf(type));
+  const stream = offered.find(({ type }) => readSequence(type));
   const item = stream && itemOf(stream, definitions);
   const common = { ...(accept && { accept }), ...(item && { item }), responseHeaders };
   if (item && !offered.some(({ type }) => encodingOf(type) === 'json'))

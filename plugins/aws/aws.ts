@@ -1,7 +1,7 @@
 // AWS Signature Version 4.
 import { AwsV4Signer } from 'aws4fetch';
 import type { LiveCredential, LiveParts } from '../../runtime/client/index.js';
-import { setHeader, urlOf, wholeBody } from '../../runtime/client/index.js';
+import { getUrl, readWholeBody, setHeader } from '../../runtime/client/index.js';
 import type { AwsCredential, WireRequest } from '../../runtime/core/index.js';
 import { CapsmithError } from '../../runtime/core/index.js';
 
@@ -14,7 +14,10 @@ const ADDED_HEADERS = [
   'X-Amz-Content-Sha256',
 ];
 
-export function awsSigner(credential: AwsCredential, { env, address }: LiveParts): LiveCredential {
+export function createSigner(
+  credential: AwsCredential,
+  { env, address }: LiveParts,
+): LiveCredential {
   const read = (name: string): string | undefined => env[name]?.trim() || undefined;
   const { service } = credential;
   const region = credential.region ?? read(credential.regionVariable);
@@ -33,16 +36,17 @@ export function awsSigner(credential: AwsCredential, { env, address }: LiveParts
     cache: new Map<string, ArrayBuffer>(),
   };
   // S3 takes a payload that is not signed, so a large file need not be read first.
-  const signedBody = ({ body }: WireRequest) => (service === 's3' ? undefined : wholeBody(body));
+  const readSignedBody = ({ body }: WireRequest) =>
+    service === 's3' ? undefined : readWholeBody(body);
   const finish = async (request: WireRequest): Promise<WireRequest> => {
     const { headers: signed } = await new AwsV4Signer({
       ...settings,
       method: request.method,
-      url: urlOf(request),
+      url: getUrl(request),
       headers: [...request.headers].flatMap(([key, pair]) =>
         key === UNSIGNED_HEADER ? [] : [pair],
       ),
-      body: (await signedBody(request)) as string | Uint8Array<ArrayBuffer> | undefined,
+      body: (await readSignedBody(request)) as string | Uint8Array<ArrayBuffer> | undefined,
     }).sign();
     const headers = new Map(request.headers);
     for (const name of ADDED_HEADERS) {

@@ -19,7 +19,7 @@ export const aws = definePlugin({
         },
       ],
       open: async (credential: AwsCredential, parts) =>
-        (await import('./aws.js')).awsSigner(credential, parts),
+        (await import('./aws.js')).createSigner(credential, parts),
     });
   },
 });

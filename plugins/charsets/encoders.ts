@@ -23,7 +23,7 @@ const encodeAscii: Encoder = (text) => {
 };
 
 /** Gives nothing for UTF-8, or for a label that no request can be written in. */
-export function encoderFor(label: string): Encoder | undefined {
+export function findEncoder(label: string): Encoder | undefined {
   const name = normalizeEncoding(label.replace(/^latin[-_]/i, 'latin'));
   if (!name || /^(?:utf-|replacement)/.test(name)) return undefined;
   if (MULTI_BYTE.test(name)) return createMultibyteEncoder(name);

@@ -1,17 +1,17 @@
 // Rewrites a request's address and body in the encoding that the API wants.
 import {
   type Content,
-  charsetOf,
   type Field,
   isXmlType,
   labelCharset,
   type Part,
   percentDecode,
+  readCharset,
   refuse,
   type Transcoder,
 } from '../../runtime/client/index.js';
 import { stringifyJson } from '../../runtime/core/index.js';
-import { type Encoder, encoderFor } from './encoders.js';
+import { type Encoder, findEncoder } from './encoders.js';
 
 interface Charset {
   label: string;
@@ -31,11 +31,11 @@ function chooseCharset(
     : null;
   const [label, setting = ''] =
     [
-      [charsetOf(contentType), `the charset of its media type, ${contentType}`],
+      [readCharset(contentType), `the charset of its media type, ${contentType}`],
       [inXml?.[1], 'the encoding in its XML declaration'],
       [ofApi, 'the API\'s "charset" in app.yaml'],
     ].find(([named]) => named) ?? [];
-  const encode = label && encoderFor(label);
+  const encode = label && findEncoder(label);
   return encode ? { label, encode, setting } : undefined;
 }
 
@@ -71,7 +71,7 @@ function recode(text: string, { encode }: Charset): string {
 function encodePart(part: Part, whole: Charset | undefined): Part {
   const { field, name, filename = '', content, contentType } = part;
   if (whole) assertFits(field, name + filename, whole);
-  const charset = charsetOf(contentType) ? chooseCharset(undefined, contentType) : whole;
+  const charset = readCharset(contentType) ? chooseCharset(undefined, contentType) : whole;
   if (!charset || typeof content !== 'string') return part;
   assertFits(field, content, charset);
   const type = labelCharset(contentType || 'text/plain', content, charset.label);

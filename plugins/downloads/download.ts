@@ -2,13 +2,13 @@
 
 import {
   BYTES_TYPE,
-  essenceOf,
-  failureOf,
+  createFailure,
   findEncoding,
   getContentType,
   isJsonType,
   percentDecode,
   type Reply,
+  readEssence,
   readHeader,
   startsLikeJson,
 } from '../../runtime/client/index.js';
@@ -85,7 +85,7 @@ export async function saveReply(reply: Reply, sink: FileSink, deadline: Deadline
   async function* whole(): AsyncGenerator<Uint8Array> {
     for (const chunks of [[reply.body], reply.chunks ?? []])
       for await (const chunk of deadline.renewedBy(chunks)) yield count(chunk);
-    if (reply.fault) throw failureOf(reply);
+    if (reply.fault) throw createFailure(reply);
   }
   // A sink that fails before it reads anything would leave the connection waiting.
   await sink.write(whole()).catch((thrown) => {
@@ -94,6 +94,6 @@ export async function saveReply(reply: Reply, sink: FileSink, deadline: Deadline
     throw code === 'internal' ? new Error(`The file could not be saved: ${message}`) : thrown;
   });
   const download = { ...describeFile(reply), size };
-  const contentType = essenceOf(download.contentType);
+  const contentType = readEssence(download.contentType);
   return { kind: 'bytes', bytes: new Uint8Array(), contentType, download };
 }

@@ -1,12 +1,12 @@
 // Proxies and sign-in services answer in the API's place, with a web page and the status 200.
 import {
-  essenceOf,
   getContentType,
-  headerOf,
+  getHeader,
   isHtml,
   isJsonType,
   type Reply,
   type ReplyContext,
+  readEssence,
 } from '../../runtime/client/index.js';
 import { CapsmithError } from '../../runtime/core/index.js';
 
@@ -18,11 +18,11 @@ export function assertNoWebPage(
   text: string,
   { call, endpoint }: ReplyContext,
 ): void {
-  const type = essenceOf(getContentType(reply));
+  const type = readEssence(getContentType(reply));
   const isPage = /html/.test(type)
     ? /^\s*</.test(text)
     : (!type || isJsonType(type)) && isHtml(text);
-  if (!isPage || /^\s*attachment/i.test(headerOf(reply, 'content-disposition') ?? '')) return;
+  if (!isPage || /^\s*attachment/i.test(getHeader(reply, 'content-disposition') ?? '')) return;
   const start = text.slice(0, MAX_SEARCHED_LENGTH);
   const { imported, mutates } = call.capability;
   // A document that names no media type may mean a page, but hardly in these cases.

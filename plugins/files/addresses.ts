@@ -1,5 +1,5 @@
 // The addresses that the API has given to each caller. No other can be downloaded.
-import { addressOf } from '../../runtime/client/index.js';
+import { findAddress } from '../../runtime/client/index.js';
 import {
   type AppDeclarations,
   type Caller,
@@ -85,7 +85,7 @@ export class ReturnedAddresses {
   #findOrigin({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
     const api = this.#app.apis[endpoint?.api ?? 'main'];
     try {
-      return api ? addressOf(api, this.#env, endpoint?.server).origin : '';
+      return api ? findAddress(api, this.#env, endpoint?.server).origin : '';
     } catch {
       return '';
     }

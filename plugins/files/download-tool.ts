@@ -1,11 +1,11 @@
 // The tool that fetches an address which the API gave, such as that of an attachment.
 
 import {
-  addressOf,
-  essenceOf,
+  findAddress,
   getApiClient,
   guardMethod,
   LINKED_URL,
+  readEssence,
 } from '../../runtime/client/index.js';
 import {
   type BuiltIn,
@@ -29,7 +29,7 @@ const declareRefusal = (message: string): BuiltIn =>
 /** Data and pages have capabilities of their own, whose rules this tool must not get around. */
 function assertFile(result: Result): Result {
   const { isDeclared, contentType = '' } = result.download ?? {};
-  const type = essenceOf(contentType);
+  const type = readEssence(contentType);
   if (isDeclared || (result.kind !== 'json' && type !== 'text/html')) return result;
   throw new CapsmithError(
     'api_error',
@@ -63,7 +63,7 @@ export async function declareDownload(
     parameters: [],
     accept: '*/*',
   };
-  const target = splitTarget(url.pathname + url.search, addressOf(declared, env, server));
+  const target = splitTarget(url.pathname + url.search, findAddress(declared, env, server));
   const routes = await findRoutes(context, api, 'GET', target);
   const run: Dispatch = async (call) => {
     const query = url.search.slice(1);

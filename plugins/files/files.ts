@@ -1,7 +1,7 @@
 // Files by reference over MCP: uploads from MCP_FILES_DIR, and downloads saved to it.
 
 import mime from 'mime';
-import { BYTES_TYPE, bytesOfBody, essenceOf } from '../../runtime/client/index.js';
+import { BYTES_TYPE, readEssence, readStreamedBody } from '../../runtime/client/index.js';
 import {
   type BuiltIn,
   type Call,
@@ -31,7 +31,7 @@ const NOT_SAVED =
   'This reply was not saved as a file, since the file would not be the one that the API sent.';
 
 function chooseName({ filename = '', contentType }: Download, id: string): string {
-  const type = essenceOf(contentType);
+  const type = readEssence(contentType);
   const extension = type !== BYTES_TYPE && mime.getExtension(type);
   // The middle of an id says what kind of thing it is.
   return cleanName(filename) || [cleanName(id.split('.')[1] ?? id), extension || 'bin'].join('.');
@@ -97,7 +97,7 @@ export class Files {
       if (file.length > MAX_RESOURCE_MEGABYTES * 2 ** 20)
         throw new CapsmithError('too_large', `the file is over ${MAX_RESOURCE_MEGABYTES} MiB`);
       const mimeType = mime.getType(file.name ?? '') ?? BYTES_TYPE;
-      return { uri, mimeType, blob: toBase64(await bytesOfBody(file)) };
+      return { uri, mimeType, blob: toBase64(await readStreamedBody(file)) };
     } finally {
       await file.close();
     }
@@ -119,7 +119,7 @@ export class Files {
     return RESOURCE.with(withMeta(result, { saved }), {
       uri,
       name,
-      mimeType: essenceOf(contentType),
+      mimeType: readEssence(contentType),
       size,
     });
   }

@@ -1,6 +1,6 @@
 // The read that asks for a given address.
 
-import { keyNamesIn, type Reply, type ReplyContext, urlOf } from '../../runtime/client/index.js';
+import { getUrl, listKeyNames, type Reply, type ReplyContext } from '../../runtime/client/index.js';
 import { type Context, httpUrl, type Meta } from '../../runtime/core/index.js';
 import { findRoutes, readAddress, splitTarget } from '../routes/index.js';
 
@@ -13,14 +13,14 @@ export async function findFollowUp(
   reply: Reply,
   { call, api, endpoint, address }: ReplyContext,
 ): Promise<Meta['followUp']> {
-  const url = link.length <= MAX_LINK_LENGTH ? httpUrl(link, urlOf(reply.request)) : undefined;
+  const url = link.length <= MAX_LINK_LENGTH ? httpUrl(link, getUrl(reply.request)) : undefined;
   if (url?.origin !== address.origin || !url.pathname.startsWith(`${address.basePath}/`))
     return undefined;
   const target = splitTarget(url.pathname + url.search, address);
   const barred = await context.listBarred(call.caller);
   const routes = await findRoutes(context, endpoint.api, 'GET', target);
   // The app adds these to every request.
-  for (const name of keyNamesIn(api, 'query')) target[1].delete(name);
+  for (const name of listKeyNames(api, 'query')) target[1].delete(name);
   for (const [name, value] of new URLSearchParams(address.query)) target[1].delete(name, value);
   for (const { id } of routes) {
     if (id === undefined || barred.has(id)) continue;

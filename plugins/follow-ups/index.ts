@@ -1,5 +1,5 @@
 // Names the capability and arguments that read what a 202 or a Location points to.
-import { addressIn, REPLY_READERS } from '../../runtime/client/index.js';
+import { getAddressHeader, REPLY_READERS } from '../../runtime/client/index.js';
 import { definePlugin, isRecord, withMeta } from '../../runtime/core/index.js';
 import { findFollowUp } from './follow-up.js';
 
@@ -21,7 +21,7 @@ export const followUps = definePlugin({
           JOB_FIELD.test(key),
         );
         for (const link of [
-          ...HEADERS.map((name) => addressIn(reply, name)),
+          ...HEADERS.map((name) => getAddressHeader(reply, name)),
           ...fields.map(([, value]) => value),
         ]) {
           const followUp =

@@ -3,14 +3,14 @@
 import type { LiveParts } from '../../runtime/client/index.js';
 import {
   basic,
+  createFailure,
+  createRequest,
+  decodeReply,
   FORM_TYPE,
-  failureOf,
   isSuccess,
-  onOrigin,
+  keepToOrigin,
   percentEncode,
-  plainRequest,
   type Reply,
-  replyText,
   setHeader,
 } from '../../runtime/client/index.js';
 import type { OAuthCredential } from '../../runtime/core/index.js';
@@ -76,7 +76,7 @@ const isAboutGrant = (error: string): boolean => GRANT_ERRORS.test(error) || DEA
 
 /** A reply's JSON object or form, or an empty object. */
 export function readFields(reply: Reply): Fields {
-  const text = replyText(reply);
+  const text = decodeReply(reply);
   try {
     const data: unknown = JSON.parse(text);
     return isRecord(data) ? data : {};
@@ -142,7 +142,7 @@ export class OAuthClient {
       this.#metadata = metadata;
     if (this.#metadata) return this.#metadata;
     const advice = 'No OpenID Connect metadata was read. If this goes on, check discoveryUrl.';
-    const { code, message } = failureOf(reply, advice, 'Asked for its metadata, the provider');
+    const { code, message } = createFailure(reply, advice, 'Asked for its metadata, the provider');
     throw new CapsmithError(code, message);
   }
 
@@ -241,7 +241,7 @@ export class OAuthClient {
     }
     if (!error && !reply.fault && isSuccess(reply.status)) return readFields(reply);
     // The issuer's status is not the API's, so it is not passed on as one.
-    const { code, message } = failureOf(
+    const { code, message } = createFailure(
       error && isSuccess(reply.status) ? { ...reply, status: 400, statusText: '' } : reply,
       advice,
       speaker,
@@ -257,11 +257,11 @@ export class OAuthClient {
     const { authorization, form, repeatable } = options;
     const data = form && [...form].map((pair) => pair.map(percentEncode).join('=')).join('&');
     const content = data === undefined ? undefined : { contentType: FORM_TYPE, data, shown: '' };
-    const request = plainRequest(form ? 'POST' : 'GET', url, 'application/json', content);
+    const request = createRequest(form ? 'POST' : 'GET', url, 'application/json', content);
     if (authorization) setHeader(request.headers, 'Authorization', authorization);
     const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
     return this.parts.transport
-      .deliver(request, deadline, onOrigin(url, repeatable))
+      .deliver(request, deadline, keepToOrigin(url, repeatable))
       .finally(() => deadline.release());
   }
 

@@ -2,10 +2,10 @@
 // is `POST /items/purge`. It is then held to that operation's rules too.
 import {
   type Address,
-  addressOf,
   buildQuery,
   type Field,
   fillTemplate,
+  findAddress,
   maskFields,
   type Plan,
   readArguments,
@@ -88,7 +88,7 @@ export async function mayRun(
 /** An API that the app does not use may have no address. */
 function tryAddress(api: Api, { env }: Context): Address | undefined {
   try {
-    return addressOf(api, env);
+    return findAddress(api, env);
   } catch {
     return undefined;
   }

@@ -2,11 +2,11 @@
 import {
   type Address,
   fits,
-  formsOf,
+  listForms,
   percentDecode,
-  routeOf,
   type Shape,
-  shapeOf,
+  spellRoute,
+  toShape,
 } from '../../runtime/client/index.js';
 import type { Context, Endpoint, Route } from '../../runtime/core/index.js';
 
@@ -32,15 +32,17 @@ function splitPath(path: string): string[] {
 }
 
 function compile(route: Route): Pattern {
-  const forms = formsOf(route.path).map(splitPath);
+  const forms = listForms(route.path).map(splitPath);
   const pairs = /\?([^#]*)/.exec(route.path)?.[1]?.split('&') ?? [];
   const query = new URLSearchParams(pairs.filter((pair) => !/[{}]/.test(pair)).join('&'));
-  return { route, forms, shapes: forms.map(shapeOf), query };
+  return { route, forms, shapes: forms.map(toShape), query };
 }
 
+const ownPatterns = new WeakMap<Endpoint, Pattern>();
+
 function compileOwn(own: Endpoint): Pattern {
-  const pattern = compiled.get(own) ?? compile({ ...own, path: routeOf(own.path, own.parameters) });
-  compiled.set(own, pattern);
+  const pattern = ownPatterns.get(own) ?? compile({ ...own, path: spellRoute(own.path, own.parameters) });
+  ownPatterns.set(own, pattern);
   return pattern;
 }
 

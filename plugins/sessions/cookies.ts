@@ -1,6 +1,6 @@
 // The cookies of one session.
 
-import { type Reply, setHeader, urlOf } from '../../runtime/client/index.js';
+import { type Reply, setHeader, getUrl } from '../../runtime/client/index.js';
 import type { Secrets, WireRequest } from '../../runtime/core/index.js';
 import { CookieJar } from './library.js';
 
@@ -8,7 +8,7 @@ import { CookieJar } from './library.js';
 const SECRET_NAME = /sess|sid$|token|auth|[cx]srf|secret|key|ticket|jwt/i;
 const MIN_SECRET_LENGTH = 16;
 
-const nameOf = (pair: string): string => pair.split('=', 1)[0] ?? '';
+const readName = (pair: string): string => pair.split('=', 1)[0] ?? '';
 
 export class Cookies {
   // An intranet's host has no public suffix.
@@ -26,7 +26,7 @@ export class Cookies {
     return this.#values.size === 0;
   }
 
-  valueOf(name: string): string | undefined {
+  get(name: string): string | undefined {
     return this.#values.get(name);
   }
 
@@ -34,7 +34,7 @@ export class Cookies {
   takeFrom({ request, headers }: Reply): void {
     if (request.origin !== this.#origin) return;
     for (const line of [headers['set-cookie'] ?? []].flat()) {
-      const cookie = this.#jar.setCookieSync(line, urlOf(request), { ignoreError: true });
+      const cookie = this.#jar.setCookieSync(line, getUrl(request), { ignoreError: true });
       if (!cookie) continue;
       const { key, value } = cookie;
       const old = this.#values.get(key);
@@ -48,11 +48,11 @@ export class Cookies {
 
   /** The session's cookies replace any of the same name that the request has. */
   addTo(request: WireRequest): WireRequest {
-    const own = this.#jar.getCookiesSync(urlOf(request)).map((cookie) => cookie.cookieString());
+    const own = this.#jar.getCookiesSync(getUrl(request)).map((cookie) => cookie.cookieString());
     if (own.length === 0) return request;
-    const names = own.map(nameOf);
+    const names = own.map(readName);
     const given = request.headers.get('cookie')?.[1].split(/;\s*/) ?? [];
-    const others = given.filter((pair) => !names.includes(nameOf(pair)));
+    const others = given.filter((pair) => !names.includes(readName(pair)));
     const headers = new Map(request.headers);
     setHeader(headers, 'Cookie', [...own, ...others].join('; '));
     return { ...request, headers };

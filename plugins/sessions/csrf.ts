@@ -1,7 +1,7 @@
 // Where a session's CSRF token is found, and where it is sent.
 
 import type { Field } from '../../runtime/client/index.js';
-import { headerOf, percentDecode, type Reply } from '../../runtime/client/index.js';
+import { getHeader, percentDecode, type Reply } from '../../runtime/client/index.js';
 import type { Csrf, Endpoint } from '../../runtime/core/index.js';
 import type { Cookies } from './cookies.js';
 
@@ -22,7 +22,7 @@ const unescapeHtml = (text: string): string =>
   );
 
 /** The value of the `input`, or the content of the `meta`, that has this name. */
-function valueInHtml(html: string, name: string): string | undefined {
+function findInHtml(html: string, name: string): string | undefined {
   for (const [tag] of html.matchAll(TAG)) {
     const attributes = new Map(
       [...tag.matchAll(ATTRIBUTE)].map(([, key = '', ...values]) => [
@@ -42,13 +42,17 @@ export function findCsrfToken(
   cookies: Cookies,
 ): string | undefined {
   // Laravel and Angular percent-encode the cookie, and want the plain token back.
-  if (from === 'cookie') return percentDecode(cookies.valueOf(name) ?? '') || undefined;
-  if (from === 'html') return valueInHtml(text(), name);
-  const found = from === 'header' ? headerOf(reply, name.toLowerCase()) : search(name);
+  if (from === 'cookie') return percentDecode(cookies.get(name) ?? '') || undefined;
+  if (from === 'html') return findInHtml(text(), name);
+  const found = from === 'header' ? getHeader(reply, name.toLowerCase()) : search(name);
   return typeof found === 'string' && found ? found : undefined;
 }
 
-export function csrfFields({ header, field }: Csrf, value: string, { body }: Endpoint): Field[] {
+export function writeCsrfFields(
+  { header, field }: Csrf,
+  value: string,
+  { body }: Endpoint,
+): Field[] {
   const shared = { value, source: 'The CSRF token', pinned: true };
   const hasFields = ['json', 'form', 'multipart'].includes(body?.encoding ?? '');
   return [

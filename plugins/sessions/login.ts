@@ -2,16 +2,16 @@
 
 import type { Field, LiveParts } from '../../runtime/client/index.js';
 import {
-  addressIn,
   buildRequest,
+  createFailure,
   createPlan,
+  decodeReply,
   FORM_TYPE,
-  failureOf,
+  getAddressHeader,
+  getUrl,
   isRedirect,
   type RedirectRules,
   type Reply,
-  replyText,
-  urlOf,
   writeCredential,
   writeToken,
 } from '../../runtime/client/index.js';
@@ -30,7 +30,7 @@ import {
 } from '../../runtime/core/index.js';
 import type { Jmespath } from '../filters/index.js';
 import { Cookies } from './cookies.js';
-import { csrfFields, findCsrfToken, type ReadReply } from './csrf.js';
+import { findCsrfToken, type ReadReply, writeCsrfFields } from './csrf.js';
 
 export type SessionParts = LiveParts & Jmespath & { context: Context };
 
@@ -50,7 +50,7 @@ const NOWHERE: RedirectRules['within'] = { origin: '', basePath: '' };
 
 /** Old servers label their JSON as HTML or plain text, so the label is not looked at. */
 export function readReply(reply: Reply, { api, compileFilter }: SessionParts): ReadReply {
-  const text = once(() => replyText(reply, api.charset));
+  const text = once(() => decodeReply(reply, api.charset));
   const data = once((): unknown => JSON.parse(text()));
   const search = (expression: string): unknown => {
     try {
@@ -91,9 +91,9 @@ export class Login {
     const contentType = encoding === 'json' ? 'application/json' : FORM_TYPE;
     const hasBody = method !== 'GET';
     const answer = await this.#send(
-      await this.#requestFor(
+      await this.#buildRequest(
         { method, path, ...(hasBody && { body: { contentType, encoding, required: true } }) },
-        this.#valueFields(hasBody ? 'body' : 'query'),
+        this.#writeValues(hasBody ? 'body' : 'query'),
       ),
     );
 
@@ -104,7 +104,7 @@ export class Login {
       this.#parts.secrets.add(found);
     }
     if (reply.status === 0 || reply.status >= 400 || (reply.fault && !isMoved(reply))) {
-      const { code, message } = failureOf(
+      const { code, message } = createFailure(
         reply,
         this.#advice,
         'The login',
@@ -130,7 +130,7 @@ export class Login {
     throw new LoginRefusal('api_error', `${why}\n${this.#advice}`);
   }
 
-  #valueFields(location: 'body' | 'query'): Field[] {
+  #writeValues(location: 'body' | 'query'): Field[] {
     const values: Record<string, unknown> = Object.create(null);
     for (const { path, fixed } of this.#credential.values) {
       let holder = values;
@@ -154,17 +154,17 @@ export class Login {
     const path = this.#credential.csrf?.page;
     if (!path) return;
     const accept = 'text/html, application/json, */*;q=0.8';
-    let request = await this.#requestFor({ method: 'GET', path, accept }, []);
+    let request = await this.#buildRequest({ method: 'GET', path, accept }, []);
     for (let count = 0; count <= MAX_PAGE_REDIRECTS; count++) {
       const { reply } = await this.#send(request);
-      const next = isMoved(reply) && httpUrl(addressIn(reply, 'location'), urlOf(request));
+      const next = isMoved(reply) && httpUrl(getAddressHeader(reply, 'location'), getUrl(request));
       if (!next || next.origin !== request.origin) return;
       request = { ...request, target: next.pathname + next.search };
     }
   }
 
   /** It carries the manifest's headers, and the fixed credentials that go with the session. */
-  async #requestFor(
+  async #buildRequest(
     route: Pick<Endpoint, 'method' | 'path' | 'body' | 'accept'>,
     fields: Field[],
   ): Promise<WireRequest> {
@@ -203,7 +203,7 @@ export function writeSession(
 ): Field[] {
   return [
     ...(token ? writeToken(credential, token, "The session's token") : []),
-    ...(credential.csrf && csrfToken ? csrfFields(credential.csrf, csrfToken, endpoint) : []),
+    ...(credential.csrf && csrfToken ? writeCsrfFields(credential.csrf, csrfToken, endpoint) : []),
   ];
 }
 

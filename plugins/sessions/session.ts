@@ -1,7 +1,7 @@
 // A session that all calls share. It starts with the first call, and again when the API ends it.
 
 import type { Lease, LiveCredential } from '../../runtime/client/index.js';
-import { addressIn, type Reply, urlOf } from '../../runtime/client/index.js';
+import { getAddressHeader, getUrl, type Reply } from '../../runtime/client/index.js';
 import type { Endpoint, SessionCredential, WireRequest } from '../../runtime/core/index.js';
 import { httpUrl, listObtainingVariables } from '../../runtime/core/index.js';
 import {
@@ -73,8 +73,8 @@ export class SharedSession implements LiveCredential {
     learnFrom(answer, session, isInHead ? { csrf } : {}, this.#parts);
 
     // Many sites send whoever is not logged in to the login page, which answers 200.
-    const last = urlOf(reply.request);
-    const reached = httpUrl(isMoved(reply) ? addressIn(reply, 'location') : last, last);
+    const last = getUrl(reply.request);
+    const reached = httpUrl(isMoved(reply) ? getAddressHeader(reply, 'location') : last, last);
     const loginPath = address.basePath + this.#credential.path.split('?')[0];
     if (reached?.pathname === loginPath && request.target.split('?')[0] !== loginPath) return true;
     const mayBeNotice = reply.body.length > 0 && reply.body.length <= MAX_NOTICE_BYTES;

@@ -1,7 +1,7 @@
 // The sign-in of the person at this machine, as the CLI, the stdio server and the service use it.
 // Nothing else of signing in is loaded until one is found.
 import type { StoredCredential } from '../../runtime/cli/index.js';
-import { addressOf } from '../../runtime/client/index.js';
+import { findAddress } from '../../runtime/client/index.js';
 import {
   type Api,
   type Context,
@@ -20,7 +20,7 @@ export const findWinningVariable = ({ env }: Context, api: Api): string | undefi
 
 /** A plain entry beside the encrypted one. It holds nothing, and only says that there is one. */
 export function nameMarker({ app, env }: Context, api: string): string {
-  const { origin, basePath } = addressOf(app.apis[api] as Api, env);
+  const { origin, basePath } = findAddress(app.apis[api] as Api, env);
   return nameEntry(api, origin + basePath, LOCAL_CALLER);
 }
 

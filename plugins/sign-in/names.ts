@@ -1,5 +1,5 @@
 // Which credentials a sign-in stands for, and the name under which it is stored.
-import { mainVariableOf } from '../../runtime/client/index.js';
+import { findMainVariable } from '../../runtime/client/index.js';
 import type { Api, Credential, OAuthCredential } from '../../runtime/core/index.js';
 
 export const nameEntry = (api: string, address: string, person: string): string =>
@@ -15,4 +15,4 @@ export const isForPeople = (credential: Credential): credential is OAuthCredenti
 export const listReplaced = (api: Api): Credential[] =>
   Object.values(api.credentials)
     .filter(({ type }) => !['session', 'aws', 'certificate'].includes(type))
-    .filter((each) => each.variable === mainVariableOf(api) || isForPeople(each));
+    .filter((each) => each.variable === findMainVariable(api) || isForPeople(each));

@@ -1,6 +1,6 @@
 // The stored sign-ins to one API, by person. Each is bound to the app, which has its own store and
 // key, and to the API's address, which is part of the entry's name.
-import { addressOf, getApiClient, untrustedAddress } from '../../runtime/client/index.js';
+import { createUntrustedError, findAddress, getApiClient } from '../../runtime/client/index.js';
 import {
   CapsmithError,
   type Context,
@@ -78,12 +78,12 @@ export class SignIns {
   static async open(context: Context, api = 'main'): Promise<SignIns> {
     const declared = context.app.apis[api];
     if (!declared) throw new CapsmithError('misconfigured', `The app has no API named "${api}".`);
-    const address = addressOf(declared, context.env);
-    if (!address.trusted) throw untrustedAddress(declared, address, ['a sign-in']);
+    const address = findAddress(declared, context.env);
+    if (!address.trusted) throw createUntrustedError(declared, address, ['a sign-in']);
     const signIns = new SignIns(context, api, address.origin + address.basePath);
     for (const [name, credential] of Object.entries(declared.credentials)) {
       if (signIns.provider || !isForPeople(credential)) continue;
-      const parts = getApiClient(context).livePartsAt(declared, address);
+      const parts = getApiClient(context).createLiveParts(declared, address);
       signIns.provider = await Provider.open(credential, parts);
       signIns.#providerName = name;
     }

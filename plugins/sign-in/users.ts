@@ -1,6 +1,6 @@
 // Finds out whose tokens these are: from the manifest's `userInfo`, or else by OpenID Connect.
 import { decodeJwt } from 'jose/jwt/decode';
-import { failureOf, isSuccess, type Reply } from '../../runtime/client/index.js';
+import { createFailure, isSuccess, type Reply } from '../../runtime/client/index.js';
 import { CapsmithError, httpUrl, type OAuthCredential } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import { loadOAuth, type OAuthClient, type Tokens } from '../oauth/index.js';
@@ -60,7 +60,7 @@ export class Users {
       return readUser(this.#readIdToken(idToken), undefined);
     if (!reply) return undefined;
     const advice = reply.fault ? '' : 'Check userInfo under auth in the manifest, and the scopes.';
-    throw failureOf(reply, advice, 'Asked who is signed in, the API');
+    throw createFailure(reply, advice, 'Asked who is signed in, the API');
   }
 
   /** Whether a token that one request was refused with is dead for all. */
@@ -90,7 +90,7 @@ export class Users {
       const reply = await this.#client.send(url, { repeatable: true });
       // Taking a passing fault for "there is none" would sign the person in with no name.
       if (reply.status >= 500 || reply.status === 429 || (reply.fault && !reply.status))
-        throw failureOf(reply, '', 'Asked for its metadata, the provider');
+        throw createFailure(reply, '', 'Asked for its metadata, the provider');
       const fields = (await loadOAuth()).readFields(reply);
       if (fields.token_endpoint === href) this.#metadata = fields;
     }

@@ -5,7 +5,7 @@ import {
   REPLY_READERS,
   type Reply,
   type ReplyContext,
-  sequenceOf,
+  readSequence,
 } from '../../runtime/client/index.js';
 import { definePlugin } from '../../runtime/core/index.js';
 
@@ -30,7 +30,7 @@ function findSequence(reply: Reply, context: ReplyContext): 'values' | 'events' 
   if (format === 'lines' || format === 'events') return format === 'lines' ? 'values' : format;
   if (reply.request.method === 'HEAD') return undefined;
   const isValues = isJsonType(type) && (WATCH_TYPE.test(type) || isWatch(reply, context));
-  return isValues ? 'values' : sequenceOf(type);
+  return isValues ? 'values' : readSequence(type);
 }
 
 export const streams = definePlugin({

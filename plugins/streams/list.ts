@@ -1,6 +1,6 @@
 // A streamed reply as a list: item by item, or collected until it ends.
 import {
-  failureOf,
+  createFailure,
   type Reply,
   type ReplyContext,
   type Sequence,
@@ -41,7 +41,7 @@ async function* readBatches(
     }
     const isAccepted =
       reply.fault?.kind === 'timeout' && acceptsIncomplete(call) && !WANTS_ITEMS.get(call);
-    if (reply.fault && !isAccepted) throw failureOf(reply);
+    if (reply.fault && !isAccepted) throw createFailure(reply);
   } catch (thrown) {
     const error = CapsmithError.from(thrown);
     throw error.with({

@@ -1,7 +1,7 @@
 // Opens each file that a call gives as `{path}`. Until then, the path is
 // all that the audit log, an interceptor or a person who confirms the call sees.
 
-import { bytesOfBody, concreteType } from '../../runtime/client/index.js';
+import { chooseType, readStreamedBody } from '../../runtime/client/index.js';
 import {
   type AppDeclarations,
   branchesOf,
@@ -52,7 +52,7 @@ async function guessType(
     body?.encoding === 'bytes'
       ? body.contentType
       : findParameter(capability, argument)?.contentType;
-  if (typeof filename !== 'string' || concreteType(declared, '')) return undefined;
+  if (typeof filename !== 'string' || chooseType(declared, '')) return undefined;
   return (await import('mime')).default.getType(filename) ?? undefined;
 }
 
@@ -87,7 +87,7 @@ async function openFile(
     };
   if (file.length > MAX_HELD_MEGABYTES * 2 ** 20)
     refuse(steps, `is taken as base64, which allows ${MAX_HELD_MEGABYTES} MiB`, 'too_large');
-  return { base64: toBase64(await bytesOfBody(file)), ...described };
+  return { base64: toBase64(await readStreamedBody(file)), ...described };
 }
 
 /** A copy of the call with its files opened. */

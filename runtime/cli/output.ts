@@ -1,6 +1,6 @@
 // Where a result goes, and in which format.
 import type { ScalarTag } from 'yaml';
-import { essenceOf } from '../client/media-type.js';
+import { readEssence } from '../client/media-type.js';
 import type { Context } from '../core/context.js';
 import type { Download } from '../core/files.js';
 import { stringifyJson } from '../core/json.js';
@@ -99,7 +99,7 @@ export class Output {
   /** Bytes would garble a terminal, and the call may not be repeatable, so they go to a file. */
   async #deliver({ bytes, size, contentType }: Download): Promise<void> {
     const { destination } = this;
-    const saved = `Saved ${size} bytes of ${essenceOf(contentType)} to`;
+    const saved = `Saved ${size} bytes of ${readEssence(contentType)} to`;
     if (destination.isTerminal) {
       if (bytes) await destination.stage(bytes);
       return note(`${saved} ${destination.keep()}\nTo choose the file, use --output-file PATH.`);

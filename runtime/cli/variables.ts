@@ -1,5 +1,5 @@
 // The variables that an app's manifest names, for `doctor`, a client's entry and a desktop bundle.
-import { mainVariableOf } from '../client/credentials/credentials.js';
+import { findMainVariable } from '../client/credentials/credentials.js';
 import type { AppDeclarations } from '../core/app.js';
 import type { Context } from '../core/context.js';
 import type { Api, Capability, Endpoint, FixedValue } from '../core/declarations.js';
@@ -23,7 +23,7 @@ const mentionFixed = (fixed: FixedValue | undefined, purpose: string): Mention[]
 
 function listMentions(api: Api, endpoints: Endpoint[]): Mention[] {
   const { baseUrlVariable, baseUrl, credentials, headers = {} } = api;
-  const isMain = (key: string): boolean => credentials[key]?.variable === mainVariableOf(api);
+  const isMain = (key: string): boolean => credentials[key]?.variable === findMainVariable(api);
   // What some operation needs, if the main credential is used wherever it is accepted.
   const needed = [api.security, ...endpoints.map(({ security }) => security ?? [])].flatMap(
     (choices) => choices.find((keys) => keys.some(isMain)) ?? choices[0] ?? [],

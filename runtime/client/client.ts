@@ -14,17 +14,17 @@ import { Authorizer } from './credentials/authorizer.js';
 import { describeRefusal } from './credentials/refusal.js';
 import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
 import { startsLikeJson } from './reply/body.js';
-import { addWriteOutcome, failureOf, showBody } from './reply/failure.js';
+import { addWriteOutcome, createFailure, showBody } from './reply/failure.js';
 import { describeHead, describeWholeHead } from './reply/head.js';
 import { isNotModified, receive } from './reply/receive.js';
-import { replyText } from './reply/text.js';
-import { type Address, addressOf } from './request/address.js';
-import { argumentsFor, endpointFor } from './request/free-request.js';
+import { decodeReply } from './reply/text.js';
+import { type Address, findAddress } from './request/address.js';
+import { declareEndpoint, toArguments } from './request/free-request.js';
 import { guardMethod } from './request/method-override.js';
 import { maskFields, type Plan } from './request/plan.js';
-import { buildRequest, plainRequest, showRequest } from './request/request.js';
+import { buildRequest, createRequest, showRequest } from './request/request.js';
 import { SAFE_TO_RETRY } from './state.js';
-import { isSafeMethod, onOrigin, type RedirectRules } from './transport/redirect.js';
+import { isSafeMethod, keepToOrigin, type RedirectRules } from './transport/redirect.js';
 import { isSuccess, type Reply } from './transport/reply.js';
 import { Transport } from './transport/transport.js';
 
@@ -74,13 +74,13 @@ export class ApiClient {
   async request(request: ApiRequest, handled: RoutedCall): Promise<Result> {
     const { api: key = 'main', path } = request;
     const api = this.#getApi(key);
-    const endpoint = endpointFor(request, key, api);
+    const endpoint = declareEndpoint(request, key, api);
     // What the handler's caller asked of the result, such as a stream, is not asked of this request.
     const { id, capability, caller, surface, parent, deadline, record, onRequest } = handled;
     const own = { id, capability, caller, surface, parent, deadline, record, onRequest };
     // A handler may make many requests, so none holds its memory until the call is answered.
     const releases: (() => void)[] = [];
-    const call = ON_ANSWERED.with({ ...own, arguments: argumentsFor(request) }, (release) =>
+    const call = ON_ANSWERED.with({ ...own, arguments: toArguments(request) }, (release) =>
       releases.push(release),
     );
     const query = /\?([^#]*)/.exec(path)?.[1];
@@ -100,19 +100,19 @@ export class ApiClient {
   /** A GET with no credentials. The address may be a secret, so redirects stay on its origin. */
   async get(address: string, timeoutMs: number): Promise<{ status: number; text: string }> {
     const reply = await this.#visit(address, timeoutMs, true);
-    if (reply.fault) throw failureOf(reply);
-    return { status: reply.status, text: replyText(reply) };
+    if (reply.fault) throw createFailure(reply);
+    return { status: reply.status, text: decodeReply(reply) };
   }
 
   /** Whether an API answers at all. Any status will do. */
   async probe(apiKey: string): Promise<{ address: string; status: number }> {
-    const { origin, basePath } = addressOf(this.#getApi(apiKey), this.#context.env);
+    const { origin, basePath } = findAddress(this.#getApi(apiKey), this.#context.env);
     const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS, false);
-    if (reply.status === 0) throw failureOf(reply);
+    if (reply.status === 0) throw createFailure(reply);
     return { address: origin + basePath, status: reply.status };
   }
 
-  livePartsAt(api: Api, address: Address): LiveParts {
+  createLiveParts(api: Api, address: Address): LiveParts {
     return this.#authorizer.createLiveParts(api, address);
   }
 
@@ -135,7 +135,7 @@ export class ApiClient {
     if (!url) throw new CapsmithError('misconfigured', 'The address is not an http or https one.');
     const deadline = new Deadline(timeoutMs);
     return this.#transport
-      .deliver(plainRequest('GET', url), deadline, onOrigin(url, repeatable))
+      .deliver(createRequest('GET', url), deadline, keepToOrigin(url, repeatable))
       .finally(() => deadline.release());
   }
 
@@ -182,7 +182,7 @@ export class ApiClient {
         ? error.afterWrite('unknown', 'Check whether the write was done.')
         : error;
     }
-    const error = failureOf(reply, advice, 'The API', api.charset);
+    const error = createFailure(reply, advice, 'The API', api.charset);
     throw capability.mutates ? addWriteOutcome(error, reply) : error;
   }
 }

@@ -5,7 +5,7 @@ export const BYTES_TYPE = 'application/octet-stream';
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 /** The type and subtype, in lower case. */
-export function essenceOf(contentType: string): string {
+export function readEssence(contentType: string): string {
   return (contentType.split(';', 1)[0] ?? '').trim().toLowerCase();
 }
 
@@ -16,26 +16,27 @@ export function isJsonType(contentType: string): boolean {
 /** A series of JSON values, as in JSON Lines or RFC 7464's records, or of server-sent events. */
 export type Sequence = 'values' | 'events';
 
-export function sequenceOf(contentType: string): Sequence | undefined {
-  const type = essenceOf(contentType);
+export function readSequence(contentType: string): Sequence | undefined {
+  const type = readEssence(contentType);
   if (type.includes('/event-stream')) return 'events';
   return /json-seq|ndjson|jsonl(?!d)|json-?stream|stream\+json/.test(type) ? 'values' : undefined;
 }
 
-export function charsetOf(contentType: string): string | undefined {
+export function readCharset(contentType: string): string | undefined {
   return /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1];
 }
 
 /** A document may offer a range such as `image/*`, or a list, and neither can label a request. */
-export function concreteType(declared: string | undefined, fallback: string): string {
-  return declared && !/[*,]/.test(essenceOf(declared)) ? declared : fallback;
+export function chooseType(declared: string | undefined, fallback: string): string {
+  return declared && !/[*,]/.test(readEssence(declared)) ? declared : fallback;
 }
 
-export const isXmlType = (contentType: string): boolean => /[/+]xml$/.test(essenceOf(contentType));
+export const isXmlType = (contentType: string): boolean =>
+  /[/+]xml$/.test(readEssence(contentType));
 
 /** Names the encoding that `text` goes out in, unless it is all ASCII. */
 export function labelCharset(contentType: string, text: string, label: string): string {
-  const isNamed = charsetOf(contentType)?.toLowerCase() === label.toLowerCase();
+  const isNamed = readCharset(contentType)?.toLowerCase() === label.toLowerCase();
   if (isNamed || !/[^\0-\x7f]/.test(text)) return contentType;
   return `${contentType.replace(/\s*;\s*charset=[^;]*/i, '')}; charset=${label}`;
 }
@@ -43,6 +44,6 @@ export function labelCharset(contentType: string, text: string, label: string): 
 /** An XML text may declare its own encoding. */
 export function mayNeedCharset({ charset }: Api, { body, parameters }: Endpoint): boolean {
   const types = [body, ...parameters].map((each) => each?.contentType ?? '');
-  const labels = [charset, ...types.map(charsetOf)];
+  const labels = [charset, ...types.map(readCharset)];
   return labels.some((label = 'utf-8') => !/^utf-?8$/i.test(label)) || types.some(isXmlType);
 }

@@ -1,5 +1,5 @@
 // Reads a request's JSON within the limits of size.
-import { essenceOf } from '../client/media-type.js';
+import { readEssence } from '../client/media-type.js';
 import { concatBytes } from '../core/bytes.js';
 import type { Config } from '../core/config/config.js';
 import { CapsmithError } from '../core/error.js';
@@ -11,7 +11,7 @@ const FULL_REQUESTS_AT_ONCE = 4;
 
 function assertJson(request: HttpRequest): void {
   const isPlain = (request.header('content-encoding') ?? 'identity') === 'identity';
-  if (isPlain && essenceOf(request.header('content-type') ?? '') === 'application/json') return;
+  if (isPlain && readEssence(request.header('content-type') ?? '') === 'application/json') return;
   throw new Refusal(
     'invalid_arguments',
     'Send the body as uncompressed JSON, with Content-Type: application/json.',

@@ -1,6 +1,6 @@
 // Turns a result into MCP content that fits a model's context.
 
-import { essenceOf } from '../client/media-type.js';
+import { readEssence } from '../client/media-type.js';
 import { toBase64 } from '../core/bytes.js';
 import type { Capability } from '../core/declarations.js';
 import { WRITE_NOTES } from '../core/error.js';
@@ -115,7 +115,7 @@ function presentBytes(
 ): Content | undefined {
   const { bytes, contentType } = result;
   const resource = RESOURCE.get(result);
-  const mimeType = essenceOf(contentType).replace(/^image\/jpg$/, 'image/jpeg');
+  const mimeType = readEssence(contentType).replace(/^image\/jpg$/, 'image/jpeg');
   const isAudio = mimeType.startsWith('audio/');
   const type = IMAGE_TYPES.includes(mimeType) ? 'image' : isAudio ? 'audio' : undefined;
   const isWhole = bytes.length === resource?.size;

@@ -9,7 +9,7 @@ import { host } from './host.js';
 type Bindings = Record<string, unknown>;
 
 /** Wrangler passes a variable that was written as a number or a boolean as one. */
-function variablesIn(bindings: Bindings): Record<string, string> {
+function readVariables(bindings: Bindings): Record<string, string> {
   const plain = Object.entries(bindings).filter(([, value]) => Object(value) !== value);
   return Object.fromEntries(plain.map(([name, value]) => [name, String(value ?? '')]));
 }
@@ -19,7 +19,7 @@ export function workerOf(app: App): { fetch(request: Request, env?: Bindings): P
   return {
     async fetch(request, env = {}) {
       try {
-        handler ??= createAppHandler(app, { env: variablesIn(env) });
+        handler ??= createAppHandler(app, { env: readVariables(env) });
         return await handler.fetch(request);
       } catch (error) {
         host.log(`${app.name}: ${CapsmithError.from(error).message}`);

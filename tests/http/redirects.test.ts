@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plainRequest } from '../../runtime/client/request/request.js';
+import { createRequest } from '../../runtime/client/request/request.js';
 import { followRedirect } from '../../runtime/client/transport/redirect.js';
 import { createReply } from '../../runtime/client/transport/reply.js';
 import { mockApi } from '../support/api.js';
@@ -141,7 +141,7 @@ test.each([
   ['http://api.test', 'http://[::ffff:7f00:1]/x', 'local address'],
   ['http://api.test', 'file:///x', 'not an http'],
 ])('from %s to %s is refused', async (from, location, why) => {
-  const reply = { ...createReply(plainRequest('GET', new URL(from), '*/*')), ...to(location) };
+  const reply = { ...createReply(createRequest('GET', new URL(from), '*/*')), ...to(location) };
   expect(await followRedirect(reply, { repeatable: true, holdsSecret: () => false })).toContain(
     why,
   );

@@ -1,7 +1,7 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
 import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/index.js';
-import { addressOf, getApiClient } from '../../../runtime/client/index.js';
+import { findAddress, getApiClient } from '../../../runtime/client/index.js';
 import type { Api, Context, Gate } from '../../../runtime/core/index.js';
 import {
   CapsmithError,
@@ -35,7 +35,7 @@ function checkVariable({ app, env }: Context, variable: AppVariable): Promise<Fi
       return { status: 'ok', detail: "Not set, so the manifest's address is used." };
     if (!value) return { status: 'warning', detail: `Not set. It holds ${purpose}.` };
     for (const api of Object.values(app.apis))
-      if (api.baseUrlVariable === name) addressOf(api, env);
+      if (api.baseUrlVariable === name) findAddress(api, env);
     return { status: 'ok', detail: 'Set.' };
   });
 }

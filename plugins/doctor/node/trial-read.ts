@@ -1,5 +1,5 @@
 // Tries an API's credential for `doctor`, on a read that takes no arguments and changes nothing.
-import { addressOf, getApiClient } from '../../../runtime/client/index.js';
+import { findAddress, getApiClient } from '../../../runtime/client/index.js';
 import type { Api, Capability, Context, Endpoint } from '../../../runtime/core/index.js';
 import { CapsmithError, capabilityIdToCliCommand } from '../../../runtime/core/index.js';
 
@@ -41,7 +41,7 @@ const costOf = ({ endpoint: { path } }: Read): number =>
 
 /** Whether a stranger gets an answer too, so that ours says nothing of the credential. */
 async function isPublic(context: Context, api: Api, { endpoint }: Read): Promise<boolean> {
-  const { origin, basePath } = addressOf(api, context.env);
+  const { origin, basePath } = findAddress(api, context.env);
   const { status, text } = await getApiClient(context).get(
     origin + basePath + endpoint.path,
     TIMEOUT_MS,

@@ -1,6 +1,6 @@
 // `APP login` and `APP logout`.
 import { parseArgs } from 'node:util';
-import { mainVariableOf } from '../../../runtime/client/index.js';
+import { findMainVariable } from '../../../runtime/client/index.js';
 import {
   type Api,
   CapsmithError,
@@ -56,7 +56,9 @@ async function chooseTarget(context: Context, wanted: string | undefined): Promi
 }
 
 async function storeToken(context: Context, { api, signIns }: Target): Promise<string> {
-  const main = Object.values(api.credentials).find((each) => each.variable === mainVariableOf(api));
+  const main = Object.values(api.credentials).find(
+    (each) => each.variable === findMainVariable(api),
+  );
   const what = main?.type === 'basic' ? 'user:password' : 'Token';
   const secret = await readSecret(`${what} for ${signIns.address} (not shown): `);
   context.secrets.add(secret);

@@ -11,7 +11,7 @@ import {
   type LiveCredential,
   type LiveParts,
 } from '../hooks.js';
-import { type Address, addressOf } from '../request/address.js';
+import { type Address, findAddress } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
 import { createPlan, maskFields, type Plan } from '../request/plan.js';
 import { buildRequest } from '../request/request.js';
@@ -46,7 +46,7 @@ export class Authorizer {
   }
 
   async plan(api: Api, endpoint: Endpoint, call: RoutedCall): Promise<Plan> {
-    const address = addressOf(api, this.#context.env, endpoint.server);
+    const address = findAddress(api, this.#context.env, endpoint.server);
     const own = await this.#findOwn(endpoint.api, address, call);
     const { callerCredentialHeader: header, callerCredentialFallback } = api;
     // A web caller who leaves the header out must not run as the operator by accident.

@@ -43,12 +43,12 @@ const isKeyIn = (
   credential.type === 'key' && credential.in === location;
 
 /** The names of the API's keys that travel in `location`. */
-export const keyNamesIn = ({ credentials }: Api, location: Location): string[] =>
+export const listKeyNames = ({ credentials }: Api, location: Location): string[] =>
   Object.values(credentials).flatMap(
     (each) => ('in' in each && each.in === location && each.name) || [],
   );
 
-export function mainVariableOf({
+export function findMainVariable({
   credentials,
   security,
   baseUrlVariable,
@@ -68,7 +68,7 @@ export function openVariables(api: Api, env: Environment, own?: SuppliedCredenti
       'misconfigured',
       `Nothing was sent: ${own.label ?? 'a credential'} is for "${own.name}", which the manifest does not have under auth.`,
     );
-  const replaced = own && (named?.variable ?? mainVariableOf(api));
+  const replaced = own && (named?.variable ?? findMainVariable(api));
   return {
     read: (name) => (name === replaced ? own?.secret : env[name]?.trim() || undefined),
     describe: (name) => (name === replaced ? (own?.label ?? 'your credential') : name),

@@ -1,6 +1,6 @@
 // What to tell someone whose credentials the API did not take.
 import { MASK } from '../../core/secrets/secrets.js';
-import { headerOf, type Reply } from '../transport/reply.js';
+import { getHeader, type Reply } from '../transport/reply.js';
 import { type Choice, type Chosen, writeCredential } from './credentials.js';
 
 const MAX_CHALLENGE_LENGTH = 500;
@@ -14,7 +14,7 @@ function describeSent(chosen: Chosen): string {
 
 /** `signIn` says how this caller can sign in, if they can. */
 export function describeRefusal({ chosen, advise }: Choice, reply: Reply, signIn?: string): string {
-  const challenge = headerOf(reply, 'www-authenticate');
+  const challenge = getHeader(reply, 'www-authenticate');
   const lines = [
     chosen.length > 0 && `Sent: ${chosen.map(describeSent).join(' and ')}.`,
     // Cutting it could leave half of a secret, which would not be masked.

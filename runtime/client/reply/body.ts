@@ -2,7 +2,7 @@
 import { binaryString } from '../../core/bytes.js';
 import { readJson } from '../../core/read-json.js';
 import { jsonResult, type Result, withMeta } from '../../core/result.js';
-import { BYTES_TYPE, essenceOf, isJsonType } from '../media-type.js';
+import { BYTES_TYPE, isJsonType, readEssence } from '../media-type.js';
 import type { Reply } from '../transport/reply.js';
 import { createEncodingError, findEncoding, getContentType, readText } from './text.js';
 
@@ -26,7 +26,7 @@ export const tryJson = (text: string): Promise<Result | undefined> =>
 export async function readBody(reply: Reply, accept: string, charset?: string): Promise<Result> {
   const { body } = reply;
   if (body.length === 0) return jsonResult(null);
-  const type = essenceOf(getContentType(reply));
+  const type = readEssence(getContentType(reply));
   const bytes: Result = { kind: 'bytes', bytes: body, contentType: type || BYTES_TYPE };
   const isLabelledText = TEXT_TYPE.test(type);
   const isLabelledBinary = !isLabelledText && BINARY_TYPE.test(type);

@@ -2,11 +2,11 @@
 import { CapsmithError, type ErrorCode } from '../../core/error.js';
 import { parseJson, stringifyJson } from '../../core/json.js';
 import { SLICE_LENGTH } from '../../core/slices.js';
-import { BYTES_TYPE, essenceOf } from '../media-type.js';
+import { BYTES_TYPE, readEssence } from '../media-type.js';
 import { IS_BARE } from '../state.js';
-import { retryAfterMs } from '../transport/backoff.js';
-import { type Fault, headerOf, isSuccess, type Reply } from '../transport/reply.js';
-import { getContentType, replyText } from './text.js';
+import { readRetryAfterMs } from '../transport/backoff.js';
+import { type Fault, getHeader, isSuccess, type Reply } from '../transport/reply.js';
+import { decodeReply, getContentType } from './text.js';
 
 const CODES: Record<Fault['kind'], ErrorCode> = {
   timeout: 'timeout',
@@ -40,15 +40,15 @@ function describeFault(reply: Reply, { kind, detail }: Fault): string {
     case 'unreadable':
       return `The reply could not be decompressed: ${detail}.`;
     case 'redirect':
-      return `The redirect to ${headerOf(reply, 'location')} was not followed, because ${detail}.`;
+      return `The redirect to ${getHeader(reply, 'location')} was not followed, because ${detail}.`;
   }
 }
 
 /** A body for a message. */
 export function showBody(reply: Reply, charset?: string): string {
-  const text = replyText(reply, charset).trim();
+  const text = decodeReply(reply, charset).trim();
   if (text.includes('\0'))
-    return `${reply.body.length} bytes of ${essenceOf(getContentType(reply)) || BYTES_TYPE}`;
+    return `${reply.body.length} bytes of ${readEssence(getContentType(reply)) || BYTES_TYPE}`;
   try {
     return text.length <= SLICE_LENGTH ? stringifyJson(parseJson(text)) : text;
   } catch {
@@ -57,7 +57,7 @@ export function showBody(reply: Reply, charset?: string): string {
 }
 
 /** `advice` comes last, after the API's whole body: the router masks, then shortens the middle. */
-export function failureOf(
+export function createFailure(
   reply: Reply,
   advice = '',
   speaker = 'The API',
@@ -66,7 +66,7 @@ export function failureOf(
   const { status, fault } = reply;
   const isRefused = status !== 0 && !isSuccess(status);
   const body = fault ? '' : showBody(reply, charset);
-  const retryAfter = isRefused && headerOf(reply, 'retry-after');
+  const retryAfter = isRefused && getHeader(reply, 'retry-after');
   const lines = [
     isRefused &&
       `${speaker} answered ${`${status} ${reply.statusText}`.trim()}${body ? `: ${body}` : '.'}`,
@@ -83,7 +83,7 @@ export function failureOf(
   const waitMs = isHeldBack
     ? Number(fault.detail) * 1000
     : retryAfter
-      ? retryAfterMs(reply)
+      ? readRetryAfterMs(reply)
       : undefined;
   if (waitMs !== undefined) error.retryAfterSeconds = Math.max(0, Math.ceil(waitMs / 1000));
   return !fault && ['', '[]', '{}', 'null'].includes(body) ? IS_BARE.set(error, true) : error;

@@ -1,7 +1,7 @@
 // What a caller is told of a reply's status and headers.
 import { binaryBytes } from '../../core/bytes.js';
 import type { Meta } from '../../core/result.js';
-import { headerOf, type Reply } from '../transport/reply.js';
+import { getHeader, type Reply } from '../transport/reply.js';
 import { decode } from './text.js';
 
 /** Where a job or a new thing is, a version for If-Match, totals and cursors. */
@@ -14,7 +14,7 @@ const MAX_VALUE_LENGTH = 8192;
 
 /** Header bytes arrive as Latin-1, and most servers that go beyond ASCII write UTF-8. */
 export function readHeader(reply: Reply, name: string): string {
-  const value = headerOf(reply, name) ?? '';
+  const value = getHeader(reply, name) ?? '';
   return /^[\0-\xff]*$/.test(value) ? (decode(binaryBytes(value), 'utf-8') ?? value) : value;
 }
 

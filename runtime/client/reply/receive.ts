@@ -5,9 +5,9 @@ import { mapItems } from '../../core/stream.js';
 import type { ReplyContext, ReplyReader } from '../hooks.js';
 import { DEFAULT_ACCEPT } from '../request/request.js';
 import { REPLY_HEAD } from '../state.js';
-import { headerOf, type Reply, urlOf } from '../transport/reply.js';
+import { getHeader, getUrl, type Reply } from '../transport/reply.js';
 import { readBody } from './body.js';
-import { addWriteOutcome, failureOf } from './failure.js';
+import { addWriteOutcome, createFailure } from './failure.js';
 
 const NOT_MODIFIED = 'It has not changed since the version that you named, so no data was sent.';
 
@@ -21,7 +21,7 @@ export const isNotModified = (
   (headers.has('if-none-match') || headers.has('if-modified-since'));
 
 async function readPlainly(reply: Reply, { api, endpoint }: ReplyContext): Promise<Result> {
-  if (reply.fault) throw failureOf(reply);
+  if (reply.fault) throw createFailure(reply);
   return readBody(reply, endpoint.accept ?? DEFAULT_ACCEPT, api.charset);
 }
 
@@ -43,8 +43,8 @@ export async function receive(
       mapItems(result, (item) => item, fail),
       {
         status: reply.status,
-        url: () => urlOf(reply.request),
-        header: (name) => headerOf(reply, name.toLowerCase()),
+        url: () => getUrl(reply.request),
+        header: (name) => getHeader(reply, name.toLowerCase()),
       },
     );
   } catch (thrown) {

@@ -2,7 +2,7 @@
 import { binaryString } from '../../core/bytes.js';
 import { CapsmithError } from '../../core/error.js';
 import { runAtOnce, runInTurns, SLICE_LENGTH, type Sliced } from '../../core/slices.js';
-import { charsetOf } from '../media-type.js';
+import { readCharset } from '../media-type.js';
 import { escapeBytes, type Reply } from '../transport/reply.js';
 
 const BYTE_ORDER_MARKS = Object.entries({
@@ -36,7 +36,7 @@ export function findEncoding(reply: Reply, charset?: string): string | undefined
   const start = binaryString(reply.body.subarray(0, 100));
   return (
     BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark))?.[1] ??
-    normalizeLabel(charsetOf(getContentType(reply))) ??
+    normalizeLabel(readCharset(getContentType(reply))) ??
     normalizeLabel(/^<\?xml[^>]* encoding=["']([\w.-]+)/.exec(start)?.[1]) ??
     normalizeLabel(charset)
   );
@@ -87,6 +87,6 @@ export async function readText(reply: Reply, charset?: string): Promise<string |
 }
 
 /** For a message, or an answer that is read as ASCII. A byte that does not fit is spelt `%E9`. */
-export const replyText = (reply: Reply, charset?: string): string =>
+export const decodeReply = (reply: Reply, charset?: string): string =>
   decode(reply.body, findEncoding(reply, charset) ?? 'utf-8') ??
   escapeBytes(binaryString(reply.body));

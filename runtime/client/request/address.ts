@@ -13,7 +13,7 @@ export interface Address {
   trusted: boolean;
 }
 
-function addressAt(url: URL, trusted: boolean): Address {
+function toAddress(url: URL, trusted: boolean): Address {
   return {
     origin: url.origin,
     basePath: withoutEndSlash(url.pathname),
@@ -23,7 +23,7 @@ function addressAt(url: URL, trusted: boolean): Address {
 }
 
 /** The value is not repeated in an error, since a mistyped one may hold a password. */
-function chosenAddress(text: string, source: string): Address {
+function parseChosen(text: string, source: string): Address {
   const url = httpUrl(text);
   if (!url)
     throw new CapsmithError(
@@ -41,7 +41,7 @@ function chosenAddress(text: string, source: string): Address {
       `${source} holds a user name or password. Remove it, and use the credential's own variable.`,
     );
   }
-  return addressAt(url, true);
+  return toAddress(url, true);
 }
 
 function listServers({ servers = [] }: Api, own?: string): string {
@@ -50,19 +50,19 @@ function listServers({ servers = [] }: Api, own?: string): string {
 }
 
 /** `server` is the operation's own. */
-export function addressOf(api: Api, env: Environment, server?: string): Address {
+export function findAddress(api: Api, env: Environment, server?: string): Address {
   const named = withoutEndSlash(server ?? api.servers?.[0] ?? '');
   const mapped = Object.entries(api.serverMap ?? {}).find(
     ([from]) => withoutEndSlash(from) === named,
   )?.[1];
-  if (mapped) return chosenAddress(mapped, `The manifest's address for ${named}`);
+  if (mapped) return parseChosen(mapped, `The manifest's address for ${named}`);
   const variable = env[api.baseUrlVariable]?.trim();
-  if (variable) return chosenAddress(variable, api.baseUrlVariable);
-  if (api.baseUrl) return chosenAddress(api.baseUrl, "The manifest's baseUrl");
+  if (variable) return parseChosen(variable, api.baseUrlVariable);
+  if (api.baseUrl) return parseChosen(api.baseUrl, "The manifest's baseUrl");
 
   const first = api.servers?.find((each) => !each.includes('{') && httpUrl(each));
   const url = server?.includes('{') ? undefined : httpUrl(server ?? first, first);
-  if (url) return addressAt(url, isLoopback(url.hostname));
+  if (url) return toAddress(url, isLoopback(url.hostname));
   throw new CapsmithError(
     'misconfigured',
     `The API has no usable address. Set ${api.baseUrlVariable} to its address, with its base path.${listServers(api, server)}`,
@@ -70,7 +70,7 @@ export function addressOf(api: Api, env: Environment, server?: string): Address 
 }
 
 /** A document's first server may be a public demo. */
-export function untrustedAddress(
+export function createUntrustedError(
   api: Api,
   { origin }: Address,
   variables: string[],

@@ -3,17 +3,17 @@ import type { Body } from '../../core/declarations.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
 import {
   BYTES_TYPE,
-  concreteType,
-  essenceOf,
+  chooseType,
   FORM_TYPE,
   isXmlType,
   labelCharset,
+  readEssence,
 } from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
 import { chooseFileType, isFile, readFileBytes } from './file.js';
 import { joinParts, type Part, spread, writeFormPairs, writePart, writeParts } from './form.js';
 import type { Piece } from './streamed.js';
-import { joinPair, textOf } from './styles.js';
+import { joinPair, toText } from './styles.js';
 
 /** A body whose text is not yet bytes, so that it can still be given another encoding. */
 export interface Content {
@@ -58,7 +58,7 @@ function mergeValues(fields: Field[]): unknown {
 }
 
 function writeMultipart(fields: Field[], declared: string, partTypes: string[] = []): Content {
-  const type = essenceOf(declared) === MULTIPART ? MULTIPART : declared.replace(BOUNDARY, '');
+  const type = readEssence(declared) === MULTIPART ? MULTIPART : declared.replace(BOUNDARY, '');
   const contentType = `${type}; boundary=${crypto.randomUUID()}`;
   const [first] = fields;
   // As in multipart/mixed, where only their order tells the parts apart.
@@ -88,7 +88,7 @@ function addOwnBoundary(field: Field, contentType: string, text: string): string
   if (!used || !text.includes(`--${used}--`))
     refuse(
       field,
-      `must be ${essenceOf(contentType)} text: a line --BOUNDARY before each part, and --BOUNDARY-- after the last.`,
+      `must be ${readEssence(contentType)} text: a line --BOUNDARY before each part, and --BOUNDARY-- after the last.`,
     );
   const boundary = /^[\w.+-]+$/.test(used) ? used : `"${used}"`;
   return `${contentType.replace(BOUNDARY, '')}; boundary=${boundary}`;
@@ -104,9 +104,9 @@ function writeRaw(fields: Field[], { contentType: declared, encoding }: Body): C
     };
   if (field && isRecord(value) && isXmlType(declared)) refuse(field, 'must be XML text.');
   const isLines = Array.isArray(value) && /ndjson|jsonl/.test(declared);
-  const data = isLines ? value.map((item) => `${stringifyJson(item)}\n`).join('') : textOf(value);
-  const type = concreteType(declared, encoding === 'text' ? 'text/plain' : BYTES_TYPE);
-  const isParts = field && essenceOf(type).startsWith('multipart/');
+  const data = isLines ? value.map((item) => `${stringifyJson(item)}\n`).join('') : toText(value);
+  const type = chooseType(declared, encoding === 'text' ? 'text/plain' : BYTES_TYPE);
+  const isParts = field && readEssence(type).startsWith('multipart/');
   return { contentType: isParts ? addOwnBoundary(field, type, data) : type, data };
 }
 
@@ -121,7 +121,7 @@ export function encodeBody(
   if (encoding === 'json') {
     const shown = mergeValues(fields);
     return {
-      contentType: concreteType(contentType, 'application/json'),
+      contentType: chooseType(contentType, 'application/json'),
       data: stringifyJson(shown),
       shown,
     };
@@ -130,11 +130,11 @@ export function encodeBody(
   const isEncoded = fields.length === 1 && first?.name === '' && typeof first.value === 'string';
   if (isEncoded || encoding === 'text' || encoding === 'bytes') return writeRaw(fields, body);
   if (encoding === 'multipart')
-    return writeMultipart(fields, concreteType(contentType, MULTIPART), body.partTypes);
+    return writeMultipart(fields, chooseType(contentType, MULTIPART), body.partTypes);
   const data = writeNamed(fields, writeFormPairs, ([name]) => name)
     .map(joinPair)
     .join('&');
-  return { contentType: concreteType(contentType, FORM_TYPE), data, isEscaped: true };
+  return { contentType: chooseType(contentType, FORM_TYPE), data, isEscaped: true };
 }
 
 const showData = (data: string | Piece): unknown =>

@@ -25,12 +25,12 @@ export function refuse({ source, pinned }: Field, why: string): never {
  * Servers read `Key`, `key[]` and `key[a]` as `key`, and PHP reads a dot or a space as an
  * underscore.
  */
-function asServersRead(name: string): string {
+function normalizeName(name: string): string {
   return `${name.trim().toLowerCase().replaceAll('[]', '').replaceAll(']', '').replace(/[. ]/g, '_')}[`;
 }
 
 export function namesClash(one: string, other: string): boolean {
-  const [first, second] = [asServersRead(one), asServersRead(other)];
+  const [first, second] = [normalizeName(one), normalizeName(other)];
   return first.startsWith(second) || second.startsWith(first);
 }
 

@@ -2,7 +2,7 @@
 import { fromBase64, utf8Length } from '../../core/bytes.js';
 import type { StreamedBody } from '../../core/connections.js';
 import { isRecord } from '../../core/json.js';
-import { BYTES_TYPE, concreteType } from '../media-type.js';
+import { BYTES_TYPE, chooseType } from '../media-type.js';
 import { type Field, refuse } from './field.js';
 import type { Piece } from './streamed.js';
 
@@ -59,5 +59,5 @@ export function chooseFileType(
 ): string {
   if (contentType && !/^[\w!#$&^.+-]+\/[\x20-\x7e]+$/.test(contentType))
     refuse(field, 'has a contentType that is not a media type such as image/png.');
-  return contentType || concreteType(declared, BYTES_TYPE);
+  return contentType || chooseType(declared, BYTES_TYPE);
 }

@@ -2,19 +2,19 @@
 
 import { utf8Bytes } from '../../core/bytes.js';
 import { isRecord } from '../../core/json.js';
-import { concreteType, isJsonType } from '../media-type.js';
+import { chooseType, isJsonType } from '../media-type.js';
 import { type Field, refuse } from './field.js';
 import { chooseFileType, isFile, readFileBytes } from './file.js';
 import { joinPieces, type Piece } from './streamed.js';
 import {
+  chooseEncoder,
   type Encode,
-  encoderOf,
   isContainer,
   isWritten,
   type Pair,
-  pairsOf,
-  textOf,
+  toText,
   verbatim,
+  writePairs,
 } from './styles.js';
 
 export interface Part {
@@ -55,23 +55,20 @@ function listValues(field: Field): unknown[] {
 }
 
 const writeStyledPairs = (field: Field, encode: Encode): Pair[] =>
-  pairsOf({ ...field, contentType: undefined }, encode);
+  writePairs({ ...field, contentType: undefined }, encode);
 
 export function writeFormPairs(field: Field): Pair[] {
-  const encode = encoderOf(field);
+  const encode = chooseEncoder(field);
   return hasStyle(field)
     ? writeStyledPairs(field, encode)
-    : listValues(field).map((value) => [field.name, encode(textOf(value))]);
+    : listValues(field).map((value) => [field.name, encode(toText(value))]);
 }
 
 export function writePart(field: Field, value: unknown): Part {
   const { name } = field;
   if (!isFile(value)) {
-    const contentType = concreteType(
-      field.contentType,
-      isContainer(value) ? 'application/json' : '',
-    );
-    return { field, name, content: textOf(value), contentType };
+    const contentType = chooseType(field.contentType, isContainer(value) ? 'application/json' : '');
+    return { field, name, content: toText(value), contentType };
   }
   // Servers take a part with no file name for text.
   const filename = value.filename || name;

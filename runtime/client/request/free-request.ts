@@ -4,8 +4,8 @@
 import type { Api, Body, Endpoint, Parameter } from '../../core/declarations.js';
 import { CapsmithError } from '../../core/error.js';
 import type { ApiRequest } from '../../core/handler.js';
-import { keyNamesIn } from '../credentials/credentials.js';
-import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
+import { listKeyNames } from '../credentials/credentials.js';
+import { FORM_TYPE, isJsonType, readEssence } from '../media-type.js';
 import { percentDecode } from './percent.js';
 import { hasDotSegment } from './target.js';
 
@@ -21,7 +21,7 @@ function refuse(why: string): never {
  * Each proxy on the way may decode the path once more, so it must be harmless however often that
  * happens.
  */
-export function faultInPath(path: string): string | undefined {
+export function findPathFault(path: string): string | undefined {
   if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path))
     return 'must be a path under the base URL, such as /users, with no scheme or host.';
   let decoded = path.split(/[?#]/, 1)[0] ?? '';
@@ -39,7 +39,7 @@ export function faultInPath(path: string): string | undefined {
  * Only a credential's placeholder is filled. Any other in the path is a slip, and the rest is text.
  */
 function escapeBraces(path: string, api: Api): string {
-  const placeholders = keyNamesIn(api, 'path').map((name) => `{${name}}`);
+  const placeholders = listKeyNames(api, 'path').map((name) => `{${name}}`);
   const unfilled = path
     .split(/[?#]/, 1)[0]
     ?.match(/\{[A-Za-z_]\w*\}/g)
@@ -53,39 +53,39 @@ function escapeBraces(path: string, api: Api): string {
   );
 }
 
-const definedEntries = (record: object): [string, unknown][] =>
+const listDefined = (record: object): [string, unknown][] =>
   Object.entries(record).filter(([, value]) => value !== undefined);
 const isContentType = (name: string): boolean => name.toLowerCase() === 'content-type';
 
-function bodyOf({ headers = {}, body, form }: ApiRequest): Body | undefined {
+function declareBody({ headers = {}, body, form }: ApiRequest): Body | undefined {
   if (body !== undefined && form !== undefined) refuse('Give body or form, and not both.');
   if (body === undefined && form === undefined) return undefined;
   const declared = Object.entries(headers).find(([name]) => isContentType(name))?.[1];
   if (declared && /[^\t -~]/.test(declared)) refuse('Content-Type is not a media type.');
   const contentType = declared || (form ? FORM_TYPE : 'application/json');
-  const essence = essenceOf(contentType);
+  const essence = readEssence(contentType);
   if (essence.startsWith('multipart/')) return { contentType, encoding: 'multipart' };
   if (form || essence === FORM_TYPE)
     return { contentType, encoding: 'form', multipartForFiles: true };
   return { contentType, encoding: isJsonType(contentType) ? 'json' : 'text' };
 }
 
-/** The values for the arguments of `endpointFor`. */
-export function argumentsFor(request: ApiRequest): Record<string, unknown> {
+/** The values for the arguments of `declareEndpoint`. */
+export function toArguments(request: ApiRequest): Record<string, unknown> {
   const { query = {}, headers = {}, body, form } = request;
   return {
     query: Object.keys(query).length > 0 ? query : undefined,
-    body: form ? Object.fromEntries(definedEntries(form)) : body,
-    ...Object.fromEntries(definedEntries(headers).map(([name, text]) => [`headers.${name}`, text])),
+    body: form ? Object.fromEntries(listDefined(form)) : body,
+    ...Object.fromEntries(listDefined(headers).map(([name, text]) => [`headers.${name}`, text])),
   };
 }
 
-export function endpointFor(request: ApiRequest, key: string, api: Api): Endpoint {
+export function declareEndpoint(request: ApiRequest, key: string, api: Api): Endpoint {
   const method = request.method.toUpperCase();
   if (!METHODS.includes(method)) refuse(`method must be one of ${METHODS.join(', ')}.`);
-  const fault = faultInPath(request.path);
+  const fault = findPathFault(request.path);
   if (fault) refuse(`path ${fault}`);
-  const body = bodyOf(request);
+  const body = declareBody(request);
   const headers = Object.keys(request.headers ?? {})
     .filter((name) => !(body && isContentType(name)))
     .map((name): Parameter => ({ in: 'header', name, argument: `headers.${name}` }));

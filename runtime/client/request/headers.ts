@@ -5,7 +5,7 @@ import { escapeUnit } from '../../core/text.js';
 import { isJsonType } from '../media-type.js';
 import { type Field, guardName, refuse } from './field.js';
 import { percentEncode } from './percent.js';
-import { expand, joinPair, pairsOf, verbatim } from './styles.js';
+import { expand, joinPair, verbatim, writePairs } from './styles.js';
 
 /** These frame the message, so only the connection may write them. */
 const FRAMING = /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
@@ -24,8 +24,8 @@ const escapeInJson = (text: string): string => text.replace(/[\x7f-\uffff]/g, es
 
 function writeCookies(field: Field): string[] {
   if (field.in === 'header') return checkText(field, String(field.value)).split(/;\s*/);
-  if (field.style !== 'cookie') return pairsOf(field, percentEncode).map(joinPair);
-  return pairsOf(field, verbatim).map(([name, value]) => {
+  if (field.style !== 'cookie') return writePairs(field, percentEncode).map(joinPair);
+  return writePairs(field, verbatim).map(([name, value]) => {
     if (/[;=]/.test(name) || value.includes(';'))
       refuse(field, 'holds a semicolon, which would start another cookie. Percent-encode it.');
     return checkText(field, `${name}=${value}`);
@@ -38,15 +38,15 @@ export function setHeader(headers: HeaderMap, name: string, value: string): void
 
 const isCookie = (field: Field): boolean =>
   field.in === 'cookie' || (field.in === 'header' && field.name.toLowerCase() === 'cookie');
-const cookieName = (cookie: string): string => cookie.split('=', 1)[0] ?? '';
+const readCookieName = (cookie: string): string => cookie.split('=', 1)[0] ?? '';
 
 function addCookies(headers: HeaderMap, fields: Field[]): void {
   const written = fields.map((field) => ({ field, cookies: writeCookies(field) }));
   const reserved = written.flatMap(({ field, cookies }) =>
-    field.pinned ? cookies.map(cookieName) : [],
+    field.pinned ? cookies.map(readCookieName) : [],
   );
   for (const { field, cookies } of written)
-    for (const cookie of cookies) guardName(field, cookieName(cookie), reserved);
+    for (const cookie of cookies) guardName(field, readCookieName(cookie), reserved);
   const all = written.flatMap(({ cookies }) => cookies);
   if (all.length > 0) setHeader(headers, 'Cookie', all.join('; '));
 }

@@ -2,17 +2,17 @@
 import type { OutgoingRequest, RequestHook } from '../../core/call.js';
 import type { HeaderMap, WireRequest } from '../../core/connections.js';
 import { CapsmithError } from '../../core/error.js';
-import { urlOf } from '../transport/reply.js';
-import { wholeBody } from './streamed.js';
+import { getUrl } from '../transport/reply.js';
+import { readWholeBody } from './streamed.js';
 
 export async function applyHook(request: WireRequest, hook: RequestHook): Promise<WireRequest> {
-  const parsed = new URL(urlOf(request));
+  const parsed = new URL(getUrl(request));
   const view: OutgoingRequest = {
     method: request.method,
     url: new URL(parsed),
     headers: new Headers([...request.headers.values()]),
     // A hook may sign the body, so it is given all of it.
-    body: await wholeBody(request.body),
+    body: await readWholeBody(request.body),
   };
   await hook(view);
   const { url, body } = view;

@@ -12,7 +12,7 @@ import {
   writeCredential,
 } from '../credentials/credentials.js';
 import { CREDENTIAL_KINDS, TRANSCODERS, type Transcoder } from '../hooks.js';
-import { type Address, untrustedAddress } from './address.js';
+import { type Address, createUntrustedError } from './address.js';
 import type { Field } from './field.js';
 
 export interface Plan {
@@ -68,7 +68,7 @@ export async function createPlan(
   );
   const secrets = [...credentials.chosen, ...fixed.filter(({ secret }) => secret)];
   if (secrets.length > 0 && !address.trusted)
-    throw untrustedAddress(
+    throw createUntrustedError(
       api,
       address,
       secrets.map(({ source }) => source),

@@ -7,9 +7,9 @@ import { httpUrl } from '../../core/http-syntax.js';
 import { parseJson, stringifyJson } from '../../core/json.js';
 import { jsonResult, type Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
-import { keyNamesIn } from '../credentials/credentials.js';
+import { listKeyNames } from '../credentials/credentials.js';
 import { LINKED_URL, REQUEST_HEADERS } from '../state.js';
-import { urlOf } from '../transport/reply.js';
+import { getUrl } from '../transport/reply.js';
 import { type Content, encodeBody, finishContent } from './body.js';
 import type { Field } from './field.js';
 import { addHeaders, setHeader } from './headers.js';
@@ -21,7 +21,7 @@ import { buildQuery, fillTemplate } from './target.js';
 
 export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';
 
-export function plainRequest(
+export function createRequest(
   method: string,
   { origin, pathname, search }: Pick<URL, 'origin' | 'pathname' | 'search'>,
   accept = DEFAULT_ACCEPT,
@@ -86,7 +86,7 @@ export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): Wi
   const encode = (text: string): string => transcoder?.encodeAddress(text, inAddress) ?? text;
   const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
   const pathname = address.basePath + encode(path) || '/';
-  const search = encode(joinQuery(buildQuery(pairs, fields, keyNamesIn(api, 'query'))));
+  const search = encode(joinQuery(buildQuery(pairs, fields, listKeyNames(api, 'query'))));
   const link = call && LINKED_URL.get(call);
   const url = link
     ? followLink(link, address.origin + pathname + search, plan, pinned)
@@ -98,7 +98,7 @@ export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): Wi
   const written = isPlainGet ? undefined : encodeBody(inBody, endpoint.body);
   const content = written && (transcoder?.encodeContent(written, inBody) ?? written);
   const method = isPlainGet ? 'GET' : endpoint.method;
-  const request = plainRequest(
+  const request = createRequest(
     method,
     { ...url, origin: address.origin },
     endpoint.accept,
@@ -120,6 +120,6 @@ export function showRequest(request: WireRequest): Result {
   const headers = Object.fromEntries(
     [...request.headers].map(([name, [, value]]) => [name, value]),
   );
-  const text = stringifyJson({ method, url: urlOf(request), headers, body });
+  const text = stringifyJson({ method, url: getUrl(request), headers, body });
   return jsonResult(parseJson(text.replaceAll(percentEncode(MASK), MASK)));
 }

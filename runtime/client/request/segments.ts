@@ -8,21 +8,24 @@ export const MANY = '{**}';
 export type Shape = (string[] | null)[];
 
 /** `racks/*` as `racks/{}`. */
-const routeOfGlob = (glob: string): string =>
+const spellGlob = (glob: string): string =>
   glob.replace(/\*+/g, (stars) => (stars === '*' ? '{}' : MANY));
 
 /** A path template in which each value that spans segments is spelled out. */
-export const routeOf = (path: string, parameters: Pick<Parameter, 'name' | 'segments'>[]): string =>
+export const spellRoute = (
+  path: string,
+  parameters: Pick<Parameter, 'name' | 'segments'>[],
+): string =>
   path.replace(/\{([^{}]*)\}/g, (placeholder, name) => {
     const glob = parameters.find((each) => each.segments && each.name === name)?.segments;
-    return glob ? routeOfGlob(glob) : placeholder;
+    return glob ? spellGlob(glob) : placeholder;
   });
 
 /**
  * A route with MANY has two forms: one segment there, or several. All from the first MANY to the
  * last counts as one, which keeps the work of matching linear.
  */
-export function formsOf(route: string): string[] {
+export function listForms(route: string): string[] {
   const plain = route.replace(/\{(?!\*\*\})[^{}]*\}/g, '{}').split(/[?#]/, 1)[0] ?? '';
   const start = plain.indexOf(MANY);
   if (start < 0) return [plain];
@@ -30,7 +33,7 @@ export function formsOf(route: string): string[] {
   return [`${head}{}${tail}`, `${head}{}/${MANY}/{}${tail}`];
 }
 
-export const shapeOf = (segments: string[]): Shape =>
+export const toShape = (segments: string[]): Shape =>
   segments.map((segment) => (segment === MANY ? null : segment.split('{}')));
 
 function fitsSegment(literals: string[], text: string): boolean {
@@ -56,4 +59,4 @@ export function fits(shape: Shape, segments: string[]): boolean {
 }
 
 export const fitsGlob = (glob: string, segments: string[]): boolean =>
-  formsOf(routeOfGlob(glob)).some((form) => fits(shapeOf(form.split('/')), segments));
+  listForms(spellGlob(glob)).some((form) => fits(toShape(form.split('/')), segments));

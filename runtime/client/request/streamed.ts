@@ -16,7 +16,7 @@ export function joinPieces(pieces: Piece[]): Piece {
 }
 
 /** For what needs all of a body at once, such as a signature. */
-export async function bytesOfBody(body: StreamedBody): Promise<Uint8Array> {
+export async function readStreamedBody(body: StreamedBody): Promise<Uint8Array> {
   const bytes = new Uint8Array(body.length);
   let offset = 0;
   for await (const chunk of body.open()) {
@@ -26,6 +26,6 @@ export async function bytesOfBody(body: StreamedBody): Promise<Uint8Array> {
   return bytes;
 }
 
-export const wholeBody = async (
+export const readWholeBody = async (
   body: string | Piece | undefined,
-): Promise<string | Uint8Array | undefined> => (isStreamed(body) ? bytesOfBody(body) : body);
+): Promise<string | Uint8Array | undefined> => (isStreamed(body) ? readStreamedBody(body) : body);

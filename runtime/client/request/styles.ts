@@ -1,6 +1,6 @@
 // OpenAPI's parameter styles, which follow RFC 6570.
 import { isRecord, stringifyJson } from '../../core/json.js';
-import { essenceOf, FORM_TYPE, isJsonType } from '../media-type.js';
+import { FORM_TYPE, isJsonType, readEssence } from '../media-type.js';
 import { type Field, refuse } from './field.js';
 import { encodeOnly, percentEncode } from './percent.js';
 
@@ -21,7 +21,7 @@ const DELIMITERS: Record<string, string> = {
 const reservedInQuery = encodeOnly(/[^\w.~:/?@!$'()*,;=%-]/);
 const reservedInPath = encodeOnly(/[^\w.~:@!$&'()*+,;=%-]/);
 
-export function encoderOf({ in: location, allowReserved }: Field): Encode {
+export function chooseEncoder({ in: location, allowReserved }: Field): Encode {
   if (!allowReserved || location === 'cookie') return percentEncode;
   return location === 'path' ? reservedInPath : reservedInQuery;
 }
@@ -34,19 +34,19 @@ export function joinItems(value: unknown, [delimiter, ...deeper]: string[]): unk
   if (delimiter === undefined || !Array.isArray(value)) return value;
   return value.map((item) => {
     const inner = joinItems(item, deeper);
-    return Array.isArray(inner) ? inner.map(textOf).join(delimiter) : inner;
+    return Array.isArray(inner) ? inner.map(toText).join(delimiter) : inner;
   });
 }
 
 /** No style says how to nest, so what is nested goes as JSON. */
-export function textOf(value: unknown): string {
+export function toText(value: unknown): string {
   return isContainer(value) ? stringifyJson(value) : String(value);
 }
 
-export function contentOf({ contentType = '', ...field }: Field): string {
-  const isForm = essenceOf(contentType) === FORM_TYPE && isRecord(field.value);
-  if (isForm) return pairsOf(field, percentEncode).map(joinPair).join('&');
-  return isJsonType(contentType) ? stringifyJson(field.value) : textOf(field.value);
+export function writeContent({ contentType = '', ...field }: Field): string {
+  const isForm = readEssence(contentType) === FORM_TYPE && isRecord(field.value);
+  if (isForm) return writePairs(field, percentEncode).map(joinPair).join('&');
+  return isJsonType(contentType) ? stringifyJson(field.value) : toText(field.value);
 }
 
 /** RFC 6570 writes nothing for null, an empty list or an empty object. */
@@ -65,76 +65,77 @@ export function isWritten(field: Field, value: unknown): boolean {
   return !empty;
 }
 
-const itemsOf = (field: Field, list: unknown[]): unknown[] =>
+const listItems = (field: Field, list: unknown[]): unknown[] =>
   list.filter((item) => isWritten(field, item));
-const entriesOf = (field: Field, record: object): [string, unknown][] =>
+const listEntries = (field: Field, record: object): [string, unknown][] =>
   Object.entries(record).filter(([, item]) => isWritten(field, item));
 
 /**
  * A value's encoded pieces: one for a scalar, the items of a list, or the keys and values of an
  * object.
  */
-function piecesOf(field: Field, encode: Encode, explode: boolean): string[] {
+function writePieces(field: Field, encode: Encode, explode: boolean): string[] {
   const { value } = field;
-  if (field.contentType) return [encode(contentOf(field))];
+  if (field.contentType) return [encode(writeContent(field))];
   if (!isWritten(field, value)) return [];
-  if (Array.isArray(value)) return itemsOf(field, value).map((item) => encode(textOf(item)));
+  if (Array.isArray(value)) return listItems(field, value).map((item) => encode(toText(item)));
   if (!isRecord(value)) return [encode(String(value))];
-  return entriesOf(field, value).map(
-    ([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(textOf(item))}`,
+  return listEntries(field, value).map(
+    ([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(toText(item))}`,
   );
 }
 
 /** The simple, label and matrix styles, for paths and headers. */
 export function expand(field: Field, encode: Encode): string | undefined {
   const { style = 'simple', explode = false } = field;
-  const pieces = piecesOf(field, encode, explode);
+  const pieces = writePieces(field, encode, explode);
   if (pieces.length === 0) return undefined;
   if (style === 'label') return `.${pieces.join(explode ? '.' : ',')}`;
-  if (style !== 'matrix') return pieces.join(delimiterOf(field, encode));
+  if (style !== 'matrix') return pieces.join(getDelimiter(field, encode));
   if (explode && isRecord(field.value)) return `;${pieces.join(';')}`;
   return (explode ? pieces : [pieces.join(',')])
     .map((piece) => `;${percentEncode(field.name)}${piece && '='}${piece}`)
     .join('');
 }
 
-function delimiterOf({ style = 'form' }: Field, encode: Encode): string {
+function getDelimiter({ style = 'form' }: Field, encode: Encode): string {
   const delimiter = DELIMITERS[style];
   return delimiter ? encode(delimiter) : ',';
 }
 
 /** Lists take indexes, because `items[][price]` cannot say where one object ends. */
-function bracketed(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
+function writeBracketed(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
   if (!isContainer(value)) return [[name, encode(String(value))]];
   const entries = Array.isArray(value)
-    ? [...itemsOf(field, value).entries()]
-    : entriesOf(field, value);
+    ? [...listItems(field, value).entries()]
+    : listEntries(field, value);
   return entries.flatMap(([key, item]) =>
-    bracketed(field, `${name.replace(/\[\]$/, '')}[${key}]`, item, encode),
+    writeBracketed(field, `${name.replace(/\[\]$/, '')}[${key}]`, item, encode),
   );
 }
 
-function exploded(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
-  if (!Array.isArray(value)) return bracketed(field, name, value, encode);
-  return itemsOf(field, value).map((item) => [name, encode(textOf(item))]);
+function writeExploded(field: Field, name: string, value: unknown, encode: Encode): Pair[] {
+  if (!Array.isArray(value)) return writeBracketed(field, name, value, encode);
+  return listItems(field, value).map((item) => [name, encode(toText(item))]);
 }
 
 /** The styles that write `name=value`, for queries, cookies and forms. */
-export function pairsOf(field: Field, encode: Encode): Pair[] {
+export function writePairs(field: Field, encode: Encode): Pair[] {
   const { name, value, style = 'form', explode = style === 'form' || style === 'cookie' } = field;
-  if (field.contentType) return [[name, encode(contentOf(field))]];
+  if (field.contentType) return [[name, encode(writeContent(field))]];
   if (!isWritten(field, value)) return [];
-  if (style === 'deepObject' || !isContainer(value)) return bracketed(field, name, value, encode);
+  if (style === 'deepObject' || !isContainer(value))
+    return writeBracketed(field, name, value, encode);
   if (explode) {
     const entries: [string, unknown][] = isRecord(value)
-      ? entriesOf(field, value)
+      ? listEntries(field, value)
       : [[name, value]];
-    return entries.flatMap(([key, item]) => exploded(field, key, item, encode));
+    return entries.flatMap(([key, item]) => writeExploded(field, key, item, encode));
   }
   const pieces = (
-    isRecord(value) ? entriesOf(field, value).flat() : itemsOf(field, value as unknown[])
-  ).map((item) => encode(textOf(item)));
-  return pieces.length === 0 ? [] : [[name, pieces.join(delimiterOf(field, encode))]];
+    isRecord(value) ? listEntries(field, value).flat() : listItems(field, value as unknown[])
+  ).map((item) => encode(toText(item)));
+  return pieces.length === 0 ? [] : [[name, pieces.join(getDelimiter(field, encode))]];
 }
 
 export const joinPair = ([name, value]: Pair): string => `${percentEncode(name)}=${value}`;

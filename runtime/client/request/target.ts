@@ -1,12 +1,20 @@
 // A request's path and query.
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
-import { essenceOf, FORM_TYPE } from '../media-type.js';
+import { FORM_TYPE, readEssence } from '../media-type.js';
 import { type Field, guardName, namesClash, refuse } from './field.js';
 import { spread, writeFormPairs } from './form.js';
 import { encodeOnly, percentDecode, percentEncode } from './percent.js';
 import { fitsGlob } from './segments.js';
-import { contentOf, encoderOf, expand, isWritten, joinPair, pairsOf, textOf } from './styles.js';
+import {
+  chooseEncoder,
+  expand,
+  isWritten,
+  joinPair,
+  toText,
+  writeContent,
+  writePairs,
+} from './styles.js';
 
 const PLACEHOLDER = /\{([^{}]+)\}/g;
 const QUOTE = /'|%27/g;
@@ -53,7 +61,7 @@ export const hasDotSegment = (decoded: string): boolean =>
 /** A value that keeps its slashes. Each of its segments is held to the rules of a single one. */
 function writeSegments(field: Field, glob: string, startsPath: boolean, endsPath: boolean): string {
   const { value } = field;
-  const text = Array.isArray(value) ? value.map(textOf).join('/') : textOf(value);
+  const text = Array.isArray(value) ? value.map(toText).join('/') : toText(value);
   // A resource's id may be a whole path, and an object store's folder ends in a slash.
   const endsInSlash = endsPath && text.length > 1 && text.endsWith('/');
   const start = startsPath && text.startsWith('/') ? 1 : 0;
@@ -62,7 +70,7 @@ function writeSegments(field: Field, glob: string, startsPath: boolean, endsPath
     refuse(field, 'begins with a slash, which the path already has there. Leave it out.');
   if (segments.includes('') || hasDotSegment(percentDecode(text))) refuseSegment(field);
   if (!field.pinned && !fitsGlob(glob, segments)) refuse(field, `must have the form ${glob}.`);
-  return segments.map(encoderOf(field)).join('/') + (endsInSlash ? '/' : '');
+  return segments.map(chooseEncoder(field)).join('/') + (endsInSlash ? '/' : '');
 }
 
 function fillSegment(template: string, fields: Field[], isFirst: boolean, isLast: boolean): string {
@@ -77,7 +85,7 @@ function fillSegment(template: string, fields: Field[], isFirst: boolean, isLast
     const text =
       field.segments && field.value !== null
         ? writeSegments(field, field.segments, isFirst && !before, isLast && !after)
-        : expand(field, encoderOf(field));
+        : expand(field, chooseEncoder(field));
     if (!text || (typeof field.value === 'string' && /^\.{0,2}$/.test(field.value)))
       refuseSegment(field);
     return text;
@@ -119,11 +127,11 @@ export function fillTemplate(
   return { path: filled.join(''), pairs };
 }
 
-function writePairs(field: Field): string[] {
-  if (field.in === 'query') return pairsOf(field, encoderOf(field)).map(joinPair);
+function writeQueryPairs(field: Field): string[] {
+  if (field.in === 'query') return writePairs(field, chooseEncoder(field)).map(joinPair);
   // A `querystring` parameter that is no form is the whole query, with no name.
-  if (essenceOf(field.contentType ?? FORM_TYPE) !== FORM_TYPE)
-    return [percentEncode(contentOf(field))];
+  if (readEssence(field.contentType ?? FORM_TYPE) !== FORM_TYPE)
+    return [percentEncode(writeContent(field))];
   if (!isRecord(field.value)) return encodeLiteral(String(field.value)).split('&').filter(Boolean);
   return isWritten(field, field.value) ? spread(field).flatMap(writeFormPairs).map(joinPair) : [];
 }
@@ -135,7 +143,7 @@ function writePairs(field: Field): string[] {
 export function buildQuery(given: string[], fields: Field[], keyNames: string[]): string[] {
   const written = fields
     .filter((field) => field.in.startsWith('query'))
-    .flatMap((field) => writePairs(field).map((pair) => ({ field, pair })));
+    .flatMap((field) => writeQueryPairs(field).map((pair) => ({ field, pair })));
   const pinnedNames = written.flatMap(({ field, pair }) => (field.pinned ? readName(pair) : []));
   const kept = given.filter(
     (pair) => !pinnedNames.some((name) => namesClash(name, readName(pair))),

@@ -1,6 +1,6 @@
 // How long to wait after a refusal, for the call that met it and for the calls that follow.
 import { Cache } from '../../core/cache.js';
-import { headerOf, type Reply } from './reply.js';
+import { getHeader, type Reply } from './reply.js';
 
 const FIRST_BACKOFF_MS = 200;
 /** One mistaken header must not shut an API off for a day. */
@@ -9,8 +9,8 @@ const MAX_LIMITED_ACCOUNTS = 10_000;
 const PASSING_STATUSES = new Set([408, 429, 502, 503, 504]);
 
 /** RFC 9110, 10.2.3: seconds, or a date. Nothing if it is neither. */
-export function retryAfterMs(reply: Reply): number | undefined {
-  const asked = headerOf(reply, 'retry-after')?.trim() ?? '';
+export function readRetryAfterMs(reply: Reply): number | undefined {
+  const asked = getHeader(reply, 'retry-after')?.trim() ?? '';
   if (/^\d+(?:\.\d+)?$/.test(asked)) return Number(asked) * 1000;
   // An asctime date names no zone, and is in GMT like the other forms.
   const date = Date.parse(/:\d\d \d{4}$/.test(asked) ? `${asked} GMT` : asked);
@@ -18,14 +18,14 @@ export function retryAfterMs(reply: Reply): number | undefined {
 }
 
 /** The jitter keeps callers that failed together from coming back together. */
-export const backoffMs = (retries: number): number =>
+export const chooseBackoffMs = (retries: number): number =>
   FIRST_BACKOFF_MS * 2 ** retries * (0.5 + Math.random() / 2);
 
 /** How long to wait before trying again, or nothing if that would not help. */
 export function chooseDelay(reply: Reply, retries: number): number | undefined {
   if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status))
     return undefined;
-  return Math.max(retryAfterMs(reply) ?? 0, backoffMs(retries));
+  return Math.max(readRetryAfterMs(reply) ?? 0, chooseBackoffMs(retries));
 }
 
 /** The waits that 429s have asked for, by whatever the server counts requests against. */
@@ -33,7 +33,7 @@ export class RateLimits {
   readonly #endsAt = new Cache<number>(MAX_LIMITED_ACCOUNTS);
 
   record(key: string, reply: Reply): void {
-    const wait = Math.min(retryAfterMs(reply) ?? backoffMs(0), MAX_SHARED_WAIT_MS);
+    const wait = Math.min(readRetryAfterMs(reply) ?? chooseBackoffMs(0), MAX_SHARED_WAIT_MS);
     if (wait > this.remainingMs(key)) this.#endsAt.set(key, performance.now() + wait);
   }
 

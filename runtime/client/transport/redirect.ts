@@ -2,8 +2,8 @@
 
 import type { WireRequest } from '../../core/connections.js';
 import { httpUrl, isLoopback } from '../../core/http-syntax.js';
-import { faultInPath } from '../request/free-request.js';
-import { addressIn, type Reply, urlOf } from './reply.js';
+import { findPathFault } from '../request/free-request.js';
+import { getAddressHeader, getUrl, type Reply } from './reply.js';
 
 export interface RedirectRules {
   /** Whether the request may be sent a second time. */
@@ -25,7 +25,7 @@ export const isRedirect = (reply: Reply): boolean =>
 export const isSafeMethod = (method: string): boolean => method === 'GET' || method === 'HEAD';
 
 /** For a request whose address or body is itself a secret. */
-export function onOrigin({ origin }: URL, repeatable: boolean): RedirectRules {
+export function keepToOrigin({ origin }: URL, repeatable: boolean): RedirectRules {
   return { repeatable, holdsSecret: () => true, within: { origin, basePath: '' } };
 }
 
@@ -33,7 +33,7 @@ function isWithin({ origin, pathname }: URL, base: NonNullable<RedirectRules['wi
   return (
     origin === base.origin &&
     `${pathname}/`.startsWith(`${base.basePath}/`) &&
-    !faultInPath(pathname)
+    !findPathFault(pathname)
   );
 }
 
@@ -51,7 +51,7 @@ export async function followRedirect(
   { repeatable, holdsSecret, within, mayReach }: RedirectRules,
 ): Promise<WireRequest | string> {
   const { request } = reply;
-  const url = httpUrl(addressIn(reply, 'location') ?? '', urlOf(request));
+  const url = httpUrl(getAddressHeader(reply, 'location') ?? '', getUrl(request));
   if (!url) return 'it is not an http or https address';
   if (within && !isWithin(url, within)) return 'it leaves the base URL';
 
@@ -64,7 +64,7 @@ export async function followRedirect(
   const isWrite = !isSafeMethod(next.method);
   // RFC 9110, 15.4.8: these two say that the request has not been carried out.
   const isMoved = reply.status === 307 || reply.status === 308;
-  const isSame = next.method === request.method && urlOf(next) === urlOf(request);
+  const isSame = next.method === request.method && getUrl(next) === getUrl(request);
   if (!repeatable && (isSame || (isWrite && !isMoved))) return 'that could repeat a write';
   if ((await mayReach?.(next)) === false) return 'it would make the call another operation';
   if (next.origin === request.origin) return next;
@@ -80,5 +80,5 @@ export async function followRedirect(
   const pairs = url.search.slice(1).split('&');
   const query = pairs.filter((pair) => !holdsSecret(pair)).join('&');
   next.target = query ? `${url.pathname}?${query}` : url.pathname;
-  return holdsSecret(urlOf(next)) ? 'it would carry a credential to another origin' : next;
+  return holdsSecret(getUrl(next)) ? 'it would carry a credential to another origin' : next;
 }

@@ -29,10 +29,10 @@ export interface Reply extends Omit<WireResponse, 'chunks'> {
   fault?: Fault | undefined;
 }
 
-export const urlOf = ({ origin, target }: WireRequest): string => origin + target;
+export const getUrl = ({ origin, target }: WireRequest): string => origin + target;
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
-export function headerOf({ headers }: Reply, name: string): string | undefined {
+export function getHeader({ headers }: Reply, name: string): string | undefined {
   const value = headers[name];
   return Array.isArray(value) ? value.join(', ') : value;
 }
@@ -42,8 +42,8 @@ export const escapeBytes = (text: string): string =>
   text.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 
 /** A header that holds an address. Its bytes arrive as Latin-1, and go back as they came. */
-export function addressIn(reply: Reply, name: string): string | undefined {
-  const value = headerOf(reply, name);
+export function getAddressHeader(reply: Reply, name: string): string | undefined {
+  const value = getHeader(reply, name);
   return value && escapeBytes(value);
 }
 

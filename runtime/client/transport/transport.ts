@@ -3,7 +3,7 @@ import type { Config } from '../../core/config/config.js';
 import type { Connections, WireRequest } from '../../core/connections.js';
 import type { Deadline } from '../../core/deadline.js';
 import { once } from '../../core/once.js';
-import { backoffMs, chooseDelay, RateLimits } from './backoff.js';
+import { chooseBackoffMs, chooseDelay, RateLimits } from './backoff.js';
 import { describeEnding, Exchange, type ReadingRules } from './exchange.js';
 import { ReplyMemory } from './memory.js';
 import { followRedirect, isRedirect, type RedirectRules } from './redirect.js';
@@ -69,7 +69,7 @@ export class Transport {
     while (!deadline.ending) {
       const wait = this.#rateLimits.remainingMs(key);
       if (wait > 0) {
-        const pause = wait + backoffMs(0);
+        const pause = wait + chooseBackoffMs(0);
         if (pause >= deadline.remainingMs)
           return createReply(request, {
             kind: 'rate_limited',
