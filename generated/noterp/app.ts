@@ -10,9 +10,11 @@ import { files } from "capsmith/plugins/files";
 import { pages } from "capsmith/plugins/pages";
 import { issuer } from "capsmith/plugins/issuer";
 import { signIn } from "capsmith/plugins/sign-in";
+import { routes } from "capsmith/plugins/routes";
 import { followUps } from "capsmith/plugins/follow-ups";
 import { failures } from "capsmith/plugins/failures";
 import { streams } from "capsmith/plugins/streams";
+import { downloads } from "capsmith/plugins/downloads";
 import { charsets } from "capsmith/plugins/charsets";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
@@ -32,7 +34,15 @@ export const app: App = {
   apis: {
     main: {
       baseUrlVariable: "BASE_URL",
-      credentials: { token: { type: "key", in: "path", name: "TOKEN", variable: "TOKEN" } },
+      credentials: {
+        token: {
+          type: "key",
+          in: "path",
+          name: "TOKEN",
+          variable: "TOKEN",
+          variables: [{ name: "TOKEN", purpose: "the key that is sent as \"TOKEN\" in the path", secret: true }],
+        },
+      },
       security: [["token"]],
       failure: { when: "response == 'NOK'", message: "mensaje" },
     },
@@ -73,9 +83,11 @@ export const app: App = {
     pages,
     issuer,
     signIn,
+    routes,
     followUps,
     failures,
     streams,
+    downloads,
     charsets,
     oauth,
     redis,

@@ -10,6 +10,7 @@ import { files } from "capsmith/plugins/files";
 import { pages } from "capsmith/plugins/pages";
 import { issuer } from "capsmith/plugins/issuer";
 import { signIn } from "capsmith/plugins/sign-in";
+import { routes } from "capsmith/plugins/routes";
 import { oauth } from "capsmith/plugins/oauth";
 import { redis } from "capsmith/plugins/redis";
 import { sse } from "capsmith/plugins/sse";
@@ -64,6 +65,7 @@ export const app: App = {
     pages,
     issuer,
     signIn,
+    routes,
     oauth,
     redis,
     sse,

@@ -41,7 +41,8 @@ function compile(route: Route): Pattern {
 const ownPatterns = new WeakMap<Endpoint, Pattern>();
 
 function compileOwn(own: Endpoint): Pattern {
-  const pattern = ownPatterns.get(own) ?? compile({ ...own, path: spellRoute(own.path, own.parameters) });
+  const pattern =
+    ownPatterns.get(own) ?? compile({ ...own, path: spellRoute(own.path, own.parameters) });
   ownPatterns.set(own, pattern);
   return pattern;
 }

@@ -1,6 +1,6 @@
 // The cookies of one session.
 
-import { type Reply, setHeader, getUrl } from '../../runtime/client/index.js';
+import { getUrl, type Reply, setHeader } from '../../runtime/client/index.js';
 import type { Secrets, WireRequest } from '../../runtime/core/index.js';
 import { CookieJar } from './library.js';
 
