@@ -15,6 +15,8 @@ export interface Progress {
     mayRepeat?: boolean;
   };
   pages: number;
+  /** Where the first page had its items. */
+  keys?: string[];
   /** The items so far, repeats aside. NaN if the walk began in the middle. */
   seen: number;
   dropped: number;
@@ -54,8 +56,9 @@ const MAX_IDLE_PAGES = 1000;
 
 const isCounted = ({ style }: Paging): boolean => style === 'offset' || style === 'page';
 
-export const startProgress = ({ start = Number.NaN, total }: Page): Progress => ({
+export const startProgress = ({ start = Number.NaN, total, keys }: Page): Progress => ({
   pages: 0,
+  keys,
   seen: start,
   dropped: 0,
   largestPage: 0,
@@ -121,9 +124,41 @@ function stepOverEqualPage(progress: Progress, page: Page, isLastAgain: boolean)
   return { progress, verdict: 'repeated', fault };
 }
 
+/** Counts a page's items into `progress`, and gives the positions of those that came before. */
+function countItems(
+  progress: Progress,
+  { items }: Page,
+  marks: Mark[],
+  shifts: boolean,
+): Set<number> {
+  if (new Set(marks.map(({ identity }) => identity)).size < marks.length)
+    progress.recent = undefined;
+  // Equal numbers or words may well be real, and so may equal records one to a page.
+  const canTell =
+    shifts || (progress.largestPage > 1 && (isRecord(items[0]) || progress.last?.isShort));
+  const repeats = findRepeats(marks, (canTell && progress.recent) || [], shifts);
+  // New items that stand before a repeat were added at the front, and bring the end no nearer.
+  const fresh = repeats.has(items.length - 1) ? 0 : items.length - repeats.size;
+  const added = [
+    ...marks.filter((_, index) => !repeats.has(index)),
+    ...items.slice(WINDOW).slice(-WINDOW).map(markItem),
+  ];
+  if (fresh > 0) progress.recent &&= [...progress.recent, ...added].slice(-2 * WINDOW);
+  progress.seen += progress.equalItems + fresh;
+  progress.dropped += items.length - fresh;
+  progress.equalPages = progress.equalItems = 0;
+  return repeats;
+}
+
 export function advance(before: Progress, page: Page, paging: Paging): Step {
   const { items, next, mayRepeat, size = 0 } = page;
   const count = items.length;
+  if (count > 0 && before.keys && `${page.keys}` !== `${before.keys}`)
+    return {
+      progress: before,
+      verdict: 'repeated',
+      fault: 'A page holds another list than the first did. Set paging.items in the manifest.',
+    };
   const counted = isCounted(paging);
   const marks = items.slice(0, WINDOW).map(markItem);
   const last = {
@@ -167,25 +202,10 @@ export function advance(before: Progress, page: Page, paging: Paging): Step {
       fault: 'The API gave one page twice, so another may be lost.',
     };
 
-  if (new Set(marks.map(({ identity }) => identity)).size < marks.length)
-    progress.recent = undefined;
   const shifts = hasGrown || Boolean(before.last?.mayRepeat && isRecord(items[0]));
-  const canTell =
-    progress.recent &&
-    (hasGrown || (progress.largestPage > 1 && (isRecord(items[0]) || last.isShort)));
-  const repeats = findRepeats(marks, (canTell && progress.recent) || [], shifts);
-  // New items that stand before a repeat were added at the front, and bring the end no nearer.
-  const fresh = repeats.has(count - 1) ? 0 : count - repeats.size;
-  const added = [
-    ...marks.filter((_, index) => !repeats.has(index)),
-    ...items.slice(WINDOW).slice(-WINDOW).map(markItem),
-  ];
-  if (fresh > 0) progress.recent &&= [...progress.recent, ...added].slice(-2 * WINDOW);
-  progress.seen += before.equalItems + fresh;
-  progress.dropped += count - fresh;
-  progress.equalPages = progress.equalItems = 0;
-  progress.idlePages =
-    fresh === 0 || last.digest === before.last?.digest ? before.idlePages + 1 : 0;
+  const repeats = countItems(progress, page, marks, shifts);
+  const isStale = count === 0 || repeats.has(count - 1);
+  progress.idlePages = isStale || last.digest === before.last?.digest ? before.idlePages + 1 : 0;
 
   const step = { progress, verdict: 'new', repeats } as const;
   if (page.isEmptyBody && before.last && !expectsEnd(before, paging, paging.end === 'empty'))
@@ -196,7 +216,7 @@ export function advance(before: Progress, page: Page, paging: Paging): Step {
   const isStuck =
     count === 0
       ? isEqual || last.place === before.last?.place
-      : fresh === 0 && last.isShort && !explainMissing(progress);
+      : isStale && last.isShort && !explainMissing(progress);
   const isVouchedEnd =
     (paging.more && page.more === false) || ((paging.total || paging.totalHeader) && endsByTotal);
   if (!next || isStuck || isVouchedEnd) return end(progress, step);

@@ -76,25 +76,30 @@ function findMore(fields: Field[]): boolean | undefined {
   return left > 1 || (left <= 0 ? false : undefined);
 }
 
-/** APIs leave an empty list out. An error, a message or a record is not such a page. */
-function isEmptyPage(data: unknown, hasList: boolean, fields: Field[]): boolean {
-  const top = fields.filter(({ keys }) => keys.length === 1);
-  const verdict = top.find(({ name }) => /^(?:ok|success)$/.test(name))?.node;
-  const isError = top.some(
-    ({ name, node }) =>
-      (/^(?:errors?|errormessages?|exception|fault)$/.test(name) && node !== 0 && isGiven(node)) ||
-      (name === 'status' && /^(?:error|fail|nok|[45]\d\d$)/i.test(String(node))),
+const isText = (node: unknown, pattern: RegExp): boolean =>
+  typeof node !== 'object' && pattern.test(String(node));
+
+/** For a reply with no items. APIs leave an empty list out, but an error or a record is no page. */
+function isEmptyPage(data: unknown, list: unknown, fields: Field[], paging?: Paging): boolean {
+  const has = (pattern: RegExp, fits: (node: unknown) => boolean): boolean =>
+    fields.some(({ keys, name, node }) => keys.length === 1 && pattern.test(name) && fits(node));
+  const isError =
+    has(/^(?:ok|success)$/, (node) => node === false) ||
+    has(/^(?:errors?|errormessages?|exception|fault)$/, (node) => node !== 0 && isGiven(node)) ||
+    has(/^status$/, (node) => isText(node, /^(?:error|fail|nok|[45]\d\d$)/i));
+  if (isError || list !== undefined) return !isError && Array.isArray(list);
+  if (!isRecord(data)) return data === null;
+  // With no rule for the items, they may be there in a form that was not recognised.
+  if (!paging?.items) return fields.length === 0 || findTotal(fields) === 0;
+  const isSuccess = has(/^(?:ok|success)$/, (node) => node === true) || findTotal(fields) === 0;
+  const hasRemark = has(
+    /^(?:message|msg|detail|reason)$/,
+    (node) => node !== null && !isText(node, /^(?:ok|success|)$/i),
   );
-  if (isError || verdict === false) return false;
-  if (hasList || !isRecord(data)) return hasList || data === null;
-  const isSuccess = verdict === true || findTotal(fields) === 0;
-  return !top.some(
-    ({ name, node }) =>
-      name === 'id' ||
-      (Array.isArray(node) && node.length > 0) ||
-      (/^(?:message|msg|detail|reason)$/.test(name) &&
-        !isSuccess &&
-        !/^(?:ok|success|null|)$/i.test(String(node))),
+  return (
+    !has(/^id$/, () => true) &&
+    !has(/^/, (node) => Array.isArray(node) && node.length > 0) &&
+    (isSuccess || !hasRemark)
   );
 }
 
@@ -133,8 +138,10 @@ function countOn(
     const start = Math.max((asked ?? first) - first, 0);
     return { start, next: at(first + start + count) };
   }
-  if (asked !== undefined)
-    return { start: asked === (paging.first ?? 0) ? 0 : undefined, next: at(asked + 1) };
+  if (asked !== undefined) {
+    const start = asked <= (paging.first ?? 1) ? 0 : undefined;
+    return { start, next: at(asked + 1), mayRepeat: asked === 0 && paging.first !== 0 };
+  }
   const own = findCount(around, names.PAGE_NUMBER) ?? paging.first;
   return { start: 0, next: at(own === 1 ? 2 : (paging.first ?? 0) + 1), mayRepeat: !own };
 }
@@ -169,9 +176,7 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
   const more = paging?.more ? pick(paging.more) : findMore(around);
   const url = head?.url();
   const page: Page = {
-    isList:
-      items.length > 0 ||
-      (isEmptyPage(data, found === items, fields) && (found ?? items) === items),
+    isList: items.length > 0 || isEmptyPage(data, found, fields, paging),
     items,
     keys,
     url,

@@ -179,6 +179,15 @@ test('a 404 with no body ends a list, after a full page too', async () => {
   expect(await walk(OFFSET, respond)).toMatchObject({ items: ROWS.slice(0, 6), error: '' });
 });
 
+test.each([
+  [{ 1: { name: 'a' }, 2: { name: 'b' } }, 'no list'],
+  [{ data: { cats: ROWS, dogs: ROWS }, status: { toString: 1 } }, 'no list'],
+  [{ rows: ROWS, notices: ['Hello'] }, 'another list'],
+])('with no rule for the items, %j does not pass for a whole list', async (json, why) => {
+  const { error } = await walk(OFFSET, (at) => ({ json: at ? { notices: ['Hello'] } : json }));
+  expect(error).toContain(why);
+});
+
 test('records of different kinds may share ids', async () => {
   const rows = ['issue', 'pull'].flatMap((type) => three(0).map((row) => ({ ...row, type })));
   expect((await walk(OFFSET, (at) => ({ json: three(at, rows) }))).items).toEqual(rows);
