@@ -50,7 +50,7 @@ export const app: App = {
     },
   },
   definitions: async () => (await import("./definitions.js")).definitions,
-  routes: async () => (await import("./routes.js")).routes,
+  routes: async () => (await import("capsmith/declare")).listRoutes(app, (await import("./routes.js")).routes),
   searchEntries: async () => (await import("capsmith/declare/search")).deriveSearchEntries(app),
   outlines: async () => ({}),
   plugins: [

@@ -69,7 +69,8 @@ function printModuleLoader({ name, domain }: Part, model: AppModel): string {
       : '[]';
   // They are drawn from the schemas of replies, which generated code has only as types.
   if (name === 'outlines') return '({})';
-  if (name === 'routes') return printImport('routes', 'routes');
+  if (name === 'routes')
+    return `(await import(${printLiteral(DECLARE)})).listRoutes(app, ${printImport(name, name)})`;
   const loaded = printImport(domain ? `${name}/${domainFileName(domain)}` : name, name);
   return name === 'capabilities' ? `Object.values(${loaded})` : loaded;
 }

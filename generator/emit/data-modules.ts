@@ -7,6 +7,7 @@ import { compactCapability } from '../declare/declaration.js';
 import {
   type AppModel,
   type CapabilityModel,
+  capabilitiesOf,
   type DomainModel,
   exposedDomains,
   exposedOf,
@@ -105,7 +106,12 @@ export async function emitDataModules(
 ): Promise<GeneratedFile[]> {
   const emitConstant = (name: string, type: string, value: unknown, named: string) =>
     moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
-  const routes = new Code(printTable((await app.routes?.()) ?? []));
+  // Most routes are their capability's own path, which is not printed again.
+  const paths = new Map(
+    capabilitiesOf(model).map((each) => [each.id, each.signature().endpoint?.path]),
+  );
+  const others = (await app.routes?.())?.filter(({ id = '', path }) => paths.get(id) !== path);
+  const routes = new Code(printTable(others ?? []));
   return [
     ...exposedDomains(model).flatMap((domain) => [
       emitCapabilities(model, domain, shared),

@@ -84,7 +84,8 @@ api:
   expect(await capsmith(folder, 'generate')).toMatchObject({ code: 0 });
 });
 
-const load = (name) => import(pathToFileURL(join(folder, `generated/shop/${name}.ts`)).href);
+const load = (name, root = folder) =>
+  import(pathToFileURL(join(root, `generated/shop/${name}.ts`)).href);
 
 test('each description is declared once', () => {
   const { 'types.ts': types, ...others } = snapshot(join(folder, 'generated/shop'));
@@ -105,6 +106,22 @@ test('the modules give what a build stores', async () => {
   expect(declared.map(({ title, description, keywords, ...capability }) => capability)).toEqual(
     await stored.capabilities(),
   );
+});
+
+test('the routes are those of a build, hidden ones and spanning values included', async () => {
+  const project = scratchProject(snapshot(folder));
+  edit(
+    project,
+    'manifests/shop/app.yaml',
+    'sales.order.create',
+    'sales.order.create, exposed: false',
+  );
+  edit(project, 'manifests/shop/app.yaml', 'refund.list', 'refund.list, multiSegment: [shop_id]');
+  expect(await capsmith(project, 'generate')).toMatchObject({ code: 0 });
+  const sorted = async (app) => (await app.routes()).map((route) => JSON.stringify(route)).sort();
+  const routes = await sorted((await load('app', project)).app);
+  expect(routes).toEqual(await sorted(declareCatalog(await loadApp(project, 'shop'))));
+  expect(routes).toHaveLength(3);
 });
 
 test('a declaration loses nothing, whatever the order of its parameters', () => {
