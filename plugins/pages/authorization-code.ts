@@ -1,7 +1,6 @@
 // The two ends of a browser's trip to an OAuth provider: the authorization code flow, with PKCE.
 import { CapsmithError, toBase64 } from '../../runtime/core/index.js';
-import { PageError } from './hooks.js';
-import { html } from './layout.js';
+import { html, PageError } from './layout.js';
 
 /** What the request for tokens repeats. It must be kept secret while the person is away. */
 export type CodeExchange = { redirect_uri: string; code_verifier: string };

@@ -1,4 +1,5 @@
 // What every page is made of. A page runs no script, loads nothing and cannot be framed.
+import { CapsmithError } from '../../runtime/core/index.js';
 
 /** Text that is already HTML. Whatever else goes into `html` is escaped. */
 export class Markup {
@@ -15,6 +16,22 @@ export interface PageResponse {
   status: number;
   headers: Record<string, string>;
   body?: string;
+}
+
+/** A failure whose page has a title of its own, and says what to do next. */
+export class PageError extends CapsmithError {
+  readonly title: string;
+  readonly next: Markup | undefined;
+
+  constructor(
+    { code, message }: Pick<CapsmithError, 'code' | 'message'>,
+    title: string,
+    next?: Markup,
+  ) {
+    super(code, message);
+    this.title = title;
+    this.next = next;
+  }
 }
 
 /** These would reorder the page's own words. */

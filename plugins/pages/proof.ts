@@ -2,8 +2,9 @@
 import type { Context } from '../../runtime/core/index.js';
 import { CapsmithError } from '../../runtime/core/index.js';
 import type { HttpResponse, KnownCallers } from '../../runtime/http/index.js';
-import { PROOFS, type ProofQuestion, type Visit } from './hooks.js';
+import { PROOFS } from './hooks.js';
 import { html, renderPage } from './layout.js';
+import type { ProofQuestion, Visit } from './visit.js';
 
 export const PROOF_PATH = '/session';
 
@@ -14,7 +15,7 @@ export async function renderProofPage(
 ): Promise<HttpResponse> {
   const proofs = context.provided(PROOFS).filter(({ prefix }) => prefix !== omits);
   const takesToken = proofs.length === 0 || context.config.MCP_BEARER_TOKEN.length > 0;
-  const tokenField = html`<label>Enter the token that your MCP client sends to ${context.app.name}.
+  const tokenField = html`<label>${proofs.length > 0 ? 'Or enter' : 'Enter'} the token that your MCP client sends to ${context.app.name}.
 <input type="password" name="token" required autocomplete="off"></label>
 <button class="main">Continue</button>`;
   const buttons = proofs.map(

@@ -10,11 +10,11 @@ import {
   Refusal,
   type Routes,
 } from '../../runtime/http/index.js';
-import { type Page, PageError, type Pages } from './hooks.js';
-import { html, renderMessage } from './layout.js';
-import { checkProof, PROOF_PATH } from './proof.js';
+import type { Page, Pages } from './hooks.js';
+import { html, PageError, renderMessage } from './layout.js';
+import { checkProof, PROOF_PATH, renderProofPage } from './proof.js';
 import { createRateLimit } from './rate-limit.js';
-import { BrowserVisit } from './visit.js';
+import { Visit } from './visit.js';
 
 const MAX_BYTES = 32 * 1024;
 
@@ -58,12 +58,13 @@ export function createRoutes(
   const count = createRateLimit();
 
   const answer = async (page: Page, request: HttpRequest): Promise<HttpResponse> => {
-    const path = request.path.slice(server.basePath.length);
-    const visit = new BrowserVisit(context, callers, {
+    const visit = new Visit({
+      context,
+      callers,
+      renderProofPage,
       request,
-      path,
+      path: request.path.slice(server.basePath.length),
       baseUrl: findSiteUrl(server, request),
-      parameter: path.slice(path.lastIndexOf('/') + 1),
       body: await readText(request),
     });
     const isPost = request.method === 'POST';

@@ -1,24 +1,38 @@
 // Ties each step to the browser that took the step before it, and knows who is at that browser.
 import { parseCookie, stringifySetCookie } from 'cookie';
 import * as base64url from 'jose/base64url';
-import type { Context } from '../../runtime/core/index.js';
-import { findStanding, sha256 } from '../../runtime/core/index.js';
+import type { Caller, Context } from '../../runtime/core/index.js';
+import { findStanding, lowerAccess, sha256 } from '../../runtime/core/index.js';
 import type { HttpRequest, HttpResponse, KnownCallers } from '../../runtime/http/index.js';
 import { makeSecret } from './authorization-code.js';
-import { PageError, type Person, type ProofQuestion, type Visit } from './hooks.js';
-import { html, type Markup, redirectTo } from './layout.js';
-import { renderProofPage } from './proof.js';
+import { html, type Markup, PageError, redirectTo } from './layout.js';
 
 /** How long a person has for each step. */
 const STEP_MS = 10 * 60_000;
 const SESSION_MS = 15 * 60_000;
 
-export interface Arrival {
+/** The caller that a browser has shown to be. */
+export interface Person extends Caller {
+  proof: 'token' | 'authenticate' | 'sign-in';
+}
+
+export interface ProofQuestion {
+  title: string;
+  intro?: Markup;
+  problem?: string;
+  /** The prefix of a proof that could not lead to the right caller. */
+  omits?: string;
+  /** Where the browser goes afterwards. By default, to the page that asked. */
+  returnTo?: string;
+}
+
+interface Arrival {
+  context: Context;
+  callers: KnownCallers;
+  renderProofPage(context: Context, visit: Visit, question: ProofQuestion): Promise<HttpResponse>;
   request: HttpRequest;
   baseUrl: string;
-  /** Below the base path. */
   path: string;
-  parameter: string;
   body: string;
 }
 
@@ -33,38 +47,36 @@ const refuseStale = (): PageError =>
     html`<p>Open the link again, or start again from your MCP client. Allow cookies for this site.</p>`,
   );
 
-export class BrowserVisit implements Visit {
+/** A browser's request. Paths are below the base path, and may have a query. */
+export class Visit {
+  /** The server's address as this browser reaches it, with no slash at the end. */
   readonly baseUrl: string;
+  /** What the `*` of the path stands for. */
   readonly parameter: string;
   readonly query: URLSearchParams;
   readonly body: string;
   readonly fields: URLSearchParams;
   /** The Set-Cookie header that the answer needs. */
   cookie: string | undefined;
-  readonly #context: Context;
-  readonly #callers: KnownCallers;
-  readonly #request: HttpRequest;
-  readonly #path: string;
+  readonly #given: Arrival;
   /** Only this browser has it. It is kept once made, so that two tabs work at once. */
   #secret: string | undefined;
 
-  constructor(context: Context, callers: KnownCallers, arrival: Arrival) {
-    this.#context = context;
-    this.#callers = callers;
-    this.#request = arrival.request;
-    this.#path = arrival.path;
-    this.baseUrl = arrival.baseUrl;
-    this.parameter = arrival.parameter;
-    this.query = new URLSearchParams(arrival.request.query);
-    this.body = arrival.body;
-    this.fields = new URLSearchParams(arrival.body);
+  constructor(given: Arrival) {
+    this.#given = given;
+    this.baseUrl = given.baseUrl;
+    this.parameter = given.path.slice(given.path.lastIndexOf('/') + 1);
+    this.query = new URLSearchParams(given.request.query);
+    this.body = given.body;
+    this.fields = new URLSearchParams(given.body);
     this.#secret = this.#readCookie('form');
   }
 
   header(name: string): string | undefined {
-    return this.#request.header(name);
+    return this.#given.request.header(name);
   }
 
+  /** A form that works only in this browser, for ten minutes. Its POST gets `note` back. */
   async form(path: string, controls: Markup, note?: string): Promise<Markup> {
     return html`<form method="post" action="${this.baseUrl + path}">
 <input type="hidden" name="ticket" value="${await this.makeTicket(path, note)}">
@@ -72,6 +84,7 @@ ${controls}
 </form>`;
   }
 
+  /** The same guard for a link. */
   async makeTicket(path: string, note = ''): Promise<string> {
     this.#secret ??= makeSecret();
     this.#setCookie('form', this.#secret);
@@ -79,57 +92,63 @@ ${controls}
     return [...parts, await this.#bind(path.split('?')[0] ?? '', ...parts)].join('.');
   }
 
+  /** Gives the note of the request's ticket, or throws. The browser's own user can forge it. */
   async readTicket(): Promise<string> {
     const ticket = this.fields.get('ticket') ?? this.query.get('ticket') ?? '';
     const [endsAt = '', note = '', hash] = ticket.split('.');
-    const isOurs = this.#secret && hash === (await this.#bind(this.#path, endsAt, note));
+    const isOurs = this.#secret && hash === (await this.#bind(this.#given.path, endsAt, note));
     if (!isOurs || !(Date.now() < Number(endsAt))) throw refuseStale();
     return new TextDecoder().decode(base64url.decode(note));
   }
 
   async findPerson(): Promise<Person | undefined> {
-    const vouched = await this.#callers.findByRequest(this.#request.toRequest());
+    const { context, callers, request } = this.#given;
+    const vouched = await callers.findByRequest(request.toRequest());
     if (vouched) return { ...vouched, proof: 'authenticate' };
     const session = this.#readCookie('session');
-    if (!session) return undefined;
-    const text = await (await this.#context.secretStore()).get(await this.#sessionKey(session));
+    const text =
+      session && (await (await context.secretStore()).get(await this.#nameSession(session)));
     if (!text) return undefined;
     const person: Person = JSON.parse(text);
-    const standing = await findStanding(this.#context, person);
-    if (standing === 'revoked') return undefined;
-    return standing === 'unknown'
-      ? person
-      : { ...person, groups: standing.groups ?? person.groups };
+    const standing = await findStanding(context, person);
+    if (typeof standing === 'string') return standing === 'unknown' ? person : undefined;
+    return { ...person, ...standing, access: lowerAccess(person.access, standing.access) };
   }
 
+  /** The page on which a person shows who they are. With a `problem`, its status is 403. */
   askForProof(question: ProofQuestion): Promise<HttpResponse> {
-    const here = this.#path + (this.#request.query && `?${this.query}`);
-    return renderProofPage(this.#context, this, { returnTo: here, ...question });
+    const { context, path, request, renderProofPage } = this.#given;
+    const returnTo = path + (request.query && `?${this.query}`);
+    return renderProofPage(context, this, { returnTo, ...question });
   }
 
   async startSession({ credentials, ...person }: Person, returnTo: string): Promise<HttpResponse> {
     // A new secret, so that one which was planted in the browser beforehand is worth nothing.
     const session = makeSecret();
-    const store = await this.#context.secretStore();
-    await store.set(await this.#sessionKey(session), JSON.stringify(person), { ttlMs: SESSION_MS });
+    await this.#keep(await this.#nameSession(session), person, SESSION_MS);
     this.#setCookie('session', session);
     return redirectTo(new URL(this.baseUrl + returnTo.replace(/^\/?/, '/')));
   }
 
+  /** Sends the browser to a provider, and keeps `content` secretly until it comes back. */
   async leaveFor(url: URL, content: object): Promise<HttpResponse> {
-    const { pathname } = new URL(`${url.searchParams.get('redirect_uri')}`);
-    const key = await this.#tripKey(pathname, url.searchParams);
-    await (await this.#context.secretStore()).set(key, JSON.stringify(content), { ttlMs: STEP_MS });
+    const query = url.searchParams;
+    await this.#keep(await this.#nameTrip(`${query.get('redirect_uri')}`, query), content, STEP_MS);
     return redirectTo(url);
   }
 
+  /** Gives that content once, and only in the browser that left. */
   async comeBack<Content>(): Promise<Content> {
     if (!this.#secret) throw refuseStale();
-    const store = await this.#context.secretStore();
-    const key = await this.#tripKey(new URL(this.baseUrl + this.#path).pathname, this.query);
+    const store = await this.#given.context.secretStore();
+    const key = await this.#nameTrip(this.baseUrl + this.#given.path, this.query);
     const text = await store.get(key);
     if (!text || !(await store.delete(key))) throw refuseStale();
     return JSON.parse(text);
+  }
+
+  async #keep(key: string, value: object, ttlMs: number): Promise<void> {
+    await (await this.#given.context.secretStore()).set(key, JSON.stringify(value), { ttlMs });
   }
 
   /** A hash that no other browser can make. */
@@ -137,11 +156,11 @@ ${controls}
     return sha256(JSON.stringify([this.#secret, ...parts]));
   }
 
-  async #tripKey(callbackPath: string, query: URLSearchParams): Promise<string> {
-    return `trip:v2:${await this.#bind(callbackPath, query.get('state') ?? '')}`;
+  async #nameTrip(callback: string, query: URLSearchParams): Promise<string> {
+    return `trip:v2:${await this.#bind(callback, query.get('state') ?? '')}`;
   }
 
-  async #sessionKey(session: string): Promise<string> {
+  async #nameSession(session: string): Promise<string> {
     return `session:v1:${await sha256(`${this.baseUrl} ${session}`)}`;
   }
 

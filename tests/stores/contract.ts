@@ -142,7 +142,6 @@ export function testStore(newUrl) {
       const store = await open(url, app);
       const take = (options) => withLock(store, 'refresh', async () => 'mine', options);
       await expect(take({ maxWaitMs: 1000 })).rejects.toMatchObject({ code: 'overloaded' });
-      await expect(take({ signal: AbortSignal.timeout(10) })).rejects.toThrow(/timeout/);
       child.kill('SIGKILL');
       expect(await take()).toBe('mine');
     });

@@ -1,17 +1,16 @@
 // The authorization endpoint: it checks a client's request, asks the person, and gives a code.
 // Consent is never remembered, since the API may skip its own question for our one client id.
 import { type Access, sha256 } from '../../../runtime/core/index.js';
-import type { HttpResponse } from '../../../runtime/http/index.js';
 import {
   explainFailure,
   html,
   type Markup,
+  type Page,
   redirectTo,
   renderPage,
-  type Visit,
 } from '../../pages/index.js';
 import { type ApiSignIn, nameCaller, type SignedIn } from './api-sign-in.js';
-import type { ClientDocuments } from './client-documents.js';
+import type { FindDocument } from './client-documents.js';
 import {
   type Client,
   findRegistered,
@@ -38,16 +37,14 @@ interface ClientRequest {
   access: Access;
 }
 
-/** A client shows `error_description`, by which a person tells their own "no" from the server's. */
-const ENDINGS: Record<string, [error: string, description: string]> = {
-  denied: ['access_denied', 'You chose Deny. Sign in again if you want to allow this client.'],
-  cancelled: [
-    'access_denied',
-    'The sign-in was cancelled at the provider. Sign in again to go on.',
-  ],
-  forbidden: ['access_denied', 'This account may not use the server. Ask its operator for access.'],
+type Sender = Pick<ClientRequest, 'redirectUri' | 'state'>;
+
+/** By these a person tells their own "no" from the server's. OAuth has one error for all three. */
+const DENIALS: Record<string, string> = {
+  denied: 'You chose Deny. Sign in again if you want to allow this client.',
+  cancelled: 'The sign-in was cancelled at the provider. Sign in again to go on.',
+  forbidden: 'This account may not use the server. Ask its operator for access.',
 };
-const FAILED = ['server_error', 'The sign-in at the provider failed. Try again.'] as const;
 
 function describeClient(
   { client: { name, publisher }, redirectUri }: ClientRequest,
@@ -72,57 +69,65 @@ ${terms}
 <p class="warning">${warning}</p>`;
 }
 
-export class Authorization {
-  readonly #site: Site;
-  readonly #api: ApiSignIn;
-  readonly #documents: ClientDocuments | undefined;
-  readonly #goToApi: (visit: Visit, asked: ClientRequest) => Promise<HttpResponse>;
+function readTerms(
+  site: Site,
+  given: Record<string, string>,
+): Pick<ClientRequest, 'challenge' | 'access'> {
+  const { code_challenge: challenge = '', scope = '', state = '' } = given;
+  if (given.response_type !== 'code')
+    throw new OAuthFault('unsupported_response_type', 'response_type must be code.');
+  if (given.code_challenge_method !== 'S256' || !/^[\w-]{43}$/.test(challenge))
+    throw new OAuthFault('invalid_request', 'The client must use PKCE, with the method S256.');
+  if (state.length > MAX_STATE_LENGTH)
+    throw new OAuthFault('invalid_request', `state may have ${MAX_STATE_LENGTH} characters.`);
+  // Clients add scopes of their own, such as offline_access, so an unknown one is passed over.
+  const { read, write, high } = site.resource.scopes;
+  const asks = (wanted: string): boolean => scope.split(' ').includes(wanted);
+  return { challenge, access: asks(read) && !asks(write) && !asks(high) ? 'read' : site.ceiling };
+}
 
-  constructor(site: Site, api: ApiSignIn, documents: ClientDocuments | undefined) {
-    this.#site = site;
-    this.#api = api;
-    this.#documents = documents;
-    this.#goToApi = api.define<ClientRequest>('client', {
-      finish: async (signedIn, asked) =>
-        redirectTo(this.#makeAnswer(asked, { code: await this.#grant(signedIn, asked) })),
-      fail: (error, asked) => {
-        const back = this.#makeRefusal(asked, ENDINGS[error.code] ?? FAILED);
-        if (error.code === 'cancelled') return redirectTo(back);
-        throw explainFailure(error, back, BACK);
-      },
+async function issueCode(
+  { accounts, signer }: Site,
+  { tokens, user }: SignedIn,
+  asked: ClientRequest,
+): Promise<string> {
+  const { access, client, clientHash, challenge, redirectUri } = asked;
+  const { grants, context } = accounts;
+  const person = user ?? { id: crypto.randomUUID(), name: 'unnamed' };
+  const [account, name] = [await accounts.nameSignedIn(person, access), nameCaller(person)];
+  // The grants of a sign-in that has ended must not come back to life with the new one.
+  if (!(await accounts.findUsable(account)))
+    for (const id of await grants.listIds(account)) await grants.delete(id);
+  const clientName = client.name;
+  const grant = await grants.create({ account, name, user, access, clientName, clientHash });
+  await accounts.signIns.save(account, tokens, { user });
+  context.log(`${name} signed in from ${JSON.stringify(clientName)}, with ${access} access.`);
+  // Tidying up must not cost this person their sign-in, and the next hour tries again.
+  await forgetUnusedAccounts(accounts).catch(() => {});
+  const claims: CodeClaims = { grant: grant.id, generation: 0, challenge, redirectUri };
+  return signer.sign('code', claims, CODE_SECONDS);
+}
+
+export function createConsentPage(site: Site, api: ApiSignIn, findDocument?: FindDocument): Page {
+  const answer = ({ redirectUri, state }: Sender, fields: Record<string, string>): URL => {
+    const url = new URL(redirectUri);
+    const all = { ...fields, ...(state && { state }), iss: site.issuer };
+    for (const [name, value] of Object.entries(all)) url.searchParams.set(name, value);
+    return url;
+  };
+  const refuse = (sender: Sender, cause: string): URL =>
+    answer(sender, {
+      error: DENIALS[cause] ? 'access_denied' : 'server_error',
+      error_description: DENIALS[cause] ?? 'The sign-in at the provider failed. Try again.',
     });
-  }
-
-  async ask(visit: Visit): Promise<HttpResponse> {
-    const asked = await this.#check(visit.query);
-    if (asked instanceof URL) return redirectTo(asked);
-    const { name: app } = this.#site.accounts.context.app;
-    const buttons = html`<button class="main" name="decision" value="allow">Allow</button>
-<button name="decision" value="deny">Deny</button>`;
-    return renderPage(
-      200,
-      `Sign in to ${app}`,
-      html`<h1>Allow “<bdi>${asked.client.name}</bdi>” to use ${app} as you?</h1>
-${describeClient(asked, this.#api.describe(asked.access))}
-<p>If you allow it, you sign in at ${this.#api.host} next.</p>
-${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`,
-    );
-  }
-
-  async decide(visit: Visit): Promise<HttpResponse> {
-    const asked = await this.#check(new URLSearchParams(await visit.readTicket()));
-    if (asked instanceof URL) return redirectTo(asked);
-    if (visit.fields.get('decision') === 'allow') return this.#goToApi(visit, asked);
-    return redirectTo(this.#makeRefusal(asked, ENDINGS.denied ?? FAILED));
-  }
 
   /** For a faulty request of a program on loopback, gives the address that tells it so. */
-  async #check(query: URLSearchParams): Promise<ClientRequest | URL> {
+  const check = async (query: URLSearchParams): Promise<ClientRequest | URL> => {
     const given = readParameters(query);
     const { client_id: id = '', state } = given;
-    const client = await (isDocumentUrl(id) && this.#documents
-      ? this.#documents.find(id)
-      : findRegistered(this.#site, id));
+    const client = await (isDocumentUrl(id) && findDocument
+      ? findDocument(id)
+      : findRegistered(site, id));
     const [only = '', other] = client.redirectUris;
     const { redirect_uri: redirectUri = other ? '' : only } = given;
     if (!hasRedirect(client, redirectUri))
@@ -130,73 +135,46 @@ ${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`,
         'invalid_request',
         'The client wants access sent to an address that it has not registered. Remove the server from your MCP client, and add it again.',
       );
+    const sender = { redirectUri, state };
     try {
-      assertResource(query, this.#site);
-      return {
-        client,
-        clientHash: await sha256(id),
-        redirectUri,
-        state,
-        ...this.#readTerms(given),
-      };
+      assertResource(query, site);
+      return { ...sender, client, clientHash: await sha256(id), ...readTerms(site, given) };
     } catch (error) {
       if (!(error instanceof OAuthFault)) throw error;
-      const back = this.#makeRefusal({ redirectUri, state }, [error.reason, error.message]);
+      const back = answer(sender, { error: error.reason, error_description: error.message });
       // Anyone can register any site, so going there unasked would make this an open redirector.
       if (/^http:/.test(redirectUri)) return back;
       throw explainFailure(error, back, BACK);
     }
-  }
+  };
 
-  #readTerms(given: Record<string, string>): Pick<ClientRequest, 'challenge' | 'access'> {
-    const { code_challenge: challenge = '', scope = '', state = '' } = given;
-    if (given.response_type !== 'code')
-      throw new OAuthFault('unsupported_response_type', 'response_type must be code.');
-    if (given.code_challenge_method !== 'S256' || !/^[\w-]{43}$/.test(challenge))
-      throw new OAuthFault('invalid_request', 'The client must use PKCE, with the method S256.');
-    if (state.length > MAX_STATE_LENGTH)
-      throw new OAuthFault('invalid_request', `state may have ${MAX_STATE_LENGTH} characters.`);
-    // Clients add scopes of their own, such as offline_access, so an unknown one is passed over.
-    const { read, write, high } = this.#site.resource.scopes;
-    const asks = (wanted: string): boolean => scope.split(' ').includes(wanted);
-    const onlyReads = asks(read) && !asks(write) && !asks(high);
-    return { challenge, access: onlyReads ? 'read' : this.#site.ceiling };
-  }
+  const goToApi = api.define<ClientRequest>('client', {
+    finish: async (signedIn, asked) =>
+      redirectTo(answer(asked, { code: await issueCode(site, signedIn, asked) })),
+    fail(error, asked) {
+      if (error.code === 'cancelled') return redirectTo(refuse(asked, error.code));
+      throw explainFailure(error, refuse(asked, error.code), BACK);
+    },
+  });
 
-  async #grant(
-    { tokens, user }: SignedIn,
-    { access, client: { name: clientName }, clientHash, challenge, redirectUri }: ClientRequest,
-  ): Promise<string> {
-    const { accounts, signer } = this.#site;
-    const { grants, context } = accounts;
-    const person = user ?? { id: crypto.randomUUID(), name: 'unnamed' };
-    const [account, name] = [await accounts.nameSignedIn(person, access), nameCaller(person)];
-    // The grants of a sign-in that has ended must not come back to life with the new one.
-    if (!(await accounts.findUsable(account)))
-      for (const id of await grants.listIds(account)) await grants.delete(id);
-    const grant = await grants.create({ account, name, user, access, clientName, clientHash });
-    await accounts.signIns.save(account, tokens, { user });
-    context.log(`${name} signed in from ${JSON.stringify(clientName)}, with ${access} access.`);
-    // Tidying up must not cost this person their sign-in, and the next hour tries again.
-    await forgetUnusedAccounts(accounts).catch(() => {});
-    const claims: CodeClaims = { grant: grant.id, generation: 0, challenge, redirectUri };
-    return signer.sign('code', claims, CODE_SECONDS);
-  }
-
-  #makeRefusal(
-    asked: Pick<ClientRequest, 'redirectUri' | 'state'>,
-    [error, description]: readonly [string, string],
-  ): URL {
-    return this.#makeAnswer(asked, { error, error_description: description });
-  }
-
-  #makeAnswer(
-    { redirectUri, state }: Pick<ClientRequest, 'redirectUri' | 'state'>,
-    fields: Record<string, string>,
-  ): URL {
-    const url = new URL(redirectUri);
-    const all = { ...fields, ...(state && { state }), iss: this.#site.issuer };
-    for (const [name, value] of Object.entries(all)) url.searchParams.set(name, value);
-    return url;
-  }
+  return {
+    async GET(visit) {
+      const asked = await check(visit.query);
+      if (asked instanceof URL) return redirectTo(asked);
+      const { name: app } = site.accounts.context.app;
+      const buttons = html`<button class="main" name="decision" value="allow">Allow</button>
+<button name="decision" value="deny">Deny</button>`;
+      const content = html`<h1>Allow “<bdi>${asked.client.name}</bdi>” to use ${app} as you?</h1>
+${describeClient(asked, api.describe(asked.access))}
+<p>If you allow it, you sign in at ${api.host} next.</p>
+${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`;
+      return renderPage(200, `Sign in to ${app}`, content);
+    },
+    async POST(visit) {
+      const asked = await check(new URLSearchParams(await visit.readTicket()));
+      if (asked instanceof URL) return redirectTo(asked);
+      if (visit.fields.get('decision') === 'allow') return goToApi(visit, asked);
+      return redirectTo(refuse(asked, 'denied'));
+    },
+  };
 }

@@ -1,6 +1,5 @@
 // Client ID metadata documents: a client whose id is the https address of its own metadata.
 import { Cache, CapsmithError, httpUrl } from '../../../runtime/core/index.js';
-import type { PublicFetch } from '../node/public-fetch.js';
 import type { Accounts } from './accounts.js';
 import { type Client, parseMetadata, readClient } from './clients.js';
 import { OAuthFault } from './site.js';
@@ -39,37 +38,33 @@ function readDocument(text: string, url: URL): Client {
   return { ...readClient(metadata), publisher: url.host };
 }
 
-export class ClientDocuments {
-  readonly #fetch: PublicFetch;
-  readonly #cache = new Cache<Client>(MAX_CACHED);
-  #fetching = 0;
+export type FindDocument = (id: string) => Promise<Client>;
 
-  private constructor(fetch: PublicFetch) {
-    this.#fetch = fetch;
-  }
-
-  /** Gives nothing where the address that a name leads to cannot be checked, as behind a proxy. */
-  static async open({
-    context: { config },
-    settings,
-  }: Accounts): Promise<ClientDocuments | undefined> {
-    if (config.HTTP_PROXY || config.HTTPS_PROXY || !settings.MCP_CLIENT_DOCUMENTS) return undefined;
-    // In a Worker the module throws.
-    const loaded = await import('../node/public-fetch.js').catch(() => undefined);
-    return loaded?.createPublicFetch && new ClientDocuments(loaded.createPublicFetch());
-  }
-
-  async find(id: string): Promise<Client> {
-    const cached = this.#cache.get(id);
+/** Gives nothing where the address that a name leads to cannot be checked, as behind a proxy. */
+export async function openDocuments({
+  context,
+  settings,
+}: Accounts): Promise<FindDocument | undefined> {
+  const { HTTP_PROXY, HTTPS_PROXY } = context.config;
+  if (HTTP_PROXY || HTTPS_PROXY || !settings.MCP_CLIENT_DOCUMENTS) return undefined;
+  // In a Worker the module throws.
+  const fetchPublic = (
+    await import('../node/public-fetch.js').catch(() => {})
+  )?.createPublicFetch?.();
+  if (!fetchPublic) return undefined;
+  const cache = new Cache<Client>(MAX_CACHED);
+  let fetching = 0;
+  return async (id) => {
+    const cached = cache.get(id);
     if (cached) return cached;
     const url = readDocumentUrl(id);
-    if (this.#fetching >= MAX_FETCHES_AT_ONCE)
+    if (fetching >= MAX_FETCHES_AT_ONCE)
       throw new CapsmithError('overloaded', 'Too many clients are being looked up. Try again.');
-    this.#fetching++;
-    const { status, text, cacheControl } = await this.#fetch(url, LIMITS)
+    fetching++;
+    const { status, text, cacheControl } = await fetchPublic(url, LIMITS)
       .catch((error: Error) => refuse(error.message))
-      .finally(() => this.#fetching--);
+      .finally(() => fetching--);
     if (status !== 200) refuse(`its address answered with HTTP ${status}, and only 200 counts`);
-    return this.#cache.set(id, readDocument(text, url), readCacheSeconds(cacheControl) * 1000);
-  }
+    return cache.set(id, readDocument(text, url), readCacheSeconds(cacheControl) * 1000);
+  };
 }

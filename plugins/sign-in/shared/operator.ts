@@ -1,20 +1,13 @@
 // Listing, revoking and tidying the sign-ins of a shared server.
-import { type Access, CapsmithError } from '../../../runtime/core/index.js';
+import { CapsmithError } from '../../../runtime/core/index.js';
 import type { User } from '../users.js';
 import { type Accounts, CONNECTED_ACCOUNT, hashAccount } from './accounts.js';
 import { makeGrantPrefix } from './grants.js';
 import { SIGNING_KEY } from './signer.js';
 
-export interface ListedSignIn {
-  id: string;
-  caller: string;
-  /** Absent for an account that a caller connected by a link, like `access`. */
-  client?: string;
-  access?: Access;
-  user?: string;
-  email?: string;
-  signedInAt: string;
-}
+/** An account that a caller connected by a link has no `client` and no `access`. */
+type ListedSignIn = Record<'id' | 'caller' | 'signedInAt', string> &
+  Partial<Record<'client' | 'access' | 'user' | 'email', string>>;
 
 interface Found {
   listed: ListedSignIn;

@@ -12,8 +12,8 @@ import { SIGNED_IN_NAME } from '../settings.js';
 import { type Accounts, CONNECT_PATH } from './accounts.js';
 import { assertNothingIsShared } from './allow-list.js';
 import { ApiSignIn, CALLBACK_PATH } from './api-sign-in.js';
-import { AUTHORIZE_PATH, Authorization } from './authorization.js';
-import { ClientDocuments } from './client-documents.js';
+import { AUTHORIZE_PATH, createConsentPage } from './authorization.js';
+import { openDocuments } from './client-documents.js';
 import { AUTH_METHODS, GRANT_TYPES, register } from './clients.js';
 import { createConnectPage, createProof } from './connection.js';
 import { Signer } from './signer.js';
@@ -115,15 +115,11 @@ export async function openServer(
 
   accounts.siteUrl = issuer;
   const api = new ApiSignIn(site);
-  const documents = await ClientDocuments.open(accounts);
-  const authorization = new Authorization(site, api, documents);
+  const documents = await openDocuments(accounts);
   const tokens = new TokenEndpoint(site);
   const metadata = describeServer(site, documents !== undefined);
   const forClients: Pages = {
-    [AUTHORIZE_PATH]: {
-      GET: (visit) => authorization.ask(visit),
-      POST: (visit) => authorization.decide(visit),
-    },
+    [AUTHORIZE_PATH]: createConsentPage(site, api, documents),
     [PATHS.register]: serveJson((visit) => register(site, visit)),
     [PATHS.token]: serveJson((visit) => tokens.exchange(visit), true),
     [PATHS.revoke]: serveJson((visit) => tokens.revoke(visit), true),

@@ -19,9 +19,12 @@ const PREFIX = 'secret:';
 /** Where a private store keeps the secret that stands in for STORE_KEY. */
 const OWN_SECRET = 'store-key';
 const MIN_SECRET_LENGTH = 32;
-const HOW_TO_MAKE = 'Make one with `openssl rand -base64 32`, and give every replica the same.';
 
 const encode = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
+
+function refuse(message: string): never {
+  throw new CapsmithError('misconfigured', message);
+}
 
 async function deriveKey(secret: string, appName: string): Promise<AesKey> {
   const material = await crypto.subtle.importKey('raw', encode(secret), 'HKDF', false, [
@@ -38,21 +41,13 @@ async function deriveKey(secret: string, appName: string): Promise<AesKey> {
 
 /** `storeKey` is STORE_KEY. Throws at once if the store needs one and it is missing or short. */
 export function encryptedStore(store: Store, appName: string, storeKey?: string): SecretStore {
-  if (!storeKey && !store.isPrivate) {
-    throw new CapsmithError(
-      'misconfigured',
-      `STORE_KEY is not set, and a shared store needs it to encrypt sign-ins and approvals. ${HOW_TO_MAKE}`,
+  if (storeKey ? storeKey.length < MIN_SECRET_LENGTH : !store.isPrivate)
+    refuse(
+      `STORE_KEY ${storeKey ? `must have at least ${MIN_SECRET_LENGTH} characters` : 'is not set, and a shared store needs it to encrypt secrets'}. Make one with \`openssl rand -base64 32\`, and give every replica the same.`,
     );
-  }
-  if (storeKey && storeKey.length < MIN_SECRET_LENGTH) {
-    throw new CapsmithError(
-      'misconfigured',
-      `STORE_KEY must have at least ${MIN_SECRET_LENGTH} characters. ${HOW_TO_MAKE}`,
-    );
-  }
 
   let derived: { secret: string; key: Promise<AesKey> } | undefined;
-  const keyFrom = (secret: string): Promise<AesKey> => {
+  const findKey = (secret: string): Promise<AesKey> => {
     if (derived?.secret !== secret) derived = { secret, key: deriveKey(secret, appName) };
     return derived.key;
   };
@@ -68,38 +63,38 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
     const { aad, ...jwe } = await new FlattenedEncrypt(encode(value))
       .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
       .setAdditionalAuthenticatedData(encode(PREFIX + key))
-      .encrypt(await keyFrom((await findSecret()) ?? (await makeSecret())));
+      .encrypt(await findKey((await findSecret()) ?? (await makeSecret())));
     return VERSION + JSON.stringify(jwe);
   };
 
   const decrypt = async (key: string, stored: string): Promise<string> => {
-    if (/^v\d+:/.test(stored) && !stored.startsWith(VERSION)) {
-      throw new CapsmithError(
-        'misconfigured',
-        'A stored secret was written by a newer version of this app. Upgrade it, or sign in again.',
-      );
-    }
+    if (/^v\d+:/.test(stored) && !stored.startsWith(VERSION))
+      refuse('A stored secret was written by a newer version of this app. Upgrade it.');
     const secret = await findSecret();
     try {
       if (!secret) throw new Error('There is no key.');
       const { plaintext } = await flattenedDecrypt(
         { ...JSON.parse(stored.slice(VERSION.length)), aad: base64url.encode(PREFIX + key) },
-        await keyFrom(secret),
+        await findKey(secret),
         { keyManagementAlgorithms: ['dir'], contentEncryptionAlgorithms: ['A256GCM'] },
       );
       return new TextDecoder('utf-8', { ignoreBOM: true }).decode(plaintext);
     } catch {
-      throw new CapsmithError(
-        'misconfigured',
-        'A stored sign-in cannot be decrypted: STORE_KEY is not the one that it was written with, or the entry was changed. Restore STORE_KEY, or sign in again.',
+      return refuse(
+        'A stored secret cannot be decrypted: STORE_KEY is not the one that it was written with, or the entry was changed. Restore STORE_KEY, or sign in again.',
       );
     }
   };
 
-  /** The stored text, if it holds `value`. One value never encrypts to the same text twice. */
-  const storedAs = async (key: string, value: string): Promise<string | undefined> => {
+  /** One value never encrypts to the same text twice, so a condition names the stored text. */
+  const ifHolding = async (
+    key: string,
+    expected: string | undefined,
+    change: (stored?: string) => Promise<boolean>,
+  ): Promise<boolean> => {
+    if (expected === undefined) return change();
     const stored = await store.get(PREFIX + key);
-    return stored !== undefined && (await decrypt(key, stored)) === value ? stored : undefined;
+    return stored !== undefined && (await decrypt(key, stored)) === expected && change(stored);
   };
 
   return {
@@ -107,16 +102,11 @@ export function encryptedStore(store: Store, appName: string, storeKey?: string)
       const stored = await store.get(PREFIX + key);
       return stored === undefined ? undefined : decrypt(key, stored);
     },
-    async set(key, value, { ifValue: expected, ...options } = {}) {
-      const ifValue = expected === undefined ? undefined : await storedAs(key, expected);
-      if (expected !== undefined && ifValue === undefined) return false;
-      return store.set(PREFIX + key, await encrypt(key, value), { ...options, ifValue });
-    },
-    async delete(key, expected) {
-      const ifValue = expected === undefined ? undefined : await storedAs(key, expected);
-      if (expected !== undefined && ifValue === undefined) return false;
-      return store.delete(PREFIX + key, ifValue);
-    },
+    set: (key, value, options) =>
+      ifHolding(key, options?.ifValue, async (ifValue) =>
+        store.set(PREFIX + key, await encrypt(key, value), { ...options, ifValue }),
+      ),
+    delete: (key, expected) => ifHolding(key, expected, (text) => store.delete(PREFIX + key, text)),
     keys: async (prefix) =>
       (await store.keys(PREFIX + prefix)).map((key) => key.slice(PREFIX.length)),
   };

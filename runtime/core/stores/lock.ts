@@ -5,8 +5,6 @@ import { sleep } from '../sleep.js';
 import type { Store } from './store.js';
 
 export interface LockOptions {
-  /** Ends the wait for the lock. Work that has begun goes on, so that it can store its result. */
-  signal?: AbortSignal;
   /** How long a dead holder keeps the others waiting. */
   leaseMs?: number;
   maxWaitMs?: number;
@@ -23,13 +21,12 @@ export async function withLock<T>(
   store: Pick<Store, 'get' | 'set' | 'delete'>,
   name: string,
   work: (lost: AbortSignal) => Promise<T>,
-  { signal, leaseMs = 10_000, maxWaitMs = 30_000 }: LockOptions = {},
+  { leaseMs = 10_000, maxWaitMs = 30_000 }: LockOptions = {},
 ): Promise<T> {
   const key = `lock:${name}`;
   const holder = crypto.randomUUID();
   const started = Date.now();
   for (let pause = 5; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
-    signal?.throwIfAborted();
     // Reading first keeps those who wait from competing with the holder's writes.
     const isFree = (await store.get(key)) === undefined;
     if (isFree && (await store.set(key, holder, { ttlMs: leaseMs, ifAbsent: true }))) break;

@@ -29,6 +29,9 @@ interface Entry {
   expiresAt?: number;
 }
 
+/** Runs under the lock. `replace` takes the new entry, or nothing to remove the old one. */
+type Change<T> = (old: Entry | undefined, replace: (entry?: Entry, flush?: boolean) => void) => T;
+
 /** Nothing if the file is missing or expired, or was emptied by a power cut. */
 function readEntry(file: string): Entry | undefined {
   try {
@@ -59,33 +62,27 @@ export class FolderStore implements Store {
   }
 
   set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
-    const file = this.#locate(key);
-    return this.#change((own) => {
-      const old = readEntry(file);
+    return this.#change(key, (old, replace) => {
       if ((ifAbsent && old) || (ifValue !== undefined && old?.value !== ifValue)) return false;
-      const expiresAt = ttlMs === undefined ? undefined : Date.now() + ttlMs;
-      this.#write(own, { key, value, expiresAt }, { flush: true });
+      replace({ key, value, expiresAt: ttlMs === undefined ? undefined : Date.now() + ttlMs });
       return true;
     });
   }
 
   async delete(key: string, ifValue?: string): Promise<boolean> {
     if ((await this.get(key)) === undefined) return false;
-    const file = this.#locate(key);
-    return this.#change((own) => {
-      const old = readEntry(file);
+    return this.#change(key, (old, replace) => {
       if (!old || (ifValue !== undefined && old.value !== ifValue)) return false;
-      renameSync(file, join(own, 'old'));
+      replace(undefined);
       return true;
     });
   }
 
   increment(key: string, ttlMs: number): Promise<number> {
-    return this.#change((own) => {
-      const { value = '0', expiresAt = Date.now() + ttlMs } = readEntry(this.#locate(key)) ?? {};
-      const count = Number(value) + 1;
+    return this.#change(key, (old, replace) => {
+      const count = Number(old?.value ?? 0) + 1;
       // A count may be made on every call, and losing one to a power cut does no harm.
-      this.#write(own, { key, value: String(count), expiresAt }, { flush: false });
+      replace({ key, value: `${count}`, expiresAt: old?.expiresAt ?? Date.now() + ttlMs }, false);
       return count;
     });
   }
@@ -118,17 +115,18 @@ export class FolderStore implements Store {
     }
   }
 
-  #write(own: string, entry: Entry, { flush }: { flush: boolean }): void {
-    const draft = join(own, 'new');
-    writeFileSync(draft, JSON.stringify(entry), { mode: 0o600, flush });
-    renameSync(draft, this.#locate(entry.key));
+  #changeFile<T>(file: string, change: Change<T>): Promise<T> {
+    return withFolderLock(join(this.#folder, 'locks'), (own) =>
+      change(readEntry(file), (entry, flush = true) => {
+        const draft = join(own, 'draft');
+        if (!entry) return renameSync(file, draft);
+        writeFileSync(draft, JSON.stringify(entry), { mode: 0o600, flush });
+        renameSync(draft, file);
+      }),
+    );
   }
 
-  #lock<T>(change: (own: string) => T): Promise<T> {
-    return withFolderLock(join(this.#folder, 'locks'), change);
-  }
-
-  #change<T>(change: (own: string) => T): Promise<T> {
+  #change<T>(key: string, change: Change<T>): Promise<T> {
     return this.#attempt('write to', () => {
       if (Date.now() >= this.#nextSweepAt) {
         mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -138,7 +136,7 @@ export class FolderStore implements Store {
         // What a failed sweep leaves is already ignored, and the next sweep finds it again.
         this.#sweeping = this.#sweep().catch(() => {});
       }
-      return this.#lock(change);
+      return this.#changeFile(this.#locate(key), change);
     });
   }
 
@@ -148,12 +146,12 @@ export class FolderStore implements Store {
     const sweptAt = statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (Math.abs(Date.now() - sweptAt) < SWEEP_INTERVAL_MS) return;
     writeFileSync(marker, '', { mode: 0o600 });
-    for await (const file of this.#listFiles()) {
-      if (readEntry(file)) continue;
-      await this.#lock((own) => {
-        if (existsSync(file) && !readEntry(file)) renameSync(file, join(own, 'old'));
-      });
-    }
+    for await (const file of this.#listFiles())
+      if (!readEntry(file))
+        await this.#changeFile(
+          file,
+          (old, replace) => old || !existsSync(file) || replace(undefined),
+        );
   }
 
   async #attempt<T>(verb: string, work: () => T | Promise<T>): Promise<T> {
