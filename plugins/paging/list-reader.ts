@@ -2,6 +2,7 @@
 // item or ends in an error.
 import { LINKED_URL } from '../../runtime/client/index.js';
 import {
+  Cache,
   type Call,
   type Capability,
   CapsmithError,
@@ -36,8 +37,8 @@ type Cut = Parameters<Continuation['afterCut']>[0];
 /** What one server remembers between calls. Without it, only a hidden place cannot be reached. */
 interface Memory {
   /** Places that may not be shown, or the reason why there is none. */
-  hidden: Map<string, Place & { fault?: string }>;
-  walks: Map<string, { progress: Progress; at: number }>;
+  hidden: Cache<Place & { fault?: string }>;
+  walks: Cache<{ progress: Progress; at: number }>;
   /** By capability, where its rule does not say. */
   countsFromOne: Map<string, boolean>;
 }
@@ -51,12 +52,6 @@ const memories = new WeakMap<Context, Memory>();
 
 const describeStop = ({ seen }: Progress): string =>
   seen ? `It stopped after ${seen} items. ` : '';
-
-function remember<Value>(memory: Map<string, Value>, key: string, value: Value): void {
-  memory.delete(key);
-  memory.set(key, value);
-  if (memory.size > MAX_REMEMBERED) memory.delete(memory.keys().next().value as string);
-}
 
 /** The result without the items that an earlier one showed. */
 function skipShown(result: Result, [count, keys, identity]: NonNullable<Bookmark['skip']>): Result {
@@ -91,8 +86,8 @@ export class ListReader {
     this.#context = context;
     this.#capability = capability;
     this.#memory = memories.get(context) ?? {
-      hidden: new Map(),
-      walks: new Map(),
+      hidden: new Cache(MAX_REMEMBERED),
+      walks: new Cache(MAX_REMEMBERED),
       countsFromOne: new Map(),
     };
     memories.set(context, this.#memory);
@@ -162,7 +157,7 @@ export class ListReader {
   }
 
   #note(place: Place, progress: Progress): void {
-    remember(this.#memory.walks, this.#makeKey(moveTo(this.call, place)), {
+    this.#memory.walks.set(this.#makeKey(moveTo(this.call, place)), {
       progress,
       at: performance.now(),
     });
@@ -174,7 +169,7 @@ export class ListReader {
 
   #hide(place: Place & { fault?: string }): Values {
     const handle = crypto.randomUUID().slice(-12);
-    remember(this.#memory.hidden, digest([this.call.caller.name, this.call.id, handle]), place);
+    this.#memory.hidden.set(digest([this.call.caller.name, this.call.id, handle]), place);
     return this.#carry({ handle });
   }
 
