@@ -33,7 +33,7 @@ export function findSecret(clause: Clause): Cause | undefined {
   const reveals = [path, summary]
     .flatMap(listWords)
     .filter((word) => /^(?:decr|reve|unma)/.test(word));
-  const phrases = [...objects.filter((words) => !words.includes('or')), reveals];
+  const phrases = [...objects.filter((words) => guardsKeys || !words.includes('or')), reveals];
   const noun = findHead(phrases, {
     has: (word) => SECRETS.has(word) || (guardsKeys && word === 'key'),
   });

@@ -50,7 +50,8 @@ function chooseRead(wording: Wording): string {
   const isPlain = /^(?:search|count|download)$/.test(lone) && !isItem;
   const verb = isPlain || (lone && !verbs.READING.has(name.verb)) ? lone : name.verb;
   // Some documents "list" a single item, and in `/file_search_calls` the verb is part of a noun.
-  if (OWN_READS.has(verb) && !(verb === 'list' && isItem) && !path.rest.includes(verb)) return verb;
+  const isOne = verb === 'list' && isItem && operation.reply() === 'other';
+  if (OWN_READS.has(verb) && !isOne && !path.rest.includes(verb)) return verb;
   if (summary.verb === 'search' && !isItem) return 'search';
   if (summary.verb === 'check' && /^(?:if|whether)$/.test(summary.rest[0] ?? '')) return 'check';
   return isListing(wording) ? 'list' : 'get';

@@ -26,7 +26,8 @@ export const readTag = memoised((tag): string[] => {
   const words = wordsOf(tag.replace(TAG_PADDING, ''))
     .filter((word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+)$/.test(word))
     .flatMap((word) => (word.endsWith('s') ? splitCompound(word) : word));
-  while (words.length > 1 && FRAMEWORK_WORDS.has(words.at(-1) as string)) words.pop();
+  while (words.length > 1 && FRAMEWORK_WORDS.has(words.at(-1) as string) && words.at(-2) !== 'of')
+    words.pop();
   return EMPTY_NAMES.has(words.join()) ? [] : words;
 });
 
@@ -49,7 +50,7 @@ function isPathBetter(tag: string, tagged: Wording[]): boolean {
   if (!tag || /(?!\p{Script=Latin})\p{L}|^\//u.test(tag)) return true;
   if (/\w[./]\w/.test(tag) && readTag(tag)[0] === starts[0]?.[0]) return true;
   return (
-    readTag(tag).join('_').length > MAX_DOMAIN_LENGTH && new Set(starts.map(String)).size === 1
+    readTag(tag).join('_').length >= MAX_DOMAIN_LENGTH && new Set(starts.map(String)).size === 1
   );
 }
 

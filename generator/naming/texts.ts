@@ -1,6 +1,7 @@
 // A capability's title and description, from what the document says of its operation.
 import { withoutHalfPair } from '../../runtime/core/text.js';
-import type { Wording } from './wording.js';
+import { findBaseVerb, isChanging } from './verbs.js';
+import { readSentence, type Wording } from './wording.js';
 import { capitalised } from './words.js';
 
 const MAX_TITLE_LENGTH = 80;
@@ -57,14 +58,18 @@ export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): s
   );
 }
 
-/** What a path says of several operations is no title for one of them. */
-export function writeTitle({ operation, methods }: Wording, id: string): string {
-  const { summary, description, pathText } = operation;
+/** What is said of a whole path is no title for one of its operations, or for a read if it writes. */
+export function writeTitle(wording: Wording, id: string): string {
+  const { operation, methods, changingVerb } = wording;
+  const { method, summary, description, pathText } = operation;
   const [, resource, action] = id.split('.');
+  const saysWrite = isChanging(findBaseVerb(readSentence(pathText)[0] ?? ''));
+  const fitsPathText = methods.length === 1 && (method !== 'GET' || changingVerb || !saysWrite);
+  const texts = [summary, description, pathText].filter(
+    (text) => text !== pathText || fitsPathText,
+  );
   return (
-    headline(summary) ||
-    headline(description) ||
-    (methods.length === 1 && headline(pathText)) ||
+    texts.reduce<string>((title, text) => title || headline(text), '') ||
     capitalised(`${action} ${resource}`.replaceAll('_', ' '))
   );
 }

@@ -101,6 +101,7 @@ test.each([
   ['POST /stores/{id}/listKeys', reply(fields('keyId')), 'read'],
   ['POST /apps/{id}/credentials/list', reply(fields('name properties')), 'secret'],
   ['GET /secrets/{name}', reply(fields('name value')), 'secret'],
+  ['GET /export/{name}', says('Export an encryption or signing key'), 'secret'],
   ['GET /secrets', reply(fields('name updated_at')), 'read'],
   ['GET /vaults/{id}/items/{item}', {}, 'secret'],
 

@@ -51,6 +51,13 @@ test("an operation's own words win over what its path shares", async () => {
   );
 });
 
+test("a read is neither named nor titled by its path's word for a write", async () => {
+  const item = { description: 'Configures the kilns.', get: { operationId: 'kilns-list' } };
+  expect(await importPaths({ '/kilns/{path}/': item })).toMatchObject([
+    { id: 'kiln.kiln.list', title: 'List kiln', mutates: false },
+  ]);
+});
+
 test("a path's words count for a call that has none of its own", async () => {
   expect(
     await importPaths({ '/cache': { summary: 'Purge the cache', get: {}, post: {} } }),
