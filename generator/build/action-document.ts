@@ -51,7 +51,7 @@ const META: JsonSchema = {
 
 function describeRequest(capability: CapabilityModel): JsonSchema {
   const { id, title, description, deprecated } = capability;
-  const { input } = capability.signature();
+  const { input } = capability.signature;
   const properties = { action: { type: 'string', const: id }, ...input.properties };
   return {
     ...input,
@@ -93,7 +93,7 @@ export function printActionDocument(model: AppModel): ProjectFile {
   ]);
   const results = actions.map((action): [string, JsonSchema] => [
     `${action.id}.data`,
-    action.signature().output ?? {},
+    action.signature.output ?? {},
   ]);
   const data = {
     description: 'For each action, the schema named `ACTION.data`.',

@@ -47,7 +47,7 @@ function createSetting(
 
 async function listSettings(model: AppModel): Promise<Setting[]> {
   const endpoints = exposedOf(capabilitiesOf(model)).flatMap(
-    (capability) => capability.signature().endpoint ?? [],
+    (capability) => capability.signature.endpoint ?? [],
   );
   const own = listAppVariables({ ...model, apis: declareApis(model.apis) }, endpoints).sort(
     (one, other) => Number(one.isAlternative ?? false) - Number(other.isAlternative ?? false),

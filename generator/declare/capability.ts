@@ -23,7 +23,7 @@ function chooseValidation({ validate, origin, http }: CapabilityModel): Capabili
 
 export function declareCapability(capability: CapabilityModel, model: AppModel): Capability {
   const { id, mutates, risk, destructive, idempotent, surfaces, timeoutMs, origin } = capability;
-  const { input, endpoint, paging, failure, edit, patch, idempotencyKey } = capability.signature();
+  const { input, endpoint, paging, failure, edit, patch, idempotencyKey } = capability.signature;
   return {
     id,
     mutates,
@@ -67,6 +67,6 @@ export function describeCapability(
 }
 
 export function declareDefinitions(model: AppModel): Record<string, JsonSchema> {
-  const inputs = exposedOf(capabilitiesOf(model)).map((capability) => capability.signature().input);
+  const inputs = exposedOf(capabilitiesOf(model)).map((capability) => capability.signature.input);
   return reachableDefinitions(inputs, model.inputDefinitions);
 }

@@ -42,7 +42,7 @@ function declareDomain({ description, capabilities }: DomainModel, model: AppMod
     ),
     commands: once(async () =>
       exposedOf(capabilities, 'cli').map((each) =>
-        declareCommand(describeCapability(each, model), each.signature(), definitions),
+        declareCommand(describeCapability(each, model), each.signature, definitions),
       ),
     ),
   };

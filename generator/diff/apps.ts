@@ -85,7 +85,7 @@ function* compareSettings(old: AppModel, now: AppModel): Generator<Finding> {
   for (const [key, was, is] of paired(old.apis, now.apis)) yield* compareApis(key, was, is);
   // A change to a fixed parameter is told with its capability.
   const parameters = capabilitiesOf(old).flatMap(
-    ({ signature }) => signature().endpoint?.parameters ?? [],
+    ({ signature }) => signature.endpoint?.parameters ?? [],
   );
   const fixed = new Set(
     parameters.map(({ fixed }) => fixed && 'variable' in fixed && fixed.variable),

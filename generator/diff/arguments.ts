@@ -78,7 +78,7 @@ export function* compareArguments(
   now: CapabilityModel,
   schemas: SchemaComparison,
 ): Generator<Finding> {
-  const [was, is] = [old.signature(), now.signature()];
+  const [was, is] = [old.signature, now.signature];
   const freer = now.mutates || now.risk === 'high' ? wider : harmless;
   const renames = renamesOf(was, is);
   const oldNameOf = (name: string): string => renames.get(name) ?? name;

@@ -21,14 +21,14 @@ import { compareWithholding, newlyRevealed } from './withholding.js';
 /** A new read is harmless unless it is a way round something. `twins` already had its endpoint. */
 function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppModel): Finding {
   const target = targetOf(now);
-  const { endpoint } = now.signature();
+  const { endpoint } = now.signature;
   if (!endpoint) return harmless`A read is added: ${target}.`;
   // Only its author's word makes it a read, and read-only callers may run it.
   if (!isReadMethod(endpoint.method))
     return wider`${target} is exposed, and is declared to change nothing.`;
   const own = parametersOf(endpoint);
   const fixesMore = ({ signature }: CapabilityModel): boolean =>
-    Object.entries(parametersOf(signature().endpoint)).some(
+    Object.entries(parametersOf(signature.endpoint)).some(
       ([slot, { fixed }]) => fixed && differ(fixed, own[slot]?.fixed),
     );
   const stricter = twins.find(
@@ -131,7 +131,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     routeOf,
   );
   const outputOf = ({ signature }: CapabilityModel, model: AppModel): unknown =>
-    flatten(signature().output ?? {}, model.outputDefinitions);
+    flatten(signature.output ?? {}, model.outputDefinitions);
 
   function* compare(old?: CapabilityModel, now?: CapabilityModel): Generator<Finding> {
     if (!now)
@@ -153,7 +153,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareRequests(old, now, before, after);
     yield* compareArguments(old, now, schemas);
     yield* compareWithholding(old, now, before, after);
-    const findings = replies.compare(old.signature().output, now.signature().output);
+    const findings = replies.compare(old.signature.output, now.signature.output);
     yield* findings;
     if (findings.length === 0 && differ(outputOf(old, before), outputOf(now, after)))
       yield harmless`The declared shape of its result changes.`;

@@ -13,7 +13,7 @@ const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
  * placeholder is kept.
  */
 export function routeOf({ signature }: CapabilityModel): string | undefined {
-  const { endpoint } = signature();
+  const { endpoint } = signature;
   const path = endpoint?.path.replace(/\{([^{}]*)\}/g, (text, name) =>
     isParameter(endpoint, name) ? '{}' : text,
   );
@@ -53,7 +53,7 @@ export function* compareRequests(
 ): Generator<Finding> {
   if (routeOf(old) !== routeOf(now))
     yield wider`Its target changes from ${targetOf(old)} to ${targetOf(now)}.`;
-  const [was, is] = [old.signature().endpoint, now.signature().endpoint];
+  const [was, is] = [old.signature.endpoint, now.signature.endpoint];
   if (!was || !is) return;
   if (was.server !== is.server)
     yield wider`Its own server changes from ${was.server} to ${is.server}.`;

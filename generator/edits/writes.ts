@@ -1,6 +1,5 @@
 // Gives each write what the runtime needs to check it against the record that it touches.
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
-import { once } from '../../runtime/core/once.js';
 import {
   childrenOf,
   type Definitions,
@@ -62,9 +61,7 @@ function withEdit(
   const edit: Capability['edit'] = {
     allowErase,
     replaces: write.replaces,
-    mergedLists: isStrategic
-      ? findMergedLists(reader.signature().output ?? {}, outputs)
-      : undefined,
+    mergedLists: isStrategic ? findMergedLists(reader.signature.output ?? {}, outputs) : undefined,
   };
   return { ...signature, input, edit };
 }
@@ -84,11 +81,9 @@ export function withWriteFacts(
     // A GET of a collection says nothing of the record that a POST adds to it.
     const isOwn = isEdit || (own !== undefined && toAddress(write).endsWith('}'));
     const reader = isOwn ? own : findReaderAbove(toAddress(write), readers);
-    const signature = once(() => {
-      const plain = withIdempotencyKey(write.signature());
-      const meant = write.origin === 'document' ? withPatchMeaning(plain) : plain;
-      return isEdit ? withEdit(meant, write, own, outputs) : meant;
-    });
+    const plain = withIdempotencyKey(write.signature);
+    const meant = write.origin === 'document' ? withPatchMeaning(plain) : plain;
+    const signature = isEdit ? withEdit(meant, write, own, outputs) : meant;
     const reading = runsUnasked(reader) && { reader: reader?.id, isReadAbove: !isOwn || undefined };
     return { ...write, ...reading, isEdit, signature };
   });

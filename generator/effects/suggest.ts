@@ -100,7 +100,7 @@ export function suggestVerdicts(model: AppModel): Map<string, SuggestedVerdict> 
   const byAddress = groupBy(writes, findAddress);
   const verdicts = new Map<string, SuggestedVerdict>();
   for (const write of writes.filter(({ exposed }) => exposed)) {
-    const riskyFields = findRiskyFields(write.signature().input, model.inputDefinitions);
+    const riskyFields = findRiskyFields(write.signature.input, model.inputDefinitions);
     const siblings = (byAddress.get(findAddress(write)) ?? [])
       .filter((other) => describeFlags(other) !== describeFlags(write))
       .map((other) => ({

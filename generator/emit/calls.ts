@@ -4,7 +4,7 @@ import { nameType } from './identifiers.js';
 import { printStatement, StructureKind } from './statements.js';
 
 export const isIterable = ({ signature }: CapabilityModel): boolean =>
-  Boolean(signature().paging || signature().item);
+  Boolean(signature.paging || signature.item);
 
 export function printCalls(name: string, capabilities: CapabilityModel[]): string {
   const properties = capabilities.map((capability) => {

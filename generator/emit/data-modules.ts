@@ -60,7 +60,7 @@ const SURFACE_MODULES = [
     surface: 'cli',
     define: 'defineCommands',
     entry(capability: CapabilityModel) {
-      const { positional, aliases } = capability.signature();
+      const { positional, aliases } = capability.signature;
       const command = {
         capability: referTo(capability),
         positional: positional.length > 0 ? positional : undefined,
@@ -108,7 +108,7 @@ export async function emitDataModules(
     moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
   // Most routes are their capability's own path, which is not printed again.
   const paths = new Map(
-    capabilitiesOf(model).map((each) => [each.id, each.signature().endpoint?.path]),
+    capabilitiesOf(model).map((each) => [each.id, each.signature.endpoint?.path]),
   );
   const others = (await app.routes?.())?.filter(({ id = '', path }) => paths.get(id) !== path);
   const routes = new Code(printTable(others ?? []));

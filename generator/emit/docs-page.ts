@@ -76,7 +76,7 @@ function rowOf(capability: CapabilityModel, model: AppModel): object {
   } = capability;
   const command = declareCommand(
     describeCapability(capability, model),
-    capability.signature(),
+    capability.signature,
     model.inputDefinitions,
   );
   const calls = callsOf(capability, command, model);

@@ -24,7 +24,7 @@ function deletingValue(schema: JsonSchema, model: AppModel, depth = 0): string |
 
 export function explainFlags(capability: CapabilityModel, model: AppModel): string[] {
   const texts = capability.grounds.map(({ text }) => text);
-  const { input, endpoint } = capability.signature();
+  const { input, endpoint } = capability.signature;
   const value = watchesArguments({ ...capability, endpoint }) && deletingValue(input, model);
   return value ? [...texts, `A call with "${value}" asks for deletion, and is high risk.`] : texts;
 }

@@ -29,7 +29,7 @@ function listParameters(
     {
       name: 'input',
       type: `types.${nameType(capability.id, 'Input')}`,
-      hasQuestionToken: !capability.signature().input.required?.length,
+      hasQuestionToken: !capability.signature.input.required?.length,
     },
     { name: 'options', type: 'CallOptions', hasQuestionToken: true },
   ];

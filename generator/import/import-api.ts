@@ -152,7 +152,7 @@ function importOperation(
     ...(operation.deprecated && { deprecated: true }),
     keywords: [operation.operationId ?? [], operation.tags, settings.keywords ?? []].flat(),
     http: routeOf(api, operation, settings.multiSegment),
-    signature: () => details.signature,
+    signature: details.signature,
   };
   return { named, capability, effect, details };
 }

@@ -100,7 +100,7 @@ export function checkCredentialReach(
     ];
   });
   for (const { http, signature, place } of capabilitiesOf(model)) {
-    for (const { fixed } of signature().endpoint?.parameters ?? [])
+    for (const { fixed } of signature.endpoint?.parameters ?? [])
       if (http && fixed && 'variable' in fixed)
         uses.push({ key: http.api, variable: fixed.variable, place });
   }

@@ -1,7 +1,6 @@
 // Imported operations, once the credentials that the manifest declares have joined the document's
 // own.
 import type { Api, JsonSchema } from '../../runtime/core/declarations.js';
-import { once } from '../../runtime/core/once.js';
 import type { ImportedApi } from '../import/import-api.js';
 import type { ApiManifest } from '../manifest/format.js';
 import { securityWith } from '../model/api.js';
@@ -55,6 +54,6 @@ export function withManifestAuth(
   };
   return capabilities.map((capability) => ({
     ...capability,
-    signature: once(() => change(capability.signature())),
+    signature: change(capability.signature),
   }));
 }

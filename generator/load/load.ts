@@ -188,7 +188,7 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
     Object.keys(manifest.schemas ?? {}).map((name) => ({ name, locate })),
   );
   if (!main || shared.length === 0) return [];
-  const signatures = main.capabilities.map(({ signature }) => signature());
+  const signatures = main.capabilities.map(({ signature }) => signature);
   const used = {
     ...reachableDefinitions(
       signatures.map(({ input }) => input),

@@ -161,7 +161,7 @@ function declareCapability(
     source: domain.file,
     place: () => locate(),
     ...(http && { http }),
-    signature: () => signature,
+    signature,
   };
 }
 

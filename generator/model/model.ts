@@ -87,7 +87,7 @@ export interface CapabilityModel extends Flags, Pick<Capability, 'reader' | 'isR
   keywords?: string[];
   /** Absent for a handler. */
   http?: Route;
-  signature(): Signature;
+  signature: Signature;
 }
 
 export interface DomainModel {

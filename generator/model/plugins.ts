@@ -36,18 +36,18 @@ const hasCapability =
     exposedOf(capabilitiesOf(model)).some(test);
 
 const hasFormat = hasCapability((each) =>
-  ['csv', 'xml'].includes(each.signature().endpoint?.reply?.format ?? ''),
+  ['csv', 'xml'].includes(each.signature.endpoint?.reply?.format ?? ''),
 );
 
 const hasFileInput: Need = (model) =>
   exposedOf(capabilitiesOf(model)).some((each) =>
-    holdsFile(each.signature().input, model.inputDefinitions),
+    holdsFile(each.signature.input, model.inputDefinitions),
   );
 
 /** A handler's request may name any encoding. */
 const hasCharset: Need = (model) =>
   exposedOf(capabilitiesOf(model)).some((capability) => {
-    const { endpoint } = capability.signature();
+    const { endpoint } = capability.signature;
     const api = model.apis[endpoint?.api ?? 'main'];
     return endpoint && api ? mayNeedCharset(api, endpoint) : hasApi(model);
   });
@@ -61,10 +61,9 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   approvals: always,
   // It puts withheld values back into a write, so it stands outside withholding.
   edits: hasCapability(
-    (each) =>
-      each.mutates && (each.reader || each.isEdit || each.withhold || each.signature().patch),
+    (each) => each.mutates && (each.reader || each.isEdit || each.withhold || each.signature.patch),
   ),
-  idempotency: hasCapability((each) => each.signature().idempotencyKey),
+  idempotency: hasCapability((each) => each.signature.idempotencyKey),
   withholding: always,
   uploads: hasFileInput,
   paging: always,

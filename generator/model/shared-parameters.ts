@@ -21,7 +21,7 @@ const letters = (name: string): string => name.replace(/[^a-z\d]/gi, '').toLower
 
 /** A renamed argument is the capability's own, so that renaming it changes no other. */
 function listCandidates({ signature }: CapabilityModel): SharedParameter[] {
-  const { input, endpoint, sharedParameters } = signature();
+  const { input, endpoint, sharedParameters } = signature;
   return (endpoint?.parameters ?? []).flatMap(({ argument = '', name: wireName }) => {
     const name = sharedParameters?.get(argument);
     const schema = input.properties?.[argument];

@@ -41,7 +41,7 @@ export function withApiWithholding(
 
 /** A write's body as one schema. What it accepts, the API may send back. */
 function bodySchemaOf(capability: CapabilityModel): JsonSchema {
-  const { input, endpoint } = capability.signature();
+  const { input, endpoint } = capability.signature;
   const parts = (endpoint?.parameters ?? []).flatMap(({ argument, name, in: location }) => {
     const schema = location === 'body' && argument && input.properties?.[argument];
     return schema ? [[name, schema] as const] : [];
@@ -62,7 +62,7 @@ export function covers(name: string, field: string): boolean {
 function findWithheld(capability: CapabilityModel, model: AppModel): Withheld {
   const { withhold, reveal = [], origin, mutates, id } = capability;
   if (origin !== 'document') return { withhold };
-  const { output, paging, endpoint } = capability.signature();
+  const { output, paging, endpoint } = capability.signature;
   const cursor = paging && 'next' in paging ? paging.next?.split('.').at(-1) : undefined;
   const resource = id.split('.')[1] ?? '';
   const headers = Object.fromEntries((endpoint?.reply?.headers ?? []).map((name) => [name, {}]));

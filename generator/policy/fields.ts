@@ -5,7 +5,7 @@ import type { AppModel, CapabilityModel } from '../model/model.js';
 
 /** Each shared definition is entered once, where it is nearest, so a recursive one has an end. */
 export function listFields(capability: CapabilityModel, model: AppModel): string[] {
-  const pending: [path: string, schema: JsonSchema][] = [['', capability.signature().input]];
+  const pending: [path: string, schema: JsonSchema][] = [['', capability.signature.input]];
   const entered = new Set<JsonSchema>();
   const paths = new Set<string>();
   for (const [path, schema] of pending)

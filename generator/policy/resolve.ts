@@ -73,7 +73,7 @@ function findSchemas(
 }
 
 const findArgument = (capability: CapabilityModel, path: string, model: AppModel): JsonSchema[] =>
-  findSchemas(capability.signature().input, path.split('.'), model, true);
+  findSchemas(capability.signature.input, path.split('.'), model, true);
 
 function checkConditions(
   entry: WrittenEntry,
@@ -87,7 +87,7 @@ function checkConditions(
       const place = locate?.(key, path);
       if (schemas.length === 0) {
         const names = selected.flatMap(({ signature }) =>
-          Object.keys(signature().input.properties ?? {}),
+          Object.keys(signature.input.properties ?? {}),
         );
         return {
           place,
@@ -110,7 +110,7 @@ function checkConditions(
 /** Whether doubt makes a deny or an ask hold for every call, since the arguments cannot be given. */
 function alwaysHolds(entry: PolicyEntry, capability: CapabilityModel): boolean {
   if (entry.effect === 'allow' || entry.missing || !(entry.when || entry.unless)) return false;
-  const { properties = {} } = capability.signature().input;
+  const { properties = {} } = capability.signature.input;
   const isAbsent = (path: string): boolean =>
     !Object.keys(properties).some((name) => `${path}.`.startsWith(`${name}.`));
   return (

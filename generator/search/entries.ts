@@ -70,7 +70,7 @@ function describe(
   { inputDefinitions, outputDefinitions }: Source,
 ): SearchEntry {
   const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
-  const { input, output } = capability.signature();
+  const { input, output } = capability.signature;
   const properties = Object.entries(input.properties ?? {});
   const demanded = demandedBy(input, inputDefinitions);
   const required = properties.filter(([name]) => demanded.includes(name));

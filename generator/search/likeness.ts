@@ -20,7 +20,7 @@ export function makePortrait(
   { http, mutates, signature }: CapabilityModel,
   definitions: Definitions,
 ): Portrait[] {
-  const output = http && !mutates && /\}\/?$/.test(http.path) ? signature().output : undefined;
+  const output = http && !mutates && /\}\/?$/.test(http.path) ? signature.output : undefined;
   const kinds = output && listPathKinds(http?.path ?? '').at(-1);
   return output && kinds ? [{ kinds, fields: [...propertiesOf(output, definitions).keys()] }] : [];
 }

@@ -34,7 +34,7 @@ const holdsId = (schema: JsonSchema, definitions: Definitions): boolean =>
   (!schema.type || schema.type.includes('object')) && propertiesOf(schema, definitions).has('id');
 
 export function listNeededIds(capability: CapabilityModel, definitions: Definitions): string[][] {
-  const { input, endpoint, positional } = capability.signature();
+  const { input, endpoint, positional } = capability.signature;
   const path = getPath(capability);
   const needs = Object.entries(input.properties ?? {}).map(([argument, schema]) => {
     const { description = '', enum: choices } = schema;
@@ -62,7 +62,7 @@ export function listNeededIds(capability: CapabilityModel, definitions: Definiti
 
 /** The further things that it may be given, as in `milestone: 4`, `label_ids` or `user: {id}`. */
 export function listOptionalIds(capability: CapabilityModel, definitions: Definitions): string[][] {
-  const { input } = capability.signature();
+  const { input } = capability.signature;
   const refersToThing = (name: string, schema: JsonSchema): boolean => {
     const item = schema.items ?? schema;
     return (

@@ -99,7 +99,7 @@ function drawOutline(
   { signature, mutates }: CapabilityModel,
   { sketch, definitions }: Drawing,
 ): string | undefined {
-  const { output } = signature();
+  const { output } = signature;
   if (!output) return undefined;
   if (flatten(output, definitions)['x-file']) return FILE;
   // Callers seldom read much of what a write returns.

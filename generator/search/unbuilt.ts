@@ -8,7 +8,6 @@ import { declareSearchEntries } from './entries.js';
 
 function restoreModel(capability: DescribedCapability): CapabilityModel {
   const { id, surfaces = [...SURFACES], input, endpoint, paging, applyDefaults } = capability;
-  const signature = { input, endpoint, paging, positional: [], aliases: {} };
   return {
     ...capability,
     origin: applyDefaults ? 'manifest' : 'document',
@@ -21,7 +20,7 @@ function restoreModel(capability: DescribedCapability): CapabilityModel {
       ...endpoint,
       template: () => ({ path: endpoint.path, segments: new Map() }),
     },
-    signature: () => signature,
+    signature: { input, endpoint, paging, positional: [], aliases: {} },
   };
 }
 

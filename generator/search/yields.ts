@@ -94,7 +94,7 @@ export function createYieldFinder(
   };
 
   return (capability) => {
-    const { output } = capability.signature();
+    const { output } = capability.signature;
     const found = new Map(output ? look(output, MAX_LOOK_DEPTH) : []);
     const path = getPath(capability);
     const [last = [], before = []] = listPathKinds(path).toReversed();

@@ -48,7 +48,7 @@ test('arguments are renamed by wire name or by derived name, and may swap', asyn
     ),
   );
   expect(argumentsOf(found['GET /orders'])).toEqual(['q', 'limit']);
-  expect(found['PUT /orders/{id}'].signature()).toMatchObject({
+  expect(found['PUT /orders/{id}'].signature).toMatchObject({
     positional: ['bodyId'],
     endpoint: { parameters: [{ in: 'path', argument: 'bodyId' }, { argument: 'id' }] },
   });

@@ -35,7 +35,7 @@ export async function importOf(operations, { manifest = {}, ...options } = {}) {
 
 export const byEndpoint = (capabilities) =>
   Object.fromEntries(capabilities.map((one) => [`${one.http.method} ${one.http.path}`, one]));
-export const argumentsOf = (capability) => Object.keys(capability.signature().input.properties);
+export const argumentsOf = (capability) => Object.keys(capability.signature.input.properties);
 
 /** `api` is YAML that follows the line which names the document, so its first line is line 5. */
 export function projectOf(operations, api = '', files = {}) {

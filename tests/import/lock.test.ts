@@ -49,7 +49,7 @@ test('a new parameter never takes the name of one that is there, or was', async 
   const body = { requestBody: json(object({ name: {} })) };
   const both = { 'POST /users': { ...body, parameters: [query('name')] } };
   expect(
-    (await afterVersions({ 'POST /users': body }, both))['POST /users'].signature().endpoint
+    (await afterVersions({ 'POST /users': body }, both))['POST /users'].signature.endpoint
       .parameters,
   ).toMatchObject([
     { in: 'query', argument: 'queryName' },
@@ -70,7 +70,7 @@ test('a renamed placeholder keeps the id, and the argument at its position', asy
   );
   const { id, signature } = found['GET /links/{to}/{target}'];
   expect(id).toBe('link.link.get');
-  expect(signature().endpoint.parameters).toMatchObject([
+  expect(signature.endpoint.parameters).toMatchObject([
     { name: 'to', argument: 'from' },
     { name: 'target', argument: 'to' },
   ]);
@@ -102,7 +102,7 @@ test('the names that an override gave out stay retired once it is removed', asyn
   const found = byEndpoint(
     (await importOf({ ...users('q', 'text'), 'GET /teams': {} }, { lock })).capabilities,
   );
-  expect(Object.keys(found['GET /users'].signature().input.properties)).toEqual(['q', 'queryText']);
+  expect(Object.keys(found['GET /users'].signature.input.properties)).toEqual(['q', 'queryText']);
   expect(found['GET /teams'].id).not.toBe('team.team.list');
 });
 
@@ -215,7 +215,7 @@ test('over any history of a document, no name changes or moves', async () => {
         const imported = await importOf(operations, { lock: parseLock(text, LOCK).main });
         for (const { id, http, signature } of imported.capabilities) {
           pair(`${http.method} ${http.path.replace(/\{.*\}/, '@')}`, id);
-          for (const one of signature().endpoint.parameters)
+          for (const one of signature.endpoint.parameters)
             pair(
               `${id} in ${one.in} ${one.in === 'path' ? '@' : one.name}`,
               `${id} ${one.argument}`,

@@ -179,7 +179,7 @@ const operations = Object.fromEntries(
     { parameters, ...responses },
   ]),
 );
-const pagingOf = ({ capabilities }) => capabilities.map(({ signature }) => signature().paging);
+const pagingOf = ({ capabilities }) => capabilities.map(({ signature }) => signature.paging);
 
 test('each style is found in the document, and the proposed rules give the same', async () => {
   const imported = await importOf(operations);

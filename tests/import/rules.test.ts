@@ -74,7 +74,7 @@ test("a rule fixes a parameter where it occurs, beside the operation's own", asy
     GET /flows: { fixed: { region: eu } }\n`,
   );
   const list = capabilities.find(({ id }) => id === 'flow.flow.list');
-  expect(list.signature().endpoint.parameters.map(({ fixed }) => fixed)).toEqual([
+  expect(list.signature.endpoint.parameters.map(({ fixed }) => fixed)).toEqual([
     { value: 'acme' },
     { value: 'eu' },
   ]);

@@ -367,7 +367,7 @@ test('a manifest saved with CRLF and a BOM gives the same model', async () => {
   );
   for (const model of [await loadShop(parts), await loadShop({ files: saved })]) {
     const { description, signature } = capabilitiesOf(model)['shop.a.get'];
-    expect([description, signature().endpoint.parameters]).toEqual([
+    expect([description, signature.endpoint.parameters]).toEqual([
       'Línea uno.\n二行目。',
       [{ in: 'query', name: 'año', argument: 'ano' }],
     ]);

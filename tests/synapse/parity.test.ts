@@ -138,8 +138,7 @@ test.each(STORY)('%s gives the same data on every surface, in the shape that it 
   expect(others.map(comparable)).toEqual(Array(3).fill(comparable(first)));
   const { output } = model.domains
     .flatMap((domain) => domain.capabilities)
-    .find((capability) => capability.id === id)
-    .signature();
+    .find((capability) => capability.id === id).signature;
   expect(faultIn(first, output, model.outputDefinitions)).toBeUndefined();
 });
 

@@ -78,10 +78,10 @@ export async function emitTypes(
 ): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = exposedOf(capabilitiesOf(model));
-  const signatures = capabilities.map(({ signature }) => signature());
+  const signatures = capabilities.map(({ signature }) => signature);
   const inputs = signatures.map(({ input }) => input);
   const outputs = signatures.flatMap(({ output = {}, item = {} }) => [output, item]);
-  const handled = listHandled(capabilities).map(({ signature }) => signature().input);
+  const handled = listHandled(capabilities).map(({ signature }) => signature.input);
   const given = createSide(inputs, inputDefinitions, 'Request', {
     bigInteger: 'string',
     defaults: 'filled',
@@ -97,7 +97,7 @@ export async function emitTypes(
   );
 
   const listAliases = ({ id, http, signature }: CapabilityModel): Alias[] => {
-    const { input, output = {}, paging, item } = signature();
+    const { input, output = {}, paging, item } = signature;
     const isFile = flatten(output, outputDefinitions)['x-file'] === true;
     const itemSchema = paging ? findItemSchema(output, paging, outputDefinitions) : item;
     const shapes = [
