@@ -40,22 +40,17 @@ export async function fetchMetadata(issuer: string): Promise<Record<string, unkn
 /** An issuer that is down is a 503: a 401 would send clients off to sign in again for nothing. */
 export function createKeyFinder(issuer: string, log: (message: string) => void): JWTVerifyGetKey {
   let keys: Promise<JWTVerifyGetKey> | undefined;
-  // A Worker drops a request's timers and fetches with the request, so only the clock is trusted.
-  let retryAt = 0;
+  // A timer would not do: a Worker drops it once its request is answered.
+  let retryAt = Infinity;
   return async (header, token) => {
     if (!keys || performance.now() >= retryAt) {
-      retryAt = performance.now() + 3 * TIMEOUT_MS;
+      retryAt = Infinity;
       keys = fetchMetadata(issuer).then(({ jwks_uri: url }) =>
         createRemoteJWKSet(new URL(`${url}`), { timeoutDuration: TIMEOUT_MS }),
       );
-      void keys
-        .then(
-          () => Infinity,
-          () => performance.now() + RETRY_AFTER_MS,
-        )
-        .then((time) => {
-          retryAt = time;
-        });
+      keys.catch(() => {
+        retryAt = performance.now() + RETRY_AFTER_MS;
+      });
     }
     try {
       return await (await keys)(header, token);

@@ -245,6 +245,7 @@ export class SignIns {
         this.#recent.delete(person);
       });
     this.#renewing.set(person, renewing);
+    this.#context.host.keepAlive?.(renewing);
     return renewing;
   }
 
