@@ -34,7 +34,8 @@ function judgeGet(wording: Wording, action: string): Cause[] {
   const change = verb
     ? quote('change', wording, verb)
     : quoteText('change', wording.texts, SIDE_EFFECT_OF_GET);
-  if (!change && !HINT_OF_SECRET.test(wording.operation.path + wording.texts[0])) return [];
+  const { path, operationId } = wording.operation;
+  if (!change && !HINT_OF_SECRET.test(`${path} ${operationId} ${wording.texts[0]}`)) return [];
   const clause = readClause(wording);
   // Some APIs do everything by GET, so one that acts is judged as any write is.
   const causes = change ? [change, ...findAlarms(clause, action, true), findDanger(clause)] : [];

@@ -28,12 +28,13 @@ export function findSecret(clause: Clause): Cause | undefined {
   const stored = findHead([[...parent, ...(objects[0] ?? [])]], STORED);
   if (stored) return quote('secret', clause, stored);
   // Keys are mostly public, but not those that are exported, or are fetched by POST.
-  const isPost = operation.method === 'POST';
-  const guardsKeys = verbs.some((verb) => (isPost ? READING.has(verb) : verb === 'export'));
+  if ([...verbs, path.verb].includes('export') && objects.flat().includes('key'))
+    return quote('secret', clause, 'export', 'key');
+  const guardsKeys = operation.method === 'POST' && verbs.some((verb) => READING.has(verb));
   const reveals = [path, summary]
     .flatMap(listWords)
     .filter((word) => /^(?:decr|reve|unma)/.test(word));
-  const phrases = [...objects.filter((words) => guardsKeys || !words.includes('or')), reveals];
+  const phrases = [...objects.filter((words) => !words.includes('or')), reveals];
   const noun = findHead(phrases, {
     has: (word) => SECRETS.has(word) || (guardsKeys && word === 'key'),
   });

@@ -67,7 +67,7 @@ export function findAlarms(clause: Clause, action: string, isGet: boolean): Caus
 }
 
 function findDangerInWords(clause: Clause): Cause | undefined {
-  const { operation, verbs, objects, parent, texts, isItem } = clause;
+  const { operation, segments, verbs, objects, parent, texts, isItem } = clause;
   const explain = (kind: Cause['kind'] | undefined, ...words: string[]): Cause | undefined => {
     if (kind !== 'money' || !signs.MAYBE_MONEY.has(words.at(-1) ?? ''))
       return kind && quote(kind, clause, ...words);
@@ -100,7 +100,9 @@ function findDangerInWords(clause: Clause): Cause | undefined {
     const noun = findHead(objects, table);
     if (noun) return explain(table.get(noun), noun);
   }
-  const words = [...parent, ...objects.flat()].map(singular);
+  // A folder counts too: `mfa` in `/mfa/method/duo`.
+  const folder = segments.at(-3)?.keys.length === 0 ? (segments.at(-3)?.words ?? []) : [];
+  const words = [...folder, ...parent, ...objects.flat()].map(singular);
   const word = findHead(
     words.map((_, end) => words.slice(0, end + 1)),
     signs.SENSITIVE_WORDS,

@@ -73,7 +73,7 @@ interface ImportedOperation {
 export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
 const MAX_DOMAIN_DESCRIPTION_LENGTH = 160;
 
-const routeOf = (api: string, operation: Operation, multiSegment?: string[]): Route => ({
+const declareRoute = (api: string, operation: Operation, multiSegment?: string[]): Route => ({
   api,
   method: operation.method,
   path: operation.path,
@@ -84,7 +84,7 @@ const routeOf = (api: string, operation: Operation, multiSegment?: string[]): Ro
 function excludedRoute(named: NamedOperation, { key, manifest }: ImportOptions): Route {
   const rules = (manifest.rules ?? []).filter(({ match }) => matches(match, named));
   const names = [...rules, named.override?.settings].flatMap((each) => each?.multiSegment ?? []);
-  return routeOf(key, named.operation, names);
+  return declareRoute(key, named.operation, names);
 }
 
 function importOperation(
@@ -151,7 +151,7 @@ function importOperation(
     place: () => (settings.id && locate ? locate('id') : operation.place()),
     ...(operation.deprecated && { deprecated: true }),
     keywords: [operation.operationId ?? [], operation.tags, settings.keywords ?? []].flat(),
-    http: routeOf(api, operation, settings.multiSegment),
+    http: declareRoute(api, operation, settings.multiSegment),
     signature: details.signature,
   };
   return { named, capability, effect, details };

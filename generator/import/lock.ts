@@ -84,12 +84,12 @@ function entryFault(entry: unknown): string | undefined {
  * operation.
  */
 export function parseLock(text: string, file: string): Lock {
-  const problemAt = (offset: number, message: string): Problem => ({
+  const locateProblem = (offset: number, message: string): Problem => ({
     place: { file, line: text.slice(0, Math.max(offset, 0)).split('\n').length, column: 1 },
     message,
   });
   const refuse = (offset: number, message: string): never => {
-    throw new ProblemsError([problemAt(offset, message)]);
+    throw new ProblemsError([locateProblem(offset, message)]);
   };
   const conflict = text.search(/^<{7}/m);
   if (conflict >= 0)
@@ -123,7 +123,7 @@ export function parseLock(text: string, file: string): Lock {
     }
     if (fault)
       problems.push(
-        problemAt(
+        locateProblem(
           text.indexOf(JSON.stringify(key)),
           `The name lock's entry for ${key} is wrong. ${fault}`,
         ),

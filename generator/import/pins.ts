@@ -52,13 +52,13 @@ function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: strin
 function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiLock {
   const keys = new Set(operations.map(operationKey));
   const changes = new Map<string, { gone: string[]; added: string[] }>();
-  const changeAt = (key: string): { gone: string[]; added: string[] } => {
+  const findChange = (key: string): { gone: string[]; added: string[] } => {
     const change = changes.get(pathPattern(key)) ?? { gone: [], added: [] };
     changes.set(pathPattern(key), change);
     return change;
   };
-  for (const key of Object.keys(lock)) if (!keys.has(key)) changeAt(key).gone.push(key);
-  if (changes.size > 0) for (const key of keys) if (!lock[key]) changeAt(key).added.push(key);
+  for (const key of Object.keys(lock)) if (!keys.has(key)) findChange(key).gone.push(key);
+  if (changes.size > 0) for (const key of keys) if (!lock[key]) findChange(key).added.push(key);
 
   const followed = { ...lock };
   for (const { gone, added } of changes.values()) {

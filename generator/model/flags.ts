@@ -139,7 +139,7 @@ function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | 
   };
 }
 
-function exposureOf(
+function decideExposure(
   destructive: boolean,
   { settings, approveAll }: FlagSources,
 ): Pick<ResolvedFlags, 'exposed' | 'exposureReason'> {
@@ -188,7 +188,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     grounds,
     ...(settings.risk === 'normal' &&
       layerOf('risk')?.settings.reason && { trustsArguments: true }),
-    ...exposureOf(destructive, sources),
+    ...decideExposure(destructive, sources),
     surfaces: REACHES.filter((each) => settings.surfaces?.includes(each) ?? each !== 'handler'),
     ...(settings.replaces === false && { replaces: false }),
     ...(settings.validate === false && { validate: false }),

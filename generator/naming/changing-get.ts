@@ -43,7 +43,8 @@ const changes = (phrase: Phrase): boolean =>
 /** Weaker signs, which count only where nothing calls the operation a read. */
 function findLikelyVerb(phrases: Phrases): string | undefined {
   const { path, name, summary, segments, variant, isItem, endsInPlural, hasItems } = phrases;
-  if (summary.verb && ARTICLES.has(summary.rest[0] ?? '') && summary.verb !== 'report')
+  if (summary.verb === 'report' && summary.rest[0] === 'the' && !path.verb) return undefined;
+  if (summary.verb && ARTICLES.has(summary.rest[0] ?? ''))
     return (path.rest.length === 0 && !READING.has(path.verb) && path.verb) || summary.verb;
   if (name.verb && name.verb === summary.verb && !isAboutReport(name) && !endsInPlural)
     return name.verb;

@@ -102,6 +102,8 @@ test.each([
   ['POST /apps/{id}/credentials/list', reply(fields('name properties')), 'secret'],
   ['GET /secrets/{name}', reply(fields('name value')), 'secret'],
   ['GET /export/{name}', says('Export an encryption or signing key'), 'secret'],
+  ['GET /export/{type}/{name}', { operationId: 'exportKeyVersion' }, 'secret'],
+  ['POST /mfa/method/duo', says('Create the method'), 'access'],
   ['GET /secrets', reply(fields('name updated_at')), 'read'],
   ['GET /vaults/{id}/items/{item}', {}, 'secret'],
 
