@@ -9,6 +9,7 @@ import {
   type Definitions,
   type Dispatch,
   definitionsFor,
+  findText,
   isEqualJson,
   isForAgent,
   isRecord,
@@ -18,7 +19,7 @@ import {
   type RoutedCall,
   withMeta,
 } from '../../runtime/core/index.js';
-import { loadWithholding } from '../withholding/index.js';
+import { ANY_WITHHELD, loadWithholding } from '../withholding/index.js';
 import { readBody } from './body.js';
 import type { KeptEdit } from './changes.js';
 import { refuseErasure } from './erasure.js';
@@ -49,7 +50,6 @@ import {
   type Change,
   getAt,
   getMember,
-  holdsMark,
   isContainer,
   listChanges,
   printPath,
@@ -224,7 +224,7 @@ export class Edit implements EditSteps {
     const given = { values: call.arguments, restored: [] };
     if (!isRecord(call.arguments)) return given;
     const write = describeWrite(call, this.#definitions);
-    const isMarked = holdsMark(write.body);
+    const isMarked = findText(write.body, ANY_WITHHELD) !== undefined;
     const mayUpdate =
       write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
     if (!mayUpdate) return given;
