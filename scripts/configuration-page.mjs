@@ -1,14 +1,12 @@
 // Prints the table of variables into docs/configuration.md, after each `<!-- variables: GROUP -->`.
 // `npm run docs` runs it, and `--check` only compares.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { listVariables } from '../dist/runtime/core/config/config.js';
 
-const folder = new URL('../dist/plugins/', import.meta.url);
 const modules = await Promise.all(
-  readdirSync(fileURLToPath(folder))
+  readdirSync(new URL('../plugins/', import.meta.url))
     .sort()
-    .map((name) => import(new URL(`${name}/index.js`, folder))),
+    .map((name) => import(`../dist/plugins/${name}/index.js`)),
 );
 const plugins = modules.flatMap(Object.values).filter((each) => each?.setUp);
 const variables = Object.entries(listVariables(plugins));

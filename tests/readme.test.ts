@@ -91,11 +91,12 @@ test("the configuration page's tables are those that the table of variables give
 });
 
 test('every variable that the runtime and the example apps read is on the configuration page', () => {
-  const source = [...filesIn('runtime', '.ts'), ...filesIn('domains', '.ts')]
+  const source = ['runtime', 'plugins', 'domains']
+    .flatMap((folder) => filesIn(folder, '.ts'))
     .map(readPage)
     .join('\n');
   const names = [
-    ...source.matchAll(/\b(?:env\.|env\['|\w+\(\s*[\w.#]*env,\s*')([A-Z][A-Z_]+)\b/g),
+    ...source.matchAll(/\b(?:given\.|env\.|env\['|\w+\(\s*[\w.#]*env,\s*')([A-Z][A-Z_]+)\b/g),
   ].map(([, name]) => name);
   expect(names).toEqual(expect.arrayContaining(['ENV_FILE', 'SYNAPSE_DATA_DIR']));
   const page = readPage('docs/configuration.md');

@@ -46,14 +46,7 @@ import {
 } from './record.js';
 import { conceal, findOmitted, removeMarks, restore } from './restore.js';
 import type { EditSteps } from './state.js';
-import {
-  type Change,
-  getAt,
-  getMember,
-  isContainer,
-  listChanges,
-  printPath,
-} from './tree.js';
+import { type Change, getAt, getMember, isContainer, listChanges, printPath } from './tree.js';
 
 type Values = RoutedCall['arguments'];
 

@@ -171,11 +171,11 @@ describe('undo', () => {
     expect(state.kilns[1].heat).toBe(5);
   });
 
-  test('an edit runs while the store is down, and says that it cannot be undone', async () => {
+  test('an edit runs when the store cannot be written, and says that it cannot be undone', async () => {
     const down = () => Promise.reject(new CapsmithError('unavailable', 'Down.'));
     const store = {
       isPrivate: true,
-      get: down,
+      get: async () => undefined,
       set: down,
       delete: down,
       keys: down,

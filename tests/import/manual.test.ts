@@ -24,7 +24,9 @@ test("the manual's app is named, flagged and curated as it says", async () => {
 
   writeFiles(root, files);
   for (const command of later) expect((await capsmith(root, ...command)).code).toBe(0);
-  const api = await mockApi(({ url }) => ({ json: url.includes('page=3') ? [] : [url] }));
+  const api = await mockApi(({ url }) => ({
+    json: url.includes('page=3') ? [] : [url.replace('&page=1', '')],
+  }));
   const { stdout } = await runNode(commandsOf('node')[0], {
     cwd: root,
     env: { BASE_URL: api.origin, TENANT_ID: 'acme' },

@@ -83,7 +83,7 @@ export const valueCases = [
     expect: { path: '/users/me/things', schemaExcludes: ['"required"'] },
   }),
   wireCase('required-default-in-an-optional-body', {
-    at: 'PATCH /things',
+    at: 'POST /things',
     requestBody: {
       ...bodyOf(
         objectOf({ name: TEXT, mode: { ...TEXT, default: 'merge' } }, { required: ['mode'] }),
