@@ -67,11 +67,15 @@ export interface Project {
   at(endpoint: string): { id: string; tool: string; cli: string; service: string };
 }
 
-export async function buildProject(folder: string, document: string): Promise<Project> {
+export async function buildProject(
+  folder: string,
+  document: string,
+  { allowsWrites = true } = {},
+): Promise<Project> {
   await runScript([CAPSMITH, 'init', 'api', '--from', document, '--allow-destructive'], {
     cwd: folder,
   });
-  writeFileSync(join(folder, 'manifests/api/app.policy.yaml'), 'allow: ["*"]\n');
+  if (allowsWrites) writeFileSync(join(folder, 'manifests/api/app.policy.yaml'), 'allow: ["*"]\n');
   await runScript([CAPSMITH, 'build', 'api'], { cwd: folder });
   const { capabilities } = JSON.parse(
     readFileSync(join(folder, 'generated/api/capabilities.json'), 'utf8'),

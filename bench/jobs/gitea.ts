@@ -75,7 +75,8 @@ async function runTasks(
   const [owner, reviewer] = [await addUser(OWNER), await addUser('hubot')];
   const text = await (await fetch(documentUrl)).text();
   const folder = freshFolder('gitea', { 'gitea.json': text, 'package.json': '{}' });
-  const project = await buildProject(folder, join(folder, 'gitea.json'));
+  // Every write waits, as it does after `init`, and the client says yes to each question.
+  const project = await buildProject(folder, join(folder, 'gitea.json'), { allowsWrites: false });
   const ours = [project.entry, 'mcp'];
   const env = { BASE_URL: baseUrl, TOKEN: `token ${owner.token}` };
   // The peer drops the parameters of a Swagger 2 document, so it gets one converted to OpenAPI 3.

@@ -10,7 +10,8 @@ import type {
   RoutedCall,
 } from '../../runtime/core/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../runtime/core/index.js';
-import { type Approvals, describeRefusal, describeWait, isSame, type Slot } from './approvals.js';
+import { type Approvals, isSame, type Slot } from './approvals.js';
+import { describeRefusal } from './errors.js';
 import { fillPlaceholders, hasPlaceholder, isComputed } from './placeholders.js';
 import { composeQuestion, listArguments } from './question.js';
 import { ATTEMPT, type Cover, type Step } from './state.js';
@@ -32,8 +33,19 @@ export type Sent<Answer> =
   /** The collecting can tell no more, for this reason. */
   | { end: string };
 
+interface Collected {
+  step: Step;
+  cover: Cover;
+  mutates: boolean;
+}
+
+/** A read that does not wait is listed only for the sake of a later call that uses its result. */
+const isListed = ({ step, mutates }: Collected): boolean => mutates || step.waits !== undefined;
+
 /** A script that reads on like this is waiting for a write to take effect. */
 const MAX_IDLE_READS = 8;
+const IS_RUNNING =
+  'it was approved, and is running or was cut off. Read what it has done, and write a new script for the rest.';
 
 export class Batch<Journal> {
   /** What the earlier run of this script left. */
@@ -46,34 +58,35 @@ export class Batch<Journal> {
   /** By their number in the question. One that is used is removed. */
   readonly #covers: Map<number, Cover>;
   readonly #results = new Map<number, string>();
-  readonly #collected: { step: Step; cover: Cover; mutates: boolean }[] = [];
+  readonly #collected: Collected[] = [];
   /** For each call that was made while collecting, how many reads had been by then. */
   readonly #seen = new Map<string, number>();
   #reads = 0;
   #idleReads = 0;
 
-  /** Rejects if the script waits for a person, was declined, or is already running. */
+  /** Rejects if the script was declined, or is already running. */
   static async open<Journal>(approvals: Approvals, script: RoutedCall): Promise<Batch<Journal>> {
     const slot = await approvals.findSlot(script);
-    const { record } = slot;
-    if (!record) return new Batch(approvals, slot);
-    if (record.status === 'pending' && !script.confirmed) throw describeWait(record);
+    const { place, record } = slot;
+    // One that is pending runs too, since its calls may have been allowed in another way by now.
+    if (!record || record.status === 'pending') return new Batch(approvals, slot);
     const covers = record.status === 'approved' ? record.covers : [];
     const running = { ...record, status: 'running' as const, covers };
     if (record.status === 'running' || !(await approvals.records.put(running, record)))
-      throw describeRefusal(
-        'conflict',
-        { ...record, writeNote: undefined },
-        'it was approved, and is running or was cut off. Read what it has done, and write a new script for the rest.',
-      );
-    return new Batch(approvals, { ...slot, stored: running, record: running });
+      throw describeRefusal('conflict', { ...record, writeNote: '' }, IS_RUNNING);
+    return new Batch(approvals, { place, record: running });
   }
 
   private constructor(approvals: Approvals, slot: Slot) {
     this.#approvals = approvals;
     this.#slot = slot;
     this.journal = slot.record?.journal as Journal | undefined;
-    this.#covers = new Map(slot.record?.covers.map((cover, index) => [index + 1, cover]));
+    const covers = slot.record?.status === 'running' ? slot.record.covers : [];
+    this.#covers = new Map(covers.map((cover, index) => [index + 1, cover]));
+  }
+
+  get hasQuestion(): boolean {
+    return this.#collected.some(isListed);
   }
 
   async send<Answer extends object>(call: Call, sending: Sending<Answer>): Promise<Sent<Answer>> {
@@ -119,7 +132,7 @@ export class Batch<Journal> {
     isPartial?: boolean;
   }): Promise<CapsmithError> {
     const { journal, writeNote, isPartial } = ending;
-    const last = this.#collected.findLastIndex(({ step, mutates }) => mutates || step.waits);
+    const last = this.#collected.findLastIndex(isListed);
     const collected = this.#collected.slice(0, last + 1);
     const covers = collected.map(({ cover }) => cover);
     const hasTemplate = covers.some(({ template }) => template);
@@ -132,16 +145,21 @@ export class Batch<Journal> {
       hasTemplate && '‹result 1.id› stands for the id that call number 1 gives.',
       isPartial && 'The preview could not follow the script to its end. Any other call asks again.',
     ].filter((note): note is string => Boolean(note));
-    const subject = steps.length === 1 ? `${steps[0]?.id}` : `${steps.length} calls`;
-    const question = await composeQuestion(this.#approvals.context, subject, steps, notes);
+    const question = await composeQuestion(this.#approvals.context, steps, notes);
     return this.#approvals.open(this.#slot, { question, covers, journal, writeNote });
   }
 
   /** A script that has failed leaves its journal, so that a repeat goes on from where it was. */
-  async close(journal?: Journal): Promise<void> {
+  async close(failure?: { journal?: Journal }): Promise<void> {
     const { record } = this.#slot;
+    if (!record) return;
+    const { records } = this.#approvals;
+    const closing =
+      failure && record.status === 'pending'
+        ? records.put({ ...record, journal: failure.journal ?? record.journal }, record)
+        : this.#approvals.close(record, failure?.journal);
     // The writes are made by now. If this fails, the record stays, and refuses a repeat.
-    if (record) await this.#approvals.close(record, journal).catch(() => {});
+    await closing.catch(() => {});
   }
 
   async #takeCover({ id, arguments: values }: Call): Promise<[number, Cover] | undefined> {
@@ -200,11 +218,7 @@ export class Batch<Journal> {
     step: Step,
   ): Promise<Sent<never>> {
     const cover: Cover = { digest: await sha256(canonicalJson([id, values])) };
-    // The script's own earlier write to that record will have changed the old values.
-    const isRewritten = this.#collected.some(
-      (each) => each.mutates && each.step.address === step.address,
-    );
-    if (!isRewritten) cover.before = step.before;
+    if (!this.#collected.some((earlier) => mayChange(earlier, step))) cover.before = step.before;
     if (hasPlaceholder(values)) cover.template = [id, canonicalJson(values)];
     const number = this.#collected.push({ step, cover, mutates });
     const inBody = endpoint?.parameters.filter(
@@ -215,6 +229,14 @@ export class Batch<Journal> {
     );
     return { standIn: { name: `result ${number}`, known } };
   }
+}
+
+/** Whether the script's own earlier write will have changed the old values or the title shown. */
+function mayChange({ step: earlier, mutates }: Collected, { address, before = [] }: Step): boolean {
+  const [title, ...changes] = earlier.before ?? [];
+  return (
+    mutates && (earlier.address === address || (changes.length > 0 && isSame(before, [title])))
+  );
 }
 
 /** A call with placeholders was previewed without them, so it may change more fields. */

@@ -3,19 +3,17 @@ import type { ClientCapabilities, ElicitRequestFormParams } from '@modelcontextp
 import { CapsmithError, canonicalJson, isRecord, sha256 } from '../../runtime/core/index.js';
 import type { Outcome, ToolRequest } from '../../runtime/mcp/index.js';
 import { INVALID_PARAMS, JsonRpcError } from '../../runtime/mcp/index.js';
-import { type Approvals, describeDecline } from './approvals.js';
+import type { Approvals } from './approvals.js';
+import { describeDecline } from './errors.js';
 import { printHourOffer, printQuestion } from './question.js';
-import { type ApprovalRecord, QUESTION_KEY } from './state.js';
+import { type ApprovalRecord, QUESTION_KEY, type Question } from './state.js';
 
 /** A client that names no mode shows forms. */
 export function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
   return isRecord(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
-export function composeForm(
-  appName: string,
-  { question }: ApprovalRecord,
-): ElicitRequestFormParams {
+export function composeForm(appName: string, question: Question): ElicitRequestFormParams {
   const box = (title: string) => ({ type: 'boolean', title, default: false }) as const;
   const hour = question.undecided.length > 0 && { forAnHour: box(printHourOffer(question)) };
   return {
@@ -38,14 +36,13 @@ export async function askByResult(
   approvals: Approvals,
   request: ToolRequest,
   record: ApprovalRecord,
-  seconds: number,
+  timeoutMs: number,
 ): Promise<Outcome> {
-  const parts = [
-    record.id,
-    `${Date.now() + seconds * 1000}`,
-    await approvals.records.handOver(record),
-  ];
-  const params = { ...composeForm(approvals.context.app.name, record), mode: 'form' as const };
+  const parts = [record.id, `${Date.now() + timeoutMs}`, await approvals.records.handOver(record)];
+  const params = {
+    ...composeForm(approvals.context.app.name, record.question),
+    mode: 'form' as const,
+  };
   return {
     resultType: 'input_required',
     inputRequests: { [QUESTION_KEY]: { method: 'elicitation/create', params } },
@@ -88,24 +85,16 @@ export async function refuseAnswer(
 export async function takeAnswer(
   approvals: Approvals,
   request: ToolRequest,
-  { id }: ApprovalRecord,
+  record: ApprovalRecord,
   reply: unknown,
 ): Promise<boolean> {
   const { action, content } = Object(reply);
   const isYes = action === 'accept' && content?.confirm === true;
   const { caller } = request;
-  const record = await approvals.answer(id, {
-    isYes,
-    forAnHour: content?.forAnHour === true,
-    by: caller.name,
-  });
-  if (isYes || !record) return record !== undefined;
-  // The person is at hand, and may ask for the same call later on.
-  await approvals.close(record, record.writeNote && record.journal);
+  const answer = { isYes, forAnHour: content?.forAnHour === true, by: caller.name };
+  const wasPending = await approvals.answerDirectly(record.id, answer);
+  if (isYes) return wasPending;
   const error = describeDecline(record);
-  approvals.context.refuse(
-    { caller, surface: 'mcp', id: (await request.resolve()).call.id },
-    error,
-  );
+  approvals.context.refuse({ caller, surface: 'mcp', id: record.name }, error);
   throw error;
 }

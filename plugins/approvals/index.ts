@@ -49,7 +49,8 @@ async function runUntilAnswered<Outcome>(
     } catch (error) {
       const waits = error instanceof CapsmithError && error.code === 'confirmation_required';
       if (!waits || questions >= MAX_QUESTIONS) throw error;
-      const outcome = await ask(PENDING.get(error), error);
+      const record = PENDING.get(error);
+      const outcome = record?.status === 'approved' ? undefined : await ask(record, error);
       if (outcome) return outcome;
     }
   }
@@ -59,19 +60,29 @@ export const approvals = definePlugin({
   name: 'approvals',
   variables,
   setUp(context, config) {
-    const load = once(async () =>
-      (await import('./parts.js')).createParts(context, config.MCP_APPROVAL_WAIT_SECONDS),
-    );
+    const load = once(async () => {
+      const { Approvals, Asking, ...parts } = await import('./parts.js');
+      const approvals = new Approvals(context);
+      return {
+        ...parts,
+        approvals,
+        asking: new Asking(approvals, config.MCP_APPROVAL_WAIT_SECONDS),
+      };
+    });
 
     context.provide(STAGES.shield, (next) => (call) => next(GIVEN.with(call, call.arguments)));
     context.provide(
       STAGES.approve,
       (next) => (call) =>
         isWaiting(call) || (call.dryRun && ATTEMPT.get(call)?.findApproval)
-          ? load().then(({ approvals }) => approvals.approve(call, next))
+          ? load()
+              .then(({ approve, approvals }) => approve(approvals, call))
+              .then(() => next(call))
           : next(call),
     );
-    context.provide(BATCHES, async (script) => (await load()).openBatch(script));
+    context.provide(BATCHES, (script) =>
+      load().then(({ Batch, approvals }) => Batch.open(approvals, script)),
+    );
 
     context.provide(TOOL_REQUESTS, (next) => async (request) => {
       if (request.requestState !== undefined && request.inputResponses?.[QUESTION_KEY])
@@ -81,7 +92,7 @@ export const approvals = definePlugin({
         () => next({ ...request, call: ATTEMPT.with(request.call, {}) }),
         async (record, error) =>
           record
-            ? (await load()).asking.askClient(request, record, record.openedAt < startedAt)
+            ? (await load()).asking.askClient(request, record, startedAt)
             : Promise.reject(error),
       );
     });

@@ -12,7 +12,14 @@ import {
   renderPage,
 } from '../pages/index.js';
 import type { Approvals } from './approvals.js';
-import { listFacts, printGroupTitle, printHeading, printHourOffer, spellOut } from './question.js';
+import {
+  listFacts,
+  printApprovers,
+  printGroupTitle,
+  printHeading,
+  printHourOffer,
+  spellOut,
+} from './question.js';
 import type { ApprovalRecord, Group } from './state.js';
 
 /** Whoever is at the browser. */
@@ -106,7 +113,7 @@ export async function showApproval(
   const controls = html`${question.undecided.length > 0 && html`<p><label><input type="checkbox" name="forAnHour"> ${printHourOffer(question)}</label></p>`}
 <button class="main" name="decision" value="approve">Approve</button>
 <button name="decision" value="decline">Decline</button>`;
-  const approvers = question.approvers?.map((list) => list.join(' or ')).join(', and also ');
+
   return renderPage(
     fields && !mayAnswer ? 403 : 200,
     `Approve ${question.subject}?`,
@@ -115,7 +122,7 @@ export async function showApproval(
 <small>Asked by the agent of <bdi>${spellOut(caller)}</bdi>. It lapses in ${Math.ceil((expiresAt - Date.now()) / 60_000)} minutes. Quoted text comes from the API or the agent.</small></p>
 ${question.notes.map((note) => html`<p class="warning">${note}</p>`)}
 ${question.groups.map((group) => renderGroup(group, question.subject))}
-${mayAnswer ? await viewer.form(id, controls) : html`<p class="warning">Only someone else who is ${approvers} can answer. Send them this page's address.</p>`}
+${mayAnswer ? await viewer.form(id, controls) : html`<p class="warning">${printApprovers(question)} Send them this page's address.</p>`}
 ${others}`,
   );
 }

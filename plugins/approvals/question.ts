@@ -29,6 +29,13 @@ const BARE_NAME = /^[\w$.@[\]-]+$/;
 export const spellOut = (text: string): string =>
   text.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
+/** A change has its old and its new value on two lines. A long old one must not hide the new. */
+const fitCell = (cell: string, room: number): string =>
+  cell
+    .split('\n')
+    .map((value) => shorten(value, room))
+    .join(' → ');
+
 function shorten(text: string, room: number): string {
   if (text.length <= room) return spellOut(text);
   const kept = withoutHalfPair(text.slice(0, room));
@@ -75,7 +82,7 @@ export async function describeStep(context: Context, call: RoutedCall): Promise<
     const name = showName(context, call, change.path);
     const [old, wanted] = [change.old, change.new].map((value) => show(context, call, value));
     const isSaidTwice = cells.get(name) === wanted && cells.delete(name);
-    cells.set(isSaidTwice || !cells.has(name) ? name : `${name} (stored)`, `${old} → ${wanted}`);
+    cells.set(isSaidTwice || !cells.has(name) ? name : `${name} (stored)`, `${old}\n${wanted}`);
   }
   const seen = [[title], ...changes.map(({ path, old }) => [path, old])];
   return {
@@ -106,7 +113,6 @@ export const listBaseUrls = ({ app, env }: Context): string[] =>
 
 export async function composeQuestion(
   context: Context,
-  subject: string,
   steps: Step[],
   notes: string[],
 ): Promise<Question> {
@@ -123,10 +129,10 @@ export async function composeQuestion(
       count: own.length,
       purpose: await findPurpose(context, id),
       reasons: [...new Set(own.flatMap(({ reason }) => (reason ? spellOut(reason) : [])))],
-      shared: shared.map(([name, value]) => [spellOut(name), shorten(value, MAX_VALUE_LENGTH)]),
+      shared: shared.map(([name, value]) => [spellOut(name), fitCell(value, MAX_VALUE_LENGTH)]),
       varying: varying.map(({ name, cells }) => ({
         name: spellOut(name),
-        cells: cells.map((cell) => shorten(cell, room)),
+        cells: cells.map((cell) => fitCell(cell, room)),
       })),
     }),
   );
@@ -139,7 +145,7 @@ export async function composeQuestion(
     .filter((url) => URL.canParse(url))
     .map((url) => new URL(url).host);
   return {
-    subject,
+    subject: steps.length === 1 ? `${ids[0]}` : `${steps.length} calls`,
     hosts: [...new Set(hosts)].map((host) => context.secrets.mask(host)),
     groups: await Promise.all(groups),
     notes,
@@ -154,6 +160,9 @@ export const printHeading = (appName: string, { subject, hosts }: Question): str
 
 export const printHourOffer = ({ undecided }: Question): string =>
   `Also allow ${undecided.join(', ')} for an hour, with any arguments`;
+
+export const printApprovers = ({ approvers = [] }: Question): string =>
+  `Only someone else who is ${approvers.map((list) => list.join(' or ')).join(', and also ')} can answer.`;
 
 export const printGroupTitle = ({ id, count }: Group): string =>
   count > 1 ? `${id}, ${count} times` : id;

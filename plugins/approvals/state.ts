@@ -37,25 +37,29 @@ export interface Question {
 
 /** What a yes lets one call do. */
 export interface Cover {
-  /** A digest of its id and arguments. */
-  digest: string;
+  /** A digest of its id and arguments. A single call has those in its key. */
+  digest?: string;
   before?: string[];
   /** Its id, and its arguments as JSON, if they have placeholders for earlier results. */
   template?: [id: string, json: string];
 }
 
-/** The one thing that approvals keep in the store. */
-export interface ApprovalRecord {
-  version: 1;
+/** Which call of which caller an approval is for. */
+export interface Place {
   key: string;
-  /** For links. It is no secret, and a new question has a new one. */
-  id: string;
   /** The id of the call, or of the built-in that makes the calls. */
   name: string;
   caller: string;
   isForReader: boolean;
   /** A digest of the credentials that the call would carry. */
   scope: string;
+}
+
+/** The one thing that approvals keep in the store. */
+export interface ApprovalRecord extends Place {
+  version: 1;
+  /** For links. It is no secret, and a new question has a new one. */
+  id: string;
   /** A `stopped` one covers nothing, and only remembers what its script has done. */
   status: 'pending' | 'approved' | 'declined' | 'running' | 'stopped' | 'used';
   openedAt: number;
@@ -84,10 +88,6 @@ export const ATTEMPT = new StateKey<Attempt>('approval attempt');
 export const GIVEN = new StateKey<Call['arguments']>('given arguments');
 /** On a `confirmation_required` error: the record that waits. */
 export const PENDING = new StateKey<ApprovalRecord>('pending approval');
-
-/** A built-in such as undo makes its one call in its caller's attempt. A handler does not. */
-export const findAttempt = (call: Call): Attempt | undefined =>
-  ATTEMPT.get(call) ?? (call.parent?.builtIn && ATTEMPT.get(call.parent));
 
 /** The key of the question, and of its answer, for a 2026 client. */
 export const QUESTION_KEY = 'confirmation';

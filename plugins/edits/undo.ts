@@ -194,7 +194,7 @@ export async function undoChanges(context: Context, call: RoutedCall): Promise<R
       report.undone[id] = (report.undone[id] ?? 0) + changes.length - reasons.size;
   }
   // The same call goes on from here, since what has gone back is left alone.
-  if (batch.isCollecting) {
+  if (batch.hasQuestion) {
     const hasUndone = Object.keys(report.undone).length > 0;
     throw await batch.ask({ writeNote: hasUndone ? 'Some values have gone back.' : '' });
   }

@@ -62,9 +62,8 @@ th, td { border-top: 1px solid #8886; padding: .3rem .5rem .3rem 0; text-align: 
 pre { margin: 0; white-space: pre-wrap }
 pre, code { font: .9rem/1.5 ui-monospace, monospace }
 summary, button { cursor: pointer }
-.facts th { width: 7rem }
-.rows { margin-top: 1rem; max-height: 50vh; overflow: auto; overflow-wrap: break-word }
-.rows th { position: sticky; top: 0; background: Canvas }
+.facts th { width: 7.5rem }
+.rows { margin-top: 1rem; overflow-x: auto; overflow-wrap: break-word }
 .lines { white-space: pre-line }
 .warning { border-left: 4px solid #d97706; background: #d9770618; padding: .6rem 1rem }
 [type=password], button { font: inherit; padding: .6rem 1.2rem; border: 1px solid #888; border-radius: 6px }

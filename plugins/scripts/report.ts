@@ -112,7 +112,7 @@ function saveJournal(
 export async function reportEnding(ending: Ending, calls: ScriptCalls): Promise<Result> {
   const { batch } = calls;
   const { failure } = ending;
-  if (!failure && !batch.isCollecting) return batch.close().then(() => toResult(ending, calls));
+  if (!failure && !batch.hasQuestion) return batch.close().then(() => toResult(ending, calls));
   const error = toError(
     failure ?? { code: 'too_large', message: TOO_LARGE_TO_REPEAT },
     ending,
@@ -121,7 +121,7 @@ export async function reportEnding(ending: Ending, calls: ScriptCalls): Promise<
   // Nobody is asked about a script that is sure to be refused later on.
   const isHopeless =
     failure?.code === 'cancelled' || (batch.isExact && failure?.code && isRefusal(error));
-  const asks = batch.isCollecting && !isHopeless;
+  const asks = batch.hasQuestion && !isHopeless;
   const journal = saveJournal(calls, !asks);
   if (asks && journal)
     throw await batch.ask({
@@ -129,6 +129,6 @@ export async function reportEnding(ending: Ending, calls: ScriptCalls): Promise<
       writeNote: describeWrites(calls),
       isPartial: Boolean(failure),
     });
-  await batch.close(journal?.entries.length ? journal : undefined);
+  await batch.close({ journal: journal?.entries.length ? journal : undefined });
   throw error;
 }

@@ -37,11 +37,12 @@ const ACCEPTS_EVENTS = /text\/(?:event-stream|\*)|\*\/\*/i;
  * A session id tells clients with one token apart. It also names the kinds of question that its
  * client can show, since no replica remembers the handshake.
  */
-function makeSessionId({ capabilities: { elicitation } = {} }: Handshake): string {
-  if (!isRecord(elicitation)) return crypto.randomUUID();
+function makeSessionId({ capabilities: { elicitation } = {}, needsStructure }: Handshake): string {
+  const id = crypto.randomUUID() + (needsStructure ? '.structure' : '');
+  if (!isRecord(elicitation)) return id;
   // A client that names no mode shows forms.
   const form = elicitation.form || !elicitation.url ? '.form' : '';
-  return crypto.randomUUID() + form + (elicitation.url ? '.url' : '');
+  return id + form + (elicitation.url ? '.url' : '');
 }
 
 function readCapabilities(sessionId: string): Handshake['capabilities'] {
@@ -121,6 +122,7 @@ function answer(
       revision: request.header(REVISION_HEADER) ?? '2025-03-26',
       // A question can travel only on the stream of the call that asks it.
       capabilities: stream ? readCapabilities(sessionId) : {},
+      needsStructure: sessionId.includes('.structure'),
     });
     void connection.receive(body, exchange).then((response) => {
       if (stream?.isOpen) for (const each of [response ?? []].flat()) stream.send(each);

@@ -22,6 +22,11 @@ import type { ElicitOptions } from './tool-request.js';
 export interface Handshake {
   revision?: string;
   capabilities?: ClientCapabilities;
+  /**
+   * Gemini CLI parses a result's text into `structuredContent` if that is missing, and then fails
+   * unless it is an object. Other clients would show an empty one in place of the text.
+   */
+  needsStructure?: boolean;
 }
 
 /** A transport's way to one client. */
@@ -103,10 +108,11 @@ export class Connection {
     if (method === 'subscriptions/listen') return this.#endSubscription(message);
     const response = loadSdk().then(({ askSdk }) => askSdk(this.#app, sender.caller, message));
     if (method === 'initialize') {
-      const { protocolVersion, capabilities } = params;
+      const { protocolVersion, capabilities, clientInfo } = params;
       this.handshake = {
         revision: typeof protocolVersion === 'string' ? protocolVersion : undefined,
         capabilities: Object(capabilities),
+        needsStructure: Object(clientInfo).name === 'gemini-cli-mcp-client',
       };
       this.#greeting = response.catch(() => {});
     }
@@ -160,6 +166,7 @@ export class Connection {
       // An early client refuses a whole result that holds a link. Its text says the same.
       if (this.#isEarly && Array.isArray(outcome.content))
         outcome.content = outcome.content.filter(({ type }) => type !== 'resource_link');
+      if (this.handshake.needsStructure) Object.assign(outcome, { structuredContent: {} });
       return { jsonrpc: '2.0', id: message.id, result: isModern ? this.#stamp(outcome) : outcome };
     } finally {
       this.#calls.delete(controller);

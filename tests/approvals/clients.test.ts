@@ -5,7 +5,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openBrowser } from '../shared-sign-in/stand-ins.js';
-import { BEARER, CONNECTIONS, connect, textOf } from '../support/mcp.js';
+import { BEARER, CONNECTIONS, connect, startServer, textOf } from '../support/mcp.js';
 import { buildApp, cleanEnv, runNode, scratchProject } from '../support/project.js';
 import { until } from '../support/waiting.js';
 import { CLOSE_ALL, startTracker, trackerProject } from './tracker.js';
@@ -47,6 +47,32 @@ test.each(CONNECTIONS.filter(({ transport }) => transport !== 'stdio'))(
     await app.close();
   },
 );
+
+test.each([
+  ['gemini-cli-mcp-client', {}],
+  ['another', undefined],
+])('a list comes to the client %s with the structuredContent %j', async (name, wanted) => {
+  const server = await startServer(entry, (await startTracker()).env);
+  const params = {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name, version: '1' },
+  };
+  const hello = await server.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'initialize', params });
+  const session = {
+    'mcp-session-id': hello.headers.get('mcp-session-id'),
+    accept: 'application/json',
+  };
+  const call = {
+    jsonrpc: '2.0',
+    id: 2,
+    method: 'tools/call',
+    params: { name: 'issue_issue_list' },
+  };
+  const { result } = await (await server.post('/mcp', call, session)).json();
+  expect([result.content[0].text[0], result.structuredContent]).toEqual(['[', wanted]);
+  await server.stop();
+});
 
 describe.skipIf(process.platform === 'win32')('a stdio server whose client cannot ask', () => {
   async function start(client, seconds) {

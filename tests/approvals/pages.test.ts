@@ -158,6 +158,13 @@ describe('what a question shows', () => {
     expect(questions[0]).not.toMatch(/7731|9942|horse/);
   });
 
+  test('a long old value does not hide the new one', async () => {
+    const { call, issues, questions } = await openAgent();
+    issues[0].body = 'word '.repeat(3000);
+    await call('issue_issue_update', { number: 1, body: 'Gone' });
+    expect(questions[0]).toMatch(/ → "Gone"$/);
+  });
+
   test('the page escapes it, and the store holds none of it in clear', async () => {
     const { call, visit, issues, folder } = await openSite({
       policy: 'allow: [issue.comment.create]',

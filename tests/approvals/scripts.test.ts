@@ -69,6 +69,11 @@ test.each([
     'PATCH /issues/3 {"state":"done"}',
   ],
   [
+    'a title that it has just changed',
+    'await api.issue.issue.update({ number, title: "Old " + number }); await api.issue.comment.create({ number, body: "Renamed" });',
+    'POST /issues/3/comments {"body":"Renamed"}',
+  ],
+  [
     'a catch around each write',
     'try { await api.issue.issue.delete({ number }); } catch {}',
     'DELETE /issues/3',
@@ -202,6 +207,14 @@ test('on a page, a repeated script makes no write twice, on any replica and afte
     expect.stringContaining('3 open at'),
     'PATCH /issues/1 {"state":"closed"}',
   ]);
+});
+
+test('a pending script runs once its calls are allowed in another way', async () => {
+  const site = await openSite();
+  const { url } = await site.call(SCRIPT, { code: CLOSE_ALL });
+  expect((await site.call(SCRIPT, { code: CLOSE_ALL })).url).toBe(url);
+  const { text } = await site.replica({ MCP_ACCESS: 'high' }).call(SCRIPT, { code: CLOSE_ALL });
+  expect([text, (await site.visit(url)).text.includes('<form')]).toEqual(['[101,102,103]', false]);
 });
 
 test('an approved script that comes to several replicas at once runs once', async () => {

@@ -4,7 +4,6 @@ import { CLOSERS, LOCAL_CALLER, once } from '../../../runtime/core/index.js';
 import { html, loadBrowser, renderMessage } from '../../pages/index.js';
 import type { Approvals } from '../approvals.js';
 import { showApproval, showList, type Viewer } from '../pages.js';
-import type { ApprovalRecord } from '../state.js';
 
 /** Until the person answers, or this time has passed, no further tab is opened. */
 const QUIET_MS = 600_000;
@@ -19,7 +18,7 @@ export class LoopbackPage {
   }
 
   /** Resolves to whether the person has a page from which to reach the approval. */
-  async show({ id }: ApprovalRecord): Promise<boolean> {
+  async show(id: string): Promise<boolean> {
     const { hasBrowser, openBrowser } = await loadBrowser();
     const listUrl = hasBrowser() && (await this.#listen().catch(() => undefined));
     if (!listUrl) return false;

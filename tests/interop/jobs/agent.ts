@@ -1,4 +1,5 @@
-// An app made by `init` with no edit, as an agent in search mode uses it.
+// An app made by `init` with no edit, as an agent in search mode uses it. Its person allows each
+// undecided write for an hour.
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
@@ -16,7 +17,7 @@ export async function startAgent(name, documentUrl, env, files = {}) {
     env: { ...env, MCP_FILES_DIR: scratchProject(files) },
     onQuestion: ({ message }) => {
       questions.push(message);
-      return { action: 'accept', content: { confirm: true } };
+      return { action: 'accept', content: { confirm: true, forAnHour: true } };
     },
   });
 

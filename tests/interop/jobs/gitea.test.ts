@@ -17,7 +17,7 @@ test.skipIf(lacksGitea)('an agent files issues, attaches a log and ships a relea
   const { token } = await gitea.addUser('ana');
   const env = { BASE_URL: gitea.baseUrl, TOKEN: token };
   const files = { 'build.zip': BUILD, 'logs/run.txt': LOG };
-  const { tool, idAt, resultAt, dataAt, pagesAt } = await startAgent(
+  const { tool, idAt, resultAt, dataAt, pagesAt, questions } = await startAgent(
     'gitea',
     gitea.documentUrl,
     env,
@@ -30,6 +30,7 @@ test.skipIf(lacksGitea)('an agent files issues, attaches a log and ships a relea
   for (const title of titles) await dataAt(`POST ${REPO}/issues`, { ...repo, title });
   const pages = await pagesAt(`GET ${REPO}/issues`, { ...repo, limit: 5 }, '[].title');
   expect(pages.map(({ length }) => length)).toEqual([5, 5, 2]);
+  expect(questions).toHaveLength(2);
   expect(pages.flat().sort()).toEqual(titles.toSorted());
 
   const attach = `POST ${REPO}/issues/{index}/assets`;

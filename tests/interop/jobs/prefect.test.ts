@@ -71,14 +71,14 @@ test.skipIf(lacksPrefect)('an agent starts a run, waits for it and saves its log
   expect(pages).toEqual([names.slice(0, 3), names.slice(3, 6), names.slice(6)]);
   const numbered = await pagesAt('POST /flows/paginate', tagged, 'results[].name');
   expect(numbered).toEqual(pages);
-  expect(questions).toEqual([]);
+  expect(questions).toEqual([expect.stringContaining(idAt('POST /flows/'))]);
 
   const byName = 'GET /deployments/name/{flow_name}/{deployment_name}';
   const sums = { flowName: 'add', deploymentName: 'sums' };
   const { id } = await vi.waitFor(() => dataAt(byName, sums), WAITING);
   const parameters = { numbers: [19, 23] };
   const run = await dataAt('POST /deployments/{id}/create_flow_run', { id, parameters });
-  expect(questions).toHaveLength(1);
+  expect(questions).toHaveLength(2);
 
   const code = `for (;;) {
     const { state_type } = await api.${idAt('GET /flow_runs/{id}')}({ id: '${run.id}' });
