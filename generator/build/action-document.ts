@@ -11,7 +11,7 @@ import {
   type AppModel,
   type CapabilityModel,
   capabilitiesOf,
-  exposedOf,
+  keepExposed,
   type ProjectFile,
 } from '../model/model.js';
 
@@ -86,7 +86,7 @@ function listComponents(
 }
 
 export function printActionDocument(model: AppModel): ProjectFile {
-  const actions = exposedOf(capabilitiesOf(model), 'http');
+  const actions = keepExposed(capabilitiesOf(model), 'http');
   const requests = actions.map((action): [string, JsonSchema] => [
     action.id,
     describeRequest(action),

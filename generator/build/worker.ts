@@ -64,11 +64,11 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
   const missing = missingFeatures(model);
   if (missing.length > 0) throw new ProblemsError(missing.map((message) => ({ message })));
   const generated = `./${generatedFolder(model.name)}`;
-  const worker = `import { workerOf } from ${JSON.stringify(runtimeFile('worker/worker'))};
+  const worker = `import { createWorker } from ${JSON.stringify(runtimeFile('worker/worker'))};
     import { app } from "${generated}/app.js";
     export { createHandler, createService, createTools } from "${generated}/service.js";
     export { CapsmithError, dataOf, decimal, replaceData } from "capsmith/runtime";
-    export default workerOf(app);`;
+    export default createWorker(app);`;
   const folder = join(root, 'build', model.name);
   const { files, inputs } = await runEsbuild(root, folder, {
     entryPoints: ['entry:worker'],

@@ -7,7 +7,7 @@ import { compareApps } from '../diff/apps.js';
 import { type Change, wider } from '../diff/change.js';
 import { PRINTERS } from '../diff/print.js';
 import { loadApp } from '../load/load.js';
-import { type AppManifest, apisOf } from '../manifest/format.js';
+import { type AppManifest, listApis } from '../manifest/format.js';
 import { readAppManifest, readText } from '../manifest/read.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { isUrl } from '../openapi/sources.js';
@@ -28,7 +28,7 @@ export interface UpdateOptions {
   format: keyof typeof PRINTERS;
 }
 
-type ChosenApi = ReturnType<typeof apisOf>[number];
+type ChosenApi = ReturnType<typeof listApis>[number];
 
 /** An update in progress. */
 interface Update {
@@ -51,7 +51,7 @@ function chooseApis(manifest: AppManifest, { from, fetchRefs, api }: UpdateOptio
   if (from && isUrl(from) && !URL.canParse(from)) refuse('--from is not a valid URL.');
   if (fetchRefs && !isUrl(from ?? ''))
     refuse('--fetch-refs fetches the files beside an address, so it needs --from with a URL.');
-  const documented = apisOf(manifest).filter((each) => each.api.openapi);
+  const documented = listApis(manifest).filter((each) => each.api.openapi);
   const keys = documented.map(({ key }) => key);
   if (keys.length === 0) refuse(`${name} imports no OpenAPI document, so it has none to update.`);
   const named = documented.filter(({ key }) => api === undefined || key === api);
@@ -134,7 +134,7 @@ async function planWithoutGoneEntries(update: Update): Promise<Plan> {
     if (blocking.length > 0) throw new ProblemsError(blocking);
     const { manifest, locate } = readAppManifest(root, app, []);
     const gone = problems.flatMap(({ needlessEntry = '', place }) =>
-      apisOf(manifest)
+      listApis(manifest)
         .map(({ path }) => [...path, 'operations', needlessEntry])
         .filter((path) => JSON.stringify(locate(...path)) === JSON.stringify(place)),
     );

@@ -5,7 +5,7 @@ import {
   type AppModel,
   type CapabilityModel,
   capabilitiesOf,
-  exposedOf,
+  keepExposed,
   type Reach,
   SURFACES,
 } from '../model/model.js';
@@ -67,6 +67,6 @@ export function describeCapability(
 }
 
 export function declareDefinitions(model: AppModel): Record<string, JsonSchema> {
-  const inputs = exposedOf(capabilitiesOf(model)).map((capability) => capability.signature.input);
+  const inputs = keepExposed(capabilitiesOf(model)).map((capability) => capability.signature.input);
   return reachableDefinitions(inputs, model.inputDefinitions);
 }

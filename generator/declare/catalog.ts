@@ -10,7 +10,7 @@ import {
   capabilitiesOf,
   type DomainModel,
   exposedDomains,
-  exposedOf,
+  keepExposed,
 } from '../model/model.js';
 import { keepsFeature } from '../model/plugins.js';
 import { declareCapability, declareDefinitions, describeCapability } from './capability.js';
@@ -22,7 +22,7 @@ import { declareTool } from './tool.js';
 function declareDomain({ description, capabilities }: DomainModel, model: AppModel): Domain {
   const definitions = model.inputDefinitions;
   const count = (surface: Surface): Domain['toolCounts'] => {
-    const shown = exposedOf(capabilities, surface);
+    const shown = keepExposed(capabilities, surface);
     return {
       read: shown.filter((each) => isWithinAccess(each, 'read')).length,
       write: shown.length,
@@ -33,15 +33,15 @@ function declareDomain({ description, capabilities }: DomainModel, model: AppMod
     toolCounts: count('mcp'),
     commandCounts: count('cli'),
     capabilities: once(async () =>
-      exposedOf(capabilities).map((each) => declareCapability(each, model)),
+      keepExposed(capabilities).map((each) => declareCapability(each, model)),
     ),
     tools: once(async () =>
-      exposedOf(capabilities, 'mcp').map((each) =>
+      keepExposed(capabilities, 'mcp').map((each) =>
         declareTool(describeCapability(each, model), definitions),
       ),
     ),
     commands: once(async () =>
-      exposedOf(capabilities, 'cli').map((each) =>
+      keepExposed(capabilities, 'cli').map((each) =>
         declareCommand(describeCapability(each, model), each.signature, definitions),
       ),
     ),
@@ -53,7 +53,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
   const { name, version, description, apis, gate, secretVariables, policy } = model;
   const hasSearch = keepsFeature(model, 'search');
   const all = capabilitiesOf(model);
-  const offered = exposedOf(all, 'mcp');
+  const offered = keepExposed(all, 'mcp');
   return {
     name,
     version,
@@ -65,7 +65,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
     gate,
     secretVariables,
     hasEdits:
-      exposedOf(capabilitiesOf(model), 'mcp').some((each) => each.isEdit && each.reader) ||
+      keepExposed(capabilitiesOf(model), 'mcp').some((each) => each.isEdit && each.reader) ||
       undefined,
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),

@@ -12,11 +12,11 @@ import { argumentToFlag, capabilityIdToCliCommand } from '../../runtime/core/nam
 import { demandedBy, flatten } from '../../runtime/core/schema/flatten.js';
 import { isBareObject } from '../../runtime/core/schema/validator.js';
 import {
-  alternativesOf,
-  branchesOf,
-  choicesOf,
   type Definitions,
-  typesOf,
+  findChoices,
+  listAlternatives,
+  listBranches,
+  listTypes,
 } from '../../runtime/core/schema/walk.js';
 import type { DescribedCapability } from './declaration.js';
 import { exampleArguments } from './example.js';
@@ -52,16 +52,16 @@ function toProse(markdown: string): string {
 }
 
 function valueTypes(schema: JsonSchema, definitions: Definitions): ValueType[] {
-  const types = [...typesOf(schema, definitions)] as ValueType[];
-  const isFile = branchesOf(schema, definitions).some((branch) => branch['x-file']);
+  const types = [...listTypes(schema, definitions)] as ValueType[];
+  const isFile = listBranches(schema, definitions).some((branch) => branch['x-file']);
   return isFile ? types.map((type) => (type === 'object' ? 'file' : type)) : types;
 }
 
 /** There are none if some branch takes any text. */
 function wordsToChoose(branches: JsonSchema[]): string[] {
-  const alternatives = branches.flatMap(alternativesOf);
-  if (alternatives.some((branch) => branch.type === 'string' && !choicesOf(branch))) return [];
-  const values = branches.flatMap((branch) => choicesOf(branch) ?? []);
+  const alternatives = branches.flatMap(listAlternatives);
+  if (alternatives.some((branch) => branch.type === 'string' && !findChoices(branch))) return [];
+  const values = branches.flatMap((branch) => findChoices(branch) ?? []);
   return [...new Set(values.filter((value) => typeof value !== 'object').map(String))];
 }
 
@@ -85,11 +85,11 @@ function describeArgument(branches: JsonSchema[], itemBranches: JsonSchema[]): s
 type ArgumentValue = Omit<CommandArgument, 'argument' | 'flag'>;
 
 function declareValue(schema: JsonSchema, definitions: Definitions): ArgumentValue {
-  const branches = branchesOf(schema, definitions);
+  const branches = listBranches(schema, definitions);
   const item: JsonSchema = {
     anyOf: branches.map((branch) => branch.items).filter((items) => items !== undefined),
   };
-  const itemBranches = branchesOf(item, definitions);
+  const itemBranches = listBranches(item, definitions);
   const types = valueTypes(schema, definitions);
   const description = describeArgument(branches, itemBranches);
   const choices = wordsToChoose(

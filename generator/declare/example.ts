@@ -3,7 +3,7 @@ import type { Capability, JsonSchema } from '../../runtime/core/declarations.js'
 import { stringifyJson } from '../../runtime/core/json.js';
 import { argumentToFlag } from '../../runtime/core/names.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listAlternatives, listTypes } from '../../runtime/core/schema/walk.js';
 
 const DEEPEST = 6;
 const MAX_EXAMPLE_LENGTH = 160;
@@ -23,7 +23,7 @@ const BY_FORMAT = new Map([
 /** One schema for a value: of its alternatives, the first that is not null. */
 function firstShape(schema: JsonSchema, definitions: Definitions, depth = 0): JsonSchema {
   const flat = flatten(schema, definitions);
-  const alternative = alternativesOf(flat).find((branch) => branch.type !== 'null');
+  const alternative = listAlternatives(flat).find((branch) => branch.type !== 'null');
   if (!alternative || depth >= DEEPEST) return flat;
   const { anyOf, oneOf, ...own } = flat;
   return flatten({ allOf: [own, firstShape(alternative, definitions, depth + 1)] }, definitions);
@@ -89,7 +89,7 @@ function sampleValue(
 ): unknown {
   const flat = firstShape(schema, definitions);
   if (flat['x-file']) return { base64: 'aGVsbG8=', filename: 'file.txt' };
-  const types = typesOf(flat, definitions);
+  const types = listTypes(flat, definitions);
   const offered = offeredValue(flat, types);
   if (offered !== undefined) return offered;
   const type = [...types].find((candidate) => candidate !== 'null');

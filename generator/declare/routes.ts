@@ -2,7 +2,7 @@
 import { MANY } from '../../runtime/client/request/segments.js';
 import type { Route } from '../../runtime/core/declarations.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
-import { reachOf } from '../model/segments.js';
+import { printReach } from '../model/segments.js';
 import { pathPattern } from '../naming/route.js';
 
 const toKey = ({ api, method, path }: Route): string =>
@@ -17,7 +17,7 @@ export function declareRoutes(model: AppModel): Route[] {
   ].map(({ api, method, template, id }: AppModel['excluded'][number] & { id?: string }) => ({
     api,
     method,
-    path: reachOf(template()),
+    path: printReach(template()),
     ...(id && { id }),
   }));
   // An operation may be excluded only to be written again by hand.

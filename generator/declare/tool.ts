@@ -7,7 +7,7 @@ import {
 } from '../../plugins/paging/resume-argument.js';
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
-import { type Definitions, mapChildren, typesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listTypes, mapChildren } from '../../runtime/core/schema/walk.js';
 import { withoutHalfPair } from '../../runtime/core/text.js';
 import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import type { DescribedCapability } from './declaration.js';
@@ -27,7 +27,7 @@ function describeOddEnums(listed: JsonSchema): JsonSchema {
   const { enum: choices, ...rest } = schema;
   if (!choices?.some((choice) => choice !== null && (choice === '' || typeof choice !== 'string')))
     return schema;
-  const types = [...typesOf(schema, () => undefined)];
+  const types = [...listTypes(schema, () => undefined)];
   const sentence = `One of: ${choices.map((choice) => JSON.stringify(choice)).join(', ')}.`;
   const description = [rest.description?.trimEnd(), sentence].filter(Boolean).join(' ');
   return { type: types.length === 1 ? types[0] : types, ...rest, description };

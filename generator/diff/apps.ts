@@ -31,11 +31,11 @@ function* compareGates(old?: Gate, now?: Gate): Generator<Finding> {
 }
 
 /** Header names have no case. */
-const headersOf = ({ headers = {} }: Api): Api['headers'] =>
+const readHeaders = ({ headers = {} }: Api): Api['headers'] =>
   Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 
 /** The client takes the first server that is a whole address, and maps the first of all. */
-const usedServersOf = ({ servers = [] }: Api): string[] => [
+const listUsedServers = ({ servers = [] }: Api): string[] => [
   ...new Set([
     ...servers.slice(0, 1),
     ...servers.filter((each) => /^https?:[^{]*$/i.test(each)).slice(0, 1),
@@ -58,14 +58,14 @@ function* compareApis(key: string, old?: Api, now?: Api): Generator<Finding> {
   yield* compareFailureRules(old.failure, now.failure, key);
   if (differ(old.servers, now.servers)) {
     const isUsed =
-      (!now.baseUrl || now.serverMap) && differ(usedServersOf(old), usedServersOf(now));
+      (!now.baseUrl || now.serverMap) && differ(listUsedServers(old), listUsedServers(now));
     yield (isUsed
       ? wider
       : harmless)`The document's servers for the API ${key} change from ${old.servers?.join(', ')} to ${now.servers?.join(', ')}.`;
   }
   for (const [server, was, is] of paired(old.serverMap, now.serverMap))
     if (was !== is) yield wider`The address for the server ${server} changes from ${was} to ${is}.`;
-  for (const [name, was, is] of paired(headersOf(old), headersOf(now)))
+  for (const [name, was, is] of paired(readHeaders(old), readHeaders(now)))
     if (differ(was, is))
       yield wider`The header ${name} of the API ${key} changes from ${was} to ${is}.`;
   for (const [name, was, is] of paired(old.credentials, now.credentials)) {

@@ -4,17 +4,17 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
 import { compareFailureRules } from './failure.js';
-import { parametersOf } from './requests.js';
+import { keyParameters } from './requests.js';
 import type { Gap, SchemaComparison } from './schemas.js';
 
 const MAX_GAPS = 5;
 
 /** The old name of each argument that keeps its place in the request under a new one. */
-function renamesOf(was: Signature, is: Signature): Map<string, string> {
+function findRenames(was: Signature, is: Signature): Map<string, string> {
   const has = ({ input }: Signature, name: string): boolean =>
     Object.hasOwn(input.properties ?? {}, name);
   return new Map(
-    paired(parametersOf(was.endpoint), parametersOf(is.endpoint)).flatMap(([, earlier, later]) =>
+    paired(keyParameters(was.endpoint), keyParameters(is.endpoint)).flatMap(([, earlier, later]) =>
       earlier?.argument &&
       later?.argument &&
       !has(is, earlier.argument) &&
@@ -50,9 +50,9 @@ function loosening(
 function* compareUsage(
   was: Signature,
   is: Signature,
-  oldNameOf: (name: string) => string,
+  toOldName: (name: string) => string,
 ): Generator<Finding> {
-  const positional = is.positional.map(oldNameOf);
+  const positional = is.positional.map(toOldName);
   if (differ(was.positional, positional)) {
     const isKept = was.positional.every((name, index) => positional[index] === name);
     yield (isKept
@@ -63,7 +63,7 @@ function* compareUsage(
     Object.fromEntries(Object.entries(aliases).map(([name, alias]) => [`--${alias}`, name]));
   for (const [flag, earlier, later] of paired(byAlias(was), byAlias(is))) {
     if (!earlier) yield harmless`The flag ${flag} is added.`;
-    else if (!later || oldNameOf(later) !== earlier)
+    else if (!later || toOldName(later) !== earlier)
       yield breaking`The flag ${flag} no longer stands for ${earlier}.`;
   }
   yield* compareFailureRules(was.failure, is.failure);
@@ -80,22 +80,22 @@ export function* compareArguments(
 ): Generator<Finding> {
   const [was, is] = [old.signature, now.signature];
   const freer = now.mutates || now.risk === 'high' ? wider : harmless;
-  const renames = renamesOf(was, is);
-  const oldNameOf = (name: string): string => renames.get(name) ?? name;
+  const renames = findRenames(was, is);
+  const toOldName = (name: string): string => renames.get(name) ?? name;
   const earlierSchemas = new Map(Object.entries(was.input.properties ?? {}));
   const needs = ({ input }: Signature, name: string): string[] =>
     new Map(Object.entries((input.dependentRequired ?? {}) as Record<string, string[]>)).get(
       name,
     ) ?? [];
   // A document's default is left to the API, so it is never sent.
-  const defaultOf = ({ origin }: CapabilityModel, schema: JsonSchema): string | undefined =>
+  const printDefault = ({ origin }: CapabilityModel, schema: JsonSchema): string | undefined =>
     origin === 'manifest' ? JSON.stringify(schema.default) : undefined;
-  const wereFixed = paired(parametersOf(was.endpoint), parametersOf(is.endpoint)).map(
+  const wereFixed = paired(keyParameters(was.endpoint), keyParameters(is.endpoint)).map(
     ([, earlier, later]) => earlier?.fixed && later?.argument,
   );
 
   for (const [name, later] of Object.entries(is.input.properties ?? {})) {
-    const oldName = oldNameOf(name);
+    const oldName = toOldName(name);
     const earlier = earlierSchemas.get(oldName);
     earlierSchemas.delete(oldName);
     const [wasRequired, isRequired] = [
@@ -112,12 +112,12 @@ export function* compareArguments(
     if (wasRequired && !isRequired) yield freer`${name} is no longer required.`;
     const companions = needs(is, name).filter(
       (other) =>
-        !needs(was, oldName).includes(oldNameOf(other)) &&
-        !was.input.required?.includes(oldNameOf(other)),
+        !needs(was, oldName).includes(toOldName(other)) &&
+        !was.input.required?.includes(toOldName(other)),
     );
     if (companions.length > 0)
       yield breaking`${name} now needs ${companions.join(', ')} beside it.`;
-    const [oldDefault, newDefault] = [defaultOf(old, earlier), defaultOf(now, later)];
+    const [oldDefault, newDefault] = [printDefault(old, earlier), printDefault(now, later)];
     if (oldDefault !== newDefault && !wasRequired && !isRequired)
       yield (freer === wider
         ? wider
@@ -136,11 +136,11 @@ export function* compareArguments(
     yield breaking`The argument ${name} is removed.`;
     const wasAlwaysSent =
       was.input.required?.includes(name) ||
-      defaultOf(old, was.input.properties?.[name] ?? {}) !== undefined;
-    const slots = paired(parametersOf(was.endpoint), parametersOf(is.endpoint));
+      printDefault(old, was.input.properties?.[name] ?? {}) !== undefined;
+    const slots = paired(keyParameters(was.endpoint), keyParameters(is.endpoint));
     const isUnsent = slots.some(([, earlier, later]) => earlier?.argument === name && !later);
     if (wasAlwaysSent && isUnsent && freer === wider)
       yield wider`The write now goes out without ${name}, which it always carried.`;
   }
-  yield* compareUsage(was, is, oldNameOf);
+  yield* compareUsage(was, is, toOldName);
 }

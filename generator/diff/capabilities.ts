@@ -14,7 +14,7 @@ import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
 import { comparePolicies, describeNewWrite } from './policy.js';
 import { ReplyComparison } from './replies.js';
-import { compareRequests, parametersOf, routeOf } from './requests.js';
+import { compareRequests, keyParameters, printRoute } from './requests.js';
 import { SchemaComparison } from './schemas.js';
 import { compareWithholding, newlyRevealed } from './withholding.js';
 
@@ -26,9 +26,9 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
   // Only its author's word makes it a read, and read-only callers may run it.
   if (!isReadMethod(endpoint.method))
     return wider`${target} is exposed, and is declared to change nothing.`;
-  const own = parametersOf(endpoint);
+  const own = keyParameters(endpoint);
   const fixesMore = ({ signature }: CapabilityModel): boolean =>
-    Object.entries(parametersOf(signature.endpoint)).some(
+    Object.entries(keyParameters(signature.endpoint)).some(
       ([slot, { fixed }]) => fixed && differ(fixed, own[slot]?.fixed),
     );
   const stricter = twins.find(
@@ -65,7 +65,7 @@ function arrival(now: CapabilityModel): Finding | undefined {
 }
 
 /** Handlers also reach whatever agents do. */
-const reachOf = ({ surfaces }: CapabilityModel): Reach[] =>
+const listReach = ({ surfaces }: CapabilityModel): Reach[] =>
   surfaces.includes('mcp') ? [...new Set<Reach>([...surfaces, 'handler'])] : surfaces;
 
 function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Finding> {
@@ -84,7 +84,7 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
     yield now.idempotent
       ? wider`It is now marked idempotent, so a failed write is sent again.`
       : harmless`It is no longer retried.`;
-  const [was, is] = [reachOf(old), reachOf(now)];
+  const [was, is] = [listReach(old), listReach(now)];
   for (const surface of is)
     if (!was.includes(surface) && now.surfaces.includes(surface))
       yield wider`It is now on the ${surface} surface too.`;
@@ -115,9 +115,9 @@ function pairUp(
   const byId = new Map(before.map((capability) => [capability.id, capability]));
   const ids = new Set(after.map(({ id }) => id));
   const gone = new Set(before.filter(({ id }) => !ids.has(id)));
-  const byRoute = new Map([...gone].map((capability) => [routeOf(capability), capability]));
+  const byRoute = new Map([...gone].map((capability) => [printRoute(capability), capability]));
   const pairs = after.map((now): [CapabilityModel | undefined, CapabilityModel] => {
-    const renamed = byId.has(now.id) || !now.http ? undefined : byRoute.get(routeOf(now));
+    const renamed = byId.has(now.id) || !now.http ? undefined : byRoute.get(printRoute(now));
     return [renamed && gone.delete(renamed) ? renamed : byId.get(now.id), now];
   });
   return [...pairs, ...[...gone].map((old): [CapabilityModel, undefined] => [old, undefined])];
@@ -128,16 +128,16 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
   const replies = new ReplyComparison(before.outputDefinitions, after.outputDefinitions);
   const byRoute = groupBy(
     capabilitiesOf(before).filter(({ http }) => http),
-    routeOf,
+    printRoute,
   );
-  const outputOf = ({ signature }: CapabilityModel, model: AppModel): unknown =>
+  const getOutput = ({ signature }: CapabilityModel, model: AppModel): unknown =>
     flatten(signature.output ?? {}, model.outputDefinitions);
 
   function* compare(old?: CapabilityModel, now?: CapabilityModel): Generator<Finding> {
     if (!now)
       return yield old?.exposed ? breaking`Removed.` : harmless`Removed, and it was hidden.`;
     if (!old) {
-      const twins = byRoute.get(routeOf(now)) ?? [];
+      const twins = byRoute.get(printRoute(now)) ?? [];
       yield arrival(now) ?? newlyRevealed(now, twins, after) ?? newRead(now, twins, before);
       return yield* describeNewWrite(now, after);
     }
@@ -155,7 +155,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareWithholding(old, now, before, after);
     const findings = replies.compare(old.signature.output, now.signature.output);
     yield* findings;
-    if (findings.length === 0 && differ(outputOf(old, before), outputOf(now, after)))
+    if (findings.length === 0 && differ(getOutput(old, before), getOutput(now, after)))
       yield harmless`The declared shape of its result changes.`;
   }
 

@@ -56,14 +56,14 @@ const words = (sentence: Sentence, quote: Quote): string =>
 const ofKind = ({ changes }: Report, kind: Kind): Change[] =>
   changes.filter((change) => change.kind === kind);
 
-function summaryOf(report: Report, quote: Quote): string {
+function summarise(report: Report, quote: Quote): string {
   const counts = KINDS.map((kind) => `${ofKind(report, kind).length} ${kind}`).join(', ');
   const { ref, commit, changes } = report;
   const since = ref ? ` since ${quote(ref)} (${commit?.slice(0, 7)})` : '';
   return `${changes.length > 0 ? counts : 'No change in what the manifests let callers do'}${since}.`;
 }
 
-function unreviewedOf({ unreviewed }: Report, quote: Quote): string[] {
+function listUnreviewed({ unreviewed }: Report, quote: Quote): string[] {
   const more =
     unreviewed.length > MAX_LISTED_FILES ? ` and ${unreviewed.length - MAX_LISTED_FILES} more` : '';
   const files = unreviewed.slice(0, MAX_LISTED_FILES).map(quote).join(', ');
@@ -82,7 +82,7 @@ function forTerminal(report: Report): string {
       ? [`${hasColours ? styleText(['bold', colour], title) : title}: ${meaning}`, ...lines, '']
       : [];
   });
-  return [...sections, ...unreviewedOf(report, plainQuote), summaryOf(report, plainQuote)].join(
+  return [...sections, ...listUnreviewed(report, plainQuote), summarise(report, plainQuote)].join(
     '\n',
   );
 }
@@ -90,8 +90,8 @@ function forTerminal(report: Report): string {
 function asMarkdown(report: Report): string {
   const blocks = [
     '## What callers can do',
-    summaryOf(report, codeSpan),
-    ...unreviewedOf(report, codeSpan),
+    summarise(report, codeSpan),
+    ...listUnreviewed(report, codeSpan),
   ];
   let room = MAX_MARKDOWN_LENGTH - blocks.join('').length;
   for (const kind of KINDS) {

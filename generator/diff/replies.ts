@@ -4,11 +4,11 @@ import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
-  alternativesOf,
-  branchesOf,
-  choicesOf,
   type Definitions,
-  typesOf,
+  findChoices,
+  listAlternatives,
+  listBranches,
+  listTypes,
 } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import { breaking, type Finding, harmless } from './change.js';
@@ -38,19 +38,19 @@ interface Pair {
 
 const MAX_NAMED = 12;
 
-function certainOf(schema: JsonSchema, definitions: Definitions, seen: JsonSchema[]): string[] {
+function listCertain(schema: JsonSchema, definitions: Definitions, seen: JsonSchema[]): string[] {
   const flat = flatten(schema, definitions);
   if (seen.includes(flat)) return [];
-  const [first = [], ...others] = alternativesOf(flat)
+  const [first = [], ...others] = listAlternatives(flat)
     .filter(({ type }) => type !== 'null')
-    .map((each) => certainOf(each, definitions, [...seen, flat]));
+    .map((each) => listCertain(each, definitions, [...seen, flat]));
   const inAll = first.filter((name) => others.every((names) => names.includes(name)));
   return [...(flat.required ?? []), ...inAll];
 }
 
 function readValue(schemas: JsonSchema[], definitions: Definitions): Value {
   const schema = schemas.length === 1 ? (schemas[0] as JsonSchema) : { anyOf: schemas };
-  const branches = branchesOf(schema, definitions);
+  const branches = listBranches(schema, definitions);
   const parts = new Map<string, JsonSchema[]>();
   const add = (step: string, part: unknown): void => {
     if (isRecord(part)) parts.set(step, [...(parts.get(step) ?? []), part]);
@@ -60,12 +60,12 @@ function readValue(schemas: JsonSchema[], definitions: Definitions): Value {
     add('[]', items);
     add('.*', additionalProperties);
   }
-  const choices = branches.flatMap((branch) => choicesOf(branch) ?? []);
+  const choices = branches.flatMap((branch) => findChoices(branch) ?? []);
   return {
-    types: [...typesOf(schema, definitions)].sort(),
+    types: [...listTypes(schema, definitions)].sort(),
     choices: [...new Set(choices.map((choice) => JSON.stringify(choice)))],
     parts,
-    certain: new Set(certainOf(schema, definitions, []).map((name) => `.${name}`)),
+    certain: new Set(listCertain(schema, definitions, []).map((name) => `.${name}`)),
   };
 }
 
@@ -82,7 +82,7 @@ function changeOfType({ types: was }: Value, { types: is }: Value): Fact | undef
 }
 
 /** `fields` is empty for the reply as a whole. */
-function sentenceOf(fact: Fact, fields: string): Finding {
+function describeFact(fact: Fact, fields: string): Finding {
   switch (fact.kind) {
     case 'removed':
       return breaking`Its reply no longer has ${fields}.`;
@@ -128,7 +128,7 @@ export class ReplyComparison {
       (group) => {
         const named = group.slice(0, MAX_NAMED).map(({ field }) => field);
         const more = group.length > MAX_NAMED ? ` and ${group.length - MAX_NAMED} more` : '';
-        return sentenceOf(group[0]?.fact as Fact, named.join(', ') + more);
+        return describeFact(group[0]?.fact as Fact, named.join(', ') + more);
       },
     );
   }

@@ -2,7 +2,7 @@
 import type { Endpoint, Parameter, Security } from '../../runtime/core/declarations.js';
 import { type AppModel, type CapabilityModel, targetOf } from '../model/model.js';
 import { inputKey } from '../naming/argument-names.js';
-import { placeholdersOf } from '../naming/route.js';
+import { listPlaceholders } from '../naming/route.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
 
 const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
@@ -12,7 +12,7 @@ const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
  * Equal for two endpoints that differ only in what their placeholders are called. A credential's
  * placeholder is kept.
  */
-export function routeOf({ signature }: CapabilityModel): string | undefined {
+export function printRoute({ signature }: CapabilityModel): string | undefined {
   const { endpoint } = signature;
   const path = endpoint?.path.replace(/\{([^{}]*)\}/g, (text, name) =>
     isParameter(endpoint, name) ? '{}' : text,
@@ -21,13 +21,13 @@ export function routeOf({ signature }: CapabilityModel): string | undefined {
 }
 
 /** By their place in the request, which in the path is a position. */
-export function parametersOf(endpoint?: Endpoint): Record<string, Parameter> {
-  const slotOf = (parameter: Parameter): string =>
+export function keyParameters(endpoint?: Endpoint): Record<string, Parameter> {
+  const nameSlot = (parameter: Parameter): string =>
     parameter.in === 'path'
-      ? `path #${placeholdersOf(endpoint?.path ?? '').indexOf(parameter.name) + 1}`
+      ? `path #${listPlaceholders(endpoint?.path ?? '').indexOf(parameter.name) + 1}`
       : inputKey(parameter);
   return Object.fromEntries(
-    (endpoint?.parameters ?? []).map((parameter) => [slotOf(parameter), parameter]),
+    (endpoint?.parameters ?? []).map((parameter) => [nameSlot(parameter), parameter]),
   );
 }
 
@@ -51,17 +51,17 @@ export function* compareRequests(
   before: AppModel,
   after: AppModel,
 ): Generator<Finding> {
-  if (routeOf(old) !== routeOf(now))
+  if (printRoute(old) !== printRoute(now))
     yield wider`Its target changes from ${targetOf(old)} to ${targetOf(now)}.`;
   const [was, is] = [old.signature.endpoint, now.signature.endpoint];
   if (!was || !is) return;
   if (was.server !== is.server)
     yield wider`Its own server changes from ${was.server} to ${is.server}.`;
-  const securityOf = ({ security, api }: Endpoint, model: AppModel): Security | undefined =>
+  const getSecurity = ({ security, api }: Endpoint, model: AppModel): Security | undefined =>
     security ?? model.apis[api]?.security;
   // A change to the API's own security is told once, for the app.
-  if (differ(was.security, is.security) && differ(securityOf(was, before), securityOf(is, after)))
-    yield wider`It is sent the credentials ${securityOf(is, after)}, in place of ${securityOf(was, before)}.`;
+  if (differ(was.security, is.security) && differ(getSecurity(was, before), getSecurity(is, after)))
+    yield wider`It is sent the credentials ${getSecurity(is, after)}, in place of ${getSecurity(was, before)}.`;
   if (was.body && is.body && was.body.contentType !== is.body.contentType)
     yield wider`Its body is sent as ${is.body.contentType}, in place of ${was.body.contentType}.`;
   if (was.accept !== is.accept)
@@ -76,9 +76,9 @@ export function* compareRequests(
     yield breaking`Callers no longer see the reply's header ${name}.`;
 
   const oldSlots = new Map(
-    Object.entries(parametersOf(was)).map(([slot, { argument }]) => [argument, slot]),
+    Object.entries(keyParameters(was)).map(([slot, { argument }]) => [argument, slot]),
   );
-  for (const [slot, earlier, later] of paired(parametersOf(was), parametersOf(is))) {
+  for (const [slot, earlier, later] of paired(keyParameters(was), keyParameters(is))) {
     yield* compareFixed(inputKey(later ?? (earlier as Parameter)), earlier, later);
     const from = later?.argument && oldSlots.get(later.argument);
     if (from && from !== slot)

@@ -5,11 +5,11 @@ import { isRecord } from '../../runtime/core/json.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';
 import {
-  alternativesOf,
-  choicesOf,
   type Definitions,
+  findChoices,
+  listAlternatives,
+  listTypes,
   reachableDefinitions,
-  typesOf,
 } from '../../runtime/core/schema/walk.js';
 import { distinctBy } from '../collections.js';
 import { differ, paired } from './change.js';
@@ -61,8 +61,8 @@ const under = (step: string, gaps: Gap[]): Gap[] =>
   gaps.map((gap) => ({ ...gap, path: step + gap.path }));
 
 /** Each alternative, together with what holds beside it. */
-function casesOf({ anyOf, oneOf, ...rest }: JsonSchema): JsonSchema[] {
-  return alternativesOf({ anyOf, oneOf }).map((branch) => ({ allOf: [rest, branch] }));
+function listCases({ anyOf, oneOf, ...rest }: JsonSchema): JsonSchema[] {
+  return listAlternatives({ anyOf, oneOf }).map((branch) => ({ allOf: [rest, branch] }));
 }
 
 /** One direction of a comparison: what `accepting` lets through and `demanding` does not. */
@@ -88,9 +88,9 @@ class GapFinder {
   }
 
   #inUnions(one: JsonSchema, other: JsonSchema): Gap[] {
-    const [cases, choices] = [casesOf(one), casesOf(other)];
+    const [cases, choices] = [listCases(one), listCases(other)];
     if (cases.length === 0 && choices.length > 0) {
-      const values = choicesOf(one) ?? [];
+      const values = findChoices(one) ?? [];
       if (values.length > 1) cases.push(...values.map((value) => ({ ...one, enum: [value] })));
       else if (Array.isArray(one.type)) cases.push(...one.type.map((type) => ({ ...one, type })));
     }
@@ -108,8 +108,8 @@ class GapFinder {
   }
 
   #inValue(one: JsonSchema, other: JsonSchema): Gap[] {
-    const [values, allowed] = [choicesOf(one), choicesOf(other)];
-    const types = [...typesOf(values ? { enum: values } : { type: one.type }, this.#accepting)];
+    const [values, allowed] = [findChoices(one), findChoices(other)];
+    const types = [...listTypes(values ? { enum: values } : { type: one.type }, this.#accepting)];
     const allowedTypes = [other.type ?? []].flat();
     const isAllowed = (type: string): boolean =>
       !other.type ||

@@ -1,8 +1,8 @@
 // Gives each write what the runtime needs to check it against the record that it touches.
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import {
-  childrenOf,
   type Definitions,
+  listChildren,
   reachableDefinitions,
 } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
@@ -26,7 +26,7 @@ function findMergedLists(record: JsonSchema, definitions: Definitions): Record<s
   const keys = new Map<string, Set<unknown>>();
   const pending = [record, ...Object.values(reachableDefinitions([record], definitions))];
   for (const schema of pending) {
-    pending.push(...childrenOf(schema));
+    pending.push(...listChildren(schema));
     for (const [name, list] of Object.entries(schema.properties ?? {}))
       if (list.items) keys.set(name, (keys.get(name) ?? new Set()).add(list[MERGE_KEY]));
   }

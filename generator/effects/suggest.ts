@@ -1,12 +1,12 @@
 // What `capsmith policy review` proposes for each imported write. A person decides.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { branchesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listBranches, listProperties } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
-import { actionOf } from '../naming/id-rules.js';
+import { getAction } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';
 import { READING } from '../naming/verbs.js';
-import { singular, wordMap, wordSet, wordsOf } from '../naming/words.js';
+import { singular, toWords, wordMap, wordSet } from '../naming/words.js';
 import { HARMLESS_VERBS } from './signs.js';
 
 export interface SuggestedVerdict {
@@ -54,11 +54,11 @@ function findRiskyFields(
   const found = [];
   const pending = [{ schema: input, prefix: '', depth: 1 }];
   for (const { schema, prefix, depth } of pending) {
-    const items = branchesOf(schema, definitions).flatMap(({ items }) => (items ? [items] : []));
-    const properties = propertiesOf({ anyOf: [schema, ...items] }, definitions);
+    const items = listBranches(schema, definitions).flatMap(({ items }) => (items ? [items] : []));
+    const properties = listProperties({ anyOf: [schema, ...items] }, definitions);
     for (const [name, property] of properties) {
       const isProgram = /^image$/i.test(name) && BESIDE_IMAGE.test(`${[...properties.keys()]}`);
-      const plain = isProgram ? 'containerimage' : wordsOf(name).join('');
+      const plain = isProgram ? 'containerimage' : toWords(name).join('');
       const why = DEEP_FIELDS.get(plain) ?? (depth === 1 && TOP_FIELDS.get(plain));
       // An envelope is no level of its own.
       const next = /^(?:body|data|attributes|properties)$/.test(name) ? depth : depth + 1;
@@ -71,12 +71,12 @@ function findRiskyFields(
 }
 
 function describeSubject({ id, http }: CapabilityModel): string | undefined {
-  const action = actionOf(id);
+  const action = getAction(id);
   if (HARMLESS_VERBS.has(action) || READING.has(action)) return undefined;
   const keepsRecords = /^(?:create|add|update|replace|set|upsert|write)$/.test(action);
   const isAtStake = (word: string): boolean =>
     MONEY.has(word) || (!keepsRecords && SUBJECTS.has(word));
-  const words = wordsOf(
+  const words = toWords(
     `${pathPattern(http?.path ?? '')
       .split(/\/(?!\{)/)
       .slice(keepsRecords ? -2 : -3)}`,

@@ -10,7 +10,7 @@ import {
   capabilitiesOf,
   type DomainModel,
   exposedDomains,
-  exposedOf,
+  keepExposed,
 } from '../model/model.js';
 import type { SharedParameters } from '../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -23,7 +23,7 @@ function emitCapabilities(
   { name, capabilities }: DomainModel,
   { uses }: SharedParameters,
 ): GeneratedFile {
-  const exposed = exposedOf(capabilities);
+  const exposed = keepExposed(capabilities);
   const entries = exposed.map((capability) => {
     const declaration = compactCapability(describeCapability(capability, model));
     for (const { name, argument } of uses.get(capability.id) ?? [])
@@ -73,9 +73,9 @@ const SURFACE_MODULES = [
 
 function emitSurfaces(model: AppModel, { name, capabilities }: DomainModel): GeneratedFile[] {
   const file = domainFileName(name);
-  const sources = exposedOf(capabilities).map(({ source }) => source);
+  const sources = keepExposed(capabilities).map(({ source }) => source);
   return SURFACE_MODULES.map(({ folder, surface, define, entry }) => {
-    const entries = exposedOf(capabilities, surface).map((capability) => entry(capability));
+    const entries = keepExposed(capabilities, surface).map((capability) => entry(capability));
     const imports = [
       importValues([define], DECLARE),
       ...(entries.length > 0 ? [importValues(['capabilities'], `../capabilities/${file}.js`)] : []),

@@ -7,7 +7,7 @@ import {
   type CapabilityModel,
   capabilitiesOf,
   type DomainModel,
-  exposedOf,
+  keepExposed,
 } from '../model/model.js';
 import { printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -25,7 +25,7 @@ import {
 
 /** The capabilities that need a handler. */
 export const listHandled = (capabilities: CapabilityModel[]): CapabilityModel[] =>
-  exposedOf(capabilities).filter(({ http }) => !http);
+  keepExposed(capabilities).filter(({ http }) => !http);
 
 function printInterface(name: string, { capabilities }: DomainModel): string {
   return printStatement({
@@ -71,7 +71,7 @@ export function emitHandlers(model: AppModel): GeneratedFile[] {
     domains.map(({ name }) => name),
     'Handlers',
   );
-  const callable = exposedOf(capabilitiesOf(model)).filter(
+  const callable = keepExposed(capabilitiesOf(model)).filter(
     ({ surfaces }) => surfaces.includes('mcp') || surfaces.includes('handler'),
   );
   const interfaces = domains.map((domain) => printInterface(names(domain.name), domain));

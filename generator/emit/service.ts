@@ -6,7 +6,12 @@ import type {
   ParameterDeclarationStructure,
 } from 'ts-morph';
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  keepExposed,
+} from '../model/model.js';
 import { isIterable, printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { nameType } from './identifiers.js';
@@ -98,7 +103,7 @@ const RUNTIME_TYPES = [
 const INDEX_TYPES = ['Caller', 'ErrorCode', 'Interceptor', 'Meta', 'Result', 'Store'];
 
 export function printService(model: AppModel, { runtime, isDeclared }: ServiceModule): string[] {
-  const capabilities = exposedOf(capabilitiesOf(model), 'service');
+  const capabilities = keepExposed(capabilitiesOf(model), 'service');
   const paged = capabilities.filter(isIterable);
   const options = [{ name: 'options', type: 'ServiceOptions', hasQuestionToken: true }];
   const iterators = printStatement({

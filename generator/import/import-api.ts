@@ -12,7 +12,7 @@ import { applyRules, type LayeredSettings } from '../model/rules.js';
 import { multiSegmentFault, withMultiSegment } from '../model/segments.js';
 import { matches, type Selectable } from '../model/selector.js';
 import { readTag } from '../naming/domains.js';
-import { actionOf, idFault } from '../naming/id-rules.js';
+import { getAction, idFault } from '../naming/id-rules.js';
 import { headline, writeDescription, writeTitle } from '../naming/texts.js';
 import { singularPhrase } from '../naming/words.js';
 import type { ApiDocument, Operation } from '../openapi/document.js';
@@ -209,7 +209,7 @@ export function importApi(options: ImportOptions): ImportedApi {
   // Excluded operations are judged too, since a twin shares their flags. The pinned id counts
   // beside a new one, so that no rename lowers a flag.
   const effects = judgeEffects(
-    operations.map(({ wording, pinned }) => ({ wording, action: actionOf(pinned.id) })),
+    operations.map(({ wording, pinned }) => ({ wording, action: getAction(pinned.id) })),
   );
   const imported = operations.flatMap((named, index) =>
     selected.has(named) ? importOperation(named, effects[index] as Effect, options, problems) : [],
@@ -226,7 +226,7 @@ export function importApi(options: ImportOptions): ImportedApi {
   }
   problems.push(...checkApiSettings(options, () => lock));
 
-  const actions = new Set(capabilities.map(({ id }) => actionOf(id)));
+  const actions = new Set(capabilities.map(({ id }) => getAction(id)));
   for (const action of CAPABILITY_ACTIONS) actions.delete(action);
   const secrets = secretVariablesIn([
     manifest,

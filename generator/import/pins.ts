@@ -1,13 +1,13 @@
 // Gives each operation of today's document its id: the lock's, or else a new one.
 
-import { domainOf } from '../../runtime/core/names.js';
+import { getDomain } from '../../runtime/core/names.js';
 import type { ApiManifest, Locate } from '../manifest/format.js';
 import type { Selectable } from '../model/selector.js';
 import { inputKey } from '../naming/argument-names.js';
 import { chooseIds } from '../naming/ids.js';
-import { pathPattern, placeholdersOf } from '../naming/route.js';
+import { listPlaceholders, pathPattern } from '../naming/route.js';
 import { readWordings, type Wording } from '../naming/wording.js';
-import { wordsOf } from '../naming/words.js';
+import { toWords } from '../naming/words.js';
 import type { ApiDocument, Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import { type ApiLock, type LockEntry, lockedIds } from './lock.js';
@@ -37,7 +37,7 @@ const operationKey = ({ method, path }: Operation): string => `${method} ${path}
 /** A placeholder's name never reaches the API, so its argument follows its position. */
 function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: string): LockEntry {
   const [before, after] = [oldKey, newKey].map((key) =>
-    placeholdersOf(key).map((name) => inputKey({ in: 'path', name })),
+    listPlaceholders(key).map((name) => inputKey({ in: 'path', name })),
   );
   const names = Object.entries(entry.arguments ?? {}).map(([input, name]) => [
     after?.[before?.indexOf(input) ?? -1] ?? input,
@@ -85,11 +85,11 @@ export function nameOperations(
   const unnamed = new Set(wordings.filter(({ operation }) => !pins[operationKey(operation)]));
   const renames = Object.values(manifest.operations ?? {}).flatMap(({ id }) => id ?? []);
   const otherIds = [...(sources.takenIds ?? [])];
-  const otherDomains = new Set(api === 'main' ? [] : otherIds.map(domainOf));
+  const otherDomains = new Set(api === 'main' ? [] : otherIds.map(getDomain));
   const neighbours = {
     takenIds: [...otherIds, ...renames, ...lockedIds({ pins })],
     app: sources.app,
-    qualifier: (domain: string) => (otherDomains.has(domain) ? wordsOf(api) : []),
+    qualifier: (domain: string) => (otherDomains.has(domain) ? toWords(api) : []),
   };
   for (const [{ operation }, id] of chooseIds(wordings, unnamed, neighbours))
     pins[operationKey(operation)] = { id };

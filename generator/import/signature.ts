@@ -10,7 +10,7 @@ import { withReply } from '../model/reply.js';
 import { withMultiSegment, withSegments } from '../model/segments.js';
 import { checkArgumentSettings } from '../model/signature-check.js';
 import { argumentNameFault, inputKey, nameArguments } from '../naming/argument-names.js';
-import { placeholdersOf } from '../naming/route.js';
+import { listPlaceholders } from '../naming/route.js';
 import type { ApiDocument, Operation, WireInput } from '../openapi/document.js';
 import { readTemplate } from '../openapi/path-template.js';
 import { describePageable } from '../paging/pageable.js';
@@ -56,7 +56,7 @@ function underPlainNames(
   const keys = inputs.map(inputKey);
   const plainKey = (key: string): string => {
     if (!key.startsWith('path ') || keys.includes(key)) return key;
-    const plain = `path ${placeholdersOf(readTemplate(`{${key.slice('path '.length)}}`).path)[0]}`;
+    const plain = `path ${listPlaceholders(readTemplate(`{${key.slice('path '.length)}}`).path)[0]}`;
     return keys.includes(plain) && !Object.hasOwn(pinned, plain) ? plain : key;
   };
   return Object.fromEntries(Object.entries(pinned).map(([key, name]) => [plainKey(key), name]));
@@ -169,7 +169,7 @@ export function importSignature(sources: SignatureSources): ImportedSignature {
   }
 
   const template = withMultiSegment(operation.template(), settings.multiSegment);
-  const pathArguments = placeholdersOf(template.path).flatMap(
+  const pathArguments = listPlaceholders(template.path).flatMap(
     (name) =>
       parameters.find((parameter) => parameter.in === 'path' && parameter.name === name)
         ?.argument ?? [],

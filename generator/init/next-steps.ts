@@ -1,7 +1,7 @@
 // What `init` tells the user when it has finished.
 
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
-import { capabilityIdToCliCommand, domainOf } from '../../runtime/core/names.js';
+import { capabilityIdToCliCommand, getDomain } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { countOf } from '../commands/report.js';
 import { KINDS, type Kind } from '../effects/kinds.js';
@@ -34,9 +34,9 @@ function listed(capabilities: CapabilityModel[]): string[] {
 
 /** One line a kind, the commonest first, with a few of its capabilities. */
 function byKind(capabilities: CapabilityModel[]): string[] {
-  const kindOf = ({ grounds }: CapabilityModel): Kind =>
+  const getKind = ({ grounds }: CapabilityModel): Kind =>
     grounds.find(({ kind }) => kind && KINDS[kind].flag === 'risk')?.kind ?? 'unrecognised';
-  const groups = [...groupBy(capabilities, kindOf)].sort(([, a], [, b]) => b.length - a.length);
+  const groups = [...groupBy(capabilities, getKind)].sort(([, a], [, b]) => b.length - a.length);
   const rows = groups.map(([kind, group]): [string, string] => {
     const examples = group.slice(0, MAX_EXAMPLES).map(({ id }) => id);
     const more = group.length > MAX_EXAMPLES ? ', …' : '';
@@ -68,7 +68,7 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   const readingPosts = capabilities.filter(
     ({ mutates, http }) => !mutates && !isReadMethod(http?.method ?? 'GET'),
   );
-  const domains = new Set(capabilities.map(({ id }) => domainOf(id)));
+  const domains = new Set(capabilities.map(({ id }) => getDomain(id)));
   const manifest = `manifests/${name}/app.yaml`;
   return [
     `Imported ${countOf(capabilities.length, 'operation')} into ${countOf(domains.size, 'domain')}.`,

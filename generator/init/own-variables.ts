@@ -13,7 +13,7 @@ const variablesByKey = (credential: Credential): [string, string][] =>
     /variable$/i.test(key) ? [[key, String(value)] as [string, string]] : [],
   );
 
-const variablesOf = ({ baseUrlVariable, credentials }: Api): string[] => [
+const listVariables = ({ baseUrlVariable, credentials }: Api): string[] => [
   baseUrlVariable,
   ...Object.values(credentials).flatMap((credential) =>
     variablesByKey(credential).map(([, variable]) => variable),
@@ -38,11 +38,11 @@ export async function ownVariables(
   name: string,
   api: Api,
 ): Promise<OwnVariables | undefined> {
-  const wanted = variablesOf(api);
+  const wanted = listVariables(api);
   for (const other of listApps(root).filter((each) => each !== name)) {
     // An app that cannot be read is taken to have the default variables.
     const apis = (await loadApis(root, other)) ?? { main: declareApi('main', {}) };
-    const theirs = Object.values(apis).flatMap(variablesOf);
+    const theirs = Object.values(apis).flatMap(listVariables);
     if (theirs.some((variable) => wanted.includes(variable))) return prefixed(name, api);
   }
   return undefined;

@@ -1,12 +1,12 @@
 // The first domain of an app that has no document: one endpoint and one handler.
 import { capabilityIdToServiceMethod, RESERVED_DOMAINS } from '../../runtime/core/names.js';
 import type { ProjectFile } from '../model/model.js';
-import { capitalised, wordsOf } from '../naming/words.js';
+import { capitalised, toWords } from '../naming/words.js';
 import { schemaLine } from './app-yaml.js';
 
 /** Named after the app, since all of a project's apps share domains/. */
 export function scaffoldDomain(app: string): string {
-  const domain = wordsOf(app).join('_');
+  const domain = toWords(app).join('_');
   // A domain's file cannot be app.yaml.
   return RESERVED_DOMAINS.includes(domain) || domain === 'app' ? `my_${domain}` : domain;
 }

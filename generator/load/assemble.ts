@@ -2,13 +2,13 @@
 // fast.
 
 import type { Api, Gate } from '../../runtime/core/declarations.js';
-import { domainOf } from '../../runtime/core/names.js';
+import { getDomain } from '../../runtime/core/names.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import { withPartialForms } from '../edits/patches.js';
 import { withWriteFacts } from '../edits/writes.js';
 import type { ImportedApi } from '../import/import-api.js';
-import { type AppManifest, apisOf, type GateManifest } from '../manifest/format.js';
+import { type AppManifest, type GateManifest, listApis } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
 import { withApiWithholding } from '../model/withholding.js';
@@ -42,7 +42,7 @@ function groupByDomain(
   descriptions: Map<string, string>,
 ): DomainModel[] {
   const sorted = capabilities.toSorted((one, other) => (one.id < other.id ? -1 : 1));
-  return [...groupBy(sorted, ({ id }) => domainOf(id))].map(([name, own]) => ({
+  return [...groupBy(sorted, ({ id }) => getDomain(id))].map(([name, own]) => ({
     name,
     description: descriptions.get(name) ?? '',
     capabilities: own,
@@ -63,7 +63,7 @@ export function assembleApp(
   const capabilities = [...(written?.capabilities ?? [])];
   const manifests = new Map([
     ...[...imports.keys()].map((key) => [key, {}] as const),
-    ...apisOf(manifest).map(({ key, api }) => [key, api] as const),
+    ...listApis(manifest).map(({ key, api }) => [key, api] as const),
   ]);
   for (const [key, apiManifest] of manifests) {
     const part = imports.get(key);
@@ -77,7 +77,7 @@ export function assembleApp(
 
   const parts = [...imports.values(), ...(written ? [written] : [])];
   const documents = [...imports.values()].map(({ document }) => document);
-  const definitionsOf =
+  const listDefinitions =
     (direction: 'inputDefinitions' | 'outputDefinitions'): Definitions =>
     (name) =>
       documents.reduce(
@@ -102,13 +102,13 @@ export function assembleApp(
     domains: groupByDomain(
       withWriteFacts(
         withApiWithholding(capabilities, manifests),
-        definitionsOf('outputDefinitions'),
+        listDefinitions('outputDefinitions'),
       ),
       new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions))),
     ),
     excluded: [...imports.values()].flatMap(({ excluded }) => excluded),
-    inputDefinitions: withPartialForms(definitionsOf('inputDefinitions')),
-    outputDefinitions: definitionsOf('outputDefinitions'),
+    inputDefinitions: withPartialForms(listDefinitions('inputDefinitions')),
+    outputDefinitions: listDefinitions('outputDefinitions'),
     locks: [],
     inputFiles: [],
     get notes() {

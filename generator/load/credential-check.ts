@@ -6,12 +6,12 @@ import {
   type ApiManifest,
   type AppManifest,
   type AuthEntry,
-  apisOf,
   type Locate,
   type Located,
+  listApis,
   within,
 } from '../manifest/format.js';
-import { credentialOf } from '../model/api.js';
+import { toCredential } from '../model/api.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { faultInOAuth, OAUTH_KEYS } from '../model/oauth.js';
@@ -54,7 +54,7 @@ export function checkAuth(
   const schemes = new Map(Object.entries(document?.credentials ?? {}));
   const slots = new Map<string, string>();
   return Object.entries(auth).flatMap(([name, entry]) => {
-    const credential = credentialOf(key, entry, schemes.get(name));
+    const credential = toCredential(key, entry, schemes.get(name));
     let message = faultIn(entry, credential);
     if (!schemes.has(name)) {
       const twin = slots.get(slotOf(credential));
@@ -75,7 +75,7 @@ export function checkAuth(
  * Two APIs may share a credential only where this is equal, so that they can never have different
  * addresses. Without one in the manifest, a credential also goes to a document's loopback server.
  */
-export function addressOf({ baseUrlVariable, baseUrl, serverMap, servers = [] }: Api): string {
+export function getAddress({ baseUrlVariable, baseUrl, serverMap, servers = [] }: Api): string {
   const isLocal = (server: string): boolean => isLoopback(httpUrl(server)?.hostname ?? '');
   return JSON.stringify([baseUrlVariable, baseUrl ?? servers.filter(isLocal), serverMap]);
 }
@@ -84,7 +84,7 @@ export function checkCredentialReach(
   model: AppModel,
   { manifest, locate }: Located<AppManifest>,
 ): Problem[] {
-  const paths = new Map(apisOf(manifest).map(({ key, path }) => [key, path]));
+  const paths = new Map(listApis(manifest).map(({ key, path }) => [key, path]));
   const uses = Object.entries(model.apis).flatMap(([key, api]) => {
     const at = within(locate, ...(paths.get(key) ?? []));
     const inHeaders = Object.entries(api.headers ?? {}).flatMap(([name, fixed]) =>
@@ -111,7 +111,7 @@ export function checkCredentialReach(
     const owner = Object.entries(model.apis).find(([, api]) =>
       listCredentialSecrets(api).includes(variable),
     );
-    const isForeign = own && owner && addressOf(owner[1]) !== addressOf(own);
+    const isForeign = own && owner && getAddress(owner[1]) !== getAddress(own);
     if ((!isForeign && variable !== 'MCP_BEARER_TOKEN') || reported.has(`${key} ${variable}`))
       return [];
     reported.add(`${key} ${variable}`);

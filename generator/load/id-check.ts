@@ -5,12 +5,12 @@ import {
   CAPABILITY_ACTIONS,
   capabilityIdToMcpTool,
   capabilityIdToServiceMethod,
-  domainOf,
+  getDomain,
 } from '../../runtime/core/names.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { DomainManifest, Located } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
-import { actionOf, idFault } from '../naming/id-rules.js';
+import { getAction, idFault } from '../naming/id-rules.js';
 import { formatProblem, type Problem } from '../problems.js';
 
 const PUBLIC_NAMES = { tool: capabilityIdToMcpTool, 'service method': capabilityIdToServiceMethod };
@@ -23,7 +23,7 @@ export function checkWrittenIds(written: CapabilityModel[], addedActions: string
       ? undefined
       : `"${action}" is not an action.${didYouMean(action, actions)} Use one of ${CAPABILITY_ACTIONS.join(', ')}, or add it to "actions" in app.yaml.`;
   return written.flatMap(({ id, place }) => {
-    const message = idFault(id) ?? actionFault(actionOf(id));
+    const message = idFault(id) ?? actionFault(getAction(id));
     return message ? [{ place: place(), message }] : [];
   });
 }
@@ -65,7 +65,7 @@ export function checkDomainFiles(root: string, domains: Located<DomainManifest>[
         ([, entry]) => entry.handler && entry.exposed !== false,
       ) ?? [];
     const code = `domains/${manifest.domain}/index.ts`;
-    if (id && domainOf(id) === manifest.domain && !existsSync(join(root, code))) {
+    if (id && getDomain(id) === manifest.domain && !existsSync(join(root, code))) {
       const example = `export default () => ({ handlers: { ${capabilityIdToServiceMethod(id)}: () => ({}) } });`;
       problems.push({
         place: locate('capabilities', id, 'handler'),

@@ -9,9 +9,9 @@ import { LOCK_FILE, type Lock, lockedIds, parseLock, printLock } from '../import
 import {
   type ApiManifest,
   type AppManifest,
-  apisOf,
   type Locate,
   type Located,
+  listApis,
   within,
 } from '../manifest/format.js';
 import {
@@ -23,7 +23,7 @@ import {
   readText,
 } from '../manifest/read.js';
 import { findSecretsInApi, findSecretsInGate } from '../manifest/secrets.js';
-import { declareApi, variablePrefixOf } from '../model/api.js';
+import { declareApi, toVariablePrefix } from '../model/api.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { checkRules } from '../model/rules.js';
 import type { ApiDocument } from '../openapi/document.js';
@@ -81,7 +81,7 @@ function failure(problems: Problem[]): ProblemsError {
 const pathIn = ({ root, folder }: Loading, written: string): string =>
   resolve(root, folder, written.replaceAll('\\', '/'));
 
-async function openApiOf(
+async function loadOpenApi(
   loading: Loading,
   key: string,
   api: ApiManifest,
@@ -112,7 +112,7 @@ async function openApiOf(
     serverVariables,
     // Two dashes, since a document's own names may hold dots and underscores.
     definitionPrefix: key === 'main' ? '' : `${key}--`,
-    variablePrefix: variablePrefixOf(key),
+    variablePrefix: toVariablePrefix(key),
   });
 }
 
@@ -122,10 +122,10 @@ async function readDocuments(
   read: typeof readDocument,
 ): Promise<Map<string, ApiDocument>> {
   const documents = new Map<string, ApiDocument>();
-  for (const { key, api, path } of apisOf(app.manifest)) {
+  for (const { key, api, path } of listApis(app.manifest)) {
     const locate = within(app.locate, ...path);
     const document = api.openapi
-      ? await attempt(loading, () => openApiOf(loading, key, api, locate, read))
+      ? await attempt(loading, () => loadOpenApi(loading, key, api, locate, read))
       : undefined;
     if (document) documents.set(key, document);
     if (document || !api.openapi) loading.problems.push(...checkAuth(key, api, locate, document));
@@ -157,7 +157,7 @@ function importDocuments(
 ): Record<string, ImportedApi> {
   const imported: Record<string, ImportedApi> = {};
   const ids = domains.flatMap(({ manifest }) => Object.keys(manifest.capabilities ?? {}));
-  for (const { key, api, path } of apisOf(app.manifest)) {
+  for (const { key, api, path } of listApis(app.manifest)) {
     const document = documents.get(key);
     if (!document) continue;
     const source = portablePath(loading.root, pathIn(loading, api.openapi ?? ''));
@@ -212,7 +212,7 @@ function checkAllRules(
   imported: Record<string, ImportedApi>,
   written: CapabilityModel[],
 ): Problem[] {
-  return apisOf(manifest).flatMap(({ key, api, path }) => {
+  return listApis(manifest).flatMap(({ key, api, path }) => {
     // A document that could not be read has been reported.
     if (!api.rules || (api.openapi && !imported[key])) return [];
     const own = written.filter(({ http }) => (http?.api ?? 'main') === key);
@@ -236,11 +236,11 @@ export async function loadApis(
   if (!app) return undefined;
   const documents = await readDocuments(loading, app, options.readDocument ?? readDocument);
   return Object.fromEntries(
-    apisOf(app.manifest).map(({ key, api }) => [key, declareApi(key, api, documents.get(key))]),
+    listApis(app.manifest).map(({ key, api }) => [key, declareApi(key, api, documents.get(key))]),
   );
 }
 
-function interceptorsFileOf(
+function findInterceptorsFile(
   loading: Loading,
   { manifest, locate }: Located<AppManifest>,
 ): string | undefined {
@@ -293,7 +293,7 @@ export async function loadApp(
     ]),
     ...checkCredentialReach(model, app),
   );
-  const interceptors = interceptorsFileOf(loading, app);
+  const interceptors = findInterceptorsFile(loading, app);
   const policyFile = findPolicyFile(root, name, problems);
   if (problems.length > 0) throw failure(problems);
   const items = [

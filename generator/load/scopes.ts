@@ -7,7 +7,7 @@ import type { ApiDocument } from '../openapi/document.js';
 import { isLastingScope } from '../openapi/security-scheme.js';
 
 /** A hand-written endpoint may name its placeholders otherwise than the document does. */
-const routeOf = ({ method, path }: { method: string; path: string }): string =>
+const printRoute = ({ method, path }: { method: string; path: string }): string =>
   `${method} ${path.replace(/\{[^}]*\}/g, '{}')}`;
 
 /** `capabilities` are those that call this API. Scopes that the manifest lists stay as they are. */
@@ -20,10 +20,10 @@ export function withNeededScopes(
   const narrow = (name: string, credential: Credential): Credential => {
     if (credential.type !== 'oauth2' || !credential.scopes || auth[name]?.scopes) return credential;
     const { scopes: all, ...rest } = credential;
-    const byRoute = new Map(document.operations.map((each) => [routeOf(each), each]));
+    const byRoute = new Map(document.operations.map((each) => [printRoute(each), each]));
     const neededBy = (users: CapabilityModel[]): string[] => {
       const needed = new Set(
-        users.flatMap(({ http }) => (http && byRoute.get(routeOf(http))?.scopes(name)) ?? []),
+        users.flatMap(({ http }) => (http && byRoute.get(printRoute(http))?.scopes(name)) ?? []),
       );
       // Where no scope is asked for, a provider grants its defaults, which naming one would end.
       return all.filter((scope) => needed.has(scope) || (needed.size > 0 && isLastingScope(scope)));

@@ -2,12 +2,12 @@
 
 import type { Api } from '../../runtime/core/declarations.js';
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
-import { apisOf } from '../manifest/format.js';
+import { listApis } from '../manifest/format.js';
 import { listApps, readAppManifest } from '../manifest/read.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
 import type { AppModel } from '../model/model.js';
 import type { Place, Problem } from '../problems.js';
-import { addressOf } from './credential-check.js';
+import { getAddress } from './credential-check.js';
 import { type LoadOptions, loadApis } from './load.js';
 
 interface Use {
@@ -17,16 +17,16 @@ interface Use {
   address: string;
 }
 
-const usesOf = (app: string, apis: Record<string, Api>): Use[] =>
+const listUses = (app: string, apis: Record<string, Api>): Use[] =>
   Object.entries(apis).flatMap(([key, api]) => {
     const inHeaders = Object.values(api.headers ?? {}).flatMap(secretVariablesBehind);
     const variables = new Set([...listCredentialSecrets(api), ...inHeaders]);
-    return [...variables].map((variable) => ({ app, key, variable, address: addressOf(api) }));
+    return [...variables].map((variable) => ({ app, key, variable, address: getAddress(api) }));
   });
 
-function placeOf(root: string, { app, key }: Use): Place {
+function locateUse(root: string, { app, key }: Use): Place {
   const { manifest, locate } = readAppManifest(root, app, []);
-  return locate(...(apisOf(manifest).find((api) => api.key === key)?.path ?? []), 'auth');
+  return locate(...(listApis(manifest).find((api) => api.key === key)?.path ?? []), 'auth');
 }
 
 /** How the manifest names another variable for the credential. */
@@ -50,16 +50,16 @@ export async function checkSharedCredentials(
   const earlier: Use[] = [];
   for (const name of listApps(root))
     if (!models.some((model) => model.name === name))
-      earlier.push(...usesOf(name, (await loadApis(root, name, options)) ?? {}));
+      earlier.push(...listUses(name, (await loadApis(root, name, options)) ?? {}));
   return models.flatMap(({ name, apis }) => {
-    const uses = usesOf(name, apis);
+    const uses = listUses(name, apis);
     const problems = uses.flatMap((use) => {
       const other = earlier.find(
         ({ variable, address }) => variable === use.variable && address !== use.address,
       );
       if (!other) return [];
       const message = `${use.variable} is also the credential of the app "${other.app}", which has another address. A project's apps share one .env, so each API would be sent the other's secret. Give one a variable of its own: ${adviceFor(use, apis)}`;
-      return { place: placeOf(root, use), message };
+      return { place: locateUse(root, use), message };
     });
     earlier.push(...uses);
     return problems;

@@ -2,7 +2,7 @@
 import type { Body, JsonSchema, Location } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, holdsFile } from '../../runtime/core/schema/walk.js';
+import { type Definitions, holdsFile, listAlternatives } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import {
   type CapabilityManifest,
@@ -13,7 +13,7 @@ import {
 import type { SchemaReader } from '../manifest/schemas.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
 import type { WireInput } from '../openapi/document.js';
-import { encodingOf } from '../openapi/media-type.js';
+import { findEncoding } from '../openapi/media-type.js';
 
 const BODY_METHODS = ['POST', 'PUT', 'PATCH', 'QUERY'];
 const STYLES: Partial<Record<Location, string[]>> = {
@@ -36,7 +36,7 @@ export interface WrittenInput extends WireInput {
 }
 
 export const isCamelCase = (name: string): boolean => /^[a-z][A-Za-z0-9]*$/.test(name);
-export const camelCaseOf = (name: string): string =>
+export const toCamelCase = (name: string): string =>
   Object.values(nameArguments([{ in: 'query', name }]))[0] ?? name;
 
 /** Splits an argument's entry into how it is sent and what it holds. */
@@ -99,7 +99,7 @@ function bodyInputs(entry: CapabilityManifest, { schemas, locate }: EntryContext
     flat['x-file'] ||
     flat.additionalProperties ||
     flat.patternProperties ||
-    alternativesOf(flat).length > 0
+    listAlternatives(flat).length > 0
   )
     return [{ in: 'body', name: '', required: schemas.isRequired(entry.body, true), schema }];
   return Object.entries(flat.properties).map(([name, property]) => ({
@@ -111,7 +111,7 @@ function bodyInputs(entry: CapabilityManifest, { schemas, locate }: EntryContext
 }
 
 /** `placeholders` are those of the path that no credential fills. */
-export function wireInputsOf(
+export function listWireInputs(
   entry: CapabilityManifest,
   method: string,
   placeholders: string[],
@@ -135,7 +135,7 @@ export function wireInputsOf(
       required,
     } = readArgument(key, entry, context);
     const fits = (name: string): boolean =>
-      wire === undefined ? name === key || camelCaseOf(name) === key : name === wire;
+      wire === undefined ? name === key || toCamelCase(name) === key : name === wire;
     const placeholder = (stated ?? 'path') === 'path' ? placeholders.find(fits) : undefined;
     const input: WrittenInput = {
       key,
@@ -159,7 +159,7 @@ export function wireInputsOf(
   return [...inputs.values(), ...bodyInputs(entry, context)];
 }
 
-export function bodyOf(
+export function declareBody(
   { contentType }: CapabilityManifest,
   inputs: WireInput[],
   { schemas, report }: EntryContext,
@@ -177,7 +177,7 @@ export function bodyOf(
   const type =
     contentType ??
     (isOneFile ? 'application/octet-stream' : hasFile ? 'multipart/form-data' : 'application/json');
-  const encoding = isOneFile ? 'bytes' : (encodingOf(type) ?? 'text');
+  const encoding = isOneFile ? 'bytes' : (findEncoding(type) ?? 'text');
   if (hasFile && !isOneFile && encoding !== 'multipart')
     report(
       ['contentType'],

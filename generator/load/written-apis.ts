@@ -4,9 +4,9 @@
 import { listKeyNames } from '../../runtime/client/credentials/credentials.js';
 import type { Api, Endpoint } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { type AppManifest, apisOf } from '../manifest/format.js';
-import { declareApi, mainVariableOf } from '../model/api.js';
-import { placeholdersOf } from '../naming/route.js';
+import { type AppManifest, listApis } from '../manifest/format.js';
+import { declareApi, nameMainVariable } from '../model/api.js';
+import { listPlaceholders } from '../naming/route.js';
 import type { ApiDocument } from '../openapi/document.js';
 import type { EntryContext } from './wire-inputs.js';
 
@@ -24,7 +24,7 @@ export class WrittenApis {
   readonly #stated = new Set<string>();
 
   constructor(app: AppManifest, documents: Map<string, ApiDocument>) {
-    for (const { key, api } of apisOf(app)) {
+    for (const { key, api } of listApis(app)) {
       this.declared.set(key, declareApi(key, api, documents.get(key)));
       if (api.auth || api.openapi) this.#stated.add(key);
     }
@@ -47,7 +47,7 @@ export class WrittenApis {
         `There is no API "${key}".${didYouMean(key, keys) || ' Declare it under "apis" in app.yaml.'}`,
       );
 
-    for (const name of placeholdersOf(path).filter(
+    for (const name of listPlaceholders(path).filter(
       (each) => !listKeyNames(api, 'path').includes(each),
     )) {
       const owner = [...this.declared].find(([, each]) => reads(each, name))?.[0];
@@ -56,7 +56,7 @@ export class WrittenApis {
           type: 'key',
           in: 'path',
           name,
-          variable: name === 'TOKEN' ? mainVariableOf(key) : name,
+          variable: name === 'TOKEN' ? nameMainVariable(key) : name,
         };
       else if (owner)
         report(
@@ -70,7 +70,9 @@ export class WrittenApis {
         );
     }
     // The default bearer token is only a guess at where the secret goes, and this path says where.
-    const isInPath = placeholdersOf(path).some((name) => listKeyNames(api, 'path').includes(name));
+    const isInPath = listPlaceholders(path).some((name) =>
+      listKeyNames(api, 'path').includes(name),
+    );
     return isInPath && !this.#stated.has(key) ? { api, security: [] } : { api };
   }
 }

@@ -8,14 +8,14 @@ import { bindArguments, hasWireName } from '../model/arguments.js';
 import type { Route, Signature } from '../model/model.js';
 import { withSegments } from '../model/segments.js';
 import { argumentNameFault, inputKey } from '../naming/argument-names.js';
-import { placeholdersOf } from '../naming/route.js';
+import { listPlaceholders } from '../naming/route.js';
 import {
-  bodyOf,
-  camelCaseOf,
+  declareBody,
   type EntryContext,
   isCamelCase,
+  listWireInputs,
   readArgument,
-  wireInputsOf,
+  toCamelCase,
 } from './wire-inputs.js';
 
 type Arguments = Pick<Signature, 'input' | 'positional' | 'endpoint'>;
@@ -25,7 +25,7 @@ function nameFault(name: string, others: string[], forEndpoint: boolean): string
     return `${argumentNameFault(name)} Declare it under "input" by that name, with "wire: action".`;
   return isCamelCase(name)
     ? argumentNameFault(name, others)
-    : `Arguments are named in camelCase. Rename "${name}" to "${camelCaseOf(name)}".`;
+    : `Arguments are named in camelCase. Rename "${name}" to "${toCamelCase(name)}".`;
 }
 
 export function handlerArguments(entry: CapabilityManifest, context: EntryContext): Arguments {
@@ -77,10 +77,10 @@ export function endpointArguments(
     );
   if (http.path.includes('#'))
     report(['endpoint'], 'What follows a # is never sent. Remove it, or write a real # as %23.');
-  const open = placeholdersOf(template.path).filter(
+  const open = listPlaceholders(template.path).filter(
     (name) => !listKeyNames(api, 'path').includes(name),
   );
-  const inputs = wireInputsOf(entry, http.method, open, context);
+  const inputs = listWireInputs(entry, http.method, open, context);
 
   const names: Record<string, string> = {};
   for (const input of inputs) {
@@ -112,7 +112,7 @@ export function endpointArguments(
     );
   }
 
-  const body = bodyOf(entry, inputs, context);
+  const body = declareBody(entry, inputs, context);
   const wired = inputs.map(({ key, ...input }) => input);
   const { input, parameters, positional } = bindArguments(wired, {
     bodyRequired: true,

@@ -1,11 +1,11 @@
 // The capabilities that an app's domain files declare.
-import { domainOf } from '../../runtime/core/names.js';
+import { getDomain } from '../../runtime/core/names.js';
 import {
-  apisOf,
   type CapabilityManifest,
   type DomainManifest,
   type Locate,
   type Located,
+  listApis,
   within,
 } from '../manifest/format.js';
 import type { Manifests } from '../manifest/read.js';
@@ -35,12 +35,16 @@ interface Surroundings {
 }
 
 /** A capability's entry with the rules that fit it laid underneath. */
-interface RuledEntry extends Pick<LayeredSettings, 'layerOf'> {
+interface RuledEntry extends Pick<LayeredSettings, 'findLayer'> {
   entry: CapabilityManifest;
   locate: Locate;
 }
 
-function routeOf({ endpoint, api = 'main', multiSegment }: CapabilityManifest): Route | undefined {
+function readRoute({
+  endpoint,
+  api = 'main',
+  multiSegment,
+}: CapabilityManifest): Route | undefined {
   const [method, path] = endpoint?.split(' ') ?? [];
   if (!method || !path) return undefined;
   return { api, method, path, template: () => withMultiSegment(readTemplate(path), multiSegment) };
@@ -48,7 +52,7 @@ function routeOf({ endpoint, api = 'main', multiSegment }: CapabilityManifest): 
 
 /** A hand-written capability's tag is its domain. */
 export const selectableOf = (id: string, http?: Route): Selectable => ({
-  operation: { ...http, tags: [domainOf(id)] },
+  operation: { ...http, tags: [getDomain(id)] },
   ids: [id],
 });
 
@@ -59,10 +63,10 @@ function withRules(
   domain: Located<DomainManifest>,
   app: Manifests['app'],
 ): RuledEntry {
-  const http = routeOf(entry);
-  const owner = apisOf(app.manifest).find(({ key }) => key === (http?.api ?? 'main'));
+  const http = readRoute(entry);
+  const owner = listApis(app.manifest).find(({ key }) => key === (http?.api ?? 'main'));
   const own = { settings: entry, locate: within(domain.locate, 'capabilities', id) };
-  const { settings, locate, layerOf } = applyRules({
+  const { settings, locate, findLayer } = applyRules({
     rules: owner?.api.rules,
     locate: within(app.locate, ...(owner?.path ?? [])),
     item: selectableOf(id, http),
@@ -71,10 +75,10 @@ function withRules(
   });
   // A handler sends no request, so a rule has nothing to fix in it.
   const ruled = http ? settings : { ...settings, fixed: entry.fixed, reply: entry.reply };
-  return { entry: ruled, locate: locate ?? own.locate, layerOf };
+  return { entry: ruled, locate: locate ?? own.locate, findLayer };
 }
 
-function signatureOf(
+function toSignature(
   entry: CapabilityManifest,
   http: Route | undefined,
   apis: WrittenApis,
@@ -99,7 +103,7 @@ function signatureOf(
 
 function declareCapability(
   id: string,
-  { entry, locate, layerOf }: RuledEntry,
+  { entry, locate, findLayer }: RuledEntry,
   domain: Located<DomainManifest>,
   around: Surroundings,
 ): CapabilityModel {
@@ -109,14 +113,14 @@ function declareCapability(
     locate,
     report: (path, message) => problems.push({ place: locate(...path), message }),
   };
-  const http = routeOf(entry);
-  const resolved = resolveFlags({ id, method: http?.method, settings: entry, locate, layerOf });
+  const http = readRoute(entry);
+  const resolved = resolveFlags({ id, method: http?.method, settings: entry, locate, findLayer });
   problems.push(...resolved.problems, ...findSecretsInCapability(entry, locate));
 
   // An entry that is neither kind has been reported, and without its kind its arguments cannot be
   // judged.
   const isJudged = Boolean(http) !== Boolean(entry.handler);
-  const signature = signatureOf(
+  const signature = toSignature(
     entry,
     http,
     apis,
@@ -124,7 +128,7 @@ function declareCapability(
   );
   if (isJudged) problems.push(...checkArgumentSettings(id, entry, signature, locate));
   const stray =
-    !layerOf('multiSegment')?.match &&
+    !findLayer('multiSegment')?.match &&
     multiSegmentFault(() => readTemplate(http?.path ?? ''), entry.multiSegment);
   if (stray) context.report(['multiSegment'], stray);
   if (entry.reply && entry.handler)
@@ -142,7 +146,7 @@ function declareCapability(
   if (
     domain.manifest.domain &&
     id.split('.').length === 3 &&
-    domainOf(id) !== domain.manifest.domain
+    getDomain(id) !== domain.manifest.domain
   )
     context.report(
       [],

@@ -248,7 +248,7 @@ export interface Located<Manifest> {
 }
 
 /** Every API of the app with its key, and the path to it in `app.yaml`. */
-export function apisOf({
+export function listApis({
   api,
   apis = {},
 }: AppManifest): { key: string; api: ApiManifest; path: string[] }[] {

@@ -26,7 +26,7 @@ export interface Manifests {
   domains: Located<DomainManifest>[];
 }
 
-const entriesOf = (folder: string): string[] =>
+const listFolder = (folder: string): string[] =>
   existsSync(folder)
     ? readdirSync(folder)
         .filter((name) => !name.startsWith('.'))
@@ -40,8 +40,8 @@ const entriesOf = (folder: string): string[] =>
 export function listApps(root: string): string[] {
   const isApp = (folder: string): boolean =>
     statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
-    entriesOf(folder).some((name) => /^app\.ya?ml$/.test(name));
-  return entriesOf(join(root, 'manifests')).filter((name) => isApp(join(root, 'manifests', name)));
+    listFolder(folder).some((name) => /^app\.ya?ml$/.test(name));
+  return listFolder(join(root, 'manifests')).filter((name) => isApp(join(root, 'manifests', name)));
 }
 
 export function readText(root: string, file: string): string {
@@ -107,7 +107,7 @@ export function readAppManifest(
 
 /** The YAML files beside `app.yaml`, as paths in the project. */
 export function listDomainFiles(root: string, name: string): string[] {
-  const files = entriesOf(join(root, 'manifests', name)).filter(
+  const files = listFolder(join(root, 'manifests', name)).filter(
     (file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml' && !POLICY_NAME.test(file),
   );
   return files.map((file) => `manifests/${name}/${file}`);
@@ -120,7 +120,7 @@ export function findPolicyFile(
   problems: Problem[],
 ): string | undefined {
   const wanted = `manifests/${name}/${POLICY_FILE}`;
-  const files = entriesOf(join(root, 'manifests', name))
+  const files = listFolder(join(root, 'manifests', name))
     .filter((file) => POLICY_NAME.test(file))
     .map((file) => `manifests/${name}/${file}`);
   for (const file of files.filter((each) => each !== wanted))

@@ -3,9 +3,9 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { faultIn } from '../../runtime/core/schema/validator.js';
 import {
-  branchesOf,
   type Definitions,
   FILE_SCHEMA,
+  listBranches,
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
@@ -67,7 +67,8 @@ export class SchemaReader {
     for (const [name, { entry, locate }] of this.#declared)
       this.#schemas.set(name, this.#expand(entry, locate));
     for (const [name, schema] of this.#schemas) {
-      if (!branchesOf(schema, this.#find).some(({ $ref }) => $ref === referenceTo(name))) continue;
+      if (!listBranches(schema, this.#find).some(({ $ref }) => $ref === referenceTo(name)))
+        continue;
       this.#report(
         (this.#declared.get(name) as Declared).locate,
         `The schema "${name}" is defined as itself. Refer to it only from inside "properties" or "items".`,

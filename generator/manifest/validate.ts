@@ -75,7 +75,7 @@ function findErrors(kind: ManifestKind, data: unknown): ErrorObject[] {
 }
 
 /** The path of the key that an error is about. */
-function pathOf({ instancePath, params, propertyName }: ErrorObject): string[] {
+function readPath({ instancePath, params, propertyName }: ErrorObject): string[] {
   const steps = instancePath.split('/').slice(1);
   const key = params.additionalProperty ?? params.property ?? propertyName;
   return [...steps.map(keyInPointer), ...(key === undefined ? [] : [key])];
@@ -155,9 +155,9 @@ function remove(data: unknown, path: string[]): void {
   else if (holder && typeof holder === 'object') Reflect.deleteProperty(holder, key);
 }
 
-const problemOf = (error: ErrorObject, { locate }: YamlFile): Problem => ({
-  place: locate(...pathOf(error)),
-  message: explain(error, pathOf(error)),
+const toProblem = (error: ErrorObject, { locate }: YamlFile): Problem => ({
+  place: locate(...readPath(error)),
+  message: explain(error, readPath(error)),
 });
 
 /**
@@ -171,7 +171,7 @@ function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile): Problem[] {
     const meant =
       typed !== undefined && !isSecretName(typed) && nearestName(typed, knownKeys(error));
     if (!meant || meant in holder) return [];
-    const problem = problemOf(error, file);
+    const problem = toProblem(error, file);
     file.rename(holder, typed, meant);
     return [problem];
   });
@@ -181,7 +181,7 @@ function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile): Problem[] {
 function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
   const isTolerated = ({ keyword, params }: ErrorObject): boolean =>
     ['oneOf', 'uniqueItems'].includes(keyword) || MAY_LACK.includes(params.missingProperty);
-  const paths = errors.filter((error) => !isTolerated(error)).map(pathOf);
+  const paths = errors.filter((error) => !isTolerated(error)).map(readPath);
   // From the last, so that removing a list's item does not move the others.
   for (const path of distinctBy(paths.reverse(), (each) => JSON.stringify(each)))
     remove(data, path);
@@ -234,7 +234,7 @@ export function validateManifest(kind: ManifestKind, file: YamlFile): Problem[] 
   errors = errors.filter(
     ({ keyword, instancePath }) => keyword === 'type' || !mistyped.has(instancePath),
   );
-  problems = problems.concat(errors.map((error) => problemOf(error, file)));
+  problems = problems.concat(errors.map((error) => toProblem(error, file)));
   while (removeWrongValues(errors, file.data)) errors = findErrors(kind, file.data);
   return problems;
 }

@@ -69,7 +69,7 @@ export function parseYaml(text: string, file: string): YamlFile {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
   };
-  const startOf = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;
+  const getStart = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;
   const refuse = (offset: number, message: string): never => {
     throw new ProblemsError([{ place: placeAt(offset), message }]);
   };
@@ -92,7 +92,7 @@ export function parseYaml(text: string, file: string): YamlFile {
   visit(document, {
     Node(_, node, ancestors) {
       // A mapping and its pair are two ancestors.
-      if (ancestors.length > 2 * MAX_DEPTH + 2) refuse(startOf(node), tooDeep);
+      if (ancestors.length > 2 * MAX_DEPTH + 2) refuse(getStart(node), tooDeep);
       if (isAlias(node)) targets.set(node, anchors.get(node.source));
       else if (node.anchor) anchors.set(node.anchor, node);
     },
@@ -109,10 +109,10 @@ export function parseYaml(text: string, file: string): YamlFile {
     for (const { key, value } of items) {
       const name = isScalar(key)
         ? `${key.source}`
-        : refuse(startOf(key), 'A key must be text. Put a value that begins with { in quotes.');
+        : refuse(getStart(key), 'A key must be text. Put a value that begins with { in quotes.');
       if (written.has(name))
         problems.push({
-          place: placeAt(startOf(key)),
+          place: placeAt(getStart(key)),
           message: `"${name}" is given twice. Remove or rename one.`,
         });
       written.add(name);
@@ -120,7 +120,7 @@ export function parseYaml(text: string, file: string): YamlFile {
       const merged = [content].flat();
       if (name !== '<<' || !merged.every(isRecord)) {
         entries.set(name, content);
-        starts.set(name, startOf(key));
+        starts.set(name, getStart(key));
         continue;
       }
       for (const source of merged) {
@@ -136,17 +136,17 @@ export function parseYaml(text: string, file: string): YamlFile {
   };
 
   const read = (node: unknown, path: string[]): unknown => {
-    if (path.length > MAX_DEPTH) refuse(startOf(node), tooDeep);
+    if (path.length > MAX_DEPTH) refuse(getStart(node), tooDeep);
     if (++values > MAX_VALUES)
       refuse(
-        startOf(node),
+        getStart(node),
         `With its aliases this file holds over ${MAX_VALUES} values. Share schemas by $ref.`,
       );
     if (isAlias(node))
       return read(
         targets.get(node) ??
           refuse(
-            startOf(node),
+            getStart(node),
             'This alias has no anchor. Put a text that begins with * in quotes.',
           ),
         path,
@@ -154,13 +154,13 @@ export function parseYaml(text: string, file: string): YamlFile {
     if (isMap(node)) return readMap(node, path);
     if (isSeq(node)) {
       const list = node.items.map((item, index) => read(item, [...path, `${index}`]));
-      offsets.set(list, new Map(node.items.map((item, index) => [`${index}`, startOf(item)])));
+      offsets.set(list, new Map(node.items.map((item, index) => [`${index}`, getStart(item)])));
       return list;
     }
     if (!isScalar(node)) return null;
     if (changesWhenRead(node, path))
       problems.push({
-        place: placeAt(startOf(node)),
+        place: placeAt(getStart(node)),
         message: 'Read as a number, this would not stay as it is written. Put it in quotes.',
       });
     return node.value;
@@ -171,7 +171,7 @@ export function parseYaml(text: string, file: string): YamlFile {
     data,
     problems,
     locate: (...path) => {
-      let offset = startOf(document.contents);
+      let offset = getStart(document.contents);
       let holder = data;
       for (const key of path) {
         offset = offsets.get(holder as object)?.get(`${key}`) ?? offset;

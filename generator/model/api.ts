@@ -5,14 +5,14 @@ import type { ApiManifest, AuthEntry } from '../manifest/format.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';
 import { toFixedValue } from './arguments.js';
-import { oauthOf } from './oauth.js';
-import { sessionOf } from './session.js';
+import { readOAuth } from './oauth.js';
+import { readSession } from './session.js';
 
 type Auth = Pick<Api, 'credentials' | 'security'>;
 
-export const variablePrefixOf = (key: string): string =>
+export const toVariablePrefix = (key: string): string =>
   key === 'main' ? '' : `${key.toUpperCase()}_`;
-export const mainVariableOf = (key: string): string => `${variablePrefixOf(key)}TOKEN`;
+export const nameMainVariable = (key: string): string => `${toVariablePrefix(key)}TOKEN`;
 
 /** The variable of each type whose secret is no token. */
 const OWN_VARIABLES: Partial<Record<Credential['type'], string>> = {
@@ -30,11 +30,11 @@ const typeOfEntry = (entry: AuthEntry, base?: Credential): Credential['type'] =>
       : (base?.type ?? 'bearer'));
 
 /** `base` is the document's scheme that `entry` changes. */
-export function credentialOf(key: string, entry: AuthEntry, base?: Credential): Credential {
+export function toCredential(key: string, entry: AuthEntry, base?: Credential): Credential {
   const type = typeOfEntry(entry, base);
-  const prefix = variablePrefixOf(key);
+  const prefix = toVariablePrefix(key);
   const usual = OWN_VARIABLES[type] && prefix + OWN_VARIABLES[type];
-  const { variable = usual ?? base?.variable ?? mainVariableOf(key), ...given }: AuthEntry = {
+  const { variable = usual ?? base?.variable ?? nameMainVariable(key), ...given }: AuthEntry = {
     ...(base?.type === type && base),
     ...entry,
   };
@@ -46,7 +46,7 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
       name: given.name ?? (given.in === 'path' ? variable : ''),
       ...shared,
     };
-  if (type === 'session') return { ...sessionOf(entry), ...shared };
+  if (type === 'session') return { ...readSession(entry), ...shared };
   if (type === 'aws')
     return {
       type,
@@ -65,7 +65,7 @@ export function credentialOf(key: string, entry: AuthEntry, base?: Credential): 
       variable,
     };
   if (type !== 'oauth2') return { type, ...shared };
-  return { ...oauthOf(prefix, entry, given, base?.type === type), ...shared };
+  return { ...readOAuth(prefix, entry, given, base?.type === type), ...shared };
 }
 
 /**
@@ -92,14 +92,14 @@ export function securityWith(
   return distinctBy(alternatives, (names) => names.join('\n'));
 }
 
-function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Auth {
+function readAuth(key: string, manifest: ApiManifest, document?: ApiDocument): Auth {
   const { auth } = manifest;
   if (!auth && !document)
-    return { credentials: { token: credentialOf(key, {}) }, security: [['token']] };
+    return { credentials: { token: toCredential(key, {}) }, security: [['token']] };
   if (auth && Object.keys(auth).length === 0) return { credentials: {}, security: [] };
   const schemes = new Map(Object.entries(document?.credentials ?? {}));
   const written = Object.entries(auth ?? {}).map(
-    ([name, entry]) => [name, credentialOf(key, entry, schemes.get(name))] as const,
+    ([name, entry]) => [name, toCredential(key, entry, schemes.get(name))] as const,
   );
   // A new credential says where its variable goes, so the document's idea of that no longer holds.
   const claimed = written
@@ -107,7 +107,7 @@ function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Aut
     // These take the place of the main credential, or of the bearer token that was only assumed.
     .flatMap(([, { type, variable }]) =>
       ['session', 'aws'].includes(type) || (!document?.declaresSecurity && type === 'basic')
-        ? [variable, mainVariableOf(key)]
+        ? [variable, nameMainVariable(key)]
         : variable,
     );
   const credentials = Object.fromEntries([
@@ -123,7 +123,7 @@ function authOf(key: string, manifest: ApiManifest, document?: ApiDocument): Aut
 export function declareApi(key: string, manifest: ApiManifest, document?: ApiDocument): Api {
   const {
     baseUrl,
-    baseUrlVariable = `${variablePrefixOf(key)}BASE_URL`,
+    baseUrlVariable = `${toVariablePrefix(key)}BASE_URL`,
     servers,
     headers,
     callerCredentialHeader,
@@ -134,7 +134,7 @@ export function declareApi(key: string, manifest: ApiManifest, document?: ApiDoc
     ...(baseUrl && { baseUrl }),
     ...(document?.servers.length && { servers: document.servers }),
     ...(servers && { serverMap: servers }),
-    ...authOf(key, manifest, document),
+    ...readAuth(key, manifest, document),
     ...(headers && {
       headers: Object.fromEntries(
         Object.entries(headers).map(([name, entry]) => [name, toFixedValue(entry, name)]),

@@ -7,11 +7,11 @@ import {
 } from '../../plugins/withholding/credentials.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import {
-  branchesOf,
-  childrenOf,
   type Definitions,
+  listBranches,
+  listChildren,
+  listTypes,
   referencedName,
-  typesOf,
 } from '../../runtime/core/schema/walk.js';
 
 /** What one schema says by itself. `$` in a path stands for the place where the schema is used. */
@@ -25,12 +25,12 @@ const summaries = new WeakMap<JsonSchema, Summary>();
 
 /** Whether the value is free text or a list of it, and what the document says of it. */
 function describeText(schema: JsonSchema, definitions: Definitions): JsonSchema | undefined {
-  const own = branchesOf(schema, definitions);
+  const own = listBranches(schema, definitions);
   const branches = [
     ...own,
-    ...own.flatMap(({ items }) => (items ? branchesOf(items, definitions) : [])),
+    ...own.flatMap(({ items }) => (items ? listBranches(items, definitions) : [])),
   ];
-  const types = typesOf({ anyOf: branches }, definitions);
+  const types = listTypes({ anyOf: branches }, definitions);
   const isText = types.has('string') || [...types].every((type) => type === 'null');
   if (!isText || branches.some((each) => each.enum || 'const' in each)) return undefined;
   return {
@@ -92,7 +92,7 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
   for (const { schema, place, owner } of pending) {
     if (schema.$ref) summary.references.push({ place, name: referencedName(schema.$ref) });
     const { properties } = schema;
-    for (const child of childrenOf(properties ? { ...schema, properties: {} } : schema))
+    for (const child of listChildren(properties ? { ...schema, properties: {} } : schema))
       pending.push({ schema: child, place, owner });
     if (!properties) continue;
     for (const [name, property] of Object.entries(properties)) {

@@ -4,7 +4,7 @@ import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { READ_ACTIONS, WRITE_ACTIONS } from '../../runtime/core/names.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
 import type { CapabilitySettings } from '../manifest/format.js';
-import { actionOf } from '../naming/id-rules.js';
+import { getAction } from '../naming/id-rules.js';
 import { wordSet } from '../naming/words.js';
 import type { Problem } from '../problems.js';
 import { type CapabilityModel, type Reach, SURFACES } from './model.js';
@@ -67,7 +67,7 @@ function explainDefault(
   if (key === 'destructive' && method === 'DELETE')
     return { flag: key, kind: 'deletion', text: 'It deletes data: its method is DELETE.' };
   if (cause) return { flag: key, kind: cause.kind, text: explain(cause) };
-  const action = actionOf(id);
+  const action = getAction(id);
   if (action !== (key === 'risk' ? 'execute' : 'delete') || key === 'mutates') return undefined;
   const kind = key === 'risk' ? 'code' : 'deletion';
   return { flag: key, kind, text: explain({ kind, evidence: `its action is "${action}"` }) };
@@ -86,8 +86,8 @@ function nameLayer(layer?: Layer): string {
 /** A flag that may not be as lax as the settings say stays raised. */
 function judge(flag: Flag, sources: FlagSources): Judgement {
   const { key, strict, meaning, lax } = flag;
-  const { id, method, causes, settings, layerOf } = sources;
-  const action = actionOf(id);
+  const { id, method, causes, settings, findLayer } = sources;
+  const action = getAction(id);
   const byAction = isImpliedByAction(flag, action);
   const byMethod =
     key === 'mutates' ? !isReadMethod(method ?? 'GET') : key !== 'risk' && method === 'DELETE';
@@ -100,7 +100,7 @@ function judge(flag: Flag, sources: FlagSources): Judgement {
   if (stated === undefined) return { isRaised: byMethod || byAction || !!cause, ground: byDefault };
 
   // A reason speaks only for the flags that stand beside it.
-  const layer = layerOf(key);
+  const layer = findLayer(key);
   const reason = layer?.settings.reason;
   const says = (what: string): Ground => ({
     flag: key,
@@ -130,7 +130,7 @@ function judge(flag: Flag, sources: FlagSources): Judgement {
 
 /** Nothing says what a hand-written capability with an added action does, even on a GET. */
 function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | undefined {
-  const action = actionOf(id);
+  const action = getAction(id);
   const isRead = READ_ACTIONS.includes(action) || (method && READ_ENDPOINT_ACTIONS.has(action));
   if (causes || settings.mutates !== undefined || isRead) return undefined;
   return {
@@ -153,7 +153,7 @@ function decideExposure(
 }
 
 export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; problems: Problem[] } {
-  const { id, settings, locate, layerOf } = sources;
+  const { id, settings, locate, findLayer } = sources;
   const problems: Problem[] = [];
   const report = (key: string, message: string): void => {
     problems.push({ place: locate?.(key), message: `${id} ${message}` });
@@ -170,7 +170,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     report('mutates', 'is destructive, so it changes data. Remove "mutates: false".');
   }
   // A rule may show a whole group again, and the destructive ones in it then stay hidden.
-  const isShown = settings.exposed && !layerOf('exposed')?.match;
+  const isShown = settings.exposed && !findLayer('exposed')?.match;
   if (destructive && isShown && !settings.approved && !sources.approveAll) {
     report(
       'exposed',
@@ -187,7 +187,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     idempotent: settings.idempotent ?? !mutates,
     grounds,
     ...(settings.risk === 'normal' &&
-      layerOf('risk')?.settings.reason && { trustsArguments: true }),
+      findLayer('risk')?.settings.reason && { trustsArguments: true }),
     ...decideExposure(destructive, sources),
     surfaces: REACHES.filter((each) => settings.surfaces?.includes(each) ?? each !== 'handler'),
     ...(settings.replaces === false && { replaces: false }),

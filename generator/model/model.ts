@@ -136,14 +136,17 @@ export const capabilitiesOf = (model: Pick<AppModel, 'domains'>): CapabilityMode
   model.domains.flatMap((domain) => domain.capabilities);
 
 /** The only capabilities that may reach code: those exposed, on `surface` if one is named. */
-export const exposedOf = (capabilities: CapabilityModel[], surface?: Surface): CapabilityModel[] =>
+export const keepExposed = (
+  capabilities: CapabilityModel[],
+  surface?: Surface,
+): CapabilityModel[] =>
   capabilities.filter(
     ({ exposed, surfaces }) => exposed && (!surface || surfaces.includes(surface)),
   );
 
 /** A domain whose capabilities are all hidden is hidden too. */
 export const exposedDomains = (model: AppModel): DomainModel[] =>
-  model.domains.filter(({ capabilities }) => exposedOf(capabilities).length > 0);
+  model.domains.filter(({ capabilities }) => keepExposed(capabilities).length > 0);
 
 /** Where its calls go, for a person to read. */
 export function targetOf({ http }: CapabilityModel): string {

@@ -45,7 +45,7 @@ const RESERVED_PARAMS =
   /^(?:grant_type|client_(?:id|secret)|response_type|redirect_uri|state|code.*|username|password|refresh_token|scope)$/;
 
 /** `given` is `entry` laid over the document's scheme. `prefix` starts the API's variables. */
-export function oauthOf(
+export function readOAuth(
   prefix: string,
   entry: AuthEntry,
   merged: AuthEntry,

@@ -15,7 +15,7 @@ export interface Layer<Settings = OperationOverride> {
 
 export interface LayeredSettings<Settings = OperationOverride> extends Layer<Settings> {
   /** The layer that has the last word on a key. */
-  layerOf(key: string): Layer | undefined;
+  findLayer(key: string): Layer | undefined;
 }
 
 /** These add up, so that naming one more field or parameter never drops those named before. */
@@ -35,13 +35,13 @@ function merge<Settings extends OperationOverride>(
   for (const layer of layers)
     for (const [key, value] of Object.entries(layer.settings))
       settings[key] = CUMULATIVE.has(key) ? addUp(settings[key], value) : value;
-  const layerOf = (key: string): Layer | undefined =>
+  const findLayer = (key: string): Layer | undefined =>
     layers.findLast((layer) => Object.hasOwn(layer.settings, key));
   const last = layers.at(-1)?.locate;
   return {
     settings: settings as Settings,
-    locate: last && ((...path) => (layerOf(`${path[0]}`)?.locate ?? last)(...path)),
-    layerOf,
+    locate: last && ((...path) => (findLayer(`${path[0]}`)?.locate ?? last)(...path)),
+    findLayer,
   };
 }
 

@@ -3,7 +3,7 @@
 import { spellRoute } from '../../runtime/client/request/segments.js';
 import type { Parameter } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { placeholdersOf } from '../naming/route.js';
+import { listPlaceholders } from '../naming/route.js';
 import type { PathTemplate } from '../openapi/path-template.js';
 
 /** A rule may name placeholders that only some of its operations have. */
@@ -22,7 +22,7 @@ export const withSegments = (parameters: Parameter[], { segments }: PathTemplate
   );
 
 /** The paths that a template can make, as a route spells them. */
-export const reachOf = ({ path, segments }: PathTemplate): string =>
+export const printReach = ({ path, segments }: PathTemplate): string =>
   spellRoute(
     path,
     [...segments].map(([name, glob]) => ({ name, segments: glob })),
@@ -33,7 +33,7 @@ export function multiSegmentFault(
   template: () => PathTemplate,
   names: string[] | undefined,
 ): string | undefined {
-  const known = names ? placeholdersOf(template().path) : [];
+  const known = names ? listPlaceholders(template().path) : [];
   const stray = names?.find((name) => !known.includes(name));
   return stray && `The path has no {${stray}}.${didYouMean(stray, known) || ' Remove it here.'}`;
 }

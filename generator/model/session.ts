@@ -10,7 +10,7 @@ const IDENTITY =
   /user|usuario|utilisateur|benutzer|login|mail|name$|account|company|empresa|tenant|domain|realm|database|(?:^|_)db$|lang/i;
 const SECRET = /pass|pw|secret|key|token|pin|clave|contrase|senha|kennwort|code/i;
 
-function valuesOf(given: unknown, path: string[]): SessionCredential['values'] {
+function listValues(given: unknown, path: string[]): SessionCredential['values'] {
   if (!isRecord(given)) return [{ path, fixed: { value: given } }];
   if (path.length > 0 && typeof given.variable === 'string') {
     const { variable } = given;
@@ -23,10 +23,10 @@ function valuesOf(given: unknown, path: string[]): SessionCredential['values'] {
   if (path.length > 0 && Object.keys(given).length === 0) return [{ path, fixed: { value: {} } }];
   if (path.length > 0 && Object.keys(given).join() === 'value')
     return [{ path, fixed: { value: given.value } }];
-  return Object.entries(given).flatMap(([key, value]) => valuesOf(value, [...path, key]));
+  return Object.entries(given).flatMap(([key, value]) => listValues(value, [...path, key]));
 }
 
-export function sessionOf(entry: AuthEntry): Omit<SessionCredential, 'variable'> {
+export function readSession(entry: AuthEntry): Omit<SessionCredential, 'variable'> {
   const { endpoint = '', form, json, token, name, csrf, expiredWhen } = entry;
   const [method = '', path = ''] = endpoint.split(/ +/);
   return {
@@ -34,7 +34,7 @@ export function sessionOf(entry: AuthEntry): Omit<SessionCredential, 'variable'>
     method: method.toUpperCase(),
     path,
     encoding: json ? 'json' : 'form',
-    values: valuesOf(json ?? form ?? {}, []),
+    values: listValues(json ?? form ?? {}, []),
     ...(token && { token }),
     ...(name && { in: entry.in ?? 'header', name }),
     ...(csrf && { csrf }),

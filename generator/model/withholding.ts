@@ -12,7 +12,7 @@ type Withheld = Pick<Capability, 'withhold' | 'credentialFields'>;
 const listOrNothing = (names: string[]): string[] | undefined =>
   names.length > 0 ? [...new Set(names)].sort() : undefined;
 
-const addressOf = ({ http }: CapabilityModel): string => `${http?.api} ${http?.path}`;
+const getAddress = ({ http }: CapabilityModel): string => `${http?.api} ${http?.path}`;
 
 /**
  * Adds each API's settings to its capabilities. A handler may pass on any API's reply, and a write
@@ -24,7 +24,7 @@ export function withApiWithholding(
 ): CapabilityModel[] {
   const ofReads = new Map(
     capabilities.flatMap((each) =>
-      each.http?.method === 'GET' && each.withhold ? [[addressOf(each), each.withhold]] : [],
+      each.http?.method === 'GET' && each.withhold ? [[getAddress(each), each.withhold]] : [],
     ),
   );
   return capabilities.map((capability) => {
@@ -32,7 +32,7 @@ export function withApiWithholding(
     const sources = [capability, ...(http ? [apis.get(http.api) ?? {}] : apis.values())];
     const withhold = listOrNothing([
       ...sources.flatMap((source) => source.withhold ?? []),
-      ...(ofReads.get(addressOf(capability)) ?? []),
+      ...(ofReads.get(getAddress(capability)) ?? []),
     ]);
     const reveal = listOrNothing(sources.flatMap((source) => source.reveal ?? []));
     return withhold || reveal ? { ...capability, withhold, reveal } : capability;
@@ -40,7 +40,7 @@ export function withApiWithholding(
 }
 
 /** A write's body as one schema. What it accepts, the API may send back. */
-function bodySchemaOf(capability: CapabilityModel): JsonSchema {
+function getBodySchema(capability: CapabilityModel): JsonSchema {
   const { input, endpoint } = capability.signature;
   const parts = (endpoint?.parameters ?? []).flatMap(({ argument, name, in: location }) => {
     const schema = location === 'body' && argument && input.properties?.[argument];
@@ -70,7 +70,7 @@ function findWithheld(capability: CapabilityModel, model: AppModel): Withheld {
     ...findCredentialFields({ properties: headers }, '', model.outputDefinitions),
     ...(output ? findCredentialFields(output, resource, model.outputDefinitions) : []),
     ...(mutates
-      ? findCredentialFields(bodySchemaOf(capability), resource, model.inputDefinitions)
+      ? findCredentialFields(getBodySchema(capability), resource, model.inputDefinitions)
       : []),
   ];
   const settled = [...reveal, ...(withhold ?? []), ...(cursor ? [cursor] : [])];

@@ -5,7 +5,7 @@ import { memoised } from '../memo.js';
 import { splitCompound } from './route.js';
 import { isChanging } from './verbs.js';
 import { FRAMEWORK_WORDS, type Wording } from './wording.js';
-import { FILLERS, singularPhrase, wordSet, wordsOf } from './words.js';
+import { FILLERS, singularPhrase, toWords, wordSet } from './words.js';
 
 /** As a tag or at the start of a path, these name no subject. */
 const EMPTY_NAMES = wordSet(`default deprecated beta alpha preview experimental internal external
@@ -23,7 +23,7 @@ const isShort = (words: string[]): boolean =>
 
 export const readTag = memoised((tag): string[] => {
   // A compound is parted only so that its plural can be undone.
-  const words = wordsOf(tag.replace(TAG_PADDING, ''))
+  const words = toWords(tag.replace(TAG_PADDING, ''))
     .filter((word) => !/^(?:v\d+(?:(?:alpha|beta)\d*)?|api\d+)$/.test(word))
     .flatMap((word) => (word.endsWith('s') ? splitCompound(word) : word));
   while (words.length > 1 && FRAMEWORK_WORDS.has(words.at(-1) as string) && words.at(-2) !== 'of')

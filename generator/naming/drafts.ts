@@ -5,7 +5,7 @@ import { chooseDomains } from './domains.js';
 import { changesWhole, chooseResource, joinPhrases, type Resource, spellOut } from './resource.js';
 import { isVerb, READING } from './verbs.js';
 import type { Wording } from './wording.js';
-import { FILLERS, singular, singularPhrase, wordSet, wordsOf } from './words.js';
+import { FILLERS, singular, singularPhrase, toWords, wordSet } from './words.js';
 
 export interface Draft extends Resource {
   wording: Wording;
@@ -52,7 +52,7 @@ function nameExtent({ action, wording: { name, summary, hasItems, isItem } }: Dr
 
 function nameMethod({ action, wording: { operation } }: Draft): string[][] {
   const isUsual = operation.method === (READING.has(action) ? 'GET' : 'POST');
-  return isUsual ? [] : [['via', ...wordsOf(operation.method)]];
+  return isUsual ? [] : [['via', ...toWords(operation.method)]];
 }
 
 const SCOPE: Distinction = {
@@ -76,7 +76,7 @@ export const DISTINCTIONS: Distinction[] = [
   { describe: (draft) => listNewWords(draft, draft.wording.summary.rest), sparesMain: true },
   { describe: nameMethod, follows: true },
   { describe: (draft) => listKeys(draft, 0), follows: true },
-  { describe: (draft) => listNewWords(draft, wordsOf(draft.wording.operation.path)) },
+  { describe: (draft) => listNewWords(draft, toWords(draft.wording.operation.path)) },
 ];
 
 export const addPhrase = (

@@ -1,7 +1,7 @@
 // A path template as the words that it names things with.
 import { memoised } from '../memo.js';
 import { isVerb, splitWords } from './verbs.js';
-import { isKnownWord, isPlural, wordSet, wordsOf } from './words.js';
+import { isKnownWord, isPlural, toWords, wordSet } from './words.js';
 
 export interface Route {
   /** Each with the words of the placeholders that follow it: `/users/{id}` is one, keyed by `id`. */
@@ -32,7 +32,7 @@ const MAX_COMPOUND_LENGTH = 48;
 /** Equal for two templates that differ only in the names of their placeholders. */
 export const pathPattern = (path: string): string => path.replace(PLACEHOLDER, '{}');
 
-export const placeholdersOf = (path: string): string[] =>
+export const listPlaceholders = (path: string): string[] =>
   (path.match(PLACEHOLDER) ?? []).map((placeholder) => placeholder.slice(1, -1));
 
 const isPart = (word: string): boolean =>
@@ -53,7 +53,7 @@ function splitAsNamed(word: string, operationIds: string): string[] {
   if (isVerb(word) || isKnownWord(word)) return [word];
   const stem = word.replace(/(?:ie|e)?s$/, '');
   const start = operationIds.toLowerCase().indexOf(stem);
-  const parts = start < 0 ? [] : wordsOf(operationIds.slice(start, start + stem.length));
+  const parts = start < 0 ? [] : toWords(operationIds.slice(start, start + stem.length));
   if (parts.length < 2 || parts.some((part) => part.length < 3)) return splitCompound(word);
   return parts.with(-1, parts.at(-1) + word.slice(stem.length));
 }
@@ -71,7 +71,7 @@ export function parseRoute(path: string, operationIds: string): Route {
       .match(/\{[^{}]*\}|[^/{]+/g) ?? [];
   const segments: Route['segments'] = [];
   for (const part of parts) {
-    if (part[0] === '{') segments.at(-1)?.keys.push(wordsOf(part));
+    if (part[0] === '{') segments.at(-1)?.keys.push(toWords(part));
     for (const phrase of part[0] === '{' ? [] : readPart(part)) {
       const words = phrase.flatMap((word) =>
         /^v\d+$/.test(word) ? [] : splitAsNamed(word, operationIds),
@@ -82,7 +82,7 @@ export function parseRoute(path: string, operationIds: string): Route {
   return {
     segments,
     variant: splitWords(pathPattern(path.slice(end)).replace(VARIANT_PADDING, ' ')),
-    version: wordsOf(parts.findLast((part) => VERSION.test(part)) ?? ''),
+    version: toWords(parts.findLast((part) => VERSION.test(part)) ?? ''),
     isItem: Boolean(segments.at(-1)?.keys.length),
     endsInPlural: isPlural(segments.at(-1)?.words.at(-1)),
   };

@@ -1,6 +1,6 @@
 // The verbs that APIs use, by what they do.
 import { memoised } from '../memo.js';
-import { wordMap, wordSet, wordsOf } from './words.js';
+import { toWords, wordMap, wordSet } from './words.js';
 
 export interface Phrase {
   /** Empty if it has none. */
@@ -88,9 +88,9 @@ const PARTED =
 const RUN_TOGETHER =
   /\b(bulk|batch|mass|force|hard)?(delete|remove|destroy|purge|revoke|reset|reimage)(?!ting|table|ment)([a-z]{3,})?\b/g;
 
-/** As `wordsOf`, with the verbs that spelling hides in "log out" and in `deleteall`. */
+/** As `toWords`, with the verbs that spelling hides in "log out" and in `deleteall`. */
 export function splitWords(text: string): string[] {
-  const respelt = wordsOf(text)
+  const respelt = toWords(text)
     .join(' ')
     .replace(PARTED, (phrase) => [phrase.replace(/s? /, '')].find(isVerb) ?? phrase)
     .replace(RUN_TOGETHER, '$1 $2 $3');

@@ -6,7 +6,7 @@ import { findChangingVerb, type Phrases } from './changing-get.js';
 import { isOnlyVerb } from './english.js';
 import { parseRoute, pathPattern, type Route } from './route.js';
 import * as verbs from './verbs.js';
-import { ARTICLES, isAscii, singular, wordSet, wordsOf } from './words.js';
+import { ARTICLES, isAscii, singular, toWords, wordSet } from './words.js';
 
 export interface Wording extends Phrases {
   operation: Operation;
@@ -71,7 +71,7 @@ function readName(operation: Operation, route: Route, summaryVerb = ''): verbs.P
   if (words.at(-1) === method.toLowerCase() && own.slice(0, -1).some(verbs.isSureVerb)) words.pop();
   // The words that say where it belongs come first in `checks_create` and `ExecStart`.
   const places = route.segments.slice(0, route.endsInPlural ? undefined : -1);
-  const place = [...wordsOf(tags[0] ?? ''), ...places.flatMap(({ words }) => words)].map(singular);
+  const place = [...toWords(tags[0] ?? ''), ...places.flatMap(({ words }) => words)].map(singular);
   const start = words.findIndex(
     (word) => !ADVERBS.has(word) && !place.includes(singular(word.replace(/ify$/, 'ification'))),
   );

@@ -12,7 +12,7 @@ const WORD =
 export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 
 /** Other scripts are transliterated. */
-export function wordsOf(text: string): string[] {
+export function toWords(text: string): string[] {
   const ascii = isAscii(text) ? text : unidecode(text.normalize('NFKC'));
   return ascii.match(WORD)?.map((word) => word.toLowerCase()) ?? [];
 }

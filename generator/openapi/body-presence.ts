@@ -2,7 +2,7 @@
 // documents never mark a body as required, even one without which nothing can be created.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listAlternatives, listTypes } from '../../runtime/core/schema/walk.js';
 import type { DocumentNode } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 
@@ -14,7 +14,7 @@ const ACTION_ON_ITEM = /\}[^{}]*[^s/{}]\/?$/;
 function hasRequiredFields(schema: JsonSchema, find: Definitions): boolean {
   const demands = ({ required = [] }: JsonSchema): boolean => required.length > 0;
   const flat = flatten(schema, find);
-  const branches = alternativesOf(flat);
+  const branches = listAlternatives(flat);
   return (
     demands(flat) ||
     (branches.length > 0 && branches.every((branch) => demands(flatten(branch, find))))
@@ -38,7 +38,7 @@ function canStandAlone({ method, path, top }: FoundOperation): boolean {
 export type Presence = 'required' | 'expected' | 'optional';
 
 /** `holder` is the Request Body Object, or Swagger's body parameter. */
-export function presenceOf(
+export function judgePresence(
   holder: DocumentNode,
   schema: JsonSchema,
   operation: FoundOperation,
@@ -49,7 +49,7 @@ export function presenceOf(
   const isPlainlyOptional =
     canStandAlone(operation) ||
     SAYS_OPTIONAL.test(holder.text('description') ?? '') ||
-    typesOf(schema, find).has('null') ||
+    listTypes(schema, find).has('null') ||
     schema.default !== undefined;
   if (isPlainlyOptional) return 'optional';
   if (hasRequiredFields(schema, find)) return 'required';

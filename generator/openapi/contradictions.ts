@@ -1,7 +1,7 @@
 // Schemas that no value fits. The API does take something, so the rule at fault gives way.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { alternativesOf, type Definitions, typesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listAlternatives, listTypes } from '../../runtime/core/schema/walk.js';
 
 const BOUNDS = [
   ['minimum', 'maximum'],
@@ -13,11 +13,11 @@ const BOUNDS = [
   ['minProperties', 'maxProperties'],
 ] as const;
 
-const kindsOf = (types: Iterable<string>): string[] =>
+const listKinds = (types: Iterable<string>): string[] =>
   [...types].map((type) => (type === 'integer' ? 'number' : type));
 
 const typesIn = ({ type = [] }: JsonSchema): string[] =>
-  kindsOf(Array.isArray(type) ? type : [type]);
+  listKinds(Array.isArray(type) ? type : [type]);
 
 function shareNothing(lists: unknown[][]): boolean {
   const [first, ...others] = lists.filter((list) => list.length > 0);
@@ -53,8 +53,8 @@ export function partsConflict(parts: JsonSchema[], merged: JsonSchema, find: Def
 export function withoutContradictions(schema: JsonSchema, find: Definitions): JsonSchema {
   const dropped = crossedBounds(schema);
   const own = typesIn(schema);
-  const excluded = alternativesOf(schema).map((alternative) => {
-    const types = kindsOf(typesOf(alternative, find)).filter((type) => type !== 'null');
+  const excluded = listAlternatives(schema).map((alternative) => {
+    const types = listKinds(listTypes(alternative, find)).filter((type) => type !== 'null');
     return shareNothing([own, types]);
   });
   // Generators write `object` on any schema that they build, also on a union of other types.

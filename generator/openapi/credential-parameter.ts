@@ -2,7 +2,7 @@
 // security scheme.
 import { tally } from '../collections.js';
 import type { DocumentNode } from './document-node.js';
-import { mediaOf } from './media-type.js';
+import { listMedia } from './media-type.js';
 import type { FoundOperation } from './paths.js';
 import type { Scheme } from './security-scheme.js';
 
@@ -38,8 +38,11 @@ interface Candidate {
   node: DocumentNode;
 }
 
-function candidatesOf(operation: FoundOperation, isWanted: (name: string) => boolean): Candidate[] {
-  const fields = mediaOf(operation.node.get('requestBody')).flatMap(({ schema }) =>
+function listCandidates(
+  operation: FoundOperation,
+  isWanted: (name: string) => boolean,
+): Candidate[] {
+  const fields = listMedia(operation.node.get('requestBody')).flatMap(({ schema }) =>
     schema.resolved().get('properties').children(),
   );
   const values = [
@@ -82,7 +85,7 @@ export function findCredentialParameters(
   const isPossible = (name: string): boolean => POSSIBLE_NAME.test(name) && !OTHER_USE.test(name);
   const areMany = operations.length >= MANY_OPERATIONS;
   const namesIn = (operation: FoundOperation): string[] => {
-    const evidence = candidatesOf(operation, isPossible).filter((candidate) =>
+    const evidence = listCandidates(operation, isPossible).filter((candidate) =>
       isEvidence(candidate, hasSchemes, areMany),
     );
     return [...new Set(evidence.map(({ scheme }) => scheme.name))];
@@ -93,7 +96,7 @@ export function findCredentialParameters(
   );
   const found = new Map<string, KeyScheme>();
   for (const operation of names.size > 0 ? operations : []) {
-    for (const candidate of candidatesOf(operation, (name) => names.has(name))) {
+    for (const candidate of listCandidates(operation, (name) => names.has(name))) {
       const { scheme, node } = candidate;
       if (!isEvidence(candidate, hasSchemes, areMany) || found.has(`${scheme.in} ${scheme.name}`))
         continue;

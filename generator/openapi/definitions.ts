@@ -1,7 +1,7 @@
 // The schemas that references lead to, each under a name that depends only on where it stands.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import {
-  childrenOf,
+  listChildren,
   mapChildren,
   referencedName,
   referenceTo,
@@ -37,7 +37,7 @@ function namesInPlace(schema: JsonSchema): string[] {
   );
   return [
     ...(schema.$ref ? [referencedName(schema.$ref)] : []),
-    ...childrenOf(inPlace).flatMap(namesInPlace),
+    ...listChildren(inPlace).flatMap(namesInPlace),
   ];
 }
 

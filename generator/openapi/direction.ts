@@ -1,13 +1,13 @@
 // A schema as it holds in one direction: a request has no readOnly properties, and a reply no
 // writeOnly ones.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { flatten, partsOf } from '../../runtime/core/schema/flatten.js';
+import { flatten, listParts } from '../../runtime/core/schema/flatten.js';
 import {
-  alternativesOf,
-  childrenOf,
   type Definitions,
+  listAlternatives,
+  listChildren,
+  listProperties,
   mapChildren,
-  propertiesOf,
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
 import { tally } from '../collections.js';
@@ -26,7 +26,7 @@ interface Source {
 /** Whether the alternatives of `schema` name properties beyond those that hold for all of them. */
 export function branchesAddProperties(schema: JsonSchema, find: Definitions): boolean {
   const flat = flatten(schema, find);
-  return [...propertiesOf(flat, find).keys()].some(
+  return [...listProperties(flat, find).keys()].some(
     (name) => !Object.hasOwn(flat.properties ?? {}, name),
   );
 }
@@ -69,8 +69,8 @@ export class Direction {
   };
 
   #isAbsent(property: JsonSchema): boolean {
-    return partsOf(property, this.#source.find).some((part) => {
-      const branches = alternativesOf(part).filter(({ type }) => type !== 'null');
+    return listParts(property, this.#source.find).some((part) => {
+      const branches = listAlternatives(part).filter(({ type }) => type !== 'null');
       return (
         part[this.#keyword] ||
         (branches.length === 1 && branches.every((branch) => this.#isAbsent(branch)))
@@ -94,7 +94,7 @@ export class Direction {
       )
     )
       return false;
-    const parts = partsOf(schema, this.#source.find);
+    const parts = listParts(schema, this.#source.find);
     if (partsConflict(parts, flatten(schema, this.#source.find), this.#source.find)) return true;
     const namesIn = (part: JsonSchema): Set<string> =>
       new Set([...Object.keys(part.properties ?? {}), ...(part.required ?? [])]);
@@ -127,7 +127,7 @@ export class Direction {
     // Most schemas are of a single value, and both directions can share those as they are.
     const isMarked = 'readOnly' in sound || 'writeOnly' in sound;
     const isObject = sound.required || sound.additionalProperties === false;
-    if (!isMarked && !isObject && childrenOf(sound).length === 0) return sound;
+    if (!isMarked && !isObject && listChildren(sound).length === 0) return sound;
     const { readOnly, writeOnly, ...schema } = sound;
     // Closed to the letter, it would refuse what its own alternatives offer.
     if (schema.additionalProperties === false && branchesAddProperties(schema, this.#source.find))

@@ -6,7 +6,7 @@ import { DocumentNode } from './document-node.js';
 import type { Refer } from './schema.js';
 
 /** `schema` and all that it inherits through `allOf`, by address. */
-function ancestryOf(schema: DocumentNode): Map<string, DocumentNode> {
+function findAncestors(schema: DocumentNode): Map<string, DocumentNode> {
   const found = new Map([[schema.address, schema]]);
   for (const node of found.values()) {
     const parts = node.reference ? [node.file.sources.follow(node, node.reference)] : [];
@@ -20,10 +20,10 @@ export function namedSchemas(top: DocumentNode): DocumentNode {
   return top.at('swagger').exists ? top.get('definitions') : top.get('components').get('schemas');
 }
 
-const propertyOf = (schema: DocumentNode): string | undefined =>
+const readProperty = (schema: DocumentNode): string | undefined =>
   schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
 
-const alternativesOf = (schema: DocumentNode): DocumentNode[] => [
+const listAlternatives = (schema: DocumentNode): DocumentNode[] => [
   ...schema.at('oneOf').children(),
   ...schema.at('anyOf').children(),
 ];
@@ -37,7 +37,7 @@ function subtypeAt(node: DocumentNode): DocumentNode | undefined {
 }
 
 /** The subtype for a value that selects no other, or that is absent. */
-const defaultOf = (schema: DocumentNode): DocumentNode | undefined =>
+const findDefault = (schema: DocumentNode): DocumentNode | undefined =>
   subtypeAt(schema.at('discriminator').at('defaultMapping'));
 
 const unlessTaken = (branch: JsonSchema, property: string, taken: string[]): JsonSchema =>
@@ -46,7 +46,9 @@ const unlessTaken = (branch: JsonSchema, property: string, taken: string[]): Jso
     : branch;
 
 /** The values that the mapping gives each subtype, by its address. */
-function mappingOf(schema: DocumentNode): Map<string, { subtype: DocumentNode; values: string[] }> {
+function readMapping(
+  schema: DocumentNode,
+): Map<string, { subtype: DocumentNode; values: string[] }> {
   const mapping = new Map<string, { subtype: DocumentNode; values: string[] }>();
   for (const node of schema.at('discriminator').at('mapping').children()) {
     const subtype = subtypeAt(node);
@@ -66,7 +68,7 @@ function selected(
   values: string[] | undefined,
   name: string,
 ): JsonSchema {
-  const declared = [...ancestryOf(subtype).values()]
+  const declared = [...findAncestors(subtype).values()]
     .map((part) => part.get('properties').get(property))
     .filter(({ exists }) => exists);
   const isPinned = declared.some(
@@ -93,11 +95,11 @@ function selected(
 
 /** Adds the selecting value to each alternative of `schema`, which was read from `node`. */
 export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refer): void {
-  const property = propertyOf(node);
+  const property = readProperty(node);
   const keyword = schema.oneOf ? 'oneOf' : 'anyOf';
   if (!property || !schema[keyword]) return;
-  const mapping = mappingOf(node);
-  const fallback = defaultOf(node);
+  const mapping = readMapping(node);
+  const fallback = findDefault(node);
   const branches = schema[keyword].flatMap<JsonSchema>((branch, index) => {
     const written = node.at(keyword).at(String(index));
     const subtype = written.resolved();
@@ -125,7 +127,7 @@ export class Subtypes {
       const heirs = new Map<string, DocumentNode[]>();
       for (const named of namedSchemas(top).children()) {
         const ancestors = named.resolved().at('allOf').exists
-          ? [...ancestryOf(named.resolved()).keys()].slice(1)
+          ? [...findAncestors(named.resolved()).keys()].slice(1)
           : [];
         for (const address of ancestors)
           if (!heirs.get(address)?.push(named)) heirs.set(address, [named]);
@@ -144,9 +146,10 @@ export class Subtypes {
 
   /** The choice among the subtypes of a parent that does not list them itself. */
   choiceOf(parent: DocumentNode, refer: Refer): JsonSchema[] | undefined {
-    const property = propertyOf(parent);
-    if (!property || alternativesOf(parent).length > 0 || !this.isParent(parent)) return undefined;
-    const fallback = defaultOf(parent);
+    const property = readProperty(parent);
+    if (!property || listAlternatives(parent).length > 0 || !this.isParent(parent))
+      return undefined;
+    const fallback = findDefault(parent);
     const subtypes = [...this.#subtypesOf(parent).values()].filter(
       ({ subtype }) => subtype.address !== fallback?.address,
     );
@@ -161,10 +164,10 @@ export class Subtypes {
   }
 
   #hasHeirs(schema: DocumentNode): boolean {
-    const alternatives = alternativesOf(schema);
+    const alternatives = listAlternatives(schema);
     if (alternatives.length > 0)
-      return alternatives.some((node) => node.reference && ancestryOf(node).has(schema.address));
-    return propertyOf(schema) !== undefined && this.#subtypesOf(schema).size > 0;
+      return alternatives.some((node) => node.reference && findAncestors(node).has(schema.address));
+    return readProperty(schema) !== undefined && this.#subtypesOf(schema).size > 0;
   }
 
   #subtypesOf(
@@ -174,7 +177,7 @@ export class Subtypes {
       subtype: named.resolved(),
       name: named.key,
     }));
-    const mapped = [...mappingOf(parent).values()].map((entry) => ({
+    const mapped = [...readMapping(parent).values()].map((entry) => ({
       ...entry,
       name: entry.subtype.key,
     }));

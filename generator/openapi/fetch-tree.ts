@@ -15,7 +15,7 @@ const RELATIVE_FILE = /^[^/\\?:][^?:]*\.(?:json|ya?ml)$/i;
  */
 const PLAIN_PART = /^(?!\.)[^/\\:\p{Cc}]+$/u;
 
-const partsOf = (url: URL): string[] => url.pathname.split('/').slice(1).map(decode);
+const splitPath = (url: URL): string[] => url.pathname.split('/').slice(1).map(decode);
 
 function filesBeside(url: URL, data: unknown): URL[] {
   return [...referencesIn(data)]
@@ -37,7 +37,7 @@ export async function fetchTree(
   const { location, data, label } = source;
   const text = source.text();
   const entry = new URL(location);
-  const ownParts = partsOf(entry);
+  const ownParts = splitPath(entry);
   const files = [
     {
       text,
@@ -45,7 +45,7 @@ export async function fetchTree(
     },
   ];
   const asked = new Set(files.map(({ parts }) => parts.join('/')));
-  const isNew = (url: URL): boolean => asked.size < asked.add(partsOf(url).join('/')).size;
+  const isNew = (url: URL): boolean => asked.size < asked.add(splitPath(url).join('/')).size;
   const waiting = filesBeside(entry, data).filter(isNew);
   let size = text.length;
   while (waiting.length > 0) {
@@ -61,7 +61,7 @@ export async function fetchTree(
       if (text === '') continue;
       size += text.length;
       if (size > MAX_BYTES) refuseSize(label);
-      files.push({ text, parts: partsOf(url) });
+      files.push({ text, parts: splitPath(url) });
       waiting.push(...filesBeside(url, parseText(text, url.href).data).filter(isNew));
     }
   }

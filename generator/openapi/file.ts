@@ -2,7 +2,7 @@
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { type Definitions, FILE_SCHEMA, mapChildren } from '../../runtime/core/schema/walk.js';
-import { encodingOf } from './media-type.js';
+import { findEncoding } from './media-type.js';
 
 const MAX_NESTING = 4;
 const ANNOTATIONS = ['title', 'description', 'deprecated', 'writeOnly'];
@@ -28,9 +28,11 @@ export function isBinary(schema: JsonSchema, partType?: string): boolean {
   if (type === undefined)
     return (
       !(schema.properties || schema.items || schema.anyOf || schema.oneOf) &&
-      encodingOf(contentMediaType) !== 'json'
+      findEncoding(contentMediaType) !== 'json'
     );
-  return [type].flat().includes('string') && (encodingOf(contentMediaType) ?? 'bytes') === 'bytes';
+  return (
+    [type].flat().includes('string') && (findEncoding(contentMediaType) ?? 'bytes') === 'bytes'
+  );
 }
 
 /** A schema that says nothing of its value. Since 3.1, that is how a part says that it is bytes. */

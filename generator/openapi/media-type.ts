@@ -27,7 +27,7 @@ const PREFERENCE = [
 export const isJsonLines = (type: string): boolean => /ndjson|jsonl/i.test(type);
 
 /** How a body of this type is written, where the type alone tells. */
-export function encodingOf(type: string): Body['encoding'] | undefined {
+export function findEncoding(type: string): Body['encoding'] | undefined {
   const essence = readEssence(type);
   if (isJsonLines(essence) || /json-seq|json-?stream|stream\+json/.test(essence)) return 'text';
   if (essence.includes('json')) return 'json';
@@ -44,7 +44,7 @@ export function encodingOf(type: string): Body['encoding'] | undefined {
     : undefined;
 }
 
-export function mediaOf(holder: DocumentNode): Media[] {
+export function listMedia(holder: DocumentNode): Media[] {
   return holder
     .get('content')
     .children()
@@ -59,7 +59,7 @@ export function mediaOf(holder: DocumentNode): Media[] {
 export function byPreference(offered: Media[]): Media[] {
   const rank = ({ type }: Media): number => {
     const essence = readEssence(type);
-    const isLines = essence.includes('json') && encodingOf(type) !== 'json';
+    const isLines = essence.includes('json') && findEncoding(type) !== 'json';
     const index = isLines ? -1 : PREFERENCE.findIndex((pattern) => pattern.test(essence));
     return index === -1 ? PREFERENCE.length : index;
   };

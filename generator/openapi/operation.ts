@@ -16,7 +16,7 @@ interface Readers {
   servers: Servers;
 }
 
-function shapeOf(
+function readShape(
   operation: FoundOperation,
   { definitions, security, servers }: Readers,
   contentType?: string,
@@ -33,7 +33,7 @@ function shapeOf(
 
 export function declareOperation(operation: FoundOperation, readers: Readers): Operation {
   const { method, path, node, pathItem } = operation;
-  const usualShape = once(() => shapeOf(operation, readers));
+  const usualShape = once(() => readShape(operation, readers));
   return {
     method,
     path,
@@ -50,6 +50,6 @@ export function declareOperation(operation: FoundOperation, readers: Readers): O
     replyFields: () => replyFields(operation),
     extension: (name) => (node.valueAt(name) === true ? operation.top : node).get(name).value,
     scopes: (scheme) => readers.security.scopesOf(operation, scheme),
-    shape: (type) => (type ? shapeOf(operation, readers, type) : usualShape()),
+    shape: (type) => (type ? readShape(operation, readers, type) : usualShape()),
   };
 }

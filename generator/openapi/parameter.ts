@@ -1,15 +1,15 @@
 // The Parameter Object of every version, as a value on the wire.
 import type { JsonSchema, Location, Serialisation } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
-import { typesOf } from '../../runtime/core/schema/walk.js';
+import { listTypes } from '../../runtime/core/schema/walk.js';
 import { perObject } from '../memo.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
-import { byPreference, mediaOf } from './media-type.js';
-import { globOfPattern, type PathTemplate, readTemplate } from './path-template.js';
+import { byPreference, listMedia } from './media-type.js';
+import { type PathTemplate, patternToGlob, readTemplate } from './path-template.js';
 import type { FoundOperation } from './paths.js';
-import { examplesOf } from './schema-values.js';
+import { readExamples } from './schema-values.js';
 
 type Style = NonNullable<Serialisation['style']>;
 
@@ -46,7 +46,7 @@ const CLIENT_HEADERS =
   /^(?:accept|accept-encoding|content-type|content-length|transfer-encoding|connection|host)$/i;
 
 /** A Parameter or Encoding Object's style. */
-export function serialisationOf(node: DocumentNode, location: Location): Serialisation {
+export function readSerialisation(node: DocumentNode, location: Location): Serialisation {
   const written = node.text('style');
   const style = STYLES[location].find((known) => known === written);
   if (written && !style)
@@ -60,7 +60,7 @@ export function serialisationOf(node: DocumentNode, location: Location): Seriali
 }
 
 /** The delimiter of each list within a Swagger list. */
-function itemDelimitersOf(parameter: DocumentNode): Serialisation {
+function readItemDelimiters(parameter: DocumentNode): Serialisation {
   const itemDelimiters: string[] = [];
   for (let items = parameter.at('items'); items.text('type') === 'array'; items = items.at('items'))
     itemDelimiters.push(DELIMITERS.get(items.text('collectionFormat')) ?? ',');
@@ -68,7 +68,7 @@ function itemDelimitersOf(parameter: DocumentNode): Serialisation {
 }
 
 /** Swagger joins a list with commas unless it says otherwise, where OpenAPI 3 repeats the name. */
-function collectionOf(parameter: DocumentNode, location: Location): Serialisation {
+function readCollection(parameter: DocumentNode, location: Location): Serialisation {
   const format = parameter.text('collectionFormat');
   const style = DELIMITED.get(format);
   if (style) return { style, explode: false };
@@ -83,7 +83,7 @@ function collectionOf(parameter: DocumentNode, location: Location): Serialisatio
  */
 export function annotated(schema: JsonSchema, holder: DocumentNode): JsonSchema {
   const description = holder.text('description');
-  const examples = examplesOf(holder, schema);
+  const examples = readExamples(holder, schema);
   return {
     ...schema,
     ...(description && { description }),
@@ -98,15 +98,15 @@ export function readParameter(
   { top }: FoundOperation,
   definitions: DocumentSchemas,
 ): WireInput {
-  const [media] = byPreference(mediaOf(parameter));
+  const [media] = byPreference(listMedia(parameter));
   const declared = media?.schema ?? parameter.at('schema');
   // Swagger writes the schema's keywords in the parameter itself.
   const schema = definitions.input.read(declared.exists || media ? declared : parameter);
   const isSwaggerList =
-    top.at('swagger').exists && typesOf(schema, definitions.input.find).has('array');
+    top.at('swagger').exists && listTypes(schema, definitions.input.find).has('array');
   const collection =
     isSwaggerList || parameter.at('collectionFormat').exists
-      ? { ...collectionOf(parameter, location), ...itemDelimitersOf(parameter) }
+      ? { ...readCollection(parameter, location), ...readItemDelimiters(parameter) }
       : {};
   return {
     in: location,
@@ -117,12 +117,12 @@ export function readParameter(
     ...(/\D/.test(parameter.key) && { sharedAs: parameter.key }),
     ...(media
       ? { contentType: media.type }
-      : { ...collection, ...serialisationOf(parameter, location) }),
+      : { ...collection, ...readSerialisation(parameter, location) }),
   };
 }
 
 /** The form of a path parameter's values if they span segments, or `false` if it denies that. */
-function globOf(parameter: DocumentNode, path: string): string | false | undefined {
+function readGlob(parameter: DocumentNode, path: string): string | false | undefined {
   const schema = parameter.at('schema').exists ? parameter.get('schema') : parameter;
   const stated = ['x-multi-segment', 'x-ms-skip-url-encoding']
     .flatMap((key) => [parameter.flag(key), schema.flag(key)])
@@ -134,7 +134,7 @@ function globOf(parameter: DocumentNode, path: string): string | false | undefin
     /^\/v\d\w*\/$/.test(path.slice(0, path.indexOf(`{${name}}`))) &&
     RESOURCE_FORM.test(parameter.text('description') ?? '');
   const isSpanning = stated || isResourceName;
-  return globOfPattern(schema.text('pattern') ?? '') ?? (isSpanning ? '**' : undefined);
+  return patternToGlob(schema.text('pattern') ?? '') ?? (isSpanning ? '**' : undefined);
 }
 
 /** The operation's path with plain placeholders, and what its parameters add to it. */
@@ -147,7 +147,7 @@ export function readPathTemplate({ path, parameters }: FoundOperation): PathTemp
   );
   const template = readTemplate(path, (name) => declared.has(name));
   for (const [name, parameter] of declared) {
-    const glob = globOf(parameter, path);
+    const glob = readGlob(parameter, path);
     if (glob === false) template.segments.delete(name);
     else if (glob && (template.segments.get(name) ?? '**') === '**')
       template.segments.set(name, glob);
@@ -191,7 +191,7 @@ function fillPath(path: string, node: DocumentNode, inputs: WireInput[]): WireIn
 }
 
 /** A parameter that operations share by `$ref` is read once. */
-const inputOf = perObject<WireInput>();
+const cacheInput = perObject<WireInput>();
 
 export function readParameters(
   operation: FoundOperation,
@@ -207,7 +207,7 @@ export function readParameters(
     )
       return [];
     if (Object.hasOwn(STYLES, location) && (location !== 'header' || HEADER_NAME.test(name))) {
-      return inputOf(parameter, () =>
+      return cacheInput(parameter, () =>
         readParameter(parameter, location as Location, operation, definitions),
       );
     }

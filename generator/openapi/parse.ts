@@ -141,7 +141,7 @@ export interface Layout {
   spellingOf(path: string[]): unknown;
 }
 
-export function layoutOf(text: string): Layout {
+export function findLayout(text: string): Layout {
   const starts = new Map<unknown, number>();
   const open: number[] = [];
   const listener: LoadOptions['listener'] = (event, { position, result }) => {

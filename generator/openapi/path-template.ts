@@ -25,7 +25,7 @@ const WITHIN_SEGMENT =
  * slash in a character class does not say so, and neither does one in an ARN or a URL, which
  * travels encoded. A bare `.*` is how a framework's catch-all route reaches its document.
  */
-export function globOfPattern(written: string): string | undefined {
+export function patternToGlob(written: string): string | undefined {
   if (/^\.[*+]\??$/.test(written)) return '**';
   const pattern = written.replace(/^\^|\$$/g, '').replaceAll('\\/', '/');
   const bare = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, (text) => 'x'.repeat(text.length));
@@ -47,7 +47,7 @@ function readPlaceholder(text: string): Placeholder {
   // A route's own constraint: {id:int}, {file:path}, {rest: .+}
   const [, constrained, rule] = /^\s*([\w.-]+)\s*:\s*(.+?)\s*$/.exec(text) ?? [];
   if (constrained && rule)
-    return { name: constrained, glob: /^(?:path|\*+)$/.test(rule) ? '**' : globOfPattern(rule) };
+    return { name: constrained, glob: /^(?:path|\*+)$/.test(rule) ? '**' : patternToGlob(rule) };
   // Catch-alls: {+path}, {*path}, {**path}, {proxy+}, {path*}, {path...} and {*}
   const [, before = '', name = '', after = ''] =
     /^(\+|\*{1,2})?(.*?)(\+|\*|\.{3}|\?)?$/s.exec(text.trim()) ?? [];

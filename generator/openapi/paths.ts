@@ -28,7 +28,7 @@ export interface FoundOperation {
   parameters(): DocumentNode[];
 }
 
-function parametersOf(...holders: DocumentNode[]): DocumentNode[] {
+function listParameters(...holders: DocumentNode[]): DocumentNode[] {
   const parameters = new Map<string, DocumentNode>();
   for (const written of holders.flatMap((holder) => holder.get('parameters').children())) {
     const parameter = written.resolved();
@@ -59,7 +59,7 @@ function readPath(written: DocumentNode, parameters: () => DocumentNode[]): stri
   return mended;
 }
 
-function operationsOf(written: DocumentNode, top: DocumentNode): FoundOperation[] {
+function listOperations(written: DocumentNode, top: DocumentNode): FoundOperation[] {
   const pathItem = written.resolved();
   if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value)))
     written.note(UNREADABLE, written.key);
@@ -80,7 +80,7 @@ function operationsOf(written: DocumentNode, top: DocumentNode): FoundOperation[
       entry.note(UNREADABLE, `${method} ${written.key}`);
       return [];
     }
-    const parameters = once(() => parametersOf(pathItem, node));
+    const parameters = once(() => listParameters(pathItem, node));
     return { method, path: readPath(written, parameters), node, pathItem, top, parameters };
   });
 }
@@ -88,7 +88,7 @@ function operationsOf(written: DocumentNode, top: DocumentNode): FoundOperation[
 export function findOperations(top: DocumentNode): FoundOperation[] {
   const found = new Map<string, FoundOperation>();
   for (const written of [...top.get('paths').children(), ...top.get('x-ms-paths').children()]) {
-    for (const operation of written.key.startsWith('x-') ? [] : operationsOf(written, top)) {
+    for (const operation of written.key.startsWith('x-') ? [] : listOperations(written, top)) {
       const key = `${operation.method} ${operation.path}`;
       if (found.has(key))
         operation.node.note('An operation is declared twice, so only the last counts.', key);

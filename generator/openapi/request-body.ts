@@ -5,12 +5,12 @@ import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declara
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { isBareObject } from '../../runtime/core/schema/validator.js';
 import {
-  alternativesOf,
   type Definitions,
   FILE_SCHEMA,
-  typesOf,
+  listAlternatives,
+  listTypes,
 } from '../../runtime/core/schema/walk.js';
-import { presenceOf } from './body-presence.js';
+import { judgePresence } from './body-presence.js';
 import type { DocumentSchemas } from './definitions.js';
 import { branchesAddProperties } from './direction.js';
 import type { WireInput } from './document.js';
@@ -18,14 +18,14 @@ import type { DocumentNode } from './document-node.js';
 import { isBinary, orFile, withFiles } from './file.js';
 import {
   byPreference,
-  encodingOf,
+  findEncoding,
   isJsonLines,
+  listMedia,
   type Media,
-  mediaOf,
   swaggerTypes,
 } from './media-type.js';
 import { orderedParts, withUploads } from './multipart.js';
-import { annotated, readParameter, serialisationOf, suggestedType } from './parameter.js';
+import { annotated, readParameter, readSerialisation, suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
 export interface RequestBody {
@@ -35,7 +35,7 @@ export interface RequestBody {
 
 const MULTIPART = 'multipart/form-data';
 
-const bodyOf = (contentType: string, encoding: Body['encoding'], required: boolean): Body => ({
+const createBody = (contentType: string, encoding: Body['encoding'], required: boolean): Body => ({
   contentType,
   encoding,
   ...(required && { required }),
@@ -62,8 +62,8 @@ function readFormData(
   return {
     inputs,
     body: isMultipart
-      ? bodyOf(offered[consumes.indexOf(MULTIPART)] ?? MULTIPART, 'multipart', required)
-      : bodyOf(offered[consumes.indexOf(FORM_TYPE)] ?? FORM_TYPE, 'form', required),
+      ? createBody(offered[consumes.indexOf(MULTIPART)] ?? MULTIPART, 'multipart', required)
+      : createBody(offered[consumes.indexOf(FORM_TYPE)] ?? FORM_TYPE, 'form', required),
   };
 }
 
@@ -71,13 +71,13 @@ function readFormData(
  * The body as one object with named fields, or nothing where it is a union, a map or no object at
  * all.
  */
-function objectOf(schema: JsonSchema, find: Definitions): JsonSchema | undefined {
+function findObject(schema: JsonSchema, find: Definitions): JsonSchema | undefined {
   const flat = flatten(schema, find);
   const { anyOf, oneOf, ...own } = flat;
-  const [only, ...others] = alternativesOf(flat).filter(
+  const [only, ...others] = listAlternatives(flat).filter(
     (branch) => flatten(branch, find).type !== 'null',
   );
-  if (only && others.length === 0) return objectOf({ allOf: [only, own] }, find);
+  if (only && others.length === 0) return findObject({ allOf: [only, own] }, find);
   const fields = flat.properties ?? {};
   const isObject = [flat.type ?? 'object']
     .flat()
@@ -98,7 +98,7 @@ function readEncoding(
   part: JsonSchema = {},
 ): Serialisation {
   const node = media.holder.get('encoding').get(name);
-  const serialisation = serialisationOf(node, 'body');
+  const serialisation = readSerialisation(node, 'body');
   // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject`
   // is there on purpose.
   const isStyled = encoding === 'form' || isSince31(node) || serialisation.style === 'deepObject';
@@ -109,7 +109,7 @@ function readEncoding(
   return { ...(isStyled && serialisation), ...(/^[^,*]+$/.test(contentType) && { contentType }) };
 }
 
-function fieldsOf(
+function readFields(
   object: JsonSchema,
   media: Media,
   encoding: Body['encoding'],
@@ -145,7 +145,7 @@ function fieldsOf(
  * One more input for the keys that an object invites and does not name. It cannot stand in for a
  * named one, which has its own checks.
  */
-function extraFieldsOf(
+function readExtraFields(
   { additionalProperties, patternProperties }: JsonSchema,
   named: WireInput[],
 ): WireInput[] {
@@ -172,14 +172,14 @@ function chooseMedia(offered: Media[], definitions: DocumentSchemas): Media | un
   );
   // Only multipart can carry a file, but many servers cannot read a nested object from it.
   const losesFields =
-    encodingOf(best.type) === 'json' &&
-    Object.values(properties).some((field) => typesOf(field, find).has('object'));
+    findEncoding(best.type) === 'json' &&
+    Object.values(properties).some((field) => listTypes(field, find).has('object'));
   return files.some(([name]) => required.includes(name) || !losesFields) ? multipart : best;
 }
 
 function chooseEncoding(type: string, schema: JsonSchema, find: Definitions): Body['encoding'] {
-  const named = encodingOf(type);
-  const types = typesOf(schema, find);
+  const named = findEncoding(type);
+  const types = listTypes(schema, find);
   const isText = types.size === 1 && types.has('string');
   if (named === 'bytes' || isBinary(flatten(schema, find))) return 'bytes';
   if ((named === 'form' || named === 'multipart') && isText) return 'text';
@@ -192,8 +192,8 @@ const hasFields = (schema: JsonSchema, find: Definitions): boolean =>
   Object.keys(flatten(schema, find).properties ?? {}).length > 0;
 
 /** The caller writes XML, CSV and the like, so a structure's schema becomes a hint. */
-function textOf(schema: JsonSchema, type: string, find: Definitions): JsonSchema {
-  const types = typesOf(schema, find);
+function toTextSchema(schema: JsonSchema, type: string, find: Definitions): JsonSchema {
+  const types = listTypes(schema, find);
   if (types.size > 0 && !types.has('object') && !types.has('array')) return schema;
   const { description, properties = {} } = flatten(schema, find);
   const fields = Object.keys(properties).join(', ');
@@ -223,11 +223,11 @@ function readContent(
 ): RequestBody {
   const { find } = definitions.input;
   const declared = definitions.input.read(media.schema);
-  const presence = presenceOf(holder, declared, operation, find);
+  const presence = judgePresence(holder, declared, operation, find);
   const required = presence === 'required';
   const type = (media.type.includes('*') && suggestedType(operation, 'content-type')) || media.type;
   const encoding = chooseEncoding(type, declared, find);
-  const body = bodyOf(type, encoding, required);
+  const body = createBody(type, encoding, required);
   const whole = (schema: JsonSchema): RequestBody => ({
     body,
     inputs: [{ in: 'body', name: '', required, schema }],
@@ -246,8 +246,8 @@ function readContent(
       anyOf: [{ type: 'array', items }, { type: 'string' }],
     });
   }
-  if (encoding === 'text') return whole(textOf(described, type, find));
-  const isList = typesOf(declared, find).has('array') || media.holder.at('itemSchema').exists;
+  if (encoding === 'text') return whole(toTextSchema(described, type, find));
+  const isList = listTypes(declared, find).has('array') || media.holder.at('itemSchema').exists;
   if (encoding === 'multipart' && isList && readEssence(type) !== MULTIPART) {
     const { partTypes, ...input } = orderedParts(media, described, definitions);
     return {
@@ -256,13 +256,13 @@ function readContent(
     };
   }
   if (/json-patch/.test(type) && isList) return whole(withAnyPatchValue(described, find));
-  const object = objectOf(declared, find);
+  const object = findObject(declared, find);
   if (object) {
-    const inputs = fieldsOf(object, media, encoding, find);
-    inputs.push(...extraFieldsOf(object, inputs));
+    const inputs = readFields(object, media, encoding, find);
+    inputs.push(...readExtraFields(object, inputs));
     if (inputs.length === 0 && !required) return { inputs };
     const isSent = required || (presence === 'expected' && encoding === 'json');
-    return { body: bodyOf(type, encoding, isSent), inputs };
+    return { body: createBody(type, encoding, isSent), inputs };
   }
   // An object whose properties are all read-only is no free-form map.
   const isEmptied =
@@ -282,7 +282,7 @@ function listPatchTypes(offered: Media[], chosen: Media, { input }: DocumentSche
     // .NET lists JSON Patch and plain JSON for any body, so there the schema says which it is.
     const isSteps = flat.type === 'array' || (named === 'json-patch' && !flat.properties);
     const kind = isSteps ? 'json-patch' : named === 'json-patch' ? undefined : (named ?? 'plain');
-    const isWritable = encodingOf(type) === 'json' || type.endsWith('apply-patch+yaml');
+    const isWritable = findEncoding(type) === 'json' || type.endsWith('apply-patch+yaml');
     if (kind && isWritable && !byKind.has(kind)) byKind.set(kind, type);
   }
   return [...byKind.values()];
@@ -313,7 +313,7 @@ export function readRequestBody(
   const offered =
     schema.exists || holder.dangles
       ? implied.map((type) => ({ type, schema, holder }))
-      : mediaOf(holder);
+      : listMedia(holder);
   const wanted = offered.find(
     ({ type }) => wantedType && readEssence(type) === readEssence(wantedType),
   );

@@ -7,9 +7,9 @@ import { EVENT_SCHEMA } from '../model/reply.js';
 import type { DocumentSchemas } from './definitions.js';
 import type { Field, Operation, OperationShape } from './document.js';
 import type { DocumentNode } from './document-node.js';
-import { fieldsOf } from './fields.js';
+import { listFields } from './fields.js';
 import { isBinary } from './file.js';
-import { byPreference, encodingOf, type Media, mediaOf, swaggerTypes } from './media-type.js';
+import { byPreference, findEncoding, listMedia, type Media, swaggerTypes } from './media-type.js';
 import { suggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
@@ -37,21 +37,21 @@ function offeredBy(operation: FoundOperation): Media[] {
     const schema = response.at('schema');
     const implied = produces.length === 0 && schema.exists ? ['*/*'] : produces;
     return byPreference([
-      ...mediaOf(response),
+      ...listMedia(response),
       ...implied.map((type) => ({ type, schema, holder: response })),
     ]);
   });
 }
 
-function acceptOf(offered: Media[]): string | undefined {
+function chooseAccept(offered: Media[]): string | undefined {
   const types = [...new Set(offered.map(({ type }) => type))].filter((type) =>
     /^[ -~]+\/[ -~]+$/.test(type),
   );
-  const json = types.find((type) => encodingOf(type) === 'json' && !type.includes('*'));
+  const json = types.find((type) => findEncoding(type) === 'json' && !type.includes('*'));
   if (!json) return types.every((type) => type === '*/*') ? undefined : types.join(', ');
   // XML and the like are other spellings of the same data, but a picture is not.
   const others = types.filter(
-    (type) => encodingOf(type) === 'bytes' && !/protobuf|cbor|msgpack/.test(type),
+    (type) => findEncoding(type) === 'bytes' && !/protobuf|cbor|msgpack/.test(type),
   );
   // A watch is asked for in the request, and this tells the app that the operation has one.
   const watches = types.filter((type) => type !== json && /json;\s*stream=watch/.test(type));
@@ -59,7 +59,7 @@ function acceptOf(offered: Media[]): string | undefined {
 }
 
 /** OpenAPI 3.2 has `itemSchema`. Before it, documents describe the list, one line, or just text. */
-function itemOf({ type, schema, holder }: Media, { output }: DocumentSchemas): JsonSchema {
+function readItem({ type, schema, holder }: Media, { output }: DocumentSchemas): JsonSchema {
   if (readSequence(type) === 'events') return EVENT_SCHEMA;
   if (holder.at('itemSchema').exists) return output.read(holder.at('itemSchema'));
   const described = schema.exists ? output.read(schema) : {};
@@ -72,7 +72,7 @@ export function readResponses(
   definitions: DocumentSchemas,
 ): Omit<OperationShape, 'inputs'> {
   const offered = offeredBy(operation);
-  const [declared, suggested] = [acceptOf(offered), suggestedType(operation, 'accept')];
+  const [declared, suggested] = [chooseAccept(offered), suggestedType(operation, 'accept')];
   // Some documents name the API's version only in an Accept parameter.
   const isVersion = declared === 'application/json' && /\+json|json\s*;/.test(suggested ?? '');
   const accept = isVersion ? suggested : (declared ?? suggested);
@@ -80,16 +80,16 @@ export function readResponses(
     ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());
   const stream = offered.find(({ type }) => readSequence(type));
-  const item = stream && itemOf(stream, definitions);
+  const item = stream && readItem(stream, definitions);
   const common = { ...(accept && { accept }), ...(item && { item }), responseHeaders };
-  if (item && !offered.some(({ type }) => encodingOf(type) === 'json'))
+  if (item && !offered.some(({ type }) => findEncoding(type) === 'json'))
     return { ...common, output: { type: 'array', items: item } };
   const media =
-    offered.find(({ type, schema }) => schema.exists && encodingOf(type) === 'json') ??
+    offered.find(({ type, schema }) => schema.exists && findEncoding(type) === 'json') ??
     offered.find(({ schema }) => schema.exists);
   if (!media) return common;
   const schema = definitions.output.read(media.schema);
-  const encoding = encodingOf(media.type);
+  const encoding = findEncoding(media.type);
   const isBytes =
     encoding === 'bytes' ||
     (encoding !== 'json' && isBinary(flatten(schema, definitions.output.find)));
@@ -97,23 +97,23 @@ export function readResponses(
   return { ...common, output };
 }
 
-function partsOf(schema: DocumentNode, nesting = 0): DocumentNode[] {
+function listParts(schema: DocumentNode, nesting = 0): DocumentNode[] {
   const parts =
     nesting < MAX_NESTING
       ? [...schema.get('allOf').children(), ...schema.get('anyOf').children().slice(0, 1)]
       : [];
-  return [schema, ...parts.flatMap((part) => partsOf(part.resolved(), nesting + 1))];
+  return [schema, ...parts.flatMap((part) => listParts(part.resolved(), nesting + 1))];
 }
 
 const isList = (schema: DocumentNode): boolean =>
-  partsOf(schema).some((part) => part.words('type').includes('array') || part.at('items').exists);
+  listParts(schema).some((part) => part.words('type').includes('array') || part.at('items').exists);
 
 const writtenSchema = (operation: FoundOperation): DocumentNode | undefined =>
   offeredBy(operation).find((media) => media.schema.exists)?.schema;
 
 export function replyFields(operation: FoundOperation): Field[] {
   const schema = writtenSchema(operation);
-  return schema ? fieldsOf(schema) : [];
+  return schema ? listFields(schema) : [];
 }
 
 /** Reads the schema as written, since naming asks this of every operation before any is used. */
@@ -121,7 +121,7 @@ export function replyKind(operation: FoundOperation): ReturnType<Operation['repl
   const schema = writtenSchema(operation)?.resolved();
   if (!schema) return 'unknown';
   if (isList(schema)) return 'list';
-  const fields = partsOf(schema).flatMap((part) => part.get('properties').children());
+  const fields = listParts(schema).flatMap((part) => part.get('properties').children());
   if (fields.length === 0)
     return /^(?:string|integer|number|boolean)$/.test(schema.words('type')[0] ?? '')
       ? 'other'

@@ -38,7 +38,7 @@ function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false)
 }
 
 /** The examples of a schema or a parameter, in whichever of the three forms they are written. */
-export function examplesOf(holder: DocumentNode, schema: JsonSchema): unknown[] | undefined {
+export function readExamples(holder: DocumentNode, schema: JsonSchema): unknown[] | undefined {
   if (!holder.has('example') && !holder.has('examples') && !holder.has('x-example'))
     return undefined;
   const listed = holder.at('examples');
@@ -87,7 +87,7 @@ function readChoices(node: DocumentNode, schema: JsonSchema): void {
 /** Adds what `node` says of values to `schema`, which already has its type and items. */
 export function readValues(node: DocumentNode, schema: JsonSchema): void {
   readChoices(node, schema);
-  const examples = examplesOf(node, schema);
+  const examples = readExamples(node, schema);
   if (examples) schema.examples = examples;
   const written = node.at('default');
   if (!written.exists) return;

@@ -79,14 +79,14 @@ export function readServers(
       );
     return url?.trim() ? [url.trim()] : [];
   };
-  const urlsOf = (holder: DocumentNode): string[] =>
+  const listUrls = (holder: DocumentNode): string[] =>
     holder
       .get('servers')
       .children()
       .flatMap((server) => fill(server.resolved()));
 
   const origin = isUrl(top.file.location) ? top.file.location : undefined;
-  const declared = [...urlsOf(top), ...swaggerUrls(top)];
+  const declared = [...listUrls(top), ...swaggerUrls(top)];
   // With no server, the standard means the root of wherever the document came from.
   const shared = [
     ...new Set((declared.length || !origin ? declared : ['/']).map((url) => absolute(url, origin))),
@@ -94,7 +94,7 @@ export function readServers(
   return {
     shared,
     of({ node, pathItem }) {
-      const [url] = [...urlsOf(node), ...urlsOf(pathItem)];
+      const [url] = [...listUrls(node), ...listUrls(pathItem)];
       const own = url && absolute(url, origin ?? shared.find(isUrl));
       return own && own !== shared[0] ? own : undefined;
     },

@@ -9,7 +9,7 @@ import { ProblemsError } from '../problems.js';
 import { textOfFile } from '../text-file.js';
 import { DocumentNode } from './document-node.js';
 import { Notes } from './notes.js';
-import { type Layout, layoutOf, parseText } from './parse.js';
+import { findLayout, type Layout, parseText } from './parse.js';
 
 export const MAX_BYTES = 256 * 1024 * 1024;
 const LARGE_BYTES = 48 * 1024 * 1024;
@@ -81,7 +81,7 @@ function readBytes(path: string, label: string, maxBytes: number): Buffer {
 }
 
 /** A relative `$self` is given a made-up origin, which only has to be the same for every file. */
-function selfOf({ data }: SourceFile): URL | undefined {
+function readSelf({ data }: SourceFile): URL | undefined {
   const self = isRecord(data) ? data.$self : undefined;
   return typeof self === 'string' && URL.canParse(self, 'file:///')
     ? new URL(self, 'file:///')
@@ -199,7 +199,7 @@ export class Sources {
       text,
       data,
       fault,
-      layout: once(() => layoutOf(text())),
+      layout: once(() => findLayout(text())),
       sources: this,
     };
   }
@@ -214,11 +214,11 @@ export class Sources {
    * The file that one names is looked for at the same place relative to ours, and never fetched.
    */
   #identifiedBy(from: SourceFile, address: string): SourceFile | undefined {
-    const own = selfOf(from);
+    const own = readSelf(from);
     if (!own || !URL.canParse(address, own.href)) return undefined;
     const wanted = new URL(address, own);
     const isWanted = (file: SourceFile | string): file is SourceFile =>
-      typeof file !== 'string' && selfOf(file)?.href === wanted.href;
+      typeof file !== 'string' && readSelf(file)?.href === wanted.href;
     const known = [from, this.entry].find(isWanted);
     if (known || wanted.host !== own.host) return known;
     const path = posix.relative(own.pathname.replace(/[^/]*$/, ''), wanted.pathname);

@@ -9,7 +9,7 @@ import {
 import { PAGE_SIZE, simplifyName } from '../../plugins/paging/names.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { type Definitions, propertiesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listProperties, listTypes } from '../../runtime/core/schema/walk.js';
 import type { ApiDocument, Operation, WireInput } from '../openapi/document.js';
 
 export interface Argument {
@@ -57,7 +57,7 @@ function listArguments(named: [string, WireInput][], definitions: Definitions): 
     path,
     wirePath,
     name: simplifyName(name),
-    types: typesOf(schema, definitions),
+    types: listTypes(schema, definitions),
     schema: flatten(schema, definitions),
   });
   // A cursor that both the query and the body take is read from the body.
@@ -67,7 +67,7 @@ function listArguments(named: [string, WireInput][], definitions: Definitions): 
   return sorted.flatMap(([argument, { name, schema }]) => [
     describe(argument, name, name.replace(/^.*\.|^(?!pag).*\[|^x-/i, '') || argument, schema),
     // Only an object that is about paging is opened, since a filter may have an `offset` too.
-    ...(/pag|cursor|option|param/i.test(name) ? [...propertiesOf(schema, definitions)] : []).map(
+    ...(/pag|cursor|option|param/i.test(name) ? [...listProperties(schema, definitions)] : []).map(
       ([key, child]) =>
         describe(
           `${argument}.${key}`,
@@ -89,10 +89,10 @@ export function describePageable(
   const definitions = document.outputDefinitions;
   const findItem = (list: JsonSchema): JsonSchema => flatten(list, definitions).items ?? {};
   const reader: Reader<JsonSchema> = {
-    entries: (schema) => [...propertiesOf(schema, definitions)],
-    isList: (schema) => typesOf(schema, definitions).has('array'),
+    entries: (schema) => [...listProperties(schema, definitions)],
+    isList: (schema) => listTypes(schema, definitions).has('array'),
     mayHoldRecords: (list) =>
-      [...typesOf(findItem(list), definitions)].every((type) => /object|null/.test(type)),
+      [...listTypes(findItem(list), definitions)].every((type) => /object|null/.test(type)),
   };
   const all = reader.isList(output) ? [] : listFields(output, reader);
   const list = reader.isList(output)
@@ -102,7 +102,7 @@ export function describePageable(
   const isUndescribed =
     all.length === 0 &&
     !output['x-file'] &&
-    [...typesOf(output, definitions)].every((type) => type === 'object');
+    [...listTypes(output, definitions)].every((type) => type === 'object');
   // Documents often describe one item where a list comes, and then a page size gives them away.
   const isMisdescribed =
     all.length > 0 &&
@@ -117,14 +117,14 @@ export function describePageable(
     fields: listAround(all, list?.keys).map((field) => ({
       ...field,
       expression: printPath(field.keys),
-      types: typesOf(field.node, definitions),
+      types: listTypes(field.node, definitions),
     })),
     items: list && printPath(list.keys),
     mayBeList: !list && (isUndescribed || isMisdescribed),
-    itemsHaveIds: list !== undefined && propertiesOf(findItem(list.node), definitions).has('id'),
+    itemsHaveIds: list !== undefined && listProperties(findItem(list.node), definitions).has('id'),
     find: (keys) =>
       keys.reduce<JsonSchema | undefined>(
-        (node, key) => node && propertiesOf(node, definitions).get(key),
+        (node, key) => node && listProperties(node, definitions).get(key),
         output,
       ),
   };

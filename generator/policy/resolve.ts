@@ -6,7 +6,7 @@ import type {
   PolicyEntry,
 } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import { branchesOf, typesOf } from '../../runtime/core/schema/walk.js';
+import { listBranches, listTypes } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type Locate, within } from '../manifest/format.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
@@ -52,7 +52,7 @@ function findSchemas(
   isRoot = false,
 ): JsonSchema[] {
   if (path.length === 0) return [schema];
-  const branches = branchesOf(schema, model.inputDefinitions);
+  const branches = listBranches(schema, model.inputDefinitions);
   const [key = '', ...rest] = path;
   const found = branches.flatMap(({ items, properties = {}, additionalProperties }) => {
     if (items) return findSchemas(items, /^\d+$/.test(key) ? rest : path, model);
@@ -95,7 +95,7 @@ function checkConditions(
         };
       }
       const takesList = schemas.some((schema) =>
-        typesOf(schema, model.inputDefinitions).has('array'),
+        listTypes(schema, model.inputDefinitions).has('array'),
       );
       return Array.isArray(condition) && !takesList
         ? {

@@ -1,7 +1,7 @@
 // `capsmith policy review`: a person settles the undecided writes, a domain at a time.
 import { createInterface } from 'node:readline';
 import type { PolicyEntry } from '../../runtime/core/declarations.js';
-import { domainOf } from '../../runtime/core/names.js';
+import { getDomain } from '../../runtime/core/names.js';
 import { groupBy } from '../collections.js';
 import { chooseApps } from '../commands/apps.js';
 import { generateCommand } from '../commands/generate.js';
@@ -104,7 +104,7 @@ async function reviewOnTerminal(
     terminal.prompt();
     return (await lines.next()).value;
   };
-  const domains = [...groupBy(items, ({ id }) => domainOf(id))];
+  const domains = [...groupBy(items, ({ id }) => getDomain(id))];
   for (const [index, [name, own]] of domains.entries()) {
     const heading = `${name}: ${countOf(own.length, 'write')} (domain ${index + 1} of ${domains.length})`;
     const decisions = await reviewDomain(heading, own, readLine);

@@ -3,12 +3,17 @@ import { splitWords } from '../../plugins/search/words.js';
 import type { JsonSchema, SearchEntry } from '../../runtime/core/declarations.js';
 import { demandedBy } from '../../runtime/core/schema/flatten.js';
 import {
-  branchesOf,
   type Definitions,
-  propertiesOf,
-  typesOf,
+  listBranches,
+  listProperties,
+  listTypes,
 } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  keepExposed,
+} from '../model/model.js';
 import { splitName } from './kinds.js';
 import { makePortrait } from './likeness.js';
 import { listNeededIds, listOptionalIds } from './needs.js';
@@ -29,7 +34,7 @@ function joinDistinctWords(names: string[], most = MAX_WORDS): string {
 }
 
 function listChoices(schema: JsonSchema, definitions: Definitions): string[] {
-  const branches = branchesOf(schema, definitions);
+  const branches = listBranches(schema, definitions);
   const choices = branches
     .flatMap((branch) => branch.enum ?? branch.items?.enum ?? [])
     .filter((choice) => typeof choice === 'string');
@@ -37,10 +42,10 @@ function listChoices(schema: JsonSchema, definitions: Definitions): string[] {
 }
 
 const isFile = (schema: JsonSchema, definitions: Definitions): boolean =>
-  branchesOf(schema, definitions).some((branch) => branch['x-file']);
+  listBranches(schema, definitions).some((branch) => branch['x-file']);
 
 function typeName(schema: JsonSchema, definitions: Definitions): string {
-  const types = [...typesOf(schema, definitions)].filter((type) => type !== 'null');
+  const types = [...listTypes(schema, definitions)].filter((type) => type !== 'null');
   const choices = listChoices(schema, definitions).join('|');
   if (choices && choices.length <= 60) return types.includes('array') ? `[${choices}]` : choices;
   return schema['x-file'] ? 'file' : types.join('|') || 'any';
@@ -49,10 +54,10 @@ function typeName(schema: JsonSchema, definitions: Definitions): string {
 /** The reply's field names, and those of the items that it lists. */
 function listReplyFields(output: JsonSchema, definitions: Definitions): string[] {
   const itemFields = (schema: JsonSchema): string[] =>
-    branchesOf(schema, definitions).flatMap(({ items }) =>
-      items ? [...propertiesOf(items, definitions).keys()] : [],
+    listBranches(schema, definitions).flatMap(({ items }) =>
+      items ? [...listProperties(items, definitions).keys()] : [],
     );
-  const properties = propertiesOf(output, definitions);
+  const properties = listProperties(output, definitions);
   return [
     ...itemFields(output),
     ...properties.keys(),
@@ -115,7 +120,7 @@ function describe(
 }
 
 export function declareSearchEntries(model: Source): SearchEntry[] {
-  const capabilities = exposedOf(capabilitiesOf(model), 'mcp');
+  const capabilities = keepExposed(capabilitiesOf(model), 'mcp');
   const portraits = capabilities.flatMap((capability) =>
     makePortrait(capability, model.outputDefinitions),
   );

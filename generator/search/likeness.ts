@@ -1,6 +1,6 @@
 // Many documents give their schemas no names. A thing is then known by its fields, which resemble
 // those of `GET /things/{id}`.
-import { type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listProperties } from '../../runtime/core/schema/walk.js';
 import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
 import { listPathKinds } from './kinds.js';
@@ -22,7 +22,9 @@ export function makePortrait(
 ): Portrait[] {
   const output = http && !mutates && /\}\/?$/.test(http.path) ? signature.output : undefined;
   const kinds = output && listPathKinds(http?.path ?? '').at(-1);
-  return output && kinds ? [{ kinds, fields: [...propertiesOf(output, definitions).keys()] }] : [];
+  return output && kinds
+    ? [{ kinds, fields: [...listProperties(output, definitions).keys()] }]
+    : [];
 }
 
 /**

@@ -3,7 +3,11 @@
 
 import { splitWords } from '../../plugins/search/words.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { alternativesOf, type Definitions, propertiesOf } from '../../runtime/core/schema/walk.js';
+import {
+  type Definitions,
+  listAlternatives,
+  listProperties,
+} from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel } from '../model/model.js';
 import {
   findKinds,
@@ -31,7 +35,7 @@ function findDescribedKinds(description: string): string[] {
 }
 
 const holdsId = (schema: JsonSchema, definitions: Definitions): boolean =>
-  (!schema.type || schema.type.includes('object')) && propertiesOf(schema, definitions).has('id');
+  (!schema.type || schema.type.includes('object')) && listProperties(schema, definitions).has('id');
 
 export function listNeededIds(capability: CapabilityModel, definitions: Definitions): string[][] {
   const { input, endpoint, positional } = capability.signature;
@@ -70,7 +74,7 @@ export function listOptionalIds(capability: CapabilityModel, definitions: Defini
       MENTIONS_IDENTIFIER.test(schema.description?.slice(0, 80) ?? '') ||
       (capability.mutates &&
         !/[A-Z_]/.test(name) &&
-        [item, ...alternativesOf(item)].some(({ type }) => type === 'integer')) ||
+        [item, ...listAlternatives(item)].some(({ type }) => type === 'integer')) ||
       holdsId(item, definitions)
     );
   };

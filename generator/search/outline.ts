@@ -10,12 +10,17 @@ import {
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
-  branchesOf,
   type Definitions,
-  propertiesOf,
-  typesOf,
+  listBranches,
+  listProperties,
+  listTypes,
 } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, exposedOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  capabilitiesOf,
+  keepExposed,
+} from '../model/model.js';
 
 const MAX_OUTLINE_LENGTH = 1500;
 /** Nested objects are written out only while the outline stays this short. */
@@ -30,10 +35,10 @@ const MAX_LABELS = 2;
 const MAX_ENVELOPE_FIELDS = 6;
 
 const findItems = (schema: JsonSchema, definitions: Definitions): JsonSchema | undefined =>
-  branchesOf(schema, definitions).find((branch) => branch.items)?.items;
+  listBranches(schema, definitions).find((branch) => branch.items)?.items;
 
 function givesRecords(output: JsonSchema, definitions: Definitions): boolean {
-  const properties = propertiesOf(findItems(output, definitions) ?? output, definitions);
+  const properties = listProperties(findItems(output, definitions) ?? output, definitions);
   return properties.size > MAX_ENVELOPE_FIELDS && LABELS.some((name) => properties.has(name));
 }
 
@@ -46,10 +51,10 @@ function createSketcher(definitions: Definitions): Sketcher {
   const draw = (schema: JsonSchema, depth: number): string => {
     const items = findItems(schema, definitions);
     if (items) return depth < 0 ? 'any[]' : printList(sketch(items, depth - 0.5));
-    const properties = propertiesOf(schema, definitions);
+    const properties = listProperties(schema, definitions);
     if (properties.size === 0)
       return printUnion(
-        [...typesOf(schema, definitions)].filter((type) => type !== 'null').map(printTypeName),
+        [...listTypes(schema, definitions)].filter((type) => type !== 'null').map(printTypeName),
       );
     if (depth < -0.5) return '{…}';
     const names =
@@ -121,7 +126,7 @@ function drawOutline(
 export function declareOutlines(model: AppModel): Record<string, string> {
   const definitions = model.outputDefinitions;
   const drawing = { sketch: createSketcher(definitions), definitions };
-  const outlines = exposedOf(capabilitiesOf(model), 'mcp').map((capability) => [
+  const outlines = keepExposed(capabilitiesOf(model), 'mcp').map((capability) => [
     capability.id,
     drawOutline(capability, drawing),
   ]);

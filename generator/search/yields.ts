@@ -1,9 +1,9 @@
 // Which identifiers a capability's reply holds.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import {
-  branchesOf,
   type Definitions,
-  propertiesOf,
+  listBranches,
+  listProperties,
   referencedName,
 } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel } from '../model/model.js';
@@ -41,8 +41,8 @@ export function createYieldFinder(
 
   const explore = (schema: JsonSchema, depth: number): Found => {
     const found: Found = new Map();
-    const branches = branchesOf(schema, definitions);
-    const properties = propertiesOf(schema, definitions);
+    const branches = listBranches(schema, definitions);
+    const properties = listProperties(schema, definitions);
     const fields = [...properties.keys()];
     // An envelope may repeat the id that was asked for beside its list.
     const isEnvelope =
@@ -55,7 +55,7 @@ export function createYieldFinder(
         .flatMap(({ $ref, title }) => ($ref ? referencedName($ref) : (title ?? [])))
         .slice(0, 4);
       const likenesses = (schema.oneOf ?? schema.anyOf ?? [schema]).flatMap((branch) =>
-        recognise([...propertiesOf(branch, definitions).keys()]),
+        recognise([...listProperties(branch, definitions).keys()]),
       );
       const kinds = [...names.flatMap(findKinds), ...likenesses];
       keep(found, kinds.length > 0 ? kinds : [UNNAMED], MAIN);

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Environment } from '../../runtime/core/call.js';
 import type { ApiManifest } from '../manifest/format.js';
-import { variablePrefixOf } from '../model/api.js';
+import { toVariablePrefix } from '../model/api.js';
 import { type CopiedFile, filesOfDocument } from '../openapi/copy.js';
 import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
@@ -42,8 +42,8 @@ function chooseCredential(
   source: string,
   env: Environment,
 ): DocumentCredential {
-  const { baseUrlVariable = `${variablePrefixOf(key)}BASE_URL`, baseUrl } = manifest;
-  const prefix = variablePrefixOf(key);
+  const { baseUrlVariable = `${toVariablePrefix(key)}BASE_URL`, baseUrl } = manifest;
+  const prefix = toVariablePrefix(key);
   // An app that reads its address from another variable leaves TOKEN to some other app.
   const ownsToken = baseUrlVariable === `${prefix}BASE_URL`;
   const apiUrl = ownsToken ? env[baseUrlVariable]?.trim() || baseUrl : undefined;

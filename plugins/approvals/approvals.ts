@@ -3,7 +3,7 @@ import type { Call, Caller, Context } from '../../runtime/core/index.js';
 import {
   type CapsmithError,
   canonicalJson,
-  secretVariablesOf,
+  listSecretVariables,
   sha256,
 } from '../../runtime/core/index.js';
 import { describeDecline, describeRefusal, describeWait } from './errors.js';
@@ -169,7 +169,7 @@ export class Approvals {
   /** A yes to a call with a test key is none to the same call with a live key. */
   #makeScope({ credentials }: Caller): Promise<string> {
     const { app, env } = this.context;
-    const values = secretVariablesOf(app).map((name) => env[name]);
+    const values = listSecretVariables(app).map((name) => env[name]);
     return sha256(canonicalJson([listBaseUrls(this.context), values, credentials]));
   }
 }

@@ -5,7 +5,7 @@ import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/i
 import {
   canonicalJson,
   copyJson,
-  domainOf,
+  getDomain,
   isWaiting,
   PREVIEWS,
   sha256,
@@ -96,7 +96,7 @@ export async function describeStep(context: Context, call: RoutedCall): Promise<
 }
 
 async function findPurpose({ catalog }: Context, id: string): Promise<string | undefined> {
-  const tools = await catalog.domains.get(domainOf(id))?.tools();
+  const tools = await catalog.domains.get(getDomain(id))?.tools();
   const { title = '', description = '' } = tools?.find((tool) => tool.id === id) ?? {};
   const words = description.toLowerCase().includes(title.toLowerCase())
     ? description

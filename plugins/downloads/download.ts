@@ -16,8 +16,8 @@ import {
   CapsmithError,
   type Deadline,
   type Download,
-  dataOf,
   type FileSink,
+  getData,
   type Result,
 } from '../../runtime/core/index.js';
 
@@ -67,7 +67,7 @@ export function withDownload(result: Result, reply: Reply): Result {
   const { body: bytes } = reply;
   return {
     ...result,
-    download: { ...describeFile(reply), size: bytes.length, bytes, data: dataOf(result) },
+    download: { ...describeFile(reply), size: bytes.length, bytes, data: getData(result) },
   };
 }
 

@@ -4,8 +4,8 @@ import {
   type Definitions,
   isRecord,
   type JsonSchema,
+  listTypes,
   parseJson,
-  typesOf,
 } from '../../runtime/core/index.js';
 
 type Values = Record<string, unknown>;
@@ -20,7 +20,7 @@ export interface WrittenBody {
 /** Validation would parse JSON text that is given for an object, but it may come later. */
 function parseText(value: unknown, schema: JsonSchema, definitions: Definitions): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  const types = typesOf(schema, definitions);
+  const types = listTypes(schema, definitions);
   if (types.has('string') || !(types.has('object') || types.has('array'))) return value;
   try {
     return parseJson(value);

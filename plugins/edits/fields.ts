@@ -1,11 +1,11 @@
 // What a request's schema says of the fields that a caller can write.
 import {
-  branchesOf,
   type Definitions,
   isRecord,
   type JsonSchema,
-  propertiesOf,
-  typesOf,
+  listBranches,
+  listProperties,
+  listTypes,
 } from '../../runtime/core/index.js';
 
 /** Where a schema names no fields, these are taken to be the server's own. */
@@ -18,12 +18,12 @@ export class Shape {
 
   constructor(schema: JsonSchema, definitions: Definitions) {
     this.schema = schema;
-    this.properties = propertiesOf(schema, definitions);
+    this.properties = listProperties(schema, definitions);
     this.#definitions = definitions;
   }
 
   get #branches(): JsonSchema[] {
-    return branchesOf(this.schema, this.#definitions);
+    return listBranches(this.schema, this.#definitions);
   }
 
   get items(): Shape {
@@ -51,7 +51,7 @@ export class Shape {
 
   /** A schema that names no type takes any. */
   takes(type: string): boolean {
-    const types = typesOf(this.schema, this.#definitions);
+    const types = listTypes(this.schema, this.#definitions);
     return types.size === 0 || types.has(type);
   }
 

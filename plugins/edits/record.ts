@@ -7,7 +7,7 @@ import {
   type Capability,
   CapsmithError,
   type Context,
-  dataOf,
+  getData,
   isRecord,
   MASK,
   type Result,
@@ -107,7 +107,7 @@ export async function readRecord(
     if (reply.kind !== 'json' || !isContainer(reply.data))
       return { state: 'unchecked', reason: `${reader.id} gives no record` };
     const { withholdData } = await loadWithholding();
-    const shown = markHidden(reply.data, withholdData(dataOf(result), capability, false));
+    const shown = markHidden(reply.data, withholdData(getData(result), capability, false));
     const etag = REPLY_HEAD.get(reply)?.header('etag');
     return {
       state: 'found',

@@ -3,7 +3,7 @@
 import type { FailureRule } from '../../runtime/core/index.js';
 import {
   CapsmithError,
-  dataOf,
+  getData,
   jsonOf,
   jsonResult,
   mapItems,
@@ -18,7 +18,7 @@ const WRITE_REPORTED_FAILED =
 
 /** Old servers label their JSON as HTML or plain text, and fail in it all the same. */
 function readData(result: Exclude<Result, { kind: 'bytes' }>): unknown {
-  if (result.kind === 'json' || !/^\s*[[{]/.test(result.text)) return dataOf(result);
+  if (result.kind === 'json' || !/^\s*[[{]/.test(result.text)) return getData(result);
   try {
     return parseJson(result.text);
   } catch {
@@ -48,7 +48,7 @@ function assertNoFailure(
   mutates: boolean,
   jmespath: Jmespath,
 ): void {
-  if (result.kind === 'bytes' || dataOf(result) === null) return;
+  if (result.kind === 'bytes' || getData(result) === null) return;
   const data = readData(result);
   const quote = (): string => (result.kind === 'text' ? result.text : jsonOf(result));
   let hasFailed: boolean;
@@ -83,7 +83,7 @@ export async function checkReply(
   if (!result.items) assertNoFailure(result, rule, mutates, jmespath);
   // The rule is written for the whole list, so each item of a stream is judged as a list of one.
   return mapItems(result, (item) => {
-    assertNoFailure(jsonResult([dataOf(item)]), rule, mutates, jmespath);
+    assertNoFailure(jsonResult([getData(item)]), rule, mutates, jmespath);
     return item;
   });
 }

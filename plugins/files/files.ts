@@ -10,12 +10,12 @@ import {
   type Context,
   type Dispatch,
   type Download,
-  downloadOf,
   FILE_SINK,
   OPEN_FILE,
   type Result,
   type RoutedCall,
   toBase64,
+  toDownload,
   withMeta,
 } from '../../runtime/core/index.js';
 import { type Answer, RESOURCE, type Target } from '../../runtime/mcp/index.js';
@@ -109,7 +109,7 @@ export class Files {
     const isAsked = id === DOWNLOAD_TOOL.name.replaceAll('_', '.');
     if (!(result.kind === 'bytes' || result.download?.isDeclared || wouldBeCut || isAsked))
       return result;
-    const download = downloadOf(result);
+    const download = toDownload(result);
     if (!download) return result.download ? withMeta(result, { notes: [NOT_SAVED] }) : result;
     if (download.size > this.#maxBytes) throw new Error('it is larger than MAX_FILES_DIR_BYTES');
     if (download.bytes) await staged.write(download.bytes);

@@ -1,9 +1,9 @@
 // Evaluates a tree as the JMESPath specification says, over numbers of any length.
 import {
   createRecord,
+  getJsonType,
   isEqualJson,
   isRecord,
-  jsonTypeOf,
   listValues,
 } from '../../runtime/core/index.js';
 import { callFunction, compare } from './functions.js';
@@ -22,8 +22,8 @@ export function isTruthy(value: unknown): boolean {
 function compareBy(operator: string, left: unknown, right: unknown): boolean | null {
   if (operator === '==' || operator === '!=')
     return isEqualJson(left, right) === (operator === '==');
-  const type = jsonTypeOf(left);
-  if (type !== jsonTypeOf(right) || (type !== 'number' && type !== 'string')) return null;
+  const type = getJsonType(left);
+  if (type !== getJsonType(right) || (type !== 'number' && type !== 'string')) return null;
   const order = compare(left, right);
   return order === 0 ? operator.endsWith('=') : order > 0 === operator.startsWith('>');
 }

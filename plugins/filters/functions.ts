@@ -4,10 +4,10 @@ import {
   compareNumbers,
   createRecord,
   exactNumber,
+  getJsonType,
   isEqualJson,
   isJsonNumber,
   type JsonRecord,
-  jsonTypeOf,
   listEntries,
   listKeys,
   listValues,
@@ -40,14 +40,14 @@ export const compare = (one: unknown, other: unknown): number =>
     : compareNumbers(one as Numeric, other as Numeric);
 
 function isOfType(value: unknown, type: string): boolean {
-  if (!type.endsWith('[]')) return type === 'any' || type === jsonTypeOf(value);
+  if (!type.endsWith('[]')) return type === 'any' || type === getJsonType(value);
   const itemType = type.slice(0, -2);
-  return Array.isArray(value) && value.every((item) => jsonTypeOf(item) === itemType);
+  return Array.isArray(value) && value.every((item) => getJsonType(item) === itemType);
 }
 
 function describe(value: unknown): string {
-  if (!Array.isArray(value) || value.length === 0) return jsonTypeOf(value);
-  return `an array of ${[...new Set(value.map(jsonTypeOf))].join(' and ')}`;
+  if (!Array.isArray(value) || value.length === 0) return getJsonType(value);
+  return `an array of ${[...new Set(value.map(getJsonType))].join(' and ')}`;
 }
 
 function keyed(items: unknown[], readKey: Expression): { item: unknown; key: unknown }[] {
@@ -88,7 +88,7 @@ const rounding =
   };
 
 function toNumber(value: unknown): unknown {
-  if (typeof value !== 'string') return jsonTypeOf(value) === 'number' ? value : null;
+  if (typeof value !== 'string') return getJsonType(value) === 'number' ? value : null;
   const text = value.trim().replace(/^(?:\+|(-))?0*(?=\d)/, '$1');
   return isJsonNumber(text) ? exactNumber(text) : null;
 }
@@ -147,7 +147,7 @@ export const FUNCTIONS = new Map<string, Definition>(
     to_string: define('any', (value: unknown) =>
       typeof value === 'string' ? value : stringifyJson(value),
     ),
-    type: define('any', jsonTypeOf),
+    type: define('any', getJsonType),
     values: define('object', listValues),
   }),
 );

@@ -10,9 +10,9 @@ import type {
 import {
   CapsmithError,
   capabilityIdToServiceMethod,
-  domainOf,
+  getDomain,
   type Result,
-  resultOf,
+  toResult,
 } from '../../runtime/core/index.js';
 import { createDomainContext } from './domain-context.js';
 import { HandlerRun } from './handler-run.js';
@@ -29,12 +29,12 @@ export class Domains {
 
   async run(call: RoutedCall): Promise<Result> {
     const { id } = call;
-    if (call.dryRun) return resultOf({ handler: id, arguments: call.arguments });
-    const { handlers } = await this.#instance(domainOf(id));
+    if (call.dryRun) return toResult({ handler: id, arguments: call.arguments });
+    const { handlers } = await this.#instance(getDomain(id));
     const method = capabilityIdToServiceMethod(id);
     const handler = (handlers as Record<string, Handler<unknown> | undefined>)[method];
     if (handler) return new HandlerRun(call, this.#context).run(handler.bind(handlers));
-    throw new CapsmithError('internal', `domains/${domainOf(id)} has no handler named ${method}.`);
+    throw new CapsmithError('internal', `domains/${getDomain(id)} has no handler named ${method}.`);
   }
 
   async start(): Promise<void> {

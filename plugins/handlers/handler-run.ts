@@ -11,11 +11,11 @@ import type {
 } from '../../runtime/core/index.js';
 import {
   CapsmithError,
-  dataOf,
+  getData,
   isReadMethod,
   type Result,
-  resultOf,
   StateKey,
+  toResult,
 } from '../../runtime/core/index.js';
 import { WriteLog } from './write-log.js';
 
@@ -49,7 +49,7 @@ export class HandlerRun {
     if (deadline.ending) throw new CapsmithError('cancelled', 'The call ended before it began.');
     try {
       const work = async (): Promise<Result> =>
-        resultOf(await handler(this.#call.arguments, this.#createHandlerContext()));
+        toResult(await handler(this.#call.arguments, this.#createHandlerContext()));
       const result = await deadline.race(work());
       if (result) return result;
       throw this.#describeEnd();
@@ -73,7 +73,7 @@ export class HandlerRun {
       request: (async (request: ApiRequest) => {
         const result = await this.#request(request);
         const { status, headers } = result.meta ?? {};
-        return request.withHeaders ? { status, headers, data: dataOf(result) } : dataOf(result);
+        return request.withHeaders ? { status, headers, data: getData(result) } : getData(result);
       }) as HandlerContext['request'],
     };
   }

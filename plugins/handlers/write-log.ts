@@ -1,5 +1,5 @@
 // The writes that a handler has made, so that its failure can say how far it got.
-import { CapsmithError, outcomeOf } from '../../runtime/core/index.js';
+import { CapsmithError, getOutcome } from '../../runtime/core/index.js';
 
 type Counts = Map<string, number>;
 
@@ -19,11 +19,11 @@ export class WriteLog {
 
   async track<T>(name: string, write: () => Promise<T>): Promise<T> {
     add(this.uncertain, name, 1);
-    let outcome: ReturnType<typeof outcomeOf> = 'done';
+    let outcome: ReturnType<typeof getOutcome> = 'done';
     try {
       return await write();
     } catch (error) {
-      outcome = outcomeOf(CapsmithError.from(error));
+      outcome = getOutcome(CapsmithError.from(error));
       throw error;
     } finally {
       if (outcome !== 'unknown') add(this.uncertain, name, -1);

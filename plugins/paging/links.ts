@@ -3,9 +3,9 @@ import {
   type Capability,
   httpUrl,
   type JsonSchema,
+  listTypes,
   MASK,
   type Masker,
-  typesOf,
 } from '../../runtime/core/index.js';
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -50,7 +50,7 @@ export function resolveLink(
 }
 
 function convert(value: string, schema: JsonSchema = {}): unknown {
-  const types = typesOf(schema, () => undefined);
+  const types = listTypes(schema, () => undefined);
   if (types.has('string')) return value;
   if (types.has('boolean') && /^(?:true|false)$/.test(value)) return value === 'true';
   return String(Number(value)) === value ? Number(value) : value;

@@ -8,7 +8,7 @@ import {
   CapsmithError,
   type Context,
   canonicalJson,
-  dataOf,
+  getData,
   isRecord,
   jsonOf,
   MASK,
@@ -55,7 +55,7 @@ const describeStop = ({ seen }: Progress): string =>
 
 /** The result without the items that an earlier one showed. */
 function skipShown(result: Result, [count, keys, identity]: NonNullable<Bookmark['skip']>): Result {
-  const list = getAt(dataOf(result), keys);
+  const list = getAt(getData(result), keys);
   if (
     !Array.isArray(list) ||
     count > list.length ||
@@ -65,7 +65,7 @@ function skipShown(result: Result, [count, keys, identity]: NonNullable<Bookmark
       'conflict',
       `The page is no longer what it was when its first items were shown, so the rest of it cannot be given. ${START_AGAIN}, and ask for smaller pages or fewer fields.`,
     );
-  return withData(result, setAt(dataOf(result), keys, list.slice(count)));
+  return withData(result, setAt(getData(result), keys, list.slice(count)));
 }
 
 /** One tool call that reads a list. */
@@ -126,9 +126,9 @@ export class ListReader {
     const page = await PAGE.get(whole)?.();
     const step = page && (await this.#advance(page, whole));
     let result = whole;
-    const list = page?.keys && getAt(dataOf(whole), page.keys);
+    const list = page?.keys && getAt(getData(whole), page.keys);
     if (page?.keys && step?.repeats?.size && Array.isArray(list))
-      result = withData(whole, setAt(dataOf(whole), page.keys, dropRepeats(list, page, step)));
+      result = withData(whole, setAt(getData(whole), page.keys, dropRepeats(list, page, step)));
     else if (step && !step.fault && (step.verdict !== 'new' || step.repeats?.size))
       result = withMeta(whole, { notes: ['Some of these items repeat those of an earlier page.'] });
     if (filter) result = await filter(result);
@@ -259,7 +259,7 @@ export class ListReader {
       ([name]) => !handle && names.includes(name),
     );
     const { [this.#carrier]: cursor, ...others } = Object.fromEntries(place);
-    const { identity } = markItem((getAt(dataOf(result), keys) as unknown[])[kept - 1]);
+    const { identity } = markItem((getAt(getData(result), keys) as unknown[])[kept - 1]);
     return {
       ...others,
       ...this.#carry({ skip: [(skip?.[0] ?? 0) + kept, keys, identity], cursor, handle }),

@@ -3,7 +3,7 @@ import {
   type Call,
   CapsmithError,
   type Context,
-  dataOf,
+  getData,
   jsonOf,
   type PageOptions,
   type Paging,
@@ -48,8 +48,8 @@ async function* walk(
     if (!page?.isList || result.meta?.incomplete) throw refuseAsPage(first.id, paging, result);
     // The page's own items are not masked.
     const shown = page.keys
-      ? getAt(dataOf(result), page.keys)
-      : compileFilter(paging.items ?? '@')(dataOf(result));
+      ? getAt(getData(result), page.keys)
+      : compileFilter(paging.items ?? '@')(getData(result));
     const items = page.items.length > 0 ? shown : [];
     if (!Array.isArray(items)) throw refuseAsPage(first.id, paging, result);
     onResult(result);

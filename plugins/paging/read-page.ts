@@ -1,13 +1,13 @@
 // Reads one reply as a page: its items, the place of the next page, and what it says of the rest.
 import { LINKED_URL, REPLY_HEAD } from '../../runtime/client/index.js';
 import {
-  dataOf,
+  getData,
   isRecord,
+  listTypes,
   type Paging,
   type Result,
   type RoutedCall,
   stringifyJson,
-  typesOf,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import {
@@ -107,7 +107,7 @@ function isEmptyPage(data: unknown, list: unknown, fields: Field[], paging?: Pag
 export function makePlace(call: Request, argument: string, value: unknown): Place {
   const [name = '', ...inner] = argument.split('.');
   const schema = call.capability.input.properties?.[name];
-  const types = typesOf((inner.length === 0 && schema) || {}, () => undefined);
+  const types = listTypes((inner.length === 0 && schema) || {}, () => undefined);
   const wantsNumber = !types.has('string') && (types.has('integer') || types.has('number'));
   let fitted = value;
   if (wantsNumber && typeof value === 'string' && /^-?\d+$/.test(value))
@@ -151,7 +151,7 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
   const { paging, endpoint } = call.capability;
   const jmespath = paging && (await loadJmespath());
   const head = REPLY_HEAD.get(result);
-  const data = dataOf(result);
+  const data = getData(result);
   const pick = (expression: string): unknown => jmespath?.compileFilter(expression)(data);
 
   const fields = listFields(data, DATA);

@@ -1,5 +1,5 @@
 // The argument that tools of paged lists take beside their own.
-import { type JsonSchema, type Paging, typesOf } from '../../runtime/core/index.js';
+import { type JsonSchema, listTypes, type Paging } from '../../runtime/core/index.js';
 
 export const RESUME_SCHEMA: JsonSchema = {
   type: 'string',
@@ -13,4 +13,4 @@ export const nameResumeArgument = ({ properties }: JsonSchema): string =>
 /** A cursor that is text can be a bookmark itself, so its tool needs no further argument. */
 export const carriesBookmark = (paging: Paging | undefined, { properties }: JsonSchema): boolean =>
   paging?.style === 'cursor' &&
-  typesOf(properties?.[paging.argument] ?? {}, () => undefined).has('string');
+  listTypes(properties?.[paging.argument] ?? {}, () => undefined).has('string');

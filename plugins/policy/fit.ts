@@ -2,10 +2,10 @@
 // is no answer.
 import {
   faultIn,
+  getJsonType,
   isEqualJson,
   isRecord,
   type JsonSchema,
-  jsonTypeOf,
 } from '../../runtime/core/index.js';
 
 /** `undefined` is doubt. */
@@ -32,7 +32,7 @@ const fitsAny = (fits: Fit[]): Fit => negate(fitsAll(fits.map(negate)));
 export const agreeOn = (fits: Fit[]): Fit => (new Set(fits).size === 1 ? fits[0] : undefined);
 
 function hasOtherType(value: unknown, schema: JsonSchema): boolean {
-  const type = jsonTypeOf(value);
+  const type = getJsonType(value);
   const named = [schema.type ?? []].flat().map((each) => (each === 'integer' ? 'number' : each));
   const implied = Object.entries(KEYWORDS_BY_TYPE)
     .filter(([, keywords]) => keywords.some((keyword) => keyword in schema))
@@ -42,7 +42,7 @@ function hasOtherType(value: unknown, schema: JsonSchema): boolean {
 
 function fitsChoices(value: unknown, choices: unknown[]): Fit {
   if (choices.some((choice) => isEqualJson(choice, value))) return true;
-  const alike = choices.filter((choice) => jsonTypeOf(choice) === jsonTypeOf(value));
+  const alike = choices.filter((choice) => getJsonType(choice) === getJsonType(value));
   const spell = (each: unknown): string =>
     foldText(
       typeof each === 'object'

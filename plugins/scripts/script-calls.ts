@@ -4,17 +4,17 @@ import {
   ALL_PAGES_ADVICE,
   assertJsonLimits,
   CapsmithError,
-  downloadOf,
   type ErrorCode,
   FILE_SINK,
   type FileSink,
+  getOutcome,
   isRecord,
   jsonOf,
-  outcomeOf,
   parseJson,
   type Result,
   readPages,
   stringifyJson,
+  toDownload,
 } from '../../runtime/core/index.js';
 import type { Batch } from '../approvals/index.js';
 import type { ScriptConfig } from './declarations.js';
@@ -134,7 +134,7 @@ export class ScriptCalls {
       if (capability.mutates) entry.outcome = 'done';
     } catch (thrown) {
       answer = describeError(thrown, path);
-      const outcome = outcomeOf(CapsmithError.from(thrown));
+      const outcome = getOutcome(CapsmithError.from(thrown));
       if (capability.mutates && outcome !== 'not done') entry.outcome = outcome;
     }
     // A read that follows an unsent write may give something else once that write is made.
@@ -198,7 +198,7 @@ export class ScriptCalls {
   ): Promise<Answer> {
     const advice = `api.${call.id}.all() gives every item.`;
     const result = await this.#send(ALL_PAGES_ADVICE.with(FILE_SINK.with(call, NO_SINK), advice));
-    const { bytes, contentType, isDeclared } = downloadOf(result) ?? {};
+    const { bytes, contentType, isDeclared } = toDownload(result) ?? {};
     // Some APIs send all their JSON as attachments.
     const isData = result.kind === 'json' && (endpoint?.accept ?? 'json').includes('json');
     const isFile = bytes && (result.kind === 'bytes' || (isDeclared && !isData));

@@ -5,7 +5,7 @@ import {
   CapsmithError,
   type Context,
   definitionsFor,
-  domainOf,
+  getDomain,
   isWithinAccess,
   type SearchEntry,
   type Tool,
@@ -49,7 +49,7 @@ export class Explorer {
   async countByDomain(caller: Caller): Promise<Record<string, number>> {
     const counts = new Map<string, number>();
     for (const { id } of (await this.#openView(caller)).entries)
-      counts.set(domainOf(id), (counts.get(domainOf(id)) ?? 0) + 1);
+      counts.set(getDomain(id), (counts.get(getDomain(id)) ?? 0) + 1);
     return Object.fromEntries(counts);
   }
 
@@ -131,7 +131,7 @@ export class Explorer {
     const views = this.#views.get(barred) ?? [];
     this.#views.set(barred, views);
     const isShown = (entry: SearchEntry): boolean =>
-      catalog.domains.has(domainOf(entry.id)) &&
+      catalog.domains.has(getDomain(entry.id)) &&
       isWithinAccess(entry, access) &&
       !barred.has(entry.id);
     const slot = Number(access === 'read');
@@ -143,7 +143,9 @@ export class Explorer {
     const { app, catalog } = this.#context;
     const barred = await this.#context.listBarred(caller);
     const capability = await catalog.find(id, 'mcp', caller.access, { onlyShown: true, barred });
-    const tool = (await catalog.domains.get(domainOf(id))?.tools())?.find((each) => each.id === id);
+    const tool = (await catalog.domains.get(getDomain(id))?.tools())?.find(
+      (each) => each.id === id,
+    );
     const returns = (await app.outlines())[id];
     return { capability, tool: await applyListing(this.#context, tool as Tool), returns };
   }

@@ -1,22 +1,22 @@
 // One part of a capability's arguments, for `describe` to expand.
 import {
-  branchesOf,
   CapsmithError,
   type Definitions,
   didYouMean,
   isRecord,
   type JsonSchema,
+  listBranches,
 } from '../../runtime/core/index.js';
 
 /** The schemas that a dotted path leads to. Lists, maps and unions are passed through. */
 export function findPart(input: JsonSchema, path: string, definitions: Definitions): JsonSchema {
   let schemas = [input];
   for (const step of path.split(/[./[\]]+/).filter((each) => each && !/^\d+$/.test(each))) {
-    const holders = new Set(schemas.flatMap((schema) => branchesOf(schema, definitions)));
+    const holders = new Set(schemas.flatMap((schema) => listBranches(schema, definitions)));
     for (const { items, additionalProperties } of holders) {
       for (const inner of [items, additionalProperties])
         if (isRecord(inner))
-          for (const branch of branchesOf(inner, definitions)) holders.add(branch);
+          for (const branch of listBranches(inner, definitions)) holders.add(branch);
     }
     const properties = [...holders].flatMap((holder) => Object.entries(holder.properties ?? {}));
     schemas = [

@@ -1,6 +1,6 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
 import type { SearchEntry } from '../../runtime/core/index.js';
-import { sizeOf } from '../../runtime/mcp/index.js';
+import { countBytes } from '../../runtime/mcp/index.js';
 import { getResource } from './plan.js';
 
 /** Ten results stay under 4,000 bytes. */
@@ -13,14 +13,14 @@ const MAX_VOCABULARY_LENGTH = 1200;
 
 function shortenToBytes(text: string, bytes: number): string {
   const characters = [...text];
-  while (characters.length > 0 && sizeOf(characters.join('')) > bytes)
+  while (characters.length > 0 && countBytes(characters.join('')) > bytes)
     characters.length -= Math.min(characters.length, 4);
   return characters.length === [...text].length ? text : `${characters.join('')}…`;
 }
 
 function showResult(entry: SearchEntry, verbs: string[]): object {
   const { id, summary, required, mutates, risk, deprecated } = entry;
-  const room = (value: object): number => RESULT_BYTES - sizeOf(value);
+  const room = (value: object): number => RESULT_BYTES - countBytes(value);
   const plain = {
     id,
     summary: '',
@@ -34,7 +34,9 @@ function showResult(entry: SearchEntry, verbs: string[]): object {
       ? plain
       : { ...plain, required: `${Object.keys(required).length} arguments: use describe` };
   const bytes = Math.min(MAX_OTHER_VERBS_BYTES, room(fitting) - MIN_SUMMARY_BYTES - 20);
-  const shown = verbs.filter((_, index) => sizeOf(verbs.slice(0, index + 1).join(' ')) <= bytes);
+  const shown = verbs.filter(
+    (_, index) => countBytes(verbs.slice(0, index + 1).join(' ')) <= bytes,
+  );
   const otherVerbs = [...shown, ...(shown.length < verbs.length ? ['…'] : [])].join(' ');
   const result = shown.length > 0 ? { ...fitting, otherVerbs } : fitting;
   return { ...result, summary: shortenToBytes(summary, room(result) - 3) };

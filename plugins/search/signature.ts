@@ -1,9 +1,9 @@
 // Capabilities as a script calls them: `api.<id>(arguments): result`, in as few tokens as will do.
 import {
-  alternativesOf,
   type Capability,
   isRecord,
   type JsonSchema,
+  listAlternatives,
   type Tool,
 } from '../../runtime/core/index.js';
 import { shorten } from '../../runtime/mcp/index.js';
@@ -59,7 +59,7 @@ function printType(schema: JsonSchema, depth: number, noteOn?: (name: string) =>
   }
   const { properties = {}, required = [], items, additionalProperties: rest } = schema;
   const hasFields = Object.keys(properties).length > 0;
-  const alternatives = alternativesOf(schema).map((each) => printType(each, depth));
+  const alternatives = listAlternatives(schema).map((each) => printType(each, depth));
   if (!hasFields && alternatives.some((type) => type !== 'any')) return printUnion(alternatives);
   const types = [schema.type ?? []].flat();
   // A long integer may also be sent as digits, which a reader need not be told.
@@ -131,15 +131,15 @@ function printSignature({ capability, tool, returns = 'unknown' }: Described): s
 
 /** One line for each capability, after one for each result that several of them share. */
 export function printSignatures(described: Described[]): string[] {
-  const itemOf = (returns = ''): string => returns.replace(/\[\]$/, '');
-  const items = described.map(({ returns }) => itemOf(returns));
+  const toItem = (returns = ''): string => returns.replace(/\[\]$/, '');
+  const items = described.map(({ returns }) => toItem(returns));
   const shared = [...new Set(items)].filter(
     (item) => item.length >= MIN_SHARED_LENGTH && items.indexOf(item) !== items.lastIndexOf(item),
   );
   return [
     ...shared.map((item, index) => `type T${index + 1} = ${item}`),
     ...described.map((each) => {
-      const item = itemOf(each.returns);
+      const item = toItem(each.returns);
       const number = shared.indexOf(item) + 1;
       const returns = number ? `T${number}${each.returns?.slice(item.length)}` : each.returns;
       return printSignature({ ...each, returns });

@@ -8,7 +8,7 @@ import {
   createArgumentReader,
   once,
   parseJson,
-  resultOf,
+  toResult,
 } from '../../runtime/core/index.js';
 import {
   declareBuiltIn,
@@ -26,7 +26,7 @@ export type OpenExplorer = () => Promise<Explorer>;
 export const declareTool = (open: OpenExplorer, method: 'search' | 'describe'): BuiltIn =>
   declareBuiltIn(
     method === 'search' ? SEARCH_TOOL : DESCRIBE_TOOL,
-    async ({ arguments: values, caller }) => resultOf(await (await open())[method](values, caller)),
+    async ({ arguments: values, caller }) => toResult(await (await open())[method](values, caller)),
   );
 
 function readInnerArguments(given: unknown): Call['arguments'] {

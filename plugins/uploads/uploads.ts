@@ -4,12 +4,12 @@
 import { chooseType, readStreamedBody } from '../../runtime/client/index.js';
 import {
   type AppDeclarations,
-  branchesOf,
   type Capability,
   CapsmithError,
   definitionsFor,
   holdsFile,
   isRecord,
+  listBranches,
   ON_ANSWERED,
   OPEN_FILE,
   Position,
@@ -96,7 +96,7 @@ export async function openUploads(app: AppDeclarations, call: RoutedCall): Promi
   const definitions = await definitionsFor(app, input);
   async function fill(value: unknown, position: Position, steps: Steps): Promise<unknown> {
     if (position.types.size === 0 || !(isRecord(value) || Array.isArray(value))) return value;
-    const branches = branchesOf(position.schema, definitions);
+    const branches = listBranches(position.schema, definitions);
     if (
       isRecord(value) &&
       branches.some((branch) => branch['x-file']) &&

@@ -11,35 +11,38 @@ import { WITHHELD } from './mark.js';
  */
 export type NameKind = 'sure' | 'likely' | 'possible' | 'value' | 'public' | 'other';
 
-const oneOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`;
+const matchAny = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`;
 const ending = (words: string): RegExp => new RegExp(`(?:^| )${words}s?$`);
 
-const PURPOSE = oneOf(`api access secret private auth authentication authorization oauth session app
+const PURPOSE =
+  matchAny(`api access secret private auth authentication authorization oauth session app
   application client consumer server service account admin master root webhook security recovery`);
-const KEY_PURPOSE = oneOf(`signing encryption decryption licen[cs]e shared subscription routing
+const KEY_PURPOSE = matchAny(`signing encryption decryption licen[cs]e shared subscription routing
   integration stream streaming ingest ingestion write hmac preshared unlock unseal tls ssl ca cert
   deployment activation developer sdk primary(?=\\x20master) priv`);
-const TOKEN_PURPOSE = oneOf(`refresh bearer id personal bot user jwt sas registration runner join
+const TOKEN_PURPOSE = matchAny(`refresh bearer id personal bot user jwt sas registration runner join
   login logout reset invite invitation deploy agent identity verification`);
-const SECRET_WORD = oneOf(`\\w*secret \\w*pass(?:word|wd|phrase|code) pass\\x20phrase \\w*pwd psk
+const SECRET_WORD = matchAny(`\\w*secret \\w*pass(?:word|wd|phrase|code) pass\\x20phrase \\w*pwd psk
   contrasena senha passwort kennwort wachtwoord mot\\x20de\\x20passe jwt credentials? cookie mnemonic
   kubeconfig connection\\x20?string (?:recovery|backup)\\x20code auth(?:orization)?\\x20header
   (?:${PURPOSE}|${KEY_PURPOSE})\\x20?key (?:${PURPOSE}|${TOKEN_PURPOSE})\\x20?token`);
-const ENCODING = oneOf('value hash data pem base64 encoded encrypted plaintext plain string json');
+const ENCODING = matchAny(
+  'value hash data pem base64 encoded encrypted plaintext plain string json',
+);
 
 const SURE = new RegExp(`(?:^| )${SECRET_WORD}(?:s|(?: ${ENCODING})*)$`);
 const LIKELY = new RegExp(`(?:^| )${SECRET_WORD} |(?:^| )(?:pass|pw|authorization)$`);
 const POSSIBLE = ending(`(?:\\w*token(?: ${ENCODING})?|auth|session(?: ?id)?|salt|otp|bearer)`);
 /** These name, describe or point to a credential. */
 const ABOUT_ONE = ending(
-  oneOf(`id uuid sid arn name label title description type kind method mode scheme status state ref
+  matchAny(`id uuid sid arn name label title description type kind method mode scheme status state ref
     reference path file filename location ur[il] link endpoint domain email user username at time date
     expiry expiration expires ttl age length policy version prefix suffix hint preview last
     fingerprint scope algorithm format provider store manager source template message field utc`),
 );
 /** These page through a list, tell requests apart, or are meant to be seen. */
 const PUBLIC = new RegExp(
-  `(?:^| )${oneOf(`page paging pagination next\\w* prev previous continuation continue cursor marker
+  `(?:^| )${matchAny(`page paging pagination next\\w* prev previous continuation continue cursor marker
     sync scroll resume delta skip idempotency public publishable pub masked redacted csrf xsrf lock
     change version concurrency`)}(?: |$)`,
 );
@@ -51,7 +54,7 @@ const NOT_A_SIGN_IN =
   /^(?:has_?more|next.*|page_?size|total|items|results|symbol|decimals|amount|balance|chain.*|logprob)$/i;
 
 const KNOWN_FORM = new RegExp(
-  `^(?:\\s*-----BEGIN [A-Z ]*PRIVATE KEY|${oneOf(String.raw`gh[pousr]_ github_pat_ gl(?:pat|rt|dt|ptt)-
+  `^(?:\\s*-----BEGIN [A-Z ]*PRIVATE KEY|${matchAny(String.raw`gh[pousr]_ github_pat_ gl(?:pat|rt|dt|ptt)-
     glsa_ xox[abeprs]- xapp- [sr]k_(?:live|test)_ whsec_ sk-(?=\S*\d)(?=\S*[A-Z]) AIza ya29\. GOCSPX- hv[sbr]\.
     npm_(?=\w{36}$) pypi-AgE do[opr]_v1_ SG\.(?=\S{60}) shp(?:at|ss|ca)_ hf_(?=[A-Za-z]{34}$) lin_api_
     dckr_pat_ AGE-SECRET-KEY- (?:Bearer|Basic)\x20(?=\S*[\d=]) eyJ[\w-]+\.eyJ

@@ -6,9 +6,9 @@ import {
   CapsmithError,
   copyJson,
   DISTINCTIVE_LENGTH,
-  dataOf,
   type ErrorCode,
   findUtf16Decoder,
+  getData,
   isNumeric,
   type Meta,
   mapJson,
@@ -104,7 +104,7 @@ function* withholdInBody(result: Result, search: Search, capability: Capability)
     // The whole text may be a key or a token.
     shown = withData(result, text === result.text && !refused ? yield* search.inData(text) : text);
   } else {
-    shown = withData(result, yield* search.inData(dataOf(result)));
+    shown = withData(result, yield* search.inData(getData(result)));
     // Converting a table does not show which cells belong to a name that stands in one.
     const isConverted = ['csv', 'xml'].includes(capability.endpoint?.reply?.format ?? '');
     refused = search.column ?? (isConverted ? search.cell : undefined);

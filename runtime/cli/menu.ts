@@ -4,7 +4,7 @@
 import { countWithin, isWithinAccess } from '../core/catalog.js';
 import type { Context } from '../core/context.js';
 import type { Capability, Command } from '../core/declarations.js';
-import { capabilityIdToCliCommand, domainOf } from '../core/names.js';
+import { capabilityIdToCliCommand, getDomain } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
 import { OWN_COMMANDS } from './hooks.js';
 import { type CommandLine, scanPath } from './scan.js';
@@ -42,7 +42,7 @@ export class Menu {
   /** The domains in which the caller may run something. */
   async listDomains(access = this.#context.config.MCP_ACCESS): Promise<Choice[]> {
     const barred = await this.#context.listBarred(this.#context.localCaller);
-    const withBarred = new Set([...barred].map(domainOf));
+    const withBarred = new Set([...barred].map(getDomain));
     const domains: Choice[] = [];
     for (const [name, { commandCounts, description }] of this.#context.catalog.domains) {
       const word = capabilityIdToCliCommand(name);

@@ -5,7 +5,7 @@ import type { Context } from '../core/context.js';
 import type { Download } from '../core/files.js';
 import { stringifyJson } from '../core/json.js';
 import { Decimal } from '../core/numbers.js';
-import { downloadOf, type Result, toJsonData } from '../core/result.js';
+import { type Result, toDownload, toJsonData } from '../core/result.js';
 import { Destination } from './destination.js';
 import type { Format, OwnValues } from './flags.js';
 import { TABLES } from './hooks.js';
@@ -72,7 +72,7 @@ export class Output {
     const { destination } = this;
     const { isTerminal } = destination;
     const { output: asked, jmespath } = this.#own;
-    const download = this.isRaw ? downloadOf(result) : undefined;
+    const download = this.isRaw ? toDownload(result) : undefined;
     // What the API calls a file keeps its own encoding and layout, unless it is for reading here.
     const isKeptAsSent = download?.isDeclared && !isTerminal && !asked;
     if (download && (result.kind === 'bytes' || isKeptAsSent)) return this.#deliver(download);

@@ -3,7 +3,7 @@ import { findMainVariable } from '../client/credentials/credentials.js';
 import type { AppDeclarations } from '../core/app.js';
 import type { Context } from '../core/context.js';
 import type { Api, Capability, Endpoint, FixedValue } from '../core/declarations.js';
-import { getVariables, secretVariablesOf } from '../core/secrets/variables.js';
+import { getVariables, listSecretVariables } from '../core/secrets/variables.js';
 import { listStoredCredentials } from './hooks.js';
 
 export interface AppVariable {
@@ -69,7 +69,7 @@ export function listAppVariables(
   const byName = new Map<string, Mention>();
   for (const each of mentions)
     if (byName.get(each.name)?.isAlternative ?? !byName.has(each.name)) byName.set(each.name, each);
-  const secrets = secretVariablesOf(app);
+  const secrets = listSecretVariables(app);
   for (const name of secrets)
     if (!byName.has(name))
       byName.set(name, { name, purpose: "a secret that the app's handlers use" });

@@ -4,7 +4,7 @@ import type { AppDeclarations, Domain } from './app.js';
 import type { Access, Call } from './call.js';
 import type { Capability, Flags } from './declarations.js';
 import { CapsmithError } from './error.js';
-import { domainOf } from './names.js';
+import { getDomain } from './names.js';
 import { once } from './once.js';
 import { didYouMean } from './suggestion.js';
 
@@ -68,9 +68,9 @@ export class Catalog {
   ): Promise<Capability> {
     // A command calls one capability, so the rest of its domain is left unread.
     const alone =
-      surface === 'cli' ? await this.domains.get(domainOf(id))?.capabilities(id) : undefined;
+      surface === 'cli' ? await this.domains.get(getDomain(id))?.capabilities(id) : undefined;
     if (alone?.[0]?.id === id && isOnSurface(alone[0], surface)) return alone[0];
-    const siblings = await this.#loaders.get(domainOf(id))?.();
+    const siblings = await this.#loaders.get(getDomain(id))?.();
     const capability = siblings?.get(id);
     const isShown = (each: Capability): boolean =>
       isWithinAccess(each, access) && !barred?.has(each.id);

@@ -123,5 +123,5 @@ export class CapsmithError extends Error {
 }
 
 /** What became of a write that failed. A crash may have come before it or after it. */
-export const outcomeOf = ({ code, writeOutcome }: CapsmithError): WriteOutcome | 'not done' =>
+export const getOutcome = ({ code, writeOutcome }: CapsmithError): WriteOutcome | 'not done' =>
   writeOutcome ?? (code === 'internal' ? 'unknown' : 'not done');

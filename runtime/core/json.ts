@@ -116,7 +116,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 export type JsonType = 'null' | 'boolean' | 'number' | 'string' | 'array' | 'object';
 
-export function jsonTypeOf(value: unknown): JsonType {
+export function getJsonType(value: unknown): JsonType {
   if (value === null || value === undefined) return 'null';
   if (isNumeric(value)) return 'number';
   return Array.isArray(value) ? 'array' : (typeof value as JsonType);
@@ -124,8 +124,8 @@ export function jsonTypeOf(value: unknown): JsonType {
 
 export function isEqualJson(one: unknown, other: unknown): boolean {
   if (one === other) return true;
-  const type = jsonTypeOf(one);
-  if (type !== jsonTypeOf(other) || type === 'string') return false;
+  const type = getJsonType(one);
+  if (type !== getJsonType(other) || type === 'string') return false;
   if (typeof one === 'number' && typeof other === 'number') return false;
   return canonicalJson(one) === canonicalJson(other);
 }

@@ -48,7 +48,7 @@ export function capabilityIdToServiceMethod(id: string): string {
   return id.replace(/[._]([a-z0-9])/g, (_, first: string) => first.toUpperCase());
 }
 
-export function domainOf(id: string): string {
+export function getDomain(id: string): string {
   return id.split('.', 1)[0] ?? id;
 }
 

@@ -54,7 +54,7 @@ export interface Bytes {
 }
 
 /** The result for what a user's code returned: bytes, or a copy of whatever JSON can hold. */
-export function resultOf(data: unknown): Result {
+export function toResult(data: unknown): Result {
   if (data instanceof Uint8Array)
     return { kind: 'bytes', bytes: data, contentType: 'application/octet-stream' };
   if (isRecord(data) && data.bytes instanceof Uint8Array)
@@ -71,7 +71,7 @@ export const withData = (result: Result, data: unknown): Result =>
 
 /** A result with other data in place of its own, and the same `meta`. */
 export const replaceData = ({ meta }: Result, data: unknown): Result =>
-  brandResult({ ...resultOf(data), meta });
+  brandResult({ ...toResult(data), meta });
 
 /** It is registered, since an interceptor's package may bring its own copy of the runtime. */
 const BRAND = Symbol.for('capsmith.result');
@@ -82,9 +82,9 @@ export const brandResult = (result: Result): Result => Object.assign({ [BRAND]: 
 export const isResult = (value: unknown): value is Result => isRecord(value) && BRAND in value;
 
 /** The result as a file. Data that was masked or otherwise changed is none. */
-export function downloadOf(result: Result): Download | undefined {
+export function toDownload(result: Result): Download | undefined {
   const { download } = result;
-  if (result.kind !== 'bytes') return download?.data === dataOf(result) ? download : undefined;
+  if (result.kind !== 'bytes') return download?.data === getData(result) ? download : undefined;
   const { bytes, contentType } = result;
   // The bytes went to the call's sink.
   if (download && !download.bytes && bytes.length === 0) return download;
@@ -93,7 +93,7 @@ export function downloadOf(result: Result): Download | undefined {
 }
 
 /** The result as data, in which an integer past 2^53 is a bigint. */
-export function dataOf(result: Result): unknown {
+export function getData(result: Result): unknown {
   if (result.kind === 'bytes')
     return { bytes: result.bytes, contentType: result.contentType } satisfies Bytes;
   return result.kind === 'text' ? result.text : result.data;
@@ -101,12 +101,12 @@ export function dataOf(result: Result): unknown {
 
 /** The result as data that a user's code may change. */
 export const copyData = (result: Result): unknown =>
-  result.kind === 'json' ? copyJson(result.data) : dataOf(result);
+  result.kind === 'json' ? copyJson(result.data) : getData(result);
 
 /** The result as JSON data, in which bytes are `{base64, contentType}`. */
 export const toJsonData = (result: Result): unknown =>
   result.kind === 'bytes'
     ? { base64: toBase64(result.bytes), contentType: result.contentType }
-    : dataOf(result);
+    : getData(result);
 
 export const jsonOf = (result: Result): string => stringifyJson(toJsonData(result));

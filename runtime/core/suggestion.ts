@@ -2,7 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 
 const MAX_NAME_LENGTH = 200;
 
-const wordsOf = (name: string): string[] => name.toLowerCase().split(/[-_.]/);
+const splitName = (name: string): string[] => name.toLowerCase().split(/[-_.]/);
 
 /** The known name nearest to a mistyped one, if any is near enough to be what was meant. */
 export function nearestName(typed: string, known: Iterable<string>): string | undefined {
@@ -13,8 +13,8 @@ export function nearestName(typed: string, known: Iterable<string>): string | un
   const best = closest(folded, [...byFolded.keys()]);
   const name = byFolded.get(best) ?? '';
   // The words that two names share do not bring them closer: a.b.delete is no slip for a.b.create.
-  const shared = wordsOf(name);
-  const differing = wordsOf(typed).filter((word) => !shared.includes(word));
+  const shared = splitName(name);
+  const differing = splitName(typed).filter((word) => !shared.includes(word));
   return distance(folded, best) <= Math.max(2, (differing.join('') || folded).length / 2.5)
     ? name
     : undefined;

@@ -8,7 +8,7 @@ import { parseJson, stringifyJson } from '../core/json.js';
 import { readPages } from '../core/lists.js';
 import { serviceNumber } from '../core/numbers.js';
 import type { App } from '../core/plugin.js';
-import { dataOf, jsonOf, type Result } from '../core/result.js';
+import { getData, jsonOf, type Result } from '../core/result.js';
 import { WANTS_ITEMS } from '../core/stream.js';
 import type { Runtime } from '../runtime.js';
 import { eitherSignal, openRuntime } from './open.js';
@@ -65,7 +65,7 @@ export class ServiceClient<Calls = unknown> {
     const result = await runtime.call(this.#makeCall(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
     return (
-      result.kind === 'json' ? parseJson(jsonOf(result), serviceNumber) : dataOf(result)
+      result.kind === 'json' ? parseJson(jsonOf(result), serviceNumber) : getData(result)
     ) as Output;
   }
 

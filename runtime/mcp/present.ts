@@ -5,7 +5,7 @@ import { toBase64 } from '../core/bytes.js';
 import type { Capability } from '../core/declarations.js';
 import { WRITE_NOTES } from '../core/error.js';
 import { stringifyJson } from '../core/json.js';
-import { dataOf, type Meta, type Result } from '../core/result.js';
+import { getData, type Meta, type Result } from '../core/result.js';
 import { stringifyWithin } from '../core/write-json.js';
 import { type Cut, cutData, type Omission } from './cut.js';
 import { RESOURCE } from './hooks.js';
@@ -80,7 +80,7 @@ async function cutResult(
 ): Promise<string> {
   // The note's own length depends on the cut, so make room for it until both fit.
   for (let room = limit - 500; ; ) {
-    const plain = cutData(dataOf(result), room);
+    const plain = cutData(getData(result), room);
     const { cut, next, hidesHeader } = (await continuation?.afterCut(plain)) ?? { cut: plain };
     const leftOut = cut.omissions
       .slice(0, MAX_LISTED_OMISSIONS)

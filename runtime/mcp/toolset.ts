@@ -6,7 +6,7 @@ import type { JsonSchema, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { openFilter } from '../core/filter.js';
 import { chain } from '../core/keys.js';
-import { capabilityIdToMcpTool, domainOf } from '../core/names.js';
+import { capabilityIdToMcpTool, getDomain } from '../core/names.js';
 import { didYouMean } from '../core/suggestion.js';
 import {
   type Answer,
@@ -122,7 +122,7 @@ export class Toolset {
     const barred = await this.#context.listBarred(caller);
     const selected = this.#context.provided(TOOL_SELECTION)[0]?.(access);
     const domains = [...this.#context.catalog.domains].filter(
-      ([name]) => selected?.some((id) => domainOf(id) === name) ?? true,
+      ([name]) => selected?.some((id) => getDomain(id) === name) ?? true,
     );
     const tools = (await Promise.all(domains.map(([, domain]) => domain.tools()))).flat();
     const direct = tools.filter(

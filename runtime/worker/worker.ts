@@ -14,7 +14,9 @@ function readVariables(bindings: Bindings): Record<string, string> {
   return Object.fromEntries(plain.map(([name, value]) => [name, String(value ?? '')]));
 }
 
-export function workerOf(app: App): { fetch(request: Request, env?: Bindings): Promise<Response> } {
+export function createWorker(app: App): {
+  fetch(request: Request, env?: Bindings): Promise<Response>;
+} {
   let handler: FetchHandler | undefined;
   return {
     async fetch(request, env = {}) {

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
-import { credentialOf } from '../../generator/model/api.js';
+import { toCredential } from '../../generator/model/api.js';
 import { runtimeFor } from '../http/rig.js';
 import { mockProvider, PROVIDERS } from '../shared-sign-in/providers.js';
 import { CLIENT_ENV } from '../shared-sign-in/stand-ins.js';
@@ -63,13 +63,13 @@ test('metadata that only the document names, on another origin, is not read', as
 
 test("the manifest's provider replaces the document's whole", () => {
   const base = { type: 'oauth2', variable: 'TOKEN', grant: 'authorization_code' };
-  const overDiscovery = credentialOf(
+  const overDiscovery = toCredential(
     'main',
     { tokenUrl: '/token' },
     { ...base, discoveryUrl: 'https://id.example/openid' },
   );
   expect([overDiscovery.discoveryUrl, overDiscovery.grant]).toEqual([undefined, undefined]);
-  const overFlow = credentialOf(
+  const overFlow = toCredential(
     'main',
     { discoveryUrl: '/openid' },
     { ...base, tokenUrl: 'https://id.example/token' },

@@ -2,7 +2,7 @@
 import { devNull } from 'node:os';
 import { onTestFinished } from 'vitest';
 import { loadApp } from '../../generator/load/load.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { json, object, projectOf, reply } from '../import/documents.js';
@@ -118,7 +118,7 @@ ${manifest}`,
   const tool = async (name, values, caller = runtime.localCaller) =>
     runtime.call((await toolset.resolve(name, { arguments: values, caller })).call);
   const undo = (changeId, caller = undefined) =>
-    tool('catalog_change_undo', { changeId }, caller).then(dataOf);
+    tool('catalog_change_undo', { changeId }, caller).then(getData);
   const methods = () => api.requests.splice(0).map(({ method }) => method);
   return { call, tool, undo, state, api, methods, root, env, model };
 }

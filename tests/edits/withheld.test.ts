@@ -2,7 +2,7 @@
 import { devNull } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadApp } from '../../generator/load/load.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { json, object, projectOf, reply } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
@@ -65,7 +65,7 @@ async function staff({
     const caller = runtime.localCaller;
     return runtime
       .call({ id, arguments: { id: '7', ...values }, caller, surface: 'mcp', ...more })
-      .then(dataOf);
+      .then(getData);
   };
   return { call, state, requests };
 }

@@ -2,7 +2,7 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import { describe, expect, test } from 'vitest';
 import { readXml } from '../../plugins/formats/xml.js';
 import { parseJson } from '../../runtime/core/json.js';
-import { dataOf, jsonOf } from '../../runtime/core/result.js';
+import { getData, jsonOf } from '../../runtime/core/result.js';
 import { inTurn, rig } from './rig.js';
 
 const typed = (type, body, more = {}) => ({ headers: { 'content-type': type }, body, ...more });
@@ -131,14 +131,14 @@ describe('as data', () => {
     [undefined, 'application/json-seq', '\x1e{"a":\n1}\n\x1e2\n', [{ a: 1 }, 2]],
     [undefined, 'text/event-stream', ': hi\n\nevent: a\nid: 1\ndata: {"n":\ndata: 1}\n\ndata: [DONE]\n\n', [{ event: 'a', id: '1', data: { n: 1 } }, { data: '[DONE]' }]],
   ])('%j %s %j', async (reply, type, body, data) => {
-    expect(dataOf(await (await read(reply, type, body)).call())).toEqual(data);
+    expect(getData(await (await read(reply, type, body)).call())).toEqual(data);
   });
 
   test.each([999, 1000, 2500])('%i rows of CSV with line breaks in their values', async (count) => {
     const rows = Array.from({ length: count }, (_, id) => ({ id: `${id}`, note: `a\r\n"${id}"` }));
     const lines = rows.map(({ id }) => `${id},"a\r\n""${id}"""\r\n`);
     const { call } = await read(csv, 'text/csv', `id,note\r\n${lines.join('')}`);
-    expect(dataOf(await call())).toEqual(rows);
+    expect(getData(await call())).toEqual(rows);
   });
 
   test.each([
@@ -225,5 +225,5 @@ test('a long XML reply is read in slices, and comes out whole', async () => {
   const body = `<r>${rows.map((row) => `<row id="${row['@id']}"><name>😀 &amp; ${row['@id']}</name></row>`).join('\r\n')}</r>`;
   expect([...readXml(body)].length).toBeGreaterThan(10);
   const { call } = await rig('GET /x', { reply: { format: 'xml' }, respond: () => ({ body }) });
-  expect(dataOf(await call())).toEqual({ r: { row: rows } });
+  expect(getData(await call())).toEqual({ r: { row: rows } });
 });

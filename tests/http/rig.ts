@@ -3,7 +3,7 @@
 import { devNull } from 'node:os';
 import { onTestFinished } from 'vitest';
 import { declareApis } from '../../generator/model/credential-variables.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { WANTS_ITEMS } from '../../runtime/core/stream.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
@@ -81,7 +81,7 @@ export function runtimeFor(
     callOf,
     call,
     failure,
-    dryRun: async (input = {}) => dataOf(await call(input, { dryRun: true })),
+    dryRun: async (input = {}) => getData(await call(input, { dryRun: true })),
   };
 }
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { dataOf, jsonOf } from '../../runtime/core/result.js';
+import { getData, jsonOf } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -14,7 +14,7 @@ const endless = (response) => response.writeHead(200, LINES).write('1\n');
 
 async function listOf(items) {
   const list = [];
-  for await (const item of items) list.push(dataOf(item));
+  for await (const item of items) list.push(getData(item));
   return list;
 }
 
@@ -79,14 +79,14 @@ test.each([false, true])('with passesStreams %s, an interceptor', async (passesS
   const endpoint = { api: 'main', method: 'GET', path: '/x', parameters: [] };
   const respond = () => ({ headers: LINES, body: '1\n2\n' });
   const result = await callOnce({ endpoint }, respond, { interceptors, stream: true });
-  expect(passesStreams ? await listOf(result.items) : dataOf(result)).toEqual([1, 2]);
+  expect(passesStreams ? await listOf(result.items) : getData(result)).toEqual([1, 2]);
 });
 
 test("a handler's request gives a whole list, and its headers when asked", async () => {
   const handler = (_, { request }) => request({ method: 'GET', path: '/x', withHeaders: true });
   const headers = { ...LINES, 'x-batch': 'b1', 'set-cookie': 'a=b' };
   const respond = () => ({ status: 201, headers, body: '1\n2\n' });
-  const answer = dataOf(await callOnce({ handler }, respond, { stream: true }));
+  const answer = getData(await callOnce({ handler }, respond, { stream: true }));
   expect(answer).toMatchObject({ status: 201, headers: { 'x-batch': 'b1' }, data: [1, 2] });
   expect(answer.headers).not.toHaveProperty('set-cookie');
 });

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { CapsmithError } from '../../runtime/core/error.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -29,7 +29,7 @@ async function books(job, { respond = undefined, capability = {}, env = {} } = {
         surface: 'mcp',
         ...more,
       })
-      .then(dataOf, (error) => error);
+      .then(getData, (error) => error);
   return { runtime, run, sent: () => api.requests.map(({ url }) => url) };
 }
 

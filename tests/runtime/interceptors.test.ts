@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { StateKey } from '../../runtime/core/keys.js';
-import { dataOf, replaceData } from '../../runtime/core/result.js';
+import { getData, replaceData } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -36,7 +36,7 @@ async function shop(interceptors, env = {}) {
         caller: runtime.localCaller,
         surface: 'mcp',
       })
-      .then(dataOf, (error) => error);
+      .then(getData, (error) => error);
   return { call, requests: api.requests };
 }
 

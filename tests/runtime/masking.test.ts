@@ -1,8 +1,8 @@
 // Masking never damages data unnoticed.
 import { expect, test } from 'vitest';
 import { loadApp } from '../../generator/load/load.js';
-import { dataOf } from '../../runtime/core/result.js';
-import { secretVariablesOf } from '../../runtime/core/secrets/variables.js';
+import { getData } from '../../runtime/core/result.js';
+import { listSecretVariables } from '../../runtime/core/secrets/variables.js';
 import { rig } from '../http/rig.js';
 import { projectOf, query } from '../import/documents.js';
 import { declareApp } from '../support/plugins.js';
@@ -21,7 +21,7 @@ test('a password that is an ordinary word leaves data alone', async () => {
     respond: () => ({ json }),
   });
   const result = await call();
-  expect([dataOf(result), result.meta]).toEqual([json, undefined]);
+  expect([getData(result), result.meta]).toEqual([json, undefined]);
 });
 
 test('a masked result says so, and cannot be written back', async () => {
@@ -29,7 +29,7 @@ test('a masked result says so, and cannot be written back', async () => {
   const { call, failure, requests } = await rig('PUT /settings', { ...writable, respond });
   const result = await call({ body: {} });
   expect(result.meta.notes).toEqual([expect.stringContaining('[masked]')]);
-  const { code, message } = await failure({ body: dataOf(result) });
+  const { code, message } = await failure({ body: getData(result) });
   expect([code, requests.length]).toEqual(['invalid_arguments', 1]);
   expect(message).toContain('body.hooks.0.url holds [masked]');
 });
@@ -72,7 +72,9 @@ test('a fixed variable is a secret only if a name or the manifest says so', asyn
     sig: { variable: SIGNED }
 `;
   const operations = { 'GET /items': { parameters: [query('project_key'), query('sig')] } };
-  const secrets = secretVariablesOf(declareApp(await loadApp(projectOf(operations, api), 'shop')));
+  const secrets = listSecretVariables(
+    declareApp(await loadApp(projectOf(operations, api), 'shop')),
+  );
   expect(secrets.filter((name) => !name.endsWith('TOKEN')).sort()).toEqual([
     'CLIENT_PASS',
     'RAPID',

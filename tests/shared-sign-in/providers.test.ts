@@ -2,7 +2,7 @@
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { credentialOf } from '../../generator/model/api.js';
+import { toCredential } from '../../generator/model/api.js';
 import { mockApi } from '../support/api.js';
 import { blocksOf, readPage } from '../support/manual.js';
 import { capsmith, scratchProject } from '../support/project.js';
@@ -20,7 +20,7 @@ const readBlock = (name, language = 'yaml') =>
 async function open(name, { habits = {}, entry = {}, env = {} } = {}) {
   const provider = await mockProvider({ ...PROVIDERS[name], ...habits });
   const recipe = readBlock(name).replace(/(?<=[uU]rl: )https:\/\/[^/]+/g, provider.origin);
-  const id = credentialOf('main', { ...parse(recipe).api.auth.id, ...entry });
+  const id = toCredential('main', { ...parse(recipe).api.auth.id, ...entry });
   const main = { baseUrlVariable: 'BASE_URL', credentials: { id }, security: [['id']] };
   const site = await openSite({ apis: { main }, env: { BASE_URL: provider.origin, ...env } });
   const write = async (who, to = site) => {

@@ -3,7 +3,7 @@
 import {
   capabilityIdToMcpTool,
   capabilityIdToServiceMethod,
-  domainOf,
+  getDomain,
 } from '../../runtime/core/names.js';
 import { PLUGINS } from './plugins.js';
 
@@ -18,7 +18,7 @@ export function declareApp(entries, overrides = {}) {
     ...entry,
   }));
   const declareDomain = (name) => {
-    const own = capabilities.filter(({ id }) => domainOf(id) === name);
+    const own = capabilities.filter(({ id }) => getDomain(id) === name);
     const tools = own
       .filter(({ surfaces }) => !surfaces || surfaces.includes('mcp'))
       .map(({ id, risk, input, mutates, destructive, idempotent }) => ({
@@ -62,7 +62,7 @@ export function declareApp(entries, overrides = {}) {
       },
     },
     domains: Object.fromEntries(
-      [...new Set(capabilities.map(({ id }) => domainOf(id)))].map((name) => [
+      [...new Set(capabilities.map(({ id }) => getDomain(id)))].map((name) => [
         name,
         declareDomain(name),
       ]),

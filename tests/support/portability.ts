@@ -1,6 +1,6 @@
 // The rules that widely used MCP clients put on a tool's input schema.
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { childrenOf } from '../../runtime/core/schema/walk.js';
+import { listChildren } from '../../runtime/core/schema/walk.js';
 
 const ajv = new Ajv2020({ strict: false });
 
@@ -12,7 +12,7 @@ function faultsWithin(schema) {
     refused.push('an array without items');
   if (schema.required?.some((name) => !Object.hasOwn(schema.properties ?? {}, name)))
     refused.push('a required name that is no property');
-  return [...refused, ...childrenOf(schema).flatMap(faultsWithin)];
+  return [...refused, ...listChildren(schema).flatMap(faultsWithin)];
 }
 
 /** Every reason for which some client would refuse `schema`. */

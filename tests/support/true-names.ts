@@ -1,6 +1,6 @@
 // What every derived id must satisfy, on any document.
 import { isEnglish } from '../../generator/naming/english.js';
-import { isKnownWord, wordsOf } from '../../generator/naming/words.js';
+import { isKnownWord, toWords } from '../../generator/naming/words.js';
 
 const READS = /^(?:get|list|search|count|describe|inspect|read)$/;
 const WRITES = /^(?:create|add|update|replace|write|set|upload|upsert|enable)$/;
@@ -17,7 +17,7 @@ function findContradiction({ id, http: { method }, mutates }) {
 export function findUntrueNames(capabilities, document) {
   const written = new Set(
     document.operations.flatMap(({ path, operationId, tags, summary, description }) =>
-      wordsOf([path, operationId, ...tags, summary ?? description?.slice(0, 200)].join(' ')),
+      toWords([path, operationId, ...tags, summary ?? description?.slice(0, 200)].join(' ')),
     ),
   );
   return capabilities.flatMap((capability) => {

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { app } from '../../generated/synapse/app.js';
 import { createService } from '../../generated/synapse/service.js';
 import { loadApp } from '../../generator/load/load.js';
-import { domainOf } from '../../runtime/core/names.js';
+import { getDomain } from '../../runtime/core/names.js';
 import { faultIn } from '../../runtime/core/schema/validator.js';
 import { connect, startServer, textOf } from '../support/mcp.js';
 import { ROOT, runNode } from '../support/project.js';
@@ -66,7 +66,7 @@ const STORY = [
 ];
 
 async function commandLine({ id, cli: path }, input) {
-  const command = (await app.domains[domainOf(id)].commands()).find(
+  const command = (await app.domains[getDomain(id)].commands()).find(
     (candidate) => candidate.id === id,
   );
   const typed = (value) => (typeof value === 'string' ? value : JSON.stringify(value));

@@ -1,7 +1,7 @@
 // An agent is not shown the credentials in a reply, though no document describes them.
 import { expect, test } from 'vitest';
 import { STAGES } from '../../runtime/core/plugin.js';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { rig } from '../http/rig.js';
 import { PLUGINS } from '../support/plugins.js';
 
@@ -43,7 +43,7 @@ test.each([
   const fill = (text) =>
     JSON.parse(JSON.stringify(template).replaceAll('%', JSON.stringify(text).slice(1, -1)));
   const result = await read(fill(value));
-  expect([dataOf(result), result.meta.notes]).toEqual([
+  expect([getData(result), result.meta.notes]).toEqual([
     fill(W),
     [expect.stringContaining('"reveal"')],
   ]);
@@ -66,17 +66,17 @@ test.each([
   { url: 'https://shop.example:8443/@ann', contact: 'mailto:ann@shop.example' },
 ])('%j is left alone', async (json) => {
   const result = await read(json);
-  expect([dataOf(result), result.meta]).toEqual([json, undefined]);
+  expect([getData(result), result.meta]).toEqual([json, undefined]);
 });
 
 test('the address says what a bare key is', async () => {
-  expect(dataOf(await read([{ key: RANDOM }], { route: 'GET /api-keys' }))).toEqual([{ key: W }]);
+  expect(getData(await read([{ key: RANDOM }], { route: 'GET /api-keys' }))).toEqual([{ key: W }]);
 });
 
 test('`reveal` frees a field, and a value by the name beside it', async () => {
   const json = { secret: 'a', password: 'b', env: [{ name: 'DB_PASSWORD', value: 'c' }] };
   const capability = { reveal: ['secret', 'DB_PASSWORD'] };
-  expect(dataOf(await read(json, { capability }))).toEqual({ ...json, password: W });
+  expect(getData(await read(json, { capability }))).toEqual({ ...json, password: W });
 });
 
 test.each([
@@ -84,7 +84,7 @@ test.each([
   [{}, { surface: 'mcp', confirmed: true }, W],
   [{ risk: 'high' }, { surface: 'mcp', confirmed: true }, 'abc'],
 ])('a capability with %j, called as %j, shows %s', async (capability, how, password) => {
-  expect(dataOf(await read({ password: 'abc' }, { capability, how }))).toEqual({ password });
+  expect(getData(await read({ password: 'abc' }, { capability, how }))).toEqual({ password });
 });
 
 test("an error's body is judged too", async () => {
@@ -106,5 +106,5 @@ test.each([
   const respond = () => ({ json: { password: 'abc' } });
   const options = { capability: { risk: 'high' }, app: { plugins }, respond };
   const { call } = await rig('GET /things', options);
-  expect(dataOf(await call({}, asAgent))).toEqual({ password });
+  expect(getData(await call({}, asAgent))).toEqual({ password });
 });

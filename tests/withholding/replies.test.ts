@@ -6,7 +6,7 @@ import { withholdInError } from '../../plugins/withholding/replies.js';
 import { Search } from '../../plugins/withholding/search.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { dataOf, jsonOf } from '../../runtime/core/result.js';
+import { getData, jsonOf } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { rig } from '../http/rig.js';
@@ -134,7 +134,7 @@ describe('through the router', () => {
   ])('%j sees the credential as %s, and never the withheld field', async (how, apiKey) => {
     const { call } = await rig('GET /staff', { capability, respond: () => ({ json }) });
     const result = await call({}, how);
-    expect(dataOf(result)).toEqual({ name: 'Ann', salario: W, apiKey });
+    expect(getData(result)).toEqual({ name: 'Ann', salario: W, apiKey });
     expect(result.meta.notes[0]).toContain('salario');
   });
 

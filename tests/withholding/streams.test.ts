@@ -1,6 +1,6 @@
 // A streamed reply is masked and withheld item by item.
 import { expect, test } from 'vitest';
-import { dataOf } from '../../runtime/core/result.js';
+import { getData } from '../../runtime/core/result.js';
 import { ITEMS, rig } from '../http/rig.js';
 
 const TOKEN = 'horse-battery';
@@ -18,7 +18,7 @@ test.each([
   });
   const items = [];
   for await (const item of (await call({}, ITEMS)).items) items.push(item);
-  expect(items.map(dataOf).map(recordOf)).toEqual([shown, shown]);
+  expect(items.map(getData).map(recordOf)).toEqual([shown, shown]);
   expect(items[0].meta.notes).toHaveLength(2);
-  expect(dataOf(await call()).map(recordOf)).toEqual([shown, shown]);
+  expect(getData(await call()).map(recordOf)).toEqual([shown, shown]);
 });

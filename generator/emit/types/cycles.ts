@@ -1,8 +1,8 @@
 // tsc refuses an alias that reaches itself with no property or array between, as a parent does that
 // lists its subtypes.
 import type { JsonSchema } from '../../../runtime/core/declarations.js';
-import { partsOf } from '../../../runtime/core/schema/flatten.js';
-import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
+import { listParts } from '../../../runtime/core/schema/flatten.js';
+import { type Definitions, listBranches } from '../../../runtime/core/schema/walk.js';
 import { toShape, UNKNOWN, type View } from './shape.js';
 
 /**
@@ -35,14 +35,14 @@ export function createInnerView(
 ): View {
   const reference = (name: string, isMerged: boolean): JsonSchema => {
     const target = definitions(name) ?? UNKNOWN;
-    if (!branchesOf(target, definitions).includes(definition))
+    if (!listBranches(target, definitions).includes(definition))
       return view.reference(name, isMerged);
     if (!isMerged)
       return leadsByName(target, definition, definitions, view)
         ? UNKNOWN
         : view.reference(name, isMerged);
     return toShape(
-      { allOf: partsOf(target, definitions).map(({ $ref, allOf, anyOf, oneOf, ...own }) => own) },
+      { allOf: listParts(target, definitions).map(({ $ref, allOf, anyOf, oneOf, ...own }) => own) },
       view,
     );
   };

@@ -2,7 +2,7 @@
 // JSON Schema means it. Given more at once, it joins `properties` and `anyOf` by a union, and drops
 // whatever stands beside a `$ref`.
 import type { JsonSchema } from '../../../runtime/core/declarations.js';
-import { childrenOf, referencedName } from '../../../runtime/core/schema/walk.js';
+import { listChildren, referencedName } from '../../../runtime/core/schema/walk.js';
 import { commentText } from '../literal.js';
 
 /** How one side of a call sees a schema. */
@@ -131,7 +131,7 @@ export function toShape(schema: JsonSchema | boolean, view: View, isMerged = fal
     : view;
   return intersect([
     $ref
-      ? view.reference(referencedName($ref), isMerged || childrenOf(schema).length > 0)
+      ? view.reference(referencedName($ref), isMerged || listChildren(schema).length > 0)
       : UNKNOWN,
     ...allOf.map((part) => toShape(part, view, true)),
     ownShape(schema, view),

@@ -1,12 +1,12 @@
 // types.ts: what each capability takes and gives.
 import type { JsonSchema, Paging } from '../../../runtime/core/declarations.js';
 import { flatten } from '../../../runtime/core/schema/flatten.js';
-import { branchesOf, type Definitions } from '../../../runtime/core/schema/walk.js';
+import { type Definitions, listBranches } from '../../../runtime/core/schema/walk.js';
 import {
   type AppModel,
   type CapabilityModel,
   capabilitiesOf,
-  exposedOf,
+  keepExposed,
 } from '../../model/model.js';
 import type { SharedParameter, SharedParameters } from '../../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
@@ -42,7 +42,7 @@ function findItemSchema(
     pick: (branch: JsonSchema) => JsonSchema | undefined,
   ): JsonSchema[] =>
     schemas
-      .flatMap((schema) => branchesOf(schema, definitions))
+      .flatMap((schema) => listBranches(schema, definitions))
       .map(pick)
       .filter((picked) => picked !== undefined);
   let lists = [output];
@@ -77,7 +77,7 @@ export async function emitTypes(
   printer: TypePrinter,
 ): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
-  const capabilities = exposedOf(capabilitiesOf(model));
+  const capabilities = keepExposed(capabilitiesOf(model));
   const signatures = capabilities.map(({ signature }) => signature);
   const inputs = signatures.map(({ input }) => input);
   const outputs = signatures.flatMap(({ output = {}, item = {} }) => [output, item]);

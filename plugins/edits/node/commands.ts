@@ -6,7 +6,7 @@ import {
   type BuiltIn,
   CapsmithError,
   chain,
-  dataOf,
+  getData,
   jsonResult,
 } from '../../../runtime/core/index.js';
 import { ask, canAsk, Output } from '../../../runtime/node/index.js';
@@ -30,7 +30,7 @@ export async function runUndo(
   const run = async ({ call }: CommandRun): Promise<void> => {
     const result = await context.call(call);
     await new Output(context, own).result(result);
-    isWhole = Object(dataOf(result)).notUndone.length === 0;
+    isWhole = Object(getData(result)).notUndone.length === 0;
   };
   const [{ id }, caller] = [builtIn.capability, context.localCaller];
   await chain(

@@ -4,8 +4,8 @@ import type { Invocation } from '../../../runtime/cli/index.js';
 import {
   type BuiltIn,
   capabilityIdToCliCommand,
-  dataOf,
-  resultOf,
+  getData,
+  toResult,
 } from '../../../runtime/core/index.js';
 import {
   note,
@@ -41,7 +41,7 @@ export async function search(
     caller: context.localCaller,
     surface: 'cli',
   });
-  const { results, total, vocabulary } = dataOf(result) as Found;
+  const { results, total, vocabulary } = getData(result) as Found;
   const entries = await Promise.all(
     results.map(({ id }) => menu.find(capabilityIdToCliCommand(id).split(' '))),
   );
@@ -57,7 +57,7 @@ export async function search(
       : [],
   );
   if (output.format !== 'table' || own.outputFile !== undefined)
-    await output.result(resultOf(rows));
+    await output.result(toResult(rows));
   else if (rows.length > 0) {
     const lines = rows.map(({ usage, summary, warning }): [string, string] => [
       usage,

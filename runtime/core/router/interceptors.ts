@@ -2,7 +2,7 @@
 import type { Dispatch, Interceptor, RequestHook, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { FILE_SINK } from '../files.js';
-import { brandResult, isResult, resultOf } from '../result.js';
+import { brandResult, isResult, toResult } from '../result.js';
 import { WANTS_ITEMS } from '../stream.js';
 
 /** As a user writes one. It may answer with a result or with plain data. */
@@ -59,7 +59,7 @@ function fitted(interceptor: UserInterceptor): Interceptor {
           'internal',
           `An interceptor returned nothing for ${call.id}, which may have run. It must return what next() gives, or data of its own.`,
         );
-      return isResult(answer) ? answer : resultOf(answer);
+      return isResult(answer) ? answer : toResult(answer);
     };
   };
 }

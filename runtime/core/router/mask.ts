@@ -6,7 +6,7 @@ import { FILE_SINK, type FileSink } from '../files.js';
 import { findText } from '../find-text.js';
 import { copyJson } from '../json.js';
 import { Mark } from '../mark.js';
-import { dataOf, type Result, withData, withMeta } from '../result.js';
+import { getData, type Result, withData, withMeta } from '../result.js';
 import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { runInTurns, type Sliced } from '../slices.js';
@@ -48,10 +48,10 @@ function* maskBody(result: Result, masker: Masker, call: RoutedCall): Sliced<Res
   if (bytes && (yield* masker.isInBytes(bytes)))
     throw call.capability.mutates ? holdsSecret(call).afterWrite('done') : holdsSecret(call);
   if (result.kind === 'bytes') return { ...result, contentType: masker.mask(result.contentType) };
-  const data = yield* masker.maskInSlices(dataOf(result));
+  const data = yield* masker.maskInSlices(getData(result));
   // A handler passes on what its own calls masked, without their notes.
   const isHandlers = !call.capability.endpoint && !call.builtIn && !call.dryRun;
-  if (data === dataOf(result) && !(isHandlers && findText(data, ANY_MASK))) return result;
+  if (data === getData(result) && !(isHandlers && findText(data, ANY_MASK))) return result;
   return withMeta(withData(result, data), { notes: [MASKED_NOTE] });
 }
 

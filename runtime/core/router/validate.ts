@@ -13,8 +13,8 @@ import { Position } from '../schema/position.js';
 import { Validator } from '../schema/validator.js';
 import {
   allowPath,
-  childrenOf,
   type Definitions,
+  listChildren,
   mapChildren,
   reachableDefinitions,
 } from '../schema/walk.js';
@@ -35,7 +35,7 @@ const MAKES_NEW =
 const IN_BULK = /(?:^|[^a-z])(?:bulk|batch|mass|all|many)(?:[^a-z]|$)/i;
 
 const hasReference = (schema: JsonSchema): boolean =>
-  schema.$ref !== undefined || childrenOf(schema).some(hasReference);
+  schema.$ref !== undefined || listChildren(schema).some(hasReference);
 
 /** The app's shared definitions, loaded only if `schema` refers to one. */
 export async function definitionsFor(

@@ -8,7 +8,7 @@ import { type Definitions, referencedName } from './walk.js';
  * `schema` and all that holds along with it through `$ref` and `allOf`. What is inherited comes
  * before what refines it.
  */
-export function partsOf(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
+export function listParts(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
   if (!schema.$ref && !schema.allOf) return [schema];
   const parts = new Set<JsonSchema>();
   const pending = [schema];
@@ -66,7 +66,7 @@ export function flatten(schema: JsonSchema, definitions: Definitions): JsonSchem
   if (flat) return flat;
   flat = {};
   const unions: JsonSchema[] = [];
-  for (const { $ref, allOf, anyOf, oneOf, ...own } of partsOf(schema, definitions)) {
+  for (const { $ref, allOf, anyOf, oneOf, ...own } of listParts(schema, definitions)) {
     if (anyOf) unions.push({ anyOf });
     if (oneOf) unions.push({ oneOf });
     // Generators write `object` on any schema that they build, even on one that only wraps a list.

@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
-import { partsOf } from './flatten.js';
-import { alternativesOf, branchesOf, type Definitions, typesOf } from './walk.js';
+import { listParts } from './flatten.js';
+import { type Definitions, listAlternatives, listBranches, listTypes } from './walk.js';
 
 /** What a schema says about one place in a value. It is kept, so that a call repeats no work. */
 export class Position {
@@ -22,15 +22,15 @@ export class Position {
   constructor(schema: JsonSchema, definitions: Definitions) {
     this.schema = schema;
     this.#definitions = definitions;
-    this.#branches = branchesOf(schema, definitions);
-    this.types = typesOf(schema, definitions);
+    this.#branches = listBranches(schema, definitions);
+    this.types = listTypes(schema, definitions);
     this.formats = new Set(this.#branches.map((branch) => branch.format));
-    this.isUnion = this.#branches.some((branch) => alternativesOf(branch).length > 0);
-    const parts = partsOf(this.#withoutNull(schema), definitions);
+    this.isUnion = this.#branches.some((branch) => listAlternatives(branch).length > 0);
+    const parts = listParts(this.#withoutNull(schema), definitions);
     this.required = new Set(parts.flatMap((part) => part.required ?? []));
     this.#dependents = parts.flatMap((part) => Object.entries(part.dependentRequired ?? {}));
     for (const [name, property] of parts.flatMap((part) => Object.entries(part.properties ?? {})))
-      for (const part of partsOf(property, definitions))
+      for (const part of listParts(property, definitions))
         if (part.default !== undefined) this.defaults.set(name, part.default);
   }
 
@@ -73,7 +73,7 @@ export class Position {
 
   /** An object "or null" has only one alternative that properties can belong to. */
   #withoutNull(schema: JsonSchema): JsonSchema {
-    const others = alternativesOf(schema).filter(({ type }) => type !== 'null');
+    const others = listAlternatives(schema).filter(({ type }) => type !== 'null');
     return others.length === 1 ? { allOf: [schema, ...others] } : schema;
   }
 }

@@ -1,7 +1,7 @@
 // The keywords that judge one value by itself, with no further schema.
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import type { JsonSchema } from '../declarations.js';
-import { canonicalJson, isEqualJson, type JsonType, jsonTypeOf } from '../json.js';
+import { canonicalJson, getJsonType, isEqualJson, type JsonType } from '../json.js';
 import { compareNumbers, isInteger, isMultipleOf, type Numeric } from '../numbers.js';
 import { compilePattern } from './patterns.js';
 
@@ -32,7 +32,7 @@ export const isEnforced = (keyword: 'pattern' | 'format', value: string): boolea
 
 export function hasType(value: unknown, type: string | string[]): boolean {
   if (typeof type !== 'string') return type.some((each) => hasType(value, each));
-  const actual = jsonTypeOf(value);
+  const actual = getJsonType(value);
   return type === 'integer' ? actual === 'number' && isInteger(value as Numeric) : type === actual;
 }
 
@@ -109,7 +109,7 @@ const RULES: { [Type in JsonType]?: Record<string, Rule<never>> } = {
 
 /** What `value` must be, for each rule of `schema` that it breaks. */
 export function brokenRules(value: unknown, schema: JsonSchema): string[] {
-  const rules = RULES[jsonTypeOf(value)];
+  const rules = RULES[getJsonType(value)];
   const broken: string[] = [];
   for (const keyword in rules) {
     const bound = schema[keyword];

@@ -13,7 +13,7 @@ import {
 } from './faults.js';
 import { compilePattern, type PatternTest, withPatterns } from './patterns.js';
 import { brokenRules, hasType, isAmong, isEnforced } from './rules.js';
-import { branchesOf, choicesOf, type Definitions, referencedName } from './walk.js';
+import { type Definitions, findChoices, listBranches, referencedName } from './walk.js';
 
 type Schema = JsonSchema | boolean | undefined;
 type Values = Record<string, unknown>;
@@ -58,7 +58,7 @@ export class Validator {
 
   faultsIn(value: unknown, schema: Schema): Fault[] {
     if (typeof schema !== 'object') return schema === false ? [here('is not allowed')] : [];
-    const choices = choicesOf(schema);
+    const choices = findChoices(schema);
     if (choices && !isAmong(value, choices)) return [choiceFault(choices)];
     if (schema.type && !hasType(value, schema.type) && !this.#standsForAnything(value, schema))
       return [typeFault([schema.type].flat())];
@@ -111,11 +111,11 @@ export class Validator {
   /** The schemas that may evaluate parts of a value, whether or not it fits them. */
   #evaluating(schema: JsonSchema): JsonSchema[] {
     this.#guesses++;
-    const found = new Set(branchesOf(schema, this.#definitions));
+    const found = new Set(listBranches(schema, this.#definitions));
     for (const branch of found) {
       const dependent = Object.values(branch.dependentSchemas ?? {});
       for (const each of [branch.if, branch.then, branch.else, ...dependent].filter(isRecord))
-        for (const inner of branchesOf(each, this.#definitions)) found.add(inner);
+        for (const inner of listBranches(each, this.#definitions)) found.add(inner);
     }
     return [...found];
   }

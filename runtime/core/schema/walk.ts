@@ -58,7 +58,7 @@ export function mapChildren(
   return copy;
 }
 
-export function childrenOf(schema: JsonSchema): JsonSchema[] {
+export function listChildren(schema: JsonSchema): JsonSchema[] {
   const children: JsonSchema[] = [];
   for (const keyword in schema) {
     const holds = HOLDS.get(keyword);
@@ -78,7 +78,7 @@ export function reachableDefinitions(
   const found = new Map<string, JsonSchema>();
   const pending = [...roots];
   for (let schema = pending.pop(); schema; schema = pending.pop()) {
-    for (const child of childrenOf(schema)) pending.push(child);
+    for (const child of listChildren(schema)) pending.push(child);
     const name = schema.$ref && referencedName(schema.$ref);
     if (!name || found.has(name)) continue;
     const definition = definitions(name) ?? {};
@@ -92,7 +92,7 @@ export function reachableDefinitions(
  * `schema` and every schema that applies to the same value through `$ref`, `allOf`, `anyOf` and
  * `oneOf`.
  */
-export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
+export function listBranches(schema: JsonSchema, definitions: Definitions): JsonSchema[] {
   if (!schema.$ref && !schema.allOf && !schema.anyOf && !schema.oneOf) return [schema];
   const branches = new Set([schema]);
   for (const { $ref, allOf = [], anyOf = [], oneOf = [] } of branches) {
@@ -106,12 +106,12 @@ export function branchesOf(schema: JsonSchema, definitions: Definitions): JsonSc
 /**
  * The properties that any branch of `schema` declares. The first branch to name one describes it.
  */
-export function propertiesOf(
+export function listProperties(
   schema: JsonSchema,
   definitions: Definitions,
 ): Map<string, JsonSchema> {
   const properties = new Map<string, JsonSchema>();
-  for (const branch of branchesOf(schema, definitions)) {
+  for (const branch of listBranches(schema, definitions)) {
     for (const [name, property] of Object.entries(branch.properties ?? {}))
       if (!properties.has(name)) properties.set(name, property);
   }
@@ -119,7 +119,7 @@ export function propertiesOf(
 }
 
 /** The JSON types that any branch of `schema` names or implies. Empty means that it names none. */
-export function typesOf(schema: JsonSchema, definitions: Definitions): Set<string> {
+export function listTypes(schema: JsonSchema, definitions: Definitions): Set<string> {
   const typeOfValue = (value: unknown): string =>
     value === null
       ? 'null'
@@ -129,7 +129,7 @@ export function typesOf(schema: JsonSchema, definitions: Definitions): Set<strin
           ? 'integer'
           : typeof value;
   const types = new Set<string>();
-  for (const branch of branchesOf(schema, definitions)) {
+  for (const branch of listBranches(schema, definitions)) {
     const { type } = branch;
     if (Array.isArray(type)) for (const each of type) types.add(each);
     else if (type) types.add(type);
@@ -164,17 +164,17 @@ export const allowPath = (
 
 export function holdsFile(schema: JsonSchema, definitions: Definitions): boolean {
   const holds = (each: JsonSchema): boolean =>
-    each['x-file'] === true || childrenOf(each).some(holds);
+    each['x-file'] === true || listChildren(each).some(holds);
   return holds(schema) || Object.values(reachableDefinitions([schema], definitions)).some(holds);
 }
 
-export const alternativesOf = (schema: JsonSchema): JsonSchema[] => [
+export const listAlternatives = (schema: JsonSchema): JsonSchema[] => [
   ...(schema.anyOf ?? []),
   ...(schema.oneOf ?? []),
 ];
 
 /** The only values that the schema allows, if it lists them. */
-export function choicesOf(schema: JsonSchema): unknown[] | undefined {
+export function findChoices(schema: JsonSchema): unknown[] | undefined {
   if (!('const' in schema)) return schema.enum;
   return (schema.enum ?? [schema.const]).filter((choice) => isEqualJson(choice, schema.const));
 }

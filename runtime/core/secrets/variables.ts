@@ -21,7 +21,7 @@ export const secretVariablesBehind = (fixed: FixedValue): string[] =>
   'variable' in fixed && fixed.secret !== false ? [fixed.variable] : [];
 
 /** Every variable whose value the app treats as a secret. */
-export function secretVariablesOf(
+export function listSecretVariables(
   app: Pick<AppDeclarations, 'apis' | 'gate' | 'secretVariables'>,
 ): string[] {
   const ofApis = Object.values(app.apis).flatMap((api) => [
@@ -59,7 +59,7 @@ export function listSecrets(env: Environment, app: AppDeclarations, config: Conf
       for (const variable of secretVariablesBehind(fixed)) add(variable, { name });
   }
   if (app.gate) add(app.gate.tokenVariable, { inPath: true });
-  for (const variable of secretVariablesOf(app)) if (!sent.has(variable)) add(variable, {});
+  for (const variable of listSecretVariables(app)) if (!sent.has(variable)) add(variable, {});
 
   const bearerTokens = config.MCP_BEARER_TOKEN.map((entry) => ({
     value: entry.split(/\s/, 1)[0] ?? '',

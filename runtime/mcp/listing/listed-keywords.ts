@@ -2,7 +2,7 @@
 // takes.
 import { utf8Length } from '../../core/bytes.js';
 import type { JsonSchema } from '../../core/declarations.js';
-import { choicesOf, type Definitions, typesOf } from '../../core/schema/walk.js';
+import { type Definitions, findChoices, listTypes } from '../../core/schema/walk.js';
 import { withoutHalfPair } from '../../core/text.js';
 
 /**
@@ -36,7 +36,7 @@ const KEPT = [
   ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'deprecated'],
 ];
 
-export const sizeOf = (value: unknown): number => utf8Length(JSON.stringify(value));
+export const countBytes = (value: unknown): number => utf8Length(JSON.stringify(value));
 
 export function shorten(text: string, most: number): string {
   return text.length > most ? `${withoutHalfPair(text.slice(0, most))}…` : text;
@@ -48,7 +48,7 @@ export function addToDescription(listed: JsonSchema, sentence: string): void {
 
 /** The least that can be said of a schema. */
 export function typeOnly(schema: JsonSchema, definitions: Definitions): JsonSchema {
-  const types = [...typesOf(schema, definitions)];
+  const types = [...listTypes(schema, definitions)];
   return {
     ...(types.length > 0 && { type: types.length === 1 ? types[0] : types }),
     ...(types.includes('array') && { items: {} }),
@@ -70,7 +70,7 @@ export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema 
     (schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : undefined);
   const listed: JsonSchema = type ? { type } : {};
   const fits = (value: unknown): boolean =>
-    value !== undefined && (fullness === WHOLE || sizeOf(value) <= fullness.values);
+    value !== undefined && (fullness === WHOLE || countBytes(value) <= fullness.values);
   if (schema.title && (fullness !== BRIEF || !schema.description))
     listed.title = shorten(schema.title, BRIEF.description);
   if (schema.description) listed.description = shorten(schema.description, fullness.description);
@@ -82,7 +82,7 @@ export function ownKeywords(schema: JsonSchema, fullness: Fullness): JsonSchema 
   if (fits(schema.default)) listed.default = schema.default;
   if (fullness !== BRIEF && fits(schema.examples)) listed.examples = schema.examples;
 
-  const choices = choicesOf(schema);
+  const choices = findChoices(schema);
   if (fits(choices)) listed.enum = choices;
   else if (choices) {
     addToDescription(listed, `One of ${choices.length} fixed values.`);

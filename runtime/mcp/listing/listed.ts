@@ -3,7 +3,7 @@
 import type { JsonSchema } from '../../core/declarations.js';
 import { demandedBy, flatten } from '../../core/schema/flatten.js';
 import type { Definitions } from '../../core/schema/walk.js';
-import { BRIEF, FULL, sizeOf, typeOnly, WHOLE } from './listed-keywords.js';
+import { BRIEF, countBytes, FULL, typeOnly, WHOLE } from './listed-keywords.js';
 import { Listing } from './listing.js';
 
 const BUDGET_BYTES = 16_000;
@@ -38,7 +38,7 @@ function deepen(
 ): Entry[] {
   const all = sources.map(([name, source]) => {
     const listed = typeOnly(source, definitions);
-    return { name, source, listed, size: sizeOf(listed), step: -1, canGrow: true };
+    return { name, source, listed, size: countBytes(listed), step: -1, canGrow: true };
   });
   let used = all.reduce((sum, { size }) => sum + size, frameBytes);
   const grow = (argument: (typeof all)[number], step: number, essential: number): void => {
@@ -47,7 +47,7 @@ function deepen(
     const room = Math.min(Math.max(budgetBytes - others, essential), MAX_BYTES - others);
     const listing = new Listing(definitions, room, fullness);
     const listed = listing.write(argument.source, levels);
-    const size = listing.overflowed ? Number.POSITIVE_INFINITY : sizeOf(listed);
+    const size = listing.overflowed ? Number.POSITIVE_INFINITY : countBytes(listed);
     if (size > room) {
       // A later step in brief may fit where one in full does not, and so may one that was skipped.
       argument.canGrow = fullness === FULL || essential === REQUIRED_BYTES;
@@ -78,21 +78,21 @@ export function listedSchema(
   const { properties = {}, additionalProperties } = flatten(schema, definitions);
   const required = demandedBy(schema, definitions);
   const sources = Object.entries(properties);
-  const rootOf = (entries: Entry[]): JsonSchema => ({
+  const toRoot = (entries: Entry[]): JsonSchema => ({
     type: 'object',
     properties: Object.fromEntries(entries),
     ...(required.length > 0 && { required }),
     ...(additionalProperties === false && { additionalProperties }),
   });
   const listing = new Listing(definitions, budgetBytes, WHOLE);
-  const whole = rootOf(sources.map(([name, source]) => [name, listing.write(source, MAX_LEVELS)]));
-  if (!listing.overflowed && sizeOf(whole) <= Math.min(budgetBytes, MAX_BYTES)) return whole;
-  return rootOf(
+  const whole = toRoot(sources.map(([name, source]) => [name, listing.write(source, MAX_LEVELS)]));
+  if (!listing.overflowed && countBytes(whole) <= Math.min(budgetBytes, MAX_BYTES)) return whole;
+  return toRoot(
     deepen(
       sources,
       required,
       definitions,
-      sizeOf(rootOf(sources.map(([name]) => [name, {}]))),
+      countBytes(toRoot(sources.map(([name]) => [name, {}]))),
       budgetBytes,
     ),
   );

@@ -3,15 +3,20 @@
 import type { JsonSchema } from '../../core/declarations.js';
 import { isRecord } from '../../core/json.js';
 import { flatten } from '../../core/schema/flatten.js';
-import { alternativesOf, childrenOf, choicesOf, type Definitions } from '../../core/schema/walk.js';
+import {
+  type Definitions,
+  findChoices,
+  listAlternatives,
+  listChildren,
+} from '../../core/schema/walk.js';
 import {
   addToDescription,
   BRIEF,
+  countBytes,
   FULL,
   type Fullness,
   ownKeywords,
   shorten,
-  sizeOf,
   typeOnly,
   WHOLE,
 } from './listed-keywords.js';
@@ -72,7 +77,7 @@ function withProperties(listed: JsonSchema, schema: JsonSchema, write: Write): J
 
 /** A `oneOf` is listed as the `anyOf` that calls are checked against. */
 function withAlternatives(listed: JsonSchema, schema: JsonSchema, write: Write): JsonSchema {
-  const written = alternativesOf(schema)
+  const written = listAlternatives(schema)
     .map(write)
     .flatMap(
       (branch): JsonSchema[] => (Object.keys(branch).length === 1 && branch.anyOf) || [branch],
@@ -90,7 +95,7 @@ const isPlainValue = (schema: JsonSchema): boolean =>
   schema.additionalProperties === undefined &&
   !schema.properties &&
   !schema.patternProperties &&
-  childrenOf(schema).length === 0;
+  listChildren(schema).length === 0;
 
 export class Listing {
   /** Whether anything was left out that a deeper or fuller attempt would show. */
@@ -119,7 +124,7 @@ export class Listing {
     const schema = flatten(given, this.#definitions);
     const fullness = levels <= 0 || this.#deepest === WHOLE ? this.#deepest : FULL;
     const own = ownKeywords(schema, fullness);
-    this.#room -= sizeOf(own);
+    this.#room -= countBytes(own);
     // Most schemas are of one plain value, and have nothing inside to write out.
     if (levels >= 0 && nesting <= MAX_NESTING && !given.$ref && isPlainValue(schema)) {
       this.isCut ||= fullness === BRIEF;
@@ -157,7 +162,7 @@ export class Listing {
   #collapse(schema: JsonSchema, own: JsonSchema, fullness: Fullness): JsonSchema {
     const { required = [], properties = {} } = schema;
     const keys = Object.entries(properties).map(([name, property]) => {
-      const choices = choicesOf(flatten(property, this.#definitions));
+      const choices = findChoices(flatten(property, this.#definitions));
       if (choices?.length === 1) return { rank: 0, text: `${name}=${JSON.stringify(choices[0])}` };
       return required.includes(name)
         ? { rank: 1, text: `${name} (required)` }
