@@ -54,18 +54,21 @@ async function* toResults(batches: AsyncIterable<unknown[]>): AsyncGenerator<Res
   for await (const items of batches) yield* items.map(jsonResult);
 }
 
-export async function readList(
+export const passItems = (...given: Parameters<typeof readBatches>): Result => ({
+  ...jsonResult([]),
+  items: toResults(readBatches(...given)),
+});
+
+export async function collectItems(
   reply: Reply,
   sequence: Sequence,
   context: ReplyContext,
   maxBytes: number,
 ): Promise<Result> {
   const { call } = context;
-  const batches = readBatches(reply, sequence, context, maxBytes);
-  if (WANTS_ITEMS.get(call)) return { ...jsonResult([]), items: toResults(batches) };
   const list: unknown[] = [];
   let reportedAt = Number.NEGATIVE_INFINITY;
-  for await (const items of batches) {
+  for await (const items of readBatches(reply, sequence, context, maxBytes)) {
     for (const item of items) list.push(item);
     if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
     reportedAt = performance.now();
@@ -90,9 +93,8 @@ export async function readUnlabelled(
   reply: Reply,
   context: ReplyContext,
 ): Promise<Result | undefined> {
-  const call = WANTS_ITEMS.with(context.call, false);
   const series = { ...reply, chunks: slice(reply.body) };
-  const result = await readList(series, 'values', { ...context, call }, Infinity).catch(
+  const result = await collectItems(series, 'values', context, Infinity).catch(
     () => undefined,
   );
   const items = result?.kind === 'json' ? (result.data as unknown[]) : [];

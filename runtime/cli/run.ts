@@ -128,7 +128,7 @@ export async function runCommand(
 
   const printOne = async (call: Call): Promise<void> => {
     // A filter and a table need the whole list.
-    const stream = !filter && own.output !== 'table' && !capability.paging;
+    const stream = !filter && own.output !== 'table';
     const maxBytes = context.config.MAX_FILE_BYTES;
     const sink = output.isRaw && !filter ? { write: destination.stage, maxBytes } : undefined;
     const advised = ALL_PAGES_ADVICE.with(call, `For all of them, add ${spell('all', entry)}.`);

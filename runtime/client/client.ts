@@ -9,7 +9,6 @@ import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { Hook } from '../core/keys.js';
 import { type Result, withMeta } from '../core/result.js';
-import { WANTS_ITEMS } from '../core/stream.js';
 import { Authorizer } from './credentials/authorizer.js';
 import { describeRefusal } from './credentials/refusal.js';
 import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
@@ -157,8 +156,7 @@ export class ApiClient {
       account: `${endpoint.api} ${credentials.own?.secret ?? (call.onRequest ? caller.name : '')}`,
       holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
       mayReach: guard && ((request) => guard.allowsRedirect(plan, call, request)),
-      isStreamed: (head) => readers.some((reader) => reader.isStreamed?.(head, context)),
-      isPassedOn: WANTS_ITEMS.get(call),
+      chooseStreaming: (head) => readers.map((reader) => reader.chooseStreaming?.(head, context)).find(Boolean),
       isSaved: (start) => readers.some((reader) => reader.isSaved?.(start, context)),
       hold: ON_ANSWERED.get(call),
     });

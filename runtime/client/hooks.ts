@@ -9,7 +9,7 @@ import type { Result } from '../core/result.js';
 import type { Address } from './request/address.js';
 import type { Content } from './request/body.js';
 import type { Field } from './request/field.js';
-import type { Reply } from './transport/reply.js';
+import type { Reply, Streaming } from './transport/reply.js';
 import type { Transport } from './transport/transport.js';
 
 /** What one request carries of a credential that the app obtains or computes. */
@@ -71,8 +71,8 @@ export interface ReplyContext {
 
 /** Middleware around the reading of a reply with a 2xx status. */
 export interface ReplyReader {
-  /** Is asked when the headers are in. If true, the reply comes as `chunks`, for `read` to take. */
-  isStreamed?(reply: Reply, context: ReplyContext): boolean;
+  /** Is asked when the headers are in. With an answer, the reply comes as `chunks`, for `read` to take. */
+  chooseStreaming?(reply: Reply, context: ReplyContext): Streaming | undefined;
   /** The same for the rest of a reply that has grown large. `body` holds its start. */
   isSaved?(reply: Reply, context: ReplyContext): boolean;
   /** `next` throws for a reply that has a fault. */

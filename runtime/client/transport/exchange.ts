@@ -9,14 +9,12 @@ import {
 } from '../../core/connections.js';
 import type { Deadline } from '../../core/deadline.js';
 import type { MemoryShare } from './memory.js';
-import { createReply, type Fault, isSuccess, type Reply } from './reply.js';
+import { createReply, type Fault, isSuccess, type Reply, type Streaming } from './reply.js';
 
 /** How a successful reply is read. */
 export interface ReadingRules {
   /** Whether to give the reply as `chunks`, as soon as its headers are in. */
-  isStreamed?(reply: Reply): boolean;
-  /** The chunks are handed on and not kept, so no limit on a reply's size applies. */
-  isPassedOn?: boolean;
+  chooseStreaming?(reply: Reply): Streaming | undefined;
   /** Whether to give the rest of a large reply as `chunks`. It is asked once. */
   isSaved?(reply: Reply): boolean;
   /** Is handed what gives a large reply's memory back. Without it, that is done on arrival. */
@@ -76,8 +74,8 @@ export class Exchange {
       if (!response) return reply;
       const { chunks, ...head } = response;
       Object.assign(reply, head, { sent: true });
-      if (isSuccess(reply.status) && rules.isStreamed?.(reply))
-        reply.chunks = this.#read(chunks, !rules.isPassedOn);
+      const streaming = isSuccess(reply.status) && rules.chooseStreaming?.(reply);
+      if (streaming) reply.chunks = this.#read(chunks, streaming === 'collected');
       else await this.#collect(this.#read(chunks, false));
     } catch (error) {
       this.#fail(error as Error);

@@ -29,6 +29,9 @@ export interface Reply extends Omit<WireResponse, 'chunks'> {
   fault?: Fault | undefined;
 }
 
+/** Chunks that are passed on are not kept, so no limit on a reply's size applies to them. */
+export type Streaming = 'collected' | 'passed on';
+
 export const getUrl = ({ origin, target }: WireRequest): string => origin + target;
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 

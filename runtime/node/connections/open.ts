@@ -48,6 +48,7 @@ function send(
   if (data) outgoing.setHeader('Content-Length', data.length);
 
   let isSent = false;
+  let reply: IncomingMessage | undefined;
   const response = new Promise<WireResponse>((resolve, reject) => {
     const start = (): void => {
       if (outgoing.destroyed) return;
@@ -68,12 +69,15 @@ function send(
           : start(),
       );
     outgoing.on('response', (incoming) => {
+      reply = incoming;
       const { statusCode: status = 0, statusMessage: statusText = '', headers } = incoming;
       const chunks = decompress(readChunks(incoming), headers['content-encoding']);
       resolve({ status, statusText, headers, chunks });
     });
   });
-  return { response, isSent: () => isSent, abort: () => outgoing.destroy() };
+  // A server may answer before it has read all of the body, which must still reach it.
+  const abort = () => reply?.readableEnded || outgoing.destroy();
+  return { response, isSent: () => isSent, abort };
 }
 
 export async function openConnections(config: Config): Promise<Connections> {
