@@ -35,7 +35,8 @@ function findSequence(reply: Reply, context: ReplyContext): 'values' | 'events' 
 
 /** A page of a list is read whole, to see whether another follows. A watch has no pages. */
 const isPassedOn = (reply: Reply, context: ReplyContext): boolean =>
-  Boolean(WANTS_ITEMS.get(context.call)) && (!context.call.capability.paging || isWatch(reply, context));
+  Boolean(WANTS_ITEMS.get(context.call)) &&
+  (!context.call.capability.paging || isWatch(reply, context));
 
 export const streams = definePlugin({
   name: 'streams',
@@ -43,13 +44,19 @@ export const streams = definePlugin({
     const load = () => import('./list.js');
     const maxBytes = context.config.MAX_REPLY_BYTES;
     context.provide(REPLY_READERS, {
-      chooseStreaming: (reply, asked) => findSequence(reply, asked) && (isPassedOn(reply, asked) ? 'passed on' : 'collected'),
+      chooseStreaming: (reply, asked) =>
+        findSequence(reply, asked) && (isPassedOn(reply, asked) ? 'passed on' : 'collected'),
       async read(reply, asked, next) {
         const sequence = findSequence(reply, asked);
         if (sequence) {
- const { collectItems, passItems } = await load();
- return (isPassedOn(reply, asked) ? passItems : collectItems)(reply, sequence, asked, maxBytes);
-}
+          const { collectItems, passItems } = await load();
+          return (isPassedOn(reply, asked) ? passItems : collectItems)(
+            reply,
+            sequence,
+            asked,
+            maxBytes,
+          );
+        }
         if (reply.chunks || !isJsonType(getContentType(reply))) return next();
         // What is labelled as JSON may turn out to be several values, or to go on after the first.
         const result = reply.fault?.kind === 'timeout' ? undefined : await next();

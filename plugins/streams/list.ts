@@ -94,9 +94,7 @@ export async function readUnlabelled(
   context: ReplyContext,
 ): Promise<Result | undefined> {
   const series = { ...reply, chunks: slice(reply.body) };
-  const result = await collectItems(series, 'values', context, Infinity).catch(
-    () => undefined,
-  );
+  const result = await collectItems(series, 'values', context, Infinity).catch(() => undefined);
   const items = result?.kind === 'json' ? (result.data as unknown[]) : [];
   return items.length > 0 && items.every(isRecord) ? result : undefined;
 }

@@ -156,7 +156,8 @@ export class ApiClient {
       account: `${endpoint.api} ${credentials.own?.secret ?? (call.onRequest ? caller.name : '')}`,
       holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
       mayReach: guard && ((request) => guard.allowsRedirect(plan, call, request)),
-      chooseStreaming: (head) => readers.map((reader) => reader.chooseStreaming?.(head, context)).find(Boolean),
+      chooseStreaming: (head) =>
+        readers.map((reader) => reader.chooseStreaming?.(head, context)).find(Boolean),
       isSaved: (start) => readers.some((reader) => reader.isSaved?.(start, context)),
       hold: ON_ANSWERED.get(call),
     });

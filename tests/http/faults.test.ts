@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { jsonOf } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
@@ -235,29 +233,4 @@ describe('proxies', () => {
     });
     expect((await failure()).message).toContain('HTTPS_PROXY is not');
   });
-});
-
-test('a SOCKS proxy is given the name of the API, and carries the call', async () => {
-  const api = await mockApi();
-  const port = Number(new URL(api.origin).port);
-  const asked = [];
-  const proxy = createServer((socket) => {
-    socket
-      .on('error', () => {})
-      .once('data', () => {
-        socket.write(Buffer.from([5, 0]));
-        socket.once('data', (request) => {
-          asked.push(`${request.subarray(5, -2)}`);
-          socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
-          socket.pipe(connect(port, '127.0.0.1').on('error', () => {})).pipe(socket);
-        });
-      });
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void proxy.close());
-  const HTTP_PROXY = `socks5://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-  const { call } = runtimeFor('GET /x', {
-    env: { BASE_URL: `http://localhost:${port}`, HTTP_PROXY },
-  });
-  expect([(await call()).data, asked]).toEqual([{ ok: true }, ['localhost']]);
 });

@@ -31,7 +31,8 @@ const api = await startApi(({ url }, response) => {
   const asked = new URL(url, 'http://api').searchParams;
   if (!asked.has('watch')) return { json: { items: [{ name: 'web' }], metadata: {} } };
   response.writeHead(200, { 'content-type': 'application/json' }).flushHeaders();
-  for (const event of EVENTS.slice(0, Number(asked.get('count')))) response.write(`${JSON.stringify(event)}\n`);
+  for (const event of EVENTS.slice(0, Number(asked.get('count'))))
+    response.write(`${JSON.stringify(event)}\n`);
   if (asked.has('timeoutSeconds')) response.end();
   return undefined;
 });
@@ -44,16 +45,26 @@ afterAll(api.close);
 
 test('an agent gets a list of events, and is told if the deadline ended it', async () => {
   const app = await connect(entry, { env });
-  const read = async (values) => (await app.call('shop_pod_list', values)).content.map(({ text }) => text);
+  const read = async (values) =>
+    (await app.call('shop_pod_list', values)).content.map(({ text }) => text);
   for (const count of [0, 1, 2])
-    expect(await read({ watch: true, count, timeoutSeconds: 1 })).toEqual([JSON.stringify(EVENTS.slice(0, count))]);
-  expect(await read({ watch: true, count: 1 })).toEqual([JSON.stringify([EVENTS[0]]), expect.stringMatching(/^(?!.*page).*"incomplete":true/s)]);
+    expect(await read({ watch: true, count, timeoutSeconds: 1 })).toEqual([
+      JSON.stringify(EVENTS.slice(0, count)),
+    ]);
+  expect(await read({ watch: true, count: 1 })).toEqual([
+    JSON.stringify([EVENTS[0]]),
+    expect.stringMatching(/^(?!.*page).*"incomplete":true/s),
+  ]);
   expect(JSON.parse((await read({}))[0]).items).toHaveLength(1);
 });
 
 test('the CLI prints the events that came before the deadline', async () => {
-  const run = (...flags) => runNode([entry, 'shop', 'pod', 'list', '--watch', '--count', '1', ...flags], { env });
+  const run = (...flags) =>
+    runNode([entry, 'shop', 'pod', 'list', '--watch', '--count', '1', ...flags], { env });
   const [open, bounded] = await Promise.all([run(), run('--timeout-seconds', '1')]);
-  expect([open.stdout, open.stderr]).toEqual([expect.stringContaining('ADDED'), expect.stringContaining('not whole')]);
+  expect([open.stdout, open.stderr]).toEqual([
+    expect.stringContaining('ADDED'),
+    expect.stringContaining('not whole'),
+  ]);
   expect([JSON.parse(bounded.stdout), bounded.stderr]).toEqual([[EVENTS[0]], '']);
 });

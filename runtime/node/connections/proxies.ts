@@ -3,9 +3,9 @@ import type { Agent, AgentOptions } from 'node:http';
 import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import { SocksProxyAgent } from 'socks-proxy-agent';
 import type { Config } from '../../core/config/config.js';
 import { CapsmithError } from '../../core/error.js';
+import { httpUrl } from '../../core/http-syntax.js';
 
 /** Gives nothing for an origin that is reached directly. */
 type FindProxy = (origin: string) => { createAgent(): Agent; tls: ConnectionOptions } | undefined;
@@ -13,12 +13,10 @@ type FindProxy = (origin: string) => { createAgent(): Agent; tls: ConnectionOpti
 function readProxy(config: Config, name: 'HTTP_PROXY' | 'HTTPS_PROXY'): string {
   const text = config[name] ?? '';
   const url = !text || text.includes('://') ? text : `http://${text}`;
-  // The proxy resolves the API's name, which this machine may not know.
-  if (!url || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url)))
-    return url.replace(/^socks5?:/i, 'socks5h:');
+  if (!url || httpUrl(url)) return url;
   throw new CapsmithError(
     'misconfigured',
-    `${name} is not a proxy's address. Write it like http://proxy.example.com:3128.`,
+    `${name} is not an HTTP proxy's address. Write it like http://proxy.example.com:3128.`,
   );
 }
 
@@ -39,11 +37,7 @@ export function openProxies(config: Config, options: AgentOptions): FindProxy {
     const [proxy, ProxyAgent] =
       url.protocol === 'https:' ? [secure, HttpsProxyAgent] : [plain, HttpProxyAgent];
     if (!proxy || isExempt(url, config.NO_PROXY)) return undefined;
-    // In a SOCKS agent, `timeout` would also cut a reply that is merely slow.
-    const createAgent = (): Agent =>
-      proxy.startsWith('socks')
-        ? new SocksProxyAgent(proxy, { ...options, timeout: undefined })
-        : new ProxyAgent(proxy, options);
+    const createAgent = (): Agent => new ProxyAgent(proxy, options);
     // Through a tunnel, the agents would check an IP address's certificate against "localhost".
     const host = url.hostname.replace(/^\[|\]$/g, '');
     return {
