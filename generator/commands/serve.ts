@@ -32,7 +32,7 @@ export async function serveCommand(
   const api = {
     failure: suggestFailure(document),
     openapi: source,
-    auth: credential.authFor(document),
+    auth: credential.suggestAuth(document),
   };
   const imported = importApi({
     key: 'main',

@@ -96,11 +96,11 @@ function pagingLines(rules: Paging[]): string[] {
   ];
 }
 
-function ruleLines(rules: Rule[]): string[] {
+function ruleLines(name: string, rules: Rule[]): string[] {
   const heading = [
     '',
     '  # Settings for every operation that fits "match". Later rules win.',
-    '  # To have a person confirm every write, add: - { match: { mutates: true }, risk: high }',
+    `  # An agent's writes wait for a person until app.policy.yaml allows them. See "capsmith policy review ${name}".`,
   ];
   if (rules.length === 0) return [...heading, '  # rules:'];
   const lines = stringify(rules, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd();
@@ -170,7 +170,7 @@ function documentLines(app: NewApp, { openapi, imported }: NonNullable<NewApp['f
     '  # fixed: { X-Tenant-Id: { variable: TENANT_ID } }',
     ...failureLines(suggestFailure(imported.document)),
     ...pagingLines(imported.suggestedPaging()),
-    ...ruleLines(imported.suggestedRules()),
+    ...ruleLines(app.name, imported.suggestedRules()),
     ...operationLines(imported, app.allowDestructive),
   ];
 }

@@ -125,7 +125,7 @@ async function importDocument(
   const source = files.written.includes(`${folder}/openapi`)
     ? recordSource({ root, app: name, api: 'main' }, origin.from, origin.fetchRefs)
     : undefined;
-  return { openapi, source, imported, auth: origin.credential.authFor(document) };
+  return { openapi, source, imported, auth: origin.credential.suggestAuth(document) };
 }
 
 /** Gives what to tell the user. */

@@ -33,26 +33,25 @@ export async function download(
     const accept = 'application/json, application/yaml, */*;q=0.8';
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
     // On a redirect to another origin, `fetch` drops the Authorization header.
-    const get = (more = {}) => fetch(url, { dispatcher, signal, headers: { accept, ...more } });
+    const get = () =>
+      fetch(url, { dispatcher, signal, headers: { accept, ...credential?.listHeaders(url) } });
+    const wasOffered = credential?.isOffered;
     let response = await get();
-    if (credential && (response.status === 401 || response.status === 403)) {
-      const authorization = credential.authorizationFor(
-        url,
-        response.headers.get('www-authenticate'),
-      );
-      if (!authorization)
+    const isRefused = (): boolean => response.status === 401 || response.status === 403;
+    if (credential && isRefused()) {
+      credential.offer(response.headers.get('www-authenticate'));
+      if (!credential.isOffered)
         refuse(
           `the server answered ${response.status}`,
           `Set ${credential.variable} to a token or to user:password`,
         );
       await response.body?.cancel();
-      response = await get({ authorization });
-      if (response.status === 401 || response.status === 403)
+      if (!wasOffered) response = await get();
+      if (isRefused())
         refuse(
           `the server answered ${response.status} to ${credential.variable}`,
           'Check that variable',
         );
-      credential.accepted(authorization ?? '');
     }
     if (mayBeMissing && response.status === 404) return '';
     if (!response.ok) refuse(`the server answered ${response.status}`);

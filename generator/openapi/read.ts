@@ -33,7 +33,7 @@ export async function openDocument(
   credential?: DocumentCredential,
 ): Promise<Sources> {
   const sources = isUrl(file)
-    ? new Sources(file, root, await (await import('./download.js')).download(file, { credential }))
+    ? await (await import('./fetch-document.js')).fetchDocument(file, root, credential)
     : new Sources(resolve(root, file), root);
   checkVersion(new DocumentNode(sources.entry.data, sources.entry));
   return sources;

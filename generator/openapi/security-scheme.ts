@@ -1,7 +1,7 @@
 // The Security Scheme Object: how one credential travels.
 import type { Credential, Grant, OAuthCredential } from '../../runtime/core/declarations.js';
 import type { DocumentNode } from './document-node.js';
-import { prefixIn } from './security-prefix.js';
+import { findPrefix } from './security-prefix.js';
 
 /** A credential before it is given its variables. */
 export type Scheme =
@@ -66,7 +66,7 @@ function oauthScheme(node: DocumentNode): Scheme {
   );
 }
 
-export function readScheme(node: DocumentNode): Scheme | undefined {
+export function readScheme(node: DocumentNode, title: string): Scheme | undefined {
   const type = node.text('type')?.toLowerCase();
   if (type === 'http') return httpScheme(node.text('scheme') || 'bearer');
   if (type === 'basic' || type === 'bearer') return { type };
@@ -77,7 +77,8 @@ export function readScheme(node: DocumentNode): Scheme | undefined {
   const name = node.text('name');
   if (type !== 'apikey' || !location || !name) return undefined;
   const key = { type: 'key', in: location, name } as const;
-  const prefix = slotOf(key) === slotOf(BEARER) && prefixIn(node.text('description'));
+  const names = [title, ...node.keys()];
+  const prefix = location === 'header' && findPrefix(node.text('description'), name, names);
   return { ...key, ...(prefix && { prefix }) };
 }
 

@@ -9,6 +9,7 @@ import type { FoundOperation } from './paths.js';
 import { BEARER, readScheme, type Scheme, slotOf } from './security-scheme.js';
 
 const AUTHORIZATION = slotOf(BEARER);
+const HABIT_SHARE = 0.2;
 
 const isBearer = (scheme: Scheme): boolean =>
   scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
@@ -47,7 +48,7 @@ export class SecurityReader {
       ...top.get('securityDefinitions').children(),
       ...top.get('components').get('securitySchemes').children(),
     ]) {
-      const scheme = readScheme(written.resolved());
+      const scheme = readScheme(written.resolved(), written.key);
       if (written.resolved().text('type') === 'http') this.#plain.add(written.key);
       if (scheme) this.#schemes.set(written.key, scheme);
       else {
@@ -66,11 +67,15 @@ export class SecurityReader {
       this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ??
       this.#add('bearer', BEARER);
 
-    // A document that never says what it requires is taken to need its main credential everywhere.
+    // Silence means "public" only where a document is in the habit of naming its schemes, and the
+    // operation cannot be refused for its credential.
+    const isHabit = own.filter((each) => each?.length).length > operations.length * HABIT_SHARE;
     const fallback = this.#inferred.has(this.#main) ? [] : [[this.#main]];
-    const unstated = general?.length ? general : named.length > 0 ? [] : fallback;
-    for (const [index, operation] of operations.entries())
+    for (const [index, operation] of operations.entries()) {
+      const isPublic = isHabit && !operation.node.get('responses').at('401').exists;
+      const unstated = general?.length ? general : isPublic ? [] : fallback;
       this.#required.set(operation, this.#orPassword(own[index], general) ?? unstated);
+    }
     this.credentials = this.#declare(variablePrefix);
     this.shared = general?.length ? this.#ordered(general) : [[this.#main]];
   }

@@ -5,6 +5,7 @@ export * from './cache.js';
 export * from './call.js';
 export * from './catalog.js';
 export * from './config/config.js';
+export { wasPlaceholder } from './config/placeholders.js';
 export * from './config/readers.js';
 export * from './config/variables.js';
 export * from './connections.js';

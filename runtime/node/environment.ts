@@ -33,7 +33,7 @@ export async function readEnvironment(projectFolder?: string, app?: App): Promis
     const values = parseEnvFile(decodeTextFile(readFileSync(file)), app);
     // A client passes an empty value for a variable that it does not have, as with `${TOKEN:-}`.
     for (const [name, value = ''] of Object.entries(given))
-      if (value.trim() || !Object.hasOwn(values, name)) values[name] = value;
+      if (value.trim() || !Object.hasOwn(values, name)) values[name] = process.env[name] ?? '';
     return clearPlaceholders(values);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { DocumentCredential } from '../../generator/openapi/document-credential.js';
 import { download } from '../../generator/openapi/download.js';
-import { prefixIn } from '../../generator/openapi/security-prefix.js';
+import { findPrefix } from '../../generator/openapi/security-prefix.js';
 import { keyIn, rig } from '../http/rig.js';
 import { mockApi } from '../support/api.js';
 import { CAPSMITH, read, runNode, scratchProject } from '../support/project.js';
@@ -14,11 +14,19 @@ test.each([
   ['JWT Authorization header using the Bearer scheme.', 'Bearer '],
   ['Send `Authorization: SSWS {api_token}`.', 'SSWS '],
   ['The key, with format `Token token=<API_KEY>`', 'Token token='],
+  ['Bearer Token authentication', 'Bearer '],
+  [
+    'Set the `Authorization` header to `Kiln-API-Key your-private-key`<br>See more.',
+    'Kiln-API-Key ',
+  ],
+  ['The value is <code>Potter {your key}</code>.', 'Potter '],
+  ['See "Your API_KEY" in the settings.', undefined],
+  ['Open "Settings page" and copy `key` <br> from there.', undefined],
   ['Your key, without the "Bearer" prefix.', undefined],
   ['Your key. Keys are prefixed with "sk-".', undefined],
   ['Authorization: Basic <credentials>', undefined],
   ['Token from the settings page.', undefined],
-])('%s gives the prefix %j', (description, prefix) => expect(prefixIn(description)).toBe(prefix));
+])('%s gives the prefix %j', (description, prefix) => expect(findPrefix(description)).toBe(prefix));
 
 test.each(['abc123', 'token abc123'])('%j goes out with one prefix', async (TOKEN) => {
   const api = keyIn('header', 'Authorization', { prefix: 'token ' });

@@ -8,6 +8,7 @@ import {
   createSubscriptionCheck,
   listApiVariables,
   textOfVariable,
+  wasPlaceholder,
 } from '../../../runtime/core/index.js';
 import type { AppVariable, OwnValues } from '../../../runtime/node/index.js';
 import {
@@ -33,6 +34,11 @@ function checkVariable({ app, env }: Context, variable: AppVariable): Promise<Fi
       return { status: 'failed', detail: `Still the placeholder. Set it to ${purpose}.` };
     if (!value && hasDefault)
       return { status: 'ok', detail: "Not set, so the manifest's address is used." };
+    if (wasPlaceholder(env, name))
+      return {
+        status: 'failed',
+        detail: `It holds a placeholder that nothing filled in. Set it to ${purpose}.`,
+      };
     if (!value) return { status: 'warning', detail: `Not set. It holds ${purpose}.` };
     for (const api of Object.values(app.apis))
       if (api.baseUrlVariable === name) findAddress(api, env);
@@ -143,7 +149,7 @@ export async function doctor(context: Context, own: OwnValues): Promise<number> 
   const { env, secrets } = context;
   const access = context.config.MCP_ACCESS;
   const variables = (await listWantedVariables(context)).filter(
-    ({ name, isAlternative }) => !isAlternative || env[name]?.trim(),
+    ({ name, isAlternative }) => !isAlternative || env[name]?.trim() || wasPlaceholder(env, name),
   );
   const local: Finding[] = [
     { status: 'ok', check: 'MCP_ACCESS', detail: `Callers have ${access} access.` },

@@ -8,12 +8,19 @@ const RESTRICTIONS = ['MCP_ACCESS', 'MCP_DOMAINS'];
 
 export const isPlaceholder = (value: string): boolean => PLACEHOLDER.test(value);
 
+const UNFILLED = Symbol('unfilled');
+
 /** A placeholder becomes its default, which is nearly always empty and so counts as unset. */
 export function clearPlaceholders(env: Environment): Environment {
-  return Object.fromEntries(
-    Object.entries(env).map(([name, value]) => {
-      const match = RESTRICTIONS.includes(name) ? null : PLACEHOLDER.exec(value ?? '');
-      return [name, match ? (match[1] ?? '') : value];
-    }),
-  );
+  const unfilled: string[] = [];
+  const entries = Object.entries(env).map(([name, value]) => {
+    const match = RESTRICTIONS.includes(name) ? null : PLACEHOLDER.exec(value ?? '');
+    if (match && !match[1]) unfilled.push(name);
+    return [name, match ? (match[1] ?? '') : value];
+  });
+  return Object.defineProperty(Object.fromEntries(entries), UNFILLED, { value: unfilled });
 }
+
+/** Whether the variable is unset because it held a placeholder. */
+export const wasPlaceholder = (env: Environment, name: string): boolean =>
+  Reflect.get(env, UNFILLED)?.includes(name) ?? false;
