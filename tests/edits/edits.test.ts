@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CapsmithError, getData } from '../../runtime/index.js';
+import { CapsmithError, dataOf } from '../../runtime/index.js';
 import { connect } from '../support/mcp.js';
 import { buildApp, runNode } from '../support/project.js';
 import { KILN, kiln, openKilns } from './kilns.js';
@@ -279,6 +279,6 @@ describe('kinds of patch', () => {
     const { call } = await openKilns({
       patchBody: { required: true, content: { [MERGE]: { schema } } },
     });
-    expect(getData(await call('update', { limits: { low: null } })).limits).toEqual({ high: 9 });
+    expect(dataOf(await call('update', { limits: { low: null } })).limits).toEqual({ high: 9 });
   });
 });
