@@ -142,8 +142,8 @@ export class OAuthClient {
       this.#metadata = metadata;
     if (this.#metadata) return this.#metadata;
     const advice = 'No OpenID Connect metadata was read. If this goes on, check discoveryUrl.';
-    const { code, message } = createFailure(reply, advice, 'Asked for its metadata, the provider');
-    throw new CapsmithError(code, message);
+    const failure = createFailure(reply, advice, 'Asked for its metadata, the provider');
+    throw failure.with({ apiStatus: undefined });
   }
 
   /** Whether the manifest or the provider's metadata names this endpoint. */
@@ -241,12 +241,14 @@ export class OAuthClient {
     }
     if (!error && !reply.fault && isSuccess(reply.status)) return readFields(reply);
     // The issuer's status is not the API's, so it is not passed on as one.
-    const { code, message } = createFailure(
+    const failure = createFailure(
       error && isSuccess(reply.status) ? { ...reply, status: 400, statusText: '' } : reply,
       advice,
       speaker,
     );
-    throw error ? new OAuthRefusal(message, error, reply.status) : new CapsmithError(code, message);
+    throw error
+      ? new OAuthRefusal(failure.message, error, reply.status)
+      : failure.with({ apiStatus: undefined });
   }
 
   /** A POST of `form`, or else a GET. Redirects stay on the origin. */

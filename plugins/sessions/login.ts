@@ -104,14 +104,12 @@ export class Login {
       this.#parts.secrets.add(found);
     }
     if (reply.status === 0 || reply.status >= 400 || (reply.fault && !isMoved(reply))) {
-      const { code, message } = createFailure(
-        reply,
-        this.#advice,
-        'The login',
-        this.#parts.api.charset,
-      );
-      const isRefusal = reply.status >= 400 && reply.status < 500;
-      throw new (isRefusal ? LoginRefusal : CapsmithError)(code, message);
+      const failure = createFailure(reply, this.#advice, 'The login', this.#parts.api.charset);
+      const isRefusal = reply.status >= 400 && reply.status < 500 && reply.status !== 429;
+      // The login's status is not the call's, so it is not passed on as one.
+      throw isRefusal
+        ? new LoginRefusal(failure.code, failure.message)
+        : failure.with({ apiStatus: undefined });
     }
     const conditions = [this.#parts.api.failure?.when, expiredWhen];
     if (conditions.some((when) => when && this.#parts.isTruthy(search(when))))

@@ -38,6 +38,12 @@ describe('retries', () => {
     expect([(await failure()).apiStatus, requests.length]).toEqual([status, times]);
   });
 
+  test('a write stays in doubt if only its retry is turned away', async () => {
+    const respond = inTurn(reset, { status: 409 });
+    const { failure } = await rig('PUT /x', { capability: { idempotent: true }, respond });
+    expect(await failure()).toMatchObject({ apiStatus: 409, writeOutcome: 'unknown' });
+  });
+
   test('Retry-After is waited for', async () => {
     const { call } = await rig('GET /x', {
       respond: inTurn({ status: 429, headers: { 'retry-after': '1' } }, {}),

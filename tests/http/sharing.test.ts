@@ -164,7 +164,11 @@ describe('after a 429', () => {
       api: { credentials: { oauth }, security: [['oauth']] },
       env: { ID: 'client', KEY: 'client-secret' },
     });
-    for (let count = 0; count < 10; count++) expect((await failure()).message).toContain('429');
+    for (let count = 0; count < 10; count++)
+      expect(await failure()).toMatchObject({
+        message: expect.stringContaining('429'),
+        retryAfterSeconds: expect.closeTo(120, -2),
+      });
     expect(issuer.requests).toHaveLength(1);
   });
 

@@ -89,13 +89,8 @@ export function createFailure(
   return !fault && ['', '[]', '{}', 'null'].includes(body) ? IS_BARE.set(error, true) : error;
 }
 
-export function addWriteOutcome(
-  error: CapsmithError,
-  { accepted, sent, status }: Reply,
-): CapsmithError {
+export function addWriteOutcome(error: CapsmithError, { outcome, sent }: Reply): CapsmithError {
   if (error.writeOutcome) return error;
-  if (accepted) return error.afterWrite('done');
-  if (!sent) return error.with({ message: `${error.message}\nNothing was sent.` });
-  const wasTurnedAway = (status >= 400 && status < 500) || [304, 307, 308].includes(status);
-  return wasTurnedAway ? error : error.afterWrite('unknown');
+  if (outcome) return error.afterWrite(outcome);
+  return sent ? error : error.with({ message: `${error.message}\nNothing was sent.` });
 }

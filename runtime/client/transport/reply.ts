@@ -1,5 +1,6 @@
 // How far a request got, and what came back.
 import type { WireRequest, WireResponse } from '../../core/connections.js';
+import type { WriteOutcome } from '../../core/error.js';
 
 export interface Fault {
   kind:
@@ -19,8 +20,8 @@ export interface Reply extends Omit<WireResponse, 'chunks'> {
   request: WireRequest;
   /** Whether any of the request, or of an earlier try, may have left this process. */
   sent: boolean;
-  /** The API has accepted the request, whatever went wrong afterwards. */
-  accepted?: boolean;
+  /** What became of it as a write, over all its tries. Absent if each was turned away. */
+  outcome?: WriteOutcome | undefined;
   redirected?: boolean;
   /** After a timeout, it is what had arrived. */
   body: Uint8Array;

@@ -22,6 +22,9 @@ export interface DeliveryRules extends RedirectRules, ReadingRules {
 
 const MAX_REDIRECTS = 5;
 
+const isTurnedAway = ({ status }: Reply): boolean =>
+  (status >= 400 && status < 500) || [304, 307, 308].includes(status);
+
 export class Transport {
   readonly connect: () => Promise<Connections>;
   readonly #config: Config;
@@ -38,12 +41,14 @@ export class Transport {
 
   async deliver(first: WireRequest, deadline: Deadline, rules: DeliveryRules): Promise<Reply> {
     let request = first;
-    let [sent, accepted] = [false, false];
+    let sent = false;
+    let outcome: Reply['outcome'];
     for (let retries = 0, redirects = 0; ; ) {
       const reply = await this.#attempt(request, deadline, rules);
       sent ||= reply.sent;
-      accepted ||= isSuccess(reply.status) || reply.status === 303;
-      Object.assign(reply, { sent, accepted, redirected: redirects > 0 });
+      if (isSuccess(reply.status) || reply.status === 303) outcome = 'done';
+      else if (reply.sent && !isTurnedAway(reply)) outcome ??= 'unknown';
+      Object.assign(reply, { sent, outcome, redirected: redirects > 0 });
       if (isRedirect(reply)) {
         const next =
           redirects++ < MAX_REDIRECTS
