@@ -13,7 +13,7 @@ export async function docsCommand(
   for (const model of await loadApps(root, chooseApps(root, name))) {
     const file = resolve(root, out);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, renderDocsPage(model));
+    writeFileSync(file, await renderDocsPage(model));
     say(`Wrote ${out}`);
   }
 }

@@ -3,6 +3,7 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { asksForDeletion, watchesArguments } from '../../runtime/core/router/risk.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
+import { withheldBy } from '../model/withholding.js';
 
 /** Deep enough for a list of records in an envelope. A call is checked at any depth. */
 const MAX_DEPTH = 2;
@@ -27,4 +28,14 @@ export function explainFlags(capability: CapabilityModel, model: AppModel): stri
   const { input, endpoint } = capability.signature;
   const value = watchesArguments({ ...capability, endpoint }) && deletingValue(input, model);
   return value ? [...texts, `A call with "${value}" asks for deletion, and is high risk.`] : texts;
+}
+
+export function explainWithholding(capability: CapabilityModel, model: AppModel): string[] {
+  if (!capability.exposed) return [];
+  const { withhold, credentialFields } = withheldBy(capability, model);
+  return [
+    ...(withhold ? [`Withholds ${withhold.join(', ')}.`] : []),
+    ...(credentialFields ? [`Withholds from agents ${credentialFields.join(', ')}.`] : []),
+    ...(capability.reveal ? [`Reveals ${capability.reveal.join(', ')}.`] : []),
+  ];
 }

@@ -16,7 +16,7 @@ import { withBraces } from '../openapi/path-template.js';
 import { explainRuling, ruleOn } from '../policy/verdicts.js';
 import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFile, printNotice } from './file.js';
-import { explainFlags } from './grounds.js';
+import { explainFlags, explainWithholding } from './grounds.js';
 import { escapeInvisible, plainLine } from './literal.js';
 
 const template = once(() =>
@@ -34,16 +34,6 @@ const markdownText = (text: string): string =>
     /[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|^[-+=]|(?<=^\d+)[.)](?= )/gi,
     '\\$&',
   );
-
-function explainWithholding(capability: CapabilityModel, model: AppModel): string[] {
-  if (!capability.exposed) return [];
-  const { withhold, credentialFields } = withheldBy(capability, model);
-  return [
-    ...(withhold ? [`Withholds ${withhold.join(', ')}.`] : []),
-    ...(credentialFields ? [`Withholds from agents ${credentialFields.join(', ')}.`] : []),
-    ...(capability.reveal ? [`Reveals ${capability.reveal.join(', ')}.`] : []),
-  ];
-}
 
 function createRow(capability: CapabilityModel, model: AppModel): Record<string, string> {
   const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;

@@ -1,7 +1,7 @@
 // What the policy comes to for each capability, for the matrix, the docs page, `diff` and review.
 import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
-import { stringifyJson } from '../../runtime/core/json.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { describeConditions } from './conditions.js';
 
 export interface Ruling {
   verdict: 'allow' | 'ask' | 'deny' | 'conditional' | 'undecided';
@@ -9,6 +9,8 @@ export interface Ruling {
   entries: PolicyEntry[];
   /** Nobody has decided it for the callers and arguments that `entries` leave out. */
   isUndecided: boolean;
+  /** A call runs unasked if no entry with callers, a condition or a limit bears on it. */
+  runsOtherwise: boolean;
 }
 
 const indexes = new WeakMap<Policy, Map<string, PolicyEntry[]>>();
@@ -28,37 +30,66 @@ function listEntries(policy: Policy | undefined, id: string): PolicyEntry[] {
 export const isBounded = ({ when, unless, limit }: PolicyEntry): boolean =>
   Boolean(when || unless || limit);
 
-/** It holds for every caller and every call. */
-const isAbsolute = (entry: PolicyEntry): boolean => !entry.callers && !isBounded(entry);
+/** As in a call, another letter case is enough to restrict a caller and never to allow one. */
+function namesAny({ effect, callers }: PolicyEntry, names: string[]): boolean {
+  const spell = (name: string): string =>
+    effect === 'allow' ? name : name.normalize('NFKC').trim().toLowerCase();
+  return callers?.some((caller) => names.map(spell).includes(spell(caller))) ?? true;
+}
 
-export function ruleOn(capability: CapabilityModel, { policy }: AppModel): Ruling {
+/** The names by which an entry means some of a group: its members, and their other groups. */
+function listNames(group: string, groups: Policy['groups'] = {}): string[] {
+  const members = Object.hasOwn(groups, group) ? (groups[group] ?? []) : [];
+  const shared = Object.keys(groups).filter((other) =>
+    groups[other]?.some((member) => members.includes(member)),
+  );
+  return [...members, ...[group, ...shared].map((name) => `group:${name}`)];
+}
+
+/** The ruling for all callers, or for the members of `group`. */
+export function ruleOn(capability: CapabilityModel, { policy }: AppModel, group?: string): Ruling {
   const { id, exposed, risk, mutates, origin, surfaces } = capability;
-  const entries = listEntries(policy, id);
-  const ruling = (verdict: Ruling['verdict'], isUndecided = false): Ruling => ({
-    verdict,
-    entries,
-    isUndecided,
-  });
+  const names = group === undefined ? undefined : listNames(group, policy?.groups);
+  const entries = listEntries(policy, id).filter((entry) => !names || namesAny(entry, names));
+  const isForAll = (entry: PolicyEntry): boolean =>
+    namesAny(entry, names ? [`group:${group}`] : []);
+  const isAbsolute = (entry: PolicyEntry): boolean => isForAll(entry) && !isBounded(entry);
   const settled = (effect: PolicyEntry['effect']): PolicyEntry[] =>
     entries.filter((entry) => entry.effect === effect && isAbsolute(entry));
-  if (!exposed || settled('deny').length > 0) return ruling('deny');
+  const stopped = { entries, isUndecided: false, runsOtherwise: false };
+  if (!exposed || settled('deny').length > 0) return { ...stopped, verdict: 'deny' };
   const mayDeny = entries.some(({ effect }) => effect === 'deny');
-  if (settled('ask').length > 0) return ruling(mayDeny ? 'conditional' : 'ask');
+  const staysHighRisk = risk === 'high' && !entries.some(({ coversHighRisk }) => coversHighRisk);
+  if (settled('ask').length > 0 || staysHighRisk)
+    return { ...stopped, verdict: mayDeny ? 'conditional' : 'ask' };
 
   const reachesAgents = surfaces.some((surface) => surface !== 'cli' && surface !== 'service');
-  const isAllowed = entries.some(({ effect }) => effect === 'allow');
-  const isUndecided =
-    origin === 'document' && mutates && risk !== 'high' && reachesAgents && !isAllowed;
-  if (!entries.every(isAbsolute)) return ruling('conditional', isUndecided);
-  if (isUndecided) return ruling('undecided', true);
-  const isCovered = risk !== 'high' || entries.some(({ coversHighRisk }) => coversHighRisk);
-  return ruling(isCovered ? 'allow' : 'ask');
+  const needsAllowing = origin === 'document' && mutates && reachesAgents;
+  const allows = entries.filter(({ effect }) => effect === 'allow');
+  const isUndecided = needsAllowing && risk !== 'high' && allows.length === 0;
+  const isFree =
+    risk === 'high'
+      ? settled('allow').some(({ coversHighRisk }) => coversHighRisk)
+      : !needsAllowing || settled('allow').length > 0;
+  const runsOtherwise = isFree && !allows.some((entry) => isBounded(entry) && isForAll(entry));
+  const plain = isUndecided ? 'undecided' : isFree ? 'allow' : 'ask';
+  const verdict = entries.every(isAbsolute) ? plain : 'conditional';
+  return { verdict, entries, isUndecided, runsOtherwise };
+}
+
+/** The groups that the policy defines or that its entries name, with the members that it lists. */
+export function listGroups({ policy }: AppModel): Map<string, string[]> {
+  const named = (policy?.entries ?? [])
+    .flatMap(({ callers = [], approvers = [] }) => [...callers, ...approvers])
+    .filter((name) => name.startsWith('group:'))
+    .map((name): [string, string[]] => [name.slice('group:'.length), []]);
+  return new Map([...named, ...Object.entries(policy?.groups ?? {})]);
 }
 
 export const listUndecided = (model: AppModel): CapabilityModel[] =>
   capabilitiesOf(model).filter((capability) => ruleOn(capability, model).isUndecided);
 
-/** An entry in words, such as "ask for group:support when {…}". */
+/** An entry in words, such as "ask for group:support when amount is above 100". */
 export function describeEntry({
   effect,
   callers,
@@ -71,10 +102,12 @@ export function describeEntry({
   return [
     effect,
     callers && `for ${callers.join(', ')}`,
-    when && `when ${stringifyJson(when)}`,
-    unless && `unless ${stringifyJson(unless)}`,
+    when && `when ${describeConditions(when)}`,
+    unless && `unless ${describeConditions(unless)}`,
     missing && '(a missing value is ignored)',
-    limit && `up to ${limit.calls} calls each ${limit.per}`,
+    limit && `(up to ${limit.calls} calls each ${limit.per})`,
+    // An allow entry's approvers answer the calls that it does not let run.
+    approvers && effect === 'allow' && 'and otherwise',
     approvers && `with approval by ${approvers.join(' or ')}`,
   ]
     .filter(Boolean)
@@ -89,4 +122,29 @@ export function explainRuling({ entries, isUndecided }: Ruling): string[] {
   return isUndecided
     ? [...sentences, 'Nobody has allowed this write, so an agent must ask.']
     : sentences;
+}
+
+/** What decides the calls that no entry settles, which `explainRuling` leaves unsaid. */
+export function explainDefault(capability: CapabilityModel, ruling: Ruling): string[] {
+  const { exposed, exposureReason, risk, mutates, origin } = capability;
+  const { verdict, entries, isUndecided, runsOtherwise } = ruling;
+  if (!exposed) return [`No surface offers it. ${exposureReason}`];
+  if (verdict === 'deny' || isUndecided) return [];
+  const allows = entries.filter(({ effect }) => effect === 'allow');
+  if (risk === 'high' && !allows.some(({ coversHighRisk }) => coversHighRisk)) {
+    const advice = 'An allow entry frees it only by naming its full id, with a reason.';
+    return ['It is high risk, so it waits for a person.', ...(allows.length > 0 ? [advice] : [])];
+  }
+  if (verdict === 'conditional') {
+    if (!runsOtherwise) return ['Any other call waits for a person.'];
+    const bound = [...new Set(allows.filter(isBounded).flatMap(({ callers = [] }) => callers))];
+    const waits = bound.length > 0 ? [`Other calls by ${bound.join(', ')} wait for a person.`] : [];
+    return [...waits, 'Any other call runs.'];
+  }
+  if (entries.some(({ reason }) => reason)) return [];
+  // An entry that lists many ids has a long label.
+  if (entries[0])
+    return [`The entry "${entries[0].label.replace(/(?<=^.{80}).+/s, '…')}" gives no reason.`];
+  if (!mutates) return ['It only reads.'];
+  return [origin === 'manifest' ? 'A hand-written write runs unasked.' : 'No agent can reach it.'];
 }

@@ -247,7 +247,7 @@ describe('a call that asks for deletion', () => {
 
   test('is explained in the matrix and on the docs page, as each flag is', async () => {
     const model = await modelOf();
-    for (const text of [emitMatrix(model)[0].text, renderDocsPage(model)]) {
+    for (const text of [emitMatrix(model)[0].text, await renderDocsPage(model)]) {
       expect(text).toMatch(/status: DELETED\S* asks for deletion/);
       expect(text).toMatch(/It may move or spend money: its path says \S+refund/);
     }

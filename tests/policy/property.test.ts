@@ -5,6 +5,7 @@ import { declareCapability } from '../../generator/declare/capability.js';
 import { selectableOf } from '../../generator/load/written.js';
 import { capabilitiesOf } from '../../generator/model/model.js';
 import { resolvePolicy } from '../../generator/policy/resolve.js';
+import { ruleOn } from '../../generator/policy/verdicts.js';
 import { PolicyJudge } from '../../plugins/policy/judge.js';
 import { decide, isWaiting } from '../../runtime/core/router/verdict.js';
 import { loadBank } from './bank.js';
@@ -123,4 +124,31 @@ test('leaving out an argument never lets more through', async () => {
     OPTIONS,
   );
   expect([...seen]).toEqual(expect.arrayContaining(['21', '20', '22']));
+});
+
+test('the verdict shown for anyone, or for a group, is what their calls get', async () => {
+  const FREEDOM = { deny: 0, ask: 1, undecided: 1, allow: 2 };
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(policy(), call, async (written, { caller, ...made }) => {
+      const manifest = { ...written, groups: { owners: ['ann'], clerks: ['bob'] } };
+      const ruled = { ...model, policy: resolvePolicy({ manifest, model, items }).policy };
+      const capability = capabilitiesOf(model).find(({ id }) => id === made.capability.id);
+      const [name, listed] = caller.name === 'ann' ? ['ann', 'owners'] : ['bob', 'clerks'];
+      const views = [
+        [undefined, caller],
+        [listed, { name }],
+        ['staff', { name: 'cy', groups: ['staff'] }],
+      ];
+      for (const [group, member] of views) {
+        const { verdict } = ruleOn(capability, ruled, group);
+        if (verdict === 'conditional') continue;
+        const own = { ...made, surface: 'mcp', caller: { ...member, access: 'write' } };
+        expect(await freedom(manifest, own)).toBe(FREEDOM[verdict]);
+        seen.add(`${group} ${verdict}`);
+      }
+    }),
+    { ...OPTIONS, numRuns: 1000 },
+  );
+  expect(seen.size).toBe(16);
 });

@@ -39,6 +39,8 @@ async function expectToWorkAlone(project) {
   const { command, others } = await installWithoutOthers(project);
   const { code, stderr } = await runNode([command, 'build'], { cwd: project });
   expect(code, stderr).toBe(0);
+  const docs = await runNode([command, 'docs', 'shop'], { cwd: project });
+  expect(docs.code, docs.stderr).toBe(0);
   const client = await connect(join(project, 'build/shop/main.mjs'), { env });
   expect(textOf(await client.call('stock_item_list'))).toBe('{"url":"/items"}');
   return others;
