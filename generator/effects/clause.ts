@@ -78,7 +78,9 @@ export function readClause(wording: Wording): Clause {
 /** A cause that quotes the words as the document has them, and says where. */
 export function quote(kind: Kind, { operation }: Wording, ...phrases: string[]): Cause {
   const { path, operationId, summary, description, pathText } = operation;
-  const sources = { path, operationId, summary, description: description ?? pathText };
+  // A parameter's name is no word of the path.
+  const fixed = path.replace(/\{[^}]*\}/g, '');
+  const sources = { path: fixed, operationId, summary, description: description ?? pathText };
   const places = phrases.map((phrase) => {
     for (const [source, text = ''] of Object.entries(sources)) {
       const words = splitWords(text.slice(0, 400));

@@ -90,12 +90,12 @@ export function judgeEffects(operations: { wording: Wording; action: string }[])
     const { method, path } = wording.operation;
     const effect = judge(wording, action);
     const acts = isReadMethod(method) ? effect.causes[0]?.kind === 'change' : !effect.suggestion;
-    const twin = `it ${acts ? 'does' : 'reads'} the same as ${method} ${path}`;
     const shared = effect.causes.map((cause) => ({
       ...cause,
-      evidence: `${twin}, where ${cause.evidence}`,
+      evidence: `its path and action are like those of ${method} ${path}, where ${cause.evidence}`,
     }));
-    if (method === 'DELETE') shared.unshift({ kind: 'deletion', evidence: twin });
+    if (method === 'DELETE')
+      shared.unshift({ kind: 'deletion', evidence: `it does the same as ${method} ${path}` });
     return { method, effect, shared, targets: describeTargets(wording, acts ? action : 'get') };
   });
   const byTarget = groupBy(judged, ({ targets }) => targets[0]);

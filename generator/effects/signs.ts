@@ -4,13 +4,13 @@ import { wordMap, wordSet } from '../naming/words.js';
 import type { Kind } from './kinds.js';
 
 export const DANGEROUS_VERBS = wordMap({
-  irreversible: `regenerate rotate reissue rekey ban kick suspend block void rollback revert rebuild
+  irreversible: `regenerate rotate reissue rekey ban kick suspend void rollback revert rebuild
     reinstall migrate upgrade downgrade merge anonymize revoke promote demote rescue seal unseal
     overwrite rebase unenroll reset recreate finalize sign deactivate restore recover`,
   money: `pay refund buy purchase payout topup sell donate recharge transfer charge capture checkout
     withdraw deposit settle redeem renew trade bid fund book`,
   message: 'send resend broadcast publish tweet notify email announce forward remind',
-  access: 'grant invite authorize share assume unban mint impersonate',
+  access: 'grant invite authorize share assume block unban mint impersonate',
   code: `run rerun trigger deploy redeploy launch invoke dispatch build boot install spawn provision
     replay materialize backfill eval start retry apply`,
   outage: 'drain cordon undeploy recycle deallocate',

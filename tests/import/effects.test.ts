@@ -54,6 +54,7 @@ test.each([
   ['POST /users', takes('name'), 'access'],
   ['PATCH /users/{id}', takes('name enabled'), 'access'],
   ['PATCH /users/{id}', takes('name timezone'), 'write'],
+  ['PUT /users/{id}/block', {}, 'access'],
   ['PUT /users/{id}/unblock', {}, 'access'],
   ['POST /users/{id}/logout', {}, 'access'],
   ['POST /logout', {}, 'write'],

@@ -162,7 +162,7 @@ test('a watch of secrets is as high risk as their list, even an excluded one', a
   expect(capabilities).toMatchObject([
     {
       risk: 'high',
-      grounds: [{ text: expect.stringContaining('same as GET /spaces/{space}/secrets') }],
+      grounds: [{ text: expect.stringContaining('like those of GET /spaces/{space}/secrets') }],
     },
     { risk: 'normal' },
   ]);
