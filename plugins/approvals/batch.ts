@@ -1,7 +1,6 @@
 // The calls of one run of a script. They are sent until one waits for a person. From there on the
 // writes are only collected, and become one question. After a yes the script runs again, and each
 // collected call may be sent once.
-
 import type {
   Approval,
   Call,
@@ -57,6 +56,7 @@ export class Batch<Journal> {
   readonly #slot: Slot;
   /** By their number in the question. One that is used is removed. */
   readonly #covers: Map<number, Cover>;
+  readonly #hasTemplates: boolean;
   readonly #results = new Map<number, string>();
   readonly #collected: Collected[] = [];
   /** For each call that was made while collecting, how many reads had been by then. */
@@ -83,6 +83,7 @@ export class Batch<Journal> {
     this.journal = slot.record?.journal as Journal | undefined;
     const covers = slot.record?.status === 'running' ? slot.record.covers : [];
     this.#covers = new Map(covers.map((cover, index) => [index + 1, cover]));
+    this.#hasTemplates = covers.some(({ template }) => template);
   }
 
   get hasQuestion(): boolean {
@@ -117,7 +118,8 @@ export class Batch<Journal> {
     };
     try {
       const answer = await send(ATTEMPT.with(call, { findApproval }));
-      if (number && 'json' in answer) this.#results.set(number, `${answer.json}`);
+      if (number && this.#hasTemplates && 'json' in answer)
+        this.#results.set(number, `${answer.json}`);
       return { answer };
     } catch (error) {
       if (!waiting) throw error;

@@ -1,6 +1,5 @@
 // The pages on which a person answers. A web server and a stdio server show the same ones.
-import type { Context } from '../../runtime/core/index.js';
-import { JUDGE } from '../../runtime/core/index.js';
+import { type Context, JUDGE } from '../../runtime/core/index.js';
 import {
   html,
   type Markup,

@@ -1,6 +1,5 @@
 // What a person reads. Whatever came from the API, the model or a client is shown as JSON on one
 // line, so it cannot pass for our own words.
-
 import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/index.js';
 import {
   canonicalJson,
@@ -30,22 +29,21 @@ export const spellOut = (text: string): string =>
   text.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
 /** A change has its old and its new value on two lines. A long old one must not hide the new. */
-const fitCell = (cell: string, room: number): string =>
-  cell
-    .split('\n')
-    .map((value) => shorten(value, room))
-    .join(' → ');
-
-function shorten(text: string, room: number): string {
-  if (text.length <= room) return spellOut(text);
-  const kept = withoutHalfPair(text.slice(0, room));
-  return `${spellOut(kept)} … WARNING: ${text.length - kept.length} more characters are not shown.`;
+function fitCell(cell: string, room = Number.POSITIVE_INFINITY): string {
+  const fit = (value: string): string =>
+    value.length > room
+      ? `${withoutHalfPair(value.slice(0, room))} … WARNING: the rest is not shown.`
+      : value;
+  return cell.split('\n').map(fit).join(' → ');
 }
 
 function show({ secrets }: Context, { caller }: Call, value: unknown): string {
-  return value === undefined
-    ? '(none)'
-    : stringifyJson(secrets.of(caller).maskData(copyJson(value)));
+  if (value === undefined) return '(none)';
+  const text = stringifyJson(secrets.of(caller).maskData(copyJson(value)));
+  if (text.length <= MAX_VALUE_LENGTH) return spellOut(text);
+  // A mere slice would keep the whole text in memory.
+  const kept = structuredClone(withoutHalfPair(text.slice(0, MAX_VALUE_LENGTH)));
+  return `${spellOut(kept)} … WARNING: ${text.length - kept.length} more characters are not shown.`;
 }
 
 const showName = (context: Context, call: Call, name: string): string =>
@@ -122,16 +120,16 @@ export async function composeQuestion(
     return { id, own, ...tabulate(own.map(({ cells }) => cells)) };
   });
   const cellCount = tables.reduce((sum, { own, varying }) => sum + own.length * varying.length, 0);
-  const room = Math.min(Math.max(LIST_ROOM / cellCount, MIN_VALUE_LENGTH), MAX_VALUE_LENGTH);
+  const room = Math.max(LIST_ROOM / cellCount, MIN_VALUE_LENGTH);
   const groups = tables.map(
     async ({ id, own, shared, varying }): Promise<Group> => ({
       id,
       count: own.length,
       purpose: await findPurpose(context, id),
       reasons: [...new Set(own.flatMap(({ reason }) => (reason ? spellOut(reason) : [])))],
-      shared: shared.map(([name, value]) => [spellOut(name), fitCell(value, MAX_VALUE_LENGTH)]),
+      shared: shared.map(([name, value]) => [name, fitCell(value)]),
       varying: varying.map(({ name, cells }) => ({
-        name: spellOut(name),
+        name,
         cells: cells.map((cell) => fitCell(cell, room)),
       })),
     }),

@@ -1,8 +1,7 @@
 // Keeps approvals encrypted in the store, or in this process where the store cannot take them.
 import { compactDecrypt } from 'jose/jwe/compact/decrypt';
 import { CompactEncrypt } from 'jose/jwe/compact/encrypt';
-import type { Context } from '../../runtime/core/index.js';
-import { sha256, utf8Bytes } from '../../runtime/core/index.js';
+import { type Context, sha256, utf8Bytes } from '../../runtime/core/index.js';
 import type { ApprovalRecord } from './state.js';
 
 const toTtl = ({ expiresAt }: ApprovalRecord): number => Math.max(expiresAt - Date.now(), 1);

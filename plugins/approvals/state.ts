@@ -1,6 +1,5 @@
 // What an approval is, and the state by which a surface, a script and the router's step meet.
-import type { Approval, Call, Verdict } from '../../runtime/core/index.js';
-import { StateKey } from '../../runtime/core/index.js';
+import { type Approval, type Call, StateKey, type Verdict } from '../../runtime/core/index.js';
 import type { Cell, Table } from './table.js';
 
 /** One call, as a person is shown it. Its text is masked, and withheld fields are left out. */

@@ -1,7 +1,6 @@
 // Lets an agent do a whole job in one call, as a script in a sandbox.
 import { OWN_COMMANDS } from '../../runtime/cli/index.js';
-import type { BuiltIn } from '../../runtime/core/index.js';
-import { definePlugin, once } from '../../runtime/core/index.js';
+import { type BuiltIn, definePlugin, once } from '../../runtime/core/index.js';
 import {
   declareBuiltIn,
   type ListedTool,

@@ -30,6 +30,8 @@ type CallRequest = Extract<ScriptRequest, { type: 'call' }>;
 type GivePage = (page: Answer) => Promise<void>;
 
 const MAX_NOTES = 20;
+/** The arguments of writes are kept out here, for the question and for a failure's report. */
+const MAX_WRITTEN_MEGABYTES = 128;
 /** A place among the arguments that says which records a write is for, such as `where.id`. */
 const SELECTING = /(?:^|\.)(?:where|filters?|criteria|conditions?|selector|match)(?:\.|$)/i;
 /** It takes nothing. Having one makes a reply keep the bytes that its text was read from. */
@@ -48,7 +50,7 @@ export class ScriptEnded extends Error {
 function describeError(thrown: unknown, path = ''): Answer {
   if (thrown instanceof ScriptEnded) throw thrown;
   const { code, message, apiStatus, details } = CapsmithError.from(thrown);
-  const named = message.includes(path) ? message : `${path}: ${message}`;
+  const named = path ? `${path}: ${message}` : message;
   const error = { code, message: named, apiStatus, status: apiStatus, details };
   return { kind: 'error', json: stringifyJson(error) };
 }
@@ -69,6 +71,7 @@ export class ScriptCalls {
   readonly #config: ScriptConfig;
   readonly #script: RoutedCall;
   #writeCount = 0;
+  #writtenCharacters = 0;
 
   constructor(
     context: Context,
@@ -129,7 +132,10 @@ export class ScriptCalls {
       const mustAsk = capability.mutates && this.journal.hasEarlierWrite(path);
       const sent = await this.batch.send(call, { capability, mustAsk, send, preview: this.#send });
       if ('end' in sent) throw new ScriptEnded(sent.end);
-      if ('standIn' in sent) return { kind: 'standIn', json: stringifyJson(sent.standIn) };
+      if ('standIn' in sent) {
+        const status = variant && (capability.endpoint?.method === 'POST' ? 201 : 200);
+        return { kind: 'standIn', json: stringifyJson({ ...sent.standIn, status }) };
+      }
       answer = sent.answer;
       if (capability.mutates) entry.outcome = 'done';
     } catch (thrown) {
@@ -165,7 +171,7 @@ export class ScriptCalls {
       if (!isRecord(given))
         throw new CapsmithError('invalid_arguments', `api.${id} takes one object of arguments.`);
       call.arguments = given;
-      if (capability.mutates) this.#checkWrite(capability, request.unset);
+      if (capability.mutates) this.#checkWrite(capability, request);
       return { capability, call };
     } catch (error) {
       this.#context.refuse(call, CapsmithError.from(error));
@@ -173,13 +179,15 @@ export class ScriptCalls {
     }
   }
 
-  #checkWrite({ id, destructive, risk }: Capability, places: string[]): void {
+  #checkWrite({ id, destructive, risk }: Capability, request: CallRequest): void {
     if (!this.#script.capability.mutates)
       throw new CapsmithError(
         'forbidden',
         `${id} mutates, so a script that only reads refuses it. Use catalog_script_execute.`,
       );
-    const unset = places.find((place) => destructive || risk === 'high' || SELECTING.test(place));
+    const unset = request.unset.find(
+      (place) => destructive || risk === 'high' || SELECTING.test(place),
+    );
     if (unset)
       throw new CapsmithError(
         'invalid_arguments',
@@ -188,6 +196,9 @@ export class ScriptCalls {
     const max = this.#config.MAX_SCRIPT_WRITES;
     if (++this.#writeCount > max)
       throw new ScriptEnded(`A script may make ${max} writes (MAX_SCRIPT_WRITES).`, 'too_large');
+    this.#writtenCharacters += request.arguments.length;
+    if (this.#writtenCharacters > MAX_WRITTEN_MEGABYTES * 2 ** 20)
+      throw new ScriptEnded(`A script may write ${MAX_WRITTEN_MEGABYTES} MB.`, 'too_large');
   }
 
   async #fetch(

@@ -74,6 +74,11 @@ test.each([
     'POST /issues/3/comments {"body":"Renamed"}',
   ],
   [
+    'the status of a write',
+    'const { status, data } = await api.issue.issue.update.withMeta({ number, state: "closed" }); if (status !== 200 || data.state !== "closed") throw 1;',
+    'PATCH /issues/3 {"state":"closed"}',
+  ],
+  [
     'a catch around each write',
     'try { await api.issue.issue.delete({ number }); } catch {}',
     'DELETE /issues/3',
@@ -144,6 +149,17 @@ test('a record that has changed since the question is asked about again', async 
   await run(CLOSE_ALL.replace('await api.issue.issue.list()', '[{ number: 1 }, { number: 2 }]'));
   expect(questions[1]).toContain('state: "in review" → "closed"');
   expect([questions.length, writes().length]).toEqual([2, 4]);
+});
+
+test('a list of long values is cut, and says so', async () => {
+  const { run, questions } = await openAgent({ answer: () => ({ confirm: false }) });
+  await run(
+    `for (let n = 0; n < 100; n++) await api.issue.issue.create({ body: n + ' word'.repeat(3000) });`,
+  );
+  expect([questions[0].length < 110_000, questions[0].match(/WARNING/g).length]).toEqual([
+    true,
+    100,
+  ]);
 });
 
 test('nobody is asked about a script that is sure to be refused', async () => {

@@ -133,6 +133,7 @@ describe('code as models write it', () => {
 
   test.each([
     ["\nnew Date().toLocaleString('en', { timeZone: 'Mars/Base' })", /line 2: .*time zone/],
+    ["new Intl.DateTimeFormat('en').format(new Date('never'))", /Invalid time/],
     ["new URL('nowhere')", /Invalid URL/],
     ["Buffer.from('a')", /Buffer is not defined. Use toBase64/],
   ])('%j fails, and says why', async (code, message) => {

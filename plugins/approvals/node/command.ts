@@ -1,5 +1,4 @@
 // `APP mcp approvals`: goes through the pending approvals, on a machine with no browser.
-
 import { LOCAL_CALLER } from '../../../runtime/core/index.js';
 import { askLine, canAsk, note, print } from '../../../runtime/node/index.js';
 import type { Approvals } from '../approvals.js';

@@ -1,9 +1,7 @@
 // `APP script FILE`: runs a script as an agent's tool would, so a job can be kept and reviewed.
-
 import { readFileSync } from 'node:fs';
 import { COMMAND_RUNS, type CommandRun, type Invocation } from '../../../runtime/cli/index.js';
-import type { BuiltIn } from '../../../runtime/core/index.js';
-import { CapsmithError, chain, decodeTextFile } from '../../../runtime/core/index.js';
+import { type BuiltIn, CapsmithError, chain, decodeTextFile } from '../../../runtime/core/index.js';
 import {
   ask,
   canAsk,

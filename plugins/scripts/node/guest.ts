@@ -9,6 +9,8 @@ export interface Guest {
   describe(thrown: unknown): string;
 }
 
+type StandIn = { name: string; known?: object; status?: number };
+
 export function setUpGuest(send: (json: string) => void, log: (text: string) => void): Guest {
   const { parse, stringify, rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
   const emit = (event: ScriptEvent): void => send(stringify(event));
@@ -87,6 +89,12 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       has: () => use(true),
       ownKeys: () => use([]),
     });
+  }
+
+  /** With a `status`, it is the result of `withMeta`. */
+  function makeResult({ name, known, status }: StandIn, onUse: () => void): unknown {
+    if (!status) return makeStandIn(name, onUse, known);
+    return makeStandIn(name, onUse, { status, data: makeStandIn(`${name}.data`, onUse, known) });
   }
 
   /** A download that has a string's methods, and keeps its bytes when it is uploaded. */
@@ -240,8 +248,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       waiting.delete(number);
       if (kind === 'error') reject(Object.assign(error, value));
       else if (kind === 'list') resolve(pages.flat());
-      else if (kind === 'standIn')
-        resolve(makeStandIn(value.name, () => reportUse(path), value.known));
+      else if (kind === 'standIn') resolve(makeResult(value, () => reportUse(path)));
       else resolve(kind === 'textFile' ? makeTextFile(value) : value);
     },
     describe: (thrown) => stringify(describeFailure(thrown)),

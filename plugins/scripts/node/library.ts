@@ -21,6 +21,9 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
       const pairs = typeof init === 'string' ? init : given.map((pair) => pair.map(String));
       define(this, 'holder', { search: native<string[]>('query', pairs, 'toString', [])[1] });
     }
+    toJSON(): string {
+      return `${this}`;
+    }
     get size(): number {
       return [...this].length;
     }
@@ -31,17 +34,12 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
       return native<[[]]>('query', this.holder.search, 'entries', [])[0].values();
     }
   }
-  for (const method of 'get getAll has toString keys values entries set append delete sort'.split(
-    ' ',
-  ))
+  const queryMethods = 'get getAll has toString keys values entries set append delete sort';
+  for (const method of queryMethods.split(' '))
     define(URLSearchParams.prototype, method, function (this: URLSearchParams, ...values: []) {
       const { holder } = this;
-      const [result, query] = native<[[], string]>(
-        'query',
-        holder.search,
-        method,
-        values.map(String),
-      );
+      const given = values.map(String);
+      const [result, query] = native<[[], string]>('query', holder.search, method, given);
       if (/^(?:set|append|delete|sort)$/.test(method)) holder.search = query;
       return /^(?:keys|values|entries)$/.test(method) ? result.values() : result;
     });
@@ -74,12 +72,11 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
 
   const formatters: Record<string, unknown> = {};
   const methods = 'compare format formatToParts formatRange select resolvedOptions'.split(' ');
-  for (const kind of 'Collator DateTimeFormat NumberFormat PluralRules ListFormat RelativeTimeFormat'.split(
-    ' ',
-  )) {
+  const kinds = 'Collator DateTimeFormat NumberFormat PluralRules ListFormat RelativeTimeFormat';
+  for (const kind of kinds.split(' ')) {
     // As text, a number keeps all its digits. JSON has no form for NaN.
     const toPlain = (value: unknown): unknown =>
-      kind === 'DateTimeFormat' ? Number(value) : Array.isArray(value) ? value : String(value);
+      Array.isArray(value) ? value : String(kind === 'DateTimeFormat' ? Number(value) : value);
     const bind =
       (method: string, locale: unknown, options: unknown) =>
       (...values: unknown[]) =>
@@ -90,13 +87,9 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
     };
   }
   // QuickJS has each of these, and ignores the language and the time zone that they are given.
-  define(
-    String.prototype,
-    'localeCompare',
-    function (this: string, ...[other, locale, options]: unknown[]) {
-      return native('intl', 'Collator', locale, options, 'compare', [`${this}`, `${other}`]);
-    },
-  );
+  String.prototype.localeCompare = function (other: string, locale?: unknown, options?: unknown) {
+    return native('intl', 'Collator', locale, options, 'compare', [`${this}`, `${other}`]);
+  };
   for (const name of ['toLocaleUpperCase', 'toLocaleLowerCase'])
     define(String.prototype, name, function (this: string, locale: unknown) {
       return native('changeCase', `${this}`, name === 'toLocaleUpperCase', locale);
@@ -126,15 +119,8 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
       return (place === 'x' ? byte % 16 : 8 + (byte % 4)).toString(16);
     });
 
-  const crypto = { randomUUID };
-  Object.assign(globalThis, {
-    URL,
-    URLSearchParams,
-    TextEncoder,
-    TextDecoder,
-    Intl: formatters,
-    crypto,
-  });
+  Object.assign(globalThis, { URL, URLSearchParams, TextEncoder, TextDecoder });
+  Object.assign(globalThis, { Intl: formatters, crypto: { randomUUID } });
   return (given) => {
     seed = given;
   };
