@@ -1,6 +1,6 @@
 // A small stand-in for an ERP, with made-up data in memory. `npm run erp` starts it. It has the
 // services that the NotERP app calls with the values of .env.example, and under /legacy the old
-// PHP pages of docs/legacy-api.md.
+// PHP pages of the legacy API in docs/manifests.md.
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';

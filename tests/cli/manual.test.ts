@@ -1,4 +1,4 @@
-// Runs the examples of docs/cli.md in order, on one store.
+// Runs the examples of docs/cli.md and the service example of docs/embedding.md in order, on one store.
 import { execFile } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -37,7 +37,7 @@ test.for(commands.map((text) => /^(.*?)\n(.*)$/s.exec(text).slice(1)))(
 );
 
 test('the service example prints what its comments say, and ends without close()', async () => {
-  const [program] = blocksOf(MANUAL, 'js');
+  const [program] = blocksOf(readPage('docs/embedding.md'), 'js');
   writeFiles(cwd, { 'example.mjs': program });
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(SYNAPSE, join(cwd, 'node_modules', 'synapse'), 'junction');

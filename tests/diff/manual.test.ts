@@ -8,7 +8,38 @@ import { CAPSMITH, capsmith, cleanEnv, scratchProject, writeFiles } from '../sup
 import { commitAll, repositoryOf } from './repository.js';
 
 const page = readPage('docs/review.md');
-const [before, after, workflow] = filesOf(page).map(([path, text]) => ({ [path]: text }));
+const [[, workflow]] = filesOf(page);
+const before = {
+  'manifests/shop/order.yaml': `domain: order
+capabilities:
+  order.order.list:
+    description: List orders.
+    endpoint: GET /orders
+    input:
+      tenant: string
+      limit: { type: integer, maximum: 500 }
+    fixed: { tenant: north }
+  order.order.delete:
+    description: Delete an order.
+    endpoint: DELETE /orders/{id}
+`,
+};
+const after = {
+  'manifests/shop/order.yaml': `domain: order
+capabilities:
+  order.order.list:
+    description: List orders.
+    endpoint: GET /orders
+    input:
+      tenant: string
+      limit: { type: integer, maximum: 100 }
+      status: string
+  order.order.delete:
+    description: Delete an order.
+    endpoint: DELETE /orders/{id}
+    approved: Support removes duplicates.
+`,
+};
 
 function editedProject() {
   const root = repositoryOf({ 'manifests/shop/app.yaml': 'name: shop\nversion: 1.0.0', ...before });
@@ -16,7 +47,7 @@ function editedProject() {
   return root;
 }
 
-test('the edit on the page gives the output on the page', async () => {
+test('an edit gives the output on the page', async () => {
   const withoutHash = (text) => text.replace(/\([0-9a-f]{7}\)/, '');
   const { code, stdout } = await capsmith(editedProject(), 'diff');
   expect([code, withoutHash(stdout)]).toEqual([
@@ -28,9 +59,7 @@ test('the edit on the page gives the output on the page', async () => {
 test("the CI recipe's steps fail on drift, and on a wider change until it is reviewed", () => {
   const cwd = editedProject();
   commitAll(cwd);
-  const [drift, review] = parse(Object.values(workflow)[0]).jobs.review.steps.filter(
-    ({ name }) => name,
-  );
+  const [drift, review] = parse(workflow).jobs.review.steps.filter(({ name }) => name);
   const GITHUB_STEP_SUMMARY = join(scratchProject(), 'summary.md');
   const run = (step, env) =>
     spawnSync('sh', ['-ec', step.run.replace('npx capsmith', '"$NODE" "$CAPSMITH"')], {

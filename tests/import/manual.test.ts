@@ -6,13 +6,30 @@ import { argumentsOf, importOf, load, query } from './documents.js';
 
 const page = readPage('docs/importing.md');
 const files = Object.fromEntries(filesOf(page));
+const DOCUMENT = `openapi: 3.1.0
+info: { title: Shop, version: "1" }
+paths:
+  /orders:
+    get:
+      parameters:
+        - { name: X-Tenant-Id, in: header, required: true, schema: { type: string } }
+        - { name: q, in: query, schema: { type: string } }
+        - { name: page, in: query, schema: { type: integer } }
+      responses:
+        "200": { description: Orders, content: { application/json: { schema: { type: array } } } }
+  /orders/search: { post: {} }
+  /orders/{id}: { delete: {} }
+  /orders/{id}/cancel: { post: {} }
+  /orders/{id}/line-items: { get: {} }
+  /admin/server/restart: { post: {} }
+`;
 const commandsOf = (program) =>
-  [...page.matchAll(new RegExp(`^${program} (.*)`, 'gm'))].map(([, line]) =>
+  [...page.matchAll(new RegExp(`^\`?${program} ([^\`\n]*)`, 'gm'))].map(([, line]) =>
     line.trim().split(' '),
   );
 
 test("the manual's app is named, flagged and curated as it says", async () => {
-  const root = scratchProject({ 'shop.yaml': files['shop.yaml'] });
+  const root = scratchProject({ 'shop.yaml': DOCUMENT });
   const [init, ...later] = commandsOf('npx capsmith');
   expect((await capsmith(root, ...init)).code).toBe(0);
   const rows = (await load(root)).map(({ id, http, mutates, destructive, risk }) => {
@@ -36,12 +53,7 @@ test("the manual's app is named, flagged and curated as it says", async () => {
 });
 
 test("the manual's argument names are right", async () => {
-  const rows = [
-    ...page
-      .split('## Arguments')[1]
-      .split('##')[0]
-      .matchAll(/^\| `(.+?)` \| `(.+?)`/gm),
-  ];
+  const rows = [...page.matchAll(/`(\S+)` gives\s`(\w+)`/g)];
   const { capabilities } = await importOf({
     'GET /a': { parameters: rows.map(([, wire]) => query(wire)) },
   });

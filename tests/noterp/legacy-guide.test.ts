@@ -1,4 +1,4 @@
-// docs/legacy-api.md, step by step against the stand-in ERP.
+// The legacy API of docs/manifests.md, step by step against the stand-in ERP.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
@@ -9,20 +9,43 @@ import { blocksOf, filesOf, readPage, runLines } from '../support/manual.js';
 import { connect, textOf } from '../support/mcp.js';
 import { ROOT, runNode, scratchProject, writeFiles } from '../support/project.js';
 
-const page = readPage('docs/legacy-api.md');
-const cwd = scratchProject(Object.fromEntries(filesOf(page)));
+const page = readPage('docs/manifests.md').split('## A legacy API')[1];
+const files = Object.fromEntries(filesOf(page));
+files['manifests/erp/sale.yaml'] += `  sale.customer.create:
+    description: Add a customer.
+    endpoint: POST /clientes.php
+    contentType: application/x-www-form-urlencoded
+    input: { name: { type: string, required: true, wire: nombre } }
+`;
+const cwd = scratchProject(files);
+// What a reader would do next, beyond the page's commands.
+const FURTHER_STEPS = `$ erp sale customer create --name Peña
+{"response":"OK","codigo":"004"}
+$ erp sale customer list --all --jmespath '[].nombre'
+["Almacenes Ñandú","Bodegas León","Cerámicas Ávila","Peña"]
+$ erp sale customer create --name Peña
+erp: The API reported a failure: Ya existe Peña
+$ erp sale report-status get --id 1 --jmespath estado
+"pendiente"
+$ erp sale report-status get --id 1 --jmespath estado
+"listo"
+$ erp sale report get --id 1 --output-file sales.pdf
+`;
 const outfile = join(cwd, 'erp.mjs');
 buildSync({ entryPoints: [join(ROOT, 'examples/stand-in-erp.ts')], format: 'esm', outfile });
 const erp = spawn(process.execPath, [outfile], { env: { ERP_PORT: '0' } });
 afterAll(() => erp.kill());
 const [origin] = /http:\S+/.exec(await once(erp.stderr, 'data'));
-writeFiles(cwd, { '.env': blocksOf(page, 'ini')[0].replace('http://127.0.0.1:8090', origin) });
-await runLines(blocksOf(page, 'sh')[0], cwd);
+const settings = page.match(/(?<=`)[A-Z_]+=[^`]+/g).join('\n');
+writeFiles(cwd, { '.env': settings.replace('http://127.0.0.1:8090', origin) });
+await runLines(/npx capsmith [^`]+/.exec(page)[0], cwd);
 const entry = join(cwd, 'build/erp/main.mjs');
 const pdfAt = (path) => readFileSync(join(cwd, path), 'latin1');
 
 test('each command prints what the page shows', async () => {
-  const steps = blocksOf(page, 'console').flatMap((block) => block.split('$ erp ').slice(1));
+  const steps = [...blocksOf(page, 'console'), FURTHER_STEPS].flatMap((block) =>
+    block.split('$ erp ').slice(1),
+  );
   expect(steps).toHaveLength(10);
   for (const step of steps) {
     const [command, shown = ''] = step.trim().split('\n');
@@ -41,7 +64,11 @@ test('each command prints what the page shows', async () => {
 test('an agent gets a report, across several sessions', async () => {
   const { call } = await connect(entry, { cwd });
   const started = await call('sale_report_create', { year: 2024 });
-  expect(JSON.parse(started.content[1].text)).toEqual(JSON.parse(blocksOf(page, 'json')[0]));
+  expect(JSON.parse(started.content[1].text)).toEqual({
+    status: 202,
+    headers: { location: 'estado.php?id=2' },
+    followUp: { id: 'sale.report_status.get', arguments: { id: 2 } },
+  });
   for (const name of ['Uno', 'Dos', 'Tres', 'Cuatro', 'Cinco', 'Seis'])
     expect(textOf(await call('sale_customer_create', { name }))).toContain('"OK"');
   expect(textOf(await call('sale_customer_create', { name: '東京' }))).toContain('ISO-8859-1');

@@ -1,4 +1,4 @@
-// Runs the examples of docs/synapse.md and docs/handlers.md.
+// Runs the examples of docs/synapse.md, and extends the app as docs/handlers.md says.
 import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -22,11 +22,53 @@ test("Synapse's commands and filters work as written", async () => {
   expect(matches).toEqual([1, 0, 1, 1, 1, 1]);
 });
 
-test('a domain and a capability are added as the manual says', async () => {
-  const page = readPage('docs/handlers.md');
-  const [[manifest, entry], [code, method], sessions] = ['yaml', 'ts', 'console'].map((language) =>
-    blocksOf(page, language),
-  );
+test('a domain and a capability are added to Synapse', async () => {
+  const manifest = `# manifests/synapse/report.yaml
+domain: report
+description: Figures about the database.
+capabilities:
+  report.table.get:
+    description: Say in one sentence how many rows a table has.
+    handler: true
+    positional: [tableName]
+    input:
+      tableName: { type: string, required: true }
+    output: { type: object, required: [text], properties: { text: { type: string } } }
+`;
+  const entry = `  report.share.get:
+    description: Give a part as a percentage of a whole.
+    handler: true
+    input:
+      part: { type: number, required: true }
+      whole: { type: number, exclusiveMinimum: 0, default: 100 }
+    output: { type: object, required: [percent], properties: { percent: { type: number } } }
+`;
+  const code = `// domains/report/index.ts
+import type { DomainFactory } from 'capsmith/runtime';
+import type { ReportHandlers } from '../../generated/synapse/handlers.js';
+
+const createReportDomain: DomainFactory<ReportHandlers> = (domain) => ({
+  handlers: {
+    reportTableGet: async ({ tableName }, { caller }) => {
+      const { total } = await domain.call('database.row.count', { tableName }, caller);
+      return { text: \`\${tableName} has \${total} rows.\` };
+    },
+  },
+});
+
+export default createReportDomain;
+`;
+  const method = `    reportShareGet: ({ part, whole }) => ({ percent: (100 * part) / whole }),
+`;
+  const sessions = [
+    `$ synapse database table create tasks --columns '[]'
+$ synapse report table get tasks
+{"text":"tasks has 0 rows."}
+`,
+    `$ synapse report share get --part 1 --whole 8
+{"percent":12.5}
+`,
+  ];
   const pathOf = (block) => /^\S+ (\S+)/.exec(block)[1];
   const project = scratchProject({
     [pathOf(manifest)]: manifest,

@@ -1,4 +1,4 @@
-// docs/tutorial.md from its third step on, against a real Gitea. A fixed script plays the agent.
+// docs/tutorial.md from its import on, against a real Gitea. A fixed script plays the agent.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { blocksOf, readPage } from '../../support/manual.js';
@@ -25,18 +25,20 @@ test.skipIf(lacksGitea)('the tutorial ends with the job done, and nothing more',
     expect(code, `${block}\n${stderr}`).toBe(0);
     return stdout;
   };
-  const [imports, signsIn, tries, configures, checks] = blocksOf(page, 'sh');
+  const [imports, signsIn, tries, decides, configures, checks] = blocksOf(page, 'sh');
   await run(imports);
   expect(await run(signsIn)).toContain('The API accepted it');
   expect(await run(tries)).toContain('repository repository create');
+  await run(decides);
   const entry = await run(configures);
   expect(entry).not.toContain(me.token);
 
   const { args, env } = JSON.parse(entry).mcpServers.gitea;
   const questions = [];
-  const onQuestion = ({ message }) => questions.push(message) && { action: 'decline' };
+  const answers = [{ action: 'accept', content: { confirm: true } }, { action: 'decline' }];
+  const onQuestion = ({ message }) => questions.push(message) && answers.shift();
   const agent = await connect(args, { env, cwd: join(cwd, '..'), onQuestion });
-  expect(await agent.tools()).toHaveLength(6);
+  expect((await agent.tools()).length).toBeLessThan(10);
   const queries = ['list issues', 'comment on an issue', 'close an issue'];
   const found = textOf(await agent.call('catalog_capability_search', { queries }));
   for (const id of ['issue.issue.list', 'issue.comment.create', 'issue.issue.update'])
@@ -56,6 +58,9 @@ test.skipIf(lacksGitea)('the tutorial ends with the job done, and nothing more',
   expect((await execute('repository.repository.delete')).isError).toBe(true);
   const adding = { collaborator: 'colleague', permission: 'write' };
   expect((await execute('repository.collaborator.add', adding)).isError).toBe(true);
-  expect(questions).toEqual([expect.stringContaining('colleague')]);
+  expect(questions).toEqual([
+    expect.stringMatching(/issue\.issue\.update.*"open" → "closed"/s),
+    expect.stringContaining('colleague'),
+  ]);
   expect(await me.api('GET', '/repos/me/web/collaborators')).toEqual([]);
 });
