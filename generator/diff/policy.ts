@@ -1,28 +1,49 @@
 // What a change of the policy lets through. Whatever is not surely stricter counts as wider.
-import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
+import type {
+  Conditions,
+  JsonSchema,
+  Policy,
+  PolicyEntry,
+} from '../../runtime/core/declarations.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { listFields } from '../policy/fields.js';
-import { describeEntry, isBounded, ruleOn } from '../policy/verdicts.js';
+import { describeEntry, isBounded, type Ruling, ruleOn } from '../policy/verdicts.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
 
 const isSubset = (part: string[] | undefined, whole: string[] | undefined): boolean =>
   !whole || (part?.every((name) => whole.includes(name)) ?? false);
 
+const listChoices = (schema: JsonSchema): unknown[] | undefined =>
+  schema.const === undefined ? schema.enum : [schema.const];
+
+/** Whether a value that fits `inner` surely fits `outer`. */
+function isWithin(inner: JsonSchema, outer: JsonSchema): boolean {
+  return Object.entries(outer).every(([keyword, bound]) => {
+    const own = Reflect.get(inner, keyword);
+    if (keyword === 'enum' || keyword === 'const')
+      return listChoices(inner)?.every((each) =>
+        listChoices(outer)?.some((choice) => !differ(choice, each)),
+      );
+    if (/^(?:exclusive)?min/i.test(keyword)) return Number(own) >= Number(bound);
+    return /^(?:exclusive)?max/i.test(keyword) ? Number(own) <= Number(bound) : !differ(own, bound);
+  });
+}
+
+const implies = (inner: Conditions = {}, outer: Conditions = {}): boolean =>
+  Object.entries(outer).every(([path, schema]) => inner[path] && isWithin(inner[path], schema));
+
 /** Whether `outer` holds for every call that `inner` holds for. */
 function spans(outer: PolicyEntry, inner: PolicyEntry): boolean {
-  const conditions = ({ when, unless, missing }: PolicyEntry): unknown => ({
-    when,
-    unless,
-    missing,
-  });
-  const hasConditions = Boolean(outer.when || outer.unless);
+  const hasSameDoubts = !(outer.when || outer.unless) || outer.missing === inner.missing;
   const [most, own] = [outer.limit, inner.limit];
   const hasRoom =
     !most ||
     (own !== undefined && own.calls <= most.calls && (own.per === most.per || own.per === 'day'));
   return (
     isSubset(inner.callers, outer.callers) &&
-    !(hasConditions && differ(conditions(outer), conditions(inner))) &&
+    hasSameDoubts &&
+    implies(inner.when, outer.when) &&
+    (!outer.unless || (inner.unless !== undefined && implies(outer.unless, inner.unless))) &&
     hasRoom
   );
 }
@@ -98,6 +119,9 @@ export function* comparePolicies(
       : describeEntry(entry);
     yield (isLoosened ? wider : breaking)`The policy now says ${scope}.`;
   }
+  const countLimits = ({ entries }: Ruling): number => entries.filter(({ limit }) => limit).length;
+  if (countLimits(was) > 0 && countLimits(is) > countLimits(was))
+    yield wider`More entries have a limit, and each counts its own calls.`;
   if (!now.mutates || !is.entries.some(({ effect }) => effect === 'allow')) return;
   const known = new Set(listFields(old, before));
   const gained = listFields(now, after).filter((path) => !known.has(path));

@@ -14,16 +14,29 @@ const NEW_FILE = `# yaml-language-server: $schema=../../node_modules/capsmith/sc
 format: 1
 `;
 
+/** A key with no value owns the comments after it, which would go if that value were replaced. */
+function fillEmptyLists(text: string, decisions: Decisions): string {
+  const lists = parseDocument(text).toJS();
+  const isFilled = (effect: PolicyEntry['effect']): boolean =>
+    lists[effect] === null && [...decisions.values()].includes(effect);
+  return text.replace(/^(allow|ask|deny):(?: +null| +~)?(?=[ \t]*(?:#|$))/gm, (key, effect) =>
+    isFilled(effect) ? `${effect}: []` : key,
+  );
+}
+
 /** It writes full ids, so that what a document gains later is undecided. Gives the file's path. */
 export function recordDecisions(root: string, app: string, decisions: Decisions): string {
   const file = `manifests/${app}/${POLICY_FILE}`;
   const text = existsSync(join(root, file)) ? readText(root, file) : NEW_FILE;
-  const document = parseDocument(text.replaceAll('\r\n', '\n'));
+  const document = parseDocument(fillEmptyLists(text.replace(/\r\n?/g, '\n'), decisions));
   for (const effect of EFFECTS.toReversed()) {
     const ids = [...decisions].filter(([, each]) => each === effect).map(([id]) => id);
     const list = document.get(effect, true);
     if (ids.length === 0) continue;
     if (isSeq(list)) {
+      // The comment on a list of one line would end up below its last item.
+      if (list.flow && !list.commentBefore)
+        [list.commentBefore, list.comment] = [list.comment, null];
       list.flow = false;
       list.items.push(...ids);
     } else document.set(effect, document.createNode(ids));

@@ -72,28 +72,30 @@ async function reviewDomain(
   heading: string,
   items: Item[],
   readLine: () => Promise<string | undefined>,
-): Promise<Decisions | 'stop'> {
+): Promise<{ decisions: Decisions; stops?: true }> {
+  const switched: Decisions = new Map();
   const effects: Effect[] = items.map(({ suggestion }) => suggestion);
   const show = (index: number): string =>
     printItem(items[index] as Item, effects[index] as Effect, `${index + 1}`.padStart(3));
   print(`\n${heading}\n${items.map((_, index) => show(index)).join('\n')}\n${KEYS}`);
   for (;;) {
     const answer = (await readLine())?.trim().toLowerCase() ?? 'q';
-    if (answer === 'q') return 'stop';
-    if (answer === 's') return new Map();
+    if (answer === 'q') return { decisions: switched, stops: true };
+    if (answer === 's') return { decisions: new Map() };
     if (answer === 'a' || answer === 'k') effects.fill(answer === 'a' ? 'allow' : 'ask');
     if (['', 'a', 'k'].includes(answer))
-      return new Map(items.map(({ id }, index) => [id, effects[index] as Effect]));
+      return { decisions: new Map(items.map(({ id }, index) => [id, effects[index] as Effect])) };
     const indexes = readNumbers(answer.replace(/^d/, ''), items.length);
     if (!indexes) print(`Give numbers from 1 to ${items.length}. ${KEYS}`);
     for (const index of indexes ?? []) {
       effects[index] = answer.startsWith('d') ? 'deny' : effects[index] === 'ask' ? 'allow' : 'ask';
+      switched.set((items[index] as Item).id, effects[index]);
       print(show(index).split('\n', 1)[0] ?? '');
     }
   }
 }
 
-/** Each domain is saved as soon as it is settled, so that stopping loses nothing. */
+/** Each domain is saved as it is settled, and stopping saves the writes that were switched. */
 async function reviewOnTerminal(
   items: Item[],
   save: (decisions: Decisions) => void,
@@ -102,14 +104,16 @@ async function reviewOnTerminal(
   const lines = terminal[Symbol.asyncIterator]();
   const readLine = async (): Promise<string | undefined> => {
     terminal.prompt();
-    return (await lines.next()).value;
+    const { value, done } = await lines.next();
+    if (done) print('');
+    return value;
   };
   const domains = [...groupBy(items, ({ id }) => getDomain(id))];
   for (const [index, [name, own]] of domains.entries()) {
     const heading = `${name}: ${countOf(own.length, 'write')} (domain ${index + 1} of ${domains.length})`;
-    const decisions = await reviewDomain(heading, own, readLine);
-    if (decisions === 'stop') break;
+    const { decisions, stops } = await reviewDomain(heading, own, readLine);
     save(decisions);
+    if (stops) break;
   }
   terminal.close();
 }

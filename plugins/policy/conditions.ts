@@ -29,13 +29,20 @@ function findValues(value: unknown, path: string[]): unknown[] {
   return found.length > 0 ? found : [MISSING];
 }
 
+/** The names in a JSON Pointer or a SCIM path, however an argument would spell them. */
+const listNames = (path: string): string[] =>
+  foldText(path)
+    .replace(/[_-]/g, '')
+    .split(/~[01]|[^\p{L}\p{N}]/u)
+    .filter(Boolean);
+
 function isPatchedAt(steps: unknown[], keys: string[]): boolean {
+  const wanted = keys.flatMap(listNames);
   return steps.some((step) => {
     if (!isRecord(step) || !('op' in step)) return false;
-    const pointer = foldText(`${step.path ?? ''}/${step.from ?? ''}`)
-      .split('/')
-      .filter(Boolean);
-    return pointer.length === 0 || keys.some((key) => pointer.includes(foldText(key)));
+    // A step with no path sets the whole record.
+    if (listNames(`${step.path ?? ''}`).length === 0) return true;
+    return listNames(`${step.path}/${step.from ?? ''}`).some((name) => wanted.includes(name));
   });
 }
 

@@ -92,8 +92,10 @@ export class PolicyJudge {
         bounds.some(({ approvers }) => approvers) && fitting.every(({ limit }) => limit);
       return isGuarded ? waitFor(bounds, `${byFlags.reason}`) : verdict;
     }
+    // An entry that does not cover high risk must not lift the limit of one that does.
+    const covering = fitting.filter((entry) => isRisky && entry.coversHighRisk);
     try {
-      const entry = await this.#reserve(fitting, call);
+      const entry = await this.#reserve(covering.length > 0 ? covering : fitting, call);
       if (entry) return { ...verdict, entry: entry.label };
       return waitFor(bounds, `${allowed} That limit is used up.`);
     } catch {

@@ -6,6 +6,7 @@ import {
   type Field,
   fillTemplate,
   findAddress,
+  listOverrides,
   maskFields,
   type Plan,
   readArguments,
@@ -16,6 +17,7 @@ import {
   type Capability,
   type Context,
   decide,
+  isEqualJson,
   isForAgent,
   isRecord,
   JUDGE,
@@ -23,10 +25,18 @@ import {
   type Route,
   type RoutedCall,
   requireAnswer,
+  type Verdict,
   type WireRequest,
 } from '../../runtime/core/index.js';
 import { readAddress } from './arguments.js';
 import { findRoutes, splitTarget, type Target } from './routes.js';
+
+type Destination = Pick<WireRequest, 'method' | 'origin' | 'target'>;
+
+const METHODS = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE)$/;
+
+/** A person's yes to the call itself is no answer for another, which so has a record of its own. */
+const openRecord = (): RoutedCall['record'] => ({ start() {}, close() {} });
 
 function isStricter(target: Capability, call: RoutedCall): boolean {
   const own = call.capability;
@@ -75,8 +85,7 @@ export async function mayRun(
     });
     if (isStricter(capability, call)) return false;
     const values = { ...carryOver(capability, fields), ...readAddress(capability, address).values };
-    // A person's yes to the call itself is no answer for this one, so it has a record of its own.
-    const record = { start() {}, close() {} };
+    const record = openRecord();
     const judge = decide(context.provided(JUDGE)[0])(requireAnswer(async () => jsonResult(null)));
     await judge({ ...call, id, capability, arguments: values, record, builtIn: undefined });
     return true;
@@ -99,7 +108,7 @@ export async function mayReach(
   context: Context,
   plan: Plan,
   call: RoutedCall,
-  { method, origin, target }: Pick<WireRequest, 'method' | 'origin' | 'target'>,
+  { method, origin, target }: Destination,
 ): Promise<boolean> {
   for (const [key, api] of Object.entries(context.app.apis)) {
     const own = key === plan.endpoint.api ? plan.endpoint : undefined;
@@ -121,25 +130,51 @@ export async function mayReach(
   return true;
 }
 
-/** The error does not say what the path would reach, since that may be hidden. */
-export async function guardPathValues(
+/** A redirect may lead to the same operation with other values, which a condition may not allow. */
+export async function keepsVerdict(
+  context: Context,
+  { endpoint, address }: Plan,
+  call: RoutedCall,
+  { method, origin, target }: Destination,
+): Promise<boolean> {
+  const [judge] = context.provided(JUDGE);
+  if (!judge || origin !== address.origin) return true;
+  const below = splitTarget(target, address);
+  const routes = await findRoutes(context, endpoint.api, method, below);
+  if (!routes.some(({ id }) => id === call.id)) return true;
+  const judgeWith = (values: object): Promise<Verdict> =>
+    judge.decide(
+      { ...call, arguments: { ...call.arguments, ...values }, record: openRecord(), dryRun: true },
+      {},
+    );
+  const before = await judgeWith({});
+  const after = await judgeWith(readAddress(call.capability, below).values).catch(() => undefined);
+  return isEqualJson(before, after) || Boolean(before.waits && after && !after.waits);
+}
+
+/** The error does not say what the arguments would reach, since that may be hidden. */
+export async function guardArguments(
   context: Context,
   plan: Plan,
   call: RoutedCall,
 ): Promise<void> {
   const { endpoint, address } = plan;
-  const fields = [...maskFields(plan), ...readArguments(endpoint, call)];
-  const given = fields.filter((field) => field.in === 'path' && !field.pinned);
-  if (!given[0]) return;
+  const given = readArguments(endpoint, call);
+  const inPath = given.filter((field) => field.in === 'path');
+  const overrides = given.filter((field) => listOverrides(field).length > 0);
+  if (!inPath[0] && !overrides[0]) return;
+  const fields = [...maskFields(plan), ...given];
   const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
   const target = `${address.basePath}${path}?${buildQuery(pairs, fields, []).join('&')}`;
-  if (
-    await mayReach(context, plan, call, { method: endpoint.method, origin: address.origin, target })
-  )
-    return;
-  const source = given.map((field) => field.source).join(' or ');
-  refuse(
-    { ...given[0], source },
-    'would make the path address something else. Give another value.',
-  );
+  const allows = (method: string): Promise<boolean> =>
+    mayReach(context, plan, call, { method, origin: address.origin, target });
+  if (inPath[0] && !(await allows(endpoint.method)))
+    refuse(
+      { ...inPath[0], source: inPath.map(({ source }) => source).join(' or ') },
+      'would make the path address something else. Give another value.',
+    );
+  for (const field of overrides)
+    for (const method of listOverrides(field))
+      if (method !== endpoint.method && METHODS.test(method) && !(await allows(method)))
+        refuse(field, 'would make the call another operation. Leave that out.');
 }

@@ -23,6 +23,10 @@ const root = projectOf(
     'GET /internal/{id}': withId,
     'GET /internal/health': {},
     'POST /notes/{id}': { ...withId, ...withAmount },
+    'POST /memos': { parameters: [query('_method')] },
+    'PUT /memos': {},
+    'PATCH /memos': {},
+    'GET /memos': {},
     'POST /notes/draft': {},
     'POST /notes/limited': {},
     'POST /notes/small': withAmount,
@@ -39,18 +43,23 @@ const root = projectOf(
     POST /notes/{id}: {id: shop.note.update}
     POST /notes/limited: {id: shop.limited.create, risk: normal, reason: It is a note.}
     POST /notes/small: {id: shop.small.create, risk: normal, reason: It is a note.}
+    POST /memos: {id: shop.memo.create, risk: normal, reason: It is a note.}
+    PATCH /memos: {id: shop.memo.update, risk: normal, reason: It is a note.}
     POST /notes/draft: {risk: normal, reason: It is a note.}
 `,
   {
     'manifests/shop/app.policy.yaml': {
       allow: [
         'shop.note.update',
+        { path: '/memos' },
         { id: 'shop.limited.create', limit: { calls: 1, per: 'day' } },
         { id: 'shop.small.create', when: { amount: { maximum: 5 } } },
       ],
       ask: ['shop.asked.get'],
       deny: [
         'shop.denied.get',
+        { path: '/memos', method: ['PUT', 'GET'] },
+        { id: 'shop.note.update', when: { id: 'locked' } },
         { id: 'shop.space.get', unless: { id: 'mine' } },
         { id: 'shop.report.list', when: { year: 2020 } },
       ],
@@ -103,6 +112,9 @@ test.each([
   ['shop.note.update', { id: 'draft' }, 0],
   ['shop.note.update', { id: 'small', amount: 6 }, 0],
   ['shop.note.update', { id: 'small', amount: 5 }, 1],
+  ['shop.memo.create', { method: 'put' }, 0],
+  ['shop.memo.create', { method: 'GET' }, 0],
+  ['shop.memo.create', { method: 'PATCH' }, 1],
 ])('%s with %j makes %i requests', async (id, values, count) => {
   const { call, requests } = await start();
   const { code } = await call(id, values);
@@ -119,9 +131,18 @@ test("it uses up the other operation's limit", async () => {
 
 test.each([
   ['/notes/draft', 307, undefined],
+  ['/notes/locked', 307, undefined],
   ['/things/staff', 303, 'done'],
 ])('a write is not followed to %s after %i', async (location, status, outcome) => {
   const { call, requests } = await start(location, status);
   const { code, writeOutcome } = await call('shop.note.update', { id: 'moved' });
   expect([code, writeOutcome, requests.length]).toEqual(['api_error', outcome, 1]);
+});
+
+test('a write follows its record to another address that the policy treats alike', async () => {
+  const { call, requests } = await start('/notes/7');
+  expect([(await call('shop.note.update', { id: 'moved' })).code, requests.length]).toEqual([
+    undefined,
+    2,
+  ]);
 });

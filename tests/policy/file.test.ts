@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compareApps } from '../../generator/diff/apps.js';
 import { loadApp } from '../../generator/load/load.js';
+import { recordDecisions } from '../../generator/policy/record.js';
 import { mockApi } from '../support/api.js';
 import { connect, textOf } from '../support/mcp.js';
 import { CAPSMITH, capsmith, read, writeFiles } from '../support/project.js';
@@ -59,6 +60,7 @@ test('the matrix has each verdict, and the drift check covers the policy', async
 describe('diff', () => {
   const limited = (calls, per) =>
     `allow: [{ id: note.note.create, limit: { calls: ${calls}, per: ${per} } }]`;
+  const refunds = (effect, terms) => `${effect}: [{ id: payment.*, ${terms} }]`;
   const grouped = (members, list) => `groups: { g: [${members}] }\n${list}`;
   const changes = async (before, after, document = undefined) =>
     compareApps('bank', await loadBank(before), await loadBank(after, document));
@@ -73,6 +75,23 @@ describe('diff', () => {
     [limited(5, 'day'), limited(6, 'day')],
     [limited(5, 'day'), limited(5, 'hour')],
     [limited(5, 'day'), 'allow: [note.note.create]'],
+    [limited(5, 'day'), limited(5, 'day').replace(/\[(.*)\]/, '[$1, $1]')],
+    [
+      refunds('allow', 'when: { amount: { maximum: 5 } }'),
+      refunds('allow', 'when: { amount: { maximum: 6 } }'),
+    ],
+    [
+      refunds('allow', 'when: { amount: 1, currency: eur }'),
+      refunds('allow', 'when: { currency: { enum: [eur, usd] } }'),
+    ],
+    [
+      refunds('deny', 'when: { amount: { minimum: 5 } }'),
+      refunds('deny', 'when: { amount: { minimum: 6 } }'),
+    ],
+    [
+      refunds('deny', 'unless: { currency: eur }'),
+      refunds('deny', 'unless: { currency: { enum: [eur, usd] } }'),
+    ],
     [
       grouped('a', 'allow: [{ id: note.*, callers: group:g }]'),
       grouped('a, b', 'allow: [{ id: note.*, callers: group:g }]'),
@@ -120,10 +139,17 @@ test('review lists the undecided writes, and records full ids beside what the fi
     '0 undecided writes',
   );
   expect(read(root, FILE)).toMatch(
-    /^# Ours.\r\nallow:.*- note.note.create\r\n {2}- board.card.update\r\n.*ask:\r\n {2}- board.board.update\r\n$/s,
+    /^# Ours.\r\nallow:.*# Harmless.*- note.note.create\r\n {2}- board.card.update\r\n.*ask:\r\n {2}- board.board.update\r\n$/s,
   );
-  expect(read(root, FILE)).toContain('# Harmless.');
   expect((await capsmith(root, 'generate', '--check')).code).toBe(0);
+});
+
+test('review keeps the comments after a list that is still empty', () => {
+  const root = bankProject('allow: # None yet.\n# Why we ask.\nask:\ndeny: [note.*]\n');
+  recordDecisions(root, 'bank', new Map([['board.card.update', 'allow']]));
+  expect(read(root, FILE)).toBe(
+    'allow:\n  # None yet.\n  - board.card.update\n# Why we ask.\nask:\ndeny: [ note.* ]\n',
+  );
 });
 
 test('serve takes --allow and --policy, and lists no tool that is denied', async () => {

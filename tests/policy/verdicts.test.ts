@@ -97,6 +97,8 @@ ask:
     expect([values, await verdict(BOARD, { id: '1', ...values })]).toEqual([values, 'waits']);
   const patch = (path) =>
     verdict('board.card.update', { id: '1', body: [{ op: 'replace', path, value: false }] });
+  for (const path of ['card.private', 'cards[id eq "1"].Private', 'urn:card:2.0:private'])
+    expect([path, await patch(path)]).toEqual([path, 'waits']);
   expect([await patch('/private'), await patch(''), await patch('/title')]).toEqual([
     'waits',
     'waits',
@@ -166,6 +168,14 @@ describe('a limit', () => {
     expect(verdicts.sort()).toEqual([...Array(3).fill('runs'), ...Array(5).fill('waits')]);
     expect(api.requests).toHaveLength(3);
     expect(await verdict(...NOTE, { name: 'bob' })).toBe('runs');
+  });
+
+  test('on a high-risk call is not lifted by an entry that does not cover high risk', async () => {
+    const { verdict } = await openBank(`allow:
+  - { id: ${REFUND}, limit: { calls: 1, per: day }, reason: One. }
+  - { id: payment.*, when: { currency: eur } }`);
+    const refund = () => verdict(REFUND, { currency: 'eur' });
+    expect([await refund(), await refund()]).toEqual(['runs', 'waits']);
   });
 
   test('makes the call wait while the store is down', async () => {

@@ -5,7 +5,7 @@ import { type Field, refuse } from './field.js';
 import { percentDecode } from './percent.js';
 
 const OVERRIDE_NAME = /^(?:_method|x-(?:http-)?method(?:-override)?)$/i;
-const WRITE_METHOD = /^\s*(?:POST|PUT|PATCH|MERGE|DELETE)\s*$/i;
+const WRITE_METHODS = ['POST', 'PUT', 'PATCH', 'MERGE', 'DELETE'];
 
 /** An undeclared `_method`, as a key of an object or in a ready-made form. */
 function findHiddenMethod({ in: location, name, value }: Field): unknown {
@@ -15,14 +15,17 @@ function findHiddenMethod({ in: location, name, value }: Field): unknown {
   return isForm ? /(?:^|&)(?:_|%5F)method=([^&]*)/i.exec(value)?.[1] : undefined;
 }
 
-/** Many frameworks run the method that is named. A declared name may give one that the flags allow. */
+/** The methods that a field names. Many frameworks run those in place of the request's own. */
+export const listOverrides = (field: Field): string[] =>
+  [OVERRIDE_NAME.test(field.name) ? field.value : findHiddenMethod(field)]
+    .flat()
+    .flatMap((each) => (typeof each === 'string' ? percentDecode(each).trim().toUpperCase() : []));
+
+/** A declared name may give a method that the flags allow. */
 export function guardMethod(field: Field, { mutates, destructive, risk }: Flags): void {
   const isDeclared = OVERRIDE_NAME.test(field.name);
-  const methods = [isDeclared ? field.value : findHiddenMethod(field)]
-    .flat()
-    .flatMap((each) => (typeof each === 'string' ? percentDecode(each) : []))
-    .filter((each) => WRITE_METHOD.test(each));
-  const isAllowed = isDeclared && (destructive || !/delete/i.test(methods.join()));
+  const methods = listOverrides(field).filter((each) => WRITE_METHODS.includes(each));
+  const isAllowed = isDeclared && (destructive || !methods.includes('DELETE'));
   if (methods.length === 0 || (mutates && (risk === 'high' || isAllowed))) return;
   refuse(
     field,
