@@ -31,3 +31,7 @@ export class ProblemsError extends Error {
     this.problems = problems;
   }
 }
+
+export function throwProblem(message: string, place?: Place): never {
+  throw new ProblemsError([{ place, message }]);
+}

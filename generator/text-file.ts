@@ -1,6 +1,6 @@
 // The text of a manifest or a document, and what may have happened to it on its way here.
 import { decodeTextFile, NotTextError } from '../runtime/core/text-file.js';
-import { ProblemsError } from './problems.js';
+import { throwProblem } from './problems.js';
 
 export function textOfFile(bytes: Uint8Array, file: string): string {
   try {
@@ -8,7 +8,7 @@ export function textOfFile(bytes: Uint8Array, file: string): string {
   } catch (error) {
     if (!(error instanceof NotTextError)) throw error;
     const place = { file, line: error.line, column: 1 };
-    throw new ProblemsError([{ place, message: `This file ${error.message}` }]);
+    throwProblem(`This file ${error.message}`, place);
   }
 }
 

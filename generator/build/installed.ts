@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 
 interface Placed {
   folder: string;
@@ -67,9 +67,7 @@ export function installedFiles(external: Map<string, string>): Map<string, Uint8
       const folder = findPackage(name, user.folder);
       if (folder) place(name, folder, user);
       else if (name in dependencies && !(name in optionalDependencies))
-        throw new ProblemsError([
-          { message: `${user.path} needs "${name}", which is not installed. Run "npm install".` },
-        ]);
+        throwProblem(`${user.path} needs "${name}", which is not installed. Run "npm install".`);
     }
   }
   return files;

@@ -3,7 +3,7 @@ import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type LoadOptions, loadApp } from '../load/load.js';
 import { listApps } from '../manifest/read.js';
 import type { AppModel } from '../model/model.js';
-import { type Problem, ProblemsError } from '../problems.js';
+import { type Problem, ProblemsError, throwProblem } from '../problems.js';
 import { showProgress } from './report.js';
 
 export const NO_APPS: Problem = {
@@ -17,11 +17,9 @@ export function chooseApps(root: string, name?: string): string[] {
   if (apps.length === 0) throw new ProblemsError([NO_APPS]);
   if (name === undefined) return apps;
   if (apps.includes(name)) return [name];
-  throw new ProblemsError([
-    {
-      message: `There is no app "${name}".${didYouMean(name, apps)} The apps are: ${apps.join(', ')}.`,
-    },
-  ]);
+  throwProblem(
+    `There is no app "${name}".${didYouMean(name, apps)} The apps are: ${apps.join(', ')}.`,
+  );
 }
 
 /** Throws the mistakes of all the apps together. */

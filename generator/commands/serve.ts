@@ -11,7 +11,7 @@ import { assembleApp } from '../load/assemble.js';
 import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
-import { ProblemsError } from '../problems.js';
+import { ProblemsError, throwProblem } from '../problems.js';
 import { countOf, reportProblems, say } from './report.js';
 
 interface ServeOptions {
@@ -44,9 +44,7 @@ export async function serveCommand(
   });
   if (imported.problems.length > 0) throw new ProblemsError(imported.problems);
   if (imported.capabilities.length === 0)
-    throw new ProblemsError([
-      { message: 'The document has no operations, so there is nothing to serve.' },
-    ]);
+    throwProblem('The document has no operations, so there is nothing to serve.');
   const model = assembleApp(
     { name: 'api', version: document.version, description: document.title, api },
     { main: imported },

@@ -11,7 +11,7 @@ import { type AppManifest, listApis } from '../manifest/format.js';
 import { readAppManifest, readText } from '../manifest/read.js';
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { isUrl } from '../openapi/sources.js';
-import { type Problem, ProblemsError } from '../problems.js';
+import { type Problem, ProblemsError, throwProblem } from '../problems.js';
 import { Edits, undoUpdate } from '../update/edits.js';
 import { fetchDocument, placeFiles } from '../update/fetch.js';
 import { withKey, withoutKey } from '../update/manifest-edits.js';
@@ -41,29 +41,28 @@ interface Update {
   remarks: string[];
 }
 
-const refuse = (message: string): never => {
-  throw new ProblemsError([{ message }]);
-};
-
 function chooseApis(manifest: AppManifest, { from, fetchRefs, api }: UpdateOptions): ChosenApi[] {
   const { name } = manifest;
-  if (from === '') refuse('--from is empty. Give the path or URL of an OpenAPI document.');
-  if (from && isUrl(from) && !URL.canParse(from)) refuse('--from is not a valid URL.');
+  if (from === '') throwProblem('--from is empty. Give the path or URL of an OpenAPI document.');
+  if (from && isUrl(from) && !URL.canParse(from)) throwProblem('--from is not a valid URL.');
   if (fetchRefs && !isUrl(from ?? ''))
-    refuse('--fetch-refs fetches the files beside an address, so it needs --from with a URL.');
+    throwProblem(
+      '--fetch-refs fetches the files beside an address, so it needs --from with a URL.',
+    );
   const documented = listApis(manifest).filter((each) => each.api.openapi);
   const keys = documented.map(({ key }) => key);
-  if (keys.length === 0) refuse(`${name} imports no OpenAPI document, so it has none to update.`);
+  if (keys.length === 0)
+    throwProblem(`${name} imports no OpenAPI document, so it has none to update.`);
   const named = documented.filter(({ key }) => api === undefined || key === api);
   if (api !== undefined && named.length === 0)
-    refuse(
+    throwProblem(
       `${name} has no document for "${api}".${didYouMean(api, keys)} It has: ${keys.join(', ')}.`,
     );
   if (from && named.length > 1)
-    refuse(`${name} has several documents. Add --api with one of: ${keys.join(', ')}.`);
+    throwProblem(`${name} has several documents. Add --api with one of: ${keys.join(', ')}.`);
   const chosen = named.filter((each) => from || each.api.source || each.api.sourceVariable);
   if (chosen.length === 0)
-    refuse(
+    throwProblem(
       `The manifest does not say where the document came from. Run "capsmith update ${name} --from URL_OR_PATH" once, which records it. If you keep the document in this project yourself, "capsmith generate" and "capsmith diff" are all that you need.`,
     );
   return chosen;
@@ -171,7 +170,7 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
     model !== undefined &&
     capabilitiesOf(model).some(({ origin, http }) => origin === 'document' && http?.api === key);
   if (chosen.some(({ key }) => imports(before, key) && !imports(after, key)))
-    refuse('The new document has no operations to import. Check its source.');
+    throwProblem('The new document has no operations to import. Check its source.');
   const changes = before
     ? compareApps(app, before, after)
     : [

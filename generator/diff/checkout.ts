@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 
 const SYMLINK = '120000';
 const SUBMODULE = '160000';
@@ -33,14 +33,11 @@ function ask(
   } catch (error) {
     const { code, stderr = '' } = error as { code?: string; stderr?: string };
     const said = stderr.trim() && ` Git says: ${stderr.trim()}`;
-    throw new ProblemsError([
-      {
-        message:
-          code === 'ENOENT'
-            ? 'capsmith diff needs git. Install it, and put it on the PATH.'
-            : advice + said,
-      },
-    ]);
+    throwProblem(
+      code === 'ENOENT'
+        ? 'capsmith diff needs git. Install it, and put it on the PATH.'
+        : advice + said,
+    );
   }
 }
 

@@ -12,7 +12,7 @@ import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import { portablePath } from '../paths.js';
-import { ProblemsError } from '../problems.js';
+import { ProblemsError, throwProblem } from '../problems.js';
 import { recordSource } from '../update/source.js';
 import { apiOf, type NewApp, printAppYaml } from './app-yaml.js';
 import { NewFiles } from './new-files.js';
@@ -145,7 +145,7 @@ function updatePackage(root: string): string[] {
 
 export async function initApp(options: InitOptions): Promise<void> {
   const fault = optionFault(options);
-  if (fault) throw new ProblemsError([{ message: fault }]);
+  if (fault) throwProblem(fault);
   const { name, from, fetchRefs, baseUrl, allowDestructive } = options;
   const root = realpathSync(options.root);
   const folder = `manifests/${name}`;

@@ -1,7 +1,7 @@
 // Files that `init` adds to a project, which it takes away again if it fails.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 
 export class NewFiles {
   readonly #root: string;
@@ -15,11 +15,9 @@ export class NewFiles {
 
   refuseExisting(path: string): void {
     if (!existsSync(join(this.#root, path))) return;
-    throw new ProblemsError([
-      {
-        message: `${path} already exists, and init never overwrites. Choose another name for the app, or move that away.`,
-      },
-    ]);
+    throwProblem(
+      `${path} already exists, and init never overwrites. Choose another name for the app, or move that away.`,
+    );
   }
 
   /**

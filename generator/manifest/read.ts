@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
 import { POLICY_FILE } from '../policy/format.js';
-import { type Problem, ProblemsError } from '../problems.js';
+import { type Problem, ProblemsError, throwProblem } from '../problems.js';
 import { textOfFile } from '../text-file.js';
 import type { AppManifest, DomainManifest, Located } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
@@ -50,7 +50,7 @@ export function readText(root: string, file: string): string {
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const message = `This file cannot be read (${(error as NodeJS.ErrnoException).code}).`;
-    throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
+    throwProblem(message, { file, line: 1, column: 1 });
   }
 }
 
@@ -60,9 +60,7 @@ function parseManifest<Manifest>(
   file: string,
   problems: Problem[],
 ): Located<Manifest> {
-  const refuse = (message: string): never => {
-    throw new ProblemsError([{ place: { file, line: 1, column: 1 }, message }]);
-  };
+  const refuse = (message: string): never => throwProblem(message, { file, line: 1, column: 1 });
   if (Buffer.byteLength(text) > MAX_BYTES)
     refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
   const parsed = parseYaml(text, file);
@@ -93,9 +91,7 @@ export function readAppManifest(
 ): Located<AppManifest> {
   const file = `manifests/${name}/app.yaml`;
   if (!existsSync(join(root, file)))
-    throw new ProblemsError([
-      { message: `There is no ${file}. Create it, or rename app.yml to that.` },
-    ]);
+    throwProblem(`There is no ${file}. Create it, or rename app.yml to that.`);
   const app = readManifest<AppManifest>('app', root, file, problems);
   if (app.manifest.name && app.manifest.name !== name)
     problems.push({

@@ -13,7 +13,7 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { isRecord } from '../../runtime/core/json.js';
-import { type Place, type Problem, ProblemsError } from '../problems.js';
+import { type Place, type Problem, throwProblem } from '../problems.js';
 import { pastingSlip } from '../text-file.js';
 import type { Locate } from './format.js';
 
@@ -70,9 +70,7 @@ export function parseYaml(text: string, file: string): YamlFile {
     return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
   };
   const getStart = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;
-  const refuse = (offset: number, message: string): never => {
-    throw new ProblemsError([{ place: placeAt(offset), message }]);
-  };
+  const refuse = (offset: number, message: string): never => throwProblem(message, placeAt(offset));
   const tooDeep = `This is nested more than ${MAX_DEPTH} levels deep. Move the inner part to "schemas", and use $ref for recursion.`;
 
   // Later syntax errors mostly follow from the first.

@@ -2,7 +2,7 @@
 // outside the project.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import type { DocumentCredential } from './document-credential.js';
 import { openDocument } from './read.js';
 import { isUrl, type Sources } from './sources.js';
@@ -52,10 +52,7 @@ export async function copyDocument(
   const files = await filesOfDocument(source, options);
   const targets = files.map(({ path }) => join(folder, path));
   const taken = targets.find((target) => existsSync(target));
-  if (taken)
-    throw new ProblemsError([
-      { message: `${taken} already exists. Move it away, and run this again.` },
-    ]);
+  if (taken) throwProblem(`${taken} already exists. Move it away, and run this again.`);
   for (const [index, target] of targets.entries()) {
     mkdirSync(dirname(target), { recursive: true });
     writeFileSync(target, files[index]?.text ?? '');

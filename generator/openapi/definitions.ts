@@ -7,7 +7,7 @@ import {
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
 import { fingerprint } from '../fingerprint.js';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import { Direction } from './direction.js';
 import { namedSchemas, Subtypes } from './discriminator.js';
 import type { DocumentNode } from './document-node.js';
@@ -122,10 +122,7 @@ export class DocumentSchemas {
     const leadsBack = (start: string): boolean => {
       const depths = new Map([[start, 1]]);
       for (const [other, depth] of depths) {
-        if (depth > MAX_CHAIN_LENGTH)
-          throw new ProblemsError([
-            { place: this.#nodes.get(name)?.node.place(), message: TOO_LONG },
-          ]);
+        if (depth > MAX_CHAIN_LENGTH) throwProblem(TOO_LONG, this.#nodes.get(name)?.node.place());
         for (const next of namesInPlace(this.#read(other) ?? {}))
           if (!depths.has(next)) depths.set(next, depth + 1);
       }

@@ -1,7 +1,7 @@
 // Fetches one file of a document that the user named by its URL.
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
-import { ProblemsError } from '../problems.js';
+import { ProblemsError, throwProblem } from '../problems.js';
 import { textOfFile } from '../text-file.js';
 import type { DocumentCredential } from './document-credential.js';
 import { MAX_BYTES, refuseSize } from './sources.js';
@@ -16,17 +16,13 @@ export async function download(
     credential,
   }: { mayBeMissing?: boolean; credential?: DocumentCredential } = {},
 ): Promise<string> {
-  if (!URL.canParse(address))
-    throw new ProblemsError([{ message: 'The address of the document is not a valid URL.' }]);
+  if (!URL.canParse(address)) throwProblem('The address of the document is not a valid URL.');
   const url = new URL(address);
   const label = url.origin + url.pathname;
-  const refuse = (why: string, advice = 'Check the address'): never => {
-    throw new ProblemsError([
-      {
-        message: `${label} could not be fetched: ${why}. ${advice}, or save the document and give its path.`,
-      },
-    ]);
-  };
+  const refuse = (why: string, advice = 'Check the address'): never =>
+    throwProblem(
+      `${label} could not be fetched: ${why}. ${advice}, or save the document and give its path.`,
+    );
   if (url.username || url.password) refuse('its address holds a user name or password');
   const dispatcher = isLoopback(url.hostname) ? new Agent() : new EnvHttpProxyAgent();
   try {

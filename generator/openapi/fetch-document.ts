@@ -1,6 +1,6 @@
 // A document that the user named by its URL, whole: servers show strangers less, or list its parts.
 import { isRecord, stringifyJson } from '../../runtime/core/json.js';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import type { DocumentCredential } from './document-credential.js';
 import { download } from './download.js';
 import { parseText } from './parse.js';
@@ -30,9 +30,7 @@ async function joinParts(
 ): Promise<string> {
   const { origin, pathname } = new URL(index);
   if (names.length > MAX_PARTS)
-    throw new ProblemsError([
-      { message: `${origin}${pathname} lists over ${MAX_PARTS} documents. Give one of them.` },
-    ]);
+    throwProblem(`${origin}${pathname} lists over ${MAX_PARTS} documents. Give one of them.`);
   let [whole, size]: [unknown, number] = [undefined, 0];
   for (const name of names.toSorted()) {
     const address = `${origin}${pathname.replace(/\/$/, '')}/${name}`;
@@ -60,7 +58,7 @@ export async function fetchDocument(
     const advice = credential.isOffered
       ? `even with ${credential.variable}. Check that variable`
       : `perhaps because no credential was sent. Set ${credential.variable} to a token or to user:password`;
-    throw new ProblemsError([{ message: `${sources.entry.label} has no operations, ${advice}.` }]);
+    throwProblem(`${sources.entry.label} has no operations, ${advice}.`);
   }
   const paths = listPaths(sources) ?? [];
   const isIndex =

@@ -1,5 +1,5 @@
 // Fetches the files beside a document's address that it refers to, for a user who asked for them.
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import type { CopiedFile } from './copy.js';
 import type { DocumentCredential } from './document-credential.js';
 import { download } from './download.js';
@@ -50,9 +50,7 @@ export async function fetchTree(
   let size = text.length;
   while (waiting.length > 0) {
     if (asked.size > MAX_FILES)
-      throw new ProblemsError([
-        { message: `${label} refers to over ${MAX_FILES} files. Bundle it first.` },
-      ]);
+      throwProblem(`${label} refers to over ${MAX_FILES} files. Bundle it first.`);
     const batch = waiting.splice(0, AT_ONCE).map(async (url) => ({
       url,
       text: await download(url.href, { mayBeMissing: true, credential }),
@@ -70,10 +68,8 @@ export async function fetchTree(
   return files.map(({ parts, text }) => {
     const path = parts.join('/');
     if (parts.every((part) => PLAIN_PART.test(part))) return { path, text };
-    throw new ProblemsError([
-      {
-        message: `${label} refers to ${JSON.stringify(path)}, which is not a plain path. Save its files by hand.`,
-      },
-    ]);
+    return throwProblem(
+      `${label} refers to ${JSON.stringify(path)}, which is not a plain path. Save its files by hand.`,
+    );
   });
 }

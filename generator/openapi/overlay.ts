@@ -1,7 +1,7 @@
 // The Overlay Specification, 1.0 and 1.1: actions that change a document without touching its file.
 import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { isRecord } from '../../runtime/core/json.js';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import { DocumentNode } from './document-node.js';
 import type { Notes } from './notes.js';
 import type { SourceFile } from './sources.js';
@@ -16,7 +16,7 @@ interface Match {
 }
 
 function refuse(node: DocumentNode, message: string): never {
-  throw new ProblemsError([{ place: node.place(), message }]);
+  throwProblem(message, node.place());
 }
 
 /** A copy in which YAML aliases share nothing, so that a change reaches only its target. */

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type { LoadOptions, Mark } from 'js-yaml';
 import { once } from '../../runtime/core/once.js';
-import { type Place, ProblemsError } from '../problems.js';
+import { type Place, ProblemsError, throwProblem } from '../problems.js';
 import { pastingSlip } from '../text-file.js';
 
 const MAX_DEPTH = 200;
@@ -41,22 +41,18 @@ function loadYaml(text: string, options: LoadOptions): unknown {
   return first;
 }
 
-function refuse(place: Place, message: string): never {
-  throw new ProblemsError([{ place, message }]);
-}
-
 function checkLimits(data: unknown, mayAlias: boolean, place: Place): void {
   const seen = mayAlias ? new Set<object>() : undefined;
   let aliased = 0;
   const visit = (value: object, depth: number, isAliased: boolean): void => {
-    if (depth > MAX_DEPTH) refuse(place, TOO_DEEP);
+    if (depth > MAX_DEPTH) throwProblem(TOO_DEEP, place);
     const repeats = isAliased || seen?.has(value) === true;
     seen?.add(value);
     if (Array.isArray(value)) for (const item of value) step(item, depth, repeats);
     else for (const key in value) step(value[key as keyof object], depth, repeats);
   };
   const step = (child: unknown, depth: number, repeats: boolean): void => {
-    if (repeats && ++aliased > MAX_ALIASED_VALUES) refuse(place, TOO_ALIASED);
+    if (repeats && ++aliased > MAX_ALIASED_VALUES) throwProblem(TOO_ALIASED, place);
     if (typeof child === 'object' && child !== null) visit(child, depth + 1, repeats);
   };
   visit([data], 0, false);
@@ -100,8 +96,8 @@ function parseYaml(text: string, file: string, allowDuplicates = false): Parsed 
     const place = { file, line: (mark?.line ?? 0) + 1, column: (mark?.column ?? 0) + 1 };
     if (reason === 'duplicated mapping key')
       return { ...parseYaml(text, file, true), duplicate: place };
-    if (reason.includes('maxDepth')) refuse(place, TOO_DEEP);
-    if (reason.includes('maxTotalMergeKeys')) refuse(place, TOO_ALIASED);
+    if (reason.includes('maxDepth')) throwProblem(TOO_DEEP, place);
+    if (reason.includes('maxTotalMergeKeys')) throwProblem(TOO_ALIASED, place);
     const advice = pastingSlip(text, place.line) ?? '';
     return unreadable(place, `This cannot be read as YAML or JSON: ${reason}. ${advice}`.trim());
   }

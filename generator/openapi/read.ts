@@ -1,7 +1,7 @@
 // Reads a document of any version. Beyond parsing, all work waits until its result is asked for.
 import { resolve } from 'node:path';
 import { once } from '../../runtime/core/once.js';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import { DocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
 import type { DocumentCredential } from './document-credential.js';
@@ -20,7 +20,7 @@ function checkVersion(top: DocumentNode): void {
     ? `Version ${version} is not supported.`
     : 'There is no "openapi" or "swagger" key.';
   const message = `${cause} Give a Swagger 2.0 or OpenAPI 3 document, in YAML or JSON.`;
-  throw new ProblemsError([{ place: top.at(key).place(), message }]);
+  throwProblem(message, top.at(key).place());
 }
 
 /**

@@ -5,7 +5,7 @@ import { dirname, isAbsolute, posix, resolve } from 'node:path';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { portablePath } from '../paths.js';
-import { ProblemsError } from '../problems.js';
+import { type ProblemsError, throwProblem } from '../problems.js';
 import { textOfFile } from '../text-file.js';
 import { DocumentNode } from './document-node.js';
 import { Notes } from './notes.js';
@@ -53,11 +53,7 @@ export interface SourceFile {
 export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
 
 export function refuseSize(label: string): never {
-  throw new ProblemsError([
-    {
-      message: `${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.`,
-    },
-  ]);
+  throwProblem(`${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.`);
 }
 
 /**
@@ -71,11 +67,8 @@ const collectGarbageSooner = once(() => {
 function readBytes(path: string, label: string, maxBytes: number): Buffer {
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isDirectory())
-    throw new ProblemsError([
-      { message: `${label || '.'}: this is a folder. Give the document's file.` },
-    ]);
-  if (!found)
-    throw new ProblemsError([{ message: `${label}: there is no such file. Check the path.` }]);
+    throwProblem(`${label || '.'}: this is a folder. Give the document's file.`);
+  if (!found) throwProblem(`${label}: there is no such file. Check the path.`);
   if (found.size > maxBytes) refuseSize(label);
   return readFileSync(path);
 }

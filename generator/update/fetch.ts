@@ -10,7 +10,7 @@ import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import type { Change } from '../output/changes.js';
 import { isInside, portablePath } from '../paths.js';
-import { ProblemsError } from '../problems.js';
+import { ProblemsError, throwProblem } from '../problems.js';
 
 /** One API of an app, which has a document. */
 export interface DocumentedApi {
@@ -19,10 +19,6 @@ export interface DocumentedApi {
   key: string;
   manifest: ApiManifest;
 }
-
-const refuse = (message: string): never => {
-  throw new ProblemsError([{ message }]);
-};
 
 const resolvePath = ({ root, app }: DocumentedApi, written = ''): string =>
   resolve(root, 'manifests', app, written.replaceAll('\\', '/'));
@@ -33,7 +29,9 @@ function findSource(api: DocumentedApi, env: Environment): string {
   const address = env[sourceVariable]?.trim() ?? '';
   return isUrl(address)
     ? address
-    : refuse(`Set ${sourceVariable} to the document's http or https address, or give --from.`);
+    : throwProblem(
+        `Set ${sourceVariable} to the document's http or https address, or give --from.`,
+      );
 }
 
 /** Each API has variables of its own, so that one's credential never answers another's server. */
@@ -68,7 +66,7 @@ export async function fetchDocument(
       throw error;
     // Messages leave out an address's query, but its path may be the secret.
     const { origin, pathname } = new URL(source);
-    return refuse(error.message.replaceAll(origin + pathname, sourceVariable));
+    return throwProblem(error.message.replaceAll(origin + pathname, sourceVariable));
   }
 }
 
@@ -102,7 +100,9 @@ export async function placeFiles(
   const known = new Set(present);
   const taken = targets.find((file) => !known.has(file) && existsSync(file));
   if (taken)
-    refuse(`${portablePath(root, taken)} is no part of the present document. Move it away first.`);
+    throwProblem(
+      `${portablePath(root, taken)} is no part of the present document. Move it away first.`,
+    );
   const wanted = new Set(targets);
   const stale = present.filter((file) => isInside(file, folder) && !wanted.has(file));
   return {

@@ -1,7 +1,6 @@
 // Signs requests with AWS Signature Version 4.
 import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
-import type { AwsCredential } from '../../runtime/core/index.js';
-import { definePlugin } from '../../runtime/core/index.js';
+import { type AwsCredential, definePlugin } from '../../runtime/core/index.js';
 
 export const aws = definePlugin({
   name: 'aws',

@@ -1,17 +1,15 @@
 // The domains' own code: each is loaded on first use, and stopped at the end.
-import type {
-  Context,
-  DomainContext,
-  DomainInstance,
-  Handler,
-  RoutedCall,
-  TypedDomainContext,
-} from '../../runtime/core/index.js';
 import {
   CapsmithError,
+  type Context,
   capabilityIdToServiceMethod,
+  type DomainContext,
+  type DomainInstance,
   getDomain,
+  type Handler,
   type Result,
+  type RoutedCall,
+  type TypedDomainContext,
   toResult,
 } from '../../runtime/core/index.js';
 import { createDomainContext } from './domain-context.js';

@@ -1,19 +1,17 @@
 // One run of a handler: its deadline, and the calls and requests that it makes meanwhile.
 
 import { getApiClient } from '../../runtime/client/index.js';
-import type {
-  ApiRequest,
-  Call,
-  Context,
-  Handler,
-  HandlerContext,
-  RoutedCall,
-} from '../../runtime/core/index.js';
 import {
+  type ApiRequest,
+  type Call,
   CapsmithError,
+  type Context,
   getData,
+  type Handler,
+  type HandlerContext,
   isReadMethod,
   type Result,
+  type RoutedCall,
   StateKey,
   toResult,
 } from '../../runtime/core/index.js';

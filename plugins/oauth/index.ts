@@ -1,7 +1,6 @@
 // Obtains and renews an API's OAuth2 tokens.
 import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
-import type { OAuthCredential } from '../../runtime/core/index.js';
-import { definePlugin } from '../../runtime/core/index.js';
+import { definePlugin, type OAuthCredential } from '../../runtime/core/index.js';
 
 export type { OAuthClient, OAuthRefusal, Tokens } from './client.js';
 

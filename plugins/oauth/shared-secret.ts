@@ -1,7 +1,6 @@
 // A secret that processes replace in turn, such as a refresh token that works only once.
 
-import type { Context } from '../../runtime/core/index.js';
-import { CapsmithError, sha256, withLock } from '../../runtime/core/index.js';
+import { CapsmithError, type Context, sha256, withLock } from '../../runtime/core/index.js';
 
 /** Whether the store, which could not be locked, holds or may hold a later secret. */
 async function mayHold(context: Context, key: string): Promise<boolean> {

@@ -1,6 +1,5 @@
 // The page on which a person shows which caller they are: with that caller's token, or by a sign-in.
-import type { Context } from '../../runtime/core/index.js';
-import { CapsmithError } from '../../runtime/core/index.js';
+import { CapsmithError, type Context } from '../../runtime/core/index.js';
 import type { HttpResponse, KnownCallers } from '../../runtime/http/index.js';
 import { PROOFS } from './hooks.js';
 import { html, renderPage } from './layout.js';

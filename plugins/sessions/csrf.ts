@@ -1,7 +1,6 @@
 // Where a session's CSRF token is found, and where it is sent.
 
-import type { Field } from '../../runtime/client/index.js';
-import { getHeader, percentDecode, type Reply } from '../../runtime/client/index.js';
+import { type Field, getHeader, percentDecode, type Reply } from '../../runtime/client/index.js';
 import type { Csrf, Endpoint } from '../../runtime/core/index.js';
 import type { Cookies } from './cookies.js';
 

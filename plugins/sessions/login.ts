@@ -1,32 +1,31 @@
 // One login to an API: the requests that start a session, and what they leave behind.
 
-import type { Field, LiveParts } from '../../runtime/client/index.js';
 import {
   buildRequest,
   createFailure,
   createPlan,
   decodeReply,
+  type Field,
   FORM_TYPE,
   getAddressHeader,
   getUrl,
   isRedirect,
+  type LiveParts,
   type RedirectRules,
   type Reply,
   writeCredential,
   writeToken,
 } from '../../runtime/client/index.js';
-import type {
-  Context,
-  Endpoint,
-  SessionCredential,
-  WireRequest,
-} from '../../runtime/core/index.js';
 import {
   CapsmithError,
+  type Context,
   DEFAULT_TIMEOUT_MS,
   Deadline,
+  type Endpoint,
   httpUrl,
   once,
+  type SessionCredential,
+  type WireRequest,
 } from '../../runtime/core/index.js';
 import type { Jmespath } from '../filters/index.js';
 import { Cookies } from './cookies.js';

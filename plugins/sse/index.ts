@@ -1,7 +1,6 @@
 // The older MCP transport, over server-sent events.
 
-import type { VariableTable } from '../../runtime/core/index.js';
-import { definePlugin, integer } from '../../runtime/core/index.js';
+import { definePlugin, integer, type VariableTable } from '../../runtime/core/index.js';
 import { TRANSPORTS } from '../../runtime/mcp/index.js';
 
 const variables = {

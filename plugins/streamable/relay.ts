@@ -2,8 +2,7 @@
 // The replica that waits opens an entry in the store, and looks at it until another has filled it.
 // Only an open entry can be filled, so the first message counts and no caller can fill the store.
 
-import type { Context } from '../../runtime/core/index.js';
-import { sha256, sleep } from '../../runtime/core/index.js';
+import { type Context, sha256, sleep } from '../../runtime/core/index.js';
 import type { Relay } from '../../runtime/mcp/index.js';
 
 const FORMAT = 1;

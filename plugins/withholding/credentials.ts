@@ -1,7 +1,6 @@
 // Whether a text in a reply is a credential: by its name, by what stands beside it, or by its form.
 
-import type { Place } from '../../runtime/core/index.js';
-import { isRecord } from '../../runtime/core/index.js';
+import { isRecord, type Place } from '../../runtime/core/index.js';
 import { WITHHELD } from './mark.js';
 
 /**

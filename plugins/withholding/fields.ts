@@ -1,7 +1,6 @@
 // The fields that are withheld from one call, and how their names are recognised.
 
-import type { Span } from '../../runtime/core/index.js';
-import { SLICE_LENGTH, type Sliced } from '../../runtime/core/index.js';
+import { SLICE_LENGTH, type Sliced, type Span } from '../../runtime/core/index.js';
 
 export interface Field {
   /** As the manifest or the document spells it. */

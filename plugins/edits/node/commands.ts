@@ -1,7 +1,6 @@
 // `APP mcp changes` and `APP mcp undo ID`.
 
-import type { Invocation } from '../../../runtime/cli/index.js';
-import { COMMAND_RUNS, type CommandRun } from '../../../runtime/cli/index.js';
+import { COMMAND_RUNS, type CommandRun, type Invocation } from '../../../runtime/cli/index.js';
 import {
   type BuiltIn,
   CapsmithError,
