@@ -72,19 +72,26 @@ export function withWriteFacts(
 ): CapabilityModel[] {
   const gets = capabilities.filter(({ http }) => http?.method === 'GET');
   const readers = new Map(gets.map((each) => [toAddress(each), each]));
-  const runsUnasked = (each?: CapabilityModel): boolean =>
-    Boolean(each?.exposed && !each.mutates && each.risk !== 'high');
+  const declared = new Set(capabilities.map((each) => `${each.http?.method} ${toAddress(each)}`));
+  /** Where a record has a PATCH for some fields and no PUT, its POST gives all of them. */
+  const replacesByPost = (address: string): boolean =>
+    address.endsWith('}') && declared.has(`PATCH ${address}`) && !declared.has(`PUT ${address}`);
   return capabilities.map((write) => {
     if (!write.mutates || !write.http) return write;
     const own = readers.get(toAddress(write));
-    const isEdit = own !== undefined && ['PUT', 'PATCH'].includes(write.http.method);
+    const { method } = write.http;
+    const isEdit =
+      own !== undefined &&
+      (['PUT', 'PATCH'].includes(method) || (method === 'POST' && replacesByPost(toAddress(write))));
     // A GET of a collection says nothing of the record that a POST adds to it.
     const isOwn = isEdit || (own !== undefined && toAddress(write).endsWith('}'));
     const reader = isOwn ? own : findReaderAbove(toAddress(write), readers);
     const plain = withIdempotencyKey(write.signature);
     const meant = write.origin === 'document' ? withPatchMeaning(plain) : plain;
     const signature = isEdit ? withEdit(meant, write, own, outputs) : meant;
-    const reading = runsUnasked(reader) && { reader: reader?.id, isReadAbove: !isOwn || undefined };
+    // The policy may let a high-risk read run, and an edit finds that out at run time.
+    const mayRun = reader?.exposed && !reader.mutates && (isEdit || reader.risk !== 'high');
+    const reading = mayRun && { reader: reader?.id, isReadAbove: !isOwn || undefined };
     return { ...write, ...reading, isEdit, signature };
   });
 }

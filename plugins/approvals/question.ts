@@ -74,7 +74,7 @@ function findAddress({
 }
 
 export async function describeStep(context: Context, call: RoutedCall): Promise<Step> {
-  const { title, changes = [] } = (await context.provided(PREVIEWS)[0]?.(call)) ?? {};
+  const { title, warning, changes = [] } = (await context.provided(PREVIEWS)[0]?.(call)) ?? {};
   const cells = new Map(await listArguments(context, call, call.capability));
   for (const change of changes) {
     const name = showName(context, call, change.path);
@@ -82,6 +82,7 @@ export async function describeStep(context: Context, call: RoutedCall): Promise<
     const isSaidTwice = cells.get(name) === wanted && cells.delete(name);
     cells.set(isSaidTwice || !cells.has(name) ? name : `${name} (stored)`, `${old}\n${wanted}`);
   }
+  if (warning) cells.set('Take care', warning);
   const seen = [[title], ...changes.map(({ path, old }) => [path, old])];
   return {
     ...(isWaiting({ ...call, dryRun: false }) && call.record.verdict),

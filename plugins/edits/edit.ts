@@ -44,6 +44,7 @@ import {
   UNCOMPRESSED,
   unwrap,
 } from './record.js';
+import { dropReply, keepWithheld } from './reply.js';
 import { conceal, findOmitted, removeMarks, restore } from './restore.js';
 import type { EditSteps } from './state.js';
 import { type Change, getAt, getMember, isContainer, listChanges, printPath } from './tree.js';
@@ -134,9 +135,10 @@ export class Edit implements EditSteps {
     });
     // A dry run must not show what was filled in.
     if (call.dryRun) return restored.length > 0 ? jsonResult(null) : result;
-    if (this.#plan) return this.#report(call, this.#plan, result);
+    const reported = this.#plan ? await this.#report(call, this.#plan, result) : result;
+    const shown = isForAgent(call) ? await this.#limitReply(call, reported) : reported;
     const note = `This edit was not checked against the stored record, and cannot be undone: ${this.#uncheckedReason}.`;
-    return this.#uncheckedReason ? withMeta(result, { notes: [note] }) : result;
+    return this.#uncheckedReason ? withMeta(shown, { notes: [note] }) : shown;
   }
 
   /** After validation and the policy, and before anyone is asked. */
@@ -177,6 +179,13 @@ export class Edit implements EditSteps {
   async preview(call: RoutedCall): Promise<Preview | undefined> {
     // A question is worth asking without its title.
     const reading = await this.read(call, call).catch(() => undefined);
+    if (this.#uncheckedReason) {
+      const { kind } = describeWrite(call, this.#definitions);
+      const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
+      const warning = `${loss}It was not checked against the stored record, and cannot be undone.`;
+      const title = reading?.state === 'found' ? findTitle(reading.shown) : undefined;
+      return this.#context.secrets.maskData({ title, warning, changes: [] }) as Preview;
+    }
     if (reading?.state !== 'found') return undefined;
     const shown = await withholdChanges(this.#plan?.intended ?? [], [
       call.capability,
@@ -210,6 +219,17 @@ export class Edit implements EditSteps {
       'conflict',
       `${call.id} changed nothing, because someone else changed the record meanwhile. Read it again, and repeat the edit if it still fits.`,
     );
+  }
+
+  async #limitReply(call: RoutedCall, result: Result): Promise<Result> {
+    if (call.capability.isReadAbove) return result;
+    let shown = result;
+    for (const pending of this.#readings.values()) {
+      const reading = await pending.catch(() => undefined);
+      if (reading?.state === 'unchecked' && reading.isGuarded) return dropReply(call, result);
+      if (reading?.state === 'found') shown = keepWithheld(shown, reading);
+    }
+    return shown;
   }
 
   async #restore(call: RoutedCall): Promise<{ values: Values; restored: unknown[] }> {

@@ -1,13 +1,13 @@
 // An agent's edit loses nothing that it did not name, and can be undone.
 import { OWN_COMMANDS } from '../../runtime/cli/index.js';
-import { definePlugin, once, PREVIEWS, STAGES } from '../../runtime/core/index.js';
+import { type Dispatch, definePlugin, once, PREVIEWS, STAGES } from '../../runtime/core/index.js';
 import {
   declareBuiltIn,
   type ListedTool,
   OWN_TOOLS,
   targetBuiltIn,
 } from '../../runtime/mcp/index.js';
-import { withChosenPatch } from './kinds.js';
+import { sendPatch, withChosenPatch } from './kinds.js';
 import { EDIT, ON_REPLY } from './state.js';
 
 const UNDO_TOOL: ListedTool = {
@@ -38,7 +38,8 @@ export const edits = definePlugin({
       return next(call);
     });
     context.provide(STAGES.send, (next) => async (call) => {
-      const result = await (EDIT.get(call)?.send(call, next) ?? next(call));
+      const send: Dispatch = (each) => sendPatch(each, next);
+      const result = await (EDIT.get(call)?.send(call, send) ?? send(call));
       ON_REPLY.get(call)?.(result);
       return result;
     });

@@ -2,8 +2,10 @@
 import {
   type Capability,
   CapsmithError,
+  type Dispatch,
   type Endpoint,
   isRecord,
+  type Result,
   type RoutedCall,
 } from '../../runtime/core/index.js';
 
@@ -81,6 +83,28 @@ export function chooseVariant(capability: Capability, values: Values): Capabilit
   variants.set(capability, known);
   if (!known.has(type)) known.set(type, makeVariant(capability, type));
   return known.get(type) as Capability;
+}
+
+/**
+ * Documents call a merge patch plain JSON, which some servers then refuse. A 415 means that nothing
+ * was done, and the body means the same under either name.
+ */
+export async function sendPatch(call: RoutedCall, next: Dispatch): Promise<Result> {
+  const { capability } = call;
+  const { endpoint } = capability;
+  const isPlain =
+    endpoint?.method === 'PATCH' && !capability.patch && endpoint.body?.contentType === 'application/json';
+  if (!isPlain) return next(call);
+  return next(call).catch((refusal) => {
+    if (CapsmithError.from(refusal).apiStatus !== 415) throw refusal;
+    const isList = endpoint.parameters.some(
+      ({ in: place, name, argument = '' }) =>
+        place === 'body' && !name && Array.isArray(call.arguments[argument]),
+    );
+    const contentType = `application/${isList ? 'json' : 'merge'}-patch+json`;
+    const body = { ...endpoint.body, encoding: 'json' as const, contentType };
+    return next({ ...call, capability: { ...capability, endpoint: { ...endpoint, body } } });
+  });
 }
 
 /** Checks a patch as its own kind, and gives the call that sends it as that. */

@@ -11,6 +11,7 @@ import {
   isEmpty,
   isMark,
   isSame,
+  isZero,
   listChanges,
   matchItems,
   nameItem,
@@ -63,7 +64,10 @@ export function compareReply(
   for (const { path, old, new: meant } of intended) {
     const value = getAt(after, path);
     const wasNamed = getAt(body, path) !== undefined || Array.isArray(body);
-    if (value === undefined && !isEmpty(meant)) outcome.unconfirmed.push(path);
+    // The record showed this field before, so that its absence now stands for the zero.
+    if (value === undefined && isZero(meant) && old !== undefined)
+      outcome.changes.push({ path, old, new: meant });
+    else if (value === undefined && !isEmpty(meant)) outcome.unconfirmed.push(path);
     else if (!isSame(old, value) || (isMark(old) && wasNamed))
       outcome.changes.push({ path, old, new: value });
     else if (wasNamed && !isReference(meant, value)) outcome.ignored.push(path);

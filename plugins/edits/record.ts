@@ -17,7 +17,7 @@ import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import type { Shape } from './fields.js';
 import type { Write } from './predict.js';
 import { ON_REPLY } from './state.js';
-import { getAt, getMember, isContainer, mapMembers, type Path } from './tree.js';
+import { getAt, getMember, isContainer, isEmpty, mapMembers, type Path } from './tree.js';
 
 /** A record as the API holds it, and as its caller may see it. */
 export interface Stored {
@@ -28,7 +28,8 @@ export interface Stored {
 export type Reading =
   | ({ state: 'found'; reader: Capability; etag?: string } & Stored)
   | { state: 'absent' }
-  | { state: 'unchecked'; reason: string };
+  /** `isGuarded` says that the record is not for this caller to see unasked. */
+  | { state: 'unchecked'; reason: string; isGuarded?: boolean };
 
 export type Subject = Pick<RoutedCall, 'capability' | 'arguments'>;
 
@@ -86,7 +87,8 @@ export async function readRecord(
   const { capability } = write;
   const { caller, surface } = parent;
   if (!capability.reader)
-    return { state: 'unchecked', reason: 'no read of the record runs unasked' };
+    return {
+ state: 'unchecked', reason: 'no read of the record runs unasked', isGuarded: Boolean(capability.edit) };
   let raw: Result | undefined;
   try {
     const reader = await context.catalog.find(capability.reader, surface, caller.access);
@@ -98,7 +100,7 @@ export async function readRecord(
       parent,
     };
     // Nobody is to be asked about this read.
-    if (context.app.policy) await context.call(asCheck(read));
+    if (context.app.policy || reader.risk === 'high') await context.call(asCheck(read));
     const watched = ON_REPLY.with(REQUEST_HEADERS.with(read, UNCOMPRESSED), (result) => {
       raw = result;
     });
@@ -123,6 +125,7 @@ export async function readRecord(
       return {
         state: 'unchecked',
         reason: `${capability.reader} does not run unasked with these arguments`,
+        isGuarded: error.code !== 'invalid_arguments',
       };
     throw error.with({
       message: `${capability.id} was not sent, because the record could not be read first. ${error.message}`,
@@ -150,7 +153,8 @@ export function findEnvelope(
   ];
   const listInner = (path: Path): Path[] => {
     const value = getAt(reply, path);
-    const keys = isContainer(value) ? Object.keys(value) : [];
+    const keys = Object.keys(isContainer(value) ? value : {}).filter(
+ (key) => Array.isArray(value) || !isEmpty(getMember(value, key)) || isContainer(getMember(value, key)));
     return keys.length > (Array.isArray(value) ? 1 : MAX_ENVELOPE_KEYS)
       ? []
       : keys.map((key) => [...path, key]);
@@ -159,11 +163,14 @@ export function findEnvelope(
     isRecord(getAt(reply, path)),
   );
   const findBest = (fields: string[]): Path | undefined => {
-    const counts = paths.map(
-      (path) => fields.filter((key) => getMember(getAt(reply, path), key) !== undefined).length,
-    );
+    const match = (path: Path): string[] =>
+      fields.filter((key) => getMember(getAt(reply, path), key) !== undefined);
+    const counts = paths.map((path) => match(path).length);
     const most = Math.max(0, ...counts);
-    return most > 0 ? paths[counts.indexOf(most)] : undefined;
+    const best = most > 0 ? paths[counts.indexOf(most)] : undefined;
+    // An envelope may have the name of one of its record's fields, as in `{data: {data: …}}`.
+    const inner = best && most === 1 && [...best, ...match(best)];
+    return inner && match(inner).length > 0 ? inner : best;
   };
   const path = findBest(listFields(body, shape));
   if (path) return { path };

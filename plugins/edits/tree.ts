@@ -52,6 +52,9 @@ export const isEmpty = (value: unknown): boolean =>
   value === '' ||
   (isContainer(value) && Object.values(value).every(isEmpty));
 
+/** Go and Protocol Buffers leave these out of a reply. */
+export const isZero = (value: unknown): boolean => value === 0 || value === false;
+
 export const isMark = (value: unknown): value is string =>
   typeof value === 'string' && value.includes(WITHHELD);
 

@@ -19,7 +19,7 @@ import type { Shape } from './fields.js';
 import { classifyPatch, type Kind } from './kinds.js';
 import { readRecord, unwrap } from './record.js';
 import { EDIT } from './state.js';
-import { getAt, getMember, isMark, isSame, mapMembers, printPath, setAt } from './tree.js';
+import { getAt, getMember, isMark, isSame, isZero, mapMembers, printPath, setAt } from './tree.js';
 
 type KeptChange = KeptEdit['changes'][number];
 
@@ -91,7 +91,8 @@ function chooseType({ patch }: Capability): Record<string, unknown> {
 function hasValue(record: unknown, { path, by }: KeptChange, value: unknown): boolean {
   const name = (each: unknown): unknown =>
     by ? [each ?? []].flat().map((item) => getMember(item, by)) : each;
-  return isSame(name(getAt(record, path)), name(value));
+  const stored = getAt(record, path);
+  return (stored === undefined && isZero(value)) || isSame(name(stored), name(value));
 }
 
 function findObstacle(current: unknown, change: KeptChange): string | undefined {

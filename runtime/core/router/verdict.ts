@@ -16,6 +16,8 @@ export interface Judge {
 export interface Preview {
   /** The record's title or name. */
   title?: string;
+  /** Why the changes cannot be told, in our own words. */
+  warning?: string;
   changes: { path: string; old: unknown; new: unknown }[];
 }
 
