@@ -82,7 +82,8 @@ export function withWriteFacts(
     const { method } = write.http;
     const isEdit =
       own !== undefined &&
-      (['PUT', 'PATCH'].includes(method) || (method === 'POST' && replacesByPost(toAddress(write))));
+      (['PUT', 'PATCH'].includes(method) ||
+        (method === 'POST' && replacesByPost(toAddress(write))));
     // A GET of a collection says nothing of the record that a POST adds to it.
     const isOwn = isEdit || (own !== undefined && toAddress(write).endsWith('}'));
     const reader = isOwn ? own : findReaderAbove(toAddress(write), readers);

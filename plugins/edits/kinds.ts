@@ -93,7 +93,9 @@ export async function sendPatch(call: RoutedCall, next: Dispatch): Promise<Resul
   const { capability } = call;
   const { endpoint } = capability;
   const isPlain =
-    endpoint?.method === 'PATCH' && !capability.patch && endpoint.body?.contentType === 'application/json';
+    endpoint?.method === 'PATCH' &&
+    !capability.patch &&
+    endpoint.body?.contentType === 'application/json';
   if (!isPlain) return next(call);
   return next(call).catch((refusal) => {
     if (CapsmithError.from(refusal).apiStatus !== 415) throw refusal;

@@ -88,7 +88,10 @@ export async function readRecord(
   const { caller, surface } = parent;
   if (!capability.reader)
     return {
- state: 'unchecked', reason: 'no read of the record runs unasked', isGuarded: Boolean(capability.edit) };
+      state: 'unchecked',
+      reason: 'no read of the record runs unasked',
+      isGuarded: Boolean(capability.edit),
+    };
   let raw: Result | undefined;
   try {
     const reader = await context.catalog.find(capability.reader, surface, caller.access);
@@ -154,7 +157,11 @@ export function findEnvelope(
   const listInner = (path: Path): Path[] => {
     const value = getAt(reply, path);
     const keys = Object.keys(isContainer(value) ? value : {}).filter(
- (key) => Array.isArray(value) || !isEmpty(getMember(value, key)) || isContainer(getMember(value, key)));
+      (key) =>
+        Array.isArray(value) ||
+        !isEmpty(getMember(value, key)) ||
+        isContainer(getMember(value, key)),
+    );
     return keys.length > (Array.isArray(value) ? 1 : MAX_ENVELOPE_KEYS)
       ? []
       : keys.map((key) => [...path, key]);

@@ -1,9 +1,9 @@
 // What real servers do that their documents do not say, each on a mock.
 import { expect, test } from 'vitest';
 import { dataOf } from '../../runtime/index.js';
-import { connect, textOf } from '../support/mcp.js';
 import { json, object, projectOf, reply } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
+import { connect, textOf } from '../support/mcp.js';
 import { buildApp } from '../support/project.js';
 import { KILN, kiln, merge, openKilns } from './kilns.js';
 
