@@ -21,6 +21,8 @@ export interface Sending<Answer> {
   mustAsk?: boolean;
   /** Later placeholders are filled from the answer's `json`. */
   send(call: Call): Promise<Answer>;
+  /** Is told that the call has used up its part of the answer. */
+  onApproved?(): void;
   /** Makes a dry run. */
   preview(call: Call): Promise<unknown>;
 }
@@ -110,8 +112,10 @@ export class Batch<Journal> {
       const isAnswered = step.approvers?.every((list) =>
         question?.approvers?.some((each) => isSame(each, list)),
       );
-      if (cover && isUnchanged(cover, step) && (isAnswered ?? true))
+      if (cover && isUnchanged(cover, step) && (isAnswered ?? true)) {
+        sending.onApproved?.();
         return { covers: 'script', by };
+      }
       this.isCollecting = true;
       waiting = step;
       return undefined;

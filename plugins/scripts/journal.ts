@@ -10,6 +10,8 @@ export interface Entry {
   answers: Answer[];
   /** Absent if nothing was written. */
   outcome?: WriteOutcome;
+  /** A person allowed it once, so a repeat cannot send it again either. */
+  wasApproved?: boolean;
   /** The handle of the file that it downloaded. */
   file?: string;
 }
@@ -23,17 +25,22 @@ export interface SavedJournal extends Chance {
 
 export const MAX_JOURNAL_CHARACTERS = 8_000_000;
 
+export const isUnrepeatable = (entry: Entry): boolean =>
+  Boolean(entry.outcome || entry.wasApproved);
+
 export class Journal {
   readonly chance: Chance;
   readonly times: number[] = [];
   /** The entries of the earlier run that this one has not come to. */
   readonly #earlier: Entry[];
+  readonly #isRepeat: boolean;
   readonly #entries: Entry[] = [];
   #room = MAX_JOURNAL_CHARACTERS;
-  #hasLostWrite = false;
+  #isBroken = false;
 
   constructor(saved: SavedJournal | undefined) {
     this.chance = { seed: saved?.seed ?? crypto.randomUUID(), times: saved?.times ?? [] };
+    this.#isRepeat = saved !== undefined;
     this.#earlier = [...(saved?.entries ?? [])];
   }
 
@@ -54,18 +61,20 @@ export class Journal {
 
   add(entry: Entry): void {
     if (this.reserve(entry.request.length)) this.#entries.push(entry);
-    else if (entry.outcome) this.#hasLostWrite = true;
+    else if (isUnrepeatable(entry)) this.#isBroken = true;
   }
 
   /**
-   * The entries up to the last write, or nothing if they were too many to keep. Later reads are
+   * The entries up to the last unrepeatable one, or nothing if they were too many to keep. Later reads are
    * sent again, and so are the calls that failed if the script has failed.
    */
   listEntries(hasFailed: boolean): Entry[] | undefined {
-    if (this.#hasLostWrite) return undefined;
+    if (this.#isBroken) return undefined;
     const kept = [...this.#entries, ...this.#earlier].filter(
       ({ answers, outcome }) => outcome || !hasFailed || answers.at(-1)?.kind !== 'error',
     );
-    return kept.slice(0, kept.findLastIndex(({ outcome }) => outcome) + 1);
+    // A read may give something new each time, and then no answer would ever cover the next write.
+    if (this.#isRepeat && !hasFailed) return kept;
+    return kept.slice(0, kept.findLastIndex(isUnrepeatable) + 1);
   }
 }

@@ -19,7 +19,7 @@ import {
 import type { Batch } from '../approvals/index.js';
 import type { ScriptConfig } from './declarations.js';
 import { findCapability } from './find-capability.js';
-import { type Entry, Journal, type SavedJournal } from './journal.js';
+import { type Entry, isUnrepeatable, Journal, type SavedJournal } from './journal.js';
 import type { Answer, ScriptRequest } from './sandbox.js';
 import { ScriptFiles } from './script-files.js';
 import type { Write } from './write-list.js';
@@ -130,7 +130,11 @@ export class ScriptCalls {
     try {
       // A repeat that has taken another path may be making the same write in other words.
       const mustAsk = capability.mutates && this.journal.hasEarlierWrite(path);
-      const sent = await this.batch.send(call, { capability, mustAsk, send, preview: this.#send });
+      const onApproved = (): void => {
+        entry.wasApproved = true;
+      };
+      const sending = { capability, mustAsk, send, preview: this.#send, onApproved };
+      const sent = await this.batch.send(call, sending);
       if ('end' in sent) throw new ScriptEnded(sent.end);
       if ('standIn' in sent) {
         const status = variant && (capability.endpoint?.method === 'POST' ? 201 : 200);
@@ -144,7 +148,7 @@ export class ScriptCalls {
       if (capability.mutates && outcome !== 'not done') entry.outcome = outcome;
     }
     // A read that follows an unsent write may give something else once that write is made.
-    if (!entry.outcome && this.batch.isCollecting) return answer;
+    if (!isUnrepeatable(entry) && this.batch.isCollecting) return answer;
     keep(answer);
     this.#record(call, entry);
     return answer;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { FolderStore } from '../../runtime/node/stores/folder.js';
 import { passTime } from '../shared-sign-in/site.js';
+import { openBrowser } from '../shared-sign-in/stand-ins.js';
 import { scratchProject } from '../support/project.js';
 import { until } from '../support/waiting.js';
 import { API_TOKEN, CLOSE_ALL, openAgent, openSite, SITE } from './tracker.js';
@@ -50,6 +51,16 @@ test('the link shows nothing to a stranger, to another caller or to a token that
   }
   expect((await visit(`${SITE}/approvals`)).text).toContain(url);
   expect((await act(DELETE, { number: 2 })).url).toBe(url);
+});
+
+test('a person whom the embedding program knows needs no token', async () => {
+  const authenticate = () => ({ name: 'ada', access: 'write' });
+  const { act, send } = await openSite({ options: { authenticate } });
+  const browser = openBrowser(undefined, send);
+  await browser.submit(await browser.open((await act(DELETE, { number: 2 })).url), {
+    decision: 'approve',
+  });
+  expect(await act(DELETE, { number: 2 })).toEqual({ ok: true });
 });
 
 test('a decline is final, and the model is told', async () => {

@@ -29,6 +29,27 @@ test('a loop of 200 writes is one question, in which what they share is said onc
   ).toHaveLength(200);
 });
 
+test('a script of 200 edits asks after one read of each record', async () => {
+  let before = [];
+  const { run, api } = await openAgent({
+    count: 200,
+    answer() {
+      before = api.requests.map(({ method }) => method);
+      return { confirm: false };
+    },
+  });
+  await run(
+    `for (let number = 1; number <= 200; number++) await api.issue.issue.update({ number, state: 'closed' });`,
+  );
+  expect(before).toEqual(Array(200).fill('GET'));
+});
+
+test('a read that waits is asked about, and the writes that need its data after it', async () => {
+  const { run, questions, writes } = await openAgent({ policy: 'ask: [issue.issue.list]' });
+  const { value } = await run(CLOSE_ALL);
+  expect([value, questions.length, writes().length]).toEqual([[101, 102, 103], 2, 6]);
+});
+
 test('a script with nothing to ask sends each request once', async () => {
   const { run, questions, api } = await openAgent({ policy: ALLOW_COMMENTS });
   await run(
@@ -129,6 +150,16 @@ test('a call that the preview could not foresee asks again, and nothing is done 
     ),
   ).toEqual(['2', '3']);
   expect(writes()).toEqual(['POST /issues/1/comments {"body":"a"}', 'DELETE /issues/3']);
+});
+
+test('a write whose argument is new at each read is asked about once more, and then runs', async () => {
+  const { run, questions, writes, issues } = await openAgent({
+    answer: () => void Object.assign(issues[0], { title: `Version ${questions.length}` }),
+  });
+  await run(
+    'await api.issue.issue.create({ title: (await api.issue.issue.get({ number: 1 })).title })',
+  );
+  expect([questions.length, writes()]).toEqual([2, ['POST /issues {"title":"Version 1"}']]);
 });
 
 test('a placeholder covers the real result, and no other value', async () => {

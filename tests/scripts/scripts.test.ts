@@ -392,6 +392,13 @@ describe('high-risk calls', () => {
     expect(questions[0]).toMatch(/21 calls.*\(id\): .*100.*119.*, 5$/s);
   });
 
+  test('one answer covers every page of a list', async () => {
+    const questions = [];
+    const { run } = await openShop({}, (message) => questions.push(message) > 0);
+    const { value } = await run('(await api.order.secret.list.all()).length', { tool: 'read' });
+    expect([value, questions.length]).toEqual([6, 1]);
+  });
+
   test("a person's time does not count against the script", async () => {
     const slowly = () => new Promise((resolve) => setTimeout(resolve, 2500, true));
     const { run } = await openShop({ MAX_SCRIPT_SECONDS: '2' }, slowly);

@@ -45,6 +45,12 @@ const CAPABILITIES = [
   entry('order.note.list', 'GET /notes'),
   entry('order.note.create', 'POST /notes/{id}', { id }, { failure: { when: 'id' } }),
   entry('order.ledger.get', 'GET /ledger', {}, { surfaces: ['handler'] }),
+  entry(
+    'order.secret.list',
+    'GET /secrets',
+    { page: id },
+    { risk: 'high', paging: { style: 'page', argument: 'page' } },
+  ),
   entry('order.report.get', 'GET /report'),
   entry(
     'order.line.list',
