@@ -18,6 +18,7 @@ import { chain, type Hook } from './core/keys.js';
 import { once } from './core/once.js';
 import { type App, HANDLERS, STAGES } from './core/plugin.js';
 import type { Result } from './core/result.js';
+import { RIGHTS } from './core/rights.js';
 import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
 import { AuditLog, type RefusedRequest, recordStart } from './core/router/audit.js';
@@ -31,7 +32,6 @@ import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
 import { listSecrets } from './core/secrets/variables.js';
-import { STANDINGS } from './core/standing.js';
 import { STORES, type Store } from './core/stores/store.js';
 import { host } from './current-host.js';
 
@@ -67,10 +67,10 @@ export class Runtime implements Context {
     this.config = config;
     for (const source of credentialSources) this.provide(CREDENTIAL_SOURCES, source);
     const openJudge = once(async () => {
-      const { findListedStanding, listTokens } = await import('./http/auth/tokens.js');
-      return findListedStanding.bind(undefined, await listTokens(config));
+      const { findListedRights, listTokens } = await import('./http/auth/tokens.js');
+      return findListedRights.bind(undefined, await listTokens(config));
     });
-    this.provide(STANDINGS, async (caller) => (await openJudge())(caller));
+    this.provide(RIGHTS, async (caller) => (await openJudge())(caller));
     this.catalog = new Catalog(app, config.MCP_DOMAINS);
     this.secrets = new Secrets(listSecrets(env, app, config));
     this.admission = new Admission(config, app.name, this.store);

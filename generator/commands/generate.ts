@@ -1,18 +1,19 @@
 // `capsmith generate`. Writing and checking share one plan, and differ only in what they do with
 // it.
+
+import { printCount } from '../../runtime/core/text.js';
 import type { GeneratedFile } from '../emit/file.js';
 import { TypePrinter } from '../emit/types/printer.js';
 import type { LoadOptions } from '../load/load.js';
 import { checkSharedCredentials } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
-
 import { type AppModel, capabilitiesOf } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { type Change, findChanges } from '../output/changes.js';
 import { ProblemsError } from '../problems.js';
 import { refuseUnfinishedUpdate } from '../update/edits.js';
 import { loadApps, NO_APPS } from './apps.js';
-import { countOf, reportProblems, say, showProgress } from './report.js';
+import { reportProblems, say, showProgress } from './report.js';
 
 export interface Plan {
   apps: { model: AppModel; files: GeneratedFile[] }[];
@@ -46,7 +47,7 @@ export async function planGeneration(
     const apps: Plan['apps'] = [];
     for (const model of models) {
       showProgress(
-        `Generating ${model.name} (${countOf(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
+        `Generating ${model.name} (${printCount(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
       );
       apps.push({ model, files: await emitApp(model, types) });
     }
@@ -67,13 +68,13 @@ export function reportPlan({ apps, changes }: Plan): void {
     const capabilities = capabilitiesOf(model);
     const exposed = capabilities.filter((capability) => capability.exposed).length;
     say(
-      `${model.name}: ${countOf(exposed, 'capability', 'capabilities')} exposed, ${capabilities.length - exposed} hidden`,
+      `${model.name}: ${printCount(exposed, 'capability', 'capabilities')} exposed, ${capabilities.length - exposed} hidden`,
     );
   }
   const removed = changes.filter(({ wanted }) => wanted === undefined).length;
   say(
     changes.length > 0
-      ? `Wrote ${countOf(changes.length - removed, 'file')} and removed ${removed}.`
+      ? `Wrote ${printCount(changes.length - removed, 'file')} and removed ${removed}.`
       : 'generated/ is up to date.',
   );
 }

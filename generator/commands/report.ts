@@ -49,6 +49,3 @@ export function reportFailure(error: unknown): void {
       `capsmith failed unexpectedly. Please report this:\n${error instanceof Error ? error.stack : error}`,
     );
 }
-
-export const countOf = (count: number, one: string, many = `${one}s`): string =>
-  `${count} ${count === 1 ? one : many}`;

@@ -1,5 +1,6 @@
 // `capsmith serve`: the model goes straight to the runtime, and nothing is written.
 import { resolve } from 'node:path';
+import { printCount } from '../../runtime/core/text.js';
 import { readEnvironment } from '../../runtime/node/environment.js';
 import { serve } from '../../runtime/node/serve.js';
 import { Runtime } from '../../runtime/runtime.js';
@@ -12,7 +13,7 @@ import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError, throwProblem } from '../problems.js';
-import { countOf, reportProblems, say } from './report.js';
+import { reportProblems, say } from './report.js';
 
 interface ServeOptions {
   allowDestructive?: boolean;
@@ -57,7 +58,7 @@ export async function serveCommand(
   const hidden = imported.capabilities.filter(({ exposed }) => !exposed).length;
   if (hidden > 0)
     say(
-      `Hiding ${countOf(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
+      `Hiding ${printCount(hidden, 'destructive operation')}. Add --allow-destructive to expose them.`,
     );
   await serve(new Runtime({ ...declareCatalog(model), plugins: await loadPlugins(model) }, env));
 }

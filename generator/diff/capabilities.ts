@@ -1,8 +1,8 @@
 // Which capabilities are new, gone or renamed, and how the flags of the others changed.
 
+import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import { groupBy } from '../collections.js';
 import {
   type AppModel,
   type CapabilityModel,

@@ -1,5 +1,5 @@
 // Changes to which 2xx replies count as failures.
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
+import type { FailureRule } from '../../runtime/core/declarations.js';
 import { breaking, differ, type Finding, harmless } from './change.js';
 
 type Setting = FailureRule | false | undefined;

@@ -1,6 +1,8 @@
 // A comparison for a terminal, a pull request or a program. Values from manifests and documents
 // stay text in each.
 import { styleText } from 'node:util';
+import { takeWithin } from '../../runtime/core/collections.js';
+import { joinSome, shorten } from '../../runtime/core/text.js';
 import { plainLine } from '../emit/literal.js';
 import { type Change, KINDS, type Kind, type Sentence } from './change.js';
 
@@ -32,10 +34,7 @@ const HEADINGS: Record<
 
 type Quote = (value: string) => string;
 
-function oneLine(value: string): string {
-  const line = plainLine(value);
-  return line.length > MAX_VALUE_LENGTH ? `${line.slice(0, MAX_VALUE_LENGTH)}…` : line;
-}
+const oneLine = (value: string): string => shorten(plainLine(value), MAX_VALUE_LENGTH);
 
 const plainQuote: Quote = (value) =>
   /^["[{]|^[\w.-]+$/.test(value) ? oneLine(value) : `"${oneLine(value)}"`;
@@ -64,10 +63,8 @@ function summarise(report: Report, quote: Quote): string {
 }
 
 function listUnreviewed({ unreviewed }: Report, quote: Quote): string[] {
-  const more =
-    unreviewed.length > MAX_LISTED_FILES ? ` and ${unreviewed.length - MAX_LISTED_FILES} more` : '';
-  const files = unreviewed.slice(0, MAX_LISTED_FILES).map(quote).join(', ');
-  return files ? [`Handler code changed too, and is not compared. Read ${files}${more}.`] : [];
+  const files = joinSome(unreviewed.map(quote), MAX_LISTED_FILES);
+  return files ? [`Handler code changed too, and is not compared. Read ${files}.`] : [];
 }
 
 function forTerminal(report: Report): string {
@@ -99,10 +96,8 @@ function asMarkdown(report: Report): string {
       ({ app, capability, sentence }) =>
         `- ${codeSpan(app)}${capability ? ` ${codeSpan(capability)}` : ''}: ${words(sentence, codeSpan)}`,
     );
-    const shown = items.filter(({ length }) => {
-      room -= length + 1;
-      return room > 0;
-    });
+    const shown = takeWithin(items, room, 1);
+    room -= items.join('\n').length + 1;
     if (shown.length < items.length)
       shown.push(
         `- … and ${items.length - shown.length} more. Run \`capsmith diff\` for all of them.`,

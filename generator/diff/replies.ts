@@ -1,4 +1,6 @@
 // What callers relied on in a reply, and can no longer.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
@@ -10,7 +12,7 @@ import {
   listBranches,
   listTypes,
 } from '../../runtime/core/schema/walk.js';
-import { groupBy } from '../collections.js';
+import { joinSome } from '../../runtime/core/text.js';
 import { breaking, type Finding, harmless } from './change.js';
 
 /** A value as a reader meets it: whatever any of its alternatives may hold. */
@@ -117,7 +119,7 @@ export class ReplyComparison {
 
   /** A change to a schema that a reply holds in several places is named at the shallowest. */
   compare(earlier: JsonSchema = {}, later: JsonSchema = {}): Finding[] {
-    const paths = new Map([[this.#pairOf([earlier], [later]), '']]);
+    const paths = new Map([[this.#findPair([earlier], [later]), '']]);
     const found: { fact: Fact; field: string }[] = [];
     for (const [{ facts, parts }, path] of paths) {
       for (const { step, ...fact } of facts)
@@ -126,14 +128,13 @@ export class ReplyComparison {
     }
     return [...groupBy(found, ({ fact, field }) => JSON.stringify([fact, !field])).values()].map(
       (group) => {
-        const named = group.slice(0, MAX_NAMED).map(({ field }) => field);
-        const more = group.length > MAX_NAMED ? ` and ${group.length - MAX_NAMED} more` : '';
-        return describeFact(group[0]?.fact as Fact, named.join(', ') + more);
+        const fields = group.map(({ field }) => field);
+        return describeFact(group[0]?.fact as Fact, joinSome(fields, MAX_NAMED));
       },
     );
   }
 
-  #pairOf(earlier: JsonSchema[], later: JsonSchema[]): Pair {
+  #findPair(earlier: JsonSchema[], later: JsonSchema[]): Pair {
     const key = JSON.stringify([earlier, later]);
     const pair = this.#pairs.get(key) ?? this.#read(earlier, later);
     this.#pairs.set(key, pair);
@@ -159,7 +160,7 @@ export class ReplyComparison {
         pair.facts.push({ kind: 'optional', step });
       // Only a shared schema is one pair everywhere, so that each plain field is named.
       const isShared = was.some((schema) => JSON.stringify(schema).includes('"$ref"'));
-      const read = (): Pair => (isShared ? this.#pairOf(was, is) : this.#read(was, is));
+      const read = (): Pair => (isShared ? this.#findPair(was, is) : this.#read(was, is));
       pair.parts.push({ step, pair: once(read) });
     }
     for (const step of now.parts.keys())

@@ -1,5 +1,7 @@
 // Finds the values that one schema accepts and another refuses. Where that cannot be told, it says
 // that there are some.
+
+import { distinctBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
@@ -11,7 +13,6 @@ import {
   listTypes,
   reachableDefinitions,
 } from '../../runtime/core/schema/walk.js';
-import { distinctBy } from '../collections.js';
 import { differ, paired } from './change.js';
 
 export interface Gap {

@@ -1,6 +1,7 @@
 // What each imported operation does, judged from its words and its fields.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
-import { groupBy } from '../collections.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { isChanging, standardiseVerb } from '../naming/verbs.js';
 import type { Wording } from '../naming/wording.js';

@@ -1,7 +1,8 @@
 // What `capsmith policy review` proposes for each imported write. A person decides.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { type Definitions, listBranches, listProperties } from '../../runtime/core/schema/walk.js';
-import { groupBy } from '../collections.js';
 import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
 import { getAction } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';

@@ -1,5 +1,7 @@
 // Finds the envelope in which a document's successful replies may tell of a failure.
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
+
+import { rankByCount } from '../../runtime/core/collections.js';
+import type { FailureRule } from '../../runtime/core/declarations.js';
 import type { ApiDocument, Field } from '../openapi/document.js';
 
 /** `serve` asks at start-up, so only so many operations are looked at. */
@@ -28,12 +30,8 @@ function conditionOn({ name, choices }: Field): string | undefined {
   return bad.map((value) => `${name} == '${value}'`).join(' || ');
 }
 
-function countEach(lists: string[][]): [string, number][] {
-  const counts = new Map<string, number>();
-  for (const list of lists)
-    for (const item of new Set(list)) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return [...counts].sort(([, one], [, other]) => other - one);
-}
+const countEach = (lists: string[][]): [string, number][] =>
+  rankByCount(lists.flatMap((list) => [...new Set(list)]));
 
 export function suggestFailure({ operations }: ApiDocument): FailureRule | undefined {
   const stride = Math.ceil(operations.length / SAMPLE_SIZE);

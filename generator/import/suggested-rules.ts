@@ -1,6 +1,6 @@
 // The rules that `init` writes: one for each method and suggestion, naming every path in full, so
 // that an operation which the document gains later is never swept up by them.
-import { groupBy } from '../collections.js';
+import { groupBy } from '../../runtime/core/collections.js';
 import type { Suggestion } from '../effects/effect.js';
 import type { Rule } from '../manifest/format.js';
 import { pathPattern } from '../naming/route.js';

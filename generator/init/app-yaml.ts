@@ -1,7 +1,6 @@
 // The text of a new app.yaml.
 import { Document, stringify } from 'yaml';
-import type { Api, Paging } from '../../runtime/core/declarations.js';
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
+import type { Api, FailureRule, Paging } from '../../runtime/core/declarations.js';
 import { suggestFailure } from '../import/failure.js';
 import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
 import type { ApiManifest, Rule } from '../manifest/format.js';

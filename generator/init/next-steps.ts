@@ -1,9 +1,9 @@
 // What `init` tells the user when it has finished.
 
+import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { capabilityIdToCliCommand, getDomain } from '../../runtime/core/names.js';
-import { groupBy } from '../collections.js';
-import { countOf } from '../commands/report.js';
+import { printCount } from '../../runtime/core/text.js';
 import { KINDS, type Kind } from '../effects/kinds.js';
 import type { ImportedApi } from '../import/import-api.js';
 import { listCredentialVariables } from '../model/credential-variables.js';
@@ -71,7 +71,7 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   const domains = new Set(capabilities.map(({ id }) => getDomain(id)));
   const manifest = `manifests/${name}/app.yaml`;
   return [
-    `Imported ${countOf(capabilities.length, 'operation')} into ${countOf(domains.size, 'domain')}.`,
+    `Imported ${printCount(capabilities.length, 'operation')} into ${printCount(domains.size, 'domain')}.`,
     ...(allowDestructive
       ? section(`Destructive, and approved one by one in ${manifest}:`, listed(destructive))
       : section(
@@ -79,7 +79,7 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
           listed(destructive),
         )),
     ...section(
-      `${countOf(undecided.length, 'write is', 'writes are')} undecided, so an agent must ask before each. To decide, run:`,
+      `${printCount(undecided.length, 'write is', 'writes are')} undecided, so an agent must ask before each. To decide, run:`,
       undecided.length > 0 ? [`npx capsmith policy review ${name}`] : [],
     ),
     ...section('High risk, so a person confirms each call:', byKind(highRisk)),

@@ -1,10 +1,10 @@
 // Puts an app's model together from its parts. It parses and checks nothing, so that `serve` starts
 // fast.
 
+import { groupBy } from '../../runtime/core/collections.js';
 import type { Api, Gate } from '../../runtime/core/declarations.js';
 import { getDomain } from '../../runtime/core/names.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
-import { groupBy } from '../collections.js';
 import { withPartialForms } from '../edits/patches.js';
 import { withWriteFacts } from '../edits/writes.js';
 import type { ImportedApi } from '../import/import-api.js';

@@ -2,8 +2,8 @@
 
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { distinctBy } from '../../runtime/core/collections.js';
 import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
-import { distinctBy } from '../collections.js';
 import { type ImportedApi, importApi } from '../import/import-api.js';
 import { LOCK_FILE, type Lock, lockedIds, parseLock, printLock } from '../import/lock.js';
 import {

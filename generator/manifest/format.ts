@@ -2,6 +2,7 @@
 import type {
   Credential,
   Csrf,
+  FailureRule,
   FixedValue,
   Location,
   Paging,
@@ -10,7 +11,6 @@ import type {
   Serialisation,
   Surface,
 } from '../../runtime/core/declarations.js';
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Place } from '../problems.js';
 
 /**

@@ -2,12 +2,12 @@
 import { readdirSync } from 'node:fs';
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
+import { distinctBy } from '../../runtime/core/collections.js';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';
 import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
-import { distinctBy } from '../collections.js';
 import type { Problem } from '../problems.js';
 import { require, toolkitPath } from '../toolkit.js';
 import { isSecretName } from './secrets.js';

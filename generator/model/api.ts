@@ -1,6 +1,7 @@
 // An API as the runtime needs it: the manifest's choices laid over what its document says.
+
+import { distinctBy } from '../../runtime/core/collections.js';
 import type { Api, Credential, Security } from '../../runtime/core/declarations.js';
-import { distinctBy } from '../collections.js';
 import type { ApiManifest, AuthEntry } from '../manifest/format.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { slotOf } from '../openapi/security-scheme.js';

@@ -3,6 +3,7 @@ import type {
   Api,
   Capability,
   Endpoint,
+  FailureRule,
   Flags,
   Gate,
   JsonSchema,
@@ -10,7 +11,6 @@ import type {
   Policy,
   Surface,
 } from '../../runtime/core/declarations.js';
-import type { FailureRule } from '../../runtime/core/failure-rule.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import type { Ground } from '../effects/kinds.js';
 import type { PathTemplate } from '../openapi/path-template.js';

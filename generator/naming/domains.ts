@@ -1,6 +1,7 @@
 // The domain of each operation: its tag, or else the start of its path.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import { RESERVED_DOMAINS } from '../../runtime/core/names.js';
-import { groupBy } from '../collections.js';
 import { memoised } from '../memo.js';
 import { splitCompound } from './route.js';
 import { isChanging } from './verbs.js';

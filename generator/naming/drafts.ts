@@ -1,5 +1,5 @@
 // The id that each operation would like, with the words that tell it from those that want the same.
-import { groupBy, tally } from '../collections.js';
+import { groupBy, tally } from '../../runtime/core/collections.js';
 import { chooseAction } from './action.js';
 import { chooseDomains } from './domains.js';
 import { changesWhole, chooseResource, joinPhrases, type Resource, spellOut } from './resource.js';

@@ -1,6 +1,7 @@
 // Reads an operation's words, once. Its id and its effects are both derived from this reading.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
-import { groupBy } from '../collections.js';
 import type { Operation } from '../openapi/document.js';
 import { findChangingVerb, type Phrases } from './changing-get.js';
 import { isOnlyVerb } from './english.js';

@@ -1,6 +1,6 @@
 // Finds the parameters that are really the credential, in documents that do not say so in a
 // security scheme.
-import { tally } from '../collections.js';
+import { tally } from '../../runtime/core/collections.js';
 import type { DocumentNode } from './document-node.js';
 import { listMedia } from './media-type.js';
 import type { FoundOperation } from './paths.js';

@@ -1,5 +1,7 @@
 // A schema as it holds in one direction: a request has no readOnly properties, and a reply no
 // writeOnly ones.
+
+import { tally } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten, listParts } from '../../runtime/core/schema/flatten.js';
 import {
@@ -10,7 +12,6 @@ import {
   mapChildren,
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
-import { tally } from '../collections.js';
 import { partsConflict, standsForAnything, withoutContradictions } from './contradictions.js';
 import type { DocumentNode } from './document-node.js';
 

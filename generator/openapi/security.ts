@@ -1,7 +1,8 @@
 // Security Requirement Objects: which credentials each operation sends, and the variable that each
 // one reads.
+
+import { distinctBy, tally } from '../../runtime/core/collections.js';
 import type { Credential, Security } from '../../runtime/core/declarations.js';
-import { distinctBy, tally } from '../collections.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
 import type { OperationShape, WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';

@@ -1,11 +1,11 @@
 // Which of an API's paging rules an operation takes.
 import { CURSOR, MORE } from '../../plugins/paging/names.js';
 import { parsePath } from '../../plugins/paging/paths.js';
+import { distinctBy } from '../../runtime/core/collections.js';
 import type { JsonSchema, Paging } from '../../runtime/core/declarations.js';
 import { isEqualJson } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { distinctBy } from '../collections.js';
 import type { ApiLock } from '../import/lock.js';
 import type { Locate } from '../manifest/format.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';

@@ -1,11 +1,12 @@
 // `capsmith policy review`: a person settles the undecided writes, a domain at a time.
 import { createInterface } from 'node:readline';
+import { groupBy } from '../../runtime/core/collections.js';
 import type { PolicyEntry } from '../../runtime/core/declarations.js';
 import { getDomain } from '../../runtime/core/names.js';
-import { groupBy } from '../collections.js';
+import { printCount } from '../../runtime/core/text.js';
 import { chooseApps } from '../commands/apps.js';
 import { generateCommand } from '../commands/generate.js';
-import { countOf, say } from '../commands/report.js';
+import { say } from '../commands/report.js';
 import { type SuggestedVerdict, suggestVerdicts } from '../effects/suggest.js';
 import { escapeInvisible, plainLine } from '../emit/literal.js';
 import { loadApp } from '../load/load.js';
@@ -110,7 +111,7 @@ async function reviewOnTerminal(
   };
   const domains = [...groupBy(items, ({ id }) => getDomain(id))];
   for (const [index, [name, own]] of domains.entries()) {
-    const heading = `${name}: ${countOf(own.length, 'write')} (domain ${index + 1} of ${domains.length})`;
+    const heading = `${name}: ${printCount(own.length, 'write')} (domain ${index + 1} of ${domains.length})`;
     const { decisions, stops } = await reviewDomain(heading, own, readLine);
     save(decisions);
     if (stops) break;
@@ -157,7 +158,7 @@ export async function reviewCommand(
     if (decisions.size === 0) return;
     const file = recordDecisions(root, app, decisions);
     left = left.filter(({ id }) => !decisions.has(id));
-    say(`Recorded ${countOf(decisions.size, 'decision')} in ${file}.`);
+    say(`Recorded ${printCount(decisions.size, 'decision')} in ${file}.`);
   };
 
   if (options.allow || options.ask) save(decideByPatterns(items, options));
@@ -168,7 +169,7 @@ export async function reviewCommand(
 
   const risky = capabilitiesOf(model).filter(({ exposed, risk }) => exposed && risk === 'high');
   say(
-    `${app} has ${countOf(left.length, 'undecided write')}, and ${risky.length} of high risk that ask unless an entry names them.`,
+    `${app} has ${printCount(left.length, 'undecided write')}, and ${risky.length} of high risk that ask unless an entry names them.`,
   );
   if (left.length === items.length) {
     if (left.length > 0)

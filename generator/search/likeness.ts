@@ -1,7 +1,8 @@
 // Many documents give their schemas no names. A thing is then known by its fields, which resemble
 // those of `GET /things/{id}`.
+
+import { groupBy } from '../../runtime/core/collections.js';
 import { type Definitions, listProperties } from '../../runtime/core/schema/walk.js';
-import { groupBy } from '../collections.js';
 import type { CapabilityModel } from '../model/model.js';
 import { listPathKinds } from './kinds.js';
 

@@ -5,7 +5,7 @@ import {
   isRecord,
   type JsonSchema,
   listTypes,
-  parseJson,
+  parseIfJson,
 } from '../../runtime/core/index.js';
 
 type Values = Record<string, unknown>;
@@ -19,14 +19,10 @@ export interface WrittenBody {
 
 /** Validation would parse JSON text that is given for an object, but it may come later. */
 function parseText(value: unknown, schema: JsonSchema, definitions: Definitions): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  if (typeof value !== 'string') return value;
   const types = listTypes(schema, definitions);
   if (types.has('string') || !(types.has('object') || types.has('array'))) return value;
-  try {
-    return parseJson(value);
-  } catch {
-    return value;
-  }
+  return parseIfJson(value);
 }
 
 export function readBody(

@@ -1,13 +1,13 @@
 // Turns a 2xx reply that the manifest calls a failure into an error.
 
-import type { FailureRule } from '../../runtime/core/index.js';
 import {
   CapsmithError,
+  type FailureRule,
   getData,
   jsonOf,
   jsonResult,
   mapItems,
-  parseJson,
+  parseIfJson,
   type Result,
   stringifyJson,
 } from '../../runtime/core/index.js';
@@ -17,14 +17,8 @@ const WRITE_REPORTED_FAILED =
   'The write reached the API, which says that it failed. Check that no part of it was done before repeating it.';
 
 /** Old servers label their JSON as HTML or plain text, and fail in it all the same. */
-function readData(result: Exclude<Result, { kind: 'bytes' }>): unknown {
-  if (result.kind === 'json' || !/^\s*[[{]/.test(result.text)) return getData(result);
-  try {
-    return parseJson(result.text);
-  } catch {
-    return result.text;
-  }
-}
+const readData = (result: Exclude<Result, { kind: 'bytes' }>): unknown =>
+  result.kind === 'json' ? result.data : parseIfJson(result.text);
 
 function readMessage(
   { message }: FailureRule,

@@ -1,9 +1,12 @@
 // What a domain's code is given: its way to other capabilities, which is always the router.
-import type { Call, Caller, Context, DomainContext } from '../../runtime/core/index.js';
 import {
   asCheck,
+  type Call,
+  type Caller,
+  type Context,
   copyData,
-  findStanding,
+  type DomainContext,
+  findRights,
   isWithinAccess,
   type Result,
   readPages,
@@ -28,9 +31,9 @@ export function createDomainContext(context: Context): DomainContext {
   return {
     env: context.env,
     log: (message) => context.log(message),
-    findRights: (caller) => findStanding(context, caller),
+    findRights: (caller) => findRights(context, caller),
     async accessOf(caller) {
-      const rights = await findStanding(context, caller);
+      const rights = await findRights(context, caller);
       return typeof rights === 'string' ? rights : rights.access;
     },
     call: async (id, input, caller) => copyData(await send(createCall(id, input, caller))),

@@ -1,5 +1,5 @@
 // Accepts the access tokens of a company's OAuth issuer, and lets its people sign in on the pages.
-import { definePlugin, once, STANDINGS } from '../../runtime/core/index.js';
+import { definePlugin, once, RIGHTS } from '../../runtime/core/index.js';
 import { TOKEN_ISSUERS } from '../../runtime/http/index.js';
 import { PAGES, PROOFS } from '../pages/index.js';
 import { ISSUER_CALLER, variables } from './settings.js';
@@ -19,7 +19,7 @@ export const issuer = definePlugin({
     const address = config.MCP_OAUTH_ISSUER;
     if (!address) return;
     // The token's own end is checked for every caller. One with no issuer was recorded without it.
-    context.provide(STANDINGS, async ({ name, issuer: recorded }) => {
+    context.provide(RIGHTS, async ({ name, issuer: recorded }) => {
       if (!name.startsWith(ISSUER_CALLER)) return undefined;
       return recorded === address ? {} : 'revoked';
     });

@@ -3,6 +3,7 @@ import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
 import { definePlugin, type OAuthCredential } from '../../runtime/core/index.js';
 
 export type { OAuthClient, OAuthRefusal, Tokens } from './client.js';
+export { withLock } from './lock.js';
 
 /** The client, for a plug-in that signs people in. */
 export const loadOAuth = (): Promise<typeof import('./client.js')> => import('./client.js');

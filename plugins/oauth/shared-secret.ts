@@ -1,6 +1,7 @@
 // A secret that processes replace in turn, such as a refresh token that works only once.
 
-import { CapsmithError, type Context, sha256, withLock } from '../../runtime/core/index.js';
+import { CapsmithError, type Context, sha256 } from '../../runtime/core/index.js';
+import { withLock } from './lock.js';
 
 /** Whether the store, which could not be locked, holds or may hold a later secret. */
 async function mayHold(context: Context, key: string): Promise<boolean> {

@@ -1,8 +1,13 @@
 // Ties each step to the browser that took the step before it, and knows who is at that browser.
 import { parseCookie, stringifySetCookie } from 'cookie';
 import * as base64url from 'jose/base64url';
-import type { Caller, Context } from '../../runtime/core/index.js';
-import { findStanding, lowerAccess, sha256 } from '../../runtime/core/index.js';
+import {
+  type Caller,
+  type Context,
+  findRights,
+  lowerAccess,
+  sha256,
+} from '../../runtime/core/index.js';
 import type { HttpRequest, HttpResponse, KnownCallers } from '../../runtime/http/index.js';
 import { makeSecret } from './authorization-code.js';
 import { html, type Markup, PageError, redirectTo } from './layout.js';
@@ -110,9 +115,9 @@ ${controls}
       session && (await (await context.secretStore()).get(await this.#nameSession(session)));
     if (!text) return undefined;
     const person: Person = JSON.parse(text);
-    const standing = await findStanding(context, person);
-    if (typeof standing === 'string') return standing === 'unknown' ? person : undefined;
-    return { ...person, ...standing, access: lowerAccess(person.access, standing.access) };
+    const rights = await findRights(context, person);
+    if (typeof rights === 'string') return rights === 'unknown' ? person : undefined;
+    return { ...person, ...rights, access: lowerAccess(person.access, rights.access) };
   }
 
   /** The page on which a person shows who they are. With a `problem`, its status is 403. */

@@ -7,6 +7,7 @@ import {
   jsonOf,
   type PageOptions,
   type Paging,
+  printCount,
   type Result,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
@@ -93,7 +94,7 @@ export async function* readAll(
   } catch (thrown) {
     if (count === 0) throw thrown;
     const error = CapsmithError.from(thrown);
-    const start = `The list is not whole: it stopped after ${count} item${count === 1 ? '' : 's'}.`;
+    const start = `The list is not whole: it stopped after ${printCount(count, 'item')}.`;
     const advice =
       error.apiStatus === 404 && 'argument' in paging && paging.style !== 'cursor'
         ? '\nIf this API always ends a list so, add "end: 404" to its paging rule.'

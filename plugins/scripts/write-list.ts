@@ -1,5 +1,5 @@
 // Lists writes exactly and in few words: what they share is said once, and then what differs.
-import { stringifyJson, withoutHalfPair } from '../../runtime/core/index.js';
+import { shorten, stringifyJson, tally } from '../../runtime/core/index.js';
 import { type Column, tabulate } from '../approvals/index.js';
 
 export interface Write {
@@ -9,14 +9,8 @@ export interface Write {
 
 const MAX_VALUE_LENGTH = 120;
 
-export function countWrites(writes: readonly Write[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const { id } of writes) counts[id] = (counts[id] ?? 0) + 1;
-  return counts;
-}
-
-const shorten = (text: string, room = MAX_VALUE_LENGTH, mark = '…'): string =>
-  text.length > room ? withoutHalfPair(text.slice(0, room)) + mark : text;
+export const countWrites = (writes: readonly Write[]): Record<string, number> =>
+  Object.fromEntries(tally(writes.map(({ id }) => id)));
 
 function listOne(id: string, writes: Write[], room: number): string {
   const { shared, varying } = tabulate(
@@ -24,11 +18,11 @@ function listOne(id: string, writes: Write[], room: number): string {
       Object.entries(write.arguments).map(([name, value]) => [name, stringifyJson(value)]),
     ),
   );
-  const head = `${id} {${shared.map(([name, value]) => `${name}: ${shorten(value)}`).join(', ')}}`;
+  const head = `${id} {${shared.map(([name, value]) => `${name}: ${shorten(value, MAX_VALUE_LENGTH)}`).join(', ')}}`;
   if (varying.length === 0) return writes.length === 1 ? head : `${head}, ${writes.length} times`;
   const print = (chosen: Column[]): string => {
     const rows = writes.map((_, row) =>
-      chosen.map(({ cells }) => shorten(cells[row] ?? '')).join(', '),
+      chosen.map(({ cells }) => shorten(cells[row] ?? '', MAX_VALUE_LENGTH)).join(', '),
     );
     const each = chosen.length === 1 ? rows.join(', ') : rows.map((row) => `(${row})`).join(', ');
     return `${head}, ${writes.length} times, with ${chosen.map(({ name }) => name).join(', ')}: ${each}`;

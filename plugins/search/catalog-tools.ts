@@ -1,5 +1,5 @@
 // The four tools of search mode. Their list must stay within 2,000 bytes, so every word counts.
-import type { JsonSchema } from '../../runtime/core/index.js';
+import { type JsonSchema, joinSome, takeWithin } from '../../runtime/core/index.js';
 import type { ListedTool } from '../../runtime/mcp/index.js';
 
 export const DEFAULT_RESULTS = 10;
@@ -68,11 +68,5 @@ export function listDomains(domains: [string, number][]): string | undefined {
     .sort(([, one], [, other]) => other - one)
     .map(([name]) => name);
   if (names.length === 0) return undefined;
-  let room = MAX_DOMAINS_LENGTH;
-  const named = names.filter((name) => {
-    room -= name.length + 2;
-    return room >= 0;
-  });
-  const rest = named.length < names.length ? ` and ${names.length - named.length} more` : '';
-  return `Domains: ${named.join(', ')}${rest}.`;
+  return `Domains: ${joinSome(names, takeWithin(names, MAX_DOMAINS_LENGTH, 2).length)}.`;
 }

@@ -8,9 +8,11 @@ import {
   getDomain,
   isWithinAccess,
   type SearchEntry,
+  shorten,
   type Tool,
+  tally,
 } from '../../runtime/core/index.js';
-import { applyListing, listedSchema, shorten } from '../../runtime/mcp/index.js';
+import { applyListing, listedSchema } from '../../runtime/mcp/index.js';
 import { DEFAULT_RESULTS } from './catalog-tools.js';
 import { printLiteral } from './notation.js';
 import { findPart } from './part.js';
@@ -47,10 +49,8 @@ export class Explorer {
   }
 
   async countByDomain(caller: Caller): Promise<Record<string, number>> {
-    const counts = new Map<string, number>();
-    for (const { id } of (await this.#openView(caller)).entries)
-      counts.set(getDomain(id), (counts.get(getDomain(id)) ?? 0) + 1);
-    return Object.fromEntries(counts);
+    const { entries } = await this.#openView(caller);
+    return Object.fromEntries(tally(entries.map(({ id }) => getDomain(id))));
   }
 
   async search(

@@ -41,9 +41,9 @@ function rateSource(source: Profile, kinds: string[], taker: Profile): number {
   if (usable.length === 0 || id.endsWith('.create')) return 0;
   const held = taker.needs?.flat() ?? [];
   const further = needs.filter((each) => !each.some((kind) => held.includes(kind))).length;
-  const standing = source.deprecated || source.action === 'watch' ? WEIGHTS.unwanted : 1;
+  const penalty = source.deprecated || source.action === 'watch' ? WEIGHTS.unwanted : 1;
   return (
-    Math.max(...usable.map((kind) => yields[kind] ?? 0)) * WEIGHTS.further ** further * standing
+    Math.max(...usable.map((kind) => yields[kind] ?? 0)) * WEIGHTS.further ** further * penalty
   );
 }
 

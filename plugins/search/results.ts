@@ -1,5 +1,5 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
-import type { SearchEntry } from '../../runtime/core/index.js';
+import { rankByCount, type SearchEntry } from '../../runtime/core/index.js';
 import { countBytes } from '../../runtime/mcp/index.js';
 import { getResource } from './plan.js';
 
@@ -63,11 +63,9 @@ export function showResults(found: SearchEntry[], entries: SearchEntry[]): objec
 
 /** The API's own words for its things: each domain with its resources, the largest first. */
 export function listVocabulary(entries: SearchEntry[]): Record<string, string> {
-  const sizes = new Map<string, number>();
-  for (const { id } of entries) sizes.set(getResource(id), (sizes.get(getResource(id)) ?? 0) + 1);
   const words = new Map<string, string[]>();
   let room = MAX_VOCABULARY_LENGTH;
-  for (const [resource] of [...sizes].sort(([, one], [, other]) => other - one)) {
+  for (const [resource] of rankByCount(entries.map(({ id }) => getResource(id)))) {
     const [domain = '', name = ''] = resource.split('.');
     room -= words.has(domain) ? name.length + 1 : resource.length + 6;
     if (room < 0) break;

@@ -4,9 +4,9 @@ import {
   isRecord,
   type JsonSchema,
   listAlternatives,
+  shorten,
   type Tool,
 } from '../../runtime/core/index.js';
-import { shorten } from '../../runtime/mcp/index.js';
 import { RESUME_SCHEMA } from '../paging/index.js';
 import {
   FILE,

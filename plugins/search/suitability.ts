@@ -46,6 +46,6 @@ export function rateSuitability(profile: Profile, ask: Ask, mentioned: Set<strin
   const streams = [profile.action, profile.titles[1]?.[0]].some(
     (verb = '') => /^(?:watch|stream)$/.test(verb) && !profile.mutates && !mentioned.has(verb),
   );
-  const standing = profile.deprecated || streams ? WEIGHTS.unwanted : 1;
-  return rateVerb(profile, ask, mentioned) * WEIGHTS.unsaid ** ((3 * fewer + more) / 4) * standing;
+  const penalty = profile.deprecated || streams ? WEIGHTS.unwanted : 1;
+  return rateVerb(profile, ask, mentioned) * WEIGHTS.unsaid ** ((3 * fewer + more) / 4) * penalty;
 }

@@ -7,7 +7,7 @@ import {
   definePlugin,
   LOCAL_CALLER,
   once,
-  STANDINGS,
+  RIGHTS,
 } from '../../runtime/core/index.js';
 import { TOKEN_ISSUERS, type WebServer } from '../../runtime/http/index.js';
 import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
@@ -65,8 +65,8 @@ function addAccounts(context: Context, settings: Settings): void {
       return (await openAccounts()).supply(request);
     },
   });
-  context.provide(STANDINGS, async (caller) =>
-    caller.id?.startsWith(GRANT_CALLER) ? (await openAccounts()).findStanding(caller) : undefined,
+  context.provide(RIGHTS, async (caller) =>
+    caller.id?.startsWith(GRANT_CALLER) ? (await openAccounts()).findRights(caller) : undefined,
   );
   context.provide(TOOL_REQUESTS, (next) => async (request) => {
     if (request.clientCapabilities?.elicitation?.url === undefined) return next(request);

@@ -7,9 +7,8 @@ import {
   type CredentialRequest,
   type SuppliedCredential,
   sleep,
-  withLock,
 } from '../../runtime/core/index.js';
-import type { Tokens } from '../oauth/index.js';
+import { type Tokens, withLock } from '../oauth/index.js';
 import { isForPeople, nameEntry } from './names.js';
 import { isRefusal, Provider } from './provider.js';
 import { Recent } from './recent.js';

@@ -9,6 +9,7 @@ import {
   CapsmithError,
   isRecord,
   jsonResult,
+  printCount,
   type Result,
   type RoutedCall,
   SLICE_LENGTH,
@@ -19,8 +20,6 @@ import {
 import { readItems } from './items.js';
 
 const PROGRESS_INTERVAL_MS = 250;
-
-const countItems = (count: number): string => `${count} ${count === 1 ? 'item' : 'items'}`;
 
 /** Only these callers are sure to be shown `meta`, which says that the list is not whole. */
 const acceptsIncomplete = ({ surface, parent, capability }: RoutedCall): boolean =>
@@ -45,7 +44,7 @@ async function* readBatches(
   } catch (thrown) {
     const error = CapsmithError.from(thrown);
     throw error.with({
-      message: `${error.message}\nThe list is not whole: it ends after ${countItems(count)}.`,
+      message: `${error.message}\nThe list is not whole: it ends after ${printCount(count, 'item')}.`,
     });
   }
 }
@@ -73,11 +72,14 @@ export async function collectItems(
     if (performance.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
     reportedAt = performance.now();
     // An item is not quoted here, since it has not been masked yet.
-    call.onProgress?.({ progress: list.length, message: `${countItems(list.length)} so far` });
+    call.onProgress?.({
+      progress: list.length,
+      message: `${printCount(list.length, 'item')} so far`,
+    });
   }
   if (!reply.fault) return jsonResult(list);
   const advice = call.capability.mutates ? ' The write was accepted and must not be repeated.' : '';
-  const note = `The stream was still open at the deadline of ${reply.fault.detail}. These are its first ${countItems(list.length)}, and more may follow.${advice}`;
+  const note = `The stream was still open at the deadline of ${reply.fault.detail}. These are its first ${printCount(list.length, 'item')}, and more may follow.${advice}`;
   return withMeta(jsonResult(list), { incomplete: true, notes: [note] });
 }
 

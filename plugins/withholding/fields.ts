@@ -1,6 +1,6 @@
 // The fields that are withheld from one call, and how their names are recognised.
 
-import { SLICE_LENGTH, type Sliced, type Span } from '../../runtime/core/index.js';
+import { groupBy, SLICE_LENGTH, type Sliced, type Span } from '../../runtime/core/index.js';
 
 export interface Field {
   /** As the manifest or the document spells it. */
@@ -86,7 +86,7 @@ interface Judging {
 export class Fields {
   readonly all: Field[];
   readonly judging: Judging | undefined;
-  readonly #byLeaf = new Map<string, Field[]>();
+  readonly #byLeaf: Map<string, Field[]>;
   readonly #mention: RegExp;
   readonly #words = new Map<Field, RegExp>();
 
@@ -96,10 +96,7 @@ export class Fields {
       ...withheld.map((name) => ({ name, steps: splitPath(name), isCredential: false })),
       ...credentials.map((name) => ({ name, steps: splitPath(name), isCredential: true })),
     ];
-    for (const field of this.all) {
-      const leaf = field.steps.at(-1) ?? '';
-      this.#byLeaf.set(leaf, [...(this.#byLeaf.get(leaf) ?? []), field]);
-    }
+    this.#byLeaf = groupBy(this.all, ({ steps }) => steps.at(-1) ?? '');
     this.#mention = new RegExp(createMentionPattern(this.all), 'gi');
   }
 

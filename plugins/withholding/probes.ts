@@ -1,11 +1,11 @@
 // Refuses arguments that would reveal a withheld field through the API's own sorting or filtering.
-import type { RoutedCall } from '../../runtime/core/index.js';
 import {
   assertJsonLimits,
   CapsmithError,
   findText,
   isRecord,
   parseJson,
+  type RoutedCall,
 } from '../../runtime/core/index.js';
 import { type Field, type Fields, fold, splitPath } from './fields.js';
 
@@ -26,7 +26,7 @@ function isQuerying(name: string, value: unknown): boolean {
 }
 
 /** Validation reads JSON text that is given for an object, but it comes later. */
-function parseIfJson(value: unknown): unknown {
+function parseWithinLimits(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   try {
     assertJsonLimits(value);
@@ -39,11 +39,11 @@ function parseIfJson(value: unknown): unknown {
 /** The parts of a write's body that query, at any depth. */
 function listQueries(body: unknown): unknown[] {
   const queries: unknown[] = [];
-  const pending = new Set([parseIfJson(body)]);
+  const pending = new Set([parseWithinLimits(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
     for (const [key, given] of Object.entries(value)) {
-      const member = parseIfJson(given);
+      const member = parseWithinLimits(given);
       if (isQuerying(key, member)) queries.push(member);
       else if (typeof member === 'object') pending.add(member);
     }

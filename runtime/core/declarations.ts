@@ -1,7 +1,5 @@
 // What generated code declares and the runtime acts on. Everything here is plain data.
 
-import type { FailureRule } from './failure-rule.js';
-
 /** JSON Schema 2020-12. A `$ref` is always `#/$defs/NAME`, which names a shared definition. */
 export interface JsonSchema {
   $ref?: string;
@@ -151,6 +149,13 @@ export type Credential =
  * none is sent.
  */
 export type Security = string[][];
+
+/** Which 2xx replies are really failures. Both are JMESPath expressions over the reply. */
+export interface FailureRule {
+  when: string;
+  /** The API's own words for what went wrong. */
+  message?: string;
+}
 
 export interface Api {
   /** `BASE_URL` for the main API. */

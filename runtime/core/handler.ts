@@ -3,7 +3,7 @@
 import type { Access, Caller, Environment, Progress } from './call.js';
 import type { CallsOf, IdIn, InputOf, ItemOf, OutputOf } from './call-types.js';
 import type { Capability } from './declarations.js';
-import type { PastCaller, Rights } from './standing.js';
+import type { PastCaller, Rights } from './rights.js';
 
 /**
  * A request to one of the app's APIs, with its address, credentials and limits. It cannot leave the

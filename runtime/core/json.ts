@@ -72,6 +72,15 @@ export function parseJson(text: string, read: (digits: string) => unknown = exac
   });
 }
 
+/** The list or object that `text` spells, or else the text. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? parseJson(text) : text;
+  } catch {
+    return text;
+  }
+}
+
 /** Writes a bigint or a Decimal as bare digits, and `undefined` as `null`. */
 export function stringifyJson(value: unknown, indent?: number): string {
   try {

@@ -1,4 +1,4 @@
-// Text, one UTF-16 unit at a time.
+// Text for messages: escaped, cut and counted.
 
 /** One UTF-16 unit as the escape that JSON, JavaScript and quoted YAML all read. */
 export const escapeUnit = (unit: string): string =>
@@ -6,3 +6,13 @@ export const escapeUnit = (unit: string): string =>
 
 /** For text that was cut, perhaps inside a surrogate pair. */
 export const withoutHalfPair = (text: string): string => text.replace(/[\ud800-\udbff]$/, '');
+
+export const shorten = (text: string, most: number, mark = '…'): string =>
+  text.length > most ? withoutHalfPair(text.slice(0, most)) + mark : text;
+
+export const printCount = (count: number, one: string, many = `${one}s`): string =>
+  `${count} ${count === 1 ? one : many}`;
+
+/** The first `most` of the texts, and how many more there are. */
+export const joinSome = (texts: string[], most: number): string =>
+  texts.slice(0, most).join(', ') + (texts.length > most ? ` and ${texts.length - most} more` : '');

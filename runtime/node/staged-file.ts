@@ -1,6 +1,6 @@
 // Replaces a file by a whole new one, or not at all: the content is written under another name in
 // the same file system, and then renamed.
-import { readdirSync, renameSync, rmSync, type WriteFileOptions, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isRunning } from './leases.js';
 
@@ -25,16 +25,10 @@ export function stageFile(folder: string): StagedFile {
   };
 }
 
-/** Stages the content in `folder`, which is by default the file's own. */
-export function replaceFile(
-  file: string,
-  content: string | Uint8Array,
-  options?: WriteFileOptions,
-  folder = dirname(file),
-): void {
-  const { path, commit, discard } = stageFile(folder);
+export function replaceFile(file: string, content: string | Uint8Array): void {
+  const { path, commit, discard } = stageFile(dirname(file));
   try {
-    writeFileSync(path, content, options);
+    writeFileSync(path, content);
     commit(file);
   } catch (error) {
     discard();

@@ -1,6 +1,7 @@
 // MCP over stdin and stdout, one message a line. The SDK's own transport stops at 10 MB, copies
 // its buffer for each chunk, and writes each answer by itself.
 import { CapsmithError } from '../core/error.js';
+import { printCount } from '../core/text.js';
 import { Connection } from '../mcp/connection.js';
 import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR, type RequestId } from '../mcp/json-rpc.js';
 import type { McpApp } from '../mcp/mcp-app.js';
@@ -38,7 +39,7 @@ async function greet({ context, toolset }: McpApp): Promise<void> {
       ? `For an entry to paste into its settings, run this with a CLIENT such as claude-code or cursor:\n  ${command} mcp config CLIENT`
       : `Give it this command, to run in this folder:\n  ${command} ${words.map((word) => JSON.stringify(word)).join(' ')}`;
   context.log(
-    `${name} ${version} serves ${length} MCP ${length === 1 ? 'tool' : 'tools'} on stdio, with ${context.config.MCP_ACCESS} access.`,
+    `${name} ${version} serves ${printCount(length, 'MCP tool')} on stdio, with ${context.config.MCP_ACCESS} access.`,
   );
   context.log(
     `It is waiting for an MCP client, which normally starts it; Ctrl+C stops it.\n${advice}`,

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { withLock } from '../../plugins/oauth/lock.js';
 import { openRedis } from '../../plugins/redis/node/redis.js';
 import { encryptedStore } from '../../runtime/core/stores/encrypted.js';
-import { withLock } from '../../runtime/core/stores/lock.js';
 import { openStore as openFolder } from '../../runtime/node/stores/open.js';
 import { ROOT } from '../support/project.js';
 
@@ -32,7 +32,7 @@ export function inProcess(url, app, code, env = {}) {
     : ['openStore', 'node/stores/open.js'];
   const program = `
     import { ${opener} as openStore } from ${module(file)};
-    import { withLock } from ${module('core/stores/lock.js')};
+    import { withLock } from ${module('../plugins/oauth/lock.js')};
     const store = await openStore(${JSON.stringify(url)}, ${JSON.stringify(app)});
     ${code}`;
   const child = spawn(process.execPath, ['--input-type=module', '--eval', program], {

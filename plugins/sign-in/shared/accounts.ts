@@ -107,7 +107,7 @@ export class Accounts {
     });
   }
 
-  async findStanding(caller: Named): Promise<Rights | 'revoked'> {
+  async findRights(caller: Named): Promise<Rights | 'revoked'> {
     const grant = await this.findLiveGrant(`${readGrantId(caller)}`);
     return grant
       ? { access: lowerAccess(grant.access, this.context.config.MCP_ACCESS) }

@@ -4,7 +4,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Invocation } from '../../../runtime/cli/index.js';
-import type { Context } from '../../../runtime/core/index.js';
+import { type Context, groupBy, rankByCount, takeWithin } from '../../../runtime/core/index.js';
 import {
   type Entry,
   type Menu,
@@ -46,20 +46,13 @@ function commandLine(entry: Entry): string {
 
 /** Each domain with its largest resources, as far as its share of the room goes. */
 function domainLines(domains: string[], entries: Entry[]): string[] {
-  const sizes = new Map(domains.map((domain) => [domain, new Map<string, number>()]));
-  for (const { command } of entries) {
-    const [domain = '', resource = ''] = command.path.split(' ');
-    const own = sizes.get(domain);
-    own?.set(resource, (own.get(resource) ?? 0) + 1);
-  }
-  return [...sizes].map(([domain, own]) => {
-    let room = MAX_CATALOG_LENGTH / domains.length - domain.length;
-    const resources = [...own].sort(([, one], [, other]) => other - one).map(([word]) => word);
-    const named = resources.filter((word) => {
-      room -= word.length + 2;
-      return room >= 0;
-    });
-    return `- \`${domain}\`: ${[...named, ...(named.length < own.size ? ['…'] : [])].join(', ')}`;
+  const paths = entries.map(({ command }) => command.path.split(' '));
+  const byDomain = groupBy(paths, ([domain]) => domain);
+  return domains.map((domain) => {
+    const used = byDomain.get(domain)?.map(([, resource = '']) => resource) ?? [];
+    const resources = rankByCount(used).map(([word]) => word);
+    const named = takeWithin(resources, MAX_CATALOG_LENGTH / domains.length - domain.length, 2);
+    return `- \`${domain}\`: ${[...named, ...(named.length < resources.length ? ['…'] : [])].join(', ')}`;
   });
 }
 

@@ -1,7 +1,7 @@
 // Copies a call's arguments, reading what can mean only one thing as that thing. A value that fits
 // its schema as it was given is never changed.
 import { CapsmithError } from '../error.js';
-import { isRecord, parseJson, setOwn } from '../json.js';
+import { isRecord, parseIfJson, setOwn } from '../json.js';
 import { Decimal, exactNumber, isJsonNumber } from '../numbers.js';
 import { assertJsonLimits } from '../read-json.js';
 import { type Fault, MAX_FAULTS } from './faults.js';
@@ -39,11 +39,7 @@ function readText(text: string, position: Position): unknown {
   if (types.has('boolean') && /^(?:true|false)$/i.test(text)) return text.length === 4;
   if (!(types.has('object') || types.has('array')) || !/^\s*[[{]/.test(text)) return text;
   assertJsonLimits(text);
-  try {
-    return parseJson(text);
-  } catch {
-    return text;
-  }
+  return parseIfJson(text);
 }
 
 /** A Decimal may come from another copy of the runtime than the one in a built app. */

@@ -10,7 +10,7 @@ import {
 } from '../../core/call.js';
 import type { Config } from '../../core/config/config.js';
 import { CapsmithError } from '../../core/error.js';
-import type { PastCaller, Rights } from '../../core/standing.js';
+import type { PastCaller, Rights } from '../../core/rights.js';
 
 const NAME = String.raw`[\w.@-]{1,64}`;
 const OPTION = new RegExp(
@@ -67,7 +67,7 @@ export const findListedCaller = (entries: Entry[], given: string): Caller | unde
   entries.filter(({ token }) => isSameSecret(given, token))[0]?.caller;
 
 /** A caller that was recorded with no id is known only by its name. */
-export function findListedStanding(
+export function findListedRights(
   entries: Entry[],
   { name, id }: PastCaller,
 ): Rights | 'revoked' | undefined {

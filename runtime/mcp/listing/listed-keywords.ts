@@ -3,7 +3,7 @@
 import { utf8Length } from '../../core/bytes.js';
 import type { JsonSchema } from '../../core/declarations.js';
 import { type Definitions, findChoices, listTypes } from '../../core/schema/walk.js';
-import { withoutHalfPair } from '../../core/text.js';
+import { shorten } from '../../core/text.js';
 
 /**
  * How many characters a description may have, and how many bytes an enum, a pattern or the
@@ -37,10 +37,6 @@ const KEPT = [
 ];
 
 export const countBytes = (value: unknown): number => utf8Length(JSON.stringify(value));
-
-export function shorten(text: string, most: number): string {
-  return text.length > most ? `${withoutHalfPair(text.slice(0, most))}…` : text;
-}
 
 export function addToDescription(listed: JsonSchema, sentence: string): void {
   listed.description = `${listed.description?.trimEnd() ?? ''} ${sentence}`.trimStart();

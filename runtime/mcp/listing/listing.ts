@@ -9,6 +9,7 @@ import {
   listAlternatives,
   listChildren,
 } from '../../core/schema/walk.js';
+import { shorten } from '../../core/text.js';
 import {
   addToDescription,
   BRIEF,
@@ -16,7 +17,6 @@ import {
   FULL,
   type Fullness,
   ownKeywords,
-  shorten,
   typeOnly,
   WHOLE,
 } from './listed-keywords.js';

@@ -1,8 +1,6 @@
 // A lock among all the processes that share a store. It is a lease, which its holder renews while
 // it works, so the lock of a process that dies frees itself.
-import { CapsmithError } from '../error.js';
-import { sleep } from '../sleep.js';
-import type { Store } from './store.js';
+import { CapsmithError, type Store, sleep } from '../../runtime/core/index.js';
 
 export interface LockOptions {
   /** How long a dead holder keeps the others waiting. */

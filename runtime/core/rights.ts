@@ -9,15 +9,15 @@ export type Rights = Pick<Caller, 'access' | 'groups'>;
 /** Each way to know a caller judges its own callers, and gives nothing for the others. */
 type Judge = (caller: PastCaller) => Promise<Partial<Rights> | 'revoked' | undefined>;
 
-export const STANDINGS = new Hook<Judge>('standings');
+export const RIGHTS = new Hook<Judge>('rights');
 
 /** Gives `unknown` where this process cannot tell. */
-export async function findStanding(
-  context: { provided(hook: typeof STANDINGS): readonly Judge[]; config: { MCP_ACCESS: Access } },
+export async function findRights(
+  context: { provided(hook: typeof RIGHTS): readonly Judge[]; config: { MCP_ACCESS: Access } },
   caller: PastCaller,
 ): Promise<Rights | 'revoked' | 'unknown'> {
   if (Date.now() >= (caller.expiresAt ?? Number.POSITIVE_INFINITY)) return 'revoked';
-  for (const judge of context.provided(STANDINGS)) {
+  for (const judge of context.provided(RIGHTS)) {
     const found = await judge(caller);
     if (found) return found === 'revoked' ? found : { access: context.config.MCP_ACCESS, ...found };
   }

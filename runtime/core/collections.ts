@@ -23,3 +23,15 @@ export function tally(texts: string[]): Map<string, number> {
   for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
   return counts;
 }
+
+/** The same as entries, the commonest first. */
+export const rankByCount = (texts: string[]): [text: string, count: number][] =>
+  [...tally(texts)].sort(([, one], [, other]) => other - one);
+
+/** The first of the texts that fit in `room` characters, each with a separator of `gap`. */
+export function takeWithin(texts: string[], room: number, gap: number): string[] {
+  return texts.filter(({ length }) => {
+    room -= length + gap;
+    return room >= 0;
+  });
+}
