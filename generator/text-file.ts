@@ -2,7 +2,7 @@
 import { decodeTextFile, NotTextError } from '../runtime/core/text-file.js';
 import { throwProblem } from './problems.js';
 
-export function textOfFile(bytes: Uint8Array, file: string): string {
+export function decodeFile(bytes: Uint8Array, file: string): string {
   try {
     return decodeTextFile(bytes);
   } catch (error) {

@@ -10,8 +10,8 @@ import { printNotice } from '../emit/file.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
   type ProjectFile,
 } from '../model/model.js';
 
@@ -86,7 +86,7 @@ function listComponents(
 }
 
 export function printActionDocument(model: AppModel): ProjectFile {
-  const actions = keepExposed(capabilitiesOf(model), 'http');
+  const actions = keepExposed(listCapabilities(model), 'http');
   const requests = actions.map((action): [string, JsonSchema] => [
     action.id,
     describeRequest(action),

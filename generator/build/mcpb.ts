@@ -7,7 +7,7 @@ import { listVariables } from '../../runtime/core/config/config.js';
 import { say } from '../commands/report.js';
 import { loadPlugins } from '../declare/plugins.js';
 import { declareApis } from '../model/credential-variables.js';
-import { type AppModel, capabilitiesOf, keepExposed } from '../model/model.js';
+import { type AppModel, keepExposed, listCapabilities } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
 import { installedFiles } from './installed.js';
@@ -46,7 +46,7 @@ function createSetting(
 }
 
 async function listSettings(model: AppModel): Promise<Setting[]> {
-  const endpoints = keepExposed(capabilitiesOf(model)).flatMap(
+  const endpoints = keepExposed(listCapabilities(model)).flatMap(
     (capability) => capability.signature.endpoint ?? [],
   );
   const own = listAppVariables({ ...model, apis: declareApis(model.apis) }, endpoints).sort(

@@ -7,7 +7,7 @@ import { TypePrinter } from '../emit/types/printer.js';
 import type { LoadOptions } from '../load/load.js';
 import { checkSharedCredentials } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
-import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, listCapabilities } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { type Change, findChanges } from '../output/changes.js';
 import { ProblemsError } from '../problems.js';
@@ -47,7 +47,7 @@ export async function planGeneration(
     const apps: Plan['apps'] = [];
     for (const model of models) {
       showProgress(
-        `Generating ${model.name} (${printCount(capabilitiesOf(model).length, 'capability', 'capabilities')})`,
+        `Generating ${model.name} (${printCount(listCapabilities(model).length, 'capability', 'capabilities')})`,
       );
       apps.push({ model, files: await emitApp(model, types) });
     }
@@ -65,7 +65,7 @@ export async function planGeneration(
 
 export function reportPlan({ apps, changes }: Plan): void {
   for (const { model } of apps) {
-    const capabilities = capabilitiesOf(model);
+    const capabilities = listCapabilities(model);
     const exposed = capabilities.filter((capability) => capability.exposed).length;
     say(
       `${model.name}: ${printCount(exposed, 'capability', 'capabilities')} exposed, ${capabilities.length - exposed} hidden`,

@@ -9,7 +9,7 @@ import { PRINTERS } from '../diff/print.js';
 import { loadApp } from '../load/load.js';
 import { type AppManifest, listApis } from '../manifest/format.js';
 import { readAppManifest, readText } from '../manifest/read.js';
-import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, listCapabilities } from '../model/model.js';
 import { isUrl } from '../openapi/sources.js';
 import { type Problem, ProblemsError, throwProblem } from '../problems.js';
 import { Edits, undoUpdate } from '../update/edits.js';
@@ -168,7 +168,7 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
   const after = plan.apps[0]?.model as AppModel;
   const imports = (model: AppModel | undefined, key: string): boolean =>
     model !== undefined &&
-    capabilitiesOf(model).some(({ origin, http }) => origin === 'document' && http?.api === key);
+    listCapabilities(model).some(({ origin, http }) => origin === 'document' && http?.api === key);
   if (chosen.some(({ key }) => imports(before, key) && !imports(after, key)))
     throwProblem('The new document has no operations to import. Check its source.');
   const changes = before

@@ -4,8 +4,8 @@ import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
   type Reach,
   SURFACES,
 } from '../model/model.js';
@@ -67,6 +67,8 @@ export function describeCapability(
 }
 
 export function declareDefinitions(model: AppModel): Record<string, JsonSchema> {
-  const inputs = keepExposed(capabilitiesOf(model)).map((capability) => capability.signature.input);
+  const inputs = keepExposed(listCapabilities(model)).map(
+    (capability) => capability.signature.input,
+  );
   return reachableDefinitions(inputs, model.inputDefinitions);
 }

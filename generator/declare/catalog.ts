@@ -7,10 +7,10 @@ import { once } from '../../runtime/core/once.js';
 import { declareApis } from '../model/credential-variables.js';
 import {
   type AppModel,
-  capabilitiesOf,
   type DomainModel,
   exposedDomains,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 import { keepsFeature } from '../model/plugins.js';
 import { declareCapability, declareDefinitions, describeCapability } from './capability.js';
@@ -52,7 +52,7 @@ function declareDomain({ description, capabilities }: DomainModel, model: AppMod
 export function declareCatalog(model: AppModel): AppDeclarations {
   const { name, version, description, apis, gate, secretVariables, policy } = model;
   const hasSearch = keepsFeature(model, 'search');
-  const all = capabilitiesOf(model);
+  const all = listCapabilities(model);
   const offered = keepExposed(all, 'mcp');
   return {
     name,
@@ -65,7 +65,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
     gate,
     secretVariables,
     hasEdits:
-      keepExposed(capabilitiesOf(model), 'mcp').some((each) => each.isEdit && each.reader) ||
+      keepExposed(listCapabilities(model), 'mcp').some((each) => each.isEdit && each.reader) ||
       undefined,
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),

@@ -1,7 +1,7 @@
 // Every operation's address, so that the app can tell where a redirect or a path value leads.
 import { MANY } from '../../runtime/client/request/segments.js';
 import type { Route } from '../../runtime/core/declarations.js';
-import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, listCapabilities } from '../model/model.js';
 import { printReach } from '../model/segments.js';
 import { pathPattern } from '../naming/route.js';
 
@@ -10,7 +10,7 @@ const toKey = ({ api, method, path }: Route): string =>
 
 export function declareRoutes(model: AppModel): Route[] {
   const routes = [
-    ...capabilitiesOf(model).flatMap(({ http, id, exposed }) =>
+    ...listCapabilities(model).flatMap(({ http, id, exposed }) =>
       http ? { ...http, ...(exposed && { id }) } : [],
     ),
     ...model.excluded,

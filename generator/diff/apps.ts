@@ -1,7 +1,7 @@
 // Changes to an app as a whole: its gate, its APIs and its secrets.
 
 import type { Api, Gate } from '../../runtime/core/declarations.js';
-import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, listCapabilities } from '../model/model.js';
 import { compareCapabilities } from './capabilities.js';
 import { breaking, type Change, differ, type Finding, harmless, paired, wider } from './change.js';
 import { compareFailureRules } from './failure.js';
@@ -84,7 +84,7 @@ function* compareSettings(old: AppModel, now: AppModel): Generator<Finding> {
   yield* compareGroups(old.policy, now.policy);
   for (const [key, was, is] of paired(old.apis, now.apis)) yield* compareApis(key, was, is);
   // A change to a fixed parameter is told with its capability.
-  const parameters = capabilitiesOf(old).flatMap(
+  const parameters = listCapabilities(old).flatMap(
     ({ signature }) => signature.endpoint?.parameters ?? [],
   );
   const fixed = new Set(

@@ -6,9 +6,9 @@ import { flatten } from '../../runtime/core/schema/flatten.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
+  listCapabilities,
+  printTarget,
   type Reach,
-  targetOf,
 } from '../model/model.js';
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
@@ -20,7 +20,7 @@ import { compareWithholding, newlyRevealed } from './withholding.js';
 
 /** A new read is harmless unless it is a way round something. `twins` already had its endpoint. */
 function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppModel): Finding {
-  const target = targetOf(now);
+  const target = printTarget(now);
   const { endpoint } = now.signature;
   if (!endpoint) return harmless`A read is added: ${target}.`;
   // Only its author's word makes it a read, and read-only callers may run it.
@@ -56,7 +56,7 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
 }
 
 function arrival(now: CapabilityModel): Finding | undefined {
-  const target = targetOf(now);
+  const target = printTarget(now);
   if (!now.exposed) return harmless`Added and hidden: ${target}.`;
   if (now.destructive)
     return wider`A destructive write is exposed: ${target}, approved with ${now.exposureReason}.`;
@@ -127,7 +127,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
   const schemas = new SchemaComparison(before.inputDefinitions, after.inputDefinitions);
   const replies = new ReplyComparison(before.outputDefinitions, after.outputDefinitions);
   const byRoute = groupBy(
-    capabilitiesOf(before).filter(({ http }) => http),
+    listCapabilities(before).filter(({ http }) => http),
     printRoute,
   );
   const getOutput = ({ signature }: CapabilityModel, model: AppModel): unknown =>
@@ -143,8 +143,8 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     }
     if (!old.exposed && now.exposed)
       return yield now.exposureReason
-        ? wider`It was hidden, and is now exposed: ${targetOf(now)}, approved with ${now.exposureReason}.`
-        : wider`It was hidden, and is now exposed: ${targetOf(now)}.`;
+        ? wider`It was hidden, and is now exposed: ${printTarget(now)}, approved with ${now.exposureReason}.`
+        : wider`It was hidden, and is now exposed: ${printTarget(now)}.`;
     if (old.exposed && !now.exposed) yield breaking`It is now hidden: ${now.exposureReason}`;
     if (old.id !== now.id) yield (old.exposed ? breaking : harmless)`Renamed from ${old.id}.`;
     if (!now.exposed) return;
@@ -159,7 +159,7 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
       yield harmless`The declared shape of its result changes.`;
   }
 
-  return pairUp(capabilitiesOf(before), capabilitiesOf(after)).flatMap(([old, now]) =>
+  return pairUp(listCapabilities(before), listCapabilities(after)).flatMap(([old, now]) =>
     [...compare(old, now)].map((finding) => ({
       app: after.name,
       capability: (now ?? old)?.id,

@@ -1,6 +1,6 @@
 // Changes to what an endpoint sends, and where.
 import type { Endpoint, Parameter, Security } from '../../runtime/core/declarations.js';
-import { type AppModel, type CapabilityModel, targetOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, printTarget } from '../model/model.js';
 import { inputKey } from '../naming/argument-names.js';
 import { listPlaceholders } from '../naming/route.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
@@ -52,7 +52,7 @@ export function* compareRequests(
   after: AppModel,
 ): Generator<Finding> {
   if (printRoute(old) !== printRoute(now))
-    yield wider`Its target changes from ${targetOf(old)} to ${targetOf(now)}.`;
+    yield wider`Its target changes from ${printTarget(old)} to ${printTarget(now)}.`;
   const [was, is] = [old.signature.endpoint, now.signature.endpoint];
   if (!was || !is) return;
   if (was.server !== is.server)

@@ -3,7 +3,7 @@
 import { groupBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { type Definitions, listBranches, listProperties } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
 import { getAction } from '../naming/id-rules.js';
 import { pathPattern } from '../naming/route.js';
 import { READING } from '../naming/verbs.js';
@@ -94,7 +94,9 @@ const describeFlags = ({ risk, destructive }: CapabilityModel): string =>
 
 /** By id, for every exposed imported write. */
 export function suggestVerdicts(model: AppModel): Map<string, SuggestedVerdict> {
-  const writes = capabilitiesOf(model).filter((each) => each.origin === 'document' && each.mutates);
+  const writes = listCapabilities(model).filter(
+    (each) => each.origin === 'document' && each.mutates,
+  );
   // A DELETE differs from every edit, which is no news.
   const findAddress = ({ http }: CapabilityModel): string =>
     `${http?.api} ${http?.method === 'DELETE'} ${pathPattern(http?.path ?? '')}`;

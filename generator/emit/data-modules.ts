@@ -7,10 +7,10 @@ import { compactCapability } from '../declare/declaration.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   type DomainModel,
   exposedDomains,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 import type { SharedParameters } from '../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -108,7 +108,7 @@ export async function emitDataModules(
     moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
   // Most routes are their capability's own path, which is not printed again.
   const paths = new Map(
-    capabilitiesOf(model).map((each) => [each.id, each.signature.endpoint?.path]),
+    listCapabilities(model).map((each) => [each.id, each.signature.endpoint?.path]),
   );
   const others = (await app.routes?.())?.filter(({ id = '', path }) => paths.get(id) !== path);
   const routes = new Code(printTable(others ?? []));

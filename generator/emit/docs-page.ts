@@ -12,7 +12,12 @@ import { printLicences } from '../build/licences.js';
 import { declareCapability, describeCapability } from '../declare/capability.js';
 import { declareCommand } from '../declare/command.js';
 import { exampleArguments } from '../declare/example.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, type Reach } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  listCapabilities,
+  type Reach,
+} from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { explainDefault, explainRuling, listGroups, ruleOn } from '../policy/verdicts.js';
 import { toolkitPath } from '../toolkit.js';
@@ -99,7 +104,7 @@ function createRow(capability: CapabilityModel, model: AppModel): object {
 function tabulateRulings(model: AppModel): object {
   const positions = new Map<string, number>();
   const byGroup = [undefined, ...listGroups(model).keys()].map((group) =>
-    capabilitiesOf(model).map((capability) => {
+    listCapabilities(model).map((capability) => {
       const key = JSON.stringify(createRuling(capability, model, group));
       if (!positions.has(key)) positions.set(key, positions.size);
       return positions.get(key);
@@ -133,7 +138,7 @@ export async function renderDocsPage(model: AppModel): Promise<string> {
   const { files, inputs } = await runEsbuild(root, root, options);
   const [style, script] = [readTemplate('page.css'), files[0]?.text ?? ''];
   const data = { ...tabulateRulings(model), entries: canRank && (await listSearchEntries(model)) };
-  const verdicts = capabilitiesOf(model).map((each) => createRuling(each, model).verdict);
+  const verdicts = listCapabilities(model).map((each) => createRuling(each, model).verdict);
   return Handlebars.compile(readTemplate('page.hbs'), { preventIndent: true })({
     ...model,
     total: verdicts.length,

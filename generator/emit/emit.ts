@@ -1,7 +1,7 @@
 // From an app's model to all its files, in memory.
 import { posix } from 'node:path';
 import { declareCatalog } from '../declare/catalog.js';
-import { type AppModel, capabilitiesOf, keepExposed } from '../model/model.js';
+import { type AppModel, keepExposed, listCapabilities } from '../model/model.js';
 import { findSharedParameters } from '../model/shared-parameters.js';
 import { emitAppModule } from './app-module.js';
 import { emitDataModules } from './data-modules.js';
@@ -27,7 +27,7 @@ function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
 
 export async function emitApp(model: AppModel, printer: TypePrinter): Promise<GeneratedFile[]> {
   const app = declareCatalog(model);
-  const shared = findSharedParameters(keepExposed(capabilitiesOf(model)));
+  const shared = findSharedParameters(keepExposed(listCapabilities(model)));
   // Types start first, since they are printed on another thread.
   const parts = await Promise.all([
     emitTypes(model, shared, printer),

@@ -5,9 +5,9 @@ import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   type DomainModel,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 import { printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -71,7 +71,7 @@ export function emitHandlers(model: AppModel): GeneratedFile[] {
     domains.map(({ name }) => name),
     'Handlers',
   );
-  const callable = keepExposed(capabilitiesOf(model)).filter(
+  const callable = keepExposed(listCapabilities(model)).filter(
     ({ surfaces }) => surfaces.includes('mcp') || surfaces.includes('handler'),
   );
   const interfaces = domains.map((domain) => printInterface(names(domain.name), domain));

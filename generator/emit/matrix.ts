@@ -10,7 +10,12 @@ import {
   capabilityIdToServiceMethod,
 } from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, targetOf } from '../model/model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  listCapabilities,
+  printTarget,
+} from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { withBraces } from '../openapi/path-template.js';
 import { explainRuling, ruleOn } from '../policy/verdicts.js';
@@ -48,7 +53,7 @@ function createRow(capability: CapabilityModel, model: AppModel): Record<string,
     command: on('cli', capabilityIdToCliCommand(id)),
     action: on('http', id),
     method: on('service', capabilityIdToServiceMethod(id)),
-    endpoint: markdownText(targetOf(capability)),
+    endpoint: markdownText(printTarget(capability)),
     mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
     risk,
     policy: ruling.verdict,
@@ -97,7 +102,7 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     domains,
   });
   // A line for each capability, like the table, so that a change to one shows as one line.
-  const entries = capabilitiesOf(model).map(
+  const entries = listCapabilities(model).map(
     (each) => `\n    ${JSON.stringify(createEntry(each, model))}`,
   );
   const notice = JSON.stringify(printNotice(model));

@@ -9,8 +9,8 @@ import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 import { isIterable, printCalls } from './calls.js';
 import { type GeneratedFile, moduleFile } from './file.js';
@@ -103,7 +103,7 @@ const RUNTIME_TYPES = [
 const INDEX_TYPES = ['Caller', 'ErrorCode', 'Interceptor', 'Meta', 'Result', 'Store'];
 
 export function printService(model: AppModel, { runtime, isDeclared }: ServiceModule): string[] {
-  const capabilities = keepExposed(capabilitiesOf(model), 'service');
+  const capabilities = keepExposed(listCapabilities(model), 'service');
   const paged = capabilities.filter(isIterable);
   const options = [{ name: 'options', type: 'ServiceOptions', hasQuestionToken: true }];
   const iterators = printStatement({

@@ -29,7 +29,7 @@ const MAX_DESCRIPTION_LENGTH = 200;
 /** The credential of an app that has no document. */
 const SCAFFOLD_CREDENTIAL = { type: 'bearer', variable: 'TOKEN' } as const;
 
-function authOf({ from, own }: NewApp): ApiManifest['auth'] {
+function chooseAuth({ from, own }: NewApp): ApiManifest['auth'] {
   const declared = from ? from.auth : { main: SCAFFOLD_CREDENTIAL };
   if (!declared) return own?.auth;
   const entries = Object.entries(declared).map(([name, entry]) => [
@@ -40,8 +40,8 @@ function authOf({ from, own }: NewApp): ApiManifest['auth'] {
 }
 
 /** The API as the new manifest declares it. */
-export const apiOf = (app: NewApp): Api =>
-  declareApi('main', { ...app.own, auth: authOf(app) }, app.from?.imported.document);
+export const toApi = (app: NewApp): Api =>
+  declareApi('main', { ...app.own, auth: chooseAuth(app) }, app.from?.imported.document);
 
 export const schemaLine = (kind: 'app' | 'domain'): string =>
   `# yaml-language-server: $schema=../../node_modules/capsmith/schema/${kind}.schema.json`;
@@ -53,16 +53,17 @@ export const scalar = (text: string): string =>
   stringify(oneLine(text), { lineWidth: 0, blockQuote: false }).trimEnd();
 const inline = (value: object): string =>
   new Document(value, { flow: true }).toString({ lineWidth: 0 }).trimEnd();
-const endpointOf = ({ http }: CapabilityModel): string => oneLine(`${http?.method} ${http?.path}`);
+const printEndpoint = ({ http }: CapabilityModel): string =>
+  oneLine(`${http?.method} ${http?.path}`);
 
-const destructiveOf = ({ capabilities }: ImportedApi): CapabilityModel[] =>
+const listDestructive = ({ capabilities }: ImportedApi): CapabilityModel[] =>
   capabilities
     .filter(({ destructive }) => destructive)
     .sort((one, other) => (one.id < other.id ? -1 : 1));
 
 function addressLines(app: NewApp): string[] {
   const { baseUrl, from, own } = app;
-  const auth = Object.entries(authOf(app) ?? {});
+  const auth = Object.entries(chooseAuth(app) ?? {});
   const example =
     from?.imported.document.servers.find((server) => /^https?:/.test(server)) ??
     'https://api.example.com';
@@ -112,7 +113,7 @@ function ruleLines(name: string, rules: Rule[]): string[] {
 }
 
 function operationLines(imported: ImportedApi, allowDestructive = false): string[] {
-  const destructive = destructiveOf(imported);
+  const destructive = listDestructive(imported);
   const lines = [
     '',
     '  # Changes to single operations, by id or by "METHOD /path": id, description, arguments, fixed, mutates, risk, exposed.',
@@ -121,7 +122,7 @@ function operationLines(imported: ImportedApi, allowDestructive = false): string
   if (allowDestructive) {
     const approvals = destructive.map(
       (capability) =>
-        `    ${capability.id}: { approved: ${APPROVED_BY_FLAG} } # ${endpointOf(capability)}`,
+        `    ${capability.id}: { approved: ${APPROVED_BY_FLAG} } # ${printEndpoint(capability)}`,
     );
     return [
       ...lines,
@@ -135,7 +136,7 @@ function operationLines(imported: ImportedApi, allowDestructive = false): string
     '  # These are destructive, and hidden. To expose one, uncomment "operations:" and its line, and give the reason.',
     '  # operations:',
     ...destructive.map(
-      (capability) => `    # ${capability.id}: { approved: "" } # ${endpointOf(capability)}`,
+      (capability) => `    # ${capability.id}: { approved: "" } # ${printEndpoint(capability)}`,
     ),
   ];
 }

@@ -14,7 +14,7 @@ import { isUrl } from '../openapi/sources.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError, throwProblem } from '../problems.js';
 import { recordSource } from '../update/source.js';
-import { apiOf, type NewApp, printAppYaml } from './app-yaml.js';
+import { type NewApp, printAppYaml, toApi } from './app-yaml.js';
 import { NewFiles } from './new-files.js';
 import { printNextSteps } from './next-steps.js';
 import { ownVariables } from './own-variables.js';
@@ -161,7 +161,7 @@ export async function initApp(options: InitOptions): Promise<void> {
         files,
       );
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
-    app.own = await ownVariables(root, name, apiOf(app));
+    app.own = await ownVariables(root, name, toApi(app));
     files.write(`${folder}/app.yaml`, printAppYaml(app));
     const changes = [
       ...files.written.toSorted().map((path) => `Wrote ${path}`),

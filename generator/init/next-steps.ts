@@ -9,7 +9,7 @@ import type { ImportedApi } from '../import/import-api.js';
 import { listCredentialVariables } from '../model/credential-variables.js';
 import type { CapabilityModel } from '../model/model.js';
 import { formatProblem } from '../problems.js';
-import { apiOf, type NewApp, oneLine } from './app-yaml.js';
+import { type NewApp, oneLine, toApi } from './app-yaml.js';
 import { scaffoldDomain } from './scaffold.js';
 
 const MAX_LISTED = 8;
@@ -46,7 +46,7 @@ function byKind(capabilities: CapabilityModel[]): string[] {
 }
 
 function variableLines(app: NewApp): string[] {
-  const { servers = [], credentials, baseUrlVariable } = apiOf(app);
+  const { servers = [], credentials, baseUrlVariable } = toApi(app);
   const address = `the API's address${servers.length > 0 ? `; the document names ${servers.slice(0, 3).join(', ')}` : ''}`;
   const rows = Object.values(credentials)
     .flatMap(listCredentialVariables)
@@ -105,7 +105,7 @@ export function printNextSteps(app: NewApp, changes: string[]): string {
   const firstCall = from
     ? '--help'
     : capabilityIdToCliCommand(`${scaffoldDomain(name)}.greeting.get`);
-  const canSignIn = Object.values(apiOf(app).credentials).some(
+  const canSignIn = Object.values(toApi(app).credentials).some(
     (each) => each.type === 'oauth2' && each.grant?.endsWith('_code'),
   );
   const lines = [

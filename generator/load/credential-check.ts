@@ -13,11 +13,11 @@ import {
 } from '../manifest/format.js';
 import { toCredential } from '../model/api.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
-import { type AppModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, listCapabilities } from '../model/model.js';
 import { faultInOAuth, OAUTH_KEYS } from '../model/oauth.js';
 import { faultInSession } from '../model/session.js';
 import type { ApiDocument } from '../openapi/document.js';
-import { slotOf } from '../openapi/security-scheme.js';
+import { nameSlot } from '../openapi/security-scheme.js';
 import type { Problem } from '../problems.js';
 
 /** The keys that only some types take. */
@@ -57,10 +57,10 @@ export function checkAuth(
     const credential = toCredential(key, entry, schemes.get(name));
     let message = faultIn(entry, credential);
     if (!schemes.has(name)) {
-      const twin = slots.get(slotOf(credential));
-      slots.set(slotOf(credential), name);
+      const twin = slots.get(nameSlot(credential));
+      slots.set(nameSlot(credential), name);
       if (twin)
-        message ??= `"${twin}" and "${name}" would both be sent as the ${slotOf(credential)}. Keep one.`;
+        message ??= `"${twin}" and "${name}" would both be sent as the ${nameSlot(credential)}. Keep one.`;
       if (document && !entry.type) {
         const advice =
           didYouMean(name, schemes.keys()) || ` It has: ${[...schemes.keys()].join(', ')}.`;
@@ -99,7 +99,7 @@ export function checkCredentialReach(
       ...inHeaders,
     ];
   });
-  for (const { http, signature, place } of capabilitiesOf(model)) {
+  for (const { http, signature, place } of listCapabilities(model)) {
     for (const { fixed } of signature.endpoint?.parameters ?? [])
       if (http && fixed && 'variable' in fixed)
         uses.push({ key: http.api, variable: fixed.variable, place });

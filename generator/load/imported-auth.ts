@@ -5,7 +5,7 @@ import type { ImportedApi } from '../import/import-api.js';
 import type { ApiManifest } from '../manifest/format.js';
 import { securityWith } from '../model/api.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
-import { slotOf } from '../openapi/security-scheme.js';
+import { nameSlot } from '../openapi/security-scheme.js';
 
 function withoutArguments(input: JsonSchema, names: (string | undefined)[]): JsonSchema {
   const stays = (name: string): boolean => !names.includes(name);
@@ -34,11 +34,11 @@ export function withManifestAuth(
   manifest: ApiManifest,
 ): CapabilityModel[] {
   if (!manifest.auth) return capabilities;
-  const slots = Object.keys(manifest.auth).map((name) => slotOf(api.credentials[name] ?? {}));
+  const slots = Object.keys(manifest.auth).map((name) => nameSlot(api.credentials[name] ?? {}));
   const change = (signature: Signature): Signature => {
     const { endpoint, input, positional } = signature;
     if (!endpoint) return signature;
-    const bound = endpoint.parameters.filter((parameter) => slots.includes(slotOf(parameter)));
+    const bound = endpoint.parameters.filter((parameter) => slots.includes(nameSlot(parameter)));
     const names = bound.map(({ argument }) => argument);
     return {
       ...signature,

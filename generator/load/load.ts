@@ -35,7 +35,7 @@ import { assembleApp } from './assemble.js';
 import { checkCharset } from './charset-check.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
-import { declareWritten, selectableOf } from './written.js';
+import { declareWritten, toSelectable } from './written.js';
 
 export interface LoadOptions {
   /** Lets a watcher keep documents between runs. */
@@ -216,7 +216,7 @@ function checkAllRules(
     // A document that could not be read has been reported.
     if (!api.rules || (api.openapi && !imported[key])) return [];
     const own = written.filter(({ http }) => (http?.api ?? 'main') === key);
-    const items = own.map(({ id, http }) => selectableOf(id, http));
+    const items = own.map(({ id, http }) => toSelectable(id, http));
     return checkRules(
       api.rules,
       [...(imported[key]?.selectable() ?? []), ...items],
@@ -298,7 +298,7 @@ export async function loadApp(
   if (problems.length > 0) throw failure(problems);
   const items = [
     ...imports.flatMap(({ selectable }) => selectable()),
-    ...written.capabilities.map(({ id, http }) => selectableOf(id, http)),
+    ...written.capabilities.map(({ id, http }) => toSelectable(id, http)),
   ];
   const policy = policyFile
     ? await attempt(loading, () => loadPolicy({ root, file: policyFile, model, items }))

@@ -51,7 +51,7 @@ function readRoute({
 }
 
 /** A hand-written capability's tag is its domain. */
-export const selectableOf = (id: string, http?: Route): Selectable => ({
+export const toSelectable = (id: string, http?: Route): Selectable => ({
   operation: { ...http, tags: [getDomain(id)] },
   ids: [id],
 });
@@ -69,7 +69,7 @@ function withRules(
   const { settings, locate, findLayer } = applyRules({
     rules: owner?.api.rules,
     locate: within(app.locate, ...(owner?.path ?? [])),
-    item: selectableOf(id, http),
+    item: toSelectable(id, http),
     own,
     mutates: (layered) => resolveFlags({ id, method: http?.method, ...layered }).flags.mutates,
   });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
 import { POLICY_FILE } from '../policy/format.js';
 import { type Problem, ProblemsError, throwProblem } from '../problems.js';
-import { textOfFile } from '../text-file.js';
+import { decodeFile } from '../text-file.js';
 import type { AppManifest, DomainManifest, Located } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
 import { parseYaml } from './yaml.js';
@@ -46,7 +46,7 @@ export function listApps(root: string): string[] {
 
 export function readText(root: string, file: string): string {
   try {
-    return textOfFile(readFileSync(join(root, file)), file);
+    return decodeFile(readFileSync(join(root, file)), file);
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const message = `This file cannot be read (${(error as NodeJS.ErrnoException).code}).`;

@@ -4,7 +4,7 @@ import { distinctBy } from '../../runtime/core/collections.js';
 import type { Api, Credential, Security } from '../../runtime/core/declarations.js';
 import type { ApiManifest, AuthEntry } from '../manifest/format.js';
 import type { ApiDocument } from '../openapi/document.js';
-import { slotOf } from '../openapi/security-scheme.js';
+import { nameSlot } from '../openapi/security-scheme.js';
 import { toFixedValue } from './arguments.js';
 import { readOAuth } from './oauth.js';
 import { readSession } from './session.js';
@@ -85,7 +85,9 @@ export function securityWith(
   if (added.length === 0) return security;
   const staying = (name: string): boolean =>
     Object.hasOwn(credentials, name) &&
-    !added.some((other) => slotOf(credentials[other] ?? {}) === slotOf(credentials[name] ?? {}));
+    !added.some(
+      (other) => nameSlot(credentials[other] ?? {}) === nameSlot(credentials[name] ?? {}),
+    );
   const alternatives = (security.length > 0 ? security : [[]]).map((names) => [
     ...added,
     ...names.filter(staying),

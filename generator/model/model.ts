@@ -132,7 +132,7 @@ export interface AppModel {
 }
 
 /** Hidden ones included. */
-export const capabilitiesOf = (model: Pick<AppModel, 'domains'>): CapabilityModel[] =>
+export const listCapabilities = (model: Pick<AppModel, 'domains'>): CapabilityModel[] =>
   model.domains.flatMap((domain) => domain.capabilities);
 
 /** The only capabilities that may reach code: those exposed, on `surface` if one is named. */
@@ -149,7 +149,7 @@ export const exposedDomains = (model: AppModel): DomainModel[] =>
   model.domains.filter(({ capabilities }) => keepExposed(capabilities).length > 0);
 
 /** Where its calls go, for a person to read. */
-export function targetOf({ http }: CapabilityModel): string {
+export function printTarget({ http }: CapabilityModel): string {
   return http
     ? `${http.method} ${http.path}${http.api === 'main' ? '' : ` (${http.api})`}`
     : 'handler';

@@ -3,7 +3,7 @@ import { mayNeedCharset } from '../../runtime/client/media-type.js';
 import type { Credential } from '../../runtime/core/declarations.js';
 import type { App } from '../../runtime/core/plugin.js';
 import { holdsFile } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf, keepExposed } from './model.js';
+import { type AppModel, type CapabilityModel, keepExposed, listCapabilities } from './model.js';
 
 /** The features that variables switch on, each with the settings that need it. */
 export const FEATURES = {
@@ -33,20 +33,20 @@ const hasApi: Need = ({ apis }) => Object.keys(apis).length > 0;
 const hasCapability =
   (test: (capability: CapabilityModel) => unknown): Need =>
   (model) =>
-    keepExposed(capabilitiesOf(model)).some(test);
+    keepExposed(listCapabilities(model)).some(test);
 
 const hasFormat = hasCapability((each) =>
   ['csv', 'xml'].includes(each.signature.endpoint?.reply?.format ?? ''),
 );
 
 const hasFileInput: Need = (model) =>
-  keepExposed(capabilitiesOf(model)).some((each) =>
+  keepExposed(listCapabilities(model)).some((each) =>
     holdsFile(each.signature.input, model.inputDefinitions),
   );
 
 /** A handler's request may name any encoding. */
 const hasCharset: Need = (model) =>
-  keepExposed(capabilitiesOf(model)).some((capability) => {
+  keepExposed(listCapabilities(model)).some((capability) => {
     const { endpoint } = capability.signature;
     const api = model.apis[endpoint?.api ?? 'main'];
     return endpoint && api ? mayNeedCharset(api, endpoint) : hasApi(model);

@@ -2,7 +2,7 @@
 import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError, throwProblem } from '../problems.js';
-import { textOfFile } from '../text-file.js';
+import { decodeFile } from '../text-file.js';
 import type { DocumentCredential } from './document-credential.js';
 import { MAX_BYTES, refuseSize } from './sources.js';
 
@@ -58,7 +58,7 @@ export async function download(
       if (size > MAX_BYTES) refuseSize(label);
       chunks.push(chunk);
     }
-    return textOfFile(Buffer.concat(chunks), label);
+    return decodeFile(Buffer.concat(chunks), label);
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const { name, message, cause } = error as Error & { cause?: Error };

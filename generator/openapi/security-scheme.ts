@@ -83,7 +83,7 @@ export function readScheme(node: DocumentNode, title: string): Scheme | undefine
 }
 
 /** Where it stands in a request, such as `header authorization`. */
-export function slotOf(value: {
+export function nameSlot(value: {
   in?: string;
   name?: string;
   type?: string;

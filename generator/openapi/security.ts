@@ -7,16 +7,16 @@ import { findCredentialParameters, isOtherValue } from './credential-parameter.j
 import type { OperationShape, WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import type { FoundOperation } from './paths.js';
-import { BEARER, readScheme, type Scheme, slotOf } from './security-scheme.js';
+import { BEARER, nameSlot, readScheme, type Scheme } from './security-scheme.js';
 
-const AUTHORIZATION = slotOf(BEARER);
+const AUTHORIZATION = nameSlot(BEARER);
 const HABIT_SHARE = 0.2;
 
 const isBearer = (scheme: Scheme): boolean =>
   scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
 
 /** A header keeps a secret out of addresses and logs. */
-const rankOf = (scheme: Scheme): number =>
+const rankScheme = (scheme: Scheme): number =>
   scheme.type === 'key' ? ['header', 'query', 'cookie', 'path', 'body'].indexOf(scheme.in) : 0;
 
 /** `apiKey` becomes `API_KEY`. */
@@ -89,7 +89,7 @@ export class SecurityReader {
     let security = this.#required.get(operation) ?? [];
     const kept = inputs.filter((input) => {
       const fills = (name: string): boolean =>
-        slotOf(this.#schemes.get(name) ?? {}) === slotOf(input);
+        nameSlot(this.#schemes.get(name) ?? {}) === nameSlot(input);
       const name = [...security.flat(), this.#main, ...this.#schemes.keys()].find(fills);
       if (name === undefined) return true;
       if (
@@ -127,9 +127,9 @@ export class SecurityReader {
    * password or personal token everywhere. That is then sent if it is set and no OAuth token is.
    */
   #orPassword(own: Security | undefined, general: Security = []): Security | undefined {
-    const typeOf = (name: string): string | undefined => this.#schemes.get(name)?.type;
-    if (!own?.length || own.flat().some((name) => typeOf(name) !== 'oauth2')) return own;
-    const isPassword = (name: string): boolean => typeOf(name) === 'basic' && name !== this.#main;
+    const getType = (name: string): string | undefined => this.#schemes.get(name)?.type;
+    if (!own?.length || own.flat().some((name) => getType(name) !== 'oauth2')) return own;
+    const isPassword = (name: string): boolean => getType(name) === 'basic' && name !== this.#main;
     return [...own, ...general.filter((names) => names.every(isPassword))];
   }
 
@@ -168,13 +168,13 @@ export class SecurityReader {
   }
 
   #inferSchemes(operations: FoundOperation[]): void {
-    const slots = new Set([...this.#schemes.values()].map(slotOf));
+    const slots = new Set([...this.#schemes.values()].map(nameSlot));
     for (const scheme of findCredentialParameters(operations, slots.size > 0)) {
-      if (!slots.has(slotOf(scheme)))
+      if (!slots.has(nameSlot(scheme)))
         this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
     }
     const isAuthorization = (node: DocumentNode): boolean =>
-      slotOf({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
+      nameSlot({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
     // With no scheme at all, the main credential is a bearer token already.
     if (this.#schemes.size === 0 || slots.has(AUTHORIZATION)) return;
     if (operations.some(({ parameters }) => parameters().some(isAuthorization)))
@@ -185,7 +185,7 @@ export class SecurityReader {
   #chooseMain(uses: string[]): string | undefined {
     const candidates = [...tally(uses)].map(([name, count]) => {
       const scheme = this.#schemes.get(name) ?? BEARER;
-      return { name, count, rank: rankOf(scheme), isPassword: Number(scheme.type === 'basic') };
+      return { name, count, rank: rankScheme(scheme), isPassword: Number(scheme.type === 'basic') };
     });
     // People more often hold a token than a password.
     return candidates.sort(

@@ -6,7 +6,7 @@ import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { portablePath } from '../paths.js';
 import { type ProblemsError, throwProblem } from '../problems.js';
-import { textOfFile } from '../text-file.js';
+import { decodeFile } from '../text-file.js';
 import { DocumentNode } from './document-node.js';
 import { Notes } from './notes.js';
 import { findLayout, type Layout, parseText } from './parse.js';
@@ -176,7 +176,7 @@ export class Sources {
       ? new URL(location).origin + new URL(location).pathname
       : portablePath(this.#root, location);
     const source = fetched ?? readBytes(location, label, MAX_BYTES - this.#size);
-    const text = (): string => (typeof source === 'string' ? source : textOfFile(source, label));
+    const text = (): string => (typeof source === 'string' ? source : decodeFile(source, label));
     this.#size += source.length;
     if (this.#size > LARGE_BYTES) collectGarbageSooner();
     const { data, duplicate, fault } = parseText(text(), label);

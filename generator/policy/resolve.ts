@@ -9,7 +9,7 @@ import { isRecord } from '../../runtime/core/json.js';
 import { listBranches, listTypes } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type Locate, within } from '../manifest/format.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
 import { checkSelector, matches, type Selectable } from '../model/selector.js';
 import type { Problem } from '../problems.js';
 import { EFFECTS, type PolicyManifest, type WrittenEntry } from './format.js';
@@ -123,7 +123,7 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
   policy: Policy;
   problems: Problem[];
 } {
-  const capabilities = new Map(capabilitiesOf(model).map((each) => [each.id, each]));
+  const capabilities = new Map(listCapabilities(model).map((each) => [each.id, each]));
   const itemsById = new Map(
     items.toReversed().flatMap((item) => item.ids.map((id) => [id, item] as const)),
   );

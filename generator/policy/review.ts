@@ -10,7 +10,7 @@ import { say } from '../commands/report.js';
 import { type SuggestedVerdict, suggestVerdicts } from '../effects/suggest.js';
 import { escapeInvisible, plainLine } from '../emit/literal.js';
 import { loadApp } from '../load/load.js';
-import { capabilitiesOf, targetOf } from '../model/model.js';
+import { listCapabilities, printTarget } from '../model/model.js';
 import { matches } from '../model/selector.js';
 import { ProblemsError } from '../problems.js';
 import { type Decisions, recordDecisions } from './record.js';
@@ -149,7 +149,7 @@ export async function reviewCommand(
     return {
       id,
       title,
-      endpoint: targetOf(capability),
+      endpoint: printTarget(capability),
       ...(suggestions.get(id) as SuggestedVerdict),
     };
   });
@@ -167,7 +167,7 @@ export async function reviewCommand(
   else if (process.stdin.isTTY && process.stdout.isTTY) await reviewOnTerminal(items, save);
   else for (const item of items) print(printItem(item, item.suggestion, '-'));
 
-  const risky = capabilitiesOf(model).filter(({ exposed, risk }) => exposed && risk === 'high');
+  const risky = listCapabilities(model).filter(({ exposed, risk }) => exposed && risk === 'high');
   say(
     `${app} has ${printCount(left.length, 'undecided write')}, and ${risky.length} of high risk that ask unless an entry names them.`,
   );

@@ -1,6 +1,6 @@
 // What the policy comes to for each capability, for the matrix, the docs page, `diff` and review.
 import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
-import { type AppModel, type CapabilityModel, capabilitiesOf } from '../model/model.js';
+import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
 import { describeConditions } from './conditions.js';
 
 export interface Ruling {
@@ -87,7 +87,7 @@ export function listGroups({ policy }: AppModel): Map<string, string[]> {
 }
 
 export const listUndecided = (model: AppModel): CapabilityModel[] =>
-  capabilitiesOf(model).filter((capability) => ruleOn(capability, model).isUndecided);
+  listCapabilities(model).filter((capability) => ruleOn(capability, model).isUndecided);
 
 /** An entry in words, such as "ask for group:support when amount is above 100". */
 export function describeEntry({

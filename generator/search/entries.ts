@@ -11,8 +11,8 @@ import {
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 import { splitName } from './kinds.js';
 import { makePortrait } from './likeness.js';
@@ -120,7 +120,7 @@ function describe(
 }
 
 export function declareSearchEntries(model: Source): SearchEntry[] {
-  const capabilities = keepExposed(capabilitiesOf(model), 'mcp');
+  const capabilities = keepExposed(listCapabilities(model), 'mcp');
   const portraits = capabilities.flatMap((capability) =>
     makePortrait(capability, model.outputDefinitions),
   );

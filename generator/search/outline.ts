@@ -18,8 +18,8 @@ import {
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
 } from '../model/model.js';
 
 const MAX_OUTLINE_LENGTH = 1500;
@@ -84,14 +84,14 @@ function fit(outline: string, most: number): string {
   if (outline.length <= most) return outline;
   const open: number[] = [];
   let end = 0;
-  const closerOf = new Map<number, string>();
+  const closing = new Map<number, string>();
   let kept: number[] = [];
   for (const { 0: token, index } of outline.matchAll(/'[^']*'|"(?:\\.|[^"])*"|\{|\}[[\]]*|, /g)) {
     if (token === '{') open.push(index);
-    else if (token.startsWith('}')) closerOf.set(open.pop() ?? 0, token);
+    else if (token.startsWith('}')) closing.set(open.pop() ?? 0, token);
     else if (token === ', ' && index <= most) [end, kept] = [index, [...open]];
   }
-  const closers = kept.reverse().map((start) => `, …${closerOf.get(start)}`);
+  const closers = kept.reverse().map((start) => `, …${closing.get(start)}`);
   return end ? outline.slice(0, end) + closers.join('') : 'object';
 }
 
@@ -126,7 +126,7 @@ function drawOutline(
 export function declareOutlines(model: AppModel): Record<string, string> {
   const definitions = model.outputDefinitions;
   const drawing = { sketch: createSketcher(definitions), definitions };
-  const outlines = keepExposed(capabilitiesOf(model), 'mcp').map((capability) => [
+  const outlines = keepExposed(listCapabilities(model), 'mcp').map((capability) => [
     capability.id,
     drawOutline(capability, drawing),
   ]);

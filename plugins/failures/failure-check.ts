@@ -4,12 +4,12 @@ import {
   CapsmithError,
   type FailureRule,
   getData,
-  jsonOf,
   jsonResult,
   mapItems,
   parseIfJson,
   type Result,
   stringifyJson,
+  toJsonText,
 } from '../../runtime/core/index.js';
 import { type Jmespath, loadJmespath } from '../filters/index.js';
 
@@ -44,7 +44,7 @@ function assertNoFailure(
 ): void {
   if (result.kind === 'bytes' || getData(result) === null) return;
   const data = readData(result);
-  const quote = (): string => (result.kind === 'text' ? result.text : jsonOf(result));
+  const quote = (): string => (result.kind === 'text' ? result.text : toJsonText(result));
   let hasFailed: boolean;
   try {
     hasFailed = jmespath.isTruthy(jmespath.compileFilter(rule.when)(data));

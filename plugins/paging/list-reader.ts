@@ -10,12 +10,12 @@ import {
   canonicalJson,
   getData,
   isRecord,
-  jsonOf,
   MASK,
   type Paging,
   type Result,
   type ResultFilter,
   stringifyJson,
+  toJsonText,
   withData,
   withMeta,
 } from '../../runtime/core/index.js';
@@ -229,7 +229,7 @@ export class ListReader {
       page.isLinkWithheld ||
       (result.meta?.notes &&
         page.cursor !== undefined &&
-        !jsonOf(result).includes(stringifyJson(page.cursor).replace(/^"|"$/g, '')));
+        !toJsonText(result).includes(stringifyJson(page.cursor).replace(/^"|"$/g, '')));
     const isShown = values && !isWithheld && !masker.mayBeIn(stringifyJson(values));
     this.#note(isShown ? { arguments: values } : next, progress);
     const url = !isWithheld && page.link && masker.mask(page.link);

@@ -4,11 +4,11 @@ import {
   CapsmithError,
   type Context,
   getData,
-  jsonOf,
   type PageOptions,
   type Paging,
   printCount,
   type Result,
+  toJsonText,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import { IS_FOLLOWED, moveTo, PAGE, type Page } from './page.js';
@@ -24,7 +24,7 @@ export function refuseAsPage(id: string, { items }: Paging, result: Result): Cap
   const where = items ? `at "${items}"` : 'in its reply';
   return new CapsmithError(
     'api_error',
-    `${id} gave an error, or no list ${where}. If the reply is right, check paging.items in the manifest. It starts: ${jsonOf(result).slice(0, SHOWN_CHARACTERS)}`,
+    `${id} gave an error, or no list ${where}. If the reply is right, check paging.items in the manifest. It starts: ${toJsonText(result).slice(0, SHOWN_CHARACTERS)}`,
   );
 }
 

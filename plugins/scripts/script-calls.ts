@@ -9,12 +9,12 @@ import {
   type FileSink,
   getOutcome,
   isRecord,
-  jsonOf,
   parseJson,
   type Result,
   readPages,
   stringifyJson,
   toDownload,
+  toJsonText,
 } from '../../runtime/core/index.js';
 import type { Batch } from '../approvals/index.js';
 import type { ScriptConfig } from './declarations.js';
@@ -222,9 +222,13 @@ export class ScriptCalls {
       entry.file = await this.files.add(bytes);
       this.journal.reserve(bytes.length);
       const text =
-        result.kind === 'bytes' ? undefined : result.kind === 'text' ? result.text : jsonOf(result);
+        result.kind === 'bytes'
+          ? undefined
+          : result.kind === 'text'
+            ? result.text
+            : toJsonText(result);
       json = stringifyJson({ $file: entry.file, size: bytes.length, contentType, text });
-    } else json = jsonOf(result);
+    } else json = toJsonText(result);
     if (!withMeta) return { kind: isFile && result.kind !== 'bytes' ? 'textFile' : 'data', json };
     const meta = stringifyJson({ status: 200, headers: {}, ...result.meta });
     return { kind: 'data', json: `${meta.slice(0, -1)},"data":${json}}` };

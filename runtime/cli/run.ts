@@ -8,7 +8,7 @@ import { openFilter, type ResultFilter } from '../core/filter.js';
 import { stringifyJson } from '../core/json.js';
 import { chain } from '../core/keys.js';
 import { ALL_PAGES_ADVICE, readPages } from '../core/lists.js';
-import { jsonOf, jsonResult, type Result, toJsonData } from '../core/result.js';
+import { jsonResult, type Result, toJsonData, toJsonText } from '../core/result.js';
 import { WANTS_ITEMS } from '../core/stream.js';
 import { isTaken, OWN_FLAGS, type OwnValues } from './flags.js';
 import { COMMAND_RUNS } from './hooks.js';
@@ -69,7 +69,7 @@ async function deliver(
   } catch (error) {
     if (error instanceof ReaderGone) throw error;
     const isHeld = !result.download || result.download.bytes;
-    const reply = hasWritten && isHeld ? ` Its reply was:\n${jsonOf(result)}` : '';
+    const reply = hasWritten && isHeld ? ` Its reply was:\n${toJsonText(result)}` : '';
     const failure = CapsmithError.from(error).with({ code: 'internal' });
     const noted = hasWritten && !failure.writeOutcome ? failure.afterWrite('done') : failure;
     throw noted.with({ message: noted.message + reply });

@@ -109,4 +109,4 @@ export const toJsonData = (result: Result): unknown =>
     ? { base64: toBase64(result.bytes), contentType: result.contentType }
     : getData(result);
 
-export const jsonOf = (result: Result): string => stringifyJson(toJsonData(result));
+export const toJsonText = (result: Result): string => stringifyJson(toJsonData(result));

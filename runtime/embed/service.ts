@@ -8,7 +8,7 @@ import { parseJson, stringifyJson } from '../core/json.js';
 import { readPages } from '../core/lists.js';
 import { serviceNumber } from '../core/numbers.js';
 import type { App } from '../core/plugin.js';
-import { getData, jsonOf, type Result } from '../core/result.js';
+import { getData, type Result, toJsonText } from '../core/result.js';
 import { WANTS_ITEMS } from '../core/stream.js';
 import type { Runtime } from '../runtime.js';
 import { eitherSignal, openRuntime } from './open.js';
@@ -17,7 +17,7 @@ import { Reopening } from './reopening.js';
 
 /** For an operation that may stream, and this time answered in one piece. */
 function listItems(result: Result): unknown[] {
-  if (result.kind === 'json') return [parseJson(jsonOf(result), serviceNumber) ?? []].flat();
+  if (result.kind === 'json') return [parseJson(toJsonText(result), serviceNumber) ?? []].flat();
   throw new CapsmithError(
     'api_error',
     'The API accepted the call, but its reply is not labelled as a list or a stream. If it is one, set reply.format in the manifest.',
@@ -65,7 +65,7 @@ export class ServiceClient<Calls = unknown> {
     const result = await runtime.call(this.#makeCall(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
     return (
-      result.kind === 'json' ? parseJson(jsonOf(result), serviceNumber) : getData(result)
+      result.kind === 'json' ? parseJson(toJsonText(result), serviceNumber) : getData(result)
     ) as Output;
   }
 
@@ -85,7 +85,7 @@ export class ServiceClient<Calls = unknown> {
       if (!result.items) return yield* listItems(result) as Item[];
       for await (const item of result.items) {
         report(item);
-        yield parseJson(jsonOf(item), serviceNumber) as Item;
+        yield parseJson(toJsonText(item), serviceNumber) as Item;
       }
       return;
     }

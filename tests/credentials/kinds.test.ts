@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { declareApi } from '../../generator/model/api.js';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { rig, runtimeFor } from '../http/rig.js';
 
 const apiWith = (entry, more = {}) => declareApi('main', { auth: { entry }, ...more });
@@ -48,7 +48,7 @@ describe('a session', () => {
     const { call, state } = await site(`${method} /x`, expired);
     for (let round = 1; round <= 6; round++) {
       const [result] = await Promise.all([call(), call(), call()]);
-      expect(jsonOf(result)).toBe('["PHPSESSID=[masked]; company=ACME-2024","josé"]');
+      expect(toJsonText(result)).toBe('["PHPSESSID=[masked]; company=ACME-2024","josé"]');
       expect(state).toMatchObject({ logins: round, done: 3 * round });
       state.live = '';
     }
@@ -102,7 +102,7 @@ describe('a session', () => {
       json: url === '/login' ? { data: { jwt: 'the-token-12' } } : headers['x-auth'],
     });
     const { call, requests } = await rig('GET /x', { api: apiWith(entry), env, respond });
-    expect(jsonOf(await call())).toBe('"[masked]"');
+    expect(toJsonText(await call())).toBe('"[masked]"');
     expect(JSON.parse(`${requests[0].body}`)).toEqual({
       auth: { user: 'josé', pass: 'open&sesame' },
       keep: true,

@@ -1,6 +1,6 @@
 // A credential that the API sends back somewhere other than in a JSON body.
 import { expect, test } from 'vitest';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { keyIn, rig } from './rig.js';
 
@@ -53,5 +53,5 @@ test.each([
     env: { TOKEN },
     respond: ({ headers }) => ({ json: `got ${headers.authorization} today` }),
   });
-  expect(jsonOf(await call())).toBe(`"got ${want} today"`);
+  expect(toJsonText(await call())).toBe(`"got ${want} today"`);
 });

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
 import { inTurn, rig, runtimeFor } from './rig.js';
@@ -18,7 +18,7 @@ const drip = (response) => {
 describe('retries', () => {
   test.each([408, 429, 502, 504])('a read outlasts %i', async (status) => {
     const { call, requests } = await rig('GET /x', { respond: inTurn({ status }, {}) });
-    expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
+    expect([toJsonText(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
   });
 
   test.each([
@@ -112,7 +112,7 @@ describe('what became of a write', () => {
 describe('connections', () => {
   test.each([[reset], [cut]])('a read outlasts %o', async (fault) => {
     const { call, requests } = await rig('GET /x', { respond: inTurn(fault, {}) });
-    expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
+    expect([toJsonText(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
   });
 
   test.each(['GET', 'DELETE', 'POST'])(
@@ -135,20 +135,20 @@ describe('connections', () => {
     const { call } = await rig('GET /x', {
       respond: () => ({ headers: { 'set-cookie': 'a'.repeat(40_000) } }),
     });
-    expect(jsonOf(await call())).toBe('{"ok":true}');
+    expect(toJsonText(await call())).toBe('{"ok":true}');
   });
 
   test('early hints are not the reply', async () => {
     const hinted = (response) =>
       response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('[1]'));
-    expect(jsonOf(await (await rig('GET /x', { respond: inTurn(hinted) })).call())).toBe('[1]');
+    expect(toJsonText(await (await rig('GET /x', { respond: inTurn(hinted) })).call())).toBe('[1]');
   });
 
   test('HEAD has no body, whatever its length says', async () => {
     const { call } = await rig('HEAD /x', {
       respond: () => ({ headers: { 'content-length': '999' } }),
     });
-    expect(jsonOf(await call())).toBe('null');
+    expect(toJsonText(await call())).toBe('null');
   });
 
   test('cancelling a call closes its request', async () => {

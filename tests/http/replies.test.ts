@@ -2,7 +2,7 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import { describe, expect, test } from 'vitest';
 import { readXml } from '../../plugins/formats/xml.js';
 import { parseJson } from '../../runtime/core/json.js';
-import { getData, jsonOf } from '../../runtime/core/result.js';
+import { getData, toJsonText } from '../../runtime/core/result.js';
 import { inTurn, rig } from './rig.js';
 
 const typed = (type, body, more = {}) => ({ headers: { 'content-type': type }, body, ...more });
@@ -159,9 +159,9 @@ test('a 5 MB reply comes through unchanged', async () => {
   const body = JSON.stringify(
     Array.from({ length: 100_000 }, (_, id) => ({ id, name: 'é'.repeat(15) })),
   );
-  expect(jsonOf(await (await rig('GET /x', { respond: () => ({ body }) })).call()) === body).toBe(
-    true,
-  );
+  expect(
+    toJsonText(await (await rig('GET /x', { respond: () => ({ body }) })).call()) === body,
+  ).toBe(true);
 });
 
 describe('a web page', () => {

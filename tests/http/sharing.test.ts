@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ON_ANSWERED } from '../../runtime/core/call.js';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
 import { inTurn, rig } from './rig.js';
@@ -35,7 +35,7 @@ describe('connections', () => {
     await until(() => expect(held).toHaveLength(48));
     slow('bob', 64);
     await until(() => expect(held).toHaveLength(60));
-    expect(jsonOf(await call({}, as('cy')))).toBe('{"ok":true}');
+    expect(toJsonText(await call({}, as('cy')))).toBe('{"ok":true}');
   });
 
   test('one that comes free goes to whoever holds the fewest', async () => {
@@ -136,7 +136,7 @@ describe('after a 429', () => {
     const respond = inTurn({ status: 429, headers: { 'retry-after': '0.1' } }, {});
     const { call, failure, requests } = await rig('POST /x', { respond });
     await failure();
-    expect([jsonOf(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
+    expect([toJsonText(await call()), requests.length]).toEqual(['{"ok":true}', 2]);
   });
 
   test("a limit on one caller's own credential holds back nobody else", async () => {
@@ -212,6 +212,6 @@ describe('the gate', () => {
 
   test('is asked again after a reset', async () => {
     const { call, checks } = await gated(inTurn((response) => response.destroy(), {}));
-    expect([jsonOf(await call()), checks.length]).toEqual(['{"ok":true}', 2]);
+    expect([toJsonText(await call()), checks.length]).toEqual(['{"ok":true}', 2]);
   });
 });

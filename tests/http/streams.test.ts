@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { getData, jsonOf } from '../../runtime/core/result.js';
+import { getData, toJsonText } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { declareApp } from '../support/app.js';
@@ -25,7 +25,7 @@ test('a stream counts as a call in flight until it is closed', async () => {
     expect((await failure()).code).toBe('overloaded');
     break;
   }
-  expect(jsonOf(await call())).toBe('{"ok":true}');
+  expect(toJsonText(await call())).toBe('{"ok":true}');
 });
 
 test('a write whose stream nobody reads ends at the deadline, and is audited then', async () => {

@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { declareCapability } from '../../generator/declare/capability.js';
-import { selectableOf } from '../../generator/load/written.js';
-import { capabilitiesOf } from '../../generator/model/model.js';
+import { toSelectable } from '../../generator/load/written.js';
+import { listCapabilities } from '../../generator/model/model.js';
 import { resolvePolicy } from '../../generator/policy/resolve.js';
 import { ruleOn } from '../../generator/policy/verdicts.js';
 import { PolicyJudge } from '../../plugins/policy/judge.js';
@@ -11,8 +11,8 @@ import { decide, isWaiting } from '../../runtime/core/router/verdict.js';
 import { loadBank } from './bank.js';
 
 const model = await loadBank();
-const items = capabilitiesOf(model).map(({ id, http }) => selectableOf(id, http));
-const capabilities = capabilitiesOf(model).map((each) => declareCapability(each, model));
+const items = listCapabilities(model).map(({ id, http }) => toSelectable(id, http));
+const capabilities = listCapabilities(model).map((each) => declareCapability(each, model));
 const OPTIONS = { seed: 22, numRuns: 4000 };
 
 const scalar = fc.constantFrom(1, 5, 9000, '5', 'eur', 'EUR', 'usd', true, false, 'false');
@@ -133,7 +133,7 @@ test('the verdict shown for anyone, or for a group, is what their calls get', as
     fc.asyncProperty(policy(), call, async (written, { caller, ...made }) => {
       const manifest = { ...written, groups: { owners: ['ann'], clerks: ['bob'] } };
       const ruled = { ...model, policy: resolvePolicy({ manifest, model, items }).policy };
-      const capability = capabilitiesOf(model).find(({ id }) => id === made.capability.id);
+      const capability = listCapabilities(model).find(({ id }) => id === made.capability.id);
       const [name, listed] = caller.name === 'ann' ? ['ann', 'owners'] : ['bob', 'clerks'];
       const views = [
         [undefined, caller],

@@ -1,6 +1,6 @@
 // A policy in words, as the matrix, the docs page and `diff` show it.
 import { expect, test } from 'vitest';
-import { capabilitiesOf } from '../../generator/model/model.js';
+import { listCapabilities } from '../../generator/model/model.js';
 import { describeConditions } from '../../generator/policy/conditions.js';
 import { explainDefault, explainRuling, ruleOn } from '../../generator/policy/verdicts.js';
 import { loadBank } from './bank.js';
@@ -43,7 +43,7 @@ test.for([
   ],
 ])('%s under %j says what becomes of every call', async ([id, policy, words]) => {
   const model = await loadBank(policy);
-  const capability = capabilitiesOf(model).find((each) => each.id === id);
+  const capability = listCapabilities(model).find((each) => each.id === id);
   const ruling = ruleOn(capability, model);
   const sentences = [...explainRuling(ruling), ...explainDefault(capability, ruling)];
   expect(`${ruling.verdict}: ${sentences.join(' ')}`).toBe(words);
@@ -54,7 +54,7 @@ test('a group is conditional where an entry names only some of its members', asy
     groups: { staff: ['ann', 'bo'], interns: ['bo'], board: ['cy'] },
     deny: [{ id: LIST, callers: 'group:interns' }],
   });
-  const capability = capabilitiesOf(model).find((each) => each.id === LIST);
+  const capability = listCapabilities(model).find((each) => each.id === LIST);
   expect(
     ['staff', 'interns', 'board'].map((group) => ruleOn(capability, model, group).verdict),
   ).toEqual(['conditional', 'deny', 'allow']);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { rig } from '../http/rig.js';
 import { declareApp } from '../support/app.js';
@@ -10,7 +10,7 @@ import { scratchProject } from '../support/project.js';
 function open(entries, env = {}, overrides = {}) {
   const runtime = new Runtime(declareApp(entries, overrides), env);
   const call = async (id, input = {}, more = {}) =>
-    jsonOf(
+    toJsonText(
       await runtime.call({
         id,
         arguments: input,

@@ -7,7 +7,7 @@ import createSchedulerDomain from '../../domains/scheduler/index.js';
 import { app as synapse } from '../../generated/synapse/app.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { once } from '../../runtime/core/once.js';
-import { jsonOf } from '../../runtime/core/result.js';
+import { toJsonText } from '../../runtime/core/result.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { eventually, until } from '../support/waiting.js';
 import { expectRefusal, openSynapse, openTasks } from './synapse.js';
@@ -165,7 +165,7 @@ describe('rights', () => {
     await callAs('writer', 'write', 'scheduler.task.enable', { taskId });
     expect((await app.schedulerTaskGet({ taskId })).owner).toBe('writer');
     const { rows } = JSON.parse(
-      jsonOf(await callAs('reader', 'read', 'scheduler.action_type.list', {})),
+      toJsonText(await callAs('reader', 'read', 'scheduler.action_type.list', {})),
     );
     expect(new Set(rows.map(({ mutates }) => mutates))).toEqual(new Set([false]));
   });

@@ -6,7 +6,7 @@ import { withholdInError } from '../../plugins/withholding/replies.js';
 import { Search } from '../../plugins/withholding/search.js';
 import { CapsmithError } from '../../runtime/core/error.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
-import { getData, jsonOf } from '../../runtime/core/result.js';
+import { getData, toJsonText } from '../../runtime/core/result.js';
 import { runAtOnce } from '../../runtime/core/slices.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { rig } from '../http/rig.js';
@@ -195,7 +195,7 @@ describe('through the router', () => {
   ])('%s that is read as data: %s', async (format, text) => {
     const respond = typed(`text/${format}`, text);
     const { call } = await rig('GET /staff', { capability, respond, reply: { format } });
-    expect(jsonOf(await call())).toMatch(/^(?!.*52000).*\[withheld\]/);
+    expect(toJsonText(await call())).toMatch(/^(?!.*52000).*\[withheld\]/);
   });
 
   test.each(['Report,\nn,salario\na,52000', 'concepto,importe\nsalario,52000'])(

@@ -5,8 +5,8 @@ import { type Definitions, listBranches } from '../../../runtime/core/schema/wal
 import {
   type AppModel,
   type CapabilityModel,
-  capabilitiesOf,
   keepExposed,
+  listCapabilities,
 } from '../../model/model.js';
 import type { SharedParameter, SharedParameters } from '../../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
@@ -77,7 +77,7 @@ export async function emitTypes(
   printer: TypePrinter,
 ): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
-  const capabilities = keepExposed(capabilitiesOf(model));
+  const capabilities = keepExposed(listCapabilities(model));
   const signatures = capabilities.map(({ signature }) => signature);
   const inputs = signatures.map(({ input }) => input);
   const outputs = signatures.flatMap(({ output = {}, item = {} }) => [output, item]);
