@@ -42,7 +42,11 @@ const MODERN = {
   'io.modelcontextprotocol/clientCapabilities': {},
 };
 
-function sessionOf(child: ChildProcess, send: Send, endWith: NodeJS.Signals = 'SIGKILL'): Session {
+function createSession(
+  child: ChildProcess,
+  send: Send,
+  endWith: NodeJS.Signals = 'SIGKILL',
+): Session {
   return {
     pid: child.pid,
     tools: async () => (await send('tools/list', {})).result?.tools ?? [],
@@ -101,7 +105,7 @@ export async function overStdio(
     });
   await send('initialize', { ...HELLO, capabilities: { elicitation: {} } });
   child.stdin.write(`${INITIALIZED}\n`);
-  return sessionOf(child, send);
+  return createSession(child, send);
 }
 
 export interface WebSession extends Session {
@@ -124,6 +128,10 @@ export async function overHttp(
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   child.stderr.resume();
+  // A job that fails must leave no server behind.
+  const end = (): unknown => child.kill(endWith);
+  process.once('exit', end);
+  child.once('exit', () => process.off('exit', end));
   const agent = new Agent({ keepAlive: true });
   child.on('exit', () => agent.destroy());
   const ask = (path: string, headers = {}, body?: string): Promise<IncomingMessage> =>
@@ -192,7 +200,7 @@ export async function overHttp(
     await sleep(200);
   }
   return {
-    ...sessionOf(child, send, endWith),
+    ...createSession(child, send, endWith),
     post: async (path, body) => readText(await post(path, body)),
   };
 }

@@ -1,5 +1,5 @@
 // `npm run bench [JOB...]`, and after that `node build/bench/main.mjs JOB` to run a job again with
-// no build. ROUNDS sets how often each contender runs.
+// no build. ROUNDS sets how often each contender runs, and SAME_NODE=1 stays off Node 24.
 import { spawnSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { once } from '../runtime/core/once.js';
@@ -40,7 +40,7 @@ if (unknown) {
 
 // The run on Node 24 finds the peers installed.
 if (!process.env.BENCH_RELAUNCHED) installPeers();
-if (process.execPath !== NODE_24) {
+if (process.execPath !== NODE_24 && !process.env.SAME_NODE) {
   const env = { ...process.env, BENCH_RELAUNCHED: 'true' };
   process.exit(spawnSync(NODE_24, process.argv.slice(1), { env, stdio: 'inherit' }).status ?? 1);
 }

@@ -111,14 +111,9 @@ async function throughSurfaces({
   printRow(name, ...Object.values(times).map((time) => withUnit(time)));
 }
 
-export async function surfaces({ github, env }: Context): Promise<void> {
-  const { entry, at, folder } = await github();
-  const bytes = Buffer.alloc(UPLOAD_BYTES, 'capsmith');
-  writeFileSync(join(folder, 'upload.bin'), bytes);
-  const gated = {
-    entry: resolve('build/noterp/main.mjs'),
-    env: { ...env, SUBSCRIPTION_TOKEN: 'bench-subscription-token' },
-  };
+/** SQLite is compiled for the Node that installed it, so another Node leaves these out. */
+async function prepareSynapse(): Promise<Case[]> {
+  if (process.env.BENCH_RELAUNCHED) return [];
   const synapse = {
     entry: resolve('build/synapse/main.mjs'),
     env: { SYNAPSE_DATA_DIR: freshFolder('synapse') },
@@ -138,6 +133,34 @@ export async function surfaces({ github, env }: Context): Promise<void> {
     synapse,
   );
   await runScript([synapse.entry, 'database', 'sql', 'execute', '--sql', fill, '--yes'], synapse);
+  return [
+    {
+      name: 'Synapse: create a row',
+      ...synapse,
+      id: 'database.row.create',
+      input: { tableName: 'tasks', data: { title: 'Ship' } },
+      words: ['tasks', '--data', '{"title":"Ship"}'],
+      wanted: '"affected":1',
+    },
+    {
+      name: 'Synapse: 100 of a million rows',
+      ...synapse,
+      id: 'database.row.list',
+      input: { tableName: 'tasks', limit: 100 },
+      words: ['tasks', '--limit', '100'],
+      wanted: '"task 100"',
+    },
+  ];
+}
+
+export async function surfaces({ github, env }: Context): Promise<void> {
+  const { entry, at, folder } = await github();
+  const bytes = Buffer.alloc(UPLOAD_BYTES, 'capsmith');
+  writeFileSync(join(folder, 'upload.bin'), bytes);
+  const gated = {
+    entry: resolve('build/noterp/main.mjs'),
+    env: { ...env, SUBSCRIPTION_TOKEN: 'bench-subscription-token' },
+  };
   const replies = {
     entry: await buildManifests('replies', REPLY_MANIFESTS),
     env,
@@ -207,22 +230,7 @@ export async function surfaces({ github, env }: Context): Promise<void> {
       words: ['octo', 'hello', '1', '--name', 'a.bin', '--body', `@${join(folder, 'upload.bin')}`],
       wanted: `"received":${UPLOAD_BYTES}`,
     },
-    {
-      name: 'Synapse: create a row',
-      ...synapse,
-      id: 'database.row.create',
-      input: { tableName: 'tasks', data: { title: 'Ship' } },
-      words: ['tasks', '--data', '{"title":"Ship"}'],
-      wanted: '"affected":1',
-    },
-    {
-      name: 'Synapse: 100 of a million rows',
-      ...synapse,
-      id: 'database.row.list',
-      input: { tableName: 'tasks', limit: 100 },
-      words: ['tasks', '--limit', '100'],
-      wanted: '"task 100"',
-    },
+    ...(await prepareSynapse()),
   ];
   printHead(
     'One call through each surface',

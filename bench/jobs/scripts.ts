@@ -33,9 +33,9 @@ export async function codemode({ small, env, origin }: Context): Promise<void> {
   await using(serveOverHttp(entry, { ...env, MCP_SCRIPTS: 'on' }, 'old'), (ourServer) =>
     using(startCodeMode(origin, document), async (theirServer) => {
       let runs = 0;
-      for (const [job, count, rounds] of [
-        ['A script of 1 call, over HTTP', 1, ROUNDS * 40],
-        ['A script of 100 calls in turn', 100, ROUNDS * 8],
+      for (const [job, count, rounds, target] of [
+        ['A script of 1 call, over HTTP', 1, ROUNDS * 40, 2],
+        ['A script of 100 calls in turn', 100, ROUNDS * 8, 1],
       ] as const) {
         const run = (
           session: Session,
@@ -57,7 +57,7 @@ export async function codemode({ small, env, origin }: Context): Promise<void> {
         };
         await interleave(contenders, WARM_UP_ROUNDS);
         const times = await interleave(contenders, rounds);
-        printComparison({ job, ...times, peer: "Cloudflare's code mode", target: 2 });
+        printComparison({ job, ...times, peer: "Cloudflare's code mode", target });
       }
     }),
   );

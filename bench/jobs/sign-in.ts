@@ -76,12 +76,12 @@ export async function signin({ origin, env }: Pick<Context, 'origin' | 'env'>): 
   };
   const port = await freePort();
   const valkey = findProgram('micromamba') && (await startValkey('--port', port));
-  const sessions = Object.entries({
-    'With a listed token': await serveOverHttp(entry, env),
-    'Signed in, with the folder': await signedIn(`file:${freshFolder('sign-in-store')}`),
-    ...(valkey && { 'Signed in, with Valkey': await signedIn(urlOf(port)) }),
-  });
+  const sessions: [string, Session][] = [];
   try {
+    sessions.push(['With a listed token', await serveOverHttp(entry, env)]);
+    const folder = `file:${freshFolder('sign-in-store')}`;
+    sessions.push(['Signed in, with the folder', await signedIn(folder)]);
+    if (valkey) sessions.push(['Signed in, with Valkey', await signedIn(urlOf(port))]);
     const runs = Object.fromEntries(
       sessions.map(([name, each]) => [
         name,

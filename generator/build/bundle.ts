@@ -11,7 +11,7 @@ import {
   builtAppModule,
   oneCoreChunk,
   projectPackages,
-  toolkitRuntime,
+  pureIndexes,
   virtualEntries,
 } from './plugins.js';
 
@@ -103,7 +103,7 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
       virtualEntries(root, entries),
       await builtAppModule(root, model, reader, storePart),
       oneCoreChunk(root, printCoreImports(app)),
-      toolkitRuntime,
+      pureIndexes,
       projectPackages(root, external),
     ],
   });

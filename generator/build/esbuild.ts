@@ -1,6 +1,13 @@
 // Runs esbuild for any target, and reports its errors as places in the project.
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { type BuildFailure, type BuildOptions, build, type Message, transform } from 'esbuild';
+import {
+  type BuildFailure,
+  type BuildOptions,
+  build,
+  type Message,
+  type Metafile,
+  transform,
+} from 'esbuild';
 import type { ProjectFile } from '../model/model.js';
 import { isInside, portablePath } from '../paths.js';
 import { type Problem, ProblemsError } from '../problems.js';
@@ -53,11 +60,20 @@ export async function runEsbuild(
     Object.keys(inputs)
       .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
       .map((input) => resolve(absWorkingDir, input));
-  const isLibrary = (file: string): boolean => !isToolkitFile(file) && !isProjectFile(root, file);
-  // Stack traces need the names in the runtime's and the project's code, but not those in libraries.
+  // Stack traces need the names in the project's code and the runtime's, but not those in libraries.
+  const isLibrary = (inputs: Metafile['outputs'][string]['inputs'], bytes: number): boolean => {
+    const own = Object.entries(inputs).filter(([input]) =>
+      isToolkitFile(resolve(absWorkingDir, input)),
+    );
+    const ownBytes = own.reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0);
+    const files = listFiles(inputs);
+    return (
+      files.length > 0 && ownBytes < bytes / 10 && !files.some((file) => isProjectFile(root, file))
+    );
+  };
   const files = outputFiles.map(async ({ path, text }) => {
-    const sources = listFiles(metafile.outputs[portablePath(absWorkingDir, path)]?.inputs);
-    const minify = sources.length > 0 && sources.every(isLibrary);
+    const inputs = metafile.outputs[portablePath(absWorkingDir, path)]?.inputs ?? {};
+    const minify = !options.minify && isLibrary(inputs, text.length);
     const code = minify ? (await transform(text, { minify, format: 'esm' })).code : text;
     return { path: portablePath(folder, path), text: code };
   });

@@ -80,10 +80,25 @@ export function oneCoreChunk(root: string, core: string): Plugin {
 export const toolkitRuntime: Plugin = {
   name: 'runtime',
   setup(build) {
+    build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({ path: require.resolve(path) }));
+  },
+};
+
+/**
+ * Lets an import through one of the toolkit's index files bring only the module that it names. It is
+ * only for a build in chunks, and so is not in package.json: in a bundle of one file, esbuild forgets
+ * to initialise a module behind a dropped `export *` if lazy code imports that module too.
+ */
+export const pureIndexes: Plugin = {
+  name: 'indexes',
+  setup(build) {
     build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({
       path: require.resolve(path),
       sideEffects: false,
     }));
+    build.onResolve({ filter: /^\..*\/index\.js$/ }, ({ path, importer, resolveDir }) =>
+      isToolkitFile(importer) ? { path: join(resolveDir, path), sideEffects: false } : undefined,
+    );
   },
 };
 

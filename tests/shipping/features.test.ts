@@ -8,7 +8,7 @@ import { FEATURES, listPlugins, PLUGIN_NAMES } from '../../generator/model/plugi
 import { snapshot } from '../generate/shop.js';
 import { startApi } from '../support/api.js';
 import { BEARER, connect, textOf } from '../support/mcp.js';
-import { capsmith, ROOT, runNode, scratchProject } from '../support/project.js';
+import { capsmith, ROOT, read, runNode, scratchProject } from '../support/project.js';
 import { typeErrors } from '../support/typecheck.js';
 
 const api = await startApi(({ url }) => ({ json: { url } }));
@@ -91,6 +91,11 @@ describe('with features: []', () => {
 
 test.each(Object.keys(FEATURES))('%s works with the other features deleted', async (feature) => {
   await expectToWorkAlone(createProject(`features: [${feature}]`));
+});
+
+test('no module of the toolkit is marked as one that any bundler may drop', () => {
+  // With that mark, esbuild leaves modules uninitialised in a bundle of one file, such as a Worker.
+  expect(JSON.parse(read(ROOT, 'package.json')).sideEffects).toBeUndefined();
 });
 
 test('a misspelt feature is reported', async () => {
