@@ -12,7 +12,7 @@ import {
 import { withheldBy } from '../model/withholding.js';
 import type { DescribedCapability } from './declaration.js';
 
-export const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
+const declareSurfaces = (surfaces: Reach[]): Reach[] | undefined =>
   SURFACES.every((surface) => surfaces.includes(surface)) ? undefined : surfaces;
 
 function chooseValidation({ validate, origin, http }: CapabilityModel): Capability['validation'] {

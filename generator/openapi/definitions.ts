@@ -70,14 +70,14 @@ export class DocumentSchemas {
   readonly #refer: Refer = (target, wantsParent) => {
     const asParent = wantsParent && this.#subtypes.isParent(target.resolved());
     const node = asParent ? target.resolved() : target;
-    const own = this.#names.get(node) ?? this.#nameOf(node);
+    const own = this.#names.get(node) ?? this.#makeName(node);
     this.#names.set(node, own);
     const name = asParent ? own + AS_PARENT : own;
     this.#nodes.set(name, { node, asParent });
     return { $ref: referenceTo(name) };
   };
 
-  #nameOf(node: DocumentNode): string {
+  #makeName(node: DocumentNode): string {
     const { address, key, file } = node;
     if (
       /^[\w.-]+$/.test(key) &&

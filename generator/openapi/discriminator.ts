@@ -150,7 +150,7 @@ export class Subtypes {
     if (!property || listAlternatives(parent).length > 0 || !this.isParent(parent))
       return undefined;
     const fallback = findDefault(parent);
-    const subtypes = [...this.#subtypesOf(parent).values()].filter(
+    const subtypes = [...this.#findSubtypes(parent).values()].filter(
       ({ subtype }) => subtype.address !== fallback?.address,
     );
     const branches = subtypes.map(({ subtype, values, name }) =>
@@ -167,10 +167,10 @@ export class Subtypes {
     const alternatives = listAlternatives(schema);
     if (alternatives.length > 0)
       return alternatives.some((node) => node.reference && findAncestors(node).has(schema.address));
-    return readProperty(schema) !== undefined && this.#subtypesOf(schema).size > 0;
+    return readProperty(schema) !== undefined && this.#findSubtypes(schema).size > 0;
   }
 
-  #subtypesOf(
+  #findSubtypes(
     parent: DocumentNode,
   ): Map<string, { subtype: DocumentNode; values?: string[]; name: string }> {
     const heirs = (this.#heirs().get(parent.address) ?? []).map((named) => ({

@@ -38,7 +38,7 @@ export const mapMembers = (
       .filter(([, value]) => value !== undefined),
   );
 
-export const listBothKeys = (one: object, other: object): string[] => [
+const listBothKeys = (one: object, other: object): string[] => [
   ...new Set([...Object.keys(one), ...Object.keys(other)]),
 ];
 

@@ -8,7 +8,7 @@ export type CodeExchange = { redirect_uri: string; code_verifier: string };
 /** Providers word a person's own "no" in several ways. */
 const DECLINED = /^access_denied$|^consent_required$|cancel/;
 
-export const toBase64Url = (bytes: Uint8Array): string =>
+const toBase64Url = (bytes: Uint8Array): string =>
   toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 
 export const makeSecret = (): string => toBase64Url(crypto.getRandomValues(new Uint8Array(32)));

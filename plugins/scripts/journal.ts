@@ -23,7 +23,7 @@ export interface SavedJournal extends Chance {
   notes: string[];
 }
 
-export const MAX_JOURNAL_CHARACTERS = 8_000_000;
+const MAX_JOURNAL_CHARACTERS = 8_000_000;
 
 export const isUnrepeatable = (entry: Entry): boolean =>
   Boolean(entry.outcome || entry.wasApproved);

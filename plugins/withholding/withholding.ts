@@ -1,7 +1,7 @@
 // The router step that keeps withheld fields from being read or probed.
 
-import type { Capability } from '../../runtime/core/index.js';
 import {
+  type Capability,
   CapsmithError,
   FILE_SINK,
   findText,
@@ -25,7 +25,7 @@ export { withholdEchoes } from './replies.js';
 /** For callers who see credentials, and for those who do not. */
 const known = [new WeakMap<Capability, Fields>(), new WeakMap<Capability, Fields>()] as const;
 
-export function getFields(capability: Capability, withCredentials: boolean): Fields {
+function getFields(capability: Capability, withCredentials: boolean): Fields {
   const cache = known[withCredentials ? 1 : 0];
   const fields = cache.get(capability) ?? createFields(capability, withCredentials);
   cache.set(capability, fields);

@@ -89,7 +89,7 @@ export class Router {
       leave = admission.enter(call);
       if (admission.limitsRate) await admission.countTowardsRate(call);
       const capability = call.builtIn?.capability ?? (await this.#find(call, caller));
-      deadline = new Deadline(this.#timeoutOf(capability), call.signal, call.parent?.deadline);
+      deadline = new Deadline(this.#findTimeout(capability), call.signal, call.parent?.deadline);
       mayStream = Boolean(WANTS_ITEMS.get(call) && capability.endpoint);
       // On Node 20, a spread that new keys follow takes fifteen times as long as this.
       const added = { caller, capability, deadline, record };
@@ -127,7 +127,7 @@ export class Router {
     return access === caller.access ? caller : { ...caller, access };
   }
 
-  #timeoutOf({ timeoutMs, endpoint }: Capability): number {
+  #findTimeout({ timeoutMs, endpoint }: Capability): number {
     const { app, config } = this.#parts;
     if (timeoutMs !== undefined) return timeoutMs;
     if (config.CALL_TIMEOUT_SECONDS) return config.CALL_TIMEOUT_SECONDS * 1000;
