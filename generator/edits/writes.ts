@@ -1,10 +1,6 @@
 // Gives each write what the runtime needs to check it against the record that it touches.
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
-import {
-  type Definitions,
-  listChildren,
-  reachableDefinitions,
-} from '../../runtime/core/schema/walk.js';
+import { type Definitions, listChildren, referencedName } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { pathPattern } from '../naming/route.js';
 import { addArgument } from './arguments.js';
@@ -21,18 +17,31 @@ const ALLOW_ERASE: JsonSchema = {
 const toAddress = ({ http }: CapabilityModel): string =>
   `${http?.api} ${pathPattern(http?.path ?? '')}`;
 
-/** The lists that a strategic merge joins by a key. A name that is not always such a list is left out. */
+/**
+ * The lists that a strategic merge joins by a key. Where lists of one name differ in that, each is
+ * named with its parent, and any that still differ are left out.
+ */
 function findMergedLists(record: JsonSchema, definitions: Definitions): Record<string, string> {
   const keys = new Map<string, Set<unknown>>();
-  const pending = [record, ...Object.values(reachableDefinitions([record], definitions))];
-  for (const schema of pending) {
-    pending.push(...listChildren(schema));
-    for (const [name, list] of Object.entries(schema.properties ?? {}))
-      if (list.items) keys.set(name, (keys.get(name) ?? new Set()).add(list[MERGE_KEY]));
-  }
-  const agreed = [...keys].flatMap(([name, [key, ...others]]) =>
-    key && others.length === 0 ? [[name, key]] : [],
-  );
+  const seen = new Set<string>();
+  const visit = (schema: JsonSchema, parent: string): void => {
+    const { $ref, properties = {}, ...others } = schema;
+    if ($ref && !seen.has(`${parent} ${$ref}`)) {
+      seen.add(`${parent} ${$ref}`);
+      visit(definitions(referencedName($ref)) ?? {}, parent);
+    }
+    for (const child of listChildren(others)) visit(child, parent);
+    for (const [name, property] of Object.entries(properties)) {
+      for (const each of property.items ? [name, `${parent}.${name}`] : [])
+        keys.set(each, (keys.get(each) ?? new Set()).add(property[MERGE_KEY]));
+      visit(property, name);
+    }
+  };
+  visit(record, '');
+  const agreed = [...keys].flatMap(([name, [key, ...others]]) => {
+    const isNeeded = keys.get(name.replace(/^[^.]*\./, ''))?.size !== 1 || !name.includes('.');
+    return key && others.length === 0 && isNeeded ? [[name, key]] : [];
+  });
   return Object.fromEntries(agreed.sort());
 }
 

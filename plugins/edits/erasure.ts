@@ -33,7 +33,7 @@ function findReplaced(stored: unknown, given: unknown, shape: Shape, path: Path)
   if (stored === given) return [];
   if (isRecord(stored) && isRecord(given))
     return Object.entries(stored).flatMap(([key, value]) => {
-      if (!shape.isWritable(key) || isEmpty(value)) return [];
+      if (!shape.isErasable(key) || isEmpty(value)) return [];
       const member = shape.member(key);
       if (given[key] !== undefined) return findReplaced(value, given[key], member, [...path, key]);
       return isSame(value, member.default) ? [] : { path: [...path, key], value };
@@ -59,12 +59,16 @@ function findMerged(
   shape: Shape,
   path: Path,
   lists?: Write['mergedLists'],
+  names: string[] = [],
 ): Loss[] {
   if (isRecord(given))
     return Object.keys(given).flatMap((key) =>
-      findMerged(getMember(stored, key), given[key], shape.member(key), [...path, key], lists),
+      findMerged(getMember(stored, key), given[key], shape.member(key), [...path, key], lists, [
+        ...names,
+        key,
+      ]),
     );
-  const key = findMergeKey(lists, path.at(-1) ?? '');
+  const key = findMergeKey(lists, names);
   if (!key || !Array.isArray(stored) || !Array.isArray(given))
     return findReplaced(stored, given, shape, path);
   return matchItems(given, stored, key).flatMap((index, place) =>
@@ -74,6 +78,7 @@ function findMerged(
       shape.items,
       [...path, nameItem(stored, index, key)],
       lists,
+      names,
     ),
   );
 }

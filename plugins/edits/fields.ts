@@ -11,6 +11,9 @@ import {
 /** Where a schema names no fields, these are taken to be the server's own. */
 const SERVER_FIELD = /^(?:_?id|uu?id|_?links|self|etag|(?:creat|updat|modifi)ed_?(?:at|on|by))$/i;
 
+/** As a sentence of its own, this says in words what `readOnly` says. */
+const SAYS_FIXED = /(?:^|\.\s+)(?:Read-only|Output only|Cannot be updated)\.(?:\s|$)/;
+
 export class Shape {
   readonly schema: JsonSchema;
   readonly properties: Map<string, JsonSchema>;
@@ -53,6 +56,15 @@ export class Shape {
   takes(type: string): boolean {
     const types = listTypes(this.schema, this.#definitions);
     return types.size === 0 || types.has(type);
+  }
+
+  /** Whether a write that leaves the field out may lose its value. */
+  isErasable(key: string): boolean {
+    // Kubernetes' objects name their own type, and record who set each field.
+    const isBookkeeping =
+      key === 'managedFields' || (key === 'apiVersion' && this.properties.has('kind'));
+    const description = this.properties.get(key)?.description ?? '';
+    return this.isWritable(key) && !isBookkeeping && !SAYS_FIXED.test(description);
   }
 
   isWritable(key: string): boolean {

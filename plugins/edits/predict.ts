@@ -8,27 +8,33 @@ export interface Write {
   kind: Kind;
   body: unknown;
   shape: Shape;
-  /** For a strategic merge: the key by which a list's items are merged, by the list's name. */
+  /** For a strategic merge: the key by which a list's items are merged, by `name` or `parent.name`. */
   mergedLists?: Record<string, string>;
 }
 
 type MergedLists = Write['mergedLists'];
 
-export const findMergeKey = (lists: MergedLists, name: string): string | undefined =>
-  getMember(lists, name) as string | undefined;
+/** `names` are the keys that lead to the list. */
+export const findMergeKey = (lists: MergedLists, names: string[]): string | undefined =>
+  (getMember(lists, names.slice(-2).join('.')) ?? getMember(lists, names.at(-1) ?? '')) as
+    | string
+    | undefined;
 
 function mergeList(
   stored: unknown[],
   patch: unknown[],
   key: string,
   lists: MergedLists,
+  names: string[],
 ): unknown[] {
   const isDirective = (item: unknown): boolean => getMember(item, '$patch') !== undefined;
   if (patch.some((item) => getMember(item, '$patch') === 'replace'))
     return patch.filter((item) => !isDirective(item));
   const merged = [...stored];
   for (const [place, index] of matchItems(patch, stored, key).entries()) {
-    const item = isDirective(patch[place]) ? undefined : merge(stored[index], patch[place], lists);
+    const item = isDirective(patch[place])
+      ? undefined
+      : merge(stored[index], patch[place], lists, names);
     if (index < 0) merged.push(item);
     else merged[index] = item;
   }
@@ -36,7 +42,12 @@ function mergeList(
 }
 
 /** RFC 7396. With `lists`, it is Kubernetes' strategic merge, whose directives begin with `$`. */
-function merge(stored: unknown, patch: unknown, lists?: MergedLists): unknown {
+function merge(
+  stored: unknown,
+  patch: unknown,
+  lists?: MergedLists,
+  names: string[] = [],
+): unknown {
   if (!isRecord(patch)) return patch ?? undefined;
   const directive = lists && patch.$patch;
   if (directive === 'delete') return undefined;
@@ -44,10 +55,11 @@ function merge(stored: unknown, patch: unknown, lists?: MergedLists): unknown {
   return mapMembers({ ...base, ...patch }, (value, name) => {
     if (lists && name.startsWith('$')) return undefined;
     if (!Object.hasOwn(patch, name)) return value;
-    const [key, old] = [findMergeKey(lists, name), getMember(base, name)];
+    const below = [...names, name];
+    const [key, old] = [findMergeKey(lists, below), getMember(base, name)];
     return key && Array.isArray(value) && Array.isArray(old)
-      ? mergeList(old, value, key, lists)
-      : merge(old, value, lists);
+      ? mergeList(old, value, key, lists, below)
+      : merge(old, value, lists, below);
   });
 }
 
@@ -84,7 +96,7 @@ function replace(stored: unknown, given: unknown, shape: Shape): unknown {
   if (!isRecord(stored) || !isRecord(given)) return given;
   return mapMembers({ ...stored, ...given }, (value, key) => {
     if (Object.hasOwn(given, key)) return replace(getMember(stored, key), value, shape.member(key));
-    return shape.isWritable(key) && shape.member(key).default !== value ? undefined : value;
+    return shape.isErasable(key) && shape.member(key).default !== value ? undefined : value;
   });
 }
 

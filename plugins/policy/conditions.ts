@@ -20,6 +20,8 @@ function findValues(value: unknown, path: string[]): unknown[] {
     return value.length > 0 ? value.flatMap((item) => findValues(item, path)) : [null];
   }
   if (!isRecord(value)) return [null];
+  // A directive, such as Kubernetes' `$patch` or MongoDB's `$set`, changes what its object means.
+  if (Object.keys(value).some((key) => key.startsWith('$') && key !== path[0])) return [null];
   // A key may hold dots itself, as a label's does.
   const found = path.flatMap((_, index) => {
     const key = path.slice(0, index + 1).join('.');

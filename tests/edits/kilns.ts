@@ -60,11 +60,12 @@ export async function openKilns({
   policy = 'allow: ["*"]',
   before = () => undefined,
   options = {},
+  schema = KILN,
 } = {}) {
   const root = projectOf(
     {
-      'GET /kilns/{id}': { parameters, summary: 'Get a kiln', ...reply(KILN) },
-      'PUT /kilns/{id}': { parameters, summary: 'Replace a kiln', requestBody: json(KILN) },
+      'GET /kilns/{id}': { parameters, summary: 'Get a kiln', ...reply(schema) },
+      'PUT /kilns/{id}': { parameters, summary: 'Replace a kiln', requestBody: json(schema) },
       'PATCH /kilns/{id}': { parameters, summary: 'Update a kiln', requestBody: patchBody },
       'POST /kilns': { summary: 'Create a kiln', requestBody: json(KILN) },
     },

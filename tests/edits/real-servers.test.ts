@@ -90,3 +90,31 @@ test('a POST that replaces a record is an edit, and an approval reveals no store
     true,
   ]);
 });
+
+test('a field that the document calls read-only in words may be left out', async () => {
+  const described = (description) => ({ type: 'string', description });
+  const { call } = await openKilns({
+    schema: object({
+      heat: { type: 'integer' },
+      name: described('Set by the server. Read-only.'),
+      site: described('Where it stands. A read-only copy goes to the office.'),
+    }),
+  });
+  await expect(call('replace', { heat: 950 })).rejects.toMatchObject({
+    details: { erased: [{ path: 'site', value: 'Yard' }] },
+  });
+});
+
+test('two lists of one name are each merged as the document says', async () => {
+  const shelves = { type: 'array', items: object({ name: { type: 'string' } }) };
+  const merged = { ...shelves, 'x-kubernetes-patch-merge-key': 'name' };
+  const schema = object({ plan: object({ shelves: merged }), stock: object({ shelves }) });
+  const { call, state } = await openKilns({
+    schema,
+    patchBody: { content: { 'application/strategic-merge-patch+json': { schema } } },
+  });
+  const [top, low] = [{ shelves: [{ name: 'top' }] }, { shelves: [{ name: 'low' }] }];
+  state.kilns[1] = { plan: top, stock: top };
+  await expect(call('update', { stock: low })).rejects.toMatchObject({ code: 'would_erase' });
+  await call('update', { plan: low });
+});

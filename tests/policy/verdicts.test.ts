@@ -87,6 +87,8 @@ ask:
     { extraFields: { Private: false } },
     { settings: { mode: 'OPEN' } },
     { settings: { Mode: 'open' } },
+    { settings: { mode: 'shut', $patch: 'delete' } },
+    { settings: { $set: { mode: 'open' } } },
     { settings: { mode: ['open'] } },
     { rows: [{ size: 1 }, { size: 20 }] },
     { rows: [{ size: '20' }] },
