@@ -196,7 +196,7 @@ export class Runtime implements Context {
 
   readonly #dispatch: Dispatch = async (call) => {
     if (call.builtIn) return call.builtIn.run(call);
-    if (call.capability.endpoint) return this.apiClient().send(call);
+    if (call.capability.endpoint) return await this.apiClient().send(call);
     return (this.provided(HANDLERS)[0] as Dispatch)(call);
   };
 }

@@ -12,12 +12,12 @@ export const downloads = definePlugin({
   setUp(context) {
     context.provide(REPLY_READERS, {
       isSaved: (reply, asked) => isSaved(reply, findSink(asked), asked.api.charset),
-      async read(reply, asked, next) {
+      read(reply, asked, next) {
         const sink = findSink(asked);
         if (!sink) return next();
         return reply.chunks
           ? saveReply(reply, sink, asked.call.deadline)
-          : withDownload(await next(), reply);
+          : next().then((result) => withDownload(result, reply));
       },
     });
   },

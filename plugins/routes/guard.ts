@@ -7,7 +7,6 @@ import {
   fillTemplate,
   findAddress,
   listOverrides,
-  maskFields,
   type Plan,
   readArguments,
   refuse,
@@ -163,7 +162,7 @@ export async function guardArguments(
   const inPath = given.filter((field) => field.in === 'path');
   const overrides = given.filter((field) => listOverrides(field).length > 0);
   if (!inPath[0] && !overrides[0]) return;
-  const fields = [...maskFields(plan), ...given];
+  const fields = [...plan.masked, ...given];
   const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
   const target = `${address.basePath}${path}?${buildQuery(pairs, fields, []).join('&')}`;
   const allows = (method: string): Promise<boolean> =>

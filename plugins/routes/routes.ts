@@ -18,7 +18,7 @@ interface Pattern {
   forms: string[][];
   shapes: Shape[];
   /** The pairs that its template spells out, as in `/bucket?acl`. */
-  query: URLSearchParams;
+  query: [name: string, value: string][];
 }
 
 /** As the most lenient server reads a path: decoded, in any case, and with its dots resolved. */
@@ -34,7 +34,7 @@ function splitPath(path: string): string[] {
 function compile(route: Route): Pattern {
   const forms = listForms(route.path).map(splitPath);
   const pairs = /\?([^#]*)/.exec(route.path)?.[1]?.split('&') ?? [];
-  const query = new URLSearchParams(pairs.filter((pair) => !/[{}]/.test(pair)).join('&'));
+  const query = [...new URLSearchParams(pairs.filter((pair) => !/[{}]/.test(pair)).join('&'))];
   return { route, forms, shapes: forms.map(toShape), query };
 }
 
@@ -49,32 +49,32 @@ function compileOwn(own: Endpoint): Pattern {
 
 const matches = ({ shapes, query }: Pattern, segments: string[], given: URLSearchParams): boolean =>
   shapes.some((shape) => fits(shape, segments)) &&
-  [...query].every(([name, value]) =>
-    value ? given.getAll(name).includes(value) : given.has(name),
-  );
+  query.every(([name, value]) => (value ? given.has(name, value) : given.has(name)));
 
 /** Whether every address of `other` is also one of `pattern`'s. */
 const covers = (pattern: Pattern, other: Pattern): boolean =>
-  other.forms.every((form) => matches(pattern, form, other.query));
+  pattern.route.path === other.route.path ||
+  other.forms.every((form) => matches(pattern, form, new URLSearchParams(other.query)));
 
 export function splitTarget(target: string, { basePath }: Address): Target {
-  const [path = '', query] = target.split(/\?(.*)/s);
+  const [path = '', query] = target.split(/\?(.*)/s, 2);
   const isBelow = path.toLowerCase().startsWith(`${basePath.toLowerCase()}/`);
   return [isBelow ? path.slice(basePath.length) : path, new URLSearchParams(query)];
 }
 
-/** By app, and then by API and method. */
-const compiled = new WeakMap<object, Map<string, Pattern[]>>();
+/** By app, and then by API, method and number of segments. */
+const compiled = new WeakMap<object, Map<string, Pattern[][]>>();
+/** Paths with more segments share one list. */
+const MAX_LENGTH = 16;
 
-async function loadPatterns({ app }: Context, api: string, method: string): Promise<Pattern[]> {
-  const key = `${api} ${method}`;
-  const known = compiled.get(app) ?? new Map<string, Pattern[]>();
-  const routes = known.has(key) ? [] : ((await app.routes?.()) ?? []);
-  const patterns =
-    known.get(key) ??
-    routes.filter((each) => each.api === api && each.method === method).map(compile);
-  compiled.set(app, known.set(key, patterns));
-  return patterns;
+async function loadPatterns({ app }: Context, api: string, method: string): Promise<Pattern[][]> {
+  const routes = (await app.routes?.()) ?? [];
+  const patterns = routes.filter((each) => each.api === api && each.method === method).map(compile);
+  const mayHave = (shape: Shape, length: number): boolean =>
+    shape.includes(null) || Math.min(shape.length, MAX_LENGTH) === length;
+  return Array.from({ length: MAX_LENGTH + 1 }, (_, length) =>
+    patterns.filter(({ shapes }) => shapes.some((shape) => mayHave(shape, length))),
+  );
 }
 
 /** The routes of an API, other than `own`, that some server would take a request for. */
@@ -85,17 +85,28 @@ export async function findRoutes(
   [path, query]: Target,
   own?: Endpoint,
 ): Promise<Route[]> {
-  const patterns = await loadPatterns(context, api, method);
+  const key = `${api} ${method}`;
+  let byLength = compiled.get(context.app)?.get(key);
+  if (!byLength) {
+    byLength = await loadPatterns(context, api, method);
+    compiled.set(context.app, (compiled.get(context.app) ?? new Map()).set(key, byLength));
+  }
   // Some servers keep an encoded slash in its segment, and some read `.json` as a format.
-  const paths = [path, path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')];
-  const spellings = [...new Set(paths)].map(splitPath);
+  const others = /[%.]/.test(path)
+    ? [path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')]
+    : [];
+  const spellings = [path, ...others].map(splitPath);
   const mine = own?.method === method && compileOwn(own);
   const isMine = mine && spellings.some((segments) => matches(mine, segments, query));
-  // As on a server, `/jobs/latest` wins over `/jobs/{id}`.
-  const found = spellings.flatMap((segments) =>
-    patterns
-      .filter((each) => matches(each, segments, query) && !(isMine && covers(each, mine)))
-      .filter((each, _, all) => !all.some((other) => covers(each, other) && !covers(other, each))),
-  );
-  return [...new Set(found.map(({ route }) => route))];
+  const found = new Set<Route>();
+  for (const segments of spellings) {
+    const candidates = byLength[Math.min(segments.length, MAX_LENGTH)] ?? [];
+    const all = candidates.filter(
+      (each) => matches(each, segments, query) && !(isMine && covers(each, mine)),
+    );
+    // As on a server, `/jobs/latest` wins over `/jobs/{id}`.
+    for (const each of all)
+      if (!all.some((other) => covers(each, other) && !covers(other, each))) found.add(each.route);
+  }
+  return [...found];
 }

@@ -13,7 +13,6 @@ import {
   type LiveParts,
   type RedirectRules,
   type Reply,
-  writeCredential,
   writeToken,
 } from '../../runtime/client/index.js';
 import {
@@ -172,8 +171,7 @@ export class Login {
     const endpoint: Endpoint = { api: '', parameters: [], security, ...route };
     const plan = await createPlan(context, { api, endpoint, address });
     return buildRequest(plan, [
-      ...plan.fixed,
-      ...plan.credentials.chosen.flatMap((each) => writeCredential(each, each.secret ?? '')),
+      ...plan.pinned,
       ...writeSession(this.#credential, this.#session, endpoint),
       ...fields,
     ]);

@@ -26,17 +26,16 @@ export function nameMarker({ app, env }: Context, api: string): string {
 
 export class LocalSignIn implements CredentialSource {
   readonly #context: Context;
+  readonly #needs: Record<string, boolean> = Object.create(null);
   readonly #opened = new Map<string, Promise<SignIns>>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
-  async get(request: CredentialRequest): Promise<SuppliedCredential | undefined> {
-    const { api, caller } = request;
-    if (caller.name !== LOCAL_CALLER || !(await this.#isStored(api))) return undefined;
-    const advice = `Run "${this.#nameCommand(api)}" to sign in again.`;
-    return (await this.#open(api)).supply(LOCAL_CALLER, request, advice);
+  get(request: CredentialRequest): Promise<SuppliedCredential | undefined> | undefined {
+    const applies = request.caller.name === LOCAL_CALLER && this.#needsSignIn(request.api);
+    return applies ? this.#supply(request) : undefined;
   }
 
   howToSignIn({ api, caller }: Pick<CredentialRequest, 'api' | 'caller'>): string | undefined {
@@ -73,7 +72,15 @@ export class LocalSignIn implements CredentialSource {
 
   #needsSignIn(key: string): boolean {
     const api = this.#context.app.apis[key] as Api;
-    return listReplaced(api).length > 0 && !findWinningVariable(this.#context, api);
+    this.#needs[key] ??= listReplaced(api).length > 0 && !findWinningVariable(this.#context, api);
+    return this.#needs[key];
+  }
+
+  async #supply(request: CredentialRequest): Promise<SuppliedCredential | undefined> {
+    const { api } = request;
+    if (!(await this.#isStored(api))) return undefined;
+    const advice = `Run "${this.#nameCommand(api)}" to sign in again.`;
+    return (await this.#open(api)).supply(LOCAL_CALLER, request, advice);
   }
 
   async #isStored(api: string): Promise<boolean> {

@@ -21,7 +21,7 @@ export const withholding = definePlugin({
   setUp(context) {
     context.provide(STAGES.shield, (next) => {
       const load = once(async () => (await loadWithholding()).withholdFields()(next));
-      return async (call) => (needsWithholding(call) ? (await load())(call) : next(call));
+      return (call) => (needsWithholding(call) ? load().then((step) => step(call)) : next(call));
     });
   },
 });

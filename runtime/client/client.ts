@@ -20,7 +20,7 @@ import { decodeReply } from './reply/text.js';
 import { type Address, findAddress } from './request/address.js';
 import { declareEndpoint, toArguments } from './request/free-request.js';
 import { guardMethod } from './request/method-override.js';
-import { maskFields, type Plan } from './request/plan.js';
+import type { Plan } from './request/plan.js';
 import { buildRequest, createRequest, showRequest } from './request/request.js';
 import { SAFE_TO_RETRY } from './state.js';
 import { isSafeMethod, keepToOrigin, type RedirectRules } from './transport/redirect.js';
@@ -62,7 +62,7 @@ export class ApiClient {
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
     const plan = await this.#authorizer.plan(this.#getApi(endpoint.api), endpoint, call);
     await this.#context.provided(REQUEST_GUARDS)[0]?.checkArguments(plan, call);
-    if (call.dryRun) return showRequest(buildRequest(plan, maskFields(plan), call));
+    if (call.dryRun) return showRequest(buildRequest(plan, plan.masked, call));
     const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
     const [result, reply] = await this.#perform(plan, call, { repeatable });
     const head = describeHead(reply, endpoint.reply?.headers);

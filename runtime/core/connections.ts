@@ -26,7 +26,7 @@ export interface WireResponse {
   statusText: string;
   headers: Record<string, string | string[] | undefined>;
   /** Decompressed, and taken off the network no faster than they are read. */
-  chunks: AsyncIterable<Uint8Array> | Uint8Array[];
+  chunks: AsyncIterableIterator<Uint8Array>;
 }
 
 export interface PendingRequest {

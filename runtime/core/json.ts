@@ -21,7 +21,8 @@ const isInexact = (digits: string): boolean => typeof exactNumber(digits) !== 'n
 
 /** It does not look for strings, which costs more, so the text inside one may also count. */
 function mayBeChangedByParsing(text: string): boolean {
-  for (const [, digits = ''] of text.matchAll(LONG_NUMBER)) if (isInexact(digits)) return true;
+  if (text.search(LONG_NUMBER) >= 0)
+    for (const [, digits = ''] of text.matchAll(LONG_NUMBER)) if (isInexact(digits)) return true;
   return INDEX_KEY.test(text);
 }
 

@@ -25,7 +25,8 @@ export class StateKey<Value> {
 
   /** Changes `holder` itself. It is for an error, which a spread cannot copy. */
   set<Holder extends object>(holder: Holder, value: Value | undefined): Holder {
-    return Object.assign(holder, { [this.#symbol]: value });
+    (holder as Record<symbol, unknown>)[this.#symbol] = value;
+    return holder;
   }
 
   /** Gives a copy of `holder` that has the value. */

@@ -34,10 +34,14 @@ function createRequest({ origin, target, method, headers: given, body }: WireReq
   } as RequestInit);
 }
 
+async function* readChunks(body: Response['body']): AsyncGenerator<Uint8Array> {
+  if (body) yield* body;
+}
+
 function readResponse({ status, statusText, headers, body }: Response): WireResponse {
   const cookies = headers.getSetCookie();
   const named = { ...Object.fromEntries(headers), ...(cookies[0] && { 'set-cookie': cookies }) };
-  return { status, statusText, headers: named, chunks: body ?? [] };
+  return { status, statusText, headers: named, chunks: readChunks(body) };
 }
 
 export const fetchConnections: Connections = {

@@ -13,11 +13,10 @@ import {
 } from '../hooks.js';
 import { type Address, findAddress } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
-import { createPlan, maskFields, type Plan } from '../request/plan.js';
+import { createPlan, type Plan } from '../request/plan.js';
 import { buildRequest } from '../request/request.js';
 import { isSuccess, type Reply } from '../transport/reply.js';
 import type { DeliveryRules, Transport } from '../transport/transport.js';
-import { writeCredential } from './credentials.js';
 import { RenewalLimit } from './renewals.js';
 
 interface Attempt {
@@ -38,6 +37,8 @@ export class Authorizer {
   readonly #context: Context;
   readonly #transport: Transport;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
+  /** Those that hold no caller's own credential. */
+  readonly #plans = new WeakMap<Endpoint, Plan>();
   readonly #renewals = new RenewalLimit();
 
   constructor(context: Context, transport: Transport) {
@@ -46,7 +47,8 @@ export class Authorizer {
   }
 
   async plan(api: Api, endpoint: Endpoint, call: RoutedCall): Promise<Plan> {
-    const address = findAddress(api, this.#context.env, endpoint.server);
+    const shared = this.#plans.get(endpoint);
+    const address = shared?.address ?? findAddress(api, this.#context.env, endpoint.server);
     const own = await this.#findOwn(endpoint.api, address, call);
     const { callerCredentialHeader: header, callerCredentialFallback } = api;
     // A web caller who leaves the header out must not run as the operator by accident.
@@ -55,18 +57,16 @@ export class Authorizer {
         'forbidden',
         `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
       );
-    return createPlan(this.#context, { api, endpoint, address }, own);
+    if (shared && !own) return shared;
+    const plan = await createPlan(this.#context, { api, endpoint, address }, own);
+    if (!own) this.#plans.set(endpoint, plan);
+    return plan;
   }
 
   async deliver(plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Attempt> {
     const { own } = plan.credentials;
     const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
-    const attempt = async (planned: Plan): Promise<Attempt> => {
-      const made = await this.#attempt(planned, call, rules);
-      if (!made.isRefused && isSuccess(made.reply.status))
-        this.#renewals.accept(account, made.resource);
-      return made;
-    };
+    const attempt = (planned: Plan) => this.#attempt(planned, call, rules, account);
     const first = await attempt(plan);
     const { renewals, resource } = first;
     if (own?.onRefused) renewals.push({ id: own.secret, discard: () => own.onRefused?.() });
@@ -106,7 +106,8 @@ export class Authorizer {
     if (brought) return { secret: brought, label: 'the credential that you brought' };
     const request = { api, address: origin + basePath, caller, dryRun };
     for (const source of this.#context.provided(CREDENTIAL_SOURCES)) {
-      const supplied = await this.#share(Promise.resolve(source.get(request)), call);
+      const answer = source.get(request);
+      const supplied = answer && (await this.#share(Promise.resolve(answer), call));
       if (deadline.ending)
         throw new CapsmithError(
           deadline.ending,
@@ -126,26 +127,33 @@ export class Authorizer {
     return undefined;
   }
 
-  async #attempt(plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Attempt> {
+  async #attempt(
+    plan: Plan,
+    call: RoutedCall,
+    rules: DeliveryRules,
+    account: string,
+  ): Promise<Attempt> {
     const { chosen } = plan.credentials;
     const isLive = chosen.some(({ secret }) => secret === undefined);
     // This refuses a bad argument before a token is fetched for it.
-    if (isLive) buildRequest(plan, maskFields(plan), call);
+    if (isLive) buildRequest(plan, plan.masked, call);
     // If the deadline passes first, the transport sends nothing.
     const leases = (isLive && (await this.#share(this.#lease(plan), call))) || [];
-    const ready = chosen.flatMap((each) => (each.secret ? writeCredential(each, each.secret) : []));
-    const pinned = [...plan.fixed, ...ready, ...leases.flatMap(({ fields }) => fields)];
+    const pinned = plan.pinned.concat(...leases.map(({ fields }) => fields));
     let request = buildRequest(plan, pinned, call);
     if (call.onRequest) request = await applyHook(request, call.onRequest);
     for (const { finish } of leases) if (finish) request = await finish(request);
 
     const reply = await this.#transport.deliver(request, call.deadline, rules);
     const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
+    const isRefused = reply.status === 401 || verdicts.includes(true);
+    const resource = `${request.method} ${request.target.replace(/\?.*/, '')}`;
+    if (!isRefused && isSuccess(reply.status)) this.#renewals.accept(account, resource);
     return {
       reply,
-      isRefused: reply.status === 401 || verdicts.includes(true),
+      isRefused,
       isDirect: reply.request === request && !reply.fault,
-      resource: `${request.method} ${request.target.split('?')[0]}`,
+      resource,
       renewals: leases.flatMap(({ renewal }) => renewal ?? []),
     };
   }

@@ -20,10 +20,10 @@ export const isNotModified = (
   !call.capability.mutates &&
   (headers.has('if-none-match') || headers.has('if-modified-since'));
 
-async function readPlainly(reply: Reply, { api, endpoint }: ReplyContext): Promise<Result> {
-  if (reply.fault) throw createFailure(reply);
-  return readBody(reply, endpoint.accept ?? DEFAULT_ACCEPT, api.charset);
-}
+const readPlainly = (reply: Reply, { api, endpoint }: ReplyContext): Promise<Result> =>
+  reply.fault
+    ? Promise.reject(createFailure(reply))
+    : readBody(reply, endpoint.accept ?? DEFAULT_ACCEPT, api.charset);
 
 export async function receive(
   reply: Reply,
@@ -34,7 +34,7 @@ export async function receive(
     const error = CapsmithError.from(thrown);
     return context.call.capability.mutates ? addWriteOutcome(error, reply) : error;
   };
-  const read = async (index: number): Promise<Result> =>
+  const read = (index: number): Promise<Result> =>
     readers[index]?.read(reply, context, () => read(index + 1)) ?? readPlainly(reply, context);
   try {
     const result =

@@ -13,6 +13,8 @@ const BYTE_ORDER_MARKS = Object.entries({
 /** Servers write these by default over any text, and ASCII is part of the other encodings. */
 const SAYS_NOTHING = /^(?:us-)?ascii$/i;
 
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
 export function getContentType({ headers }: Reply): string {
   const value = headers['content-type'];
   return (Array.isArray(value) ? value.at(-1) : value) ?? '';
@@ -21,6 +23,7 @@ export function getContentType({ headers }: Reply): string {
 /** A label's standard name. Labels such as `none` and `binary` have none. */
 function normalizeLabel(label: string | undefined): string | undefined {
   if (!label || SAYS_NOTHING.test(label)) return undefined;
+  if (/^utf-?8$/i.test(label)) return 'utf-8';
   try {
     return new TextDecoder(label).encoding;
   } catch {
@@ -61,10 +64,11 @@ export function createDecoder(encoding: string): (bytes?: Uint8Array) => string 
 }
 
 function* decodeInSlices(bytes: Uint8Array, encoding: string): Sliced<string | undefined> {
-  // In one step, some releases of Node would also read Windows-1252 as Latin-1.
-  const next = createDecoder(encoding);
-  const parts: string[] = [];
   try {
+    if (encoding === 'utf-8' && bytes.length <= SLICE_LENGTH) return utf8.decode(bytes);
+    // In one step, some releases of Node would also read Windows-1252 as Latin-1.
+    const next = createDecoder(encoding);
+    const parts: string[] = [];
     for (let start = 0; start < bytes.length; start += SLICE_LENGTH) {
       parts.push(next(bytes.subarray(start, start + SLICE_LENGTH)));
       yield;

@@ -12,6 +12,7 @@ export const percentDecode = (text: string): string =>
   );
 
 export function percentEncode(text: string): string {
+  if (/^[\w.~-]*$/.test(text)) return text;
   if (/\p{Surrogate}/u.test(text))
     throw new CapsmithError(
       'invalid_arguments',

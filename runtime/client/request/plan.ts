@@ -7,6 +7,7 @@ import { MASK } from '../../core/secrets/secrets.js';
 import {
   type Choice,
   chooseCredentials,
+  listKeyNames,
   openVariables,
   type Variables,
   writeCredential,
@@ -19,7 +20,12 @@ export interface Plan {
   api: Api;
   endpoint: Endpoint;
   address: Address;
-  fixed: (Field & { secret?: boolean })[];
+  /** The fixed values, and the credentials that need not be obtained. */
+  pinned: Field[];
+  /** The same for all credentials, with masks for secrets. */
+  masked: Field[];
+  /** The names of the API's credentials that travel in the query. */
+  queryKeys: string[];
   credentials: Choice;
   transcoder: Transcoder | undefined;
 }
@@ -28,7 +34,7 @@ function readFixed(
   { fixed, ...parameter }: Parameter,
   api: Api,
   { read, describe }: Variables,
-): Plan['fixed'] {
+): (Field & { secret?: boolean })[] {
   if (!fixed) return [];
   const pinned = { ...parameter, pinned: true };
   if ('value' in fixed)
@@ -75,11 +81,15 @@ export async function createPlan(
       endpoint.server,
     );
   const transcoder = await context.provided(TRANSCODERS)[0]?.(api, endpoint);
-  return { api, endpoint, address, fixed, credentials, transcoder };
+  const { chosen } = credentials;
+  const pinned = [
+    ...fixed,
+    ...chosen.flatMap((each) => (each.secret ? writeCredential(each, each.secret) : [])),
+  ];
+  const masked = [
+    ...fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
+    ...chosen.flatMap((each) => writeCredential(each, MASK)),
+  ];
+  const queryKeys = listKeyNames(api, 'query');
+  return { api, endpoint, address, pinned, masked, queryKeys, credentials, transcoder };
 }
-
-/** The fixed values and credentials, with masks for their secrets. */
-export const maskFields = ({ fixed, credentials }: Plan): Field[] => [
-  ...fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
-  ...credentials.chosen.flatMap((chosen) => writeCredential(chosen, MASK)),
-];

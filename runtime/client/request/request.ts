@@ -7,7 +7,6 @@ import { httpUrl } from '../../core/http-syntax.js';
 import { parseJson, stringifyJson } from '../../core/json.js';
 import { jsonResult, type Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
-import { listKeyNames } from '../credentials/credentials.js';
 import { LINKED_URL, REQUEST_HEADERS } from '../state.js';
 import { getUrl } from '../transport/reply.js';
 import { type Content, encodeBody, finishContent } from './body.js';
@@ -27,29 +26,33 @@ export function createRequest(
   accept = DEFAULT_ACCEPT,
   content?: Content,
 ): WireRequest {
-  const { contentType, ...body } = content ? finishContent(content) : { contentType: undefined };
   const headers: HeaderMap = new Map();
   setHeader(headers, 'Accept', accept);
   setHeader(headers, 'Accept-Encoding', 'gzip, deflate, br');
   setHeader(headers, 'User-Agent', 'capsmith');
+  const { contentType, body, shownBody } = (content && finishContent(content)) ?? {};
   if (contentType) setHeader(headers, 'Content-Type', contentType);
-  return { method, origin, target: pathname + search, headers, ...body };
+  return { method, origin, target: pathname + search, headers, body, shownBody };
 }
 
 export function readArguments(
   { parameters }: Endpoint,
   { arguments: given, capability }: RoutedCall,
 ): Field[] {
-  return parameters.flatMap(({ argument, itemDelimiters = [], ...parameter }) => {
+  const fields: Field[] = [];
+  for (const parameter of parameters) {
+    const { argument, itemDelimiters = [] } = parameter;
     if (argument === undefined || !Object.hasOwn(given, argument) || given[argument] === undefined)
-      return [];
+      continue;
     const value = joinItems(given[argument], itemDelimiters);
-    const field = { ...parameter, value, source: argument, mustArrive: capability.mutates };
+    const field = { value, source: argument, mustArrive: capability.mutates, ...parameter };
     guardMethod(field, capability);
-    return field;
-  });
+    fields.push(field);
+  }
+  return fields;
 }
 
+const isInAddress = (field: Field): boolean => /^(?:path|query)/.test(field.in);
 const joinQuery = (pairs: string[]): string => (pairs.length > 0 ? `?${pairs.join('&')}` : '');
 
 /** A link stands for the arguments in the path and query. The pinned values are ours to set again. */
@@ -79,14 +82,14 @@ function followLink(
 
 /** `pinned` holds the credentials and fixed values. */
 export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): WireRequest {
-  const { api, endpoint, address, transcoder } = plan;
+  const { endpoint, address, transcoder } = plan;
   // Pinned values come first, so that they are what fills a placeholder.
   const fields = [...pinned, ...(call ? readArguments(endpoint, call) : [])];
-  const inAddress = fields.filter((field) => /^(?:path|query)/.test(field.in));
-  const encode = (text: string): string => transcoder?.encodeAddress(text, inAddress) ?? text;
+  const encode = (text: string): string =>
+    transcoder?.encodeAddress(text, fields.filter(isInAddress)) ?? text;
   const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
   const pathname = address.basePath + encode(path) || '/';
-  const search = encode(joinQuery(buildQuery(pairs, fields, listKeyNames(api, 'query'))));
+  const search = encode(joinQuery(buildQuery(pairs, fields, plan.queryKeys)));
   const link = call && LINKED_URL.get(call);
   const url = link
     ? followLink(link, address.origin + pathname + search, plan, pinned)
@@ -100,7 +103,7 @@ export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): Wi
   const method = isPlainGet ? 'GET' : endpoint.method;
   const request = createRequest(
     method,
-    { ...url, origin: address.origin },
+    { origin: address.origin, ...url },
     endpoint.accept,
     content,
   );

@@ -1,4 +1,5 @@
 // A request's path and query.
+import { Cache } from '../../core/cache.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import { FORM_TYPE, readEssence } from '../media-type.js';
@@ -27,23 +28,48 @@ const readName = (pair: string): string =>
 const findInPath = (fields: Field[], name: string): Field | undefined =>
   fields.find((field) => field.in === 'path' && field.name === name);
 
-/** `write` is given each placeholder's name, and the template's text before and after it. */
-function fill(
-  template: string,
-  write: (name: string, before: string, after: string) => string,
-): string {
-  const pieces = template.split(PLACEHOLDER);
-  const filled = pieces.map((piece, index) => {
-    if (index % 2 === 0) return encodeLiteral(piece);
-    const [before, after] = [pieces.slice(0, index).join(''), pieces.slice(index + 1).join('')];
-    const text = write(piece, before, after);
-    // OData writes a key as `Folders('{name}')`, and a quote inside such a key is doubled.
-    const isQuoted =
-      pieces[0] && (before.match(QUOTE)?.length ?? 0) % 2 === 1 && after.match(QUOTE);
-    return isQuoted ? text.replace(QUOTE, '$&$&') : text;
-  });
-  return filled.join('');
+interface Placeholder {
+  name: string;
+  /** OData writes a key as `Folders('{name}')`, and a quote inside such a key is doubled. */
+  isQuoted: boolean;
+  isFirst: boolean;
+  isLast: boolean;
 }
+
+/** A segment of the path or a pair of the query. Its literals are already encoded. */
+type Pieces = (string | Placeholder)[];
+
+const templates = new Cache<{ segments: Pieces[]; pairs: Pieces[] }>(5000);
+
+function parsePieces(text: string, index: number, all: string[]): Pieces {
+  const pieces = text.split(PLACEHOLDER);
+  return pieces.map((name, at) => {
+    if (at % 2 === 0) return encodeLiteral(name);
+    const [before, after] = [pieces.slice(0, at).join(''), pieces.slice(at + 1).join('')];
+    const isOpen = pieces[0] !== '' && (before.match(QUOTE)?.length ?? 0) % 2 === 1;
+    const [isFirst, isLast] = [index === 0 && !before, index === all.length - 1 && !after];
+    return { name, isQuoted: isOpen && after.search(QUOTE) >= 0, isFirst, isLast };
+  });
+}
+
+function parseTemplate(template: string): { segments: Pieces[]; pairs: Pieces[] } {
+  // A fragment only tells two operations apart, and `{?a,b}` repeats what the parameters say.
+  const [, path = '', query = ''] =
+    /^\/?([^?#]*)\??([^#]*)/.exec(template.replace(/\{[?&][^{}]*\}/g, '')) ?? [];
+  const segments = template === '' ? [] : path.split('/');
+  if (segments.some((segment) => /[{}]/.test(segment.replace(PLACEHOLDER, ''))))
+    throw new CapsmithError(
+      'misconfigured',
+      `The path ${template} has a brace that is no part of a {placeholder}. Nothing was sent.`,
+    );
+  return {
+    segments: segments.map(parsePieces),
+    pairs: query.split('&').filter(Boolean).map(parsePieces),
+  };
+}
+
+const quote = (text: string, { isQuoted }: Placeholder): string =>
+  isQuoted ? text.replace(QUOTE, '$&$&') : text;
 
 function refuseSegment(field: Field): never {
   refuse(
@@ -73,25 +99,41 @@ function writeSegments(field: Field, glob: string, startsPath: boolean, endsPath
   return segments.map(chooseEncoder(field)).join('/') + (endsInSlash ? '/' : '');
 }
 
-function fillSegment(template: string, fields: Field[], isFirst: boolean, isLast: boolean): string {
+function fillSegment(pieces: Pieces, fields: Field[]): string {
+  let segment = '';
   let field: Field | undefined;
-  const segment = fill(template, (name, before, after) => {
-    field = findInPath(fields, name);
+  for (const piece of pieces) {
+    if (typeof piece === 'string') {
+      segment += piece;
+      continue;
+    }
+    field = findInPath(fields, piece.name);
     if (!field)
       throw new CapsmithError(
         'invalid_arguments',
-        `The path needs a value for {${name}}. Nothing was sent.`,
+        `The path needs a value for {${piece.name}}. Nothing was sent.`,
       );
+    const { segments: glob, value } = field;
     const text =
-      field.segments && field.value !== null
-        ? writeSegments(field, field.segments, isFirst && !before, isLast && !after)
+      glob && value !== null
+        ? writeSegments(field, glob, piece.isFirst, piece.isLast)
         : expand(field, chooseEncoder(field));
-    if (!text || (typeof field.value === 'string' && /^\.{0,2}$/.test(field.value)))
-      refuseSegment(field);
-    return text;
-  });
+    if (!text || value === '' || value === '.' || value === '..') refuseSegment(field);
+    segment += quote(text, piece);
+  }
   if (field && DOT_SEGMENT.test(segment)) refuseSegment(field);
   return segment;
+}
+
+/** A pair whose placeholder is no path parameter, as in `?q={q}`, is left to the query's own. */
+function fillPair(pieces: Pieces, fields: Field[]): string | undefined {
+  const filled = pieces.map((piece) => {
+    if (typeof piece === 'string') return piece;
+    const field = findInPath(fields, piece.name);
+    const text = field && expand(field, percentEncode);
+    return text && quote(text, piece);
+  });
+  return filled.includes(undefined) ? undefined : filled.join('');
 }
 
 /** The path, and the query's pairs that the template or the base URL spells out. */
@@ -100,31 +142,12 @@ export function fillTemplate(
   baseQuery: string,
   fields: Field[],
 ): { path: string; pairs: string[] } {
-  // A fragment only tells two operations apart, and `{?a,b}` repeats what the parameters say.
-  const [, path = '', query = ''] =
-    /^\/?([^?#]*)\??([^#]*)/.exec(template.replace(/\{[?&][^{}]*\}/g, '')) ?? [];
-  const segments = template === '' ? [] : path.split('/');
-  if (segments.some((segment) => /[{}]/.test(segment.replace(PLACEHOLDER, ''))))
-    throw new CapsmithError(
-      'misconfigured',
-      `The path ${template} has a brace that is no part of a {placeholder}. Nothing was sent.`,
-    );
-  const filled = segments.map(
-    (segment, index) =>
-      `/${fillSegment(segment, fields, index === 0, index === segments.length - 1)}`,
-  );
-  const pairs = `${baseQuery}&${query}`.split('&').flatMap((pair) => {
-    // A pair whose placeholder is no path parameter, as in `?q={q}`, is left to the query's own.
-    let isWhole = pair !== '';
-    const text = fill(pair, (name) => {
-      const field = findInPath(fields, name);
-      const value = field && expand(field, percentEncode);
-      isWhole &&= value !== undefined;
-      return value ?? '';
-    });
-    return isWhole ? [text] : [];
-  });
-  return { path: filled.join(''), pairs };
+  const parsed = templates.get(template) ?? templates.set(template, parseTemplate(template));
+  let path = '';
+  for (const pieces of parsed.segments) path += `/${fillSegment(pieces, fields)}`;
+  const pairs = baseQuery ? encodeLiteral(baseQuery).split('&') : [];
+  for (const pieces of parsed.pairs) pairs.push(fillPair(pieces, fields) ?? '');
+  return { path, pairs: pairs.filter(Boolean) };
 }
 
 function writeQueryPairs(field: Field): string[] {
@@ -141,9 +164,11 @@ function writeQueryPairs(field: Field): string[] {
  * credentials, set or not.
  */
 export function buildQuery(given: string[], fields: Field[], keyNames: string[]): string[] {
-  const written = fields
-    .filter((field) => field.in.startsWith('query'))
-    .flatMap((field) => writeQueryPairs(field).map((pair) => ({ field, pair })));
+  const inQuery = fields.filter((field) => field.in.startsWith('query'));
+  if (inQuery.length === 0) return given;
+  const written = inQuery.flatMap((field) =>
+    writeQueryPairs(field).map((pair) => ({ field, pair })),
+  );
   const pinnedNames = written.flatMap(({ field, pair }) => (field.pinned ? readName(pair) : []));
   const kept = given.filter(
     (pair) => !pinnedNames.some((name) => namesClash(name, readName(pair))),

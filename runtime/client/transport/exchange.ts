@@ -72,11 +72,11 @@ export class Exchange {
       this.#pending = connections.send(reply.request);
       const response = await deadline.race(this.#pending.response);
       if (!response) return reply;
-      const { chunks, ...head } = response;
-      Object.assign(reply, head, { sent: true });
+      const { status, statusText, headers, chunks } = response;
+      Object.assign(reply, { status, statusText, headers, sent: true });
       const streaming = isSuccess(reply.status) && rules.chooseStreaming?.(reply);
       if (streaming) reply.chunks = this.#read(chunks, streaming === 'collected');
-      else await this.#collect(this.#read(chunks, false));
+      else await this.#collect(chunks);
     } catch (error) {
       this.#fail(error as Error);
     }
@@ -99,24 +99,35 @@ export class Exchange {
     }
   }
 
-  async #collect(chunks: AsyncGenerator<Uint8Array>): Promise<void> {
+  async #collect(chunks: WireResponse['chunks']): Promise<void> {
     const { rules, maxBytes, memory } = this.#parts;
     const reply = this.#reply;
     const kept: Uint8Array[] = [];
     let isSaved = isSuccess(reply.status) ? rules.isSaved : undefined;
-    // Leaving a `for await` would close the chunks that a saved reply still needs.
-    for (let step = await chunks.next(); !step.done; step = await chunks.next()) {
-      kept.push(step.value);
-      if (isSaved && this.#size + step.value.length > Math.min(maxBytes, MAX_UNSAVED_BYTES)) {
-        const body = concatBytes(kept);
-        if (isSaved({ ...reply, body })) {
-          memory.release();
-          return void Object.assign(reply, { body, chunks });
+    try {
+      // Leaving a `for await` would close the chunks that a saved reply still needs.
+      for (
+        let step = await chunks.next();
+        !step.done && !this.#hasEnded;
+        step = await chunks.next()
+      ) {
+        kept.push(step.value);
+        if (isSaved && this.#size + step.value.length > Math.min(maxBytes, MAX_UNSAVED_BYTES)) {
+          const body = concatBytes(kept);
+          if (isSaved({ ...reply, body })) {
+            memory.release();
+            return void Object.assign(reply, { body, chunks: this.#read(chunks, false) });
+          }
+          isSaved = undefined;
         }
-        isSaved = undefined;
+        await this.#count(step.value);
       }
-      await this.#count(step.value);
+      this.#end();
+    } catch (error) {
+      this.#fail(error as Error);
     }
+    // A decoder that was left in the middle must let go of its memory.
+    if (reply.fault) chunks.return?.().catch(() => {});
     if (!reply.fault || reply.fault.kind === 'timeout') reply.body = concatBytes(kept);
   }
 
@@ -124,8 +135,8 @@ export class Exchange {
     const { maxBytes, memory, deadline } = this.#parts;
     this.#size += length;
     if (this.#size > maxBytes) this.#end({ kind: 'too_large', detail: `${maxBytes}` });
-    else if (!this.#hasEnded && !(await memory.growTo(this.#size, deadline)))
-      this.#end({ ...describeEnding(deadline), kind: 'no_memory' });
+    const wait = this.#hasEnded ? undefined : memory.growTo(this.#size, deadline);
+    if (wait && !(await wait)) this.#end({ ...describeEnding(deadline), kind: 'no_memory' });
   }
 
   #fail(error: Error): void {

@@ -4,8 +4,8 @@ import { Deadline } from '../../core/deadline.js';
 
 /** One reply's part of the budget. */
 export interface MemoryShare {
-  /** Says how large the reply now is, and waits until it may grow. False if it waited in vain. */
-  growTo(bytes: number, deadline: Deadline): Promise<boolean> | true;
+  /** Says how large the reply now is, and gives any wait until it may grow, false if in vain. */
+  growTo(bytes: number, deadline: Deadline): Promise<boolean> | undefined;
   /** No more will arrive. With `hold`, the reply stays in memory until that releases it. */
   finish(hold?: (release: () => void) => void): void;
   release(): void;
@@ -57,11 +57,12 @@ export class ReplyMemory {
     };
     return {
       growTo: (bytes, deadline) => {
-        if (bytes <= LARGE_REPLY_BYTES) return true;
+        if (bytes <= LARGE_REPLY_BYTES) return undefined;
         this.#held.add(held);
         this.#used += bytes - held.bytes;
         held.bytes = bytes;
-        return this.#used < this.#limit || this.#overdrawn === held || this.#wait(held, deadline);
+        const mayGrow = this.#used < this.#limit || this.#overdrawn === held;
+        return mayGrow ? undefined : this.#wait(held, deadline);
       },
       finish: (hold) => {
         held.isFinished = true;

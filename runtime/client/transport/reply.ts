@@ -33,6 +33,8 @@ export interface Reply extends Omit<WireResponse, 'chunks'> {
 /** Chunks that are passed on are not kept, so no limit on a reply's size applies to them. */
 export type Streaming = 'collected' | 'passed on';
 
+const NO_BYTES = new Uint8Array();
+
 export const getUrl = ({ origin, target }: WireRequest): string => origin + target;
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;
 
@@ -52,6 +54,5 @@ export function getAddressHeader(reply: Reply, name: string): string | undefined
 }
 
 export function createReply(request: WireRequest, fault?: Fault): Reply {
-  const body = new Uint8Array();
-  return { request, sent: false, status: 0, statusText: '', headers: {}, body, fault };
+  return { request, sent: false, status: 0, statusText: '', headers: {}, body: NO_BYTES, fault };
 }

@@ -1,6 +1,7 @@
-import type { Interceptor } from '../call.js';
+import type { Dispatch, Interceptor, RoutedCall } from '../call.js';
 import { CapsmithError } from '../error.js';
 import { once } from '../once.js';
+import type { Result } from '../result.js';
 
 // Where version 1 of the OpenTelemetry API keeps a registered provider. Looking here spares loading
 // the API when there is none.
@@ -9,24 +10,26 @@ const REGISTRY = Symbol.for('opentelemetry.js.api.1');
 const loadApi = once(async () => (await import('@opentelemetry/api')).default);
 
 /** One span for each call, with no argument values. */
-export const traceCalls: Interceptor = (next) => async (call) => {
-  if (!(REGISTRY in globalThis)) return next(call);
-  const { trace, SpanStatusCode } = await loadApi();
+async function trace(call: RoutedCall, next: Dispatch): Promise<Result> {
+  const api = await loadApi();
   const attributes = {
     'capsmith.surface': call.surface,
     'capsmith.caller': call.caller.name,
     'capsmith.mutates': call.capability.mutates,
   };
-  return trace.getTracer('capsmith').startActiveSpan(call.id, { attributes }, async (span) => {
+  return api.trace.getTracer('capsmith').startActiveSpan(call.id, { attributes }, async (span) => {
     try {
       return await next(call);
     } catch (error) {
       span
         .setAttribute('error.type', CapsmithError.from(error).code)
-        .setStatus({ code: SpanStatusCode.ERROR });
+        .setStatus({ code: api.SpanStatusCode.ERROR });
       throw error;
     } finally {
       span.end();
     }
   });
-};
+}
+
+export const traceCalls: Interceptor = (next) => (call) =>
+  REGISTRY in globalThis ? trace(call, next) : next(call);

@@ -131,6 +131,6 @@ export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): 
   return (next) => async (call) => {
     const key = OPEN_FILE.get(call) ? `${call.id} with paths` : call.id;
     const read = readers.get(key) ?? (await load(call, key));
-    return next({ ...call, arguments: read(call.arguments) });
+    return await next({ ...call, arguments: read(call.arguments) });
   };
 }

@@ -1,5 +1,7 @@
 // Node's connections, through node:http.
-import type { Agent, IncomingMessage } from 'node:http';
+
+import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
+import { Cache } from '../../core/cache.js';
 import type { Config } from '../../core/config/config.js';
 import {
   type Connections,
@@ -14,33 +16,34 @@ import { decompress } from './decompress.js';
 const MAX_HEADER_BYTES = 128 * 1024;
 /** Under the five seconds after which many servers close an idle connection. */
 const IDLE_MS = 4000;
+/** Redirects can name any number of them. */
+const MAX_ORIGINS = 100;
 
-// An `import` of node:http would load Node's WebSocket too.
-const loadClient = (origin: string): typeof import('node:http') =>
-  process.getBuiltinModule(
-    origin.startsWith('https:') ? 'node:https' : 'node:http',
-  ) as typeof import('node:http');
+/** How an origin is reached. */
+interface Route {
+  client: typeof import('node:http');
+  options: RequestOptions;
+}
 
-/** What arrived before a lost connection is still given. */
+/** What arrived before a lost connection is still given, which the stream's own iterator drops. */
 async function* readChunks(incoming: IncomingMessage): AsyncGenerator<Uint8Array> {
-  try {
-    yield* incoming;
-  } catch (error) {
-    if (incoming.readableLength > 0) yield incoming.read();
-    throw error;
+  let wake: (() => void) | undefined;
+  for (;;) {
+    const chunk: Buffer | null = incoming.read();
+    if (chunk) yield chunk;
+    else if (incoming.complete) return;
+    else if (incoming.destroyed) throw incoming.errored ?? new Error('aborted');
+    else {
+      if (!wake) for (const event of ['readable', 'close']) incoming.on(event, () => wake?.());
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
   }
 }
 
-function send(
-  { method, origin, target: path, headers, body }: WireRequest,
-  options: { agent: Agent },
-): PendingRequest {
-  const outgoing = loadClient(origin).request(origin, {
-    ...options,
-    method,
-    path,
-    maxHeaderSize: MAX_HEADER_BYTES,
-  });
+function send({ method, target: path, headers, body }: WireRequest, route: Route): PendingRequest {
+  const outgoing = route.client.request({ method, path, ...route.options });
   for (const [name, value] of headers.values()) outgoing.setHeader(name, value);
   // With a string for a body, Node would write the headers in its encoding.
   const data = typeof body === 'string' ? Buffer.from(body) : body;
@@ -76,7 +79,7 @@ function send(
     });
   });
   // A server may answer before it has read all of the body, which must still reach it.
-  const abort = () => reply?.readableEnded || outgoing.destroy();
+  const abort = () => (reply?.complete && reply.readableLength === 0) || outgoing.destroy();
   return { response, isSent: () => isSent, abort };
 }
 
@@ -88,19 +91,37 @@ export async function openConnections(config: Config): Promise<Connections> {
     : undefined;
   const secureContexts = new Map<string, object>();
   const agents = new Map<string, Agent>();
+  const routes = new Cache<Route>(MAX_ORIGINS);
+  function findRoute(origin: string): Route {
+    const { protocol, hostname, port } = process
+      .getBuiltinModule('node:url')
+      .urlToHttpOptions(new URL(origin));
+    // An `import` of node:http would load Node's WebSocket too.
+    const client = process.getBuiltinModule(
+      protocol === 'https:' ? 'node:https' : 'node:http',
+    ) as Route['client'];
+    const secureContext = secureContexts.get(origin);
+    const proxy = findProxy?.(origin);
+    // A connection that was opened before the certificate was given must not be used after it.
+    const key = `${Boolean(proxy)} ${secureContext ? origin : protocol}`;
+    const agent = agents.get(key) ?? proxy?.createAgent() ?? new client.Agent(limits);
+    agents.set(key, agent);
+    const options = { protocol, hostname, port, agent, maxHeaderSize: MAX_HEADER_BYTES };
+    return {
+      client,
+      options: { ...options, ...proxy?.tls, ...(secureContext && { secureContext }) },
+    };
+  }
   return {
-    send(request) {
-      const { origin } = request;
-      const secureContext = secureContexts.get(origin);
-      const proxy = findProxy?.(origin);
-      // A connection that was opened before the certificate was given must not be used after it.
-      const key = `${Boolean(proxy)} ${secureContext ? origin : origin.split(':', 1)}`;
-      const agent =
-        agents.get(key) ?? proxy?.createAgent() ?? new (loadClient(origin).Agent)(limits);
-      agents.set(key, agent);
-      return send(request, { agent, ...proxy?.tls, ...(secureContext && { secureContext }) });
+    send: (request) =>
+      send(
+        request,
+        routes.get(request.origin) ?? routes.set(request.origin, findRoute(request.origin)),
+      ),
+    useCertificate(origin, secureContext) {
+      secureContexts.set(origin, secureContext);
+      routes.delete(origin);
     },
-    useCertificate: (origin, secureContext) => secureContexts.set(origin, secureContext),
     close() {
       for (const agent of agents.values()) agent.destroy();
     },
