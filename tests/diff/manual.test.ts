@@ -7,7 +7,7 @@ import { filesOf, readPage } from '../support/manual.js';
 import { CAPSMITH, capsmith, cleanEnv, scratchProject, writeFiles } from '../support/project.js';
 import { commitAll, repositoryOf } from './repository.js';
 
-const page = readPage('docs/review.md');
+const page = readPage('docs/generating.md');
 const [[, workflow]] = filesOf(page);
 const before = {
   'manifests/shop/order.yaml': `domain: order

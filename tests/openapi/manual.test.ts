@@ -5,7 +5,11 @@ import { scratchProject } from '../support/project.js';
 
 test("the manual's overlay hides and describes", async () => {
   const page = readPage('docs/openapi.md');
-  const files = Object.fromEntries(filesOf(page));
+  const [overlays] = /overlays: [^`]+/.exec(page);
+  const files = {
+    ...Object.fromEntries(filesOf(page)),
+    'manifests/shop/app.yaml': `name: shop\nversion: 1.0.0\napi: { openapi: documents/shop.yaml, ${overlays} }`,
+  };
   const shop = {
     openapi: '3.1.0',
     paths: { '/orders': { get: {}, post: { 'x-internal': true } } },
