@@ -16,24 +16,30 @@ export const DANGEROUS_VERBS = wordMap({
   outage: 'drain cordon undeploy recycle deallocate',
 });
 
-const WORKLOADS = `container pod server instance machine vm droplet node cluster service app
-  application database deployment function stack host device replica kernel volume`;
+const WORKLOADS = `container pod server instance machine vm droplet node cluster swarm service
+  app application database deployment function stack host device replica kernel volume`;
 const PAID = `payment payout transfer charge refund transaction purchase subscription payment_intent
-  invoice bill payroll booking withdrawal expense checkout debit dispute order`;
+  invoice bill payroll booking withdrawal expense checkout debit dispute`;
 const USERS = 'user identity account admin';
 const PAIRS: [Kind, verbs: string, nouns: string][] = [
   ['code', 'sync scale reload', WORKLOADS],
-  ['code', 'enable upload pull', 'plugin extension addon package'],
+  ['code', 'enable disable upload pull push', 'plugin extension addon package'],
   ['outage', 'stop disable resize detach swap', WORKLOADS],
-  ['money', 'confirm approve complete submit place accept release process resume', PAID],
-  ['irreversible', 'cancel close reverse return', `${PAID.replace(' order', '')} account`],
+  ['money', 'confirm approve complete submit place accept release process resume', `${PAID} order`],
+  ['irreversible', 'cancel close reverse return', `${PAID} account`],
   ['access', 'enable disable activate reactivate lock unlock unsuspend unblock reject', USERS],
   ['access', 'approve accept assign logout', 'invite invitation access app user member group team'],
-  ['message', 'schedule reply push', 'campaign message email notification'],
+  ['message', 'schedule reply push', 'campaign message email notification image'],
 ];
 /** Verbs that are dangerous only when done to certain things. */
 export const DANGEROUS_PAIRS = PAIRS.map(
   ([kind, verbs, nouns]) => [kind, wordSet(verbs), wordSet(nouns)] as const,
+);
+
+/** To these, anything is done at a risk, other than reading them and keeping their record. */
+export const AT_STAKE = wordSet(`${WORKLOADS} ${PAID}`);
+export const EDITING = wordSet(
+  'update modify edit patch change set replace save upload copy move attach link',
 );
 
 export const CREATING = wordSet(`create add insert new submit place issue initiate start begin
@@ -104,9 +110,15 @@ export const WARNINGS = Object.entries({
 /** Request fields that are dangerous beside another, or where the record is of a certain kind. */
 export const DANGEROUS_BESIDE: [Kind, field: RegExp, other: RegExp][] = [
   ['money', /amount$/, /^(?:destination|counterparty|recipient|beneficiary|payee|toaccount|iban)/],
+  ['money', /paymentmethod$/, /^(?:subscription|intent)$/],
   ['money', /^side$/, /^(?:symbol|ticker|instrument)$/],
   ['money', /^(?:size|sku|tier|plan|instancetype|machinetype)$/, /^(?:region|zone|datacenter)$/],
-  ['access', /^(?:roles?|roleids?|password|active|enabled|disabled|suspended|groups)$/, /^user$/],
+  ['access', /^(?:active|enabled|disabled|suspended|groups)$/, /^user$/],
+  [
+    'access',
+    /^(?:role(?:id)?|permission|password|credential)s?$/,
+    /^(?:user|identity|account|team)$/,
+  ],
   ['access', /^(?:policy|rules|statements?)$/, /^policy$/],
   ['message', /^(?:to|recipients?)$/, /^(?:subject|body|html)$/],
 ];

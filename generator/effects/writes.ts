@@ -130,7 +130,7 @@ function findDangerInFields({ operation, verbs, objects, segments }: Clause): Ca
     const other = field && fields.find((each) => each !== field && beside.test(plainName(each)));
     const record =
       field && objects.map((words) => `${words.at(-1)}`).find((noun) => beside.test(noun));
-    if (record) return { kind, evidence: `it sets "${field.name}" of a ${record}` };
+    if (record) return { kind, evidence: `it sets "${field.name}" of the ${record}` };
     if (other && kind !== 'access')
       return { kind, evidence: `it takes "${field.name}" and "${other.name}"` };
   }
@@ -142,11 +142,16 @@ function findDangerInFields({ operation, verbs, objects, segments }: Clause): Ca
 /** A write is ordinary only if it has a verb that APIs often use, or plainly goes to a record. */
 function findDoubt(clause: Clause): Cause | undefined {
   const { operation, verbs, objects, methods, endsInPlural, hasItems } = clause;
+  if (operation.method === 'POST' && /\/actions\/?$/.test(operation.path))
+    return { kind: 'unrecognised', evidence: 'its caller chooses the action' };
+  const mild = [READING, signs.CREATING, signs.EDITING, signs.HARMLESS_VERBS];
+  const action = verbs.find((verb) => isVerb(verb) && !mild.some((set) => set.has(verb)));
+  const subject = action && findHead(objects, signs.AT_STAKE);
+  if (subject) return quote('unrecognised', clause, action, subject);
   if (verbs[0]) return verbs.some(isVerb) ? undefined : quote('unrecognised', clause, verbs[0]);
   const isRecord =
     endsInPlural || hasItems || methods.includes('GET') || findHead(objects, signs.REMARKS);
-  if (operation.method !== 'POST' || (isRecord && !/\/actions\/?$/.test(operation.path)))
-    return undefined;
+  if (operation.method !== 'POST' || isRecord) return undefined;
   return { kind: 'unrecognised', evidence: 'it is a POST with no known verb, to no known record' };
 }
 

@@ -93,8 +93,12 @@ function findNoun(wording: Wording, domain: string[], action: string, words: str
   const implied = IMPLIED_OBJECTS.get(action);
   if (implied && [action, 'authentication'].includes(spellOut(`${domain}`))) return [implied];
   // Neither `today` nor `/users/{id}/starred` names a thing, and only the summary says what it is.
-  const plural = summary.rest.find(isPlural);
-  if (plural && (domain.every(isAdjective) || `${words}`.endsWith('ed'))) return [singular(plural)];
+  const key = `${segments.at(-1)?.keys.at(-1)}`;
+  const noun =
+    summary.rest.find(
+      (word, index) => word === key && summary.rest[index - 1] !== 'by' && word !== 'id',
+    ) ?? summary.rest.find(isPlural);
+  if (noun && (domain.every(isAdjective) || `${words}`.endsWith('ed'))) return [singular(noun)];
   // Some APIs have one path for all of their operations.
   const named = name.rest.filter((word) => !FILLERS.has(word) && !domain.includes(singular(word)));
   return segments.length === 0 && named.length > 0 ? singularPhrase(named) : domain.slice(-3);
@@ -106,9 +110,15 @@ export function chooseResource(wording: Wording, domain: string[], action: strin
   // The last two phrases, or the last alone if they are long.
   const last = singularPhrase(after.pop() ?? []);
   const isLong = last.length > 2 && last.length + (after.at(-1)?.length ?? 0) > MAX_WORDS;
+  const isNested = wording.segments.at(-2)?.keys.length === 0;
   const parent = isLong ? [] : singularPhrase(after.pop() ?? []);
-  // `/apps/approved` holds approved apps.
-  let words = last.every(isAdjective) ? joinPhrases(last, parent) : joinPhrases(parent, last);
+  // `/apps/approved` holds approved apps, and `/hooks/git` what its summary calls Git hooks.
+  const isQualifier =
+    last.every(isAdjective) ||
+    (isNested &&
+      !parent.some(isAdjective) &&
+      `,${summary.rest.map(singular)},`.includes(`,${[...last, ...parent]},`));
+  let words = isQualifier ? joinPhrases(last, parent) : joinPhrases(parent, last);
   // Words that have no noun are given one: `latest order`, `user by email`.
   if (words.every(isAdjective))
     words = joinPhrases(words, findNoun(wording, domain, action, words));
@@ -117,7 +127,8 @@ export function chooseResource(wording: Wording, domain: string[], action: strin
 
   // The plural stays where one call takes the whole collection. "Remove a reaction" takes one.
   const noun = path.rest.at(-1) ?? '';
-  const takesOne = /^an?$/.test(summary.rest[0] ?? '') && summary.rest[1] === singular(noun);
+  const takesOne =
+    /^an?$/.test(summary.rest[0] ?? '') && summary.rest.slice(1, 3).includes(singular(noun));
   const isWhole = (action === 'get' || changesWhole(action)) && !isItem;
   if (isWhole && !takesOne && singular(noun) === words.at(-1)) words = words.with(-1, noun);
   return { resource: words, scopes: [...before, ...after].map(singularPhrase) };

@@ -27,6 +27,15 @@ const notify = (name, summary) => ({
 
 /** Each row is an endpoint, its id, and what else the document says of it. */
 const STYLES = {
+  'a summary that orders and counts the nouns': [
+    [
+      'GET /sites/{id}/policies/backup',
+      'site.backup_policy.get',
+      { summary: 'Get the backup policy' },
+    ],
+    ['DELETE /sites/{id}/mirrors', 'site.mirror.remove', { summary: 'Remove a site mirror' }],
+    ['PUT /user/starred/{site}', 'user.starred_site.star', { summary: 'Star the given site' }],
+  ],
   'bare REST': [
     ['GET /v1/orders', 'order.order.list'],
     ['POST /v1/orders', 'order.order.create', { summary: 'Issue an order' }],
