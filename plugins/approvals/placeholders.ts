@@ -1,4 +1,4 @@
-// While a script's writes are collected, ‹result 3.id› stands for a part of the third call's result.
+// While writes are collected, ‹result 3.id› stands for a part of the third call's result.
 import { findText, isRecord, parseJson, stringifyJson } from '../../runtime/core/index.js';
 
 const PLACEHOLDER = /‹result (\d+)((?:\.[^.‹›]+)*)›/g;

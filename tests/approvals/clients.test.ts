@@ -74,6 +74,23 @@ test.each([
   await server.stop();
 });
 
+test('a script whose server was killed halfway is not run again', async () => {
+  const { env, writes } = await startTracker();
+  const onQuestion = () => ({ action: 'accept', content: { confirm: true } });
+  const start = () => connect(entry, { transport: 'streamable-http', env, onQuestion });
+  const code =
+    'for (const number of [1, 2]) { await api.issue.comment.create({ number }); await sleep(60_000); }';
+  const first = await start();
+  const cut = first.call('catalog_script_execute', { code }).catch(() => {});
+  await until(() => expect(writes()).toHaveLength(1));
+  first.server.child.kill('SIGKILL');
+  await Promise.all([first.server.exited, first.close(), cut]);
+  const second = await start();
+  const result = await second.call('catalog_script_execute', { code });
+  expect([textOf(result), writes().length]).toEqual([expect.stringContaining('was cut off'), 1]);
+  await second.close();
+});
+
 describe.skipIf(process.platform === 'win32')('a stdio server whose client cannot ask', () => {
   async function start(client, seconds) {
     const tracker = await startTracker();
