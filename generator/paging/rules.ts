@@ -49,8 +49,9 @@ function fits(rule: Paging, pageable: Pageable): boolean {
     if (own?.style === 'link' && !own.next && !rule.next && own.nextHeader === rule.nextHeader)
       return true;
     if (!rule.next) return !mayBeList && maySend(rule.nextHeader ?? 'link', pageable);
-    // One API may call both an address and a token `next`.
-    return hasField(rule.next, pageable) && !(own?.style === 'cursor' && own.next === rule.next);
+    // One API may use the name `next` for an address, for a token, and for an object that holds one.
+    const isCursor = own?.style === 'cursor' && `${own.next}.`.startsWith(`${rule.next}.`);
+    return hasField(rule.next, pageable) && !isCursor;
   }
   const argument = pageable.arguments.find(
     ({ path }) => path === rule.argument || rule.argument.startsWith(`${path}.`),

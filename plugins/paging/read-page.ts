@@ -202,6 +202,8 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
       next: next === undefined ? undefined : makePlace(call, paging.argument, next),
     };
   }
+  // An object is no address, but it shows that the list goes on.
+  if (typeof next === 'object') return { ...page, more: true, link: undefined };
   if (paging?.next || paging?.nextHeader)
     page.link =
       next === undefined ? undefined : resolveLink(findNextLink(header) ?? String(next), url);

@@ -316,3 +316,10 @@ test.each([
   const { call, origin } = await rig('GET /x', { respond: () => ({ headers: { link } }) });
   expect((await PAGE_KEY.get(await call())()).link).toBe(next && origin + next);
 });
+
+test('an object in place of a next link is not followed, and is not the end', async () => {
+  const { error, urls } = await walk({ style: 'link', items: 'data', next: 'next' }, () => ({
+    json: { data: two(0), next: { after: 2 } },
+  }));
+  expect([urls, error]).toEqual([['/x'], expect.stringContaining('there are more')]);
+});

@@ -118,6 +118,11 @@ const CASES = [
     },
   ],
   [
+    [],
+    reply(object({ data: list, pages: object({ next: { ...text, format: 'uri' } }) })),
+    { style: 'link', next: 'pages.next', items: 'data' },
+  ],
+  [
     [query('pagination', 'object', object({ starting_after: text }))],
     reply(
       object({ data: list, pages: object({ next: object({ page: text, starting_after: text }) }) }),
