@@ -1,4 +1,5 @@
 // Undoes Content-Encoding as a reply arrives, and no faster than it is read.
+import { pipeline } from 'node:stream';
 import { DecompressionError } from '../../core/connections.js';
 
 type Chunks = AsyncGenerator<Uint8Array>;
@@ -22,7 +23,7 @@ async function* decode(source: Chunks, coding: string, layer: number): Chunks {
   // Each chunk is a trip to the thread pool.
   const decoder = create({ chunkSize: 64 * 1024 });
   decoder.write(start);
-  process.getBuiltinModule('node:stream').pipeline(source, decoder, () => {});
+  pipeline(source, decoder, () => {});
   try {
     yield* decoder;
   } catch (error) {

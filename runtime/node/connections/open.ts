@@ -1,15 +1,11 @@
 // Node's connections, through node:http.
 
-import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
+import { pipeline } from 'node:stream';
+import { urlToHttpOptions } from 'node:url';
 import { Cache } from '../../core/cache.js';
 import type { Config } from '../../core/config/config.js';
-import {
-  type Connections,
-  isStreamed,
-  type PendingRequest,
-  type WireRequest,
-  type WireResponse,
-} from '../../core/connections.js';
+import type { Connections, PendingRequest, WireRequest } from '../../core/connections.js';
 import { decompress } from './decompress.js';
 
 /** Cookies and security policies can pass Node's own 16 KiB. */
@@ -19,11 +15,8 @@ const IDLE_MS = 4000;
 /** Redirects can name any number of them. */
 const MAX_ORIGINS = 100;
 
-/** How an origin is reached. */
-interface Route {
-  client: typeof import('node:http');
-  options: RequestOptions;
-}
+/** Starts a request to one origin. */
+type Route = (request: WireRequest) => ClientRequest;
 
 /** What arrived before a lost connection is still given, which the stream's own iterator drops. */
 async function* readChunks(incoming: IncomingMessage): AsyncGenerator<Uint8Array> {
@@ -42,8 +35,7 @@ async function* readChunks(incoming: IncomingMessage): AsyncGenerator<Uint8Array
   }
 }
 
-function send({ method, target: path, headers, body }: WireRequest, route: Route): PendingRequest {
-  const outgoing = route.client.request({ method, path, ...route.options });
+function send(outgoing: ClientRequest, { headers, body }: WireRequest): PendingRequest {
   for (const [name, value] of headers.values()) outgoing.setHeader(name, value);
   // With a string for a body, Node would write the headers in its encoding.
   const data = typeof body === 'string' ? Buffer.from(body) : body;
@@ -52,25 +44,17 @@ function send({ method, target: path, headers, body }: WireRequest, route: Route
 
   let isSent = false;
   let reply: IncomingMessage | undefined;
-  const response = new Promise<WireResponse>((resolve, reject) => {
+  const response: PendingRequest['response'] = new Promise((resolve, reject) => {
     const start = (): void => {
       if (outgoing.destroyed) return;
       isSent = true;
-      if (!isStreamed(data)) return void outgoing.end(data);
-      const { pipeline } = process.getBuiltinModule('node:stream');
-      pipeline(
-        () => data.open(),
-        outgoing,
-        (error) => error && reject(error),
-      );
+      if (!data || data instanceof Uint8Array) outgoing.end(data);
+      else pipeline(data.open(), outgoing, (error) => error && reject(error));
     };
-    outgoing
-      .on('error', reject)
-      .on('socket', (socket) =>
-        socket.connecting
-          ? socket.once('encrypted' in socket ? 'secureConnect' : 'connect', start)
-          : start(),
-      );
+    outgoing.on('error', reject).on('socket', (socket) => {
+      if (!socket.connecting) start();
+      else socket.once('encrypted' in socket ? 'secureConnect' : 'connect', start);
+    });
     outgoing.on('response', (incoming) => {
       reply = incoming;
       const { statusCode: status = 0, statusMessage: statusText = '', headers } = incoming;
@@ -79,45 +63,39 @@ function send({ method, target: path, headers, body }: WireRequest, route: Route
     });
   });
   // A server may answer before it has read all of the body, which must still reach it.
-  const abort = () => (reply?.complete && reply.readableLength === 0) || outgoing.destroy();
+  const abort = () =>
+    reply?.complete && !reply.readableLength ? reply.read() : outgoing.destroy();
   return { response, isSent: () => isSent, abort };
 }
 
 export async function openConnections(config: Config): Promise<Connections> {
   const limits = { keepAlive: true, maxSockets: config.MAX_API_CONNECTIONS, timeout: IDLE_MS };
   const hasProxy = config.HTTP_PROXY || config.HTTPS_PROXY;
-  const findProxy = hasProxy
-    ? (await import('./proxies.js')).openProxies(config, limits)
-    : undefined;
+  const proxies = hasProxy ? await import('./proxies.js') : undefined;
+  const findProxy = proxies?.openProxies(config, limits);
   const secureContexts = new Map<string, object>();
   const agents = new Map<string, Agent>();
   const routes = new Cache<Route>(MAX_ORIGINS);
   function findRoute(origin: string): Route {
-    const { protocol, hostname, port } = process
-      .getBuiltinModule('node:url')
-      .urlToHttpOptions(new URL(origin));
+    const { protocol, hostname, port } = urlToHttpOptions(new URL(origin));
     // An `import` of node:http would load Node's WebSocket too.
-    const client = process.getBuiltinModule(
-      protocol === 'https:' ? 'node:https' : 'node:http',
-    ) as Route['client'];
+    const name = protocol === 'https:' ? 'node:https' : 'node:http';
+    const client = process.getBuiltinModule(name) as typeof import('node:http');
     const secureContext = secureContexts.get(origin);
     const proxy = findProxy?.(origin);
     // A connection that was opened before the certificate was given must not be used after it.
     const key = `${Boolean(proxy)} ${secureContext ? origin : protocol}`;
     const agent = agents.get(key) ?? proxy?.createAgent() ?? new client.Agent(limits);
     agents.set(key, agent);
-    const options = { protocol, hostname, port, agent, maxHeaderSize: MAX_HEADER_BYTES };
-    return {
-      client,
-      options: { ...options, ...proxy?.tls, ...(secureContext && { secureContext }) },
-    };
+    const tls = { ...proxy?.tls, ...(secureContext && { secureContext }) };
+    const options = { protocol, hostname, port, agent, maxHeaderSize: MAX_HEADER_BYTES, ...tls };
+    return ({ method, target: path }) => client.request({ method, path, ...options });
   }
   return {
-    send: (request) =>
-      send(
-        request,
-        routes.get(request.origin) ?? routes.set(request.origin, findRoute(request.origin)),
-      ),
+    send(request) {
+      const { origin } = request;
+      return send((routes.get(origin) ?? routes.set(origin, findRoute(origin)))(request), request);
+    },
     useCertificate(origin, secureContext) {
       secureContexts.set(origin, secureContext);
       routes.delete(origin);

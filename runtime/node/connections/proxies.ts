@@ -1,6 +1,6 @@
 // HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
 import type { Agent, AgentOptions } from 'node:http';
-import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
+import { type ConnectionOptions, checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { Config } from '../../core/config/config.js';
@@ -40,9 +40,7 @@ export function openProxies(config: Config, options: AgentOptions): FindProxy {
     const createAgent = (): Agent => new ProxyAgent(proxy, options);
     // Through a tunnel, the agents would check an IP address's certificate against "localhost".
     const host = url.hostname.replace(/^\[|\]$/g, '');
-    return {
-      createAgent,
-      tls: { checkServerIdentity: (_, peer) => checkServerIdentity(host, peer) },
-    };
+    const check = (_: string, peer: PeerCertificate) => checkServerIdentity(host, peer);
+    return { createAgent, tls: { checkServerIdentity: check } };
   };
 }
