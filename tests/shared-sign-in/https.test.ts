@@ -6,9 +6,9 @@ import https from 'node:https';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Agent, fetch as fetchWith } from 'undici';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { filesOf, readPage } from '../support/manual.js';
 import { startServer, textOf } from '../support/mcp.js';
 import { buildApp, read, scratchProject } from '../support/project.js';
+import { GIT_APP } from './git-app.js';
 import { ISSUER, openSite } from './site.js';
 import {
   CLIENT_ENV,
@@ -73,7 +73,7 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('over HTTPS', ()
         ),
       );
     });
-    const files = Object.fromEntries(filesOf(readPage('docs/shared-sign-in.md')));
+    const files = Object.fromEntries(GIT_APP);
     const id = { authorizationUrl: '/authorize', tokenUrl: '/token', userInfo: { url: '/user' } };
     files['manifests/git/app.yaml'] = { name: 'git', version: '1.0.0', api: { auth: { id } } };
     const project = scratchProject(files);

@@ -1,7 +1,7 @@
 // The manual's recipes, each against a mock of its provider.
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { toCredential } from '../../generator/model/api.js';
 import { mockApi } from '../support/api.js';
 import { blocksOf, readPage } from '../support/manual.js';
@@ -10,16 +10,14 @@ import { mockProvider, PROVIDERS } from './providers.js';
 import { openSite, passTime } from './site.js';
 
 const HOUR_MS = 3_600_000;
-const sections = readPage('docs/providers.md').split('\n## ');
-const readBlock = (name, language = 'yaml') =>
-  blocksOf(
-    sections.find((text) => text.startsWith(name)),
-    language,
-  )[0];
+const page = readPage('docs/sign-in.md');
+const RECIPES = parse(blocksOf(page, 'yaml')[0]);
+const readRecipe = (name) =>
+  stringify({ api: { auth: { id: RECIPES[name.split(' ')[0].toLowerCase()] } } });
 
 async function open(name, { habits = {}, entry = {}, env = {} } = {}) {
   const provider = await mockProvider({ ...PROVIDERS[name], ...habits });
-  const recipe = readBlock(name).replace(/(?<=[uU]rl: )https:\/\/[^/]+/g, provider.origin);
+  const recipe = readRecipe(name).replace(/(?<=[uU]rl: )https:\/\/[^/]+/g, provider.origin);
   const id = toCredential('main', { ...parse(recipe).api.auth.id, ...entry });
   const main = { baseUrlVariable: 'BASE_URL', credentials: { id }, security: [['id']] };
   const site = await openSite({ apis: { main }, env: { BASE_URL: provider.origin, ...env } });
@@ -34,7 +32,7 @@ test('every recipe is a valid manifest', async () => {
   const files = Object.keys(PROVIDERS).flatMap((name, index) => [
     [
       `manifests/a${index}/app.yaml`,
-      `name: a${index}\nversion: 1.0.0\ndescription: A.\n${readBlock(name)}`,
+      `name: a${index}\nversion: 1.0.0\ndescription: A.\n${readRecipe(name)}`,
     ],
     [
       `manifests/a${index}/note.yaml`,
@@ -145,7 +143,7 @@ test("Entra's own tokens hold short scopes, and groups", async () => {
       keys: [await exportJWK(keys.publicKey)],
     },
   }));
-  const lines = readBlock('Entra ID', 'dotenv').replace(/https:\/\/[^/]+/, issuer.origin);
+  const lines = blocksOf(page, 'dotenv')[0].replace(/https:\/\/[^/]+/, issuer.origin);
   const env = Object.fromEntries(
     lines
       .trim()

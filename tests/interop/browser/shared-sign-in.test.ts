@@ -6,9 +6,9 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { GIT_APP } from '../../shared-sign-in/git-app.js';
 import { clientState } from '../../shared-sign-in/stand-ins.js';
 import { startApi } from '../../support/api.js';
-import { filesOf, readPage } from '../../support/manual.js';
 import { connectTo, startServer, textOf } from '../../support/mcp.js';
 import { buildApp, scratchProject } from '../../support/project.js';
 import { lacksGitea, startGitea } from '../gitea.js';
@@ -34,7 +34,7 @@ describe.skipIf(lacksGitea)('a shared server in front of Gitea', () => {
     }
     const port = await freePort();
     const client = await users.ada.addOAuthClient([`http://localhost:${port}/oauth/callback`]);
-    const files = filesOf(readPage('docs/shared-sign-in.md')).map(([path, text]) => [
+    const files = GIT_APP.map(([path, text]) => [
       path,
       text.replaceAll('https://git.example.com', gitea.origin),
     ]);
