@@ -12,6 +12,7 @@ import {
   oneCoreChunk,
   projectPackages,
   pureIndexes,
+  toolkitRuntime,
   virtualEntries,
 } from './plugins.js';
 
@@ -69,7 +70,12 @@ function printCoreImports(app: string): string {
   return modules.map((module) => `import ${JSON.stringify(module)};`).join('');
 }
 
-export async function bundleApp(root: string, model: AppModel, outdir: string): Promise<Bundle> {
+export async function bundleApp(
+  root: string,
+  model: AppModel,
+  outdir: string,
+  toolkit = pureIndexes,
+): Promise<Bundle> {
   const app = model.name;
   const entries = printEntries(app);
   const data: ProjectFile[] = [];
@@ -84,7 +90,7 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
   };
   const reader = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};`;
   const external = new Map<string, string>();
-  const { files, inputs } = await runEsbuild(root, outdir, {
+  const { files, inputs, usesRequire } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
     outdir,
     outExtension: { '.js': '.mjs' },
@@ -103,9 +109,11 @@ export async function bundleApp(root: string, model: AppModel, outdir: string): 
       virtualEntries(root, entries),
       await builtAppModule(root, model, reader, storePart),
       oneCoreChunk(root, printCoreImports(app)),
-      pureIndexes,
+      toolkit,
       projectPackages(root, external),
     ],
   });
+  // Lazy modules are not safe behind dropped index files. See `pureIndexes`.
+  if (usesRequire && toolkit === pureIndexes) return bundleApp(root, model, outdir, toolkitRuntime);
   return { files: [{ path: 'main.mjs', text: MAIN }, ...files, ...data], external, inputs };
 }

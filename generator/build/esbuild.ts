@@ -18,6 +18,8 @@ export interface Output {
   files: ProjectFile[];
   /** The absolute paths of the files that went in. */
   inputs: string[];
+  /** Whether the project's code loads a bundled module with `require`, which makes it lazy. */
+  usesRequire: boolean;
 }
 
 export const isToolkitFile = (file: string): boolean => isInside(file, toolkitPath('dist'));
@@ -77,5 +79,10 @@ export async function runEsbuild(
     const code = minify ? (await transform(text, { minify, format: 'esm' })).code : text;
     return { path: portablePath(folder, path), text: code };
   });
-  return { files: await Promise.all(files), inputs: listFiles(metafile.inputs) };
+  const usesRequire = Object.entries(metafile.inputs).some(
+    ([input, { imports }]) =>
+      isProjectFile(root, resolve(absWorkingDir, input)) &&
+      imports.some(({ kind, external }) => kind === 'require-call' && !external),
+  );
+  return { files: await Promise.all(files), inputs: listFiles(metafile.inputs), usesRequire };
 }

@@ -18,6 +18,17 @@ capabilities:
     } } });`,
 };
 
+test('a CommonJS file of a handler may require the runtime', async () => {
+  const project = scratchProject({
+    ...APP,
+    'domains/note/old.cjs': "exports.Failure = require('capsmith/runtime').CapsmithError;",
+    'domains/note/index.ts': `import { Failure } from './old.cjs';
+      export default () => ({ handlers: { noteTextGet() { throw new Failure('not_found', 'No note.'); } } });`,
+  });
+  const { stderr } = await runNode([await buildApp(project, 'desk'), 'note', 'text', 'get']);
+  expect(stderr).toBe('desk: No note.\n');
+});
+
 test('handlers stay ES modules', async () => {
   const entry = await buildApp(scratchProject(APP), 'desk');
   expect(await runNode([entry, 'note', 'text', 'get'])).toEqual({
