@@ -5,6 +5,7 @@ import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { readEnvironment } from '../../runtime/node/environment.js';
 import { importApi } from '../import/import-api.js';
 import { LOCK_FILE, printLock } from '../import/lock.js';
+import { chooseOwnVariables } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
 import { copyDocument } from '../openapi/copy.js';
 import type { ApiDocument } from '../openapi/document.js';
@@ -17,7 +18,6 @@ import { recordSource } from '../update/source.js';
 import { type NewApp, printAppYaml, toApi } from './app-yaml.js';
 import { NewFiles } from './new-files.js';
 import { printNextSteps } from './next-steps.js';
-import { ownVariables } from './own-variables.js';
 import { addScripts } from './package-scripts.js';
 import { scaffoldFiles } from './scaffold.js';
 
@@ -161,7 +161,7 @@ export async function initApp(options: InitOptions): Promise<void> {
         files,
       );
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
-    app.own = await ownVariables(root, name, toApi(app));
+    app.own = await chooseOwnVariables(root, name, toApi(app));
     files.write(`${folder}/app.yaml`, printAppYaml(app));
     const changes = [
       ...files.written.toSorted().map((path) => `Wrote ${path}`),

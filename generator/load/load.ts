@@ -22,164 +22,146 @@ import {
   readDomainManifest,
   readText,
 } from '../manifest/read.js';
-import { findSecretsInApi, findSecretsInGate } from '../manifest/secrets.js';
-import { declareApi, toVariablePrefix } from '../model/api.js';
-import type { AppModel, CapabilityModel } from '../model/model.js';
+import { findSecrets, findSecretsInApi } from '../manifest/secrets.js';
+import { toVariablePrefix } from '../model/api.js';
+import type { AppModel } from '../model/model.js';
 import { checkRules } from '../model/rules.js';
+import type { Selectable } from '../model/selector.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
 import { loadPolicy } from '../policy/load.js';
 import { formatProblem, type Problem, ProblemsError } from '../problems.js';
 import { assembleApp } from './assemble.js';
-import { checkCharset } from './charset-check.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
 import { declareWritten, toSelectable } from './written.js';
+import { WrittenApis } from './written-apis.js';
 
 export interface LoadOptions {
   /** Lets a watcher keep documents between runs. */
   readDocument?: typeof readDocument;
 }
 
-/** One app being loaded. */
-interface Loading {
-  root: string;
-  /** The app's folder in the project. */
-  folder: string;
-  problems: Problem[];
+function comparePlaces({ place: one }: Problem, { place: other }: Problem): number {
+  if (!one || !other) return Number(Boolean(one)) - Number(Boolean(other));
+  const byFile = Number(one.file > other.file) - Number(one.file < other.file);
+  return byFile || one.line - other.line || one.column - other.column;
 }
 
-/** Gives nothing for a step that finds mistakes, so that the other steps still run. */
-async function attempt<T>(
-  { problems }: Loading,
-  step: () => T | Promise<T>,
-): Promise<T | undefined> {
-  try {
-    return await step();
-  } catch (error) {
-    if (!(error instanceof ProblemsError)) throw error;
-    problems.push(...error.problems);
-    return undefined;
+/** Reads the files of one app, and gathers their mistakes. */
+class AppReader {
+  readonly problems: Problem[] = [];
+  readonly documents = new Map<string, ApiDocument>();
+  /** In the project. */
+  readonly folder: string;
+  readonly #root: string;
+  readonly #name: string;
+  readonly #readDocument: typeof readDocument;
+
+  constructor(root: string, name: string, options: LoadOptions) {
+    this.folder = `manifests/${name}`;
+    this.#root = root;
+    this.#name = name;
+    this.#readDocument = options.readDocument ?? readDocument;
   }
-}
 
-function failure(problems: Problem[]): ProblemsError {
-  const distinct = distinctBy(problems, formatProblem);
-  const order = ({ place }: Problem): string =>
-    place
-      ? [place.file, ...[place.line, place.column].map((n) => `${n}`.padStart(9))].join('\0')
-      : '';
-  return new ProblemsError(
-    distinct.sort(
-      (one, other) => Number(order(one) > order(other)) - Number(order(one) < order(other)),
-    ),
-  );
-}
+  /** Gives nothing for a step that finds mistakes, so that the other steps still run. */
+  async attempt<T>(step: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof ProblemsError)) throw error;
+      this.problems.push(...error.problems);
+      return undefined;
+    }
+  }
 
-/** Backslashes are read as slashes, so that a manifest means the same on every system. */
-const pathIn = ({ root, folder }: Loading, written: string): string =>
-  resolve(root, folder, written.replaceAll('\\', '/'));
+  createError(): ProblemsError {
+    return new ProblemsError(distinctBy(this.problems, formatProblem).sort(comparePlaces));
+  }
 
-async function loadOpenApi(
-  loading: Loading,
-  key: string,
-  api: ApiManifest,
-  locate: Locate,
-  read: typeof readDocument,
-): Promise<ApiDocument> {
-  const { openapi = '', overlays = [], serverVariables } = api;
-  const named = [
-    { written: openapi, at: ['openapi'] },
-    ...overlays.map((written, index) => ({ written, at: ['overlays', index] })),
-  ];
-  const missing = named.filter(({ written }) => !existsSync(pathIn(loading, written)));
-  const adviceFor = (written: string): string =>
-    /^https?:/i.test(written)
+  /** The absolute path of a file that the manifest names. A missing one is reported. */
+  findFile(written: string, locate: Locate): string {
+    // Backslashes are read as slashes, so that a manifest means the same on every system.
+    const file = resolve(this.#root, this.folder, written.replaceAll('\\', '/'));
+    const message = /^https?:/i.test(written)
       ? 'Generating never uses the network. Save a copy in the project, and give its path.'
-      : `There is no file "${written}". Give its path relative to ${loading.folder}.`;
-  if (missing.length > 0)
-    throw new ProblemsError(
-      missing.map(({ written, at }) => ({
-        place: locate(...at),
-        message: adviceFor(written),
-        missingFile: pathIn(loading, written),
-      })),
+      : `There is no file "${written}". Give its path relative to ${this.folder}.`;
+    if (!existsSync(file)) this.problems.push({ place: locate(), message, missingFile: file });
+    return file;
+  }
+
+  /** Reads app.yaml and the documents that it names. */
+  async readApp(): Promise<Located<AppManifest> | undefined> {
+    const app = await this.attempt(() => readAppManifest(this.#root, this.#name, this.problems));
+    if (!app) return undefined;
+    for (const { key, api, path } of listApis(app.manifest)) {
+      const locate = within(app.locate, ...path);
+      const document = await this.attempt(() => this.#readOpenApi(key, api, locate));
+      if (document) this.documents.set(key, document);
+      if (document || !api.openapi) this.problems.push(...checkAuth(key, api, locate, document));
+      this.problems.push(...findSecretsInApi(api, locate), ...(await checkCharset(api, locate)));
+    }
+    return app;
+  }
+
+  async readDomains(documentFiles: string[]): Promise<Manifests['domains']> {
+    const reads = listDomainFiles(this.#root, this.#name)
+      .filter((file) => !documentFiles.includes(resolve(this.#root, file)))
+      .map((file) => this.attempt(() => readDomainManifest(this.#root, file, this.problems)));
+    return (await Promise.all(reads)).filter((domain) => domain !== undefined);
+  }
+
+  importDocuments({ app, domains }: Manifests, lock: Lock): Record<string, ImportedApi> {
+    const imported: Record<string, ImportedApi> = {};
+    const ids = domains.flatMap(({ manifest }) => Object.keys(manifest.capabilities ?? {}));
+    for (const { key, api, path } of listApis(app.manifest)) {
+      const document = this.documents.get(key);
+      if (!document) continue;
+      const locate = within(app.locate, ...path);
+      const part = importApi({
+        key,
+        app: app.manifest.name,
+        manifest: api,
+        locate,
+        document,
+        source: portablePath(this.#root, this.findFile(api.openapi ?? '', locate)),
+        lock: Object.hasOwn(lock, key) ? lock[key] : undefined,
+        takenIds: [...ids, ...lockedIds(lock, key)],
+      });
+      imported[key] = part;
+      // An API that is gone keeps its entries, so that its names stay retired.
+      lock[key] = part.lock();
+      ids.push(...part.capabilities.map(({ id }) => id));
+      this.problems.push(...part.problems);
+    }
+    return imported;
+  }
+
+  #readOpenApi(key: string, api: ApiManifest, locate: Locate): Promise<ApiDocument> | undefined {
+    if (!api.openapi) return undefined;
+    const entry = this.findFile(api.openapi, within(locate, 'openapi'));
+    const overlays = (api.overlays ?? []).map((written, index) =>
+      this.findFile(written, within(locate, 'overlays', index)),
     );
-  return read(pathIn(loading, openapi), {
-    root: loading.root,
-    overlays: overlays.map((written) => pathIn(loading, written)),
-    serverVariables,
-    // Two dashes, since a document's own names may hold dots and underscores.
-    definitionPrefix: key === 'main' ? '' : `${key}--`,
-    variablePrefix: toVariablePrefix(key),
-  });
-}
-
-async function readDocuments(
-  loading: Loading,
-  app: Located<AppManifest>,
-  read: typeof readDocument,
-): Promise<Map<string, ApiDocument>> {
-  const documents = new Map<string, ApiDocument>();
-  for (const { key, api, path } of listApis(app.manifest)) {
-    const locate = within(app.locate, ...path);
-    const document = api.openapi
-      ? await attempt(loading, () => loadOpenApi(loading, key, api, locate, read))
-      : undefined;
-    if (document) documents.set(key, document);
-    if (document || !api.openapi) loading.problems.push(...checkAuth(key, api, locate, document));
-    loading.problems.push(...findSecretsInApi(api, locate), ...(await checkCharset(api, locate)));
-  }
-  return documents;
-}
-
-async function readDomains(
-  loading: Loading,
-  name: string,
-  documentFiles: string[],
-): Promise<Manifests['domains']> {
-  const { root, problems } = loading;
-  const files = listDomainFiles(root, name).filter(
-    (file) => !documentFiles.includes(resolve(root, file)),
-  );
-  const domains = await Promise.all(
-    files.map((file) => attempt(loading, () => readDomainManifest(root, file, problems))),
-  );
-  return domains.filter((domain) => domain !== undefined);
-}
-
-function importDocuments(
-  loading: Loading,
-  { app, domains }: Manifests,
-  documents: Map<string, ApiDocument>,
-  lock: Lock,
-): Record<string, ImportedApi> {
-  const imported: Record<string, ImportedApi> = {};
-  const ids = domains.flatMap(({ manifest }) => Object.keys(manifest.capabilities ?? {}));
-  for (const { key, api, path } of listApis(app.manifest)) {
-    const document = documents.get(key);
-    if (!document) continue;
-    const source = portablePath(loading.root, pathIn(loading, api.openapi ?? ''));
-    const own = Object.hasOwn(lock, key) ? lock[key] : undefined;
-    const takenIds = [...ids, ...lockedIds(lock, key)];
-    const part = importApi({
-      key,
-      app: app.manifest.name,
-      manifest: api,
-      locate: within(app.locate, ...path),
-      document,
-      source,
-      lock: own,
-      takenIds,
+    if (![entry, ...overlays].every((file) => existsSync(file))) return undefined;
+    return this.#readDocument(entry, {
+      root: this.#root,
+      overlays,
+      serverVariables: api.serverVariables,
+      // Two dashes, since a document's own names may hold dots and underscores.
+      definitionPrefix: key === 'main' ? '' : `${key}--`,
+      variablePrefix: toVariablePrefix(key),
     });
-    imported[key] = part;
-    // An API that is gone keeps its entries, so that its names stay retired.
-    lock[key] = part.lock();
-    ids.push(...part.capabilities.map(({ id }) => id));
-    loading.problems.push(...part.problems);
   }
-  return imported;
+}
+
+async function checkCharset({ charset }: ApiManifest, locate: Locate): Promise<Problem[]> {
+  if (typeof charset !== 'string' || /^utf-?8$/i.test(charset)) return [];
+  const { findEncoder } = await import('../../plugins/charsets/encoders.js');
+  const message = `Requests cannot be written in ${JSON.stringify(charset)}. Use a name such as UTF-8, ISO-8859-1, windows-1252 or Shift_JIS.`;
+  return findEncoder(charset) ? [] : [{ place: locate('charset'), message }];
 }
 
 /** The main document's schemas and the shared ones have one namespace. */
@@ -207,49 +189,15 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
     }));
 }
 
-function checkAllRules(
-  { manifest, locate }: Located<AppManifest>,
-  imported: Record<string, ImportedApi>,
-  written: CapabilityModel[],
-): Problem[] {
-  return listApis(manifest).flatMap(({ key, api, path }) => {
-    // A document that could not be read has been reported.
-    if (!api.rules || (api.openapi && !imported[key])) return [];
-    const own = written.filter(({ http }) => (http?.api ?? 'main') === key);
-    const items = own.map(({ id, http }) => toSelectable(id, http));
-    return checkRules(
-      api.rules,
-      [...(imported[key]?.selectable() ?? []), ...items],
-      within(locate, ...path),
-    );
-  });
-}
-
 /** An app's APIs alone, which is quick. Gives nothing for an app that cannot be read. */
 export async function loadApis(
   root: string,
   name: string,
   options: LoadOptions = {},
 ): Promise<AppModel['apis'] | undefined> {
-  const loading: Loading = { root, folder: `manifests/${name}`, problems: [] };
-  const app = await attempt(loading, () => readAppManifest(root, name, loading.problems));
-  if (!app) return undefined;
-  const documents = await readDocuments(loading, app, options.readDocument ?? readDocument);
-  return Object.fromEntries(
-    listApis(app.manifest).map(({ key, api }) => [key, declareApi(key, api, documents.get(key))]),
-  );
-}
-
-function findInterceptorsFile(
-  loading: Loading,
-  { manifest, locate }: Located<AppManifest>,
-): string | undefined {
-  if (!manifest.interceptors) return undefined;
-  const file = pathIn(loading, manifest.interceptors);
-  const message = `There is no file "${manifest.interceptors}". Give its path relative to ${loading.folder}.`;
-  if (!existsSync(file))
-    loading.problems.push({ place: locate('interceptors'), message, missingFile: file });
-  return portablePath(loading.root, file);
+  const reader = new AppReader(root, name, options);
+  const app = await reader.readApp();
+  return app && Object.fromEntries(new WrittenApis(app.manifest, reader.documents).declared);
 }
 
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */
@@ -258,56 +206,57 @@ export async function loadApp(
   name: string,
   options: LoadOptions = {},
 ): Promise<AppModel> {
-  const loading: Loading = { root, folder: `manifests/${name}`, problems: [] };
-  const { problems } = loading;
-  const app = await attempt(loading, () => readAppManifest(root, name, problems));
-  const documents = app
-    ? await readDocuments(loading, app, options.readDocument ?? readDocument)
-    : new Map<string, ApiDocument>();
+  const reader = new AppReader(root, name, options);
+  const { problems, documents } = reader;
+  const app = await reader.readApp();
   const documentFiles = [...documents.values()].flatMap(({ files }) => files);
-  const domains = await readDomains(loading, name, documentFiles);
-  if (!app) throw failure(problems);
+  const domains = await reader.readDomains(documentFiles);
+  if (!app) throw reader.createError();
 
+  const { manifest, locate } = app;
   const manifests = { app, domains };
-  const lockFile = `${loading.folder}/${LOCK_FILE}`;
+  const lockFile = `${reader.folder}/${LOCK_FILE}`;
   const hasLock = existsSync(join(root, lockFile));
   const lock = hasLock
-    ? await attempt(loading, () => parseLock(readText(root, lockFile), lockFile))
+    ? await reader.attempt(() => parseLock(readText(root, lockFile), lockFile))
     : {};
-  const imported = lock ? importDocuments(loading, manifests, documents, lock) : {};
+  const imported = lock ? reader.importDocuments(manifests, lock) : {};
   const written = declareWritten(manifests, documents, problems);
-  const model = assembleApp(app.manifest, imported, written);
+  const model = assembleApp(manifest, imported, written);
   const imports = Object.values(imported);
+  const listSelectable = (key: string): Selectable[] => [
+    ...(imported[key]?.selectable() ?? []),
+    ...written.capabilities
+      .filter(({ http }) => (http?.api ?? 'main') === key)
+      .map(({ id, http }) => toSelectable(id, http)),
+  ];
+  // A document that could not be read has been reported.
+  for (const { key, api, path } of listApis(manifest))
+    if (api.rules && (!api.openapi || imported[key]))
+      problems.push(...checkRules(api.rules, listSelectable(key), within(locate, ...path)));
+  const actions = [...(manifest.actions ?? []), ...imports.flatMap((each) => each.actions)];
   problems.push(
-    ...findSecretsInGate(app.manifest, app.locate),
-    ...checkAllRules(app, imported, written.capabilities),
+    ...findSecrets(manifest.gate ?? {}, within(locate, 'gate')),
     ...checkDomainFiles(root, domains),
     ...checkSchemaNames(manifests, imported.main),
-    ...checkWrittenIds(written.capabilities, [
-      ...(app.manifest.actions ?? []),
-      ...imports.flatMap(({ actions }) => actions),
-    ]),
-    ...checkCollisions([
-      ...imports.flatMap(({ capabilities }) => capabilities),
-      ...written.capabilities,
-    ]),
+    ...checkWrittenIds(written.capabilities, actions),
+    ...checkCollisions([...imports, written].flatMap(({ capabilities }) => capabilities)),
     ...checkCredentialReach(model, app),
   );
-  const interceptors = findInterceptorsFile(loading, app);
+  const interceptors =
+    manifest.interceptors &&
+    portablePath(root, reader.findFile(manifest.interceptors, within(locate, 'interceptors')));
   const policyFile = findPolicyFile(root, name, problems);
-  if (problems.length > 0) throw failure(problems);
-  const items = [
-    ...imports.flatMap(({ selectable }) => selectable()),
-    ...written.capabilities.map(({ id, http }) => toSelectable(id, http)),
-  ];
+  if (problems.length > 0) throw reader.createError();
+  const listItems = (): Selectable[] =>
+    [...new Set(['main', ...Object.keys(model.apis)])].flatMap(listSelectable);
   const policy = policyFile
-    ? await attempt(loading, () => loadPolicy({ root, file: policyFile, model, items }))
+    ? await reader.attempt(() => loadPolicy({ root, file: policyFile, model, items: listItems() }))
     : undefined;
-  if (problems.length > 0) throw failure(problems);
+  if (problems.length > 0) throw reader.createError();
 
   const projectFiles = [
-    app.file,
-    ...domains.map(({ file }) => file),
+    ...[app, ...domains].map(({ file }) => file),
     ...(hasLock ? [lockFile] : []),
     ...(policyFile ? [policyFile] : []),
   ];

@@ -3,12 +3,13 @@ import { isWithinAccess } from '../../runtime/core/catalog.js';
 import type { Api, Credential } from '../../runtime/core/declarations.js';
 import type { ApiManifest } from '../manifest/format.js';
 import type { CapabilityModel } from '../model/model.js';
+import { pathPattern } from '../naming/route.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { isLastingScope } from '../openapi/security-scheme.js';
 
 /** A hand-written endpoint may name its placeholders otherwise than the document does. */
 const printRoute = ({ method, path }: { method: string; path: string }): string =>
-  `${method} ${path.replace(/\{[^}]*\}/g, '{}')}`;
+  `${method} ${pathPattern(path)}`;
 
 /** `capabilities` are those that call this API. Scopes that the manifest lists stay as they are. */
 export function withNeededScopes(

@@ -1,5 +1,5 @@
 // A hand-written endpoint's `input` and `body`, as the values that its request can carry.
-import type { Body, JsonSchema, Location } from '../../runtime/core/declarations.js';
+import type { Body, JsonSchema } from '../../runtime/core/declarations.js';
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { type Definitions, holdsFile, listAlternatives } from '../../runtime/core/schema/walk.js';
@@ -14,14 +14,10 @@ import type { SchemaReader } from '../manifest/schemas.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
 import type { WireInput } from '../openapi/document.js';
 import { findEncoding } from '../openapi/media-type.js';
+import { STYLES } from '../openapi/parameter.js';
 
 const BODY_METHODS = ['POST', 'PUT', 'PATCH', 'QUERY'];
-const STYLES: Partial<Record<Location, string[]>> = {
-  path: ['simple', 'label', 'matrix'],
-  header: ['simple'],
-  cookie: ['form'],
-};
-const FORM_STYLES = ['form', 'spaceDelimited', 'pipeDelimited', 'deepObject'];
+const WIRE_KEYS = ['in', 'wire', 'style', 'explode', 'allowReserved', 'contentType'];
 
 export interface EntryContext {
   schemas: SchemaReader;
@@ -49,18 +45,10 @@ export function readArgument(
   const read = (schema: string | Record<string, unknown>): JsonSchema =>
     schemas.read(schema, within(locate, 'input', key), 'input');
   if (typeof written === 'string') return { wire: {}, schema: read(written), required: false };
-  const { in: location, wire, style, explode, allowReserved, contentType, ...schema } = written;
-  const given = Object.entries({
-    in: location,
-    wire,
-    style,
-    explode,
-    allowReserved,
-    contentType,
-  }).filter(([, value]) => value !== undefined);
+  const entries = Object.entries(written);
   return {
-    wire: Object.fromEntries(given),
-    schema: read(schema),
+    wire: Object.fromEntries(entries.filter(([name]) => WIRE_KEYS.includes(name))),
+    schema: read(Object.fromEntries(entries.filter(([name]) => !WIRE_KEYS.includes(name)))),
     required: schemas.isRequired(written),
   };
 }
@@ -70,7 +58,7 @@ function faultIn(
   placeholders: string[],
   definitions: Definitions,
 ): string | undefined {
-  const styles = STYLES[input.in] ?? FORM_STYLES;
+  const styles = STYLES[input.in];
   if (input.in === 'path' && !placeholders.includes(input.name))
     return `The path has no {${input.name}}.${didYouMean(input.name, placeholders) || ' Add it to the endpoint, or remove "in: path".'}`;
   if (input.in === 'header' && !HEADER_NAME.test(input.name))

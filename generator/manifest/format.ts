@@ -1,14 +1,17 @@
 // The manifest format, as it stands once the published JSON Schema has accepted a file.
 import type {
+  AwsCredential,
+  CertificateCredential,
   Credential,
-  Csrf,
   FailureRule,
   FixedValue,
   Location,
+  OAuthCredential,
   Paging,
   ReplySettings,
   Risk,
   Serialisation,
+  SessionCredential,
   Surface,
 } from '../../runtime/core/declarations.js';
 import type { Place } from '../problems.js';
@@ -96,47 +99,22 @@ export interface Rule extends Omit<OperationOverride, 'id'> {
   match: Selector & { mutates?: boolean };
 }
 
+/** Keys of a credential that the generator works out, and that nobody writes. */
+type DerivedKey =
+  'type' | 'variables' | 'tokenUrlChosen' | 'method' | 'path' | 'encoding' | 'values';
+type Written<Declared> = Partial<Omit<Declared, DerivedKey>>;
+
 /** A whole credential, or changes to the document's scheme of the same name. */
-export interface AuthEntry {
+export interface AuthEntry
+  extends Written<OAuthCredential>,
+    Written<SessionCredential>,
+    Written<AwsCredential>,
+    Written<CertificateCredential> {
   type?: Credential['type'];
-  in?: 'header' | 'query' | 'cookie' | 'path' | 'body';
-  name?: string;
-  variable?: string;
-  prefix?: string;
-  grant?:
-    | 'client_credentials'
-    | 'password'
-    | 'refresh_token'
-    | 'authorization_code'
-    | 'device_code';
-  authorizationUrl?: string;
-  deviceAuthorizationUrl?: string;
-  tokenUrl?: string;
-  discoveryUrl?: string;
-  revocationUrl?: string;
-  userInfo?: { url: string; id?: string; name?: string };
-  redirectUri?: string;
-  scopes?: string[];
-  params?: Record<string, string>;
-  usernameVariable?: string;
-  passwordVariable?: string;
-  refreshTokenVariable?: string;
-  readScopes?: string[];
+  /** A session's login, as `METHOD /path`, and its body. */
   endpoint?: string;
   form?: Record<string, FixedEntry>;
   json?: Record<string, unknown>;
-  token?: string;
-  csrf?: Csrf;
-  expiredWhen?: string;
-  service?: string;
-  region?: string;
-  regionVariable?: string;
-  accessKeyIdVariable?: string;
-  sessionTokenVariable?: string;
-  certificateVariable?: string;
-  passphraseVariable?: string;
-  clientIdVariable?: string;
-  clientSecretVariable?: string;
 }
 
 export interface ApiManifest extends WithholdingSettings {
@@ -252,10 +230,6 @@ export function listApis({
   api,
   apis = {},
 }: AppManifest): { key: string; api: ApiManifest; path: string[] }[] {
-  const further = Object.entries(apis).map(([key, each]) => ({
-    key,
-    api: each,
-    path: ['apis', key],
-  }));
+  const further = Object.entries(apis).map(([key, api]) => ({ key, api, path: ['apis', key] }));
   return api ? [{ key: 'main', api, path: ['api'] }, ...further] : further;
 }

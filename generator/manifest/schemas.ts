@@ -10,6 +10,7 @@ import {
 } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { fingerprint } from '../fingerprint.js';
+import { findCrossedBounds } from '../openapi/contradictions.js';
 import { Direction } from '../openapi/direction.js';
 import type { Problem } from '../problems.js';
 import { type Locate, type Located, type SchemaEntry, within } from './format.js';
@@ -25,12 +26,6 @@ const HOLD_ONE = [
   'else',
 ];
 const HOLD_MANY = ['properties', 'patternProperties', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
-const BOUNDS = [
-  ['minimum', 'maximum'],
-  ['minLength', 'maxLength'],
-  ['minItems', 'maxItems'],
-  ['minProperties', 'maxProperties'],
-] as const;
 
 interface Declared {
   entry: SchemaEntry;
@@ -185,13 +180,11 @@ export class SchemaReader {
   /** What is valid JSON Schema and still cannot be what was meant. */
   #checkSense(schema: JsonSchema, required: string[], locate: Locate): void {
     if ('default' in schema) this.#valued.push({ schema, locate });
-    for (const [least, most] of BOUNDS) {
-      if (Number(schema[least]) > Number(schema[most]))
-        this.#report(
-          within(locate, least),
-          `"${least}" is above "${most}", so no value fits. Change one.`,
-        );
-    }
+    for (const [least, most] of findCrossedBounds(schema))
+      this.#report(
+        within(locate, least),
+        `"${least}" is above "${most}", so no value fits. Change one.`,
+      );
     if (!schema.properties || schema.$ref || schema.allOf) return;
     const known = Object.keys(schema.properties);
     for (const [index, name] of required.entries()) {

@@ -2,8 +2,6 @@
 import type { Problem } from '../problems.js';
 import {
   type ApiManifest,
-  type AppManifest,
-  type AuthEntry,
   type CapabilityManifest,
   type FixedEntry,
   type Locate,
@@ -18,128 +16,87 @@ const SECRET_VALUE =
  * Longer than any scheme's word, such as `DeepL-Auth-Key`, and with the digits that a word lacks.
  */
 const SECRET_IN_PREFIX = /(?=[\w+/-]*\d)[\w+/-]{20,}/;
+/** A login's password often has a name that is too short to tell by anywhere else. */
+const SHORT_PASSWORD = /^(?:pass|pwd?|clave|senha)$/i;
+const ADDRESS_KEY = /Url$|^(?:openapi|source|endpoint)$/;
 const NEVER = 'A manifest never holds a secret';
 
 export const isSecretName = (name: string): boolean =>
   SECRET_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
 
-function inAddress(
-  address: string | undefined,
-  locate: Locate,
-  advice = 'declare the credential under "auth"',
-): Problem[] {
-  const query = new URLSearchParams(/\?([^#]*)/.exec(address ?? '')?.[1]);
+/** The path to a value, and what is wrong with it if anything is. */
+type Finding = [path: string[], fault: string | undefined];
+
+function checkAddress(address: string, key: string): string | undefined {
+  const query = new URLSearchParams(/\?([^#]*)/.exec(address)?.[1]);
   const parameter = [...query].find(
     ([name, value]) => isSecretName(name) && value !== '' && !/^\{\w+\}$/.test(value),
   )?.[0];
-  const found = /^\w+:\/\/[^/?#]*@/.test(address ?? '')
+  const found = /^\w+:\/\/[^/?#]*@/.test(address)
     ? 'a user name or password'
     : parameter && `a value for "${parameter}"`;
-  return found
-    ? [
-        {
-          place: locate(),
-          message: `This address holds ${found}. ${NEVER}: ${advice}.`,
-        },
-      ]
-    : [];
+  const advice =
+    key === 'source'
+      ? 'name a variable for it in "sourceVariable"'
+      : 'declare the credential under "auth"';
+  return found && `This address holds ${found}. ${NEVER}: ${advice}.`;
 }
 
-function inFixedValues(entries: Record<string, FixedEntry> | undefined, locate: Locate): Problem[] {
-  const faultIn = (name: string, entry: FixedEntry): string | undefined => {
-    if (typeof entry === 'object' && 'variable' in entry)
-      return entry.secret === false && isSecretName(name)
-        ? `"${name}" is a credential, so it must be masked. Remove "secret: false".`
-        : undefined;
-    const value = typeof entry === 'object' ? entry.value : entry;
-    if (typeof value === 'boolean' || value === '') return undefined;
-    if (typeof entry === 'string' && /\$\{\w+\}|^\$[A-Z_]{2,}$/.test(entry))
-      return `"${name}" would be sent exactly as it is written. To read a variable, write {variable: NAME}.`;
-    return isSecretName(name) || SECRET_VALUE.test(`${value}`)
-      ? `"${name}" holds a credential. ${NEVER}: write {variable: NAME}.`
+function checkValue(name: string, entry: FixedEntry, isLogin: boolean): string | undefined {
+  if (typeof entry === 'object' && 'variable' in entry)
+    return entry.secret === false && isSecretName(name)
+      ? `"${name}" is a credential, so it must be masked. Remove "secret: false".`
       : undefined;
-  };
-  return Object.entries(entries ?? {}).flatMap(([name, entry]) => {
-    const message = faultIn(name, entry);
-    return message ? [{ place: locate(name), message }] : [];
-  });
+  const value = typeof entry === 'object' ? entry.value : entry;
+  if (typeof value === 'boolean' || value === '') return undefined;
+  if (typeof entry === 'string' && /\$\{\w+\}|^\$[A-Z_]{2,}$/.test(entry))
+    return `"${name}" would be sent exactly as it is written. To read a variable, write {variable: NAME}.`;
+  const isPassword = isLogin && value === entry && SHORT_PASSWORD.test(name);
+  return isPassword || isSecretName(name) || SECRET_VALUE.test(`${value}`)
+    ? `"${name}" holds a credential. ${NEVER}: write {variable: NAME}.`
+    : undefined;
 }
 
-/** A login's fields, at any depth. Its password often has a name that is too short to tell by. */
-function inLogin(fields: object, locate: Locate): Problem[] {
-  return Object.entries(fields).flatMap(([name, value]) => {
+/** A login's values may be nested. */
+function checkValues(values: object, path: string[], isLogin: boolean): Finding[] {
+  return Object.entries(values).flatMap(([name, value]): Finding[] => {
     if (value === null) return [];
-    if (typeof value === 'object' && !('variable' in value || 'value' in value))
-      return inLogin(value, within(locate, name));
-    if (typeof value !== 'object' && /^(?:pass|pwd?|clave|senha)$/i.test(name))
-      return [
-        {
-          place: locate(name),
-          message: `"${name}" holds a credential. ${NEVER}: write {variable: NAME}.`,
-        },
-      ];
-    return inFixedValues({ [name]: value }, locate);
+    return typeof value === 'object' && !('variable' in value || 'value' in value)
+      ? checkValues(value, [...path, name], isLogin)
+      : [[[...path, name], checkValue(name, value, isLogin)]];
   });
 }
 
-function inAuth(entry: AuthEntry, locate: Locate): Problem[] {
-  const addresses = [
-    'tokenUrl',
-    'discoveryUrl',
-    'authorizationUrl',
-    'deviceAuthorizationUrl',
-    'revocationUrl',
-    'endpoint',
-  ] as const;
-  return [
-    ...addresses.flatMap((key) => inAddress(entry[key], within(locate, key))),
-    ...inFixedValues(entry.params, within(locate, 'params')),
-    ...(['form', 'json'] as const).flatMap((key) => inLogin(entry[key] ?? {}, within(locate, key))),
-  ];
+/** `settings` are those of an API, a rule, an operation, a credential or the gate. */
+export function findSecrets(settings: object, locate: Locate): Problem[] {
+  const findings = Object.entries(settings).flatMap(([key, value]): Finding[] => {
+    if (ADDRESS_KEY.test(key)) return [[[key], checkAddress(`${value}`, key)]];
+    if (key === 'servers')
+      return Object.keys(value).map((name) => [[key, name], checkAddress(value[name], key)]);
+    if (key === 'prefix' && SECRET_IN_PREFIX.test(value))
+      return [
+        [[key], `"prefix" holds a credential. ${NEVER}: keep only the text that goes before it.`],
+      ];
+    const isLogin = key === 'form' || key === 'json';
+    const holdsValues = isLogin || ['fixed', 'headers', 'params'].includes(key);
+    return holdsValues ? checkValues(value ?? {}, [key], isLogin) : [];
+  });
+  return findings.flatMap(([path, message]) =>
+    message ? { place: locate(...path), message } : [],
+  );
 }
 
 export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
-  return [
-    ...inAddress(api.baseUrl, within(locate, 'baseUrl')),
-    ...inAddress(api.openapi, within(locate, 'openapi')),
-    ...inAddress(
-      api.source,
-      within(locate, 'source'),
-      'name a variable for it in "sourceVariable"',
+  const inParts = (['rules', 'operations', 'auth'] as const).flatMap((key) =>
+    Object.entries(api[key] ?? {}).flatMap(([name, settings]) =>
+      findSecrets(settings, within(locate, key, name)),
     ),
-    ...Object.entries(api.servers ?? {}).flatMap(([server, address]) =>
-      inAddress(address, within(locate, 'servers', server)),
-    ),
-    ...inFixedValues(api.headers, within(locate, 'headers')),
-    ...inFixedValues(api.fixed, within(locate, 'fixed')),
-    ...(api.rules ?? []).flatMap(({ fixed }, index) =>
-      inFixedValues(fixed, within(locate, 'rules', index, 'fixed')),
-    ),
-    ...Object.entries(api.operations ?? {}).flatMap(([key, { fixed }]) =>
-      inFixedValues(fixed, within(locate, 'operations', key, 'fixed')),
-    ),
-    ...Object.entries(api.auth ?? {}).flatMap(([name, { prefix = '', ...entry }]) => [
-      ...inAuth(entry, within(locate, 'auth', name)),
-      ...(SECRET_IN_PREFIX.test(prefix)
-        ? [
-            {
-              place: locate('auth', name, 'prefix'),
-              message: `"prefix" holds a credential. ${NEVER}: keep only the text that goes before it.`,
-            },
-          ]
-        : []),
-    ]),
-  ];
+  );
+  return [...findSecrets(api, locate), ...inParts];
 }
 
-export const findSecretsInGate = ({ gate }: AppManifest, locate: Locate): Problem[] =>
-  inAddress(gate?.defaultUrl, within(locate, 'gate', 'defaultUrl'));
-
-export function findSecretsInCapability(
-  { endpoint, fixed, input = {} }: CapabilityManifest,
-  locate: Locate,
-): Problem[] {
-  const defaults = Object.entries(input).filter(
+export function findSecretsInCapability(capability: CapabilityManifest, locate: Locate): Problem[] {
+  const defaults = Object.entries(capability.input ?? {}).filter(
     ([name, entry]) =>
       typeof entry === 'object' &&
       isSecretName(`${entry.wire ?? name}`) &&
@@ -147,8 +104,7 @@ export function findSecretsInCapability(
       entry.default,
   );
   return [
-    ...inAddress(endpoint, within(locate, 'endpoint')),
-    ...inFixedValues(fixed, within(locate, 'fixed')),
+    ...findSecrets(capability, locate),
     ...defaults.map(([name]) => ({
       place: locate('input', name, 'default'),
       message: `The default of "${name}" is a credential. ${NEVER}: remove it, and bind the parameter under "fixed" with {variable: NAME}.`,

@@ -24,11 +24,12 @@ function shareNothing(lists: unknown[][]): boolean {
   return first?.every((item) => others.some((list) => !list.includes(item))) ?? false;
 }
 
-function crossedBounds(schema: JsonSchema): string[] {
+/** The pairs of a lower and an upper bound that leave no room between them. */
+export function findCrossedBounds(schema: JsonSchema): (readonly [string, string])[] {
   return BOUNDS.filter(([low, high]) => {
     const room = Number(schema[high]) - Number(schema[low]);
     return room < 0 || (room === 0 && `${low}${high}`.includes('exclusive'));
-  }).flat();
+  });
 }
 
 /** Whether the parts of an `allOf` cannot all hold, so that they must be merged into one. */
@@ -51,7 +52,7 @@ export function partsConflict(parts: JsonSchema[], merged: JsonSchema, find: Def
 
 /** Gives `schema` itself if nothing in it has to give way. */
 export function withoutContradictions(schema: JsonSchema, find: Definitions): JsonSchema {
-  const dropped = crossedBounds(schema);
+  const dropped = findCrossedBounds(schema).flat();
   const own = typesIn(schema);
   const excluded = listAlternatives(schema).map((alternative) => {
     const types = listKinds(listTypes(alternative, find)).filter((type) => type !== 'null');

@@ -12,7 +12,7 @@ export class DocumentCredential {
   readonly isMeantForDocument: boolean;
   readonly #origin: string | undefined;
   readonly #secret: string | undefined;
-  #authorization: string | undefined;
+  #header: [name: string, value: string] | undefined;
 
   /** `apiUrl` is the address that TOKEN is meant for. `prefix` opens a further API's variables. */
   constructor(documentUrl: string, env: Environment, apiUrl = env.BASE_URL?.trim(), prefix = '') {
@@ -25,7 +25,12 @@ export class DocumentCredential {
   }
 
   get isOffered(): boolean {
-    return this.#authorization !== undefined;
+    return this.#header !== undefined;
+  }
+
+  /** What to tell someone who did not get the document. */
+  get advice(): string {
+    return `${this.isOffered ? 'Check that it holds' : `Set ${this.variable} to`} a token, user:password or "Header-Name: key"`;
   }
 
   /**
@@ -35,21 +40,28 @@ export class DocumentCredential {
   offer(challenge?: string | null): boolean {
     const secret = this.#secret;
     if (!secret || this.isOffered) return false;
-    const isBasic = challenge ? /^basic\b/i.test(challenge) : secret.includes(':');
+    // A server that wants a key in a header of its own may name that header as its scheme.
+    const named = /^X-[\w-]+/i.exec(challenge ?? '')?.[0];
+    const [, name = named, key = secret] = /^(\w+-[\w-]+): ([!-~]+)$/.exec(secret) ?? [];
     // The library's complaint about a header would repeat its value.
-    const written = isBasic || /[^!-~]/.test(secret) ? basic(secret) : `Bearer ${secret}`;
-    this.#authorization = /^[\w-]+ [!-~]+$/.test(secret) ? secret : written;
+    const isPlain = /^[!-~]+$/.test(key);
+    const isBasic = challenge ? /^basic\b/i.test(challenge) : secret.includes(':');
+    const written = isBasic || !isPlain ? basic(secret) : `Bearer ${secret}`;
+    const authorization = /^[\w-]+ [!-~]+$/.test(secret) ? secret : written;
+    this.#header = name && isPlain ? [name, key] : ['authorization', authorization];
     return true;
   }
 
   listHeaders({ origin }: URL): Record<string, string> {
-    const authorization = origin === this.#origin && this.#authorization;
-    return authorization ? { authorization } : {};
+    return Object.fromEntries(origin === this.#origin && this.#header ? [this.#header] : []);
   }
 
-  /** A server that wants a password for a document that declares no security wants it for calls. */
+  /** What a server wants for a document that declares no security, it wants for calls too. */
   suggestAuth({ declaresSecurity }: ApiDocument): ApiManifest['auth'] {
-    const isBasic = /^basic /i.test(this.#authorization ?? '');
-    return isBasic && !declaresSecurity ? { basic: { type: 'basic' } } : undefined;
+    if (declaresSecurity || !this.#header) return undefined;
+    const [name, value] = this.#header;
+    // This replaces the bearer token that is assumed, whatever variable it comes to read.
+    if (name !== 'authorization') return { bearer: { type: 'key', in: 'header', name } };
+    return /^basic /i.test(value) ? { basic: { type: 'basic' } } : undefined;
   }
 }

@@ -1,12 +1,14 @@
 // Fetches one file of a document that the user named by its URL.
-import { Agent, EnvHttpProxyAgent, fetch } from 'undici';
+import { Agent, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
 import type { DocumentCredential } from './document-credential.js';
-import { MAX_BYTES, refuseSize } from './sources.js';
+import { isUrl, MAX_BYTES, refuseSize } from './sources.js';
 
 const TIMEOUT_SECONDS = 60;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_REDIRECTS = 20;
 
 /** `mayBeMissing` gives no text, and no error, where the server has no such file. */
 export async function download(
@@ -28,25 +30,30 @@ export async function download(
   try {
     const accept = 'application/json, application/yaml, */*;q=0.8';
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    // On a redirect to another origin, `fetch` drops the Authorization header.
-    const get = () =>
-      fetch(url, { dispatcher, signal, headers: { accept, ...credential?.listHeaders(url) } });
+    // Left to itself, `fetch` would take a key in a header along to another origin.
+    const get = async (from = url, redirects = 0): Promise<Response> => {
+      const headers = { accept, ...credential?.listHeaders(from) };
+      const reply = await fetch(from, { dispatcher, signal, headers, redirect: 'manual' });
+      const location = REDIRECTS.includes(reply.status) && reply.headers.get('location');
+      if (!location) return reply;
+      await reply.body?.cancel();
+      const next = new URL(location, from);
+      if (redirects === MAX_REDIRECTS || !isUrl(next.href)) refuse('its redirects lead nowhere');
+      return get(next, redirects + 1);
+    };
     const wasOffered = credential?.isOffered;
     let response = await get();
     const isRefused = (): boolean => response.status === 401 || response.status === 403;
     if (credential && isRefused()) {
       credential.offer(response.headers.get('www-authenticate'));
-      if (!credential.isOffered)
-        refuse(
-          `the server answered ${response.status}`,
-          `Set ${credential.variable} to a token or to user:password`,
-        );
-      await response.body?.cancel();
-      if (!wasOffered) response = await get();
+      if (credential.isOffered && !wasOffered) {
+        await response.body?.cancel();
+        response = await get();
+      }
       if (isRefused())
         refuse(
-          `the server answered ${response.status} to ${credential.variable}`,
-          'Check that variable',
+          `the server answered ${response.status}${credential.isOffered ? ` to ${credential.variable}` : ''}`,
+          credential.advice,
         );
     }
     if (mayBeMissing && response.status === 404) return '';

@@ -55,10 +55,10 @@ export async function fetchDocument(
   if (credential && (isEmpty() || credential.isMeantForDocument) && credential.offer())
     sources = open(await download(address, { credential }));
   if (credential && isEmpty()) {
-    const advice = credential.isOffered
-      ? `even with ${credential.variable}. Check that variable`
-      : `perhaps because no credential was sent. Set ${credential.variable} to a token or to user:password`;
-    throwProblem(`${sources.entry.label} has no operations, ${advice}.`);
+    const cause = credential.isOffered
+      ? `even with ${credential.variable}`
+      : 'perhaps because no credential was sent';
+    throwProblem(`${sources.entry.label} has no operations, ${cause}. ${credential.advice}.`);
   }
   const paths = listPaths(sources) ?? [];
   const isIndex =

@@ -20,7 +20,7 @@ const QUERY_STYLES: Style[] = [
   'tabDelimited',
   'deepObject',
 ];
-const STYLES: Record<Location, Style[]> = {
+export const STYLES: Record<Location, Style[]> = {
   path: ['simple', 'label', 'matrix'],
   query: QUERY_STYLES,
   querystring: [],
@@ -28,15 +28,11 @@ const STYLES: Record<Location, Style[]> = {
   cookie: ['form', 'cookie'],
   body: QUERY_STYLES,
 };
-const DELIMITED = new Map<unknown, Style>([
-  ['ssv', 'spaceDelimited'],
-  ['tsv', 'tabDelimited'],
-  ['pipes', 'pipeDelimited'],
-]);
-const DELIMITERS = new Map<unknown, string>([
-  ['ssv', ' '],
-  ['tsv', '\t'],
-  ['pipes', '|'],
+/** Swagger's `collectionFormat`. */
+const DELIMITED = new Map<unknown, { style: Style; delimiter: string }>([
+  ['ssv', { style: 'spaceDelimited', delimiter: ' ' }],
+  ['tsv', { style: 'tabDelimited', delimiter: '\t' }],
+  ['pipes', { style: 'pipeDelimited', delimiter: '|' }],
 ]);
 /** Google's documents give a resource name's form in words only: "Format: projects/{project}". */
 const RESOURCE_NAME = /^(?:(?:\w+\.)*name|parent|resource)(?:_\d+)?$/;
@@ -63,14 +59,14 @@ export function readSerialisation(node: DocumentNode, location: Location): Seria
 function readItemDelimiters(parameter: DocumentNode): Serialisation {
   const itemDelimiters: string[] = [];
   for (let items = parameter.at('items'); items.text('type') === 'array'; items = items.at('items'))
-    itemDelimiters.push(DELIMITERS.get(items.text('collectionFormat')) ?? ',');
+    itemDelimiters.push(DELIMITED.get(items.text('collectionFormat'))?.delimiter ?? ',');
   return itemDelimiters.length > 0 ? { itemDelimiters } : {};
 }
 
 /** Swagger joins a list with commas unless it says otherwise, where OpenAPI 3 repeats the name. */
 function readCollection(parameter: DocumentNode, location: Location): Serialisation {
   const format = parameter.text('collectionFormat');
-  const style = DELIMITED.get(format);
+  const style = DELIMITED.get(format)?.style;
   if (style) return { style, explode: false };
   return format === 'multi' || location === 'path' || location === 'header'
     ? {}

@@ -148,3 +148,21 @@ test('doctor fails where no call could work, and tries no costly read', async ()
   expect(await doctor(guard(401), { ENV_FILE })).toContain('placeholder');
   expect(await doctor(guard(401), { ENV_FILE, TOKEN })).toBeUndefined();
 });
+
+test.each([
+  ['the server', TOKEN, { 'www-authenticate': 'X-Kiln-Key realm="Kilns"' }],
+  ['the user', `X-Kiln-Key: ${TOKEN}`, {}],
+])('a key goes in the header that %s names, and to no other origin', async (_, value, headers) => {
+  const other = await mockApi(() => ({ json: documentWith(reads('/kilns')) }));
+  const { origin } = await mockApi((request) =>
+    request.headers['x-kiln-key'] === TOKEN
+      ? { status: 302, headers: { location: other.origin } }
+      : { status: 401, headers },
+  );
+  const cwd = scratchProject();
+  await run(cwd, { DOCUMENT_TOKEN: value }, 'init', 'kilns', '--from', origin);
+  expect(parse(read(cwd, 'manifests/kilns/app.yaml')).api.auth).toEqual({
+    bearer: { type: 'key', in: 'header', name: 'X-Kiln-Key' },
+  });
+  expect(JSON.stringify(other.requests)).not.toContain(TOKEN);
+});
