@@ -3,6 +3,8 @@
 import {
   type Address,
   buildQuery,
+  buildRequest,
+  LINKED_URL,
   type Field,
   fillTemplate,
   findAddress,
@@ -14,6 +16,7 @@ import {
 import {
   type Api,
   type Capability,
+  CapsmithError,
   type Context,
   decide,
   isEqualJson,
@@ -151,6 +154,15 @@ export async function keepsVerdict(
   return isEqualJson(before, after) || Boolean(before.waits && after && !after.waits);
 }
 
+/** A link to a next page may lead anywhere on the API, as a redirect may. */
+async function guardLink(context: Context, plan: Plan, call: RoutedCall): Promise<void> {
+  if (await mayReach(context, plan, call, buildRequest(plan, plan.masked, call))) return;
+  throw new CapsmithError(
+    'forbidden',
+    'The link to the next page leads to another operation with stricter rules, so it was not followed.',
+  );
+}
+
 /** The error does not say what the arguments would reach, since that may be hidden. */
 export async function guardArguments(
   context: Context,
@@ -158,6 +170,7 @@ export async function guardArguments(
   call: RoutedCall,
 ): Promise<void> {
   const { endpoint, address } = plan;
+  if (LINKED_URL.get(call)) return guardLink(context, plan, call);
   const given = readArguments(endpoint, call);
   const inPath = given.filter((field) => field.in === 'path');
   const overrides = given.filter((field) => listOverrides(field).length > 0);

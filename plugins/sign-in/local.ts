@@ -27,6 +27,8 @@ export function nameMarker({ app, env }: Context, api: string): string {
 export class LocalSignIn implements CredentialSource {
   readonly #context: Context;
   readonly #needs: Record<string, boolean> = Object.create(null);
+  /** Calls that come together share one look at the disk. */
+  readonly #looks = new Map<string, Promise<boolean>>();
   readonly #opened = new Map<string, Promise<SignIns>>();
 
   constructor(context: Context) {
@@ -78,7 +80,9 @@ export class LocalSignIn implements CredentialSource {
 
   async #supply(request: CredentialRequest): Promise<SuppliedCredential | undefined> {
     const { api } = request;
-    if (!(await this.#isStored(api))) return undefined;
+    const look = this.#looks.get(api) ?? this.#isStored(api).finally(() => this.#looks.delete(api));
+    this.#looks.set(api, look);
+    if (!(await look)) return undefined;
     const advice = `Run "${this.#nameCommand(api)}" to sign in again.`;
     return (await this.#open(api)).supply(LOCAL_CALLER, request, advice);
   }

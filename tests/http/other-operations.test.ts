@@ -2,6 +2,7 @@
 import { devNull } from 'node:os';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadApp } from '../../generator/load/load.js';
+import { readPages } from '../../runtime/core/lists.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { json, object, projectOf, query } from '../import/documents.js';
 import { mockApi } from '../support/api.js';
@@ -39,7 +40,7 @@ const root = projectOf(
     GET /things/staff: {id: shop.staff.get, withhold: [salary]}
     GET /things/{id}?acl: {id: shop.acl.get, withhold: [grants]}
     GET /spaces/{id}: {id: shop.space.get}
-    GET /reports: {id: shop.report.list}
+    GET /reports: {id: shop.report.list, paging: {style: link}}
     POST /notes/{id}: {id: shop.note.update}
     POST /notes/limited: {id: shop.limited.create, risk: normal, reason: It is a note.}
     POST /notes/small: {id: shop.small.create, risk: normal, reason: It is a note.}
@@ -144,5 +145,27 @@ test('a write follows its record to another address that the policy treats alike
   expect([(await call('shop.note.update', { id: 'moved' })).code, requests.length]).toEqual([
     undefined,
     2,
+  ]);
+});
+
+test.each([
+  ['/undeclared', 2],
+  ['/internal/keys', 1],
+  ['/things/staff', 1],
+])('a list whose next link is %s takes %i requests', async (link, count) => {
+  const { origin, requests } = await mockApi(({ url }) => ({
+    json: [url],
+    headers: url.startsWith('/reports') ? { link: `<${link}>; rel="next"` } : {},
+  }));
+  const runtime = new Runtime(app, { BASE_URL: origin, AUDIT_LOG: devNull });
+  onTestFinished(() => runtime.close());
+  const call = { id: 'shop.report.list', arguments: { year: 2021 }, caller: runtime.localCaller };
+  const read = async () => {
+    for await (const _ of readPages(runtime, { ...call, surface: 'cli' }));
+  };
+  const error = await read().catch(({ message }) => message);
+  expect([requests.length, error]).toEqual([
+    count,
+    count === 1 ? expect.stringContaining('another operation') : undefined,
   ]);
 });
