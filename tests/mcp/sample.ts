@@ -6,6 +6,8 @@ import { startApi } from '../support/api.js';
 import { ROOT, scratchProject } from '../support/project.js';
 import { until } from '../support/waiting.js';
 
+// It reads the files that lie beside it, so it cannot be bundled.
+const DICTIONARY = join(ROOT, 'node_modules/dictionary-en/index.js');
 const folder = scratchProject();
 buildSync({
   entryPoints: [join(ROOT, 'tests/mcp/sample-server.ts')],
@@ -13,6 +15,8 @@ buildSync({
   outExtension: { '.js': '.mjs' },
   bundle: true,
   splitting: true,
+  alias: { 'dictionary-en': DICTIONARY },
+  external: [DICTIONARY],
   platform: 'node',
   format: 'esm',
   banner: {
