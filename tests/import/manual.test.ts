@@ -53,7 +53,7 @@ test("the manual's app is named, flagged and curated as it says", async () => {
 });
 
 test("the manual's argument names are right", async () => {
-  const rows = [...page.matchAll(/`(\S+)` gives\s`(\w+)`/g)];
+  const rows = [...page.matchAll(/`(\S+)`\sgives\s`(\w+)`/g)];
   const { capabilities } = await importOf({
     'GET /a': { parameters: rows.map(([, wire]) => query(wire)) },
   });
