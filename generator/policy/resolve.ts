@@ -1,4 +1,5 @@
 // From a policy as it is written to entries that list the ids which they select.
+import { groupBy } from '../../runtime/core/collections.js';
 import type {
   Conditions,
   JsonSchema,
@@ -11,6 +12,7 @@ import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type Locate, within } from '../manifest/format.js';
 import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
 import { checkSelector, matches, type Selectable } from '../model/selector.js';
+import { pathPattern } from '../naming/route.js';
 import type { Problem } from '../problems.js';
 import { EFFECTS, type PolicyManifest, type WrittenEntry } from './format.js';
 
@@ -23,6 +25,7 @@ export interface PolicySources {
 }
 
 const SELECTOR_KEYS = ['id', 'method', 'path', 'tag', 'mutates'] as const;
+const WATCH = /\/watch(?=\/|$)/;
 
 const toList = (value: string | string[] | undefined): string[] | undefined =>
   value === undefined ? undefined : [value].flat();
@@ -119,6 +122,19 @@ function alwaysHolds(entry: PolicyEntry, capability: CapabilityModel): boolean {
   );
 }
 
+/** Gives the watches of a read, such as `/watch/secrets` for `/secrets`, which show the same data. */
+function indexWatches(
+  capabilities: CapabilityModel[],
+): (read: CapabilityModel) => CapabilityModel[] {
+  const toAddress = ({ http }: CapabilityModel): string =>
+    `${http?.api} ${http?.method} ${pathPattern(http?.path ?? '')}`;
+  const watches = groupBy(
+    capabilities.filter(({ http }) => http?.method === 'GET' && WATCH.test(http.path)),
+    (watch) => toAddress(watch).replace(WATCH, ''),
+  );
+  return (read) => watches.get(toAddress(read)) ?? [];
+}
+
 export function resolvePolicy({ manifest, locate, model, items }: PolicySources): {
   policy: Policy;
   problems: Problem[];
@@ -127,6 +143,7 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
   const itemsById = new Map(
     items.toReversed().flatMap((item) => item.ids.map((id) => [id, item] as const)),
   );
+  const findWatches = indexWatches([...capabilities.values()]);
   const problems: Problem[] = [];
   const entries: PolicyEntry[] = [];
   const uses = new Map<string, number>();
@@ -166,7 +183,8 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
     };
     const certain: PolicyEntry = { ...whole, ids: [], when: undefined, unless: undefined };
     const covering: PolicyEntry = { ...whole, ids: [], coversHighRisk: true };
-    for (const capability of new Set(selected.filter(({ exposed }) => exposed))) {
+    const held = effect === 'allow' ? selected : [...selected, ...selected.flatMap(findWatches)];
+    for (const capability of new Set(held.filter(({ exposed }) => exposed))) {
       const covers = effect === 'allow' && reason && toList(entry.id)?.includes(capability.id);
       const part = covers ? covering : alwaysHolds(whole, capability) ? certain : whole;
       part.ids.push(capability.id);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CapsmithError } from '../../runtime/index.js';
-import { openBank } from './bank.js';
+import { DOCUMENT, loadBank, openBank } from './bank.js';
 
 const NOTE = ['note.note.create', { space: 'shop', body: 'Hello' }] as const;
 const REFUND = 'payment.refund.create';
@@ -215,4 +215,18 @@ describe('the audit log', () => {
       { capability: 'note.note.list', outcome: 'ok', record: { space: 'shop' } },
     ]);
   });
+});
+
+test('what restricts a read restricts its watch', async () => {
+  const notes = DOCUMENT.paths['/spaces/{space}/notes'];
+  const watch = { parameters: notes.parameters, get: { ...notes.get, summary: 'Watch notes' } };
+  const paths = { ...DOCUMENT.paths, '/watch/spaces/{space}/notes': watch };
+  const { policy } = await loadBank('allow: [note.note.list]\nask: [note.note.list]', {
+    ...DOCUMENT,
+    paths,
+  });
+  expect(policy.entries.map(({ effect, ids }) => [effect, ids.length]).sort()).toEqual([
+    ['allow', 1],
+    ['ask', 2],
+  ]);
 });

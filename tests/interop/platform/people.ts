@@ -23,9 +23,9 @@ export async function installToolkit() {
   const tarball = join(packed, readdirSync(packed)[0]);
   await runNpm(folder, 'install', '--no-audit', '--no-fund', '--prefer-offline', tarball);
 
+  const capsmith = join(folder, 'node_modules/.bin/capsmith');
   const entry = (app) => join(folder, 'build', app, 'main.mjs');
   const run = async (args, env = {}) => {
-    const capsmith = join(folder, 'node_modules/.bin/capsmith');
     const { code, stderr } = await runNode([capsmith, ...args], { cwd: folder, env });
     expect(code, stderr).toBe(0);
   };
@@ -33,7 +33,11 @@ export async function installToolkit() {
     const { stdout } = await runNode([entry(app), 'doctor'], { env });
     return JSON.parse(stdout).find(({ check }) => check === 'credential').status;
   };
-  return { folder, entry, run, checkCredential };
+  const findId = (app, method, path) =>
+    JSON.parse(read(folder, `generated/${app}/capabilities.json`)).capabilities.find(
+      ({ http }) => http.method === method && http.path === path,
+    ).id;
+  return { folder, capsmith, findId, entry, run, checkCredential };
 }
 
 /** Each call gives its `text`, its `data` or `error`, and the `questions` that it caused. */

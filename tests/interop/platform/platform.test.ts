@@ -1,6 +1,7 @@
 // A platform engineer's jobs on a real Kubernetes and a real Vault, from the installed package.
 // The apps are as `init` wrote them. For the team, each gains a policy file and nothing else.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { connect, connectTo, startServer } from '../../support/mcp.js';
 import { writeFiles } from '../../support/project.js';
 import { answerOnPage, installToolkit, openAgent } from './people.js';
@@ -83,6 +84,22 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
     expect(await project.checkCredential(app, { ...env, [variable]: 'mistaken' })).toBe('failed');
   });
 
+  test('serve needs only an address and a token', async () => {
+    for (const [{ token }, BASE_URL, path, id] of [
+      [kubernetes, kubernetes.origin, '/openapi/v3', 'core.namespace.list'],
+      [vault, `${vault.origin}/v1`, '/sys/internal/specs/openapi', 'system.mount.list'],
+    ]) {
+      const agent = await openAgent((options) =>
+        connect([project.capsmith, 'serve', BASE_URL + path], {
+          env: { ...env, BASE_URL, TOKEN: token },
+          ...options,
+        }),
+      );
+      await agent.read(id, {});
+      await agent.close();
+    }
+  });
+
   describe('one engineer, with no policy', () => {
     let cluster: Agent;
     let secrets: Agent;
@@ -93,6 +110,7 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
     });
     afterAll(() => Promise.all([cluster?.close(), secrets?.close()]));
     const web = { ...shop, name: 'web' };
+    const findPolicyWrite = () => project.findId('vault', 'POST', '/sys/policies/acl/{name}');
 
     test('search finds each job', async () => {
       for (const [agent, query, id] of [
@@ -101,7 +119,7 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
         [cluster, 'scale a deployment', 'app.deployment_scale.update'],
         [cluster, 'watch deployments', 'app.namespace_deployment.watch'],
         [secrets, 'write a secret', 'secret.data.write'],
-        [secrets, 'write an ACL policy', 'system.policy_acl.write'],
+        [secrets, 'write an ACL policy', findPolicyWrite()],
       ])
         expect((await agent.use('capability_search', { query })).text).toContain(`"${id}"`);
     });
@@ -138,6 +156,8 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
         expect((await cluster.attempt(id, scale(0), false)).questions).toHaveLength(1);
       await cluster.write('app.deployment_scale.update', scale(5));
       const mistake = await cluster.write('app.deployment_scale.update', scale(0));
+      expect((await readSpec('web')).replicas).toBe(0);
+      await cluster.undo(await cluster.write('app.deployment_scale.update', scale(1)));
       expect((await readSpec('web')).replicas).toBe(0);
       await cluster.undo(mistake);
       expect((await readSpec('web')).replicas).toBe(5);
@@ -258,6 +278,29 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
       });
     });
 
+    test('applies a manifest, and undoes what it and a strategic merge added', async () => {
+      const api = { ...shop, name: 'api-copy' };
+      const before = await readSpec(api.name);
+      const containers = [{ name: 'web', env: [{ name: 'MORE', value: 'yes' }] }];
+      const applied = {
+        body: `{ apiVersion: apps/v1, kind: Deployment, metadata: { name: api-copy }, spec: { paused: true } }`,
+        contentType: 'application/apply-patch+yaml',
+        fieldManager: 'agent',
+      };
+      const merged = { body: patchContainers(...containers), contentType: STRATEGIC };
+      for (const values of [{ ...applied, body: parse(applied.body) }, merged]) {
+        const edit = await cluster.write('app.namespace_deployment.update', { ...api, ...values });
+        expect(await readSpec(api.name)).not.toEqual(before);
+        expect((await cluster.undo(edit)).data.notUndone).toEqual([]);
+        expect(await readSpec(api.name)).toEqual(before);
+      }
+      const asText = await cluster.write('app.namespace_deployment.update', { ...api, ...applied });
+      expect([(await readSpec(api.name)).paused, asText.text]).toEqual([
+        true,
+        expect.stringContaining('was not checked'),
+      ]);
+    });
+
     test('labels a Secret without being shown it', async () => {
       const secret = { metadata: { name: 'db' }, stringData: { dsn: DSN } };
       await cluster.write('core.namespace_secret.create', { ...shop, ...secret });
@@ -282,7 +325,7 @@ describe.skipIf(lacksServers)('Kubernetes and Vault', () => {
       expect([refused.questions.length, refused.text.includes('two-2')]).toEqual([1, false]);
 
       const policy = 'path "secret/data/shop/*" { capabilities = ["read"] }';
-      await secrets.write('system.policy_acl.write', { name: 'shop', policy });
+      await secrets.write(findPolicyWrite(), { name: 'shop', policy });
       expect((await vault.api('GET', '/sys/policies/acl/shop')).data.policy).toBe(policy);
       const self = await secrets.read('auth.token_self.get', {});
       expect(self.text).not.toContain(vault.token);
@@ -300,7 +343,7 @@ allow:
     when: { body.spec.replicas: { minimum: 1, maximum: 10 } }
     reason: It keeps the app running.
 ask:
-  - ${ASK}, path: "*/secrets*" }
+  - ${ASK}, id: [core.namespace_secret.get, "core.*secret.list"] }
 deny:
   - ${DENY}, unless: { namespace: shop } }
 `,
@@ -324,6 +367,8 @@ deny:
 
     beforeAll(async () => {
       writeFiles(project.folder, POLICIES);
+      await project.run(['update', 'k8s'], env);
+      await project.run(['update', 'vault'], { DOCUMENT_TOKEN: vault.token });
       await project.run(['build']);
       for (const app of ['k8s', 'vault']) {
         const settings = { ...env, MCP_BEARER_TOKEN, MCP_APPROVAL_WAIT_SECONDS: '0' };
