@@ -1,6 +1,6 @@
 // Gives each write what the runtime needs to check it against the record that it touches.
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
-import { type Definitions, listChildren, referencedName } from '../../runtime/core/schema/walk.js';
+import { type Definitions, listChildren, listProperties, referencedName } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { pathPattern } from '../naming/route.js';
 import { addArgument } from './arguments.js';
@@ -55,6 +55,20 @@ function findReaderAbove(
   return readers.get(above.find((each) => each.endsWith('}') && readers.has(each)) ?? '');
 }
 
+/** Where a body takes further keys, those that only the reply or its envelope names are the server's. */
+function listReplyFields(
+  { endpoint }: Signature,
+  reply: JsonSchema,
+  outputs: Definitions,
+): string[] | undefined {
+  const own = endpoint?.parameters.flatMap((each) => (each.in === 'body' ? each.name : [])) ?? [];
+  if (own.length < 2 || !own.includes('')) return undefined;
+  const records = [reply, ...listProperties(reply, outputs).values()]
+    .map((schema) => [...listProperties(schema, outputs).keys()])
+    .filter((names) => names.some((name) => own.includes(name)));
+  return [...new Set(records.flat())].filter((name) => !own.includes(name));
+}
+
 function withEdit(
   signature: Signature,
   write: CapabilityModel,
@@ -70,6 +84,7 @@ function withEdit(
   const edit: Capability['edit'] = {
     allowErase,
     replaces: write.replaces,
+    replyFields: listReplyFields(signature, reader.signature.output ?? {}, outputs),
     mergedLists: isStrategic ? findMergedLists(reader.signature.output ?? {}, outputs) : undefined,
   };
   return { ...signature, input, edit };

@@ -7,7 +7,7 @@ import type {
   PolicyEntry,
 } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import { listBranches, listTypes } from '../../runtime/core/schema/walk.js';
+import { findChoices, listBranches, listTypes } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { type Locate, within } from '../manifest/format.js';
 import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
@@ -78,6 +78,23 @@ function findSchemas(
 const findArgument = (capability: CapabilityModel, path: string, model: AppModel): JsonSchema[] =>
   findSchemas(capability.signature.input, path.split('.'), model, true);
 
+/** A misspelt choice would switch a deny off. A document's list may be stale, so only a near miss counts. */
+function findSlip(condition: unknown, schemas: JsonSchema[], model: AppModel): string | undefined {
+  const known = schemas
+    .flatMap((schema) => listBranches(schema, model.inputDefinitions))
+    .flatMap((branch) => findChoices(branch) ?? (branch.type === 'string' ? [undefined] : []));
+  // Some selected capability takes any text.
+  if (!known.every((choice) => typeof choice === 'string')) return undefined;
+  const isKnown = (value: string): boolean =>
+    known.some((choice) => choice.toLowerCase() === value.toLowerCase());
+  const values = isRecord(condition) ? (findChoices(condition) ?? []) : [condition];
+  const slip = values.find(
+    (value) => typeof value === 'string' && !isKnown(value) && didYouMean(value, known),
+  );
+  const advice = 'If the API has that value, give it as a pattern.';
+  return slip === undefined ? undefined : `"${slip}".${didYouMean(`${slip}`, known)} ${advice}`;
+}
+
 function checkConditions(
   entry: WrittenEntry,
   selected: CapabilityModel[],
@@ -97,6 +114,8 @@ function checkConditions(
           message: `No capability that this entry selects has the argument "${path}".${didYouMean(path, names)}`,
         };
       }
+      const slip = findSlip(condition, schemas, model);
+      if (slip) return { place, message: `"${path}" is never ${slip}` };
       const takesList = schemas.some((schema) =>
         listTypes(schema, model.inputDefinitions).has('array'),
       );

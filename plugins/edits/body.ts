@@ -47,6 +47,7 @@ export function readBody(
     },
     schema: {
       properties: Object.fromEntries(named.map(({ name, schema }) => [name, schema])),
+      additionalProperties: rest?.schema.additionalProperties,
       required: named
         .filter(({ argument }) => input.required?.includes(argument))
         .map(({ name }) => name),

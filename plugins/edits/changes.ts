@@ -3,7 +3,9 @@
 import {
   type Caller,
   type Context,
+  canonicalJson,
   parseJson,
+  type RoutedCall,
   sha256,
   stringifyJson,
 } from '../../runtime/core/index.js';
@@ -29,27 +31,46 @@ export interface ChangeSet {
 }
 
 const KEPT_MS = 86_400_000;
+/** A question waits for an hour, and so does its approval. */
+const PAUSED_MS = 7_200_000;
 const MAX_LENGTH = 16 * 1024 * 1024;
 
 const makePrefix = async ({ name, owner }: Caller): Promise<string> =>
   `change:${await sha256(owner?.name ?? name)}:`;
 
-/** Gives the change's id, or nothing if it cannot be kept. */
+function join(earlier: ChangeSet | undefined, later: ChangeSet): ChangeSet {
+  const others = { ...earlier?.others };
+  for (const [id, count] of Object.entries(later.others)) others[id] = (others[id] ?? 0) + count;
+  return { ...later, edits: [...(earlier?.edits ?? []), ...later.edits], others };
+}
+
+/**
+ * Gives what the call's result says of an undo. A script that `waits` for a person goes on in a
+ * later call, whose writes join the same change.
+ */
 export async function keepChanges(
   context: Context,
-  caller: Caller,
-  set: ChangeSet,
-): Promise<string | undefined> {
-  const id = crypto.randomUUID().replaceAll('-', '').slice(0, 12);
-  const text = stringifyJson(set);
-  if (text.length > MAX_LENGTH) return undefined;
+  { id, caller, builtIn, arguments: values }: RoutedCall,
+  own: ChangeSet,
+  waits: boolean,
+): Promise<{ changeId?: string; notes?: string[] }> {
+  if (own.edits.length === 0 && !builtIn) return {};
   try {
-    await (await context.secretStore()).set((await makePrefix(caller)) + id, text, {
-      ttlMs: KEPT_MS,
-    });
-    return id;
+    const [store, prefix] = [await context.secretStore(), await makePrefix(caller)];
+    const pausedKey = builtIn && `paused-${prefix}${await sha256(canonicalJson([id, values]))}`;
+    const pausedId = pausedKey && (await store.get(pausedKey));
+    const set = join(pausedId ? await findChanges(context, caller, pausedId) : undefined, own);
+    if (set.edits.length + Object.keys(set.others).length === 0) return {};
+    const changeId = pausedId || crypto.randomUUID().replaceAll('-', '').slice(0, 12);
+    const text = stringifyJson(set);
+    if (text.length > MAX_LENGTH) return { notes: ['This is too large to be undone.'] };
+    if (waits || set.edits.length > 0) await store.set(prefix + changeId, text, { ttlMs: KEPT_MS });
+    if (pausedKey && waits) await store.set(pausedKey, changeId, { ttlMs: PAUSED_MS });
+    else if (pausedKey && pausedId) await store.delete(pausedKey);
+    return set.edits.length > 0 ? { changeId } : {};
   } catch {
-    return undefined;
+    const notes = ['This cannot be undone, since the store could not keep the old values.'];
+    return own.edits.length > 0 ? { notes } : {};
   }
 }
 

@@ -26,18 +26,21 @@ import { refuseErasure } from './erasure.js';
 import { Shape } from './fields.js';
 import { chooseVariant, classifyWrite } from './kinds.js';
 import {
-  compareReply,
+  compareRecord,
   detailChanges,
+  findReference,
   findTitle,
-  isReference,
+  listOverwritten,
   type Outcome,
   reportOutcome,
+  showsAll,
   withholdChanges,
 } from './outcome.js';
 import { predict, type Write } from './predict.js';
 import {
   type Envelope,
   findEnvelope,
+  findLastInPath,
   type Reading,
   readRecord,
   type Subject,
@@ -45,9 +48,9 @@ import {
   unwrap,
 } from './record.js';
 import { dropReply, keepWithheld } from './reply.js';
-import { conceal, findOmitted, removeMarks, restore } from './restore.js';
+import { conceal, findOmitted, refuseRevealingSteps, removeMarks, restore } from './restore.js';
 import type { EditSteps } from './state.js';
-import { type Change, getAt, getMember, isContainer, listChanges, printPath } from './tree.js';
+import { type Change, getAt, isContainer, isSame, listChanges, printPath } from './tree.js';
 
 type Values = RoutedCall['arguments'];
 
@@ -68,7 +71,7 @@ export function describeWrite(
   const capability = chooseVariant(declared, values);
   const { value: body, schema, toArguments } = readBody(capability, values, definitions);
   const kind = classifyWrite(capability, body);
-  const shape = new Shape(kind === 'steps' ? {} : schema, definitions);
+  const shape = new Shape(kind === 'steps' ? {} : schema, definitions, capability.edit?.replyFields);
   return { kind, body, shape, mergedLists: capability.edit?.mergedLists, toArguments };
 }
 
@@ -85,12 +88,19 @@ function pickAddress({ capability, arguments: values }: Subject): Values {
   );
 }
 
-/** The old value as a request would give it: by the same id or name that was sent for the new one. */
-function findReference(sent: unknown, { new: value }: Change): string | undefined {
-  const [first, shown] = [[sent].flat()[0], [value].flat()];
-  return shown
-    .filter(isRecord)
-    .flatMap((item) => Object.keys(item).filter((key) => item[key] === first))[0];
+/** The field that the path gives too, which a PUT so need not repeat. */
+function pickOwnName({ capability, arguments: values }: Subject, record: unknown): Values {
+  const { name = '', argument = '' } = findLastInPath(capability) ?? {};
+  const own = Object.entries(Object(record)).filter(
+    ([key, value]) => name.toLowerCase().endsWith(key.toLowerCase()) && isSame(value, values[argument]),
+  );
+  return Object.fromEntries(own);
+}
+
+/** Its body has no fields, so reading the record would tell nothing. */
+function isOpaqueEdit({ endpoint, edit, reader, isReadAbove }: Capability): boolean {
+  const isWhole = ['text', 'bytes'].includes(endpoint?.body?.encoding ?? '') && !edit;
+  return isWhole && Boolean(reader) && !isReadAbove && endpoint?.method !== 'POST';
 }
 
 export class Edit implements EditSteps {
@@ -144,7 +154,11 @@ export class Edit implements EditSteps {
   /** After validation and the policy, and before anyone is asked. */
   async check(call: RoutedCall): Promise<void> {
     const { capability } = call;
-    if (!capability.edit || !isForAgent(call) || (call.dryRun && !call.parent)) return;
+    if (!isForAgent(call) || (call.dryRun && !call.parent)) return;
+    if (!capability.edit) {
+      if (isOpaqueEdit(capability)) this.#uncheckedReason = 'its body is text or a file';
+      return;
+    }
     const reading = await this.read(call, call);
     if (reading.state === 'unchecked') this.#uncheckedReason = reading.reason;
     if (reading.state !== 'found') return;
@@ -155,10 +169,10 @@ export class Edit implements EditSteps {
       this.#uncheckedReason = `its body cannot be compared with what ${reading.reader.id} gives`;
       return;
     }
-    const [before, write] = [
-      unwrap(reading.shown, envelope),
-      { ...given, body: conceal(given.body, this.#marked) },
-    ];
+    const before = unwrap(reading.shown, envelope);
+    const body = conceal(given.body, this.#marked);
+    const write = { ...given, body: given.kind === 'replace' ? { ...pickOwnName(call, before), ...Object(body) } : body };
+    refuseRevealingSteps(before, write);
     refuseErasure(
       capability,
       before,
@@ -178,7 +192,9 @@ export class Edit implements EditSteps {
 
   async preview(call: RoutedCall): Promise<Preview | undefined> {
     // A question is worth asking without its title.
-    const reading = await this.read(call, call).catch(() => undefined);
+    const reading = isOpaqueEdit(call.capability)
+      ? undefined
+      : await this.read(call, call).catch(() => undefined);
     if (this.#uncheckedReason) {
       const { kind } = describeWrite(call, this.#definitions);
       const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
@@ -187,10 +203,7 @@ export class Edit implements EditSteps {
       return this.#context.secrets.maskData({ title, warning, changes: [] }) as Preview;
     }
     if (reading?.state !== 'found') return undefined;
-    const shown = await withholdChanges(this.#plan?.intended ?? [], [
-      call.capability,
-      reading.reader,
-    ]);
+    const shown = this.#plan ? await withholdChanges(this.#plan.intended, call, this.#plan) : [];
     const changes = detailChanges(shown).map((change) => ({
       ...change,
       path: printPath(change.path),
@@ -206,15 +219,20 @@ export class Edit implements EditSteps {
     try {
       return await next(REQUEST_HEADERS.with(call, { ...UNCOMPRESSED, 'If-Match': this.#etag }));
     } catch (thrown) {
-      if (CapsmithError.from(thrown).apiStatus !== 412) throw thrown;
+      // After a retry, the change may be this write's own first try.
+      const { apiStatus, writeOutcome } = CapsmithError.from(thrown);
+      if (apiStatus !== 412 || writeOutcome) throw thrown;
     }
-    // A proxy may alter ETags, so only a record that really differs is a conflict.
+    // A proxy may alter ETags, so only a record that has really changed is a conflict.
     const [before, now] = [
       await this.read(call, call),
       await readRecord(this.#context, call, call),
     ];
-    if (before.state === 'found' && now.state === 'found' && isEqualJson(before.real, now.real))
-      return next(call);
+    const isUnchanged =
+      before.state === 'found' &&
+      now.state === 'found' &&
+      (now.etag === this.#etag || isEqualJson(before.real, now.real));
+    if (isUnchanged) return next(call);
     throw new CapsmithError(
       'conflict',
       `${call.id} changed nothing, because someone else changed the record meanwhile. Read it again, and repeat the edit if it still fits.`,
@@ -240,7 +258,7 @@ export class Edit implements EditSteps {
     const isMarked = findText(write.body, ANY_WITHHELD) !== undefined;
     const mayUpdate =
       write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
-    if (!mayUpdate) return given;
+    if (!mayUpdate || isOpaqueEdit(capability)) return given;
     if (dryRun && !parent)
       return isMarked ? { ...given, values: write.toArguments(removeMarks(write.body)) } : given;
     if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false)))
@@ -276,36 +294,41 @@ export class Edit implements EditSteps {
     );
   }
 
-  async #report(
-    call: RoutedCall,
-    { reader, envelope, before, write, intended, address }: Plan,
-    result: Result,
-  ): Promise<Result> {
+  /** The record after the write: from the reply if that shows all of it, or else read again. */
+  async #findAfter(call: RoutedCall, plan: Plan, result: Result): Promise<unknown> {
+    const { reader, envelope, before, write } = plan;
     const { withholdData } = await loadWithholding();
     const reply = result.kind === 'json' ? withholdData(result.data, reader, true) : undefined;
     const answered = findEnvelope(reply, write);
     const after = answered && unwrap(reply, answered);
-    const keys = Object.keys(before as object);
-    const isWhole =
-      keys.filter((key) => getMember(after, key) !== undefined).length * 2 >= keys.length;
-    const found: Outcome =
-      after && isWhole
-        ? compareReply(before, after, intended, write.body, write.shape)
-        : { changes: intended, ignored: [], unconfirmed: intended.map(({ path }) => path) };
-    const changes = await withholdChanges(found.changes, [call.capability, reader]);
-    const kept = changes.map((change) => {
-      const sent = getAt(write.body, change.path);
-      return {
-        ...change,
-        by: isReference(sent, change.new) ? findReference(sent, change) : undefined,
-      };
+    if (after && showsAll(after, before, write)) return after;
+    // A write that was only accepted has yet to take effect.
+    if (result.meta?.status === 202) return undefined;
+    const subject = { capability: call.capability, arguments: plan.address };
+    const reading = await readRecord(this.#context, subject, call).catch(() => undefined);
+    return reading?.state === 'found' ? unwrap(reading.shown, envelope) : undefined;
+  }
+
+  async #report(call: RoutedCall, plan: Plan, result: Result): Promise<Result> {
+    const { envelope, before, write, intended, address } = plan;
+    const after = await this.#findAfter(call, plan, result);
+    const found: Outcome = after
+      ? compareRecord(before, after, intended, write)
+      : { changes: intended, ignored: [], cleared: [], unconfirmed: intended };
+    const overwritten = intended.flatMap(listOverwritten);
+    const changes = [...(await withholdChanges(found.changes, call, plan)), ...overwritten];
+    // An undo must also account for what the record does not show.
+    const unseen = after ? await withholdChanges(found.unconfirmed, call, plan) : [];
+    const kept = [...changes, ...unseen].map((change) => {
+      const by = findReference(getAt(write.body, change.path), change, write.shape.at(change.path));
+      return { ...change, by };
     });
     if (kept.length > 0)
       this.kept = {
         id: call.id,
         address,
         envelope,
-        changes: this.#context.secrets.maskData(kept) as KeptEdit['changes'],
+        changes: this.#context.secrets.of(call.caller).maskData(kept) as KeptEdit['changes'],
       };
     const { changed, notes } = reportOutcome({ ...found, changes });
     return withMeta(result, { changed, ...(notes.length > 0 && { notes }) });

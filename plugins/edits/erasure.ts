@@ -7,7 +7,7 @@ import {
 } from '../../runtime/core/index.js';
 import type { Shape } from './fields.js';
 import { classifyPatch } from './kinds.js';
-import { applyStep, findMergeKey, readPointer, type Write } from './predict.js';
+import { applyStep, completeFields, findMergeKey, readPointer, type Write } from './predict.js';
 import {
   findIdentifier,
   getAt,
@@ -42,7 +42,7 @@ function findReplaced(stored: unknown, given: unknown, shape: Shape, path: Path)
   const { items } = shape;
   // A list of names or numbers says all that it means, even where the reply shows objects for them.
   if (!stored.every(isRecord) || !given.every(isRecord) || !items.takes('object')) return [];
-  const written = new Map(matchItems(given, stored).map((index, place) => [index, given[place]]));
+  const written = new Map(items.match(given, stored).map((index, place) => [index, given[place]]));
   const key = findIdentifier(stored);
   return stored.flatMap((value, index) => {
     const at = [...path, nameItem(stored, index, key)];
@@ -86,7 +86,7 @@ function findMerged(
 function findLosses(stored: unknown, { kind, body, shape, mergedLists }: Write): Loss[] {
   if (kind === 'replace') return findReplaced(stored, body, shape, []);
   if (kind === 'fields')
-    return findReplaced(stored, { ...Object(stored), ...Object(body) }, shape, []);
+    return findReplaced(stored, completeFields(stored, body, shape), shape, []);
   // What an apply removes depends on who set each field, which only the server knows.
   if (kind === 'apply') return [];
   if (kind !== 'steps')

@@ -7,6 +7,7 @@ import {
   listProperties,
   listTypes,
 } from '../../runtime/core/index.js';
+import { findIdentifier, mapMembers, matchItems, type Path } from './tree.js';
 
 /** Where a schema names no fields, these are taken to be the server's own. */
 const SERVER_FIELD = /^(?:_?id|uu?id|_?links|self|etag|(?:creat|updat|modifi)ed_?(?:at|on|by))$/i;
@@ -18,8 +19,11 @@ export class Shape {
   readonly schema: JsonSchema;
   readonly properties: Map<string, JsonSchema>;
   readonly #definitions: Definitions;
+  readonly #replyFields: string[];
 
-  constructor(schema: JsonSchema, definitions: Definitions) {
+  /** `replyFields` are those that only the reply's schema names. */
+  constructor(schema: JsonSchema, definitions: Definitions, replyFields: string[] = []) {
+    this.#replyFields = replyFields;
     this.schema = schema;
     this.properties = listProperties(schema, definitions);
     this.#definitions = definitions;
@@ -68,6 +72,39 @@ export class Shape {
   }
 
   isWritable(key: string): boolean {
-    return this.properties.size > 0 ? this.properties.has(key) : !SERVER_FIELD.test(key);
+    if (this.properties.has(key)) return true;
+    const isOpen =
+      this.properties.size === 0 ||
+      this.#branches.some((branch) => branch.additionalProperties || branch.patternProperties);
+    return isOpen && !SERVER_FIELD.test(key) && !this.#replyFields.includes(key);
+  }
+
+  at(path: Path): Shape {
+    return path.reduce((shape: Shape, key) => shape.member(key), this);
+  }
+
+  isWritableAt(path: Path): boolean {
+    return path.every((key, depth) => this.at(path.slice(0, depth)).isWritable(key));
+  }
+
+  /** The part of a stored value that a request can carry. */
+  pick(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.items.pick(item));
+    if (!isRecord(value)) return value;
+    return mapMembers(value, (member, key) => {
+      const own = this.member(key);
+      const isCarried =
+        (this.properties.size === 0 || this.isWritable(key)) &&
+        (member !== null || own.takes('null'));
+      return isCarried ? own.pick(member) : undefined;
+    });
+  }
+
+  /** As `matchItems`, for items of this shape. What the server adds to an item does not count. */
+  match(given: unknown[], stored: unknown[]): number[] {
+    const pickAll = (list: unknown[]): unknown[] => list.map((item) => this.pick(item));
+    return findIdentifier(stored, given)
+      ? matchItems(given, stored)
+      : matchItems(pickAll(given), pickAll(stored));
   }
 }

@@ -34,7 +34,7 @@ export const edits = definePlugin({
     );
     context.provide(STAGES.prepare, (next) => async (given) => {
       const call = withChosenPatch(given);
-      if (call.capability.edit) await EDIT.get(call)?.check(call);
+      await EDIT.get(call)?.check(call);
       return next(call);
     });
     context.provide(STAGES.send, (next) => async (call) => {

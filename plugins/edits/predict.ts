@@ -2,7 +2,7 @@
 import { isRecord, keyInPointer } from '../../runtime/core/index.js';
 import type { Shape } from './fields.js';
 import type { Kind } from './kinds.js';
-import { getAt, getMember, mapMembers, matchItems, type Path, setAt } from './tree.js';
+import { findIdentifier, getAt, getMember, mapMembers, matchItems, type Path, setAt } from './tree.js';
 
 export interface Write {
   kind: Kind;
@@ -100,10 +100,26 @@ function replace(stored: unknown, given: unknown, shape: Shape): unknown {
   });
 }
 
+/**
+ * A write of some fields, with the stored ones that it keeps. A request may hold its fields in an
+ * envelope, such as `{kiln: …}` or JSON:API's `{data: {attributes: …}}`.
+ */
+export function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
+  const [wrapper = '', other] = shape.properties.keys();
+  // A record that has its own id or name is no envelope.
+  const isEnvelope = !other && shape.member(wrapper).properties.size > 0 && !findIdentifier([stored]);
+  const inner = wrapper === 'data' ? ['attributes', 'relationships'] : [];
+  const levels = isEnvelope ? [[], [wrapper], ...inner.map((key) => [wrapper, key])] : [[]];
+  return levels.reduce((whole, path) => {
+    const [old, given] = [getAt(stored, path), getAt(whole, path)];
+    return isRecord(old) && isRecord(given) ? setAt(whole, path, { ...old, ...given }) : whole;
+  }, body);
+}
+
 export function predict(stored: unknown, { kind, body, shape, mergedLists = {} }: Write): unknown {
   if (kind === 'replace') return replace(stored, body, shape);
   if (kind === 'fields' && isRecord(body))
-    return replace(stored, { ...Object(stored), ...body }, shape);
+    return replace(stored, completeFields(stored, body, shape), shape);
   if (kind === 'steps') return (body as unknown[]).reduce(applyStep, stored);
   return merge(stored, body, kind === 'strategic' || kind === 'apply' ? mergedLists : undefined);
 }

@@ -10,12 +10,13 @@ import {
   getData,
   isRecord,
   MASK,
+  type Parameter,
   type Result,
   type RoutedCall,
 } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import type { Shape } from './fields.js';
-import type { Write } from './predict.js';
+import { readPointer, type Write } from './predict.js';
 import { ON_REPLY } from './state.js';
 import { getAt, getMember, isContainer, isEmpty, mapMembers, type Path } from './tree.js';
 
@@ -46,6 +47,12 @@ const NOT_FOR_CALLER = [
 
 const listPlaceholders = ({ endpoint }: Capability): string[] =>
   [...(endpoint?.path ?? '').matchAll(/\{(.*?)\}/g)].map(([, name]) => name ?? '');
+
+/** The parameter that names the record itself, and not one above it. */
+export const findLastInPath = (capability: Capability): Parameter | undefined =>
+  capability.endpoint?.parameters.find(
+    (each) => each.in === 'path' && each.name === listPlaceholders(capability).at(-1),
+  );
 
 /** The write's arguments that say which record is meant, under the reader's names for them. */
 function toReadArguments(
@@ -151,8 +158,12 @@ export function findEnvelope(
   reply: unknown,
   { body, shape }: Pick<Write, 'body' | 'shape'>,
 ): Envelope | undefined {
+  const listGiven = (given: unknown): string[] =>
+    Array.isArray(given)
+      ? given.flatMap((step) => readPointer(getMember(step, 'path')).slice(0, 1))
+      : Object.keys(isRecord(given) ? given : {});
   const listFields = (given: unknown, { properties }: Shape): string[] => [
-    ...new Set([...properties.keys(), ...Object.keys(isRecord(given) ? given : {})]),
+    ...new Set([...properties.keys(), ...listGiven(given)]),
   ];
   const listInner = (path: Path): Path[] => {
     const value = getAt(reply, path);

@@ -1,8 +1,8 @@
 // Keeps a withheld value when a caller writes back a record that it could not see whole.
-import { type Capability, isRecord } from '../../runtime/core/index.js';
+import { type Capability, CapsmithError, isRecord } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import type { Shape } from './fields.js';
-import { readPointer, type Write } from './predict.js';
+import { applyStep, readPointer, type Write } from './predict.js';
 import type { Stored } from './record.js';
 import {
   findIdentifier,
@@ -12,8 +12,8 @@ import {
   isContainer,
   isEmpty,
   isMark,
+  isSame,
   mapMembers,
-  matchItems,
   type Path,
   printPath,
 } from './tree.js';
@@ -57,7 +57,7 @@ export function restore(stored: Stored, { kind, body, shape }: Write): Restored 
     if (isMark(given) && given === place.shown) return take(place);
     if (Array.isArray(given) && Array.isArray(place.shown)) {
       const { items } = own;
-      const matches = matchItems(given, place.shown);
+      const matches = items.match(given, place.shown);
       const key = findIdentifier(place.shown) ?? '';
       isDoubtful ||=
         place.shown.some((item, index) => !matches.includes(index) && holdsMark(item)) &&
@@ -107,6 +107,26 @@ export function restore(stored: Stored, { kind, body, shape }: Write): Restored 
     values,
     isDoubtful,
   };
+}
+
+/** A JSON Patch could copy a withheld value to a field that is shown, or test guesses at it. */
+export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): void {
+  let record = shown;
+  for (const step of kind === 'steps' ? (body as unknown[]).filter(isRecord) : []) {
+    const source = step.op === 'test' ? step.path : step.from;
+    const [from, to] = [readPointer(source), readPointer(step.path)];
+    const list = from.slice(0, -1);
+    const staysInList =
+      step.op !== 'test' && Array.isArray(getAt(record, list)) && isSame(list, to.slice(0, -1));
+    // A path may lead into a value that is withheld whole.
+    const isWithin = from.some((_, end) => end > 0 && isMark(getAt(record, from.slice(0, end))));
+    if (source !== undefined && (isWithin || (holdsMark(getAt(record, from)) && !staysInList)))
+      throw new CapsmithError(
+        'forbidden',
+        `A ${step.op} of ${source} would reveal a withheld value, so nothing was sent.`,
+      );
+    record = applyStep(record, step);
+  }
 }
 
 /** `value` with a mark wherever `marked` has one. */

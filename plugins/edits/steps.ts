@@ -21,10 +21,18 @@ async function write(context: Context, call: RoutedCall, next: Dispatch): Promis
   const set = call.dryRun ? undefined : sets.get(findRoot(call).record);
   const edit =
     call.capability.endpoint && ((EDIT.get(call) as Edit | undefined) ?? new Edit(context));
-  const result = await (edit ? edit.shield(EDIT.with(call, edit), next) : next(call));
+  const countOther = (): void => {
+    if (set && !call.builtIn) set.others[call.id] = (set.others[call.id] ?? 0) + 1;
+  };
+  const result = await (edit ? edit.shield(EDIT.with(call, edit), next) : next(call)).catch(
+    (thrown) => {
+      // A write that failed may still have been made.
+      if (CapsmithError.from(thrown).writeOutcome) countOther();
+      throw thrown;
+    },
+  );
   if (edit?.kept) set?.edits.push(edit.kept);
-  else if (set && !call.builtIn && !result.meta?.changed)
-    set.others[call.id] = (set.others[call.id] ?? 0) + 1;
+  else if (!result.meta?.changed) countOther();
   return result;
 }
 
@@ -36,21 +44,14 @@ export async function shieldWrite(
   if (call.parent || !isForAgent(call)) return write(context, call, next);
   const set: ChangeSet = { version: 1, time: new Date().toISOString(), edits: [], others: {} };
   sets.set(call.record, set);
-  const keep = async (): Promise<string | undefined> => keepChanges(context, call.caller, set);
   const result = await write(context, call, next).catch(async (thrown) => {
-    const changeId = set.edits.length > 0 && (await keep());
-    if (!changeId) throw thrown;
     const error = CapsmithError.from(thrown);
+    const { changeId } = await keepChanges(context, call, set, error.code === 'confirmation_required');
+    if (!changeId) throw thrown;
     throw error.with({
       message: `${error.message}\nThe edits that it made have the changeId ${changeId}.`,
     });
   });
-  if (set.edits.length === 0) return result;
-  const changeId = await keep();
-  return withMeta(
-    result,
-    changeId
-      ? { changeId }
-      : { notes: ['This cannot be undone, since the store could not keep the old values.'] },
-  );
+  const kept = await keepChanges(context, call, set, false);
+  return kept.changeId || kept.notes ? withMeta(result, kept) : result;
 }

@@ -5,7 +5,6 @@ import {
   CapsmithError,
   type Context,
   definitionsFor,
-  isRecord,
   jsonResult,
   MASK,
   type Result,
@@ -17,10 +16,11 @@ import { findChanges, type KeptEdit } from './changes.js';
 import { describeWrite, Edit } from './edit.js';
 import type { Shape } from './fields.js';
 import { classifyPatch, type Kind } from './kinds.js';
-import { readRecord, unwrap } from './record.js';
+import { findLastInPath, type Reading, readRecord, unwrap } from './record.js';
 import { EDIT } from './state.js';
-import { getAt, getMember, isMark, isSame, isZero, mapMembers, printPath, setAt } from './tree.js';
+import { getAt, getMember, isContainer, isMark, isSame, isZero, mapMembers, printPath, setAt } from './tree.js';
 
+type Address = KeptEdit['address'];
 type KeptChange = KeptEdit['changes'][number];
 
 interface Report {
@@ -29,25 +29,14 @@ interface Report {
   notUndone: { id: string; record?: object; path?: string; count?: number; reason: string }[];
 }
 
-/** The part of a record that a request can carry. */
-function pickWritable(value: unknown, shape: Shape): unknown {
-  if (Array.isArray(value)) return value.map((item) => pickWritable(item, shape.items));
-  if (!isRecord(value)) return value;
-  return mapMembers(value, (member, key) => {
-    const own = shape.member(key);
-    const isCarried =
-      (shape.properties.size === 0 || shape.isWritable(key)) &&
-      (member !== null || own.takes('null'));
-    return isCarried ? pickWritable(member, own) : undefined;
-  });
-}
-
 /** The old value, as a request gives it. Where nothing was and null is refused, it is blank. */
 function toRequestValue({ old, by, path }: KeptChange, shape: Shape): unknown {
-  const own = path.reduce((parent, key) => parent.member(key), shape);
-  if (old === undefined || old === null)
-    return own.takes('null') ? null : own.takes('array') ? [] : own.takes('string') ? '' : null;
-  if (!by) return pickWritable(old, own);
+  const own = shape.at(path);
+  if (old === undefined || old === null) {
+    const blanks = { null: null, array: [], string: '', ...(by && { integer: 0 }) };
+    return Object.entries(blanks).find(([type]) => own.takes(type))?.[1] ?? null;
+  }
+  if (!by) return own.pick(old);
   return Array.isArray(old) ? old.map((item) => getMember(item, by)) : getMember(old, by);
 }
 
@@ -64,7 +53,7 @@ function makeBody(
       path: path.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join(''),
       ...(old !== undefined && { value: old }),
     }));
-  const whole = pickWritable(current, shape) as object;
+  const whole = shape.pick(current) as object;
   // A write of some fields may replace each whole, so it carries the rest of those that it touches.
   const isNeeded = (key: string): boolean =>
     kind === 'replace' ||
@@ -88,18 +77,45 @@ function chooseType({ patch }: Capability): Record<string, unknown> {
 }
 
 /** Whether a record has this value of a change. Objects that are given by name count by that. */
-function hasValue(record: unknown, { path, by }: KeptChange, value: unknown): boolean {
+function hasValue(record: unknown, { path, by }: KeptChange, value: unknown, shape: Shape): boolean {
   const name = (each: unknown): unknown =>
-    by ? [each ?? []].flat().map((item) => getMember(item, by)) : each;
+    by ? [each ?? []].flat().map((item) => getMember(item, by)) : shape.at(path).pick(each);
   const stored = getAt(record, path);
   return (stored === undefined && isZero(value)) || isSame(name(stored), name(value));
 }
 
-function findObstacle(current: unknown, change: KeptChange): string | undefined {
-  if (isMark(change.old) || isMark(change.new) || stringifyJson(change.old).includes(MASK))
+const countMarks = (value: unknown): number =>
+  isContainer(value)
+    ? Object.values(value).reduce((sum, each) => sum + countMarks(each), 0)
+    : Number(isMark(value));
+
+function findObstacle(current: unknown, change: KeptChange, shape: Shape): string | undefined {
+  const { path, old, new: value } = change;
+  if (isMark(old) || countMarks(old) > countMarks(value) || stringifyJson(old).includes(MASK))
     return 'It is withheld, so its old value was not kept.';
-  if (hasValue(current, change, change.old)) return 'It already has its old value.';
-  return hasValue(current, change, change.new) ? undefined : 'It has changed since.';
+  if (old === undefined && getAt(current, path) === undefined)
+    return 'The record does not show it, so its old value is not known.';
+  if (isMark(value)) return 'It is withheld, so a later change to it would not show.';
+  if (hasValue(current, change, old, shape)) return 'It already has its old value.';
+  return hasValue(current, change, value, shape) ? undefined : 'It has changed since.';
+}
+
+/** An edit that renames a record may move it. Gives the address at which it is now. */
+async function followRename(
+  read: (address: Address) => Promise<Reading>,
+  capability: Capability,
+  { address, changes }: KeptEdit,
+): Promise<Address> {
+  const { argument = '' } = findLastInPath(capability) ?? {};
+  const rename = changes.find(({ old }) => typeof old === 'string' && old === address[argument]);
+  if (typeof rename?.new !== 'string') return address;
+  const moved = { ...address, [argument]: rename.new };
+  const [old, now] = [await read(address), await read(moved)];
+  // The old address may redirect to the new one.
+  const hasMoved =
+    now.state === 'found' &&
+    (old.state === 'absent' || (old.state === 'found' && isSame(old.real, now.real)));
+  return hasMoved ? moved : address;
 }
 
 /**
@@ -113,9 +129,12 @@ async function undoEdit(
   kept: KeptEdit,
   clears = false,
 ): Promise<Map<KeptChange, string>> {
-  const { id, address, envelope, changes } = kept;
+  const { id, envelope, changes } = kept;
   const { caller, surface, confirmed } = parent;
   const capability = await context.catalog.find(id, surface, caller.access);
+  const read = (at: Address): Promise<Reading> =>
+    readRecord(context, { capability, arguments: at }, parent);
+  const address = await followRename(read, capability, kept);
   const subject = { capability, arguments: { ...address, ...chooseType(capability) } };
   const write = describeWrite(subject, await definitionsFor(context.app, capability.input));
   const kind = write.body === undefined && !write.shape.takes('object') ? 'steps' : write.kind;
@@ -128,7 +147,7 @@ async function undoEdit(
   const current = unwrap(reading.shown, envelope);
   const reasons = new Map<KeptChange, string>();
   for (const change of changes) {
-    const obstacle = findObstacle(current, change);
+    const obstacle = findObstacle(current, change, write.shape);
     if (obstacle) reasons.set(change, obstacle);
   }
   const wanted = changes.filter((change) => !reasons.has(change));
@@ -147,16 +166,32 @@ async function undoEdit(
     parent,
   };
   const send = (each: Call): Promise<Result> => context.call(each);
-  const sent = await batch.send(EDIT.with(call, edit), { capability, send, preview: send });
+  const sent = await batch
+    .send(EDIT.with(call, edit), { capability, send, preview: send })
+    .catch((thrown) => {
+      const error = CapsmithError.from(thrown);
+      if (error.code !== 'invalid_arguments') throw error;
+      return { fault: error.message };
+    });
+  if ('fault' in sent) {
+    // One value that no request can carry must not hold back the others.
+    for (const change of wanted) {
+      const reason = wanted[1]
+        ? (await undoEdit(context, parent, batch, { ...kept, changes: [change] })).get(change)
+        : `Its old value cannot be sent: ${sent.fault}`;
+      if (reason) reasons.set(change, reason);
+    }
+    return reasons;
+  }
   if (!('answer' in sent)) return new Map(changes.map((change) => [change, 'It waits.']));
-  const after = await readRecord(context, subject, parent).catch(() => undefined);
+  const after = await read(kept.address).catch(() => undefined);
   if (after?.state !== 'found')
     throw new CapsmithError(
       'api_error',
       'The write was sent, but the record could not be read afterwards.',
     );
   const left = wanted.filter(
-    (change) => !hasValue(unwrap(after.shown, envelope), change, change.old),
+    (change) => !hasValue(unwrap(after.shown, envelope), change, change.old, write.shape),
   );
   if (
     !clears &&

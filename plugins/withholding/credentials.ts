@@ -144,7 +144,9 @@ function findName(
   if (/^key$/i.test(key))
     return isCredentialObject(owner) && !('value' in beside) && looksRandom(text) ? key : undefined;
   for (const [other, name] of Object.entries(beside)) {
-    if (typeof name === 'string' && NAMING_KEY.test(other) && fits(classifyName(name), text))
+    // A step of a JSON Patch names its field in `path`.
+    const isName = NAMING_KEY.test(other) || (other === 'path' && 'op' in beside);
+    if (typeof name === 'string' && isName && fits(classifyName(name), text))
       return name;
     if (name === true && SECRET_FLAG.test(other) && fits('sure', text)) return key;
   }

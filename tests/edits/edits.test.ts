@@ -216,7 +216,7 @@ describe('kinds of patch', () => {
   const open = (patchBody, more = {}) =>
     openKilns({
       patchBody,
-      before: ({ method }) => method === 'PATCH' && { status: 204, body: '' },
+      before: ({ method }) => method === 'PATCH' && { status: 202, body: '' },
       ...more,
     });
   const lastSent = ({ requests }) => [

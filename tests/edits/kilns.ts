@@ -61,11 +61,12 @@ export async function openKilns({
   before = () => undefined,
   options = {},
   schema = KILN,
+  putBody = json(schema),
 } = {}) {
   const root = projectOf(
     {
       'GET /kilns/{id}': { parameters, summary: 'Get a kiln', ...reply(schema) },
-      'PUT /kilns/{id}': { parameters, summary: 'Replace a kiln', requestBody: json(schema) },
+      'PUT /kilns/{id}': { parameters, summary: 'Replace a kiln', requestBody: putBody },
       'PATCH /kilns/{id}': { parameters, summary: 'Update a kiln', requestBody: patchBody },
       'POST /kilns': { summary: 'Create a kiln', requestBody: json(KILN) },
     },

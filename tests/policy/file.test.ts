@@ -34,6 +34,15 @@ test.each([
   await expect(loadBank(policy)).rejects.toThrow(message);
 });
 
+test('a misspelt choice is a mistake, and one that the document lacks is not', async () => {
+  const document = structuredClone(DOCUMENT);
+  const { schema } = document.paths['/refunds'].post.requestBody.content['application/json'];
+  schema.properties.currency = { type: 'string', enum: ['euro', 'dollar'] };
+  const load = (value) => loadBank(`deny: [{ id: payment.*, when: { currency: ${value} } }]`, document);
+  await expect(load('{ enum: [Euro, dolar] }')).rejects.toThrow('never "dolar". Did you mean "dollar"?');
+  await load('sterling');
+});
+
 test('a policy under a near name is never passed over', async () => {
   const root = bankProject();
   writeFiles(root, { 'manifests/bank/App.Policy.yml': 'deny: ["*"]' });

@@ -50,7 +50,7 @@ export async function startAgent(name, documentUrl, env, files = {}) {
     return pages.filter(({ length }) => length > 0);
   }
   const idAt = (endpoint) => capabilityAt(endpoint).id;
-  return { tool, idAt, resultAt, dataAt, pagesAt, questions };
+  return { call, tool, idAt, resultAt, dataAt, pagesAt, questions };
 }
 
 /** The bytes of the file that a result links to. */

@@ -1,0 +1,203 @@
+// What an edit and its undo say is what happened, and an ordinary edit is not stopped.
+import { describe, expect, test } from 'vitest';
+import { json, object } from '../import/documents.js';
+import { connect, textOf } from '../support/mcp.js';
+import { buildApp } from '../support/project.js';
+import { KILN, kiln, merge, openKilns } from './kilns.js';
+
+const text = { type: 'string' };
+const STEPS = { content: { 'application/json-patch+json': { schema: { type: 'array' } } } };
+const withFields = (fields) => object({ ...KILN.properties, ...fields });
+
+/** An API whose PATCH does `change` to the record, and answers with no body. */
+const quietly =
+  (change) =>
+  ({ method, body }, { kilns }) => {
+    if (method !== 'PATCH') return undefined;
+    kilns[1] = change(kilns[1], JSON.parse(body));
+    return { status: 204, body: '' };
+  };
+
+async function connectAsPerson({ root, env }) {
+  const questions = [];
+  const onQuestion = ({ message }) => {
+    questions.push(message);
+    return { action: 'accept', content: { confirm: true } };
+  };
+  return { ...(await connect(await buildApp(root, 'shop'), { env, onQuestion })), questions };
+}
+
+describe('where the reply is not the record', () => {
+  test('it is read again, for what was ignored and what was stored in another form', async () => {
+    const before = quietly((stored, { name }) => ({ ...stored, name: name.trim() }));
+    const { call, undo, state } = await openKilns({ before });
+    const { meta } = await call('update', { name: ' South ', heat: 5 });
+    expect(meta.changed).toEqual({ name: ['North', 'South'] });
+    expect(meta.notes.join()).toContain('ignored heat');
+    expect((await undo(meta.changeId)).notUndone).toEqual([]);
+    expect(state.kilns[1]).toEqual(kiln());
+  });
+
+  test('a field that the API dropped unasked is named, and undo puts it back', async () => {
+    const before = quietly(({ site, ...stored }, given) => merge(stored, given));
+    const { call, undo, state } = await openKilns({ before });
+    const { meta } = await call('update', { heat: 5 });
+    expect(meta.changed).toEqual({ heat: [900, 5], site: ['Yard', null] });
+    expect(meta.notes.join()).toContain('also cleared site');
+    await undo(meta.changeId);
+    expect(state.kilns[1]).toEqual(kiln());
+  });
+});
+
+describe('undo names', () => {
+  test('a field that the record never shows', async () => {
+    const patchBody = json(withFields({ pin: text }));
+    const { call, undo } = await openKilns({ patchBody, wrap: ({ pin, ...shown }) => shown });
+    const { meta } = await call('update', { heat: 5, pin: '1234' });
+    expect(await undo(meta.changeId)).toMatchObject({
+      undone: { 'kiln.kiln.update': 1 },
+      notUndone: [{ path: 'pin', reason: expect.stringContaining('not known') }],
+    });
+  });
+
+  test('a withheld value inside a list, which the edit did not ignore', async () => {
+    const env = { type: 'array', items: object({ name: text, value: text }) };
+    const { call, undo, state } = await openKilns({ patchBody: json(withFields({ env })) });
+    state.kilns[1].env = [{ name: 'DB_PASSWORD', value: 'old-secret' }];
+    const { meta } = await call('update', { env: [{ name: 'DB_PASSWORD', value: 'new-secret' }] });
+    expect(meta.changed).toEqual({ 'env[DB_PASSWORD].value': ['[withheld]', '[withheld]'] });
+    expect(meta.notes.join()).not.toContain('ignored');
+    expect((await undo(meta.changeId)).notUndone).toMatchObject([
+      { path: 'env[DB_PASSWORD].value', reason: expect.stringContaining('withheld') },
+    ]);
+  });
+
+  test('a write of a script whose outcome is unknown', async () => {
+    const before = ({ method }) => method === 'POST' && { status: 500 };
+    const { tool, undo } = await openKilns({ before });
+    const code = `await api.kiln.kiln.update({ id: '1', heat: 5 });
+      await api.kiln.kiln.create({ name: 'Third' }).catch(() => {});`;
+    const { meta } = await tool('catalog_script_execute', { code });
+    expect((await undo(meta.changeId)).notUndone).toMatchObject([{ id: 'kiln.kiln.create' }]);
+  });
+});
+
+test("a script's one changeId covers the edits that it made before it asked", async () => {
+  const kilns = await openKilns({
+    policy: 'allow: ["*"]\nask: [{ id: kiln.kiln.update, when: { heat: 2 } }]',
+  });
+  const [{ call }, { state }] = [await connectAsPerson(kilns), kilns];
+  const code = 'for (const heat of [1, 2]) await api.kiln.kiln.update({ id: String(heat), heat });';
+  const said = textOf(await call('catalog_script_execute', { code }));
+  expect([state.kilns[1].heat, state.kilns[2].heat]).toEqual([1, 2]);
+  await call('catalog_change_undo', { changeId: /"changeId":"(\w+)"/.exec(said)[1] });
+  expect([state.kilns[1], state.kilns[2]]).toEqual([kiln(), kiln()]);
+});
+
+describe('would_erase does not stop', () => {
+  test.each([
+    ['an envelope', (fields) => ({ kiln: fields }), (fields) => object({ kiln: fields })],
+    [
+      'JSON:API',
+      (fields) => ({ data: { attributes: fields } }),
+      (fields) => object({ data: object({ attributes: fields }) }),
+    ],
+  ])('a PATCH of one field in %s', async (_, nest, nestSchema) => {
+    const { call, undo, state } = await openKilns({
+      patchBody: json(nestSchema(KILN)),
+      wrap: ({ id, revision, ...record }) => record,
+    });
+    state.kilns[1] = nest(kiln());
+    const { meta } = await call('update', nest({ heat: 5 }));
+    expect(Object.values(meta.changed)).toEqual([[900, 5]]);
+    await expect(call('update', nest({ limits: { low: 2 } }))).rejects.toThrow('limits.high: 9');
+    await undo(meta.changeId);
+    expect(state.kilns[1]).toEqual(nest(kiln()));
+  });
+
+  test('one more item in a list whose items get their ids from the server', async () => {
+    const rules = { type: 'array', items: object({ port: { type: 'integer' } }) };
+    let count = 0;
+    const number = (ports) => ports.map((rule) => ({ id: ++count, ...rule }));
+    const { call, undo, state } = await openKilns({
+      patchBody: json(withFields({ rules })),
+      before: quietly((stored, given) => ({ ...stored, rules: number(given.rules) })),
+    });
+    state.kilns[1].rules = number([{ port: 1 }, { port: 2 }]);
+    const { meta } = await call('update', { rules: [{ port: 1 }, { port: 2 }, { port: 3 }] });
+    await expect(call('update', { rules: [{ port: 1 }] })).rejects.toThrow('"port":3');
+    expect((await undo(meta.changeId)).notUndone).toEqual([]);
+    expect(state.kilns[1].rules).toMatchObject([{ port: 1 }, { port: 2 }]);
+  });
+});
+
+test("a PUT that takes further keys is stopped for those, and not for the server's", async () => {
+  const { call, state } = await openKilns({
+    putBody: json({ ...KILN, additionalProperties: true }),
+    schema: withFields({ revision: { type: 'integer' } }),
+  });
+  state.kilns[1].colour = 'red';
+  await expect(call('replace', kiln())).rejects.toMatchObject({
+    details: { erased: [{ path: 'colour', value: 'red' }] },
+  });
+});
+
+describe('a JSON Patch', () => {
+  test('is checked against the record inside an envelope', async () => {
+    const { call } = await openKilns({ patchBody: STEPS, wrap: (data) => ({ data }) });
+    const body = [{ op: 'replace', path: '/shelves', value: [] }];
+    await expect(call('update', { body })).rejects.toMatchObject({ code: 'would_erase' });
+  });
+
+  test.each([
+    { op: 'copy', from: '/password', path: '/site' },
+    { op: 'move', from: '/password', path: '/tags/0' },
+    { op: 'test', path: '/password', value: 'guess' },
+  ])('cannot $op a withheld value', async (step) => {
+    const { call, methods } = await openKilns({ patchBody: STEPS });
+    await expect(call('update', { body: [step] })).rejects.toThrow('would reveal');
+    expect(methods()).toEqual(['GET']);
+  });
+
+  test('that sets a password does not show it in the question', async () => {
+    const before = quietly((stored) => stored);
+    const { call, questions } = await connectAsPerson(
+      await openKilns({ patchBody: STEPS, policy: '', before }),
+    );
+    const body = [{ op: 'replace', path: '/password', value: 'new-secret' }];
+    await call('kiln_kiln_update', { id: '1', body });
+    expect(questions[0]).toContain('"path":"/password","value":"[withheld]"');
+    expect(questions[0]).not.toContain('-secret');
+  });
+});
+
+test('a PUT of a file downloads nothing first, and says that it was not checked', async () => {
+  const { call, methods } = await openKilns({
+    putBody: { content: { 'text/plain': { schema: text } } },
+    before: () => ({ status: 204, body: '' }),
+  });
+  expect((await call('replace', { body: 'Hello' })).meta.notes.join()).toContain('was not checked');
+  expect(methods()).toEqual(['PUT']);
+});
+
+describe('a 412', () => {
+  test('is no conflict where the ETag is unchanged, although the reply shows the time', async () => {
+    let time = 0;
+    const before = ({ method }, { kilns }) =>
+      method === 'GET' && { json: { ...kilns[1], time: time++ }, headers: { etag: '"1-gzip"' } };
+    const { call, state } = await openKilns({ before });
+    await call('update', { heat: 1 });
+    expect(state.kilns[1].heat).toBe(1);
+  });
+
+  test('after a retry does not claim that nothing was changed', async () => {
+    const loseReply = ({ method }, state) => {
+      if (method !== 'PATCH' || state.version > 1) return undefined;
+      Object.assign(state, { version: 2, kilns: { 1: { ...kiln(), heat: 1 } } });
+      return { status: 502 };
+    };
+    const manifest = '  rules: [{ match: { method: PATCH }, idempotent: true }]';
+    const { call } = await openKilns({ before: loseReply, manifest });
+    await expect(call('update', { heat: 1 })).rejects.toMatchObject({ writeOutcome: 'unknown' });
+  });
+});
