@@ -1,6 +1,11 @@
 // Gives each write what the runtime needs to check it against the record that it touches.
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
-import { type Definitions, listChildren, listProperties, referencedName } from '../../runtime/core/schema/walk.js';
+import {
+  type Definitions,
+  listChildren,
+  listProperties,
+  referencedName,
+} from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
 import { pathPattern } from '../naming/route.js';
 import { addArgument } from './arguments.js';

@@ -71,7 +71,11 @@ export function describeWrite(
   const capability = chooseVariant(declared, values);
   const { value: body, schema, toArguments } = readBody(capability, values, definitions);
   const kind = classifyWrite(capability, body);
-  const shape = new Shape(kind === 'steps' ? {} : schema, definitions, capability.edit?.replyFields);
+  const shape = new Shape(
+    kind === 'steps' ? {} : schema,
+    definitions,
+    capability.edit?.replyFields,
+  );
   return { kind, body, shape, mergedLists: capability.edit?.mergedLists, toArguments };
 }
 
@@ -92,7 +96,8 @@ function pickAddress({ capability, arguments: values }: Subject): Values {
 function pickOwnName({ capability, arguments: values }: Subject, record: unknown): Values {
   const { name = '', argument = '' } = findLastInPath(capability) ?? {};
   const own = Object.entries(Object(record)).filter(
-    ([key, value]) => name.toLowerCase().endsWith(key.toLowerCase()) && isSame(value, values[argument]),
+    ([key, value]) =>
+      name.toLowerCase().endsWith(key.toLowerCase()) && isSame(value, values[argument]),
   );
   return Object.fromEntries(own);
 }
@@ -171,7 +176,10 @@ export class Edit implements EditSteps {
     }
     const before = unwrap(reading.shown, envelope);
     const body = conceal(given.body, this.#marked);
-    const write = { ...given, body: given.kind === 'replace' ? { ...pickOwnName(call, before), ...Object(body) } : body };
+    const write = {
+      ...given,
+      body: given.kind === 'replace' ? { ...pickOwnName(call, before), ...Object(body) } : body,
+    };
     refuseRevealingSteps(before, write);
     refuseErasure(
       capability,

@@ -171,7 +171,11 @@ export function reportOutcome({ changes, ignored, cleared, unconfirmed }: Outcom
   const pairs = all
     .slice(0, MAX_REPORTED)
     .map((each) => [printPath(each.path), [shorten(each.old), shorten(each.new)]]);
-  const list = (some: Change[]): string => some.slice(0, MAX_REPORTED).map(({ path }) => printPath(path)).join(', ');
+  const list = (some: Change[]): string =>
+    some
+      .slice(0, MAX_REPORTED)
+      .map(({ path }) => printPath(path))
+      .join(', ');
   const notes = [
     all.length > MAX_REPORTED && `${all.length - MAX_REPORTED} more values changed.`,
     ignored.length > 0 &&

@@ -2,7 +2,15 @@
 import { isRecord, keyInPointer } from '../../runtime/core/index.js';
 import type { Shape } from './fields.js';
 import type { Kind } from './kinds.js';
-import { findIdentifier, getAt, getMember, mapMembers, matchItems, type Path, setAt } from './tree.js';
+import {
+  findIdentifier,
+  getAt,
+  getMember,
+  mapMembers,
+  matchItems,
+  type Path,
+  setAt,
+} from './tree.js';
 
 export interface Write {
   kind: Kind;
@@ -107,7 +115,8 @@ function replace(stored: unknown, given: unknown, shape: Shape): unknown {
 export function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
   const [wrapper = '', other] = shape.properties.keys();
   // A record that has its own id or name is no envelope.
-  const isEnvelope = !other && shape.member(wrapper).properties.size > 0 && !findIdentifier([stored]);
+  const isEnvelope =
+    !other && shape.member(wrapper).properties.size > 0 && !findIdentifier([stored]);
   const inner = wrapper === 'data' ? ['attributes', 'relationships'] : [];
   const levels = isEnvelope ? [[], [wrapper], ...inner.map((key) => [wrapper, key])] : [[]];
   return levels.reduce((whole, path) => {

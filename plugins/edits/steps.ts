@@ -46,7 +46,12 @@ export async function shieldWrite(
   sets.set(call.record, set);
   const result = await write(context, call, next).catch(async (thrown) => {
     const error = CapsmithError.from(thrown);
-    const { changeId } = await keepChanges(context, call, set, error.code === 'confirmation_required');
+    const { changeId } = await keepChanges(
+      context,
+      call,
+      set,
+      error.code === 'confirmation_required',
+    );
     if (!changeId) throw thrown;
     throw error.with({
       message: `${error.message}\nThe edits that it made have the changeId ${changeId}.`,

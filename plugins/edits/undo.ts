@@ -18,7 +18,17 @@ import type { Shape } from './fields.js';
 import { classifyPatch, type Kind } from './kinds.js';
 import { findLastInPath, type Reading, readRecord, unwrap } from './record.js';
 import { EDIT } from './state.js';
-import { getAt, getMember, isContainer, isMark, isSame, isZero, mapMembers, printPath, setAt } from './tree.js';
+import {
+  getAt,
+  getMember,
+  isContainer,
+  isMark,
+  isSame,
+  isZero,
+  mapMembers,
+  printPath,
+  setAt,
+} from './tree.js';
 
 type Address = KeptEdit['address'];
 type KeptChange = KeptEdit['changes'][number];
@@ -77,7 +87,12 @@ function chooseType({ patch }: Capability): Record<string, unknown> {
 }
 
 /** Whether a record has this value of a change. Objects that are given by name count by that. */
-function hasValue(record: unknown, { path, by }: KeptChange, value: unknown, shape: Shape): boolean {
+function hasValue(
+  record: unknown,
+  { path, by }: KeptChange,
+  value: unknown,
+  shape: Shape,
+): boolean {
   const name = (each: unknown): unknown =>
     by ? [each ?? []].flat().map((item) => getMember(item, by)) : shape.at(path).pick(each);
   const stored = getAt(record, path);

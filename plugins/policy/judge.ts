@@ -7,34 +7,16 @@ import {
   type Policy,
   type PolicyEntry,
   type RoutedCall,
-  stringifyJson,
   type Verdict,
 } from '../../runtime/core/index.js';
 import { holdsFor } from './conditions.js';
 import { foldText } from './fit.js';
+import { describeTerms, explainRestriction } from './words.js';
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
 
 const isConditional = ({ when, unless, limit }: PolicyEntry): boolean =>
   Boolean(when || unless || limit);
-
-function describeBounds({ when, unless, limit }: PolicyEntry): string {
-  const bounds = [
-    when && `with ${stringifyJson(when)}`,
-    unless && `without ${stringifyJson(unless)}`,
-    limit && `up to ${limit.calls} calls each ${limit.per}`,
-  ];
-  return bounds.filter(Boolean).join(', ');
-}
-
-function explain({ reason, when, unless }: PolicyEntry): string {
-  const terms = [
-    when && `when ${stringifyJson(when)}`,
-    unless && `unless ${stringifyJson(unless)}`,
-  ];
-  const scope = when || unless ? ` ${terms.filter(Boolean).join(', ')}` : '';
-  return `${scope}.${reason ? ` ${reason}` : ''}`;
-}
 
 /** `entries` may each name approvers, and whoever answers must be among all of them. */
 function waitFor(entries: PolicyEntry[], reason: string): Verdict {
@@ -69,7 +51,10 @@ export class PolicyJudge {
     const [denial] = holding('deny');
     if (denial) {
       call.record.verdict = { entry: denial.label };
-      throw new CapsmithError('forbidden', `The policy refuses ${call.id}${explain(denial)}`);
+      throw new CapsmithError(
+        'forbidden',
+        `The policy refuses ${call.id}${explainRestriction(denial)}`,
+      );
     }
     const allows = holding('allow');
     const bounds = entries.filter((entry) => entry.effect === 'allow' && isConditional(entry));
@@ -77,14 +62,14 @@ export class PolicyJudge {
     const asks = holding('ask');
     if (asks[0]) {
       const unmet = fitting.some(({ limit }) => !limit) ? [] : bounds;
-      return waitFor([...asks, ...unmet], `The policy asks about it${explain(asks[0])}`);
+      return waitFor([...asks, ...unmet], `The policy asks about it${explainRestriction(asks[0])}`);
     }
 
     const isRisky = byFlags.waits === 'risk';
     const cover = allows.find((entry) => !isRisky || entry.coversHighRisk);
     const verdict = cover ? { entry: cover.label } : byFlags;
     if (bounds.length === 0) return verdict;
-    const allowed = `The policy allows it only ${bounds.map(describeBounds).join(', or ')}.`;
+    const allowed = `The policy allows it only ${bounds.map(describeTerms).join(', or ')}.`;
     if (fitting.length === 0) return waitFor(bounds, allowed);
     // A call that goes to a person in any case uses up no limit.
     if (isWaiting({ ...call, record: { ...call.record, verdict } })) {

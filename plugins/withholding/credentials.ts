@@ -146,8 +146,7 @@ function findName(
   for (const [other, name] of Object.entries(beside)) {
     // A step of a JSON Patch names its field in `path`.
     const isName = NAMING_KEY.test(other) || (other === 'path' && 'op' in beside);
-    if (typeof name === 'string' && isName && fits(classifyName(name), text))
-      return name;
+    if (typeof name === 'string' && isName && fits(classifyName(name), text)) return name;
     if (name === true && SECRET_FLAG.test(other) && fits('sure', text)) return key;
   }
   return fits(classifyName(owner), text) ? key : undefined;

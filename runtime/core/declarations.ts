@@ -320,7 +320,12 @@ export interface Capability extends Flags {
   reader?: string;
   isReadAbove?: true;
   /** For a PUT or a PATCH whose address also has a GET. `allowErase` is that argument's name. */
-  edit?: { allowErase: string; replaces?: false; mergedLists?: Record<string, string>; replyFields?: string[] };
+  edit?: {
+    allowErase: string;
+    replaces?: false;
+    mergedLists?: Record<string, string>;
+    replyFields?: string[];
+  };
   /** The kinds of patch among which `argument` chooses. One that is not of fields goes in `body`. */
   patch?: { argument: string; body: string; types: string[] };
   /** The argument by which the API knows a repeated write. */

@@ -38,8 +38,11 @@ test('a misspelt choice is a mistake, and one that the document lacks is not', a
   const document = structuredClone(DOCUMENT);
   const { schema } = document.paths['/refunds'].post.requestBody.content['application/json'];
   schema.properties.currency = { type: 'string', enum: ['euro', 'dollar'] };
-  const load = (value) => loadBank(`deny: [{ id: payment.*, when: { currency: ${value} } }]`, document);
-  await expect(load('{ enum: [Euro, dolar] }')).rejects.toThrow('never "dolar". Did you mean "dollar"?');
+  const load = (value) =>
+    loadBank(`deny: [{ id: payment.*, when: { currency: ${value} } }]`, document);
+  await expect(load('{ enum: [Euro, dolar] }')).rejects.toThrow(
+    'never "dolar". Did you mean "dollar"?',
+  );
   await load('sterling');
 });
 

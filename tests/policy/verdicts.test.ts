@@ -108,6 +108,17 @@ ask:
   ]);
 });
 
+test('a refusal and a question give the conditions in words', async () => {
+  const { call } = await openBank(`deny: [{ id: note.note.create, when: { body: Hello } }]
+allow: [{ id: ${REFUND}, when: { amount: { minimum: 1, maximum: 50 } }, limit: { calls: 2, per: day } }]`);
+  await expect(call(NOTE[0], { space: 'shop' })).rejects.toThrow(
+    'The policy refuses note.note.create when body is "Hello". That also holds if body is left out, null, or of another type or letter case.',
+  );
+  await expect(call(REFUND, { amount: 51 })).rejects.toThrow(
+    'The policy allows it only when amount is at least 1 and is at most 50, up to 2 calls each day.',
+  );
+});
+
 test('a condition sees what an interceptor made of the arguments', async () => {
   const interceptors = [
     (next) => (call) => next({ ...call, arguments: { ...call.arguments, space: 'live' } }),

@@ -1,8 +1,8 @@
 // A policy in words, as the matrix, the docs page and `diff` show it.
 import { expect, test } from 'vitest';
 import { listCapabilities } from '../../generator/model/model.js';
-import { describeConditions } from '../../generator/policy/conditions.js';
 import { explainDefault, explainRuling, ruleOn } from '../../generator/policy/verdicts.js';
+import { describeConditions } from '../../plugins/policy/words.js';
 import { loadBank } from './bank.js';
 
 test.for([

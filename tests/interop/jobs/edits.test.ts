@@ -32,7 +32,10 @@ test.skipIf(lacksGitea)('on Gitea', async () => {
   await api('POST', '/user/repos', { name: 'web', auto_init: true, description: 'Shop' });
   const create = (path, body) => api('POST', `/repos/ana/web/${path}`, body);
   const label = await create('labels', { name: 'bug', color: '#aa0000', description: 'Broken' });
-  const [first, second] = [await create('milestones', { title: 'v1' }), await create('milestones', { title: 'v2' })];
+  const [first, second] = [
+    await create('milestones', { title: 'v1' }),
+    await create('milestones', { title: 'v2' }),
+  ];
   await create('issues', { title: 'Plain', body: 'Text' });
   await create('issues', { title: 'Planned', assignees: ['ana'], milestone: first.id });
   const comment = await create('issues/1/comments', { body: 'Seen' });
@@ -40,10 +43,17 @@ test.skipIf(lacksGitea)('on Gitea', async () => {
   await create('branch_protections', { rule_name: 'main', required_approvals: 1 });
   await api('PUT', '/repos/ana/web/topics', { topics: ['shop'] });
   await api('POST', '/orgs', { username: 'acme', description: 'Makers', location: 'Lima' });
-  const team = await api('POST', '/orgs/acme/teams', { name: 'ops', permission: 'read', units: ['repo.code'] });
+  const team = await api('POST', '/orgs/acme/teams', {
+    name: 'ops',
+    permission: 'read',
+    units: ['repo.code'],
+  });
   await create('actions/variables/REGION', { value: 'north' });
 
-  const agent = await startAgent('gitea', gitea.documentUrl, { BASE_URL: gitea.baseUrl, TOKEN: token });
+  const agent = await startAgent('gitea', gitea.documentUrl, {
+    BASE_URL: gitea.baseUrl,
+    TOKEN: token,
+  });
   const repo = { owner: 'ana', repo: 'web' };
   const REPO = 'PATCH /repos/{owner}/{repo}';
   const issue = (index, ...rest) => [`${REPO}/issues/{index}`, { ...repo, index }, ...rest];
@@ -53,20 +63,38 @@ test.skipIf(lacksGitea)('on Gitea', async () => {
     issue(1, { body: '' }),
     issue(1, { assignees: ['ana'] }),
     issue(1, { milestone: first.id }),
-    issue(1, { title: 'Due', dueDate: '2030-01-01T00:00:00Z' }, /update":1.*due_date.*cannot be sent/),
+    issue(
+      1,
+      { title: 'Due', dueDate: '2030-01-01T00:00:00Z' },
+      /update":1.*due_date.*cannot be sent/,
+    ),
     issue(2, { milestone: second.id }),
     issue(2, { milestone: 0 }),
     issue(2, { assignees: [] }),
     [`${REPO}/issues/comments/{id}`, { ...repo, id: comment.id }, { body: 'Fixed' }],
     [`${REPO}/labels/{id}`, { ...repo, id: label.id }, { color: '#00aa00' }],
-    [`${REPO}/milestones/{id}`, { ...repo, id: `${first.id}` }, { description: 'First', state: 'closed' }],
+    [
+      `${REPO}/milestones/{id}`,
+      { ...repo, id: `${first.id}` },
+      { description: 'First', state: 'closed' },
+    ],
     [`${REPO}/releases/{id}`, { ...repo, id: release.id }, { name: 'Uno', prerelease: true }],
     [`${REPO}/branch_protections/{name}`, { ...repo, name: 'main' }, { requiredApprovals: 2 }],
     [REPO, repo, { description: 'Store', hasWiki: false }],
     [REPO, repo, { private: true }],
-    [REPO, repo, { hasIssues: true, internalTracker: { enable_time_tracker: false } }, /would erase/],
+    [
+      REPO,
+      repo,
+      { hasIssues: true, internalTracker: { enable_time_tracker: false } },
+      /would erase/,
+    ],
     ['PUT /repos/{owner}/{repo}/topics', repo, { topics: ['shop', 'web'] }],
-    ['PUT /repos/{owner}/{repo}/actions/variables/{variablename}', { ...repo, variablename: 'REGION' }, { value: 'south' }, /does not show it/],
+    [
+      'PUT /repos/{owner}/{repo}/actions/variables/{variablename}',
+      { ...repo, variablename: 'REGION' },
+      { value: 'south' },
+      /does not show it/,
+    ],
     ['PATCH /orgs/{org}', { org: 'acme' }, { description: 'Builders' }],
     ['PATCH /teams/{id}', { id: team.id }, { name: 'ops', description: 'On call' }],
     ['PATCH /user/settings', {}, { fullName: 'Ana' }],
@@ -80,20 +108,36 @@ test.skipIf(lacksPrefect)('on Prefect', async () => {
   const agent = await startAgent('prefect', `${baseUrl}/openapi.json`, env);
   const create = async (path, body) => {
     const headers = { authorization: `Basic ${btoa(ACCOUNT)}`, 'content-type': 'application/json' };
-    const response = await fetch(`${baseUrl}/${path}/`, { method: 'POST', headers, body: JSON.stringify(body) });
+    const response = await fetch(`${baseUrl}/${path}/`, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify(body),
+    });
     expect(response.ok, path).toBe(true);
     return { id: (await response.json()).id };
   };
   const flow = await create('flows', { name: 'report', tags: ['daily'] });
   const hourly = { schedule: { cron: '0 * * * *' }, active: true };
-  const deployment = await create('deployments', { name: 'nightly', flow_id: flow.id, description: 'Runs', parameters: { region: 'north', days: 7 }, schedules: [hourly], enforce_parameter_schema: false });
+  const deployment = await create('deployments', {
+    name: 'nightly',
+    flow_id: flow.id,
+    description: 'Runs',
+    parameters: { region: 'north', days: 7 },
+    schedules: [hourly],
+    enforce_parameter_schema: false,
+  });
   const run = await create('flow_runs', { flow_id: flow.id, name: 'first' });
   const variable = await create('variables', { name: 'region', value: 'north', tags: ['a'] });
   await create('work_pools', { name: 'pool', type: 'process', description: 'Local' });
   const queue = await create('work_queues', { name: 'queue' });
   await create('v2/concurrency_limits', { name: 'db', limit: 3 });
   const artifact = await create('artifacts', { key: 'note', type: 'markdown', data: 'Hello' });
-  const rule = { name: 'watch', description: 'Quiet', trigger: { type: 'event', posture: 'Reactive', expect: ['a.b'], threshold: 1, within: 0 }, actions: [{ type: 'do-nothing' }] };
+  const rule = {
+    name: 'watch',
+    description: 'Quiet',
+    trigger: { type: 'event', posture: 'Reactive', expect: ['a.b'], threshold: 1, within: 0 },
+    actions: [{ type: 'do-nothing' }],
+  };
   const automation = await create('automations', rule);
   const DEPLOYMENT = 'PATCH /deployments/{id}';
   await tryEdits(agent, [
@@ -102,7 +146,12 @@ test.skipIf(lacksPrefect)('on Prefect', async () => {
     [DEPLOYMENT, deployment, { paused: true }],
     [DEPLOYMENT, deployment, { tags: ['x'], version: '2' }],
     [DEPLOYMENT, deployment, { parameters: { region: 'south', days: 7 } }],
-    [DEPLOYMENT, deployment, { parameters: { region: 'south' } }, /would erase.*\nparameters.days: 7/],
+    [
+      DEPLOYMENT,
+      deployment,
+      { parameters: { region: 'south' } },
+      /would erase.*\nparameters.days: 7/,
+    ],
     [DEPLOYMENT, deployment, { concurrencyLimit: 2 }, /ignored concurrency_limit/],
     [DEPLOYMENT, deployment, { schedules: [{ ...hourly, active: false }] }],
     ['PATCH /flow_runs/{id}', run, { name: 'second' }],
@@ -115,6 +164,11 @@ test.skipIf(lacksPrefect)('on Prefect', async () => {
     ['PATCH /artifacts/{id}', artifact, { description: 'Greeting' }],
     ['PATCH /automations/{id}', automation, { enabled: false }],
     ['PUT /automations/{id}', automation, { ...rule, name: 'guard' }, /would erase.*\ntrigger.id/],
-    ['PUT /automations/{id}', automation, { ...rule, description: undefined }, /would erase.*\ndescription/],
+    [
+      'PUT /automations/{id}',
+      automation,
+      { ...rule, description: undefined },
+      /would erase.*\ndescription/,
+    ],
   ]);
 });

@@ -1,6 +1,11 @@
-// A policy entry's conditions in words.
-import type { Conditions, JsonSchema } from '../../runtime/core/declarations.js';
-import { isRecord, stringifyJson } from '../../runtime/core/json.js';
+// An entry's conditions in words, for the model, for a person and for the matrix.
+import {
+  type Conditions,
+  isRecord,
+  type JsonSchema,
+  type PolicyEntry,
+  stringifyJson,
+} from '../../runtime/core/index.js';
 
 /** Each is followed by the keyword's value. */
 const PHRASES = new Map([
@@ -49,3 +54,22 @@ export const describeConditions = (conditions: Conditions): string =>
   Object.entries(conditions)
     .map(([path, schema]) => `${path} ${describeSchema(schema)}`)
     .join(', and ');
+
+/** Such as "when amount is at most 50, up to 20 calls each day". Empty if the entry has no terms. */
+export function describeTerms({ when, unless, limit }: PolicyEntry): string {
+  const terms = [
+    when && `when ${describeConditions(when)}`,
+    unless && `unless ${describeConditions(unless)}`,
+    limit && `up to ${limit.calls} ${limit.calls === 1 ? 'call' : 'calls'} each ${limit.per}`,
+  ];
+  return terms.filter(Boolean).join(', ');
+}
+
+/** What follows "The policy refuses it" or "The policy asks about it". */
+export function explainRestriction(entry: PolicyEntry): string {
+  const { when, unless, missing, reason } = entry;
+  const names = Object.keys({ ...when, ...unless }).join(' or ');
+  const doubt = `${missing ? '' : 'left out, '}null, or of another type or letter case`;
+  const scope = names ? ` ${describeTerms(entry)}. That also holds if ${names} is ${doubt}` : '';
+  return `${scope}.${reason ? ` ${reason}` : ''}`;
+}
