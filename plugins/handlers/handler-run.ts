@@ -1,6 +1,5 @@
 // One run of a handler: its deadline, and the calls and requests that it makes meanwhile.
 
-import { getApiClient } from '../../runtime/client/index.js';
 import {
   type ApiRequest,
   type Call,
@@ -15,6 +14,7 @@ import {
   StateKey,
   toResult,
 } from '../../runtime/core/index.js';
+import { sendRequest } from './request.js';
 import { WriteLog } from './write-log.js';
 
 /** On the caller that a handler is given, so `domain.call` finds the run through any copy of it. */
@@ -77,7 +77,7 @@ export class HandlerRun {
   }
 
   #request(request: ApiRequest): Promise<Result> {
-    const send = (): Promise<Result> => getApiClient(this.#context).request(request, this.#call);
+    const send = (): Promise<Result> => sendRequest(this.#context, request, this.#call);
     if (!this.#call.capability.mutates) return send();
     const method = request.method.toUpperCase();
     if (isReadMethod(method)) return send();

@@ -3,9 +3,8 @@ import { ON_ANSWERED, type RoutedCall } from '../core/call.js';
 import type { WireRequest } from '../core/connections.js';
 import type { Context } from '../core/context.js';
 import { Deadline } from '../core/deadline.js';
-import type { Api } from '../core/declarations.js';
+import type { Api, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
-import type { ApiRequest } from '../core/handler.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { Hook } from '../core/keys.js';
 import { type Result, withMeta } from '../core/result.js';
@@ -14,12 +13,10 @@ import { describeRefusal } from './credentials/refusal.js';
 import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
 import { startsLikeJson } from './reply/body.js';
 import { addWriteOutcome, createFailure, showBody } from './reply/failure.js';
-import { describeHead, describeWholeHead } from './reply/head.js';
+import { describeHead } from './reply/head.js';
 import { isNotModified, receive } from './reply/receive.js';
 import { decodeReply } from './reply/text.js';
 import { type Address, findAddress } from './request/address.js';
-import { declareEndpoint, toArguments } from './request/free-request.js';
-import { guardMethod } from './request/method-override.js';
 import type { Plan } from './request/plan.js';
 import { buildRequest, createRequest, showRequest } from './request/request.js';
 import { SAFE_TO_RETRY } from './state.js';
@@ -60,7 +57,7 @@ export class ApiClient {
   async send(call: RoutedCall): Promise<Result> {
     const { endpoint, mutates, idempotent } = call.capability;
     if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
-    const plan = await this.#authorizer.plan(this.#getApi(endpoint.api), endpoint, call);
+    const plan = await this.#authorizer.plan(this.getApi(endpoint.api), endpoint, call);
     await this.#context.provided(REQUEST_GUARDS)[0]?.checkArguments(plan, call);
     if (call.dryRun) return showRequest(buildRequest(plan, plan.masked, call));
     const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
@@ -70,30 +67,12 @@ export class ApiClient {
   }
 
   /** Sends a handler's request, which stays under the base URL through every redirect. */
-  async request(request: ApiRequest, handled: RoutedCall): Promise<Result> {
-    const { api: key = 'main', path } = request;
-    const api = this.#getApi(key);
-    const endpoint = declareEndpoint(request, key, api);
-    // What the handler's caller asked of the result, such as a stream, is not asked of this request.
-    const { id, capability, caller, surface, parent, deadline, record, onRequest } = handled;
-    const own = { id, capability, caller, surface, parent, deadline, record, onRequest };
-    // A handler may make many requests, so none holds its memory until the call is answered.
-    const releases: (() => void)[] = [];
-    const call = ON_ANSWERED.with({ ...own, arguments: toArguments(request) }, (release) =>
-      releases.push(release),
-    );
-    const query = /\?([^#]*)/.exec(path)?.[1];
-    guardMethod({ in: 'querystring', name: '', value: query, source: 'path' }, capability);
-    const plan = await this.#authorizer.plan(api, endpoint, call);
+  async sendUnderBase(endpoint: Endpoint, call: RoutedCall): Promise<[Result, Reply]> {
+    const { mutates, idempotent } = call.capability;
+    const plan = await this.#authorizer.plan(this.getApi(endpoint.api), endpoint, call);
     // That a whole handler is idempotent says nothing of each write that it makes.
-    const repeatable =
-      !capability.mutates || (capability.idempotent && isSafeMethod(endpoint.method));
-    try {
-      const [result, reply] = await this.#perform(plan, call, { repeatable, within: plan.address });
-      return request.withHeaders ? withMeta(result, describeWholeHead(reply)) : result;
-    } finally {
-      for (const release of releases) release();
-    }
+    const repeatable = !mutates || (idempotent && isSafeMethod(endpoint.method));
+    return this.#perform(plan, call, { repeatable, within: plan.address });
   }
 
   /** A GET with no credentials. The address may be a secret, so redirects stay on its origin. */
@@ -105,7 +84,7 @@ export class ApiClient {
 
   /** Whether an API answers at all. Any status will do. */
   async probe(apiKey: string): Promise<{ address: string; status: number }> {
-    const { origin, basePath } = findAddress(this.#getApi(apiKey), this.#context.env);
+    const { origin, basePath } = findAddress(this.getApi(apiKey), this.#context.env);
     const reply = await this.#visit(`${origin}${basePath}/`, PROBE_TIMEOUT_MS, false);
     if (reply.status === 0) throw createFailure(reply);
     return { address: origin + basePath, status: reply.status };
@@ -119,7 +98,7 @@ export class ApiClient {
     (await this.#transport.connect().catch(() => undefined))?.close?.();
   }
 
-  #getApi(key: string): Api {
+  getApi(key: string): Api {
     const { apis, name } = this.#context.app;
     const api = Object.hasOwn(apis, key) && apis[key];
     if (api) return api;

@@ -21,6 +21,7 @@ const PLACEHOLDER = /\{([^{}]+)\}/g;
 const QUOTE = /'|%27/g;
 /** Servlet containers drop what follows a semicolon before they resolve the dots. */
 const DOT_SEGMENT = /^(?:\.|%2e){1,2}(?:;|$)/i;
+const MAX_DECODINGS = 3;
 
 const encodeLiteral = encodeOnly(/[^\w.~:/?@!$&'()*+,;=%-]/);
 const readName = (pair: string): string =>
@@ -78,11 +79,29 @@ function refuseSegment(field: Field): never {
   );
 }
 
-export const hasDotSegment = (decoded: string): boolean =>
+const hasDotSegment = (decoded: string): boolean =>
   decoded
     .normalize('NFKC')
     .split(/[/\\?#]/)
     .some((part) => DOT_SEGMENT.test(part.trim()));
+
+/**
+ * Each proxy on the way may decode the path once more, so it must be harmless however often that
+ * happens.
+ */
+export function findPathFault(path: string): string | undefined {
+  if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path))
+    return 'must be a path under the base URL, such as /users, with no scheme or host.';
+  let decoded = path.split(/[?#]/, 1)[0] ?? '';
+  for (let round = 0; round <= MAX_DECODINGS; round++) {
+    if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
+    if (hasDotSegment(decoded)) return 'holds a "." or ".." segment. Write the path in full.';
+    const next = percentDecode(decoded);
+    if (next === decoded) return undefined;
+    decoded = next;
+  }
+  return `is percent-encoded more than ${MAX_DECODINGS} times over. Encode it once.`;
+}
 
 /** A value that keeps its slashes. Each of its segments is held to the rules of a single one. */
 function writeSegments(field: Field, glob: string, startsPath: boolean, endsPath: boolean): string {

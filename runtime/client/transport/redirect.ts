@@ -2,7 +2,7 @@
 
 import type { WireRequest } from '../../core/connections.js';
 import { httpUrl, isLoopback } from '../../core/http-syntax.js';
-import { findPathFault } from '../request/free-request.js';
+import { findPathFault } from '../request/target.js';
 import { getAddressHeader, getUrl, type Reply } from './reply.js';
 
 export interface RedirectRules {

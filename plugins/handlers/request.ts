@@ -1,38 +1,35 @@
 // A handler's request, whose path may come from a model, as an endpoint that cannot leave the base
 // URL.
 
-import type { Api, Body, Endpoint, Parameter } from '../../core/declarations.js';
-import { CapsmithError } from '../../core/error.js';
-import type { ApiRequest } from '../../core/handler.js';
-import { listKeyNames } from '../credentials/credentials.js';
-import { FORM_TYPE, isJsonType, readEssence } from '../media-type.js';
-import { percentDecode } from './percent.js';
-import { hasDotSegment } from './target.js';
+import {
+  describeWholeHead,
+  FORM_TYPE,
+  findPathFault,
+  getApiClient,
+  guardMethod,
+  isJsonType,
+  listKeyNames,
+  readEssence,
+} from '../../runtime/client/index.js';
+import {
+  type Api,
+  type ApiRequest,
+  type Body,
+  CapsmithError,
+  type Context,
+  type Endpoint,
+  ON_ANSWERED,
+  type Parameter,
+  type Result,
+  type RoutedCall,
+  withMeta,
+} from '../../runtime/core/index.js';
 
 /** CONNECT opens a tunnel, and TRACE echoes the credentials. */
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS', 'QUERY'];
-const MAX_DECODINGS = 3;
 
 function refuse(why: string): never {
   throw new CapsmithError('invalid_arguments', `${why} Nothing was sent.`);
-}
-
-/**
- * Each proxy on the way may decode the path once more, so it must be harmless however often that
- * happens.
- */
-export function findPathFault(path: string): string | undefined {
-  if (/^(?:[a-z][a-z0-9+.-]*:[/\\]|\/\/)/i.test(path))
-    return 'must be a path under the base URL, such as /users, with no scheme or host.';
-  let decoded = path.split(/[?#]/, 1)[0] ?? '';
-  for (let round = 0; round <= MAX_DECODINGS; round++) {
-    if (/[\\\p{Cc}]/u.test(decoded)) return 'holds a backslash or a control character. Remove it.';
-    if (hasDotSegment(decoded)) return 'holds a "." or ".." segment. Write the path in full.';
-    const next = percentDecode(decoded);
-    if (next === decoded) return undefined;
-    decoded = next;
-  }
-  return `is percent-encoded more than ${MAX_DECODINGS} times over. Encode it once.`;
 }
 
 /**
@@ -71,7 +68,7 @@ function declareBody({ headers = {}, body, form }: ApiRequest): Body | undefined
 }
 
 /** The values for the arguments of `declareEndpoint`. */
-export function toArguments(request: ApiRequest): Record<string, unknown> {
+function toArguments(request: ApiRequest): Record<string, unknown> {
   const { query = {}, headers = {}, body, form } = request;
   return {
     query: Object.keys(query).length > 0 ? query : undefined,
@@ -80,7 +77,7 @@ export function toArguments(request: ApiRequest): Record<string, unknown> {
   };
 }
 
-export function declareEndpoint(request: ApiRequest, key: string, api: Api): Endpoint {
+function declareEndpoint(request: ApiRequest, key: string, api: Api): Endpoint {
   const method = request.method.toUpperCase();
   if (!METHODS.includes(method)) refuse(`method must be one of ${METHODS.join(', ')}.`);
   const fault = findPathFault(request.path);
@@ -100,4 +97,30 @@ export function declareEndpoint(request: ApiRequest, key: string, api: Api): End
     ],
     body,
   };
+}
+
+export async function sendRequest(
+  context: Context,
+  request: ApiRequest,
+  handled: RoutedCall,
+): Promise<Result> {
+  const { api: key = 'main', path } = request;
+  const client = getApiClient(context);
+  const endpoint = declareEndpoint(request, key, client.getApi(key));
+  // What the handler's caller asked of the result, such as a stream, is not asked of this request.
+  const { id, capability, caller, surface, parent, deadline, record, onRequest } = handled;
+  const own = { id, capability, caller, surface, parent, deadline, record, onRequest };
+  // A handler may make many requests, so none holds its memory until the call is answered.
+  const releases: (() => void)[] = [];
+  const call = ON_ANSWERED.with({ ...own, arguments: toArguments(request) }, (release) =>
+    releases.push(release),
+  );
+  const query = /\?([^#]*)/.exec(path)?.[1];
+  guardMethod({ in: 'querystring', name: '', value: query, source: 'path' }, capability);
+  try {
+    const [result, reply] = await client.sendUnderBase(endpoint, call);
+    return request.withHeaders ? withMeta(result, describeWholeHead(reply)) : result;
+  } finally {
+    for (const release of releases) release();
+  }
 }
