@@ -38,7 +38,7 @@ type Cut = Parameters<Continuation['afterCut']>[0];
 interface Memory {
   /** Places that may not be shown, or the reason why there is none. */
   hidden: Cache<Place & { fault?: string }>;
-  walks: Cache<{ progress: Progress; at: number }>;
+  walks: Cache<Progress>;
   /** By capability, where its rule does not say. */
   countsFromOne: Map<string, boolean>;
 }
@@ -152,15 +152,11 @@ export class ListReader {
   }
 
   #recall(): Progress | undefined {
-    const known = this.#memory.walks.get(this.#makeKey(this.call));
-    return known && performance.now() - known.at < WALK_LIFE_MS ? known.progress : undefined;
+    return this.#memory.walks.get(this.#makeKey(this.call));
   }
 
   #note(place: Place, progress: Progress): void {
-    this.#memory.walks.set(this.#makeKey(moveTo(this.call, place)), {
-      progress,
-      at: performance.now(),
-    });
+    this.#memory.walks.set(this.#makeKey(moveTo(this.call, place)), progress, WALK_LIFE_MS);
   }
 
   #carry(bookmark: Bookmark): Values {
@@ -177,7 +173,7 @@ export class ListReader {
   async #countsFromOne({ items }: Page, pageOne: Place): Promise<boolean> {
     const { id } = this.call;
     if (!this.#memory.countsFromOne.has(id)) {
-      const probe = IS_FOLLOWED.with({ ...moveTo(this.call, pageOne), ask: undefined }, true);
+      const probe = IS_FOLLOWED.with(moveTo(this.call, pageOne), true);
       const page = await this.#context.call(probe).then(
         (result) => PAGE.get(result)?.(),
         () => {},
