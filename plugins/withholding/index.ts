@@ -20,7 +20,9 @@ export const withholding = definePlugin({
   name: 'withholding',
   setUp(context) {
     context.provide(STAGES.shield, (next) => {
-      const load = once(async () => (await loadWithholding()).withholdFields()(next));
+      const load = once(async () =>
+        (await loadWithholding()).withholdFields(context.secrets)(next),
+      );
       return (call) => (needsWithholding(call) ? load().then((step) => step(call)) : next(call));
     });
   },

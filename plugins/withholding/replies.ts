@@ -1,6 +1,6 @@
 // Withholds fields from a result and from an error, and says that it did.
 
-import type { Capability } from '../../runtime/core/index.js';
+import type { Capability, Masker } from '../../runtime/core/index.js';
 import {
   binaryString,
   CapsmithError,
@@ -134,8 +134,9 @@ export async function withholdInResult(
   result: Result,
   fields: Fields,
   capability: Capability,
+  masker: Masker,
 ): Promise<Result> {
-  const search = new Search(fields);
+  const search = new Search(fields, masker);
   const shown = withholdInPage(
     await runInTurns(withholdInBody(result, search, capability)),
     fields,
@@ -175,10 +176,10 @@ export function withholdEchoes(message: string, values: unknown[]): string {
 /**
  * Prose can give a value anywhere, so an error that names a field loses the API's words.
  */
-export function withholdInError(thrown: unknown, fields: Fields): CapsmithError {
+export function withholdInError(thrown: unknown, fields: Fields, masker: Masker): CapsmithError {
   const error = CapsmithError.from(thrown);
   const { code, message, apiStatus, retryAfterSeconds, writeNote, details } = error;
-  const search = new Search(fields);
+  const search = new Search(fields, masker);
   const mayQuote = apiStatus !== undefined || QUOTING_CODES.includes(code);
   const shown = mayQuote ? runAtOnce(search.inText(message, [], Boolean(fields.judging))) : message;
   const named = search.loose ?? search.partial ?? search.column;

@@ -1,6 +1,6 @@
 // Replaces withheld values in one reply: in its data, in text, and in JSON that stands inside text.
 
-import type { Sliced } from '../../runtime/core/index.js';
+import type { Masker, Sliced } from '../../runtime/core/index.js';
 import {
   applyEdits,
   createRecord,
@@ -28,6 +28,7 @@ const VALUE_KEY =
 const HEADING_KEY = /^(?:columns|columnnames|cols|header|headings)$/;
 /** JSON under one of these keys, or under a file's name, is a file's contents or somebody's words. */
 const CONTENT_KEY = /^(?:contents?|text|body|source|code|message|description)$|\.\w{2,5}$/i;
+const ONLY_A_MASK = /^(?:\w{1,10} )?\[masked\]$/;
 const JSON_START = /(?:\[\s*){0,8}\{\s*"|(?:\[\s*){1,8}"|"(?=\{\\")/g;
 
 const simplifyKey = (key = ''): string => bare(splitPath(key).at(-1) ?? '');
@@ -70,8 +71,10 @@ export class Search implements Findings {
   column?: Field;
   /** A field whose name is a whole string, with no value that is known to belong to it. */
   cell?: Field;
+  readonly #masker: Masker | undefined;
 
-  constructor(fields: Fields) {
+  constructor(fields: Fields, masker?: Masker) {
+    this.#masker = masker;
     this.fields = fields;
   }
 
@@ -128,7 +131,8 @@ export class Search implements Findings {
   #inValue(text: string, place: Place, outer: string[]): string | Sliced<string> {
     const { judging } = this.fields;
     const found = judging && findCredential(text, place, judging.top);
-    if (found) {
+    // The app's own secret is masked further out, and no setting reveals it.
+    if (found && !ONLY_A_MASK.test(this.#masker?.mask(text) ?? '')) {
       const isRevealed = [found.name, place.key ?? ''].some((name) =>
         judging.revealed.at(splitPath(name), () => listSteps(place, outer).slice(0, -1)),
       );

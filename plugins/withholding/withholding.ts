@@ -13,6 +13,7 @@ import {
   type Result,
   type RoutedCall,
   runAtOnce,
+  type Secrets,
 } from '../../runtime/core/index.js';
 import { Fields } from './fields.js';
 import { ANY_WITHHELD, WITHHELD } from './mark.js';
@@ -64,7 +65,7 @@ function refuseMark({ capability, arguments: values }: RoutedCall): void {
     );
 }
 
-export function withholdFields(): Interceptor {
+export function withholdFields(secrets: Secrets): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
     const guarded = getFields(capability, isForAgent(call));
@@ -84,8 +85,9 @@ export function withholdFields(): Interceptor {
     const send = () => next(FILE_SINK.with(call, sink));
     // A dry run shows only what the caller gave.
     if (call.dryRun || !(isDeclared || guarded.judging)) return send();
-    const inResult = (result: Result) => withholdInResult(result, hidden(), capability);
-    const inError = (thrown: unknown) => withholdInError(thrown, hidden());
+    const masker = secrets.of(call.caller);
+    const inResult = (result: Result) => withholdInResult(result, hidden(), capability, masker);
+    const inError = (thrown: unknown) => withholdInError(thrown, hidden(), masker);
     try {
       return mapItems(await inResult(await send()), inResult, inError);
     } catch (thrown) {

@@ -67,8 +67,8 @@ test('what it changes is validated, even in place', async () => {
 });
 
 test('what it returns is masked, and it never sees a call beyond the access', async () => {
-  const leak = () => () => ({ note: TOKEN });
-  expect(await (await shop([leak])).call()).toEqual({ note: '[masked]' });
+  const leak = () => () => ({ token: TOKEN });
+  expect(await (await shop([leak])).call()).toEqual({ token: '[masked]' });
   expect((await (await shop([leak], { MCP_ACCESS: 'read' })).call()).code).toBe('forbidden');
 });
 

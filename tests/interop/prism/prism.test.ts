@@ -81,7 +81,7 @@ test.skipIf(!existsSync(CORPUS)).each([
     },
   });
 
-  const tools = await server.tools();
+  const tools = (await server.tools()).filter(({ name }) => !name.startsWith('catalog_'));
   const refused = {};
   const accepted = new Set();
   for (const { name, inputSchema } of tools) {

@@ -58,7 +58,7 @@ test.for([
   ['back-office job execute --yes', ['y', 'Enter'], 'exit 0', 1],
 ])('%s asks, and is answered with %j', async ([command, keys, outcome, sent]) => {
   enter(command);
-  await terminal.shows(/\n {2}(itemId: 7|yes: true)\nRun it\? \[y\/N\]$/);
+  await terminal.shows(/\n(itemId: 7|yes: true)\nRun it\? \[y\/N\]$/);
   expect(shop.api.requests).toEqual([]);
   terminal.type('', ...keys);
   await terminal.shows(outcome);
