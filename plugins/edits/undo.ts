@@ -39,6 +39,21 @@ interface Report {
   notUndone: { id: string; record?: object; path?: string; count?: number; reason: string }[];
 }
 
+/** Where an undo that has asked a person goes on. */
+interface Progress {
+  /** How many edits the report covers. */
+  count: number;
+  report: Report;
+}
+
+interface Run {
+  context: Context;
+  parent: RoutedCall;
+  batch: Batch<Progress>;
+  /** What goes back once the person has answered. */
+  waiting: KeptEdit[];
+}
+
 /** The old value, as a request gives it. Where nothing was and null is refused, it is blank. */
 function toRequestValue({ old, by, path }: KeptChange, shape: Shape): unknown {
   const own = shape.at(path);
@@ -138,12 +153,11 @@ async function followRename(
  * added to an object, in case the API merges objects.
  */
 async function undoEdit(
-  context: Context,
-  parent: RoutedCall,
-  batch: Batch<never>,
+  run: Run,
   kept: KeptEdit,
   clears = false,
 ): Promise<Map<KeptChange, string>> {
+  const { context, parent, batch, waiting } = run;
   const { id, envelope, changes } = kept;
   const { caller, surface, confirmed } = parent;
   const capability = await context.catalog.find(id, surface, caller.access);
@@ -159,7 +173,11 @@ async function undoEdit(
   const reading = await edit.read(subject, parent);
   if (reading.state !== 'found')
     throw new CapsmithError('not_found', 'The record is gone, or cannot be read.');
-  const current = unwrap(reading.shown, envelope);
+  // A record that was edited twice will be as the undos that wait before this one leave it.
+  const current = waiting
+    .filter((each) => each.id === id && isSame(each.address, address))
+    .flatMap((each) => each.changes)
+    .reduce((record, { path, old }) => setAt(record, path, old), unwrap(reading.shown, envelope));
   const reasons = new Map<KeptChange, string>();
   for (const change of changes) {
     const obstacle = findObstacle(current, change, write.shape);
@@ -169,8 +187,9 @@ async function undoEdit(
   if (wanted.length === 0) return reasons;
 
   const values = write.toArguments(makeBody(kind, current, wanted, write.shape, clears));
-  const allowErase = {
-    [capability.edit?.allowErase ?? '']: wanted.map(({ path }) => printPath(path)),
+  const erased = wanted.filter((change) => change.old === undefined || isContainer(change.new));
+  const allowErase = erased.length > 0 && {
+    [capability.edit?.allowErase ?? '']: erased.map(({ path }) => printPath(path)),
   };
   const call: Call = {
     id,
@@ -192,13 +211,16 @@ async function undoEdit(
     // One value that no request can carry must not hold back the others.
     for (const change of wanted) {
       const reason = wanted[1]
-        ? (await undoEdit(context, parent, batch, { ...kept, changes: [change] })).get(change)
+        ? (await undoEdit(run, { ...kept, changes: [change] })).get(change)
         : `Its old value cannot be sent: ${sent.fault}`;
       if (reason) reasons.set(change, reason);
     }
     return reasons;
   }
-  if (!('answer' in sent)) return new Map(changes.map((change) => [change, 'It waits.']));
+  if (!('answer' in sent)) {
+    waiting.push({ ...kept, address, changes: wanted });
+    return new Map(changes.map((change) => [change, 'It waits.']));
+  }
   const after = await read(kept.address).catch(() => undefined);
   if (after?.state !== 'found')
     throw new CapsmithError(
@@ -213,10 +235,7 @@ async function undoEdit(
     kind === 'fields' &&
     left.some(({ old, path }) => old === undefined && path.length > 1)
   )
-    return new Map([
-      ...reasons,
-      ...(await undoEdit(context, parent, batch, { ...kept, changes: left }, true)),
-    ]);
+    return new Map([...reasons, ...(await undoEdit(run, { ...kept, changes: left }, true))]);
   for (const change of left) reasons.set(change, 'The API did not take the old value.');
   return reasons;
 }
@@ -229,25 +248,34 @@ export async function undoChanges(context: Context, call: RoutedCall): Promise<R
       'not_found',
       'This caller has no such change. Changes are kept for a day.',
     );
-  const report: Report = { undone: {}, notUndone: [] };
-  const batch = await openBatch<never>(context, call);
-  for (const edit of set.edits.toReversed()) {
+  const batch = await openBatch<Progress>(context, call);
+  const run: Run = { context, parent: call, batch, waiting: [] };
+  const progress = structuredClone(batch.journal) ?? {
+    count: 0,
+    report: { undone: {}, notUndone: [] },
+  };
+  const { report } = progress;
+  for (const edit of set.edits.toReversed().slice(progress.count)) {
     const { id, address: record, changes } = edit;
-    const reasons = await undoEdit(context, call, batch, edit).catch(async (thrown) => {
+    const reasons = await undoEdit(run, edit).catch(async (thrown) => {
       const error = CapsmithError.from(thrown);
       if (!call.deadline.ending) return new Map(changes.map((change) => [change, error.message]));
       await batch.close();
       throw error;
     });
+    if (batch.hasQuestion) continue;
+    progress.count++;
     for (const [{ path }, reason] of reasons)
       report.notUndone.push({ id, record, path: printPath(path), reason });
     if (changes.length > reasons.size)
       report.undone[id] = (report.undone[id] ?? 0) + changes.length - reasons.size;
   }
-  // The same call goes on from here, since what has gone back is left alone.
   if (batch.hasQuestion) {
     const hasUndone = Object.keys(report.undone).length > 0;
-    throw await batch.ask({ writeNote: hasUndone ? 'Some values have gone back.' : '' });
+    throw await batch.ask({
+      journal: progress,
+      writeNote: hasUndone ? 'Some values have gone back.' : '',
+    });
   }
   await batch.close();
   for (const [id, count] of Object.entries(set.others))

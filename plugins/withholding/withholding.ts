@@ -3,6 +3,7 @@
 import {
   type Capability,
   CapsmithError,
+  copyJson,
   FILE_SINK,
   findText,
   findUtf16Decoder,
@@ -69,6 +70,7 @@ export function withholdFields(secrets: Secrets): Interceptor {
   return (next) => async (call) => {
     const { capability } = call;
     const guarded = getFields(capability, isForAgent(call));
+    call.record.conceal = (values) => values && withholdData(copyJson(values), capability);
     // A person is asked further in, so what they agreed to is known only afterwards.
     const hidden = (): Fields => (mayReveal(call) ? getFields(capability, false) : guarded);
     const isDeclared = guarded.all.length > 0;

@@ -93,6 +93,8 @@ export interface AuditRecord {
   call?: RoutedCall;
   verdict?: Verdict;
   approval?: Approval;
+  /** Takes what must not be logged out of the call's arguments. */
+  conceal?(values: unknown): unknown;
   /** Records that a write is about to be carried out. */
   start(): void;
   close(error?: CapsmithError): void;

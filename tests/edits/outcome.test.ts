@@ -94,6 +94,38 @@ test("a script's one changeId covers the edits that it made before it asked", as
   expect([state.kilns[1], state.kilns[2]]).toEqual([kiln(), kiln()]);
 });
 
+test.each(['update', 'replace'])(
+  'undoing each %s of one record takes one question',
+  async (action) => {
+    const kilns = await openKilns({ policy: '' });
+    const { call, questions } = await connectAsPerson(kilns);
+    const code = `const { id, revision, ...fields } = await api.kiln.kiln.get({ id: '1' });
+    for (const heat of [1, 2, 3]) await api.kiln.kiln.${action}({ id, ...fields, heat });`;
+    const [, changeId] = /"changeId":"(\w+)"/.exec(
+      textOf(await call('catalog_script_execute', { code })),
+    );
+    const said = textOf(await call('catalog_change_undo', { changeId }));
+    expect(said).toContain(`{"undone":{"kiln.kiln.${action}":3},"notUndone":[]}`);
+    expect([questions.length, kilns.state.kilns[1]]).toEqual([2, kiln()]);
+    expect(questions[1]).not.toContain('allowErase');
+  },
+);
+
+test('an undo that stops to ask reports what went back before it asked', async () => {
+  const kilns = await openKilns({
+    policy: 'allow: ["*"]\nask: [{ id: kiln.kiln.update, when: { heat: 900 }, missing: ignore }]',
+  });
+  const { call } = await connectAsPerson(kilns);
+  const code = `await api.kiln.kiln.update({ id: '1', heat: 5 });
+    await api.kiln.kiln.update({ id: '2', site: 'Barn' });`;
+  const [, changeId] = /"changeId":"(\w+)"/.exec(
+    textOf(await call('catalog_script_execute', { code })),
+  );
+  expect(textOf(await call('catalog_change_undo', { changeId }))).toContain(
+    '{"undone":{"kiln.kiln.update":2},"notUndone":[]}',
+  );
+});
+
 describe('would_erase does not stop', () => {
   test.each([
     ['an envelope', (fields) => ({ kiln: fields }), (fields) => object({ kiln: fields })],

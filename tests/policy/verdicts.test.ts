@@ -219,6 +219,12 @@ describe('the audit log', () => {
     expect(JSON.stringify(audit())).not.toContain('Hidden');
   });
 
+  test('holds no credential that an agent sends, even under AUDIT_ARGUMENTS', async () => {
+    const { verdict, audit } = await openBank('allow: ["*"]', { AUDIT_ARGUMENTS: 'true' });
+    await verdict(BOARD, { id: '7', settings: { mode: 'open', password: 'new-secret' } });
+    expect(audit().at(-1).arguments.settings).toEqual({ mode: 'open', password: '[withheld]' });
+  });
+
   test('has every read under AUDIT_READS', async () => {
     const { verdict, audit } = await openBank(undefined, { AUDIT_READS: 'true' });
     await verdict('note.note.list', { space: 'shop' });

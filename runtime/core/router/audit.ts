@@ -19,7 +19,8 @@ import type { Secrets } from '../secrets/secrets.js';
 export type RefusedRequest = Pick<Call, 'surface' | 'confirmed'> &
   Partial<Pick<Call, 'id' | 'arguments'>> & { caller?: Pick<Caller, 'name'> };
 
-type WriteLine = (request: RefusedRequest, fields: { outcome: string }) => void;
+type Conceal = (values: unknown) => unknown;
+type WriteLine = (request: RefusedRequest, fields: { outcome: string }, conceal: Conceal) => void;
 
 const MAX_ID_LENGTH = 200;
 
@@ -36,6 +37,7 @@ class OpenRecord implements AuditRecord {
   call?: RoutedCall;
   verdict?: Verdict;
   approval?: Approval;
+  conceal: Conceal = (values) => values;
   readonly #request: RefusedRequest;
   readonly #write: WriteLine;
   readonly #logsReads: boolean;
@@ -72,12 +74,12 @@ class OpenRecord implements AuditRecord {
       outcome,
       callId: this.#callId,
       durationMs,
-      record: call && outcome !== 'too_large' ? nameRecord(call) : undefined,
+      record: call && outcome !== 'too_large' ? this.conceal(nameRecord(call)) : undefined,
       policy: verdict?.entry ?? (verdict?.waits === 'risk' ? 'high risk' : verdict?.waits),
       confirmed: approval ? true : this.#request.confirmed,
       approvedBy: approval?.by,
     };
-    this.#write(this.#request, fields);
+    this.#write(this.#request, fields, this.conceal);
   }
 }
 
@@ -121,7 +123,7 @@ export class AuditLog {
     return new OpenRecord(request, this.#write, this.#logsReads);
   }
 
-  readonly #write: WriteLine = (request, fields) => {
+  readonly #write: WriteLine = (request, fields, conceal) => {
     if (!this.isOn) return;
     const entry = {
       time: new Date().toISOString(),
@@ -131,7 +133,9 @@ export class AuditLog {
       ...fields,
       // Arguments that were refused for their size or depth are not fit to be written.
       arguments:
-        this.#withArguments && fields.outcome !== 'too_large' ? request.arguments : undefined,
+        this.#withArguments && fields.outcome !== 'too_large'
+          ? conceal(request.arguments)
+          : undefined,
     };
     const line = stringifyJson(this.#secrets.maskData(copyJson(entry)));
     try {
