@@ -24,6 +24,14 @@ const MAX_MATCHED_LENGTH = 10_000;
 /** Many APIs ignore letter case, outer spaces and how an accent is encoded. */
 export const foldText = (text: string): string => text.normalize('NFKC').trim().toLowerCase();
 
+/** Many also read `007` as `7`, and `/a//b/` as `a/b`. */
+const foldValue = (text: string): string =>
+  foldText(text)
+    .replace(/^\+?0*(?=\d+$)/, '')
+    .split('/')
+    .filter(Boolean)
+    .join('/');
+
 export const fitsAll = (fits: Fit[]): Fit =>
   fits.includes(false) ? false : fits.includes(undefined) ? undefined : true;
 const negate = (fit: Fit): Fit => (fit === undefined ? undefined : !fit);
@@ -44,7 +52,7 @@ function fitsChoices(value: unknown, choices: unknown[]): Fit {
   if (choices.some((choice) => isEqualJson(choice, value))) return true;
   const alike = choices.filter((choice) => getJsonType(choice) === getJsonType(value));
   const spell = (each: unknown): string =>
-    foldText(
+    foldValue(
       typeof each === 'object'
         ? JSON.stringify(each, (_, part) => (typeof part === 'bigint' ? `${part}` : part))
         : `${each}`,
@@ -55,7 +63,11 @@ function fitsChoices(value: unknown, choices: unknown[]): Fit {
 function fitsPattern(text: string, pattern: string): Fit {
   if (text.length > MAX_MATCHED_LENGTH) return undefined;
   const matches = new RegExp(pattern, 'u').test(text);
-  return agreeOn([matches, matches || new RegExp(pattern, 'iu').test(foldText(text))]);
+  const lenient = new RegExp(pattern, 'iu');
+  return agreeOn([
+    matches,
+    matches || lenient.test(foldText(text)) || lenient.test(foldValue(text)),
+  ]);
 }
 
 /** A key in another letter case may reach the same field. */

@@ -119,6 +119,17 @@ allow: [{ id: ${REFUND}, when: { amount: { minimum: 1, maximum: 50 } }, limit: {
   );
 });
 
+test('a deny holds for other spellings of a number or a path', async () => {
+  const { verdict } = await openBank(`allow: ["*"]
+deny:
+  - { id: note.note.create, when: { body: { enum: ["7", vault/live] } } }
+  - { id: note.note.create, when: { body: { pattern: ^keys/root } } }`);
+  const judge = (body) => verdict(NOTE[0], { space: 'shop', body });
+  for (const body of ['007', '+7', '/vault//live/', '/keys//root/a'])
+    expect([body, await judge(body)]).toEqual([body, 'refused']);
+  for (const body of ['70', 'vault/test']) expect(await judge(body)).toBe('runs');
+});
+
 test('a condition sees what an interceptor made of the arguments', async () => {
   const interceptors = [
     (next) => (call) => next({ ...call, arguments: { ...call.arguments, space: 'live' } }),
