@@ -83,6 +83,7 @@ function deliverFrom(
 export async function overStdio(
   args: string[],
   env: Record<string, string> = {},
+  onQuestion?: () => void,
 ): Promise<Session> {
   const child = spawn(process.execPath, args, {
     env: childEnv(env),
@@ -92,8 +93,9 @@ export async function overStdio(
   let lastId = 0;
   deliverFrom(child.stdout, waiting, ({ id, method }) => {
     const result = { action: 'accept', content: { confirm: true } };
-    if (method === 'elicitation/create')
-      child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, result })}\n`);
+    if (method !== 'elicitation/create') return;
+    onQuestion?.();
+    child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, result })}\n`);
   });
   child.on('exit', (code) => {
     for (const answer of waiting.values()) answer({ error: `the server exited with ${code}` });

@@ -5,6 +5,7 @@ import { cpus, totalmem } from 'node:os';
 import { once } from '../runtime/core/once.js';
 import type { Context } from './context.js';
 import { http, large, stdio } from './jobs/calls.js';
+import { edits } from './jobs/edits.js';
 import { features, surfaces } from './jobs/features.js';
 import { files } from './jobs/files.js';
 import { generate, watch } from './jobs/generate.js';
@@ -28,7 +29,7 @@ import {
 } from './workspace.js';
 
 const AGAINST_PEERS = { generate, watch, start, serve, stdio, http, large, cli, codemode };
-const ALONE = { tokens, gitea, surfaces, features, policy, scripts, files, signin, sizes };
+const ALONE = { tokens, gitea, surfaces, features, policy, edits, scripts, files, signin, sizes };
 const JOBS = { ...AGAINST_PEERS, ...ALONE };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(JOBS);

@@ -25,6 +25,14 @@ const STREAMS: Record<string, string> = {
   '/long.jsonl': linesOf(LONG_STREAM_ITEMS),
 };
 
+const records = new Map<string, string>();
+
+/** A record has one field, so a write's body is the whole of it. */
+function keepRecord(path: string, body: Buffer | undefined): string {
+  if (body) records.set(path, body.toString());
+  return records.get(path) ?? '{"title":"First"}';
+}
+
 function replyTo(path: string, received: number): string | Buffer {
   if (path.includes('validaTokenPoliza')) return '{"response":"OK","vigente":true}';
   if (path === '/token') return '{"access_token":"bench-own-token-0123456789","expires_in":3600}';
@@ -43,12 +51,14 @@ function replyTo(path: string, received: number): string | Buffer {
 export async function listen(): Promise<string> {
   const server = createServer((request, response) => {
     let received = 0;
+    let last: Buffer | undefined;
     request.on('data', (chunk: Buffer) => {
       received += chunk.length;
+      last = chunk;
     });
     request.on('end', () => {
       const path = request.url?.split('?')[0] ?? '';
-      const body = STREAMS[path] ?? replyTo(path, received);
+      const body = path.startsWith('/records/') ? keepRecord(path, last) : (STREAMS[path] ?? replyTo(path, received));
       response
         .writeHead(200, {
           'content-type': path in STREAMS ? 'application/x-ndjson' : 'application/json',
