@@ -58,7 +58,9 @@ export async function listen(): Promise<string> {
     });
     request.on('end', () => {
       const path = request.url?.split('?')[0] ?? '';
-      const body = path.startsWith('/records/') ? keepRecord(path, last) : (STREAMS[path] ?? replyTo(path, received));
+      const body = path.startsWith('/records/')
+        ? keepRecord(path, last)
+        : (STREAMS[path] ?? replyTo(path, received));
       response
         .writeHead(200, {
           'content-type': path in STREAMS ? 'application/x-ndjson' : 'application/json',

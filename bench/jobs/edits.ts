@@ -45,7 +45,10 @@ export async function edits(context: Context): Promise<void> {
       });
     const samples = await interleave({
       Reads: repeat(read.tool, 'title'),
-      'Writes that have no read to check them': repeat(at('PATCH /records/drafts/{id}').tool, 'title'),
+      'Writes that have no read to check them': repeat(
+        at('PATCH /records/drafts/{id}').tool,
+        'title',
+      ),
       'Edits, each checked and kept for undo': repeat(edit.tool, 'changeId'),
     });
     for (const [job, sample] of Object.entries(samples)) printRow(job, withUnit(sample));

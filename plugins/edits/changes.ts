@@ -64,7 +64,8 @@ export async function keepChanges(
     const changeId = pausedId || crypto.randomUUID().replaceAll('-', '').slice(0, 12);
     const text = stringifyJson(set);
     if (text.length > MAX_LENGTH) return { notes: ['This is too large to be undone.'] };
-    if (waits || set.edits.length > 0) await store.set(prefix + changeId, text, { ttlMs: KEPT_MS });
+    if (waits || set.edits.length > 0)
+      await store.set(prefix + changeId, text, { ttlMs: KEPT_MS, mayBeLost: true });
     if (pausedKey && waits) await store.set(pausedKey, changeId, { ttlMs: PAUSED_MS });
     else if (pausedKey && pausedId) await store.delete(pausedKey);
     return set.edits.length > 0 ? { changeId } : {};

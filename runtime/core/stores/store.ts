@@ -3,6 +3,8 @@ import { CapsmithError } from '../error.js';
 import { Hook } from '../keys.js';
 
 export interface SetOptions {
+  /** A power cut may take this write, so the store need not wait for its disk. */
+  mayBeLost?: boolean;
   /** The entry is forgotten after this long. Without it, the entry stays. */
   ttlMs?: number;
   /** Leaves an existing entry as it is. */

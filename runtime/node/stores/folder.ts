@@ -61,10 +61,12 @@ export class FolderStore implements Store {
     return this.#attempt('read', () => readEntry(this.#locate(key))?.value);
   }
 
-  set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
+  set(key: string, value: string, options: SetOptions = {}): Promise<boolean> {
+    const { ttlMs, ifAbsent, ifValue, mayBeLost } = options;
     return this.#change(key, (old, replace) => {
       if ((ifAbsent && old) || (ifValue !== undefined && old?.value !== ifValue)) return false;
-      replace({ key, value, expiresAt: ttlMs === undefined ? undefined : Date.now() + ttlMs });
+      const expiresAt = ttlMs === undefined ? undefined : Date.now() + ttlMs;
+      replace({ key, value, expiresAt }, !mayBeLost);
       return true;
     });
   }
