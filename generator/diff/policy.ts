@@ -87,7 +87,7 @@ export function* comparePolicies(
   after: AppModel,
 ): Generator<Finding> {
   const [was, is] = [ruleOn(old, before), ruleOn(now, after)];
-  const terms = ({ ids, label, reason, ...rest }: PolicyEntry): object => rest;
+  const terms = ({ ids, label, terms: _, reason, ...rest }: PolicyEntry): object => rest;
   const without = (entries: PolicyEntry[], others: PolicyEntry[]): PolicyEntry[] =>
     entries.filter((entry) => others.every((other) => differ(terms(entry), terms(other))));
   const runsUnlisted = (each: CapabilityModel): boolean =>

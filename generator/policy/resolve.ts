@@ -15,6 +15,7 @@ import { checkSelector, matches, type Selectable } from '../model/selector.js';
 import { pathPattern } from '../naming/route.js';
 import type { Problem } from '../problems.js';
 import { EFFECTS, type PolicyManifest, type WrittenEntry } from './format.js';
+import { describeTerms } from './words.js';
 
 export interface PolicySources {
   manifest: PolicyManifest;
@@ -197,10 +198,17 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
       unless,
       missing,
       limit,
+      terms: describeTerms({ when, unless, limit }) || undefined,
       approvers,
       reason,
     };
-    const certain: PolicyEntry = { ...whole, ids: [], when: undefined, unless: undefined };
+    const certain: PolicyEntry = {
+      ...whole,
+      ids: [],
+      when: undefined,
+      unless: undefined,
+      terms: describeTerms({ limit }) || undefined,
+    };
     const covering: PolicyEntry = { ...whole, ids: [], coversHighRisk: true };
     const held = effect === 'allow' ? selected : [...selected, ...selected.flatMap(findWatches)];
     for (const capability of new Set(held.filter(({ exposed }) => exposed))) {

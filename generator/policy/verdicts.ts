@@ -1,7 +1,7 @@
 // What the policy comes to for each capability, for the matrix, the docs page, `diff` and review.
-import { describeConditions } from '../../plugins/policy/words.js';
 import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
 import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
+import { describeConditions } from './words.js';
 
 export interface Ruling {
   verdict: 'allow' | 'ask' | 'deny' | 'conditional' | 'undecided';

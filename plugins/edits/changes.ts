@@ -69,9 +69,10 @@ export async function keepChanges(
     if (pausedKey && waits) await store.set(pausedKey, changeId, { ttlMs: PAUSED_MS });
     else if (pausedKey && pausedId) await store.delete(pausedKey);
     return set.edits.length > 0 ? { changeId } : {};
-  } catch {
-    const notes = ['This cannot be undone, since the store could not keep the old values.'];
-    return own.edits.length > 0 ? { notes } : {};
+  } catch (error) {
+    if (own.edits.length === 0) return {};
+    context.log(`An edit cannot be undone. ${(error as Error).message}`);
+    return { notes: ['This cannot be undone, since the store could not keep the old values.'] };
   }
 }
 

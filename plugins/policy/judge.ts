@@ -11,9 +11,16 @@ import {
 } from '../../runtime/core/index.js';
 import { holdsFor } from './conditions.js';
 import { foldText } from './fit.js';
-import { describeTerms, explainRestriction } from './words.js';
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
+
+/** What follows "The policy refuses it" or "The policy asks about it". */
+function explainRestriction({ when, unless, terms, missing, reason }: PolicyEntry): string {
+  const names = Object.keys({ ...when, ...unless }).join(' or ');
+  const doubt = `${missing ? '' : 'left out, '}null, or of another type or letter case`;
+  const scope = names ? ` ${terms}. That also holds if ${names} is ${doubt}` : '';
+  return `${scope}.${reason ? ` ${reason}` : ''}`;
+}
 
 const isConditional = ({ when, unless, limit }: PolicyEntry): boolean =>
   Boolean(when || unless || limit);
@@ -69,7 +76,7 @@ export class PolicyJudge {
     const cover = allows.find((entry) => !isRisky || entry.coversHighRisk);
     const verdict = cover ? { entry: cover.label } : byFlags;
     if (bounds.length === 0) return verdict;
-    const allowed = `The policy allows it only ${bounds.map(describeTerms).join(', or ')}.`;
+    const allowed = `The policy allows it only ${bounds.map(({ terms }) => terms).join(', or ')}.`;
     if (fitting.length === 0) return waitFor(bounds, allowed);
     // A call that goes to a person in any case uses up no limit.
     if (isWaiting({ ...call, record: { ...call.record, verdict } })) {

@@ -437,6 +437,8 @@ export interface PolicyEntry {
   unless?: Conditions;
   missing?: 'ignore';
   limit?: { calls: number; per: 'hour' | 'day' };
+  /** The conditions and the limit in words. */
+  terms?: string;
   approvers?: string[];
   reason?: string;
   /** It names its ids in full and gives a reason. */

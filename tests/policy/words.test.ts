@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { listCapabilities } from '../../generator/model/model.js';
 import { explainDefault, explainRuling, ruleOn } from '../../generator/policy/verdicts.js';
-import { describeConditions } from '../../plugins/policy/words.js';
+import { describeConditions } from '../../generator/policy/words.js';
 import { loadBank } from './bank.js';
 
 test.for([

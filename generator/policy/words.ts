@@ -1,11 +1,6 @@
 // An entry's conditions in words, for the model, for a person and for the matrix.
-import {
-  type Conditions,
-  isRecord,
-  type JsonSchema,
-  type PolicyEntry,
-  stringifyJson,
-} from '../../runtime/core/index.js';
+import type { Conditions, JsonSchema, PolicyEntry } from '../../runtime/core/declarations.js';
+import { isRecord, stringifyJson } from '../../runtime/core/json.js';
 
 /** Each is followed by the keyword's value. */
 const PHRASES = new Map([
@@ -56,20 +51,15 @@ export const describeConditions = (conditions: Conditions): string =>
     .join(', and ');
 
 /** Such as "when amount is at most 50, up to 20 calls each day". Empty if the entry has no terms. */
-export function describeTerms({ when, unless, limit }: PolicyEntry): string {
+export function describeTerms({
+  when,
+  unless,
+  limit,
+}: Pick<PolicyEntry, 'when' | 'unless' | 'limit'>): string {
   const terms = [
     when && `when ${describeConditions(when)}`,
     unless && `unless ${describeConditions(unless)}`,
     limit && `up to ${limit.calls} ${limit.calls === 1 ? 'call' : 'calls'} each ${limit.per}`,
   ];
   return terms.filter(Boolean).join(', ');
-}
-
-/** What follows "The policy refuses it" or "The policy asks about it". */
-export function explainRestriction(entry: PolicyEntry): string {
-  const { when, unless, missing, reason } = entry;
-  const names = Object.keys({ ...when, ...unless }).join(' or ');
-  const doubt = `${missing ? '' : 'left out, '}null, or of another type or letter case`;
-  const scope = names ? ` ${describeTerms(entry)}. That also holds if ${names} is ${doubt}` : '';
-  return `${scope}.${reason ? ` ${reason}` : ''}`;
 }
