@@ -17,6 +17,8 @@ interface Declared {
 function toJmespath(path: unknown): string | undefined {
   const steps = String(path)
     .replace('(@.length-1)', '-1')
+    .replace(/\[['"]([^.'"]+)['"]\]/g, '.$1')
+    .replace(/\[\*\]$/, '')
     .match(/^\$(?:response)?((?:\.[^.[*]+|\[-?\d+\])*)$/)?.[1];
   return steps?.replace(/\.([^.[]+)/g, (_, key) => `.${printPath([key])}`).replace(/^\./, '');
 }

@@ -64,18 +64,21 @@ function listArguments(named: [string, WireInput][], definitions: Definitions): 
   const sorted = named.toSorted(
     ([, one], [, other]) => Number(other.in === 'body') - Number(one.in === 'body'),
   );
+  // Only an object that is about paging is opened, since a filter may have an `offset` too.
+  const open = (path: string, wirePath: string, schema: JsonSchema): Argument[] => {
+    const holder = wirePath.replace(/^.*\./, '');
+    return [...listProperties(schema, definitions)].flatMap(([key, child]) => {
+      const paths = [`${path}.${key}`, `${wirePath}.${key}`] as const;
+      const name = /^page$/i.test(holder) ? holder + key : key;
+      return [
+        ...(/pag|cursor|option|param/i.test(holder) ? [describe(...paths, name, child)] : []),
+        ...(/pag/i.test(key) && !path.includes('.') ? open(...paths, child) : []),
+      ];
+    });
+  };
   return sorted.flatMap(([argument, { name, schema }]) => [
     describe(argument, name, name.replace(/^.*\.|^(?!pag).*\[|^x-/i, '') || argument, schema),
-    // Only an object that is about paging is opened, since a filter may have an `offset` too.
-    ...(/pag|cursor|option|param/i.test(name) ? [...listProperties(schema, definitions)] : []).map(
-      ([key, child]) =>
-        describe(
-          `${argument}.${key}`,
-          `${name}.${key}`,
-          /^page$/i.test(name) ? name + key : key,
-          child,
-        ),
-    ),
+    ...open(argument, name, schema),
   ]);
 }
 
@@ -114,7 +117,7 @@ export function describePageable(
     document,
     arguments: inputs,
     headers: responseHeaders,
-    fields: listAround(all, list?.keys).map((field) => ({
+    fields: listAround(all, reader, list?.keys).map((field) => ({
       ...field,
       expression: printPath(field.keys),
       types: listTypes(field.node, definitions),

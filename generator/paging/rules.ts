@@ -60,6 +60,7 @@ function fits(rule: Paging, pageable: Pageable): boolean {
   if (rule.style !== 'cursor') {
     // The same name may count pages in one operation, items in another, and be a cursor in a third.
     const counts = argument.path === rule.argument ? judgeCount(argument, pageable) : undefined;
+    if (argument.path === rule.argument && argument.types.has('object')) return false;
     if (counts) return counts === rule.style || own?.style !== counts;
     return (
       !(own?.style === 'cursor' && own.argument === rule.argument) && !CURSOR.test(argument.name)

@@ -57,6 +57,11 @@ export function judgeCount(argument: Argument, pageable: Pageable): 'offset' | '
   const text = describe(argument);
   if (names.PAGE_SIZE.test(name) || !takesNumber(argument, pageable)) return undefined;
   if (names.PAGE_NUMBER.test(name) || SAYS_PAGE.test(text)) return 'page';
+  // The pairs of MyBatis and of Elasticsearch.
+  if (isNumeric(argument) && pageable.arguments.some((each) => each.name === 'size')) {
+    if (name === 'current') return 'page';
+    if (name === 'from' && !/time|date/i.test(text)) return 'offset';
+  }
   if (names.OFFSET.test(name)) return /^date/.test(schema.format ?? '') ? undefined : 'offset';
   // A bare `start` or `from` is as often a time.
   const isBare =

@@ -1,5 +1,5 @@
 // Finds the list in a reply, and the fields around it. It reads a reply's data and its schema alike.
-import { CURSOR, MORE, NEXT_PAGE, simplifyName, WRAPPER } from './names.js';
+import { CURSOR, MORE, NEXT_PAGE, simplifyName, TOTAL, WRAPPER } from './names.js';
 
 /** How to look into data, or into a schema. */
 export interface Reader<Node> {
@@ -20,11 +20,11 @@ export interface Field<Node = unknown> {
 
 export const MAX_DEPTH = 4;
 const MAX_ENVELOPE_FIELDS = 6;
-const ABOUT_THE_PAGE =
+export const ABOUT_THE_PAGE =
   /total|count|pag|next|prev|cursor|offset|limit|more|link|meta|size|first|last|sort|number|empty/;
 const USUAL_LIST =
   /^(?:data|dados|datos|content|rows|hits)$|(?:items|results?|entries|records|values?|list|elements)$/;
-const ASIDE = /^(?:links|included|order|sort|facets)$|^(?:error|warning|meta)|metadata$/;
+const ASIDE = /^(?:links?|included|order|sort|facets)$|^(?:error|warning|meta)|metadata$/;
 
 const leadsOn = (name: string): boolean =>
   name === 'totalcount' || [NEXT_PAGE, MORE, CURSOR].some((pattern) => pattern.test(name));
@@ -71,10 +71,22 @@ export function findList<Node>(
 }
 
 /** The fields that may speak of the list at `keys`: those around it, and those in wrappers. */
-export function listAround<Node>(fields: Field<Node>[], keys: string[] = []): Field<Node>[] {
+export function listAround<Node>(
+  fields: Field<Node>[],
+  reader: Reader<Node>,
+  keys: string[] = [],
+): Field<Node>[] {
+  // Whatever its name, an object with a cursor and a total, and no list of its own, speaks of this one.
+  const findHolders = (fits: (field: Field<Node>) => boolean): Set<string | undefined> =>
+    new Set(fields.filter(fits).map((field) => field.keys.at(-2)));
+  const leading = findHolders(({ name, isInRecord }) => !isInRecord && CURSOR.test(name));
+  const counting = findHolders(({ name }) => TOTAL.test(name) || MORE.test(name));
+  const listing = findHolders(({ node }) => reader.isList(node));
+  const isWrapper = (key: string): boolean =>
+    WRAPPER.test(simplifyName(key)) || (leading.has(key) && counting.has(key) && !listing.has(key));
   return fields.filter((field) => {
     const branch = field.keys.slice(0, -1).find((key, index) => key !== keys[index]);
-    return branch === undefined || WRAPPER.test(simplifyName(branch));
+    return branch === undefined || isWrapper(branch);
   });
 }
 

@@ -33,7 +33,11 @@ export const NEXT_PAGE = whole(
   `(?:odata|links?)?(?:${PAGE}${NEXT}|${NEXT}(?:${PAGE}|records|results?|batch|start)?)(?:${TOKEN}|${ADDRESS}|offset|key|id)?|(?:end|after)cursor|continuation(?:token)?|continue|lastevaluatedkey`,
 );
 export const LINK = new RegExp(`${ADDRESS}s?$`);
-export const MORE = whole('has(?:more|next)(?:items|results|records|pages?)?|more|istruncated');
+export const MORE = whole('(?:has(?:more|next)|more)(?:items|results|records|pages?)?|(?:is)?truncated');
+/** An argument that takes an item's id. Only some of these go in the list's own order. */
+export const BOUNDING_ID = whole('(?:since|after|before|min|max|from|last)id|start(?:ing)?after');
+/** A field in which an envelope says how the call went. */
+export const STATUS = whole('(?:err|error|status|result|ret)?code|errno|ret');
 export const LAST = whole('islast(?:page)?|last|lastpage');
 export const TOTAL = whole(
   'total(?:de)?(?:count|items|results|entries|elements|elementos|registros|records?|recordcount|rows|size|hits)?|itemstotal|odatacount|numfound',
@@ -41,7 +45,7 @@ export const TOTAL = whole(
 export const PAGE_COUNT = whole(`total(?:de)?(?:pages|paginas)|(?:num|numberof)pages|pagestotal`);
 /** An object that holds facts about the page. */
 export const WRAPPER = whole(
-  `(?:response)?meta(?:data)?|pages?|paging|pagination|paginac(?:ao|ion)|(?:page|result)?info|links|cursors?|${NEXT}`,
+  `(?:response)?meta(?:data)?|pages?|pagin(?:g|ation)(?:meta(?:data)?|info)?|paginac(?:ao|ion)|(?:page|result)?info|links|cursors?|${NEXT}`,
 );
 export const NEXT_HEADER =
   /continuation|cursor(?:-next)?$|page-?token$|next-?(?:page|token|marker|offset|link|ur[il]|$)|^link$/;

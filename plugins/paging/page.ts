@@ -29,6 +29,8 @@ export interface Page {
   cursor?: unknown;
   /** The fields that lead to the next page under one of the usual names. */
   leads: string[][];
+  /** Its envelope's status codes, and its other fields' names unless it has an empty list. */
+  outline: string[];
   /** A 200 with nothing in it, as a proxy may send. */
   isEmptyBody?: boolean;
   /** The page size that the call asked for, if it plainly did. */

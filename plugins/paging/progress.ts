@@ -17,6 +17,7 @@ export interface Progress {
   pages: number;
   /** Where the first page had its items. */
   keys?: string[];
+  outline: Page['outline'];
   /** The items so far, repeats aside. NaN if the walk began in the middle. */
   seen: number;
   dropped: number;
@@ -56,9 +57,10 @@ const MAX_IDLE_PAGES = 1000;
 
 const isCounted = ({ style }: Paging): boolean => style === 'offset' || style === 'page';
 
-export const startProgress = ({ start = Number.NaN, total, keys }: Page): Progress => ({
+export const startProgress = ({ start = Number.NaN, total, keys, outline }: Page): Progress => ({
   pages: 0,
   keys,
+  outline,
   seen: start,
   dropped: 0,
   largestPage: 0,
@@ -98,6 +100,7 @@ export function endsList(progress: Progress, paging: Paging, error: CapsmithErro
     apiStatus === 416 ||
     (apiStatus === 404 && Boolean(IS_BARE.get(error)));
   const statuses = progress.seemsLast ? [400, 404, 422] : [404];
+  if (progress.seemsLast && countMissing(progress) === 0) statuses.push(500);
   return (isUsualEnd || statuses.includes(apiStatus)) && expectsEnd(progress, paging, isUsualEnd);
 }
 
@@ -208,8 +211,11 @@ export function advance(before: Progress, page: Page, paging: Paging): Step {
   progress.idlePages = isStale || last.digest === before.last?.digest ? before.idlePages + 1 : 0;
 
   const step = { progress, verdict: 'new', repeats } as const;
-  if (page.isEmptyBody && before.last && !expectsEnd(before, paging, paging.end === 'empty'))
-    return { ...step, fault: 'The API gave an empty reply in place of the next page.' };
+  // An error may come with the status 200, in an envelope that is unlike the first page's.
+  const isUnlike = count === 0 && page.outline.some((part) => !before.outline.includes(part));
+  const oddity = page.isEmptyBody ? 'an empty reply' : isUnlike && 'an error or another reply';
+  if (oddity && before.last && !expectsEnd(before, paging, paging.end === 'empty'))
+    return { ...step, fault: `The API gave ${oddity} in place of the next page.` };
   // Some APIs give the page's own length as the total, so a first page proves nothing by it.
   const reachesTotal = countMissing(progress) === 0;
   const endsByTotal = reachesTotal && !progress.more && progress.total !== count;

@@ -20,20 +20,23 @@ import { markItem } from './repeats.js';
 const SHOWN_CHARACTERS = 300;
 
 /** `result` is masked, so its start can be shown. */
+const quoteStart = (result: Result): string => toJsonText(result).slice(0, SHOWN_CHARACTERS);
+
 export function refuseAsPage(id: string, { items }: Paging, result: Result): CapsmithError {
   const where = items ? `at "${items}"` : 'in its reply';
   return new CapsmithError(
     'api_error',
-    `${id} gave an error, or no list ${where}. If the reply is right, check paging.items in the manifest. It starts: ${toJsonText(result).slice(0, SHOWN_CHARACTERS)}`,
+    `${id} gave an error, or no list ${where}. If the reply is right, check paging.items in the manifest. It starts: ${quoteStart(result)}`,
   );
 }
 
 async function* walk(
   first: Call,
-  paging: Paging,
+  rule: Paging | undefined,
   { send, onResult }: Required<PageOptions>,
 ): AsyncGenerator<unknown[]> {
   const { compileFilter } = await loadJmespath();
+  const paging = rule ?? { style: 'link' };
   let step: Step | undefined;
   const doubtful: unknown[][] = [];
   do {
@@ -45,6 +48,12 @@ async function* walk(
       return yield* doubtful;
     }
     const page = await PAGE.get(result)?.();
+    // With no rule, only the reply's own link shows how the list goes on.
+    if (!rule && !step && !page?.next)
+      throw new CapsmithError(
+        'invalid_arguments',
+        `${first.id} has no paging, and its reply links to no next page. Read it as one page, or declare it under paging in the manifest.`,
+      );
     if (step?.progress.seemsLast && !page?.isList) return;
     if (!page?.isList || result.meta?.incomplete) throw refuseAsPage(first.id, paging, result);
     // The page's own items are not masked.
@@ -58,7 +67,8 @@ async function* walk(
     const fresh = dropRepeats(items, page, step);
     if (fresh.length > 0) doubtful.push(fresh);
     if (step.verdict === 'new') yield* doubtful.splice(0);
-    if (step.fault) throw new CapsmithError('api_error', step.fault);
+    const start = items.length > 0 ? '' : ` Its reply starts: ${quoteStart(result)}`;
+    if (step.fault) throw new CapsmithError('api_error', step.fault + start);
   } while (step.next);
 }
 
@@ -78,12 +88,10 @@ export async function* readAll(
 ): AsyncGenerator<unknown[]> {
   const { id, surface, caller } = first;
   const { paging, mutates } = await context.catalog.find(id, surface, caller.access);
-  if (!paging || mutates)
+  if (mutates)
     throw new CapsmithError(
       'invalid_arguments',
-      paging
-        ? `${id} changes data, so it is not called once for each page.`
-        : `${id} has no paging. Declare it under paging in the manifest.`,
+      `${id} changes data, so it is not called once for each page.`,
     );
   let count = 0;
   try {
@@ -96,7 +104,7 @@ export async function* readAll(
     const error = CapsmithError.from(thrown);
     const start = `The list is not whole: it stopped after ${printCount(count, 'item')}.`;
     const advice =
-      error.apiStatus === 404 && 'argument' in paging && paging.style !== 'cursor'
+      error.apiStatus === 404 && paging && 'argument' in paging && paging.style !== 'cursor'
         ? '\nIf this API always ends a list so, add "end: 404" to its paging rule.'
         : '';
     throw error.with({ message: `${start} ${error.message}${advice}` });

@@ -11,7 +11,7 @@ import {
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import {
-  type Field,
+  ABOUT_THE_PAGE, type Field,
   findList,
   listAround,
   listFields,
@@ -57,7 +57,7 @@ const findCount = (fields: Field[], pattern: RegExp): number | undefined =>
   fields
     .filter(({ name }) => pattern.test(name))
     .sort((one, other) => other.name.length - one.name.length)
-    .map(({ node }) => toCount(node))
+    .map(({ node }) => toCount(isRecord(node) ? node.value : node))
     .find((count) => count !== undefined);
 
 function findTotal(fields: Field[]): number | undefined {
@@ -103,6 +103,31 @@ function isEmptyPage(data: unknown, list: unknown, fields: Field[], paging?: Pag
   );
 }
 
+function drawOutline(around: Field[], list: unknown): string[] {
+  const isEmptyList = Array.isArray(list) && list.length === 0;
+  return around.flatMap(({ keys, name, node }) => {
+    if (names.STATUS.test(name) && typeof node !== 'object') return `${keys}=${node}`;
+    const isOwn = keys.length === 1 && !ABOUT_THE_PAGE.test(name) && isTrue(node);
+    return isOwn && !isEmptyList ? keys : [];
+  });
+}
+
+/** FHIR and many others list their links in the body, each with its relation. */
+function findListedLink(around: Field[]): string | undefined {
+  const next = around
+    .flatMap(({ name, node }) => (/^links?$/.test(name) && Array.isArray(node) ? node : []))
+    .find((link) => (link?.rel ?? link?.relation) === 'next');
+  return [next?.href, next?.url, next?.uri].find((address) => typeof address === 'string');
+}
+
+/** A document may not say that its `next` is a whole address, which has the cursor in its query. */
+function unwrapCursor(next: unknown, argument: string, { capability }: Request): unknown {
+  if (typeof next !== 'string') return next;
+  const name = capability.endpoint?.parameters.find((each) => each.argument === argument)?.name;
+  const [, query] = /^(?:https?:\/\/[^?]+|\/[^?]*)?\?([^#]*)/.exec(next) ?? [];
+  return (name && new URLSearchParams(query).get(name)) || next;
+}
+
 /** `argument` may be a path into one. APIs answer with a number where they ask for text, and back. */
 export function makePlace(call: Request, argument: string, value: unknown): Place {
   const [name = '', ...inner] = argument.split('.');
@@ -117,7 +142,7 @@ export function makePlace(call: Request, argument: string, value: unknown): Plac
 }
 
 export const namesPlace = (argument: string): boolean =>
-  [names.PAGE_NUMBER, names.OFFSET, names.CURSOR].some((pattern) =>
+  [names.PAGE_NUMBER, names.OFFSET, names.CURSOR, names.BOUNDING_ID].some((pattern) =>
     pattern.test(names.simplifyName(argument)),
   );
 
@@ -146,7 +171,7 @@ function countOn(
   return { start: 0, next: at(own === 1 ? 2 : (paging.first ?? 0) + 1), mayRepeat: !own };
 }
 
-/** Without a rule, only a Link header leads on. */
+/** Without a rule, only a link with the relation "next" leads on. */
 export async function readPage(call: RoutedCall, result: Result): Promise<Page> {
   const { paging, endpoint } = call.capability;
   const jmespath = paging && (await loadJmespath());
@@ -161,7 +186,7 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
       : findList(fields, DATA, endpoint?.path)?.keys;
   const found = (paging?.items ? pick(paging.items) : keys && getAt(data, keys)) ?? undefined;
   const items = Array.isArray(found) ? found : [];
-  const around = listAround(fields, keys);
+  const around = listAround(fields, DATA, keys);
   const leads = around.filter(
     (field) => namesNextPage(field) && isTrue(field.node) && field.node !== true,
   );
@@ -180,7 +205,8 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
     items,
     keys,
     url,
-    link: resolveLink(findNextLink(head?.header('link')), url),
+    link: resolveLink(findNextLink(head?.header('link')) ?? findListedLink(around), url),
+    outline: drawOutline(around, found),
     leads: leads.map((field) => field.keys),
     isEmptyBody: data === null && head?.status !== 204,
     size: toCount(given.find(([name]) => names.PAGE_SIZE.test(names.simplifyName(name)))?.[1]),
@@ -197,10 +223,11 @@ export async function readPage(call: RoutedCall, result: Result): Promise<Page> 
   if (paging?.next) page.cursor = next;
   if (paging?.style === 'cursor') {
     page.start = isGiven(getAt(call.arguments, paging.argument.split('.'))) ? undefined : 0;
-    return {
-      ...page,
-      next: next === undefined ? undefined : makePlace(call, paging.argument, next),
-    };
+    // A scan ends with the cursor 0 or -1. An item's id is no such cursor.
+    const isEnd =
+      next === undefined || (isText(next, /^(?:0|-1)$/) && !page.more && parsePath(paging.next));
+    const cursor = unwrapCursor(next, paging.argument, call);
+    return { ...page, next: isEnd ? undefined : makePlace(call, paging.argument, cursor) };
   }
   // An object is no address, but it shows that the list goes on.
   if (typeof next === 'object') return { ...page, more: true, link: undefined };

@@ -98,7 +98,7 @@ export async function runCommand(
   own: OwnValues,
 ): Promise<void> {
   const { capability, command } = entry;
-  if (own.all && !capability.paging)
+  if (own.all && !capability.paging && (capability.mutates || !capability.imported))
     throw usageError(`--all needs paging, and the manifest declares none for "${command.path}".`);
   const query = adaptQuery(own, capability.paging?.items);
   const filter = query === undefined ? undefined : await openFilter(context, query, false);

@@ -39,6 +39,7 @@ const CURSOR = { style: 'cursor', argument: 'at', items: 'data', next: 'next' };
 
 test.each([
   [{ style: 'link' }, byHeader, 3],
+  [undefined, byHeader, 3],
   [
     { style: 'link', items: 'data', next: 'next' },
     (at) => ({ json: { data: two(at), next: at < 4 ? `?at=${at + 2}` : null } }),
@@ -95,6 +96,32 @@ test.each([
   ['an ignored offset', { style: 'offset', argument: 'at' }, () => ({ json: [1] }), [1]],
   ['the last page for any later one', PAGE, (at) => ({ json: [Math.min(at, 2)] }), [0, 1, 2]],
   ['the last page for its own cursor', CURSOR, (at) => ({ json: { data: [at], next: 7 } }), [0, 7]],
+  [
+    'a cursor of 0 at the end',
+    CURSOR,
+    (at) => ({ json: { data: two(at), next: at < 4 ? at + 2 : 0 } }),
+    ITEMS,
+  ],
+  [
+    'an address in place of the cursor',
+    CURSOR,
+    (at) => ({ json: { data: two(at), next: at < 4 ? `https://a.test/x?at=${at + 2}` : null } }),
+    ITEMS,
+  ],
+  [
+    'a link among those of the body',
+    { style: 'link' },
+    (at) => ({
+      json: { rows: two(at), links: [{ rel: at < 4 ? 'next' : 'prev', href: `?at=${at + 2}` }] },
+    }),
+    ITEMS,
+  ],
+  [
+    'a last page that leaves its list out',
+    CURSOR,
+    (at) => ({ json: { kind: 'list', code: 0, ...(!at && { data: [1], next: 1 }) } }),
+    [1],
+  ],
   ['two equal pages', PAGE, pages([1], [1], [2]), [1, 1, 2]],
   ['everything, then a part of it', PAGE, pages([1, 2, 3], [3]), [1, 2, 3]],
   [
@@ -120,6 +147,18 @@ test.each([
 });
 
 test.each([
+  [
+    'an error of any shape in place of a page',
+    CURSOR,
+    inTurn({ json: { data: [1], next: 1 } }, { json: { title: 'Upstream unavailable' } }),
+    1,
+  ],
+  [
+    'an empty list under another status code',
+    CURSOR,
+    inTurn({ json: { code: 0, data: [1], next: 1 } }, { json: { code: 50001, data: [] } }),
+    1,
+  ],
   ['an ignored cursor', CURSOR, () => ({ json: { data: [1], next: 7 } }), 1],
   ['cursors in a ring', CURSOR, (at) => ({ json: { data: [at], next: (at % 2) + 1 } }), 3],
   ['a link to itself', { style: 'link' }, () => byHeader(0), 2],

@@ -171,6 +171,21 @@ const CASES = [
     },
     { style: 'cursor', argument: 'since', next: 'rows[-1].created_at', items: 'rows' },
   ],
+  [
+    [query('find', 'object', object({ cursorPaging: object({ cursor: text }) }))],
+    reply(object({ calls: list, records: object({ cursor: text, totalRecords: text }) })),
+    { style: 'cursor', argument: 'find.cursorPaging.cursor', next: 'records.cursor', items: 'calls' },
+  ],
+  [
+    [query('page', 'object', object({ number: { type: 'integer' } }))],
+    reply(list),
+    { style: 'page', argument: 'page.number' },
+  ],
+  [
+    [query('from', 'integer'), query('size', 'integer')],
+    reply(list),
+    { style: 'offset', argument: 'from' },
+  ],
   [[query('continuationToken')], reply(list), undefined],
   [[page], reply(object({ id: text, tags: list })), undefined],
   [[page], reply(object({ data: object({ id: text, tags: list }) })), undefined],
