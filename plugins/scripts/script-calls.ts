@@ -1,4 +1,5 @@
 // The calls that one script makes. Each goes through the router as the script's caller.
+import { BYTES_TYPE } from '../../runtime/client/index.js';
 import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/index.js';
 import {
   ALL_PAGES_ADVICE,
@@ -66,11 +67,11 @@ export class ScriptCalls {
   /** In a preview, the writes that would be sent. */
   readonly unsent: Write[] = [];
   readonly notes: Set<string>;
+  writeCount = 0;
   count = 0;
   readonly #context: Context;
   readonly #config: ScriptConfig;
   readonly #script: RoutedCall;
-  #writeCount = 0;
   #writtenCharacters = 0;
 
   constructor(
@@ -198,7 +199,7 @@ export class ScriptCalls {
         `${unset} is undefined, and without it ${id} could do more than you mean. Give it a value, or leave it out.`,
       );
     const max = this.#config.MAX_SCRIPT_WRITES;
-    if (++this.#writeCount > max)
+    if (++this.writeCount > max)
       throw new ScriptEnded(`A script may make ${max} writes (MAX_SCRIPT_WRITES).`, 'too_large');
     this.#writtenCharacters += request.arguments.length;
     if (this.#writtenCharacters > MAX_WRITTEN_MEGABYTES * 2 ** 20)
@@ -207,7 +208,7 @@ export class ScriptCalls {
 
   async #fetch(
     call: Call,
-    { endpoint }: Capability,
+    { endpoint, mutates }: Capability,
     withMeta: boolean,
     entry: Entry,
   ): Promise<Answer> {
@@ -216,17 +217,15 @@ export class ScriptCalls {
     const { bytes, contentType, isDeclared } = toDownload(result) ?? {};
     // Some APIs send all their JSON as attachments.
     const isData = result.kind === 'json' && (endpoint?.accept ?? 'json').includes('json');
-    const isFile = bytes && (result.kind === 'bytes' || (isDeclared && !isData));
+    const isText = result.kind === 'text' || (bytes?.length === 0 && !mutates);
+    const isPromised = isText && endpoint?.accept?.startsWith(BYTES_TYPE);
+    const isFile = bytes && (result.kind === 'bytes' || isPromised || (isDeclared && !isData));
     let json: string;
     if (isFile) {
       entry.file = await this.files.add(bytes);
       this.journal.reserve(bytes.length);
-      const text =
-        result.kind === 'bytes'
-          ? undefined
-          : result.kind === 'text'
-            ? result.text
-            : toJsonText(result);
+      let text = result.kind === 'text' ? result.text : undefined;
+      if (result.kind === 'json') text = bytes.length > 0 ? toJsonText(result) : '';
       json = stringifyJson({ $file: entry.file, size: bytes.length, contentType, text });
     } else json = toJsonText(result);
     if (!withMeta) return { kind: isFile && result.kind !== 'bytes' ? 'textFile' : 'data', json };

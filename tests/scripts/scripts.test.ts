@@ -91,6 +91,11 @@ describe('code as models write it', () => {
     `export default async function () { return (${get}).id; }`,
     `\`\`\`ts\nconst { id } = ${get};\nif (!id) return 0;\nid\n\`\`\``,
     `async function main() { return (${get}).id; }\nreturn main();`,
+    `export async function main() { return { main: (${get}).id }.main; }`,
+    `const pick = (order) => order.id;\nasync function run() { return pick(${get}); }`,
+    `async function walk(depth = 0) { return depth < 2 ? walk(depth + 1) : (${get}).id; }`,
+    `try { const { id } = ${get}; if (id) id; else 0 } catch { 0 }`,
+    `async function unused() { ${get}; }\nconst { id } = ${get};\nreturn id;`,
   ])('%j runs once', async (code) => {
     const { run, api } = await openShop();
     expect([(await run(code)).text, api.requests.length]).toEqual(['2', 1]);
@@ -127,6 +132,14 @@ describe('code as models write it', () => {
     ['new Set(Array.from({ length: 200 }, () => crypto.randomUUID())).size', 200],
     ['let count = 0; clearTimeout(setTimeout(() => count++, 1)); await sleep(20); count', 0],
     ['for (const n of [1]) [].push(n);', null],
+    ['const two = () => 2, n = 1;\nconst unused = () => 3;\nconst value = two();', null],
+    ['const count = 2;\n{ total: count }', { total: 2 }],
+    ["new TextEncoder().encode('\\ud83d')", [239, 191, 189]],
+    ['new TextDecoder().decode(Uint16Array.of(0x6261))', 'ab'],
+    [
+      "[9_007_199_254_740_993, 0x20000000000001, JSON.parse('9007199254740993', (_, n) => n)].map(String)",
+      Array(3).fill('9007199254740993'),
+    ],
   ])('%s is right', async (code, value) => {
     expect(await (await openShop()).run(code)).toMatchObject({ value });
   });
@@ -145,6 +158,12 @@ describe('code as models write it', () => {
       'const [id] = await api.order.order.get({ id: 54 }); return [id, 9007199254740993, id === 9007199254740993]',
     );
     expect(text).toBe('[9007199254740993,9007199254740993,true]');
+  });
+
+  test('a text where the document promises a file keeps its bytes too', async () => {
+    const { run, api } = await openShop();
+    await run('await api.order.receipt.create({ file: file(await api.order.export.get()) })');
+    expect(api.requests[1].body).toEqual(REPORT);
   });
 
   test('a text attachment reads as text, and keeps its bytes when it is copied', async () => {

@@ -20,7 +20,8 @@ function entry(id, route, properties = {}, more = {}) {
     argument: name,
   }));
   const body = properties.file && { contentType: '*/*', encoding: 'bytes' };
-  const endpoint = { api: 'main', method, path, parameters, body };
+  const accept = path === '/export' ? 'application/octet-stream' : undefined;
+  const endpoint = { api: 'main', method, path, parameters, body, accept };
   return {
     id,
     mutates: method !== 'GET',
@@ -52,6 +53,7 @@ const CAPABILITIES = [
     { risk: 'high', paging: { style: 'page', argument: 'page' } },
   ),
   entry('order.report.get', 'GET /report'),
+  entry('order.export.get', 'GET /export'),
   entry(
     'order.line.list',
     'GET /lines',
@@ -74,6 +76,8 @@ function respond({ method, url, body, headers }) {
       : { status, json: { id: number } };
   }
   if (pathname === '/receipt') return { headers: { 'content-type': 'application/pdf' }, body: PDF };
+  if (pathname === '/export')
+    return { headers: { 'content-type': 'text/csv; charset=iso-8859-1' }, body: REPORT };
   if (pathname === '/report') {
     const type = 'text/csv; charset=iso-8859-1';
     return { headers: { 'content-type': type, 'content-disposition': 'attachment' }, body: REPORT };

@@ -48,8 +48,13 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
   }
 
   // Scripts copy data with JSON.parse(JSON.stringify(data)), and parse JSON that a field holds.
-  JSON.parse = (text, reviver) =>
-    parse(text, reviver ?? (/[\d.]{16}/.test(text) ? (keepDigits as never) : undefined));
+  JSON.parse = (text, reviver) => {
+    function revive(this: unknown, key: string, value: unknown, context = {}): unknown {
+      const exact = keepDigits(key, value, context);
+      return reviver ? Reflect.apply(reviver, this, [key, exact, context]) : exact;
+    }
+    return parse(text, /[\d.]{16}/.test(text) ? revive : reviver);
+  };
 
   /** Whether JSON is being made for the model to read, and not for the API. */
   let isPrinting = false;
@@ -112,7 +117,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       throw new TypeError(`${key || 'The value'} is a promise. Put await before the call.`);
     if (value instanceof Map) return Object.fromEntries(value);
     if (value instanceof Error) return { ...value, message: value.message };
-    return value instanceof Set ? [...value] : value;
+    return value instanceof Set || value instanceof Uint8Array ? [...value] : value;
   }
 
   function toArgument(key: string, value: unknown): unknown {
@@ -200,6 +205,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       warn: printLine,
       error: printLine,
       debug: printLine,
+      table: printLine,
     },
     decimal: (digits: string): Decimal => new Decimal(digits),
     toBase64,
@@ -215,6 +221,9 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
 
   const HINTS = new Map([
     ['Buffer', 'Use toBase64(text), fromBase64(text), file(text) or TextEncoder.'],
+    ['structuredClone', 'Use JSON.parse(JSON.stringify(data)), which keeps long numbers.'],
+    ['require', 'A script has no modules.'],
+    ['module', 'Give the body of a function, with a return statement.'],
     ['fetch', 'A script reaches the API only through `api`.'],
   ]);
   function describeFailure(thrown: unknown): ScriptFailure {
@@ -235,7 +244,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     run(script) {
       script()
         // Code that is a function is meant to be called.
-        .then((value) => (value instanceof Function ? value(api) : value))
+        .then((value) => (value instanceof Function ? value(value.length ? api : undefined) : value))
         .then((value) => emit({ type: 'return', json: print(value) }))
         .catch((thrown) => emit({ type: 'throw', failure: describeFailure(thrown) }));
     },

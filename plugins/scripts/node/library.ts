@@ -61,12 +61,15 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
 
   class TextEncoder {
     encode(text = ''): Uint8Array {
-      return Uint8Array.from(unescape(encodeURIComponent(text)), (byte) => byte.charCodeAt(0));
+      const whole = `${text}`.replace(/\p{Surrogate}/gu, '\ufffd');
+      return Uint8Array.from(unescape(encodeURIComponent(whole)), (byte) => byte.charCodeAt(0));
     }
   }
   function TextDecoder(encoding = 'utf-8', options?: object): object {
-    const decode = (bytes: Uint8Array): string =>
-      native('decode', [...new Uint8Array(bytes)], encoding, options);
+    const decode = (given: Uint8Array): string => {
+      const bytes = new Uint8Array(given.buffer ?? given, given.byteOffset, given.byteLength);
+      return native('decode', [...bytes], encoding, options);
+    };
     return { decode };
   }
 

@@ -3,12 +3,13 @@ import { type ModuleDeclaration, type Node, parse, type Statement, tokTypes } fr
 import { transform } from 'sucrase';
 
 type Edit = [start: number, end: number, text: string];
+type Name = { text: string; at: number };
 type TopLevel = Statement | ModuleDeclaration;
 
 const FENCED = /^(\s*)```[\w-]*[ \t]*\r?\n(.*)```\s*$/s;
 const NAMELESS_FUNCTION = /^\s*(?:async\s+)?function\s*\(/;
 /** A longer integer is meant as a double. */
-const LONG_INTEGER = /^\d{16,21}$/;
+const LONG_INTEGER = /^(?:\d{16,21}|0x[\da-f]{14,16})$/i;
 
 /** The name of the function that a statement declares. */
 function findFunctionName(statement: TopLevel): string | undefined {
@@ -20,20 +21,50 @@ function findFunctionName(statement: TopLevel): string | undefined {
     : undefined;
 }
 
-/** Makes the code return its last expression, or a main function that nothing calls. */
-function addReturn(statements: TopLevel[], names: string[], length: number): Edit[] {
+/** `main`, or the one function that nothing calls in code that only declares things. */
+function findEntry(statements: TopLevel[], names: Name[]): string | undefined {
+  const mentions = ({ start, end }: Node, name: string, isInside: boolean): boolean =>
+    names.some(({ text, at }) => text === name && isInside === (at >= start && at < end));
+  const uncalled = statements.flatMap((statement) => {
+    const name = findFunctionName(statement);
+    return name && !mentions(statement, name, false) ? name : [];
+  });
+  if (uncalled.includes('main')) return 'main';
+  const callables = ['api', 'await', ...statements.flatMap((each) => findFunctionName(each) ?? [])];
+  const onlyDeclares = statements.every(
+    (statement) =>
+      findFunctionName(statement) ||
+      (statement.type === 'VariableDeclaration' &&
+        !callables.some((name) => mentions(statement, name, true))),
+  );
+  return onlyDeclares && uncalled.length === 1 ? uncalled[0] : undefined;
+}
+
+/** Returns the expression in which a statement ends, in each of its branches. */
+function returnLast(statement: TopLevel | null | undefined): Edit[] {
   const wrap = ({ start, end }: Node, from = start): Edit[] => [
     [from, start, 'return ('],
     [end, end, ')'],
   ];
-  const main = statements
-    .map(findFunctionName)
-    .find((name) => name === 'main' || (name && statements.length === 1));
-  if (main && names.indexOf(main) === names.lastIndexOf(main))
-    return [[length, length, `\n;return ${main}`]];
-  const last = statements.findLast(({ type }) => type !== 'FunctionDeclaration');
-  if (last?.type === 'ExportDefaultDeclaration') return wrap(last.declaration, last.start);
-  return last?.type === 'ExpressionStatement' ? wrap(last.expression) : [];
+  switch (statement?.type) {
+    case 'ExpressionStatement':
+      return wrap(statement.expression);
+    case 'ExportDefaultDeclaration':
+      return wrap(statement.declaration, statement.start);
+    case 'IfStatement':
+      return [statement.consequent, statement.alternate].flatMap(returnLast);
+    case 'TryStatement':
+      return [statement.block, statement.handler?.body].flatMap(returnLast);
+    case 'BlockStatement': {
+      // `{ count: 2 }` parses as a block with a label.
+      const [first] = statement.body;
+      const isObject =
+        first?.type === 'LabeledStatement' && first.body.type === 'ExpressionStatement';
+      return isObject ? wrap(statement) : returnLast(statement.body.at(-1));
+    }
+    default:
+      return [];
+  }
 }
 
 /** Throws a SyntaxError with `loc`. */
@@ -42,7 +73,7 @@ export function wrapAsFunction(written: string): string {
   const typed = NAMELESS_FUNCTION.test(body) ? `(${body.replace(/;\s*$/, '')}\n)` : body;
   let { code } = transform(typed, { transforms: ['typescript'], disableESTransforms: true });
   const edits: Edit[] = [];
-  const names: string[] = [];
+  const names: Name[] = [];
   const program = parse(code, {
     ecmaVersion: 'latest',
     allowReturnOutsideFunction: true,
@@ -51,14 +82,22 @@ export function wrapAsFunction(written: string): string {
     preserveParens: true,
     onToken({ type, start, end }) {
       const text = code.slice(start, end);
-      if (type === tokTypes.name) names.push(text);
+      const digits = type === tokTypes.num ? text.replaceAll('_', '') : '';
+      if (type === tokTypes.name) names.push({ text, at: start });
       // An integer that a double would round becomes a bigint, as it does in a reply.
-      else if (type === tokTypes.num && LONG_INTEGER.test(text) && `${Number(text)}` !== text)
+      else if (LONG_INTEGER.test(digits) && `${Number(digits)}` !== `${BigInt(digits)}`)
         edits.push([end, end, 'n']);
     },
   });
-  const statements = program.body.filter(({ type }) => type !== 'EmptyStatement');
-  edits.push(...addReturn(statements, names, code.length));
+  const statements = program.body.flatMap((statement) => {
+    if (statement.type !== 'ExportNamedDeclaration' || !statement.declaration)
+      return statement.type === 'EmptyStatement' ? [] : statement;
+    edits.push([statement.start, statement.start + 'export'.length, '']);
+    return statement.declaration;
+  });
+  const entry = findEntry(statements, names);
+  if (entry) edits.push([code.length, code.length, `\n;return ${entry}`]);
+  else edits.push(...returnLast(statements.findLast(({ type }) => type !== 'FunctionDeclaration')));
   for (const [start, end, text] of edits.sort(([one], [other]) => one - other).reverse())
     code = code.slice(0, start) + text + code.slice(end);
   return `(async function () {${code}\n})`;
