@@ -12,7 +12,7 @@ import { type Tokens, withLock } from '../oauth/index.js';
 import { isForPeople, nameEntry } from './names.js';
 import { isRefusal, Provider } from './provider.js';
 import { Recent } from './recent.js';
-import type { User } from './users.js';
+import { refusesToken, type User } from './users.js';
 
 export interface SignIn extends Omit<Tokens, 'idToken'> {
   version: 1;
@@ -188,7 +188,7 @@ export class SignIns {
       throw new CapsmithError('unauthenticated', `Your sign-in has ended. ${advice}`);
     const onRefused =
       signIn.tokenUrl && !hasEnded ? () => this.#renew(person, signIn, caller.name) : undefined;
-    return { secret, name, expiresAt, label: 'your sign-in', advice, onRefused };
+    return { secret, name, expiresAt, label: 'your sign-in', advice, onRefused, isRefusedBy: refusesToken };
   }
 
   /** Waits for the refreshes under way, since their tokens exist nowhere else. */

@@ -1,7 +1,7 @@
 // Finds out whose tokens these are: from the manifest's `userInfo`, or else by OpenID Connect.
 import { decodeJwt } from 'jose/jwt/decode';
 import { createFailure, isSuccess, type Reply } from '../../runtime/client/index.js';
-import { CapsmithError, httpUrl, type OAuthCredential } from '../../runtime/core/index.js';
+import { CapsmithError, httpUrl, isRecord, type OAuthCredential, parseIfJson } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import { loadOAuth, type OAuthClient, type Tokens } from '../oauth/index.js';
 
@@ -21,6 +21,16 @@ const ID = 'sub || id || user_id || account_id || uuid';
 const USERNAME = 'preferred_username || login || username || userPrincipalName';
 /** OpenID Connect's name for it, Google's older one, and Entra ID's. */
 const IS_VERIFIED = 'not_null(email_verified, verified_email, xms_edov)';
+
+const SLACK_REFUSAL = /^(?:invalid_auth|token_(?:revoked|expired)|account_inactive)$/;
+const MAX_REFUSAL_BYTES = 1024;
+
+/** Slack refuses a token with the status 200, and names the reason by a code. */
+export function refusesToken({ status, body }: Pick<Reply, 'status' | 'body'>): boolean {
+  const data = body.length <= MAX_REFUSAL_BYTES && parseIfJson(new TextDecoder().decode(body));
+  const code = isRecord(data) && data.ok === false && data.error;
+  return status === 401 || (typeof code === 'string' && SLACK_REFUSAL.test(code));
+}
 
 async function readUser(fields: Fields, paths: OAuthCredential['userInfo']): Promise<User> {
   const { compileFilter } = await loadJmespath();
@@ -65,7 +75,8 @@ export class Users {
 
   /** Whether a token that one request was refused with is dead for all. */
   async isDead(accessToken: string): Promise<boolean> {
-    return ((await this.#askUserInfo(accessToken))?.status ?? 401) === 401;
+    const reply = await this.#askUserInfo(accessToken);
+    return !reply || refusesToken(reply);
   }
 
   /** The scopes for which an OpenID Connect provider says who has signed in. */

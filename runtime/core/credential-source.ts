@@ -27,6 +27,8 @@ export interface SuppliedCredential {
    * it gives another secret. It is not called for a resource that a new secret did not open.
    */
   onRefused?(): unknown;
+  /** For an API that refuses a secret with another status than 401. */
+  isRefusedBy?(reply: { status: number; body: Uint8Array }): boolean;
 }
 
 export interface CredentialSource {

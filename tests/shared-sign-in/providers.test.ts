@@ -108,9 +108,9 @@ test("Google's second sign-in, which brings no refresh token, keeps the first on
   expect(await site.write(first)).toBe('ada');
 });
 
-test("a GitHub OAuth app's token ends its sign-in when it is dead, and not for one 401", async () => {
+test.each(['GitHub', 'Slack'])("%s's lasting token ends its sign-in when it is dead, and not for one refusal", async (name) => {
   const habits = { givesRefresh: () => false, hidesLifetime: true, seconds: 1e9 };
-  const site = await open('GitHub', { habits });
+  const site = await open(name, { habits });
   const ada = await site.signIn('ada');
   await site.call(ada, 'desk.note.list', { echo: 'locked' });
   passTime(20 * 60_000);
@@ -176,6 +176,8 @@ describe('who gets in', () => {
     ['ada', { id: 2, name: 'Ada' }, {}, false],
     ['ada', { id: 2, login: 'eve', name: 'ada' }, {}, false],
     ['ada', { id: 2, login: 'Ada' }, {}, true],
+    ['kim', { id: 2, login: '\u212aim' }, {}, false],
+    ['éva', { id: 2, login: 'Éva' }, {}, true],
     [email, { id: 2, login: email }, trusting, false],
     ['@example.com', { id: 2, email }, {}, false],
     ['@example.com', { id: 2, email }, trusting, true],

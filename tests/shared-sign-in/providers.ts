@@ -72,6 +72,7 @@ export const PROVIDERS = {
       token_type: 'bot',
       authed_user: { id: 'U1', ...(query.has('user_scope') && tokens) },
     }),
+    refusal: { json: { ok: false, error: 'token_revoked' } },
     dead: fault('invalid_refresh_token', 200),
     wrongSecret: fault('bad_client_secret', 200),
   },
@@ -164,7 +165,7 @@ export async function mockProvider(habits) {
     if (pathname.includes('.well-known')) return { status: 404 };
     const found = access.get(headers.authorization?.slice('Bearer '.length));
     if (!found || Date.now() >= found.expiresAt || query.get('echo') === 'locked')
-      return { status: 401 };
+      return habits.refusal ?? { status: 401 };
     if (pathname !== habits.userInfo) return { json: { user: 'ada' } };
     const isRefused = habits.needsOpenId && !found.scopes.includes('openid');
     return isRefused ? fault('insufficient_scope', 403) : { json: habits.profile };

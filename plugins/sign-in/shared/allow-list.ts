@@ -11,6 +11,10 @@ import type { User } from '../users.js';
 
 type Gate = { context: Context; settings: Settings; provider: Provider };
 
+/** A sign that only becomes a letter in lower case, as Kelvin's does, must not pass for it. */
+const foldCase = (text = ''): string =>
+  text.replace(/./gu, (sign) => (sign.toLowerCase().toUpperCase() === sign ? sign.toLowerCase() : sign));
+
 /**
  * An entry's form decides what it is compared with, so a name cannot pose as an address. A person
  * who was let in by version 0.2 is judged as then, until they sign in again.
@@ -21,9 +25,9 @@ function matches(entry: string, user: User, trustsEmails: boolean): boolean {
     username: user.name,
     isEmailVerified: true,
   };
-  const wanted = entry.toLowerCase().replace(/^\*@/, '@');
-  if (!wanted.includes('@')) return wanted === username?.toLowerCase();
-  const email = (isEmailVerified && user.email?.toLowerCase()) || '';
+  const wanted = foldCase(entry).replace(/^\*@/, '@');
+  if (!wanted.includes('@')) return wanted === foldCase(username);
+  const email = isEmailVerified ? foldCase(user.email) : '';
   return wanted.startsWith('@') ? email.endsWith(wanted) : email === wanted;
 }
 

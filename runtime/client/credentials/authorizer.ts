@@ -146,6 +146,7 @@ export class Authorizer {
 
     const reply = await this.#transport.deliver(request, call.deadline, rules);
     const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
+    verdicts.push(plan.credentials.own?.isRefusedBy?.(reply));
     const isRefused = reply.status === 401 || verdicts.includes(true);
     const resource = `${request.method} ${request.target.replace(/\?.*/, '')}`;
     if (!isRefused && isSuccess(reply.status)) this.#renewals.accept(account, resource);
