@@ -32,7 +32,7 @@ export function declareCapability(capability: CapabilityModel, model: AppModel):
       risk === 'high' ? capability.grounds.find(({ flag }) => flag === 'risk')?.text : undefined,
     destructive,
     idempotent,
-    imported: (origin === 'document' && mutates) || undefined,
+    imported: origin === 'document' || undefined,
     surfaces: declareSurfaces(surfaces),
     timeoutMs,
     trustsArguments: capability.trustsArguments,

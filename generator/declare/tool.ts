@@ -25,6 +25,7 @@ function describe({ title, description, deprecated }: DescribedCapability): stri
 function describeOddEnums(listed: JsonSchema): JsonSchema {
   const schema = mapChildren(listed, describeOddEnums);
   const { enum: choices, ...rest } = schema;
+  if (choices?.length === 0) return { ...rest, description: 'No value is valid.' };
   if (!choices?.some((choice) => choice !== null && (choice === '' || typeof choice !== 'string')))
     return schema;
   const types = [...listTypes(schema, () => undefined)];

@@ -68,6 +68,13 @@ function readChoices(node: DocumentNode, schema: JsonSchema): void {
         ? listed.children()
         : [];
   if (written.length === 0) return;
+  // Beside a const, the enum holds too.
+  const others = Array.isArray(listed.value) ? listed.value.map(String) : [];
+  if (others.length > 0 && !written.some(({ value }) => others.includes(String(value)))) {
+    listed.note('A const is not in the enum beside it, so no value is valid.');
+    schema.enum = [];
+    return;
+  }
   const isOfItems = schema.type === 'array' && written.every(({ value }) => !Array.isArray(value));
   if (isOfItems) {
     listed.note("A list's enum holds single values, so it is applied to the items.");

@@ -33,7 +33,9 @@ export const NEXT_PAGE = whole(
   `(?:odata|links?)?(?:${PAGE}${NEXT}|${NEXT}(?:${PAGE}|records|results?|batch|start)?)(?:${TOKEN}|${ADDRESS}|offset|key|id)?|(?:end|after)cursor|continuation(?:token)?|continue|lastevaluatedkey`,
 );
 export const LINK = new RegExp(`${ADDRESS}s?$`);
-export const MORE = whole('(?:has(?:more|next)|more)(?:items|results|records|pages?)?|(?:is)?truncated');
+export const MORE = whole(
+  '(?:has(?:more|next)|more)(?:items|results|records|pages?)?|(?:is)?truncated',
+);
 /** An argument that takes an item's id. Only some of these go in the list's own order. */
 export const BOUNDING_ID = whole('(?:since|after|before|min|max|from|last)id|start(?:ing)?after');
 /** A field in which an envelope says how the call went. */

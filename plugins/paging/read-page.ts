@@ -11,7 +11,8 @@ import {
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import {
-  ABOUT_THE_PAGE, type Field,
+  ABOUT_THE_PAGE,
+  type Field,
   findList,
   listAround,
   listFields,

@@ -188,7 +188,15 @@ export class SignIns {
       throw new CapsmithError('unauthenticated', `Your sign-in has ended. ${advice}`);
     const onRefused =
       signIn.tokenUrl && !hasEnded ? () => this.#renew(person, signIn, caller.name) : undefined;
-    return { secret, name, expiresAt, label: 'your sign-in', advice, onRefused, isRefusedBy: refusesToken };
+    return {
+      secret,
+      name,
+      expiresAt,
+      label: 'your sign-in',
+      advice,
+      onRefused,
+      isRefusedBy: refusesToken,
+    };
   }
 
   /** Waits for the refreshes under way, since their tokens exist nowhere else. */

@@ -1,7 +1,13 @@
 // Finds out whose tokens these are: from the manifest's `userInfo`, or else by OpenID Connect.
 import { decodeJwt } from 'jose/jwt/decode';
 import { createFailure, isSuccess, type Reply } from '../../runtime/client/index.js';
-import { CapsmithError, httpUrl, isRecord, type OAuthCredential, parseIfJson } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  httpUrl,
+  isRecord,
+  type OAuthCredential,
+  parseIfJson,
+} from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import { loadOAuth, type OAuthClient, type Tokens } from '../oauth/index.js';
 

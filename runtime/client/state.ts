@@ -19,3 +19,6 @@ export const SAFE_TO_RETRY = new StateKey<boolean>('safe to retry');
 export const LINKED_URL = new StateKey<string>('linked URL');
 /** On an error: the API gave only a status, and a body that says nothing. */
 export const IS_BARE = new StateKey<true>('is bare');
+
+/** On an error: a web page came in place of data. */
+export const IS_WEB_PAGE = new StateKey<true>('is a web page');

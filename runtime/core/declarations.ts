@@ -292,7 +292,7 @@ export interface Flags {
 /** An exposed capability. Hidden ones are never declared to the runtime. */
 export interface Capability extends Flags {
   id: string;
-  /** It comes from a document, so as a write it waits until someone has allowed it. */
+  /** It comes from a document. As a write, it waits until someone has allowed it. */
   imported?: true;
   /** Absent means all four. `handler` lets the app's own handlers call what is not on `mcp`. */
   surfaces?: (Surface | 'handler')[];

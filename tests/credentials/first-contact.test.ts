@@ -138,6 +138,8 @@ test('doctor fails where no call could work, and tries no costly read', async ()
     request.headers.authorization || request.url.endsWith('notices') ? { json: {} } : { status };
 
   expect(await doctor(guard(403))).toBeUndefined();
+  const page = { headers: { 'content-type': 'text/html' }, body: '<html><input type="password">' };
+  expect(await doctor(() => page)).toContain('404 or a web page');
   expect(await doctor(() => ({ status: 403 }))).toContain('just as it refuses a call with none');
   expect(
     await doctor(({ headers }) => (headers.authorization ? { json: {} } : { status: 401 })),

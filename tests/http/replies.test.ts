@@ -176,6 +176,10 @@ describe('a web page', () => {
     ['POST', { accept }, 'text/html; charset=utf-8', PAGE, 'unknown'],
     ['DELETE', imported, 'text/html', PAGE, 'unknown'],
     ['GET', imported, 'text/html', FORM, undefined],
+    ['GET', { accept: 'application/xml' }, 'text/html', PAGE, undefined],
+    ['GET', { accept: 'application/pdf' }, 'text/html', PAGE, undefined],
+    ['POST', { accept }, 'text/plain', PAGE, 'unknown'],
+    ['POST', { accept }, 'text/html', 'Please <a href="/in">sign in</a>', 'unknown'],
     ['POST', { reply: { format: 'xml' } }, 'text/html', PAGE, 'unknown'],
   ])('for %s with %j, labelled %s, is a failure', async (method, options, type, page, outcome) => {
     const { failure } = await rig(`${method} /x`, { ...options, respond: () => typed(type, page) });
@@ -196,6 +200,7 @@ describe('a web page', () => {
   test.each([
     [{ accept: 'text/html' }, 'text/html'],
     [{ accept }, 'text/plain'],
+    [{ accept: 'application/octet-stream' }, 'text/html'],
     [imported, 'text/html'],
     [{}, 'text/html'],
   ])('with %j, labelled %s, is text', async (options, type) => {

@@ -174,7 +174,12 @@ const CASES = [
   [
     [query('find', 'object', object({ cursorPaging: object({ cursor: text }) }))],
     reply(object({ calls: list, records: object({ cursor: text, totalRecords: text }) })),
-    { style: 'cursor', argument: 'find.cursorPaging.cursor', next: 'records.cursor', items: 'calls' },
+    {
+      style: 'cursor',
+      argument: 'find.cursorPaging.cursor',
+      next: 'records.cursor',
+      items: 'calls',
+    },
   ],
   [
     [query('page', 'object', object({ number: { type: 'integer' } }))],

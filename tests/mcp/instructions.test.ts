@@ -89,14 +89,23 @@ test('the CLI shows nothing that the policy denies', async () => {
   expect((await runNode([entry, 'venda', 'pedido', 'count', '--help'])).stdout).toBe('');
 });
 
-test.each(['{TOKEN:-}', '{TOKEN}', '{env:TOKEN}', '{user_config.token}'])(
-  'the placeholder $%s is never sent',
-  async (rest) => {
-    const env = { BASE_URL: api.origin, TOKEN: `$${rest}`, MAX_REPLY_BYTES: `$${rest}` };
-    expect((await runNode([entry, 'venda', 'pedido', 'list'], { env })).code).toBe(0);
-    expect(api.requests.at(-1).headers.authorization).toBeUndefined();
-  },
-);
+test.each([
+  '{TOKEN:-}',
+  '{TOKEN}',
+  '{env:TOKEN}',
+  '{user_config.token}',
+  '{TOKEN:?unset}',
+  '{{ secrets.TOKEN }}',
+  'TOKEN',
+])('the placeholder $%s is never sent', async (rest) => {
+  const env = {
+    BASE_URL: api.origin,
+    TOKEN: `$${rest}`,
+    MAX_REPLY_BYTES: `$${rest.replace('TOKEN', 'MAX_REPLY_BYTES')}`,
+  };
+  expect((await runNode([entry, 'venda', 'pedido', 'list'], { env })).code).toBe(0);
+  expect(api.requests.at(-1).headers.authorization).toBeUndefined();
+});
 
 test('a placeholder for MCP_ACCESS stops the app, since its default would allow writes', async () => {
   const { code, stderr } = await runNode([entry, 'help'], { env: { MCP_ACCESS: `$\{ACCESS}` } });

@@ -108,18 +108,21 @@ test("Google's second sign-in, which brings no refresh token, keeps the first on
   expect(await site.write(first)).toBe('ada');
 });
 
-test.each(['GitHub', 'Slack'])("%s's lasting token ends its sign-in when it is dead, and not for one refusal", async (name) => {
-  const habits = { givesRefresh: () => false, hidesLifetime: true, seconds: 1e9 };
-  const site = await open(name, { habits });
-  const ada = await site.signIn('ada');
-  await site.call(ada, 'desk.note.list', { echo: 'locked' });
-  passTime(20 * 60_000);
-  expect(await site.write(ada)).toBe('ada');
-  site.provider.revokeAll();
-  await site.write(ada);
-  passTime(1000);
-  expect(await site.write(ada)).toBe(401);
-});
+test.each(['GitHub', 'Slack'])(
+  "%s's lasting token ends its sign-in when it is dead, and not for one refusal",
+  async (name) => {
+    const habits = { givesRefresh: () => false, hidesLifetime: true, seconds: 1e9 };
+    const site = await open(name, { habits });
+    const ada = await site.signIn('ada');
+    await site.call(ada, 'desk.note.list', { echo: 'locked' });
+    passTime(20 * 60_000);
+    expect(await site.write(ada)).toBe('ada');
+    site.provider.revokeAll();
+    await site.write(ada);
+    passTime(1000);
+    expect(await site.write(ada)).toBe(401);
+  },
+);
 
 test("Slack's bot token is never taken for a person's", async () => {
   const site = await open('Slack', { entry: { params: {} } });

@@ -44,6 +44,7 @@ export const schemaCases = [
     schemaExcludes: ['const'],
   }),
   refuses('const-enforced', { const: 'on' }, 'off'),
+  refuses('const-outside-enum', { const: 'on', enum: ['off'] }, 'on'),
   takes('list-without-items', { type: 'array' }, [1, 'a']),
   takes('tuple', { type: 'array', prefixItems: [TEXT, INTEGER], items: false }, ['a', 1]),
   refuses('tuple-too-long', { type: 'array', prefixItems: [TEXT], items: false }, ['a', 'b']),

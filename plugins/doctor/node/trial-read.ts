@@ -1,5 +1,5 @@
 // Tries an API's credential for `doctor`, on a read that takes no arguments and changes nothing.
-import { findAddress, getApiClient } from '../../../runtime/client/index.js';
+import { findAddress, getApiClient, IS_WEB_PAGE } from '../../../runtime/client/index.js';
 import type { Api, Capability, Context, Endpoint } from '../../../runtime/core/index.js';
 import { CapsmithError, capabilityIdToCliCommand } from '../../../runtime/core/index.js';
 
@@ -79,11 +79,12 @@ async function tryRead(context: Context, api: Api, read: Read): Promise<Trial> {
       ? { outcome: 'unclear', detail: `${command} also answers without a credential.` }
       : { outcome: 'accepted', detail: `The API accepted it for ${command}.` };
   } catch (thrown) {
-    const { code, apiStatus, message } = CapsmithError.from(thrown);
+    const error = CapsmithError.from(thrown);
+    const { code, apiStatus, message } = error;
     const detail = `${command} failed: ${message}`;
     if (apiStatus === 401 || code === 'misconfigured' || code === 'unauthenticated')
       return { outcome: 'refused', detail };
-    if (apiStatus === 404) return { outcome: 'missing', detail };
+    if (apiStatus === 404 || IS_WEB_PAGE.get(error)) return { outcome: 'missing', detail };
     if (code !== 'api_error' && apiStatus === undefined) return { outcome: 'unreachable', detail };
     const isIgnored = apiStatus === 403 && (await readAsStranger(context, api, read)) === 403;
     return { outcome: isIgnored ? 'ignored' : 'unclear', detail };

@@ -244,7 +244,9 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     run(script) {
       script()
         // Code that is a function is meant to be called.
-        .then((value) => (value instanceof Function ? value(value.length ? api : undefined) : value))
+        .then((value) =>
+          value instanceof Function ? value(value.length ? api : undefined) : value,
+        )
         .then((value) => emit({ type: 'return', json: print(value) }))
         .catch((thrown) => emit({ type: 'throw', failure: describeFailure(thrown) }));
     },

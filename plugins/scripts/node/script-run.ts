@@ -152,7 +152,9 @@ export class ScriptRun {
         'Some calls were not awaited. They were run to their end, but the value was taken before that.',
       );
     else if (json === undefined && this.#calls.writeCount === 0 && log.length === 0)
-      notes.push('The script returned nothing. Give the body of a function, with a return statement.');
+      notes.push(
+        'The script returned nothing. Give the body of a function, with a return statement.',
+      );
   }
 
   #useStandIn({ path, line }: { path: string; line?: number }): void {

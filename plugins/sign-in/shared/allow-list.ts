@@ -13,7 +13,9 @@ type Gate = { context: Context; settings: Settings; provider: Provider };
 
 /** A sign that only becomes a letter in lower case, as Kelvin's does, must not pass for it. */
 const foldCase = (text = ''): string =>
-  text.replace(/./gu, (sign) => (sign.toLowerCase().toUpperCase() === sign ? sign.toLowerCase() : sign));
+  text.replace(/./gu, (sign) =>
+    sign.toLowerCase().toUpperCase() === sign ? sign.toLowerCase() : sign,
+  );
 
 /**
  * An entry's form decides what it is compared with, so a name cannot pose as an address. A person

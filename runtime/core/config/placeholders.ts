@@ -2,7 +2,8 @@
 import type { Environment } from '../call.js';
 
 /** The forms of shells and of each client, alone or after a word such as "Bearer". */
-const PLACEHOLDER = /^\s*(?:\w+ )?(?:\$\{[\w.:-]+?(?::-([^}]*))?\}|\{env:\w+\})\s*$/;
+const PLACEHOLDER =
+  /^\s*(?:\w+ )?(?:\$\{[\w.:-]+?(?::-([^}]*)|:?\?[^}]*)?\}|\{env:\w+\}|\$?\{\{ ?[\w.]+ ?\}\})\s*$/;
 /** Left unset, these would give callers more, so their readers refuse the placeholder instead. */
 const RESTRICTIONS = ['MCP_ACCESS', 'MCP_DOMAINS'];
 
@@ -14,7 +15,9 @@ const UNFILLED = Symbol('unfilled');
 export function clearPlaceholders(env: Environment): Environment {
   const unfilled: string[] = [];
   const entries = Object.entries(env).map(([name, value]) => {
-    const match = RESTRICTIONS.includes(name) ? null : PLACEHOLDER.exec(value ?? '');
+    // A password may start with a dollar, so these two count only with the variable's own name.
+    const text = value === `$${name}` || value === `%${name}%` ? `\${${name}}` : value;
+    const match = RESTRICTIONS.includes(name) ? null : PLACEHOLDER.exec(text ?? '');
     if (match && !match[1]) unfilled.push(name);
     return [name, match ? (match[1] ?? '') : value];
   });
