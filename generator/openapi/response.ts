@@ -1,5 +1,5 @@
 // The Responses Object: what a successful call gives back.
-import { readSequence } from '../../runtime/client/media-type.js';
+import { DEFAULT_ACCEPT, readSequence } from '../../runtime/client/media-type.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
@@ -75,7 +75,14 @@ export function readResponses(
   const [declared, suggested] = [chooseAccept(offered), suggestedType(operation, 'accept')];
   // Some documents name the API's version only in an Accept parameter.
   const isVersion = declared === 'application/json' && /\+json|json\s*;/.test(suggested ?? '');
-  const accept = isVersion ? suggested : (declared ?? suggested);
+  // Under `*/*`, a schema of records still promises data, and so rules out a web page.
+  const promisesData = (): boolean =>
+    offered.some(
+      ({ schema }) => schema.exists && (listFields(schema).length > 0 || isList(schema.resolved())),
+    );
+  const accept = isVersion
+    ? suggested
+    : (declared ?? suggested ?? (promisesData() ? DEFAULT_ACCEPT : undefined));
   const responseHeaders = [
     ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());

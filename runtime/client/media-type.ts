@@ -2,6 +2,7 @@
 import type { Api, Endpoint } from '../core/declarations.js';
 
 export const BYTES_TYPE = 'application/octet-stream';
+export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';
 export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 /** The type and subtype, in lower case. */

@@ -14,6 +14,14 @@ export const replyCases = [
     respond: { status: 204, headers: { 'OData-EntityId': 'https://shop.test/things(t-52)' } },
     expect: { resultIncludes: ['204', 't-52'] },
   }),
+  wireCase('a web page where a record of any media type is promised', {
+    at: 'GET /things',
+    responses: {
+      200: { description: 'OK', content: { '*/*': { schema: objectOf({ id: TEXT }) } } },
+    },
+    respond: { text: '<html><title>Sign in</title>', headers: { 'content-type': 'text/html' } },
+    expect: { isError: true, resultIncludes: ['web page'] },
+  }),
   wireCase('the ETag that an update will need', {
     at: 'GET /things',
     respond: { json: { name: 'lamp' }, headers: { etag: 'W/"v-18"' } },

@@ -1,9 +1,10 @@
 // The result that a call makes of its successful reply.
+
 import { CapsmithError } from '../../core/error.js';
 import { jsonResult, type Result, withMeta } from '../../core/result.js';
 import { mapItems } from '../../core/stream.js';
 import type { ReplyContext, ReplyReader } from '../hooks.js';
-import { DEFAULT_ACCEPT } from '../request/request.js';
+import { DEFAULT_ACCEPT } from '../media-type.js';
 import { REPLY_HEAD } from '../state.js';
 import { getHeader, getUrl, type Reply } from '../transport/reply.js';
 import { readBody } from './body.js';

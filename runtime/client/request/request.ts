@@ -1,4 +1,5 @@
 // Puts a request together from its plan and a call's values.
+
 import type { RoutedCall } from '../../core/call.js';
 import type { HeaderMap, WireRequest } from '../../core/connections.js';
 import type { Endpoint } from '../../core/declarations.js';
@@ -7,6 +8,7 @@ import { httpUrl } from '../../core/http-syntax.js';
 import { parseJson, stringifyJson } from '../../core/json.js';
 import { jsonResult, type Result } from '../../core/result.js';
 import { MASK } from '../../core/secrets/secrets.js';
+import { DEFAULT_ACCEPT } from '../media-type.js';
 import { LINKED_URL, REQUEST_HEADERS } from '../state.js';
 import { getUrl } from '../transport/reply.js';
 import { type Content, encodeBody, finishContent } from './body.js';
@@ -17,8 +19,6 @@ import { percentEncode } from './percent.js';
 import type { Plan } from './plan.js';
 import { joinItems } from './styles.js';
 import { buildQuery, fillTemplate } from './target.js';
-
-export const DEFAULT_ACCEPT = 'application/json, */*;q=0.8';
 
 export function createRequest(
   method: string,
