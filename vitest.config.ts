@@ -38,6 +38,8 @@ export default defineConfig({
           testTimeout: 600_000,
           hookTimeout: 900_000,
           fileParallelism: false,
+          // A download or another program's start can fail by chance.
+          retry: 1,
         },
       },
     ],
