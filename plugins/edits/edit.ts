@@ -266,12 +266,15 @@ export class Edit implements EditSteps {
     const isMarked = findText(write.body, ANY_WITHHELD) !== undefined;
     const mayUpdate =
       write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
-    if (!mayUpdate || isOpaqueEdit(capability)) return given;
+    if (!mayUpdate || !capability.endpoint?.body || isOpaqueEdit(capability)) return given;
     if (dryRun && !parent)
       return isMarked ? { ...given, values: write.toArguments(removeMarks(write.body)) } : given;
     if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false)))
       return given;
-    const reading = capability.isReadAbove ? undefined : await this.read(call, call);
+    const pending = capability.isReadAbove ? undefined : this.read(call, call);
+    // A POST that is no edit only might replace the record, so a failed read does not stop it.
+    const mayFail = capability.endpoint.method === 'POST' && !capability.edit && !isMarked;
+    const reading = await (mayFail ? pending?.catch(() => undefined) : pending);
     if (reading?.state === 'absent') return given;
     const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
     if (envelope) {
@@ -295,7 +298,7 @@ export class Edit implements EditSteps {
       return { values: write.toArguments(real), restored: values };
     }
     const omitted = await findOmitted(capability, write);
-    if (!omitted || capability.endpoint?.method === 'POST') return given;
+    if (!omitted || capability.endpoint.method === 'POST') return given;
     throw new CapsmithError(
       'forbidden',
       `${id} would replace what is stored, and leaves out ${omitted}, which the app withholds. The app cannot read the record to keep that value, so nothing was sent.`,

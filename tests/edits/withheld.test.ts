@@ -166,3 +166,33 @@ test('a short PUT keeps a credential, although this process has read nothing yet
   await call('PUT', { name: 'Bo', allowErase: ['salario', 'accounts'] });
   expect(state.stored).toEqual({ name: 'Bo', apiKey: 'k-123', login: { password: 'p-123' } });
 });
+
+test('a POST to a record is sent though its read fails, and with no read if it has no body', async () => {
+  const root = projectOf(
+    {
+      'GET /notes/{id}': read,
+      'POST /notes/{id}': write,
+      'GET /pins/{id}': read,
+      'POST /pins/{id}': { parameters },
+    },
+    `  operations:
+    POST /notes/{id}: {id: shop.note.update}
+    POST /pins/{id}: {id: shop.pin.update}
+`,
+  );
+  const { origin, requests } = await mockApi(({ method }) => ({
+    status: method === 'GET' ? 403 : 200,
+    json: {},
+  }));
+  const env = { BASE_URL: origin, AUDIT_LOG: devNull, MCP_ACCESS: 'high' };
+  const runtime = new Runtime(await declareApp(await loadApp(root, 'shop')), env);
+  onTestFinished(() => runtime.close());
+  const from = { caller: runtime.localCaller, surface: 'mcp' };
+  await runtime.call({ ...from, id: 'shop.note.update', arguments: { id: '1', name: 'Ann' } });
+  await runtime.call({ ...from, id: 'shop.pin.update', arguments: { id: '1' } });
+  expect(requests.map(({ method, url }) => `${method} ${url}`)).toEqual([
+    'GET /notes/1',
+    'POST /notes/1',
+    'POST /pins/1',
+  ]);
+});
