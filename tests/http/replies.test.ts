@@ -19,6 +19,7 @@ test.each([
   ['JSON with no label', typed('', '[1]'), json('[1]')],
   ['digits as text', typed('text/plain', '007'), text('007')],
   ['invalid JSON', typed('application/json', 'Warning: {"a":'), text('Warning: {"a":')],
+  ['JSON that is cut off', typed('application/json', '[{"a":1},'), { ...text('[{"a":1},'), meta: { notes: [expect.stringContaining('incomplete')] } }],
   ['JSON lines', typed('application/x-ndjson', '{}\n{}\n'), json('[{},{}]')],
   ['windows-1252', typed('text/plain; charset="windows-1252"', latin1('\x80 \xe9')), text('€ é')],
   ['Latin-1 JSON', typed('application/json;charset=ISO-8859-1', latin1('"a\xf1o"')), json('"año"')],

@@ -9,6 +9,8 @@ import { createEncodingError, findEncoding, getContentType, readText } from './t
 const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml)$/;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/(?:octet-stream|pdf)$/;
 const JSON_START = /^(?:\xef\xbb\xbf)?\s*[[{]/;
+const BROKEN_NOTE =
+  'The API calls this JSON, but it cannot be read as that. It is given as text, and may be incomplete.';
 
 export const startsLikeJson = (body: Uint8Array | string): boolean =>
   JSON_START.test(typeof body === 'string' ? body : binaryString(body.subarray(0, 1024)));
@@ -48,5 +50,9 @@ export async function readBody(reply: Reply, accept: string, charset?: string): 
   }
   const json = (isJsonType(type) || (mayBeJson && startsLikeJson(text))) && (await tryJson(text));
   const isBinary = (): boolean => isLabelledBinary || (text.includes('\0') && !findEncoding(reply));
-  return json || (isBinary() ? bytes : { kind: 'text', text });
+  if (json || isBinary()) return json || bytes;
+  const isBroken = isJsonType(type) && startsLikeJson(text);
+  return isBroken
+    ? withMeta({ kind: 'text', text }, { notes: [BROKEN_NOTE] })
+    : { kind: 'text', text };
 }
