@@ -65,11 +65,7 @@ describe.each(['stdio', 'streamable-http', 'sse'])('over %s', (transport) => {
       tools: TOOLS,
       created: [false, '{"text":"こんにちは"}'],
       mistaken: [true, expect.stringContaining('text')],
-      // It speaks 2025-11-25, in which a server without sessions cannot ask.
-      risky:
-        transport === 'streamable-http'
-          ? [true, expect.stringContaining('waits for a person')]
-          : [false, '{"text":"go"}'],
+      risky: [false, '{"text":"go"}'],
     });
   });
 });
