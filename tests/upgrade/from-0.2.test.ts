@@ -18,8 +18,8 @@ import { newStore, openSynapse } from '../synapse/synapse.js';
 const OLD = join(ROOT, 'tests/upgrade/0.2.0');
 const HOUR_MS = 3_600_000;
 const readOld = (file) => JSON.parse(read(OLD, file));
-const setClock = (time) => void vi.spyOn(Date, 'now').mockReturnValue(time);
-afterEach(() => void vi.restoreAllMocks());
+const setClock = (time) => void vi.setSystemTime(time);
+afterEach(() => void vi.useRealTimers().restoreAllMocks());
 
 describe('an imported app', () => {
   // A sign-in is bound to its API's address, so the mock must have the port that it had then.
