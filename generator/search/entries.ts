@@ -15,7 +15,6 @@ import {
   listCapabilities,
 } from '../model/model.js';
 import { splitName } from './kinds.js';
-import { makePortrait } from './likeness.js';
 import { listNeededIds, listOptionalIds } from './needs.js';
 import { createYieldFinder } from './yields.js';
 
@@ -121,10 +120,7 @@ function describe(
 
 export function declareSearchEntries(model: Source): SearchEntry[] {
   const capabilities = keepExposed(listCapabilities(model), 'mcp');
-  const portraits = capabilities.flatMap((capability) =>
-    makePortrait(capability, model.outputDefinitions),
-  );
-  const findYields = createYieldFinder(portraits, model.outputDefinitions);
+  const findYields = createYieldFinder(model.outputDefinitions);
   return capabilities.map((capability) => {
     const entry = describe(capability, model);
     const givesIdentifiers =

@@ -7,8 +7,7 @@ import {
   referencedName,
 } from '../../runtime/core/schema/walk.js';
 import type { CapabilityModel } from '../model/model.js';
-import { findKinds, getPath, IDENTIFIER, listPathKinds, splitName } from './kinds.js';
-import { createRecogniser, type Portrait } from './likeness.js';
+import { findKinds, getPath, listPathKinds } from './kinds.js';
 
 /** Weights by kind. */
 type Found = Map<string, number>;
@@ -17,14 +16,9 @@ const MAX_LOOK_DEPTH = 4;
 const MAIN = 1;
 const LIKELY = 0.7;
 const ALONG = 0.4;
-const MAX_ENVELOPE_FIELDS = 6;
-/**
- * Stands for a thing that neither its schema's name nor its fields explain, until its position
- * does.
- */
+/** Stands for a thing whose schema has no name, until its position gives it one. */
 const UNNAMED = '';
 const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login|sha)$/i;
-
 /** Who made or owns a thing comes along with it, and is not what the reply is about. */
 const AGENT = /(?:_by|[a-z]By|^owner|^author|^creator)$/;
 
@@ -33,36 +27,23 @@ function keep(found: Found, kinds: string[], weight: number): void {
 }
 
 export function createYieldFinder(
-  portraits: Portrait[],
   definitions: Definitions,
 ): (capability: CapabilityModel) => Record<string, number> {
-  const recognise = createRecogniser(portraits);
+  // Most replies are built from the same few definitions.
   const known = new Map<unknown, Found[]>();
 
   const explore = (schema: JsonSchema, depth: number): Found => {
     const found: Found = new Map();
     const branches = listBranches(schema, definitions);
     const properties = listProperties(schema, definitions);
-    const fields = [...properties.keys()];
-    // An envelope may repeat the id that was asked for beside its list.
-    const isEnvelope =
-      fields.length <= MAX_ENVELOPE_FIELDS &&
-      !properties.has('name') &&
-      [...properties.values()].some(({ items }) => items && items.type !== 'string');
-    const isThing = !isEnvelope && fields.some((field) => OWN_IDENTIFIER.test(field));
+    const isThing = [...properties.keys()].some((field) => OWN_IDENTIFIER.test(field));
     if (isThing) {
-      const names = branches
-        .flatMap(({ $ref, title }) => ($ref ? referencedName($ref) : (title ?? [])))
-        .slice(0, 4);
-      const likenesses = (schema.oneOf ?? schema.anyOf ?? [schema]).flatMap((branch) =>
-        recognise([...listProperties(branch, definitions).keys()]),
+      const names = branches.flatMap(({ $ref, title }) =>
+        $ref ? referencedName($ref) : (title ?? []),
       );
-      const kinds = [...names.flatMap(findKinds), ...likenesses];
+      const kinds = names.slice(0, 4).flatMap(findKinds);
       keep(found, kinds.length > 0 ? kinds : [UNNAMED], MAIN);
     }
-    for (const field of fields)
-      if (IDENTIFIER.test(splitName(field).at(-1) ?? ''))
-        keep(found, findKinds(field), isThing ? ALONG : LIKELY);
     if (depth === 0) return found;
     for (const { items } of branches)
       if (items) for (const [kind, weight] of look(items, depth - 1)) keep(found, [kind], weight);
@@ -76,17 +57,7 @@ export function createYieldFinder(
     return found;
   };
   const look = (schema: JsonSchema, depth: number): Found => {
-    if (
-      !(
-        schema.$ref ||
-        schema.properties ||
-        schema.items ||
-        schema.allOf ||
-        schema.oneOf ||
-        schema.anyOf
-      )
-    )
-      return new Map();
+    if (/^(?:string|integer|number|boolean)$/.test(`${schema.type}`)) return new Map();
     const byDepth = known.get(schema.$ref ?? schema) ?? [];
     known.set(schema.$ref ?? schema, byDepth);
     byDepth[depth] ??= explore(schema, depth);

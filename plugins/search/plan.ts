@@ -31,8 +31,6 @@ export function normalise(ratings: number[]): number[] {
 const multiply = (first: number[], ...others: number[][]): number[] =>
   first.map((rating, at) => others.reduce((product, other) => product * (other[at] ?? 0), rating));
 
-export const getResource = (id: string): string => id.slice(0, id.lastIndexOf('.'));
-
 /** From 0 to 1: how good a source of an identifier of these kinds `source` is for `taker`. */
 function rateSource(source: Profile, kinds: string[], taker: Profile): number {
   const { id, needs = [], yields = {} } = source;
@@ -99,9 +97,7 @@ export function pickResults(
       // A bare name is most often a person's.
       if (mayNeed.includes(named) && !isMentioned && !(naming === 1 && kinds.includes('user')))
         continue;
-      // What only holds the thing, as a repository holds an issue, is mostly known.
-      const doubt = named === needs.at(-1) ? WEIGHTS.unasked : WEIGHTS.unasked ** 2;
-      const need = urgency * WEIGHTS.lookUp * (isMentioned || naming === 1 ? 1 : doubt);
+      const need = urgency * WEIGHTS.lookUp * (isMentioned || naming === 1 ? 1 : WEIGHTS.unasked);
       const sources = profiles.map((source) => rateSource(source, kinds, taker));
       want(kinds.join(), need, WEIGHTS.met, multiply(sources, asLookUp));
       // However the words fall, the plainest way to look the thing up stays in the running.
@@ -110,16 +106,14 @@ export function pickResults(
     }
   };
   const wantSequels = ({ id, action, yields = {} }: Profile, urgency: number): void => {
-    // The right resource is often found by the wrong verb. A thing is read before it is changed.
-    const resource = getResource(id);
-    const siblings = profiles.map((other) => Number(getResource(other.id) === resource));
-    want(resource, urgency, 0, multiply(siblings, suitability));
+    // A thing is read before it is changed.
+    const read = id.replace(/\w+$/, 'get');
     if (action === 'updat')
       want(
         id,
         2 * urgency,
         1,
-        profiles.map((other) => Number(other.id === `${resource}.get`)),
+        profiles.map((other) => Number(other.id === read)),
       );
     for (const kind of Object.keys(yields).filter((each) => yields[each] === 1))
       want(

@@ -109,12 +109,11 @@ export class Ranker {
     const own = words.filter(({ term }) => step.terms.includes(term));
     // The other steps' things stand in for "it".
     const context = words.filter((word) => word.isTopic && !own.includes(word));
-    const hasThing = own.some(({ isTopic, term }) => isTopic && !step.verbs.includes(term));
-    const share = hasThing ? WEIGHTS.context : WEIGHTS.it;
     const mentioned = new Set([...own, ...context].flatMap(({ meanings }) => meanings));
     const score = (profile: Profile, at: number): number =>
       addUp(own, at) &&
-      (addUp(own, at) + share * addUp(context, at)) * rateSuitability(profile, ask, mentioned);
+      (addUp(own, at) + WEIGHTS.context * addUp(context, at)) *
+        rateSuitability(profile, ask, mentioned);
     return normalise(this.#profiles.map(score));
   }
 }

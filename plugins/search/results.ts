@@ -1,7 +1,6 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
 import { rankByCount, type SearchEntry } from '../../runtime/core/index.js';
 import { countBytes } from '../../runtime/mcp/index.js';
-import { getResource } from './plan.js';
 
 /** Ten results stay under 4,000 bytes. */
 const RESULT_BYTES = 385;
@@ -10,6 +9,8 @@ const MAX_OTHER_VERBS_BYTES = 110;
 /** Only the best results show their resource's other verbs. */
 const RESULTS_WITH_VERBS = 4;
 const MAX_VOCABULARY_LENGTH = 1200;
+
+const getResource = (id: string): string => id.slice(0, id.lastIndexOf('.'));
 
 function shortenToBytes(text: string, bytes: number): string {
   const characters = [...text];
