@@ -5,9 +5,10 @@ import type {
   Policy,
   PolicyEntry,
 } from '../../runtime/core/declarations.js';
+import { isBounded } from '../../runtime/core/policy-entry.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { listFields } from '../policy/fields.js';
-import { describeEntry, isBounded, type Ruling, ruleOn } from '../policy/verdicts.js';
+import { describeEntry, type Ruling, ruleOn } from '../policy/verdicts.js';
 import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
 
 const isSubset = (part: string[] | undefined, whole: string[] | undefined): boolean =>

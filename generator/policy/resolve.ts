@@ -76,9 +76,6 @@ function findSchemas(
   return isOpen ? [{}] : found;
 }
 
-const findArgument = (capability: CapabilityModel, path: string, model: AppModel): JsonSchema[] =>
-  findSchemas(capability.signature.input, path.split('.'), model, true);
-
 /** A misspelt choice would switch a deny off. A document's list may be stale, so only a near miss counts. */
 function findSlip(condition: unknown, schemas: JsonSchema[], model: AppModel): string | undefined {
   const known = schemas
@@ -104,7 +101,9 @@ function checkConditions(
 ): Problem[] {
   return (['when', 'unless'] as const).flatMap((key) =>
     Object.entries(entry[key] ?? {}).flatMap(([path, condition]) => {
-      const schemas = selected.flatMap((capability) => findArgument(capability, path, model));
+      const schemas = selected.flatMap((capability) =>
+        findSchemas(capability.signature.input, path.split('.'), model, true),
+      );
       const place = locate?.(key, path);
       if (schemas.length === 0) {
         const names = selected.flatMap(({ signature }) =>

@@ -1,7 +1,7 @@
 // What the policy comes to for each capability, for the matrix, the docs page, `diff` and review.
 import type { Policy, PolicyEntry } from '../../runtime/core/declarations.js';
+import { chooseSpelling, isBounded } from '../../runtime/core/policy-entry.js';
 import { type AppModel, type CapabilityModel, listCapabilities } from '../model/model.js';
-import { describeConditions } from './words.js';
 
 export interface Ruling {
   verdict: 'allow' | 'ask' | 'deny' | 'conditional' | 'undecided';
@@ -27,14 +27,9 @@ function listEntries(policy: Policy | undefined, id: string): PolicyEntry[] {
   return index.get(id) ?? [];
 }
 
-export const isBounded = ({ when, unless, limit }: PolicyEntry): boolean =>
-  Boolean(when || unless || limit);
-
-/** As in a call, another letter case is enough to restrict a caller and never to allow one. */
-function namesAny({ effect, callers }: PolicyEntry, names: string[]): boolean {
-  const spell = (name: string): string =>
-    effect === 'allow' ? name : name.normalize('NFKC').trim().toLowerCase();
-  return callers?.some((caller) => names.map(spell).includes(spell(caller))) ?? true;
+function namesAny(entry: PolicyEntry, names: string[]): boolean {
+  const spell = chooseSpelling(entry);
+  return entry.callers?.some((caller) => names.map(spell).includes(spell(caller))) ?? true;
 }
 
 /** The names by which an entry means some of a group: its members, and their other groups. */
@@ -90,22 +85,12 @@ export const listUndecided = (model: AppModel): CapabilityModel[] =>
   listCapabilities(model).filter((capability) => ruleOn(capability, model).isUndecided);
 
 /** An entry in words, such as "ask for group:support when amount is above 100". */
-export function describeEntry({
-  effect,
-  callers,
-  when,
-  unless,
-  missing,
-  limit,
-  approvers,
-}: PolicyEntry): string {
+export function describeEntry({ effect, callers, terms, missing, approvers }: PolicyEntry): string {
   return [
     effect,
     callers && `for ${callers.join(', ')}`,
-    when && `when ${describeConditions(when)}`,
-    unless && `unless ${describeConditions(unless)}`,
+    terms,
     missing && '(a missing value is ignored)',
-    limit && `(up to ${limit.calls} calls each ${limit.per})`,
     // An allow entry's approvers answer the calls that it does not let run.
     approvers && effect === 'allow' && 'and otherwise',
     approvers && `with approval by ${approvers.join(' or ')}`,

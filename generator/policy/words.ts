@@ -1,6 +1,7 @@
 // An entry's conditions in words, for the model, for a person and for the matrix.
 import type { Conditions, JsonSchema, PolicyEntry } from '../../runtime/core/declarations.js';
 import { isRecord, stringifyJson } from '../../runtime/core/json.js';
+import { printCount } from '../../runtime/core/text.js';
 
 /** Each is followed by the keyword's value. */
 const PHRASES = new Map([
@@ -51,15 +52,11 @@ export const describeConditions = (conditions: Conditions): string =>
     .join(', and ');
 
 /** Such as "when amount is at most 50, up to 20 calls each day". Empty if the entry has no terms. */
-export function describeTerms({
-  when,
-  unless,
-  limit,
-}: Pick<PolicyEntry, 'when' | 'unless' | 'limit'>): string {
+export function describeTerms({ when, unless, limit }: Partial<PolicyEntry>): string {
   const terms = [
     when && `when ${describeConditions(when)}`,
     unless && `unless ${describeConditions(unless)}`,
-    limit && `up to ${limit.calls} ${limit.calls === 1 ? 'call' : 'calls'} each ${limit.per}`,
+    limit && `up to ${printCount(limit.calls, 'call')} each ${limit.per}`,
   ];
   return terms.filter(Boolean).join(', ');
 }

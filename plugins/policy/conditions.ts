@@ -1,11 +1,12 @@
 // Whether an entry's conditions hold for a call. Doubt counts against the caller.
 import {
   type Conditions,
+  foldText,
   isRecord,
   type PolicyEntry,
   type RoutedCall,
 } from '../../runtime/core/index.js';
-import { agreeOn, type Fit, fitsAll, fitsSchema, foldText, hasLookalike } from './fit.js';
+import { agreeOn, type Fit, fitsAll, fitsSchema, hasLookalike } from './fit.js';
 
 type Subject = Pick<RoutedCall, 'arguments' | 'capability'>;
 

@@ -2,6 +2,7 @@
 // is no answer.
 import {
   faultIn,
+  foldText,
   getJsonType,
   isEqualJson,
   isRecord,
@@ -21,10 +22,7 @@ const KEYWORDS_BY_TYPE = {
 /** A pattern's time can grow faster than its text. */
 const MAX_MATCHED_LENGTH = 10_000;
 
-/** Many APIs ignore letter case, outer spaces and how an accent is encoded. */
-export const foldText = (text: string): string => text.normalize('NFKC').trim().toLowerCase();
-
-/** Many also read `007` as `7`, and `/a//b/` as `a/b`. */
+/** Many APIs read `007` as `7`, and `/a//b/` as `a/b`. */
 const foldValue = (text: string): string =>
   foldText(text)
     .replace(/^\+?0*(?=\d+$)/, '')

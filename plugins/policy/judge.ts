@@ -3,6 +3,8 @@ import {
   type Caller,
   CapsmithError,
   type Context,
+  chooseSpelling,
+  isBounded,
   isWaiting,
   type Policy,
   type PolicyEntry,
@@ -10,7 +12,6 @@ import {
   type Verdict,
 } from '../../runtime/core/index.js';
 import { holdsFor } from './conditions.js';
-import { foldText } from './fit.js';
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
 
@@ -21,9 +22,6 @@ function explainRestriction({ when, unless, terms, missing, reason }: PolicyEntr
   const scope = names ? ` ${terms}. That also holds if ${names} is ${doubt}` : '';
   return `${scope}.${reason ? ` ${reason}` : ''}`;
 }
-
-const isConditional = ({ when, unless, limit }: PolicyEntry): boolean =>
-  Boolean(when || unless || limit);
 
 /** `entries` may each name approvers, and whoever answers must be among all of them. */
 function waitFor(entries: PolicyEntry[], reason: string): Verdict {
@@ -44,7 +42,7 @@ export class PolicyJudge {
   constructor(context: Context, { groups, entries }: Policy) {
     this.#context = context;
     this.#groups = Object.entries(groups);
-    this.#bars = entries.filter((entry) => entry.effect === 'deny' && !isConditional(entry));
+    this.#bars = entries.filter((entry) => entry.effect === 'deny' && !isBounded(entry));
     for (const entry of entries)
       for (const id of entry.ids) this.#byId.set(id, [...(this.#byId.get(id) ?? []), entry]);
   }
@@ -64,8 +62,8 @@ export class PolicyJudge {
       );
     }
     const allows = holding('allow');
-    const bounds = entries.filter((entry) => entry.effect === 'allow' && isConditional(entry));
-    const fitting = allows.filter(isConditional);
+    const bounds = entries.filter((entry) => entry.effect === 'allow' && isBounded(entry));
+    const fitting = allows.filter(isBounded);
     const asks = holding('ask');
     if (asks[0]) {
       const unmet = fitting.some(({ limit }) => !limit) ? [] : bounds;
@@ -120,8 +118,7 @@ export class PolicyJudge {
 
   #selects(entry: PolicyEntry, caller: Caller): boolean {
     if (!entry.callers) return true;
-    // Another letter case is a doubt, so it is enough to restrict a caller and never to allow one.
-    const spell = entry.effect === 'allow' ? (name: string) => name : foldText;
+    const spell = chooseSpelling(entry);
     const names = this.#listNames(caller, spell);
     return entry.callers.some((name) => names.includes(spell(name)));
   }

@@ -29,6 +29,7 @@ export * from './names.js';
 export * from './numbers.js';
 export * from './once.js';
 export * from './plugin.js';
+export * from './policy-entry.js';
 export * from './read-json.js';
 export * from './result.js';
 export * from './rights.js';

@@ -23,6 +23,11 @@ test.for([
 const [REFUND, LIST] = ['payment.refund.create', 'note.note.list'];
 
 test.for([
+  [
+    LIST,
+    { allow: [{ id: LIST, limit: { calls: 1, per: 'day' } }] },
+    'conditional: Policy: allow up to 1 call each day. Any other call waits for a person.',
+  ],
   [LIST, { ask: ['note.*'] }, 'ask: Policy: ask. The entry "ask note.*" gives no reason.'],
   [
     REFUND,

@@ -241,7 +241,7 @@ describe('with a policy that has groups', () => {
     expect(await read('pull.delete')).toMatch(/^hidden: No surface offers it.*method is DELETE/s);
     expect(await read('pull.merge')).toMatch(/high risk, so it waits.*says "merge"/s);
     expect(await read('pull.create')).toContain(
-      'allow when size is at most 50 (up to 5 calls each day).\nAny other call waits for a person.',
+      'allow when size is at most 50, up to 5 calls each day.\nAny other call waits for a person.',
     );
     await page.selectOption('[name=access]', 'withholds');
     expect(await listShown(page)).not.toContain('code.pull.delete');
