@@ -8,6 +8,8 @@ import {
   type Dispatch,
   type Environment,
   LOCAL_CALLER,
+  lowerAccess,
+  type RefusedRequest,
 } from './core/call.js';
 import { Catalog } from './core/catalog.js';
 import { type Config, checkFeatures, listVariables, readConfig } from './core/config/config.js';
@@ -21,11 +23,11 @@ import type { Result } from './core/result.js';
 import { RIGHTS } from './core/rights.js';
 import { enforceAccess } from './core/router/access.js';
 import { Admission } from './core/router/admission.js';
-import { AuditLog, type RefusedRequest, recordStart } from './core/router/audit.js';
+import { AuditLog } from './core/router/audit.js';
 import { createSubscriptionCheck, enforceGate, gateAddress } from './core/router/gate.js';
 import { validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
-import { Router } from './core/router/router.js';
+import { createRouter } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
 import { validateArguments } from './core/router/validate.js';
 import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
@@ -47,10 +49,8 @@ export class Runtime implements Context {
   readonly config: Config;
   readonly catalog: Catalog;
   readonly secrets: Secrets;
-  readonly admission: Admission;
-  readonly router: Router;
-  /** Resolves if the app has no gate or its subscription is valid. */
-  readonly checkSubscription: () => Promise<void> | undefined;
+  readonly #admission = new Admission(this);
+  readonly #route: Context['call'];
   readonly #audit: AuditLog;
   #client: ApiClient | undefined;
   #store: Promise<Store> | undefined;
@@ -71,22 +71,21 @@ export class Runtime implements Context {
       return findListedRights.bind(undefined, await listTokens(config));
     });
     this.provide(RIGHTS, async (caller) => (await openJudge())(caller));
-    this.catalog = new Catalog(app, config.MCP_DOMAINS);
+    this.catalog = new Catalog(this);
     this.secrets = new Secrets(listSecrets(env, app, config));
-    this.admission = new Admission(config, app.name, this.store);
-    this.#audit = new AuditLog(config, this.secrets, host);
-    this.checkSubscription = app.gate
-      ? createSubscriptionCheck(app.gate, env, async (url, ms) => this.apiClient().get(url, ms))
-      : () => undefined;
+    this.#audit = new AuditLog(this);
 
     this.provide(API_CLIENT, () => this.apiClient());
     for (const plugin of app.plugins) plugin.setUp(this, config);
 
+    const gate =
+      app.gate &&
+      createSubscriptionCheck(app.gate, env, async (url, ms) => this.apiClient().get(url, ms));
     const steps = [
       traceCalls,
       maskSecrets(this.secrets),
       enforceAccess,
-      ...(app.gate ? [enforceGate(this.checkSubscription)] : []),
+      ...(gate ? [enforceGate(gate)] : []),
       ...this.provided(STAGES.shield),
       ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
       decide(this.provided(JUDGE)[0]),
@@ -94,12 +93,9 @@ export class Runtime implements Context {
       ...this.provided(STAGES.approve),
       requireAnswer,
       ...this.provided(STAGES.send),
-      recordStart,
+      this.#audit.recordStart,
     ];
-    const { catalog, admission } = this;
-    const route = chain(steps, this.#dispatch);
-    const [audit, listBarred] = [this.#audit, this.listBarred.bind(this)];
-    this.router = new Router({ app, config, catalog, admission, audit, listBarred, route });
+    this.#route = createRouter(this, this.#admission, this.#audit, chain(steps, this.#dispatch));
   }
 
   /** The same as the constructor, with the manifest's interceptors before those of `options`. */
@@ -115,17 +111,18 @@ export class Runtime implements Context {
 
   /** Rejects only with a CapsmithError. Results and messages are already masked. */
   call(call: Call): Promise<Result> {
-    const result = this.router.call(call);
+    const result = this.#route(call);
     host.keepAlive?.(result);
     return result;
   }
 
   refuse(request: RefusedRequest, error: CapsmithError): void {
-    this.router.refuse(request, error);
+    this.#audit.recordEnd({ request, openedAt: performance.now() }, error);
   }
 
   limit(caller: Caller): Caller {
-    return this.router.limit(caller);
+    const access = lowerAccess(caller.access, this.config.MCP_ACCESS);
+    return access === caller.access ? caller : { ...caller, access };
   }
 
   async listBarred(caller: Caller): Promise<ReadonlySet<string>> {
@@ -133,11 +130,11 @@ export class Runtime implements Context {
   }
 
   hold(): () => void {
-    return this.admission.hold();
+    return this.#admission.hold();
   }
 
   idle(): Promise<void> {
-    return this.admission.idle();
+    return this.#admission.idle();
   }
 
   provide<Value>(hook: Hook<Value>, value: Value): void {
@@ -182,7 +179,7 @@ export class Runtime implements Context {
 
   /** Waits for the calls in flight, then releases what the plug-ins, client and store hold. */
   async close(): Promise<void> {
-    await this.admission.idle();
+    await this.#admission.idle();
     for (const close of this.provided(CLOSERS))
       await Promise.resolve()
         .then(close)

@@ -101,7 +101,7 @@ export async function readRecord(
     };
   let raw: Result | undefined;
   try {
-    const reader = await context.catalog.find(capability.reader, surface, caller.access);
+    const reader = await context.catalog.find(capability.reader, surface, caller);
     const read: Call = {
       id: reader.id,
       arguments: toReadArguments(write, reader),

@@ -160,7 +160,7 @@ async function undoEdit(
   const { context, parent, batch, waiting } = run;
   const { id, envelope, changes } = kept;
   const { caller, surface, confirmed } = parent;
-  const capability = await context.catalog.find(id, surface, caller.access);
+  const capability = await context.catalog.find(id, surface, caller);
   const read = (at: Address): Promise<Reading> =>
     readRecord(context, { capability, arguments: at }, parent);
   const address = await followRename(read, capability, kept);

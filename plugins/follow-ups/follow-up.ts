@@ -17,15 +17,14 @@ export async function findFollowUp(
   if (url?.origin !== address.origin || !url.pathname.startsWith(`${address.basePath}/`))
     return undefined;
   const target = splitTarget(url.pathname + url.search, address);
-  const barred = await context.listBarred(call.caller);
   const routes = await findRoutes(context, endpoint.api, 'GET', target);
   // The app adds these to every request.
   for (const name of listKeyNames(api, 'query')) target[1].delete(name);
   for (const [name, value] of new URLSearchParams(address.query)) target[1].delete(name, value);
   for (const { id } of routes) {
-    if (id === undefined || barred.has(id)) continue;
+    if (id === undefined) continue;
     const capability = await context.catalog
-      .find(id, call.surface, call.caller.access, { onlyShown: true })
+      .findShown(id, call.surface, call.caller)
       .catch(() => undefined);
     const read = capability && !capability.mutates ? readAddress(capability, target) : undefined;
     if (read?.isWhole) return { id, arguments: read.values };

@@ -23,7 +23,7 @@ export function createDomainContext(context: Context): DomainContext {
   const send = async (call: Call): Promise<Result> => {
     const writes = call.parent && RUN.get(call.caller)?.writes;
     // Whatever is wrong with the id, the router says so.
-    const found = writes && (await catalog.find(call.id, call.surface, 'high').catch(() => {}));
+    const found = writes && (await catalog.get(call.id, call.surface));
     return found?.mutates && writes
       ? writes.track(call.id, () => context.call(call))
       : context.call(call);

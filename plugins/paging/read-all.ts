@@ -87,7 +87,7 @@ export async function* readAll(
   { send = (call) => context.call(call), onResult = () => {} }: PageOptions,
 ): AsyncGenerator<unknown[]> {
   const { id, surface, caller } = first;
-  const { paging, mutates } = await context.catalog.find(id, surface, caller.access);
+  const { paging, mutates } = await context.catalog.find(id, surface, caller);
   if (mutates)
     throw new CapsmithError(
       'invalid_arguments',

@@ -38,7 +38,7 @@ type Destination = Pick<WireRequest, 'method' | 'origin' | 'target'>;
 const METHODS = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE)$/;
 
 /** A person's yes to the call itself is no answer for another, which so has a record of its own. */
-const openRecord = (): RoutedCall['record'] => ({ start() {}, close() {} });
+const openRecord = (request: RoutedCall): RoutedCall['record'] => ({ request, openedAt: 0 });
 
 function isStricter(target: Capability, call: RoutedCall): boolean {
   const own = call.capability;
@@ -82,12 +82,10 @@ export async function mayRun(
   const { id } = route;
   if (id === undefined) return false;
   try {
-    const capability = await context.catalog.find(id, call.surface, call.caller.access, {
-      onlyShown: true,
-    });
+    const capability = await context.catalog.findShown(id, call.surface, call.caller);
     if (isStricter(capability, call)) return false;
     const values = { ...carryOver(capability, fields), ...readAddress(capability, address).values };
-    const record = openRecord();
+    const record = openRecord(call);
     const judge = decide(context.provided(JUDGE)[0])(requireAnswer(async () => jsonResult(null)));
     await judge({ ...call, id, capability, arguments: values, record, builtIn: undefined });
     return true;
@@ -146,7 +144,12 @@ export async function keepsVerdict(
   if (!routes.some(({ id }) => id === call.id)) return true;
   const judgeWith = (values: object): Promise<Verdict> =>
     judge.decide(
-      { ...call, arguments: { ...call.arguments, ...values }, record: openRecord(), dryRun: true },
+      {
+        ...call,
+        arguments: { ...call.arguments, ...values },
+        record: openRecord(call),
+        dryRun: true,
+      },
       {},
     );
   const before = await judgeWith({});

@@ -141,8 +141,7 @@ export class Explorer {
 
   async #load(id: string, caller: Caller): Promise<Described> {
     const { app, catalog } = this.#context;
-    const barred = await this.#context.listBarred(caller);
-    const capability = await catalog.find(id, 'mcp', caller.access, { onlyShown: true, barred });
+    const capability = await catalog.findShown(id, 'mcp', caller);
     const tool = (await catalog.domains.get(getDomain(id))?.tools())?.find(
       (each) => each.id === id,
     );

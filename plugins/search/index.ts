@@ -65,7 +65,7 @@ export const search = definePlugin({
     });
     context.provide(START_CHECKS, async () => {
       for (const id of config.MCP_PINNED)
-        await context.catalog.find(id, 'mcp', 'high').catch((error: Error) => {
+        await context.catalog.find(id, 'mcp', context.localCaller).catch((error: Error) => {
           throw new CapsmithError('misconfigured', `MCP_PINNED: ${error.message}`);
         });
     });

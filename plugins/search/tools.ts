@@ -45,8 +45,7 @@ async function resolveCall(context: Context, call: Call): Promise<Target> {
   const envelope = readEnvelope()({ ...call.arguments, arguments: undefined });
   const { id, jmespath } = envelope as { id: string; jmespath?: string };
   const values = readInnerArguments(call.arguments.arguments);
-  const barred = await context.listBarred(call.caller);
-  const capability = await context.catalog.find(id, 'mcp', access, { barred });
+  const capability = await context.catalog.find(id, 'mcp', call.caller);
   if (call.id === READ_TOOL.name && capability.mutates && access !== 'read')
     throw new CapsmithError(
       'forbidden',

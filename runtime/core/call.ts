@@ -1,7 +1,6 @@
 // One call on its way through the router.
 import type { Deadline } from './deadline.js';
 import type { Capability, Surface } from './declarations.js';
-import type { CapsmithError } from './error.js';
 import { StateKey } from './keys.js';
 import type { Result } from './result.js';
 
@@ -87,17 +86,22 @@ export interface Approval {
   by: string;
 }
 
+/** As much of a call as is known. A request with no accepted token has no caller. */
+export type RefusedRequest = Pick<Call, 'surface' | 'confirmed'> &
+  Partial<Pick<Call, 'id' | 'arguments'>> & { caller?: Pick<Caller, 'name'> };
+
 /** What became of a call. Every copy of the call shares it, and the audit log is made from it. */
 export interface AuditRecord {
+  request: RefusedRequest;
+  openedAt: number;
+  /** Joins the two lines of a write. */
+  callId?: string;
   /** The call as it was last seen, once its capability is known. */
   call?: RoutedCall;
   verdict?: Verdict;
   approval?: Approval;
   /** Takes what must not be logged out of the call's arguments. */
   conceal?(values: unknown): unknown;
-  /** Records that a write is about to be carried out. */
-  start(): void;
-  close(error?: CapsmithError): void;
 }
 
 export interface Call {

@@ -1,7 +1,8 @@
 // Finds capabilities, loading only the domain that is asked about.
 
-import type { AppDeclarations, Domain } from './app.js';
-import type { Access, Call } from './call.js';
+import type { Domain } from './app.js';
+import type { Access, Call, Caller } from './call.js';
+import type { Context } from './context.js';
 import type { Capability, Flags } from './declarations.js';
 import { CapsmithError } from './error.js';
 import { getDomain } from './names.js';
@@ -33,8 +34,12 @@ export class Catalog {
   /** The app's domains, narrowed to MCP_DOMAINS. */
   readonly domains: ReadonlyMap<string, Domain>;
   readonly #loaders: Map<string, () => Promise<Map<string, Capability>>>;
+  readonly #context: Context;
 
-  constructor(app: AppDeclarations, wanted: readonly string[] = []) {
+  constructor(context: Context) {
+    const { app, config } = context;
+    const wanted = config.MCP_DOMAINS;
+    this.#context = context;
     const names = Object.keys(app.domains);
     const unknown = wanted.find((name) => !names.includes(name));
     if (unknown)
@@ -56,35 +61,49 @@ export class Catalog {
     );
   }
 
-  /**
-   * A hidden capability fails exactly as an unknown one does. With `onlyShown`, so does one beyond
-   * `access` or in `barred`.
-   */
-  async find(
-    id: string,
-    surface: Call['surface'],
-    access: Access,
-    { onlyShown = false, barred }: { onlyShown?: boolean; barred?: ReadonlySet<string> } = {},
-  ): Promise<Capability> {
+  /** Gives nothing for a capability that is unknown or hidden. */
+  async get(id: string, surface: Call['surface']): Promise<Capability | undefined> {
+    const domain = getDomain(id);
     // A command calls one capability, so the rest of its domain is left unread.
-    const alone =
-      surface === 'cli' ? await this.domains.get(getDomain(id))?.capabilities(id) : undefined;
-    if (alone?.[0]?.id === id && isOnSurface(alone[0], surface)) return alone[0];
-    const siblings = await this.#loaders.get(getDomain(id))?.();
-    const capability = siblings?.get(id);
-    const isShown = (each: Capability): boolean =>
-      isWithinAccess(each, access) && !barred?.has(each.id);
-    if (capability && isOnSurface(capability, surface) && (!onlyShown || isShown(capability)))
-      return capability;
-    const shown = [...(siblings?.values() ?? [])].filter(
-      (sibling) => isOnSurface(sibling, surface) && isShown(sibling),
+    const found =
+      surface === 'cli'
+        ? (await this.domains.get(domain)?.capabilities(id))?.find((each) => each.id === id)
+        : (await this.#loaders.get(domain)?.())?.get(id);
+    return found && isOnSurface(found, surface) ? found : undefined;
+  }
+
+  /** A hidden capability fails exactly as an unknown one does. */
+  async find(id: string, surface: Call['surface'], caller: Caller): Promise<Capability> {
+    return (await this.get(id, surface)) ?? this.#refuse(id, surface, caller);
+  }
+
+  /** The same, and one that the caller is not shown fails so too. */
+  async findShown(id: string, surface: Call['surface'], caller: Caller): Promise<Capability> {
+    const shown = await this.listShown(surface, caller, [getDomain(id)]);
+    return shown.find((each) => each.id === id) ?? this.#refuse(id, surface, caller);
+  }
+
+  /** Leaves out what is beyond the caller's access, and what the policy never lets them use. */
+  async listShown(
+    surface: Call['surface'],
+    caller: Caller,
+    domains?: Iterable<string>,
+  ): Promise<Capability[]> {
+    const { access } = this.#context.limit(caller);
+    const barred = await this.#context.listBarred(caller);
+    const all = await this.onSurface(surface, domains);
+    return all.filter((each) => isWithinAccess(each, access) && !barred.has(each.id));
+  }
+
+  async #refuse(id: string, surface: Call['surface'], caller: Caller): Promise<never> {
+    const siblings = await this.listShown(surface, caller, [getDomain(id)]);
+    const hint = didYouMean(
+      id,
+      siblings.map((each) => each.id),
     );
     throw new CapsmithError(
       'unknown_capability',
-      `There is no capability ${JSON.stringify(id.slice(0, 200))}.${didYouMean(
-        id,
-        shown.map((sibling) => sibling.id),
-      )}`,
+      `There is no capability ${JSON.stringify(id.slice(0, 200))}.${hint}`,
     );
   }
 

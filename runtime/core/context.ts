@@ -1,6 +1,6 @@
 // What a surface or a plug-in is handed. It is all that they know of the running app.
 import type { AppDeclarations } from './app.js';
-import type { Call, Caller, Environment } from './call.js';
+import type { Call, Caller, Environment, RefusedRequest } from './call.js';
 import type { Catalog } from './catalog.js';
 import type { Config } from './config/config.js';
 import type { VariableTable } from './config/variables.js';
@@ -8,7 +8,6 @@ import type { CapsmithError } from './error.js';
 import type { Host } from './host.js';
 import { Hook } from './keys.js';
 import type { Result } from './result.js';
-import type { RefusedRequest } from './router/audit.js';
 import type { Secrets } from './secrets/secrets.js';
 import type { SecretStore } from './stores/encrypted.js';
 import type { Store } from './stores/store.js';

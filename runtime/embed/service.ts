@@ -77,7 +77,7 @@ export class ServiceClient<Calls = unknown> {
   ): AsyncGenerator<Item> {
     const runtime = await this.#runtime.get();
     const call = this.#makeCall(runtime, id, input, options);
-    const capability = await runtime.catalog.find(id, 'service', 'high').catch(() => undefined);
+    const capability = await runtime.catalog.get(id, 'service');
     const report = ({ meta }: Result): void => meta && options.onMeta?.(meta);
     if (!capability?.paging) {
       const result = await runtime.call(WANTS_ITEMS.with(call, true));

@@ -93,11 +93,11 @@ export async function createServer(app: McpApp, options: ServerOptions): Promise
     caller: Caller,
   ): Promise<Capability | undefined> => {
     const { action, method, params } = Object(body);
-    if (findSurface(request) === 'http') return context.catalog.find(action, 'http', caller.access);
+    if (findSurface(request) === 'http') return context.catalog.find(action, 'http', caller);
     if (method !== 'tools/call') return undefined;
     const given = { arguments: params.arguments ?? {}, caller };
     const { call } = await app.toolset.resolve(params.name, given);
-    return context.catalog.find(call.id, 'mcp', caller.access);
+    return context.catalog.find(call.id, 'mcp', caller);
   };
 
   const answer = async (

@@ -73,7 +73,7 @@ export class Toolset {
     const own = this.#listOwnTools(access).find(({ tool }) => tool.name === name);
     if (own) return own.resolve(call);
     call.id = this.#ids.get(name) ?? (await this.#findId(name, call.caller));
-    const capability = await this.#context.catalog.find(call.id, 'mcp', access);
+    const capability = await this.#context.catalog.find(call.id, 'mcp', call.caller);
     if (call.arguments.jmespath === undefined || capability.input.properties?.jmespath)
       return { call, capability };
     const { jmespath, ...values } = call.arguments;
@@ -154,11 +154,9 @@ export class Toolset {
       this.#ids.set(name, found.id);
       return found.id;
     }
-    const { access } = this.#context.limit(caller);
-    const barred = await this.#context.listBarred(caller);
-    const shown = candidates
-      .filter((capability) => isWithinAccess(capability, access) && !barred.has(capability.id))
-      .map(({ id }) => capabilityIdToMcpTool(id));
+    const shown = (await catalog.listShown('mcp', caller, domains)).map(({ id }) =>
+      capabilityIdToMcpTool(id),
+    );
     throw new UnknownTool(
       'unknown_capability',
       `There is no tool ${JSON.stringify(name.slice(0, 200))}.${didYouMean(name, shown)}`,

@@ -202,7 +202,7 @@ describe('a call that asks for deletion', () => {
     const runtime = new Runtime(declareApp(model), { BASE_URL: api.origin });
     const { id } = model.domains[0].capabilities[0];
     const call = { id, arguments: values, caller: runtime.localCaller, surface: 'mcp' };
-    const error = await runtime.router.call(call).then(
+    const error = await runtime.call(call).then(
       () => undefined,
       ({ code }) => code,
     );
@@ -234,7 +234,7 @@ describe('a call that asks for deletion', () => {
     const api = await mockApi(() => ({ json: [] }));
     const runtime = new Runtime(declareApp(await loadApp(root, 'shop')), { BASE_URL: api.origin });
     const call = (includeSecrets) =>
-      runtime.router.call({
+      runtime.call({
         id: 'block.block.list',
         arguments: { includeSecrets },
         caller: runtime.localCaller,
@@ -275,7 +275,7 @@ describe('surfaces: [handler]', () => {
     });
     const runtime = new Runtime(app, {});
     const call = (id, surface) =>
-      runtime.router.call({ id, arguments: {}, caller: runtime.localCaller, surface });
+      runtime.call({ id, arguments: {}, caller: runtime.localCaller, surface });
     expect(await call('a.safe.get', 'mcp')).toMatchObject({ data: 7 });
     for (const surface of ['mcp', 'cli', 'http', 'service', 'domain'])
       await expect(call('a.raw.get', surface)).rejects.toMatchObject({

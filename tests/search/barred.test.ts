@@ -30,6 +30,12 @@ test('search, describe, hints and domain lists leave out what a caller may never
       ),
       ask('describe', { id: 'board.cart.update' }),
       ask('execute', { id: 'board.cart.update' }),
+      toolset
+        .call('catalog_script_execute', {
+          arguments: { code: 'await api.board.cart.update()' },
+          caller,
+        })
+        .then(JSON.stringify, ({ message }) => message),
     ]);
   };
   for (const text of await showAll('ann')) expect(text).toMatch(/note|card/);

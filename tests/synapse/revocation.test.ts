@@ -29,7 +29,7 @@ function open(env, MCP_BEARER_TOKEN, interceptors = []) {
   onTestFinished(() => runtime.close());
   const callAs = async (token, id, input) => {
     const caller = token.name ? token : findListedCaller(await listTokens(runtime.config), token);
-    return runtime.router.call({ id, arguments: input, caller, surface: 'mcp' });
+    return runtime.call({ id, arguments: input, caller, surface: 'mcp' });
   };
   return { runtime, callAs };
 }

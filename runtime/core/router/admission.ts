@@ -1,9 +1,8 @@
 // Which calls are let in: the one count of work in flight, each caller's share of it, and their
 // rate.
 import { type Call, LOCAL_CALLER } from '../call.js';
-import type { Config } from '../config/config.js';
+import type { Context } from '../context.js';
 import { CapsmithError } from '../error.js';
-import type { Store } from '../stores/store.js';
 
 /**
  * A caller may hold this many places for each one that is still free. So one caller takes at most
@@ -30,20 +29,14 @@ function overloaded(cause: string, retryAfterSeconds = 1): CapsmithError {
 }
 
 export class Admission {
-  readonly limitsRate: boolean;
-  readonly #config: Config;
-  readonly #appName: string;
-  readonly #store: () => Promise<Store>;
+  readonly #context: Context;
   readonly #callsBy = new Map<string, number>();
   #calls = 0;
   #held = 0;
-  #onIdle: (() => void)[] = [];
+  readonly #onIdle: (() => void)[] = [];
 
-  constructor(config: Config, appName: string, store: () => Promise<Store>) {
-    this.#config = config;
-    this.#appName = appName;
-    this.#store = store;
-    this.limitsRate = config.MAX_CALLS_PER_MINUTE !== undefined;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
   /** Takes a place for a call, or throws. Gives the function that frees it. */
@@ -53,19 +46,20 @@ export class Admission {
     if (isHandlersOwn(call)) return this.hold();
     const { name } = call.caller;
     const own = this.#callsBy.get(name) ?? 0;
-    const free = this.#config.MAX_CALLS_IN_FLIGHT - this.#calls;
+    const free = this.#context.config.MAX_CALLS_IN_FLIGHT - this.#calls;
     if (free <= 0) throw overloaded(`${this.#calls} calls are already in flight`);
     // The local caller shares its process with nobody.
     if (name !== LOCAL_CALLER && own >= free * SHARE_PER_FREE_PLACE)
       throw overloaded(`This caller has ${own} calls in flight, which is its share`);
     this.#callsBy.set(name, own + 1);
     this.#calls++;
+    const release = this.hold();
     return () => {
       const left = (this.#callsBy.get(name) ?? 1) - 1;
       if (left > 0) this.#callsBy.set(name, left);
       else this.#callsBy.delete(name);
       this.#calls--;
-      this.#wakeIfIdle();
+      release();
     };
   }
 
@@ -73,31 +67,23 @@ export class Admission {
   hold(): () => void {
     this.#held++;
     return () => {
-      this.#held--;
-      this.#wakeIfIdle();
+      if (--this.#held === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
     };
+  }
+
+  async idle(): Promise<void> {
+    if (this.#held > 0) await new Promise<void>((resolve) => this.#onIdle.push(resolve));
   }
 
   /** Throws once the caller has made its calls for this minute, on all replicas together. */
   async countTowardsRate(call: Call): Promise<void> {
-    const max = this.#config.MAX_CALLS_PER_MINUTE;
+    const { config, app, store } = this.#context;
+    const max = config.MAX_CALLS_PER_MINUTE;
     if (max === undefined || isHandlersOwn(call)) return;
     const time = Date.now();
-    const key = `rate:${this.#appName}:${Math.floor(time / RATE_WINDOW_MS)}:${call.caller.name}`;
-    if ((await (await this.#store()).increment(key, RATE_WINDOW_MS)) <= max) return;
+    const key = `rate:${app.name}:${Math.floor(time / RATE_WINDOW_MS)}:${call.caller.name}`;
+    if ((await (await store()).increment(key, RATE_WINDOW_MS)) <= max) return;
     const seconds = Math.ceil((RATE_WINDOW_MS - (time % RATE_WINDOW_MS)) / 1000);
     throw overloaded(`This caller has made its ${max} calls for this minute`, seconds);
-  }
-
-  get isIdle(): boolean {
-    return this.#calls + this.#held === 0;
-  }
-
-  async idle(): Promise<void> {
-    if (!this.isIdle) await new Promise<void>((resolve) => this.#onIdle.push(resolve));
-  }
-
-  #wakeIfIdle(): void {
-    if (this.isIdle) for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 }
