@@ -1,16 +1,19 @@
 // Gives each operation of today's document its id: the lock's, or else a new one.
 
+import { groupBy } from '../../runtime/core/collections.js';
 import { getDomain } from '../../runtime/core/names.js';
-import type { ApiManifest, Locate } from '../manifest/format.js';
+import { type Effect, judgeEffects } from '../effects/effect.js';
 import type { Selectable } from '../model/selector.js';
 import { inputKey } from '../naming/argument-names.js';
+import { getAction } from '../naming/id-rules.js';
 import { chooseIds } from '../naming/ids.js';
 import { listPlaceholders, pathPattern } from '../naming/route.js';
 import { readWordings, type Wording } from '../naming/wording.js';
 import { toWords } from '../naming/words.js';
-import type { ApiDocument, Operation } from '../openapi/document.js';
+import type { Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import { type ApiLock, type LockEntry, lockedIds } from './lock.js';
+import type { ImportOptions } from './outline.js';
 import { findOverrides, type Override } from './selectors.js';
 
 export interface NamedOperation extends Selectable {
@@ -19,17 +22,8 @@ export interface NamedOperation extends Selectable {
   operation: Operation;
   wording: Wording;
   pinned: LockEntry;
+  effect: Effect;
   override?: Override;
-}
-
-interface NamingSources {
-  key: string;
-  app?: string;
-  document: ApiDocument;
-  manifest: ApiManifest;
-  locate?: Locate;
-  lock?: ApiLock;
-  takenIds?: Iterable<string>;
 }
 
 const operationKey = ({ method, path }: Operation): string => `${method} ${path}`;
@@ -51,20 +45,13 @@ function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: strin
  */
 function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiLock {
   const keys = new Set(operations.map(operationKey));
-  const changes = new Map<string, { gone: string[]; added: string[] }>();
-  const findChange = (key: string): { gone: string[]; added: string[] } => {
-    const change = changes.get(pathPattern(key)) ?? { gone: [], added: [] };
-    changes.set(pathPattern(key), change);
-    return change;
-  };
-  for (const key of Object.keys(lock)) if (!keys.has(key)) findChange(key).gone.push(key);
-  if (changes.size > 0) for (const key of keys) if (!lock[key]) findChange(key).added.push(key);
-
+  const gone = Object.keys(lock).filter((key) => !keys.has(key));
+  const added = groupBy(gone[0] ? [...keys].filter((key) => !lock[key]) : [], pathPattern);
   const followed = { ...lock };
-  for (const { gone, added } of changes.values()) {
-    const [oldKey, newKey] = [gone[0], added[0]];
+  for (const [pattern, [oldKey, ...others]] of groupBy(gone, pathPattern)) {
+    const [newKey, ...rivals] = added.get(pattern) ?? [];
     // With more than one on either side, nothing says which became which.
-    if (!oldKey || !newKey || gone.length + added.length > 2) continue;
+    if (!oldKey || !newKey || others.length + rivals.length > 0) continue;
     followed[newKey] = withPlaceholdersRenamed(lock[oldKey] as LockEntry, oldKey, newKey);
     delete followed[oldKey];
   }
@@ -72,46 +59,39 @@ function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiL
 }
 
 /**
- * Excluded operations are named too, so that curating changes no name. `pins` is the lock with the
- * new ids in it.
+ * Excluded operations are named and judged too, so that curating changes no name, and since a twin
+ * shares their flags. `pins` is the lock with the new ids in it.
  */
 export function nameOperations(
-  sources: NamingSources,
+  options: ImportOptions,
   problems: Problem[],
 ): { operations: NamedOperation[]; pins: ApiLock } {
-  const { key: api, document, manifest, locate, lock = {} } = sources;
+  const { key: api, app, document, manifest, lock = {}, takenIds = [] } = options;
   const pins = followRenamedPlaceholders(lock, document.operations);
   const wordings = readWordings(document.operations);
   const unnamed = new Set(wordings.filter(({ operation }) => !pins[operationKey(operation)]));
   const renames = Object.values(manifest.operations ?? {}).flatMap(({ id }) => id ?? []);
-  const otherIds = [...(sources.takenIds ?? [])];
-  const otherDomains = new Set(api === 'main' ? [] : otherIds.map(getDomain));
+  const otherDomains = new Set(api === 'main' ? [] : takenIds.map(getDomain));
   const neighbours = {
-    takenIds: [...otherIds, ...renames, ...lockedIds({ pins })],
-    app: sources.app,
+    takenIds: [...takenIds, ...renames, ...lockedIds({ pins })],
+    app,
     qualifier: (domain: string) => (otherDomains.has(domain) ? toWords(api) : []),
   };
   for (const [{ operation }, id] of chooseIds(wordings, unnamed, neighbours))
     pins[operationKey(operation)] = { id };
 
-  const entries = wordings.map((wording) => {
-    const key = operationKey(wording.operation);
-    return { key, wording, operation: wording.operation, pinned: pins[key] as LockEntry };
-  });
-  const overrides = findOverrides(
-    new Map(entries.map(({ key, pinned }) => [key, pinned.id])),
-    pins,
-    manifest,
-    locate,
-    problems,
+  const getPin = ({ operation }: Wording): LockEntry => pins[operationKey(operation)] as LockEntry;
+  // The pinned id counts beside a new one, so that no rename lowers a flag.
+  const effects = judgeEffects(
+    wordings.map((wording) => ({ wording, action: getAction(getPin(wording).id) })),
   );
-  const operations = entries.map((entry) => {
-    const override = overrides.get(entry.key);
-    return {
-      ...entry,
-      override,
-      ids: override?.settings.id ? [entry.pinned.id, override.settings.id] : [entry.pinned.id],
-    };
+  const overrides = findOverrides(document.operations.map(operationKey), pins, options, problems);
+  const operations = wordings.map((wording, index) => {
+    const { operation } = wording;
+    const [key, pinned] = [operationKey(operation), getPin(wording)];
+    const override = overrides.get(key);
+    const ids = override?.settings.id ? [pinned.id, override.settings.id] : [pinned.id];
+    return { key, operation, wording, pinned, effect: effects[index] as Effect, override, ids };
   });
   return { operations, pins };
 }

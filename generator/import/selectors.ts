@@ -1,15 +1,11 @@
 // Which operations the manifest's selectors and override keys mean.
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import {
-  type ApiManifest,
-  type Locate,
-  type OperationOverride,
-  within,
-} from '../manifest/format.js';
+import { type OperationOverride, within } from '../manifest/format.js';
 import { checkSelector, matches, type Selectable } from '../model/selector.js';
 import { pathPattern } from '../naming/route.js';
 import type { Problem } from '../problems.js';
 import type { ApiLock } from './lock.js';
+import type { ImportOptions } from './outline.js';
 
 export interface Override {
   /** As the manifest spells it. */
@@ -23,8 +19,7 @@ const NO_LIMITS = ['approved', 'id', 'title', 'description', 'keywords'];
 /** The items that `include` admits and `exclude` does not remove. */
 export function select<Item extends Selectable>(
   items: Item[],
-  manifest: ApiManifest,
-  locate: Locate | undefined,
+  { manifest, locate }: ImportOptions,
   problems: Problem[],
 ): Item[] {
   for (const list of ['include', 'exclude'] as const)
@@ -41,24 +36,21 @@ export function select<Item extends Selectable>(
 const asOperationKey = (key: string): string =>
   key.replace(/^([A-Za-z]+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
 
-/**
- * Each override by its operation's key. `ids` has the pinned id of every operation in the document,
- * by key.
- */
+/** Each override by its operation's key. `keys` are those of the document's operations. */
 export function findOverrides(
-  ids: Map<string, string>,
+  keys: string[],
   pins: ApiLock,
-  manifest: ApiManifest,
-  locate: Locate | undefined,
+  { manifest, locate }: ImportOptions,
   problems: Problem[],
 ): Map<string, Override> {
   const overrides = new Map<string, Override>();
   const entries = Object.entries(manifest.operations ?? {});
   if (entries.length === 0) return overrides;
 
+  const ids = new Map(keys.map((key) => [key, pins[key]?.id as string]));
   const byName = new Map<string, string | undefined>();
   // A key keeps its meaning when a placeholder is renamed, unless two paths then look alike.
-  for (const key of ids.keys())
+  for (const key of keys)
     byName.set(pathPattern(key), byName.has(pathPattern(key)) ? undefined : key);
   for (const [key, id] of ids) byName.set(key, key).set(id, key);
 

@@ -1,58 +1,33 @@
 // An imported operation's arguments, endpoint and paging, under the lock's names and the manifest's
 // changes.
 import { readEssence } from '../../runtime/client/media-type.js';
-import type { Paging } from '../../runtime/core/declarations.js';
+import type { Api, Paging } from '../../runtime/core/declarations.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import type { FixedEntry, Locate, OperationOverride } from '../manifest/format.js';
-import { bindArguments, hasWireName } from '../model/arguments.js';
+import { withManifestAuth } from '../model/api.js';
+import { checkFixed, hasWireName } from '../model/arguments.js';
 import type { Signature } from '../model/model.js';
-import { withReply } from '../model/reply.js';
-import { withMultiSegment, withSegments } from '../model/segments.js';
-import { checkArgumentSettings } from '../model/signature-check.js';
+import { declareSignature } from '../model/signature.js';
 import { argumentNameFault, inputKey, nameArguments } from '../naming/argument-names.js';
 import { listPlaceholders } from '../naming/route.js';
-import type { ApiDocument, Operation, WireInput } from '../openapi/document.js';
+import type { WireInput } from '../openapi/document.js';
 import { readTemplate } from '../openapi/path-template.js';
 import { describePageable } from '../paging/pageable.js';
 import { applyRules } from '../paging/rules.js';
 import { suggestRule } from '../paging/suggest.js';
-import type { Problem } from '../problems.js';
+import type { ImportOptions, OutlinedOperation } from './outline.js';
 
-export interface SignatureSources {
-  api: string;
-  id: string;
-  document: ApiDocument;
-  operation: Operation;
-  settings: OperationOverride;
-  /** Finds a key of `settings`. */
-  locate?: Locate;
-  /** The argument names in the lock, if it has any for this operation. */
-  pinned?: Record<string, string>;
-  apiFixed?: Record<string, FixedEntry>;
-  /** The API's paging rules. Without any, the document's own suggestion holds. */
-  rules?: Paging[];
-  /** Whether a reply may be one page of many. */
-  isRead: boolean;
-  /** A rule's `contentType` holds only for the operations that offer it. */
-  isTypeByRule?: boolean;
-}
+/** By input key. */
+type Names = Record<string, string>;
 
-export interface ImportedSignature {
+interface ImportedSignature {
   signature: Signature;
-  /**
-   * What the lock should hold: each input's name before the manifest's renames, and the names that
-   * those give out.
-   */
-  pinned: Record<string, string>;
+  /** For the lock: each input's name before the manifest's renames, and those that they give out. */
+  pinned: Names;
   suggestedRule?: Paging;
-  problems: Problem[];
 }
 
 /** A lock may hold a placeholder as the document spells it, such as `+slug` for `slug`. */
-function underPlainNames(
-  pinned: Record<string, string>,
-  inputs: WireInput[],
-): Record<string, string> {
+function underPlainNames(pinned: Names, inputs: WireInput[]): Names {
   const keys = inputs.map(inputKey);
   const plainKey = (key: string): string => {
     if (!key.startsWith('path ') || keys.includes(key)) return key;
@@ -66,134 +41,77 @@ function underPlainNames(
  * The names that the manifest gives out are pinned too, so that no parameter takes one later, even
  * once the manifest has dropped it.
  */
-function pinNames(
-  inputs: WireInput[],
-  { pinned, settings }: SignatureSources,
-): Record<string, string> {
-  const settled = pinned ? underPlainNames(pinned, inputs) : nameArguments(inputs);
-  const given = Object.values(settings.arguments ?? {}).filter(
-    (name) => !Object.values(settled).includes(name),
-  );
-  return nameArguments(inputs, {
-    ...settled,
-    ...Object.fromEntries(given.map((name) => [`renamed ${name}`, name])),
-  });
+function pinNames(inputs: WireInput[], { named, settled }: OutlinedOperation): Names {
+  const locked = named.pinned.arguments;
+  const names = locked ? underPlainNames(locked, inputs) : nameArguments(inputs);
+  for (const name of Object.values(settled.settings.arguments ?? {}))
+    if (!Object.values(names).includes(name)) names[`renamed ${name}`] = name;
+  return nameArguments(inputs, names);
 }
 
-function renamed(
-  inputs: WireInput[],
-  pinned: Record<string, string>,
-  sources: SignatureSources,
-  problems: Problem[],
-): Record<string, string> {
-  const { id, settings, locate } = sources;
-  const names = Object.fromEntries(inputs.map(inputKey).map((key) => [key, pinned[key] as string]));
-  const report = (from: string, message: string): void =>
-    void problems.push({ place: locate?.('arguments', from), message });
-  const changes = new Map<string, { from: string; to: string }>();
-  for (const [from, to] of Object.entries(settings.arguments ?? {})) {
-    const byName = inputs.filter((input) => names[inputKey(input)] === from);
-    const keys = (
-      byName.length > 0 ? byName : inputs.filter((input) => hasWireName(input, from))
-    ).map(inputKey);
-    if (keys.length === 1) changes.set(keys[0] as string, { from, to });
-    else if (keys.length > 1)
-      report(
-        from,
-        `${id} has several parameters "${from}". Write ${keys.map((key) => `"${names[key]}"`).join(' or ')}.`,
-      );
-    else report(from, `${id} has no argument "${from}".${didYouMean(from, Object.values(names))}`);
+function rename(inputs: WireInput[], pinned: Names, outlined: OutlinedOperation): Names {
+  const { settings, report } = outlined.settled;
+  if (!settings.arguments) return pinned;
+  const { id } = outlined.capability;
+  const getPinned = (input: WireInput): string => pinned[inputKey(input)] as string;
+  const changes = new Map<WireInput, { from: string; to: string }>();
+  for (const [from, to] of Object.entries(settings.arguments)) {
+    const byName = inputs.filter((input) => getPinned(input) === from);
+    const found = byName[0] ? byName : inputs.filter((input) => hasWireName(input, from));
+    const choices = found.map((input) => `"${getPinned(input)}"`).join(' or ');
+    const fault = found[0]
+      ? found[1] && `has several parameters "${from}". Write ${choices}.`
+      : `has no argument "${from}".${didYouMean(from, inputs.map(getPinned))}`;
+    if (fault) report(['arguments', from], `${id} ${fault}`);
+    else changes.set(found[0] as WireInput, { from, to });
   }
-  const result = {
-    ...names,
-    ...Object.fromEntries([...changes].map(([key, { to }]) => [key, to])),
-  };
-  const count = problems.length;
-  for (const [key, { from, to }] of changes) {
-    const fault = argumentNameFault(
-      to,
-      Object.keys(result).flatMap((other) => (other === key ? [] : (result[other] as string))),
-    );
-    if (fault) report(from, fault);
+  const getName = (input: WireInput): string => changes.get(input)?.to ?? getPinned(input);
+  let isSound = true;
+  for (const [input, { from, to }] of changes) {
+    const fault = argumentNameFault(to, inputs.filter((other) => other !== input).map(getName));
+    if (fault) report(['arguments', from], fault);
+    isSound &&= !fault;
   }
-  return problems.length > count ? names : result;
+  return isSound
+    ? Object.fromEntries(inputs.map((each) => [inputKey(each), getName(each)]))
+    : pinned;
 }
 
-export function importSignature(sources: SignatureSources): ImportedSignature {
-  const { api, id, document, operation, settings, locate } = sources;
-  const problems: Problem[] = [];
-  const shape = operation.shape(settings.contentType);
-  const { inputs, body, accept, server, security, output } = shape;
-  const [wanted, chosen] = [settings.contentType, body?.contentType];
-  if (wanted && chosen && readEssence(wanted) !== readEssence(chosen) && !sources.isTypeByRule)
-    problems.push({
-      place: locate?.('contentType'),
-      message: `${id} takes no ${wanted}, but ${(body?.patchTypes ?? [chosen]).join(' or ')}. To add a type, use an overlay.`,
-    });
-  const pinned = pinNames(inputs, sources);
-  const names = renamed(inputs, pinned, sources, problems);
-  for (const name of Object.keys(settings.fixed ?? {})) {
-    if (inputs.some((input) => hasWireName(input, name))) continue;
-    const hint = didYouMean(
-      name,
-      inputs.map((input) => input.name),
+export function importSignature(
+  outlined: OutlinedOperation,
+  { manifest, document }: ImportOptions,
+  credentials: Api['credentials'],
+): ImportedSignature {
+  const { named, settled, capability } = outlined;
+  const { settings, report } = settled;
+  const whole = named.operation.shape(settings.contentType);
+  const { body } = whole;
+  // A rule's `contentType` and `fixed` hold only for the operations that they suit.
+  const { contentType, fixed: ownFixed } = named.override?.settings ?? {};
+  if (contentType && body && readEssence(contentType) !== readEssence(body.contentType))
+    report(
+      ['contentType'],
+      `${capability.id} takes no ${contentType}, but ${(body.patchTypes ?? [body.contentType]).join(' or ')}. To add a type, use an overlay.`,
     );
-    problems.push({
-      place: locate?.('fixed', name),
-      message: `${id} has no parameter with the wire name "${name}".${hint}`,
-    });
-  }
-  const fixed = { ...sources.apiFixed, ...settings.fixed };
-  const { input, parameters, sharedParameters } = bindArguments(inputs, {
-    bodyRequired: body?.required,
-    names,
-    fixed,
-  });
-  problems.push(...checkArgumentSettings(id, settings, { input }, locate));
+  checkFixed(ownFixed, whole.inputs, report);
+  const pinned = pinNames(whole.inputs, outlined);
+  const names = rename(whole.inputs, pinned, outlined);
+  const shape = withManifestAuth(whole, credentials, manifest, document);
+  const request = { shape, names, fixed: { ...manifest.fixed, ...settings.fixed } };
+  const signature = declareSignature(capability.id, capability.http, request, settled);
+  if (capability.mutates) return { signature, pinned };
 
   // Rules speak of pinned names, so that a rename does not lose an operation's paging.
-  const open = inputs.filter((_, index) => !parameters[index]?.fixed);
-  const pageable = sources.isRead
-    ? describePageable(
-        operation,
-        open.map((input) => [pinned[inputKey(input)] as string, input]),
-        document,
-      )
-    : undefined;
-  const suggestedRule = pageable && suggestRule(pageable);
-  let ruled = pageable && applyRules(sources.rules, pageable);
-  if (ruled && 'argument' in ruled) {
-    const [name, ...inner] = ruled.argument.split('.');
-    const key = open.map(inputKey).find((each) => pinned[each] === name) as string;
-    ruled = { ...ruled, argument: [names[key], ...inner].join('.') };
+  const open = shape.inputs
+    .filter((_, index) => signature.endpoint?.parameters[index]?.argument)
+    .map((input): [string, WireInput] => [pinned[inputKey(input)] as string, input]);
+  const pageable = describePageable(named.operation, open, document);
+  let paging = applyRules(manifest.paging, pageable);
+  if (paging && 'argument' in paging) {
+    const [name, ...inner] = paging.argument.split('.');
+    const [, input] = open.find(([each]) => each === name) as [string, WireInput];
+    paging = { ...paging, argument: [names[inputKey(input)], ...inner].join('.') };
   }
-
-  const template = withMultiSegment(operation.template(), settings.multiSegment);
-  const pathArguments = listPlaceholders(template.path).flatMap(
-    (name) =>
-      parameters.find((parameter) => parameter.in === 'path' && parameter.name === name)
-        ?.argument ?? [],
-  );
-  const signature: Signature = {
-    input,
-    output,
-    item: shape.item,
-    endpoint: {
-      api,
-      method: operation.method,
-      path: template.path,
-      server,
-      parameters: withSegments(parameters, template),
-      body,
-      accept,
-      security,
-    },
-    failure: settings.failure,
-    paging: (settings.paging ?? ruled) || undefined,
-    positional: settings.positional ?? [...new Set(pathArguments)],
-    aliases: settings.aliases ?? {},
-    sharedParameters,
-  };
-  const reply = { settings: settings.reply, headers: shape.responseHeaders };
-  return { signature: withReply(signature, reply), pinned, suggestedRule, problems };
+  if (settings.paging === undefined) signature.paging = paging;
+  return { signature, pinned, suggestedRule: manifest.paging ? undefined : suggestRule(pageable) };
 }

@@ -2,10 +2,11 @@
 import { Document, stringify } from 'yaml';
 import type { Api, FailureRule, Paging } from '../../runtime/core/declarations.js';
 import { suggestFailure } from '../import/failure.js';
-import { APPROVED_BY_FLAG, type ImportedApi } from '../import/import-api.js';
+import type { ImportedApi } from '../import/import-api.js';
 import type { OwnVariables } from '../load/shared-credentials.js';
 import type { ApiManifest, Rule } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
+import { APPROVED_BY_FLAG } from '../model/flags.js';
 import type { CapabilityModel } from '../model/model.js';
 import { headline } from '../naming/texts.js';
 import type { SourceKeys } from '../update/source.js';

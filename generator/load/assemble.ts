@@ -7,12 +7,11 @@ import { getDomain } from '../../runtime/core/names.js';
 import type { Definitions } from '../../runtime/core/schema/walk.js';
 import { withPartialForms } from '../edits/patches.js';
 import { withWriteFacts } from '../edits/writes.js';
-import type { ImportedApi } from '../import/import-api.js';
+import type { ApiOutline } from '../import/outline.js';
 import { type AppManifest, type GateManifest, listApis } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
 import { withApiWithholding } from '../model/withholding.js';
-import { withManifestAuth } from './imported-auth.js';
 import { withNeededScopes } from './scopes.js';
 
 /** What an app's domain files declare. */
@@ -55,7 +54,7 @@ function groupByDomain(
  */
 export function assembleApp(
   manifest: AppManifest,
-  imported: Record<string, ImportedApi>,
+  imported: Record<string, ApiOutline>,
   written?: WrittenParts,
 ): AppModel {
   const imports = new Map(Object.entries(imported));
@@ -70,7 +69,7 @@ export function assembleApp(
     const api = apis.get(key) ?? declareApi(key, apiManifest, part?.document);
     apis.set(key, api);
     if (!part) continue;
-    capabilities.push(...withManifestAuth(part, api, apiManifest));
+    capabilities.push(...part.capabilities);
     const users = capabilities.filter(({ http }) => http?.api === key);
     apis.set(key, withNeededScopes(api, apiManifest, part.document, users));
   }

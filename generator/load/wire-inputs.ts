@@ -7,6 +7,7 @@ import { didYouMean } from '../../runtime/core/suggestion.js';
 import {
   type CapabilityManifest,
   type Locate,
+  type Report,
   type WireEntry,
   within,
 } from '../manifest/format.js';
@@ -23,7 +24,7 @@ export interface EntryContext {
   schemas: SchemaReader;
   /** Finds a key of the capability's entry. */
   locate: Locate;
-  report(path: (string | number)[], message: string): void;
+  report: Report;
 }
 
 export interface WrittenInput extends WireInput {

@@ -14,7 +14,7 @@ import type {
   SessionCredential,
   Surface,
 } from '../../runtime/core/declarations.js';
-import type { Place } from '../problems.js';
+import type { Place, Problem } from '../problems.js';
 
 /**
  * Finds the place of a key or value, by its path from the part of the manifest that came with it.
@@ -23,6 +23,13 @@ export type Locate = (...path: (string | number)[]) => Place;
 
 export function within(locate: Locate, ...start: (string | number)[]): Locate {
   return (...path) => locate(...start, ...path);
+}
+
+/** Records a mistake at a path that a `Locate` finds. */
+export type Report = (path: (string | number)[], message: string) => void;
+
+export function reportTo(problems: Problem[], locate?: Locate): Report {
+  return (path, message) => problems.push({ place: locate?.(...path), message });
 }
 
 /**

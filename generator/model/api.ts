@@ -3,7 +3,7 @@
 import { distinctBy } from '../../runtime/core/collections.js';
 import type { Api, Credential, Security } from '../../runtime/core/declarations.js';
 import type { ApiManifest, AuthEntry } from '../manifest/format.js';
-import type { ApiDocument } from '../openapi/document.js';
+import type { ApiDocument, OperationShape } from '../openapi/document.js';
 import { nameSlot } from '../openapi/security-scheme.js';
 import { toFixedValue } from './arguments.js';
 import { readOAuth } from './oauth.js';
@@ -73,7 +73,7 @@ export function toCredential(key: string, entry: AuthEntry, base?: Credential): 
  * What an operation sends once the credentials that only the manifest declares have joined, each
  * pushing out any that it replaces.
  */
-export function securityWith(
+function securityWith(
   security: Security,
   credentials: Api['credentials'],
   manifest: ApiManifest,
@@ -93,6 +93,25 @@ export function securityWith(
     ...names.filter(staying),
   ]);
   return distinctBy(alternatives, (names) => names.join('\n'));
+}
+
+/**
+ * An imported operation sends the manifest's credentials too, and a parameter that is really one of
+ * them is no argument.
+ */
+export function withManifestAuth(
+  shape: OperationShape,
+  credentials: Api['credentials'],
+  manifest: ApiManifest,
+  document: ApiDocument,
+): OperationShape {
+  if (!manifest.auth) return shape;
+  const slots = Object.keys(manifest.auth).map((name) => nameSlot(credentials[name] ?? {}));
+  return {
+    ...shape,
+    inputs: shape.inputs.filter((input) => !slots.includes(nameSlot(input))),
+    security: shape.security && securityWith(shape.security, credentials, manifest, document),
+  };
 }
 
 function readAuth(key: string, manifest: ApiManifest, document?: ApiDocument): Auth {

@@ -1,7 +1,8 @@
 // From the values that a request can carry to the arguments that callers see.
 import type { FixedValue, JsonSchema, Parameter } from '../../runtime/core/declarations.js';
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
-import type { FixedEntry } from '../manifest/format.js';
+import { didYouMean } from '../../runtime/core/suggestion.js';
+import type { FixedEntry, Report } from '../manifest/format.js';
 import { inputKey, nameArguments } from '../naming/argument-names.js';
 import { isAscii } from '../naming/words.js';
 import type { WireInput } from '../openapi/document.js';
@@ -14,9 +15,11 @@ export interface BindOptions {
   names?: Record<string, string>;
   /** By wire name. */
   fixed?: Record<string, FixedEntry>;
+  /** The form of each path value that spans segments, by wire name. */
+  segments?: Map<string, string>;
 }
 
-export interface BoundArguments {
+interface BoundArguments {
   input: JsonSchema;
   parameters: Parameter[];
   /** The path's arguments. */
@@ -47,50 +50,64 @@ export const secretVariablesIn = (settings: { fixed?: Record<string, FixedEntry>
 export const hasWireName = (input: WireInput, name: string): boolean =>
   inputKey(input) === inputKey({ in: input.in, name });
 
+/** A fixed value that fits no parameter is a misspelling, which would leave the real one open. */
+export function checkFixed(
+  fixed: Record<string, FixedEntry> = {},
+  inputs: WireInput[],
+  report: Report,
+  advice = '',
+): void {
+  for (const name of Object.keys(fixed)) {
+    if (inputs.some((input) => hasWireName(input, name))) continue;
+    const known = inputs.map((input) => input.name);
+    const hint = didYouMean(name, known) || advice;
+    report(['fixed', name], `No parameter has the wire name "${name}".${hint}`);
+  }
+}
+
 export function bindArguments(inputs: WireInput[], options: BindOptions = {}): BoundArguments {
   const names = nameArguments(inputs, options.names);
   const fixedEntries = Object.entries(options.fixed ?? {});
   const parameters: Parameter[] = [];
-  const open: (WireInput & { argument: string })[] = [];
+  const open = new Map<string, WireInput>();
+  const properties: Record<string, JsonSchema> = {};
+  const sharedParameters = new Map<string, string>();
   for (const input of inputs) {
     const { schema, required, sharedAs, ...wire } = input;
+    const parameter: Parameter = wire;
     const fixed = fixedEntries.findLast(([name]) => hasWireName(input, name));
-    const argument = names[inputKey(input)] as string;
-    parameters.push(
-      fixed ? { ...wire, fixed: toFixedValue(fixed[1], fixed[0]) } : { ...wire, argument },
-    );
-    // A transliterated name alone tells a reader little.
-    if (!fixed)
-      open.push({
-        ...input,
-        argument,
-        schema: isAscii(input.name) ? schema : { title: input.name, ...schema },
-      });
+    if (fixed) parameter.fixed = toFixedValue(fixed[1], fixed[0]);
+    else {
+      const argument = names[inputKey(input)] as string;
+      parameter.argument = argument;
+      open.set(argument, input);
+      // A transliterated name alone tells a reader little.
+      properties[argument] = isAscii(input.name) ? schema : { title: input.name, ...schema };
+      if (sharedAs) sharedParameters.set(argument, sharedAs);
+    }
+    const segments = input.in === 'path' && options.segments?.get(input.name);
+    if (segments) parameter.segments = segments;
+    parameters.push(parameter);
   }
-  const argumentsWhere = (test: (input: WireInput) => boolean): string[] =>
-    open.filter(test).map(({ argument }) => argument);
+  const argumentsWhere = (test: (input: WireInput) => unknown): string[] =>
+    [...open.keys()].filter((argument) => test(open.get(argument) as WireInput));
 
   const bodyIsSent =
-    options.bodyRequired ||
-    parameters.some((parameter) => parameter.in === 'body' && parameter.fixed);
+    options.bodyRequired || parameters.some((each) => each.in === 'body' && each.fixed);
   const required = argumentsWhere((input) => input.required && (input.in !== 'body' || bodyIsSent));
-  const requiredWithBody = bodyIsSent
-    ? []
-    : argumentsWhere((input) => input.required && input.in === 'body');
-  const dependencies = argumentsWhere((input) => input.in === 'body')
+  const inBody = bodyIsSent ? [] : argumentsWhere((input) => input.in === 'body');
+  const requiredWithBody = inBody.filter((argument) => open.get(argument)?.required);
+  const dependencies = inBody
     .map((argument) => [argument, requiredWithBody.filter((other) => other !== argument)] as const)
     .filter(([, others]) => others.length > 0);
 
   const input: JsonSchema = {
     type: 'object',
-    properties: Object.fromEntries(open.map(({ argument, schema }) => [argument, schema])),
+    properties,
     ...(required.length > 0 && { required }),
     ...(dependencies.length > 0 && { dependentRequired: Object.fromEntries(dependencies) }),
     additionalProperties: false,
   };
   const positional = argumentsWhere((input) => input.in === 'path');
-  const sharedParameters = new Map(
-    open.flatMap(({ argument, sharedAs }) => (sharedAs ? [[argument, sharedAs]] : [])),
-  );
   return { input, parameters, positional, sharedParameters, names };
 }

@@ -1,13 +1,11 @@
 // The one place where action, method, effects and settings become flags and exposure.
-import type { Flags } from '../../runtime/core/declarations.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { READ_ACTIONS, WRITE_ACTIONS } from '../../runtime/core/names.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
-import type { CapabilitySettings } from '../manifest/format.js';
+import type { Report } from '../manifest/format.js';
 import { getAction } from '../naming/id-rules.js';
 import { wordSet } from '../naming/words.js';
-import type { Problem } from '../problems.js';
-import { type CapabilityModel, type Reach, SURFACES } from './model.js';
+import { type Reach, type Restrictions, SURFACES } from './model.js';
 import type { Layer, LayeredSettings } from './rules.js';
 
 /** Added actions that are reads on an endpoint whose method is one. */
@@ -24,28 +22,19 @@ const FLAGS = [
 
 type Flag = (typeof FLAGS)[number];
 
-export interface FlagSources extends LayeredSettings<CapabilitySettings> {
+export const APPROVED_BY_FLAG = 'Approved with --allow-destructive.';
+
+export interface FlagSubject {
   id: string;
   /** In upper case; absent for a handler. */
   method?: string;
   /** What an imported operation's document shows. Lowering such a flag again needs a reason. */
   causes?: Cause[];
-  /** The reason that approves whatever the settings do not. */
-  approveAll?: string;
+  /** Approves whatever the settings do not. */
+  approveAll?: boolean;
 }
 
-export type ResolvedFlags = Flags &
-  Pick<
-    CapabilityModel,
-    | 'exposed'
-    | 'exposureReason'
-    | 'surfaces'
-    | 'timeoutMs'
-    | 'validate'
-    | 'replaces'
-    | 'grounds'
-    | 'trustsArguments'
-  >;
+type FlagSources = FlagSubject & LayeredSettings;
 
 interface Judgement {
   isRaised: boolean;
@@ -60,15 +49,16 @@ function isImpliedByAction({ key }: Flag, action: string): boolean {
 
 /** Why a flag is raised when the manifest says nothing of it. */
 function explainDefault(
-  { key }: Flag,
-  { id, method }: FlagSources,
+  flag: Flag,
+  { id, method }: FlagSubject,
   cause?: Cause,
 ): Ground | undefined {
+  const { key } = flag;
   if (key === 'destructive' && method === 'DELETE')
     return { flag: key, kind: 'deletion', text: 'It deletes data: its method is DELETE.' };
   if (cause) return { flag: key, kind: cause.kind, text: explain(cause) };
   const action = getAction(id);
-  if (action !== (key === 'risk' ? 'execute' : 'delete') || key === 'mutates') return undefined;
+  if (key === 'mutates' || !isImpliedByAction(flag, action)) return undefined;
   const kind = key === 'risk' ? 'code' : 'deletion';
   return { flag: key, kind, text: explain({ kind, evidence: `its action is "${action}"` }) };
 }
@@ -142,45 +132,39 @@ function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | 
 function decideExposure(
   destructive: boolean,
   { settings, approveAll }: FlagSources,
-): Pick<ResolvedFlags, 'exposed' | 'exposureReason'> {
+): Pick<Restrictions, 'exposed' | 'exposureReason'> {
   if (settings.exposed === false)
     return { exposed: false, exposureReason: 'The manifest hides it.' };
-  const approval = settings.approved ?? (destructive ? approveAll : undefined);
+  const approval = settings.approved ?? (destructive && approveAll && APPROVED_BY_FLAG);
   if (approval) return { exposed: true, exposureReason: approval };
   return destructive
     ? { exposed: false, exposureReason: 'Destructive, and not approved in the manifest.' }
     : { exposed: true };
 }
 
-export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; problems: Problem[] } {
-  const { id, settings, locate, findLayer } = sources;
-  const problems: Problem[] = [];
-  const report = (key: string, message: string): void => {
-    problems.push({ place: locate?.(key), message: `${id} ${message}` });
-  };
+export function resolveFlags(sources: FlagSources, report: Report): Restrictions {
+  const { id, settings, findLayer } = sources;
   const grounds: Ground[] = [];
   const [writes, destructive, high] = FLAGS.map((flag) => {
     const { isRaised, ground, mistake } = judge(flag, sources);
-    if (mistake) report(flag.key, mistake);
+    if (mistake) report([flag.key], `${id} ${mistake}`);
     if (ground) grounds.push(ground);
     return isRaised;
   }) as [boolean, boolean, boolean];
 
-  if (destructive && !writes && settings.mutates === false) {
-    report('mutates', 'is destructive, so it changes data. Remove "mutates: false".');
-  }
+  if (destructive && !writes && settings.mutates === false)
+    report(['mutates'], `${id} is destructive, so it changes data. Remove "mutates: false".`);
   // A rule may show a whole group again, and the destructive ones in it then stay hidden.
-  const isShown = settings.exposed && !findLayer('exposed')?.match;
-  if (destructive && isShown && !settings.approved && !sources.approveAll) {
+  const isShown = settings.exposed && sources.isOwn('exposed');
+  if (destructive && isShown && !settings.approved && !sources.approveAll)
     report(
-      'exposed',
-      'is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.',
+      ['exposed'],
+      `${id} is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.`,
     );
-  }
   const doubt = writes || destructive ? undefined : doubtedAction(sources);
   if (doubt) grounds.unshift(doubt);
   const mutates = writes || destructive || doubt !== undefined;
-  const flags: ResolvedFlags = {
+  return {
     mutates,
     risk: high ? 'high' : 'normal',
     destructive,
@@ -195,6 +179,7 @@ export function resolveFlags(sources: FlagSources): { flags: ResolvedFlags; prob
     ...(settings.timeoutSeconds !== undefined && {
       timeoutMs: Math.ceil(settings.timeoutSeconds * 1000),
     }),
+    withhold: settings.withhold,
+    reveal: settings.reveal,
   };
-  return { flags, problems };
 }

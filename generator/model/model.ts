@@ -53,16 +53,8 @@ export interface Route extends Pick<Endpoint, 'api' | 'method'> {
   template(): PathTemplate;
 }
 
-export interface CapabilityModel extends Flags, Pick<Capability, 'reader' | 'isReadAbove'> {
-  id: string;
-  /** One short line. */
-  title: string;
-  description: string;
-  origin: 'manifest' | 'document';
-  /** The project file that declares it. */
-  source: string;
-  /** Finding a place in a large document is slow, so ask only for an error. */
-  place(): Place;
+/** Who may call a capability and how, as its flags and the manifest's settings decide. */
+export interface Restrictions extends Flags {
   exposed: boolean;
   /** Why it is hidden, or else the reason for which the manifest approved it. */
   exposureReason?: string;
@@ -74,15 +66,27 @@ export interface CapabilityModel extends Flags, Pick<Capability, 'reader' | 'isR
   timeoutMs?: number;
   /** False if the arguments' values are left to the API. */
   validate?: false;
-  deprecated?: boolean;
-  /** A PUT or a PATCH whose address also has a GET. */
-  isEdit?: boolean;
   /** False for a PUT that keeps the fields which it is not given. */
   replaces?: false;
   /** Reply fields that no caller sees. Once the app is assembled, its API's are among them. */
   withhold?: string[];
   /** Credential fields that agents may see. */
   reveal?: string[];
+}
+
+export interface CapabilityModel extends Restrictions, Pick<Capability, 'reader' | 'isReadAbove'> {
+  id: string;
+  /** One short line. */
+  title: string;
+  description: string;
+  origin: 'manifest' | 'document';
+  /** The project file that declares it. */
+  source: string;
+  /** Finding a place in a large document is slow, so ask only for an error. */
+  place(): Place;
+  deprecated?: boolean;
+  /** A PUT or a PATCH whose address also has a GET. */
+  isEdit?: boolean;
   /** Further words for search: the operationId, the tags and the manifest's keywords. */
   keywords?: string[];
   /** Absent for a handler. */
@@ -109,6 +113,8 @@ export interface AppModel {
   features?: string[];
   /** Is set while a Worker is built, which leaves out the features that need Node. */
   isWorker?: true;
+  /** Is set while `serve` starts, when the capabilities' signatures are still empty. */
+  isOutline?: true;
   /** The project file whose default export is the app's interceptors. */
   interceptors?: string;
   /** Absent if the app has no policy file. */

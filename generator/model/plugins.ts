@@ -3,7 +3,13 @@ import { mayNeedCharset } from '../../runtime/client/media-type.js';
 import type { Credential } from '../../runtime/core/declarations.js';
 import type { App } from '../../runtime/core/plugin.js';
 import { holdsFile } from '../../runtime/core/schema/walk.js';
-import { type AppModel, type CapabilityModel, keepExposed, listCapabilities } from './model.js';
+import {
+  type AppModel,
+  type CapabilityModel,
+  keepExposed,
+  listCapabilities,
+  type Signature,
+} from './model.js';
 
 /** The features that variables switch on, each with the settings that need it. */
 export const FEATURES = {
@@ -35,22 +41,22 @@ const hasCapability =
   (model) =>
     keepExposed(listCapabilities(model)).some(test);
 
-const hasFormat = hasCapability((each) =>
-  ['csv', 'xml'].includes(each.signature.endpoint?.reply?.format ?? ''),
-);
-
-const hasFileInput: Need = (model) =>
-  keepExposed(listCapabilities(model)).some((each) =>
-    holdsFile(each.signature.input, model.inputDefinitions),
-  );
+/** An outline cannot tell yet, so it holds the plug-in in case. */
+const hasSignature =
+  (test: (signature: Signature, model: AppModel) => unknown): Need =>
+  (model) =>
+    model.isOutline || hasCapability(({ signature }) => test(signature, model))(model);
 
 /** A handler's request may name any encoding. */
-const hasCharset: Need = (model) =>
-  keepExposed(listCapabilities(model)).some((capability) => {
-    const { endpoint } = capability.signature;
-    const api = model.apis[endpoint?.api ?? 'main'];
-    return endpoint && api ? mayNeedCharset(api, endpoint) : hasApi(model);
-  });
+const hasCharset = hasSignature(({ endpoint }, model) => {
+  const api = model.apis[endpoint?.api ?? 'main'];
+  return endpoint && api ? mayNeedCharset(api, endpoint) : hasApi(model);
+});
+
+const hasPatch = hasSignature(({ patch }) => patch);
+const hasEdit = hasCapability(
+  (each) => each.mutates && (each.reader || each.isEdit || each.withhold),
+);
 
 /** In the order in which they are set up. Within a hook, an earlier one stands further out. */
 const PLUGINS: Record<string, Need | 'feature'> = {
@@ -60,12 +66,10 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   // A question shows the arguments as they were given, so it stands outside edits.
   approvals: always,
   // It puts withheld values back into a write, so it stands outside withholding.
-  edits: hasCapability(
-    (each) => each.mutates && (each.reader || each.isEdit || each.withhold || each.signature.patch),
-  ),
-  idempotency: hasCapability((each) => each.signature.idempotencyKey),
+  edits: (model) => hasEdit(model) || hasPatch(model),
+  idempotency: hasSignature(({ idempotencyKey }) => idempotencyKey),
   withholding: always,
-  uploads: hasFileInput,
+  uploads: hasSignature(({ input }, model) => holdsFile(input, model.inputDefinitions)),
   paging: always,
   search: 'feature',
   scripts: 'feature',
@@ -78,7 +82,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   'follow-ups': hasApi,
   failures: hasApi,
   streams: hasApi,
-  formats: hasFormat,
+  formats: hasSignature(({ endpoint }) => /csv|xml/.test(endpoint?.reply?.format ?? '')),
   downloads: hasApi,
   charsets: hasCharset,
   // A login needs the certificate, and a signature covers what the others have added.

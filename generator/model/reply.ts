@@ -19,18 +19,12 @@ const OUTPUTS: Record<NonNullable<ReplySettings['format']>, JsonSchema> = {
 /** Paging reads Link itself, and offers only a next page that skips nothing. */
 const isShown = (name: string): boolean => name !== 'link' && !NEVER_SHOWN.test(name);
 
-interface ReplySources {
-  /** The manifest's `reply`. */
-  settings?: ReplySettings;
-  /** The headers that a document declares. */
-  headers?: string[];
-  /** Whether the signature's `output` is the manifest's own, and so describes the data as read. */
-  isOutputWritten?: boolean;
-}
-
+/** `settings` is the manifest's `reply`, and `declared` the headers that a document declares. */
 export function withReply(
   signature: Signature,
-  { settings = {}, headers: declared = [], isOutputWritten }: ReplySources,
+  settings: ReplySettings = {},
+  declared: string[] = [],
+  isOutputWritten = false,
 ): Signature {
   const { endpoint } = signature;
   const { format } = settings;

@@ -1,7 +1,16 @@
 // Lays an API's rules and a capability's own entry over each other, giving one set of settings.
 import { isRecord } from '../../runtime/core/json.js';
-import { type Locate, type OperationOverride, type Rule, within } from '../manifest/format.js';
+import {
+  type Locate,
+  type OperationOverride,
+  type Report,
+  type Rule,
+  reportTo,
+  within,
+} from '../manifest/format.js';
 import type { Problem } from '../problems.js';
+import { type FlagSubject, resolveFlags } from './flags.js';
+import type { Restrictions } from './model.js';
 import { checkSelector, matches, type Selectable } from './selector.js';
 
 /** One rule, or a capability's own entry. */
@@ -16,6 +25,14 @@ export interface Layer<Settings = OperationOverride> {
 export interface LayeredSettings<Settings = OperationOverride> extends Layer<Settings> {
   /** The layer that has the last word on a key. */
   findLayer(key: string): Layer | undefined;
+  /** Whether that is the capability's own entry. A rule may not suit all that it matches. */
+  isOwn(key: string): boolean;
+}
+
+export interface Settled<Settings = OperationOverride> extends LayeredSettings<Settings> {
+  restrictions: Restrictions;
+  /** Takes a path into `settings`. */
+  report: Report;
 }
 
 /** These add up, so that naming one more field or parameter never drops those named before. */
@@ -42,17 +59,17 @@ function merge<Settings extends OperationOverride>(
     settings: settings as Settings,
     locate: last && ((...path) => (findLayer(`${path[0]}`)?.locate ?? last)(...path)),
     findLayer,
+    isOwn: (key) => Object.hasOwn(own?.settings ?? {}, key),
   };
 }
 
-export interface RuleSources<Settings> {
+interface RuleSources<Settings> {
+  subject: FlagSubject;
   rules?: Rule[];
   /** Finds a key of the API that holds the rules. */
   locate?: Locate;
   item: Selectable;
   own?: Layer<Settings>;
-  /** Whether the capability would change data under these settings. */
-  mutates(layered: LayeredSettings<Settings>): boolean;
 }
 
 /**
@@ -60,24 +77,23 @@ export interface RuleSources<Settings> {
  * once the other rules have applied, so "every write" leaves out a POST that one of them makes a
  * read, whatever their order.
  */
-export function applyRules<Settings extends OperationOverride>(
-  sources: RuleSources<Settings>,
-): LayeredSettings<Settings> {
-  const { rules = [], locate, item, own } = sources;
-  const fitting = rules.flatMap((rule, index) => {
-    if (!matches(rule.match, item)) return [];
-    const { match, ...settings } = rule;
-    const at = locate && within(locate, 'rules', index);
-    return { settings, locate: at, match, mutates: match.mutates };
-  });
-  const unconditional = fitting.filter(({ mutates }) => mutates === undefined);
-  const layered = merge(unconditional, own);
-  if (unconditional.length === fitting.length) return layered;
-  const isWrite = sources.mutates(layered);
-  return merge(
-    fitting.filter(({ mutates = isWrite }) => mutates === isWrite),
-    own,
+export function settle<Settings extends OperationOverride>(
+  { subject, rules = [], locate, item, own }: RuleSources<Settings>,
+  problems: Problem[],
+): Settled<Settings> {
+  const fitting = rules.flatMap(({ match, ...settings }, index) =>
+    matches(match, item)
+      ? { settings, match, locate: locate && within(locate, 'rules', index) }
+      : [],
   );
+  const unconditional = fitting.filter(({ match }) => match.mutates === undefined);
+  const isWrite =
+    unconditional.length < fitting.length &&
+    resolveFlags({ ...subject, ...merge(unconditional, own) }, () => {}).mutates;
+  const applying = fitting.filter(({ match }) => (match.mutates ?? isWrite) === isWrite);
+  const layered = merge(applying, own);
+  const report = reportTo(problems, layered.locate);
+  return { report, restrictions: resolveFlags({ ...subject, ...layered }, report), ...layered };
 }
 
 /** `items` is all that the rules could apply to, excluded operations included. */
