@@ -1,7 +1,7 @@
 // The default store: a private folder with one small file for each entry. A file is always replaced
 // whole, so reading needs no lock. The calls are synchronous because each takes microseconds, which
 // is less than a trip through the thread pool.
-import { hash } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import {
   chmodSync,
   existsSync,
@@ -29,8 +29,18 @@ interface Entry {
   expiresAt?: number;
 }
 
-/** Runs under the lock. `replace` takes the new entry, or nothing to remove the old one. */
-type Change<T> = (old: Entry | undefined, replace: (entry?: Entry, flush?: boolean) => void) => T;
+/** Takes the new entry, or nothing to remove the old one. */
+type Replace = (entry?: Entry, flush?: boolean) => void;
+/** Runs under the lock. */
+type Change<T> = (old: Entry | undefined, replace: Replace) => T;
+
+const replaceThrough =
+  (draft: string, file: string): Replace =>
+  (entry, flush = true) => {
+    if (!entry) return renameSync(file, draft);
+    writeFileSync(draft, JSON.stringify(entry), { mode: 0o600, flush });
+    renameSync(draft, file);
+  };
 
 /** Nothing if the file is missing or expired, or was emptied by a power cut. */
 function readEntry(file: string): Entry | undefined {
@@ -63,30 +73,41 @@ export class FolderStore implements Store {
 
   set(key: string, value: string, options: SetOptions = {}): Promise<boolean> {
     const { ttlMs, ifAbsent, ifValue, mayBeLost } = options;
-    return this.#change(key, (old, replace) => {
-      if ((ifAbsent && old) || (ifValue !== undefined && old?.value !== ifValue)) return false;
-      const expiresAt = ttlMs === undefined ? undefined : Date.now() + ttlMs;
-      replace({ key, value, expiresAt }, !mayBeLost);
-      return true;
+    const entry = { key, value, expiresAt: ttlMs === undefined ? undefined : Date.now() + ttlMs };
+    return this.#write(key, (file) => {
+      // The lock only keeps a write from being lost to another.
+      if (mayBeLost && !ifAbsent && ifValue === undefined) {
+        replaceThrough(join(this.#folder, `draft-${randomUUID()}`), file)(entry, false);
+        return true;
+      }
+      return this.#change(file, (old, replace) => {
+        if ((ifAbsent && old) || (ifValue !== undefined && old?.value !== ifValue)) return false;
+        replace(entry, !mayBeLost);
+        return true;
+      });
     });
   }
 
   async delete(key: string, ifValue?: string): Promise<boolean> {
     if ((await this.get(key)) === undefined) return false;
-    return this.#change(key, (old, replace) => {
-      if (!old || (ifValue !== undefined && old.value !== ifValue)) return false;
-      replace(undefined);
-      return true;
-    });
+    return this.#write(key, (file) =>
+      this.#change(file, (old, replace) => {
+        if (!old || (ifValue !== undefined && old.value !== ifValue)) return false;
+        replace(undefined);
+        return true;
+      }),
+    );
   }
 
   increment(key: string, ttlMs: number): Promise<number> {
-    return this.#change(key, (old, replace) => {
-      const count = Number(old?.value ?? 0) + 1;
-      // A count may be made on every call, and losing one to a power cut does no harm.
-      replace({ key, value: `${count}`, expiresAt: old?.expiresAt ?? Date.now() + ttlMs }, false);
-      return count;
-    });
+    return this.#write(key, (file) =>
+      this.#change(file, (old, replace) => {
+        const count = Number(old?.value ?? 0) + 1;
+        // A count may be made on every call, and losing one to a power cut does no harm.
+        replace({ key, value: `${count}`, expiresAt: old?.expiresAt ?? Date.now() + ttlMs }, false);
+        return count;
+      }),
+    );
   }
 
   keys(prefix: string): Promise<string[]> {
@@ -117,18 +138,13 @@ export class FolderStore implements Store {
     }
   }
 
-  #changeFile<T>(file: string, change: Change<T>): Promise<T> {
+  #change<T>(file: string, change: Change<T>): Promise<T> {
     return withFolderLock(join(this.#folder, 'locks'), (own) =>
-      change(readEntry(file), (entry, flush = true) => {
-        const draft = join(own, 'draft');
-        if (!entry) return renameSync(file, draft);
-        writeFileSync(draft, JSON.stringify(entry), { mode: 0o600, flush });
-        renameSync(draft, file);
-      }),
+      change(readEntry(file), replaceThrough(join(own, 'draft'), file)),
     );
   }
 
-  #change<T>(key: string, change: Change<T>): Promise<T> {
+  #write<T>(key: string, work: (file: string) => T | Promise<T>): Promise<T> {
     return this.#attempt('write to', () => {
       if (Date.now() >= this.#nextSweepAt) {
         mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -138,7 +154,7 @@ export class FolderStore implements Store {
         // What a failed sweep leaves is already ignored, and the next sweep finds it again.
         this.#sweeping = this.#sweep().catch(() => {});
       }
-      return this.#changeFile(this.#locate(key), change);
+      return work(this.#locate(key));
     });
   }
 
@@ -150,10 +166,7 @@ export class FolderStore implements Store {
     writeFileSync(marker, '', { mode: 0o600 });
     for await (const file of this.#listFiles())
       if (!readEntry(file))
-        await this.#changeFile(
-          file,
-          (old, replace) => old || !existsSync(file) || replace(undefined),
-        );
+        await this.#change(file, (old, replace) => old || !existsSync(file) || replace(undefined));
   }
 
   async #attempt<T>(verb: string, work: () => T | Promise<T>): Promise<T> {
