@@ -1,7 +1,7 @@
 // The HTTP server: its time limits, and a stop that loses no call.
 
 import { once } from 'node:events';
-import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { Server, ServerResponse } from 'node:http';
 import { type AddressInfo, Server as NetServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CapsmithError } from '../core/error.js';
@@ -10,6 +10,9 @@ import { createServer as createAppServer } from '../http/server.js';
 import type { McpApp } from '../mcp/mcp-app.js';
 import { NodeRequest } from './http-request.js';
 import type { Listener } from './stdio.js';
+
+// An `import` of node:http would load Node's WebSocket too.
+const { createServer } = process.getBuiltinModule('node:http');
 
 const HEADERS_MS = 10_000;
 /**

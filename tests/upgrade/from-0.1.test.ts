@@ -13,7 +13,7 @@ import { Runtime } from '../../runtime/runtime.js';
 import { mockApi } from '../support/api.js';
 import { buildApp, ROOT, read, scratchProject } from '../support/project.js';
 import { eventually } from '../support/waiting.js';
-import { newStore, openSynapse } from '../synapse/synapse.js';
+import { openOldStore } from './old-store.js';
 
 const OLD = join(ROOT, 'tests/upgrade/0.1.0');
 afterEach(() => void vi.restoreAllMocks());
@@ -41,23 +41,14 @@ test('a manifest and its name lock give the same names and requests, and stay as
 });
 
 describe('a Synapse store', () => {
-  function openOldStore() {
-    const env = newStore();
-    for (const name of ['data', 'changes', 'scheduler'])
-      new Sqlite(join(env.SYNAPSE_DATA_DIR, `${name}.db`))
-        .exec(read(OLD, `synapse/${name}.sql`))
-        .close();
-    return openSynapse(env);
-  }
-
   test('gives the same answers', async () => {
-    const { app } = openOldStore();
+    const { app } = openOldStore(OLD);
     for (const { method, input, answer } of JSON.parse(read(OLD, 'synapse/answers.json')))
       expect(await app[method](input)).toEqual(answer);
   });
 
   test('goes on with its ids and its log, however old that is', async () => {
-    const { app, env } = openOldStore();
+    const { app, env } = openOldStore(OLD);
     const log = new Sqlite(join(env.SYNAPSE_DATA_DIR, 'changes.db'));
     log.exec("UPDATE entry SET time = '2020-01-01T00:00:00.000Z'").close();
     const tableName = 'tasks';
@@ -76,7 +67,7 @@ describe('a Synapse store', () => {
     ['', ['Daily', 'Hourly']],
     ['bo-0123456789abcdef name=bo', ['Daily']],
   ])('with the tokens %j runs the tasks %j', async (MCP_BEARER_TOKEN, fired) => {
-    const { app, env, rows } = openOldStore();
+    const { app, env, rows } = openOldStore(OLD);
     const { rows: tasks } = await app.schedulerTaskList({ enabled: true });
     const lastDue = Math.max(...tasks.map(({ nextRunAt }) => Date.parse(nextRunAt)));
     vi.spyOn(Date, 'now').mockReturnValue(lastDue);

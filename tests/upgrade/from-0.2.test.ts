@@ -6,14 +6,13 @@ import { cpSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import Sqlite from 'better-sqlite3';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { app as synapse } from '../../generated/synapse/app.js';
 import { host } from '../../runtime/current-host.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { buildApp, ROOT, read, scratchProject } from '../support/project.js';
 import { eventually } from '../support/waiting.js';
-import { newStore, openSynapse } from '../synapse/synapse.js';
+import { openOldStore } from './old-store.js';
 
 const OLD = join(ROOT, 'tests/upgrade/0.2.0');
 const HOUR_MS = 3_600_000;
@@ -104,23 +103,14 @@ describe('an imported app', () => {
 });
 
 describe('a Synapse store', () => {
-  function openOldStore() {
-    const env = newStore();
-    for (const name of ['data', 'changes', 'scheduler'])
-      new Sqlite(join(env.SYNAPSE_DATA_DIR, `${name}.db`))
-        .exec(read(OLD, `synapse/${name}.sql`))
-        .close();
-    return openSynapse(env);
-  }
-
   test('gives the same answers', async () => {
-    const { app } = openOldStore();
+    const { app } = openOldStore(OLD);
     for (const { method, input, answer } of readOld('synapse/answers.json'))
       expect(await app[method](input)).toEqual(answer);
   });
 
   test("runs its tasks, except an issuer's, and shows an old result only to its owner", async () => {
-    const { app, env, rows } = openOldStore();
+    const { app, env, rows } = openOldStore(OLD);
     setClock(Date.parse((await app.schedulerTaskGet({ taskId: 'task:3' })).nextRunAt));
     vi.spyOn(host, 'log').mockImplementation(() => {});
     const callers = {
