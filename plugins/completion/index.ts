@@ -16,7 +16,6 @@ export const completion = definePlugin({
     });
     context.provide(OWN_COMMANDS, {
       path: '__complete',
-      flags: [],
       run: async ({ menu, operands }) =>
         (await import('./node/completion.js')).printCandidates(menu, operands),
     });

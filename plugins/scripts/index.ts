@@ -42,6 +42,7 @@ export const scripts = definePlugin({
       usage: '<file> [--dry-run] [--yes]',
       example: 'job.js --dry-run',
       maxOperands: 1,
+      hasDryRun: true,
       async run(invocation) {
         const tool = context.config.MCP_ACCESS === 'read' ? READ_SCRIPT : EXECUTE_SCRIPT;
         return (await import('./node/command.js')).runScriptFile(invocation, declare(tool));

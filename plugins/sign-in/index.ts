@@ -1,5 +1,5 @@
 // Signs people in to the API: one on their own machine, or each caller of a shared server.
-import { OWN_COMMANDS, STORED_CREDENTIALS } from '../../runtime/cli/index.js';
+import { type Flag, OWN_COMMANDS, STORED_CREDENTIALS } from '../../runtime/cli/index.js';
 import { CREDENTIAL_SOURCES } from '../../runtime/client/index.js';
 import {
   CLOSERS,
@@ -20,23 +20,35 @@ import type { SignInServer } from './shared/server.js';
 const loadShared = (): Promise<typeof import('./shared/server.js')> => import('./shared/server.js');
 
 function addCommands(context: Context, settings: Settings): void {
-  const api: [string, string] = ['--api <name>', 'Another API than the main one.'];
+  const api: Flag = {
+    argument: 'api',
+    flag: 'api',
+    types: ['string'],
+    placeholder: 'name',
+    description: 'Another API than the main one.',
+  };
+  const declareSwitch = (flag: string, description: string): Flag => ({
+    argument: flag,
+    flag,
+    types: ['boolean'],
+    description,
+  });
   context.provide(OWN_COMMANDS, {
     path: 'login',
     summary: 'Sign in to the API on this machine.',
     flags: [
-      ['--device', 'Sign in with a code, on another device.'],
-      ['--no-browser', 'Print the address, and do not open it.'],
-      ['--token', 'Ask for a token, or read it from a pipe.'],
+      declareSwitch('device', 'Sign in with a code, on another device.'),
+      declareSwitch('no-browser', 'Print the address, and do not open it.'),
+      declareSwitch('token', 'Ask for a token, or read it from a pipe.'),
       api,
     ],
-    run: async ({ operands }) => (await import('./node/login.js')).login(context, operands),
+    run: async ({ values }) => (await import('./node/login.js')).login(context, values),
   });
   context.provide(OWN_COMMANDS, {
     path: 'logout',
     summary: 'Revoke and forget that sign-in.',
     flags: [api],
-    run: async ({ operands }) => (await import('./node/login.js')).logout(context, operands),
+    run: async ({ values }) => (await import('./node/login.js')).logout(context, values),
   });
   for (const [action, summary] of Object.entries({
     'sign-ins': 'List who is signed in to the shared server.',

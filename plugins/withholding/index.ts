@@ -7,7 +7,7 @@ export { ANY_WITHHELD, WITHHELD } from './mark.js';
 type Withholding = typeof import('./withholding.js');
 
 /** For a plug-in that shows data which is not a call's result. */
-export const loadWithholding = (): Promise<Withholding> => import('./withholding.js');
+export const loadWithholding = once((): Promise<Withholding> => import('./withholding.js'));
 
 /** A built-in tool with no endpoint, such as a script, gives only what its own calls were shown. */
 function needsWithholding(call: RoutedCall): boolean {

@@ -5,13 +5,13 @@ import { isWithinAccess } from '../core/catalog.js';
 import type { Context } from '../core/context.js';
 import { CapsmithError, type ErrorCode } from '../core/error.js';
 import { OPEN_FILE } from '../core/files.js';
-import { readArguments, readOwnValues, refuseUnknownFlags } from './arguments.js';
+import { readArguments, readOwnValues, refuseUnknownFlag } from './arguments.js';
 import { takesFile } from './flags.js';
 import { commandHelp } from './help.js';
 import { type Entry, Menu } from './menu.js';
 import { runOwn } from './own-commands.js';
 import { runCommand } from './run.js';
-import { type CommandLine, scanArguments } from './scan.js';
+import type { CommandLine } from './scan.js';
 import { note, print, ReaderGone } from './terminal.js';
 import { openNamedFile } from './uploads.js';
 
@@ -21,24 +21,19 @@ const WRONG_USAGE: readonly ErrorCode[] = [
   'confirmation_required',
 ];
 
-async function runCapability(
-  context: Context,
-  entry: Entry,
-  { before, rest }: CommandLine,
-): Promise<void> {
+async function runCapability(context: Context, entry: Entry, line: CommandLine): Promise<void> {
   const { command, capability } = entry;
   const call: Call = { id: command.id, arguments: {}, caller: context.localCaller, surface: 'cli' };
   // The router words the refusal and records it, before any file is read or question asked.
   if (!isWithinAccess(capability, context.config.MCP_ACCESS))
     await context.call({ ...call, dryRun: true });
-  const tokens = [...before, ...scanArguments(rest, command.arguments)];
-  const own = await readOwnValues(tokens);
+  const own = await readOwnValues(line);
   if (own.help && (await context.listBarred(call.caller)).has(call.id))
     throw new CapsmithError('forbidden', `The policy denies "${command.path}".`);
   if (own.help) return print(commandHelp(context.app, entry));
   if (own.version) return print(`${context.app.version}\n`);
-  refuseUnknownFlags(tokens, command.arguments);
-  const values = await readArguments(command, tokens);
+  refuseUnknownFlag(line, command.arguments);
+  const values = await readArguments(command, line);
   const hasFiles = command.arguments.some((flag) => takesFile(flag) && flag.argument in values);
   const openFile = hasFiles ? openNamedFile : undefined;
   await runCommand(context, entry, OPEN_FILE.with({ ...call, arguments: values }, openFile), own);
@@ -54,9 +49,10 @@ export async function runCli(
   const menu = new Menu(context);
   const { line, entry } = await menu.resolve(words);
   try {
-    if (!entry) return await runOwn(context, menu, words, entryFile);
-    await runCapability(context, entry, line);
-    return 0;
+    const code = await (entry
+      ? runCapability(context, entry, line)
+      : runOwn(context, menu, words, entryFile));
+    return typeof code === 'number' ? code : 0;
   } catch (thrown) {
     if (thrown instanceof ReaderGone) return 0;
     const { code, message } = CapsmithError.from(thrown);

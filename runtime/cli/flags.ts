@@ -22,7 +22,15 @@ export interface Flag extends CommandArgument {
   placeholder?: string;
 }
 
-export const OWN_FLAGS: readonly (Flag & { argument: keyof OwnValues })[] = [
+export const HELP_FLAG: Flag = {
+  argument: 'help',
+  flag: 'help',
+  short: 'h',
+  types: ['boolean'],
+  description: 'Show help.',
+};
+
+export const OWN_FLAGS: readonly Flag[] = [
   {
     argument: 'output',
     flag: 'output',
@@ -60,7 +68,7 @@ export const OWN_FLAGS: readonly (Flag & { argument: keyof OwnValues })[] = [
     types: ['boolean'],
     description: 'Agree to a destructive or high-risk command.',
   },
-  { argument: 'help', flag: 'help', short: 'h', types: ['boolean'], description: 'Show help.' },
+  HELP_FLAG,
   { argument: 'version', flag: 'version', types: ['boolean'], description: 'Show the version.' },
 ];
 

@@ -71,26 +71,31 @@ function describe(
   return [description, listed, ...remarks].filter(Boolean).join(' ');
 }
 
-function flagRow(flag: Flag): Choice {
-  const isOwn = OWN_FLAGS.some((own) => own === flag);
-  const names = listFlagNames(flag).map((name) => `--${name}`);
+/** Only an argument's `--no-NAME` is listed, since any other flag is off unless it is given. */
+function flagRow(flag: Flag, isArgument = false): Choice {
   const negation = `--no-${spellFlag(flag).slice(2)}`;
-  const term = [
-    ...(flag.short ? [`-${flag.short}`] : []),
-    ...names,
-    ...(isSwitch(flag) && !isOwn ? [negation] : []),
-  ].join(', ');
-  const clears =
-    flag.types.includes('null') && !flag.types.includes('boolean') && `(${negation} sends null)`;
-  return [isSwitch(flag) ? term : `${term} ${writePlaceholder(flag)}`, describe(flag, clears)];
+  const names = listFlagNames(flag).map((name) => `--${name}`);
+  const term = [...(flag.short ? [`-${flag.short}`] : []), ...names].join(', ');
+  if (isSwitch(flag)) return [isArgument ? `${term}, ${negation}` : term, describe(flag)];
+  const clears = flag.types.includes('null') && !flag.types.includes('boolean');
+  return [
+    `${term} ${writePlaceholder(flag)}`,
+    describe(flag, clears && `(${negation} sends null)`),
+  ];
 }
+
+const flagSection = (title: string, flags: readonly Flag[], areArguments = false): string =>
+  section(
+    title,
+    flags.map((flag) => flagRow(flag, areArguments)),
+  );
 
 const writeExample = (app: AppDeclarations, { command }: Entry): string =>
   `${app.name} ${command.path} ${command.example}`.trimEnd();
 
 /** A command with what it cannot do without. */
 export function writeUsage({ command }: Entry): string {
-  const positionals = openPositionals(command, []);
+  const positionals = openPositionals(command);
   return [
     command.path,
     ...positionals.map(({ flag, required }) => (required ? `<${flag}>` : `[${flag}]`)),
@@ -104,12 +109,15 @@ export function writeUsage({ command }: Entry): string {
 
 export function commandHelp(app: AppDeclarations, entry: Entry): string {
   const { command, capability } = entry;
-  const positionals = openPositionals(command, []);
+  const positionals = openPositionals(command);
   const flags = command.arguments.filter((flag) => !positionals.includes(flag));
   const required = flags.filter((flag) => flag.required);
+  const optional = flags.filter((flag) => !flag.required);
   const own = OWN_FLAGS.filter(({ flag }) =>
     flag === 'all' ? capability.paging : flag === 'yes' ? writeWarning(entry) : flag !== 'version',
   );
+  const taken = own.filter((flag) => isTaken(flag, command.arguments));
+  const free = own.filter((flag) => !taken.includes(flag));
   const takesJson = flags.some((flag) => writePlaceholder(flag).includes('json'));
   return page(
     wrap(
@@ -128,14 +136,11 @@ export function commandHelp(app: AppDeclarations, entry: Entry): string {
       'Arguments',
       positionals.map((flag) => [`<${flag.flag}>`, describe(flag, `(or ${spellFlag(flag)})`)]),
     ),
-    section('Required flags', required.map(flagRow)),
-    section('Flags', flags.filter((flag) => !flag.required).map(flagRow)),
+    flagSection('Required flags', required, true),
+    flagSection('Flags', optional, true),
     takesJson && 'A <json> value may also be @file, or - for standard input.',
-    section('Global flags', own.filter((flag) => !isTaken(flag, command.arguments)).map(flagRow)),
-    section(
-      `Global flags that go before "${command.path}"`,
-      own.filter((flag) => isTaken(flag, command.arguments)).map(flagRow),
-    ),
+    flagSection('Global flags', free),
+    flagSection(`Global flags that go before "${command.path}"`, taken),
     `Example:\n  ${writeExample(app, entry)}`,
   );
 }
@@ -167,7 +172,7 @@ function ownCommandHelp(context: Context, menu: Menu, path: readonly string[]): 
     return page(
       wrap(summary, 0),
       `Usage: ${name} ${command.path} ${usage}`.trimEnd(),
-      section('Flags', flags),
+      flagSection('Flags', flags),
       example && `Example:\n  ${name} ${command.path} ${example}`,
     );
   }
@@ -198,7 +203,7 @@ export async function menuHelp(
       `Usage: ${app.name} [global flags] <domain> <resource> <action> [arguments] [flags]`,
       section('Domains', domains),
       section('Other commands', menu.ownChoices([])),
-      section('Global flags', OWN_FLAGS.map(flagRow)),
+      flagSection('Global flags', OWN_FLAGS),
       exampleSection(app, await menu.shown([exampleDomain])),
     );
   }

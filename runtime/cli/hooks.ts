@@ -2,15 +2,17 @@
 import type { Call } from '../core/call.js';
 import type { Context } from '../core/context.js';
 import { type Around, Hook } from '../core/keys.js';
-import type { OwnValues } from './flags.js';
+import type { Flag, OwnValues } from './flags.js';
 import type { Menu } from './menu.js';
 
 export interface Invocation {
   context: Context;
   menu: Menu;
-  /** The words after the command's path. Only a command with `flags` finds flags among them. */
+  /** The words after the command's path. */
   operands: string[];
   own: OwnValues;
+  /** Those of the command's `flags`. */
+  values: Record<string, unknown>;
   entryFile: string;
 }
 
@@ -18,7 +20,7 @@ export interface Invocation {
 export interface OwnCommand {
   /** Such as `doctor` or `mcp revoke`. */
   path: string;
-  /** Without it, the command is not listed. */
+  /** Without it, the command is not listed, and every word after it is an operand. */
   summary?: string;
   /** For its help page: what follows the path, in general and in a working call. */
   usage?: string;
@@ -27,8 +29,9 @@ export interface OwnCommand {
   choices?: readonly string[];
   /** How many free words may follow the path. */
   maxOperands?: number;
-  /** The flags that it reads by itself, each with what it is for. */
-  flags?: [flag: string, description: string][];
+  flags?: Flag[];
+  /** Whether it heeds `--dry-run`, which is otherwise refused. */
+  hasDryRun?: true;
   /** A number that it gives is the exit code. */
   run(invocation: Invocation): Promise<unknown>;
 }

@@ -7,7 +7,7 @@ import type { Capability, Command } from '../core/declarations.js';
 import { capabilityIdToCliCommand, getDomain } from '../core/names.js';
 import { nearestName } from '../core/suggestion.js';
 import { OWN_COMMANDS } from './hooks.js';
-import { type CommandLine, scanPath } from './scan.js';
+import { type CommandLine, scan } from './scan.js';
 import { usageError } from './usage.js';
 
 export interface Entry {
@@ -18,6 +18,7 @@ export interface Entry {
 /** A word that may come next, with what it is for. */
 export type Choice = [word: string, description: string];
 
+export const PATH_LENGTH = 3;
 const MAX_LISTED = 24;
 
 const FIXED_COMMANDS: Choice[] = [
@@ -71,16 +72,14 @@ export class Menu {
 
   /** `issue list` stands for `issue issue list`, unless the domain has a resource named `list`. */
   async resolve(words: readonly string[]): Promise<{ line: CommandLine; entry?: Entry }> {
-    const line = scanPath(words);
-    const entry = await this.find(line.path);
-    const { path, rest } = scanPath(words, 2);
-    const [domain = '', action] = path;
-    if (entry || action === undefined || (await this.#below(path)).length > 0)
-      return { line, entry };
-    const meant = await this.find([domain, domain, action]);
-    if (!meant) return { line };
-    const spelledOut = words.toSpliced(words.length - rest.length - 1, 0, domain);
-    return { line: scanPath(spelledOut), entry: meant };
+    const line = scan(words);
+    const path = line.operands.slice(0, PATH_LENGTH);
+    let entry = await this.find(path);
+    if (!entry && path.length > 1 && (await this.#below(path.slice(0, 2))).length === 0) {
+      path.length = 2;
+      entry = await this.find([...path.slice(0, 1), ...path]);
+    }
+    return { entry, line: entry ? scan(words, entry.command.arguments, path.length) : line };
   }
 
   /** The words after `path` that lead to one of the app's own commands. */

@@ -40,6 +40,7 @@ async function* writeList(
 ): AsyncGenerator<string> {
   let isEmpty = true;
   for await (const items of parts) {
+    if (items.length === 0) continue;
     const before = format === 'json' ? (isEmpty ? '[' : ',') : '';
     yield format === 'yaml'
       ? await toYaml(items)

@@ -1,10 +1,10 @@
 // What the CLI does with words that name no capability: the app's own commands, and menus.
 import type { Context } from '../core/context.js';
-import { readOwnValues, refuseUnknownFlags } from './arguments.js';
+import { readFlags, readOwnValues, refuseUnknownFlag } from './arguments.js';
 import { menuHelp } from './help.js';
 import { OWN_COMMANDS, type OwnCommand } from './hooks.js';
-import type { Menu } from './menu.js';
-import { scanArguments, scanPath } from './scan.js';
+import { type Menu, PATH_LENGTH } from './menu.js';
+import { scan } from './scan.js';
 import { note, print } from './terminal.js';
 import { usageError } from './usage.js';
 
@@ -26,48 +26,37 @@ async function findCommand(
   return isDomains ? undefined : command;
 }
 
-/** Gives the exit code. */
+/** A number that it gives is the exit code. */
 export async function runOwn(
   context: Context,
   menu: Menu,
   words: string[],
   entryFile: string,
-): Promise<number> {
-  const run = async (command: OwnCommand, operands: string[], own = {}): Promise<number> => {
-    const code = await command.run({ context, menu, operands, own, entryFile });
-    return typeof code === 'number' ? code : 0;
-  };
-  const firstFlag = words.findIndex((word) => word.startsWith('-'));
-  const leading = await findCommand(
-    context,
-    menu,
-    firstFlag < 0 ? words : words.slice(0, firstFlag),
-  );
-  const wantsHelp = leading?.summary && (words.includes('--help') || words.includes('-h'));
-  if (leading?.flags && !wantsHelp)
-    return run(leading, words.slice(leading.path.split(' ').length));
+): Promise<unknown> {
+  const typed = scan(words).operands.slice(0, PATH_LENGTH);
+  const command = await findCommand(context, menu, typed);
+  const path = command?.path.split(' ') ?? typed;
+  const invocation = { context, menu, entryFile, own: {}, values: {} };
+  if (command && !command.summary) return command.run({ ...invocation, operands: words.slice(1) });
 
-  const { path, before, rest } = scanPath(words);
-  // An unknown flag's value has been taken for a part of the path.
-  refuseUnknownFlags(before);
-  const command = await findCommand(context, menu, path);
-  const name = command?.path.split(' ') ?? path;
-  await menu.check(command?.choices ? path : name);
-  const tokens = [...before, ...scanArguments(rest, [])];
-  const own = await readOwnValues(tokens);
-  if (own.help || own.version) {
-    await print(own.help ? await menuHelp(context, menu, name) : `${context.app.version}\n`);
-    return 0;
-  }
-  refuseUnknownFlags(tokens);
-  const operands = [
-    ...path.slice(name.length),
-    ...tokens.flatMap((token) => (token.kind === 'positional' ? token.text : [])),
-  ];
-  const { choices, maxOperands = choices ? 1 : 0 } = command ?? {};
+  const { flags = [], choices, maxOperands = choices ? 1 : 0 } = command ?? {};
+  await menu.check(choices ? typed : path);
+  const line = scan(words, flags, path.length);
+  const { operands } = line;
+  const own = await readOwnValues(line);
+  if (own.help) return print(await menuHelp(context, menu, path));
+  if (own.version) return print(`${context.app.version}\n`);
+  refuseUnknownFlag(line, command && flags);
+  // A stray word is not shown, since after `login` it is likely to be a token.
   if (operands.length > maxOperands)
-    throw usageError(`"${name.join(' ')}" takes ${maxOperands ? 'one word' : 'no further words'}.`);
-  if (command && !(choices && operands.length === 0)) return run(command, operands, own);
-  note((await menuHelp(context, menu, name)).trimEnd());
-  return 2;
+    throw usageError(`"${path.join(' ')}" takes ${maxOperands ? 'one word' : 'no further words'}.`);
+  if (!command || (choices && operands.length === 0)) {
+    note((await menuHelp(context, menu, path)).trimEnd());
+    return 2;
+  }
+  // Ignoring one of these would do more, or give something else, than was asked.
+  const unheeded = command.hasDryRun ? ['all', 'jmespath'] : ['all', 'jmespath', 'dry-run'];
+  const refused = line.uses.find(({ flag }) => unheeded.includes(flag.flag));
+  if (refused) throw usageError(`"${command.path}" takes no --${refused.flag.flag}.`);
+  return command.run({ ...invocation, operands, own, values: await readFlags(flags, line.uses) });
 }

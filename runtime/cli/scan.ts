@@ -1,12 +1,8 @@
-// Sorts the words of a command line into flags, values and positionals. It judges nothing, so
-// completion uses it too.
-import { type Flag, isSwitch, listFlagNames, OWN_FLAGS } from './flags.js';
+// Sorts the words of a command line into flags and operands. It judges nothing, so completion uses
+// it too.
+import { type Flag, HELP_FLAG, isSwitch, listFlagNames, OWN_FLAGS } from './flags.js';
 
-export type Token =
-  { kind: 'positional'; text: string } | { kind: 'unknown'; typed: string } | FlagToken;
-
-export interface FlagToken {
-  kind: 'own' | 'argument';
+export interface FlagUse {
   flag: Flag;
   /** Absent when no value follows. */
   text?: string;
@@ -15,73 +11,55 @@ export interface FlagToken {
 }
 
 export interface CommandLine {
-  /** Up to three words. */
-  path: string[];
-  /** The flags that come before the path ends, which are always the app's. */
-  before: Token[];
-  rest: string[];
+  /** The words that are neither flags nor their values. */
+  operands: string[];
+  uses: FlagUse[];
+  /** The first flag that nobody has. The operands end there, since any may be its value. */
+  unknown?: string;
 }
 
-export const PATH_LENGTH = 3;
 /** Neither `-`, nor a negative number, nor text such as an SQL comment. */
 const FLAG = /^(--?[A-Za-z_][\w-]*)(?:=(.*))?$/s;
 
-/** The capability's flags are tried first, so the app's never shadow them. */
-function findFlag(typed: string, capabilityFlags: readonly Flag[]): FlagToken | undefined {
-  for (const [kind, flags] of [
-    ['argument', capabilityFlags],
-    ['own', OWN_FLAGS],
-  ] as const) {
-    const named = (prefix: string): Flag | undefined =>
-      flags.find((flag) => listFlagNames(flag).some((name) => prefix + name === typed));
-    const flag = named('--') ?? flags.find(({ short }: Flag) => short && `-${short}` === typed);
-    if (flag) return { kind, flag };
-    const negated = named('--no-');
-    if (negated?.types.some((type) => type === 'boolean' || type === 'null'))
-      return { kind, flag: negated, negated: true };
-  }
-  return undefined;
+function findFlag(typed: string, flags: readonly Flag[]): FlagUse | undefined {
+  const findNamed = (prefix: string): Flag | undefined =>
+    flags.find((flag) => listFlagNames(flag).some((name) => prefix + name === typed));
+  const flag = findNamed('--') ?? flags.find(({ short }) => short && `-${short}` === typed);
+  if (flag) return { flag };
+  const negated = findNamed('--no-');
+  const hasOpposite = negated?.types.some((type) => type === 'boolean' || type === 'null');
+  return negated && hasOpposite ? { flag: negated, negated: true } : undefined;
+}
+
+function takesWord({ flag, negated }: FlagUse, word: string | undefined): boolean {
+  if (negated || word === undefined || word === '--') return false;
+  // As an operand, the last word of `--enabled false` would mean the opposite of what was typed.
+  if (isSwitch(flag)) return word === 'true' || word === 'false';
+  // `--sort -created` has a value, but `--title --dry-run` must not send "--dry-run" as a title.
+  return !(FLAG.test(word) && (word.startsWith('--') || findFlag(word, OWN_FLAGS)));
 }
 
 /**
- * `--sort -created` has a value. `--title --dry-run` has none, and must not send "--dry-run" as a
- * title.
+ * The first `pathLength` operands name the command, and are left out. Its `flags` count only after
+ * them, and there they come before the app's.
  */
-function isValue(word: string): boolean {
-  return word !== '--' && !(FLAG.test(word) && (word.startsWith('--') || findFlag(word, [])));
-}
-
-/** Takes one token's words off the front of `words`. */
-function takeToken(words: string[], capabilityFlags: readonly Flag[]): Token {
-  const word = words.shift() ?? '';
-  const [, typed, inline] = FLAG.exec(word) ?? [];
-  if (typed === undefined) return { kind: 'positional', text: word };
-  const token = findFlag(typed, capabilityFlags);
-  if (!token) return { kind: 'unknown', typed };
-  const next = words[0];
-  if (inline !== undefined || token.negated || next === undefined)
-    return { ...token, text: inline };
-  // Left as a positional, the last word of `--enabled false` would mean the opposite of what was
-  // typed.
-  const takesNext = isSwitch(token.flag) ? next === 'true' || next === 'false' : isValue(next);
-  return takesNext ? { ...token, text: words.shift() } : token;
-}
-
-export function scanPath(words: readonly string[], length = PATH_LENGTH): CommandLine {
-  const line: CommandLine = { path: [], before: [], rest: [...words] };
-  while (line.rest.length > 0 && line.path.length < length) {
-    const isHelp = line.path.length === 0 && line.rest[0] === 'help';
-    if (isHelp) line.rest[0] = '--help=true';
-    const token = takeToken(line.rest, []);
-    if (token.kind === 'positional') line.path.push(token.text);
-    else line.before.push(token);
+export function scan(
+  words: readonly string[],
+  flags: readonly Flag[] = [],
+  pathLength = 0,
+): CommandLine {
+  const [rest, operands, uses]: [string[], string[], FlagUse[]] = [[...words], [], []];
+  let unknown: string | undefined;
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    const [, typed, inline] = FLAG.exec(word) ?? [];
+    if (typed) {
+      const isAfterPath = operands.length >= pathLength;
+      const use = (isAfterPath && findFlag(typed, flags)) || findFlag(typed, OWN_FLAGS);
+      if (!use) unknown ??= typed;
+      else
+        uses.push({ ...use, text: inline ?? (takesWord(use, rest[0]) ? rest.shift() : undefined) });
+    } else if (word === 'help' && operands.length === 0) uses.push({ flag: HELP_FLAG });
+    else if (!unknown) operands.push(...(word === '--' ? rest.splice(0) : [word]));
   }
-  return line;
-}
-
-export function scanArguments(words: readonly string[], capabilityFlags: readonly Flag[]): Token[] {
-  const rest = [...words];
-  const tokens: Token[] = [];
-  while (rest.length > 0 && rest[0] !== '--') tokens.push(takeToken(rest, capabilityFlags));
-  return [...tokens, ...rest.slice(1).map((text): Token => ({ kind: 'positional', text }))];
+  return { operands: operands.slice(pathLength), uses, unknown };
 }

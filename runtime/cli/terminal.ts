@@ -1,5 +1,4 @@
 // Everything that the CLI prints goes through here, so no text from an API can drive a terminal.
-import { createInterface } from 'node:readline';
 import { escapeUnit } from '../core/text.js';
 
 /** Control characters but for tab and line feed, and the marks that reorder text. */
@@ -47,6 +46,7 @@ export function canAsk(): boolean {
 
 export async function askLine(question: string, signal?: AbortSignal): Promise<string> {
   process.stderr.write(`${printable(question)} `);
+  const { createInterface } = await import('node:readline');
   // With no output stream the terminal stays in line mode, where Ctrl-C is a signal.
   const lines = createInterface({ input: process.stdin, signal });
   const { value = '' } = await lines[Symbol.asyncIterator]().next();

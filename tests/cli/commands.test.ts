@@ -164,6 +164,9 @@ describe.concurrent('wrong usage exits 2 and sends nothing', () => {
     ['stock item create --output-file missing/out.json', 'cannot write'],
     ['stock picture create --picture photo.png', 'as @path'],
     ['stock item delete 1', 'add --yes.'],
+    ['mcp revoke-all --dry-run', 'takes no --dry-run'],
+    ['doctor --jmespath [0]', 'takes no --jmespath'],
+    ['login --token=abc', '--token takes true or false.'],
     ['mcp config cursr', 'Did you mean "mcp config cursor"?'],
   ])('%s', async ([words, message]) => {
     const { code, stdout, stderr, requests } = await run(words);

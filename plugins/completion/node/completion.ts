@@ -9,10 +9,9 @@ import {
   listFlagNames,
   OWN_FLAGS,
   openPositionals,
-  PATH_LENGTH,
   print,
   printable,
-  scanArguments,
+  scan,
   takesFile,
 } from '../../../runtime/node/index.js';
 
@@ -97,11 +96,13 @@ function listFlags(capabilityFlags: readonly Flag[]): Choice[] {
 }
 
 async function listChoices(menu: Menu, words: string[], typed: string): Promise<Choice[]> {
-  const { path, before, rest } = (await menu.resolve(words)).line;
-  const command = path.length === PATH_LENGTH ? (await menu.shown(path))[0]?.command : undefined;
+  const { entry, line } = await menu.resolve(words);
+  const { operands, uses } = line;
+  const command = entry?.command;
+  if (command && (await menu.shown(command.path.split(' '))).length === 0) return [];
   const flags = command?.arguments ?? [];
-  const [inline] = typed.includes('=') ? scanArguments([typed], flags) : [];
-  if (inline && 'flag' in inline) {
+  const [inline] = typed.includes('=') ? scan([typed], flags).uses : [];
+  if (inline) {
     const prefix = typed.slice(0, typed.indexOf('=') + 1);
     return listValues(inline.flag, inline.text ?? '').map(([word, description]) => [
       prefix + word,
@@ -109,32 +110,28 @@ async function listChoices(menu: Menu, words: string[], typed: string): Promise<
     ]);
   }
   if (typed.startsWith('-')) return listFlags(flags);
-  const tokens = scanArguments(rest, flags);
-  const last = (path.length === PATH_LENGTH ? tokens : before).at(-1);
-  if (last && 'flag' in last && last.text === undefined && !last.negated && !isSwitch(last.flag))
+  const last = uses.at(-1);
+  if (last && last.text === undefined && !last.negated && !isSwitch(last.flag))
     return listValues(last.flag, typed);
-  if (path.join(' ') === 'script') return [...(await menu.choices(path)), ...listFiles(typed, '')];
-  if (!command) return menu.choices(path);
-  const positional = openPositionals(command, tokens)[
-    tokens.filter(({ kind }) => kind === 'positional').length
-  ];
+  if (!command) {
+    const files = operands.join(' ') === 'script' ? listFiles(typed, '') : [];
+    return [...(await menu.choices(operands)), ...files];
+  }
+  const positional = openPositionals(command, uses)[operands.length];
   return positional ? listValues(positional, typed) : listFlags(flags);
 }
 
 /**
- * The last of `words` is the one being typed. Gives a line for each candidate: the word, a tab and
+ * The last of `words` is the one being typed. Prints a line for each candidate: the word, a tab and
  * a description.
  */
-async function complete(menu: Menu, words: string[]): Promise<string> {
+export async function printCandidates(menu: Menu, words: string[]): Promise<void> {
   const typed = words.at(-1) ?? '';
-  return (await listChoices(menu, words.slice(0, -1), typed))
+  const lines = (await listChoices(menu, words.slice(0, -1), typed))
     .filter(([word]) => word !== '' && word.startsWith(typed) && !/\p{Cc}/u.test(word))
     .map(
       ([word, description]) =>
         `${word}\t${printable(description.replace(/\s+/g, ' ').replace(/(?<=\.) .*/, ''))}\n`,
-    )
-    .join('');
+    );
+  await print(lines.join(''));
 }
-
-export const printCandidates = async (menu: Menu, words: string[]): Promise<void> =>
-  print(await complete(menu, words));

@@ -24,7 +24,6 @@ export async function runUndo(
 ): Promise<number> {
   if (!changeId)
     throw new CapsmithError('invalid_arguments', 'Give a changeId from "mcp changes".');
-  if (own.dryRun) throw new CapsmithError('invalid_arguments', 'An undo takes no --dry-run.');
   let isWhole = false;
   const run = async ({ call }: CommandRun): Promise<void> => {
     const result = await context.call(call);

@@ -26,8 +26,6 @@ export async function runScriptFile(
   builtIn: BuiltIn,
 ): Promise<void> {
   if (!file) throw usageError('Give the file of the script, or - for standard input.');
-  if (own.all || own.jmespath !== undefined)
-    throw usageError('A script pages and filters by itself, so it takes no --all or --jmespath.');
   // A preview must not replace the file that is meant for the real result.
   const output = new Output(context, own.dryRun ? { output: own.output } : own);
   const { id, mutates } = builtIn.capability;

@@ -32,7 +32,6 @@ export async function search(
   const { name } = context.app;
   const query = operands.join(' ').trim();
   if (!query) throw usageError(`Say what you want to do, as in: ${name} search add a comment`);
-  if (own.jmespath !== undefined) throw usageError('A search takes no --jmespath.');
   const output = new Output(context, own);
   const result = await context.call({
     id: builtIn.capability.id,

@@ -1,5 +1,4 @@
 // `APP login` and `APP logout`.
-import { parseArgs } from 'node:util';
 import { findMainVariable } from '../../../runtime/client/index.js';
 import {
   type Api,
@@ -22,23 +21,7 @@ interface Target {
   marker: string;
 }
 
-const SWITCH = { type: 'boolean' } as const;
-const API_FLAG = { api: { type: 'string' } } as const;
-const LOGIN_FLAGS = { ...API_FLAG, device: SWITCH, token: SWITCH, 'no-browser': SWITCH };
-
-function parse<T>(read: () => { values: T }): T {
-  try {
-    return read().values;
-  } catch (error) {
-    // The library's message repeats a stray word, which here is likely to be the token.
-    const isWord = Object(error).code === 'ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL';
-    throw usageError(
-      isWord
-        ? 'This command takes no further words. It asks for a token, or reads it from a pipe.'
-        : `${(error as Error).message}.`,
-    );
-  }
-}
+type Flags = { api?: string; device?: boolean; token?: boolean; 'no-browser'?: boolean };
 
 async function chooseTarget(context: Context, wanted: string | undefined): Promise<Target> {
   const { apis, name } = context.app;
@@ -66,8 +49,7 @@ async function storeToken(context: Context, { api, signIns }: Target): Promise<s
   return `Stored for ${signIns.address}. The next call will show whether the API takes it.`;
 }
 
-export async function login(context: Context, args: string[]): Promise<void> {
-  const flags = parse(() => parseArgs({ args, options: LOGIN_FLAGS }));
+export async function login(context: Context, flags: Flags): Promise<void> {
   const target = await chooseTarget(context, flags.api);
   const { signIns, api, marker } = target;
   const { provider } = signIns;
@@ -120,8 +102,7 @@ export async function login(context: Context, args: string[]): Promise<void> {
   if (winner) note(`${winner} is set, and calls use it instead. Unset it to use the sign-in.`);
 }
 
-export async function logout(context: Context, args: string[]): Promise<void> {
-  const flags = parse(() => parseArgs({ args, options: API_FLAG }));
+export async function logout(context: Context, flags: Flags): Promise<void> {
   const { signIns, marker } = await chooseTarget(context, flags.api);
   const store = await context.store();
   const { address } = signIns;

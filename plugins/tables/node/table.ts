@@ -1,6 +1,6 @@
 // Lays data out for reading. Rows that are too wide are shown one below the other, or else, where a
 // summary will do, by their most telling columns.
-import { isRecord, stringifyJson } from '../../../runtime/core/index.js';
+import { isRecord, listEntries, stringifyJson } from '../../../runtime/core/index.js';
 import { printable } from '../../../runtime/node/index.js';
 import { type Column, chooseColumns, listFields } from './columns.js';
 
@@ -30,7 +30,7 @@ const oneLine = (text: string): string => text.replaceAll('\n', '\\n').replaceAl
  * share one.
  */
 function flatten(record: Record<string, unknown>, prefix = '', fields: Fields = new Map()): Fields {
-  for (const [key, value] of Object.entries(record)) {
+  for (const [key, value] of listEntries(record)) {
     const name =
       prefix + (/^$|[."\\\p{Cc}]/u.test(key) ? printable(JSON.stringify(key)) : printable(key));
     if (isRecord(value) && Object.keys(value).length > 0) flatten(value, `${name}.`, fields);
