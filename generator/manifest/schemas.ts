@@ -9,7 +9,6 @@ import {
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { fingerprint } from '../fingerprint.js';
 import { findCrossedBounds } from '../openapi/contradictions.js';
 import { Direction } from '../openapi/direction.js';
 import type { Problem } from '../problems.js';
@@ -38,9 +37,10 @@ export class SchemaReader {
   readonly #valued: { schema: JsonSchema; locate: Locate }[] = [];
   readonly #problems: Problem[];
   readonly #find: Definitions = (name) => this.#schemas.get(name);
+  readonly #source = { read: (schema: JsonSchema) => schema, find: this.#find, prefix: 'merged.' };
   readonly #directions = {
-    input: this.#direction('readOnly'),
-    output: this.#direction('writeOnly'),
+    input: new Direction(this.#source, 'readOnly'),
+    output: new Direction(this.#source, 'writeOnly'),
   };
   readonly inputDefinitions = this.#directions.input.find;
   readonly outputDefinitions = this.#directions.output.find;
@@ -74,10 +74,7 @@ export class SchemaReader {
 
   /** A request's schema loses its readOnly properties, and a reply's its writeOnly ones. */
   read(entry: SchemaEntry, locate: Locate, direction: 'input' | 'output'): JsonSchema {
-    // No definition's name holds this sign.
-    const name = `#${this.#schemas.size}`;
-    this.#schemas.set(name, this.#expand(entry, locate));
-    return this.#directions[direction].find(name) ?? {};
+    return this.#directions[direction].read(this.#expand(entry, locate));
   }
 
   /** A value that has a default need not be given. */
@@ -109,11 +106,6 @@ export class SchemaReader {
           `This default does not fit its own schema: ${faults.get(key)}`,
         );
     }
-  }
-
-  #direction(absent: 'readOnly' | 'writeOnly'): Direction {
-    const nameFor = (schema: JsonSchema): string => `merged.${fingerprint(JSON.stringify(schema))}`;
-    return new Direction({ read: () => ({}), find: this.#find, nameFor }, absent);
   }
 
   /** The entry's own value for a keyword, or else that of the shared schema that it refers to. */

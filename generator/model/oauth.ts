@@ -1,6 +1,5 @@
 // An OAuth2 credential of the manifest, with its defaults, and the mistakes that it can hold.
 
-import { compileFilter } from '../../plugins/filters/jmespath.js';
 import type { OAuthCredential } from '../../runtime/core/declarations.js';
 import type { AuthEntry } from '../manifest/format.js';
 
@@ -78,32 +77,18 @@ export function readOAuth(
   };
 }
 
-/** What is wrong with a JMESPath expression, which the manifest has under `key`. */
-export function faultInExpression(key: string, expression: string | undefined): string | undefined {
-  try {
-    if (expression !== undefined) compileFilter(expression);
-    return undefined;
-  } catch (error) {
-    return `"${key}" is not a JMESPath expression. ${(error as Error).message}`;
-  }
-}
-
 export function faultInOAuth(entry: AuthEntry, credential: OAuthCredential): string | undefined {
-  const { grant, tokenUrl, discoveryUrl, userInfo, params = {} } = credential;
+  const { grant, tokenUrl, discoveryUrl, params = {} } = credential;
   if (!tokenUrl && !discoveryUrl)
     return 'OAuth2 needs "tokenUrl" or "discoveryUrl". For a ready token, use "type: bearer".';
   if (grant === 'authorization_code' && !credential.authorizationUrl && !discoveryUrl)
     return 'The authorization_code grant needs "authorizationUrl".';
   if (grant === 'device_code' && !credential.deviceAuthorizationUrl && !discoveryUrl)
     return 'The device_code grant needs "deviceAuthorizationUrl".';
-  if (entry.readScopes && !entry.scopes) return '"readScopes" needs "scopes".';
   const stray = Object.entries(GRANT_KEYS).find(([key, owner]) => key in entry && owner !== grant);
   if (stray) return `"${stray[0]}" needs "grant: ${stray[1]}".`;
   const reserved = Object.keys(params).find((name) => RESERVED_PARAMS.test(name));
-  if (reserved)
-    return `"params" cannot hold "${reserved}", which has a key or a variable of its own.`;
   return (
-    faultInExpression('userInfo.id', userInfo?.id) ??
-    faultInExpression('userInfo.name', userInfo?.name)
+    reserved && `"params" cannot hold "${reserved}", which has a key or a variable of its own.`
   );
 }

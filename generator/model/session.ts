@@ -1,9 +1,7 @@
 // A session credential of the manifest, and the mistakes that it can hold.
 import type { SessionCredential } from '../../runtime/core/declarations.js';
-import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { isRecord } from '../../runtime/core/json.js';
 import type { AuthEntry } from '../manifest/format.js';
-import { faultInExpression } from './oauth.js';
 
 /** These say who logs in. Any other variable of a login is taken for a secret. */
 const IDENTITY =
@@ -46,7 +44,7 @@ export function faultInSession(
   entry: AuthEntry,
   { values }: SessionCredential,
 ): string | undefined {
-  const { endpoint, form, json, token, name, csrf, expiredWhen } = entry;
+  const { endpoint, form, json, token, name, csrf } = entry;
   if (!endpoint) return 'A session needs "endpoint", such as POST /login.';
   if (form && json) return 'A login has either "form" or "json". Remove one.';
   if (!values.some(({ fixed }) => 'variable' in fixed))
@@ -57,11 +55,5 @@ export function faultInSession(
   if (entry.in === 'path') return "A session's token cannot be sent in the path.";
   if (csrf && !csrf.header && !csrf.field)
     return '"csrf" needs "header" or "field", which says where the token is sent.';
-  if (csrf?.header && !HEADER_NAME.test(csrf.header))
-    return '"csrf.header" must be just the name of the header.';
-  return (
-    faultInExpression('token', token) ??
-    faultInExpression('expiredWhen', expiredWhen) ??
-    faultInExpression('csrf.name', csrf?.from === 'json' ? csrf.name : undefined)
-  );
+  return undefined;
 }

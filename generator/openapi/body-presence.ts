@@ -27,7 +27,7 @@ function hasRequiredFields(schema: JsonSchema, find: Definitions): boolean {
  */
 function canStandAlone({ method, path, top }: FoundOperation): boolean {
   if (method === 'GET' || method === 'HEAD') return true;
-  if (top.at('swagger').exists) return false;
+  if (top.has('swagger')) return false;
   return method === 'DELETE' || (method === 'POST' && ACTION_ON_ITEM.test(path));
 }
 
@@ -53,7 +53,5 @@ export function judgePresence(
     schema.default !== undefined;
   if (isPlainlyOptional) return 'optional';
   if (hasRequiredFields(schema, find)) return 'required';
-  return operation.method === 'POST' && operation.top.at('swagger').exists
-    ? 'expected'
-    : 'optional';
+  return operation.method === 'POST' && operation.top.has('swagger') ? 'expected' : 'optional';
 }

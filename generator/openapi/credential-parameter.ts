@@ -1,9 +1,8 @@
 // Finds the parameters that are really the credential, in documents that do not say so in a
 // security scheme.
 import { tally } from '../../runtime/core/collections.js';
-import type { DocumentNode } from './document-node.js';
 import { listMedia } from './media-type.js';
-import type { FoundOperation } from './paths.js';
+import type { FoundOperation, FoundParameter } from './paths.js';
 import type { Scheme } from './security-scheme.js';
 
 export type KeyScheme = Extract<Scheme, { type: 'key' }>;
@@ -33,43 +32,28 @@ const LOCATIONS: Record<string, KeyScheme['in']> = {
   formdata: 'body',
 };
 
-interface Candidate {
-  scheme: KeyScheme;
-  node: DocumentNode;
-}
-
-function listCandidates(
-  operation: FoundOperation,
-  isWanted: (name: string) => boolean,
-): Candidate[] {
-  const fields = listMedia(operation.node.get('requestBody')).flatMap(({ schema }) =>
+/** The operation's parameters, and the fields of its body. */
+function listValues({ node, parameters }: FoundOperation): FoundParameter[] {
+  const fields = listMedia(node.get('requestBody')).flatMap(({ schema }) =>
     schema.resolved().get('properties').children(),
   );
-  const values = [
-    ...operation.parameters().map((node) => ({
-      node,
-      name: node.text('name') ?? '',
-      location: LOCATIONS[`${node.text('in')}`.toLowerCase()],
-    })),
-    ...fields.map((node) => ({ node, name: node.key, location: 'body' as const })),
-  ];
-  return values.flatMap(({ node, name, location }) =>
-    location && isWanted(name) ? { node, scheme: { type: 'key', in: location, name } } : [],
-  );
+  return [...parameters(), ...fields.map((node) => ({ in: 'formdata', name: node.key, node }))];
 }
 
-function isEvidence({ scheme, node }: Candidate, hasSchemes: boolean, areMany: boolean): boolean {
+function isEvidence(
+  { in: location, name, node }: FoundParameter,
+  hasSchemes: boolean,
+  areMany: boolean,
+): boolean {
   const description = node.text('description') ?? '';
-  if (isOtherValue(description)) return false;
+  if (!Object.hasOwn(LOCATIONS, location) || isOtherValue(description)) return false;
   if (SAYS_AUTHENTICATION.test(description)) return true;
   // A path and a body hold what the request is about, which may be somebody else's key.
-  const isNamed = SAYS_SECRET.test(description) || PLAIN_NAME.test(scheme.name);
-  if (scheme.in === 'path') return areMany && SAYS_SECRET.test(description);
-  if (scheme.in === 'body') return areMany && isNamed;
-  if (areMany) return isNamed || COMMON_NAME.test(scheme.name);
-  return (
-    (isNamed && !hasSchemes) || (scheme.in === 'header' && /^(?:x-)?token$/i.test(scheme.name))
-  );
+  const isNamed = SAYS_SECRET.test(description) || PLAIN_NAME.test(name);
+  if (location === 'path') return areMany && SAYS_SECRET.test(description);
+  if (location === 'formdata') return areMany && isNamed;
+  if (areMany) return isNamed || COMMON_NAME.test(name);
+  return (isNamed && !hasSchemes) || (location === 'header' && /^(?:x-)?token$/i.test(name));
 }
 
 /**
@@ -82,30 +66,26 @@ export function findCredentialParameters(
 ): KeyScheme[] {
   const stride = Math.ceil(operations.length / SAMPLE_SIZE);
   const sample = operations.filter((_, index) => index % stride === 0);
-  const isPossible = (name: string): boolean => POSSIBLE_NAME.test(name) && !OTHER_USE.test(name);
   const areMany = operations.length >= MANY_OPERATIONS;
-  const namesIn = (operation: FoundOperation): string[] => {
-    const evidence = listCandidates(operation, isPossible).filter((candidate) =>
-      isEvidence(candidate, hasSchemes, areMany),
+  const listEvidence = (operation: FoundOperation): FoundParameter[] =>
+    listValues(operation).filter(
+      (value) =>
+        POSSIBLE_NAME.test(value.name) &&
+        !OTHER_USE.test(value.name) &&
+        isEvidence(value, hasSchemes, areMany),
     );
-    return [...new Set(evidence.map(({ scheme }) => scheme.name))];
-  };
-  const counts = tally(sample.flatMap(namesIn));
-  const names = new Set(
-    [...counts].flatMap(([name, count]) => (count * 2 > sample.length ? name : [])),
+  const counts = tally(
+    sample.flatMap((each) => [...new Set(listEvidence(each).map(({ name }) => name))]),
   );
+  const isCommon = (name: string): boolean => (counts.get(name) ?? 0) * 2 > sample.length;
+  if (![...counts.keys()].some(isCommon)) return [];
   const found = new Map<string, KeyScheme>();
-  for (const operation of names.size > 0 ? operations : []) {
-    for (const candidate of listCandidates(operation, (name) => names.has(name))) {
-      const { scheme, node } = candidate;
-      if (!isEvidence(candidate, hasSchemes, areMany) || found.has(`${scheme.in} ${scheme.name}`))
-        continue;
-      node.note(
-        'A parameter is really the credential, so it is read from its variable.',
-        `${scheme.in} ${scheme.name}`,
-      );
-      found.set(`${scheme.in} ${scheme.name}`, scheme);
-    }
+  for (const { in: written, name, node } of operations.flatMap(listEvidence)) {
+    const location = LOCATIONS[written] as KeyScheme['in'];
+    const slot = `${location} ${name}`;
+    if (!isCommon(name) || found.has(slot)) continue;
+    node.note('A parameter is really the credential, so it is read from its variable.', slot);
+    found.set(slot, { type: 'key', in: location, name });
   }
   return [...found.values()];
 }

@@ -14,16 +14,7 @@ import type { DocumentNode } from './document-node.js';
 import { type Refer, readSchema } from './schema.js';
 
 /** The keywords whose schemas apply to the same value as their parent. */
-const IN_PLACE = new Set([
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'not',
-  'if',
-  'then',
-  'else',
-  'dependentSchemas',
-]);
+const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'dependentSchemas'];
 const AS_PARENT = '.base';
 /**
  * Each link of a chain is merged with all those below it, so the work grows faster than the chain.
@@ -32,20 +23,16 @@ const MAX_CHAIN_LENGTH = 100;
 const TOO_LONG = `This schema builds on a chain of over ${MAX_CHAIN_LENGTH} others, through allOf, anyOf, oneOf or $ref. Merge some of them.`;
 
 function namesInPlace(schema: JsonSchema): string[] {
-  const inPlace = Object.fromEntries(
-    Object.entries(schema).filter(([keyword]) => IN_PLACE.has(keyword)),
-  );
-  return [
-    ...(schema.$ref ? [referencedName(schema.$ref)] : []),
-    ...listChildren(inPlace).flatMap(namesInPlace),
-  ];
+  const keywords = IN_PLACE.filter((keyword) => keyword in schema);
+  const below = keywords.flatMap((keyword) => listChildren({ [keyword]: schema[keyword] }));
+  return [...(schema.$ref ? [referencedName(schema.$ref)] : []), ...below.flatMap(namesInPlace)];
 }
 
 export class DocumentSchemas {
   /** Schemas as a request holds them. */
-  readonly input: Direction;
+  readonly input: Direction<DocumentNode>;
   /** Schemas as a reply holds them. */
-  readonly output: Direction;
+  readonly output: Direction<DocumentNode>;
   readonly #prefix: string;
   readonly #named: DocumentNode;
   readonly #subtypes: Subtypes;
@@ -61,7 +48,7 @@ export class DocumentSchemas {
     const source = {
       read: (node: DocumentNode) => readSchema(node, this.#refer),
       find: (name: string) => this.#find(name),
-      nameFor: (schema: JsonSchema) => `${prefix}merged_${fingerprint(JSON.stringify(schema))}`,
+      prefix: `${prefix}merged_`,
     };
     this.input = new Direction(source, 'readOnly');
     this.output = new Direction(source, 'writeOnly');
@@ -104,7 +91,7 @@ export class DocumentSchemas {
     const nothing = [type].flat().includes('null') ? [{ type: 'null' }] : [];
     const schema = choice
       ? { ...(description && { description }), anyOf: [...choice, ...nothing] }
-      : asParent && (node.at('oneOf').exists || node.at('anyOf').exists)
+      : asParent && (node.has('oneOf') || node.has('anyOf'))
         ? inherited
         : own;
     this.#written.set(name, schema);
@@ -119,10 +106,11 @@ export class DocumentSchemas {
     const known = this.#finite.get(name);
     const written = known ?? this.#read(name);
     if (known || !written) return known;
+    const node = this.#nodes.get(name)?.node;
     const leadsBack = (start: string): boolean => {
       const depths = new Map([[start, 1]]);
       for (const [other, depth] of depths) {
-        if (depth > MAX_CHAIN_LENGTH) throwProblem(TOO_LONG, this.#nodes.get(name)?.node.place());
+        if (depth > MAX_CHAIN_LENGTH) throwProblem(TOO_LONG, node?.place());
         for (const next of namesInPlace(this.#read(other) ?? {}))
           if (!depths.has(next)) depths.set(next, depth + 1);
       }
@@ -130,15 +118,12 @@ export class DocumentSchemas {
     };
     const cut = (schema: JsonSchema): JsonSchema => {
       const { $ref, ...rest } = mapChildren(schema, (child, keyword) =>
-        IN_PLACE.has(keyword) ? cut(child) : child,
+        IN_PLACE.includes(keyword) ? cut(child) : child,
       );
       return $ref && !leadsBack(referencedName($ref)) ? { $ref, ...rest } : rest;
     };
     const loops = namesInPlace(written).some(leadsBack);
-    if (loops)
-      this.#nodes
-        .get(name)
-        ?.node.note('A schema is defined by itself, so that part of it is left open.');
+    if (loops) node?.note('A schema is defined by itself, so that part of it is left open.');
     const schema = loops ? cut(written) : written;
     this.#finite.set(name, schema);
     return schema;

@@ -12,16 +12,18 @@ import {
   mapChildren,
   referenceTo,
 } from '../../runtime/core/schema/walk.js';
+import { fingerprint } from '../fingerprint.js';
 import { partsConflict, standsForAnything, withoutContradictions } from './contradictions.js';
-import type { DocumentNode } from './document-node.js';
 
 const HOLDS_VALUES = ['properties', 'items', 'additionalProperties'];
+const SAME_VALUE = ['anyOf', 'oneOf', 'then', 'else'];
 
-/** Schemas as the document gives them, for both directions. */
-interface Source {
-  read(node: DocumentNode): JsonSchema;
+/** Schemas as the document or the manifest gives them, for both directions. */
+interface Source<Written> {
+  read(written: Written): JsonSchema;
   find: Definitions;
-  nameFor(schema: JsonSchema): string;
+  /** Opens the name of each merged schema. */
+  prefix: string;
 }
 
 /** Whether the alternatives of `schema` name properties beyond those that hold for all of them. */
@@ -44,20 +46,20 @@ function forbiddenYetRequired({
     : [];
 }
 
-export class Direction {
-  readonly #source: Source;
+export class Direction<Written> {
+  readonly #source: Source<Written>;
   readonly #keyword: 'readOnly' | 'writeOnly';
   readonly #found = new Map<string, JsonSchema>();
   /** Schemas whose parts had to be merged. Naming them keeps a recursive one finite. */
   readonly #merged = new Map<string, JsonSchema>();
 
-  constructor(source: Source, keywordOfAbsent: 'readOnly' | 'writeOnly') {
+  constructor(source: Source<Written>, keywordOfAbsent: 'readOnly' | 'writeOnly') {
     this.#source = source;
     this.#keyword = keywordOfAbsent;
   }
 
-  read(node: DocumentNode): JsonSchema {
-    return this.#direct(this.#source.read(node), [], true);
+  read(written: Written): JsonSchema {
+    return this.#direct(this.#source.read(written), [], true);
   }
 
   readonly find: Definitions = (name) => {
@@ -71,11 +73,9 @@ export class Direction {
 
   #isAbsent(property: JsonSchema): boolean {
     return listParts(property, this.#source.find).some((part) => {
-      const branches = listAlternatives(part).filter(({ type }) => type !== 'null');
-      return (
-        part[this.#keyword] ||
-        (branches.length === 1 && branches.every((branch) => this.#isAbsent(branch)))
-      );
+      if (part[this.#keyword]) return true;
+      const [only, other] = listAlternatives(part).filter(({ type }) => type !== 'null');
+      return only && !other && this.#isAbsent(only);
     });
   }
 
@@ -83,18 +83,14 @@ export class Direction {
    * Whether the parts of an allOf say, taken one by one, something other than their author meant.
    */
   #needsMerging(schema: JsonSchema): boolean {
-    if (
-      !schema.allOf &&
-      !(
-        schema.$ref &&
-        (schema.type ||
-          schema.enum ||
-          schema.properties ||
-          schema.required ||
-          schema.additionalProperties === false)
-      )
-    )
-      return false;
+    const refinesTarget =
+      schema.$ref &&
+      (schema.type ||
+        schema.enum ||
+        schema.properties ||
+        schema.required ||
+        schema.additionalProperties === false);
+    if (!schema.allOf && !refinesTarget) return false;
     const parts = listParts(schema, this.#source.find);
     if (partsConflict(parts, flatten(schema, this.#source.find), this.#source.find)) return true;
     const namesIn = (part: JsonSchema): Set<string> =>
@@ -117,7 +113,7 @@ export class Direction {
   #direct(given: JsonSchema, inherited: string[], isTop = false): JsonSchema {
     const merges = this.#needsMerging(given);
     if (merges && !isTop) {
-      const name = this.#source.nameFor(given);
+      const name = this.#source.prefix + fingerprint(JSON.stringify(given));
       this.#merged.set(name, given);
       return { $ref: referenceTo(name) };
     }
@@ -146,16 +142,10 @@ export class Direction {
       if (!schema.required?.length) delete schema.required;
     }
     return mapChildren(schema, (child, keyword) => {
-      if (
-        isRequest &&
-        HOLDS_VALUES.includes(keyword) &&
-        standsForAnything(child, this.#source.find)
-      )
+      const isValue = isRequest && HOLDS_VALUES.includes(keyword);
+      if (isValue && standsForAnything(child, this.#source.find))
         return child.description ? { description: child.description } : {};
-      return this.#direct(
-        child,
-        ['anyOf', 'oneOf', 'then', 'else'].includes(keyword) ? absent : [],
-      );
+      return this.#direct(child, SAME_VALUE.includes(keyword) ? absent : []);
     });
   }
 }

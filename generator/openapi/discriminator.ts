@@ -1,5 +1,6 @@
 // The Discriminator Object: spells out the subtypes of a schema, each with the value that selects
 // it.
+import { distinctBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { once } from '../../runtime/core/once.js';
 import { DocumentNode } from './document-node.js';
@@ -17,7 +18,7 @@ function findAncestors(schema: DocumentNode): Map<string, DocumentNode> {
 }
 
 export function namedSchemas(top: DocumentNode): DocumentNode {
-  return top.at('swagger').exists ? top.get('definitions') : top.get('components').get('schemas');
+  return top.has('swagger') ? top.get('definitions') : top.get('components').get('schemas');
 }
 
 const readProperty = (schema: DocumentNode): string | undefined =>
@@ -45,46 +46,42 @@ const unlessTaken = (branch: JsonSchema, property: string, taken: string[]): Jso
     ? { ...branch, not: { required: [property], properties: { [property]: { enum: taken } } } }
     : branch;
 
-/** The values that the mapping gives each subtype, by its address. */
-function readMapping(
-  schema: DocumentNode,
-): Map<string, { subtype: DocumentNode; values: string[] }> {
-  const mapping = new Map<string, { subtype: DocumentNode; values: string[] }>();
-  for (const node of schema.at('discriminator').at('mapping').children()) {
-    const subtype = subtypeAt(node);
-    if (subtype)
-      mapping.set(subtype.address, {
-        subtype,
-        values: [...(mapping.get(subtype.address)?.values ?? []), node.key],
-      });
+interface Subtype {
+  node: DocumentNode;
+  /** What selects it by the standard. */
+  name: string;
+  /** What selects it by the mapping. */
+  values?: string[];
+}
+
+/** The subtypes that the mapping names, by address. */
+function readMapping(schema: DocumentNode): Map<string, Subtype> {
+  const mapping = new Map<string, Subtype>();
+  for (const entry of schema.at('discriminator').at('mapping').children()) {
+    const node = subtypeAt(entry);
+    if (!node) continue;
+    const values = [...(mapping.get(node.address)?.values ?? []), entry.key];
+    mapping.set(node.address, { node, name: node.key, values });
   }
   return mapping;
 }
 
 function selected(
   branch: JsonSchema,
-  subtype: DocumentNode,
+  { node: subtype, name, values }: Subtype,
   property: string,
-  values: string[] | undefined,
-  name: string,
 ): JsonSchema {
   const declared = [...findAncestors(subtype).values()]
     .map((part) => part.get('properties').get(property))
     .filter(({ exists }) => exists);
-  const isPinned = declared.some(
-    (node) => node.at('const').exists || node.words('enum').length === 1,
-  );
+  const isPinned = declared.some((node) => node.has('const') || node.words('enum').length === 1);
   const isText = declared.every((node) => [undefined, 'string'].includes(node.words('type')[0]));
   const choices = declared.flatMap((node) => node.words('enum'));
   const given = values ?? [
     subtype.text('x-discriminator-value') ?? subtype.text('x-ms-discriminator-value') ?? name,
   ];
-  if (
-    isPinned ||
-    !isText ||
-    (choices.length > 0 && !given.every((value) => choices.includes(value)))
-  )
-    return branch;
+  const isExcluded = choices.length > 0 && !given.every((value) => choices.includes(value));
+  if (isPinned || !isText || isExcluded) return branch;
   // By the standard a subtype's name selects it, but published APIs often differ, so only a mapping
   // is enforced.
   return {
@@ -105,11 +102,12 @@ export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refe
     const subtype = written.resolved();
     if (subtype.address === fallback?.address) return [];
     const name = written.reference?.split('/').at(-1);
+    const values = mapping.get(subtype.address)?.values;
     return name && !subtype.dangles
-      ? selected(branch, subtype, property, mapping.get(subtype.address)?.values, name)
+      ? selected(branch, { node: subtype, name, values }, property)
       : branch;
   });
-  const taken = [...mapping].flatMap(([address, { values }]) =>
+  const taken = [...mapping].flatMap(([address, { values = [] }]) =>
     address === fallback?.address ? [] : values,
   );
   if (fallback) branches.push(unlessTaken(refer(fallback, true), property, taken));
@@ -118,19 +116,18 @@ export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refe
 
 export class Subtypes {
   /** The named schemas that inherit from each schema, by its address. */
-  readonly #heirs: () => Map<string, DocumentNode[]>;
+  readonly #heirs: () => Map<string, Subtype[]>;
 
   readonly #parents = new Map<string, boolean>();
 
   constructor(top: DocumentNode) {
     this.#heirs = once(() => {
-      const heirs = new Map<string, DocumentNode[]>();
+      const heirs = new Map<string, Subtype[]>();
       for (const named of namedSchemas(top).children()) {
-        const ancestors = named.resolved().at('allOf').exists
-          ? [...findAncestors(named.resolved()).keys()].slice(1)
-          : [];
-        for (const address of ancestors)
-          if (!heirs.get(address)?.push(named)) heirs.set(address, [named]);
+        const heir = { node: named.resolved(), name: named.key };
+        const ancestors = heir.node.has('allOf') ? [...findAncestors(heir.node).keys()] : [];
+        for (const address of ancestors.slice(1))
+          if (!heirs.get(address)?.push(heir)) heirs.set(address, [heir]);
       }
       return heirs;
     });
@@ -150,14 +147,11 @@ export class Subtypes {
     if (!property || listAlternatives(parent).length > 0 || !this.isParent(parent))
       return undefined;
     const fallback = findDefault(parent);
-    const subtypes = [...this.#findSubtypes(parent).values()].filter(
-      ({ subtype }) => subtype.address !== fallback?.address,
+    const subtypes = this.#findSubtypes(parent).filter(
+      ({ node }) => node.address !== fallback?.address,
     );
-    const branches = subtypes.map(({ subtype, values, name }) =>
-      selected(refer(subtype, true), subtype, property, values, name),
-    );
-    if (!fallback && subtypes.some(({ subtype }) => subtype.address === parent.address))
-      return branches;
+    const branches = subtypes.map((each) => selected(refer(each.node, true), each, property));
+    if (!fallback && subtypes.some(({ node }) => node.address === parent.address)) return branches;
     // With no default, the parent stands for itself wherever the value selects no subtype.
     const taken = subtypes.flatMap(({ values = [] }) => values);
     return [...branches, unlessTaken(refer(fallback ?? parent, true), property, taken)];
@@ -167,20 +161,11 @@ export class Subtypes {
     const alternatives = listAlternatives(schema);
     if (alternatives.length > 0)
       return alternatives.some((node) => node.reference && findAncestors(node).has(schema.address));
-    return readProperty(schema) !== undefined && this.#findSubtypes(schema).size > 0;
+    return readProperty(schema) !== undefined && this.#findSubtypes(schema).length > 0;
   }
 
-  #findSubtypes(
-    parent: DocumentNode,
-  ): Map<string, { subtype: DocumentNode; values?: string[]; name: string }> {
-    const heirs = (this.#heirs().get(parent.address) ?? []).map((named) => ({
-      subtype: named.resolved(),
-      name: named.key,
-    }));
-    const mapped = [...readMapping(parent).values()].map((entry) => ({
-      ...entry,
-      name: entry.subtype.key,
-    }));
-    return new Map([...heirs, ...mapped].map((entry) => [entry.subtype.address, entry]));
+  #findSubtypes(parent: DocumentNode): Subtype[] {
+    const heirs = this.#heirs().get(parent.address) ?? [];
+    return distinctBy([...heirs, ...readMapping(parent).values()], ({ node }) => node.address);
   }
 }

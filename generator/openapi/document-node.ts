@@ -6,6 +6,9 @@ import type { SourceFile } from './sources.js';
 
 const MAX_HOPS = 100;
 
+const isScalar = (value: unknown): boolean =>
+  typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+
 export class DocumentNode {
   readonly value: unknown;
   readonly file: SourceFile;
@@ -107,24 +110,24 @@ export class DocumentNode {
     return this.keys().map((key) => this.at(key));
   }
 
+  /** The items under `key`, with their `$ref`s followed. */
+  list(key: string): DocumentNode[] {
+    const items = this.has(key) ? this.get(key).children() : [];
+    return items.map((item) => item.resolved());
+  }
+
   /**
    * Text is never taken through a `$ref`, which could name a file that is no part of the document.
    */
   text(key: string): string | undefined {
     const value = this.valueAt(key);
-    return typeof value === 'string'
-      ? value
-      : typeof value === 'number' || typeof value === 'boolean'
-        ? String(value)
-        : undefined;
+    return isScalar(value) ? String(value) : undefined;
   }
 
   /** A list of words. A single one may stand bare. */
   words(key: string): string[] {
     const value = this.valueAt(key);
-    return (Array.isArray(value) ? value : [value])
-      .filter((word) => ['string', 'number', 'boolean'].includes(typeof word))
-      .map(String);
+    return (Array.isArray(value) ? value : [value]).filter(isScalar).map(String);
   }
 
   flag(key: string): boolean | undefined {

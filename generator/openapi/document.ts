@@ -81,7 +81,6 @@ export interface Operation {
   extension(name: string): unknown;
   /** The OAuth2 scopes that it needs of a security scheme. */
   scopes(scheme: string): string[];
-  /** Worked out once, on first use. */
   /** `contentType` chooses among the body's media types, if it is one of them. */
   shape(contentType?: string): OperationShape;
 }

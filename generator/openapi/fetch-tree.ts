@@ -4,11 +4,10 @@ import type { CopiedFile } from './copy.js';
 import type { DocumentCredential } from './document-credential.js';
 import { download } from './download.js';
 import { parseText } from './parse.js';
-import { decode, MAX_BYTES, referencesIn, refuseSize, type SourceFile } from './sources.js';
+import { decode, MAX_BYTES, RELATIVE_FILE, refuseSize, type SourceFile } from './sources.js';
 
 const MAX_FILES = 10_000;
 const AT_ONCE = 8;
-const RELATIVE_FILE = /^[^/\\?:][^?:]*\.(?:json|ya?ml)$/i;
 /**
  * Such a part of a path is not hidden, does not climb, and cannot be read as a drive or as two
  * parts.
@@ -17,13 +16,10 @@ const PLAIN_PART = /^(?!\.)[^/\\:\p{Cc}]+$/u;
 
 const splitPath = (url: URL): string[] => url.pathname.split('/').slice(1).map(decode);
 
-function filesBeside(url: URL, data: unknown): URL[] {
-  return [...referencesIn(data)]
-    .map((reference) => reference.split('#', 1)[0] ?? '')
-    .filter((path) => RELATIVE_FILE.test(path) && URL.canParse(path, url.href))
-    .map((path) => new URL(path, url))
+const filesBeside = (url: URL, { addresses }: Pick<SourceFile, 'addresses'>): URL[] =>
+  [...addresses]
+    .flatMap((path) => (RELATIVE_FILE.test(path) && URL.parse(path, url.href)) || [])
     .filter(({ origin }) => origin === url.origin);
-}
 
 /**
  * The entry comes first. It is saved as `spareName` unless its address ends in a file's name, by
@@ -34,19 +30,15 @@ export async function fetchTree(
   spareName: string,
   credential?: DocumentCredential,
 ): Promise<CopiedFile[]> {
-  const { location, data, label } = source;
+  const { location, label } = source;
   const text = source.text();
   const entry = new URL(location);
-  const ownParts = splitPath(entry);
-  const files = [
-    {
-      text,
-      parts: RELATIVE_FILE.test(ownParts.at(-1) ?? '') ? ownParts : ownParts.with(-1, spareName),
-    },
-  ];
+  const own = splitPath(entry);
+  const isNamed = RELATIVE_FILE.test(own.at(-1) ?? '');
+  const files = [{ text, parts: isNamed ? own : own.with(-1, spareName) }];
   const asked = new Set(files.map(({ parts }) => parts.join('/')));
   const isNew = (url: URL): boolean => asked.size < asked.add(splitPath(url).join('/')).size;
-  const waiting = filesBeside(entry, data).filter(isNew);
+  const waiting = filesBeside(entry, source).filter(isNew);
   let size = text.length;
   while (waiting.length > 0) {
     if (asked.size > MAX_FILES)
@@ -60,7 +52,7 @@ export async function fetchTree(
       size += text.length;
       if (size > MAX_BYTES) refuseSize(label);
       files.push({ text, parts: splitPath(url) });
-      waiting.push(...filesBeside(url, parseText(text, url.href).data).filter(isNew));
+      waiting.push(...filesBeside(url, parseText(text, url.href)).filter(isNew));
     }
   }
   while (files.every(({ parts }) => parts.length > 1 && parts[0] === files[0]?.parts[0]))

@@ -44,15 +44,12 @@ export function findEncoding(type: string): Body['encoding'] | undefined {
     : undefined;
 }
 
-export function listMedia(holder: DocumentNode): Media[] {
-  return holder
-    .get('content')
-    .children()
-    .map((written) => ({
-      type: written.key.trim(),
-      schema: written.resolved().at('schema'),
-      holder: written.resolved(),
-    }));
+export function listMedia(owner: DocumentNode): Media[] {
+  const content = owner.has('content') ? owner.get('content').children() : [];
+  return content.map((written) => {
+    const holder = written.resolved();
+    return { type: written.key.trim(), schema: holder.at('schema'), holder };
+  });
 }
 
 /** Best first: the plainest JSON, then forms, text and bytes. Equals keep the document's order. */
@@ -74,5 +71,5 @@ export function swaggerTypes(
   { node, top }: { node: DocumentNode; top: DocumentNode },
   key: 'consumes' | 'produces',
 ): string[] {
-  return (node.at(key).exists ? node : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
+  return (node.has(key) ? node : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
 }

@@ -3,8 +3,8 @@ import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { isRecord } from '../../runtime/core/json.js';
 import { throwProblem } from '../problems.js';
 import { DocumentNode } from './document-node.js';
-import type { Notes } from './notes.js';
 import type { SourceFile } from './sources.js';
+import { survey } from './survey.js';
 
 const NO_MATCH =
   "An overlay's target matches nothing, so its action changes and removes nothing. Mend it, or remove the action.";
@@ -64,8 +64,8 @@ function remove(matches: Match[]): void {
 }
 
 function change(matches: Match[], action: DocumentNode, top: { document: unknown }): void {
-  const copied = action.at('copy').exists ? select(top, action.at('copy')) : [];
-  if (action.at('copy').exists && copied.length !== 1)
+  const copied = action.has('copy') ? select(top, action.at('copy')) : [];
+  if (action.has('copy') && copied.length !== 1)
     refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
   const update = copied[0] ? copied[0].value : action.at('update').value;
   if (update === undefined) refuse(action, 'An action needs "update", "copy" or "remove: true".');
@@ -81,8 +81,8 @@ function change(matches: Match[], action: DocumentNode, top: { document: unknown
   }
 }
 
-/** Gives `document` with the overlay's actions applied in order. */
-export function applyOverlay(document: unknown, file: SourceFile, notes: Notes): unknown {
+/** Applies the overlay's actions to `document`, in order. */
+export function applyOverlay(document: SourceFile, file: SourceFile): void {
   const overlay = new DocumentNode(file.data, file);
   if (
     !/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') ||
@@ -93,14 +93,16 @@ export function applyOverlay(document: unknown, file: SourceFile, notes: Notes):
       'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".',
     );
   }
-  const top = { document: unshared(document) };
+  const top = { document: unshared(document.data) };
   for (const action of overlay.at('actions').children()) {
     if (!action.text('target'))
       refuse(action, 'An action needs a "target": a JSONPath such as $.info.');
     const matches = select(top, action.at('target'));
-    if (matches.length === 0) notes.add(action.at('target'), NO_MATCH, action.text('target'));
+    if (matches.length === 0)
+      document.sources.notes.add(action.at('target'), NO_MATCH, action.text('target'));
     if (action.flag('remove')) remove(matches);
     else change(matches, action, top);
   }
-  return top.document;
+  document.data = top.document;
+  document.addresses = survey(document.data, document.label);
 }

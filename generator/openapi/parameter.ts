@@ -8,7 +8,7 @@ import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { byPreference, listMedia } from './media-type.js';
 import { type PathTemplate, patternToGlob, readTemplate } from './path-template.js';
-import type { FoundOperation } from './paths.js';
+import type { FoundOperation, FoundParameter } from './paths.js';
 import { readExamples } from './schema-values.js';
 
 type Style = NonNullable<Serialisation['style']>;
@@ -99,9 +99,9 @@ export function readParameter(
   // Swagger writes the schema's keywords in the parameter itself.
   const schema = definitions.input.read(declared.exists || media ? declared : parameter);
   const isSwaggerList =
-    top.at('swagger').exists && listTypes(schema, definitions.input.find).has('array');
+    top.has('swagger') && listTypes(schema, definitions.input.find).has('array');
   const collection =
-    isSwaggerList || parameter.at('collectionFormat').exists
+    isSwaggerList || parameter.has('collectionFormat')
       ? { ...readCollection(parameter, location), ...readItemDelimiters(parameter) }
       : {};
   return {
@@ -118,13 +118,15 @@ export function readParameter(
 }
 
 /** The form of a path parameter's values if they span segments, or `false` if it denies that. */
-function readGlob(parameter: DocumentNode, path: string): string | false | undefined {
-  const schema = parameter.at('schema').exists ? parameter.get('schema') : parameter;
+function readGlob(
+  { name, node: parameter }: FoundParameter,
+  path: string,
+): string | false | undefined {
+  const schema = parameter.has('schema') ? parameter.get('schema') : parameter;
   const stated = ['x-multi-segment', 'x-ms-skip-url-encoding']
     .flatMap((key) => [parameter.flag(key), schema.flag(key)])
     .find((flag) => flag !== undefined);
   if (stated === false) return false;
-  const name = parameter.text('name') ?? '';
   const isResourceName =
     RESOURCE_NAME.test(name) &&
     /^\/v\d\w*\/$/.test(path.slice(0, path.indexOf(`{${name}}`))) &&
@@ -135,14 +137,11 @@ function readGlob(parameter: DocumentNode, path: string): string | false | undef
 
 /** The operation's path with plain placeholders, and what its parameters add to it. */
 export function readPathTemplate({ path, parameters }: FoundOperation): PathTemplate {
-  if (!/[{<*:]/.test(path)) return readTemplate(path);
-  const declared = new Map(
-    parameters()
-      .filter((parameter) => parameter.text('in')?.toLowerCase() === 'path')
-      .map((parameter) => [parameter.text('name') ?? '', parameter]),
-  );
-  const template = readTemplate(path, (name) => declared.has(name));
-  for (const [name, parameter] of declared) {
+  // Naming asks this of every operation, and most need not have their parameters read for it.
+  const declared = /[{<*:]/.test(path) ? parameters('path') : [];
+  const template = readTemplate(path, (text) => declared.some(({ name }) => name === text));
+  for (const parameter of declared) {
+    const { name } = parameter;
     const glob = readGlob(parameter, path);
     if (glob === false) template.segments.delete(name);
     else if (glob && (template.segments.get(name) ?? '**') === '**')
@@ -189,31 +188,27 @@ function fillPath(path: string, node: DocumentNode, inputs: WireInput[]): WireIn
 /** A parameter that operations share by `$ref` is read once. */
 const cacheInput = perObject<WireInput>();
 
+/** `path` is the operation's, with plain placeholders. */
 export function readParameters(
   operation: FoundOperation,
+  path: string,
   definitions: DocumentSchemas,
 ): WireInput[] {
-  const inputs = operation.parameters().flatMap((parameter) => {
-    const location = parameter.text('in')?.toLowerCase() ?? '';
-    const name = parameter.text('name') ?? '';
-    if (
-      location === 'body' ||
-      location === 'formdata' ||
-      (location === 'header' && CLIENT_HEADERS.test(name))
-    )
+  const inputs = operation.parameters().flatMap(({ in: location, name, node }) => {
+    const isHeader = location === 'header';
+    if (location === 'body' || location === 'formdata' || (isHeader && CLIENT_HEADERS.test(name)))
       return [];
-    if (Object.hasOwn(STYLES, location) && (location !== 'header' || HEADER_NAME.test(name))) {
-      return cacheInput(parameter, () =>
-        readParameter(parameter, location as Location, operation, definitions),
+    if (Object.hasOwn(STYLES, location) && (!isHeader || HEADER_NAME.test(name)))
+      return cacheInput(node, () =>
+        readParameter(node, location as Location, operation, definitions),
       );
-    }
-    parameter.note(
+    node.note(
       'A parameter has a location or a name that HTTP cannot carry, so it is left out.',
       name,
     );
     return [];
   });
-  return fillPath(readPathTemplate(operation).path, operation.node, inputs);
+  return fillPath(path, operation.node, inputs);
 }
 
 /**
@@ -222,9 +217,10 @@ export function readParameters(
  */
 export function suggestedType(operation: FoundOperation, header: string): string | undefined {
   const parameter = operation
-    .parameters()
-    .find((node) => node.text('in') === 'header' && node.text('name')?.toLowerCase() === header);
-  const holders = parameter ? [parameter, parameter.get('schema')] : [];
+    .parameters('header')
+    .find(({ name }) => name.toLowerCase() === header);
+  if (!parameter) return undefined;
+  const holders = [parameter.node, parameter.node.get('schema')];
   const types = ['default', 'const', 'enum', 'example'].flatMap((key) =>
     holders.flatMap((holder) => holder.words(key)),
   );

@@ -1,19 +1,16 @@
 // From the text of a YAML or JSON file to plain data, within limits.
-import { createRequire } from 'node:module';
 import type { LoadOptions, Mark } from 'js-yaml';
 import { once } from '../../runtime/core/once.js';
 import { type Place, ProblemsError, throwProblem } from '../problems.js';
 import { pastingSlip } from '../text-file.js';
+import { require } from '../toolkit.js';
+import { MAX_ALIASED_VALUES, MAX_DEPTH, survey, TOO_ALIASED, TOO_DEEP } from './survey.js';
 
-const MAX_DEPTH = 200;
-const MAX_ALIASED_VALUES = 2_000_000;
-const TOO_DEEP = `The document is nested more than ${MAX_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
-const TOO_ALIASED = `YAML aliases add more than ${MAX_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
 const COLON = /[ \t]*:/y;
 const LAST_WORD = /(?<=([^\s{[,]+)\s*)/y;
 
 // A JSON document never pays for the import, and files are read in the middle of synchronous work.
-const yaml = once((): typeof import('js-yaml') => createRequire(import.meta.url)('js-yaml'));
+const yaml = once((): typeof import('js-yaml') => require('js-yaml'));
 
 /**
  * YAML 1.2 with merge keys, so that dates, `yes` and `no` stay text. Any other tag is read as if it
@@ -41,27 +38,11 @@ function loadYaml(text: string, options: LoadOptions): unknown {
   return first;
 }
 
-function checkLimits(data: unknown, mayAlias: boolean, place: Place): void {
-  const seen = mayAlias ? new Set<object>() : undefined;
-  let aliased = 0;
-  const visit = (value: object, depth: number, isAliased: boolean): void => {
-    if (depth > MAX_DEPTH) throwProblem(TOO_DEEP, place);
-    const repeats = isAliased || seen?.has(value) === true;
-    seen?.add(value);
-    if (Array.isArray(value)) for (const item of value) step(item, depth, repeats);
-    else for (const key in value) step(value[key as keyof object], depth, repeats);
-  };
-  const step = (child: unknown, depth: number, repeats: boolean): void => {
-    if (repeats && ++aliased > MAX_ALIASED_VALUES) throwProblem(TOO_ALIASED, place);
-    if (typeof child === 'object' && child !== null) visit(child, depth + 1, repeats);
-  };
-  visit([data], 0, false);
-}
-
-export interface Parsed {
+interface Parsed {
   data: unknown;
   /** The first key that appears twice in one mapping. */
   duplicate?: Place;
+  mayAlias?: boolean;
   fault?: ProblemsError;
 }
 
@@ -118,16 +99,22 @@ function parseJson(text: string, file: string): Parsed {
   }
 }
 
-export function parseText(text: string, file: string): Parsed {
-  const start = { file, line: 1, column: 1 };
+function parseEither(text: string, file: string): Parsed {
   if (/^\s*</.test(text))
-    return unreadable(start, 'This is a web page. Give the YAML or JSON document that it shows.');
+    return unreadable(
+      { file, line: 1, column: 1 },
+      'This is a web page. Give the YAML or JSON document that it shows.',
+    );
   const json = parseJson(text, file);
   // YAML would take a comment in a JSON file for part of the next key.
   const isJson = !json.fault || (/^\s*[{/]/.test(text) && file.endsWith('.json'));
-  const parsed = isJson ? json : parseYaml(text, file);
-  checkLimits(parsed.data, !isJson && text.includes('&'), start);
-  return parsed;
+  return isJson ? json : { ...parseYaml(text, file), mayAlias: text.includes('&') };
+}
+
+/** `addresses` are those of the other files that it refers to. */
+export function parseText(text: string, file: string): Parsed & { addresses: Set<string> } {
+  const parsed = parseEither(text, file);
+  return { ...parsed, addresses: survey(parsed.data, file, parsed.mayAlias) };
 }
 
 /** What parsing forgets. It costs a second, slower parse, so it is asked for only when needed. */

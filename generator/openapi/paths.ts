@@ -3,18 +3,15 @@ import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import type { DocumentNode } from './document-node.js';
 
-const METHODS = new Set([
-  'get',
-  'put',
-  'post',
-  'delete',
-  'options',
-  'head',
-  'patch',
-  'trace',
-  'query',
-]);
+const METHOD = /^(?:get|put|post|delete|options|head|patch|trace|query)$/i;
 const UNREADABLE = 'An operation or a path cannot be read, so it is left out.';
+
+export interface FoundParameter {
+  /** In lower case. */
+  in: string;
+  name: string;
+  node: DocumentNode;
+}
 
 export interface FoundOperation {
   /** In upper case. */
@@ -24,32 +21,27 @@ export interface FoundOperation {
   pathItem: DocumentNode;
   /** The whole document. */
   top: DocumentNode;
-  /** Its own Parameter Objects, and those of its path that it does not replace. */
-  parameters(): DocumentNode[];
+  /** Its own parameters, and those of its path that it does not replace. */
+  parameters(location?: string): FoundParameter[];
 }
 
-function listParameters(...holders: DocumentNode[]): DocumentNode[] {
-  const parameters = new Map<string, DocumentNode>();
+function listParameters(...holders: DocumentNode[]): FoundParameter[] {
+  const parameters = new Map<string, FoundParameter>();
   for (const written of holders.flatMap((holder) => holder.get('parameters').children())) {
-    const parameter = written.resolved();
-    const location = parameter.text('in')?.toLowerCase();
-    const name = location === 'body' ? '' : parameter.exactText('name');
-    if (location && name !== undefined)
-      parameters.set(`${location} ${location === 'header' ? name.toLowerCase() : name}`, parameter);
-    else if (!parameter.dangles)
-      written.note('A parameter lacks "name" or "in", so it is left out.');
+    const node = written.resolved();
+    const location = node.text('in')?.toLowerCase();
+    const name = location === 'body' ? '' : node.exactText('name');
+    const key = `${location} ${location === 'header' ? name?.toLowerCase() : name}`;
+    if (location && name !== undefined) parameters.set(key, { in: location, name, node });
+    else if (!node.dangles) written.note('A parameter lacks "name" or "in", so it is left out.');
   }
   return [...parameters.values()];
 }
 
-function readPath(written: DocumentNode, parameters: () => DocumentNode[]): string {
+function readPath(written: DocumentNode, parameters: FoundOperation['parameters']): string {
   const path = written.key.startsWith('/') ? written.key : `/${written.key}`;
-  const mended = path.replace(/(?<=\/):(\w+)/g, (whole, name) =>
-    parameters().some(
-      (parameter) => parameter.text('in') === 'path' && parameter.text('name') === name,
-    )
-      ? `{${name}}`
-      : whole,
+  const mended = path.replace(/(?<=\/):(\w+)/g, (whole, word) =>
+    parameters('path').some(({ name }) => name === word) ? `{${word}}` : whole,
   );
   if (mended !== written.key)
     written.note(
@@ -64,9 +56,9 @@ function listOperations(written: DocumentNode, top: DocumentNode): FoundOperatio
   if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value)))
     written.note(UNREADABLE, written.key);
   const entries = pathItem.children().flatMap((entry) => {
-    if (METHODS.has(entry.key.toLowerCase())) return entry;
+    if (METHOD.test(entry.key)) return entry;
     if (entry.key === 'additionalOperations') return entry.resolved().children();
-    if (entry.at('responses').exists)
+    if (entry.has('responses'))
       entry.note(
         'An operation has no HTTP method, so it is left out.',
         `${entry.key} ${written.key}`,
@@ -80,7 +72,9 @@ function listOperations(written: DocumentNode, top: DocumentNode): FoundOperatio
       entry.note(UNREADABLE, `${method} ${written.key}`);
       return [];
     }
-    const parameters = once(() => listParameters(pathItem, node));
+    const listAll = once(() => listParameters(pathItem, node));
+    const parameters = (location?: string): FoundParameter[] =>
+      location ? listAll().filter((each) => each.in === location) : listAll();
     return { method, path: readPath(written, parameters), node, pathItem, top, parameters };
   });
 }

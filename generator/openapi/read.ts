@@ -1,6 +1,5 @@
 // Reads a document of any version. Beyond parsing, all work waits until its result is asked for.
 import { resolve } from 'node:path';
-import { once } from '../../runtime/core/once.js';
 import { throwProblem } from '../problems.js';
 import { DocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
@@ -13,7 +12,7 @@ import { readServers } from './server.js';
 import { isUrl, Sources } from './sources.js';
 
 function checkVersion(top: DocumentNode): void {
-  const key = top.at('openapi').exists ? 'openapi' : 'swagger';
+  const key = top.has('openapi') ? 'openapi' : 'swagger';
   const version = top.text(key) ?? top.text('swaggerVersion');
   if (/^[23](?:\.|$)/.test(version ?? '')) return;
   const cause = version
@@ -40,47 +39,26 @@ export async function openDocument(
 }
 
 export async function readDocument(file: string, options: ReadOptions): Promise<ApiDocument> {
-  const {
-    root,
-    overlays = [],
-    serverVariables = {},
-    definitionPrefix = '',
-    variablePrefix = '',
-  } = options;
+  const { root, overlays = [], serverVariables = {} } = options;
   const sources = await openDocument(file, root, options.credential);
   const { entry } = sources;
   for (const overlay of overlays)
-    entry.data = (await import('./overlay.js')).applyOverlay(
-      entry.data,
-      new Sources(overlay, root).entry,
-      sources.notes,
-    );
+    (await import('./overlay.js')).applyOverlay(entry, new Sources(overlay, root).entry);
 
   const top = new DocumentNode(entry.data, entry);
   const found = findOperations(top);
   const servers = readServers(top, found, serverVariables);
-  const security = new SecurityReader(top, found, variablePrefix);
-  const definitions = new DocumentSchemas(top, definitionPrefix);
+  const security = new SecurityReader(top, found, options.variablePrefix ?? '');
+  const definitions = new DocumentSchemas(top, options.definitionPrefix ?? '');
   const info = top.get('info');
-  const files = once(() =>
-    [...sources.everyFile().map(({ location }) => location), ...overlays].filter(
-      (location) => !isUrl(location),
-    ),
-  );
   return {
     title: info.text('title') ?? '',
     version: info.exactText('version') ?? '',
-
     servers: servers.shared,
-    tags: top
-      .get('tags')
-      .children()
-      .map((tag) => tag.resolved())
-      .flatMap((tag) =>
-        tag.text('name')
-          ? { name: `${tag.text('name')}`, description: tag.text('description') }
-          : [],
-      ),
+    tags: top.list('tags').flatMap((tag) => {
+      const name = tag.text('name');
+      return name ? { name, description: tag.text('description') } : [];
+    }),
     credentials: security.credentials,
     security: security.shared,
     declaresSecurity: security.isDeclared,
@@ -90,7 +68,8 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
     inputDefinitions: definitions.input.find,
     outputDefinitions: definitions.output.find,
     get files() {
-      return files();
+      const locations = sources.everyFile().map(({ location }) => location);
+      return [...locations.filter((location) => !isUrl(location)), ...overlays];
     },
     notes: ({ located = true } = {}) => sources.notes.summary(located),
   };

@@ -161,9 +161,12 @@ function readExtraFields(
   return [{ in: 'body', name: '', required: false, schema }];
 }
 
+const findOffered = (offered: Media[], wanted: string): Media | undefined =>
+  offered.find(({ type }) => readEssence(type) === readEssence(wanted));
+
 function chooseMedia(offered: Media[], definitions: DocumentSchemas): Media | undefined {
   const [best] = byPreference(offered);
-  const multipart = offered.find(({ type }) => readEssence(type) === MULTIPART);
+  const multipart = findOffered(offered, MULTIPART);
   if (!best || !multipart || best === multipart) return best;
   const { find } = definitions.input;
   const { properties = {}, required = [] } = flatten(definitions.input.read(best.schema), find);
@@ -247,7 +250,7 @@ function readContent(
     });
   }
   if (encoding === 'text') return whole(toTextSchema(described, type, find));
-  const isList = listTypes(declared, find).has('array') || media.holder.at('itemSchema').exists;
+  const isList = listTypes(declared, find).has('array') || media.holder.has('itemSchema');
   if (encoding === 'multipart' && isList && readEssence(type) !== MULTIPART) {
     const { partTypes, ...input } = orderedParts(media, described, definitions);
     return {
@@ -293,18 +296,16 @@ export function readRequestBody(
   definitions: DocumentSchemas,
   wantedType?: string,
 ): RequestBody {
-  const within = (location: string): DocumentNode[] =>
-    operation.parameters().filter((node) => node.text('in')?.toLowerCase() === location);
-  const [parameter] = within('body');
+  const parameter = operation.parameters('body')[0]?.node;
   const holder = parameter ?? operation.node.get('requestBody');
-  const fields = within('formdata');
+  const fields = operation.parameters('formdata').map(({ node }) => node);
   if (!holder.exists)
     return fields.length > 0 ? readFormData(fields, operation, definitions) : { inputs: [] };
   for (const field of fields)
     field.note('A form field stands beside a body, so it is left out.', field.text('name'));
 
   // Swagger puts the schema straight in the body, and so do some documents that should not.
-  const schema = parameter && !parameter.at('schema').exists ? parameter : holder.at('schema');
+  const schema = parameter && !parameter.has('schema') ? parameter : holder.at('schema');
   const consumes = swaggerTypes(operation, 'consumes');
   const implied =
     consumes.length > 0
@@ -314,20 +315,16 @@ export function readRequestBody(
     schema.exists || holder.dangles
       ? implied.map((type) => ({ type, schema, holder }))
       : listMedia(holder);
-  const wanted = offered.find(
-    ({ type }) => wantedType && readEssence(type) === readEssence(wantedType),
-  );
+  const wanted = wantedType ? findOffered(offered, wantedType) : undefined;
   const media = wanted ?? chooseMedia(offered, definitions);
   if (!media) return { inputs: [] };
-  const multipart = wanted
-    ? undefined
-    : offered.find(({ type }) => readEssence(type) === MULTIPART);
-  const read = withUploads(
-    readContent(holder, media, operation, definitions),
-    multipart,
-    definitions,
-  );
-  const patchTypes = operation.method === 'PATCH' && listPatchTypes(offered, media, definitions);
+  const content = readContent(holder, media, operation, definitions);
+  const read = wanted
+    ? content
+    : withUploads(content, findOffered(offered, MULTIPART), definitions);
+  // One media type is one kind, and its schema need not be read again to say so.
+  const hasKinds = operation.method === 'PATCH' && offered.length > 1;
+  const patchTypes = hasKinds && listPatchTypes(offered, media, definitions);
   return patchTypes && patchTypes.length > 1 && read.body
     ? { ...read, body: { ...read.body, patchTypes } }
     : read;

@@ -43,7 +43,7 @@ export function readExamples(holder: DocumentNode, schema: JsonSchema): unknown[
     return undefined;
   const listed = holder.at('examples');
   const named = (example: DocumentNode): DocumentNode =>
-    example.resolved().at(example.resolved().at('dataValue').exists ? 'dataValue' : 'value');
+    example.resolved().at(example.resolved().has('dataValue') ? 'dataValue' : 'value');
   const nodes = [
     holder.at('example'),
     holder.at('x-example'),
@@ -96,8 +96,8 @@ export function readValues(node: DocumentNode, schema: JsonSchema): void {
   readChoices(node, schema);
   const examples = readExamples(node, schema);
   if (examples) schema.examples = examples;
+  if (!node.has('default')) return;
   const written = node.at('default');
-  if (!written.exists) return;
   const value = valueAt(written, schema, true);
   if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true)))
     schema.default = value;

@@ -99,11 +99,7 @@ function readRequired(node: DocumentNode): string[] {
   return [...new Set([...listed, ...flagged.map(({ key }) => key)])];
 }
 
-function readMap(
-  map: DocumentNode,
-  read: (child: DocumentNode) => JsonSchema,
-  refer: Refer,
-): Record<string, JsonSchema> {
+function readMap(map: DocumentNode, refer: Refer): Record<string, JsonSchema> {
   const target = map.resolved();
   // A $ref for the whole map often names a schema, meaning its properties, and may lead back here.
   const isSchema =
@@ -115,7 +111,7 @@ function readMap(
   return Object.fromEntries(
     entries.map((entry) => [
       entry.key,
-      map.reference === undefined ? read(entry) : refer(entry, false),
+      map.reference === undefined ? readSchema(entry, refer) : refer(entry, false),
     ]),
   );
 }
@@ -124,32 +120,26 @@ function readKeyword(
   node: DocumentNode,
   keyword: string,
   kind: string,
-  read: (child: DocumentNode) => JsonSchema,
   refer: Refer,
+  role?: 'parent',
 ): unknown {
   if (kind === 'text') return node.text(keyword) || undefined;
   if (kind === 'flag') return node.flag(keyword) || undefined;
   if (kind === 'count' || kind === 'number') return readNumber(node, keyword, kind);
   const child = node.at(keyword);
-  if (kind === 'list')
-    return Array.isArray(child.value) && child.value.length > 0
-      ? child.children().map(read)
-      : undefined;
-  if (kind === 'map') return isRecord(child.value) ? readMap(child, read, refer) : undefined;
-  if (Array.isArray(child.value))
-    return keyword === 'items' && child.value.length > 0
-      ? oneOrAny(child.children().map(read))
-      : undefined;
+  const read = (each: DocumentNode): JsonSchema => readSchema(each, refer, role);
+  if (kind === 'map') return isRecord(child.value) ? readMap(child, refer) : undefined;
+  if (Array.isArray(child.value)) {
+    const schemas = kind === 'list' || keyword === 'items' ? child.children().map(read) : [];
+    if (kind === 'list') return schemas.length > 0 ? schemas : undefined;
+    // Older drafts write a tuple as a list under `items`, and many authors mean "any of these".
+    return schemas.length > 1 ? { anyOf: schemas } : schemas[0];
+  }
+  if (kind === 'list') return undefined;
   if (kind === 'schemaOrFlag' && !isRecord(child.value)) return node.flag(keyword);
   // Left open, a schema fits everything, so its negation would refuse every call.
   return child.exists && !(keyword === 'not' && child.resolved().dangles) ? read(child) : undefined;
 }
-
-/**
- * Older drafts write a tuple as a list under `items`, and many authors mean "any of these" by it.
- */
-const oneOrAny = (schemas: JsonSchema[]): JsonSchema | undefined =>
-  schemas.length === 1 ? schemas[0] : { anyOf: schemas };
 
 function orNull(schema: JsonSchema): JsonSchema {
   const { title, description, readOnly, writeOnly, deprecated, ...rules } = schema;
@@ -170,6 +160,12 @@ function orNull(schema: JsonSchema): JsonSchema {
   };
 }
 
+/** Within another schema, an allOf with one substantial part is only the old way to describe a $ref. */
+function joinsParts(node: DocumentNode): boolean {
+  const parts = node.at('allOf').children();
+  return parts.filter((part) => part.reference || part.has('properties')).length > 1;
+}
+
 /**
  * `role` is `parent` for a schema that another extends, and `named` for one that a `$ref` leads to.
  */
@@ -180,14 +176,6 @@ export function readSchema(
 ): JsonSchema {
   if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
   const hasFields = node.has('properties');
-  const parts = node.at('allOf').children();
-  // Within another schema, an allOf with one substantial part is only the old way to describe a
-  // $ref.
-  const isHeir =
-    role !== undefined ||
-    hasFields ||
-    parts.filter((part) => part.reference || part.at('properties').exists).length > 1;
-
   const target =
     node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
   const schema: JsonSchema = target
@@ -196,17 +184,16 @@ export function readSchema(
   for (const keyword of Object.keys(node.value)) {
     const kind = KEYWORDS.get(keyword);
     if (!kind) continue;
-    const read = (child: DocumentNode): JsonSchema =>
-      readSchema(child, refer, keyword === 'allOf' && isHeir ? 'parent' : undefined);
-    const value = readKeyword(node, keyword, kind, read, refer);
+    const isParent = keyword === 'allOf' && (role !== undefined || hasFields || joinsParts(node));
+    const value = readKeyword(node, keyword, kind, refer, isParent ? 'parent' : undefined);
     if (value !== undefined) schema[keyword] = value;
   }
   if (node.flag('exclusiveMinimum')) delete schema.minimum;
   if (node.flag('exclusiveMaximum')) delete schema.maximum;
   const required = readRequired(node);
   if (required.length > 0) schema.required = required;
-  const dependents = node.at('dependentRequired');
-  if (isRecord(dependents.value))
+  const dependents = isRecord(node.valueAt('dependentRequired')) && node.at('dependentRequired');
+  if (dependents)
     schema.dependentRequired = Object.fromEntries(
       dependents.keys().map((key) => [key, dependents.exactWords(key)]),
     );

@@ -1,7 +1,7 @@
 // Security Requirement Objects: which credentials each operation sends, and the variable that each
 // one reads.
 
-import { distinctBy, tally } from '../../runtime/core/collections.js';
+import { distinctBy, groupBy, tally } from '../../runtime/core/collections.js';
 import type { Credential, Security } from '../../runtime/core/declarations.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
 import type { OperationShape, WireInput } from './document.js';
@@ -11,6 +11,13 @@ import { BEARER, nameSlot, readScheme, type Scheme } from './security-scheme.js'
 
 const AUTHORIZATION = nameSlot(BEARER);
 const HABIT_SHARE = 0.2;
+const UNDECLARED = 'A security scheme is used but not declared, so it is taken as a bearer token.';
+
+/** A single one may stand bare. */
+function listRequirements(holder: DocumentNode): DocumentNode[] | undefined {
+  const list = holder.get('security');
+  return Array.isArray(list.value) ? list.children() : list.exists ? [list] : undefined;
+}
 
 const isBearer = (scheme: Scheme): boolean =>
   scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
@@ -33,7 +40,6 @@ export class SecurityReader {
   readonly shared: Security;
   /** False where the main credential is only a guess. */
   readonly isDeclared: boolean;
-  readonly #top: DocumentNode;
   readonly #schemes = new Map<string, Scheme>();
   readonly #unsupported = new Set<string>();
   /** The schemes that were found among the parameters. */
@@ -43,6 +49,8 @@ export class SecurityReader {
   readonly #scopes = new Map<string, Set<string>>();
   readonly #required = new Map<FoundOperation, Security>();
   readonly #main: string;
+  /** The schemes' names, by their place in a request. */
+  readonly #bySlot: Map<string, string[]>;
 
   constructor(top: DocumentNode, operations: FoundOperation[], variablePrefix: string) {
     for (const written of [
@@ -63,7 +71,6 @@ export class SecurityReader {
     const declared = named.length > 0 ? named : [...this.#schemes.keys()];
     this.#inferSchemes(operations);
     this.isDeclared = this.#schemes.size > 0;
-    this.#top = top;
     this.#main =
       this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ??
       this.#add('bearer', BEARER);
@@ -73,10 +80,11 @@ export class SecurityReader {
     const isHabit = own.filter((each) => each?.length).length > operations.length * HABIT_SHARE;
     const fallback = this.#inferred.has(this.#main) ? [] : [[this.#main]];
     for (const [index, operation] of operations.entries()) {
-      const isPublic = isHabit && !operation.node.get('responses').at('401').exists;
+      const isPublic = isHabit && !operation.node.get('responses').has('401');
       const unstated = general?.length ? general : isPublic ? [] : fallback;
       this.#required.set(operation, this.#orPassword(own[index], general) ?? unstated);
     }
+    this.#bySlot = groupBy(this.#schemes.keys(), (name) => nameSlot(this.#schemes.get(name) ?? {}));
     this.credentials = this.#declare(variablePrefix);
     this.shared = general?.length ? this.#ordered(general) : [[this.#main]];
   }
@@ -87,23 +95,17 @@ export class SecurityReader {
     inputs: WireInput[],
   ): Pick<OperationShape, 'inputs' | 'security'> {
     let security = this.#required.get(operation) ?? [];
+    const getVariable = (name: string): string | undefined => this.credentials[name]?.variable;
     const kept = inputs.filter((input) => {
-      const fills = (name: string): boolean =>
-        nameSlot(this.#schemes.get(name) ?? {}) === nameSlot(input);
-      const name = [...security.flat(), this.#main, ...this.#schemes.keys()].find(fills);
-      if (name === undefined) return true;
-      if (
-        input.in !== 'header' &&
-        !security.flat().includes(name) &&
-        isOtherValue(input.schema.description)
-      )
-        return true;
+      const filling = this.#bySlot.get(nameSlot(input));
+      if (!filling) return true;
+      const sent = security.flat();
+      if (filling.some((name) => sent.includes(name))) return false;
+      if (input.in !== 'header' && isOtherValue(input.schema.description)) return true;
+      const name = filling.includes(this.#main) ? this.#main : (filling[0] as string);
       // An address ends up in logs, so a secret that is sent anyway stays out of it where it may.
-      const isSent = security
-        .flat()
-        .some((other) => this.credentials[other]?.variable === this.credentials[name]?.variable);
-      if (input.in === 'query' && !input.required && isSent) return false;
-      if (!security.flat().includes(name))
+      const isSent = sent.map(getVariable).includes(getVariable(name));
+      if (input.in !== 'query' || input.required || !isSent)
         security = security.length > 0 ? security.map((names) => [...names, name]) : [[name]];
       return false;
     });
@@ -115,10 +117,8 @@ export class SecurityReader {
   }
 
   /** The scopes of the first requirement that names the scheme. Any other is an alternative. */
-  scopesOf({ node }: FoundOperation, scheme: string): string[] {
-    const own = node.get('security');
-    const list = own.exists ? own : this.#top.get('security');
-    const requirements = Array.isArray(list.value) ? list.children() : [list];
+  scopesOf({ node, top }: FoundOperation, scheme: string): string[] {
+    const requirements = listRequirements(node) ?? listRequirements(top) ?? [];
     return requirements.find((each) => each.keys().includes(scheme))?.words(scheme) ?? [];
   }
 
@@ -141,30 +141,22 @@ export class SecurityReader {
   }
 
   #readRequirements(holder: DocumentNode): Security | undefined {
-    const list = holder.get('security');
-    if (!list.exists) return undefined;
-    const alternatives = (Array.isArray(list.value) ? list.children() : [list]).map(
-      (requirement) => {
-        const names =
-          typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
-        for (const name of names) {
-          this.#scopes.set(
-            name,
-            new Set([...(this.#scopes.get(name) ?? []), ...requirement.words(name)]),
-          );
-          if (this.#schemes.has(name) || this.#unsupported.has(name)) continue;
-          requirement.note(
-            'A security scheme is used but not declared, so it is taken as a bearer token.',
-            name,
-          );
-          this.#schemes.set(name, BEARER);
-        }
-        return names.filter((name) => this.#schemes.has(name));
-      },
-    );
+    const alternatives = listRequirements(holder)?.map((requirement) => {
+      const names =
+        typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
+      for (const name of names) {
+        const scopes = this.#scopes.get(name) ?? new Set();
+        this.#scopes.set(name, scopes);
+        for (const scope of requirement.words(name)) scopes.add(scope);
+        if (this.#schemes.has(name) || this.#unsupported.has(name)) continue;
+        requirement.note(UNDECLARED, name);
+        this.#schemes.set(name, BEARER);
+      }
+      return names.filter((name) => this.#schemes.has(name));
+    });
     // An empty alternative only says that a call may go without, as any call does when no variable
     // is set.
-    return alternatives.filter((names) => names.length > 0);
+    return alternatives?.filter((names) => names.length > 0);
   }
 
   #inferSchemes(operations: FoundOperation[]): void {
@@ -173,12 +165,10 @@ export class SecurityReader {
       if (!slots.has(nameSlot(scheme)))
         this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
     }
-    const isAuthorization = (node: DocumentNode): boolean =>
-      nameSlot({ in: node.text('in'), name: node.text('name') }) === AUTHORIZATION;
     // With no scheme at all, the main credential is a bearer token already.
     if (this.#schemes.size === 0 || slots.has(AUTHORIZATION)) return;
-    if (operations.some(({ parameters }) => parameters().some(isAuthorization)))
-      this.#add('authorization', BEARER);
+    const slotsOfParameters = operations.flatMap(({ parameters }) => parameters().map(nameSlot));
+    if (slotsOfParameters.includes(AUTHORIZATION)) this.#add('authorization', BEARER);
   }
 
   /** `uses` names a scheme once for each operation that takes it. */

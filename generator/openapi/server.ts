@@ -23,9 +23,8 @@ function absolute(url: string, base: string | undefined): string {
       url,
     )?.[1];
   if (host) return `${schemeFor(host)}://${host}`;
-  if (!base || !URL.canParse(url, base)) return url;
-  const { origin, pathname } = new URL(url, base);
-  return origin + pathname;
+  const resolved = base && URL.parse(url, base);
+  return resolved ? resolved.origin + resolved.pathname : url;
 }
 
 function swaggerUrls(top: DocumentNode): string[] {
@@ -41,9 +40,9 @@ function swaggerUrls(top: DocumentNode): string[] {
 }
 
 function refuseUnknownVariables(holders: DocumentNode[], chosen: string[]): void {
-  const urls = holders
-    .flatMap((holder) => holder.get('servers').children())
-    .map((server) => server.resolved().text('url') ?? '');
+  const urls = holders.flatMap((holder) =>
+    holder.list('servers').map((each) => each.text('url') ?? ''),
+  );
   const known = urls.flatMap((url) => [...url.matchAll(VARIABLE)].map(([, name]) => `${name}`));
   const unknown = chosen.filter((name) => !known.includes(name));
   const explain = (name: string): string =>
@@ -79,11 +78,7 @@ export function readServers(
       );
     return url?.trim() ? [url.trim()] : [];
   };
-  const listUrls = (holder: DocumentNode): string[] =>
-    holder
-      .get('servers')
-      .children()
-      .flatMap((server) => fill(server.resolved()));
+  const listUrls = (holder: DocumentNode): string[] => holder.list('servers').flatMap(fill);
 
   const origin = isUrl(top.file.location) ? top.file.location : undefined;
   const declared = [...listUrls(top), ...swaggerUrls(top)];

@@ -4,6 +4,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, posix, resolve } from 'node:path';
 import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
+import { perObject } from '../memo.js';
 import { portablePath } from '../paths.js';
 import { type ProblemsError, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
@@ -20,7 +21,8 @@ const MISSING =
   'A $ref names a file that is not here, so what it stands for is left open. Add the file, or fetch it with "capsmith init APP --from URL --fetch-refs".';
 const FOREIGN =
   'A $ref names a file that is no part of an API description, so it was not followed.';
-const RELATIVE_REFERENCE = /\$ref["']?: *["']?[\w.][^"':#\n]{0,200}\.(?:json|ya?ml)\b/;
+/** An address that names a file beside the one that holds it. */
+export const RELATIVE_FILE = /^[^/\\?:][^?:]*\.(?:json|ya?ml)$/i;
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
 const STRUCTURE = [
   '$ref',
@@ -44,6 +46,8 @@ export interface SourceFile {
   /** Decoded again when asked for, since the text can take twice the memory of its bytes. */
   text(): string;
   data: unknown;
+  /** Those of the other files that it refers to. */
+  addresses: Set<string>;
   /** Why it cannot be parsed. That is an error only once something needs the file. */
   fault?: ProblemsError;
   layout(): Layout;
@@ -76,9 +80,7 @@ function readBytes(path: string, label: string, maxBytes: number): Buffer {
 /** A relative `$self` is given a made-up origin, which only has to be the same for every file. */
 function readSelf({ data }: SourceFile): URL | undefined {
   const self = isRecord(data) ? data.$self : undefined;
-  return typeof self === 'string' && URL.canParse(self, 'file:///')
-    ? new URL(self, 'file:///')
-    : undefined;
+  return (typeof self === 'string' && URL.parse(self, 'file:///')) || undefined;
 }
 
 function describesApi(value: unknown): boolean {
@@ -100,22 +102,19 @@ export function decode(text: string): string {
   }
 }
 
-export function referencesIn(value: unknown, found = new Set<string>()): Set<string> {
-  if (typeof value !== 'object' || value === null) return found;
-  const { $ref, propertyName, mapping, defaultMapping } = value as Record<string, unknown>;
-  if (typeof $ref === 'string') found.add($ref);
-  if (propertyName && isRecord(mapping))
-    for (const target of Object.values(mapping)) found.add(String(target));
-  if (propertyName && typeof defaultMapping === 'string') found.add(defaultMapping);
-  if (Array.isArray(value)) for (const item of value) referencesIn(item, found);
-  else for (const key in value) referencesIn(value[key as keyof object], found);
-  return found;
-}
+const listAnchored = (node: DocumentNode): DocumentNode[] => [
+  ...(node.has('$id') || node.has('$anchor') ? [node] : []),
+  ...node.children().flatMap(listAnchored),
+];
 
-function* nodesHolding(keys: string[], node: DocumentNode): Generator<DocumentNode> {
-  if (typeof node.value !== 'object' || node.value === null) return;
-  if (keys.some((key) => Object.hasOwn(node.value as object, key))) yield node;
-  for (const child of node.children()) yield* nodesHolding(keys, child);
+const cacheAnchored = perObject<DocumentNode[]>();
+
+/** JSON Schema also names schemas by `$id` and `$anchor`. */
+function findAnchored(file: SourceFile, name: string): DocumentNode | undefined {
+  const named = cacheAnchored(file, () =>
+    /\$(?:id|anchor)\b/.test(file.text()) ? listAnchored(new DocumentNode(file.data, file)) : [],
+  );
+  return named.findLast((node) => node.text('$id') === name || `#${node.text('$anchor')}` === name);
 }
 
 export class Sources {
@@ -125,7 +124,6 @@ export class Sources {
   /** Each file, or the reason why it cannot be used. */
   readonly #files = new Map<string, SourceFile | string>();
   readonly #targets = new Map<string, DocumentNode | string>();
-  readonly #anchors = new Map<SourceFile, Map<string, DocumentNode>>();
   #size = 0;
 
   /** `fetched` is the text at `location`, when that is a URL. */
@@ -135,7 +133,7 @@ export class Sources {
     if (this.entry.fault) throw this.entry.fault;
     this.#files.set(location, this.entry);
     // A server reads schemas only when they are used, which is too late to tell anyone.
-    if (fetched && RELATIVE_REFERENCE.test(fetched))
+    if (fetched && [...this.entry.addresses].some((address) => RELATIVE_FILE.test(address)))
       new DocumentNode(this.entry.data, this.entry).note(MISSING);
   }
 
@@ -161,12 +159,11 @@ export class Sources {
   /** The entry and every file that it leads to. */
   everyFile(): SourceFile[] {
     const files = new Set([this.entry]);
-    for (const file of files) {
-      for (const reference of referencesIn(file.data)) {
-        const found = this.#fileAt(file, reference.split('#', 1)[0] ?? '');
+    for (const file of files)
+      for (const address of file.addresses) {
+        const found = this.#fileAt(file, address);
         if (typeof found !== 'string') files.add(found);
       }
-    }
     return [...files];
   }
 
@@ -179,22 +176,14 @@ export class Sources {
     const text = (): string => (typeof source === 'string' ? source : decodeFile(source, label));
     this.#size += source.length;
     if (this.#size > LARGE_BYTES) collectGarbageSooner();
-    const { data, duplicate, fault } = parseText(text(), label);
+    const { duplicate, ...parsed } = parseText(text(), label);
     if (duplicate)
       this.notes.add(
         { address: name, place: () => duplicate },
         'A key appears twice, so only its last value counts.',
       );
-    return {
-      location,
-      name,
-      label,
-      text,
-      data,
-      fault,
-      layout: once(() => findLayout(text())),
-      sources: this,
-    };
+    const layout = once(() => findLayout(text()));
+    return { ...parsed, location, name, label, text, layout, sources: this };
   }
 
   #fileAt(from: SourceFile, address: string): SourceFile | string {
@@ -208,8 +197,8 @@ export class Sources {
    */
   #identifiedBy(from: SourceFile, address: string): SourceFile | undefined {
     const own = readSelf(from);
-    if (!own || !URL.canParse(address, own.href)) return undefined;
-    const wanted = new URL(address, own);
+    const wanted = own && URL.parse(address, own.href);
+    if (!wanted) return undefined;
     const isWanted = (file: SourceFile | string): file is SourceFile =>
       typeof file !== 'string' && readSelf(file)?.href === wanted.href;
     const known = [from, this.entry].find(isWanted);
@@ -248,9 +237,9 @@ export class Sources {
     const file = this.#fileAt(from, address);
     if (typeof file !== 'string' && file.fault) throw file.fault;
     const top =
-      typeof file === 'string' ? this.#anchored(from, address) : new DocumentNode(file.data, file);
+      typeof file === 'string' ? findAnchored(from, address) : new DocumentNode(file.data, file);
     if (!top) return file as string;
-    if (/^[^/]+$/.test(fragment)) return this.#anchored(top.file, `#${fragment}`) ?? DANGLING;
+    if (/^[^/]+$/.test(fragment)) return findAnchored(top.file, `#${fragment}`) ?? DANGLING;
     let node = top;
     for (const token of fragment.split('/').slice(fragment.startsWith('/') ? 1 : 0)) {
       const key = keyInPointer(decode(token));
@@ -259,22 +248,5 @@ export class Sources {
       node = child.exists ? child : node.resolved(hops + 1).at(key);
     }
     return node.exists ? node : DANGLING;
-  }
-
-  /** JSON Schema also names schemas by `$id` and `$anchor`. */
-  #anchored(file: SourceFile, name: string): DocumentNode | undefined {
-    let anchors = this.#anchors.get(file);
-    if (!anchors) {
-      const named = /\$(?:id|anchor)\b/.test(file.text())
-        ? [...nodesHolding(['$id', '$anchor'], new DocumentNode(file.data, file))]
-        : [];
-      anchors = new Map(
-        named.flatMap((node) =>
-          [`${node.text('$id')}`, `#${node.text('$anchor')}`].map((key) => [key, node] as const),
-        ),
-      );
-      this.#anchors.set(file, anchors);
-    }
-    return anchors.get(name);
   }
 }

@@ -10,6 +10,9 @@ const entry = (keys, id = 'shop.order.list') => ({ shop: `${id}: {description: d
 const get = (keys) => entry(`endpoint: GET /o, ${keys}`);
 const post = (keys) => entry(`endpoint: POST /o, ${keys}`, 'shop.order.create');
 const SECRET = 'sk-live-51Habcdefghijklmnop';
+const session = (keys) => ({
+  app: `api: {auth: {a: {type: session, endpoint: POST /in, form: {pw: {variable: PW}}, ${keys}}}}`,
+});
 const imported = (api) => ({
   app: `api: {openapi: api.json, ${api}}`,
   files: {
@@ -179,6 +182,14 @@ describe('each mistake gets one message, with its place and the way to mend it',
     [
       { app: 'api: {auth: {a: {type: bearer}, b: {type: basic, variable: B}}}' },
       'both be sent as the header authorization',
+    ],
+    [session('token: "a.["'), '"token" must be a JMESPath expression'],
+    [session('expiredWhen: "a =="'), '"expiredWhen" must be a JMESPath expression'],
+    [session('csrf: {from: json, name: "a.[", field: f}'), '"name" must be a JMESPath expression'],
+    [session('csrf: {from: cookie, name: "a.[", field: f, header: a b}'), 'the name of a header'],
+    [
+      { app: 'api: {auth: {a: {tokenUrl: "https://id.example.com", readScopes: [r]}}}' },
+      '"readScopes" works only beside "scopes"',
     ],
     [imported('auth: {baerer: {variable: KEY}}'), 'Did you mean "bearer"?'],
     [imported('paging: [{style: page}]'), 'lacks "argument"'],
