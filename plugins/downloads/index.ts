@@ -11,7 +11,8 @@ export const downloads = definePlugin({
   name: 'downloads',
   setUp(context) {
     context.provide(REPLY_READERS, {
-      isSaved: (reply, asked) => isSaved(reply, findSink(asked), asked.api.charset),
+      chooseStreaming: (reply, asked) =>
+        isSaved(reply, findSink(asked), asked.api.charset) ? 'passed on' : undefined,
       read(reply, asked, next) {
         const sink = findSink(asked);
         if (!sink) return next();

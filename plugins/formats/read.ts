@@ -19,7 +19,7 @@ export async function readFormat(
 ): Promise<Result> {
   const { format, delimiter, lists } = endpoint.reply ?? {};
   if (reply.body.length === 0) return jsonResult(format === 'csv' ? [] : null);
-  const text = await readText(reply, api.charset);
+  const text = readText(reply, api.charset);
   if (text === undefined) throw createEncodingError(findEncoding(reply, api.charset) ?? 'utf-8');
   // Many APIs report a failure in JSON.
   const json = startsLikeJson(text) && (await tryJson(text));

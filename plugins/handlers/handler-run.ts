@@ -5,7 +5,6 @@ import {
   type Call,
   CapsmithError,
   type Context,
-  getData,
   type Handler,
   type HandlerContext,
   isReadMethod,
@@ -68,19 +67,14 @@ export class HandlerRun {
       },
       progress: ({ message, ...counts }) =>
         call.onProgress?.({ ...counts, message: message && this.#context.secrets.mask(message) }),
-      request: (async (request: ApiRequest) => {
-        const result = await this.#request(request);
-        const { status, headers } = result.meta ?? {};
-        return request.withHeaders ? { status, headers, data: getData(result) } : getData(result);
-      }) as HandlerContext['request'],
+      request: ((request: ApiRequest) => this.#request(request)) as HandlerContext['request'],
     };
   }
 
-  #request(request: ApiRequest): Promise<Result> {
-    const send = (): Promise<Result> => sendRequest(this.#context, request, this.#call);
-    if (!this.#call.capability.mutates) return send();
+  async #request(request: ApiRequest): Promise<unknown> {
+    const send = (): Promise<unknown> => sendRequest(this.#context, request, this.#call);
     const method = request.method.toUpperCase();
-    if (isReadMethod(method)) return send();
+    if (!this.#call.capability.mutates || isReadMethod(method)) return send();
     return this.writes.track(`${method} ${request.path.split('?')[0]}`, send);
   }
 

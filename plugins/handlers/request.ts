@@ -2,13 +2,13 @@
 // URL.
 
 import {
-  describeWholeHead,
   FORM_TYPE,
   findPathFault,
   getApiClient,
   guardMethod,
   isJsonType,
   listKeyNames,
+  REPLY_HEAD,
   readEssence,
 } from '../../runtime/client/index.js';
 import {
@@ -18,11 +18,10 @@ import {
   CapsmithError,
   type Context,
   type Endpoint,
+  getData,
   ON_ANSWERED,
   type Parameter,
-  type Result,
   type RoutedCall,
-  withMeta,
 } from '../../runtime/core/index.js';
 
 /** CONNECT opens a tunnel, and TRACE echoes the credentials. */
@@ -103,7 +102,7 @@ export async function sendRequest(
   context: Context,
   request: ApiRequest,
   handled: RoutedCall,
-): Promise<Result> {
+): Promise<unknown> {
   const { api: key = 'main', path } = request;
   const client = getApiClient(context);
   const endpoint = declareEndpoint(request, key, client.getApi(key));
@@ -118,8 +117,9 @@ export async function sendRequest(
   const query = /\?([^#]*)/.exec(path)?.[1];
   guardMethod({ in: 'querystring', name: '', value: query, source: 'path' }, capability);
   try {
-    const [result, reply] = await client.sendUnderBase(endpoint, call);
-    return request.withHeaders ? withMeta(result, describeWholeHead(reply)) : result;
+    const result = await client.send(call, endpoint);
+    const [head, data] = [REPLY_HEAD.get(result), getData(result)];
+    return request.withHeaders ? { status: head?.status, headers: head?.headers(), data } : data;
   } finally {
     for (const release of releases) release();
   }

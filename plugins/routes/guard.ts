@@ -2,15 +2,12 @@
 // is `POST /items/purge`. It is then held to that operation's rules too.
 import {
   type Address,
-  buildQuery,
   buildRequest,
   type Field,
-  fillTemplate,
   findAddress,
   LINKED_URL,
   listOverrides,
-  type Plan,
-  readArguments,
+  type PlannedCall,
   refuse,
 } from '../../runtime/client/index.js';
 import {
@@ -106,8 +103,7 @@ function tryAddress(api: Api, { env }: Context): Address | undefined {
 /** Whether a call may make this request. Each of the app's APIs on its origin is looked at. */
 export async function mayReach(
   context: Context,
-  plan: Plan,
-  call: RoutedCall,
+  { plan, call, given }: PlannedCall,
   { method, origin, target }: Destination,
 ): Promise<boolean> {
   for (const [key, api] of Object.entries(context.app.apis)) {
@@ -116,16 +112,9 @@ export async function mayReach(
     if (address?.origin !== origin || (!own && !target.startsWith(`${address.basePath}/`)))
       continue;
     const below = splitTarget(target, address);
-    const isShared = address.basePath === plan.address.basePath;
-    for (const route of await findRoutes(
-      context,
-      key,
-      method,
-      below,
-      isShared ? plan.endpoint : undefined,
-    ))
-      if (!(await mayRun(context, call, route, below, readArguments(plan.endpoint, call))))
-        return false;
+    const asked = address.basePath === plan.address.basePath ? plan.endpoint : undefined;
+    for (const route of await findRoutes(context, key, method, below, asked))
+      if (!(await mayRun(context, call, route, below, given))) return false;
   }
   return true;
 }
@@ -133,8 +122,7 @@ export async function mayReach(
 /** A redirect may lead to the same operation with other values, which a condition may not allow. */
 export async function keepsVerdict(
   context: Context,
-  { endpoint, address }: Plan,
-  call: RoutedCall,
+  { plan: { endpoint, address }, call }: PlannedCall,
   { method, origin, target }: Destination,
 ): Promise<boolean> {
   const [judge] = context.provided(JUDGE);
@@ -157,39 +145,35 @@ export async function keepsVerdict(
   return isEqualJson(before, after) || Boolean(before.waits && after && !after.waits);
 }
 
-/** A link to a next page may lead anywhere on the API, as a redirect may. */
-async function guardLink(context: Context, plan: Plan, call: RoutedCall): Promise<void> {
-  if (await mayReach(context, plan, call, buildRequest(plan, plan.masked, call))) return;
-  throw new CapsmithError(
-    'forbidden',
-    'The link to the next page leads to another operation with stricter rules, so it was not followed.',
-  );
-}
-
-/** The error does not say what the arguments would reach, since that may be hidden. */
-export async function guardArguments(
+/** The error does not say what the request would reach, since that may be hidden. */
+export async function guardRequest(
   context: Context,
-  plan: Plan,
-  call: RoutedCall,
+  planned: PlannedCall,
+  request: WireRequest,
 ): Promise<void> {
-  const { endpoint, address } = plan;
-  if (LINKED_URL.get(call)) return guardLink(context, plan, call);
-  const given = readArguments(endpoint, call);
+  const { plan, call, given } = planned;
+  // Routes are matched in UTF-8, whatever the API's charset.
+  const { method, origin, target } = plan.transcoder
+    ? buildRequest({ ...plan, transcoder: undefined }, [...plan.masked, ...given], call)
+    : request;
+  // A link to a next page may lead anywhere on the API, as a redirect may.
+  if (LINKED_URL.get(call)) {
+    if (await mayReach(context, planned, request)) return;
+    throw new CapsmithError(
+      'forbidden',
+      'The link to the next page leads to another operation with stricter rules, so it was not followed.',
+    );
+  }
   const inPath = given.filter((field) => field.in === 'path');
-  const overrides = given.filter((field) => listOverrides(field).length > 0);
-  if (!inPath[0] && !overrides[0]) return;
-  const fields = [...plan.masked, ...given];
-  const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
-  const target = `${address.basePath}${path}?${buildQuery(pairs, fields, []).join('&')}`;
-  const allows = (method: string): Promise<boolean> =>
-    mayReach(context, plan, call, { method, origin: address.origin, target });
-  if (inPath[0] && !(await allows(endpoint.method)))
+  if (inPath[0] && !(await mayReach(context, planned, { method, origin, target })))
     refuse(
       { ...inPath[0], source: inPath.map(({ source }) => source).join(' or ') },
       'would make the path address something else. Give another value.',
     );
-  for (const field of overrides)
-    for (const method of listOverrides(field))
-      if (method !== endpoint.method && METHODS.test(method) && !(await allows(method)))
+  for (const field of given)
+    for (const other of listOverrides(field)) {
+      if (other === method || !METHODS.test(other)) continue;
+      if (!(await mayReach(context, planned, { method: other, origin, target })))
         refuse(field, 'would make the call another operation. Leave that out.');
+    }
 }

@@ -1,7 +1,7 @@
 // Knows which declared operation an address is, and holds a call that reaches one to its rules.
 import { REQUEST_GUARDS } from '../../runtime/client/index.js';
 import { definePlugin } from '../../runtime/core/index.js';
-import { guardArguments, keepsVerdict, mayReach } from './guard.js';
+import { guardRequest, keepsVerdict, mayReach } from './guard.js';
 
 export { readAddress } from './arguments.js';
 export { mayRun } from './guard.js';
@@ -11,10 +11,9 @@ export const routes = definePlugin({
   name: 'routes',
   setUp(context) {
     context.provide(REQUEST_GUARDS, {
-      checkArguments: (plan, call) => guardArguments(context, plan, call),
-      allowsRedirect: async (plan, call, request) =>
-        (await keepsVerdict(context, plan, call, request)) &&
-        mayReach(context, plan, call, request),
+      checkRequest: (planned, request) => guardRequest(context, planned, request),
+      allowsRedirect: async (planned, request) =>
+        (await keepsVerdict(context, planned, request)) && mayReach(context, planned, request),
     });
   },
 });

@@ -59,7 +59,7 @@ export const streams = definePlugin({
         }
         if (reply.chunks || !isJsonType(getContentType(reply))) return next();
         // What is labelled as JSON may turn out to be several values, or to go on after the first.
-        const result = reply.fault?.kind === 'timeout' ? undefined : await next();
+        const result = reply.fault?.code === 'timeout' ? undefined : await next();
         if (result && result.kind !== 'text') return result;
         return (await (await load()).readUnlabelled(reply, asked)) ?? result ?? next();
       },

@@ -2,6 +2,7 @@
 import { createParser } from 'eventsource-parser';
 import {
   createDecoder,
+  createSizeError,
   findEncoding,
   type Reply,
   type Sequence,
@@ -97,7 +98,7 @@ export async function* readItems(
       splitter.feed(decode(bytes));
       sinceLastItem = items.length > 0 ? 0 : sinceLastItem + bytes.length;
       if (sinceLastItem > maxItemBytes) {
-        reply.fault = { kind: 'too_large', detail: `${maxItemBytes}` };
+        reply.fault = createSizeError(maxItemBytes);
         return;
       }
       if (items.length > 0) yield items.splice(0);

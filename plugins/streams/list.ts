@@ -39,7 +39,7 @@ async function* readBatches(
       count += items.length;
     }
     const isAccepted =
-      reply.fault?.kind === 'timeout' && acceptsIncomplete(call) && !WANTS_ITEMS.get(call);
+      reply.fault?.code === 'timeout' && acceptsIncomplete(call) && !WANTS_ITEMS.get(call);
     if (reply.fault && !isAccepted) throw createFailure(reply);
   } catch (thrown) {
     const error = CapsmithError.from(thrown);
@@ -79,7 +79,7 @@ export async function collectItems(
   }
   if (!reply.fault) return jsonResult(list);
   const advice = call.capability.mutates ? ' The write was accepted and must not be repeated.' : '';
-  const note = `The stream was still open at the deadline of ${reply.fault.detail}. These are its first ${printCount(list.length, 'item')}, and more may follow.${advice}`;
+  const note = `The stream was still open at the deadline of ${call.deadline.timeoutMs / 1000} s. These are its first ${printCount(list.length, 'item')}, and more may follow.${advice}`;
   return withMeta(jsonResult(list), { incomplete: true, notes: [note] });
 }
 

@@ -7,30 +7,36 @@ import type { Api, Endpoint } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { httpUrl } from '../core/http-syntax.js';
 import { Hook } from '../core/keys.js';
-import { type Result, withMeta } from '../core/result.js';
+import type { Result } from '../core/result.js';
 import { Authorizer } from './credentials/authorizer.js';
-import { describeRefusal } from './credentials/refusal.js';
-import { CREDENTIAL_SOURCES, type LiveParts, REPLY_READERS } from './hooks.js';
-import { startsLikeJson } from './reply/body.js';
-import { addWriteOutcome, createFailure, showBody } from './reply/failure.js';
-import { describeHead } from './reply/head.js';
-import { isNotModified, receive } from './reply/receive.js';
+import { createRefusal } from './credentials/refusal.js';
+import { type LiveParts, REPLY_READERS } from './hooks.js';
+import { addWriteOutcome, createFailure } from './reply/failure.js';
+import { isAnswer, receive } from './reply/receive.js';
 import { decodeReply } from './reply/text.js';
 import { type Address, findAddress } from './request/address.js';
+import type { Field } from './request/field.js';
 import type { Plan } from './request/plan.js';
-import { buildRequest, createRequest, showRequest } from './request/request.js';
+import { buildRequest, createRequest, readArguments, showRequest } from './request/request.js';
 import { SAFE_TO_RETRY } from './state.js';
-import { isSafeMethod, keepToOrigin, type RedirectRules } from './transport/redirect.js';
-import { isSuccess, type Reply } from './transport/reply.js';
+import { isSafeMethod, keepToOrigin } from './transport/redirect.js';
+import type { Reply } from './transport/reply.js';
 import { Transport } from './transport/transport.js';
 
 const PROBE_TIMEOUT_MS = 10_000;
 
+/** A call on its way out. `given` holds its arguments. */
+export interface PlannedCall {
+  plan: Plan;
+  call: RoutedCall;
+  given: Field[];
+}
+
 /** Keeps a call from becoming another operation. */
 export interface RequestGuard {
   /** Runs before anything is sent, in a dry run too. It throws to refuse the call. */
-  checkArguments(plan: Plan, call: RoutedCall): Promise<void>;
-  allowsRedirect(plan: Plan, call: RoutedCall, request: WireRequest): Promise<boolean>;
+  checkRequest(planned: PlannedCall, request: WireRequest): Promise<void>;
+  allowsRedirect(planned: PlannedCall, request: WireRequest): Promise<boolean>;
 }
 
 /** An app has at most one. */
@@ -46,33 +52,47 @@ export class ApiClient {
   readonly #authorizer: Authorizer;
 
   constructor(context: Context) {
+    const { config, host } = context;
     this.#context = context;
-    this.#transport = new Transport(context.config, () =>
-      context.host.openConnections(context.config),
-    );
+    this.#transport = new Transport(config, () => host.openConnections(config));
     this.#authorizer = new Authorizer(context, this.#transport);
   }
 
-  /** Calls a capability's endpoint. */
-  async send(call: RoutedCall): Promise<Result> {
-    const { endpoint, mutates, idempotent } = call.capability;
-    if (!endpoint) throw new CapsmithError('internal', `${call.id} has no endpoint.`);
+  /** Calls a capability's endpoint, or a handler's `free` one, which stays under the base URL. */
+  async send(call: RoutedCall, free?: Endpoint): Promise<Result> {
+    const { caller, capability, dryRun } = call;
+    const { mutates, idempotent } = capability;
+    const endpoint = free ?? (capability.endpoint as Endpoint);
     const plan = await this.#authorizer.plan(this.getApi(endpoint.api), endpoint, call);
-    await this.#context.provided(REQUEST_GUARDS)[0]?.checkArguments(plan, call);
-    if (call.dryRun) return showRequest(buildRequest(plan, plan.masked, call));
-    const repeatable = !mutates || idempotent || SAFE_TO_RETRY.get(call) === true;
-    const [result, reply] = await this.#perform(plan, call, { repeatable });
-    const head = describeHead(reply, endpoint.reply?.headers);
-    return head ? withMeta({ ...result, meta: head }, result.meta ?? {}) : result;
-  }
+    const asked = { call, api: plan.api, endpoint, address: plan.address };
+    const given = readArguments(endpoint, call);
+    // A bad argument is refused here, before a token is fetched for it.
+    const pinned = dryRun || plan.isLive ? plan.masked : plan.pinned;
+    const request = buildRequest(plan, [...pinned, ...given], call);
+    const [guard] = this.#context.provided(REQUEST_GUARDS);
+    if (!free) await guard?.checkRequest({ plan, call, given }, request);
+    if (dryRun) return showRequest(request);
 
-  /** Sends a handler's request, which stays under the base URL through every redirect. */
-  async sendUnderBase(endpoint: Endpoint, call: RoutedCall): Promise<[Result, Reply]> {
-    const { mutates, idempotent } = call.capability;
-    const plan = await this.#authorizer.plan(this.getApi(endpoint.api), endpoint, call);
+    const readers = this.#context.provided(REPLY_READERS);
     // That a whole handler is idempotent says nothing of each write that it makes.
-    const repeatable = !mutates || (idempotent && isSafeMethod(endpoint.method));
-    return this.#perform(plan, call, { repeatable, within: plan.address });
+    const isIdempotent = idempotent && (!free || isSafeMethod(free.method));
+    const { reply, isRefused } = await this.#authorizer.deliver(plan, call, request, {
+      repeatable: !mutates || isIdempotent || SAFE_TO_RETRY.get(call) === true,
+      within: free && plan.address,
+      caller: caller.name,
+      // A caller's own credential has its own rate limit, and a hook may add one.
+      account: `${endpoint.api} ${plan.own?.secret ?? (call.onRequest ? caller.name : '')}`,
+      holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
+      mayReach: guard && ((next) => guard.allowsRedirect({ plan, call, given }, next)),
+      chooseStreaming: (head) =>
+        readers.map((reader) => reader.chooseStreaming?.(head, asked)).find(Boolean),
+      hold: ON_ANSWERED.get(call),
+    });
+    if (isRefused || (reply.status === 403 && plan.chosen.length === 0))
+      throw createRefusal(this.#context, plan, call, reply);
+    if (isAnswer(reply, mutates)) return await receive(reply, asked, readers);
+    const error = createFailure(reply, '', 'The API', plan.api.charset);
+    throw mutates ? addWriteOutcome(error, reply) : error;
   }
 
   /** A GET with no credentials. The address may be a secret, so redirects stay on its origin. */
@@ -100,12 +120,9 @@ export class ApiClient {
 
   getApi(key: string): Api {
     const { apis, name } = this.#context.app;
-    const api = Object.hasOwn(apis, key) && apis[key];
-    if (api) return api;
-    throw new CapsmithError(
-      'misconfigured',
-      `${name} has no API named "${key}". Declare it in app.yaml.`,
-    );
+    if (Object.hasOwn(apis, key)) return apis[key] as Api;
+    const message = `${name} has no API named "${key}". Declare it in app.yaml.`;
+    throw new CapsmithError('misconfigured', message);
   }
 
   async #visit(address: string, timeoutMs: number, repeatable: boolean): Promise<Reply> {
@@ -115,52 +132,5 @@ export class ApiClient {
     return this.#transport
       .deliver(createRequest('GET', url), deadline, keepToOrigin(url, repeatable))
       .finally(() => deadline.release());
-  }
-
-  async #perform(
-    plan: Plan,
-    call: RoutedCall,
-    redirects: Pick<RedirectRules, 'repeatable' | 'within'>,
-  ): Promise<[Result, Reply]> {
-    const { api, endpoint, address, credentials } = plan;
-    const { caller, capability } = call;
-    const context = { call, api, endpoint, address };
-    const readers = this.#context.provided(REPLY_READERS);
-    const [guard] = this.#context.provided(REQUEST_GUARDS);
-    const { reply, isRefused } = await this.#authorizer.deliver(plan, call, {
-      repeatable: redirects.repeatable,
-      within: redirects.within,
-      caller: caller.name,
-      // A caller's own credential has its own rate limit, and a hook may add one.
-      account: `${endpoint.api} ${credentials.own?.secret ?? (call.onRequest ? caller.name : '')}`,
-      holdsSecret: (text) => this.#context.secrets.of(caller).mayBeIn(text),
-      mayReach: guard && ((request) => guard.allowsRedirect(plan, call, request)),
-      chooseStreaming: (head) =>
-        readers.map((reader) => reader.chooseStreaming?.(head, context)).find(Boolean),
-      isSaved: (start) => readers.some((reader) => reader.isSaved?.(start, context)),
-      hold: ON_ANSWERED.get(call),
-    });
-    if (!isRefused && (isSuccess(reply.status) || isNotModified(reply, context)))
-      return [await receive(reply, context, readers), reply];
-
-    const sources = this.#context.provided(CREDENTIAL_SOURCES);
-    const signIn = sources
-      .map((each) => each.howToSignIn?.({ api: endpoint.api, caller }))
-      .find(Boolean);
-    const lacksCredential = isRefused || (reply.status === 403 && credentials.chosen.length === 0);
-    const advice = lacksCredential ? describeRefusal(credentials, reply, signIn) : '';
-    if (isRefused && reply.status < 400) {
-      const isNotice = reply.status < 300 && startsLikeJson(reply.body);
-      const how = isNotice ? showBody(reply, api.charset) : 'It sent the call to its login page.';
-      const error = new CapsmithError(
-        'api_error',
-        `The API did not take the session. ${how}\n${advice}`,
-      );
-      throw capability.mutates && !isNotice
-        ? error.afterWrite('unknown', 'Check whether the write was done.')
-        : error;
-    }
-    const error = createFailure(reply, advice, 'The API', api.charset);
-    throw capability.mutates ? addWriteOutcome(error, reply) : error;
   }
 }

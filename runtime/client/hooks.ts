@@ -71,10 +71,11 @@ export interface ReplyContext {
 
 /** Middleware around the reading of a reply with a 2xx status. */
 export interface ReplyReader {
-  /** Is asked when the headers are in. With an answer, the reply comes as `chunks`, for `read` to take. */
+  /**
+   * Is asked when the headers are in, and once more if the `body` grows large. With an answer, the
+   * rest of the reply comes as `chunks`, for `read` to take.
+   */
   chooseStreaming?(reply: Reply, context: ReplyContext): Streaming | undefined;
-  /** The same for the rest of a reply that has grown large. `body` holds its start. */
-  isSaved?(reply: Reply, context: ReplyContext): boolean;
   /** `next` throws for a reply that has a fault. */
   read(reply: Reply, context: ReplyContext, next: () => Promise<Result>): Promise<Result>;
 }

@@ -7,6 +7,8 @@ export interface ReplyHead {
   /** The address that answered. It may hold a credential. */
   url(): string;
   header(name: string): string | undefined;
+  /** All but the cookies. */
+  headers(): Record<string, string>;
 }
 
 /** On the result of an endpoint. */

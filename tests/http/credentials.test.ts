@@ -305,10 +305,21 @@ test.each([
   ['abc-token', 'Bearer abc-token'],
   ['Bearer abc-token', 'Bearer abc-token'],
   ['bearer abc-token', 'bearer abc-token'],
+  ['Authorization: Bearer abc-token', 'Bearer abc-token'],
+  ['authorization: token abc-token', 'token abc-token'],
 ])('the token %s is sent as %s, and is masked without its scheme too', async (TOKEN, header) => {
   const { call, requests } = await rig('GET /x', {
     env: { TOKEN },
     respond: () => ({ json: 'abc-token' }),
   });
   expect([(await call()).data, requests[0].headers.authorization]).toEqual(['[masked]', header]);
+});
+
+test.each([
+  [only({ type: 'basic' }), 'Basic dXNlcjpwYXNzd2Q=', 'authorization', 'Basic dXNlcjpwYXNzd2Q='],
+  [keyIn('header', 'X-Key', { prefix: 'k=' }), 'X-Key: k=abc-token', 'x-key', 'k=abc-token'],
+])('%j takes %s as it is, and masks the bare secret', async (api, TOKEN, name, value) => {
+  const respond = () => ({ json: value.replace(/^Basic |^k=/, '') });
+  const { call, requests } = await rig('GET /x', { api, env: { TOKEN }, respond });
+  expect([(await call()).data, requests[0].headers[name]]).toEqual(['[masked]', value]);
 });

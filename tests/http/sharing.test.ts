@@ -3,7 +3,9 @@
 import { setMaxListeners } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Turns } from '../../runtime/client/transport/turns.js';
 import { ON_ANSWERED } from '../../runtime/core/call.js';
+import { Deadline } from '../../runtime/core/deadline.js';
 import { toJsonText } from '../../runtime/core/result.js';
 import { mockApi } from '../support/api.js';
 import { until } from '../support/waiting.js';
@@ -36,6 +38,16 @@ describe('connections', () => {
     slow('bob', 64);
     await until(() => expect(held).toHaveLength(60));
     expect(toJsonText(await call({}, as('cy')))).toBe('{"ok":true}');
+  });
+
+  test('one whose call has lost its timers, as in a Worker, is taken back', async () => {
+    const turns = new Turns(1);
+    const [dropped, next] = [new Deadline(0), new Deadline(20_000)];
+    dropped.release();
+    onTestFinished(() => next.release());
+    await turns.take({ caller: 'ann', deadline: dropped });
+    await turns.take({ caller: 'bob', deadline: next });
+    expect(next.ending).toBeUndefined();
   });
 
   test('one that comes free goes to whoever holds the fewest', async () => {

@@ -1,5 +1,7 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
+import { Cache } from '../../core/cache.js';
 import { LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
+import type { WireRequest } from '../../core/connections.js';
 import type { Context } from '../../core/context.js';
 import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Credential, Endpoint } from '../../core/declarations.js';
@@ -14,7 +16,7 @@ import {
 import { type Address, findAddress } from '../request/address.js';
 import { applyHook } from '../request/hook.js';
 import { createPlan, type Plan } from '../request/plan.js';
-import { buildRequest } from '../request/request.js';
+import { buildRequest, readArguments } from '../request/request.js';
 import { isSuccess, type Reply } from '../transport/reply.js';
 import type { DeliveryRules, Transport } from '../transport/transport.js';
 import { RenewalLimit } from './renewals.js';
@@ -23,22 +25,25 @@ interface Attempt {
   reply: Reply;
   /** The API did not take the credentials, whatever status it gave. */
   isRefused: boolean;
-  /** No redirect came first, as one may after a write that was done. */
-  isDirect: boolean;
-  /** The method and the path. */
-  resource: string;
-  renewals: NonNullable<Lease['renewal']>[];
 }
 
 /** How long a supplied secret that names no expiry stays masked after its last use. */
 const UNDATED_SECRET_MS = 60 * 60_000;
+const MAX_PLANS = 5000;
+
+const toLease = (own: SuppliedCredential): Lease => ({
+  fields: [],
+  isRefusedBy: (reply) => own.isRefusedBy?.(reply) === true,
+  renewal: own.onRefused && { id: own.secret, discard: () => own.onRefused?.() },
+});
 
 export class Authorizer {
   readonly #context: Context;
   readonly #transport: Transport;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
-  /** Those that hold no caller's own credential. */
-  readonly #plans = new WeakMap<Endpoint, Plan>();
+  readonly #addresses = new WeakMap<Endpoint, Address>();
+  /** By capability, and by any credential of the caller's own. */
+  readonly #plans = new Cache<Plan>(MAX_PLANS);
   readonly #renewals = new RenewalLimit();
 
   constructor(context: Context, transport: Transport) {
@@ -47,8 +52,8 @@ export class Authorizer {
   }
 
   async plan(api: Api, endpoint: Endpoint, call: RoutedCall): Promise<Plan> {
-    const shared = this.#plans.get(endpoint);
-    const address = shared?.address ?? findAddress(api, this.#context.env, endpoint.server);
+    const address =
+      this.#addresses.get(endpoint) ?? findAddress(api, this.#context.env, endpoint.server);
     const own = await this.#findOwn(endpoint.api, address, call);
     const { callerCredentialHeader: header, callerCredentialFallback } = api;
     // A web caller who leaves the header out must not run as the operator by accident.
@@ -57,30 +62,57 @@ export class Authorizer {
         'forbidden',
         `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
       );
-    if (shared && !own) return shared;
-    const plan = await createPlan(this.#context, { api, endpoint, address }, own);
-    if (!own) this.#plans.set(endpoint, plan);
-    return plan;
+    const key = own ? `${call.id} ${own.name} ${own.label} ${own.secret}` : call.id;
+    const known = this.#plans.get(key);
+    if (known?.endpoint === endpoint) return known.own ? { ...known, own } : known;
+    this.#addresses.set(endpoint, address);
+    return this.#plans.set(key, await createPlan(this.#context, { api, endpoint, address }, own));
   }
 
-  async deliver(plan: Plan, call: RoutedCall, rules: DeliveryRules): Promise<Attempt> {
-    const { own } = plan.credentials;
-    const account = `${plan.endpoint.api} ${own ? call.caller.name : ''}`;
-    const attempt = (planned: Plan) => this.#attempt(planned, call, rules, account);
-    const first = await attempt(plan);
-    const { renewals, resource } = first;
-    if (own?.onRefused) renewals.push({ id: own.secret, discard: () => own.onRefused?.() });
-    if (!first.isRefused || renewals.length === 0) return first;
-    if (!this.#renewals.allows(account, resource, renewals.map(({ id }) => id).join('\n')))
-      return first;
+  /** `draft` is the request without what must be obtained. A second try is given none. */
+  async deliver(
+    plan: Plan,
+    call: RoutedCall,
+    draft: WireRequest | undefined,
+    rules: DeliveryRules,
+  ): Promise<Attempt> {
+    const { api, endpoint, own, isLive } = plan;
+    // If the deadline passes first, the transport sends nothing.
+    const leases = (isLive && (await this.#share(this.#lease(plan), call))) || [];
+    if (own) leases.push(toLease(own));
+    let request = draft;
+    if (isLive || !request) {
+      const leased = leases.map(({ fields }) => fields);
+      request = buildRequest(
+        plan,
+        plan.pinned.concat(...leased, readArguments(endpoint, call)),
+        call,
+      );
+    }
+    if (call.onRequest) request = await applyHook(request, call.onRequest);
+    for (const { finish } of leases) if (finish) request = await finish(request);
+
+    const reply = await this.#transport.deliver(request, call.deadline, rules);
+    const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
+    const attempt = { reply, isRefused: reply.status === 401 || verdicts.includes(true) };
+    const renewals = leases.map(({ renewal }) => renewal).filter((each) => each !== undefined);
+    if (renewals.length === 0) return attempt;
+    const account = `${endpoint.api} ${own ? call.caller.name : ''}`;
+    const resource = `${request.method} ${request.target.split('?', 1)[0]}`;
+    if (!attempt.isRefused && isSuccess(reply.status)) this.#renewals.accept(account, resource);
+    if (!attempt.isRefused || !draft) return attempt;
+    const secrets = renewals.map(({ id }) => id).join('\n');
+    if (!this.#renewals.allows(account, resource, secrets)) return attempt;
+
     await this.#share(Promise.all(renewals.map((each) => each.discard())), call);
-    const mayRepeat =
-      rules.repeatable || (first.isDirect && renewals.some((each) => each.repeatsWrites));
-    if (!mayRepeat || call.deadline.ending) return first;
-    if (!own?.onRefused) return attempt(plan);
-    const renewed = await this.plan(plan.api, plan.endpoint, call);
-    const secret = renewed.credentials.own?.secret;
-    return secret && secret !== own.secret ? attempt(renewed) : first;
+    // A redirect may come after a write that was done.
+    const isDirect = !reply.redirected && !reply.fault;
+    const mayRepeat = rules.repeatable || (isDirect && renewals.some((each) => each.repeatsWrites));
+    if (!mayRepeat || call.deadline.ending) return attempt;
+    if (!own?.onRefused) return this.deliver(plan, call, undefined, rules);
+    const renewed = await this.plan(api, endpoint, call);
+    const isNew = renewed.own && renewed.own.secret !== own.secret;
+    return isNew ? this.deliver(renewed, call, undefined, rules) : attempt;
   }
 
   createLiveParts(api: Api, address: Address): LiveParts {
@@ -104,9 +136,8 @@ export class Authorizer {
     const { credentials = {} } = caller;
     const brought = Object.hasOwn(credentials, api) && credentials[api];
     if (brought) return { secret: brought, label: 'the credential that you brought' };
-    const request = { api, address: origin + basePath, caller, dryRun };
     for (const source of this.#context.provided(CREDENTIAL_SOURCES)) {
-      const answer = source.get(request);
+      const answer = source.get({ api, address: origin + basePath, caller, dryRun });
       const supplied = answer && (await this.#share(Promise.resolve(answer), call));
       if (deadline.ending)
         throw new CapsmithError(
@@ -127,43 +158,11 @@ export class Authorizer {
     return undefined;
   }
 
-  async #attempt(
-    plan: Plan,
-    call: RoutedCall,
-    rules: DeliveryRules,
-    account: string,
-  ): Promise<Attempt> {
-    const { chosen } = plan.credentials;
-    const isLive = chosen.some(({ secret }) => secret === undefined);
-    // This refuses a bad argument before a token is fetched for it.
-    if (isLive) buildRequest(plan, plan.masked, call);
-    // If the deadline passes first, the transport sends nothing.
-    const leases = (isLive && (await this.#share(this.#lease(plan), call))) || [];
-    const pinned = plan.pinned.concat(...leases.map(({ fields }) => fields));
-    let request = buildRequest(plan, pinned, call);
-    if (call.onRequest) request = await applyHook(request, call.onRequest);
-    for (const { finish } of leases) if (finish) request = await finish(request);
-
-    const reply = await this.#transport.deliver(request, call.deadline, rules);
-    const verdicts = leases.map((lease) => lease.isRefusedBy?.(reply, request));
-    verdicts.push(plan.credentials.own?.isRefusedBy?.(reply));
-    const isRefused = reply.status === 401 || verdicts.includes(true);
-    const resource = `${request.method} ${request.target.replace(/\?.*/, '')}`;
-    if (!isRefused && isSuccess(reply.status)) this.#renewals.accept(account, resource);
-    return {
-      reply,
-      isRefused,
-      isDirect: reply.request === request && !reply.fault,
-      resource,
-      renewals: leases.flatMap(({ renewal }) => renewal ?? []),
-    };
-  }
-
-  async #lease({ api, address, endpoint, credentials }: Plan): Promise<Lease[]> {
+  async #lease({ api, address, endpoint, chosen }: Plan): Promise<Lease[]> {
     const key = address.origin + address.basePath;
     const leases: Lease[] = [];
     for (const kind of this.#context.provided(CREDENTIAL_KINDS))
-      for (const { credential, secret } of credentials.chosen) {
+      for (const { credential, secret } of chosen) {
         if (secret !== undefined || credential.type !== kind.type) continue;
         const byAddress = this.#live.get(credential) ?? new Map<string, Promise<LiveCredential>>();
         const live =

@@ -9,21 +9,23 @@ import { listObtainingVariables } from '../../core/secrets/variables.js';
 import type { CredentialKind } from '../hooks.js';
 import type { Field } from '../request/field.js';
 
-export interface Chosen {
+/** A credential that an endpoint accepts. */
+export interface Candidate {
   credential: Credential;
   kind: CredentialKind | undefined;
   /** Absent where the app obtains it as it runs. */
   secret: string | undefined;
-  /** What an error calls it. */
+  /** What an error calls it. It is empty if its variables are not set. */
   source: string;
 }
 
 export interface Choice {
-  chosen: Chosen[];
+  alternatives: Candidate[][];
+  /** What is set of the best alternative, and what is not. */
+  chosen: Candidate[];
+  missing: Candidate[];
   /** The caller's own credential, if the request carries it. */
   own: SuppliedCredential | undefined;
-  /** What to tell someone whom the API answered with 401. */
-  advise(): string;
 }
 
 /** Reads the variables that hold credentials and fixed values. */
@@ -108,9 +110,8 @@ export function chooseCredentials(
   { read, describe, replaced, own }: Variables,
   kinds: readonly CredentialKind[],
 ): Choice {
-  const findKind = ({ type }: Credential) => kinds.find((kind) => kind.type === type);
-  const choose = (credential: Credential): Chosen[] => {
-    const kind = findKind(credential);
+  const toCandidate = (credential: Credential): Candidate => {
+    const kind = kinds.find(({ type }) => type === credential.type);
     if (kind?.isComputed && credential.variable === replaced)
       throw new CapsmithError(
         'misconfigured',
@@ -118,47 +119,32 @@ export function chooseCredentials(
       );
     const secret = kind?.isComputed ? undefined : read(credential.variable);
     const names = secret ? [credential.variable] : listObtainingVariables(credential);
-    const source = names.map(describe).join(' and ');
-    return names.length > 0 && names.every(read) ? [{ credential, kind, secret, source }] : [];
+    const source = names.every(read) ? names.map(describe).join(' and ') : '';
+    return { credential, kind, secret, source };
   };
-  const alternatives = listAlternatives(api, endpoint);
+  const alternatives = listAlternatives(api, endpoint).map((each) => each.map(toCandidate));
   const callersOwn = alternatives.filter((each) =>
-    each.some(({ variable }) => variable === replaced),
+    each.some(({ credential }) => credential.variable === replaced),
   );
-  const candidates = (callersOwn.length > 0 ? callersOwn : alternatives).map((credentials) => ({
-    chosen: credentials.flatMap(choose),
-    missing: credentials.filter((credential) => choose(credential).length === 0),
-  }));
-  const { chosen, missing } =
-    candidates.find((each) => each.missing.length === 0) ??
-    candidates.reduce((best, each) => (each.chosen.length > best.chosen.length ? each : best));
-  const unfilled = missing.find((credential) => isKeyIn(credential, 'path'));
-  if (unfilled)
-    throw new CapsmithError(
-      'misconfigured',
-      `${unfilled.variable} is not set, and this path needs it. Set it in the environment or in .env.`,
-    );
-  const carried = callersOwn.length > 0 ? own : undefined;
-
-  const nameVariables = (credential: Credential): string => {
-    const { variable, type } = credential;
-    const obtaining = listObtainingVariables(credential).join(' and ');
-    if (!obtaining) return type === 'basic' ? `${variable} (as user:password)` : variable;
-    return findKind(credential)?.isComputed ? obtaining : `${obtaining} (or ${variable})`;
-  };
-  const nameAll = (all: Credential[]): string => [...new Set(all.map(nameVariables))].join(' and ');
-  const advise = (): string => {
-    const sent = [...new Set(chosen.map(({ source }) => source))].join(' and ');
-    if (sent && missing.length > 0) return `The API wants ${nameAll(missing)} as well as ${sent}.`;
-    const obtained = chosen.find(({ secret, kind }) => !secret && kind?.advise);
-    if (sent) return carried?.advice ?? obtained?.kind?.advise?.(sent) ?? `Check ${sent}.`;
-    const wanted = [...new Set(alternatives.map(nameAll))].filter(Boolean).join(', or ');
-    return wanted
-      ? `No credential was sent. Set ${wanted}.`
-      : 'No credential was sent, because none is declared for this operation.';
-  };
-  return { chosen, own: carried, advise };
+  const offered = callersOwn.length > 0 ? callersOwn : alternatives;
+  const keepSet = (all: Candidate[]): Candidate[] => all.filter(({ source }) => source);
+  const best =
+    offered.find((each) => keepSet(each).length === each.length) ??
+    offered.reduce((most, each) => (keepSet(each).length > keepSet(most).length ? each : most));
+  const missing = best.filter(({ source }) => !source);
+  const unfilled = missing.find(({ credential }) => isKeyIn(credential, 'path'));
+  if (unfilled) throw createUnsetError(unfilled.credential.variable, 'this path');
+  return { alternatives, chosen: keepSet(best), missing, own: callersOwn[0] && own };
 }
+
+export const joinSources = (all: { source: string }[]): string =>
+  [...new Set(all.map(({ source }) => source))].join(' and ');
+
+export const createUnsetError = (variable: string, user: string): CapsmithError =>
+  new CapsmithError(
+    'misconfigured',
+    `${variable} is not set, and ${user} needs it. Set it in the environment or in .env.`,
+  );
 
 /** RFC 7617 needs the colon even where a key is the user name and there is no password. */
 export function basic(userAndPassword: string): string {
@@ -167,26 +153,28 @@ export function basic(userAndPassword: string): string {
 }
 
 /** A secret that was set with its scheme, as in `Bearer abc` or `token abc`, gets no second one. */
-function addPrefix(secret: string, prefix: string): string {
+function addPrefix(secret: string, { type, prefix }: Credential, usual: string): string {
+  if (type === 'basic')
+    return /^basic [\w+/]+=*$/i.test(secret) ? secret : basic((prefix ?? '') + secret);
+  const wanted = prefix ?? usual;
   const hasScheme =
-    secret.toLowerCase().startsWith(prefix.toLowerCase()) || /^(?:bearer|basic) /i.test(secret);
-  return prefix.includes(' ') && hasScheme ? secret : prefix + secret;
+    secret.toLowerCase().startsWith(wanted.toLowerCase()) || /^(?:bearer|basic) /i.test(secret);
+  return wanted.includes(' ') && hasScheme ? secret : wanted + secret;
 }
 
 export function writeToken(credential: Credential, secret: string, source: string): Field[] {
-  const { type, prefix } = credential;
-  if ('in' in credential && credential.in && credential.name) {
-    const { in: location, name } = credential;
-    // A server compares a cookie with the text that it issued, so that one is not percent-encoded.
-    const style = location === 'cookie' ? 'cookie' : undefined;
-    return [
-      { in: location, name, style, value: addPrefix(secret, prefix ?? ''), source, pinned: true },
-    ];
-  }
-  const value =
-    type === 'basic' ? basic((prefix ?? '') + secret) : addPrefix(secret, prefix ?? 'Bearer ');
-  return [{ in: 'header', name: 'Authorization', value, source, pinned: true }];
+  const place = 'in' in credential && credential.in && credential.name ? credential : undefined;
+  const { in: location = 'header', name = 'Authorization' } = place ?? {};
+  // A secret that was set as a whole header, with its name, is sent as it was written.
+  const isWhole =
+    location === 'header' && secret.toLowerCase().startsWith(`${name.toLowerCase()}: `);
+  const value = isWhole
+    ? secret.slice(name.length + 1).trim()
+    : addPrefix(secret, credential, place ? '' : 'Bearer ');
+  // A server compares a cookie with the text that it issued, so that one is not percent-encoded.
+  const style = location === 'cookie' ? 'cookie' : undefined;
+  return [{ in: location, name, style, value, source, pinned: true }];
 }
 
-export const writeCredential = ({ credential, kind, source }: Chosen, secret: string): Field[] =>
+export const writeCredential = ({ credential, kind, source }: Candidate, secret: string): Field[] =>
   (kind?.write ?? writeToken)(credential, secret, source);

@@ -39,7 +39,7 @@ export async function readBody(reply: Reply, accept: string, charset?: string): 
   const looksLikeJson = mayBeJson && startsLikeJson(body);
   if ((isLabelledBinary && !looksLikeJson) || (!isLabelledText && body.includes(0))) return bytes;
 
-  const text = await readText(reply, isLabelledBinary ? undefined : charset);
+  const text = readText(reply, isLabelledBinary ? undefined : charset);
   if (text === undefined) {
     const declared = findEncoding(reply, charset);
     const error = createEncodingError(declared ?? 'utf-8');

@@ -19,10 +19,9 @@ export function readHeader(reply: Reply, name: string): string {
 }
 
 /** Every header but the cookies, for a handler. */
-export function describeWholeHead(reply: Reply): Meta {
+export function readHeaders(reply: Reply): Record<string, string> {
   const names = Object.keys(reply.headers).filter((name) => name !== 'set-cookie');
-  const entries = names.map((name) => [name, readHeader(reply, name)]);
-  return { status: reply.status, headers: Object.fromEntries(entries) };
+  return Object.fromEntries(names.map((name) => [name, readHeader(reply, name)]));
 }
 
 /** Nothing for a plain 200. `declared` names further headers, in lower case. */

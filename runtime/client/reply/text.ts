@@ -1,7 +1,6 @@
 // A reply's bytes as text. Bytes that do not fit the encoding are an error, never a U+FFFD.
 import { binaryString } from '../../core/bytes.js';
 import { CapsmithError } from '../../core/error.js';
-import { runAtOnce, runInTurns, SLICE_LENGTH, type Sliced } from '../../core/slices.js';
 import { readCharset } from '../media-type.js';
 import { escapeBytes, type Reply } from '../transport/reply.js';
 
@@ -63,34 +62,25 @@ export function createDecoder(encoding: string): (bytes?: Uint8Array) => string 
   };
 }
 
-function* decodeInSlices(bytes: Uint8Array, encoding: string): Sliced<string | undefined> {
+/** Nothing if the bytes do not fit. */
+export function decode(bytes: Uint8Array, encoding: string): string | undefined {
   try {
-    if (encoding === 'utf-8' && bytes.length <= SLICE_LENGTH) return utf8.decode(bytes);
-    // In one step, some releases of Node would also read Windows-1252 as Latin-1.
+    if (encoding === 'utf-8') return utf8.decode(bytes);
+    // In one step, some releases of Node would read Windows-1252 as Latin-1.
     const next = createDecoder(encoding);
-    const parts: string[] = [];
-    for (let start = 0; start < bytes.length; start += SLICE_LENGTH) {
-      parts.push(next(bytes.subarray(start, start + SLICE_LENGTH)));
-      yield;
-    }
-    return parts.join('') + next();
+    return next(bytes) + next();
   } catch {
     return undefined;
   }
 }
 
-/** Nothing if the bytes do not fit. */
-export const decode = (bytes: Uint8Array, encoding: string): string | undefined =>
-  runAtOnce(decodeInSlices(bytes, encoding));
-
 /** The same for a reply. PHP labels everything UTF-8, so `charset` decides where that is untrue. */
-export async function readText(reply: Reply, charset?: string): Promise<string | undefined> {
-  const read = (encoding: string) => runInTurns(decodeInSlices(reply.body, encoding));
+export function readText(reply: Reply, charset?: string): string | undefined {
   const encoding = findEncoding(reply, charset) ?? 'utf-8';
-  return (await read(encoding)) ?? (charset && encoding === 'utf-8' ? read(charset) : undefined);
+  const text = decode(reply.body, encoding);
+  return text ?? (charset && encoding === 'utf-8' ? decode(reply.body, charset) : undefined);
 }
 
 /** For a message, or an answer that is read as ASCII. A byte that does not fit is spelt `%E9`. */
 export const decodeReply = (reply: Reply, charset?: string): string =>
-  decode(reply.body, findEncoding(reply, charset) ?? 'utf-8') ??
-  escapeBytes(binaryString(reply.body));
+  readText(reply, charset) ?? escapeBytes(binaryString(reply.body));

@@ -13,34 +13,22 @@ export interface Address {
   trusted: boolean;
 }
 
-function toAddress(url: URL, trusted: boolean): Address {
-  return {
-    origin: url.origin,
-    basePath: withoutEndSlash(url.pathname),
-    query: url.search.slice(1),
-    trusted,
-  };
+function toAddress({ origin, pathname, search }: URL, trusted: boolean): Address {
+  return { origin, basePath: withoutEndSlash(pathname), query: search.slice(1), trusted };
 }
 
 /** The value is not repeated in an error, since a mistyped one may hold a password. */
 function parseChosen(text: string, source: string): Address {
-  const url = httpUrl(text);
-  if (!url)
-    throw new CapsmithError(
-      'misconfigured',
-      `${source} is not an http or https address. Write it like https://api.example.com/v1.`,
-    );
+  const fail = (why: string): never => {
+    throw new CapsmithError('misconfigured', `${source} ${why}`);
+  };
+  const url =
+    httpUrl(text) ??
+    fail('is not an http or https address. Write it like https://api.example.com/v1.');
   if (/\{.*\}|<.*>/.test(text))
-    throw new CapsmithError(
-      'misconfigured',
-      `${source} still holds a placeholder in braces or angle brackets. Put its value there.`,
-    );
-  if (url.username || url.password) {
-    throw new CapsmithError(
-      'misconfigured',
-      `${source} holds a user name or password. Remove it, and use the credential's own variable.`,
-    );
-  }
+    fail('still holds a placeholder in braces or angle brackets. Put its value there.');
+  if (url.username || url.password)
+    fail("holds a user name or password. Remove it, and use the credential's own variable.");
   return toAddress(url, true);
 }
 

@@ -9,7 +9,7 @@ import {
   labelCharset,
   readEssence,
 } from '../media-type.js';
-import { type Field, guardName, refuse } from './field.js';
+import { type Field, refuse, writeNamed } from './field.js';
 import { chooseFileType, isFile, readFileBytes } from './file.js';
 import { joinParts, type Part, spread, writeFormPairs, writePart, writeParts } from './form.js';
 import type { Piece } from './streamed.js';
@@ -31,45 +31,30 @@ const MULTIPART = 'multipart/form-data';
 const BOUNDARY = /\s*;\s*boundary="?([^";]*)"?/i;
 
 const isWhole = ({ name }: Field): boolean => name === '';
+/** The field that is all of the body, if there is one. */
+const findWhole = (fields: Field[]): Field | undefined =>
+  fields.length === 1 ? fields.find(isWhole) : undefined;
 const holdsFile = ({ name, value }: Field): boolean =>
   (name === '' && isRecord(value) ? Object.values(value) : [value]).flat().some(isFile);
 
-/** Writes each named field, and refuses any name that the app sets itself. */
-function writeNamed<Item>(
-  fields: Field[],
-  write: (field: Field) => Item[],
-  getName: (item: Item) => string,
-): Item[] {
-  const reserved = fields.flatMap((field) => (field.pinned && !isWhole(field) ? field.name : []));
-  const named = fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
-  return named.flatMap((field) => {
-    const items = write(field);
-    for (const item of items) guardName(field, getName(item), reserved);
-    return items;
-  });
-}
+const spreadWhole = (fields: Field[]): Field[] =>
+  fields.flatMap((field) => (isWhole(field) ? spread(field) : field));
 
 /** The whole body, or an object of the fields. */
 function mergeValues(fields: Field[]): unknown {
-  const [first] = fields;
-  if (first && fields.length === 1 && isWhole(first)) return first.value;
-  const toEntries = ({ name, value }: Field): [string, unknown][] => [[name, value]];
-  return Object.fromEntries(writeNamed(fields, toEntries, ([name]) => name));
+  const whole = findWhole(fields);
+  if (whole) return whole.value;
+  return Object.fromEntries(writeNamed(spreadWhole(fields), ({ name, value }) => [[name, value]]));
 }
 
 function writeMultipart(fields: Field[], declared: string, partTypes: string[] = []): Content {
   const type = readEssence(declared) === MULTIPART ? MULTIPART : declared.replace(BOUNDARY, '');
   const contentType = `${type}; boundary=${crypto.randomUUID()}`;
-  const [first] = fields;
+  const whole = findWhole(fields);
   // As in multipart/mixed, where only their order tells the parts apart.
-  if (
-    type !== MULTIPART &&
-    fields.length === 1 &&
-    first?.name === '' &&
-    Array.isArray(first.value)
-  ) {
-    const data = first.value.map((item, index) =>
-      writePart({ ...first, contentType: partTypes[index] || first.contentType }, item),
+  if (type !== MULTIPART && Array.isArray(whole?.value)) {
+    const data = whole.value.map((item, index) =>
+      writePart({ ...whole, contentType: partTypes[index] || whole.contentType }, item),
     );
     return { contentType, data };
   }
@@ -77,7 +62,10 @@ function writeMultipart(fields: Field[], declared: string, partTypes: string[] =
   const named = fields.map((field) =>
     isWhole(field) && [field.value].flat().every(isFile) ? { ...field, name: 'file' } : field,
   );
-  return { contentType, data: writeNamed(named, writeParts, ({ name }) => name) };
+  const parts = writeNamed(spreadWhole(named), (field) =>
+    writeParts(field).map((part) => [part.name, part]),
+  );
+  return { contentType, data: parts.map(([, part]) => part) };
 }
 
 /** Multipart that the caller wrote out, such as an OData batch, goes under the boundary it uses. */
@@ -115,25 +103,19 @@ export function encodeBody(
   body: Body = { contentType: 'application/json', encoding: 'json' },
 ): Content | undefined {
   const { contentType, encoding } = body;
-  const [first] = fields;
-  if (!first && !body.required) return undefined;
+  if (fields.length === 0 && !body.required) return undefined;
   if (body.multipartForFiles && fields.some(holdsFile)) return writeMultipart(fields, MULTIPART);
   if (encoding === 'json') {
     const shown = mergeValues(fields);
-    return {
-      contentType: chooseType(contentType, 'application/json'),
-      data: stringifyJson(shown),
-      shown,
-    };
+    const data = stringifyJson(shown);
+    return { contentType: chooseType(contentType, 'application/json'), data, shown };
   }
   // A form or multipart body that is given as one string is already encoded.
-  const isEncoded = fields.length === 1 && first?.name === '' && typeof first.value === 'string';
+  const isEncoded = typeof findWhole(fields)?.value === 'string';
   if (isEncoded || encoding === 'text' || encoding === 'bytes') return writeRaw(fields, body);
   if (encoding === 'multipart')
     return writeMultipart(fields, chooseType(contentType, MULTIPART), body.partTypes);
-  const data = writeNamed(fields, writeFormPairs, ([name]) => name)
-    .map(joinPair)
-    .join('&');
+  const data = writeNamed(spreadWhole(fields), writeFormPairs).map(joinPair).join('&');
   return { contentType: chooseType(contentType, FORM_TYPE), data, isEscaped: true };
 }
 

@@ -39,3 +39,23 @@ export function guardName(field: Field, name: string, reserved: readonly string[
   if (field.pinned || !reserved.some((each) => namesClash(each, name))) return;
   refuse(field, `would set ${JSON.stringify(name)}, which this app sets itself. Leave that out.`);
 }
+
+/** Writes fields as named items. The pinned ones come first, and no later one may set their names. */
+export function writeNamed<Item>(
+  fields: Field[],
+  write: (field: Field) => [name: string, item: Item][],
+): [name: string, item: Item][] {
+  const reserved: string[] = [];
+  const all: [string, Item][] = [];
+  for (const field of fields) {
+    const items = write(field);
+    // A pinned field that writes nothing still keeps its name.
+    if (field.pinned && items.length === 0) reserved.push(field.name);
+    for (const item of items) {
+      guardName(field, item[0], reserved);
+      if (field.pinned) reserved.push(item[0]);
+      all.push(item);
+    }
+  }
+  return all;
+}

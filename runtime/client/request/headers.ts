@@ -3,12 +3,12 @@ import type { HeaderMap } from '../../core/connections.js';
 import { HEADER_NAME } from '../../core/http-syntax.js';
 import { escapeUnit } from '../../core/text.js';
 import { isJsonType } from '../media-type.js';
-import { type Field, guardName, refuse } from './field.js';
+import { type Field, refuse, writeNamed } from './field.js';
 import { percentEncode } from './percent.js';
-import { expand, joinPair, verbatim, writePairs } from './styles.js';
+import { expand, joinPair, type Pair, verbatim, writePairs } from './styles.js';
 
 /** These frame the message, so only the connection may write them. */
-const FRAMING = /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/;
+const FRAMING = /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i;
 
 function checkText(field: Field, text: string): string {
   if (!/[^\t\x20-\x7e\xa0-\xff]/.test(text)) return text;
@@ -38,38 +38,27 @@ export function setHeader(headers: HeaderMap, name: string, value: string): void
 
 const isCookie = (field: Field): boolean =>
   field.in === 'cookie' || (field.in === 'header' && field.name.toLowerCase() === 'cookie');
-const readCookieName = (cookie: string): string => cookie.split('=', 1)[0] ?? '';
 
-function addCookies(headers: HeaderMap, fields: Field[]): void {
-  const written = fields.map((field) => ({ field, cookies: writeCookies(field) }));
-  const reserved = written.flatMap(({ field, cookies }) =>
-    field.pinned ? cookies.map(readCookieName) : [],
-  );
-  for (const { field, cookies } of written)
-    for (const cookie of cookies) guardName(field, readCookieName(cookie), reserved);
-  const all = written.flatMap(({ cookies }) => cookies);
-  if (all.length > 0) setHeader(headers, 'Cookie', all.join('; '));
+const nameCookies = (field: Field): Pair[] =>
+  writeCookies(field).map((cookie) => [cookie.split('=', 1)[0] ?? '', cookie]);
+
+function writeHeader(field: Field): Pair[] {
+  const { name, pinned, contentType } = field;
+  // A shared front end routes by Host, so a caller could send the credential to another site.
+  if (FRAMING.test(name) || (!pinned && name.toLowerCase() === 'host')) return [];
+  if (!HEADER_NAME.test(name))
+    refuse(
+      field,
+      `goes in the header ${JSON.stringify(name)}, which is not a name that a header may have.`,
+    );
+  const text = expand(field, contentType && isJsonType(contentType) ? escapeInJson : verbatim);
+  return text === undefined ? [] : [[name, checkText(field, text)]];
 }
 
 /** Writes the fields over the defaults that `headers` holds. */
 export function addHeaders(headers: HeaderMap, fields: Field[]): void {
   const own = fields.filter((field) => field.in === 'header' && !isCookie(field));
-  const reserved = own.filter(({ pinned }) => pinned).map(({ name }) => name);
-  for (const field of own) {
-    const name = field.name.toLowerCase();
-    // A shared front end routes by Host, so a caller could send the credential to another site.
-    if (FRAMING.test(name) || (!field.pinned && name === 'host')) continue;
-    if (!HEADER_NAME.test(field.name))
-      refuse(
-        field,
-        `goes in the header ${JSON.stringify(field.name)}, which is not a name that a header may have.`,
-      );
-    guardName(field, field.name, reserved);
-    const text = expand(
-      field,
-      field.contentType && isJsonType(field.contentType) ? escapeInJson : verbatim,
-    );
-    if (text !== undefined) setHeader(headers, field.name, checkText(field, text));
-  }
-  if (fields.some(isCookie)) addCookies(headers, fields.filter(isCookie));
+  for (const [name, value] of writeNamed(own, writeHeader)) setHeader(headers, name, value);
+  const cookies = writeNamed(fields.filter(isCookie), nameCookies).map(([, cookie]) => cookie);
+  if (cookies.length > 0) setHeader(headers, 'Cookie', cookies.join('; '));
 }

@@ -16,17 +16,19 @@ function findHiddenMethod({ in: location, name, value }: Field): unknown {
 }
 
 /** The methods that a field names. Many frameworks run those in place of the request's own. */
-export const listOverrides = (field: Field): string[] =>
-  [OVERRIDE_NAME.test(field.name) ? field.value : findHiddenMethod(field)]
-    .flat()
-    .flatMap((each) => (typeof each === 'string' ? percentDecode(each).trim().toUpperCase() : []));
+export function listOverrides(field: Field): string[] {
+  const named = OVERRIDE_NAME.test(field.name) ? field.value : findHiddenMethod(field);
+  return (Array.isArray(named) ? named : [named])
+    .filter((each) => typeof each === 'string')
+    .map((each) => percentDecode(each).trim().toUpperCase());
+}
 
 /** A declared name may give a method that the flags allow. */
 export function guardMethod(field: Field, { mutates, destructive, risk }: Flags): void {
-  const isDeclared = OVERRIDE_NAME.test(field.name);
   const methods = listOverrides(field).filter((each) => WRITE_METHODS.includes(each));
-  const isAllowed = isDeclared && (destructive || !methods.includes('DELETE'));
-  if (methods.length === 0 || (mutates && (risk === 'high' || isAllowed))) return;
+  if (methods.length === 0) return;
+  const isAllowed = OVERRIDE_NAME.test(field.name) && (destructive || !methods.includes('DELETE'));
+  if (mutates && (risk === 'high' || isAllowed)) return;
   refuse(
     field,
     "would override the request's method, which makes it another operation. Leave that out.",

@@ -2,11 +2,11 @@
 import type { Context } from '../../core/context.js';
 import type { SuppliedCredential } from '../../core/credential-source.js';
 import type { Api, Endpoint, Parameter } from '../../core/declarations.js';
-import { CapsmithError } from '../../core/error.js';
 import { MASK } from '../../core/secrets/secrets.js';
 import {
   type Choice,
   chooseCredentials,
+  createUnsetError,
   listKeyNames,
   openVariables,
   type Variables,
@@ -15,8 +15,9 @@ import {
 import { CREDENTIAL_KINDS, TRANSCODERS, type Transcoder } from '../hooks.js';
 import { type Address, createUntrustedError } from './address.js';
 import type { Field } from './field.js';
+import { parseTemplate, type Template } from './target.js';
 
-export interface Plan {
+export interface Plan extends Choice {
   api: Api;
   endpoint: Endpoint;
   address: Address;
@@ -26,7 +27,9 @@ export interface Plan {
   masked: Field[];
   /** The names of the API's credentials that travel in the query. */
   queryKeys: string[];
-  credentials: Choice;
+  /** Some of its credentials are obtained or computed for each request. */
+  isLive: boolean;
+  template: Template;
   transcoder: Transcoder | undefined;
 }
 
@@ -47,10 +50,7 @@ function readFixed(
     (each) => each.variable === fixed.variable,
   );
   if (isCredential && parameter.in !== 'path') return [];
-  throw new CapsmithError(
-    'misconfigured',
-    `${fixed.variable} is not set, and ${parameter.name} needs it. Set it in the environment or in .env.`,
-  );
+  throw createUnsetError(fixed.variable, parameter.name);
 }
 
 /** `own` is a caller's own credential. */
@@ -66,30 +66,27 @@ export async function createPlan(
   const fixed = [...headers, ...endpoint.parameters].flatMap((each) =>
     readFixed(each, api, variables),
   );
-  const credentials = chooseCredentials(
+  const choice = chooseCredentials(api, endpoint, variables, context.provided(CREDENTIAL_KINDS));
+  const { chosen } = choice;
+  const secrets = [...chosen, ...fixed.filter(({ secret }) => secret)].map(({ source }) => source);
+  if (secrets.length > 0 && !address.trusted)
+    throw createUntrustedError(api, address, secrets, endpoint.server);
+  return {
+    ...choice,
     api,
     endpoint,
-    variables,
-    context.provided(CREDENTIAL_KINDS),
-  );
-  const secrets = [...credentials.chosen, ...fixed.filter(({ secret }) => secret)];
-  if (secrets.length > 0 && !address.trusted)
-    throw createUntrustedError(
-      api,
-      address,
-      secrets.map(({ source }) => source),
-      endpoint.server,
-    );
-  const transcoder = await context.provided(TRANSCODERS)[0]?.(api, endpoint);
-  const { chosen } = credentials;
-  const pinned = [
-    ...fixed,
-    ...chosen.flatMap((each) => (each.secret ? writeCredential(each, each.secret) : [])),
-  ];
-  const masked = [
-    ...fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
-    ...chosen.flatMap((each) => writeCredential(each, MASK)),
-  ];
-  const queryKeys = listKeyNames(api, 'query');
-  return { api, endpoint, address, pinned, masked, queryKeys, credentials, transcoder };
+    address,
+    pinned: [
+      ...fixed,
+      ...chosen.flatMap((each) => (each.secret ? writeCredential(each, each.secret) : [])),
+    ],
+    masked: [
+      ...fixed.map((field) => (field.secret ? { ...field, value: MASK } : field)),
+      ...chosen.flatMap((each) => writeCredential(each, MASK)),
+    ],
+    queryKeys: listKeyNames(api, 'query'),
+    isLive: chosen.some(({ secret }) => secret === undefined),
+    template: parseTemplate(endpoint.path, address.query),
+    transcoder: await context.provided(TRANSCODERS)[0]?.(api, endpoint),
+  };
 }

@@ -18,18 +18,20 @@ import { guardMethod } from './method-override.js';
 import { percentEncode } from './percent.js';
 import type { Plan } from './plan.js';
 import { joinItems } from './styles.js';
-import { buildQuery, fillTemplate } from './target.js';
+import { buildQuery, fillPair, fillPath } from './target.js';
+
+type Url = Pick<URL, 'origin' | 'pathname' | 'search'>;
 
 export function createRequest(
   method: string,
-  { origin, pathname, search }: Pick<URL, 'origin' | 'pathname' | 'search'>,
+  { origin, pathname, search }: Url,
   accept = DEFAULT_ACCEPT,
   content?: Content,
 ): WireRequest {
   const headers: HeaderMap = new Map();
-  setHeader(headers, 'Accept', accept);
-  setHeader(headers, 'Accept-Encoding', 'gzip, deflate, br');
-  setHeader(headers, 'User-Agent', 'capsmith');
+  headers.set('accept', ['Accept', accept]);
+  headers.set('accept-encoding', ['Accept-Encoding', 'gzip, deflate, br']);
+  headers.set('user-agent', ['User-Agent', 'capsmith']);
   const { contentType, body, shownBody } = (content && finishContent(content)) ?? {};
   if (contentType) setHeader(headers, 'Content-Type', contentType);
   return { method, origin, target: pathname + search, headers, body, shownBody };
@@ -60,8 +62,8 @@ function followLink(
   link: string,
   base: string,
   { address, transcoder }: Plan,
-  pinned: Field[],
-): { pathname: string; search: string } {
+  fields: Field[],
+): Url {
   const url = httpUrl(link, base);
   if (url?.origin !== address.origin) {
     const where = url
@@ -72,28 +74,27 @@ function followLink(
       `The link to the next page ${where}, so it was not followed and the list is not whole.`,
     );
   }
-  const given = url.search.slice(1).split('&').filter(Boolean);
+  const given = url.search.slice(1).split('&');
+  const pinned = fields.filter((field) => field.pinned);
   // The API wrote its own pairs in its charset.
   const pairs = buildQuery(given, pinned, []).map((pair) =>
     given.includes(pair) ? pair : (transcoder?.encodeAddress(pair, []) ?? pair),
   );
-  return { pathname: url.pathname, search: joinQuery(pairs) };
+  return { origin: url.origin, pathname: url.pathname, search: joinQuery(pairs) };
 }
 
-/** `pinned` holds the credentials and fixed values. */
-export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): WireRequest {
-  const { endpoint, address, transcoder } = plan;
-  // Pinned values come first, so that they are what fills a placeholder.
-  const fields = [...pinned, ...(call ? readArguments(endpoint, call) : [])];
+/** Pinned fields must come first, so that they fill a placeholder and no argument can clash unseen. */
+export function buildRequest(plan: Plan, fields: Field[], call?: RoutedCall): WireRequest {
+  const { endpoint, address, template, transcoder } = plan;
   const encode = (text: string): string =>
     transcoder?.encodeAddress(text, fields.filter(isInAddress)) ?? text;
-  const { path, pairs } = fillTemplate(endpoint.path, address.query, fields);
-  const pathname = address.basePath + encode(path) || '/';
-  const search = encode(joinQuery(buildQuery(pairs, fields, plan.queryKeys)));
+  const pathname = address.basePath + encode(fillPath(template, fields)) || '/';
+  const spelled = template.pairs.map((pieces) => fillPair(pieces, fields));
+  const search = encode(joinQuery(buildQuery(spelled, fields, plan.queryKeys)));
   const link = call && LINKED_URL.get(call);
   const url = link
-    ? followLink(link, address.origin + pathname + search, plan, pinned)
-    : { pathname, search };
+    ? followLink(link, address.origin + pathname + search, plan, fields)
+    : { origin: address.origin, pathname, search };
   // A search by POST that links to another path has kept its query there, for a GET to read.
   const isPlainGet = endpoint.method === 'POST' && url.pathname !== pathname;
 
@@ -101,12 +102,7 @@ export function buildRequest(plan: Plan, pinned: Field[], call?: RoutedCall): Wi
   const written = isPlainGet ? undefined : encodeBody(inBody, endpoint.body);
   const content = written && (transcoder?.encodeContent(written, inBody) ?? written);
   const method = isPlainGet ? 'GET' : endpoint.method;
-  const request = createRequest(
-    method,
-    { origin: address.origin, ...url },
-    endpoint.accept,
-    content,
-  );
+  const request = createRequest(method, url, endpoint.accept, content);
   const { headers } = request;
   for (const header of Object.entries((call && REQUEST_HEADERS.get(call)) ?? {}))
     setHeader(headers, ...header);

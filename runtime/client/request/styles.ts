@@ -80,9 +80,8 @@ function writePieces(field: Field, encode: Encode, explode: boolean): string[] {
   if (!isWritten(field, value)) return [];
   if (Array.isArray(value)) return listItems(field, value).map((item) => encode(toText(item)));
   if (!isRecord(value)) return [encode(String(value))];
-  return listEntries(field, value).map(
-    ([key, item]) => `${encode(key)}${explode ? '=' : ','}${encode(toText(item))}`,
-  );
+  const pairs = listEntries(field, value).map((entry) => entry.map((each) => encode(toText(each))));
+  return explode ? pairs.map((pair) => pair.join('=')) : pairs.flat();
 }
 
 /** The simple, label and matrix styles, for paths and headers. */
@@ -122,19 +121,14 @@ function writeExploded(field: Field, name: string, value: unknown, encode: Encod
 /** The styles that write `name=value`, for queries, cookies and forms. */
 export function writePairs(field: Field, encode: Encode): Pair[] {
   const { name, value, style = 'form', explode = style === 'form' || style === 'cookie' } = field;
-  if (field.contentType) return [[name, encode(writeContent(field))]];
-  if (!isWritten(field, value)) return [];
-  if (style === 'deepObject' || !isContainer(value))
-    return writeBracketed(field, name, value, encode);
-  if (explode) {
-    const entries: [string, unknown][] = isRecord(value)
-      ? listEntries(field, value)
-      : [[name, value]];
-    return entries.flatMap(([key, item]) => writeExploded(field, key, item, encode));
+  if (!field.contentType && isContainer(value) && isWritten(field, value)) {
+    if (style === 'deepObject') return writeBracketed(field, name, value, encode);
+    if (explode) {
+      const entries = listEntries(field, isRecord(value) ? value : { [name]: value });
+      return entries.flatMap(([key, item]) => writeExploded(field, key, item, encode));
+    }
   }
-  const pieces = (
-    isRecord(value) ? listEntries(field, value).flat() : listItems(field, value as unknown[])
-  ).map((item) => encode(toText(item)));
+  const pieces = writePieces(field, encode, false);
   return pieces.length === 0 ? [] : [[name, pieces.join(getDelimiter(field, encode))]];
 }
 

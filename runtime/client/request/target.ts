@@ -1,5 +1,4 @@
 // A request's path and query.
-import { Cache } from '../../core/cache.js';
 import { CapsmithError } from '../../core/error.js';
 import { isRecord } from '../../core/json.js';
 import { FORM_TYPE, readEssence } from '../media-type.js';
@@ -12,6 +11,7 @@ import {
   expand,
   isWritten,
   joinPair,
+  type Pair,
   toText,
   writeContent,
   writePairs,
@@ -24,36 +24,26 @@ const DOT_SEGMENT = /^(?:\.|%2e){1,2}(?:;|$)/i;
 const MAX_DECODINGS = 3;
 
 const encodeLiteral = encodeOnly(/[^\w.~:/?@!$&'()*+,;=%-]/);
-const readName = (pair: string): string =>
-  percentDecode((pair.split('=', 1)[0] ?? '').replaceAll('+', ' '));
-const findInPath = (fields: Field[], name: string): Field | undefined =>
+const readPairs = (pairs: string[]): Pair[] =>
+  pairs
+    .filter(Boolean)
+    .map((pair) => [percentDecode((pair.split('=', 1)[0] ?? '').replaceAll('+', ' ')), pair]);
+const findInPath = (fields: Field[], name?: string): Field | undefined =>
   fields.find((field) => field.in === 'path' && field.name === name);
 
-interface Placeholder {
-  name: string;
-  /** OData writes a key as `Folders('{name}')`, and a quote inside such a key is doubled. */
-  isQuoted: boolean;
-  isFirst: boolean;
-  isLast: boolean;
+/** Literals, already encoded, at the even indexes, and the names of placeholders between them. */
+type Pieces = string[];
+
+export interface Template {
+  segments: Pieces[];
+  /** The query's pairs that the template or the base URL spells out. */
+  pairs: Pieces[];
 }
 
-/** A segment of the path or a pair of the query. Its literals are already encoded. */
-type Pieces = (string | Placeholder)[];
+const toPieces = (text: string): Pieces =>
+  text.split(PLACEHOLDER).map((piece, at) => (at % 2 === 0 ? encodeLiteral(piece) : piece));
 
-const templates = new Cache<{ segments: Pieces[]; pairs: Pieces[] }>(5000);
-
-function parsePieces(text: string, index: number, all: string[]): Pieces {
-  const pieces = text.split(PLACEHOLDER);
-  return pieces.map((name, at) => {
-    if (at % 2 === 0) return encodeLiteral(name);
-    const [before, after] = [pieces.slice(0, at).join(''), pieces.slice(at + 1).join('')];
-    const isOpen = pieces[0] !== '' && (before.match(QUOTE)?.length ?? 0) % 2 === 1;
-    const [isFirst, isLast] = [index === 0 && !before, index === all.length - 1 && !after];
-    return { name, isQuoted: isOpen && after.search(QUOTE) >= 0, isFirst, isLast };
-  });
-}
-
-function parseTemplate(template: string): { segments: Pieces[]; pairs: Pieces[] } {
+export function parseTemplate(template: string, baseQuery: string): Template {
   // A fragment only tells two operations apart, and `{?a,b}` repeats what the parameters say.
   const [, path = '', query = ''] =
     /^\/?([^?#]*)\??([^#]*)/.exec(template.replace(/\{[?&][^{}]*\}/g, '')) ?? [];
@@ -63,14 +53,17 @@ function parseTemplate(template: string): { segments: Pieces[]; pairs: Pieces[] 
       'misconfigured',
       `The path ${template} has a brace that is no part of a {placeholder}. Nothing was sent.`,
     );
-  return {
-    segments: segments.map(parsePieces),
-    pairs: query.split('&').filter(Boolean).map(parsePieces),
-  };
+  const pairs = `${encodeLiteral(baseQuery)}&${query}`.split('&').filter(Boolean);
+  return { segments: segments.map(toPieces), pairs: pairs.map(toPieces) };
 }
 
-const quote = (text: string, { isQuoted }: Placeholder): string =>
-  isQuoted ? text.replace(QUOTE, '$&$&') : text;
+/** OData writes a key as `Folders('{name}')`, and a quote inside such a key is doubled. */
+function quote(text: string, pieces: Pieces, at: number): string {
+  if (pieces[0] === '') return text;
+  const count = (some: Pieces): number => some.join('').match(QUOTE)?.length ?? 0;
+  const isQuoted = count(pieces.slice(0, at)) % 2 === 1 && count(pieces.slice(at + 1)) > 0;
+  return isQuoted ? text.replace(QUOTE, '$&$&') : text;
+}
 
 function refuseSegment(field: Field): never {
   refuse(
@@ -118,64 +111,57 @@ function writeSegments(field: Field, glob: string, startsPath: boolean, endsPath
   return segments.map(chooseEncoder(field)).join('/') + (endsInSlash ? '/' : '');
 }
 
-function fillSegment(pieces: Pieces, fields: Field[]): string {
-  let segment = '';
+function fillSegment(pieces: Pieces, fields: Field[], isFirst: boolean, isLast: boolean): string {
+  let segment = pieces[0] ?? '';
   let field: Field | undefined;
-  for (const piece of pieces) {
-    if (typeof piece === 'string') {
-      segment += piece;
-      continue;
-    }
-    field = findInPath(fields, piece.name);
+  for (let at = 1; at < pieces.length; at += 2) {
+    const after = pieces[at + 1];
+    field = findInPath(fields, pieces[at]);
     if (!field)
       throw new CapsmithError(
         'invalid_arguments',
-        `The path needs a value for {${piece.name}}. Nothing was sent.`,
+        `The path needs a value for {${pieces[at]}}. Nothing was sent.`,
       );
     const { segments: glob, value } = field;
+    const endsPath = isLast && at === pieces.length - 2 && !after;
     const text =
       glob && value !== null
-        ? writeSegments(field, glob, piece.isFirst, piece.isLast)
+        ? writeSegments(field, glob, isFirst && !segment, endsPath)
         : expand(field, chooseEncoder(field));
     if (!text || value === '' || value === '.' || value === '..') refuseSegment(field);
-    segment += quote(text, piece);
+    segment += quote(text, pieces, at) + after;
   }
   if (field && DOT_SEGMENT.test(segment)) refuseSegment(field);
   return segment;
 }
 
+export const fillPath = ({ segments }: Template, fields: Field[]): string =>
+  segments.reduce(
+    (path, pieces, at) =>
+      `${path}/${fillSegment(pieces, fields, at === 0, at === segments.length - 1)}`,
+    '',
+  );
+
 /** A pair whose placeholder is no path parameter, as in `?q={q}`, is left to the query's own. */
-function fillPair(pieces: Pieces, fields: Field[]): string | undefined {
-  const filled = pieces.map((piece) => {
-    if (typeof piece === 'string') return piece;
-    const field = findInPath(fields, piece.name);
+export function fillPair(pieces: Pieces, fields: Field[]): string {
+  const filled = pieces.map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    const field = findInPath(fields, piece);
     const text = field && expand(field, percentEncode);
-    return text && quote(text, piece);
+    return text && quote(text, pieces, at);
   });
-  return filled.includes(undefined) ? undefined : filled.join('');
+  return filled.includes(undefined) ? '' : filled.join('');
 }
 
-/** The path, and the query's pairs that the template or the base URL spells out. */
-export function fillTemplate(
-  template: string,
-  baseQuery: string,
-  fields: Field[],
-): { path: string; pairs: string[] } {
-  const parsed = templates.get(template) ?? templates.set(template, parseTemplate(template));
-  let path = '';
-  for (const pieces of parsed.segments) path += `/${fillSegment(pieces, fields)}`;
-  const pairs = baseQuery ? encodeLiteral(baseQuery).split('&') : [];
-  for (const pieces of parsed.pairs) pairs.push(fillPair(pieces, fields) ?? '');
-  return { path, pairs: pairs.filter(Boolean) };
-}
-
-function writeQueryPairs(field: Field): string[] {
-  if (field.in === 'query') return writePairs(field, chooseEncoder(field)).map(joinPair);
+/** Each encoded pair as a whole, after the name that a server reads in it. */
+function writeQueryPairs(field: Field): Pair[] {
+  const spell = (pair: Pair): Pair => [pair[0], joinPair(pair)];
+  if (field.in === 'query') return writePairs(field, chooseEncoder(field)).map(spell);
   // A `querystring` parameter that is no form is the whole query, with no name.
   if (readEssence(field.contentType ?? FORM_TYPE) !== FORM_TYPE)
-    return [percentEncode(writeContent(field))];
-  if (!isRecord(field.value)) return encodeLiteral(String(field.value)).split('&').filter(Boolean);
-  return isWritten(field, field.value) ? spread(field).flatMap(writeFormPairs).map(joinPair) : [];
+    return readPairs([percentEncode(writeContent(field))]);
+  if (!isRecord(field.value)) return readPairs(encodeLiteral(String(field.value)).split('&'));
+  return isWritten(field, field.value) ? spread(field).flatMap(writeFormPairs).map(spell) : [];
 }
 
 /**
@@ -183,22 +169,20 @@ function writeQueryPairs(field: Field): string[] {
  * credentials, set or not.
  */
 export function buildQuery(given: string[], fields: Field[], keyNames: string[]): string[] {
-  const inQuery = fields.filter((field) => field.in.startsWith('query'));
-  if (inQuery.length === 0) return given;
-  const written = inQuery.flatMap((field) =>
-    writeQueryPairs(field).map((pair) => ({ field, pair })),
-  );
-  const pinnedNames = written.flatMap(({ field, pair }) => (field.pinned ? readName(pair) : []));
-  const kept = given.filter(
-    (pair) => !pinnedNames.some((name) => namesClash(name, readName(pair))),
-  );
-  const reserved = [...pinnedNames, ...kept.map(readName)];
-  // Documents often declare a parameter that their path already spells out.
-  const added = written.filter(({ pair }) => !kept.includes(pair));
-  for (const { field, pair } of added)
-    guardName(field, readName(pair), [
-      ...reserved,
-      ...keyNames.filter((name) => name !== field.name),
-    ]);
-  return [...kept, ...added.map(({ pair }) => pair)];
+  let kept = readPairs(given);
+  const reserved: string[] = [];
+  const added: string[] = [];
+  for (const field of fields) {
+    if (field.in !== 'query' && field.in !== 'querystring') continue;
+    for (const [name, pair] of writeQueryPairs(field)) {
+      if (field.pinned) kept = kept.filter(([other]) => !namesClash(name, other));
+      // Documents often declare a parameter that their path already spells out.
+      if (kept.some(([, other]) => other === pair)) continue;
+      const keys = keyNames.filter((key) => key !== field.name);
+      guardName(field, name, [...reserved, ...keys, ...kept.map(([other]) => other)]);
+      if (field.pinned) reserved.push(name);
+      added.push(pair);
+    }
+  }
+  return [...kept.map(([, pair]) => pair), ...added];
 }

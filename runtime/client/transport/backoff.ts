@@ -1,6 +1,8 @@
 // How long to wait after a refusal, for the call that met it and for the calls that follow.
 import { Cache } from '../../core/cache.js';
-import { getHeader, type Reply } from './reply.js';
+import type { WireRequest } from '../../core/connections.js';
+import { CapsmithError } from '../../core/error.js';
+import { createReply, getHeader, type Reply } from './reply.js';
 
 const FIRST_BACKOFF_MS = 200;
 /** One mistaken header must not shut an API off for a day. */
@@ -23,9 +25,17 @@ export const chooseBackoffMs = (retries: number): number =>
 
 /** How long to wait before trying again, or nothing if that would not help. */
 export function chooseDelay(reply: Reply, retries: number): number | undefined {
-  if (reply.fault ? reply.fault.kind !== 'network' : !PASSING_STATUSES.has(reply.status))
+  if (reply.fault ? reply.fault.code !== 'api_unreachable' : !PASSING_STATUSES.has(reply.status))
     return undefined;
   return Math.max(readRetryAfterMs(reply) ?? 0, chooseBackoffMs(retries));
+}
+
+/** Stands for the reply to a request that was not sent, because it cannot wait out a 429. */
+export function createHeldBackReply(request: WireRequest, waitMs: number): Reply {
+  const message = 'That was its answer to an earlier request, so this one was held back.';
+  const fault = new CapsmithError('api_error', message);
+  const headers = { 'retry-after': `${Math.ceil(waitMs / 1000)}` };
+  return { ...createReply(request), status: 429, statusText: 'Too Many Requests', headers, fault };
 }
 
 /** The waits that 429s have asked for, by whatever the server counts requests against. */
@@ -39,6 +49,7 @@ export class RateLimits {
 
   /** Zero if requests may go out. */
   remainingMs(key: string): number {
-    return Math.max(0, (this.#endsAt.get(key) ?? 0) - performance.now());
+    const endsAt = this.#endsAt.get(key);
+    return endsAt ? Math.max(0, endsAt - performance.now()) : 0;
   }
 }

@@ -8,22 +8,22 @@ import {
   type WireResponse,
 } from '../../core/connections.js';
 import type { Deadline } from '../../core/deadline.js';
-import type { MemoryShare } from './memory.js';
-import { createReply, type Fault, isSuccess, type Reply, type Streaming } from './reply.js';
+import { CapsmithError } from '../../core/error.js';
+import type { ReplyMemory, Share } from './memory.js';
+import { createReply, createSizeError, isSuccess, type Reply, type Streaming } from './reply.js';
 
 /** How a successful reply is read. */
 export interface ReadingRules {
-  /** Whether to give the reply as `chunks`, as soon as its headers are in. */
+  /** Whose share of the connections and the memory it uses. */
+  caller?: string;
+  /** Is asked when the headers are in, and once more if the `body` grows large. */
   chooseStreaming?(reply: Reply): Streaming | undefined;
-  /** Whether to give the rest of a large reply as `chunks`. It is asked once. */
-  isSaved?(reply: Reply): boolean;
   /** Is handed what gives a large reply's memory back. Without it, that is done on arrival. */
   hold?(release: () => void): void;
 }
 
 interface ExchangeParts {
-  connections: Connections;
-  memory: MemoryShare;
+  memory: ReplyMemory;
   maxBytes: number;
   deadline: Deadline;
   rules: ReadingRules;
@@ -33,11 +33,6 @@ interface ExchangeParts {
 
 /** Below this, a download is read as any other reply, with its retries and its checks. */
 const MAX_UNSAVED_BYTES = 8 * 1024 * 1024;
-
-export const describeEnding = ({ ending = 'timeout', timeoutMs }: Deadline): Fault => ({
-  kind: ending,
-  detail: `${timeoutMs / 1000} s`,
-});
 
 function describeCause(error: Error & { code?: unknown }): string {
   // "fetch failed" says nothing, and its cause says what did.
@@ -52,6 +47,7 @@ function describeCause(error: Error & { code?: unknown }): string {
 export class Exchange {
   readonly #reply: Reply;
   readonly #parts: ExchangeParts;
+  readonly #share: Share;
   #pending: PendingRequest | undefined;
   #stopWaiting: (() => void) | undefined;
   #size = 0;
@@ -60,13 +56,16 @@ export class Exchange {
   constructor(request: WireRequest, parts: ExchangeParts) {
     this.#reply = createReply(request);
     this.#parts = parts;
+    this.#share = { caller: parts.rules.caller ?? '', deadline: parts.deadline, bytes: 0 };
   }
 
-  /** Never rejects. */
-  async run(): Promise<Reply> {
-    const { connections, deadline, rules } = this.#parts;
+  /** Never rejects. Once the deadline has ended, it sends nothing. */
+  async run(connections: Connections): Promise<Reply> {
+    const { deadline, rules, maxBytes, memory } = this.#parts;
     const reply = this.#reply;
-    this.#stopWaiting = deadline.onEnd(() => this.#end(describeEnding(deadline)));
+    const large = Math.min(maxBytes, MAX_UNSAVED_BYTES);
+    const kept: Uint8Array[] = [];
+    this.#stopWaiting = deadline.onEnd(() => this.#end(this.#describeEnding()));
     if (this.#hasEnded) return reply;
     try {
       this.#pending = connections.send(reply.request);
@@ -74,20 +73,33 @@ export class Exchange {
       if (!response) return reply;
       const { status, statusText, headers, chunks } = response;
       Object.assign(reply, { status, statusText, headers, sent: true });
-      const streaming = isSuccess(reply.status) && rules.chooseStreaming?.(reply);
-      if (streaming) reply.chunks = this.#read(chunks, streaming === 'collected');
-      else await this.#collect(chunks);
+      let streaming = isSuccess(status) && rules.chooseStreaming?.(reply);
+      // Leaving a `for await` would close the chunks that a streamed reply still needs.
+      while (!streaming && !this.#hasEnded) {
+        const { done, value } = await chunks.next();
+        if (done) break;
+        kept.push(value);
+        if (isSuccess(status) && this.#size <= large && this.#size + value.length > large)
+          streaming = rules.chooseStreaming?.({ ...reply, body: concatBytes(kept) });
+        if (streaming) memory.release(this.#share);
+        else await this.#count(value);
+      }
+      if (streaming) reply.chunks = this.#stream(chunks, streaming);
+      else this.#end();
+      // A decoder that was left in the middle must let go of its memory.
+      if (reply.fault) chunks.return?.().catch(() => {});
     } catch (error) {
       this.#fail(error as Error);
     }
+    if (!reply.fault || reply.fault.code === 'timeout') reply.body = concatBytes(kept);
     return reply;
   }
 
   /** It never throws, so that what came before a fault is kept. */
-  async *#read(chunks: WireResponse['chunks'], isCounted: boolean): AsyncGenerator<Uint8Array> {
+  async *#stream(chunks: WireResponse['chunks'], streaming: Streaming): AsyncGenerator<Uint8Array> {
     try {
       for await (const chunk of chunks) {
-        if (isCounted) await this.#count(chunk);
+        if (streaming === 'collected') await this.#count(chunk);
         if (this.#hasEnded) return;
         yield chunk;
       }
@@ -95,56 +107,42 @@ export class Exchange {
     } catch (error) {
       this.#fail(error as Error);
     } finally {
-      this.#end({ kind: 'cancelled', detail: '' });
+      this.#end(this.#describeEnding());
     }
-  }
-
-  async #collect(chunks: WireResponse['chunks']): Promise<void> {
-    const { rules, maxBytes, memory } = this.#parts;
-    const reply = this.#reply;
-    const kept: Uint8Array[] = [];
-    let isSaved = isSuccess(reply.status) ? rules.isSaved : undefined;
-    try {
-      // Leaving a `for await` would close the chunks that a saved reply still needs.
-      for (
-        let step = await chunks.next();
-        !step.done && !this.#hasEnded;
-        step = await chunks.next()
-      ) {
-        kept.push(step.value);
-        if (isSaved && this.#size + step.value.length > Math.min(maxBytes, MAX_UNSAVED_BYTES)) {
-          const body = concatBytes(kept);
-          if (isSaved({ ...reply, body })) {
-            memory.release();
-            return void Object.assign(reply, { body, chunks: this.#read(chunks, false) });
-          }
-          isSaved = undefined;
-        }
-        await this.#count(step.value);
-      }
-      this.#end();
-    } catch (error) {
-      this.#fail(error as Error);
-    }
-    // A decoder that was left in the middle must let go of its memory.
-    if (reply.fault) chunks.return?.().catch(() => {});
-    if (!reply.fault || reply.fault.kind === 'timeout') reply.body = concatBytes(kept);
   }
 
   async #count({ length }: Uint8Array): Promise<void> {
     const { maxBytes, memory, deadline } = this.#parts;
     this.#size += length;
-    if (this.#size > maxBytes) this.#end({ kind: 'too_large', detail: `${maxBytes}` });
-    const wait = this.#hasEnded ? undefined : memory.growTo(this.#size, deadline);
-    if (wait && !(await wait)) this.#end({ ...describeEnding(deadline), kind: 'no_memory' });
+    if (this.#size > maxBytes) this.#end(createSizeError(maxBytes));
+    const wait = !this.#hasEnded && memory.grow(this.#share, this.#size);
+    if (!wait || (await wait)) return;
+    const message = `Other large replies held the memory that this one needs for all of ${deadline.timeoutMs / 1000} s. Ask for less, or raise REPLY_MEMORY_BYTES.`;
+    this.#end(new CapsmithError('overloaded', message));
+  }
+
+  // Only the origin is ever named, since the rest of an address may hold a credential.
+  #describeEnding(): CapsmithError {
+    const { ending, timeoutMs } = this.#parts.deadline;
+    const { request, status } = this.#reply;
+    if (ending !== 'timeout') return new CapsmithError('cancelled', 'The call was cancelled.');
+    const message = `The call timed out: ${request.origin} did not ${status ? 'finish its reply' : 'answer'} within ${timeoutMs / 1000} s.`;
+    return new CapsmithError('timeout', message);
   }
 
   #fail(error: Error): void {
-    const kind = error instanceof DecompressionError ? 'unreadable' : 'network';
-    this.#end({ kind, detail: describeCause(error) });
+    const { origin } = this.#reply.request;
+    const lost = this.#pending?.isSent()
+      ? `The connection to ${origin} was lost`
+      : `${origin} could not be reached`;
+    this.#end(
+      error instanceof DecompressionError
+        ? new CapsmithError('api_error', `The reply could not be decompressed: ${error.message}.`)
+        : new CapsmithError('api_unreachable', `${lost}: ${describeCause(error)}.`),
+    );
   }
 
-  #end(fault?: Fault): void {
+  #end(fault?: CapsmithError): void {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
     const reply = this.#reply;
@@ -153,7 +151,7 @@ export class Exchange {
     reply.sent ||= this.#pending?.isSent() ?? false;
     this.#stopWaiting?.();
     this.#pending?.abort();
-    memory.finish(!fault && isSuccess(reply.status) ? rules.hold : undefined);
+    memory.finish(this.#share, !fault && isSuccess(reply.status) ? rules.hold : undefined);
     onEnd(reply);
   }
 }

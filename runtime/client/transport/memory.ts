@@ -3,16 +3,9 @@
 import { Deadline } from '../../core/deadline.js';
 
 /** One reply's part of the budget. */
-export interface MemoryShare {
-  /** Says how large the reply now is, and gives any wait until it may grow, false if in vain. */
-  growTo(bytes: number, deadline: Deadline): Promise<boolean> | undefined;
-  /** No more will arrive. With `hold`, the reply stays in memory until that releases it. */
-  finish(hold?: (release: () => void) => void): void;
-  release(): void;
-}
-
-interface Held {
+export interface Share {
   caller: string;
+  deadline: Deadline;
   bytes: number;
   isFinished?: boolean;
   /** Present while it waits. */
@@ -28,67 +21,64 @@ const MAX_TOTAL_UNREAD_FRACTION = 3 / 2;
 /** How many times its own time limit a call may wait, while others keep finishing. */
 const MAX_WAITS = 10;
 
-const sumBytes = (replies: Held[], caller?: string): number =>
-  replies.reduce(
-    (sum, held) => (held.caller === (caller ?? held.caller) ? sum + held.bytes : sum),
-    0,
-  );
+const sumBytes = (shares: Share[], caller?: string): number =>
+  shares.reduce((sum, each) => sum + (each.caller === (caller ?? each.caller) ? each.bytes : 0), 0);
+
+function wake(share: Share | undefined): void {
+  share?.wake?.(true);
+  if (share) share.wake = undefined;
+}
 
 export class ReplyMemory {
   readonly #limit: number;
-  readonly #held = new Set<Held>();
-  #used = 0;
+  readonly #shares = new Set<Share>();
   #releases = 0;
   /** The one reply that is being read past the limit. */
-  #overdrawn: Held | undefined;
+  #overdrawn: Share | undefined;
 
   constructor(limit: number) {
     this.#limit = limit;
   }
 
-  open(caller: string): MemoryShare {
-    const held: Held = { caller, bytes: 0 };
-    const release = (): void => {
-      if (!this.#held.delete(held)) return;
-      this.#used -= held.bytes;
-      this.#releases++;
-      this.#wake(held);
-      this.#wakeOthers();
-    };
-    return {
-      growTo: (bytes, deadline) => {
-        if (bytes <= LARGE_REPLY_BYTES) return undefined;
-        this.#held.add(held);
-        this.#used += bytes - held.bytes;
-        held.bytes = bytes;
-        const mayGrow = this.#used < this.#limit || this.#overdrawn === held;
-        return mayGrow ? undefined : this.#wait(held, deadline);
-      },
-      finish: (hold) => {
-        held.isFinished = true;
-        if (!hold || !this.#held.has(held)) return release();
-        this.#wakeOthers();
-        hold(release);
-      },
-      release,
-    };
+  /** Says how large the reply now is, and gives any wait until it may grow, false if in vain. */
+  grow(share: Share, bytes: number): Promise<boolean> | undefined {
+    if (bytes <= LARGE_REPLY_BYTES) return undefined;
+    this.#shares.add(share);
+    share.bytes = bytes;
+    const mayGrow = this.#overdrawn === share || sumBytes([...this.#shares]) < this.#limit;
+    return mayGrow ? undefined : this.#wait(share);
+  }
+
+  /** No more will arrive. With `hold`, the reply stays in memory until that releases it. */
+  finish(share: Share, hold?: (release: () => void) => void): void {
+    share.isFinished = true;
+    if (!hold || !this.#shares.has(share)) return void this.release(share);
+    this.#wakeOthers();
+    hold(() => this.release(share));
+  }
+
+  release(share: Share): void {
+    if (!this.#shares.delete(share)) return;
+    this.#releases++;
+    wake(share);
+    this.#wakeOthers();
   }
 
   /** The wait is not the API's doing, so the deadline stands still for it. */
-  async #wait(held: Held, deadline: Deadline): Promise<boolean> {
+  async #wait(share: Share): Promise<boolean> {
     const woken = new Promise<true>((resolve) => {
-      held.wake = resolve;
+      share.wake = resolve;
     });
+    // A Worker drops the timers of a request whose caller has gone, so that one never finishes.
+    for (const other of this.#shares)
+      if (!other.isFinished && !other.wake && other.deadline.remainingMs < 0) this.release(other);
     this.#wakeOthers();
-    const resume = deadline.suspend();
+    const resume = share.deadline.suspend();
     let isAwake = false;
-    for (
-      let waits = 0, seen = -1;
-      !isAwake && waits < MAX_WAITS && seen < this.#releases;
-      waits++
-    ) {
+    for (let waits = 0, seen = -1; !isAwake && waits < MAX_WAITS; waits++) {
+      if (seen === this.#releases) break;
       seen = this.#releases;
-      const patience = new Deadline(deadline.timeoutMs);
+      const patience = new Deadline(share.deadline.timeoutMs);
       isAwake = (await patience.race(woken)) ?? false;
       patience.release();
     }
@@ -96,23 +86,17 @@ export class ReplyMemory {
     return isAwake;
   }
 
-  #wake(held: Held | undefined): void {
-    held?.wake?.(true);
-    if (held) held.wake = undefined;
-  }
-
   /** Wakes all within the limit. Past it, the reply goes on whose caller holds the least. */
   #wakeOthers(): void {
-    const all = [...this.#held];
-    if (this.#used < this.#limit) for (const held of all) this.#wake(held);
-    if (all.some((held) => held === this.#overdrawn && !held.isFinished)) return;
+    const all = [...this.#shares];
+    if (sumBytes(all) < this.#limit) all.forEach(wake);
+    if (all.some((share) => share === this.#overdrawn && !share.isFinished)) return;
     const unread = all.filter(({ isFinished }) => isFinished);
     if (sumBytes(unread) >= this.#limit * MAX_TOTAL_UNREAD_FRACTION) return;
+    const maxUnread = this.#limit * MAX_UNREAD_FRACTION;
     this.#overdrawn = all
-      .filter(
-        ({ wake, caller }) => wake && sumBytes(unread, caller) < this.#limit * MAX_UNREAD_FRACTION,
-      )
+      .filter((share) => share.wake && sumBytes(unread, share.caller) < maxUnread)
       .sort((one, other) => sumBytes(all, one.caller) - sumBytes(all, other.caller))[0];
-    this.#wake(this.#overdrawn);
+    wake(this.#overdrawn);
   }
 }

@@ -1,19 +1,6 @@
 // How far a request got, and what came back.
 import type { WireRequest, WireResponse } from '../../core/connections.js';
-import type { WriteOutcome } from '../../core/error.js';
-
-export interface Fault {
-  kind:
-    | 'timeout'
-    | 'cancelled'
-    | 'network'
-    | 'too_large'
-    | 'no_memory'
-    | 'unreadable'
-    | 'redirect'
-    | 'rate_limited';
-  detail: string;
-}
+import { CapsmithError, type WriteOutcome } from '../../core/error.js';
 
 /** Its status is 0 until the API has answered. With a fault, there may still be one. */
 export interface Reply extends Omit<WireResponse, 'chunks'> {
@@ -27,7 +14,8 @@ export interface Reply extends Omit<WireResponse, 'chunks'> {
   body: Uint8Array;
   /** What follows `body` in a streamed reply. After its last piece, look at `fault` again. */
   chunks?: AsyncIterable<Uint8Array>;
-  fault?: Fault | undefined;
+  /** What kept it from being sent, read to its end, or followed. */
+  fault?: CapsmithError | undefined;
 }
 
 /** Chunks that are passed on are not kept, so no limit on a reply's size applies to them. */
@@ -53,6 +41,12 @@ export function getAddressHeader(reply: Reply, name: string): string | undefined
   return value && escapeBytes(value);
 }
 
-export function createReply(request: WireRequest, fault?: Fault): Reply {
-  return { request, sent: false, status: 0, statusText: '', headers: {}, body: NO_BYTES, fault };
+export function createReply(request: WireRequest): Reply {
+  return { request, sent: false, status: 0, statusText: '', headers: {}, body: NO_BYTES };
 }
+
+export const createSizeError = (maxBytes: number): CapsmithError =>
+  new CapsmithError(
+    'api_error',
+    `The reply is too large: over ${maxBytes} bytes. Ask for less, or raise MAX_REPLY_BYTES.`,
+  );

@@ -1,18 +1,18 @@
 // Sees a request through: its turn at a connection, retries and redirects, under one deadline.
+import { Cache } from '../../core/cache.js';
 import type { Config } from '../../core/config/config.js';
 import type { Connections, WireRequest } from '../../core/connections.js';
 import type { Deadline } from '../../core/deadline.js';
+import { CapsmithError } from '../../core/error.js';
 import { once } from '../../core/once.js';
-import { chooseBackoffMs, chooseDelay, RateLimits } from './backoff.js';
-import { describeEnding, Exchange, type ReadingRules } from './exchange.js';
+import { chooseBackoffMs, chooseDelay, createHeldBackReply, RateLimits } from './backoff.js';
+import { Exchange, type ReadingRules } from './exchange.js';
 import { ReplyMemory } from './memory.js';
 import { followRedirect, isRedirect, type RedirectRules } from './redirect.js';
-import { createReply, isSuccess, type Reply } from './reply.js';
+import { getHeader, isSuccess, type Reply } from './reply.js';
 import { Turns } from './turns.js';
 
 export interface DeliveryRules extends RedirectRules, ReadingRules {
-  /** Whose share of the connections and the memory it uses. */
-  caller?: string;
   /**
    * What the server counts requests against, such as one credential. After a 429, the requests of
    * that account to that origin wait. Without it, those to the very same address do.
@@ -21,6 +21,8 @@ export interface DeliveryRules extends RedirectRules, ReadingRules {
 }
 
 const MAX_REDIRECTS = 5;
+/** Redirects can name any number of them. */
+const MAX_ORIGINS = 1000;
 
 const isTurnedAway = ({ status }: Reply): boolean =>
   (status >= 400 && status < 500) || [304, 307, 308].includes(status);
@@ -28,14 +30,13 @@ const isTurnedAway = ({ status }: Reply): boolean =>
 export class Transport {
   readonly connect: () => Promise<Connections>;
   readonly #config: Config;
-  readonly #turns: Turns;
+  readonly #turns = new Cache<Turns>(MAX_ORIGINS);
   readonly #memory: ReplyMemory;
   readonly #rateLimits = new RateLimits();
 
   constructor(config: Config, open: () => Promise<Connections>) {
     this.connect = once(open);
     this.#config = config;
-    this.#turns = new Turns(config.MAX_API_CONNECTIONS);
     this.#memory = new ReplyMemory(config.REPLY_MEMORY_BYTES);
   }
 
@@ -54,8 +55,10 @@ export class Transport {
           redirects++ < MAX_REDIRECTS
             ? await followRedirect(reply, rules)
             : `there were more than ${MAX_REDIRECTS} redirects`;
-        if (typeof next === 'string')
-          return { ...reply, fault: { kind: 'redirect', detail: next } };
+        if (typeof next === 'string') {
+          const message = `The redirect to ${getHeader(reply, 'location')} was not followed, because ${next}.`;
+          return { ...reply, fault: new CapsmithError('api_error', message) };
+        }
         request = next;
         continue;
       }
@@ -69,39 +72,27 @@ export class Transport {
   /** Waits for a connection and for the end of any rate limit, and then sends the request once. */
   async #attempt(request: WireRequest, deadline: Deadline, rules: DeliveryRules): Promise<Reply> {
     const connections = await this.connect();
-    const { caller = '', account = request.target } = rules;
-    const key = `${request.origin} ${account}`;
-    while (!deadline.ending) {
+    const { MAX_API_CONNECTIONS, MAX_REPLY_BYTES: maxBytes } = this.#config;
+    const { origin } = request;
+    const key = `${origin} ${rules.account ?? request.target}`;
+    const turns =
+      this.#turns.get(origin) ?? this.#turns.set(origin, new Turns(MAX_API_CONNECTIONS));
+    const turn = { caller: rules.caller ?? '', deadline };
+    for (;;) {
+      await turns.take(turn);
+      // This comes second, since a request that was ahead of this one may have met a 429.
       const wait = this.#rateLimits.remainingMs(key);
-      if (wait > 0) {
-        const pause = wait + chooseBackoffMs(0);
-        if (pause >= deadline.remainingMs)
-          return createReply(request, {
-            kind: 'rate_limited',
-            detail: `${Math.ceil(wait / 1000)}`,
-          });
-        await deadline.pause(pause);
-        continue;
-      }
-      const leave = await this.#turns.take(request.origin, caller, deadline);
-      // A request that was ahead of this one may have met a 429.
-      if (this.#rateLimits.remainingMs(key) === 0) {
-        const onEnd = (reply: Reply): void => {
-          if (reply.status === 429) this.#rateLimits.record(key, reply);
-          leave();
-        };
-        const [memory, maxBytes] = [this.#memory.open(caller), this.#config.MAX_REPLY_BYTES];
-        return new Exchange(request, {
-          connections,
-          memory,
-          maxBytes,
-          deadline,
-          rules,
-          onEnd,
-        }).run();
-      }
-      leave();
+      if (wait === 0 || deadline.ending) break;
+      turns.leave(turn);
+      const pause = wait + chooseBackoffMs(0);
+      if (pause >= deadline.remainingMs) return createHeldBackReply(request, wait);
+      await deadline.pause(pause);
     }
-    return createReply(request, describeEnding(deadline));
+    const onEnd = (reply: Reply): void => {
+      if (reply.status === 429) this.#rateLimits.record(key, reply);
+      turns.leave(turn);
+    };
+    const parts = { memory: this.#memory, maxBytes, deadline, rules, onEnd };
+    return await new Exchange(request, parts).run(connections);
   }
 }

@@ -1,75 +1,68 @@
-// Shares the connections to each origin between callers. A request cannot be taken off its
+// Shares the connections to one origin between callers. A request cannot be taken off its
 // connection, so no caller is given the last ones that are free.
 import { LOCAL_CALLER } from '../../core/call.js';
 import type { Deadline } from '../../core/deadline.js';
 
-interface Share {
-  held: number;
-  waiting: Set<() => void>;
-}
-
-interface Origin {
-  free: number;
-  /** By caller. Whoever was served longest ago comes first. */
-  shares: Map<string, Share>;
+export interface Turn {
+  caller: string;
+  deadline: Deadline;
+  wake?: () => void;
 }
 
 /** Of 64 connections, one busy caller gets 48, a second 12 and a third 3. */
 const MAX_HELD_PER_FREE = 3;
 
-/** Where nobody signs in there is one caller, who has nobody to leave room for. */
-const hasRoom = ({ free }: Origin, caller: string, { held }: Share): boolean =>
-  free > 0 && (held < MAX_HELD_PER_FREE * free || caller === LOCAL_CALLER);
-
-/** Each free connection goes to the waiting caller that holds the fewest. */
-function startWaiting(origin: Origin): void {
-  for (;;) {
-    let next: [string, Share] | undefined;
-    for (const [caller, share] of origin.shares) {
-      if (share.waiting.size === 0 || !hasRoom(origin, caller, share)) continue;
-      if (!next || share.held < next[1].held) next = [caller, share];
-    }
-    if (!next) return;
-    const [caller, share] = next;
-    origin.shares.delete(caller);
-    origin.shares.set(caller, share);
-    const [wake] = share.waiting;
-    share.waiting.delete(wake as () => void);
-    share.held++;
-    origin.free--;
-    wake?.();
-  }
-}
-
 export class Turns {
   readonly #connections: number;
-  readonly #origins = new Map<string, Origin>();
+  readonly #holders = new Set<Turn>();
+  /** By caller. Whoever was served longest ago comes first. */
+  readonly #shares = new Map<string, { held: number; waiting: Set<Turn> }>();
 
   constructor(connections: number) {
     this.#connections = connections;
   }
 
-  /** Waits for a connection, or for the deadline. Gives what must then be called, once. */
-  async take(address: string, caller: string, deadline: Deadline): Promise<() => void> {
-    const origin = this.#origins.get(address) ?? { free: this.#connections, shares: new Map() };
-    const share: Share = origin.shares.get(caller) ?? { held: 0, waiting: new Set() };
-    this.#origins.set(address, origin);
-    origin.shares.set(caller, share);
-    let wake = (): void => {};
+  /** Gives any wait for a connection, which the deadline also ends. `leave` must follow. */
+  take(turn: Turn): Promise<void> | undefined {
+    const share = this.#shares.get(turn.caller) ?? { held: 0, waiting: new Set() };
+    this.#shares.set(turn.caller, share);
+    share.waiting.add(turn);
+    this.#startWaiting();
+    if (this.#holders.has(turn)) return undefined;
     const woken = new Promise<void>((resolve) => {
-      wake = resolve;
+      turn.wake = resolve;
     });
-    share.waiting.add(wake);
-    startWaiting(origin);
-    if (share.waiting.has(wake)) await deadline.race(woken);
-    return () => {
-      if (!share.waiting.delete(wake)) {
-        share.held--;
-        origin.free++;
-        startWaiting(origin);
+    // A Worker drops the timers of a request whose caller has gone, so that one never leaves.
+    for (const holder of this.#holders) if (holder.deadline.remainingMs < 0) this.leave(holder);
+    return turn.deadline.race(woken);
+  }
+
+  leave(turn: Turn): void {
+    const share = this.#shares.get(turn.caller);
+    if (!share) return;
+    share.waiting.delete(turn);
+    if (this.#holders.delete(turn)) share.held--;
+    if (share.held === 0 && share.waiting.size === 0) this.#shares.delete(turn.caller);
+    this.#startWaiting();
+  }
+
+  /** Each free connection goes to the waiting caller that holds the fewest. */
+  #startWaiting(): void {
+    for (let free = this.#connections - this.#holders.size; free > 0; free--) {
+      let next: { held: number; waiting: Set<Turn> } | undefined;
+      for (const [caller, share] of this.#shares) {
+        // Where nobody signs in there is one caller, who has nobody to leave room for.
+        const hasRoom = share.held < MAX_HELD_PER_FREE * free || caller === LOCAL_CALLER;
+        if (hasRoom && share.waiting.size > 0 && (!next || share.held < next.held)) next = share;
       }
-      if (share.held === 0 && share.waiting.size === 0) origin.shares.delete(caller);
-      if (origin.shares.size === 0) this.#origins.delete(address);
-    };
+      const [turn] = next?.waiting ?? [];
+      if (!next || !turn) return;
+      this.#shares.delete(turn.caller);
+      this.#shares.set(turn.caller, next);
+      next.waiting.delete(turn);
+      next.held++;
+      this.#holders.add(turn);
+      turn.wake?.();
+    }
   }
 }

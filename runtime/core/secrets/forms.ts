@@ -59,7 +59,7 @@ function findReach(text: string): Reach {
 
 /** An API may echo one part: the token of `Token abc`, or half of `user:password`. */
 function splitSecret(secret: string): [text: string, reach: Reach][] {
-  const bare = secret.replace(/^(?:[A-Za-z][\w-]*[ =])+"?|"$/g, '');
+  const bare = secret.replace(/^(?:[A-Za-z][\w-]*(?::? |=(?!=|$)))+"?|"$/g, '');
   const [, user = '', password = ''] = /^([^:]*):(.*)$/s.exec(secret) ?? [];
   // Beside a key, the password is a filler such as `x`.
   const isKey = user.length >= KEY_LENGTH && password.length < KEY_LENGTH && !user.includes('@');
