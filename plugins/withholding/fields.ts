@@ -88,6 +88,7 @@ export class Fields {
   readonly judging: Judging | undefined;
   readonly #byLeaf: Map<string, Field[]>;
   readonly #mention: RegExp;
+  readonly #suspect: RegExp;
   readonly #words = new Map<Field, RegExp>();
 
   constructor(withheld: string[], credentials: string[] = [], judging?: Judging) {
@@ -98,6 +99,7 @@ export class Fields {
     ];
     this.#byLeaf = groupBy(this.all, ({ steps }) => steps.at(-1) ?? '');
     this.#mention = new RegExp(createMentionPattern(this.all), 'gi');
+    this.#suspect = new RegExp(`${this.#mention.source}|${OTHER_SPELLING.source}`, 'i');
   }
 
   /** The field at `key`. The steps that lead to the key's object are asked for only if needed. */
@@ -111,12 +113,6 @@ export class Fields {
     };
     const leaf = key.at(-1) ?? '';
     return this.#byLeaf.get(leaf)?.find(isThere) ?? this.#byLeaf.get(bare(leaf))?.find(isThere);
-  }
-
-  /** The field at a key as it is written. `listSteps` gives the whole path to it. */
-  atKey(key: string, listSteps: () => string[]): Field | undefined {
-    const steps = this.mayBeIn(key) ? splitPath(key) : [];
-    return steps.length > 0 ? this.at(steps, () => listSteps().slice(0, -steps.length)) : undefined;
   }
 
   /** The field that a label stands for, in text that shows no path. */
@@ -138,10 +134,7 @@ export class Fields {
 
   /** False for nearly every text that names no field. */
   mayBeIn(text: string): boolean {
-    if (this.all.length === 0) return false;
-    return (
-      text.length > SLICE_LENGTH || text.search(this.#mention) >= 0 || OTHER_SPELLING.test(text)
-    );
+    return this.all.length > 0 && (text.length > SLICE_LENGTH || this.#suspect.test(text));
   }
 
   *findMentions(text: string): Sliced<Span[]> {

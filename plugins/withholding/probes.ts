@@ -1,10 +1,9 @@
 // Refuses arguments that would reveal a withheld field through the API's own sorting or filtering.
 import {
-  assertJsonLimits,
   CapsmithError,
   findText,
   isRecord,
-  parseJson,
+  parseIfJson,
   type RoutedCall,
 } from '../../runtime/core/index.js';
 import { type Field, type Fields, fold, splitPath } from './fields.js';
@@ -26,15 +25,8 @@ function isQuerying(name: string, value: unknown): boolean {
 }
 
 /** Validation reads JSON text that is given for an object, but it comes later. */
-function parseWithinLimits(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
-  try {
-    assertJsonLimits(value);
-    return parseJson(value);
-  } catch {
-    return value;
-  }
-}
+const parseWithinLimits = (value: unknown): unknown =>
+  typeof value === 'string' ? parseIfJson(value) : value;
 
 /** The parts of a write's body that query, at any depth. */
 function listQueries(body: unknown): unknown[] {

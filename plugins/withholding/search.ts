@@ -83,10 +83,8 @@ export class Search implements Findings {
     const { fields } = this;
     const isDeclared = fields.all.length > 0;
     return mapJson(data, (value, place) => {
-      const field =
-        isDeclared &&
-        place.key !== undefined &&
-        fields.atKey(place.key, () => listSteps(place, outer));
+      const { key } = place;
+      const field = isDeclared && key && fields.mayBeIn(key) && this.#findAt(key, place, outer);
       if (field && (!field.isCredential || (typeof value === 'string' && value !== '')))
         return this.#withhold(field, value);
       if (typeof value === 'string') return this.#inValue(value, place, outer);
@@ -128,17 +126,25 @@ export class Search implements Findings {
     return shown;
   }
 
+  #findAt(key: string, place: Place, outer: string[]): Field | undefined {
+    const steps = splitPath(key);
+    return this.fields.at(steps, () => listSteps(place, outer).slice(0, -steps.length));
+  }
+
+  /** The app's own secret is masked further out, and no setting reveals it. */
+  #isLeftAlone(text: string, name: string, place: Place, outer: string[]): boolean {
+    const isRevealed = (each: string): unknown =>
+      this.fields.judging?.revealed.at(splitPath(each), () => listSteps(place, outer).slice(0, -1));
+    return (
+      ONLY_A_MASK.test(this.#masker?.mask(text) ?? '') || [name, place.key ?? ''].some(isRevealed)
+    );
+  }
+
   #inValue(text: string, place: Place, outer: string[]): string | Sliced<string> {
     const { judging } = this.fields;
     const found = judging && findCredential(text, place, judging.top);
-    // The app's own secret is masked further out, and no setting reveals it.
-    if (found && !ONLY_A_MASK.test(this.#masker?.mask(text) ?? '')) {
-      const isRevealed = [found.name, place.key ?? ''].some((name) =>
-        judging.revealed.at(splitPath(name), () => listSteps(place, outer).slice(0, -1)),
-      );
-      const field = { name: found.name, steps: [], isCredential: true };
-      if (!isRevealed) return this.#withhold(field, text, found.shown);
-    }
+    if (found && !this.#isLeftAlone(text, found.name, place, outer))
+      return this.#withhold({ name: found.name, steps: [], isCredential: true }, text, found.shown);
     // Kubernetes, for one, repeats a whole object as JSON in an annotation.
     const judgesJson =
       Boolean(judging) && text.startsWith('{"') && !CONTENT_KEY.test(place.key ?? 'text');

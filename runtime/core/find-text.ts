@@ -1,20 +1,9 @@
 // Searches the values of a call's arguments.
-import { isRecord } from './json.js';
 
 export type Path = (string | number)[];
 
-interface Visit {
-  value: unknown;
-  step?: string | number;
-  parent?: Visit;
-}
-
-function pathTo(visit: Visit): Path {
-  const path: Path = [];
-  for (let at: Visit | undefined = visit; at?.step !== undefined; at = at.parent)
-    path.push(at.step);
-  return path.reverse();
-}
+/** Where a list or an object was found. The root has no place. */
+type Place = { step: string | number; holder: unknown } | undefined;
 
 /**
  * The path to a key or a string in `root` that fits. The arguments may not have been validated
@@ -24,19 +13,18 @@ export function findText(
   root: unknown,
   pattern: { test(text: string): boolean },
 ): Path | undefined {
-  const pending: Visit[] = [{ value: root }];
-  const seen = new Set<unknown>();
-  for (let visit = pending.pop(); visit; visit = pending.pop()) {
-    const { value, step } = visit;
-    if (typeof step === 'string' && pattern.test(step)) return pathTo(visit);
-    if (typeof value === 'string' && pattern.test(value)) return pathTo(visit);
-    if (typeof value !== 'object' || ArrayBuffer.isView(value) || seen.has(value)) continue;
-    seen.add(value);
-    const members = Array.isArray(value)
-      ? value.entries()
-      : isRecord(value) && Object.entries(value);
-    for (const [key, member] of members || [])
-      pending.push({ value: member, step: key, parent: visit });
+  const fits = (value: unknown): boolean => typeof value === 'string' && pattern.test(value);
+  if (fits(root)) return [];
+  const places = new Map<unknown, Place>([[root, undefined]]);
+  for (const holder of places.keys()) {
+    if (typeof holder !== 'object' || holder === null || ArrayBuffer.isView(holder)) continue;
+    for (const [step, value] of Array.isArray(holder) ? holder.entries() : Object.entries(holder)) {
+      if (typeof value === 'object' && !places.has(value)) places.set(value, { step, holder });
+      if (!fits(step) && !fits(value)) continue;
+      const path = [step];
+      for (let at = places.get(holder); at; at = places.get(at.holder)) path.push(at.step);
+      return path.reverse();
+    }
   }
   return undefined;
 }

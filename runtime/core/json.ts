@@ -13,6 +13,7 @@ const LONG_NUMBER = new RegExp(String.raw`(?:^|[:,[])\s*(${LONG})\s*(?=[,\]}]|$)
 const INDEX_KEY = /"\d+"\s*:/;
 const FRAGILE_TOKEN = new RegExp(String.raw`"(\d+)"(?=\s*:)|${STRING}|(?<![\d.])(${LONG})`, 'g');
 const KEY_ORDER = Symbol('key order');
+const HIDDEN = { configurable: true, writable: true };
 
 /** Carries digits through the built-in parser and writer as text. No data can guess it. */
 const marker = once((): string => crypto.randomUUID());
@@ -38,10 +39,9 @@ function toOrderedJson(this: JsonRecord): JsonRecord {
 
 /** Makes `listKeys` and `stringifyJson` give this order. The record stays an ordinary object. */
 export function keepKeyOrder(record: JsonRecord, keys: string[]): JsonRecord {
-  const hidden = { configurable: true, writable: true };
   if (!Object.hasOwn(record, 'toJSON'))
-    Object.defineProperty(record, 'toJSON', { ...hidden, value: toOrderedJson });
-  return Object.defineProperty(record, KEY_ORDER, { ...hidden, value: keys });
+    Object.defineProperty(record, 'toJSON', { ...HIDDEN, value: toOrderedJson });
+  return Object.defineProperty(record, KEY_ORDER, { ...HIDDEN, value: keys });
 }
 
 /** `Object.fromEntries` that keeps the order of keys such as "2024". */
@@ -71,15 +71,6 @@ export function parseJson(text: string, read: (digits: string) => unknown = exac
     if (!isRecord(value) || !Object.keys(value).some((key) => key.startsWith(mark))) return value;
     return createRecord(Object.entries(value).map(([key, item]) => [key.replace(mark, ''), item]));
   });
-}
-
-/** The list or object that `text` spells, or else the text. */
-export function parseIfJson(text: string): unknown {
-  try {
-    return /^\s*[[{]/.test(text) ? parseJson(text) : text;
-  } catch {
-    return text;
-  }
 }
 
 /** Writes a bigint or a Decimal as bare digits, and `undefined` as `null`. */
@@ -142,14 +133,8 @@ export function isEqualJson(one: unknown, other: unknown): boolean {
 
 /** Sets a key that data chose. Assigning to `__proto__` would change the prototype instead. */
 export function setOwn(target: object, key: string | number, value: unknown): void {
-  if (key !== '__proto__') (target as Record<string | number, unknown>)[key] = value;
-  else
-    Object.defineProperty(target, key, {
-      value,
-      enumerable: true,
-      writable: true,
-      configurable: true,
-    });
+  if (key !== '__proto__') (target as JsonRecord)[key] = value;
+  else Object.defineProperty(target, key, { ...HIDDEN, enumerable: true, value });
 }
 
 /** The key that one step of a JSON pointer stands for. */

@@ -1,13 +1,5 @@
 // The one walk over parsed data, by which it is masked and withheld.
-import {
-  createRecord,
-  isRecord,
-  type JsonRecord,
-  listEntries,
-  listKeys,
-  listValues,
-  setOwn,
-} from './json.js';
+import { createRecord, isRecord, type JsonRecord, listEntries, listKeys, setOwn } from './json.js';
 import { SLICE_LENGTH, type Sliced } from './slices.js';
 
 /** Where a value is. The walk reuses it for the next member, so it must not be kept. */
@@ -22,7 +14,6 @@ export interface Place {
 interface Frame extends Place {
   parent: Frame | undefined;
   keys: string[] | undefined;
-  values: unknown[];
   index: number;
   /** The holder with the changes so far, once there is one. */
   copy: Place['holder'] | undefined;
@@ -39,8 +30,7 @@ const isWork = (value: unknown): value is Sliced<unknown> =>
 
 function enter(holder: Place['holder'], parent: Frame | undefined): Frame {
   const keys = Array.isArray(holder) ? undefined : listKeys(holder);
-  const values = Array.isArray(holder) ? holder : listValues(holder);
-  return { holder, key: parent?.key, parent, keys, values, index: -1, copy: undefined };
+  return { holder, key: parent?.key, parent, keys, index: -1, copy: undefined };
 }
 
 function put(frame: Frame, value: unknown): void {
@@ -60,16 +50,16 @@ export function* mapJson(data: unknown, change: Change): Sliced<unknown> {
       work = 0;
       yield;
     }
-    const { keys, values, parent, copy } = frame;
+    const { holder, keys, parent, copy } = frame;
     const index = ++frame.index;
-    if (index === values.length) {
+    if (index === (keys ?? holder).length) {
       if (!parent) return copy ? (copy as unknown[])[0] : data;
       if (copy) put(parent, copy);
       frame = parent;
       continue;
     }
     if (keys) frame.key = keys[index];
-    const given = values[index];
+    const given = keys ? (holder as JsonRecord)[frame.key as string] : (holder as unknown[])[index];
     let value = change(given, frame);
     if (value !== given && isWork(value)) {
       work += VISIT_COST * VISIT_COST;

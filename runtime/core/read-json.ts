@@ -133,5 +133,14 @@ export function* parseInSlices(text: string, sliceLength = SLICE_LENGTH): Sliced
 /** For a short text, or where nothing else waits. */
 export const parseReply = (text: string): unknown => runAtOnce(parseInSlices(text));
 
+/** The list or object that `text` spells within the limits, or else the text. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return /^\s*[[{]/.test(text) ? parseReply(text) : text;
+  } catch {
+    return text;
+  }
+}
+
 /** Rejects as `parseInSlices` throws. */
 export const readJson = (text: string): Promise<unknown> => runInTurns(parseInSlices(text));

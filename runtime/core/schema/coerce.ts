@@ -1,9 +1,9 @@
 // Copies a call's arguments, reading what can mean only one thing as that thing. A value that fits
 // its schema as it was given is never changed.
 import { CapsmithError } from '../error.js';
-import { isRecord, parseIfJson, setOwn } from '../json.js';
+import { isRecord, setOwn } from '../json.js';
 import { Decimal, exactNumber, isJsonNumber } from '../numbers.js';
-import { assertJsonLimits } from '../read-json.js';
+import { assertJsonLimits, parseIfJson } from '../read-json.js';
 import { type Fault, MAX_FAULTS } from './faults.js';
 import type { Position } from './position.js';
 import type { Validator } from './validator.js';

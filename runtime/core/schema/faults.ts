@@ -1,6 +1,6 @@
 // What is wrong with a value, and how it is told to the caller.
 import { didYouMean } from '../suggestion.js';
-import { describeChoices } from './rules.js';
+import { joinSome } from '../text.js';
 
 export interface Fault {
   /** From the value that was checked down to the part at fault. */
@@ -17,20 +17,21 @@ export interface Fault {
 
 /** A check stops here, so that a million wrong items cost no more than a few. */
 export const MAX_FAULTS = 50;
+const MAX_CHOICES = 30;
 const MAX_LISTED_KEYS = 60;
 const MAX_KEY_LENGTH = 200;
 
-/** "Or null" is left out: nobody who gave a value meant null. */
-export function typeFault(types: string[]): Fault {
-  const named = types.length > 1 ? types.filter((type) => type !== 'null') : types;
-  return { path: [], message: `must be ${named.join(' or ')}`, types };
+/** For a value that is none of the `choices`, and has none of the `types`. */
+export function createMismatch(types?: string[], choices?: unknown[]): Fault {
+  const shown = (choices ?? []).map((choice) => JSON.stringify(choice));
+  const listed = shown.length > 1 ? [`one of ${joinSome(shown, MAX_CHOICES)}`] : shown;
+  const wanted = [...listed, ...(types ?? [])];
+  // "Or null" is left out: nobody who gave a value meant null.
+  const named = wanted.filter((each) => each !== 'null' || wanted.length === 1);
+  const message =
+    named.length > 0 ? `must be ${named.join(choices ? ', or ' : ' or ')}` : 'is not allowed';
+  return { path: [], message, types, choices };
 }
-
-export const choiceFault = (choices: unknown[]): Fault => ({
-  path: [],
-  message: describeChoices(choices),
-  choices,
-});
 
 const isAt = (depth: number, faults: Fault[], kind: 'types' | 'choices'): boolean =>
   faults.some((fault) => fault.path.length === depth && fault[kind]);
@@ -44,9 +45,7 @@ function mergeWishes(alternatives: Fault[][], depth: number): Fault[] | undefine
   if (!wishes.every((wish) => wish && wish.path[0] === path[0])) return undefined;
   const types = [...new Set(wishes.flatMap((wish) => wish?.types ?? []))];
   const choices = [...new Set(wishes.flatMap((wish) => wish?.choices ?? []))];
-  if (choices.length === 0) return [{ ...typeFault(types), path }];
-  const others = types.filter((type) => type !== 'null').map((type) => `, or ${type}`);
-  return [{ path, message: describeChoices(choices) + others.join(''), choices, types }];
+  return [{ ...createMismatch(types, choices.length > 0 ? choices : undefined), path }];
 }
 
 /** The faults of a value that fits no alternative: those of the one that it was meant to fit. */
@@ -77,12 +76,8 @@ const printPath = (path: Fault['path']): string =>
 
 const describeFault = ({ path, message }: Fault): string => `${printPath(path) || 'it'} ${message}`;
 
-function describeKeys(holder: Fault['path'], keys: string[]): string {
-  const more = keys.length > MAX_LISTED_KEYS ? `, and ${keys.length - MAX_LISTED_KEYS} more` : '';
-  const listed =
-    keys.length > 0 ? `: ${keys.slice(0, MAX_LISTED_KEYS).join(', ')}${more}` : ' none';
-  return `${printPath(holder) || 'It'} takes${listed}.`;
-}
+const describeKeys = (holder: Fault['path'], keys: string[]): string =>
+  `${printPath(holder) || 'It'} takes${keys[0] ? `: ${joinSome(keys, MAX_LISTED_KEYS)}` : ' none'}.`;
 
 /** Every mistake in a sentence of its own, and then the valid keys wherever one was unknown. */
 export function describeFaults(faults: readonly Fault[]): string {

@@ -3,16 +3,9 @@
 // what it cannot enforce as the author meant it is left to the API.
 import type { JsonSchema } from '../declarations.js';
 import { isRecord } from '../json.js';
-import {
-  choiceFault,
-  describeFaults,
-  type Fault,
-  MAX_FAULTS,
-  typeFault,
-  unionFaults,
-} from './faults.js';
+import { createMismatch, describeFaults, type Fault, MAX_FAULTS, unionFaults } from './faults.js';
 import { compilePattern, type PatternTest, withPatterns } from './patterns.js';
-import { brokenRules, hasType, isAmong, isEnforced } from './rules.js';
+import { findBrokenRule, hasType, isAmong, isEnforced } from './rules.js';
 import { type Definitions, findChoices, listBranches, referencedName } from './walk.js';
 
 type Schema = JsonSchema | boolean | undefined;
@@ -26,11 +19,9 @@ const here = (message: string): Fault => ({ path: [], message });
 
 /** Java and .NET documents write this for a value of any type. */
 export function isBareObject(schema: JsonSchema): boolean {
+  const types = [schema.type].flat().filter((type) => type !== 'null');
   return (
-    [schema.type]
-      .flat()
-      .filter((type) => type !== 'null')
-      .join() === 'object' &&
+    types.join() === 'object' &&
     Object.keys(schema.properties ?? {}).length === 0 &&
     Object.keys(schema).every((keyword) => !SHAPING.test(keyword))
   );
@@ -41,7 +32,7 @@ export class Validator {
   readonly #definitions: Definitions;
   readonly #test: PatternTest;
   readonly #strict: boolean;
-  #verdicts: Map<string, Map<unknown, { faults: Fault[]; guesses: number }>> | undefined;
+  readonly #verdicts = new Map<string, Map<unknown, { faults: Fault[]; guesses: number }>>();
   /** How often a rule was passed without being checked. */
   #guesses = 0;
 
@@ -59,10 +50,11 @@ export class Validator {
   faultsIn(value: unknown, schema: Schema): Fault[] {
     if (typeof schema !== 'object') return schema === false ? [here('is not allowed')] : [];
     const choices = findChoices(schema);
-    if (choices && !isAmong(value, choices)) return [choiceFault(choices)];
+    if (choices && !isAmong(value, choices)) return [createMismatch(undefined, choices)];
     if (schema.type && !hasType(value, schema.type) && !this.#standsForAnything(value, schema))
-      return [typeFault([schema.type].flat())];
-    const faults = brokenRules(value, schema).map(here);
+      return [createMismatch([schema.type].flat())];
+    const broken = findBrokenRule(value, schema);
+    const faults = broken ? [here(broken)] : [];
     if (schema.format && !isEnforced('format', schema.format)) this.#guesses++;
     if (typeof value === 'string') this.#checkPattern(value, schema, faults);
     else if (Array.isArray(value)) this.#checkItems(value, schema, faults);
@@ -144,33 +136,31 @@ export class Validator {
   #checkProperties(record: Values, schema: JsonSchema, faults: Fault[]): void {
     const { properties, patternProperties, propertyNames, additionalProperties } = schema;
     const others = (additionalProperties ?? schema.unevaluatedProperties) as Schema;
-    const declaring =
-      additionalProperties === undefined && others !== undefined ? this.#evaluating(schema) : [];
+    const declaring = others === additionalProperties ? [schema] : this.#evaluating(schema);
     for (const key of Object.keys(record)) {
       if (faults.length >= MAX_FAULTS) return;
-      if (!this.fits(key, propertyNames as Schema))
+      if (propertyNames !== undefined && !this.fits(key, propertyNames as Schema))
         faults.push({ path: [key], message: 'is not an allowed key there' });
-      let isDeclared = properties !== undefined && Object.hasOwn(properties, key);
-      if (isDeclared) this.#checkChild(key, record[key], properties?.[key], faults);
-      for (const [pattern, each] of patternProperties ? Object.entries(patternProperties) : []) {
-        const matches = this.#matches(pattern, key, faults);
-        if (matches) this.#checkChild(key, record[key], each, faults);
-        if (matches !== false) isDeclared = true;
-      }
-      if (isDeclared || declaring.some((each) => this.#evaluates(each, key, schema))) continue;
+      const isDeclared = properties !== undefined && Object.hasOwn(properties, key);
+      if (isDeclared) this.#checkChild(key, record[key], properties[key], faults);
+      for (const pattern in patternProperties)
+        if (this.#matches(pattern, key, faults))
+          this.#checkChild(key, record[key], patternProperties[pattern], faults);
+      if (isDeclared || others === undefined) continue;
+      if (declaring.some((each) => this.#evaluates(each, key, each === schema))) continue;
       if (others !== false) this.#checkChild(key, record[key], others, faults);
       else {
-        const keys = [schema, ...declaring].flatMap((each) => Object.keys(each.properties ?? {}));
+        const keys = declaring.flatMap((each) => Object.keys(each.properties ?? {}));
         faults.push({ path: [key], message: 'is not a known property', keys: [...new Set(keys)] });
       }
     }
     this.#checkPresence(record, schema, faults);
   }
 
-  #evaluates(branch: JsonSchema, key: string, asking: JsonSchema): boolean {
+  #evaluates(branch: JsonSchema, key: string, isAsking: boolean): boolean {
     return (
       Object.hasOwn(branch.properties ?? {}, key) ||
-      Boolean(branch.additionalProperties ?? (branch !== asking && branch.unevaluatedProperties)) ||
+      (!isAsking && Boolean(branch.additionalProperties ?? branch.unevaluatedProperties)) ||
       Object.keys(branch.patternProperties ?? {}).some(
         (pattern) => this.#matches(pattern, key, []) !== false,
       )
@@ -178,16 +168,18 @@ export class Validator {
   }
 
   #checkPresence(record: Values, schema: JsonSchema, faults: Fault[]): void {
-    const demand = (names: string[], message: string): void => {
+    const { required, dependentRequired, dependentSchemas } = schema;
+    const demand = (names: string[] = [], message: string): void => {
       for (const name of names)
         if (!Object.hasOwn(record, name)) faults.push({ path: [name], message });
     };
-    if (schema.required) demand(schema.required, 'is required');
-    if (!schema.dependentRequired && !schema.dependentSchemas) return;
-    for (const [name, needed] of Object.entries(schema.dependentRequired ?? {}))
-      if (Object.hasOwn(record, name)) demand(needed, `is required when ${name} is given`);
-    for (const [name, each] of Object.entries(schema.dependentSchemas ?? {}))
-      if (Object.hasOwn(record, name)) faults.push(...this.faultsIn(record, each));
+    demand(required, 'is required');
+    for (const name in dependentRequired)
+      if (Object.hasOwn(record, name))
+        demand(dependentRequired[name], `is required when ${name} is given`);
+    for (const name in dependentSchemas)
+      if (Object.hasOwn(record, name))
+        faults.push(...this.faultsIn(record, dependentSchemas[name]));
   }
 
   /** The schemas that apply to the same value. */
@@ -220,7 +212,6 @@ export class Validator {
 
   /** Alternatives that share a recursive property would otherwise double the work at each level. */
   #faultsByReference(value: unknown, reference: string): Fault[] {
-    this.#verdicts ??= new Map();
     const known = this.#verdicts.get(reference) ?? new Map();
     this.#verdicts.set(reference, known);
     let verdict = known.get(value);

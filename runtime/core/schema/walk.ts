@@ -1,7 +1,7 @@
 // Moving through a schema. Keys under `properties` are names, never keywords, so every walk goes
 // through here.
 import type { JsonSchema } from '../declarations.js';
-import { isEqualJson, isRecord } from '../json.js';
+import { getJsonType, isEqualJson, isRecord } from '../json.js';
 
 /** The keywords that hold schemas, and in what form. */
 const HOLDS = new Map<string, 'one' | 'list' | 'map'>([
@@ -120,21 +120,14 @@ export function listProperties(
 
 /** The JSON types that any branch of `schema` names or implies. Empty means that it names none. */
 export function listTypes(schema: JsonSchema, definitions: Definitions): Set<string> {
-  const typeOfValue = (value: unknown): string =>
-    value === null
-      ? 'null'
-      : Array.isArray(value)
-        ? 'array'
-        : Number.isInteger(value)
-          ? 'integer'
-          : typeof value;
   const types = new Set<string>();
   for (const branch of listBranches(schema, definitions)) {
     const { type } = branch;
-    if (Array.isArray(type)) for (const each of type) types.add(each);
-    else if (type) types.add(type);
-    else if (branch.enum || 'const' in branch)
-      for (const value of branch.enum ?? [branch.const]) types.add(typeOfValue(value));
+    const choices = findChoices(branch);
+    if (type) for (const each of typeof type === 'string' ? [type] : type) types.add(each);
+    else if (choices)
+      for (const value of choices)
+        types.add(Number.isInteger(value) ? 'integer' : getJsonType(value));
     else if (branch.properties) types.add('object');
     else if (branch.items) types.add('array');
   }

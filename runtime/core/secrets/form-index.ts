@@ -26,6 +26,10 @@ export class FormIndex {
   /** Whether a number could be one of them. */
   hasNumber = false;
 
+  get isEmpty(): boolean {
+    return this.#searched.size + this.#lookedUp.size === 0;
+  }
+
   constructor(forms: Form[] = []) {
     for (const form of forms) this.add(form);
   }

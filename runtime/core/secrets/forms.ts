@@ -10,7 +10,6 @@ const UNUSUAL_LENGTH = 5;
 const KEY_LENGTH = 16;
 /** From this length, the letters tell a word from a random string. */
 const TELLING_LENGTH = 12;
-const WORD = /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{Lu}+)$/u;
 const COINED_WORD = /.(?:secret|token|password)|(?:secret|token|password)(?:key|value)|(.)\1{3}/i;
 
 /** How the app sends a secret, which is also how an API is likely to show it. */
@@ -47,8 +46,10 @@ function isPronounceable(word: string): boolean {
 
 export function isOrdinary(text: string): boolean {
   if (text.length < UNUSUAL_LENGTH) return true;
-  if (/^\d+$/.test(text)) return text.length < DISTINCTIVE_LENGTH;
-  return WORD.test(text) && !COINED_WORD.test(text) && isPronounceable(text);
+  // Unicode's classes take a millisecond to compile, which a secret with a digit is spared.
+  if (/\d/.test(text)) return /^\d+$/.test(text) && text.length < DISTINCTIVE_LENGTH;
+  const isWord = /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{Lu}+)$/u.test(text);
+  return isWord && !COINED_WORD.test(text) && isPronounceable(text);
 }
 
 function findReach(text: string): Reach {
@@ -76,9 +77,7 @@ export function listForms(secret: string, sending: Sending = {}): Form[] {
   const reaches = new Map<string, Reach>();
   for (const [part, reach] of splitSecret(secret)) {
     // Basic sends a key that has no password with a colon after it.
-    for (const form of base64Forms(`${part}:`))
-      reaches.set(form, reach === 'labelled' ? reach : findReach(form));
-    for (const form of base64Forms(part))
+    for (const form of [`${part}:`, part].flatMap(base64Forms))
       reaches.set(form, reach === 'labelled' ? reach : findReach(form));
     if (reach === 'anywhere')
       for (const form of embeddedBase64Forms(part)) reaches.set(form, reach);

@@ -1,4 +1,5 @@
 // Decides from the surrounding text whether a match is the secret, or data that resembles it.
+import { once } from '../once.js';
 import type { Form } from './forms.js';
 
 /** The pattern holds if it ends, or starts, at `lastIndex`. */
@@ -17,7 +18,7 @@ const CREDENTIAL = `(?:${[
 ].join('|')})`;
 const SCHEME = `(?:${CREDENTIAL}|(?<![a-z])(?:basic|key))`;
 
-const createPatterns = () => ({
+const getPatterns = once(() => ({
   wordStart: before(String.raw`^|[^A-Za-z0-9.]|\D\.|\\[nrt]|\\u\w{4}|%\w\w`),
   wordEnd: after(String.raw`(?![A-Za-z0-9]|\.\d)`),
   valueEnd: after(String.raw`(?![\p{L}\p{N}]|[._-][\p{L}\p{N}])`),
@@ -37,8 +38,7 @@ const createPatterns = () => ({
   ),
   assignedName: before(String.raw`([\w.-]{1,64})${ASSIGNS}`),
   pathStart: before('/|%2F'),
-});
-let patterns: ReturnType<typeof createPatterns> | undefined;
+}));
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
@@ -53,7 +53,7 @@ export function isSecretAt(
   needsLabel: boolean,
 ): boolean {
   if (form.reach === 'anywhere') return true;
-  patterns ??= createPatterns();
+  const patterns = getPatterns();
   const precedes = (pattern: RegExp): boolean => matchAt(pattern, text, start) !== null;
   const follows = (pattern: RegExp): boolean => matchAt(pattern, text, end) !== null;
   if (!precedes(patterns.wordStart) || !follows(patterns.wordEnd)) return false;

@@ -33,7 +33,7 @@ export class Masker {
   }
 
   *maskInSlices(data: unknown): Sliced<unknown> {
-    const indexes = this.#indexes().filter(({ maxLength }) => maxLength > 0);
+    const indexes = this.#indexes().filter(({ isEmpty }) => !isEmpty);
     if (indexes.length === 0) return data;
     const hasNumber = indexes.some((index) => index.hasNumber);
     const minLength = Math.min(...indexes.map((index) => index.minLength));

@@ -20,7 +20,8 @@ export interface SecretOptions {
 
 interface Entry {
   forms: Form[];
-  owner: string | undefined;
+  /** Those that hold its forms. */
+  indexes: FormIndex[];
   forgetAt: number;
 }
 
@@ -36,7 +37,7 @@ const createKey = (secret: string, owner = ''): string => `${owner}\n${secret}`;
 export class Secrets extends Masker {
   readonly #shared: FormIndex;
   readonly #ofAllOwners: FormIndex;
-  readonly #byOwner = new Map<string, { index: FormIndex; count: number }>();
+  readonly #byOwner = new Map<string, FormIndex>();
   readonly #entries = new Map<string, Entry>();
   readonly #ofCredentials = new Cache<FormIndex>(MAX_CACHED_CREDENTIALS);
   /** A caller's own credential is sent as the app's would be. */
@@ -49,8 +50,8 @@ export class Secrets extends Masker {
         typeof secret === 'string' ? listForms(secret) : listForms(secret.value, secret),
       ),
     );
-    const all = [shared, new FormIndex()] as const;
-    super(() => [...all]);
+    const all: [FormIndex, FormIndex] = [shared, new FormIndex()];
+    super(() => all);
     [this.#shared, this.#ofAllOwners] = all;
     const described = secrets.filter((secret) => typeof secret === 'object');
     this.#sending = {
@@ -70,8 +71,11 @@ export class Secrets extends Masker {
     }
     if (now >= this.#sweepAt) this.#sweep(now);
     const forms = listForms(secret);
-    this.#entries.set(createKey(secret, owner), { forms, owner, forgetAt });
-    for (const index of this.#findIndexes(owner, 1)) for (const form of forms) index.add(form);
+    if (owner !== undefined && !this.#byOwner.has(owner)) this.#byOwner.set(owner, new FormIndex());
+    const own = owner !== undefined && this.#byOwner.get(owner);
+    const indexes = own ? [own, this.#ofAllOwners] : [this.#shared];
+    this.#entries.set(createKey(secret, owner), { forms, indexes, forgetAt });
+    for (const index of indexes) for (const form of forms) index.add(form);
   }
 
   /** Says that a secret no longer works. It is forgotten a little later. */
@@ -88,7 +92,7 @@ export class Secrets extends Masker {
     ];
     return new Masker(() => {
       const own = this.#byOwner.get(name);
-      return own ? [...fixed, own.index] : fixed;
+      return own ? [...fixed, own] : fixed;
     });
   }
 
@@ -99,23 +103,13 @@ export class Secrets extends Masker {
     );
   }
 
-  /** The indexes that hold an owner's secrets, whose count changes by `change`. */
-  #findIndexes(owner: string | undefined, change: number): FormIndex[] {
-    if (owner === undefined) return [this.#shared];
-    const own = this.#byOwner.get(owner) ?? { index: new FormIndex(), count: 0 };
-    own.count += change;
-    if (own.count > 0) this.#byOwner.set(owner, own);
-    else this.#byOwner.delete(owner);
-    return [own.index, this.#ofAllOwners];
-  }
-
   #sweep(now: number): void {
     this.#sweepAt = now + SWEEP_INTERVAL_MS;
-    for (const [key, { forms, owner, forgetAt }] of this.#entries) {
+    for (const [key, { forms, indexes, forgetAt }] of this.#entries) {
       if (forgetAt > now) continue;
       this.#entries.delete(key);
-      for (const index of this.#findIndexes(owner, -1))
-        for (const form of forms) index.delete(form);
+      for (const index of indexes) for (const form of forms) index.delete(form);
     }
+    for (const [owner, index] of this.#byOwner) if (index.isEmpty) this.#byOwner.delete(owner);
   }
 }

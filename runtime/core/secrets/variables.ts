@@ -28,25 +28,19 @@ export function listSecretVariables(
     ...listApiVariables(api).flatMap(({ name, secret }) => (secret ? name : [])),
     ...Object.values(api.headers ?? {}).flatMap(secretVariablesBehind),
   ]);
-  return [
-    ...new Set([
-      ...ofApis,
-      ...(app.gate ? [app.gate.tokenVariable] : []),
-      ...(app.secretVariables ?? []),
-    ]),
-  ];
+  const ofGate = app.gate ? [app.gate.tokenVariable] : [];
+  return [...new Set([...ofApis, ...ofGate, ...(app.secretVariables ?? [])])];
 }
 
 /** The app's secrets, each with the way in which it is sent. */
 export function listSecrets(env: Environment, app: AppDeclarations, config: Config): Secret[] {
   const read = (name: string): string => env[name]?.trim() ?? '';
-  const sent = new Map<string, Secret[]>();
-  const add = (variable: string, secret: Partial<Secret>): void =>
-    void sent.set(variable, [...(sent.get(variable) ?? []), { value: read(variable), ...secret }]);
+  const secrets: Secret[] = [];
+  const add = (variable: string, sent?: Partial<Secret>): void =>
+    void secrets.push({ value: read(variable), ...sent });
 
   for (const { credentials, headers = {} } of Object.values(app.apis)) {
     for (const credential of Object.values(credentials)) {
-      if (!('variable' in credential) || !credential.variable) continue;
       const { variable, prefix } = credential;
       const isKey = credential.type === 'key';
       add(variable, isKey ? { name: credential.name, inPath: credential.in === 'path' } : {});
@@ -59,10 +53,8 @@ export function listSecrets(env: Environment, app: AppDeclarations, config: Conf
       for (const variable of secretVariablesBehind(fixed)) add(variable, { name });
   }
   if (app.gate) add(app.gate.tokenVariable, { inPath: true });
-  for (const variable of listSecretVariables(app)) if (!sent.has(variable)) add(variable, {});
-
-  const bearerTokens = config.MCP_BEARER_TOKEN.map((entry) => ({
-    value: entry.split(/\s/, 1)[0] ?? '',
-  }));
-  return [...[...sent.values()].flat(), ...bearerTokens, { value: config.STORE_KEY ?? '' }];
+  for (const variable of listSecretVariables(app)) add(variable);
+  for (const entry of config.MCP_BEARER_TOKEN)
+    secrets.push({ value: entry.split(/\s/, 1)[0] ?? '' });
+  return [...secrets, { value: config.STORE_KEY ?? '' }];
 }
