@@ -26,7 +26,7 @@ interface ServeOptions {
 }
 
 /** A client asks for the tool list at once, and for more only when its model has thought. */
-const FINISH_AFTER_MS = 500;
+const FINISH_AFTER_MS = 1000;
 
 /** `early`, with each of its loaders replaced by that of `late()`. */
 function deferLoaders<Part extends object>(early: Part, late: () => Part): Part {

@@ -4,23 +4,25 @@ import { isLoopback } from '../../runtime/core/http-syntax.js';
 import { ProblemsError, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
 import type { DocumentCredential } from './document-credential.js';
-import { isUrl, MAX_BYTES, refuseSize } from './sources.js';
+import { isUrl, labelUrl, MAX_BYTES, refuseSize } from './sources.js';
 
 const TIMEOUT_SECONDS = 60;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 20;
 
-/** `mayBeMissing` gives no text, and no error, where the server has no such file. */
+interface DownloadOptions {
+  /** Gives no text, and no error, where the server has no such file. */
+  mayBeMissing?: boolean;
+  credential?: DocumentCredential;
+}
+
 export async function download(
   address: string,
-  {
-    mayBeMissing = false,
-    credential,
-  }: { mayBeMissing?: boolean; credential?: DocumentCredential } = {},
+  { mayBeMissing, credential }: DownloadOptions = {},
 ): Promise<string> {
   if (!URL.canParse(address)) throwProblem('The address of the document is not a valid URL.');
   const url = new URL(address);
-  const label = url.origin + url.pathname;
+  const label = labelUrl(address);
   const refuse = (why: string, advice = 'Check the address'): never =>
     throwProblem(
       `${label} could not be fetched: ${why}. ${advice}, or save the document and give its path.`,
@@ -44,18 +46,14 @@ export async function download(
     const wasOffered = credential?.isOffered;
     let response = await get();
     const isRefused = (): boolean => response.status === 401 || response.status === 403;
-    if (credential && isRefused()) {
-      credential.offer(response.headers.get('www-authenticate'));
-      if (credential.isOffered && !wasOffered) {
-        await response.body?.cancel();
-        response = await get();
-      }
-      if (isRefused())
-        refuse(
-          `the server answered ${response.status}${credential.isOffered ? ` to ${credential.variable}` : ''}`,
-          credential.advice,
-        );
+    // Another file's request may have offered it meanwhile.
+    if (isRefused()) credential?.offer(response.headers.get('www-authenticate'));
+    if (isRefused() && credential?.isOffered && !wasOffered) {
+      await response.body?.cancel();
+      response = await get();
     }
+    const given = credential?.isOffered ? ` to ${credential.variable}` : '';
+    if (isRefused()) refuse(`the server answered ${response.status}${given}`, credential?.advice);
     if (mayBeMissing && response.status === 404) return '';
     if (!response.ok) refuse(`the server answered ${response.status}`);
     const chunks: Uint8Array[] = [];

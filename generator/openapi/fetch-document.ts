@@ -3,12 +3,13 @@ import { isRecord, stringifyJson } from '../../runtime/core/json.js';
 import { throwProblem } from '../problems.js';
 import type { DocumentCredential } from './document-credential.js';
 import { download } from './download.js';
-import { parseText } from './parse.js';
-import { MAX_BYTES, refuseSize, Sources } from './sources.js';
+import { isWebPage, parseText } from './parse.js';
+import { labelUrl, MAX_BYTES, refuseSize, Sources } from './sources.js';
 
 const MAX_PARTS = 2000;
 
-function listPaths({ entry: { data } }: Sources): [string, unknown][] | undefined {
+function listPaths(sources?: Sources): [string, unknown][] | undefined {
+  const data = sources?.entry.data;
   return isRecord(data) && isRecord(data.paths) ? Object.entries(data.paths) : undefined;
 }
 
@@ -28,15 +29,15 @@ async function joinParts(
   names: string[],
   credential?: DocumentCredential,
 ): Promise<string> {
-  const { origin, pathname } = new URL(index);
+  const label = labelUrl(index);
   if (names.length > MAX_PARTS)
-    throwProblem(`${origin}${pathname} lists over ${MAX_PARTS} documents. Give one of them.`);
+    throwProblem(`${label} lists over ${MAX_PARTS} documents. Give one of them.`);
   let [whole, size]: [unknown, number] = [undefined, 0];
   for (const name of names.toSorted()) {
-    const address = `${origin}${pathname.replace(/\/$/, '')}/${name}`;
+    const address = `${label.replace(/\/$/, '')}/${name}`;
     const text = await download(address, { credential });
     size += text.length;
-    if (size > MAX_BYTES) refuseSize(origin + pathname);
+    if (size > MAX_BYTES) refuseSize(label);
     const { data, fault } = parseText(text, address);
     if (fault) throw fault;
     whole = join(whole, data, 3);
@@ -50,15 +51,22 @@ export async function fetchDocument(
   credential?: DocumentCredential,
 ): Promise<Sources> {
   const open = (text: string): Sources => new Sources(address, root, text);
-  let sources = open(await download(address, { credential }));
-  const isEmpty = (): boolean => listPaths(sources)?.length === 0;
-  if (credential && (isEmpty() || credential.isMeantForDocument) && credential.offer())
-    sources = open(await download(address, { credential }));
-  if (credential && isEmpty()) {
-    const cause = credential.isOffered
+  // In its place, a stranger may be shown a login page, or a document with no operations.
+  const fetchOnce = async (): Promise<Sources | undefined> => {
+    const text = await download(address, { credential });
+    return credential && isWebPage(text) ? undefined : open(text);
+  };
+  let sources = await fetchOnce();
+  const isWithheld = (): boolean => !sources || listPaths(sources)?.length === 0;
+  if ((isWithheld() || credential?.isMeantForDocument) && credential?.offer())
+    sources = await fetchOnce();
+  if (!sources || (credential && isWithheld())) {
+    const found = sources ? 'has no operations' : 'is a web page and no YAML or JSON document';
+    const cause = credential?.isOffered
       ? `even with ${credential.variable}`
       : 'perhaps because no credential was sent';
-    throwProblem(`${sources.entry.label} has no operations, ${cause}. ${credential.advice}.`);
+    const other = sources ? '' : ", or give the document's own address";
+    throwProblem(`${labelUrl(address)} ${found}, ${cause}. ${credential?.advice}${other}.`);
   }
   const paths = listPaths(sources) ?? [];
   const isIndex =

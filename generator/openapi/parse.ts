@@ -99,8 +99,10 @@ function parseJson(text: string, file: string): Parsed {
   }
 }
 
+export const isWebPage = (text: string): boolean => /^\s*</.test(text);
+
 function parseEither(text: string, file: string): Parsed {
-  if (/^\s*</.test(text))
+  if (isWebPage(text))
     return unreadable(
       { file, line: 1, column: 1 },
       'This is a web page. Give the YAML or JSON document that it shows.',

@@ -56,6 +56,12 @@ export interface SourceFile {
 
 export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
 
+/** The rest of an address may hold a password or a key. */
+export function labelUrl(address: string): string {
+  const { origin, pathname } = new URL(address);
+  return origin + pathname;
+}
+
 export function refuseSize(label: string): never {
   throwProblem(`${label}: the document is over ${MAX_BYTES >> 20} MB. Split it into several APIs.`);
 }
@@ -168,10 +174,7 @@ export class Sources {
   }
 
   #open(location: string, name: string, fetched?: string): SourceFile {
-    // An address may hold a password or a key.
-    const label = isUrl(location)
-      ? new URL(location).origin + new URL(location).pathname
-      : portablePath(this.#root, location);
+    const label = isUrl(location) ? labelUrl(location) : portablePath(this.#root, location);
     const source = fetched ?? readBytes(location, label, MAX_BYTES - this.#size);
     const text = (): string => (typeof source === 'string' ? source : decodeFile(source, label));
     this.#size += source.length;

@@ -6,6 +6,8 @@ export const MAX_ALIASED_VALUES = 2_000_000;
 export const TOO_DEEP = `The document is nested more than ${MAX_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
 export const TOO_ALIASED = `YAML aliases add more than ${MAX_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
 
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
 /** Gives the part before the `#` of each reference that has one. */
 export function survey(data: unknown, file: string, mayAlias = false): Set<string> {
   const place: Place = { file, line: 1, column: 1 };
@@ -16,23 +18,26 @@ export function survey(data: unknown, file: string, mayAlias = false): Set<strin
     if (typeof reference === 'string' && reference[0] !== '#')
       addresses.add(reference.replace(/#.*/s, ''));
   };
-  const visit = (value: unknown, depth: number, isAliased: boolean): void => {
-    if (isAliased && ++aliased > MAX_ALIASED_VALUES) throwProblem(TOO_ALIASED, place);
-    if (typeof value !== 'object' || value === null) return;
+  const visit = (value: object, depth: number, isAliased: boolean): void => {
     if (depth > MAX_DEPTH) throwProblem(TOO_DEEP, place);
     const repeats = isAliased || seen?.has(value) === true;
     seen?.add(value);
+    if (repeats) aliased += Object.keys(value).length;
+    if (aliased > MAX_ALIASED_VALUES) throwProblem(TOO_ALIASED, place);
+    if (Array.isArray(value)) {
+      for (const item of value) if (isObject(item)) visit(item, depth + 1, repeats);
+      return;
+    }
     const record = value as Record<string, unknown>;
-    if (Array.isArray(value)) for (const item of value) visit(item, depth + 1, repeats);
-    else
-      for (const key in record) {
-        if (key === '$ref') add(record[key]);
-        // A discriminator refers to its subtypes without a $ref.
-        else if (key === 'propertyName')
-          [...Object.values(record.mapping ?? {}), record.defaultMapping].forEach(add);
-        visit(record[key], depth + 1, repeats);
-      }
+    for (const key in record) {
+      const child = record[key];
+      if (isObject(child)) visit(child, depth + 1, repeats);
+      else if (key === '$ref') add(child);
+      // A discriminator refers to its subtypes without a $ref.
+      else if (key === 'propertyName')
+        [...Object.values(record.mapping ?? {}), record.defaultMapping].forEach(add);
+    }
   };
-  visit(data, 1, false);
+  visit([data], 0, false);
   return addresses;
 }

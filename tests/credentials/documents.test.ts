@@ -64,6 +64,20 @@ test('init fetches a document behind a password, and declares that the API wants
   expect(read(cwd, 'manifests/runs/app.yaml')).toContain('basic: { type: basic }');
 });
 
+test('a login page in place of the document is a sign that the credential is wanted', async () => {
+  const { origin } = await mockApi(({ url, headers }) => {
+    if (url === '/login') return { body: '<!doctype html><title>Log in</title>' };
+    if (headers.authorization === 'token abc123') return { json: DOCUMENT };
+    return { status: 302, headers: { location: '/login' } };
+  });
+  const cwd = scratchProject();
+  const init = (env) =>
+    runNode([CAPSMITH, 'init', 'runs', '--from', `${origin}/spec.yaml`], { cwd, env });
+  expect((await init({})).stderr).toMatch(/is a web page.* Set DOCUMENT_TOKEN/);
+  expect((await init({ DOCUMENT_TOKEN: 'wrong' })).stderr).toContain('even with DOCUMENT_TOKEN');
+  expect((await init({ DOCUMENT_TOKEN: 'token abc123' })).code).toBe(0);
+});
+
 test("a document's credential does not follow a redirect to another origin", async () => {
   const other = await mockApi(() => ({ json: DOCUMENT }));
   const { origin } = await guarded({ status: 302, headers: { location: other.origin } });
