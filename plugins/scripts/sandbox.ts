@@ -38,10 +38,14 @@ export type ScriptEvent =
   /** The script has looked into the stand-in for the result of a call that was not sent. */
   | { type: 'useStandIn'; path: string; line?: number };
 
-export type SandboxMessage =
-  | { type: 'log'; text: string }
-  /** The script has run as far as it can. `rejection` is one that nothing has handled so far. */
-  | { type: 'turn'; events: ScriptEvent[]; times: number[]; rejection?: ScriptFailure };
+/** The script has run as far as it can. */
+export interface Turn {
+  events: ScriptEvent[];
+  /** What its clock has shown meanwhile. */
+  times: number[];
+  /** One that nothing has handled so far. */
+  rejection?: ScriptFailure;
+}
 
 export interface Answer {
   /** Any number of `page` answers come before the `list` that ends them. */
@@ -51,9 +55,5 @@ export interface Answer {
 
 export type Settlement = Answer & { number: number };
 
-/** Starting it, and each settlement, is answered by one turn. */
-export interface Sandbox {
-  settle(settlement: Settlement): void;
-  /** Ends the script, even in the middle of a turn. Nothing of it is kept. */
-  close(): void;
-}
+/** Each is answered by one turn. */
+export type Input = ({ code: string } & Chance) | Settlement;

@@ -271,6 +271,16 @@ describe('the sandbox', () => {
   test.each([
     ['bad syntax', 'const a = 1;\nconst = 2;', /line 2: SyntaxError/],
     ['a mistake', 'const a = null;\n\na.b;', /line 3: TypeError/],
+    [
+      'an error with no message',
+      'throw Object.assign(new Error(), { message: undefined })',
+      /line 1/,
+    ],
+    [
+      'a toJSON on every object',
+      'Object.prototype.toJSON = () => null; return 1',
+      /sandbox failed/,
+    ],
     ['endless recursion', 'const f = () => f() + 1; f();', /stack/i],
     [
       'endless memory',
@@ -317,6 +327,22 @@ describe('the sandbox', () => {
       expect.stringMatching(/within 3 s.*began/s),
       ['quick', 'busy'],
     ]);
+  });
+
+  test('a script that computes for too long is ended, but waiting does not count', async () => {
+    const { run } = await openShop();
+    const [busy, idle] = await Promise.all([run('for (;;);'), run('await sleep(10_500); 1')]);
+    expect([busy.error, idle.value]).toEqual([expect.stringContaining('computed for over'), 1]);
+  }, 60_000);
+
+  test("a caller's further scripts wait for their turn", async () => {
+    const { run } = await openShop();
+    const code = 'const start = Date.now(); await sleep(300); return [start, Date.now()]';
+    const spans = (await Promise.all(Array.from({ length: 9 }, () => run(code)))).map(
+      ({ value }) => value,
+    );
+    const countAt = ([time]) => spans.filter(([start, end]) => start <= time && time < end).length;
+    expect(Math.max(...spans.map(countAt))).toBeLessThanOrEqual(4);
   });
 
   test('cancelling ends the script and its calls', async () => {

@@ -2,14 +2,14 @@
 // outside itself. It is no barrier: the runtime checks whatever comes out of it.
 import type { ScriptEvent, ScriptFailure, Settlement } from '../sandbox.js';
 
+type StandIn = { name: string; known?: object; status?: number };
+
 export interface Guest {
   run(script: () => Promise<unknown>): void;
   settle(number: number, kind: Settlement['kind'], json: string, hasLongNumbers: boolean): void;
   /** Gives a ScriptFailure as JSON. */
   describe(thrown: unknown): string;
 }
-
-type StandIn = { name: string; known?: object; status?: number };
 
 export function setUpGuest(send: (json: string) => void, log: (text: string) => void): Guest {
   const { parse, stringify, rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
@@ -164,14 +164,18 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       return { type: 'call', path, arguments: stringify(given, noteUnset), unset };
     });
 
-  const makeApi = (path: string): unknown =>
-    new Proxy(() => {}, {
-      get: (_, key) =>
-        typeof key === 'string' && key !== 'then' && key !== 'toJSON'
-          ? makeApi(path ? `${path}.${key}` : key)
-          : undefined,
+  function makeApi(path: string): unknown {
+    // Making a proxy is the dearest part of a call, so each is made once.
+    const below: Record<string, unknown> = Object.create(null);
+    return new Proxy(() => {}, {
+      get(_, key) {
+        if (typeof key !== 'string' || key === 'then' || key === 'toJSON') return undefined;
+        below[key] ??= makeApi(path ? `${path}.${key}` : key);
+        return below[key];
+      },
       apply: (_, __, [given]) => call(path, given),
     });
+  }
 
   const toBase64 = (text: string): string => btoa(unescape(encodeURIComponent(text)));
   const fromBase64 = (base64: string): string => decodeURIComponent(escape(atob(base64)));
@@ -230,7 +234,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
     if (!(thrown instanceof Error)) return { message: String(print(thrown)) };
     const { name, message, stack, code } = thrown as Error & { code?: string };
     const hint = name === 'ReferenceError' && HINTS.get(message.split(' ')[0] ?? '');
-    const cause = hint ? `${message}. ${hint}` : message;
+    const cause = hint ? `${message}. ${hint}` : `${message}`;
     return { message: name === 'Error' ? cause : `${name}: ${cause}`, line: findLine(stack), code };
   }
 

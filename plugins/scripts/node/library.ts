@@ -2,8 +2,7 @@
 // inside QuickJS, so it may name nothing outside itself.
 import type { natives } from './natives.js';
 
-/** Gives the function that sets the seed of the random numbers. */
-export function setUpLibrary(callHost: (json: string) => string): (seed: string) => void {
+export function setUpLibrary(callHost: (json: string) => string): void {
   const { parse, stringify } = JSON;
   function native<Value>(name: keyof typeof natives, ...values: unknown[]): Value {
     const { value, fault } = parse(callHost(stringify([name, ...values])));
@@ -109,10 +108,9 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
     return this.map((item) => item?.toLocaleString(...given)).join();
   });
 
-  let [seed, draws] = ['', 0];
   let pool: number[] = [];
   function drawBytes(count: number): number[] {
-    if (pool.length < count) pool = native('random', `${seed} ${draws++}`);
+    if (pool.length < count) pool = native('random');
     return pool.splice(-count);
   }
   Math.random = () => drawBytes(6).reduce((fraction, byte) => (fraction + byte) / 256, 0);
@@ -124,7 +122,4 @@ export function setUpLibrary(callHost: (json: string) => string): (seed: string)
 
   Object.assign(globalThis, { URL, URLSearchParams, TextEncoder, TextDecoder });
   Object.assign(globalThis, { Intl: formatters, crypto: { randomUUID } });
-  return (given) => {
-    seed = given;
-  };
 }

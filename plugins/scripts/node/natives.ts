@@ -21,6 +21,12 @@ function invoke(target: object, method: string, values: unknown[]): unknown {
 /** A sort asks for the same collator many times in a row. */
 let last: { key: string; formatter: object } | undefined;
 
+let [seed, draws] = ['', 0];
+
+export function seedRandom(given: string): void {
+  [seed, draws] = [given, 0];
+}
+
 export const natives = {
   url(text: string, base: string | null, part?: string, value?: string): object {
     const parts = URL_PARTS.split(' ');
@@ -47,7 +53,17 @@ export const natives = {
     invoke(new Date(Number(time)), method, [locale ?? DEFAULT_LOCALE, inUtc(options)]),
   changeCase: (text: string, isUpper: boolean, locale: Locale): string =>
     text[isUpper ? 'toLocaleUpperCase' : 'toLocaleLowerCase'](locale ?? DEFAULT_LOCALE),
-  random: (seed: string): number[] => [
-    ...createHash('shake256', { outputLength: RANDOM_BYTES }).update(seed).digest(),
+  random: (): number[] => [
+    ...createHash('shake256', { outputLength: RANDOM_BYTES }).update(`${seed} ${draws++}`).digest(),
   ],
 };
+
+export function callNative(json: string): string {
+  const [name, ...values]: [keyof typeof natives, ...unknown[]] = JSON.parse(json);
+  try {
+    return JSON.stringify({ value: Reflect.apply(natives[name], undefined, values) });
+  } catch (error) {
+    // Thrown from here, it would have this thread's stack in place of the script's line.
+    return JSON.stringify({ fault: (error as Error).message });
+  }
+}

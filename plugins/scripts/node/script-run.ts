@@ -2,9 +2,9 @@
 import type { RoutedCall } from '../../../runtime/core/index.js';
 import type { ScriptConfig } from '../declarations.js';
 import type { Ending } from '../report.js';
-import type { Answer, Sandbox, SandboxMessage, ScriptEvent, ScriptFailure } from '../sandbox.js';
+import type { Answer, Input, ScriptEvent, ScriptFailure } from '../sandbox.js';
 import { type DataRequest, type ScriptCalls, ScriptEnded } from '../script-calls.js';
-import { startSandbox } from './threads.js';
+import { Sandbox } from './threads.js';
 
 const MAX_CALLS_AT_ONCE = 16;
 const MAX_COMPUTING_MS = 10_000;
@@ -16,17 +16,15 @@ export class ScriptRun {
   readonly #maxSeconds: number;
   readonly #script: RoutedCall;
   readonly #calls: ScriptCalls;
-  readonly #ending: Ending = { log: [], notes: [] };
+  readonly #sandbox = new Sandbox();
+  readonly #ending: Ending = { log: this.#sandbox.log, notes: [] };
   readonly #queue: DataRequest[] = [];
   readonly #sleeps = new Map<number, { timer: ReturnType<typeof setTimeout>; ms: number }>();
-  /** For each turn that the sandbox still has to take, what to call after it. */
-  readonly #turns: (() => void)[] = [];
   readonly #startedAt = performance.now();
-  #sandbox: Sandbox | undefined;
+  /** How many turns the sandbox still has to take. */
+  #turns = 0;
   #running = 0;
   #unanswered = 0;
-  #computedMs = 0;
-  #computingSince = this.#startedAt;
   #rejection: ScriptFailure | undefined;
   #hasReturned = false;
   #isStopped = false;
@@ -43,10 +41,7 @@ export class ScriptRun {
     const finished = new Promise<void>((resolve) => {
       this.#finish = resolve;
     });
-    this.#turns.push(() => {});
-    this.#sandbox = startSandbox(String(given.code), this.#calls.journal.chance, (message) =>
-      this.#receive(message),
-    );
+    void this.#takeTurn({ code: String(given.code), ...this.#calls.journal.chance });
     const watch = setInterval(() => this.#checkTime(), CHECK_INTERVAL_MS);
     const stopListening = deadline.onEnd(() =>
       this.#stop({ code: 'cancelled', message: 'It was cancelled.' }),
@@ -58,10 +53,8 @@ export class ScriptRun {
   }
 
   #checkTime(): void {
-    const now = performance.now();
-    const computedMs = this.#computedMs + (this.#turns.length > 0 ? now - this.#computingSince : 0);
-    const isLate = now - this.#startedAt > this.#maxSeconds * 1000;
-    if (!isLate && computedMs <= MAX_COMPUTING_MS) return;
+    const isLate = performance.now() - this.#startedAt > this.#maxSeconds * 1000;
+    if (!isLate && (this.#isStopped || this.#sandbox.computedMs <= MAX_COMPUTING_MS)) return;
     const message = isLate
       ? `It did not finish within ${this.#maxSeconds} s (MAX_SCRIPT_SECONDS).`
       : `It computed for over ${MAX_COMPUTING_MS / 1000} s.`;
@@ -69,13 +62,19 @@ export class ScriptRun {
     this.#script.deadline.cancel();
   }
 
-  #receive(message: SandboxMessage): void {
-    if (message.type === 'log') return void this.#ending.log.push(message.text);
-    this.#turns.shift()?.();
-    if (this.#turns.length === 0) this.#computedMs += performance.now() - this.#computingSince;
-    this.#calls.journal.times.push(...message.times);
-    this.#rejection = message.rejection;
-    for (const event of message.events) this.#handle(event);
+  /** A script can tamper with what it sends, and a fault in that must end only the script. */
+  async #takeTurn(input: Input): Promise<void> {
+    if (this.#isStopped) return;
+    this.#turns++;
+    try {
+      const { events, times, rejection } = await this.#sandbox.send(input);
+      this.#calls.journal.times.push(...times);
+      this.#rejection = rejection;
+      for (const event of events) this.#handle(event);
+    } catch (error) {
+      this.#stop({ message: `The sandbox failed: ${(error as Error).message}` });
+    }
+    this.#turns--;
     this.#advance();
   }
 
@@ -104,7 +103,7 @@ export class ScriptRun {
   /** A call keeps its place until the sandbox has taken the answer, so no data piles up out here. */
   async #answer(request: DataRequest): Promise<void> {
     const givePage = async (page: Answer): Promise<void> => {
-      await this.#settle(request.number, page);
+      await this.#takeTurn({ number: request.number, ...page });
       if (this.#isStopped) throw new ScriptEnded('The script has ended.');
     };
     this.#running++;
@@ -112,7 +111,7 @@ export class ScriptRun {
       const answer = await this.#calls.answer(request, givePage);
       this.#script.onProgress?.({ progress: this.#calls.count, message: 'calls made' });
       this.#unanswered--;
-      await this.#settle(request.number, answer);
+      await this.#takeTurn({ number: request.number, ...answer });
     } catch (thrown) {
       const { code, message } = thrown as ScriptEnded;
       this.#stop({ code, message, line: request.line });
@@ -133,14 +132,7 @@ export class ScriptRun {
 
   #wake(number: number): void {
     this.#clearTimer(number);
-    void this.#settle(number, { kind: 'data', json: 'null' });
-  }
-
-  async #settle(number: number, answer: Answer): Promise<void> {
-    if (this.#isStopped) return;
-    if (this.#turns.length === 0) this.#computingSince = performance.now();
-    this.#sandbox?.settle({ number, kind: answer.kind, json: answer.json });
-    await new Promise<void>((resolve) => this.#turns.push(resolve));
+    void this.#takeTurn({ number, kind: 'data', json: 'null' });
   }
 
   #return(json: string | undefined): void {
@@ -170,7 +162,7 @@ export class ScriptRun {
   /** Does whatever comes next once the script and its calls have run as far as they can. */
   #advance(): void {
     this.#startCalls();
-    if (this.#running > 0 || this.#turns.length > 0) return;
+    if (this.#running > 0 || this.#turns > 0) return;
     if (this.#isStopped) return void this.#finish();
     const [number, { ms } = { ms: 0 }] =
       [...this.#sleeps].sort(([, a], [, b]) => a.ms - b.ms)[0] ?? [];
@@ -193,8 +185,7 @@ export class ScriptRun {
     this.#isStopped = true;
     this.#ending.failure = failure;
     for (const number of this.#sleeps.keys()) this.#clearTimer(number);
-    this.#sandbox?.close();
-    for (const resolve of this.#turns.splice(0)) resolve();
-    queueMicrotask(() => this.#advance());
+    this.#sandbox.close();
+    this.#advance();
   }
 }

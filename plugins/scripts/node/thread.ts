@@ -3,16 +3,11 @@ import { parentPort } from 'node:worker_threads';
 import { type JSValueHandle, QuickJS } from 'quickjs-wasi';
 // @ts-expect-error The bundler gives a .wasm file as base64.
 import wasmBase64 from 'quickjs-wasi/quickjs.wasm';
-import type { Chance, SandboxMessage, ScriptEvent, ScriptFailure, Settlement } from '../sandbox.js';
+import type { Input, ScriptEvent, ScriptFailure, Turn } from '../sandbox.js';
 import { setUpGuest } from './guest.js';
 import { setUpLibrary } from './library.js';
-import { natives } from './natives.js';
+import { callNative, seedRandom } from './natives.js';
 import { wrapAsFunction } from './source.js';
-
-export type ThreadMessage =
-  | { type: 'run'; code: string; chance: Chance }
-  | ({ type: 'settle' } & Settlement)
-  | { type: 'reset' };
 
 const MEBIBYTE = 1024 * 1024;
 const MAX_MEMORY_BYTES = 256 * MEBIBYTE;
@@ -24,18 +19,9 @@ const MAX_RECORDED_TIMES = 10_000;
 const LONG_NUMBER = /[:,[\s]-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d\d\d)|^-?\d/;
 
 const wasm = WebAssembly.compile(Buffer.from(wasmBase64, 'base64'));
-const post = (message: SandboxMessage): void => parentPort?.postMessage(message);
+/** Text is a line of the log. */
+const post = (message: Turn | string): void => parentPort?.postMessage(message);
 let bytecode: Uint8Array | undefined;
-
-function callNative(json: string): string {
-  const [name, ...values]: [keyof typeof natives, ...unknown[]] = JSON.parse(json);
-  try {
-    return JSON.stringify({ value: Reflect.apply(natives[name], undefined, values) });
-  } catch (error) {
-    // Thrown from here, it would have this thread's stack in place of the script's line.
-    return JSON.stringify({ fault: (error as Error).message });
-  }
-}
 
 /** Shows the times of an earlier run again, and goes on from the last of them. */
 class Clock {
@@ -57,11 +43,10 @@ class Clock {
 class Interpreter {
   #vm!: QuickJS;
   #guest!: JSValueHandle;
-  #setSeed!: JSValueHandle;
   #clock = new Clock();
   /** By the promise's identity. */
   readonly #rejections = new Map<number, JSValueHandle[]>();
-  #events: ScriptEvent[] = [];
+  readonly #events: ScriptEvent[] = [];
   #turnCharacters = 0;
   #logRoom = MAX_LOG_CHARACTERS;
 
@@ -97,7 +82,7 @@ class Interpreter {
       });
     bytecode ??= vm.compile(`({guest: ${setUpGuest}, library: ${setUpLibrary}})`, 'runtime');
     const parts = vm.evalBytecode(bytecode);
-    this.#setSeed = vm.callFunction(parts.getProp('library'), parts, expose('native', callNative));
+    vm.callFunction(parts.getProp('library'), parts, expose('native', callNative));
     this.#guest = vm.callFunction(
       parts.getProp('guest'),
       parts,
@@ -107,27 +92,21 @@ class Interpreter {
     return this;
   }
 
-  run(code: string, { seed, times }: Chance): void {
-    const vm = this.#vm;
-    this.#clock = Object.assign(new Clock(), { earlier: times });
-    this.#turn(() => {
-      vm.callFunction(this.#setSeed, vm.undefined, vm.newString(seed));
-      this.#callGuest('run', vm.evalCode(wrapAsFunction(code), 'script'));
-    });
-  }
-
-  settle({ number, kind, json }: Settlement): void {
-    const vm = this.#vm;
-    this.#turn(() => {
-      const hasLongNumbers = LONG_NUMBER.test(json) ? vm.true : vm.false;
-      this.#callGuest(
-        'settle',
-        vm.newNumber(number),
-        vm.newString(kind),
-        vm.newString(json),
-        hasLongNumbers,
-      );
-    });
+  takeTurn(input: Input): Turn {
+    let rejection: ScriptFailure | undefined;
+    try {
+      this.#vm.withScope(() => this.#receive(input));
+      this.#vm.executePendingJobs();
+      const [[reason] = []] = this.#rejections.values();
+      if (reason)
+        rejection = JSON.parse(
+          this.#vm.withScope(() => this.#callGuest('describe', reason).toString()),
+        );
+    } catch (error) {
+      this.#events.push({ type: 'throw', failure: describeFailure(error as Error) });
+    }
+    this.#turnCharacters = 0;
+    return { events: this.#events.splice(0), times: this.#clock.unreported.splice(0), rejection };
   }
 
   dispose(): void {
@@ -138,27 +117,16 @@ class Interpreter {
     return this.#vm.callFunction(this.#guest.getProp(method), this.#guest, ...given);
   }
 
-  #turn(work: () => void): void {
-    let rejection: ScriptFailure | undefined;
-    try {
-      this.#vm.withScope(work);
-      this.#vm.executePendingJobs();
-      const [[reason] = []] = this.#rejections.values();
-      if (reason)
-        rejection = JSON.parse(
-          this.#vm.withScope(() => this.#callGuest('describe', reason).toString()),
-        );
-    } catch (error) {
-      this.#events.push({ type: 'throw', failure: describeFailure(error as Error) });
+  #receive(input: Input): JSValueHandle {
+    const vm = this.#vm;
+    if ('code' in input) {
+      seedRandom(input.seed);
+      this.#clock = Object.assign(new Clock(), { earlier: input.times });
+      return this.#callGuest('run', vm.evalCode(wrapAsFunction(input.code), 'script'));
     }
-    post({
-      type: 'turn',
-      events: this.#events,
-      times: this.#clock.unreported.splice(0),
-      rejection,
-    });
-    this.#events = [];
-    this.#turnCharacters = 0;
+    const [kind, json] = [vm.newString(input.kind), vm.newString(input.json)];
+    const hasLongNumbers = LONG_NUMBER.test(input.json) ? vm.true : vm.false;
+    return this.#callGuest('settle', vm.newNumber(input.number), kind, json, hasLongNumbers);
   }
 
   #take(json: string): void {
@@ -177,10 +145,7 @@ class Interpreter {
     if (this.#logRoom < 0) return;
     const kept = text.slice(0, this.#logRoom);
     this.#logRoom -= text.length + 1;
-    post({
-      type: 'log',
-      text: this.#logRoom < 0 ? `${kept}… (the rest of the log is left out)` : kept,
-    });
+    post(this.#logRoom < 0 ? `${kept}… (the rest of the log is left out)` : kept);
   }
 }
 
@@ -202,8 +167,7 @@ function describeFailure({
 // The next sandbox is made while the thread is idle, so that a script need not wait for it.
 const prepare = (): Promise<Interpreter> => new Interpreter().open();
 let current = prepare();
-parentPort?.on('message', (message: ThreadMessage) => {
-  if (message.type === 'run') current.then((sandbox) => sandbox.run(message.code, message.chance));
-  else if (message.type === 'settle') current.then((sandbox) => sandbox.settle(message));
-  else current = current.then((used) => used.dispose()).then(prepare);
+parentPort?.on('message', (message: Input | 'reset') => {
+  if (message === 'reset') current = current.then((used) => used.dispose()).then(prepare);
+  else current.then((sandbox) => post(sandbox.takeTurn(message)));
 });

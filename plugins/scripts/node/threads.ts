@@ -1,27 +1,19 @@
 // Gives each script a thread of its own, since only ending a thread stops every kind of loop.
 import { Worker } from 'node:worker_threads';
 import { source } from '#sandbox-thread';
-import type { Chance, Sandbox, SandboxMessage } from '../sandbox.js';
-import type { ThreadMessage } from './thread.js';
+import type { Input, Turn } from '../sandbox.js';
 
 const MAX_IDLE_THREADS = 4;
 const IDLE_MS = 60_000;
 
 /** The longest idle first, since it has had the most time to get its next sandbox ready. */
 const idle = new Map<Worker, NodeJS.Timeout>();
-/** The threads that still hold their last script's sandbox. */
-const used = new WeakSet<Worker>();
-
-function reset(thread: Worker): void {
-  if (used.delete(thread)) thread.postMessage({ type: 'reset' } satisfies ThreadMessage);
-}
 
 function takeThread(): Worker {
   for (const [thread, timer] of idle) {
     clearTimeout(timer);
     idle.delete(thread);
     thread.ref();
-    reset(thread);
     return thread;
   }
   // The process's own flags, such as a preloaded module, are not meant for this thread.
@@ -35,40 +27,47 @@ function giveBack(thread: Worker): void {
     void thread.terminate();
   };
   if (idle.size >= MAX_IDLE_THREADS) return void end();
-  // The result goes out first, since making a sandbox competes with it for a core.
-  used.add(thread);
-  setImmediate(reset, thread);
+  thread.postMessage('reset');
   thread.unref();
   idle.set(thread, setTimeout(end, IDLE_MS).unref());
 }
 
-export function startSandbox(
-  code: string,
-  chance: Chance,
-  onMessage: (message: SandboxMessage) => void,
-): Sandbox {
-  const thread = takeThread();
-  let unanswered = 0;
-  const post = (message: ThreadMessage): void => {
-    unanswered++;
-    thread.postMessage(message);
+export class Sandbox {
+  /** What the script has printed. */
+  readonly log: string[] = [];
+  readonly #thread = takeThread();
+  readonly #usedBefore = this.#thread.performance.eventLoopUtilization();
+  readonly #unanswered: { resolve(turn: Turn): void; reject(error: Error): void }[] = [];
+
+  constructor() {
+    this.#thread.on('message', this.#receive).on('error', this.#fail);
+  }
+
+  get computedMs(): number {
+    return this.#thread.performance.eventLoopUtilization(this.#usedBefore).active;
+  }
+
+  /** Rejects if the thread fails, or is closed first. */
+  send(input: Input): Promise<Turn> {
+    this.#thread.postMessage(input);
+    return new Promise((resolve, reject) => this.#unanswered.push({ resolve, reject }));
+  }
+
+  /** Ends the script, even in the middle of a turn. Nothing of it is kept. */
+  close(): void {
+    this.#thread.off('message', this.#receive).off('error', this.#fail);
+    // The result goes out first, since making the next sandbox competes with it for a core.
+    if (this.#unanswered.length === 0) return void setImmediate(giveBack, this.#thread);
+    this.#fail(new Error('It was closed.'));
+    void this.#thread.terminate();
+  }
+
+  readonly #receive = (message: Turn | string): void => {
+    if (typeof message === 'string') this.log.push(message);
+    else this.#unanswered.shift()?.resolve(message);
   };
-  const receive = (message: SandboxMessage): void => {
-    if (message.type === 'turn') unanswered--;
-    onMessage(message);
-  };
-  const crash = ({ message }: Error): void => {
-    const failure = { message: `The sandbox failed: ${message}` };
-    onMessage({ type: 'turn', events: [{ type: 'throw', failure }], times: [] });
-  };
-  thread.on('message', receive).on('error', crash);
-  post({ type: 'run', code, chance });
-  return {
-    settle: (settlement) => post({ type: 'settle', ...settlement }),
-    close() {
-      thread.off('message', receive).off('error', crash);
-      if (unanswered === 0) giveBack(thread);
-      else void thread.terminate();
-    },
+
+  readonly #fail = (error: Error): void => {
+    for (const { reject } of this.#unanswered) reject(error);
   };
 }
