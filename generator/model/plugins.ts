@@ -77,6 +77,7 @@ const PLUGINS: Record<string, Need | 'feature'> = {
   pages: always,
   issuer: always,
   'sign-in': 'feature',
+  // It comes after edits, so that an edit which is stopped uses up no limit.
   policy: ({ policy }) => policy !== undefined,
   routes: (model) => hasApi(model) || keepsFeature(model, 'files'),
   'follow-ups': hasApi,

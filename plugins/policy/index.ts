@@ -1,5 +1,6 @@
 // The team's decisions about what runs, what waits for a person and what is refused.
-import { definePlugin, JUDGE, once } from '../../runtime/core/index.js';
+import { definePlugin, JUDGE, once, STAGES } from '../../runtime/core/index.js';
+import { countCall } from './counting.js';
 
 export const policy = definePlugin({
   name: 'policy',
@@ -9,6 +10,7 @@ export const policy = definePlugin({
     const open = once(
       async () => new (await import('./judge.js')).PolicyJudge(context, await load()),
     );
+    context.provide(STAGES.prepare, countCall);
     context.provide(JUDGE, {
       decide: async (call, byFlags) => (await open()).decide(call, byFlags),
       listBarred: async (caller) => (await open()).listBarred(caller),

@@ -12,6 +12,7 @@ import {
   type Verdict,
 } from '../../runtime/core/index.js';
 import { holdsFor } from './conditions.js';
+import { COUNT } from './counting.js';
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
 
@@ -84,13 +85,15 @@ export class PolicyJudge {
     }
     // An entry that does not cover high risk must not lift the limit of one that does.
     const covering = fitting.filter((entry) => isRisky && entry.coversHighRisk);
-    try {
-      const entry = await this.#reserve(covering.length > 0 ? covering : fitting, call);
-      if (entry) return { ...verdict, entry: entry.label };
-      return waitFor(bounds, `${allowed} That limit is used up.`);
-    } catch {
-      return waitFor(bounds, `${allowed} The count cannot be checked, since the store is down.`);
-    }
+    return COUNT.with(verdict, async () => {
+      try {
+        const entry = await this.#reserve(covering.length > 0 ? covering : fitting, call);
+        if (entry) return { ...verdict, entry: entry.label };
+        return waitFor(bounds, `${allowed} That limit is used up.`);
+      } catch {
+        return waitFor(bounds, `${allowed} The count cannot be checked, since the store is down.`);
+      }
+    });
   }
 
   listBarred(caller: Caller): ReadonlySet<string> {

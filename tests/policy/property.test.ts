@@ -6,6 +6,7 @@ import { toSelectable } from '../../generator/load/written.js';
 import { listCapabilities } from '../../generator/model/model.js';
 import { resolvePolicy } from '../../generator/policy/resolve.js';
 import { ruleOn } from '../../generator/policy/verdicts.js';
+import { countCall } from '../../plugins/policy/counting.js';
 import { PolicyJudge } from '../../plugins/policy/judge.js';
 import { decide, isWaiting } from '../../runtime/core/router/verdict.js';
 import { loadBank } from './bank.js';
@@ -82,10 +83,12 @@ async function freedom(manifest, { arguments: given, ...rest }) {
   const { properties } = rest.capability.input;
   const own = Object.fromEntries(Object.entries(given).filter(([name]) => name in properties));
   const routed = { ...rest, id: rest.capability.id, arguments: own, record: {} };
-  return decide(judge)(async (decided) => (isWaiting(decided) ? 1 : 2))(routed).catch((error) => {
-    expect(error.code).toBe('forbidden');
-    return 0;
-  });
+  return decide(judge)(countCall(async (decided) => (isWaiting(decided) ? 1 : 2)))(routed).catch(
+    (error) => {
+      expect(error.code).toBe('forbidden');
+      return 0;
+    },
+  );
 }
 
 test('adding a deny or an ask never lets more through', async () => {
