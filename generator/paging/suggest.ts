@@ -90,11 +90,14 @@ function suggestCursor(pageable: Pageable): Paging | undefined {
         field.name === name && !isNumeric(field) && (names.CURSOR.test(name) || name === 'offset'),
     );
   const uncounted = pageable.arguments.filter((each) => !judgeCount(each, pageable));
+  // Where nothing counts pages or items, a number under `next` can only be the next `from`.
+  const isOnlyLead = lead && isNumeric(lead) && uncounted.length === pageable.arguments.length;
   const taker =
     // An offset that the reply names may be an item's id, and not a count.
     pageable.arguments.find((each) => findTwin(each) && judgeCount(each, pageable) !== 'page') ??
     uncounted.find(({ name }) => names.CURSOR.test(name) && name !== 'after') ??
-    uncounted.find(({ name }) => /^(?:after|startingafter|start|token|page|offset)$/.test(name));
+    uncounted.find(({ name }) => /^(?:after|startingafter|start|token|page|offset)$/.test(name)) ??
+    (isOnlyLead ? uncounted.find((each) => each.name === 'from' && isNumeric(each)) : undefined);
   if (!taker) return undefined;
   const alone = SAYS_ALONE.test(describe(taker)) && { alone: true };
   const next = (findTwin(taker) ?? lead ?? findEcho(taker))?.expression;

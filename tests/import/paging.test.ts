@@ -191,6 +191,11 @@ const CASES = [
     reply(list),
     { style: 'offset', argument: 'from' },
   ],
+  [
+    [query('from', 'integer'), query('limit', 'integer')],
+    reply(object({ results: list, next: { type: 'integer' } })),
+    { style: 'cursor', argument: 'from', next: 'next', items: 'results' },
+  ],
   [[query('continuationToken')], reply(list), undefined],
   [[page], reply(object({ id: text, tags: list })), undefined],
   [[page], reply(object({ data: object({ id: text, tags: list }) })), undefined],
