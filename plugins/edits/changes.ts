@@ -9,7 +9,7 @@ import {
   sha256,
   stringifyJson,
 } from '../../runtime/core/index.js';
-import type { Envelope } from './record.js';
+import type { Envelope } from './envelope.js';
 import type { Change } from './tree.js';
 
 export interface KeptEdit {

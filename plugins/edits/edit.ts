@@ -5,7 +5,6 @@ import {
   type Capability,
   CapsmithError,
   type Context,
-  canonicalJson,
   type Definitions,
   type Dispatch,
   definitionsFor,
@@ -22,6 +21,7 @@ import {
 import { ANY_WITHHELD, loadWithholding } from '../withholding/index.js';
 import { readBody } from './body.js';
 import type { KeptEdit } from './changes.js';
+import { type Envelope, findEnvelope, unwrap } from './envelope.js';
 import { refuseErasure } from './erasure.js';
 import { Shape } from './fields.js';
 import { chooseVariant, classifyWrite } from './kinds.js';
@@ -38,19 +38,32 @@ import {
 } from './outcome.js';
 import { predict, type Write } from './predict.js';
 import {
-  type Envelope,
-  findEnvelope,
   findLastInPath,
+  isReadingOf,
   type Reading,
   readRecord,
   type Subject,
   UNCOMPRESSED,
-  unwrap,
 } from './record.js';
 import { dropReply, keepWithheld } from './reply.js';
-import { conceal, findOmitted, refuseRevealingSteps, removeMarks, restore } from './restore.js';
-import type { EditSteps } from './state.js';
-import { type Change, getAt, isContainer, isSame, listChanges, printPath } from './tree.js';
+import {
+  type Filling,
+  fill,
+  findFillings,
+  findOmitted,
+  refuseRevealingSteps,
+  removeMarks,
+} from './restore.js';
+import type { Steps } from './state.js';
+import {
+  type Change,
+  getAt,
+  getMember,
+  isContainer,
+  isSame,
+  listChanges,
+  printPath,
+} from './tree.js';
 
 type Values = RoutedCall['arguments'];
 
@@ -60,8 +73,9 @@ interface Plan {
   envelope: Envelope;
   before: unknown;
   write: Write;
+  /** The record as it should be afterwards. */
+  expected: unknown;
   intended: Change[];
-  address: Values;
 }
 
 export function describeWrite(
@@ -87,7 +101,7 @@ function pickAddress({ capability, arguments: values }: Subject): Values {
   );
   return Object.fromEntries(
     parameters.flatMap(({ argument = '' }) =>
-      values[argument] === undefined ? [] : [[argument, values[argument]]],
+      getMember(values, argument) === undefined ? [] : [[argument, values[argument]]],
     ),
   );
 }
@@ -108,38 +122,34 @@ function isOpaqueEdit({ endpoint, edit, reader, isReadAbove }: Capability): bool
   return isWhole && Boolean(reader) && !isReadAbove && endpoint?.method !== 'POST';
 }
 
-export class Edit implements EditSteps {
+export class Edit implements Steps {
   /** Is set once the write has been made, if it can be undone. */
   kept: KeptEdit | undefined;
   readonly #context: Context;
-  readonly #readings = new Map<string, Promise<Reading>>();
   #definitions: Definitions = () => undefined;
-  /** The body as the caller may see it, once withheld values have been put into the real one. */
-  #marked: unknown;
+  /** The arguments with which a read, once it has passed the interceptors, reaches the record. */
+  #address: Values = {};
+  #reading: Promise<Reading> | undefined;
+  /** The body holds values of the record that was read, so it may go to no other. */
+  #isBound: boolean;
+  #fillings: Filling[] = [];
   #etag: string | undefined;
   #plan: Plan | undefined;
   #uncheckedReason: string | undefined;
 
-  constructor(context: Context) {
+  /** `reading` is the one from which the write's body was made. */
+  constructor(context: Context, reading?: Reading) {
     this.#context = context;
-  }
-
-  /** Reads the record once, unless an interceptor changes which one is meant. */
-  read(write: Subject, parent: RoutedCall): Promise<Reading> {
-    const key = canonicalJson(
-      Object.entries(pickAddress(write)).map(
-        ([name, value]) => `${name}=${canonicalJson(isContainer(value) ? value : `${value}`)}`,
-      ),
-    );
-    const reading = this.#readings.get(key) ?? readRecord(this.#context, write, parent);
-    this.#readings.set(key, reading);
-    return reading;
+    this.#reading = reading && Promise.resolve(reading);
+    this.#isBound = reading !== undefined;
   }
 
   /** Before validation, since a mark may stand for a number or for a required field. */
   async shield(call: RoutedCall, next: Dispatch): Promise<Result> {
     this.#definitions = await definitionsFor(this.#context.app, call.capability.input);
-    const { values, restored } = await this.#restore(call);
+    this.#address = pickAddress(call);
+    const values = await this.#restore(call);
+    const restored = this.#fillings.flatMap(({ real }) => (real === undefined ? [] : [real]));
     const result = await next({ ...call, arguments: values }).catch(async (thrown) => {
       if (restored.length === 0) throw thrown;
       // An API's error may quote what it was sent.
@@ -159,12 +169,13 @@ export class Edit implements EditSteps {
   /** After validation and the policy, and before anyone is asked. */
   async check(call: RoutedCall): Promise<void> {
     const { capability } = call;
+    if (this.#isBound) await this.#readTarget(call);
     if (!isForAgent(call) || (call.dryRun && !call.parent)) return;
     if (!capability.edit) {
       if (isOpaqueEdit(capability)) this.#uncheckedReason = 'its body is text or a file';
       return;
     }
-    const reading = await this.read(call, call);
+    const reading = await this.#readTarget(call);
     if (reading.state === 'unchecked') this.#uncheckedReason = reading.reason;
     if (reading.state !== 'found') return;
     this.#etag = reading.etag;
@@ -175,34 +186,24 @@ export class Edit implements EditSteps {
       return;
     }
     const before = unwrap(reading.shown, envelope);
-    const body = conceal(given.body, this.#marked);
+    const body = fill(given.body, this.#fillings, 'shown');
     const write = {
       ...given,
       body: given.kind === 'replace' ? { ...pickOwnName(call, before), ...Object(body) } : body,
     };
     refuseRevealingSteps(before, write);
-    refuseErasure(
-      capability,
-      before,
-      write,
-      (call.arguments[capability.edit.allowErase] ?? []) as string[],
-    );
-    const intended = listChanges(before, predict(before, write));
-    this.#plan = {
-      reader: reading.reader,
-      envelope,
-      before,
-      write,
-      intended,
-      address: pickAddress(call),
-    };
+    const { record: expected, losses } = predict(before, write);
+    const allowed = (call.arguments[capability.edit.allowErase] ?? []) as string[];
+    refuseErasure(capability, write.kind, losses, allowed);
+    const intended = listChanges(before, expected);
+    this.#plan = { reader: reading.reader, envelope, before, write, expected, intended };
   }
 
   async preview(call: RoutedCall): Promise<Preview | undefined> {
     // A question is worth asking without its title.
     const reading = isOpaqueEdit(call.capability)
       ? undefined
-      : await this.read(call, call).catch(() => undefined);
+      : await this.#readTarget(call).catch(() => undefined);
     if (this.#uncheckedReason) {
       const { kind } = describeWrite(call, this.#definitions);
       const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
@@ -232,10 +233,7 @@ export class Edit implements EditSteps {
       if (apiStatus !== 412 || writeOutcome) throw thrown;
     }
     // A proxy may alter ETags, so only a record that has really changed is a conflict.
-    const [before, now] = [
-      await this.read(call, call),
-      await readRecord(this.#context, call, call),
-    ];
+    const [before, now] = [await this.#readOnce(call), await this.#read(call)];
     const isUnchanged =
       before.state === 'found' &&
       now.state === 'found' &&
@@ -247,41 +245,63 @@ export class Edit implements EditSteps {
     );
   }
 
-  async #limitReply(call: RoutedCall, result: Result): Promise<Result> {
-    if (call.capability.isReadAbove) return result;
-    let shown = result;
-    for (const pending of this.#readings.values()) {
-      const reading = await pending.catch(() => undefined);
-      if (reading?.state === 'unchecked' && reading.isGuarded) return dropReply(call, result);
-      if (reading?.state === 'found') shown = keepWithheld(shown, reading);
-    }
-    return shown;
+  #read(call: RoutedCall): Promise<Reading> {
+    return readRecord(
+      this.#context,
+      { capability: call.capability, arguments: this.#address },
+      call,
+    );
   }
 
-  async #restore(call: RoutedCall): Promise<{ values: Values; restored: unknown[] }> {
-    const { id, capability, dryRun, parent } = call;
-    const given = { values: call.arguments, restored: [] };
-    if (!isRecord(call.arguments)) return given;
+  #readOnce(call: RoutedCall): Promise<Reading> {
+    this.#reading ??= this.#read(call);
+    return this.#reading;
+  }
+
+  /** The record that `call` goes to, although an interceptor may treat reads and writes apart. */
+  async #readTarget(call: RoutedCall): Promise<Reading> {
+    const first = await this.#readOnce(call);
+    if (isReadingOf(first, call) || (first.state === 'unchecked' && first.isGuarded)) return first;
+    const reason = 'an interceptor sends it to another record than its read';
+    if (this.#isBound)
+      throw new CapsmithError('misconfigured', `${call.id} was not sent, because ${reason}.`);
+    this.#address = pickAddress(call);
+    this.#reading = this.#read(call).then((second) =>
+      isReadingOf(second, call) ? second : { state: 'unchecked', reason, isGuarded: true },
+    );
+    return this.#reading;
+  }
+
+  async #limitReply(call: RoutedCall, result: Result): Promise<Result> {
+    const reading = call.capability.isReadAbove ? undefined : await this.#reading?.catch(() => {});
+    if (reading?.state === 'unchecked' && reading.isGuarded) return dropReply(call, result);
+    return reading?.state === 'found' ? keepWithheld(result, reading) : result;
+  }
+
+  /** Gives the arguments with the withheld values put back. */
+  async #restore(call: RoutedCall): Promise<Values> {
+    const { id, capability, dryRun, parent, arguments: given } = call;
+    if (!isRecord(given)) return given;
     const write = describeWrite(call, this.#definitions);
     const isMarked = findText(write.body, ANY_WITHHELD) !== undefined;
     const mayUpdate =
       write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
     if (!mayUpdate || !capability.endpoint?.body || isOpaqueEdit(capability)) return given;
-    if (dryRun && !parent)
-      return isMarked ? { ...given, values: write.toArguments(removeMarks(write.body)) } : given;
+    if (dryRun && !parent) return isMarked ? write.toArguments(removeMarks(write.body)) : given;
     if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false)))
       return given;
-    const pending = capability.isReadAbove ? undefined : this.read(call, call);
+    const pending = capability.isReadAbove ? undefined : this.#readOnce(call);
     // A POST that is no edit only might replace the record, so a failed read does not stop it.
     const mayFail = capability.endpoint.method === 'POST' && !capability.edit && !isMarked;
     const reading = await (mayFail ? pending?.catch(() => undefined) : pending);
     if (reading?.state === 'absent') return given;
     const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
     if (envelope) {
-      const { real, shown, values, isDoubtful } = restore(
+      const { fillings, isDoubtful } = findFillings(
         { real: unwrap(reading.real, envelope), shown: unwrap(reading.shown, envelope) },
         write,
       );
+      const real = fill(write.body, fillings, 'real');
       // An agent's edit is stopped for any item that it would drop.
       const lost =
         isDoubtful &&
@@ -292,10 +312,11 @@ export class Edit implements EditSteps {
           'invalid_arguments',
           `An item leaves out ${lost}, which is withheld, and matches no stored item. It could erase that value, so nothing was sent. Keep each item's id, or give the field.`,
         );
-      this.#marked = shown;
-      if (values.length === 0) return given;
+      this.#fillings = fillings;
+      if (fillings.every((each) => each.real === undefined)) return given;
+      this.#isBound = true;
       this.#etag = reading.etag;
-      return { values: write.toArguments(real), restored: values };
+      return write.toArguments(real);
     }
     const omitted = await findOmitted(capability, write);
     if (!omitted || capability.endpoint.method === 'POST') return given;
@@ -307,21 +328,20 @@ export class Edit implements EditSteps {
 
   /** The record after the write: from the reply if that shows all of it, or else read again. */
   async #findAfter(call: RoutedCall, plan: Plan, result: Result): Promise<unknown> {
-    const { reader, envelope, before, write } = plan;
+    const { reader, envelope, before, write, expected } = plan;
+    // A write that was only accepted has yet to take effect.
+    if (result.meta?.status === 202) return undefined;
     const { withholdData } = await loadWithholding();
     const reply = result.kind === 'json' ? withholdData(result.data, reader, true) : undefined;
     const answered = findEnvelope(reply, write);
     const after = answered && unwrap(reply, answered);
-    if (after && showsAll(after, before, write)) return after;
-    // A write that was only accepted has yet to take effect.
-    if (result.meta?.status === 202) return undefined;
-    const subject = { capability: call.capability, arguments: plan.address };
-    const reading = await readRecord(this.#context, subject, call).catch(() => undefined);
+    if (after && showsAll(after, before, expected, write.shape)) return after;
+    const reading = await this.#read(call).catch(() => undefined);
     return reading?.state === 'found' ? unwrap(reading.shown, envelope) : undefined;
   }
 
   async #report(call: RoutedCall, plan: Plan, result: Result): Promise<Result> {
-    const { envelope, before, write, intended, address } = plan;
+    const { envelope, before, write, intended } = plan;
     const after = await this.#findAfter(call, plan, result);
     const found: Outcome = after
       ? compareRecord(before, after, intended, write)
@@ -337,7 +357,7 @@ export class Edit implements EditSteps {
     if (kept.length > 0)
       this.kept = {
         id: call.id,
-        address,
+        address: this.#address,
         envelope,
         changes: this.#context.secrets.of(call.caller).maskData(kept) as KeptEdit['changes'],
       };

@@ -8,7 +8,7 @@ import {
   targetBuiltIn,
 } from '../../runtime/mcp/index.js';
 import { sendPatch, withChosenPatch } from './kinds.js';
-import { EDIT, ON_REPLY } from './state.js';
+import { STEPS } from './state.js';
 
 const UNDO_TOOL: ListedTool = {
   name: 'catalog_change_undo',
@@ -34,16 +34,14 @@ export const edits = definePlugin({
     );
     context.provide(STAGES.prepare, (next) => async (given) => {
       const call = withChosenPatch(given);
-      await EDIT.get(call)?.check(call);
+      await STEPS.get(call)?.check?.(call);
       return next(call);
     });
-    context.provide(STAGES.send, (next) => async (call) => {
-      const send: Dispatch = (each) => sendPatch(each, next);
-      const result = await (EDIT.get(call)?.send(call, send) ?? send(call));
-      ON_REPLY.get(call)?.(result);
-      return result;
+    context.provide(STAGES.send, (next) => {
+      const send: Dispatch = (call) => sendPatch(call, next);
+      return (call) => STEPS.get(call)?.send(call, send) ?? send(call);
     });
-    context.provide(PREVIEWS, async (call) => EDIT.get(call)?.preview(call));
+    context.provide(PREVIEWS, async (call) => STEPS.get(call)?.preview?.(call));
     if (!context.app.hasEdits) return;
 
     const { capability, run } = declareBuiltIn(UNDO_TOOL, async (call) =>

@@ -3,8 +3,8 @@ import {
   type Capability,
   CapsmithError,
   type Dispatch,
-  type Endpoint,
   isRecord,
+  type Parameter,
   type Result,
   type RoutedCall,
 } from '../../runtime/core/index.js';
@@ -21,8 +21,14 @@ const PATCH_TYPES: [RegExp, Kind][] = [
   [/apply-patch/, 'apply'],
 ];
 
-export const classifyPatch = (type: string): Kind =>
+const classifyPatch = (type: string): Kind =>
   PATCH_TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? 'fields';
+
+export const findPatchType = ({ patch }: Capability, kind: Kind): string | undefined =>
+  patch?.types.find((type) => classifyPatch(type) === kind);
+
+/** Such a patch is given whole, and not as an argument for each field. */
+const isOneDocument = (kind: Kind): boolean => kind === 'steps' || kind === 'apply';
 
 export function classifyWrite({ endpoint, edit }: Capability, body: unknown): Kind {
   const { method, path = '', body: declared } = endpoint ?? {};
@@ -45,44 +51,26 @@ function isPatchStep(step: unknown): boolean {
   );
 }
 
-const variants = new WeakMap<Capability, Map<string, Capability>>();
-
-/** The capability as it is when its body is `type`. */
-function makeVariant(capability: Capability, type: string): Capability {
-  const { patch, endpoint } = capability as Capability & { endpoint: Endpoint };
-  const kind = classifyPatch(type);
-  const parameters =
-    kind === 'steps' || kind === 'apply'
-      ? [
-          ...endpoint.parameters.filter((each) => each.in !== 'body'),
-          { in: 'body' as const, name: '', argument: patch?.body },
-        ]
-      : endpoint.parameters;
-  // JSON is YAML too, so an object can be applied as it is.
-  const body = {
-    contentType: type,
-    encoding: kind === 'apply' ? ('text' as const) : ('json' as const),
-    required: true,
-  };
-  return { ...capability, endpoint: { ...endpoint, parameters, body } };
-}
-
 /** The capability for the kind of patch that the arguments choose. A list can only be a JSON Patch. */
 export function chooseVariant(capability: Capability, values: Values): Capability {
   const { patch, endpoint } = capability;
-  if (!patch) return capability;
+  if (!patch || !endpoint) return capability;
   const implied = Array.isArray(values[patch.body])
-    ? patch.types.find((each) => classifyPatch(each) === 'steps')
+    ? findPatchType(capability, 'steps')
     : undefined;
-  const type =
-    patch.types.find((each) => each === values[patch.argument]) ??
-    implied ??
-    endpoint?.body?.contentType ??
-    '';
-  const known = variants.get(capability) ?? new Map<string, Capability>();
-  variants.set(capability, known);
-  if (!known.has(type)) known.set(type, makeVariant(capability, type));
-  return known.get(type) as Capability;
+  const chosen = patch.types.find((each) => each === values[patch.argument]);
+  const contentType = chosen ?? implied ?? endpoint.body?.contentType ?? '';
+  const kind = classifyPatch(contentType);
+  const outside = endpoint.parameters.filter((each) => each.in !== 'body');
+  const whole: Parameter = { in: 'body', name: '', argument: patch.body };
+  const parameters = isOneDocument(kind) ? [...outside, whole] : endpoint.parameters;
+  // JSON is YAML too, so an object can be applied as it is.
+  const body = {
+    contentType,
+    encoding: kind === 'apply' ? 'text' : 'json',
+    required: true,
+  } as const;
+  return { ...capability, endpoint: { ...endpoint, parameters, body } };
 }
 
 /**
@@ -123,7 +111,7 @@ export function withChosenPatch(call: RoutedCall): RoutedCall {
     (each) => each.in === 'body' && each.argument !== patch.body,
   );
   const given = fields.find(({ argument = '' }) => call.arguments[argument] !== undefined);
-  const isWhole = kind === 'steps' || kind === 'apply';
+  const isWhole = isOneDocument(kind);
   if (isWhole && given)
     refuse(`give the whole patch as ${patch.body}, and leave out ${given.argument}`);
   if (kind === 'steps' && !(Array.isArray(body) && body.every(isPatchStep)))

@@ -2,7 +2,7 @@
 import { type Capability, isRecord, stringifyJson } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import type { Shape } from './fields.js';
-import { predict, type Write } from './predict.js';
+import type { Write } from './predict.js';
 import {
   type Change,
   findIdentifier,
@@ -68,14 +68,22 @@ export function findReference(sent: unknown, change: Change, shape: Shape): stri
 }
 
 /** Whether a reply has each writable value that the write was to keep. Some give only a few. */
-export function showsAll(after: unknown, before: unknown, write: Write): boolean {
-  const expected = predict(before, write);
+export function showsAll(
+  after: unknown,
+  before: unknown,
+  expected: unknown,
+  shape: Shape,
+): boolean {
   const lacks = ({ path, old, new: value }: Change): boolean =>
     value === undefined &&
     !isEmpty(getAt(expected, path)) &&
     !isEmpty(old) &&
-    write.shape.isWritableAt(path);
-  return !listChanges(before, after).some(lacks);
+    shape.isWritableAt(path);
+  // Where the record was empty, a mere receipt would lack nothing.
+  const isRelated = Object.keys(Object(expected)).some(
+    (key) => getMember(after, key) !== undefined,
+  );
+  return isRelated && !listChanges(before, after).some(lacks);
 }
 
 /** The withheld values inside a list that a change replaces, since the list shows no difference. */

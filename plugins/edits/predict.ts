@@ -1,5 +1,7 @@
-// What a record will be after a write, if the API does as the write's kind says.
+// What a record will be after a write and what it will have lost, if the API does as the write's
+// kind says.
 import { isRecord, keyInPointer } from '../../runtime/core/index.js';
+import { findLosses, type Loss } from './erasure.js';
 import type { Shape } from './fields.js';
 import type { Kind } from './kinds.js';
 import {
@@ -8,6 +10,7 @@ import {
   getMember,
   mapMembers,
   matchItems,
+  nameItem,
   type Path,
   setAt,
 } from './tree.js';
@@ -20,61 +23,56 @@ export interface Write {
   mergedLists?: Record<string, string>;
 }
 
-type MergedLists = Write['mergedLists'];
-
-/** `names` are the keys that lead to the list. */
-export const findMergeKey = (lists: MergedLists, names: string[]): string | undefined =>
-  (getMember(lists, names.slice(-2).join('.')) ?? getMember(lists, names.at(-1) ?? '')) as
-    | string
-    | undefined;
-
-function mergeList(
-  stored: unknown[],
-  patch: unknown[],
-  key: string,
-  lists: MergedLists,
-  names: string[],
-): unknown[] {
-  const isDirective = (item: unknown): boolean => getMember(item, '$patch') !== undefined;
-  if (patch.some((item) => getMember(item, '$patch') === 'replace'))
-    return patch.filter((item) => !isDirective(item));
-  const merged = [...stored];
-  for (const [place, index] of matchItems(patch, stored, key).entries()) {
-    const item = isDirective(patch[place])
-      ? undefined
-      : merge(stored[index], patch[place], lists, names);
-    if (index < 0) merged.push(item);
-    else merged[index] = item;
-  }
-  return merged.filter((item) => item !== undefined);
+export interface Prediction {
+  record: unknown;
+  losses: Loss[];
 }
 
 /** RFC 7396. With `lists`, it is Kubernetes' strategic merge, whose directives begin with `$`. */
-function merge(
-  stored: unknown,
-  patch: unknown,
-  lists?: MergedLists,
-  names: string[] = [],
-): unknown {
-  if (!isRecord(patch)) return patch ?? undefined;
-  const directive = lists && patch.$patch;
-  if (directive === 'delete') return undefined;
-  const base = isRecord(stored) && directive !== 'replace' ? stored : {};
-  return mapMembers({ ...base, ...patch }, (value, name) => {
-    if (lists && name.startsWith('$')) return undefined;
-    if (!Object.hasOwn(patch, name)) return value;
-    const below = [...names, name];
-    const [key, old] = [findMergeKey(lists, below), getMember(base, name)];
-    return key && Array.isArray(value) && Array.isArray(old)
-      ? mergeList(old, value, key, lists, below)
-      : merge(old, value, lists, below);
-  });
+function merge(record: unknown, { body, shape }: Write, lists?: Write['mergedLists']): Prediction {
+  const losses: Loss[] = [];
+  const getDirective = (patch: unknown): unknown => lists && getMember(patch, '$patch');
+  const mergeList = (stored: unknown[], patch: unknown[], own: Shape, path: Path): unknown[] => {
+    const names = path.filter((step) => !step.startsWith('[')).slice(-2);
+    const key = getMember(lists, names.join('.')) ?? getMember(lists, names.at(-1) ?? '');
+    if (typeof key !== 'string' || patch.some((item) => getDirective(item) === 'replace')) {
+      const items = patch.filter((item) => !getDirective(item));
+      losses.push(...findLosses(stored, items, own, path));
+      return items;
+    }
+    const merged = [...stored];
+    for (const [place, index] of matchItems(patch, stored, key).entries()) {
+      const at = [...path, nameItem(stored, index, key)];
+      merged[index < 0 ? merged.length : index] = walk(stored[index], patch[place], own.items, at);
+    }
+    return merged.filter((item) => item !== undefined);
+  };
+  const walk = (stored: unknown, patch: unknown, own: Shape, path: Path): unknown => {
+    if (Array.isArray(stored) && Array.isArray(patch)) return mergeList(stored, patch, own, path);
+    if (!isRecord(patch)) return patch ?? undefined;
+    const directive = getDirective(patch);
+    if (directive === 'delete') return undefined;
+    if (directive === 'replace') losses.push(...findLosses(stored, patch, own, path));
+    const base = isRecord(stored) && directive !== 'replace' ? stored : {};
+    return mapMembers({ ...base, ...patch }, (value, key) => {
+      if (!Object.hasOwn(patch, key)) return value;
+      if (lists && key.startsWith('$')) return undefined;
+      return walk(getMember(base, key), value, own.member(key), [...path, key]);
+    });
+  };
+  return { record: walk(record, body, shape, []), losses };
 }
 
 export const readPointer = (pointer: unknown): Path =>
   `${pointer}`.split('/').slice(1).map(keyInPointer);
 
-function changeAt(target: unknown, [key, ...rest]: Path, op: unknown, value: unknown): unknown {
+/** As `setAt`, and it also leads into lists. `op` is a JSON Patch's. */
+export function changeAt(
+  target: unknown,
+  [key, ...rest]: Path,
+  op: unknown,
+  value: unknown,
+): unknown {
   if (key === undefined) return op === 'remove' ? undefined : value;
   if (!Array.isArray(target))
     return setAt(target, [key], changeAt(getMember(target, key), rest, op, value));
@@ -112,7 +110,7 @@ function replace(stored: unknown, given: unknown, shape: Shape): unknown {
  * A write of some fields, with the stored ones that it keeps. A request may hold its fields in an
  * envelope, such as `{kiln: …}` or JSON:API's `{data: {attributes: …}}`.
  */
-export function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
+function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
   const [wrapper = '', other] = shape.properties.keys();
   // A record that has its own id or name is no envelope.
   const isEnvelope =
@@ -125,10 +123,25 @@ export function completeFields(stored: unknown, body: unknown, shape: Shape): un
   }, body);
 }
 
-export function predict(stored: unknown, { kind, body, shape, mergedLists = {} }: Write): unknown {
-  if (kind === 'replace') return replace(stored, body, shape);
-  if (kind === 'fields' && isRecord(body))
-    return replace(stored, completeFields(stored, body, shape), shape);
-  if (kind === 'steps') return (body as unknown[]).reduce(applyStep, stored);
-  return merge(stored, body, kind === 'strategic' || kind === 'apply' ? mergedLists : undefined);
+function applySteps(stored: unknown, { body, shape }: Write): Prediction {
+  let record = stored;
+  const losses = (body as unknown[]).flatMap((step) => {
+    const [op, path] = [getMember(step, 'op'), readPointer(getMember(step, 'path'))];
+    const inserts = op === 'add' && Array.isArray(getAt(record, path.slice(0, -1)));
+    const old = op === 'test' || inserts ? undefined : getAt(record, path);
+    record = applyStep(record, step);
+    return findLosses(old, getMember(step, 'value'), shape.member(''), path);
+  });
+  return { record, losses };
+}
+
+export function predict(stored: unknown, write: Write): Prediction {
+  const { kind, body, shape, mergedLists = {} } = write;
+  if (kind === 'steps') return applySteps(stored, write);
+  if (kind === 'merge') return merge(stored, write);
+  if (kind === 'strategic') return merge(stored, write, mergedLists);
+  // What an apply removes depends on who set each field, which only the server knows.
+  if (kind === 'apply') return { ...merge(stored, write, mergedLists), losses: [] };
+  const whole = kind === 'fields' ? completeFields(stored, body, shape) : body;
+  return { record: replace(stored, whole, shape), losses: findLosses(stored, whole, shape, []) };
 }

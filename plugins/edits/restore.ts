@@ -1,21 +1,21 @@
 // Keeps a withheld value when a caller writes back a record that it could not see whole.
-import { type Capability, CapsmithError, isRecord } from '../../runtime/core/index.js';
+import { type Capability, CapsmithError, distinctBy, isRecord } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import type { Shape } from './fields.js';
-import { applyStep, readPointer, type Write } from './predict.js';
+import { applyStep, changeAt, readPointer, type Write } from './predict.js';
 import type { Stored } from './record.js';
 import {
   findIdentifier,
   getAt,
   getMember,
   holdsMark,
-  isContainer,
   isEmpty,
   isMark,
   isSame,
   mapMembers,
   type Path,
   printPath,
+  setAt,
 } from './tree.js';
 
 /** What an API shows in place of a secret that it keeps to itself. */
@@ -38,75 +38,67 @@ function isMostlyWhole(given: object, shown: unknown, { properties }: Shape): bo
   return visible.filter((key) => key in given).length >= Math.max(2, visible.length / 2);
 }
 
-/** A body with the real values for the API, and with marks in their places for everyone else. */
-export interface Restored extends Stored {
-  values: unknown[];
-  /** A written item with no id may be a changed form of a stored one that holds withheld values. */
-  isDoubtful: boolean;
+/** A stored value that belongs at `path` in a body. It has no `real` if the API itself hides that. */
+export interface Filling extends Stored {
+  path: Path;
 }
 
-export function restore(stored: Stored, { kind, body, shape }: Write): Restored {
-  const values: unknown[] = [];
+/** The body with the real values for the API, or with marks in their places for everyone else. */
+export const fill = (body: unknown, fillings: Filling[], side: keyof Stored): unknown =>
+  fillings.reduce((filled, each) => changeAt(filled, each.path, 'replace', each[side]), body);
+
+/** `isDoubtful`: an item with no id may be a changed form of one that holds withheld values. */
+export function findFillings(
+  stored: Stored,
+  { kind, body, shape }: Write,
+): { fillings: Filling[]; isDoubtful: boolean } {
   let isDoubtful = false;
-  const take = (place: Stored): Stored => {
-    values.push(place.real);
-    return place;
-  };
   /** `isWhole` says that the value replaces the stored one, so that what it leaves out is lost. */
-  const walk = (given: unknown, place: Stored, own: Shape, isWhole: boolean): Stored => {
-    if (isMark(given) && given === place.shown) return take(place);
-    if (Array.isArray(given) && Array.isArray(place.shown)) {
+  function walk(
+    given: unknown,
+    place: Stored,
+    own: Shape,
+    isWhole: boolean,
+    path: Path,
+  ): Filling[] {
+    const { shown } = place;
+    if (isMark(given) && given === shown) return [{ ...place, path }];
+    if (Array.isArray(given) && Array.isArray(shown)) {
       const { items } = own;
-      const matches = items.match(given, place.shown);
-      const key = findIdentifier(place.shown) ?? '';
+      const matches = items.match(given, shown);
+      const key = findIdentifier(shown) ?? '';
       isDoubtful ||=
-        place.shown.some((item, index) => !matches.includes(index) && holdsMark(item)) &&
+        shown.some((item, index) => !matches.includes(index) && holdsMark(item)) &&
         given.some((item, at) => matches[at] === -1 && !(/id$/i.test(key) && getMember(item, key)));
-      const parts = matches.map((index, at) =>
-        walk(given[at], enter(place, `${index}`), items, kind !== 'strategic'),
+      return matches.flatMap((index, at) =>
+        walk(given[at], enter(place, `${index}`), items, kind !== 'strategic', [...path, `${at}`]),
       );
-      return { real: parts.map(({ real }) => real), shown: parts.map(({ shown }) => shown) };
     }
-    if (!isRecord(given) || !isRecord(place.shown)) return { real: given, shown: given };
-    const parts = mapMembers({ ...place.shown, ...given }, (_, key) => {
-      const inner = enter(place, key);
+    if (!isRecord(given) || !isRecord(shown)) return [];
+    return Object.keys(shown).flatMap((key) => {
+      const [inner, member, at] = [enter(place, key), getMember(given, key), [...path, key]];
       // Even a write that keeps other fields may replace a nested object whole.
-      if (given[key] !== undefined)
-        return walk(given[key], inner, own.member(key), isWhole || kind === 'fields');
+      if (member !== undefined)
+        return walk(member, inner, own.member(key), isWhole || kind === 'fields', at);
       const isKept =
         isWhole && own.isWritable(key) && isAllWithheld(inner.shown) && !isEmpty(inner.real);
-      if (!isKept) return undefined;
-      return typeof inner.real === 'string' && REDACTED.test(inner.real)
-        ? { shown: inner.shown }
-        : take(inner);
+      const isRedacted = typeof inner.real === 'string' && REDACTED.test(inner.real);
+      return isKept ? { ...inner, path: at, real: isRedacted ? undefined : inner.real } : [];
     });
-    return {
-      real: mapMembers(parts, (part) => (part as Stored).real),
-      shown: mapMembers(parts, (part) => (part as Stored).shown),
-    };
-  };
-  if (kind !== 'steps') {
-    const isWhole =
-      kind === 'replace' ||
-      (kind === 'fields' && isRecord(body) && isMostlyWhole(body, stored.shown, shape));
-    return { ...walk(body, stored, shape, isWhole), values, isDoubtful };
   }
-  const steps = (body as unknown[]).map((step) => {
-    if (!isRecord(step) || !('value' in step)) return { real: step, shown: step };
-    const { real, shown } = walk(
-      step.value,
-      enter(stored, ...readPointer(step.path)),
-      shape.member(''),
-      step.op === 'replace',
-    );
-    return { real: { ...step, value: real }, shown: { ...step, value: shown } };
-  });
-  return {
-    real: steps.map(({ real }) => real),
-    shown: steps.map(({ shown }) => shown),
-    values,
-    isDoubtful,
+  const walkStep = (step: unknown, index: number): Filling[] => {
+    const { op, path, value } = Object(step);
+    const place = enter(stored, ...readPointer(path));
+    return walk(value, place, shape.member(''), op === 'replace', [`${index}`, 'value']);
   };
+  const isWhole =
+    kind === 'replace' ||
+    (kind === 'fields' && isRecord(body) && isMostlyWhole(body, stored.shown, shape));
+  const fillings =
+    kind === 'steps'
+      ? (body as unknown[]).flatMap(walkStep)
+      : walk(body, stored, shape, isWhole, []);
+  return { fillings, isDoubtful };
 }
 
 /** A JSON Patch could copy a withheld value to a field that is shown, or test guesses at it. */
@@ -129,17 +121,6 @@ export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): voi
   }
 }
 
-/** `value` with a mark wherever `marked` has one. */
-export function conceal(value: unknown, marked: unknown): unknown {
-  if (isMark(marked)) return marked;
-  if (Array.isArray(value))
-    return value.map((item, index) => conceal(item, getMember(marked, index)));
-  if (!isRecord(value) || !isRecord(marked)) return value;
-  return mapMembers({ ...marked, ...value }, (member, key) =>
-    conceal(member, getMember(marked, key)),
-  );
-}
-
 export function removeMarks(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => !isMark(item)).map(removeMarks);
   return isRecord(value)
@@ -156,36 +137,20 @@ export async function findOmitted(
   { kind, body, shape }: Write,
   isStrict = true,
 ): Promise<string | undefined> {
-  const fill = (given: unknown, own: Shape, isWhole: boolean): unknown => {
-    if (Array.isArray(given)) return given.map((item) => fill(item, own.items, true));
-    if (!isRecord(given)) return undefined;
-    const omitted = isWhole
-      ? [...own.properties.keys()].filter((key) => given[key] === undefined)
-      : [];
-    const inner = mapMembers(given, (value, key) =>
-      fill(value, own.member(key), isWhole || !isStrict),
-    );
-    return { ...inner, ...Object.fromEntries(omitted.map((key) => [key, 'omitted'])) };
-  };
-  const find = (value: unknown): Path | undefined => {
-    if (!isContainer(value)) return isMark(value) ? [] : undefined;
-    const [key = '', member] = Object.entries(value).find(([, each]) => holdsMark(each)) ?? [];
-    return member === undefined
-      ? undefined
-      : [...(Array.isArray(value) ? [] : [key]), ...(find(member) ?? [])];
-  };
   if (!capability.withhold || kind === 'steps') return undefined;
+  const list = (given: unknown, own: Shape, isWhole: boolean, path: Path): Path[] => {
+    if (Array.isArray(given)) return given.flatMap((item) => list(item, own.items, true, path));
+    if (!isRecord(given)) return [];
+    const inner = Object.keys(given).flatMap((key) =>
+      list(given[key], own.member(key), isWhole || !isStrict, [...path, key]),
+    );
+    const omitted = [...own.properties.keys()].filter((key) => isWhole && given[key] === undefined);
+    return [...inner, ...omitted.map((key) => [...path, key])];
+  };
+  const mayBeWhole = !isStrict && isRecord(body) && Object.keys(body).length > 1;
   const { withholdData } = await loadWithholding();
-  const path = find(
-    withholdData(
-      fill(
-        body,
-        shape,
-        kind === 'replace' || (!isStrict && isRecord(body) && Object.keys(body).length > 1),
-      ),
-      capability,
-      false,
-    ),
+  const path = distinctBy(list(body, shape, kind === 'replace' || mayBeWhole, []), printPath).find(
+    (each) => holdsMark(withholdData(setAt({}, each, 'omitted'), capability, false)),
   );
   return path && printPath(path);
 }

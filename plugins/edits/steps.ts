@@ -10,7 +10,7 @@ import {
 } from '../../runtime/core/index.js';
 import { type ChangeSet, keepChanges } from './changes.js';
 import { Edit } from './edit.js';
-import { EDIT } from './state.js';
+import { STEPS } from './state.js';
 
 /** By the audit record of the outermost call, which every copy of that call shares. */
 const sets = new WeakMap<object, ChangeSet>();
@@ -20,11 +20,11 @@ const findRoot = (call: RoutedCall): RoutedCall => (call.parent ? findRoot(call.
 async function write(context: Context, call: RoutedCall, next: Dispatch): Promise<Result> {
   const set = call.dryRun ? undefined : sets.get(findRoot(call).record);
   const edit =
-    call.capability.endpoint && ((EDIT.get(call) as Edit | undefined) ?? new Edit(context));
+    call.capability.endpoint && ((STEPS.get(call) as Edit | undefined) ?? new Edit(context));
   const countOther = (): void => {
     if (set && !call.builtIn) set.others[call.id] = (set.others[call.id] ?? 0) + 1;
   };
-  const result = await (edit ? edit.shield(EDIT.with(call, edit), next) : next(call)).catch(
+  const result = await (edit ? edit.shield(STEPS.with(call, edit), next) : next(call)).catch(
     (thrown) => {
       // A write that failed may still have been made.
       if (CapsmithError.from(thrown).writeOutcome) countOther();

@@ -14,10 +14,11 @@ import {
 import { type Batch, openBatch } from '../approvals/index.js';
 import { findChanges, type KeptEdit } from './changes.js';
 import { describeWrite, Edit } from './edit.js';
+import { unwrap } from './envelope.js';
 import type { Shape } from './fields.js';
-import { classifyPatch, type Kind } from './kinds.js';
-import { findLastInPath, type Reading, readRecord, unwrap } from './record.js';
-import { EDIT } from './state.js';
+import { findPatchType, type Kind } from './kinds.js';
+import { findLastInPath, type Reading, readRecord } from './record.js';
+import { STEPS } from './state.js';
 import {
   getAt,
   getMember,
@@ -94,9 +95,9 @@ function makeBody(
 }
 
 /** A kind of patch that can set a list exactly, which a strategic merge and an apply cannot. */
-function chooseType({ patch }: Capability): Record<string, unknown> {
-  const find = (kind: Kind): string | undefined =>
-    patch?.types.find((type) => classifyPatch(type) === kind);
+function chooseType(capability: Capability): Record<string, unknown> {
+  const { patch } = capability;
+  const find = (kind: Kind): string | undefined => findPatchType(capability, kind);
   const [plain, steps] = [find('merge') ?? find('fields'), find('steps')];
   return patch ? { [patch.argument]: plain ?? steps, ...(!plain && { [patch.body]: [] }) } : {};
 }
@@ -168,9 +169,7 @@ async function undoEdit(
   const write = describeWrite(subject, await definitionsFor(context.app, capability.input));
   const kind = write.body === undefined && !write.shape.takes('object') ? 'steps' : write.kind;
 
-  // The write takes over this reading, so that its If-Match stands for what is compared here.
-  const edit = new Edit(context);
-  const reading = await edit.read(subject, parent);
+  const reading = await read(address);
   if (reading.state !== 'found')
     throw new CapsmithError('not_found', 'The record is gone, or cannot be read.');
   // A record that was edited twice will be as the undos that wait before this one leave it.
@@ -200,8 +199,9 @@ async function undoEdit(
     parent,
   };
   const send = (each: Call): Promise<Result> => context.call(each);
+  // The write takes over the reading, so that its If-Match stands for what was compared here.
   const sent = await batch
-    .send(EDIT.with(call, edit), { capability, send, preview: send })
+    .send(STEPS.with(call, new Edit(context, reading)), { capability, send, preview: send })
     .catch((thrown) => {
       const error = CapsmithError.from(thrown);
       if (error.code !== 'invalid_arguments') throw error;

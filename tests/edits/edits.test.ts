@@ -74,10 +74,63 @@ describe('before an edit', () => {
     expect(methods()).toEqual(['PATCH']);
   });
 
+  test("a script's hint for an unknown id names nothing that the policy bars", async () => {
+    const { tool } = await openKilns({ policy: 'deny: [kiln.kiln.create]' });
+    const { message } = await failureOf(
+      tool('catalog_script_execute', { code: 'await api.kiln.create({})' }),
+    );
+    expect(message).toContain('no capability');
+    expect(message).not.toContain('kiln.kiln.create');
+  });
+
+  test("an edit that is stopped uses up none of the policy's limit", async () => {
+    const { call } = await openKilns({
+      policy: 'allow: [{ id: kiln.kiln.replace, limit: { calls: 1, per: day } }]',
+    });
+    expect((await failureOf(call('replace', { name: 'South' }))).code).toBe('would_erase');
+    await call('replace', { ...kiln(), name: 'South' });
+    expect((await failureOf(call('replace', kiln()))).code).toBe('confirmation_required');
+  });
+
   test.each(['cli', 'service'])('the %s surface sends what it is given', async (surface) => {
     const { call, state, methods } = await openKilns();
     await call('replace', { name: 'South' }, { surface });
     expect([methods(), state.kilns[1]]).toEqual([['PUT'], { name: 'South' }]);
+  });
+});
+
+describe('an interceptor that rewrites an id', () => {
+  const open = (applies) => {
+    const addOne = (next) => (call) =>
+      applies(call.capability)
+        ? next({
+            ...call,
+            arguments: { ...call.arguments, id: `${Number(call.arguments.id) + 1}` },
+          })
+        : next(call);
+    return openKilns({ options: { interceptors: [addOne] } });
+  };
+
+  test('is applied once to the read, the write and the undo', async () => {
+    const { call, undo, state, api } = await open(({ endpoint }) => endpoint);
+    const { meta } = await call('update', { heat: 5 });
+    expect([meta.changed, api.requests.length]).toEqual([{ heat: [900, 5] }, 2]);
+    expect((await undo(meta.changeId)).notUndone).toEqual([]);
+    expect([...new Set(api.requests.map(({ url }) => url))]).toEqual(['/kilns/2']);
+    expect(state.kilns[2]).toEqual(kiln());
+  });
+
+  test("only for writes has the written record checked, and moves no other's values", async () => {
+    const { call, undo, state } = await open(({ endpoint, mutates }) => endpoint && mutates);
+    state.kilns[2] = { ...kiln(), heat: 700, password: 'another-secret' };
+    state.kilns[3] = { ...kiln(), heat: 5 };
+    await expect(call('replace', { ...kiln(), password: '[withheld]' })).rejects.toThrow(
+      'another record',
+    );
+    const { meta } = await call('update', { heat: 5 });
+    expect(meta.changed).toEqual({ heat: [700, 5] });
+    expect((await undo(meta.changeId)).notUndone[0].reason).toContain('another record');
+    expect([state.kilns[2].password, state.kilns[3].heat]).toEqual(['another-secret', 5]);
   });
 });
 
@@ -235,6 +288,16 @@ describe('kinds of patch', () => {
       [STRATEGIC, JSON.stringify(oneShelf)],
       { 'shelves[top].glaze': ['red', 'green'] },
     ]);
+  });
+
+  test('a strategic merge that replaces a list or an object is checked as a replacement', async () => {
+    const { call } = await open(opaque);
+    const body = {
+      limits: { $patch: 'replace', low: 2 },
+      shelves: [{ $patch: 'replace' }, kiln().shelves[0]],
+    };
+    const { details } = await failureOf(call('update', { body, contentType: STRATEGIC }));
+    expect(details.erased.map(({ path }) => path)).toEqual(['limits.high', 'shelves[low]']);
   });
 
   test('each is checked and sent as its own kind', async () => {

@@ -49,6 +49,21 @@ describe('where the reply is not the record', () => {
   });
 });
 
+test.each([200, 202])(
+  'a receipt with the status %i is not taken for an open map',
+  async (status) => {
+    const before = ({ method, body }, { kilns }) => {
+      if (method === 'PUT') kilns[1] = JSON.parse(body);
+      return method === 'PUT' ? { status, json: { task: 7 } } : { json: kilns[1] };
+    };
+    const { call, state } = await openKilns({ schema: { type: 'object' }, before });
+    state.kilns[1] = {};
+    expect((await call('replace', { body: { oven: 'kiln' } })).meta.changed).toEqual({
+      oven: [null, 'kiln'],
+    });
+  },
+);
+
 describe('undo names', () => {
   test('a field that the record never shows', async () => {
     const patchBody = json(withFields({ pin: text }));
