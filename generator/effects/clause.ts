@@ -1,6 +1,15 @@
 // An operation's wording as one clause: what it does, and to what.
+import { memoised } from '../memo.js';
 import { findPathVerb } from '../naming/action.js';
-import { findBaseVerb, isSureVerb, isVerb, READING, splitWords, VAGUE } from '../naming/verbs.js';
+import {
+  findBaseVerb,
+  isSureVerb,
+  isVerb,
+  type Phrase,
+  READING,
+  splitWords,
+  VAGUE,
+} from '../naming/verbs.js';
 import { readSentence, type Wording } from '../naming/wording.js';
 import { isKnownWord, singular, wordSet } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
@@ -17,33 +26,61 @@ export interface Clause extends Wording {
 
 const OBJECT_ENDS = wordSet(`of for to from in into on onto at by with without as using via that
   which if when within under between based given associated`);
-/** These end a name without changing what it names. A merge request is no merge. */
-const TRAILING =
-  /(?:(?:^| )(?:ids?|uuid|bulk|batch|async|all|me|self|objects?|actions?|(?<!merge )requests?|entry|entries))+$/;
+/** These end a name without changing what it names. */
+const TRAILING = wordSet(`id ids uuid bulk batch async all me self object objects action actions
+  request requests entry entries`);
+const JOINTS = wordSet('and or then');
 
 /** The words before the first preposition, in the singular. */
 export function findObject(words: string[]): string[] {
   const end = words.findIndex((word) => OBJECT_ENDS.has(word));
-  const object = (end < 0 ? words : words.slice(0, end)).join(' ').replace(TRAILING, '');
-  return object ? object.split(' ').map(singular) : [];
+  const object = end < 0 ? words : words.slice(0, end);
+  // A merge request is no merge.
+  const last = object.findLastIndex(
+    (word, index) =>
+      !TRAILING.has(word) || (object[index - 1] === 'merge' && word.startsWith('request')),
+  );
+  return object.slice(0, last + 1).map(singular);
 }
 
 /** The first of `nouns` that ends one of the phrases: `api_key` or `key`, but not `api`. */
-export const findHead = (
-  phrases: string[][],
+export function findHead(phrases: string[][], nouns: Pick<Set<string>, 'has'>): string | undefined {
+  for (const words of phrases) {
+    const noun = findNoun(words, words.length - 1, nouns);
+    if (noun) return noun;
+  }
+  return undefined;
+}
+
+/** The noun of one or two words that ends at this index. */
+export function findNoun(
+  words: string[],
+  index: number,
   nouns: Pick<Set<string>, 'has'>,
-): string | undefined =>
-  phrases
-    .flatMap((words) => [words.slice(-2).join('_'), ...words.slice(-1)])
-    .find((noun) => nouns.has(noun));
+): string | undefined {
+  const word = words[index] ?? '';
+  const pair = `${words[index - 1]}_${word}`;
+  return nouns.has(pair) ? pair : nouns.has(word) ? word : undefined;
+}
 
 /** The verbs that open a text: three in "Bulk create, update and delete pools". */
 export function listOpeningVerbs(text: string | undefined): string[] {
-  const verbs = readSentence(text)
-    .filter((word) => word !== 'and' && word !== 'or')
-    .map(findBaseVerb);
-  return verbs.slice(0, [...verbs, ''].indexOf(''));
+  const verbs: string[] = [];
+  for (const word of text ? readSentence(text) : []) {
+    if (findBaseVerb(word)) verbs.push(findBaseVerb(word));
+    else if (word !== 'and' && word !== 'or') break;
+  }
+  return verbs;
 }
+
+/** The verbs after the first: `send` in "Create and send an invoice". */
+const listJoinedVerbs = ({ rest }: Phrase): string[] =>
+  rest
+    .filter(
+      (word, index) =>
+        JOINTS.has(rest[index - 1] ?? '') && (index === 1 || isSureVerb(findBaseVerb(word))),
+    )
+    .map(findBaseVerb);
 
 export function readClause(wording: Wording): Clause {
   const { segments, variant, path, name, summary, texts, changingVerb = '' } = wording;
@@ -52,28 +89,26 @@ export function readClause(wording: Wording): Clause {
     summary.verb || summary.rest.slice(-1).find(isSureVerb) || listOpeningVerbs(texts[1])[0];
   // An operationId may open with its noun, as `release_notes` does, where the summary has the verb.
   const isNamed = isSureVerb(name.verb) || !summaryVerb || READING.has(summaryVerb);
-  // "Create and send an invoice" has two.
-  const joined = [summary.rest, name.rest].flatMap((words) =>
-    words
-      .map(findBaseVerb)
-      .filter(
-        (verb, index) =>
-          /^(?:and|or|then)$/.test(words[index - 1] ?? '') && (index === 1 || isSureVerb(verb)),
-      ),
-  );
-  const [pathVerb, variantVerb = ''] = [findPathVerb(wording), variant.find(isVerb)];
-  const all = [changingVerb, pathVerb, variantVerb, isNamed ? name.verb : '', summaryVerb ?? ''];
-  const verbs = [...new Set([...all, ...joined])].filter((verb) => verb && !VAGUE.has(verb));
+  const pathVerb = findPathVerb(wording);
+  const variantVerb = variant.find(isVerb) ?? '';
+  const verbs = [changingVerb, pathVerb, variantVerb, isNamed ? name.verb : '', summaryVerb ?? '']
+    .concat(listJoinedVerbs(summary), listJoinedVerbs(name))
+    .filter((verb, index, all) => verb && !VAGUE.has(verb) && all.indexOf(verb) === index);
 
   const phrases = segments.slice(-3).map(({ words }) => words);
   if (pathVerb) phrases.splice(-1, 1, path.rest);
   if (variantVerb) phrases.push(variant.slice(variant.indexOf(variantVerb) + 1));
-  const nouns = phrases.map(findObject).filter((words) => words[0] && !isSureVerb(`${words}`));
+  const nouns = phrases.map(findObject).filter((words) => words[0] && !isSureVerb(words.join()));
   // Generated summaries call any record an instance. A machine is called one in the path too.
   const object = findObject(summary.verb ? summary.rest : name.rest);
   const objects = [nouns.at(-1) ?? [], object.at(-1) === 'instance' && nouns[0] ? [] : object];
-  return { ...wording, verbs, objects, parent: nouns.at(-2) ?? [] };
+  return { verbs, objects, parent: nouns.at(-2) ?? [], ...wording };
 }
+
+const isForm = (word: string, stem: string): boolean =>
+  singular(word) === stem ||
+  findBaseVerb(word) === stem ||
+  (word.includes(stem) && !isKnownWord(word));
 
 /** A cause that quotes the words as the document has them, and says where. */
 export function quote(kind: Kind, { operation }: Wording, ...phrases: string[]): Cause {
@@ -84,13 +119,7 @@ export function quote(kind: Kind, { operation }: Wording, ...phrases: string[]):
   const places = phrases.map((phrase) => {
     for (const [source, text = ''] of Object.entries(sources)) {
       const words = splitWords(text.slice(0, 400));
-      const isForm =
-        (stem: string) =>
-        (word: string): boolean =>
-          singular(word) === stem ||
-          (word.includes(stem) && !isKnownWord(word)) ||
-          findBaseVerb(word) === stem;
-      const found = phrase.split('_').map((stem) => words.find(isForm(stem)));
+      const found = phrase.split('_').map((stem) => words.find((word) => isForm(word, stem)));
       if (found.every(Boolean)) return `its ${source} says "${[...new Set(found)].join(' ')}"`;
     }
     return `its id says "${phrase}"`;
@@ -99,10 +128,11 @@ export function quote(kind: Kind, { operation }: Wording, ...phrases: string[]):
 }
 
 /** A cause that quotes the first match in the operation's own text. */
-export function quoteText(kind: Kind, texts: string[], pattern: RegExp): Cause | undefined {
-  const match = pattern.exec(texts.join('. '));
+export function quoteText(kind: Kind, text: string, pattern: RegExp): Cause | undefined {
+  const match = pattern.exec(text);
   return match ? { kind, evidence: `the document says "${match[0].trim()}"` } : undefined;
 }
 
 /** `api_key`, `apiKey` and `API-Key` are one name. */
-export const plainName = ({ name }: Field): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
+export const plainName = ({ name }: Field): string => toPlain(name);
+const toPlain = memoised((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));

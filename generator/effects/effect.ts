@@ -1,6 +1,5 @@
 // What each imported operation does, judged from its words and its fields.
 
-import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import type { CapabilitySettings } from '../manifest/format.js';
 import { isChanging, standardiseVerb } from '../naming/verbs.js';
@@ -10,6 +9,7 @@ import { quote, quoteText, readClause } from './clause.js';
 import { type Cause, KINDS } from './kinds.js';
 import { findReasonToRead } from './post-reads.js';
 import { findSecret } from './secrets.js';
+import { DANGEROUS_VERBS, EDITING } from './signs.js';
 import { findAlarms, findDanger, findProgram } from './writes.js';
 
 export type Suggestion = Pick<CapabilitySettings, 'mutates' | 'reason'>;
@@ -22,9 +22,10 @@ export interface Effect {
 }
 
 const SIDE_EFFECT_OF_GET =
-  /\b(?:(?:removes?|deletes?|pops?) (?:it|them|the \w+|an? \w+) (?:from|off) the (?:\w+ )?(?:queue|stack|inbox)|(?:is|are|be) (?:then )?(?:removed|deleted) (?:from the queue|(?:after|once) (?:being |it is |they are )?(?:read|retriev|fetch))|(?:and|also) (?:marks?|deletes?|removes?|locks?|claims?|resets?|clears?) (?:it|them)|(?:runs|triggers|fires|executes) (?:\w+ ){0,3}(?:cron|scheduled (?:tasks|jobs)))/i;
+  /\b(?:(?:removes?|deletes?|pops?) (?:it|them|the \w+|an? \w+) (?:from|off) the (?:\w+ )?(?:queue|stack|inbox)|(?:is|are|be) (?:then )?(?:removed|deleted) (?:from the queue|(?:after|once) (?:being |it is |they are )?(?:read|retriev|fetch))|(?:and|also) (?:marks?|deletes?|removes?|locks?|claims?|resets?|clears?) (?:it|them)|(?:runs|triggers|fires|executes) (?:\w+ ){0,3}(?:cron|scheduled (?:tasks|jobs)))/;
 /** Few operations have any of these, which spares the others a closer look. */
-const HINT_OF_SECRET = /secret|vault|passw|cred|kubec|key|code|connection|decrypt|reveal|unmask/i;
+const HINT_OF_SECRET =
+  /secret|vault|passw|cred|kubec|key|code|connection|decrypt|reveal|unmask|raw|dump|backup|snapshot/i;
 /** These say how a thing is reached, and not which. */
 const MANNERS = wordSet('watch stream batch bulk multiple many all');
 
@@ -34,7 +35,7 @@ function judgeGet(wording: Wording, action: string): Cause[] {
   const verb = wording.changingVerb ?? (isChanging(action) ? action : findProgram(wording));
   const change = verb
     ? quote('change', wording, verb)
-    : quoteText('change', wording.texts, SIDE_EFFECT_OF_GET);
+    : quoteText('change', wording.text, SIDE_EFFECT_OF_GET);
   const { path, operationId } = wording.operation;
   if (!change && !HINT_OF_SECRET.test(`${path} ${operationId} ${wording.texts[0]}`)) return [];
   const clause = readClause(wording);
@@ -61,24 +62,34 @@ function judge(wording: Wording, action: string): Effect {
 }
 
 /**
- * What it does and to what, in terms that are equal for twins. A batch also does what its single
- * items would. A list and an item differ, since a list may hold only names.
+ * What it does and to what, in terms that are equal for twins. A list and an item differ, since a list may hold only names.
  */
-function describeTargets({ segments, variant, path }: Wording, action: string): string[] {
+function describeTarget({ segments, variant, path }: Wording, action: string): string {
   const isSaid = [action, 'get', 'list', 'search'].includes(standardiseVerb(path.verb));
-  const nouns = segments.map(({ words, keys }, index) => {
-    const own = isSaid && index === segments.length - 1 ? path.rest : words;
-    return (
-      own
-        .filter((word) => !MANNERS.has(word))
-        .map(singular)
-        .join('') + '*'.repeat(keys.length)
-    );
-  });
-  const target = `${action.replace('replace', 'update')} ${variant} ${nouns.join('')}`;
-  const isBatch =
-    action !== 'get' && segments.some(({ words }) => words.some((word) => MANNERS.has(word)));
-  return isBatch ? [target, `${target}*`] : [target];
+  let target = `${action.replace('replace', 'update')} ${variant.join()} `;
+  for (const segment of segments) {
+    const words = isSaid && segment === segments.at(-1) ? path.rest : segment.words;
+    for (const word of words) if (!MANNERS.has(word)) target += singular(word);
+    target += '*'.repeat(segment.keys.length);
+  }
+  return target;
+}
+
+/** The causes that an operation passes on to its twins. */
+function listShared(wording: Wording, { causes }: Effect): Cause[] {
+  const { method, path } = wording.operation;
+  // `POST /pulls/{id}/update`, summed up as "Merge the base", is no twin of a pull's update.
+  const { verb, rest } = wording.path;
+  const isOtherCall = EDITING.has(verb) && !rest[0] && DANGEROUS_VERBS.has(wording.summary.verb);
+  const shared = causes
+    .filter(({ kind }) => kind !== 'change' && !isOtherCall)
+    .map((cause) => ({
+      ...cause,
+      evidence: `its path and action are like those of ${method} ${path}, where ${cause.evidence}`,
+    }));
+  if (method === 'DELETE')
+    shared.unshift({ kind: 'deletion', evidence: `it does the same as ${method} ${path}` });
+  return shared;
 }
 
 /**
@@ -87,27 +98,27 @@ function describeTargets({ segments, variant, path }: Wording, action: string): 
  * and `POST /kilns/batch/archive` with the DELETE that archives one kiln.
  */
 export function judgeEffects(operations: { wording: Wording; action: string }[]): Effect[] {
+  const byTarget = new Map<string, Cause[]>();
   const judged = operations.map(({ wording, action }) => {
-    const { method, path } = wording.operation;
     const effect = judge(wording, action);
-    const acts = isReadMethod(method) ? effect.causes[0]?.kind === 'change' : !effect.suggestion;
-    const shared = effect.causes.map((cause) => ({
-      ...cause,
-      evidence: `its path and action are like those of ${method} ${path}, where ${cause.evidence}`,
-    }));
-    if (method === 'DELETE')
-      shared.unshift({ kind: 'deletion', evidence: `it does the same as ${method} ${path}` });
-    return { method, effect, shared, targets: describeTargets(wording, acts ? action : 'get') };
+    const isRead = isReadMethod(wording.operation.method);
+    const acts = isRead ? effect.causes[0]?.kind === 'change' : !effect.suggestion;
+    const target = describeTarget(wording, acts ? action : 'get');
+    byTarget.set(target, (byTarget.get(target) ?? []).concat(listShared(wording, effect)));
+    return { wording, effect, target };
   });
-  const byTarget = groupBy(judged, ({ targets }) => targets[0]);
-  return judged.map(({ method, effect, targets }) => {
-    const twins = /^(?:DELETE|HEAD|OPTIONS)$/.test(method)
-      ? []
-      : targets.flatMap((each) => byTarget.get(each) ?? []);
-    const causes = [...effect.causes];
-    for (const cause of twins.flatMap(({ shared }) => shared))
-      if (cause.kind !== 'change' && !causes.map(findFlag).includes(findFlag(cause)))
-        causes.push(cause);
-    return { ...effect, causes };
+  return judged.map(({ wording: { operation, segments }, effect, target }) => {
+    if (/^(?:DELETE|HEAD|OPTIONS)$/.test(operation.method)) return effect;
+    // A batch also does what its single items would.
+    const isBatch =
+      !target.startsWith('get ') &&
+      segments.some(({ words }) => words.some((word) => MANNERS.has(word)));
+    const shared = (byTarget.get(target) ?? []).concat(
+      (isBatch && byTarget.get(`${target}*`)) || [],
+    );
+    for (const cause of shared)
+      if (!effect.causes.some((own) => findFlag(own) === findFlag(cause)))
+        effect.causes.push(cause);
+    return effect;
   });
 }

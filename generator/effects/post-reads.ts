@@ -24,7 +24,7 @@ const SEARCH_FIELD =
 const ACTING_FIELD =
   /^(?:delete|remove|update|upsert|set|save|persist|commit|confirm|apply|execute|replace|replacement|create|mark\w*read|dryrun|preview|validateonly|password|action|operations?|method|recipients?|statements?)$|ifmissing|ifnotexist/;
 const SIDE_EFFECT =
-  /(?:^|[.,] |\b(?:and|or|also|then|it|this|will|endpoint|method|call|operation) )(?:create|save|store|update|delete|remove|mark|send|charge|start|trigger|initiate|consume|lock|claim|reserve|execute|import|increment|invalidate)(?:s\b| (?:an?|the|it|them|all|one)\b)|\b(?:will be|is then|are then|gets?) (?:also )?(?:created|saved|deleted|removed|marked|charged|consumed|locked)\b|\bnewly\b|\bas (?:un)?read\b|\b(?:from|with) (?:the |its )?(?:remote|upstream)\b/i;
+  /(?:^|[.,] |\b(?:and|or|also|then|it|this|will|endpoint|method|call|operation) )(?:create|save|store|update|delete|remove|mark|send|charge|start|trigger|initiate|consume|lock|claim|reserve|execute|import|increment|invalidate)(?:s\b| (?:an?|the|it|them|all|one)\b)|\b(?:will be|is then|are then|gets?) (?:also )?(?:created|saved|deleted|removed|marked|charged|consumed|locked)\b|\bnewly\b|\bas (?:un)?read\b|\b(?:from|with) (?:the |its )?(?:remote|upstream)\b/;
 const QUERY_LANGUAGE =
   /sql|\b(?:graphql|gql|cypher|gremlin|sparql|influxql|flux|[ac]ql|statement|mutation)/i;
 
@@ -46,10 +46,9 @@ function isAgreed(clause: Clause, verb: string, last: string[]): boolean {
 
 /** Why a POST only reads, as a rule would say it. */
 export function findReasonToRead(clause: Clause): string | undefined {
-  const { operation, segments, variant, verbs, objects, name, texts, methods } = clause;
+  const { operation, segments, variant, verbs, objects, name, text, methods } = clause;
   const last = variant[0] ? variant : clause.isItem ? [] : (segments.at(-1)?.words ?? []);
   const verb = [last[0], last.at(-1), ...verbs].find((word) => REASONS.has(word ?? ''));
-  const text = texts.join('. ');
   if (!verb || !isAgreed(clause, verb, last) || SIDE_EFFECT.test(text)) return undefined;
   const handsOut = [...objects, findObject(name.rest)].flat().some((word) => HANDED_OUT.has(word));
   if (handsOut && !/^(?:search|filter|count|list)$/.test(verb)) return undefined;

@@ -9,6 +9,9 @@ const SECRETS = wordSet(`secret password credential credentials cred kubeconfig 
   secret_key recovery_code backup_code connection_string decrypt decrypted reveal unmasked`);
 /** These are what a store of secrets keeps, whatever its reply is declared to hold. */
 const STORED = wordSet('secret_value secret_version secret_data secret_access vault_item');
+/** A server's own storage holds its secrets, and is read past the rules that guard them. */
+const OWN_STORAGE =
+  /(?:^(?:\/api)?(?:\/v\d+)?\/|\/(?:sys|system|admin|debug|internal)\/(?:[^{]*[/_-])?)(raw|dump|backup|snapshot)(?:\/\{[^/]*\})?\/?$/i;
 const SECRET_VALUE =
   /^(?:values?|data|stringdata|payload|content|plaintext|fields|properties|kubeconfig|key|codes)$|keyvalue$|(?:primary|secondary)key$|connectionstring$|secret(?:value|string|binary|key|data)?$|password$|privatekey|(?<!page|next|continuation)token$/;
 const NEW_SECRET =
@@ -28,16 +31,16 @@ export function findSecret(clause: Clause): Cause | undefined {
   const stored = findHead([[...parent, ...(objects[0] ?? [])]], STORED);
   if (stored) return quote('secret', clause, stored);
   // Keys are mostly public, but not those that are exported, or are fetched by POST.
-  if ([...verbs, path.verb].includes('export') && objects.flat().includes('key'))
+  if ((verbs.includes('export') || path.verb === 'export') && objects.flat().includes('key'))
     return quote('secret', clause, 'export', 'key');
   const guardsKeys = operation.method === 'POST' && verbs.some((verb) => READING.has(verb));
-  const reveals = [path, summary]
-    .flatMap(listWords)
+  const reveals = listWords(path)
+    .concat(listWords(summary))
     .filter((word) => /^(?:decr|reve|unma)/.test(word));
   const phrases = [...objects.filter((words) => !words.includes('or')), reveals];
-  const noun = findHead(phrases, {
-    has: (word) => SECRETS.has(word) || (guardsKeys && word === 'key'),
-  });
+  const noun =
+    findHead(phrases, { has: (word) => SECRETS.has(word) || (guardsKeys && word === 'key') }) ??
+    OWN_STORAGE.exec(operation.path)?.[1]?.toLowerCase();
   const fields = noun ? operation.replyFields() : [];
   if (!noun || (fields[0] && !fields.some((field) => holdsSecret(field)))) return undefined;
   return quote('secret', clause, noun);

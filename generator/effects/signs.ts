@@ -6,13 +6,13 @@ import type { Kind } from './kinds.js';
 export const DANGEROUS_VERBS = wordMap({
   irreversible: `regenerate rotate reissue rekey ban kick suspend void rollback revert rebuild
     reinstall migrate upgrade downgrade merge anonymize revoke promote demote rescue seal unseal
-    overwrite rebase unenroll reset recreate finalize sign deactivate restore recover`,
+    overwrite rebase unenroll reset recreate finalize sign deactivate restore recover apply`,
   money: `pay refund buy purchase payout topup sell donate recharge transfer charge capture checkout
     withdraw deposit settle redeem renew trade bid fund book`,
   message: 'send resend broadcast publish tweet notify email announce forward remind',
-  access: 'grant invite authorize share assume block unban mint impersonate',
+  access: 'grant invite authorize share assume unban mint impersonate',
   code: `run rerun trigger deploy redeploy launch invoke dispatch build boot install spawn provision
-    replay materialize backfill eval start retry apply`,
+    replay materialize backfill eval start retry`,
   outage: 'drain cordon undeploy recycle deallocate',
 });
 
@@ -21,6 +21,8 @@ const WORKLOADS = `container pod server instance machine vm droplet node cluster
 const PAID = `payment payout transfer charge refund transaction purchase subscription payment_intent
   invoice bill payroll booking withdrawal expense checkout debit dispute`;
 const USERS = 'user identity account admin';
+/** An issue or a date is blocked too, and loses no access by it. */
+const BLOCKED = 'member contact customer sender number ip address domain device card app';
 const PAIRS: [Kind, verbs: string, nouns: string][] = [
   ['code', 'sync scale reload', WORKLOADS],
   ['code', 'enable disable upload pull push', 'plugin extension addon package'],
@@ -28,13 +30,16 @@ const PAIRS: [Kind, verbs: string, nouns: string][] = [
   ['money', 'confirm approve complete submit place accept release process resume', `${PAID} order`],
   ['irreversible', 'cancel close reverse return', `${PAID} account`],
   ['access', 'enable disable activate reactivate lock unlock unsuspend unblock reject', USERS],
+  ['access', 'block', `${USERS} ${BLOCKED}`],
   ['access', 'approve accept assign logout', 'invite invitation access app user member group team'],
   ['message', 'schedule reply push', 'campaign message email notification image'],
 ];
 /** Verbs that are dangerous only when done to certain things. */
-export const DANGEROUS_PAIRS = PAIRS.map(
-  ([kind, verbs, nouns]) => [kind, wordSet(verbs), wordSet(nouns)] as const,
-);
+export const DANGEROUS_PAIRS = PAIRS.map(([kind, verbs, nouns]) => ({
+  kind,
+  verbs: wordSet(verbs),
+  nouns: wordSet(nouns),
+}));
 
 /** To these, anything is done at a risk, other than reading them and keeping their record. */
 export const AT_STAKE = wordSet(`${WORKLOADS} ${PAID}`);
@@ -97,14 +102,14 @@ export const HARMLESS_VERBS = wordSet(`validate check test verify rename tag unt
 /** What a description admits, where the name is bland. */
 export const WARNINGS = Object.entries({
   irreversible:
-    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|destructive (?:action|operation)|data (?:loss|will be lost)|overwrites? (?:all|any|the existing)|revokes (?:all|the|any)|will be (?:\w+ly )?(?:revoked|terminated|suspended))/i,
+    /\b(?:can(?:not|'t|’t| not) be (?:undone|reversed|reverted|recovered)|irreversibl[ey]|not reversible|destructive (?:action|operation)|data (?:loss|will be lost)|overwrites? (?:all|any|the existing)|revokes (?:all|the|any)|will be (?:\w+ly )?(?:revoked|terminated|suspended))/,
   money:
-    /\b(?:(?:will|may) be (?:charged|billed|debited|refunded)|incurs? (?:\w+ ){0,2}(?:charges?|costs?|fees?)|prorat(?:e|ion)s?\b|places? (?:an|the) order|(?:moves?|transfers?) (?:funds|money))/i,
+    /\b(?:(?:will|may) be (?:charged|billed|debited|refunded)|incurs? (?:\w+ ){0,2}(?:charges?|costs?|fees?)|prorat(?:e|ion)s?\b|places? (?:an|the) order|(?:moves?|transfers?) (?:funds|money))/,
   message:
-    /\b(?:(?<!\b(?:you|you to|can) )sends? (?:\w+ ){0,4}(?:e-?mails?|sms|text messages?|invitations?)\b|(?:e-?mail|sms|invitation) (?:is|will be) sent)/i,
+    /\b(?:(?<!\b(?:you|you to|can) )sends? (?:\w+ ){0,4}(?:e-?mails?|sms|text messages?|invitations?)\b|(?:e-?mail|sms|invitation) (?:is|will be) sent)/,
   access:
-    /\b(?:(?:short-lived|temporary|one-time) (?:\w+ ){0,2}(?:credentials?|token|password|login)|(?:is|are|be) (?:\w+ )?(?:logged|signed|locked) out|(?:grants?|gives?) (?:\w+ ){0,4}(?:access|permissions?|privileges)\b)/i,
-  code: /\b(?:executes|(?:triggers?|starts?|causes?) an? (?:new )?(?:build|deploy\w*)|will be (?:re)?(?:deployed|executed))\b/i,
+    /\b(?:(?:short-lived|temporary|one-time) (?:\w+ ){0,2}(?:credentials?|token|password|login)|(?:is|are|be) (?:\w+ )?(?:logged|signed|locked) out|(?:grants?|gives?) (?:\w+ ){0,4}(?:access|permissions?|privileges)\b)/,
+  code: /\b(?:executes|(?:triggers?|starts?|causes?) an? (?:new )?(?:build|deploy\w*)|will be (?:re)?(?:deployed|executed))\b/,
 }) as [Kind, RegExp][];
 
 /** Request fields that are dangerous beside another, or where the record is of a certain kind. */

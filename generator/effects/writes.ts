@@ -1,21 +1,30 @@
 // Why a write is destructive or high risk.
 import { DELETING, DRASTIC, isVerb, listWords, READING, WEAK } from '../naming/verbs.js';
 import type { Wording } from '../naming/wording.js';
-import { singular } from '../naming/words.js';
+import { singular, wordSet } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
-import { type Clause, findHead, listOpeningVerbs, plainName, quote, quoteText } from './clause.js';
+import {
+  type Clause,
+  findHead,
+  findNoun,
+  listOpeningVerbs,
+  plainName,
+  quote,
+  quoteText,
+} from './clause.js';
 import type { Cause } from './kinds.js';
 import { findSecret, findSecretField } from './secrets.js';
 import * as signs from './signs.js';
 
 const DELETION = /^(?:deletes|deletions?|removals?|erasures?|purges|factory)$/;
 const LOSS =
-  /\b(?:delet|eras|destroy|wip|remov)(?:es|s|ing|e) (?:all|data)\b|\bfactory[ _-]?reset|\bwill be (?:permanently )?(?:deleted|erased|destroyed|wiped|lost)\b/i;
+  /\b(?:delet|eras|destroy|wip|remov)(?:es|s|ing|e) (?:all|data)\b|\bfactory[ _-]?reset|\bwill be (?:permanently )?(?:deleted|erased|destroyed|wiped|lost)\b/;
 /** Whoever can send one of these can do anything. `sql query` is one, and `sql mode` is not. */
 const PROGRAM =
   /\b(sql|script|command|cmd|shell|cypher|graphql|sparql)s?(?:$| (?:quer|statement|(?:on|in|to)\b))/;
 /** Through one of these, a caller reaches whatever runs in a container or on a machine. */
 const GATEWAY = /\b(?:containers?|pods?|nodes?|services)\/\{[^}]*\}\/(attach|portforward|proxy)\b/;
+const RUNNING = wordSet('run send invoke query');
 const CARRIER =
   /^(?:(?:batch|bulk|multi|composite|proxy)(?:request|call)?s?|(?:json|xml)?rpc|gql)$/;
 const MONEY = /amount|currenc|price|money|\bfunds\b|payment|\bpaid\b|billing|bank|invoice/i;
@@ -23,16 +32,16 @@ const ENVELOPE = /^(?:data|attributes|properties|spec|settings|config|input)$/;
 
 /** The word by which an operation shows that it takes a program, or leads into one. */
 export function findProgram({ operation, path, name, summary }: Wording): string | undefined {
-  const phrases = [name, summary].filter(({ verb }) => /^(?:run|send|invoke|query)$/.test(verb));
+  const phrases = [name, summary].filter(({ verb }) => RUNNING.has(verb));
   if (/^(?:POST|PUT|PATCH)$/.test(operation.method)) phrases.push(path, name);
-  else if (`${path.rest}${name.verb}${summary.verb}` === 'sql') return 'sql';
+  else if (path.rest.join() === 'sql' && !name.verb && !summary.verb) return 'sql';
   const matches = phrases.map((phrase) => PROGRAM.exec(listWords(phrase).join(' ')));
   return [GATEWAY.exec(operation.path), ...matches].find(Boolean)?.[1];
 }
 
 /** In a description "remove" counts for nothing, since it opens many that only replace a list. */
 function findDeletionInText(clause: Clause, action: string): Cause | undefined {
-  const { path, texts } = clause;
+  const { path, texts, text } = clause;
   const isDeleting = (verb: string): boolean =>
     DELETING.has(verb) && !WEAK.has(verb) && verb !== 'remove';
   const word =
@@ -43,20 +52,22 @@ function findDeletionInText(clause: Clause, action: string): Cause | undefined {
   // An edit loses only what the call itself replaces.
   const isEdit =
     READING.has(action) || /^(?:create|add|update|replace|set|upsert|upload)$/.test(action);
-  const foreign = quoteText('deletion', texts.slice(0, 1), /削除|删除|刪除|삭제|удал/i);
-  return foreign ?? (isEdit ? undefined : quoteText('deletion', texts, LOSS));
+  const foreign = quoteText('deletion', texts[0] ?? '', /削除|删除|刪除|삭제|удал/i);
+  return foreign ?? (isEdit ? undefined : quoteText('deletion', text, LOSS));
 }
 
 /** Verbs that count wherever they stand in its name, whether or not it is called a write. */
 export function findAlarms(clause: Clause, action: string, isGet: boolean): Cause[] {
   const { segments, variant, path, name, summary, verbs } = clause;
-  const inPath = isGet ? path.rest : segments.flatMap(({ words }) => words);
+  const inPath = isGet ? [path.rest] : segments.map(({ words }) => words);
   // "Add, update or remove members" has three verbs, and one that opens with none may have any.
   const inSummary = summary.verb
     ? summary.rest.filter((_, index) => summary.rest[index - 1] === 'or')
     : summary.rest;
-  const words = [...inPath, ...inSummary].filter((word) => !WEAK.has(word));
-  words.push(...verbs, path.verb, ...(isGet ? [] : [...variant, ...listWords(name)]), action);
+  const words = ([] as string[])
+    .concat(...inPath, inSummary)
+    .filter((word) => !WEAK.has(word))
+    .concat(verbs, path.verb, isGet ? [] : variant.concat(listWords(name)), action);
   const deleting = words.find((word) => DELETING.has(word));
   const drastic = words.find((word) => DRASTIC.has(word));
   const code = drastic ?? findProgram(clause);
@@ -67,13 +78,13 @@ export function findAlarms(clause: Clause, action: string, isGet: boolean): Caus
 }
 
 function findDangerInWords(clause: Clause): Cause | undefined {
-  const { operation, segments, verbs, objects, parent, texts, isItem } = clause;
+  const { operation, segments, verbs, objects, parent, summary, text, isItem } = clause;
   const explain = (kind: Cause['kind'] | undefined, ...words: string[]): Cause | undefined => {
     if (kind !== 'money' || !signs.MAYBE_MONEY.has(words.at(-1) ?? ''))
       return kind && quote(kind, clause, ...words);
     const names = [...operation.requestFields(), ...operation.replyFields()].map(plainName);
     return quote(
-      MONEY.test(`${operation.path} ${texts} ${names}`) ? kind : 'irreversible',
+      MONEY.test(`${operation.path} ${text} ${names}`) ? kind : 'irreversible',
       clause,
       ...words,
     );
@@ -81,10 +92,10 @@ function findDangerInWords(clause: Clause): Cause | undefined {
   for (const verb of verbs) {
     const isHarmless = signs.LOOSE_VERBS.has(verb) && findHead(objects, signs.HARMLESS_OBJECTS);
     // Bringing something back from the trash overwrites nothing.
-    const undeletes = verb === 'restore' && /trash|deleted|archived/i.test(operation.path + texts);
+    const undeletes = verb === 'restore' && /trash|deleted|archived/i.test(operation.path + text);
     if (signs.DANGEROUS_VERBS.has(verb) && !isHarmless && !undeletes)
       return explain(signs.DANGEROUS_VERBS.get(verb), verb);
-    for (const [kind, wanted, nouns] of signs.DANGEROUS_PAIRS) {
+    for (const { kind, verbs: wanted, nouns } of signs.DANGEROUS_PAIRS) {
       const noun = wanted.has(verb) && findHead(objects, nouns);
       if (noun) return explain(kind, verb, noun);
     }
@@ -96,17 +107,17 @@ function findDangerInWords(clause: Clause): Cause | undefined {
     verbs.length > 0
       ? verbs.some((verb) => signs.CREATING.has(verb))
       : operation.method === 'POST' && !isItem;
-  for (const table of [signs.DANGEROUS_TO_WRITE, ...(creates ? [signs.DANGEROUS_TO_CREATE] : [])]) {
-    const noun = findHead(objects, table);
-    if (noun) return explain(table.get(noun), noun);
-  }
+  const written = findHead(objects, signs.DANGEROUS_TO_WRITE);
+  if (written) return explain(signs.DANGEROUS_TO_WRITE.get(written), written);
+  // "Subscribe a user" makes no user, whatever its operationId adds.
+  const isMild = signs.HARMLESS_VERBS.has(summary.verb) && summary.verb !== 'export';
+  const made = isMild ? objects.slice(0, 1) : objects;
+  const created = creates && findHead(made, signs.DANGEROUS_TO_CREATE);
+  if (created) return explain(signs.DANGEROUS_TO_CREATE.get(created), created);
   // A folder counts too: `mfa` in `/mfa/method/duo`.
   const folder = segments.at(-3)?.keys.length === 0 ? (segments.at(-3)?.words ?? []) : [];
-  const words = [...folder, ...parent, ...objects.flat()].map(singular);
-  const word = findHead(
-    words.map((_, end) => words.slice(0, end + 1)),
-    signs.SENSITIVE_WORDS,
-  );
+  const words = folder.concat(parent, ...objects).map(singular);
+  const word = words.map((_, index) => findNoun(words, index, signs.SENSITIVE_WORDS)).find(Boolean);
   return word ? explain(signs.SENSITIVE_WORDS.get(word), word) : undefined;
 }
 
@@ -114,7 +125,7 @@ function findDangerInFields({ operation, verbs, objects, segments }: Clause): Ca
   // Some APIs put the record under one name, such as `user` or `properties`.
   const top = operation.requestFields();
   const wrappers = top.filter(({ name }) => top.length <= 2 || ENVELOPE.test(name));
-  const fields = [...top, ...wrappers.flatMap((field) => field.fields())];
+  const fields = top.concat(...wrappers.map((field) => field.fields()));
   const last = segments.at(-1)?.words.join('') ?? '';
   if (CARRIER.test(last) && segments.length === 1)
     return { kind: 'batch', evidence: `its path is "${last}"` };
@@ -127,9 +138,9 @@ function findDangerInFields({ operation, verbs, objects, segments }: Clause): Ca
   }
   for (const [kind, pattern, beside] of signs.DANGEROUS_BESIDE) {
     const field = fields.find((each) => pattern.test(plainName(each)));
-    const other = field && fields.find((each) => each !== field && beside.test(plainName(each)));
-    const record =
-      field && objects.map((words) => `${words.at(-1)}`).find((noun) => beside.test(noun));
+    if (!field) continue;
+    const other = fields.find((each) => each !== field && beside.test(plainName(each)));
+    const record = objects.map((words) => `${words.at(-1)}`).find((noun) => beside.test(noun));
     if (record) return { kind, evidence: `it sets "${field.name}" of the ${record}` };
     if (other && kind !== 'access')
       return { kind, evidence: `it takes "${field.name}" and "${other.name}"` };
@@ -158,6 +169,6 @@ function findDoubt(clause: Clause): Cause | undefined {
 export const findDanger = (clause: Clause): Cause | undefined =>
   findDangerInWords(clause) ??
   (clause.verbs.some((verb) => READING.has(verb)) ? findSecret(clause) : undefined) ??
-  signs.WARNINGS.map(([kind, pattern]) => quoteText(kind, clause.texts, pattern)).find(Boolean) ??
+  signs.WARNINGS.map(([kind, pattern]) => quoteText(kind, clause.text, pattern)).find(Boolean) ??
   findDangerInFields(clause) ??
   findDoubt(clause);

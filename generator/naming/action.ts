@@ -26,7 +26,8 @@ function findHead({ rest }: verbs.Phrase): string {
 
 /** Whether a read gives many things. The reply is asked last, since that takes the longest. */
 function isListing({ operation, path, name, summary, hasItems, isItem }: Wording): boolean {
-  const [noun = '', ...objects] = [path, name, summary].map(findHead);
+  const noun = findHead(path);
+  const objects = [findHead(name), findHead(summary)];
   const isMany = (word: string): boolean => isPlural(word) && !FIELD_SETS.has(word);
   const opening = verbs.listWords(summary).slice(0, 6).join(' ');
   const saysList = /^list|^\w+ (?:(?:an?|the) )?(?:\w+ )?(?:list|array) of /.test(opening);
@@ -93,13 +94,15 @@ function chooseWrite(wording: Wording): string {
         /^(?:return|lookup)$/.test(verb) && verb === pathVerb ? verb : verbs.standardiseVerb(verb),
       )
       .find(fits) ?? (isPost && !(isItem && endsInPlural) ? 'create' : 'update');
-  if (['create', 'or', 'update'].every((word) => [action, ...name.rest].includes(word)))
+  if (['or', 'create', 'update'].every((word) => word === action || name.rest.includes(word)))
     return 'upsert';
   if (action === 'update' && operation.method === 'PUT' && methods.includes('PATCH'))
     return 'replace';
   if (action === 'get' && (pathVerb === 'filter' || isListing(wording))) return 'list';
-  const state = [path, name, summary].flatMap(verbs.listWords).find((word) => STATES.has(word));
-  return action === 'mark' && state ? `mark_${state}` : action;
+  const state =
+    action === 'mark' &&
+    [path, name, summary].flatMap(verbs.listWords).find((word) => STATES.has(word));
+  return state ? `mark_${state}` : action;
 }
 
 const isRemoval = (verb: string): boolean =>

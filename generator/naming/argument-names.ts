@@ -1,7 +1,7 @@
 // The camelCase name of each value that a request can carry.
 import type { Location } from '../../runtime/core/declarations.js';
 import { argumentToFlag } from '../../runtime/core/names.js';
-import { capitalised, toWords } from './words.js';
+import { capitalised, splitName } from './words.js';
 
 interface Wire {
   in: Location;
@@ -57,7 +57,7 @@ function wordsOfInput(input: Wire, inputs: Wire[]): string[] {
     return inputs.some((other) => other.in === 'body' && input.in === 'body' && other.name)
       ? ['extra', 'fields']
       : [input.in];
-  const words = toWords(
+  const words = splitName(
     input.name.replace(/[<>!]=|<>|[<>!]|^[+-](?=\d)/g, (sign) => ` ${SIGNS[sign]} `),
   );
   return words.length > 0 ? words : ['value'];

@@ -67,22 +67,24 @@ export function findChangingVerb(phrases: Phrases): string | undefined {
   // The verb may close a summary: "Account details get".
   const closing = !summary.verb || VAGUE.has(summary.verb) ? summary.rest.at(-1) : '';
   const isCalledRead = [name.verb, summary.verb, closing].some((verb) => READING.has(verb ?? ''));
-  const [first = '', next] = listWords(path);
-  const said = [...name.rest, ...summary.rest].map(singular);
-  const isNoun = isChanging(first)
-    ? said.some((word) => REPORTS.has(word))
-    : hasItems || said.includes(first);
-  if (FINAL.has(first) && !next && !isItem && !isNoun) return first;
+  const first = path.verb || (path.rest[0] ?? '');
+  if (FINAL.has(first) && listWords(path).length === 1 && !isItem) {
+    const said = [...name.rest, ...summary.rest].map(singular);
+    const isNoun = isChanging(first)
+      ? said.some((word) => REPORTS.has(word))
+      : hasItems || said.includes(first);
+    if (!isNoun) return first;
+  }
   if (changes(path) && !isCalledRead) return path.verb;
   // A read may well "create" its answer, or "indicate whether" something holds.
   const makesAnswer = READING.has(name.verb) && /^(?:generate|create|convert)$/.test(summary.verb);
   if (changes(summary) && !makesAnswer && !/^(?:whether|if)$/.test(summary.rest[0] ?? ''))
     return summary.verb;
   // A link from an email, such as `/verify/{token}`, is spent by following it.
-  const link = `${path.verb} ${name.verb} ${summary.verb} ${segments.at(-1)?.keys}`;
-  if (/^verify (?:verify)? (?:verify)? \S*(?:token|code|otp)$/.test(link)) return path.verb;
-  const taking = [isAboutReport(path) ? '' : first, variant[0] ?? ''].find((word) =>
-    TAKING.has(word),
-  );
-  return taking ?? (isCalledRead ? undefined : findLikelyVerb(phrases));
+  const onlyVerifies =
+    path.verb === 'verify' && [name.verb, summary.verb].every((verb) => !verb || verb === 'verify');
+  if (onlyVerifies && /(?:token|code|otp)$/.test(`${segments.at(-1)?.keys}`)) return path.verb;
+  if (TAKING.has(first) && !isAboutReport(path)) return first;
+  if (TAKING.has(variant[0] ?? '')) return variant[0];
+  return isCalledRead ? undefined : findLikelyVerb(phrases);
 }

@@ -6,7 +6,7 @@ import { memoised } from '../memo.js';
 import { splitCompound } from './route.js';
 import { isChanging } from './verbs.js';
 import { FRAMEWORK_WORDS, type Wording } from './wording.js';
-import { FILLERS, singularPhrase, toWords, wordSet } from './words.js';
+import { FILLERS, isAscii, singularPhrase, toWords, wordSet } from './words.js';
 
 /** As a tag or at the start of a path, these name no subject. */
 const EMPTY_NAMES = wordSet(`default deprecated beta alpha preview experimental internal external
@@ -47,27 +47,30 @@ function findFirstNoun({ segments, path, name, summary }: Wording): string[] {
 
 /** A path reads better than a tag that is transliterated, wordy, or only spells the path out. */
 function isPathBetter(tag: string, tagged: Wording[]): boolean {
-  const starts = tagged.map(findFirstNoun);
-  if (!tag || /(?!\p{Script=Latin})\p{L}|^\//u.test(tag)) return true;
-  if (/\w[./]\w/.test(tag) && readTag(tag)[0] === starts[0]?.[0]) return true;
-  return (
-    readTag(tag).join('_').length >= MAX_DOMAIN_LENGTH && new Set(starts.map(String)).size === 1
-  );
+  if (!tag || tag[0] === '/' || (!isAscii(tag) && /(?!\p{Script=Latin})\p{L}/u.test(tag)))
+    return true;
+  const words = readTag(tag);
+  if (/\w[./]\w/.test(tag) && words[0] === findFirstNoun(tagged[0] as Wording)[0]) return true;
+  const isWordy = words.join('_').length >= MAX_DOMAIN_LENGTH;
+  return isWordy && new Set(tagged.map(findFirstNoun).map(String)).size === 1;
 }
 
-export function chooseDomains(wordings: Wording[]): Map<Wording, string[]> {
+/** Gives the domain of any of these. */
+export function chooseDomains(wordings: Wording[]): (wording: Wording) => string[] {
   const findTag = ({ operation }: Wording): string =>
     operation.tags.find((tag) => readTag(tag).length > 0) ?? '';
   const byTag = groupBy(wordings, findTag);
-  const found = [...byTag].flatMap(([tag, tagged]) => {
+  const found = new Map<Wording, string>();
+  for (const [tag, tagged] of byTag) {
     const usesPath =
       (byTag.size === 1 && tagged.length > MAX_UNDER_ONE_TAG) || isPathBetter(tag, tagged);
-    return tagged.map((wording) => {
-      const words = singularPhrase(usesPath ? findFirstNoun(wording) : readTag(tag));
-      return { wording, name: words.join(' ') || 'api' };
-    });
-  });
-  const names = new Set(found.map(({ name }) => name));
+    for (const wording of tagged)
+      found.set(
+        wording,
+        singularPhrase(usesPath ? findFirstNoun(wording) : readTag(tag)).join(' ') || 'api',
+      );
+  }
+  const names = new Set(found.values());
   const shorten = memoised((name) => {
     const words = name.split(' ', 4);
     const starts = words
@@ -79,5 +82,5 @@ export function chooseDomains(wordings: Wording[]): Map<Wording, string[]> {
     const domain = starts.find((start) => names.has(start.join(' '))) ?? starts.at(-1) ?? [];
     return RESERVED_DOMAINS.includes(domain.join('_')) ? [...domain, 'api'] : domain;
   });
-  return new Map(found.map(({ wording, name }) => [wording, shorten(name)]));
+  return (wording) => shorten(found.get(wording) as string);
 }

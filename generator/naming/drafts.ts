@@ -72,7 +72,7 @@ export const DISTINCTIONS: Distinction[] = [
   },
   { describe: ({ wording }) => (wording.operation.deprecated ? [['legacy']] : []) },
   { describe: (draft) => listNewWords(draft, draft.wording.name.rest), sparesMain: true },
-  { describe: listKeys, follows: true, sparesMain: true },
+  { describe: (draft) => listKeys(draft), follows: true, sparesMain: true },
   { describe: (draft) => listNewWords(draft, draft.wording.summary.rest), sparesMain: true },
   { describe: nameMethod, follows: true },
   { describe: (draft) => listKeys(draft, 0), follows: true },
@@ -106,8 +106,9 @@ function distinguish(
 ): Draft[] {
   const groups = [...groupBy(drafts, toKey).values()].filter((group) => group.length > 1);
   for (const rivals of groups) {
+    const described = rivals.map(distinction.describe);
+    if (described.every((phrases) => phrases.length === 0)) continue;
     const main = findMain(rivals, distinction);
-    const described = rivals.map((draft) => distinction.describe(draft));
     const counts = tally(described.flatMap((phrases) => [...new Set(phrases.map(String))]));
     rivals.forEach((draft, index) => {
       const own = described[index]?.findLast(
@@ -120,19 +121,23 @@ function distinguish(
 }
 
 export function draftIds(wordings: Wording[]): Draft[] {
-  const drafts = [...chooseDomains(wordings)].map(([wording, domain]): Draft => {
+  const findDomain = chooseDomains(wordings);
+  const drafts = wordings.map((wording): Draft => {
+    const domain = findDomain(wording);
     const action = chooseAction(wording);
-    return { wording, domain, action, ...chooseResource(wording, domain, action) };
+    const { resource, scopes } = chooseResource(wording, domain, action);
+    return { wording, domain, action, resource, scopes };
   });
   // Scopes first part whole resources, so that all the operations on a collection share its name.
-  const nameThing = ({ domain, resource }: Draft): string => `${domain} ${resource.map(singular)}`;
+  const nameThing = ({ domain, resource }: Draft): string =>
+    `${domain.join()} ${resource.map(singular).join()}`;
   distinguish(drafts, SCOPE, nameThing);
   // The deletion of everything says so even without a rival, which the document may gain later.
   for (const draft of drafts)
     if (draft.action === 'delete' && `${nameExtent(draft)}` === 'all')
       draft.resource = joinPhrases(['all'], draft.resource);
   const nameId = (draft: Draft): string =>
-    `${draft.action === 'get' ? `${draft.domain} ${draft.resource}` : nameThing(draft)} ${draft.action}`;
+    `${draft.action === 'get' ? `${draft.domain.join()} ${draft.resource.join()}` : nameThing(draft)} ${draft.action}`;
   let contested = drafts;
   for (const distinction of DISTINCTIONS) contested = distinguish(contested, distinction, nameId);
   return drafts;

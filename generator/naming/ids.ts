@@ -21,22 +21,24 @@ const MIN_ROOM = 24;
 const DIGITS = 'zero one two three four five six seven eight nine'.split(' ');
 
 /** A token cannot open with a digit. */
-const printToken = (words: string[]): string =>
-  words
-    .join('_')
-    .replace(/^(\d)(?!\d)_?/, (_, digit) => `${DIGITS[digit]}_`)
-    .replace(/^(?=\d)/, 'n');
-
-function fitToken(words: string[], length: number): string {
-  // The first word tells a thing from its rivals and the last says what it is, so those between go
-  // first. After them, a whole word reads better than two that are cut.
-  const kept = [...words];
-  while (kept.length > 1 && printToken(kept).length > length)
-    kept.splice(kept.length > 2 ? 1 : 0, 1);
-  return printToken(kept).slice(0, length).replace(/_$/, '');
+function printToken(words: string[]): string {
+  const token = words.join('_');
+  const number = /^\d+/.exec(token)?.[0];
+  if (!number) return token;
+  if (number.length > 1) return `n${token}`;
+  return DIGITS[Number(number)] + token.slice(1).replace(/^(?=[a-z])/, '_');
 }
 
-function printId({ domain, resource, action }: Draft, room: number, suffix = ''): string {
+function fitToken(words: string[], length: number): string {
+  const token = printToken(words);
+  if (token.length <= length) return token;
+  if (words.length === 1) return token.slice(0, length).replace(/_$/, '');
+  // The first word tells a thing from its rivals and the last says what it is, so those between go
+  // first. After them, a whole word reads better than two that are cut.
+  return fitToken(words.toSpliced(words.length > 2 ? 1 : 0, 1), length);
+}
+
+function printId({ domain, action }: Draft, resource: string[], room: number, suffix = ''): string {
   const ending = `${suffix}.${fitToken([action], room / 3)}`;
   const start = `${fitToken(domain, Math.floor((room - ending.length) * 0.6))}.`;
   return start + fitToken(resource, room - start.length - ending.length) + ending;
@@ -49,11 +51,12 @@ export function chooseIds(
   { takenIds, qualifier, app = '' }: Neighbours,
 ): Map<Wording, string> {
   const ids = new Map<Wording, string>();
+  if (wanted.size === 0) return ids;
   // Two ids that share a tool name or a command share a service method too.
   const taken = new Set(takenIds.map(capabilityIdToServiceMethod));
   const room = Math.max(MIN_ROOM, MAX_LENGTH_WITH_APP - Math.max(app.length, USUAL_APP_LENGTH));
   const claim = (draft: Draft, resource = draft.resource, suffix = ''): boolean => {
-    const id = printId({ ...draft, resource }, room, suffix);
+    const id = printId(draft, resource, room, suffix);
     const name = capabilityIdToServiceMethod(id);
     if (taken.has(name) || idFault(id)) return false;
     taken.add(name);
@@ -61,15 +64,16 @@ export function chooseIds(
     return true;
   };
   // Sorted, so that the document's order decides nothing.
-  const toKey = ({ operation }: Wording): string => `${operation.path} ${operation.method}`;
-  const sorted = wanted.size > 0 ? wordings.toSorted((a, b) => (toKey(a) < toKey(b) ? -1 : 1)) : [];
+  const sorted = wordings.toSorted(({ operation: a }, { operation: b }) =>
+    (a.path === b.path ? a.method < b.method : a.path < b.path) ? -1 : 1,
+  );
   const drafts = draftIds(sorted).filter(({ wording }) => wanted.has(wording));
   for (const draft of drafts)
     draft.domain = [...(qualifier?.(printToken(draft.domain)) ?? []), ...draft.domain];
 
   const lastNumbers = new Map<string, number>();
   for (const draft of drafts.filter((each) => !claim(each))) {
-    const stem = printId(draft, room);
+    const stem = printId(draft, draft.resource, room);
     const longer = DISTINCTIONS.flatMap((way) =>
       way
         .describe(draft)

@@ -27,6 +27,8 @@ const IMPLIED_OBJECTS = wordMap({
   user: 'register signup',
   result: 'search query',
 });
+const SELF = wordSet('me mine self');
+const CONNECTIVES = wordSet('id as of for to by');
 const MAX_WORDS = 4;
 
 export const spellOut = (word: string): string =>
@@ -47,44 +49,63 @@ export function joinPhrases(first: string[], second: string[]): string[] {
 /** The path's phrases, without those that name nothing or that the action says. */
 function listPhrases({ segments, path, name, isItem }: Wording, action: string): string[][] {
   const phrases = segments.map(({ words }) => words);
-  const said = action.split('_');
+  const idle = [...action.split('_'), 'get'];
   // A read of `/oauth/authorize` keeps the word, since its action does not say it.
-  const isSaid = [...said, 'get'].includes(standardiseVerb(path.verb));
-  if (isSaid || (path.verb && path.verb === name.verb && action !== 'get')) {
+  if (
+    idle.includes(standardiseVerb(path.verb)) ||
+    (path.verb && path.verb === name.verb && action !== 'get')
+  ) {
     // In `/servers/{id}/actions/reboot` the server is what is rebooted.
-    const isInFolder = `${segments.at(-2)?.words}${segments.at(-2)?.keys}` === 'actions';
+    const folder = segments.at(-2);
+    const isInFolder = folder?.keys.length === 0 && folder.words.join() === 'actions';
     phrases.splice(isInFolder ? -2 : -1, 2, path.rest);
   }
-  // `/reviews/{id}/dismissals` says "dismiss" already.
-  const stem = `${phrases.at(-1)}`.replace(/e?(?:al|ation|ion|ment)?s?$/, '');
-  if (stem === action.replace(/^un|(?:ate|e)$/g, '') && !isItem && action !== 'list') phrases.pop();
-  const idle = [...said, 'get', ...(action === 'list' ? ['all', 'paged', 'paginated'] : [])];
+  if (action === 'list') idle.push('all', 'paged', 'paginated');
+  else if (!isItem) {
+    // `/reviews/{id}/dismissals` says "dismiss" already.
+    const stem = phrases
+      .at(-1)
+      ?.join()
+      .replace(/e?(?:al|ation|ion|ment)?s?$/, '');
+    if (stem === action.replace(/^un|(?:ate|e)$/g, '')) phrases.pop();
+  }
+  const isIdle = (word: string): boolean =>
+    word.length === 1 || CONNECTIVES.has(word) || idle.includes(word);
   return phrases
-    .map((words) =>
-      /^(?:me|mine|self)$/.test(`${words}`) && words !== phrases.at(-1) ? ['my'] : words,
-    )
-    .map((words) => (action === 'list' && idle.includes(words[0] ?? '') ? words.slice(1) : words))
-    .filter(
-      (words) =>
-        !words.every((word) => idle.includes(word) || /^(?:.|id|as|of|for|to|by)$/.test(word)),
-    );
+    .map((words, index) => {
+      const first = words[0] ?? '';
+      if (words.length === 1 && SELF.has(first) && index < phrases.length - 1) return ['my'];
+      return action === 'list' && idle.includes(first) ? words.slice(1) : words;
+    })
+    .filter((words) => !words.every(isIdle));
 }
 
 /** Parts the phrases at the one that says the domain, and leaves out what the domain says. */
-function splitAtDomain(phrases: string[][], domain: string[]): [string[][], string[][]] {
+function splitAtDomain(
+  phrases: string[][],
+  domain: string[],
+): Record<'before' | 'after', string[][]> {
   const stems = domain.map(singular);
   const whole = spellOut(domain.join(''));
-  const isDomain = (words: string[]): boolean => spellOut(singularPhrase(words).join('')) === whole;
   const isPart = (words: string[]): boolean =>
     words.every((word) => stems.includes(singular(word)));
-  const opens = (words: string[]): boolean => `${words.map(singular)},`.startsWith(`${stems},`);
-  const nearest = phrases.findLastIndex((words) => isPart(words) || opens(words));
-  const anchor = phrases.some(isDomain) ? phrases.findIndex(isDomain) : Math.max(nearest, 0);
+  const opens = (words: string[]): boolean =>
+    stems.every((stem, index) => stem === singular(words[index] ?? ''));
+  const isDomain = phrases.map((words) => spellOut(singularPhrase(words).join('')) === whole);
+  const anchor = isDomain.includes(true)
+    ? isDomain.indexOf(true)
+    : Math.max(
+        phrases.findLastIndex((words) => isPart(words) || opens(words)),
+        0,
+      );
+  const before = phrases.filter((words, index) => index < anchor && !isPart(words));
   const after = phrases
-    .slice(anchor)
-    .filter((words, index) => !isDomain(words) && !(index === 0 && isPart(words)))
+    .filter(
+      (words, index) =>
+        !isDomain[index] && (index > anchor || (index === anchor && !isPart(words))),
+    )
     .map((words) => (opens(words) ? words.slice(domain.length) : words));
-  return [phrases.slice(0, anchor).filter((words) => !isPart(words)), after];
+  return { before, after };
 }
 
 /** What an operation acts on when its path names nothing past the domain. */
@@ -106,7 +127,7 @@ function findNoun(wording: Wording, domain: string[], action: string, words: str
 
 export function chooseResource(wording: Wording, domain: string[], action: string): Resource {
   const { path, summary, isItem } = wording;
-  const [before, after] = splitAtDomain(listPhrases(wording, action), domain);
+  const { before, after } = splitAtDomain(listPhrases(wording, action), domain);
   // The last two phrases, or the last alone if they are long.
   const last = singularPhrase(after.pop() ?? []);
   const isLong = last.length > 2 && last.length + (after.at(-1)?.length ?? 0) > MAX_WORDS;
@@ -116,6 +137,7 @@ export function chooseResource(wording: Wording, domain: string[], action: strin
   const isQualifier =
     last.every(isAdjective) ||
     (isNested &&
+      parent.length > 0 &&
       !parent.some(isAdjective) &&
       `,${summary.rest.map(singular)},`.includes(`,${[...last, ...parent]},`));
   let words = isQualifier ? joinPhrases(last, parent) : joinPhrases(parent, last);

@@ -1,7 +1,7 @@
 // A path template as the words that it names things with.
 import { memoised } from '../memo.js';
 import { isVerb, splitWords } from './verbs.js';
-import { isKnownWord, isPlural, toWords, wordSet } from './words.js';
+import { isKnownWord, isPlural, splitName, toWords, wordSet } from './words.js';
 
 export interface Route {
   /** Each with the words of the placeholders that follow it: `/users/{id}` is one, keyed by `id`. */
@@ -9,6 +9,8 @@ export interface Route {
   /** What follows `#` or `?`, which some documents use to put several operations on one path. */
   variant: string[];
   version: string[];
+  /** Every word of the path, with those of its placeholders. */
+  allWords: Set<string>;
   /** Whether it ends in a placeholder. */
   isItem: boolean;
   /** Whether its last word is a plural. */
@@ -38,9 +40,11 @@ export const listPlaceholders = (path: string): string[] =>
 const isPart = (word: string): boolean =>
   SHORT_PART.test(word) || (!/^.{0,3}s?$/.test(word) && !AFFIXES.has(word) && isKnownWord(word));
 
+const isWhole = memoised((word) => isVerb(word) || isKnownWord(word));
+
 /** `pricerules` is `price rules`. A word is parted only if every part is a known word. */
 export const splitCompound = memoised((word): string[] => {
-  if (word.length > MAX_COMPOUND_LENGTH || isVerb(word) || isKnownWord(word)) return [word];
+  if (word.length > MAX_COMPOUND_LENGTH || isWhole(word)) return [word];
   const ways = [...word].flatMap((_, end) => {
     const tail = isPart(word.slice(0, end)) ? splitCompound(word.slice(end)) : [''];
     return tail.every(isPart) ? [[word.slice(0, end), ...tail]] : [];
@@ -50,7 +54,8 @@ export const splitCompound = memoised((word): string[] => {
 
 /** `csidrivers` is `csi drivers` where an operationId spells it `CsiDriver`. */
 function splitAsNamed(word: string, operationIds: string): string[] {
-  if (isVerb(word) || isKnownWord(word)) return [word];
+  if (/^v\d+$/.test(word)) return [];
+  if (isWhole(word)) return [word];
   const stem = word.replace(/(?:ie|e)?s$/, '');
   const start = operationIds.toLowerCase().indexOf(stem);
   const parts = start < 0 ? [] : toWords(operationIds.slice(start, start + stem.length));
@@ -71,18 +76,21 @@ export function parseRoute(path: string, operationIds: string): Route {
       .match(/\{[^{}]*\}|[^/{]+/g) ?? [];
   const segments: Route['segments'] = [];
   for (const part of parts) {
-    if (part[0] === '{') segments.at(-1)?.keys.push(toWords(part));
-    for (const phrase of part[0] === '{' ? [] : readPart(part)) {
-      const words = phrase.flatMap((word) =>
-        /^v\d+$/.test(word) ? [] : splitAsNamed(word, operationIds),
-      );
-      if (!words.every((word) => NOISE.has(word))) segments.push({ words, keys: [] });
-    }
+    if (part[0] === '{') segments.at(-1)?.keys.push(splitName(part));
+    else
+      for (const phrase of readPart(part)) {
+        const words = phrase.every(isWhole)
+          ? phrase
+          : phrase.flatMap((word) => splitAsNamed(word, operationIds));
+        if (!words.every((word) => NOISE.has(word))) segments.push({ words, keys: [] });
+      }
   }
+  const variant = path.slice(end);
   return {
     segments,
-    variant: splitWords(pathPattern(path.slice(end)).replace(VARIANT_PADDING, ' ')),
-    version: toWords(parts.findLast((part) => VERSION.test(part)) ?? ''),
+    variant: variant ? splitWords(pathPattern(variant).replace(VARIANT_PADDING, ' ')) : [],
+    allWords: new Set(splitWords(path)),
+    version: splitName(parts.findLast((part) => VERSION.test(part)) ?? ''),
     isItem: Boolean(segments.at(-1)?.keys.length),
     endsInPlural: isPlural(segments.at(-1)?.words.at(-1)),
   };

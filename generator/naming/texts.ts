@@ -62,16 +62,15 @@ export function headline(text: string | undefined, length = MAX_TITLE_LENGTH): s
 export function writeTitle(wording: Wording, id: string): string {
   const { operation, methods, changingVerb } = wording;
   const { method, summary, description, pathText } = operation;
-  const [, resource, action] = id.split('.');
-  const saysWrite = isChanging(findBaseVerb(readSentence(pathText)[0] ?? ''));
+  const saysWrite = pathText && isChanging(findBaseVerb(readSentence(pathText)[0] ?? ''));
   const fitsPathText = methods.length === 1 && (method !== 'GET' || changingVerb || !saysWrite);
   const texts = [summary, description, pathText].filter(
     (text) => text !== pathText || fitsPathText,
   );
-  return (
-    texts.reduce<string>((title, text) => title || headline(text), '') ||
-    capitalised(`${action} ${resource}`.replaceAll('_', ' '))
-  );
+  const title = texts.reduce<string>((found, text) => found || headline(text), '');
+  if (title) return title;
+  const [, resource, action] = id.split('.');
+  return capitalised(`${action} ${resource}`.replaceAll('_', ' '));
 }
 
 export function writeDescription({ operation }: Wording, title: string): string {

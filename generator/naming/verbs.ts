@@ -1,6 +1,6 @@
 // The verbs that APIs use, by what they do.
 import { memoised } from '../memo.js';
-import { toWords, wordMap, wordSet } from './words.js';
+import { findWords, wordMap, wordSet } from './words.js';
 
 export interface Phrase {
   /** Empty if it has none. */
@@ -56,11 +56,13 @@ export const WEAK = wordSet(`new post put patch change empty trash clean drop do
 /** These say no more than the method does. */
 export const VAGUE = wordSet('post put do perform make provide obtain display manage');
 
+const ALL_CHANGING = new Set([...CHANGING, ...ENDING, ...DELETING, ...DRASTIC]);
+const ALL_SURE = new Set([...ALL_CHANGING, ...READING]);
+
 /** Verbs that are seldom anything else, so that a GET named by one is taken to change something. */
-export const isChanging = (word = ''): boolean =>
-  CHANGING.has(word) || ENDING.has(word) || DELETING.has(word) || DRASTIC.has(word);
-export const isSureVerb = (word = ''): boolean => READING.has(word) || isChanging(word);
-export const isVerb = (word = ''): boolean => AMBIGUOUS.has(word) || isSureVerb(word);
+export const isChanging = (word = ''): boolean => ALL_CHANGING.has(word);
+export const isSureVerb = (word = ''): boolean => ALL_SURE.has(word);
+export const isVerb = (word = ''): boolean => ALL_SURE.has(word) || AMBIGUOUS.has(word);
 export const listWords = ({ verb, rest }: Phrase): string[] => (verb ? [verb, ...rest] : rest);
 
 const SYNONYMS = wordMap({
@@ -83,16 +85,27 @@ export const findBaseVerb = memoised(
     ) ?? '',
 );
 
-const PARTED =
-  /\b(?:(?:log|sign|shut|power|tear|roll|clean|look)s? (?:out|off|on|in|up|down|back)|(?:re|un|de) [a-z]+)\b/g;
+/** These make one verb with the next word, as in "logs out" and "re-run". */
+const FIRST_HALF = /^(?:(log|sign|shut|power|tear|roll|clean|look)s?|(re|un|de))$/;
 const RUN_TOGETHER =
-  /\b(bulk|batch|mass|force|hard)?(delete|remove|destroy|purge|revoke|reset|reimage)(?!ting|table|ment)([a-z]{3,})?\b/g;
+  /^(bulk|batch|mass|force|hard)?(delete|remove|destroy|purge|revoke|reset|reimage)(?!ting|table|ment)([a-z]{3,})?$/;
+
+const readWord = memoised((written) => {
+  const word = written.toLowerCase();
+  const parts = RUN_TOGETHER.exec(word)?.slice(1).filter(Boolean) ?? [word];
+  return { word, parts, half: FIRST_HALF.exec(word)?.findLast(Boolean) };
+});
 
 /** As `toWords`, with the verbs that spelling hides in "log out" and in `deleteall`. */
 export function splitWords(text: string): string[] {
-  const respelt = toWords(text)
-    .join(' ')
-    .replace(PARTED, (phrase) => [phrase.replace(/s? /, '')].find(isVerb) ?? phrase)
-    .replace(RUN_TOGETHER, '$1 $2 $3');
-  return respelt.match(/\w+/g) ?? [];
+  const words: string[] = [];
+  let halfBefore: string | undefined;
+  for (const written of findWords(text)) {
+    const { word, parts, half } = readWord(written);
+    const isJoined: boolean = halfBefore !== undefined && isVerb(halfBefore + word);
+    if (isJoined) words[words.length - 1] = halfBefore + word;
+    else words.push(...parts);
+    halfBefore = isJoined ? undefined : half;
+  }
+  return words;
 }

@@ -7,12 +7,14 @@ import { findChangingVerb, type Phrases } from './changing-get.js';
 import { isOnlyVerb } from './english.js';
 import { parseRoute, pathPattern, type Route } from './route.js';
 import * as verbs from './verbs.js';
-import { ARTICLES, isAscii, singular, toWords, wordSet } from './words.js';
+import { ARTICLES, isAscii, singular, splitName, wordSet } from './words.js';
 
 export interface Wording extends Phrases {
   operation: Operation;
   /** The start of its own summary and description. */
   texts: string[];
+  /** Both together, in lower case. */
+  text: string;
   /** Those of every operation on its path. */
   methods: string[];
   /** The verb by which a GET says that it changes something. */
@@ -40,10 +42,8 @@ function pickVerb(words: string[], candidates: (string | undefined)[]): verbs.Ph
 }
 
 export function readSentence(text = ''): string[] {
-  const [sentence = ''] = text
-    .slice(0, MAX_SENTENCE_LENGTH)
-    .replace(OPENINGS, '')
-    .split(/\.\s|\n/, 1);
+  const start = text.slice(0, MAX_SENTENCE_LENGTH).replace(OPENINGS, '');
+  const sentence = start.slice(0, start.search(/\.\s|\n|$/));
   const words = isAscii(sentence.charAt(0)) ? verbs.splitWords(sentence) : [];
   return words.slice(words.findIndex((word) => !ADVERBS.has(word)));
 }
@@ -60,8 +60,8 @@ function readSummary(text: string | undefined, route: Route, isRead: boolean): v
 }
 
 function readName(operation: Operation, route: Route, summaryVerb = ''): verbs.Phrase {
-  const { operationId = '', method, path, tags } = operation;
-  const inPath = new Set(verbs.splitWords(path));
+  const { operationId = '', method, tags } = operation;
+  const inPath = route.allWords;
   const words = verbs
     .splitWords(operationId.slice(0, MAX_SENTENCE_LENGTH).replace(FRAMEWORK_AFFIXES, ''))
     .filter((word) => !FRAMEWORK_WORDS.has(word) || inPath.has(word) || inPath.has(`${word}s`));
@@ -72,9 +72,10 @@ function readName(operation: Operation, route: Route, summaryVerb = ''): verbs.P
   if (words.at(-1) === method.toLowerCase() && own.slice(0, -1).some(verbs.isSureVerb)) words.pop();
   // The words that say where it belongs come first in `checks_create` and `ExecStart`.
   const places = route.segments.slice(0, route.endsInPlural ? undefined : -1);
-  const place = [...toWords(tags[0] ?? ''), ...places.flatMap(({ words }) => words)].map(singular);
+  const place = new Set(splitName(tags[0] ?? '').map(singular));
+  for (const { words } of places) for (const word of words) place.add(singular(word));
   const start = words.findIndex(
-    (word) => !ADVERBS.has(word) && !place.includes(singular(word.replace(/ify$/, 'ification'))),
+    (word) => !ADVERBS.has(word) && !place.has(singular(word.replace(/ify$/, 'ification'))),
   );
   const tail = words.slice(Math.max(start, 0));
   const isAgreed = start < 0 || [words[0], tail[0]].includes(summaryVerb);
@@ -161,7 +162,18 @@ export function readWordings(operations: Operation[]): Wording[] {
     const isCall = !isRead && siblings.length === 1 && !route.isItem;
     const path = isNoun ? pickVerb(last, []) : readPath(last, [summary.verb, name.verb], isCall);
     const methods = siblings.map(({ method }) => method);
-    const wording: Wording = { ...route, operation, path, name, summary, texts, methods, hasItems };
+    const text = texts.join('. ').toLowerCase();
+    const wording: Wording = {
+      operation,
+      path,
+      name,
+      summary,
+      texts,
+      text,
+      methods,
+      hasItems,
+      ...route,
+    };
     if (isRead) wording.changingVerb = findChangingVerb(wording);
     return wording;
   });

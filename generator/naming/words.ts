@@ -1,6 +1,6 @@
 // Any name or sentence as lower-case ASCII words, and a word's singular.
-import pluralize from 'pluralize';
-import unidecode from 'unidecode';
+import { createRequire } from 'node:module';
+import { once } from '../../runtime/core/once.js';
 import { memoised } from '../memo.js';
 import { isEnglish, isEnglishNoun } from './english.js';
 
@@ -11,18 +11,30 @@ const WORD =
 
 export const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 
-/** Other scripts are transliterated. */
-export function toWords(text: string): string[] {
-  const ascii = isAscii(text) ? text : unidecode(text.normalize('NFKC'));
-  return ascii.match(WORD)?.map((word) => word.toLowerCase()) ?? [];
+/** Few documents need it, and every start would pay for it. */
+const loadUnidecode = once((): typeof import('unidecode') =>
+  createRequire(import.meta.url)('unidecode'),
+);
+
+/** In their own letter case. Other scripts are transliterated. */
+export function findWords(text: string): string[] {
+  const ascii = isAscii(text) ? text : loadUnidecode()(text.normalize('NFKC'));
+  return ascii.match(WORD) ?? [];
 }
+
+export const toWords = (text: string): string[] =>
+  findWords(text).map((word) => word.toLowerCase());
+
+/** The same names come up in hundreds of operations. */
+export const splitName = memoised(toWords);
 
 export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 /** For each word, the key of the list that has it. */
 export function wordMap<Key extends string>(lists: Record<Key, string>): Map<string, Key> {
-  const keys = Object.keys(lists) as Key[];
-  return new Map(keys.flatMap((key) => [...wordSet(lists[key])].map((word) => [word, key])));
+  const map = new Map<string, Key>();
+  for (const key in lists) for (const word of wordSet(lists[key])) map.set(word, key);
+  return map;
 }
 
 export const ARTICLES = wordSet('a an the all this your one');
@@ -41,7 +53,15 @@ const JARGON = wordSet(`acl addon allowlist api arg attr backend blocklist cert 
   workgroup worklog workspace`);
 /** Each names one thing in an API, though it is spelt like a plural. */
 const INVARIANT = wordSet(`settings credentials stats analytics contents details extras preferences
-  hours ops news species headquarters corps aids has his its yes gas`);
+  hours ops news species headquarters corps aids has his its yes gas bus`);
+const IRREGULAR_ENDINGS: [RegExp, string][] = [
+  [/lves$/, 'lf'],
+  [/(?<=^(?:kn|w|l))ives$/, 'ife'],
+  [/ices$/, 'ex'],
+  [/(?<!f)ices$/, 'ix'],
+  [/ses$/, 'sis'],
+  [/zzes$/, 'z'],
+];
 const PREFIX = /^(?:sub|pre|multi|micro|meta|auto|back|down|over|trans|re|un)(?=[a-z]{4})/;
 
 /** The dictionary is American, and lacks many regular forms, such as "balancer" and "peering". */
@@ -52,8 +72,9 @@ function listSpellings(word: string): string[] {
   return [word, american, bare, ...(stem ? [stem, `${stem}e`] : [])];
 }
 
-const isListed = (word: string): boolean =>
-  listSpellings(word).some((each) => isEnglish(each) || JARGON.has(each));
+const isListed = memoised((word) =>
+  listSpellings(word).some((each) => JARGON.has(each) || isEnglish(each)),
+);
 
 /**
  * Changes only a known English plural. Only a final "s" is undone, since "data" and "media" read
@@ -67,15 +88,17 @@ export const singular = memoised((word: string): string => {
   const isSure = (stem: string): boolean =>
     JARGON.has(stem) || (stem.length > 3 && !/[aiou]$/.test(stem) && isListed(stem));
   if (!isEnglish(word)) return stems.find(isSure) ?? word;
-  return stems.find(isEnglishNoun) ?? [pluralize.singular(word), ...stems].find(isEnglish) ?? word;
+  const irregular = IRREGULAR_ENDINGS.map(([plural, one]) => word.replace(plural, one));
+  const changed = irregular.filter((stem) => stem !== word);
+  return [...stems, ...changed].find(isEnglishNoun) ?? stems.find(isEnglish) ?? word;
 });
 
-export const isKnownWord = memoised((word) => isListed(singular(word)));
+export const isKnownWord = (word: string): boolean => isListed(singular(word));
 
 export const isPlural = (word = ''): boolean => singular(word) !== word;
 
 /** `check runs` becomes `check run`. What follows "by" is a key, and stays as it is. */
-export const singularPhrase = (words: string[]): string[] =>
-  isPlural(words.at(-1)) && words.at(-2) !== 'by'
-    ? words.with(-1, singular(words.at(-1) as string))
-    : words;
+export function singularPhrase(words: string[]): string[] {
+  const last = words[words.length - 1] ?? '';
+  return isPlural(last) && words.at(-2) !== 'by' ? words.with(-1, singular(last)) : words;
+}

@@ -111,7 +111,7 @@ test('no id contradicts its method, mangles a word or names a part of the server
 });
 
 test.each([
-  ...'sys situacoes chaos paises clientes dados notas dns status alias kubernetes redis postgres series news atlas'
+  ...'sys situacoes chaos paises clientes dados notas dns status alias kubernetes redis postgres series news atlas bus'
     .split(' ')
     .map((word) => [word, word]),
   ...Object.entries({
@@ -121,6 +121,8 @@ test.each([
     analyses: 'analysis',
     indices: 'index',
     shelves: 'shelf',
+    matrices: 'matrix',
+    approves: 'approve',
     organisations: 'organisation',
     balancers: 'balancer',
     webhooks: 'webhook',
@@ -145,7 +147,7 @@ test('the dictionary is in the order that its search needs', () => {
 });
 
 test('every dangerous verb is one that is read as a verb', () => {
-  const paired = signs.DANGEROUS_PAIRS.flatMap(([, verbs]) => [...verbs]);
+  const paired = signs.DANGEROUS_PAIRS.flatMap(({ verbs }) => [...verbs]);
   expect([...signs.DANGEROUS_VERBS.keys(), ...paired].filter((verb) => !isVerb(verb))).toEqual([]);
 });
 
@@ -166,6 +168,14 @@ test('a watch of secrets is as high risk as their list, even an excluded one', a
     },
     { risk: 'normal' },
   ]);
+});
+
+test('a call that only has "update" in its path gives no flag to the plain update', async () => {
+  const { capabilities } = await importOf({
+    'PATCH /drafts/{id}': { summary: 'Update a draft' },
+    'POST /drafts/{id}/update': { summary: 'Merge the base into a draft' },
+  });
+  expect(capabilities.map(({ risk }) => risk)).toEqual(['normal', 'high']);
 });
 
 test('a batch is as destructive as the DELETE that it batches', async () => {
