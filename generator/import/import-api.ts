@@ -1,7 +1,6 @@
 // An OpenAPI document, the manifest's changes to it and the name lock become capabilities.
 import type { Paging } from '../../runtime/core/declarations.js';
 import { reportTo, within } from '../manifest/format.js';
-import { declareApi } from '../model/api.js';
 import { checkFixed } from '../model/arguments.js';
 import { checkRules, mergeRules } from '../paging/rules.js';
 import type { Problem } from '../problems.js';
@@ -30,8 +29,8 @@ function checkSharedFixed(
 
 /** Gives each capability of the outline its signature, which is most of the work. */
 export function importApi(options: ImportOptions, outline = outlineApi(options)): ImportedApi {
-  const { key, manifest, document, locate } = options;
-  const { credentials } = declareApi(key, manifest, document);
+  const { manifest, document, locate } = options;
+  const { credentials } = outline.api;
   const lock = { ...outline.pins };
   const suggested: Paging[] = [];
   const capabilities = outline.operations.map((outlined) => {

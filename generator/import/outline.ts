@@ -1,6 +1,8 @@
 // The first half of an import: each operation's id, texts and flags, which need none of its schemas.
+import type { Api } from '../../runtime/core/declarations.js';
 import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
 import { type ApiManifest, type Locate, type Rule, within } from '../manifest/format.js';
+import { declareApi } from '../model/api.js';
 import { secretVariablesIn } from '../model/arguments.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
 import { type Settled, settle } from '../model/rules.js';
@@ -46,6 +48,7 @@ export interface OutlinedOperation {
 
 export interface ApiOutline {
   document: ApiDocument;
+  api: Api;
   operations: OutlinedOperation[];
   capabilities: CapabilityModel[];
   excluded: Route[];
@@ -140,6 +143,7 @@ export function outlineApi(options: ImportOptions): ApiOutline {
   const layers = [manifest, ...(manifest.rules ?? []), ...Object.values(manifest.operations ?? {})];
   return {
     document,
+    api: declareApi(options.key, manifest, document),
     operations,
     capabilities,
     excluded: all.flatMap((named) => (selected.has(named) ? [] : excludedRoute(named, options))),

@@ -9,7 +9,6 @@ import { withPartialForms } from '../edits/patches.js';
 import { withWriteFacts } from '../edits/writes.js';
 import type { ApiOutline } from '../import/outline.js';
 import { type AppManifest, type GateManifest, listApis } from '../manifest/format.js';
-import { declareApi } from '../model/api.js';
 import type { AppModel, CapabilityModel, DomainModel } from '../model/model.js';
 import { withApiWithholding } from '../model/withholding.js';
 import { withNeededScopes } from './scopes.js';
@@ -24,6 +23,9 @@ export interface WrittenParts {
   inputDefinitions: Definitions;
   outputDefinitions: Definitions;
 }
+
+const compareApis = (one: string, other: string): number =>
+  one === 'main' || (other !== 'main' && one < other) ? -1 : 1;
 
 function declareGate(gate: GateManifest): Gate {
   return {
@@ -57,25 +59,21 @@ export function assembleApp(
   imported: Record<string, ApiOutline>,
   written?: WrittenParts,
 ): AppModel {
-  const imports = new Map(Object.entries(imported));
+  const imports = Object.values(imported);
+  const parts = written ? [...imports, written] : imports;
+  const capabilities = [written ?? [], imports].flat().flatMap((part) => part.capabilities);
+  const manifests = new Map(listApis(manifest).map(({ key, api }) => [key, api]));
   const apis = new Map(Object.entries(written?.apis ?? {}));
-  const capabilities = [...(written?.capabilities ?? [])];
-  const manifests = new Map([
-    ...[...imports.keys()].map((key) => [key, {}] as const),
-    ...listApis(manifest).map(({ key, api }) => [key, api] as const),
-  ]);
-  for (const [key, apiManifest] of manifests) {
-    const part = imports.get(key);
-    const api = apis.get(key) ?? declareApi(key, apiManifest, part?.document);
-    apis.set(key, api);
-    if (!part) continue;
-    capabilities.push(...part.capabilities);
+  for (const [key, { api, document }] of Object.entries(imported)) {
     const users = capabilities.filter(({ http }) => http?.api === key);
-    apis.set(key, withNeededScopes(api, apiManifest, part.document, users));
+    // A hand-written path may have added a credential.
+    apis.set(
+      key,
+      withNeededScopes(apis.get(key) ?? api, manifests.get(key) ?? {}, document, users),
+    );
   }
 
-  const parts = [...imports.values(), ...(written ? [written] : [])];
-  const documents = [...imports.values()].map(({ document }) => document);
+  const documents = imports.map(({ document }) => document);
   const listDefinitions =
     (direction: 'inputDefinitions' | 'outputDefinitions'): Definitions =>
     (name) =>
@@ -87,11 +85,7 @@ export function assembleApp(
     name: manifest.name,
     version: manifest.version,
     description: manifest.description ?? documents[0]?.title ?? '',
-    apis: Object.fromEntries(
-      [...apis].sort(([one], [other]) =>
-        one === 'main' || (other !== 'main' && one < other) ? -1 : 1,
-      ),
-    ),
+    apis: Object.fromEntries([...apis].sort(([one], [other]) => compareApis(one, other))),
     ...(manifest.gate && { gate: declareGate(manifest.gate) }),
     instructions: manifest.instructions?.trim(),
     features: manifest.features,
@@ -105,7 +99,7 @@ export function assembleApp(
       ),
       new Map(parts.flatMap((part) => Object.entries(part.domainDescriptions))),
     ),
-    excluded: [...imports.values()].flatMap(({ excluded }) => excluded),
+    excluded: imports.flatMap(({ excluded }) => excluded),
     inputDefinitions: withPartialForms(listDefinitions('inputDefinitions')),
     outputDefinitions: listDefinitions('outputDefinitions'),
     locks: [],

@@ -8,8 +8,7 @@ import {
   type AuthEntry,
   type Locate,
   type Located,
-  listApis,
-  within,
+  locateApi,
 } from '../manifest/format.js';
 import { toCredential } from '../model/api.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
@@ -18,7 +17,7 @@ import { faultInOAuth, OAUTH_KEYS } from '../model/oauth.js';
 import { faultInSession } from '../model/session.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { nameSlot } from '../openapi/security-scheme.js';
-import type { Problem } from '../problems.js';
+import type { Place, Problem } from '../problems.js';
 
 /** The keys that only some types take. */
 const OWN_KEYS: Partial<Record<Credential['type'], (keyof AuthEntry)[]>> = {
@@ -80,49 +79,28 @@ export function getAddress({ baseUrlVariable, baseUrl, serverMap, servers = [] }
   return JSON.stringify([baseUrlVariable, baseUrl ?? servers.filter(isLocal), serverMap]);
 }
 
-export function checkCredentialReach(
-  model: AppModel,
-  { manifest, locate }: Located<AppManifest>,
-): Problem[] {
-  const paths = new Map(listApis(manifest).map(({ key, path }) => [key, path]));
-  const uses = Object.entries(model.apis).flatMap(([key, api]) => {
-    const at = within(locate, ...(paths.get(key) ?? []));
-    const inHeaders = Object.entries(api.headers ?? {}).flatMap(([name, fixed]) =>
-      ('variable' in fixed ? [fixed.variable] : []).map((variable) => ({
-        key,
-        variable,
-        place: () => at('headers', name),
-      })),
-    );
-    return [
-      ...listCredentialSecrets(api).map((variable) => ({ key, variable, place: () => at('auth') })),
-      ...inHeaders,
-    ];
-  });
-  for (const { http, signature, place } of listCapabilities(model)) {
-    for (const { fixed } of signature.endpoint?.parameters ?? [])
-      if (http && fixed && 'variable' in fixed)
-        uses.push({ key: http.api, variable: fixed.variable, place });
-  }
-
-  const reported = new Set<string>();
-  return uses.flatMap(({ key, variable, place }) => {
+export function checkCredentialReach(model: AppModel, app: Located<AppManifest>): Problem[] {
+  const problems = new Map<string, Problem>();
+  const apis = Object.entries(model.apis);
+  const check = (key: string, variable: string, place: () => Place): void => {
     const own = model.apis[key];
-    const owner = Object.entries(model.apis).find(([, api]) =>
-      listCredentialSecrets(api).includes(variable),
-    );
+    const owner = apis.find(([, api]) => listCredentialSecrets(api).includes(variable));
     const isForeign = own && owner && getAddress(owner[1]) !== getAddress(own);
-    if ((!isForeign && variable !== 'MCP_BEARER_TOKEN') || reported.has(`${key} ${variable}`))
-      return [];
-    reported.add(`${key} ${variable}`);
+    if (!isForeign && variable !== 'MCP_BEARER_TOKEN') return;
     const whose = isForeign
       ? `is the credential of the API "${owner[0]}"`
       : "holds the callers' tokens";
-    return [
-      {
-        place: place(),
-        message: `${variable} ${whose}, and must not reach the API "${key}". Name another variable.`,
-      },
-    ];
-  });
+    const message = `${variable} ${whose}, and must not reach the API "${key}". Name another variable.`;
+    if (!problems.has(message)) problems.set(message, { place: place(), message });
+  };
+  for (const [key, api] of apis) {
+    const at = locateApi(app, key);
+    for (const variable of listCredentialSecrets(api)) check(key, variable, () => at('auth'));
+    for (const [name, fixed] of Object.entries(api.headers ?? {}))
+      if ('variable' in fixed) check(key, fixed.variable, () => at('headers', name));
+  }
+  for (const { http, signature, place } of listCapabilities(model))
+    for (const { fixed } of signature.endpoint?.parameters ?? [])
+      if (http && fixed && 'variable' in fixed) check(http.api, fixed.variable, place);
+  return [...problems.values()];
 }

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { distinctBy } from '../../runtime/core/collections.js';
+import type { Api } from '../../runtime/core/declarations.js';
 import { reachableDefinitions } from '../../runtime/core/schema/walk.js';
 import { type ImportedApi, importApi } from '../import/import-api.js';
 import { LOCK_FILE, type Lock, lockedIds, parseLock, printLock } from '../import/lock.js';
@@ -12,6 +13,7 @@ import {
   type Locate,
   type Located,
   listApis,
+  locateApi,
   within,
 } from '../manifest/format.js';
 import {
@@ -23,7 +25,7 @@ import {
   readText,
 } from '../manifest/read.js';
 import { findSecrets, findSecretsInApi } from '../manifest/secrets.js';
-import { toVariablePrefix } from '../model/api.js';
+import { declareApi, toVariablePrefix } from '../model/api.js';
 import type { AppModel } from '../model/model.js';
 import { checkRules } from '../model/rules.js';
 import type { Selectable } from '../model/selector.js';
@@ -36,7 +38,6 @@ import { assembleApp } from './assemble.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
 import { declareWritten, toSelectable } from './written.js';
-import { WrittenApis } from './written-apis.js';
 
 export interface LoadOptions {
   /** Lets a watcher keep documents between runs. */
@@ -53,6 +54,7 @@ function comparePlaces({ place: one }: Problem, { place: other }: Problem): numb
 class AppReader {
   readonly problems: Problem[] = [];
   readonly documents = new Map<string, ApiDocument>();
+  readonly apis = new Map<string, Api>();
   /** In the project. */
   readonly folder: string;
   readonly #root: string;
@@ -96,10 +98,11 @@ class AppReader {
   async readApp(): Promise<Located<AppManifest> | undefined> {
     const app = await this.attempt(() => readAppManifest(this.#root, this.#name, this.problems));
     if (!app) return undefined;
-    for (const { key, api, path } of listApis(app.manifest)) {
-      const locate = within(app.locate, ...path);
+    for (const { key, api } of listApis(app.manifest)) {
+      const locate = locateApi(app, key);
       const document = await this.attempt(() => this.#readOpenApi(key, api, locate));
       if (document) this.documents.set(key, document);
+      this.apis.set(key, declareApi(key, api, document));
       if (document || !api.openapi) this.problems.push(...checkAuth(key, api, locate, document));
       this.problems.push(...findSecretsInApi(api, locate), ...(await checkCharset(api, locate)));
     }
@@ -116,10 +119,10 @@ class AppReader {
   importDocuments({ app, domains }: Manifests, lock: Lock): Record<string, ImportedApi> {
     const imported: Record<string, ImportedApi> = {};
     const ids = domains.flatMap(({ manifest }) => Object.keys(manifest.capabilities ?? {}));
-    for (const { key, api, path } of listApis(app.manifest)) {
+    for (const { key, api } of listApis(app.manifest)) {
       const document = this.documents.get(key);
       if (!document) continue;
-      const locate = within(app.locate, ...path);
+      const locate = locateApi(app, key);
       const part = importApi({
         key,
         app: app.manifest.name,
@@ -171,15 +174,12 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
   );
   if (!main || shared.length === 0) return [];
   const signatures = main.capabilities.map(({ signature }) => signature);
+  const { inputDefinitions, outputDefinitions } = main.document;
+  const inputs = signatures.map(({ input }) => input);
+  const outputs = signatures.map(({ output = {} }) => output);
   const used = {
-    ...reachableDefinitions(
-      signatures.map(({ input }) => input),
-      main.document.inputDefinitions,
-    ),
-    ...reachableDefinitions(
-      signatures.map(({ output = {} }) => output),
-      main.document.outputDefinitions,
-    ),
+    ...reachableDefinitions(inputs, inputDefinitions),
+    ...reachableDefinitions(outputs, outputDefinitions),
   };
   return shared
     .filter(({ name }) => Object.hasOwn(used, name))
@@ -197,7 +197,7 @@ export async function loadApis(
 ): Promise<AppModel['apis'] | undefined> {
   const reader = new AppReader(root, name, options);
   const app = await reader.readApp();
-  return app && Object.fromEntries(new WrittenApis(app.manifest, reader.documents).declared);
+  return app && Object.fromEntries(reader.apis);
 }
 
 /** Throws a ProblemsError with all of the app's mistakes, in the order of their places. */
@@ -221,7 +221,7 @@ export async function loadApp(
     ? await reader.attempt(() => parseLock(readText(root, lockFile), lockFile))
     : {};
   const imported = lock ? reader.importDocuments(manifests, lock) : {};
-  const written = declareWritten(manifests, documents, problems);
+  const written = declareWritten(manifests, reader.apis, problems);
   const model = assembleApp(manifest, imported, written);
   const imports = Object.values(imported);
   const listSelectable = (key: string): Selectable[] => [
@@ -231,9 +231,9 @@ export async function loadApp(
       .map(({ id, http }) => toSelectable(id, http)),
   ];
   // A document that could not be read has been reported.
-  for (const { key, api, path } of listApis(manifest))
+  for (const { key, api } of listApis(manifest))
     if (api.rules && (!api.openapi || imported[key]))
-      problems.push(...checkRules(api.rules, listSelectable(key), within(locate, ...path)));
+      problems.push(...checkRules(api.rules, listSelectable(key), locateApi(app, key)));
   const actions = [...(manifest.actions ?? []), ...imports.flatMap((each) => each.actions)];
   problems.push(
     ...findSecrets(manifest.gate ?? {}, within(locate, 'gate')),
@@ -247,12 +247,12 @@ export async function loadApp(
     manifest.interceptors &&
     portablePath(root, reader.findFile(manifest.interceptors, within(locate, 'interceptors')));
   const policyFile = findPolicyFile(root, name, problems);
-  if (problems.length > 0) throw reader.createError();
-  const listItems = (): Selectable[] =>
-    [...new Set(['main', ...Object.keys(model.apis)])].flatMap(listSelectable);
-  const policy = policyFile
-    ? await reader.attempt(() => loadPolicy({ root, file: policyFile, model, items: listItems() }))
-    : undefined;
+  const keys = [...new Set(['main', ...Object.keys(model.apis)])];
+  // A policy's mistakes would mostly follow from those of the manifests.
+  if (policyFile && problems.length === 0)
+    model.policy = await reader.attempt(() =>
+      loadPolicy({ root, file: policyFile, model, items: keys.flatMap(listSelectable) }),
+    );
   if (problems.length > 0) throw reader.createError();
 
   const projectFiles = [
@@ -263,7 +263,6 @@ export async function loadApp(
   return {
     ...model,
     interceptors,
-    policy,
     locks:
       lock && (hasLock || imports.length > 0) ? [{ path: lockFile, text: printLock(lock) }] : [],
     inputFiles: [...projectFiles.map((file) => resolve(root, file)), ...documentFiles],

@@ -2,12 +2,12 @@
 
 import type { Api, Credential } from '../../runtime/core/declarations.js';
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
-import { type ApiManifest, listApis } from '../manifest/format.js';
+import { type ApiManifest, locateApi } from '../manifest/format.js';
 import { listApps, readAppManifest } from '../manifest/read.js';
 import { declareApi } from '../model/api.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
 import type { AppModel } from '../model/model.js';
-import type { Place, Problem } from '../problems.js';
+import type { Problem } from '../problems.js';
 import { getAddress } from './credential-check.js';
 import { type LoadOptions, loadApis } from './load.js';
 
@@ -26,11 +26,6 @@ const listUses = (app: string, apis: Record<string, Api>): Use[] =>
     const variables = new Set([...listCredentialSecrets(api), ...inHeaders]);
     return [...variables].map((variable) => ({ app, key, variable, address: getAddress(api) }));
   });
-
-function locateUse(root: string, { app, key }: Use): Place {
-  const { manifest, locate } = readAppManifest(root, app, []);
-  return locate(...(listApis(manifest).find((api) => api.key === key)?.path ?? []), 'auth');
-}
 
 const addAppName = (app: string, variable: string): string =>
   `${app.toUpperCase().replaceAll('-', '_')}_${variable}`;
@@ -93,7 +88,7 @@ export async function checkSharedCredentials(
       );
       if (!other) return [];
       const message = `${use.variable} is also the credential of the app "${other.app}", which has another address. A project's apps share one .env, so each API would be sent the other's secret. Give one a variable of its own: ${advise(use, apis)}`;
-      return { place: locateUse(root, use), message };
+      return { place: locateApi(readAppManifest(root, name, []), use.key)('auth'), message };
     });
     earlier.push(...uses);
     return problems;

@@ -1,7 +1,7 @@
 // What a hand-written capability's entry says of its arguments and, for an endpoint, its request.
 import { listKeyNames } from '../../runtime/client/credentials/credentials.js';
-import type { Api, Security } from '../../runtime/core/declarations.js';
-import type { CapabilityManifest } from '../manifest/format.js';
+import type { Api } from '../../runtime/core/declarations.js';
+import type { ApiManifest, CapabilityManifest } from '../manifest/format.js';
 import { checkFixed, hasWireName } from '../model/arguments.js';
 import type { Route } from '../model/model.js';
 import type { Request } from '../model/signature.js';
@@ -54,18 +54,22 @@ function faultInPath({ path, template }: Route): string | undefined {
   return name && `Write the placeholder :${name} as {${name}}. For a real colon there, write %3A.`;
 }
 
+/** `owner` is the manifest of the endpoint's API. */
 export function readEndpoint(
   entry: CapabilityManifest,
   http: Route,
-  { api, security }: { api: Api; security?: Security },
+  api: Api,
+  owner: ApiManifest | undefined,
   context: EntryContext,
 ): Request {
   const { report } = context;
   const pathFault = faultInPath(http);
   if (pathFault) report(['endpoint'], pathFault);
-  const open = listPlaceholders(http.template().path).filter(
-    (name) => !listKeyNames(api, 'path').includes(name),
-  );
+  const placeholders = listPlaceholders(http.template().path);
+  const open = placeholders.filter((name) => !listKeyNames(api, 'path').includes(name));
+  // The default bearer token is only a guess at where the secret goes, and this path says where.
+  const isGuessed = !owner?.auth && !owner?.openapi;
+  const security = isGuessed && open.length < placeholders.length ? [] : undefined;
   const inputs = listWireInputs(entry, http.method, open, context);
 
   const names: Record<string, string> = {};

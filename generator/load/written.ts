@@ -1,28 +1,28 @@
 // The capabilities that an app's domain files declare.
+import type { Api } from '../../runtime/core/declarations.js';
 import { getDomain } from '../../runtime/core/names.js';
 import {
   type CapabilityManifest,
   type DomainManifest,
   type Located,
   listApis,
+  locateApi,
   within,
 } from '../manifest/format.js';
 import type { Manifests } from '../manifest/read.js';
 import { SchemaReader } from '../manifest/schemas.js';
 import { findSecretsInCapability } from '../manifest/secrets.js';
 import { secretVariablesIn } from '../model/arguments.js';
-import type { CapabilityModel, Route, Signature } from '../model/model.js';
+import type { CapabilityModel, Route } from '../model/model.js';
 import { type Settled, settle } from '../model/rules.js';
 import { withMultiSegment } from '../model/segments.js';
 import type { Selectable } from '../model/selector.js';
 import { declareSignature } from '../model/signature.js';
 import { headline } from '../naming/texts.js';
-import type { ApiDocument } from '../openapi/document.js';
 import { readTemplate } from '../openapi/path-template.js';
 import type { Problem } from '../problems.js';
 import type { WrittenParts } from './assemble.js';
-import type { EntryContext } from './wire-inputs.js';
-import { WrittenApis } from './written-apis.js';
+import { bindApi } from './written-apis.js';
 import { onlyForEndpoints, readEndpoint, readHandler } from './written-request.js';
 
 function readRoute({
@@ -41,25 +41,6 @@ export const toSelectable = (id: string, http?: Route): Selectable => ({
   ids: [id],
 });
 
-function readSignature(
-  id: string,
-  http: Route | undefined,
-  settled: Settled<CapabilityManifest>,
-  apis: WrittenApis,
-  context: EntryContext,
-): Signature {
-  const { settings: entry } = settled;
-  const { schemas, locate, report } = context;
-  const request = http
-    ? readEndpoint(entry, http, apis.bind(http.api, http.path, context), context)
-    : readHandler(entry, context);
-  if (entry.output !== undefined) {
-    request.shape.output = schemas.read(entry.output, within(locate, 'output'), 'output');
-    request.isOutputWritten = true;
-  }
-  return declareSignature(id, http, request, { ...settled, report });
-}
-
 function checkHandler({ settings: { paging }, isOwn, report }: Settled): void {
   if (isOwn('reply')) report(['reply'], onlyForEndpoints('reply'));
   if (paging && (paging.style === 'link' || paging.style === 'cursor') && !paging.next)
@@ -72,11 +53,10 @@ function checkHandler({ settings: { paging }, isOwn, report }: Settled): void {
 /** Mistakes are added to `problems`. */
 export function declareWritten(
   { app, domains }: Manifests,
-  documents: Map<string, ApiDocument>,
+  apis: Map<string, Api>,
   problems: Problem[],
 ): WrittenParts {
   const schemas = new SchemaReader([app, ...domains], problems);
-  const apis = new WrittenApis(app.manifest, documents);
   const secretVariables: string[] = [];
 
   const declare = (id: string, file: Located<DomainManifest>): CapabilityModel => {
@@ -85,7 +65,7 @@ export function declareWritten(
     // A handler takes the rules of the main API.
     const owner = listApis(app.manifest).find(({ key }) => key === (route?.api ?? 'main'));
     const own = { settings: written, locate: within(file.locate, 'capabilities', id) };
-    const rules = { rules: owner?.api.rules, locate: within(app.locate, ...(owner?.path ?? [])) };
+    const rules = { rules: owner?.api.rules, locate: locateApi(app, route?.api ?? 'main') };
     const subject = { id, method: route?.method };
     const settled = settle({ subject, ...rules, item: toSelectable(id, route), own }, problems);
     const { settings: entry, locate = own.locate, report } = settled;
@@ -103,6 +83,13 @@ export function declareWritten(
     // An entry that is neither kind has been reported, and its arguments cannot be judged.
     const isJudged = Boolean(http) !== Boolean(entry.handler);
     const context = { schemas, locate, report: isJudged ? report : () => {} };
+    const request = http
+      ? readEndpoint(entry, http, bindApi(http, apis, context.report), owner?.api, context)
+      : readHandler(entry, context);
+    if (entry.output !== undefined) {
+      request.shape.output = schemas.read(entry.output, within(locate, 'output'), 'output');
+      request.isOutputWritten = true;
+    }
     const description = entry.description?.trim() ?? '';
     return {
       id,
@@ -113,7 +100,7 @@ export function declareWritten(
       source: file.file,
       place: () => locate(),
       http,
-      signature: readSignature(id, http, settled, apis, context),
+      signature: declareSignature(id, http, request, { ...settled, report: context.report }),
       ...settled.restrictions,
     };
   };
@@ -124,7 +111,7 @@ export function declareWritten(
   schemas.checkDefaults();
   return {
     capabilities,
-    apis: Object.fromEntries(apis.declared),
+    apis: Object.fromEntries(apis),
     domainDescriptions: Object.fromEntries(
       domains.flatMap(({ manifest }) =>
         manifest.description ? [[manifest.domain, manifest.description.trim()]] : [],

@@ -240,3 +240,7 @@ export function listApis({
   const further = Object.entries(apis).map(([key, api]) => ({ key, api, path: ['apis', key] }));
   return api ? [{ key: 'main', api, path: ['api'] }, ...further] : further;
 }
+
+/** Finds a key of one of the app's APIs. */
+export const locateApi = ({ locate }: Located<AppManifest>, key: string): Locate =>
+  within(locate, ...(key === 'main' ? ['api'] : ['apis', key]));
