@@ -41,7 +41,7 @@ export function showProgress(text = ''): void {
 }
 
 export function canAsk(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY) && !process.stdin.readableEnded;
+  return Boolean(process.stderr.isTTY && process.stdin.isTTY) && !process.stdin.readableEnded;
 }
 
 export async function askLine(question: string, signal?: AbortSignal): Promise<string> {

@@ -15,7 +15,6 @@ export interface Pattern {
 const TIME_LIMIT_MS = 500;
 /** Up to this many steps in the worst case, a check is not timed, since timing costs a thread. */
 const MAX_UNTIMED_STEPS = 1e8;
-const NEEDS_LIMIT = new Error('needs a time limit');
 /** Other engines' escapes, classes and delimiters, which JavaScript would read differently. */
 const FOREIGN_SYNTAX = /(?<!\\)\\[AZzhHQRGepP]|\[:\w+:\]|&&|^\/.*\/[a-z]*$/;
 const ATOM = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<\w+>|:)|\{[\d,]+\}|./gs;
@@ -91,32 +90,20 @@ function matches({ expression }: Pattern, text: string): boolean | 'slow' {
 }
 
 /**
- * Runs `check`, perhaps more than once. Where the host has no time limit, or the time runs out,
- * each test that could be slow is not run and says so.
+ * Runs `check` without the tests that could be slow, each of which says so. If there were any, and
+ * the host has a time limit, it is run again in full.
  */
 export function withPatterns<T extends object>(
   check: (test: PatternTest) => T,
   timeLimit?: TimeLimit,
 ): T {
-  const counting = (onSlow: () => 'slow'): PatternTest => {
-    let steps = 0;
-    return (pattern, text) => {
-      const total = steps + pattern.worstCase(text.length);
-      if (total > MAX_UNTIMED_STEPS) return onSlow();
-      steps = total;
-      return matches(pattern, text);
-    };
-  };
-  if (timeLimit) {
-    try {
-      return check(
-        counting(() => {
-          throw NEEDS_LIMIT;
-        }),
-      );
-    } catch (error) {
-      if (error !== NEEDS_LIMIT) throw error;
-    }
-  }
-  return timeLimit?.(TIME_LIMIT_MS, () => check(matches)) ?? check(counting(() => 'slow'));
+  let [steps, hasSkipped] = [0, false];
+  const outcome = check((pattern, text) => {
+    const total = steps + pattern.worstCase(text.length);
+    hasSkipped ||= total > MAX_UNTIMED_STEPS;
+    if (total > MAX_UNTIMED_STEPS) return 'slow';
+    steps = total;
+    return matches(pattern, text);
+  });
+  return (hasSkipped && timeLimit?.(TIME_LIMIT_MS, () => check(matches))) || outcome;
 }

@@ -26,9 +26,14 @@ export class Position {
     this.types = listTypes(schema, definitions);
     this.formats = new Set(this.#branches.map((branch) => branch.format));
     this.isUnion = this.#branches.some((branch) => listAlternatives(branch).length > 0);
-    const parts = listParts(this.#withoutNull(schema), definitions);
-    this.required = new Set(parts.flatMap((part) => part.required ?? []));
+    // An object "or null" has only one alternative that properties can belong to.
+    const others = listAlternatives(schema).filter(({ type }) => type !== 'null');
+    const parts = listParts(
+      others.length === 1 ? { allOf: [schema, ...others] } : schema,
+      definitions,
+    );
     this.#dependents = parts.flatMap((part) => Object.entries(part.dependentRequired ?? {}));
+    this.required = new Set(parts.flatMap((part) => part.required ?? []));
     for (const [name, property] of parts.flatMap((part) => Object.entries(part.properties ?? {})))
       for (const part of listParts(property, definitions))
         if (part.default !== undefined) this.defaults.set(name, part.default);
@@ -36,12 +41,9 @@ export class Position {
 
   /** Whether `record` must have `key`, always or because of another key that it has. */
   demands(key: string, record: object): boolean {
-    return (
-      this.required.has(key) ||
-      this.#dependents.some(
-        ([given, needed]) => Object.hasOwn(record, given) && needed.includes(key),
-      )
-    );
+    const isNeeded = ([given, needed]: [string, string[]]): boolean =>
+      Object.hasOwn(record, given) && needed.includes(key);
+    return this.required.has(key) || this.#dependents.some(isNeeded);
   }
 
   declares(key: string): boolean {
@@ -69,11 +71,5 @@ export class Position {
       this.#children.set(slot, child);
     }
     return child;
-  }
-
-  /** An object "or null" has only one alternative that properties can belong to. */
-  #withoutNull(schema: JsonSchema): JsonSchema {
-    const others = listAlternatives(schema).filter(({ type }) => type !== 'null');
-    return others.length === 1 ? { allOf: [schema, ...others] } : schema;
   }
 }
