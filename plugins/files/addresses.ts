@@ -1,5 +1,4 @@
 // The addresses that the API has given to each caller. No other can be downloaded.
-import { findAddress } from '../../runtime/client/index.js';
 import {
   type AppDeclarations,
   type Caller,
@@ -12,6 +11,7 @@ import {
   type RoutedCall,
   runAtOnce,
 } from '../../runtime/core/index.js';
+import { tryAddress } from '../routes/index.js';
 
 /** A whole JSON string that is an address or a path. One inside prose is somebody's own words. */
 const ADDRESS = /^(?:https?:|\/).{1,4096}$/;
@@ -23,19 +23,17 @@ const MAX_REMEMBERED_CHARACTERS = 8_000_000;
 const makeKey = ({ name }: Caller, url: URL): string =>
   `${url.origin}${url.pathname}${url.search} ${name}`;
 
-function* listAddresses(result: Result): Generator<string> {
+function listAddresses(result: Result): string[] {
   const { location, 'content-location': own } = result.meta?.headers ?? {};
-  for (const address of [location, own]) if (address) yield address;
-  if (result.kind === 'text' && /^https?:\S{1,4096}\s*$/.test(result.text)) yield result.text;
-  if (result.kind !== 'json') return;
-  const found: string[] = [];
+  const found = [location, own].filter((address) => address !== undefined);
+  if (result.kind === 'text' && /^https?:\S{1,4096}\s*$/.test(result.text)) found.push(result.text);
   const collect: Change = (value, { key = '' }) => {
     const isAddress = typeof value === 'string' && ADDRESS.test(value);
     if (isAddress && (value.startsWith('http') || ADDRESS_KEY.test(key))) found.push(value);
     return value;
   };
-  runAtOnce(mapJson(result.data, collect));
-  yield* found;
+  if (result.kind === 'json') runAtOnce(mapJson(result.data, collect));
+  return found;
 }
 
 export class ReturnedAddresses {
@@ -84,10 +82,6 @@ export class ReturnedAddresses {
   /** Empty for a handler of an app whose API has no address. */
   #findOrigin({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
     const api = this.#app.apis[endpoint?.api ?? 'main'];
-    try {
-      return api ? findAddress(api, this.#env, endpoint?.server).origin : '';
-    } catch {
-      return '';
-    }
+    return (api && tryAddress(api, this.#env, endpoint?.server)?.origin) ?? '';
   }
 }

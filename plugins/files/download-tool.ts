@@ -13,7 +13,6 @@ import {
   CapsmithError,
   type Context,
   type Dispatch,
-  type Endpoint,
   type Result,
 } from '../../runtime/core/index.js';
 import { declareBuiltIn } from '../../runtime/mcp/index.js';
@@ -21,10 +20,12 @@ import { findRoutes, mayRun, splitTarget } from '../routes/index.js';
 import type { ReturnedAddresses } from './addresses.js';
 import { DOWNLOAD_TOOL } from './tool.js';
 
-const declareRefusal = (message: string): BuiltIn =>
-  declareBuiltIn(DOWNLOAD_TOOL, async () => {
-    throw new CapsmithError('forbidden', `${message} Nothing was sent.`);
-  });
+const UNKNOWN_ADDRESS =
+  "Only an address on the API's own site, exactly as an earlier result gave it, can be downloaded. If it came long ago, read that result again.";
+
+function refuse(message: string): never {
+  throw new CapsmithError('forbidden', `${message} Nothing was sent.`);
+}
 
 /** Data and pages have capabilities of their own, whose rules this tool must not get around. */
 function assertFile(result: Result): Result {
@@ -50,11 +51,9 @@ export async function declareDownload(
   const { api = 'main', server, security } = found?.source.endpoint ?? {};
   const declared = app.apis[api];
   if (!found || !declared)
-    return declareRefusal(
-      "Only an address on the API's own site, exactly as an earlier result gave it, can be downloaded. If it came long ago, read that result again.",
-    );
+    return declareBuiltIn(DOWNLOAD_TOOL, async () => refuse(UNKNOWN_ADDRESS));
   const { url, source } = found;
-  const endpoint: Endpoint = {
+  const endpoint = {
     api,
     server,
     security,
@@ -70,10 +69,7 @@ export async function declareDownload(
     guardMethod({ in: 'querystring', name: '', value: query, source: 'url' }, call.capability);
     for (const route of routes)
       if (!(await mayRun(context, call, route, target, [])))
-        throw new CapsmithError(
-          'forbidden',
-          'That address is not one that this tool may fetch. Nothing was sent.',
-        );
+        refuse('That address is not one that this tool may fetch.');
     return assertFile(await getApiClient(context).send(LINKED_URL.with(call, url.href)));
   };
   const plain = { ...declareBuiltIn(DOWNLOAD_TOOL, run).capability, endpoint };

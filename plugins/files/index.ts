@@ -43,7 +43,7 @@ export const files = definePlugin({
   setUp(context, { MCP_FILES_DIR: folder, MAX_FILES_DIR_BYTES: maxBytes }) {
     if (!folder) return;
     const open = once(async () =>
-      (await import('./files.js')).openFiles(context, folder, maxBytes),
+      (await import('./node/files.js')).openFiles(context, folder, maxBytes),
     );
     context.provide(START_CHECKS, open);
     context.provide(TOOL_LISTING, async (schema) => showPaths(schema));

@@ -92,9 +92,9 @@ export async function mayRun(
 }
 
 /** An API that the app does not use may have no address. */
-function tryAddress(api: Api, { env }: Context): Address | undefined {
+export function tryAddress(api: Api, env: Context['env'], server?: string): Address | undefined {
   try {
-    return findAddress(api, env);
+    return findAddress(api, env, server);
   } catch {
     return undefined;
   }
@@ -108,7 +108,7 @@ export async function mayReach(
 ): Promise<boolean> {
   for (const [key, api] of Object.entries(context.app.apis)) {
     const own = key === plan.endpoint.api ? plan.endpoint : undefined;
-    const address = own ? plan.address : tryAddress(api, context);
+    const address = own ? plan.address : tryAddress(api, context.env);
     if (address?.origin !== origin || (!own && !target.startsWith(`${address.basePath}/`)))
       continue;
     const below = splitTarget(target, address);

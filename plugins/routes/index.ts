@@ -4,7 +4,7 @@ import { definePlugin } from '../../runtime/core/index.js';
 import { guardRequest, keepsVerdict, mayReach } from './guard.js';
 
 export { readAddress } from './arguments.js';
-export { mayRun } from './guard.js';
+export { mayRun, tryAddress } from './guard.js';
 export { findRoutes, splitTarget } from './routes.js';
 
 export const routes = definePlugin({

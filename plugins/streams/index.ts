@@ -7,7 +7,7 @@ import {
   type ReplyContext,
   readSequence,
 } from '../../runtime/client/index.js';
-import { definePlugin, WANTS_ITEMS } from '../../runtime/core/index.js';
+import { definePlugin, jsonResult, WANTS_ITEMS } from '../../runtime/core/index.js';
 
 const WATCH_TYPE = /;\s*stream=watch/i;
 
@@ -47,15 +47,11 @@ export const streams = definePlugin({
       chooseStreaming: (reply, asked) =>
         findSequence(reply, asked) && (isPassedOn(reply, asked) ? 'passed on' : 'collected'),
       async read(reply, asked, next) {
-        const sequence = findSequence(reply, asked);
+        const sequence = reply.chunks && findSequence(reply, asked);
         if (sequence) {
           const { collectItems, passItems } = await load();
-          return (isPassedOn(reply, asked) ? passItems : collectItems)(
-            reply,
-            sequence,
-            asked,
-            maxBytes,
-          );
+          if (!isPassedOn(reply, asked)) return collectItems(reply, sequence, asked, maxBytes);
+          return { ...jsonResult([]), items: passItems(reply, sequence, asked, maxBytes) };
         }
         if (reply.chunks || !isJsonType(getContentType(reply))) return next();
         // What is labelled as JSON may turn out to be several values, or to go on after the first.

@@ -49,14 +49,9 @@ async function* readBatches(
   }
 }
 
-async function* toResults(batches: AsyncIterable<unknown[]>): AsyncGenerator<Result> {
-  for await (const items of batches) yield* items.map(jsonResult);
+export async function* passItems(...given: Parameters<typeof readBatches>): AsyncGenerator<Result> {
+  for await (const items of readBatches(...given)) yield* items.map(jsonResult);
 }
-
-export const passItems = (...given: Parameters<typeof readBatches>): Result => ({
-  ...jsonResult([]),
-  items: toResults(readBatches(...given)),
-});
 
 export async function collectItems(
   reply: Reply,

@@ -8,16 +8,18 @@ import { parseJson, stringifyJson } from '../core/json.js';
 import { readPages } from '../core/lists.js';
 import { serviceNumber } from '../core/numbers.js';
 import type { App } from '../core/plugin.js';
-import { getData, type Result, toJsonText } from '../core/result.js';
+import { getData, type Result, toJsonData } from '../core/result.js';
 import { WANTS_ITEMS } from '../core/stream.js';
 import type { Runtime } from '../runtime.js';
 import { eitherSignal, openRuntime } from './open.js';
 import type { CallOptions, ServiceOptions } from './options.js';
 import { Reopening } from './reopening.js';
 
+const toServiceData = (data: unknown): unknown => parseJson(stringifyJson(data), serviceNumber);
+
 /** For an operation that may stream, and this time answered in one piece. */
 function listItems(result: Result): unknown[] {
-  if (result.kind === 'json') return [parseJson(toJsonText(result), serviceNumber) ?? []].flat();
+  if (result.kind === 'json') return [toServiceData(result.data) ?? []].flat();
   throw new CapsmithError(
     'api_error',
     'The API accepted the call, but its reply is not labelled as a list or a stream. If it is one, set reply.format in the manifest.',
@@ -64,9 +66,7 @@ export class ServiceClient<Calls = unknown> {
     const runtime = await this.#runtime.get();
     const result = await runtime.call(this.#makeCall(runtime, id, input, options));
     if (result.meta) options.onMeta?.(result.meta);
-    return (
-      result.kind === 'json' ? parseJson(toJsonText(result), serviceNumber) : getData(result)
-    ) as Output;
+    return (result.kind === 'json' ? toServiceData(result.data) : getData(result)) as Output;
   }
 
   /** Every item of a stream or of every page. Little is read ahead of the items that are used. */
@@ -85,13 +85,12 @@ export class ServiceClient<Calls = unknown> {
       if (!result.items) return yield* listItems(result) as Item[];
       for await (const item of result.items) {
         report(item);
-        yield parseJson(toJsonText(item), serviceNumber) as Item;
+        yield toServiceData(toJsonData(item)) as Item;
       }
       return;
     }
-    for await (const page of readPages(runtime, call, { onResult: report })) {
-      yield* parseJson(stringifyJson(page), serviceNumber) as Item[];
-    }
+    for await (const page of readPages(runtime, call, { onResult: report }))
+      yield* toServiceData(page) as Item[];
   }
 
   #makeCall(

@@ -1,5 +1,5 @@
 // Every web request passes here, in this order: Host and Origin, caller, route, body, scope.
-import type { Authenticate, AuthenticatedCaller, Caller } from '../core/call.js';
+import type { Authenticate, Caller } from '../core/call.js';
 import type { Capability } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { INVALID_REQUEST, JsonRpcError, PARSE_ERROR } from '../mcp/json-rpc.js';
@@ -36,14 +36,6 @@ export interface HttpServer {
   handle(request: HttpRequest): Promise<HttpResponse | undefined>;
 }
 
-/** What is known of a request so far, for the record of its refusal. */
-interface RequestFacts {
-  sharedHeaders?: HttpHeaders;
-  sender?: AuthenticatedCaller;
-  isReadingBody?: boolean;
-  capability?: string;
-}
-
 function findRoute<Input>(routes: Routes<Input>, path: string, method: string): Route<Input> {
   const methods = Object.hasOwn(routes, path) ? routes[path] : undefined;
   if (!methods) {
@@ -59,10 +51,21 @@ function findRoute<Input>(routes: Routes<Input>, path: string, method: string): 
   });
 }
 
-/** OAuth metadata is public, so a page of any origin may read it. */
-function answerPublicly(request: HttpRequest, metadata: object): HttpResponse {
-  const response = preflightResponse(request) ?? jsonResponse(200, JSON.stringify(metadata));
-  return { ...response, headers: { ...response.headers, 'access-control-allow-origin': '*' } };
+const addHeaders = (response?: HttpResponse, more?: HttpHeaders): HttpResponse | undefined =>
+  response && more ? { ...response, headers: { ...response.headers, ...more } } : response;
+
+async function findCapability(
+  { context, toolset }: McpApp,
+  surface: 'http' | 'mcp',
+  body: unknown,
+  caller: Caller,
+): Promise<Capability | undefined> {
+  const { action, method, params } = Object(body);
+  if (surface === 'http') return context.catalog.find(action, surface, caller);
+  if (method !== 'tools/call') return undefined;
+  const given = { arguments: params.arguments ?? {}, caller };
+  const { call } = await toolset.resolve(params.name, given);
+  return context.catalog.find(call.id, surface, caller);
 }
 
 function prefixRoutes<Input>(basePath: string, routes: Routes<Input>): Routes<Input> {
@@ -84,75 +87,63 @@ export async function createServer(app: McpApp, options: ServerOptions): Promise
   const readBody = createBodyReader(context.config);
   const mcpRoutes = prefixRoutes(basePath, mcp.routes);
   const routes = { ...mcpRoutes, ...prefixRoutes(basePath, actionRoutes(context)) };
-  const findSurface = ({ path }: HttpRequest): 'http' | 'mcp' =>
-    path === basePath + ACTION_PATH ? 'http' : 'mcp';
+  const [healthPath, actionPath] = [basePath + HEALTH_PATH, basePath + ACTION_PATH];
 
-  const findCapability = async (
-    request: HttpRequest,
-    body: unknown,
-    caller: Caller,
-  ): Promise<Capability | undefined> => {
-    const { action, method, params } = Object(body);
-    if (findSurface(request) === 'http') return context.catalog.find(action, 'http', caller);
-    if (method !== 'tools/call') return undefined;
-    const given = { arguments: params.arguments ?? {}, caller };
-    const { call } = await app.toolset.resolve(params.name, given);
-    return context.catalog.find(call.id, 'mcp', caller);
-  };
-
-  const answer = async (
-    request: HttpRequest,
-    known: RequestFacts,
-  ): Promise<HttpResponse | undefined> => {
+  async function handle(request: HttpRequest): Promise<HttpResponse | undefined> {
     const { method, path } = request;
-    const sharedHeaders = checkOrigin(request);
-    known.sharedHeaders = sharedHeaders;
-    const preflight = preflightResponse(request);
-    if (preflight) return preflight;
-    const open = [path, path.replace(/[^/]+$/, '*')].find((key) => Object.hasOwn(openRoutes, key));
-    if (open) return findRoute(openRoutes, open, method)(request);
-
-    const sender = await authenticator.identify(request);
-    known.sender = sender;
-    const route = findRoute(routes, path, method);
-    known.isReadingBody = true;
-    const body = method === 'POST' ? await readBody(request) : undefined;
-    known.isReadingBody = false;
-    const stepUp = await issuer?.stepUp(sender.caller, async () => {
-      // Whatever else is wrong with the call, the router says so.
-      const found = await findCapability(request, body, sender.caller).catch(() => undefined);
-      known.capability = found?.id;
-      return found;
-    });
-    if (stepUp) throw stepUp;
-    const caller = SITE_URL.with(sender.caller, findSiteUrl(server, request));
-    return route({ caller, token: sender.token, request, body, sharedHeaders });
-  };
-
-  const refuse = (request: HttpRequest, known: RequestFacts, thrown: unknown): HttpResponse => {
-    const error = CapsmithError.from(thrown);
-    error.message = context.secrets.mask(error.message);
-    const { sender, capability: id, isReadingBody } = known;
-    context.refuse({ caller: sender?.caller, surface: findSurface(request), id }, error);
-    if (!Object.hasOwn(mcpRoutes, request.path)) return errorResponse(error);
-    const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
-    return errorResponse(error, JSON.stringify(new JsonRpcError(code, error.message).toResponse()));
-  };
-
-  return {
-    mcp,
-    async handle(request) {
-      // Probes come by address and without a token, and learn nothing.
-      if (request.path === basePath + HEALTH_PATH) return jsonResponse(200, '{"ok":true}');
-      const metadata = issuer?.metadata[request.path];
-      if (metadata) return answerPublicly(request, metadata);
-      const known: RequestFacts = {};
-      const response = await answer(request, known).catch((thrown) =>
-        refuse(request, known, thrown),
+    // Probes come by address and without a token, and learn nothing.
+    if (path === healthPath) return jsonResponse(200, '{"ok":true}');
+    const metadata = issuer?.metadata[path];
+    if (metadata) {
+      // OAuth metadata is public, so a page of any origin may read it.
+      const response = preflightResponse(request) ?? jsonResponse(200, JSON.stringify(metadata));
+      return addHeaders(response, { 'access-control-allow-origin': '*' });
+    }
+    const surface = path === actionPath ? 'http' : 'mcp';
+    // What is known so far goes into the record of a refusal.
+    let sharedHeaders: HttpHeaders | undefined;
+    let caller: Caller | undefined;
+    let id: string | undefined;
+    let isReadingBody = false;
+    try {
+      sharedHeaders = checkOrigin(request);
+      const open = [path, `${path.slice(0, path.lastIndexOf('/'))}/*`].find((key) =>
+        Object.hasOwn(openRoutes, key),
       );
-      return response && known.sharedHeaders
-        ? { ...response, headers: { ...response.headers, ...known.sharedHeaders } }
-        : response;
-    },
-  };
+      const early =
+        preflightResponse(request) ?? (open && findRoute(openRoutes, open, method)(request));
+      if (early) return addHeaders(await early, sharedHeaders);
+
+      const sender = await authenticator.identify(request);
+      caller = SITE_URL.with(sender.caller, findSiteUrl(server, request));
+      const route = findRoute(routes, path, method);
+      isReadingBody = true;
+      const body = method === 'POST' ? await readBody(request) : undefined;
+      isReadingBody = false;
+      const stepUp =
+        issuer &&
+        (await issuer.stepUp(sender.caller, async () => {
+          // Whatever else is wrong with the call, the router says so.
+          const found = await findCapability(app, surface, body, sender.caller).catch(
+            () => undefined,
+          );
+          id = found?.id;
+          return found;
+        }));
+      if (stepUp) throw stepUp;
+      const exchange = { caller, token: sender.token, request, body, sharedHeaders };
+      return addHeaders(await route(exchange), sharedHeaders);
+    } catch (thrown) {
+      const error = CapsmithError.from(thrown);
+      error.message = context.secrets.mask(error.message);
+      context.refuse({ caller, surface, id }, error);
+      const code = isReadingBody && error.httpStatus === 400 ? PARSE_ERROR : INVALID_REQUEST;
+      const body = Object.hasOwn(mcpRoutes, path)
+        ? JSON.stringify(new JsonRpcError(code, error.message).toResponse())
+        : undefined;
+      return addHeaders(errorResponse(error, body), sharedHeaders);
+    }
+  }
+
+  return { mcp, handle };
 }

@@ -212,7 +212,7 @@ describe('through the router', () => {
   );
 
   test.each([
-    [{ when: 'length(n)' }, { n: 1, salario: 52000 }, 'outcome of the write is unknown'],
+    [{ when: 'length(n)' }, { n: 1, salario: 52000 }, 'outcome is unknown'],
     [{ when: 'n', message: 'bank' }, { n: 1, bank: { iban: 'ES52000' } }, 'Check that no part'],
     [{ when: 'n', message: 'salario' }, { n: 1, salario: 52000 }, 'Check that no part'],
     [{ when: 'n', message: 'n' }, { n: 'The salario is 52000' }, 'Check that no part'],

@@ -33,11 +33,11 @@ function findFault({ name, access, id = '', groups = [] }: Caller): string | und
 }
 
 export async function createAuthenticator(
-  context: Context,
+  { app, config }: Context,
   authenticate: Authenticate | undefined,
   issuer: TokenIssuer | undefined,
 ): Promise<Authenticator> {
-  const tokens = await listTokens(context.config);
+  const tokens = await listTokens(config);
 
   const findByRequest = async (request: Request): Promise<Caller | undefined> => {
     const caller = await authenticate?.(request);
@@ -46,7 +46,7 @@ export async function createAuthenticator(
     return caller || undefined;
   };
 
-  const checkToken = async (token: string): Promise<AuthenticatedCaller | undefined> => {
+  const checkToken = (token: string) => {
     const caller = findListedCaller(tokens, token);
     return caller ? { caller, token } : issuer?.identify(token);
   };
@@ -57,16 +57,21 @@ export async function createAuthenticator(
       headers: { 'www-authenticate': `Bearer realm="mcp"${error ? `, error="${error}"` : ''}` },
     });
 
-  const findSender = async (request: HttpRequest): Promise<AuthenticatedCaller> => {
+  const identify = async (request: HttpRequest): Promise<AuthenticatedCaller> => {
     const vouched = authenticate && (await findByRequest(request.toRequest()));
     // This caller showed no token, so a confirmation is bound to its name.
-    if (vouched) return { caller: vouched, token: `caller:${vouched.name}` };
+    if (vouched)
+      return addCallerCredentials(
+        app,
+        { caller: vouched, token: `caller:${vouched.name}` },
+        request,
+      );
     if (tokens.length === 0 && !issuer)
       throw challenge('The server does not know who sent this request. Sign in.');
     const token = BEARER.exec(request.header('authorization') ?? '')?.[1];
     if (!token) throw challenge('Send a token in the header "Authorization: Bearer TOKEN".');
     const sender = await checkToken(token);
-    if (sender) return sender;
+    if (sender) return addCallerCredentials(app, sender, request);
     const message = issuer
       ? "The token has expired, was revoked, or is not this server's. Refresh it, or sign in again."
       : 'The bearer token is not one of MCP_BEARER_TOKEN. Ask the operator for a current one.';
@@ -74,8 +79,7 @@ export async function createAuthenticator(
   };
 
   return {
-    identify: async (request) =>
-      addCallerCredentials(context.app, await findSender(request), request),
+    identify,
     findByRequest,
     async findByToken(token, url) {
       if (!/^[!-~]+$/.test(token)) return undefined;
