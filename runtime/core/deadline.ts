@@ -36,7 +36,7 @@ export class Deadline {
   }
 
   get remainingMs(): number {
-    return this.#endsAt - performance.now();
+    return this.#suspensions > 0 ? this.#msLeft : this.#endsAt - performance.now();
   }
 
   /** For code that takes a signal. It is made on first use. */
@@ -96,7 +96,8 @@ export class Deadline {
 
   /** Stops the clock until the function that it gives is called. A parent's clock runs on. */
   suspend(): () => void {
-    if (this.#suspensions++ === 0) this.#msLeft = this.remainingMs;
+    this.#msLeft = this.remainingMs;
+    this.#suspensions++;
     clearTimeout(this.#timer);
     return () => {
       if (--this.#suspensions === 0) this.#restart(this.#msLeft);

@@ -7,8 +7,8 @@ import { rig } from '../http/rig.js';
 import { declareApp } from '../support/app.js';
 import { scratchProject } from '../support/project.js';
 
-function open(entries, env = {}, overrides = {}) {
-  const runtime = new Runtime(declareApp(entries, overrides), env);
+function open(entries, env = {}, overrides = {}, options = {}) {
+  const runtime = new Runtime(declareApp(entries, overrides), env, options);
   const call = async (id, input = {}, more = {}) =>
     toJsonText(
       await runtime.call({
@@ -245,6 +245,28 @@ test('calls past the limit are refused, and close waits for the rest', async () 
   setTimeout(() => release(1), 20);
   await Promise.all([...running, closed]);
   expect(order).toEqual(['1', '1', 'closed']);
+});
+
+test('a call whose timer was dropped, as on a Worker, gives its place to the next', async () => {
+  const dropTimer = (next) => (call) => {
+    if (call.id !== 'a.stuck.get') return next(call);
+    call.deadline.release();
+    return new Promise(() => {});
+  };
+  const capabilities = [
+    { id: 'a.stuck.get', timeoutMs: 30, handler: () => 0 },
+    { id: 'a.b.get', handler: () => 1 },
+  ];
+  const { call } = open(
+    capabilities,
+    { MAX_CALLS_IN_FLIGHT: '1' },
+    {},
+    { interceptors: [dropTimer] },
+  );
+  void call('a.stuck.get');
+  await expect(call('a.b.get')).rejects.toMatchObject({ code: 'overloaded' });
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  expect(await call('a.b.get')).toBe('1');
 });
 
 test('a reader cannot confirm a read whose arguments ask for secrets', async () => {

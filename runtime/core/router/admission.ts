@@ -1,6 +1,6 @@
 // Which calls are let in: the one count of work in flight, each caller's share of it, and their
 // rate.
-import { type Call, LOCAL_CALLER } from '../call.js';
+import { type AuditRecord, type Call, LOCAL_CALLER } from '../call.js';
 import type { Context } from '../context.js';
 import { CapsmithError } from '../error.js';
 
@@ -31,7 +31,8 @@ function overloaded(cause: string, retryAfterSeconds = 1): CapsmithError {
 export class Admission {
   readonly #context: Context;
   readonly #callsBy = new Map<string, number>();
-  #calls = 0;
+  /** Each call in flight, with what frees its place. */
+  readonly #places = new Map<AuditRecord, () => void>();
   #held = 0;
   readonly #onIdle: (() => void)[] = [];
 
@@ -40,27 +41,38 @@ export class Admission {
   }
 
   /** Takes a place for a call, or throws. Gives the function that frees it. */
-  enter(call: Call): () => void {
+  enter(call: Call, record: AuditRecord): () => void {
     if (countParents(call) > MAX_NESTING)
       throw new CapsmithError('too_large', `Calls are nested more than ${MAX_NESTING} deep.`);
     if (isHandlersOwn(call)) return this.hold();
     const { name } = call.caller;
-    const own = this.#callsBy.get(name) ?? 0;
-    const free = this.#context.config.MAX_CALLS_IN_FLIGHT - this.#calls;
-    if (free <= 0) throw overloaded(`${this.#calls} calls are already in flight`);
-    // The local caller shares its process with nobody.
-    if (name !== LOCAL_CALLER && own >= free * SHARE_PER_FREE_PLACE)
-      throw overloaded(`This caller has ${own} calls in flight, which is its share`);
-    this.#callsBy.set(name, own + 1);
-    this.#calls++;
+    if (this.#explainRefusal(name)) {
+      // A Worker drops the timers of a request whose caller has gone, so that one never leaves.
+      for (const [{ call: other }, leave] of this.#places)
+        if (other && other.deadline.remainingMs < 0) leave();
+      const cause = this.#explainRefusal(name);
+      if (cause) throw overloaded(cause);
+    }
     const release = this.hold();
-    return () => {
+    const leave = (): void => {
+      if (!this.#places.delete(record)) return;
       const left = (this.#callsBy.get(name) ?? 1) - 1;
       if (left > 0) this.#callsBy.set(name, left);
       else this.#callsBy.delete(name);
-      this.#calls--;
       release();
     };
+    this.#callsBy.set(name, (this.#callsBy.get(name) ?? 0) + 1);
+    this.#places.set(record, leave);
+    return leave;
+  }
+
+  #explainRefusal(name: string): string | undefined {
+    const own = this.#callsBy.get(name) ?? 0;
+    const free = this.#context.config.MAX_CALLS_IN_FLIGHT - this.#places.size;
+    if (free <= 0) return `${this.#places.size} calls are already in flight`;
+    // The local caller shares its process with nobody.
+    const hasShare = name !== LOCAL_CALLER && own >= free * SHARE_PER_FREE_PLACE;
+    return hasShare ? `This caller has ${own} calls in flight, which is its share` : undefined;
   }
 
   /** Counts work that a stop must wait for, and that no limit refuses. Gives what ends it. */

@@ -75,7 +75,7 @@ export function createRouter(
       leave?.();
     };
     try {
-      leave = admission.enter(call);
+      leave = admission.enter(call, record);
       if (context.config.MAX_CALLS_PER_MINUTE !== undefined) await admission.countTowardsRate(call);
       const capability =
         call.builtIn?.capability ?? (await context.catalog.find(call.id, call.surface, caller));
