@@ -29,6 +29,7 @@ const OBJECT_ENDS = wordSet(`of for to from in into on onto at by with without a
 /** These end a name without changing what it names. */
 const TRAILING = wordSet(`id ids uuid bulk batch async all me self object objects action actions
   request requests entry entries`);
+const MAX_OPENING_LENGTH = 60;
 const JOINTS = wordSet('and or then');
 
 /** The words before the first preposition, in the singular. */
@@ -66,7 +67,7 @@ export function findNoun(
 /** The verbs that open a text: three in "Bulk create, update and delete pools". */
 export function listOpeningVerbs(text: string | undefined): string[] {
   const verbs: string[] = [];
-  for (const word of text ? readSentence(text) : []) {
+  for (const word of readSentence(text, MAX_OPENING_LENGTH)) {
     if (findBaseVerb(word)) verbs.push(findBaseVerb(word));
     else if (word !== 'and' && word !== 'or') break;
   }

@@ -104,7 +104,8 @@ export function judgeEffects(operations: { wording: Wording; action: string }[])
     const isRead = isReadMethod(wording.operation.method);
     const acts = isRead ? effect.causes[0]?.kind === 'change' : !effect.suggestion;
     const target = describeTarget(wording, acts ? action : 'get');
-    byTarget.set(target, (byTarget.get(target) ?? []).concat(listShared(wording, effect)));
+    const shared = listShared(wording, effect);
+    if (shared[0]) byTarget.set(target, (byTarget.get(target) ?? []).concat(shared));
     return { wording, effect, target };
   });
   return judged.map(({ wording: { operation, segments }, effect, target }) => {

@@ -30,6 +30,9 @@ const ACTING = wordSet(`run start sync refresh scan deploy install close lock in
   clone merge invite boot reserve take ack nack turn wake press push transfer refund charge buy
   purchase vote import dial checkin tick cron eval claim lease switch trigger fire`);
 
+export const mayAct = (verb: string): boolean =>
+  isChanging(verb) || ACTING.has(verb) || TAKING.has(verb);
+
 function isAboutReport({ verb, rest }: Phrase): boolean {
   if (ARTICLES.has(rest[0] ?? '') || rest.includes('with') || rest.includes('without'))
     return false;

@@ -3,7 +3,7 @@
 import { groupBy } from '../../runtime/core/collections.js';
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import type { Operation } from '../openapi/document.js';
-import { findChangingVerb, type Phrases } from './changing-get.js';
+import { findChangingVerb, mayAct, type Phrases } from './changing-get.js';
 import { isOnlyVerb } from './english.js';
 import { parseRoute, pathPattern, type Route } from './route.js';
 import * as verbs from './verbs.js';
@@ -41,8 +41,8 @@ function pickVerb(words: string[], candidates: (string | undefined)[]): verbs.Ph
   return { verb, rest: verb ? words.toSpliced(words.indexOf(verb), 1) : words };
 }
 
-export function readSentence(text = ''): string[] {
-  const start = text.slice(0, MAX_SENTENCE_LENGTH).replace(OPENINGS, '');
+export function readSentence(text = '', length = MAX_SENTENCE_LENGTH): string[] {
+  const start = text.slice(0, MAX_SENTENCE_LENGTH).replace(OPENINGS, '').slice(0, length);
   const sentence = start.slice(0, start.search(/\.\s|\n|$/));
   const words = isAscii(sentence.charAt(0)) ? verbs.splitWords(sentence) : [];
   return words.slice(words.findIndex((word) => !ADVERBS.has(word)));
@@ -51,6 +51,16 @@ export function readSentence(text = ''): string[] {
 function readSummary(text: string | undefined, route: Route, isRead: boolean): verbs.Phrase {
   const words = readSentence(text);
   const [opening = '', next = ''] = words;
+  // A "link check" checks links, where "run check" runs one.
+  if (
+    isRead &&
+    words.length === 2 &&
+    verbs.READING.has(next) &&
+    verbs.isVerb(opening) &&
+    !verbs.READING.has(opening) &&
+    !mayAct(opening)
+  )
+    return { verb: next, rest: [opening] };
   // "Frob the widget" at `/frob` has a verb, though no list knows it.
   const stem = singular(opening);
   const isEchoed = !route.endsInPlural && stem === route.segments.at(-1)?.words[0];

@@ -80,7 +80,9 @@ const isListed = memoised((word) =>
  * Changes only a known English plural. Only a final "s" is undone, since "data" and "media" read
  * better than "datum" and "medium".
  */
-export const singular = memoised((word: string): string => {
+export const singular = (word: string): string => (word.endsWith('s') ? undoPlural(word) : word);
+
+const undoPlural = memoised((word): string => {
   if (!/.[^s]s$/.test(word) || INVARIANT.has(word)) return word;
   const regular = [word.slice(0, -1), word.replace(/ies$/, 'y').replace(/(?<=[sxzho])es$/, '')];
   const stems = regular.filter((stem) => stem !== word);

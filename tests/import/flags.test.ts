@@ -38,6 +38,8 @@ test.each([
   ['GET /apps/{id}/de-authenticate', {}, 'write'],
   ['GET /profile', { summary: 'Handle GET request to run a test' }, 'write high'],
   ['GET /copySheet', { operationId: 'copySheetUsingGET' }, 'write'],
+  ['GET /mails/{id}/link-check', { operationId: 'LinkCheck', summary: 'Link check' }, 'read'],
+  ['GET /mails/{id}/run-check', { operationId: 'RunCheck', summary: 'Run check' }, 'write high'],
   ['GET /scan-report', { operationId: 'scanReport' }, 'read'],
   ['GET /alerts', { operationId: 'notifyGetList', summary: 'List alerts' }, 'read'],
   ['GET /watch/rulesets', { operationId: 'watchRuleSet', summary: 'Watch rule sets' }, 'read'],
