@@ -7,7 +7,7 @@ import type { OwnVariables } from '../load/shared-credentials.js';
 import type { ApiManifest, Rule } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import { APPROVED_BY_FLAG } from '../model/flags.js';
-import type { CapabilityModel } from '../model/model.js';
+import { printTarget } from '../model/model.js';
 import { headline } from '../naming/texts.js';
 import type { SourceKeys } from '../update/source.js';
 
@@ -54,13 +54,6 @@ export const scalar = (text: string): string =>
   stringify(oneLine(text), { lineWidth: 0, blockQuote: false }).trimEnd();
 const inline = (value: object): string =>
   new Document(value, { flow: true }).toString({ lineWidth: 0 }).trimEnd();
-const printEndpoint = ({ http }: CapabilityModel): string =>
-  oneLine(`${http?.method} ${http?.path}`);
-
-const listDestructive = ({ capabilities }: ImportedApi): CapabilityModel[] =>
-  capabilities
-    .filter(({ destructive }) => destructive)
-    .sort((one, other) => (one.id < other.id ? -1 : 1));
 
 function addressLines(app: NewApp): string[] {
   const { baseUrl, from, own } = app;
@@ -114,31 +107,20 @@ function ruleLines(name: string, rules: Rule[]): string[] {
 }
 
 function operationLines(imported: ImportedApi, allowDestructive = false): string[] {
-  const destructive = listDestructive(imported);
-  const lines = [
+  const [mark, reason] = allowDestructive ? ['', APPROVED_BY_FLAG] : ['# ', '""'];
+  const entries = imported.capabilities
+    .filter(({ destructive }) => destructive)
+    .sort((one, other) => (one.id < other.id ? -1 : 1))
+    .map(
+      (each) => `    ${mark}${each.id}: { approved: ${reason} } # ${oneLine(printTarget(each))}`,
+    );
+  const advice = allowDestructive
+    ? '  # A destructive operation is hidden unless it is approved here, so one that is added later starts hidden.'
+    : '  # These are destructive, and hidden. To expose one, uncomment "operations:" and its line, and give the reason.';
+  return [
     '',
     '  # Changes to single operations, by id or by "METHOD /path": id, description, arguments, fixed, mutates, risk, exposed.',
-  ];
-  if (destructive.length === 0) return [...lines, '  # operations:'];
-  if (allowDestructive) {
-    const approvals = destructive.map(
-      (capability) =>
-        `    ${capability.id}: { approved: ${APPROVED_BY_FLAG} } # ${printEndpoint(capability)}`,
-    );
-    return [
-      ...lines,
-      '  # A destructive operation is hidden unless it is approved here, so one that is added later starts hidden.',
-      '  operations:',
-      ...approvals,
-    ];
-  }
-  return [
-    ...lines,
-    '  # These are destructive, and hidden. To expose one, uncomment "operations:" and its line, and give the reason.',
-    '  # operations:',
-    ...destructive.map(
-      (capability) => `    # ${capability.id}: { approved: "" } # ${printEndpoint(capability)}`,
-    ),
+    ...(entries.length > 0 ? [advice, `  ${mark}operations:`, ...entries] : ['  # operations:']),
   ];
 }
 

@@ -31,8 +31,6 @@ export interface InitOptions {
   allowDestructive?: boolean;
 }
 
-type Origin = { from: string; fetchRefs?: boolean; credential: DocumentCredential };
-
 const APP_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
 
 function optionFault({
@@ -70,7 +68,8 @@ function isInProject(root: string, file: string): boolean {
 async function placeDocument(
   root: string,
   folder: string,
-  { from, fetchRefs, credential }: Origin,
+  from: string,
+  fetching: { fetchRefs?: boolean; credential: DocumentCredential },
   files: NewFiles,
 ): Promise<ApiDocument> {
   const source = isUrl(from) ? from : resolve(root, from);
@@ -79,33 +78,20 @@ async function placeDocument(
     const document = await readDocument(real, { root });
     if (document.files.every((file) => isInProject(root, file))) return document;
   }
-  return readDocument(
-    await copyDocument(source, files.claim(`${folder}/openapi`), { fetchRefs, credential }),
-    {
-      root,
-    },
-  );
-}
-
-/** Where the project has another app, TOKEN may be that one's, whatever --base-url says. */
-async function credentialFor(
-  root: string,
-  from: string,
-  baseUrl?: string,
-): Promise<DocumentCredential> {
-  const env = isUrl(from) ? await readEnvironment(root) : {};
-  const apiUrl = env.BASE_URL?.trim() || (listApps(root).length === 0 ? baseUrl : undefined);
-  return new DocumentCredential(from, env, apiUrl);
+  const copy = await copyDocument(source, files.claim(`${folder}/openapi`), fetching);
+  return readDocument(copy, { root });
 }
 
 async function importDocument(
-  root: string,
-  name: string,
-  origin: Origin,
+  { root, name, from = '', fetchRefs, baseUrl }: InitOptions,
   files: NewFiles,
 ): Promise<NewApp['from']> {
+  const env = isUrl(from) ? await readEnvironment(root) : {};
+  // Where the project has another app, TOKEN may be that one's, whatever --base-url says.
+  const apiUrl = env.BASE_URL?.trim() || (listApps(root).length === 0 ? baseUrl : undefined);
+  const credential = new DocumentCredential(from, env, apiUrl);
   const folder = `manifests/${name}`;
-  const document = await placeDocument(root, folder, origin, files);
+  const document = await placeDocument(root, folder, from, { fetchRefs, credential }, files);
   if (document.operations.length === 0)
     throw new ProblemsError([
       ...document.notes(),
@@ -123,9 +109,9 @@ async function importDocument(
   });
   files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
   const source = files.written.includes(`${folder}/openapi`)
-    ? recordSource({ root, app: name, api: 'main' }, origin.from, origin.fetchRefs)
+    ? recordSource({ root, app: name, api: 'main' }, from, fetchRefs)
     : undefined;
-  return { openapi, source, imported, auth: origin.credential.suggestAuth(document) };
+  return { openapi, source, imported, auth: credential.suggestAuth(document) };
 }
 
 /** Gives what to tell the user. */
@@ -146,20 +132,14 @@ function updatePackage(root: string): string[] {
 export async function initApp(options: InitOptions): Promise<void> {
   const fault = optionFault(options);
   if (fault) throwProblem(fault);
-  const { name, from, fetchRefs, baseUrl, allowDestructive } = options;
+  const { name, from, baseUrl, allowDestructive } = options;
   const root = realpathSync(options.root);
   const folder = `manifests/${name}`;
   const files = new NewFiles(root);
   try {
     files.refuseExisting(`${folder}/app.yaml`);
     const app: NewApp = { name, baseUrl, allowDestructive };
-    if (from)
-      app.from = await importDocument(
-        root,
-        name,
-        { from, fetchRefs, credential: await credentialFor(root, from, baseUrl) },
-        files,
-      );
+    if (from) app.from = await importDocument({ ...options, root }, files);
     else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
     app.own = await chooseOwnVariables(root, name, toApi(app));
     files.write(`${folder}/app.yaml`, printAppYaml(app));

@@ -7,7 +7,7 @@ import { printCount } from '../../runtime/core/text.js';
 import { KINDS, type Kind } from '../effects/kinds.js';
 import type { ImportedApi } from '../import/import-api.js';
 import { listCredentialVariables } from '../model/credential-variables.js';
-import type { CapabilityModel } from '../model/model.js';
+import { type CapabilityModel, printTarget } from '../model/model.js';
 import { formatProblem } from '../problems.js';
 import { type NewApp, oneLine, toApi } from './app-yaml.js';
 import { scaffoldDomain } from './scaffold.js';
@@ -24,12 +24,12 @@ function table(rows: [string, string][]): string[] {
 }
 
 function listed(capabilities: CapabilityModel[]): string[] {
-  const lines = table(
-    capabilities.slice(0, MAX_LISTED).map(({ id, http }) => [id, `${http?.method} ${http?.path}`]),
-  );
-  return capabilities.length > MAX_LISTED
-    ? [...lines, `and ${capabilities.length - MAX_LISTED} more`]
-    : lines;
+  const shown = capabilities.slice(0, MAX_LISTED);
+  const more = capabilities.length - shown.length;
+  return [
+    ...table(shown.map((each) => [each.id, printTarget(each)])),
+    ...(more ? [`and ${more} more`] : []),
+  ];
 }
 
 /** One line a kind, the commonest first, with a few of its capabilities. */
@@ -72,12 +72,12 @@ function importLines({ name, allowDestructive }: NewApp, imported: ImportedApi):
   const manifest = `manifests/${name}/app.yaml`;
   return [
     `Imported ${printCount(capabilities.length, 'operation')} into ${printCount(domains.size, 'domain')}.`,
-    ...(allowDestructive
-      ? section(`Destructive, and approved one by one in ${manifest}:`, listed(destructive))
-      : section(
-          `Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`,
-          listed(destructive),
-        )),
+    ...section(
+      allowDestructive
+        ? `Destructive, and approved one by one in ${manifest}:`
+        : `Hidden because they are destructive. To expose one, approve it with a reason in ${manifest}:`,
+      listed(destructive),
+    ),
     ...section(
       `${printCount(undecided.length, 'write is', 'writes are')} undecided, so an agent must ask before each. To decide, run:`,
       undecided.length > 0 ? [`npx capsmith policy review ${name}`] : [],

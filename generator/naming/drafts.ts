@@ -76,7 +76,6 @@ export const DISTINCTIONS: Distinction[] = [
   { describe: (draft) => listNewWords(draft, draft.wording.summary.rest), sparesMain: true },
   { describe: nameMethod, follows: true },
   { describe: (draft) => listKeys(draft, 0), follows: true },
-  { describe: (draft) => listNewWords(draft, toWords(draft.wording.operation.path)) },
 ];
 
 export const addPhrase = (

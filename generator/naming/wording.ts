@@ -101,7 +101,7 @@ function readName(operation: Operation, route: Route, summaryVerb = ''): verbs.P
 }
 
 /** The verb at either end of the path's last words. `stated` are those of the name and summary. */
-function readPath(words: string[], stated: string[], isCall: boolean): verbs.Phrase {
+function readPath(words: string[], stated: string[]): verbs.Phrase {
   const ends = [words.find((word) => !ADVERBS.has(word)) ?? '', words.at(-1) ?? ''];
   // In `/cleansession`, summed up as "Set it", "clean" describes the session.
   const isOverruled = words.length > 1 && stated.some(verbs.isSureVerb);
@@ -111,7 +111,7 @@ function readPath(words: string[], stated: string[], isCall: boolean): verbs.Phr
     ends.find((word) => stated.includes(word)),
     ends.find((word) => verbs.isSureVerb(word) && !(isOverruled && verbs.WEAK.has(word))),
     ends.find((word) => verbs.isVerb(word) && !verbs.WEAK.has(word)),
-    isCall && !isOverruled ? ends.find(isRare) : '',
+    isOverruled ? '' : ends.find(isRare),
   ]);
 }
 
@@ -169,8 +169,7 @@ export function readWordings(operations: Operation[]): Wording[] {
     const hasList = route.isItem && patterns.has(pattern.slice(0, -'/{}'.length));
     const isNoun =
       route.endsInPlural && (hasItems || hasList) && !verbs.DELETING.has(last[0] ?? '');
-    const isCall = !isRead && siblings.length === 1 && !route.isItem;
-    const path = isNoun ? pickVerb(last, []) : readPath(last, [summary.verb, name.verb], isCall);
+    const path = isNoun ? pickVerb(last, []) : readPath(last, [summary.verb, name.verb]);
     const methods = siblings.map(({ method }) => method);
     const text = texts.join('. ').toLowerCase();
     const wording: Wording = {

@@ -51,22 +51,14 @@ function printItem(item: Item, effect: Effect, number: string): string {
 
 /** The indexes that an answer such as `2 5-7` names, or nothing if one is not in the list. */
 function readNumbers(answer: string, count: number): number[] | undefined {
-  const ranges = answer
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((word) => {
-      const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(word) ?? [];
-      return [Number(first), Number(last)] as const;
-    });
-  if (
-    ranges.length === 0 ||
-    !ranges.every(([first, last]) => first >= 1 && first <= last && last <= count)
-  )
-    return undefined;
-  const indexes = ranges.flatMap(([first, last]) =>
-    Array.from({ length: last - first + 1 }, (_, step) => first + step - 1),
-  );
-  return [...new Set(indexes)];
+  const indexes = new Set<number>();
+  for (const word of answer.match(/[^\s,]+/g) ?? ['']) {
+    const [, from, to = from] = /^(\d+)(?:-(\d+))?$/.exec(word) ?? [];
+    const [first, last] = [Number(from), Number(to)];
+    if (!(first >= 1 && first <= last && last <= count)) return undefined;
+    for (let number = first; number <= last; number++) indexes.add(number - 1);
+  }
+  return [...indexes];
 }
 
 async function reviewDomain(
