@@ -53,7 +53,7 @@ function describeFile(reply: Reply): Omit<Download, 'size'> {
 
 /** Whether a large reply, of which `reply.body` is the start, goes to the sink. */
 export function isSaved(reply: Reply, sink?: FileSink, charset?: string): boolean {
-  if (!sink || reply.body.length === 0) return false;
+  if (!sink) return false;
   const type = getContentType(reply);
   const encoding = findEncoding(reply, /^text\//i.test(type) ? charset : undefined) ?? 'utf-8';
   // Secrets are looked for in the bytes, where UTF-16 would hide them.

@@ -12,7 +12,9 @@ export const downloads = definePlugin({
   setUp(context) {
     context.provide(REPLY_READERS, {
       chooseStreaming: (reply, asked) =>
-        isSaved(reply, findSink(asked), asked.api.charset) ? 'passed on' : undefined,
+        reply.body.length > 0 && isSaved(reply, findSink(asked), asked.api.charset)
+          ? 'passed on'
+          : undefined,
       read(reply, asked, next) {
         const sink = findSink(asked);
         if (!sink) return next();

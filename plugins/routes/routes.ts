@@ -57,7 +57,8 @@ const covers = (pattern: Pattern, other: Pattern): boolean =>
   other.forms.every((form) => matches(pattern, form, new URLSearchParams(other.query)));
 
 export function splitTarget(target: string, { basePath }: Address): Target {
-  const [path = '', query] = target.split(/\?(.*)/s, 2);
+  const mark = `${target}?`.indexOf('?');
+  const [path, query] = [target.slice(0, mark), target.slice(mark)];
   const isBelow = path.toLowerCase().startsWith(`${basePath.toLowerCase()}/`);
   return [isBelow ? path.slice(basePath.length) : path, new URLSearchParams(query)];
 }

@@ -7,7 +7,7 @@ export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 /** The type and subtype, in lower case. */
 export function readEssence(contentType: string): string {
-  return (contentType.split(';', 1)[0] ?? '').trim().toLowerCase();
+  return contentType.replace(/;.*/s, '').trim().toLowerCase();
 }
 
 export function isJsonType(contentType: string): boolean {

@@ -137,9 +137,6 @@ export function chooseCredentials(
   return { alternatives, chosen: keepSet(best), missing, own: callersOwn[0] && own };
 }
 
-export const joinSources = (all: { source: string }[]): string =>
-  [...new Set(all.map(({ source }) => source))].join(' and ');
-
 export const createUnsetError = (variable: string, user: string): CapsmithError =>
   new CapsmithError(
     'misconfigured',

@@ -9,7 +9,7 @@ import { startsLikeJson } from '../reply/body.js';
 import { addWriteOutcome, createFailure, showBody } from '../reply/failure.js';
 import type { Plan } from '../request/plan.js';
 import { getHeader, type Reply } from '../transport/reply.js';
-import { type Candidate, joinSources, writeCredential } from './credentials.js';
+import { type Candidate, writeCredential } from './credentials.js';
 
 const MAX_CHALLENGE_LENGTH = 500;
 
@@ -30,7 +30,7 @@ function nameVariables({ credential, kind }: Candidate): string {
 const nameAll = (all: Candidate[]): string => [...new Set(all.map(nameVariables))].join(' and ');
 
 function advise({ chosen, missing, alternatives, own }: Plan): string {
-  const sent = joinSources(chosen);
+  const sent = [...new Set(chosen.map(({ source }) => source))].join(' and ');
   if (sent && missing.length > 0) return `The API wants ${nameAll(missing)} as well as ${sent}.`;
   const obtained = chosen.find(({ secret, kind }) => !secret && kind?.advise);
   if (sent) return own?.advice ?? obtained?.kind?.advise?.(sent) ?? `Check ${sent}.`;

@@ -36,23 +36,20 @@ export async function readBody(reply: Reply, accept: string, charset?: string): 
   const mayBeJson = isLabelledBinary
     ? type === BYTES_TYPE && isJsonType(accept)
     : /json|\*\/\*/.test(accept);
-  const looksLikeJson = mayBeJson && startsLikeJson(body);
-  if ((isLabelledBinary && !looksLikeJson) || (!isLabelledText && body.includes(0))) return bytes;
+  const isJson = isJsonType(type) || (mayBeJson && startsLikeJson(body));
+  if ((isLabelledBinary && !isJson) || (!isLabelledText && body.includes(0))) return bytes;
 
   const text = readText(reply, isLabelledBinary ? undefined : charset);
   if (text === undefined) {
     const declared = findEncoding(reply, charset);
     const error = createEncodingError(declared ?? 'utf-8');
-    const isText = isJsonType(type) || (isLabelledText && (declared || looksLikeJson));
-    if (isText && !body.includes(0)) throw error;
+    if (isLabelledText && (isJson || declared) && !body.includes(0)) throw error;
     // It may be a file, which is right as it is.
     return isLabelledText ? withMeta(bytes, { notes: [error.message] }) : bytes;
   }
-  const json = (isJsonType(type) || (mayBeJson && startsLikeJson(text))) && (await tryJson(text));
-  const isBinary = (): boolean => isLabelledBinary || (text.includes('\0') && !findEncoding(reply));
-  if (json || isBinary()) return json || bytes;
+  const json = (isJson || (mayBeJson && startsLikeJson(text))) && (await tryJson(text));
+  if (json) return json;
+  if (isLabelledBinary || (text.includes('\0') && !findEncoding(reply))) return bytes;
   const isBroken = isJsonType(type) && startsLikeJson(text);
-  return isBroken
-    ? withMeta({ kind: 'text', text }, { notes: [BROKEN_NOTE] })
-    : { kind: 'text', text };
+  return { kind: 'text', text, ...(isBroken && { meta: { notes: [BROKEN_NOTE] } }) };
 }

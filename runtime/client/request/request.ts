@@ -43,10 +43,10 @@ export function readArguments(
 ): Field[] {
   const fields: Field[] = [];
   for (const parameter of parameters) {
-    const { argument, itemDelimiters = [] } = parameter;
+    const { argument, itemDelimiters } = parameter;
     if (argument === undefined || !Object.hasOwn(given, argument) || given[argument] === undefined)
       continue;
-    const value = joinItems(given[argument], itemDelimiters);
+    const value = itemDelimiters ? joinItems(given[argument], itemDelimiters) : given[argument];
     const field = { value, source: argument, mustArrive: capability.mutates, ...parameter };
     guardMethod(field, capability);
     fields.push(field);
