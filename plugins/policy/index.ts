@@ -13,6 +13,7 @@ export const policy = definePlugin({
     context.provide(STAGES.prepare, countCall);
     context.provide(JUDGE, {
       decide: async (call, byFlags) => (await open()).decide(call, byFlags),
+      count: countCall,
       listBarred: async (caller) => (await open()).listBarred(caller),
       mayApprove: async (caller, approvers) => (await open()).mayApprove(caller, approvers),
     });

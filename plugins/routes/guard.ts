@@ -15,6 +15,7 @@ import {
   type Capability,
   CapsmithError,
   type Context,
+  chain,
   decide,
   isEqualJson,
   isForAgent,
@@ -83,8 +84,10 @@ export async function mayRun(
     if (isStricter(capability, call)) return false;
     const values = { ...carryOver(capability, fields), ...readAddress(capability, address).values };
     const record = openRecord(call);
-    const judge = decide(context.provided(JUDGE)[0])(requireAnswer(async () => jsonResult(null)));
-    await judge({ ...call, id, capability, arguments: values, record, builtIn: undefined });
+    const [judge] = context.provided(JUDGE);
+    const steps = [decide(judge), ...(judge ? [judge.count] : []), requireAnswer];
+    const check = chain(steps, async () => jsonResult(null));
+    await check({ ...call, id, capability, arguments: values, record, builtIn: undefined });
     return true;
   } catch {
     return false;

@@ -7,6 +7,8 @@ import { isHighRisk } from './risk.js';
 export interface Judge {
   /** `byFlags` is the verdict that the capability's flags give. It throws to refuse the call. */
   decide(call: RoutedCall, byFlags: Verdict): Promise<Verdict>;
+  /** Counts a decided call towards its limit, which may change the verdict. */
+  count: Interceptor;
   /** The ids that a caller may never use. Callers with the same rights get the same set. */
   listBarred(caller: Caller): Promise<ReadonlySet<string>>;
   mayApprove(caller: Caller, approvers: string[][]): Promise<boolean>;
