@@ -7,7 +7,6 @@ import {
   type Paging,
   type Result,
   type RoutedCall,
-  stringifyJson,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
 import {
@@ -44,11 +43,12 @@ const DATA: Reader<unknown> = {
   mayHoldRecords: (list) => isRecord((list as unknown[])[0] ?? {}),
 };
 
+const isText = (node: unknown, pattern: RegExp): boolean =>
+  typeof node !== 'object' && pattern.test(String(node));
 const isGiven = (value: unknown): boolean =>
   typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : Boolean(value) || value === 0;
 /** Some APIs write their flags as 0 and 1, or as text. */
-const isTrue = (value: unknown): boolean =>
-  isGiven(value) && !/^"?(?:0|false)"?$/i.test(stringifyJson(value));
+const isTrue = (value: unknown): boolean => isGiven(value) && !isText(value, /^(?:0|false)$/i);
 
 const toCount = (value: unknown): number | undefined =>
   typeof value !== 'object' && /^\d{1,15}$/.test(String(value)) ? Number(value) : undefined;
@@ -76,9 +76,6 @@ function findMore(fields: Field[]): boolean | undefined {
     Number(findCount(fields, names.PAGE_COUNT)) - Number(findCount(fields, names.PAGE_NUMBER));
   return left > 1 || (left <= 0 ? false : undefined);
 }
-
-const isText = (node: unknown, pattern: RegExp): boolean =>
-  typeof node !== 'object' && pattern.test(String(node));
 
 /** For a reply with no items. APIs leave an empty list out, but an error or a record is no page. */
 function isEmptyPage(data: unknown, list: unknown, fields: Field[], paging?: Paging): boolean {
