@@ -63,15 +63,13 @@ export class Connection {
   }
 
   /** Resolves to the response, if the message or the batch needs one. It never rejects. */
-  async receive(
-    body: unknown,
-    sender: AuthenticatedCaller,
-  ): Promise<Message | Message[] | undefined> {
+  receive(body: unknown, sender: AuthenticatedCaller): Promise<Message | Message[] | undefined> {
     const isBatch = Array.isArray(body) && body.length > 0 && body.length <= MAX_BATCH_LENGTH;
     if (!isBatch || !this.#isEarly) return this.#receiveOne(body, sender);
-    const responses = await Promise.all(body.map((each) => this.#receiveOne(each, sender)));
-    const given = responses.filter((each) => each !== undefined);
-    return given.length > 0 ? given : undefined;
+    return Promise.all(body.map((each) => this.#receiveOne(each, sender))).then((responses) => {
+      const given = responses.filter((each) => each !== undefined);
+      return given.length > 0 ? given : undefined;
+    });
   }
 
   /** Cancels the calls of a client that has gone. */
@@ -98,12 +96,16 @@ export class Connection {
     }
   }
 
-  async #answer(message: Message, sender: AuthenticatedCaller): Promise<Message | undefined> {
+  #answer(
+    message: Message,
+    sender: AuthenticatedCaller,
+  ): Promise<Message | undefined> | Message | undefined {
     const { id, method, params = {} } = message;
-    if (method === undefined) await this.#deliver(this.#makeKey('answer', id), message);
-    else if (method === 'notifications/cancelled')
-      await this.#deliver(this.#makeKey('cancel', params.requestId), { method });
-    if (method === undefined || id === undefined) return undefined;
+    if (method === undefined) return this.#deliver(this.#makeKey('answer', id), message);
+    if (id === undefined)
+      return method === 'notifications/cancelled'
+        ? this.#deliver(this.#makeKey('cancel', params.requestId), { method })
+        : undefined;
     if (method === 'tools/call') return this.#callTool(message, sender);
     if (method === 'subscriptions/listen') return this.#endSubscription(message);
     const response = loadSdk().then(({ askSdk }) => askSdk(this.#app, sender.caller, message));
@@ -236,7 +238,7 @@ export class Connection {
   }
 
   /** Only on HTTP can the sender of an answer be told that nothing waits for it. */
-  async #deliver(key: string, message: Message): Promise<void> {
+  async #deliver(key: string, message: Message): Promise<undefined> {
     if (this.#app.inbox.deliver(key, message) || (await this.#channel.relay?.forward(key, message)))
       return;
     if (this.#channel.relay && message.method === undefined)

@@ -2,7 +2,7 @@
 import type { Access, Call, Caller } from '../core/call.js';
 import { isWithinAccess } from '../core/catalog.js';
 import type { Context } from '../core/context.js';
-import type { JsonSchema, Tool } from '../core/declarations.js';
+import type { Capability, JsonSchema, Tool } from '../core/declarations.js';
 import { CapsmithError } from '../core/error.js';
 import { openFilter } from '../core/filter.js';
 import { chain } from '../core/keys.js';
@@ -36,7 +36,8 @@ export class UnknownTool extends CapsmithError {}
 
 export class Toolset {
   readonly #context: Context;
-  readonly #ids = new Map<string, string>();
+  /** By the name of its tool. */
+  readonly #capabilities = new Map<string, Capability>();
   readonly #answer: (target: Target) => Promise<Answer>;
 
   constructor(context: Context) {
@@ -72,8 +73,8 @@ export class Toolset {
     const { access } = this.#context.limit(call.caller);
     const own = this.#listOwnTools(access).find(({ tool }) => tool.name === name);
     if (own) return own.resolve(call);
-    call.id = this.#ids.get(name) ?? (await this.#findId(name, call.caller));
-    const capability = await this.#context.catalog.find(call.id, 'mcp', call.caller);
+    const capability = this.#capabilities.get(name) ?? (await this.#find(name, call.caller));
+    call.id = capability.id;
     if (call.arguments.jmespath === undefined || capability.input.properties?.jmespath)
       return { call, capability };
     const { jmespath, ...values } = call.arguments;
@@ -102,10 +103,10 @@ export class Toolset {
     let target: Target | undefined;
     try {
       target = await this.resolve(name, given);
-      const { call, capability, expression } = target;
+      const { capability, expression } = target;
       if (!expression) return target;
       const filter = await openFilter(this.#context, expression, capability.mutates);
-      return { ...target, call, filter };
+      return { ...target, filter };
     } catch (thrown) {
       const refused = target?.call ?? { ...given, id: name, surface: 'mcp' };
       this.#context.refuse(refused, CapsmithError.from(thrown));
@@ -145,14 +146,14 @@ export class Toolset {
   }
 
   /** A domain's name may hold underscores too, so more than one may begin a tool's name. */
-  async #findId(name: string, caller: Caller): Promise<string> {
+  async #find(name: string, caller: Caller): Promise<Capability> {
     const { catalog } = this.#context;
     const domains = [...catalog.domains.keys()].filter((domain) => name.startsWith(`${domain}_`));
     const candidates = await catalog.onSurface('mcp', domains);
     const found = candidates.find(({ id }) => capabilityIdToMcpTool(id) === name);
     if (found) {
-      this.#ids.set(name, found.id);
-      return found.id;
+      this.#capabilities.set(name, found);
+      return found;
     }
     const shown = (await catalog.listShown('mcp', caller, domains)).map(({ id }) =>
       capabilityIdToMcpTool(id),

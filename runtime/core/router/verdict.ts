@@ -64,7 +64,7 @@ export function decide(judge: Judge | undefined): Interceptor {
     if (byFlags.waits && call.caller.access === 'read')
       throw new CapsmithError('forbidden', `${call.id} is refused to a reader. ${byFlags.reason}`);
     call.record.verdict = judge ? await judge.decide(call, byFlags) : byFlags;
-    return next(call);
+    return await next(call);
   };
 }
 
@@ -76,12 +76,10 @@ export function isWaiting({ record, caller, confirmed, cautious, dryRun }: Route
 }
 
 /** Its error always means that nothing ran, so the same call may be made again. */
-export const requireAnswer: Interceptor = (next) => async (call) => {
+export const requireAnswer: Interceptor = (next) => (call) => {
   if (!isWaiting(CHECK_ONLY.get(call) ? { ...call, dryRun: false } : call)) return next(call);
-  throw new CapsmithError(
-    'confirmation_required',
-    `${call.id} was not run, because it waits for a person. ${call.record.verdict?.reason}`,
-  );
+  const message = `${call.id} was not run, because it waits for a person. ${call.record.verdict?.reason}`;
+  return Promise.reject(new CapsmithError('confirmation_required', message));
 };
 
 /** A dry run of `call` that also fails where the real call would wait for a person. */
