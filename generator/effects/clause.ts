@@ -1,15 +1,7 @@
 // An operation's wording as one clause: what it does, and to what.
 import { memoised } from '../memo.js';
 import { findPathVerb } from '../naming/action.js';
-import {
-  findBaseVerb,
-  isSureVerb,
-  isVerb,
-  type Phrase,
-  READING,
-  splitWords,
-  VAGUE,
-} from '../naming/verbs.js';
+import { findBaseVerb, isSureVerb, isVerb, READING, splitWords, VAGUE } from '../naming/verbs.js';
 import { readSentence, type Wording } from '../naming/wording.js';
 import { isKnownWord, singular, wordSet } from '../naming/words.js';
 import type { Field } from '../openapi/document.js';
@@ -44,25 +36,15 @@ export function findObject(words: string[]): string[] {
   return object.slice(0, last + 1).map(singular);
 }
 
-/** The first of `nouns` that ends one of the phrases: `api_key` or `key`, but not `api`. */
-export function findHead(phrases: string[][], nouns: Pick<Set<string>, 'has'>): string | undefined {
-  for (const words of phrases) {
-    const noun = findNoun(words, words.length - 1, nouns);
-    if (noun) return noun;
-  }
-  return undefined;
-}
+type Nouns = Pick<Set<string>, 'has'>;
 
-/** The noun of one or two words that ends at this index. */
-export function findNoun(
-  words: string[],
-  index: number,
-  nouns: Pick<Set<string>, 'has'>,
-): string | undefined {
-  const word = words[index] ?? '';
-  const pair = `${words[index - 1]}_${word}`;
-  return nouns.has(pair) ? pair : nouns.has(word) ? word : undefined;
-}
+/** The noun of two words, or else of one, that ends at this index. */
+export const findNoun = (words: string[], index: number, nouns: Nouns): string | undefined =>
+  [`${words[index - 1]}_${words[index]}`, words[index] ?? ''].find((noun) => nouns.has(noun));
+
+/** The first of `nouns` that ends one of the phrases: `api_key` or `key`, but not `api`. */
+export const findHead = (phrases: string[][], nouns: Nouns): string | undefined =>
+  phrases.map((words) => findNoun(words, words.length - 1, nouns)).find(Boolean);
 
 /** The verbs that open a text: three in "Bulk create, update and delete pools". */
 export function listOpeningVerbs(text: string | undefined): string[] {
@@ -75,13 +57,12 @@ export function listOpeningVerbs(text: string | undefined): string[] {
 }
 
 /** The verbs after the first: `send` in "Create and send an invoice". */
-const listJoinedVerbs = ({ rest }: Phrase): string[] =>
-  rest
-    .filter(
-      (word, index) =>
-        JOINTS.has(rest[index - 1] ?? '') && (index === 1 || isSureVerb(findBaseVerb(word))),
-    )
-    .map(findBaseVerb);
+function listJoinedVerbs(words: string[]): string[] {
+  const joined = words.filter((_, index) => JOINTS.has(words[index - 1] ?? ''));
+  return joined
+    .map(findBaseVerb)
+    .filter((verb, index) => isSureVerb(verb) || (index === 0 && JOINTS.has(words[0] ?? '')));
+}
 
 export function readClause(wording: Wording): Clause {
   const { segments, variant, path, name, summary, texts, changingVerb = '' } = wording;
@@ -93,7 +74,7 @@ export function readClause(wording: Wording): Clause {
   const pathVerb = findPathVerb(wording);
   const variantVerb = variant.find(isVerb) ?? '';
   const verbs = [changingVerb, pathVerb, variantVerb, isNamed ? name.verb : '', summaryVerb ?? '']
-    .concat(listJoinedVerbs(summary), listJoinedVerbs(name))
+    .concat(listJoinedVerbs(summary.rest), listJoinedVerbs(name.rest))
     .filter((verb, index, all) => verb && !VAGUE.has(verb) && all.indexOf(verb) === index);
 
   const phrases = segments.slice(-3).map(({ words }) => words);

@@ -61,9 +61,7 @@ function judge(wording: Wording, action: string): Effect {
   return { causes: [], ...(reason && { suggestion: { mutates: false, reason } }) };
 }
 
-/**
- * What it does and to what, in terms that are equal for twins. A list and an item differ, since a list may hold only names.
- */
+/** Equal for twins. A list and an item differ, since a list may hold only names. */
 function describeTarget({ segments, variant, path }: Wording, action: string): string {
   const isSaid = [action, 'get', 'list', 'search'].includes(standardiseVerb(path.verb));
   let target = `${action.replace('replace', 'update')} ${variant.join()} `;
@@ -111,13 +109,9 @@ export function judgeEffects(operations: { wording: Wording; action: string }[])
   return judged.map(({ wording: { operation, segments }, effect, target }) => {
     if (/^(?:DELETE|HEAD|OPTIONS)$/.test(operation.method)) return effect;
     // A batch also does what its single items would.
-    const isBatch =
-      !target.startsWith('get ') &&
-      segments.some(({ words }) => words.some((word) => MANNERS.has(word)));
-    const shared = (byTarget.get(target) ?? []).concat(
-      (isBatch && byTarget.get(`${target}*`)) || [],
-    );
-    for (const cause of shared)
+    const isBatch = segments.some(({ words }) => words.some((word) => MANNERS.has(word)));
+    const ofItems = isBatch && !target.startsWith('get ') ? byTarget.get(`${target}*`) : [];
+    for (const cause of [...(byTarget.get(target) ?? []), ...(ofItems ?? [])])
       if (!effect.causes.some((own) => findFlag(own) === findFlag(cause)))
         effect.causes.push(cause);
     return effect;

@@ -51,24 +51,17 @@ function listPhrases({ segments, path, name, isItem }: Wording, action: string):
   const phrases = segments.map(({ words }) => words);
   const idle = [...action.split('_'), 'get'];
   // A read of `/oauth/authorize` keeps the word, since its action does not say it.
-  if (
-    idle.includes(standardiseVerb(path.verb)) ||
-    (path.verb && path.verb === name.verb && action !== 'get')
-  ) {
+  const isNamed = path.verb && path.verb === name.verb && action !== 'get';
+  if (isNamed || idle.includes(standardiseVerb(path.verb))) {
     // In `/servers/{id}/actions/reboot` the server is what is rebooted.
     const folder = segments.at(-2);
     const isInFolder = folder?.keys.length === 0 && folder.words.join() === 'actions';
     phrases.splice(isInFolder ? -2 : -1, 2, path.rest);
   }
   if (action === 'list') idle.push('all', 'paged', 'paginated');
-  else if (!isItem) {
-    // `/reviews/{id}/dismissals` says "dismiss" already.
-    const stem = phrases
-      .at(-1)
-      ?.join()
-      .replace(/e?(?:al|ation|ion|ment)?s?$/, '');
-    if (stem === action.replace(/^un|(?:ate|e)$/g, '')) phrases.pop();
-  }
+  // `/reviews/{id}/dismissals` says "dismiss" already.
+  const stem = (phrases.at(-1) ?? []).join().replace(/e?(?:al|ation|ion|ment)?s?$/, '');
+  if (action !== 'list' && !isItem && stem === action.replace(/^un|(?:ate|e)$/g, '')) phrases.pop();
   const isIdle = (word: string): boolean =>
     word.length === 1 || CONNECTIVES.has(word) || idle.includes(word);
   return phrases
@@ -81,10 +74,7 @@ function listPhrases({ segments, path, name, isItem }: Wording, action: string):
 }
 
 /** Parts the phrases at the one that says the domain, and leaves out what the domain says. */
-function splitAtDomain(
-  phrases: string[][],
-  domain: string[],
-): Record<'before' | 'after', string[][]> {
+function splitAtDomain(phrases: string[][], domain: string[]): [string[][], string[][]] {
   const stems = domain.map(singular);
   const whole = spellOut(domain.join(''));
   const isPart = (words: string[]): boolean =>
@@ -92,20 +82,13 @@ function splitAtDomain(
   const opens = (words: string[]): boolean =>
     stems.every((stem, index) => stem === singular(words[index] ?? ''));
   const isDomain = phrases.map((words) => spellOut(singularPhrase(words).join('')) === whole);
-  const anchor = isDomain.includes(true)
-    ? isDomain.indexOf(true)
-    : Math.max(
-        phrases.findLastIndex((words) => isPart(words) || opens(words)),
-        0,
-      );
-  const before = phrases.filter((words, index) => index < anchor && !isPart(words));
+  const nearest = phrases.findLastIndex((words) => isPart(words) || opens(words));
+  const anchor = isDomain.includes(true) ? isDomain.indexOf(true) : Math.max(nearest, 0);
   const after = phrases
-    .filter(
-      (words, index) =>
-        !isDomain[index] && (index > anchor || (index === anchor && !isPart(words))),
-    )
+    .slice(anchor)
+    .filter((words, index) => !isDomain[anchor + index] && !(index === 0 && isPart(words)))
     .map((words) => (opens(words) ? words.slice(domain.length) : words));
-  return { before, after };
+  return [phrases.slice(0, anchor).filter((words) => !isPart(words)), after];
 }
 
 /** What an operation acts on when its path names nothing past the domain. */
@@ -127,7 +110,7 @@ function findNoun(wording: Wording, domain: string[], action: string, words: str
 
 export function chooseResource(wording: Wording, domain: string[], action: string): Resource {
   const { path, summary, isItem } = wording;
-  const { before, after } = splitAtDomain(listPhrases(wording, action), domain);
+  const [before, after] = splitAtDomain(listPhrases(wording, action), domain);
   // The last two phrases, or the last alone if they are long.
   const last = singularPhrase(after.pop() ?? []);
   const isLong = last.length > 2 && last.length + (after.at(-1)?.length ?? 0) > MAX_WORDS;
