@@ -3,7 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
-import { printService } from '../emit/service.js';
+import type { Printer } from '../emit/printer.js';
+import { IMPORT_TYPES, listMethods, SERVICE_TYPES } from '../emit/service.js';
+import { importTypes, importValues } from '../emit/statements.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 
@@ -23,11 +25,18 @@ function copyRuntimeDeclarations(): ProjectFile[] {
   return files;
 }
 
-export function printDeclarations(model: AppModel, generated: GeneratedFile[]): ProjectFile[] {
+export async function printDeclarations(
+  model: AppModel,
+  generated: GeneratedFile[],
+  printer: Printer,
+): Promise<ProjectFile[]> {
   const types = generated.find(({ path }) => path === `${generatedFolder(model.name)}/types.ts`);
   const runtime = `./runtime/${PUBLIC_MODULE}.js`;
   const service = [
-    ...printService(model, { runtime, isDeclared: true }),
+    importTypes(SERVICE_TYPES, runtime),
+    importValues('ServiceClient', runtime),
+    IMPORT_TYPES,
+    await printer.classes.call('printService', listMethods(model), true),
     `export * from "${runtime}";`,
     'export type * from "./types.js";',
   ];

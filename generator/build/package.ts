@@ -1,11 +1,10 @@
 // What makes a bundle an npm package: its package.json, its service's types, and the licences of
 // what it holds.
 
-import type { GeneratedFile } from '../emit/file.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import type { Bundle } from './bundle.js';
-import { printDeclarations, TYPES_ENTRY } from './declarations.js';
+import { TYPES_ENTRY } from './declarations.js';
 import { LICENCES_FILE, printLicences, readPackage } from './licences.js';
 
 function printManifest(
@@ -41,14 +40,9 @@ function printManifest(
   return { path: 'package.json', text: `${JSON.stringify(manifest, null, 2)}\n` };
 }
 
-export function packageFiles(
-  model: AppModel,
-  generated: GeneratedFile[],
-  bundle: Bundle,
-): ProjectFile[] {
+export function packageFiles(model: AppModel, bundle: Bundle): ProjectFile[] {
   return [
     printManifest(model, bundle),
-    ...printDeclarations(model, generated),
     printActionDocument(model),
     { path: LICENCES_FILE, text: printLicences(bundle.inputs) },
   ];

@@ -3,9 +3,7 @@
 import { isBuiltin } from 'node:module';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
-import { declareCatalog } from '../declare/catalog.js';
 import { type LoaderPrinter, printAppModule } from '../emit/app-module.js';
-import { generatedFolder } from '../emit/file.js';
 import type { AppModel } from '../model/model.js';
 import { require } from '../toolkit.js';
 import { isProjectFile, isToolkitFile } from './esbuild.js';
@@ -39,9 +37,8 @@ export async function builtAppModule(
   imports: string,
   printLoader: LoaderPrinter,
 ): Promise<Plugin> {
-  const file = join(root, generatedFolder(model.name), 'app.ts');
-  const source = await printAppModule(model, declareCatalog(model), printLoader);
-  const contents = [imports, ...source].join('\n');
+  const { path: name, text } = await printAppModule(model, printLoader);
+  const [file, contents] = [join(root, name), `${imports}\n${text}`];
   return {
     name: 'app',
     setup(build) {

@@ -3,7 +3,7 @@
 
 import { printCount } from '../../runtime/core/text.js';
 import type { GeneratedFile } from '../emit/file.js';
-import { TypePrinter } from '../emit/types/printer.js';
+import { Printer } from '../emit/printer.js';
 import type { LoadOptions } from '../load/load.js';
 import { checkSharedCredentials } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
@@ -24,7 +24,7 @@ export interface PlanOptions {
   /** One app, in place of the whole project. */
   only?: string;
   /** A printer that outlives this run. */
-  printer?: TypePrinter;
+  printer?: Printer;
   load?: LoadOptions;
   /** The update that is in progress is the caller's own. */
   isUpdating?: boolean;
@@ -37,8 +37,8 @@ export async function planGeneration(
 ): Promise<Plan> {
   const names = only ? [only] : listApps(root);
   if (!isUpdating) for (const name of names) refuseUnfinishedUpdate(root, name);
-  // Its thread warms up while the manifests are read.
-  const types = printer ?? new TypePrinter();
+  // Its threads warm up while the manifests are read.
+  const used = printer ?? new Printer();
   try {
     const models = await loadApps(root, names, load);
     const shared = await checkSharedCredentials(root, models, load);
@@ -49,7 +49,7 @@ export async function planGeneration(
       showProgress(
         `Generating ${model.name} (${printCount(listCapabilities(model).length, 'capability', 'capabilities')})`,
       );
-      apps.push({ model, files: await emitApp(model, types) });
+      apps.push({ model, files: await emitApp(model, used) });
     }
     const changes = findChanges(
       root,
@@ -59,7 +59,7 @@ export async function planGeneration(
     if (apps.length === 0 && changes.length === 0) throw new ProblemsError([NO_APPS]);
     return { apps, changes };
   } finally {
-    if (!printer) await types.close();
+    if (!printer) used.close();
   }
 }
 

@@ -1,7 +1,7 @@
 // `capsmith generate --watch`. Documents are kept from run to run.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { TypePrinter } from '../emit/types/printer.js';
+import { Printer } from '../emit/printer.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { applyChanges } from '../output/apply.js';
@@ -22,7 +22,7 @@ function appManifests(root: string): string[] {
 
 export async function watchCommand(root: string): Promise<never> {
   const watcher = new InputWatcher(root);
-  const printer = new TypePrinter();
+  const printer = new Printer();
   const documents = new Map<string, { document: ApiDocument; files: string[] }>();
 
   const readOnce: typeof readDocument = async (file, options) => {

@@ -1,12 +1,12 @@
 // app.ts: what start-up needs, and a loader for everything else.
-import type { AppDeclarations } from '../../runtime/core/app.js';
+import { declareCatalog } from '../declare/catalog.js';
 import { type AppModel, exposedDomains } from '../model/model.js';
 import { describeOmissions, keepsFeature, listPlugins, pluginExport } from '../model/plugins.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { listHandled } from './handlers.js';
 import { domainFileName } from './identifiers.js';
 import { Code, printLiteral } from './literal.js';
-import { DECLARE, exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
+import { DECLARE, exportConstant, importTypes, importValues } from './statements.js';
 
 /** One of the loaders of an app, or of a domain, such as `tools`. */
 export interface Part {
@@ -36,9 +36,9 @@ async function printLoaders(
 /** A build prints this module again, with loaders of its own. */
 export async function printAppModule(
   model: AppModel,
-  declared: AppDeclarations,
   printLoader: LoaderPrinter,
-): Promise<string[]> {
+): Promise<GeneratedFile> {
+  const declared = declareCatalog(model);
   const importCode = (file: string, name: string): Code =>
     new Code(`async () => ${printImport(file, name)}`);
   const domains = exposedDomains(model).map(async ({ name, capabilities }) => {
@@ -56,10 +56,10 @@ export async function printAppModule(
     interceptors: model.interceptors ? importCode('interceptors', 'interceptors') : undefined,
   };
   const imports = [
-    ...plugins.map((name) => importValues([pluginExport(name)], `capsmith/plugins/${name}`)),
-    importTypes(['App'], RUNTIME),
+    ...plugins.map((name) => importValues(pluginExport(name), `capsmith/plugins/${name}`)),
+    importTypes('App'),
   ];
-  return [imports.join('\n'), exportConstant('app', 'App', app)];
+  return moduleFile(model, 'app', imports, exportConstant('app', 'App', app));
 }
 
 function printModuleLoader({ name, domain }: Part, model: AppModel): string {
@@ -75,7 +75,5 @@ function printModuleLoader({ name, domain }: Part, model: AppModel): string {
   return name === 'capabilities' ? `Object.values(${loaded})` : loaded;
 }
 
-export async function emitAppModule(model: AppModel, app: AppDeclarations): Promise<GeneratedFile> {
-  const printLoader = (part: Part): string => `async () => ${printModuleLoader(part, model)}`;
-  return moduleFile(model, 'app', await printAppModule(model, app, printLoader));
-}
+export const emitAppModule = (model: AppModel): Promise<GeneratedFile> =>
+  printAppModule(model, (part) => `async () => ${printModuleLoader(part, model)}`);

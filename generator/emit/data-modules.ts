@@ -1,9 +1,9 @@
 // The modules that declare the capabilities. Each schema and description is printed once, in
 // capabilities/, and the tools and commands refer to it.
-import type { AppDeclarations } from '../../runtime/core/app.js';
 import { capabilityIdToCliCommand, capabilityIdToMcpTool } from '../../runtime/core/names.js';
-import { describeCapability } from '../declare/capability.js';
+import { declareDefinitions, describeCapability } from '../declare/capability.js';
 import { compactCapability } from '../declare/declaration.js';
+import { declareRoutes } from '../declare/routes.js';
 import {
   type AppModel,
   type CapabilityModel,
@@ -16,7 +16,7 @@ import type { SharedParameters } from '../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from './file.js';
 import { domainFileName } from './identifiers.js';
 import { Code, printLiteral, printMember, printTable } from './literal.js';
-import { DECLARE, exportConstant, importTypes, importValues, RUNTIME } from './statements.js';
+import { DECLARE, exportConstant, importTypes, importValues } from './statements.js';
 
 function emitCapabilities(
   model: AppModel,
@@ -30,101 +30,70 @@ function emitCapabilities(
       Object.assign(declaration.arguments[argument] ?? {}, { schema: printMember('shared', name) });
     return [capability.id, declaration];
   });
-  const imports = [importValues(['defineCapabilities'], DECLARE)];
+  const imports = [importValues('defineCapabilities', DECLARE)];
   if (exposed.some(({ id }) => uses.get(id)?.length))
-    imports.push(importValues(['shared'], '../parameters.js'));
-  const value = new Code(`defineCapabilities(${printLiteral(Object.fromEntries(entries))})`);
-  return moduleFile(
-    model,
-    `capabilities/${domainFileName(name)}`,
-    [imports.join('\n'), exportConstant('capabilities', undefined, value)],
-    exposed.map(({ source }) => source),
-  );
+    imports.push(importValues('shared', '../parameters.js'));
+  const body = `export const capabilities = defineCapabilities(${printLiteral(Object.fromEntries(entries))});`;
+  const sources = exposed.map(({ source }) => source);
+  return moduleFile(model, `capabilities/${domainFileName(name)}`, imports, body, sources);
 }
 
-const referTo = ({ id }: CapabilityModel): Code => printMember('capabilities', id);
-
-/** For each surface that has a module, what defines its entries, and one capability's line. */
-const SURFACE_MODULES = [
-  {
-    folder: 'tools',
-    surface: 'mcp',
-    define: 'defineTools',
-    entry: (capability: CapabilityModel) => [
-      capabilityIdToMcpTool(capability.id),
-      referTo(capability),
-    ],
-  },
-  {
-    folder: 'commands',
-    surface: 'cli',
-    define: 'defineCommands',
-    entry(capability: CapabilityModel) {
-      const { positional, aliases } = capability.signature;
-      const command = {
-        capability: referTo(capability),
-        positional: positional.length > 0 ? positional : undefined,
-        aliases: Object.keys(aliases).length > 0 ? aliases : undefined,
-      };
-      return [capabilityIdToCliCommand(capability.id), command];
-    },
-  },
-] as const;
+function toCommand({ id, signature: { positional, aliases } }: CapabilityModel): object {
+  return {
+    capability: printMember('capabilities', id),
+    positional: positional.length > 0 ? positional : undefined,
+    aliases: Object.keys(aliases).length > 0 ? aliases : undefined,
+  };
+}
 
 function emitSurfaces(model: AppModel, { name, capabilities }: DomainModel): GeneratedFile[] {
   const file = domainFileName(name);
   const sources = keepExposed(capabilities).map(({ source }) => source);
-  return SURFACE_MODULES.map(({ folder, surface, define, entry }) => {
-    const entries = keepExposed(capabilities, surface).map((capability) => entry(capability));
+  const emit = (folder: string, define: string, entries: [string, object][]): GeneratedFile => {
     const imports = [
-      importValues([define], DECLARE),
-      ...(entries.length > 0 ? [importValues(['capabilities'], `../capabilities/${file}.js`)] : []),
-      importValues(['definitions'], '../definitions.js'),
+      importValues(define, DECLARE),
+      ...(entries.length > 0 ? [importValues('capabilities', `../capabilities/${file}.js`)] : []),
+      importValues('definitions', '../definitions.js'),
     ];
-    const value = new Code(`${define}(definitions, ${printTable(Object.fromEntries(entries))})`);
-    const blocks = [imports.join('\n'), exportConstant(folder, undefined, value)];
-    return moduleFile(model, `${folder}/${file}`, blocks, sources);
-  });
+    const body = `export const ${folder} = ${define}(definitions, ${printTable(Object.fromEntries(entries))});`;
+    return moduleFile(model, `${folder}/${file}`, imports, body, sources);
+  };
+  const tools = keepExposed(capabilities, 'mcp').map(({ id }): [string, object] => [
+    capabilityIdToMcpTool(id),
+    printMember('capabilities', id),
+  ]);
+  const commands = keepExposed(capabilities, 'cli').map((each): [string, object] => [
+    capabilityIdToCliCommand(each.id),
+    toCommand(each),
+  ]);
+  return [emit('tools', 'defineTools', tools), emit('commands', 'defineCommands', commands)];
 }
 
 function emitParameters(model: AppModel, { all }: SharedParameters): GeneratedFile[] {
   if (all.length === 0) return [];
   const names = all.map(({ name }) => `\n  | ${printLiteral(name)}`);
   const schemas = Object.fromEntries(all.map(({ name, schema }) => [name, schema]));
-  const blocks = [
-    importTypes(['JsonSchema'], RUNTIME),
-    `type Name =${names.join('')};`,
-    exportConstant('shared', 'Record<Name, JsonSchema>', schemas),
-  ];
-  return [moduleFile(model, 'parameters', blocks)];
+  const body = `type Name =${names.join('')};\n\n${exportConstant('shared', 'Record<Name, JsonSchema>', schemas)}`;
+  return [moduleFile(model, 'parameters', [importTypes('JsonSchema')], body)];
 }
 
-export async function emitDataModules(
-  model: AppModel,
-  app: AppDeclarations,
-  shared: SharedParameters,
-): Promise<GeneratedFile[]> {
-  const emitConstant = (name: string, type: string, value: unknown, named: string) =>
-    moduleFile(model, name, [importTypes([named], RUNTIME), exportConstant(name, type, value)]);
+export function emitDataModules(model: AppModel, shared: SharedParameters): GeneratedFile[] {
+  const emitConstant = (name: string, type: string, value: unknown, imported: string) =>
+    moduleFile(model, name, [importTypes(imported)], exportConstant(name, type, value));
   // Most routes are their capability's own path, which is not printed again.
   const paths = new Map(
     listCapabilities(model).map((each) => [each.id, each.signature.endpoint?.path]),
   );
-  const others = (await app.routes?.())?.filter(({ id = '', path }) => paths.get(id) !== path);
-  const routes = new Code(printTable(others ?? []));
+  const routes = declareRoutes(model).filter(({ id = '', path }) => paths.get(id) !== path);
+  const definitions = declareDefinitions(model);
   return [
     ...exposedDomains(model).flatMap((domain) => [
       emitCapabilities(model, domain, shared),
       ...emitSurfaces(model, domain),
     ]),
     ...emitParameters(model, shared),
-    emitConstant(
-      'definitions',
-      'Record<string, JsonSchema>',
-      await app.definitions(),
-      'JsonSchema',
-    ),
-    emitConstant('routes', 'Route[]', routes, 'Route'),
+    emitConstant('definitions', 'Record<string, JsonSchema>', definitions, 'JsonSchema'),
+    emitConstant('routes', 'Route[]', new Code(printTable(routes)), 'Route'),
     ...(model.policy ? [emitConstant('policy', 'Policy', model.policy, 'Policy')] : []),
   ];
 }

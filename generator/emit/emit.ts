@@ -1,6 +1,5 @@
 // From an app's model to all its files, in memory.
 import { posix } from 'node:path';
-import { declareCatalog } from '../declare/catalog.js';
 import { type AppModel, keepExposed, listCapabilities } from '../model/model.js';
 import { findSharedParameters } from '../model/shared-parameters.js';
 import { emitAppModule } from './app-module.js';
@@ -15,8 +14,8 @@ import {
 import { emitHandlers } from './handlers.js';
 import { emitInterceptors } from './interceptors.js';
 import { emitMatrix } from './matrix.js';
+import type { Printer } from './printer.js';
 import { emitService } from './service.js';
-import type { TypePrinter } from './types/printer.js';
 import { emitTypes } from './types/types.js';
 
 function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
@@ -25,18 +24,17 @@ function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
   return generatedFile(model, INVENTORY, `# ${printNotice(model)}\n${names.join('\n')}\n`);
 }
 
-export async function emitApp(model: AppModel, printer: TypePrinter): Promise<GeneratedFile[]> {
-  const app = declareCatalog(model);
+export async function emitApp(model: AppModel, printer: Printer): Promise<GeneratedFile[]> {
   const shared = findSharedParameters(keepExposed(listCapabilities(model)));
-  // Types start first, since they are printed on another thread.
+  // The first three are printed on other threads, while this one makes the rest.
   const parts = await Promise.all([
+    emitService(model, printer),
+    emitHandlers(model, printer),
     emitTypes(model, shared, printer),
-    emitDataModules(model, app, shared),
-    emitAppModule(model, app),
+    emitDataModules(model, shared),
+    emitAppModule(model),
     emitMatrix(model),
-    emitHandlers(model),
     emitInterceptors(model),
-    emitService(model),
   ]);
   const files = parts.flat();
   return [emitInventory(model, files), ...files];

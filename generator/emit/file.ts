@@ -25,13 +25,13 @@ export const generatedFile = (model: AppModel, name: string, text: string): Gene
   text,
 });
 
-/** A TypeScript module. Its blocks are set apart by blank lines. */
 export function moduleFile(
   model: AppModel,
   name: string,
-  blocks: string[],
+  imports: string[],
+  body: string,
   sources?: string[],
 ): GeneratedFile {
-  const body = blocks.filter(Boolean).join('\n\n');
-  return generatedFile(model, `${name}.ts`, `// ${printNotice(model, sources)}\n${body}\n`);
+  const head = [`// ${printNotice(model, sources)}`, ...imports, ...(imports.length ? [''] : [])];
+  return generatedFile(model, `${name}.ts`, `${head.join('\n')}\n${body}\n`);
 }

@@ -1,15 +1,16 @@
 // The names that generated code gives to types and files.
-import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
+import { memoised } from '../memo.js';
 
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 
-const pascalCase = (name: string): string =>
+const pascalCase = memoised((name) =>
   name
     .replace(/(?:^|[^A-Za-z0-9]+)([A-Za-z0-9]?)/g, (_, first: string) => first.toUpperCase())
-    .replace(/^\d/, '_$&');
+    .replace(/^\d/, '_$&'),
+);
 
 export const nameType = (id: string, suffix: 'Input' | 'Output' | 'Arguments' | 'Item'): string =>
-  pascalCase(capabilityIdToServiceMethod(id)) + suffix;
+  pascalCase(id) + suffix;
 
 /**
  * Gives the type name of each of `names`. Those that differ only in punctuation are told apart by a

@@ -12,21 +12,12 @@ import type { SharedParameter, SharedParameters } from '../../model/shared-param
 import { type GeneratedFile, moduleFile } from '../file.js';
 import { listHandled } from '../handlers.js';
 import { createTypeNamer, nameType } from '../identifiers.js';
-import { printStatement, StructureKind } from '../statements.js';
-import type { TypePrinter } from './printer.js';
+import type { Printer } from '../printer.js';
 import { named } from './shape.js';
 import { type Alias, createSide, type Side } from './side.js';
 
 /** Written out, so that this file imports nothing and a built app can ship it as it is. */
-const BYTES = printStatement({
-  kind: StructureKind.Interface,
-  isExported: true,
-  name: 'Bytes',
-  properties: [
-    { name: 'bytes', type: 'Uint8Array' },
-    { name: 'contentType', type: 'string' },
-  ],
-});
+const BYTES = 'export interface Bytes {\n  bytes: Uint8Array;\n  contentType: string;\n}';
 
 /**
  * Only a plain path of keys can be followed. Any other expression finds nothing, and its items are
@@ -74,7 +65,7 @@ function shapeInput(
 export async function emitTypes(
   model: AppModel,
   parameters: SharedParameters,
-  printer: TypePrinter,
+  printer: Printer,
 ): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = keepExposed(listCapabilities(model));
@@ -123,5 +114,6 @@ export async function emitTypes(
     ...received.shared,
     ...returned.shared,
   ];
-  return moduleFile(model, 'types', [BYTES, await printer.print(aliases)]);
+  const text = await printer.aliases.call('printAliases', aliases);
+  return moduleFile(model, 'types', [], `${BYTES}\n\n${text}`.trimEnd());
 }

@@ -1,10 +1,9 @@
-// The thread in which openapi-typescript runs. It gets aliases as JSON, and answers with their
-// source.
-import { type MessagePort, parentPort } from 'node:worker_threads';
+// Type aliases, which openapi-typescript prints from their shapes.
 import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';
 import { require } from '../../toolkit.js';
 import { escapeInvisible } from '../literal.js';
+import type { Alias } from './side.js';
 
 const ts: typeof import('typescript') = require('typescript');
 const { addJSDocComment, transformSchemaObject }: typeof import('openapi-typescript') =
@@ -18,24 +17,15 @@ const ctx = {
 const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
 const file = ts.createSourceFile('types.ts', '', ts.ScriptTarget.Latest);
 
-function printAlias({ name, shape }: { name: string; shape: SchemaObject }): string {
+function printAlias({ name, shape }: Alias): string {
   const exported = [ts.factory.createModifier(ts.SyntaxKind.ExportKeyword)];
-  const alias = ts.factory.createTypeAliasDeclaration(
-    exported,
-    name,
-    undefined,
-    transformSchemaObject(shape, { ctx }),
-  );
+  const type = transformSchemaObject(shape as SchemaObject, { ctx });
+  const alias = ts.factory.createTypeAliasDeclaration(exported, name, undefined, type);
   // It is typed for a property, and comments any node alike.
-  addJSDocComment(shape, alias as Node as PropertySignature);
-  // The printer indents by four, and the other generated files by two.
-  return escapeInvisible(printer.printNode(ts.EmitHint.Unspecified, alias, file)).replace(
-    /^( +)\1/gm,
-    '$1',
-  );
+  addJSDocComment(shape as SchemaObject, alias as Node as PropertySignature);
+  return printer.printNode(ts.EmitHint.Unspecified, alias, file);
 }
 
-parentPort?.on('message', ({ json, port }: { json: string; port: MessagePort }) => {
-  port.postMessage(JSON.parse(json).map(printAlias).join('\n\n'));
-  port.close();
-});
+/** The compiler indents by four, and the other generated files by two. */
+export const printAliases = (aliases: Alias[]): string =>
+  escapeInvisible(aliases.map(printAlias).join('\n\n')).replace(/^( +)\1/gm, '$1');
