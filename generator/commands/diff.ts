@@ -28,24 +28,14 @@ async function compareWithPast(
     const old = await loadApp(pastRoot, app);
     const outside = old.inputFiles.find((file) => !realpathSync(file).startsWith(copy + sep));
     const changes = compareApps(app, old, now);
-    return outside
-      ? [
-          {
-            app,
-            ...wider`${outside} is outside the repository, so its changes cannot be seen. Commit a copy.`,
-          },
-          ...changes,
-        ]
-      : changes;
+    if (!outside) return changes;
+    const finding = wider`${outside} is outside the repository, so its changes cannot be seen. Commit a copy.`;
+    return [{ app, ...finding }, ...changes];
   } catch (error) {
     if (!(error instanceof ProblemsError)) throw error;
     const cause = error.problems.map(formatProblem)[0];
-    return [
-      {
-        app,
-        ...wider`It does not load from the commit's files, so review all of its matrix. The cause there: ${cause}`,
-      },
-    ];
+    const finding = wider`It does not load from the commit's files, so review all of its matrix. The cause there: ${cause}`;
+    return [{ app, ...finding }];
   }
 }
 

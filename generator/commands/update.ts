@@ -171,14 +171,8 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
     listCapabilities(model).some(({ origin, http }) => origin === 'document' && http?.api === key);
   if (chosen.some(({ key }) => imports(before, key) && !imports(after, key)))
     throwProblem('The new document has no operations to import. Check its source.');
-  const changes = before
-    ? compareApps(app, before, after)
-    : [
-        {
-          app,
-          ...wider`It did not load before the update, so run "capsmith diff" to see what changed.`,
-        },
-      ];
+  const unknown = wider`It did not load before the update, so run "capsmith diff" to see what changed.`;
+  const changes = before ? compareApps(app, before, after) : [{ app, ...unknown }];
   // It comes last because it adds lines, which would shift the places of the mistakes above.
   for (const api of chosen) recordNewSource(update, api, options);
   reportProblems('notice', after.notes);

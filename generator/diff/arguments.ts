@@ -1,28 +1,26 @@
 // Changes to what callers may pass. More freedom in a write is wider, since one flag or one lost
 // filter can change what it does.
-import type { JsonSchema } from '../../runtime/core/declarations.js';
+import type { JsonSchema, Parameter } from '../../runtime/core/declarations.js';
 import type { CapabilityModel, Signature } from '../model/model.js';
-import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
+import { breaking, differ, type Finding, harmless, paired, type Tell, wider } from './change.js';
 import { compareFailureRules } from './failure.js';
 import { keyParameters } from './requests.js';
 import type { Gap, SchemaComparison } from './schemas.js';
 
 const MAX_GAPS = 5;
 
+/** Each place in the request, with the parameter that it had and the one that it has. */
+type Slots = [string, Parameter | undefined, Parameter | undefined][];
+
+const has = ({ input }: Signature, name: string): boolean =>
+  Object.hasOwn(input.properties ?? {}, name);
+
 /** The old name of each argument that keeps its place in the request under a new one. */
-function findRenames(was: Signature, is: Signature): Map<string, string> {
-  const has = ({ input }: Signature, name: string): boolean =>
-    Object.hasOwn(input.properties ?? {}, name);
-  return new Map(
-    paired(keyParameters(was.endpoint), keyParameters(is.endpoint)).flatMap(([, earlier, later]) =>
-      earlier?.argument &&
-      later?.argument &&
-      !has(is, earlier.argument) &&
-      !has(was, later.argument)
-        ? [[later.argument, earlier.argument]]
-        : [],
-    ),
-  );
+function findRenames(was: Signature, is: Signature, slots: Slots): Map<string, string> {
+  const renames = new Map<string, string>();
+  for (const [, { argument: old } = {}, { argument: now } = {}] of slots)
+    if (old && now && !has(is, old) && !has(was, now)) renames.set(now, old);
+  return renames;
 }
 
 function narrowing(name: string, { path, rule, accepted, demanded }: Gap): Finding {
@@ -34,11 +32,7 @@ function narrowing(name: string, { path, rule, accepted, demanded }: Gap): Findi
   return breaking`${at} is narrowed: its ${rule} changes from ${accepted} to ${demanded}.`;
 }
 
-function loosening(
-  name: string,
-  { path, rule, accepted, demanded }: Gap,
-  tell: typeof wider,
-): Finding {
+function loosening(name: string, { path, rule, accepted, demanded }: Gap, tell: Tell): Finding {
   const at = name + path;
   if (rule === 'property') return tell`${at} is added.`;
   if (rule === 'required') return tell`${at} is no longer required.`;
@@ -80,28 +74,23 @@ export function* compareArguments(
 ): Generator<Finding> {
   const [was, is] = [old.signature, now.signature];
   const freer = now.mutates || now.risk === 'high' ? wider : harmless;
-  const renames = findRenames(was, is);
+  const slots = paired(keyParameters(was.endpoint), keyParameters(is.endpoint));
+  const renames = findRenames(was, is, slots);
   const toOldName = (name: string): string => renames.get(name) ?? name;
   const earlierSchemas = new Map(Object.entries(was.input.properties ?? {}));
   const needs = ({ input }: Signature, name: string): string[] =>
-    new Map(Object.entries((input.dependentRequired ?? {}) as Record<string, string[]>)).get(
-      name,
-    ) ?? [];
+    new Map(Object.entries(input.dependentRequired ?? {})).get(name) ?? [];
   // A document's default is left to the API, so it is never sent.
   const printDefault = ({ origin }: CapabilityModel, schema: JsonSchema): string | undefined =>
     origin === 'manifest' ? JSON.stringify(schema.default) : undefined;
-  const wereFixed = paired(keyParameters(was.endpoint), keyParameters(is.endpoint)).map(
-    ([, earlier, later]) => earlier?.fixed && later?.argument,
-  );
+  const wereFixed = slots.map(([, earlier, later]) => earlier?.fixed && later?.argument);
 
   for (const [name, later] of Object.entries(is.input.properties ?? {})) {
     const oldName = toOldName(name);
     const earlier = earlierSchemas.get(oldName);
     earlierSchemas.delete(oldName);
-    const [wasRequired, isRequired] = [
-      was.input.required?.includes(oldName),
-      is.input.required?.includes(name),
-    ];
+    const wasRequired = was.input.required?.includes(oldName);
+    const isRequired = is.input.required?.includes(name);
     if (isRequired && !wasRequired) yield breaking`${name} is now required.`;
     if (!earlier) {
       if (!wereFixed.includes(name) && (!isRequired || freer === wider))
@@ -110,11 +99,8 @@ export function* compareArguments(
     }
     if (oldName !== name) yield breaking`The argument ${oldName} is renamed to ${name}.`;
     if (wasRequired && !isRequired) yield freer`${name} is no longer required.`;
-    const companions = needs(is, name).filter(
-      (other) =>
-        !needs(was, oldName).includes(toOldName(other)) &&
-        !was.input.required?.includes(toOldName(other)),
-    );
+    const needed = [...needs(was, oldName), ...(was.input.required ?? [])];
+    const companions = needs(is, name).filter((other) => !needed.includes(toOldName(other)));
     if (companions.length > 0)
       yield breaking`${name} now needs ${companions.join(', ')} beside it.`;
     const [oldDefault, newDefault] = [printDefault(old, earlier), printDefault(now, later)];
@@ -137,7 +123,6 @@ export function* compareArguments(
     const wasAlwaysSent =
       was.input.required?.includes(name) ||
       printDefault(old, was.input.properties?.[name] ?? {}) !== undefined;
-    const slots = paired(keyParameters(was.endpoint), keyParameters(is.endpoint));
     const isUnsent = slots.some(([, earlier, later]) => earlier?.argument === name && !later);
     if (wasAlwaysSent && isUnsent && freer === wider)
       yield wider`The write now goes out without ${name}, which it always carried.`;

@@ -11,7 +11,7 @@ import {
   type Reach,
 } from '../model/model.js';
 import { compareArguments } from './arguments.js';
-import { breaking, type Change, differ, type Finding, harmless, wider } from './change.js';
+import { breaking, type Change, differ, type Finding, harmless, wider, without } from './change.js';
 import { comparePolicies, describeNewWrite } from './policy.js';
 import { ReplyComparison } from './replies.js';
 import { compareRequests, keyParameters, printRoute } from './requests.js';
@@ -36,23 +36,18 @@ function newRead(now: CapabilityModel, twins: CapabilityModel[], before: AppMode
   );
   if (stricter)
     return wider`A read is added at ${target}, the endpoint of ${stricter.id} without its limits.`;
-  if (
-    endpoint.parameters.some(
-      (each) => each.in === 'path' && each.argument && (each.allowReserved || each.segments),
-    )
-  )
+  const inPath = endpoint.parameters.filter((each) => each.in === 'path' && each.argument);
+  if (inPath.some(({ allowReserved, segments }) => allowReserved || segments))
     return wider`A read is added at ${target}, whose argument may hold slashes and so reach other paths.`;
   if (endpoint.server && !before.apis[endpoint.api]?.servers?.includes(endpoint.server))
     return wider`A read is added with a server of its own: ${target} at ${endpoint.server}.`;
-  for (const { fixed } of endpoint.parameters)
-    if (
-      fixed &&
-      'variable' in fixed &&
-      fixed.secret !== false &&
-      !before.secretVariables.includes(fixed.variable)
-    )
-      return wider`A read is added that sends ${fixed.variable}: ${target}.`;
-  return harmless`A read is added: ${target}.`;
+  const secrets = endpoint.parameters.flatMap(({ fixed }) =>
+    fixed && 'variable' in fixed && fixed.secret !== false ? fixed.variable : [],
+  );
+  const [secret] = without(secrets, before.secretVariables);
+  return secret
+    ? wider`A read is added that sends ${secret}: ${target}.`
+    : harmless`A read is added: ${target}.`;
 }
 
 function arrival(now: CapabilityModel): Finding | undefined {
@@ -66,7 +61,7 @@ function arrival(now: CapabilityModel): Finding | undefined {
 
 /** Handlers also reach whatever agents do. */
 const listReach = ({ surfaces }: CapabilityModel): Reach[] =>
-  surfaces.includes('mcp') ? [...new Set<Reach>([...surfaces, 'handler'])] : surfaces;
+  surfaces.includes('mcp') ? [...surfaces, 'handler'] : surfaces;
 
 function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Finding> {
   if (now.mutates && !old.mutates) yield wider`It was a read, and now changes data.`;
@@ -84,16 +79,20 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
     yield now.idempotent
       ? wider`It is now marked idempotent, so a failed write is sent again.`
       : harmless`It is no longer retried.`;
-  const [was, is] = [listReach(old), listReach(now)];
-  for (const surface of is)
-    if (!was.includes(surface) && now.surfaces.includes(surface))
-      yield wider`It is now on the ${surface} surface too.`;
-  for (const surface of old.surfaces)
-    if (!is.includes(surface)) yield breaking`It is no longer on the ${surface} surface.`;
+  for (const surface of without(now.surfaces, listReach(old)))
+    yield wider`It is now on the ${surface} surface too.`;
+  for (const surface of without(old.surfaces, listReach(now)))
+    yield breaking`It is no longer on the ${surface} surface.`;
   if (now.mutates && old.risk === now.risk && old.trustsArguments !== now.trustsArguments)
     yield now.trustsArguments
       ? wider`A call whose arguments ask for deletion no longer needs confirming.`
       : breaking`A call whose arguments ask for deletion now needs confirming.`;
+  if (old.isEdit && old.reader && !(now.isEdit && now.reader))
+    yield wider`Its record is no longer read first, so nothing stops an edit that erases fields.`;
+  if (old.replaces !== now.replaces)
+    yield now.replaces === false
+      ? wider`It is now declared to keep the fields that it is not given, so leaving them out is not stopped.`
+      : breaking`A call that leaves out stored fields is now stopped.`;
   if (old.validate !== now.validate)
     yield now.validate === false
       ? wider`Its arguments' values are no longer checked, and are left to the API.`

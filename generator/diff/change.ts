@@ -22,22 +22,19 @@ export interface Change extends Finding {
   capability?: string;
 }
 
-/** Keeps values apart from words, so that each printer can keep them as text. */
-function sentence(words: TemplateStringsArray, ...values: unknown[]): Sentence {
-  const show = (value: unknown): string =>
-    value === undefined
-      ? 'none'
-      : typeof value === 'string' && value
-        ? value
-        : stringifyJson(value);
-  return words.flatMap((text, index) => (index === 0 ? [text] : [show(values[index - 1]), text]));
+/** A tag that makes a finding. It keeps values apart from words, so that printers can quote them. */
+export type Tell = (words: TemplateStringsArray, ...values: unknown[]) => Finding;
+
+function show(value: unknown): string {
+  if (value === undefined) return 'none';
+  return typeof value === 'string' && value ? value : stringifyJson(value);
 }
 
 const finding =
-  (kind: Kind) =>
-  (words: TemplateStringsArray, ...values: unknown[]): Finding => ({
+  (kind: Kind): Tell =>
+  (words, ...values) => ({
     kind,
-    sentence: sentence(words, ...values),
+    sentence: words.flatMap((text, index) => (index ? [show(values[index - 1]), text] : [text])),
   });
 
 export const wider = finding('wider');
@@ -62,3 +59,22 @@ export function paired<T>(
     now.get(key),
   ]);
 }
+
+/**
+ * The settings that differ. A change is wider unless `kinds` says otherwise, so that a setting which
+ * nobody has judged is never missed. `null` is for one that is compared elsewhere.
+ */
+export function listChanged<T extends object>(
+  before: T | undefined,
+  after: T | undefined,
+  kinds: { [Key in keyof T]?: Tell | null } = {},
+): { key: string; was: unknown; is: unknown; tell: Tell }[] {
+  return paired<unknown>({ ...before }, { ...after }).flatMap(([key, was, is]) => {
+    const tell = Object.hasOwn(kinds, key) ? kinds[key as keyof T] : wider;
+    return tell && differ(was, is) ? { key, was, is, tell } : [];
+  });
+}
+
+/** The members of `list` that `others` lacks. */
+export const without = <T>(list: readonly T[] = [], others: readonly T[] = []): T[] =>
+  list.filter((each) => !others.includes(each));

@@ -10,34 +10,20 @@ const SUBMODULE = '160000';
 /** A document may lie anywhere in the repository, and its parts are not known until it is read. */
 const SOURCE = /\.(?:ya?ml|json|md)$|(?:^|\/)(?:manifests|domains)\//i;
 
-function git(folder: string, args: string[], { input = '', env = {} } = {}): string {
-  return execFileSync('git', args, {
-    cwd: folder,
-    input,
-    env: { ...process.env, ...env },
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-    stdio: 'pipe',
-  });
-}
-
 /** Runs git, and words its failure with `advice`. */
-function ask(
-  folder: string,
+function git(
+  cwd: string,
   args: string[],
-  advice: string,
-  options?: Parameters<typeof git>[2],
+  { advice = 'The repository could not be read.', input = '', env = {} } = {},
 ): string {
   try {
-    return git(folder, args, options);
+    const limits = { encoding: 'utf8', maxBuffer: 2 ** 30, stdio: 'pipe' } as const;
+    return execFileSync('git', args, { cwd, input, env: { ...process.env, ...env }, ...limits });
   } catch (error) {
     const { code, stderr = '' } = error as { code?: string; stderr?: string };
-    const said = stderr.trim() && ` Git says: ${stderr.trim()}`;
-    throwProblem(
-      code === 'ENOENT'
-        ? 'capsmith diff needs git. Install it, and put it on the PATH.'
-        : advice + said,
-    );
+    if (code === 'ENOENT')
+      throwProblem('capsmith diff needs git. Install it, and put it on the PATH.');
+    throwProblem(stderr.trim() ? `${advice} Git says: ${stderr.trim()}` : advice);
   }
 }
 
@@ -49,18 +35,13 @@ export class Commit {
   readonly #prefix: string;
 
   constructor(root: string, ref: string) {
-    const where = ask(
-      root,
-      ['rev-parse', '--show-cdup', '--show-prefix'],
-      'capsmith diff compares with a commit, so run it in a git repository.',
-    );
+    const where = git(root, ['rev-parse', '--show-cdup', '--show-prefix'], {
+      advice: 'capsmith diff compares with a commit, so run it in a git repository.',
+    });
     const [up = '', prefix = ''] = where.split('\n');
-    const unknown = `Git knows no commit "${ref}". Check the name, commit first, or fetch it (a CI checkout is often shallow).`;
-    this.hash = ask(
-      root,
-      ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`],
-      unknown,
-    ).trim();
+    const verify = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
+    const advice = `Git knows no commit "${ref}". Check the name, commit first, or fetch it (a CI checkout is often shallow).`;
+    this.hash = git(root, verify, { advice }).trim();
     this.#root = root;
     this.#top = resolve(realpathSync(root), up);
     this.#prefix = prefix;
@@ -88,19 +69,10 @@ export class Commit {
           copy(inWorkTree, object, join(target, path));
       }
       const env = { GIT_INDEX_FILE: join(folder, `${hash}.index`) };
-      const advice = `The files of ${hash} could not be read.`;
-      ask(
-        repository,
-        ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash],
-        advice,
-        { env },
-      );
-      ask(
-        repository,
-        ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`],
-        advice,
-        { env, input: files.join('\0') },
-      );
+      const read = ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash];
+      const write = ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`];
+      git(repository, read, { env });
+      git(repository, write, { env, input: files.join('\0') });
     };
     copy(this.#top, this.hash, join(folder, 'tree'));
     return join(folder, 'tree', this.#prefix);
@@ -108,21 +80,9 @@ export class Commit {
 
   /** The files below `path` that differ from the commit, as paths in the project. */
   changedFiles(path: string): string[] {
-    const changed = git(this.#root, [
-      '--no-optional-locks',
-      'diff',
-      '--name-only',
-      '--relative',
-      '-z',
-      this.hash,
-      '--',
-      path,
-    ]);
-    return (
-      changed + git(this.#root, ['ls-files', '--others', '--exclude-standard', '-z', '--', path])
-    )
-      .split('\0')
-      .filter(Boolean)
-      .sort();
+    const changed = ['--no-optional-locks', 'diff', '--name-only', '--relative', '-z', this.hash];
+    const added = ['ls-files', '--others', '--exclude-standard', '-z'];
+    const lists = [changed, added].map((args) => git(this.#root, [...args, '--', path]));
+    return lists.join('').split('\0').filter(Boolean).sort();
   }
 }

@@ -6,24 +6,22 @@ import type {
   PolicyEntry,
 } from '../../runtime/core/declarations.js';
 import { isBounded } from '../../runtime/core/policy-entry.js';
+import { findChoices } from '../../runtime/core/schema/walk.js';
 import type { AppModel, CapabilityModel } from '../model/model.js';
 import { listFields } from '../policy/fields.js';
 import { describeEntry, type Ruling, ruleOn } from '../policy/verdicts.js';
-import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
+import { breaking, differ, type Finding, harmless, paired, wider, without } from './change.js';
 
 const isSubset = (part: string[] | undefined, whole: string[] | undefined): boolean =>
   !whole || (part?.every((name) => whole.includes(name)) ?? false);
-
-const listChoices = (schema: JsonSchema): unknown[] | undefined =>
-  schema.const === undefined ? schema.enum : [schema.const];
 
 /** Whether a value that fits `inner` surely fits `outer`. */
 function isWithin(inner: JsonSchema, outer: JsonSchema): boolean {
   return Object.entries(outer).every(([keyword, bound]) => {
     const own = Reflect.get(inner, keyword);
     if (keyword === 'enum' || keyword === 'const')
-      return listChoices(inner)?.every((each) =>
-        listChoices(outer)?.some((choice) => !differ(choice, each)),
+      return findChoices(inner)?.every((each) =>
+        findChoices(outer)?.some((choice) => !differ(choice, each)),
       );
     if (/^(?:exclusive)?min/i.test(keyword)) return Number(own) >= Number(bound);
     return /^(?:exclusive)?max/i.test(keyword) ? Number(own) <= Number(bound) : !differ(own, bound);
@@ -89,24 +87,21 @@ export function* comparePolicies(
 ): Generator<Finding> {
   const [was, is] = [ruleOn(old, before), ruleOn(now, after)];
   const terms = ({ ids, label, terms: _, reason, ...rest }: PolicyEntry): object => rest;
-  const without = (entries: PolicyEntry[], others: PolicyEntry[]): PolicyEntry[] =>
+  const keepUnmatched = (entries: PolicyEntry[], others: PolicyEntry[]): PolicyEntry[] =>
     entries.filter((entry) => others.every((other) => differ(terms(entry), terms(other))));
   const runsUnlisted = (each: CapabilityModel): boolean =>
     each.origin === 'manifest' || !each.mutates;
 
-  for (const entry of without(was.entries, is.entries)) {
+  for (const entry of keepUnmatched(was.entries, is.entries)) {
     const isLoosened =
       entry.effect === 'allow'
         ? isBounded(entry) && !staysBound(entry, is.entries)
         : !is.entries.some((other) => restrictsAsMuch(other, entry));
     const isNoChange = entry.effect !== 'allow' || (runsUnlisted(now) && !entry.coversHighRisk);
-    yield (isLoosened
-      ? wider
-      : isNoChange
-        ? harmless
-        : breaking)`The policy no longer says ${describeEntry(entry)}.`;
+    const tell = isLoosened ? wider : isNoChange ? harmless : breaking;
+    yield tell`The policy no longer says ${describeEntry(entry)}.`;
   }
-  for (const entry of without(is.entries, was.entries)) {
+  for (const entry of keepUnmatched(is.entries, was.entries)) {
     const isIdle =
       entry.effect === 'allow' &&
       !isBounded(entry) &&
@@ -140,25 +135,18 @@ export function* describeNewWrite(now: CapabilityModel, after: AppModel): Genera
       yield wider`The policy's entry ${entry.label} already selects it.`;
 }
 
-export function* compareGroups(
-  old: Policy | undefined,
-  now: Policy | undefined,
-): Generator<Finding> {
+export function* compareGroups(old?: Policy, now?: Policy): Generator<Finding> {
   const entries = [...(old?.entries ?? []), ...(now?.entries ?? [])];
-  for (const [group, was = [], is = []] of paired(old?.groups, now?.groups)) {
+  for (const [group, was, is] of paired(old?.groups, now?.groups)) {
     const name = `group:${group}`;
     const own = entries.filter(({ callers }) => callers?.includes(name));
     const grants =
       own.some(({ effect }) => effect === 'allow') ||
       entries.some(({ approvers }) => approvers?.includes(name));
     const restricts = own.some((entry) => entry.effect !== 'allow' || isBounded(entry));
-    for (const member of is.filter((each) => !was.includes(each)))
-      yield (grants ? wider : restricts ? breaking : harmless)`${member} joins the group ${group}.`;
-    for (const member of was.filter((each) => !is.includes(each)))
-      yield (restricts
-        ? wider
-        : grants
-          ? breaking
-          : harmless)`${member} leaves the group ${group}.`;
+    const joining = grants ? wider : restricts ? breaking : harmless;
+    const leaving = restricts ? wider : grants ? breaking : harmless;
+    for (const member of without(is, was)) yield joining`${member} joins the group ${group}.`;
+    for (const member of without(was, is)) yield leaving`${member} leaves the group ${group}.`;
   }
 }

@@ -19,18 +19,12 @@ const MAX_VALUE_LENGTH = 400;
 /** GitHub refuses a comment of over 65,536 characters. */
 const MAX_MARKDOWN_LENGTH = 60_000;
 const MAX_LISTED_FILES = 20;
-const HEADINGS: Record<
-  Kind,
-  { title: string; meaning: string; colour: 'red' | 'yellow' | 'green' }
-> = {
-  wider: {
-    title: 'Wider',
-    meaning: 'callers can do more, or requests go elsewhere',
-    colour: 'red',
-  },
-  breaking: { title: 'Breaking', meaning: 'calls that worked may fail', colour: 'yellow' },
-  harmless: { title: 'Harmless', meaning: 'nothing to decide', colour: 'green' },
+const HEADINGS: Record<Kind, string> = {
+  wider: 'Wider: callers can do more, or requests go elsewhere',
+  breaking: 'Breaking: calls that worked may fail',
+  harmless: 'Harmless: nothing to decide',
 };
+const COLOURS = { wider: 'red', breaking: 'yellow', harmless: 'green' } as const;
 
 type Quote = (value: string) => string;
 
@@ -55,6 +49,12 @@ const words = (sentence: Sentence, quote: Quote): string =>
 const ofKind = ({ changes }: Report, kind: Kind): Change[] =>
   changes.filter((change) => change.kind === kind);
 
+const listLines = (report: Report, kind: Kind, mark: string, quote: Quote): string[] =>
+  ofKind(report, kind).map(({ app, capability, sentence }) => {
+    const subject = (capability ? [app, capability] : [app]).map(quote).join(' ');
+    return `${mark} ${subject}: ${words(sentence, quote)}`;
+  });
+
 function summarise(report: Report, quote: Quote): string {
   const counts = KINDS.map((kind) => `${ofKind(report, kind).length} ${kind}`).join(', ');
   const { ref, commit, changes } = report;
@@ -70,18 +70,14 @@ function listUnreviewed({ unreviewed }: Report, quote: Quote): string[] {
 function forTerminal(report: Report): string {
   const hasColours = process.stdout.isTTY && process.stdout.hasColors();
   const sections = KINDS.flatMap((kind) => {
-    const { title, meaning, colour } = HEADINGS[kind];
-    const lines = ofKind(report, kind).map(
-      ({ app, capability, sentence }) =>
-        `  ${oneLine(app)}${capability ? ` ${capability}` : ''}: ${words(sentence, plainQuote)}`,
-    );
-    return lines.length > 0
-      ? [`${hasColours ? styleText(['bold', colour], title) : title}: ${meaning}`, ...lines, '']
-      : [];
+    const lines = listLines(report, kind, ' ', plainQuote);
+    const heading = hasColours
+      ? styleText(['bold', COLOURS[kind]], HEADINGS[kind])
+      : HEADINGS[kind];
+    return lines.length > 0 ? [heading, ...lines, ''] : [];
   });
-  return [...sections, ...listUnreviewed(report, plainQuote), summarise(report, plainQuote)].join(
-    '\n',
-  );
+  const ending = [...listUnreviewed(report, plainQuote), summarise(report, plainQuote)];
+  return [...sections, ...ending].join('\n');
 }
 
 function asMarkdown(report: Report): string {
@@ -92,18 +88,14 @@ function asMarkdown(report: Report): string {
   ];
   let room = MAX_MARKDOWN_LENGTH - blocks.join('').length;
   for (const kind of KINDS) {
-    const items = ofKind(report, kind).map(
-      ({ app, capability, sentence }) =>
-        `- ${codeSpan(app)}${capability ? ` ${codeSpan(capability)}` : ''}: ${words(sentence, codeSpan)}`,
-    );
+    const items = listLines(report, kind, '-', codeSpan);
     const shown = takeWithin(items, room, 1);
     room -= items.join('\n').length + 1;
     if (shown.length < items.length)
       shown.push(
         `- … and ${items.length - shown.length} more. Run \`capsmith diff\` for all of them.`,
       );
-    if (items.length > 0)
-      blocks.push(`### ${HEADINGS[kind].title}: ${HEADINGS[kind].meaning}`, shown.join('\n'));
+    if (items.length > 0) blocks.push(`### ${HEADINGS[kind]}`, shown.join('\n'));
   }
   return blocks.join('\n\n');
 }

@@ -13,7 +13,7 @@ import {
   listTypes,
 } from '../../runtime/core/schema/walk.js';
 import { joinSome } from '../../runtime/core/text.js';
-import { breaking, type Finding, harmless } from './change.js';
+import { breaking, type Finding, harmless, without } from './change.js';
 
 /** A value as a reader meets it: whatever any of its alternatives may hold. */
 interface Value {
@@ -25,16 +25,16 @@ interface Value {
   certain: Set<string>;
 }
 
-type Fact =
-  | { kind: 'removed' | 'added' | 'optional' | 'nullable' | 'untyped' }
-  | { kind: 'type'; was: string; is: string }
-  | { kind: 'choices'; is: string };
+/** The start of a sentence about a value, or about its part at `step`. It ends with the fields. */
+interface Fact extends Finding {
+  step?: string;
+}
 
 /**
  * The same value before and after. A shared schema makes one pair, however many replies hold it.
  */
 interface Pair {
-  facts: (Fact & { step: string })[];
+  facts: Fact[];
   parts: { step: string; pair(): Pair }[];
 }
 
@@ -73,39 +73,22 @@ function readValue(schemas: JsonSchema[], definitions: Definitions): Value {
 
 function changeOfType({ types: was }: Value, { types: is }: Value): Fact | undefined {
   if (was.length === 0) return undefined;
-  if (is.length === 0) return { kind: 'untyped' };
-  const added = is.filter(
-    (type) => !was.includes(type) && !(type === 'integer' && was.includes('number')),
-  );
+  if (is.length === 0) return breaking`Its reply is no longer described`;
+  const added = without(is, was.includes('number') ? [...was, 'integer'] : was);
   if (added.length === 0) return undefined;
   return added.join() === 'null' && is.length > 1
-    ? { kind: 'nullable' }
-    : { kind: 'type', was: was.join(' or '), is: is.join(' or ') };
+    ? breaking`Its reply may now be null`
+    : breaking`Its reply changes from ${was.join(' or ')} to ${is.join(' or ')}`;
 }
 
 /** `fields` is empty for the reply as a whole. */
-function describeFact(fact: Fact, fields: string): Finding {
-  switch (fact.kind) {
-    case 'removed':
-      return breaking`Its reply no longer has ${fields}.`;
-    case 'type':
-      if (!fields) return breaking`Its reply changes from ${fact.was} to ${fact.is}.`;
-      return breaking`In its reply, ${fields} changes from ${fact.was} to ${fact.is}.`;
-    case 'nullable':
-      if (!fields) return breaking`Its reply may now be null.`;
-      return breaking`In its reply, ${fields} may now be null.`;
-    case 'optional':
-      return breaking`In its reply, ${fields} may now be missing.`;
-    case 'untyped':
-      if (!fields) return breaking`Its reply is no longer described.`;
-      return breaking`In its reply, ${fields} is no longer described.`;
-    case 'choices':
-      if (!fields) return harmless`Its reply may now also be ${fact.is}.`;
-      return harmless`In its reply, ${fields} may now also be ${fact.is}.`;
-    case 'added':
-      return harmless`Its reply now also has ${fields}.`;
-  }
+function finish({ kind, sentence, step }: Fact, fields: string): Finding {
+  const [start, last] = [sentence.slice(0, -1), sentence.at(-1)];
+  const end = fields ? [`${last}${step ? ' ' : ' at '}`, fields, '.'] : [`${last}.`];
+  return { kind, sentence: [...start, ...end] };
 }
+
+const isField = (step: string): boolean => step !== '[]' && step !== '.*';
 
 export class ReplyComparison {
   readonly #before: Definitions;
@@ -120,18 +103,17 @@ export class ReplyComparison {
   /** A change to a schema that a reply holds in several places is named at the shallowest. */
   compare(earlier: JsonSchema = {}, later: JsonSchema = {}): Finding[] {
     const paths = new Map([[this.#findPair([earlier], [later]), '']]);
-    const found: { fact: Fact; field: string }[] = [];
+    const found: (Fact & { field: string })[] = [];
     for (const [{ facts, parts }, path] of paths) {
-      for (const { step, ...fact } of facts)
-        found.push({ fact, field: (path + step).replace(/^\./, '') });
+      for (const fact of facts)
+        found.push({ ...fact, field: (path + (fact.step ?? '')).replace(/^\./, '') });
       for (const { step, pair } of parts) if (!paths.has(pair())) paths.set(pair(), path + step);
     }
-    return [...groupBy(found, ({ fact, field }) => JSON.stringify([fact, !field])).values()].map(
-      (group) => {
-        const fields = group.map(({ field }) => field);
-        return describeFact(group[0]?.fact as Fact, joinSome(fields, MAX_NAMED));
-      },
-    );
+    const groups = groupBy(found, ({ sentence, field }) => JSON.stringify([sentence, !field]));
+    return [...groups.values()].map((facts) => {
+      const fields = facts.map(({ field }) => field);
+      return finish(facts[0] as Fact, joinSome(fields, MAX_NAMED));
+    });
   }
 
   #findPair(earlier: JsonSchema[], later: JsonSchema[]): Pair {
@@ -144,28 +126,26 @@ export class ReplyComparison {
   #read(earlier: JsonSchema[], later: JsonSchema[]): Pair {
     const [old, now] = [readValue(earlier, this.#before), readValue(later, this.#after)];
     const change = changeOfType(old, now);
-    const pair: Pair = { facts: change ? [{ ...change, step: '' }] : [], parts: [] };
+    const pair: Pair = { facts: change ? [change] : [], parts: [] };
     // That a list has lost its items goes without saying once it is no list.
-    if (change && change.kind !== 'nullable' && !now.types.some((t) => old.types.includes(t)))
-      return pair;
-    const choices = now.choices.filter((choice) => !old.choices.includes(choice));
+    if (change && !now.types.some((type) => old.types.includes(type))) return pair;
+    const choices = without(now.choices, old.choices);
     if (!change && old.choices.length > 0 && choices.length > 0)
-      pair.facts.push({ kind: 'choices', is: choices.join(', '), step: '' });
+      pair.facts.push(harmless`Its reply may now also be ${choices.join(', ')}`);
     for (const [step, was] of old.parts) {
-      const isField = step !== '[]' && step !== '.*';
       const is = now.parts.get(step) ?? (step === '[]' ? [{}] : undefined);
-      if (!is && isField) pair.facts.push({ kind: 'removed', step });
+      if (!is && isField(step)) pair.facts.push({ ...breaking`Its reply no longer has`, step });
       if (!is) continue;
       if (old.certain.has(step) && !now.certain.has(step))
-        pair.facts.push({ kind: 'optional', step });
+        pair.facts.push({ ...breaking`Its reply may now lack`, step });
       // Only a shared schema is one pair everywhere, so that each plain field is named.
       const isShared = was.some((schema) => JSON.stringify(schema).includes('"$ref"'));
       const read = (): Pair => (isShared ? this.#findPair(was, is) : this.#read(was, is));
       pair.parts.push({ step, pair: once(read) });
     }
     for (const step of now.parts.keys())
-      if (step !== '[]' && step !== '.*' && !old.parts.has(step))
-        pair.facts.push({ kind: 'added', step });
+      if (isField(step) && !old.parts.has(step))
+        pair.facts.push({ ...harmless`Its reply now also has`, step });
     return pair;
   }
 }

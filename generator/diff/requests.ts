@@ -3,7 +3,22 @@ import type { Endpoint, Parameter, Security } from '../../runtime/core/declarati
 import { type AppModel, type CapabilityModel, printTarget } from '../model/model.js';
 import { inputKey } from '../naming/argument-names.js';
 import { listPlaceholders } from '../naming/route.js';
-import { breaking, differ, type Finding, harmless, paired, wider } from './change.js';
+import {
+  breaking,
+  differ,
+  type Finding,
+  harmless,
+  listChanged,
+  paired,
+  wider,
+  without,
+} from './change.js';
+
+/** What the route tells, or what is compared in its own way. */
+const ROUTE = { api: null, method: null, path: null, parameters: null, body: null, reply: null };
+const SLOT = { in: null, name: null, argument: null, fixed: null };
+const BODY = { encoding: null, required: harmless };
+const REPLY = { format: breaking, delimiter: breaking, lists: breaking, headers: null };
 
 const isParameter = ({ parameters }: Endpoint, name: string): boolean =>
   parameters.some((each) => each.in === 'path' && each.name === name);
@@ -55,24 +70,21 @@ export function* compareRequests(
     yield wider`Its target changes from ${printTarget(old)} to ${printTarget(now)}.`;
   const [was, is] = [old.signature.endpoint, now.signature.endpoint];
   if (!was || !is) return;
-  if (was.server !== is.server)
-    yield wider`Its own server changes from ${was.server} to ${is.server}.`;
+  // A change to the API's own security is told once, for the app.
   const getSecurity = ({ security, api }: Endpoint, model: AppModel): Security | undefined =>
     security ?? model.apis[api]?.security;
-  // A change to the API's own security is told once, for the app.
   if (differ(was.security, is.security) && differ(getSecurity(was, before), getSecurity(is, after)))
     yield wider`It is sent the credentials ${getSecurity(is, after)}, in place of ${getSecurity(was, before)}.`;
-  if (was.body && is.body && was.body.contentType !== is.body.contentType)
-    yield wider`Its body is sent as ${is.body.contentType}, in place of ${was.body.contentType}.`;
-  if (was.accept !== is.accept)
-    yield harmless`It asks for ${is.accept ?? 'the default type'}, in place of ${was.accept ?? 'the default type'}.`;
-  for (const key of ['format', 'delimiter', 'lists'] as const)
-    if (differ(was.reply?.[key], is.reply?.[key]))
-      yield breaking`The ${key} of its reply changes from ${was.reply?.[key]} to ${is.reply?.[key]}.`;
-  const [shown, shows] = [was.reply?.headers ?? [], is.reply?.headers ?? []];
-  for (const name of shows.filter((each) => !shown.includes(each)))
+  for (const [part, changes] of Object.entries({
+    request: listChanged(was, is, { ...ROUTE, security: null, accept: harmless }),
+    body: was.body && is.body ? listChanged(was.body, is.body, BODY) : [],
+    reply: listChanged(was.reply, is.reply, REPLY),
+  }))
+    for (const { key, was, is, tell } of changes)
+      yield tell`The ${key} of its ${part} changes from ${was} to ${is}.`;
+  for (const name of without(is.reply?.headers, was.reply?.headers))
     yield harmless`Callers now see the reply's header ${name}.`;
-  for (const name of shown.filter((each) => !shows.includes(each)))
+  for (const name of without(was.reply?.headers, is.reply?.headers))
     yield breaking`Callers no longer see the reply's header ${name}.`;
 
   const oldSlots = new Map(
@@ -84,8 +96,7 @@ export function* compareRequests(
     if (from && from !== slot)
       yield wider`${later.argument} is sent as ${slot}, in place of ${from}.`;
     if (!earlier || !later) continue;
-    for (const key of ['style', 'explode', 'allowReserved', 'contentType', 'segments'] as const)
-      if (earlier[key] !== later[key])
-        yield wider`The ${key} of ${inputKey(later)} changes from ${earlier[key]} to ${later[key]}.`;
+    for (const { key, was, is } of listChanged(earlier, later, SLOT))
+      yield wider`The ${key} of ${inputKey(later)} changes from ${was} to ${is}.`;
   }
 }

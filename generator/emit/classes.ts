@@ -99,14 +99,16 @@ export function printService(methods: Method[], isDeclared: boolean): string {
         statements: `return this.send("${method.id}", input, options);`,
       })),
     },
-    ...ENTRY_POINTS.map(([name, options, returnType, body]) => ({
-      kind: StructureKind.Function as const,
-      ...exported,
-      name,
-      parameters: [declareOptions(options)],
-      returnType,
-      statements: `return ${body};`,
-    })),
+    ...ENTRY_POINTS.map(
+      ([name, options, returnType, body]): Structures => ({
+        kind: StructureKind.Function,
+        ...exported,
+        name,
+        parameters: [declareOptions(options)],
+        returnType,
+        statements: `return ${body};`,
+      }),
+    ),
   ]);
 }
 

@@ -1,5 +1,6 @@
 // Data and text as TypeScript source. Whatever a document says stays data.
 import { escapeUnit } from '../../runtime/core/text.js';
+import { memoised } from '../memo.js';
 
 /** Source that is printed as it is. */
 export class Code {
@@ -31,10 +32,10 @@ export const commentText = (text: string): string =>
     .replace(/(?<!\w)@/g, '\\@');
 
 /** A bare or quoted `__proto__` would set the object's prototype. */
-function printKey(key: string): string {
-  if (key === '__proto__') return '["__proto__"]';
-  return IDENTIFIER.test(key) ? key : JSON.stringify(key);
-}
+const printLabel = memoised((key) => {
+  if (key === '__proto__') return '["__proto__"]: ';
+  return `${IDENTIFIER.test(key) ? key : JSON.stringify(key)}: `;
+});
 
 export const printMember = (holder: string, key: string): Code =>
   new Code(IDENTIFIER.test(key) ? `${holder}.${key}` : `${holder}[${JSON.stringify(key)}]`);
@@ -56,9 +57,10 @@ function print(value: unknown, indent: string, room: number): Printed {
   const inner = `${indent}  `;
   const members: string[] = [];
   let width = 0;
-  for (const [key, member] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const member = Reflect.get(value, key);
     if (member === undefined && !isList) continue;
-    const label = isList ? '' : `${printKey(key)}: `;
+    const label = isList ? '' : printLabel(key);
     const printed = print(member, inner, room);
     members.push(label + printed.text);
     width += label.length + printed.width + 2;

@@ -10,12 +10,7 @@ import {
   capabilityIdToServiceMethod,
 } from '../../runtime/core/names.js';
 import { once } from '../../runtime/core/once.js';
-import {
-  type AppModel,
-  type CapabilityModel,
-  listCapabilities,
-  printTarget,
-} from '../model/model.js';
+import { type AppModel, type CapabilityModel, printTarget } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { withBraces } from '../openapi/path-template.js';
 import { explainRuling, ruleOn } from '../policy/verdicts.js';
@@ -40,60 +35,55 @@ const markdownText = (text: string): string =>
     '\\$&',
   );
 
-function createRow(capability: CapabilityModel, model: AppModel): Record<string, string> {
-  const { id, title, mutates, destructive, risk, exposed, exposureReason, surfaces } = capability;
-  const on = (surface: Surface, name: string): string =>
-    surfaces.includes(surface) ? `\`${name}\`` : 'none';
+/** A capability as a row of the table, and as an entry of the list. */
+function describe(capability: CapabilityModel, model: AppModel): { row: object; entry: object } {
+  const { id, title, mutates, destructive, risk, exposed, exposureReason } = capability;
+  const { surfaces, http, reveal } = capability;
   const ruling = ruleOn(capability, model);
-  const shown = surfaces.join() === 'handler' ? 'to handlers only' : 'yes';
-  return {
+  const entry = {
     id,
-    title: markdownText(title),
-    tool: on('mcp', capabilityIdToMcpTool(id)),
-    command: on('cli', capabilityIdToCliCommand(id)),
-    action: on('http', id),
-    method: on('service', capabilityIdToServiceMethod(id)),
-    endpoint: markdownText(printTarget(capability)),
-    mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
-    risk,
-    policy: ruling.verdict,
-    why: markdownText(
-      [
-        ...explainFlags(capability, model),
-        ...explainRuling(ruling),
-        ...explainWithholding(capability, model),
-      ].join(' '),
-    ),
-    exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
-  };
-}
-
-function createEntry(capability: CapabilityModel, model: AppModel): object {
-  const { id, mutates, risk, exposed, http, destructive, surfaces, reveal } = capability;
-  const names = {
     tool: capabilityIdToMcpTool(id),
     cli: capabilityIdToCliCommand(id),
     service: capabilityIdToServiceMethod(id),
-  };
-  return {
-    id,
-    ...names,
     mutates,
     risk,
     exposed,
-    policy: ruleOn(capability, model).verdict,
+    policy: ruling.verdict,
     http: http && { method: http.method, path: withBraces(http.path) },
     destructive,
     surfaces,
     ...(exposed && { ...withheldBy(capability, model), reveal }),
   };
+  const on = (surface: Surface, name: string): string =>
+    surfaces.includes(surface) ? `\`${name}\`` : 'none';
+  const shown = surfaces.join() === 'handler' ? 'to handlers only' : 'yes';
+  const why = [
+    ...explainFlags(capability, model),
+    ...explainRuling(ruling),
+    ...explainWithholding(capability, model),
+  ];
+  const row = {
+    id,
+    title: markdownText(title),
+    tool: on('mcp', entry.tool),
+    command: on('cli', entry.cli),
+    action: on('http', id),
+    method: on('service', entry.service),
+    endpoint: markdownText(printTarget(capability)),
+    mutates: destructive ? 'yes, destructive' : mutates ? 'yes' : 'no',
+    risk,
+    policy: ruling.verdict,
+    why: markdownText(why.join(' ')),
+    exposed: `${exposed ? shown : '**no**'}${exposureReason ? `: ${markdownText(exposureReason)}` : ''}`,
+  };
+  return { row, entry };
 }
 
 export function emitMatrix(model: AppModel): GeneratedFile[] {
   const domains = model.domains.map(({ name, description, capabilities }) => ({
     name,
     description: markdownText(description),
-    rows: capabilities.map((capability) => createRow(capability, model)),
+    capabilities: capabilities.map((capability) => describe(capability, model)),
   }));
   const text = template()({
     notice: printNotice(model),
@@ -102,8 +92,8 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     domains,
   });
   // A line for each capability, like the table, so that a change to one shows as one line.
-  const entries = listCapabilities(model).map(
-    (each) => `\n    ${JSON.stringify(createEntry(each, model))}`,
+  const entries = domains.flatMap(({ capabilities }) =>
+    capabilities.map(({ entry }) => `\n    ${JSON.stringify(entry)}`),
   );
   const notice = JSON.stringify(printNotice(model));
   const listing = `{\n  "$comment": ${notice},\n  "capabilities": [${entries.join(',')}\n  ]\n}\n`;

@@ -17,6 +17,9 @@ const NOTICE_REACH = 100;
 /** What an inventory may list: a file of the app's folder, or of a folder directly in it. */
 const OWN_NAME = /^(?:\w+\/)?\w[\w.]*$/;
 
+const isFolder = (path: string): boolean =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
 const isMarked = (text: string): boolean => text.slice(0, NOTICE_REACH).includes(MARK);
 
 /** A byte order mark or CRLF comes from a checkout or an editor, and is not drift. */
@@ -29,24 +32,15 @@ function readText(file: string): string | undefined {
 
 /** The files that earlier runs wrote for `only`, or else for any app, even one that is gone. */
 function inventoriedPaths(root: string, only?: string): Set<string> {
-  const isFolder = (path: string): boolean =>
-    statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() ?? false;
-  const apps = only
-    ? [only]
-    : isFolder('generated')
-      ? readdirSync(join(root, 'generated')).sort()
-      : [];
-  return new Set(
-    apps
-      .map(generatedFolder)
-      .filter(isFolder)
-      .flatMap((folder) => {
-        const names = readText(join(root, folder, INVENTORY))?.split('\n') ?? [];
-        return [...names.filter((name) => OWN_NAME.test(name)), INVENTORY].map(
-          (name) => `${folder}/${name}`,
-        );
-      }),
-  );
+  const generated = join(root, 'generated');
+  const apps = only ? [only] : isFolder(generated) ? readdirSync(generated).sort() : [];
+  const folders = apps.map(generatedFolder).filter((folder) => isFolder(join(root, folder)));
+  const paths = folders.flatMap((folder) => {
+    const names = readText(join(root, folder, INVENTORY))?.split('\n') ?? [];
+    const own = [...names.filter((name) => OWN_NAME.test(name)), INVENTORY];
+    return own.map((name) => `${folder}/${name}`);
+  });
+  return new Set(paths);
 }
 
 /** Throws if someone else's file stands where a generated one must go. */

@@ -29,6 +29,9 @@ const imported = (operation, more = {}, keys = '') => ({
     ),
   },
 });
+const edited = (putKeys, getKeys) => ({
+  shop: `${entry('get', 'GET /o/{id}', getKeys).shop}\n${entry('update', 'PUT /o/{id}', `input: {name: string}, ${putKeys}`).shop}`,
+});
 const tenantBound = read('input: {t: string}, fixed: {t: north}');
 const servers = (...urls) => ({ servers: urls.map((url) => ({ url })) });
 
@@ -93,6 +96,14 @@ test.for([
     write(),
     [/^wider: It is no longer marked destructive/],
   ],
+  [edited(''), edited('replaces: false'), [/^wider: .*keep the fields that it is not given/]],
+  [edited('replaces: false'), edited(''), [/^breaking: .*is now stopped/]],
+  [
+    edited(''),
+    edited('', 'exposed: false'),
+    [/^breaking: It is now hidden/, /^wider: .*no longer read first/],
+  ],
+  [app('instructions: a'), app('instructions: b'), [/^harmless: .*instructions/]],
   [write(), write('idempotent: true'), [/^wider: .*sent again/]],
   [
     read('surfaces: [cli]'),
@@ -228,7 +239,7 @@ test.for([
   [
     gate(''),
     gate('cacheSeconds: 600, defaultUrl: "https://example.com"'),
-    [/^wider: The gate's defaultUrl/, /^wider: .*600 seconds/],
+    [/^wider: .*cacheSeconds changes from 60 to 600/, /^wider: The gate's defaultUrl/],
   ],
   [gate(''), gate('cacheSeconds: 5'), [/^harmless/]],
   [
@@ -241,7 +252,7 @@ test.for([
     api('baseUrlVariable: OTHER, callerCredentialHeader: X-Key'),
     [/^wider: The baseUrlVariable/, /^wider: The callerCredentialHeader/],
   ],
-  [api(''), api('auth: {}'), [/^wider: The credential token .* removed/, /^wider/]],
+  [api(''), api('auth: {}'), [/^wider: The security/, /^wider: The credential token .* removed/]],
   [api(''), api('auth: {token: {variable: ADMIN_TOKEN}}'), [/^wider: .*ADMIN_TOKEN/]],
   [api('headers: {X-Tenant: a}'), api(''), [/^wider: The header x-tenant/]],
   [api('headers: {X-Tenant: a, B: b}'), api('headers: {B: b, x-tenant: {value: a}}'), []],
@@ -250,7 +261,7 @@ test.for([
   [
     imported({}, servers('https://a.example')),
     imported({}, servers('https://b.example')),
-    [/^wider: The document's servers/],
+    [/^wider: The servers/],
   ],
   [
     imported({}, servers('https://a.example')),
@@ -260,7 +271,7 @@ test.for([
   [
     imported({}),
     imported(servers('https://b.example'), servers('https://a.example')),
-    [/^wider: The document's/, /^wider: Its own server/],
+    [/^wider: The servers/, /^wider: The server of its request/],
   ],
   [
     imported({}, servers('https://a.example')),
@@ -269,7 +280,7 @@ test.for([
       servers('https://a.example'),
       'servers: {"https://a.example": "https://c.example"}',
     ),
-    [/^wider: The address/],
+    [/^wider: The serverMap .*c.example/],
   ],
   [imported({}), imported({ security: [] }), [/^wider: It is sent the credentials \[\]/]],
 ])('%j to %j', ([before, after, wanted]) => expectChanges(before, after, wanted));

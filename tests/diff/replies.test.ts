@@ -26,7 +26,7 @@ test.each([
   [
     object({ total: number, tax: number }),
     object({ total: text, tax: text }),
-    ['breaking: In its reply, total, tax changes from number to string.'],
+    ['breaking: Its reply changes from number to string at total, tax.'],
   ],
   [
     list(object({ lines: list(object({ sku: text, n: integer })) })),
@@ -44,18 +44,18 @@ test.each([
   [
     object({ a: text }),
     object({ a: { type: ['string', 'null'] } }),
-    ['breaking: In its reply, a may now be null.'],
+    ['breaking: Its reply may now be null at a.'],
   ],
   [
     object({ a: text }, { required: ['a'] }),
     object({ a: text }),
-    ['breaking: In its reply, a may now be missing.'],
+    ['breaking: Its reply may now lack a.'],
   ],
-  [object({ a: text }), object({ a: {} }), ['breaking: In its reply, a is no longer described.']],
+  [object({ a: text }), object({ a: {} }), ['breaking: Its reply is no longer described at a.']],
   [
     object({}, { additionalProperties: number }),
     object({}, { additionalProperties: text }),
-    ['breaking: In its reply, * changes from number to string.'],
+    ['breaking: Its reply changes from number to string at *.'],
   ],
   [
     { oneOf: [object({ card: text }), object({ iban: text })] },
@@ -65,7 +65,7 @@ test.each([
   [
     object({ state: { enum: ['open'] } }),
     object({ state: { enum: ['open', 'held'] } }),
-    ['harmless: In its reply, state may now also be "held".'],
+    ['harmless: Its reply may now also be "held" at state.'],
   ],
   [
     object({ a: number }),

@@ -52,7 +52,7 @@ test('update fetches, regenerates, drops a needless approval and prints the chan
   const { code, stdout, stderr } = await capsmith(root, 'update', 'shop');
   expect(code, stderr).toBe(0);
   expect(stdout).toContain('order.order.create: A write is exposed');
-  expect(stdout).toContain('order.order.get: In its reply, total changes from number to string.');
+  expect(stdout).toContain('order.order.get: Its reply changes from number to string at total.');
   expect(stdout).toContain('order.order.delete: Removed.');
   expect(stderr).toContain('Removed the entry for order.order.delete');
   expect(read(root, 'manifests/shop/names.lock.json')).toContain('order.order.delete');
