@@ -1,7 +1,9 @@
 // The life of an approval: it is opened for a call that waits, answered by a person, and used once.
-import type { Call, Caller, Context } from '../../runtime/core/index.js';
 import {
+  type Call,
+  type Caller,
   type CapsmithError,
+  type Context,
   canonicalJson,
   listSecretVariables,
   sha256,

@@ -1,14 +1,16 @@
 // Brings the question about a waiting call to a person, and lets the call run once on their yes.
 import { COMMAND_RUNS, OWN_COMMANDS } from '../../runtime/cli/index.js';
-import type { Context, RoutedCall, VariableTable } from '../../runtime/core/index.js';
 import {
   CapsmithError,
+  type Context,
   definePlugin,
   Hook,
   integer,
   isWaiting,
   once,
+  type RoutedCall,
   STAGES,
+  type VariableTable,
 } from '../../runtime/core/index.js';
 import { ACTION_CALLS } from '../../runtime/http/index.js';
 import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
@@ -61,13 +63,10 @@ export const approvals = definePlugin({
   variables,
   setUp(context, config) {
     const load = once(async () => {
-      const { Approvals, Asking, ...parts } = await import('./parts.js');
-      const approvals = new Approvals(context);
-      return {
-        ...parts,
-        approvals,
-        asking: new Asking(approvals, config.MCP_APPROVAL_WAIT_SECONDS),
-      };
+      const parts = await import('./parts.js');
+      const approvals = new parts.Approvals(context);
+      const askClient = parts.createClientAsker(approvals, config.MCP_APPROVAL_WAIT_SECONDS * 1000);
+      return { ...parts, approvals, askClient };
     });
 
     context.provide(STAGES.shield, (next) => (call) => next(GIVEN.with(call, call.arguments)));
@@ -86,13 +85,13 @@ export const approvals = definePlugin({
 
     context.provide(TOOL_REQUESTS, (next) => async (request) => {
       if (request.requestState !== undefined && request.inputResponses?.[QUESTION_KEY])
-        await (await load()).asking.receiveAnswer(request);
+        await load().then(({ receiveAnswer, approvals }) => receiveAnswer(approvals, request));
       const startedAt = Date.now();
       return runUntilAnswered(
         () => next({ ...request, call: ATTEMPT.with(request.call, {}) }),
         async (record, error) =>
           record
-            ? (await load()).asking.askClient(request, record, startedAt)
+            ? (await load()).askClient(request, record, record.openedAt < startedAt)
             : Promise.reject(error),
       );
     });
@@ -103,7 +102,7 @@ export const approvals = definePlugin({
           () => next(ATTEMPT.with(call, {}), exchange),
           async (record, error) =>
             Promise.reject(
-              record ? (await load()).asking.leavePending(call.caller, record) : error,
+              record ? (await load()).leavePending(context, call.caller, record) : error,
             ),
         ),
     );
@@ -112,7 +111,8 @@ export const approvals = definePlugin({
       (next) => (run) =>
         runUntilAnswered(
           () => next({ ...run, call: ATTEMPT.with(run.call, { onlyPolicy: !run.ask }) }),
-          async (record) => (await load()).asking.askOnTerminal(run, record),
+          (record) =>
+            load().then(({ askOnTerminal, approvals }) => askOnTerminal(approvals, run, record)),
         ),
     );
 

@@ -1,12 +1,11 @@
 // The pages on which a person answers. A web server and a stdio server show the same ones.
-import { type Context, JUDGE } from '../../runtime/core/index.js';
+import { type Caller, type Context, JUDGE } from '../../runtime/core/index.js';
 import {
   html,
   type Markup,
   type PageHandler,
   type PageResponse,
   type Pages,
-  type Person,
   renderMessage,
   renderPage,
 } from '../pages/index.js';
@@ -128,7 +127,7 @@ ${others}`,
 
 async function mayAnswer(
   context: Context,
-  person: Person,
+  person: Caller,
   { caller, question, isForReader }: ApprovalRecord,
 ): Promise<boolean> {
   const { approvers } = question;
@@ -143,35 +142,26 @@ async function mayAnswer(
 /** The link is no secret, so nothing is shown until the person has proved who they are. */
 export function createPages(context: Context, load: () => Promise<Approvals>): Pages {
   const title = `Approvals for ${context.app.name}`;
-  const handle =
-    (action: 'list' | 'show' | 'answer'): PageHandler =>
-    async (visit) => {
-      const person = await visit.findPerson();
-      if (!person) return visit.askForProof({ title });
-      const viewer: Viewer = {
-        name: person.name,
-        listUrl: `${visit.baseUrl}/approvals`,
-        mayAnswer: (record) => mayAnswer(context, person, record),
-        form: (id, controls) => visit.form(`/approvals/${id}`, controls),
-      };
-      const approvals = await load();
-      if (action === 'list') return showList(approvals, viewer);
-      const record = await approvals.findById(visit.parameter);
-      const isWatching = record?.caller === person.name && record.question.approvers;
-      if (record && !isWatching && !(await viewer.mayAnswer(record)))
-        return visit.askForProof({
-          title,
-          problem: `This approval is not for ${spellOut(person.name)}.`,
-        });
-      return showApproval(
-        approvals,
-        viewer,
-        visit.parameter,
-        action === 'answer' ? visit.fields : undefined,
-      );
+  const handle: PageHandler = async (visit) => {
+    const person = await visit.findPerson();
+    if (!person) return visit.askForProof({ title });
+    const viewer: Viewer = {
+      name: person.name,
+      listUrl: `${visit.baseUrl}/approvals`,
+      mayAnswer: (record) => mayAnswer(context, person, record),
+      form: (id, controls) => visit.form(`/approvals/${id}`, controls),
     };
-  return {
-    '/approvals': { GET: handle('list') },
-    '/approvals/*': { GET: handle('show'), POST: handle('answer') },
+    const [approvals, id] = [await load(), visit.path.split('/')[2]];
+    if (!id) return showList(approvals, viewer);
+    const record = await approvals.findById(id);
+    const isWatching = record?.caller === person.name && record.question.approvers;
+    if (record && !isWatching && !(await viewer.mayAnswer(record)))
+      return visit.askForProof({
+        title,
+        problem: `This approval is not for ${spellOut(person.name)}.`,
+      });
+    const fields = visit.request.method === 'POST' ? visit.fields : undefined;
+    return showApproval(approvals, viewer, id, fields);
   };
+  return { '/approvals': { GET: handle }, '/approvals/*': { GET: handle, POST: handle } };
 }

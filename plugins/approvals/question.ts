@@ -8,6 +8,7 @@ import {
   isWaiting,
   PREVIEWS,
   sha256,
+  shorten,
   stringifyJson,
   withoutHalfPair,
 } from '../../runtime/core/index.js';
@@ -29,13 +30,11 @@ export const spellOut = (text: string): string =>
   text.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
 /** A change has its old and its new value on two lines. A long old one must not hide the new. */
-function fitCell(cell: string, room = Number.POSITIVE_INFINITY): string {
-  const fit = (value: string): string =>
-    value.length > room
-      ? `${withoutHalfPair(value.slice(0, room))} … WARNING: the rest is not shown.`
-      : value;
-  return cell.split('\n').map(fit).join(' → ');
-}
+const fitCell = (cell: string, room = Infinity): string =>
+  cell
+    .split('\n')
+    .map((value) => shorten(value, room, ' … WARNING: the rest is not shown.'))
+    .join(' → ');
 
 function show({ secrets }: Context, { caller }: Call, value: unknown): string {
   if (value === undefined) return '(none)';
@@ -100,10 +99,7 @@ async function findPurpose({ catalog }: Context, id: string): Promise<string | u
   const words = description.toLowerCase().includes(title.toLowerCase())
     ? description
     : `${title}: ${description}`;
-  const cut =
-    words.length > MAX_PURPOSE_LENGTH
-      ? `${withoutHalfPair(words.slice(0, MAX_PURPOSE_LENGTH))}…`
-      : words;
+  const cut = shorten(words, MAX_PURPOSE_LENGTH);
   return cut && cut !== id ? spellOut(JSON.stringify(cut.replace(/\s+/g, ' '))) : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Accepts the access tokens of a company's OAuth issuer, and lets its people sign in on the pages.
-import { definePlugin, once, RIGHTS } from '../../runtime/core/index.js';
+import { definePlugin, RIGHTS } from '../../runtime/core/index.js';
 import { TOKEN_ISSUERS } from '../../runtime/http/index.js';
 import { PAGES, PROOFS } from '../pages/index.js';
 import { ISSUER_CALLER, variables } from './settings.js';
@@ -26,20 +26,21 @@ export const issuer = definePlugin({
 
     let tokens: IssuerTokens;
     context.provide(TOKEN_ISSUERS, async (server) => {
-      tokens = new (await import('./tokens.js')).IssuerTokens(context, server, address);
+      tokens = (await import('./tokens.js')).acceptTokens(context, server, address);
       return tokens;
     });
 
     if (!config.MCP_OAUTH_CLIENT_ID) return;
     context.secrets.add(config.MCP_OAUTH_CLIENT_SECRET ?? '');
-    const openProof = once(
-      async () => new (await import('./proof.js')).IssuerProof(context, tokens),
-    );
-    context.provide(PAGES, async () => (await openProof()).pages);
+    context.provide(PAGES, async () => {
+      const { CALLBACK_PATH, finishProof } = await import('./proof.js');
+      return { [CALLBACK_PATH]: { GET: (visit) => finishProof(tokens, visit) } };
+    });
     context.provide(PROOFS, {
       prefix: ISSUER_CALLER,
       label: `Sign in at ${URL.canParse(address) ? new URL(address).host : address}`,
-      start: async (visit, returnTo) => (await openProof()).start(visit, returnTo),
+      start: async (visit, returnTo) =>
+        (await import('./proof.js')).startProof(tokens, visit, returnTo),
     });
   },
 });

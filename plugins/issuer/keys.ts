@@ -1,6 +1,12 @@
 // The OAuth issuer's metadata and signing keys, which are read on first use.
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
-import { CapsmithError, isRecord, isSecureUrl, withoutEndSlash } from '../../runtime/core/index.js';
+import {
+  CapsmithError,
+  isRecord,
+  isSecureUrl,
+  Renewable,
+  withoutEndSlash,
+} from '../../runtime/core/index.js';
 import { Refusal } from '../../runtime/http/index.js';
 
 export const TIMEOUT_MS = 5000;
@@ -39,21 +45,14 @@ export async function fetchMetadata(issuer: string): Promise<Record<string, unkn
 
 /** An issuer that is down is a 503: a 401 would send clients off to sign in again for nothing. */
 export function createKeyFinder(issuer: string, log: (message: string) => void): JWTVerifyGetKey {
-  let keys: Promise<JWTVerifyGetKey> | undefined;
-  // A timer would not do: a Worker drops it once its request is answered.
-  let retryAt = Infinity;
+  const discover = async (): Promise<JWTVerifyGetKey> => {
+    const { jwks_uri: url } = await fetchMetadata(issuer);
+    return createRemoteJWKSet(new URL(`${url}`), { timeoutDuration: TIMEOUT_MS });
+  };
+  const keys = new Renewable(discover, () => RETRY_AFTER_MS);
   return async (header, token) => {
-    if (!keys || performance.now() >= retryAt) {
-      retryAt = Infinity;
-      keys = fetchMetadata(issuer).then(({ jwks_uri: url }) =>
-        createRemoteJWKSet(new URL(`${url}`), { timeoutDuration: TIMEOUT_MS }),
-      );
-      keys.catch(() => {
-        retryAt = performance.now() + RETRY_AFTER_MS;
-      });
-    }
     try {
-      return await (await keys)(header, token);
+      return await (await keys.get())(header, token);
     } catch (error) {
       if (TOKEN_FAULTS.some((fault) => error instanceof fault)) throw error;
       const { message } = CapsmithError.from((error as Error).cause ?? error);

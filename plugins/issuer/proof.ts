@@ -1,10 +1,9 @@
 // A person shows who they are by getting a token of the issuer, as their MCP client does.
-import { CapsmithError, type Context } from '../../runtime/core/index.js';
+import { CapsmithError } from '../../runtime/core/index.js';
 import type { HttpResponse } from '../../runtime/http/index.js';
 import {
   type CodeExchange,
   explainFailure,
-  type Pages,
   readCode,
   startAuthorization,
   type Visit,
@@ -13,7 +12,7 @@ import { fetchMetadata, TIMEOUT_MS } from './keys.js';
 import { getIssuerSettings } from './settings.js';
 import type { IssuerTokens } from './tokens.js';
 
-const CALLBACK_PATH = '/oauth/identify';
+export const CALLBACK_PATH = '/oauth/identify';
 
 interface Trip {
   exchange: CodeExchange;
@@ -25,72 +24,62 @@ function reportSilence({ message }: Error): never {
   throw new CapsmithError('api_unreachable', `The issuer cannot be used just now: ${message}`);
 }
 
-export class IssuerProof {
-  readonly pages: Pages = { [CALLBACK_PATH]: { GET: (visit) => this.#finish(visit) } };
-  readonly #settings: ReturnType<typeof getIssuerSettings>;
-  readonly #tokens: IssuerTokens;
+/** Every issuer must take Basic, yet many know a client only by the two form fields. */
+async function redeem(visit: Visit, { exchange, tokenUrl }: Trip): Promise<string> {
+  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_CLIENT_SECRET: secret } = getIssuerSettings(
+    visit.context,
+  );
+  const form = { grant_type: 'authorization_code', code: readCode(visit.query), ...exchange };
+  const ask = async (client: object, headers = {}): Promise<Record<string, unknown>> => {
+    const response = await fetch(tokenUrl, {
+      method: 'POST',
+      headers: { accept: 'application/json', ...headers },
+      body: new URLSearchParams({ ...form, ...client }),
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }).catch(reportSilence);
+    return { error: `HTTP ${response.status}`, ...Object(await response.json().catch(() => {})) };
+  };
+  const basic = `Basic ${btoa([id, secret ?? ''].map(encodeURIComponent).join(':'))}`;
+  let reply = secret ? await ask({}, { authorization: basic }) : await ask({ client_id: id });
+  if (secret && !reply.access_token) reply = await ask({ client_id: id, client_secret: secret });
+  if (typeof reply.access_token === 'string') return reply.access_token;
+  throw new CapsmithError(
+    'api_error',
+    `The issuer gave no token (${reply.error}). If this goes on, the operator should check MCP_OAUTH_CLIENT_ID and MCP_OAUTH_CLIENT_SECRET.`,
+  );
+}
 
-  constructor(context: Context, tokens: IssuerTokens) {
-    this.#settings = getIssuerSettings(context);
-    this.#tokens = tokens;
-  }
+export async function startProof(
+  tokens: IssuerTokens,
+  visit: Visit,
+  returnTo: string,
+): Promise<HttpResponse> {
+  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_AUDIENCE: audience } = getIssuerSettings(
+    visit.context,
+  );
+  const metadata = await fetchMetadata(tokens.issuer).catch(reportSilence);
+  const { url, exchange } = await startAuthorization(
+    new URL(`${metadata.authorization_endpoint}`),
+    {
+      client_id: id,
+      redirect_uri: visit.baseUrl + CALLBACK_PATH,
+      scope: tokens.listScopes().join(' '),
+      // A scope that is an address names its resource, and Entra ID refuses another beside it.
+      ...(!tokens.scopes.read.includes('://') && { resource: tokens.url }),
+      ...(audience && { audience }),
+    },
+  );
+  const trip: Trip = { exchange, tokenUrl: `${metadata.token_endpoint}`, returnTo };
+  return visit.leaveFor(url, trip);
+}
 
-  async start(visit: Visit, returnTo: string): Promise<HttpResponse> {
-    const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_AUDIENCE: audience } = this.#settings;
-    const { issuer, scopes, publicUrl } = this.#tokens;
-    const metadata = await fetchMetadata(issuer).catch(reportSilence);
-    const { url, exchange } = await startAuthorization(
-      new URL(`${metadata.authorization_endpoint}`),
-      {
-        client_id: id,
-        redirect_uri: visit.baseUrl + CALLBACK_PATH,
-        scope: this.#tokens.listScopes().join(' '),
-        // A scope that is an address names its resource, and Entra ID refuses another beside it.
-        ...(!scopes.read.includes('://') && { resource: publicUrl.href }),
-        ...(audience && { audience }),
-      },
-    );
-    const trip: Trip = { exchange, tokenUrl: `${metadata.token_endpoint}`, returnTo };
-    return visit.leaveFor(url, trip);
-  }
-
-  async #finish(visit: Visit): Promise<HttpResponse> {
-    const trip = await visit.comeBack<Trip>();
-    try {
-      const { caller } = await this.#tokens.identify(
-        await this.#redeem(readCode(visit.query), trip),
-      );
-      return await visit.startSession({ ...caller, proof: 'sign-in' }, trip.returnTo);
-    } catch (error) {
-      throw explainFailure(error, visit.baseUrl + trip.returnTo);
-    }
-  }
-
-  /** Every issuer must take Basic, yet many know a client only by the two form fields. */
-  async #redeem(code: string, { exchange, tokenUrl }: Trip): Promise<string> {
-    const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_CLIENT_SECRET: secret } = this.#settings;
-    const ask = async (client: object, headers = {}): Promise<Record<string, unknown>> => {
-      const response = await fetch(tokenUrl, {
-        method: 'POST',
-        headers: { accept: 'application/json', ...headers },
-        body: new URLSearchParams({
-          grant_type: 'authorization_code',
-          code,
-          ...exchange,
-          ...client,
-        }),
-        redirect: 'manual',
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      }).catch(reportSilence);
-      return { error: `HTTP ${response.status}`, ...Object(await response.json().catch(() => {})) };
-    };
-    const basic = `Basic ${btoa([id, secret ?? ''].map(encodeURIComponent).join(':'))}`;
-    let reply = secret ? await ask({}, { authorization: basic }) : await ask({ client_id: id });
-    if (secret && !reply.access_token) reply = await ask({ client_id: id, client_secret: secret });
-    if (typeof reply.access_token === 'string') return reply.access_token;
-    throw new CapsmithError(
-      'api_error',
-      `The issuer gave no token (${reply.error}). If this goes on, the operator should check MCP_OAUTH_CLIENT_ID and MCP_OAUTH_CLIENT_SECRET.`,
-    );
+export async function finishProof(tokens: IssuerTokens, visit: Visit): Promise<HttpResponse> {
+  const trip = await visit.comeBack<Trip>();
+  try {
+    const { caller } = await tokens.identify(await redeem(visit, trip));
+    return await visit.startSession(caller, trip.returnTo);
+  } catch (error) {
+    throw explainFailure(error, visit.baseUrl + trip.returnTo);
   }
 }

@@ -2,7 +2,6 @@
 // metadata and challenges.
 import {
   type Access,
-  type Caller,
   CapsmithError,
   type Context,
   isWithinAccess,
@@ -24,56 +23,50 @@ function readScopes(listed: string[]): Record<Access, string> {
   );
 }
 
-export class ProtectedResource implements Omit<TokenIssuer, 'identify'> {
-  /** RFC 9728. */
-  readonly metadata: Record<string, object>;
-  readonly scopes: Record<Access, string>;
-  readonly #context: Context;
-  readonly #metadataUrl: string;
-  readonly #namePrefix: string;
-
-  /** `namePrefix` begins the name of each caller that has a token of `issuer`. */
-  constructor(context: Context, issuer: string, publicUrl: URL, namePrefix: string) {
-    const path = METADATA_PATH + withoutEndSlash(publicUrl.pathname);
-    this.scopes = readScopes(getIssuerSettings(context).MCP_OAUTH_SCOPES);
-    this.#context = context;
-    this.#metadataUrl = publicUrl.origin + path;
-    this.#namePrefix = namePrefix;
-    const metadata = {
-      resource: publicUrl.href,
-      resource_name: context.app.name,
-      authorization_servers: [issuer],
-      scopes_supported: this.listScopes(),
-      bearer_methods_supported: ['header'],
-    };
-    this.metadata = { [METADATA_PATH]: metadata, [path]: metadata };
-  }
-
+export interface ProtectedResource extends Omit<TokenIssuer, 'identify'> {
+  /** The MCP endpoint's public address. */
+  url: string;
+  scopes: Record<Access, string>;
   /** Clients ask for whatever is advertised, so the scope that skips confirmation never is. */
-  listScopes(access = this.#context.config.MCP_ACCESS): string[] {
-    return access === 'read' ? [this.scopes.read] : [this.scopes.read, this.scopes.write];
-  }
+  listScopes(access?: Access): string[];
+}
 
-  challenge(code: 'unauthenticated' | 'forbidden', message: string, error?: string): Refusal {
-    const fields = [
-      ...(error ? [`error="${error}"`] : []),
-      `scope="${this.listScopes().join(' ')}"`,
-      `resource_metadata="${this.#metadataUrl}"`,
-    ];
-    return new Refusal(code, message, {
-      headers: { 'www-authenticate': `Bearer ${fields.join(', ')}` },
+/** `namePrefix` begins the name of each caller that has a token of `issuer`. */
+export function describeResource(
+  context: Context,
+  issuer: string,
+  publicUrl: URL,
+  namePrefix: string,
+): ProtectedResource {
+  const path = METADATA_PATH + withoutEndSlash(publicUrl.pathname);
+  const scopes = readScopes(getIssuerSettings(context).MCP_OAUTH_SCOPES);
+  const listScopes = (access = context.config.MCP_ACCESS): string[] =>
+    access === 'read' ? [scopes.read] : [scopes.read, scopes.write];
+  // RFC 9728.
+  const metadata = {
+    resource: publicUrl.href,
+    resource_name: context.app.name,
+    authorization_servers: [issuer],
+    scopes_supported: listScopes(),
+    bearer_methods_supported: ['header'],
+  };
+  const fields = `scope="${listScopes().join(' ')}", resource_metadata="${publicUrl.origin}${path}"`;
+  const challenge: TokenIssuer['challenge'] = (code, message, error) =>
+    new Refusal(code, message, {
+      headers: { 'www-authenticate': `Bearer ${error ? `error="${error}", ` : ''}${fields}` },
     });
-  }
-
-  async stepUp(
-    caller: Caller,
-    findCapability: Parameters<TokenIssuer['stepUp']>[1],
-  ): Promise<Refusal | undefined> {
-    const couldWrite =
-      this.#context.config.MCP_ACCESS !== 'read' && caller.name.startsWith(this.#namePrefix);
-    const capability = caller.access === 'read' && couldWrite && (await findCapability());
-    if (!capability || isWithinAccess(capability, 'read')) return undefined;
-    const message = `${capability.id} needs a token with the scope ${this.scopes.write}.`;
-    return this.challenge('forbidden', message, 'insufficient_scope');
-  }
+  return {
+    url: publicUrl.href,
+    scopes,
+    listScopes,
+    metadata: { [METADATA_PATH]: metadata, [path]: metadata },
+    challenge,
+    async stepUp(caller, findCapability) {
+      const couldWrite = context.config.MCP_ACCESS !== 'read' && caller.name.startsWith(namePrefix);
+      const capability = caller.access === 'read' && couldWrite && (await findCapability());
+      if (!capability || isWithinAccess(capability, 'read')) return undefined;
+      const message = `${capability.id} needs a token with the scope ${scopes.write}.`;
+      return challenge('forbidden', message, 'insufficient_scope');
+    },
+  };
 }

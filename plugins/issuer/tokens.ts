@@ -1,5 +1,5 @@
 // The callers that show a JWT access token of MCP_OAUTH_ISSUER.
-import { errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { errors, type JWTPayload, jwtVerify } from 'jose';
 import {
   ACCESS_LEVELS,
   type AuthenticatedCaller,
@@ -7,9 +7,9 @@ import {
   type Context,
   isSecureUrl,
 } from '../../runtime/core/index.js';
-import { Refusal, type TokenIssuer, type WebServer, webUrl } from '../../runtime/http/index.js';
+import { Refusal, type WebServer, webUrl } from '../../runtime/http/index.js';
 import { createKeyFinder } from './keys.js';
-import { ProtectedResource } from './protected-resource.js';
+import { describeResource, type ProtectedResource } from './protected-resource.js';
 import { getIssuerSettings, ISSUER_CALLER } from './settings.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
@@ -25,69 +25,60 @@ function grants({ scope, scp }: JWTPayload, wanted: string): boolean {
   return granted.includes(wanted) || granted.includes(short);
 }
 
-export class IssuerTokens extends ProtectedResource implements TokenIssuer {
-  readonly issuer: string;
-  readonly publicUrl: URL;
-  readonly #context: Context;
-  readonly #findKey: JWTVerifyGetKey;
+export interface IssuerTokens extends ProtectedResource {
+  issuer: string;
+  /** Throws the challenge for a token that it refuses. */
+  identify(token: string): Promise<AuthenticatedCaller>;
+}
 
-  constructor(context: Context, { publicUrl }: WebServer, issuer: string) {
-    if (!isSecureUrl(webUrl('MCP_OAUTH_ISSUER', issuer, 'https://login.example.com')))
-      throw new CapsmithError(
-        'misconfigured',
-        'MCP_OAUTH_ISSUER must be an https address, unless it is on this machine.',
-      );
-    if (!publicUrl)
-      throw new CapsmithError(
-        'misconfigured',
-        'OAuth needs MCP_PUBLIC_URL: the address that clients use, such as https://tools.example.com/mcp.',
-      );
-    super(context, issuer, publicUrl, ISSUER_CALLER);
-    this.issuer = issuer;
-    this.publicUrl = publicUrl;
-    this.#context = context;
-    this.#findKey = createKeyFinder(issuer, (message) => context.log(message));
-  }
+export function acceptTokens(
+  context: Context,
+  { publicUrl }: WebServer,
+  issuer: string,
+): IssuerTokens {
+  if (!isSecureUrl(webUrl('MCP_OAUTH_ISSUER', issuer, 'https://login.example.com')))
+    throw new CapsmithError(
+      'misconfigured',
+      'MCP_OAUTH_ISSUER must be an https address, unless it is on this machine.',
+    );
+  if (!publicUrl)
+    throw new CapsmithError(
+      'misconfigured',
+      'OAuth needs MCP_PUBLIC_URL: the address that clients use, such as https://tools.example.com/mcp.',
+    );
+  const resource = describeResource(context, issuer, publicUrl, ISSUER_CALLER);
+  const findKey = createKeyFinder(issuer, (message) => context.log(message));
+  const audience = getIssuerSettings(context).MCP_OAUTH_AUDIENCE ?? publicUrl.href;
+  const expected = {
+    issuer,
+    audience,
+    requiredClaims: ['exp', 'sub'],
+    clockTolerance: CLOCK_TOLERANCE_SECONDS,
+  };
 
-  async identify(token: string): Promise<AuthenticatedCaller> {
-    const claims = await this.#verify(token);
-    const access = ACCESS_LEVELS.findLast((level) => grants(claims, this.scopes[level]));
-    if (!access)
-      throw this.challenge(
-        'forbidden',
-        `The token needs the scope ${this.listScopes().join(' or ')}.`,
-        'insufficient_scope',
-      );
+  const refuse = (error: unknown): never => {
+    if (error instanceof Refusal) throw error;
+    const isClaim =
+      error instanceof errors.JWTClaimValidationFailed || error instanceof errors.JWTExpired;
+    const cause = isClaim ? error.message : 'it is not a JWT that the issuer signed';
+    const message = `The token is refused: ${cause}. Get one for ${audience} from ${issuer}.`;
+    throw resource.challenge('unauthenticated', message, 'invalid_token');
+  };
+  const identify = async (token: string): Promise<AuthenticatedCaller> => {
+    const { payload: claims } = await jwtVerify(token, findKey, expected).catch(refuse);
+    const access = ACCESS_LEVELS.findLast((level) => grants(claims, resource.scopes[level]));
+    if (!access) {
+      const message = `The token needs the scope ${resource.listScopes().join(' or ')}.`;
+      throw resource.challenge('forbidden', message, 'insufficient_scope');
+    }
     const caller = {
       name: ISSUER_CALLER + claims.sub,
       access,
       groups: listStrings(claims.groups),
-      issuer: this.issuer,
+      issuer,
       expiresAt: (claims.exp ?? 0) * 1000,
     };
-    return { caller: this.#context.limit(caller), token };
-  }
-
-  async #verify(token: string): Promise<JWTPayload> {
-    const audience = getIssuerSettings(this.#context).MCP_OAUTH_AUDIENCE ?? this.publicUrl.href;
-    const expected = {
-      issuer: this.issuer,
-      audience,
-      requiredClaims: ['exp', 'sub'],
-      clockTolerance: CLOCK_TOLERANCE_SECONDS,
-    };
-    try {
-      return (await jwtVerify(token, this.#findKey, expected)).payload;
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-      const isClaim =
-        error instanceof errors.JWTClaimValidationFailed || error instanceof errors.JWTExpired;
-      const cause = isClaim ? error.message : 'it is not a JWT that the issuer signed';
-      throw this.challenge(
-        'unauthenticated',
-        `The token is refused: ${cause}. Get one for ${audience} from ${this.issuer}.`,
-        'invalid_token',
-      );
-    }
-  }
+    return { caller: context.limit(caller), token };
+  };
+  return { ...resource, issuer, identify };
 }

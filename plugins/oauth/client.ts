@@ -1,6 +1,4 @@
 // An OAuth 2.0 client of one API. Our transport carries its requests, so proxies and back-off hold.
-
-import type { LiveParts } from '../../runtime/client/index.js';
 import {
   basic,
   createFailure,
@@ -9,11 +7,11 @@ import {
   FORM_TYPE,
   isSuccess,
   keepToOrigin,
+  type LiveParts,
   percentEncode,
   type Reply,
   setHeader,
 } from '../../runtime/client/index.js';
-import type { OAuthCredential } from '../../runtime/core/index.js';
 import {
   CapsmithError,
   DEFAULT_TIMEOUT_MS,
@@ -22,6 +20,8 @@ import {
   isLoopback,
   isRecord,
   isSecureUrl,
+  type OAuthCredential,
+  parseIfJson,
 } from '../../runtime/core/index.js';
 
 export interface Tokens {
@@ -65,6 +65,8 @@ const ENDPOINTS = {
 
 export type EndpointKey = keyof typeof ENDPOINTS;
 type Fields = Record<string, unknown>;
+/** `fields` is the body's JSON object or form, or else empty. */
+export type Answer = Reply & { fields: Fields };
 type GrantOptions = { advice: string; owner?: string; repeatable?: boolean };
 
 const RENEWAL_MARGIN_S = 30;
@@ -72,23 +74,20 @@ const RENEWAL_MARGIN_S = 30;
 const GRANT_ERRORS =
   /^(?:invalid_scope|authorization_pending|slow_down|access_denied|expired_token)$/;
 
+const isGood = (reply: Reply): boolean => !reply.fault && isSuccess(reply.status);
+
 const isAboutGrant = (error: string): boolean => GRANT_ERRORS.test(error) || DEAD_TOKEN.test(error);
 
-/** A reply's JSON object or form, or an empty object. */
-export function readFields(reply: Reply): Fields {
-  const text = decodeReply(reply);
-  try {
-    const data: unknown = JSON.parse(text);
-    return isRecord(data) ? data : {};
-  } catch {
-    return /^\w+=\S*\s*$/.test(text) ? Object.fromEntries(new URLSearchParams(text.trim())) : {};
-  }
+function readFields(text: string): Fields {
+  const data = parseIfJson(text);
+  if (isRecord(data)) return data;
+  return /^\w+=\S*\s*$/.test(text) ? Object.fromEntries(new URLSearchParams(text.trim())) : {};
 }
 
 /** GitHub and Slack report an error with the status 200. */
-function findError(reply: Reply): string | undefined {
+function findError(reply: Answer): string | undefined {
   if (reply.fault) return undefined;
-  const { error } = readFields(reply);
+  const { error } = reply.fields;
   if (typeof error === 'string' && error && reply.status < 500 && reply.status !== 429)
     return error;
   return [400, 401, 403].includes(reply.status) ? 'refused' : undefined;
@@ -137,9 +136,7 @@ export class OAuthClient {
   async discover(): Promise<Fields | undefined> {
     if (this.#metadata || !this.credential.discoveryUrl) return this.#metadata;
     const reply = await this.send(this.#check('discoveryUrl'), { repeatable: true });
-    const metadata = readFields(reply);
-    if (!reply.fault && isSuccess(reply.status) && metadata.token_endpoint)
-      this.#metadata = metadata;
+    if (isGood(reply) && reply.fields.token_endpoint) this.#metadata = reply.fields;
     if (this.#metadata) return this.#metadata;
     const advice = 'No OpenID Connect metadata was read. If this goes on, check discoveryUrl.';
     const failure = createFailure(reply, advice, 'Asked for its metadata, the provider');
@@ -171,12 +168,9 @@ export class OAuthClient {
   ): Promise<Tokens> {
     const form = { ...more, refresh_token: token };
     return this.grant('refresh_token', form, options).catch((error) => {
-      if (
-        !scope ||
-        !(error instanceof OAuthRefusal) ||
-        !/^invalid_(?:request|scope)$/.test(error.reason)
-      )
-        throw error;
+      const missesScope =
+        error instanceof OAuthRefusal && /^invalid_(?:request|scope)$/.test(error.reason);
+      if (!scope || !missesScope) throw error;
       return this.grant('refresh_token', { ...form, scope }, options);
     });
   }
@@ -193,12 +187,9 @@ export class OAuthClient {
     const reply = await this.post('The token endpoint', url, form, advice, repeatable);
     const fields = type === 'authorization_code' ? pickPersonalTokens(reply) : reply;
     // Issuers write null for what they lack, and some write the lifetime as text.
-    const [accessToken, refreshToken, scope, idToken] = [
-      'access_token',
-      'refresh_token',
-      'scope',
-      'id_token',
-    ].map((name) => (typeof fields[name] === 'string' ? fields[name] : undefined));
+    const read = (name: string): string | undefined =>
+      typeof fields[name] === 'string' ? fields[name] : undefined;
+    const [accessToken, refreshToken] = [read('access_token'), read('refresh_token')];
     const seconds = Number(fields.expires_in ?? Number.NaN);
     if (!accessToken)
       throw new CapsmithError(
@@ -208,8 +199,8 @@ export class OAuthClient {
     const tokens: Tokens = {
       accessToken,
       ...(refreshToken && { refreshToken }),
-      ...(scope && { scope }),
-      ...(idToken && { idToken }),
+      ...(read('scope') && { scope: read('scope') }),
+      idToken: read('id_token'),
       ...(seconds >= 0 && {
         expiresAt: askedAt + seconds * 1000,
         renewAt: askedAt + Math.max(seconds - RENEWAL_MARGIN_S, seconds / 2) * 1000,
@@ -227,8 +218,8 @@ export class OAuthClient {
     form: Record<string, string>,
     advice: string,
     repeatable = false,
-  ): Promise<Record<string, unknown>> {
-    const ask = (usesForm: boolean): Promise<Reply> =>
+  ): Promise<Fields> {
+    const ask = (usesForm: boolean): Promise<Answer> =>
       this.send(url, { ...this.#authenticate(new URLSearchParams(form), usesForm), repeatable });
     let reply = await ask(this.#usesForm);
     let error = findError(reply);
@@ -239,7 +230,7 @@ export class OAuthClient {
       if (findError(second) !== 'invalid_client') [reply, error] = [second, findError(second)];
       this.#usesForm = error ? isAboutGrant(error) : isSuccess(reply.status);
     }
-    if (!error && !reply.fault && isSuccess(reply.status)) return readFields(reply);
+    if (!error && isGood(reply)) return reply.fields;
     // The issuer's status is not the API's, so it is not passed on as one.
     const failure = createFailure(
       error && isSuccess(reply.status) ? { ...reply, status: 400, statusText: '' } : reply,
@@ -255,16 +246,17 @@ export class OAuthClient {
   async send(
     url: URL,
     options: { authorization?: string; form?: URLSearchParams; repeatable: boolean },
-  ): Promise<Reply> {
+  ): Promise<Answer> {
     const { authorization, form, repeatable } = options;
     const data = form && [...form].map((pair) => pair.map(percentEncode).join('=')).join('&');
     const content = data === undefined ? undefined : { contentType: FORM_TYPE, data, shown: '' };
     const request = createRequest(form ? 'POST' : 'GET', url, 'application/json', content);
     if (authorization) setHeader(request.headers, 'Authorization', authorization);
     const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
-    return this.parts.transport
+    const reply = await this.parts.transport
       .deliver(request, deadline, keepToOrigin(url, repeatable))
       .finally(() => deadline.release());
+    return { ...reply, fields: readFields(decodeReply(reply)) };
   }
 
   /** Secrets go only to an address that the user chose, to the API's own origin, or to loopback. */

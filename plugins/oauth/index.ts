@@ -2,7 +2,7 @@
 import { CREDENTIAL_KINDS } from '../../runtime/client/index.js';
 import { definePlugin, type OAuthCredential } from '../../runtime/core/index.js';
 
-export type { OAuthClient, OAuthRefusal, Tokens } from './client.js';
+export type { Answer, OAuthClient, OAuthRefusal, Tokens } from './client.js';
 export { withLock } from './lock.js';
 
 /** The client, for a plug-in that signs people in. */
@@ -16,7 +16,7 @@ export const oauth = definePlugin({
       advise: (variables) =>
         `The next call gets a new token. If that fails too, check ${variables} and the scopes.`,
       open: async (credential: OAuthCredential, parts) =>
-        new (await import('./grant.js')).GrantedTokens(credential, parts, context),
+        (await import('./grant.js')).shareTokens(credential, parts, context),
     });
   },
 });

@@ -1,5 +1,6 @@
 // The two ends of a browser's trip to an OAuth provider: the authorization code flow, with PKCE.
-import { CapsmithError, toBase64 } from '../../runtime/core/index.js';
+import { encode } from 'jose/base64url';
+import { CapsmithError } from '../../runtime/core/index.js';
 import { html, PageError } from './layout.js';
 
 /** What the request for tokens repeats. It must be kept secret while the person is away. */
@@ -8,15 +9,10 @@ export type CodeExchange = { redirect_uri: string; code_verifier: string };
 /** Providers word a person's own "no" in several ways. */
 const DECLINED = /^access_denied$|^consent_required$|cancel/;
 
-const toBase64Url = (bytes: Uint8Array): string =>
-  toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
-
-export const makeSecret = (): string => toBase64Url(crypto.getRandomValues(new Uint8Array(32)));
+export const makeSecret = (): string => encode(crypto.getRandomValues(new Uint8Array(32)));
 
 export const makeChallenge = async (verifier: string): Promise<string> =>
-  toBase64Url(
-    new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(verifier))),
-  );
+  encode(new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(verifier))));
 
 export async function startAuthorization(
   endpoint: URL,

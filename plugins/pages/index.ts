@@ -6,7 +6,7 @@ import { PAGES } from './hooks.js';
 export * from './authorization-code.js';
 export * from './hooks.js';
 export * from './layout.js';
-export type { Person, Visit } from './visit.js';
+export type { Visit } from './visit.js';
 
 export const loadBrowser = (): Promise<typeof import('./node/browser.js')> =>
   import('./node/browser.js');

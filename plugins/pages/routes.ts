@@ -1,18 +1,16 @@
 // Puts pages on the server. They need no token, so each is held to limits of size and rate.
-
-import type { Context } from '../../runtime/core/index.js';
-import { CapsmithError, concatBytes } from '../../runtime/core/index.js';
-import type { KnownCallers, WebServer } from '../../runtime/http/index.js';
+import { CapsmithError, type Context, concatBytes } from '../../runtime/core/index.js';
 import {
-  findSiteUrl,
   type HttpRequest,
   type HttpResponse,
+  type KnownCallers,
   Refusal,
   type Routes,
+  type WebServer,
 } from '../../runtime/http/index.js';
 import type { Page, Pages } from './hooks.js';
 import { html, PageError, renderMessage } from './layout.js';
-import { checkProof, PROOF_PATH, renderProofPage } from './proof.js';
+import { checkProof, PROOF_PATH } from './proof.js';
 import { createRateLimit } from './rate-limit.js';
 import { Visit } from './visit.js';
 
@@ -58,53 +56,35 @@ export function createRoutes(
   const count = createRateLimit();
 
   const answer = async (page: Page, request: HttpRequest): Promise<HttpResponse> => {
-    const visit = new Visit({
-      context,
-      callers,
-      renderProofPage,
-      request,
-      path: request.path.slice(server.basePath.length),
-      baseUrl: findSiteUrl(server, request),
-      body: await readText(request),
-    });
+    const visit = new Visit(context, server, callers, request, await readText(request));
     const isPost = request.method === 'POST';
     if (isPost && !page.forPrograms) await visit.readTicket();
     const response = (await page[isPost ? 'POST' : 'GET']?.(visit)) as HttpResponse;
     return visit.cookie ? withHeaders(response, { 'set-cookie': visit.cookie }) : response;
   };
 
-  const answerWithinLimits = (page: Page, request: HttpRequest): Promise<HttpResponse> => {
-    if (!page.forPrograms?.limitsOnlyFailures) {
-      count(request);
-      return answer(page, request);
-    }
-    return answer(page, request).catch((error) => {
-      if (CapsmithError.from(error).httpStatus < 500) count(request);
-      throw error;
-    });
-  };
-
   const serve = async (page: Page, request: HttpRequest): Promise<HttpResponse> => {
     // A server that stops must first store the tokens that a provider has just given.
     const release = context.hold();
+    const { refuse = renderError, limitsOnlyFailures } = page.forPrograms ?? {};
     try {
-      return await answerWithinLimits(page, request);
+      if (!limitsOnlyFailures) count(request);
+      return await answer(page, request).catch((error) => {
+        if (limitsOnlyFailures && CapsmithError.from(error).httpStatus < 500) count(request);
+        throw error;
+      });
     } catch (thrown) {
       const error = CapsmithError.from(thrown);
       error.message = context.secrets.mask(error.message);
       if (error.code !== 'overloaded') context.refuse({ surface: 'http', id: request.path }, error);
       if (error.httpStatus >= 500) context.log(`${request.path} failed. ${error.message}`);
-      const response = (page.forPrograms?.refuse ?? renderError)(error);
-      return error instanceof Refusal ? withHeaders(response, error.headers) : response;
+      return withHeaders(refuse(error), error instanceof Refusal ? error.headers : {});
     } finally {
       release();
     }
   };
 
-  const pages: Pages = {
-    ...added,
-    [PROOF_PATH]: { POST: (visit) => checkProof(context, callers, visit) },
-  };
+  const pages: Pages = { ...added, [PROOF_PATH]: { POST: checkProof } };
   const routes: Routes<HttpRequest> = {};
   for (const [path, page] of Object.entries(pages)) {
     const route = (request: HttpRequest): Promise<HttpResponse> => serve(page, request);

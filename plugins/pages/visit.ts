@@ -8,38 +8,20 @@ import {
   lowerAccess,
   sha256,
 } from '../../runtime/core/index.js';
-import type { HttpRequest, HttpResponse, KnownCallers } from '../../runtime/http/index.js';
+import {
+  findSiteUrl,
+  type HttpRequest,
+  type HttpResponse,
+  type KnownCallers,
+  type WebServer,
+} from '../../runtime/http/index.js';
 import { makeSecret } from './authorization-code.js';
 import { html, type Markup, PageError, redirectTo } from './layout.js';
+import { type ProofQuestion, renderProofPage } from './proof.js';
 
 /** How long a person has for each step. */
 const STEP_MS = 10 * 60_000;
 const SESSION_MS = 15 * 60_000;
-
-/** The caller that a browser has shown to be. */
-export interface Person extends Caller {
-  proof: 'token' | 'authenticate' | 'sign-in';
-}
-
-export interface ProofQuestion {
-  title: string;
-  intro?: Markup;
-  problem?: string;
-  /** The prefix of a proof that could not lead to the right caller. */
-  omits?: string;
-  /** Where the browser goes afterwards. By default, to the page that asked. */
-  returnTo?: string;
-}
-
-interface Arrival {
-  context: Context;
-  callers: KnownCallers;
-  renderProofPage(context: Context, visit: Visit, question: ProofQuestion): Promise<HttpResponse>;
-  request: HttpRequest;
-  baseUrl: string;
-  path: string;
-  body: string;
-}
 
 const refuseStale = (): PageError =>
   new PageError(
@@ -54,31 +36,36 @@ const refuseStale = (): PageError =>
 
 /** A browser's request. Paths are below the base path, and may have a query. */
 export class Visit {
+  readonly context: Context;
+  readonly callers: KnownCallers;
+  readonly request: HttpRequest;
   /** The server's address as this browser reaches it, with no slash at the end. */
   readonly baseUrl: string;
-  /** What the `*` of the path stands for. */
-  readonly parameter: string;
+  readonly path: string;
   readonly query: URLSearchParams;
   readonly body: string;
   readonly fields: URLSearchParams;
   /** The Set-Cookie header that the answer needs. */
   cookie: string | undefined;
-  readonly #given: Arrival;
   /** Only this browser has it. It is kept once made, so that two tabs work at once. */
   #secret: string | undefined;
 
-  constructor(given: Arrival) {
-    this.#given = given;
-    this.baseUrl = given.baseUrl;
-    this.parameter = given.path.slice(given.path.lastIndexOf('/') + 1);
-    this.query = new URLSearchParams(given.request.query);
-    this.body = given.body;
-    this.fields = new URLSearchParams(given.body);
+  constructor(
+    context: Context,
+    server: WebServer,
+    callers: KnownCallers,
+    request: HttpRequest,
+    body: string,
+  ) {
+    this.context = context;
+    this.callers = callers;
+    this.request = request;
+    this.baseUrl = findSiteUrl(server, request);
+    this.path = request.path.slice(server.basePath.length);
+    this.query = new URLSearchParams(request.query);
+    this.body = body;
+    this.fields = new URLSearchParams(body);
     this.#secret = this.#readCookie('form');
-  }
-
-  header(name: string): string | undefined {
-    return this.#given.request.header(name);
   }
 
   /** A form that works only in this browser, for ten minutes. Its POST gets `note` back. */
@@ -101,20 +88,21 @@ ${controls}
   async readTicket(): Promise<string> {
     const ticket = this.fields.get('ticket') ?? this.query.get('ticket') ?? '';
     const [endsAt = '', note = '', hash] = ticket.split('.');
-    const isOurs = this.#secret && hash === (await this.#bind(this.#given.path, endsAt, note));
+    const isOurs = this.#secret && hash === (await this.#bind(this.path, endsAt, note));
     if (!isOurs || !(Date.now() < Number(endsAt))) throw refuseStale();
     return new TextDecoder().decode(base64url.decode(note));
   }
 
-  async findPerson(): Promise<Person | undefined> {
-    const { context, callers, request } = this.#given;
+  /** The caller that this browser has shown to be. */
+  async findPerson(): Promise<Caller | undefined> {
+    const { context, callers, request } = this;
     const vouched = await callers.findByRequest(request.toRequest());
-    if (vouched) return { ...vouched, proof: 'authenticate' };
+    if (vouched) return vouched;
     const session = this.#readCookie('session');
     const text =
       session && (await (await context.secretStore()).get(await this.#nameSession(session)));
     if (!text) return undefined;
-    const person: Person = JSON.parse(text);
+    const person: Caller = JSON.parse(text);
     const rights = await findRights(context, person);
     if (typeof rights === 'string') return rights === 'unknown' ? person : undefined;
     return { ...person, ...rights, access: lowerAccess(person.access, rights.access) };
@@ -122,12 +110,11 @@ ${controls}
 
   /** The page on which a person shows who they are. With a `problem`, its status is 403. */
   askForProof(question: ProofQuestion): Promise<HttpResponse> {
-    const { context, path, request, renderProofPage } = this.#given;
-    const returnTo = path + (request.query && `?${this.query}`);
-    return renderProofPage(context, this, { returnTo, ...question });
+    const returnTo = this.path + (this.request.query && `?${this.query}`);
+    return renderProofPage(this, { returnTo, ...question });
   }
 
-  async startSession({ credentials, ...person }: Person, returnTo: string): Promise<HttpResponse> {
+  async startSession({ credentials, ...person }: Caller, returnTo: string): Promise<HttpResponse> {
     // A new secret, so that one which was planted in the browser beforehand is worth nothing.
     const session = makeSecret();
     await this.#keep(await this.#nameSession(session), person, SESSION_MS);
@@ -145,15 +132,15 @@ ${controls}
   /** Gives that content once, and only in the browser that left. */
   async comeBack<Content>(): Promise<Content> {
     if (!this.#secret) throw refuseStale();
-    const store = await this.#given.context.secretStore();
-    const key = await this.#nameTrip(this.baseUrl + this.#given.path, this.query);
+    const store = await this.context.secretStore();
+    const key = await this.#nameTrip(this.baseUrl + this.path, this.query);
     const text = await store.get(key);
     if (!text || !(await store.delete(key))) throw refuseStale();
     return JSON.parse(text);
   }
 
   async #keep(key: string, value: object, ttlMs: number): Promise<void> {
-    await (await this.#given.context.secretStore()).set(key, JSON.stringify(value), { ttlMs });
+    await (await this.context.secretStore()).set(key, JSON.stringify(value), { ttlMs });
   }
 
   /** A hash that no other browser can make. */
@@ -175,7 +162,7 @@ ${controls}
   }
 
   #readCookie(name: string): string | undefined {
-    return parseCookie(this.header('cookie') ?? '')[this.#nameCookie(name)] || undefined;
+    return parseCookie(this.request.header('cookie') ?? '')[this.#nameCookie(name)] || undefined;
   }
 
   #setCookie(name: string, value: string): void {

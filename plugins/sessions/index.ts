@@ -1,7 +1,6 @@
 // Logs in to an API that keeps a session.
 import { CREDENTIAL_KINDS, writeToken } from '../../runtime/client/index.js';
 import { definePlugin, type SessionCredential } from '../../runtime/core/index.js';
-import { loadJmespath } from '../filters/index.js';
 
 export const sessions = definePlugin({
   name: 'sessions',
@@ -12,10 +11,8 @@ export const sessions = definePlugin({
         credential.token
           ? writeToken(credential, value, source)
           : [{ in: 'header', name: 'Cookie', value, source, pinned: true }],
-      async open(credential: SessionCredential, parts) {
-        const { SharedSession } = await import('./session.js');
-        return new SharedSession(credential, { ...parts, ...(await loadJmespath()), context });
-      },
+      open: async (credential: SessionCredential, parts) =>
+        (await import('./login.js')).shareSession(credential, parts, context),
     });
   },
 });

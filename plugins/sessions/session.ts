@@ -1,83 +1,96 @@
-// A session that all calls share. It starts with the first call, and again when the API ends it.
-
-import type { Lease, LiveCredential } from '../../runtime/client/index.js';
-import { getAddressHeader, getUrl, type Reply } from '../../runtime/client/index.js';
-import type { Endpoint, SessionCredential, WireRequest } from '../../runtime/core/index.js';
-import { httpUrl, listObtainingVariables } from '../../runtime/core/index.js';
+// One session at an API: the cookies and tokens that it learns from replies, and sends.
 import {
-  isMoved,
-  Login,
-  LoginRefusal,
-  learnFrom,
-  readReply,
-  type Session,
-  type SessionParts,
-  writeSession,
-} from './login.js';
+  decodeReply,
+  type Field,
+  getAddressHeader,
+  getUrl,
+  isRedirect,
+  type LiveParts,
+  type Reply,
+  writeToken,
+} from '../../runtime/client/index.js';
+import {
+  type Endpoint,
+  httpUrl,
+  once,
+  type SessionCredential,
+  type WireRequest,
+} from '../../runtime/core/index.js';
+import type { Jmespath } from '../filters/index.js';
+import { Cookies } from './cookies.js';
+import { findCsrfToken, type ReadReply, writeCsrfFields } from './csrf.js';
 
-/** Repeating a wrong password on every call would lock the account. */
-const REFUSAL_KEPT_MS = 30_000;
 /** A notice that the session has ended is short, so a larger reply is not parsed a second time. */
 const MAX_NOTICE_BYTES = 64 * 1024;
 
-export class SharedSession implements LiveCredential {
-  readonly #credential: SessionCredential;
-  readonly #parts: SessionParts;
-  #current: Promise<Session> | undefined;
-  #refusalEndsAt = Number.POSITIVE_INFINITY;
+export const isMoved = (reply: Reply): boolean => isRedirect({ ...reply, fault: undefined });
 
-  constructor(credential: SessionCredential, parts: SessionParts) {
-    this.#credential = credential;
-    this.#parts = parts;
+export class Session {
+  readonly id = crypto.randomUUID();
+  readonly credential: SessionCredential;
+  readonly parts: LiveParts & Jmespath;
+  readonly cookies: Cookies;
+  token: string | undefined;
+  csrfToken: string | undefined;
+
+  constructor(credential: SessionCredential, parts: LiveParts & Jmespath) {
+    this.credential = credential;
+    this.parts = parts;
+    this.cookies = new Cookies(parts.address.origin, parts.secrets);
   }
 
-  async lease(endpoint: Endpoint): Promise<Lease> {
-    if (performance.now() >= this.#refusalEndsAt) this.#current = undefined;
-    this.#current ??= this.#logIn();
-    const current = this.#current;
-    const session = await current;
-    const { token, cookies, id } = session;
-    const discard = (): void => {
-      // A late refusal must not end the session that has already replaced this one.
-      if (this.#current !== current) return;
-      this.#current = undefined;
-      cookies.release();
-      for (const secret of [token, session.csrfToken])
-        if (secret) this.#parts.secrets.release(secret);
-    };
-    return {
-      fields: writeSession(this.#credential, session, endpoint),
-      finish: async (request) => cookies.addTo(request),
-      isRefusedBy: (reply, request) => this.#hasEnded(session, reply, request),
-      renewal: { id, discard, repeatsWrites: true },
-    };
+  /** The tokens that a request carries. */
+  writeFields(endpoint: Endpoint): Field[] {
+    const { credential, token, csrfToken } = this;
+    return [
+      ...(token ? writeToken(credential, token, "The session's token") : []),
+      ...(credential.csrf && csrfToken
+        ? writeCsrfFields(credential.csrf, csrfToken, endpoint)
+        : []),
+    ];
   }
 
-  async #logIn(): Promise<Session> {
-    this.#refusalEndsAt = Number.POSITIVE_INFINITY;
-    const advice = `Check ${listObtainingVariables(this.#credential).join(' and ')}.`;
-    try {
-      return await new Login(this.#credential, this.#parts, advice).run();
-    } catch (error) {
-      this.#refusalEndsAt =
-        performance.now() + (error instanceof LoginRefusal ? REFUSAL_KEPT_MS : 0);
-      throw error;
+  /** Keeps the cookies that a reply brings, and the CSRF token that `csrf` finds there. */
+  learnFrom(reply: Reply, csrf: SessionCredential['csrf']): ReadReply {
+    const { api, compileFilter, secrets } = this.parts;
+    const text = once(() => decodeReply(reply, api.charset));
+    // Old servers label their JSON as HTML or plain text, so the label is not looked at.
+    const data = once((): unknown => JSON.parse(text()));
+    const search = (expression: string): unknown => {
+      try {
+        return compileFilter(expression)(data());
+      } catch {
+        return null;
+      }
+    };
+    this.cookies.takeFrom(reply);
+    const found = csrf && findCsrfToken(csrf, { reply, text, search }, this.cookies);
+    if (found && found !== this.csrfToken) {
+      if (this.csrfToken) secrets.release(this.csrfToken);
+      secrets.add(found);
+      this.csrfToken = found;
     }
+    return { reply, text, search };
   }
 
-  #hasEnded(session: Session, reply: Reply, request: WireRequest): boolean {
-    const { csrf, expiredWhen } = this.#credential;
-    const { address, isTruthy } = this.#parts;
-    const answer = readReply(reply, this.#parts);
+  /** Sees the reply to each call. */
+  isEndedBy(reply: Reply, request: WireRequest): boolean {
+    const { csrf, expiredWhen, path } = this.credential;
     const isInHead = csrf?.from === 'cookie' || csrf?.from === 'header';
-    learnFrom(answer, session, isInHead ? { csrf } : {}, this.#parts);
+    const { search } = this.learnFrom(reply, isInHead ? csrf : undefined);
 
     // Many sites send whoever is not logged in to the login page, which answers 200.
     const last = getUrl(reply.request);
     const reached = httpUrl(isMoved(reply) ? getAddressHeader(reply, 'location') : last, last);
-    const loginPath = address.basePath + this.#credential.path.split('?')[0];
+    const loginPath = this.parts.address.basePath + path.split('?')[0];
     if (reached?.pathname === loginPath && request.target.split('?')[0] !== loginPath) return true;
     const mayBeNotice = reply.body.length > 0 && reply.body.length <= MAX_NOTICE_BYTES;
-    return Boolean(expiredWhen && mayBeNotice && isTruthy(answer.search(expiredWhen)));
+    return Boolean(expiredWhen && mayBeNotice && this.parts.isTruthy(search(expiredWhen)));
+  }
+
+  release(): void {
+    this.cookies.release();
+    for (const secret of [this.token, this.csrfToken])
+      if (secret) this.parts.secrets.release(secret);
   }
 }

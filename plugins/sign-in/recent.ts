@@ -11,9 +11,10 @@ export class Recent<Value> extends Cache<Promise<Value>> {
 
   /** Calls that come while `read` runs share its outcome. A failure is not kept. */
   read(key: string, read: () => Promise<Value>): Promise<Value> {
-    return (this.get(key) ?? this.set(key, read(), RECENT_MS)).catch((error) => {
+    const forget = (error: unknown): never => {
       this.delete(key);
       throw error;
-    });
+    };
+    return this.get(key) ?? this.set(key, read().catch(forget), RECENT_MS);
   }
 }

@@ -9,6 +9,7 @@ import {
   sleep,
 } from '../../runtime/core/index.js';
 import { type Tokens, withLock } from '../oauth/index.js';
+import { Entries } from './entries.js';
 import { isForPeople, nameEntry } from './names.js';
 import { isRefusal, Provider } from './provider.js';
 import { Recent } from './recent.js';
@@ -43,7 +44,7 @@ const UNKNOWN_LIFETIME_MS = 10 * 60_000;
 
 const isPast = (time = Number.POSITIVE_INFINITY): boolean => Date.now() >= time;
 
-const isDue = (signIn: SignIn | undefined): signIn is SignIn =>
+const isDue = (signIn: SignIn | undefined): boolean =>
   signIn?.refreshToken !== undefined && !signIn.hasEnded && isPast(signIn.renewAt);
 
 const addTokens = (old: Omit<SignIn, 'accessToken'>, { idToken, ...tokens }: Tokens): SignIn => ({
@@ -61,6 +62,9 @@ export class SignIns {
   #providerName: string | undefined;
   readonly #context: Context;
   readonly #api: string;
+  /** The API's origin, and a slash. */
+  readonly #root: string;
+  readonly #entries: Entries<SignIn>;
   readonly #recent = new Recent<SignIn | undefined>();
   readonly #renewing = new Map<string, Promise<SignIn | undefined>>();
   /** New tokens that the store has not taken yet. The old refresh token is spent. */
@@ -71,6 +75,8 @@ export class SignIns {
     this.#context = context;
     this.#api = api;
     this.address = address;
+    this.#root = new URL('/', address).href;
+    this.#entries = new Entries(context, nameEntry(api, address, ''));
   }
 
   /** `api` is a key of the app's APIs. */
@@ -89,21 +95,13 @@ export class SignIns {
     return signIns;
   }
 
-  async find(person: string): Promise<SignIn | undefined> {
-    const text = await (await this.#context.secretStore()).get(this.#name(person));
-    const signIn: SignIn | undefined = text && JSON.parse(text);
-    if (!signIn || signIn.version === 1) return signIn;
-    throw new CapsmithError(
-      'misconfigured',
-      'A stored sign-in was written by a newer version of this app. Upgrade it, or sign in again.',
-    );
+  find(person: string): Promise<SignIn | undefined> {
+    return this.#entries.find(person);
   }
 
-  /** What another process has changed may show a second late. A new sign-in shows at once. */
-  async findRecent(person: string): Promise<SignIn | undefined> {
-    const signIn = await this.#recent.read(person, () => this.find(person));
-    // From `renewAt` on another replica may have replaced the token, which may end the old one.
-    return !signIn || signIn.hasEnded || isDue(signIn) ? this.find(person) : signIn;
+  /** Whether a sign-in may be sent to this base URL. */
+  covers(address: string): boolean {
+    return `${address}/`.startsWith(this.#root);
   }
 
   async describe(person: string): Promise<string> {
@@ -113,10 +111,8 @@ export class SignIns {
   }
 
   /** Everyone who has a stored sign-in at this address. */
-  async listPeople(): Promise<string[]> {
-    const prefix = this.#name('');
-    const keys = await (await this.#context.secretStore()).keys(prefix);
-    return keys.map((key) => key.slice(prefix.length));
+  listPeople(start?: string): Promise<string[]> {
+    return this.#entries.listNames(start);
   }
 
   /** Stores the provider's tokens, in place of any earlier sign-in of that person. */
@@ -147,7 +143,7 @@ export class SignIns {
     const { signIn, existed } = await this.#lock(person, async () => ({
       // One that cannot be decrypted can still be forgotten.
       signIn: this.#unsaved.get(person)?.fresh ?? (await this.find(person).catch(() => undefined)),
-      existed: await (await this.#context.secretStore()).delete(this.#name(person)),
+      existed: await this.#entries.delete(person),
     }));
     this.#unsaved.delete(person);
     this.#recent.delete(person);
@@ -163,17 +159,21 @@ export class SignIns {
 
   /**
    * What a credential source gives for `person`, refreshed if need be. It is nothing if they are
-   * not signed in to the request's address. `advice` says how to sign in again.
+   * not signed in to the request's address, or not as `isUsable` asks. `advice` says how to sign in
+   * again.
    */
   async supply(
     person: string,
     { api, address, dryRun, caller }: CredentialRequest,
     advice: string,
+    isUsable?: (signIn: SignIn) => boolean,
   ): Promise<SuppliedCredential | undefined> {
-    if (api !== this.#api || new URL(address).origin !== new URL(this.address).origin)
-      return undefined;
-    await this.#flush(person);
-    const found = await this.findRecent(person);
+    if (api !== this.#api || !this.covers(address)) return undefined;
+    // What another process has changed may show a second late. A new sign-in shows at once.
+    let found = await this.#recent.read(person, () => this.find(person));
+    // From `renewAt` on another replica may have replaced the token, which may end the old one.
+    if (!found || found.hasEnded || isDue(found)) found = await this.find(person);
+    if (!found || isUsable?.(found) === false) return undefined;
     const signIn =
       isDue(found) && !dryRun
         ? await this.#renew(person, found, caller.name).catch((error) => {
@@ -210,10 +210,6 @@ export class SignIns {
       );
   }
 
-  #name(person: string): string {
-    return nameEntry(this.#api, this.address, person);
-  }
-
   /** The provider that may be shown these tokens, which are masked from here on. */
   async #findIssuer(signIn: SignIn, owner: string): Promise<Provider | undefined> {
     const { provider } = this;
@@ -225,14 +221,11 @@ export class SignIns {
   }
 
   async #lock<T>(person: string, work: (lost: AbortSignal) => Promise<T>): Promise<T> {
-    return withLock(await this.#context.store(), this.#name(person), work);
+    return withLock(await this.#context.store(), nameEntry(this.#api, this.address, person), work);
   }
 
-  async #write(person: string, signIn: SignIn, over?: SignIn): Promise<boolean> {
-    const store = await this.#context.secretStore();
-    return store
-      .set(this.#name(person), JSON.stringify(signIn), { ifValue: over && JSON.stringify(over) })
-      .finally(() => this.#recent.delete(person));
+  #write(person: string, signIn: SignIn, over?: SignIn): Promise<boolean> {
+    return this.#entries.write(person, signIn, over).finally(() => this.#recent.delete(person));
   }
 
   /** Replaces or ends `stale`, unless another call or process has. One runs at a time for each person. */
@@ -276,15 +269,10 @@ export class SignIns {
     const marked: SignIn = { ...old, isRefreshing: true };
     // This also shows that the store can be written to, before the refresh token is spent.
     if (!(await this.#write(person, marked, found))) return this.find(person);
-    let outcome: Tokens | 'ended' | 'kept' = 'kept';
-    try {
-      outcome = await this.#askProvider(old, owner, lost);
-    } finally {
-      const kept = outcome === 'ended' ? { ...old, hasEnded: true as const } : old;
-      if (typeof outcome === 'string') await this.#write(person, kept, marked).catch(() => {});
-    }
-    if (typeof outcome === 'string') return outcome === 'kept' ? old : { ...old, hasEnded: true };
-    const fresh = addTokens(old, outcome);
+    const fresh = await this.#askProvider(old, owner, lost).catch(async (error) => {
+      await this.#write(person, old, marked).catch(() => {});
+      throw error;
+    });
     if (fresh.refreshToken !== old.refreshToken)
       this.#context.secrets.release(`${old.refreshToken}`, { owner });
     this.#unsaved.set(person, { spent: old, fresh });
@@ -292,23 +280,26 @@ export class SignIns {
     return fresh;
   }
 
-  async #askProvider(
-    old: SignIn,
-    owner: string,
-    lost: AbortSignal,
-  ): Promise<Tokens | 'ended' | 'kept'> {
+  /** Gives the sign-in as it is from now on. */
+  async #askProvider(old: SignIn, owner: string, lost: AbortSignal): Promise<SignIn> {
+    const ended: SignIn = { ...old, hasEnded: true };
     const issuer = await this.#findIssuer(old, owner);
-    if (!issuer) return 'ended';
+    if (!issuer) return ended;
     // Such a token is renewed only after the API has refused it.
-    if (!old.refreshToken) return (await issuer.users.isDead(old.accessToken)) ? 'ended' : 'kept';
+    if (!old.refreshToken) return (await issuer.users.isDead(old.accessToken)) ? ended : old;
     // The lock's next holder may be spending the same token, and a second use can end them all.
     lost.throwIfAborted();
     const advice = 'The sign-in is kept. If this goes on, sign in again.';
     const scope = old.scope ?? issuer.client.parameters().scope;
-    return issuer.client.refresh(old.refreshToken, scope, { advice, owner }).catch((error) => {
-      if (!isRefusal(error) || !error.isFinal || lost.aborted) throw error;
-      return 'ended';
-    });
+    try {
+      return addTokens(
+        old,
+        await issuer.client.refresh(old.refreshToken, scope, { advice, owner }),
+      );
+    } catch (error) {
+      if (isRefusal(error) && error.isFinal && !lost.aborted) return ended;
+      throw error;
+    }
   }
 
   /** Stores unsaved tokens, unless the person has signed out or in again since. */

@@ -2,6 +2,7 @@
 import { decodeJwt } from 'jose/jwt/decode';
 import { createFailure, isSuccess, type Reply } from '../../runtime/client/index.js';
 import {
+  binaryString,
   CapsmithError,
   httpUrl,
   isRecord,
@@ -9,7 +10,7 @@ import {
   parseIfJson,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
-import { loadOAuth, type OAuthClient, type Tokens } from '../oauth/index.js';
+import type { Answer, OAuthClient, Tokens } from '../oauth/index.js';
 
 export interface User {
   /** Stays the same if the person is renamed. */
@@ -33,7 +34,8 @@ const MAX_REFUSAL_BYTES = 1024;
 
 /** Slack refuses a token with the status 200, and names the reason by a code. */
 export function refusesToken({ status, body }: Pick<Reply, 'status' | 'body'>): boolean {
-  const data = body.length <= MAX_REFUSAL_BYTES && parseIfJson(new TextDecoder().decode(body));
+  const text = body.length <= MAX_REFUSAL_BYTES ? binaryString(body) : '';
+  const data = text.includes('"ok"') && parseIfJson(text);
   const code = isRecord(data) && data.ok === false && data.error;
   return status === 401 || (typeof code === 'string' && SLACK_REFUSAL.test(code));
 }
@@ -70,8 +72,7 @@ export class Users {
     const { userInfo } = this.#client.credential;
     const reply = await this.#askUserInfo(accessToken);
     // The two are never merged, since Gitea's ID token calls every address verified.
-    if (reply && !reply.fault && isSuccess(reply.status))
-      return readUser((await loadOAuth()).readFields(reply), userInfo);
+    if (reply && !reply.fault && isSuccess(reply.status)) return readUser(reply.fields, userInfo);
     if (idToken && !userInfo && (!reply || [401, 403].includes(reply.status)))
       return readUser(this.#readIdToken(idToken), undefined);
     if (!reply) return undefined;
@@ -108,13 +109,12 @@ export class Users {
       // Taking a passing fault for "there is none" would sign the person in with no name.
       if (reply.status >= 500 || reply.status === 429 || (reply.fault && !reply.status))
         throw createFailure(reply, '', 'Asked for its metadata, the provider');
-      const fields = (await loadOAuth()).readFields(reply);
-      if (fields.token_endpoint === href) this.#metadata = fields;
+      if (reply.fields.token_endpoint === href) this.#metadata = reply.fields;
     }
     return this.#metadata;
   }
 
-  async #askUserInfo(accessToken: string): Promise<Reply | undefined> {
+  async #askUserInfo(accessToken: string): Promise<Answer | undefined> {
     const client = this.#client;
     const { userInfo, prefix = 'Bearer ' } = client.credential;
     const url = userInfo

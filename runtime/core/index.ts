@@ -31,6 +31,7 @@ export * from './once.js';
 export * from './plugin.js';
 export * from './policy-entry.js';
 export * from './read-json.js';
+export * from './renewable.js';
 export * from './result.js';
 export * from './rights.js';
 export * from './router/gate.js';

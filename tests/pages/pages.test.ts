@@ -19,8 +19,8 @@ const notes = {
         async GET(visit) {
           const person = await visit.findPerson();
           if (!person) return visit.askForProof({ title: 'A note' });
-          const form = await visit.form(`/notes/${visit.parameter}`, html`<button>Keep</button>`);
-          const shown = [visit.parameter, person.name, person.proof, ...(person.groups ?? [])];
+          const form = await visit.form(visit.path, html`<button>Keep</button>`);
+          const shown = [visit.path.split('/')[2], person.name, ...(person.groups ?? [])];
           return renderPage(200, 'A note', html`[${shown.join(' ')}]${form}`);
         },
         POST: async () => renderPage(200, 'Kept', html`Kept`),
@@ -57,8 +57,8 @@ test('a token makes a session, and a mistyped one can be entered again', async (
   const again = await browser.submit(await browser.open(`${SITE}/notes/7`), { token: 'tokne' });
   expect([again.status, again.text]).toEqual([403, expect.stringContaining('enter it again')]);
   expect(again.text).not.toContain('tokne');
-  expect((await browser.submit(again, { token: 'token-of-ada' })).text).toContain('[7 ada token]');
-  expect((await browser.open(`${SITE}/notes/8`)).text).toContain('[8 ada token]');
+  expect((await browser.submit(again, { token: 'token-of-ada' })).text).toContain('[7 ada]');
+  expect((await browser.open(`${SITE}/notes/8`)).text).toContain('[8 ada]');
   expect((await browser.open(`${SITE}/notes/8/9`)).status).toBe(401);
   passTime(16 * 60_000);
   expect((await browser.open(`${SITE}/notes/8`)).text).toContain('show who you are');
@@ -69,7 +69,7 @@ test('a form works only in its own browser, at its own address, and for ten minu
   const { send } = open({}, { authenticate });
   const [one, other] = [openBrowser(undefined, send), openBrowser(undefined, send)];
   const page = await one.open(`${SITE}/notes/7`);
-  expect(page.text).toContain('[7 ada authenticate finance]');
+  expect(page.text).toContain('[7 ada finance]');
   expect((await other.post(page)).status).toBe(400);
   await other.open(`${SITE}/notes/7`);
   expect((await other.post(page)).status).toBe(400);
@@ -98,10 +98,10 @@ test("a session has its token's groups of today, and ends with that token", asyn
   const browser = openBrowser(undefined, (url, init) => site.send(url, init));
   const url = `${SITE}/notes/7`;
   expect((await browser.submit(await browser.open(url), { token: 'token-of-bob' })).text).toContain(
-    '[7 bob token a b]',
+    '[7 bob a b]',
   );
   site = open({ MCP_BEARER_TOKEN: 'token-of-bob name=bob' }, {}, site.folder);
-  expect((await browser.open(url)).text).toContain('[7 bob token]');
+  expect((await browser.open(url)).text).toContain('[7 bob]');
   site = open({ MCP_BEARER_TOKEN: 'another-token name=bob' }, {}, site.folder);
   expect((await browser.open(url)).text).toContain('show who you are');
 });
@@ -115,5 +115,5 @@ test('a pasted token is also shown to `authenticate`, whose groups must be a lis
   const browser = openBrowser(undefined, open({}, { authenticate }).send);
   const page = await browser.open(`${SITE}/notes/7`);
   expect((await browser.submit(page, { token: 'bad' })).text).toContain('an array of strings');
-  expect((await browser.submit(page, { token: 'good' })).text).toContain('[7 cy token x]');
+  expect((await browser.submit(page, { token: 'good' })).text).toContain('[7 cy x]');
 });

@@ -1,13 +1,12 @@
 // Callers that the server already knows connect their own API accounts.
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished, test } from 'vitest';
 import { Accounts } from '../../plugins/sign-in/shared/accounts.js';
 import { listSignIns, revokeSignIns } from '../../plugins/sign-in/shared/operator.js';
 import { Runtime } from '../../runtime/runtime.js';
 import { textOf } from '../support/mcp.js';
 import { ISSUER, MCP_URL, openSite, passTime } from './site.js';
-import { openBrowser, startProvider } from './stand-ins.js';
+import { openBrowser, startIssuer } from './stand-ins.js';
 
 const env = {
   MCP_SIGN_IN: 'connect',
@@ -77,23 +76,12 @@ test('a client that opens links is asked to, and its call then runs once', async
 });
 
 test("an issuer's caller shows that the link is theirs by signing in at the issuer", async () => {
-  const keys = await generateKeyPair('ES256');
-  const issue = (sub) =>
-    new SignJWT({ sub, scope: 'mcp:read', groups: ['finance'], iss: issuer.origin, aud: MCP_URL })
-      .setProtectedHeader({ alg: 'ES256' })
-      .setExpirationTime('1h')
-      .sign(keys.privateKey);
-  const issuer = await startProvider({ issue });
-  onTestFinished(issuer.close);
-  const { origin } = issuer;
-  const json = {
-    issuer: origin,
-    jwks_uri: `${origin}/.well-known/keys`,
-    authorization_endpoint: `${origin}/authorize`,
-    token_endpoint: `${origin}/token`,
-    keys: [await exportJWK(keys.publicKey)],
-  };
-  issuer.metadata = () => ({ json });
+  const { origin, issue, close } = await startIssuer({
+    scope: 'mcp:read',
+    groups: ['finance'],
+    aud: MCP_URL,
+  });
+  onTestFinished(close);
   const site = await openSite({ env: { MCP_OAUTH_ISSUER: origin, MCP_OAUTH_CLIENT_ID: 'tools' } });
   const token = await issue('ada');
   const link = await linkOf(site, token);
@@ -102,7 +90,7 @@ test("an issuer's caller shows that the link is theirs by signing in at the issu
   expect((await connect(site, 'ada', link)).status).toBe(200);
   expect((await site.call(token)).data.user).toBe('ada');
   const who = `${ISSUER}/who`;
-  expect((await connect(site, 'ada', who)).text).toBe('oauth:ada sign-in finance');
+  expect((await connect(site, 'ada', who)).text).toBe('oauth:ada finance');
   expect((await connect(site, undefined, who)).text).toContain('You cancelled the sign-in');
   const metadata = await site.send(
     'https://tools.example.com/.well-known/oauth-protected-resource',

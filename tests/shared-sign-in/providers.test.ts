@@ -197,6 +197,12 @@ describe('who gets in', () => {
     expect(outcome).toMatch(may ? /^in$/ : /may not use sample/);
   });
 
+  test('an id past 2^53 keeps every digit, so its neighbour is someone else', async () => {
+    const habits = { profile: '{"id":9007199254740993,"login":"eve"}' };
+    const site = await open('Gitea', { habits, env: { MCP_SIGN_IN_ALLOW: 'id:9007199254740992' } });
+    await expect(site.signIn('eve')).rejects.toThrow(/id:9007199254740993\) may not use/);
+  });
+
   test('two people with one display name and no id do not share an account', async () => {
     const site = await open('Gitea', { habits: { profile: { name: 'Ada' } } });
     await expect(site.signIn('ada')).rejects.toThrow(/does not say who is signed in/);

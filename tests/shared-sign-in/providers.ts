@@ -168,7 +168,8 @@ export async function mockProvider(habits) {
       return habits.refusal ?? { status: 401 };
     if (pathname !== habits.userInfo) return { json: { user: 'ada' } };
     const isRefused = habits.needsOpenId && !found.scopes.includes('openid');
-    return isRefused ? fault('insufficient_scope', 403) : { json: habits.profile };
+    if (isRefused) return fault('insufficient_scope', 403);
+    return typeof habits.profile === 'string' ? { body: habits.profile } : { json: habits.profile };
   });
   const revokeAll = () => {
     access.clear();

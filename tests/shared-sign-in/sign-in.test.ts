@@ -124,7 +124,7 @@ test('a person shows who they are by signing in at the API, and their clients go
     const browser = openBrowser(user, site.send);
     return browser.submit(await browser.open(`${ISSUER}/who`));
   };
-  expect((await prove('ada')).text).toBe('api:ada#id-ada sign-in');
+  expect((await prove('ada')).text).toBe('api:ada#id-ada');
   expect((await prove('eve')).status).toBe(403);
   expect((await site.call(ada)).data.user).toBe('ada');
 });

@@ -62,7 +62,7 @@ const whoPage = {
       '/who': {
         async GET(visit) {
           const person = await visit.findPerson();
-          const shown = person && [person.name, person.proof, ...(person.groups ?? [])].join(' ');
+          const shown = person && [person.name, ...(person.groups ?? [])].join(' ');
           return shown ? { status: 200, body: shown } : visit.askForProof({ title: 'Who?' });
         },
       },

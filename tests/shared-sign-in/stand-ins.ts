@@ -1,6 +1,7 @@
 // An API with its own OAuth provider, a browser and a client, for the tests of a shared sign-in.
 import { createHash, randomUUID } from 'node:crypto';
 import { auth } from '@modelcontextprotocol/client';
+import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { startApi } from '../support/api.js';
 
 export const REDIRECT = 'http://127.0.0.1:9/callback';
@@ -74,6 +75,27 @@ export async function startProvider({ seconds = 3600, issue = undefined, profile
     },
   };
   return provider;
+}
+
+/** A company's issuer, whose access tokens are JWTs with these claims. */
+export async function startIssuer(claims) {
+  const keys = await generateKeyPair('ES256');
+  const issue = (sub) =>
+    new SignJWT({ ...claims, sub, iss: issuer.origin })
+      .setProtectedHeader({ alg: 'ES256' })
+      .setExpirationTime('1h')
+      .sign(keys.privateKey);
+  const issuer = await startProvider({ issue });
+  const { origin, close } = issuer;
+  const json = {
+    issuer: origin,
+    jwks_uri: `${origin}/.well-known/keys`,
+    authorization_endpoint: `${origin}/authorize`,
+    token_endpoint: `${origin}/token`,
+    keys: [await exportJWK(keys.publicKey)],
+  };
+  issuer.metadata = () => ({ json });
+  return { origin, issue, close };
 }
 
 /** Keeps cookies, follows redirects and sends forms. It stops at the client's redirect address. */

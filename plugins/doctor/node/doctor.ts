@@ -1,6 +1,6 @@
 // `APP doctor`: says what stands between this app and a working call. It shows no secret.
 import { existsSync } from 'node:fs';
-import { listStoredCredentials, type StoredCredential } from '../../../runtime/cli/index.js';
+import { listStoredCredentials } from '../../../runtime/cli/index.js';
 import { findAddress, getApiClient } from '../../../runtime/client/index.js';
 import type { Api, Context, Gate } from '../../../runtime/core/index.js';
 import {
@@ -11,19 +11,13 @@ import {
   wasPlaceholder,
 } from '../../../runtime/core/index.js';
 import type { AppVariable, OwnValues } from '../../../runtime/node/index.js';
-import {
-  allCapabilities,
-  listWantedVariables,
-  Output,
-  prepareServer,
-  print,
-} from '../../../runtime/node/index.js';
+import { listWantedVariables, Output, prepareServer, print } from '../../../runtime/node/index.js';
 import { tryCredential, type Verdict } from './trial-read.js';
 
 type Finding = Verdict & { check: string };
 
-const nameCheck = (check: string, api: string): string =>
-  api === 'main' ? check : `${check} ${api}`;
+const listFailed = (findings: Finding[]): string[] =>
+  findings.filter(({ status }) => status === 'failed').map(({ check }) => check);
 
 /** An unset variable is only a warning, since many calls need no credential. */
 function checkVariable({ app, env }: Context, variable: AppVariable): Promise<Finding> {
@@ -90,63 +84,43 @@ function checkGate(context: Context, gate: Gate): Promise<Finding> {
   });
 }
 
-function checkApi(context: Context, key: string): Promise<Finding> {
-  return attempt(nameCheck('API', key), async () => {
-    // Few APIs serve anything at their base address, so any answer but a server error will do.
-    const { address, status } = await getApiClient(context).probe(key);
-    if (status >= 500)
-      return {
-        status: 'warning',
-        detail: `${address} is reachable, but answered with HTTP ${status}.`,
-      };
-    return { status: 'ok', detail: `${address} is reachable.` };
-  });
-}
-
-function checkSignIn({ api, describe }: StoredCredential): Promise<Finding> {
-  return attempt(nameCheck('sign-in', api), async () => {
-    const detail = await describe();
-    return detail
-      ? { status: 'ok', detail }
-      : { status: 'warning', detail: 'Nobody is signed in.' };
-  });
-}
-
-/** Each step runs only if those that it rests on passed, so one fault is reported once. */
-async function checkCalls(context: Context, known: Finding[]): Promise<Finding[]> {
-  const { app, env } = context;
-  const hasFailed = (check: string, among = known): boolean =>
-    among.some((each) => each.check === check && each.status === 'failed');
-  const apis = Object.entries(app.apis).filter(([, api]) => !hasFailed(api.baseUrlVariable));
-  const gateVariables = app.gate && (env[app.gate.urlVariable] ? '' : app.gate.defaultUrl);
-  const hasGateAddress = !known.some(
-    ({ check }) => hasFailed(check) && gateVariables?.includes(`{${check}}`),
-  );
-  const signedIn = await listStoredCredentials(context);
-  const reached = await Promise.all([
-    ...signedIn.map(checkSignIn),
-    ...(app.gate && hasGateAddress ? [checkGate(context, app.gate)] : []),
-    ...apis.map(([key]) => checkApi(context, key)),
-  ]);
-  const canTry = ([key, api]: [string, Api]): boolean => {
-    const names = listApiVariables(api).map(({ name }) => name);
-    const before = [...names, 'subscription', nameCheck('API', key), nameCheck('sign-in', key)];
-    return (
-      (signedIn.some((each) => each.api === key) || names.some((name) => env[name]?.trim())) &&
-      !before.some((check) => hasFailed(check, [...known, ...reached]))
-    );
+/** Each step runs only if those that it rests on are not among `failed`, so a fault is reported once. */
+async function checkApi(
+  context: Context,
+  [key, api]: [string, Api],
+  failed: string[],
+): Promise<Finding[]> {
+  if (failed.includes(api.baseUrlVariable)) return [];
+  const check = (name: string, work: () => Promise<Verdict>): Promise<Finding> =>
+    attempt(key === 'main' ? name : `${name} ${key}`, work);
+  const found = [
+    await check('API', async () => {
+      // Few APIs serve anything at their base address, so any answer but a server error will do.
+      const { address, status } = await getApiClient(context).probe(key);
+      return status >= 500
+        ? {
+            status: 'warning',
+            detail: `${address} is reachable, but answered with HTTP ${status}.`,
+          }
+        : { status: 'ok', detail: `${address} is reachable.` };
+    }),
+  ];
+  const stored = (await listStoredCredentials(context)).find((each) => each.api === key);
+  const checkSignIn = async (): Promise<Verdict> => {
+    const detail = await stored?.describe();
+    return { status: detail ? 'ok' : 'warning', detail: detail ?? 'Nobody is signed in.' };
   };
-  const capabilities = await allCapabilities(context);
-  const tried = apis
-    .filter(canTry)
-    .map(([key]) =>
-      attempt(nameCheck('credential', key), () => tryCredential(context, key, capabilities)),
-    );
-  return [...reached, ...(await Promise.all(tried))];
+  if (stored) found.push(await check('sign-in', checkSignIn));
+  const names = listApiVariables(api).map(({ name }) => name);
+  const isBlocked =
+    listFailed(found).length > 0 ||
+    [...names, 'subscription'].some((name) => failed.includes(name));
+  if (isBlocked || !(stored || names.some((name) => context.env[name]?.trim()))) return found;
+  return [...found, await check('credential', () => tryCredential(context, key))];
 }
 
 export async function doctor(context: Context, own: OwnValues): Promise<number> {
-  const { env, secrets } = context;
+  const { app, env, secrets } = context;
   const access = context.config.MCP_ACCESS;
   const variables = (await listWantedVariables(context)).filter(
     ({ name, isAlternative }) => !isAlternative || env[name]?.trim() || wasPlaceholder(env, name),
@@ -159,7 +133,12 @@ export async function doctor(context: Context, own: OwnValues): Promise<number> 
       checkServer(context),
     ])),
   ];
-  const findings = [...local, ...(await checkCalls(context, local))]
+  const gateAddress = app.gate && !env[app.gate.urlVariable] ? app.gate.defaultUrl : '';
+  if (app.gate && !listFailed(local).some((name) => gateAddress?.includes(`{${name}}`)))
+    local.push(await checkGate(context, app.gate));
+  const ofApis = Object.entries(app.apis).map((api) => checkApi(context, api, listFailed(local)));
+  const findings = [local, ...(await Promise.all(ofApis))]
+    .flat()
     .map((finding) => ({ ...finding, detail: secrets.mask(finding.detail) }))
     .filter(
       ({ status, detail }, index, all) =>
@@ -178,5 +157,5 @@ export async function doctor(context: Context, own: OwnValues): Promise<number> 
         .join(''),
     );
   } else await output.result({ kind: 'json', data: findings });
-  return findings.some(({ status }) => status === 'failed') ? 1 : 0;
+  return listFailed(findings).length > 0 ? 1 : 0;
 }

@@ -2,6 +2,7 @@
 import { findAddress, getApiClient, IS_WEB_PAGE } from '../../../runtime/client/index.js';
 import type { Api, Capability, Context, Endpoint } from '../../../runtime/core/index.js';
 import { CapsmithError, capabilityIdToCliCommand } from '../../../runtime/core/index.js';
+import { allCapabilities } from '../../../runtime/node/index.js';
 
 export interface Verdict {
   status: 'ok' | 'warning' | 'failed';
@@ -91,13 +92,9 @@ async function tryRead(context: Context, api: Api, read: Read): Promise<Trial> {
   }
 }
 
-export async function tryCredential(
-  context: Context,
-  key: string,
-  capabilities: Capability[],
-): Promise<Verdict> {
+export async function tryCredential(context: Context, key: string): Promise<Verdict> {
   const api = context.app.apis[key] as Api;
-  const reads = capabilities
+  const reads = (await allCapabilities(context))
     .filter((each) => isHarmless(each, key))
     .sort((one, other) => rank(one) - rank(other));
   const isSecured = ({ endpoint }: Read): boolean =>

@@ -13,6 +13,8 @@ export interface LoopbackRequest {
   answered: Promise<unknown>;
 }
 
+type Answer = (request: LoopbackRequest) => Promise<PageResponse>;
+
 const MAX_FORM_LENGTH = 32 * 1024;
 
 const OPENERS: Record<string, string[]> = {
@@ -39,29 +41,29 @@ export function openBrowser(url: URL): void {
 }
 
 /** Where `address` has no port, any free one is taken. Anyone on this machine can reach it. */
-export async function serveOnLoopback(
-  answer: (request: LoopbackRequest) => Promise<PageResponse>,
+export async function listenOnLoopback(
   address = new URL('http://127.0.0.1/'),
-): Promise<{ origin: string; server: Server }> {
+): Promise<{ origin: string; server: Server; serve(answer: Answer): void }> {
   const server = createServer();
   server.listen(Number(address.port), address.hostname === '[::1]' ? '::1' : '127.0.0.1');
   await once(server, 'listening');
   const origin = `http://${address.hostname}:${(server.address() as AddressInfo).port}`;
-  server.on('request', async (request, response) => {
-    const answered = new Promise((resolve) => response.once('close', resolve));
-    const read = async (): Promise<PageResponse> => {
-      let form = '';
-      for await (const chunk of request.setEncoding('utf8')) {
-        form += chunk;
-        if (form.length > MAX_FORM_LENGTH) throw new Error('The form is too large.');
-      }
-      const [method = '', url] = [request.method, new URL(origin + request.url)];
-      return answer({ method, url, fields: new URLSearchParams(form), answered });
-    };
-    const { status, headers, body } = await read().catch(({ message }) =>
-      renderMessage(500, 'This did not work', message),
-    );
-    response.writeHead(status, { ...headers, connection: 'close' }).end(body);
-  });
-  return { origin, server };
+  const serve = (answer: Answer): unknown =>
+    server.on('request', async (request, response) => {
+      const answered = new Promise((resolve) => response.once('close', resolve));
+      const read = async (): Promise<PageResponse> => {
+        let form = '';
+        for await (const chunk of request.setEncoding('utf8')) {
+          form += chunk;
+          if (form.length > MAX_FORM_LENGTH) throw new Error('The form is too large.');
+        }
+        const [method = '', url] = [request.method, new URL(origin + request.url)];
+        return answer({ method, url, fields: new URLSearchParams(form), answered });
+      };
+      const { status, headers, body } = await read().catch(({ message }) =>
+        renderMessage(500, 'This did not work', message),
+      );
+      response.writeHead(status, { ...headers, connection: 'close' }).end(body);
+    });
+  return { origin, server, serve };
 }

@@ -7,6 +7,7 @@ import { Redis, ReplyError } from 'iovalkey';
 import {
   CapsmithError,
   parseStoreUrl,
+  Renewable,
   refuseStoreUrl,
   type SetOptions,
   type Store,
@@ -79,8 +80,13 @@ export function openRedis(text: string, appName: string): Store {
 class RedisStore implements Store {
   readonly #url: URL;
   readonly #prefix: string;
-  #connection: Promise<Redis> | undefined;
-  #reconnectAt = Infinity;
+  readonly #connection = new Renewable(
+    async (): Promise<Redis> => {
+      const client = await connect(this.#url);
+      return client.once('end', () => this.#connection.discard(client));
+    },
+    () => RECONNECT_PAUSE_MS,
+  );
 
   constructor(url: URL, prefix: string) {
     this.#url = url;
@@ -127,40 +133,22 @@ class RedisStore implements Store {
   }
 
   async close(): Promise<void> {
-    const client = await this.#connection?.catch(() => undefined);
+    const client = this.#connection.value;
     // QUIT lets the commands that were sent finish first.
     await client?.quit().catch(() => client.disconnect());
   }
 
-  #connect(): Promise<Redis> {
-    if (this.#connection && performance.now() < this.#reconnectAt) return this.#connection;
-    const connection = connect(this.#url);
-    [this.#connection, this.#reconnectAt] = [connection, Infinity];
-    connection.then(
-      (client) => client.once('end', () => this.#forget(connection)),
-      () => {
-        this.#reconnectAt = performance.now() + RECONNECT_PAUSE_MS;
-      },
-    );
-    return connection;
-  }
-
-  #forget(connection: Promise<Redis>): void {
-    if (this.#connection === connection) this.#connection = undefined;
-  }
-
   async #run<T>(command: (client: Redis) => Promise<T>): Promise<T> {
-    const connection = this.#connect();
     let client: Redis | undefined;
     try {
-      client = await connection;
+      client = await this.#connection.get();
       return await command(client);
     } catch (error) {
       // A host with several addresses fails with a code and no message.
       const cause = String(Object(error).message || Object(error).code).replace(/\.$/, '');
       // A connection that went silent is given up, and so is one whose server became a replica.
       if (client && (!(error instanceof ReplyError) || cause.startsWith('READONLY'))) {
-        this.#forget(connection);
+        this.#connection.discard(client);
         client.disconnect();
       }
       throw new CapsmithError(

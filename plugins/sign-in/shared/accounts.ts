@@ -4,6 +4,7 @@
 // for fewer scopes. It begins `caller:` for one that a caller with another kind of token connected.
 import {
   type Access,
+  Cache,
   type Caller,
   CapsmithError,
   type Context,
@@ -51,6 +52,8 @@ export class Accounts {
   /** Where callers connect an account. Only a web server has one. */
   siteUrl: string | undefined;
   readonly #liveGrants = new Recent<Grant | undefined>();
+  /** Each call of a connected account needs its hash, which takes longer than the call. */
+  readonly #hashes = new Cache<string>(10_000);
 
   private constructor(context: Context, settings: Settings, signIns: SignIns, provider: Provider) {
     this.context = context;
@@ -96,7 +99,8 @@ export class Accounts {
 
   /** The account's sign-in, if it works, its person is allowed, and it was given for this access. */
   async findUsable(account: string, access: Access = 'read'): Promise<SignIn | undefined> {
-    return this.#keepUsable(await this.signIns.find(account), access);
+    const signIn = await this.signIns.find(account);
+    return signIn && this.#isUsable(signIn, access) ? signIn : undefined;
   }
 
   /** The grant, unless it is revoked, or its person may not or cannot use the API any more. */
@@ -125,11 +129,11 @@ export class Accounts {
   async supply(request: CredentialRequest): Promise<SuppliedCredential | undefined> {
     const { access, owner: caller = request.caller } = request.caller;
     if (request.api !== 'main' || isNobody(caller)) return undefined;
-    const { address } = this.signIns;
-    if (request.address !== address && new URL(request.address).origin !== new URL(address).origin)
+    const { signIns } = this;
+    if (!signIns.covers(request.address))
       throw new CapsmithError(
         'forbidden',
-        `Nothing was sent: this operation is at ${request.address}, and a sign-in goes only to ${address}.`,
+        `Nothing was sent: this operation is at ${request.address}, and a sign-in goes only to ${signIns.address}.`,
       );
     const grantId = readGrantId(caller);
     const account = grantId
@@ -138,10 +142,8 @@ export class Accounts {
     const advice = grantId
       ? 'Sign in to this server again, from your MCP client.'
       : await this.#adviseConnecting(`${account}`, access);
-    const own =
-      account &&
-      this.#keepUsable(await this.signIns.findRecent(account), access) &&
-      (await this.signIns.supply(account, request, advice));
+    const isUsable = (signIn: SignIn): boolean => this.#isUsable(signIn, access);
+    const own = account && (await signIns.supply(account, request, advice, isUsable));
     if (own) return own;
     const cause = grantId ? 'your sign-in has ended' : 'no account at the API is connected for you';
     throw new CapsmithError('unauthenticated', `Nothing was sent: ${cause}. ${advice}`);
@@ -162,14 +164,15 @@ export class Accounts {
       );
   }
 
-  #keepUsable(signIn: SignIn | undefined, access: Access): SignIn | undefined {
-    if (!signIn || signIn.hasEnded || (signIn.isReadOnly && access !== 'read')) return undefined;
-    const isAlive = signIn.refreshToken || Date.now() < (signIn.expiresAt ?? Infinity);
-    return isAlive && isAllowed(this.settings, signIn.user) ? signIn : undefined;
+  #isUsable(signIn: SignIn, access: Access): boolean {
+    if (signIn.hasEnded || (signIn.isReadOnly && access !== 'read')) return false;
+    const isAlive = Boolean(signIn.refreshToken) || Date.now() < (signIn.expiresAt ?? Infinity);
+    return isAlive && isAllowed(this.settings, signIn.user);
   }
 
   async #makeLink(account: string, access: Access): Promise<string | undefined> {
-    return this.siteUrl && this.siteUrl + makeConnectPath(await hashAccount(account), access);
+    const hash = this.#hashes.get(account) ?? this.#hashes.set(account, await hashAccount(account));
+    return this.siteUrl && this.siteUrl + makeConnectPath(hash, access);
   }
 
   async #adviseConnecting(account: string, access: Access): Promise<string> {

@@ -1,6 +1,6 @@
 // The MCP clients that may ask for a sign-in. A registered client's id is its signed metadata, so
 // registering stores nothing, and a registration is never lost.
-import { isLoopback, isRecord, sha256 } from '../../../runtime/core/index.js';
+import { isLoopback, isRecord, parseIfJson, sha256 } from '../../../runtime/core/index.js';
 import type { HttpResponse } from '../../../runtime/http/index.js';
 import { makeSecret, type Visit } from '../../pages/index.js';
 import { OAuthFault, replyInJson, type Site } from './site.js';
@@ -73,10 +73,8 @@ export function readClient({
 }
 
 export function parseMetadata(text: string): Record<string, unknown> {
-  try {
-    const metadata: unknown = JSON.parse(text);
-    if (isRecord(metadata)) return metadata;
-  } catch {}
+  const metadata = parseIfJson(text);
+  if (isRecord(metadata)) return metadata;
   throw new OAuthFault('invalid_client_metadata', "The client's metadata is not a JSON object.");
 }
 
@@ -114,7 +112,7 @@ export async function findRegistered(site: Site, id: string): Promise<Client> {
 }
 
 function readBasic(visit: Visit): string[] {
-  const encoded = /^basic +(\S+)$/i.exec(visit.header('authorization') ?? '')?.[1];
+  const encoded = /^basic +(\S+)$/i.exec(visit.request.header('authorization') ?? '')?.[1];
   try {
     return encoded ? atob(encoded).split(':').map(decodeURIComponent) : [];
   } catch {

@@ -97,7 +97,7 @@ export function createProof({ accounts, issuer, ceiling }: Site, api: ApiSignIn)
       const account = await accounts.nameSignedIn(user, access);
       if (await accounts.findUsable(account))
         await accounts.signIns.save(account, tokens, { user });
-      return visit.startSession({ name: nameCaller(user), access, proof: 'sign-in' }, returnTo);
+      return visit.startSession({ name: nameCaller(user), access }, returnTo);
     },
     fail(error, { returnTo }) {
       throw explainFailure(error, issuer + returnTo);

@@ -1,6 +1,7 @@
 // A grant is one client's right to act for one person. Its code and tokens only name it, so
 // deleting it revokes them all.
-import { type Access, CapsmithError, type Context, sha256 } from '../../../runtime/core/index.js';
+import { type Access, type Context, sha256 } from '../../../runtime/core/index.js';
+import { Entries } from '../entries.js';
 import type { User } from '../users.js';
 
 export interface Grant {
@@ -27,7 +28,6 @@ export interface Grant {
 }
 
 export const CODE_SECONDS = 120;
-const PREFIX = 'grant:';
 const IDLE_MS = 30 * 24 * 60 * 60_000;
 /** A client with several calls in flight refreshes once for each, with the same token. */
 const MIN_GRACE_MS = 30_000;
@@ -48,11 +48,9 @@ function isRepeat(
   return (age === 1 && !isDelivered) || Date.now() - (spentAt.at(-age) ?? 0) < graceMs;
 }
 
-export class Grants {
-  readonly #store: Context['secretStore'];
-
+export class Grants extends Entries<Grant> {
   constructor(context: Context) {
-    this.#store = () => context.secretStore();
+    super(context, 'grant:');
   }
 
   async create(
@@ -71,24 +69,8 @@ export class Grants {
     return grant;
   }
 
-  async find(id: string): Promise<Grant | undefined> {
-    const text = await (await this.#store()).get(PREFIX + id);
-    const grant: Grant | undefined = text && JSON.parse(text);
-    if (!grant || grant.version === 1) return grant;
-    throw new CapsmithError(
-      'misconfigured',
-      'A stored sign-in was written by a newer version of this app. Upgrade it.',
-    );
-  }
-
-  async listIds(account?: string): Promise<string[]> {
-    const prefix = account === undefined ? '' : await makeGrantPrefix(account);
-    const keys = await (await this.#store()).keys(PREFIX + prefix);
-    return keys.map((key) => key.slice(PREFIX.length));
-  }
-
-  async delete(id: string): Promise<boolean> {
-    return (await this.#store()).delete(PREFIX + id);
+  async listIds(account: string): Promise<string[]> {
+    return this.listNames(await makeGrantPrefix(account));
   }
 
   /**
@@ -126,10 +108,7 @@ export class Grants {
       await this.#write({ ...grant, isDelivered: true }, grant);
   }
 
-  async #write(grant: Grant, over?: Grant): Promise<boolean> {
-    return (await this.#store()).set(PREFIX + grant.id, JSON.stringify(grant), {
-      ttlMs: grant.expiresAt - Date.now(),
-      ifValue: over && JSON.stringify(over),
-    });
+  #write(grant: Grant, over?: Grant): Promise<boolean> {
+    return this.write(grant.id, grant, over, grant.expiresAt - Date.now());
   }
 }

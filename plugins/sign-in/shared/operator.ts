@@ -15,7 +15,9 @@ interface Found {
 }
 
 const SWEEP_INTERVAL_MS = 60 * 60_000;
-const SIGNED_IN_ACCOUNT = /^(?:user|reader):/;
+
+const listSignedIn = async ({ signIns }: Accounts): Promise<string[]> =>
+  (await signIns.listPeople()).filter((account) => /^(?:user|reader):/.test(account));
 
 const describePerson = (
   user: User | undefined,
@@ -28,15 +30,15 @@ const describePerson = (
 
 async function findAll(accounts: Accounts): Promise<Found[]> {
   const found: Found[] = [];
-  for (const id of await accounts.grants.listIds()) {
+  for (const id of await accounts.grants.listNames()) {
     const grant = await accounts.grants.find(id);
     if (!grant) continue;
     const { name: caller, clientName: client, access, user } = grant;
     const listed = { id, caller, client, access, ...describePerson(user, grant.signedInAt) };
     found.push({ listed, revoke: () => accounts.revokeGrant(grant) });
   }
-  for (const account of await accounts.signIns.listPeople()) {
-    const signIn = account.startsWith(CONNECTED_ACCOUNT) && (await accounts.signIns.find(account));
+  for (const account of await accounts.signIns.listPeople(CONNECTED_ACCOUNT)) {
+    const signIn = await accounts.signIns.find(account);
     if (!signIn) continue;
     const { user, signedInAt } = signIn;
     const caller = account.slice(CONNECTED_ACCOUNT.length).replace(/ https?:\S+$/, '');
@@ -65,11 +67,10 @@ export async function revokeSignIns(accounts: Accounts, who: string): Promise<Li
 
 /** It decrypts nothing that it need not, so it also clears the way for a new STORE_KEY. */
 export async function revokeEveryone(accounts: Accounts): Promise<number> {
-  const ids = await accounts.grants.listIds();
+  const ids = await accounts.grants.listNames();
   for (const id of ids) await accounts.grants.delete(id);
-  const people = await accounts.signIns.listPeople();
-  const connected = people.filter((account) => account.startsWith(CONNECTED_ACCOUNT));
-  for (const account of [...connected, ...people.filter((each) => SIGNED_IN_ACCOUNT.test(each))])
+  const connected = await accounts.signIns.listPeople(CONNECTED_ACCOUNT);
+  for (const account of [...connected, ...(await listSignedIn(accounts))])
     await accounts.remove(account);
   const store = await accounts.context.secretStore();
   // A key that can be read is kept, since the clients' registrations depend on it.
@@ -86,10 +87,8 @@ export async function forgetUnusedAccounts(accounts: Accounts): Promise<void> {
   if (!(await store.set('accounts-swept', '1', { ifAbsent: true, ttlMs: SWEEP_INTERVAL_MS })))
     return;
   // A grant is written before its account, so the accounts are listed first.
-  const people = (await accounts.signIns.listPeople()).filter((each) =>
-    SIGNED_IN_ACCOUNT.test(each),
-  );
-  const ids = await accounts.grants.listIds();
+  const people = await listSignedIn(accounts);
+  const ids = await accounts.grants.listNames();
   for (const account of people) {
     const prefix = await makeGrantPrefix(account);
     if (!ids.some((id) => id.startsWith(prefix))) await accounts.remove(account);

@@ -65,11 +65,8 @@ const describeServer = ({ issuer, resource }: Site, takesDocuments: boolean): ob
 });
 
 /** Finds what would otherwise fail only once someone has tried to sign in. */
-async function checkSetUp({
-  accounts: { context, provider },
-  signer,
-  issuer,
-}: Site): Promise<void> {
+async function checkSetUp({ accounts, signer, issuer }: Site): Promise<void> {
+  const { context, provider } = accounts;
   const [id, secret] = Object.keys(provider.clientVariables);
   if (!provider.clientId)
     throw new CapsmithError(
@@ -98,13 +95,12 @@ export async function openServer(
       'MCP_SIGN_IN needs MCP_PUBLIC_URL: the address that clients use, such as https://tools.example.com/mcp. It must be https, unless it is on this machine.',
     );
   const issuer = toSiteUrl(publicUrl);
-  const { ProtectedResource } = await loadProtectedResource();
-  const resource = new ProtectedResource(context, issuer, publicUrl, SIGNED_IN_NAME);
+  const { describeResource } = await loadProtectedResource();
+  const resource = describeResource(context, issuer, publicUrl, SIGNED_IN_NAME);
   const site: Site = {
     accounts,
     signer: new Signer(context, publicUrl.href),
     issuer,
-    resourceUrl: publicUrl.href,
     resource,
     ceiling: lowerAccess(context.config.MCP_ACCESS, 'write'),
   };
@@ -131,14 +127,13 @@ export async function openServer(
       ...(issuesTokens && forClients),
     },
     issuer: {
+      ...resource,
       metadata: {
         ...resource.metadata,
         [METADATA_PATH + issuer.slice(publicUrl.origin.length)]: metadata,
         [basePath + METADATA_PATH]: metadata,
       },
       identify: (token) => tokens.identify(token),
-      challenge: resource.challenge.bind(resource),
-      stepUp: resource.stepUp.bind(resource),
     },
     startProof: createProof(site, api),
   };

@@ -1,6 +1,6 @@
 // What the routes of the authorization server share.
 import { type Access, CapsmithError, withoutEndSlash } from '../../../runtime/core/index.js';
-import type { HttpResponse } from '../../../runtime/http/index.js';
+import { type HttpResponse, jsonResponse } from '../../../runtime/http/index.js';
 import type { ProtectedResource } from '../../issuer/index.js';
 import type { Accounts } from './accounts.js';
 import type { Signer } from './signer.js';
@@ -10,8 +10,6 @@ export interface Site {
   signer: Signer;
   /** The public address below which the routes lie, with no slash at the end. */
   issuer: string;
-  /** The public address of the MCP endpoint. */
-  resourceUrl: string;
   resource: ProtectedResource;
   /** The most that a sign-in gives. High-risk calls are always confirmed. */
   ceiling: Access;
@@ -36,15 +34,12 @@ export function readParameters(given: URLSearchParams): Record<string, string> {
 }
 
 /** RFC 8707. Clients name the endpoint or the server, and older ones name nothing. */
-export function assertResource(given: URLSearchParams, { resourceUrl, issuer }: Site): void {
-  const ours = [withoutEndSlash(resourceUrl), issuer];
+export function assertResource(given: URLSearchParams, { resource, issuer }: Site): void {
+  const ours = [withoutEndSlash(resource.url), issuer];
   for (const text of given.getAll('resource'))
     if (text && !(URL.canParse(text) && ours.includes(withoutEndSlash(new URL(text).href))))
-      throw new OAuthFault('invalid_target', `This server gives tokens only for ${resourceUrl}.`);
+      throw new OAuthFault('invalid_target', `This server gives tokens only for ${resource.url}.`);
 }
 
-export const replyInJson = (status: number, body: object, more = {}): HttpResponse => ({
-  status,
-  headers: { 'content-type': 'application/json', 'cache-control': 'no-store', ...more },
-  body: JSON.stringify(body),
-});
+export const replyInJson = (status: number, body: object, more = {}): HttpResponse =>
+  jsonResponse(status, JSON.stringify(body), { 'cache-control': 'no-store', ...more });
