@@ -169,7 +169,7 @@ export function findCredential(
       return { name: variable, shown: `${variable}=${WITHHELD}` };
   }
   if (text.length < MIN_FORM_LENGTH) return undefined;
-  if (PASSWORD_IN_ADDRESS.test(text))
+  if (text.includes('@') && PASSWORD_IN_ADDRESS.test(text))
     return { name: key, shown: text.replace(PASSWORD_IN_ADDRESS, `$1${WITHHELD}$2`) };
   // A cursor may be a JWT.
   const isKnown = KNOWN_FORM.test(text) && classifyName(key) !== 'public';

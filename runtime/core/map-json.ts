@@ -24,6 +24,9 @@ export type Change = (value: unknown, place: Place) => unknown;
 
 /** Visiting a value takes about as long as searching this many characters. */
 const VISIT_COST = 32;
+const SLICED_WORK_COST = 4096;
+/** Searching is several times faster than parsing, and each pause may cost a millisecond. */
+const WORK_IN_A_SLICE = 4 * SLICE_LENGTH;
 
 const isWork = (value: unknown): value is Sliced<unknown> =>
   typeof (value as Sliced<unknown> | null)?.next === 'function';
@@ -46,7 +49,7 @@ function put(frame: Frame, value: unknown): void {
 export function* mapJson(data: unknown, change: Change): Sliced<unknown> {
   let frame = enter([data], undefined);
   for (let work = 0; ; work += VISIT_COST) {
-    if (work > SLICE_LENGTH) {
+    if (work > WORK_IN_A_SLICE) {
       work = 0;
       yield;
     }
@@ -62,7 +65,7 @@ export function* mapJson(data: unknown, change: Change): Sliced<unknown> {
     const given = keys ? (holder as JsonRecord)[frame.key as string] : (holder as unknown[])[index];
     let value = change(given, frame);
     if (value !== given && isWork(value)) {
-      work += VISIT_COST * VISIT_COST;
+      work += SLICED_WORK_COST;
       value = yield* value;
     }
     if (value !== given) put(frame, value);
