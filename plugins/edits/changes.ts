@@ -1,6 +1,7 @@
 // The changes that can be undone. Each is kept for a day, encrypted, for its own caller.
 
 import {
+  Cache,
   type Caller,
   type Context,
   canonicalJson,
@@ -35,8 +36,13 @@ const KEPT_MS = 86_400_000;
 const PAUSED_MS = 7_200_000;
 const MAX_LENGTH = 16 * 1024 * 1024;
 
-const makePrefix = async ({ name, owner }: Caller): Promise<string> =>
-  `change:${await sha256(owner?.name ?? name)}:`;
+/** A digest takes a trip through the thread pool, which each edit would wait for. */
+const prefixes = new Cache<string>(1000);
+
+async function makePrefix(caller: Caller): Promise<string> {
+  const { name } = caller.owner ?? caller;
+  return prefixes.get(name) ?? prefixes.set(name, `change:${await sha256(name)}:`);
+}
 
 function join(earlier: ChangeSet | undefined, later: ChangeSet): ChangeSet {
   const others = { ...earlier?.others };
