@@ -48,6 +48,7 @@ const SCHEMAS = {
       state: { type: 'string', enum: [AWKWARD, 'plain'], description: AWKWARD },
       [AWKWARD]: string,
       odd: object({ ['__proto__']: string }),
+      '50%': object({ '%zz': { type: ['string', 'null'] } }, { required: ['%zz'] }),
       ...Object.fromEntries(
         ['Pet', 'Json', 'Ping', 'Itself', 'my-thing', 'my_thing', '2fa'].map((name) => [
           name,
@@ -121,6 +122,7 @@ export async function use() {
   exactly<(number[] | null)[] | undefined>()(thing.grid);
   exactly<string | undefined>()(thing['my-thing']);
   exactly<number | undefined>()(thing.my_thing);
+  exactly<string | null>()(thing['50%']!['%zz']);
   exactly<string | undefined>()(thing.Pet?.kind);
   exactly<Uint8Array>()((await zoo.conPictureGet()).bytes);
   exactly<string>()((await zoo.keeperGreetingGet({}, { confirmed: true })).greeting);

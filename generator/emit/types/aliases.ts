@@ -3,6 +3,7 @@ import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';
 import { require } from '../../toolkit.js';
 import { escapeInvisible } from '../literal.js';
+import { restorePercent } from './shape.js';
 import type { Alias } from './side.js';
 
 const ts: typeof import('typescript') = require('typescript');
@@ -26,6 +27,8 @@ function printAlias({ name, shape }: Alias): string {
   return printer.printNode(ts.EmitHint.Unspecified, alias, file);
 }
 
-/** The compiler indents by four, and the other generated files by two. */
-export const printAliases = (aliases: Alias[]): string =>
-  escapeInvisible(aliases.map(printAlias).join('\n\n')).replace(/^( +)\1/gm, '$1');
+export function printAliases(aliases: Alias[]): string {
+  const source = restorePercent(aliases.map(printAlias).join('\n\n'));
+  // The compiler indents by four, and the other generated files by two.
+  return escapeInvisible(source).replace(/^( +)\1/gm, '$1');
+}

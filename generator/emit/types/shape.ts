@@ -26,6 +26,14 @@ const EMPTY_OBJECT: JsonSchema = { type: 'object' };
 const ANY_ARRAY: JsonSchema = { type: 'array' };
 const MAX_COMMENT_LENGTH = 300;
 
+/**
+ * openapi-typescript reads a property's name as part of a URL, and fails on one such as "50%". This
+ * noncharacter stands in for the sign until the name is printed.
+ */
+const PERCENT = '\ufdd0';
+export const restorePercent = (source: string): string => source.replaceAll('\\uFDD0', '%');
+const hidePercent = (name: string): string => name.replaceAll('%', PERCENT);
+
 export const named = (typeName: string): JsonSchema => ({ $ref: `#/${typeName}` });
 
 /** openapi-typescript prints a title as the comment. */
@@ -63,10 +71,8 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   const required = new Set(schema.required);
   const members = new Map<string, JsonSchema>();
   for (const [name, property] of Object.entries(properties)) {
-    members.set(
-      name,
-      commented(toShape(property, view), property.description, property.deprecated),
-    );
+    const shape = toShape(property, view);
+    members.set(name, commented(shape, property.description, property.deprecated));
     if (property.default === undefined) continue;
     if (view.defaults === 'applied') required.add(name);
     else if (view.defaults === 'filled') required.delete(name);
@@ -88,8 +94,10 @@ function objectShape(schema: JsonSchema, view: View): JsonSchema {
   // anything.
   return {
     type: 'object',
-    properties: Object.fromEntries(members),
-    required: [...required],
+    properties: Object.fromEntries(
+      Array.from(members, ([name, shape]) => [hidePercent(name), shape]),
+    ),
+    required: Array.from(required, hidePercent),
     additionalProperties: others && true,
   };
 }
@@ -117,18 +125,17 @@ function ownShape(schema: JsonSchema, view: View): JsonSchema {
   return types ? unite([types].flat().map((type) => shapeType(type, schema, view))) : UNKNOWN;
 }
 
+/** The validator applies no default inside an alternative. */
+const withoutDefaults = (view: View): View =>
+  view.defaults
+    ? { ...view, defaults: undefined, inner: view.inner && withoutDefaults(view.inner) }
+    : view;
+
 export function toShape(schema: JsonSchema | boolean, view: View, isMerged = false): JsonSchema {
   if (typeof schema === 'boolean') return schema ? UNKNOWN : NEVER;
   const { $ref, allOf = [], anyOf, oneOf } = schema;
   if (!$ref && !anyOf && !oneOf && allOf.length === 0) return ownShape(schema, view);
-  // The validator applies no default inside an alternative.
-  const inUnion = view.defaults
-    ? {
-        ...view,
-        defaults: undefined,
-        inner: view.inner && { ...view.inner, defaults: undefined },
-      }
-    : view;
+  const inUnion = withoutDefaults(view);
   return intersect([
     $ref
       ? view.reference(referencedName($ref), isMerged || listChildren(schema).length > 0)

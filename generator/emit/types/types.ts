@@ -28,22 +28,16 @@ function findItemSchema(
   { items }: Paging,
   definitions: Definitions,
 ): JsonSchema {
-  const step = (
-    schemas: JsonSchema[],
-    pick: (branch: JsonSchema) => JsonSchema | undefined,
-  ): JsonSchema[] =>
-    schemas
-      .flatMap((schema) => listBranches(schema, definitions))
-      .map(pick)
-      .filter((picked) => picked !== undefined);
+  const listAll = (schemas: JsonSchema[]): JsonSchema[] =>
+    schemas.flatMap((schema) => listBranches(schema, definitions));
   let lists = [output];
   for (const key of items?.split('.') ?? []) {
     const name = key.replace(/^"(.*)"$/, '$1');
-    lists = step(lists, ({ properties = {} }) =>
-      Object.hasOwn(properties, name) ? properties[name] : undefined,
+    lists = listAll(lists).flatMap(({ properties = {} }) =>
+      Object.hasOwn(properties, name) ? [properties[name] ?? {}] : [],
     );
   }
-  const found = step(lists, (list) => list.items);
+  const found = listAll(lists).flatMap((list) => (list.items ? [list.items] : []));
   return found.length > 0 ? { anyOf: found } : {};
 }
 
