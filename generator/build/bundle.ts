@@ -7,14 +7,7 @@ import { fingerprint } from '../fingerprint.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 import { runEsbuild } from './esbuild.js';
-import {
-  builtAppModule,
-  oneCoreChunk,
-  projectPackages,
-  pureIndexes,
-  toolkitRuntime,
-  virtualEntries,
-} from './plugins.js';
+import { builtSources, oneCoreChunk, projectPackages, toolkitRuntime } from './plugins.js';
 
 export interface Bundle {
   /** Their paths are relative to the built app's folder. */
@@ -39,19 +32,22 @@ start(import.meta.url);
 const REQUIRE =
   'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
+const quoteRuntime = (name: string): string =>
+  JSON.stringify(toolkitPath(`dist/runtime/${name}.js`));
+
 function printEntries(app: string): Record<string, string> {
   const generated = (name: string): string =>
     JSON.stringify(`./${generatedFolder(app)}/${name}.js`);
   return {
     [CLI]: `import { fileURLToPath } from 'node:url';
-      import { main } from ${JSON.stringify(toolkitPath('dist/runtime/cli/main.js'))};
+      import { main } from ${quoteRuntime('cli/main')};
       import { app } from ${generated('app')};
       export const start = (url) => main(app, fileURLToPath(url));`,
     service: `import { fileURLToPath } from 'node:url';
-      import { findProject } from ${JSON.stringify(toolkitPath('dist/runtime/node/environment.js'))};
-      import { takeLease } from ${JSON.stringify(toolkitPath('dist/runtime/node/leases.js'))};
+      import { findProject } from ${quoteRuntime('node/environment')};
+      import { takeLease } from ${quoteRuntime('node/leases')};
       import * as generated from ${generated('service')};
-      export * from ${JSON.stringify(toolkitPath('dist/runtime/embed/public.js'))};
+      export * from ${quoteRuntime('embed/public')};
       export { Service } from ${generated('service')};
       const project = findProject(${JSON.stringify(app)}, fileURLToPath(import.meta.url));
       takeLease(project, ${JSON.stringify(app)});
@@ -61,20 +57,14 @@ function printEntries(app: string): Record<string, string> {
   };
 }
 
-function printCoreImports(app: string): string {
-  const modules = [
-    toolkitPath('dist/runtime/runtime.js'),
-    toolkitPath('dist/runtime/node/environment.js'),
-    `./${generatedFolder(app)}/app.js`,
-  ];
-  return modules.map((module) => `import ${JSON.stringify(module)};`).join('');
-}
+const printCoreImports = (app: string): string =>
+  `import ${quoteRuntime('runtime')}; import ${quoteRuntime('node/environment')}; import "./${generatedFolder(app)}/app.js";`;
 
 export async function bundleApp(
   root: string,
   model: AppModel,
   outdir: string,
-  toolkit = pureIndexes,
+  dropsIndexes = true,
 ): Promise<Bundle> {
   const app = model.name;
   const entries = printEntries(app);
@@ -88,7 +78,7 @@ export async function bundleApp(
     // Both entries import the app, so its code is in a chunk too.
     return `async (id) => readStored(new URL("./${file}", import.meta.url), id)`;
   };
-  const reader = `import { readStored } from ${JSON.stringify(toolkitPath('dist/runtime/node/stored.js'))};`;
+  const imports = `import { readStored } from ${quoteRuntime('node/stored')};`;
   const external = new Map<string, string>();
   const { files, inputs, usesRequire } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
@@ -106,14 +96,13 @@ export async function bundleApp(
     banner: { js: REQUIRE },
 
     plugins: [
-      virtualEntries(root, entries),
-      await builtAppModule(root, model, reader, storePart),
+      await builtSources(root, model, { entries, imports, printLoader: storePart }),
       oneCoreChunk(root, printCoreImports(app)),
-      toolkit,
+      toolkitRuntime({ dropsIndexes }),
       projectPackages(root, external),
     ],
   });
-  // Lazy modules are not safe behind dropped index files. See `pureIndexes`.
-  if (usesRequire && toolkit === pureIndexes) return bundleApp(root, model, outdir, toolkitRuntime);
+  // Lazy modules are not safe behind dropped index files. See `toolkitRuntime`.
+  if (usesRequire && dropsIndexes) return bundleApp(root, model, outdir, false);
   return { files: [{ path: 'main.mjs', text: MAIN }, ...files, ...data], external, inputs };
 }

@@ -10,10 +10,27 @@ import { isProjectFile, isToolkitFile } from './esbuild.js';
 
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
 
-/** Serves `entries`, which are source by name, as modules of the project's folder. */
-export function virtualEntries(root: string, entries: Record<string, string>): Plugin {
+/** What a target adds to the generated code. */
+interface Sources {
+  /** The source of each entry point, by the name that follows `entry:`. */
+  entries: Record<string, string>;
+  printLoader: LoaderPrinter;
+  /** What the loaders need. */
+  imports: string;
+}
+
+/**
+ * Serves the entries as modules of the project's folder. In place of the generated app.ts, it gives
+ * one whose tools, commands and search entries are already worked out.
+ */
+export async function builtSources(
+  root: string,
+  model: AppModel,
+  { entries, printLoader, imports }: Sources,
+): Promise<Plugin> {
+  const app = await printAppModule(model, printLoader);
   return {
-    name: 'entries',
+    name: 'sources',
     setup(build) {
       build.onResolve({ filter: /^entry:/ }, ({ path }) => ({
         path: path.slice('entry:'.length),
@@ -23,27 +40,10 @@ export function virtualEntries(root: string, entries: Record<string, string>): P
         contents: entries[path],
         resolveDir: root,
       }));
-    },
-  };
-}
-
-/**
- * Takes the place of the generated app.ts, with loaders whose tools, commands and search entries are
- * already worked out. `imports` is what those loaders need.
- */
-export async function builtAppModule(
-  root: string,
-  model: AppModel,
-  imports: string,
-  printLoader: LoaderPrinter,
-): Promise<Plugin> {
-  const { path: name, text } = await printAppModule(model, printLoader);
-  const [file, contents] = [join(root, name), `${imports}\n${text}`];
-  return {
-    name: 'app',
-    setup(build) {
       build.onLoad({ filter: /app\.ts$/ }, ({ path }) =>
-        path === file ? { contents, loader: 'ts' } : undefined,
+        path === join(root, app.path)
+          ? { contents: `${imports}\n${app.text}`, loader: 'ts' }
+          : undefined,
       );
     },
   };
@@ -73,31 +73,28 @@ export function oneCoreChunk(root: string, core: string): Plugin {
   };
 }
 
-/** Bundles the runtime from the toolkit's own copy, which need not be installed in the project. */
-export const toolkitRuntime: Plugin = {
-  name: 'runtime',
-  setup(build) {
-    build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({ path: require.resolve(path) }));
-  },
-};
-
 /**
- * Lets an import through one of the toolkit's index files bring only the module that it names. It is
- * only for a build in chunks, and so is not in package.json: in a bundle of one file, esbuild forgets
- * to initialise a module behind a dropped `export *` if lazy code imports that module too.
+ * Bundles the runtime from the toolkit's own copy, which need not be installed in the project.
+ * With `dropsIndexes`, an import through one of its index files brings only the module that it
+ * names. That is only for a build in chunks, and so is not in package.json: in a bundle of one file,
+ * esbuild forgets to initialise a module behind a dropped `export *` if lazy code imports it too.
  */
-export const pureIndexes: Plugin = {
-  name: 'indexes',
-  setup(build) {
-    build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({
-      path: require.resolve(path),
-      sideEffects: false,
-    }));
-    build.onResolve({ filter: /^\..*\/index\.js$/ }, ({ path, importer, resolveDir }) =>
-      isToolkitFile(importer) ? { path: join(resolveDir, path), sideEffects: false } : undefined,
-    );
-  },
-};
+export function toolkitRuntime({ dropsIndexes = false } = {}): Plugin {
+  const sideEffects = dropsIndexes ? false : undefined;
+  return {
+    name: 'runtime',
+    setup(build) {
+      build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({
+        path: require.resolve(path),
+        sideEffects,
+      }));
+      if (!dropsIndexes) return;
+      build.onResolve({ filter: /^\..*\/index\.js$/ }, ({ path, importer, resolveDir }) =>
+        isToolkitFile(importer) ? { path: join(resolveDir, path), sideEffects } : undefined,
+      );
+    },
+  };
+}
 
 /**
  * Leaves out the packages that the project's code imports, since they may be native. They are added
@@ -107,27 +104,25 @@ export function projectPackages(root: string, external: Map<string, string>): Pl
   return {
     name: 'packages',
     setup(build) {
-      build.onResolve(
-        { filter: /^[^./]/ },
-        async ({ path, importer, resolveDir, kind, pluginData }) => {
-          if (pluginData || isBuiltin(path) || !isProjectFile(root, importer)) return undefined;
-          const resolved = await build.resolve(path, {
-            importer,
-            resolveDir,
-            kind,
-            pluginData: 'resolving',
-          });
-          const name = PACKAGE_NAME.exec(path)?.[0] ?? path;
-          if (resolved.errors.length > 0)
-            return { errors: [{ text: `"${path}" is not installed. Run "npm install ${name}".` }] };
-          const folder = join(sep, 'node_modules', name, sep);
-          const at = resolved.path.lastIndexOf(folder);
-          // A path alias or a workspace's package is the project's own code.
-          if (at === -1) return undefined;
-          external.set(name, resolved.path.slice(0, at + folder.length));
-          return { path, external: true };
-        },
-      );
+      build.onResolve({ filter: /^[^./]/ }, async ({ path, pluginData, ...from }) => {
+        const { importer, resolveDir, kind } = from;
+        if (pluginData || isBuiltin(path) || !isProjectFile(root, importer)) return undefined;
+        const resolved = await build.resolve(path, {
+          importer,
+          resolveDir,
+          kind,
+          pluginData: true,
+        });
+        const name = PACKAGE_NAME.exec(path)?.[0] ?? path;
+        if (resolved.errors.length > 0)
+          return { errors: [{ text: `"${path}" is not installed. Run "npm install ${name}".` }] };
+        const folder = join(sep, 'node_modules', name, sep);
+        const at = resolved.path.lastIndexOf(folder);
+        // A path alias or a workspace's package is the project's own code.
+        if (at === -1) return undefined;
+        external.set(name, resolved.path.slice(0, at + folder.length));
+        return { path, external: true };
+      });
     },
   };
 }

@@ -11,7 +11,7 @@ import { toolkitPath } from '../toolkit.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import { isToolkitFile, runEsbuild } from './esbuild.js';
 import { LICENCES_SUFFIX, printLicences } from './licences.js';
-import { builtAppModule, toolkitRuntime, virtualEntries } from './plugins.js';
+import { builtSources, toolkitRuntime } from './plugins.js';
 
 const WORKER_FILE = 'worker.mjs';
 const runtimeFile = (name: string): string => toolkitPath(`dist/runtime/${name}.js`);
@@ -69,6 +69,15 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     export { createHandler, createService, createTools } from "${generated}/service.js";
     export { CapsmithError, dataOf, decimal, replaceData } from "capsmith/runtime";
     export default createWorker(app);`;
+  const sources = await builtSources(
+    root,
+    { ...model, isWorker: true },
+    {
+      entries: { worker },
+      imports: 'import { once } from "capsmith/runtime";',
+      printLoader: inlinePart,
+    },
+  );
   const folder = join(root, 'build', model.name);
   const { files, inputs } = await runEsbuild(root, folder, {
     entryPoints: ['entry:worker'],
@@ -80,17 +89,7 @@ export async function buildWorker(root: string, model: AppModel): Promise<string
     // Hosts limit a Worker's size. Names stay, for the sake of stack traces.
     minify: true,
     keepNames: true,
-    plugins: [
-      virtualEntries(root, { worker }),
-      await builtAppModule(
-        root,
-        { ...model, isWorker: true },
-        'import { once } from "capsmith/runtime";',
-        inlinePart,
-      ),
-      toolkitRuntime,
-      workerHost,
-    ],
+    plugins: [sources, toolkitRuntime(), workerHost],
   });
   applyChanges(folder, [
     { path: WORKER_FILE, wanted: files[0]?.text },

@@ -8,7 +8,7 @@ import {
 import type { JsonSchema, Tool } from '../../runtime/core/declarations.js';
 import { capabilityIdToMcpTool } from '../../runtime/core/names.js';
 import { type Definitions, listTypes, mapChildren } from '../../runtime/core/schema/walk.js';
-import { withoutHalfPair } from '../../runtime/core/text.js';
+import { shorten } from '../../runtime/core/text.js';
 import { listedSchema } from '../../runtime/mcp/listing/listed.js';
 import type { DescribedCapability } from './declaration.js';
 
@@ -17,8 +17,7 @@ const MAX_DESCRIPTION_LENGTH = 2048;
 
 function describe({ title, description, deprecated }: DescribedCapability): string {
   const text = `${deprecated ? 'Deprecated. ' : ''}${description.trim() || title}`;
-  if (text.length <= MAX_DESCRIPTION_LENGTH) return text;
-  return `${withoutHalfPair(text.slice(0, MAX_DESCRIPTION_LENGTH - 1))}…`;
+  return text.length > MAX_DESCRIPTION_LENGTH ? shorten(text, MAX_DESCRIPTION_LENGTH - 1) : text;
 }
 
 /** Gemini refuses a tool whose enum holds a number, a boolean or empty text, so words say those. */

@@ -76,5 +76,7 @@ export function listChanged<T extends object>(
 }
 
 /** The members of `list` that `others` lacks. */
-export const without = <T>(list: readonly T[] = [], others: readonly T[] = []): T[] =>
-  list.filter((each) => !others.includes(each));
+export function without<T>(list: T[] = [], others: T[] = []): T[] {
+  const known = new Set(others);
+  return list.filter((each) => !known.has(each));
+}

@@ -119,8 +119,7 @@ export function* comparePolicies(
   if (countLimits(was) > 0 && countLimits(is) > countLimits(was))
     yield wider`More entries have a limit, and each counts its own calls.`;
   if (!now.mutates || !is.entries.some(({ effect }) => effect === 'allow')) return;
-  const known = new Set(listFields(old, before));
-  const gained = listFields(now, after).filter((path) => !known.has(path));
+  const gained = without(listFields(now, after), listFields(old, before));
   if (gained.length > 0)
     yield wider`The policy allows it, and its request has gained the fields ${gained.join(', ')}.`;
 }

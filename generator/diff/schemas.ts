@@ -13,7 +13,7 @@ import {
   listTypes,
   reachableDefinitions,
 } from '../../runtime/core/schema/walk.js';
-import { differ, paired } from './change.js';
+import { differ, paired, without } from './change.js';
 
 export interface Gap {
   /** From the argument, such as `.lines[].price`. */
@@ -125,13 +125,13 @@ class GapFinder {
       });
     if (allowed && !values && types.join() !== 'null')
       gaps.push({ path: '', rule: 'enum', demanded: allowed });
-    const spelled = new Set(allowed?.map((value) => JSON.stringify(value)));
-    const refused =
-      allowed &&
-      (values ?? (types.join() === 'null' ? [null] : []))
-        .map((value) => JSON.stringify(value))
-        .filter((value) => !spelled.has(value));
-    if (refused?.length) gaps.push({ path: '', rule: 'value', accepted: refused.join(', ') });
+    const spell = (list: unknown[] = []): string[] => list.map((value) => JSON.stringify(value));
+    const refused = without(
+      spell(values ?? (types.join() === 'null' ? [null] : [])),
+      spell(allowed),
+    );
+    if (allowed && refused.length > 0)
+      gaps.push({ path: '', rule: 'value', accepted: refused.join(', ') });
 
     const applies = (type: string): boolean =>
       types.length === 0
@@ -168,28 +168,20 @@ class GapFinder {
     const gaps = (other.required ?? []).flatMap((name): Gap[] =>
       one.required?.includes(name) ? [] : [{ path: `.${name}`, rule: 'required' }],
     );
-    const rest = other.additionalProperties;
-    for (const [name, accepted, demanded = isRecord(rest) ? rest : undefined] of paired(
-      one.properties,
-      other.properties,
-    )) {
+    const { additionalProperties: open = true } = one;
+    const { additionalProperties: rest } = other;
+    const undeclared = isRecord(open) ? open : {};
+    for (const [name, own, named] of paired(one.properties, other.properties)) {
+      // A property of an object that had none declared could hold anything.
+      const accepted = own ?? (open && !one.properties ? undeclared : undefined);
+      const demanded = named ?? (isRecord(rest) ? rest : undefined);
       if (accepted && demanded) gaps.push(...under(`.${name}`, this.find(accepted, demanded)));
       else if (accepted && (other.properties || rest === false))
         gaps.push({ path: `.${name}`, rule: 'property' });
-      // A property of an object that had none declared could hold anything.
-      else if (demanded && !one.properties && one.additionalProperties !== false)
-        gaps.push(
-          ...under(
-            `.${name}`,
-            this.find(isRecord(one.additionalProperties) ? one.additionalProperties : {}, demanded),
-          ),
-        );
     }
-    const { additionalProperties: open = true } = one;
     if (open && rest === false)
       gaps.push({ path: '', rule: 'additionalProperties', accepted: true, demanded: false });
-    if (open && isRecord(rest))
-      gaps.push(...under('.*', this.find(open === true ? {} : open, rest)));
+    if (open && isRecord(rest)) gaps.push(...under('.*', this.find(undeclared, rest)));
     return gaps;
   }
 }
