@@ -71,6 +71,25 @@ describe('the folder', () => {
     expect(readdirSync(join(folder, 'locks'))).toEqual([]);
   });
 
+  test('loses what a failed write without the lock left, and is made again for one', async () => {
+    const { store, folder } = await openFolder();
+    const write = () => store.set('k', 'v', { mayBeLost: true });
+    const listFiles = () => readdirSync(folder, { recursive: true }).sort();
+    await write();
+    await store.close();
+    rmSync(folder, { recursive: true });
+    await write();
+    const before = listFiles();
+    const entry = join(folder, before[0]);
+    rmSync(entry);
+    mkdirSync(entry);
+    await expect(write()).rejects.toMatchObject({ code: 'unavailable' });
+    rmSync(entry, { recursive: true });
+    vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+    await store.set('k', 'v');
+    expect(listFiles()).toEqual(before);
+  });
+
   test('is not changed by a writer whose lock was taken away, until it has it again', async () => {
     const root = scratchProject();
     let attempts = 0;

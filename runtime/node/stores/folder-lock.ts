@@ -5,7 +5,7 @@
 // for being old, its owner can change nothing more, even if it was only paused and not dead.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A holder needs well under a millisecond, and a few if it waits for the disk. */
@@ -21,14 +21,20 @@ function remove(folder: string): void {
   }
 }
 
+/** A new path in `locks`. Whatever is left there is removed once it is old. */
+export function createOwnPath(locks: string): string {
+  mkdirSync(locks, { recursive: true, mode: 0o700 });
+  return join(locks, `${Date.now()}-${randomUUID()}`);
+}
+
 /**
  * Runs `change` with the lock held, and again if the lock was taken away. It must be synchronous,
  * and take effect in one rename into or out of the folder that it is given.
  */
 export async function withFolderLock<T>(locks: string, change: (own: string) => T): Promise<T> {
   for (let waited = 0, attempt = 1; waited < MAX_WAIT_MS; attempt++) {
-    const name = `${Date.now()}-${randomUUID()}`;
-    const own = join(locks, name);
+    const own = createOwnPath(locks);
+    const name = basename(own);
     mkdirSync(own, { recursive: true, mode: 0o700 });
     try {
       // A file manager may leave files of its own here, such as .DS_Store.

@@ -1,7 +1,7 @@
 // The default store: a private folder with one small file for each entry. A file is always replaced
 // whole, so reading needs no lock. The calls are synchronous because each takes microseconds, which
 // is less than a trip through the thread pool.
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import {
   chmodSync,
   existsSync,
@@ -16,7 +16,7 @@ import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { CapsmithError } from '../../core/error.js';
 import type { SetOptions, Store } from '../../core/stores/store.js';
-import { withFolderLock } from './folder-lock.js';
+import { createOwnPath, withFolderLock } from './folder-lock.js';
 
 /** A later format would use another suffix. */
 const ENTRY_FILE = /^[\da-f]{64}\.json$/;
@@ -77,7 +77,7 @@ export class FolderStore implements Store {
     return this.#write(key, (file) => {
       // The lock only keeps a write from being lost to another.
       if (mayBeLost && !ifAbsent && ifValue === undefined) {
-        replaceThrough(join(this.#folder, `draft-${randomUUID()}`), file)(entry, false);
+        replaceThrough(createOwnPath(join(this.#folder, 'locks')), file)(entry, false);
         return true;
       }
       return this.#change(file, (old, replace) => {
