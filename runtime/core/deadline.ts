@@ -39,6 +39,11 @@ export class Deadline {
     return this.#suspensions > 0 ? this.#msLeft : this.#endsAt - performance.now();
   }
 
+  /** A Worker drops the timers of a request whose caller has gone, so its work never ends. */
+  get isDropped(): boolean {
+    return !this.ending && performance.now() > this.#endsAt;
+  }
+
   /** For code that takes a signal. It is made on first use. */
   get signal(): AbortSignal {
     if (!this.#controller) {
@@ -94,9 +99,10 @@ export class Deadline {
     }
   }
 
-  /** Stops the clock until the function that it gives is called. A parent's clock runs on. */
-  suspend(): () => void {
+  /** Stops the clock, and gives what starts it again within `maxMs`. A parent's clock runs on. */
+  suspend(maxMs: number): () => void {
     this.#msLeft = this.remainingMs;
+    this.#endsAt = performance.now() + maxMs + this.#msLeft;
     this.#suspensions++;
     clearTimeout(this.#timer);
     return () => {

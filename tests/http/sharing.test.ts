@@ -3,6 +3,7 @@
 import { setMaxListeners } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ReplyMemory } from '../../runtime/client/transport/memory.js';
 import { Turns } from '../../runtime/client/transport/turns.js';
 import { ON_ANSWERED } from '../../runtime/core/call.js';
 import { Deadline } from '../../runtime/core/deadline.js';
@@ -91,6 +92,27 @@ describe('memory', () => {
     expect(arrived).not.toHaveBeenCalled();
     unread[0]();
     await second;
+  });
+
+  test.each([
+    ['was reading', false],
+    ['was waiting for memory', true],
+  ])('a reply that %s when a Worker dropped it gives its share back', async (_, isWaiting) => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const memory = new ReplyMemory(1);
+    const open = (caller) => ({ caller, deadline: new Deadline(1000), bytes: 0 });
+    await memory.grow(open('ann'), LARGE.length);
+    const waiting = open('bob');
+    if (isWaiting) void memory.grow(waiting, LARGE.length);
+    // A Worker runs neither the timers of a dropped request, nor what it was waiting to do.
+    vi.clearAllTimers();
+    waiting.wake = isWaiting ? () => {} : undefined;
+    vi.advanceTimersByTime(60_000);
+
+    const next = memory.grow(open('cy'), LARGE.length);
+    await vi.runAllTimersAsync();
+    expect(await next).toBe(true);
   });
 });
 

@@ -269,6 +269,20 @@ test('a call whose timer was dropped, as on a Worker, gives its place to the nex
   expect(await call('a.b.get')).toBe('1');
 });
 
+test('a call that runs on past its time limit keeps its place', async () => {
+  let goOn = (_?: unknown) => {};
+  const stalled = new Promise((resolve) => (goOn = resolve));
+  const stall = (next) => (call) => stalled.then(() => next(call));
+  const capabilities = [{ id: 'a.b.get', timeoutMs: 30, handler: () => 1 }];
+  const { call } = open(capabilities, { MAX_CALLS_IN_FLIGHT: '1' }, {}, { interceptors: [stall] });
+  const late = call('a.b.get').catch(() => {});
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  const second = call('a.b.get');
+  goOn();
+  await expect(second).rejects.toMatchObject({ code: 'overloaded' });
+  await late;
+});
+
 test('a reader cannot confirm a read whose arguments ask for secrets', async () => {
   const parameters = [{ in: 'query', name: 'includeSecrets', schema: { type: 'boolean' } }];
   const { failure, sent } = await rig('GET /hooks', { parameters, env: { MCP_ACCESS: 'read' } });

@@ -69,11 +69,10 @@ export class ReplyMemory {
     const woken = new Promise<true>((resolve) => {
       share.wake = resolve;
     });
-    // A Worker drops the timers of a request whose caller has gone, so that one never finishes.
+    const resume = share.deadline.suspend(MAX_WAITS * share.deadline.timeoutMs);
     for (const other of this.#shares)
-      if (!other.isFinished && !other.wake && other.deadline.remainingMs < 0) this.release(other);
+      if (!other.isFinished && other.deadline.isDropped) this.release(other);
     this.#wakeOthers();
-    const resume = share.deadline.suspend();
     let isAwake = false;
     for (let waits = 0, seen = -1; !isAwake && waits < MAX_WAITS; waits++) {
       if (seen === this.#releases) break;

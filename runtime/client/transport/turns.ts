@@ -32,8 +32,7 @@ export class Turns {
     const woken = new Promise<void>((resolve) => {
       turn.wake = resolve;
     });
-    // A Worker drops the timers of a request whose caller has gone, so that one never leaves.
-    for (const holder of this.#holders) if (holder.deadline.remainingMs < 0) this.leave(holder);
+    for (const holder of this.#holders) if (holder.deadline.isDropped) this.leave(holder);
     return turn.deadline.race(woken);
   }
 

@@ -47,9 +47,7 @@ export class Admission {
     if (isHandlersOwn(call)) return this.hold();
     const { name } = call.caller;
     if (this.#explainRefusal(name)) {
-      // A Worker drops the timers of a request whose caller has gone, so that one never leaves.
-      for (const [{ call: other }, leave] of this.#places)
-        if (other && other.deadline.remainingMs < 0) leave();
+      for (const [{ call: other }, leave] of this.#places) if (other?.deadline.isDropped) leave();
       const cause = this.#explainRefusal(name);
       if (cause) throw overloaded(cause);
     }
