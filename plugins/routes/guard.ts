@@ -17,6 +17,7 @@ import {
   type Context,
   chain,
   decide,
+  type Interceptor,
   isEqualJson,
   isForAgent,
   isRecord,
@@ -35,8 +36,21 @@ type Destination = Pick<WireRequest, 'method' | 'origin' | 'target'>;
 
 const METHODS = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE)$/;
 
-/** A person's yes to the call itself is no answer for another, which so has a record of its own. */
-const openRecord = (request: RoutedCall): RoutedCall['record'] => ({ request, openedAt: 0 });
+/**
+ * Decides and counts `call`, and then runs `checks`. A person's yes to the call that was made is no
+ * answer for this one, which so has a record of its own.
+ */
+async function judgeAnew(
+  context: Context,
+  call: RoutedCall,
+  ...checks: Interceptor[]
+): Promise<Verdict | undefined> {
+  const record: RoutedCall['record'] = { request: call, openedAt: 0 };
+  const [judge] = context.provided(JUDGE);
+  const steps = [decide(judge), ...(judge ? [judge.count] : []), ...checks];
+  await chain(steps, async () => jsonResult(null))({ ...call, record });
+  return record.verdict;
+}
 
 function isStricter(target: Capability, call: RoutedCall): boolean {
   const own = call.capability;
@@ -83,11 +97,8 @@ export async function mayRun(
     const capability = await context.catalog.findShown(id, call.surface, call.caller);
     if (isStricter(capability, call)) return false;
     const values = { ...carryOver(capability, fields), ...readAddress(capability, address).values };
-    const record = openRecord(call);
-    const [judge] = context.provided(JUDGE);
-    const steps = [decide(judge), ...(judge ? [judge.count] : []), requireAnswer];
-    const check = chain(steps, async () => jsonResult(null));
-    await check({ ...call, id, capability, arguments: values, record, builtIn: undefined });
+    const other = { ...call, id, capability, arguments: values, builtIn: undefined };
+    await judgeAnew(context, other, requireAnswer);
     return true;
   } catch {
     return false;
@@ -128,24 +139,15 @@ export async function keepsVerdict(
   { plan: { endpoint, address }, call }: PlannedCall,
   { method, origin, target }: Destination,
 ): Promise<boolean> {
-  const [judge] = context.provided(JUDGE);
-  if (!judge || origin !== address.origin) return true;
+  if (!context.provided(JUDGE)[0] || origin !== address.origin) return true;
   const below = splitTarget(target, address);
   const routes = await findRoutes(context, endpoint.api, method, below);
   if (!routes.some(({ id }) => id === call.id)) return true;
-  const judgeWith = (values: object): Promise<Verdict> =>
-    judge.decide(
-      {
-        ...call,
-        arguments: { ...call.arguments, ...values },
-        record: openRecord(call),
-        dryRun: true,
-      },
-      {},
-    );
+  const judgeWith = (values: object): Promise<Verdict | undefined> =>
+    judgeAnew(context, { ...call, arguments: { ...call.arguments, ...values }, dryRun: true });
   const before = await judgeWith({});
   const after = await judgeWith(readAddress(call.capability, below).values).catch(() => undefined);
-  return isEqualJson(before, after) || Boolean(before.waits && after && !after.waits);
+  return isEqualJson(before, after) || Boolean(before?.waits && after && !after.waits);
 }
 
 /** The error does not say what the request would reach, since that may be hidden. */

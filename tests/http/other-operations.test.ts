@@ -28,6 +28,7 @@ const root = projectOf(
     'PUT /memos': {},
     'PATCH /memos': {},
     'GET /memos': {},
+    'POST /tasks/{id}': withId,
     'POST /notes/draft': {},
     'POST /notes/limited': {},
     'POST /notes/small': withAmount,
@@ -42,6 +43,7 @@ const root = projectOf(
     GET /spaces/{id}: {id: shop.space.get}
     GET /reports: {id: shop.report.list, paging: {style: link}}
     POST /notes/{id}: {id: shop.note.update}
+    POST /tasks/{id}: {id: shop.task.update, risk: normal, reason: It is a task.}
     POST /notes/limited: {id: shop.limited.create, risk: normal, reason: It is a note.}
     POST /notes/small: {id: shop.small.create, risk: normal, reason: It is a note.}
     POST /memos: {id: shop.memo.create, risk: normal, reason: It is a note.}
@@ -54,6 +56,8 @@ const root = projectOf(
         'shop.note.update',
         { path: '/memos' },
         { id: 'shop.limited.create', limit: { calls: 1, per: 'day' } },
+        { id: 'shop.task.update', limit: { calls: 1, per: 'day' } },
+        { id: 'shop.task.update', when: { id: 'moved' } },
         { id: 'shop.small.create', when: { amount: { maximum: 5 } } },
       ],
       ask: ['shop.asked.get'],
@@ -138,6 +142,16 @@ test.each([
   const { call, requests } = await start(location, status);
   const { code, writeOutcome } = await call('shop.note.update', { id: 'moved' });
   expect([code, writeOutcome, requests.length]).toEqual(['api_error', outcome, 1]);
+});
+
+test('a write with no limit is not followed to values that have one', async () => {
+  const { call, requests } = await start('/tasks/7');
+  await call('shop.task.update', { id: '7' });
+  const { code } = await call('shop.task.update', { id: 'moved' });
+  expect([code, requests.map(({ url }) => url)]).toEqual([
+    'api_error',
+    ['/tasks/7', '/tasks/moved'],
+  ]);
 });
 
 test('a write follows its record to another address that the policy treats alike', async () => {
