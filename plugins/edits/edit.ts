@@ -93,16 +93,25 @@ export function describeWrite(
   return { kind, body, shape, mergedLists: capability.edit?.mergedLists, toArguments };
 }
 
-/** The arguments outside the body, without those that hold only for one request. */
-function pickAddress({ capability, arguments: values }: Subject): Values {
+/**
+ * The arguments outside the body, without those that hold only for one request. They get the
+ * defaults that validation gives the write, since its read may have others.
+ */
+function pickAddress({ capability, arguments: values }: Subject, definitions: Definitions): Values {
+  const findDefault = (argument: string): unknown => {
+    const input = new Shape(capability.input, definitions);
+    const isFilled = capability.applyDefaults || input.required.includes(argument);
+    return isFilled ? input.member(argument).default : undefined;
+  };
   const parameters = (capability.endpoint?.parameters ?? []).filter(
     (each) =>
       each.in !== 'body' && each.argument !== capability.idempotencyKey && !/^if-/i.test(each.name),
   );
   return Object.fromEntries(
-    parameters.flatMap(({ argument = '' }) =>
-      getMember(values, argument) === undefined ? [] : [[argument, values[argument]]],
-    ),
+    parameters.flatMap(({ argument = '' }) => {
+      const value = getMember(values, argument) ?? findDefault(argument);
+      return value === undefined ? [] : [[argument, value]];
+    }),
   );
 }
 
@@ -147,7 +156,7 @@ export class Edit implements Steps {
   /** Before validation, since a mark may stand for a number or for a required field. */
   async shield(call: RoutedCall, next: Dispatch): Promise<Result> {
     this.#definitions = await definitionsFor(this.#context.app, call.capability.input);
-    this.#address = pickAddress(call);
+    this.#address = pickAddress(call, this.#definitions);
     const values = await this.#restore(call);
     const restored = this.#fillings.flatMap(({ real }) => (real === undefined ? [] : [real]));
     const result = await next({ ...call, arguments: values }).catch(async (thrown) => {
@@ -265,7 +274,7 @@ export class Edit implements Steps {
     const reason = 'an interceptor sends it to another record than its read';
     if (this.#isBound)
       throw new CapsmithError('misconfigured', `${call.id} was not sent, because ${reason}.`);
-    this.#address = pickAddress(call);
+    this.#address = pickAddress(call, this.#definitions);
     this.#reading = this.#read(call).then((second) =>
       isReadingOf(second, call) ? second : { state: 'unchecked', reason, isGuarded: true },
     );

@@ -134,6 +134,18 @@ describe('an interceptor that rewrites an id', () => {
   });
 });
 
+test("a default of the write's address holds for its read too", async () => {
+  const locale = { name: 'locale', in: 'query', schema: { type: 'string' } };
+  const { call, undo, state, api } = await openKilns({
+    readQuery: [locale],
+    putQuery: [{ ...locale, required: true, schema: { type: 'string', default: 'en' } }],
+  });
+  const { meta } = await call('replace', { ...kiln(), heat: 5, password: '[withheld]' });
+  expect((await undo(meta.changeId)).notUndone).toEqual([]);
+  expect(state.kilns[1]).toEqual(kiln());
+  expect([...new Set(api.requests.map(({ url }) => url))]).toEqual(['/kilns/1?locale=en']);
+});
+
 describe('a record that changes after the read', () => {
   test('is a conflict, and a password that was just rotated stays', async () => {
     const rotate = ({ method }, state) => {

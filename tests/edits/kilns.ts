@@ -62,11 +62,21 @@ export async function openKilns({
   options = {},
   schema = KILN,
   putBody = json(schema),
+  readQuery = [],
+  putQuery = [],
 } = {}) {
   const root = projectOf(
     {
-      'GET /kilns/{id}': { parameters, summary: 'Get a kiln', ...reply(schema) },
-      'PUT /kilns/{id}': { parameters, summary: 'Replace a kiln', requestBody: putBody },
+      'GET /kilns/{id}': {
+        parameters: [...parameters, ...readQuery],
+        summary: 'Get a kiln',
+        ...reply(schema),
+      },
+      'PUT /kilns/{id}': {
+        parameters: [...parameters, ...putQuery],
+        summary: 'Replace a kiln',
+        requestBody: putBody,
+      },
       'PATCH /kilns/{id}': { parameters, summary: 'Update a kiln', requestBody: patchBody },
       'POST /kilns': { summary: 'Create a kiln', requestBody: json(KILN) },
     },
@@ -83,7 +93,7 @@ ${manifest}`,
     const { method, url, headers, body } = request;
     const own = before(request, state);
     if (own) return own;
-    const id = url.split('/')[2] ?? '3';
+    const id = url.split(/[/?]/)[2] ?? '3';
     if (!state.kilns[id] && ['GET', 'PATCH'].includes(method)) return { status: 404 };
     if (method !== 'GET') {
       if (headers['if-match'] && headers['if-match'] !== `"${state.version}"`)
