@@ -34,7 +34,7 @@ const variables = {
 
 /** A record that changes at every read must not keep a program that always says yes busy. */
 const MAX_QUESTIONS = 500;
-const BATCHES = new Hook<(script: RoutedCall) => Promise<Batch<unknown>>>('batches');
+const BATCHES = new Hook<(script: RoutedCall) => Promise<Batch<unknown>>>();
 
 /** For a built-in that makes many calls, and asks once for them all. */
 export const openBatch = <Journal>(context: Context, script: RoutedCall): Promise<Batch<Journal>> =>

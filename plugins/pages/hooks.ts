@@ -30,6 +30,6 @@ export interface Proof {
 }
 
 /** Each runs once, when a web server starts. */
-export const PAGES = new Hook<(server: WebServer) => Promise<Pages>>('pages');
+export const PAGES = new Hook<(server: WebServer) => Promise<Pages>>();
 /** A server has at most one, since it either issues tokens or takes an issuer's. */
-export const PROOFS = new Hook<Proof>('proofs');
+export const PROOFS = new Hook<Proof>();

@@ -51,7 +51,7 @@ export interface CommandRun {
 }
 
 /** Around a command's call and the printing of its result. A dry run does not pass here. */
-export const COMMAND_RUNS = new Hook<Around<(run: CommandRun) => Promise<void>>>('command runs');
+export const COMMAND_RUNS = new Hook<Around<(run: CommandRun) => Promise<void>>>();
 /** Lays data out for reading. `omission` says what a summary left out, and how to get it. */
 export const TABLES = new Hook<
   (
@@ -59,8 +59,8 @@ export const TABLES = new Hook<
     width: number,
     maySummarise: boolean,
   ) => Promise<{ text: string; omission?: string }>
->('tables');
-export const OWN_COMMANDS = new Hook<OwnCommand>('own commands');
+>();
+export const OWN_COMMANDS = new Hook<OwnCommand>();
 
 /** A credential that is kept on this machine, and stands for some of an API's variables. */
 export interface StoredCredential {
@@ -70,7 +70,7 @@ export interface StoredCredential {
   describe(): Promise<string | undefined>;
 }
 
-export const STORED_CREDENTIALS = new Hook<() => Promise<StoredCredential[]>>('stored credentials');
+export const STORED_CREDENTIALS = new Hook<() => Promise<StoredCredential[]>>();
 
 export const listStoredCredentials = async (context: Context): Promise<StoredCredential[]> =>
   (await Promise.all(context.provided(STORED_CREDENTIALS).map((list) => list()))).flat();

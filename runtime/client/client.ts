@@ -40,8 +40,8 @@ export interface RequestGuard {
 }
 
 /** An app has at most one. */
-export const REQUEST_GUARDS = new Hook<RequestGuard>('request guards');
-export const API_CLIENT = new Hook<() => ApiClient>('API client');
+export const REQUEST_GUARDS = new Hook<RequestGuard>();
+export const API_CLIENT = new Hook<() => ApiClient>();
 
 export const getApiClient = (context: Context): ApiClient =>
   context.provided(API_CLIENT)[0]?.() as ApiClient;

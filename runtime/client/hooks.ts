@@ -80,11 +80,11 @@ export interface ReplyReader {
   read(reply: Reply, context: ReplyContext, next: () => Promise<Result>): Promise<Result>;
 }
 
-export const CREDENTIAL_KINDS = new Hook<CredentialKind>('credential kinds');
+export const CREDENTIAL_KINDS = new Hook<CredentialKind>();
 /** Asked in order, after the user's own, for a caller's own credential. */
-export const CREDENTIAL_SOURCES = new Hook<CredentialSource>('credential sources');
+export const CREDENTIAL_SOURCES = new Hook<CredentialSource>();
 /** An app has at most one. It gives nothing for an endpoint that is all in UTF-8. */
 export const TRANSCODERS = new Hook<
   (api: Api, endpoint: Endpoint) => Promise<Transcoder> | undefined
->('transcoders');
-export const REPLY_READERS = new Hook<ReplyReader>('reply readers');
+>();
+export const REPLY_READERS = new Hook<ReplyReader>();

@@ -51,8 +51,8 @@ export interface Context {
 }
 
 /** Run before a server accepts callers. One that throws stops the start. */
-export const START_CHECKS = new Hook<() => unknown>('start checks');
+export const START_CHECKS = new Hook<() => unknown>();
 /** Run when a server starts, to begin work in the background. */
-export const STARTERS = new Hook<() => unknown>('starters');
+export const STARTERS = new Hook<() => unknown>();
 /** Run in turn, once the app's last call has ended. */
-export const CLOSERS = new Hook<() => unknown>('closers');
+export const CLOSERS = new Hook<() => unknown>();

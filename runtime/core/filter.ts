@@ -7,7 +7,7 @@ import type { Result } from './result.js';
 export type ResultFilter = (result: Result) => Promise<Result>;
 type Compile = (expression: string, mutates: boolean) => Promise<ResultFilter>;
 
-export const FILTERS = new Hook<Compile>('filters');
+export const FILTERS = new Hook<Compile>();
 
 /** Rejects at once for a bad expression, so that it is refused before anything is sent. */
 export async function openFilter(

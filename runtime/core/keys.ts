@@ -4,11 +4,6 @@
 export class Hook<Value> {
   /** Carries the type. It is never set. */
   declare readonly value: Value;
-  readonly name: string;
-
-  constructor(name: string) {
-    this.name = name;
-  }
 }
 
 /** A feature's own state on a call or a result. Copies keep it, and nothing prints it. */

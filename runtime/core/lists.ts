@@ -14,7 +14,7 @@ export interface PageOptions {
 
 export const PAGE_READERS = new Hook<
   (first: Call, options: PageOptions) => AsyncIterable<unknown[]>
->('page readers');
+>();
 
 /** On a call: a sentence on how its surface reads every page, for the note on a single one. */
 export const ALL_PAGES_ADVICE = new StateKey<string>('all pages advice');

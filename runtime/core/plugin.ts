@@ -30,16 +30,16 @@ export const definePlugin = <Variables extends VariableTable>(plugin: Plugin<Var
   plugin as Plugin;
 
 /** Carries out a capability that has no endpoint. An app that has such a one has exactly one. */
-export const HANDLERS = new Hook<Dispatch>('handlers');
+export const HANDLERS = new Hook<Dispatch>();
 
 /** Where a plug-in's router step may stand. All lie inside the masking and the access check. */
 export const STAGES = {
   /** Outside the user's interceptors, so it sees the arguments as given and the final result. */
-  shield: new Hook<Interceptor>('shield'),
+  shield: new Hook<Interceptor>(),
   /** The arguments are valid, and the call has its verdict. Nobody has been asked yet. */
-  prepare: new Hook<Interceptor>('prepare'),
+  prepare: new Hook<Interceptor>(),
   /** Finds a person's answer for a call whose verdict is to wait. */
-  approve: new Hook<Interceptor>('approve'),
+  approve: new Hook<Interceptor>(),
   /** The call will be carried out. */
-  send: new Hook<Interceptor>('send'),
+  send: new Hook<Interceptor>(),
 };

@@ -9,7 +9,7 @@ export type Rights = Pick<Caller, 'access' | 'groups'>;
 /** Each way to know a caller judges its own callers, and gives nothing for the others. */
 type Judge = (caller: PastCaller) => Promise<Partial<Rights> | 'revoked' | undefined>;
 
-export const RIGHTS = new Hook<Judge>('rights');
+export const RIGHTS = new Hook<Judge>();
 
 /** Gives `unknown` where this process cannot tell. */
 export async function findRights(

@@ -7,9 +7,7 @@ import type { Result } from '../core/result.js';
 import type { Exchange, HttpRequest, Refusal, Routes } from './http.js';
 
 /** Around the action API's call to the router. A thrown error's `details` are shown. */
-export const ACTION_CALLS = new Hook<Around<(call: Call, exchange: Exchange) => Promise<Result>>>(
-  'action calls',
-);
+export const ACTION_CALLS = new Hook<Around<(call: Call, exchange: Exchange) => Promise<Result>>>();
 
 /** Where a web server is. */
 export interface WebServer {
@@ -45,12 +43,12 @@ export interface TokenIssuer {
 }
 
 /** A server uses the first. */
-export const TOKEN_ISSUERS = new Hook<(server: WebServer) => Promise<TokenIssuer>>('token issuers');
+export const TOKEN_ISSUERS = new Hook<(server: WebServer) => Promise<TokenIssuer>>();
 
 /** Routes that need no token, by their whole path. One that ends in `/*` takes one more segment. */
 export const OPEN_ROUTES = new Hook<
   (server: WebServer, callers: KnownCallers) => Promise<Routes<HttpRequest>>
->('open routes');
+>();
 
 /** On a web caller: the address below which it finds the routes, for links that it is given. */
 export const SITE_URL = new StateKey<string>('site URL');

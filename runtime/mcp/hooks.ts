@@ -28,25 +28,23 @@ export interface OwnTool {
   resolve(call: Call): Target | Promise<Target>;
 }
 
-export const OWN_TOOLS = new Hook<OwnTool>('own tools');
+export const OWN_TOOLS = new Hook<OwnTool>();
 /** Gives the only ids to list as tools of their own, or nothing to list them all. */
-export const TOOL_SELECTION = new Hook<(access: Access) => string[] | undefined>('tool selection');
+export const TOOL_SELECTION = new Hook<(access: Access) => string[] | undefined>();
 /** Changes how a capability's arguments are shown to a model. */
-export const TOOL_LISTING = new Hook<(schema: JsonSchema) => Promise<JsonSchema>>('tool listing');
+export const TOOL_LISTING = new Hook<(schema: JsonSchema) => Promise<JsonSchema>>();
 /** Lines for what a client is told at the start. */
 export const INSTRUCTIONS = new Hook<
   (caller: Call['caller']) => string | undefined | Promise<string | undefined>
->('instructions');
+>();
 /** Around a whole request, where the client can be asked. A tool's failure is still thrown here. */
-export const TOOL_REQUESTS = new Hook<Around<(request: ToolRequest) => Promise<Outcome>>>(
-  'tool requests',
-);
+export const TOOL_REQUESTS = new Hook<Around<(request: ToolRequest) => Promise<Outcome>>>();
 /** Around the call to the router, before its result is cut to fit. */
-export const TOOL_ANSWERS = new Hook<Around<(target: Target) => Promise<Answer>>>('tool answers');
+export const TOOL_ANSWERS = new Hook<Around<(target: Target) => Promise<Answer>>>();
 /** Reads the resource that a result linked to. */
 export const RESOURCES = new Hook<
   (uri: string, caller: Call['caller']) => Promise<{ uri: string; mimeType: string; blob: string }>
->('resources');
+>();
 
 /** The capability behind a tool whose name is its id with underscores. */
 export function declareBuiltIn(

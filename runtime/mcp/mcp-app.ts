@@ -16,9 +16,7 @@ import { type ToolCall, Toolset, UnknownTool } from './toolset.js';
 export type IncomingRequest = Omit<ToolRequest, 'call' | 'resolve' | 'stopping'>;
 
 /** A web transport, by its name in TRANSPORT. */
-export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>(
-  'transports',
-);
+export const TRANSPORTS = new Hook<{ name: string; open(app: McpApp): Promise<McpRoutes> }>();
 
 function makeCall(request: IncomingRequest, state?: ToolRequest['call']): ToolCall {
   const { input, caller, signal, onProgress } = request;

@@ -24,9 +24,9 @@ export interface Preview {
 }
 
 /** An app has at most one. Without it, the flags alone decide. */
-export const JUDGE = new Hook<Judge>('judge');
+export const JUDGE = new Hook<Judge>();
 /** Asked from the `approve` stage, for a question that a person can judge. */
-export const PREVIEWS = new Hook<(call: RoutedCall) => Promise<Preview | undefined>>('previews');
+export const PREVIEWS = new Hook<(call: RoutedCall) => Promise<Preview | undefined>>();
 
 const CHECK_ONLY = new StateKey<true>('check only');
 const RUN: Verdict = {};

@@ -34,7 +34,7 @@ export interface Store {
 }
 
 /** Opens the store in place of the host's own. */
-export const STORES = new Hook<() => Promise<Store>>('stores');
+export const STORES = new Hook<() => Promise<Store>>();
 
 /** The message never shows the URL, which may hold a password. */
 export function refuseStoreUrl(fault: string): never {
