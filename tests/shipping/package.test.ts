@@ -31,10 +31,11 @@ test('every package that the toolkit or an app imports is installed with the too
   const modules = ['generator', 'runtime', 'plugins']
     .flatMap((folder) => filesIn(`dist/${folder}`, '.js'))
     .filter((path) => !/scripts\/node\/(?:thread|source)\.js$/.test(path));
+  // A name that starts with `$` stands in a template of generated code.
   const imported = modules.flatMap((path) =>
     [
       ...read(ROOT, path).matchAll(
-        /(?:^(?:import|export|}).* from |^import |\b(?:import|require\d?)\()"([^.#"][^"]*)"/gm,
+        /(?:^(?:import|export|}).* from |^import |\b(?:import|require\d?)\()"([^.#"$][^"]*)"/gm,
       ),
     ]
       .filter(([, name]) => !isBuiltin(name) && !name.startsWith('cloudflare:'))
