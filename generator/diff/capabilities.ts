@@ -83,10 +83,11 @@ function* compareFlags(old: CapabilityModel, now: CapabilityModel): Generator<Fi
     yield wider`It is now on the ${surface} surface too.`;
   for (const surface of without(old.surfaces, listReach(now)))
     yield breaking`It is no longer on the ${surface} surface.`;
-  if (now.mutates && old.risk === now.risk && old.trustsArguments !== now.trustsArguments)
+  const danger = now.mutates ? 'deletion' : 'secrets';
+  if (old.risk === now.risk && old.trustsArguments !== now.trustsArguments)
     yield now.trustsArguments
-      ? wider`A call whose arguments ask for deletion no longer needs confirming.`
-      : breaking`A call whose arguments ask for deletion now needs confirming.`;
+      ? wider`A call whose arguments ask for ${danger} no longer needs confirming.`
+      : breaking`A call whose arguments ask for ${danger} now needs confirming.`;
   if (old.isEdit && old.reader && !(now.isEdit && now.reader))
     yield wider`Its record is no longer read first, so nothing stops an edit that erases fields.`;
   if (old.replaces !== now.replaces)

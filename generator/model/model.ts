@@ -60,7 +60,7 @@ export interface Restrictions extends Flags {
   exposureReason?: string;
   /** Why its flags are raised, or why the manifest lowered them. */
   grounds: Ground[];
-  /** The manifest vouches for its risk, even where a call's arguments ask for deletion. */
+  /** The manifest vouches for its risk, even where a call's arguments ask for deletion or secrets. */
   trustsArguments?: boolean;
   surfaces: Reach[];
   timeoutMs?: number;

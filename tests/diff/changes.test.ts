@@ -91,6 +91,9 @@ test.for([
   [read(), read('mutates: true'), [/^wider: It was a read/]],
   [read('mutates: true'), read(), [/^wider: .*read-only callers may run it/]],
   [write(), write('risk: high'), [/^breaking: Its risk is raised/]],
+  [write(), write('risk: normal, reason: r'), [/^wider: .* ask for deletion no longer/]],
+  [read(), read('risk: normal, reason: r'), [/^wider: .* ask for secrets no longer/]],
+  [read('risk: normal, reason: r'), read(), [/^breaking: .* ask for secrets now needs/]],
   [
     write('destructive: true, approved: a'),
     write(),
