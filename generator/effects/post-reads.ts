@@ -28,6 +28,13 @@ const SIDE_EFFECT =
 const QUERY_LANGUAGE =
   /sql|\b(?:graphql|gql|cypher|gremlin|sparql|influxql|flux|[ac]ql|statement|mutation)/i;
 
+/** Whether it answers with the very record that it is sent, as a write does. */
+function echoesRecord({ operation }: Clause): boolean {
+  const sent = operation.requestFields().map(plainName);
+  const answered = operation.reply() === 'list' ? [] : operation.replyFields().map(plainName);
+  return answered.length > 0 && answered.every((name) => sent.includes(name));
+}
+
 /** Whether path, operationId, summary and description agree on this verb of reading. */
 function isAgreed(clause: Clause, verb: string, last: string[]): boolean {
   const { segments, name, summary, verbs, texts, hasItems } = clause;
@@ -41,7 +48,7 @@ function isAgreed(clause: Clause, verb: string, last: string[]): boolean {
   if (stated.some((each) => READING.has(each))) return true;
   // With only the path to go by, `/contact_list` is a thing, and `/messages/read` marks them.
   const isDoubtful = hasItems || last[0] !== verb || /^(?:read|fetch|validate)$/.test(verb);
-  return !isDoubtful && !segments.at(-2)?.words.some(isChanging);
+  return !isDoubtful && !echoesRecord(clause) && !segments.at(-2)?.words.some(isChanging);
 }
 
 /** Why a POST only reads, as a rule would say it. */
