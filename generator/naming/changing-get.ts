@@ -1,6 +1,15 @@
 // The verb by which a GET says that it changes something. Doubt falls on the safe side.
 import type { Route } from './route.js';
-import { isChanging, isVerb, listWords, type Phrase, READING, VAGUE, WEAK } from './verbs.js';
+import {
+  findBaseVerb,
+  isChanging,
+  isVerb,
+  listWords,
+  type Phrase,
+  READING,
+  VAGUE,
+  WEAK,
+} from './verbs.js';
 import { ARTICLES, singular, wordSet } from './words.js';
 
 export interface Phrases extends Route {
@@ -29,6 +38,9 @@ const TAKING = wordSet('pop lpop rpop dequeue receive consume acquire incr decr'
 const ACTING = wordSet(`run start sync refresh scan deploy install close lock invoke launch copy
   clone merge invite boot reserve take ack nack turn wake press push transfer refund charge buy
   purchase vote import dial checkin tick cron eval claim lease switch trigger fire`);
+
+/** A read may well "create" its answer. */
+const ANSWERING = wordSet('generate create convert');
 
 export const mayAct = (verb: string): boolean =>
   isChanging(verb) || ACTING.has(verb) || TAKING.has(verb);
@@ -64,7 +76,17 @@ function findLikelyVerb(phrases: Phrases): string | undefined {
   return folders.find((verb) => verb === 'cron' || changes({ verb, rest: [] }));
 }
 
-export function findChangingVerb(phrases: Phrases): string | undefined {
+/** "Restores the data" says what a call does, where "Restore point" may name a thing. */
+function findDescribedVerb([opening = '', ...rest]: string[]): string | undefined {
+  const verb = findBaseVerb(opening);
+  return verb !== opening && !ANSWERING.has(verb) && changes({ verb, rest }) ? verb : undefined;
+}
+
+/** `readDescription` gives the first sentence of the text that follows its summary. */
+export function findChangingVerb(
+  phrases: Phrases,
+  readDescription: () => string[],
+): string | undefined {
   const { path, name, summary, segments, variant, isItem, hasItems } = phrases;
   if (changes(name)) return name.verb;
   // The verb may close a summary: "Account details get".
@@ -79,8 +101,8 @@ export function findChangingVerb(phrases: Phrases): string | undefined {
     if (!isNoun) return first;
   }
   if (changes(path) && !isCalledRead) return path.verb;
-  // A read may well "create" its answer, or "indicate whether" something holds.
-  const makesAnswer = READING.has(name.verb) && /^(?:generate|create|convert)$/.test(summary.verb);
+  // A read may "indicate whether" something holds.
+  const makesAnswer = READING.has(name.verb) && ANSWERING.has(summary.verb);
   if (changes(summary) && !makesAnswer && !/^(?:whether|if)$/.test(summary.rest[0] ?? ''))
     return summary.verb;
   // A link from an email, such as `/verify/{token}`, is spent by following it.
@@ -89,5 +111,7 @@ export function findChangingVerb(phrases: Phrases): string | undefined {
   if (onlyVerifies && /(?:token|code|otp)$/.test(`${segments.at(-1)?.keys}`)) return path.verb;
   if (TAKING.has(first) && !isAboutReport(path)) return first;
   if (TAKING.has(variant[0] ?? '')) return variant[0];
-  return isCalledRead ? undefined : findLikelyVerb(phrases);
+  return isCalledRead
+    ? undefined
+    : (findLikelyVerb(phrases) ?? findDescribedVerb(readDescription()));
 }

@@ -183,7 +183,7 @@ export function readWordings(operations: Operation[]): Wording[] {
       hasItems,
       ...route,
     };
-    if (isRead) wording.changingVerb = findChangingVerb(wording);
+    if (isRead) wording.changingVerb = findChangingVerb(wording, () => readSentence(texts[1]));
     return wording;
   });
 }

@@ -30,6 +30,13 @@ test.each([
   ],
   ['POST /keys/{id}', { description: '<p>Destroys a key.</p>' }, 'destructive'],
   ['GET /system/reboot', {}, 'write high'],
+  [
+    'GET /loaddata',
+    { summary: 'Load data', description: 'Restores users from a file.' },
+    'write high',
+  ],
+  ['GET /points', { summary: 'Points', description: 'Restore points of a disk.' }, 'read'],
+  ['GET /chart', { summary: 'Chart', description: 'Generates a chart.' }, 'read'],
   ['GET /sql', {}, 'write high'],
   ['POST /scripts/{id}/run', {}, 'write high'],
   ['POST /about/factoryreset', { operationId: 'FactoryReset' }, 'destructive'],
