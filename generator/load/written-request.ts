@@ -96,5 +96,5 @@ export function readEndpoint(
   checkFixed(entry.fixed, inputs, report, ' Declare it under "input", which says where it goes.');
   const body = declareBody(entry, inputs, context);
   const shape = { inputs: inputs.map(({ key, ...input }) => input), body, security };
-  return { shape: shape, names, fixed: entry.fixed };
+  return { shape, names, fixed: entry.fixed };
 }

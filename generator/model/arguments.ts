@@ -25,8 +25,6 @@ interface BoundArguments {
   /** The path's arguments. */
   positional: string[];
   sharedParameters: Map<string, string>;
-  /** Every name, by input key. */
-  names: Record<string, string>;
 }
 
 /**
@@ -109,5 +107,5 @@ export function bindArguments(inputs: WireInput[], options: BindOptions = {}): B
     additionalProperties: false,
   };
   const positional = argumentsWhere((input) => input.in === 'path');
-  return { input, parameters, positional, sharedParameters, names };
+  return { input, parameters, positional, sharedParameters };
 }

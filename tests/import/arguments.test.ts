@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bindArguments } from '../../generator/model/arguments.js';
-import { inputKey } from '../../generator/naming/argument-names.js';
+import { inputKey, nameArguments } from '../../generator/naming/argument-names.js';
 import { argumentToFlag } from '../../runtime/core/names.js';
 import { createArgumentReader } from '../../runtime/core/router/validate.js';
 
@@ -135,11 +135,11 @@ test('any wire names give valid names and distinct flags, in any order', () => {
     fc.property(
       fc.uniqueArray(wire, { selector: inputKey, maxLength: 30, size: 'max' }),
       (inputs) => {
-        const { names } = bindArguments(inputs);
+        const names = nameArguments(inputs);
         for (const argument of Object.values(names))
           expect(argument).toMatch(/^(?!action$)[A-Za-z_][A-Za-z0-9_]{0,63}$/);
         expect(new Set(Object.values(names).map(argumentToFlag)).size).toBe(inputs.length);
-        expect(bindArguments(inputs.toReversed()).names).toEqual(names);
+        expect(nameArguments(inputs.toReversed())).toEqual(names);
       },
     ),
     { seed: 1, numRuns: 300 },
