@@ -28,7 +28,9 @@ describe.skipIf(lacksGitea)('an app whose copy of the document is behind', async
     expect(code, stderr).toBe(0);
     expect(stdout).toContain('version.version.get: A read is added');
     expect(stdout).toContain('issue.issue.get: Its reply no longer has "labels[].weight".');
-    expect(stdout).toContain('"labels[].id" changes from string to integer.');
+    expect(stdout).toContain(
+      'issue.issue.get: Its reply changes from string to integer at "labels[].id".',
+    );
     expect((await capsmith(root, 'update', 'gitea')).stderr).toContain('has not changed');
 
     const env = { TOKEN: (await gitea.addUser('ada')).token };
