@@ -24,8 +24,8 @@ const DOCUMENT = {
   components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
   security: [{ token: [] }],
   paths: {
-    '/backup': {
-      get: { responses: { 200: { description: 'The backup', content: bytes } } },
+    '/report': {
+      get: { responses: { 200: { description: 'The report', content: bytes } } },
       post: { requestBody: { required: true, content: bytes }, responses: {} },
     },
   },
@@ -68,20 +68,20 @@ export async function files(context: Pick<Context, 'env'>): Promise<void> {
       return { value, megabytes: peakMegabytes(pid) };
     });
   const saved = (sample: Sample): Sample => {
-    expectIn(`${statSync(join(folder, 'backup.zip')).size}`, `${SIZE}`);
-    rmSync(join(folder, 'backup.zip'));
+    expectIn(`${statSync(join(folder, 'report.zip')).size}`, `${SIZE}`);
+    rmSync(join(folder, 'report.zip'));
     return sample;
   };
   const received = `"received":${SIZE}`;
   const { cliUp, cliDown, mcpUp, mcpDown } = await interleave({
     cliUp: async () => {
-      const run = await cli('POST /backup', '--body', '@up.bin');
+      const run = await cli('POST /report', '--body', '@up.bin');
       expectIn(run.stdout, received);
       return run;
     },
-    cliDown: async () => saved(await cli('GET /backup', '--output-file', 'backup.zip')),
-    mcpUp: () => mcp('POST /backup', { body: { path: 'up.bin' } }, received),
-    mcpDown: async () => saved(await mcp('GET /backup', {}, '')),
+    cliDown: async () => saved(await cli('GET /report', '--output-file', 'report.zip')),
+    mcpUp: () => mcp('POST /report', { body: { path: 'up.bin' } }, received),
+    mcpDown: async () => saved(await mcp('GET /report', {}, '')),
   });
   printHead('A file of 1 GB, and peak memory', 'Surface', 'Upload', 'Download');
   printRow('CLI', withUnit(cliUp), withUnit(cliDown));
