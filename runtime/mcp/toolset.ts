@@ -8,6 +8,7 @@ import { openFilter } from '../core/filter.js';
 import { chain } from '../core/keys.js';
 import { capabilityIdToMcpTool, getDomain } from '../core/names.js';
 import { didYouMean } from '../core/suggestion.js';
+import { shortenMessage } from '../core/text.js';
 import {
   type Answer,
   applyListing,
@@ -94,7 +95,7 @@ export class Toolset {
       return await presentResult(result, subject, limit, continuation);
     } catch (thrown) {
       const error = CapsmithError.from(thrown);
-      error.message = this.#context.secrets.mask(error.message).slice(0, limit);
+      error.message = shortenMessage(this.#context.secrets.mask(error.message), limit);
       throw error;
     }
   }

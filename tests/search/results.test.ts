@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compileFilter } from '../../plugins/filters/jmespath.js';
+import { CapsmithError } from '../../runtime/core/error.js';
 import { parseJson, stringifyJson } from '../../runtime/core/json.js';
 import { Toolset } from '../../runtime/mcp/toolset.js';
 import { Runtime } from '../../runtime/runtime.js';
@@ -17,6 +18,19 @@ async function callTool(entry, input = {}, env = {}) {
 const answer = async (data, input = {}, entry = {}, env = {}) =>
   (await callTool({ handler: () => data, ...entry }, input, env))[0].text;
 const rows = Array.from({ length: 5000 }, (_, id) => ({ id, name: `row ${id}`, tags: ['a', 'b'] }));
+
+test.each([1000, 1001, 5000])(
+  'an error cut to %i characters still says that the write was done',
+  async (limit) => {
+    const handler = () => {
+      throw new CapsmithError('api_error', `It began so. ${'x'.repeat(20_000)}`).afterWrite('done');
+    };
+    const env = { MAX_RESULT_CHARACTERS: `${limit}` };
+    const { message } = await callTool({ handler, mutates: true }, {}, env).catch((error) => error);
+    expect(message.length).toBeLessThanOrEqual(limit);
+    expect(message).toMatch(/^It began so\..*characters left out.*must not be repeated\.$/s);
+  },
+);
 
 describe('a long result', () => {
   test('is cut at whole items, keeps the fields around them and says how to go on', async () => {

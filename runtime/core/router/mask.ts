@@ -11,25 +11,18 @@ import { MASK, type Masker } from '../secrets/masker.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { runInTurns, type Sliced } from '../slices.js';
 import { mapItems } from '../stream.js';
+import { shortenMessage } from '../text.js';
 
 const MAX_MESSAGE_LENGTH = 8000;
-const KEPT_END_LENGTH = 1000;
 const MASKED_NOTE = `A secret in this result was replaced by ${MASK}. Do not write that text back.`;
 const ANY_MASK = new Mark(MASK);
-
-/** Done after masking, since a cut could leave half of a secret. The end holds the advice. */
-function shorten(message: string): string {
-  if (message.length <= MAX_MESSAGE_LENGTH) return message;
-  const start = message.slice(0, MAX_MESSAGE_LENGTH - KEPT_END_LENGTH);
-  const gap = `(${message.length - MAX_MESSAGE_LENGTH} characters left out)`;
-  return `${start} … ${gap} … ${message.slice(-KEPT_END_LENGTH)}`;
-}
 
 function maskError(thrown: unknown, masker: Masker): CapsmithError {
   const error = CapsmithError.from(thrown);
   const { message, writeNote, details } = error;
   return error.with({
-    message: shorten(masker.mask(message)),
+    // A cut before the masking could leave half of a secret.
+    message: shortenMessage(masker.mask(message), MAX_MESSAGE_LENGTH),
     ...(writeNote && { writeNote: masker.mask(writeNote) }),
     ...(details !== undefined && { details: masker.maskData(copyJson(details)) }),
   });
