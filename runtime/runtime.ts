@@ -29,7 +29,7 @@ import { validatedInterceptors } from './core/router/interceptors.js';
 import { maskSecrets } from './core/router/mask.js';
 import { createRouter } from './core/router/router.js';
 import { traceCalls } from './core/router/trace.js';
-import { validateArguments } from './core/router/validate.js';
+import { createValidation } from './core/router/validate.js';
 import { decide, JUDGE, requireAnswer } from './core/router/verdict.js';
 import type { RuntimeOptions } from './core/runtime-options.js';
 import { Secrets } from './core/secrets/secrets.js';
@@ -87,7 +87,7 @@ export class Runtime implements Context {
       enforceAccess,
       ...(gate ? [enforceGate(gate)] : []),
       ...this.provided(STAGES.shield),
-      ...validatedInterceptors(interceptors, validateArguments(app, host.withTimeLimit)),
+      ...validatedInterceptors(interceptors, createValidation(app, host.withTimeLimit)),
       decide(this.provided(JUDGE)[0]),
       ...this.provided(STAGES.prepare),
       ...this.provided(STAGES.approve),

@@ -16,12 +16,10 @@ async function readStream(request: Request, onChunk: (chunk: Uint8Array) => void
 
 export async function answerFetch(server: HttpServer, request: Request): Promise<Response> {
   const url = new URL(request.url);
-  let listeners: ((wasDropped: boolean) => void)[] | undefined = [];
-  const close = (wasDropped: boolean): void => {
-    const waiting = listeners ?? [];
-    listeners = undefined;
-    for (const listener of waiting) listener(wasDropped);
-  };
+  let close = (_wasDropped: boolean): void => {};
+  const closed = new Promise<boolean>((resolve) => {
+    close = resolve;
+  });
   if (request.signal.aborted) close(true);
   request.signal.addEventListener('abort', () => close(true));
   const view: HttpRequest = {
@@ -29,8 +27,7 @@ export async function answerFetch(server: HttpServer, request: Request): Promise
     ...splitTarget(url.pathname + url.search),
     header: (name) => request.headers.get(name) ?? (name === 'host' ? url.host : undefined),
     readBody: (onChunk) => readStream(request, onChunk),
-    onClose: (listener) =>
-      listeners ? listeners.push(listener) : listener(request.signal.aborted),
+    onClose: (listener) => void closed.then(listener),
     toRequest: () => request,
   };
 

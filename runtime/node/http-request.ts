@@ -13,7 +13,7 @@ export class NodeRequest implements HttpRequest {
   readonly query: string;
   readonly response: ServerResponse;
   readonly #incoming: IncomingMessage;
-  #listeners: ((wasDropped: boolean) => void)[] | undefined = [];
+  readonly #closed: Promise<boolean>;
 
   constructor(incoming: IncomingMessage, response: ServerResponse) {
     const { path, query } = splitTarget(incoming.url ?? '');
@@ -22,11 +22,9 @@ export class NodeRequest implements HttpRequest {
     this.query = query;
     this.response = response;
     this.#incoming = incoming;
-    response.on('close', () => {
-      const listeners = this.#listeners ?? [];
-      this.#listeners = undefined;
-      for (const listener of listeners) listener(!response.writableEnded);
-    });
+    this.#closed = new Promise((resolve) =>
+      response.on('close', () => resolve(!response.writableEnded)),
+    );
   }
 
   get remoteAddress(): string | undefined {
@@ -56,8 +54,7 @@ export class NodeRequest implements HttpRequest {
   }
 
   onClose(listener: (wasDropped: boolean) => void): void {
-    if (this.#listeners) this.#listeners.push(listener);
-    else listener(!this.response.writableEnded);
+    void this.#closed.then(listener);
   }
 
   toRequest(): Request {

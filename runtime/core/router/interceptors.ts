@@ -65,33 +65,23 @@ function fitted(interceptor: UserInterceptor): Interceptor {
 }
 
 /**
- * Interceptors see valid arguments as the API will, so that another spelling cannot get past their
- * rules. Invalid ones are passed as they are, since an interceptor may supply what is missing.
+ * The steps that run `interceptors` and then `validate`. Interceptors see valid arguments as the API
+ * will, so that another spelling cannot get past their rules. Invalid ones are passed as they are,
+ * since an interceptor may supply what is missing.
  */
-function validateIfPossible(validate: Interceptor): Interceptor {
-  return (next) => async (call) => {
-    let isValid = false;
-    const proceed: Dispatch = (validated) => {
-      isValid = true;
-      return next(validated);
-    };
-    return validate(proceed)(call).catch((error: CapsmithError) => {
-      if (isValid || error.code !== 'invalid_arguments') throw error;
-      return next(call);
-    });
-  };
-}
-
-/** The steps that run `interceptors` and then `validate`. */
 export function validatedInterceptors(
   interceptors: readonly UserInterceptor[],
-  validate: Interceptor,
+  validate: (call: RoutedCall) => Promise<RoutedCall>,
 ): Interceptor[] {
   if (!Array.isArray(interceptors) || interceptors.some((each) => typeof each !== 'function'))
     throw new CapsmithError(
       'misconfigured',
       'interceptors must be a list of functions, each like (next) => async (call) => next(call).',
     );
-  if (interceptors.length === 0) return [validate];
-  return [validateIfPossible(validate), ...interceptors.map(fitted), validate];
+  const before: Interceptor = (next) => (call) =>
+    validate(call).then(next, (error: CapsmithError) =>
+      error.code === 'invalid_arguments' ? next(call) : Promise.reject(error),
+    );
+  const after: Interceptor = (next) => (call) => validate(call).then(next);
+  return interceptors.length > 0 ? [before, ...interceptors.map(fitted), after] : [after];
 }

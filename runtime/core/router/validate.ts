@@ -1,7 +1,7 @@
 // The one path by which arguments are read and checked, whatever surface they came from.
 
 import type { AppDeclarations } from '../app.js';
-import type { Interceptor, RoutedCall } from '../call.js';
+import type { RoutedCall } from '../call.js';
 import type { Capability, JsonSchema } from '../declarations.js';
 import { CapsmithError } from '../error.js';
 import { OPEN_FILE } from '../files.js';
@@ -113,8 +113,11 @@ function allowPaths(input: JsonSchema, definitions: Definitions): [JsonSchema, D
   return [change(input), (name) => changed.get(name)];
 }
 
-/** Reading arguments a second time changes nothing, so this may stand in a chain twice. */
-export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): Interceptor {
+/** Gives the call with its arguments read. Reading them a second time changes nothing. */
+export function createValidation(
+  app: AppDeclarations,
+  timeLimit?: TimeLimit,
+): (call: RoutedCall) => Promise<RoutedCall> {
   const readers = new Map<string, Reader>();
   const load = async (call: RoutedCall, key: string): Promise<Reader> => {
     const { capability } = call;
@@ -128,9 +131,9 @@ export function validateArguments(app: AppDeclarations, timeLimit?: TimeLimit): 
     readers.set(key, reader);
     return reader;
   };
-  return (next) => async (call) => {
+  return async (call) => {
     const key = OPEN_FILE.get(call) ? `${call.id} with paths` : call.id;
     const read = readers.get(key) ?? (await load(call, key));
-    return await next({ ...call, arguments: read(call.arguments) });
+    return { ...call, arguments: read(call.arguments) };
   };
 }
