@@ -34,6 +34,8 @@ function listQueries(body: unknown): unknown[] {
   const pending = new Set([parseWithinLimits(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
+    // A step of a JSON Patch may copy a field to one that is shown, or test a guess at it.
+    if ('op' in value) queries.push(value.op === 'test' ? value.path : value.from);
     for (const [key, given] of Object.entries(value)) {
       const member = parseWithinLimits(given);
       if (isQuerying(key, member)) queries.push(member);
