@@ -1,5 +1,5 @@
 // Reading, comparing and changing the values of a record.
-import { isEqualJson, isRecord } from '../../runtime/core/index.js';
+import { getJsonType, groupBy, isEqualJson, isRecord } from '../../runtime/core/index.js';
 import { WITHHELD } from '../withholding/index.js';
 
 export type Path = string[];
@@ -65,17 +65,10 @@ export const holdsMark = (value: unknown): boolean =>
 export function isSame(one: unknown, other: unknown): boolean {
   if (one === undefined || one === null || other === undefined || other === null)
     return isEmpty(one) && isEmpty(other);
-  if (!isContainer(one) || !isContainer(other))
-    return (
-      !isContainer(one) &&
-      !isContainer(other) &&
-      (isEqualJson(one, other) || `${one}` === `${other}`)
-    );
-  if (
-    Array.isArray(one) !== Array.isArray(other) ||
-    Reflect.get(one, 'length') !== Reflect.get(other, 'length')
-  )
-    return false;
+  if (getJsonType(one) !== getJsonType(other))
+    return !isContainer(one) && !isContainer(other) && `${one}` === `${other}`;
+  if (!isContainer(one) || !isContainer(other)) return isEqualJson(one, other);
+  if (Array.isArray(one) && one.length !== getMember(other, 'length')) return false;
   return listBothKeys(one, other).every((key) =>
     isSame(getMember(one, key), getMember(other, key)),
   );
@@ -105,31 +98,39 @@ export function findIdentifier(stored: unknown[], given: unknown[] = stored): st
   });
 }
 
+/** Each value that an item shows, with its path. Without `withLists`, a list counts as any other. */
+function listShown(item: unknown, withLists: boolean): unknown[] {
+  const shown = listChanges(undefined, item).filter((each) => !isMark(each.new));
+  const pairs = shown.map(({ path, new: value }) => {
+    if (!Array.isArray(value)) return [path, `${value}`];
+    return [path, withLists && value.map((inner) => listShown(inner, true))];
+  });
+  return pairs.sort();
+}
+
 /**
  * For each written item, the index of the stored one that it stands for, or -1. Without an
- * identifier, that is the one which shows the same values, or else the only one that is left.
+ * identifier, that is the one which shows the same values, or else differs only in its lists, or
+ * else is the only one that is left.
  */
 export function matchItems(
   given: unknown[],
   stored: unknown[],
   key = findIdentifier(stored, given),
 ): number[] {
-  const identify = (item: unknown): string =>
-    key
-      ? `${getMember(item, key)}`
-      : JSON.stringify(
-          listChanges(undefined, item)
-            .filter((each) => !isMark(each.new))
-            .map((each) => `${each.path}=${isContainer(each.new) ? '' : each.new}`)
-            .sort(),
-        );
-  const free = new Map<string, number[]>();
-  for (const [index, item] of stored.entries())
-    free.set(identify(item), [...(free.get(identify(item)) ?? []), index]);
-  const matches = given.map((item) => free.get(identify(item))?.shift() ?? -1);
-  const [left, another] = [...free.values()].flat();
-  const isOneChanged = !key && given.length === stored.length && another === undefined;
-  return isOneChanged ? matches.map((index) => (index < 0 ? (left ?? -1) : index)) : matches;
+  const matches = given.map(() => -1);
+  const free = new Set(stored.keys());
+  const matchBy = (identify: (item: unknown) => string): number[] => {
+    const candidates = groupBy(free, (index) => identify(stored[index]));
+    for (const [place, item] of given.entries())
+      if (matches[place] === -1) matches[place] = candidates.get(identify(item))?.shift() ?? -1;
+    for (const index of matches) free.delete(index);
+    return matches;
+  };
+  if (key) return matchBy((item) => `${getMember(item, key)}`);
+  matchBy((item) => JSON.stringify(listShown(item, true)));
+  matchBy((item) => JSON.stringify(listShown(item, false)));
+  return given.length === stored.length && free.size === 1 ? matchBy(() => '') : matches;
 }
 
 /** The step that names an item in a path: its identifier, or else its place. */

@@ -97,6 +97,27 @@ describe('undo names', () => {
   });
 });
 
+test('items that differ only in an inner list keep their own secrets when they swap places', async () => {
+  const mirror = object({ hosts: { type: 'array', items: text }, password: text });
+  const patchBody = json(withFields({ mirrors: { type: 'array', items: mirror } }));
+  const { call, state } = await openKilns({ patchBody });
+  const stored = ['a', 'b'].map((host) => ({ hosts: [host], password: `secret-of-${host}` }));
+  state.kilns[1].mirrors = stored;
+  const mirrors = stored.toReversed().map(({ hosts }) => ({ hosts, password: '[withheld]' }));
+  await call('update', { mirrors });
+  expect(state.kilns[1].mirrors).toEqual(stored.toReversed());
+});
+
+test('a list whose items have an object named length can be put back', async () => {
+  const parcels = (value) => [{ length: { value, unit: 'cm' } }];
+  const patchBody = json(withFields({ parcels: { type: 'array' } }));
+  const { call, undo, state } = await openKilns({ patchBody });
+  state.kilns[1].parcels = parcels(1);
+  const { meta } = await call('update', { parcels: parcels(2) });
+  expect((await undo(meta.changeId)).notUndone).toEqual([]);
+  expect(state.kilns[1].parcels).toEqual(parcels(1));
+});
+
 test("a script's one changeId covers the edits that it made before it asked", async () => {
   const kilns = await openKilns({
     policy: 'allow: ["*"]\nask: [{ id: kiln.kiln.update, when: { heat: 2 } }]',
@@ -204,6 +225,21 @@ describe('a JSON Patch', () => {
     const { call, methods } = await openKilns({ patchBody: STEPS });
     await expect(call('update', { body: [step] })).rejects.toThrow('would reveal');
     expect(methods()).toEqual(['GET']);
+  });
+
+  test.each([
+    { op: 'copy', from: '/site', path: '/name' },
+    { op: 'move', from: '/site', path: '/name' },
+    { op: 'test', path: '/site', value: 'guess' },
+  ])('cannot $op a field under withhold where the record is not read first', async (step) => {
+    const { call, methods } = await openKilns({
+      patchBody: STEPS,
+      manifest: '  withhold: [site]\n',
+      policy: 'allow: ["*"]\nask: [kiln.kiln.get]',
+    });
+    for (const surface of ['mcp', 'cli'])
+      await expect(call('update', { body: [step] }, { surface })).rejects.toThrow('would reveal');
+    expect(methods()).toEqual([]);
   });
 
   test('that sets a password does not show it in the question', async () => {
