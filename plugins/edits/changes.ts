@@ -1,7 +1,6 @@
 // The changes that can be undone. Each is kept for a day, encrypted, for its own caller.
 
 import {
-  Cache,
   type Caller,
   type Context,
   canonicalJson,
@@ -36,13 +35,8 @@ const KEPT_MS = 86_400_000;
 const PAUSED_MS = 7_200_000;
 const MAX_LENGTH = 16 * 1024 * 1024;
 
-/** A digest takes a trip through the thread pool, which each edit would wait for. */
-const prefixes = new Cache<string>(1000);
-
-async function makePrefix(caller: Caller): Promise<string> {
-  const { name } = caller.owner ?? caller;
-  return prefixes.get(name) ?? prefixes.set(name, `change:${await sha256(name)}:`);
-}
+const makePrefix = async (caller: Caller): Promise<string> =>
+  `change:${await sha256((caller.owner ?? caller).name)}:`;
 
 function join(earlier: ChangeSet | undefined, later: ChangeSet): ChangeSet {
   const others = { ...earlier?.others };
@@ -99,14 +93,8 @@ export async function listChangeSets(context: Context, caller: Caller): Promise<
   for (const key of await (await context.secretStore()).keys(prefix)) {
     const changeId = key.slice(prefix.length);
     const { time, edits = [] } = (await findChanges(context, caller, changeId)) ?? {};
-    const [first] = edits;
-    if (time && first)
-      rows.push({
-        changeId,
-        time,
-        edits: edits.length,
-        first: `${first.id} ${stringifyJson(first.address)}`,
-      });
+    const first = edits[0] && `${edits[0].id} ${stringifyJson(edits[0].address)}`;
+    if (time && first) rows.push({ changeId, time, edits: edits.length, first });
   }
   return rows.sort((one, other) => other.time.localeCompare(one.time));
 }

@@ -7,7 +7,6 @@ import {
   type Context,
   type Definitions,
   type Dispatch,
-  definitionsFor,
   findText,
   isEqualJson,
   isForAgent,
@@ -19,101 +18,35 @@ import {
   withMeta,
 } from '../../runtime/core/index.js';
 import { ANY_WITHHELD, loadWithholding } from '../withholding/index.js';
-import { readBody } from './body.js';
 import type { KeptEdit } from './changes.js';
-import { type Envelope, findEnvelope, unwrap } from './envelope.js';
+import { findEnvelope, unwrap } from './envelope.js';
 import { refuseErasure } from './erasure.js';
-import { Shape } from './fields.js';
-import { chooseVariant, classifyWrite } from './kinds.js';
 import {
-  compareRecord,
+  describeOutcome,
   detailChanges,
-  findReference,
   findTitle,
-  listOverwritten,
-  type Outcome,
-  reportOutcome,
+  type Plan,
   showsAll,
   withholdChanges,
 } from './outcome.js';
-import { predict, type Write } from './predict.js';
+import { predict } from './predict.js';
 import {
+  type Found,
   findLastInPath,
   isReadingOf,
+  pickAddress,
   type Reading,
   readRecord,
-  type Subject,
+  SOURCE,
   UNCOMPRESSED,
 } from './record.js';
 import { dropReply, keepWithheld } from './reply.js';
-import {
-  type Filling,
-  fill,
-  findFillings,
-  findOmitted,
-  refuseRevealingSteps,
-  removeMarks,
-} from './restore.js';
+import { type Filling, fill, findFillings, refuseRevealingSteps, removeMarks } from './restore.js';
 import type { Steps } from './state.js';
-import {
-  type Change,
-  getAt,
-  getMember,
-  isContainer,
-  isSame,
-  listChanges,
-  printPath,
-} from './tree.js';
+import { isContainer, isSame, listChanges, printPath } from './tree.js';
+import { describeWrite, type Subject } from './write.js';
 
 type Values = RoutedCall['arguments'];
-
-/** What an edit is about to do to the record that was read. */
-interface Plan {
-  reader: Capability;
-  envelope: Envelope;
-  before: unknown;
-  write: Write;
-  /** The record as it should be afterwards. */
-  expected: unknown;
-  intended: Change[];
-}
-
-export function describeWrite(
-  { capability: declared, arguments: values }: Subject,
-  definitions: Definitions,
-): Write & { toArguments(body: unknown): Values } {
-  const capability = chooseVariant(declared, values);
-  const { value: body, schema, toArguments } = readBody(capability, values, definitions);
-  const kind = classifyWrite(capability, body);
-  const shape = new Shape(
-    kind === 'steps' ? {} : schema,
-    definitions,
-    capability.edit?.replyFields,
-  );
-  return { kind, body, shape, mergedLists: capability.edit?.mergedLists, toArguments };
-}
-
-/**
- * The arguments outside the body, without those that hold only for one request. They get the
- * defaults that validation gives the write, since its read may have others.
- */
-function pickAddress({ capability, arguments: values }: Subject, definitions: Definitions): Values {
-  const findDefault = (argument: string): unknown => {
-    const input = new Shape(capability.input, definitions);
-    const isFilled = capability.applyDefaults || input.required.includes(argument);
-    return isFilled ? input.member(argument).default : undefined;
-  };
-  const parameters = (capability.endpoint?.parameters ?? []).filter(
-    (each) =>
-      each.in !== 'body' && each.argument !== capability.idempotencyKey && !/^if-/i.test(each.name),
-  );
-  return Object.fromEntries(
-    parameters.flatMap(({ argument = '' }) => {
-      const value = getMember(values, argument) ?? findDefault(argument);
-      return value === undefined ? [] : [[argument, value]];
-    }),
-  );
-}
 
 /** The field that the path gives too, which a PUT so need not repeat. */
 function pickOwnName({ capability, arguments: values }: Subject, record: unknown): Values {
@@ -135,28 +68,29 @@ export class Edit implements Steps {
   /** Is set once the write has been made, if it can be undone. */
   kept: KeptEdit | undefined;
   readonly #context: Context;
-  #definitions: Definitions = () => undefined;
+  readonly #definitions: Definitions;
   /** The arguments with which a read, once it has passed the interceptors, reaches the record. */
-  #address: Values = {};
+  #address: Values;
   #reading: Promise<Reading> | undefined;
   /** The body holds values of the record that was read, so it may go to no other. */
   #isBound: boolean;
   #fillings: Filling[] = [];
-  #etag: string | undefined;
+  /** The record that the write must still find. */
+  #condition: Found | undefined;
   #plan: Plan | undefined;
   #uncheckedReason: string | undefined;
 
-  /** `reading` is the one from which the write's body was made. */
-  constructor(context: Context, reading?: Reading) {
+  constructor(context: Context, call: RoutedCall, definitions: Definitions) {
+    const source = SOURCE.get(call);
     this.#context = context;
-    this.#reading = reading && Promise.resolve(reading);
-    this.#isBound = reading !== undefined;
+    this.#definitions = definitions;
+    this.#address = pickAddress(call, definitions);
+    this.#reading = source && Promise.resolve(source);
+    this.#isBound = source !== undefined;
   }
 
   /** Before validation, since a mark may stand for a number or for a required field. */
   async shield(call: RoutedCall, next: Dispatch): Promise<Result> {
-    this.#definitions = await definitionsFor(this.#context.app, call.capability.input);
-    this.#address = pickAddress(call, this.#definitions);
     const values = await this.#restore(call);
     const restored = this.#fillings.flatMap(({ real }) => (real === undefined ? [] : [real]));
     const result = await next({ ...call, arguments: values }).catch(async (thrown) => {
@@ -178,16 +112,15 @@ export class Edit implements Steps {
   /** After validation and the policy, and before anyone is asked. */
   async check(call: RoutedCall): Promise<void> {
     const { capability } = call;
-    if (this.#isBound) await this.#readTarget(call);
-    if (!isForAgent(call) || (call.dryRun && !call.parent)) return;
-    if (!capability.edit) {
-      if (isOpaqueEdit(capability)) this.#uncheckedReason = 'its body is text or a file';
-      return;
-    }
+    const isChecked = isForAgent(call) && (!call.dryRun || call.parent);
+    if (isChecked && isOpaqueEdit(capability)) this.#uncheckedReason = 'its body is text or a file';
+    const edit = isChecked && capability.edit;
+    if (!edit && !this.#isBound) return;
     const reading = await this.#readTarget(call);
     if (reading.state === 'unchecked') this.#uncheckedReason = reading.reason;
     if (reading.state !== 'found') return;
-    this.#etag = reading.etag;
+    this.#condition = reading;
+    if (!edit) return;
     const given = describeWrite(call, this.#definitions);
     const envelope = isContainer(given.body) && findEnvelope(reading.real, given);
     if (!envelope || (Array.isArray(given.body) && given.kind !== 'steps')) {
@@ -202,52 +135,53 @@ export class Edit implements Steps {
     };
     refuseRevealingSteps(before, write);
     const { record: expected, losses } = predict(before, write);
-    const allowed = (call.arguments[capability.edit.allowErase] ?? []) as string[];
+    const allowed = (call.arguments[edit.allowErase] ?? []) as string[];
     refuseErasure(capability, write.kind, losses, allowed);
     const intended = listChanges(before, expected);
-    this.#plan = { reader: reading.reader, envelope, before, write, expected, intended };
+    this.#plan = {
+      capability,
+      reader: reading.reader,
+      envelope,
+      before,
+      write,
+      expected,
+      intended,
+    };
   }
 
-  async preview(call: RoutedCall): Promise<Preview | undefined> {
+  async preview(call: RoutedCall): Promise<Preview> {
     // A question is worth asking without its title.
     const reading = isOpaqueEdit(call.capability)
       ? undefined
       : await this.#readTarget(call).catch(() => undefined);
-    if (this.#uncheckedReason) {
-      const { kind } = describeWrite(call, this.#definitions);
-      const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
-      const warning = `${loss}It was not checked against the stored record, and cannot be undone.`;
-      const title = reading?.state === 'found' ? findTitle(reading.shown) : undefined;
-      return this.#context.secrets.maskData({ title, warning, changes: [] }) as Preview;
-    }
-    if (reading?.state !== 'found') return undefined;
-    const shown = this.#plan ? await withholdChanges(this.#plan.intended, call, this.#plan) : [];
-    const changes = detailChanges(shown).map((change) => ({
-      ...change,
-      path: printPath(change.path),
-    }));
-    return this.#context.secrets.maskData({ title: findTitle(reading.shown), changes }) as Preview;
+    const title = reading?.state === 'found' ? findTitle(reading.shown) : undefined;
+    const shown = this.#plan ? await withholdChanges(this.#plan.intended, this.#plan) : [];
+    const changes = detailChanges(shown).map((each) => ({ ...each, path: printPath(each.path) }));
+    const { kind } = describeWrite(call, this.#definitions);
+    const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
+    const warning =
+      this.#uncheckedReason &&
+      `${loss}It was not checked against the stored record, and cannot be undone.`;
+    return this.#context.secrets.maskData({ title, warning, changes }) as Preview;
   }
 
   /** Sends the write only if the record is still the one that was read. */
   async send(call: RoutedCall, next: Dispatch): Promise<Result> {
     const own = call.capability.endpoint?.parameters.find(({ name }) => /^if-match$/i.test(name));
     const isOwn = own && (own.fixed || call.arguments[own.argument ?? ''] !== undefined);
-    if (!this.#etag || call.dryRun || isOwn) return next(call);
+    const { etag, real } = this.#condition ?? {};
+    if (!etag || call.dryRun || isOwn) return next(call);
     try {
-      return await next(REQUEST_HEADERS.with(call, { ...UNCOMPRESSED, 'If-Match': this.#etag }));
+      return await next(REQUEST_HEADERS.with(call, { ...UNCOMPRESSED, 'If-Match': etag }));
     } catch (thrown) {
       // After a retry, the change may be this write's own first try.
       const { apiStatus, writeOutcome } = CapsmithError.from(thrown);
       if (apiStatus !== 412 || writeOutcome) throw thrown;
     }
     // A proxy may alter ETags, so only a record that has really changed is a conflict.
-    const [before, now] = [await this.#readOnce(call), await this.#read(call)];
-    const isUnchanged =
-      before.state === 'found' &&
-      now.state === 'found' &&
-      (now.etag === this.#etag || isEqualJson(before.real, now.real));
-    if (isUnchanged) return next(call);
+    const now = await this.#read(call);
+    if (now.state === 'found' && (now.etag === etag || isEqualJson(real, now.real)))
+      return next(call);
     throw new CapsmithError(
       'conflict',
       `${call.id} changed nothing, because someone else changed the record meanwhile. Read it again, and repeat the edit if it still fits.`,
@@ -255,11 +189,7 @@ export class Edit implements Steps {
   }
 
   #read(call: RoutedCall): Promise<Reading> {
-    return readRecord(
-      this.#context,
-      { capability: call.capability, arguments: this.#address },
-      call,
-    );
+    return readRecord(this.#context, call.capability, this.#address, call);
   }
 
   #readOnce(call: RoutedCall): Promise<Reading> {
@@ -289,7 +219,7 @@ export class Edit implements Steps {
 
   /** Gives the arguments with the withheld values put back. */
   async #restore(call: RoutedCall): Promise<Values> {
-    const { id, capability, dryRun, parent, arguments: given } = call;
+    const { capability, dryRun, parent, arguments: given } = call;
     if (!isRecord(given)) return given;
     const write = describeWrite(call, this.#definitions);
     const isMarked = findText(write.body, ANY_WITHHELD) !== undefined;
@@ -297,80 +227,32 @@ export class Edit implements Steps {
       write.kind === 'replace' || capability.edit || capability.endpoint?.method === 'PATCH';
     if (!mayUpdate || !capability.endpoint?.body || isOpaqueEdit(capability)) return given;
     if (dryRun && !parent) return isMarked ? write.toArguments(removeMarks(write.body)) : given;
-    if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false)))
-      return given;
-    const pending = capability.isReadAbove ? undefined : this.#readOnce(call);
-    // A POST that is no edit only might replace the record, so a failed read does not stop it.
-    const mayFail = capability.endpoint.method === 'POST' && !capability.edit && !isMarked;
-    const reading = await (mayFail ? pending?.catch(() => undefined) : pending);
-    if (reading?.state === 'absent') return given;
-    const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
-    if (envelope) {
-      const { fillings, isDoubtful } = findFillings(
-        { real: unwrap(reading.real, envelope), shown: unwrap(reading.shown, envelope) },
-        write,
-      );
-      const real = fill(write.body, fillings, 'real');
-      // An agent's edit is stopped for any item that it would drop.
-      const lost =
-        isDoubtful &&
-        !isForAgent(call) &&
-        (await findOmitted(capability, { ...write, body: real }));
-      if (lost)
-        throw new CapsmithError(
-          'invalid_arguments',
-          `An item leaves out ${lost}, which is withheld, and matches no stored item. It could erase that value, so nothing was sent. Keep each item's id, or give the field.`,
-        );
-      this.#fillings = fillings;
-      if (fillings.every((each) => each.real === undefined)) return given;
-      this.#isBound = true;
-      this.#etag = reading.etag;
-      return write.toArguments(real);
-    }
-    const omitted = await findOmitted(capability, write);
-    if (!omitted || capability.endpoint.method === 'POST') return given;
-    throw new CapsmithError(
-      'forbidden',
-      `${id} would replace what is stored, and leaves out ${omitted}, which the app withholds. The app cannot read the record to keep that value, so nothing was sent.`,
-    );
+    this.#fillings = await findFillings(call, write, isMarked, () => this.#readOnce(call));
+    if (this.#fillings.every(({ real }) => real === undefined)) return given;
+    this.#isBound = true;
+    return write.toArguments(fill(write.body, this.#fillings, 'real'));
   }
 
   /** The record after the write: from the reply if that shows all of it, or else read again. */
   async #findAfter(call: RoutedCall, plan: Plan, result: Result): Promise<unknown> {
-    const { reader, envelope, before, write, expected } = plan;
+    const { reader, envelope, write } = plan;
     // A write that was only accepted has yet to take effect.
     if (result.meta?.status === 202) return undefined;
     const { withholdData } = await loadWithholding();
     const reply = result.kind === 'json' ? withholdData(result.data, reader, true) : undefined;
     const answered = findEnvelope(reply, write);
     const after = answered && unwrap(reply, answered);
-    if (after && showsAll(after, before, expected, write.shape)) return after;
+    if (after && showsAll(after, plan)) return after;
     const reading = await this.#read(call).catch(() => undefined);
     return reading?.state === 'found' ? unwrap(reading.shown, envelope) : undefined;
   }
 
   async #report(call: RoutedCall, plan: Plan, result: Result): Promise<Result> {
-    const { envelope, before, write, intended } = plan;
     const after = await this.#findAfter(call, plan, result);
-    const found: Outcome = after
-      ? compareRecord(before, after, intended, write)
-      : { changes: intended, ignored: [], cleared: [], unconfirmed: intended };
-    const overwritten = intended.flatMap(listOverwritten);
-    const changes = [...(await withholdChanges(found.changes, call, plan)), ...overwritten];
-    // An undo must also account for what the record does not show.
-    const unseen = after ? await withholdChanges(found.unconfirmed, call, plan) : [];
-    const kept = [...changes, ...unseen].map((change) => {
-      const by = findReference(getAt(write.body, change.path), change, write.shape.at(change.path));
-      return { ...change, by };
-    });
-    if (kept.length > 0)
-      this.kept = {
-        id: call.id,
-        address: this.#address,
-        envelope,
-        changes: this.#context.secrets.of(call.caller).maskData(kept) as KeptEdit['changes'],
-      };
-    const { changed, notes } = reportOutcome({ ...found, changes });
+    const { changed, notes, kept } = await describeOutcome(after, plan);
+    const changes = this.#context.secrets.of(call.caller).maskData(kept) as typeof kept;
+    if (changes.length > 0)
+      this.kept = { id: call.id, address: this.#address, envelope: plan.envelope, changes };
     return withMeta(result, { changed, ...(notes.length > 0 && { notes }) });
   }
 }

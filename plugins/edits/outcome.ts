@@ -1,8 +1,8 @@
 // What an edit changes, as a person or a model may be told it.
-import { type Capability, isRecord, stringifyJson } from '../../runtime/core/index.js';
+import { type Capability, isRecord, joinSome, stringifyJson } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
-import type { Shape } from './fields.js';
-import type { Write } from './predict.js';
+import type { KeptEdit } from './changes.js';
+import type { Envelope } from './envelope.js';
 import {
   type Change,
   findIdentifier,
@@ -19,8 +19,21 @@ import {
   printPath,
   setAt,
 } from './tree.js';
+import type { Write } from './write.js';
 
-export interface Outcome {
+/** What an edit is about to do to the record that was read. */
+export interface Plan {
+  capability: Capability;
+  reader: Capability;
+  envelope: Envelope;
+  before: unknown;
+  write: Write;
+  /** The record as it should be afterwards. */
+  expected: unknown;
+  intended: Change[];
+}
+
+interface Outcome {
   changes: Change[];
   /** Sent, and still at their old values. */
   ignored: Change[];
@@ -34,20 +47,15 @@ const MAX_REPORTED = 12;
 const MAX_VALUE_LENGTH = 80;
 
 /** The write and its read may each withhold fields, also by what stands beside them. */
-export async function withholdChanges(
-  changes: Change[],
-  { capability }: { capability: Capability },
-  { reader, before }: { reader: Capability; before: unknown },
-): Promise<Change[]> {
+export async function withholdChanges(changes: Change[], plan: Plan): Promise<Change[]> {
+  const { capability, reader, before } = plan;
   const { withholdData } = await loadWithholding();
   const changed = changes.reduce((all, change) => setAt(all, change.path, change.new), before);
   const record = withholdData(withholdData(changed, capability), reader);
-  const show = ({ path, old, new: value }: Change): unknown =>
-    value === undefined
-      ? undefined
-      : isMark(old)
-        ? WITHHELD
-        : (getAt(record, path) ?? (value === null ? null : WITHHELD));
+  const show = ({ path, old, new: value }: Change): unknown => {
+    if (value === undefined) return undefined;
+    return isMark(old) ? WITHHELD : (getAt(record, path) ?? (value === null ? null : WITHHELD));
+  };
   return changes.map((change) => ({ ...change, new: show(change) }));
 }
 
@@ -56,7 +64,8 @@ const isReference = (sent: unknown, shown: unknown): boolean =>
   [sent].flat().every((each) => !isContainer(each)) && [shown].flat().some(isRecord);
 
 /** The key by which a request names the objects of a change, if it does not give them whole. */
-export function findReference(sent: unknown, change: Change, shape: Shape): string | undefined {
+function findReference(change: Change, write: Write): string | undefined {
+  const [sent, shape] = [getAt(write.body, change.path), write.shape.at(change.path)];
   const [first] = [sent].flat();
   const keys = [change.new].flat().filter(isRecord).flatMap(Object.entries);
   const used = isReference(sent, change.new) && keys.find(([, value]) => value === first)?.[0];
@@ -68,17 +77,12 @@ export function findReference(sent: unknown, change: Change, shape: Shape): stri
 }
 
 /** Whether a reply has each writable value that the write was to keep. Some give only a few. */
-export function showsAll(
-  after: unknown,
-  before: unknown,
-  expected: unknown,
-  shape: Shape,
-): boolean {
+export function showsAll(after: unknown, { before, expected, write }: Plan): boolean {
   const lacks = ({ path, old, new: value }: Change): boolean =>
     value === undefined &&
     !isEmpty(getAt(expected, path)) &&
     !isEmpty(old) &&
-    shape.isWritableAt(path);
+    write.shape.isWritableAt(path);
   // Where the record was empty, a mere receipt would lack nothing.
   const isRelated = Object.keys(Object(expected)).some(
     (key) => getMember(after, key) !== undefined,
@@ -87,7 +91,7 @@ export function showsAll(
 }
 
 /** The withheld values inside a list that a change replaces, since the list shows no difference. */
-export function listOverwritten({ path, old, new: value }: Change): Change[] {
+function listOverwritten({ path, old, new: value }: Change): Change[] {
   const enter = (key: string, stored: unknown, given: unknown): Change[] => {
     const inner = { path: [...path, key], old: stored, new: given };
     if (!isMark(stored)) return listOverwritten(inner);
@@ -110,12 +114,8 @@ function includes(stored: unknown, meant: unknown): boolean {
 }
 
 /** Holds what was meant against the record as it is afterwards. */
-export function compareRecord(
-  before: unknown,
-  after: unknown,
-  intended: Change[],
-  { body, shape }: Write,
-): Outcome {
+function compareRecord(after: unknown, { before, intended, write }: Plan): Outcome {
+  const { body, shape } = write;
   const outcome: Outcome = { changes: [], ignored: [], cleared: [], unconfirmed: [] };
   for (const change of intended) {
     const { path, old, new: meant } = change;
@@ -170,20 +170,28 @@ function shorten(value: unknown): unknown {
   return Array.isArray(value) ? `(${value.length} items)` : `(${text.length} characters)`;
 }
 
-/** In a few tokens: each path with its old and its new value. */
-export function reportOutcome({ changes, ignored, cleared, unconfirmed }: Outcome): {
-  changed: object;
-  notes: string[];
-} {
-  const all = detailChanges(changes);
+/** For the result, each path with its old and its new value in a few tokens. For an undo, all. */
+export async function describeOutcome(
+  after: unknown,
+  plan: Plan,
+): Promise<{ changed: object; notes: string[]; kept: KeptEdit['changes'] }> {
+  const { intended, write } = plan;
+  const { changes, ignored, cleared, unconfirmed }: Outcome = after
+    ? compareRecord(after, plan)
+    : { changes: intended, ignored: [], cleared: [], unconfirmed: intended };
+  const shown = [...(await withholdChanges(changes, plan)), ...intended.flatMap(listOverwritten)];
+  // An undo must also account for what the record does not show.
+  const unseen = after ? await withholdChanges(unconfirmed, plan) : [];
+  const kept = [...shown, ...unseen].map((each) => ({ ...each, by: findReference(each, write) }));
+  const all = detailChanges(shown);
   const pairs = all
     .slice(0, MAX_REPORTED)
     .map((each) => [printPath(each.path), [shorten(each.old), shorten(each.new)]]);
   const list = (some: Change[]): string =>
-    some
-      .slice(0, MAX_REPORTED)
-      .map(({ path }) => printPath(path))
-      .join(', ');
+    joinSome(
+      some.map(({ path }) => printPath(path)),
+      MAX_REPORTED,
+    );
   const notes = [
     all.length > MAX_REPORTED && `${all.length - MAX_REPORTED} more values changed.`,
     ignored.length > 0 &&
@@ -191,7 +199,11 @@ export function reportOutcome({ changes, ignored, cleared, unconfirmed }: Outcom
     cleared.length > 0 && `The API also cleared ${list(cleared)}, which you did not send.`,
     unconfirmed.length > 0 && `The API does not show whether it took ${list(unconfirmed)}.`,
   ];
-  return { changed: Object.fromEntries(pairs), notes: notes.filter((note) => note !== false) };
+  return {
+    changed: Object.fromEntries(pairs),
+    notes: notes.filter((note) => note !== false),
+    kept,
+  };
 }
 
 const TITLES = [

@@ -3,7 +3,6 @@
 import { isRecord, keyInPointer } from '../../runtime/core/index.js';
 import { findLosses, type Loss } from './erasure.js';
 import type { Shape } from './fields.js';
-import type { Kind } from './kinds.js';
 import {
   findIdentifier,
   getAt,
@@ -14,14 +13,7 @@ import {
   type Path,
   setAt,
 } from './tree.js';
-
-export interface Write {
-  kind: Kind;
-  body: unknown;
-  shape: Shape;
-  /** For a strategic merge: the key by which a list's items are merged, by `name` or `parent.name`. */
-  mergedLists?: Record<string, string>;
-}
+import type { Write } from './write.js';
 
 export interface Prediction {
   record: unknown;
@@ -66,35 +58,22 @@ function merge(record: unknown, { body, shape }: Write, lists?: Write['mergedLis
 export const readPointer = (pointer: unknown): Path =>
   `${pointer}`.split('/').slice(1).map(keyInPointer);
 
-/** As `setAt`, and it also leads into lists. `op` is a JSON Patch's. */
-export function changeAt(
-  target: unknown,
-  [key, ...rest]: Path,
-  op: unknown,
-  value: unknown,
-): unknown {
-  if (key === undefined) return op === 'remove' ? undefined : value;
-  if (!Array.isArray(target))
-    return setAt(target, [key], changeAt(getMember(target, key), rest, op, value));
-  const index = key === '-' ? target.length : Number(key);
-  if (rest.length === 0 && op === 'remove') return target.toSpliced(index, 1);
-  return target.toSpliced(
-    index,
-    rest.length === 0 && op === 'add' ? 0 : 1,
-    changeAt(target[index], rest, op, value),
-  );
+/** A JSON Patch's `add`, which in a list inserts an item. */
+function addAt(record: unknown, path: Path, value: unknown): unknown {
+  const [holder, key] = [path.slice(0, -1), path.at(-1)];
+  const list = getAt(record, holder);
+  if (!Array.isArray(list)) return setAt(record, path, value);
+  return setAt(record, holder, list.toSpliced(key === '-' ? list.length : Number(key), 0, value));
 }
 
 /** One step of RFC 6902. */
 export function applyStep(record: unknown, step: unknown): unknown {
-  const { op, path, from, value } = isRecord(step)
-    ? step
-    : ({ op: 'test' } as Record<string, unknown>);
-  if (op === 'test') return record;
-  if (op !== 'move' && op !== 'copy') return changeAt(record, readPointer(path), op, value);
-  const moved = getAt(record, readPointer(from));
-  const rest = op === 'move' ? changeAt(record, readPointer(from), 'remove', undefined) : record;
-  return changeAt(rest, readPointer(path), 'add', moved);
+  if (!isRecord(step) || step.op === 'test') return record;
+  const [path, from] = [readPointer(step.path), readPointer(step.from)];
+  if (step.op === 'add') return addAt(record, path, step.value);
+  if (step.op === 'copy') return addAt(record, path, getAt(record, from));
+  if (step.op === 'move') return addAt(setAt(record, from, undefined), path, getAt(record, from));
+  return setAt(record, path, step.op === 'remove' ? undefined : step.value);
 }
 
 /** The fields that cannot be written stay, since they are the server's. */

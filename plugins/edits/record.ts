@@ -7,16 +7,20 @@ import {
   type Capability,
   CapsmithError,
   type Context,
+  type Definitions,
   getData,
   isRecord,
   MASK,
   type Parameter,
   type Result,
   type RoutedCall,
+  StateKey,
 } from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
+import { Shape } from './fields.js';
 import { STEPS } from './state.js';
 import { getMember, isContainer, isSame, mapMembers } from './tree.js';
+import type { Subject } from './write.js';
 
 /** A record as the API holds it, and as its caller may see it. */
 export interface Stored {
@@ -24,16 +28,15 @@ export interface Stored {
   shown: unknown;
 }
 
-type Finding =
-  | ({ state: 'found'; reader: Capability; etag?: string } & Stored)
-  | { state: 'absent' }
-  /** `isGuarded` says that the record is not for this caller to see unasked. */
-  | { state: 'unchecked'; reason: string; isGuarded?: boolean };
-
+export type Found = Stored & { state: 'found'; reader: Capability; etag?: string };
+/** `isGuarded` says that the record is not for this caller to see unasked. */
+type Unchecked = { state: 'unchecked'; reason: string; isGuarded?: boolean };
 /** `sent` is the read as it left the app's interceptors, which may have changed its address. */
-export type Reading = Finding & { sent?: Subject };
+export type Reading = (Found | Unchecked | { state: 'absent' }) & { sent?: Subject };
+type Values = Call['arguments'];
 
-export type Subject = Pick<RoutedCall, 'capability' | 'arguments'>;
+/** On a write: the reading from which its body was made. */
+export const SOURCE = new StateKey<Found>('source of the body');
 
 /** A server may change a record's ETag when it compresses the reply. */
 export const UNCOMPRESSED = { 'Accept-Encoding': 'identity' };
@@ -53,11 +56,33 @@ export const findLastInPath = (capability: Capability): Parameter | undefined =>
     (each) => each.in === 'path' && each.name === listPlaceholders(capability).at(-1),
   );
 
-/** The write's arguments that say which record is meant, under the reader's names for them. */
-function toReadArguments(
+/**
+ * The arguments outside the body, without those that hold only for one request. They get the
+ * defaults that validation gives the write, since its read may have others.
+ */
+export function pickAddress(
   { capability, arguments: values }: Subject,
-  reader: Capability,
-): Call['arguments'] {
+  definitions: Definitions,
+): Values {
+  const findDefault = (argument: string): unknown => {
+    const input = new Shape(capability.input, definitions);
+    const isFilled = capability.applyDefaults || input.required.includes(argument);
+    return isFilled ? input.member(argument).default : undefined;
+  };
+  const parameters = (capability.endpoint?.parameters ?? []).filter(
+    (each) =>
+      each.in !== 'body' && each.argument !== capability.idempotencyKey && !/^if-/i.test(each.name),
+  );
+  return Object.fromEntries(
+    parameters.flatMap(({ argument = '' }) => {
+      const value = getMember(values, argument) ?? findDefault(argument);
+      return value === undefined ? [] : [[argument, value]];
+    }),
+  );
+}
+
+/** The write's arguments that say which record is meant, under the reader's names for them. */
+function toReadArguments({ capability, arguments: values }: Subject, reader: Capability): Values {
   const [own, theirs] = [listPlaceholders(capability), listPlaceholders(reader)];
   const entries = reader.endpoint?.parameters.flatMap(({ argument, name, in: place }) => {
     const wanted = place === 'path' ? own[theirs.indexOf(name)] : name;
@@ -98,29 +123,21 @@ function markHidden(real: unknown, shown: unknown): unknown {
 
 export async function readRecord(
   context: Context,
-  write: Subject,
+  capability: Capability,
+  address: Values,
   parent: RoutedCall,
 ): Promise<Reading> {
-  const { capability } = write;
+  const write = { capability, arguments: address };
   const { caller, surface } = parent;
+  const isGuarded = Boolean(capability.edit);
   if (!capability.reader)
-    return {
-      state: 'unchecked',
-      reason: 'no read of the record runs unasked',
-      isGuarded: Boolean(capability.edit),
-    };
+    return { state: 'unchecked', reason: 'no read of the record runs unasked', isGuarded };
   let raw: Result | undefined;
   let sent: Subject | undefined;
   try {
     const reader = await context.catalog.find(capability.reader, surface, caller);
-    const read: Call = {
-      id: reader.id,
-      arguments: toReadArguments(write, reader),
-      caller,
-      surface,
-      parent,
-    };
-    sent = { capability: reader, arguments: read.arguments };
+    sent = { capability: reader, arguments: toReadArguments(write, reader) };
+    const read: Call = { id: reader.id, arguments: sent.arguments, caller, surface, parent };
     // Nobody is to be asked about this read.
     if (context.app.policy || reader.risk === 'high') await context.call(asCheck(read));
     const watched = STEPS.with(REQUEST_HEADERS.with(read, UNCOMPRESSED), {
@@ -136,15 +153,10 @@ export async function readRecord(
       return { state: 'unchecked', reason: `${reader.id} gives no record`, sent };
     const { withholdData } = await loadWithholding();
     const shown = markHidden(reply.data, withholdData(getData(result), capability, false));
-    const etag = REPLY_HEAD.get(reply)?.header('etag');
-    return {
-      state: 'found',
-      reader,
-      real: reply.data,
-      shown,
-      sent,
-      etag: etag?.startsWith('"') ? etag : undefined,
-    };
+    const tag = REPLY_HEAD.get(reply)?.header('etag');
+    // If-Match never holds for a weak ETag.
+    const etag = tag?.startsWith('"') ? tag : undefined;
+    return { state: 'found', reader, real: reply.data, shown, sent, etag };
   } catch (thrown) {
     const error = CapsmithError.from(thrown);
     if (error.apiStatus === 404) return { state: 'absent', sent };

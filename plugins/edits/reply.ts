@@ -1,13 +1,15 @@
 // An edit's reply is often the whole record. It shows no more of it than a read would.
 import {
   isRecord,
+  mapJson,
   type Result,
   type RoutedCall,
+  runAtOnce,
   withData,
   withMeta,
 } from '../../runtime/core/index.js';
 import type { Stored } from './record.js';
-import { getMember, isContainer, isMark, mapMembers } from './tree.js';
+import { getMember, isContainer, isMark } from './tree.js';
 
 /** For a record that the caller may not read, or only with a person's approval. */
 export function dropReply({ id }: RoutedCall, result: Result): Result {
@@ -27,10 +29,8 @@ function listWithheld({ real, shown }: Stored, key = ''): [string, string][] {
 export function keepWithheld(result: Result, stored: Stored): Result {
   const withheld = new Map(listWithheld(stored));
   if (result.kind !== 'json' || withheld.size === 0) return result;
-  const walk = (value: unknown, key: string): unknown => {
-    if (Array.isArray(value)) return value.map((item) => walk(item, key));
-    if (isRecord(value)) return mapMembers(value, walk);
-    return (typeof value === 'string' && withheld.get(`${key}\n${value}`)) || value;
-  };
-  return withData(result, walk(result.data, ''));
+  const shown = mapJson(result.data, (value, { key = '' }) =>
+    typeof value === 'string' ? (withheld.get(`${key}\n${value}`) ?? value) : value,
+  );
+  return withData(result, runAtOnce(shown));
 }

@@ -1,9 +1,17 @@
 // Keeps a withheld value when a caller writes back a record that it could not see whole.
-import { type Capability, CapsmithError, distinctBy, isRecord } from '../../runtime/core/index.js';
+import {
+  type Capability,
+  CapsmithError,
+  distinctBy,
+  isForAgent,
+  isRecord,
+  type RoutedCall,
+} from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
+import { findEnvelope, unwrap } from './envelope.js';
 import type { Shape } from './fields.js';
-import { applyStep, changeAt, readPointer, type Write } from './predict.js';
-import type { Stored } from './record.js';
+import { applyStep, readPointer } from './predict.js';
+import type { Reading, Stored } from './record.js';
 import {
   findIdentifier,
   getAt,
@@ -17,6 +25,7 @@ import {
   printPath,
   setAt,
 } from './tree.js';
+import type { Write } from './write.js';
 
 /** What an API shows in place of a secret that it keeps to itself. */
 const REDACTED = /\*{3}|•{3}|^\W?(?:redacted|hidden|filtered)\W?$/i;
@@ -45,10 +54,10 @@ export interface Filling extends Stored {
 
 /** The body with the real values for the API, or with marks in their places for everyone else. */
 export const fill = (body: unknown, fillings: Filling[], side: keyof Stored): unknown =>
-  fillings.reduce((filled, each) => changeAt(filled, each.path, 'replace', each[side]), body);
+  fillings.reduce((filled, each) => setAt(filled, each.path, each[side]), body);
 
 /** `isDoubtful`: an item with no id may be a changed form of one that holds withheld values. */
-export function findFillings(
+function matchStored(
   stored: Stored,
   { kind, body, shape }: Write,
 ): { fillings: Filling[]; isDoubtful: boolean } {
@@ -132,7 +141,7 @@ export function removeMarks(value: unknown): unknown {
  * The path of a field under `withhold` that the write would clear by leaving it out. Without
  * `isStrict`, one that it only may clear counts too.
  */
-export async function findOmitted(
+async function findOmitted(
   capability: Capability,
   { kind, body, shape }: Write,
   isStrict = true,
@@ -153,4 +162,43 @@ export async function findOmitted(
     (each) => holdsMark(withholdData(setAt({}, each, 'omitted'), capability, false)),
   );
   return path && printPath(path);
+}
+
+/** The withheld values that belong in a write. Rejects if it could erase one that is not found. */
+export async function findFillings(
+  call: RoutedCall,
+  write: Write,
+  isMarked: boolean,
+  read: () => Promise<Reading>,
+): Promise<Filling[]> {
+  const { id, capability } = call;
+  if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false))) return [];
+  const isPost = capability.endpoint?.method === 'POST';
+  const pending = capability.isReadAbove ? undefined : read();
+  // A POST that is no edit only might replace the record, so a failed read does not stop it.
+  const mayFail = isPost && !capability.edit && !isMarked;
+  const reading = await (mayFail ? pending?.catch(() => undefined) : pending);
+  if (reading?.state === 'absent') return [];
+  const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
+  if (!envelope) {
+    const omitted = !isPost && (await findOmitted(capability, write));
+    if (!omitted) return [];
+    throw new CapsmithError(
+      'forbidden',
+      `${id} would replace what is stored, and leaves out ${omitted}, which the app withholds. The app cannot read the record to keep that value, so nothing was sent.`,
+    );
+  }
+  const stored = { real: unwrap(reading.real, envelope), shown: unwrap(reading.shown, envelope) };
+  const { fillings, isDoubtful } = matchStored(stored, write);
+  // An agent's edit is stopped for any item that it would drop.
+  if (!isDoubtful || isForAgent(call)) return fillings;
+  const lost = await findOmitted(capability, {
+    ...write,
+    body: fill(write.body, fillings, 'real'),
+  });
+  if (!lost) return fillings;
+  throw new CapsmithError(
+    'invalid_arguments',
+    `An item leaves out ${lost}, which is withheld, and matches no stored item. It could erase that value, so nothing was sent. Keep each item's id, or give the field.`,
+  );
 }

@@ -3,6 +3,7 @@ import {
   CapsmithError,
   type Context,
   type Dispatch,
+  definitionsFor,
   isForAgent,
   type Result,
   type RoutedCall,
@@ -19,8 +20,8 @@ const findRoot = (call: RoutedCall): RoutedCall => (call.parent ? findRoot(call.
 
 async function write(context: Context, call: RoutedCall, next: Dispatch): Promise<Result> {
   const set = call.dryRun ? undefined : sets.get(findRoot(call).record);
-  const edit =
-    call.capability.endpoint && ((STEPS.get(call) as Edit | undefined) ?? new Edit(context));
+  const { endpoint, input } = call.capability;
+  const edit = endpoint && new Edit(context, call, await definitionsFor(context.app, input));
   const countOther = (): void => {
     if (set && !call.builtIn) set.others[call.id] = (set.others[call.id] ?? 0) + 1;
   };
@@ -46,12 +47,8 @@ export async function shieldWrite(
   sets.set(call.record, set);
   const result = await write(context, call, next).catch(async (thrown) => {
     const error = CapsmithError.from(thrown);
-    const { changeId } = await keepChanges(
-      context,
-      call,
-      set,
-      error.code === 'confirmation_required',
-    );
+    const waits = error.code === 'confirmation_required';
+    const { changeId } = await keepChanges(context, call, set, waits);
     if (!changeId) throw thrown;
     throw error.with({
       message: `${error.message}\nThe edits that it made have the changeId ${changeId}.`,

@@ -20,12 +20,14 @@ export const getMember = (value: unknown, key: string | number): unknown =>
 
 export const getAt = (value: unknown, path: Path): unknown => path.reduce(getMember, value);
 
-/** A copy of `record` with `value` at `path`. `undefined` removes the key. */
-export function setAt(record: unknown, [key, ...rest]: Path, value: unknown): unknown {
+/** A copy of `target` with `value` at `path`. `undefined` removes the key or the item. */
+export function setAt(target: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
-  const { [key]: inner, ...others } = isRecord(record) ? record : {};
-  const member = setAt(inner, rest, value);
-  return member === undefined ? others : { ...(isRecord(record) && record), [key]: member };
+  const member = setAt(getMember(target, key), rest, value);
+  if (Array.isArray(target) && /^\d+$/.test(key))
+    return target.toSpliced(Number(key), 1, ...(member === undefined ? [] : [member]));
+  const { [key]: _, ...others } = isRecord(target) ? target : {};
+  return member === undefined ? others : { ...(isRecord(target) && target), [key]: member };
 }
 
 export const mapMembers = (
@@ -58,8 +60,12 @@ export const isZero = (value: unknown): boolean => value === 0 || value === fals
 export const isMark = (value: unknown): value is string =>
   typeof value === 'string' && value.includes(WITHHELD);
 
-export const holdsMark = (value: unknown): boolean =>
-  isContainer(value) ? Object.values(value).some(holdsMark) : isMark(value);
+export const countMarks = (value: unknown): number =>
+  isContainer(value)
+    ? Object.values(value).reduce((sum, each) => sum + countMarks(each), 0)
+    : Number(isMark(value));
+
+export const holdsMark = (value: unknown): boolean => countMarks(value) > 0;
 
 /** APIs differ in how they show that nothing is there, and a form has only text for a number. */
 export function isSame(one: unknown, other: unknown): boolean {

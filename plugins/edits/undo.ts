@@ -13,13 +13,12 @@ import {
 } from '../../runtime/core/index.js';
 import { type Batch, openBatch } from '../approvals/index.js';
 import { findChanges, type KeptEdit } from './changes.js';
-import { describeWrite, Edit } from './edit.js';
 import { unwrap } from './envelope.js';
 import type { Shape } from './fields.js';
 import { findPatchType, type Kind } from './kinds.js';
-import { findLastInPath, type Reading, readRecord } from './record.js';
-import { STEPS } from './state.js';
+import { findLastInPath, type Reading, readRecord, SOURCE } from './record.js';
 import {
+  countMarks,
   getAt,
   getMember,
   isContainer,
@@ -30,6 +29,7 @@ import {
   printPath,
   setAt,
 } from './tree.js';
+import { describeWrite } from './write.js';
 
 type Address = KeptEdit['address'];
 type KeptChange = KeptEdit['changes'][number];
@@ -115,11 +115,6 @@ function hasValue(
   return (stored === undefined && isZero(value)) || isSame(name(stored), name(value));
 }
 
-const countMarks = (value: unknown): number =>
-  isContainer(value)
-    ? Object.values(value).reduce((sum, each) => sum + countMarks(each), 0)
-    : Number(isMark(value));
-
 function findObstacle(current: unknown, change: KeptChange, shape: Shape): string | undefined {
   const { path, old, new: value } = change;
   if (isMark(old) || countMarks(old) > countMarks(value) || stringifyJson(old).includes(MASK))
@@ -162,8 +157,7 @@ async function undoEdit(
   const { id, envelope, changes } = kept;
   const { caller, surface, confirmed } = parent;
   const capability = await context.catalog.find(id, surface, caller);
-  const read = (at: Address): Promise<Reading> =>
-    readRecord(context, { capability, arguments: at }, parent);
+  const read = (at: Address): Promise<Reading> => readRecord(context, capability, at, parent);
   const address = await followRename(read, capability, kept);
   const subject = { capability, arguments: { ...address, ...chooseType(capability) } };
   const write = describeWrite(subject, await definitionsFor(context.app, capability.input));
@@ -201,7 +195,7 @@ async function undoEdit(
   const send = (each: Call): Promise<Result> => context.call(each);
   // The write takes over the reading, so that its If-Match stands for what was compared here.
   const sent = await batch
-    .send(STEPS.with(call, new Edit(context, reading)), { capability, send, preview: send })
+    .send(SOURCE.with(call, reading), { capability, send, preview: send })
     .catch((thrown) => {
       const error = CapsmithError.from(thrown);
       if (error.code !== 'invalid_arguments') throw error;
