@@ -1,20 +1,16 @@
 // Reads a policy file, and holds it against an app's model.
 import type { Policy } from '../../runtime/core/declarations.js';
 import { readManifest } from '../manifest/read.js';
-import type { AppModel } from '../model/model.js';
-import type { Selectable } from '../model/selector.js';
 import { type Problem, ProblemsError } from '../problems.js';
 import type { PolicyManifest } from './format.js';
-import { resolvePolicy } from './resolve.js';
+import { type PolicySources, resolvePolicy } from './resolve.js';
 
-export interface PolicyRequest {
+interface PolicyRequest extends Pick<PolicySources, 'model' | 'items'> {
   root: string;
   /** Relative to `root`. */
   file?: string;
   /** Patterns to allow beside those of the file. */
   allow?: string[];
-  model: AppModel;
-  items: Selectable[];
 }
 
 /** Throws all of the policy's mistakes, since a policy that is half read could let more through. */

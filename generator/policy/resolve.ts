@@ -93,40 +93,22 @@ function findSlip(condition: unknown, schemas: JsonSchema[], model: AppModel): s
   return slip === undefined ? undefined : `"${slip}".${didYouMean(`${slip}`, known)} ${advice}`;
 }
 
-function checkConditions(
-  entry: WrittenEntry,
-  selected: CapabilityModel[],
+/** What is wrong with one condition, for the capabilities that its entry selects. */
+function findFault(
+  [path, condition]: [string, unknown],
+  inputs: JsonSchema[],
   model: AppModel,
-  locate?: Locate,
-): Problem[] {
-  return (['when', 'unless'] as const).flatMap((key) =>
-    Object.entries(entry[key] ?? {}).flatMap(([path, condition]) => {
-      const schemas = selected.flatMap((capability) =>
-        findSchemas(capability.signature.input, path.split('.'), model, true),
-      );
-      const place = locate?.(key, path);
-      if (schemas.length === 0) {
-        const names = selected.flatMap(({ signature }) =>
-          Object.keys(signature.input.properties ?? {}),
-        );
-        return {
-          place,
-          message: `No capability that this entry selects has the argument "${path}".${didYouMean(path, names)}`,
-        };
-      }
-      const slip = findSlip(condition, schemas, model);
-      if (slip) return { place, message: `"${path}" is never ${slip}` };
-      const takesList = schemas.some((schema) =>
-        listTypes(schema, model.inputDefinitions).has('array'),
-      );
-      return Array.isArray(condition) && !takesList
-        ? {
-            place,
-            message: `"${path}" is not a list. For one of several values, write { enum: [...] }.`,
-          }
-        : [];
-    }),
-  );
+): string | undefined {
+  const schemas = inputs.flatMap((input) => findSchemas(input, path.split('.'), model, true));
+  if (schemas.length === 0) {
+    const names = inputs.flatMap(({ properties = {} }) => Object.keys(properties));
+    return `No capability that this entry selects has the argument "${path}".${didYouMean(path, names)}`;
+  }
+  const takesList = schemas.some((each) => listTypes(each, model.inputDefinitions).has('array'));
+  if (Array.isArray(condition) && !takesList)
+    return `"${path}" is not a list. For one of several values, write { enum: [...] }.`;
+  const slip = findSlip(condition, schemas, model);
+  return slip && `"${path}" is never ${slip}`;
 }
 
 /** Whether doubt makes a deny or an ask hold for every call, since the arguments cannot be given. */
@@ -172,15 +154,17 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
     // Most entries are one full id, and searching every operation for each would be quadratic.
     const named = typeof entry.id === 'string' && itemsById.get(entry.id);
     const candidates = named ? [named] : items;
-    const faults = checkSelector(entry, candidates, at);
     const selected = candidates
       .filter((item) => matches(entry, item))
       .flatMap(({ ids }) => capabilities.get(ids.at(-1) ?? '') ?? [])
       .filter((capability) => mutates === undefined || capability.mutates === mutates);
-    problems.push(
-      ...faults,
-      ...(selected.length > 0 ? checkConditions(entry, selected, model, at) : []),
-    );
+    problems.push(...checkSelector(entry, candidates, at));
+    const inputs = selected.map(({ signature }) => signature.input);
+    for (const key of ['when', 'unless'] as const)
+      for (const condition of Object.entries(entry[key] ?? {})) {
+        const message = inputs.length > 0 && findFault(condition, inputs, model);
+        if (message) problems.push({ place: at?.(key, condition[0]), message });
+      }
 
     const name = nameEntry(effect, entry);
     const use = (uses.get(name) ?? 0) + 1;
@@ -188,26 +172,13 @@ export function resolvePolicy({ manifest, locate, model, items }: PolicySources)
     const label = use > 1 ? `${name} (${use})` : name;
     const [callers, approvers] = [toList(entry.callers), toList(entry.approvers)];
     const [when, unless] = [toSchemas(entry.when), toSchemas(entry.unless)];
-    const whole: PolicyEntry = {
-      effect,
-      label,
-      ids: [],
-      callers,
-      when,
-      unless,
-      missing,
-      limit,
-      terms: describeTerms({ when, unless, limit }) || undefined,
-      approvers,
-      reason,
+    /** The entry for some of its capabilities, with the conditions that bear on those. */
+    const createPart = (conditions: Pick<PolicyEntry, 'when' | 'unless'>): PolicyEntry => {
+      const terms = describeTerms({ ...conditions, limit }) || undefined;
+      const named = { effect, label, ids: [], callers };
+      return { ...named, ...conditions, missing, limit, terms, approvers, reason };
     };
-    const certain: PolicyEntry = {
-      ...whole,
-      ids: [],
-      when: undefined,
-      unless: undefined,
-      terms: describeTerms({ limit }) || undefined,
-    };
+    const [whole, certain] = [createPart({ when, unless }), createPart({})];
     const covering: PolicyEntry = { ...whole, ids: [], coversHighRisk: true };
     const held = effect === 'allow' ? selected : [...selected, ...selected.flatMap(findWatches)];
     for (const capability of new Set(held.filter(({ exposed }) => exposed))) {

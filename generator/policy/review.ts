@@ -12,7 +12,7 @@ import { escapeInvisible, plainLine } from '../emit/literal.js';
 import { loadApp } from '../load/load.js';
 import { listCapabilities, printTarget } from '../model/model.js';
 import { matches } from '../model/selector.js';
-import { ProblemsError } from '../problems.js';
+import { throwProblem } from '../problems.js';
 import { type Decisions, recordDecisions } from './record.js';
 import { listUndecided } from './verdicts.js';
 
@@ -120,9 +120,7 @@ function decideByPatterns(items: Item[], options: ReviewOptions): Decisions {
         matches({ id }, { operation: { tags: [] }, ids: [item.id] }),
       );
       if (fitting.length === 0)
-        throw new ProblemsError([
-          { message: `No undecided write matches --${effect} ${id}, so nothing was recorded.` },
-        ]);
+        throwProblem(`No undecided write matches --${effect} ${id}, so nothing was recorded.`);
       for (const item of fitting) decisions.set(item.id, effect);
     }
   return decisions;
@@ -138,12 +136,8 @@ export async function reviewCommand(
   const suggestions = suggestVerdicts(model);
   const items = listUndecided(model).map((capability): Item => {
     const { id, title } = capability;
-    return {
-      id,
-      title,
-      endpoint: printTarget(capability),
-      ...(suggestions.get(id) as SuggestedVerdict),
-    };
+    const suggested = suggestions.get(id) as SuggestedVerdict;
+    return { id, title, endpoint: printTarget(capability), ...suggested };
   });
   let left = items;
   const save = (decisions: Decisions): void => {
