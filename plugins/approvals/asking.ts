@@ -42,7 +42,7 @@ export function createClientAsker(
   const { context } = approvals;
   /** The ids that a call is waiting on. A second call for one does not wait. */
   const awaited = new Set<string>();
-  const loadPage = once(async () => (await import('./node/loopback.js')).createPage(approvals));
+  const loadOpener = once(async () => (await import('./node/loopback.js')).createOpener(approvals));
 
   return async (request, record, isRepeat) => {
     const { caller, transport, onProgress, signal, stopping, clientCapabilities } = request;
@@ -50,7 +50,7 @@ export function createClientAsker(
     if (!question.approvers && showsForms(clientCapabilities))
       return askByForm(approvals, request, record);
     const isShown =
-      transport === 'stdio' && !question.approvers && (await (await loadPage()).show(id));
+      transport === 'stdio' && !question.approvers && (await (await loadOpener())(id));
     const advice = isShown
       ? `Ask the person to approve it on the page that has opened in their browser, or with \`${context.app.name} mcp approvals\` on a terminal.`
       : advise(context, caller, record);

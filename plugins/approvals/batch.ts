@@ -94,9 +94,7 @@ export class Batch<Journal> {
 
   async send<Answer extends object>(call: Call, sending: Sending<Answer>): Promise<Sent<Answer>> {
     const { capability, mustAsk, send } = sending;
-    const [number, cover] =
-      (this.isCollecting || this.#covers.size === 0 ? undefined : await this.#takeCover(call)) ??
-      [];
+    const [number, cover] = (await this.#takeCover(call)) ?? [];
     if (mustAsk && !cover) this.isCollecting = true;
     if (this.isCollecting && !cover) {
       if (this.#isGoingRound(call, capability))
@@ -169,6 +167,7 @@ export class Batch<Journal> {
   }
 
   async #takeCover({ id, arguments: values }: Call): Promise<[number, Cover] | undefined> {
+    if (this.isCollecting || this.#covers.size === 0) return undefined;
     const digest = await sha256(canonicalJson([id, values]));
     const fits = ({ digest: own, template: [ownId, json = ''] = [] as never }: Cover): boolean =>
       own === digest ||

@@ -70,15 +70,11 @@ export const approvals = definePlugin({
     });
 
     context.provide(STAGES.shield, (next) => (call) => next(GIVEN.with(call, call.arguments)));
-    context.provide(
-      STAGES.approve,
-      (next) => (call) =>
-        isWaiting(call) || (call.dryRun && ATTEMPT.get(call)?.findApproval)
-          ? load()
-              .then(({ approve, approvals }) => approve(approvals, call))
-              .then(() => next(call))
-          : next(call),
-    );
+    context.provide(STAGES.approve, (next) => async (call) => {
+      if (isWaiting(call) || (call.dryRun && ATTEMPT.get(call)?.findApproval))
+        await load().then(({ approve, approvals }) => approve(approvals, call));
+      return next(call);
+    });
     context.provide(BATCHES, (script) =>
       load().then(({ Batch, approvals }) => Batch.open(approvals, script)),
     );
@@ -89,10 +85,10 @@ export const approvals = definePlugin({
       const startedAt = Date.now();
       return runUntilAnswered(
         () => next({ ...request, call: ATTEMPT.with(request.call, {}) }),
-        async (record, error) =>
-          record
-            ? (await load()).askClient(request, record, record.openedAt < startedAt)
-            : Promise.reject(error),
+        async (record, error) => {
+          if (!record) throw error;
+          return (await load()).askClient(request, record, record.openedAt < startedAt);
+        },
       );
     });
     context.provide(
@@ -100,10 +96,9 @@ export const approvals = definePlugin({
       (next) => (call, exchange) =>
         runUntilAnswered(
           () => next(ATTEMPT.with(call, {}), exchange),
-          async (record, error) =>
-            Promise.reject(
-              record ? (await load()).leavePending(context, call.caller, record) : error,
-            ),
+          async (record, error) => {
+            throw record ? (await load()).leavePending(context, call.caller, record) : error;
+          },
         ),
     );
     context.provide(

@@ -4,6 +4,7 @@ import type { Call, Capability, Context, RoutedCall } from '../../runtime/core/i
 import {
   canonicalJson,
   copyJson,
+  distinctBy,
   getDomain,
   isWaiting,
   PREVIEWS,
@@ -133,9 +134,7 @@ export async function composeQuestion(
   );
   const waiting = steps.filter(({ waits }) => waits);
   const isUndecided = waiting.every(({ waits }) => waits === 'undecided');
-  const approvers = [
-    ...new Set(waiting.flatMap((step) => step.approvers ?? []).map((list) => JSON.stringify(list))),
-  ];
+  const lists = waiting.flatMap((step) => step.approvers ?? []);
   const hosts = listBaseUrls(context)
     .filter((url) => URL.canParse(url))
     .map((url) => new URL(url).host);
@@ -146,7 +145,7 @@ export async function composeQuestion(
     notes,
     undecided: isUndecided ? [...new Set(waiting.map(({ id }) => id))] : [],
     isByPolicy: waiting.some(({ waits }) => waits === 'policy'),
-    approvers: approvers.length > 0 ? approvers.map((list) => JSON.parse(list)) : undefined,
+    approvers: lists.length > 0 ? distinctBy(lists, canonicalJson) : undefined,
   };
 }
 

@@ -1,15 +1,13 @@
 // The team's decisions about what runs, what waits for a person and what is refused.
 import { definePlugin, JUDGE, once, STAGES } from '../../runtime/core/index.js';
-import { countCall } from './counting.js';
+import { countCall, PolicyJudge } from './judge.js';
 
 export const policy = definePlugin({
   name: 'policy',
   setUp(context) {
     const load = context.app.policy;
     if (!load) return;
-    const open = once(
-      async () => new (await import('./judge.js')).PolicyJudge(context, await load()),
-    );
+    const open = once(async () => new PolicyJudge(context, await load()));
     context.provide(STAGES.prepare, countCall);
     context.provide(JUDGE, {
       decide: async (call, byFlags) => (await open()).decide(call, byFlags),

@@ -4,17 +4,27 @@ import {
   CapsmithError,
   type Context,
   chooseSpelling,
+  type Interceptor,
   isBounded,
   isWaiting,
   type Policy,
   type PolicyEntry,
   type RoutedCall,
+  StateKey,
   type Verdict,
 } from '../../runtime/core/index.js';
 import { holdsFor } from './conditions.js';
-import { COUNT } from './counting.js';
 
 const PERIOD_MS = { hour: 3_600_000, day: 86_400_000 };
+/** On a verdict that rests on a limit: counts the call, and gives the verdict that follows. */
+const COUNT = new StateKey<() => Promise<Verdict>>('count');
+
+/** A call counts towards its limit only once it has passed the other checks, such as an edit's. */
+export const countCall: Interceptor = (next) => async (call) => {
+  const count = COUNT.get(call.record.verdict ?? {});
+  if (count) call.record.verdict = await count();
+  return next(call);
+};
 
 /** What follows "The policy refuses it" or "The policy asks about it". */
 function explainRestriction({ when, unless, terms, missing, reason }: PolicyEntry): string {

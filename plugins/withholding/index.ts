@@ -19,11 +19,12 @@ function needsWithholding(call: RoutedCall): boolean {
 export const withholding = definePlugin({
   name: 'withholding',
   setUp(context) {
-    context.provide(STAGES.shield, (next) => {
-      const load = once(async () =>
-        (await loadWithholding()).withholdFields(context.secrets)(next),
-      );
-      return (call) => (needsWithholding(call) ? load().then((step) => step(call)) : next(call));
-    });
+    context.provide(
+      STAGES.shield,
+      (next) => async (call) =>
+        needsWithholding(call)
+          ? (await loadWithholding()).withholdFields(context, call, next)
+          : next(call),
+    );
   },
 });

@@ -45,15 +45,8 @@ function listQueries(body: unknown): unknown[] {
   return queries;
 }
 
-function findNamed(value: unknown, fields: Fields, among: Field[]): Field | undefined {
-  let named: Field | undefined;
-  const test = (text: string): boolean => {
-    named = fields.findNamed(text, among);
-    return named !== undefined;
-  };
-  if (among.length > 0) findText(value, { test });
-  return named;
-}
+const findNamed = (value: unknown, fields: Fields, among: Field[]): Field | undefined =>
+  among.find((field) => findText(value, { test: (text) => fields.isNamedIn(text, field) }));
 
 /** A credential that is given whole is already known, so only a partial comparison probes it. */
 function findCompared(name: string, credentials: Field[]): Field | undefined {

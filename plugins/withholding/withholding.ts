@@ -3,18 +3,18 @@
 import {
   type Capability,
   CapsmithError,
+  type Context,
   copyJson,
+  type Dispatch,
   FILE_SINK,
   findText,
   findUtf16Decoder,
-  type Interceptor,
   isForAgent,
   isHighRisk,
   mapItems,
   type Result,
   type RoutedCall,
   runAtOnce,
-  type Secrets,
 } from '../../runtime/core/index.js';
 import { Fields } from './fields.js';
 import { ANY_WITHHELD, WITHHELD } from './mark.js';
@@ -66,34 +66,36 @@ function refuseMark({ capability, arguments: values }: RoutedCall): void {
     );
 }
 
-export function withholdFields(secrets: Secrets): Interceptor {
-  return (next) => async (call) => {
-    const { capability } = call;
-    const guarded = getFields(capability, isForAgent(call));
-    call.record.conceal = (values) => values && withholdData(copyJson(values), capability);
-    // A person is asked further in, so what they agreed to is known only afterwards.
-    const hidden = (): Fields => (mayReveal(call) ? getFields(capability, false) : guarded);
-    const isDeclared = guarded.all.length > 0;
-    if (isDeclared) refuseProbes(call, hidden());
-    if (capability.mutates) {
-      ANY_WITHHELD.refuseEncoded(call);
-      refuseMark(call);
-    }
-    // Text has to be read whole to be judged, so only a binary file goes straight to disk.
-    const given = FILE_SINK.get(call);
-    const takes = (start: Uint8Array): boolean =>
-      start.includes(0) && !findUtf16Decoder(start) && given?.takes?.(start) !== false;
-    const sink = given && isDeclared ? { ...given, takes } : given;
-    const send = () => next(FILE_SINK.with(call, sink));
-    // A dry run shows only what the caller gave.
-    if (call.dryRun || !(isDeclared || guarded.judging)) return send();
-    const masker = secrets.of(call.caller);
-    const inResult = (result: Result) => withholdInResult(result, hidden(), capability, masker);
-    const inError = (thrown: unknown) => withholdInError(thrown, hidden(), masker);
-    try {
-      return mapItems(await inResult(await send()), inResult, inError);
-    } catch (thrown) {
-      throw inError(thrown);
-    }
-  };
+export async function withholdFields(
+  { secrets }: Context,
+  call: RoutedCall,
+  next: Dispatch,
+): Promise<Result> {
+  const { capability } = call;
+  const guarded = getFields(capability, isForAgent(call));
+  call.record.conceal = (values) => values && withholdData(copyJson(values), capability);
+  // A person is asked further in, so what they agreed to is known only afterwards.
+  const hidden = (): Fields => (mayReveal(call) ? getFields(capability, false) : guarded);
+  const isDeclared = guarded.all.length > 0;
+  if (isDeclared) refuseProbes(call, hidden());
+  if (capability.mutates) {
+    ANY_WITHHELD.refuseEncoded(call);
+    refuseMark(call);
+  }
+  // Text has to be read whole to be judged, so only a binary file goes straight to disk.
+  const given = FILE_SINK.get(call);
+  const takes = (start: Uint8Array): boolean =>
+    start.includes(0) && !findUtf16Decoder(start) && given?.takes?.(start) !== false;
+  const sink = given && isDeclared ? { ...given, takes } : given;
+  const send = () => next(FILE_SINK.with(call, sink));
+  // A dry run shows only what the caller gave.
+  if (call.dryRun || !(isDeclared || guarded.judging)) return send();
+  const masker = secrets.of(call.caller);
+  const inResult = (result: Result) => withholdInResult(result, hidden(), capability, masker);
+  const inError = (thrown: unknown) => withholdInError(thrown, hidden(), masker);
+  try {
+    return mapItems(await inResult(await send()), inResult, inError);
+  } catch (thrown) {
+    throw inError(thrown);
+  }
 }

@@ -6,8 +6,7 @@ import { toSelectable } from '../../generator/load/written.js';
 import { listCapabilities } from '../../generator/model/model.js';
 import { resolvePolicy } from '../../generator/policy/resolve.js';
 import { ruleOn } from '../../generator/policy/verdicts.js';
-import { countCall } from '../../plugins/policy/counting.js';
-import { PolicyJudge } from '../../plugins/policy/judge.js';
+import { countCall, PolicyJudge } from '../../plugins/policy/judge.js';
 import { decide, isWaiting } from '../../runtime/core/router/verdict.js';
 import { loadBank } from './bank.js';
 

@@ -31,21 +31,19 @@ async function listen(approvals: Approvals): Promise<string> {
   return origin + listUrl;
 }
 
-/** `show` resolves to whether the person has a page from which to reach the approval. */
-export function createPage(approvals: Approvals): { show(id: string): Promise<boolean> } {
+/** The function resolves to whether the person has a page from which to reach the approval. */
+export function createOpener(approvals: Approvals): (id: string) => Promise<boolean> {
   const findListUrl = once(() => listen(approvals).catch(() => undefined));
   let tab = { id: '', quietUntil: 0 };
-  return {
-    async show(id) {
-      const { hasBrowser, openBrowser } = await loadBrowser();
-      const listUrl = hasBrowser() && (await findListUrl());
-      if (!listUrl) return false;
-      const last = tab;
-      const { by } = (await approvals.findById(last.id)) ?? {};
-      if (last !== tab || (Date.now() < last.quietUntil && !by)) return true;
-      tab = { id, quietUntil: Date.now() + QUIET_MS };
-      openBrowser(new URL(`${listUrl}/${id}`));
-      return true;
-    },
+  return async (id) => {
+    const { hasBrowser, openBrowser } = await loadBrowser();
+    const listUrl = hasBrowser() && (await findListUrl());
+    if (!listUrl) return false;
+    const last = tab;
+    const { by } = (await approvals.findById(last.id)) ?? {};
+    if (last !== tab || (Date.now() < last.quietUntil && !by)) return true;
+    tab = { id, quietUntil: Date.now() + QUIET_MS };
+    openBrowser(new URL(`${listUrl}/${id}`));
+    return true;
   };
 }
