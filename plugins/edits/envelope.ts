@@ -1,7 +1,7 @@
 // Finds the record in a reply that may wrap it.
 import { isRecord } from '../../runtime/core/index.js';
 import type { Shape } from './fields.js';
-import { readPointer } from './predict.js';
+import { readPointer } from './json-patch.js';
 import { getAt, getMember, isContainer, isEmpty, type Path } from './tree.js';
 import type { Write } from './write.js';
 

@@ -58,7 +58,6 @@ export function refuseErasure(
   allowed: string[],
 ): void {
   const isAllowed = (path: Path): boolean =>
-    allowed.includes('*') ||
     path.some((_, index) => allowed.includes(printPath(path.slice(0, index + 1))));
   const losses = all.filter(({ path }) => !isAllowed(path));
   if (losses.length === 0) return;

@@ -1,8 +1,9 @@
 // What a record will be after a write and what it will have lost, if the API does as the write's
 // kind says.
-import { isRecord, keyInPointer } from '../../runtime/core/index.js';
+import { isRecord } from '../../runtime/core/index.js';
 import { findLosses, type Loss } from './erasure.js';
 import type { Shape } from './fields.js';
+import { applyPatch } from './json-patch.js';
 import {
   findIdentifier,
   getAt,
@@ -55,27 +56,6 @@ function merge(record: unknown, { body, shape }: Write, lists?: Write['mergedLis
   return { record: walk(record, body, shape, []), losses };
 }
 
-export const readPointer = (pointer: unknown): Path =>
-  `${pointer}`.split('/').slice(1).map(keyInPointer);
-
-/** A JSON Patch's `add`, which in a list inserts an item. */
-function addAt(record: unknown, path: Path, value: unknown): unknown {
-  const [holder, key] = [path.slice(0, -1), path.at(-1)];
-  const list = getAt(record, holder);
-  if (!Array.isArray(list)) return setAt(record, path, value);
-  return setAt(record, holder, list.toSpliced(key === '-' ? list.length : Number(key), 0, value));
-}
-
-/** One step of RFC 6902. */
-export function applyStep(record: unknown, step: unknown): unknown {
-  if (!isRecord(step) || step.op === 'test') return record;
-  const [path, from] = [readPointer(step.path), readPointer(step.from)];
-  if (step.op === 'add') return addAt(record, path, step.value);
-  if (step.op === 'copy') return addAt(record, path, getAt(record, from));
-  if (step.op === 'move') return addAt(setAt(record, from, undefined), path, getAt(record, from));
-  return setAt(record, path, step.op === 'remove' ? undefined : step.value);
-}
-
 /** The fields that cannot be written stay, since they are the server's. */
 function replace(stored: unknown, given: unknown, shape: Shape): unknown {
   if (!isRecord(stored) || !isRecord(given)) return given;
@@ -102,21 +82,15 @@ function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
   }, body);
 }
 
-function applySteps(stored: unknown, { body, shape }: Write): Prediction {
-  let record = stored;
-  const losses = (body as unknown[]).flatMap((step) => {
-    const [op, path] = [getMember(step, 'op'), readPointer(getMember(step, 'path'))];
-    const inserts = op === 'add' && Array.isArray(getAt(record, path.slice(0, -1)));
-    const old = op === 'test' || inserts ? undefined : getAt(record, path);
-    record = applyStep(record, step);
-    return findLosses(old, getMember(step, 'value'), shape.member(''), path);
-  });
-  return { record, losses };
-}
-
 export function predict(stored: unknown, write: Write): Prediction {
   const { kind, body, shape, mergedLists = {} } = write;
-  if (kind === 'steps') return applySteps(stored, write);
+  if (kind === 'steps') {
+    const { record, steps } = applyPatch(stored, body);
+    const losses = steps.flatMap(({ replaced, value, path }) =>
+      findLosses(replaced, value, shape.member(''), path),
+    );
+    return { record, losses };
+  }
   if (kind === 'merge') return merge(stored, write);
   if (kind === 'strategic') return merge(stored, write, mergedLists);
   // What an apply removes depends on who set each field, which only the server knows.

@@ -10,7 +10,7 @@ import {
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
 import { findEnvelope, unwrap } from './envelope.js';
 import type { Shape } from './fields.js';
-import { applyStep, readPointer } from './predict.js';
+import { applyPatch } from './json-patch.js';
 import type { Reading, Stored } from './record.js';
 import {
   findIdentifier,
@@ -30,9 +30,9 @@ import type { Write } from './write.js';
 /** What an API shows in place of a secret that it keeps to itself. */
 const REDACTED = /\*{3}|•{3}|^\W?(?:redacted|hidden|filtered)\W?$/i;
 
-const enter = ({ real, shown }: Stored, ...path: Path): Stored => ({
-  real: getAt(real, path),
-  shown: getAt(shown, path),
+const enter = ({ real, shown }: Stored, key: string | number): Stored => ({
+  real: getMember(real, key),
+  shown: getMember(shown, key),
 });
 
 /** An object that shows nothing but marks is as easily left out as one mark. */
@@ -80,7 +80,7 @@ function matchStored(
         shown.some((item, index) => !matches.includes(index) && holdsMark(item)) &&
         given.some((item, at) => matches[at] === -1 && !(/id$/i.test(key) && getMember(item, key)));
       return matches.flatMap((index, at) =>
-        walk(given[at], enter(place, `${index}`), items, kind !== 'strategic', [...path, `${at}`]),
+        walk(given[at], enter(place, index), items, kind !== 'strategic', [...path, `${at}`]),
       );
     }
     if (!isRecord(given) || !isRecord(shown)) return [];
@@ -95,38 +95,36 @@ function matchStored(
       return isKept ? { ...inner, path: at, real: isRedacted ? undefined : inner.real } : [];
     });
   }
-  const walkStep = (step: unknown, index: number): Filling[] => {
-    const { op, path, value } = Object(step);
-    const place = enter(stored, ...readPointer(path));
-    return walk(value, place, shape.member(''), op === 'replace', [`${index}`, 'value']);
-  };
+  if (kind === 'steps') {
+    // An earlier step may have moved the item that a path leads to.
+    const real = applyPatch(stored.real, body).steps;
+    const fillings = applyPatch(stored.shown, body).steps.flatMap(({ op, value, replaced }, at) => {
+      const place = { real: real[at]?.replaced, shown: replaced };
+      return walk(value, place, shape.member(''), op === 'replace', [`${at}`, 'value']);
+    });
+    return { fillings, isDoubtful };
+  }
   const isWhole =
     kind === 'replace' ||
     (kind === 'fields' && isRecord(body) && isMostlyWhole(body, stored.shown, shape));
-  const fillings =
-    kind === 'steps'
-      ? (body as unknown[]).flatMap(walkStep)
-      : walk(body, stored, shape, isWhole, []);
-  return { fillings, isDoubtful };
+  return { fillings: walk(body, stored, shape, isWhole, []), isDoubtful };
 }
 
 /** A JSON Patch could copy a withheld value to a field that is shown, or test guesses at it. */
 export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): void {
-  let record = shown;
-  for (const step of kind === 'steps' ? (body as unknown[]).filter(isRecord) : []) {
-    const source = step.op === 'test' ? step.path : step.from;
-    const [from, to] = [readPointer(source), readPointer(step.path)];
-    const list = from.slice(0, -1);
+  if (kind !== 'steps') return;
+  for (const { op, path, source, before } of applyPatch(shown, body).steps) {
+    if (!source) continue;
+    const list = source.slice(0, -1);
     const staysInList =
-      step.op !== 'test' && Array.isArray(getAt(record, list)) && isSame(list, to.slice(0, -1));
+      op !== 'test' && Array.isArray(getAt(before, list)) && isSame(list, path.slice(0, -1));
     // A path may lead into a value that is withheld whole.
-    const isWithin = from.some((_, end) => end > 0 && isMark(getAt(record, from.slice(0, end))));
-    if (source !== undefined && (isWithin || (holdsMark(getAt(record, from)) && !staysInList)))
+    const isWithin = source.some((_, end) => isMark(getAt(before, source.slice(0, end))));
+    if (isWithin || (holdsMark(getAt(before, source)) && !staysInList))
       throw new CapsmithError(
         'forbidden',
-        `A ${step.op} of ${source} would reveal a withheld value, so nothing was sent.`,
+        `A ${op} of /${source.join('/')} would reveal a withheld value, so nothing was sent.`,
       );
-    record = applyStep(record, step);
   }
 }
 

@@ -242,6 +242,21 @@ describe('a JSON Patch', () => {
     expect(methods()).toEqual([]);
   });
 
+  test('that removes or inserts an item gives no other item its secret', async () => {
+    const before = quietly((stored) => stored);
+    const { call, state, api } = await openKilns({ patchBody: STEPS, before });
+    state.kilns[1].mirrors = ['a', 'b'].map((name) => ({ name, password: `secret-of-${name}` }));
+    const value = { name: 'b', password: '[withheld]' };
+    const patch = (removed, op) => [
+      { op: 'remove', path: `/mirrors/${removed}` },
+      { op, path: '/mirrors/0', value },
+    ];
+    await call('update', { body: patch(0, 'replace') });
+    const { body } = api.requests.find(({ method }) => method === 'PATCH');
+    expect(JSON.parse(body)[1].value).toEqual({ name: 'b', password: 'secret-of-b' });
+    await expect(call('update', { body: patch(1, 'add') })).rejects.toThrow('nothing was sent');
+  });
+
   test('that sets a password does not show it in the question', async () => {
     const before = quietly((stored) => stored);
     const { call, questions } = await connectAsPerson(
