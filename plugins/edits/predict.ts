@@ -1,9 +1,9 @@
 // What a record will be after a write and what it will have lost, if the API does as the write's
 // kind says.
-import { isRecord, keyInPointer } from '../../runtime/core/index.js';
+import { isRecord } from '../../runtime/core/index.js';
 import { findLosses, type Loss } from './erasure.js';
 import type { Shape } from './fields.js';
-import type { Kind } from './kinds.js';
+import { applyPatch } from './json-patch.js';
 import {
   findIdentifier,
   getAt,
@@ -14,14 +14,7 @@ import {
   type Path,
   setAt,
 } from './tree.js';
-
-export interface Write {
-  kind: Kind;
-  body: unknown;
-  shape: Shape;
-  /** For a strategic merge: the key by which a list's items are merged, by `name` or `parent.name`. */
-  mergedLists?: Record<string, string>;
-}
+import type { Write } from './write.js';
 
 export interface Prediction {
   record: unknown;
@@ -63,40 +56,6 @@ function merge(record: unknown, { body, shape }: Write, lists?: Write['mergedLis
   return { record: walk(record, body, shape, []), losses };
 }
 
-export const readPointer = (pointer: unknown): Path =>
-  `${pointer}`.split('/').slice(1).map(keyInPointer);
-
-/** As `setAt`, and it also leads into lists. `op` is a JSON Patch's. */
-export function changeAt(
-  target: unknown,
-  [key, ...rest]: Path,
-  op: unknown,
-  value: unknown,
-): unknown {
-  if (key === undefined) return op === 'remove' ? undefined : value;
-  if (!Array.isArray(target))
-    return setAt(target, [key], changeAt(getMember(target, key), rest, op, value));
-  const index = key === '-' ? target.length : Number(key);
-  if (rest.length === 0 && op === 'remove') return target.toSpliced(index, 1);
-  return target.toSpliced(
-    index,
-    rest.length === 0 && op === 'add' ? 0 : 1,
-    changeAt(target[index], rest, op, value),
-  );
-}
-
-/** One step of RFC 6902. */
-export function applyStep(record: unknown, step: unknown): unknown {
-  const { op, path, from, value } = isRecord(step)
-    ? step
-    : ({ op: 'test' } as Record<string, unknown>);
-  if (op === 'test') return record;
-  if (op !== 'move' && op !== 'copy') return changeAt(record, readPointer(path), op, value);
-  const moved = getAt(record, readPointer(from));
-  const rest = op === 'move' ? changeAt(record, readPointer(from), 'remove', undefined) : record;
-  return changeAt(rest, readPointer(path), 'add', moved);
-}
-
 /** The fields that cannot be written stay, since they are the server's. */
 function replace(stored: unknown, given: unknown, shape: Shape): unknown {
   if (!isRecord(stored) || !isRecord(given)) return given;
@@ -123,21 +82,15 @@ function completeFields(stored: unknown, body: unknown, shape: Shape): unknown {
   }, body);
 }
 
-function applySteps(stored: unknown, { body, shape }: Write): Prediction {
-  let record = stored;
-  const losses = (body as unknown[]).flatMap((step) => {
-    const [op, path] = [getMember(step, 'op'), readPointer(getMember(step, 'path'))];
-    const inserts = op === 'add' && Array.isArray(getAt(record, path.slice(0, -1)));
-    const old = op === 'test' || inserts ? undefined : getAt(record, path);
-    record = applyStep(record, step);
-    return findLosses(old, getMember(step, 'value'), shape.member(''), path);
-  });
-  return { record, losses };
-}
-
 export function predict(stored: unknown, write: Write): Prediction {
   const { kind, body, shape, mergedLists = {} } = write;
-  if (kind === 'steps') return applySteps(stored, write);
+  if (kind === 'steps') {
+    const { record, steps } = applyPatch(stored, body);
+    const losses = steps.flatMap(({ replaced, value, path }) =>
+      findLosses(replaced, value, shape.member(''), path),
+    );
+    return { record, losses };
+  }
   if (kind === 'merge') return merge(stored, write);
   if (kind === 'strategic') return merge(stored, write, mergedLists);
   // What an apply removes depends on who set each field, which only the server knows.

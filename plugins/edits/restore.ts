@@ -1,9 +1,17 @@
 // Keeps a withheld value when a caller writes back a record that it could not see whole.
-import { type Capability, CapsmithError, distinctBy, isRecord } from '../../runtime/core/index.js';
+import {
+  type Capability,
+  CapsmithError,
+  distinctBy,
+  isForAgent,
+  isRecord,
+  type RoutedCall,
+} from '../../runtime/core/index.js';
 import { loadWithholding, WITHHELD } from '../withholding/index.js';
+import { findEnvelope, unwrap } from './envelope.js';
 import type { Shape } from './fields.js';
-import { applyStep, changeAt, readPointer, type Write } from './predict.js';
-import type { Stored } from './record.js';
+import { applyPatch } from './json-patch.js';
+import type { Reading, Stored } from './record.js';
 import {
   findIdentifier,
   getAt,
@@ -17,13 +25,14 @@ import {
   printPath,
   setAt,
 } from './tree.js';
+import type { Write } from './write.js';
 
 /** What an API shows in place of a secret that it keeps to itself. */
 const REDACTED = /\*{3}|•{3}|^\W?(?:redacted|hidden|filtered)\W?$/i;
 
-const enter = ({ real, shown }: Stored, ...path: Path): Stored => ({
-  real: getAt(real, path),
-  shown: getAt(shown, path),
+const enter = ({ real, shown }: Stored, key: string | number): Stored => ({
+  real: getMember(real, key),
+  shown: getMember(shown, key),
 });
 
 /** An object that shows nothing but marks is as easily left out as one mark. */
@@ -45,10 +54,10 @@ export interface Filling extends Stored {
 
 /** The body with the real values for the API, or with marks in their places for everyone else. */
 export const fill = (body: unknown, fillings: Filling[], side: keyof Stored): unknown =>
-  fillings.reduce((filled, each) => changeAt(filled, each.path, 'replace', each[side]), body);
+  fillings.reduce((filled, each) => setAt(filled, each.path, each[side]), body);
 
 /** `isDoubtful`: an item with no id may be a changed form of one that holds withheld values. */
-export function findFillings(
+function matchStored(
   stored: Stored,
   { kind, body, shape }: Write,
 ): { fillings: Filling[]; isDoubtful: boolean } {
@@ -71,7 +80,7 @@ export function findFillings(
         shown.some((item, index) => !matches.includes(index) && holdsMark(item)) &&
         given.some((item, at) => matches[at] === -1 && !(/id$/i.test(key) && getMember(item, key)));
       return matches.flatMap((index, at) =>
-        walk(given[at], enter(place, `${index}`), items, kind !== 'strategic', [...path, `${at}`]),
+        walk(given[at], enter(place, index), items, kind !== 'strategic', [...path, `${at}`]),
       );
     }
     if (!isRecord(given) || !isRecord(shown)) return [];
@@ -86,38 +95,36 @@ export function findFillings(
       return isKept ? { ...inner, path: at, real: isRedacted ? undefined : inner.real } : [];
     });
   }
-  const walkStep = (step: unknown, index: number): Filling[] => {
-    const { op, path, value } = Object(step);
-    const place = enter(stored, ...readPointer(path));
-    return walk(value, place, shape.member(''), op === 'replace', [`${index}`, 'value']);
-  };
+  if (kind === 'steps') {
+    // An earlier step may have moved the item that a path leads to.
+    const real = applyPatch(stored.real, body).steps;
+    const fillings = applyPatch(stored.shown, body).steps.flatMap(({ op, value, replaced }, at) => {
+      const place = { real: real[at]?.replaced, shown: replaced };
+      return walk(value, place, shape.member(''), op === 'replace', [`${at}`, 'value']);
+    });
+    return { fillings, isDoubtful };
+  }
   const isWhole =
     kind === 'replace' ||
     (kind === 'fields' && isRecord(body) && isMostlyWhole(body, stored.shown, shape));
-  const fillings =
-    kind === 'steps'
-      ? (body as unknown[]).flatMap(walkStep)
-      : walk(body, stored, shape, isWhole, []);
-  return { fillings, isDoubtful };
+  return { fillings: walk(body, stored, shape, isWhole, []), isDoubtful };
 }
 
 /** A JSON Patch could copy a withheld value to a field that is shown, or test guesses at it. */
 export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): void {
-  let record = shown;
-  for (const step of kind === 'steps' ? (body as unknown[]).filter(isRecord) : []) {
-    const source = step.op === 'test' ? step.path : step.from;
-    const [from, to] = [readPointer(source), readPointer(step.path)];
-    const list = from.slice(0, -1);
+  if (kind !== 'steps') return;
+  for (const { op, path, source, before } of applyPatch(shown, body).steps) {
+    if (!source) continue;
+    const list = source.slice(0, -1);
     const staysInList =
-      step.op !== 'test' && Array.isArray(getAt(record, list)) && isSame(list, to.slice(0, -1));
+      op !== 'test' && Array.isArray(getAt(before, list)) && isSame(list, path.slice(0, -1));
     // A path may lead into a value that is withheld whole.
-    const isWithin = from.some((_, end) => end > 0 && isMark(getAt(record, from.slice(0, end))));
-    if (source !== undefined && (isWithin || (holdsMark(getAt(record, from)) && !staysInList)))
+    const isWithin = source.some((_, end) => isMark(getAt(before, source.slice(0, end))));
+    if (isWithin || (holdsMark(getAt(before, source)) && !staysInList))
       throw new CapsmithError(
         'forbidden',
-        `A ${step.op} of ${source} would reveal a withheld value, so nothing was sent.`,
+        `A ${op} of /${source.join('/')} would reveal a withheld value, so nothing was sent.`,
       );
-    record = applyStep(record, step);
   }
 }
 
@@ -132,7 +139,7 @@ export function removeMarks(value: unknown): unknown {
  * The path of a field under `withhold` that the write would clear by leaving it out. Without
  * `isStrict`, one that it only may clear counts too.
  */
-export async function findOmitted(
+async function findOmitted(
   capability: Capability,
   { kind, body, shape }: Write,
   isStrict = true,
@@ -153,4 +160,43 @@ export async function findOmitted(
     (each) => holdsMark(withholdData(setAt({}, each, 'omitted'), capability, false)),
   );
   return path && printPath(path);
+}
+
+/** The withheld values that belong in a write. Rejects if it could erase one that is not found. */
+export async function findFillings(
+  call: RoutedCall,
+  write: Write,
+  isMarked: boolean,
+  read: () => Promise<Reading>,
+): Promise<Filling[]> {
+  const { id, capability } = call;
+  if (!isMarked && !isForAgent(call) && !(await findOmitted(capability, write, false))) return [];
+  const isPost = capability.endpoint?.method === 'POST';
+  const pending = capability.isReadAbove ? undefined : read();
+  // A POST that is no edit only might replace the record, so a failed read does not stop it.
+  const mayFail = isPost && !capability.edit && !isMarked;
+  const reading = await (mayFail ? pending?.catch(() => undefined) : pending);
+  if (reading?.state === 'absent') return [];
+  const envelope = reading?.state === 'found' && findEnvelope(reading.real, write);
+  if (!envelope) {
+    const omitted = !isPost && (await findOmitted(capability, write));
+    if (!omitted) return [];
+    throw new CapsmithError(
+      'forbidden',
+      `${id} would replace what is stored, and leaves out ${omitted}, which the app withholds. The app cannot read the record to keep that value, so nothing was sent.`,
+    );
+  }
+  const stored = { real: unwrap(reading.real, envelope), shown: unwrap(reading.shown, envelope) };
+  const { fillings, isDoubtful } = matchStored(stored, write);
+  // An agent's edit is stopped for any item that it would drop.
+  if (!isDoubtful || isForAgent(call)) return fillings;
+  const lost = await findOmitted(capability, {
+    ...write,
+    body: fill(write.body, fillings, 'real'),
+  });
+  if (!lost) return fillings;
+  throw new CapsmithError(
+    'invalid_arguments',
+    `An item leaves out ${lost}, which is withheld, and matches no stored item. It could erase that value, so nothing was sent. Keep each item's id, or give the field.`,
+  );
 }

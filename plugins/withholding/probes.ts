@@ -34,6 +34,8 @@ function listQueries(body: unknown): unknown[] {
   const pending = new Set([parseWithinLimits(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
+    // A step of a JSON Patch may copy a field to one that is shown, or test a guess at it.
+    if ('op' in value) queries.push(value.op === 'test' ? value.path : value.from);
     for (const [key, given] of Object.entries(value)) {
       const member = parseWithinLimits(given);
       if (isQuerying(key, member)) queries.push(member);
@@ -43,15 +45,8 @@ function listQueries(body: unknown): unknown[] {
   return queries;
 }
 
-function findNamed(value: unknown, fields: Fields, among: Field[]): Field | undefined {
-  let named: Field | undefined;
-  const test = (text: string): boolean => {
-    named = fields.findNamed(text, among);
-    return named !== undefined;
-  };
-  if (among.length > 0) findText(value, { test });
-  return named;
-}
+const findNamed = (value: unknown, fields: Fields, among: Field[]): Field | undefined =>
+  among.find((field) => findText(value, { test: (text) => fields.isNamedIn(text, field) }));
 
 /** A credential that is given whole is already known, so only a partial comparison probes it. */
 function findCompared(name: string, credentials: Field[]): Field | undefined {
