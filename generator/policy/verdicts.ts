@@ -13,6 +13,20 @@ export interface Ruling {
   runsOtherwise: boolean;
 }
 
+const indexes = new WeakMap<Policy, Map<string, PolicyEntry[]>>();
+
+function listEntries(policy: Policy | undefined, id: string): PolicyEntry[] {
+  if (!policy) return [];
+  let index = indexes.get(policy);
+  if (!index) {
+    index = new Map();
+    for (const entry of policy.entries)
+      for (const each of entry.ids) index.set(each, [...(index.get(each) ?? []), entry]);
+    indexes.set(policy, index);
+  }
+  return index.get(id) ?? [];
+}
+
 function namesAny(entry: PolicyEntry, names: string[]): boolean {
   const spell = chooseSpelling(entry);
   return entry.callers?.some((caller) => names.map(spell).includes(spell(caller))) ?? true;
@@ -31,9 +45,7 @@ function listNames(group: string, groups: Policy['groups'] = {}): string[] {
 export function ruleOn(capability: CapabilityModel, { policy }: AppModel, group?: string): Ruling {
   const { id, exposed, risk, mutates, origin, surfaces } = capability;
   const names = group === undefined ? undefined : listNames(group, policy?.groups);
-  const entries = (policy?.entries ?? []).filter(
-    (entry) => entry.ids.includes(id) && (!names || namesAny(entry, names)),
-  );
+  const entries = listEntries(policy, id).filter((entry) => !names || namesAny(entry, names));
   const isForAll = (entry: PolicyEntry): boolean =>
     namesAny(entry, names ? [`group:${group}`] : []);
   const isAbsolute = (entry: PolicyEntry): boolean => isForAll(entry) && !isBounded(entry);

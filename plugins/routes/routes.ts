@@ -63,17 +63,19 @@ export function splitTarget(target: string, { basePath }: Address): Target {
   return [isBelow ? path.slice(basePath.length) : path, new URLSearchParams(query)];
 }
 
-/** By app, and then by API and method. */
-const compiled = new WeakMap<object, Map<string, Pattern[]>>();
+/** By app, and then by API, method and number of segments. */
+const compiled = new WeakMap<object, Map<string, Pattern[][]>>();
+/** Paths with more segments share one list. */
+const MAX_LENGTH = 16;
 
-async function loadPatterns({ app }: Context, api: string, method: string): Promise<Pattern[]> {
-  const key = `${api} ${method}`;
-  const known = compiled.get(app)?.get(key);
-  if (known) return known;
+async function loadPatterns({ app }: Context, api: string, method: string): Promise<Pattern[][]> {
   const routes = (await app.routes?.()) ?? [];
   const patterns = routes.filter((each) => each.api === api && each.method === method).map(compile);
-  compiled.set(app, (compiled.get(app) ?? new Map()).set(key, patterns));
-  return patterns;
+  const mayHave = (shape: Shape, length: number): boolean =>
+    shape.includes(null) || Math.min(shape.length, MAX_LENGTH) === length;
+  return Array.from({ length: MAX_LENGTH + 1 }, (_, length) =>
+    patterns.filter(({ shapes }) => shapes.some((shape) => mayHave(shape, length))),
+  );
 }
 
 /** The routes of an API, other than `own`, that some server would take a request for. */
@@ -84,7 +86,12 @@ export async function findRoutes(
   [path, query]: Target,
   own?: Endpoint,
 ): Promise<Route[]> {
-  const patterns = await loadPatterns(context, api, method);
+  const key = `${api} ${method}`;
+  let byLength = compiled.get(context.app)?.get(key);
+  if (!byLength) {
+    byLength = await loadPatterns(context, api, method);
+    compiled.set(context.app, (compiled.get(context.app) ?? new Map()).set(key, byLength));
+  }
   // Some servers keep an encoded slash in its segment, and some read `.json` as a format.
   const others = /[%.]/.test(path)
     ? [path.replace(/%(?=2F|5C)/gi, '%25'), path.replace(/\.\w+(?=\/?$)/, '')]
@@ -94,7 +101,8 @@ export async function findRoutes(
   const isMine = mine && spellings.some((segments) => matches(mine, segments, query));
   const found = new Set<Route>();
   for (const segments of spellings) {
-    const all = patterns.filter(
+    const candidates = byLength[Math.min(segments.length, MAX_LENGTH)] ?? [];
+    const all = candidates.filter(
       (each) => matches(each, segments, query) && !(isMine && covers(each, mine)),
     );
     // As on a server, `/jobs/latest` wins over `/jobs/{id}`.
