@@ -3,6 +3,7 @@ import {
   CapsmithError,
   findText,
   isRecord,
+  type JsonRecord,
   parseIfJson,
   type RoutedCall,
 } from '../../runtime/core/index.js';
@@ -28,14 +29,27 @@ function isQuerying(name: string, value: unknown): boolean {
 const parseWithinLimits = (value: unknown): unknown =>
   typeof value === 'string' ? parseIfJson(value) : value;
 
+/** A JSON pointer as a field's steps. */
+const readSteps = (pointer: unknown): string[] =>
+  `$${pointer}`.split('/').flatMap((step) => (/^(?:\d+|-)$/.test(step) ? [] : fold(step)));
+
+/** What a step of a JSON Patch could copy to where it is shown, or test a guess at. */
+function listExposed({ op, path, from, value }: JsonRecord, withheld: Field[]): unknown[] {
+  if (op === 'test') return [path, value];
+  const [source, target] = [readSteps(from), readSteps(path)];
+  if (from === undefined || source.join('/') === target.join('/')) return [from];
+  // A field that is known by its path is no longer recognised once its holder is elsewhere.
+  const carried = withheld.filter(({ steps }) => steps.slice(0, -1).includes(source.at(-1) ?? ''));
+  return [from, ...carried.map(({ name }) => name)];
+}
+
 /** The parts of a write's body that query, at any depth. */
-function listQueries(body: unknown): unknown[] {
+function listQueries(body: unknown, withheld: Field[]): unknown[] {
   const queries: unknown[] = [];
   const pending = new Set([parseWithinLimits(body)]);
   for (const value of pending) {
     if (!isRecord(value) && !Array.isArray(value)) continue;
-    // A step of a JSON Patch may copy a field to one that is shown, or test a guess at it.
-    if ('op' in value) queries.push(value.op === 'test' ? value.path : value.from);
+    if (isRecord(value) && 'op' in value) queries.push(...listExposed(value, withheld));
     for (const [key, given] of Object.entries(value)) {
       const member = parseWithinLimits(given);
       if (isQuerying(key, member)) queries.push(member);
@@ -76,7 +90,7 @@ export function refuseProbes({ capability, arguments: values }: RoutedCall, fiel
       (parameter?.in ?? 'body') === 'body';
     // Some APIs take a write's data in the query, under the field's own name.
     const setsField = mutates && names.some((name) => fields.labelled(name));
-    const queries = setsData || setsField ? listQueries(value) : [value, ...names];
+    const queries = setsData || setsField ? listQueries(value, withheld) : [value, ...names];
     const isOrdering = names.some((name) => /sort|order|filter|where/.test(fold(name)));
     const named =
       findNamed(queries, fields, withheld) ??

@@ -231,10 +231,14 @@ describe('a JSON Patch', () => {
     { op: 'copy', from: '/site', path: '/name' },
     { op: 'move', from: '/site', path: '/name' },
     { op: 'test', path: '/site', value: 'guess' },
+    { op: 'test', path: '/mirrors/0', value: { site: 'guess' } },
+    { op: 'copy', from: '/bank', path: '/name' },
+    { op: 'move', from: '/old/bank/0', path: '/bank/-/old' },
+    { op: 'copy', from: '', path: '/name' },
   ])('cannot $op a field under withhold where the record is not read first', async (step) => {
     const { call, methods } = await openKilns({
       patchBody: STEPS,
-      manifest: '  withhold: [site]\n',
+      manifest: '  withhold: [site, bank.iban, $.pin]\n',
       policy: 'allow: ["*"]\nask: [kiln.kiln.get]',
     });
     for (const surface of ['mcp', 'cli'])
