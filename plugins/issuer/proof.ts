@@ -4,15 +4,16 @@ import type { HttpResponse } from '../../runtime/http/index.js';
 import {
   type CodeExchange,
   explainFailure,
+  type Pages,
   readCode,
   startAuthorization,
   type Visit,
 } from '../pages/index.js';
 import { fetchMetadata, TIMEOUT_MS } from './keys.js';
-import { getIssuerSettings } from './settings.js';
+import { ISSUER_CALLER, type Settings } from './settings.js';
 import type { IssuerTokens } from './tokens.js';
 
-export const CALLBACK_PATH = '/oauth/identify';
+const CALLBACK_PATH = '/oauth/identify';
 
 interface Trip {
   exchange: CodeExchange;
@@ -25,11 +26,13 @@ function reportSilence({ message }: Error): never {
 }
 
 /** Every issuer must take Basic, yet many know a client only by the two form fields. */
-async function redeem(visit: Visit, { exchange, tokenUrl }: Trip): Promise<string> {
-  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_CLIENT_SECRET: secret } = getIssuerSettings(
-    visit.context,
-  );
-  const form = { grant_type: 'authorization_code', code: readCode(visit.query), ...exchange };
+async function redeem(
+  code: string,
+  { exchange, tokenUrl }: Trip,
+  settings: Settings,
+): Promise<string> {
+  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_CLIENT_SECRET: secret } = settings;
+  const form = { grant_type: 'authorization_code', code, ...exchange };
   const ask = async (client: object, headers = {}): Promise<Record<string, unknown>> => {
     const response = await fetch(tokenUrl, {
       method: 'POST',
@@ -50,36 +53,31 @@ async function redeem(visit: Visit, { exchange, tokenUrl }: Trip): Promise<strin
   );
 }
 
-export async function startProof(
-  tokens: IssuerTokens,
-  visit: Visit,
-  returnTo: string,
-): Promise<HttpResponse> {
-  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_AUDIENCE: audience } = getIssuerSettings(
-    visit.context,
-  );
-  const metadata = await fetchMetadata(tokens.issuer).catch(reportSilence);
-  const { url, exchange } = await startAuthorization(
-    new URL(`${metadata.authorization_endpoint}`),
-    {
+export function createProofPages(tokens: IssuerTokens, settings: Settings): Pages {
+  const { MCP_OAUTH_CLIENT_ID: id = '', MCP_OAUTH_AUDIENCE: audience } = settings;
+  const start = async (visit: Visit, returnTo: string): Promise<HttpResponse> => {
+    const metadata = await fetchMetadata(tokens.issuer).catch(reportSilence);
+    const endpoint = new URL(`${metadata.authorization_endpoint}`);
+    const { url, exchange } = await startAuthorization(endpoint, {
       client_id: id,
       redirect_uri: visit.baseUrl + CALLBACK_PATH,
       scope: tokens.listScopes().join(' '),
       // A scope that is an address names its resource, and Entra ID refuses another beside it.
       ...(!tokens.scopes.read.includes('://') && { resource: tokens.url }),
       ...(audience && { audience }),
-    },
-  );
-  const trip: Trip = { exchange, tokenUrl: `${metadata.token_endpoint}`, returnTo };
-  return visit.leaveFor(url, trip);
-}
-
-export async function finishProof(tokens: IssuerTokens, visit: Visit): Promise<HttpResponse> {
-  const trip = await visit.comeBack<Trip>();
-  try {
-    const { caller } = await tokens.identify(await redeem(visit, trip));
-    return await visit.startSession(caller, trip.returnTo);
-  } catch (error) {
-    throw explainFailure(error, visit.baseUrl + trip.returnTo);
-  }
+    });
+    const trip: Trip = { exchange, tokenUrl: `${metadata.token_endpoint}`, returnTo };
+    return visit.leaveFor(url, trip);
+  };
+  const finish = async (visit: Visit): Promise<HttpResponse> => {
+    const trip = await visit.comeBack<Trip>();
+    try {
+      const { caller } = await tokens.identify(await redeem(readCode(visit.query), trip, settings));
+      return await visit.startSession(caller, trip.returnTo);
+    } catch (error) {
+      throw explainFailure(error, visit.baseUrl + trip.returnTo);
+    }
+  };
+  const label = `Sign in at ${new URL(tokens.issuer).host}`;
+  return { [CALLBACK_PATH]: { GET: finish, proof: { prefix: ISSUER_CALLER, label, start } } };
 }

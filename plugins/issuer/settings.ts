@@ -40,8 +40,10 @@ export const variables = {
   },
 } as const satisfies VariableTable;
 
+export type Settings = Values<typeof variables>;
+
 /** Begins the name of a caller who has a token of the issuer. */
 export const ISSUER_CALLER = 'oauth:';
 
-export const getIssuerSettings = ({ config }: Context): Values<typeof variables> =>
-  config as Context['config'] & Values<typeof variables>;
+export const getIssuerSettings = ({ config }: Context): Settings =>
+  config as Context['config'] & Settings;

@@ -27,9 +27,7 @@ import {
 export interface Tokens {
   accessToken: string;
   refreshToken?: string;
-  /**
-   * In milliseconds since 1970, like `renewAt`. Both are absent if the issuer names no lifetime.
-   */
+  /** In milliseconds since 1970, like `renewAt`. Both are absent if the issuer names no lifetime. */
   expiresAt?: number;
   /** A little before it expires. */
   renewAt?: number;
@@ -63,10 +61,12 @@ const ENDPOINTS = {
   revocationUrl: 'revocation_endpoint',
 };
 
-export type EndpointKey = keyof typeof ENDPOINTS;
+type EndpointKey = keyof typeof ENDPOINTS;
 type Fields = Record<string, unknown>;
 /** `fields` is the body's JSON object or form, or else empty. */
 export type Answer = Reply & { fields: Fields };
+type Form = Record<string, string>;
+type Sending = { authorization?: string; form?: Form; repeatable?: boolean };
 type GrantOptions = { advice: string; owner?: string; repeatable?: boolean };
 
 const RENEWAL_MARGIN_S = 30;
@@ -74,7 +74,7 @@ const RENEWAL_MARGIN_S = 30;
 const GRANT_ERRORS =
   /^(?:invalid_scope|authorization_pending|slow_down|access_denied|expired_token)$/;
 
-const isGood = (reply: Reply): boolean => !reply.fault && isSuccess(reply.status);
+export const isGood = (reply: Reply): boolean => !reply.fault && isSuccess(reply.status);
 
 const isAboutGrant = (error: string): boolean => GRANT_ERRORS.test(error) || DEAD_TOKEN.test(error);
 
@@ -106,6 +106,9 @@ function pickPersonalTokens(fields: Fields): Fields {
 export class OAuthClient {
   readonly credential: OAuthCredential;
   readonly parts: LiveParts;
+  /** Each is empty if its variable is not set. */
+  readonly clientId: string;
+  readonly clientSecret: string;
   /** Every issuer must take Basic, yet many know a client only by the two form fields. */
   #usesForm = false;
   #metadata: Fields | undefined;
@@ -113,6 +116,8 @@ export class OAuthClient {
   constructor(credential: OAuthCredential, parts: LiveParts) {
     this.credential = credential;
     this.parts = parts;
+    this.clientId = this.read(credential.clientIdVariable);
+    this.clientSecret = this.read(credential.clientSecretVariable);
   }
 
   read(variable: string | undefined): string {
@@ -120,7 +125,7 @@ export class OAuthClient {
   }
 
   /** The manifest's `params`, and the scopes that the exposed capabilities need at this access. */
-  parameters(access = this.parts.access): Record<string, string> {
+  parameters(access = this.parts.access): Form {
     const { scopes = [], readScopes = scopes, params } = this.credential;
     const scope = (access === 'read' ? readScopes : scopes).join(' ');
     return { ...(scope && { scope }), ...params };
@@ -135,7 +140,7 @@ export class OAuthClient {
   /** The provider's OpenID Connect metadata, if it has a `discoveryUrl`. */
   async discover(): Promise<Fields | undefined> {
     if (this.#metadata || !this.credential.discoveryUrl) return this.#metadata;
-    const reply = await this.send(this.#check('discoveryUrl'), { repeatable: true });
+    const reply = await this.send(this.#check('discoveryUrl'));
     if (isGood(reply) && reply.fields.token_endpoint) this.#metadata = reply.fields;
     if (this.#metadata) return this.#metadata;
     const advice = 'No OpenID Connect metadata was read. If this goes on, check discoveryUrl.';
@@ -178,7 +183,7 @@ export class OAuthClient {
   /** `advice` ends the message of a failure. The tokens are masked for `owner`, or for everyone. */
   async grant(
     type: string,
-    parameters: Record<string, string>,
+    parameters: Form,
     { advice, owner, repeatable }: GrantOptions,
   ): Promise<Tokens> {
     const askedAt = Date.now();
@@ -215,16 +220,15 @@ export class OAuthClient {
   async post(
     speaker: string,
     url: URL,
-    form: Record<string, string>,
+    form: Form,
     advice: string,
     repeatable = false,
   ): Promise<Fields> {
     const ask = (usesForm: boolean): Promise<Answer> =>
-      this.send(url, { ...this.#authenticate(new URLSearchParams(form), usesForm), repeatable });
+      this.send(url, { ...this.#authenticate(form, usesForm), repeatable });
     let reply = await ask(this.#usesForm);
     let error = findError(reply);
-    const hasSecret = this.read(this.credential.clientSecretVariable) !== '';
-    if (error && !isAboutGrant(error) && hasSecret && !this.#usesForm) {
+    if (error && !isAboutGrant(error) && this.clientSecret && !this.#usesForm) {
       const second = await ask(true);
       // An issuer that takes only Basic has already said what is really wrong.
       if (findError(second) !== 'invalid_client') [reply, error] = [second, findError(second)];
@@ -243,13 +247,9 @@ export class OAuthClient {
   }
 
   /** A POST of `form`, or else a GET. Redirects stay on the origin. */
-  async send(
-    url: URL,
-    options: { authorization?: string; form?: URLSearchParams; repeatable: boolean },
-  ): Promise<Answer> {
-    const { authorization, form, repeatable } = options;
-    const data = form && [...form].map((pair) => pair.map(percentEncode).join('=')).join('&');
-    const content = data === undefined ? undefined : { contentType: FORM_TYPE, data, shown: '' };
+  async send(url: URL, { authorization, form, repeatable = true }: Sending = {}): Promise<Answer> {
+    const pairs = Object.entries(form ?? {}).map((pair) => pair.map(percentEncode).join('='));
+    const content = form && { contentType: FORM_TYPE, data: pairs.join('&'), shown: '' };
     const request = createRequest(form ? 'POST' : 'GET', url, 'application/json', content);
     if (authorization) setHeader(request.headers, 'Authorization', authorization);
     const deadline = new Deadline(DEFAULT_TIMEOUT_MS);
@@ -277,18 +277,11 @@ export class OAuthClient {
   }
 
   /** RFC 6749, 2.3.1: says which client is asking, in the form or in a header. */
-  #authenticate(
-    form: URLSearchParams,
-    usesForm: boolean,
-  ): { form: URLSearchParams; authorization?: string } {
-    const id = this.read(this.credential.clientIdVariable);
-    const secret = this.read(this.credential.clientSecretVariable);
+  #authenticate(form: Form, usesForm: boolean): Sending {
+    const { clientId: id, clientSecret: secret } = this;
     if (!id) return { form };
-    if (!secret || usesForm) {
-      form.set('client_id', id);
-      if (secret) form.set('client_secret', secret);
-      return { form };
-    }
+    if (!secret) return { form: { ...form, client_id: id } };
+    if (usesForm) return { form: { ...form, client_id: id, client_secret: secret } };
     const authorization = basic(`${percentEncode(id)}:${percentEncode(secret)}`);
     // Percent-encoded and then in base64, the secret has no form that is masked already.
     this.parts.secrets.add(authorization.slice('Basic '.length));

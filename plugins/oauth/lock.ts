@@ -2,7 +2,7 @@
 // it works, so the lock of a process that dies frees itself.
 import { CapsmithError, type Store, sleep } from '../../runtime/core/index.js';
 
-export interface LockOptions {
+interface LockOptions {
   /** How long a dead holder keeps the others waiting. */
   leaseMs?: number;
   maxWaitMs?: number;

@@ -9,6 +9,8 @@ export interface Page {
   GET?: PageHandler;
   /** Runs only for a form that this browser was shown. */
   POST?: PageHandler;
+  /** Marks the callback of a proof. A server has at most one, as it has one issuer of tokens. */
+  proof?: Proof;
   /** Marks a route for programs, which send no form and read no HTML. */
   forPrograms?: {
     refuse(error: CapsmithError): HttpResponse;
@@ -31,5 +33,3 @@ export interface Proof {
 
 /** Each runs once, when a web server starts. */
 export const PAGES = new Hook<(server: WebServer) => Promise<Pages>>();
-/** A server has at most one, since it either issues tokens or takes an issuer's. */
-export const PROOFS = new Hook<Proof>();

@@ -1,7 +1,6 @@
 // The page on which a person shows which caller they are: with that caller's token, or by a sign-in.
 import { CapsmithError } from '../../runtime/core/index.js';
 import type { HttpResponse } from '../../runtime/http/index.js';
-import { PROOFS } from './hooks.js';
 import { html, type Markup, renderPage } from './layout.js';
 import type { Visit } from './visit.js';
 
@@ -21,8 +20,8 @@ export async function renderProofPage(
   visit: Visit,
   { title, intro, problem, returnTo, omits }: ProofQuestion,
 ): Promise<HttpResponse> {
-  const { context } = visit;
-  const proof = context.provided(PROOFS).find(({ prefix }) => prefix !== omits);
+  const { context, proof: offered } = visit.site;
+  const proof = offered?.prefix === omits ? undefined : offered;
   const takesToken = !proof || context.config.MCP_BEARER_TOKEN.length > 0;
   const tokenField = html`<label>${proof ? 'Or enter' : 'Enter'} the token that your MCP client sends to ${context.app.name}.
 <input type="password" name="token" required autocomplete="off"></label>
@@ -42,10 +41,9 @@ ${await Promise.all(forms)}`,
 
 /** Takes that page's form. */
 export async function checkProof(visit: Visit): Promise<HttpResponse> {
-  const { context, callers } = visit;
+  const { context, callers, proof } = visit.site;
   const returnTo = await visit.readTicket();
   const token = visit.fields.get('token')?.trim();
-  const [proof] = context.provided(PROOFS);
   if (proof && token === undefined) return proof.start(visit, returnTo);
   const caller = await callers.findByToken(token ?? '', visit.baseUrl).catch((error) => {
     // An issuer refuses a token by throwing. Only a fault of the server's own is worth showing.

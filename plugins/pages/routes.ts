@@ -54,9 +54,11 @@ export function createRoutes(
   added: Pages,
 ): Routes<HttpRequest> {
   const count = createRateLimit();
+  const proof = Object.values(added).find((page) => page.proof)?.proof;
+  const site = { context, server, callers, proof };
 
   const answer = async (page: Page, request: HttpRequest): Promise<HttpResponse> => {
-    const visit = new Visit(context, server, callers, request, await readText(request));
+    const visit = new Visit(site, request, await readText(request));
     const isPost = request.method === 'POST';
     if (isPost && !page.forPrograms) await visit.readTicket();
     const response = (await page[isPost ? 'POST' : 'GET']?.(visit)) as HttpResponse;

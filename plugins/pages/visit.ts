@@ -16,6 +16,7 @@ import {
   type WebServer,
 } from '../../runtime/http/index.js';
 import { makeSecret } from './authorization-code.js';
+import type { Proof } from './hooks.js';
 import { html, type Markup, PageError, redirectTo } from './layout.js';
 import { type ProofQuestion, renderProofPage } from './proof.js';
 
@@ -34,10 +35,17 @@ const refuseStale = (): PageError =>
     html`<p>Open the link again, or start again from your MCP client. Allow cookies for this site.</p>`,
   );
 
+/** What all the visits to one server share. */
+export interface Website {
+  context: Context;
+  server: WebServer;
+  callers: KnownCallers;
+  proof: Proof | undefined;
+}
+
 /** A browser's request. Paths are below the base path, and may have a query. */
 export class Visit {
-  readonly context: Context;
-  readonly callers: KnownCallers;
+  readonly site: Website;
   readonly request: HttpRequest;
   /** The server's address as this browser reaches it, with no slash at the end. */
   readonly baseUrl: string;
@@ -50,18 +58,11 @@ export class Visit {
   /** Only this browser has it. It is kept once made, so that two tabs work at once. */
   #secret: string | undefined;
 
-  constructor(
-    context: Context,
-    server: WebServer,
-    callers: KnownCallers,
-    request: HttpRequest,
-    body: string,
-  ) {
-    this.context = context;
-    this.callers = callers;
+  constructor(site: Website, request: HttpRequest, body: string) {
+    this.site = site;
     this.request = request;
-    this.baseUrl = findSiteUrl(server, request);
-    this.path = request.path.slice(server.basePath.length);
+    this.baseUrl = findSiteUrl(site.server, request);
+    this.path = request.path.slice(site.server.basePath.length);
     this.query = new URLSearchParams(request.query);
     this.body = body;
     this.fields = new URLSearchParams(body);
@@ -95,8 +96,8 @@ ${controls}
 
   /** The caller that this browser has shown to be. */
   async findPerson(): Promise<Caller | undefined> {
-    const { context, callers, request } = this;
-    const vouched = await callers.findByRequest(request.toRequest());
+    const { context, callers } = this.site;
+    const vouched = await callers.findByRequest(this.request.toRequest());
     if (vouched) return vouched;
     const session = this.#readCookie('session');
     const text =
@@ -132,7 +133,7 @@ ${controls}
   /** Gives that content once, and only in the browser that left. */
   async comeBack<Content>(): Promise<Content> {
     if (!this.#secret) throw refuseStale();
-    const store = await this.context.secretStore();
+    const store = await this.site.context.secretStore();
     const key = await this.#nameTrip(this.baseUrl + this.path, this.query);
     const text = await store.get(key);
     if (!text || !(await store.delete(key))) throw refuseStale();
@@ -140,7 +141,7 @@ ${controls}
   }
 
   async #keep(key: string, value: object, ttlMs: number): Promise<void> {
-    await (await this.context.secretStore()).set(key, JSON.stringify(value), { ttlMs });
+    await (await this.site.context.secretStore()).set(key, JSON.stringify(value), { ttlMs });
   }
 
   /** A hash that no other browser can make. */

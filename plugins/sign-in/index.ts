@@ -1,5 +1,5 @@
 // Signs people in to the API: one on their own machine, or each caller of a shared server.
-import { type Flag, OWN_COMMANDS, STORED_CREDENTIALS } from '../../runtime/cli/index.js';
+import { type Flag, OWN_COMMANDS } from '../../runtime/cli/index.js';
 import { CREDENTIAL_SOURCES } from '../../runtime/client/index.js';
 import {
   CLOSERS,
@@ -12,9 +12,9 @@ import {
 import { TOKEN_ISSUERS, type WebServer } from '../../runtime/http/index.js';
 import { TOOL_REQUESTS } from '../../runtime/mcp/index.js';
 import { getIssuerSettings } from '../issuer/index.js';
-import { PAGES, PROOFS } from '../pages/index.js';
-import { LocalSignIn } from './local.js';
-import { GRANT_CALLER, type Settings, SIGNED_IN_NAME, variables } from './settings.js';
+import { PAGES } from '../pages/index.js';
+import { addLocalSignIn } from './local.js';
+import { GRANT_CALLER, type Settings, variables } from './settings.js';
 import type { SignInServer } from './shared/server.js';
 
 const loadShared = (): Promise<typeof import('./shared/server.js')> => import('./shared/server.js');
@@ -67,7 +67,7 @@ function addCommands(context: Context, settings: Settings): void {
 /** Gives each caller of a shared server their own API account. */
 function addAccounts(context: Context, settings: Settings): void {
   const openAccounts = once(async () => {
-    const accounts = await (await loadShared()).Accounts.open(context, settings);
+    const accounts = new (await loadShared()).Accounts(context, settings);
     context.provide(CLOSERS, () => accounts.signIns.close());
     return accounts;
   });
@@ -87,19 +87,13 @@ function addAccounts(context: Context, settings: Settings): void {
 
   const issuesTokens =
     settings.MCP_SIGN_IN === 'api' && !getIssuerSettings(context).MCP_OAUTH_ISSUER;
-  let server: SignInServer;
+  let server: SignInServer | undefined;
   const openServer = async (web: WebServer): Promise<SignInServer> => {
     server ??= await (await loadShared()).openServer(await openAccounts(), web, issuesTokens);
     return server;
   };
   context.provide(PAGES, async (web) => (await openServer(web)).pages);
-  if (!issuesTokens) return;
-  context.provide(TOKEN_ISSUERS, async (web) => (await openServer(web)).issuer);
-  context.provide(PROOFS, {
-    prefix: SIGNED_IN_NAME,
-    label: 'Sign in',
-    start: (visit, returnTo) => server.startProof(visit, returnTo),
-  });
+  if (issuesTokens) context.provide(TOKEN_ISSUERS, async (web) => (await openServer(web)).issuer);
 }
 
 export const signIn = definePlugin({
@@ -107,9 +101,7 @@ export const signIn = definePlugin({
   variables,
   setUp(context, settings) {
     if (settings.MCP_SIGN_IN) addAccounts(context, settings);
-    const local = new LocalSignIn(context);
-    context.provide(CREDENTIAL_SOURCES, local);
-    context.provide(STORED_CREDENTIALS, () => local.list());
+    for (const [key, api] of Object.entries(context.app.apis)) addLocalSignIn(context, key, api);
     addCommands(context, settings);
   },
 });

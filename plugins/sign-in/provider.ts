@@ -1,52 +1,49 @@
 // The steps by which a person signs in to an API's OAuth provider, and out again.
-import type { LiveParts } from '../../runtime/client/index.js';
-import {
-  type Access,
-  CapsmithError,
-  type OAuthCredential,
-  sleep,
-} from '../../runtime/core/index.js';
-import { loadOAuth, type OAuthClient, type OAuthRefusal, type Tokens } from '../oauth/index.js';
+import { createFailure } from '../../runtime/client/index.js';
+import { type Access, CapsmithError, sleep } from '../../runtime/core/index.js';
+import { OAuthClient, OAuthRefusal, type Tokens } from '../oauth/index.js';
 import { type CodeExchange, readCode, startAuthorization } from '../pages/index.js';
-import { Users } from './users.js';
 
 const NO_SIGN_IN = 'Nobody was signed in.';
 const DEVICE_GRANT = 'urn:ietf:params:oauth:grant-type:device_code';
 /** RFC 8628, 3.5: the default wait between polls, and what `slow_down` adds to it. */
 const POLL_STEP_S = 5;
 
-export const isRefusal = (error: unknown): error is OAuthRefusal =>
-  error instanceof CapsmithError && 'isFinal' in error;
-
-export class Provider {
-  readonly client: OAuthClient;
-  readonly users: Users;
-
-  private constructor(client: OAuthClient) {
-    this.client = client;
-    this.users = new Users(client);
-  }
-
-  static async open(credential: OAuthCredential, parts: LiveParts): Promise<Provider> {
-    return new Provider(new (await loadOAuth()).OAuthClient(credential, parts));
-  }
-
-  get clientId(): string {
-    return this.client.read(this.client.credential.clientIdVariable);
-  }
+export class Provider extends OAuthClient {
+  /** What `findOpenId` has found. */
+  openId: Record<string, unknown> | undefined;
+  /** It has proved to say who signed in only when it is asked for the scope `openid`. */
+  needsOpenIdScope = false;
 
   get clientVariables(): Record<string, string> {
-    const { clientIdVariable: id, clientSecretVariable: secret } = this.client.credential;
-    return { [id]: this.clientId, [secret]: this.client.read(secret) };
+    const { clientIdVariable: id, clientSecretVariable: secret } = this.credential;
+    return { [id]: this.clientId, [secret]: this.clientSecret };
   }
 
   /** The same provider, for the client that had these variables. A newer secret of it wins. */
-  async asClient(variables: Record<string, string>): Promise<Provider> {
-    const { credential, parts } = this.client;
-    const { clientIdVariable: id, clientSecretVariable: secret } = credential;
-    if (this.clientId === variables[id] && this.client.read(secret)) return this;
-    if (variables[secret]) parts.secrets.add(variables[secret]);
-    return Provider.open(credential, { ...parts, env: variables });
+  asClient(variables: Record<string, string>): Provider {
+    const stored = new Provider(this.credential, { ...this.parts, env: variables });
+    if (this.clientId === stored.clientId && this.clientSecret) return this;
+    if (stored.clientSecret) this.parts.secrets.add(stored.clientSecret);
+    return stored;
+  }
+
+  /** Its OpenID Connect metadata. Without a `discoveryUrl`, it is sought above the token URL. */
+  async findOpenId(): Promise<Record<string, unknown> | undefined> {
+    this.openId ??= await this.discover();
+    const { href, origin, pathname } = await this.locate('tokenUrl');
+    const folders = pathname.split('/').slice(0, -1);
+    const paths = folders.map((_, index) => folders.slice(0, index + 1).join('/'));
+    // Entra ID's issuer lacks a folder that its endpoints have.
+    for (const path of new Set([...paths, folders.join('/').replace('/oauth2/', '/')])) {
+      if (this.openId) break;
+      const reply = await this.send(new URL(`${origin}${path}/.well-known/openid-configuration`));
+      // Taking a passing fault for "there is none" would sign the person in with no name.
+      if (reply.status >= 500 || reply.status === 429 || (reply.fault && !reply.status))
+        throw createFailure(reply, '', 'Asked for its metadata, the provider');
+      if (reply.fields.token_endpoint === href) this.openId = reply.fields;
+    }
+    return this.openId;
   }
 
   /** `access` decides which scopes are asked for. With `asksWho`, OpenID Connect's join them. */
@@ -56,8 +53,8 @@ export class Provider {
     asksWho?: boolean,
   ): ReturnType<typeof startAuthorization> {
     // A token URL that cannot be used should fail before the person has signed in.
-    await this.client.locate('tokenUrl');
-    return startAuthorization(await this.client.locate('authorizationUrl'), {
+    await this.locate('tokenUrl');
+    return startAuthorization(await this.locate('authorizationUrl'), {
       ...(await this.#listParameters(access, asksWho)),
       client_id: this.clientId,
       redirect_uri: redirectUri,
@@ -71,9 +68,9 @@ export class Provider {
     owner: string,
   ): Promise<Tokens> {
     const form = { code: readCode(callback), ...exchange };
-    return this.client
-      .grant('authorization_code', form, { advice: NO_SIGN_IN, owner })
-      .catch(this.#addAdvice);
+    return this.grant('authorization_code', form, { advice: NO_SIGN_IN, owner }).catch(
+      this.#addAdvice,
+    );
   }
 
   /** RFC 8628. `show` tells the person where to go, and which code to enter there. */
@@ -81,11 +78,13 @@ export class Provider {
     show: (url: string, code: string) => unknown,
     owner: string,
   ): Promise<Tokens> {
-    const { client } = this;
-    const url = await client.locate('deviceAuthorizationUrl');
-    const device = await client
-      .post('The device authorization endpoint', url, await this.#listParameters(), NO_SIGN_IN)
-      .catch(this.#addAdvice);
+    const url = await this.locate('deviceAuthorizationUrl');
+    const device = await this.post(
+      'The device authorization endpoint',
+      url,
+      await this.#listParameters(),
+      NO_SIGN_IN,
+    ).catch(this.#addAdvice);
     // Google calls it `verification_url`.
     const page =
       device.verification_uri_complete ?? device.verification_uri ?? device.verification_url;
@@ -101,10 +100,10 @@ export class Provider {
       await sleep(seconds * 1000);
       try {
         const form = { device_code: `${device.device_code}` };
-        return await client.grant(DEVICE_GRANT, form, { advice: NO_SIGN_IN, owner });
+        return await this.grant(DEVICE_GRANT, form, { advice: NO_SIGN_IN, owner });
       } catch (error) {
         // An issuer that cannot be reached is asked again, less often.
-        const reason = isRefusal(error) ? error.reason : 'slow_down';
+        const reason = error instanceof OAuthRefusal ? error.reason : 'slow_down';
         if (reason === 'slow_down') seconds += POLL_STEP_S;
         else if (reason !== 'authorization_pending') throw error;
       }
@@ -114,10 +113,10 @@ export class Provider {
 
   /** RFC 7009. Resolves to false if the provider has no address for it. */
   async revoke({ accessToken, refreshToken }: Tokens): Promise<boolean> {
-    if (!(await this.client.has('revocationUrl'))) return false;
-    const url = await this.client.locate('revocationUrl');
+    if (!(await this.has('revocationUrl'))) return false;
+    const url = await this.locate('revocationUrl');
     const revoke = (token: string, hint: string): Promise<unknown> =>
-      this.client.post('The revocation endpoint', url, { token, token_type_hint: hint }, '', true);
+      this.post('The revocation endpoint', url, { token, token_type_hint: hint }, '', true);
     if (refreshToken) await revoke(refreshToken, 'refresh_token');
     await revoke(accessToken, 'access_token').catch((error) => {
       // An issuer need only revoke refresh tokens, and may have ended this one with its own.
@@ -127,15 +126,18 @@ export class Provider {
   }
 
   async #listParameters(access?: Access, asksWho = false): Promise<Record<string, string>> {
-    const parameters = this.client.parameters(access);
-    if (!asksWho && !this.client.credential.discoveryUrl) return parameters;
-    const scopes = [...(parameters.scope?.split(' ') ?? []), ...(await this.users.listScopes())];
+    const parameters = this.parameters(access);
+    if (!asksWho && !this.credential.discoveryUrl) return parameters;
+    const { scopes_supported: known } = (await this.findOpenId()) ?? {};
+    const isKnown = (scope: string): boolean => !Array.isArray(known) || known.includes(scope);
+    const own = parameters.scope?.split(' ') ?? [];
+    const scopes = [...own, 'openid', ...['profile', 'email'].filter(isKnown)];
     return { ...parameters, scope: [...new Set(scopes)].join(' ') };
   }
 
   /** Only a provider that has answered can be objecting to the client. */
   readonly #addAdvice = (error: unknown): never => {
-    if (!isRefusal(error) || error.reason === 'invalid_grant') throw error;
+    if (!(error instanceof OAuthRefusal) || error.reason === 'invalid_grant') throw error;
     const names = Object.keys(this.clientVariables).join(' and ');
     throw new CapsmithError(error.code, `${error.message} Check ${names}.`);
   };

@@ -2,18 +2,19 @@
 // key, and to the API's address, which is part of the entry's name.
 import { createUntrustedError, findAddress, getApiClient } from '../../runtime/client/index.js';
 import {
+  type Api,
   CapsmithError,
   type Context,
   type CredentialRequest,
   type SuppliedCredential,
   sleep,
 } from '../../runtime/core/index.js';
-import { type Tokens, withLock } from '../oauth/index.js';
+import { OAuthRefusal, type Tokens, withLock } from '../oauth/index.js';
 import { Entries } from './entries.js';
 import { isForPeople, nameEntry } from './names.js';
-import { isRefusal, Provider } from './provider.js';
+import { Provider } from './provider.js';
 import { Recent } from './recent.js';
-import { refusesToken, type User } from './users.js';
+import { isTokenDead, refusesToken, type User } from './users.js';
 
 export interface SignIn extends Omit<Tokens, 'idToken'> {
   version: 1;
@@ -54,49 +55,40 @@ const addTokens = (old: Omit<SignIn, 'accessToken'>, { idToken, ...tokens }: Tok
   ...tokens,
 });
 
-export class SignIns {
+export class SignIns extends Entries<SignIn> {
   /** The API's base URL. */
   readonly address: string;
   /** Absent if the API has no OAuth flow for people. */
-  provider: Provider | undefined;
-  #providerName: string | undefined;
-  readonly #context: Context;
+  readonly provider: Provider | undefined;
+  readonly #providerName: string | undefined;
   readonly #api: string;
   /** The API's origin, and a slash. */
   readonly #root: string;
-  readonly #entries: Entries<SignIn>;
   readonly #recent = new Recent<SignIn | undefined>();
   readonly #renewing = new Map<string, Promise<SignIn | undefined>>();
   /** New tokens that the store has not taken yet. The old refresh token is spent. */
   readonly #unsaved = new Map<string, { spent: SignIn; fresh: SignIn }>();
   #isClosed = false;
 
-  private constructor(context: Context, api: string, address: string) {
-    this.#context = context;
-    this.#api = api;
-    this.address = address;
-    this.#root = new URL('/', address).href;
-    this.#entries = new Entries(context, nameEntry(api, address, ''));
-  }
-
   /** `api` is a key of the app's APIs. */
-  static async open(context: Context, api = 'main'): Promise<SignIns> {
-    const declared = context.app.apis[api];
-    if (!declared) throw new CapsmithError('misconfigured', `The app has no API named "${api}".`);
+  constructor(context: Context, api = 'main') {
+    const declared = context.app.apis[api] as Api;
     const address = findAddress(declared, context.env);
     if (!address.trusted) throw createUntrustedError(declared, address, ['a sign-in']);
-    const signIns = new SignIns(context, api, address.origin + address.basePath);
+    super(context, nameEntry(api, address.origin + address.basePath, ''));
+    this.#api = api;
+    this.address = address.origin + address.basePath;
+    this.#root = `${address.origin}/`;
     for (const [name, credential] of Object.entries(declared.credentials)) {
-      if (signIns.provider || !isForPeople(credential)) continue;
+      if (this.provider || !isForPeople(credential)) continue;
       const parts = getApiClient(context).createLiveParts(declared, address);
-      signIns.provider = await Provider.open(credential, parts);
-      signIns.#providerName = name;
+      this.provider = new Provider(credential, parts);
+      this.#providerName = name;
     }
-    return signIns;
   }
 
-  find(person: string): Promise<SignIn | undefined> {
-    return this.#entries.find(person);
+  override write(person: string, signIn: SignIn, over?: SignIn): Promise<boolean> {
+    return super.write(person, signIn, over).finally(() => this.#recent.delete(person));
   }
 
   /** Whether a sign-in may be sent to this base URL. */
@@ -110,18 +102,13 @@ export class SignIns {
     return `Signed in to ${this.address}${user ? ` as ${user.name}` : ''}.`;
   }
 
-  /** Everyone who has a stored sign-in at this address. */
-  listPeople(start?: string): Promise<string[]> {
-    return this.#entries.listNames(start);
-  }
-
   /** Stores the provider's tokens, in place of any earlier sign-in of that person. */
   async save(
     person: string,
     tokens: Tokens,
     more: Pick<SignIn, 'user' | 'client' | 'isReadOnly'> = {},
   ): Promise<void> {
-    const tokenUrl = (await this.provider?.client.locate('tokenUrl'))?.href;
+    const tokenUrl = (await this.provider?.locate('tokenUrl'))?.href;
     await this.#lock(person, async (lost) => {
       // Google gives a refresh token only with the first consent, so that one must not be lost.
       const old = await this.find(person).catch(() => undefined);
@@ -129,13 +116,8 @@ export class SignIns {
       const refreshToken = isSame && !old.hasEnded ? old.refreshToken : undefined;
       const facts = { name: this.#providerName, tokenUrl, refreshToken, signedInAt: Date.now() };
       lost.throwIfAborted();
-      await this.#write(person, addTokens({ version: 1, ...facts, ...more }, tokens));
+      await this.write(person, addTokens({ version: 1, ...facts, ...more }, tokens));
     });
-  }
-
-  /** Stores a secret that stands for the API's main credential, and is never refreshed. */
-  async saveSecret(person: string, secret: string): Promise<void> {
-    await this.#write(person, { version: 1, accessToken: secret, signedInAt: Date.now() });
   }
 
   /** Forgets a sign-in, and then revokes it. Resolves to nothing if there was none. */
@@ -143,7 +125,7 @@ export class SignIns {
     const { signIn, existed } = await this.#lock(person, async () => ({
       // One that cannot be decrypted can still be forgotten.
       signIn: this.#unsaved.get(person)?.fresh ?? (await this.find(person).catch(() => undefined)),
-      existed: await this.#entries.delete(person),
+      existed: await this.delete(person),
     }));
     this.#unsaved.delete(person);
     this.#recent.delete(person);
@@ -152,7 +134,7 @@ export class SignIns {
       const issuer = signIn && (await this.#findIssuer(signIn, person));
       return { isRevoked: Boolean(signIn && (await issuer?.revoke(signIn))) };
     } catch (error) {
-      const failure = this.#context.secrets.mask(CapsmithError.from(error).message);
+      const failure = this.context.secrets.mask(CapsmithError.from(error).message);
       return { isRevoked: false, failure };
     }
   }
@@ -205,7 +187,7 @@ export class SignIns {
     await Promise.all([...this.#unsaved.keys()].map((person) => this.#keepFlushing(person)));
     this.#isClosed = true;
     for (const { fresh } of this.#unsaved.values())
-      this.#context.log(
+      this.context.log(
         `The store did not take the refreshed tokens of ${fresh.user?.name ?? 'a person'}, who may have to sign in again.`,
       );
   }
@@ -214,18 +196,14 @@ export class SignIns {
   async #findIssuer(signIn: SignIn, owner: string): Promise<Provider | undefined> {
     const { provider } = this;
     for (const secret of [signIn.accessToken, signIn.refreshToken])
-      if (secret) this.#context.secrets.add(secret, { owner, expiresAt: Date.now() });
-    if (!signIn.tokenUrl || (await provider?.client.locate('tokenUrl'))?.href !== signIn.tokenUrl)
+      if (secret) this.context.secrets.add(secret, { owner, expiresAt: Date.now() });
+    if (!signIn.tokenUrl || (await provider?.locate('tokenUrl'))?.href !== signIn.tokenUrl)
       return undefined;
     return signIn.client ? provider?.asClient(signIn.client) : provider;
   }
 
   async #lock<T>(person: string, work: (lost: AbortSignal) => Promise<T>): Promise<T> {
-    return withLock(await this.#context.store(), nameEntry(this.#api, this.address, person), work);
-  }
-
-  #write(person: string, signIn: SignIn, over?: SignIn): Promise<boolean> {
-    return this.#entries.write(person, signIn, over).finally(() => this.#recent.delete(person));
+    return withLock(await this.context.store(), nameEntry(this.#api, this.address, person), work);
   }
 
   /** Replaces or ends `stale`, unless another call or process has. One runs at a time for each person. */
@@ -245,7 +223,7 @@ export class SignIns {
         this.#recent.delete(person);
       });
     this.#renewing.set(person, renewing);
-    this.#context.host.keepAlive?.(renewing);
+    this.context.host.keepAlive?.(renewing);
     return renewing;
   }
 
@@ -268,13 +246,13 @@ export class SignIns {
     const { isRefreshing, ...old } = found;
     const marked: SignIn = { ...old, isRefreshing: true };
     // This also shows that the store can be written to, before the refresh token is spent.
-    if (!(await this.#write(person, marked, found))) return this.find(person);
+    if (!(await this.write(person, marked, found))) return this.find(person);
     const fresh = await this.#askProvider(old, owner, lost).catch(async (error) => {
-      await this.#write(person, old, marked).catch(() => {});
+      await this.write(person, old, marked).catch(() => {});
       throw error;
     });
     if (fresh.refreshToken !== old.refreshToken)
-      this.#context.secrets.release(`${old.refreshToken}`, { owner });
+      this.context.secrets.release(`${old.refreshToken}`, { owner });
     this.#unsaved.set(person, { spent: old, fresh });
     if (!(await this.#keepFlushing(person))) void this.#keepFlushing(person, Infinity);
     return fresh;
@@ -286,18 +264,15 @@ export class SignIns {
     const issuer = await this.#findIssuer(old, owner);
     if (!issuer) return ended;
     // Such a token is renewed only after the API has refused it.
-    if (!old.refreshToken) return (await issuer.users.isDead(old.accessToken)) ? ended : old;
+    if (!old.refreshToken) return (await isTokenDead(issuer, old.accessToken)) ? ended : old;
     // The lock's next holder may be spending the same token, and a second use can end them all.
     lost.throwIfAborted();
     const advice = 'The sign-in is kept. If this goes on, sign in again.';
-    const scope = old.scope ?? issuer.client.parameters().scope;
+    const scope = old.scope ?? issuer.parameters().scope;
     try {
-      return addTokens(
-        old,
-        await issuer.client.refresh(old.refreshToken, scope, { advice, owner }),
-      );
+      return addTokens(old, await issuer.refresh(old.refreshToken, scope, { advice, owner }));
     } catch (error) {
-      if (isRefusal(error) && error.isFinal && !lost.aborted) return ended;
+      if (error instanceof OAuthRefusal && error.isFinal && !lost.aborted) return ended;
       throw error;
     }
   }
@@ -309,7 +284,7 @@ export class SignIns {
       const isOutdated =
         stored?.accessToken === unsaved.spent.accessToken &&
         stored.refreshToken === unsaved.spent.refreshToken;
-      if (isOutdated && !(await this.#write(person, unsaved.fresh, stored))) continue;
+      if (isOutdated && !(await this.write(person, unsaved.fresh, stored))) continue;
       if (this.#unsaved.get(person) === unsaved) this.#unsaved.delete(person);
     }
   }

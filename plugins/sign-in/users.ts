@@ -1,6 +1,6 @@
 // Finds out whose tokens these are: from the manifest's `userInfo`, or else by OpenID Connect.
 import { decodeJwt } from 'jose/jwt/decode';
-import { createFailure, isSuccess, type Reply } from '../../runtime/client/index.js';
+import { createFailure, type Reply } from '../../runtime/client/index.js';
 import {
   binaryString,
   CapsmithError,
@@ -10,7 +10,8 @@ import {
   parseIfJson,
 } from '../../runtime/core/index.js';
 import { loadJmespath } from '../filters/index.js';
-import type { Answer, OAuthClient, Tokens } from '../oauth/index.js';
+import { type Answer, isGood, type Tokens } from '../oauth/index.js';
+import type { Provider } from './provider.js';
 
 export interface User {
   /** Stays the same if the person is renamed. */
@@ -40,7 +41,7 @@ export function refusesToken({ status, body }: Pick<Reply, 'status' | 'body'>): 
   return status === 401 || (typeof code === 'string' && SLACK_REFUSAL.test(code));
 }
 
-async function readUser(fields: Fields, paths: OAuthCredential['userInfo']): Promise<User> {
+async function readUser(fields: Fields, paths?: OAuthCredential['userInfo']): Promise<User> {
   const { compileFilter } = await loadJmespath();
   const read = (expression: string): string | undefined => {
     const value = compileFilter(expression)(fields);
@@ -59,86 +60,45 @@ async function readUser(fields: Fields, paths: OAuthCredential['userInfo']): Pro
   return { id, name, email, checked: { username, isEmailVerified } };
 }
 
-export class Users {
-  readonly #client: OAuthClient;
-  #metadata: Fields | undefined;
+async function askUserInfo(provider: Provider, accessToken: string): Promise<Answer | undefined> {
+  const { userInfo, prefix = 'Bearer ' } = provider.credential;
+  const url = userInfo
+    ? provider.resolve(userInfo.url)
+    : httpUrl(`${(await provider.findOpenId())?.userinfo_endpoint}`);
+  // The person's token goes to no origin that the operator has not chosen.
+  if (!url || (!userInfo && url.origin !== (await provider.locate('tokenUrl')).origin))
+    return undefined;
+  return provider.send(url, { authorization: (userInfo ? prefix : 'Bearer ') + accessToken });
+}
 
-  constructor(client: OAuthClient) {
-    this.#client = client;
-  }
+/** It came straight from the token endpoint, so its signature adds nothing (OpenID Connect, 3.1.3.7). */
+function readIdToken({ clientId, openId }: Provider, idToken: string): Fields {
+  const claims = decodeJwt(idToken);
+  // Entra ID's metadata for several tenants has a placeholder.
+  const issuer = `${openId?.issuer ?? claims.iss}`.replace('{tenantid}', `${claims.tid}`);
+  const isOurs = [claims.aud].flat().includes(clientId) && issuer === `${claims.iss}`;
+  if (isOurs && Date.now() < (claims.exp ?? 0) * 1000) return claims;
+  throw new CapsmithError(
+    'api_error',
+    'The ID token has expired, or is of another issuer or client.',
+  );
+}
 
-  /** Resolves to nothing if the provider has no way to say. */
-  async find({ accessToken, idToken }: Tokens): Promise<User | undefined> {
-    const { userInfo } = this.#client.credential;
-    const reply = await this.#askUserInfo(accessToken);
-    // The two are never merged, since Gitea's ID token calls every address verified.
-    if (reply && !reply.fault && isSuccess(reply.status)) return readUser(reply.fields, userInfo);
-    if (idToken && !userInfo && (!reply || [401, 403].includes(reply.status)))
-      return readUser(this.#readIdToken(idToken), undefined);
-    if (!reply) return undefined;
-    const advice = reply.fault ? '' : 'Check userInfo under auth in the manifest, and the scopes.';
-    throw createFailure(reply, advice, 'Asked who is signed in, the API');
-  }
+/** Resolves to nothing if the provider has no way to say. */
+export async function findUser(provider: Provider, tokens: Tokens): Promise<User | undefined> {
+  const { userInfo } = provider.credential;
+  const reply = await askUserInfo(provider, tokens.accessToken);
+  // The two are never merged, since Gitea's ID token calls every address verified.
+  if (reply && isGood(reply)) return readUser(reply.fields, userInfo);
+  if (tokens.idToken && !userInfo && (!reply || [401, 403].includes(reply.status)))
+    return readUser(readIdToken(provider, tokens.idToken));
+  if (!reply) return undefined;
+  const advice = reply.fault ? '' : 'Check userInfo under auth in the manifest, and the scopes.';
+  throw createFailure(reply, advice, 'Asked who is signed in, the API');
+}
 
-  /** Whether a token that one request was refused with is dead for all. */
-  async isDead(accessToken: string): Promise<boolean> {
-    const reply = await this.#askUserInfo(accessToken);
-    return !reply || refusesToken(reply);
-  }
-
-  /** The scopes for which an OpenID Connect provider says who has signed in. */
-  async listScopes(): Promise<string[]> {
-    const { scopes_supported: known } = (await this.findMetadata()) ?? {};
-    const more = ['profile', 'email'].filter(
-      (scope) => !Array.isArray(known) || known.includes(scope),
-    );
-    return ['openid', ...more];
-  }
-
-  /** Without a `discoveryUrl`, the places where the token URL's issuer would keep it are tried. */
-  async findMetadata(): Promise<Fields | undefined> {
-    this.#metadata ??= await this.#client.discover();
-    const { href, origin, pathname } = await this.#client.locate('tokenUrl');
-    const folders = pathname.split('/').slice(0, -1);
-    const paths = folders.map((_, index) => folders.slice(0, index + 1).join('/'));
-    // Entra ID's issuer lacks a folder that its endpoints have.
-    for (const path of new Set([...paths, folders.join('/').replace('/oauth2/', '/')])) {
-      if (this.#metadata) break;
-      const url = new URL(`${origin}${path}/.well-known/openid-configuration`);
-      const reply = await this.#client.send(url, { repeatable: true });
-      // Taking a passing fault for "there is none" would sign the person in with no name.
-      if (reply.status >= 500 || reply.status === 429 || (reply.fault && !reply.status))
-        throw createFailure(reply, '', 'Asked for its metadata, the provider');
-      if (reply.fields.token_endpoint === href) this.#metadata = reply.fields;
-    }
-    return this.#metadata;
-  }
-
-  async #askUserInfo(accessToken: string): Promise<Answer | undefined> {
-    const client = this.#client;
-    const { userInfo, prefix = 'Bearer ' } = client.credential;
-    const url = userInfo
-      ? client.resolve(userInfo.url)
-      : httpUrl(`${(await this.findMetadata())?.userinfo_endpoint}`);
-    // The person's token goes to no origin that the operator has not chosen.
-    if (!url || (!userInfo && url.origin !== (await client.locate('tokenUrl')).origin))
-      return undefined;
-    const authorization = (userInfo ? prefix : 'Bearer ') + accessToken;
-    return client.send(url, { authorization, repeatable: true });
-  }
-
-  /** It came straight from the token endpoint, so its signature adds nothing (OpenID Connect, 3.1.3.7). */
-  #readIdToken(idToken: string): Fields {
-    const claims = decodeJwt(idToken);
-    const { issuer = claims.iss } = this.#metadata ?? {};
-    const isOurs =
-      [claims.aud].flat().includes(this.#client.read(this.#client.credential.clientIdVariable)) &&
-      // Entra ID's metadata for several tenants has a placeholder.
-      `${issuer}`.replace('{tenantid}', `${claims.tid}`) === `${claims.iss}`;
-    if (isOurs && Date.now() < (claims.exp ?? 0) * 1000) return claims;
-    throw new CapsmithError(
-      'api_error',
-      'The ID token has expired, or is of another issuer or client.',
-    );
-  }
+/** Whether a token that one request was refused with is dead for all. */
+export async function isTokenDead(provider: Provider, accessToken: string): Promise<boolean> {
+  const reply = await askUserInfo(provider, accessToken);
+  return !reply || refusesToken(reply);
 }

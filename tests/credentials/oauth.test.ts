@@ -236,7 +236,7 @@ describe('stored sign-ins', () => {
     const open = async (more = {}) => {
       const api = oauthApi({ grant: 'authorization_code', authorizationUrl: '/authorize' });
       const made = runtimeFor('GET /x', { api, env: { ...env, ...more } });
-      const signIns = await SignIns.open(made.runtime);
+      const signIns = new SignIns(made.runtime);
       made.runtime.provide(CREDENTIAL_SOURCES, {
         get: (request) => signIns.supply('ana', request, 'Sign in.'),
         close: () => signIns.close(),

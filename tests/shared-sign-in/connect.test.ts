@@ -37,7 +37,7 @@ test("only a named token's holder completes its link, and until then nothing is 
 
   const runtime = new Runtime(site.app, site.env);
   onTestFinished(() => runtime.close());
-  const accounts = await Accounts.open(runtime, runtime.config);
+  const accounts = new Accounts(runtime, runtime.config);
   expect(await listSignIns(accounts)).toMatchObject([{ caller: 'ada', email: 'ada@example.com' }]);
   await revokeSignIns(accounts, 'ada');
   passTime(1000);

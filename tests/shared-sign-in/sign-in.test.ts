@@ -41,7 +41,7 @@ async function authorizeUrl(site, change = {}, metadata = {}) {
 async function operatorOf({ app, env }, changes = {}) {
   const runtime = new Runtime(app, { ...env, ...changes });
   onTestFinished(() => runtime.close());
-  return { runtime, accounts: await Accounts.open(runtime, runtime.config) };
+  return { runtime, accounts: new Accounts(runtime, runtime.config) };
 }
 
 test("each call carries its own caller's token and name, and no token of the API gets out", async () => {
@@ -355,7 +355,7 @@ describe('codes and tokens', () => {
     passTime(31 * DAY_MS);
     expect((await site.refresh(ada, refresh_token)).error).toBe('invalid_grant');
     await site.signIn('bob');
-    expect(await (await operatorOf(site)).accounts.signIns.listPeople()).toEqual([
+    expect(await (await operatorOf(site)).accounts.signIns.listNames()).toEqual([
       expect.stringContaining('id-bob'),
     ]);
   });

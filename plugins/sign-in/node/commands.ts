@@ -13,7 +13,7 @@ export async function manageSignIns(
 ): Promise<void> {
   if (command === 'revoke' && !who)
     throw usageError('Name a sign-in\'s id, a caller, a user or an email from "mcp sign-ins".');
-  const accounts = await Accounts.open(context, settings);
+  const accounts = new Accounts(context, settings);
   const data =
     command === 'revoke-all'
       ? { revoked: await revokeEveryone(accounts) }

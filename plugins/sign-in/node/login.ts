@@ -12,88 +12,89 @@ import { loadBrowser } from '../../pages/index.js';
 import { findWinningVariable, nameMarker } from '../local.js';
 import { listReplaced } from '../names.js';
 import { SignIns } from '../sign-ins.js';
+import { findUser } from '../users.js';
 import { signInByBrowser } from './loopback.js';
 import { readSecret } from './secret.js';
 
-interface Target {
-  api: Api;
-  signIns: SignIns;
-  marker: string;
-}
-
 type Flags = { api?: string; device?: boolean; token?: boolean; 'no-browser'?: boolean };
 
-async function chooseTarget(context: Context, wanted: string | undefined): Promise<Target> {
+/** Gives the API's key. */
+async function chooseApi(context: Context, wanted: string | undefined): Promise<string> {
   const { apis, name } = context.app;
   const keys = Object.keys(apis).filter((key) => listReplaced(apis[key] as Api).length > 0);
   const key = wanted ?? (keys.length === 1 ? keys[0] : undefined) ?? 'main';
   if (keys.length === 0) throw usageError(`${name} has no API that a person signs in to.`);
   if (!keys.includes(key)) throw usageError(`Give --api with one of: ${keys.join(', ')}.`);
-  const signIns = await SignIns.open(context, key);
-  if (!(await context.store()).isPrivate)
-    throw new CapsmithError(
-      'misconfigured',
-      'STORE_URL names a shared store, where others would use your sign-in. Unset it, or name a folder.',
-    );
-  return { api: apis[key] as Api, signIns, marker: nameMarker(context, key) };
+  if ((await context.store()).isPrivate) return key;
+  throw new CapsmithError(
+    'misconfigured',
+    'STORE_URL names a shared store, where others would use your sign-in. Unset it, or name a folder.',
+  );
 }
 
-async function storeToken(context: Context, { api, signIns }: Target): Promise<string> {
-  const main = Object.values(api.credentials).find(
-    (each) => each.variable === findMainVariable(api),
-  );
+/** `advice` says what else the person could do. */
+async function storeToken(
+  context: Context,
+  api: Api,
+  signIns: SignIns,
+  advice = '',
+): Promise<string> {
+  const main = listReplaced(api).find(({ variable }) => variable === findMainVariable(api));
   const what = main?.type === 'basic' ? 'user:password' : 'Token';
   const secret = await readSecret(`${what} for ${signIns.address} (not shown): `);
+  if (!secret)
+    throw new CapsmithError(
+      'cancelled',
+      `No token was given, so nothing was stored. ${advice}`.trim(),
+    );
   context.secrets.add(secret);
-  await signIns.saveSecret(LOCAL_CALLER, secret);
+  // With no `name` it stands for the main credential, and with no `tokenUrl` it is never refreshed.
+  await signIns.write(LOCAL_CALLER, { version: 1, accessToken: secret, signedInAt: Date.now() });
   return `Stored for ${signIns.address}. The next call will show whether the API takes it.`;
 }
 
-export async function login(context: Context, flags: Flags): Promise<void> {
-  const target = await chooseTarget(context, flags.api);
-  const { signIns, api, marker } = target;
+/** Gives what to tell the person. */
+async function signIn(context: Context, api: Api, signIns: SignIns, flags: Flags): Promise<string> {
   const { provider } = signIns;
-  if (flags.device && !(await provider?.client.has('deviceAuthorizationUrl')))
+  if (!provider || flags.token) return storeToken(context, api, signIns);
+  const { clientIdVariable, grant } = provider.credential;
+  if (!provider.clientId) {
+    const how = `To sign in through OAuth, register a client with the API and set ${clientIdVariable}.`;
+    if (flags.device || flags['no-browser']) throw new CapsmithError('misconfigured', how);
+    if (canAsk()) note(`${how} Or give a token here.`);
+    return storeToken(context, api, signIns, how);
+  }
+  const keep = async (tokens: Tokens): Promise<string> => {
+    const user = await findUser(provider, tokens).catch((error) => {
+      note(context.secrets.mask(CapsmithError.from(error).message));
+      return undefined;
+    });
+    await signIns.save(LOCAL_CALLER, tokens, { user, client: provider.clientVariables });
+    return signIns.describe(LOCAL_CALLER);
+  };
+  const opens = !flags['no-browser'] && (await loadBrowser()).hasBrowser();
+  const prefersDevice =
+    grant === 'device_code' ||
+    !((await provider.has('authorizationUrl')) && (opens || flags['no-browser']));
+  if (!(await provider.has('deviceAuthorizationUrl')) || !(flags.device || prefersDevice))
+    return signInByBrowser(context, provider, opens, keep);
+  const show = (url: string, code: string): void =>
+    note(`To sign in, open this address on any device:\n\n  ${url}\n\nThe code is ${code}\n`);
+  return keep(await provider.authorizeDevice(show, LOCAL_CALLER));
+}
+
+export async function login(context: Context, flags: Flags): Promise<void> {
+  const key = await chooseApi(context, flags.api);
+  const api = context.app.apis[key] as Api;
+  const [signIns, marker] = [new SignIns(context, key), nameMarker(context, key)];
+  if (flags.device && !(await signIns.provider?.has('deviceAuthorizationUrl')))
     throw usageError('The device flow needs deviceAuthorizationUrl under auth in the manifest.');
   // A store that cannot be written should fail before the person has signed in.
   await context.secretStore();
   const store = await context.store();
   const wasMarked = !(await store.set(marker, '', { ifAbsent: true }));
-
-  const keep = async (tokens: Tokens): Promise<string> => {
-    const user = await provider?.users.find(tokens).catch((error) => {
-      note(context.secrets.mask(CapsmithError.from(error).message));
-      return undefined;
-    });
-    await signIns.save(LOCAL_CALLER, tokens, { user, client: provider?.clientVariables });
-    return signIns.describe(LOCAL_CALLER);
-  };
-  const signIn = async (): Promise<string> => {
-    if (!provider || flags.token) return storeToken(context, target);
-    const { client } = provider;
-    const { clientIdVariable, grant } = client.credential;
-    if (!provider.clientId) {
-      const how = `To sign in through OAuth, register a client with the API and set ${clientIdVariable}.`;
-      if (flags.device || flags['no-browser']) throw new CapsmithError('misconfigured', how);
-      if (canAsk()) note(`${how} Or give a token here.`);
-      return storeToken(context, target).catch((error) => {
-        throw error.code === 'cancelled'
-          ? new CapsmithError('cancelled', `${error.message} ${how}`)
-          : error;
-      });
-    }
-    const opens = !flags['no-browser'] && (await loadBrowser()).hasBrowser();
-    const prefersDevice =
-      grant === 'device_code' ||
-      !((await client.has('authorizationUrl')) && (opens || flags['no-browser']));
-    if (!(await client.has('deviceAuthorizationUrl')) || !(flags.device || prefersDevice))
-      return signInByBrowser(context, provider, opens, keep);
-    const show = (url: string, code: string): void =>
-      note(`To sign in, open this address on any device:\n\n  ${url}\n\nThe code is ${code}\n`);
-    return keep(await provider.authorizeDevice(show, LOCAL_CALLER));
-  };
   try {
-    note(await signIn());
+    note(await signIn(context, api, signIns, flags));
   } catch (error) {
     if (!wasMarked) await store.delete(marker);
     throw error;
@@ -103,7 +104,8 @@ export async function login(context: Context, flags: Flags): Promise<void> {
 }
 
 export async function logout(context: Context, flags: Flags): Promise<void> {
-  const { signIns, marker } = await chooseTarget(context, flags.api);
+  const key = await chooseApi(context, flags.api);
+  const [signIns, marker] = [new SignIns(context, key), nameMarker(context, key)];
   const store = await context.store();
   const { address } = signIns;
   const isMarked = (await store.get(marker)) !== undefined;

@@ -15,7 +15,7 @@ export async function signInByBrowser(
   keep: (tokens: Tokens) => Promise<string>,
 ): Promise<string> {
   const { listenOnLoopback, openBrowser } = await loadBrowser();
-  const { redirectUri: registered = 'http://127.0.0.1/' } = provider.client.credential;
+  const { redirectUri: registered = 'http://127.0.0.1/' } = provider.credential;
   const address = new URL(registered);
   const { origin, serve, server } = await listenOnLoopback(address).catch(({ code }) => {
     throw new CapsmithError(

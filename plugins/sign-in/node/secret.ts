@@ -1,6 +1,5 @@
 // Reads a secret from the terminal without showing it, or from a pipe.
 import { createInterface } from 'node:readline';
-import { CapsmithError } from '../../../runtime/core/index.js';
 import { canAsk, printable } from '../../../runtime/node/index.js';
 
 export async function readSecret(prompt: string): Promise<string> {
@@ -14,7 +13,5 @@ export async function readSecret(prompt: string): Promise<string> {
   lines.close();
   if (shows) process.stderr.write('\n');
   // This also drops a byte order mark.
-  const secret = value.trim();
-  if (!secret) throw new CapsmithError('cancelled', 'No token was given, so nothing was stored.');
-  return secret;
+  return value.trim();
 }

@@ -55,36 +55,31 @@ export class Accounts {
   /** Each call of a connected account needs its hash, which takes longer than the call. */
   readonly #hashes = new Cache<string>(10_000);
 
-  private constructor(context: Context, settings: Settings, signIns: SignIns, provider: Provider) {
+  constructor(context: Context, settings: Settings) {
+    const signIns = context.app.apis.main && new SignIns(context);
+    const { authorizationUrl, discoveryUrl } = signIns?.provider?.credential ?? {};
+    if (!signIns?.provider || !(authorizationUrl || discoveryUrl))
+      throw new CapsmithError(
+        'misconfigured',
+        "MCP_SIGN_IN needs the API's OAuth. Under api.auth in the manifest, add an entry with discoveryUrl, or with authorizationUrl and tokenUrl.",
+      );
     this.context = context;
     this.settings = settings;
     this.signIns = signIns;
-    this.provider = provider;
+    this.provider = signIns.provider;
     this.grants = new Grants(context);
   }
 
-  static async open(context: Context, settings: Settings): Promise<Accounts> {
-    const signIns = context.app.apis.main && (await SignIns.open(context));
-    const { authorizationUrl, discoveryUrl } = signIns?.provider?.client.credential ?? {};
-    if (signIns?.provider && (authorizationUrl || discoveryUrl))
-      return new Accounts(context, settings, signIns, signIns.provider);
-    throw new CapsmithError(
-      'misconfigured',
-      "MCP_SIGN_IN needs the API's OAuth. Under api.auth in the manifest, add an entry with discoveryUrl, or with authorizationUrl and tokenUrl.",
-    );
-  }
-
   listScopes(access: Access): string[] {
-    return this.provider.client.parameters(access).scope?.split(' ') ?? [];
+    return this.provider.parameters(access).scope?.split(' ') ?? [];
   }
 
   /** A client that only reads must not narrow the tokens that the person's other clients use. */
   async nameSignedIn({ id }: Pick<User, 'id'>, access: Access): Promise<string> {
     const isNarrower = `${this.listScopes(access)}` !== `${this.listScopes('write')}`;
     // After a change of provider or of `userInfo`, the same id may be another person's.
-    const { client } = this.provider;
-    const { userInfo } = client.credential;
-    const source = [(await client.locate('tokenUrl')).href, userInfo?.url, userInfo?.id];
+    const { userInfo } = this.provider.credential;
+    const source = [(await this.provider.locate('tokenUrl')).href, userInfo?.url, userInfo?.id];
     return `${isNarrower ? 'reader' : 'user'}:${JSON.stringify([id, ...source])}`;
   }
 

@@ -9,7 +9,7 @@ import type { Provider } from '../provider.js';
 import type { Settings } from '../settings.js';
 import type { User } from '../users.js';
 
-type Gate = { context: Context; settings: Settings; provider: Provider };
+type Server = { context: Context; settings: Settings; provider: Provider };
 
 /** A sign that only becomes a letter in lower case, as Kelvin's does, must not pass for it. */
 const foldCase = (text = ''): string =>
@@ -40,18 +40,18 @@ export function isAllowed(settings: Settings, user: User | undefined): boolean {
   return user !== undefined && entries.some((entry) => matches(entry, user, trustsEmails));
 }
 
-export function explainBar({ context, settings }: Gate, user: User | undefined): string {
+export function explainRefusal({ context, settings }: Server, user: User | undefined): string {
   const who = user ? `The account ${JSON.stringify(user.name)} (id:${user.id})` : 'This account';
-  const bar = `${who} may not use ${context.app.name}`;
+  const refusal = `${who} may not use ${context.app.name}`;
   if (!user || !isAllowed(settings, { ...user, checked: { isEmailVerified: true } }))
-    return `${bar}. Ask its operator to add it to MCP_SIGN_IN_ALLOW.`;
-  return `${bar}, since the provider does not say that its email address is verified. Verify it there, or ask the operator to add the id to MCP_SIGN_IN_ALLOW. If the provider verifies every address, they can set MCP_SIGN_IN_TRUST_EMAILS.`;
+    return `${refusal}. Ask its operator to add it to MCP_SIGN_IN_ALLOW.`;
+  return `${refusal}, since the provider does not say that its email address is verified. Verify it there, or ask the operator to add the id to MCP_SIGN_IN_ALLOW. If the provider verifies every address, they can set MCP_SIGN_IN_TRUST_EMAILS.`;
 }
 
 /** Anyone may open an account at a public API, and must not get the operator's credentials by it. */
-export function assertNothingIsShared({ context: { app, env }, settings, provider }: Gate): void {
+export function assertNothingIsShared({ context: { app, env }, settings, provider }: Server): void {
   if (settings.MCP_SIGN_IN_ALLOW.length > 0) return;
-  const ownVariable = provider.client.credential.variable;
+  const ownVariable = provider.credential.variable;
   const ofApis = Object.entries(app.apis).flatMap(([key, { credentials, headers = {} }]) => {
     const isShared = (variable: string): boolean => key !== 'main' || variable !== ownVariable;
     return [

@@ -9,18 +9,11 @@ import {
   redirectTo,
   renderPage,
 } from '../../pages/index.js';
-import { type ApiSignIn, nameCaller, type SignedIn } from './api-sign-in.js';
-import type { FindDocument } from './client-documents.js';
-import {
-  type Client,
-  findRegistered,
-  hasRedirect,
-  isDocumentUrl,
-  isOnThisComputer,
-} from './clients.js';
+import { describeTerms, goToApi, nameCaller, type Purpose, type SignedIn } from './api-sign-in.js';
+import { findClient, hasRedirect, isOnThisComputer } from './clients.js';
 import { CODE_SECONDS } from './grants.js';
 import { forgetUnusedAccounts } from './operator.js';
-import { assertResource, OAuthFault, readParameters, type Site } from './site.js';
+import { assertResource, type Client, OAuthFault, readParameters, type Site } from './site.js';
 import type { CodeClaims } from './token-endpoint.js';
 
 export const AUTHORIZE_PATH = '/oauth/authorize';
@@ -46,10 +39,8 @@ const DENIALS: Record<string, string> = {
   forbidden: 'This account may not use the server. Ask its operator for access.',
 };
 
-function describeClient(
-  { client: { name, publisher }, redirectUri }: ClientRequest,
-  terms: Markup,
-): Markup {
+function describeRequest(site: Site, { client, redirectUri, access }: ClientRequest): Markup {
+  const { name, publisher } = client;
   const { protocol, host } = new URL(redirectUri);
   const isLocal = isOnThisComputer(redirectUri);
   const program = /^https?:$/.test(protocol)
@@ -64,7 +55,7 @@ function describeClient(
 <small>${publisher ? html`Described by <b>${publisher}</b>` : 'It chose this name itself, and nobody has checked it.'}</small></dd>
 <dt>Access is sent to</dt>
 <dd><b>${isLocal ? program : host}</b><small>${redirectUri}</small></dd>
-${terms}
+${describeTerms(site, access)}
 </dl>
 <p class="warning">${warning}</p>`;
 }
@@ -108,73 +99,73 @@ async function issueCode(
   return signer.sign('code', claims, CODE_SECONDS);
 }
 
-export function createConsentPage(site: Site, api: ApiSignIn, findDocument?: FindDocument): Page {
-  const answer = ({ redirectUri, state }: Sender, fields: Record<string, string>): URL => {
-    const url = new URL(redirectUri);
-    const all = { ...fields, ...(state && { state }), iss: site.issuer };
-    for (const [name, value] of Object.entries(all)) url.searchParams.set(name, value);
-    return url;
-  };
-  const refuse = (sender: Sender, cause: string): URL =>
-    answer(sender, {
-      error: DENIALS[cause] ? 'access_denied' : 'server_error',
-      error_description: DENIALS[cause] ?? 'The sign-in at the provider failed. Try again.',
-    });
+/** The address that brings these fields to the client. */
+function answer(site: Site, { redirectUri, state }: Sender, fields: Record<string, string>): URL {
+  const url = new URL(redirectUri);
+  const all = { ...fields, ...(state && { state }), iss: site.issuer };
+  for (const [name, value] of Object.entries(all)) url.searchParams.set(name, value);
+  return url;
+}
 
-  /** For a faulty request of a program on loopback, gives the address that tells it so. */
-  const check = async (query: URLSearchParams): Promise<ClientRequest | URL> => {
-    const given = readParameters(query);
-    const { client_id: id = '', state } = given;
-    const client = await (isDocumentUrl(id) && findDocument
-      ? findDocument(id)
-      : findRegistered(site, id));
-    const [only = '', other] = client.redirectUris;
-    const { redirect_uri: redirectUri = other ? '' : only } = given;
-    if (!hasRedirect(client, redirectUri))
-      throw new OAuthFault(
-        'invalid_request',
-        'The client wants access sent to an address that it has not registered. Remove the server from your MCP client, and add it again.',
-      );
-    const sender = { redirectUri, state };
-    try {
-      assertResource(query, site);
-      return { ...sender, client, clientHash: await sha256(id), ...readTerms(site, given) };
-    } catch (error) {
-      if (!(error instanceof OAuthFault)) throw error;
-      const back = answer(sender, { error: error.reason, error_description: error.message });
-      // Anyone can register any site, so going there unasked would make this an open redirector.
-      if (/^http:/.test(redirectUri)) return back;
-      throw explainFailure(error, back, BACK);
-    }
-  };
-
-  const goToApi = api.define<ClientRequest>('client', {
-    finish: async (signedIn, asked) =>
-      redirectTo(answer(asked, { code: await issueCode(site, signedIn, asked) })),
-    fail(error, asked) {
-      if (error.code === 'cancelled') return redirectTo(refuse(asked, error.code));
-      throw explainFailure(error, refuse(asked, error.code), BACK);
-    },
+const refuse = (site: Site, sender: Sender, cause: string): URL =>
+  answer(site, sender, {
+    error: DENIALS[cause] ? 'access_denied' : 'server_error',
+    error_description: DENIALS[cause] ?? 'The sign-in at the provider failed. Try again.',
   });
 
-  return {
-    async GET(visit) {
-      const asked = await check(visit.query);
-      if (asked instanceof URL) return redirectTo(asked);
-      const { name: app } = site.accounts.context.app;
-      const buttons = html`<button class="main" name="decision" value="allow">Allow</button>
-<button name="decision" value="deny">Deny</button>`;
-      const content = html`<h1>Allow “<bdi>${asked.client.name}</bdi>” to use ${app} as you?</h1>
-${describeClient(asked, api.describe(asked.access))}
-<p>If you allow it, you sign in at ${api.host} next.</p>
-${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`;
-      return renderPage(200, `Sign in to ${app}`, content);
-    },
-    async POST(visit) {
-      const asked = await check(new URLSearchParams(await visit.readTicket()));
-      if (asked instanceof URL) return redirectTo(asked);
-      if (visit.fields.get('decision') === 'allow') return goToApi(visit, asked);
-      return redirectTo(refuse(asked, 'denied'));
-    },
-  };
+/** For a faulty request of a program on loopback, gives the address that tells it so. */
+async function checkRequest(site: Site, query: URLSearchParams): Promise<ClientRequest | URL> {
+  const given = readParameters(query);
+  const { client_id: id = '', state } = given;
+  const client = await findClient(site, id);
+  const [only = '', other] = client.redirectUris;
+  const { redirect_uri: redirectUri = other ? '' : only } = given;
+  if (!hasRedirect(client, redirectUri))
+    throw new OAuthFault(
+      'invalid_request',
+      'The client wants access sent to an address that it has not registered. Remove the server from your MCP client, and add it again.',
+    );
+  const sender = { redirectUri, state };
+  try {
+    assertResource(query, site);
+    return { ...sender, client, clientHash: await sha256(id), ...readTerms(site, given) };
+  } catch (error) {
+    if (!(error instanceof OAuthFault)) throw error;
+    const back = answer(site, sender, { error: error.reason, error_description: error.message });
+    // Anyone can register any site, so going there unasked would make this an open redirector.
+    if (/^http:/.test(redirectUri)) return back;
+    throw explainFailure(error, back, BACK);
+  }
 }
+
+export const FOR_CLIENT: Purpose<ClientRequest> = {
+  name: 'client',
+  finish: async (site, signedIn, asked) =>
+    redirectTo(answer(site, asked, { code: await issueCode(site, signedIn, asked) })),
+  fail(site, error, asked) {
+    const back = refuse(site, asked, error.code);
+    if (error.code === 'cancelled') return redirectTo(back);
+    throw explainFailure(error, back, BACK);
+  },
+};
+
+export const createConsentPage = (site: Site): Page => ({
+  async GET(visit) {
+    const asked = await checkRequest(site, visit.query);
+    if (asked instanceof URL) return redirectTo(asked);
+    const { name: app } = site.accounts.context.app;
+    const buttons = html`<button class="main" name="decision" value="allow">Allow</button>
+<button name="decision" value="deny">Deny</button>`;
+    const content = html`<h1>Allow “<bdi>${asked.client.name}</bdi>” to use ${app} as you?</h1>
+${describeRequest(site, asked)}
+<p>If you allow it, you sign in at ${site.apiHost} next.</p>
+${await visit.form(AUTHORIZE_PATH, buttons, `${visit.query}`)}`;
+    return renderPage(200, `Sign in to ${app}`, content);
+  },
+  async POST(visit) {
+    const asked = await checkRequest(site, new URLSearchParams(await visit.readTicket()));
+    if (asked instanceof URL) return redirectTo(asked);
+    if (visit.fields.get('decision') === 'allow') return goToApi(site, visit, FOR_CLIENT, asked);
+    return redirectTo(refuse(site, asked, 'denied'));
+  },
+});

@@ -1,8 +1,8 @@
 // Client ID metadata documents: a client whose id is the https address of its own metadata.
 import { Cache, CapsmithError, httpUrl } from '../../../runtime/core/index.js';
 import type { Accounts } from './accounts.js';
-import { type Client, parseMetadata, readClient } from './clients.js';
-import { OAuthFault } from './site.js';
+import { parseMetadata, readClient } from './clients.js';
+import { type Client, OAuthFault, type Site } from './site.js';
 
 const LIMITS = { maxBytes: 16 * 1024, timeoutMs: 5000 };
 const MAX_FETCHES_AT_ONCE = 16;
@@ -38,15 +38,10 @@ function readDocument(text: string, url: URL): Client {
   return { ...readClient(metadata), publisher: url.host };
 }
 
-export type FindDocument = (id: string) => Promise<Client>;
-
 /** Gives nothing where the address that a name leads to cannot be checked, as behind a proxy. */
-export async function openDocuments({
-  context,
-  settings,
-}: Accounts): Promise<FindDocument | undefined> {
-  const { HTTP_PROXY, HTTPS_PROXY } = context.config;
-  if (HTTP_PROXY || HTTPS_PROXY || !settings.MCP_CLIENT_DOCUMENTS) return undefined;
+export async function openDocuments(accounts: Accounts): Promise<Site['findDocument']> {
+  const { HTTP_PROXY, HTTPS_PROXY } = accounts.context.config;
+  if (HTTP_PROXY || HTTPS_PROXY || !accounts.settings.MCP_CLIENT_DOCUMENTS) return undefined;
   // In a Worker the module throws.
   const fetchPublic = (
     await import('../node/public-fetch.js').catch(() => {})

@@ -3,15 +3,7 @@
 import { isLoopback, isRecord, parseIfJson, sha256 } from '../../../runtime/core/index.js';
 import type { HttpResponse } from '../../../runtime/http/index.js';
 import { makeSecret, type Visit } from '../../pages/index.js';
-import { OAuthFault, replyInJson, type Site } from './site.js';
-
-export interface Client {
-  name: string;
-  redirectUris: string[];
-  /** The host of its ID document, if it has one. */
-  publisher?: string;
-  secretHash?: string;
-}
+import { type Client, OAuthFault, replyInJson, type Site } from './site.js';
 
 export const AUTH_METHODS = ['none', 'client_secret_basic', 'client_secret_post'];
 export const GRANT_TYPES = ['authorization_code', 'refresh_token'];
@@ -24,7 +16,7 @@ const BROWSER_SCHEMES =
 /** These start a browser on any site, so the code would not stay on the person's computer. */
 const SITE_OPENERS = /^(?:web\+.*|microsoft-edge|googlechromes?|firefox|brave|.*-https?):$/;
 
-export const isDocumentUrl = (clientId: string): boolean => /^https?:/i.test(clientId);
+const isDocumentUrl = (clientId: string): boolean => /^https?:/i.test(clientId);
 
 function isSafeRedirect(text: unknown): text is string {
   if (typeof text !== 'string' || !URL.canParse(text) || /[#\s\p{C}]/u.test(text)) return false;
@@ -102,7 +94,8 @@ export async function register(site: Site, visit: Visit): Promise<HttpResponse> 
   });
 }
 
-export async function findRegistered(site: Site, id: string): Promise<Client> {
+export async function findClient(site: Site, id: string): Promise<Client> {
+  if (isDocumentUrl(id) && site.findDocument) return site.findDocument(id);
   const client = await site.signer.verify<Client>('client', id);
   if (client) return client;
   throw new OAuthFault(
@@ -128,7 +121,7 @@ export async function authenticateClient(
 ): Promise<string> {
   const [id = fields.client_id, secret = fields.client_secret] = readBasic(visit);
   if (!id) throw new OAuthFault('invalid_client', 'client_id is missing.');
-  const secretHash = isDocumentUrl(id) ? undefined : (await findRegistered(site, id)).secretHash;
+  const secretHash = isDocumentUrl(id) ? undefined : (await findClient(site, id)).secretHash;
   if (secretHash && secretHash !== (await sha256(secret ?? '')))
     throw new OAuthFault('invalid_client', "The client's secret is missing or wrong.");
   return sha256(id);

@@ -17,7 +17,7 @@ interface Found {
 const SWEEP_INTERVAL_MS = 60 * 60_000;
 
 const listSignedIn = async ({ signIns }: Accounts): Promise<string[]> =>
-  (await signIns.listPeople()).filter((account) => /^(?:user|reader):/.test(account));
+  (await signIns.listNames()).filter((account) => /^(?:user|reader):/.test(account));
 
 const describePerson = (
   user: User | undefined,
@@ -37,7 +37,7 @@ async function findAll(accounts: Accounts): Promise<Found[]> {
     const listed = { id, caller, client, access, ...describePerson(user, grant.signedInAt) };
     found.push({ listed, revoke: () => accounts.revokeGrant(grant) });
   }
-  for (const account of await accounts.signIns.listPeople(CONNECTED_ACCOUNT)) {
+  for (const account of await accounts.signIns.listNames(CONNECTED_ACCOUNT)) {
     const signIn = await accounts.signIns.find(account);
     if (!signIn) continue;
     const { user, signedInAt } = signIn;
@@ -69,7 +69,7 @@ export async function revokeSignIns(accounts: Accounts, who: string): Promise<Li
 export async function revokeEveryone(accounts: Accounts): Promise<number> {
   const ids = await accounts.grants.listNames();
   for (const id of ids) await accounts.grants.delete(id);
-  const connected = await accounts.signIns.listPeople(CONNECTED_ACCOUNT);
+  const connected = await accounts.signIns.listNames(CONNECTED_ACCOUNT);
   for (const account of [...connected, ...(await listSignedIn(accounts))])
     await accounts.remove(account);
   const store = await accounts.context.secretStore();

@@ -6,19 +6,19 @@ import {
   toSiteUrl,
   type WebServer,
 } from '../../../runtime/http/index.js';
-import { loadProtectedResource } from '../../issuer/index.js';
-import type { Page, PageHandler, Pages, Proof } from '../../pages/index.js';
+import { describeResource } from '../../issuer/index.js';
+import type { PageHandler, Pages, Proof } from '../../pages/index.js';
 import { SIGNED_IN_NAME } from '../settings.js';
 import { type Accounts, CONNECT_PATH } from './accounts.js';
 import { assertNothingIsShared } from './allow-list.js';
-import { ApiSignIn, CALLBACK_PATH } from './api-sign-in.js';
-import { AUTHORIZE_PATH, createConsentPage } from './authorization.js';
+import { CALLBACK_PATH, comeBack, goToApi } from './api-sign-in.js';
+import { AUTHORIZE_PATH, createConsentPage, FOR_CLIENT } from './authorization.js';
 import { openDocuments } from './client-documents.js';
 import { AUTH_METHODS, GRANT_TYPES, register } from './clients.js';
-import { createConnectPage, createProof } from './connection.js';
+import { FOR_CONNECTION, FOR_PROOF, showConnection } from './connection.js';
 import { Signer } from './signer.js';
 import { OAuthFault, replyInJson, type Site } from './site.js';
-import { TokenEndpoint } from './token-endpoint.js';
+import { createIdentifier, exchange, revoke } from './token-endpoint.js';
 
 export { Accounts } from './accounts.js';
 export { runOrConnect } from './connect-account.js';
@@ -26,11 +26,11 @@ export { runOrConnect } from './connect-account.js';
 export interface SignInServer {
   pages: Pages;
   issuer: TokenIssuer;
-  startProof: Proof['start'];
 }
 
 const METADATA_PATH = '/.well-known/oauth-authorization-server';
 const PATHS = { register: '/oauth/register', token: '/oauth/token', revoke: '/oauth/revoke' };
+const PURPOSES = [FOR_CLIENT, FOR_CONNECTION, FOR_PROOF];
 
 function refuse(error: CapsmithError): HttpResponse {
   const status = error.httpStatus;
@@ -41,13 +41,32 @@ function refuse(error: CapsmithError): HttpResponse {
   return replyInJson(status, { error: reason, error_description: error.message }, challenge);
 }
 
-const serveJson = (POST: PageHandler, limitsOnlyFailures = false): Page => ({
-  POST,
-  forPrograms: { refuse, limitsOnlyFailures },
-});
+function createPages(site: Site, issuesTokens: boolean): Pages {
+  const callback: PageHandler = (visit) => comeBack(site, visit, PURPOSES);
+  const connect: PageHandler = (visit) => showConnection(site, visit);
+  const pages = {
+    [CALLBACK_PATH]: { GET: callback },
+    [CONNECT_PATH]: { GET: connect, POST: connect },
+  };
+  if (!issuesTokens) return pages;
+  const proof: Proof = {
+    prefix: SIGNED_IN_NAME,
+    label: 'Sign in',
+    start: (visit, returnTo) => goToApi(site, visit, FOR_PROOF, { access: site.ceiling, returnTo }),
+  };
+  const forPrograms = { refuse, limitsOnlyFailures: true };
+  return {
+    ...pages,
+    [CALLBACK_PATH]: { GET: callback, proof },
+    [AUTHORIZE_PATH]: createConsentPage(site),
+    [PATHS.register]: { POST: (visit) => register(site, visit), forPrograms: { refuse } },
+    [PATHS.token]: { POST: (visit) => exchange(site, visit), forPrograms },
+    [PATHS.revoke]: { POST: (visit) => revoke(site, visit), forPrograms },
+  };
+}
 
 /** RFC 8414. */
-const describeServer = ({ issuer, resource }: Site, takesDocuments: boolean): object => ({
+const describeServer = ({ issuer, resource, findDocument }: Site): object => ({
   issuer,
   authorization_endpoint: issuer + AUTHORIZE_PATH,
   token_endpoint: issuer + PATHS.token,
@@ -61,7 +80,7 @@ const describeServer = ({ issuer, resource }: Site, takesDocuments: boolean): ob
   token_endpoint_auth_methods_supported: AUTH_METHODS,
   revocation_endpoint_auth_methods_supported: AUTH_METHODS,
   authorization_response_iss_parameter_supported: true,
-  client_id_metadata_document_supported: takesDocuments,
+  client_id_metadata_document_supported: findDocument !== undefined,
 });
 
 /** Finds what would otherwise fail only once someone has tried to sign in. */
@@ -95,14 +114,15 @@ export async function openServer(
       'MCP_SIGN_IN needs MCP_PUBLIC_URL: the address that clients use, such as https://tools.example.com/mcp. It must be https, unless it is on this machine.',
     );
   const issuer = toSiteUrl(publicUrl);
-  const { describeResource } = await loadProtectedResource();
   const resource = describeResource(context, issuer, publicUrl, SIGNED_IN_NAME);
   const site: Site = {
     accounts,
     signer: new Signer(context, publicUrl.href),
     issuer,
+    apiHost: new URL(accounts.signIns.address).host,
     resource,
     ceiling: lowerAccess(context.config.MCP_ACCESS, 'write'),
+    findDocument: await openDocuments(accounts),
   };
   if (issuesTokens) assertNothingIsShared(accounts);
   await checkSetUp(site);
@@ -110,22 +130,9 @@ export async function openServer(
     context.log('Anyone with an account at the API may sign in. MCP_SIGN_IN_ALLOW restricts that.');
 
   accounts.siteUrl = issuer;
-  const api = new ApiSignIn(site);
-  const documents = await openDocuments(accounts);
-  const tokens = new TokenEndpoint(site);
-  const metadata = describeServer(site, documents !== undefined);
-  const forClients: Pages = {
-    [AUTHORIZE_PATH]: createConsentPage(site, api, documents),
-    [PATHS.register]: serveJson((visit) => register(site, visit)),
-    [PATHS.token]: serveJson((visit) => tokens.exchange(visit), true),
-    [PATHS.revoke]: serveJson((visit) => tokens.revoke(visit), true),
-  };
+  const metadata = describeServer(site);
   return {
-    pages: {
-      [CALLBACK_PATH]: { GET: (visit) => api.comeBack(visit) },
-      [CONNECT_PATH]: createConnectPage(site, api),
-      ...(issuesTokens && forClients),
-    },
+    pages: createPages(site, issuesTokens),
     issuer: {
       ...resource,
       metadata: {
@@ -133,8 +140,7 @@ export async function openServer(
         [METADATA_PATH + issuer.slice(publicUrl.origin.length)]: metadata,
         [basePath + METADATA_PATH]: metadata,
       },
-      identify: (token) => tokens.identify(token),
+      identify: createIdentifier(site),
     },
-    startProof: createProof(site, api),
   };
 }

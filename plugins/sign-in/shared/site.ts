@@ -5,14 +5,26 @@ import type { ProtectedResource } from '../../issuer/index.js';
 import type { Accounts } from './accounts.js';
 import type { Signer } from './signer.js';
 
+export interface Client {
+  name: string;
+  redirectUris: string[];
+  /** The host of its ID document, if it has one. */
+  publisher?: string;
+  secretHash?: string;
+}
+
 export interface Site {
   accounts: Accounts;
   signer: Signer;
   /** The public address below which the routes lie, with no slash at the end. */
   issuer: string;
+  /** The API's host, for a page. */
+  apiHost: string;
   resource: ProtectedResource;
   /** The most that a sign-in gives. High-risk calls are always confirmed. */
   ceiling: Access;
+  /** Absent where clients must register. */
+  findDocument: ((id: string) => Promise<Client>) | undefined;
 }
 
 /** `reason` is an error code of OAuth, such as `invalid_grant`. */
