@@ -15,7 +15,8 @@ export class Cookies {
   readonly #jar = new CookieJar(undefined, { rejectPublicSuffixes: false });
   readonly #secrets: Secrets;
   readonly #origin: string;
-  readonly #values = new Map<string, string>();
+  /** By name, domain and path, which together tell one cookie from another. The latest is last. */
+  readonly #live = new Map<string, { key: string; value: string }>();
 
   constructor(origin: string, secrets: Secrets) {
     this.#origin = origin;
@@ -23,11 +24,11 @@ export class Cookies {
   }
 
   get isEmpty(): boolean {
-    return this.#values.size === 0;
+    return this.#live.size === 0;
   }
 
   get(name: string): string | undefined {
-    return this.#values.get(name);
+    return [...this.#live.values()].findLast(({ key }) => key === name)?.value;
   }
 
   /** Keeps what a reply of the API's own origin sets. */
@@ -36,13 +37,16 @@ export class Cookies {
     for (const line of [headers['set-cookie'] ?? []].flat()) {
       const cookie = this.#jar.setCookieSync(line, getUrl(request), { ignoreError: true });
       if (!cookie) continue;
-      const { key, value } = cookie;
-      const old = this.#values.get(key);
-      if (old && old !== value) this.#secrets.release(old);
-      this.#values.delete(key);
-      if (!value || cookie.TTL() <= 0) continue;
-      this.#values.set(key, value);
-      if (SECRET_NAME.test(key) || value.length >= MIN_SECRET_LENGTH) this.#secrets.add(value);
+      const { key, value, domain, path } = cookie;
+      const id = `${key};${domain};${path}`;
+      const old = this.#live.get(id)?.value;
+      this.#live.delete(id);
+      if (value && cookie.TTL() > 0) {
+        this.#live.set(id, { key, value });
+        if (SECRET_NAME.test(key) || value.length >= MIN_SECRET_LENGTH) this.#secrets.add(value);
+      }
+      if (old && ![...this.#live.values()].some((each) => each.value === old))
+        this.#secrets.release(old);
     }
   }
 
@@ -59,6 +63,6 @@ export class Cookies {
   }
 
   release(): void {
-    for (const value of this.#values.values()) this.#secrets.release(value);
+    for (const { value } of this.#live.values()) this.#secrets.release(value);
   }
 }

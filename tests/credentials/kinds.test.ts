@@ -131,6 +131,21 @@ describe('a session', () => {
   });
 });
 
+test("a session's cookie stays masked when another path has one of its name", async () => {
+  const cookies = ['sid=cookie-of-the-shop; Path=/shop', 'sid=cookie-of-the-desk; Path=/desk'];
+  const respond = ({ url, headers }) =>
+    url === '/login' ? { headers: { 'set-cookie': cookies } } : { json: headers.cookie };
+  const form = { pass: { variable: 'PASSWORD' } };
+  const api = apiWith({ type: 'session', endpoint: 'POST /login', form });
+  const { call, runtime } = await rig('GET /shop/x', { api, env: { PASSWORD: 'sesame' }, respond });
+  expect(toJsonText(await call())).toBe('"sid=[masked]"');
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  // Released secrets are forgotten when another is added.
+  runtime.secrets.add('a-later-secret');
+  expect(toJsonText(await call())).toBe('"sid=[masked]"');
+});
+
 describe('an AWS signature', () => {
   const env = {
     AWS_ACCESS_KEY_ID: 'AKIDEXAMPLE',
