@@ -1,5 +1,6 @@
 // Lets a file argument be `{path}`, where the surface has a way to open one.
 import { definePlugin, OPEN_FILE, STAGES } from '../../runtime/core/index.js';
+import { openUploads } from './uploads.js';
 
 export const uploads = definePlugin({
   name: 'uploads',
@@ -7,11 +8,7 @@ export const uploads = definePlugin({
     context.provide(
       STAGES.send,
       (next) => async (call) =>
-        next(
-          OPEN_FILE.get(call)
-            ? await (await import('./uploads.js')).openUploads(context.app, call)
-            : call,
-        ),
+        next(OPEN_FILE.get(call) ? await openUploads(context.app, call) : call),
     );
   },
 });
