@@ -1,10 +1,9 @@
 // The addresses that the API has given to each caller. No other can be downloaded.
 import {
-  type AppDeclarations,
   type Caller,
   type Capability,
   type Change,
-  type Environment,
+  type Context,
   httpUrl,
   mapJson,
   type Result,
@@ -37,15 +36,13 @@ function listAddresses(result: Result): string[] {
 }
 
 export class ReturnedAddresses {
-  readonly #app: AppDeclarations;
-  readonly #env: Environment;
+  readonly #context: Context;
   /** The capability that gave each, oldest first. */
   readonly #sources = new Map<string, Capability>();
   #characters = 0;
 
-  constructor(app: AppDeclarations, env: Environment) {
-    this.#app = app;
-    this.#env = env;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
   remember({ capability, caller }: RoutedCall, result: Result): void {
@@ -70,7 +67,7 @@ export class ReturnedAddresses {
 
   /** The address in full, and the capability that gave it to this caller. */
   find(caller: Caller, address: string): { url: URL; source: Capability } | undefined {
-    const apis = Object.keys(this.#app.apis);
+    const apis = Object.keys(this.#context.app.apis);
     for (const origin of new Set(apis.map((api) => this.#findOrigin({ endpoint: { api } })))) {
       const url = httpUrl(address, origin || undefined);
       const source = url && this.#sources.get(makeKey(caller, url));
@@ -81,7 +78,7 @@ export class ReturnedAddresses {
 
   /** Empty for a handler of an app whose API has no address. */
   #findOrigin({ endpoint }: { endpoint?: { api: string; server?: string } }): string {
-    const api = this.#app.apis[endpoint?.api ?? 'main'];
-    return (api && tryAddress(api, this.#env, endpoint?.server)?.origin) ?? '';
+    const api = this.#context.app.apis[endpoint?.api ?? 'main'];
+    return (api && tryAddress(api, this.#context.env, endpoint?.server)?.origin) ?? '';
   }
 }

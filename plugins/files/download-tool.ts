@@ -15,10 +15,17 @@ import {
   type Dispatch,
   type Result,
 } from '../../runtime/core/index.js';
-import { declareBuiltIn } from '../../runtime/mcp/index.js';
+import { declareBuiltIn, type ListedTool } from '../../runtime/mcp/index.js';
 import { findRoutes, mayRun, splitTarget } from '../routes/index.js';
 import type { ReturnedAddresses } from './addresses.js';
-import { DOWNLOAD_TOOL } from './tool.js';
+
+export const DOWNLOAD_TOOL: ListedTool = {
+  name: 'catalog_file_download',
+  description:
+    "Saves the file at an address that an earlier result gave, such as a download_url. It must be on the API's own site.",
+  inputSchema: { type: 'object', properties: { url: { type: 'string' } }, required: ['url'] },
+  annotations: { readOnlyHint: true },
+};
 
 const UNKNOWN_ADDRESS =
   "Only an address on the API's own site, exactly as an earlier result gave it, can be downloaded. If it came long ago, read that result again.";
@@ -79,9 +86,7 @@ export async function declareDownload(
     const fields = [source, ...matching].flatMap((each) => each[key] ?? []);
     return fields.length > 0 ? [...new Set(fields)] : undefined;
   };
-  const guards = {
-    withhold: gatherFields('withhold'),
-    credentialFields: gatherFields('credentialFields'),
-  };
-  return { capability: { ...plain, ...guards }, run };
+  const withhold = gatherFields('withhold');
+  const credentialFields = gatherFields('credentialFields');
+  return { capability: { ...plain, withhold, credentialFields }, run };
 }

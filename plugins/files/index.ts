@@ -3,6 +3,7 @@
 import {
   definePlugin,
   integer,
+  OPEN_FILE,
   once,
   optional,
   STAGES,
@@ -17,8 +18,9 @@ import {
   TOOL_LISTING,
   targetBuiltIn,
 } from '../../runtime/mcp/index.js';
+import { ReturnedAddresses } from './addresses.js';
+import { DOWNLOAD_TOOL, declareDownload } from './download-tool.js';
 import { showPaths } from './show-paths.js';
-import { DOWNLOAD_TOOL } from './tool.js';
 
 const variables = {
   MCP_FILES_DIR: {
@@ -45,13 +47,14 @@ export const files = definePlugin({
     const open = once(async () =>
       (await import('./node/files.js')).openFiles(context, folder, maxBytes),
     );
+    const addresses = new ReturnedAddresses(context);
     context.provide(START_CHECKS, open);
     context.provide(TOOL_LISTING, async (schema) => showPaths(schema));
     context.provide(RESOURCES, async (uri, caller) => (await open()).read(uri, caller));
     context.provide(OWN_TOOLS, {
       tool: DOWNLOAD_TOOL,
       isOffered: () => true,
-      resolve: async (call) => targetBuiltIn(call, await (await open()).declareDownload(call)),
+      resolve: async (call) => targetBuiltIn(call, await declareDownload(context, addresses, call)),
     });
     context.provide(TOOL_ANSWERS, (next) => async (target) => {
       const { call, capability, expression } = target;
@@ -60,8 +63,11 @@ export const files = definePlugin({
     });
     // A script's calls are an agent's too.
     context.provide(STAGES.shield, (next) => async (call) => {
-      const isLocal = call.builtIn && !call.capability.endpoint;
-      return call.surface === 'mcp' && !isLocal ? (await open()).route(call, next) : next(call);
+      if (call.surface !== 'mcp' || (call.builtIn && !call.capability.endpoint)) return next(call);
+      const { openFile } = await open();
+      const result = await next(OPEN_FILE.with(call, (path) => openFile(path, call.caller)));
+      addresses.remember(call, result);
+      return result;
     });
   },
 });

@@ -7,9 +7,9 @@ import { fileURLToPath } from 'node:url';
 import {
   type Caller,
   CapsmithError,
+  type Context,
   didYouMean,
   LOCAL_CALLER,
-  type Secrets,
   type SourceFile,
   sha256,
 } from '../../../runtime/core/index.js';
@@ -19,7 +19,7 @@ export interface Folder {
   /** With links followed. */
   real: string;
   given: string;
-  secrets: Secrets;
+  context: Context;
 }
 
 /** Is asked about the names that lead to a file, as given and with links followed. */
@@ -126,7 +126,10 @@ export async function openShared(
     if (!ABSENT.test(error.code)) throw error;
   });
   if (!file) throw await describeAbsence(folder, path, allows);
-  const checked = { ...file, open: () => refuseSecrets(file, folder.secrets.of(caller).scanner()) };
+  const checked = {
+    ...file,
+    open: () => refuseSecrets(file, folder.context.secrets.of(caller).scanner()),
+  };
   try {
     // A small file is also read first, so that its refusal sends nothing.
     if (file.length <= MAX_READ_FIRST_BYTES) for await (const _ of checked.open());
