@@ -9,9 +9,10 @@ import {
   parseStoreUrl,
   Renewable,
   refuseStoreUrl,
-  type SetOptions,
   type Store,
 } from '../../../runtime/core/index.js';
+
+type Word = string | number;
 
 const TIMEOUT_MS = 2000;
 /** After a failure to connect, calls get that same failure for this long. */
@@ -74,87 +75,62 @@ export function openRedis(text: string, appName: string): Store {
   if (!/^(?:\/\d*)?$/.test(url.pathname))
     refuseStoreUrl('has a path that is not a database number');
   if (/%(?![\da-f]{2})/i.test(url.href)) refuseStoreUrl('has a % that is not written as %25');
-  return new RedisStore(url, `capsmith:${appName}:`);
-}
-
-class RedisStore implements Store {
-  readonly #url: URL;
-  readonly #prefix: string;
-  readonly #connection = new Renewable(
-    async (): Promise<Redis> => {
-      const client = await connect(this.#url);
-      return client.once('end', () => this.#connection.discard(client));
+  const prefix = `capsmith:${appName}:`;
+  const connection: Renewable<Redis> = new Renewable(
+    async () => {
+      const client = await connect(url);
+      return client.once('end', () => connection.discard(client));
     },
     () => RECONNECT_PAUSE_MS,
   );
 
-  constructor(url: URL, prefix: string) {
-    this.#url = url;
-    this.#prefix = prefix;
-  }
-
-  get(key: string): Promise<string | undefined> {
-    return this.#run(async (client) => (await client.get(this.#prefix + key)) ?? undefined);
-  }
-
-  set(key: string, value: string, { ttlMs, ifAbsent, ifValue }: SetOptions = {}): Promise<boolean> {
-    const name = this.#prefix + key;
-    const rest = [value, ...(ttlMs === undefined ? [] : ['PX', roundMs(ttlMs)])];
-    return this.#run(async (client) => {
-      if (ifValue === undefined)
-        return (await client.call('SET', name, ...rest, ...(ifAbsent ? ['NX'] : []))) === 'OK';
-      return !ifAbsent && (await client.eval(IF_VALUE, 1, name, ifValue, 'SET', ...rest)) === 1;
-    });
-  }
-
-  async delete(key: string, ifValue?: string): Promise<boolean> {
-    const name = this.#prefix + key;
-    const removed = await this.#run((client) =>
-      ifValue === undefined ? client.del(name) : client.eval(IF_VALUE, 1, name, ifValue, 'DEL'),
-    );
-    return removed === 1;
-  }
-
-  increment(key: string, ttlMs: number): Promise<number> {
-    return this.#run(async (client) =>
-      Number(await client.eval(INCREMENT, 1, this.#prefix + key, roundMs(ttlMs))),
-    );
-  }
-
-  keys(prefix: string): Promise<string[]> {
-    const match = `${(this.#prefix + prefix).replace(/[\\*?[\]]/g, '\\$&')}*`;
-    return this.#run(async (client) => {
-      // A scan may give a key twice.
-      const keys = new Set<string>();
-      for await (const names of client.scanStream({ match, count: 1000 }))
-        for (const name of names) keys.add(name.slice(this.#prefix.length));
-      return [...keys];
-    });
-  }
-
-  async close(): Promise<void> {
-    const client = this.#connection.value;
-    // QUIT lets the commands that were sent finish first.
-    await client?.quit().catch(() => client.disconnect());
-  }
-
-  async #run<T>(command: (client: Redis) => Promise<T>): Promise<T> {
+  async function run<T>(command: (client: Redis) => Promise<T>): Promise<T> {
     let client: Redis | undefined;
     try {
-      client = await this.#connection.get();
+      client = await connection.get();
       return await command(client);
     } catch (error) {
       // A host with several addresses fails with a code and no message.
       const cause = String(Object(error).message || Object(error).code).replace(/\.$/, '');
       // A connection that went silent is given up, and so is one whose server became a replica.
       if (client && (!(error instanceof ReplyError) || cause.startsWith('READONLY'))) {
-        this.#connection.discard(client);
+        connection.discard(client);
         client.disconnect();
       }
       throw new CapsmithError(
         'unavailable',
-        `The store at ${this.#url.protocol}//${this.#url.host} failed: ${cause}. Check that server and STORE_URL, then try again.`,
+        `The store at ${url.protocol}//${url.host} failed: ${cause}. Check that server and STORE_URL, then try again.`,
       );
     }
   }
+  const send = (command: string, ...words: Word[]): Promise<unknown> =>
+    run((client) => client.call(command, ...words));
+  const runScript = (script: string, key: string, ...words: Word[]): Promise<unknown> =>
+    send('EVAL', script, 1, prefix + key, ...words);
+
+  return {
+    get: async (key) => (await run((client) => client.get(prefix + key))) ?? undefined,
+    async set(key, value, { ttlMs, ifAbsent, ifValue } = {}) {
+      const rest = [value, ...(ttlMs === undefined ? [] : ['PX', roundMs(ttlMs)])];
+      if (ifValue === undefined)
+        return (await send('SET', prefix + key, ...rest, ...(ifAbsent ? ['NX'] : []))) === 'OK';
+      return !ifAbsent && (await runScript(IF_VALUE, key, ifValue, 'SET', ...rest)) === 1;
+    },
+    async delete(key, ifValue) {
+      if (ifValue === undefined) return (await send('DEL', prefix + key)) === 1;
+      return (await runScript(IF_VALUE, key, ifValue, 'DEL')) === 1;
+    },
+    increment: async (key, ttlMs) => Number(await runScript(INCREMENT, key, roundMs(ttlMs))),
+    async keys(start) {
+      const match = `${(prefix + start).replace(/[\\*?[\]]/g, '\\$&')}*`;
+      const pages = await run((client) => client.scanStream({ match, count: 1000 }).toArray());
+      // A scan may give a key twice.
+      return [...new Set<string>(pages.flat())].map((name) => name.slice(prefix.length));
+    },
+    async close() {
+      const client = connection.value;
+      // QUIT lets the commands that were sent finish first.
+      await client?.quit().catch(() => client.disconnect());
+    },
+  };
 }
