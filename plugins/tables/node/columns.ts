@@ -8,6 +8,7 @@ export interface Column {
   cells: string[];
   /** An identifier is typed into the next command, so it is never shortened. */
   isIdentifier: boolean;
+  worth: number;
 }
 
 const IDENTIFIER = /^(?:id|uuid|guid|number|iid|key|sha|code|slug)$/;
@@ -27,9 +28,8 @@ const WORTH: [name: RegExp, worth: number][] = [
   [/_id$/, 3],
 ];
 const USUAL_WORTH = 2;
-/** A link is shown only where there is little else. */
-const LINK_WORTH = 0.4;
-const MIN_COLUMNS = 2;
+/** The share of its worth that a field of a nested thing keeps. */
+const NESTED_SHARE = 0.7;
 const TIMESTAMP = /^\d{4}-\d\d-\d\d[T ]\d\d:/;
 
 const snakeCase = (name: string): string =>
@@ -52,9 +52,8 @@ function findLabel(value: unknown): string | undefined {
   );
 }
 
-function rateColumn({ name, cells }: Column): number {
-  const filled = cells.filter(Boolean);
-  if (filled.every((cell) => /^https?:\/\//.test(cell))) return filled.length > 0 ? LINK_WORTH : 0;
+function rateColumn(name: string, cells: string[]): number {
+  if (cells.every((cell) => !cell || /^https?:\/\//.test(cell))) return 0;
   const worth = WORTH.find(([pattern]) => pattern.test(snakeCase(name)))?.[1] ?? USUAL_WORTH;
   const variety = new Set(cells).size;
   // A state tells something even where every row has the same one.
@@ -64,33 +63,27 @@ function rateColumn({ name, cells }: Column): number {
   return worth + variety / cells.length / 2;
 }
 
+/** A field that has no label, or only wraps others, gives its own fields, but no deeper ones. */
+function listColumns(rows: readonly Row[], holder?: string): Column[] {
+  return listFields(rows).flatMap((key): Column[] => {
+    const values = rows.map((row) => (Object.hasOwn(row, key) ? row[key] : undefined));
+    const cells = values.map(findLabel);
+    const isWrapper = !holder && WRAPPER.test(key) && values.some(isRecord);
+    if (isWrapper || !cells.every((cell) => cell !== undefined)) {
+      const nested = values.map((value) => (isRecord(value) ? value : {}));
+      return holder === undefined ? listColumns(nested, key) : [];
+    }
+    const name = holder ? `${holder}.${key}` : key;
+    const worth = rateColumn(key, cells) * (holder && !WRAPPER.test(holder) ? NESTED_SHARE : 1);
+    return [{ name, cells, isIdentifier: IDENTIFIER.test(snakeCase(key)), worth }];
+  });
+}
+
 /** The fields of `rows` that are worth a column, the most telling first. */
 export function chooseColumns(rows: readonly Row[]): Column[] {
-  const valued = (name: string, read: (row: Row) => unknown, mayOpen: boolean): Column[] => {
-    const values = rows.map(read);
-    const cells = values.map(findLabel);
-    const isIdentifier = IDENTIFIER.test(snakeCase(name.slice(name.lastIndexOf('.') + 1)));
-    const isWrapper = mayOpen && WRAPPER.test(name) && values.some(isRecord);
-    if (!isWrapper && !cells.includes(undefined))
-      return [{ name, cells: cells as string[], isIdentifier }];
-    if (!mayOpen) return [];
-    return listFields(values.filter(isRecord)).flatMap((key) =>
-      valued(`${name}.${key}`, (row) => readField(read(row), key), false),
-    );
-  };
-  const ranked = listFields(rows)
-    .flatMap((key) => valued(key, (row) => readField(row, key), true))
-    .map((column) => {
-      const leaf = column.name.slice(column.name.lastIndexOf('.') + 1);
-      const isOwn = leaf === column.name || WRAPPER.test(column.name.split('.')[0] ?? '');
-      const worth = rateColumn({ ...column, name: leaf });
-      return { column, worth: isOwn ? worth : worth * 0.7 };
-    })
+  const ranked = listColumns(rows)
     .filter(({ worth }) => worth > 0)
-    .sort((one, other) => other.worth - one.worth)
-    .filter(({ worth }, rank) => worth > LINK_WORTH || rank < MIN_COLUMNS)
-    .map(({ column }) => column);
-
+    .sort((one, other) => other.worth - one.worth);
   // Two identifiers may agree on this page alone, so both stay. Of the times, one is enough.
   const seen = new Set<string>();
   return ranked.filter(({ name, cells, isIdentifier }) => {
@@ -103,6 +96,3 @@ export function chooseColumns(rows: readonly Row[]): Column[] {
 export const listFields = (rows: readonly Row[]): string[] => [
   ...new Set(rows.flatMap((row) => Object.keys(row))),
 ];
-
-const readField = (value: unknown, key: string): unknown =>
-  isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;
