@@ -9,6 +9,10 @@ export interface Verdict {
   detail: string;
 }
 
+export const pass = (detail: string): Verdict => ({ status: 'ok', detail });
+export const warn = (detail: string): Verdict => ({ status: 'warning', detail });
+export const fail = (detail: string): Verdict => ({ status: 'failed', detail });
+
 type Read = Capability & { endpoint: Endpoint };
 
 const MAX_TRIED = 4;
@@ -102,28 +106,24 @@ export async function tryCredential(context: Context, key: string): Promise<Verd
   // A document may call an operation public that is not.
   const open = reads.find((read) => !isSecured(read));
   const bare = open && (await tryRead(context, api, open));
-  if (bare?.outcome === 'refused') return { status: 'failed', detail: bare.detail };
+  if (bare?.outcome === 'refused') return fail(bare.detail);
 
   const trials: Trial[] = [];
   for (const read of reads.filter(isSecured).slice(0, MAX_TRIED)) {
     const { outcome, detail } = await tryRead(context, api, read);
-    if (outcome === 'accepted') return { status: 'ok', detail };
-    if (outcome === 'refused') return { status: 'failed', detail };
+    if (outcome === 'accepted') return pass(detail);
+    if (outcome === 'refused') return fail(detail);
     trials.push({ outcome, detail });
     if (outcome === 'unreachable') break;
   }
-  if (!trials[0])
-    return { status: 'warning', detail: 'Not tried, since no light read works without arguments.' };
+  if (!trials[0]) return warn('Not tried, since no light read works without arguments.');
   if (trials.every(({ outcome }) => outcome === 'missing'))
-    return {
-      status: 'failed',
-      detail: `Every read that was tried gave HTTP 404 or a web page. Check that ${api.baseUrlVariable} ends with the API's base path.`,
-    };
+    return fail(
+      `Every read that was tried gave HTTP 404 or a web page. Check that ${api.baseUrlVariable} ends with the API's base path.`,
+    );
   const ignored = trials.find(({ outcome }) => outcome === 'ignored');
-  if (ignored)
-    return {
-      status: 'failed',
-      detail: `The API refuses it just as it refuses a call with none. Check its value and its rights, and the header and prefix under auth in app.yaml.\n${ignored.detail}`,
-    };
-  return { status: 'warning', detail: `Not proven. ${trials[0].detail}` };
+  if (!ignored) return warn(`Not proven. ${trials[0].detail}`);
+  return fail(
+    `The API refuses it just as it refuses a call with none. Check its value and its rights, and the header and prefix under auth in app.yaml.\n${ignored.detail}`,
+  );
 }
