@@ -46,10 +46,16 @@ export const handlers = definePlugin({
       for (const name of domains.keys()) await (await open(name))?.start?.();
     });
     context.provide(CLOSERS, async () => {
-      const outcomes = await Promise.allSettled(instances.values());
-      instances.clear();
-      for (const outcome of outcomes.reverse())
-        if (outcome.status === 'fulfilled') await outcome.value.stop?.();
+      for (const [name, opening] of [...instances].reverse()) {
+        instances.delete(name);
+        // One that failed to open has told its caller, and has nothing to stop.
+        const instance = await opening.catch(() => undefined);
+        try {
+          await instance?.stop?.();
+        } catch (error) {
+          context.log(`domains/${name} did not stop cleanly: ${error}`);
+        }
+      }
     });
   },
 });

@@ -149,3 +149,16 @@ test("a refused write is not counted as done, whatever the API's words", async (
   expect(error.writeOutcome).toBeUndefined();
   expect(error.message).not.toContain('These writes');
 });
+
+test('a domain whose stop fails does not keep the others from stopping', async () => {
+  const app = declareApp([{ id: 'books.month.get' }, { id: 'mail.letter.get' }]);
+  const stops = { books: vi.fn(), mail: vi.fn().mockRejectedValue(new Error('It is stuck.')) };
+  for (const [name, stop] of Object.entries(stops))
+    app.domains[name].handlers = async () => () => ({ handlers: {}, stop });
+  const runtime = new Runtime(app, {});
+  const log = vi.spyOn(runtime, 'log').mockImplementation(() => {});
+  await runtime.startServing();
+  await runtime.close();
+  expect(stops.books).toHaveBeenCalledOnce();
+  expect(log).toHaveBeenCalledWith(expect.stringContaining('It is stuck.'));
+});
