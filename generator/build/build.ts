@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { leaseHolders } from '../../runtime/node/leases.js';
 import { say } from '../commands/report.js';
 import type { GeneratedFile } from '../emit/file.js';
-import type { Printer } from '../emit/printer.js';
 import type { AppModel } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { bundleApp } from './bundle.js';
@@ -16,11 +15,10 @@ export async function buildApp(
   root: string,
   model: AppModel,
   generated: GeneratedFile[],
-  printer: Printer,
 ): Promise<string> {
   const folder = join(root, 'build', model.name);
   const [types, bundle] = await Promise.all([
-    printDeclarations(model, generated, printer),
+    printDeclarations(model, generated),
     bundleApp(root, model, folder),
   ]);
   const files = [...bundle.files, ...types, ...packageFiles(model, bundle)];

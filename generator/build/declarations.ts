@@ -3,9 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { type GeneratedFile, generatedFolder } from '../emit/file.js';
-import type { Printer } from '../emit/printer.js';
-import { IMPORT_TYPES, listMethods, SERVICE_TYPES } from '../emit/service.js';
-import { importTypes, importValues } from '../emit/statements.js';
+import { printService, SERVICE_TYPES } from '../emit/service.js';
+import { IMPORT_TYPES, importTypes, importValues } from '../emit/statements.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { toolkitPath } from '../toolkit.js';
 
@@ -28,7 +27,6 @@ function copyRuntimeDeclarations(): ProjectFile[] {
 export async function printDeclarations(
   model: AppModel,
   generated: GeneratedFile[],
-  printer: Printer,
 ): Promise<ProjectFile[]> {
   const types = generated.find(({ path }) => path === `${generatedFolder(model.name)}/types.ts`);
   const runtime = `./runtime/${PUBLIC_MODULE}.js`;
@@ -36,7 +34,7 @@ export async function printDeclarations(
     importTypes(SERVICE_TYPES, runtime),
     importValues('ServiceClient', runtime),
     IMPORT_TYPES,
-    await printer.classes.call('printService', listMethods(model), true),
+    await printService(model, true),
     `export * from "${runtime}";`,
     'export type * from "./types.js";',
   ];

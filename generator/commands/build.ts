@@ -5,7 +5,6 @@ import { printCount } from '../../runtime/core/text.js';
 import { buildApp } from '../build/build.js';
 import { buildMcpb } from '../build/mcpb.js';
 import { buildWorker } from '../build/worker.js';
-import { Printer } from '../emit/printer.js';
 import { applyChanges } from '../output/apply.js';
 import { chooseApps } from './apps.js';
 import { planGeneration } from './generate.js';
@@ -20,17 +19,12 @@ export async function buildCommand(
   target: keyof typeof TARGETS,
 ): Promise<void> {
   chooseApps(root, name);
-  const printer = new Printer();
-  try {
-    const { apps, changes } = await planGeneration(root, { only: name, printer });
-    applyChanges(root, changes);
-    if (changes.length > 0)
-      say(`generated/ was out of date, so ${printCount(changes.length, 'file')} changed.`);
-    for (const { model, files } of apps) {
-      showProgress(`Bundling ${model.name}`);
-      say(`Built build/${model.name}/${await TARGETS[target](root, model, files, printer)}`);
-    }
-  } finally {
-    printer.close();
+  const { apps, changes } = await planGeneration(root, { only: name });
+  applyChanges(root, changes);
+  if (changes.length > 0)
+    say(`generated/ was out of date, so ${printCount(changes.length, 'file')} changed.`);
+  for (const { model, files } of apps) {
+    showProgress(`Bundling ${model.name}`);
+    say(`Built build/${model.name}/${await TARGETS[target](root, model, files)}`);
   }
 }

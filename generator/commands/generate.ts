@@ -2,14 +2,16 @@
 // it.
 
 import { printCount } from '../../runtime/core/text.js';
+import { emitApp } from '../emit/emit.js';
 import type { GeneratedFile } from '../emit/file.js';
-import { Printer } from '../emit/printer.js';
+import { startPrinters } from '../emit/printer.js';
 import type { LoadOptions } from '../load/load.js';
 import { checkSharedCredentials } from '../load/shared-credentials.js';
 import { listApps } from '../manifest/read.js';
 import { type AppModel, listCapabilities } from '../model/model.js';
 import { applyChanges } from '../output/apply.js';
 import { type Change, findChanges } from '../output/changes.js';
+import { describeDrift } from '../output/drift.js';
 import { ProblemsError } from '../problems.js';
 import { refuseUnfinishedUpdate } from '../update/edits.js';
 import { loadApps, NO_APPS } from './apps.js';
@@ -23,8 +25,6 @@ export interface Plan {
 export interface PlanOptions {
   /** One app, in place of the whole project. */
   only?: string;
-  /** A printer that outlives this run. */
-  printer?: Printer;
   load?: LoadOptions;
   /** The update that is in progress is the caller's own. */
   isUpdating?: boolean;
@@ -33,34 +33,24 @@ export interface PlanOptions {
 /** Works out every file in memory, and how the project differs from that. */
 export async function planGeneration(
   root: string,
-  { only, printer, load, isUpdating }: PlanOptions = {},
+  { only, load, isUpdating }: PlanOptions = {},
 ): Promise<Plan> {
   const names = only ? [only] : listApps(root);
   if (!isUpdating) for (const name of names) refuseUnfinishedUpdate(root, name);
-  // Its threads warm up while the manifests are read.
-  const used = printer ?? new Printer();
-  try {
-    const models = await loadApps(root, names, load);
-    const shared = await checkSharedCredentials(root, models, load);
-    if (shared.length > 0) throw new ProblemsError(shared);
-    const { emitApp } = await import('../emit/emit.js');
-    const apps: Plan['apps'] = [];
-    for (const model of models) {
-      showProgress(
-        `Generating ${model.name} (${printCount(listCapabilities(model).length, 'capability', 'capabilities')})`,
-      );
-      apps.push({ model, files: await emitApp(model, used) });
-    }
-    const changes = findChanges(
-      root,
-      apps.flatMap(({ model, files }) => [...files, ...model.locks]),
-      only,
-    );
-    if (apps.length === 0 && changes.length === 0) throw new ProblemsError([NO_APPS]);
-    return { apps, changes };
-  } finally {
-    if (!printer) used.close();
+  startPrinters();
+  const models = await loadApps(root, names, load);
+  const shared = await checkSharedCredentials(root, models, load);
+  if (shared.length > 0) throw new ProblemsError(shared);
+  const apps: Plan['apps'] = [];
+  for (const model of models) {
+    const size = printCount(listCapabilities(model).length, 'capability', 'capabilities');
+    showProgress(`Generating ${model.name} (${size})`);
+    apps.push({ model, files: await emitApp(model) });
   }
+  const wanted = apps.flatMap(({ model, files }) => [...files, ...model.locks]);
+  const changes = findChanges(root, wanted, only);
+  if (apps.length === 0 && changes.length === 0) throw new ProblemsError([NO_APPS]);
+  return { apps, changes };
 }
 
 export function reportPlan({ apps, changes }: Plan): void {
@@ -88,7 +78,6 @@ export async function generateCommand(root: string): Promise<void> {
 
 export async function checkCommand(root: string): Promise<void> {
   const { changes } = await planGeneration(root);
-  if (changes.length > 0)
-    throw new ProblemsError((await import('../output/drift.js')).describeDrift(changes));
+  if (changes.length > 0) throw new ProblemsError(describeDrift(changes));
   say('generated/ is up to date.');
 }

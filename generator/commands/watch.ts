@@ -1,7 +1,6 @@
 // `capsmith generate --watch`. Documents are kept from run to run.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Printer } from '../emit/printer.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { applyChanges } from '../output/apply.js';
@@ -22,7 +21,6 @@ function appManifests(root: string): string[] {
 
 export async function watchCommand(root: string): Promise<never> {
   const watcher = new InputWatcher(root);
-  const printer = new Printer();
   const documents = new Map<string, { document: ApiDocument; files: string[] }>();
 
   const readOnce: typeof readDocument = async (file, options) => {
@@ -42,7 +40,7 @@ export async function watchCommand(root: string): Promise<never> {
   for (;;) {
     try {
       watcher.add(appManifests(root));
-      const plan = await planGeneration(root, { printer, load: { readDocument: readOnce } });
+      const plan = await planGeneration(root, { load: { readDocument: readOnce } });
       watcher.add(plan.apps.flatMap(({ model }) => model.inputFiles));
       applyChanges(root, plan.changes);
       reportPlan(plan);

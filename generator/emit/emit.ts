@@ -14,7 +14,6 @@ import {
 import { emitHandlers } from './handlers.js';
 import { emitInterceptors } from './interceptors.js';
 import { emitMatrix } from './matrix.js';
-import type { Printer } from './printer.js';
 import { emitService } from './service.js';
 import { emitTypes } from './types/types.js';
 
@@ -24,13 +23,13 @@ function emitInventory(model: AppModel, files: GeneratedFile[]): GeneratedFile {
   return generatedFile(model, INVENTORY, `# ${printNotice(model)}\n${names.join('\n')}\n`);
 }
 
-export async function emitApp(model: AppModel, printer: Printer): Promise<GeneratedFile[]> {
+export async function emitApp(model: AppModel): Promise<GeneratedFile[]> {
   const shared = findSharedParameters(keepExposed(listCapabilities(model)));
   // The first three are printed on other threads, while this one makes the rest.
   const parts = await Promise.all([
-    emitService(model, printer),
-    emitHandlers(model, printer),
-    emitTypes(model, shared, printer),
+    emitService(model),
+    emitHandlers(model),
+    emitTypes(model, shared),
     emitDataModules(model, shared),
     emitAppModule(model),
     emitMatrix(model),

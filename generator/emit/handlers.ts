@@ -8,10 +8,11 @@ import {
   listCapabilities,
 } from '../model/model.js';
 import { type GeneratedFile, moduleFile } from './file.js';
-import { createTypeNamer, domainFileName } from './identifiers.js';
-import type { Printer } from './printer.js';
-import { IMPORT_TYPES, toMethod } from './service.js';
-import { importTypes } from './statements.js';
+import { createTypeNamer, domainFileName, referToType } from './identifiers.js';
+import { printStatements } from './printer.js';
+import { declareCalls, declareMember } from './service.js';
+import { IMPORT_TYPES, importTypes } from './statements.js';
+import type { Statement } from './structures.js';
 
 /** The capabilities that need a handler. */
 export const listHandled = (capabilities: CapabilityModel[]): CapabilityModel[] =>
@@ -32,7 +33,7 @@ function emitFactory(model: AppModel, type: string, domain: DomainModel): Genera
   return moduleFile(model, `factories/${domainFileName(domain.name)}`, imports, factory, sources);
 }
 
-export async function emitHandlers(model: AppModel, printer: Printer): Promise<GeneratedFile[]> {
+export async function emitHandlers(model: AppModel): Promise<GeneratedFile[]> {
   const domains = model.domains.filter(({ capabilities }) => listHandled(capabilities).length > 0);
   if (domains.length === 0) return [];
   const nameInterface = createTypeNamer(
@@ -42,11 +43,17 @@ export async function emitHandlers(model: AppModel, printer: Printer): Promise<G
   const callable = keepExposed(listCapabilities(model)).filter(
     ({ surfaces }) => surfaces.includes('mcp') || surfaces.includes('handler'),
   );
-  const interfaces = domains.map(({ name, capabilities }) => ({
+  const interfaces: Statement[] = domains.map(({ name, capabilities }) => ({
+    kind: 'Interface',
     name: nameInterface(name),
-    methods: listHandled(capabilities).map(toMethod),
+    extends: ['Calling<DomainCalls>'],
+    // tsc checks a property's parameters strictly, and a method's loosely.
+    properties: listHandled(capabilities).map((each) => ({
+      ...declareMember(each),
+      type: `Handler<${referToType(each.id, 'Arguments')}, ${referToType(each.id, 'Output')}>`,
+    })),
   }));
-  const text = await printer.classes.call('printHandlers', interfaces, callable.map(toMethod));
+  const text = await printStatements([declareCalls('DomainCalls', callable), ...interfaces]);
   return [
     moduleFile(model, 'handlers', [importTypes('Calling, Handler'), IMPORT_TYPES], text),
     ...domains.map((domain) => emitFactory(model, nameInterface(domain.name), domain)),

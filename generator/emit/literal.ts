@@ -1,6 +1,5 @@
 // Data and text as TypeScript source. Whatever a document says stays data.
 import { escapeUnit } from '../../runtime/core/text.js';
-import { memoised } from '../memo.js';
 
 /** Source that is printed as it is. */
 export class Code {
@@ -32,10 +31,10 @@ export const commentText = (text: string): string =>
     .replace(/(?<!\w)@/g, '\\@');
 
 /** A bare or quoted `__proto__` would set the object's prototype. */
-const printLabel = memoised((key) => {
+function printLabel(key: string): string {
   if (key === '__proto__') return '["__proto__"]: ';
   return `${IDENTIFIER.test(key) ? key : JSON.stringify(key)}: `;
-});
+}
 
 export const printMember = (holder: string, key: string): Code =>
   new Code(IDENTIFIER.test(key) ? `${holder}.${key}` : `${holder}[${JSON.stringify(key)}]`);

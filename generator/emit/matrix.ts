@@ -9,7 +9,6 @@ import {
   capabilityIdToMcpTool,
   capabilityIdToServiceMethod,
 } from '../../runtime/core/names.js';
-import { once } from '../../runtime/core/once.js';
 import { type AppModel, type CapabilityModel, printTarget } from '../model/model.js';
 import { withheldBy } from '../model/withholding.js';
 import { withBraces } from '../openapi/path-template.js';
@@ -18,13 +17,6 @@ import { toolkitPath } from '../toolkit.js';
 import { type GeneratedFile, generatedFile, printNotice } from './file.js';
 import { explainFlags, explainWithholding } from './grounds.js';
 import { escapeInvisible, plainLine } from './literal.js';
-
-const template = once(() =>
-  Handlebars.compile(readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8'), {
-    noEscape: true,
-    strict: true,
-  }),
-);
 
 /**
  * One line of Markdown that renders as the text itself. An underscore inside a word is no emphasis.
@@ -85,7 +77,8 @@ export function emitMatrix(model: AppModel): GeneratedFile[] {
     description: markdownText(description),
     capabilities: capabilities.map((capability) => describe(capability, model)),
   }));
-  const text = template()({
+  const template = readFileSync(toolkitPath('templates/CAPABILITIES.md.hbs'), 'utf8');
+  const text = Handlebars.compile(template, { noEscape: true, strict: true })({
     notice: printNotice(model),
     name: markdownText(model.name),
     version: markdownText(model.version),

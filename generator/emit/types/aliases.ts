@@ -1,10 +1,10 @@
 // Type aliases, which openapi-typescript prints from their shapes.
 import type { GlobalContext, SchemaObject } from 'openapi-typescript';
 import type { Node, PropertySignature } from 'typescript';
+import type { JsonSchema } from '../../../runtime/core/declarations.js';
 import { require } from '../../toolkit.js';
 import { escapeInvisible } from '../literal.js';
 import { restorePercent } from './shape.js';
-import type { Alias } from './side.js';
 
 const ts: typeof import('typescript') = require('typescript');
 const { addJSDocComment, transformSchemaObject }: typeof import('openapi-typescript') =
@@ -18,7 +18,7 @@ const ctx = {
 const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
 const file = ts.createSourceFile('types.ts', '', ts.ScriptTarget.Latest);
 
-function printAlias({ name, shape }: Alias): string {
+function printAlias([name, shape]: [string, JsonSchema]): string {
   const exported = [ts.factory.createModifier(ts.SyntaxKind.ExportKeyword)];
   const type = transformSchemaObject(shape as SchemaObject, { ctx });
   const alias = ts.factory.createTypeAliasDeclaration(exported, name, undefined, type);
@@ -27,8 +27,8 @@ function printAlias({ name, shape }: Alias): string {
   return printer.printNode(ts.EmitHint.Unspecified, alias, file);
 }
 
-export function printAliases(aliases: Alias[]): string {
-  const source = restorePercent(aliases.map(printAlias).join('\n\n'));
+export default function printAliases(shapes: Record<string, JsonSchema>): string {
+  const source = restorePercent(Object.entries(shapes).map(printAlias).join('\n\n'));
   // The compiler indents by four, and the other generated files by two.
   return escapeInvisible(source).replace(/^( +)\1/gm, '$1');
 }

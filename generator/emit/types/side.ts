@@ -5,15 +5,10 @@ import { createTypeNamer } from '../identifiers.js';
 import { createInnerView } from './cycles.js';
 import { commented, named, toShape, type View } from './shape.js';
 
-export interface Alias {
-  name: string;
-  shape: JsonSchema;
-}
-
 export interface Side {
   toShape(schema: JsonSchema): JsonSchema;
-  /** The shared definitions that the side's schemas lead to. */
-  shared: Alias[];
+  /** The shared definitions that the side's schemas lead to, by their types' names. */
+  shared: Record<string, JsonSchema>;
 }
 
 export function createSide(
@@ -25,14 +20,9 @@ export function createSide(
   const reached = reachableDefinitions(roots, definitions);
   const nameType = createTypeNamer(Object.keys(reached), suffix);
   const view: View = { ...how, reference: (name) => named(nameType(name)) };
-  return {
-    toShape: (schema) => toShape(schema, view),
-    shared: Object.entries(reached).map(([name, schema]) => ({
-      name: nameType(name),
-      shape: commented(
-        toShape(schema, createInnerView(schema, definitions, view)),
-        schema.description,
-      ),
-    })),
-  };
+  const shared = Object.entries(reached).map(([name, schema]) => {
+    const shape = toShape(schema, createInnerView(schema, definitions, view));
+    return [nameType(name), commented(shape, schema.description)];
+  });
+  return { toShape: (schema) => toShape(schema, view), shared: Object.fromEntries(shared) };
 }

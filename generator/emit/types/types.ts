@@ -2,19 +2,14 @@
 import type { JsonSchema, Paging } from '../../../runtime/core/declarations.js';
 import { flatten } from '../../../runtime/core/schema/flatten.js';
 import { type Definitions, listBranches } from '../../../runtime/core/schema/walk.js';
-import {
-  type AppModel,
-  type CapabilityModel,
-  keepExposed,
-  listCapabilities,
-} from '../../model/model.js';
+import { type AppModel, keepExposed, listCapabilities } from '../../model/model.js';
 import type { SharedParameter, SharedParameters } from '../../model/shared-parameters.js';
 import { type GeneratedFile, moduleFile } from '../file.js';
 import { listHandled } from '../handlers.js';
 import { createTypeNamer, nameType } from '../identifiers.js';
-import type { Printer } from '../printer.js';
+import { printAliases } from '../printer.js';
 import { named } from './shape.js';
-import { type Alias, createSide, type Side } from './side.js';
+import { createSide, type Side } from './side.js';
 
 /** Written out, so that this file imports nothing and a built app can ship it as it is. */
 const BYTES = 'export interface Bytes {\n  bytes: Uint8Array;\n  contentType: string;\n}';
@@ -59,7 +54,6 @@ function shapeInput(
 export async function emitTypes(
   model: AppModel,
   parameters: SharedParameters,
-  printer: Printer,
 ): Promise<GeneratedFile> {
   const { inputDefinitions, outputDefinitions } = model;
   const capabilities = keepExposed(listCapabilities(model));
@@ -81,33 +75,23 @@ export async function emitTypes(
     'Parameter',
   );
 
-  const listAliases = ({ id, http, signature }: CapabilityModel): Alias[] => {
+  const shapes: Record<string, JsonSchema> = {};
+  for (const { id, http, signature } of capabilities) {
     const { input, output = {}, paging, item } = signature;
+    const shared = parameters.uses.get(id) ?? [];
     const isFile = flatten(output, outputDefinitions)['x-file'] === true;
     const itemSchema = paging ? findItemSchema(output, paging, outputDefinitions) : item;
-    const shapes = [
-      ['Input', shapeInput(input, parameters.uses.get(id) ?? [], given, nameParameter)],
-      ['Arguments', !http && received.toShape(input)],
-      ['Output', isFile ? named('Bytes') : returned.toShape(output)],
-      ['Item', itemSchema && returned.toShape(itemSchema)],
-    ] as const;
-    return shapes.flatMap(([suffix, shape]) =>
-      shape ? { name: nameType(id, suffix), shape } : [],
-    );
-  };
-  const aliases = [
-    ...capabilities.flatMap(listAliases),
-    ...parameters.all.map(({ name, argument, isRequired, schema }) => ({
-      name: nameParameter(name),
-      shape: given.toShape({
-        properties: { [argument]: schema },
-        required: isRequired ? [argument] : [],
-      }),
-    })),
-    ...given.shared,
-    ...received.shared,
-    ...returned.shared,
-  ];
-  const text = await printer.aliases.call('printAliases', aliases);
+    shapes[nameType(id, 'Input')] = shapeInput(input, shared, given, nameParameter);
+    if (!http) shapes[nameType(id, 'Arguments')] = received.toShape(input);
+    shapes[nameType(id, 'Output')] = isFile ? named('Bytes') : returned.toShape(output);
+    if (itemSchema) shapes[nameType(id, 'Item')] = returned.toShape(itemSchema);
+  }
+  for (const { name, argument, isRequired, schema } of parameters.all) {
+    const required = isRequired ? [argument] : [];
+    shapes[nameParameter(name)] = given.toShape({ properties: { [argument]: schema }, required });
+  }
+  const text = await printAliases(
+    Object.assign(shapes, given.shared, received.shared, returned.shared),
+  );
   return moduleFile(model, 'types', [], `${BYTES}\n\n${text}`.trimEnd());
 }
