@@ -17,6 +17,8 @@ import {
 
 export const ACTION_DOCUMENT = 'actions.openapi.json';
 
+type Schemas = Record<string, JsonSchema>;
+
 const component = (name: string): { $ref: string } => ({ $ref: `#/components/schemas/${name}` });
 const asJson = (schema: object): object => ({ 'application/json': { schema } });
 
@@ -67,37 +69,28 @@ function describeRequest(capability: CapabilityModel): JsonSchema {
  * The members of `components.schemas` for `own` and the definitions that they lead to. No id holds
  * a capital, as `prefix` does.
  */
-function listComponents(
-  own: [string, JsonSchema][],
-  definitions: Definitions,
-  prefix: string,
-): [string, JsonSchema][] {
+function listComponents(own: Schemas, definitions: Definitions, prefix: string): Schemas {
   const relink = (schema: JsonSchema): JsonSchema => {
     const copy = mapChildren(schema, relink);
     if (copy.$ref) copy.$ref = component(prefix + referencedName(copy.$ref)).$ref;
     return copy;
   };
-  const shared = reachableDefinitions(
-    own.map(([, schema]) => schema),
-    definitions,
-  );
-  const named = Object.entries(shared).map(([name, schema]) => [prefix + name, schema] as const);
-  return [...own, ...named].map(([name, schema]) => [name, relink(schema)]);
+  const shared = Object.entries(reachableDefinitions(Object.values(own), definitions));
+  return Object.fromEntries([
+    ...Object.entries(own).map(([name, schema]) => [name, relink(schema)]),
+    ...shared.map(([name, schema]) => [prefix + name, relink(schema)]),
+  ]);
 }
 
 export function printActionDocument(model: AppModel): ProjectFile {
   const actions = keepExposed(listCapabilities(model), 'http');
-  const requests = actions.map((action): [string, JsonSchema] => [
-    action.id,
-    describeRequest(action),
-  ]);
-  const results = actions.map((action): [string, JsonSchema] => [
-    `${action.id}.data`,
-    action.signature.output ?? {},
-  ]);
+  const requests = Object.fromEntries(actions.map((each) => [each.id, describeRequest(each)]));
+  const results = Object.fromEntries(
+    actions.map(({ id, signature }) => [`${id}.data`, signature.output ?? {}]),
+  );
   const data = {
     description: 'For each action, the schema named `ACTION.data`.',
-    anyOf: results.map(([name]) => component(name)),
+    anyOf: Object.keys(results).map(component),
   };
   const post = {
     operationId: 'callAction',
@@ -108,7 +101,7 @@ export function printActionDocument(model: AppModel): ProjectFile {
       required: true,
       content: asJson({
         discriminator: { propertyName: 'action' },
-        oneOf: requests.map(([name]) => component(name)),
+        oneOf: Object.keys(requests).map(component),
       }),
     },
     responses: {
@@ -134,11 +127,11 @@ export function printActionDocument(model: AppModel): ProjectFile {
     paths: actions.length > 0 ? { '/api': { post } } : {},
     components: {
       securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
-      schemas: Object.fromEntries([
+      schemas: {
         ...listComponents(requests, model.inputDefinitions, 'Request.'),
         ...listComponents(results, model.outputDefinitions, 'Reply.'),
-        ['Failure', FAILURE],
-      ]),
+        Failure: FAILURE,
+      },
     },
   };
   return { path: ACTION_DOCUMENT, text: `${JSON.stringify(document, null, 2)}\n` };

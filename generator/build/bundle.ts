@@ -5,8 +5,7 @@ import type { Part } from '../emit/app-module.js';
 import { generatedFolder } from '../emit/file.js';
 import { fingerprint } from '../fingerprint.js';
 import type { AppModel, ProjectFile } from '../model/model.js';
-import { toolkitPath } from '../toolkit.js';
-import { runEsbuild } from './esbuild.js';
+import { quoteRuntime, runEsbuild } from './esbuild.js';
 import { builtSources, oneCoreChunk, projectPackages, toolkitRuntime } from './plugins.js';
 
 export interface Bundle {
@@ -31,9 +30,6 @@ start(import.meta.url);
 /** CommonJS dependencies call `require`, which an ES module lacks. */
 const REQUIRE =
   'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
-
-const quoteRuntime = (name: string): string =>
-  JSON.stringify(toolkitPath(`dist/runtime/${name}.js`));
 
 function printEntries(app: string): Record<string, string> {
   const generated = (name: string): string =>
@@ -60,12 +56,7 @@ function printEntries(app: string): Record<string, string> {
 const printCoreImports = (app: string): string =>
   `import ${quoteRuntime('runtime')}; import ${quoteRuntime('node/environment')}; import "./${generatedFolder(app)}/app.js";`;
 
-export async function bundleApp(
-  root: string,
-  model: AppModel,
-  outdir: string,
-  dropsIndexes = true,
-): Promise<Bundle> {
+export async function bundleApp(root: string, model: AppModel, outdir: string): Promise<Bundle> {
   const app = model.name;
   const entries = printEntries(app);
   const data: ProjectFile[] = [];
@@ -80,29 +71,24 @@ export async function bundleApp(
   };
   const imports = `import { readStored } from ${quoteRuntime('node/stored')};`;
   const external = new Map<string, string>();
-  const { files, inputs, usesRequire } = await runEsbuild(root, outdir, {
+  const { files, inputs } = await runEsbuild(root, outdir, {
     entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
     outdir,
     outExtension: { '.js': '.mjs' },
     chunkNames: 'chunks/[name]-[hash]',
-
     splitting: true,
     platform: 'node',
-
     target: 'node20.19',
     // Names stay, for the sake of stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
     banner: { js: REQUIRE },
-
     plugins: [
       await builtSources(root, model, { entries, imports, printLoader: storePart }),
       oneCoreChunk(root, printCoreImports(app)),
-      toolkitRuntime({ dropsIndexes }),
+      toolkitRuntime,
       projectPackages(root, external),
     ],
   });
-  // Lazy modules are not safe behind dropped index files. See `toolkitRuntime`.
-  if (usesRequire && dropsIndexes) return bundleApp(root, model, outdir, false);
   return { files: [{ path: 'main.mjs', text: MAIN }, ...files, ...data], external, inputs };
 }

@@ -1,13 +1,6 @@
 // Runs esbuild for any target, and reports its errors as places in the project.
-import { isAbsolute, relative, resolve, sep } from 'node:path';
-import {
-  type BuildFailure,
-  type BuildOptions,
-  build,
-  type Message,
-  type Metafile,
-  transform,
-} from 'esbuild';
+import { resolve } from 'node:path';
+import { type BuildFailure, type BuildOptions, build, type Message, transform } from 'esbuild';
 import type { ProjectFile } from '../model/model.js';
 import { isInside, portablePath } from '../paths.js';
 import { type Problem, ProblemsError } from '../problems.js';
@@ -18,16 +11,23 @@ export interface Output {
   files: ProjectFile[];
   /** The absolute paths of the files that went in. */
   inputs: string[];
-  /** Whether the project's code loads a bundled module with `require`, which makes it lazy. */
-  usesRequire: boolean;
 }
+
+/** A chunk with more library code than this has its names shortened too. */
+const LIBRARY_SHARE = 0.9;
 
 export const isToolkitFile = (file: string): boolean => isInside(file, toolkitPath('dist'));
 
-export const isProjectFile = (root: string, file: string): boolean =>
-  isAbsolute(file) &&
-  !isToolkitFile(file) &&
-  !relative(root, file).split(sep).includes('node_modules');
+export const locateRuntime = (module: string): string => toolkitPath(`dist/runtime/${module}.js`);
+
+/** The specifier by which an entry imports a module of the runtime. */
+export const quoteRuntime = (module: string): string => JSON.stringify(locateRuntime(module));
+
+/** Whether an input, by the name that esbuild gives it, is a file of a package other than ours. */
+function isLibraryFile(input: string): boolean {
+  const file = resolve(toolkitPath('.'), input);
+  return !isToolkitFile(file) && /[\\/]node_modules[\\/]/.test(file);
+}
 
 export async function runEsbuild(
   root: string,
@@ -58,31 +58,20 @@ export async function runEsbuild(
   }).catch((failure: BuildFailure) => {
     throw failure.errors ? new ProblemsError(failure.errors.map(toProblem)) : failure;
   });
-  const listFiles = (inputs: object = {}): string[] =>
-    Object.keys(inputs)
-      .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
-      .map((input) => resolve(absWorkingDir, input));
-  // Stack traces need the names in the project's code and the runtime's, but not those in libraries.
-  const isLibrary = (inputs: Metafile['outputs'][string]['inputs'], bytes: number): boolean => {
-    const own = Object.entries(inputs).filter(([input]) =>
-      isToolkitFile(resolve(absWorkingDir, input)),
-    );
-    const ownBytes = own.reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0);
-    const files = listFiles(inputs);
-    return (
-      files.length > 0 && ownBytes < bytes / 10 && !files.some((file) => isProjectFile(root, file))
-    );
-  };
   const files = outputFiles.map(async ({ path, text }) => {
-    const inputs = metafile.outputs[portablePath(absWorkingDir, path)]?.inputs ?? {};
-    const minify = !options.minify && isLibrary(inputs, text.length);
+    const inputs = Object.entries(
+      metafile.outputs[portablePath(absWorkingDir, path)]?.inputs ?? {},
+    );
+    const libraryBytes = inputs
+      .filter(([input]) => isLibraryFile(input))
+      .reduce((sum, [, { bytesInOutput }]) => sum + bytesInOutput, 0);
+    // Stack traces need the names in the project's code and the runtime's, but not in libraries.
+    const minify = !options.minify && libraryBytes > text.length * LIBRARY_SHARE;
     const code = minify ? (await transform(text, { minify, format: 'esm' })).code : text;
     return { path: portablePath(folder, path), text: code };
   });
-  const usesRequire = Object.entries(metafile.inputs).some(
-    ([input, { imports }]) =>
-      isProjectFile(root, resolve(absWorkingDir, input)) &&
-      imports.some(({ kind, external }) => kind === 'require-call' && !external),
-  );
-  return { files: await Promise.all(files), inputs: listFiles(metafile.inputs), usesRequire };
+  const inputs = Object.keys(metafile.inputs)
+    .filter((input) => !/^(?:entry|lazy|\(disabled\)):/.test(input))
+    .map((input) => resolve(absWorkingDir, input));
+  return { files: await Promise.all(files), inputs };
 }

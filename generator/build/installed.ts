@@ -4,14 +4,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { throwProblem } from '../problems.js';
-
-interface Placed {
-  folder: string;
-  /** The packages in its own node_modules, or at the top for the root. */
-  children: Map<string, Placed>;
-  parent?: Placed;
-  path: string;
-}
+import { readPackage } from './licences.js';
 
 function findPackage(name: string, from: string): string | undefined {
   // With the slash, a package that is named like one of Node's modules is looked for too.
@@ -34,40 +27,30 @@ function addFiles(folder: string, path: string, files: Map<string, Uint8Array>):
  * `external` has each package's folder by name. Gives the files by their path, as Node finds them.
  */
 export function installedFiles(external: Map<string, string>): Map<string, Uint8Array> {
-  const top: Placed = { folder: '', children: new Map(), path: '' };
-  const placed: Placed[] = [];
-  const place = (name: string, installed: string, user: Placed): void => {
+  // The folder of each package, by its path in the bundle.
+  const placed = new Map<string, string>();
+  const place = (name: string, installed: string, user = ''): void => {
     const folder = realpathSync(installed);
-    let nearest: Placed | undefined = user;
-    while (nearest && !nearest.children.has(name)) nearest = nearest.parent;
-    if (nearest?.children.get(name)?.folder === folder) return;
+    const path = `node_modules/${name}/`;
+    let holder = user;
+    while (holder && !placed.has(holder + path))
+      holder = holder.slice(0, holder.lastIndexOf('node_modules/'));
+    const nearest = placed.get(holder + path);
     // A second version goes below the package that needs it.
-    const parent = nearest ? user : top;
-    const child = {
-      folder,
-      children: new Map(),
-      parent,
-      path: `${parent.path}node_modules/${name}/`,
-    };
-    parent.children.set(name, child);
-    placed.push(child);
+    if (nearest !== folder) placed.set(nearest ? user + path : path, folder);
   };
-  for (const name of [...external.keys()].sort()) place(name, external.get(name) ?? '', top);
+  for (const name of [...external.keys()].sort()) place(name, external.get(name) ?? '');
 
   const files = new Map<string, Uint8Array>();
-  for (const user of placed) {
-    addFiles(user.folder, user.path, files);
-    const {
-      dependencies = {},
-      optionalDependencies = {},
-      peerDependencies = {},
-    } = JSON.parse(readFileSync(join(user.folder, 'package.json'), 'utf8'));
+  for (const [path, folder] of placed) {
+    addFiles(folder, path, files);
+    const { dependencies = {}, optionalDependencies = {}, peerDependencies } = readPackage(folder);
     const needed = { ...dependencies, ...optionalDependencies, ...peerDependencies };
     for (const name of Object.keys(needed)) {
-      const folder = findPackage(name, user.folder);
-      if (folder) place(name, folder, user);
+      const installed = findPackage(name, folder);
+      if (installed) place(name, installed, path);
       else if (name in dependencies && !(name in optionalDependencies))
-        throwProblem(`${user.path} needs "${name}", which is not installed. Run "npm install".`);
+        throwProblem(`${path} needs "${name}", which is not installed. Run "npm install".`);
     }
   }
   return files;

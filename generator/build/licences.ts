@@ -7,7 +7,10 @@ export const LICENCES_FILE = 'THIRD-PARTY-LICENSES.txt';
 /** A file that is itself a bundle has its licences beside it, under its name and this. */
 export const LICENCES_SUFFIX = '.LICENSES.txt';
 
-export const readPackage = (folder: string): { name: string; version: string } =>
+type Package = Record<'name' | 'version', string> &
+  Partial<Record<'dependencies' | 'optionalDependencies' | 'peerDependencies', object>>;
+
+export const readPackage = (folder: string): Package =>
   JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
 const readNotices = (folder: string): string[] =>

@@ -1,16 +1,13 @@
 // What makes a bundle an npm package: its package.json, its service's types, and the licences of
 // what it holds.
-
 import type { AppModel, ProjectFile } from '../model/model.js';
 import { ACTION_DOCUMENT, printActionDocument } from './action-document.js';
 import type { Bundle } from './bundle.js';
 import { TYPES_ENTRY } from './declarations.js';
 import { LICENCES_FILE, printLicences, readPackage } from './licences.js';
 
-function printManifest(
-  { name, version, description }: AppModel,
-  { external }: Bundle,
-): ProjectFile {
+export function packageFiles(model: AppModel, { external, inputs }: Bundle): ProjectFile[] {
+  const { name, version, description } = model;
   const dependencies = [...external.keys()]
     .sort()
     .map((dependency) => [dependency, `^${readPackage(external.get(dependency) ?? '').version}`]);
@@ -37,13 +34,9 @@ function printManifest(
     engines: { node: '>=20.19' },
     dependencies: Object.fromEntries(dependencies),
   };
-  return { path: 'package.json', text: `${JSON.stringify(manifest, null, 2)}\n` };
-}
-
-export function packageFiles(model: AppModel, bundle: Bundle): ProjectFile[] {
   return [
-    printManifest(model, bundle),
+    { path: 'package.json', text: `${JSON.stringify(manifest, null, 2)}\n` },
     printActionDocument(model),
-    { path: LICENCES_FILE, text: printLicences(bundle.inputs) },
+    { path: LICENCES_FILE, text: printLicences(inputs) },
   ];
 }

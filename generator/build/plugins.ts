@@ -1,14 +1,18 @@
 // What esbuild is told about an app's modules.
-
 import { isBuiltin } from 'node:module';
-import { join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
 import { type LoaderPrinter, printAppModule } from '../emit/app-module.js';
 import type { AppModel } from '../model/model.js';
 import { require } from '../toolkit.js';
-import { isProjectFile, isToolkitFile } from './esbuild.js';
+import { isToolkitFile } from './esbuild.js';
 
 const PACKAGE_NAME = /^(?:@[^/]+\/)?[^/]+/;
+
+const isProjectFile = (root: string, file: string): boolean =>
+  isAbsolute(file) &&
+  !isToolkitFile(file) &&
+  !relative(root, file).split(sep).includes('node_modules');
 
 /** What a target adds to the generated code. */
 interface Sources {
@@ -73,28 +77,13 @@ export function oneCoreChunk(root: string, core: string): Plugin {
   };
 }
 
-/**
- * Bundles the runtime from the toolkit's own copy, which need not be installed in the project.
- * With `dropsIndexes`, an import through one of its index files brings only the module that it
- * names. That is only for a build in chunks, and so is not in package.json: in a bundle of one file,
- * esbuild forgets to initialise a module behind a dropped `export *` if lazy code imports it too.
- */
-export function toolkitRuntime({ dropsIndexes = false } = {}): Plugin {
-  const sideEffects = dropsIndexes ? false : undefined;
-  return {
-    name: 'runtime',
-    setup(build) {
-      build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({
-        path: require.resolve(path),
-        sideEffects,
-      }));
-      if (!dropsIndexes) return;
-      build.onResolve({ filter: /^\..*\/index\.js$/ }, ({ path, importer, resolveDir }) =>
-        isToolkitFile(importer) ? { path: join(resolveDir, path), sideEffects } : undefined,
-      );
-    },
-  };
-}
+/** Bundles the runtime from the toolkit's own copy, which need not be installed in the project. */
+export const toolkitRuntime: Plugin = {
+  name: 'runtime',
+  setup(build) {
+    build.onResolve({ filter: /^capsmith\// }, ({ path }) => ({ path: require.resolve(path) }));
+  },
+};
 
 /**
  * Leaves out the packages that the project's code imports, since they may be native. They are added
@@ -105,14 +94,8 @@ export function projectPackages(root: string, external: Map<string, string>): Pl
     name: 'packages',
     setup(build) {
       build.onResolve({ filter: /^[^./]/ }, async ({ path, pluginData, ...from }) => {
-        const { importer, resolveDir, kind } = from;
-        if (pluginData || isBuiltin(path) || !isProjectFile(root, importer)) return undefined;
-        const resolved = await build.resolve(path, {
-          importer,
-          resolveDir,
-          kind,
-          pluginData: true,
-        });
+        if (pluginData || isBuiltin(path) || !isProjectFile(root, from.importer)) return undefined;
+        const resolved = await build.resolve(path, { ...from, pluginData: true });
         const name = PACKAGE_NAME.exec(path)?.[0] ?? path;
         if (resolved.errors.length > 0)
           return { errors: [{ text: `"${path}" is not installed. Run "npm install ${name}".` }] };
