@@ -1,61 +1,80 @@
-// `capsmith generate --watch`. Documents are kept from run to run.
-import { existsSync, readdirSync } from 'node:fs';
+// `capsmith generate --watch`. It polls, since that also sees a file which does not exist yet, is
+// saved by replacement, or lies in a folder that a checkout replaces.
+import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listApps } from '../manifest/read.js';
 import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { applyChanges } from '../output/apply.js';
-import { isInside } from '../paths.js';
 import { ProblemsError } from '../problems.js';
 import { planGeneration, reportPlan } from './generate.js';
-import { InputWatcher } from './input-watcher.js';
 import { reportFailure, say } from './report.js';
 
-/** Every app's folder is watched, even one that has no app.yaml yet. */
-function appManifests(root: string): string[] {
-  const manifests = join(root, 'manifests');
-  const entries = existsSync(manifests) ? readdirSync(manifests, { withFileTypes: true }) : [];
-  return entries
-    .filter((entry) => !entry.isFile())
-    .map(({ name }) => join(manifests, name, 'app.yaml'));
+const POLL_MS = 100;
+
+/** It differs after any change to the file, and is absent for one that cannot be reached. */
+function readStamp(file: string): string | undefined {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+function listManifests(root: string): string[] {
+  try {
+    return listApps(root)
+      .map((app) => join(root, 'manifests', app))
+      .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
+      .filter((file) => /\.ya?ml$/i.test(file));
+  } catch {
+    // A folder went while it was being listed. The next poll sees what is left.
+    return [];
+  }
 }
 
 export async function watchCommand(root: string): Promise<never> {
-  const watcher = new InputWatcher(root);
-  const documents = new Map<string, { document: ApiDocument; files: string[] }>();
+  const stamps = new Map<string, string | undefined>();
+  const watch = (files: string[]): void => {
+    for (const file of files) if (!stamps.has(file)) stamps.set(file, readStamp(file));
+  };
+  const hasChanged = (file: string): boolean => readStamp(file) !== stamps.get(file);
 
+  // Documents are kept from run to run, until one of their files changes.
+  const documents = new Map<string, { document: ApiDocument; files: string[] }>();
   const readOnce: typeof readDocument = async (file, options) => {
     const key = JSON.stringify([file, options]);
-    let read = documents.get(key);
-    if (!read) {
-      const named = [resolve(root, file), ...(options.overlays ?? [])];
-      watcher.add(named);
-      const document = await readDocument(file, options);
-      read = { document, files: [...named, ...document.files] };
-      watcher.add(read.files);
-      documents.set(key, read);
-    }
-    return read.document;
+    const named = [resolve(root, file), ...(options.overlays ?? [])];
+    watch(named);
+    const document = documents.get(key)?.document ?? (await readDocument(file, options));
+    watch(document.files);
+    documents.set(key, { document, files: [...named, ...document.files] });
+    return document;
   };
 
   for (;;) {
     try {
-      watcher.add(appManifests(root));
+      watch(listManifests(root));
       const plan = await planGeneration(root, { load: { readDocument: readOnce } });
-      watcher.add(plan.apps.flatMap(({ model }) => model.inputFiles));
+      watch(plan.apps.flatMap(({ model }) => model.inputFiles));
       applyChanges(root, plan.changes);
       reportPlan(plan);
     } catch (error) {
       reportFailure(error);
       const problems = error instanceof ProblemsError ? error.problems : [];
-      watcher.add(
-        problems.flatMap(
-          ({ place, missingFile }) => missingFile ?? (place ? resolve(root, place.file) : []),
-        ),
-      );
+      const files = problems.flatMap(({ place, missingFile }) => missingFile ?? place?.file ?? []);
+      watch(files.map((file) => resolve(root, file)));
     }
     say('Watching for changes.');
-    const changed = await watcher.changes();
+    let changed: string[] = [];
+    while (changed.length === 0) {
+      await sleep(POLL_MS);
+      changed = [...stamps.keys(), ...listManifests(root)].filter(hasChanged);
+    }
+    for (const file of changed) stamps.set(file, readStamp(file));
     for (const [key, { files }] of documents)
-      if (files.some((file) => changed.some((path) => isInside(file, path)))) documents.delete(key);
+      if (files.some((file) => changed.includes(file))) documents.delete(key);
   }
 }
