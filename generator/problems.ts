@@ -32,6 +32,11 @@ export class ProblemsError extends Error {
   }
 }
 
+/** For `catch`, where a user's mistake is no failure. Any other error is thrown again. */
+export function ignoreProblems(error: unknown): undefined {
+  if (!(error instanceof ProblemsError)) throw error;
+}
+
 export function throwProblem(message: string, place?: Place): never {
   throw new ProblemsError([{ place, message }]);
 }

@@ -13,7 +13,7 @@ import { applyChanges } from '../output/apply.js';
 import { type Change, findChanges } from '../output/changes.js';
 import { describeDrift } from '../output/drift.js';
 import { ProblemsError } from '../problems.js';
-import { refuseUnfinishedUpdate } from '../update/edits.js';
+import { refuseUnfinishedUpdate } from '../update/journal.js';
 import { loadApps, NO_APPS } from './apps.js';
 import { reportProblems, say, showProgress } from './report.js';
 

@@ -1,21 +1,20 @@
 // `capsmith update`: fetches an app's documents again, regenerates, and tells what changed.
 import { realpathSync } from 'node:fs';
 import { posix } from 'node:path';
-import { didYouMean } from '../../runtime/core/suggestion.js';
 import { readEnvironment } from '../../runtime/node/environment.js';
 import { compareApps } from '../diff/apps.js';
 import { type Change, wider } from '../diff/change.js';
 import { PRINTERS } from '../diff/print.js';
 import { loadApp } from '../load/load.js';
-import { type AppManifest, listApis } from '../manifest/format.js';
+import { listApis } from '../manifest/format.js';
 import { readAppManifest, readText } from '../manifest/read.js';
 import { type AppModel, listCapabilities } from '../model/model.js';
-import { isUrl } from '../openapi/sources.js';
-import { type Problem, ProblemsError, throwProblem } from '../problems.js';
-import { Edits, undoUpdate } from '../update/edits.js';
-import { fetchDocument, placeFiles } from '../update/fetch.js';
+import { SIGNALS } from '../output/apply.js';
+import { ignoreProblems, type Problem, ProblemsError, throwProblem } from '../problems.js';
+import { type DocumentedApi, fetchDocument, placeFiles } from '../update/fetch.js';
+import { applyUpdate, keepUpdate, undoUpdate } from '../update/journal.js';
 import { withKey, withoutKey } from '../update/manifest-edits.js';
-import { recordSource, type SourceKeys } from '../update/source.js';
+import { checkSource, recordSource } from '../update/source.js';
 import { chooseApps } from './apps.js';
 import { type Plan, planGeneration, reportPlan } from './generate.js';
 import { clearProgress, reportFailure, reportProblems, say, showProgress } from './report.js';
@@ -28,91 +27,67 @@ export interface UpdateOptions {
   format: keyof typeof PRINTERS;
 }
 
-type ChosenApi = ReturnType<typeof listApis>[number];
-
 /** An update in progress. */
-interface Update {
+interface Update extends UpdateOptions {
   root: string;
   app: string;
   /** The path of app.yaml. */
   file: string;
-  edits: Edits;
   /** What to tell the user if it succeeds. */
   remarks: string[];
 }
 
-function chooseApis(manifest: AppManifest, { from, fetchRefs, api }: UpdateOptions): ChosenApi[] {
-  const { name } = manifest;
-  if (from === '') throwProblem('--from is empty. Give the path or URL of an OpenAPI document.');
-  if (from && isUrl(from) && !URL.canParse(from)) throwProblem('--from is not a valid URL.');
-  if (fetchRefs && !isUrl(from ?? ''))
-    throwProblem(
-      '--fetch-refs fetches the files beside an address, so it needs --from with a URL.',
-    );
-  const documented = listApis(manifest).filter((each) => each.api.openapi);
-  const keys = documented.map(({ key }) => key);
-  if (keys.length === 0)
-    throwProblem(`${name} imports no OpenAPI document, so it has none to update.`);
-  const named = documented.filter(({ key }) => api === undefined || key === api);
-  if (api !== undefined && named.length === 0)
-    throwProblem(
-      `${name} has no document for "${api}".${didYouMean(api, keys)} It has: ${keys.join(', ')}.`,
-    );
-  if (from && named.length > 1)
-    throwProblem(`${name} has several documents. Add --api with one of: ${keys.join(', ')}.`);
-  const chosen = named.filter((each) => from || each.api.source || each.api.sourceVariable);
+function chooseApis({ root, app, from, fetchRefs, api: wanted }: Update): DocumentedApi[] {
+  const problems: Problem[] = [];
+  const { manifest } = readAppManifest(root, app, problems);
+  if (problems.length > 0) throw new ProblemsError(problems);
+  const documented = listApis(manifest).filter(({ api }) => api.openapi);
+  if (documented.length === 0)
+    throwProblem(`${app} imports no OpenAPI document, so it has none to update.`);
+  const named = documented.filter(({ key }) => key === (wanted ?? key));
+  const keys = documented.map(({ key }) => key).join(', ');
+  if (named.length === 0 || (from && named.length > 1))
+    throwProblem(`Give --api the key of one of the documents of ${app}: ${keys}.`);
+  const chosen = named.filter(({ api }) => from || api.source || api.sourceVariable);
   if (chosen.length === 0)
     throwProblem(
-      `The manifest does not say where the document came from. Run "capsmith update ${name} --from URL_OR_PATH" once, which records it. If you keep the document in this project yourself, "capsmith generate" and "capsmith diff" are all that you need.`,
+      `The manifest does not say where the document came from. Run "capsmith update ${app} --from URL_OR_PATH" once, which records it. If you keep the document in this project yourself, "capsmith generate" and "capsmith diff" are all that you need.`,
     );
-  return chosen;
+  return chosen.map(({ key, path, api }) => {
+    const manifest = { ...api, fetchRefs: fetchRefs ?? api.fetchRefs };
+    return { root, app, key, path, manifest };
+  });
 }
 
-function editManifest({ root, file, edits }: Update, edit: (text: string) => string): void {
+function editManifest({ root, app, file }: Update, edit: (text: string) => string): void {
   const text = readText(root, file);
   const wanted = edit(text);
-  if (wanted !== text) edits.apply([{ path: file, wanted }]);
+  if (wanted !== text) applyUpdate(root, app, [{ path: file, wanted }]);
 }
 
-function withSource(text: string, path: string[], keys: SourceKeys): string {
-  let edited = text;
+async function replaceDocument(update: Update, api: DocumentedApi): Promise<void> {
+  const { root, app, from, remarks } = update;
+  const label = `The document of ${api.key === 'main' ? app : api.key}`;
+  showProgress(`Fetching ${label.toLowerCase()}`);
+  const files = await fetchDocument(api, await readEnvironment(root), from);
+  const { changes, openapi } = await placeFiles(api, files);
+  if (!applyUpdate(root, app, changes)) remarks.push(`${label} has not changed.`);
+  if (openapi === posix.normalize(api.manifest.openapi ?? '')) return;
+  editManifest(update, (text) => withKey(text, api.path, 'openapi', openapi));
+  remarks.push(`${label} is now manifests/${app}/${openapi}.`);
+}
+
+function recordNewSource(update: Update, api: DocumentedApi, from: string): void {
+  const keys = recordSource(api, from, api.manifest.fetchRefs);
   for (const key of ['fetchRefs', 'sourceVariable', 'source'] as const) {
     const value = keys[key];
-    edited = value ? withKey(edited, path, key, value) : withoutKey(edited, [...path, key]);
+    editManifest(update, (text) =>
+      value ? withKey(text, api.path, key, value) : withoutKey(text, [...api.path, key]),
+    );
   }
-  return edited;
-}
-
-async function replaceDocument(
-  update: Update,
-  { key, api, path }: ChosenApi,
-  { from, fetchRefs = api.fetchRefs }: UpdateOptions,
-): Promise<void> {
-  const { root, app, edits, remarks } = update;
-  const documented = { root, app, key, manifest: { ...api, fetchRefs } };
-  const label = key === 'main' ? 'The document' : `The document of ${key}`;
-  showProgress(`Fetching the document of ${key === 'main' ? app : key}`);
-  const files = await fetchDocument(documented, await readEnvironment(root), from);
-  const { changes, openapi } = await placeFiles(documented, files);
-  if (!edits.apply(changes)) remarks.push(`${label} has not changed.`);
-  if (openapi !== posix.normalize(api.openapi ?? '')) {
-    editManifest(update, (text) => withKey(text, path, 'openapi', openapi));
-    remarks.push(`${label} is now manifests/${app}/${openapi}.`);
-  }
-}
-
-function recordNewSource(
-  update: Update,
-  { key, api, path }: ChosenApi,
-  { from, fetchRefs = api.fetchRefs }: UpdateOptions,
-): void {
-  if (!from) return;
-  const { root, app, file, remarks } = update;
-  const keys = recordSource({ root, app, api: key }, from, fetchRefs);
-  editManifest(update, (text) => withSource(text, path, keys));
-  remarks.push(
+  update.remarks.push(
     keys.source
-      ? `Recorded the source in ${file}.`
+      ? `Recorded the source in ${update.file}.`
       : `The address may hold a secret, so it was not recorded. Set ${keys.sourceVariable} to it for the next update.`,
   );
 }
@@ -146,24 +121,13 @@ async function planWithoutGoneEntries(update: Update): Promise<Plan> {
   }
 }
 
-/** A manifest that was already changed to suit the new document may not fit the old one. */
-async function loadBefore(root: string, app: string): Promise<AppModel | undefined> {
-  try {
-    return await loadApp(root, app);
-  } catch (error) {
-    if (error instanceof ProblemsError) return undefined;
-    throw error;
-  }
-}
-
-async function updateApp(update: Update, options: UpdateOptions): Promise<Change[]> {
-  const { root, app, edits } = update;
-  const problems: Problem[] = [];
-  const { manifest } = readAppManifest(root, app, problems);
-  if (problems.length > 0) throw new ProblemsError(problems);
-  const chosen = chooseApis(manifest, options);
-  const before = await loadBefore(root, app);
-  for (const api of chosen) await replaceDocument(update, api, options);
+async function updateApp(update: Update): Promise<Change[]> {
+  const { root, app, from } = update;
+  checkSource(from, update.fetchRefs);
+  const chosen = chooseApis(update);
+  // A manifest that was already changed to suit the new document may not fit the old one.
+  const before = await loadApp(root, app).catch(ignoreProblems);
+  for (const api of chosen) await replaceDocument(update, api);
   const plan = await planWithoutGoneEntries(update);
   const after = plan.apps[0]?.model as AppModel;
   const imports = (model: AppModel | undefined, key: string): boolean =>
@@ -174,9 +138,9 @@ async function updateApp(update: Update, options: UpdateOptions): Promise<Change
   const unknown = wider`It did not load before the update, so run "capsmith diff" to see what changed.`;
   const changes = before ? compareApps(app, before, after) : [{ app, ...unknown }];
   // It comes last because it adds lines, which would shift the places of the mistakes above.
-  for (const api of chosen) recordNewSource(update, api, options);
+  if (from) for (const api of chosen) recordNewSource(update, api, from);
   reportProblems('notice', after.notes);
-  edits.apply(plan.changes);
+  applyUpdate(root, app, plan.changes);
   reportPlan(plan);
   return changes;
 }
@@ -190,19 +154,24 @@ export async function updateCommand(
   const root = realpathSync(project);
   chooseApps(root, app);
   if (undoUpdate(root, app)) say('The last update was interrupted, so its changes were undone.');
-  const file = `manifests/${app}/app.yaml`;
-  const update: Update = { root, app, file, edits: new Edits(root, app), remarks: [] };
+  for (const name of SIGNALS)
+    process.on(name, () => {
+      undoUpdate(root, app);
+      // With no listener left, the signal ends the process before the update can take another step.
+      process.removeAllListeners(name).kill(process.pid, name);
+    });
+  const update: Update = { ...options, root, app, file: `manifests/${app}/app.yaml`, remarks: [] };
   try {
-    const changes = await updateApp(update, options);
+    const changes = await updateApp(update);
     for (const remark of update.remarks) say(remark);
     clearProgress();
     process.stdout.write(`${PRINTERS[options.format]({ changes, unreviewed: [] })}\n`);
     // Until the changes have been told, a run that is killed must count as unfinished.
-    update.edits.keep();
+    keepUpdate(root, app);
     if (changes.length > 0) say(`Run "capsmith build ${app}" to bring the built app up to date.`);
     return 0;
   } catch (error) {
-    update.edits.undo();
+    undoUpdate(root, app);
     reportFailure(error);
     say('Nothing was changed.');
     return 1;

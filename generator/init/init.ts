@@ -1,5 +1,5 @@
 // `capsmith init`: a new app's manifest, from an OpenAPI document or from nothing.
-import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { httpUrl } from '../../runtime/core/http-syntax.js';
 import { readEnvironment } from '../../runtime/node/environment.js';
@@ -12,11 +12,11 @@ import type { ApiDocument } from '../openapi/document.js';
 import { DocumentCredential } from '../openapi/document-credential.js';
 import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
+import { applyChanges } from '../output/apply.js';
 import { portablePath } from '../paths.js';
 import { ProblemsError, throwProblem } from '../problems.js';
-import { recordSource } from '../update/source.js';
+import { checkSource, recordSource, type SourceKeys } from '../update/source.js';
 import { type NewApp, printAppYaml, toApi } from './app-yaml.js';
-import { NewFiles } from './new-files.js';
 import { printNextSteps } from './next-steps.js';
 import { addScripts } from './package-scripts.js';
 import { scaffoldFiles } from './scaffold.js';
@@ -33,27 +33,27 @@ export interface InitOptions {
 
 const APP_NAME = /^[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*$/;
 
-function optionFault({
-  name,
-  from,
-  fetchRefs,
-  baseUrl,
-  allowDestructive,
-}: InitOptions): string | undefined {
+function checkOptions({ name, from, fetchRefs, baseUrl, allowDestructive }: InitOptions): void {
   if (!APP_NAME.test(name))
-    return `"${name}" cannot name an app. Use lower-case letters, digits and hyphens, with a letter first.`;
-  if (from === '') return '--from is empty. Give the path or URL of an OpenAPI document.';
+    throwProblem(
+      `"${name}" cannot name an app. Use lower-case letters, digits and hyphens, with a letter first.`,
+    );
+  checkSource(from, fetchRefs);
   if (allowDestructive && !from)
-    return '--allow-destructive approves the operations of a document, so it needs --from.';
-  if (fetchRefs && !isUrl(from ?? ''))
-    return '--fetch-refs fetches the files beside an address, so it needs --from with a URL.';
-  if (baseUrl === undefined) return undefined;
+    throwProblem('--allow-destructive approves the operations of a document, so it needs --from.');
+  if (baseUrl === undefined) return;
   const url = isUrl(baseUrl) ? httpUrl(baseUrl) : undefined;
-  if (!url)
-    return '--base-url must be an http or https address, such as https://api.example.com/v1.';
-  if (url.username || url.password || url.search)
-    return '--base-url is written to the manifest, so it cannot hold a login or a query. Put the credential in TOKEN.';
-  return undefined;
+  if (!url || url.username || url.password || url.search)
+    throwProblem(
+      '--base-url must be an http or https address, such as https://api.example.com/v1. It is written to the manifest, so it cannot hold a login or a query: put the credential in TOKEN.',
+    );
+}
+
+function refuseExisting(root: string, path: string): void {
+  if (existsSync(join(root, path)))
+    throwProblem(
+      `${path} already exists, and init never overwrites. Choose another name for the app, or move that away.`,
+    );
 }
 
 /** Whether a checkout of the project holds the file. */
@@ -66,39 +66,35 @@ function isInProject(root: string, file: string): boolean {
 
 /** Reads the document where it is, if that is wholly in the project, or else a copy of it. */
 async function placeDocument(
-  root: string,
-  folder: string,
-  from: string,
-  fetching: { fetchRefs?: boolean; credential: DocumentCredential },
-  files: NewFiles,
-): Promise<ApiDocument> {
-  const source = isUrl(from) ? from : resolve(root, from);
-  const real = existsSync(source) ? realpathSync(source) : undefined;
-  if (real && isInProject(root, real)) {
-    const document = await readDocument(real, { root });
-    if (document.files.every((file) => isInProject(root, file))) return document;
+  { root, name, from = '', fetchRefs }: InitOptions,
+  credential: DocumentCredential,
+): Promise<{ document: ApiDocument; source?: SourceKeys }> {
+  const location = isUrl(from) ? from : resolve(root, from);
+  if (existsSync(location) && isInProject(root, realpathSync(location))) {
+    const document = await readDocument(realpathSync(location), { root });
+    if (document.files.every((file) => isInProject(root, file))) return { document };
   }
-  const copy = await copyDocument(source, files.claim(`${folder}/openapi`), fetching);
-  return readDocument(copy, { root });
+  const folder = `manifests/${name}/openapi`;
+  refuseExisting(root, folder);
+  const copy = await copyDocument(location, join(root, folder), { fetchRefs, credential });
+  const source = recordSource({ root, app: name, key: 'main' }, from, fetchRefs);
+  return { document: await readDocument(copy, { root }), source };
 }
 
-async function importDocument(
-  { root, name, from = '', fetchRefs, baseUrl }: InitOptions,
-  files: NewFiles,
-): Promise<NewApp['from']> {
+async function importDocument(options: InitOptions): Promise<NewApp['from']> {
+  const { root, name, from = '', baseUrl } = options;
   const env = isUrl(from) ? await readEnvironment(root) : {};
   // Where the project has another app, TOKEN may be that one's, whatever --base-url says.
   const apiUrl = env.BASE_URL?.trim() || (listApps(root).length === 0 ? baseUrl : undefined);
   const credential = new DocumentCredential(from, env, apiUrl);
-  const folder = `manifests/${name}`;
-  const document = await placeDocument(root, folder, from, { fetchRefs, credential }, files);
+  const { document, source } = await placeDocument(options, credential);
   if (document.operations.length === 0)
     throw new ProblemsError([
       ...document.notes(),
       { message: 'The document has no operations under "paths", so there is nothing to import.' },
     ]);
   const entry = document.files[0] as string;
-  const openapi = portablePath(join(root, folder), entry);
+  const openapi = portablePath(join(root, 'manifests', name), entry);
   const imported = importApi({
     key: 'main',
     app: name,
@@ -107,49 +103,48 @@ async function importDocument(
     source: portablePath(root, entry),
     suggest: true,
   });
-  files.write(`${folder}/${LOCK_FILE}`, printLock({ main: imported.lock() }));
-  const source = files.written.includes(`${folder}/openapi`)
-    ? recordSource({ root, app: name, api: 'main' }, from, fetchRefs)
-    : undefined;
   return { openapi, source, imported, auth: credential.suggestAuth(document) };
 }
 
-/** Gives what to tell the user. */
-function updatePackage(root: string): string[] {
-  const path = join(root, 'package.json');
-  if (!existsSync(path)) return [];
-  const change = addScripts(readFileSync(path, 'utf8'));
-  if (!change)
-    return ['package.json could not be read as a JSON object, so no scripts were added to it.'];
-  const { text, added, kept } = change;
-  if (added.length > 0) writeFileSync(path, text);
-  return [
-    ...(added.length > 0 ? [`Added to the scripts in package.json: ${added.join(', ')}.`] : []),
-    ...kept.map((name) => `package.json has a "${name}" script of its own, which was kept.`),
+/** Writes the app's files and package.json together. Gives what to tell the user. */
+function writeApp(root: string, app: NewApp): string[] {
+  const folder = `manifests/${app.name}`;
+  const files = app.from
+    ? [{ path: `${folder}/${LOCK_FILE}`, text: printLock({ main: app.from.imported.lock() }) }]
+    : scaffoldFiles(app.name);
+  files.push({ path: `${folder}/app.yaml`, text: printAppYaml(app) });
+  for (const { path } of files) refuseExisting(root, path);
+  const changes = files.map(({ path, text }) => ({ path, wanted: text }));
+  const written = [
+    ...files.map(({ path }) => path),
+    ...(app.from?.source ? [`${folder}/openapi`] : []),
   ];
+
+  const file = join(root, 'package.json');
+  const { text, remarks } = existsSync(file)
+    ? addScripts(readFileSync(file, 'utf8'))
+    : { remarks: [] };
+  if (text) changes.push({ path: portablePath(root, realpathSync(file)), wanted: text });
+  applyChanges(root, changes);
+  return [...written.sort().map((path) => `Wrote ${path}`), ...remarks];
 }
 
 export async function initApp(options: InitOptions): Promise<void> {
-  const fault = optionFault(options);
-  if (fault) throwProblem(fault);
+  checkOptions(options);
   const { name, from, baseUrl, allowDestructive } = options;
   const root = realpathSync(options.root);
-  const folder = `manifests/${name}`;
-  const files = new NewFiles(root);
+  refuseExisting(root, `manifests/${name}/app.yaml`);
+  // Only a document's copy is written before all is known to be well. It goes in this new folder.
+  const newFolder = ['manifests', `manifests/${name}`, `manifests/${name}/openapi`]
+    .map((path) => join(root, path))
+    .find((path) => !lstatSync(path, { throwIfNoEntry: false }));
   try {
-    files.refuseExisting(`${folder}/app.yaml`);
     const app: NewApp = { name, baseUrl, allowDestructive };
-    if (from) app.from = await importDocument({ ...options, root }, files);
-    else for (const { path, text } of scaffoldFiles(name)) files.write(path, text);
+    if (from) app.from = await importDocument({ ...options, root });
     app.own = await chooseOwnVariables(root, name, toApi(app));
-    files.write(`${folder}/app.yaml`, printAppYaml(app));
-    const changes = [
-      ...files.written.toSorted().map((path) => `Wrote ${path}`),
-      ...updatePackage(root),
-    ];
-    process.stdout.write(printNextSteps(app, changes));
+    process.stdout.write(printNextSteps(app, writeApp(root, app)));
   } catch (error) {
-    files.undo();
+    if (newFolder) rmSync(newFolder, { recursive: true, force: true });
     throw error;
   }
 }

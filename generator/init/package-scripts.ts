@@ -4,12 +4,8 @@ import { isMap, parseDocument, type YAMLMap } from 'yaml';
 
 const SCRIPTS = { generate: 'capsmith generate', 'drift-check': 'capsmith generate --check' };
 
-export interface ScriptChange {
-  text: string;
-  added: string[];
-  /** Those that are there already, with another command. */
-  kept: string[];
-}
+const UNREADABLE =
+  'package.json could not be read as a JSON object, so no scripts were added to it.';
 
 /** `newline` is what goes before each member of an object that has none yet. */
 function withMembers(
@@ -29,25 +25,25 @@ function withMembers(
   return text.slice(0, start + 1) + body + text.slice(end - 1);
 }
 
-/** Gives nothing if `text` is not a package.json that can be added to. */
-export function addScripts(text: string): ScriptChange | undefined {
+/** Gives the new text, if any script is to be added, and what to tell the user. */
+export function addScripts(text: string): { text?: string; remarks: string[] } {
   try {
     JSON.parse(text.trimStart());
   } catch {
-    return undefined;
+    return { remarks: [UNREADABLE] };
   }
   // JSON is YAML, and this parser gives positions.
   const { contents: top, errors } = parseDocument(text);
-  if (errors.length > 0 || !isMap(top)) return undefined;
-  const scripts: unknown = top.get('scripts', true);
-  if (scripts !== undefined && !isMap(scripts)) return undefined;
+  const scripts: unknown = isMap(top) ? top.get('scripts', true) : undefined;
+  if (errors.length > 0 || !isMap(top) || (scripts !== undefined && !isMap(scripts)))
+    return { remarks: [UNREADABLE] };
 
   const entries = Object.entries(SCRIPTS);
   const missing = entries.filter(([name]) => !scripts?.has(name));
-  const kept = entries
+  const remarks = entries
     .filter(([name, command]) => scripts?.has(name) && scripts.get(name) !== command)
-    .map(([name]) => name);
-  if (missing.length === 0) return { text, added: [], kept };
+    .map(([name]) => `package.json has a "${name}" script of its own, which was kept.`);
+  if (missing.length === 0) return { remarks };
 
   const [, lineEnd = '', indent = ''] = /\{(\r?\n)([ \t]*)/.exec(text) ?? [];
   const line = (depth: number): string => lineEnd + indent.repeat(depth);
@@ -56,5 +52,6 @@ export function addScripts(text: string): ScriptChange | undefined {
   const changed = scripts
     ? withMembers(text, scripts, members, line(2), line(1))
     : withMembers(text, top, [whole], line(1), line(0));
-  return { text: changed, added: missing.map(([name]) => name), kept };
+  const added = `Added to the scripts in package.json: ${missing.map(([name]) => name).join(', ')}.`;
+  return { text: changed, remarks: [added, ...remarks] };
 }

@@ -10,13 +10,15 @@ import { readDocument } from '../openapi/read.js';
 import { isUrl } from '../openapi/sources.js';
 import type { Change } from '../output/changes.js';
 import { isInside, portablePath } from '../paths.js';
-import { ProblemsError, throwProblem } from '../problems.js';
+import { ignoreProblems, ProblemsError, throwProblem } from '../problems.js';
 
 /** One API of an app, which has a document. */
 export interface DocumentedApi {
   root: string;
   app: string;
   key: string;
+  /** The keys that lead to it in app.yaml. */
+  path: string[];
   manifest: ApiManifest;
 }
 
@@ -40,8 +42,8 @@ function chooseCredential(
   source: string,
   env: Environment,
 ): DocumentCredential {
-  const { baseUrlVariable = `${toVariablePrefix(key)}BASE_URL`, baseUrl } = manifest;
   const prefix = toVariablePrefix(key);
+  const { baseUrlVariable = `${prefix}BASE_URL`, baseUrl } = manifest;
   // An app that reads its address from another variable leaves TOKEN to some other app.
   const ownsToken = baseUrlVariable === `${prefix}BASE_URL`;
   const apiUrl = ownsToken ? env[baseUrlVariable]?.trim() || baseUrl : undefined;
@@ -56,11 +58,9 @@ export async function fetchDocument(
 ): Promise<CopiedFile[]> {
   const source = from ?? findSource(api, env);
   const { fetchRefs, sourceVariable } = api.manifest;
+  const credential = chooseCredential(api, source, env);
   try {
-    return await filesOfDocument(source, {
-      fetchRefs,
-      credential: chooseCredential(api, source, env),
-    });
+    return await filesOfDocument(source, { fetchRefs, credential });
   } catch (error) {
     if (!(error instanceof ProblemsError && !from && sourceVariable && URL.canParse(source)))
       throw error;
@@ -72,12 +72,8 @@ export async function fetchDocument(
 
 async function presentFiles(api: DocumentedApi): Promise<string[]> {
   const entry = resolvePath(api, api.manifest.openapi);
-  try {
-    return (await readDocument(entry, { root: api.root })).files;
-  } catch (error) {
-    if (!(error instanceof ProblemsError)) throw error;
-    return existsSync(entry) ? [entry] : [];
-  }
+  const document = await readDocument(entry, { root: api.root }).catch(ignoreProblems);
+  return document?.files ?? (existsSync(entry) ? [entry] : []);
 }
 
 /**
@@ -97,22 +93,16 @@ export async function placeFiles(
   const staysPut =
     files.length === 1 && present.length === 1 && isInside(realpathSync(only), appFolder);
   const targets = staysPut ? [only] : files.map(({ path }) => join(folder, path));
-  const known = new Set(present);
-  const taken = targets.find((file) => !known.has(file) && existsSync(file));
+  const taken = targets.find((file) => !present.includes(file) && existsSync(file));
   if (taken)
     throwProblem(
       `${portablePath(root, taken)} is no part of the present document. Move it away first.`,
     );
-  const wanted = new Set(targets);
-  const stale = present.filter((file) => isInside(file, folder) && !wanted.has(file));
-  return {
-    openapi: portablePath(appFolder, targets[0] as string),
-    changes: [
-      ...targets.map((file, index) => ({
-        path: portablePath(root, file),
-        wanted: files[index]?.text,
-      })),
-      ...stale.map((file) => ({ path: portablePath(root, file) })),
-    ],
-  };
+  const stale = present.filter((file) => isInside(file, folder) && !targets.includes(file));
+  // The stale files come after the last text, so nothing is wanted of them.
+  const changes = [...targets, ...stale].map((file, index) => ({
+    path: portablePath(root, file),
+    wanted: files[index]?.text,
+  }));
+  return { changes, openapi: portablePath(appFolder, targets[0] as string) };
 }

@@ -196,7 +196,7 @@ test.each([
   ['https://shop.example/api.json?k=hunter2', undefined],
   ['https://shop.example/123e4567-e89b-12d3-a456-426614174000/api.json', undefined],
 ])('%s is recorded as %s', (address, source) => {
-  expect(recordSource({ root: '/', app: 'shop', api: 'main' }, address).source).toBe(source);
+  expect(recordSource({ root: '/', app: 'shop', key: 'main' }, address).source).toBe(source);
 });
 
 test.each([

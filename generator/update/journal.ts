@@ -5,7 +5,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { replaceFile } from '../../runtime/node/staged-file.js';
 import { generatedFolder } from '../emit/file.js';
-import { applyChanges, SIGNALS } from '../output/apply.js';
+import { applyChanges } from '../output/apply.js';
 import type { Change } from '../output/changes.js';
 import { throwProblem } from '../problems.js';
 
@@ -57,54 +57,30 @@ export function refuseUnfinishedUpdate(root: string, app: string): void {
   throwProblem(message, { file: locateJournal(app), line: 1, column: 1 });
 }
 
+/** Gives whether any file differed. */
+export function applyUpdate(root: string, app: string, changes: Change[]): boolean {
+  const files = readJournal(root, app);
+  const needed = changes.filter(({ path, wanted }) => {
+    const found = readBytes(join(root, path));
+    if (hash(found) === hash(wanted)) return false;
+    files[path] ??= { original: found?.toString('base64'), written: [] };
+    files[path].written.push(hash(wanted));
+    return true;
+  });
+  if (needed.length === 0) return false;
+  replaceFile(join(root, locateJournal(app)), JSON.stringify({ version: 1, files }));
+  applyChanges(root, needed);
+  return true;
+}
+
+export function keepUpdate(root: string, app: string): void {
+  rmSync(join(root, locateJournal(app)), { force: true });
+}
+
 /** Gives whether there was anything to undo. */
 export function undoUpdate(root: string, app: string): boolean {
   const changes = planUndo(root, app);
   applyChanges(root, changes);
-  rmSync(join(root, locateJournal(app)), { force: true });
+  keepUpdate(root, app);
   return changes.length > 0;
-}
-
-export class Edits {
-  readonly #root: string;
-  readonly #app: string;
-  readonly #journal: Journal = { version: 1, files: {} };
-
-  constructor(root: string, app: string) {
-    this.#root = root;
-    this.#app = app;
-    for (const name of SIGNALS) process.on(name, this.#interrupt);
-  }
-
-  readonly #interrupt = (name: NodeJS.Signals): void => {
-    this.undo();
-    // With no listener left, the signal ends the process before the update can take another step.
-    process.removeAllListeners(name).kill(process.pid, name);
-  };
-
-  /** Gives whether any file differed. */
-  apply(changes: Change[]): boolean {
-    const { files } = this.#journal;
-    const needed = changes.filter(({ path, wanted }) => {
-      const found = readBytes(join(this.#root, path));
-      if (hash(found) === hash(wanted)) return false;
-      files[path] ??= { original: found?.toString('base64'), written: [] };
-      files[path].written.push(hash(wanted));
-      return true;
-    });
-    if (needed.length === 0) return false;
-    replaceFile(join(this.#root, locateJournal(this.#app)), JSON.stringify(this.#journal));
-    applyChanges(this.#root, needed);
-    return true;
-  }
-
-  keep(): void {
-    rmSync(join(this.#root, locateJournal(this.#app)), { force: true });
-    for (const name of SIGNALS) process.off(name, this.#interrupt);
-  }
-
-  undo(): void {
-    undoUpdate(this.#root, this.#app);
-    this.keep();
-  }
 }
