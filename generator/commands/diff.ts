@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { compareApps } from '../diff/apps.js';
 import { type Change, wider } from '../diff/change.js';
-import { Commit } from '../diff/checkout.js';
+import { checkOut, listChangedFiles, resolveCommit } from '../diff/checkout.js';
 import { PRINTERS, type Report } from '../diff/print.js';
 import { loadApp } from '../load/load.js';
 import { listApps } from '../manifest/read.js';
@@ -40,24 +40,21 @@ async function compareWithPast(
 }
 
 async function compare(root: string, ref: string): Promise<Report> {
-  const commit = new Commit(root, ref);
+  const commit = resolveCommit(root, ref);
   const names = listApps(root);
   const models = await loadApps(root, names);
   const copy = realpathSync(mkdtempSync(join(tmpdir(), 'capsmith-diff-')));
   try {
     showProgress(`Reading ${ref}`);
-    const pastRoot = commit.checkOut(
-      copy,
-      models.flatMap(({ inputFiles }) => inputFiles),
-    );
+    const inputFiles = models.flatMap((model) => model.inputFiles);
+    const pastRoot = checkOut(root, commit, copy, inputFiles);
     const apps = [...new Set([...names, ...listApps(pastRoot)])].sort();
     if (apps.length === 0) throw new ProblemsError([NO_APPS]);
-    let changes: Change[] = [];
-    for (const app of apps)
-      changes = changes.concat(
-        await compareWithPast(app, models[names.indexOf(app)], pastRoot, copy),
-      );
-    return { ref, commit: commit.hash, changes, unreviewed: commit.changedFiles('domains') };
+    const compared = apps.map((app) =>
+      compareWithPast(app, models[names.indexOf(app)], pastRoot, copy),
+    );
+    const changes = (await Promise.all(compared)).flat();
+    return { ref, commit, changes, unreviewed: listChangedFiles(root, commit, 'domains') };
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }

@@ -23,8 +23,8 @@ function* compareGates(old?: Gate, now?: Gate): Generator<Finding> {
   if (!old || !now) return;
   const cacheSeconds = now.cacheSeconds > old.cacheSeconds ? wider : harmless;
   const kinds = { cacheSeconds, timeoutMs: harmless, expect: null };
-  for (const { key, was, is, tell } of listChanged(old, now, kinds))
-    yield tell`The gate's ${key} changes from ${was} to ${is}.`;
+  for (const { key, was, is, severity } of listChanged(old, now, kinds))
+    yield severity`The gate's ${key} changes from ${was} to ${is}.`;
   for (const { key, was, is } of listChanged(old.expect, now.expect)) {
     const [wanted, wants] = [JSON.stringify(was), JSON.stringify(is)];
     if (was === undefined) yield breaking`The gate now also needs ${key} to be ${wants}.`;
@@ -60,7 +60,7 @@ function* compareApis(api: string, old?: Api, now?: Api): Generator<Finding> {
   if (old && !now) yield harmless`The API ${api} is removed.`;
   if (!old || !now) return;
   const usesServers = !now.baseUrl || now.serverMap;
-  for (const { key, was, is, tell } of listChanged(old, now, {
+  for (const { key, was, is, severity } of listChanged(old, now, {
     servers: usesServers && differ(listUsedServers(old), listUsedServers(now)) ? wider : harmless,
     callerCredentialFallback: now.callerCredentialFallback ? wider : breaking,
     charset: breaking,
@@ -69,14 +69,14 @@ function* compareApis(api: string, old?: Api, now?: Api): Generator<Finding> {
     headers: null,
     credentials: null,
   }))
-    yield tell`The ${key} setting of the API ${api} changes from ${was} to ${is}.`;
+    yield severity`The ${key} setting of the API ${api} changes from ${was} to ${is}.`;
   yield* compareFailureRules(old.failure, now.failure, api);
   for (const { key, was, is } of listChanged(readHeaders(old), readHeaders(now)))
     yield wider`The header ${key} of the API ${api} changes from ${was} to ${is}.`;
   for (const { key, was, is } of listChanged(old.credentials, now.credentials)) {
-    const tell = onlyLosesScopes(old.credentials[key], now.credentials[key]) ? harmless : wider;
+    const severity = onlyLosesScopes(old.credentials[key], now.credentials[key]) ? harmless : wider;
     yield is
-      ? tell`The credential ${key} of the API ${api} changes from ${was} to ${is}.`
+      ? severity`The credential ${key} of the API ${api} changes from ${was} to ${is}.`
       : wider`The credential ${key} of the API ${api} is removed.`;
   }
 }

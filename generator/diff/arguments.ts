@@ -1,11 +1,19 @@
 // Changes to what callers may pass. More freedom in a write is wider, since one flag or one lost
 // filter can change what it does.
 import type { JsonSchema, Parameter } from '../../runtime/core/declarations.js';
-import type { CapabilityModel, Signature } from '../model/model.js';
-import { breaking, differ, type Finding, harmless, paired, type Tell, wider } from './change.js';
+import type { AppModel, CapabilityModel, Signature } from '../model/model.js';
+import {
+  breaking,
+  differ,
+  type Finding,
+  harmless,
+  paired,
+  type Severity,
+  wider,
+} from './change.js';
 import { compareFailureRules } from './failure.js';
 import { keyParameters } from './requests.js';
-import type { Gap, SchemaComparison } from './schemas.js';
+import { createGapFinder, type Gap, isSameSchema } from './schemas.js';
 
 const MAX_GAPS = 5;
 
@@ -32,13 +40,17 @@ function narrowing(name: string, { path, rule, accepted, demanded }: Gap): Findi
   return breaking`${at} is narrowed: its ${rule} changes from ${accepted} to ${demanded}.`;
 }
 
-function loosening(name: string, { path, rule, accepted, demanded }: Gap, tell: Tell): Finding {
+function loosening(
+  name: string,
+  { path, rule, accepted, demanded }: Gap,
+  severity: Severity,
+): Finding {
   const at = name + path;
-  if (rule === 'property') return tell`${at} is added.`;
-  if (rule === 'required') return tell`${at} is no longer required.`;
-  if (rule === 'type') return tell`${at} now also takes values of the type ${accepted}.`;
-  if (rule === 'value') return tell`${at} now also takes ${accepted}.`;
-  return tell`${at} is loosened: its ${rule} changes from ${demanded} to ${accepted}.`;
+  if (rule === 'property') return severity`${at} is added.`;
+  if (rule === 'required') return severity`${at} is no longer required.`;
+  if (rule === 'type') return severity`${at} now also takes values of the type ${accepted}.`;
+  if (rule === 'value') return severity`${at} now also takes ${accepted}.`;
+  return severity`${at} is loosened: its ${rule} changes from ${demanded} to ${accepted}.`;
 }
 
 function* compareUsage(
@@ -70,7 +82,8 @@ function* compareUsage(
 export function* compareArguments(
   old: CapabilityModel,
   now: CapabilityModel,
-  schemas: SchemaComparison,
+  { inputDefinitions: before }: AppModel,
+  { inputDefinitions: after }: AppModel,
 ): Generator<Finding> {
   const [was, is] = [old.signature, now.signature];
   const freer = now.mutates || now.risk === 'high' ? wider : harmless;
@@ -109,8 +122,9 @@ export function* compareArguments(
         ? wider
         : breaking)`The default of ${name} changes from ${oldDefault} to ${newDefault}.`;
 
-    if (schemas.areSame(earlier, later)) continue;
-    const { narrowed, loosened } = schemas.compare(earlier, later);
+    if (isSameSchema(earlier, later, before, after)) continue;
+    const narrowed = createGapFinder(before, after)(earlier, later);
+    const loosened = createGapFinder(after, before)(later, earlier);
     yield* narrowed.slice(0, MAX_GAPS).map((gap) => narrowing(name, gap));
     yield* loosened.slice(0, MAX_GAPS).map((gap) => loosening(name, gap, freer));
     if (narrowed.length > MAX_GAPS) yield breaking`${name} is narrowed in further ways.`;

@@ -13,9 +13,8 @@ import {
 import { compareArguments } from './arguments.js';
 import { breaking, type Change, differ, type Finding, harmless, wider, without } from './change.js';
 import { comparePolicies, describeNewWrite } from './policy.js';
-import { ReplyComparison } from './replies.js';
+import { createReplyComparer } from './replies.js';
 import { compareRequests, keyParameters, printRoute } from './requests.js';
-import { SchemaComparison } from './schemas.js';
 import { compareWithholding, newlyRevealed } from './withholding.js';
 
 /** A new read is harmless unless it is a way round something. `twins` already had its endpoint. */
@@ -124,8 +123,7 @@ function pairUp(
 }
 
 export function compareCapabilities(before: AppModel, after: AppModel): Change[] {
-  const schemas = new SchemaComparison(before.inputDefinitions, after.inputDefinitions);
-  const replies = new ReplyComparison(before.outputDefinitions, after.outputDefinitions);
+  const compareReplies = createReplyComparer(before.outputDefinitions, after.outputDefinitions);
   const byRoute = groupBy(
     listCapabilities(before).filter(({ http }) => http),
     printRoute,
@@ -151,9 +149,9 @@ export function compareCapabilities(before: AppModel, after: AppModel): Change[]
     yield* compareFlags(old, now);
     yield* comparePolicies(old, now, before, after);
     yield* compareRequests(old, now, before, after);
-    yield* compareArguments(old, now, schemas);
+    yield* compareArguments(old, now, before, after);
     yield* compareWithholding(old, now, before, after);
-    const findings = replies.compare(old.signature.output, now.signature.output);
+    const findings = compareReplies(old.signature.output, now.signature.output);
     yield* findings;
     if (findings.length === 0 && differ(getOutput(old, before), getOutput(now, after)))
       yield harmless`The declared shape of its result changes.`;

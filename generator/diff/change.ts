@@ -23,7 +23,7 @@ export interface Change extends Finding {
 }
 
 /** A tag that makes a finding. It keeps values apart from words, so that printers can quote them. */
-export type Tell = (words: TemplateStringsArray, ...values: unknown[]) => Finding;
+export type Severity = (words: TemplateStringsArray, ...values: unknown[]) => Finding;
 
 function show(value: unknown): string {
   if (value === undefined) return 'none';
@@ -31,7 +31,7 @@ function show(value: unknown): string {
 }
 
 const finding =
-  (kind: Kind): Tell =>
+  (kind: Kind): Severity =>
   (words, ...values) => ({
     kind,
     sentence: words.flatMap((text, index) => (index ? [show(values[index - 1]), text] : [text])),
@@ -67,11 +67,11 @@ export function paired<T>(
 export function listChanged<T extends object>(
   before: T | undefined,
   after: T | undefined,
-  kinds: { [Key in keyof T]?: Tell | null } = {},
-): { key: string; was: unknown; is: unknown; tell: Tell }[] {
+  kinds: { [Key in keyof T]?: Severity | null } = {},
+): { key: string; was: unknown; is: unknown; severity: Severity }[] {
   return paired<unknown>({ ...before }, { ...after }).flatMap(([key, was, is]) => {
-    const tell = Object.hasOwn(kinds, key) ? kinds[key as keyof T] : wider;
-    return tell && differ(was, is) ? { key, was, is, tell } : [];
+    const severity = Object.hasOwn(kinds, key) ? kinds[key as keyof T] : wider;
+    return severity && differ(was, is) ? { key, was, is, severity } : [];
   });
 }
 

@@ -27,62 +27,59 @@ function git(
   }
 }
 
-export class Commit {
-  readonly hash: string;
-  readonly #root: string;
-  readonly #top: string;
-  /** The project's folder in the repository. */
-  readonly #prefix: string;
+/** Gives the commit's hash. */
+export function resolveCommit(root: string, ref: string): string {
+  git(root, ['rev-parse', '--git-dir'], {
+    advice: 'capsmith diff compares with a commit, so run it in a git repository.',
+  });
+  const verify = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
+  const advice = `Git knows no commit "${ref}". Check the name, commit first, or fetch it (a CI checkout is often shallow).`;
+  return git(root, verify, { advice }).trim();
+}
 
-  constructor(root: string, ref: string) {
-    const where = git(root, ['rev-parse', '--show-cdup', '--show-prefix'], {
-      advice: 'capsmith diff compares with a commit, so run it in a git repository.',
-    });
-    const [up = '', prefix = ''] = where.split('\n');
-    const verify = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
-    const advice = `Git knows no commit "${ref}". Check the name, commit first, or fetch it (a CI checkout is often shallow).`;
-    this.hash = git(root, verify, { advice }).trim();
-    this.#root = root;
-    this.#top = resolve(realpathSync(root), up);
-    this.#prefix = prefix;
-  }
+/**
+ * Writes the commit's sources below `folder`, and gives the project's root there. `alsoWanted` are
+ * absolute paths in the work tree.
+ */
+export function checkOut(
+  root: string,
+  commit: string,
+  folder: string,
+  alsoWanted: string[],
+): string {
+  const wanted = new Set(alsoWanted.map((file) => realpathSync(file)));
+  const copy = (repository: string, hash: string, target: string): void => {
+    const entries = git(repository, ['ls-tree', '-r', '-z', hash]).split('\0').filter(Boolean);
+    const files: string[] = [];
+    for (const entry of entries) {
+      const [mode, , object = ''] = entry.split(/[ \t]/, 3);
+      const path = entry.slice(entry.indexOf('\t') + 1);
+      const inWorkTree = join(repository, path);
+      if (mode !== SUBMODULE && (mode === SYMLINK || SOURCE.test(path) || wanted.has(inWorkTree)))
+        files.push(path);
+      if (mode !== SUBMODULE || !existsSync(join(inWorkTree, '.git'))) continue;
+      // A submodule that lacks the commit matters only if a document is in it, and that is
+      // reported when it is missed.
+      if (!git(inWorkTree, ['cat-file', '--batch-check'], { input: object }).includes('missing'))
+        copy(inWorkTree, object, join(target, path));
+    }
+    const env = { GIT_INDEX_FILE: join(folder, `${hash}.index`) };
+    const read = ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash];
+    const write = ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`];
+    git(repository, read, { env });
+    git(repository, write, { env, input: files.join('\0') });
+  };
+  const [up = '', prefix = ''] = git(root, ['rev-parse', '--show-cdup', '--show-prefix']).split(
+    '\n',
+  );
+  copy(resolve(realpathSync(root), up), commit, join(folder, 'tree'));
+  return join(folder, 'tree', prefix);
+}
 
-  /**
-   * Writes the sources below `folder`, and gives the project's root there. `alsoWanted` are
-   * absolute paths in the work tree.
-   */
-  checkOut(folder: string, alsoWanted: string[]): string {
-    const wanted = new Set(alsoWanted.map((file) => realpathSync(file)));
-    const copy = (repository: string, hash: string, target: string): void => {
-      const entries = git(repository, ['ls-tree', '-r', '-z', hash]).split('\0').filter(Boolean);
-      const files: string[] = [];
-      for (const entry of entries) {
-        const [mode, , object = ''] = entry.split(/[ \t]/, 3);
-        const path = entry.slice(entry.indexOf('\t') + 1);
-        const inWorkTree = join(repository, path);
-        if (mode !== SUBMODULE && (mode === SYMLINK || SOURCE.test(path) || wanted.has(inWorkTree)))
-          files.push(path);
-        if (mode !== SUBMODULE || !existsSync(join(inWorkTree, '.git'))) continue;
-        // A submodule that lacks the commit matters only if a document is in it, and that is
-        // reported when it is missed.
-        if (!git(inWorkTree, ['cat-file', '--batch-check'], { input: object }).includes('missing'))
-          copy(inWorkTree, object, join(target, path));
-      }
-      const env = { GIT_INDEX_FILE: join(folder, `${hash}.index`) };
-      const read = ['-c', 'core.splitIndex=false', 'read-tree', '--no-sparse-checkout', hash];
-      const write = ['checkout-index', '--force', '-z', '--stdin', `--prefix=${target}/`];
-      git(repository, read, { env });
-      git(repository, write, { env, input: files.join('\0') });
-    };
-    copy(this.#top, this.hash, join(folder, 'tree'));
-    return join(folder, 'tree', this.#prefix);
-  }
-
-  /** The files below `path` that differ from the commit, as paths in the project. */
-  changedFiles(path: string): string[] {
-    const changed = ['--no-optional-locks', 'diff', '--name-only', '--relative', '-z', this.hash];
-    const added = ['ls-files', '--others', '--exclude-standard', '-z'];
-    const lists = [changed, added].map((args) => git(this.#root, [...args, '--', path]));
-    return lists.join('').split('\0').filter(Boolean).sort();
-  }
+/** The files below `path` that differ from the commit, as paths in the project. */
+export function listChangedFiles(root: string, commit: string, path: string): string[] {
+  const changed = ['--no-optional-locks', 'diff', '--name-only', '--relative', '-z', commit];
+  const added = ['ls-files', '--others', '--exclude-standard', '-z'];
+  const lists = [changed, added].map((args) => git(root, [...args, '--', path]));
+  return lists.join('').split('\0').filter(Boolean).sort();
 }

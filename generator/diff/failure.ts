@@ -13,9 +13,9 @@ export function* compareFailureRules(old: Setting, now: Setting, api?: string): 
   const [was, is] = [old, now].map((rule) =>
     rule === undefined && !api ? "the API's rule" : rule ? rule.when : 'none',
   );
-  const tell = was === is ? harmless : breaking;
+  const severity = was === is ? harmless : breaking;
   const [before, after] = was === is ? [old, now] : [was, is];
   yield api
-    ? tell`The failure rule of the API ${api} changes from ${before} to ${after}.`
-    : tell`Its failure rule changes from ${before} to ${after}.`;
+    ? severity`The failure rule of the API ${api} changes from ${before} to ${after}.`
+    : severity`Its failure rule changes from ${before} to ${after}.`;
 }

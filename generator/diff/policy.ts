@@ -98,8 +98,8 @@ export function* comparePolicies(
         ? isBounded(entry) && !staysBound(entry, is.entries)
         : !is.entries.some((other) => restrictsAsMuch(other, entry));
     const isNoChange = entry.effect !== 'allow' || (runsUnlisted(now) && !entry.coversHighRisk);
-    const tell = isLoosened ? wider : isNoChange ? harmless : breaking;
-    yield tell`The policy no longer says ${describeEntry(entry)}.`;
+    const severity = isLoosened ? wider : isNoChange ? harmless : breaking;
+    yield severity`The policy no longer says ${describeEntry(entry)}.`;
   }
   for (const entry of keepUnmatched(is.entries, was.entries)) {
     const isIdle =

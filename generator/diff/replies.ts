@@ -90,41 +90,37 @@ function finish({ kind, sentence, step }: Fact, fields: string): Finding {
 
 const isField = (step: string): boolean => step !== '[]' && step !== '.*';
 
-export class ReplyComparison {
-  readonly #before: Definitions;
-  readonly #after: Definitions;
-  readonly #pairs = new Map<string, Pair>();
-
-  constructor(before: Definitions, after: Definitions) {
-    this.#before = before;
-    this.#after = after;
+/** A change to a schema that a reply holds in several places is named at the shallowest. */
+function listFindings(reply: Pair): Finding[] {
+  const paths = new Map([[reply, '']]);
+  const found: (Fact & { field: string })[] = [];
+  for (const [{ facts, parts }, path] of paths) {
+    for (const fact of facts)
+      found.push({ ...fact, field: (path + (fact.step ?? '')).replace(/^\./, '') });
+    for (const { step, pair } of parts) if (!paths.has(pair())) paths.set(pair(), path + step);
   }
+  const groups = groupBy(found, ({ sentence, field }) => JSON.stringify([sentence, !field]));
+  return [...groups.values()].map((facts) => {
+    const fields = facts.map(({ field }) => field);
+    return finish(facts[0] as Fact, joinSome(fields, MAX_NAMED));
+  });
+}
 
-  /** A change to a schema that a reply holds in several places is named at the shallowest. */
-  compare(earlier: JsonSchema = {}, later: JsonSchema = {}): Finding[] {
-    const paths = new Map([[this.#findPair([earlier], [later]), '']]);
-    const found: (Fact & { field: string })[] = [];
-    for (const [{ facts, parts }, path] of paths) {
-      for (const fact of facts)
-        found.push({ ...fact, field: (path + (fact.step ?? '')).replace(/^\./, '') });
-      for (const { step, pair } of parts) if (!paths.has(pair())) paths.set(pair(), path + step);
-    }
-    const groups = groupBy(found, ({ sentence, field }) => JSON.stringify([sentence, !field]));
-    return [...groups.values()].map((facts) => {
-      const fields = facts.map(({ field }) => field);
-      return finish(facts[0] as Fact, joinSome(fields, MAX_NAMED));
-    });
-  }
+export function createReplyComparer(
+  before: Definitions,
+  after: Definitions,
+): (earlier?: JsonSchema, later?: JsonSchema) => Finding[] {
+  const pairs = new Map<string, Pair>();
 
-  #findPair(earlier: JsonSchema[], later: JsonSchema[]): Pair {
+  function findPair(earlier: JsonSchema[], later: JsonSchema[]): Pair {
     const key = JSON.stringify([earlier, later]);
-    const pair = this.#pairs.get(key) ?? this.#read(earlier, later);
-    this.#pairs.set(key, pair);
+    const pair = pairs.get(key) ?? readPair(earlier, later);
+    pairs.set(key, pair);
     return pair;
   }
 
-  #read(earlier: JsonSchema[], later: JsonSchema[]): Pair {
-    const [old, now] = [readValue(earlier, this.#before), readValue(later, this.#after)];
+  function readPair(earlier: JsonSchema[], later: JsonSchema[]): Pair {
+    const [old, now] = [readValue(earlier, before), readValue(later, after)];
     const change = changeOfType(old, now);
     const pair: Pair = { facts: change ? [change] : [], parts: [] };
     // That a list has lost its items goes without saying once it is no list.
@@ -140,7 +136,7 @@ export class ReplyComparison {
         pair.facts.push({ ...breaking`Its reply may now lack`, step });
       // Only a shared schema is one pair everywhere, so that each plain field is named.
       const isShared = was.some((schema) => JSON.stringify(schema).includes('"$ref"'));
-      const read = (): Pair => (isShared ? this.#findPair(was, is) : this.#read(was, is));
+      const read = (): Pair => (isShared ? findPair(was, is) : readPair(was, is));
       pair.parts.push({ step, pair: once(read) });
     }
     for (const step of now.parts.keys())
@@ -148,4 +144,6 @@ export class ReplyComparison {
         pair.facts.push({ ...harmless`Its reply now also has`, step });
     return pair;
   }
+
+  return (earlier = {}, later = {}) => listFindings(findPair([earlier], [later]));
 }

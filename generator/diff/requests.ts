@@ -80,8 +80,8 @@ export function* compareRequests(
     body: was.body && is.body ? listChanged(was.body, is.body, BODY) : [],
     reply: listChanged(was.reply, is.reply, REPLY),
   }))
-    for (const { key, was, is, tell } of changes)
-      yield tell`The ${key} of its ${part} changes from ${was} to ${is}.`;
+    for (const { key, was, is, severity } of changes)
+      yield severity`The ${key} of its ${part} changes from ${was} to ${is}.`;
   for (const name of without(is.reply?.headers, was.reply?.headers))
     yield harmless`Callers now see the reply's header ${name}.`;
   for (const name of without(was.reply?.headers, is.reply?.headers))

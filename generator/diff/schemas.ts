@@ -66,37 +66,43 @@ function listCases({ anyOf, oneOf, ...rest }: JsonSchema): JsonSchema[] {
   return listAlternatives({ anyOf, oneOf }).map((branch) => ({ allOf: [rest, branch] }));
 }
 
-/** One direction of a comparison: what `accepting` lets through and `demanding` does not. */
-class GapFinder {
-  readonly #known = new Map<string, Gap[]>();
-  readonly #accepting: Definitions;
-  readonly #demanding: Definitions;
+/** Whether the two are written alike, and so is every shared definition that they lead to. */
+export const isSameSchema = (
+  one: JsonSchema,
+  other: JsonSchema,
+  ones: Definitions,
+  others: Definitions,
+): boolean =>
+  !differ(one, other) &&
+  !differ(reachableDefinitions([one], ones), reachableDefinitions([other], others));
 
-  constructor(accepting: Definitions, demanding: Definitions) {
-    this.#accepting = accepting;
-    this.#demanding = demanding;
-  }
+/** What one schema lets through and another does not. Each has definitions of its own. */
+export function createGapFinder(
+  accepting: Definitions,
+  demanding: Definitions,
+): (one: JsonSchema, other: JsonSchema) => Gap[] {
+  const known = new Map<string, Gap[]>();
 
-  find(one: JsonSchema, other: JsonSchema): Gap[] {
+  function find(one: JsonSchema, other: JsonSchema): Gap[] {
     const key = JSON.stringify([one, other]);
-    if (!this.#known.has(key)) {
+    if (!known.has(key)) {
       // A recursive schema that meets itself adds nothing new.
-      this.#known.set(key, []);
-      const gaps = this.#inUnions(flatten(one, this.#accepting), flatten(other, this.#demanding));
-      this.#known.set(key, distinctBy(gaps, (gap) => JSON.stringify(gap)).slice(0, MAX_KEPT));
+      known.set(key, []);
+      const gaps = findInUnions(flatten(one, accepting), flatten(other, demanding));
+      known.set(key, distinctBy(gaps, (gap) => JSON.stringify(gap)).slice(0, MAX_KEPT));
     }
-    return this.#known.get(key) ?? [];
+    return known.get(key) ?? [];
   }
 
-  #inUnions(one: JsonSchema, other: JsonSchema): Gap[] {
+  function findInUnions(one: JsonSchema, other: JsonSchema): Gap[] {
     const [cases, choices] = [listCases(one), listCases(other)];
     if (cases.length === 0 && choices.length > 0) {
       const values = findChoices(one) ?? [];
       if (values.length > 1) cases.push(...values.map((value) => ({ ...one, enum: [value] })));
       else if (Array.isArray(one.type)) cases.push(...one.type.map((type) => ({ ...one, type })));
     }
-    if (cases.length > 0) return cases.flatMap((each) => this.find(each, other));
-    if (choices.length === 0) return this.#inValue(one, other);
+    if (cases.length > 0) return cases.flatMap((each) => find(each, other));
+    if (choices.length === 0) return findInValue(one, other);
     // Any branch may take the value, so the nearest one speaks for the union.
     const distance = (gaps: Gap[]): number =>
       gaps.reduce(
@@ -104,13 +110,13 @@ class GapFinder {
         0,
       );
     return choices
-      .map((each) => this.find(one, each))
+      .map((each) => find(one, each))
       .reduce((best, gaps) => (distance(gaps) < distance(best) ? gaps : best));
   }
 
-  #inValue(one: JsonSchema, other: JsonSchema): Gap[] {
+  function findInValue(one: JsonSchema, other: JsonSchema): Gap[] {
     const [values, allowed] = [findChoices(one), findChoices(other)];
-    const types = [...listTypes(values ? { enum: values } : { type: one.type }, this.#accepting)];
+    const types = [...listTypes(values ? { enum: values } : { type: one.type }, accepting)];
     const allowedTypes = [other.type ?? []].flat();
     const isAllowed = (type: string): boolean =>
       !other.type ||
@@ -141,15 +147,15 @@ class GapFinder {
       applies(type) ? keywords : [],
     );
     for (const rule of new Set([...rules, ...GENERAL_RULES]))
-      if (!this.#keeps(rule, one[rule], other[rule]))
+      if (!keeps(rule, one[rule], other[rule]))
         gaps.push({ path: '', rule, accepted: one[rule], demanded: other[rule] });
     if (applies('array') && other.items)
-      gaps.push(...under('[]', this.find(one.items ?? {}, other.items)));
-    return applies('object') ? [...gaps, ...this.#inProperties(one, other)] : gaps;
+      gaps.push(...under('[]', find(one.items ?? {}, other.items)));
+    return applies('object') ? [...gaps, ...findInProperties(one, other)] : gaps;
   }
 
   /** Whether whatever keeps the rule as `accepted` states it also keeps it as `demanded` does. */
-  #keeps(rule: string, accepted: unknown, demanded: unknown): boolean {
+  function keeps(rule: string, accepted: unknown, demanded: unknown): boolean {
     if (demanded === undefined || (rule === 'uniqueItems' && !demanded)) return true;
     if (rule === 'pattern' || rule === 'format')
       return accepted === demanded || !isEnforced(rule, String(demanded));
@@ -157,14 +163,10 @@ class GapFinder {
       return Number(accepted ?? (/imum$/.test(rule) ? Number.NaN : 0)) >= Number(demanded);
     if (/^(?:max|exclusiveMax)/.test(rule)) return Number(accepted) <= Number(demanded);
     if (rule === 'multipleOf') return Number.isInteger(Number(accepted) / Number(demanded));
-    const resolved = (value: unknown, definitions: Definitions): unknown => [
-      value,
-      reachableDefinitions([{ [rule]: value }], definitions),
-    ];
-    return !differ(resolved(accepted, this.#accepting), resolved(demanded, this.#demanding));
+    return isSameSchema({ [rule]: accepted }, { [rule]: demanded }, accepting, demanding);
   }
 
-  #inProperties(one: JsonSchema, other: JsonSchema): Gap[] {
+  function findInProperties(one: JsonSchema, other: JsonSchema): Gap[] {
     const gaps = (other.required ?? []).flatMap((name): Gap[] =>
       one.required?.includes(name) ? [] : [{ path: `.${name}`, rule: 'required' }],
     );
@@ -175,44 +177,15 @@ class GapFinder {
       // A property of an object that had none declared could hold anything.
       const accepted = own ?? (open && !one.properties ? undeclared : undefined);
       const demanded = named ?? (isRecord(rest) ? rest : undefined);
-      if (accepted && demanded) gaps.push(...under(`.${name}`, this.find(accepted, demanded)));
+      if (accepted && demanded) gaps.push(...under(`.${name}`, find(accepted, demanded)));
       else if (accepted && (other.properties || rest === false))
         gaps.push({ path: `.${name}`, rule: 'property' });
     }
     if (open && rest === false)
       gaps.push({ path: '', rule: 'additionalProperties', accepted: true, demanded: false });
-    if (open && isRecord(rest)) gaps.push(...under('.*', this.find(undeclared, rest)));
+    if (open && isRecord(rest)) gaps.push(...under('.*', find(undeclared, rest)));
     return gaps;
   }
-}
 
-export class SchemaComparison {
-  readonly #before: Definitions;
-  readonly #after: Definitions;
-  readonly #same = new Map<string, boolean>();
-
-  constructor(before: Definitions, after: Definitions) {
-    this.#before = before;
-    this.#after = after;
-  }
-
-  /** The quick answer for nearly every argument. */
-  areSame(earlier: JsonSchema, later: JsonSchema): boolean {
-    if (differ(earlier, later)) return false;
-    const [was, is] = [
-      reachableDefinitions([earlier], this.#before),
-      reachableDefinitions([later], this.#after),
-    ];
-    return Object.keys(was).every((name) => {
-      if (!this.#same.has(name)) this.#same.set(name, !differ(was[name], is[name]));
-      return this.#same.get(name);
-    });
-  }
-
-  compare(earlier: JsonSchema, later: JsonSchema): { narrowed: Gap[]; loosened: Gap[] } {
-    return {
-      narrowed: new GapFinder(this.#before, this.#after).find(earlier, later),
-      loosened: new GapFinder(this.#after, this.#before).find(later, earlier),
-    };
-  }
+  return find;
 }

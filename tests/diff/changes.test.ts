@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compareApps } from '../../generator/diff/apps.js';
-import { SchemaComparison } from '../../generator/diff/schemas.js';
+import { createGapFinder } from '../../generator/diff/schemas.js';
 import { faultIn } from '../../runtime/core/schema/validator.js';
 import { documentOf, loadShop } from '../manifest/app.js';
 
@@ -361,14 +361,8 @@ describe('schemas', () => {
       );
       const lost = samples.filter((sample) => !faultInOne(sample) && faultInOther(sample));
       if (lost.length > 0)
-        expect(
-          new SchemaComparison(none, none).compare(one, other).narrowed,
-          JSON.stringify(lost),
-        ).not.toEqual([]);
-      expect(new SchemaComparison(none, none).compare(one, one)).toEqual({
-        narrowed: [],
-        loosened: [],
-      });
+        expect(createGapFinder(none, none)(one, other), JSON.stringify(lost)).not.toEqual([]);
+      expect(createGapFinder(none, none)(one, one)).toEqual([]);
     });
     fc.assert(property, { seed: 11, numRuns: Number(process.env.RUNS ?? 300) });
   });
