@@ -12,6 +12,8 @@ import { planGeneration, reportPlan } from './generate.js';
 import { reportFailure, say } from './report.js';
 
 const POLL_MS = 100;
+/** A document in thousands of files is polled less often, so that waiting stays cheap. */
+const POLL_MS_PER_FILE = 0.1;
 
 /** It differs after any change to the file, and is absent for one that cannot be reached. */
 function readStamp(file: string): string | undefined {
@@ -70,7 +72,7 @@ export async function watchCommand(root: string): Promise<never> {
     say('Watching for changes.');
     let changed: string[] = [];
     while (changed.length === 0) {
-      await sleep(POLL_MS);
+      await sleep(POLL_MS + stamps.size * POLL_MS_PER_FILE);
       changed = [...stamps.keys(), ...listManifests(root)].filter(hasChanged);
     }
     for (const file of changed) stamps.set(file, readStamp(file));

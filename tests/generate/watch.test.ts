@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { printStatements } from '../../generator/emit/printer.js';
 import {
   CAPSMITH,
   capsmith,
@@ -79,4 +80,18 @@ test('--watch wakes when a file that it reported missing is created', async () =
   );
   writeFiles(folder, { 'domains/note/index.ts': 'export default () => ({ handlers: {} });' });
   await eventually(stderr).toContain('desk: 2 capabilities exposed');
+});
+
+test('--watch sees a policy that is added', async () => {
+  const folder = scratchProject(SHOP);
+  await eventually(startWatching(folder)).toContain('Watching');
+  writeFiles(folder, { 'manifests/shop/app.policy.yaml': 'deny: [stock.item.list]\n' });
+  await eventually(() => read(folder, 'generated/shop/capabilities.json')).toContain(
+    '"policy":"deny","http":{"method":"GET","path":"/items"}',
+  );
+});
+
+test('a printer that has failed still serves the next run', async () => {
+  await expect(printStatements([{ kind: 'Unknown' }])).rejects.toThrow();
+  expect(await printStatements([{ kind: 'Interface', name: 'Pet' }])).toContain('interface Pet');
 });

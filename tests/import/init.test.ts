@@ -128,6 +128,16 @@ test.each([
     { 'node_modules/a/empty.json': documentOf({}) },
     /no operations/,
   ],
+  [
+    ['shop', '--from', 'node_modules/a/empty.json'],
+    { 'node_modules/a/empty.json': documentOf({}), 'manifests/shop/notes.txt': 'mine' },
+    /no operations/,
+  ],
+  [
+    ['shop', '--from', 'node_modules/a/shop.json'],
+    { 'node_modules/a/shop.json': SHOP, 'manifests/shop/openapi/notes.txt': 'mine' },
+    /openapi already exists/,
+  ],
   [['shop', '--from', 'page.html'], { 'page.html': '<html></html>' }, /web page/],
   [
     ['shop', '--from', 'shop.json'],
