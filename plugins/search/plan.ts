@@ -14,21 +14,16 @@ interface Want {
 
 /** One request, weighed against every capability. */
 export interface Evidence {
-  /** For each word and each step, how well each capability serves it. */
-  words: number[][];
-  steps: number[][];
-  suitability: number[];
+  /** How well each capability suits a step, and how well it then serves each of the step's words. */
+  steps: { suitability: number[]; words: number[][] }[];
   mentioned: Set<string>;
-  /** From 0 to 1: how surely the request calls some thing by its name. */
-  naming: number;
+  /** The request calls some thing by a name that the API's own text does not have. */
+  isNamed: boolean;
+  /** The capabilities whose id or summary is the request. They are picked first. */
+  exact: number[];
 }
 
-export function normalise(ratings: number[]): number[] {
-  const most = Math.max(...ratings) || 1;
-  return ratings.map((rating) => rating / most);
-}
-
-const multiply = (first: number[], ...others: number[][]): number[] =>
+export const multiply = (first: number[], ...others: number[][]): number[] =>
   first.map((rating, at) => others.reduce((product, other) => product * (other[at] ?? 0), rating));
 
 /** From 0 to 1: how good a source of an identifier of these kinds `source` is for `taker`. */
@@ -51,19 +46,17 @@ function rateDetail({ mutates, needs = [], yields, action }: Profile, kind: stri
   return yields?.[kind] === 1 && action === 'get' ? 1 : WEIGHTS.minor;
 }
 
-/** `first` are picked whatever their value. */
-export function pickResults(
-  profiles: Profile[],
-  evidence: Evidence,
-  first: number[],
-  count: number,
-): number[] {
-  const { words, steps, suitability, mentioned, naming } = evidence;
+export function pickResults(profiles: Profile[], evidence: Evidence, count: number): Profile[] {
+  const { steps, mentioned, isNamed, exact } = evidence;
+  const suitability = profiles.map((_, at) =>
+    Math.max(...steps.map((step) => step.suitability[at] ?? 0)),
+  );
   const wants = new Map<unknown, Want>();
   const picked: number[] = [];
   const want = (key: unknown, urgency: number, share: number, ratings: number[]): void => {
+    const most = Math.max(...ratings) || 1;
     if (urgency > (wants.get(key)?.urgency ?? 0))
-      wants.set(key, { urgency, share, appeal: normalise(ratings) });
+      wants.set(key, { urgency, share, appeal: ratings.map((rating) => rating / most) });
   };
   const addUp = (): number[] => {
     const values = profiles.map(() => 0);
@@ -74,30 +67,31 @@ export function pickResults(
     return values;
   };
 
-  for (const scores of words) {
-    const suited = multiply(scores, suitability);
-    want(scores, Math.max(...suited), WEIGHTS.used, suited);
-  }
+  for (const scores of steps.flatMap(({ words }) => words))
+    want(scores, Math.max(...scores), WEIGHTS.used, scores);
   const relevance = addUp();
   const top = Math.max(...relevance) || 1;
-  const finders = profiles.map(({ findsByName }) => (findsByName ? naming : 0));
+  // Each step counts as much as the best match, so that the second is not drowned by the first.
+  for (const { words } of steps.length > 1 ? steps : []) {
+    const scores = profiles.map((_, at) => words.reduce((sum, word) => sum + (word[at] ?? 0), 0));
+    want(words, top, WEIGHTS.met, multiply(scores, scores, scores));
+  }
+  const finders = profiles.map(({ findsByName }) => Number(isNamed && Boolean(findsByName)));
   const asLookUp = relevance.map(
     (value, at) =>
       value / top +
       WEIGHTS.plain * (suitability[at] ?? 0) ** 2 +
       WEIGHTS.finder * (finders[at] ?? 0),
   );
-  want('by name', top * naming * WEIGHTS.byName, WEIGHTS.met, multiply(finders, asLookUp));
+  want('by name', top * WEIGHTS.byName, WEIGHTS.met, multiply(finders, asLookUp));
 
   const wantLookUps = (taker: Profile, urgency: number): void => {
     const { needs = [], mayNeed = [] } = taker;
     for (const named of [...needs, ...mayNeed]) {
       const kinds = named.flatMap(listSynonyms);
       const isMentioned = kinds.some((kind) => mentioned.has(kind));
-      // A bare name is most often a person's.
-      if (mayNeed.includes(named) && !isMentioned && !(naming === 1 && kinds.includes('user')))
-        continue;
-      const need = urgency * WEIGHTS.lookUp * (isMentioned || naming === 1 ? 1 : WEIGHTS.unasked);
+      if (mayNeed.includes(named) && !isMentioned) continue;
+      const need = urgency * WEIGHTS.lookUp * (isMentioned || isNamed ? 1 : WEIGHTS.unasked);
       const sources = profiles.map((source) => rateSource(source, kinds, taker));
       want(kinds.join(), need, WEIGHTS.met, multiply(sources, asLookUp));
       // However the words fall, the plainest way to look the thing up stays in the running.
@@ -126,14 +120,12 @@ export function pickResults(
 
   while (picked.length < count) {
     const values = addUp().map((value, at) => (picked.includes(at) ? 0 : value));
-    const best = first[picked.length] ?? values.indexOf(Math.max(...values));
-    if (!values[best] && !first.includes(best)) break;
+    const best = exact[picked.length] ?? values.indexOf(Math.max(...values));
+    if (!values[best] && !exact.includes(best)) break;
     picked.push(best);
     const urgency = ((relevance[best] ?? 0) + Math.min(values[best] ?? 0, top)) / 2;
     wantLookUps(profiles[best] as Profile, urgency);
     wantSequels(profiles[best] as Profile, urgency * WEIGHTS.follow);
-    // The steps count only now, so that the best match for the whole request comes first.
-    for (const scores of steps) want(scores, top, WEIGHTS.met, multiply(scores, scores, scores));
   }
-  return picked;
+  return picked.map((at) => profiles[at] as Profile);
 }

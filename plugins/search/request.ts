@@ -1,23 +1,22 @@
 // What a request in plain words asks for.
-import { type Intent, listIntents, PHRASES } from './vocabulary.js';
+import { type Intent, isSharedVerb, listIntents, PHRASES } from './vocabulary.js';
 import { toTerms } from './words.js';
 
-/** A whole request, or one of its steps. */
-export interface Ask {
-  terms: string[];
-  /** The words that open its commands. */
-  verbs: string[];
-  /** What its verbs ask for. A question asks to read. */
-  intents: Intent[];
+export interface Word {
+  term: string;
+  /** Quoted, or capitalised inside a sentence, and so more likely a thing's name than the API's. */
+  isName: boolean;
+  /** Whether it says which thing is meant, as a shared verb and "my" do not. */
+  isTopic: boolean;
 }
 
-export interface Request extends Ask {
-  /** Quoted, or capitalised inside a sentence, and so more likely a thing's name than the API's. */
-  names: string[];
-  /** Used as things, as "attachment" and "the list" are, though they stem like verbs. */
-  nouns: string[];
-  /** "Create a release and upload a file" has two. */
-  steps: Ask[];
+/** "Create a release and upload a file" has two. */
+export interface Step {
+  words: Word[];
+  /** The term that opens it as a command. */
+  verb?: string;
+  /** What its verbs ask for. A question asks to read. */
+  intents: Intent[];
 }
 
 const MAX_REQUEST_LENGTH = 1000;
@@ -29,40 +28,32 @@ const QUESTION = /^(?:who|what|which|when|where|why|how|is|are|was|were|do|does|
 const DETERMINER = /^(?:the|an?|my|our|your|this|that|each|every|its|their|of|which)$/i;
 const JOINT = /^(?:and|then|also|plus|&|[,;.!?]+)$/i;
 
-export function readRequest(query: string): Request {
+export function readSteps(query: string): Step[] {
   const text = PHRASES.reduce(
     (each, [phrase, meaning]) => each.replace(phrase, meaning),
     query.slice(0, MAX_REQUEST_LENGTH),
   );
   const pieces = text.match(PIECE)?.slice(0, MAX_WORDS) ?? [];
-  const [names, nouns, steps]: [string[], string[], Ask[]] = [[], [], []];
+  const steps: Step[] = [];
   for (const [index, piece] of pieces.entries()) {
     const before = pieces[index - 1] ?? '.';
     if (JOINT.test(piece)) continue;
-    if (JOINT.test(before) || /[,;.!?、。]$/.test(before))
-      steps.push({ terms: [], verbs: [], intents: QUESTION.test(piece) ? ['read'] : [] });
-    const step = steps.at(-1) as Ask;
+    if (steps.length < MAX_STEPS && (JOINT.test(before) || /[,;.!?、。]$/.test(before)))
+      steps.push({ words: [], intents: QUESTION.test(piece) ? ['read'] : [] });
+    const step = steps.at(-1) as Step;
     const isName = /^['"“「]/.test(piece) || (!/[.!?]$/.test(before) && /^\p{Lu}/u.test(piece));
+    // "Attachment" and "the list" are things, though they stem like verbs.
     const isNoun =
-      DETERMINER.test(before) || (step.terms.length > 0 && /(?:ment|ion|[^s]s)\W*$/.test(piece));
+      DETERMINER.test(before) || (step.words.length > 0 && /(?:ment|ion|[^s]s)\W*$/.test(piece));
     for (const term of toTerms(piece)) {
-      const opens = step.terms.length + step.intents.length === 0 && !/[^s]s$/.test(piece);
-      if (isName || isNoun) (isName ? names : nouns).push(term);
       // In "the albums I saved" nothing is to be saved.
-      else if (!/ed\W*$/.test(piece)) {
-        if (opens) step.verbs.push(term);
+      if (!isName && !isNoun && !/ed\W*$/.test(piece)) {
+        const opens = step.words.length + step.intents.length === 0 && !/[^s]s$/.test(piece);
+        if (opens) step.verb = term;
         step.intents.push(...listIntents(term, opens));
       }
-      step.terms.push(term);
+      step.words.push({ term, isName, isTopic: term !== 'my' && (isNoun || !isSharedVerb(term)) });
     }
   }
-  const gather = <Item>(pick: (step: Ask) => Item[]): Item[] => [...new Set(steps.flatMap(pick))];
-  return {
-    terms: gather(({ terms }) => terms),
-    verbs: gather(({ verbs }) => verbs),
-    intents: gather(({ intents }) => intents),
-    names,
-    nouns,
-    steps: steps.filter(({ terms }) => terms.length > 0).slice(0, MAX_STEPS),
-  };
+  return steps;
 }

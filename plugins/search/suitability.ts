@@ -1,6 +1,6 @@
-// How well a capability suits a request, apart from how well its text matches.
+// How well a capability suits a step of a request, apart from how well its text matches.
 import type { SearchEntry } from '../../runtime/core/index.js';
-import type { Ask } from './request.js';
+import type { Step } from './request.js';
 import { type Intent, isSharedVerb, listIntents } from './vocabulary.js';
 import { WEIGHTS } from './weights.js';
 import { toTerms } from './words.js';
@@ -25,19 +25,20 @@ export function makeProfile(entry: SearchEntry): Profile {
 }
 
 /** Whether it does the sort of thing that is asked for. */
-function rateVerb({ intents, action }: Profile, ask: Ask, mentioned: Set<string>): number {
-  const onlyAsks = ask.intents.length > 0 && ask.intents.every((intent) => intent === 'read');
-  if (action === 'get' && onlyAsks && ask.verbs.join() === 'list') return WEIGHTS.unsaid;
+function rateVerb({ intents, action }: Profile, step: Step, mentioned: Set<string>): number {
+  const onlyAsks = step.intents.length > 0 && step.intents.every((intent) => intent === 'read');
+  if (action === 'get' && onlyAsks && step.verb === 'list') return WEIGHTS.unsaid;
   if (intents.includes('read')) return onlyAsks ? 1 : WEIGHTS.other;
   // "Download" mostly asks for a read, but an API may have a write of that very name.
-  if (onlyAsks && (!ask.verbs.includes(action) || isSharedVerb(action))) return WEIGHTS.unwanted;
-  if (mentioned.has(action) || intents.some((intent) => ask.intents.includes(intent))) return 1;
+  if (onlyAsks && (step.verb !== action || isSharedVerb(action))) return WEIGHTS.unwanted;
+  const isNamed = mentioned.has(action) && !isSharedVerb(action);
+  if (isNamed || intents.some((intent) => step.intents.includes(intent))) return 1;
   if (intents.includes('delete')) return WEIGHTS.unwanted;
-  return intents.length > 0 && ask.intents.length > 0 ? WEIGHTS.other : Math.sqrt(WEIGHTS.other);
+  return intents.length > 0 && step.intents.length > 0 ? WEIGHTS.other : Math.sqrt(WEIGHTS.other);
 }
 
-/** From 0 to 1. `mentioned` holds the request's terms, and those that go without saying. */
-export function rateSuitability(profile: Profile, ask: Ask, mentioned: Set<string>): number {
+/** From 0 to 1. `mentioned` holds the whole request's terms, and those that stand in for them. */
+export function rateSuitability(profile: Profile, step: Step, mentioned: Set<string>): number {
   const [fewer = 0, more = 0] = profile.titles
     .map((terms) => new Set(terms.filter((term) => !mentioned.has(term) && !isSharedVerb(term))))
     .map(({ size }) => Math.min(size, MAX_UNSAID))
@@ -47,5 +48,5 @@ export function rateSuitability(profile: Profile, ask: Ask, mentioned: Set<strin
     (verb = '') => /^(?:watch|stream)$/.test(verb) && !profile.mutates && !mentioned.has(verb),
   );
   const penalty = profile.deprecated || streams ? WEIGHTS.unwanted : 1;
-  return rateVerb(profile, ask, mentioned) * WEIGHTS.unsaid ** ((3 * fewer + more) / 4) * penalty;
+  return rateVerb(profile, step, mentioned) * WEIGHTS.unsaid ** ((3 * fewer + more) / 4) * penalty;
 }

@@ -18,8 +18,6 @@ export const WEIGHTS = {
   minor: 0.4,
   /** A word among the arguments of a write that is asked for, beside the word's best match. */
   argument: 0.7,
-  /** The other steps' words, beside a step's own. */
-  context: 0.25,
   /** For each word of its id and summary that the request does not have. */
   unsaid: 0.75,
   /** A read or a change of another sort than was asked for, and one that is clearly unwanted. */

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { listDomains } from '../../plugins/search/catalog-tools.js';
 import { createMatcher } from '../../plugins/search/matcher.js';
 import { Ranker } from '../../plugins/search/ranker.js';
-import { readRequest } from '../../plugins/search/request.js';
+import { readSteps } from '../../plugins/search/request.js';
 import { toTerms } from '../../plugins/search/words.js';
 
 const entry = (id, summary, more = {}) => ({
@@ -70,7 +70,7 @@ describe('one search', () => {
 });
 
 test('asking for settings asks for no change', () => {
-  expect(readRequest('show the notification settings').intents).toEqual(['read']);
+  expect(readSteps('show the notification settings')[0].intents).toEqual(['read']);
 });
 
 test('every term of a text is found in it, and no part of a word is', () => {
