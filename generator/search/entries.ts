@@ -8,13 +8,8 @@ import {
   listProperties,
   listTypes,
 } from '../../runtime/core/schema/walk.js';
-import {
-  type AppModel,
-  type CapabilityModel,
-  keepExposed,
-  listCapabilities,
-} from '../model/model.js';
-import { splitName } from './kinds.js';
+import { type AppModel, keepExposed, listCapabilities } from '../model/model.js';
+import type { Searchable } from './kinds.js';
 import { listNeededIds, listOptionalIds } from './needs.js';
 import { createYieldFinder } from './yields.js';
 
@@ -23,14 +18,8 @@ const MAX_WORDS = 60;
 const MAX_CHOICES = 12;
 const FREE_TEXT = /^(?:q|query|search|term|keyword|search(?:Term|Text|Query|String))$/;
 
-function joinDistinctWords(names: string[], most = MAX_WORDS): string {
-  const words = new Set<string>();
-  for (const name of names) {
-    if (words.size >= most) break;
-    for (const word of splitName(name)) words.add(word);
-  }
-  return [...words].slice(0, most).join(' ');
-}
+const joinDistinctWords = (names: string[], most = MAX_WORDS): string =>
+  [...new Set(splitWords(names.join(' ')))].slice(0, most).join(' ');
 
 function listChoices(schema: JsonSchema, definitions: Definitions): string[] {
   const branches = listBranches(schema, definitions);
@@ -64,25 +53,25 @@ function listReplyFields(output: JsonSchema, definitions: Definitions): string[]
   ];
 }
 
-const searches = ({ id, http }: CapabilityModel): boolean =>
-  id.endsWith('.search') || splitWords(http?.path ?? '').includes('search');
-
-type Source = Pick<AppModel, 'domains' | 'inputDefinitions' | 'outputDefinitions'>;
+type Schemas = Pick<AppModel, 'inputDefinitions' | 'outputDefinitions'>;
 
 function describe(
-  capability: CapabilityModel,
-  { inputDefinitions, outputDefinitions }: Source,
+  capability: Searchable,
+  { inputDefinitions, outputDefinitions }: Schemas,
+  findYields: ReturnType<typeof createYieldFinder>,
 ): SearchEntry {
-  const { id, title, description, mutates, risk, http, keywords = [], deprecated } = capability;
-  const { input, output } = capability.signature;
+  const { id, title, description, mutates, risk, keywords = [], deprecated } = capability;
+  const { input, output, endpoint } = capability;
   const properties = Object.entries(input.properties ?? {});
   const demanded = demandedBy(input, inputDefinitions);
   const required = properties.filter(([name]) => demanded.includes(name));
-  const needs = listNeededIds(capability, inputDefinitions);
-  const mayNeed = listOptionalIds(capability, inputDefinitions).filter(
+  const needs = listNeededIds(capability);
+  const mayNeed = listOptionalIds(capability).filter(
     ([kind = '']) => !needs.some((kinds) => kinds.includes(kind)),
   );
-  const isSearch = searches(capability);
+  const pathWords = endpoint?.path.replace(/\{[^}]*\}/g, '') ?? '';
+  const isSearch = id.endsWith('.search') || splitWords(pathWords).includes('search');
+  const givesIdentifiers = !mutates || isSearch || /\.(?:list|create)$/.test(id);
   const findsByName =
     (isSearch || !mutates) &&
     (isSearch ? properties : required).some(([name]) => FREE_TEXT.test(name));
@@ -92,7 +81,6 @@ function describe(
     !mutates && output && isFile(output, outputDefinitions) ? 'download' : '',
     properties.some(([, schema]) => isFile(schema, inputDefinitions)) ? 'upload' : '',
   ];
-  const pathWords = http?.path.replace(/\{[^}]*\}/g, '') ?? '';
   return {
     id,
     summary: title,
@@ -113,19 +101,21 @@ function describe(
     returns: output ? joinDistinctWords(listReplyFields(output, outputDefinitions)) : '',
     ...(needs.length > 0 && { needs }),
     ...(mayNeed.length > 0 && { mayNeed }),
+    ...(givesIdentifiers && { yields: findYields(capability) }),
     ...(findsByName && { findsByName }),
     ...(deprecated && { deprecated }),
   };
 }
 
-export function declareSearchEntries(model: Source): SearchEntry[] {
-  const capabilities = keepExposed(listCapabilities(model), 'mcp');
-  const findYields = createYieldFinder(model.outputDefinitions);
-  return capabilities.map((capability) => {
-    const entry = describe(capability, model);
-    const givesIdentifiers =
-      !capability.mutates || searches(capability) || /\.(?:list|create)$/.test(capability.id);
-    const yields = givesIdentifiers ? findYields(capability) : {};
-    return Object.keys(yields).length > 0 ? { ...entry, yields } : entry;
-  });
+export function describeAll(capabilities: Searchable[], schemas: Schemas): SearchEntry[] {
+  const findYields = createYieldFinder(schemas.outputDefinitions);
+  return capabilities.map((capability) => describe(capability, schemas, findYields));
+}
+
+export function declareSearchEntries(model: AppModel): SearchEntry[] {
+  const offered = keepExposed(listCapabilities(model), 'mcp');
+  return describeAll(
+    offered.map((each) => ({ ...each, ...each.signature })),
+    model,
+  );
 }

@@ -1,22 +1,8 @@
 // Which identifiers a capability takes. Search joins them to what others yield, to offer the
 // look-ups that a call depends on.
-
 import { splitWords } from '../../plugins/search/words.js';
-import type { JsonSchema } from '../../runtime/core/declarations.js';
-import {
-  type Definitions,
-  listAlternatives,
-  listProperties,
-} from '../../runtime/core/schema/walk.js';
-import type { CapabilityModel } from '../model/model.js';
-import {
-  findKinds,
-  findNamedKinds,
-  getPath,
-  IDENTIFIER,
-  listPathKinds,
-  splitName,
-} from './kinds.js';
+import { listAlternatives } from '../../runtime/core/schema/walk.js';
+import { findKinds, findNamedKinds, findPathKinds, IDENTIFIER, type Searchable } from './kinds.js';
 
 /** These identify something only in a path. */
 const HANDLE = /^(?:key|number|slug|name|code|sha|ref)$/;
@@ -34,52 +20,32 @@ function findDescribedKinds(description: string): string[] {
   );
 }
 
-const holdsId = (schema: JsonSchema, definitions: Definitions): boolean =>
-  (!schema.type || schema.type.includes('object')) && listProperties(schema, definitions).has('id');
-
-export function listNeededIds(capability: CapabilityModel, definitions: Definitions): string[][] {
-  const { input, endpoint, positional } = capability.signature;
-  const path = getPath(capability);
+export function listNeededIds(capability: Searchable): string[][] {
+  const { input, endpoint, positional = [] } = capability;
   const needs = Object.entries(input.properties ?? {}).map(([argument, schema]) => {
-    const { description = '', enum: choices } = schema;
     const parameter = endpoint?.parameters.find((each) => each.argument === argument);
     const inPath = parameter ? parameter.in === 'path' : positional.includes(argument);
-    const words = splitName(parameter?.name ?? argument);
+    const words = splitWords(parameter?.name ?? argument);
     const last = words.at(-1) ?? '';
-    // An optional identifier is needed only by a write that could do little without it.
-    const isWanted =
-      input.required?.includes(argument) || (capability.mutates && words.length === 1);
-    // As in `user: {id}`.
-    if (input.required?.includes(argument) && holdsId(schema, definitions))
-      return findKinds(argument);
-    if (choices || !(inPath || (IDENTIFIER.test(last) && isWanted))) return [];
+    const isNeeded = inPath || (IDENTIFIER.test(last) && input.required?.includes(argument));
+    if (schema.enum || !isNeeded) return [];
     const byName = findNamedKinds((HANDLE.test(last) ? words.slice(0, -1) : words).join(' '));
-    const byPath = inPath
-      ? (listPathKinds(path.split(`{${parameter?.name}}`)[0] ?? '').at(-1) ?? [])
-      : [];
-    const named = [...byName, ...byPath];
-    const described = named.length > 0 ? named : findDescribedKinds(description);
-    return [...new Set(described.length > 0 ? described : listPathKinds(path).at(-1))];
+    const named = [...byName, ...(inPath ? findPathKinds(capability, parameter?.name) : [])];
+    const described = named.length > 0 ? named : findDescribedKinds(schema.description ?? '');
+    return [...new Set(described.length > 0 ? described : findPathKinds(capability))];
   });
   return needs.filter((kinds) => kinds.length > 0);
 }
 
-/** The further things that it may be given, as in `milestone: 4`, `label_ids` or `user: {id}`. */
-export function listOptionalIds(capability: CapabilityModel, definitions: Definitions): string[][] {
-  const { input } = capability.signature;
-  const refersToThing = (name: string, schema: JsonSchema): boolean => {
+/** The further things that it may be given, as in `milestone: 4` or `label_ids`. */
+export function listOptionalIds({ input, mutates }: Searchable): string[][] {
+  return Object.entries(input.properties ?? {}).flatMap(([name, schema]) => {
     const item = schema.items ?? schema;
-    return (
+    const isNumber = [item, ...listAlternatives(item)].some(({ type }) => type === 'integer');
+    const refersToThing =
       ENDS_AS_IDENTIFIER.test(name) ||
       MENTIONS_IDENTIFIER.test(schema.description?.slice(0, 80) ?? '') ||
-      (capability.mutates &&
-        !/[A-Z_]/.test(name) &&
-        [item, ...listAlternatives(item)].some(({ type }) => type === 'integer')) ||
-      holdsId(item, definitions)
-    );
-  };
-  return Object.entries(input.properties ?? {})
-    .filter(([name, schema]) => !schema.enum && refersToThing(name, schema))
-    .map(([name]) => findKinds(name))
-    .filter((kinds) => kinds.length > 0);
+      (mutates && isNumber && !/[A-Z_]/.test(name));
+    return refersToThing && !schema.enum && findKinds(name).length > 0 ? [findKinds(name)] : [];
+  });
 }

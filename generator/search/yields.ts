@@ -6,21 +6,17 @@ import {
   listProperties,
   referencedName,
 } from '../../runtime/core/schema/walk.js';
-import type { CapabilityModel } from '../model/model.js';
-import { findKinds, getPath, listPathKinds } from './kinds.js';
+import { findKinds, findPathKinds, type Searchable } from './kinds.js';
 
 /** Weights by kind. */
 type Found = Map<string, number>;
 
 const MAX_LOOK_DEPTH = 4;
 const MAIN = 1;
-const LIKELY = 0.7;
 const ALONG = 0.4;
 /** Stands for a thing whose schema has no name, until its position gives it one. */
 const UNNAMED = '';
 const OWN_IDENTIFIER = /^(?:id|uuid|guid|sid|gid|pk|key|slug|name|login|sha)$/i;
-/** Who made or owns a thing comes along with it, and is not what the reply is about. */
-const AGENT = /(?:_by|[a-z]By|^owner|^author|^creator)$/;
 
 function keep(found: Found, kinds: string[], weight: number): void {
   for (const kind of kinds) found.set(kind, Math.max(weight, found.get(kind) ?? 0));
@@ -28,7 +24,7 @@ function keep(found: Found, kinds: string[], weight: number): void {
 
 export function createYieldFinder(
   definitions: Definitions,
-): (capability: CapabilityModel) => Record<string, number> {
+): (capability: Searchable) => Record<string, number> {
   // Most replies are built from the same few definitions.
   const known = new Map<unknown, Found[]>();
 
@@ -50,7 +46,7 @@ export function createYieldFinder(
     for (const [field, property] of properties) {
       for (const [kind, weight] of look(property, depth - 1)) {
         const named = kind === UNNAMED && findKinds(field).length > 0 ? findKinds(field) : [kind];
-        if (!isThing) keep(found, named, AGENT.test(field) ? Math.min(weight, ALONG) : weight);
+        if (!isThing) keep(found, named, weight);
         else if (weight === MAIN && named[0] !== UNNAMED) keep(found, named, ALONG);
       }
     }
@@ -65,19 +61,11 @@ export function createYieldFinder(
   };
 
   return (capability) => {
-    const { output } = capability.signature;
+    const { output } = capability;
     const found = new Map(output ? look(output, MAX_LOOK_DEPTH) : []);
-    const path = getPath(capability);
-    const [last = [], before = []] = listPathKinds(path).toReversed();
+    // The path says what the reply is about, unless the reply's own names do.
     const isExplained = !found.delete(UNNAMED) && [...found.values()].includes(MAIN);
-    // A top-level list is of what its path says, whatever the reply calls them.
-    const isTopLevelList = before.length === 0 && capability.id.endsWith('.list');
-    if (isExplained) keep(found, last, isTopLevelList ? MAIN : ALONG);
-    else {
-      keep(found, last, MAIN);
-      // In `/films/popular` the last word only qualifies the one before it.
-      if (!path.includes('{')) keep(found, before, LIKELY);
-    }
+    keep(found, findPathKinds(capability), isExplained ? ALONG : MAIN);
     return Object.fromEntries(found);
   };
 }
