@@ -2,7 +2,6 @@
 import { type JsonSchema, joinSome, takeWithin } from '../../runtime/core/index.js';
 import type { ListedTool } from '../../runtime/mcp/index.js';
 
-export const DEFAULT_RESULTS = 10;
 /** How many queries one search takes, and how many ids one describe. */
 const MAX_AT_ONCE = 20;
 const MAX_DOMAINS_LENGTH = 700;

@@ -9,13 +9,12 @@ import {
   countWithin,
   definePlugin,
   list,
-  once,
   START_CHECKS,
   type VariableTable,
 } from '../../runtime/core/index.js';
 import { INSTRUCTIONS, OWN_TOOLS, TOOL_SELECTION } from '../../runtime/mcp/index.js';
 import { listDomains } from './catalog-tools.js';
-import { createTools, declareTool } from './tools.js';
+import { createTools, declareSearch } from './tools.js';
 
 /** Some clients take no more tools than this. */
 const MAX_DIRECT_TOOLS = 40;
@@ -49,8 +48,8 @@ export const search = definePlugin({
     const isOffered = (access: Access): boolean =>
       config.MCP_TOOLS === 'auto' ? large.includes(access) : config.MCP_TOOLS === 'search';
 
-    const open = once(async () => new (await import('./explorer.js')).Explorer(context));
-    for (const tool of createTools(context, open))
+    const builtIn = declareSearch(context);
+    for (const tool of createTools(context, builtIn))
       context.provide(OWN_TOOLS, { ...tool, isOffered });
     context.provide(TOOL_SELECTION, (access) =>
       isOffered(access) ? config.MCP_PINNED : undefined,
@@ -59,7 +58,7 @@ export const search = definePlugin({
     context.provide(INSTRUCTIONS, async (caller) => {
       if (!isOffered(context.limit(caller).access)) return undefined;
       const isBarred = (await context.listBarred(caller)).size > 0;
-      const shown = isBarred && (await (await open()).countByDomain(caller));
+      const shown = isBarred && (await (await import('./find.js')).countByDomain(context, caller));
       const named = domains.filter(([name]) => !shown || Object.hasOwn(shown, name));
       return listDomains(named.map(([name, { toolCounts }]) => [name, toolCounts.read]));
     });
@@ -75,8 +74,7 @@ export const search = definePlugin({
       usage: '<words>...',
       example: 'add a comment',
       maxOperands: Number.POSITIVE_INFINITY,
-      run: async (invocation) =>
-        (await import('./node/command.js')).search(invocation, declareTool(open, 'search')),
+      run: async (invocation) => (await import('./node/command.js')).search(invocation, builtIn),
     });
   },
 });

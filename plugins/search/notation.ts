@@ -5,6 +5,9 @@ const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 /** The result of a download. What a caller holds then depends on the surface. */
 export const FILE = 'file';
 
+/** A signature shows `api.<id>`, so an id may come back in that form. */
+export const dropPrefix = (id: string): string => id.trim().replace(/^api\.(?=[^.]+\.[^.]+\.)/, '');
+
 /** In single quotes, which need no escape inside JSON text. */
 export function printLiteral(value: unknown): string {
   const json = JSON.stringify(value);

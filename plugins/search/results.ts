@@ -1,5 +1,5 @@
 // What a search shows of the capabilities that it found, and of the API when it found none.
-import { rankByCount, type SearchEntry } from '../../runtime/core/index.js';
+import { rankByCount, type SearchEntry, shorten, takeWithin } from '../../runtime/core/index.js';
 import { countBytes } from '../../runtime/mcp/index.js';
 
 /** Ten results stay under 4,000 bytes. */
@@ -12,12 +12,8 @@ const MAX_VOCABULARY_LENGTH = 1200;
 
 const getResource = (id: string): string => id.slice(0, id.lastIndexOf('.'));
 
-function shortenToBytes(text: string, bytes: number): string {
-  const characters = [...text];
-  while (characters.length > 0 && countBytes(characters.join('')) > bytes)
-    characters.length -= Math.min(characters.length, 4);
-  return characters.length === [...text].length ? text : `${characters.join('')}…`;
-}
+const shortenToBytes = (text: string, bytes: number): string =>
+  shorten(text, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(bytes, 0))).read);
 
 function showResult(entry: SearchEntry, verbs: string[]): object {
   const { id, summary, required, mutates, risk, deprecated } = entry;
@@ -35,9 +31,7 @@ function showResult(entry: SearchEntry, verbs: string[]): object {
       ? plain
       : { ...plain, required: `${Object.keys(required).length} arguments: use describe` };
   const bytes = Math.min(MAX_OTHER_VERBS_BYTES, room(fitting) - MIN_SUMMARY_BYTES - 20);
-  const shown = verbs.filter(
-    (_, index) => countBytes(verbs.slice(0, index + 1).join(' ')) <= bytes,
-  );
+  const shown = takeWithin(verbs, bytes, 1);
   const otherVerbs = [...shown, ...(shown.length < verbs.length ? ['…'] : [])].join(' ');
   const result = shown.length > 0 ? { ...fitting, otherVerbs } : fitting;
   return { ...result, summary: shortenToBytes(summary, room(result) - 3) };

@@ -7,7 +7,7 @@ import {
   shorten,
   type Tool,
 } from '../../runtime/core/index.js';
-import { RESUME_SCHEMA } from '../paging/index.js';
+import { nameResumeArgument } from '../paging/index.js';
 import {
   FILE,
   printField,
@@ -23,6 +23,7 @@ export interface Described {
   tool: Tool;
   /** The outline of its result. */
   returns?: string;
+  deprecated?: boolean;
 }
 
 const MAX_ARGUMENTS_LENGTH = 1200;
@@ -94,13 +95,9 @@ function writeNote(name: string, schema: JsonSchema, known: Set<string>): string
     : '';
 }
 
-function printArguments({ id, title, inputSchema: listed }: Tool): string {
+function printArguments({ id, title, inputSchema: listed }: Tool, { input }: Capability): string {
   // A script cannot pass a bookmark, and a single call gets its name from `nextPage`.
-  const properties = Object.fromEntries(
-    Object.entries(listed.properties ?? {}).filter(
-      ([, { description }]) => description !== RESUME_SCHEMA.description,
-    ),
-  );
+  const { [nameResumeArgument(input)]: _, ...properties } = listed.properties ?? {};
   const inputSchema = { ...listed, properties };
   const { required = [] } = listed;
   if (Object.keys(properties).length === 0) return '';
@@ -116,17 +113,18 @@ function printArguments({ id, title, inputSchema: listed }: Tool): string {
   });
 }
 
-function printSignature({ capability, tool, returns = 'unknown' }: Described): string {
+function printSignature(described: Described): string {
+  const { capability, tool, returns = 'unknown', deprecated } = described;
   const { id, mutates, risk, destructive, paging } = capability;
   const remarks = [
     toOneLine(tool.title, MAX_SUMMARY_LENGTH).replace(/\.$/, ''),
-    tool.description.startsWith('Deprecated.') && 'Deprecated',
+    deprecated && 'Deprecated',
     destructive ? 'Destructive' : mutates && 'Mutates',
     risk === 'high' && 'High risk',
     returns === FILE && 'In a script, upload it as it is, or await readBase64(it)',
     paging && `Paged: .all(arguments) gives every item${paging.items ? ` of ${paging.items}` : ''}`,
   ];
-  return `api.${id}(${printArguments(tool)}): ${returns} // ${remarks.filter(Boolean).join('. ')}`;
+  return `api.${id}(${printArguments(tool, capability)}): ${returns} // ${remarks.filter(Boolean).join('. ')}`;
 }
 
 /** One line for each capability, after one for each result that several of them share. */

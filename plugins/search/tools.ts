@@ -2,6 +2,7 @@
 import {
   assertJsonLimits,
   type BuiltIn,
+  Cache,
   type Call,
   CapsmithError,
   type Context,
@@ -17,17 +18,19 @@ import {
   targetBuiltIn,
 } from '../../runtime/mcp/index.js';
 import { DESCRIBE_TOOL, EXECUTE_TOOL, READ_TOOL, SEARCH_TOOL } from './catalog-tools.js';
-import type { Explorer } from './explorer.js';
+import type { Ranker } from './ranker.js';
 
 const readEnvelope = once(() => createArgumentReader(READ_TOOL.inputSchema, () => undefined));
 
-export type OpenExplorer = () => Promise<Explorer>;
+/** Callers who see the same capabilities share one. */
+const MAX_RANKERS = 32;
 
-export const declareTool = (open: OpenExplorer, method: 'search' | 'describe'): BuiltIn =>
-  declareBuiltIn(
-    method === 'search' ? SEARCH_TOOL : DESCRIBE_TOOL,
-    async ({ arguments: values, caller }) => toResult(await (await open())[method](values, caller)),
+export function declareSearch(context: Context): BuiltIn {
+  const rankers = new Cache<Ranker>(MAX_RANKERS);
+  return declareBuiltIn(SEARCH_TOOL, async (call) =>
+    toResult(await (await import('./find.js')).find(context, call, rankers)),
   );
+}
 
 function readInnerArguments(given: unknown): Call['arguments'] {
   if (typeof given !== 'string') return (given ?? {}) as Call['arguments'];
@@ -54,8 +57,10 @@ async function resolveCall(context: Context, call: Call): Promise<Target> {
   return { call: { ...call, id, arguments: values }, capability, expression: jmespath };
 }
 
-export function createTools(context: Context, open: OpenExplorer): Omit<OwnTool, 'isOffered'>[] {
-  const [search, describe] = [declareTool(open, 'search'), declareTool(open, 'describe')];
+export function createTools(context: Context, search: BuiltIn): Omit<OwnTool, 'isOffered'>[] {
+  const describe = declareBuiltIn(DESCRIBE_TOOL, async (call) =>
+    toResult(await (await import('./describe.js')).describe(context, call)),
+  );
   return [
     { tool: SEARCH_TOOL, resolve: (call) => targetBuiltIn(call, search, 'Ask for less.') },
     { tool: DESCRIBE_TOOL, resolve: (call) => targetBuiltIn(call, describe, 'Ask for less.') },

@@ -21,7 +21,9 @@ const paths = {
     get: { summary: "List a yard's finished surveys", ...reply({ type: 'array', items: survey }) },
   },
   '/surveys/{id}': { parameters: id, get: { summary: 'Get a survey', ...reply(survey) } },
-  '/people': { get: { summary: 'List people', ...reply(object(['id'], { data: person })) } },
+  '/people': {
+    get: { summary: 'List people', deprecated: true, ...reply(object(['id'], { data: person })) },
+  },
   '/charts': { post: { summary: 'Create a chart', ...reply(object(['id'])) } },
   '/charts/{id}': { parameters: id, get: { summary: 'Get a chart', ...reply(object(['id'])) } },
   '/charts/{id}/raw': {
@@ -58,6 +60,7 @@ test.each([
 test.each([
   ['a download as a file that a script can read', 'GET /charts/{id}/raw', /: file .*readBase64/],
   ["a record's nested record by its label", 'GET /surveys', /surveyor: \{id, …\}\}\[\]/],
+  ['that an operation is deprecated', 'GET /people', /List people\. Deprecated$/],
   ["an envelope's record in full", 'GET /people', /data: \{id, detail_0, /],
 ])('describe shows %s', async (_, endpoint, wanted) => {
   expect((await ask(describe, { ids: [idOf(endpoint)] })).signatures[0]).toMatch(wanted);

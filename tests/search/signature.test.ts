@@ -4,7 +4,7 @@ import { type Described, printSignatures } from '../../plugins/search/signature.
 
 const described = (id, properties, { returns, ...flags }: Record<string, unknown> = {}) =>
   ({
-    capability: { id, ...flags },
+    capability: { id, input: { properties }, ...flags },
     tool: { id, title: 'Does it.', description: '', inputSchema: { type: 'object', properties } },
     returns,
   }) as unknown as Described;
@@ -37,6 +37,12 @@ test('a shared result is written once, and a paged list says that it has .all', 
     'api.a.b.list(): T1[] // Does it. Paged: .all(arguments) gives every item',
     'api.a.b.delete(): T1 // Does it. Destructive. High risk',
   ]);
+});
+
+test('an argument is not taken for a bookmark by its description', () => {
+  expect(printSignatures([described('a.b.list', { cursor: RESUME_SCHEMA })])[0]).toContain(
+    '{cursor?',
+  );
 });
 
 test("a bookmark is left out, and an API's own argument of that name is not", () => {
