@@ -102,20 +102,12 @@ export function pickResults(profiles: Profile[], evidence: Evidence, count: numb
   const wantSequels = ({ id, action, yields = {} }: Profile, urgency: number): void => {
     // A thing is read before it is changed.
     const read = id.replace(/\w+$/, 'get');
-    if (action === 'updat')
-      want(
-        id,
-        2 * urgency,
-        1,
-        profiles.map((other) => Number(other.id === read)),
-      );
-    for (const kind of Object.keys(yields).filter((each) => yields[each] === 1))
-      want(
-        `more on ${kind}`,
-        urgency,
-        0,
-        profiles.map((other) => rateDetail(other, kind)),
-      );
+    const isRead = profiles.map((other) => Number(other.id === read));
+    if (action === 'updat') want(read, 2 * urgency, 1, isRead);
+    for (const kind of Object.keys(yields).filter((each) => yields[each] === 1)) {
+      const details = profiles.map((other) => rateDetail(other, kind));
+      want(`more on ${kind}`, urgency, 0, details);
+    }
   };
 
   while (picked.length < count) {

@@ -55,5 +55,8 @@ export function readSteps(query: string): Step[] {
       step.words.push({ term, isName, isTopic: term !== 'my' && (isNoun || !isSharedVerb(term)) });
     }
   }
+  // In "list rates and currencies", the second step goes by the verb of the first.
+  for (const [index, step] of steps.entries())
+    if (step.intents.length === 0) step.intents = steps[index - 1]?.intents ?? [];
   return steps;
 }

@@ -44,6 +44,7 @@ describe('one search', () => {
     ['the read before a change', 'edit a permit', 3, ['permit.update', 'permit.get']],
     ['both steps', 'delete a dock and create a permit', 2, ['dock.delete', 'permit.create']],
     ['a step that says "it"', 'create a dock, then delete it', 2, ['dock.create', 'dock.delete']],
+    ['a step with no verb', 'list docks and permits', 2, ['dock.list', 'permit.list']],
     ["a body field's look-up", "change the boat's berth", 4, ['boat.update', 'berth.list']],
     ['a synonym', 'list customers', 1, ['client.list']],
     ['a phrase', 'get rid of the dock', 1, ['dock.delete']],
