@@ -9,9 +9,6 @@ import {
 import { callFunction, compare } from './functions.js';
 import type { Node } from './parse.js';
 
-/** Told of each field that is read, and whether it was there. */
-export type FieldObserver = (node: Node, wasFound: boolean) => void;
-
 export function isTruthy(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (isRecord(value)) return Object.keys(value).length > 0;
@@ -43,7 +40,12 @@ function slice(items: unknown[], [start, stop, given]: (number | undefined)[]): 
   return taken;
 }
 
-export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): unknown {
+/** `watched` has fields as keys. Once one is read, its value says whether it was ever there. */
+export function evaluate(
+  tree: Node,
+  data: unknown,
+  watched: Map<Node, boolean | undefined>,
+): unknown {
   function visit(node: Node, value: unknown): unknown {
     const [left, right] = node.children as [Node, Node];
     const visitAll = (): unknown[] => node.children.map((child) => visit(child, value));
@@ -54,7 +56,7 @@ export function evaluate(tree: Node, data: unknown, observe?: FieldObserver): un
     switch (node.type) {
       case 'Field': {
         const wasFound = isRecord(value) && {}.propertyIsEnumerable.call(value, node.name);
-        observe?.(node, wasFound);
+        if (watched.has(node) && !watched.get(node)) watched.set(node, wasFound);
         return wasFound ? (value[node.name] ?? null) : null;
       }
       case 'Literal':

@@ -28,61 +28,39 @@ function countCopies(node: Node): number {
 }
 
 /** Finds what would otherwise fail only after the request, or always give null. */
-function checkNode(node: Node, mayBeReference = false): void {
-  const parts = node.children;
-  if (node.type === 'Reference' && !mayBeReference)
-    throw new Error('& belongs only before the key of map, sort_by, min_by or max_by');
-  if (['Step', 'Filter', 'Flatten', 'Values'].includes(node.type) && parts[0]?.type === 'Not')
+function checkNode({ type, name, children }: Node): void {
+  if (['Step', 'Filter', 'Flatten', 'Values'].includes(type) && children[0]?.type === 'Not')
     throw new Error('put what ! applies to in brackets, as in !(user.active)');
-  const called = node.type === 'Function' ? FUNCTIONS.get(node.name) : undefined;
-  if (node.type === 'Function') {
-    if (!called) {
-      const hint = didYouMean(node.name, FUNCTIONS.keys()).replace(/\?$/, '');
-      throw new Error(`there is no function ${node.name}()${hint && `.${hint}`}`);
-    }
-    const { takes, repeats } = called;
-    if (repeats ? parts.length < takes.length : parts.length !== takes.length)
-      throw new Error(`${node.name}() takes (${takes.join(', ')})`);
+  if (type !== 'Function') return;
+  const { takes, repeats } = FUNCTIONS.get(name) ?? {};
+  if (!takes) {
+    const hint = didYouMean(name, FUNCTIONS.keys()).replace(/\?$/, '');
+    throw new Error(`there is no function ${name}()${hint && `.${hint}`}`);
   }
-  for (const [index, part] of parts.entries()) {
-    const wantsReference = called?.takes[index] === 'function';
-    if (wantsReference && part.type !== 'Reference')
-      throw new Error(`put & before the key of ${node.name}(), as in &name`);
-    checkNode(part, wantsReference);
-  }
+  const fits =
+    (repeats ? children.length >= takes.length : children.length === takes.length) &&
+    children.every((part, at) => (part.type === 'Reference') === (takes[at] === 'function'));
+  const advice = takes.includes('function') ? ': put & before the key, as in &name' : '';
+  if (!fits) throw new Error(`${name}() takes (${takes.join(', ')})${advice}`);
 }
 
-/** The fields that stand where a fixed value usually does, as `open` in `[?state=="open"]`. */
-function findFieldsLikeValues(tree: Node, expression: string): Set<Node> {
-  const suspects = listNodes(tree).flatMap(({ type, name, children }) => {
-    const isTest = type === 'Comparator' || (type === 'Function' && SEARCHES_TEXT.includes(name));
-    const [left, right] = isTest ? children : [];
-    if (right?.type !== 'Field' || right.name === 'null' || left?.type === 'Literal') return [];
-    const isOrdering = /^[<>]/.test(name);
-    return isOrdering && !expression.includes(JSON.stringify(right.name)) ? [] : [right];
-  });
-  return new Set(suspects);
+/** The field that stands where a fixed value usually does, as `open` in `[?state=="open"]`. */
+function findFieldLikeValue({ type, name, children }: Node, expression: string): Node[] {
+  const isTest = type === 'Comparator' || (type === 'Function' && SEARCHES_TEXT.includes(name));
+  const [left, right] = isTest ? children : [];
+  if (right?.type !== 'Field' || right.name === 'null' || left?.type === 'Literal') return [];
+  const isOrdering = /^[<>]/.test(name);
+  return isOrdering && !expression.includes(JSON.stringify(right.name)) ? [] : [right];
 }
 
 /** Such a field is valid JMESPath, so it counts as a slip only if the data has it nowhere. */
-function search(tree: Node, suspects: Set<Node>, data: unknown): unknown {
-  if (suspects.size === 0) return evaluate(tree, data);
-  const found = new Map<Node, boolean>();
-  const refuseSlip = (): void => {
-    const name = [...found].find(([, wasFound]) => !wasFound)?.[0].name;
-    if (name === undefined) return;
-    const literal = /^(?:true|false)$/i.test(name) ? `\`${name.toLowerCase()}\`` : `'${name}'`;
-    throw new Error(
-      `${JSON.stringify(name)} is read as the name of a field, which nothing there has. Write the value as ${literal}, or the field as @.${JSON.stringify(name)}`,
-    );
-  };
-  try {
-    return evaluate(tree, data, (node, wasFound) => {
-      if (suspects.has(node) && !found.get(node)) found.set(node, wasFound);
-    });
-  } finally {
-    refuseSlip();
-  }
+function refuseSlip(watched: Map<Node, boolean | undefined>): void {
+  const name = [...watched].find(([, wasFound]) => wasFound === false)?.[0].name;
+  if (name === undefined) return;
+  const literal = /^(?:true|false)$/i.test(name) ? `\`${name.toLowerCase()}\`` : `'${name}'`;
+  throw new Error(
+    `${JSON.stringify(name)} is read as the name of a field, which nothing there has. Write the value as ${literal}, or the field as @.${JSON.stringify(name)}`,
+  );
 }
 
 /** Throws at once for a bad expression, so that it is refused before anything is sent. */
@@ -91,10 +69,18 @@ export function compileFilter(expression: string): Filter {
     if (expression.length > MAX_EXPRESSION_LENGTH)
       throw new Error(`it is longer than ${MAX_EXPRESSION_LENGTH} characters`);
     const tree = parseExpression(expression);
-    checkNode(tree);
+    const nodes = listNodes(tree);
+    nodes.forEach(checkNode);
     if (countCopies(tree) > MAX_COPIES) throw new Error('it copies the reply too many times');
-    const suspects = findFieldsLikeValues(tree, expression);
-    return (data) => search(tree, suspects, data);
+    const suspects = nodes.flatMap((node) => findFieldLikeValue(node, expression));
+    return (data) => {
+      const watched = new Map(suspects.map((node) => [node, undefined]));
+      try {
+        return evaluate(tree, data, watched);
+      } finally {
+        refuseSlip(watched);
+      }
+    };
   } catch (error) {
     throw new CapsmithError(
       'invalid_arguments',

@@ -114,7 +114,6 @@ class Parser {
     if (/^['`]/.test(token) && this.#accept(token)) return node('Literal', [], readLiteral(token));
     if (this.#accept('@')) return CURRENT;
     if (this.#accept('!')) return node('Not', [this.#expression(NOT)]);
-    if (this.#accept('&')) return node('Reference', [this.#expression()]);
     return this.#accept('(') ? this.#until(')', this.#expression()) : this.#member();
   }
 
@@ -134,7 +133,14 @@ class Parser {
     const isQuoted = this.#tokens[0]?.startsWith('"');
     const name = this.#name();
     if (isQuoted || !this.#accept('(')) return node('Field', [], undefined, name);
-    return node('Function', this.#accept(')') ? [] : this.#list(')', readPart), undefined, name);
+    const readArgument = (): Node =>
+      this.#accept('&') ? node('Reference', [readPart()]) : readPart();
+    return node(
+      'Function',
+      this.#accept(')') ? [] : this.#list(')', readArgument),
+      undefined,
+      name,
+    );
   }
 
   #operation(left: Node): Node {
