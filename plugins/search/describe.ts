@@ -34,7 +34,8 @@ function findPart(input: JsonSchema, path: string, definitions: Definitions): Js
         'invalid_arguments',
         `path: there is no ${JSON.stringify(step)} there.${didYouMean(step, names)}`,
       );
-    schemas = [...new Set(properties.flatMap(([name, schema]) => (name === step ? schema : [])))];
+    const named = properties.filter(([name]) => name === step);
+    schemas = [...new Set(named.map(([, schema]) => schema))];
   }
   return schemas.length === 1 && schemas[0] ? schemas[0] : { anyOf: schemas };
 }
