@@ -144,6 +144,8 @@ export class ScriptCalls {
       answer = sent.answer;
       if (capability.mutates) entry.outcome = 'done';
     } catch (thrown) {
+      // A list's reader rewords the errors of its pages, and the limit must still end the script.
+      if (variant === 'all') this.#checkCount();
       answer = describeError(thrown, path);
       const outcome = getOutcome(CapsmithError.from(thrown));
       if (capability.mutates && outcome !== 'not done') entry.outcome = outcome;
@@ -233,10 +235,15 @@ export class ScriptCalls {
     return { kind: 'data', json: `${meta.slice(0, -1)},"data":${json}}` };
   }
 
-  readonly #send = async (call: Call): Promise<Result> => {
+  #checkCount(): void {
     const max = this.#config.MAX_SCRIPT_CALLS;
-    if (++this.count > max)
+    if (this.count > max)
       throw new ScriptEnded(`A script may make ${max} calls (MAX_SCRIPT_CALLS).`, 'too_large');
+  }
+
+  readonly #send = async (call: Call): Promise<Result> => {
+    this.count++;
+    this.#checkCount();
     const filled = this.files.fill(call.arguments) as Call['arguments'];
     const result = await this.#context.call({ ...call, arguments: filled });
     for (const note of result.meta?.notes ?? [])

@@ -133,6 +133,7 @@ describe('code as models write it', () => {
     ['let count = 0; clearTimeout(setTimeout(() => count++, 1)); await sleep(20); count', 0],
     ['for (const n of [1]) [].push(n);', null],
     ['const two = () => 2, n = 1;\nconst unused = () => 3;\nconst value = two();', null],
+    ["String(JSON.parse('[1e999]'))", '1e999'],
     ['const count = 2;\n{ total: count }', { total: 2 }],
     ["new TextEncoder().encode('\\ud83d')", [239, 191, 189]],
     ['new TextDecoder().decode(Uint16Array.of(0x6261))', 'ab'],
@@ -291,6 +292,11 @@ describe('the sandbox', () => {
     [
       'too many calls',
       'for (;;) await api.order.order.get({ id: 1 }).catch(() => {})',
+      /5 calls \(MAX_SCRIPT_CALLS/,
+    ],
+    [
+      'too many pages',
+      'await api.order.line.list.all().catch(() => [])',
       /5 calls \(MAX_SCRIPT_CALLS/,
     ],
     [

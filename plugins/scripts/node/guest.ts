@@ -53,7 +53,7 @@ export function setUpGuest(send: (json: string) => void, log: (text: string) => 
       const exact = keepDigits(key, value, context);
       return reviver ? Reflect.apply(reviver, this, [key, exact, context]) : exact;
     }
-    return parse(text, /[\d.]{16}/.test(text) ? revive : reviver);
+    return parse(text, /[\d.]{16}|\de\+?\d{3}\b/i.test(text) ? revive : reviver);
   };
 
   /** Whether JSON is being made for the model to read, and not for the API. */
