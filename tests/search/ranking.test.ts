@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { listDomains } from '../../plugins/search/catalog-tools.js';
 import { createMatcher } from '../../plugins/search/matcher.js';
 import { Ranker } from '../../plugins/search/ranker.js';
-import { readRequest } from '../../plugins/search/request.js';
+import { readSteps } from '../../plugins/search/request.js';
 import { toTerms } from '../../plugins/search/words.js';
 
 const entry = (id, summary, more = {}) => ({
@@ -44,6 +44,7 @@ describe('one search', () => {
     ['the read before a change', 'edit a permit', 3, ['permit.update', 'permit.get']],
     ['both steps', 'delete a dock and create a permit', 2, ['dock.delete', 'permit.create']],
     ['a step that says "it"', 'create a dock, then delete it', 2, ['dock.create', 'dock.delete']],
+    ['a step with no verb', 'list docks and permits', 2, ['dock.list', 'permit.list']],
     ["a body field's look-up", "change the boat's berth", 4, ['boat.update', 'berth.list']],
     ['a synonym', 'list customers', 1, ['client.list']],
     ['a phrase', 'get rid of the dock', 1, ['dock.delete']],
@@ -70,7 +71,7 @@ describe('one search', () => {
 });
 
 test('asking for settings asks for no change', () => {
-  expect(readRequest('show the notification settings').intents).toEqual(['read']);
+  expect(readSteps('show the notification settings')[0].intents).toEqual(['read']);
 });
 
 test('every term of a text is found in it, and no part of a word is', () => {
