@@ -6,9 +6,9 @@ import {
   type ApiManifest,
   type AppManifest,
   type AuthEntry,
-  type Locate,
   type Located,
   locateApi,
+  type Report,
 } from '../manifest/format.js';
 import { toCredential } from '../model/api.js';
 import { listCredentialSecrets } from '../model/credential-variables.js';
@@ -28,7 +28,7 @@ const OWN_KEYS: Partial<Record<Credential['type'], (keyof AuthEntry)[]>> = {
   certificate: ['certificateVariable', 'passphraseVariable'],
 };
 
-function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
+function findFault(entry: AuthEntry, credential: Credential): string | undefined {
   for (const [type, keys] of Object.entries(OWN_KEYS)) {
     const stray = keys.find((key) => key in entry && !OWN_KEYS[credential.type]?.includes(key));
     if (stray)
@@ -47,27 +47,26 @@ function faultIn(entry: AuthEntry, credential: Credential): string | undefined {
 export function checkAuth(
   key: string,
   { auth = {} }: ApiManifest,
-  locate: Locate,
-  document?: ApiDocument,
-): Problem[] {
+  document: ApiDocument | undefined,
+  report: Report,
+): void {
   const schemes = new Map(Object.entries(document?.credentials ?? {}));
   const slots = new Map<string, string>();
-  return Object.entries(auth).flatMap(([name, entry]) => {
+  for (const [name, entry] of Object.entries(auth)) {
     const credential = toCredential(key, entry, schemes.get(name));
-    let message = faultIn(entry, credential);
+    let message = findFault(entry, credential);
     if (!schemes.has(name)) {
-      const twin = slots.get(nameSlot(credential));
-      slots.set(nameSlot(credential), name);
-      if (twin)
-        message ??= `"${twin}" and "${name}" would both be sent as the ${nameSlot(credential)}. Keep one.`;
-      if (document && !entry.type) {
-        const advice =
-          didYouMean(name, schemes.keys()) || ` It has: ${[...schemes.keys()].join(', ')}.`;
+      const slot = nameSlot(credential);
+      const twin = slots.get(slot);
+      slots.set(slot, name);
+      if (twin) message ??= `"${twin}" and "${name}" would both be sent as the ${slot}. Keep one.`;
+      const advice =
+        didYouMean(name, schemes.keys()) || ` It has: ${[...schemes.keys()].join(', ')}.`;
+      if (document && !entry.type)
         message = `The document has no scheme "${name}".${advice} To add a credential, give it a "type".`;
-      }
     }
-    return message ? [{ place: locate('auth', name), message }] : [];
-  });
+    if (message) report(['auth', name], message);
+  }
 }
 
 /**

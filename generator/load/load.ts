@@ -14,7 +14,8 @@ import {
   type Located,
   listApis,
   locateApi,
-  within,
+  type Report,
+  reportTo,
 } from '../manifest/format.js';
 import {
   findPolicyFile,
@@ -24,7 +25,7 @@ import {
   readDomainManifest,
   readText,
 } from '../manifest/read.js';
-import { findSecrets, findSecretsInApi } from '../manifest/secrets.js';
+import { checkApiSecrets, checkSecrets } from '../manifest/secrets.js';
 import { declareApi, toVariablePrefix } from '../model/api.js';
 import type { AppModel } from '../model/model.js';
 import { checkRules } from '../model/rules.js';
@@ -33,7 +34,7 @@ import type { ApiDocument } from '../openapi/document.js';
 import { readDocument } from '../openapi/read.js';
 import { portablePath } from '../paths.js';
 import { loadPolicy } from '../policy/load.js';
-import { formatProblem, type Problem, ProblemsError } from '../problems.js';
+import { formatProblem, type Place, type Problem, ProblemsError } from '../problems.js';
 import { assembleApp } from './assemble.js';
 import { checkAuth, checkCredentialReach } from './credential-check.js';
 import { checkCollisions, checkDomainFiles, checkWrittenIds } from './id-check.js';
@@ -61,11 +62,11 @@ class AppReader {
   readonly #name: string;
   readonly #readDocument: typeof readDocument;
 
-  constructor(root: string, name: string, options: LoadOptions) {
+  constructor(root: string, name: string, options?: LoadOptions) {
     this.folder = `manifests/${name}`;
     this.#root = root;
     this.#name = name;
-    this.#readDocument = options.readDocument ?? readDocument;
+    this.#readDocument = options?.readDocument ?? readDocument;
   }
 
   /** Gives nothing for a step that finds mistakes, so that the other steps still run. */
@@ -84,13 +85,13 @@ class AppReader {
   }
 
   /** The absolute path of a file that the manifest names. A missing one is reported. */
-  findFile(written: string, locate: Locate): string {
+  findFile(written: string, place: Place): string {
     // Backslashes are read as slashes, so that a manifest means the same on every system.
     const file = resolve(this.#root, this.folder, written.replaceAll('\\', '/'));
     const message = /^https?:/i.test(written)
       ? 'Generating never uses the network. Save a copy in the project, and give its path.'
       : `There is no file "${written}". Give its path relative to ${this.folder}.`;
-    if (!existsSync(file)) this.problems.push({ place: locate(), message, missingFile: file });
+    if (!existsSync(file)) this.problems.push({ place, message, missingFile: file });
     return file;
   }
 
@@ -103,8 +104,10 @@ class AppReader {
       const document = await this.attempt(() => this.#readOpenApi(key, api, locate));
       if (document) this.documents.set(key, document);
       this.apis.set(key, declareApi(key, api, document));
-      if (document || !api.openapi) this.problems.push(...checkAuth(key, api, locate, document));
-      this.problems.push(...findSecretsInApi(api, locate), ...(await checkCharset(api, locate)));
+      const report = reportTo(this.problems, locate);
+      if (document || !api.openapi) checkAuth(key, api, document, report);
+      checkApiSecrets(api, report);
+      await checkCharset(api, report);
     }
     return app;
   }
@@ -122,14 +125,13 @@ class AppReader {
     for (const { key, api } of listApis(app.manifest)) {
       const document = this.documents.get(key);
       if (!document) continue;
-      const locate = locateApi(app, key);
       const part = importApi({
         key,
         app: app.manifest.name,
         manifest: api,
-        locate,
+        locate: locateApi(app, key),
         document,
-        source: portablePath(this.#root, this.findFile(api.openapi ?? '', locate)),
+        source: portablePath(this.#root, document.files[0] as string),
         lock: Object.hasOwn(lock, key) ? lock[key] : undefined,
         takenIds: [...ids, ...lockedIds(lock, key)],
       });
@@ -144,9 +146,9 @@ class AppReader {
 
   #readOpenApi(key: string, api: ApiManifest, locate: Locate): Promise<ApiDocument> | undefined {
     if (!api.openapi) return undefined;
-    const entry = this.findFile(api.openapi, within(locate, 'openapi'));
+    const entry = this.findFile(api.openapi, locate('openapi'));
     const overlays = (api.overlays ?? []).map((written, index) =>
-      this.findFile(written, within(locate, 'overlays', index)),
+      this.findFile(written, locate('overlays', index)),
     );
     if (![entry, ...overlays].every((file) => existsSync(file))) return undefined;
     return this.#readDocument(entry, {
@@ -160,11 +162,11 @@ class AppReader {
   }
 }
 
-async function checkCharset({ charset }: ApiManifest, locate: Locate): Promise<Problem[]> {
-  if (typeof charset !== 'string' || /^utf-?8$/i.test(charset)) return [];
+async function checkCharset({ charset }: ApiManifest, report: Report): Promise<void> {
+  if (typeof charset !== 'string' || /^utf-?8$/i.test(charset)) return;
   const { findEncoder } = await import('../../plugins/charsets/encoders.js');
   const message = `Requests cannot be written in ${JSON.stringify(charset)}. Use a name such as UTF-8, ISO-8859-1, windows-1252 or Shift_JIS.`;
-  return findEncoder(charset) ? [] : [{ place: locate('charset'), message }];
+  if (!findEncoder(charset)) report(['charset'], message);
 }
 
 /** The main document's schemas and the shared ones have one namespace. */
@@ -193,7 +195,7 @@ function checkSchemaNames({ app, domains }: Manifests, main?: ImportedApi): Prob
 export async function loadApis(
   root: string,
   name: string,
-  options: LoadOptions = {},
+  options?: LoadOptions,
 ): Promise<AppModel['apis'] | undefined> {
   const reader = new AppReader(root, name, options);
   const app = await reader.readApp();
@@ -204,7 +206,7 @@ export async function loadApis(
 export async function loadApp(
   root: string,
   name: string,
-  options: LoadOptions = {},
+  options?: LoadOptions,
 ): Promise<AppModel> {
   const reader = new AppReader(root, name, options);
   const { problems, documents } = reader;
@@ -234,9 +236,9 @@ export async function loadApp(
   for (const { key, api } of listApis(manifest))
     if (api.rules && (!api.openapi || imported[key]))
       problems.push(...checkRules(api.rules, listSelectable(key), locateApi(app, key)));
+  checkSecrets(manifest.gate ?? {}, reportTo(problems, locate), ['gate']);
   const actions = [...(manifest.actions ?? []), ...imports.flatMap((each) => each.actions)];
   problems.push(
-    ...findSecrets(manifest.gate ?? {}, within(locate, 'gate')),
     ...checkDomainFiles(root, domains),
     ...checkSchemaNames(manifests, imported.main),
     ...checkWrittenIds(written.capabilities, actions),
@@ -245,7 +247,7 @@ export async function loadApp(
   );
   const interceptors =
     manifest.interceptors &&
-    portablePath(root, reader.findFile(manifest.interceptors, within(locate, 'interceptors')));
+    portablePath(root, reader.findFile(manifest.interceptors, locate('interceptors')));
   const policyFile = findPolicyFile(root, name, problems);
   const keys = [...new Set(['main', ...Object.keys(model.apis)])];
   // A policy's mistakes would mostly follow from those of the manifests.
@@ -255,11 +257,9 @@ export async function loadApp(
     );
   if (problems.length > 0) throw reader.createError();
 
-  const projectFiles = [
-    ...[app, ...domains].map(({ file }) => file),
-    ...(hasLock ? [lockFile] : []),
-    ...(policyFile ? [policyFile] : []),
-  ];
+  const projectFiles = [app, ...domains].map(({ file }) => file);
+  if (hasLock) projectFiles.push(lockFile);
+  if (policyFile) projectFiles.push(policyFile);
   return {
     ...model,
     interceptors,

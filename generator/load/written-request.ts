@@ -1,7 +1,7 @@
 // What a hand-written capability's entry says of its arguments and, for an endpoint, its request.
 import { listKeyNames } from '../../runtime/client/credentials/credentials.js';
 import type { Api } from '../../runtime/core/declarations.js';
-import type { ApiManifest, CapabilityManifest } from '../manifest/format.js';
+import type { ApiManifest } from '../manifest/format.js';
 import { checkFixed, hasWireName } from '../model/arguments.js';
 import type { Route } from '../model/model.js';
 import type { Request } from '../model/signature.js';
@@ -17,7 +17,7 @@ import {
   toCamelCase,
 } from './wire-inputs.js';
 
-function nameFault(name: string, others: string[], forEndpoint: boolean): string | undefined {
+function findNameFault(name: string, others: string[], forEndpoint: boolean): string | undefined {
   if (name === 'action' && forEndpoint)
     return `${argumentNameFault(name)} Declare it under "input" by that name, with "wire: action".`;
   return isCamelCase(name)
@@ -26,15 +26,15 @@ function nameFault(name: string, others: string[], forEndpoint: boolean): string
 }
 
 /** A handler sends nothing, so the location of its inputs only keeps them apart. */
-export function readHandler(entry: CapabilityManifest, context: EntryContext): Request {
+export function readHandler(context: EntryContext): Request {
+  const { entry, report } = context;
   const names: Record<string, string> = {};
   const inputs = Object.keys(entry.input ?? {}).map((name): WireInput => {
-    const { wire, schema, required } = readArgument(name, entry, context);
-    const fault = nameFault(name, Object.values(names), false);
-    if (fault) context.report(['input', name], fault);
+    const { wire, schema, required } = readArgument(name, context);
+    const fault = findNameFault(name, Object.values(names), false);
+    if (fault) report(['input', name], fault);
     else names[inputKey({ in: 'query', name })] = name;
-    for (const key of Object.keys(wire))
-      context.report(['input', name, key], onlyForEndpoints(key));
+    for (const key of Object.keys(wire)) report(['input', name, key], onlyForEndpoints(key));
     return { in: 'query', name, required, schema };
   });
   return { shape: { inputs }, names };
@@ -43,7 +43,7 @@ export function readHandler(entry: CapabilityManifest, context: EntryContext): R
 export const onlyForEndpoints = (key: string): string =>
   `"${key}" is for endpoints, and this is a handler. Remove it.`;
 
-function faultInPath({ path, template }: Route): string | undefined {
+function findPathFault({ path, template }: Route): string | undefined {
   if (/[{}]/.test(template().path.replace(/\{[^{}/]+\}/g, '')))
     return 'A brace in the path is not part of a {placeholder}. Close or remove it.';
   if (/(?:^|\/)(?:\.|%2e){1,2}(?:[/?]|$)|^\/\//i.test(path))
@@ -56,21 +56,20 @@ function faultInPath({ path, template }: Route): string | undefined {
 
 /** `owner` is the manifest of the endpoint's API. */
 export function readEndpoint(
-  entry: CapabilityManifest,
   http: Route,
   api: Api,
   owner: ApiManifest | undefined,
   context: EntryContext,
 ): Request {
-  const { report } = context;
-  const pathFault = faultInPath(http);
+  const { entry, report } = context;
+  const pathFault = findPathFault(http);
   if (pathFault) report(['endpoint'], pathFault);
   const placeholders = listPlaceholders(http.template().path);
   const open = placeholders.filter((name) => !listKeyNames(api, 'path').includes(name));
   // The default bearer token is only a guess at where the secret goes, and this path says where.
   const isGuessed = !owner?.auth && !owner?.openapi;
   const security = isGuessed && open.length < placeholders.length ? [] : undefined;
-  const inputs = listWireInputs(entry, http.method, open, context);
+  const inputs = listWireInputs(http.method, open, context);
 
   const names: Record<string, string> = {};
   for (const input of inputs) {
@@ -89,12 +88,12 @@ export function readEndpoint(
     const isDerived =
       name === input.name && (input.key === undefined || !isCamelCase(name)) && name !== 'action';
     if (isFixed || isDerived) continue;
-    const fault = nameFault(name, Object.values(names), true);
+    const fault = findNameFault(name, Object.values(names), true);
     if (fault) report(at, fault);
     else names[inputKey(input)] = name;
   }
   checkFixed(entry.fixed, inputs, report, ' Declare it under "input", which says where it goes.');
-  const body = declareBody(entry, inputs, context);
+  const body = declareBody(inputs, context);
   const shape = { inputs: inputs.map(({ key, ...input }) => input), body, security };
   return { shape, names, fixed: entry.fixed };
 }

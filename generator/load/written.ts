@@ -10,8 +10,8 @@ import {
   within,
 } from '../manifest/format.js';
 import type { Manifests } from '../manifest/read.js';
-import { SchemaReader } from '../manifest/schemas.js';
-import { findSecretsInCapability } from '../manifest/secrets.js';
+import { createSchemaReader } from '../manifest/schemas.js';
+import { checkCapabilitySecrets } from '../manifest/secrets.js';
 import { secretVariablesIn } from '../model/arguments.js';
 import type { CapabilityModel, Route } from '../model/model.js';
 import { type Settled, settle } from '../model/rules.js';
@@ -56,7 +56,7 @@ export function declareWritten(
   apis: Map<string, Api>,
   problems: Problem[],
 ): WrittenParts {
-  const schemas = new SchemaReader([app, ...domains], problems);
+  const schemas = createSchemaReader([app, ...domains], problems);
   const secretVariables: string[] = [];
 
   const declare = (id: string, file: Located<DomainManifest>): CapabilityModel => {
@@ -71,7 +71,7 @@ export function declareWritten(
     const { settings: entry, locate = own.locate, report } = settled;
     const http = readRoute(entry);
 
-    problems.push(...findSecretsInCapability(entry, locate));
+    checkCapabilitySecrets(entry, report);
     if (http) secretVariables.push(...secretVariablesIn([entry]));
     if (entry.handler) checkHandler(settled);
     const { domain } = file.manifest;
@@ -82,12 +82,15 @@ export function declareWritten(
       );
     // An entry that is neither kind has been reported, and its arguments cannot be judged.
     const isJudged = Boolean(http) !== Boolean(entry.handler);
-    const context = { schemas, locate, report: isJudged ? report : () => {} };
+    const context = { entry, schemas, locate, report: isJudged ? report : () => {} };
     const request = http
-      ? readEndpoint(entry, http, bindApi(http, apis, context.report), owner?.api, context)
-      : readHandler(entry, context);
+      ? readEndpoint(http, bindApi(http, apis, context.report), owner?.api, context)
+      : readHandler(context);
     if (entry.output !== undefined) {
-      request.shape.output = schemas.read(entry.output, within(locate, 'output'), 'output');
+      request.shape.output = schemas.output.read({
+        entry: entry.output,
+        locate: within(locate, 'output'),
+      });
       request.isOutputWritten = true;
     }
     const description = entry.description?.trim() ?? '';
@@ -118,7 +121,7 @@ export function declareWritten(
       ),
     ),
     secretVariables,
-    inputDefinitions: schemas.inputDefinitions,
-    outputDefinitions: schemas.outputDefinitions,
+    inputDefinitions: schemas.input.find,
+    outputDefinitions: schemas.output.find,
   };
 }

@@ -4,21 +4,17 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
 import { POLICY_FILE } from '../policy/format.js';
-import { type Problem, ProblemsError, throwProblem } from '../problems.js';
+import { type Place, type Problem, ProblemsError, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
-import type { AppManifest, DomainManifest, Located } from './format.js';
+import { type AppManifest, type DomainManifest, type Located, reportTo } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
 import { parseYaml } from './yaml.js';
 
 const MAX_BYTES = 4 * 1024 * 1024;
+const TOO_LARGE = `A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`;
+const NO_MAPPING = 'This manifest must be a mapping. Write each setting as "key: value".';
 const OPENAPI_KEY = /^["']?(?:openapi|swagger|overlay)["']?\s*:/m;
 const DOMAIN_KEY = /^["']?(?:domain|capabilities)["']?\s*:/m;
-
-const FIRST_KEYS = {
-  app: '"name:" and "version:"',
-  domain: '"domain:"',
-  policy: '"allow:", "ask:" or "deny:"',
-};
 const POLICY_NAME = /^app\.policy\.ya?ml$/i;
 
 export interface Manifests {
@@ -26,23 +22,22 @@ export interface Manifests {
   domains: Located<DomainManifest>[];
 }
 
-const listFolder = (folder: string): string[] =>
-  existsSync(folder)
-    ? readdirSync(folder)
-        .filter((name) => !name.startsWith('.'))
-        .sort()
-    : [];
+const placeFile = (file: string): Place => ({ file, line: 1, column: 1 });
+
+function listFolder(...path: string[]): string[] {
+  const isFolder = statSync(join(...path), { throwIfNoEntry: false })?.isDirectory();
+  const names = isFolder ? readdirSync(join(...path)) : [];
+  return names.filter((name) => !name.startsWith('.')).sort();
+}
 
 /**
  * The folders under `manifests/` that hold an app. `app.yml` counts, so that it is reported and not
  * passed over.
  */
-export function listApps(root: string): string[] {
-  const isApp = (folder: string): boolean =>
-    statSync(folder, { throwIfNoEntry: false })?.isDirectory() === true &&
-    listFolder(folder).some((name) => /^app\.ya?ml$/.test(name));
-  return listFolder(join(root, 'manifests')).filter((name) => isApp(join(root, 'manifests', name)));
-}
+export const listApps = (root: string): string[] =>
+  listFolder(root, 'manifests').filter((app) =>
+    listFolder(root, 'manifests', app).some((name) => /^app\.ya?ml$/.test(name)),
+  );
 
 export function readText(root: string, file: string): string {
   try {
@@ -50,40 +45,30 @@ export function readText(root: string, file: string): string {
   } catch (error) {
     if (error instanceof ProblemsError) throw error;
     const message = `This file cannot be read (${(error as NodeJS.ErrnoException).code}).`;
-    throwProblem(message, { file, line: 1, column: 1 });
+    throwProblem(message, placeFile(file));
   }
 }
-
-function parseManifest<Manifest>(
-  kind: ManifestKind,
-  text: string,
-  file: string,
-  problems: Problem[],
-): Located<Manifest> {
-  const refuse = (message: string): never => throwProblem(message, { file, line: 1, column: 1 });
-  if (Buffer.byteLength(text) > MAX_BYTES)
-    refuse(`A manifest may be up to ${MAX_BYTES / 1024 ** 2} MB. Split this one by domain.`);
-  const parsed = parseYaml(text, file);
-  // A policy of comments alone decides nothing.
-  if (kind === 'policy') parsed.data ??= {};
-  if (!isRecord(parsed.data))
-    refuse(`This manifest must be a mapping that begins with ${FIRST_KEYS[kind]}.`);
-  for (const problem of [...parsed.problems, ...validateManifest(kind, parsed)])
-    problems.push(problem);
-  return { manifest: parsed.data as Manifest, file, locate: parsed.locate };
-}
-
-export const readManifest = <Manifest>(
-  kind: ManifestKind,
-  root: string,
-  file: string,
-  problems: Problem[],
-): Located<Manifest> => parseManifest(kind, readText(root, file), file, problems);
 
 /**
  * Throws a ProblemsError if nothing can be made of the file. Lesser mistakes are added to
  * `problems`.
  */
+export function readManifest<Manifest>(
+  kind: ManifestKind,
+  root: string,
+  file: string,
+  problems: Problem[],
+): Located<Manifest> {
+  const text = readText(root, file);
+  if (Buffer.byteLength(text) > MAX_BYTES) throwProblem(TOO_LARGE, placeFile(file));
+  const parsed = parseYaml(text, file, problems);
+  // A policy of comments alone decides nothing.
+  if (kind === 'policy') parsed.data ??= {};
+  if (!isRecord(parsed.data)) throwProblem(NO_MAPPING, placeFile(file));
+  validateManifest(kind, parsed, reportTo(problems, parsed.locate));
+  return { manifest: parsed.data as Manifest, file, locate: parsed.locate };
+}
+
 export function readAppManifest(
   root: string,
   name: string,
@@ -102,29 +87,19 @@ export function readAppManifest(
 }
 
 /** The YAML files beside `app.yaml`, as paths in the project. */
-export function listDomainFiles(root: string, name: string): string[] {
-  const files = listFolder(join(root, 'manifests', name)).filter(
-    (file) => /\.ya?ml$/i.test(file) && file !== 'app.yaml' && !POLICY_NAME.test(file),
-  );
-  return files.map((file) => `manifests/${name}/${file}`);
-}
+export const listDomainFiles = (root: string, app: string): string[] =>
+  listFolder(root, 'manifests', app)
+    .filter((name) => /\.ya?ml$/i.test(name) && name !== 'app.yaml' && !POLICY_NAME.test(name))
+    .map((name) => `manifests/${app}/${name}`);
 
 /** A policy under a near name is reported, since passing it over would drop its denials. */
-export function findPolicyFile(
-  root: string,
-  name: string,
-  problems: Problem[],
-): string | undefined {
-  const wanted = `manifests/${name}/${POLICY_FILE}`;
-  const files = listFolder(join(root, 'manifests', name))
-    .filter((file) => POLICY_NAME.test(file))
-    .map((file) => `manifests/${name}/${file}`);
-  for (const file of files.filter((each) => each !== wanted))
-    problems.push({
-      place: { file, line: 1, column: 1 },
-      message: `A policy must be named ${POLICY_FILE}. Rename this file.`,
-    });
-  return files.includes(wanted) ? wanted : undefined;
+export function findPolicyFile(root: string, app: string, problems: Problem[]): string | undefined {
+  const names = listFolder(root, 'manifests', app);
+  const message = `A policy must be named ${POLICY_FILE}. Rename this file.`;
+  for (const name of names)
+    if (POLICY_NAME.test(name) && name !== POLICY_FILE)
+      problems.push({ place: placeFile(`manifests/${app}/${name}`), message });
+  return names.includes(POLICY_FILE) ? `manifests/${app}/${POLICY_FILE}` : undefined;
 }
 
 /** Gives nothing for an OpenAPI document or an overlay. */
@@ -134,7 +109,6 @@ export function readDomainManifest(
   problems: Problem[],
 ): Located<DomainManifest> | undefined {
   const text = readText(root, file);
-  return OPENAPI_KEY.test(text) && !DOMAIN_KEY.test(text)
-    ? undefined
-    : parseManifest('domain', text, file, problems);
+  const isDocument = OPENAPI_KEY.test(text) && !DOMAIN_KEY.test(text);
+  return isDocument ? undefined : readManifest('domain', root, file, problems);
 }

@@ -10,9 +10,16 @@ import {
 } from '../../runtime/core/schema/walk.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import { findCrossedBounds } from '../openapi/contradictions.js';
-import { Direction } from '../openapi/direction.js';
+import { createDirections, type Directions } from '../openapi/direction.js';
 import type { Problem } from '../problems.js';
-import { type Locate, type Located, type SchemaEntry, within } from './format.js';
+import {
+  type Locate,
+  type Located,
+  type Report,
+  reportTo,
+  type SchemaEntry,
+  within,
+} from './format.js';
 
 const HOLD_ONE = [
   'items',
@@ -25,166 +32,136 @@ const HOLD_ONE = [
   'else',
 ];
 const HOLD_MANY = ['properties', 'patternProperties', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
+const FILE_KEYS = ['description', 'readOnly', 'writeOnly'];
 
-interface Declared {
+interface Written {
   entry: SchemaEntry;
   locate: Locate;
 }
 
-export class SchemaReader {
-  readonly #declared = new Map<string, Declared>();
-  readonly #schemas = new Map<string, JsonSchema>();
-  readonly #valued: { schema: JsonSchema; locate: Locate }[] = [];
-  readonly #problems: Problem[];
-  readonly #find: Definitions = (name) => this.#schemas.get(name);
-  readonly #source = { read: (schema: JsonSchema) => schema, find: this.#find, prefix: 'merged.' };
-  readonly #directions = {
-    input: new Direction(this.#source, 'readOnly'),
-    output: new Direction(this.#source, 'writeOnly'),
-  };
-  readonly inputDefinitions = this.#directions.input.find;
-  readonly outputDefinitions = this.#directions.output.find;
-
-  /** Reads the files' shared schemas. Mistakes are added to `problems`. */
-  constructor(files: Located<{ schemas?: Record<string, SchemaEntry> }>[], problems: Problem[]) {
-    this.#problems = problems;
-    for (const { manifest, locate } of files) {
-      for (const [name, entry] of Object.entries(manifest.schemas ?? {})) {
-        const earlier = this.#declared.get(name)?.locate();
-        if (earlier)
-          this.#report(
-            within(locate, 'schemas', name),
-            `The schema "${name}" is also in ${earlier.file}. Rename or remove one.`,
-          );
-        else this.#declared.set(name, { entry, locate: within(locate, 'schemas', name) });
-      }
-    }
-    for (const [name, { entry, locate }] of this.#declared)
-      this.#schemas.set(name, this.#expand(entry, locate));
-    for (const [name, schema] of this.#schemas) {
-      if (!listBranches(schema, this.#find).some(({ $ref }) => $ref === referenceTo(name)))
-        continue;
-      this.#report(
-        (this.#declared.get(name) as Declared).locate,
-        `The schema "${name}" is defined as itself. Refer to it only from inside "properties" or "items".`,
-      );
-      this.#schemas.set(name, {});
-    }
-  }
-
-  /** A request's schema loses its readOnly properties, and a reply's its writeOnly ones. */
-  read(entry: SchemaEntry, locate: Locate, direction: 'input' | 'output'): JsonSchema {
-    return this.#directions[direction].read(this.#expand(entry, locate));
-  }
-
+export interface SchemaReader extends Directions<Written> {
   /** A value that has a default need not be given. */
-  isRequired(entry: unknown, usually = false): boolean {
-    const stated = this.#inherited(entry, 'required');
-    return (
-      (typeof stated === 'boolean' ? stated : usually) &&
-      this.#inherited(entry, 'default') === undefined
-    );
-  }
+  isRequired(entry: unknown, usually?: boolean): boolean;
+  /** Checks each default that was read. A wrong one would fail every call that omits the value. */
+  checkDefaults(): void;
+}
 
-  /**
-   * Checks each default that was read against its own schema. A wrong one would fail every call
-   * that omits the value.
-   */
-  checkDefaults(): void {
-    const faults = new Map<string, string | undefined>();
-    for (const { schema, locate } of this.#valued) {
-      const { description, ...rules } = schema;
-      const key = JSON.stringify(rules);
-      if (!faults.has(key))
-        faults.set(
-          key,
-          faultIn({ default: schema.default }, { properties: { default: rules } }, this.#find),
-        );
-      if (faults.get(key))
-        this.#report(
-          within(locate, 'default'),
-          `This default does not fit its own schema: ${faults.get(key)}`,
-        );
+type SchemaFile = Located<{ schemas?: Record<string, SchemaEntry> }>;
+
+function listShared(files: SchemaFile[], problems: Problem[]): Map<string, Written> {
+  const shared = new Map<string, Written>();
+  for (const file of files)
+    for (const [name, entry] of Object.entries(file.manifest.schemas ?? {})) {
+      const locate = within(file.locate, 'schemas', name);
+      const earlier = shared.get(name)?.locate().file;
+      const message = `The schema "${name}" is also in ${earlier}. Rename or remove one.`;
+      if (earlier) problems.push({ place: locate(), message });
+      else shared.set(name, { entry, locate });
     }
+  return shared;
+}
+
+/** What is valid JSON Schema and still cannot be what was meant. */
+function checkSense(schema: JsonSchema, required: string[], report: Report): void {
+  for (const [least, most] of findCrossedBounds(schema))
+    report([least], `"${least}" is above "${most}", so no value fits. Change one.`);
+  if (!schema.properties || schema.$ref || schema.allOf) return;
+  const known = Object.keys(schema.properties);
+  for (const [index, name] of required.entries()) {
+    if (known.includes(name)) continue;
+    const advice = didYouMean(name, known) || ' Add it to "properties".';
+    report(['required', index], `"${name}" is required but is not a property.${advice}`);
   }
+}
+
+/** Reads the files' shared schemas. Mistakes are added to `problems`. */
+export function createSchemaReader(files: SchemaFile[], problems: Problem[]): SchemaReader {
+  const shared = listShared(files, problems);
+  const withDefaults: { schema: JsonSchema; report: Report }[] = [];
 
   /** The entry's own value for a keyword, or else that of the shared schema that it refers to. */
-  #inherited(entry: unknown, keyword: string): unknown {
+  function findInherited(entry: unknown, keyword: string): unknown {
     const chain = new Set([entry]);
     for (const link of chain) {
       if (!isRecord(link)) continue;
       if (keyword in link) return link[keyword];
-      chain.add(this.#declared.get(`${link.$ref}`)?.entry);
+      chain.add(shared.get(`${link.$ref}`)?.entry);
     }
     return undefined;
   }
 
-  #report(locate: Locate, message: string): void {
-    this.#problems.push({ place: locate(), message });
+  function isRequired(entry: unknown, usually = false): boolean {
+    const stated = findInherited(entry, 'required');
+    if (findInherited(entry, 'default') !== undefined) return false;
+    return typeof stated === 'boolean' ? stated : usually;
   }
 
-  #expand(entry: SchemaEntry, locate: Locate): JsonSchema {
-    const { required, $ref, ...written } =
-      typeof entry === 'string' ? ({ type: entry } as Record<string, unknown>) : entry;
-    if (written.type === 'any') return {};
-    if (written.type === 'file')
-      return {
-        ...FILE_SCHEMA,
-        ...(typeof written.description === 'string' && { description: written.description }),
-      };
-    const schema: JsonSchema = { ...this.#reference($ref, within(locate, '$ref')), ...written };
+  function refer(name: unknown, report: Report): JsonSchema {
+    if (typeof name !== 'string') return {};
+    if (shared.has(name)) return { $ref: referenceTo(name) };
+    const advice =
+      didYouMean(name.replace(/^.*\//, ''), shared.keys()) ||
+      ' Declare it under "schemas", and refer to it by its bare name.';
+    report(['$ref'], `There is no shared schema "${name}".${advice}`);
+    return {};
+  }
+
+  function expand({ entry, locate }: Written): JsonSchema {
+    const report = reportTo(problems, locate);
+    const given: Record<string, unknown> = typeof entry === 'string' ? { type: entry } : entry;
+    const { required, $ref, ...written } = given;
+    const { type } = written;
+    if (type === 'any') return {};
+    if (type === 'file') {
+      const kept = Object.entries(written).filter(([keyword]) => FILE_KEYS.includes(keyword));
+      return { ...FILE_SCHEMA, ...Object.fromEntries(kept) };
+    }
+    const schema: JsonSchema = { ...refer($ref, report), ...written };
     // YAML reads a bare null as the value.
-    if (Array.isArray(written.type)) schema.type = written.type.map(String);
-    for (const keyword of Object.keys(written)) {
-      const value = written[keyword];
+    if (Array.isArray(type)) schema.type = type.map(String);
+    const expandChild = (child: unknown, ...path: string[]): JsonSchema =>
+      expand({ entry: child as SchemaEntry, locate: within(locate, ...path) });
+    for (const [keyword, value] of Object.entries(written)) {
       if (HOLD_ONE.includes(keyword) && typeof value !== 'boolean')
-        schema[keyword] = this.#expand(value as SchemaEntry, within(locate, keyword));
+        schema[keyword] = expandChild(value, keyword);
       if (!HOLD_MANY.includes(keyword)) continue;
-      const children = Object.entries(value as object).map(
-        ([key, child]) => [key, this.#expand(child, within(locate, keyword, key))] as const,
+      const children = Object.fromEntries(
+        Object.entries(value as object).map(([key, each]) => [
+          key,
+          expandChild(each, keyword, key),
+        ]),
       );
-      schema[keyword] = Array.isArray(value)
-        ? children.map(([, child]) => child)
-        : Object.fromEntries(children);
+      schema[keyword] = Array.isArray(value) ? Object.values(children) : children;
     }
     const listed: string[] = Array.isArray(required) ? required : [];
     const marked = Object.entries(written.properties ?? {}).flatMap(([name, property]) =>
-      this.isRequired(property) ? name : [],
+      isRequired(property) ? name : [],
     );
     if (listed.length + marked.length > 0) schema.required = [...new Set([...listed, ...marked])];
-    this.#checkSense(schema, listed, locate);
+    checkSense(schema, listed, report);
+    if ('default' in schema) withDefaults.push({ schema, report });
     // The validator applies only a default that stands in the property itself.
-    const fallback = this.#inherited(entry, 'default');
+    const fallback = findInherited(entry, 'default');
     if (fallback !== undefined) schema.default = fallback;
     return schema;
   }
 
-  #reference(name: unknown, locate: Locate): JsonSchema {
-    if (typeof name !== 'string') return {};
-    if (this.#declared.has(name)) return { $ref: referenceTo(name) };
-    const advice =
-      didYouMean(name.replace(/^.*\//, ''), this.#declared.keys()) ||
-      ' Declare it under "schemas", and refer to it by its bare name.';
-    this.#report(locate, `There is no shared schema "${name}".${advice}`);
-    return {};
+  const schemas = new Map([...shared].map(([name, written]) => [name, expand(written)]));
+  const find: Definitions = (name) => schemas.get(name);
+  for (const [name, { locate }] of shared) {
+    if (!listBranches(find(name) ?? {}, find).some(({ $ref }) => $ref === referenceTo(name)))
+      continue;
+    const message = `The schema "${name}" is defined as itself. Refer to it only from inside "properties" or "items".`;
+    problems.push({ place: locate(), message });
+    schemas.set(name, {});
   }
 
-  /** What is valid JSON Schema and still cannot be what was meant. */
-  #checkSense(schema: JsonSchema, required: string[], locate: Locate): void {
-    if ('default' in schema) this.#valued.push({ schema, locate });
-    for (const [least, most] of findCrossedBounds(schema))
-      this.#report(
-        within(locate, least),
-        `"${least}" is above "${most}", so no value fits. Change one.`,
-      );
-    if (!schema.properties || schema.$ref || schema.allOf) return;
-    const known = Object.keys(schema.properties);
-    for (const [index, name] of required.entries()) {
-      if (known.includes(name)) continue;
-      this.#report(
-        within(locate, 'required', index),
-        `"${name}" is required but is not a property.${didYouMean(name, known) || ' Add it to "properties".'}`,
-      );
+  function checkDefaults(): void {
+    for (const { schema, report } of withDefaults) {
+      const fault = faultIn({ default: schema.default }, { properties: { default: schema } }, find);
+      if (fault) report(['default'], `This default does not fit its own schema: ${fault}`);
     }
   }
+
+  return { ...createDirections({ read: expand, find }, 'merged.'), isRequired, checkDefaults };
 }

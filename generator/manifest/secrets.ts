@@ -1,12 +1,5 @@
 // Manifests name secrets by variable and never hold them. No message here repeats what it found.
-import type { Problem } from '../problems.js';
-import {
-  type ApiManifest,
-  type CapabilityManifest,
-  type FixedEntry,
-  type Locate,
-  within,
-} from './format.js';
+import type { ApiManifest, CapabilityManifest, FixedEntry, Report } from './format.js';
 
 const SECRET_NAME =
   /(?:authorization|^cookie|secret|passw(?:or)?d|(?:api|access|app|auth|private|secret|subscription|licen[cs]e)key|(?<!page|next|sync|continuation)token)$/;
@@ -24,10 +17,7 @@ const NEVER = 'A manifest never holds a secret';
 export const isSecretName = (name: string): boolean =>
   SECRET_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
 
-/** The path to a value, and what is wrong with it if anything is. */
-type Finding = [path: string[], fault: string | undefined];
-
-function checkAddress(address: string, key: string): string | undefined {
+function findAddressFault(address: string, key: string): string | undefined {
   const query = new URLSearchParams(/\?([^#]*)/.exec(address)?.[1]);
   const parameter = [...query].find(
     ([name, value]) => isSecretName(name) && value !== '' && !/^\{\w+\}$/.test(value),
@@ -42,7 +32,7 @@ function checkAddress(address: string, key: string): string | undefined {
   return found && `This address holds ${found}. ${NEVER}: ${advice}.`;
 }
 
-function checkValue(name: string, entry: FixedEntry, isLogin: boolean): string | undefined {
+function findValueFault(name: string, entry: FixedEntry, isLogin: boolean): string | undefined {
   if (typeof entry === 'object' && 'variable' in entry)
     return entry.secret === false && isSecretName(name)
       ? `"${name}" is a credential, so it must be masked. Remove "secret: false".`
@@ -57,57 +47,44 @@ function checkValue(name: string, entry: FixedEntry, isLogin: boolean): string |
     : undefined;
 }
 
-/** A login's values may be nested. */
-function checkValues(values: object, path: string[], isLogin: boolean): Finding[] {
-  return Object.entries(values).flatMap(([name, value]): Finding[] => {
-    if (value === null) return [];
-    return typeof value === 'object' && !('variable' in value || 'value' in value)
-      ? checkValues(value, [...path, name], isLogin)
-      : [[[...path, name], checkValue(name, value, isLogin)]];
-  });
-}
-
-/** `settings` are those of an API, a rule, an operation, a credential or the gate. */
-export function findSecrets(settings: object, locate: Locate): Problem[] {
-  const findings = Object.entries(settings).flatMap(([key, value]): Finding[] => {
-    if (ADDRESS_KEY.test(key)) return [[[key], checkAddress(`${value}`, key)]];
-    if (key === 'servers')
-      return Object.keys(value).map((name) => [[key, name], checkAddress(value[name], key)]);
+/** `settings`, at `start`, are those of an API, a rule, an operation, a credential or the gate. */
+export function checkSecrets(settings: object, report: Report, start: string[] = []): void {
+  const reportFault = (path: string[], fault?: string): void => {
+    if (fault) report([...start, ...path], fault);
+  };
+  // A login's values may be nested.
+  const checkValues = (values: object | null, path: string[], isLogin: boolean): void => {
+    for (const [name, value] of Object.entries(values ?? {}))
+      if (typeof value === 'object' && !(value && ('variable' in value || 'value' in value)))
+        checkValues(value, [...path, name], isLogin);
+      else reportFault([...path, name], findValueFault(name, value, isLogin));
+  };
+  for (const [key, value] of Object.entries(settings)) {
+    if (ADDRESS_KEY.test(key)) reportFault([key], findAddressFault(`${value}`, key));
+    for (const name of key === 'servers' ? Object.keys(value) : [])
+      reportFault([key, name], findAddressFault(value[name], key));
     if (key === 'prefix' && SECRET_IN_PREFIX.test(value))
-      return [
-        [[key], `"prefix" holds a credential. ${NEVER}: keep only the text that goes before it.`],
-      ];
+      reportFault([key], `"prefix" holds a credential. ${NEVER}: keep only the text before it.`);
     const isLogin = key === 'form' || key === 'json';
-    const holdsValues = isLogin || ['fixed', 'headers', 'params'].includes(key);
-    return holdsValues ? checkValues(value ?? {}, [key], isLogin) : [];
-  });
-  return findings.flatMap(([path, message]) =>
-    message ? { place: locate(...path), message } : [],
-  );
+    if (isLogin || ['fixed', 'headers', 'params'].includes(key)) checkValues(value, [key], isLogin);
+  }
 }
 
-export function findSecretsInApi(api: ApiManifest, locate: Locate): Problem[] {
-  const inParts = (['rules', 'operations', 'auth'] as const).flatMap((key) =>
-    Object.entries(api[key] ?? {}).flatMap(([name, settings]) =>
-      findSecrets(settings, within(locate, key, name)),
-    ),
-  );
-  return [...findSecrets(api, locate), ...inParts];
+export function checkApiSecrets(api: ApiManifest, report: Report): void {
+  checkSecrets(api, report);
+  for (const key of ['rules', 'operations', 'auth'] as const)
+    for (const [name, settings] of Object.entries(api[key] ?? {}))
+      checkSecrets(settings, report, [key, name]);
 }
 
-export function findSecretsInCapability(capability: CapabilityManifest, locate: Locate): Problem[] {
-  const defaults = Object.entries(capability.input ?? {}).filter(
-    ([name, entry]) =>
-      typeof entry === 'object' &&
-      isSecretName(`${entry.wire ?? name}`) &&
-      typeof entry.default === 'string' &&
-      entry.default,
-  );
-  return [
-    ...findSecrets(capability, locate),
-    ...defaults.map(([name]) => ({
-      place: locate('input', name, 'default'),
-      message: `The default of "${name}" is a credential. ${NEVER}: remove it, and bind the parameter under "fixed" with {variable: NAME}.`,
-    })),
-  ];
+export function checkCapabilitySecrets(capability: CapabilityManifest, report: Report): void {
+  checkSecrets(capability, report);
+  for (const [name, entry] of Object.entries(capability.input ?? {})) {
+    if (typeof entry === 'string' || !isSecretName(`${entry.wire ?? name}`)) continue;
+    if (typeof entry.default === 'string' && entry.default)
+      report(
+        ['input', name, 'default'],
+        `The default of "${name}" is a credential. ${NEVER}: remove it, and bind the parameter under "fixed" with {variable: NAME}.`,
+      );
+  }
 }

@@ -8,8 +8,8 @@ import { isRecord, keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { isEnforced } from '../../runtime/core/schema/rules.js';
 import { didYouMean, nearestName } from '../../runtime/core/suggestion.js';
-import type { Problem } from '../problems.js';
 import { require, toolkitPath } from '../toolkit.js';
+import type { Report } from './format.js';
 import { isSecretName } from './secrets.js';
 import type { YamlFile } from './yaml.js';
 
@@ -81,11 +81,11 @@ function readPath({ instancePath, params, propertyName }: ErrorObject): string[]
   return [...steps.map(keyInPointer), ...(key === undefined ? [] : [key])];
 }
 
-const knownKeys = ({ parentSchema }: ErrorObject): string[] =>
+const listKeys = ({ parentSchema }: ErrorObject): string[] =>
   Object.keys(parentSchema?.properties ?? {});
 
-function adviceForKey(key: string, error: ErrorObject): string {
-  const known = knownKeys(error);
+function adviseOnKey(key: string, error: ErrorObject): string {
+  const known = listKeys(error);
   if (known.includes('variable') && (isSecretName(key) || ['value', 'key'].includes(key)))
     return ' A manifest never holds a secret: name its environment variable with "variable".';
   if (key === 'nullable') return ' Write "type: [string, null]" or the like.';
@@ -97,94 +97,81 @@ function adviceForKey(key: string, error: ErrorObject): string {
   );
 }
 
-/** A value is never repeated, since a misplaced one may be a secret. */
-function explain(error: ErrorObject, path: string[]): string {
+/** What is wrong with a key. Its value is never repeated, since a misplaced one may be a secret. */
+function explain(error: ErrorObject): string {
   const { keyword, params, parentSchema = {}, data, message } = error;
-  const key = path.at(-1);
-  const subject =
-    key === undefined
-      ? 'The file'
-      : /^\d+$/.test(key)
-        ? `This item of "${path.at(-2)}"`
-        : `"${key}"`;
   switch (keyword) {
     case 'additionalProperties':
-      return `${subject} is not a known key here.${adviceForKey(params.additionalProperty, error)}`;
+      return `is not a known key here.${adviseOnKey(params.additionalProperty, error)}`;
     case 'required':
-      return `${subject} lacks "${params.missingProperty}". Add it.`;
+      return `lacks "${params.missingProperty}". Add it.`;
     case 'dependencies':
-      return `${subject} works only beside "${params.missingProperty}". Add that, or remove this.`;
+      return `works only beside "${params.missingProperty}". Add that, or remove this.`;
     case 'type': {
       const types: string[] = [params.type].flat();
       const isUnquoted = types.includes('string') && typeof data === 'number';
       const advice =
         data === null ? ' Give it a value, or remove it.' : isUnquoted ? ' Put it in quotes.' : '';
-      if (isUnquoted && parentSchema.patternErrorMessage)
-        return `${subject} ${parentSchema.patternErrorMessage}`;
-      return `${subject} must be ${types.map((type) => TYPE_WORDS[type]).join(' or ')}.${advice}`;
+      if (isUnquoted && parentSchema.patternErrorMessage) return parentSchema.patternErrorMessage;
+      return `must be ${types.map((type) => TYPE_WORDS[type]).join(' or ')}.${advice}`;
     }
     case 'enum': {
       const choices: string[] = params.allowedValues.filter((choice: unknown) => choice !== null);
-      return `${subject} must be one of: ${choices.join(', ')}.${typeof data === 'string' ? didYouMean(data, choices) : ''}`;
+      return `must be one of: ${choices.join(', ')}.${typeof data === 'string' ? didYouMean(data, choices) : ''}`;
     }
     case 'const':
-      return `${subject} ${parentSchema.errorMessage ?? `must be ${params.allowedValue}.`}`;
+      return parentSchema.errorMessage ?? `must be ${params.allowedValue}.`;
     case 'format':
-      return `${subject} must be ${FORMATS[params.format]?.words}.`;
+      return `must be ${FORMATS[params.format]?.words}.`;
     case 'pattern':
-      return `${subject} ${parentSchema.patternErrorMessage}`;
+      return parentSchema.patternErrorMessage;
     case 'not':
     case 'oneOf':
-      return `${subject} ${parentSchema.errorMessage}`;
+      return parentSchema.errorMessage;
     case 'minItems':
     case 'minProperties':
-      return `${subject} is empty. Fill it in, or remove it.`;
+      return `is empty. Fill it in, or remove it.`;
     case 'uniqueItems':
-      return `${subject} holds an item twice. Remove one.`;
+      return `holds an item twice. Remove one.`;
     default:
-      return `${subject} ${message}.`;
+      return `${message}.`;
   }
 }
 
-function remove(data: unknown, path: string[]): void {
-  const holder = path
-    .slice(0, -1)
-    .reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], data);
-  const key = path.at(-1) ?? '';
-  if (Array.isArray(holder)) holder.splice(Number(key), 1);
-  else if (holder && typeof holder === 'object') Reflect.deleteProperty(holder, key);
+function reportError(error: ErrorObject, report: Report): void {
+  const path = readPath(error);
+  const key = path.at(-1);
+  const named = /^\d+$/.test(key ?? '') ? `This item of "${path.at(-2)}"` : `"${key}"`;
+  report(path, `${key === undefined ? 'The file' : named} ${explain(error)}`);
 }
 
-const toProblem = (error: ErrorObject, { locate }: YamlFile): Problem => ({
-  place: locate(...readPath(error)),
-  message: explain(error, readPath(error)),
-});
-
-/**
- * Gives each misspelt key its nearest name, and reports it. What the key holds is then checked in
- * its turn.
- */
-function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile): Problem[] {
-  return errors.flatMap((error) => {
+/** Gives each misspelt key its nearest name, and says whether there was one. */
+function renameMisspeltKeys(errors: ErrorObject[], file: YamlFile, report: Report): boolean {
+  let hasRenamed = false;
+  for (const error of errors) {
     const holder = error.data as Record<string, unknown>;
     const typed = error.params.additionalProperty;
     const meant =
-      typed !== undefined && !isSecretName(typed) && nearestName(typed, knownKeys(error));
-    if (!meant || meant in holder) return [];
-    const problem = toProblem(error, file);
+      typed !== undefined && !isSecretName(typed) && nearestName(typed, listKeys(error));
+    if (!meant || meant in holder) continue;
+    reportError(error, report);
     file.rename(holder, typed, meant);
-    return [problem];
-  });
+    hasRenamed = true;
+  }
+  return hasRenamed;
 }
 
-/** Whether anything was removed. */
+/** Says whether anything was removed. */
 function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
   const isTolerated = ({ keyword, params }: ErrorObject): boolean =>
     ['oneOf', 'uniqueItems'].includes(keyword) || MAY_LACK.includes(params.missingProperty);
   const paths = errors.filter((error) => !isTolerated(error)).map(readPath);
   // From the last, so that removing a list's item does not move the others.
-  for (const path of distinctBy(paths.reverse(), (each) => JSON.stringify(each)))
-    remove(data, path);
+  for (const path of distinctBy(paths.reverse(), (each) => JSON.stringify(each))) {
+    const holder = path.slice(0, -1).reduce((value, key) => Object(value)[key], data);
+    if (Array.isArray(holder)) holder.splice(Number(path.at(-1)), 1);
+    else if (isRecord(holder)) delete holder[path.at(-1) ?? ''];
+  }
   return paths.length > 0;
 }
 
@@ -192,49 +179,30 @@ function removeWrongValues(errors: ErrorObject[], data: unknown): boolean {
  * Those who know JSON Schema write `input` as one, which would declare the arguments "type" and
  * "properties".
  */
-function unwrapInputSchemas({ data, locate }: YamlFile): Problem[] {
+function unwrapInputSchemas(data: unknown, report: Report): void {
   const capabilities = isRecord(data) && isRecord(data.capabilities) ? data.capabilities : {};
-  return Object.entries(capabilities).flatMap(([id, entry]) => {
-    if (
-      !isRecord(entry) ||
-      !isRecord(entry.input) ||
-      entry.input.type !== 'object' ||
-      !isRecord(entry.input.properties)
-    )
-      return [];
-    const place = locate('capabilities', id, 'input');
+  for (const [id, entry] of Object.entries(capabilities)) {
+    if (!isRecord(entry) || !isRecord(entry.input)) continue;
+    if (entry.input.type !== 'object' || !isRecord(entry.input.properties)) continue;
+    report(
+      ['capabilities', id, 'input'],
+      '"input" is not one schema: put the arguments straight under it, each with "required: true" if it must be given.',
+    );
     entry.input = entry.input.properties;
-    return {
-      place,
-      message:
-        '"input" is not one schema: put the arguments straight under it, each with "required: true" if it must be given.',
-    };
-  });
+  }
 }
 
-/**
- * Also mends `file.data` until the later checks can run on it, so that all mistakes are found at
- * once.
- */
-export function validateManifest(kind: ManifestKind, file: YamlFile): Problem[] {
-  let problems = unwrapInputSchemas(file);
+/** Also mends `file.data` until the later checks can run on it, so that one run finds all. */
+export function validateManifest(kind: ManifestKind, file: YamlFile, report: Report): void {
+  unwrapInputSchemas(file.data, report);
   let errors = findErrors(kind, file.data);
-  for (
-    let found = renameMisspeltKeys(errors, file);
-    found.length > 0;
-    found = renameMisspeltKeys(errors, file)
-  ) {
-    problems = problems.concat(found);
-    errors = findErrors(kind, file.data);
-  }
+  // What a misspelt key holds is checked in its turn.
+  while (renameMisspeltKeys(errors, file, report)) errors = findErrors(kind, file.data);
   // A value of the wrong type breaks its other rules too, and one message is enough.
   const mistyped = new Set(
-    errors.filter(({ keyword }) => keyword === 'type').map(({ instancePath }) => instancePath),
+    errors.flatMap((each) => (each.keyword === 'type' ? each.instancePath : [])),
   );
-  errors = errors.filter(
-    ({ keyword, instancePath }) => keyword === 'type' || !mistyped.has(instancePath),
-  );
-  problems = problems.concat(errors.map((error) => toProblem(error, file)));
+  errors = errors.filter((each) => each.keyword === 'type' || !mistyped.has(each.instancePath));
+  for (const error of errors) reportError(error, report);
   while (removeWrongValues(errors, file.data)) errors = findErrors(kind, file.data);
-  return problems;
 }

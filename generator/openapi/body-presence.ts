@@ -25,9 +25,9 @@ function hasRequiredFields(schema: JsonSchema, find: Definitions): boolean {
  * A read or an action on one thing can be whole with no body, so there an OpenAPI 3 document is
  * taken at its word. Swagger's generators leave the mark off those bodies as often as any other.
  */
-function canStandAlone({ method, path, top }: FoundOperation): boolean {
+function canStandAlone({ method, path, node }: FoundOperation): boolean {
   if (method === 'GET' || method === 'HEAD') return true;
-  if (top.has('swagger')) return false;
+  if (node.top.has('swagger')) return false;
   return method === 'DELETE' || (method === 'POST' && ACTION_ON_ITEM.test(path));
 }
 
@@ -42,8 +42,8 @@ export function judgePresence(
   holder: DocumentNode,
   schema: JsonSchema,
   operation: FoundOperation,
-  find: Definitions,
 ): Presence {
+  const { find } = operation.schemas.input;
   const stated = holder.flag('required');
   if (stated !== undefined) return stated ? 'required' : 'optional';
   const isPlainlyOptional =
@@ -53,5 +53,5 @@ export function judgePresence(
     schema.default !== undefined;
   if (isPlainlyOptional) return 'optional';
   if (hasRequiredFields(schema, find)) return 'required';
-  return operation.method === 'POST' && operation.top.has('swagger') ? 'expected' : 'optional';
+  return operation.method === 'POST' && holder.top.has('swagger') ? 'expected' : 'optional';
 }

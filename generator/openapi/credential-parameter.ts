@@ -5,10 +5,8 @@ import { listMedia } from './media-type.js';
 import type { FoundOperation, FoundParameter } from './paths.js';
 import type { Scheme } from './security-scheme.js';
 
-export type KeyScheme = Extract<Scheme, { type: 'key' }>;
+type KeyScheme = Extract<Scheme, { type: 'key' }>;
 
-/** A credential is on most operations, so a sample of them finds it. */
-const SAMPLE_SIZE = 40;
 /** From this many operations on, being on most of them is evidence in itself. */
 const MANY_OPERATIONS = 5;
 const PLAIN_NAME =
@@ -45,6 +43,7 @@ function isEvidence(
   hasSchemes: boolean,
   areMany: boolean,
 ): boolean {
+  if (!POSSIBLE_NAME.test(name) || OTHER_USE.test(name)) return false;
   const description = node.text('description') ?? '';
   if (!Object.hasOwn(LOCATIONS, location) || isOtherValue(description)) return false;
   if (SAYS_AUTHENTICATION.test(description)) return true;
@@ -64,26 +63,16 @@ export function findCredentialParameters(
   operations: FoundOperation[],
   hasSchemes: boolean,
 ): KeyScheme[] {
-  const stride = Math.ceil(operations.length / SAMPLE_SIZE);
-  const sample = operations.filter((_, index) => index % stride === 0);
   const areMany = operations.length >= MANY_OPERATIONS;
-  const listEvidence = (operation: FoundOperation): FoundParameter[] =>
-    listValues(operation).filter(
-      (value) =>
-        POSSIBLE_NAME.test(value.name) &&
-        !OTHER_USE.test(value.name) &&
-        isEvidence(value, hasSchemes, areMany),
-    );
-  const counts = tally(
-    sample.flatMap((each) => [...new Set(listEvidence(each).map(({ name }) => name))]),
+  const evidence = operations.map((operation) =>
+    listValues(operation).filter((value) => isEvidence(value, hasSchemes, areMany)),
   );
-  const isCommon = (name: string): boolean => (counts.get(name) ?? 0) * 2 > sample.length;
-  if (![...counts.keys()].some(isCommon)) return [];
+  const counts = tally(evidence.flatMap((values) => [...new Set(values.map(({ name }) => name))]));
   const found = new Map<string, KeyScheme>();
-  for (const { in: written, name, node } of operations.flatMap(listEvidence)) {
+  for (const { in: written, name, node } of evidence.flat()) {
     const location = LOCATIONS[written] as KeyScheme['in'];
     const slot = `${location} ${name}`;
-    if (!isCommon(name) || found.has(slot)) continue;
+    if ((counts.get(name) ?? 0) * 2 <= operations.length || found.has(slot)) continue;
     node.note('A parameter is really the credential, so it is read from its variable.', slot);
     found.set(slot, { type: 'key', in: location, name });
   }

@@ -1,50 +1,15 @@
 // The Discriminator Object: spells out the subtypes of a schema, each with the value that selects
 // it.
-import { distinctBy } from '../../runtime/core/collections.js';
+import { distinctBy, groupBy } from '../../runtime/core/collections.js';
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { once } from '../../runtime/core/once.js';
-import { DocumentNode } from './document-node.js';
-import type { Refer } from './schema.js';
+import { perObject } from '../memo.js';
+import type { DocumentNode } from './document-node.js';
 
-/** `schema` and all that it inherits through `allOf`, by address. */
-function findAncestors(schema: DocumentNode): Map<string, DocumentNode> {
-  const found = new Map([[schema.address, schema]]);
-  for (const node of found.values()) {
-    const parts = node.reference ? [node.file.sources.follow(node, node.reference)] : [];
-    for (const part of [...parts, ...node.at('allOf').children()])
-      if (part) found.set(part.address, part);
-  }
-  return found;
-}
-
-export function namedSchemas(top: DocumentNode): DocumentNode {
-  return top.has('swagger') ? top.get('definitions') : top.get('components').get('schemas');
-}
-
-const readProperty = (schema: DocumentNode): string | undefined =>
-  schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
-
-const listAlternatives = (schema: DocumentNode): DocumentNode[] => [
-  ...schema.at('oneOf').children(),
-  ...schema.at('anyOf').children(),
-];
-
-/** A mapping names a subtype by its name or by a reference. */
-function subtypeAt(node: DocumentNode): DocumentNode | undefined {
-  if (!node.exists) return undefined;
-  const { entry } = node.file.sources;
-  const named = namedSchemas(new DocumentNode(entry.data, entry)).at(String(node.value));
-  return (named.exists ? named : node.file.sources.follow(node, String(node.value)))?.resolved();
-}
-
-/** The subtype for a value that selects no other, or that is absent. */
-const findDefault = (schema: DocumentNode): DocumentNode | undefined =>
-  subtypeAt(schema.at('discriminator').at('defaultMapping'));
-
-const unlessTaken = (branch: JsonSchema, property: string, taken: string[]): JsonSchema =>
-  taken.length > 0
-    ? { ...branch, not: { required: [property], properties: { [property]: { enum: taken } } } }
-    : branch;
+/**
+ * Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not
+ * the choice among them.
+ */
+export type Refer = (target: DocumentNode, asParent: boolean) => JsonSchema;
 
 interface Subtype {
   node: DocumentNode;
@@ -54,11 +19,57 @@ interface Subtype {
   values?: string[];
 }
 
+export const findNamedSchemas = (top: DocumentNode): DocumentNode =>
+  top.has('swagger') ? top.get('definitions') : top.get('components').get('schemas');
+
+const readProperty = (schema: DocumentNode): string | undefined =>
+  schema.text('discriminator') ?? schema.at('discriminator').text('propertyName');
+
+const listAlternatives = (schema: DocumentNode): DocumentNode[] =>
+  ['oneOf', 'anyOf'].flatMap((keyword) => schema.at(keyword).children());
+
+/** `schema` and all that it inherits through `allOf`, by address. */
+function findAncestors(schema: DocumentNode): Map<string, DocumentNode> {
+  const found = new Map([[schema.address, schema]]);
+  for (const node of found.values())
+    for (const part of [node.follow(), ...node.at('allOf').children()])
+      if (part) found.set(part.address, part);
+  return found;
+}
+
+const cacheHeirs = perObject<Map<string, Subtype[]>>();
+
+/** The named schemas that inherit from `parent`. */
+function listHeirs({ top, address }: DocumentNode): Subtype[] {
+  const byAncestor = cacheHeirs(top.file, () => {
+    const links = findNamedSchemas(top)
+      .children()
+      .flatMap((named) => {
+        const node = named.resolved();
+        const ancestors = node.has('allOf') ? [...findAncestors(node).keys()].slice(1) : [];
+        return ancestors.map((ancestor) => ({ node, name: named.key, ancestor }));
+      });
+    return groupBy(links, ({ ancestor }) => ancestor);
+  });
+  return byAncestor.get(address) ?? [];
+}
+
+/** A mapping names a subtype by its name or by a reference. */
+function findSubtype(entry: DocumentNode): DocumentNode | undefined {
+  if (!entry.exists) return undefined;
+  const named = findNamedSchemas(entry.top).at(String(entry.value));
+  return (named.exists ? named : entry.follow(String(entry.value)))?.resolved();
+}
+
+/** The subtype for a value that selects no other, or that is absent. */
+const findDefault = (schema: DocumentNode): DocumentNode | undefined =>
+  findSubtype(schema.at('discriminator').at('defaultMapping'));
+
 /** The subtypes that the mapping names, by address. */
 function readMapping(schema: DocumentNode): Map<string, Subtype> {
   const mapping = new Map<string, Subtype>();
   for (const entry of schema.at('discriminator').at('mapping').children()) {
-    const node = subtypeAt(entry);
+    const node = findSubtype(entry);
     if (!node) continue;
     const values = [...(mapping.get(node.address)?.values ?? []), entry.key];
     mapping.set(node.address, { node, name: node.key, values });
@@ -66,19 +77,16 @@ function readMapping(schema: DocumentNode): Map<string, Subtype> {
   return mapping;
 }
 
-function selected(
-  branch: JsonSchema,
-  { node: subtype, name, values }: Subtype,
-  property: string,
-): JsonSchema {
-  const declared = [...findAncestors(subtype).values()]
+/** `branch`, with the value of `property` that selects its subtype. */
+function select(branch: JsonSchema, { node, name, values }: Subtype, property: string): JsonSchema {
+  const declared = [...findAncestors(node).values()]
     .map((part) => part.get('properties').get(property))
     .filter(({ exists }) => exists);
-  const isPinned = declared.some((node) => node.has('const') || node.words('enum').length === 1);
-  const isText = declared.every((node) => [undefined, 'string'].includes(node.words('type')[0]));
-  const choices = declared.flatMap((node) => node.words('enum'));
+  const isPinned = declared.some((each) => each.has('const') || each.words('enum').length === 1);
+  const isText = declared.every((each) => [undefined, 'string'].includes(each.words('type')[0]));
+  const choices = declared.flatMap((each) => each.words('enum'));
   const given = values ?? [
-    subtype.text('x-discriminator-value') ?? subtype.text('x-ms-discriminator-value') ?? name,
+    node.text('x-discriminator-value') ?? node.text('x-ms-discriminator-value') ?? name,
   ];
   const isExcluded = choices.length > 0 && !given.every((value) => choices.includes(value));
   if (isPinned || !isText || isExcluded) return branch;
@@ -90,6 +98,13 @@ function selected(
   };
 }
 
+/** `branch`, for any value of `property` that selects none of `others`. */
+function selectRest(branch: JsonSchema, others: Subtype[], property: string): JsonSchema {
+  const taken = others.flatMap(({ values = [] }) => values);
+  if (taken.length === 0) return branch;
+  return { ...branch, not: { required: [property], properties: { [property]: { enum: taken } } } };
+}
+
 /** Adds the selecting value to each alternative of `schema`, which was read from `node`. */
 export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refer): void {
   const property = readProperty(node);
@@ -97,75 +112,39 @@ export function discriminate(node: DocumentNode, schema: JsonSchema, refer: Refe
   if (!property || !schema[keyword]) return;
   const mapping = readMapping(node);
   const fallback = findDefault(node);
-  const branches = schema[keyword].flatMap<JsonSchema>((branch, index) => {
+  schema[keyword] = schema[keyword].flatMap<JsonSchema>((branch, index) => {
     const written = node.at(keyword).at(String(index));
     const subtype = written.resolved();
     if (subtype.address === fallback?.address) return [];
     const name = written.reference?.split('/').at(-1);
-    const values = mapping.get(subtype.address)?.values;
-    return name && !subtype.dangles
-      ? selected(branch, { node: subtype, name, values }, property)
-      : branch;
+    if (!name || subtype.dangles) return branch;
+    return select(branch, { ...mapping.get(subtype.address), node: subtype, name }, property);
   });
-  const taken = [...mapping].flatMap(([address, { values = [] }]) =>
-    address === fallback?.address ? [] : values,
-  );
-  if (fallback) branches.push(unlessTaken(refer(fallback, true), property, taken));
-  schema[keyword] = branches;
+  if (!fallback) return;
+  mapping.delete(fallback.address);
+  schema[keyword].push(selectRest(refer(fallback, true), [...mapping.values()], property));
 }
 
-export class Subtypes {
-  /** The named schemas that inherit from each schema, by its address. */
-  readonly #heirs: () => Map<string, Subtype[]>;
+/** Whether `schema` stands both for a choice among subtypes and for what they inherit. */
+export function isParent(schema: DocumentNode): boolean {
+  const alternatives = listAlternatives(schema);
+  if (alternatives.length > 0)
+    return alternatives.some((node) => node.reference && findAncestors(node).has(schema.address));
+  if (readProperty(schema) === undefined) return false;
+  const entries = schema.at('discriminator').at('mapping').children();
+  return listHeirs(schema).length > 0 || entries.some(findSubtype);
+}
 
-  readonly #parents = new Map<string, boolean>();
-
-  constructor(top: DocumentNode) {
-    this.#heirs = once(() => {
-      const heirs = new Map<string, Subtype[]>();
-      for (const named of namedSchemas(top).children()) {
-        const heir = { node: named.resolved(), name: named.key };
-        const ancestors = heir.node.has('allOf') ? [...findAncestors(heir.node).keys()] : [];
-        for (const address of ancestors.slice(1))
-          if (!heirs.get(address)?.push(heir)) heirs.set(address, [heir]);
-      }
-      return heirs;
-    });
-  }
-
-  /** Whether `schema` stands both for a choice among subtypes and for what they inherit. */
-  isParent(schema: DocumentNode): boolean {
-    const { address } = schema;
-    const isParent = this.#parents.get(address) ?? this.#hasHeirs(schema);
-    this.#parents.set(address, isParent);
-    return isParent;
-  }
-
-  /** The choice among the subtypes of a parent that does not list them itself. */
-  choiceOf(parent: DocumentNode, refer: Refer): JsonSchema[] | undefined {
-    const property = readProperty(parent);
-    if (!property || listAlternatives(parent).length > 0 || !this.isParent(parent))
-      return undefined;
-    const fallback = findDefault(parent);
-    const subtypes = this.#findSubtypes(parent).filter(
-      ({ node }) => node.address !== fallback?.address,
-    );
-    const branches = subtypes.map((each) => selected(refer(each.node, true), each, property));
-    if (!fallback && subtypes.some(({ node }) => node.address === parent.address)) return branches;
-    // With no default, the parent stands for itself wherever the value selects no subtype.
-    const taken = subtypes.flatMap(({ values = [] }) => values);
-    return [...branches, unlessTaken(refer(fallback ?? parent, true), property, taken)];
-  }
-
-  #hasHeirs(schema: DocumentNode): boolean {
-    const alternatives = listAlternatives(schema);
-    if (alternatives.length > 0)
-      return alternatives.some((node) => node.reference && findAncestors(node).has(schema.address));
-    return readProperty(schema) !== undefined && this.#findSubtypes(schema).length > 0;
-  }
-
-  #findSubtypes(parent: DocumentNode): Subtype[] {
-    const heirs = this.#heirs().get(parent.address) ?? [];
-    return distinctBy([...heirs, ...readMapping(parent).values()], ({ node }) => node.address);
-  }
+/** The choice among the subtypes of a parent that does not list them itself. */
+export function listSubtypeSchemas(parent: DocumentNode, refer: Refer): JsonSchema[] | undefined {
+  const property = readProperty(parent);
+  if (!property || listAlternatives(parent).length > 0 || !isParent(parent)) return undefined;
+  const fallback = findDefault(parent);
+  const all = [...listHeirs(parent), ...readMapping(parent).values()];
+  const others = all.filter(({ node }) => node.address !== fallback?.address);
+  const subtypes = distinctBy(others, ({ node }) => node.address);
+  const branches = subtypes.map((each) => select(refer(each.node, true), each, property));
+  if (!fallback && subtypes.some(({ node }) => node.address === parent.address)) return branches;
+  // With no default, the parent stands for itself wherever the value selects no subtype.
+  return [...branches, selectRest(refer(fallback ?? parent, true), subtypes, property)];
 }

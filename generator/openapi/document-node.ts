@@ -1,8 +1,9 @@
 // A value in a document that knows where it stands. Documents stray from the standard, so every
 // reading is checked.
 import { isRecord } from '../../runtime/core/json.js';
-import type { Place } from '../problems.js';
+import { type Place, throwProblem } from '../problems.js';
 import type { SourceFile } from './sources.js';
+import { isObject } from './survey.js';
 
 const MAX_HOPS = 100;
 
@@ -33,6 +34,11 @@ export class DocumentNode {
     return `${this.file.name}#/${this.path.join('/')}`;
   }
 
+  /** The whole document. */
+  get top(): DocumentNode {
+    return toNode(this.file.sources.entry);
+  }
+
   get exists(): boolean {
     return this.value !== undefined && this.value !== null;
   }
@@ -56,26 +62,26 @@ export class DocumentNode {
     this.file.sources.notes.add(this, message, subject);
   }
 
+  refuse(message: string): never {
+    throwProblem(message, this.place());
+  }
+
   /** The value under `key`, as written. */
   at(key: string): DocumentNode {
     const { value } = this;
-    if (typeof value === 'object' && value !== null && Object.hasOwn(value, key)) {
-      return new DocumentNode((value as Record<string, unknown>)[key], this.file, this, key);
-    }
+    if (isObject(value) && Object.hasOwn(value, key))
+      return new DocumentNode(value[key], this.file, this, key);
     return this.#target?.at(key) ?? new DocumentNode(undefined, this.file, this, key);
   }
 
   /** As `at(key).value`, without making a node. Most keys that are asked for are absent. */
   valueAt(key: string): unknown {
     const { value } = this;
-    return typeof value === 'object' && value !== null && Object.hasOwn(value, key)
-      ? (value as Record<string, unknown>)[key]
-      : this.#target?.valueAt(key);
+    return isObject(value) && Object.hasOwn(value, key) ? value[key] : this.#target?.valueAt(key);
   }
 
-  /** As `at(key).exists`. */
   has(key: string): boolean {
-    return (this.valueAt(key) ?? undefined) !== undefined;
+    return (this.valueAt(key) ?? null) !== null;
   }
 
   /** The value under `key`, with its `$ref` followed. */
@@ -83,15 +89,18 @@ export class DocumentNode {
     return this.at(key).resolved();
   }
 
+  /** What a reference that is written here leads to. If nothing, a note says why. */
+  follow(reference = this.reference, hops = 0): DocumentNode | undefined {
+    return reference === undefined ? undefined : this.file.sources.follow(this, reference, hops);
+  }
+
   resolved(hops = 0): DocumentNode {
-    const { reference } = this;
-    if (reference === undefined || this.#target) return this;
-    if (hops >= MAX_HOPS)
+    if (this.reference === undefined || this.#target) return this;
+    if (hops >= MAX_HOPS) {
       this.note('A $ref leads round in a circle, so what it stands for is left open.');
-    const target =
-      hops < MAX_HOPS
-        ? this.file.sources.follow(this, reference, hops)?.resolved(hops + 1)
-        : undefined;
+      return this;
+    }
+    const target = this.follow(this.reference, hops)?.resolved(hops + 1);
     if (!target || Object.keys(this.value as object).length === 1) return target ?? this;
     const merged = new DocumentNode(this.value, this.file, this.#parent, this.key);
     merged.#target = target;
@@ -99,8 +108,7 @@ export class DocumentNode {
   }
 
   keys(): string[] {
-    const own =
-      typeof this.value === 'object' && this.value !== null ? Object.keys(this.value) : [];
+    const own = isObject(this.value) ? Object.keys(this.value) : [];
     if (this.reference === undefined) return own;
     return [...new Set([...(this.#target?.keys() ?? []), ...own])].filter((key) => key !== '$ref');
   }
@@ -112,7 +120,7 @@ export class DocumentNode {
 
   /** The items under `key`, with their `$ref`s followed. */
   list(key: string): DocumentNode[] {
-    const items = this.has(key) ? this.get(key).children() : [];
+    const items = this.get(key).children();
     return items.map((item) => item.resolved());
   }
 
@@ -143,8 +151,7 @@ export class DocumentNode {
   /** Like `words`, for a list of names, in which `1.10` is not `1.1`. */
   exactWords(key: string): string[] {
     const list = this.at(key);
-    if (!Array.isArray(list.value) || !list.value.some((word) => typeof word === 'number'))
-      return this.words(key);
+    if (!Array.isArray(list.value)) return this.words(key);
     return list.keys().flatMap((index) => list.exactText(index) ?? []);
   }
 
@@ -157,3 +164,6 @@ export class DocumentNode {
       : String(this.value);
   }
 }
+
+/** All that a file holds. */
+export const toNode = (file: SourceFile): DocumentNode => new DocumentNode(file.data, file);

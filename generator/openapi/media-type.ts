@@ -23,6 +23,9 @@ const PREFERENCE = [
   /^text\/plain/,
   /octet-stream/,
 ];
+const BYTES =
+  /^(?:image|audio|video|font)\/|octet-stream|[/+-](?:pdf|g?zip|tar|protobuf|cbor|msgpack)$|officedocument/;
+const TEXT = /^text\/|[/+-](?:xml|ya?ml|toml|csv|sql|graphql|jwt|sdp|javascript)$/;
 
 export const isJsonLines = (type: string): boolean => /ndjson|jsonl/i.test(type);
 
@@ -33,19 +36,12 @@ export function findEncoding(type: string): Body['encoding'] | undefined {
   if (essence.includes('json')) return 'json';
   if (essence === FORM_TYPE) return 'form';
   if (essence.startsWith('multipart/')) return 'multipart';
-  if (
-    /^(?:image|audio|video|font)\/|octet-stream|[/+-](?:pdf|g?zip|tar|protobuf|cbor|msgpack)$|officedocument/.test(
-      essence,
-    )
-  )
-    return 'bytes';
-  return /^text\/|[/+-](?:xml|ya?ml|toml|csv|sql|graphql|jwt|sdp|javascript)$/.test(essence)
-    ? 'text'
-    : undefined;
+  if (BYTES.test(essence)) return 'bytes';
+  return TEXT.test(essence) ? 'text' : undefined;
 }
 
 export function listMedia(owner: DocumentNode): Media[] {
-  const content = owner.has('content') ? owner.get('content').children() : [];
+  const content = owner.get('content').children();
   return content.map((written) => {
     const holder = written.resolved();
     return { type: written.key.trim(), schema: holder.at('schema'), holder };
@@ -67,9 +63,7 @@ export function byPreference(offered: Media[]): Media[] {
  * Swagger lists `consumes` and `produces` apart from the schema, on the operation or else on the
  * document.
  */
-export function swaggerTypes(
-  { node, top }: { node: DocumentNode; top: DocumentNode },
-  key: 'consumes' | 'produces',
-): string[] {
-  return (node.has(key) ? node : top).words(key).flatMap((types) => types.split(/\s*,\s*/));
+export function listSwaggerTypes(operation: DocumentNode, key: 'consumes' | 'produces'): string[] {
+  const holder = operation.has(key) ? operation : operation.top;
+  return holder.words(key).flatMap((types) => types.split(/\s*,\s*/));
 }

@@ -2,7 +2,7 @@
 import { chooseType } from '../../runtime/client/media-type.js';
 import type { Body, JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
-import type { DocumentSchemas } from './definitions.js';
+import type { Schemas } from './direction.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { orFile, withFiles } from './file.js';
@@ -10,16 +10,15 @@ import type { Media } from './media-type.js';
 import type { RequestBody } from './request-body.js';
 
 /** A multipart body that is a list, whose parts are told apart by their order. */
-export function orderedParts(
+export function readOrderedParts(
   media: Media,
   declared: JsonSchema,
-  definitions: DocumentSchemas,
+  { read, find }: Schemas<DocumentNode>,
 ): Pick<WireInput, 'schema' | 'contentType'> & Pick<Body, 'partTypes'> {
-  const { find } = definitions.input;
-  const typeIn = (encoding: DocumentNode): string =>
+  const readType = (encoding: DocumentNode): string =>
     chooseType(encoding.resolved().text('contentType'), '');
-  const partTypes = media.holder.at('prefixEncoding').children().map(typeIn);
-  const contentType = typeIn(media.holder.at('itemEncoding'));
+  const partTypes = media.holder.at('prefixEncoding').children().map(readType);
+  const contentType = readType(media.holder.at('itemEncoding'));
   const part = (schema: JsonSchema, type: string | undefined): JsonSchema =>
     orFile(withFiles(schema, find, 0, type || undefined), find, { name: '', untypedIsBytes: true });
   const { prefixItems, items = {}, ...list } = flatten(declared, find);
@@ -29,7 +28,7 @@ export function orderedParts(
       ...list,
       type: 'array',
       ...(prefixItems && { prefixItems: prefixItems.map((one, at) => part(one, partTypes[at])) }),
-      items: part(each.exists ? definitions.input.read(each) : items, contentType),
+      items: part(each.exists ? read(each) : items, contentType),
     },
     ...(contentType && { contentType }),
     ...(partTypes.some(Boolean) && { partTypes }),
@@ -40,11 +39,10 @@ export function orderedParts(
 export function withUploads(
   { body, inputs }: RequestBody,
   multipart: Media | undefined,
-  definitions: DocumentSchemas,
+  { read, find }: Schemas<DocumentNode>,
 ): RequestBody {
   if (!body || !multipart || !/json|form/.test(body.encoding)) return { body, inputs };
-  const { find } = definitions.input;
-  const { properties = {} } = flatten(definitions.input.read(multipart.schema), find);
+  const { properties = {} } = flatten(read(multipart.schema), find);
   const widened = inputs.map((input) => {
     const { name, schema } = input;
     const part = Object.hasOwn(properties, name) ? properties[name] : undefined;

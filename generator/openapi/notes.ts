@@ -23,13 +23,11 @@ export class Notes {
       const occurrences = [...found.values()];
       const subjects = [...new Set(occurrences.flatMap(({ subject }) => subject ?? []))];
       const shown = subjects.slice(0, MAX_SUBJECTS).map((subject) => JSON.stringify(subject));
-      const details = [...shown, ...(subjects.length > MAX_SUBJECTS ? ['…'] : [])].join(', ');
-      const tail = [found.size > 1 ? `${found.size} places` : '', details]
-        .filter(Boolean)
-        .join(': ');
+      if (subjects.length > MAX_SUBJECTS) shown.push('…');
+      const details = [found.size > 1 && `${found.size} places`, shown.join(', ')].filter(Boolean);
       return {
         place: located ? occurrences[0]?.where.place() : undefined,
-        message: tail ? `${message} (${tail})` : message,
+        message: details.length > 0 ? `${message} (${details.join(': ')})` : message,
       };
     });
   }

@@ -1,41 +1,35 @@
 // The Operation Object. Its shape is worked out on first use.
 import { once } from '../../runtime/core/once.js';
-import type { DocumentSchemas } from './definitions.js';
 import type { Operation, OperationShape } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { judgeReply, listFields, requestFields } from './fields.js';
 import { readParameters, readPathTemplate } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 import { readRequestBody } from './request-body.js';
-import { offeredBy, readResponses } from './response.js';
-import type { SecurityReader } from './security.js';
+import { listOffered, readResponses } from './response.js';
+import { type DocumentSecurity, listScopes } from './security.js';
 import type { Servers } from './server.js';
-
-interface Readers {
-  definitions: DocumentSchemas;
-  security: SecurityReader;
-  servers: Servers;
-}
 
 export function declareOperation(
   operation: FoundOperation,
-  { definitions, security, servers }: Readers,
+  secure: DocumentSecurity['secure'],
+  servers: Servers,
 ): Operation {
   const { method, path, node, pathItem } = operation;
   const template = once(() => readPathTemplate(operation));
-  const offered = once(() => offeredBy(operation));
+  const offered = once(() => listOffered(operation));
   // With no schema, this is a node that does not exist.
   const findReply = (): DocumentNode =>
     offered().find(({ schema }) => schema.exists)?.schema ?? node.get('responses').at('schema');
   const readShape = (contentType?: string): OperationShape => {
-    const { body, inputs } = readRequestBody(operation, definitions, contentType);
-    const server = servers.of(operation);
-    const parameters = readParameters(operation, template().path, definitions);
+    const { body, inputs } = readRequestBody(operation, contentType);
+    const server = servers.findOwn(operation);
+    const parameters = readParameters(operation, template().path);
     return {
-      ...security.secure(operation, [...parameters, ...inputs]),
+      ...secure(node, [...parameters, ...inputs]),
       ...(body && { body }),
       ...(server && { server }),
-      ...readResponses(operation, offered(), definitions),
+      ...readResponses(operation, offered()),
     };
   };
   const usualShape = once(readShape);
@@ -53,8 +47,8 @@ export function declareOperation(
     reply: once(() => judgeReply(findReply())),
     requestFields: () => requestFields(operation),
     replyFields: () => listFields(findReply()),
-    extension: (name) => (node.valueAt(name) === true ? operation.top : node).get(name).value,
-    scopes: (scheme) => security.scopesOf(operation, scheme),
+    extension: (name) => (node.valueAt(name) === true ? node.top : node).get(name).value,
+    scopes: (scheme) => listScopes(node, scheme),
     shape: (type) => (type ? readShape(type) : usualShape()),
   };
 }

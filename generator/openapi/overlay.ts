@@ -1,13 +1,14 @@
 // The Overlay Specification, 1.0 and 1.1: actions that change a document without touching its file.
 import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { isRecord } from '../../runtime/core/json.js';
-import { throwProblem } from '../problems.js';
-import { DocumentNode } from './document-node.js';
+import type { DocumentNode } from './document-node.js';
 import type { SourceFile } from './sources.js';
 import { survey } from './survey.js';
 
 const NO_MATCH =
   "An overlay's target matches nothing, so its action changes and removes nothing. Mend it, or remove the action.";
+const NO_OVERLAY =
+  'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".';
 
 interface Match {
   value: unknown;
@@ -15,19 +16,15 @@ interface Match {
   key: string;
 }
 
-function refuse(node: DocumentNode, message: string): never {
-  throwProblem(message, node.place());
-}
-
 /** A copy in which YAML aliases share nothing, so that a change reaches only its target. */
-const unshared = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+const unshare = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
-function merged(value: unknown, update: unknown): unknown {
+function merge(value: unknown, update: unknown): unknown {
   if (Array.isArray(value) && Array.isArray(update)) return [...value, ...update];
   if (!isRecord(value) || !isRecord(update)) return update;
   const changed = Object.entries(update).map(([key, child]) => [
     key,
-    merged(Object.hasOwn(value, key) ? value[key] : undefined, child),
+    merge(Object.hasOwn(value, key) ? value[key] : undefined, child),
   ]);
   return { ...value, ...Object.fromEntries(changed) };
 }
@@ -47,8 +44,7 @@ function select(top: { document: unknown }, query: DocumentNode): Match[] {
       matches.set(JSON.stringify(route), { value, holder, key: route.at(-1) });
     });
   } catch (error) {
-    refuse(
-      query,
+    query.refuse(
       `${JSON.stringify(query.value)} is not an RFC 9535 JSONPath. ${(error as Error).message}`,
     );
   }
@@ -66,37 +62,29 @@ function remove(matches: Match[]): void {
 function change(matches: Match[], action: DocumentNode, top: { document: unknown }): void {
   const copied = action.has('copy') ? select(top, action.at('copy')) : [];
   if (action.has('copy') && copied.length !== 1)
-    refuse(action.at('copy'), `"copy" must match one value, and matches ${copied.length}.`);
+    action.at('copy').refuse(`"copy" must match one value, and matches ${copied.length}.`);
   const update = copied[0] ? copied[0].value : action.at('update').value;
-  if (update === undefined) refuse(action, 'An action needs "update", "copy" or "remove: true".');
+  if (update === undefined) action.refuse('An action needs "update", "copy" or "remove: true".');
   // A match inside another is changed first, so that the outer one takes the change along.
   for (const { holder, key } of matches.reverse()) {
     const value = holder[key];
     if (isRecord(value) && !isRecord(update))
-      refuse(action, 'The target is an object, so its update must be one too.');
-    holder[key] = merged(
+      action.refuse('The target is an object, so its update must be one too.');
+    holder[key] = merge(
       value,
-      unshared(Array.isArray(value) && !Array.isArray(update) ? [update] : update),
+      unshare(Array.isArray(value) && !Array.isArray(update) ? [update] : update),
     );
   }
 }
 
 /** Applies the overlay's actions to `document`, in order. */
-export function applyOverlay(document: SourceFile, file: SourceFile): void {
-  const overlay = new DocumentNode(file.data, file);
-  if (
-    !/^1(?:\.|$)/.test(overlay.text('overlay') ?? '') ||
-    !Array.isArray(overlay.at('actions').value)
-  ) {
-    refuse(
-      overlay,
-      'This is not an Overlay file, which has "overlay: 1.0.0" and a list of "actions".',
-    );
-  }
-  const top = { document: unshared(document.data) };
+export function applyOverlay(document: SourceFile, overlay: DocumentNode): void {
+  const isVersion1 = /^1(?:\.|$)/.test(overlay.text('overlay') ?? '');
+  if (!isVersion1 || !Array.isArray(overlay.at('actions').value)) overlay.refuse(NO_OVERLAY);
+  const top = { document: unshare(document.data) };
   for (const action of overlay.at('actions').children()) {
     if (!action.text('target'))
-      refuse(action, 'An action needs a "target": a JSONPath such as $.info.');
+      action.refuse('An action needs a "target": a JSONPath such as $.info.');
     const matches = select(top, action.at('target'));
     if (matches.length === 0)
       document.sources.notes.add(action.at('target'), NO_MATCH, action.text('target'));
@@ -104,5 +92,5 @@ export function applyOverlay(document: SourceFile, file: SourceFile): void {
     else change(matches, action, top);
   }
   document.data = top.document;
-  document.addresses = survey(document.data, document.label);
+  document.addresses = survey(top.document, document.label);
 }

@@ -3,7 +3,6 @@ import type { JsonSchema, Location, Serialisation } from '../../runtime/core/dec
 import { HEADER_NAME } from '../../runtime/core/http-syntax.js';
 import { listTypes } from '../../runtime/core/schema/walk.js';
 import { perObject } from '../memo.js';
-import type { DocumentSchemas } from './definitions.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { byPreference, listMedia } from './media-type.js';
@@ -55,29 +54,26 @@ export function readSerialisation(node: DocumentNode, location: Location): Seria
   };
 }
 
-/** The delimiter of each list within a Swagger list. */
-function readItemDelimiters(parameter: DocumentNode): Serialisation {
-  const itemDelimiters: string[] = [];
-  for (let items = parameter.at('items'); items.text('type') === 'array'; items = items.at('items'))
-    itemDelimiters.push(DELIMITED.get(items.text('collectionFormat'))?.delimiter ?? ',');
-  return itemDelimiters.length > 0 ? { itemDelimiters } : {};
-}
-
 /** Swagger joins a list with commas unless it says otherwise, where OpenAPI 3 repeats the name. */
 function readCollection(parameter: DocumentNode, location: Location): Serialisation {
   const format = parameter.text('collectionFormat');
-  const style = DELIMITED.get(format)?.style;
-  if (style) return { style, explode: false };
-  return format === 'multi' || location === 'path' || location === 'header'
-    ? {}
-    : { style: 'form', explode: false };
+  const isUsual = format === 'multi' || location === 'path' || location === 'header';
+  const style = DELIMITED.get(format)?.style ?? (isUsual ? undefined : 'form');
+  // Each list within the list has a delimiter of its own.
+  const itemDelimiters: string[] = [];
+  for (let items = parameter.at('items'); items.text('type') === 'array'; items = items.at('items'))
+    itemDelimiters.push(DELIMITED.get(items.text('collectionFormat'))?.delimiter ?? ',');
+  return {
+    ...(style && { style, explode: false }),
+    ...(itemDelimiters.length > 0 && { itemDelimiters }),
+  };
 }
 
 /**
  * `schema` with the description and examples that stand beside it in a parameter, a body or a media
  * type.
  */
-export function annotated(schema: JsonSchema, holder: DocumentNode): JsonSchema {
+export function annotate(schema: JsonSchema, holder: DocumentNode): JsonSchema {
   const description = holder.text('description');
   const examples = readExamples(holder, schema);
   return {
@@ -91,25 +87,22 @@ export function annotated(schema: JsonSchema, holder: DocumentNode): JsonSchema 
 export function readParameter(
   parameter: DocumentNode,
   location: Location,
-  { top }: FoundOperation,
-  definitions: DocumentSchemas,
+  { schemas }: FoundOperation,
 ): WireInput {
   const [media] = byPreference(listMedia(parameter));
   const declared = media?.schema ?? parameter.at('schema');
   // Swagger writes the schema's keywords in the parameter itself.
-  const schema = definitions.input.read(declared.exists || media ? declared : parameter);
-  const isSwaggerList =
-    top.has('swagger') && listTypes(schema, definitions.input.find).has('array');
-  const collection =
-    isSwaggerList || parameter.has('collectionFormat')
-      ? { ...readCollection(parameter, location), ...readItemDelimiters(parameter) }
-      : {};
+  const schema = schemas.input.read(declared.exists || media ? declared : parameter);
+  const isCollection =
+    parameter.has('collectionFormat') ||
+    (parameter.top.has('swagger') && listTypes(schema, schemas.input.find).has('array'));
+  const collection = isCollection && readCollection(parameter, location);
   return {
     in: location,
     name: parameter.exactText('name') ?? '',
     required:
       location === 'path' || (parameter.flag('required') ?? declared.flag('required') ?? false),
-    schema: annotated(media ? annotated(schema, media.holder) : schema, parameter),
+    schema: annotate(media ? annotate(schema, media.holder) : schema, parameter),
     ...(/\D/.test(parameter.key) && { sharedAs: parameter.key }),
     ...(media
       ? { contentType: media.type }
@@ -137,7 +130,6 @@ function readGlob(
 
 /** The operation's path with plain placeholders, and what its parameters add to it. */
 export function readPathTemplate({ path, parameters }: FoundOperation): PathTemplate {
-  // Naming asks this of every operation, and most need not have their parameters read for it.
   const declared = /[{<*:]/.test(path) ? parameters('path') : [];
   const template = readTemplate(path, (text) => declared.some(({ name }) => name === text));
   for (const parameter of declared) {
@@ -156,54 +148,42 @@ function fillPath(path: string, node: DocumentNode, inputs: WireInput[]): WireIn
   const [address = '', query = ''] = (path.split('#', 1)[0] ?? '')
     .replace(/\{[?&][^{}]*\}/g, '')
     .split('?');
-  const namesIn = (template: string): string[] =>
-    [...template.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => `${name}`);
-  const isQueryParameter = (name: string): boolean =>
-    inputs.some((input) => input.in === 'query' && input.name === name);
+  const listNames = (template: string): string[] => template.match(/(?<=\{)[^{}]+(?=\})/g) ?? [];
+  const findInput = (location: Location, name: string): WireInput | undefined =>
+    inputs.find((input) => input.in === location && input.name === name);
   const placeholders = new Set([
-    ...namesIn(address),
-    ...namesIn(query).filter((name) => !isQueryParameter(name)),
+    ...listNames(address),
+    ...listNames(query).filter((name) => !findInput('query', name)),
   ]);
+  const strays = inputs.filter((input) => input.in === 'path' && !placeholders.has(input.name));
   const rest = new Set(inputs);
   const filled = [...placeholders].map((name): WireInput => {
-    const input =
-      inputs.find((other) => other.in === 'path' && other.name === name) ??
-      inputs.find(
-        (other) =>
-          other.in === 'path' && !placeholders.has(other.name) && bare(other.name) === bare(name),
-      ) ??
-      inputs.find((other) => other.in === 'query' && other.name === name);
+    const misspelt = strays.find((stray) => bare(stray.name) === bare(name));
+    const input = findInput('path', name) ?? misspelt ?? findInput('query', name);
     if (input) rest.delete(input);
     else node.note('A path parameter is not declared, so it is taken as text.', name);
     const declared = input?.in === 'path' ? input : { schema: input?.schema ?? { type: 'string' } };
     return { ...declared, in: 'path', name, required: true };
   });
-  const others = [...rest].filter((input) => input.in !== 'path');
-  for (const input of rest)
-    if (input.in === 'path')
-      node.note('A path parameter is not in its path, so it is left out.', input.name);
-  return [...filled, ...others];
+  for (const stray of strays)
+    if (rest.delete(stray))
+      node.note('A path parameter is not in its path, so it is left out.', stray.name);
+  return [...filled, ...rest];
 }
 
 /** A parameter that operations share by `$ref` is read once. */
 const cacheInput = perObject<WireInput>();
 
 /** `path` is the operation's, with plain placeholders. */
-export function readParameters(
-  operation: FoundOperation,
-  path: string,
-  definitions: DocumentSchemas,
-): WireInput[] {
+export function readParameters(operation: FoundOperation, path: string): WireInput[] {
   const inputs = operation.parameters().flatMap(({ in: location, name, node }) => {
     const isHeader = location === 'header';
     if (location === 'body' || location === 'formdata' || (isHeader && CLIENT_HEADERS.test(name)))
       return [];
     if (Object.hasOwn(STYLES, location) && (!isHeader || HEADER_NAME.test(name)))
-      return cacheInput(node, () =>
-        readParameter(node, location as Location, operation, definitions),
-      );
+      return cacheInput(node, () => readParameter(node, location as Location, operation));
     node.note(
-      'A parameter has a location or a name that HTTP cannot carry, so it is left out.',
+      'A parameter has a location or name that HTTP cannot carry, so it is left out.',
       name,
     );
     return [];
@@ -215,7 +195,7 @@ export function readParameters(
  * The media type that an Accept or Content-Type parameter suggests. It counts only where nothing
  * else names one, or a more exact one.
  */
-export function suggestedType(operation: FoundOperation, header: string): string | undefined {
+export function findSuggestedType(operation: FoundOperation, header: string): string | undefined {
   const parameter = operation
     .parameters('header')
     .find(({ name }) => name.toLowerCase() === header);

@@ -1,38 +1,32 @@
 // From the text of a YAML or JSON file to plain data, within limits.
-import type { LoadOptions, Mark } from 'js-yaml';
-import { once } from '../../runtime/core/once.js';
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, type LoadOptions, loadAll, type Mark, Type } from 'js-yaml';
 import { type Place, ProblemsError, throwProblem } from '../problems.js';
 import { pastingSlip } from '../text-file.js';
-import { require } from '../toolkit.js';
 import { MAX_ALIASED_VALUES, MAX_DEPTH, survey, TOO_ALIASED, TOO_DEEP } from './survey.js';
 
+const KINDS = ['scalar', 'sequence', 'mapping'] as const;
 const COLON = /[ \t]*:/y;
 const LAST_WORD = /(?<=([^\s{[,]+)\s*)/y;
-
-// A JSON document never pays for the import, and files are read in the middle of synchronous work.
-const yaml = once((): typeof import('js-yaml') => require('js-yaml'));
+const JSON_ERROR_TAIL = / is not valid JSON$| in JSON at position (\d+)/;
+const WEB_PAGE = 'This is a web page. Give the YAML or JSON document that it shows.';
 
 /**
  * YAML 1.2 with merge keys, so that dates, `yes` and `no` stay text. Any other tag is read as if it
  * were absent.
  */
-const schemas = once(() => {
-  const { CORE_SCHEMA, FAILSAFE_SCHEMA, Type } = yaml();
-  const extension = {
-    implicit: [
-      new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' }),
-    ],
-    explicit: (['scalar', 'sequence', 'mapping'] as const).map(
-      (kind) => new Type('', { kind, multi: true }),
-    ),
-  };
-  return { typed: CORE_SCHEMA.extend(extension), spelled: FAILSAFE_SCHEMA.extend(extension) };
-});
+const EXTENSION = {
+  implicit: [
+    new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (key) => key === '<<' }),
+  ],
+  explicit: KINDS.map((kind) => new Type('', { kind, multi: true })),
+};
+const TYPED = CORE_SCHEMA.extend(EXTENSION);
+const SPELLED = FAILSAFE_SCHEMA.extend(EXTENSION);
 
 function loadYaml(text: string, options: LoadOptions): unknown {
   const limits = { maxDepth: MAX_DEPTH + 2, maxTotalMergeKeys: MAX_ALIASED_VALUES };
   // A closing `---` leaves an empty second document.
-  const documents = yaml().loadAll(text, null, { ...limits, ...options });
+  const documents = loadAll(text, null, { ...limits, ...options });
   const [first, second] = documents.filter((document) => document !== null);
   if (second !== undefined) throw new Error('it holds several YAML documents');
   return first;
@@ -51,11 +45,9 @@ const unreadable = (place: Place, message: string): Parsed => ({
   fault: new ProblemsError([{ place, message }]),
 });
 
-function positionAt(text: string, offset: number): Omit<Place, 'file'> {
-  let line = 1;
-  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1))
-    line++;
-  return { line, column: offset - text.slice(0, offset).lastIndexOf('\n') };
+function findPosition(text: string, offset: number): Omit<Place, 'file'> {
+  const before = text.slice(0, offset);
+  return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
 }
 
 /** The parser would turn the keys `01`, `1.10` and `True` into `1`, `1.1` and `true`. */
@@ -70,7 +62,7 @@ const keepKeySpelling: LoadOptions['listener'] = (event, state) => {
 
 function parseYaml(text: string, file: string, allowDuplicates = false): Parsed {
   try {
-    const options = { schema: schemas().typed, json: allowDuplicates, listener: keepKeySpelling };
+    const options = { schema: TYPED, json: allowDuplicates, listener: keepKeySpelling };
     return { data: loadYaml(text, options) };
   } catch (error) {
     const { message, reason = message, mark } = error as Error & { reason?: string; mark?: Mark };
@@ -88,25 +80,16 @@ function parseJson(text: string, file: string): Parsed {
   try {
     return { data: JSON.parse(text) };
   } catch (error) {
-    const [, reason = '', offset = 0] =
-      /^(.*?)(?: is not valid JSON| in JSON at position (\d+).*)?$/s.exec(
-        (error as Error).message,
-      ) ?? [];
-    return unreadable(
-      { file, ...positionAt(text, Number(offset)) },
-      `This is not valid JSON: ${reason.replace(/\s+/g, ' ')}.`,
-    );
+    const [reason = '', offset = 0] = (error as Error).message.split(JSON_ERROR_TAIL);
+    const place = { file, ...findPosition(text, Number(offset)) };
+    return unreadable(place, `This is not valid JSON: ${reason.replace(/\s+/g, ' ')}.`);
   }
 }
 
 export const isWebPage = (text: string): boolean => /^\s*</.test(text);
 
 function parseEither(text: string, file: string): Parsed {
-  if (isWebPage(text))
-    return unreadable(
-      { file, line: 1, column: 1 },
-      'This is a web page. Give the YAML or JSON document that it shows.',
-    );
+  if (isWebPage(text)) return unreadable({ file, line: 1, column: 1 }, WEB_PAGE);
   const json = parseJson(text, file);
   // YAML would take a comment in a JSON file for part of the next key.
   const isJson = !json.fault || (/^\s*[{/]/.test(text) && file.endsWith('.json'));
@@ -134,7 +117,7 @@ export function findLayout(text: string): Layout {
     if (start !== undefined && typeof result === 'object' && result !== null && !starts.has(result))
       starts.set(result, start);
   };
-  const data = loadYaml(text, { schema: schemas().spelled, json: true, listener });
+  const data = loadYaml(text, { schema: SPELLED, json: true, listener });
   const step = (value: unknown, key: string): unknown => Object(value)[key];
   return {
     spellingOf: (path) => path.reduce(step, data),
@@ -157,7 +140,7 @@ export function findLayout(text: string): Layout {
           );
         value = child;
       }
-      return positionAt(text, offset);
+      return findPosition(text, offset);
     },
   };
 }

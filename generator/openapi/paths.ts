@@ -1,6 +1,7 @@
 // The Paths Object: finds every operation, and notes whatever looks like one and cannot be called.
 import { isRecord } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
+import type { DocumentSchemas } from './definitions.js';
 import type { DocumentNode } from './document-node.js';
 
 const METHOD = /^(?:get|put|post|delete|options|head|patch|trace|query)$/i;
@@ -19,8 +20,7 @@ export interface FoundOperation {
   path: string;
   node: DocumentNode;
   pathItem: DocumentNode;
-  /** The whole document. */
-  top: DocumentNode;
+  schemas: DocumentSchemas;
   /** Its own parameters, and those of its path that it does not replace. */
   parameters(location?: string): FoundParameter[];
 }
@@ -51,7 +51,7 @@ function readPath(written: DocumentNode, parameters: FoundOperation['parameters'
   return mended;
 }
 
-function listOperations(written: DocumentNode, top: DocumentNode): FoundOperation[] {
+function listOperations(written: DocumentNode, schemas: DocumentSchemas): FoundOperation[] {
   const pathItem = written.resolved();
   if (pathItem.dangles || (pathItem.exists && !isRecord(pathItem.value)))
     written.note(UNREADABLE, written.key);
@@ -75,14 +75,14 @@ function listOperations(written: DocumentNode, top: DocumentNode): FoundOperatio
     const listAll = once(() => listParameters(pathItem, node));
     const parameters = (location?: string): FoundParameter[] =>
       location ? listAll().filter((each) => each.in === location) : listAll();
-    return { method, path: readPath(written, parameters), node, pathItem, top, parameters };
+    return { method, path: readPath(written, parameters), node, pathItem, schemas, parameters };
   });
 }
 
-export function findOperations(top: DocumentNode): FoundOperation[] {
+export function findOperations(top: DocumentNode, schemas: DocumentSchemas): FoundOperation[] {
   const found = new Map<string, FoundOperation>();
   for (const written of [...top.get('paths').children(), ...top.get('x-ms-paths').children()]) {
-    for (const operation of written.key.startsWith('x-') ? [] : listOperations(written, top)) {
+    for (const operation of written.key.startsWith('x-') ? [] : listOperations(written, schemas)) {
       const key = `${operation.method} ${operation.path}`;
       if (found.has(key))
         operation.node.note('An operation is declared twice, so only the last counts.', key);

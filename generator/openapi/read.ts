@@ -1,13 +1,12 @@
 // Reads a document of any version. Beyond parsing, all work waits until its result is asked for.
 import { resolve } from 'node:path';
-import { throwProblem } from '../problems.js';
-import { DocumentSchemas } from './definitions.js';
+import { createDocumentSchemas } from './definitions.js';
 import type { ApiDocument, ReadOptions } from './document.js';
 import type { DocumentCredential } from './document-credential.js';
-import { DocumentNode } from './document-node.js';
+import { type DocumentNode, toNode } from './document-node.js';
 import { declareOperation } from './operation.js';
 import { findOperations } from './paths.js';
-import { SecurityReader } from './security.js';
+import { readSecurity } from './security.js';
 import { readServers } from './server.js';
 import { isUrl, Sources } from './sources.js';
 
@@ -18,8 +17,7 @@ function checkVersion(top: DocumentNode): void {
   const cause = version
     ? `Version ${version} is not supported.`
     : 'There is no "openapi" or "swagger" key.';
-  const message = `${cause} Give a Swagger 2.0 or OpenAPI 3 document, in YAML or JSON.`;
-  throwProblem(message, top.at(key).place());
+  top.at(key).refuse(`${cause} Give a Swagger 2.0 or OpenAPI 3 document, in YAML or JSON.`);
 }
 
 /**
@@ -34,7 +32,7 @@ export async function openDocument(
   const sources = isUrl(file)
     ? await (await import('./fetch-document.js')).fetchDocument(file, root, credential)
     : new Sources(resolve(root, file), root);
-  checkVersion(new DocumentNode(sources.entry.data, sources.entry));
+  checkVersion(toNode(sources.entry));
   return sources;
 }
 
@@ -43,13 +41,13 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
   const sources = await openDocument(file, root, options.credential);
   const { entry } = sources;
   for (const overlay of overlays)
-    (await import('./overlay.js')).applyOverlay(entry, new Sources(overlay, root).entry);
+    (await import('./overlay.js')).applyOverlay(entry, toNode(new Sources(overlay, root).entry));
 
-  const top = new DocumentNode(entry.data, entry);
-  const found = findOperations(top);
+  const top = toNode(entry);
+  const schemas = createDocumentSchemas(options.definitionPrefix ?? '');
+  const found = findOperations(top, schemas);
   const servers = readServers(top, found, serverVariables);
-  const security = new SecurityReader(top, found, options.variablePrefix ?? '');
-  const definitions = new DocumentSchemas(top, options.definitionPrefix ?? '');
+  const { secure, ...security } = readSecurity(top, found, options.variablePrefix ?? '');
   const info = top.get('info');
   return {
     title: info.text('title') ?? '',
@@ -59,14 +57,10 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
       const name = tag.text('name');
       return name ? { name, description: tag.text('description') } : [];
     }),
-    credentials: security.credentials,
-    security: security.shared,
-    declaresSecurity: security.isDeclared,
-    operations: found.map((operation) =>
-      declareOperation(operation, { definitions, security, servers }),
-    ),
-    inputDefinitions: definitions.input.find,
-    outputDefinitions: definitions.output.find,
+    ...security,
+    operations: found.map((operation) => declareOperation(operation, secure, servers)),
+    inputDefinitions: schemas.input.find,
+    outputDefinitions: schemas.output.find,
     get files() {
       const locations = sources.everyFile().map(({ location }) => location);
       return [...locations.filter((location) => !isUrl(location)), ...overlays];

@@ -1,7 +1,7 @@
 // The Request Body Object, and Swagger's body and formData parameters.
 
 import { FORM_TYPE, readEssence } from '../../runtime/client/media-type.js';
-import type { Body, JsonSchema, Serialisation } from '../../runtime/core/declarations.js';
+import type { Body, JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { isBareObject } from '../../runtime/core/schema/validator.js';
 import {
@@ -11,8 +11,7 @@ import {
   listTypes,
 } from '../../runtime/core/schema/walk.js';
 import { judgePresence } from './body-presence.js';
-import type { DocumentSchemas } from './definitions.js';
-import { branchesAddProperties } from './direction.js';
+import { branchesAddProperties, type Schemas } from './direction.js';
 import type { WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { isBinary, orFile, withFiles } from './file.js';
@@ -21,11 +20,11 @@ import {
   findEncoding,
   isJsonLines,
   listMedia,
+  listSwaggerTypes,
   type Media,
-  swaggerTypes,
 } from './media-type.js';
-import { orderedParts, withUploads } from './multipart.js';
-import { annotated, readParameter, readSerialisation, suggestedType } from './parameter.js';
+import { readOrderedParts, withUploads } from './multipart.js';
+import { annotate, findSuggestedType, readParameter, readSerialisation } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
 export interface RequestBody {
@@ -41,30 +40,22 @@ const createBody = (contentType: string, encoding: Body['encoding'], required: b
   ...(required && { required }),
 });
 
-function readFormData(
-  fields: DocumentNode[],
-  operation: FoundOperation,
-  definitions: DocumentSchemas,
-): RequestBody {
-  const plain = fields.map((field) => readParameter(field, 'body', operation, definitions));
-  const inputs = plain.map((input) => {
-    const schema = withFiles(input.schema, definitions.input.find, 0);
-    return schema === input.schema
-      ? input
-      : { in: input.in, name: input.name, required: input.required, schema };
+function readFormData(fields: DocumentNode[], operation: FoundOperation): RequestBody {
+  const plain = fields.map((field) => readParameter(field, 'body', operation));
+  const inputs = plain.map((input): WireInput => {
+    const { name, required } = input;
+    const schema = withFiles(input.schema, operation.schemas.input.find, 0);
+    return schema === input.schema ? input : { in: 'body', name, required, schema };
   });
-  const offered = swaggerTypes(operation, 'consumes');
+  const offered = listSwaggerTypes(operation.node, 'consumes');
   const consumes = offered.map(readEssence);
   const isMultipart =
     inputs.some((input, index) => input !== plain[index]) ||
     (consumes.includes(MULTIPART) && !consumes.includes(FORM_TYPE));
+  const type = isMultipart ? MULTIPART : FORM_TYPE;
   const required = inputs.some((input) => input.required);
-  return {
-    inputs,
-    body: isMultipart
-      ? createBody(offered[consumes.indexOf(MULTIPART)] ?? MULTIPART, 'multipart', required)
-      : createBody(offered[consumes.indexOf(FORM_TYPE)] ?? FORM_TYPE, 'form', required),
-  };
+  const spelled = offered[consumes.indexOf(type)] ?? type;
+  return { inputs, body: createBody(spelled, isMultipart ? 'multipart' : 'form', required) };
 }
 
 /**
@@ -88,57 +79,42 @@ function findObject(schema: JsonSchema, find: Definitions): JsonSchema | undefin
   return isObject && !addsFields && (Object.keys(fields).length > 0 || isClosed) ? flat : undefined;
 }
 
-const isSince31 = ({ file }: DocumentNode): boolean =>
-  /^3\.[1-9]/.test(`${Object(file.sources.entry.data).openapi}`);
-
-function readEncoding(
-  media: Media,
-  name: string,
-  encoding: Body['encoding'],
-  part: JsonSchema = {},
-): Serialisation {
-  const node = media.holder.get('encoding').get(name);
+/** A field of a form or of a multipart body, with what its Encoding Object says. */
+function encodeField(
+  input: WireInput,
+  { holder }: Media,
+  isPart: boolean,
+  find: Definitions,
+): WireInput {
+  const node = holder.get('encoding').get(input.name);
+  const isSince31 = /^3\.[1-9]/.test(node.top.text('openapi') ?? '');
   const serialisation = readSerialisation(node, 'body');
   // 3.0 ignores styles in multipart, and generators write `form` on every part. Only `deepObject`
   // is there on purpose.
-  const isStyled = encoding === 'form' || isSince31(node) || serialisation.style === 'deepObject';
-  const contentType = (
-    node.text('contentType') ?? (isBinary(part) ? String(part.contentMediaType ?? '') : '')
-  ).trim();
-  // A list, or a range such as image/*, says what is allowed and not what is sent.
-  return { ...(isStyled && serialisation), ...(/^[^,*]+$/.test(contentType) && { contentType }) };
+  const isStyled = !isPart || isSince31 || serialisation.style === 'deepObject';
+  const stated = node.text('contentType');
+  const flat = flatten(input.schema, find);
+  const value = flatten(flat.items ?? flat, find);
+  const contentType =
+    `${stated ?? ((isPart && isBinary(value) && value.contentMediaType) || '')}`.trim();
+  const field = { name: input.name, untypedIsBytes: isSince31 && !stated };
+  return {
+    ...input,
+    ...(isPart && { schema: orFile(withFiles(input.schema, find, 0, stated), find, field) }),
+    ...(isStyled && serialisation),
+    // A list, or a range such as image/*, says what is allowed and not what is sent.
+    ...(/^[^,*]+$/.test(contentType) && { contentType }),
+  };
 }
 
-function readFields(
-  object: JsonSchema,
-  media: Media,
-  encoding: Body['encoding'],
-  find: Definitions,
-): WireInput[] {
+function listFields(object: JsonSchema): WireInput[] {
   const { properties = {}, required = [] } = object;
-  const undeclared =
-    object.additionalProperties === false
-      ? []
-      : required.filter((name) => !Object.hasOwn(properties, name));
-  const fields = [
-    ...Object.entries(properties),
-    ...undeclared.map((name): [string, JsonSchema] => [name, {}]),
-  ];
-  return fields
+  const schemas = new Map(Object.entries(properties));
+  if (object.additionalProperties !== false)
+    for (const name of required) schemas.set(name, schemas.get(name) ?? {});
+  return [...schemas]
     .filter(([name]) => name !== '')
-    .map(([name, schema]) => {
-      const input: WireInput = { in: 'body', name, required: required.includes(name), schema };
-      if (encoding === 'json') return input;
-      if (encoding === 'form') return { ...input, ...readEncoding(media, name, encoding) };
-      const flat = flatten(schema, find);
-      const partType = media.holder.get('encoding').get(name).text('contentType');
-      const untypedIsBytes = isSince31(media.holder) && !partType;
-      return {
-        ...input,
-        schema: orFile(withFiles(schema, find, 0, partType), find, { name, untypedIsBytes }),
-        ...readEncoding(media, name, encoding, flatten(flat.items ?? flat, find)),
-      };
-    });
+    .map(([name, schema]) => ({ in: 'body', name, required: required.includes(name), schema }));
 }
 
 /**
@@ -164,12 +140,11 @@ function readExtraFields(
 const findOffered = (offered: Media[], wanted: string): Media | undefined =>
   offered.find(({ type }) => readEssence(type) === readEssence(wanted));
 
-function chooseMedia(offered: Media[], definitions: DocumentSchemas): Media | undefined {
+function chooseMedia(offered: Media[], { read, find }: Schemas<DocumentNode>): Media | undefined {
   const [best] = byPreference(offered);
   const multipart = findOffered(offered, MULTIPART);
   if (!best || !multipart || best === multipart) return best;
-  const { find } = definitions.input;
-  const { properties = {}, required = [] } = flatten(definitions.input.read(best.schema), find);
+  const { properties = {}, required = [] } = flatten(read(best.schema), find);
   const files = Object.entries(properties).filter(
     ([, field]) => withFiles(field, find, 0) !== field,
   );
@@ -218,17 +193,14 @@ function withAnyPatchValue(patch: JsonSchema, find: Definitions): JsonSchema {
   return { ...list, items: { ...step, properties: { ...step.properties, value } } };
 }
 
-function readContent(
-  holder: DocumentNode,
-  media: Media,
-  operation: FoundOperation,
-  definitions: DocumentSchemas,
-): RequestBody {
-  const { find } = definitions.input;
-  const declared = definitions.input.read(media.schema);
-  const presence = judgePresence(holder, declared, operation, find);
+function readContent(holder: DocumentNode, media: Media, operation: FoundOperation): RequestBody {
+  const { input, output } = operation.schemas;
+  const { read, find } = input;
+  const declared = read(media.schema);
+  const presence = judgePresence(holder, declared, operation);
   const required = presence === 'required';
-  const type = (media.type.includes('*') && suggestedType(operation, 'content-type')) || media.type;
+  const type =
+    (media.type.includes('*') && findSuggestedType(operation, 'content-type')) || media.type;
   const encoding = chooseEncoding(type, declared, find);
   const body = createBody(type, encoding, required);
   const whole = (schema: JsonSchema): RequestBody => ({
@@ -236,13 +208,13 @@ function readContent(
     inputs: [{ in: 'body', name: '', required, schema }],
   });
 
-  const described = annotated(annotated(declared, media.holder), holder);
+  const described = annotate(annotate(declared, media.holder), holder);
   const { description } = flatten(described, find);
   if (encoding === 'bytes') return whole({ ...FILE_SCHEMA, ...(description && { description }) });
   if (encoding === 'text' && isJsonLines(type)) {
     const item = media.holder.at('itemSchema');
     const items = item.exists
-      ? definitions.input.read(item)
+      ? read(item)
       : (flatten(declared, find).items ?? (hasFields(declared, find) ? declared : {}));
     return whole({
       description: `${description ?? ''} Each item is sent as one line.`.trim(),
@@ -252,32 +224,32 @@ function readContent(
   if (encoding === 'text') return whole(toTextSchema(described, type, find));
   const isList = listTypes(declared, find).has('array') || media.holder.has('itemSchema');
   if (encoding === 'multipart' && isList && readEssence(type) !== MULTIPART) {
-    const { partTypes, ...input } = orderedParts(media, described, definitions);
+    const { partTypes, ...parts } = readOrderedParts(media, described, input);
     return {
       body: { ...body, ...(partTypes && { partTypes }) },
-      inputs: [{ in: 'body', name: '', required, ...input }],
+      inputs: [{ in: 'body', name: '', required, ...parts }],
     };
   }
   if (/json-patch/.test(type) && isList) return whole(withAnyPatchValue(described, find));
   const object = findObject(declared, find);
   if (object) {
-    const inputs = readFields(object, media, encoding, find);
+    const inputs = listFields(object).map((field) =>
+      encoding === 'json' ? field : encodeField(field, media, encoding === 'multipart', find),
+    );
     inputs.push(...readExtraFields(object, inputs));
     if (inputs.length === 0 && !required) return { inputs };
     const isSent = required || (presence === 'expected' && encoding === 'json');
     return { body: createBody(type, encoding, isSent), inputs };
   }
   // An object whose properties are all read-only is no free-form map.
-  const isEmptied =
-    !hasFields(declared, find) &&
-    hasFields(definitions.output.read(media.schema), definitions.output.find);
+  const isEmptied = !hasFields(declared, find) && hasFields(output.read(media.schema), output.find);
   return isEmptied
     ? { body, inputs: [] }
     : whole(encoding === 'multipart' ? withFiles(described, find, 1) : described);
 }
 
 /** One media type for each kind of patch that is offered, with the chosen one first. */
-function listPatchTypes(offered: Media[], chosen: Media, { input }: DocumentSchemas): string[] {
+function listPatchTypes(offered: Media[], chosen: Media, input: Schemas<DocumentNode>): string[] {
   const byKind = new Map<string, string>();
   for (const { type, schema } of [chosen, ...byPreference(offered)]) {
     const flat = flatten(input.read(schema), input.find);
@@ -291,41 +263,30 @@ function listPatchTypes(offered: Media[], chosen: Media, { input }: DocumentSche
   return [...byKind.values()];
 }
 
-export function readRequestBody(
-  operation: FoundOperation,
-  definitions: DocumentSchemas,
-  wantedType?: string,
-): RequestBody {
+export function readRequestBody(operation: FoundOperation, wantedType?: string): RequestBody {
   const parameter = operation.parameters('body')[0]?.node;
   const holder = parameter ?? operation.node.get('requestBody');
   const fields = operation.parameters('formdata').map(({ node }) => node);
-  if (!holder.exists)
-    return fields.length > 0 ? readFormData(fields, operation, definitions) : { inputs: [] };
+  if (!holder.exists) return fields.length > 0 ? readFormData(fields, operation) : { inputs: [] };
   for (const field of fields)
     field.note('A form field stands beside a body, so it is left out.', field.text('name'));
 
   // Swagger puts the schema straight in the body, and so do some documents that should not.
   const schema = parameter && !parameter.has('schema') ? parameter : holder.at('schema');
-  const consumes = swaggerTypes(operation, 'consumes');
-  const implied =
-    consumes.length > 0
-      ? consumes
-      : [suggestedType(operation, 'content-type') ?? 'application/json'];
+  const consumes = listSwaggerTypes(operation.node, 'consumes');
+  if (consumes.length === 0)
+    consumes.push(findSuggestedType(operation, 'content-type') ?? 'application/json');
   const offered =
     schema.exists || holder.dangles
-      ? implied.map((type) => ({ type, schema, holder }))
+      ? consumes.map((type) => ({ type, schema, holder }))
       : listMedia(holder);
+  const { input } = operation.schemas;
   const wanted = wantedType ? findOffered(offered, wantedType) : undefined;
-  const media = wanted ?? chooseMedia(offered, definitions);
+  const media = wanted ?? chooseMedia(offered, input);
   if (!media) return { inputs: [] };
-  const content = readContent(holder, media, operation, definitions);
-  const read = wanted
-    ? content
-    : withUploads(content, findOffered(offered, MULTIPART), definitions);
-  // One media type is one kind, and its schema need not be read again to say so.
-  const hasKinds = operation.method === 'PATCH' && offered.length > 1;
-  const patchTypes = hasKinds && listPatchTypes(offered, media, definitions);
-  return patchTypes && patchTypes.length > 1 && read.body
-    ? { ...read, body: { ...read.body, patchTypes } }
-    : read;
+  const content = readContent(holder, media, operation);
+  const read = wanted ? content : withUploads(content, findOffered(offered, MULTIPART), input);
+  const patchTypes = operation.method === 'PATCH' ? listPatchTypes(offered, media, input) : [];
+  if (read.body && patchTypes.length > 1) read.body.patchTypes = patchTypes;
+  return read;
 }

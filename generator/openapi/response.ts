@@ -4,30 +4,35 @@ import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { flatten } from '../../runtime/core/schema/flatten.js';
 import { FILE_SCHEMA } from '../../runtime/core/schema/walk.js';
 import { EVENT_SCHEMA } from '../model/reply.js';
-import type { DocumentSchemas } from './definitions.js';
+import type { Schemas } from './direction.js';
 import type { OperationShape } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import { isList, listFields } from './fields.js';
 import { isBinary } from './file.js';
-import { byPreference, findEncoding, listMedia, type Media, swaggerTypes } from './media-type.js';
-import { suggestedType } from './parameter.js';
+import {
+  byPreference,
+  findEncoding,
+  listMedia,
+  listSwaggerTypes,
+  type Media,
+} from './media-type.js';
+import { findSuggestedType } from './parameter.js';
 import type { FoundOperation } from './paths.js';
 
-function successes({ node }: FoundOperation): DocumentNode[] {
+function listSuccesses({ node }: FoundOperation): DocumentNode[] {
   const responses = node.get('responses');
   const statuses = responses.keys().filter((status) => status.startsWith('2'));
   // Beside a redirect or an error, `default` is the success only when nothing else can be.
-  return (
-    statuses.length > 0 ? statuses : responses.keys().filter((status) => status === 'default')
-  ).map((status) => responses.get(status));
+  if (statuses.length === 0 && responses.keys().includes('default')) statuses.push('default');
+  return statuses.map((status) => responses.get(status));
 }
 
 /**
  * What the successful replies offer: those of the lowest status first, and the best of each first.
  */
-export function offeredBy(operation: FoundOperation): Media[] {
-  const produces = swaggerTypes(operation, 'produces');
-  return successes(operation).flatMap((response) => {
+export function listOffered(operation: FoundOperation): Media[] {
+  const produces = listSwaggerTypes(operation.node, 'produces');
+  return listSuccesses(operation).flatMap((response) => {
     const schema = response.at('schema');
     const implied = produces.length === 0 && schema.exists ? ['*/*'] : produces;
     return byPreference([
@@ -53,7 +58,7 @@ function chooseAccept(offered: Media[]): string | undefined {
 }
 
 /** OpenAPI 3.2 has `itemSchema`. Before it, documents describe the list, one line, or just text. */
-function readItem({ type, schema, holder }: Media, { output }: DocumentSchemas): JsonSchema {
+function readItem({ type, schema, holder }: Media, output: Schemas<DocumentNode>): JsonSchema {
   if (readSequence(type) === 'events') return EVENT_SCHEMA;
   if (holder.has('itemSchema')) return output.read(holder.at('itemSchema'));
   const described = schema.exists ? output.read(schema) : {};
@@ -64,9 +69,9 @@ function readItem({ type, schema, holder }: Media, { output }: DocumentSchemas):
 export function readResponses(
   operation: FoundOperation,
   offered: Media[],
-  definitions: DocumentSchemas,
 ): Omit<OperationShape, 'inputs'> {
-  const [declared, suggested] = [chooseAccept(offered), suggestedType(operation, 'accept')];
+  const { output } = operation.schemas;
+  const [declared, suggested] = [chooseAccept(offered), findSuggestedType(operation, 'accept')];
   // Some documents name the API's version only in an Accept parameter.
   const isVersion = declared === 'application/json' && /\+json|json\s*;/.test(suggested ?? '');
   // Under `*/*`, a schema of records still promises data, and so rules out a web page.
@@ -76,10 +81,10 @@ export function readResponses(
     ? suggested
     : (declared ?? suggested ?? (promisesData() ? DEFAULT_ACCEPT : undefined));
   const responseHeaders = [
-    ...new Set(successes(operation).flatMap((response) => response.get('headers').keys())),
+    ...new Set(listSuccesses(operation).flatMap((response) => response.get('headers').keys())),
   ].map((name) => name.toLowerCase());
   const stream = offered.find(({ type }) => readSequence(type));
-  const item = stream && readItem(stream, definitions);
+  const item = stream && readItem(stream, output);
   const common = { ...(accept && { accept }), ...(item && { item }), responseHeaders };
   if (item && !offered.some(({ type }) => findEncoding(type) === 'json'))
     return { ...common, output: { type: 'array', items: item } };
@@ -87,11 +92,10 @@ export function readResponses(
     offered.find(({ type, schema }) => schema.exists && findEncoding(type) === 'json') ??
     offered.find(({ schema }) => schema.exists);
   if (!media) return common;
-  const schema = definitions.output.read(media.schema);
+  const schema = output.read(media.schema);
   const encoding = findEncoding(media.type);
+  if (encoding === 'text') return { ...common, output: { type: 'string' } };
   const isBytes =
-    encoding === 'bytes' ||
-    (encoding !== 'json' && isBinary(flatten(schema, definitions.output.find)));
-  const output = encoding === 'text' ? { type: 'string' } : isBytes ? FILE_SCHEMA : schema;
-  return { ...common, output };
+    encoding === 'bytes' || (encoding !== 'json' && isBinary(flatten(schema, output.find)));
+  return { ...common, output: isBytes ? FILE_SCHEMA : schema };
 }

@@ -1,7 +1,7 @@
 // The keywords that hold values: enum, default and examples, each made to agree with the schema's
 // type.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
-import { isRecord } from '../../runtime/core/json.js';
+import { getJsonType, isRecord } from '../../runtime/core/json.js';
 import type { DocumentNode } from './document-node.js';
 
 const MAX_EXAMPLES = 3;
@@ -10,19 +10,15 @@ const isRounded = (value: unknown): boolean =>
   Number.isInteger(value) && !Number.isSafeInteger(value);
 
 function fits(value: unknown, types: string[]): boolean {
-  const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-  return (
-    types.length === 0 ||
-    types.includes(type) ||
-    (types.includes('integer') && Number.isInteger(value))
-  );
+  if (types.length === 0 || types.includes(getJsonType(value))) return true;
+  return types.includes('integer') && Number.isInteger(value);
 }
 
 /**
  * Unquoted YAML turns `1.0` and `true` into other types, and quotes do the reverse. Gives nothing
  * for a value that cannot fit.
  */
-function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false): unknown {
+function readValue(node: DocumentNode, { type = [] }: JsonSchema, isExact = false): unknown {
   const { value } = node;
   const types = Array.isArray(type) ? type : [type];
   if (isRounded(value)) return node.spelling();
@@ -39,8 +35,7 @@ function valueAt(node: DocumentNode, { type = [] }: JsonSchema, isExact = false)
 
 /** The examples of a schema or a parameter, in whichever of the three forms they are written. */
 export function readExamples(holder: DocumentNode, schema: JsonSchema): unknown[] | undefined {
-  if (!holder.has('example') && !holder.has('examples') && !holder.has('x-example'))
-    return undefined;
+  if (!['example', 'examples', 'x-example'].some((key) => holder.has(key))) return undefined;
   const listed = holder.at('examples');
   const named = (example: DocumentNode): DocumentNode =>
     example.resolved().at(example.resolved().has('dataValue') ? 'dataValue' : 'value');
@@ -52,7 +47,7 @@ export function readExamples(holder: DocumentNode, schema: JsonSchema): unknown[
   const examples = nodes
     .filter((node) => node.exists && node.reference === undefined)
     .slice(0, MAX_EXAMPLES)
-    .map((node) => valueAt(node, schema))
+    .map((node) => readValue(node, schema))
     .filter((value) => value !== undefined);
   return examples.length > 0 ? examples : undefined;
 }
@@ -60,16 +55,12 @@ export function readExamples(holder: DocumentNode, schema: JsonSchema): unknown[
 /** Sets `enum` on `schema`, from `enum` or `const`. */
 function readChoices(node: DocumentNode, schema: JsonSchema): void {
   if (!node.has('enum') && node.valueAt('const') === undefined) return;
-  const listed = node.get('enum');
-  const written =
-    node.at('const').value !== undefined
-      ? [node.at('const')]
-      : Array.isArray(listed.value)
-        ? listed.children()
-        : [];
+  const [listed, constant] = [node.get('enum'), node.at('const')];
+  const items = Array.isArray(listed.value) ? listed.children() : [];
+  const written = constant.value === undefined ? items : [constant];
   if (written.length === 0) return;
   // Beside a const, the enum holds too.
-  const others = Array.isArray(listed.value) ? listed.value.map(String) : [];
+  const others = items.map(({ value }) => String(value));
   if (others.length > 0 && !written.some(({ value }) => others.includes(String(value)))) {
     listed.note('A const is not in the enum beside it, so no value is valid.');
     schema.enum = [];
@@ -82,7 +73,7 @@ function readChoices(node: DocumentNode, schema: JsonSchema): void {
   }
   const target = (isOfItems && schema.items) || schema;
   const choices = written.map((choice) =>
-    choice.value === null ? null : valueAt(choice, target, true),
+    choice.value === null ? null : readValue(choice, target, true),
   );
   const isInexact =
     ![target.type].flat().includes('string') && written.some(({ value }) => isRounded(value));
@@ -98,7 +89,7 @@ export function readValues(node: DocumentNode, schema: JsonSchema): void {
   if (examples) schema.examples = examples;
   if (!node.has('default')) return;
   const written = node.at('default');
-  const value = valueAt(written, schema, true);
+  const value = readValue(written, schema, true);
   if (value !== undefined && (typeof value === 'object' || (schema.enum?.includes(value) ?? true)))
     schema.default = value;
   else written.note('A default does not fit its own schema, so it is not shown.');

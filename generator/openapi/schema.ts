@@ -2,15 +2,9 @@
 // values get through.
 import type { JsonSchema } from '../../runtime/core/declarations.js';
 import { isRecord } from '../../runtime/core/json.js';
-import { discriminate } from './discriminator.js';
+import { discriminate, type Refer } from './discriminator.js';
 import type { DocumentNode } from './document-node.js';
 import { readValues } from './schema-values.js';
-
-/**
- * Gives the `$ref` for a schema elsewhere. `asParent` asks for what its subtypes inherit, and not
- * the choice among them.
- */
-export type Refer = (target: DocumentNode, asParent: boolean) => JsonSchema;
 
 const TYPES: [RegExp, string][] = [
   [/^(?:string|str|text|file|date|date-?time|uuid)$/, 'string'],
@@ -75,10 +69,7 @@ function readType(node: DocumentNode): JsonSchema {
 
 function readNumber(node: DocumentNode, keyword: string, kind: string): number | undefined {
   // Before 3.1 a flag made the bound beside it exclusive.
-  const source =
-    node.flag(keyword) && keyword.startsWith('exclusive')
-      ? keyword.slice('exclusive'.length).toLowerCase()
-      : keyword;
+  const source = node.flag(keyword) ? keyword.replace('exclusiveM', 'm') : keyword;
   const number = Number(node.text(source) || Number.NaN);
   const isSound =
     kind === 'count'
@@ -90,10 +81,8 @@ function readNumber(node: DocumentNode, keyword: string, kind: string): number |
 function readRequired(node: DocumentNode): string[] {
   const listed = Array.isArray(node.valueAt('required')) ? node.exactWords('required') : [];
   if (listed.length === 0 && !node.has('properties')) return listed;
-  const flagged = node
-    .get('properties')
-    .children()
-    .filter((property) => property.flag('required'));
+  const properties = node.get('properties').children();
+  const flagged = properties.filter((property) => property.flag('required'));
   for (const property of flagged)
     property.note('"required: true" stands on a property, so the property is taken as required.');
   return [...new Set([...listed, ...flagged.map(({ key }) => key)])];
@@ -116,13 +105,9 @@ function readMap(map: DocumentNode, refer: Refer): Record<string, JsonSchema> {
   );
 }
 
-function readKeyword(
-  node: DocumentNode,
-  keyword: string,
-  kind: string,
-  refer: Refer,
-  role?: 'parent',
-): unknown {
+function readKeyword(node: DocumentNode, keyword: string, refer: Refer, role?: 'parent'): unknown {
+  const kind = KEYWORDS.get(keyword);
+  if (!kind) return undefined;
   if (kind === 'text') return node.text(keyword) || undefined;
   if (kind === 'flag') return node.flag(keyword) || undefined;
   if (kind === 'count' || kind === 'number') return readNumber(node, keyword, kind);
@@ -144,13 +129,10 @@ function readKeyword(
 function orNull(schema: JsonSchema): JsonSchema {
   const { title, description, readOnly, writeOnly, deprecated, ...rules } = schema;
   if (schema.$ref || schema.allOf || schema.anyOf || schema.oneOf) {
-    const outer = Object.entries({ title, description, readOnly, writeOnly, deprecated }).filter(
-      ([, value]) => value !== undefined,
-    );
-    const alternatives = (Object.keys(rules).length === 1 && (rules.anyOf ?? rules.oneOf)) || [
-      rules,
-    ];
-    return { ...Object.fromEntries(outer), anyOf: [...alternatives, { type: 'null' }] };
+    const outer = Object.entries({ title, description, readOnly, writeOnly, deprecated });
+    const given = Object.fromEntries(outer.filter(([, value]) => value !== undefined));
+    const union = Object.keys(rules).length === 1 && (rules.anyOf ?? rules.oneOf);
+    return { ...given, anyOf: [...(union || [rules]), { type: 'null' }] };
   }
   return {
     ...schema,
@@ -176,16 +158,12 @@ export function readSchema(
 ): JsonSchema {
   if (!isRecord(node.value)) return node.value === false ? { not: {} } : {};
   const hasFields = node.has('properties');
-  const target =
-    node.reference === undefined ? undefined : node.file.sources.follow(node, node.reference);
-  const schema: JsonSchema = target
-    ? { ...refer(target, role === 'parent' || hasFields), ...readType(node) }
-    : readType(node);
+  const target = node.follow();
+  const reference = target && refer(target, role === 'parent' || hasFields);
+  const schema: JsonSchema = { ...reference, ...readType(node) };
   for (const keyword of Object.keys(node.value)) {
-    const kind = KEYWORDS.get(keyword);
-    if (!kind) continue;
     const isParent = keyword === 'allOf' && (role !== undefined || hasFields || joinsParts(node));
-    const value = readKeyword(node, keyword, kind, refer, isParent ? 'parent' : undefined);
+    const value = readKeyword(node, keyword, refer, isParent ? 'parent' : undefined);
     if (value !== undefined) schema[keyword] = value;
   }
   if (node.flag('exclusiveMinimum')) delete schema.minimum;

@@ -1,17 +1,27 @@
 // Security Requirement Objects: which credentials each operation sends, and the variable that each
 // one reads.
-
 import { distinctBy, groupBy, tally } from '../../runtime/core/collections.js';
 import type { Credential, Security } from '../../runtime/core/declarations.js';
 import { findCredentialParameters, isOtherValue } from './credential-parameter.js';
-import type { OperationShape, WireInput } from './document.js';
+import type { ApiDocument, OperationShape, WireInput } from './document.js';
 import type { DocumentNode } from './document-node.js';
 import type { FoundOperation } from './paths.js';
 import { BEARER, nameSlot, readScheme, type Scheme } from './security-scheme.js';
 
-const AUTHORIZATION = nameSlot(BEARER);
 const HABIT_SHARE = 0.2;
 const UNDECLARED = 'A security scheme is used but not declared, so it is taken as a bearer token.';
+/** Best first: a header keeps a secret out of addresses and logs. */
+const LOCATIONS = ['header', 'query', 'cookie', 'path', 'body'];
+
+/** `isHttp` is true for the type `http`, and `isInferred` for a scheme found among parameters. */
+type FoundScheme = Scheme & { isHttp?: boolean; isInferred?: boolean };
+type Schemes = Map<string, FoundScheme>;
+
+export interface DocumentSecurity
+  extends Pick<ApiDocument, 'credentials' | 'security' | 'declaresSecurity'> {
+  /** Takes the credentials out of `inputs`, and says what the operation sends. */
+  secure(node: DocumentNode, inputs: WireInput[]): Pick<OperationShape, 'inputs' | 'security'>;
+}
 
 /** A single one may stand bare. */
 function listRequirements(holder: DocumentNode): DocumentNode[] | undefined {
@@ -19,225 +29,186 @@ function listRequirements(holder: DocumentNode): DocumentNode[] | undefined {
   return Array.isArray(list.value) ? list.children() : list.exists ? [list] : undefined;
 }
 
-const isBearer = (scheme: Scheme): boolean =>
-  scheme.type === 'oauth2' || (scheme.type === 'bearer' && !scheme.prefix);
+const listNames = (requirement: DocumentNode): string[] =>
+  typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
 
-/** A header keeps a secret out of addresses and logs. */
-const rankScheme = (scheme: Scheme): number =>
-  scheme.type === 'key' ? ['header', 'query', 'cookie', 'path', 'body'].indexOf(scheme.in) : 0;
+/** The scopes of the first requirement that names the scheme. Any other is an alternative. */
+export function listScopes(operation: DocumentNode, scheme: string): string[] {
+  const requirements = listRequirements(operation) ?? listRequirements(operation.top) ?? [];
+  return requirements.find((each) => each.keys().includes(scheme))?.words(scheme) ?? [];
+}
+
+function readSchemes(top: DocumentNode, requirements: DocumentNode[]): Schemes {
+  const schemes: Schemes = new Map();
+  const holders = [top.get('securityDefinitions'), top.get('components').get('securitySchemes')];
+  for (const written of holders.flatMap((holder) => holder.children())) {
+    const scheme = readScheme(written.resolved(), written.key);
+    const isHttp = written.resolved().text('type') === 'http';
+    if (scheme) schemes.set(written.key, { ...scheme, isHttp });
+    else
+      written.note('A security scheme is not supported, so nothing is sent for it.', written.key);
+  }
+  for (const requirement of requirements)
+    for (const name of listNames(requirement)) {
+      if (schemes.has(name) || holders.some((holder) => holder.keys().includes(name))) continue;
+      requirement.note(UNDECLARED, name);
+      schemes.set(name, BEARER);
+    }
+  return schemes;
+}
+
+/** Gives the name that the scheme got, which is one that was free. */
+function addScheme(schemes: Schemes, name: string, scheme: FoundScheme): string {
+  if (schemes.has(name)) return addScheme(schemes, `${name}_`, scheme);
+  schemes.set(name, scheme);
+  return name;
+}
+
+/** Adds the credentials that stand as parameters, and gives the names of the keys among them. */
+function inferSchemes(schemes: Schemes, operations: FoundOperation[]): string[] {
+  const slots = [...schemes.values()].map(nameSlot);
+  const names = findCredentialParameters(operations, slots.length > 0)
+    .filter((key) => !slots.includes(nameSlot(key)))
+    .map((key) => addScheme(schemes, `${key.in}_${key.name}`, { ...key, isInferred: true }));
+  const takesBearer = ({ parameters }: FoundOperation): boolean =>
+    parameters().map(nameSlot).includes(nameSlot(BEARER));
+  // With no scheme at all, the main credential is a bearer token already.
+  if (schemes.size > 0 && !slots.includes(nameSlot(BEARER)) && operations.some(takesBearer))
+    addScheme(schemes, 'authorization', BEARER);
+  return names;
+}
+
+/** `uses` names a scheme once for each operation that takes it. */
+function chooseMain(schemes: Schemes, uses: string[]): string | undefined {
+  const candidates = [...tally(uses)].map(([name, count]) => {
+    const scheme = schemes.get(name) ?? BEARER;
+    const rank = scheme.type === 'key' ? LOCATIONS.indexOf(scheme.in) : 0;
+    return { name, count, rank, isPassword: Number(scheme.type === 'basic') };
+  });
+  // People more often hold a token than a password.
+  return candidates.sort(
+    (one, other) =>
+      one.rank - other.rank || other.count - one.count || one.isPassword - other.isPassword,
+  )[0]?.name;
+}
+
+/** Whether `scheme` is the main credential by another name or in another place. */
+function isSameSecret(scheme: FoundScheme, main: FoundScheme): boolean {
+  const isBearer = (each: Scheme): boolean =>
+    each.type === 'oauth2' || (each.type === 'bearer' && !each.prefix);
+  // OAuth2 is one way to come by a bearer token, but two plain bearer schemes are two tokens.
+  if (!scheme.isInferred)
+    return isBearer(main) && isBearer(scheme) && !(scheme.isHttp && main.isHttp);
+  const [own, other] = [scheme, main].map((each) =>
+    each.type === 'key' ? each.name.toLowerCase().replace(/^x-|[-_]/g, '') : '',
+  );
+  return isBearer(main) ? own === 'token' || own === 'accesstoken' : own === other;
+}
 
 /** `apiKey` becomes `API_KEY`. */
-const constantCase = (name: string): string =>
+const toConstantCase = (name: string): string =>
   name
     .replace(/([a-z0-9])([A-Z][a-z])/g, '$1_$2')
     .replace(/[^A-Za-z0-9]+/g, '_')
     .replace(/^_|_$/g, '')
     .toUpperCase();
 
-export class SecurityReader {
-  readonly credentials: Record<string, Credential>;
-  /** What an operation sends unless its shape says otherwise. */
-  readonly shared: Security;
-  /** False where the main credential is only a guess. */
-  readonly isDeclared: boolean;
-  readonly #schemes = new Map<string, Scheme>();
-  readonly #unsupported = new Set<string>();
-  /** The schemes that were found among the parameters. */
-  readonly #inferred = new Set<string>();
-  /** The schemes of type `http`. */
-  readonly #plain = new Set<string>();
-  readonly #scopes = new Map<string, Set<string>>();
-  readonly #required = new Map<FoundOperation, Security>();
-  readonly #main: string;
-  /** The schemes' names, by their place in a request. */
-  readonly #bySlot: Map<string, string[]>;
+/** Every variable starts with a word of ours, so a document cannot name one with another secret. */
+function declareCredentials(
+  schemes: Schemes,
+  main: string,
+  requirements: DocumentNode[],
+  prefix: string,
+): Record<string, Credential> {
+  const suffixes = new Set(['_']);
+  const declare = (name: string, index: number): [string, Credential] => {
+    const found: FoundScheme = schemes.get(name) ?? BEARER;
+    const { isHttp, isInferred, ...scheme } = found;
+    let suffix = `_${toConstantCase(name)}`;
+    if (name === main || isSameSecret(found, schemes.get(main) ?? BEARER)) suffix = '';
+    else if (suffixes.has(suffix)) suffix += `_${index + 1}`;
+    suffixes.add(suffix);
+    const variable = `${prefix}TOKEN${suffix}`;
+    if (scheme.type !== 'oauth2') return [name, { ...scheme, variable }];
+    const asked = requirements.flatMap((requirement) => requirement.words(name));
+    const scopes = [...new Set([...asked, ...(scheme.scopes ?? [])])];
+    const client = {
+      clientIdVariable: `${prefix}CLIENT_ID${suffix}`,
+      clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}`,
+      ...(scheme.grant === 'password' && {
+        usernameVariable: `${prefix || 'API_'}USERNAME${suffix}`,
+        passwordVariable: `${prefix || 'API_'}PASSWORD${suffix}`,
+      }),
+    };
+    return [name, { ...scheme, variable, ...(scopes.length > 0 && { scopes }), ...client }];
+  };
+  return Object.fromEntries([...new Set([main, ...schemes.keys()])].map(declare));
+}
 
-  constructor(top: DocumentNode, operations: FoundOperation[], variablePrefix: string) {
-    for (const written of [
-      ...top.get('securityDefinitions').children(),
-      ...top.get('components').get('securitySchemes').children(),
-    ]) {
-      const scheme = readScheme(written.resolved(), written.key);
-      if (written.resolved().text('type') === 'http') this.#plain.add(written.key);
-      if (scheme) this.#schemes.set(written.key, scheme);
-      else {
-        this.#unsupported.add(written.key);
-        written.note('A security scheme is not supported, so nothing is sent for it.', written.key);
-      }
-    }
-    const general = this.#readRequirements(top);
-    const own = operations.map(({ node }) => this.#readRequirements(node));
-    const named = own.flatMap((security) => (security ?? general ?? []).flat());
-    const declared = named.length > 0 ? named : [...this.#schemes.keys()];
-    this.#inferSchemes(operations);
-    this.isDeclared = this.#schemes.size > 0;
-    this.#main =
-      this.#chooseMain(declared.length > 0 ? declared : [...this.#inferred]) ??
-      this.#add('bearer', BEARER);
+export function readSecurity(
+  top: DocumentNode,
+  operations: FoundOperation[],
+  variablePrefix: string,
+): DocumentSecurity {
+  const nodes = operations.map(({ node }) => node);
+  const requirements = [top, ...nodes].flatMap((node) => listRequirements(node) ?? []);
+  const schemes = readSchemes(top, requirements);
+  const declared = [...schemes.keys()];
+  // An empty alternative only says that a call may go without, as any does when no variable is set.
+  const readStated = (holder: DocumentNode): Security | undefined =>
+    listRequirements(holder)
+      ?.map((requirement) => listNames(requirement).filter((name) => declared.includes(name)))
+      .filter((names) => names.length > 0);
+  const general = readStated(top) ?? [];
+  const named = nodes.flatMap((node) => (readStated(node) ?? general).flat());
+  const inferred = inferSchemes(schemes, operations);
+  const declaresSecurity = schemes.size > 0;
+  const uses = [named, declared].find((names) => names.length > 0) ?? inferred;
+  const main = chooseMain(schemes, uses) ?? addScheme(schemes, 'bearer', BEARER);
+  const credentials = declareCredentials(schemes, main, requirements, variablePrefix);
+  const bySlot = groupBy(schemes.keys(), (name) => nameSlot(schemes.get(name) ?? {}));
+  const stating = nodes.filter((node) => readStated(node)?.length).length;
 
+  function listRequired(node: DocumentNode): Security {
+    const own = readStated(node);
+    // Some documents name OAuth2 on an operation only to list its scopes, and take their general
+    // password or personal token everywhere. That is then sent if it is set and no OAuth token is.
+    const isOAuth = own?.length && own.flat().every((name) => schemes.get(name)?.type === 'oauth2');
+    const isPassword = (name: string): boolean =>
+      schemes.get(name)?.type === 'basic' && name !== main;
+    if (own) return isOAuth ? [...own, ...general.filter((names) => names.every(isPassword))] : own;
+    if (general.length > 0) return general;
     // Silence means "public" only where a document is in the habit of naming its schemes, and the
     // operation cannot be refused for its credential.
-    const isHabit = own.filter((each) => each?.length).length > operations.length * HABIT_SHARE;
-    const fallback = this.#inferred.has(this.#main) ? [] : [[this.#main]];
-    for (const [index, operation] of operations.entries()) {
-      const isPublic = isHabit && !operation.node.get('responses').has('401');
-      const unstated = general?.length ? general : isPublic ? [] : fallback;
-      this.#required.set(operation, this.#orPassword(own[index], general) ?? unstated);
-    }
-    this.#bySlot = groupBy(this.#schemes.keys(), (name) => nameSlot(this.#schemes.get(name) ?? {}));
-    this.credentials = this.#declare(variablePrefix);
-    this.shared = general?.length ? this.#ordered(general) : [[this.#main]];
+    const isPublic = stating > nodes.length * HABIT_SHARE && !node.get('responses').has('401');
+    return isPublic || inferred.includes(main) ? [] : [[main]];
   }
 
-  /** Takes the credentials out of `inputs`, and says what the operation sends. */
-  secure(
-    operation: FoundOperation,
-    inputs: WireInput[],
-  ): Pick<OperationShape, 'inputs' | 'security'> {
-    let security = this.#required.get(operation) ?? [];
-    const getVariable = (name: string): string | undefined => this.credentials[name]?.variable;
-    const kept = inputs.filter((input) => {
-      const filling = this.#bySlot.get(nameSlot(input));
+  const putMainFirst = (security: Security): Security =>
+    distinctBy(security, (names) => names.join('\n')).sort(
+      (one, other) => Number(other.includes(main)) - Number(one.includes(main)),
+    );
+  const shared = general.length > 0 ? putMainFirst(general) : [[main]];
+
+  const secure: DocumentSecurity['secure'] = (node, all) => {
+    let security = listRequired(node);
+    const inputs = all.filter((input) => {
+      const filling = bySlot.get(nameSlot(input));
       if (!filling) return true;
       const sent = security.flat();
       if (filling.some((name) => sent.includes(name))) return false;
       if (input.in !== 'header' && isOtherValue(input.schema.description)) return true;
-      const name = filling.includes(this.#main) ? this.#main : (filling[0] as string);
+      const name = filling.includes(main) ? main : (filling[0] as string);
       // An address ends up in logs, so a secret that is sent anyway stays out of it where it may.
-      const isSent = sent.map(getVariable).includes(getVariable(name));
+      const isSent = sent.some(
+        (each) => credentials[each]?.variable === credentials[name]?.variable,
+      );
       if (input.in !== 'query' || input.required || !isSent)
         security = security.length > 0 ? security.map((names) => [...names, name]) : [[name]];
       return false;
     });
-    const ordered = this.#ordered(security);
-    return {
-      inputs: kept,
-      ...(JSON.stringify(ordered) !== JSON.stringify(this.shared) && { security: ordered }),
-    };
-  }
-
-  /** The scopes of the first requirement that names the scheme. Any other is an alternative. */
-  scopesOf({ node, top }: FoundOperation, scheme: string): string[] {
-    const requirements = listRequirements(node) ?? listRequirements(top) ?? [];
-    return requirements.find((each) => each.keys().includes(scheme))?.words(scheme) ?? [];
-  }
-
-  /**
-   * Some documents name OAuth2 on an operation only to list its scopes, and take their general
-   * password or personal token everywhere. That is then sent if it is set and no OAuth token is.
-   */
-  #orPassword(own: Security | undefined, general: Security = []): Security | undefined {
-    const getType = (name: string): string | undefined => this.#schemes.get(name)?.type;
-    if (!own?.length || own.flat().some((name) => getType(name) !== 'oauth2')) return own;
-    const isPassword = (name: string): boolean => getType(name) === 'basic' && name !== this.#main;
-    return [...own, ...general.filter((names) => names.every(isPassword))];
-  }
-
-  #add(wanted: string, scheme: Scheme): string {
-    let name = wanted;
-    while (this.#schemes.has(name)) name += '_';
-    this.#schemes.set(name, scheme);
-    return name;
-  }
-
-  #readRequirements(holder: DocumentNode): Security | undefined {
-    const alternatives = listRequirements(holder)?.map((requirement) => {
-      const names =
-        typeof requirement.value === 'string' ? [requirement.value] : requirement.keys();
-      for (const name of names) {
-        const scopes = this.#scopes.get(name) ?? new Set();
-        this.#scopes.set(name, scopes);
-        for (const scope of requirement.words(name)) scopes.add(scope);
-        if (this.#schemes.has(name) || this.#unsupported.has(name)) continue;
-        requirement.note(UNDECLARED, name);
-        this.#schemes.set(name, BEARER);
-      }
-      return names.filter((name) => this.#schemes.has(name));
-    });
-    // An empty alternative only says that a call may go without, as any call does when no variable
-    // is set.
-    return alternatives?.filter((names) => names.length > 0);
-  }
-
-  #inferSchemes(operations: FoundOperation[]): void {
-    const slots = new Set([...this.#schemes.values()].map(nameSlot));
-    for (const scheme of findCredentialParameters(operations, slots.size > 0)) {
-      if (!slots.has(nameSlot(scheme)))
-        this.#inferred.add(this.#add(`${scheme.in}_${scheme.name}`, scheme));
-    }
-    // With no scheme at all, the main credential is a bearer token already.
-    if (this.#schemes.size === 0 || slots.has(AUTHORIZATION)) return;
-    const slotsOfParameters = operations.flatMap(({ parameters }) => parameters().map(nameSlot));
-    if (slotsOfParameters.includes(AUTHORIZATION)) this.#add('authorization', BEARER);
-  }
-
-  /** `uses` names a scheme once for each operation that takes it. */
-  #chooseMain(uses: string[]): string | undefined {
-    const candidates = [...tally(uses)].map(([name, count]) => {
-      const scheme = this.#schemes.get(name) ?? BEARER;
-      return { name, count, rank: rankScheme(scheme), isPassword: Number(scheme.type === 'basic') };
-    });
-    // People more often hold a token than a password.
-    return candidates.sort(
-      (one, other) =>
-        one.rank - other.rank || other.count - one.count || one.isPassword - other.isPassword,
-    )[0]?.name;
-  }
-
-  /** Those that hold the main credential come first. */
-  #ordered(security: Security): Security {
-    const distinct = distinctBy(security, (names) => names.join('\n'));
-    return distinct.sort(
-      (one, other) => Number(other.includes(this.#main)) - Number(one.includes(this.#main)),
-    );
-  }
-
-  /** Whether the scheme is the main credential by another name or in another place. */
-  #sharesMain(name: string, scheme: Scheme): boolean {
-    const main = this.#schemes.get(this.#main) ?? BEARER;
-    if (name === this.#main) return true;
-    // OAuth2 is one way to come by a bearer token, but two plain bearer schemes are two tokens.
-    if (!this.#inferred.has(name))
-      return (
-        isBearer(main) &&
-        isBearer(scheme) &&
-        !(this.#plain.has(name) && this.#plain.has(this.#main))
-      );
-    const letters = (key: Scheme): string =>
-      key.type === 'key' ? key.name.toLowerCase().replace(/^x-|[-_]/g, '') : '';
-    return isBearer(main)
-      ? /^(?:access)?token$/.test(letters(scheme))
-      : letters(main) === letters(scheme);
-  }
-
-  #declare(prefix: string): Record<string, Credential> {
-    const suffixes = new Set<string>();
-    const declare = ([name, scheme]: [string, Scheme], index: number): [string, Credential] => {
-      // Every variable starts with a word of ours, so a document cannot name one that holds some
-      // other secret.
-      const own = `_${constantCase(name)}`;
-      const suffix = this.#sharesMain(name, scheme)
-        ? ''
-        : own === '_' || suffixes.has(own)
-          ? `${own}_${index + 1}`
-          : own;
-      suffixes.add(suffix);
-      const variable = `${prefix}TOKEN${suffix}`;
-      if (scheme.type !== 'oauth2') return [name, { ...scheme, variable }];
-      const scopes = [...new Set([...(this.#scopes.get(name) ?? []), ...(scheme.scopes ?? [])])];
-      const client = {
-        clientIdVariable: `${prefix}CLIENT_ID${suffix}`,
-        clientSecretVariable: `${prefix}CLIENT_SECRET${suffix}`,
-        ...(scheme.grant === 'password' && {
-          usernameVariable: `${prefix || 'API_'}USERNAME${suffix}`,
-          passwordVariable: `${prefix || 'API_'}PASSWORD${suffix}`,
-        }),
-      };
-      return [name, { ...scheme, variable, ...(scopes.length > 0 && { scopes }), ...client }];
-    };
-    const schemes = [...this.#schemes].sort(
-      ([one], [other]) => Number(other === this.#main) - Number(one === this.#main),
-    );
-    return Object.fromEntries(schemes.map(declare));
-  }
+    security = putMainFirst(security);
+    return JSON.stringify(security) === JSON.stringify(shared) ? { inputs } : { inputs, security };
+  };
+  return { credentials, security: shared, declaresSecurity, secure };
 }

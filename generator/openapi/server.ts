@@ -8,49 +8,46 @@ import { isUrl } from './sources.js';
 export interface Servers {
   shared: string[];
   /** The operation's own server, where it has one that differs from the document's. */
-  of(operation: FoundOperation): string | undefined;
+  findOwn(operation: FoundOperation): string | undefined;
 }
 
 const VARIABLE = /\{([^{}]+)\}/g;
+const WITHOUT_SCHEME =
+  /^(?:\/\/|(?=localhost\b|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d|[\w-]+\.[a-z]{2,}(?:\/|$)))(.*)/;
 
-const schemeFor = (host: string): string =>
+const guessScheme = (host: string): string =>
   /^(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/.test(host) ? 'http' : 'https';
 
-function absolute(url: string, base: string | undefined): string {
+function makeAbsolute(url: string, base: string | undefined): string {
   if (isUrl(url)) return url;
-  const host =
-    /^(?:\/\/|(?=localhost\b|[\w-]+(?:\.[\w-]+){2,}|[\w.-]+:\d|[\w-]+\.[a-z]{2,}(?:\/|$)))(.*)/.exec(
-      url,
-    )?.[1];
-  if (host) return `${schemeFor(host)}://${host}`;
+  const host = WITHOUT_SCHEME.exec(url)?.[1];
+  if (host) return `${guessScheme(host)}://${host}`;
   const resolved = base && URL.parse(url, base);
   return resolved ? resolved.origin + resolved.pathname : url;
 }
 
-function swaggerUrls(top: DocumentNode): string[] {
+function listSwaggerUrls(top: DocumentNode): string[] {
   const basePath = top.text('basePath')?.replace(/^\/*/, '/') ?? '';
   const host = top.text('host')?.replace(/\/+$/, '');
   if (!host) return basePath ? [basePath] : [];
+  if (isUrl(host)) return [host + basePath];
   const schemes = ['https', 'http'].filter((scheme) => top.words('schemes').includes(scheme));
-  return isUrl(host)
-    ? [host + basePath]
-    : (schemes.length ? schemes : [schemeFor(host)]).map(
-        (scheme) => `${scheme}://${host}${basePath}`,
-      );
+  if (schemes.length === 0) schemes.push(guessScheme(host));
+  return schemes.map((scheme) => `${scheme}://${host}${basePath}`);
 }
 
+/** `holders` begins with the whole document. */
 function refuseUnknownVariables(holders: DocumentNode[], chosen: string[]): void {
-  const urls = holders.flatMap((holder) =>
-    holder.list('servers').map((each) => each.text('url') ?? ''),
-  );
-  const known = urls.flatMap((url) => [...url.matchAll(VARIABLE)].map(([, name]) => `${name}`));
-  const unknown = chosen.filter((name) => !known.includes(name));
-  const explain = (name: string): string =>
-    `No server in the document has the variable "${name}".${didYouMean(name, known)}`;
-  if (unknown.length)
-    throw new ProblemsError(
-      unknown.map((name) => ({ place: holders[0]?.at('servers').place(), message: explain(name) })),
-    );
+  const servers = holders.flatMap((holder) => holder.list('servers'));
+  const urls = servers.map((server) => server.text('url')).join(' ');
+  const known = [...urls.matchAll(VARIABLE)].map(([, name]) => `${name}`);
+  const problems = chosen
+    .filter((name) => !known.includes(name))
+    .map((name) => ({
+      place: holders[0]?.at('servers').place(),
+      message: `No server in the document has the variable "${name}".${didYouMean(name, known)}`,
+    }));
+  if (problems.length > 0) throw new ProblemsError(problems);
 }
 
 export function readServers(
@@ -59,11 +56,7 @@ export function readServers(
   chosen: Record<string, string>,
 ): Servers {
   const names = Object.keys(chosen);
-  if (names.length)
-    refuseUnknownVariables(
-      [top, ...operations.flatMap(({ node, pathItem }) => [node, pathItem])],
-      names,
-    );
+  refuseUnknownVariables([top, ...operations.flatMap((each) => [each.node, each.pathItem])], names);
   const fill = (server: DocumentNode): string[] => {
     const url = server.text('url')?.replace(VARIABLE, (whole, name) => {
       const variable = server.get('variables').get(name);
@@ -81,16 +74,15 @@ export function readServers(
   const listUrls = (holder: DocumentNode): string[] => holder.list('servers').flatMap(fill);
 
   const origin = isUrl(top.file.location) ? top.file.location : undefined;
-  const declared = [...listUrls(top), ...swaggerUrls(top)];
+  const declared = [...listUrls(top), ...listSwaggerUrls(top)];
   // With no server, the standard means the root of wherever the document came from.
-  const shared = [
-    ...new Set((declared.length || !origin ? declared : ['/']).map((url) => absolute(url, origin))),
-  ];
+  if (origin && declared.length === 0) declared.push('/');
+  const shared = [...new Set(declared.map((url) => makeAbsolute(url, origin)))];
   return {
     shared,
-    of({ node, pathItem }) {
+    findOwn({ node, pathItem }) {
       const [url] = [...listUrls(node), ...listUrls(pathItem)];
-      const own = url && absolute(url, origin ?? shared.find(isUrl));
+      const own = url && makeAbsolute(url, origin ?? shared.find(isUrl));
       return own && own !== shared[0] ? own : undefined;
     },
   };

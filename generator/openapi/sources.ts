@@ -2,15 +2,16 @@
 // leads to it.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, posix, resolve } from 'node:path';
-import { isRecord, keyInPointer } from '../../runtime/core/json.js';
+import { keyInPointer } from '../../runtime/core/json.js';
 import { once } from '../../runtime/core/once.js';
 import { perObject } from '../memo.js';
 import { portablePath } from '../paths.js';
 import { type ProblemsError, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
-import { DocumentNode } from './document-node.js';
+import { type DocumentNode, toNode } from './document-node.js';
 import { Notes } from './notes.js';
 import { findLayout, type Layout, parseText } from './parse.js';
+import { isObject } from './survey.js';
 
 export const MAX_BYTES = 256 * 1024 * 1024;
 const LARGE_BYTES = 48 * 1024 * 1024;
@@ -76,27 +77,24 @@ const collectGarbageSooner = once(() => {
 
 function readBytes(path: string, label: string, maxBytes: number): Buffer {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory())
-    throwProblem(`${label || '.'}: this is a folder. Give the document's file.`);
-  if (!found) throwProblem(`${label}: there is no such file. Check the path.`);
+  if (!found || found.isDirectory())
+    throwProblem(`${label || '.'}: there is no such file. Give the path of the document's file.`);
   if (found.size > maxBytes) refuseSize(label);
   return readFileSync(path);
 }
 
 /** A relative `$self` is given a made-up origin, which only has to be the same for every file. */
-function readSelf({ data }: SourceFile): URL | undefined {
-  const self = isRecord(data) ? data.$self : undefined;
-  return (typeof self === 'string' && URL.parse(self, 'file:///')) || undefined;
+function readSelf(file: SourceFile): URL | null {
+  const self = toNode(file).text('$self');
+  return self === undefined ? null : URL.parse(self, 'file:///');
 }
 
 function describesApi(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  if (
-    isRecord(value) &&
-    (STRUCTURE.some((key) => key in value) || TYPES.includes(`${[value.type].flat()[0]}`))
-  )
-    return true;
-  return Object.values(value).some(describesApi);
+  if (!isObject(value)) return false;
+  const isTyped = TYPES.includes(`${[value.type].flat()[0]}`);
+  return (
+    isTyped || STRUCTURE.some((key) => key in value) || Object.values(value).some(describesApi)
+  );
 }
 
 export function decode(text: string): string {
@@ -118,7 +116,7 @@ const cacheAnchored = perObject<DocumentNode[]>();
 /** JSON Schema also names schemas by `$id` and `$anchor`. */
 function findAnchored(file: SourceFile, name: string): DocumentNode | undefined {
   const named = cacheAnchored(file, () =>
-    /\$(?:id|anchor)\b/.test(file.text()) ? listAnchored(new DocumentNode(file.data, file)) : [],
+    /\$(?:id|anchor)\b/.test(file.text()) ? listAnchored(toNode(file)) : [],
   );
   return named.findLast((node) => node.text('$id') === name || `#${node.text('$anchor')}` === name);
 }
@@ -140,11 +138,11 @@ export class Sources {
     this.#files.set(location, this.entry);
     // A server reads schemas only when they are used, which is too late to tell anyone.
     if (fetched && [...this.entry.addresses].some((address) => RELATIVE_FILE.test(address)))
-      new DocumentNode(this.entry.data, this.entry).note(MISSING);
+      toNode(this.entry).note(MISSING);
   }
 
   /** What `reference`, written at `from`, leads to. If nothing, a note says why. */
-  follow(from: DocumentNode, reference: string, hops = 0): DocumentNode | undefined {
+  follow(from: DocumentNode, reference: string, hops: number): DocumentNode | undefined {
     const key = `${from.file.name}\n${reference}`;
     let target = this.#targets.get(key);
     if (target === undefined) {
@@ -239,8 +237,7 @@ export class Sources {
     const fragment = rest.join('#');
     const file = this.#fileAt(from, address);
     if (typeof file !== 'string' && file.fault) throw file.fault;
-    const top =
-      typeof file === 'string' ? findAnchored(from, address) : new DocumentNode(file.data, file);
+    const top = typeof file === 'string' ? findAnchored(from, address) : toNode(file);
     if (!top) return file as string;
     if (/^[^/]+$/.test(fragment)) return findAnchored(top.file, `#${fragment}`) ?? DANGLING;
     let node = top;

@@ -6,7 +6,9 @@ export const MAX_ALIASED_VALUES = 2_000_000;
 export const TOO_DEEP = `The document is nested more than ${MAX_DEPTH} levels deep. Move the deep or circular part behind a $ref.`;
 export const TOO_ALIASED = `YAML aliases add more than ${MAX_ALIASED_VALUES} values to the document. Share the repeated parts by $ref.`;
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+/** A mapping or a list. */
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
 
 /** Gives the part before the `#` of each reference that has one. */
 export function survey(data: unknown, file: string, mayAlias = false): Set<string> {
@@ -18,26 +20,21 @@ export function survey(data: unknown, file: string, mayAlias = false): Set<strin
     if (typeof reference === 'string' && reference[0] !== '#')
       addresses.add(reference.replace(/#.*/s, ''));
   };
-  const visit = (value: object, depth: number, isAliased: boolean): void => {
+  const visit = (value: Record<string, unknown>, depth: number, isAliased: boolean): void => {
     if (depth > MAX_DEPTH) throwProblem(TOO_DEEP, place);
     const repeats = isAliased || seen?.has(value) === true;
     seen?.add(value);
     if (repeats) aliased += Object.keys(value).length;
     if (aliased > MAX_ALIASED_VALUES) throwProblem(TOO_ALIASED, place);
-    if (Array.isArray(value)) {
-      for (const item of value) if (isObject(item)) visit(item, depth + 1, repeats);
-      return;
-    }
-    const record = value as Record<string, unknown>;
-    for (const key in record) {
-      const child = record[key];
+    for (const key in value) {
+      const child = value[key];
       if (isObject(child)) visit(child, depth + 1, repeats);
       else if (key === '$ref') add(child);
       // A discriminator refers to its subtypes without a $ref.
       else if (key === 'propertyName')
-        [...Object.values(record.mapping ?? {}), record.defaultMapping].forEach(add);
+        [...Object.values(value.mapping ?? {}), value.defaultMapping].forEach(add);
     }
   };
-  visit([data], 0, false);
+  visit({ data }, 0, false);
   return addresses;
 }

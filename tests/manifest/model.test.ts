@@ -373,3 +373,12 @@ test('a manifest saved with CRLF and a BOM gives the same model', async () => {
     ]);
   }
 });
+
+test('a read-only file is no argument', async () => {
+  const { domains } = await loadShop({
+    shop: 'shop.order.create: {description: d, endpoint: POST /o, body: {properties: {note: string, invoice: {type: file, readOnly: true}}}}',
+  });
+  const { input, endpoint } = domains[0].capabilities[0].signature;
+  expect(Object.keys(input.properties)).toEqual(['note']);
+  expect(endpoint.body.encoding).toBe('json');
+});

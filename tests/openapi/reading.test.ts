@@ -305,3 +305,18 @@ test('a key that only a few operations take is an argument', async () => {
   const document = await read({ 'api.json': { openapi: '3.0.0', paths } });
   expect(document.operations[2].shape().inputs).toMatchObject([{ name: 'api_key' }]);
 });
+
+test('a key that most operations take is a credential, whatever their order', async () => {
+  const parameters = [{ name: 'api_key', in: 'query' }];
+  const paths = Object.fromEntries(
+    Array.from({ length: 40 }, (_, index) => [
+      `/things${index}`,
+      { get: {}, put: { parameters }, post: { parameters } },
+    ]),
+  );
+  const document = await read({ 'api.json': { openapi: '3.0.0', paths } });
+  expect(document.operations[1].shape()).toMatchObject({ inputs: [] });
+  expect(document.credentials).toEqual({
+    query_api_key: { type: 'key', in: 'query', name: 'api_key', variable: 'TOKEN' },
+  });
+});
