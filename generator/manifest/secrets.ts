@@ -53,11 +53,13 @@ export function checkSecrets(settings: object, report: Report, start: string[] =
     if (fault) report([...start, ...path], fault);
   };
   // A login's values may be nested.
-  const checkValues = (values: object | null, path: string[], isLogin: boolean): void => {
-    for (const [name, value] of Object.entries(values ?? {}))
-      if (typeof value === 'object' && !(value && ('variable' in value || 'value' in value)))
-        checkValues(value, [...path, name], isLogin);
+  const checkValues = (values: object, path: string[], isLogin: boolean): void => {
+    for (const [name, value] of Object.entries(values)) {
+      if (value === null) continue;
+      const isNested = typeof value === 'object' && !('variable' in value || 'value' in value);
+      if (isNested) checkValues(value, [...path, name], isLogin);
       else reportFault([...path, name], findValueFault(name, value, isLogin));
+    }
   };
   for (const [key, value] of Object.entries(settings)) {
     if (ADDRESS_KEY.test(key)) reportFault([key], findAddressFault(`${value}`, key));
@@ -66,7 +68,8 @@ export function checkSecrets(settings: object, report: Report, start: string[] =
     if (key === 'prefix' && SECRET_IN_PREFIX.test(value))
       reportFault([key], `"prefix" holds a credential. ${NEVER}: keep only the text before it.`);
     const isLogin = key === 'form' || key === 'json';
-    if (isLogin || ['fixed', 'headers', 'params'].includes(key)) checkValues(value, [key], isLogin);
+    const holdsValues = isLogin || ['fixed', 'headers', 'params'].includes(key);
+    if (holdsValues) checkValues(value ?? {}, [key], isLogin);
   }
 }
 

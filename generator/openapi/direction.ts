@@ -84,9 +84,9 @@ function createDirection<T>({ read, find }: Schemas<T>, mark: Mark, prefix: stri
   function direct(given: JsonSchema, inherited: string[] = []): JsonSchema {
     const sound = isRequest ? withoutContradictions(given, find) : given;
     // Most schemas are of a single value, and both directions can share those as they are.
-    const directed =
-      sound.readOnly ?? sound.writeOnly ?? sound.required ?? sound.additionalProperties;
-    if (directed === undefined && listChildren(sound).length === 0) return sound;
+    const isMarked = 'readOnly' in sound || 'writeOnly' in sound;
+    const isObject = sound.required || sound.additionalProperties === false;
+    if (!isMarked && !isObject && listChildren(sound).length === 0) return sound;
     const { readOnly, writeOnly, ...schema } = sound;
     // Closed to the letter, it would refuse what its own alternatives offer.
     if (schema.additionalProperties === false && branchesAddProperties(schema, find))

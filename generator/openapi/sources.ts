@@ -77,8 +77,9 @@ const collectGarbageSooner = once(() => {
 
 function readBytes(path: string, label: string, maxBytes: number): Buffer {
   const found = statSync(path, { throwIfNoEntry: false });
-  if (!found || found.isDirectory())
-    throwProblem(`${label || '.'}: there is no such file. Give the path of the document's file.`);
+  if (found?.isDirectory())
+    throwProblem(`${label || '.'}: this is a folder. Give the document's file.`);
+  if (!found) throwProblem(`${label}: there is no such file. Check the path.`);
   if (found.size > maxBytes) refuseSize(label);
   return readFileSync(path);
 }
