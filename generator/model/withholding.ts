@@ -1,9 +1,11 @@
 // Which fields each capability withholds: those that the manifest names, and credentials.
 
 import { splitPath } from '../../plugins/withholding/fields.js';
+import { groupBy } from '../../runtime/core/collections.js';
 import type { Capability, JsonSchema } from '../../runtime/core/declarations.js';
 import type { WithholdingSettings } from '../manifest/format.js';
 import { perObject } from '../memo.js';
+import { pathPattern } from '../naming/route.js';
 import { findCredentialFields } from './credential-fields.js';
 import type { AppModel, CapabilityModel } from './model.js';
 
@@ -12,7 +14,8 @@ type Withheld = Pick<Capability, 'withhold' | 'credentialFields'>;
 const listOrNothing = (names: string[]): string[] | undefined =>
   names.length > 0 ? [...new Set(names)].sort() : undefined;
 
-const getAddress = ({ http }: CapabilityModel): string => `${http?.api} ${http?.path}`;
+const getAddress = ({ http }: CapabilityModel): string =>
+  `${http?.api} ${pathPattern(http?.path ?? '')}`;
 
 /**
  * Adds each API's settings to its capabilities. A handler may pass on any API's reply, and a write
@@ -22,18 +25,15 @@ export function withApiWithholding(
   capabilities: CapabilityModel[],
   apis: Map<string, WithholdingSettings>,
 ): CapabilityModel[] {
-  const ofReads = new Map(
-    capabilities.flatMap((each) =>
-      each.http?.method === 'GET' && each.withhold ? [[getAddress(each), each.withhold]] : [],
-    ),
+  const reads = groupBy(
+    capabilities.filter(({ http }) => http?.method === 'GET'),
+    getAddress,
   );
   return capabilities.map((capability) => {
     const { http } = capability;
     const sources = [capability, ...(http ? [apis.get(http.api) ?? {}] : apis.values())];
-    const withhold = listOrNothing([
-      ...sources.flatMap((source) => source.withhold ?? []),
-      ...(ofReads.get(getAddress(capability)) ?? []),
-    ]);
+    const withholders = [...sources, ...(reads.get(getAddress(capability)) ?? [])];
+    const withhold = listOrNothing(withholders.flatMap((source) => source.withhold ?? []));
     const reveal = listOrNothing(sources.flatMap((source) => source.reveal ?? []));
     return withhold || reveal ? { ...capability, withhold, reveal } : capability;
   });

@@ -95,3 +95,19 @@ test.each([
 ])('%j is refused', async (lines, message) => {
   await expect(loadWith(rules(...lines))).rejects.toThrow(message);
 });
+
+test('a write withholds what every read at its address does, whatever its placeholders are called', async () => {
+  const domain = `domain: staff
+capabilities:
+  staff.pay.get: { description: Pay., endpoint: "GET /people/{id}", withhold: [salary] }
+  staff.bank.get: { description: Bank., endpoint: "GET /people/{id}", withhold: [iban] }
+`;
+  const operations = { 'PUT /people/{id}': {}, 'PATCH /people/{person}': {} };
+  const capabilities = await load(
+    projectOf(operations, '', { 'manifests/shop/staff.yaml': domain }),
+  );
+  expect(capabilities.filter(({ mutates }) => mutates).map(({ withhold }) => withhold)).toEqual([
+    ['iban', 'salary'],
+    ['iban', 'salary'],
+  ]);
+});
