@@ -16,7 +16,8 @@ import type { DescribedCapability } from './declaration.js';
 const MAX_DESCRIPTION_LENGTH = 2048;
 
 function describe({ title, description, deprecated }: DescribedCapability): string {
-  const text = `${deprecated ? 'Deprecated. ' : ''}${description.trim() || title}`;
+  const own = description.trim() || title;
+  const text = deprecated && !own.startsWith('Deprecated.') ? `Deprecated. ${own}` : own;
   return text.length > MAX_DESCRIPTION_LENGTH ? shorten(text, MAX_DESCRIPTION_LENGTH - 1) : text;
 }
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { declareTool } from '../../generator/declare/tool.js';
 import {
   capabilityIdToServiceMethod,
   isCanonicalCapabilityId,
@@ -315,6 +316,16 @@ test.each([
   expect((await importOf({ 'GET /orders': operation })).capabilities).toMatchObject([
     { title, description },
   ]);
+});
+
+test('a tool says once that it is deprecated', async () => {
+  const operation = { summary: 'List orders', deprecated: true };
+  for (const settings of [{}, { description: 'List orders' }]) {
+    const manifest = { operations: { 'GET /orders': settings } };
+    const [capability] = (await importOf({ 'GET /orders': operation }, { manifest })).capabilities;
+    const tool = declareTool({ ...capability, ...capability.signature }, () => undefined);
+    expect(tool.description).toBe('Deprecated. List orders');
+  }
 });
 
 test('long texts are cut at a word', async () => {
