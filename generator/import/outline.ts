@@ -1,7 +1,7 @@
 // The first half of an import: each operation's id, texts and flags, which need none of its schemas.
 import type { Api } from '../../runtime/core/declarations.js';
 import { CAPABILITY_ACTIONS } from '../../runtime/core/names.js';
-import { type ApiManifest, type Locate, type Rule, within } from '../manifest/format.js';
+import type { ApiManifest, Locate, Rule } from '../manifest/format.js';
 import { declareApi } from '../model/api.js';
 import { secretVariablesIn } from '../model/arguments.js';
 import type { CapabilityModel, Route, Signature } from '../model/model.js';
@@ -78,7 +78,7 @@ const declareRoute = (api: string, operation: Operation, multiSegment?: string[]
 /** The rules still say which of its values span segments, and so which paths lead to it. */
 function excludedRoute(named: NamedOperation, { key, manifest }: ImportOptions): Route {
   const rules = (manifest.rules ?? []).filter(({ match }) => matches(match, named));
-  const names = [...rules, named.override?.settings].flatMap((each) => each?.multiSegment ?? []);
+  const names = [...rules, named.own?.settings].flatMap((each) => each?.multiSegment ?? []);
   return declareRoute(key, named.operation, names);
 }
 
@@ -87,15 +87,11 @@ function outlineOperation(
   { key, manifest, locate, source, approveAll, suggest }: ImportOptions,
   problems: Problem[],
 ): OutlinedOperation {
-  const { operation, override, pinned, effect } = named;
-  const id = override?.settings.id ?? pinned.id;
+  const { operation, own, pinned, effect } = named;
+  const id = own?.settings.id ?? pinned.id;
   const subject = { id, method: operation.method, causes: effect.causes, approveAll };
   const rules =
     suggest && effect.suggestion ? [{ match: {}, ...effect.suggestion }] : manifest.rules;
-  const own = override && {
-    settings: override.settings,
-    locate: locate && within(locate, 'operations', override.key),
-  };
   const settled = settle({ subject, rules, locate, item: named, own }, problems);
   const { settings } = settled;
   const fault = settings.id && idFault(id);

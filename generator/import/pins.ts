@@ -3,6 +3,7 @@
 import { groupBy } from '../../runtime/core/collections.js';
 import { getDomain } from '../../runtime/core/names.js';
 import { type Effect, judgeEffects } from '../effects/effect.js';
+import type { Layer } from '../model/flags.js';
 import type { Selectable } from '../model/selector.js';
 import { inputKey } from '../naming/argument-names.js';
 import { getAction } from '../naming/id-rules.js';
@@ -14,7 +15,7 @@ import type { Operation } from '../openapi/document.js';
 import type { Problem } from '../problems.js';
 import { type ApiLock, type LockEntry, lockedIds } from './lock.js';
 import type { ImportOptions } from './outline.js';
-import { findOverrides, type Override } from './selectors.js';
+import { findOverrides } from './selectors.js';
 
 export interface NamedOperation extends Selectable {
   /** `METHOD /path`. */
@@ -23,7 +24,8 @@ export interface NamedOperation extends Selectable {
   wording: Wording;
   pinned: LockEntry;
   effect: Effect;
-  override?: Override;
+  /** Its entry under `operations`. */
+  own?: Layer;
 }
 
 const operationKey = ({ method, path }: Operation): string => `${method} ${path}`;
@@ -40,9 +42,7 @@ function withPlaceholdersRenamed(entry: LockEntry, oldKey: string, newKey: strin
   return { ...entry, arguments: Object.fromEntries(names) };
 }
 
-/**
- * The lock, with the entry of each operation whose placeholders were renamed moved to its new key.
- */
+/** Moves the entry of each operation whose placeholders were renamed to its new key. */
 function followRenamedPlaceholders(lock: ApiLock, operations: Operation[]): ApiLock {
   const keys = new Set(operations.map(operationKey));
   const gone = Object.keys(lock).filter((key) => !keys.has(key));
@@ -89,9 +89,9 @@ export function nameOperations(
   const operations = wordings.map((wording, index) => {
     const { operation } = wording;
     const [key, pinned] = [operationKey(operation), getPin(wording)];
-    const override = overrides.get(key);
-    const ids = override?.settings.id ? [pinned.id, override.settings.id] : [pinned.id];
-    return { key, operation, wording, pinned, effect: effects[index] as Effect, override, ids };
+    const own = overrides.get(key);
+    const ids = own?.settings.id ? [pinned.id, own.settings.id] : [pinned.id];
+    return { key, operation, wording, pinned, effect: effects[index] as Effect, own, ids };
   });
   return { operations, pins };
 }

@@ -1,17 +1,12 @@
 // Which operations the manifest's selectors and override keys mean.
 import { didYouMean } from '../../runtime/core/suggestion.js';
-import { type OperationOverride, within } from '../manifest/format.js';
+import { within } from '../manifest/format.js';
+import type { Layer } from '../model/flags.js';
 import { checkSelector, matches, type Selectable } from '../model/selector.js';
 import { pathPattern } from '../naming/route.js';
 import type { Problem } from '../problems.js';
 import type { ApiLock } from './lock.js';
 import type { ImportOptions } from './outline.js';
-
-export interface Override {
-  /** As the manifest spells it. */
-  key: string;
-  settings: OperationOverride;
-}
 
 /** Settings that hold no caller back. */
 const NO_LIMITS = ['approved', 'id', 'title', 'description', 'keywords'];
@@ -42,11 +37,9 @@ export function findOverrides(
   pins: ApiLock,
   { manifest, locate }: ImportOptions,
   problems: Problem[],
-): Map<string, Override> {
-  const overrides = new Map<string, Override>();
+): Map<string, Layer> {
+  const overrides = new Map<string, Layer & { name: string }>();
   const entries = Object.entries(manifest.operations ?? {});
-  if (entries.length === 0) return overrides;
-
   const ids = new Map(keys.map((key) => [key, pins[key]?.id as string]));
   const byName = new Map<string, string | undefined>();
   // A key keeps its meaning when a placeholder is renamed, unless two paths then look alike.
@@ -58,11 +51,11 @@ export function findOverrides(
     const key = byName.get(asOperationKey(name)) ?? byName.get(pathPattern(asOperationKey(name)));
     const earlier = key && overrides.get(key);
     if (key && !earlier) {
-      overrides.set(key, { key: name, settings });
+      overrides.set(key, { name, settings, locate: locate && within(locate, 'operations', name) });
       continue;
     }
     const renamer = earlier
-      ? earlier.key
+      ? earlier.name
       : entries.find(([other, { id }]) => id === name && other !== name)?.[0];
     // The nearest name is bad advice for an operation that is gone, since it would move an approval
     // to another.

@@ -87,7 +87,7 @@ export function importSignature(
   const whole = named.operation.shape(settings.contentType);
   const { body } = whole;
   // A rule's `contentType` and `fixed` hold only for the operations that they suit.
-  const { contentType, fixed: ownFixed } = named.override?.settings ?? {};
+  const { contentType, fixed: ownFixed } = named.own?.settings ?? {};
   if (contentType && body && readEssence(contentType) !== readEssence(body.contentType))
     report(
       ['contentType'],

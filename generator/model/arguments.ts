@@ -1,5 +1,10 @@
 // From the values that a request can carry to the arguments that callers see.
-import type { FixedValue, JsonSchema, Parameter } from '../../runtime/core/declarations.js';
+import type {
+  Endpoint,
+  FixedValue,
+  JsonSchema,
+  Parameter,
+} from '../../runtime/core/declarations.js';
 import { secretVariablesBehind } from '../../runtime/core/secrets/variables.js';
 import { didYouMean } from '../../runtime/core/suggestion.js';
 import type { FixedEntry, Report } from '../manifest/format.js';
@@ -7,6 +12,7 @@ import { inputKey, nameArguments } from '../naming/argument-names.js';
 import { isAscii } from '../naming/words.js';
 import type { WireInput } from '../openapi/document.js';
 import { suggestsCredential } from './credential-names.js';
+import type { Signature } from './model.js';
 
 export interface BindOptions {
   /** Without it, the body's required fields are demanded only of a call that sends a body. */
@@ -19,17 +25,10 @@ export interface BindOptions {
   segments?: Map<string, string>;
 }
 
-interface BoundArguments {
-  input: JsonSchema;
-  parameters: Parameter[];
-  /** The path's arguments. */
-  positional: string[];
-  sharedParameters: Map<string, string>;
-}
+type BoundArguments = Pick<Signature, 'input' | 'positional' | 'sharedParameters'> &
+  Pick<Endpoint, 'parameters'>;
 
-/**
- * Unless the manifest says, a variable is a secret only if its name or the wire name suggests so.
- */
+/** Unless the manifest says, a variable is secret only if its name or the wire name suggests so. */
 export function toFixedValue(entry: FixedEntry, name?: string): FixedValue {
   if (typeof entry !== 'object') return { value: entry };
   if (!('variable' in entry) || entry.secret !== undefined || name === undefined) return entry;

@@ -1,12 +1,12 @@
 // The one place where action, method, effects and settings become flags and exposure.
 import { isReadMethod } from '../../runtime/core/http-syntax.js';
 import { READ_ACTIONS, WRITE_ACTIONS } from '../../runtime/core/names.js';
+import { joinSome } from '../../runtime/core/text.js';
 import { type Cause, explain, type Ground, KINDS } from '../effects/kinds.js';
-import type { Report } from '../manifest/format.js';
+import type { Locate, OperationOverride, Report, Rule } from '../manifest/format.js';
 import { getAction } from '../naming/id-rules.js';
 import { wordSet } from '../naming/words.js';
 import { type Reach, type Restrictions, SURFACES } from './model.js';
-import type { Layer, LayeredSettings } from './rules.js';
 
 /** Added actions that are reads on an endpoint whose method is one. */
 const READ_ENDPOINT_ACTIONS = wordSet(`find query filter lookup fetch retrieve show view browse
@@ -34,12 +34,21 @@ export interface FlagSubject {
   approveAll?: boolean;
 }
 
-type FlagSources = FlagSubject & LayeredSettings;
+/** One rule, or a capability's own entry. */
+export interface Layer<Settings = OperationOverride> {
+  settings: Settings;
+  /** Finds a key of `settings`. */
+  locate?: Locate;
+  /** What a rule applies to. Absent for a capability's own entry. */
+  match?: Rule['match'];
+}
 
-interface Judgement {
-  isRaised: boolean;
-  ground?: Ground;
-  mistake?: string;
+interface FlagSources extends FlagSubject {
+  /** Those of all layers together. */
+  settings: OperationOverride;
+  /** The layer that has the last word on a key. */
+  findLayer(key: string): Layer | undefined;
+  report: Report;
 }
 
 function isImpliedByAction({ key }: Flag, action: string): boolean {
@@ -65,18 +74,17 @@ function explainDefault(
 
 /** A rule is named by what it matches. */
 function nameLayer(layer?: Layer): string {
-  const keys = Object.entries(layer?.match ?? {}).map(([key, value]) => {
-    const [first, ...more] = [value].flat();
-    return `${key} ${first}${more.length > 0 ? ` and ${more.length} more` : ''}`;
-  });
   if (!layer?.match) return 'The manifest';
+  const keys = Object.entries(layer.match).map(
+    ([key, value]) => `${key} ${joinSome([value].flat().map(String), 1)}`,
+  );
   return keys.length > 0 ? `The rule for ${keys.join(', ')}` : 'A rule';
 }
 
 /** A flag that may not be as lax as the settings say stays raised. */
-function judge(flag: Flag, sources: FlagSources): Judgement {
+function judge(flag: Flag, sources: FlagSources): { isRaised: boolean; ground?: Ground } {
   const { key, strict, meaning, lax } = flag;
-  const { id, method, causes, settings, findLayer } = sources;
+  const { id, method, causes, settings, findLayer, report } = sources;
   const action = getAction(id);
   const byAction = isImpliedByAction(flag, action);
   const byMethod =
@@ -100,26 +108,23 @@ function judge(flag: Flag, sources: FlagSources): Judgement {
   if (stated === strict && key === 'mutates' && (byMethod || !reason))
     return { isRaised: true, ground: byDefault };
   if (stated === strict) return { isRaised: true, ground: (!reason && byDefault) || says(meaning) };
-  const refuse = (why: string): Judgement => ({
-    isRaised: true,
-    mistake: `says "${key}: ${stated}", but ${why}`,
-  });
   // An imported POST is named "create" or "update" for want of a better word.
   const isGuessed = causes && byMethod && (action === 'create' || action === 'update');
-  if (byAction && !isGuessed)
-    return refuse(
-      `every "${action}" action ${meaning}. Remove the line, or give it another action.`,
-    );
-  if (reason) return { isRaised: false, ground: says(lax) };
-  if (!byMethod && !cause) return { isRaised: false };
+  const isBoundByAction = byAction && !isGuessed;
+  if (!isBoundByAction && (reason || !(byMethod || cause)))
+    return { isRaised: false, ground: reason ? says(lax) : undefined };
   const by = byMethod
     ? `the ${method} method implies that it ${meaning}`
     : `it ${meaning}, as ${cause?.evidence}`;
-  return refuse(`${by}. Add "reason:" and say why this one differs.`);
+  const why = isBoundByAction
+    ? `every "${action}" action ${meaning}. Remove the line, or give it another action.`
+    : `${by}. Add "reason:" and say why this one differs.`;
+  report([key], `${id} says "${key}: ${stated}", but ${why}`);
+  return { isRaised: true };
 }
 
 /** Nothing says what a hand-written capability with an added action does, even on a GET. */
-function doubtedAction({ id, method, causes, settings }: FlagSources): Ground | undefined {
+function doubtAction({ id, method, causes, settings }: FlagSources): Ground | undefined {
   const action = getAction(id);
   const isRead = READ_ACTIONS.includes(action) || (method && READ_ENDPOINT_ACTIONS.has(action));
   if (causes || settings.mutates !== undefined || isRead) return undefined;
@@ -142,26 +147,21 @@ function decideExposure(
     : { exposed: true };
 }
 
-export function resolveFlags(sources: FlagSources, report: Report): Restrictions {
-  const { id, settings, findLayer } = sources;
-  const grounds: Ground[] = [];
-  const [writes, destructive, high] = FLAGS.map((flag) => {
-    const { isRaised, ground, mistake } = judge(flag, sources);
-    if (mistake) report([flag.key], `${id} ${mistake}`);
-    if (ground) grounds.push(ground);
-    return isRaised;
-  }) as [boolean, boolean, boolean];
-
+export function resolveFlags(sources: FlagSources): Restrictions {
+  const { id, settings, findLayer, report } = sources;
+  const judged = FLAGS.map((flag) => judge(flag, sources));
+  const [writes = false, destructive = false, high] = judged.map(({ isRaised }) => isRaised);
+  const grounds = judged.flatMap(({ ground }) => ground ?? []);
   if (destructive && !writes && settings.mutates === false)
     report(['mutates'], `${id} is destructive, so it changes data. Remove "mutates: false".`);
   // A rule may show a whole group again, and the destructive ones in it then stay hidden.
-  const isShown = settings.exposed && sources.isOwn('exposed');
+  const isShown = settings.exposed && !findLayer('exposed')?.match;
   if (destructive && isShown && !settings.approved && !sources.approveAll)
     report(
       ['exposed'],
       `${id} is destructive, so "exposed: true" cannot show it. Replace the line with "approved:" and the reason.`,
     );
-  const doubt = writes || destructive ? undefined : doubtedAction(sources);
+  const doubt = writes || destructive ? undefined : doubtAction(sources);
   if (doubt) grounds.unshift(doubt);
   const mutates = writes || destructive || doubt !== undefined;
   return {

@@ -9,30 +9,19 @@ import {
   within,
 } from '../manifest/format.js';
 import type { Problem } from '../problems.js';
-import { type FlagSubject, resolveFlags } from './flags.js';
+import { type FlagSubject, type Layer, resolveFlags } from './flags.js';
 import type { Restrictions } from './model.js';
 import { checkSelector, matches, type Selectable } from './selector.js';
 
-/** One rule, or a capability's own entry. */
-export interface Layer<Settings = OperationOverride> {
+/** What a capability's rules and its own entry say together. */
+export interface Settled<Settings = OperationOverride> {
   settings: Settings;
-  /** Finds a key of `settings`. */
-  locate?: Locate;
-  /** What a rule applies to. Absent for a capability's own entry. */
-  match?: Rule['match'];
-}
-
-export interface LayeredSettings<Settings = OperationOverride> extends Layer<Settings> {
-  /** The layer that has the last word on a key. */
-  findLayer(key: string): Layer | undefined;
-  /** Whether that is the capability's own entry. A rule may not suit all that it matches. */
-  isOwn(key: string): boolean;
-}
-
-export interface Settled<Settings = OperationOverride> extends LayeredSettings<Settings> {
   restrictions: Restrictions;
-  /** Takes a path into `settings`. */
+  /** Each takes a path into `settings`, and points at the layer that has the last word on it. */
+  locate?: Locate;
   report: Report;
+  /** Whether the capability's own entry sets a key. A rule may not suit all that it matches. */
+  isOwn(key: string): boolean;
 }
 
 /** These add up, so that naming one more field or parameter never drops those named before. */
@@ -44,9 +33,11 @@ function addUp(earlier: unknown, later: unknown): unknown {
 }
 
 function merge<Settings extends OperationOverride>(
+  subject: FlagSubject,
   rules: Layer[],
-  own?: Layer<Settings>,
-): LayeredSettings<Settings> {
+  own: Layer<Settings> | undefined,
+  problems: Problem[],
+): Settled<Settings> {
   const layers: Layer[] = own ? [...rules, own] : rules;
   const settings: Record<string, unknown> = {};
   for (const layer of layers)
@@ -55,12 +46,12 @@ function merge<Settings extends OperationOverride>(
   const findLayer = (key: string): Layer | undefined =>
     layers.findLast((layer) => Object.hasOwn(layer.settings, key));
   const last = layers.at(-1)?.locate;
-  return {
-    settings: settings as Settings,
-    locate: last && ((...path) => (findLayer(`${path[0]}`)?.locate ?? last)(...path)),
-    findLayer,
-    isOwn: (key) => Object.hasOwn(own?.settings ?? {}, key),
-  };
+  const locate: Locate | undefined =
+    last && ((...path) => (findLayer(`${path[0]}`)?.locate ?? last)(...path));
+  const report = reportTo(problems, locate);
+  const isOwn = (key: string): boolean => Object.hasOwn(own?.settings ?? {}, key);
+  const restrictions = resolveFlags({ ...subject, settings, findLayer, report });
+  return { settings: settings as Settings, restrictions, locate, report, isOwn };
 }
 
 interface RuleSources<Settings> {
@@ -89,11 +80,9 @@ export function settle<Settings extends OperationOverride>(
   const unconditional = fitting.filter(({ match }) => match.mutates === undefined);
   const isWrite =
     unconditional.length < fitting.length &&
-    resolveFlags({ ...subject, ...merge(unconditional, own) }, () => {}).mutates;
+    merge(subject, unconditional, own, []).restrictions.mutates;
   const applying = fitting.filter(({ match }) => (match.mutates ?? isWrite) === isWrite);
-  const layered = merge(applying, own);
-  const report = reportTo(problems, layered.locate);
-  return { report, restrictions: resolveFlags({ ...subject, ...layered }, report), ...layered };
+  return merge(subject, applying, own, problems);
 }
 
 /** `items` is all that the rules could apply to, excluded operations included. */

@@ -27,14 +27,12 @@ function checkArgumentSettings(id: string, names: string[], { settings, report }
     requireArgument(name, 'positional', index);
   if (settings.paging && 'argument' in settings.paging)
     requireArgument(settings.paging.argument.replace(/\..*/, ''), 'paging', 'argument');
-  const aliases = Object.entries(settings.aliases ?? {});
-  for (const [index, [name, alias]] of aliases.entries()) {
+  const owners = new Map(names.map((name) => [argumentToFlag(name), name]));
+  for (const [name, alias] of Object.entries(settings.aliases ?? {})) {
     requireArgument(name, 'aliases', name);
-    const owner =
-      names.find((each) => argumentToFlag(each) === alias) ??
-      aliases.slice(0, index).find(([, other]) => other === alias)?.[0];
-    const clash = `--${alias} is already the flag of "${owner}" in ${id}. Choose another alias.`;
-    if (owner) report(['aliases', name], clash);
+    const clash = `--${alias} is already the flag of "${owners.get(alias)}" in ${id}. Choose another alias.`;
+    if (owners.has(alias)) report(['aliases', name], clash);
+    else owners.set(alias, name);
   }
 }
 
