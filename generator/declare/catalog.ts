@@ -64,9 +64,7 @@ export function declareCatalog(model: AppModel): AppDeclarations {
     apis: declareApis(apis),
     gate,
     secretVariables,
-    hasEdits:
-      keepExposed(listCapabilities(model), 'mcp').some((each) => each.isEdit && each.reader) ||
-      undefined,
+    hasEdits: offered.some((each) => each.isEdit && each.reader) || undefined,
     domains: Object.fromEntries(
       exposedDomains(model).map((domain) => [domain.name, declareDomain(domain, model)]),
     ),

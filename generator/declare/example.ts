@@ -41,36 +41,23 @@ function offeredValue(flat: JsonSchema, types: Set<string>): unknown {
     flat.default,
     ...(flat.enum ?? []),
   ];
-  return offered.find((value) => {
-    if (
-      value === undefined ||
-      value === null ||
-      value === '' ||
-      (flat.enum && !flat.enum.includes(value))
-    )
-      return false;
-    const fits = Array.isArray(value)
+  const fitsType = (value: unknown): boolean =>
+    Array.isArray(value)
       ? types.has('array') && value.length > 0
       : types.has(typeof value) || (types.has('integer') && Number.isSafeInteger(value));
-    return (
-      typeof value !== 'bigint' &&
-      (fits || types.size === 0) &&
-      stringifyJson(value).length <= MAX_EXAMPLE_LENGTH
-    );
-  });
+  return offered
+    .filter((value) => (value ?? '') !== '' && typeof value !== 'bigint')
+    .filter(
+      (value) => (flat.enum?.includes(value) ?? true) && (types.size === 0 || fitsType(value)),
+    )
+    .find((value) => stringifyJson(value).length <= MAX_EXAMPLE_LENGTH);
 }
 
+/** 1, or the nearest number within the bounds. */
 function sampleNumber({ minimum, maximum, exclusiveMinimum }: JsonSchema): number {
-  const least =
-    typeof exclusiveMinimum === 'number'
-      ? exclusiveMinimum + 1
-      : typeof minimum === 'number'
-        ? minimum
-        : 1;
-  return Math.min(
-    Math.max(least, 1),
-    typeof maximum === 'number' ? maximum : Number.MAX_SAFE_INTEGER,
-  );
+  const least = typeof exclusiveMinimum === 'number' ? exclusiveMinimum + 1 : minimum;
+  const most = typeof maximum === 'number' ? maximum : Number.MAX_SAFE_INTEGER;
+  return Math.min(typeof least === 'number' ? Math.max(least, 1) : 1, most);
 }
 
 function sampleText({ format = '', minLength, maxLength }: JsonSchema, name: string): string {

@@ -3,7 +3,7 @@ import { isRecord } from '../../runtime/core/json.js';
 import { capabilityIdToServiceMethod } from '../../runtime/core/names.js';
 import { argumentNameFault } from '../naming/argument-names.js';
 import { idFault } from '../naming/id-rules.js';
-import { type Problem, ProblemsError } from '../problems.js';
+import { type Place, ProblemsError, throwProblem } from '../problems.js';
 
 export const LOCK_FILE = 'names.lock.json';
 const VERSION = 1;
@@ -24,46 +24,43 @@ export type ApiLock = Record<string, LockEntry>;
 /** By the API's key. */
 export type Lock = Record<string, ApiLock>;
 
-export function lockedIds(lock: Lock, exceptApiKey?: string): string[] {
-  return Object.entries(lock).flatMap(([key, entries]) =>
-    key === exceptApiKey
-      ? []
-      : Object.values(entries).flatMap(({ id, renamed }) => (renamed ? [id, renamed] : id)),
-  );
-}
+export const lockedIds = (lock: Lock, exceptApiKey?: string): string[] =>
+  Object.entries(lock)
+    .flatMap(([key, entries]) => (key === exceptApiKey ? [] : Object.values(entries)))
+    .flatMap(({ id, renamed }) => (renamed ? [id, renamed] : id));
 
-function sortedEntries<T>(
-  record: Record<string, T>,
+/** `"key": value` for each entry, sorted by `order`. */
+const printMembers = <Value>(
+  record: Record<string, Value>,
+  print: (value: Value) => string,
   order = (key: string): string => key,
-): [string, T][] {
-  return Object.entries(record).sort(([one], [other]) => (order(one) < order(other) ? -1 : 1));
+): string[] =>
+  Object.entries(record)
+    .sort(([one], [other]) => (order(one) < order(other) ? -1 : 1))
+    .map(([key, value]) => `${JSON.stringify(key)}: ${print(value)}`);
+
+function printEntry({ id, renamed, arguments: names = {} }: LockEntry): string {
+  const pairs = printMembers(names, JSON.stringify).join(', ');
+  const fields = [
+    `"id": "${id}"`,
+    renamed && `"renamed": ${JSON.stringify(renamed)}`,
+    pairs && `"arguments": { ${pairs} }`,
+  ];
+  return `{ ${fields.filter(Boolean).join(', ')} }`;
 }
 
 /** One line an operation, sorted by path, so that changes merge and review well. */
 export function printLock(lock: Lock): string {
   const byPath = (key: string): string => key.replace(/^(\S+) (.*)/s, '$2 $1');
-  const printEntry = ([key, { id, renamed, arguments: names = {} }]: [
-    string,
-    LockEntry,
-  ]): string => {
-    const pairs = sortedEntries(names).map(
-      ([input, name]) => `${JSON.stringify(input)}: "${name}"`,
-    );
-    const fields = [
-      `"id": "${id}"`,
-      renamed && `"renamed": ${JSON.stringify(renamed)}`,
-      pairs.length > 0 && `"arguments": { ${pairs.join(', ')} }`,
-    ];
-    return `      ${JSON.stringify(key)}: { ${fields.filter(Boolean).join(', ')} }`;
-  };
-  const apis = sortedEntries(lock).map(
-    ([key, entries]) =>
-      `    ${JSON.stringify(key)}: {\n${sortedEntries(entries, byPath).map(printEntry).join(',\n')}\n    }`,
-  );
-  return `{\n  "version": ${VERSION},\n  "apis": {\n${apis.join(',\n')}\n  }\n}\n`;
+  const indent = (members: string[]): string => members.join(',\n').replace(/[^\n]+/g, '  $&');
+  const printApi = (api: ApiLock): string =>
+    `{\n${indent(printMembers(api, printEntry, byPath))}\n}`;
+  const apis = `"apis": {\n${indent(printMembers(lock, printApi))}\n}`;
+  return `{\n${indent([`"version": ${VERSION}`, apis])}\n}\n`;
 }
 
-function entryFault(entry: unknown): string | undefined {
+/** `owners` has the key of each earlier entry, by the public name of its id. */
+function entryFault(key: string, entry: unknown, owners: Map<string, string>): string | undefined {
   if (
     !isRecord(entry) ||
     typeof entry.id !== 'string' ||
@@ -73,6 +70,10 @@ function entryFault(entry: unknown): string | undefined {
     return 'It must be {"id", "arguments"}.';
   const names = Object.values(entry.arguments ?? {});
   if (new Set(names).size < names.length) return 'It gives one name to two parameters.';
+  const method = capabilityIdToServiceMethod(entry.id);
+  if (owners.has(method))
+    return `Its id "${entry.id}" also belongs to ${owners.get(method)}. Remove the newer entry.`;
+  owners.set(method, key);
   return (
     idFault(entry.id) ??
     names.map((name) => argumentNameFault(typeof name === 'string' ? name : '')).find(Boolean)
@@ -84,51 +85,33 @@ function entryFault(entry: unknown): string | undefined {
  * operation.
  */
 export function parseLock(text: string, file: string): Lock {
-  const locateProblem = (offset: number, message: string): Problem => ({
-    place: { file, line: text.slice(0, Math.max(offset, 0)).split('\n').length, column: 1 },
-    message,
-  });
-  const refuse = (offset: number, message: string): never => {
-    throw new ProblemsError([locateProblem(offset, message)]);
+  const locate = (offset = 0): Place => {
+    const line = text.slice(0, Math.max(offset, 0)).split('\n').length;
+    return { file, line, column: 1 };
   };
+  const refuse = (why: string, offset?: number): never =>
+    throwProblem(`The name lock ${why}`, locate(offset));
   const conflict = text.search(/^<{7}/m);
-  if (conflict >= 0)
-    refuse(conflict, 'The name lock holds a merge conflict. Keep the entries of both sides.');
+  if (conflict >= 0) refuse('holds a merge conflict. Keep the entries of both sides.', conflict);
   let data: unknown;
   try {
     data = JSON.parse(text.trimStart());
   } catch (error) {
-    refuse(
-      0,
-      `The name lock is not valid JSON (${(error as Error).message}). Restore it from version control.`,
-    );
+    refuse(`is not valid JSON (${(error as Error).message}). Restore it from version control.`);
   }
   const { version, apis } = isRecord(data) ? data : ({} as Record<string, unknown>);
   if (typeof version === 'number' && version > VERSION)
-    refuse(0, `The name lock has format ${version}, which needs a newer capsmith.`);
+    refuse(`has format ${version}, which needs a newer capsmith.`);
   if (version !== VERSION || !isRecord(apis) || !Object.values(apis).every(isRecord))
-    refuse(0, 'The name lock must hold "version" and "apis". Restore it from version control.');
+    refuse('must hold "version" and "apis". Restore it from version control.');
 
-  const problems: Problem[] = [];
   const owners = new Map<string, string>();
-  for (const [key, entry] of Object.values(apis as Lock).flatMap((entries) =>
-    Object.entries(entries),
-  )) {
-    let fault = entryFault(entry);
-    if (!fault) {
-      const name = capabilityIdToServiceMethod(entry.id);
-      if (owners.has(name))
-        fault = `Its id "${entry.id}" also belongs to ${owners.get(name)}. Remove the newer entry.`;
-      owners.set(name, key);
-    }
-    if (fault)
-      problems.push(
-        locateProblem(
-          text.indexOf(JSON.stringify(key)),
-          `The name lock's entry for ${key} is wrong. ${fault}`,
-        ),
-      );
-  }
+  const entries = Object.values(apis as Lock).flatMap(Object.entries);
+  const problems = entries.flatMap(([key, entry]) => {
+    const fault = entryFault(key, entry, owners);
+    const message = `The name lock's entry for ${key} is wrong. ${fault}`;
+    return fault ? { place: locate(text.indexOf(JSON.stringify(key))), message } : [];
+  });
   if (problems.length > 0) throw new ProblemsError(problems);
   return apis as Lock;
 }

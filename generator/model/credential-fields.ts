@@ -13,6 +13,7 @@ import {
   listTypes,
   referencedName,
 } from '../../runtime/core/schema/walk.js';
+import { perObject } from '../memo.js';
 
 /** What one schema says by itself. `$` in a path stands for the place where the schema is used. */
 interface Summary {
@@ -21,7 +22,8 @@ interface Summary {
 }
 
 const TOP = '$';
-const summaries = new WeakMap<JsonSchema, Summary>();
+/** In some documents every operation reaches nearly every definition. */
+const ofDefinition = perObject<Summary>();
 
 /** Whether the value is free text or a list of it, and what the document says of it. */
 function describeText(schema: JsonSchema, definitions: Definitions): JsonSchema | undefined {
@@ -85,8 +87,6 @@ function isCredential(
 }
 
 function summarise(root: JsonSchema, rootName: string, definitions: Definitions): Summary {
-  const known = summaries.get(root);
-  if (known) return known;
   const summary: Summary = { paths: [], references: [] };
   const pending = [{ schema: root, place: TOP, owner: rootName }];
   for (const { schema, place, owner } of pending) {
@@ -104,7 +104,6 @@ function summarise(root: JsonSchema, rootName: string, definitions: Definitions)
       summary.paths.push(isTelling ? name : `${place}.${name}`);
     }
   }
-  summaries.set(root, summary);
   return summary;
 }
 
@@ -125,8 +124,9 @@ export function findCredentialFields(
       const key = `${place} ${reference.name}`;
       const definition = !seen.has(key) && definitions(reference.name);
       seen.add(key);
-      if (definition)
-        pending.push({ summary: summarise(definition, reference.name, definitions), at: place });
+      if (!definition) continue;
+      const work = (): Summary => summarise(definition, reference.name, definitions);
+      pending.push({ summary: ofDefinition(definition, work), at: place });
     }
   }
   return [...found];
