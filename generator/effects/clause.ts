@@ -1,5 +1,4 @@
 // An operation's wording as one clause: what it does, and to what.
-import { memoised } from '../memo.js';
 import { findPathVerb } from '../naming/action.js';
 import { findBaseVerb, isSureVerb, isVerb, READING, splitWords, VAGUE } from '../naming/verbs.js';
 import { readSentence, type Wording } from '../naming/wording.js';
@@ -75,7 +74,7 @@ export function readClause(wording: Wording): Clause {
   const variantVerb = variant.find(isVerb) ?? '';
   const verbs = [changingVerb, pathVerb, variantVerb, isNamed ? name.verb : '', summaryVerb ?? '']
     .concat(listJoinedVerbs(summary.rest), listJoinedVerbs(name.rest))
-    .filter((verb, index, all) => verb && !VAGUE.has(verb) && all.indexOf(verb) === index);
+    .filter((verb) => verb && !VAGUE.has(verb));
 
   const phrases = segments.slice(-3).map(({ words }) => words);
   if (pathVerb) phrases.splice(-1, 1, path.rest);
@@ -116,5 +115,4 @@ export function quoteText(kind: Kind, text: string, pattern: RegExp): Cause | un
 }
 
 /** `api_key`, `apiKey` and `API-Key` are one name. */
-export const plainName = ({ name }: Field): string => toPlain(name);
-const toPlain = memoised((name) => name.toLowerCase().replace(/[^a-z\d]/g, ''));
+export const plainName = ({ name }: Field): string => name.toLowerCase().replace(/[^a-z\d]/g, '');

@@ -40,7 +40,7 @@ function judgeGet(wording: Wording, action: string): Cause[] {
   if (!change && !HINT_OF_SECRET.test(`${path} ${operationId} ${wording.texts[0]}`)) return [];
   const clause = readClause(wording);
   // Some APIs do everything by GET, so one that acts is judged as any write is.
-  const causes = change ? [change, ...findAlarms(clause, action, true), findDanger(clause)] : [];
+  const causes = change ? [change, ...findAlarms(clause, action), findDanger(clause)] : [];
   return [...causes, findSecret(clause)].filter(
     (cause): cause is Cause => !!cause && cause.kind !== 'unrecognised',
   );
@@ -51,7 +51,7 @@ function judge(wording: Wording, action: string): Effect {
   if (isReadMethod(method)) return { causes: judgeGet(wording, action) };
   const clause = readClause(wording);
   // A deletion is hidden, and whoever approves it has decided about it.
-  const alarms = findAlarms(clause, action, false);
+  const alarms = findAlarms(clause, action);
   if (method === 'DELETE' || alarms.length > 0) return { causes: alarms };
   // No manifest may make a read of one with these actions.
   const mayRead = method === 'POST' && !/^(?:replace|rename|enable|disable)$/.test(action);

@@ -57,22 +57,20 @@ function findDeletionInText(clause: Clause, action: string): Cause | undefined {
 }
 
 /** Verbs that count wherever they stand in its name, whether or not it is called a write. */
-export function findAlarms(clause: Clause, action: string, isGet: boolean): Cause[] {
+export function findAlarms(clause: Clause, action: string): Cause[] {
   const { segments, variant, path, name, summary, verbs } = clause;
-  const inPath = isGet ? [path.rest] : segments.map(({ words }) => words);
   // "Add, update or remove members" has three verbs, and one that opens with none may have any.
   const inSummary = summary.verb
     ? summary.rest.filter((_, index) => summary.rest[index - 1] === 'or')
     : summary.rest;
-  const words = ([] as string[])
-    .concat(...inPath, inSummary)
+  const words = [...segments.flatMap((segment) => segment.words), ...inSummary]
     .filter((word) => !WEAK.has(word))
-    .concat(verbs, path.verb, isGet ? [] : variant.concat(listWords(name)), action);
+    .concat(verbs, path.verb, variant, listWords(name), action);
   const deleting = words.find((word) => DELETING.has(word));
   const drastic = words.find((word) => DRASTIC.has(word));
   const code = drastic ?? findProgram(clause);
   return [
-    deleting ? quote('deletion', clause, deleting) : !isGet && findDeletionInText(clause, action),
+    deleting ? quote('deletion', clause, deleting) : findDeletionInText(clause, action),
     code && quote(drastic && !drastic.startsWith('exec') ? 'outage' : 'code', clause, code),
   ].filter((cause): cause is Cause => Boolean(cause));
 }
