@@ -108,19 +108,22 @@ function judge(flag: Flag, sources: FlagSources): { isRaised: boolean; ground?: 
   if (stated === strict && key === 'mutates' && (byMethod || !reason))
     return { isRaised: true, ground: byDefault };
   if (stated === strict) return { isRaised: true, ground: (!reason && byDefault) || says(meaning) };
+  const refuse = (why: string): { isRaised: true } => {
+    report([key], `${id} says "${key}: ${stated}", but ${why}`);
+    return { isRaised: true };
+  };
   // An imported POST is named "create" or "update" for want of a better word.
   const isGuessed = causes && byMethod && (action === 'create' || action === 'update');
-  const isBoundByAction = byAction && !isGuessed;
-  if (!isBoundByAction && (reason || !(byMethod || cause)))
-    return { isRaised: false, ground: reason ? says(lax) : undefined };
+  if (byAction && !isGuessed)
+    return refuse(
+      `every "${action}" action ${meaning}. Remove the line, or give it another action.`,
+    );
+  if (reason) return { isRaised: false, ground: says(lax) };
+  if (!byMethod && !cause) return { isRaised: false };
   const by = byMethod
     ? `the ${method} method implies that it ${meaning}`
     : `it ${meaning}, as ${cause?.evidence}`;
-  const why = isBoundByAction
-    ? `every "${action}" action ${meaning}. Remove the line, or give it another action.`
-    : `${by}. Add "reason:" and say why this one differs.`;
-  report([key], `${id} says "${key}: ${stated}", but ${why}`);
-  return { isRaised: true };
+  return refuse(`${by}. Add "reason:" and say why this one differs.`);
 }
 
 /** Nothing says what a hand-written capability with an added action does, even on a GET. */

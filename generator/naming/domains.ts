@@ -55,32 +55,30 @@ function isPathBetter(tag: string, tagged: Wording[]): boolean {
   return isWordy && new Set(tagged.map(findFirstNoun).map(String)).size === 1;
 }
 
+/** Beside `subscription`, `subscription item` is one of its resources. `names` are all subjects. */
+function shortenSubject(subject: string, names: Set<string>): string[] {
+  const words = subject.split(' ', 4);
+  const starts = words
+    .map((_, index) => singularPhrase(words.slice(0, index + 1)))
+    .filter((start, index) => index === 0 || (isShort(start) && !FILLERS.has(words[index] ?? '')));
+  const domain = starts.find((start) => names.has(start.join(' '))) ?? starts.at(-1) ?? [];
+  return RESERVED_DOMAINS.includes(domain.join('_')) ? [...domain, 'api'] : domain;
+}
+
 /** Gives the domain of any of these. */
 export function chooseDomains(wordings: Wording[]): (wording: Wording) => string[] {
   const findTag = ({ operation }: Wording): string =>
     operation.tags.find((tag) => readTag(tag).length > 0) ?? '';
   const byTag = groupBy(wordings, findTag);
-  const found = new Map<Wording, string>();
+  const subjects = new Map<Wording, string>();
   for (const [tag, tagged] of byTag) {
     const usesPath =
       (byTag.size === 1 && tagged.length > MAX_UNDER_ONE_TAG) || isPathBetter(tag, tagged);
-    for (const wording of tagged)
-      found.set(
-        wording,
-        singularPhrase(usesPath ? findFirstNoun(wording) : readTag(tag)).join(' ') || 'api',
-      );
+    for (const wording of tagged) {
+      const words = singularPhrase(usesPath ? findFirstNoun(wording) : readTag(tag));
+      subjects.set(wording, words.join(' ') || 'api');
+    }
   }
-  const names = new Set(found.values());
-  const shorten = memoised((name) => {
-    const words = name.split(' ', 4);
-    const starts = words
-      .map((_, index) => singularPhrase(words.slice(0, index + 1)))
-      .filter(
-        (start, index) => index === 0 || (isShort(start) && !FILLERS.has(words[index] ?? '')),
-      );
-    // Beside `subscription`, `subscription item` is one of its resources.
-    const domain = starts.find((start) => names.has(start.join(' '))) ?? starts.at(-1) ?? [];
-    return RESERVED_DOMAINS.includes(domain.join('_')) ? [...domain, 'api'] : domain;
-  });
-  return (wording) => shorten(found.get(wording) as string);
+  const names = new Set(subjects.values());
+  return (wording) => shortenSubject(subjects.get(wording) as string, names);
 }
