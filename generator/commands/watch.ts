@@ -15,11 +15,14 @@ const POLL_MS = 100;
 /** A document in thousands of files is polled less often, so that waiting stays cheap. */
 const POLL_MS_PER_FILE = 0.1;
 
-/** It differs after any change to the file, and is absent for one that cannot be reached. */
-function readStamp(file: string): string | undefined {
+/**
+ * It differs after any change to the file, and is absent for one that cannot be reached. A file that
+ * changed after `readAt` may have been read before that, so it gets a stamp which matches no other.
+ */
+function readStamp(file: string, readAt = Infinity): string | undefined {
   try {
     const { ino, size, mtimeMs, ctimeMs } = statSync(file);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+    return ctimeMs > readAt ? 'stale' : `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
   } catch {
     return undefined;
   }
@@ -39,8 +42,9 @@ function listManifests(root: string): string[] {
 
 export async function watchCommand(root: string): Promise<never> {
   const stamps = new Map<string, string | undefined>();
+  let startedAt = 0;
   const watch = (files: string[]): void => {
-    for (const file of files) if (!stamps.has(file)) stamps.set(file, readStamp(file));
+    for (const file of files) if (!stamps.has(file)) stamps.set(file, readStamp(file, startedAt));
   };
   const hasChanged = (file: string): boolean => readStamp(file) !== stamps.get(file);
 
@@ -51,12 +55,14 @@ export async function watchCommand(root: string): Promise<never> {
     const named = [resolve(root, file), ...(options.overlays ?? [])];
     watch(named);
     const document = documents.get(key)?.document ?? (await readDocument(file, options));
-    watch(document.files);
-    documents.set(key, { document, files: [...named, ...document.files] });
+    const files = [...named, ...document.listPaths()];
+    watch(files);
+    documents.set(key, { document, files });
     return document;
   };
 
   for (;;) {
+    startedAt = Date.now();
     try {
       watch(listManifests(root));
       const plan = await planGeneration(root, { load: { readDocument: readOnce } });

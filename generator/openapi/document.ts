@@ -100,6 +100,8 @@ export interface ApiDocument {
   outputDefinitions: Definitions;
   /** The absolute path of every file that was read, the entry first. */
   files: string[];
+  /** The entry and each path that a `$ref` names, whether or not a file is there. */
+  listPaths(): string[];
   /**
    * A short summary of what was mended so far. It is whole once every operation's shape has been
    * asked for. Places cost a second parse.

@@ -65,6 +65,7 @@ export async function readDocument(file: string, options: ReadOptions): Promise<
       const locations = sources.everyFile().map(({ location }) => location);
       return [...locations.filter((location) => !isUrl(location)), ...overlays];
     },
+    listPaths: () => sources.listPaths(),
     notes: ({ located = true } = {}) => sources.notes.summary(located),
   };
 }

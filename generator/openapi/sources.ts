@@ -172,6 +172,11 @@ export class Sources {
     return [...files];
   }
 
+  listPaths(): string[] {
+    this.everyFile();
+    return [...this.#files.keys()];
+  }
+
   #open(location: string, name: string, fetched?: string): SourceFile {
     const label = isUrl(location) ? labelUrl(location) : portablePath(this.#root, location);
     const source = fetched ?? readBytes(location, label, MAX_BYTES - this.#size);

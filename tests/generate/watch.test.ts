@@ -14,9 +14,17 @@ import {
 import { eventually } from '../support/waiting.js';
 import { documentOf, edit, replying, SHOP } from './shop.js';
 
+const pet = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } } });
+const PETS = {
+  'spec/api.json': documentOf({
+    '/pets': { get: { responses: replying({ $ref: 'parts/pet.json' }) } },
+  }),
+  'manifests/pets/app.yaml': 'name: pets\nversion: 1.0.0\napi:\n  openapi: ../../spec/api.json\n',
+};
+
 /** Gives what reads its messages so far. */
-function startWatching(folder) {
-  const child = spawn(process.execPath, [CAPSMITH, 'generate', '--watch'], {
+function startWatching(folder, ...nodeOptions) {
+  const child = spawn(process.execPath, [...nodeOptions, CAPSMITH, 'generate', '--watch'], {
     cwd: folder,
     env: cleanEnv(),
   });
@@ -29,14 +37,7 @@ function startWatching(folder) {
 }
 
 test('--watch follows manifests and documents, through half-typed files and replaced folders', async () => {
-  const pet = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } } });
-  const folder = scratchProject({
-    'spec/api.json': documentOf({
-      '/pets': { get: { responses: replying({ $ref: 'parts/pet.json' }) } },
-    }),
-    'spec/parts/pet.json': pet('nickname'),
-    'manifests/pets/app.yaml': 'name: pets\nversion: 1.0.0\napi:\n  openapi: ../../spec/api.json\n',
-  });
+  const folder = scratchProject({ ...PETS, 'spec/parts/pet.json': pet('nickname') });
   const stderr = startWatching(folder);
   const types = () => read(folder, 'generated/pets/types.ts');
   await eventually(stderr).toContain('Watching');
@@ -80,6 +81,30 @@ test('--watch wakes when a file that it reported missing is created', async () =
   );
   writeFiles(folder, { 'domains/note/index.ts': 'export default () => ({ handlers: {} });' });
   await eventually(stderr).toContain('desk: 2 capabilities exposed');
+});
+
+test('--watch sees the file that a $ref found missing', async () => {
+  const folder = scratchProject(PETS);
+  await eventually(startWatching(folder)).toContain('Watching');
+  writeFiles(folder, { 'spec/parts/pet.json': pet('breed') });
+  await eventually(() => read(folder, 'generated/pets/types.ts')).toContain('breed');
+});
+
+test('--watch sees a part of a document that is saved just after its first reading', async () => {
+  const folder = scratchProject({
+    ...PETS,
+    'spec/parts/pet.json': pet('nickname'),
+    'saved.json': pet('breed'),
+    'save.cjs': `const fs = require('node:fs');
+      const { readFileSync } = fs;
+      fs.readFileSync = (file, ...rest) => {
+        const content = readFileSync(file, ...rest);
+        if (/pet.json$/.test(file) && fs.existsSync('saved.json')) fs.renameSync('saved.json', file);
+        return content;
+      };`,
+  });
+  await eventually(startWatching(folder, '--require', './save.cjs')).toContain('Watching');
+  await eventually(() => read(folder, 'generated/pets/types.ts')).toContain('breed');
 });
 
 test('--watch sees a policy that is added', async () => {
