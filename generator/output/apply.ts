@@ -1,7 +1,7 @@
 // Carries out changes. Every file is staged before any is replaced, so a full disk or a locked
 // folder changes nothing.
 
-import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { removeAbandoned, stageFile } from '../../runtime/node/staged-file.js';
 import type { Change } from './changes.js';
@@ -29,7 +29,7 @@ function stage(files: { file: string; text: string | Buffer }[]): (() => void)[]
     return files.map(({ file, text }) => {
       const { path, commit } = stageFile(dirname(file));
       made.push(mkdirSync(dirname(file), { recursive: true }) ?? path);
-      writeFileSync(path, text);
+      writeFileSync(path, text, { mode: statSync(file, { throwIfNoEntry: false })?.mode });
       return () => commit(file);
     });
   } catch (error) {

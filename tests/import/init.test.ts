@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addScripts } from '../../generator/init/package-scripts.js';
@@ -168,6 +168,13 @@ test('init adds its scripts to package.json, and keeps one that is there', async
   const root = scratchProject({ 'package.json': '{ "scripts": { "generate": "make" } }' });
   expect((await capsmith(root, 'init', 'shop')).stdout).toContain('"generate" script of its own');
   expect(read(root, 'package.json')).toBe(`{ "scripts": { "generate": "make", ${CHECK} } }`);
+});
+
+test.skipIf(process.platform === 'win32')('a private package.json stays private', async () => {
+  const root = scratchProject({ 'package.json': '{}' });
+  chmodSync(join(root, 'package.json'), 0o600);
+  expect((await capsmith(root, 'init', 'shop')).stdout).toContain('Added to the scripts');
+  expect(statSync(join(root, 'package.json')).mode & 0o777).toBe(0o600);
 });
 
 test.each([
