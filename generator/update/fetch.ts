@@ -90,8 +90,9 @@ export async function placeFiles(
   const folder = join(appFolder, key === 'main' ? 'openapi' : `openapi-${key}`);
   const present = await presentFiles(api);
   const [only = ''] = present;
-  const staysPut =
-    files.length === 1 && present.length === 1 && isInside(realpathSync(only), appFolder);
+  const isOwn = (file: string): boolean =>
+    isInside(file, appFolder) && isInside(realpathSync(file), appFolder);
+  const staysPut = files.length === 1 && present.length === 1 && isOwn(only);
   const targets = staysPut ? [only] : files.map(({ path }) => join(folder, path));
   const taken = targets.find((file) => !present.includes(file) && existsSync(file));
   if (taken)

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -160,6 +160,16 @@ test('--from records the source of a document in several files, and old parts go
   site.files = { '/v/api.json': entry('b/b.json'), '/v/b/b.json': { get: {}, post: {} } };
   expect((await capsmith(root, 'update', 'shop')).stdout).toContain('order.order.create');
   expect(existsSync(join(root, 'manifests/shop/openapi/a.json'))).toBe(false);
+  expect(read(root, 'openapi.json')).toBe(own);
+});
+
+test("a link from outside the app's folder is left alone, even if it leads into it", async () => {
+  const root = projectOf({ 'GET /orders': {} }, '', { 'second.json': SECOND });
+  const own = read(root, 'openapi.json');
+  renameSync(join(root, 'openapi.json'), join(root, 'manifests/shop/first.json'));
+  symlinkSync(join(root, 'manifests/shop/first.json'), join(root, 'openapi.json'));
+  const { code, stderr } = await capsmith(root, 'update', 'shop', '--from', 'second.json');
+  expect(code, stderr).toBe(0);
   expect(read(root, 'openapi.json')).toBe(own);
 });
 
