@@ -21,6 +21,7 @@ import { ANY_WITHHELD, loadWithholding } from '../withholding/index.js';
 import type { KeptEdit } from './changes.js';
 import { findEnvelope, unwrap } from './envelope.js';
 import { refuseErasure } from './erasure.js';
+import { isPatchStep } from './kinds.js';
 import {
   describeOutcome,
   detailChanges,
@@ -123,10 +124,10 @@ export class Edit implements Steps {
     if (!edit) return;
     const given = describeWrite(call, this.#definitions);
     const envelope = isContainer(given.body) && findEnvelope(reading.real, given);
-    if (!envelope || (Array.isArray(given.body) && given.kind !== 'steps')) {
+    const leaveUnchecked = (): void => {
       this.#uncheckedReason = `its body cannot be compared with what ${reading.reader.id} gives`;
-      return;
-    }
+    };
+    if (!envelope) return leaveUnchecked();
     const before = unwrap(reading.shown, envelope);
     const body = fill(given.body, this.#fillings, 'shown');
     const write = {
@@ -134,6 +135,8 @@ export class Edit implements Steps {
       body: given.kind === 'replace' ? { ...pickOwnName(call, before), ...Object(body) } : body,
     };
     refuseRevealingSteps(before, write);
+    if (Array.isArray(body) && !(write.kind === 'steps' && body.some(isPatchStep)))
+      return leaveUnchecked();
     const { record: expected, losses } = predict(before, write);
     const allowed = (call.arguments[edit.allowErase] ?? []) as string[];
     refuseErasure(capability, write.kind, losses, allowed);

@@ -42,7 +42,7 @@ export function classifyWrite({ endpoint, edit }: Capability, body: unknown): Ki
   return mayReplace && edit?.replaces !== false ? 'replace' : 'fields';
 }
 
-function isPatchStep(step: unknown): boolean {
+export function isPatchStep(step: unknown): boolean {
   if (!isRecord(step) || typeof step.path !== 'string' || !/^(?:\/|$)/.test(step.path))
     return false;
   if (step.op === 'move' || step.op === 'copy') return typeof step.from === 'string';

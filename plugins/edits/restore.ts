@@ -118,9 +118,9 @@ export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): voi
     const list = source.slice(0, -1);
     const staysInList =
       op !== 'test' && Array.isArray(getAt(before, list)) && isSame(list, path.slice(0, -1));
-    // A path may lead into a value that is withheld whole.
-    const isWithin = source.some((_, end) => isMark(getAt(before, source.slice(0, end))));
-    if (isWithin || (holdsMark(getAt(before, source)) && !staysInList))
+    // A path that finds nothing may lead into a withheld value, or be another spelling of its path.
+    const taken = getAt(before, source);
+    if (taken === undefined ? holdsMark(shown) : holdsMark(taken) && !staysInList)
       throw new CapsmithError(
         'forbidden',
         `A ${op} of /${source.join('/')} would reveal a withheld value, so nothing was sent.`,

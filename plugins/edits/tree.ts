@@ -135,7 +135,11 @@ export function matchItems(
   };
   if (key) return matchBy((item) => `${getMember(item, key)}`);
   matchBy((item) => JSON.stringify(listShown(item, true)));
-  matchBy((item) => JSON.stringify(listShown(item, false)));
+  const outline = (item: unknown): string => JSON.stringify(listShown(item, false));
+  // Among several that are alike, a match by place could hand one the secret of another.
+  const alike = [...groupBy(free, (index) => outline(stored[index])).values()];
+  if (!alike.some((group) => group.length > 1 && holdsMark(group.map((index) => stored[index]))))
+    matchBy(outline);
   return given.length === stored.length && free.size === 1 ? matchBy(() => '') : matches;
 }
 

@@ -108,6 +108,29 @@ test('items that differ only in an inner list keep their own secrets when they s
   expect(state.kilns[1].mirrors).toEqual(stored.toReversed());
 });
 
+test('items that all change their inner lists are not given secrets by their places', async () => {
+  const mirror = object({ hosts: { type: 'array', items: text }, password: text });
+  const patchBody = json(withFields({ mirrors: { type: 'array', items: mirror } }));
+  const { call, state } = await openKilns({ patchBody });
+  state.kilns[1].mirrors = ['a', 'b'].map((host) => ({ hosts: [host], password: `of-${host}` }));
+  const update = (...lists) =>
+    call('update', { mirrors: lists.map((hosts) => ({ hosts, password: '[withheld]' })) });
+  await expect(update(['b', 'c'], ['a', 'c'])).rejects.toThrow('nothing was sent');
+  await update(['b', 'c'], ['a']);
+  expect(state.kilns[1].mirrors.map(({ password }) => password)).toEqual(['of-b', 'of-a']);
+});
+
+test.each([[['b']], [[{ name: 'b' }]]])(
+  'a PATCH of the list %j is not taken for a JSON Patch',
+  async (body) => {
+    const before = quietly((stored) => ({ ...stored, tags: ['a', 'b'] }));
+    const { call } = await openKilns({ patchBody: json({ type: 'array' }), before });
+    const { meta } = await call('update', { body });
+    expect(meta.changed).toBeUndefined();
+    expect(meta.notes.join()).toContain('was not checked');
+  },
+);
+
 test('a list whose items have an object named length can be put back', async () => {
   const parcels = (value) => [{ length: { value, unit: 'cm' } }];
   const patchBody = json(withFields({ parcels: { type: 'array' } }));
@@ -246,6 +269,26 @@ describe('a JSON Patch', () => {
     expect(methods()).toEqual([]);
   });
 
+  test.each([
+    ['/mirrors/-1/password', []],
+    ['/mirrors/00/password', []],
+    ['/Password', []],
+    ['/mirrors/0/password', [{ op: 'replace', path: '/mirrors/-1/name', value: 'z' }]],
+    ['/mirrors', [{ op: 'replace', path: "/mirrors/@name=='a'/name", value: 'z' }]],
+  ])('cannot copy %s after %j, which a lenient API resolves', async (from, earlier) => {
+    const { call, state, methods } = await openKilns({ patchBody: STEPS });
+    state.kilns[1].mirrors = ['a', 'b'].map((name) => ({ name, password: `secret-of-${name}` }));
+    const body = [...earlier, { op: 'copy', from, path: '/name' }];
+    await expect(call('update', { body })).rejects.toThrow('would reveal');
+    expect(methods()).toEqual(['GET']);
+  });
+
+  test('is checked against the item that a negative index counts back to', async () => {
+    const { call } = await openKilns({ patchBody: STEPS });
+    const body = [{ op: 'replace', path: '/shelves/-1', value: { name: 'low', load: 5 } }];
+    await expect(call('update', { body })).rejects.toThrow('"blue"');
+  });
+
   test('that removes or inserts an item gives no other item its secret', async () => {
     const before = quietly((stored) => stored);
     const { call, state, api } = await openKilns({ patchBody: STEPS, before });
@@ -259,6 +302,8 @@ describe('a JSON Patch', () => {
     const { body } = api.requests.find(({ method }) => method === 'PATCH');
     expect(JSON.parse(body)[1].value).toEqual({ name: 'b', password: 'secret-of-b' });
     await expect(call('update', { body: patch(1, 'add') })).rejects.toThrow('nothing was sent');
+    const selecting = [{ op: 'replace', path: "/mirrors/@name=='b'", value }];
+    await expect(call('update', { body: selecting })).rejects.toThrow('nothing was sent');
   });
 
   test('that sets a password does not show it in the question', async () => {
