@@ -1,26 +1,46 @@
-// Bytes as text and as base64, on any host.
-import { createSinglebyteDecoder, createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
-import { utf8fromStringLoose } from '@exodus/bytes/utf8.js';
-
-export { fromBase64any as fromBase64, toBase64 } from '@exodus/bytes/base64.js';
-
+// Bytes as UTF-8 and as base64. Node's Buffer is used where it exists, since it is many times
+// faster than the standard functions on a large file.
+const NativeBuffer = (globalThis as { Buffer?: BufferConstructor }).Buffer;
+const encoder = new TextEncoder();
+/** How many arguments `String.fromCharCode` is given at once. */
+const CHUNK_BYTES = 8192;
 const SAMPLE_BYTES = 4096;
 /** Any binary file soon has one of these when it is read as UTF-16. */
 const NOT_TEXT = /[\0\ufffd]/;
 
-export const utf8Bytes = (text: string): Uint8Array => utf8fromStringLoose(text);
+const nativeView = (bytes: Uint8Array) =>
+  NativeBuffer?.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 
-export const utf8Length = (text: string): number => utf8Bytes(text).length;
+export const utf8Bytes = (text: string): Uint8Array =>
+  NativeBuffer?.from(text) ?? encoder.encode(text);
+
+export const utf8Length = (text: string): number =>
+  NativeBuffer?.byteLength(text) ?? encoder.encode(text).length;
 
 /** One character for each byte. `TextDecoder('latin1')` would read Windows-1252 instead. */
-export const binaryString = createSinglebyteDecoder('iso-8859-1');
+export function binaryString(bytes: Uint8Array): string {
+  const native = nativeView(bytes);
+  if (native) return native.toString('latin1');
+  let text = '';
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
+    text += String.fromCharCode(...bytes.subarray(start, start + CHUNK_BYTES));
+  return text;
+}
 
 /** The reverse of `binaryString`. */
-export const binaryBytes = createSinglebyteEncoder('iso-8859-1');
+export const binaryBytes = (text: string): Uint8Array =>
+  NativeBuffer?.from(text, 'latin1') ?? Uint8Array.from(text, (unit) => unit.charCodeAt(0));
+
+export const toBase64 = (bytes: Uint8Array): string =>
+  nativeView(bytes)?.toString('base64') ?? btoa(binaryString(bytes));
+
+/** `text` must be valid base64, in either alphabet. */
+export const fromBase64 = (text: string): Uint8Array =>
+  NativeBuffer?.from(text, 'base64') ??
+  binaryBytes(atob(text.replaceAll('-', '+').replaceAll('_', '/')));
 
 export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
-  // On Node, a user's code expects a reply's bytes to be a Buffer.
-  if (globalThis.Buffer) return globalThis.Buffer.concat(parts);
+  if (NativeBuffer) return NativeBuffer.concat(parts);
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   let offset = 0;
   for (const part of parts) {
@@ -45,6 +65,6 @@ export function findUtf16Decoder(bytes: Uint8Array): InstanceType<typeof TextDec
 
 /** SHA-256, in hexadecimal. */
 export async function sha256(text: string): Promise<string> {
-  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', utf8fromStringLoose(text)));
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', encoder.encode(text)));
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

@@ -1,5 +1,5 @@
 // The `{base64, filename?, contentType?}` object that stands for a file.
-import { fromBase64 } from '../../core/bytes.js';
+import { fromBase64, utf8Length } from '../../core/bytes.js';
 import type { StreamedBody } from '../../core/connections.js';
 import { isRecord } from '../../core/json.js';
 import { BYTES_TYPE, chooseType } from '../media-type.js';
@@ -22,17 +22,34 @@ export function isFile(value: unknown): value is FileArgument {
   );
 }
 
-/** Base64 may be in either alphabet, and wrapped into lines. */
+/**
+ * Nothing unless `text` is base64, in either alphabet. Node's decoder skips what it cannot read,
+ * which would upload a damaged file. Counting its output tells that far sooner than a pattern can.
+ */
+function decodeBase64(text: string): Uint8Array | undefined {
+  const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));
+  const digits = text.length - padding;
+  if (digits % 4 === 1 || (padding > 0 && text.length % 4 !== 0)) return undefined;
+  if (utf8Length(text) !== text.length) return undefined;
+  try {
+    const bytes = fromBase64(text);
+    return bytes.length === Math.floor((digits * 3) / 4) ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Base64 may be wrapped into lines. */
 export function readFileBytes(field: Field, file: FileArgument): Piece {
   if ('stream' in file) return file.stream;
-  try {
-    return fromBase64(file.base64.replaceAll('\r', '').replaceAll('\n', ''));
-  } catch {
+  return (
+    decodeBase64(file.base64) ??
+    decodeBase64(file.base64.replace(/[\r\n]/g, '')) ??
     refuse(
       field,
       "holds base64 that is not valid. Give the file's bytes in base64, with no prefix.",
-    );
-  }
+    )
+  );
 }
 
 export function chooseFileType(
