@@ -42,7 +42,14 @@ import {
   UNCOMPRESSED,
 } from './record.js';
 import { dropReply, keepWithheld } from './reply.js';
-import { type Filling, fill, findFillings, refuseRevealingSteps, removeMarks } from './restore.js';
+import {
+  type Filling,
+  fill,
+  findFillings,
+  refuseRevealingSteps,
+  refuseUnreadSteps,
+  removeMarks,
+} from './restore.js';
 import type { Steps } from './state.js';
 import { isContainer, isSame, listChanges, printPath } from './tree.js';
 import { describeWrite, type Subject } from './write.js';
@@ -112,8 +119,15 @@ export class Edit implements Steps {
 
   /** After validation and the policy, and before anyone is asked. */
   async check(call: RoutedCall): Promise<void> {
+    const isChecked = isForAgent(call) && Boolean(!call.dryRun || call.parent);
+    await this.#compare(call, isChecked);
+    if (isChecked && !this.#plan && call.capability.endpoint?.method === 'PATCH')
+      refuseUnreadSteps(describeWrite(call, this.#definitions));
+  }
+
+  /** Makes the plan, if the record can be read and the body compared with it. */
+  async #compare(call: RoutedCall, isChecked: boolean): Promise<void> {
     const { capability } = call;
-    const isChecked = isForAgent(call) && (!call.dryRun || call.parent);
     if (isChecked && isOpaqueEdit(capability)) this.#uncheckedReason = 'its body is text or a file';
     const edit = isChecked && capability.edit;
     if (!edit && !this.#isBound) return;

@@ -128,6 +128,21 @@ export function refuseRevealingSteps(shown: unknown, { kind, body }: Write): voi
   }
 }
 
+/** With no record to judge them by, steps may take stored values only to elsewhere in their list. */
+export function refuseUnreadSteps({ kind, body }: Write): void {
+  if (kind !== 'steps') return;
+  const findList = (path: Path): Path | false =>
+    /^(?:\d+|-)$/.test(path.at(-1) ?? '') && path.slice(0, -1);
+  for (const { op, path, source } of applyPatch({}, body).steps) {
+    if (!source || (op !== 'copy' && op !== 'move')) continue;
+    if (!findList(source) || !isSame(findList(source), findList(path)))
+      throw new CapsmithError(
+        'forbidden',
+        `A ${op} of /${source.join('/')} could reveal a credential, since the app cannot read the record first. Nothing was sent. Give the value itself.`,
+      );
+  }
+}
+
 export function removeMarks(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((item) => !isMark(item)).map(removeMarks);
   return isRecord(value)

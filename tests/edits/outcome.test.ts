@@ -289,6 +289,21 @@ describe('a JSON Patch', () => {
     await expect(call('update', { body })).rejects.toThrow('"blue"');
   });
 
+  test.each(['copy', 'move'])(
+    "cannot %s an agent's unread field, which may be a credential",
+    async (op) => {
+      const policy = 'allow: ["*"]\nask: [kiln.kiln.get]';
+      const before = quietly((stored) => stored);
+      const { call, methods } = await openKilns({ patchBody: STEPS, policy, before });
+      const body = [{ op, from: '/password', path: '/name' }];
+      await expect(call('update', { body })).rejects.toThrow('could reveal a credential');
+      expect(methods()).toEqual([]);
+      await call('update', { body }, { surface: 'cli' });
+      await call('update', { body: [{ op, from: '/mirrors/1', path: '/mirrors/0' }] });
+      expect(methods()).toEqual(['PATCH', 'PATCH']);
+    },
+  );
+
   test('that removes or inserts an item gives no other item its secret', async () => {
     const before = quietly((stored) => stored);
     const { call, state, api } = await openKilns({ patchBody: STEPS, before });
