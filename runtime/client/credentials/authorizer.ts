@@ -1,4 +1,5 @@
 // Sends a request with the credentials of its caller, and renews those that the API refuses.
+import { Cache } from '../../core/cache.js';
 import { LOCAL_CALLER, type RoutedCall } from '../../core/call.js';
 import type { WireRequest } from '../../core/connections.js';
 import type { Context } from '../../core/context.js';
@@ -28,6 +29,7 @@ interface Attempt {
 
 /** How long a supplied secret that names no expiry stays masked after its last use. */
 const UNDATED_SECRET_MS = 60 * 60_000;
+const MAX_PLANS = 5000;
 
 const toLease = (own: SuppliedCredential): Lease => ({
   fields: [],
@@ -39,8 +41,9 @@ export class Authorizer {
   readonly #context: Context;
   readonly #transport: Transport;
   readonly #live = new Map<Credential, Map<string, Promise<LiveCredential>>>();
-  /** Those with a caller's own credential are not kept, so that it does not outlive its call. */
-  readonly #plans = new WeakMap<Endpoint, Plan>();
+  readonly #addresses = new WeakMap<Endpoint, Address>();
+  /** By capability, and by any credential of the caller's own. */
+  readonly #plans = new Cache<Plan>(MAX_PLANS);
   readonly #renewals = new RenewalLimit();
 
   constructor(context: Context, transport: Transport) {
@@ -49,8 +52,8 @@ export class Authorizer {
   }
 
   async plan(api: Api, endpoint: Endpoint, call: RoutedCall): Promise<Plan> {
-    const known = this.#plans.get(endpoint);
-    const address = known?.address ?? findAddress(api, this.#context.env, endpoint.server);
+    const address =
+      this.#addresses.get(endpoint) ?? findAddress(api, this.#context.env, endpoint.server);
     const own = await this.#findOwn(endpoint.api, address, call);
     const { callerCredentialHeader: header, callerCredentialFallback } = api;
     // A web caller who leaves the header out must not run as the operator by accident.
@@ -59,10 +62,11 @@ export class Authorizer {
         'forbidden',
         `Nothing was sent: each caller brings their own credential for this API. Send yours in the ${header} header.`,
       );
-    if (known && !own) return known;
-    const plan = await createPlan(this.#context, { api, endpoint, address }, own);
-    if (!own) this.#plans.set(endpoint, plan);
-    return plan;
+    const key = own ? `${call.id} ${own.name} ${own.label} ${own.secret}` : call.id;
+    const known = this.#plans.get(key);
+    if (known?.endpoint === endpoint) return known.own ? { ...known, own } : known;
+    this.#addresses.set(endpoint, address);
+    return this.#plans.set(key, await createPlan(this.#context, { api, endpoint, address }, own));
   }
 
   /** `draft` is the request without what must be obtained. A second try is given none. */
