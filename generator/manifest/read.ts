@@ -58,8 +58,8 @@ export function readManifest<Manifest>(
   root: string,
   file: string,
   problems: Problem[],
+  text = readText(root, file),
 ): Located<Manifest> {
-  const text = readText(root, file);
   if (Buffer.byteLength(text) > MAX_BYTES) throwProblem(TOO_LARGE, placeFile(file));
   const parsed = parseYaml(text, file, problems);
   // A policy of comments alone decides nothing.
@@ -110,5 +110,5 @@ export function readDomainManifest(
 ): Located<DomainManifest> | undefined {
   const text = readText(root, file);
   const isDocument = OPENAPI_KEY.test(text) && !DOMAIN_KEY.test(text);
-  return isDocument ? undefined : readManifest('domain', root, file, problems);
+  return isDocument ? undefined : readManifest('domain', root, file, problems, text);
 }

@@ -94,12 +94,13 @@ export async function placeFiles(
     isInside(file, appFolder) && isInside(realpathSync(file), appFolder);
   const staysPut = files.length === 1 && present.length === 1 && isOwn(only);
   const targets = staysPut ? [only] : files.map(({ path }) => join(folder, path));
-  const taken = targets.find((file) => !present.includes(file) && existsSync(file));
+  const [known, wanted] = [new Set(present), new Set(targets)];
+  const taken = targets.find((file) => !known.has(file) && existsSync(file));
   if (taken)
     throwProblem(
       `${portablePath(root, taken)} is no part of the present document. Move it away first.`,
     );
-  const stale = present.filter((file) => isInside(file, folder) && !targets.includes(file));
+  const stale = present.filter((file) => isInside(file, folder) && !wanted.has(file));
   // The stale files come after the last text, so nothing is wanted of them.
   const changes = [...targets, ...stale].map((file, index) => ({
     path: portablePath(root, file),

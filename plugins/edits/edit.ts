@@ -52,7 +52,7 @@ import {
 } from './restore.js';
 import type { Steps } from './state.js';
 import { isContainer, isSame, listChanges, printPath } from './tree.js';
-import { describeWrite, type Subject } from './write.js';
+import { describeWrite, type Subject, type Write } from './write.js';
 
 type Values = RoutedCall['arguments'];
 
@@ -70,6 +70,11 @@ function pickOwnName({ capability, arguments: values }: Subject, record: unknown
 function isOpaqueEdit({ endpoint, edit, reader, isReadAbove }: Capability): boolean {
   const isWhole = ['text', 'bytes'].includes(endpoint?.body?.encoding ?? '') && !edit;
   return isWhole && Boolean(reader) && !isReadAbove && endpoint?.method !== 'POST';
+}
+
+function warnUnchecked({ kind }: Write): string {
+  const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
+  return `${loss}It was not checked against the stored record, and cannot be undone.`;
 }
 
 export class Edit implements Steps {
@@ -174,11 +179,7 @@ export class Edit implements Steps {
     const title = reading?.state === 'found' ? findTitle(reading.shown) : undefined;
     const shown = this.#plan ? await withholdChanges(this.#plan.intended, this.#plan) : [];
     const changes = detailChanges(shown).map((each) => ({ ...each, path: printPath(each.path) }));
-    const { kind } = describeWrite(call, this.#definitions);
-    const loss = kind === 'replace' ? 'It may erase whatever it leaves out. ' : '';
-    const warning =
-      this.#uncheckedReason &&
-      `${loss}It was not checked against the stored record, and cannot be undone.`;
+    const warning = this.#uncheckedReason && warnUnchecked(describeWrite(call, this.#definitions));
     return this.#context.secrets.maskData({ title, warning, changes }) as Preview;
   }
 

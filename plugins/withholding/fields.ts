@@ -122,11 +122,13 @@ export class Fields {
       ?.find(({ steps, isCredential }) => !isCredential || steps.length === 1);
   }
 
-  /** Whether the field's name stands in `text` as a word, or as a part of a longer name. */
-  isNamedIn(text: string, field: Field): boolean {
-    const pattern = this.#words.get(field) ?? createWordPattern(field);
-    this.#words.set(field, pattern);
-    return pattern.test(spellOut(text));
+  /** The first of `among` whose name stands in `text` as a word, or as a part of a longer name. */
+  findNamed(text: string, among: Field[]): Field | undefined {
+    const words = spellOut(text);
+    return among.find((field) => {
+      if (!this.#words.has(field)) this.#words.set(field, createWordPattern(field));
+      return this.#words.get(field)?.test(words);
+    });
   }
 
   /** False for nearly every text that names no field. */

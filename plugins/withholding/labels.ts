@@ -79,12 +79,11 @@ export function scanMention(text: string, mention: Span, findings: Findings): Ed
   const field = fields.labelled(label);
   if (!field) return undefined;
   if (LETTER.test(before.at(-1) ?? '') || LETTER.test(after[0] ?? '')) {
-    if (!field.isCredential && fields.isNamedIn(before + label + after, field))
-      findings.partial ??= field;
+    if (!field.isCredential) findings.partial ??= fields.findNamed(before + label + after, [field]);
     return undefined;
   }
   // The last step of a path may be as common as `id`, and then the step before it must be near.
-  if (field.steps.length > 1 && !fields.isNamedIn(before.replace(/[<>\s]+/g, ' ') + label, field))
+  if (field.steps.length > 1 && !fields.findNamed(before.replace(/[<>\s]+/g, ' ') + label, [field]))
     return undefined;
 
   const [tag, isClosing, prefix = ''] = ELEMENT_START.exec(before) ?? [];

@@ -59,8 +59,16 @@ function listQueries(body: unknown, withheld: Field[]): unknown[] {
   return queries;
 }
 
-const findNamed = (value: unknown, fields: Fields, among: Field[]): Field | undefined =>
-  among.find((field) => findText(value, { test: (text) => fields.isNamedIn(text, field) }));
+/** One walk serves all the fields, since spelling each text out is most of the work. */
+function findNamed(value: unknown, fields: Fields, among: Field[]): Field | undefined {
+  let named: Field | undefined;
+  const test = (text: string): boolean => {
+    named = fields.findNamed(text, among);
+    return named !== undefined;
+  };
+  if (among.length > 0) findText(value, { test });
+  return named;
+}
 
 /** A credential that is given whole is already known, so only a partial comparison probes it. */
 function findCompared(name: string, credentials: Field[]): Field | undefined {
