@@ -8,6 +8,9 @@ export interface Place {
   column: number;
 }
 
+/** For a mistake that concerns a whole file. */
+export const placeFile = (file: string): Place => ({ file, line: 1, column: 1 });
+
 export interface Problem {
   place?: Place;
   /** What is wrong, and how to mend it. */

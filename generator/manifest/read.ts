@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRecord } from '../../runtime/core/json.js';
 import { POLICY_FILE } from '../policy/format.js';
-import { type Place, type Problem, ProblemsError, throwProblem } from '../problems.js';
+import { type Problem, ProblemsError, placeFile, throwProblem } from '../problems.js';
 import { decodeFile } from '../text-file.js';
 import { type AppManifest, type DomainManifest, type Located, reportTo } from './format.js';
 import { type ManifestKind, validateManifest } from './validate.js';
@@ -21,8 +21,6 @@ export interface Manifests {
   app: Located<AppManifest>;
   domains: Located<DomainManifest>[];
 }
-
-const placeFile = (file: string): Place => ({ file, line: 1, column: 1 });
 
 function listFolder(...path: string[]): string[] {
   const isFolder = statSync(join(...path), { throwIfNoEntry: false })?.isDirectory();

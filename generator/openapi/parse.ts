@@ -1,8 +1,15 @@
 // From the text of a YAML or JSON file to plain data, within limits.
 import { CORE_SCHEMA, FAILSAFE_SCHEMA, type LoadOptions, loadAll, type Mark, Type } from 'js-yaml';
-import { type Place, ProblemsError, throwProblem } from '../problems.js';
+import { type Place, ProblemsError, placeFile, throwProblem } from '../problems.js';
 import { pastingSlip } from '../text-file.js';
-import { MAX_ALIASED_VALUES, MAX_DEPTH, survey, TOO_ALIASED, TOO_DEEP } from './survey.js';
+import {
+  isObject,
+  MAX_ALIASED_VALUES,
+  MAX_DEPTH,
+  survey,
+  TOO_ALIASED,
+  TOO_DEEP,
+} from './survey.js';
 
 const KINDS = ['scalar', 'sequence', 'mapping'] as const;
 const COLON = /[ \t]*:/y;
@@ -89,7 +96,7 @@ function parseJson(text: string, file: string): Parsed {
 export const isWebPage = (text: string): boolean => /^\s*</.test(text);
 
 function parseEither(text: string, file: string): Parsed {
-  if (isWebPage(text)) return unreadable({ file, line: 1, column: 1 }, WEB_PAGE);
+  if (isWebPage(text)) return unreadable(placeFile(file), WEB_PAGE);
   const json = parseJson(text, file);
   // YAML would take a comment in a JSON file for part of the next key.
   const isJson = !json.fault || (/^\s*[{/]/.test(text) && file.endsWith('.json'));
@@ -114,8 +121,7 @@ export function findLayout(text: string): Layout {
   const open: number[] = [];
   const listener: LoadOptions['listener'] = (event, { position, result }) => {
     const start = event === 'open' ? void open.push(position) : open.pop();
-    if (start !== undefined && typeof result === 'object' && result !== null && !starts.has(result))
-      starts.set(result, start);
+    if (start !== undefined && isObject(result) && !starts.has(result)) starts.set(result, start);
   };
   const data = loadYaml(text, { schema: SPELLED, json: true, listener });
   const step = (value: unknown, key: string): unknown => Object(value)[key];

@@ -1,5 +1,5 @@
 // One walk over a parsed file, which holds it to the limits and finds the files that it refers to.
-import { type Place, throwProblem } from '../problems.js';
+import { placeFile, throwProblem } from '../problems.js';
 
 export const MAX_DEPTH = 200;
 export const MAX_ALIASED_VALUES = 2_000_000;
@@ -12,7 +12,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 
 /** Gives the part before the `#` of each reference that has one. */
 export function survey(data: unknown, file: string, mayAlias = false): Set<string> {
-  const place: Place = { file, line: 1, column: 1 };
+  const place = placeFile(file);
   const addresses = new Set<string>();
   const seen = mayAlias ? new Set<object>() : undefined;
   let aliased = 0;

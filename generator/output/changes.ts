@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GeneratedFile, generatedFolder, INVENTORY, MARK } from '../emit/file.js';
-import { ProblemsError } from '../problems.js';
+import { ProblemsError, placeFile } from '../problems.js';
 
 export interface Change {
   path: string;
@@ -56,9 +56,7 @@ export function findChanges(root: string, files: GeneratedFile[], only?: string)
   );
   if (foreign.length > 0) {
     const message = 'capsmith did not write this, and needs its name. Move or remove it.';
-    throw new ProblemsError(
-      foreign.map(({ path }) => ({ place: { file: path, line: 1, column: 1 }, message })),
-    );
+    throw new ProblemsError(foreign.map(({ path }) => ({ place: placeFile(path), message })));
   }
   for (const { path } of files) inventoried.delete(path);
   const stale = [...inventoried].map((path) => ({ path, found: readText(join(root, path)) }));

@@ -7,7 +7,7 @@ import { replaceFile } from '../../runtime/node/staged-file.js';
 import { generatedFolder } from '../emit/file.js';
 import { applyChanges } from '../output/apply.js';
 import type { Change } from '../output/changes.js';
-import { throwProblem } from '../problems.js';
+import { placeFile, throwProblem } from '../problems.js';
 
 interface Journal {
   version: 1;
@@ -38,7 +38,7 @@ function readJournal(root: string, app: string): Journal['files'] {
     // It is reported below.
   }
   const message = `An update was interrupted, and its record cannot be read. Restore manifests/${app}/ from version control, and remove this file.`;
-  throwProblem(message, { file, line: 1, column: 1 });
+  throwProblem(message, placeFile(file));
 }
 
 /** A file that has been edited since the update wrote it is the user's, and stays. */
@@ -54,7 +54,7 @@ function planUndo(root: string, app: string): Change[] {
 export function refuseUnfinishedUpdate(root: string, app: string): void {
   if (planUndo(root, app).length === 0) return;
   const message = `An update of ${app} has not finished. Run "capsmith update ${app}" again.`;
-  throwProblem(message, { file: locateJournal(app), line: 1, column: 1 });
+  throwProblem(message, placeFile(locateJournal(app)));
 }
 
 /** Gives whether any file differed. */
