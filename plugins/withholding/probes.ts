@@ -4,6 +4,7 @@ import {
   findText,
   isRecord,
   type JsonRecord,
+  keyInPointer,
   parseIfJson,
   type RoutedCall,
 } from '../../runtime/core/index.js';
@@ -31,16 +32,23 @@ const parseWithinLimits = (value: unknown): unknown =>
 
 /** A JSON pointer as a field's steps. */
 const readSteps = (pointer: unknown): string[] =>
-  `$${pointer}`.split('/').flatMap((step) => (/^(?:\d+|-)$/.test(step) ? [] : fold(step)));
+  `$${pointer}`
+    .split('/')
+    .flatMap((step) => (/^(?:\d+|-)$/.test(step) ? [] : fold(keyInPointer(step))));
+
+/** A pointer writes `/` as `~1`, which would hide a field that has one in its name. */
+const spellPointer = (pointer: unknown): unknown[] =>
+  typeof pointer === 'string' ? [pointer, keyInPointer(pointer)] : [pointer];
 
 /** What a step of a JSON Patch could copy to where it is shown, or test a guess at. */
 function listExposed({ op, path, from, value }: JsonRecord, withheld: Field[]): unknown[] {
-  if (op === 'test') return [path, value];
+  if (op === 'test') return [...spellPointer(path), value];
   const [source, target] = [readSteps(from), readSteps(path)];
-  if (from === undefined || source.join('/') === target.join('/')) return [from];
+  if (from === undefined || JSON.stringify(source) === JSON.stringify(target))
+    return spellPointer(from);
   // A field that is known by its path is no longer recognised once its holder is elsewhere.
   const carried = withheld.filter(({ steps }) => steps.slice(0, -1).includes(source.at(-1) ?? ''));
-  return [from, ...carried.map(({ name }) => name)];
+  return [...spellPointer(from), ...carried.map(({ name }) => name)];
 }
 
 /** The parts of a write's body that query, at any depth. */

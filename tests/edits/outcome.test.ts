@@ -258,10 +258,13 @@ describe('a JSON Patch', () => {
     { op: 'copy', from: '/bank', path: '/name' },
     { op: 'move', from: '/old/bank/0', path: '/bank/-/old' },
     { op: 'copy', from: '', path: '/name' },
+    { op: 'test', path: '/tax~1code', value: 'guess' },
+    { op: 'copy', from: '/tax~1code', path: '/name' },
+    { op: 'copy', from: '/pay~1roll', path: '/name' },
   ])('cannot $op a field under withhold where the record is not read first', async (step) => {
     const { call, methods } = await openKilns({
       patchBody: STEPS,
-      manifest: '  withhold: [site, bank.iban, $.pin]\n',
+      manifest: '  withhold: [site, bank.iban, $.pin, tax/code, pay/roll.sum]\n',
       policy: 'allow: ["*"]\nask: [kiln.kiln.get]',
     });
     for (const surface of ['mcp', 'cli'])
